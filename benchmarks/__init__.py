@@ -1,0 +1,1 @@
+"""Benchmarks and simulations: the source of every figure in the docs."""

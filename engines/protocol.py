@@ -1,0 +1,117 @@
+"""What every game promises, so that the rest of the arena needs to know none by name."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from random import Random
+from typing import Any, Generic, Protocol, Self, TypeVar
+
+
+class IllegalAction(ValueError):
+    """An action that the rules forbid. The message names the rule and what is legal."""
+
+
+class State(Protocol):
+    """A position: immutable, hashable, equal by value, picklable, and one line as `str(state)`."""
+
+    @property
+    def player(self) -> int:
+        """The seat to act."""
+
+    @property
+    def is_over(self) -> bool: ...
+
+    def legal_actions(self) -> Sequence[str]:
+        """In a stable order, and empty only once the game is over. An action is a `str`: its text."""
+
+    def action(self, text: str) -> str:
+        """The legal action with this text, letter case and spacing aside, or `IllegalAction`."""
+
+    def apply(self, action: str) -> Self:
+        """The next state. Plain text is checked; the engine's own action objects may be trusted."""
+
+
+class Format(StrEnum):
+    DUEL = "duel"  # Two seats, and the higher score wins.
+    COOP = "coop"  # All seats win or lose together.
+
+
+@dataclass(frozen=True, slots=True)
+class DuelOutcome:
+    scores: tuple[int, int]
+
+    @property
+    def winner(self) -> int | None:
+        first, second = self.scores
+        return None if first == second else int(second > first)
+
+
+@dataclass(frozen=True, slots=True)
+class CoopOutcome:
+    won: bool
+    cards_left: int
+
+
+Outcome = DuelOutcome | CoopOutcome
+
+S = TypeVar("S", bound=State)
+
+
+class Game(ABC, Generic[S]):
+    """What an engine declares. A module or package in `engines` joins the arena by naming one `GAME`."""
+
+    name: str
+    title: str
+    summary: str
+    format: Format
+    # Raised whenever a change of the rules could alter a game: workers and the site must agree on it.
+    rules_version = 1
+    table_sizes: tuple[int, ...] = (2,)
+    # Besides the standard game, whose variant is "".
+    variants: tuple[str, ...] = ()
+    # The house bot pinned at 1500, which is also the house partner in a co-operative game.
+    anchor: str
+    # How many random actions begin a pair of duels.
+    opening_length = 0
+    # What scores count, or in a co-operative game what is left over.
+    unit = "points"
+
+    @abstractmethod
+    def setup(self, rng: Random, players: int, variant: str) -> S:
+        """The first position. All of the game's luck is drawn here."""
+
+    @abstractmethod
+    def parse(self, text: str) -> S:
+        """The state or view that prints as `text`, or `ValueError`."""
+
+    @abstractmethod
+    def outcome(self, state: S) -> Outcome:
+        """The result of a finished game."""
+
+    @abstractmethod
+    def forfeit(self, seat: int) -> Outcome:
+        """The result when `seat` faults: never better for it than playing on."""
+
+    @abstractmethod
+    def picture(self, state: S) -> dict[str, Any]:
+        """What the board drawing needs, as JSON values. It tells no more than the view does."""
+
+    def view(self, state: S) -> S:
+        """What the seats may know."""
+        return state
+
+    def reshuffle(self, state: S, rng: Random) -> S:
+        """The same view, with whatever it hides drawn afresh."""
+        return state
+
+    def seat_name(self, seat: int) -> str:
+        return f"seat {seat}"
+
+    def swing(self, state: S) -> float:
+        """A quick guess from -1 to 1 at how well seat 0, or the team, stands."""
+        return 0.0
+
+    def winnable(self, states: Sequence[S]) -> list[bool | None]:
+        """For each position of one co-operative game, whether the team could still win; None if unknown."""
+        return [None] * len(states)

@@ -1,0 +1,1 @@
+"""Refereeing, scheduling and rating games, and the queue that gets them played."""

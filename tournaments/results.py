@@ -1,0 +1,29 @@
+"""A finished game, cut down to what standings, ratings and comparisons need."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Lineup(StrEnum):
+    DUEL = "duel"  # `first` has seat 0 and `second` seat 1.
+    SELF = "self"  # `first` has every seat, and `second` is the same player.
+    PARTNER = "partner"  # `first` has one seat and `second`, the house partner, all the others.
+    CROSS = "cross"  # Two entrants share a table of two. Shown, never rated.
+
+
+class Result(NamedTuple):
+    """Players are whole numbers: version ids on the site, places in the list of bots locally."""
+
+    first: int
+    second: int
+    # What `first`, or the team, got: 1, 0.5 or 0.
+    points: float
+    # Games with the same number share an opening or a deal, so they are not independent. Up to 63 bits.
+    deal: int
+    lineup: Lineup = Lineup.DUEL
+    players: int = 2
+    variant: str = ""
+    # A duel's score of `first` less that of `second`; in co-op, the cards left.
+    margin: int = 0
+    # The player who faulted, if one did.
+    faulted: int | None = None
