@@ -1,0 +1,86 @@
+"""Elo ratings fitted to all games at once, with 95% intervals. docs/ratings.md gives the method."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from tournaments.ratings._games import Floats, Games, Ints, tally
+from tournaments.ratings._model import most_likely_strengths
+from tournaments.ratings._uncertainty import Uncertainty
+from tournaments.results import Result
+
+__all__ = ["CENTRE", "ELO_PER_LOGIT", "PRIOR_SD", "Rating", "fit"]
+
+CENTRE = 1500.0
+ELO_PER_LOGIT = 400 / math.log(10)
+PRIOR_SD = 800.0
+
+
+@dataclass(frozen=True, slots=True)
+class Rating:
+    rating: float
+    low: float
+    high: float
+    # Its rated games. Filling seats as someone else's partner does not count.
+    games: int
+    # Whether a chain of games joins it to the anchor or, with no anchor, to the main group.
+    linked: bool
+
+
+def fit(
+    results: Iterable[Result],
+    players: Iterable[int] = (),
+    anchor: int | None = None,
+    prior_sd: float = PRIOR_SD,
+) -> dict[int, Rating]:
+    """Rate everyone in `players` or in a result. `results` is read once, and its order changes nothing.
+
+    The anchor is exactly 1500. With none, `players` (or everyone, if it is empty) average 1500.
+    A group that is not linked averages 1500 by itself, and its intervals are as wide as the prior.
+    """
+    if not 0 < prior_sd < math.inf:
+        raise ValueError(f"prior_sd must be a finite number of Elo points above 0, not {prior_sd}.")
+    listed = list(players)
+    games = tally(results, listed if anchor is None else [*listed, anchor])
+    count = len(games.players)
+    if not count:
+        return {}
+
+    averaged = np.isin(games.players, listed) if listed else np.ones(count, dtype=bool)
+    groups = games.groups[:count]
+    origins = _group_means(groups, averaged)
+    if anchor is None:
+        linked = _main_group(games, averaged)
+    else:
+        is_anchor = games.players == anchor
+        linked = groups == groups[is_anchor]
+        origins[linked] = is_anchor[linked]
+
+    precision = (ELO_PER_LOGIT / prior_sd) ** 2
+    strengths = most_likely_strengths(games, precision)
+    ratings = strengths[:count] - np.bincount(groups, origins * strengths[:count])[groups]
+    below, above = Uncertainty(games, strengths, precision).margins(origins, linked)
+    elos = CENTRE + ELO_PER_LOGIT * np.column_stack([ratings, ratings - below, ratings + above])
+    return {
+        player: Rating(rating, low, high, played, is_linked)
+        for player, (rating, low, high), played, is_linked in zip(
+            games.players.tolist(), elos.tolist(), games.played.tolist(), linked.tolist(), strict=True
+        )
+    }
+
+
+def _group_means(groups: Ints, averaged: np.ndarray) -> Floats:
+    """Each player's weight in the mean of its group. A group with none to average takes all its players."""
+    counted = averaged | (np.bincount(groups, averaged)[groups] == 0)
+    weights: Floats = counted / np.bincount(groups, counted)[groups]
+    return weights
+
+
+def _main_group(games: Games, averaged: np.ndarray) -> np.ndarray:
+    """Who is in the group with most players, among those that have played at all."""
+    groups = games.groups[: len(games.players)]
+    sizes = np.bincount(groups, averaged & (games.played > 0))
+    members: np.ndarray = (groups == sizes.argmax()) & (sizes.max() > 0)
+    return members

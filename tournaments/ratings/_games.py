@@ -1,0 +1,144 @@
+"""Results, counted into sorted arrays. Counting is exact, so nothing after it can depend on their order."""
+
+from array import array
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tournaments.results import Lineup, Result
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+
+_NO_DECK = 0
+
+
+@dataclass(frozen=True)
+class Games:
+    """Players and decks are the *sides* that have a strength, numbered with the players first.
+
+    A *matchup* is all games with the same sides in the same roles. Its log-odds are a weighted sum of
+    three strengths:
+
+                first   second      deck
+        duel    1       -1          0
+        co-op   1/n     (n - 1)/n   -1      for a table of n; in self-play `second` is `first`
+
+    A *cell* is the games of one matchup on one deal, such as a pair of duels.
+    """
+
+    players: Ints
+    played: Ints
+    size: int
+    # Three rows, and a column for each matchup.
+    sides: Ints
+    weights: Floats
+    # An entry for each cell.
+    cell_matchup: Ints
+    cell_deal: Ints
+    cell_games: Floats
+    cell_points: Floats
+
+    @cached_property
+    def counts(self) -> Floats:
+        return self.by_matchup(self.cell_games)
+
+    @cached_property
+    def points(self) -> Floats:
+        return self.by_matchup(self.cell_points)
+
+    @cached_property
+    def groups(self) -> Ints:
+        """For each side, the lowest side that a chain of games joins it to."""
+        met = np.zeros((self.size, self.size), dtype=bool)
+        met[self.sides[0], self.sides[1]] = met[self.sides[0], self.sides[2]] = True
+        met |= met.T
+        groups = np.full(self.size, -1)
+        for start in range(self.size):
+            reached = np.array([start])
+            while reached.size and groups[reached[0]] < 0:
+                groups[reached] = start
+                reached = np.flatnonzero(met[reached].any(axis=0) & (groups < 0))
+        return groups
+
+    def log_odds(self, strengths: Floats) -> Floats:
+        log_odds: Floats = np.einsum("rm,rm->m", self.weights, strengths[self.sides])
+        return log_odds
+
+    def by_matchup(self, per_cell: Floats) -> Floats:
+        return add_up(self.cell_matchup, per_cell, self.sides.shape[1])
+
+    def by_side(self, per_matchup: Floats) -> Floats:
+        """The sum of value * x over matchups, where x holds the matchup's weight for every side."""
+        return add_up(self.sides, self.weights * per_matchup, self.size)
+
+    def by_two_sides(self, per_matchup: Floats) -> Floats:
+        """The sum of value * outer(x, x) over matchups."""
+        scaled = self.weights * per_matchup
+        half = np.diag(add_up(self.sides, scaled * self.weights, self.size) / 2)
+        for one, other in ((0, 1), (0, 2), (1, 2)):
+            places = self.sides[one] * self.size + self.sides[other]
+            half += add_up(places, scaled[one] * self.weights[other], half.size).reshape(half.shape)
+        return half + half.T
+
+
+def add_up(places: Ints, values: Floats, length: int) -> Floats:
+    return np.bincount(places.ravel(), values.ravel(), length).astype(np.float64, copy=False)
+
+
+def tally(results: Iterable[Result], also: Sequence[int]) -> Games:
+    """Count the rated games. The players in `also` get a place even if they have none."""
+    rows, decks, unrated = _read(results)
+    first, second, half_points, deal, deck = rows.T
+    players = np.unique(np.concatenate([first, second, np.array([*also, *unrated], dtype=np.int64)]))
+    count = len(players)
+    first, second = np.searchsorted(players, first), np.searchsorted(players, second)
+    duel = deck == _NO_DECK
+    played = np.bincount(first, minlength=count) + np.bincount(second[duel], minlength=count)
+
+    # Both colours of a duel are one matchup, seen from the lower player's side.
+    turned = duel & (first > second)
+    first, second = np.where(turned, second, first), np.where(turned, first, second)
+    points = np.where(turned, 2 - half_points, half_points) / 2
+
+    ordered = sorted(decks)
+    sorted_deck = np.array([_NO_DECK, *(ordered.index(key) + 1 for key in decks)])[deck]
+    matchups, matchup = np.unique((sorted_deck * count + first) * count + second, return_inverse=True)
+    deal = np.unique(deal, return_inverse=True)[1]
+    cells, cell = np.unique(deal * len(matchups) + matchup, return_inverse=True)
+
+    deck, first, second = matchups // count**2, matchups // count % count, matchups % count
+    coop = deck != _NO_DECK
+    share = 1 / np.array([1, *(seats for seats, _ in ordered)])[deck]
+    return Games(
+        players=players,
+        played=played,
+        size=count + len(decks),
+        sides=np.stack([first, second, np.where(coop, count + deck - 1, first)]),
+        weights=np.stack([share, np.where(coop, 1 - share, -1.0), np.where(coop, -1.0, 0.0)]),
+        cell_matchup=cells % len(matchups),
+        cell_deal=cells // len(matchups),
+        cell_games=np.bincount(cell).astype(np.float64),
+        cell_points=add_up(cell, points, len(cells)),
+    )
+
+
+def _read(results: Iterable[Result]) -> tuple[Ints, dict[tuple[int, str], int], set[int]]:
+    """Rows of five numbers, the number given to each deck, and the players of games that are not rated."""
+    rows = array("q")
+    decks: dict[tuple[int, str], int] = {}
+    unrated: set[int] = set()
+    duel, cross = Lineup.DUEL, Lineup.CROSS
+    for first, second, points, deal, lineup, seats, variant, _, _ in results:
+        if lineup == duel and first != second:
+            deck = _NO_DECK
+        elif lineup in (duel, cross):
+            unrated.update((first, second))
+            continue
+        else:
+            deck = decks.setdefault((seats, variant), len(decks) + 1)
+        rows.fromlist([first, second, int(2 * points), deal, deck])
+    return np.frombuffer(rows, dtype=np.int64).reshape(-1, 5), decks, unrated

@@ -1,0 +1,46 @@
+"""The Bradley-Terry model with a normal prior, solved by Newton's method. Strengths are in log-odds."""
+
+import numpy as np
+
+from tournaments.ratings._games import Floats, Games
+
+_MAX_STEPS = 200
+# The fit ends when a step gains less log-posterior than this. That last step is still taken.
+_SETTLED = 1e-7
+
+
+def win_chance(log_odds: Floats) -> Floats:
+    return (1 + np.tanh(log_odds / 2)) / 2
+
+
+def curvature(games: Games, chances: Floats, precision: float) -> Floats:
+    """The negative Hessian of the log-posterior, made safe to invert however weak the prior is."""
+    matrix = games.by_two_sides(games.counts * chances * (1 - chances))
+    matrix[np.diag_indices(games.size)] += precision
+    # No game tells where a group lies as a whole. Holding its mean still changes no difference within it.
+    matrix += (games.groups[:, None] == games.groups) / np.bincount(games.groups)[games.groups]
+    return matrix
+
+
+def most_likely_strengths(games: Games, precision: float) -> Floats:
+    """The posterior's mode. Each group of sides averages zero, so the prior pulls to its own mean."""
+
+    def log_posterior(strengths: Floats) -> float:
+        log_odds = games.log_odds(strengths)
+        likelihood = games.points @ log_odds - games.counts @ np.logaddexp(0, log_odds)
+        return float(likelihood - precision * (strengths @ strengths) / 2)
+
+    strengths: Floats = np.zeros(games.size)
+    height = log_posterior(strengths)
+    for _ in range(_MAX_STEPS):
+        chances = win_chance(games.log_odds(strengths))
+        slope = games.by_side(games.points - games.counts * chances) - precision * strengths
+        step = np.linalg.solve(curvature(games, chances, precision), slope)
+        # A full step can overshoot where scores are lopsided.
+        while slope @ step > _SETTLED and (reached := log_posterior(strengths + step)) < height:
+            step /= 2
+        strengths = strengths + step
+        if slope @ step <= _SETTLED:
+            return strengths
+        height = reached
+    raise ArithmeticError(f"The ratings did not settle in {_MAX_STEPS} steps. Use a smaller prior_sd.")
