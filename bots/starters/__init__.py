@@ -1,0 +1,1 @@
+"""Commented first bots, one for each game."""

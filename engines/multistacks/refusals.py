@@ -1,0 +1,74 @@
+"""Names the rule that an action breaks. What is legal is decided in `state` alone."""
+
+from typing import TYPE_CHECKING
+
+from engines._tokens import quote
+from engines.multistacks.cards import BY_NAME, DEMANDS, HAND_LIMIT
+
+if TYPE_CHECKING:
+    from engines.multistacks.state import MultiStacks
+
+_NO_GOING_BACK = "A turn goes draw, play, give, with no going back."
+_PLAY_FIRST = "Playing is compulsory: a turn needs a card played before any gift or its end."
+
+
+def explain(state: "MultiStacks", words: list[str]) -> str | None:
+    match words:
+        case ["start", seat]:
+            return _no_seat(state, seat) if state.phase == "start" else "The game has already started."
+        case ["draw" | "end" | "stuck" | "play" | "open" | "give", *_] if state.phase == "start":
+            return "Seat 0 must first say who begins."
+        case ["draw"]:
+            return _draw(state)
+        case ["end"]:
+            return _PLAY_FIRST
+        case ["stuck"] if state.phase == "draw":
+            return "You are stuck only when you can neither play nor draw."
+        case ["stuck"]:
+            return "You have played this turn, so you are not stuck."
+        case ["play" | "open", *_] if state.phase == "give":
+            return _NO_GOING_BACK
+        case ["open", card]:
+            return _not_held(state, card) or f"There may be at most {state.max_stacks} stacks."
+        case ["play", card, stack]:
+            return _not_held(state, card) or _play(state, card.upper(), stack)
+        case ["give", card, seat]:
+            return _not_held(state, card) or _no_seat(state, seat) or _give(state, int(seat))
+    return None
+
+
+def _no_seat(state: "MultiStacks", word: str) -> str | None:
+    if word not in map(str, range(state.players)):
+        return f"{quote(word)} is not a seat: they count from 0 to {state.players - 1}."
+    return None
+
+
+def _not_held(state: "MultiStacks", word: str) -> str | None:
+    card = word.upper()
+    if card not in BY_NAME:
+        return f"{quote(card)} is not a card."
+    return None if card in state.hand(state.player) else f"{card} is not in your hand."
+
+
+def _draw(state: "MultiStacks") -> str:
+    if state.phase != "draw":
+        return _NO_GOING_BACK
+    return f"A hand holds at most {HAND_LIMIT} cards." if state.pile_size else "The pile is empty."
+
+
+def _play(state: "MultiStacks", card: str, stack: str) -> str:
+    tops, role = state.tops, state.roles[state.player]
+    if stack not in map(str, range(len(tops))):
+        return f"{quote(stack)} is not a stack: they count from 0 to {len(tops) - 1}."
+    top = tops[int(stack)]
+    return f"{card} does not go on {top}: your role is '{role}', so the card must be {DEMANDS[role]}."
+
+
+def _give(state: "MultiStacks", seat: int) -> str:
+    if state.phase == "draw":
+        return _PLAY_FIRST
+    if seat == state.player:
+        return "A gift goes to another player."
+    if seat in state.given:
+        return f"Each player gets at most one card a turn, and seat {seat} has had one."
+    return f"A hand holds at most {HAND_LIMIT} cards, and seat {seat}'s is full."

@@ -1,0 +1,320 @@
+"""The rules of Multi-Stacks."""
+
+from collections.abc import Sequence
+from random import Random
+from typing import Any
+
+from engines._tokens import match_loosely
+from engines.multistacks import notation, refusals
+from engines.multistacks.actions import DRAW, END, GIFTS_TO, OPENS, PLAYS, STARTS, STUCK, Action
+from engines.multistacks.cards import (
+    CARDS,
+    FOLLOWERS,
+    HAND_LIMIT,
+    JACK,
+    Card,
+    after_jack,
+    cards_of,
+    stack_limit,
+)
+
+
+class MultiStacks:
+    """A position, from `MultiStacks.deal`, `MultiStacks.parse` or `apply`. It never changes.
+
+    A view is a position that knows the pile's cards but not their order.
+    """
+
+    __slots__ = (
+        "_given",
+        "_hands",
+        "_limit",
+        "_order",
+        "_phase",
+        "_pile",
+        "_player",
+        "_roles",
+        "_stuck",
+        "_tops",
+    )
+    _hands: tuple[int, ...]  # Sets of cards, by seat.
+    _tops: tuple[int, ...]  # Card numbers, by stack.
+    _pile: int  # A set of cards.
+    _order: bytes  # The pile's card numbers, top first. Empty in a view.
+    _roles: tuple[str, ...]  # By seat, the spare last.
+    _player: int
+    _phase: str
+    _given: int  # Bit n is set if seat n has had its gift this turn.
+    _stuck: int  # How many players in a row have been stuck.
+    _limit: int  # The most stacks that there may be.
+
+    @staticmethod
+    def deal(players: int, deck: Sequence[str], roles: Sequence[str], hard: bool = False) -> "MultiStacks":
+        """The first position, from all 52 cards, top first, and the roles by seat, the spare last."""
+        return _restore(*notation.deal(players, deck, roles, hard))
+
+    @staticmethod
+    def parse(text: str) -> "MultiStacks":
+        """The state or view that prints as `text`, or `ValueError` saying what is wrong with it."""
+        return _restore(*notation.read(text))
+
+    @property
+    def player(self) -> int:
+        """The seat to act. Once the game is over, the one that acted last."""
+        return self._player
+
+    @property
+    def is_over(self) -> bool:
+        return self._phase == "over"
+
+    @property
+    def phase(self) -> str:
+        """One of start, draw (no card played yet), play (a card played), give (a card given) and over."""
+        return self._phase
+
+    @property
+    def won(self) -> bool:
+        return not any(self._hands)
+
+    @property
+    def cards_left(self) -> int:
+        """The cards in all hands."""
+        return sum(self._hands).bit_count()
+
+    @property
+    def players(self) -> int:
+        return len(self._hands)
+
+    @property
+    def hard(self) -> bool:
+        return self._limit == stack_limit(self.players, hard=True)
+
+    @property
+    def max_stacks(self) -> int:
+        return self._limit
+
+    @property
+    def tops(self) -> tuple[Card, ...]:
+        """The top card of each stack."""
+        return tuple([CARDS[top] for top in self._tops])
+
+    @property
+    def roles(self) -> tuple[str, ...]:
+        """By seat."""
+        return self._roles[: len(self._hands)]
+
+    @property
+    def spare(self) -> str | None:
+        """The role that lies aside at a table of three."""
+        return self._roles[3] if self.players == 3 else None
+
+    @property
+    def pile(self) -> tuple[Card, ...]:
+        """The cards yet to be drawn, from the aces to the kings: this never tells their order."""
+        return cards_of(self._pile)
+
+    @property
+    def pile_size(self) -> int:
+        return self._pile.bit_count()
+
+    @property
+    def stuck(self) -> tuple[int, ...]:
+        """The seats that have been stuck since a card was last played, earliest first."""
+        after_last = self._player + self.is_over
+        return tuple((after_last - ago) % self.players for ago in range(self._stuck, 0, -1))
+
+    @property
+    def given(self) -> tuple[int, ...]:
+        """The seats that have had their gift this turn."""
+        return tuple(seat for seat in range(self.players) if self._given >> seat & 1)
+
+    def hand(self, seat: int) -> tuple[Card, ...]:
+        """From the aces to the kings."""
+        return cards_of(self._hands[seat])
+
+    @property
+    def hand_bits(self) -> tuple[int, ...]:
+        """By seat, the sum of `card.bit` over the hand."""
+        return self._hands
+
+    @property
+    def pile_bits(self) -> int:
+        return self._pile
+
+    def playable(self, seat: int) -> tuple[Card, ...]:
+        """The seat's cards that its role lets it put on one of the stacks as they lie."""
+        followers = FOLLOWERS[self._roles[seat]]
+        fitting = 0
+        for top in self._tops:
+            fitting |= followers[top]
+        return cards_of(self._hands[seat] & fitting)
+
+    def view(self) -> "MultiStacks":
+        """This position without the order of the pile."""
+        view = self._copy()
+        view._order = b""
+        return view
+
+    def sample(self, rng: Random) -> "MultiStacks":
+        """This position with the pile in a random order, so that `draw` can be applied."""
+        order = [card.number for card in self.pile]
+        rng.shuffle(order)
+        state = self._copy()
+        state._order = bytes(order)
+        return state
+
+    def legal_actions(self) -> list[Action]:
+        """A new list each time."""
+        phase = self._phase
+        if phase == "over":
+            return []
+        hands = self._hands
+        if phase == "start":
+            return STARTS[: len(hands)]
+        player = self._player
+        hand = hands[player]
+        actions = []
+        if phase != "give":
+            followers = FOLLOWERS[self._roles[player]]
+            stack = 0
+            for top in self._tops:
+                fitting = hand & followers[top]
+                while fitting:
+                    number = fitting.bit_length() - 1
+                    actions.append(PLAYS[stack][number])
+                    fitting -= _BITS[number]
+                stack += 1
+            if stack < self._limit:
+                actions += [OPENS[card.number] for card in cards_of(hand)]
+            if phase == "draw":
+                if self._pile and hand.bit_count() < HAND_LIMIT:
+                    actions.append(DRAW)
+                return actions or [STUCK]
+        takers = 0
+        for seat in _OTHER_SEATS[len(hands)][player]:
+            if hands[seat].bit_count() < HAND_LIMIT:
+                takers |= 1 << seat
+        if takers := takers & ~self._given:
+            gifts = GIFTS_TO[takers]
+            while hand:
+                number = hand.bit_length() - 1
+                actions += gifts[number]
+                hand -= _BITS[number]
+        actions.append(END)
+        return actions
+
+    def action(self, text: str) -> Action:
+        """The legal action with this text, letter case and spacing aside, or `IllegalAction`."""
+        legal = self.legal_actions()
+        if isinstance(text, str) and text in legal:
+            return legal[legal.index(text)]
+        return match_loosely(text, legal, lambda words: refusals.explain(self, words))
+
+    def apply(self, action: str) -> "MultiStacks":
+        """The next position. Text is checked; an `Action` is trusted to be one of `legal_actions()`."""
+        # Any, because the kind settles which attributes are None, and checks would cost time.
+        known: Any = action if type(action) is Action else self.action(action)
+        after = self._copy()
+        kind = known.kind
+        if kind == "end":
+            after._player = (self._player + 1) % len(self._hands)
+            after._phase = "draw"
+            after._given = 0
+        elif kind == "give":
+            hands = [*self._hands]
+            hands[self._player] -= known.card.bit
+            hands[known.seat] += known.card.bit
+            after._hands = tuple(hands)
+            after._phase = "give"
+            after._given |= 1 << known.seat
+        elif kind == "draw":
+            if not self._order:
+                raise ValueError("A view does not know which card is next. Draw from view.sample(rng).")
+            bit = _BITS[self._order[0]]
+            hands = [*self._hands]
+            hands[self._player] += bit
+            after._hands = tuple(hands)
+            after._pile -= bit
+            after._order = self._order[1:]
+        elif kind == "stuck":
+            after._stuck += 1
+            if after._stuck == len(self._hands):
+                after._phase = "over"
+            else:
+                after._player = (self._player + 1) % len(self._hands)
+        elif kind == "start":
+            after._player = known.seat
+            after._phase = "draw"
+        else:
+            card = known.card
+            hands = [*self._hands]
+            hands[self._player] -= card.bit
+            tops = [*self._tops]
+            if kind == "play":
+                tops[known.stack] = card.number
+            else:
+                tops.append(card.number)
+            after._hands = tuple(hands)
+            after._tops = tuple(tops)
+            after._phase = "play" if any(hands) else "over"
+            after._stuck = 0
+            if card.rank == JACK:
+                after._roles = after_jack(self._roles, len(hands), self._player)
+        return after
+
+    def _copy(self) -> "MultiStacks":
+        copy = MultiStacks()
+        copy._hands = self._hands
+        copy._tops = self._tops
+        copy._pile = self._pile
+        copy._order = self._order
+        copy._roles = self._roles
+        copy._player = self._player
+        copy._phase = self._phase
+        copy._given = self._given
+        copy._stuck = self._stuck
+        copy._limit = self._limit
+        return copy
+
+    def _fields(self) -> tuple[Any, ...]:
+        """In the order of `notation.Fields`."""
+        return (
+            self._hands,
+            self._tops,
+            self._pile,
+            self._order,
+            self._roles,
+            self._player,
+            self._phase,
+            self._given,
+            self._stuck,
+            self._limit,
+        )
+
+    def __eq__(self, other: object) -> bool:
+        return self._fields() == other._fields() if isinstance(other, MultiStacks) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._fields())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore, self._fields()
+
+    def __str__(self) -> str:
+        return notation.write(notation.Fields(*self._fields()))
+
+    def __repr__(self) -> str:
+        return f"MultiStacks.parse({str(self)!r})"
+
+
+def _restore(*fields: Any) -> MultiStacks:
+    state = MultiStacks()
+    state._hands, state._tops, state._pile, state._order, state._roles = fields[:5]
+    state._player, state._phase, state._given, state._stuck, state._limit = fields[5:]
+    return state
+
+
+_BITS = [card.bit for card in CARDS]
+_OTHER_SEATS = [
+    [[seat for seat in range(players) if seat != player] for player in range(players)] for players in range(5)
+]

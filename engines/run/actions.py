@@ -1,0 +1,73 @@
+"""Every action of Run, made once, and the tables that list them without looking at single cells."""
+
+from typing import Literal
+
+from engines._tokens import Token
+from engines.run.board import CELLS, START_ROWS, Cell, ahead, around, cells_of
+
+Piece = Literal["cow", "cowboy"]
+PIECES: tuple[Piece, Piece] = ("cow", "cowboy")
+
+
+class Action(Token):
+    """An action's text, such as "move c1 d2"."""
+
+    __slots__ = ("_flips", "kind", "piece", "source", "target")
+    kind: Literal["place", "move", "score", "remove"]
+    piece: Piece
+    source: Cell | None  # None for a piece that comes from the hand.
+    target: Cell | None  # None for a piece that leaves the game.
+    _flips: int  # The bits that change on the bitboard of that kind of piece.
+
+
+def _action(kind: str, piece: Piece, source: Cell | None = None, target: Cell | None = None) -> Action:
+    cells = [cell for cell in (source, target) if cell]
+    text = " ".join([kind, *cells] if source else [kind, piece, *cells])
+    flips = sum(cell.bit for cell in cells)
+    return Action._make(text, kind=kind, piece=piece, source=source, target=target, _flips=flips)
+
+
+# The actions that remain, for each way in which their targets can be blocked.
+ByBlockers = dict[int, tuple[Action, ...]]
+
+
+def _by_blockers(kind: str, piece: Piece, source: Cell | None, targets: int) -> ByBlockers:
+    table: ByBlockers = {0: ()}
+    for target in cells_of(targets):
+        action = _action(kind, piece, source, target)
+        blocked = {blockers | target.bit: actions for blockers, actions in table.items()}
+        table = {blockers: (*actions, action) for blockers, actions in table.items()} | blocked
+    return table
+
+
+# A piece's bit, the cells that it steps to, and its actions.
+Steps = tuple[int, int, ByBlockers]
+
+
+def _cow_steps(cell: Cell, seat: int) -> Steps:
+    if targets := ahead(cell.bit, seat):
+        return cell.bit, targets, _by_blockers("move", "cow", cell, targets)
+    return cell.bit, 0, {0: (_action("score", "cow", cell),)}
+
+
+def _cowboy_steps(cell: Cell) -> Steps:
+    return cell.bit, around(cell.bit), _by_blockers("move", "cowboy", cell, around(cell.bit))
+
+
+def _by_bit_length(entries: list[Steps]) -> list[Steps]:
+    """`bit_length` is Python's quickest way to find a piece on a bitboard, so it is the index."""
+    found = {entry[0].bit_length(): entry for entry in entries}
+    return [found.get(length, (0, 0, {})) for length in range(max(found) + 1)]
+
+
+COW_STEPS = [_by_bit_length([_cow_steps(cell, seat) for cell in CELLS]) for seat in (0, 1)]
+COWBOY_STEPS = _by_bit_length([_cowboy_steps(cell) for cell in CELLS])
+COW_PLACEMENTS = [_by_blockers("place", "cow", None, row) for row in START_ROWS]
+COWBOY_PLACEMENTS = [_by_blockers("place", "cowboy", None, row) for row in START_ROWS]
+_REMOVALS = {piece: {cell: _action("remove", piece, cell) for cell in CELLS} for piece in PIECES}
+_REMOVALS_FROM_HAND = {piece: _action("remove", piece) for piece in PIECES}
+
+
+def removals(piece: Piece, on_board: int) -> list[Action]:
+    """What is left to a player who cannot act with this kind of piece."""
+    return [_REMOVALS[piece][cell] for cell in cells_of(on_board)] or [_REMOVALS_FROM_HAND[piece]]

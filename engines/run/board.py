@@ -1,0 +1,82 @@
+"""The prairie. A bitboard is an int with one bit for each cell, numbered like this:
+
+    7   39  40  41  42  43  44
+    6     33  34  35  36  37
+    5   26  27  28  29  30  31
+    4     20  21  22  23  24
+    3   13  14  15  16  17  18
+    2      7   8   9  10  11
+    1    0   1   2   3   4   5
+
+Every neighbour is 1, 6 or 7 bits away, and the unused numbers keep a shift from wrapping round an edge.
+"""
+
+from engines._tokens import Token, quote
+
+_FILES = "abcdefghijk"
+
+
+class Cell(Token):
+    """A cell's name, such as "e3"."""
+
+    __slots__ = ("bit", "column", "number", "row")
+    row: int  # 1 to 7, as in the name.
+    column: int  # 0 to 10, for a to k.
+    number: int
+    bit: int
+
+
+def _cell(row: int, column: int) -> Cell:
+    number = (13 * (row - 1) + column) // 2
+    return Cell._make(f"{_FILES[column]}{row}", row=row, column=column, number=number, bit=1 << number)
+
+
+CELLS = tuple(_cell(row, column) for row in range(1, 8) for column in range(1 - row % 2, 11, 2))
+BY_NAME: dict[str, Cell] = {cell: cell for cell in CELLS}
+_BY_BIT = {cell.bit: cell for cell in CELLS}
+
+BOARD = sum(_BY_BIT)
+ROWS = {row: sum(cell.bit for cell in CELLS if cell.row == row) for row in range(1, 8)}
+START_ROWS = (ROWS[1], ROWS[7])
+SIDES = ("white", "brown")
+
+
+def find_cell(name: str) -> Cell:
+    if name not in BY_NAME:
+        raise ValueError(f"{quote(name)} is not a cell. The cells are: {' '.join(CELLS)}.")
+    return BY_NAME[name]
+
+
+def cells_of(bits: int) -> tuple[Cell, ...]:
+    """The cells of a bitboard, from a1 to k7."""
+    cells = []
+    while bits:
+        lowest = bits & -bits
+        cells.append(_BY_BIT[lowest])
+        bits ^= lowest
+    return tuple(cells)
+
+
+def around(bits: int) -> int:
+    """The bitboard of every cell that touches one of `bits`."""
+    return (bits << 1 | bits << 6 | bits << 7 | bits >> 1 | bits >> 6 | bits >> 7) & BOARD
+
+
+def ahead(bits: int, seat: int) -> int:
+    """The bitboard of every cell one step forward, for that seat, from one of `bits`."""
+    return (bits >> 6 | bits >> 7 if seat else bits << 6 | bits << 7) & BOARD
+
+
+_NEIGHBOURS = {cell: cells_of(around(cell.bit)) for cell in CELLS}
+
+
+def neighbours(cell: str) -> tuple[Cell, ...]:
+    """The cells that touch this one: `neighbours("a1")` is `("c1", "b2")`."""
+    return _NEIGHBOURS[find_cell(cell)]
+
+
+def distance(first: str, second: str) -> int:
+    """How many steps a cowboy needs between two cells of an empty board."""
+    one, other = find_cell(first), find_cell(second)
+    rows, columns = abs(one.row - other.row), abs(one.column - other.column)
+    return max(rows, (rows + columns) // 2)

@@ -1,0 +1,58 @@
+"""What the arena needs to know about Run."""
+
+from math import tanh
+from random import Random
+from typing import Any
+
+from engines.protocol import DuelOutcome, Format, Game
+from engines.run import notation
+from engines.run.board import SIDES
+from engines.run.state import Run
+
+
+class RunGame(Game[Run]):
+    name = "run"
+    title = "Run"
+    summary = "Drive your cows across the prairie, and guard them with cowboys. No luck, nothing hidden."
+    format = Format.DUEL
+    anchor = "greedy"
+    opening_length = 5
+    unit = "cows"
+
+    def setup(self, rng: Random, players: int, variant: str) -> Run:
+        if players != 2 or variant:
+            raise ValueError("Run is for two players and has no variants.")
+        return Run.start()
+
+    def parse(self, text: str) -> Run:
+        return Run.parse(text)
+
+    def outcome(self, state: Run) -> DuelOutcome:
+        return DuelOutcome(state.scores)
+
+    def forfeit(self, seat: int) -> DuelOutcome:
+        return DuelOutcome((notation.COWS, 0) if seat else (0, notation.COWS))
+
+    def picture(self, state: Run) -> dict[str, Any]:
+        return {
+            "cells": notation.letters(state),
+            "hands": [list(state.hand(seat)) for seat in (0, 1)],
+            "scores": list(state.scores),
+            "phase": state.phase,
+        }
+
+    def seat_name(self, seat: int) -> str:
+        return SIDES[seat]
+
+    def swing(self, state: Run) -> float:
+        if state.is_over:
+            return {0: 1.0, 1: -1.0, None: 0.0}[state.winner]
+        return tanh((_promise(state, 0) - _promise(state, 1)) / 3)
+
+
+def _promise(state: Run, seat: int) -> float:
+    """Roughly, the cows that the seat can hope to score."""
+    hand = state.hand(seat)
+    steps = [7 - cell.row if seat else cell.row - 1 for cell in state.cows(seat)] + [0] * hand.cows
+    cowboys = hand.cowboys + len(state.cowboys(seat))
+    return state.scores[seat] + sum(0.5 + 0.06 * step for step in steps) + 0.7 * cowboys

@@ -1,0 +1,292 @@
+"""The rules of Run."""
+
+from typing import Any, NamedTuple
+
+from engines._tokens import match_loosely
+from engines.run import notation, refusals
+from engines.run.actions import (
+    COW_PLACEMENTS,
+    COW_STEPS,
+    COWBOY_PLACEMENTS,
+    COWBOY_STEPS,
+    Action,
+    Piece,
+    removals,
+)
+from engines.run.board import START_ROWS, Cell, cells_of, find_cell
+
+# A hand is one small number: its cows, plus eight for each cowboy.
+_COWS_HELD = 0o07
+_COWBOYS_HELD = 0o70
+_ONE_COWBOY = 0o10
+
+
+class Hand(NamedTuple):
+    cows: int
+    cowboys: int
+
+
+class Run:
+    """A position, from `Run.start()`, `Run.parse(text)` or `apply`. It never changes.
+
+    The fields are kept from the side of the player to act, so that the rules are written once for both.
+    """
+
+    __slots__ = (
+        "_cowboys",
+        "_cows",
+        "_hand",
+        "_phase",
+        "_player",
+        "_scores",
+        "_their_cowboys",
+        "_their_cows",
+        "_their_hand",
+    )
+    _cows: int
+    _cowboys: int
+    _hand: int
+    _their_cows: int
+    _their_cowboys: int
+    _their_hand: int
+    _player: int
+    _phase: str
+    _scores: tuple[int, int]
+
+    @staticmethod
+    def start() -> "Run":
+        return _START
+
+    @staticmethod
+    def parse(text: str) -> "Run":
+        """The position that prints as `text`, or `ValueError` saying what is wrong with it."""
+        boards, hands, player, phase, scores = notation.read(text)
+        sides = [
+            (boards[2 * seat], boards[2 * seat + 1], cows + cowboys * _ONE_COWBOY)
+            for seat, (cows, cowboys) in enumerate(hands)
+        ]
+        return _restore(*sides[player], *sides[1 - player], player, phase, scores)
+
+    @property
+    def player(self) -> int:
+        """The seat to act: 0 is white, 1 is brown. Once the game is over, the one that acted last."""
+        return self._player
+
+    @property
+    def is_over(self) -> bool:
+        return self._phase == "over"
+
+    @property
+    def phase(self) -> str:
+        """As in the position text: opening, new, cow, cowboy, cow*, cowboy* or over."""
+        return self._phase
+
+    @property
+    def scores(self) -> tuple[int, int]:
+        """The cows scored, by seat."""
+        return self._scores
+
+    @property
+    def winner(self) -> int | None:
+        """The winning seat. None for a draw, and while the game goes on."""
+        white, brown = self._scores
+        return int(brown > white) if self._phase == "over" and white != brown else None
+
+    def bitboards(self, seat: int) -> tuple[int, int]:
+        """That seat's cows and cowboys on the board, as sums of `cell.bit`."""
+        if seat == self._player:
+            return self._cows, self._cowboys
+        return self._their_cows, self._their_cowboys
+
+    def cows(self, seat: int) -> tuple[Cell, ...]:
+        return cells_of(self.bitboards(seat)[0])
+
+    def cowboys(self, seat: int) -> tuple[Cell, ...]:
+        return cells_of(self.bitboards(seat)[1])
+
+    def hand(self, seat: int) -> Hand:
+        """The pieces that the seat has yet to place."""
+        return _HANDS[self._hand if seat == self._player else self._their_hand]
+
+    def piece_at(self, cell: str) -> tuple[int, Piece] | None:
+        """The owner and kind of the piece on a cell, such as `(1, "cow")`, or None if it is empty."""
+        bit = find_cell(cell).bit
+        for seat in (0, 1):
+            cows, cowboys = self.bitboards(seat)
+            if bit & (cows | cowboys):
+                return seat, "cow" if bit & cows else "cowboy"
+        return None
+
+    def legal_actions(self) -> list[Action]:
+        """A new list each time, with the cows' actions first."""
+        if self._hand:
+            return self._actions_while_placing()
+        # Most of a game is played with empty hands, so this case has a path of its own, without calls.
+        phase = self._phase
+        cows = self._cows
+        cowboys = self._cowboys
+        own = cows | cowboys
+        actions: list[Action] = []
+        if cows and phase in _COW_IS_DUE:
+            occupied = own | self._their_cows | self._their_cowboys
+            steps = COW_STEPS[self._player]
+            while cows:
+                bit, targets, moves = steps[cows.bit_length()]
+                actions += moves[occupied & targets]
+                cows -= bit
+            if not actions:
+                actions = removals("cow", self._cows)
+        if cowboys and phase in _COWBOY_IS_DUE:
+            before = len(actions)
+            while cowboys:
+                bit, targets, moves = COWBOY_STEPS[cowboys.bit_length()]
+                actions += moves[own & targets]
+                cowboys -= bit
+            if len(actions) == before:
+                actions += removals("cowboy", self._cowboys)
+        return actions
+
+    def _actions_while_placing(self) -> list[Action]:
+        phase = self._phase
+        player = self._player
+        cows = self._cows
+        cowboys = self._cowboys
+        cows_held = self._hand & _COWS_HELD
+        cowboys_held = self._hand & _COWBOYS_HELD
+        own = cows | cowboys
+        occupied = own | self._their_cows | self._their_cowboys
+        # A kind with a piece in hand may move only if the turn's other action places, or still can.
+        other_places = phase in _HAS_PLACED or (phase == "new" and cows_held and cowboys_held)
+        actions: list[Action] = []
+        if (cows or cows_held) and phase in _COW_IS_DUE:
+            if cows_held:
+                actions += COW_PLACEMENTS[player][occupied & START_ROWS[player]]
+            if other_places or not cows_held:
+                steps = COW_STEPS[player]
+                while cows:
+                    bit, targets, moves = steps[cows.bit_length()]
+                    actions += moves[occupied & targets]
+                    cows -= bit
+            if not actions:
+                actions = removals("cow", self._cows)
+        if (cowboys or cowboys_held) and phase in _COWBOY_IS_DUE:
+            before = len(actions)
+            if cowboys_held:
+                actions += COWBOY_PLACEMENTS[player][occupied & START_ROWS[player]]
+            if other_places or not cowboys_held:
+                while cowboys:
+                    bit, targets, moves = COWBOY_STEPS[cowboys.bit_length()]
+                    actions += moves[own & targets]
+                    cowboys -= bit
+            if len(actions) == before:
+                actions += removals("cowboy", self._cowboys)
+        return actions
+
+    def action(self, text: str) -> Action:
+        """The legal action with this text, letter case and spacing aside, or `IllegalAction`."""
+        legal = self.legal_actions()
+        if isinstance(text, str) and text in legal:
+            return legal[legal.index(text)]
+        return match_loosely(text, legal, lambda words: refusals.explain(self, words))
+
+    def apply(self, action: str) -> "Run":
+        """The next position. Text is checked; an `Action` is trusted to be one of `legal_actions()`."""
+        if type(action) is not Action:
+            action = self.action(action)
+        cows = self._cows
+        cowboys = self._cowboys
+        hand = self._hand
+        their_cows = self._their_cows
+        their_cowboys = self._their_cowboys
+        their_hand = self._their_hand
+        after = Run()
+        after._scores = self._scores
+        kind = action.kind
+
+        if action.piece == "cow":
+            cows ^= action._flips
+            if kind == "score":
+                white, brown = self._scores
+                after._scores = (white, brown + 1) if self._player else (white + 1, brown)
+            elif action.source is None:
+                hand -= 1
+            due = cowboys or hand & _COWBOYS_HELD
+            phase = "cowboy*" if kind == "place" else "cowboy"
+        else:
+            flips = action._flips
+            cowboys ^= flips
+            if action.source is None:
+                hand -= _ONE_COWBOY
+            elif their_cows & flips:
+                their_cows &= ~flips
+            elif their_cowboys & flips:
+                their_cowboys &= ~flips
+            due = cows or hand & _COWS_HELD
+            phase = "cow*" if kind == "place" else "cow"
+
+        if not (cows or their_cows or (hand | their_hand) & _COWS_HELD):
+            phase = "over"
+        elif not due or self._phase != "new":
+            phase = "new"
+            if their_cowboys or their_cows or their_hand:
+                after._cows = their_cows
+                after._cowboys = their_cowboys
+                after._hand = their_hand
+                after._their_cows = cows
+                after._their_cowboys = cowboys
+                after._their_hand = hand
+                after._player = 1 - self._player
+                after._phase = phase
+                return after
+        after._cows = cows
+        after._cowboys = cowboys
+        after._hand = hand
+        after._their_cows = their_cows
+        after._their_cowboys = their_cowboys
+        after._their_hand = their_hand
+        after._player = self._player
+        after._phase = phase
+        return after
+
+    def _fields(self) -> tuple[object, ...]:
+        return (
+            self._cows,
+            self._cowboys,
+            self._hand,
+            self._their_cows,
+            self._their_cowboys,
+            self._their_hand,
+            self._player,
+            self._phase,
+            self._scores,
+        )
+
+    def __eq__(self, other: object) -> bool:
+        return self._fields() == other._fields() if isinstance(other, Run) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._fields())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore, self._fields()
+
+    def __str__(self) -> str:
+        return notation.write(self)
+
+    def __repr__(self) -> str:
+        return f"Run.parse({str(self)!r})"
+
+
+def _restore(*fields: Any) -> Run:
+    state = Run()
+    state._cows, state._cowboys, state._hand = fields[:3]
+    state._their_cows, state._their_cowboys, state._their_hand = fields[3:6]
+    state._player, state._phase, state._scores = fields[6:]
+    return state
+
+
+_COW_IS_DUE = frozenset({"opening", "new", "cow", "cow*"})
+_COWBOY_IS_DUE = frozenset({"opening", "new", "cowboy", "cowboy*"})
+_HAS_PLACED = frozenset({"cow*", "cowboy*"})
+_HANDS = [Hand(held & _COWS_HELD, held // _ONE_COWBOY) for held in range(0o100)]
+_START = Run.parse(notation.START)
