@@ -1,0 +1,45 @@
+"""The ways in which a bot loses a game by its own doing."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class FaultKind(StrEnum):
+    CRASH = "crash"
+    ILLEGAL = "illegal"
+    TIMEOUT = "timeout"
+    MEMORY = "memory"
+    PROTOCOL = "protocol"
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    seat: int
+    kind: FaultKind
+    # Public, so it holds our words alone.
+    message: str
+    # For the author: it may quote the bot.
+    detail: str = ""
+
+
+class BotFault(Exception):
+    def __init__(self, fault: Fault) -> None:
+        super().__init__(fault)
+        self.fault = fault
+
+
+# A seat reports its own trouble by one of these codes, so that it cannot choose the public words.
+REPORTED = {
+    "crash": (FaultKind.CRASH, "Crashed."),
+    "syntax": (FaultKind.CRASH, "Has a syntax error."),
+    "import": (FaultKind.CRASH, "Imports something that is not available."),
+    "blocked": (FaultKind.CRASH, "Tried something that the sandbox does not allow."),
+    "input": (FaultKind.CRASH, "Waited for a person to type."),
+    "no_bot": (FaultKind.CRASH, "Has no bot class."),
+    "several": (FaultKind.CRASH, "Has several bot classes."),
+    "no_choose": (FaultKind.CRASH, "Has no working choose method."),
+    "no_game": (FaultKind.CRASH, "Does not say which game it plays."),
+    "memory": (FaultKind.MEMORY, "Ran out of memory."),
+    "illegal": (FaultKind.ILLEGAL, "Chose an illegal action."),
+    "no_action": (FaultKind.ILLEGAL, "Returned something that is not an action."),
+}

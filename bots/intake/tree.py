@@ -1,0 +1,114 @@
+"""Picks a bot's own files out of a folder or an archive."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from typing import NamedTuple
+
+from bots.bundle import Bundle
+from bots.intake.formats import NOTEBOOK_FIX
+from bots.intake.source import clean_source
+from bots.limits import UploadLimits, describe_size
+from bots.refusal import Refusal
+
+_CLUTTER = {"__macosx", "__pycache__", "site-packages", "node_modules", "thumbs.db", "desktop.ini"}
+_ENVIRONMENT_PARTS = {
+    *("pyvenv.cfg", "cachedir.tag", "conda-meta", "bin", "scripts", "lib", "lib64", "library"),
+    *("include", "share", "etc", "man", "ssl"),
+}
+_LONGEST_PATH_BYTES = 240
+
+
+class Entry(NamedTuple):
+    path: str
+    size: int
+    is_link: bool
+    read: Callable[[], bytes]
+
+
+def is_clutter(name: str) -> bool:
+    hidden = name.startswith(".") and name not in (".", "..")
+    return hidden or name.lower() in _CLUTTER or name.endswith(".pyc")
+
+
+def bundle_of(name: str, entries: list[Entry], limits: UploadLimits) -> Bundle:
+    """Clutter is dropped first, so that it counts against no limit."""
+    kept = _without_clutter(entries)
+    if len(kept) > limits.files:
+        raise Refusal(
+            f"{name} holds {len(kept):,} files, and at most {limits.files:,} are allowed. "
+            "Leave out what the bot does not read while it plays."
+        )
+    if sum(entry.size for entry in kept) > limits.unpacked_bytes:
+        raise Refusal(
+            f"{name} unpacks to more than the {describe_size(limits.unpacked_bytes)} allowed. "
+            f"Its largest file is {max(kept, key=lambda entry: entry.size).path[:80]!r}: shrink it or leave it out."
+        )
+    paths = [_safe_path(entry) for entry in kept]
+    _refuse_clashes(paths)
+    if not any(path.endswith(".py") for path in paths):
+        if any(path.lower().endswith(".ipynb") for path in paths):
+            raise Refusal(f"{name} holds a notebook but no .py file. {NOTEBOOK_FIX}")
+        found = f"only {', '.join(paths[:5])}" if paths else "it is empty"
+        raise Refusal(f"{name} holds no .py file: {found}. Add the file with your bot's class.")
+    files = {
+        path: clean_source(path, entry.read()) if path.endswith(".py") else entry.read()
+        for path, entry in zip(paths, kept, strict=True)
+    }
+    return Bundle(_without_top_folders(files))
+
+
+def _without_clutter(entries: list[Entry]) -> list[Entry]:
+    # Only an environment's own parts go, since a bot may lie in the very folder that holds them.
+    marker = re.compile(r"(?:^|(?<=/))(?:pyvenv\.cfg$|conda-meta/)")
+    environments = {entry.path[: hit.start()] for entry in entries if (hit := marker.search(entry.path))}
+
+    def is_wanted(path: str) -> bool:
+        folder = ""
+        for part in path.split("/", 16):
+            if is_clutter(part) or (folder in environments and part.lower() in _ENVIRONMENT_PARTS):
+                return False
+            folder += f"{part}/"
+        return True
+
+    return [entry for entry in entries if is_wanted(entry.path)]
+
+
+def _safe_path(entry: Entry) -> str:
+    shown = repr(entry.path[:80])
+    parts = [part for part in entry.path.split("/") if part not in ("", ".")]
+    if entry.is_link:
+        raise Refusal(f"{shown} is a link or a special file. Put the file itself in its place.")
+    if not parts or ".." in parts or re.match(r"/|[A-Za-z]:", entry.path):
+        raise Refusal(f"{shown} points outside the bot's folder. Zip the folder itself, with relative paths.")
+    path = "/".join(parts)
+    if re.search(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\\]", path) or len(path.encode()) > _LONGEST_PATH_BYTES:
+        raise Refusal(f"{shown} has a name that is too long or holds control characters. Rename it.")
+    return re.sub(r"\.py(\.txt)?$", ".py", unicodedata.normalize("NFC", path), flags=re.IGNORECASE)
+
+
+def _refuse_clashes(paths: list[str]) -> None:
+    taken = {path[: slash.start()] for path in paths for slash in re.finditer("/", path)}
+    for path in paths:
+        if path in taken:
+            raise Refusal(f"Two things are both called {path!r}. Keep one, or rename the other.")
+        taken.add(path)
+
+
+def _without_top_folders(files: dict[str, bytes]) -> dict[str, bytes]:
+    while True:
+        top = next(iter(files)).split("/")[0]
+        if not all(path.startswith(f"{top}/") for path in files) or _is_imported(top, files):
+            return files
+        files = {path.removeprefix(f"{top}/"): content for path, content in files.items()}
+
+
+def _is_imported(folder: str, files: dict[str, bytes]) -> bool:
+    """Whether the code uses its top folder as a package, which then has to stay."""
+    if folder in ("bots", "engines") or not folder.isidentifier():
+        return False
+    if any(path == f"{folder}/{folder}.py" or path.startswith(f"{folder}/{folder}/") for path in files):
+        return False
+    statements = [f"from {folder}.", f"from {folder} import", f"import {folder}."]
+    sources = [content for path, content in files.items() if path.endswith(".py")]
+    return any(statement.encode() in source for source in sources for statement in statements)

@@ -1,0 +1,72 @@
+"""The system calls that a seat may make. Every other one fails with EPERM."""
+
+import errno
+import mmap
+import os
+import tempfile
+import termios
+from fcntl import F_DUPFD_CLOEXEC, F_GETFD, F_GETFL, F_SETFD
+
+from bots.sandbox.process import SandboxError
+
+_ALWAYS = {
+    "use the descriptors that it has": "read readv pread64 write writev lseek close dup dup2 dup3",
+    "find modules and data files": "stat lstat fstat newfstatat statx access faccessat faccessat2 getdents64 getcwd chdir",
+    "manage its own memory": "brk munmap mremap mprotect",
+    "handle its own signals and timers": "rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack alarm setitimer getitimer restart_syscall",
+    "sleep, within its allowance": "nanosleep pause select pselect6 poll ppoll sched_yield",
+    "tell the time": "gettimeofday time times getrusage",
+    "learn harmless facts, as libraries do": "getpid gettid getuid geteuid getgid getegid uname sysinfo getrandom",
+    "end": "exit exit_group",
+}  # fmt: skip
+
+_WRITING = os.O_ACCMODE | os.O_CREAT | os.O_TRUNC | os.O_APPEND | (os.O_TMPFILE & ~os.O_DIRECTORY)
+_MAP_KIND = 0xF
+_MAP_PINNED = 0x2000 | 0x40000  # MAP_LOCKED and MAP_HUGETLB
+_FUTEX_PRIVATE = 128
+_LAST_OWN_CLOCK = 7  # Higher numbers include the CPU clocks of other processes.
+
+
+def build_filter() -> bytes:
+    """The BPF program, built by libseccomp for this machine's architecture."""
+    try:
+        import pyseccomp as seccomp
+    except (RuntimeError, OSError, ImportError) as error:
+        raise SandboxError(f"libseccomp is missing ({error}). Install it: apt install libseccomp2") from None
+
+    def equals(index: int, value: int) -> object:
+        return seccomp.Arg(index, seccomp.EQ, value)
+
+    def masked(index: int, mask: int, value: int) -> object:
+        return seccomp.Arg(index, seccomp.MASKED_EQ, mask, value)
+
+    rules: list[tuple[object, ...]] = [(call,) for calls in _ALWAYS.values() for call in calls.split()]
+    rules += [
+        # Landlock decides which files. Before ABI 3 it would let O_TRUNC through.
+        ("open", masked(1, _WRITING | os.O_PATH, 0)),
+        ("openat", masked(2, _WRITING | os.O_PATH, 0)),
+        # Shared anonymous memory can stay allocated after it is unmapped, past the memory limit.
+        ("mmap", masked(3, _MAP_KIND | _MAP_PINNED, mmap.MAP_PRIVATE)),
+        ("mmap", masked(3, _MAP_KIND | _MAP_PINNED | mmap.MAP_ANONYMOUS, mmap.MAP_SHARED)),
+        *(("madvise", equals(2, advice)) for advice in (mmap.MADV_DONTNEED, mmap.MADV_FREE)),
+        # Locks, owners and shared futexes would all reach another process.
+        *(("fcntl", equals(1, command)) for command in (F_GETFD, F_SETFD, F_GETFL, F_DUPFD_CLOEXEC)),
+        ("ioctl", equals(1, termios.FIOCLEX)),
+        ("futex", masked(1, _FUTEX_PRIVATE, _FUTEX_PRIVATE)),
+        *(
+            (call, seccomp.Arg(0, seccomp.LE, _LAST_OWN_CLOCK))
+            for call in ("clock_gettime", "clock_getres", "clock_nanosleep")
+        ),
+        # It may read its own limits and cores.
+        ("prlimit64", equals(0, 0), equals(2, 0)),
+        ("sched_getaffinity", equals(0, 0)),
+    ]
+    program = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+    for call, *conditions in rules:
+        # An older libseccomp does not know the newest calls, and neither does the libc beside it.
+        if seccomp.resolve_syscall(seccomp.Arch.NATIVE, call) != -1:
+            program.add_rule(seccomp.ALLOW, call, *conditions)
+    with tempfile.TemporaryFile() as file:
+        program.export_bpf(file)
+        file.seek(0)
+        return file.read()

@@ -1,0 +1,159 @@
+"""Starts seats that the kernel confines. Linux only."""
+
+import os
+import select
+import socket
+import subprocess
+import time
+from pathlib import Path
+
+from landlockpy import Ruleset
+
+from bots.sandbox import wire
+from bots.sandbox.calls import build_filter
+from bots.sandbox.files import ruleset_for
+from bots.sandbox.log import Log
+from bots.sandbox.process import SandboxError, interpreter_command, interpreter_environment
+
+_CHUNK_BYTES = 65536
+_KEPT_RULESETS = 128
+_TEMPLATE_PATIENCE_SECONDS = 120
+
+
+class _Template:
+    """The referee's end of the process that forks seats."""
+
+    def __init__(self, memory_bytes: int) -> None:
+        program = build_filter()
+        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs:
+            self._process = subprocess.Popen(
+                interpreter_command("bots.sandbox.inside.template", str(theirs.fileno()), str(memory_bytes)),
+                env=interpreter_environment(),
+                cwd="/",
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                pass_fds=[theirs.fileno()],
+                # Ctrl-C must reach the referee, and not look like a bot's crash.
+                start_new_session=True,
+            )
+        self._control.settimeout(_TEMPLATE_PATIENCE_SECONDS)
+        self.ask(program)
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    def ask(self, request: bytes, descriptors: list[int] | None = None) -> int:
+        try:
+            socket.send_fds(self._control, [request], descriptors or [])
+            return int(self._control.recv(64))
+        except (OSError, ValueError) as error:
+            self.close()
+            raise SandboxError("The process that starts seats has stopped.") from error
+        except BaseException:
+            self.close()  # Its answer would be taken for the next request's.
+            raise
+
+    def close(self) -> None:
+        self._control.close()
+        self._process.kill()  # Its seats die with it.
+        self._process.wait()
+
+
+class ConfinedLauncher:
+    """For one thread at a time."""
+
+    def __init__(self, memory_bytes: int) -> None:
+        self._memory_bytes = memory_bytes
+        self._template: _Template | None = None
+        self._rulesets: dict[Path, Ruleset] = {}
+
+    def start(self, folder: Path, log: Log) -> "ConfinedProcess":
+        ruleset = self._rulesets.pop(folder, None) or ruleset_for(folder)
+        self._rulesets[folder] = ruleset
+        if len(self._rulesets) > _KEPT_RULESETS:
+            self._rulesets.pop(next(iter(self._rulesets))).close()
+        if self._template is None or not self._template.is_alive:
+            self._template = _Template(self._memory_bytes)
+        return ConfinedProcess(self._template, ruleset, log)
+
+    def close(self) -> None:
+        if self._template:
+            self._template.close()
+        while self._rulesets:
+            self._rulesets.popitem()[1].close()
+
+
+class ConfinedProcess:
+    def __init__(self, template: _Template, ruleset: Ruleset, log: Log) -> None:
+        self._template = template
+        self._log = log
+        their_requests, self._requests = os.pipe()
+        self._answers, their_answers = os.pipe()
+        self._printed, their_prints = os.pipe()
+        theirs = [their_requests, their_answers, their_prints]
+        try:
+            self.pid = template.ask(b"start", [*theirs, ruleset.fileno()])
+        except BaseException:
+            self._close_pipes()
+            raise
+        finally:
+            for descriptor in theirs:
+                os.close(descriptor)
+        os.set_blocking(self._requests, False)
+        # What clock_getcpuclockid(3) returns, which Python does not offer.
+        self._cpu_clock = (~self.pid << 3) | 2
+        self._closed_its_end = False
+        self._poll = select.poll()
+        # Answers first: whatever was printed before an answer is then seen in the same poll.
+        self._poll.register(self._answers, select.POLLIN)
+        self._poll.register(self._printed, select.POLLIN)
+
+    def send(self, request: bytes) -> bool:
+        try:
+            return os.write(self._requests, request) == len(request)
+        except (BlockingIOError, BrokenPipeError):
+            return False
+
+    def receive(self, timeout_seconds: float) -> bytes | None:
+        answer = None
+        for descriptor, _ in self._poll.poll(timeout_seconds * 1000):
+            data = os.read(descriptor, _CHUNK_BYTES)
+            if descriptor == self._answers:
+                answer = data
+                self._closed_its_end = not data
+            elif data:
+                self._log.write(data)
+            else:
+                self._poll.unregister(descriptor)
+        return answer
+
+    def cpu_seconds(self) -> float:
+        try:
+            return time.clock_gettime(self._cpu_clock)
+        except OSError as error:
+            raise SandboxError("A seat was taken away in mid-game.") from error
+
+    def is_asleep(self) -> bool:
+        # Waiting for a core shows as R, for the disk as D, and being frozen as T: none is the bot's doing.
+        try:
+            return Path(f"/proc/{self.pid}/stat").read_bytes().rpartition(b") ")[2][:1] in b"SZ"
+        except OSError as error:
+            raise SandboxError("A seat's state cannot be read from /proc.") from error
+
+    def ask_where(self) -> None:
+        self._template.ask(b"where %d" % self.pid)
+
+    def end(self) -> int | None:
+        try:
+            code = self._template.ask(b"%b %d" % (b"await" if self._closed_its_end else b"end", self.pid))
+            os.set_blocking(self._printed, False)
+            self._log.write(os.read(self._printed, _CHUNK_BYTES))
+        finally:
+            self._close_pipes()
+        return None if code == wire.STILL_RUNNING else code
+
+    def _close_pipes(self) -> None:
+        for descriptor in (self._requests, self._answers, self._printed):
+            os.close(descriptor)

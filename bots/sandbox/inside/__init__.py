@@ -1,0 +1,1 @@
+"""The code that runs in a seat's own process, beside the bot."""

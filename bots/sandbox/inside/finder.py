@@ -1,0 +1,195 @@
+"""Finds the one bot class among an upload's files, or says why there is not exactly one."""
+
+import ast
+import difflib
+import hashlib
+import inspect
+import os
+import sys
+from contextlib import suppress
+from types import ModuleType
+
+from bots.api import Bot
+from bots.sandbox.inside.explain import PACKAGE, Problem, own_name
+from bots.sandbox.inside.importer import Importer, compile_file
+from engines.registry import UnknownGame, all_games, find_game
+
+_EXAMPLE = (
+    "from bots.api import Bot\n\nclass MyBot(Bot):\n"
+    '    game = "{game}"\n\n    def choose(self, state):\n        return state.legal_actions()[0]'
+)
+
+
+def find_bot(folder: str) -> type[Bot]:
+    """Imports the files that define bots, and moves into the folder of the one found."""
+    files = _python_files(folder)
+    bot_files = files if len(files) == 1 else _files_with_bots(folder, files)
+    importer = Importer(folder, files, bot_files)
+    modules = []
+    for file in bot_files:
+        os.chdir(os.path.dirname(os.path.join(folder, file)))
+        modules.append(importer.load(file))
+    bot_class = _pick(modules, folder)
+    _check_shape(bot_class, folder)
+    if len(modules) > 1:
+        os.chdir(os.path.dirname(sys.modules[bot_class.__module__].__file__ or folder))
+    return bot_class
+
+
+def game_of(bot_class: type[Bot]) -> str:
+    return find_game(bot_class.game).name
+
+
+def fingerprint(folder: str) -> str:
+    """The same for uploads that differ only in comments, docstrings, layout and file names."""
+    hashes = []
+    for parent, _, names in os.walk(folder):
+        for path in (os.path.join(parent, name) for name in names):
+            # A file that does not parse is reported when it is loaded.
+            with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+                if content := _essence(path):
+                    hashes.append(hashlib.sha256(content).digest())
+    return hashlib.sha256(b"".join(sorted(hashes))).hexdigest()
+
+
+def _essence(path: str) -> bytes:
+    if os.path.basename(path).lower().startswith(("readme", "license", "licence")):
+        return b""
+    if not path.endswith(".py"):
+        with open(path, "rb") as file:
+            return hashlib.file_digest(file, "sha256").digest()
+    tree = compile_file(path, ast.PyCF_ONLY_AST)
+    for node in ast.walk(tree):
+        if isinstance(body := getattr(node, "body", None), list):
+            body[:] = [s for s in body if not (isinstance(s, ast.Expr) and isinstance(s.value, ast.Constant))]
+    return ast.unparse(tree).encode(errors="replace")
+
+
+def _python_files(folder: str) -> list[str]:
+    paths = (os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in names)
+    return sorted(own_name(path, folder) or "" for path in paths if path.endswith(".py"))
+
+
+def _files_with_bots(folder: str, files: list[str]) -> list[str]:
+    """Read without running anything, since a training script beside the bot must not start."""
+    classes: list[tuple[str, str, set[str]]] = []
+    chosen, with_choose, unreadable = set(), set(), []
+    for file in files:
+        try:
+            tree = compile_file(os.path.join(folder, file), ast.PyCF_ONLY_AST)
+        except SyntaxError as error:
+            with open(os.path.join(folder, file), "rb") as source:
+                if b"def choose" in source.read():
+                    raise
+            unreadable.append(error)
+            continue
+        for node in tree.body:
+            match node:
+                case ast.ClassDef(name=name, bases=bases, body=body):
+                    classes.append((file, name, {ast.unparse(base).rpartition(".")[2] for base in bases}))
+                    if any(getattr(member, "name", "") == "choose" for member in body):
+                        with_choose.add(file)
+                case ast.ImportFrom(names=aliases):
+                    classes += [("", alias.asname, {alias.name}) for alias in aliases if alias.asname]
+                case ast.Assign(targets=[ast.Name(id="BOT")], value=ast.Name() | ast.Attribute()):
+                    chosen.add(file)
+    known = {"Bot"}
+    while more := {name for _, name, bases in classes if bases & known} - known:
+        known |= more
+    found = chosen or {file for file, _, bases in classes if file and bases & known} or with_choose
+    if not found and unreadable:
+        raise unreadable[0]
+    return sorted(found)
+
+
+def _pick(modules: list[ModuleType], folder: str) -> type[Bot]:
+    classes = list(
+        dict.fromkeys(
+            value
+            for module in modules
+            for value in vars(module).values()
+            if isinstance(value, type) and value.__module__.startswith(PACKAGE)
+        )
+    )
+    bots = [found for found in classes if issubclass(found, Bot)]
+    if not bots:
+        raise _no_bot(classes, folder)
+    candidates = [bot for bot in bots if any(vars(module).get("BOT") is bot for module in modules)]
+    if not candidates:
+        # A class that another extends is a helper, and so is one that could not play.
+        complete = [bot for bot in bots if bot.choose is not Bot.choose and not inspect.isabstract(bot)]
+        pool = [bot for bot in complete if hasattr(bot, "game")] or complete or bots
+        candidates = [bot for bot in pool if not any(bot in other.__mro__[1:] for other in pool)]
+    if len(candidates) > 1:
+        listed = ", ".join(f"{bot.__name__} ({_place(bot, folder)})" for bot in candidates)
+        raise Problem(
+            "several",
+            f"These could all be the bot: {listed}. Pick one with a line at the end of its file: "
+            f"BOT = {candidates[-1].__name__}",
+        )
+    return candidates[0]
+
+
+def _no_bot(classes: list[type], folder: str) -> Problem:
+    for found in classes:
+        if hasattr(found, "choose"):
+            return Problem(
+                "no_bot",
+                f"{_place(found, folder)}: {found.__name__} does not extend Bot. "
+                f"Add from bots.api import Bot, and write class {found.__name__}(Bot):",
+            )
+    files = ", ".join(_python_files(folder)[:10])
+    example = _EXAMPLE.format(game=next(iter(all_games())))
+    return Problem(
+        "no_bot", f"No class at the top level of {files} extends Bot. The smallest bot is:\n\n{example}"
+    )
+
+
+def _check_shape(bot: type[Bot], folder: str) -> None:
+    def refuse(code: str, text: str) -> Problem:
+        return Problem(code, f"{_place(bot, folder)}: {bot.__name__} {text}")
+
+    if bot.choose is Bot.choose:
+        names = {name.lower(): name for name in dir(bot) if callable(getattr(bot, name)) and name != "choose"}
+        close = difflib.get_close_matches("choose", names, n=1, cutoff=0.5)
+        fix = (
+            f"Rename {names[close[0]]} to choose."
+            if close
+            else "Add def choose(self, state): inside the class."
+        )
+        raise refuse("no_choose", f"has no method choose. {fix}")
+    if not _can_call(inspect.getattr_static(bot, "choose"), 2):
+        raise refuse("no_choose", "has a choose with other parameters. Write def choose(self, state):")
+    if not _can_call(bot.__init__, 1):
+        raise refuse(
+            "crash", "is made without arguments. Give the parameters of its __init__ default values."
+        )
+    choices = " or ".join(f'game = "{name}"' for name in all_games())
+    if not isinstance(getattr(bot, "game", None), str):
+        raise refuse("no_game", f"needs a line inside the class, outside any method: {choices}")
+    try:
+        find_game(bot.game)
+    except UnknownGame:
+        raise refuse(
+            "no_game", f"has game = {bot.game[:40]!r}, which is no game here. Write {choices}"
+        ) from None
+
+
+def _can_call(function: object, arguments: int) -> bool:
+    if not inspect.isfunction(function):
+        return True
+    code = function.__code__
+    required = code.co_argcount - len(function.__defaults__ or ())
+    return required <= arguments and (
+        arguments <= code.co_argcount or bool(code.co_flags & inspect.CO_VARARGS)
+    )
+
+
+def _place(found: type, folder: str) -> str:
+    path = getattr(sys.modules.get(found.__module__), "__file__", "") or ""
+    name = own_name(path, folder) or "the upload"
+    with suppress(OSError, SyntaxError):
+        for node in ast.walk(compile_file(path, ast.PyCF_ONLY_AST)):
+            if isinstance(node, ast.ClassDef) and node.name == found.__name__:
+                return f"{name}:{node.lineno}"
+    return name

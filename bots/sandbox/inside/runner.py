@@ -1,0 +1,141 @@
+"""Loads the bot and answers the referee's requests, until the seat is killed."""
+
+import builtins
+import io
+import os
+import pickle
+import random
+import signal
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from types import FrameType
+from typing import Any, NoReturn, Protocol
+
+import numpy.random
+
+import bots
+from bots.api import Bot, _seat_bot
+from bots.sandbox import wire
+from bots.sandbox.inside import explain
+from bots.sandbox.inside.clock import RecordedClock
+from bots.sandbox.inside.explain import Problem
+from bots.sandbox.inside.finder import find_bot, fingerprint, game_of
+from engines.registry import all_games
+
+_READINGS_PER_LINE = 400
+_folder = ""
+
+
+class Line(Protocol):
+    def read(self) -> bytes: ...
+
+    def write(self, data: bytes) -> None: ...
+
+
+class PipeLine:
+    def __init__(self, requests: int, answers: int) -> None:
+        self._requests = requests
+        self._answers = answers
+
+    def read(self) -> bytes:
+        data = b""
+        while len(data) < 4 + int.from_bytes(data[:4]):
+            try:
+                more = os.read(self._requests, 8192)
+            except OSError:
+                more = b""
+            if not more:
+                os._exit(wire.LINE_LOST)
+            data += more
+        return data[4:]
+
+    def write(self, data: bytes) -> None:
+        # Makes the kernel bring its count up to date, so that this work is not billed to the next action.
+        time.process_time()
+        try:
+            while data:
+                data = data[os.write(self._answers, data) :]
+        except OSError:
+            os._exit(wire.LINE_LOST)
+
+
+class _NoKeyboard(io.TextIOBase):
+    def _refuse(self, *_: object) -> NoReturn:
+        raise explain.NoKeyboard
+
+    read = readline = _refuse  # type: ignore[assignment]
+
+
+def prepare(standard_path: list[str]) -> None:
+    """Leave only what a bot may import within reach, so that it fails here as it would on the site."""
+    all_games()
+    sys.path[:] = standard_path
+    bots.__path__ = []
+    sys.argv[1:] = []
+    sys.stdin = _NoKeyboard()
+    sys.breakpointhook = sys.stdin.read
+    vars(builtins).update(exit=sys.exit, quit=sys.exit)
+
+
+def where_message(frame: FrameType | None) -> bytes:
+    return wire.encode(wire.WHERE, explain.place_of(frame, _folder))
+
+
+def report_where_on(signal_number: int, answers: int) -> None:
+    def report(_: int, frame: FrameType | None) -> None:
+        with suppress(Exception):
+            sys.stdout.flush()
+        os.write(answers, where_message(frame))
+
+    signal.signal(signal_number, report)
+
+
+def load_bot(folder: str, seat: int, seed: int, history: list[Any], read_clock: Callable[[], float]) -> Bot:
+    # Before the import, which may itself draw numbers.
+    random.seed(seed + 1)
+    numpy.random.seed(seed % 2**32)
+    return _seat_bot(find_bot(folder), seat, seed, history, read_clock)
+
+
+def serve(line: Line) -> NoReturn:
+    global _folder
+    _folder, seat, seed, history, time_left, want_fingerprint = pickle.loads(line.read())
+    os.scandir(_folder).close()  # If the files are out of reach, that is not the bot's fault.
+    line.write(wire.encode(wire.STARTED, fingerprint(_folder) if want_fingerprint else ""))
+    printed = sys.stdout
+    clock = RecordedClock(time_left)
+
+    def answer(message: bytes) -> None:
+        try:  # noqa: SIM105 (suppress would cost every action a microsecond)
+            printed.flush()
+        except (OSError, ValueError):
+            pass
+        if record := clock.record:
+            parts = (
+                "".join(record[at : at + _READINGS_PER_LINE])
+                for at in range(0, len(record), _READINGS_PER_LINE)
+            )
+            message = b"".join(wire.encode(wire.READINGS, part) for part in parts) + message
+        line.write(message)
+
+    # Freed when memory runs out, to leave room for saying so.
+    reserve = bytes(4 * 1024 * 1024)
+    try:
+        bot = load_bot(_folder, seat, seed, history, clock.read)
+        answer(wire.encode(wire.READY, game_of(type(bot))))
+        while True:
+            view, news, deadline = pickle.loads(line.read())
+            history += news
+            clock.start(deadline)
+            action = bot.choose(view)
+            if not isinstance(action, str):
+                raise explain.not_an_action(action, bot, _folder)
+            answer(wire.encode(wire.ACTION, action[: wire.LONGEST_ACTION]))
+    except BaseException as error:
+        del reserve
+        problem = error if isinstance(error, Problem) else explain.diagnose(error, _folder)
+        answer(wire.encode(wire.FAULT, f"{problem.code} {problem.detail[: wire.LONGEST_DETAIL]}"))
+    while True:
+        line.read()

@@ -1,0 +1,104 @@
+"""Starts seats as ordinary subprocesses, with nothing that Windows lacks. It confines nothing."""
+
+import contextlib
+import json
+import queue
+import subprocess
+import threading
+import time
+from pathlib import Path
+from typing import IO
+
+from bots.sandbox import wire
+from bots.sandbox.log import Log
+from bots.sandbox.process import interpreter_command, interpreter_environment
+
+# A portable seat also reports its own CPU time and its prints on the answer pipe, in lines with these tags.
+CPU = b"C"
+PRINTED = b"L"
+# In place of a request, this asks which line the bot is on.
+WHERE_REQUEST = b"\0\0\0\0"
+
+_ASLEEP_AFTER_SECONDS = 0.25
+
+
+class PortableLauncher:
+    def __init__(self, memory_bytes: int) -> None:
+        self._memory_bytes = memory_bytes
+
+    def start(self, folder: Path, log: Log) -> "PortableProcess":
+        return PortableProcess(log, self._memory_bytes)
+
+    def close(self) -> None:
+        """Nothing is kept between seats."""
+
+
+class PortableProcess:
+    def __init__(self, log: Log, memory_bytes: int) -> None:
+        self._log = log
+        self._process = subprocess.Popen(
+            interpreter_command("bots.sandbox.inside.portable", str(memory_bytes)),
+            env=interpreter_environment(),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+        self._answers: queue.Queue[bytes] = queue.Queue(maxsize=256)
+        self._cpu_seconds = 0.0
+        self._last_progress = time.monotonic()
+        self._closed_its_end = False
+        self._reader = threading.Thread(target=self._read, args=[self._process.stdout], daemon=True)
+        self._reader.start()
+
+    def _read(self, pipe: IO[bytes]) -> None:
+        with pipe, contextlib.suppress(queue.Full, ValueError, AttributeError):
+            while line := pipe.readline(wire.LONGEST_LINE * 2):
+                if line.startswith(PRINTED):
+                    self._log.write(json.loads(line[1:]).encode(errors="replace"))
+                elif line.startswith(CPU):
+                    if float(line[1:]) - self._cpu_seconds > 0.002:
+                        self._last_progress = time.monotonic()
+                    self._cpu_seconds = float(line[1:])
+                else:
+                    self._answers.put_nowait(line)
+        self._closed_its_end = True
+        with contextlib.suppress(queue.Full):
+            self._answers.put_nowait(b"")
+
+    def send(self, request: bytes) -> bool:
+        self._last_progress = time.monotonic()
+        try:
+            if self._process.stdin:
+                self._process.stdin.write(request)
+                self._process.stdin.flush()
+        except OSError:
+            return False
+        return True
+
+    def receive(self, timeout_seconds: float) -> bytes | None:
+        try:
+            return self._answers.get(timeout=timeout_seconds)
+        except queue.Empty:
+            return b"" if self._closed_its_end else None
+
+    def cpu_seconds(self) -> float:
+        return self._cpu_seconds
+
+    def is_asleep(self) -> bool:
+        return time.monotonic() - self._last_progress > _ASLEEP_AFTER_SECONDS
+
+    def ask_where(self) -> None:
+        self.send(WHERE_REQUEST)
+
+    def end(self) -> int | None:
+        if self._closed_its_end:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self._process.wait(1)
+        code = self._process.poll()
+        self._process.kill()
+        self._process.wait()
+        self._reader.join(1)
+        with contextlib.suppress(OSError):
+            if self._process.stdin:
+                self._process.stdin.close()
+        return code

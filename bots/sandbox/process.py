@@ -1,0 +1,62 @@
+"""What the two ways of starting a seat have in common."""
+
+import os
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Protocol
+
+from bots.sandbox.log import Log
+
+
+class SandboxError(RuntimeError):
+    """The platform's own failure. It is never a bot's loss."""
+
+
+class SeatProcess(Protocol):
+    def send(self, request: bytes) -> bool:
+        """False if the seat does not take it. Never blocks."""
+
+    def receive(self, timeout_seconds: float) -> bytes | None:
+        """Bytes of the answer, `b""` once the seat has closed its end, or None if none came."""
+
+    def cpu_seconds(self) -> float: ...
+
+    def is_asleep(self) -> bool:
+        """Whether it is waiting for anything other than a core."""
+
+    def ask_where(self) -> None:
+        """Ask it to say which line it is on."""
+
+    def end(self) -> int | None:
+        """Kill it. Returns its exit code, or the signal negated, if it had already ended."""
+
+
+class Launcher(Protocol):
+    def start(self, folder: Path, log: Log) -> SeatProcess: ...
+
+    def close(self) -> None: ...
+
+
+def package_folder(name: str) -> Path:
+    spec = find_spec(name)
+    if spec is None or spec.origin is None:
+        raise SandboxError(f"The package {name} is not installed.")
+    return Path(spec.origin).parent
+
+
+def interpreter_command(module: str, *arguments: str) -> list[str]:
+    """A new interpreter that sees no site packages but ours and NumPy, and calls the module's `main`."""
+    roots = list(dict.fromkeys(str(package_folder(name).parent) for name in ("bots", "engines", "numpy")))
+    boot = (
+        f"import sys; standard = sys.path[:]; sys.path += {roots!a}; "
+        f"from {module} import main; main(standard, *sys.argv[1:])"
+    )
+    return [sys.executable, "-S", "-P", "-B", "-X", "utf8", "-c", boot, *arguments]
+
+
+def interpreter_environment() -> dict[str, str]:
+    environment = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+    if "SYSTEMROOT" in os.environ:  # Python does not start on Windows without it.
+        environment["SYSTEMROOT"] = os.environ["SYSTEMROOT"]
+    return environment

@@ -1,0 +1,218 @@
+"""The referee's side of one seat: it asks, keeps the clock, and turns misbehaviour into a fault."""
+
+import pickle
+import signal
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn
+
+from bots.faults import REPORTED, BotFault, Fault, FaultKind
+from bots.limits import KIB, Limits, describe_size
+from bots.sandbox import wire
+from bots.sandbox.log import LOADING, Log
+from bots.sandbox.process import Launcher, SandboxError
+from engines.protocol import State
+
+_TICK_SECONDS = 0.02
+# A clock may run this far into debt, so that an interrupt handled on the bot's time does not lose it the game.
+_GRACE_SECONDS = 0.01
+# A seat that neither computes nor sleeps for this long has been frozen by someone else.
+_STUCK_TICKS = 15_000
+_MOST_READINGS_BYTES = 256 * KIB
+# A confined seat can send no signal, so these come from an operator or the kernel's OOM killer.
+_OUTSIDE_SIGNALS = {-1: "SIGHUP", -2: "SIGINT", -9: "SIGKILL", -15: "SIGTERM"}
+_HANDS_OFF = "Do not close or write to file descriptors that the bot did not open; use print to log."
+
+
+class Seat:
+    """Starts loading at once. `await_ready` and `choose` raise `BotFault` or `SandboxError`."""
+
+    def __init__(
+        self,
+        launcher: Launcher,
+        folder: Path,
+        limits: Limits,
+        *,
+        number: int = 0,
+        seed: int = 0,
+        history: Sequence[str] = (),
+        time_left: float | None = None,
+        want_fingerprint: bool = False,
+    ) -> None:
+        self.number = number
+        self.log = Log(limits.log_bytes)
+        self.time_left = limits.clock.base if time_left is None else time_left
+        # The CPU time charged for the latest decision.
+        self.spent_seconds = 0.0
+        self.fingerprint = ""
+        # What `time_left` told the bot, by action index, in the notation of `inside.clock`.
+        self.readings: dict[int, str] = {}
+        self._readings_room = _MOST_READINGS_BYTES
+        self._limits = limits
+        self._sleep_left = limits.sleep_seconds
+        self._charged_until = 0.0
+        self._told = len(history)
+        self._reader = wire.Reader()
+        self._has_started = False
+        self._process = launcher.start(folder, self.log)
+        self._is_ended = False
+        self._send((str(folder), number, seed, list(history), self.time_left, want_fingerprint))
+
+    def await_ready(self) -> str:
+        """The game that the bot says it plays."""
+        return self._await(wire.READY, self._limits.load_seconds)
+
+    def choose(self, view: State, history: Sequence[str]) -> str:
+        """The bot's answer, unchecked."""
+        self.log.action_index = len(history)
+        started = self._charged_until
+        deadline = started + self.time_left
+        self._send((view, history[self._told :], deadline))
+        self._told = len(history)
+        try:
+            return self._await(wire.ACTION, deadline + _GRACE_SECONDS)[: wire.LONGEST_ACTION]
+        finally:
+            self.spent_seconds = self._charged_until - started
+            self.time_left += self._limits.clock.increment - self.spent_seconds
+
+    def close(self) -> None:
+        with suppress(SandboxError):  # A seat whose template has died is dead too.
+            self._end()
+
+    def _end(self) -> int | None:
+        if self._is_ended:
+            return None
+        self._is_ended = True
+        return self._process.end()
+
+    def _send(self, request: object) -> None:
+        payload = pickle.dumps(request, pickle.HIGHEST_PROTOCOL)
+        # If it is not taken, waiting for the answer shows why.
+        self._process.send(len(payload).to_bytes(4) + payload)
+
+    def _await(self, tag: str, cpu_deadline: float) -> str:
+        process = self._process
+        last_tick = time.monotonic()
+        timeout = _TICK_SECONDS
+        idle_ticks = 0
+        while True:
+            data = process.receive(timeout)
+            if data == b"":
+                self._explain_silence()
+            answer = self._take(data, tag) if data else None
+            cpu_seconds = process.cpu_seconds()
+            idle_ticks = idle_ticks + 1 if cpu_seconds == self._charged_until else 0
+            self._charged_until = cpu_seconds
+            if cpu_seconds > cpu_deadline:
+                self._time_out(has_answered=answer is not None)
+            if answer is not None:
+                return answer
+            now = time.monotonic()
+            if now - last_tick >= _TICK_SECONDS:
+                if process.is_asleep():
+                    idle_ticks = 0
+                    # Capped, because a long gap means that the referee itself was kept waiting.
+                    self._sleep(min(now - last_tick, 2 * _TICK_SECONDS))
+                elif idle_ticks > _STUCK_TICKS:
+                    raise SandboxError("A seat got no CPU time for minutes.")
+                last_tick = now
+            timeout = last_tick + _TICK_SECONDS - now
+
+    def _take(self, data: bytes, wanted: str) -> str | None:
+        """The wanted message's text, if `data` completes it."""
+        try:
+            messages = self._reader.feed(data)
+        except wire.Garbled as error:
+            self._break_protocol(str(error))
+        for position, (tag, text) in enumerate(messages, 1):
+            if tag == wanted and position == len(messages) and not self._reader.unfinished:
+                return text
+            if tag == wire.FAULT:
+                self._report(text)
+            elif tag == wire.READINGS:
+                self._keep_readings(text)
+            elif tag == wire.STARTED and not self._has_started:
+                self._has_started = True
+                self.fingerprint = text[:64]
+            else:
+                self._break_protocol("It answered out of turn.")
+        return None
+
+    def _keep_readings(self, text: str) -> None:
+        self._readings_room -= len(text) + 1
+        if self._readings_room >= 0:
+            index = self.log.action_index
+            self.readings[index] = self.readings.get(index, "") + text
+
+    def _report(self, text: str) -> NoReturn:
+        code, _, detail = text.partition(" ")
+        kind, message = REPORTED.get(code, REPORTED["crash"])
+        if kind is FaultKind.MEMORY:
+            detail += (
+                f"\nA seat has {describe_size(self._limits.memory_bytes)}. Keep tables and caches smaller."
+            )
+        self._fail(kind, message, detail[: wire.LONGEST_DETAIL + 100])
+
+    def _sleep(self, seconds: float) -> None:
+        self._sleep_left -= seconds
+        if self._sleep_left >= 0:
+            return
+        if self._reader.unfinished:
+            self._break_protocol("It left an answer half written.")
+        self._fail(
+            FaultKind.TIMEOUT,
+            "Slept or was blocked for too long.",
+            f"{self._where()}It waited for more than {self._limits.sleep_seconds:g} seconds in this game. "
+            "Remove calls such as time.sleep.",
+        )
+
+    def _time_out(self, has_answered: bool) -> NoReturn:
+        where = "" if has_answered else self._where()
+        if self.log.action_index == LOADING:
+            self._fail(
+                FaultKind.TIMEOUT,
+                "Took too long to load.",
+                f"{where}Importing the bot and its __init__ may take {self._limits.load_seconds:g} CPU seconds. "
+                'Put training and test code under if __name__ == "__main__":',
+            )
+        self._fail(
+            FaultKind.TIMEOUT,
+            "Ran out of time.",
+            f"{where}It had {max(self.time_left, 0):.3f} CPU seconds left for this action, on a clock of "
+            f"{self._limits.clock}. Read self.time_left and stop searching sooner.",
+        )
+
+    def _where(self) -> str:
+        self._process.ask_where()
+        reader = wire.Reader()
+        with suppress(wire.Garbled):
+            for _ in range(10):
+                for tag, text in reader.feed(self._process.receive(0.05) or b""):
+                    if tag == wire.WHERE:
+                        return f"{text[:300]}: " if text else ""
+        return ""
+
+    def _explain_silence(self) -> NoReturn:
+        code = self._end()
+        if not self._has_started:
+            raise SandboxError(
+                f"A seat ended with status {code} before it loaded its bot: {self.log.entries()}"
+            )
+        if code is None or code == wire.LINE_LOST:
+            self._break_protocol("It closed its line to the referee.")
+        if code in _OUTSIDE_SIGNALS:
+            raise SandboxError(f"A seat was ended from outside, by {_OUTSIDE_SIGNALS[code]}.")
+        cause = f"exited with status {code}" if code >= 0 else f"died: {signal.strsignal(-code)}"
+        self._fail(
+            FaultKind.CRASH,
+            "Crashed.",
+            f"Its process {cause}. Look for os._exit, very deep recursion or a mistake with ctypes.",
+        )
+
+    def _break_protocol(self, what: str) -> NoReturn:
+        self._fail(FaultKind.PROTOCOL, "Broke its line to the referee.", f"{what} {_HANDS_OFF}")
+
+    def _fail(self, kind: FaultKind, message: str, detail: str) -> NoReturn:
+        raise BotFault(Fault(self.number, kind, message, detail))

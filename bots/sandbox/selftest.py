@@ -1,0 +1,74 @@
+"""Proves on this host that forbidden things fail and allowed ones work."""
+
+import json
+import os
+import sys
+import tempfile
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from bots.bundle import Bundle
+from bots.faults import BotFault
+from bots.limits import Limits
+from bots.sandbox.portable import PortableLauncher
+from bots.sandbox.process import Launcher, SandboxError
+from bots.sandbox.seat import Seat
+from bots.shelf import Shelf
+from engines.registry import all_games
+
+
+@dataclass(frozen=True)
+class SelfTest:
+    checks: dict[str, bool] = field(default_factory=dict)
+    # Why the checks could not be run at all.
+    obstacle: str = ""
+
+    @property
+    def passed(self) -> bool:
+        return bool(self.checks) and all(self.checks.values())
+
+    @property
+    def problem(self) -> str:
+        failed = "; ".join(name for name, holds in self.checks.items() if not holds)
+        return self.obstacle or (f"These do not hold: {failed}." if failed else "")
+
+
+def proven_launcher(limits: Limits, private: Path | None = None) -> tuple[Launcher, SelfTest]:
+    """The confined launcher if it passes. Otherwise the portable one, which is for trusted code only."""
+    if sys.platform != "linux" or not hasattr(os, "fork"):
+        return PortableLauncher(limits.memory_bytes), SelfTest(
+            obstacle="The sandbox needs Linux 5.13 or newer."
+        )
+    from bots.sandbox.confined import ConfinedLauncher
+
+    launcher = ConfinedLauncher(limits.memory_bytes)
+    result = self_test(launcher, limits, private)
+    if result.passed:
+        return launcher, result
+    launcher.close()
+    return PortableLauncher(limits.memory_bytes), result
+
+
+def self_test(launcher: Launcher, limits: Limits, private: Path | None = None) -> SelfTest:
+    """`private` is a folder that no bot may read. The probe's files go inside it, where real bots' will."""
+    try:
+        with tempfile.TemporaryDirectory(dir=private) as scratch, closing(Shelf(Path(scratch))) as shelf:
+            outside = Path(scratch, "outside")
+            outside.write_text("not for bots")
+            targets = {
+                "outside": str(outside),
+                "private": str(private or scratch),
+                "referee": os.getpid(),
+                "memory_bytes": limits.memory_bytes,
+                "game": next(iter(all_games())),
+            }
+            source = Path(__file__).with_name("probe_bot.py").read_bytes()
+            folder = shelf.add(Bundle({"probe.py": source, "targets.json": json.dumps(targets).encode()}))
+            with closing(Seat(launcher, folder, replace(Limits(), memory_bytes=limits.memory_bytes))) as seat:
+                seat.await_ready()
+            return SelfTest(json.loads(seat.log.entries()[0][1].splitlines()[-1]))
+    except BotFault as failure:
+        return SelfTest(obstacle=f"The test bot could not run: {failure.fault.detail}")
+    except (SandboxError, OSError) as error:
+        return SelfTest(obstacle=str(error))

@@ -1,0 +1,56 @@
+"""What a seat says: lines of a one-letter tag and a text. Nothing in them is trusted."""
+
+from typing import NamedTuple
+
+LONGEST_LINE = 16 * 1024
+LONGEST_ACTION = 200
+LONGEST_DETAIL = 2000
+
+STARTED = "S"  # Sent before any of the bot's code runs, with a hash of that code if one was asked for.
+READY = "R"  # The game that the bot plays.
+READINGS = "T"  # What `time_left` told the bot during this decision.
+ACTION = "A"
+FAULT = "F"  # A code of `faults.REPORTED`, a space, and the detail.
+WHERE = "W"  # The line that the bot was on when it was stopped.
+_TAGS = frozenset(map(ord, STARTED + READY + READINGS + ACTION + FAULT + WHERE))
+
+# The exit code of a seat that can no longer read its requests or write its answers.
+LINE_LOST = 97
+# What the template answers in place of an exit code when it had to kill the seat.
+STILL_RUNNING = 1000
+
+# Stands for a line break inside a text.
+_BREAK = "\x1e"
+
+
+class Garbled(ValueError):
+    pass
+
+
+class Message(NamedTuple):
+    tag: str
+    text: str
+
+
+def encode(tag: str, text: str) -> bytes:
+    return (tag + text.replace("\n", _BREAK) + "\n").encode(errors="replace")
+
+
+class Reader:
+    """Cuts a stream into messages, holding at most one unfinished line."""
+
+    def __init__(self) -> None:
+        self.unfinished = b""
+
+    def feed(self, data: bytes) -> list[Message]:
+        *lines, self.unfinished = (self.unfinished + data).split(b"\n")
+        if len(self.unfinished) > LONGEST_LINE:
+            raise Garbled("It sent an answer that was far too long.")
+        messages = []
+        for line in lines:
+            if not line or line[0] not in _TAGS or len(line) > LONGEST_LINE:
+                raise Garbled("It sent something that is not an answer.")
+            # Databases refuse NUL in text.
+            text = line[1:].decode(errors="replace").replace(_BREAK, "\n").replace("\0", "\ufffd")
+            messages.append(Message(chr(line[0]), text))
+        return messages

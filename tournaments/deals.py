@@ -1,0 +1,53 @@
+"""How a game begins. All of its luck comes from one secret, by one-way steps."""
+
+import hmac
+import secrets
+from dataclasses import dataclass
+from random import Random
+from typing import Any
+
+from engines.protocol import Game
+
+
+def new_secret() -> str:
+    return secrets.token_hex(16)
+
+
+def derive(secret: str, purpose: str) -> str:
+    """128 bits that reveal nothing of `secret`, or of what else is derived from it."""
+    return hmac.digest(secret.encode(), purpose.encode(), "sha256")[:16].hex()
+
+
+def deal_number(secret: str) -> int:
+    """A public name for the deal, small enough for a spreadsheet to keep every digit."""
+    return int(derive(secret, "number")[:12], 16)
+
+
+@dataclass(frozen=True, slots=True)
+class Deal:
+    game: str
+    # The first position's text, hidden parts included.
+    setup: str
+    # Actions taken before the bots begin.
+    opening: tuple[str, ...]
+    seeds: tuple[int, ...]
+
+
+def deal(
+    game: Game[Any], secret: str, players: int = 2, variant: str = "", with_opening: bool = True
+) -> Deal:
+    rng = Random(int(derive(secret, "deal"), 16))
+    state = start = game.setup(rng, players, variant)
+    opening = []
+    for _ in range(game.opening_length if with_opening else 0):
+        action = rng.choice(state.legal_actions())
+        state = state.apply(action)
+        if state.is_over:
+            break
+        opening.append(str(action))
+    return Deal(game.name, str(start), tuple(opening), seat_seeds(secret, players))
+
+
+def seat_seeds(secret: str, players: int) -> tuple[int, ...]:
+    # 52 bits, which JSON readers in any language keep exactly.
+    return tuple(int(derive(secret, f"seat {seat}")[:13], 16) for seat in range(players))
