@@ -1,4 +1,4 @@
-"""Seeded simulations of the ratings, the comparison and the ladder: `python -m benchmarks.ratings [PART...]`."""
+"""Seeded simulations of ratings, comparisons and the ladder: `python -m benchmarks.ratings [PART...]`."""
 
 import math
 import resource
@@ -6,7 +6,6 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
 from functools import partial
 from itertools import chain, count
 from random import Random
@@ -20,7 +19,8 @@ from tournaments.ratings import ELO_PER_LOGIT, Rating, fit
 from tournaments.results import Result
 
 Schedule = Callable[[Random, Mapping[int, float]], Iterable[Result]]
-PAIRED = {"draws": 0.2, "biased": 0.4}
+DRAWS, BIASED = 0.2, 0.4
+PAIRED = {"draws": DRAWS, "biased": BIASED}
 ANCHOR = games.PARTNER
 
 
@@ -89,7 +89,7 @@ def fitted_span(trials: int) -> float:
 
 def distance_from_choix(bots: int, games_each: int) -> float:
     """The largest difference in Elo. choix knows no draws, so it gets each game as two halves."""
-    import choix  # type: ignore[import-untyped]
+    import choix
 
     rng = Random(5)
     results = list(games.duels(rng, games.field(rng, bots), games_each, **PAIRED))
@@ -141,10 +141,8 @@ def run_ladder(truth: Mapping[int, float], house: int, coop: bool) -> dict[int, 
     results: list[Result] = []
 
     def standing(size: int) -> list[matchmaking.Contender]:
-        blank = matchmaking.Contender(0, None, 0, 0, 0, 0, 0, 0)
         return [
-            replace(
-                blank,
+            matchmaking.Contender(
                 player=bot,
                 owner=None if bot < house else bot // 2,
                 rating=rated.rating,
@@ -152,6 +150,7 @@ def run_ladder(truth: Mapping[int, float], house: int, coop: bool) -> dict[int, 
                 high=rated.high,
                 games=rated.games,
                 fresh_games=rated.games,
+                pending=0,
             )
             for bot, rated in fit(results, range(size), ANCHOR).items()
         ]
@@ -179,9 +178,11 @@ def _report_speed() -> None:
         (game[:4] for game in games.duels(rng, truth, 2000, **PAIRED)), dtype="i8,i8,f8,i8", count=1_000_000
     )
 
+    defaults = tuple(Result._field_defaults.values())
+
     def rows() -> Iterator[Result]:
         for block in np.array_split(stored, 500):
-            yield from (Result(*row) for row in block.tolist())
+            yield from (row + defaults for row in block.tolist())
 
     start = time.process_time()
     total = sum(1 for _ in rows())
@@ -197,11 +198,42 @@ def _report_speed() -> None:
 def _report_coverage() -> None:
     cases: list[tuple[str, Schedule, int, int]] = [
         ("40 bots, 80 games, independent", partial(games.duels, games_each=80), 40, 300),
-        ("40 bots, 80 games, paired", partial(games.duels, games_each=80, **PAIRED), 40, 300),
-        ("40 bots, 400 games, paired", partial(games.duels, games_each=400, **PAIRED), 40, 100),
-        ("40 bots, 80 games, repeated", partial(games.duels, games_each=80, draws=0.2, repeated=1), 40, 300),
-        ("8 bots, one round, paired", partial(games.round_robin, rounds=1, **PAIRED), 8, 600),
-        ("2 bots, 50 pairs, paired", partial(games.round_robin, rounds=50, **PAIRED), 2, 1000),
+        (
+            "40 bots, 80 games, paired",
+            partial(games.duels, games_each=80, draws=DRAWS, biased=BIASED),
+            40,
+            300,
+        ),
+        (
+            "40 bots, 400 games, paired",
+            partial(games.duels, games_each=400, draws=DRAWS, biased=BIASED),
+            40,
+            100,
+        ),
+        (
+            "40 bots, 80 games, repeated",
+            partial(games.duels, games_each=80, draws=DRAWS, repeated=1),
+            40,
+            300,
+        ),
+        (
+            "8 bots, one round, paired",
+            partial(games.round_robin, rounds=1, draws=DRAWS, biased=BIASED),
+            8,
+            600,
+        ),
+        (
+            "8 bots, three rounds, paired",
+            partial(games.round_robin, rounds=3, draws=DRAWS, biased=BIASED),
+            8,
+            600,
+        ),
+        (
+            "2 bots, 50 pairs, paired",
+            partial(games.round_robin, rounds=50, draws=DRAWS, biased=BIASED),
+            2,
+            1000,
+        ),
         ("co-op, 10 bots, 12 deals", partial(games.coop_tournament, deals=12), 10, 600),
         ("co-op, 10 bots, 120 deals", partial(games.coop_tournament, deals=120), 10, 300),
     ]

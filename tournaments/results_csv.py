@@ -36,7 +36,7 @@ class BadResults(ValueError):
 
 
 def csv_lines(header: Sequence[str], rows: Iterable[Iterable[object]]) -> Iterator[str]:
-    """One line for the header and each row. Text that a spreadsheet would run gets an apostrophe before it."""
+    """The header and each row as a line. Text that a spreadsheet would run goes behind an apostrophe."""
     line = io.StringIO()
     writer = csv.writer(line)
     for row in chain([header], rows):

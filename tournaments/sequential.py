@@ -6,8 +6,8 @@ Nothing is assumed about its distribution: each hypothesis takes the likeliest o
 """
 
 import math
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist, fmean
 
@@ -23,7 +23,8 @@ COOP_GAIN = 0.08
 _BOUND = math.log(0.96 / 0.04)
 _INTERVAL_FALL = NormalDist().inv_cdf(0.975) ** 2 / 2
 # A perfect score puts no limit on the difference, so it is cut off here.
-_MAX_ELO = 2000.0
+_MAX_ELO = 4000.0
+_BISECTIONS = 24
 _EVEN = 0.5
 
 
@@ -56,26 +57,30 @@ def compare(samples: Sequence[Sequence[Result]], new: int, coop: bool, cap: int 
 
     Samples after the deciding one are not looked at, so it does not matter how many more have finished.
     """
-    gain = COOP_GAIN / 2 if coop else 1 / (1 + math.exp(-DUEL_GAIN / ELO_PER_LOGIT)) - _EVEN
+    gain = COOP_GAIN / 2 if coop else _expectation(DUEL_GAIN) - _EVEN
     scores: Counter[float] = Counter()
-    llr = 0.0
+    llr = llr_of_worse = 0.0
     for sample in samples[:cap]:
         scores[_coop_score(sample, new) if coop else _duel_score(sample, new)] += 1
-        llr = _misfit(scores, _EVEN) - _misfit(scores, _EVEN + gain)
-        if abs(llr) >= _BOUND:
+        llr = _log_likelihood_ratio(scores, gain)
+        if llr >= _BOUND:
             break
-
-    if llr >= _BOUND:
-        answer = "better"
-    elif llr > -_BOUND:
-        answer = "undecided"
-    # "Worse" needs the same evidence that "better" would with the two bots swapped.
-    elif _misfit(scores, _EVEN) - _misfit(scores, _EVEN - gain) >= _BOUND:
-        answer = "worse"
-    else:
-        answer = "not_better"
+        if llr <= -_BOUND:
+            # "Worse" needs the evidence that "better" would with the bots swapped. If that is near, wait.
+            llr_of_worse = _log_likelihood_ratio(scores, -gain)
+            if not _BOUND / 2 < llr_of_worse < _BOUND:
+                break
 
     used = scores.total()
+    if llr >= _BOUND:
+        answer = "better"
+    elif llr <= -_BOUND and llr_of_worse >= _BOUND:
+        answer = "worse"
+    elif llr <= -_BOUND and (llr_of_worse <= _BOUND / 2 or used >= cap):
+        answer = "not_better"
+    else:
+        answer = "undecided"
+
     finished = answer != "undecided" or used >= cap
     elo, low, high = _difference(scores, samples[:used], coop)
     return Verdict(
@@ -85,7 +90,7 @@ def compare(samples: Sequence[Sequence[Result]], new: int, coop: bool, cap: int 
         llr=llr,
         lower=-_BOUND,
         upper=_BOUND,
-        progress=1.0 if finished else max(abs(llr) / _BOUND, used / cap),
+        progress=1.0 if finished else min(0.99, max(abs(llr) / _BOUND, used / cap)),
         elo=elo,
         low=low,
         high=high,
@@ -94,7 +99,7 @@ def compare(samples: Sequence[Sequence[Result]], new: int, coop: bool, cap: int 
 
 
 def series(results: Sequence[Result], players: tuple[int, int], target: int, cap: int) -> SeriesScore:
-    """The winner of each game takes its margin, and the first to `target` wins. At `cap` games no one does."""
+    """Each game's winner takes its margin, and the first to `target` wins. At `cap` games no one does."""
     totals = [0, 0]
     for played, game in enumerate(results[:cap], start=1):
         if game.points == _EVEN:
@@ -121,6 +126,11 @@ def _coop_score(sample: Sequence[Result], new: int) -> float:
     return _EVEN + (sum(ours) / len(ours) - sum(theirs) / len(theirs)) / 2
 
 
+def _log_likelihood_ratio(scores: Mapping[float, int], gain: float) -> float:
+    """The evidence that the mean score is `gain` above even, and not even."""
+    return _misfit(scores, _EVEN) - _misfit(scores, _EVEN + gain)
+
+
 def _misfit(scores: Mapping[float, int], mean: float) -> float:
     """The log-likelihood lost by the best distribution on [0, 1] that has this mean.
 
@@ -145,14 +155,6 @@ def _misfit(scores: Mapping[float, int], mean: float) -> float:
     return sum(count * math.log1p(tilt * gap) for gap, count in gaps)
 
 
-def _interval_end(scores: Mapping[float, int], inside: float, outside: float) -> float:
-    """The last mean, on the way from `inside` to `outside`, that the scores allow at the 95% level."""
-    while abs(outside - inside) > 1e-6:
-        middle = (inside + outside) / 2
-        inside, outside = (middle, outside) if _misfit(scores, middle) < _INTERVAL_FALL else (inside, middle)
-    return inside
-
-
 def _difference(
     scores: Counter[float], samples: Sequence[Sequence[Result]], coop: bool
 ) -> tuple[float, float, float]:
@@ -161,25 +163,52 @@ def _difference(
         return 0.0, -_MAX_ELO, _MAX_ELO
     games = [game for sample in samples for game in sample]
     mean = fmean(scores.elements())
-    ends = _interval_end(scores, mean, 0), _interval_end(scores, mean, 1)
+    expected_score = _coop_expectation(games) if coop else _expectation
+
+    def elo_of(score: float) -> float:
+        if score in (0, _EVEN, 1):
+            return 2 * (score - _EVEN) * _MAX_ELO
+        return round(_last(lambda elo: expected_score(elo) <= score, -_MAX_ELO, _MAX_ELO), 1)
+
+    low, high = (_last(lambda score: _misfit(scores, score) < _INTERVAL_FALL, mean, end) for end in (0, 1))
     # One imagined draw keeps the estimate of a perfect score finite.
-    kept = len(games) / (len(games) + 1)
-    leads = [(mean - _EVEN) * kept, *(end - _EVEN for end in ends)]
-    if coop:
-        rate = _EVEN + (fmean(game.points for game in games) - _EVEN) * kept
+    estimate = (mean * len(games) + _EVEN) / (len(games) + 1)
+    return elo_of(estimate), elo_of(low), elo_of(high)
+
+
+def _expectation(elo: float) -> float:
+    return 1 / (1 + math.exp(-elo / ELO_PER_LOGIT))
+
+
+def _coop_expectation(games: Sequence[Result]) -> Callable[[float], float]:
+    """The mean score of a deal, for a difference in rating, at tables as hard as these proved to be."""
+    outcomes: defaultdict[tuple[Lineup, int, str], list[float]] = defaultdict(list)
+    for game in games:
+        outcomes[game.lineup, game.players, game.variant].append(game.points)
+    tables = []
+    for (lineup, seats, _), points in outcomes.items():
+        odds = (sum(points) + _EVEN) / (len(points) - sum(points) + _EVEN)
         # A team is rated at the mean of its seats, so beside the partner only part of a difference shows.
-        seats = fmean(1 / game.players if game.lineup == Lineup.PARTNER else 1 for game in games)
-        elos = [_elo_between(rate + lead, rate - lead) / seats for lead in leads]
-    else:
-        elos = [_elo_between(_EVEN + lead, _EVEN) for lead in leads]
-    elo, low, high = (max(-_MAX_ELO, min(_MAX_ELO, elo)) for elo in elos)
-    return elo, low, high
+        shown = 1 / seats if lineup == Lineup.PARTNER else 1
+        tables.append((len(points) / len(games), ELO_PER_LOGIT * math.log(odds), shown))
+
+    def expected_score(elo: float) -> float:
+        return _EVEN + sum(
+            weight * (_expectation(ease + shown * elo / 2) - _expectation(ease - shown * elo / 2)) / 2
+            for weight, ease, shown in tables
+        )
+
+    return expected_score
 
 
-def _elo_between(rate: float, other: float) -> float:
-    if min(rate, other) <= 0 or max(rate, other) >= 1:
-        return math.copysign(math.inf, rate - other)
-    return ELO_PER_LOGIT * math.log(rate * (1 - other) / (other * (1 - rate)))
+def _last(holds: Callable[[float], bool], start: float, end: float) -> float:
+    """The last value, on the way from `start` to `end`, of which something holds."""
+    if start == end:
+        return end
+    for _ in range(_BISECTIONS):
+        middle = (start + end) / 2
+        start, end = (middle, end) if holds(middle) else (start, middle)
+    return start
 
 
 def _headline(answer: str, finished: bool, coop: bool) -> str:

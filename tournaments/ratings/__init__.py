@@ -79,8 +79,8 @@ def _group_means(groups: Ints, averaged: np.ndarray) -> Floats:
 
 
 def _main_group(games: Games, averaged: np.ndarray) -> np.ndarray:
-    """Who is in the group with most players, among those that have played at all."""
+    """The group with most players. One player is no group: it has nobody to be measured against."""
     groups = games.groups[: len(games.players)]
-    sizes = np.bincount(groups, averaged & (games.played > 0))
-    members: np.ndarray = (groups == sizes.argmax()) & (sizes.max() > 0)
+    sizes = np.bincount(groups, averaged)
+    members: np.ndarray = (groups == sizes.argmax()) & (sizes.max() > 1)
     return members

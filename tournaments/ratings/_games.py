@@ -1,9 +1,10 @@
 """Results, counted into sorted arrays. Counting is exact, so nothing after it can depend on their order."""
 
-from array import array
+import struct
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,7 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
 _NO_DECK = 0
+_ROW = np.dtype([("first", "i8"), ("second", "i8"), ("points", "f8"), ("deal", "i8"), ("deck", "i8")])
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Games:
     players: Ints
     played: Ints
     size: int
-    # Three rows, and a column for each matchup.
+    # A column for each matchup, and a row for each role. Where there are only duels, the deck's is left off.
     sides: Ints
     weights: Floats
     # An entry for each cell.
@@ -54,7 +56,7 @@ class Games:
     def groups(self) -> Ints:
         """For each side, the lowest side that a chain of games joins it to."""
         met = np.zeros((self.size, self.size), dtype=bool)
-        met[self.sides[0], self.sides[1]] = met[self.sides[0], self.sides[2]] = True
+        met[self.sides[0], self.sides[1:]] = True
         met |= met.T
         groups = np.full(self.size, -1)
         for start in range(self.size):
@@ -79,7 +81,7 @@ class Games:
         """The sum of value * outer(x, x) over matchups."""
         scaled = self.weights * per_matchup
         half = np.diag(add_up(self.sides, scaled * self.weights, self.size) / 2)
-        for one, other in ((0, 1), (0, 2), (1, 2)):
+        for one, other in combinations(range(len(self.sides)), 2):
             places = self.sides[one] * self.size + self.sides[other]
             half += add_up(places, scaled[one] * self.weights[other], half.size).reshape(half.shape)
         return half + half.T
@@ -92,7 +94,7 @@ def add_up(places: Ints, values: Floats, length: int) -> Floats:
 def tally(results: Iterable[Result], also: Sequence[int]) -> Games:
     """Count the rated games. The players in `also` get a place even if they have none."""
     rows, decks, unrated = _read(results)
-    first, second, half_points, deal, deck = rows.T
+    first, second, points, deal, deck = (rows[name] for name in _ROW.names or ())
     players = np.unique(np.concatenate([first, second, np.array([*also, *unrated], dtype=np.int64)]))
     count = len(players)
     first, second = np.searchsorted(players, first), np.searchsorted(players, second)
@@ -102,7 +104,7 @@ def tally(results: Iterable[Result], also: Sequence[int]) -> Games:
     # Both colours of a duel are one matchup, seen from the lower player's side.
     turned = duel & (first > second)
     first, second = np.where(turned, second, first), np.where(turned, first, second)
-    points = np.where(turned, 2 - half_points, half_points) / 2
+    points = np.where(turned, 1 - points, points)
 
     ordered = sorted(decks)
     sorted_deck = np.array([_NO_DECK, *(ordered.index(key) + 1 for key in decks)])[deck]
@@ -113,12 +115,13 @@ def tally(results: Iterable[Result], also: Sequence[int]) -> Games:
     deck, first, second = matchups // count**2, matchups // count % count, matchups % count
     coop = deck != _NO_DECK
     share = 1 / np.array([1, *(seats for seats, _ in ordered)])[deck]
+    roles = 3 if decks else 2
     return Games(
         players=players,
         played=played,
         size=count + len(decks),
-        sides=np.stack([first, second, np.where(coop, count + deck - 1, first)]),
-        weights=np.stack([share, np.where(coop, 1 - share, -1.0), np.where(coop, -1.0, 0.0)]),
+        sides=np.stack([first, second, np.where(coop, count + deck - 1, first)][:roles]),
+        weights=np.stack([share, np.where(coop, 1 - share, -1.0), np.where(coop, -1.0, 0.0)][:roles]),
         cell_matchup=cells % len(matchups),
         cell_deal=cells // len(matchups),
         cell_games=np.bincount(cell).astype(np.float64),
@@ -126,9 +129,9 @@ def tally(results: Iterable[Result], also: Sequence[int]) -> Games:
     )
 
 
-def _read(results: Iterable[Result]) -> tuple[Ints, dict[tuple[int, str], int], set[int]]:
+def _read(results: Iterable[Result]) -> tuple[NDArray[np.void], dict[tuple[int, str], int], set[int]]:
     """Rows of five numbers, the number given to each deck, and the players of games that are not rated."""
-    rows = array("q")
+    rows, pack = bytearray(), struct.Struct("qqdqq").pack
     decks: dict[tuple[int, str], int] = {}
     unrated: set[int] = set()
     duel, cross = Lineup.DUEL, Lineup.CROSS
@@ -140,5 +143,5 @@ def _read(results: Iterable[Result]) -> tuple[Ints, dict[tuple[int, str], int], 
             continue
         else:
             deck = decks.setdefault((seats, variant), len(decks) + 1)
-        rows.fromlist([first, second, int(2 * points), deal, deck])
-    return np.frombuffer(rows, dtype=np.int64).reshape(-1, 5), decks, unrated
+        rows += pack(first, second, points, deal, deck)
+    return np.frombuffer(rows, dtype=_ROW), decks, unrated

@@ -10,7 +10,8 @@ _SETTLED = 1e-7
 
 
 def win_chance(log_odds: Floats) -> Floats:
-    return (1 + np.tanh(log_odds / 2)) / 2
+    chance: Floats = (1 + np.tanh(log_odds / 2)) / 2
+    return chance
 
 
 def curvature(games: Games, chances: Floats, precision: float) -> Floats:

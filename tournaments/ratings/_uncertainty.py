@@ -5,6 +5,7 @@ interval of no width. Here each cell's own residual is trusted only as far as th
 that cell. The rest of its variance comes from the model.
 """
 
+from itertools import combinations_with_replacement
 from statistics import NormalDist
 
 import numpy as np
@@ -16,7 +17,9 @@ _Z = NormalDist().inv_cdf(0.975)
 # The model's variance weighs as much as this many observed deals.
 _MODEL_DEALS = 6
 # The field's scatter starts from the worst case, with the weight of this much variance (in points squared).
-_CAUTION = 2.0
+_CAUTION = 1.0
+# Nor does it fall below this share of the worst case: a run of draws does not prove that all games are drawn.
+_LEAST_SCATTER = 0.25
 # Deals with more sides than this are multiplied out as dense blocks, which is then quicker.
 _FEW_SIDES = 8
 _BLOCK_DEALS = 2048
@@ -70,13 +73,14 @@ class Uncertainty:
         residual = games.cell_points - games.cell_games * chance
         # The most that a cell can vary: no draws, and all its games copies of one.
         worst = games.cell_games**2 * chance * (1 - chance)
-        # The cell's leverage, taken as if the game were even so that lopsided scores count as little evidence.
+        # The cell's leverage, as if the game were even, so that lopsided scores count as little evidence.
         reliance = games.cell_games * self._log_odds_variance()[matchup] / 4
         reliance = np.maximum(reliance, 1 / deals_played[sides[:2]].min(axis=0)).clip(max=1)
 
         free = 1 - reliance
-        typical = (free @ residual**2 + _CAUTION) / (free**2 @ worst + _CAUTION)
-        modelled = worst * (typical + (1 - typical) * reliance**2)
+        typical = max(_LEAST_SCATTER, (free @ residual**2 + _CAUTION) / (free**2 @ worst + _CAUTION))
+        # A cell that decides a rating almost alone is taken at its worst, whatever the field is like.
+        modelled = worst * (typical + (1 - typical) * reliance**4)
         # A fitted residual has lost the share `reliance` of its variance, so the two weights add up to one.
         trust = 1 / (1 + (_MODEL_DEALS - 1) * reliance)
         surprises = add_up(entry, games.weights[:, matchup] * (residual * np.sqrt(trust)), len(entries))
@@ -89,10 +93,9 @@ class Uncertainty:
     def _log_odds_variance(self) -> Floats:
         sides, weights = self._games.sides, self._games.weights
         variance = np.zeros(sides.shape[1])
-        for one in range(3):
-            for other in range(one, 3):
-                term = weights[one] * weights[other] * self._inverse[sides[one], sides[other]]
-                variance += term if one == other else 2 * term
+        for one, other in combinations_with_replacement(range(len(sides)), 2):
+            term = weights[one] * weights[other] * self._inverse[sides[one], sides[other]]
+            variance += term if one == other else 2 * term
         return variance
 
     def _skew(self) -> tuple[Floats, list[Floats]]:

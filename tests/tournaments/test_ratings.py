@@ -1,0 +1,130 @@
+import math
+from random import Random
+
+import pytest
+
+from benchmarks import simulated_games as games
+from tournaments.ratings import Rating, fit
+from tournaments.results import Lineup, Result
+
+
+def pairs(first, second, points, start=0):
+    return [Result(first, second, score, start + game // 2) for game, score in enumerate(points)]
+
+
+def width(rating):
+    return rating.high - rating.low
+
+
+def test_any_order_of_the_same_results_gives_exactly_the_same_ratings():
+    rng = Random(0)
+    truth = games.field(rng, 12)
+    results = [*games.duels(rng, truth, 20, draws=0.3), *games.coop_tournament(rng, truth, 12)]
+    expected = fit(results, anchor=3)
+    for _ in range(5):
+        rng.shuffle(results)
+        assert fit(results, anchor=3) == expected
+
+
+def test_a_generator_of_plain_tuples_with_large_ids_is_read_like_results():
+    results = pairs(2**62, 7, [1, 0, 1, 0.5], start=2**63 - 2)
+    rows = ((*game[:4], "duel", *game[5:]) for game in results)
+    assert fit(rows) == fit(results)
+
+
+def test_ten_to_one_is_400_points_and_a_draw_is_half_a_win():
+    ratings = fit(pairs(1, 2, ([1] * 9 + [0.5] * 2) * 100), anchor=2)
+    assert ratings[1].rating == pytest.approx(1900, abs=1)
+    assert ratings[2] == Rating(1500, 1500, 1500, games=1100, linked=True)
+
+
+def test_no_games_give_1500_and_a_very_wide_interval():
+    assert fit([]) == {}
+    for rating in fit([], [4, 9]).values():
+        assert (rating.rating, rating.games, rating.linked) == (1500, 0, False)
+        assert 2000 < width(rating) < 4000
+
+
+@pytest.mark.parametrize("points", [[1], [0], [0.5], [1, 1], [1, 0], [0.5, 0.5]])
+def test_one_game_or_pair_proves_nothing(points):
+    rating = fit(pairs(1, 2, points), anchor=2)[1]
+    assert -2000 < rating.low < 1300 < 1700 < rating.high < 5000
+
+
+def test_a_perfect_score_is_finite_and_is_known_better_from_below():
+    rating = fit(pairs(1, 2, [1] * 40), anchor=2)[1]
+    assert 1700 < rating.low < rating.rating < rating.high < 5000
+    assert rating.high - rating.rating > 2 * (rating.rating - rating.low)
+
+
+def test_nothing_but_draws_leaves_some_doubt():
+    assert width(fit(pairs(1, 2, [0.5] * 200), anchor=2)[1]) > 10
+
+
+def test_repeating_one_deal_adds_no_certainty():
+    repeated = [Result(1, 2, points, deal=0) for points in [1, 0] * 100]
+    assert width(fit(repeated, anchor=2)[1]) > 1000
+
+
+def test_pairs_that_go_to_one_player_tell_less_than_as_many_separate_games():
+    paired = pairs(1, 2, [1, 1, 0, 0] * 100)
+    separate = [game._replace(deal=deal) for deal, game in enumerate(paired)]
+    assert width(fit(paired)[1]) / width(fit(separate)[1]) == pytest.approx(math.sqrt(2), rel=0.03)
+
+
+@pytest.mark.parametrize("anchor", [None, 1])
+def test_a_group_that_never_met_the_rest_is_marked_and_changes_nothing_for_them(anchor):
+    scores = [1, 1, 1, 0] * 20
+    main = pairs(1, 2, scores) + pairs(2, 3, scores, start=100)
+    ratings = fit(main + pairs(8, 9, scores, start=200), anchor=anchor)
+    assert [player for player, rating in ratings.items() if not rating.linked] == [8, 9]
+    assert ratings[8].rating > 1500 > ratings[9].rating
+    assert width(ratings[8]) > 3000
+    assert ratings[3].rating == pytest.approx(fit(main, anchor=anchor)[3].rating)
+    assert width(ratings[3]) < 300
+
+
+def test_a_group_is_only_as_well_placed_as_its_one_link_to_the_anchor():
+    ratings = fit(pairs(1, 2, [1, 0]) + pairs(2, 3, [1, 1, 0, 0] * 200, start=1), anchor=1)
+    assert ratings[3].linked
+    assert width(ratings[3]) > 1000
+
+
+def test_a_partner_who_is_not_listed_is_rated_but_not_averaged():
+    rng = Random(0)
+    truth = {games.PARTNER: 1900, 1: 1400, 2: 1500}
+    results = [game for deal in range(90) for game in games.coop_deal(rng, truth, [1, 2], 2 + deal % 3)]
+    ratings = fit(results, [1, 2])
+    assert ratings[1].rating + ratings[2].rating == pytest.approx(3000)
+    assert ratings[games.PARTNER].low > 1600
+    assert [rating.games for rating in ratings.values()] == [0, 180, 180]
+
+
+def test_each_variant_has_a_deck_of_its_own():
+    def self_play(player, variant, wins):
+        return [
+            Result(player, player, float(deal < wins), deal, Lineup.SELF, 2, variant) for deal in range(100)
+        ]
+
+    ratings = fit(self_play(1, "", 80) + self_play(1, "hard", 20) + self_play(2, "hard", 20), anchor=1)
+    assert ratings[2].rating == pytest.approx(1500, abs=3)
+
+
+def test_cross_play_and_duels_against_oneself_are_not_rated():
+    assert fit([Result(1, 2, 1, 0, Lineup.CROSS), Result(3, 3, 1, 1)]) == fit([], [1, 2, 3])
+
+
+@pytest.mark.parametrize("prior_sd", [0, -1, math.inf, math.nan])
+def test_a_prior_without_a_width_is_refused(prior_sd):
+    with pytest.raises(ValueError, match="prior_sd"):
+        fit([], prior_sd=prior_sd)
+
+
+@pytest.mark.parametrize("prior_sd", [800, 1e6])
+def test_any_handful_of_games_gives_finite_intervals_round_the_ratings(prior_sd):
+    rng = Random(0)
+    for _ in range(100):
+        truth = games.field(rng, 6, spread=900)
+        results = [*games.duels(rng, truth, 4), *games.coop_tournament(rng, truth, 3)]
+        for rating in fit(rng.sample(results, rng.randint(1, 20)), truth, prior_sd=prior_sd).values():
+            assert -math.inf < rating.low < rating.rating < rating.high < math.inf

@@ -1,0 +1,98 @@
+import pytest
+
+from tournaments.results import Result
+from tournaments.results_csv import BadResults, csv_lines, read_results
+
+EXPORT = (
+    "white,brown,result,pair,match\n"
+    "zoé/My bot v2,house:greedy,1-0,77,1\n"
+    "house:greedy,zoé/My bot v2,1/2-1/2,77,2\n"
+    "house:greedy,bo/b v1,0-1,78,3\n"
+)
+READ = (
+    ["zoé/My bot v2", "house:greedy", "bo/b v1"],
+    [Result(0, 1, 1, 0), Result(1, 0, 0.5, 0), Result(1, 2, 0, 1)],
+)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_encodings_and_delimiters_are_recognised(encoding, delimiter):
+    assert read_results(EXPORT.replace(",", delimiter).encode(encoding)) == READ
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        EXPORT.replace("\n", "\r\n"),
+        EXPORT.replace("\n", "\r"),
+        EXPORT.replace("\n", "\n,,,,\n\n"),
+        EXPORT.replace(",", " , "),
+        EXPORT.replace("white,brown,result,pair", "White,BROWN,Result,Pair"),
+        EXPORT.replace("1/2-1/2", "½-½").replace("1-0", "1 \N{EN DASH} 0").replace("0-1", "'0-1"),
+        EXPORT.replace("1/2-1/2", '"0,5-0,5"'),
+        EXPORT.replace("é", "e\N{COMBINING ACUTE ACCENT}", 1),
+        EXPORT + "\ufeffwhite,brown,result,pair,match\n",
+        "Results; white, brown and more\n\n" + EXPORT,
+        "sep=~\n" + EXPORT.replace(",", "~"),
+    ],
+)
+def test_what_a_spreadsheet_does_to_the_file_changes_nothing(text):
+    assert read_results(text.encode()) == READ
+
+
+def test_columns_may_come_in_any_order_and_without_pairs_games_stand_alone():
+    assert read_results(b"result,brown,white\n1-0,b,a\n0-1,b,a\n") == (
+        ["a", "b"],
+        [Result(0, 1, 1, 0), Result(0, 1, 0, 1)],
+    )
+
+
+def test_a_pair_joins_only_games_of_the_same_two_bots():
+    _, results = read_results(
+        b"white,brown,result,pair\na,b,1-0,1\nb,a,1-0,1\na,c,1-0,1\na,b,1-0,\na,b,1-0\n"
+    )
+    assert [game.deal for game in results] == [0, 0, 1, 2, 3]
+
+
+def test_a_header_alone_is_no_games():
+    assert read_results(b"white,brown,result\n") == ([], [])
+
+
+@pytest.mark.parametrize("date", ["Jan-00", "01-Jan", "1/1/2000", "2000-01-01 00:00:00", "01. Feb", "36526"])
+def test_a_result_turned_into_a_date_is_refused_with_its_row(date):
+    with pytest.raises(BadResults, match=r"Row 5: .* is a date.*as text"):
+        read_results(f"Title\n\nwhite,brown,result\na,b,1-0\na,b,{date}\n".encode())
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b"", "No row names the columns"),
+        (b"white,black,result\na,b,1-0", "Row 1 lacks 'brown'"),
+        (b"white,brown,result,Result\n", "two columns called 'result'"),
+        (b"white,brown,result\na,b,draw", "Row 2: 'draw' is not a result"),
+        (b"white,brown,result\na,b,1-1", "Row 2: '1-1' is not a result"),
+        (b"white,brown,result\na,,1-0", "Row 2 has nothing under 'brown'"),
+        (b"white,brown,result\na,b", "Row 2 has nothing under 'result'"),
+        (b"white,brown,result\na,a,1-0", "Row 2 has 'a' on both sides"),
+        (b'white,brown,result\n"a,b,1-0\nb,a,1-0', "Row 2 is not valid CSV"),
+        (b"white,brown,result,pair\na,b,1-0,4.61169E+18", "Row 2: a spreadsheet has rounded the pair"),
+        (b"PK\x03\x04", "Save the sheet as CSV"),
+        (b"\x81\x8d", "not text"),
+    ],
+)
+def test_a_file_that_cannot_be_read_says_why(data, message):
+    with pytest.raises(BadResults, match=message):
+        read_results(data)
+
+
+def test_text_cannot_become_a_formula_and_numbers_stay_numbers():
+    lines = csv_lines(["name", "margin"], [["=1+1", -3], [" @x", None], ["\tx", 1.5], ["a-b", 0]])
+    assert list(lines) == ["name,margin\r\n", "'=1+1,-3\r\n", "' @x,\r\n", "'\tx,1.5\r\n", "a-b,0\r\n"]
+
+
+@pytest.mark.parametrize("name", ["=SUM(A1)", "+a", "-a", "@a", "'=a", "'a", 'a,"b";c', "a\nb", "007"])
+def test_a_name_survives_export_and_reading(name):
+    text = "".join(csv_lines(["white", "brown", "result"], [[name, "other", "1-0"]]))
+    assert read_results(text.encode())[0] == [name, "other"]
