@@ -28,7 +28,6 @@ _DATE = re.compile(
     """,
     re.VERBOSE,
 )
-_ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?e\+\d+", re.IGNORECASE)
 
 
 class BadResults(ValueError):
@@ -73,12 +72,9 @@ def read_results(data: bytes) -> tuple[list[str], list[Result]]:
                 f"Row {number} has {white!r} on both sides. Give the two bots different names, "
                 "or delete the row."
             )
-        if pair and _ROUNDED_NUMBER.fullmatch(pair[0]):
-            raise BadResults(
-                f"Row {number}: a spreadsheet has rounded the pair to {pair[0]!r}, so pairs cannot be told "
-                "apart. Use the original file, or import it with the 'pair' column as text."
-            )
-        deal = (pair[0], min(first, second), max(first, second)) if any(pair) else number
+        # Spreadsheets round long numbers. With the two bots in the key, such pairs still stay apart.
+        label = unicodedata.normalize("NFKC", pair[0]) if pair else ""
+        deal = (label, min(first, second), max(first, second)) if label else number
         results.append(Result(first, second, points, deals.setdefault(deal, len(deals))))
     return list(players), results
 
@@ -96,8 +92,8 @@ def _decode(data: bytes) -> str:
         encodings = ["utf-8", "cp1252"]
     for encoding in encodings:
         try:
-            # Files joined end to end have a byte order mark each, and DOS tools end one with Ctrl-Z.
-            return data.decode(encoding).replace("\ufeff", "").rstrip("\x1a")
+            # Joined files have a byte order mark each, and old tools pad with NUL or end with Ctrl-Z.
+            return data.decode(encoding).replace("\ufeff", "").replace("\0", "").rstrip("\x1a")
         except UnicodeDecodeError:
             continue
     raise BadResults("The file is not text in UTF-8, UTF-16 or Windows-1252. Save it as 'CSV UTF-8'.")

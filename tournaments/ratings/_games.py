@@ -95,9 +95,9 @@ def tally(results: Iterable[Result], also: Sequence[int]) -> Games:
     """Count the rated games. The players in `also` get a place even if they have none."""
     rows, decks, unrated = _read(results)
     first, second, points, deal, deck = (rows[name] for name in _ROW.names or ())
-    players = np.unique(np.concatenate([first, second, np.array([*also, *unrated], dtype=np.int64)]))
+    players, places = _number(np.concatenate([first, second, np.array([*also, *unrated], dtype=np.int64)]))
     count = len(players)
-    first, second = np.searchsorted(players, first), np.searchsorted(players, second)
+    first, second = places[: len(rows)], places[len(rows) : 2 * len(rows)]
     duel = deck == _NO_DECK
     played = np.bincount(first, minlength=count) + np.bincount(second[duel], minlength=count)
 
@@ -108,9 +108,9 @@ def tally(results: Iterable[Result], also: Sequence[int]) -> Games:
 
     ordered = sorted(decks)
     sorted_deck = np.array([_NO_DECK, *(ordered.index(key) + 1 for key in decks)])[deck]
-    matchups, matchup = np.unique((sorted_deck * count + first) * count + second, return_inverse=True)
-    deal = np.unique(deal, return_inverse=True)[1]
-    cells, cell = np.unique(deal * len(matchups) + matchup, return_inverse=True)
+    matchups, matchup = _number((sorted_deck * count + first) * count + second)
+    deal = _number(deal)[1]
+    cells, cell = _number(deal * len(matchups) + matchup)
 
     deck, first, second = matchups // count**2, matchups // count % count, matchups % count
     coop = deck != _NO_DECK
@@ -127,6 +127,16 @@ def tally(results: Iterable[Result], also: Sequence[int]) -> Games:
         cell_games=np.bincount(cell).astype(np.float64),
         cell_points=add_up(cell, points, len(cells)),
     )
+
+
+def _number(keys: Ints) -> tuple[Ints, Ints]:
+    """The distinct keys in order, and the place of each key among them."""
+    if not keys.size or keys.min() < 0 or keys.max() > 4 * keys.size:
+        return np.unique(keys, return_inverse=True)
+    # Small keys need no sort.
+    present = np.zeros(keys.max() + 1, dtype=bool)
+    present[keys] = True
+    return np.flatnonzero(present), (np.cumsum(present) - 1)[keys]
 
 
 def _read(results: Iterable[Result]) -> tuple[NDArray[np.void], dict[tuple[int, str], int], set[int]]:
