@@ -1,6 +1,6 @@
 """The rules of Run."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from engines._tokens import match_loosely
 from engines.run import notation, refusals
@@ -186,7 +186,7 @@ class Run:
         """The legal action with this text, letter case and spacing aside, or `IllegalAction`."""
         legal = self.legal_actions()
         if isinstance(text, str) and text in legal:
-            return legal[legal.index(text)]
+            return legal[legal.index(cast(Action, text))]
         return match_loosely(text, legal, lambda words: refusals.explain(self, words))
 
     def apply(self, action: str) -> "Run":

@@ -1,0 +1,113 @@
+"""One turn-by-turn environment, for any game that has an encoding."""
+
+from random import Random
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv
+from pettingzoo.utils.wrappers import OrderEnforcingWrapper
+
+from engines import multistacks, run
+from engines.multistacks import encoding as multistacks_encoding
+from engines.protocol import DuelOutcome, Game, IllegalAction
+from engines.run import encoding as run_encoding
+
+_RENDER_MODES = ["ansi", "human"]
+
+
+def run_env(render_mode: str | None = None) -> Any:
+    """At the end the winner gets 1 and the loser -1; a draw gives 0."""
+    return OrderEnforcingWrapper(_Environment(run.GAME, run_encoding, 2, "", render_mode))
+
+
+def multistacks_env(players: int = 2, hard: bool = False, render_mode: str | None = None) -> Any:
+    """At the end every seat gets 1 for a win, or -1 for a loss."""
+    variant = "hard" if hard else ""
+    return OrderEnforcingWrapper(
+        _Environment(multistacks.GAME, multistacks_encoding, players, variant, render_mode)
+    )
+
+
+class _Environment(AECEnv):  # type: ignore[misc]
+    def __init__(
+        self, game: Game[Any], encoding: ModuleType, players: int, variant: str, render_mode: str | None
+    ) -> None:
+        super().__init__()
+        if render_mode is not None and render_mode not in _RENDER_MODES:
+            raise ValueError(f"{render_mode!r} is not a render mode. They are: {', '.join(_RENDER_MODES)}.")
+        self.metadata = {"name": f"{game.name}_v0", "render_modes": _RENDER_MODES, "is_parallelizable": False}
+        self.render_mode = render_mode
+        self.possible_agents = [f"player_{seat}" for seat in range(players)]
+        self._game, self._encoding, self._variant = game, encoding, variant
+        self._rng = Random()
+        self._state = game.setup(self._rng, players, variant)
+        shape, actions = encoding.observe(self._state).shape, len(encoding.ACTIONS)
+        self.action_spaces = {agent: spaces.Discrete(actions) for agent in self.possible_agents}
+        self.observation_spaces = {
+            agent: spaces.Dict(
+                observation=spaces.Box(0, 1, shape, np.float32),
+                action_mask=spaces.Box(0, 1, (actions,), np.int8),
+            )
+            for agent in self.possible_agents
+        }
+
+    @property
+    def position(self) -> Any:
+        """What a bot's `choose` would be given now."""
+        return self._game.view(self._state)
+
+    def observation_space(self, agent: str) -> Any:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> Any:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        if seed is not None:
+            self._rng = Random(int(seed))
+        self._state = self._game.setup(self._rng, len(self.possible_agents), self._variant)
+        self.agents = list(self.possible_agents)
+        self.agent_selection = self.agents[self._state.player]
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+
+    def observe(self, agent: str) -> dict[str, Any]:
+        seat = self.possible_agents.index(agent)
+        mask = self._encoding.legal_mask(self._state) & (seat == self._state.player)
+        return {"observation": self._encoding.observe(self._state, seat), "action_mask": mask.astype(np.int8)}
+
+    def step(self, action: int | None) -> None:
+        if self._state.is_over:
+            self._was_dead_step(action)
+            return
+        texts = self._encoding.ACTIONS
+        if action is None or not 0 <= action < len(texts):
+            raise IllegalAction(f"{action} is not an action number: they run from 0 to {len(texts) - 1}.")
+        self._state = self._state.apply(texts[action])
+        self.agent_selection = self.possible_agents[self._state.player]
+        if self._state.is_over:
+            self.rewards = {agent: self._reward(seat) for seat, agent in enumerate(self.agents)}
+            self.terminations = dict.fromkeys(self.agents, True)
+            self._accumulate_rewards()
+        if self.render_mode == "human":
+            self.render()
+
+    def _reward(self, seat: int) -> float:
+        outcome = self._game.outcome(self._state)
+        if not isinstance(outcome, DuelOutcome):
+            return 1.0 if outcome.won else -1.0
+        return {seat: 1.0, None: 0.0}.get(outcome.winner, -1.0)
+
+    def render(self) -> str | None:
+        if self.render_mode != "human":
+            return str(self.position)
+        print(self.position)
+        return None
+
+    def close(self) -> None:
+        """There is nothing to release, but PettingZoo asks for this beside `render`."""
