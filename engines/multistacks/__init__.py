@@ -3,8 +3,21 @@
 from engines.multistacks.actions import Action
 from engines.multistacks.cards import CARDS, HAND_LIMIT, ROLES, Card, cards_of, fits
 from engines.multistacks.game import MultiStacksGame as _MultiStacksGame
+from engines.multistacks.solver import Solution, solve
 from engines.multistacks.state import MultiStacks
 
 GAME = _MultiStacksGame()
 
-__all__ = ["CARDS", "GAME", "HAND_LIMIT", "ROLES", "Action", "Card", "MultiStacks", "cards_of", "fits"]
+__all__ = [
+    "CARDS",
+    "GAME",
+    "HAND_LIMIT",
+    "ROLES",
+    "Action",
+    "Card",
+    "MultiStacks",
+    "Solution",
+    "cards_of",
+    "fits",
+    "solve",
+]

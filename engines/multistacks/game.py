@@ -1,8 +1,10 @@
 """What the arena needs to know about Multi-Stacks."""
 
+from collections.abc import Sequence
 from random import Random
 from typing import Any
 
+from engines.multistacks import _postmortem
 from engines.multistacks.cards import CARDS, DEALT, HAND_LIMIT, TABLE_SIZES, roles_in_use
 from engines.multistacks.state import MultiStacks
 from engines.protocol import CoopOutcome, Format, Game
@@ -60,3 +62,6 @@ class MultiStacksGame(Game[MultiStacks]):
         played = 1 - (state.cards_left + state.pile_size) / (len(CARDS) - 1)
         crowding = max(0, state.cards_left / state.players - DEALT) / (HAND_LIMIT - DEALT)
         return 0.8 * played - 0.3 * crowding - 0.6 * len(state.stuck) / state.players
+
+    def winnable(self, states: Sequence[MultiStacks]) -> list[bool | None]:
+        return _postmortem.winnable(states)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from random import Random
-from typing import Any
+from typing import Any, cast
 
 from engines._tokens import match_loosely
 from engines.multistacks import notation, refusals
@@ -207,7 +207,7 @@ class MultiStacks:
         """The legal action with this text, letter case and spacing aside, or `IllegalAction`."""
         legal = self.legal_actions()
         if isinstance(text, str) and text in legal:
-            return legal[legal.index(text)]
+            return legal[legal.index(cast(Action, text))]
         return match_loosely(text, legal, lambda words: refusals.explain(self, words))
 
     def apply(self, action: str) -> "MultiStacks":

@@ -3,7 +3,7 @@ from engines.run import ROWS, Action, Run
 
 from ._search import Search
 
-NODES = 1000
+NODES = 700
 FAR_HALF = (ROWS[5] | ROWS[6] | ROWS[7], ROWS[3] | ROWS[2] | ROWS[1])
 
 

@@ -3,7 +3,7 @@ from engines.run import Action, Run, around
 
 from ._search import Search
 
-NODES = 1200
+NODES = 1000
 
 SCORED = 100
 COW = 55

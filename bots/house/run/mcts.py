@@ -3,7 +3,7 @@ from math import exp, log, sqrt
 from bots.api import Bot
 from engines.run import Action, Run
 
-PLAYOUTS = 200
+PLAYOUTS = 150
 PLAYOUT_LENGTH = 6
 EXPLORATION = 0.35
 

@@ -1,0 +1,87 @@
+"""Says whether a position can be won without another draw, and how. With an empty pile that is exact."""
+
+from heapq import heappop, heappush
+from itertools import count
+from typing import NamedTuple
+
+from engines.multistacks._ranks import RankGame, rank_counts
+from engines.multistacks.actions import Action
+from engines.multistacks.state import MultiStacks
+
+_SPADES = int("1" * 13 * 4, 16)
+# The search tries short lines that shed many cards first. These change its speed, never its answer.
+_COSTS = {"start": 0, "stuck": 0, "end": 1, "give": 3, "play": -4, "open": 0}
+# A position of the rank game takes about this many times as long as one of the real game.
+_RANK_NODE_COST = 3
+
+
+class Solution(NamedTuple):
+    winnable: bool | None  # None is "unknown".
+    line: tuple[Action, ...]  # If winnable, every seat's actions up to the win.
+    nodes: int
+
+
+_Line = tuple["_Line", Action] | None
+
+
+def solve(state: MultiStacks, nodes: int = 50_000) -> Solution:
+    """Search about `nodes` positions at most, and answer None if they do not settle it.
+
+    While the pile has cards, only a win that needs no draw is found, and the lack of one proves nothing.
+    """
+    if state.is_over:
+        return Solution(state.won, (), 0)
+    ranks = RankGame()
+    seen = set()
+    order = count(step=-1)
+    frontier: list[tuple[int, int, MultiStacks, _Line]] = [(0, 0, state, None)]
+    spent = 0
+    while frontier:
+        work = spent + _RANK_NODE_COST * len(ranks)
+        if work >= nodes:
+            return Solution(None, (), work)
+        spent += 1
+        cost, _, position, line = heappop(frontier)
+        if line:
+            position = position.apply(line[1])
+        if position.won:
+            return Solution(True, _unwind(line), work)
+        key = _essence(position)
+        if key in seen:
+            continue
+        seen.add(key)
+        if line is None or line[1].kind in ("play", "open"):
+            tops = sum(1 << 4 * top.rank for top in position.tops)
+            unopened = position.max_stacks - len(position.tops)
+            limit = (nodes - spent) // _RANK_NODE_COST
+            if not ranks.can_clear(rank_counts(sum(position.hand_bits)), tops, unopened, limit):
+                continue
+        for action in position.legal_actions():
+            if action.kind != "draw":
+                heappush(frontier, (cost + _COSTS[action.kind], next(order), position, (line, action)))
+    return Solution(None if state.pile_size else False, (), spent + _RANK_NODE_COST * len(ranks))
+
+
+def _essence(state: MultiStacks) -> tuple[object, ...]:
+    """The same for positions that differ only in the order of stacks, or in suits of one colour."""
+    hands = 0
+    for hand in state._hands:
+        hands = hands << 52 | hand
+    black = (hands & _SPADES) + (hands >> 3 & _SPADES)
+    red = (hands >> 1 & _SPADES) + (hands >> 2 & _SPADES)
+    tops = 0
+    for top in state._tops:
+        tops += _TOP_COUNTERS[top]
+    return black, red, tops, state._roles, state._player, state._phase, state._given, state._stuck
+
+
+# Two bits for each rank and colour.
+_TOP_COUNTERS = [1 << (number // 4 * 4 + 2 * (number % 4 in (1, 2))) for number in range(52)]
+
+
+def _unwind(line: _Line) -> tuple[Action, ...]:
+    actions = []
+    while line:
+        line, action = line
+        actions.append(action)
+    return tuple(reversed(actions))

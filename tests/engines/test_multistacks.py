@@ -1,0 +1,187 @@
+import pickle
+from random import Random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from engines import IllegalAction
+from engines.multistacks import CARDS, GAME, HAND_LIMIT, MultiStacks, fits
+
+TABLE = "2S,7H,9D/3C/AS,AH,AD,AC,KS,KH,KD,KC 8S,JD,5H,5D 4C,QH up,same,down,alternate"
+FULL_PILE = ",".join(CARDS[9:])
+
+
+def games(test):
+    tables = given(
+        seed=st.integers(0, 2**32), players=st.integers(2, 4), variant=st.sampled_from(["", "hard"])
+    )
+    return settings(max_examples=25, derandomize=True, deadline=None)(tables(test))
+
+
+@games
+def test_cards_are_conserved_and_every_game_ends(seed, players, variant):
+    rng = Random(seed)
+    state, buried = GAME.setup(rng, players, variant), []
+    # Between two of the 51 plays lie at most the gifts, an end, and everyone else being stuck.
+    for _ in range(1 + 43 + 51 * (2 * players + 1)):
+        action = rng.choice(state.legal_actions())
+        if action.kind == "play":
+            assert fits(action.card, state.tops[action.stack], state.roles[state.player])
+            buried.append(state.tops[action.stack])
+        state = state.apply(action)
+        hands = [state.hand(seat) for seat in range(players)]
+        held = [card for hand in hands for card in hand]
+        assert sorted([*held, *state.tops, *state.pile, *buried]) == sorted(CARDS)
+        assert state.cards_left == len(held)
+        assert max(map(len, hands)) <= HAND_LIMIT
+        assert len(state.tops) <= state.max_stacks == players + 1 - state.hard
+        if state.is_over:
+            break
+    assert state.is_over
+    assert state.won != (len(state.stuck) == players)
+
+
+@games
+def test_a_view_holds_nothing_of_the_piles_order(seed, players, variant):
+    rng = Random(seed)
+    state = GAME.setup(rng, players, variant)
+    while not state.is_over:
+        one, other = state.view(), state.sample(rng).view()
+        assert (one, hash(one), repr(one), pickle.dumps(one)) == (
+            other,
+            hash(other),
+            repr(other),
+            pickle.dumps(other),
+        )
+        assert state.sample(Random(0)) == one.sample(Random(0))
+        state = state.apply(rng.choice(state.legal_actions()))
+
+
+def test_drawing_from_a_view_points_to_sample():
+    state = MultiStacks.parse(f"{TABLE} 0 draw 0 standard")
+    assert "4C" in state.apply("draw").hand(0)
+    with pytest.raises(ValueError, match="sample"):
+        state.view().apply("draw")
+    drawn = {state.view().sample(Random(seed)).apply("draw").pile for seed in range(20)}
+    assert drawn == {("4C",), ("QH",)}
+
+
+def test_the_texts_that_replays_store_stay_as_they_are():
+    state = MultiStacks.deal(2, CARDS, ["alternate", "same"], hard=True)
+    assert str(state) == f"AS,AH,AD,AC/2S,2H,2D,2C 3S {FULL_PILE} alternate,same 0 start 0 hard"
+    later = MultiStacks.parse("9D,7H/-/3C 8S QH,4C up,same,down,alternate 0 draw 0 standard")
+    later = later.apply("play 9D 0").apply("give 7H 1")
+    assert str(later) == "-/7H/3C 9D QH,4C up,same,down,alternate 0 give:1 0 standard"
+    assert str(later.view()) == "-/7H/3C 9D {4C,QH} up,same,down,alternate 0 give:1 0 standard"
+
+
+@pytest.mark.parametrize(
+    ("role", "top", "card", "expected"),
+    [
+        ("up", "KS", "AH", True),
+        ("down", "2S", "AH", True),
+        ("down", "AS", "KH", True),
+        ("up", "KS", "2H", False),
+        ("up", "8S", "7H", False),
+        ("same", "8S", "7C", True),
+        ("same", "8S", "9H", False),
+        ("alternate", "8S", "9H", True),
+        ("alternate", "8S", "8H", False),
+    ],
+)
+def test_a_card_fits_by_rank_and_role(role, top, card, expected):
+    assert fits(card, top, role) is expected
+
+
+@pytest.mark.parametrize(
+    ("player", "roles", "spare"),
+    [
+        (0, ("alternate", "up", "same"), "down"),
+        (1, ("down", "alternate", "same"), "up"),
+        (2, ("down", "up", "alternate"), "same"),
+    ],
+)
+def test_at_a_table_of_three_the_player_of_a_jack_takes_the_spare(player, roles, spare):
+    state = MultiStacks.parse(f"JS/JH/JD 5S - up,same,down,alternate {player} draw 0 standard")
+    after = state.apply(f"open {state.hand(player)[0]}")
+    assert (after.roles, after.spare) == (roles, spare)
+
+
+def test_the_picture_shows_who_is_stuck():
+    state = MultiStacks.parse("2S/3C/4D 8S,JD,9H - up,same,down,alternate 2 draw 0 hard").apply("stuck")
+    assert GAME.picture(state.apply("stuck")) == {
+        "hands": [["2S"], ["3C"], ["4D"]],
+        "stacks": ["8S", "JD", "9H"],
+        "max_stacks": 3,
+        "pile": 0,
+        "roles": ["up", "same", "down"],
+        "spare": "alternate",
+        "stuck": [2, 0],
+        "phase": "draw",
+        "hard": True,
+    }
+    assert state.apply("stuck").apply("stuck").stuck == (2, 0, 1)
+
+
+@pytest.mark.parametrize(
+    ("turn", "text", "reason"),
+    [
+        (
+            "0 draw",
+            "play 7H 0",
+            "7H does not go on 8S: your role is 'up', so the card must be one rank higher",
+        ),
+        ("0 draw", "play 3C 0", "3C is not in your hand"),
+        ("0 draw", "play 10H 0", "'10H' is not a card"),
+        ("0 draw", "play 9D 4", "'4' is not a stack"),
+        ("0 draw", "open 9D", "at most 4 stacks"),
+        ("0 draw", "end", "Playing is compulsory"),
+        ("0 draw", "give 9D 1", "Playing is compulsory"),
+        ("1 draw", "stuck", "neither play nor draw"),
+        ("2 draw", "draw", "at most 8 cards"),
+        ("0 draw", "start 1", "already started"),
+        ("0 play", "draw", "no going back"),
+        ("0 play", "stuck", "not stuck"),
+        ("0 play", "give 9D 0", "another player"),
+        ("0 play", "give 9D 2", "seat 2's is full"),
+        ("0 play", "give 9D 3", "'3' is not a seat"),
+        ("0 give:1", "give 9D 1", "seat 1 has had one"),
+        ("0 give:1", "play 9D 0", "no going back"),
+    ],
+)
+def test_a_refusal_names_the_rule(turn, text, reason):
+    with pytest.raises(IllegalAction, match=reason):
+        MultiStacks.parse(f"{TABLE} {turn} 0 standard").apply(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("", "not a position"),
+        ("2S/XX 8S - same,alternate 0 draw 0 hard", "'XX' is not a card"),
+        ("2S/3C 8S 2S same,alternate 0 draw 0 hard", "2S is there twice"),
+        ("2S 8S - same 0 draw 0 hard", "2, 3 or 4 players"),
+        ("2S/3C 8S - up,down 0 draw 0 hard", "same, alternate"),
+        ("2S/3C - - same,alternate 0 draw 0 hard", "from 1 to 2 stacks"),
+        ("2S/3C 8S,8H,8D - same,alternate 0 draw 0 hard", "from 1 to 2 stacks"),
+        (f"{','.join(CARDS[:9])}/- 8S - same,alternate 0 draw 0 hard", "at most 8 cards"),
+        ("2S/3C 8S - same,alternate 2 draw 0 hard", "no seat 2"),
+        ("2S/3C 8S - same,alternate 0 over 0 hard", "'over' exactly when"),
+        ("-/- 8S - same,alternate 0 draw 0 hard", "'over' exactly when"),
+        ("2S/3C 8S - same,alternate 0 start 0 hard", "at the start"),
+        ("2S/3C 8S - same,alternate 0 give:0 0 hard", "another seat"),
+        ("2S/3C 8S,8H - same,alternate 0 play 1 hard", "once a card has been played"),
+        ("2S/3C 8S,8H - same,alternate 0 draw 3 hard", "only 2 players"),
+        ("2S/3C 8S - same,alternate 0 draw 1 hard", "seat 1 counts as stuck"),
+    ],
+)
+def test_an_impossible_position_is_refused(text, reason):
+    with pytest.raises(ValueError, match=reason):
+        MultiStacks.parse(text)
+
+
+@pytest.mark.parametrize("deck", [CARDS[1:], ("KC", *CARDS[1:]), (*CARDS, "AS")])
+def test_a_deal_needs_each_card_once(deck):
+    with pytest.raises(ValueError, match="each of the 52 cards once"):
+        MultiStacks.deal(2, deck, ["same", "alternate"])

@@ -1,0 +1,179 @@
+"""Holds every registered game to the promises of `engines.protocol`."""
+
+import copy
+import json
+import os
+import pickle
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+from random import Random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from engines import IllegalAction
+from engines.protocol import Format
+from engines.registry import UnknownGame, all_games, find_game
+
+ROOT = Path(__file__).parents[2]
+TABLES = [
+    pytest.param(game, players, variant, id=f"{game.name}-{players}-{variant or 'standard'}")
+    for game in all_games().values()
+    for players in game.table_sizes
+    for variant in ("", *game.variants)
+]
+every_table = pytest.mark.parametrize(("game", "players", "variant"), TABLES)
+
+
+@cache
+def random_game(game, players, variant, seed):
+    rng = Random(seed)
+    states = [game.setup(rng, players, variant)]
+    while not states[-1].is_over:
+        assert len(states) < 1000
+        states.append(states[-1].apply(rng.choice(states[-1].legal_actions())))
+    return states
+
+
+def fresh_python(code):
+    environment = {**os.environ, "PYTHONHASHSEED": "0"}
+    done = subprocess.run(
+        [sys.executable, "-c", code], cwd=ROOT, env=environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@every_table
+@settings(max_examples=5, derandomize=True, deadline=None)
+@given(seed=st.integers(0, 2**32))
+def test_random_play_keeps_every_promise(game, players, variant, seed):
+    states = random_game(game, players, variant, seed)
+    rng = Random(seed)
+    for state in states:
+        text, actions, view = str(state), state.legal_actions(), game.view(state)
+        assert "\n" not in text
+        assert state.player in range(players)
+        assert bool(actions) != state.is_over
+        assert len(set(actions)) == len(actions)
+        for original in (state, view):
+            for twin in (
+                game.parse(str(original)),
+                pickle.loads(pickle.dumps(original)),
+                copy.copy(original),
+            ):
+                assert (twin, hash(twin), twin.legal_actions()) == (original, hash(original), actions)
+        for action in rng.sample(actions, min(3, len(actions))):
+            assert state.action(str(action)) is action
+            assert state.action(f" {action.swapcase().replace(' ', '  ')}\n") is action
+            assert state.apply(str(action)) == state.apply(action) != state
+        assert str(state) == text
+        assert game.view(game.reshuffle(state, rng)) == view
+        assert json.loads(json.dumps(game.picture(state))) == game.picture(view)
+        assert -1 <= game.swing(state) <= 1
+    assert type(game.outcome(states[-1])) is type(game.forfeit(0))
+    with pytest.raises(IllegalAction, match="over"):
+        states[-1].apply(str(states[-2].legal_actions()[0]))
+
+
+@every_table
+def test_an_action_of_another_position_is_refused_with_its_rule(game, players, variant):
+    states = random_game(game, players, variant, seed=1)[:-1]
+    texts = sorted({str(action) for state in states for action in state.legal_actions()})
+    for state in states[::3]:
+        legal = state.legal_actions()
+        for text in set(texts) - set(legal):
+            with pytest.raises(IllegalAction) as refusal:
+                state.apply(text)
+            assert "is not an action" not in str(refusal.value)
+            assert str(refusal.value).endswith(f". Legal now: {', '.join(sorted(legal))}.")
+
+
+WORDS = "place move score remove cow cowboy e3 c1 start draw play open give end 7H 0 9 -1 ² ٣ \0 \ud800"
+    "place move score remove cow cowboy e3 c1 start draw play open give end 7H 0 9 -1 ² ٣ \0 \ud800".split()
+)
+JUNK = st.text(st.characters(codec=None)) | st.lists(st.sampled_from(WORDS.split()), max_size=4).map(" ".join)
+
+
+@pytest.mark.parametrize("game", all_games().values(), ids=all_games())
+@settings(max_examples=200, derandomize=True, deadline=None)
+@given(junk=JUNK | st.sampled_from([None, 3, b"draw", ["end"], "move " + "x" * 10**5 + " a1"]))
+def test_junk_gets_a_short_printable_refusal(game, junk):
+    for state in random_game(game, 2, "", seed=2)[:40:13]:
+        try:
+            assert state.action(junk) in state.legal_actions()
+        except IllegalAction as refusal:
+            assert str(refusal).isprintable()
+            assert len(str(refusal)) < 1200
+
+
+@pytest.mark.parametrize("game", all_games().values(), ids=all_games())
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(data=st.data())
+def test_a_damaged_position_is_refused_or_can_be_played_to_its_end(game, data):
+    text = str(data.draw(st.sampled_from(random_game(game, 2, "", seed=3))))
+    at = data.draw(st.integers(0, len(text) - 1))
+    damaged = text[:at] + data.draw(st.text("0123579wWbB.,/-{}*: AKSH", max_size=2)) + text[at + 1 :]
+    try:
+        state = game.parse(damaged)
+    except ValueError as refusal:
+        assert str(refusal)
+        return
+    state = game.reshuffle(state, Random(0))
+    rng = Random(0)
+    while not state.is_over:
+        state = state.apply(rng.choice(state.legal_actions()))
+    assert game.parse(str(state)) == state
+
+
+@pytest.mark.parametrize("game", all_games().values(), ids=all_games())
+def test_states_and_actions_cannot_be_changed_and_actions_exist_once(game):
+    state = game.setup(Random(0), 2, "")
+    action = state.legal_actions()[0]
+    for target, name in [(state, "player"), (state, "is_over"), (state, "note"), (action, "kind")]:
+        with pytest.raises(AttributeError):
+            setattr(target, name, 1)
+    state.legal_actions().clear()
+    assert state.legal_actions()[0] is action
+    assert pickle.loads(pickle.dumps(action)) is copy.copy(action) is copy.deepcopy(action) is action
+
+
+@every_table
+def test_a_forfeit_is_never_better_than_playing_on(game, players, variant):
+    outcome = game.outcome(random_game(game, players, variant, seed=4)[-1])
+    for seat in range(players):
+        forfeit = game.forfeit(seat)
+        if game.format is Format.DUEL:
+            assert forfeit.winner == 1 - seat
+            assert forfeit.scores[seat] <= outcome.scores[seat]
+        else:
+            assert not forfeit.won
+            assert forfeit.cards_left > outcome.cards_left
+
+
+@pytest.mark.parametrize("game", all_games().values(), ids=all_games())
+@pytest.mark.parametrize(("players", "variant"), [(1, ""), (5, ""), (2, "easy")])
+def test_a_table_that_the_game_lacks_is_refused(game, players, variant):
+    with pytest.raises(ValueError, match=r"players|variant"):
+        game.setup(Random(0), players, variant)
+
+
+def test_hashes_are_alike_in_every_process_and_numpy_stays_unloaded():
+    code = """
+import random, sys
+from engines.registry import all_games
+for game in all_games().values():
+    state = game.setup(random.Random(0), 2, "")
+    print(hash(state), hash(game.view(state)), hash(state.legal_actions()[0]))
+assert "numpy" not in sys.modules
+"""
+    assert fresh_python(code) == fresh_python(code) != ""
+
+
+def test_games_are_found_however_they_are_spelt():
+    assert find_game("Multi-Stacks") is all_games()["multistacks"]
+    with pytest.raises(UnknownGame, match="run, multistacks"):
+        find_game("chess")
