@@ -1,0 +1,130 @@
+"""Actions per CPU second in random play, beside other engines: `python -m benchmarks.engines`.
+
+The peers play other games, so this compares the cost of one step and nothing more. They come with the
+`bench` extra, and are left out where they are missing.
+"""
+
+import argparse
+import json
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from random import Random
+from statistics import median
+from typing import Any
+
+import numpy as np
+
+from engines import multistacks, run
+from engines.protocol import State
+from engines.run.batch import Batch
+
+BATCH_SIZE = 8192
+BASELINE = "OpenSpiel, Breakthrough"
+VECTORS = Path(__file__).parents[1] / "tests" / "engines" / "vectors" / "run.json"
+
+# Plays some games, and says how many actions they had.
+Workload = Callable[[], int]
+
+
+def our_games(starts: Sequence[State], rng: Random) -> int:
+    actions = 0
+    for state in starts:
+        while not state.is_over:
+            state = state.apply(rng.choice(state.legal_actions()))
+            actions += 1
+    return actions
+
+
+def breakthrough_games(game: Any, rng: Random) -> int:
+    actions = 0
+    for _ in range(600):
+        state = game.new_initial_state()
+        while not state.is_terminal():
+            state.apply_action(rng.choice(state.legal_actions()))
+            actions += 1
+    return actions
+
+
+def chess_games(chess: Any, rng: Random) -> int:
+    actions = 0
+    for _ in range(15):
+        board = chess.Board()
+        # A fixed length spares python-chess its costly tests for a draw.
+        while board.fullmove_number <= 100 and (moves := list(board.legal_moves)):
+            board.push(rng.choice(moves))
+            actions += 1
+    return actions
+
+
+def batch_games(rng: np.random.Generator) -> int:
+    """Only games still running count, though finished ones take time too."""
+    batch, actions = Batch.start(BATCH_SIZE), 0
+    while playing := int(np.count_nonzero(~batch.is_over)):
+        batch = batch.step(batch.random_actions(rng))
+        actions += playing
+    return actions
+
+
+def workloads() -> dict[str, Workload]:
+    rng = Random(0)
+    deals = [multistacks.GAME.setup(rng, 2 + number % 3, "") for number in range(300)]
+    found: dict[str, Workload] = {
+        "Run": partial(our_games, [run.Run.start()] * 300, rng),
+        "Multi-Stacks": partial(our_games, deals, rng),
+        f"Run, batch of {BATCH_SIZE}": partial(batch_games, np.random.default_rng(0)),
+    }
+    if find_spec("pyspiel"):
+        found[BASELINE] = partial(breakthrough_games, import_module("pyspiel").load_game("breakthrough"), rng)
+    if find_spec("chess"):
+        found["python-chess"] = partial(chess_games, import_module("chess"), rng)
+    return found
+
+
+def rate(workload: Workload) -> float:
+    began = time.process_time()
+    return workload() / (time.process_time() - began)
+
+
+def compare(rounds: int) -> None:
+    loads = workloads()
+    # In turns, so that a change in the machine's mood falls on all alike.
+    results = [{name: rate(load) for name, load in loads.items()} for _ in range(rounds)]
+    for name in loads:
+        line = f"{name:<24}{median(result[name] for result in results):>12,.0f} actions/s"
+        if BASELINE in loads:
+            line += f"{median(result[name] / result[BASELINE] for result in results):>8.2f} x OpenSpiel"
+        print(line)
+
+
+def perft(state: State, depth: int) -> int:
+    """The number of action sequences of this length."""
+    actions = state.legal_actions()
+    return len(actions) if depth == 1 else sum(perft(state.apply(action), depth - 1) for action in actions)
+
+
+def check_perft() -> None:
+    for depth, expected in enumerate(json.loads(VECTORS.read_text())["perft"], start=1):
+        counted = perft(run.Run.start(), depth)
+        if counted != expected:
+            raise SystemExit(
+                f"Run has {expected:,} sequences of {depth} actions; the engine finds {counted:,}."
+            )
+        print(f"Run, perft {depth}: {counted:,}, as expected")
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=15, help="the median of this many is shown")
+    parser.add_argument("--perft", action="store_true", help="also check the deepest counts of sequences")
+    options = parser.parse_args(argv)
+    compare(options.rounds)
+    if options.perft:
+        check_perft()
+
+
+if __name__ == "__main__":
+    main()
