@@ -93,8 +93,6 @@ def test_an_action_of_another_position_is_refused_with_its_rule(game, players, v
 
 
 WORDS = "place move score remove cow cowboy e3 c1 start draw play open give end 7H 0 9 -1 ² ٣ \0 \ud800"
-    "place move score remove cow cowboy e3 c1 start draw play open give end 7H 0 9 -1 ² ٣ \0 \ud800".split()
-)
 JUNK = st.text(st.characters(codec=None)) | st.lists(st.sampled_from(WORDS.split()), max_size=4).map(" ".join)
 
 
