@@ -3,6 +3,8 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+from engines.protocol import CoopOutcome, Outcome
+
 
 class Lineup(StrEnum):
     DUEL = "duel"  # `first` has seat 0 and `second` seat 1.
@@ -27,3 +29,17 @@ class Result(NamedTuple):
     margin: int = 0
     # The player who faulted, if one did.
     faulted: int | None = None
+
+
+def points_and_margin(outcome: Outcome) -> tuple[float, int]:
+    """As `Result` holds them."""
+    if isinstance(outcome, CoopOutcome):
+        return float(outcome.won), outcome.cards_left
+    points = 0.5 if outcome.winner is None else 1.0 - outcome.winner
+    return points, outcome.scores[0] - outcome.scores[1]
+
+
+def outcome_json(outcome: Outcome) -> dict[str, object]:
+    if isinstance(outcome, CoopOutcome):
+        return {"won": outcome.won, "cards_left": outcome.cards_left}
+    return {"scores": list(outcome.scores), "winner": outcome.winner}

@@ -24,7 +24,7 @@ class Log:
         self._dropped_bytes = 0
 
     def write(self, data: bytes) -> None:
-        if self._head_room:
+        if data and self._head_room:
             start, data = data[: self._head_room], data[self._head_room :]
             self._head.append((self.action_index, start))
             self._head_room -= len(start)
