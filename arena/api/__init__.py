@@ -1,0 +1,65 @@
+"""The HTTP API, under /api/v1."""
+
+import logging
+
+from django.conf import settings
+from django.core.exceptions import PermissionDenied
+from django.db import OperationalError
+from django.http import Http404, HttpRequest, HttpResponse
+from ninja import NinjaAPI, Swagger
+from ninja.errors import AuthenticationError
+
+from arena.api import bots, matches, site, tables, tournaments
+from arena.api.common import token_required
+from arena.throttle import TooOften
+from bots.refusal import Refusal
+from tournaments.services.uploads import StoreUnavailable
+
+api = NinjaAPI(
+    title=f"{settings.ARENA_TITLE} API",
+    version="1",
+    description="Public things need no account. For the rest, make a token on your account page and send "
+    "`Authorization: Bearer TOKEN`. A refusal has its reason in `detail`.",
+    urls_namespace="api",
+    auth=token_required,
+    docs=Swagger(settings={"validatorUrl": None}),
+)
+for _module in (bots, tournaments, matches, tables, site):
+    api.add_router("", _module.router)
+
+
+def _answer(request: HttpRequest, status: int, detail: object) -> HttpResponse:
+    return api.create_response(request, {"detail": str(detail)}, status=status)
+
+
+@api.exception_handler(Refusal)
+def _refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+    if isinstance(refusal, TooOften):
+        response = _answer(request, 429, refusal)
+        response["Retry-After"] = refusal.seconds
+        return response
+    return _answer(request, 503 if isinstance(refusal, StoreUnavailable) else 400, refusal)
+
+
+@api.exception_handler(AuthenticationError)
+def _unknown(request: HttpRequest, _: Exception) -> HttpResponse:
+    detail = "This needs a valid token: make one on your account page, and send Authorization: Bearer TOKEN."
+    response = _answer(request, 401, detail)
+    response["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+@api.exception_handler(PermissionDenied)
+def _forbidden(request: HttpRequest, error: Exception) -> HttpResponse:
+    return _answer(request, 403, error)
+
+
+@api.exception_handler(Http404)
+def _missing(request: HttpRequest, error: Exception) -> HttpResponse:
+    return _answer(request, 404, str(error) or "There is no such thing here.")
+
+
+@api.exception_handler(OperationalError)
+def _unavailable(request: HttpRequest, error: Exception) -> HttpResponse:
+    logging.getLogger(__name__).error("%s failed: %s", request.path, error)
+    return _answer(request, 503, "The arena cannot reach its database just now. Try again in a minute.")

@@ -1,0 +1,50 @@
+from ninja import Field, Router, Schema
+
+from arena import access, actions, documents
+from arena.api import shapes
+from arena.api.common import Id, Json, Request
+from tournaments.services import tables
+from tournaments.services.house import find_version
+
+router = Router(tags=["play it yourself"])
+
+
+class NewTable(Schema):
+    game: str
+    seats: list[int | str | None] = Field(
+        max_length=16, description="Versions or `house:NAME`, and null for you."
+    )
+    variant: str = ""
+    match: Id | None = Field(None, description="To play on from this match, after `index` of its actions.")
+    index: int = 0
+
+
+class Action(Schema):
+    action: str
+    seen: int | None = Field(
+        None, description="How many actions you have seen, so that a repeat counts once."
+    )
+
+
+@router.post("/tables", response=shapes.Table)
+def sit_down(request: Request, wanted: NewTable) -> Json:
+    game = access.game_or_404(wanted.game)
+    seats = [None if seat is None else find_version(seat, game.name) for seat in wanted.seats]
+    if wanted.match:
+        table = actions.take_over(
+            request.auth, access.visible_match(request.auth, wanted.match), wanted.index, seats
+        )
+    else:
+        table = actions.sit_down(request.auth, game, seats, wanted.variant)
+    return documents.table_json(request.auth, table)
+
+
+@router.get("/tables/{int:id}", response=shapes.Table)
+def get_table(request: Request, id: int) -> Json:
+    return documents.table_json(request.auth, access.own_table(request.auth, id))
+
+
+@router.post("/tables/{int:id}/actions", response=shapes.Table)
+def act(request: Request, id: int, chosen: Action) -> Json:
+    table = tables.act(access.own_table(request.auth, id), chosen.action, chosen.seen)
+    return documents.table_json(request.auth, table)

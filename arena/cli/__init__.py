@@ -1,0 +1,33 @@
+"""The `arena` command. Django is loaded only by the commands that need the site."""
+
+import io
+import sys
+from typing import Any
+
+import click
+
+from arena.cli import author, local, site
+from arena.cli.terminal import plain
+from bots.refusal import Refusal
+from bots.sandbox.process import SandboxError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (Refusal, SandboxError) as refusal:
+            raise click.ClickException(plain(str(refusal))) from None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="bot-arena")
+def main() -> None:
+    """Write, play and rate bots, or run the site. A BOT is a .py file, a folder, a zip or house:NAME."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
+for _command in (*local.COMMANDS, *author.COMMANDS, *site.COMMANDS):
+    main.add_command(_command)

@@ -1,0 +1,94 @@
+"""Gets the site ready for a command."""
+
+import os
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from bots.refusal import Refusal
+
+# Tells a process that `arena up` started it and holds its standard input open.
+SUPERVISED = "_ARENA_SUPERVISED"
+ADDRESS_FILE = "address"
+
+data_option = click.option(
+    "--data",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The data folder.  [default: $ARENA_DATA, or ./arena-data]",
+)
+
+
+def load_django(data: Path | None) -> None:
+    if data:
+        os.environ["ARENA_DATA"] = str(data.resolve())
+    os.environ["DJANGO_SETTINGS_MODULE"] = "arena.settings"
+    # A fit is small, and idle BLAS threads spin on the cores that games need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if os.environ.pop(SUPERVISED, ""):
+        threading.Thread(target=_exit_with_supervisor, daemon=True).start()
+    import django
+
+    django.setup()
+
+
+def _exit_with_supervisor() -> None:
+    os.read(0, 1)
+    os._exit(0)  # Nothing is lost by stopping dead: unfinished work is in the database.
+
+
+@contextmanager
+def locked(name: str, wait: bool) -> Iterator[None]:
+    """One process at a time for this data folder. Without `wait`, `BlockingIOError` if another has it."""
+    from django.conf import settings
+
+    with open(settings.ARENA_DATA / f"{name}.lock", "w") as file:
+        if sys.platform != "win32":
+            import fcntl
+
+            fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        yield
+
+
+def migrate() -> None:
+    from django.core.management import call_command
+    from django.db import OperationalError
+
+    try:
+        with locked("migrate", wait=True):
+            call_command("migrate", verbosity=0, interactive=False)
+    except OperationalError as error:
+        raise Refusal(
+            f"The database cannot be opened: {error}\nCheck ARENA_DATABASE_URL and the data folder."
+        ) from None
+
+
+def prepare() -> None:
+    from django.conf import settings
+
+    from tournaments.services import contests, house
+
+    migrate()
+    house.install_house()
+    if settings.ARENA_WELCOME:
+        contests.welcome()
+
+
+def address() -> str:
+    """Where people reach the site: as set, or else where `arena up` last served it."""
+    from django.conf import settings
+
+    last = settings.ARENA_DATA / ADDRESS_FILE
+    return str(settings.ARENA_URL or (last.read_text() if last.exists() else "http://127.0.0.1:8000"))
+
+
+def founder_notice(site_address: str) -> str:
+    from arena import accounts
+    from arena.models import Link
+
+    if accounts.has_organiser():
+        return ""
+    return f"Become the first organiser (this link works once): {site_address}{accounts.make_link(Link.Kind.FOUNDER)}"

@@ -1,0 +1,139 @@
+"""The commands that run or administer the site."""
+
+import json
+import os
+import signal
+import threading
+import warnings
+from pathlib import Path
+
+import click
+
+from arena.cli import boot
+from arena.cli.boot import data_option
+from arena.cli.terminal import json_option, plain, usable_cores
+from bots.refusal import Refusal
+
+_host_option = click.option(
+    "--host", default="127.0.0.1", show_default=True, help="0.0.0.0 opens it to the network."
+)
+_port_option = click.option("--port", default=8000, show_default=True, type=click.IntRange(1, 65535))
+
+
+@click.command()
+@_host_option
+@_port_option
+@data_option
+@click.option(
+    "--workers", type=click.IntRange(0, 256), help="Games played at once.  [default: one for each core]"
+)
+@click.option(
+    "--no-sandbox", is_flag=True, help="Run uploads unconfined. Only for your own bots, on loopback."
+)
+def up(host: str, port: int, data: Path | None, workers: int | None, no_sandbox: bool) -> None:
+    """Run the site, its scheduler and its workers, until Ctrl-C."""
+    from arena.cli import supervisor
+
+    supervisor.run(host, port, data, usable_cores() if workers is None else workers, no_sandbox)
+
+
+@click.command()
+@click.argument("name")
+@click.option("--organiser", is_flag=True, help="Make the account an organiser.")
+@data_option
+@json_option
+def user(name: str, organiser: bool, data: Path | None, as_json: bool) -> None:
+    """Make an account if it is missing, and print a password link and a new API token."""
+    boot.load_django(data)
+    boot.migrate()
+    from arena import accounts
+    from arena.models import Link
+
+    account = accounts.find_user(name) or accounts.create_user(name)
+    if organiser:
+        accounts.set_organiser(account, True)
+    _, token = accounts.make_token(account, "made by arena user")
+    link = boot.address() + accounts.make_link(Link.Kind.PASSWORD, account)
+    if as_json:
+        click.echo(
+            json.dumps(
+                {"name": account.username, "organiser": account.is_staff, "link": link, "token": token}
+            )
+        )
+    else:
+        click.echo(f"{plain(account.username)} is {'an organiser' if account.is_staff else 'an author'}.")
+        click.echo(f"Set the password, once: {link}\nAPI token: {token}")
+
+
+@click.command()
+@data_option
+def migrate(data: Path | None) -> None:
+    """Bring the database and the house bots up to this release."""
+    boot.load_django(data)
+    boot.prepare()
+    click.echo(boot.founder_notice(boot.address()) or "The database is up to date.")
+
+
+@click.command()
+@_host_option
+@_port_option
+@data_option
+def serve(host: str, port: int, data: Path | None) -> None:
+    """Run the pages and the API alone."""
+    boot.load_django(data)
+    import waitress
+    from django.conf import settings
+
+    from arena.wsgi import application
+
+    behind_proxy = {
+        "trusted_proxy": "*",
+        "trusted_proxy_count": settings.ARENA_PROXIES,
+        "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto",
+    }
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        waitress.serve(
+            application,
+            listen=f"[{host}]:{port}" if ":" in host else f"{host}:{port}",
+            threads=8,
+            connection_limit=1000,
+            asyncore_use_poll=True,
+            # Well above the upload limit, so that a file that is too large still gets our own explanation.
+            max_request_body_size=10 * settings.ARENA_UPLOAD_LIMITS.upload_bytes + 2**22,
+            ident="",
+            **(behind_proxy if settings.ARENA_PROXIES else {}),
+        )
+    except OSError as error:
+        raise Refusal(f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --port.") from None
+
+
+@click.command()
+@data_option
+def worker(data: Path | None) -> None:
+    """Run one worker alone. It plays one game at a time, so start one for each core."""
+    boot.load_django(data)
+    from arena.celery import app
+
+    # Celery warns of root because of pickled messages. These are JSON, and carry nothing.
+    os.environ["C_FORCE_ROOT"] = "1"
+    warnings.filterwarnings("ignore", "(?s).*superuser privileges")
+    quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+    app.worker_main(["--quiet", "worker", "--pool=solo", *quiet])
+
+
+@click.command()
+@data_option
+def scheduler(data: Path | None) -> None:
+    """Run the scheduler alone: deadlines, standings, ratings, the ladder and lost games."""
+    boot.load_django(data)
+    from arena.celery import wake_a_worker
+    from tournaments.services.scheduler import Scheduler
+
+    stopping = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stopping.set())
+    Scheduler(wake_a_worker).run(stopping)
+
+
+COMMANDS = [up, user, migrate, serve, worker, scheduler]

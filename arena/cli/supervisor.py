@@ -1,0 +1,167 @@
+"""`arena up`: starts the site's processes, restarts any that die, and stops them all."""
+
+import ipaddress
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from contextlib import ExitStack, suppress
+from itertools import pairwise
+from pathlib import Path
+
+import click
+
+from arena.cli import boot
+from bots.refusal import Refusal
+
+_RESTART_SECONDS = 1.0
+_STOP_SECONDS = 5.0
+
+
+class _Child:
+    def __init__(self, *arguments: str) -> None:
+        self._arguments = arguments
+        self._start()
+
+    def _start(self) -> None:
+        self._started = time.monotonic()
+        # It ends when its standard input closes, so it goes even if this process is killed.
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "arena", *self._arguments],
+            stdin=subprocess.PIPE,
+            env=os.environ | {boot.SUPERVISED: "1"},
+            start_new_session=True,
+        )
+
+    def keep_alive(self) -> None:
+        if (code := self._process.poll()) is not None and time.monotonic() - self._started > _RESTART_SECONDS:
+            click.echo(
+                f"arena {self._arguments[0]} ended with status {code}, and is started again.", err=True
+            )
+            self.ask_to_stop()
+            self._start()
+
+    def ask_to_stop(self) -> None:
+        if self._process.stdin:
+            self._process.stdin.close()
+
+    def wait(self) -> None:
+        try:
+            self._process.wait(_STOP_SECONDS)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            self._process.wait()
+
+
+def run(host: str, port: int, data: Path | None, workers: int, no_sandbox: bool) -> None:
+    listening = _claim_port(host, port)
+    if no_sandbox and not listening.is_loopback:
+        raise Refusal(
+            "--no-sandbox lets any upload run as you, so it works only on loopback. Leave out --host."
+        )
+    os.environ["_ARENA_NO_SANDBOX"] = str(no_sandbox)
+    os.environ.setdefault("ARENA_LOG_LEVEL", "WARNING")
+    if not listening.is_loopback:
+        # A class reaches this machine by whichever name or address it has on their network.
+        os.environ.setdefault("ARENA_ALLOWED_HOSTS", "*")
+    elif host != "127.0.0.1":
+        os.environ.setdefault("ARENA_ALLOWED_HOSTS", host)
+    stopping = threading.Event()
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and (name != "SIGHUP" or signal.getsignal(signal.SIGHUP) != signal.SIG_IGN):
+            signal.signal(getattr(signal, name), lambda *_: stopping.set())
+    boot.load_django(data)
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(boot.locked("up", wait=False))
+        except BlockingIOError:
+            raise Refusal(
+                f"This data folder is already being served, at {boot.address()}. Stop that first."
+            ) from None
+        boot.prepare()
+        _forget_workers()
+        stack.callback(_forget_workers)
+        children = [_Child("serve", "--host", host, "--port", str(port)), _Child("scheduler")]
+        children += [_Child("worker") for _ in range(workers)]
+        stack.callback(_stop, children)
+        local = (
+            ("::1" if listening.version == 6 else "127.0.0.1") if listening.is_unspecified else str(listening)
+        )
+        is_announced = False
+        while not stopping.wait(0.2):
+            for child in children:
+                child.keep_alive()
+            if not is_announced and (is_announced := _answers(local, port)):
+                _announce(_network_address() if listening.is_unspecified else host, port, no_sandbox)
+
+
+def _claim_port(host: str, port: int) -> ipaddress.IPv4Address | ipaddress.IPv6Address:
+    """Fails now, and clearly, if the server would fail later."""
+    try:
+        with socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        ) as trial:
+            return ipaddress.ip_address(trial.getsockname()[0])
+    except (OSError, UnicodeError) as error:
+        raise Refusal(f"Cannot listen on {host}:{port}: {error}. Choose another --port or --host.") from None
+
+
+def _answers(host: str, port: int) -> bool:
+    with suppress(OSError), socket.create_connection((host, port), timeout=1):
+        return True
+    return False
+
+
+def _network_address() -> str:
+    """This machine's first address that others could reach, or else its name."""
+    with suppress(OSError):
+        # Linux lists its own addresses here, and /etc/hosts often knows only loopback.
+        lines = Path("/proc/net/fib_trie").read_text().splitlines()
+        for above, line in pairwise(lines):
+            if "host LOCAL" in line and not (own := above.split()[-1]).startswith("127."):
+                return own
+    with suppress(OSError):
+        if not (own := socket.gethostbyname(socket.gethostname())).startswith("127."):
+            return own
+    return socket.gethostname()
+
+
+def _announce(host: str, port: int, no_sandbox: bool) -> None:
+    from django.conf import settings
+
+    (settings.ARENA_DATA / boot.ADDRESS_FILE).write_text(
+        f"http://{f'[{host}]' if ':' in host else host}:{port}"
+    )
+    lines = [
+        "THE SANDBOX IS OFF: every uploaded bot runs with all your rights." if no_sandbox else "",
+        f"{settings.ARENA_TITLE} is up at {boot.address()}",
+        boot.founder_notice(boot.address()),
+        f"Its data is in {settings.ARENA_DATA}. Ctrl-C stops it, and the next start carries on.",
+    ]
+    click.echo("\n".join(filter(None, lines)))
+
+
+def _stop(children: list[_Child]) -> None:
+    for child in children:
+        child.ask_to_stop()
+    for child in children:
+        child.wait()
+
+
+def _forget_workers() -> None:
+    """With SQLite, all workers are this command's, so their games need not wait out their leases."""
+    from django.conf import settings
+    from django.db import connection
+
+    from bots.shelf import clear_abandoned
+    from tournaments.models import Job, Worker
+    from tournaments.services import queue
+
+    clear_abandoned(settings.ARENA_DATA / "cache")
+    if connection.vendor == "sqlite":
+        queue.release(Job.objects.all())
+        Worker.objects.all().delete()
+    connection.close()

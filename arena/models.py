@@ -1,0 +1,71 @@
+"""Accounts are Django's users, and `is_staff` marks an organiser. These are what goes with them."""
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+
+class Policy(models.Model):
+    """What organisers have decided for the whole site. There is at most one row."""
+
+    class SignUp(models.TextChoices):
+        OPEN = "open"
+        INVITATION = "invitation"
+        CLOSED = "closed"
+
+    sign_up = models.CharField(max_length=10, choices=SignUp, default=SignUp.OPEN)
+    # Visitors see nothing until they log in.
+    is_private = models.BooleanField(default=False)
+
+    class Meta:
+        verbose_name_plural = "policies"
+
+    def __str__(self) -> str:
+        return f"sign-up is {self.sign_up}"
+
+    @classmethod
+    def current(cls) -> "Policy":
+        return cls.objects.filter(pk=1).first() or cls(pk=1)
+
+
+class Token(models.Model):
+    """An API token. Only its hash is kept, and deleting the row revokes it."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="tokens")
+    label = models.CharField(max_length=60)
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    # To the hour.
+    used_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return self.label
+
+
+class Link(models.Model):
+    """A secret address that stands in for e-mail. Only its hash is kept."""
+
+    class Kind(models.TextChoices):
+        FOUNDER = "founder"  # Makes the first organiser, once.
+        PASSWORD = "password"  # Sets `user`'s password, once.
+        INVITATION = "invitation"  # Lets a whole class sign up, until it expires or is deleted.
+
+    kind = models.CharField(max_length=10, choices=Kind)
+    digest = models.CharField(max_length=64, unique=True)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"{self.kind} link"
+
+
+class Usage(models.Model):
+    """How often something was tried in the current window of its rate limit."""
+
+    key = models.CharField(primary_key=True, max_length=64)
+    count = models.PositiveIntegerField(default=0)
+    resets_at = models.DateTimeField(db_index=True)
+
+    def __str__(self) -> str:
+        return f"{self.count} until {self.resets_at}"

@@ -1,0 +1,1 @@
+"""The pages: thin views on the functions that the API calls too."""

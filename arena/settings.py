@@ -1,0 +1,132 @@
+"""Every setting comes from an `ARENA_*` variable. docs/operating.md lists them."""
+
+from typing import Any
+
+import django_stubs_ext
+import environ
+
+from arena import environment
+
+django_stubs_ext.monkeypatch()
+_env = environ.Env()
+
+ARENA_DATA = environment.data_folder()
+ARENA_TITLE = _env.str("ARENA_TITLE", "Bot arena")
+# The address that people reach the site by, for the links that commands print.
+ARENA_URL = _env.str("ARENA_URL", "").rstrip("/")
+ARENA_PROXIES = int(environment.number("ARENA_PROXIES", 0))
+ARENA_LIMITS = environment.limits()
+ARENA_UPLOAD_LIMITS = environment.upload_limits()
+ARENA_LADDER = _env.bool("ARENA_LADDER", True)
+ARENA_LADDER_PLACES = int(environment.number("ARENA_LADDER_PLACES", 5))
+ARENA_PLACEMENTS_PER_DAY = int(environment.number("ARENA_PLACEMENTS_PER_DAY", 10))
+ARENA_WELCOME = _env.bool("ARENA_WELCOME", True)
+ARENA_LEASE_SECONDS = environment.number("ARENA_LEASE_SECONDS", 30, 1)
+ARENA_LOG_DAYS = environment.number("ARENA_LOG_DAYS", 90)
+ARENA_RATE_FACTOR = environment.number("ARENA_RATE_FACTOR", 1, 0.001)
+# Set by `arena up --no-sandbox` for its own processes.
+ARENA_NO_SANDBOX = _env.bool("_ARENA_NO_SANDBOX", False)
+ARENA_BROKER_URL = _env.str("ARENA_BROKER_URL", "")
+
+SECRET_KEY = _env.str("ARENA_SECRET_KEY", "") or environment.stored_secret_key(ARENA_DATA)
+DEBUG = False
+ALLOWED_HOSTS = [*_env.list("ARENA_ALLOWED_HOSTS", default=[]), "localhost", "127.0.0.1", "[::1]"]
+if ARENA_URL:
+    ALLOWED_HOSTS.append(_env.url("ARENA_URL").hostname)
+    CSRF_TRUSTED_ORIGINS = [ARENA_URL]
+
+if ARENA_URL.startswith("https://"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+else:
+    # Browsers complain of this header on a class's plain-HTTP site.
+    SECURE_CROSS_ORIGIN_OPENER_POLICY = None
+
+_database: dict[str, Any]
+if _env.str("ARENA_DATABASE_URL", ""):
+    _database = _env.db_url("ARENA_DATABASE_URL")
+else:
+    _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": ARENA_DATA / "arena.sqlite3"}
+if _database["ENGINE"].endswith("sqlite3"):
+    # FULL, so that an upload that was acknowledged survives a power cut.
+    _pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA journal_size_limit=67108864"
+    _options = {"transaction_mode": "IMMEDIATE", "timeout": 60, "init_command": _pragmas}
+else:
+    # A frozen worker must not keep its locks for longer than its lease.
+    _patience = f"-c idle_in_transaction_session_timeout={int(max(ARENA_LEASE_SECONDS, 5) * 1000)}"
+    _options = {"connect_timeout": 5, "options": _patience}
+DATABASES = {
+    "default": _database
+    | {"OPTIONS": _options | _database.get("OPTIONS", {}), "CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
+}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+INSTALLED_APPS = [
+    "arena",
+    "tournaments",
+    "bots",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "ninja",  # Or the API's docs would load from a CDN.
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "arena.middleware.content_security_policy",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "arena.middleware.PrivateSite",
+]
+ROOT_URLCONF = "arena.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "arena.pages.context.site",
+            ]
+        },
+    }
+]
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True  # There is no build step.
+
+LOGIN_URL = "login"
+LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "home"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "UserAttributeSimilarity")
+]
+TIME_ZONE = _env.str("ARENA_TIME_ZONE", "UTC")
+USE_I18N = False
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s[%(process)d] %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "arena": {"level": _env.str("ARENA_LOG_LEVEL", "INFO").upper()},
+        "tournaments": {"level": _env.str("ARENA_LOG_LEVEL", "INFO").upper()},
+        # Refusals and short queues are everyday events.
+        "django.request": {"level": "ERROR"},
+        "waitress.queue": {"level": "ERROR"},
+    },
+}

@@ -1,0 +1,58 @@
+import os
+import shutil
+from contextlib import closing
+
+import pytest
+from hypothesis import settings
+
+from bots.limits import Limits
+from bots.sandbox.selftest import proven_launcher
+from bots.shelf import Shelf
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs everything, so there a skip means that something is broken."""
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"Skipped in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def sandbox():
+    """The confined launcher. Tests of anything that plays uploads on the site ask for it too."""
+    launcher, result = proven_launcher(Limits())
+    with closing(launcher):
+        if not result.passed:
+            pytest.skip(f"The sandbox does not work here. {result.problem}")
+        yield launcher
+
+
+@pytest.fixture(scope="session")
+def shelf():
+    with closing(Shelf()) as shelf:
+        yield shelf
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    """Its path."""
+    path = (
+        os.environ.get("ARENA_TEST_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+    )
+    if not path:
+        pytest.skip("Chromium is not on PATH. Install it, or set ARENA_TEST_CHROMIUM.")
+    return path
+
+
+@pytest.fixture
+def world(db, sandbox):
+    """A site in this process, with the house installed and a real worker that the test drives."""
+    from tests.world import World
+
+    with closing(World()) as world:
+        yield world

@@ -1,0 +1,99 @@
+"""A real `arena up`, for the tests and benchmarks that need the whole site."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+
+import httpx
+
+ARENA = [sys.executable, "-m", "arena"]
+# No games but those that a test asks for.
+QUIET = {"ARENA_WELCOME": "false", "ARENA_LADDER": "false"}
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+def wait_for(condition, what, seconds=120):
+    """The condition's first true value. The limit only ends a test that would hang."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"Gave up waiting for {what}.")
+        time.sleep(0.1)
+    return value
+
+
+class LiveSite:
+    def __init__(self, folder, *arguments, settings=QUIET, command=ARENA):
+        self.folder, self.data, self.port = folder, folder / "data", free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self._arguments, self._command = arguments, command
+        self.environment = os.environ | {"ARENA_DATA": str(self.data)} | settings
+        self._clients = []
+
+    def __enter__(self):
+        with open(self.folder / "up.log", "w") as log:
+            self.process = subprocess.Popen(
+                [*self._command, "up", "--port", str(self.port), *self._arguments],
+                env=self.environment,
+                cwd=self.folder,
+                stdout=log,
+                stderr=log,
+            )
+        wait_for(lambda: "Ctrl-C" in self.output or self.process.poll() is not None, "the site")
+        assert self.process.poll() is None, self.output
+        return self
+
+    def __exit__(self, *_):
+        for client in self._clients:
+            client.close()
+        self.process.send_signal(signal.SIGINT)
+        self.process.wait(60)
+
+    @property
+    def output(self):
+        return (self.folder / "up.log").read_text()
+
+    def run(self, *arguments, **options):
+        command = [*self._command, *map(str, arguments)]
+        return subprocess.run(
+            command, env=self.environment, cwd=self.folder, capture_output=True, text=True, **options
+        )
+
+    def account(self, name, organiser=False):
+        """Its `link` and `token`."""
+        return json.loads(self.run("user", name, "--json", *["--organiser"] * organiser, check=True).stdout)
+
+    def client(self, name=None, organiser=False):
+        """For the API, as that user or as a visitor."""
+        headers = {"Authorization": f"Bearer {self.account(name, organiser)['token']}"} if name else {}
+        self._clients.append(
+            httpx.Client(base_url=f"{self.url}/api/v1", headers=headers, timeout=60, trust_env=False)
+        )
+        return self._clients[-1]
+
+
+def answer(response):
+    assert response.is_success, response.text
+    return response.json()
+
+
+def upload(client, name, source, filename="bot.py"):
+    """The version, once it has its verdict."""
+    version = answer(client.post("/bots", data={"name": name}, files={"file": (filename, source)}))
+    return await_status(client, f"/versions/{version['id']}", "ready", "rejected")
+
+
+def await_status(client, path, *statuses, seconds=180):
+    def arrived():
+        document = answer(client.get(path))
+        return document if document["status"] in statuses else None
+
+    return wait_for(arrived, f"{path} to be {' or '.join(statuses)}", seconds)
