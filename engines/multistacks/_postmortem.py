@@ -7,9 +7,9 @@ from functools import partial
 from engines.multistacks.solver import solve
 from engines.multistacks.state import MultiStacks
 
-NODES_A_GAME = 100_000
+NODES_A_GAME = 75_000
 # Most positions are easy, so all get a short search before any gets a long one.
-_NODES_A_POSITION = (1_000, 6_000, 30_000)
+_NODES_A_POSITION = (1_000, 6_000, 25_000)
 
 
 class _Postmortem:

@@ -1,7 +1,8 @@
 """Says whether a position can be won without another draw, and how. With an empty pile that is exact."""
 
 from heapq import heappop, heappush
-from itertools import count
+from itertools import count, groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from engines.multistacks._ranks import RankGame, rank_counts
@@ -34,32 +35,36 @@ def solve(state: MultiStacks, nodes: int = 50_000) -> Solution:
     ranks = RankGame()
     seen = set()
     order = count(step=-1)
-    frontier: list[tuple[int, int, MultiStacks, _Line]] = [(0, 0, state, None)]
-    spent = 0
-    while frontier:
-        work = spent + _RANK_NODE_COST * len(ranks)
-        if work >= nodes:
-            return Solution(None, (), work)
-        spent += 1
-        cost, _, position, line = heappop(frontier)
-        if line:
-            position = position.apply(line[1])
+    # Untried actions wait in groups of one kind, and so of one cost, which keeps the heap small.
+    frontier: list[tuple[int, int, MultiStacks, _Line, list[Action]]] = []
+    position, cost, work = state, 0, 0
+    line: _Line = None
+    for visited in count(1):
         if position.won:
             return Solution(True, _unwind(line), work)
         key = _essence(position)
-        if key in seen:
-            continue
-        seen.add(key)
-        if line is None or line[1].kind in ("play", "open"):
-            tops = sum(1 << 4 * top.rank for top in position.tops)
-            unopened = position.max_stacks - len(position.tops)
-            limit = (nodes - spent) // _RANK_NODE_COST
-            if not ranks.can_clear(rank_counts(sum(position.hand_bits)), tops, unopened, limit):
-                continue
-        for action in position.legal_actions():
-            if action.kind != "draw":
-                heappush(frontier, (cost + _COSTS[action.kind], next(order), position, (line, action)))
-    return Solution(None if state.pile_size else False, (), spent + _RANK_NODE_COST * len(ranks))
+        if key not in seen:
+            seen.add(key)
+            ranks_changed = line is None or line[1].kind in ("play", "open")
+            if not ranks_changed or _may_be_won(position, ranks, (nodes - visited) // _RANK_NODE_COST):
+                for kind, group in groupby(position.legal_actions(), key=attrgetter("kind")):
+                    if kind != "draw":
+                        heappush(frontier, (cost + _COSTS[kind], next(order), position, line, list(group)))
+        work = visited + _RANK_NODE_COST * len(ranks)
+        if not frontier or work >= nodes:
+            break
+        cost, _, position, line, untried = frontier[0]
+        action = untried.pop()
+        if not untried:
+            heappop(frontier)
+        position, line = position.apply(action), (line, action)
+    return Solution(None if frontier or state.pile_size else False, (), work)
+
+
+def _may_be_won(state: MultiStacks, ranks: RankGame, work_limit: int) -> bool:
+    tops = sum([1 << 4 * top.rank for top in state.tops])
+    unopened = state.max_stacks - len(state.tops)
+    return ranks.can_clear(rank_counts(sum(state.hand_bits)), tops, unopened, work_limit)
 
 
 def _essence(state: MultiStacks) -> tuple[object, ...]:
