@@ -5,13 +5,10 @@ import zlib
 from dataclasses import dataclass
 from typing import Any, Self
 
+from bots.refusal import Refusal
 from engines.registry import find_game
 
 FORMAT = 1
-
-
-class BadReplay(ValueError):
-    pass
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,8 +44,9 @@ class Replay:
     def from_json(cls, data: Any) -> Self:
         try:
             if data["format"] > FORMAT:
-                raise BadReplay(f"This replay has format {data['format']}. Upgrade bot-arena to read it.")
-            actions, times_ms = tuple(map(str, data["actions"])), tuple(map(int, data["times_ms"]))
+                raise Refusal(f"This replay has format {data['format']}. Upgrade bot-arena to read it.")
+            actions = tuple(map(str, data["actions"]))
+            times_ms = tuple(map(int, data.get("times_ms") or [0] * len(actions)))
             return cls(
                 str(data["game"]),
                 str(data["setup"]),
@@ -58,7 +56,7 @@ class Replay:
                 str(data["clock"]),
             )
         except (KeyError, TypeError) as error:
-            raise BadReplay(
+            raise Refusal(
                 f"This is not a replay: it lacks {error}. Download one from a game's page."
             ) from None
 

@@ -1,5 +1,6 @@
 """Who plays whom, on which deal. The same plan and secret always give the same list."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, count, islice
@@ -65,6 +66,12 @@ class Plan:
             return self.rounds * pairs * 2
         cross = pairs * CROSS_DEALS_PER_ROUND * self.has_cross_play(entrants)
         return self.rounds * (entrants * DEALS_PER_ROUND * 2 + cross)
+
+
+def comparison_plan(game: Game[Any], samples: int, table_sizes: Sequence[int] = ()) -> Plan:
+    """Enough rounds between two bots for that many pairs or deals."""
+    rounds = samples if game.format is Format.DUEL else math.ceil(samples / DEALS_PER_ROUND)
+    return Plan(game, rounds, table_sizes=table_sizes, cross_play=False)
 
 
 def round_robin(plan: Plan, entrants: Sequence[int], partner: int, secret: str) -> Iterator[Fixture]:

@@ -52,6 +52,17 @@ class SeriesScore:
     winner: int | None
 
 
+def games_per_sample(coop: bool) -> int:
+    """A pair of duels, or both bots' self-play and partner games on one deal."""
+    return 4 if coop else 2
+
+
+def samples_of(results: Sequence[Result], coop: bool) -> list[Sequence[Result]]:
+    """The complete ones, from the results of a round robin of the two bots in its order."""
+    size = games_per_sample(coop)
+    return [results[start : start + size] for start in range(0, len(results) - size + 1, size)]
+
+
 def compare(samples: Sequence[Sequence[Result]], new: int, coop: bool, cap: int = DEFAULT_CAP) -> Verdict:
     """Judge `new` by the samples so far, each being all the games of one deal.
 

@@ -1,1 +1,138 @@
-COMMANDS = []
+"""The commands of an author's loop: start a bot, check it, send it, and find out what went wrong."""
+
+import json
+import os
+import shlex
+import sys
+import time
+from dataclasses import asdict, astuple
+from pathlib import Path
+from typing import Any
+
+import click
+
+from arena import environment
+from arena.cli import remote
+from arena.cli.debug import debug
+from arena.cli.session import Options, Session, parsed_by, seat_options
+from arena.cli.terminal import json_option, plain, warn
+from bots.intake import read_path
+from bots.limits import UploadLimits
+from bots.refusal import Refusal
+from bots.sandbox.selftest import proven_launcher
+from bots.starter import starter_source
+from engines.protocol import Game
+from engines.registry import find_game
+from tournaments import check as checks
+
+_POLL_SECONDS = 0.5
+_POLLS_WITHOUT_ANSWER = 60
+
+
+@click.command()
+@click.argument("game", callback=parsed_by(find_game))
+@click.argument("file", required=False, type=click.Path(path_type=Path))
+def new(game: Game[Any], file: Path | None) -> None:
+    """Write a commented starter bot for GAME, to FILE or to my_GAME_bot.py."""
+    file = file or Path(f"my_{game.name}_bot.py")
+    try:
+        with file.open("x", encoding="utf-8") as out:
+            out.write(starter_source(game.name))
+    except FileExistsError:
+        raise Refusal(
+            f"{file} is already there, and was left as it is. Name another: arena new {game.name} FILE"
+        ) from None
+    except OSError as error:
+        raise Refusal(f"{file} cannot be written: {error.strerror}. Choose another place.") from None
+    click.echo(plain(f"Wrote {file}. Try it: arena play {shlex.quote(str(file))} house:{game.anchor}"))
+
+
+@click.command()
+@click.argument("bot")
+@seat_options
+def check(bot: str, **options: Any) -> None:
+    """Run the site's upload check here. Exits with 1 and the reason if the site would reject BOT."""
+    wanted = Options(**options)
+    try:
+        with Session([bot], wanted) as session:
+            verdict = checks.check(session.folders[0], session.shelf.add, session.launcher, session.limits)
+        found = {
+            "message": verdict.message,
+            "fault": verdict.fault and asdict(verdict.fault),
+            "log": verdict.log,
+        }
+        result = {"status": "rejected" if verdict.fault else "ready", "game": session.game.name} | found
+    except Refusal as refusal:
+        result = {"status": "rejected", "game": None, "message": str(refusal), "fault": None, "log": ""}
+    _conclude(bot, result, wanted.as_json)
+
+
+def _conclude(name: str, verdict: dict[str, Any], as_json: bool) -> None:
+    log = f"\nIt printed:\n{verdict['log'].rstrip()}" if verdict["log"].strip() else ""
+    text = f"{name} is {verdict['status']}. {verdict['message']}{log}"
+    click.echo(json.dumps(verdict) if as_json else plain(text))
+    sys.exit(0 if verdict["status"] == "ready" else 1)
+
+
+@click.command()
+@click.argument("bot", type=click.Path(path_type=Path))
+@click.option("--name", help="A name that you own gets a new version.  [default: the file's]")
+@click.option(
+    "--url",
+    envvar="ARENA_URL",
+    default=remote.DEFAULT_URL,
+    help="The site.  [default: $ARENA_URL, or this machine]",
+)
+@remote.token_option
+@json_option
+def submit(bot: Path, name: str | None, url: str, token: str | None, as_json: bool) -> None:
+    """Upload BOT to a site and wait for the verdict. Exits with 1 if it is rejected."""
+    if not (token := token or os.environ.get("ARENA_TOKEN")):
+        raise click.UsageError(
+            "Make a token on the site's account page. Then give --token, or set ARENA_TOKEN."
+        )
+    site = url.rstrip("/") if "://" in url else f"http://{url.rstrip('/')}"
+    # The site's own limits apply, and they may be higher than the standard ones.
+    bundle = read_path(bot, UploadLimits(*(10 * limit for limit in astuple(environment.upload_limits()))))
+    name = name or (bot.resolve().name if bot.is_dir() else bot.stem)
+    version = remote.call(
+        site, token, "POST", "/bots", data={"name": name}, files={"file": ("bot.zip", bundle.pack())}
+    )
+    said, misses = "", 0
+    while version["status"] == "pending":
+        if (place := version["queue"]) and place["text"] != said:
+            warn(f"{version['label']} is stored. {(said := place['text'])}")
+        if place and place["state"] == "error":
+            sys.exit(1)
+        time.sleep(_POLL_SECONDS)
+        try:
+            version, misses = remote.call(site, token, "GET", f"/versions/{version['id']}"), 0
+        except remote.Unreachable as error:
+            if (misses := misses + 1) > _POLLS_WITHOUT_ANSWER:
+                raise Refusal(
+                    f"{error}\nThe upload is stored: look for its verdict on the site later."
+                ) from None
+    _conclude(version["label"], version, as_json)
+
+
+@click.command()
+@json_option
+def doctor(as_json: bool) -> None:
+    """Report which of the sandbox's protections hold on this machine. Exits with 1 if any does not."""
+    launcher, result = proven_launcher(environment.limits())
+    launcher.close()
+    if as_json:
+        click.echo(json.dumps({"passed": result.passed, "checks": result.checks, "problem": result.problem}))
+    else:
+        for name, holds in result.checks.items():
+            click.echo(f"{'ok    ' if holds else 'FAILED'}  {name}")
+        verdict = (
+            "This machine can host strangers' bots."
+            if result.passed
+            else "A site here plays house bots only."
+        )
+        click.echo(f"{result.problem}\n{verdict}".strip())
+    sys.exit(0 if result.passed else 1)
+
+
+COMMANDS = [new, check, submit, debug, doctor]

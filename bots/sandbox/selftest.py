@@ -34,9 +34,13 @@ class SelfTest:
         return self.obstacle or (f"These do not hold: {failed}." if failed else "")
 
 
+def is_linux() -> bool:
+    return sys.platform == "linux" and hasattr(os, "fork")
+
+
 def proven_launcher(limits: Limits, private: Path | None = None) -> tuple[Launcher, SelfTest]:
     """The confined launcher if it passes. Otherwise the portable one, which is for trusted code only."""
-    if sys.platform != "linux" or not hasattr(os, "fork"):
+    if not is_linux():
         return PortableLauncher(limits.memory_bytes), SelfTest(
             obstacle="The sandbox needs Linux 5.13 or newer."
         )

@@ -13,10 +13,9 @@ from django.utils import timezone
 from bots.limits import Clock
 from bots.models import Bot, Version
 from bots.refusal import Refusal
-from engines.protocol import Format
 from engines.registry import UnknownGame, all_games, find_game
 from tournaments.models import Entrant, Scale, Tally, Tournament, Worker
-from tournaments.schedules import DEALS_PER_ROUND, SERIES_CAP
+from tournaments.schedules import SERIES_CAP, comparison_plan
 from tournaments.sequential import DEFAULT_CAP
 from tournaments.services import progress, queue
 from tournaments.services.house import house_versions
@@ -62,8 +61,7 @@ def create(organiser: User | None, terms: Terms, secret: str = "") -> Tournament
 
 def start_comparison(author: User, new: Version, old: Version) -> Tournament:
     """Is `new` better than `old`? Unrated."""
-    is_duel = find_game(_game_of(new)).format is Format.DUEL
-    rounds = DEFAULT_CAP if is_duel else -(-DEFAULT_CAP // DEALS_PER_ROUND)
+    rounds = comparison_plan(find_game(_game_of(new)), DEFAULT_CAP).rounds
     terms = Terms(
         name=f"Is {new} better than {old}?"[:200],
         game=new.bot.game,

@@ -1,4 +1,4 @@
-"""Takes a tournament from its start to its end. The scheduler calls these, and repeating a call is harmless."""
+"""Takes a tournament from start to end. The scheduler calls these, and repeating a call is harmless."""
 
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -98,16 +98,12 @@ def still_to_schedule(tournament: Tournament) -> Iterator[Fixture | None]:
         yield None if is_void else fixture
 
 
-def _games_per_sample(tournament: Tournament) -> int:
-    return 4 if tournament.is_coop else 2
-
-
 def _window(tournament: Tournament) -> int:
     """How many games are queued at a time. Those that stop when decided look only a little ahead."""
     if tournament.kind == Kind.SERIES:
         return 1
     if tournament.kind == Kind.COMPARISON:
-        return _games_per_sample(tournament) * max(8, 2 * Worker.objects.working().count())
+        return sequential.games_per_sample(tournament.is_coop) * max(8, 2 * Worker.objects.working().count())
     return _CHUNK
 
 
@@ -154,8 +150,8 @@ def summarise(tournament: Tournament) -> None:
     results = list(results_of(matches))
     summary: dict[str, Any] = {}
     if tournament.kind == Kind.COMPARISON:
-        size = _games_per_sample(tournament)
-        samples = [results[start : start + size] for start in range(0, len(results) - size + 1, size)]
+        size = sequential.games_per_sample(tournament.is_coop)
+        samples = sequential.samples_of(results, tournament.is_coop)
         verdict = sequential.compare(samples, entrants[0], tournament.is_coop)
         summary["verdict"], results = asdict(verdict), results[: verdict.samples * size]
     elif tournament.kind == Kind.SERIES:

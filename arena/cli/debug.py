@@ -1,0 +1,200 @@
+"""`arena debug`: one decision of a played game again, in this process."""
+
+import io
+import json
+import os
+import pdb
+import re
+import signal
+import subprocess
+import sys
+from bdb import BdbQuit
+from collections.abc import Iterator
+from contextlib import closing, redirect_stderr, redirect_stdout
+from itertools import repeat
+from pathlib import Path
+from typing import Any
+
+import click
+
+from arena.cli import remote
+from arena.cli.session import bundle_of
+from arena.cli.terminal import plain, warn
+from bots.limits import Clock
+from bots.refusal import Refusal
+from bots.sandbox.inside import explain
+from bots.sandbox.inside.clock import recorded_readings
+from bots.sandbox.process import interpreter_environment
+from bots.shelf import Shelf
+from engines import IllegalAction
+from engines.registry import find_game
+from tournaments.replays import Replay
+
+
+@click.command()
+@click.argument("match")
+@click.argument("bot")
+@click.option(
+    "--at", type=click.IntRange(0), help="After this many actions.  [default: the link's, or the fault's]"
+)
+@click.option(
+    "--number", type=click.IntRange(1), help="Which game of a file.  [default: the first with a fault, or 1]"
+)
+@click.option("--step", is_flag=True, help="Stop in the debugger as choose begins.")
+@remote.token_option
+def debug(match: str, bot: str, at: int | None, number: int | None, step: bool, token: str | None) -> None:
+    """Bring BOT to one decision of MATCH, an address or a file, so that breakpoint() works there.
+
+    Its earlier calls are repeated silently, with the same seed and clock readings. It runs with no sandbox.
+    """
+    if os.environ.get("PYTHONHASHSEED") != "0":
+        # The order of sets is fixed when Python starts, and must be that of a seat.
+        signal.signal(signal.SIGINT, lambda *_: None)
+        command = [sys.executable, "-P", "-m", "arena", *sys.argv[1:]]
+        sys.exit(subprocess.call(command, env=os.environ | interpreter_environment()))
+    if address := re.fullmatch(r"(https?://.+?)(?:/api/v1)?/matches/(\d+)/?(?:\?[^#]*)?(?:#(\d*))?", match):
+        document = _fetch(address[1], address[2], token)
+        at = int(address[3]) if at is None and address[3] else at
+    else:
+        document = _read(Path(match), number)
+    try:
+        rerun = _Rerun(document, at)
+    except Refusal:
+        raise
+    except (ValueError, KeyError, TypeError, IndexError) as error:
+        raise Refusal(f"{match} is damaged ({error}). Download the game again.") from None
+    home = Path.cwd()
+    with closing(Shelf()) as shelf:
+        try:
+            rerun.run(str(shelf.add(bundle_of(bot, rerun.game.name))), step)
+        finally:
+            os.chdir(home)
+
+
+def _fetch(site: str, match_id: str, token: str | None) -> dict[str, Any]:
+    # A link from someone else must not be handed the token of one's own site.
+    if site == os.environ.get("ARENA_URL", remote.DEFAULT_URL).rstrip("/"):
+        token = token or os.environ.get("ARENA_TOKEN")
+    document = remote.call(site, token, "GET", f"/matches/{match_id}")
+    if document.get("status") != "finished":
+        raise Refusal("That game has not been played yet. Try again when it has.")
+    return document
+
+
+def _read(path: Path, number: int | None) -> dict[str, Any]:
+    try:
+        data = path.read_bytes()
+        text = data.decode(json.detect_encoding(data))
+        try:
+            found = [json.loads(text)]
+        except ValueError:
+            found = [json.loads(line) for line in text.splitlines() if line.strip()]
+        games = [dict(game) for document in found for game in document.get("games", [document])]
+        if number is None:
+            return next((game for game in games if game.get("fault")), games[0])
+    except OSError as error:
+        raise Refusal(
+            f"{path} cannot be read: {error.strerror}. Give a game's file, or its address on a site."
+        ) from None
+    except (ValueError, AttributeError, TypeError, IndexError):
+        raise Refusal(
+            f"{path} holds no game. Download one from its page as JSON, or use arena play --save."
+        ) from None
+    if number > len(games):
+        raise Refusal(f"{path} holds {len(games)} games. Choose a --number up to that.")
+    return games[number - 1]
+
+
+class _Rerun:
+    def __init__(self, document: dict[str, Any], at: int | None) -> None:
+        self._replay = replay = Replay.from_json(document)
+        self.game, self._states, self._clock = (
+            find_game(replay.game),
+            replay.states(),
+            Clock.parse(replay.clock),
+        )
+        decisions = [
+            index for index, state in enumerate(self._states) if index >= replay.opening and not state.is_over
+        ]
+        records = document.get("seat_records") or [None] * len(document["seats"])
+        fault = document.get("fault")
+        if at is None and fault:
+            # A bot that faulted while loading was not the one to act.
+            at, self._seat = len(replay.actions), fault["seat"]
+        else:
+            own = [index for index in decisions if records[self._states[index].player]]
+            at = (own or decisions)[-1] if at is None else at
+            if at not in decisions:
+                raise Refusal(
+                    f"No bot decided after {at} actions. Choose from {decisions[0]} to {decisions[-1]}."
+                )
+            self._seat = self._states[at].player
+        self._at = at
+        self._calls = [
+            index for index in decisions if index <= at and self._states[index].player == self._seat
+        ]
+        if not records[self._seat]:
+            warn(
+                "This seat's seed and clock readings are private, so its play may differ. If it is yours, give --token."
+            )
+        self._record = records[self._seat] or {"seed": 0}
+        self._readings: Iterator[float] = repeat(self._clock.base)
+
+    def run(self, folder: str, step: bool) -> None:
+        try:
+            self._repeat_calls(folder, step)
+        except explain.Problem as problem:
+            raise Refusal(problem.detail) from None
+        except BdbQuit:
+            return
+        except Exception as error:
+            warn(explain.diagnose(error, folder).detail)
+            if sys.stdin.isatty():
+                pdb.post_mortem(error.__traceback__)
+            sys.exit(1)
+
+    def _repeat_calls(self, folder: str, step: bool) -> None:
+        from bots.sandbox.inside.runner import load_bot
+
+        actions = [
+            state.action(text) for state, text in zip(self._states, self._replay.actions, strict=False)
+        ]
+        history, told = actions[: self._replay.opening], self._replay.opening
+        bot = load_bot(folder, self._seat, self._record["seed"], history, lambda: next(self._readings))
+        time_left, has_strayed = self._clock.base, False
+        for index in self._calls:
+            history += actions[told:index]
+            told, view = index, self.game.view(self._states[index])
+            self._readings = recorded_readings(
+                self._record.get("readings", {}).get(str(index), ""), time_left
+            )
+            if index == self._at:
+                click.echo(
+                    f"{self.game.seat_name(self._seat).capitalize()} to act, after {index} actions: {view}"
+                )
+                self._show(view, pdb.runcall(bot.choose, view) if step else bot.choose(view))
+                return
+            sys.breakpointhook = lambda *_, **__: None
+            with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+                answer = bot.choose(view)
+            sys.breakpointhook = sys.__breakpointhook__
+            if not has_strayed and (
+                has_strayed := str(answer).lower().split() != actions[index].lower().split()
+            ):
+                warn(
+                    f"After {index} actions it now chooses {answer}, not {actions[index]}. Going on as the game went."
+                )
+            time_left += self._clock.increment - self._replay.times_ms[index] / 1000
+        click.echo("It loads without a fault here, and had not yet been asked to choose.")
+
+    def _show(self, view: Any, answer: object) -> None:
+        played = self._replay.actions[self._at : self._at + 1]
+        try:
+            chosen = view.action(str(answer))
+        except IllegalAction as error:
+            raise explain.Problem("illegal", f"It chooses {answer!r}. {error}") from None
+        click.echo(
+            plain(
+                f"It chooses {chosen}. In the game it {f'chose {played[0]}' if played else 'faulted here'}."
+            )
+        )

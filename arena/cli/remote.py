@@ -1,0 +1,42 @@
+"""Talks to a site's API."""
+
+from typing import Any
+
+import click
+
+from bots.refusal import Refusal
+
+DEFAULT_URL = "http://127.0.0.1:8000"
+
+token_option = click.option(
+    "--token", metavar="TOKEN", help="From your account page.  [default: $ARENA_TOKEN]"
+)
+
+
+class Unreachable(Refusal):
+    """It may be worth trying again."""
+
+
+def call(site: str, token: str | None, method: str, path: str, **options: Any) -> dict[str, Any]:
+    import httpx
+
+    if token and not (token := token.strip()).isascii():
+        raise Refusal("That is not a token. Make one on your account page, and copy all of it.")
+    headers = {"Authorization": f"Bearer {token}"} if token else {}
+    try:
+        response = httpx.request(method, f"{site}/api/v1{path}", headers=headers, timeout=120, **options)
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        raise Unreachable(
+            f"{site} cannot be reached: {error}. Check the address, and that the site is up."
+        ) from None
+    failure = Unreachable if response.is_server_error else Refusal
+    try:
+        document = dict(response.json())
+    except (ValueError, TypeError):
+        moved = f" It points to {response.headers['location']}." if response.has_redirect_location else ""
+        raise failure(
+            f"{site} answered {response.status_code}, and not as an arena does.{moved} Check the address."
+        ) from None
+    if not response.is_success:
+        raise failure(str(document.get("detail", document)))
+    return document

@@ -1,0 +1,213 @@
+"""What the local commands share: the bots named on the command line, and a way to play them."""
+
+import re
+import secrets
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from itertools import tee
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+import click
+
+from arena import environment
+from arena.cli.terminal import json_option, usable_cores, warn
+from bots.bundle import Bundle
+from bots.house import PREFIX, house_bundle, house_names
+from bots.intake import read_path
+from bots.limits import Clock
+from bots.refusal import Refusal
+from bots.sandbox.portable import PortableLauncher
+from bots.sandbox.process import Launcher
+from bots.sandbox.selftest import is_linux, proven_launcher
+from bots.shelf import Shelf
+from engines.protocol import Game
+from engines.registry import UnknownGame, all_games, find_game
+from tournaments import local
+from tournaments.check import identify
+from tournaments.referee import Record
+from tournaments.results import Result
+from tournaments.schedules import Fixture
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def parsed_by(
+    parse: Callable[[str], object],
+) -> Callable[[click.Context, click.Parameter, str | None], object]:
+    def callback(_: click.Context, __: click.Parameter, text: str | None) -> object:
+        try:
+            return None if text is None else parse(text)
+        except ValueError as error:
+            raise click.BadParameter(str(error)) from None
+
+    return callback
+
+
+def _all_of(*options: Callable[[Any], Any]) -> Callable[[F], F]:
+    def decorate(command: F) -> F:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+seat_options = _all_of(
+    click.option(
+        "--game", metavar="NAME", callback=parsed_by(find_game), help="The game, where no bot says."
+    ),
+    click.option(
+        "--clock", metavar="5+0.05", callback=parsed_by(Clock.parse), help="CPU seconds a game + an action."
+    ),
+    click.option(
+        "--no-sandbox", is_flag=True, help="Run the bots as ordinary processes, with all your rights."
+    ),
+    json_option,
+)
+contest_options = _all_of(
+    seat_options,
+    click.option("--seed", metavar="S", help="The same seed gives the same deals.  [default: a new one]"),
+    click.option("--hard", is_flag=True, help="The hard variant, in a game that has one."),
+    click.option(
+        "--no-openings", is_flag=True, help="Begin duels at the first position, with no random actions."
+    ),
+    click.option("--jobs", type=click.IntRange(1), help="Games at once.  [default: one for each core]"),
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    game: Game[Any] | None
+    clock: Clock | None
+    no_sandbox: bool
+    as_json: bool
+    seed: str | None = None
+    hard: bool = False
+    no_openings: bool = False
+    jobs: int | None = None
+
+
+def is_house(reference: str) -> bool:
+    return reference.lower().startswith(PREFIX)
+
+
+def bundle_of(reference: str, game: str) -> Bundle:
+    if is_house(reference):
+        return house_bundle(game, reference[len(PREFIX) :].lower())
+    return read_path(Path(reference), environment.upload_limits())
+
+
+class Session:
+    """Players are places in `names`."""
+
+    def __init__(self, references: Sequence[str], options: Options) -> None:
+        self.names = list(references)
+        self.options = options
+        self.seed = options.seed or str(secrets.randbelow(10**9))
+        self.limits = (
+            replace(environment.limits(), clock=options.clock) if options.clock else environment.limits()
+        )
+
+    def __enter__(self) -> Self:
+        own = {name: bundle_of(name, "") for name in self.names if not is_house(name)}
+        self.launcher = self._choose_launcher(has_strangers=bool(own))
+        self.shelf = Shelf(capacity_bytes=2**62)
+        try:
+            self.game = self._settle_game(own)
+            self.folders = [
+                self.shelf.add(own.get(name) or bundle_of(name, self.game.name)) for name in self.names
+            ]
+            if self.options.hard and "hard" not in self.game.variants:
+                raise click.UsageError(f"{self.game.title} has no hard variant. Leave out --hard.")
+        except BaseException:
+            self.__exit__()
+            raise
+        self.variant = "hard" if self.options.hard else ""
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.launcher.close()
+        self.shelf.close()
+
+    def add_partner(self) -> int:
+        """The house partner's place. It stays outside `names` unless it is among them."""
+        name = PREFIX + self.game.anchor
+        if name in self.names:
+            return self.names.index(name)
+        self.folders.append(self.shelf.add(house_bundle(self.game.name, self.game.anchor)))
+        return len(self.names)
+
+    def name_of(self, player: int) -> str:
+        return self.names[player] if player < len(self.names) else PREFIX + self.game.anchor
+
+    def play(
+        self, fixtures: Iterable[Fixture], most: int
+    ) -> Generator[tuple[list[str], Record, Result], None, None]:
+        """Each game's seats, record and result, in order."""
+        queued, finished = tee(fixtures)
+        opens = not self.options.no_openings
+        tasks = (local.task_of(fixture, self.game, self.folders, self.variant, opens) for fixture in queued)
+        with closing(self.play_tasks(tasks, most)) as records:
+            for record, fixture in zip(records, finished, strict=True):
+                yield (
+                    list(map(self.name_of, fixture.seats)),
+                    record,
+                    local.result_of(fixture, record, self.variant),
+                )
+
+    def play_tasks(self, tasks: Iterable[local.Task], most: int) -> Generator[Record, None, None]:
+        return local.play_all(
+            tasks, self.launcher, self.limits, min(most, self.options.jobs or usable_cores())
+        )
+
+    def _choose_launcher(self, has_strangers: bool) -> Launcher:
+        if self.options.no_sandbox:
+            return PortableLauncher(self.limits.memory_bytes)
+        launcher, result = proven_launcher(self.limits)
+        if not is_linux():
+            warn(
+                "Warning: the sandbox needs Linux, so bots run with all your rights. Play only bots that you trust."
+            )
+        elif has_strangers and not result.passed:
+            raise Refusal(
+                f"The sandbox does not work here. {result.problem}\nFor bots that you trust, add --no-sandbox."
+            )
+        return launcher
+
+    def _settle_game(self, own: dict[str, Bundle]) -> Game[Any]:
+        claims = {"--game": self.options.game.name} if self.options.game else {}
+        trouble = ""
+        for name, bundle in own.items():
+            verdict = identify(self.shelf.add(bundle), self.launcher, self.limits)
+            # One that does not load goes on to lose its games, as long as it is clear which game is meant.
+            if game := verdict.identity.game if verdict.identity else _game_in_text(bundle):
+                claims[name] = game
+            else:
+                trouble = trouble or f"{name}: {verdict.message}"
+        if len(set(claims.values())) > 1:
+            listed = ", ".join(f"{name} is for {game}" for name, game in claims.items())
+            raise Refusal(f"These do not play the same game: {listed}.")
+        if claims:
+            return find_game(next(iter(claims.values())))
+        house = {name[len(PREFIX) :].lower() for name in self.names if is_house(name)}
+        fitting = [game for game in all_games().values() if house <= set(house_names(game.name))]
+        if house and len(fitting) == 1:
+            return fitting[0]
+        if trouble:
+            raise Refusal(trouble)
+        if not fitting:
+            known = "; ".join(f"{game}: {', '.join(house_names(game))}" for game in all_games())
+            raise Refusal(f"No game has the house bots {', '.join(sorted(house))}. There are, for {known}.")
+        raise click.UsageError(f"Say which game: {' or '.join(f'--game {game.name}' for game in fitting)}.")
+
+
+def _game_in_text(bundle: Bundle) -> str:
+    stated = re.search(
+        r"""^[ \t]+game\b[^=\n]*= *["'](.+?)["']""", "\n".join(bundle.sources().values()), re.MULTILINE
+    )
+    try:
+        return find_game(stated[1]).name if stated else ""
+    except UnknownGame:
+        return ""
