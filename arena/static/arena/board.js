@@ -1,0 +1,81 @@
+// Shows one position, with the module boards/<game name>.js. That module exports:
+//
+//   draw(scene)    Returns a new element. The scene has
+//                    picture  the engine's Game.picture of the position
+//                    player   the seat to act, or null at the end
+//                    seats    a {name, side} for each seat
+//                    last     null, or the {action, seat, picture} that led here, with the picture before it
+//                    you      the person's seat at a table, or null
+//   picks(action)  Optional. The names of the things to click, in order, to take that action.
+//
+// Its elements may carry
+//
+//   data-pick  a name that picks() uses. A name that is not on the board is offered as a button.
+//   data-key   an identity: the element glides from where that key was in the drawing before.
+//   data-from  the key to glide from, for an element whose own key is new.
+//
+// A whole board can be as small as this. People then play from the list of legal actions.
+//
+//   import { html } from "../dom.js";
+//   export const draw = ({ picture }) => html("p", {}, `${picture.sticks} sticks are left`);
+
+import { html, prefersStillness } from "./dom.js";
+
+export class Board {
+  // A game with no module is shown as its position's text.
+  static async load(address) {
+    return new Board(address ? await import(address) : {});
+  }
+
+  constructor(module) {
+    this.module = module;
+    this.element = html("div", { class: "board" });
+  }
+
+  show(frame, scene, glideMs = 0) {
+    const before = glideMs && !prefersStillness() ? this.#places() : null;
+    const drawing = this.module.draw?.({ last: null, you: null, ...frame, ...scene });
+    this.element.replaceChildren(drawing ?? html("pre", {}, frame.position));
+    if (before) this.#glide(before, glideMs);
+  }
+
+  #places() {
+    const places = new Map();
+    for (const element of this.element.querySelectorAll("[data-key]")) {
+      const box = element.getBoundingClientRect();
+      const centre = { x: box.x + box.width / 2, y: box.y + box.height / 2 };
+      places.set(element.dataset.key, { element, from: element.dataset.from, ...centre });
+    }
+    return places;
+  }
+
+  #glide(before, duration) {
+    const now = this.#places();
+    const gone = [...before].filter(([key]) => !now.has(key)).map(([, place]) => place);
+    for (const [key, { element, from, x, y }] of now) {
+      // The last case is a step backwards, where the element that vanished says where it had come from.
+      const origin = before.get(key) ?? before.get(from) ?? gone.find((place) => place.from === key);
+      if (!origin) {
+        element.animate({ opacity: [0, 1] }, duration);
+      } else if (Math.hypot(origin.x - x, origin.y - y) > 1) {
+        const scale = element.ownerSVGElement?.getScreenCTM().a ?? 1;
+        const offset = `${(origin.x - x) / scale}px ${(origin.y - y) / scale}px`;
+        element.animate({ translate: [offset, "0 0"] }, { duration, easing: "cubic-bezier(.3, 0, .2, 1)" });
+      }
+    }
+  }
+}
+
+export const embeddedJson = (element) => JSON.parse(element.querySelector("script").textContent);
+
+customElements.define(
+  "game-diagram",
+  class extends HTMLElement {
+    async connectedCallback() {
+      const { frame, scene } = embeddedJson(this);
+      const board = await Board.load(this.dataset.board);
+      board.show(frame, scene);
+      this.append(board.element);
+    }
+  },
+);

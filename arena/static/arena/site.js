@@ -1,0 +1,50 @@
+// Small conveniences for every page, each asked for by a data attribute.
+
+import "./replay.js";
+
+async function copy(button) {
+  const label = (button.dataset.label ??= button.textContent);
+  try {
+    await navigator.clipboard.writeText(button.dataset.copy);
+    button.textContent = "Copied";
+    setTimeout(() => (button.textContent = label), 1500);
+  } catch {
+    // A plain-HTTP site has no clipboard.
+    prompt("Copy this:", button.dataset.copy);
+  }
+}
+
+function tick(button) {
+  for (const box of button.closest("fieldset").querySelectorAll("label:not([hidden]) [type=checkbox]")) {
+    box.checked = box.matches(button.dataset.tick);
+  }
+  button.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
+document.addEventListener("click", (event) => {
+  const control = event.target.closest("button, a");
+  if (!control) return;
+  const { dataset } = control;
+  if (control.ariaDisabled === "true" || (dataset.confirm && !confirm(dataset.confirm))) event.preventDefault();
+  else if (dataset.copy) copy(control);
+  else if (dataset.tick) tick(control);
+});
+
+document.addEventListener("input", ({ target }) => {
+  if (!("sift" in target.dataset)) return;
+  for (const label of target.closest("fieldset").querySelectorAll(".choices label")) {
+    label.hidden = !label.textContent.toLowerCase().includes(target.value.trim().toLowerCase());
+  }
+});
+
+for (const input of document.querySelectorAll("[data-local-zone]")) {
+  const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  if ([...input.list.options].some((option) => option.value === zone)) input.value = zone;
+}
+
+// A live table that is replaced stays scrolled to where its reader had it.
+const scrolled = new Map();
+document.addEventListener("scroll", ({ target }) => target.id && scrolled.set(target.id, target.scrollLeft), true);
+document.addEventListener("htmx:afterSwap", () => {
+  for (const [id, left] of scrolled) document.querySelector(`.scroll#${CSS.escape(id)}`)?.scrollTo({ left });
+});

@@ -1,0 +1,149 @@
+// Steps through a film, as arena/viewer/frames.py makes it: board, controls, clocks, actions and graph.
+
+import { html, svg } from "./dom.js";
+import { swingGraph } from "./swing.js";
+import { turnList } from "./turns.js";
+
+const STEP_MS = 700;
+const SPEEDS = [0.5, 1, 2, 4, 8];
+const ICONS = {
+  first: "M5 5h3v14H5zM19 5v14L9 12z",
+  back: "M15 4l2 2-6 6 6 6-2 2-8-8z",
+  play: "M7 4v16l13-8z",
+  pause: "M6 5h4v14H6zM14 5h4v14h-4z",
+  next: "M9 4 7 6l6 6-6 6 2 2 8-8z",
+  last: "M16 5h3v14h-3zM5 5v14l10-7z",
+};
+const icon = (name) => svg("svg", { viewBox: "0 0 24 24", "aria-hidden": true }, svg("path", { d: ICONS[name] }));
+
+// Sends "step" whenever it has drawn a position.
+export class Viewer extends EventTarget {
+  index = 0;
+  #timer = null;
+
+  constructor(root, board, film, you = null) {
+    super();
+    Object.assign(this, { root, board, you });
+    const button = (name, label, onclick) =>
+      html("button", { type: "button", "aria-label": label, title: label, onclick }, icon(name));
+    this.toggle = button("play", "Play", () => this.playOrPause());
+    this.speed = html("select", { "aria-label": "Speed" },
+      SPEEDS.map((speed) => html("option", { value: speed, selected: speed === 1 }, `${speed}×`)));
+    this.scrubber = html("input", {
+      type: "range", min: 0, "aria-label": "Position", oninput: () => this.seek(this.scrubber.valueAsNumber),
+    });
+    this.counter = html("span", { class: "counter" });
+    this.caption = html("p", { class: "caption", "aria-live": "polite" });
+    this.clocks = html("div", { class: "clocks" });
+    this.position = html("code", { class: "position", title: "The position as text" });
+    this.turnsSlot = html("div", { class: "turns-slot" });
+    this.graphSlot = html("div", { class: "graph-slot" });
+    this.panel = html("div", { class: "panel" }, this.clocks, this.turnsSlot, this.graphSlot, this.position);
+    const controls = html("div", { class: "controls" }, this.scrubber, this.counter,
+      button("first", "First position", () => this.seek(0)),
+      button("back", "Previous action", () => this.seek(this.index - 1)),
+      this.toggle,
+      button("next", "Next action", () => this.seek(this.index + 1)),
+      button("last", "Last position", () => this.seek(this.end)),
+      this.speed);
+    this.deck = html("div", { class: "deck" }, this.caption, controls);
+    root.append(html("div", { class: "viewer" }, board.element, this.deck, this.panel));
+    this.load(film);
+  }
+
+  get end() {
+    return this.film.steps.length;
+  }
+
+  // Takes a film, or a longer one of the same game. Nothing is drawn until the next step.
+  load(film) {
+    this.film = film;
+    this.scrubber.max = this.end;
+    this.turns = turnList(film, (index) => this.seek(index));
+    this.graph = swingGraph(film, (index) => this.seek(index));
+    this.turnsSlot.replaceChildren(this.turns.element);
+    this.graphSlot.replaceChildren(this.graph.element, html("p", { class: "hint" }, film.postmortem));
+  }
+
+  seek(index) {
+    this.pause();
+    this.show(index);
+  }
+
+  show(wanted) {
+    const { frames, steps, seats } = this.film;
+    const index = Math.max(0, Math.min(this.end, wanted));
+    const glideMs = Math.abs(index - this.index) === 1 ? Math.min(380, 0.8 * this.#stepMs) : 0;
+    this.index = index;
+    const frame = frames[index];
+    const last = index ? { ...steps[index - 1], picture: frames[index - 1].picture } : null;
+    this.board.show(frame, { seats, last, you: this.you }, glideMs);
+    this.scrubber.value = index;
+    this.counter.textContent = `${index} / ${this.end}`;
+    this.position.textContent = frame.position;
+    this.caption.textContent = this.#describe(frame, last);
+    this.clocks.replaceChildren(...seats.map(({ name, side }, seat) =>
+      html("div", { class: seat === frame.player && "to-act" },
+        html("i", { class: `chip seat-${seat}`, title: side }), html("span", {}, name),
+        frame.clocks && html("b", { title: "CPU seconds left" }, frame.clocks[seat].toFixed(2)))));
+    this.turns.point(index);
+    this.graph.point(index);
+    this.dispatchEvent(new Event("step"));
+  }
+
+  #describe(frame, last) {
+    const { seats, result, fault, blunder } = this.film;
+    const isEnd = this.index === this.end;
+    if (isEnd && fault) return `${seats[fault.seat].side}: ${fault.message} ${result}`;
+    const action = last ? `${seats[last.seat].side}: ${last.action}.` : "The start.";
+    if (blunder === this.index - 1) return `${action} This threw the game away.`;
+    if (isEnd) return `${action} ${result}`;
+    if (frame.winnable == null) return action;
+    return `${action} ${frame.winnable ? "It can still be won." : "It can no longer be won."}`;
+  }
+
+  get #stepMs() {
+    return STEP_MS / this.speed.value;
+  }
+
+  play() {
+    const advance = () => {
+      this.show(this.index + 1);
+      if (this.index === this.end || !this.root.isConnected) this.pause();
+      else this.#setTimer(setTimeout(advance, this.#stepMs));
+    };
+    this.#setTimer(setTimeout(advance, this.#stepMs / 2));
+  }
+
+  pause() {
+    this.#setTimer(null);
+  }
+
+  playOrPause() {
+    if (this.#timer) return this.pause();
+    if (this.index === this.end) this.show(0);
+    this.play();
+  }
+
+  #setTimer(timer) {
+    const hasChanged = !timer !== !this.#timer;
+    clearTimeout(this.#timer);
+    this.#timer = timer;
+    if (!hasChanged) return;
+    this.toggle.replaceChildren(icon(timer ? "pause" : "play"));
+    this.toggle.ariaLabel = this.toggle.title = timer ? "Pause" : "Play";
+    // A screen reader could not keep up with a running game.
+    this.caption.ariaLive = timer ? "off" : "polite";
+  }
+
+  listenForKeys(scope) {
+    scope.addEventListener("keydown", (event) => {
+      if (event.altKey || event.ctrlKey || event.metaKey || event.target.closest("input, select, textarea")) return;
+      const index = { ArrowLeft: this.index - 1, ArrowRight: this.index + 1, Home: 0, End: this.end }[event.key];
+      if (index !== undefined) this.seek(index);
+      else if (event.key === " " && !event.target.closest("a, button, summary, [role=button]")) this.playOrPause();
+      else return;
+      event.preventDefault();
+    });
+  }
+}

@@ -1,0 +1,76 @@
+"""The site's viewer and one game in a single HTML file, which needs no server."""
+
+import base64
+import html
+import json
+import posixpath
+import re
+from pathlib import Path
+from typing import Any
+
+from arena.viewer.frames import film_of
+from engines.registry import find_game
+from tournaments.replays import Replay
+
+_STATIC = Path(__file__).parent.parent / "static" / "arena"
+_RELATIVE_IMPORT = re.compile(r'(?<=from ")\.\.?/[^"]+')
+_POLICY = "default-src 'none'; script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; img-src data:"
+
+
+def offline_html(document: dict[str, Any], winnable: list[bool | None] | None = None) -> str:
+    """`document` is shaped like `reports.game_json`. `winnable` is worked out unless it is given."""
+    replay = Replay.from_json(document)
+    game = find_game(replay.game)
+    film = film_of(document, game.winnable(replay.states()) if winnable is None else winnable)
+    board = f"boards/{game.name}.js" if (_STATIC / "boards" / f"{game.name}.js").exists() else ""
+    modules = _modules("replay.js") | (_modules(board) if board else {})
+    names = dict.fromkeys(seat["name"] for seat in film["seats"])
+    title = html.escape((" with " if film["coop"] else " against ").join(names))
+    return f"""<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="{_POLICY}">
+<title>{title}</title>
+<link rel="icon" href="{_data_url("image/svg+xml", _read("icon.svg"))}">
+<style>{_read("arena.css")}</style>
+<script type="importmap">{_script_json({"imports": modules})}</script>
+<script type="module">import "replay.js";</script>
+</head>
+<body>
+<main>
+<header class="heading"><div><p class="kicker">{html.escape(game.title)}</p><h1>{title}</h1></div></header>
+<game-replay data-board="{board}" data-linked>
+<script type="application/json">{_script_json(film)}</script>
+</game-replay>
+</main>
+</body>
+</html>
+"""
+
+
+def _modules(name: str) -> dict[str, str]:
+    """An import map of the module and all that it imports. A data URL has no folder, so names become bare."""
+    found: dict[str, str] = {}
+
+    def bare_name(relative: re.Match[str]) -> str:
+        imported = posixpath.normpath(posixpath.join(posixpath.dirname(name), relative[0]))
+        found.update(_modules(imported))
+        return imported
+
+    source = _RELATIVE_IMPORT.sub(bare_name, _read(name))
+    return found | {name: _data_url("text/javascript", source)}
+
+
+def _read(name: str) -> str:
+    return (_STATIC / name).read_text(encoding="utf-8")
+
+
+def _data_url(kind: str, text: str) -> str:
+    return f"data:{kind};base64,{base64.b64encode(text.encode()).decode()}"
+
+
+def _script_json(value: object) -> str:
+    # With no "<" left, no name or log can close the script element.
+    return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
