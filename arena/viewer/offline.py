@@ -13,7 +13,7 @@ from engines.registry import find_game
 from tournaments.replays import Replay
 
 _STATIC = Path(__file__).parent.parent / "static" / "arena"
-_RELATIVE_IMPORT = re.compile(r'(?<=from ")\.\.?/[^"]+')
+_RELATIVE_IMPORT = re.compile(r'^(import [^";]*")(\.\.?/[^"]+)', re.MULTILINE)
 _POLICY = "default-src 'none'; script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; img-src data:"
 
 
@@ -55,9 +55,9 @@ def _modules(name: str) -> dict[str, str]:
     found: dict[str, str] = {}
 
     def bare_name(relative: re.Match[str]) -> str:
-        imported = posixpath.normpath(posixpath.join(posixpath.dirname(name), relative[0]))
+        imported = posixpath.normpath(posixpath.join(posixpath.dirname(name), relative[2]))
         found.update(_modules(imported))
-        return imported
+        return relative[1] + imported
 
     source = _RELATIVE_IMPORT.sub(bare_name, _read(name))
     return found | {name: _data_url("text/javascript", source)}
