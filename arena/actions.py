@@ -16,7 +16,7 @@ from tournaments.models import Match, Table, Tournament
 from tournaments.services import contests, matches, tables, uploads
 
 
-def upload(author: User, name: str, file: UploadedFile) -> Version:
+def upload(author: User, name: str, file: "UploadedFile[bytes]") -> Version:
     # One byte past the limit is enough to refuse it.
     data = file.read(settings.ARENA_UPLOAD_LIMITS.upload_bytes + 1)
     Rate.UPLOAD.spend(author.pk)

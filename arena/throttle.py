@@ -53,7 +53,7 @@ class Rate(Enum):
         raise TooOften(self.what, math.ceil((resets_at - now).total_seconds()))
 
     def refund(self, who: object) -> None:
-        """For a log-in that turned out to be right. Counting first keeps parallel guesses within the limit."""
+        """For a log-in that was right. Counting first keeps parallel guesses within the limit."""
         Usage.objects.filter(key=self._key(who), count__gt=0).update(count=F("count") - 1)
 
     def _key(self, who: object) -> str:

@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import httpx
 
@@ -28,6 +29,13 @@ def wait_for(condition, what, seconds=120):
             raise TimeoutError(f"Gave up waiting for {what}.")
         time.sleep(0.1)
     return value
+
+
+def is_running(pid):
+    try:
+        return ") Z" not in Path(f"/proc/{pid}/stat").read_text()
+    except OSError:
+        return False
 
 
 class LiveSite:

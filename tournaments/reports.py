@@ -18,7 +18,7 @@ def game_json(
     fault: Fault | None,
     seats: Sequence[SeatRecord | None],
 ) -> dict[str, Any]:
-    """`seats` has None for a seat whose secrets the reader may not see: its log and fault detail are empty."""
+    """`seats` has None where the reader may not see a seat's secrets: its log and fault detail."""
     return {
         "seats": list(names),
         **replay.as_json(),

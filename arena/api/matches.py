@@ -36,7 +36,8 @@ class NewTest(Schema):
 @router.get("/matches", response=Page[shapes.Match], auth=anyone)
 def list_matches(request: PublicRequest, filters: Query[Filters], paging: Query[Paging]) -> Json:
     """A tournament's matches in playing order; otherwise the finished ones, newest first."""
-    search = Search(**filters.model_dump() | {"game": filters.game and access.game_or_404(filters.game).name})
+    filters.game = filters.game and access.game_or_404(filters.game).name
+    search = Search(**filters.model_dump())
     return page(documents.matches_json(request.auth, search.page(paging.offset, paging.size)), search.count())
 
 

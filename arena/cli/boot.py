@@ -91,4 +91,5 @@ def founder_notice(site_address: str) -> str:
 
     if accounts.has_organiser():
         return ""
-    return f"Become the first organiser (this link works once): {site_address}{accounts.make_link(Link.Kind.FOUNDER)}"
+    link = site_address + accounts.make_link(Link.Kind.FOUNDER)
+    return f"Become the first organiser (this link works once): {link}"

@@ -18,7 +18,7 @@ from typing import Any
 import click
 
 from arena.cli import remote
-from arena.cli.session import bundle_of
+from arena.cli.session import bundle_of, is_house
 from arena.cli.terminal import plain, warn
 from bots.limits import Clock
 from bots.refusal import Refusal
@@ -58,7 +58,7 @@ def debug(match: str, bot: str, at: int | None, number: int | None, step: bool, 
     else:
         document = _read(Path(match), number)
     try:
-        rerun = _Rerun(document, at)
+        rerun = _Rerun(document, at, bot)
     except Refusal:
         raise
     except (ValueError, KeyError, TypeError, IndexError) as error:
@@ -105,8 +105,14 @@ def _read(path: Path, number: int | None) -> dict[str, Any]:
     return games[number - 1]
 
 
+def _likely_seats(names: list[str], records: list[Any], bot: str) -> list[int]:
+    """Those with the bot's name, or else the reader's own."""
+    named = [seat for seat, name in enumerate(names) if Path(name).stem == Path(bot).stem]
+    return named or [seat for seat, name in enumerate(names) if records[seat] and not is_house(name)]
+
+
 class _Rerun:
-    def __init__(self, document: dict[str, Any], at: int | None) -> None:
+    def __init__(self, document: dict[str, Any], at: int | None, name: str) -> None:
         self._replay = replay = Replay.from_json(document)
         self.game, self._states, self._clock = (
             find_game(replay.game),
@@ -122,7 +128,8 @@ class _Rerun:
             # A bot that faulted while loading was not the one to act.
             at, self._seat = len(replay.actions), fault["seat"]
         else:
-            own = [index for index in decisions if records[self._states[index].player]]
+            seats = _likely_seats(document["seats"], records, name)
+            own = [index for index in decisions if self._states[index].player in seats]
             at = (own or decisions)[-1] if at is None else at
             if at not in decisions:
                 raise Refusal(
@@ -135,7 +142,8 @@ class _Rerun:
         ]
         if not records[self._seat]:
             warn(
-                "This seat's seed and clock readings are private, so its play may differ. If it is yours, give --token."
+                "This seat's seed and clock readings are private, so its play may differ. "
+                "If it is yours, give --token."
             )
         self._record = records[self._seat] or {"seed": 0}
         self._readings: Iterator[float] = repeat(self._clock.base)
@@ -182,7 +190,8 @@ class _Rerun:
                 has_strayed := str(answer).lower().split() != actions[index].lower().split()
             ):
                 warn(
-                    f"After {index} actions it now chooses {answer}, not {actions[index]}. Going on as the game went."
+                    f"After {index} actions it now chooses {answer}, not {actions[index]}. "
+                    "Going on as the game went."
                 )
             time_left += self._clock.increment - self._replay.times_ms[index] / 1000
         click.echo("It loads without a fault here, and had not yet been asked to choose.")

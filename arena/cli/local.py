@@ -251,7 +251,7 @@ def rate(file: Path, anchor: str | None, as_json: bool) -> None:
         raise Refusal(f"{file}: {error}") from None
     pinned = None if anchor is None else _find_name(anchor, names)
     fitted = ratings.fit(results, range(len(names)), pinned)
-    standings = [{"name": names[player]} | asdict(rating) for player, rating in fitted.items()]
+    standings = [{"name": names[player], **asdict(rating)} for player, rating in fitted.items()]
     standings.sort(key=lambda row: (-row["rating"], row["name"]))
     if as_json:
         click.echo(json.dumps({"standings": standings}))

@@ -73,7 +73,7 @@ class Report:
     def _result_text(self, seats: list[str], record: Record) -> str:
         outcome, game = record.outcome, self._session.game
         if isinstance(outcome, CoopOutcome):
-            text = "won" if outcome.won else f"lost, {outcome.cards_left} {game.unit}"
+            text = "won" if outcome.won else f"lost, {game.unit}: {outcome.cards_left}"
         else:
             verdict = "draw" if outcome.winner is None else f"{seats[outcome.winner]} wins"
             text = f"{outcome.scores[0]}-{outcome.scores[1]}, {verdict}"

@@ -168,11 +168,13 @@ class Session:
         launcher, result = proven_launcher(self.limits)
         if not is_linux():
             warn(
-                "Warning: the sandbox needs Linux, so bots run with all your rights. Play only bots that you trust."
+                "Warning: the sandbox needs Linux, so bots run with all your rights. "
+                "Play only bots that you trust."
             )
         elif has_strangers and not result.passed:
             raise Refusal(
-                f"The sandbox does not work here. {result.problem}\nFor bots that you trust, add --no-sandbox."
+                f"The sandbox does not work here. {result.problem}\n"
+                "For bots that you trust, add --no-sandbox."
             )
         return launcher
 

@@ -32,7 +32,7 @@ def read_upload(filename: str, data: bytes, limits: UploadLimits = _STANDARD) ->
     source = clean_source(name, data)
     if not source.strip():
         raise Refusal(f"{name} is empty. Save your bot in the editor, then send the file again.")
-    stem = re.sub(r"(\.(py|pyw|txt|zip))+$", "", name.strip(), flags=re.IGNORECASE).lstrip(".")[:60]
+    stem = re.sub(r"(\.(py|pyw|txt|zip))+$", "", name.strip(), flags=re.IGNORECASE).lstrip(".")[:50]
     return Bundle({f"{stem or 'bot'}.py": source})
 
 

@@ -40,9 +40,10 @@ def bundle_of(name: str, entries: list[Entry], limits: UploadLimits) -> Bundle:
             "Leave out what the bot does not read while it plays."
         )
     if sum(entry.size for entry in kept) > limits.unpacked_bytes:
+        largest = max(kept, key=lambda entry: entry.size)
         raise Refusal(
             f"{name} unpacks to more than the {describe_size(limits.unpacked_bytes)} allowed. "
-            f"Its largest file is {max(kept, key=lambda entry: entry.size).path[:80]!r}: shrink it or leave it out."
+            f"Its largest file is {largest.path[:80]!r}: shrink it or leave it out."
         )
     paths = [_safe_path(entry) for entry in kept]
     _refuse_clashes(paths)

@@ -11,14 +11,17 @@ from bots.sandbox.process import SandboxError
 
 _ALWAYS = {
     "use the descriptors that it has": "read readv pread64 write writev lseek close dup dup2 dup3",
-    "find modules and data files": "stat lstat fstat newfstatat statx access faccessat faccessat2 getdents64 getcwd chdir",
+    "look at files": "stat lstat fstat newfstatat statx access faccessat faccessat2",
+    "move about its folder": "getdents64 getcwd chdir",
     "manage its own memory": "brk munmap mremap mprotect",
-    "handle its own signals and timers": "rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack alarm setitimer getitimer restart_syscall",
+    "handle signals": "rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall",
+    "set its own timers": "alarm setitimer getitimer",
     "sleep, within its allowance": "nanosleep pause select pselect6 poll ppoll sched_yield",
     "tell the time": "gettimeofday time times getrusage",
-    "learn harmless facts, as libraries do": "getpid gettid getuid geteuid getgid getegid uname sysinfo getrandom",
+    "learn what libraries ask for": "getpid getppid gettid getuid geteuid getgid getegid uname sysinfo",
+    "draw entropy": "getrandom",
     "end": "exit exit_group",
-}  # fmt: skip
+}
 
 _WRITING = os.O_ACCMODE | os.O_CREAT | os.O_TRUNC | os.O_APPEND | (os.O_TMPFILE & ~os.O_DIRECTORY)
 _MAP_KIND = 0xF

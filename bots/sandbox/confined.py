@@ -138,9 +138,11 @@ class ConfinedProcess:
     def is_asleep(self) -> bool:
         # Waiting for a core shows as R, for the disk as D, and being frozen as T: none is the bot's doing.
         try:
-            return Path(f"/proc/{self.pid}/stat").read_bytes().rpartition(b") ")[2][:1] in b"SZ"
+            state = Path(f"/proc/{self.pid}/stat").read_bytes().rpartition(b") ")[2][:1]
         except OSError as error:
             raise SandboxError("A seat's state cannot be read from /proc.") from error
+        # Nor is waiting for the referee to read what it has written.
+        return state in b"SZ" and not self._poll.poll(0)
 
     def ask_where(self) -> None:
         self._template.ask(b"where %d" % self.pid)

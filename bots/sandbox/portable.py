@@ -19,6 +19,8 @@ PRINTED = b"L"
 # In place of a request, this asks which line the bot is on.
 WHERE_REQUEST = b"\0\0\0\0"
 
+# A seat counts as asleep when it has not used this much CPU in this much time.
+_PROGRESS_CPU_SECONDS = 0.002
 _ASLEEP_AFTER_SECONDS = 0.25
 
 
@@ -51,14 +53,15 @@ class PortableProcess:
         self._reader.start()
 
     def _read(self, pipe: IO[bytes]) -> None:
+        cpu_at_last_progress = 0.0
         with pipe, contextlib.suppress(queue.Full, ValueError, AttributeError):
             while line := pipe.readline(wire.LONGEST_LINE * 2):
                 if line.startswith(PRINTED):
                     self._log.write(json.loads(line[1:]).encode(errors="replace"))
                 elif line.startswith(CPU):
-                    if float(line[1:]) - self._cpu_seconds > 0.002:
-                        self._last_progress = time.monotonic()
                     self._cpu_seconds = float(line[1:])
+                    if self._cpu_seconds - cpu_at_last_progress > _PROGRESS_CPU_SECONDS:
+                        self._last_progress, cpu_at_last_progress = time.monotonic(), self._cpu_seconds
                 else:
                     self._answers.put_nowait(line)
         self._closed_its_end = True

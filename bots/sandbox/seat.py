@@ -9,18 +9,17 @@ from pathlib import Path
 from typing import NoReturn
 
 from bots.faults import REPORTED, BotFault, Fault, FaultKind
-from bots.limits import KIB, Limits, describe_size
+from bots.limits import Limits, describe_size
 from bots.sandbox import wire
 from bots.sandbox.log import LOADING, Log
 from bots.sandbox.process import Launcher, SandboxError
 from engines.protocol import State
 
 _TICK_SECONDS = 0.02
-# A clock may run this far into debt, so that an interrupt handled on the bot's time does not lose it the game.
+# A clock may run this far into debt, so that an interrupt on the bot's time does not lose it the game.
 _GRACE_SECONDS = 0.01
 # A seat that neither computes nor sleeps for this long has been frozen by someone else.
 _STUCK_TICKS = 15_000
-_MOST_READINGS_BYTES = 256 * KIB
 # A confined seat can send no signal, so these come from an operator or the kernel's OOM killer.
 _OUTSIDE_SIGNALS = {-1: "SIGHUP", -2: "SIGINT", -9: "SIGKILL", -15: "SIGTERM"}
 _HANDS_OFF = "Do not close or write to file descriptors that the bot did not open; use print to log."
@@ -49,7 +48,7 @@ class Seat:
         self.fingerprint = ""
         # What `time_left` told the bot, by action index, in the notation of `inside.clock`.
         self.readings: dict[int, str] = {}
-        self._readings_room = _MOST_READINGS_BYTES
+        self._readings_room = wire.MOST_READINGS_BYTES
         self._limits = limits
         self._sleep_left = limits.sleep_seconds
         self._charged_until = 0.0
@@ -141,10 +140,11 @@ class Seat:
         return None
 
     def _keep_readings(self, text: str) -> None:
-        self._readings_room -= len(text) + 1
-        if self._readings_room >= 0:
-            index = self.log.action_index
-            self.readings[index] = self.readings.get(index, "") + text
+        self._readings_room -= len(text) or 1
+        if self._readings_room < 0:
+            self._break_protocol("It sent far too much.")
+        index = self.log.action_index
+        self.readings[index] = self.readings.get(index, "") + text
 
     def _report(self, text: str) -> NoReturn:
         code, _, detail = text.partition(" ")
@@ -174,7 +174,8 @@ class Seat:
             self._fail(
                 FaultKind.TIMEOUT,
                 "Took too long to load.",
-                f"{where}Importing the bot and its __init__ may take {self._limits.load_seconds:g} CPU seconds. "
+                f"{where}Importing the bot and its __init__ may take "
+                f"{self._limits.load_seconds:g} CPU seconds. "
                 'Put training and test code under if __name__ == "__main__":',
             )
         self._fail(

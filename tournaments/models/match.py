@@ -152,6 +152,8 @@ class Side(models.Model):
     result = models.CharField(max_length=4, choices=Result)
     # Its own fault's kind.
     fault = models.CharField(max_length=10, blank=True)
+    # The second side of a match between two versions of one bot, whose list must show that match once.
+    is_twin = models.BooleanField(default=False)
 
     class Meta:
         indexes = [
@@ -175,6 +177,8 @@ class Tally(models.Model):
     result = models.CharField(max_length=4, choices=Side.Result)
     fault = models.CharField(max_length=10, blank=True)
     games = models.BigIntegerField(default=0)
+    # How many of those are twins.
+    twins = models.BigIntegerField(default=0)
     # Over those games, for one seat.
     cpu_seconds = models.FloatField(default=0)
 

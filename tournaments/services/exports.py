@@ -104,7 +104,8 @@ def write_sources(tournament: Tournament, file: IO[bytes]) -> None:
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for entry in _entries(tournament):
             if (version := entry.version or entry.bot.active) and not entry.bot.is_house:
-                folder = f"{_file_name(entry.bot.author)}/{_file_name(entry.bot.name)}-v{version.number}-{version.pk}"
+                author, name = _file_name(entry.bot.author), _file_name(entry.bot.name)
+                folder = f"{author}/{name}-v{version.number}-{version.pk}"
                 for path, content in version.bundle.unpack().files.items():
                     archive.writestr(f"{folder}/{path}", content)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from django.db.models import Q, QuerySet, Sum
+from django.db.models import F, Q, QuerySet, Sum
 
 from bots.faults import FaultKind
 from bots.models import Bot, Version
@@ -85,7 +85,8 @@ class Search:
             tallies = Tally.objects.filter(
                 self._side_filter(), version__in=self._versions(), opponent=self.opponent
             )
-            return tallies.aggregate(games=Sum("games"))["games"] or 0
+            counted = F("games") - F("twins") if self._hides_twins else F("games")
+            return tallies.aggregate(games=Sum(counted))["games"] or 0
         if self.tournament:
             return self._matches().count()
         if self.fault:
@@ -98,6 +99,11 @@ class Search:
     @property
     def _is_by_side(self) -> bool:
         return bool(self.bot or self.version) and not self.tournament
+
+    @property
+    def _hides_twins(self) -> bool:
+        # Either filter already picks one side of a match.
+        return not self.version and not self.fault
 
     def _versions(self) -> QuerySet[Version]:
         wanted = {"pk": self.version, "bot": self.bot, "bot__game": self.game}
@@ -114,7 +120,8 @@ class Search:
         bot = self._versions().values_list("bot", flat=True).first()
         wanted = {"version": self.version, "opponent": self.opponent}
         given = {name: value for name, value in wanted.items() if value}
-        return Side.objects.filter(self._side_filter(), bot=bot or 0, **given).order_by("-match_id")
+        sides = Side.objects.filter(self._side_filter(), bot=bot or 0, **given).order_by("-match_id")
+        return sides.filter(is_twin=False) if self._hides_twins else sides
 
     def _matches(self) -> QuerySet[Match]:
         matches = Match.objects.filter(game=self.game) if self.game else Match.objects.all()
@@ -159,7 +166,9 @@ def _forms(tallies: QuerySet[Tally], limit: int) -> list[Form]:
         tallies.values("opponent")
         .annotate(
             played=Sum("games"),
-            **{result: Sum("games", filter=Q(result=result), default=0) for result in Side.Result.values},
+            win=Sum("games", filter=Q(result=Side.Result.WIN), default=0),
+            draw=Sum("games", filter=Q(result=Side.Result.DRAW), default=0),
+            loss=Sum("games", filter=Q(result=Side.Result.LOSS), default=0),
             faults=Sum("games", filter=~Q(fault=""), default=0),
             seconds=Sum("cpu_seconds"),
         )

@@ -126,7 +126,8 @@ def bench_if_broken(version_id: int) -> None:
     faults = [(match, message) for kind, match, message in recent if kind]
     if len(faults) >= BENCH_FAULTS:
         reason = (
-            f"Benched: it faulted in {len(faults)} of its last {len(recent)} ladder games, most recently in game "
+            f"Benched: it faulted in {len(faults)} of its last {len(recent)} ladder games, "
+            "most recently in game "
             f"{faults[0][0]}. {faults[0][1]} Upload a mended version, or activate one again."
         )
         Bot.objects.filter(pk=version.bot_id, active=version).update(benched_because=reason)

@@ -71,7 +71,7 @@ def _extend_graphs(game: str, rows: list[Rating]) -> None:
 
     def is_due(row: Rating) -> bool:
         games, at = last.get(row.version_id, (0, yesterday))
-        return row.games > games * (1 if at <= yesterday else _GROWTH_PER_POINT)
+        return row.games > int(games) * (1 if at <= yesterday else _GROWTH_PER_POINT)
 
     RatingPoint.objects.bulk_create(
         RatingPoint(version_id=row.version_id, rating=row.rating, low=row.low, high=row.high, games=row.games)

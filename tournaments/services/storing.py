@@ -1,6 +1,6 @@
 """Writes finished games: each exactly once, with everything that is counted from it."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
@@ -41,7 +41,7 @@ def store(games: Sequence[Played], bot_of: Mapping[int, int]) -> list[Match]:
     """
     with transaction.atomic():
         # Tournaments before jobs, in the order that cancelling locks them too.
-        tournament_ids = {game.match.tournament_id for game in games} - {None}
+        tournament_ids = {game.match.tournament_id for game in games if game.match.tournament_id}
         if tournament_ids and connection.features.has_select_for_update:
             locked = Tournament.objects.select_for_update(no_key=True).filter(pk__in=tournament_ids)
             list(locked.order_by("pk").values_list("pk"))
@@ -55,7 +55,7 @@ def store(games: Sequence[Played], bot_of: Mapping[int, int]) -> list[Match]:
 
 
 def _write_results(games: Sequence[Played]) -> None:
-    fields = [Match._meta.get_field(name) for name in _RESULT_FIELDS]
+    fields = [field for field in Match._meta.fields if field.name in _RESULT_FIELDS]
     rows = []
     for _, match, record in games:
         match.status, match.finished_at = Match.Status.FINISHED, timezone.now()
@@ -70,9 +70,9 @@ def _write_results(games: Sequence[Played]) -> None:
             )
         rows.append(
             [*(field.get_db_prep_save(getattr(match, field.name), connection) for field in fields), match.pk]
-        )  # type: ignore[union-attr]
+        )
     # One prepared statement: the ORM's bulk update costs more than a fast game does.
-    assignments = ", ".join(f"{name} = %s" for name in _RESULT_FIELDS)
+    assignments = ", ".join(f"{field.column} = %s" for field in fields)
     with connection.cursor() as cursor:
         cursor.executemany(f"UPDATE {Match._meta.db_table} SET {assignments} WHERE id = %s", rows)
     Recording.objects.bulk_create(
@@ -118,6 +118,7 @@ def _sides(match: Match, record: Record, bot_of: Mapping[int, int]) -> Iterator[
             opponent_id=bot_of[other],
             result=_RESULTS[points].value,
             fault=match.fault_kind if is_to_blame else "",
+            is_twin=version != match.first_id and bot_of[version] == bot_of[other],
         )
         yield (
             side,
@@ -128,21 +129,29 @@ def _sides(match: Match, record: Record, bot_of: Mapping[int, int]) -> Iterator[
 def _write_sides(games: Sequence[Played], bot_of: Mapping[int, int]) -> None:
     sides = [side for _, match, record in games for side in _sides(match, record, bot_of)]
     Side.objects.bulk_create(side for side, _ in sides)
-    for is_total, conflict in (
-        (False, "(version_id, opponent_id, result, fault)"),
-        (True, "(version_id, result, fault) WHERE opponent_id IS NULL"),
-    ):
-        spent: defaultdict[tuple[int, int | None, str, str], list[float]] = defaultdict(list)
-        for side, seconds in sides:
-            spent[side.version_id, None if is_total else side.opponent_id, side.result, side.fault].append(
-                seconds
-            )
-        # The ORM's upsert can replace a value but not add to it.
-        table = Tally._meta.db_table
-        with connection.cursor() as cursor:
-            cursor.executemany(
-                f"INSERT INTO {table} (version_id, opponent_id, result, fault, games, cpu_seconds) "
-                f"VALUES (%s, %s, %s, %s, %s, %s) ON CONFLICT {conflict} DO UPDATE SET "
-                f"games = {table}.games + excluded.games, cpu_seconds = {table}.cpu_seconds + excluded.cpu_seconds",
-                [[*key, len(times), sum(times)] for key, times in spent.items()],
-            )
+    _add_to_tallies(sides, "(version_id, opponent_id, result, fault)", by_opponent=True)
+    _add_to_tallies(sides, "(version_id, result, fault) WHERE opponent_id IS NULL", by_opponent=False)
+
+
+def _add_to_tallies(sides: Sequence[tuple[Side, float]], unique_key: str, by_opponent: bool) -> None:
+    # In SQL, because the ORM's upsert can replace a value but not add to it.
+    table = Tally._meta.db_table
+    sums = ", ".join(
+        f"{name} = {table}.{name} + excluded.{name}" for name in ("games", "twins", "cpu_seconds")
+    )
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"INSERT INTO {table} (version_id, opponent_id, result, fault, games, twins, cpu_seconds) "
+            f"VALUES (%s, %s, %s, %s, 1, %s, %s) ON CONFLICT {unique_key} DO UPDATE SET {sums}",
+            [
+                [
+                    side.version_id,
+                    side.opponent_id if by_opponent else None,
+                    side.result,
+                    side.fault,
+                    int(side.is_twin),
+                    spent,
+                ]
+                for side, spent in sides
+            ],
+        )

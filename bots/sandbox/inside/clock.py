@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from itertools import repeat
 from time import process_time
 
+from bots.sandbox.wire import MOST_READINGS_BYTES
+
 _EXACT_READINGS = 16
 _COARSEST_SECONDS = 0.001
 
@@ -18,6 +20,7 @@ class RecordedClock:
         self.start(0.0)
         self._deadline: float | None = None  # The clock stands still while the bot loads.
         self._shown = time_left
+        self._room = MOST_READINGS_BYTES
 
     def start(self, deadline: float) -> None:
         self._deadline = deadline
@@ -31,7 +34,10 @@ class RecordedClock:
         if self._count < _EXACT_READINGS or self._shown - left > min(_COARSEST_SECONDS, left / 50):
             microseconds = int(left * 1e6)
             self._shown = microseconds / 1e6
-            self.record.append(f"{self._count}:{microseconds},")
+            change = f"{self._count}:{microseconds},"
+            self._room -= len(change)
+            if self._room >= 0:
+                self.record.append(change)
         self._count += 1
         return self._shown
 

@@ -100,7 +100,8 @@ def _classify(error: BaseException) -> tuple[str, str]:
         case NoKeyboard():
             return (
                 "input",
-                "Remove the call: choose gets the position as its argument. To step through a decision, use arena debug.",
+                "Remove the call: choose gets the position as its argument. "
+                "To step through a decision, use arena debug.",
             )
         case ModuleNotFoundError():
             return "import", _AVAILABLE

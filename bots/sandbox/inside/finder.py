@@ -149,6 +149,9 @@ def _check_shape(bot: type[Bot], folder: str) -> None:
     def refuse(code: str, text: str) -> Problem:
         return Problem(code, f"{_place(bot, folder)}: {bot.__name__} {text}")
 
+    # A subclass that misspells the method would quietly play as its base does.
+    if "choose" not in vars(bot) and (typos := {"chose", "Choose", "choos", "chooze"} & vars(bot).keys()):
+        raise refuse("no_choose", f"has no method choose of its own. Rename {min(typos)} to choose.")
     if bot.choose is Bot.choose:
         names = {name.lower(): name for name in dir(bot) if callable(getattr(bot, name)) and name != "choose"}
         close = difflib.get_close_matches("choose", names, n=1, cutoff=0.5)

@@ -64,7 +64,7 @@ class Importer:
         if len(files) > 1:
             sys.path_hooks.insert(0, self._finder_for)
             sys.path += [os.path.dirname(os.path.join(folder, file)) for file in bot_files]
-            builtins.__import__ = self._import  # type: ignore[assignment]
+            builtins.__import__ = self._import
 
     def load(self, file: str) -> ModuleType:
         *folders, stem = file[:-3].split("/")

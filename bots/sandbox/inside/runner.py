@@ -65,7 +65,7 @@ class _NoKeyboard(io.TextIOBase):
     def _refuse(self, *_: object) -> NoReturn:
         raise explain.NoKeyboard
 
-    read = readline = _refuse  # type: ignore[assignment]
+    read = readline = _refuse
 
 
 def prepare(standard_path: list[str]) -> None:

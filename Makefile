@@ -1,0 +1,39 @@
+# Needs only Python 3.11 or newer. Pass flags on with ARGS: make run ARGS="--host 0.0.0.0"
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
+
+.PHONY: run test lint bench chaos load
+
+run: .venv/has-arena
+	@exec $(BIN)/arena up $(ARGS)
+
+test: .venv/has-dev
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+lint: .venv/has-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	ARENA_DATA=.mypy_cache/data $(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/has-bench
+	$(BIN)/python -m benchmarks $(ARGS)
+
+chaos: .venv/has-arena
+	$(BIN)/python -m benchmarks.chaos $(ARGS)
+
+load: .venv/has-arena
+	$(BIN)/python -m benchmarks.load $(ARGS)
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("This needs Python 3.11 or newer. Name one: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
+
+.venv/has-arena: pyproject.toml | $(BIN)/python
+	$(INSTALL) .
+	@touch $@
+
+.venv/has-%: pyproject.toml | $(BIN)/python
+	$(INSTALL) '.[$*]'
+	@touch $@ .venv/has-arena

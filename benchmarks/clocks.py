@@ -1,0 +1,62 @@
+"""Does a busy host make a careful bot lose on time?"""
+
+import os
+import subprocess
+import sys
+from contextlib import ExitStack, closing
+from typing import NamedTuple
+
+from bots.bundle import Bundle
+from bots.limits import Clock, Limits
+from bots.sandbox.selftest import proven_launcher
+from bots.shelf import Shelf
+from engines.run import GAME
+from tournaments.deals import deal
+from tournaments.referee import play
+
+LIMITS = Limits(Clock(0.2, 0.002))
+
+# The hardest way to use most of a clock: it soon has only half a millisecond to spare at every action.
+SPENDER = b"""
+from bots.api import Bot
+
+class Spender(Bot):
+    game = "run"
+
+    def choose(self, state):
+        stop = 0.2 * self.time_left
+        while self.time_left > stop:
+            pass
+        return self.rng.choice(state.legal_actions())
+"""
+# It ends by itself when the benchmark does, or after half an hour.
+BUSY = "import os, time\nparent = os.getppid()\nwhile os.getppid() == parent and time.process_time() < 1800: pass"
+
+
+class Games(NamedTuple):
+    timeouts: int
+    # Of all the time that the seats were given.
+    share_used: float
+
+
+def timeouts_under_load(games: int) -> Games:
+    with ExitStack() as stack:
+        launcher = stack.enter_context(closing(proven_launcher(LIMITS)[0]))
+        folder = stack.enter_context(closing(Shelf())).add(Bundle({"spender.py": SPENDER}))
+        for _ in range(4 * len(os.sched_getaffinity(0))):
+            stack.callback(stack.enter_context(subprocess.Popen([sys.executable, "-c", BUSY])).kill)
+        records = [play(deal(GAME, str(number)), [folder] * 2, launcher, LIMITS) for number in range(games)]
+    actions = sum(len(record.replay.actions) - record.replay.opening for record in records)
+    given = 2 * games * LIMITS.clock.base + actions * LIMITS.clock.increment
+    used = sum(sum(record.cpu_seconds) for record in records)
+    return Games(sum(record.fault is not None for record in records), used / given)
+
+
+def main() -> None:
+    games = timeouts_under_load(200)
+    print(f"200 games at {LIMITS.clock} beside four busy processes a core:")
+    print(f"{games.timeouts} timeouts, with {games.share_used:.0%} of the clock used")
+
+
+if __name__ == "__main__":
+    main()

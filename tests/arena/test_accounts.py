@@ -1,0 +1,76 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from arena import accounts
+from arena.models import Link, Usage
+from arena.throttle import Rate, TooOften
+from bots.refusal import Refusal
+
+pytestmark = pytest.mark.django_db
+PASSWORD = "seven brown cows"
+
+
+def secret_of(kind, user=None):
+    return accounts.make_link(kind, user).rstrip("/").rpartition("/")[2]
+
+
+def test_the_founders_link_makes_one_organiser():
+    secret = secret_of(Link.Kind.FOUNDER)
+    link = accounts.find_link(secret)
+
+    assert accounts.sign_up("ada", PASSWORD, link).is_staff
+    with pytest.raises(Refusal, match="has been used"):
+        accounts.sign_up("eve", PASSWORD, link)
+    assert accounts.find_user("eve") is None
+
+
+def test_a_password_link_works_once_and_survives_a_weak_password():
+    user = accounts.create_user("ada")
+    secret = secret_of(Link.Kind.PASSWORD, user)
+    assert not user.has_usable_password()
+
+    with pytest.raises(Refusal, match="too short"):
+        accounts.set_password(accounts.find_link(secret), "cow")
+    assert accounts.set_password(accounts.find_link(secret), PASSWORD).check_password(PASSWORD)
+    with pytest.raises(Refusal):
+        accounts.find_link(secret)
+
+
+def test_an_invitation_admits_many_until_it_expires():
+    accounts.set_policy("invitation", False)
+    secret = secret_of(Link.Kind.INVITATION)
+
+    with pytest.raises(Refusal, match="by invitation"):
+        accounts.sign_up("eve", PASSWORD)
+    assert not any(
+        accounts.sign_up(name, PASSWORD, accounts.find_link(secret)).is_staff for name in ("ada", "bob")
+    )
+    Link.objects.update(expires_at=timezone.now())
+    with pytest.raises(Refusal, match="expired"):
+        accounts.find_link(secret)
+
+
+@pytest.mark.parametrize("name", ["ÄDA", "house", "a b", "", "a/b", "<b>", "x" * 41])
+def test_names_that_would_confuse_are_refused(name):
+    accounts.create_user("äda")
+
+    with pytest.raises(Refusal):
+        accounts.create_user(name)
+
+
+def test_the_last_organiser_stays():
+    with pytest.raises(Refusal, match="Appoint another"):
+        accounts.set_organiser(accounts.create_user("ada", is_organiser=True), False)
+
+
+def test_a_class_behind_one_address_is_within_the_limits_and_a_flood_is_not():
+    for _ in range(Rate.SIGN_UP.allowed):
+        Rate.SIGN_UP.spend("192.0.2.1")
+
+    assert Rate.SIGN_UP.allowed >= 200
+    with pytest.raises(TooOften):
+        Rate.SIGN_UP.spend("192.0.2.1")
+    Usage.objects.update(resets_at=timezone.now() - timedelta(seconds=1))
+    Rate.SIGN_UP.spend("192.0.2.1")

@@ -1,0 +1,279 @@
+"""Every route, tried by everyone."""
+
+import io
+import json
+import re
+import zipfile
+from contextlib import contextmanager
+from datetime import timedelta
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import transaction
+from django.test import Client
+from django.utils import timezone
+
+from arena import accounts
+from arena.api import api
+from arena.models import Link, Token
+from engines.registry import find_game
+from tests.world import bot_source
+from tournaments.models import Job
+from tournaments.services import contests, matches, tables, uploads
+from tournaments.services.house import find_version
+
+PEOPLE = ("visitor", "other", "owner", "organiser")
+ANYONE, USERS, OWNER_AND_ORGANISER, OWNER, ORGANISER = PEOPLE, PEOPLE[1:], PEOPLE[2:], PEOPLE[2:3], PEOPLE[3:]
+HUSH = "hush-hush"
+SOURCE = bot_source(f"print('{HUSH}')\nassert self.time_left < 30, '{HUSH}'\nreturn state.legal_actions()[0]")
+CUP = {"name": "Cup", "game": "run", "entrants": ["house:random", "house:greedy"]}
+
+# The method, the route, who may, the objects that fill the route, and the body. "$name" is an object's id.
+ROUTES = [
+    ("GET", "/bots", ANYONE, [], None),
+    ("POST", "/bots", USERS, [], "upload"),
+    ("GET", "/bots/{id}", ANYONE, ["bot"], None),
+    ("PATCH", "/bots/{id}", OWNER_AND_ORGANISER, ["bot"], {"retired": True}),
+    ("GET", "/bots/{id}/versions", ANYONE, ["bot"], None),
+    ("GET", "/versions/{id}", ANYONE, ["rejected"], None),
+    ("GET", "/versions/{id}", OWNER_AND_ORGANISER, ["draft"], None),
+    ("GET", "/versions/{id}/record", ANYONE, ["version"], None),
+    ("GET", "/versions/{id}/source.zip", OWNER_AND_ORGANISER, ["version"], None),
+    ("POST", "/versions/{id}/activate", OWNER_AND_ORGANISER, ["version"], None),
+    ("GET", "/tournaments", ANYONE, [], None),
+    ("POST", "/tournaments", ORGANISER, [], CUP),
+    ("POST", "/tournaments/estimate", ORGANISER, [], CUP),
+    ("POST", "/comparisons", OWNER_AND_ORGANISER, [], {"new": "$version", "old": "house:random"}),
+    ("POST", "/series", USERS, [], {"game": "run", "entrants": ["$version", "house:random"]}),
+    ("GET", "/tournaments/{id}", ANYONE, ["played"], None),
+    ("POST", "/tournaments/{id}/entries", OWNER_AND_ORGANISER, ["open"], {"bot": "$bot"}),
+    ("DELETE", "/tournaments/{id}/entries/{bot}", OWNER_AND_ORGANISER, ["open", "bot"], None),
+    (
+        "POST",
+        "/tournaments/{id}/entrants/{entrant}/disqualify",
+        ORGANISER,
+        ["played", "entrant"],
+        {"reason": "No."},
+    ),
+    ("GET", "/tournaments/{id}/games.csv", ANYONE, ["played"], None),
+    ("GET", "/tournaments/{id}/replays.jsonl", ANYONE, ["played"], None),
+    ("GET", "/tournaments/{id}/marks.csv", ORGANISER, ["played"], None),
+    ("GET", "/tournaments/{id}/sources.zip", ORGANISER, ["played"], None),
+    ("POST", "/tournaments/{id}/clone", ORGANISER, ["played"], None),
+    ("POST", "/tournaments/{id}/{verb}", ORGANISER, ["open", "cancel"], None),
+    ("POST", "/tournaments/{id}/{verb}", OWNER_AND_ORGANISER, ["comparison", "cancel"], None),
+    ("GET", "/matches", ANYONE, [], None),
+    ("GET", "/matches/{id}", ANYONE, ["match"], None),
+    ("GET", "/matches/{id}", OWNER_AND_ORGANISER, ["test"], None),
+    ("POST", "/tests", OWNER_AND_ORGANISER, [], {"version": "$version"}),
+    ("POST", "/tests", USERS, [], {"game": "run", "source": bot_source(), "other": "$version"}),
+    ("GET", "/ratings/{game}", ANYONE, ["run"], None),
+    ("GET", "/ratings/{game}/games.csv", ANYONE, ["run"], None),
+    ("POST", "/tables", USERS, [], {"game": "run", "seats": [None, "house:random"], "match": "$match"}),
+    ("GET", "/tables/{id}", OWNER, ["table"], None),
+    ("POST", "/tables/{id}/actions", OWNER, ["table"], {"action": "place cow a1"}),
+    ("GET", "/site", ANYONE, [], None),
+    ("PUT", "/site/policy", ORGANISER, [], {"sign_up": "closed", "private": True}),
+    ("GET", "/starters/{game}", ANYONE, ["run"], None),
+    ("GET", "/status", ORGANISER, [], None),
+    ("POST", "/jobs/{id}/retry", ORGANISER, ["job"], None),
+    ("GET", "/me", USERS, [], None),
+    ("GET", "/tokens", USERS, [], None),
+    ("POST", "/tokens", USERS, [], {"label": "laptop"}),
+    ("DELETE", "/tokens/{id}", OWNER, ["token"], None),
+    ("GET", "/users", ORGANISER, [], None),
+    ("POST", "/users", ORGANISER, [], {"name": "new"}),
+    ("PATCH", "/users/{id}", ORGANISER, ["user"], {"organiser": True}),
+    ("POST", "/users/{id}/password-link", ORGANISER, ["user"], None),
+    ("GET", "/invitations", ORGANISER, [], None),
+    ("POST", "/invitations", ORGANISER, [], None),
+    ("DELETE", "/invitations/{id}", ORGANISER, ["invitation"], None),
+]
+
+
+@pytest.fixture
+def clients(world):
+    users = {name: world.user(name, organiser=name == "organiser") for name in USERS}
+    tokens = {name: accounts.make_token(user, "test")[1] for name, user in users.items()}
+    return {"visitor": Client()} | {
+        name: Client(headers={"Authorization": f"Bearer {token}"}) for name, token in tokens.items()
+    }
+
+
+@pytest.fixture
+def ids(world, clients):
+    owner, version = world.user("owner"), world.upload("owner", "bot", SOURCE)
+    random = find_version("house:random", "run")
+    test = matches.start_test(owner, version)
+    played = world.finish(world.tournament(version, random, clock="60+0"))
+    accounts.make_link(Link.Kind.INVITATION)
+    objects = {
+        "bot": version.bot,
+        "version": version,
+        "rejected": world.upload("owner", "bot", bot_source(f"print('{HUSH}'); raise ValueError('{HUSH}')")),
+        "draft": uploads.save_draft(owner, "run", SOURCE),
+        "test": test,
+        "played": played,
+        "entrant": played.entrants.first(),
+        "match": played.matches.first(),
+        "open": world.tournament(deadline=timezone.now() + timedelta(hours=1)),
+        "comparison": contests.start_comparison(owner, version, random),
+        "table": tables.start_table(owner, find_game("run"), [None, random]),
+        "job": Job.objects.first(),
+        "token": owner.tokens.get(),
+        "user": owner,
+        "invitation": accounts.invitations().get(),
+    }
+    return {name: found.pk for name, found in objects.items()}
+
+
+@contextmanager
+def undone():
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
+
+
+def call(client, ids, method, route, fillers, body):
+    """The status, and everything in the answer as text."""
+    path = "/api/v1" + re.sub(r"{\w+}", "{}", route).format(*(ids.get(name, name) for name in fillers))
+    if body == "upload":
+        response = client.post(
+            path, {"name": "new", "file": SimpleUploadedFile("a.py", bot_source().encode())}
+        )
+    else:
+        text = re.sub(r'"\$(\w+)"', lambda name: str(ids[name[1]]), json.dumps(body))
+        response = client.generic(method, path, text if body else "", "application/json")
+    content = b"".join(response.streaming_content) if response.streaming else response.content
+    if content.startswith(b"PK"):
+        content = b"".join(
+            map(zipfile.ZipFile(io.BytesIO(content)).read, zipfile.ZipFile(io.BytesIO(content)).namelist())
+        )
+    return response.status_code, content.decode()
+
+
+def test_the_table_has_every_route():
+    described = {
+        (method.upper(), path)
+        for path, methods in api.get_openapi_schema()["paths"].items()
+        for method in methods
+    }
+
+    assert described == {(method, "/api/v1" + route) for method, route, *_ in ROUTES}
+
+
+def test_each_route_admits_whom_it_should_and_keeps_secrets(clients, ids):
+    wrong, told_to_owner = [], set()
+    for method, route, allowed, fillers, body in ROUTES:
+        for person, client in clients.items():
+            with undone():
+                status, text = call(client, ids, method, route, fillers, body)
+            if status not in ((200, 204) if person in allowed else (401, 403, 404)):
+                wrong.append((person, method, route, status, text[:200]))
+            if HUSH in text and person not in OWNER_AND_ORGANISER:
+                wrong.append((person, method, route, "leak"))
+            elif HUSH in text and person == "owner":
+                told_to_owner.add(route)
+
+    assert wrong == []
+    assert told_to_owner >= {"/versions/{id}", "/versions/{id}/source.zip", "/matches", "/matches/{id}"}
+
+
+def test_a_private_site_shows_a_visitor_nothing(clients, ids):
+    accounts.set_policy("open", is_private=True)
+
+    assert {
+        call(clients["visitor"], ids, method, route, fillers, body)[0]
+        for method, route, _, fillers, body in ROUTES
+    } == {401}
+    assert clients["other"].get("/api/v1/ratings/run").status_code == 200
+    assert clients["visitor"].get("/healthz").status_code == 200
+
+
+def test_publishing_opens_the_source_but_not_the_logs(clients, ids):
+    clients["owner"].patch(f"/api/v1/bots/{ids['bot']}", {"published": True}, "application/json")
+
+    assert HUSH in call(clients["visitor"], ids, "GET", "/versions/{id}/source.zip", ["version"], None)[1]
+    assert HUSH not in call(clients["visitor"], ids, "GET", "/matches", [], None)[1]
+
+
+def test_a_match_has_the_contracts_shape_and_no_deal_before_it_is_played(clients, ids):
+    match = clients["owner"].get(f"/api/v1/matches/{ids['match']}").json()
+    waiting = (
+        clients["organiser"].get(f"/api/v1/matches?tournament={ids['comparison']}&limit=1&offset=1").json()
+    )
+
+    assert (match["status"], match["seats"], match["scores"], match["winner"]) == (
+        "finished",
+        ["bot", "house:random"],
+        [0, 7],
+        1,
+    )
+    assert match["fault"] | {"detail": ""} == {
+        "seat": 0,
+        "kind": "crash",
+        "message": "Crashed.",
+        "detail": "",
+    }
+    assert match["fault"]["detail"].startswith("bot.py:8: AssertionError")
+    assert match["logs"] == [f"{HUSH}\n", ""]
+    assert (waiting["count"], len(waiting["items"]), waiting["items"][0]["status"]) == (16, 1, "waiting")
+    assert not {"setup", "seat_records"} & waiting["items"][0].keys()
+
+
+def test_tokens_are_stored_hashed_and_can_be_revoked(clients):
+    made = clients["owner"].post("/api/v1/tokens", {"label": "laptop"}, "application/json").json()
+    client = Client(headers={"Authorization": f"Bearer {made['token']}"})
+
+    assert client.get("/api/v1/me").json()["name"] == "owner"
+    assert made["token"][6:] not in str(list(Token.objects.values()))
+    client.delete(f"/api/v1/tokens/{made['id']}")
+    assert client.get("/api/v1/me").status_code == client.get("/api/v1/ratings/run").status_code == 401
+
+
+@pytest.mark.parametrize(
+    ("route", "body", "allowed"), [("/bots", "upload", 3), ("/tests", {"game": "run", "source": "x"}, 5)]
+)
+def test_uploads_and_test_games_are_limited_for_each_author(clients, settings, route, body, allowed):
+    settings.ARENA_RATE_FACTOR = 0.02
+
+    answers = [call(clients["owner"], {}, "POST", route, [], body) for _ in range(allowed + 1)]
+
+    assert [status for status, _ in answers] == [200] * allowed + [429]
+    assert "Try again in 60 minutes" in answers[-1][1]
+    assert call(clients["other"], {}, "POST", route, [], body)[0] == 200
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/matches?limit=0",
+        "/matches?tournament=99999999999999999999",
+        "/matches?result=win",
+        "/matches?fault=%00",
+        "/matches?game=%00",
+        "/matches/99999999999999999999",
+        "/ratings/chess",
+        "/tournaments?status=%00",
+    ],
+)
+def test_a_bad_query_is_refused_with_a_reason(clients, path):
+    response = clients["visitor"].get("/api/v1" + path)
+
+    assert response.status_code in (400, 404, 422)
+    assert response.json()["detail"]
+
+
+def test_lists_take_a_fixed_number_of_queries(world, clients, ids, django_assert_max_num_queries):
+    world.finish(world.tournament(*(world.upload(f"author{n}", "bot") for n in range(5))))
+
+    for path in (
+        "/matches",
+        f"/matches?bot={ids['bot']}",
+        "/ratings/run",
+        "/bots",
+        "/tournaments",
+        f"/bots/{ids['bot']}/versions",
+    ):
+        with django_assert_max_num_queries(9):
+            assert clients["organiser"].get("/api/v1" + path).json()["items"]

@@ -1,0 +1,26 @@
+from dataclasses import replace
+
+import pytest
+
+from bots.bundle import Bundle
+from bots.house import house_bundle
+from bots.limits import Limits
+from engines.registry import find_game
+from tournaments import referee
+from tournaments.deals import deal
+
+
+@pytest.fixture
+def play(sandbox, shelf):
+    """Plays the source, or files, in seat 0 against a random bot, and returns the record."""
+
+    def play(files, other=None, game="run", secret="test", launcher=sandbox, **limits):
+        bundles = [{"mine.py": each} if isinstance(each, str) else each for each in (files, other) if each]
+        folders = [
+            shelf.add(Bundle({name: text.encode() for name, text in each.items()})) for each in bundles
+        ]
+        folders.append(shelf.add(house_bundle(game, "random")))
+        dealt = deal(find_game(game), secret, with_opening=False)
+        return referee.play(dealt, folders[:2], launcher, replace(Limits(), **limits))
+
+    return play
