@@ -3,6 +3,20 @@
 from django.conf import settings
 from django.http import HttpRequest
 
+from arena.models import Policy
+from engines.registry import all_games
+from tournaments.services import health
+
 
 def site(request: HttpRequest) -> dict[str, object]:
-    return {"site_title": settings.ARENA_TITLE}
+    """Functions are called only by the templates that use them, so fragments pay for no query."""
+    return {
+        "site_title": settings.ARENA_TITLE,
+        "games": list(all_games().values()),
+        "section": request.path.split("/")[1],
+        "limits": settings.ARENA_LIMITS,
+        "upload_limits": settings.ARENA_UPLOAD_LIMITS,
+        "has_no_sandbox": settings.ARENA_NO_SANDBOX,
+        "current_warning": health.warning,
+        "current_policy": Policy.current,
+    }

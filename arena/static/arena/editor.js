@@ -5,11 +5,12 @@ const source = document.querySelector("#source");
 const { form } = source;
 const gutter = document.querySelector(".gutter");
 const name = form.elements.name;
+const keyOf = (author) => `${source.dataset.draft} by ${author}`;
 
 // Storage can be full or forbidden, and the editor must work all the same.
 function withStorage(use) {
   try {
-    return use(localStorage, source.dataset.draft);
+    return use(localStorage);
   } catch {
     return null;
   }
@@ -56,10 +57,13 @@ source.addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
+// The section had no height to scroll to until the replay was drawn.
+document.addEventListener("shown", () => document.querySelector("#trial").scrollIntoView());
 source.addEventListener("scroll", () => (gutter.scrollTop = source.scrollTop));
 form.addEventListener("input", () => {
   numberLines();
-  withStorage((storage, key) => storage.setItem(key, JSON.stringify({ source: source.value, name: name.value })));
+  const typed = JSON.stringify({ source: source.value, name: name.value });
+  withStorage((storage) => storage.setItem(keyOf(source.dataset.author), typed));
 });
 document.querySelector("#start-again").addEventListener("click", () => {
   source.focus();
@@ -67,6 +71,15 @@ document.querySelector("#start-again").addEventListener("click", () => {
   type(JSON.parse(document.querySelector("#original").textContent));
 });
 
-const draft = "posted" in source.dataset ? null : withStorage((storage, key) => JSON.parse(storage.getItem(key)));
-if (draft) [source.value, name.value] = [draft.source, draft.name];
+const draft = withStorage((storage) => {
+  // What a visitor typed follows them into their account. On a shared computer, no one gets another's draft.
+  const ownKey = keyOf(source.dataset.author);
+  const visitors = storage.getItem(keyOf(""));
+  if (visitors && source.dataset.author && !storage.getItem(ownKey)) {
+    storage.setItem(ownKey, visitors);
+    storage.removeItem(keyOf(""));
+  }
+  return JSON.parse(storage.getItem(ownKey));
+});
+if (draft && !("posted" in source.dataset)) [source.value, name.value] = [draft.source, draft.name];
 numberLines();

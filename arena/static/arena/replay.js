@@ -1,5 +1,5 @@
 // <game-replay>: a finished game. With data-linked it owns the page's keys and its #fragment, which is the
-// number of actions taken. With data-autoplay it starts by itself.
+// number of actions taken. With data-autoplay it starts by itself. It sends "shown" once it is drawn.
 
 import { Board, embeddedJson } from "./board.js";
 import { prefersStillness } from "./dom.js";
@@ -38,6 +38,7 @@ customElements.define(
       viewer.listenForKeys(isLinked ? document : this);
       const linked = isLinked ? followAddress(viewer) : null;
       viewer.show(linked ?? (film.fault ? viewer.end : 0));
+      this.dispatchEvent(new Event("shown", { bubbles: true }));
       if ("autoplay" in this.dataset && !film.fault && !prefersStillness()) viewer.play();
     }
   },

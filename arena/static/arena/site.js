@@ -37,6 +37,11 @@ document.addEventListener("input", ({ target }) => {
   }
 });
 
+// Another bot has other versions.
+document.querySelector("[data-filters] [name=bot]")?.addEventListener("change", ({ target }) => {
+  for (const name of ["version", "against"]) if (target.form.elements[name]) target.form.elements[name].value = "";
+});
+
 for (const input of document.querySelectorAll("[data-local-zone]")) {
   const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   if ([...input.list.options].some((option) => option.value === zone)) input.value = zone;
