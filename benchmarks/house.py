@@ -126,7 +126,7 @@ def run_strength(games: int) -> None:
 def run_facts(games: int) -> None:
     for name in RUN_MIRRORS:
         bot = house_bot("run", name)
-        seeds = range(FIRST_SEED, FIRST_SEED + (max(1, games // 2) if name == "champion" else 20 * games))
+        seeds = range(FIRST_SEED, FIRST_SEED + (games if name == "champion" else 20 * games))
         results = [
             (white_score(game), len(game.actions)) for game in (play_run(bot, bot, seed) for seed in seeds)
         ]

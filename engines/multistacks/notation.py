@@ -1,8 +1,8 @@
 """Where positions come from: a deal, or one line of text. Replays store this text, so it never changes.
 
-    hands          tops  pile     roles          seat phase stuck variant
-    2S,7H/-/9D,KC  8S,JD 4C,AH,5S up,same,down,alternate 2 give:0 0 standard
+    2S,7H/-/9D,KC 8S,JD 4C,AH,5S up,same,down,alternate 2 give:0 0 standard
 
+That is: hands, tops, pile, roles, seat to act, phase, how many are stuck, variant.
 A view writes its pile sorted and in braces. A dash is no cards.
 """
 

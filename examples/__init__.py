@@ -1,0 +1,1 @@
+"""Worked examples, run from a checkout as `python -m examples.NAME`."""

@@ -1,0 +1,1 @@
+"""The bot that `examples.train_run` trains."""
