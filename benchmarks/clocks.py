@@ -30,7 +30,12 @@ class Spender(Bot):
         return self.rng.choice(state.legal_actions())
 """
 # It ends by itself when the benchmark does, or after half an hour.
-BUSY = "import os, time\nparent = os.getppid()\nwhile os.getppid() == parent and time.process_time() < 1800: pass"
+BUSY = """
+import os, time
+parent = os.getppid()
+while os.getppid() == parent and time.process_time() < 1800:
+    pass
+"""
 
 
 class Games(NamedTuple):

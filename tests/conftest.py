@@ -8,6 +8,7 @@ from hypothesis import settings
 from bots.limits import Limits
 from bots.sandbox.selftest import proven_launcher
 from bots.shelf import Shelf
+from tests.servers import Missing, program
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -56,3 +57,22 @@ def world(db, sandbox):
 
     with closing(World()) as world:
         yield world
+
+
+@pytest.fixture(scope="session")
+def needs():
+    """Skips the test unless these programs are installed, and returns the first one's path."""
+
+    def needs(*names):
+        try:
+            paths = [program(name) for name in names]
+        except Missing as missing:
+            pytest.skip(str(missing))
+        return paths[0]
+
+    return needs
+
+
+def pytest_itemcollected(item):
+    if {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
+        item.add_marker("database")

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from textwrap import dedent
 
 import httpx
 
@@ -36,6 +37,16 @@ def is_running(pid):
         return ") Z" not in Path(f"/proc/{pid}/stat").read_text()
     except OSError:
         return False
+
+
+def descendants(pid):
+    try:
+        children = [
+            int(n) for task in Path(f"/proc/{pid}/task").glob("*/children") for n in task.read_text().split()
+        ]
+    except OSError:
+        return []
+    return children + [below for child in children for below in descendants(child)]
 
 
 class LiveSite:
@@ -75,17 +86,78 @@ class LiveSite:
             command, env=self.environment, cwd=self.folder, capture_output=True, text=True, **options
         )
 
+    def python(self, code):
+        """Runs it on the site's database, and returns what it printed."""
+        command = [sys.executable, "-c", f"import django; django.setup()\n{dedent(code)}"]
+        environment = self.environment | {"DJANGO_SETTINGS_MODULE": "arena.settings"}
+        return subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=True).stdout
+
+    def authors(self, count):
+        """A client for each of that many new accounts."""
+        tokens = self.python(f"""
+            from arena import accounts
+            for number in range({count}):
+                print(accounts.make_token(accounts.create_user(f"author{{number}}"), "test")[1])
+            """)
+        return [self.client(token=token) for token in tokens.split()]
+
     def account(self, name, organiser=False):
         """Its `link` and `token`."""
         return json.loads(self.run("user", name, "--json", *["--organiser"] * organiser, check=True).stdout)
 
-    def client(self, name=None, organiser=False):
+    def client(self, name=None, organiser=False, token=None):
         """For the API, as that user or as a visitor."""
-        headers = {"Authorization": f"Bearer {self.account(name, organiser)['token']}"} if name else {}
+        token = self.account(name, organiser)["token"] if name else token
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
         self._clients.append(
             httpx.Client(base_url=f"{self.url}/api/v1", headers=headers, timeout=60, trust_env=False)
         )
         return self._clients[-1]
+
+
+class SplitSite(LiveSite):
+    """The same site as separate processes that nothing restarts, each with a data folder of its own if it can."""
+
+    def __init__(self, folder, workers, settings):
+        super().__init__(folder, settings=settings)
+        self._roles = {"site": ["serve", "--port", str(self.port)], "scheduler": ["scheduler"]}
+        self._roles |= {f"worker{number}": ["worker"] for number in range(workers)}
+        self.processes = {}
+
+    def __enter__(self):
+        self.run("migrate", check=True)
+        for role in self._roles:
+            self.start(role)
+        self.await_health()
+        return self
+
+    def __exit__(self, *_):
+        for client in self._clients:
+            client.close()
+        for role in self.processes:
+            self.kill(role)
+
+    def start(self, role):
+        own = {"ARENA_DATA": str(self.folder / role)} if "ARENA_BROKER_URL" in self.environment else {}
+        with open(self.folder / "up.log", "a") as log:
+            command = [*ARENA, *self._roles[role]]
+            self.processes[role] = subprocess.Popen(
+                command, env=self.environment | own, stdout=log, stderr=log
+            )
+
+    def kill(self, role):
+        self.processes[role].kill()
+        self.processes[role].wait()
+
+    def await_health(self):
+        wait_for(lambda: is_healthy(self.url), "the site")
+
+
+def is_healthy(url):
+    try:
+        return httpx.get(f"{url}/healthz", trust_env=False).status_code == 200
+    except httpx.TransportError:
+        return False
 
 
 def answer(response):

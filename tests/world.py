@@ -1,21 +1,13 @@
 """The site's worker and scheduler, run step by step in the test's own process. Games are real."""
 
-from textwrap import dedent, indent
-
 from django.contrib.auth.models import User
 
 from engines.registry import all_games
+from tests.sources import bot_source
 from tournaments.models import Tournament
 from tournaments.services import contests, leaderboard, runner, uploads
 from tournaments.services.house import find_version, install_house
 from tournaments.services.scheduler import Scheduler
-
-
-def bot_source(choose="return self.rng.choice(state.legal_actions())", game="run", top=""):
-    """With nothing on top, the body of choose begins on line 7."""
-    body = indent(dedent(choose).strip(), " " * 8)
-    header = f'from bots.api import Bot\n{dedent(top)}\nclass Mine(Bot):\n    game = "{game}"\n'
-    return f"{header}\n    def choose(self, state):\n{body}\n"
 
 
 class World:

@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import click
@@ -41,7 +41,7 @@ def _exit_with_supervisor() -> None:
 
 
 @contextmanager
-def locked(name: str, wait: bool) -> Iterator[None]:
+def _locked(name: str, wait: bool) -> Iterator[None]:
     """One process at a time for this data folder. Without `wait`, `BlockingIOError` if another has it."""
     from django.conf import settings
 
@@ -53,17 +53,35 @@ def locked(name: str, wait: bool) -> Iterator[None]:
         yield
 
 
-def migrate() -> None:
-    from django.core.management import call_command
+@contextmanager
+def sole_use() -> Iterator[None]:
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(_locked("up", wait=False))
+        except BlockingIOError:
+            raise Refusal(
+                f"This data folder is already being served, at {address()}. Stop that first."
+            ) from None
+        yield
+
+
+@contextmanager
+def database_in_reach() -> Iterator[None]:
     from django.db import OperationalError
 
     try:
-        with locked("migrate", wait=True):
-            call_command("migrate", verbosity=0, interactive=False)
+        yield
     except OperationalError as error:
         raise Refusal(
-            f"The database cannot be opened: {error}\nCheck ARENA_DATABASE_URL and the data folder."
+            f"The database cannot be used: {error}\nCheck ARENA_DATABASE_URL and the data folder."
         ) from None
+
+
+def migrate() -> None:
+    from django.core.management import call_command
+
+    with _locked("migrate", wait=True), database_in_reach():
+        call_command("migrate", verbosity=0, interactive=False)
 
 
 def prepare() -> None:

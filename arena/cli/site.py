@@ -136,4 +136,40 @@ def scheduler(data: Path | None) -> None:
     Scheduler(wake_a_worker).run(stopping)
 
 
-COMMANDS = [up, user, migrate, serve, worker, scheduler]
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--replace", is_flag=True, help="Replace FILE if it is there.")
+@data_option
+def backup(file: Path, replace: bool, data: Path | None) -> None:
+    """Write the whole site to FILE, a zip. The site may be running. Keep the file private."""
+    if file.exists() and not replace:
+        raise Refusal(f"{file} is already there. Choose another name, or add --replace.")
+    boot.load_django(data)
+    from arena.backup import write_backup
+
+    try:
+        with boot.database_in_reach():
+            click.echo(plain(f"Wrote {write_backup(file):,} rows to {file}."))
+    except OSError as error:
+        raise Refusal(f"{file} cannot be written: {error.strerror}. Choose another place.") from None
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@data_option
+def restore(file: Path, data: Path | None) -> None:
+    """Read a backup into a site that has no accounts and is not running."""
+    boot.load_django(data)
+    from arena.backup import restore_backup
+    from tournaments.models import Job
+    from tournaments.services import house, queue
+
+    with boot.sole_use(), boot.database_in_reach():
+        rows = restore_backup(file)
+        boot.migrate()
+        house.install_house()
+        queue.release(Job.objects.all())
+    click.echo(f"Restored {rows:,} rows. Passwords and tokens still work; everyone logs in again.")
+
+
+COMMANDS = [up, user, migrate, serve, worker, scheduler, backup, restore]

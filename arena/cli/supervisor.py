@@ -75,12 +75,7 @@ def run(host: str, port: int, data: Path | None, workers: int, no_sandbox: bool)
             signal.signal(getattr(signal, name), lambda *_: stopping.set())
     boot.load_django(data)
     with ExitStack() as stack:
-        try:
-            stack.enter_context(boot.locked("up", wait=False))
-        except BlockingIOError:
-            raise Refusal(
-                f"This data folder is already being served, at {boot.address()}. Stop that first."
-            ) from None
+        stack.enter_context(boot.sole_use())
         boot.prepare()
         _forget_workers()
         stack.callback(_forget_workers)

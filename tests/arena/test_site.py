@@ -3,15 +3,14 @@
 import json
 import re
 import socket
-from pathlib import Path
 
 import httpx
 import pytest
 
 from bots.starter import starter_source
 from tests.bots.uploads import zipped
-from tests.live import QUIET, LiveSite, answer, await_status, is_running, upload, wait_for
-from tests.world import bot_source
+from tests.live import QUIET, LiveSite, answer, await_status, descendants, is_running, upload, wait_for
+from tests.sources import bot_source
 
 
 @pytest.fixture(scope="module")
@@ -117,13 +116,6 @@ def test_a_second_start_and_an_open_site_without_a_sandbox_are_refused(site):
     assert "Choose another --port" in site.run("up", "--port", site.port).stderr
     assert "already being served" in site.run("up", "--port", port).stderr
     assert "only on loopback" in site.run("up", "--port", port, "--host", "0.0.0.0", "--no-sandbox").stderr
-
-
-def descendants(pid):
-    children = [
-        int(n) for task in Path(f"/proc/{pid}/task").glob("*/children") for n in task.read_text().split()
-    ]
-    return children + [below for child in children for below in descendants(child)]
 
 
 def test_a_first_start_is_alive_ctrl_c_stops_everything_and_the_next_start_carries_on(sandbox, tmp_path):

@@ -14,7 +14,7 @@ from bots.limits import MIB, UploadLimits
 from bots.refusal import Refusal
 from tests.bots.uploads import link, zipped
 
-TEXT = "# Café’s bot\nif True:\n    name = 'é'\n"
+TEXT = "# Café, € and all\nif True:\n    name = 'é'\n"
 CLEAN = Bundle({"bot.py": TEXT.encode()})
 VENV = {
     "pyvenv.cfg": "",

@@ -12,7 +12,7 @@ from bots.intake import read_upload
 from bots.limits import Limits
 from engines.run import GAME
 from tests.bots.uploads import zipped
-from tests.world import bot_source
+from tests.sources import bot_source
 from tournaments.check import check, identify
 from tournaments.deals import deal
 from tournaments.referee import play
@@ -20,8 +20,18 @@ from tournaments.referee import play
 CLEAN = bot_source()
 PICK = "def pick(bot, state):\n    return bot.rng.choice(state.legal_actions())\n"
 USE = "return pick(self, state)"
-BASE = "from bots.api import Bot\nclass Base(Bot):\n    def choose(self, state):\n        return self.pick(state)\n"
-CHILD = "class Mine(Base):\n    game = 'run'\n    def pick(self, state):\n        return self.rng.choice(state.legal_actions())\n"
+BASE = """
+from bots.api import Bot
+class Base(Bot):
+    def choose(self, state):
+        return self.pick(state)
+"""
+CHILD = """
+class Mine(Base):
+    game = "run"
+    def pick(self, state):
+        return self.rng.choice(state.legal_actions())
+"""
 WORSE = "class Worse(Bot):\n    game = 'run'\n    def choose(self, state):\n        return None\n"
 
 
@@ -84,7 +94,8 @@ SAME_BOT = {
     },
     "data files": {
         "mine.py": bot_source(
-            top="import pathlib; assert open('b.txt').read() == (pathlib.Path(__file__).parent / 'b.txt').read_text() == 'é'"
+            top="import pathlib; assert open('b.txt').read() == "
+            "(pathlib.Path(__file__).parent / 'b.txt').read_text() == 'é'"
         ),
         "b.txt": "é",
     },

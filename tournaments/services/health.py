@@ -1,8 +1,10 @@
 """How the platform itself is doing."""
 
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
+from django.conf import settings
 from django.db.models import Count
 from django.utils import timezone
 
@@ -52,6 +54,12 @@ def status() -> dict[str, Any]:
             for job in failed.order_by("-failures", "pk")[:_LISTED_ERRORS]
         ],
     }
+
+
+def show_life() -> None:
+    """A container's health check reads this file's age. Failing to write it must stop nothing."""
+    with suppress(OSError):
+        (settings.ARENA_DATA / "alive").touch()
 
 
 def warning() -> str:

@@ -28,7 +28,7 @@ from tournaments import referee, replays
 from tournaments.check import check
 from tournaments.deals import deal
 from tournaments.models import Job, Match, Scale, Worker
-from tournaments.services import ladder, queue, storing, tables, uploads
+from tournaments.services import health, ladder, queue, storing, tables, uploads
 
 # Fast games are claimed and stored several at a time, up to this much work.
 _BATCH_SECONDS = 0.5
@@ -108,6 +108,7 @@ class Runner:
             "jobs_done": self._jobs_done,
         }
         Worker.objects.update_or_create(name=self.name, defaults=fields)
+        health.show_life()
 
     def close(self) -> None:
         self.stopping.set()

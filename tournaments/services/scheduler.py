@@ -15,7 +15,7 @@ from django.utils import timezone
 
 from engines.registry import all_games
 from tournaments.models import SeatLog, Tournament, Worker
-from tournaments.services import ladder, leaderboard, progress, queue
+from tournaments.services import health, ladder, leaderboard, progress, queue
 
 _TICK_SECONDS = 0.25
 _WAKE_SECONDS = 0.1
@@ -68,6 +68,7 @@ class Scheduler:
                 _guarded(partial(self._tend_scale, game))
         if not self._is_resting("housekeeping"):
             self._paced("housekeeping", _HOUSEKEEPING_SECONDS, tidy_up)
+        health.show_life()
 
     def _advance(self, tournament: Tournament) -> None:
         is_round_robin = tournament.kind == Tournament.Kind.ROUND_ROBIN

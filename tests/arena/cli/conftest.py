@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from tests.live import ARENA
-from tests.world import bot_source
+from tests.sources import bot_source
 
 
 @pytest.fixture

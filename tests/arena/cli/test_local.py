@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.world import bot_source
+from tests.sources import bot_source
 
 pytestmark = pytest.mark.usefixtures("sandbox")
 

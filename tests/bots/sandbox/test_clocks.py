@@ -5,7 +5,7 @@ from bots.limits import Clock, Limits
 from bots.sandbox.inside.clock import recorded_readings
 from bots.sandbox.portable import PortableLauncher
 from tests.bots.sandbox.seats import printed
-from tests.world import bot_source
+from tests.sources import bot_source
 
 BURN = """
 import time

@@ -17,7 +17,7 @@ from bots.sandbox.portable import PortableLauncher
 from bots.sandbox.selftest import self_test
 from engines.registry import find_game
 from tests.bots.sandbox.seats import printed
-from tests.world import bot_source
+from tests.sources import bot_source
 from tournaments.deals import deal, derive
 
 CHECKOUT = Path(__file__).parents[3]
@@ -212,7 +212,7 @@ def test_a_seats_memory_holds_neither_the_pile_nor_the_secret(play):
     secret = "0123456789abcdef0123456789abcdef"
     state = find_game("multistacks").parse(deal(find_game("multistacks"), secret).setup)
     pile = max(str(state).split(), key=len)
-    # Reversed in the source, which is in its memory too. The last is there, to show that the scan finds things.
+    # Reversed in the source, which is in its memory too. The last shows that the scan finds things.
     wanted = [text[::-1] for text in (pile[:20], secret, derive(secret, "deal"), "a planted needle")]
     choose = f"""
     if not self.history:
@@ -224,16 +224,15 @@ def test_a_seats_memory_holds_neither_the_pile_nor_the_secret(play):
     """
     top = """
     import ctypes
-    libc = ctypes.CDLL(None)
+    libc = ctypes.CDLL(None, use_errno=True)
     libc.access.argtypes = [ctypes.c_void_p, ctypes.c_int]
     libc.sbrk.restype = ctypes.c_void_p
-    errno = ctypes.cast(ctypes.CFUNCTYPE(ctypes.c_void_p)(("__errno_location", libc))(), ctypes.POINTER(ctypes.c_int))
 
     def find(backwards):
         # Around the two heaps. A call that fails with EFAULT tells an unmapped page from a mapped one.
         for middle in (libc.sbrk(0), id(backwards)):
             for page in range((middle >> 12) - 8000, (middle >> 12) + 8000):
-                if libc.access(page << 12, 0) == 0 or errno[0] != 14:
+                if libc.access(page << 12, 0) == 0 or ctypes.get_errno() != 14:
                     if backwards in ctypes.string_at(page << 12, 4096)[::-1]:
                         return True
         return False

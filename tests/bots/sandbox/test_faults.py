@@ -9,7 +9,7 @@ from bots.limits import Clock
 from bots.sandbox.portable import PortableLauncher
 from bots.sandbox.process import SandboxError
 from tests.bots.sandbox.seats import printed
-from tests.world import bot_source
+from tests.sources import bot_source
 
 TIGHT = {"clock": Clock(0.3, 0.002), "sleep_seconds": 0.5, "load_seconds": 1.0}
 

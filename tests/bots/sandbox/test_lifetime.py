@@ -5,7 +5,7 @@ import pytest
 
 from tests.bots.sandbox.seats import printed
 from tests.live import is_running, wait_for
-from tests.world import bot_source
+from tests.sources import bot_source
 
 REFEREE = """
 import sys

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from bots.house import house_bundle
 from bots.refusal import Refusal
-from tests.world import bot_source
+from tests.sources import bot_source
 from tournaments.models import Job, Match, Rating, Tournament
 from tournaments.services import contests, exports, progress
 from tournaments.services.house import find_version

@@ -1,6 +1,6 @@
 from itertools import product
 
-from tests.world import bot_source
+from tests.sources import bot_source
 from tournaments.models import Match
 from tournaments.services import history, matches
 from tournaments.services.history import Search

@@ -4,7 +4,7 @@ import pytest
 
 from bots.models import Bot, Version
 from engines.registry import find_game
-from tests.world import bot_source
+from tests.sources import bot_source
 from tournaments import matchmaking
 from tournaments.models import Job, Match, Rating
 from tournaments.services import ladder, leaderboard, uploads

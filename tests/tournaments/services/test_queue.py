@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from bots.sandbox.process import SandboxError
 from bots.sandbox.selftest import SelfTest
-from tests.world import bot_source
+from tests.sources import bot_source
 from tournaments import referee
 from tournaments.models import Job, Match, Scale, SeatLog, Side, Worker
 from tournaments.services import contests, health, matches, queue, runner, scheduler, storing

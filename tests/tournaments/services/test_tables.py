@@ -5,7 +5,7 @@ import pytest
 from arena.documents import table_json
 from bots.refusal import Refusal
 from engines.registry import find_game
-from tests.world import bot_source
+from tests.sources import bot_source
 from tournaments.models import Job
 from tournaments.services import matches, tables, uploads
 from tournaments.services.house import find_version

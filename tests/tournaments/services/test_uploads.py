@@ -3,7 +3,7 @@ from django.db import OperationalError
 
 from bots.models import Bot, StoredBundle, Version
 from bots.refusal import Refusal
-from tests.world import bot_source
+from tests.sources import bot_source
 from tournaments.models import Job
 from tournaments.services import uploads
 

@@ -1,0 +1,105 @@
+"""What the queue and the database cost, how workers scale, and whether a worker's memory stays flat."""
+
+import re
+import tempfile
+import time
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+
+from tests.live import LiveSite, answer, descendants, upload
+from tests.sources import bot_source
+
+THINKER = bot_source("sum(range(300_000))\nreturn self.rng.choice(state.legal_actions())")
+BOTS = 5
+GAMES_PER_ROUND = BOTS * (BOTS - 1)
+
+
+@contextmanager
+def site_with(workers, source):
+    with tempfile.TemporaryDirectory() as folder, LiveSite(Path(folder), "--workers", str(workers)) as site:
+        site.entrants = [upload(author, "bot", source)["id"] for author in site.authors(BOTS)]
+        yield site
+
+
+def site_pace(site, games):
+    """Games a second, from the request to the finished standings and ratings."""
+    client = site.client("organiser", organiser=True)
+    wanted = {"name": "Bench", "game": "run", "entrants": site.entrants, "rounds": games // GAMES_PER_ROUND}
+    tournament = answer(client.post("/tournaments", json=wanted))
+    while tournament["status"] != "finished":
+        time.sleep(1)
+        tournament = answer(client.get(f"/tournaments/{tournament['id']}"))
+    started, finished = (datetime.fromisoformat(tournament[key]) for key in ("started_at", "finished_at"))
+    return games / (finished - started).total_seconds()
+
+
+def local_pace(site, games):
+    """Less the command's start-up, which is measured on a single round."""
+    names = [f"bot{number}.py" for number in range(BOTS)]
+    for name in names:
+        (site.folder / name).write_text(bot_source())
+
+    def seconds(rounds):
+        started = time.perf_counter()
+        site.run("tournament", *names, "--jobs", 2, "--rounds", rounds, check=True)
+        return time.perf_counter() - started
+
+    return games / (seconds(1 + games // GAMES_PER_ROUND) - seconds(1))
+
+
+def worker_mib(site):
+    """The first worker's resident memory, with its template's."""
+    workers = [
+        pid
+        for pid in descendants(site.process.pid)
+        if b"\0worker\0" in Path(f"/proc/{pid}/cmdline").read_bytes()
+    ]
+    statuses = (Path(f"/proc/{pid}/status").read_text() for pid in [workers[0], *descendants(workers[0])])
+    return sum(int(re.search(r"VmRSS:\s+(\d+)", status)[1]) for status in statuses) / 1024
+
+
+def scheduling_seconds(site):
+    entrants = site.python("""
+        from bots.models import Bot, Version
+        model = Version.objects.filter(bot__owner__isnull=False).first()
+        for number in range(200):
+            bot = Bot.objects.create(owner=model.bot.owner, name=f"copy {number}", game="run")
+            print(Version.objects.create(bot=bot, number=1, bundle=model.bundle, status="ready").pk)
+        """).split()
+    client, started = site.client("organiser", organiser=True), time.perf_counter()
+    games = answer(client.post("/tournaments", json={"name": "Big", "game": "run", "entrants": entrants}))[
+        "games_total"
+    ]
+    seconds = time.perf_counter() - started
+    time.sleep(2)
+    return games, seconds, len(list((site.data / "queue").glob("*.msg")))
+
+
+def main():
+    with site_with(2, bot_source()) as site:
+        local, queued = local_pace(site, 2000), site_pace(site, 2000)
+        print(f"arena tournament, two cores    {local:7.1f} games/s")
+        print(
+            f"Celery and SQLite, two workers {queued:7.1f} games/s  {queued / local:.0%} of that", flush=True
+        )
+        before = worker_mib(site)
+        site_pace(site, 20_000)
+        print(
+            f"A worker and its template      {before:7.1f} MiB, and {worker_mib(site):.1f} after 10,000 more games"
+        )
+        games, seconds, messages = scheduling_seconds(site)
+        print(
+            f"Starting {games:,} games          {seconds:7.2f} s, leaving {messages} messages in the broker",
+            flush=True,
+        )
+    paces = []
+    for workers in (1, 2):
+        with site_with(workers, THINKER) as site:
+            paces.append(site_pace(site, 60 * workers))
+    print(f"Bots that think, one worker    {paces[0]:7.2f} games/s")
+    print(f"Bots that think, two workers   {paces[1]:7.2f} games/s  {paces[1] / paces[0]:.2f} times that")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,78 @@
+"""The package works away from its checkout."""
+
+import json
+import os
+import subprocess
+import sys
+import sysconfig
+import zipfile
+from pathlib import Path
+
+import httpx
+import pytest
+
+from arena import package
+from tests.live import QUIET, LiveSite, upload
+from tests.sources import bot_source
+
+CHECKOUT = Path(__file__).parents[2]
+
+
+@pytest.fixture(scope="module")
+def built_wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    subprocess.run(
+        [sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", folder, CHECKOUT], check=True
+    )
+    return next(folder.glob("*.whl"))
+
+
+def install(wheel, folder):
+    """Into a new environment. It borrows this one's dependencies, but not its link to the checkout."""
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
+    subprocess.run(
+        [
+            sys.executable,
+            "-m",
+            "pip",
+            "--python",
+            folder / "bin/python",
+            "install",
+            "--no-deps",
+            "--no-index",
+            wheel,
+        ],
+        check=True,
+    )
+    (next(folder.glob("lib/*/site-packages")) / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    return [str(folder / "bin/arena")]
+
+
+def test_the_wheel_serves_a_site_whose_own_download_plays_games(sandbox, built_wheel, tmp_path):
+    installed = install(built_wheel, tmp_path / "site")
+    with LiveSite(tmp_path, "--workers", "1", command=installed, settings=QUIET | {"PYTHONPATH": ""}) as site:
+        where = upload(
+            site.client("ada"), "mine", bot_source("raise ValueError(__import__('engines').__file__)")
+        )
+        front, style = (
+            httpx.get(site.url + path, trust_env=False) for path in ("/", "/static/arena/arena.css")
+        )
+        download = httpx.get(f"{site.url}/package/{package.wheel_name()}", trust_env=False)
+    assert str(tmp_path / "site") in where["message"]
+    assert (front.status_code, style.status_code, download.status_code) == (200, 200, 200)
+
+    (tmp_path / package.wheel_name()).write_bytes(download.content)
+    for arena in (installed, install(tmp_path / package.wheel_name(), tmp_path / "author")):
+        subprocess.run([*arena, "new", "run", name := f"{os.urandom(4).hex()}.py"], cwd=tmp_path, check=True)
+        played = subprocess.check_output(
+            [*arena, "play", name, "house:greedy", "--html", "a.html", "--json"], cwd=tmp_path
+        )
+        assert [game["fault"] for game in json.loads(played)["games"]] == [None, None]
+
+
+def test_the_sites_download_holds_what_the_built_wheel_does(built_wheel, tmp_path):
+    (tmp_path / "served.whl").write_bytes(package.wheel())
+
+    assert set(zipfile.ZipFile(tmp_path / "served.whl").namelist()) == set(
+        zipfile.ZipFile(built_wheel).namelist()
+    )
