@@ -157,7 +157,8 @@ def _empty_the_site() -> None:
             cursor.execute("SELECT 1 FROM auth_user LIMIT 1")
             if cursor.fetchone():
                 raise Refusal(
-                    "This site has accounts, so it was left alone. Restore into a new data folder or database."
+                    "This site has accounts, so it was left alone. "
+                    "Restore into a new data folder or database."
                 )
     connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), tables))
 

@@ -48,7 +48,8 @@ def start_tournament(site, games, nap_seconds):
         if len(self.history) < 8:
             time.sleep({nap_seconds / 3})
         scoring = [action for action in state.legal_actions() if action.startswith("score")]
-        return self.rng.choice(scoring if scoring and self.rng.random() < {number / BOTS} else state.legal_actions())
+        is_keen = self.rng.random() < {number / BOTS}
+        return self.rng.choice(scoring if scoring and is_keen else state.legal_actions())
         """
         versions.append(upload(author, f"bot{number}", bot_source(choose, top="import time"))["id"])
     created = site.python(f"""

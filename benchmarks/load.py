@@ -96,11 +96,9 @@ def main():
     )
     print(f"{len(figures.statuses):,} page requests: {errors} errors; {spread(figures.page_seconds)}")
     print(
-        f"{figures.verdicts.count('ready')} uploads ready; from sending to verdict: {spread(figures.verdict_seconds)}"
+        f"{figures.verdicts.count('ready')} uploads ready; verdict after: {spread(figures.verdict_seconds)}"
     )
-    print(
-        f"{figures.games_done:,} tournament games were played meanwhile, and {figures.games_waiting:,} still wait"
-    )
+    print(f"{figures.games_done:,} games played meanwhile, {figures.games_waiting:,} still wait")
     print(f"'database is locked' was logged {locked} times")
     sys.exit(bool(errors or locked or "Traceback" in figures.log))
 

@@ -62,20 +62,27 @@ def fill(matches):
         )
         cursor.execute(
             "INSERT INTO tournaments_recording (match_id, packed, fault_detail) SELECT m.id, r.packed, '' "
-            f"FROM tournaments_match m, tournaments_recording r WHERE r.match_id = {first.pk} AND m.tournament_id IS NULL"
+            "FROM tournaments_match m, tournaments_recording r "
+            f"WHERE r.match_id = {first.pk} AND m.tournament_id IS NULL"
         )
         for own, other, win in (("first", "second", 1), ("second", "first", 0)):
             cursor.execute(
-                "INSERT INTO tournaments_side (match_id, version_id, bot_id, opponent_id, result, fault, is_twin) "
-                f"SELECT m.id, v.id, v.bot_id, o.bot_id, CASE m.points WHEN 0.5 THEN 'draw' WHEN {win} THEN 'win' "
-                f"ELSE 'loss' END, CASE {win} WHEN 1 THEN m.fault_kind ELSE '' END, false FROM tournaments_match m "
-                f"JOIN bots_version v ON v.id = m.{own}_id JOIN bots_version o ON o.id = m.{other}_id WHERE m.tournament_id IS NULL"
+                "INSERT INTO tournaments_side "
+                "(match_id, version_id, bot_id, opponent_id, result, fault, is_twin) "
+                f"SELECT m.id, v.id, v.bot_id, o.bot_id, "
+                f"CASE m.points WHEN 0.5 THEN 'draw' WHEN {win} THEN 'win' "
+                f"ELSE 'loss' END, CASE {win} WHEN 1 THEN m.fault_kind ELSE '' END, false "
+                "FROM tournaments_match m "
+                f"JOIN bots_version v ON v.id = m.{own}_id "
+                f"JOIN bots_version o ON o.id = m.{other}_id WHERE m.tournament_id IS NULL"
             )
         cursor.execute("DELETE FROM tournaments_tally")
         for opponent in ("opponent_id", "NULL"):
             cursor.execute(
-                "INSERT INTO tournaments_tally (version_id, opponent_id, result, fault, games, twins, cpu_seconds) "
-                f"SELECT version_id, {opponent}, result, fault, count(*), 0, count(*) FROM tournaments_side GROUP BY 1, 2, 3, 4"
+                "INSERT INTO tournaments_tally "
+                "(version_id, opponent_id, result, fault, games, twins, cpu_seconds) "
+                f"SELECT version_id, {opponent}, result, fault, count(*), 0, count(*) "
+                "FROM tournaments_side GROUP BY 1, 2, 3, 4"
             )
         Match.objects.filter(pk__lte=TOURNAMENT_GAMES).update(tournament=tournament)
         Scale.objects.filter(game="run").update(games_played=matches)

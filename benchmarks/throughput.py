@@ -85,9 +85,7 @@ def main():
         )
         before = worker_mib(site)
         site_pace(site, 20_000)
-        print(
-            f"A worker and its template      {before:7.1f} MiB, and {worker_mib(site):.1f} after 10,000 more games"
-        )
+        print(f"A worker and its template      {before:7.1f} MiB, {worker_mib(site):.1f} after 10,000 games")
         games, seconds, messages = scheduling_seconds(site)
         print(
             f"Starting {games:,} games          {seconds:7.2f} s, leaving {messages} messages in the broker",

@@ -116,7 +116,7 @@ class LiveSite:
 
 
 class SplitSite(LiveSite):
-    """The same site as separate processes that nothing restarts, each with a data folder of its own if it can."""
+    """Separate processes that nothing restarts. With a broker, each has a data folder of its own."""
 
     def __init__(self, folder, workers, settings):
         super().__init__(folder, settings=settings)

@@ -97,7 +97,7 @@ def await_game(seat: Seat, game: Game[Any]) -> None:
 def ask(seat: Seat, game: Game[Any], state: Any, history: Sequence[str]) -> str:
     """The seat's legal action, or `BotFault`."""
     view = game.view(state)
-    answer = seat.choose(view, history)
+    answer = seat.choose(view, history, hides_nothing=view is state)
     try:
         # Judged on the view, so that the explanation cannot tell more than the seat knew.
         action: str = view.action(answer)

@@ -5,6 +5,6 @@
                   ◀──log───────── ┘
             └─ ConfinedLauncher ──▶ template (`inside.template`), which forks and reaps the seats
 
-Requests are pickles, since the referee is trusted. Answers are the short lines of `wire`.
+Requests may hold pickles, since the referee is trusted. Answers are the short lines of `wire`.
 `PortableLauncher` starts ordinary subprocesses instead, and confines nothing.
 """

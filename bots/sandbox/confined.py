@@ -16,6 +16,8 @@ from bots.sandbox.log import Log
 from bots.sandbox.process import SandboxError, interpreter_command, interpreter_environment
 
 _CHUNK_BYTES = 65536
+# Small enough for Python's own quick allocator.
+_ANSWER_BYTES = 448
 _KEPT_RULESETS = 128
 _TEMPLATE_PATIENCE_SECONDS = 120
 
@@ -95,6 +97,8 @@ class ConfinedProcess:
         theirs = [their_requests, their_answers, their_prints]
         try:
             self.pid = template.ask(b"start", [*theirs, ruleset.fileno()])
+            if self.pid <= 0:
+                raise SandboxError("No process could be started for a seat.")
         except BaseException:
             self._close_pipes()
             raise
@@ -119,11 +123,10 @@ class ConfinedProcess:
     def receive(self, timeout_seconds: float) -> bytes | None:
         answer = None
         for descriptor, _ in self._poll.poll(timeout_seconds * 1000):
-            data = os.read(descriptor, _CHUNK_BYTES)
             if descriptor == self._answers:
-                answer = data
-                self._closed_its_end = not data
-            elif data:
+                answer = os.read(descriptor, _ANSWER_BYTES)
+                self._closed_its_end = not answer
+            elif data := os.read(descriptor, _CHUNK_BYTES):
                 self._log.write(data)
             else:
                 self._poll.unregister(descriptor)

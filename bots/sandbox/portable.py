@@ -16,8 +16,6 @@ from bots.sandbox.process import interpreter_command, interpreter_environment
 # A portable seat also reports its own CPU time and its prints on the answer pipe, in lines with these tags.
 CPU = b"C"
 PRINTED = b"L"
-# In place of a request, this asks which line the bot is on.
-WHERE_REQUEST = b"\0\0\0\0"
 
 # A seat counts as asleep when it has not used this much CPU in this much time.
 _PROGRESS_CPU_SECONDS = 0.002
@@ -91,7 +89,7 @@ class PortableProcess:
         return time.monotonic() - self._last_progress > _ASLEEP_AFTER_SECONDS
 
     def ask_where(self) -> None:
-        self.send(WHERE_REQUEST)
+        self.send(wire.request(wire.ASK_WHERE))
 
     def end(self) -> int | None:
         if self._closed_its_end:

@@ -57,19 +57,26 @@ class Seat:
         self._has_started = False
         self._process = launcher.start(folder, self.log)
         self._is_ended = False
-        self._send((str(folder), number, seed, list(history), self.time_left, want_fingerprint))
+        self._can_follow = False
+        start = str(folder), number, seed, list(history), self.time_left, want_fingerprint
+        self._process.send(wire.request(wire.PICKLED, pickle.dumps(start)))
 
     def await_ready(self) -> str:
         """The game that the bot says it plays."""
         return self._await(wire.READY, self._limits.load_seconds)
 
-    def choose(self, view: State, history: Sequence[str]) -> str:
-        """The bot's answer, unchecked."""
+    def choose(self, view: State, history: Sequence[str], hides_nothing: bool = False) -> str:
+        """The bot's answer, unchecked. If the view hides nothing, the seat can work out later ones itself."""
         self.log.action_index = len(history)
         started = self._charged_until
         deadline = started + self.time_left
-        self._send((view, history[self._told :], deadline))
-        self._told = len(history)
+        news = history[self._told :]
+        if self._can_follow and hides_nothing:
+            request = wire.request(wire.NEWS, "\n".join(news).encode(), deadline)
+        else:
+            request = wire.request(wire.PICKLED, pickle.dumps((view, news)), deadline)
+        self._process.send(request)  # If it is not taken, waiting for the answer shows why.
+        self._told, self._can_follow = len(history), hides_nothing
         try:
             return self._await(wire.ACTION, deadline + _GRACE_SECONDS)[: wire.LONGEST_ACTION]
         finally:
@@ -85,11 +92,6 @@ class Seat:
             return None
         self._is_ended = True
         return self._process.end()
-
-    def _send(self, request: object) -> None:
-        payload = pickle.dumps(request, pickle.HIGHEST_PROTOCOL)
-        # If it is not taken, waiting for the answer shows why.
-        self._process.send(len(payload).to_bytes(4) + payload)
 
     def _await(self, tag: str, cpu_deadline: float) -> str:
         process = self._process

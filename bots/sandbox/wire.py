@@ -1,6 +1,6 @@
-"""What a seat says: lines of a one-letter tag and a text. Nothing in them is trusted."""
+"""What a seat is asked, and what it says: lines of a one-letter tag and a text, none of it trusted."""
 
-from typing import NamedTuple
+import struct
 
 LONGEST_LINE = 16 * 1024
 LONGEST_ACTION = 200
@@ -25,13 +25,24 @@ STILL_RUNNING = 1000
 _BREAK = "\x1e"
 
 
+# The start of a request: the size of the rest, the seat's deadline in its own CPU time, and what the rest is.
+HEADER = struct.Struct("<Idc")
+PICKLED = b"P"
+# Only the new actions, one on a line, which the seat applies to the position that it was last shown.
+NEWS = b"N"
+ASK_WHERE = b"?"
+
+
+def request(kind: bytes, body: bytes = b"", deadline: float = 0.0) -> bytes:
+    return HEADER.pack(len(body), deadline, kind) + body
+
+
 class Garbled(ValueError):
     pass
 
 
-class Message(NamedTuple):
-    tag: str
-    text: str
+# A tag and its text.
+Message = tuple[str, str]
 
 
 def encode(tag: str, text: str) -> bytes:
@@ -54,5 +65,5 @@ class Reader:
                 raise Garbled("It sent something that is not an answer.")
             # Databases refuse NUL in text.
             text = line[1:].decode(errors="replace").replace(_BREAK, "\n").replace("\0", "\ufffd")
-            messages.append(Message(chr(line[0]), text))
+            messages.append((chr(line[0]), text))
         return messages

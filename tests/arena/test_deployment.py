@@ -1,4 +1,4 @@
-"""The compose file. No container runs here: its commands, environment and health checks run as plain processes."""
+"""The compose file. No container runs: its commands, environment and health checks run as processes."""
 
 import json
 import os
@@ -28,7 +28,8 @@ daemon off; master_process off; pid nginx.pid; error_log stderr;
 events {}
 http {
     access_log off;
-    client_body_temp_path body; proxy_temp_path proxy; fastcgi_temp_path f; uwsgi_temp_path u; scgi_temp_path s;
+    client_body_temp_path body; proxy_temp_path proxy;
+    fastcgi_temp_path f; uwsgi_temp_path u; scgi_temp_path s;
     server {
         listen 127.0.0.1:%(outside)d ssl;
         ssl_certificate cert.pem; ssl_certificate_key key.pem;

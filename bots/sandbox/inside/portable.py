@@ -26,11 +26,11 @@ class _Line:
         os.dup2(nowhere, 0)
         os.dup2(nowhere, 1)
         self._lock = threading.RLock()
-        self._requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._requests: queue.SimpleQueue[runner.Request] = queue.SimpleQueue()
         threading.Thread(target=self._listen, args=[requests], daemon=True).start()
         threading.Thread(target=self._report_cpu, daemon=True).start()
 
-    def read(self) -> bytes:
+    def read(self) -> runner.Request:
         return self._requests.get()
 
     def write(self, data: bytes) -> None:
@@ -43,9 +43,10 @@ class _Line:
 
     def _listen(self, requests: BinaryIO) -> None:
         with contextlib.suppress(OSError):
-            while header := requests.read(4):
-                if size := int.from_bytes(header):
-                    self._requests.put(requests.read(size))
+            while header := requests.read(wire.HEADER.size):
+                size, deadline, kind = wire.HEADER.unpack(header)
+                if kind != wire.ASK_WHERE:
+                    self._requests.put((kind, requests.read(size), deadline))
                 else:
                     frame = sys._current_frames()[threading.main_thread().ident or 0]
                     self.write(runner.where_message(frame))

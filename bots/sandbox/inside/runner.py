@@ -6,6 +6,7 @@ import os
 import pickle
 import random
 import signal
+import struct
 import sys
 import time
 from collections.abc import Callable
@@ -25,11 +26,19 @@ from bots.sandbox.inside.finder import find_bot, fingerprint, game_of
 from engines.registry import all_games
 
 _READINGS_PER_LINE = 400
+_HEADER_BYTES = wire.HEADER.size
+# Small enough for Python's own quick allocator.
+_USUAL_REQUEST_BYTES = 448
 _folder = ""
+# Freed when memory runs out, to leave room for saying so.
+_reserve = [bytes(4 * 1024 * 1024)]
+
+# Its kind, its body and the deadline.
+Request = tuple[bytes, bytes, float]
 
 
 class Line(Protocol):
-    def read(self) -> bytes: ...
+    def read(self) -> Request: ...
 
     def write(self, data: bytes) -> None: ...
 
@@ -39,17 +48,17 @@ class PipeLine:
         self._requests = requests
         self._answers = answers
 
-    def read(self) -> bytes:
-        data = b""
-        while len(data) < 4 + int.from_bytes(data[:4]):
-            try:
-                more = os.read(self._requests, 8192)
-            except OSError:
-                more = b""
-            if not more:
-                os._exit(wire.LINE_LOST)
-            data += more
-        return data[4:]
+    def read(self) -> Request:
+        try:
+            # The referee writes a request in one piece, so its header arrives whole.
+            data = os.read(self._requests, _USUAL_REQUEST_BYTES)
+            size, deadline, kind = wire.HEADER.unpack_from(data)
+            body = data[_HEADER_BYTES:]
+            while len(body) < size:
+                body += os.read(self._requests, size - len(body)) or os._exit(wire.LINE_LOST)
+        except (OSError, struct.error):
+            os._exit(wire.LINE_LOST)
+        return kind, body, deadline
 
     def write(self, data: bytes) -> None:
         # Makes the kernel bring its count up to date, so that this work is not billed to the next action.
@@ -101,7 +110,7 @@ def load_bot(folder: str, seat: int, seed: int, history: list[Any], read_clock: 
 
 def serve(line: Line) -> NoReturn:
     global _folder
-    _folder, seat, seed, history, time_left, want_fingerprint = pickle.loads(line.read())
+    _folder, seat, seed, history, time_left, want_fingerprint = pickle.loads(line.read()[1])
     os.scandir(_folder).close()  # If the files are out of reach, that is not the bot's fault.
     line.write(wire.encode(wire.STARTED, fingerprint(_folder) if want_fingerprint else ""))
     printed = sys.stdout
@@ -120,21 +129,25 @@ def serve(line: Line) -> NoReturn:
             message = b"".join(wire.encode(wire.READINGS, part) for part in parts) + message
         line.write(message)
 
-    # Freed when memory runs out, to leave room for saying so.
-    reserve = bytes(4 * 1024 * 1024)
     try:
         bot = load_bot(_folder, seat, seed, history, clock.read)
         answer(wire.encode(wire.READY, game_of(type(bot))))
         while True:
-            view, news, deadline = pickle.loads(line.read())
-            history += news
+            kind, body, deadline = line.read()
+            if kind == wire.PICKLED:
+                view, news = pickle.loads(body)
+                history += news
+            else:
+                for text in body.decode().split("\n"):
+                    history.append(action := view.action(text))
+                    view = view.apply(action)
             clock.start(deadline)
             action = bot.choose(view)
             if not isinstance(action, str):
                 raise explain.not_an_action(action, bot, _folder)
             answer(wire.encode(wire.ACTION, action[: wire.LONGEST_ACTION]))
     except BaseException as error:
-        del reserve
+        _reserve.clear()
         problem = error if isinstance(error, Problem) else explain.diagnose(error, _folder)
         answer(wire.encode(wire.FAULT, f"{problem.code} {problem.detail[: wire.LONGEST_DETAIL]}"))
     while True:

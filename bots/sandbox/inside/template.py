@@ -25,7 +25,9 @@ _BPF_INSTRUCTION_BYTES = 8
 _MOST_OPEN_FILES = 64
 _ANSWERS, _REQUESTS = 3, 4
 
-_libc = ctypes.CDLL(None, use_errno=True)
+_libc = ctypes.PyDLL(None, use_errno=True)
+# Not os.fork, whose clearing up after threads and reseeding are needless here and a tenth of a seat's start.
+_fork = _libc.fork
 _prctl = _libc.prctl
 _prctl.argtypes = [ctypes.c_int, *[ctypes.c_ulong] * 4]
 _syscall = _libc.syscall
@@ -68,7 +70,7 @@ def _serve(control: socket.socket, program: _FilterProgram) -> None:
         request, descriptors, _, _ = socket.recv_fds(control, 64, 4)
         verb, _, pid = request.partition(b" ")
         if verb == b"start":
-            answer = os.fork()
+            answer = _fork()
             if answer == 0:
                 _become_seat(own_pid, descriptors, program)
             for descriptor in descriptors:

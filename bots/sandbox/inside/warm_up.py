@@ -1,15 +1,44 @@
 """Does once, in the template, the work that every seat would otherwise repeat."""
 
+import os
 import pickle
+import sys
+import tempfile
+from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 from random import Random
 
 import numpy
 
+from bots.sandbox import wire
+from bots.sandbox.inside.explain import PACKAGE
+from bots.sandbox.inside.finder import game_of
+from bots.sandbox.inside.runner import load_bot
 from engines.registry import all_games
 
 _COMMON_IMPORTS = "collections copy dataclasses functools heapq itertools math numpy.random pathlib typing"
 _GAMES = 20
+_REHEARSALS = 30
+_STAND_IN = """
+from bots.api import Bot
+
+class StandIn(Bot):
+    game = {game!r}
+
+    def choose(self, state):
+        return state.legal_actions()[0]
+"""
+
+
+def _rehearse_loading() -> None:
+    """Python tunes code as it runs it, and a page that a seat writes to is a page that it must copy."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "stand_in.py").write_text(_STAND_IN.format(game=next(iter(all_games()))))
+        for _ in range(_REHEARSALS):
+            wire.encode(wire.READY, game_of(type(load_bot(folder, 0, 0, [], float))))
+            del sys.modules[PACKAGE], sys.modules[f"{PACKAGE}.stand_in"]
+        os.chdir("/")
 
 
 def warm_up() -> None:
@@ -17,6 +46,8 @@ def warm_up() -> None:
         import_module(name)
     # OpenBLAS reserves its buffer on first use, and exits if the memory limit refuses it then.
     numpy.ones((256, 256)) @ numpy.ones((256, 256))
+    with suppress(OSError):  # Without a temporary folder, seats only start a little slower.
+        _rehearse_loading()
     # These throwaway games fill the engines' caches. Their seed is no game's.
     rng = Random(0)
     for game in all_games().values():
@@ -24,4 +55,4 @@ def warm_up() -> None:
             state = game.setup(rng, rng.choice(game.table_sizes), "")
             while not state.is_over:
                 pickle.loads(pickle.dumps(game.view(state)))
-                state = state.apply(rng.choice(state.legal_actions()))
+                state = state.apply(state.action(str(rng.choice(state.legal_actions()))))

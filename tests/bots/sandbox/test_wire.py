@@ -78,7 +78,7 @@ def test_messages_survive_any_cutting_of_the_stream(texts, size):
     stream, reader = b"".join(wire.encode(wire.ACTION, text) for text in texts), wire.Reader()
 
     read = [
-        message.text for at in range(0, len(stream), size) for message in reader.feed(stream[at : at + size])
+        message[1] for at in range(0, len(stream), size) for message in reader.feed(stream[at : at + size])
     ]
 
     assert read == texts
