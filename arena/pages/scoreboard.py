@@ -96,6 +96,10 @@ def _add_cells(rows: list[dict[str, Any]], cross: list[dict[str, Any]]) -> None:
     for cell in cross:
         if cell["player"] in shown and cell["opponent"] in shown:
             share = cell.get("points", cell.get("wins")) / cell["games"]
-            cells[cell["player"], cell["opponent"]] = cell | {"share": share, "heat": round(4 * share)}
+            cells[cell["player"], cell["opponent"]] = cell | {"share": share}
+    # A co-operative game can be hard for everyone, so its colours only tell the better pairs from the worse.
+    best = max((cell["share"] for cell in cells.values()), default=0) or 1
+    for cell in cells.values():
+        cell["heat"] = 2 + round(2 * cell["share"] / best) if "wins" in cell else round(4 * cell["share"])
     for row in rows:
         row["cells"] = [cells.get((row["player"], other["player"])) for other in rows]

@@ -103,7 +103,5 @@ def _postmortem(winnable: Sequence[bool | None], actions: Sequence[str], won: bo
         is_known = lost[0] < len(actions)
         return None, f"From action {lost[0]} on, no play could have won it." * is_known
     if lost[0] == alive[-1] + 1:
-        return alive[
-            -1
-        ], f"It could still be won until action {lost[0]}, {actions[alive[-1]]}, threw it away."
+        return alive[-1], f"Action {lost[0]} ({actions[alive[-1]]}) threw away a game that could be won."
     return None, f"It could still be won after action {alive[-1]}, and no longer after action {lost[0]}."

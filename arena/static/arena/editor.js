@@ -1,9 +1,12 @@
 // Makes a textarea fit for Python: line numbers, indenting, and a draft that survives a reload.
 
+import { html } from "./dom.js";
+
 const INDENT = "    ";
 const source = document.querySelector("#source");
 const { form } = source;
 const gutter = document.querySelector(".gutter");
+const trial = document.querySelector("#trial");
 const name = form.elements.name;
 const keyOf = (author) => `${source.dataset.draft} by ${author}`;
 
@@ -58,7 +61,14 @@ source.addEventListener("keydown", (event) => {
 });
 
 // The section had no height to scroll to until the replay was drawn.
-document.addEventListener("shown", () => document.querySelector("#trial").scrollIntoView());
+trial.addEventListener("shown", () => trial.scrollIntoView());
+for (const failure of ["htmx:sendError", "htmx:responseError"]) {
+  form.addEventListener(failure, () => {
+    const text = "The arena could not take the test just now. Your draft is kept: reload the page and try again.";
+    trial.replaceChildren(html("p", { class: "notice error", role: "alert" }, text));
+    trial.scrollIntoView();
+  });
+}
 source.addEventListener("scroll", () => (gutter.scrollTop = source.scrollTop));
 form.addEventListener("input", () => {
   numberLines();

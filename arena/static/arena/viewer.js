@@ -35,7 +35,7 @@ export class Viewer extends EventTarget {
     this.counter = html("span", { class: "counter" });
     this.caption = html("p", { class: "caption", "aria-live": "polite" });
     this.clocks = html("div", { class: "clocks" });
-    this.position = html("code", { class: "position", title: "The position as text" });
+    this.position = html("code", { class: "position", title: "The position as text: click, then copy" });
     this.turnsSlot = html("div", { class: "turns-slot" });
     this.graphSlot = html("div", { class: "graph-slot" });
     this.panel = html("div", { class: "panel" }, this.clocks, this.turnsSlot, this.graphSlot, this.position);
@@ -84,7 +84,7 @@ export class Viewer extends EventTarget {
     this.caption.textContent = this.#describe(frame, last);
     this.clocks.replaceChildren(...seats.map(({ name, side }, seat) =>
       html("div", { class: seat === frame.player && "to-act" },
-        html("i", { class: `chip seat-${seat}`, title: side }), html("span", {}, name),
+        html("i", { class: `chip seat-${seat}`, title: side }), html("span", { title: name }, this.film.coop ? side : name),
         frame.clocks && html("b", { title: "CPU seconds left" }, frame.clocks[seat].toFixed(2)))));
     this.turns.point(index);
     this.graph.point(index);

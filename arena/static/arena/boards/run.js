@@ -10,7 +10,7 @@ const COATS = [
   { coat: "#7b3f1d", mark: "#ffe9c4", patch: "#4f2610" },
 ];
 const OUTLINE = { stroke: "#24190f", "stroke-width": 1.5, "stroke-linejoin": "round" };
-const DUE = { opening: "one piece to place", cow: "a cow", cowboy: "a cowboy" };
+const DUE = { opening: "one piece", cow: "a cow", cowboy: "a cowboy" };
 
 function cow({ coat, mark, patch }) {
   const half = (scale) => [

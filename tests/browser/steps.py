@@ -1,0 +1,37 @@
+"""What several browser tests do."""
+
+from axe_playwright_python.sync_playwright import Axe
+
+PASSWORD = "a-long-way-round"
+
+
+def sign_up(page, name):
+    page.goto("/sign-up")
+    page.get_by_label("Name").fill(name)
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_role("button", name="Sign up").click()
+    page.wait_for_url("**/write/*")
+
+
+def log_in_by_link(page, site, name, organiser=False):
+    link = site.account(name, organiser)["link"]
+    page.goto(link[link.index("/link/") :])
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_role("button", name="Set the password").click()
+    page.wait_for_url(f"{site.url}/")
+
+
+def assert_accessible(page):
+    """In light on a desktop, and in dark on a phone, where nothing may stick out sideways."""
+    for scheme, width in (("dark", 375), ("light", 1440)):
+        page.emulate_media(color_scheme=scheme)
+        page.set_viewport_size({"width": width, "height": 900})
+        page.wait_for_function("() => document.getAnimations().length === 0")
+        found = Axe().run(page).response["violations"]
+        serious = [
+            (finding["id"], [node["html"] for node in finding["nodes"][:3]])
+            for finding in found
+            if finding["impact"] in ("serious", "critical")
+        ]
+        assert not serious, f"{page.url} in {scheme}: {serious}"
+        assert page.evaluate("() => document.documentElement.scrollWidth") <= width, page.url
