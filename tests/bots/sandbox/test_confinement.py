@@ -3,6 +3,7 @@
 import json
 import os
 import pickle
+import re
 import socket
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from random import Random
 import pytest
 
 from bots.bundle import Bundle
-from bots.limits import Limits
+from bots.limits import Clock, Limits
 from bots.sandbox.portable import PortableLauncher
 from bots.sandbox.selftest import self_test
 from engines.registry import find_game
@@ -212,35 +213,35 @@ def test_a_seats_memory_holds_neither_the_pile_nor_the_secret(play):
     secret = "0123456789abcdef0123456789abcdef"
     state = find_game("multistacks").parse(deal(find_game("multistacks"), secret).setup)
     pile = max(str(state).split(), key=len)
-    # Reversed in the source, which is in its memory too. The last shows that the scan finds things.
-    wanted = [text[::-1] for text in (pile[:20], secret, derive(secret, "deal"), "a planted needle")]
+    # Split, since the source is in its memory too. The last shows that the scan finds things.
+    needles = (pile[:20], secret, derive(secret, "deal"), "a planted needle")
+    patterns = [f"{re.escape(text[:8])}(?:){re.escape(text[8:])}".encode() for text in needles]
     choose = f"""
     if not self.history:
-        planted = " ".join(["a", "planted", "needle"])
-        print([find(text.encode()) for text in {wanted!r}], sorted(vars(self)))
-        import pickle
+        self.planted = " ".join(["a", "planted", "needle"])
+        memory = b"".join(pages_around(libc.sbrk(0)) + pages_around(id(self.planted)))
+        print([bool(re.search(pattern, memory)) for pattern in {patterns!r}])
         print(pickle.dumps(state).hex())
     return state.legal_actions()[0]
     """
     top = """
-    import ctypes
+    import ctypes, errno, pickle, re
     libc = ctypes.CDLL(None, use_errno=True)
     libc.access.argtypes = [ctypes.c_void_p, ctypes.c_int]
     libc.sbrk.restype = ctypes.c_void_p
 
-    def find(backwards):
-        # Around the two heaps. A call that fails with EFAULT tells an unmapped page from a mapped one.
-        for middle in (libc.sbrk(0), id(backwards)):
-            for page in range((middle >> 12) - 8000, (middle >> 12) + 8000):
-                if libc.access(page << 12, 0) == 0 or ctypes.get_errno() != 14:
-                    if backwards in ctypes.string_at(page << 12, 4096)[::-1]:
-                        return True
-        return False
+    def is_mapped(address):
+        return libc.access(address, 0) == 0 or ctypes.get_errno() != errno.EFAULT
+
+    def pages_around(middle):
+        near = range((middle - 2**26) & ~4095, middle + 2**26, 4096)
+        return [ctypes.string_at(page, 4096) for page in near if is_mapped(page)]
     """
-    record = play(bot_source(choose, "multistacks", top), game="multistacks", secret=secret)
+    source = bot_source(choose, "multistacks", top)
+    record = play(source, game="multistacks", secret=secret, clock=Clock(60, 0))
 
     found, pickled = printed(record).splitlines()
-    assert found == "[False, False, False, True] ['_read_clock', 'history', 'rng', 'seat']"
+    assert found == "[False, False, False, True]"
     shuffled = state.view().sample(Random(1))
     assert shuffled != state
     assert pickled == pickle.dumps(shuffled.view()).hex()

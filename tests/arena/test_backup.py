@@ -1,0 +1,146 @@
+"""Backups, and what released versions stored. The files in tests/released are never changed."""
+
+import json
+import zipfile
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+from arena.viewer.offline import offline_html
+from engines.registry import find_game
+from tests.live import QUIET, LiveSite, answer, await_status, upload, wait_for
+from tests.servers import Postgres
+from tests.sources import bot_source
+from tournaments.replays import Replay
+from tournaments.results import outcome_json
+
+RELEASES = sorted(path for path in (Path(__file__).parents[1] / "released").glob("[0-9]*"))
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def empty_site(request, needs, sandbox, tmp_path):
+    with ExitStack() as stack:
+        database = {}
+        if request.param == "postgres":
+            needs("postgres")
+            database["ARENA_DATABASE_URL"] = stack.enter_context(Postgres()).url
+        (tmp_path / "empty").mkdir()
+        yield LiveSite(tmp_path / "empty", "--workers", "1", settings=QUIET | database)
+
+
+def rows_of(backup):
+    with zipfile.ZipFile(backup) as archive:
+        tables = (name for name in archive.namelist() if name.endswith(".jsonl"))
+        return {name: [json.loads(line) for line in archive.read(name).splitlines()] for name in tables}
+
+
+def stored(document):
+    """What a match or a download must say for ever, whatever else is added to it."""
+    keys = "seats setup actions opening times_ms clock scores winner won cards_left fault logs seat_records"
+    return {key: document.get(key) for key in keys.split()}
+
+
+def replays_of(release):
+    return [json.loads(line) for line in (release / "replays.jsonl").read_text().splitlines()]
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+def test_a_releases_backup_opens_whole(empty_site, release):
+    kept = rows_of(release / "backup.zip")
+    empty_site.run("restore", release / "backup.zip", check=True)
+
+    with empty_site as site:
+        client = site.client("teacher")
+        for replay in replays_of(release):
+            assert stored(answer(client.get(f"/matches/{replay['id']}"))) == stored(replay)
+        for version in kept["bots.version.jsonl"]:
+            assert answer(client.get(f"/versions/{version['id']}"))["number"] == version["number"]
+            assert client.get(f"/versions/{version['id']}/source.zip").content.startswith(b"PK")
+        for tournament in kept["tournaments.tournament.jsonl"]:
+            assert (
+                answer(client.get(f"/tournaments/{tournament['id']}"))["games_done"]
+                == tournament["games_done"]
+            )
+        paused = answer(client.get("/tournaments?status=paused"))["items"][0]["id"]
+        answer(client.post(f"/tournaments/{paused}/resume"))
+        assert not any(
+            row["faults"] for row in await_status(client, f"/tournaments/{paused}", "finished")["standings"]
+        )
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+def test_a_releases_replays_play_through_to_their_results(release):
+    for document in replays_of(release):
+        game, last = find_game(document["game"]), Replay.from_json(document).states()[-1]
+        outcome = game.forfeit(document["fault"]["seat"]) if document["fault"] else game.outcome(last)
+
+        assert outcome_json(outcome).items() <= document.items()
+        assert document["seats"][0] in offline_html(document)
+
+
+@pytest.fixture(scope="module")
+def taken_in_mid_tournament(sandbox, tmp_path_factory):
+    with LiveSite(tmp_path_factory.mktemp("running"), "--workers", "1") as site:
+        account = site.account("teacher", organiser=True)
+        client = site.client(token=account["token"])
+        entrants = [upload(client, "mine", bot_source(top="print('é')"))["id"], "house:random"]
+        cup = answer(
+            client.post(
+                "/tournaments", json={"name": "Cup", "game": "run", "entrants": entrants, "rounds": 5000}
+            )
+        )
+        wait_for(lambda: answer(client.get(f"/tournaments/{cup['id']}"))["games_done"], "a game")
+        site.run("backup", "site.zip", check=True)
+        refusal = site.run("restore", "site.zip").stderr
+    assert "already being served" in refusal
+    assert "has accounts" in site.run("restore", "site.zip").stderr
+    return site.folder / "site.zip", account["token"]
+
+
+def test_a_backup_of_a_running_site_is_consistent_and_carries_on_elsewhere(
+    taken_in_mid_tournament, empty_site
+):
+    backup, token = taken_in_mid_tournament
+    kept = rows_of(backup)
+    (tournament,) = kept["tournaments.tournament.jsonl"]
+    finished = [match for match in kept["tournaments.match.jsonl"] if match["status"] == "finished"]
+    assert len(finished) == len(kept["tournaments.recording.jsonl"]) == tournament["games_done"]
+    assert len(finished) + len(kept["tournaments.job.jsonl"]) == tournament["cursor"]
+    assert backup.stat().st_mode & 0o077 == 0
+
+    empty_site.run("migrate", check=True)
+    empty_site.run("restore", backup, check=True)
+    empty_site.run("backup", "again.zip", check=True)
+
+    # Only the leases of the first site's workers are gone.
+    assert rows_of(empty_site.folder / "again.zip") | {"tournaments.job.jsonl": []} == kept | {
+        "tournaments.job.jsonl": []
+    }
+    with empty_site as site:
+        client = site.client(token=token)
+        assert upload(client, "mine", bot_source())["number"] == 2
+        wait_for(
+            lambda: answer(client.get(f"/tournaments/{tournament['id']}"))["games_done"] > len(finished),
+            "a game",
+        )
+
+
+@pytest.mark.parametrize(
+    ("change", "advice"),
+    [
+        (lambda manifest: manifest | {"format": 99}, "Upgrade"),
+        (lambda manifest: manifest | {"migrations": {"bots": "9999_later"}}, "Upgrade"),
+        (lambda manifest: manifest, "damaged"),
+    ],
+)
+def test_a_backup_that_cannot_be_read_is_refused(tmp_path, change, advice):
+    manifest = json.loads(zipfile.ZipFile(RELEASES[0] / "backup.zip").read("manifest.json"))
+    with zipfile.ZipFile(tmp_path / "bad.zip", "w") as archive:
+        archive.writestr(
+            "manifest.json", json.dumps(change(manifest) | ({} if advice == "damaged" else {"rows": {}}))
+        )
+
+    done = LiveSite(tmp_path).run("restore", "bad.zip")
+
+    assert (done.returncode, advice in done.stderr) == (1, True)

@@ -1,0 +1,52 @@
+"""The docs say what the code does."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from arena.cli import main
+from bots.intake import read_upload
+from bots.limits import Limits
+from tournaments.check import check
+
+CHECKOUT = Path(__file__).parents[2]
+PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/bots.md"])
+def test_its_bot_passes_the_upload_check(sandbox, shelf, page):
+    (source,) = re.findall(r"```python\n(.*?)```", (CHECKOUT / page).read_text(), re.DOTALL)
+
+    verdict = check(shelf.add(read_upload("bot.py", source.encode())), shelf.add, sandbox, Limits())
+
+    assert (verdict.fault, verdict.games) == (None, 2)
+
+
+def test_every_command_line_shown_has_only_real_options():
+    text = "\n".join(page.read_text() for page in PAGES)
+    lines = re.findall(r"(?:^|`|/bin/)arena ([a-z]+)([^`\n]*)", text, re.MULTILINE)
+
+    assert {name for name, _ in lines} <= main.commands.keys()
+    for name, rest in lines:
+        options = {option for parameter in main.commands[name].params for option in parameter.opts}
+        assert set(re.findall(r"--[a-z-]+", rest)) <= options, f"arena {name}{rest}"
+
+
+def test_every_setting_is_listed_and_no_other():
+    code = "".join((CHECKOUT / "arena" / name).read_text() for name in ("settings.py", "environment.py"))
+    table = (CHECKOUT / "docs/operating.md").read_text().split("## Settings")[1].split("##")[0]
+
+    assert set(re.findall(r'"(ARENA_\w+)"', code)) == set(re.findall(r"ARENA_\w+", table))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.+)", path.read_text(), re.MULTILINE)
+            assert anchor in [
+                re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
+            ]
