@@ -86,7 +86,8 @@ def visible_match(viewer: Viewer, pk: int) -> Match:
 
 
 def visible_tournament(viewer: Viewer, pk: int) -> Tournament:
-    return get_object_or_404(Tournament.objects.select_related("organiser"), pk=pk)
+    """A huge field's summary is megabytes, so it is read only when it is used."""
+    return get_object_or_404(Tournament.objects.select_related("organiser").defer("summary"), pk=pk)
 
 
 def managed_tournament(viewer: Viewer, pk: int) -> Tournament:
