@@ -48,8 +48,8 @@ def tournament_page(request: HttpRequest, pk: int, verb: str = "") -> HttpRespon
 
 
 def live(request: HttpRequest, pk: int) -> HttpResponse:
-    """What spectators poll. The standings can be megabytes, so they are read only to be drawn."""
-    tournament = get_object_or_404(Tournament.objects.defer("summary"), pk=pk)
+    """What spectators poll. When the status has changed, the viewer's own controls come along."""
+    tournament = access.visible_tournament(request.user, pk)
     stamp, seen = stamp_of(tournament), request.GET.get("seen", "")
     if stamp == seen:
         return nothing_new()

@@ -1,4 +1,4 @@
-"""Each module gets one site and one Chromium. Playwright's event loop must be gone before the ORM's tests run."""
+"""One site and one Chromium a module: Playwright's event loop must be gone before the ORM's tests run."""
 
 import pytest
 from playwright.sync_api import expect, sync_playwright

@@ -47,6 +47,14 @@ for (const input of document.querySelectorAll("[data-local-zone]")) {
   if ([...input.list.options].some((option) => option.value === zone)) input.value = zone;
 }
 
+// A poll that was sent on to the log-in page must not put that page inside this one.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  const asked = new URL(detail.pathInfo.finalRequestPath, location.href);
+  if (new URL(detail.xhr.responseURL).pathname === asked.pathname) return;
+  detail.shouldSwap = false;
+  location.reload();
+});
+
 // A live table that is replaced stays scrolled to where its reader had it.
 const scrolled = new Map();
 document.addEventListener("scroll", ({ target }) => target.id && scrolled.set(target.id, target.scrollLeft), true);

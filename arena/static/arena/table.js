@@ -89,7 +89,8 @@ class GameTable extends HTMLElement {
 
   #advice() {
     const { film, legal, waiting } = this.table;
-    if (this.viewer.index < this.viewer.end) return "Go to the last position to play on.";
+    const { index, end, isPlaying } = this.viewer;
+    if (index < end) return isPlaying ? "Watch the board." : "Go to the last position to play on.";
     if (film.result) return `The game is over. ${film.result}`;
     if (this.#isSending || !legal.length) return `Waiting for the bot. ${waiting}`;
     if (!this.board.module.picks) return "Your turn. Choose an action.";
@@ -119,8 +120,8 @@ class GameTable extends HTMLElement {
     this.#isSending = false;
     this.#pollMs = isNews ? POLL_MS : Math.min(SLOWEST_POLL_MS, this.#pollMs * 1.2);
     if (isNews) viewer.load(table.film);
-    viewer.show(viewer.index + Number(wasAtEnd));
-    if (wasAtEnd && viewer.index < viewer.end) viewer.play();
+    if (wasAtEnd && viewer.index + 1 < viewer.end) viewer.play();
+    if (wasAtEnd) viewer.show(viewer.index + 1);
     this.#awaitBots();
   }
 

@@ -22,6 +22,7 @@ export function turnList(film, go) {
   const { fault } = film;
   const element = html("div", { class: "turns", tabindex: 0, role: "group", "aria-label": "Actions" },
     film.opening > 0 && html("p", { class: "hint" }, `The first ${film.opening} actions are a random opening.`),
+    !film.steps.length && !fault && html("p", { class: "hint" }, "The actions will be listed here."),
     logs(film.first_logs, "while loading"),
     html("ol", {}, turns.map(({ seat, parts }, number) =>
       html("li", {}, html("span", {}, number + 1, html("i", { class: `chip seat-${seat}`, role: "img", "aria-label": side(seat), title: side(seat) })),

@@ -55,6 +55,10 @@ export class Viewer extends EventTarget {
     return this.film.steps.length;
   }
 
+  get isPlaying() {
+    return this.#timer !== null;
+  }
+
   // Takes a film, or a longer one of the same game. Nothing is drawn until the next step.
   load(film) {
     this.film = film;
@@ -120,7 +124,7 @@ export class Viewer extends EventTarget {
   }
 
   playOrPause() {
-    if (this.#timer) return this.pause();
+    if (this.isPlaying) return this.seek(this.index);
     if (this.index === this.end) this.show(0);
     this.play();
   }
