@@ -2,23 +2,41 @@
 
 import math
 import os
+import re
 import secrets
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from bots.limits import KIB, MIB, Clock, Limits, UploadLimits
 from bots.refusal import Refusal
 
 
 def number(name: str, default: float, least: float = 0) -> float:
-    text = os.environ.get(name, "").strip()
+    given = os.environ.get(name, "").strip()
     with suppress(ValueError):
-        if least <= (value := float(text or default)) < math.inf:
+        if least <= (value := float(given or default)) < math.inf:
             return value
     raise Refusal(
-        f"{name} is {text!r}. Set it to a number from {least:g} up, or leave it out for {default:g}."
+        f"{name} is {given!r}. Set it to a number from {least:g} up, or leave it out for {default:g}."
     )
+
+
+def text(name: str, default: str, pattern: str, example: str) -> str:
+    value = os.environ.get(name, "").strip()
+    if value and not re.fullmatch(pattern, value, re.IGNORECASE):
+        # Not quoted, since an address may hold a password.
+        raise Refusal(f"{name} cannot be read. Write it like {example}")
+    return value or default
+
+
+def time_zone() -> str:
+    name = os.environ.get("ARENA_TIME_ZONE") or "UTC"
+    try:
+        return ZoneInfo(name).key
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise Refusal(f"ARENA_TIME_ZONE is {name!r}. Write it like Europe/Berlin or UTC.") from None
 
 
 def limits() -> Limits:

@@ -13,7 +13,7 @@ _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; font-src 'self'; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
-_ALWAYS_OPEN = {"healthz", "login", "sign-up", "link"}
+_ALWAYS_OPEN = {"healthz", "login", "sign-up", "link", "unknown-api-route"}
 
 _Handler = Callable[[HttpRequest], HttpResponse]
 

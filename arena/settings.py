@@ -13,7 +13,9 @@ _env = environ.Env()
 ARENA_DATA = environment.data_folder()
 ARENA_TITLE = _env.str("ARENA_TITLE", "Bot arena")
 # The address that people reach the site by, for the links that commands print.
-ARENA_URL = _env.str("ARENA_URL", "").rstrip("/")
+ARENA_URL = environment.text(
+    "ARENA_URL", "", r"https?://[^/\s]+/?", "https://arena.example, with no path"
+).rstrip("/")
 ARENA_PROXIES = int(environment.number("ARENA_PROXIES", 0))
 ARENA_LIMITS = environment.limits()
 ARENA_UPLOAD_LIMITS = environment.upload_limits()
@@ -26,7 +28,7 @@ ARENA_LOG_DAYS = environment.number("ARENA_LOG_DAYS", 90)
 ARENA_RATE_FACTOR = environment.number("ARENA_RATE_FACTOR", 1, 0.001)
 # Set by `arena up --no-sandbox` for its own processes.
 ARENA_NO_SANDBOX = _env.bool("_ARENA_NO_SANDBOX", False)
-ARENA_BROKER_URL = _env.str("ARENA_BROKER_URL", "")
+ARENA_BROKER_URL = environment.text("ARENA_BROKER_URL", "", r"\w+://\S+", "redis://:password@host:6379/0")
 
 SECRET_KEY = _env.str("ARENA_SECRET_KEY", "") or environment.stored_secret_key(ARENA_DATA)
 DEBUG = False
@@ -45,7 +47,9 @@ else:
     SECURE_CROSS_ORIGIN_OPENER_POLICY = None
 
 _database: dict[str, Any]
-if _env.str("ARENA_DATABASE_URL", ""):
+if environment.text(
+    "ARENA_DATABASE_URL", "", r"(postgres|postgresql|sqlite)://.+", "postgres://user:password@host/name"
+):
     _database = _env.db_url("ARENA_DATABASE_URL")
 else:
     _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": ARENA_DATA / "arena.sqlite3"}
@@ -113,9 +117,12 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword", "UserAttributeSimilarity")
 ]
-TIME_ZONE = _env.str("ARENA_TIME_ZONE", "UTC")
+TIME_ZONE = environment.time_zone()
 USE_I18N = False
 
+_log_level = environment.text(
+    "ARENA_LOG_LEVEL", "INFO", "debug|info|warning|error", "INFO or WARNING"
+).upper()
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -123,8 +130,8 @@ LOGGING = {
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
-        "arena": {"level": _env.str("ARENA_LOG_LEVEL", "INFO").upper()},
-        "tournaments": {"level": _env.str("ARENA_LOG_LEVEL", "INFO").upper()},
+        "arena": {"level": _log_level},
+        "tournaments": {"level": _log_level},
         # Refusals and short queues are everyday events.
         "django.request": {"level": "ERROR"},
         "waitress.queue": {"level": "ERROR"},

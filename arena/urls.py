@@ -1,8 +1,8 @@
 from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse
-from django.urls import include, path
+from django.urls import include, path, re_path
 
-from arena.api import api
+from arena.api import api, unknown_route
 from tournaments.models import Scale
 
 
@@ -17,5 +17,6 @@ def healthz(request: HttpRequest) -> HttpResponse:
 urlpatterns = [
     path("healthz", healthz, name="healthz"),
     path("api/v1/", api.urls),
+    re_path("^api/", unknown_route, name="unknown-api-route"),
     path("", include("arena.pages.urls")),
 ]

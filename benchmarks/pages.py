@@ -2,7 +2,6 @@
 
 import json
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -28,6 +27,7 @@ def fill(matches):
     with closing(World()) as world:
         model = world.upload("author", "bot")
         tournament = world.finish(world.tournament(model, "house:greedy"))
+    connection.cursor().executescript("PRAGMA journal_mode=OFF; PRAGMA cache_size=-2000000")
     with transaction.atomic(), connection.cursor() as cursor:
         for number in range(VERSIONS):
             bot = Bot.objects.create(
@@ -86,6 +86,7 @@ def fill(matches):
             )
         Match.objects.filter(pk__lte=TOURNAMENT_GAMES).update(tournament=tournament)
         Scale.objects.filter(game="run").update(games_played=matches)
+    connection.close()  # Back to the site's own journal and cache.
     progress.summarise(Tournament.objects.get())
     started = time.perf_counter()
     leaderboard.refit("run")
@@ -162,7 +163,7 @@ def measure(matches):
                 if (status := client.get(path.format(**ids)).status_code) != 200:
                     sys.exit(f"{path} answered {status}.")
                 times.append(time.perf_counter() - started)
-        figures[path] = statistics.median(times) * 1000, len(queries)
+        figures[path] = min(times) * 1000, len(queries)
     print(json.dumps([figures, refit_seconds]))
 
 

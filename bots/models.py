@@ -73,6 +73,16 @@ class Bot(models.Model):
         return self.owner.username if self.owner else ""
 
 
+class Arrival(models.Model):
+    """An upload that has been received and is still being unpacked. A deadline waits for these."""
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    received_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"upload at {self.received_at}"
+
+
 class Version(models.Model):
     """Its files never change."""
 

@@ -14,13 +14,14 @@ from bots.sandbox.seat import Seat
 from engines.protocol import Format
 from engines.registry import all_games
 from tournaments.deals import deal, derive
-from tournaments.referee import Record, play
+from tournaments.referee import play
 
 
 @dataclass(frozen=True, slots=True)
 class Identity:
     game: str
     fingerprint: str
+    bot_class: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,10 +33,20 @@ class Verdict:
     games: int = 0
 
     @property
+    def headline(self) -> str:
+        """In our words alone."""
+        return self.fault.message if self.fault else f"Played {self.games} games without a fault."
+
+    @property
+    def detail(self) -> str:
+        """For the author."""
+        if self.fault or self.identity is None:
+            return self.fault.detail if self.fault else ""
+        return f"The bot is {self.identity.bot_class}."
+
+    @property
     def message(self) -> str:
-        if self.fault:
-            return f"{self.fault.message} {self.fault.detail}".strip()
-        return f"Played {self.games} games without a fault."
+        return f"{self.headline} {self.detail}".strip()
 
 
 def identify(folder: Path, launcher: Launcher, limits: Limits) -> Verdict:
@@ -47,7 +58,7 @@ def identify(folder: Path, launcher: Launcher, limits: Limits) -> Verdict:
         return Verdict(None, failure.fault, _tail(seat.log.entries()))
     if game not in all_games():
         return Verdict(None, Fault(0, *REPORTED["no_game"]))
-    return Verdict(Identity(game, seat.fingerprint))
+    return Verdict(Identity(game, seat.fingerprint, seat.bot_class))
 
 
 def check(folder: Path, unpack: Callable[[Bundle], Path], launcher: Launcher, limits: Limits) -> Verdict:
@@ -69,7 +80,7 @@ def check(folder: Path, unpack: Callable[[Bundle], Path], launcher: Launcher, li
     for number, lineup in enumerate(lineups):
         # One game without an opening, so that the bot also meets the very first position.
         dealt = deal(game, derive("check", str(number)), len(lineup), with_opening=number > 0)
-        record: Record = play(dealt, lineup, launcher, limits)
+        record = play(dealt, lineup, launcher, limits)
         if record.fault and lineup[record.fault.seat] == folder:
             return Verdict(loaded.identity, record.fault, _tail(record.seats[record.fault.seat].log))
     return Verdict(loaded.identity, games=len(lineups))

@@ -3,9 +3,10 @@
 import logging
 
 from django.conf import settings
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import PermissionDenied, RequestDataTooBig
 from django.db import OperationalError
 from django.http import Http404, HttpRequest, HttpResponse
+from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI, Swagger
 from ninja.errors import AuthenticationError
 
@@ -52,6 +53,18 @@ def _unknown(request: HttpRequest, _: Exception) -> HttpResponse:
 @api.exception_handler(PermissionDenied)
 def _forbidden(request: HttpRequest, error: Exception) -> HttpResponse:
     return _answer(request, 403, error)
+
+
+@api.exception_handler(RequestDataTooBig)
+def _too_big(request: HttpRequest, _: Exception) -> HttpResponse:
+    return _answer(request, 413, "The request is too large. Send a large bot as a file, to POST /bots.")
+
+
+@csrf_exempt
+def unknown_route(request: HttpRequest) -> HttpResponse:
+    return _answer(
+        request, 404, "The API has no such route. /api/v1/docs lists them, with no slash at the end."
+    )
 
 
 @api.exception_handler(Http404)

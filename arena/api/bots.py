@@ -1,18 +1,18 @@
 from dataclasses import asdict, replace
 
 from django.http import FileResponse
-from ninja import File, Form, Query, Router, Schema, UploadedFile
+from ninja import File, Form, Query, Router, UploadedFile
 
 from arena import access, actions, documents, downloads
 from arena.api import shapes
-from arena.api.common import Json, Page, Paging, PublicRequest, Request, anyone, page
+from arena.api.common import Body, Json, Page, Paging, PublicRequest, Request, anyone, page
 from bots.models import Bot
 from tournaments.services import history, ladder, uploads
 
 router = Router(tags=["bots"])
 
 
-class BotChange(Schema):
+class BotChange(Body):
     summary: str | None = None
     published: bool | None = None
     retired: bool | None = None

@@ -7,7 +7,7 @@ from django.contrib.auth.models import AnonymousUser, User
 from django.http import HttpRequest
 from ninja import Field, Schema
 from ninja.security import HttpBearer
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict, StrictInt
 
 from arena import accounts
 from arena.access import Viewer
@@ -18,6 +18,14 @@ _LARGEST_PAGE = 500
 T = TypeVar("T")
 Json = dict[str, Any]
 Id = Annotated[int, Field(ge=1, lt=2**63)]
+# A version's id, or `house:NAME`.
+Reference = StrictInt | str
+
+
+class Body(BaseModel):
+    """A misspelt member is refused, not ignored."""
+
+    model_config = ConfigDict(extra="forbid")
 
 
 class Request(HttpRequest):

@@ -3,11 +3,12 @@ from ninja import Field, Query, Router, Schema
 
 from arena import access, actions, documents, downloads
 from arena.api import shapes
-from arena.api.common import Id, Json, Page, Paging, PublicRequest, Request, anyone, page
+from arena.api.common import Body, Id, Json, Page, Paging, PublicRequest, Reference, Request, anyone, page
 from bots.refusal import Refusal
 from tournaments.services.history import Search
 from tournaments.services.house import find_version
 from tournaments.services.leaderboard import leaderboard
+from tournaments.services.matches import game_played_by
 
 router = Router(tags=["matches and ratings"])
 
@@ -25,11 +26,11 @@ class Filters(Schema):
     fault: str = Field("", description="A kind of fault, or `any`.")
 
 
-class NewTest(Schema):
+class NewTest(Body):
     version: Id | None = Field(None, description="One of yours. Or give `game` and `source`.")
     game: str = ""
     source: str = ""
-    other: int | str | None = Field(None, description="The opponent or partner.")
+    other: Reference | None = Field(None, description="The opponent or partner.")
     players: int | None = None
 
 
@@ -52,7 +53,7 @@ def create_test_game(request: Request, wanted: NewTest) -> Json:
     if not wanted.version and not wanted.game:
         raise Refusal("Give a version, or a game and a source.")
     version = access.own_version(request.auth, wanted.version) if wanted.version else None
-    game = version.bot.game if version else access.game_or_404(wanted.game).name
+    game = game_played_by(version) if version else access.game_or_404(wanted.game).name
     other = find_version(wanted.other, game) if wanted.other else None
     if version:
         match = actions.try_version(request.auth, version, other, wanted.players)

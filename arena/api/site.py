@@ -4,10 +4,10 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
-from ninja import Query, Router, Schema
+from ninja import Query, Router
 
 from arena import access, accounts
-from arena.api.common import Json, Page, Paging, PublicRequest, Request, anyone, page
+from arena.api.common import Body, Json, Page, Paging, PublicRequest, Request, anyone, page
 from arena.models import Link, Policy
 from bots.starter import starter_source
 from engines.registry import all_games
@@ -17,20 +17,20 @@ from tournaments.services import health, queue
 router = Router(tags=["accounts and the site"])
 
 
-class NewToken(Schema):
+class NewToken(Body):
     label: str
 
 
-class NewUser(Schema):
+class NewUser(Body):
     name: str
     organiser: bool = False
 
 
-class UserChange(Schema):
+class UserChange(Body):
     organiser: bool
 
 
-class SitePolicy(Schema):
+class SitePolicy(Body):
     sign_up: Policy.SignUp
     private: bool
 

@@ -1,17 +1,17 @@
-from ninja import Field, Router, Schema
+from ninja import Field, Router
 
 from arena import access, actions, documents
 from arena.api import shapes
-from arena.api.common import Id, Json, Request
+from arena.api.common import Body, Id, Json, Reference, Request
 from tournaments.services import tables
 from tournaments.services.house import find_version
 
 router = Router(tags=["play it yourself"])
 
 
-class NewTable(Schema):
+class NewTable(Body):
     game: str
-    seats: list[int | str | None] = Field(
+    seats: list[Reference | None] = Field(
         max_length=16, description="Versions or `house:NAME`, and null for you."
     )
     variant: str = ""
@@ -19,7 +19,7 @@ class NewTable(Schema):
     index: int = 0
 
 
-class Action(Schema):
+class Action(Body):
     action: str
     seen: int | None = Field(
         None, description="How many actions you have seen, so that a repeat counts once."

@@ -3,24 +3,26 @@ from typing import Literal
 
 from django.http import FileResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
-from ninja import Field, Query, Router, Schema
+from ninja import Field, Query, Router
+from pydantic import field_validator
 
 from arena import access, actions, documents, downloads
 from arena.api import shapes
-from arena.api.common import Id, Json, Page, Paging, PublicRequest, Request, anyone, page
+from arena.api.common import Body, Id, Json, Page, Paging, PublicRequest, Reference, Request, anyone, page
 from bots.refusal import Refusal
 from engines.registry import UnknownGame, find_game
 from tournaments.models import Tournament
 from tournaments.services import contests, exports
 from tournaments.services.house import find_version
+from tournaments.services.matches import game_played_by
 
 router = Router(tags=["tournaments"])
 
 
-class NewTournament(Schema):
+class NewTournament(Body):
     name: str
     game: str
-    entrants: list[int | str] = Field(
+    entrants: list[Reference] = Field(
         [], max_length=contests.MOST_ENTRANTS, description="Version ids, or `house:NAME`."
     )
     rounds: int = 1
@@ -36,6 +38,13 @@ class NewTournament(Schema):
     time_zone: str = Field(
         "UTC", description="For showing times, and for reading those given without an offset."
     )
+
+    @field_validator("deadline", "starts_at", mode="before")
+    @classmethod
+    def _has_a_time_of_day(cls, value: object) -> object:
+        if isinstance(value, str) and ":" not in value:
+            raise ValueError("Give the time of day too, as in 2030-05-17T23:59.")
+        return value
 
     def terms(self) -> contests.Terms:
         try:
@@ -63,22 +72,22 @@ class NewTournament(Schema):
         )
 
 
-class NewComparison(Schema):
+class NewComparison(Body):
     new: Id
-    old: int | str
+    old: Reference
 
 
-class NewSeries(Schema):
+class NewSeries(Body):
     game: str
-    entrants: tuple[int | str, int | str]
+    entrants: tuple[Reference, Reference]
     target: int = 7
 
 
-class Entry(Schema):
+class Entry(Body):
     bot: Id
 
 
-class Disqualification(Schema):
+class Disqualification(Body):
     reason: str = ""
 
 
@@ -102,7 +111,7 @@ def create_comparison(request: Request, wanted: NewComparison) -> Json:
     """Is your version `new` better than `old`? Follow it as a tournament."""
     new = access.own_version(request.auth, wanted.new)
     return documents.tournament_json(
-        actions.compare(request.auth, new, find_version(wanted.old, new.bot.game))
+        actions.compare(request.auth, new, find_version(wanted.old, game_played_by(new)))
     )
 
 

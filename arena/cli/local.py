@@ -1,6 +1,8 @@
 """The commands that play and rate on this machine, with no site."""
 
 import json
+import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import asdict
@@ -12,7 +14,7 @@ import click
 
 from arena.cli.report import Report, rate_text, rating_text
 from arena.cli.session import Options, Session, contest_options
-from arena.cli.terminal import json_option, plain, print_table, progress_bar
+from arena.cli.terminal import json_option, plain, print_table, progress_bar, warn
 from bots.refusal import Refusal
 from engines.protocol import Format
 from tournaments import ratings, sequential
@@ -22,23 +24,28 @@ from tournaments.results_csv import BadResults, read_results
 from tournaments.schedules import SERIES_CAP, Fixture, Plan, comparison_plan, round_robin
 
 
-def _in_a_folder(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
+def _safe_to_write(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
     if path and not path.parent.is_dir():
         raise click.BadParameter(f"There is no folder {path.parent}.")
+    if path and path.exists() and path.suffix.lower() not in (".html", ".htm", ".json", ".jsonl"):
+        raise click.BadParameter(
+            f"That would overwrite {path}. Name a .html or .jsonl file after the option."
+        )
     return path
 
 
+_COUNT = click.IntRange(1, 1_000_000)
 _output = click.Path(dir_okay=False, writable=True, path_type=Path)
 _html_option = click.option(
     "--html",
     type=_output,
-    callback=_in_a_folder,
+    callback=_safe_to_write,
     help="Save a replay that opens offline: of the first fault, or game 1.",
 )
 _save_option = click.option(
     "--save",
     type=_output,
-    callback=_in_a_folder,
+    callback=_safe_to_write,
     help="Save every game as JSON Lines, which arena debug reads.",
 )
 _sizes_option = click.option(
@@ -73,10 +80,8 @@ def _checked_sizes(session: Session, sizes: Sequence[int]) -> list[int]:
 
 @click.command()
 @click.argument("bots", nargs=-1, required=True, metavar="BOT BOT...")
-@click.option("--games", type=click.IntRange(1), help="How many.  [default: 2]")
-@click.option(
-    "--series", type=click.IntRange(1), metavar="TOTAL", help="Play on until one duellist has this total."
-)
+@click.option("--games", type=_COUNT, help="How many.  [default: 2]")
+@click.option("--series", type=_COUNT, metavar="TOTAL", help="Play on until one duellist has this total.")
 @_html_option
 @_save_option
 @contest_options
@@ -153,7 +158,7 @@ def _team(session: Session, games: int) -> Report:
 
 @click.command()
 @click.argument("bots", nargs=-1, required=True, metavar="BOT...")
-@click.option("--rounds", type=click.IntRange(1), default=1, show_default=True)
+@click.option("--rounds", type=_COUNT, default=1, show_default=True)
 @_sizes_option
 @click.option(
     "--cross-play/--no-cross-play", default=None, help="Pairs share a table.  [default: up to 8 bots]"
@@ -197,7 +202,7 @@ def tournament(
 @click.argument("old")
 @click.option(
     "--cap",
-    type=click.IntRange(1),
+    type=_COUNT,
     default=sequential.DEFAULT_CAP,
     show_default=True,
     help="Most pairs or deals.",
@@ -249,6 +254,11 @@ def rate(file: Path, anchor: str | None, as_json: bool) -> None:
         raise Refusal(f"{file} cannot be read: {error.strerror}.") from None
     except BadResults as error:
         raise Refusal(f"{file}: {error}") from None
+    spellings = Counter(unicodedata.normalize("NFKC", name).casefold().strip(" .") for name in names)
+    if repeated := [name for name, count in spellings.items() if count > 1]:
+        warn(
+            f"Warning: these are spelt in several ways, and each is rated as a bot of its own: {', '.join(repeated)}"
+        )
     pinned = None if anchor is None else _find_name(anchor, names)
     fitted = ratings.fit(results, range(len(names)), pinned)
     standings = [{"name": names[player], **asdict(rating)} for player, rating in fitted.items()]

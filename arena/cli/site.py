@@ -11,7 +11,7 @@ import click
 
 from arena.cli import boot
 from arena.cli.boot import data_option
-from arena.cli.terminal import json_option, plain, usable_cores
+from arena.cli.terminal import json_option, plain, usable_cores, warn
 from bots.refusal import Refusal
 
 _host_option = click.option(
@@ -46,9 +46,16 @@ def user(name: str, organiser: bool, data: Path | None, as_json: bool) -> None:
     """Make an account if it is missing, and print a password link and a new API token."""
     boot.load_django(data)
     boot.migrate()
+    from django.conf import settings
+
     from arena import accounts
     from arena.models import Link
+    from tournaments.models import Scale
 
+    if not Scale.objects.exists():
+        warn(
+            f"Note: no site has run from {settings.ARENA_DATA} yet. If you meant another, name it with --data."
+        )
     account = accounts.find_user(name) or accounts.create_user(name)
     if organiser:
         accounts.set_organiser(account, True)

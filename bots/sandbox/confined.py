@@ -34,7 +34,8 @@ class _Template:
                 env=interpreter_environment(),
                 cwd="/",
                 stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
+                # Never used, but Python notes what kind of file it is, and a seat's will be a pipe.
+                stdout=subprocess.PIPE,
                 pass_fds=[theirs.fileno()],
                 # Ctrl-C must reach the referee, and not look like a bot's crash.
                 start_new_session=True,
@@ -60,7 +61,7 @@ class _Template:
     def close(self) -> None:
         self._control.close()
         self._process.kill()  # Its seats die with it.
-        self._process.wait()
+        self._process.communicate()
 
 
 class ConfinedLauncher:

@@ -46,6 +46,8 @@ class Seat:
         # The CPU time charged for the latest decision.
         self.spent_seconds = 0.0
         self.fingerprint = ""
+        # The class that plays and its file, in the seat's words.
+        self.bot_class = ""
         # What `time_left` told the bot, by action index, in the notation of `inside.clock`.
         self.readings: dict[int, str] = {}
         self._readings_room = wire.MOST_READINGS_BYTES
@@ -63,7 +65,9 @@ class Seat:
 
     def await_ready(self) -> str:
         """The game that the bot says it plays."""
-        return self._await(wire.READY, self._limits.load_seconds)
+        game, _, bot_class = self._await(wire.READY, self._limits.load_seconds).partition(" ")
+        self.bot_class = bot_class[:200]
+        return game
 
     def choose(self, view: State, history: Sequence[str], hides_nothing: bool = False) -> str:
         """The bot's answer, unchecked. If the view hides nothing, the seat can work out later ones itself."""

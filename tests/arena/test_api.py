@@ -254,6 +254,7 @@ def test_uploads_and_test_games_are_limited_for_each_author(clients, settings, r
         "/matches?game=%00",
         "/matches/99999999999999999999",
         "/ratings/chess",
+        "/nothing",
         "/tournaments?status=%00",
     ],
 )
@@ -262,6 +263,23 @@ def test_a_bad_query_is_refused_with_a_reason(clients, path):
 
     assert response.status_code in (400, 404, 422)
     assert response.json()["detail"]
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        {"round": 5},
+        {"entrants": [True, "house:random"]},
+        {"deadline": "2030-01-01"},
+        {"name": "x" * 3_000_000},
+    ],
+)
+def test_a_slip_starts_no_tournament(clients, slip):
+    response = clients["organiser"].post("/api/v1/tournaments", CUP | slip, "application/json")
+
+    assert response.status_code in (400, 413, 422)
+    assert response.json()["detail"]
+    assert clients["visitor"].get("/api/v1/tournaments").json()["count"] == 0
 
 
 def test_lists_take_a_fixed_number_of_queries(world, clients, ids, django_assert_max_num_queries):

@@ -2,6 +2,7 @@
 
 import sys
 import tempfile
+from datetime import date
 from pathlib import Path
 
 from tests.bots.uploads import zipped
@@ -36,7 +37,9 @@ def fill(site):
         await_status(teacher, path, "finished")
     table = answer(author.post("/tables", json={"game": "run", "seats": [None, "house:random"]}))
     answer(author.post(f"/tables/{table['id']}/actions", json={"action": "place cow a1"}))
-    paused = start("run", duellist, "house:random", rounds=3, starts_at="2100-01-01T00:00")
+    paused = start(
+        "run", duellist, "house:random", rounds=3, starts_at=f"{date.today().year + 2}-01-01T00:00"
+    )
     site.python(f"""
         from django.db import transaction
         from tournaments.models import Tournament

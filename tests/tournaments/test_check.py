@@ -109,6 +109,18 @@ SAME_BOT = {
         "n.pkl": b"cnet\nNet\n" + pickle.STOP,
     },
     "scripts beside it": {"mine.py": CLEAN, "train.py": "import torch\ninput()", "old.py": "print 'hello'"},
+    "bots in scripts beside it": {
+        "mine.py": CLEAN,
+        "train.py": "import torch\nfrom mine import Mine\nclass Explorer(Mine): pass",
+        "tests/test_mine.py": "import pytest\nfrom bots.api import Bot\n" + WORSE,
+    },
+    "package under src": {
+        "README.md": "",
+        "src/herd/mine.py": bot_source(USE, top="from herd.util import pick"),
+        "src/herd/util.py": PICK,
+    },
+    "output reconfigured": bot_source(top="import sys; sys.stdout.reconfigure(encoding='utf-8')"),
+    "output wrapped": bot_source(top="import io, sys; sys.stdout = io.TextIOWrapper(sys.stdout.buffer)"),
     "base class beside it": BASE + CHILD,
     "base class in another file": {"mine.py": "from base import Base\n" + CHILD, "base.py": BASE},
     "Bot under another name": {
@@ -177,6 +189,15 @@ REFUSED = {
     "package of the site's": (bot_source(top="import django"), "'django'", "standard library"),
     "house bot": (bot_source(top="import bots.house"), "'bots.house'", "bots.api"),
     "missing data": (bot_source(top="open('w.npy')"), "mine.py:2", "'w.npy'", "one zip"),
+    "data by a Windows path": (
+        {"mine.py": bot_source(top=r"open('Data\\W.txt')"), "data/w.txt": ""},
+        "'data/w.txt'",
+    ),
+    "a second bot that cannot load": (
+        {"a.py": CLEAN, "b.py": bot_source(top="import torch")},
+        "b.py:2",
+        "BOT = ",
+    ),
     "None": (bot_source("pass"), "mine.py:6: choose returned None"),
     "only as brown": (bot_source("return state.legal_actions()[99 * self.seat]"), "mine.py:7: IndexError"),
     "only at a table of four": (
@@ -212,6 +233,15 @@ def test_a_sound_bot_passes_and_names_its_game(unpack, shelf, sandbox):
     verdict = check(unpack(bot_source(game="Multi-Stacks")), shelf.add, sandbox, Limits())
 
     assert (verdict.fault, verdict.identity.game, verdict.games) == (None, "multistacks", 2)
+    assert verdict.detail == "The bot is Mine in mine.py."
+
+
+def test_source_too_large_to_parse_in_passing_is_fingerprinted_as_bytes(unpack, sandbox):
+    uploads = ({"mine.py": CLEAN, "unused.py": f"W = {[0.5] * 50_000}{end}"} for end in ("", " "))
+
+    one, other = (identify(unpack(files), sandbox, Limits()) for files in uploads)
+
+    assert one.identity.fingerprint != other.identity.fingerprint
 
 
 def test_the_fingerprint_ignores_comments_and_layout_but_not_code(unpack, sandbox):

@@ -71,6 +71,11 @@ class Match(models.Model):
             models.Index(
                 fields=["id"], condition=models.Q(fault_seat__isnull=False), name="match_with_fault"
             ),
+            models.Index(
+                fields=["fault_kind", "id"],
+                condition=models.Q(fault_seat__isnull=False),
+                name="match_by_fault",
+            ),
         ]
 
     def __str__(self) -> str:
@@ -162,6 +167,7 @@ class Side(models.Model):
             models.Index(fields=["bot", "opponent", "match"], name="side_by_opponent"),
             models.Index(fields=["bot", "result", "match"], name="side_by_result"),
             models.Index(fields=["bot", "fault", "match"], name="side_by_fault"),
+            models.Index(fields=["bot", "match"], condition=models.Q(fault__gt=""), name="side_with_fault"),
         ]
 
     def __str__(self) -> str:

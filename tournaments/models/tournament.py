@@ -32,7 +32,7 @@ class Tournament(models.Model):
     # None for the house's own.
     organiser = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     status = models.CharField(max_length=10, choices=Status, db_index=True)
-    # Why it was cancelled, if not by hand.
+    # What its start waits for, or why it was cancelled, if not by hand.
     note = models.TextField(blank=True)
 
     # None if the organiser named all the entrants.

@@ -23,6 +23,7 @@ from tournaments.services.matches import (
     checked_sizes,
     checked_variant,
     drop_unplayed,
+    game_played_by,
     require_playable,
     standard_clock,
 )
@@ -61,7 +62,7 @@ def create(organiser: User | None, terms: Terms, secret: str = "") -> Tournament
 
 def start_comparison(author: User, new: Version, old: Version) -> Tournament:
     """Is `new` better than `old`? Unrated."""
-    rounds = comparison_plan(find_game(_game_of(new)), DEFAULT_CAP).rounds
+    rounds = comparison_plan(find_game(game_played_by(new)), DEFAULT_CAP).rounds
     terms = Terms(
         name=f"Is {new} better than {old}?"[:200],
         game=new.bot.game,
@@ -76,7 +77,7 @@ def start_series(author: User, one: Version, other: Version, target: int = 7) ->
     """`one` begins the first game. Unrated."""
     terms = Terms(
         name=f"{one} against {other}, to {target}"[:200],
-        game=_game_of(one),
+        game=game_played_by(one),
         entrants=[one, other],
         rounds=SERIES_CAP // 2,
     )
@@ -90,11 +91,6 @@ def start_series(author: User, one: Version, other: Version, target: int = 7) ->
     return _open(tournament, terms.entrants)
 
 
-def _game_of(version: Version) -> str:
-    require_playable(version, version.bot.game)
-    return version.bot.game
-
-
 def _draft(organiser: User | None, terms: Terms, **fields: object) -> Tournament:
     try:
         game = find_game(terms.game)
@@ -103,6 +99,8 @@ def _draft(organiser: User | None, terms: Terms, **fields: object) -> Tournament
         raise Refusal(str(error)) from None
     now = timezone.now()
     starts_at = terms.starts_at or terms.deadline or now
+    if any(abs(at.year - now.year) > 10 for at in (starts_at, terms.deadline or now)):
+        raise Refusal("A deadline or a start must be within ten years. Check the year.")
     if terms.deadline and terms.deadline <= now:
         raise Refusal("The deadline has already passed. Choose a later one, and check the time zone.")
     if terms.deadline and starts_at < terms.deadline:
@@ -241,6 +239,9 @@ def enter(tournament: Tournament, bot: Bot) -> Entrant:
             f"{bot} cannot enter. Choose a bot that plays {tournament.rules.title} and is not retired."
         )
     if entered := tournament.entrants.filter(bot=bot).first():
+        # The organiser named a version of it, and its author now asks for the latest.
+        entered.version = None
+        entered.save()
         return entered
     if tournament.entrants.filter(bot__owner=bot.owner_id).count() >= tournament.entries_per_author:
         raise Refusal(f"The limit is {tournament.entries_per_author} per author. Withdraw another bot first.")
@@ -290,7 +291,7 @@ def resume(tournament: Tournament) -> None:
 def cancel(tournament: Tournament) -> None:
     """Unplayed games are dropped. Played ones stay on view and leave the ratings."""
     _locked(tournament, "cancelled", Status.OPEN, Status.SCHEDULED, Status.RUNNING, Status.PAUSED)
-    tournament.status, tournament.finished_at = Status.CANCELLED, timezone.now()
+    tournament.status, tournament.finished_at, tournament.note = Status.CANCELLED, timezone.now(), ""
     tournament.save()
     _void(tournament, Q())
 

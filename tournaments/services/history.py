@@ -112,7 +112,7 @@ class Search:
     def _side_filter(self) -> Q:
         found = Q(result=self.result) if self.result else Q()
         if self.fault:
-            found &= Q(fault__in=list(FaultKind)) if self.fault == ANY_FAULT else Q(fault=self.fault)
+            found &= Q(fault__gt="") if self.fault == ANY_FAULT else Q(fault=self.fault)
         return found
 
     def _sides(self) -> QuerySet[Side]:

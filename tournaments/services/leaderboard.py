@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from django.db import transaction
 from django.db.models import F, Max, QuerySet
+from django.db.models.lookups import Exact
 from django.utils import timezone
 
 from bots.models import Bot, Version
@@ -26,10 +27,10 @@ def rated_matches(game: str) -> QuerySet[Match]:
 
 
 def leaderboard(game: str) -> QuerySet[Rating]:
-    """The active version of each bot on the ladder. Provisional ones rank below the settled."""
+    """The active version of each bot on the ladder. Provisional ones rank below the settled, unplayed last."""
     listed = Bot.objects.on_ladder().filter(game=game).values("active")
     rows = Rating.objects.filter(version__in=listed).select_related("version__bot__owner")
-    return rows.order_by("is_provisional", "-rating", "version")
+    return rows.order_by("is_provisional", Exact(F("games"), 0), "-rating", "version")
 
 
 def is_stale(game: str) -> bool:

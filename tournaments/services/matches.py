@@ -98,13 +98,17 @@ def require_playable(version: Version, game: str) -> None:
         raise Refusal(f"{version} plays {version.bot.game}, not {game}. Choose a bot of the same game.")
 
 
+def game_played_by(version: Version) -> str:
+    require_playable(version, version.bot.game)
+    return version.bot.game
+
+
 @transaction.atomic
 def start_test(
     owner: User, version: Version, other: Version | None = None, players: int | None = None
 ) -> Match:
     """One private, unrated game: against the anchor by default, or in co-op with copies of itself."""
-    require_playable(version, version.bot.game)
-    game = find_game(version.bot.game)
+    game = find_game(game_played_by(version))
     other = other or (anchor_version(game) if game.format is Format.DUEL else version)
     require_playable(other, game.name)
     if game.format is Format.DUEL:

@@ -17,3 +17,9 @@ def clean_line(text: str, what: str, longest: int, may_be_empty: bool = False) -
     if any(unicodedata.category(char) in ("Cc", "Cs") or char in _BIDI_MARKS for char in line):
         raise Refusal(f"The {what} holds a control character. Type it again as plain text.")
     return line
+
+
+def looks_like(text: str) -> str:
+    """Without letter case, other widths and the characters that do not show."""
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    return "".join(char for char in folded if unicodedata.category(char) != "Cf").strip()

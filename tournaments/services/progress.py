@@ -19,6 +19,7 @@ from tournaments.services import queue
 from tournaments.services.history import results_of
 from tournaments.services.house import anchor_version
 from tournaments.services.matches import drop_unplayed, schedule
+from tournaments.services.uploads import is_arriving
 from tournaments.standings import coop_standings, duel_standings
 
 # Matches are made this many at a time, so that a huge tournament holds no lock for long.
@@ -67,14 +68,27 @@ def start_if_due(tournament_id: int) -> None:
 
 
 def _pin_versions(tournament: Tournament) -> bool:
-    """False while an upload that came in time is still being checked."""
-    open_entries = list(tournament.entrants.filter(version=None, is_disqualified=False))
-    if not open_entries:
+    """False while an upload that came in time is still being stored or checked. The note then says whose."""
+    open_entries = list(tournament.entrants.filter(version=None, is_disqualified=False).select_related("bot"))
+    if not open_entries or tournament.deadline is None:
         return True
+    if is_arriving([entry.bot.owner_id for entry in open_entries if entry.bot.owner_id], tournament.deadline):
+        return False
     in_time = Version.objects.filter(
         bot__in=[entry.bot_id for entry in open_entries], created_at__lte=tournament.deadline
     )
-    if in_time.filter(status=Version.Status.PENDING).exists():
+    unchecked = (
+        in_time.filter(status=Version.Status.PENDING)
+        .select_related("bot__owner", "job")
+        .order_by("pk")
+        .first()
+    )
+    place = unchecked and queue.place_of(getattr(unchecked, "job", None))
+    note = f"It waits for the check of {unchecked}. {place.text}" if place else ""
+    if note != tournament.note:
+        tournament.note = note
+        tournament.save(update_fields=["note"])
+    if unchecked:
         return False
     ready = in_time.filter(status=Version.Status.READY, bot__game=tournament.game)
     last = dict(ready.order_by("number").values_list("bot", "pk"))

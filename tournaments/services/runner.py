@@ -129,10 +129,9 @@ class Runner:
         except DatabaseError as error:
             # Whatever was leased comes free by itself, and the sweep wakes this worker again.
             logger.warning("The database is out of reach: %s", error)
-            self._is_busy = False
             connection.close()
         finally:
-            self._lease = ""
+            self._lease, self._is_busy = "", False
 
     def _set_busy(self, is_busy: bool) -> None:
         if is_busy != self._is_busy:

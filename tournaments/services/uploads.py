@@ -1,6 +1,9 @@
 """A bot's life: upload, verdict, and what its owner can change."""
 
 import logging
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -11,13 +14,15 @@ from django.utils import timezone
 from bots.bundle import Bundle
 from bots.house import PREFIX
 from bots.intake import read_upload
-from bots.models import Bot, StoredBundle, Version
+from bots.models import Arrival, Bot, StoredBundle, Version
 from bots.refusal import Refusal
 from tournaments.check import Verdict
 from tournaments.models import Job, Match, Rating, Scale
 from tournaments.services import queue
 from tournaments.services.matches import drop_unplayed, require_playable
-from tournaments.services.names import clean_line
+from tournaments.services.names import clean_line, looks_like
+
+_LONGEST_INTAKE = timedelta(minutes=3)
 
 logger = logging.getLogger(__name__)
 
@@ -28,21 +33,55 @@ class StoreUnavailable(Refusal):
 
 def submit(owner: User, name: str, filename: str, data: bytes) -> Version:
     """A name that the owner already has gets a new version. Once this returns, the upload is stored."""
-    received_at = timezone.now()
     name = clean_line(name, "bot's name", 60)
-    if name.lower().startswith(PREFIX):
+    if looks_like(name).startswith(PREFIX):
         raise Refusal(f"Names that begin with {PREFIX} belong to the house. Choose another.")
-    try:
-        bundle = read_upload(filename, data, settings.ARENA_UPLOAD_LIMITS)
-    except Refusal as refusal:
-        raise Refusal(f"{refusal} {_still_playing(_find_bot(owner, name, False))}".strip()) from None
-    return _store(owner, name, bundle, created_at=received_at)
+    with _storing(owner), _arriving(owner) as received_at:
+        try:
+            bundle = read_upload(filename, data, settings.ARENA_UPLOAD_LIMITS)
+        except Refusal as refusal:
+            raise Refusal(f"{refusal} {_still_playing(_find_bot(owner, name, False))}".strip()) from None
+        return _store(owner, name, bundle, created_at=received_at)
 
 
 def save_draft(owner: User, game: str, source: str) -> Version:
     """The editor's text as a private version that can play test games at once."""
     bundle = read_upload("bot.py", source.encode(errors="replace"), settings.ARENA_UPLOAD_LIMITS)
-    return _store(owner, f"{game} draft", bundle, scratch_game=game, status=Version.Status.READY)
+    with _storing(owner):
+        return _store(owner, f"{game} draft", bundle, scratch_game=game, status=Version.Status.READY)
+
+
+@contextmanager
+def _storing(owner: User) -> Iterator[None]:
+    try:
+        yield
+    except DatabaseError as error:
+        logger.exception("An upload by user=%s could not be stored", owner.pk)
+        raise StoreUnavailable(
+            "The arena could not store the upload, and nothing has changed. Your file is not at fault: "
+            "send it again in a minute, and tell an organiser if this goes on."
+        ) from error
+
+
+@contextmanager
+def _arriving(owner: User) -> Iterator[datetime]:
+    with transaction.atomic():
+        _lock(owner.pk)
+        arrival = Arrival.objects.create(owner=owner)
+    try:
+        yield arrival.received_at
+    finally:
+        with suppress(DatabaseError):  # One that is left behind only delays a start.
+            arrival.delete()
+
+
+def is_arriving(owners: Collection[int], deadline: datetime) -> bool:
+    """Whether an upload that came in time is not stored yet. Call it in a transaction."""
+    # With the authors locked, no upload can be between reading the clock and showing its arrival.
+    for owner in sorted(set(owners)):
+        _lock(owner)
+    lately = timezone.now() - _LONGEST_INTAKE
+    return Arrival.objects.filter(owner__in=owners, received_at__range=(lately, deadline)).exists()
 
 
 def _find_bot(owner: User, name: str, is_scratch: bool) -> Bot | None:
@@ -54,23 +93,16 @@ def _find_bot(owner: User, name: str, is_scratch: bool) -> Bot | None:
 def _store(owner: User, name: str, bundle: Bundle, scratch_game: str = "", **fields: object) -> Version:
     stored = StoredBundle(bundle.digest, bundle.pack())
     is_scratch = bool(scratch_game)
-    try:
-        with transaction.atomic():
-            _lock(owner.pk)
-            StoredBundle.objects.bulk_create([stored], ignore_conflicts=True)
-            bot = _find_bot(owner, name, is_scratch) or Bot.objects.create(
-                owner=owner, name=name, game=scratch_game, is_scratch=is_scratch
-            )
-            number = (bot.versions.aggregate(last=Max("number"))["last"] or 0) + 1
-            version = Version.objects.create(bot=bot, number=number, bundle_id=bundle.digest, **fields)
-            if version.status == Version.Status.PENDING:
-                queue.enqueue([Job(version=version)], Job.Priority.URGENT, queue.author_lane(owner.pk))
-    except DatabaseError as error:
-        logger.exception("An upload by user=%s could not be stored", owner.pk)
-        raise StoreUnavailable(
-            "The arena could not store the upload, and nothing has changed. Your file is not at fault: "
-            "send it again in a minute, and tell an organiser if this goes on."
-        ) from error
+    with transaction.atomic():
+        _lock(owner.pk)
+        StoredBundle.objects.bulk_create([stored], ignore_conflicts=True)
+        bot = _find_bot(owner, name, is_scratch) or Bot.objects.create(
+            owner=owner, name=name, game=scratch_game, is_scratch=is_scratch
+        )
+        number = (bot.versions.aggregate(last=Max("number"))["last"] or 0) + 1
+        version = Version.objects.create(bot=bot, number=number, bundle_id=bundle.digest, **fields)
+        if version.status == Version.Status.PENDING:
+            queue.enqueue([Job(version=version)], Job.Priority.URGENT, queue.author_lane(owner.pk))
     return version
 
 
@@ -92,16 +124,17 @@ def _still_playing(bot: Bot | None) -> str:
 def record_verdict(version: Version, verdict: Verdict) -> None:
     """Call it in the transaction that finishes the check's job."""
     bot = _locked(version.bot)
-    identity, fault = verdict.identity, verdict.fault
-    version.status, version.log = Version.Status.REJECTED, verdict.log
-    if fault or identity is None:
-        version.message, version.detail = (fault.message, fault.detail) if fault else ("", "")
+    identity = verdict.identity
+    version.message, version.detail, version.log = verdict.headline, verdict.detail, verdict.log
+    if verdict.fault or identity is None:
+        version.status = Version.Status.REJECTED
     elif bot.game and bot.game != identity.game:
+        version.status = Version.Status.REJECTED
         version.message = (
             f"Plays {identity.game}, but this bot plays {bot.game}. Upload it under another name."
         )
     else:
-        version.status, version.message = Version.Status.READY, verdict.message
+        version.status = Version.Status.READY
         version.fingerprint, bot.game = identity.fingerprint, identity.game
     if version.status == Version.Status.REJECTED:
         version.message = f"{version.message} {_still_playing(bot)}".strip()

@@ -75,9 +75,27 @@ def diagnose(error: BaseException, folder: str) -> Problem:
         if (name := own_name(frame.f_code.co_filename, folder))
     ]
     code, advice = _classify(error)
+    if isinstance(error, FileNotFoundError) and (meant := _file_meant(str(error.filename), folder)):
+        advice = f"From the bot's own folder, that file is {meant!r}. Letter case matters here, and folders take /."
     place = f"{frames[-1][0]}:{frames[-1][1]}: " if frames else ""
-    lines = [place + _describe(error, folder), advice, *_trace(frames[-_MOST_FRAMES:])]
+    lines = [
+        place + _describe(error, folder),
+        advice,
+        *getattr(error, "__notes__", []),
+        *_trace(frames[-_MOST_FRAMES:]),
+    ]
     return Problem(code, "\n".join(filter(None, lines)))
+
+
+def _file_meant(missing: str, folder: str) -> str:
+    wanted = missing.replace("\\", "/").rpartition("/")[2].lower()
+    paths = (
+        os.path.join(parent, name)
+        for parent, _, names in os.walk(folder)
+        for name in names
+        if name.lower() == wanted
+    )
+    return next((os.path.relpath(path).replace(os.sep, "/") for path in paths), "")
 
 
 def _describe(error: BaseException, folder: str) -> str:
@@ -113,6 +131,11 @@ def _classify(error: BaseException) -> tuple[str, str]:
             return "blocked", _FORBIDDEN
         case FileNotFoundError():
             return "crash", "Send data files in one zip with the bot, and open them by a relative path."
+        case AttributeError() if "module '__main__'" in repr(error.args):
+            return (
+                "crash",
+                "That pickle names a class of the script that wrote it. Save plain arrays with numpy.savez.",
+            )
         case IllegalAction() if "sample" not in repr(error.args):
             return "crash", "Apply only actions from that same state's legal_actions()."
         case SystemExit():

@@ -5,6 +5,7 @@ import difflib
 import hashlib
 import inspect
 import os
+import re
 import sys
 from contextlib import suppress
 from types import ModuleType
@@ -14,6 +15,12 @@ from bots.sandbox.inside.explain import PACKAGE, Problem, own_name
 from bots.sandbox.inside.importer import Importer, compile_file
 from engines.registry import UnknownGame, all_games, find_game
 
+# Fingerprinting runs on the bot's loading time, so source beyond this is taken as plain bytes.
+_MOST_PARSED_BYTES = 200_000
+# Bots defined in these are sparring partners and dummies, unless there is no other.
+_SIDE_SCRIPT = re.compile(
+    r"(^|/)(tests?/|(test_[^/]*|[^/]*_test|tests?|conftest|train|training|train_[^/]*)\.py$)"
+)
 _EXAMPLE = (
     "from bots.api import Bot\n\nclass MyBot(Bot):\n"
     '    game = "{game}"\n\n    def choose(self, state):\n        return state.legal_actions()[0]'
@@ -28,7 +35,14 @@ def find_bot(folder: str) -> type[Bot]:
     modules = []
     for file in bot_files:
         os.chdir(os.path.dirname(os.path.join(folder, file)))
-        modules.append(importer.load(file))
+        try:
+            modules.append(importer.load(file))
+        except Exception as error:
+            if len(bot_files) > 1:
+                error.add_note(
+                    f"{', '.join(bot_files)} all define bots. To load only one, end it with BOT = ItsClass"
+                )
+            raise
     bot_class = _pick(modules, folder)
     _check_shape(bot_class, folder)
     if len(modules) > 1:
@@ -40,22 +54,28 @@ def game_of(bot_class: type[Bot]) -> str:
     return find_game(bot_class.game).name
 
 
+def describe(bot_class: type[Bot], folder: str) -> str:
+    path = getattr(sys.modules.get(bot_class.__module__), "__file__", None)
+    return f"{bot_class.__name__} in {own_name(path, folder)}"
+
+
 def fingerprint(folder: str) -> str:
     """The same for uploads that differ only in comments, docstrings, layout and file names."""
-    hashes = []
-    for parent, _, names in os.walk(folder):
-        for path in (os.path.join(parent, name) for name in names):
-            # A file that does not parse is reported when it is loaded.
-            with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-                if content := _essence(path):
-                    hashes.append(hashlib.sha256(content).digest())
+    hashes, room = [], _MOST_PARSED_BYTES
+    paths = [os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in names]
+    for path in sorted(paths, key=os.path.getsize):
+        room -= os.path.getsize(path) * path.endswith(".py")
+        # A file that does not parse is reported when it is loaded.
+        with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+            if content := _essence(path, may_parse=room > 0):
+                hashes.append(hashlib.sha256(content).digest())
     return hashlib.sha256(b"".join(sorted(hashes))).hexdigest()
 
 
-def _essence(path: str) -> bytes:
+def _essence(path: str, may_parse: bool) -> bytes:
     if os.path.basename(path).lower().startswith(("readme", "license", "licence")):
         return b""
-    if not path.endswith(".py"):
+    if not (may_parse and path.endswith(".py")):
         with open(path, "rb") as file:
             return hashlib.file_digest(file, "sha256").digest()
     tree = compile_file(path, ast.PyCF_ONLY_AST)
@@ -99,7 +119,7 @@ def _files_with_bots(folder: str, files: list[str]) -> list[str]:
     found = chosen or {file for file, _, bases in classes if file and bases & known} or with_choose
     if not found and unreadable:
         raise unreadable[0]
-    return sorted(found)
+    return sorted(chosen or {file for file in found if not _SIDE_SCRIPT.search(file)} or found)
 
 
 def _pick(modules: list[ModuleType], folder: str) -> type[Bot]:

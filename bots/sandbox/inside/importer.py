@@ -56,7 +56,9 @@ class Importer:
         self._own = {
             ".".join([PACKAGE, *parts[:end]]) for parts in modules for end in range(1, len(parts) + 1)
         }
-        self._homes = [".".join([PACKAGE, *file.split("/")[:-1]]) for file in bot_files]
+        # Each folder from a bot's own up to the top.
+        routes = [[PACKAGE, *file.split("/")[:-1]] for file in bot_files]
+        self._homes = [".".join(route[:end]) for route in routes for end in range(len(route), 0, -1)]
         self._plain_import = builtins.__import__
         package = module_from_spec(ModuleSpec(PACKAGE, None, is_package=True))
         package.__path__ = [folder]
@@ -99,7 +101,7 @@ class Importer:
         importer = str((globals or {}).get("__name__", ""))
         top = name.partition(".")[0]
         if level == 0 and importer.startswith(PACKAGE) and top not in _RESERVED:
-            for home in (importer.rpartition(".")[0], *self._homes, PACKAGE):
+            for home in (importer.rpartition(".")[0], *self._homes):
                 own = f"{home}.{top}"
                 if own in self._own and not (own == importer and top in sys.stdlib_module_names):
                     module = self._plain_import(f"{home}.{name}", globals, locals, fromlist or (), 0)

@@ -22,7 +22,7 @@ from bots.sandbox import wire
 from bots.sandbox.inside import explain
 from bots.sandbox.inside.clock import RecordedClock
 from bots.sandbox.inside.explain import Problem
-from bots.sandbox.inside.finder import find_bot, fingerprint, game_of
+from bots.sandbox.inside.finder import describe, find_bot, fingerprint, game_of
 from engines.registry import all_games
 
 _READINGS_PER_LINE = 400
@@ -117,9 +117,10 @@ def serve(line: Line) -> NoReturn:
     clock = RecordedClock(time_left)
 
     def answer(message: bytes) -> None:
-        try:  # noqa: SIM105 (suppress would cost every action a microsecond)
+        try:
+            sys.stdout.flush()  # The bot may have put its own there.
             printed.flush()
-        except (OSError, ValueError):
+        except Exception:
             pass
         if record := clock.record:
             parts = (
@@ -131,7 +132,7 @@ def serve(line: Line) -> NoReturn:
 
     try:
         bot = load_bot(_folder, seat, seed, history, clock.read)
-        answer(wire.encode(wire.READY, game_of(type(bot))))
+        answer(wire.encode(wire.READY, f"{game_of(type(bot))} {describe(type(bot), _folder)}"))
         while True:
             kind, body, deadline = line.read()
             if kind == wire.PICKLED:

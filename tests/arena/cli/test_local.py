@@ -72,6 +72,8 @@ def test_a_bot_that_does_not_load_still_loses_its_games(arena, tmp_path):
         ("play run.py stacks.py", 1, "run.py is for run, stacks.py is for multistacks"),
         ("play run.py house:planner", 1, "house:greedy"),
         ("play missing.py house:random", 1, "There is no file or folder missing.py"),
+        ("play run.py house:random --save run.py", 2, "would overwrite run.py"),
+        ("play run.py run.py --games 99999999999999999999", 2, "not in the range"),
         ("new chess", 2, "run, multistacks"),
         ("new run run.py", 1, "left as it is"),
         ("rate run.py", 1, "white"),
@@ -81,6 +83,11 @@ def test_a_bot_that_does_not_load_still_loses_its_games(arena, tmp_path):
 )
 def test_a_wrong_call_exits_with_2_and_a_refusal_with_1(arena, line, status, advice):
     assert advice in arena(line, status)
+
+
+@pytest.mark.parametrize("name", ["URL", "DATABASE_URL", "TIME_ZONE", "LOG_LEVEL", "CLOCK", "MEMORY_MIB"])
+def test_a_wrong_setting_is_named(arena, name):
+    assert f"Error: ARENA_{name}" in arena("migrate", 1, **{f"ARENA_{name}": "arena.example"})
 
 
 @pytest.mark.parametrize("game", ["run", "multistacks"])

@@ -10,7 +10,7 @@ from bots.house import house_bundle
 from bots.refusal import Refusal
 from tests.sources import bot_source
 from tournaments.models import Job, Match, Rating, Tournament
-from tournaments.services import contests, exports, progress
+from tournaments.services import contests, exports, progress, uploads
 from tournaments.services.house import find_version
 from tournaments.services.standings import standings_of
 
@@ -96,6 +96,36 @@ def test_a_deadline_takes_the_last_upload_before_it_that_passes(world):
     assert "no upload passed" in "".join(exports.marks_csv(tournament))
     with pytest.raises(Refusal, match="deadline has passed"):
         contests.enter(tournament, bot)
+
+
+def test_an_upload_that_is_still_being_unpacked_at_the_deadline_counts(world, monkeypatch):
+    tournament = world.tournament("house:random", deadline=in_an_hour())
+    contests.enter(tournament, world.upload("ada", "bot").bot)
+    read_upload = uploads.read_upload
+
+    def read_past_the_deadline(*arguments):
+        Tournament.objects.update(deadline=timezone.now(), starts_at=timezone.now())
+        world.tick()
+        return read_upload(*arguments)
+
+    monkeypatch.setattr(uploads, "read_upload", read_past_the_deadline)
+    last_minute = world.submit("ada", "bot")
+    world.tick()
+    tournament.refresh_from_db()
+
+    assert tournament.note == "It waits for the check of ada/bot v2. It is next in the queue."
+    assert last_minute.pk in world.finish(tournament).matches.first().seat_ids
+    assert tournament.note == ""
+
+
+def test_entering_a_bot_that_the_organiser_named_plays_its_latest_version(world):
+    tournament = world.tournament(world.upload("ada", "bot"), "house:random", deadline=in_an_hour())
+    newer = world.upload("ada", "bot")
+
+    contests.enter(tournament, newer.bot)
+    contests.start_now(tournament)
+
+    assert tournament.entrants.get(bot=newer.bot).version == newer
 
 
 def test_entries_are_limited_per_author_and_can_be_withdrawn(world):
@@ -196,6 +226,7 @@ def test_a_disqualified_entrant_leaves_the_standings_the_schedule_and_the_rating
         ([], {"time_zone": "../etc"}, "not a time zone"),
         ([], {"deadline": timezone.now()}, "already passed"),
         ([], {"deadline": in_an_hour(), "starts_at": timezone.now()}, "before the deadline"),
+        ([], {"deadline": in_an_hour().replace(year=9999, day=1)}, "ten years"),
         ([], {"name": "\0"}, "control character"),
         (["house:nobody"], {}, "house:greedy"),
     ],

@@ -65,6 +65,13 @@ def test_an_old_version_brings_back_its_record_but_is_provisional_and_ranks_last
     assert Rating.objects.get(version=old).games >= games + 10
 
 
+def test_a_bot_with_no_games_ranks_below_one_that_has_lost_them_all(world):
+    world.upload("ada", "bot")
+    world.finish(world.tournament("house:random", "house:greedy"))
+
+    assert list(listed()) == ["house:greedy", "house:random", "ada/bot v1"]
+
+
 def test_placements_are_limited_per_day(world, settings):
     settings.ARENA_PLACEMENTS_PER_DAY = 1
     world.upload("ada", "bot")

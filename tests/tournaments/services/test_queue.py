@@ -74,6 +74,17 @@ def test_a_match_that_keeps_breaking_workers_is_set_aside_and_can_be_retried(wor
     assert world.finish(tournament).games_done == 2
 
 
+def test_a_worker_that_trips_over_anything_can_be_woken_again(world, monkeypatch):
+    world.tournament(*DUEL)
+    monkeypatch.setattr(storing, "store", lambda *_: 1 / 0)
+
+    with pytest.raises(ZeroDivisionError):
+        world.worker.drain()
+    world.worker.beat()
+
+    assert not Worker.objects.get().is_busy
+
+
 def test_lanes_take_turns_and_urgent_work_goes_first(world):
     long = world.tournament(*DUEL, rounds=100)
     short = world.tournament(*DUEL, rounds=2)

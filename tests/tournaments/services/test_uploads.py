@@ -45,7 +45,9 @@ def test_the_latest_upload_wins_even_if_it_is_checked_first(world):
     assert Bot.objects.get(name="bot").active == late
 
 
-@pytest.mark.parametrize("name", ["", " ", "house:greedy", "a\0b", "a\x1b[2J", "a\u202eb", "x" * 61])
+@pytest.mark.parametrize(
+    "name", ["", " ", "house:greedy", "\u200bHouse:greedy", "a\0b", "a\x1b[2J", "a\u202eb", "x" * 61]
+)
 def test_bad_names_are_refused(world, name):
     with pytest.raises(Refusal, match=r"name|Names"):
         world.submit("ada", name)
