@@ -257,7 +257,8 @@ def rate(file: Path, anchor: str | None, as_json: bool) -> None:
     spellings = Counter(unicodedata.normalize("NFKC", name).casefold().strip(" .") for name in names)
     if repeated := [name for name, count in spellings.items() if count > 1]:
         warn(
-            f"Warning: these are spelt in several ways, and each is rated as a bot of its own: {', '.join(repeated)}"
+            f"Warning: these are spelt in several ways, and each is rated as a bot of its own: "
+            f"{', '.join(repeated)}"
         )
     pinned = None if anchor is None else _find_name(anchor, names)
     fitted = ratings.fit(results, range(len(names)), pinned)

@@ -53,9 +53,7 @@ def user(name: str, organiser: bool, data: Path | None, as_json: bool) -> None:
     from tournaments.models import Scale
 
     if not Scale.objects.exists():
-        warn(
-            f"Note: no site has run from {settings.ARENA_DATA} yet. If you meant another, name it with --data."
-        )
+        warn(f"Note: no site has run from {settings.ARENA_DATA} yet. Name another with --data.")
     account = accounts.find_user(name) or accounts.create_user(name)
     if organiser:
         accounts.set_organiser(account, True)

@@ -27,7 +27,7 @@ def rated_matches(game: str) -> QuerySet[Match]:
 
 
 def leaderboard(game: str) -> QuerySet[Rating]:
-    """The active version of each bot on the ladder. Provisional ones rank below the settled, unplayed last."""
+    """The active version of each bot on the ladder. The settled come first, and the unplayed last."""
     listed = Bot.objects.on_ladder().filter(game=game).values("active")
     rows = Rating.objects.filter(version__in=listed).select_related("version__bot__owner")
     return rows.order_by("is_provisional", Exact(F("games"), 0), "-rating", "version")

@@ -76,7 +76,7 @@ def diagnose(error: BaseException, folder: str) -> Problem:
     ]
     code, advice = _classify(error)
     if isinstance(error, FileNotFoundError) and (meant := _file_meant(str(error.filename), folder)):
-        advice = f"From the bot's own folder, that file is {meant!r}. Letter case matters here, and folders take /."
+        advice = f"From the bot's own folder, that file is {meant!r}. Mind the case, and use /."
     place = f"{frames[-1][0]}:{frames[-1][1]}: " if frames else ""
     lines = [
         place + _describe(error, folder),
