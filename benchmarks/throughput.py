@@ -1,6 +1,9 @@
 """What the queue and the database cost, how workers scale, and whether a worker's memory stays flat."""
 
 import re
+import statistics
+import subprocess
+import sys
 import tempfile
 import time
 from contextlib import contextmanager
@@ -76,28 +79,48 @@ def scheduling_seconds(site):
     return games, seconds, len(list((site.data / "queue").glob("*.msg")))
 
 
-def main():
+def bare_scaling():
+    """What the machine itself gives: the work of two plain loops at once, over that of one."""
+
+    def seconds(processes):
+        started = time.perf_counter()
+        for loop in [subprocess.Popen([sys.executable, "-c", "sum(range(10**8))"]) for _ in range(processes)]:
+            loop.wait()
+        return time.perf_counter() - started
+
+    return statistics.median(2 * seconds(1) / seconds(2) for _ in range(3))
+
+
+def queue():
     with site_with(2, bot_source()) as site:
         local, queued = local_pace(site, 2000), site_pace(site, 2000)
         print(f"arena tournament, two cores    {local:7.1f} games/s")
-        print(
-            f"Celery and SQLite, two workers {queued:7.1f} games/s  {queued / local:.0%} of that", flush=True
-        )
-        before = worker_mib(site)
-        site_pace(site, 20_000)
-        print(f"A worker and its template      {before:7.1f} MiB, {worker_mib(site):.1f} after 10,000 games")
+        print(f"Celery and SQLite, two workers {queued:7.1f} games/s  {queued / local:.0%} of that")
         games, seconds, messages = scheduling_seconds(site)
         print(
-            f"Starting {games:,} games          {seconds:7.2f} s, leaving {messages} messages in the broker",
-            flush=True,
+            f"Starting {games:,} games          {seconds:7.2f} s, leaving {messages} messages in the broker"
         )
+
+
+def scaling():
     paces = []
     for workers in (1, 2):
         with site_with(workers, THINKER) as site:
-            paces.append(site_pace(site, 60 * workers))
+            paces.append(site_pace(site, 40 * workers))
     print(f"Bots that think, one worker    {paces[0]:7.2f} games/s")
     print(f"Bots that think, two workers   {paces[1]:7.2f} games/s  {paces[1] / paces[0]:.2f} times that")
+    print(f"Two bare loops on this machine {bare_scaling():7.2f} times one")
+
+
+def memory():
+    with site_with(2, bot_source()) as site:
+        site_pace(site, 2000)
+        before = worker_mib(site)
+        site_pace(site, 20_000)
+        print(f"A worker and its template      {before:7.1f} MiB, {worker_mib(site):.1f} after 10,000 games")
 
 
 if __name__ == "__main__":
-    main()
+    parts = {part.__name__: part for part in (queue, scaling, memory)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Generator, Iterable, Sequence
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from functools import cache
+from multiprocessing.queues import SimpleQueue
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from bots.limits import Limits
 from bots.sandbox.portable import PortableLauncher
 from bots.sandbox.process import Launcher
 from engines.protocol import Game
+from tournaments.cores import cores_for, pin
 from tournaments.deals import Deal, deal
 from tournaments.referee import Record, play
 from tournaments.results import Result, points_and_margin
@@ -61,7 +63,11 @@ def play_all(
     if is_portable:  # Starting the seats is most of the work, so threads are enough.
         pool = ThreadPoolExecutor(cores)
     else:
-        pool = ProcessPoolExecutor(cores, multiprocessing.get_context("spawn"), _follow_parent)
+        context = multiprocessing.get_context("spawn")
+        free_cores: SimpleQueue[int | None] = context.SimpleQueue()
+        for core in cores_for(cores):
+            free_cores.put(core)
+        pool = ProcessPoolExecutor(cores, context, _settle_in, (free_cores,))
     queued: deque[Future[Record]] = deque()
     try:
         for task in tasks:
@@ -89,8 +95,9 @@ def _launcher(memory_bytes: int, is_portable: bool) -> Launcher:
     return ConfinedLauncher(memory_bytes)
 
 
-def _follow_parent() -> None:
-    """Leave Ctrl-C to the parent, and go when it goes."""
+def _settle_in(free_cores: "SimpleQueue[int | None]") -> None:
+    """Take a core, leave Ctrl-C to the parent, and go when it goes."""
+    pin(0, free_cores.get())
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:

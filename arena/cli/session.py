@@ -12,7 +12,7 @@ from typing import Any, Self, TypeVar
 import click
 
 from arena import environment
-from arena.cli.terminal import json_option, usable_cores, warn
+from arena.cli.terminal import json_option, warn
 from bots.bundle import Bundle
 from bots.house import PREFIX, house_bundle, house_names
 from bots.intake import read_path
@@ -26,6 +26,7 @@ from engines.protocol import Game
 from engines.registry import UnknownGame, all_games, find_game
 from tournaments import local
 from tournaments.check import identify
+from tournaments.cores import usable_cores
 from tournaments.referee import Record
 from tournaments.results import Result
 from tournaments.schedules import Fixture

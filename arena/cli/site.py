@@ -11,8 +11,9 @@ import click
 
 from arena.cli import boot
 from arena.cli.boot import data_option
-from arena.cli.terminal import json_option, plain, usable_cores, warn
+from arena.cli.terminal import json_option, plain, warn
 from bots.refusal import Refusal
+from tournaments.cores import usable_cores
 
 _host_option = click.option(
     "--host", default="127.0.0.1", show_default=True, help="0.0.0.0 opens it to the network."

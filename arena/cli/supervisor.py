@@ -16,14 +16,15 @@ import click
 
 from arena.cli import boot
 from bots.refusal import Refusal
+from tournaments.cores import cores_for, pin
 
 _RESTART_SECONDS = 1.0
 _STOP_SECONDS = 5.0
 
 
 class _Child:
-    def __init__(self, *arguments: str) -> None:
-        self._arguments = arguments
+    def __init__(self, *arguments: str, core: int | None = None) -> None:
+        self._arguments, self._core = arguments, core
         self._start()
 
     def _start(self) -> None:
@@ -35,6 +36,7 @@ class _Child:
             env=os.environ | {boot.SUPERVISED: "1"},
             start_new_session=True,
         )
+        pin(self._process.pid, self._core)
 
     def keep_alive(self) -> None:
         if (code := self._process.poll()) is not None and time.monotonic() - self._started > _RESTART_SECONDS:
@@ -80,7 +82,7 @@ def run(host: str, port: int, data: Path | None, workers: int, no_sandbox: bool)
         _forget_workers()
         stack.callback(_forget_workers)
         children = [_Child("serve", "--host", host, "--port", str(port)), _Child("scheduler")]
-        children += [_Child("worker") for _ in range(workers)]
+        children += [_Child("worker", core=core) for core in cores_for(workers)]
         stack.callback(_stop, children)
         local = (
             ("::1" if listening.version == 6 else "127.0.0.1") if listening.is_unspecified else str(listening)

@@ -1,6 +1,5 @@
 """Printing. Names, logs and fault details come from strangers, so none may steer the terminal."""
 
-import os
 import re
 from collections.abc import Iterable, Sequence
 
@@ -52,7 +51,3 @@ def progress_bar() -> Progress:
     return Progress(
         *columns, console=console, transient=True, disable=not console.is_terminal, redirect_stdout=False
     )
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
