@@ -9,7 +9,7 @@ def usable_cores() -> int:
 
 
 def cores_for(workers: int) -> list[int | None]:
-    """A core for each, if they are to fill the machine. Otherwise they may share it with others, and float."""
+    """A core for each, if they fill the machine. Otherwise others may share it, so they float."""
     if hasattr(os, "sched_getaffinity") and workers == usable_cores():
         return [*sorted(os.sched_getaffinity(0))]
     return [None] * workers

@@ -34,7 +34,7 @@ class _Child:
             [sys.executable, "-P", "-m", "arena", *self._arguments],
             stdin=subprocess.PIPE,
             env=os.environ | {boot.SUPERVISED: "1"},
-            start_new_session=True,
+            process_group=0,
         )
         pin(self._process.pid, self._core)
 

@@ -38,7 +38,7 @@ class _Template:
                 stdout=subprocess.PIPE,
                 pass_fds=[theirs.fileno()],
                 # Ctrl-C must reach the referee, and not look like a bot's crash.
-                start_new_session=True,
+                process_group=0,
             )
         self._control.settimeout(_TEMPLATE_PATIENCE_SECONDS)
         self.ask(program)
