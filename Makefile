@@ -9,7 +9,7 @@ run: .venv/has-arena
 	@exec $(BIN)/arena up $(ARGS)
 
 test: .venv/has-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/has-dev
 	$(BIN)/ruff check

@@ -26,7 +26,7 @@ from tests.sources import bot_source
 BOTS = 5
 GAMES_PER_ROUND = BOTS * (BOTS - 1)
 WORKERS = ["worker0", "worker1", "worker2"]
-LEASE_SECONDS = 3
+LEASE_SECONDS = 4
 SETTINGS = QUIET | {"ARENA_LEASE_SECONDS": str(LEASE_SECONDS), "ARENA_RATE_FACTOR": "100"}
 # The bots nap, which changes no game, so that the tournament outlasts the trouble on any machine.
 TOURNAMENT_SECONDS = 30

@@ -122,7 +122,7 @@ def worker(data: Path | None) -> None:
     from arena.celery import app
 
     if hasattr(os, "nice"):
-        os.nice(10)  # Pages come first. Bots lose nothing by it, since their clocks count CPU time.
+        os.nice(5)  # Pages come first. Bots lose nothing by it, since their clocks count CPU time.
     # Celery warns of root because of pickled messages. These are JSON, and carry nothing.
     os.environ["C_FORCE_ROOT"] = "1"
     warnings.filterwarnings("ignore", "(?s).*superuser privileges")

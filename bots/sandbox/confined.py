@@ -61,7 +61,9 @@ class _Template:
     def close(self) -> None:
         self._control.close()
         self._process.kill()  # Its seats die with it.
-        self._process.communicate()
+        self._process.wait()
+        if self._process.stdout:
+            self._process.stdout.close()
 
 
 class ConfinedLauncher:

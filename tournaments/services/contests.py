@@ -99,8 +99,9 @@ def _draft(organiser: User | None, terms: Terms, **fields: object) -> Tournament
         raise Refusal(str(error)) from None
     now = timezone.now()
     starts_at = terms.starts_at or terms.deadline or now
-    if any(abs(at.year - now.year) > 10 for at in (starts_at, terms.deadline or now)):
-        raise Refusal("A deadline or a start must be within ten years. Check the year.")
+    # Near the ends of the calendar, a time cannot be shown in every zone.
+    if not all(2000 <= at.year < 3000 for at in (starts_at, terms.deadline or now)):
+        raise Refusal("That deadline or start is not in this millennium. Check the year.")
     if terms.deadline and terms.deadline <= now:
         raise Refusal("The deadline has already passed. Choose a later one, and check the time zone.")
     if terms.deadline and starts_at < terms.deadline:

@@ -226,7 +226,7 @@ def test_a_disqualified_entrant_leaves_the_standings_the_schedule_and_the_rating
         ([], {"time_zone": "../etc"}, "not a time zone"),
         ([], {"deadline": timezone.now()}, "already passed"),
         ([], {"deadline": in_an_hour(), "starts_at": timezone.now()}, "before the deadline"),
-        ([], {"deadline": in_an_hour().replace(year=9999, day=1)}, "ten years"),
+        ([], {"deadline": in_an_hour().replace(year=9999, day=1)}, "Check the year"),
         ([], {"name": "\0"}, "control character"),
         (["house:nobody"], {}, "house:greedy"),
     ],
