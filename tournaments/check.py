@@ -61,10 +61,12 @@ def identify(folder: Path, launcher: Launcher, limits: Limits) -> Verdict:
     return Verdict(Identity(game, seat.fingerprint, seat.bot_class))
 
 
-def check(folder: Path, unpack: Callable[[Bundle], Path], launcher: Launcher, limits: Limits) -> Verdict:
+def check(
+    folder: Path, unpack: Callable[[Bundle], Path], launcher: Launcher, limits: Limits, secret: str = "check"
+) -> Verdict:
     """A duellist plays each seat; a co-operative bot plays itself at the smallest and the largest table.
 
-    The deals are fixed, so `arena check` and the site give the same verdict.
+    The default `secret` makes a local check repeatable. The site draws a new one, as for any game.
     """
     loaded = identify(folder, launcher, limits)
     if loaded.identity is None:
@@ -79,7 +81,7 @@ def check(folder: Path, unpack: Callable[[Bundle], Path], launcher: Launcher, li
         lineups = [[folder] * min(game.table_sizes), [folder] * max(game.table_sizes)]
     for number, lineup in enumerate(lineups):
         # One game without an opening, so that the bot also meets the very first position.
-        dealt = deal(game, derive("check", str(number)), len(lineup), with_opening=number > 0)
+        dealt = deal(game, derive(secret, str(number)), len(lineup), with_opening=number > 0)
         record = play(dealt, lineup, launcher, limits)
         if record.fault and lineup[record.fault.seat] == folder:
             return Verdict(loaded.identity, record.fault, _tail(record.seats[record.fault.seat].log))

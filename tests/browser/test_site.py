@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser.steps import assert_accessible, log_in_by_link, sign_up
 from tests.live import answer, await_status, upload
-from tests.world import bot_source
+from tests.sources import bot_source
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"
 

@@ -26,7 +26,7 @@ from bots.shelf import Shelf, clear_abandoned
 from engines.registry import all_games, find_game
 from tournaments import referee, replays
 from tournaments.check import check
-from tournaments.deals import deal
+from tournaments.deals import deal, new_secret
 from tournaments.models import Job, Match, Scale, Worker
 from tournaments.services import health, ladder, queue, storing, tables, uploads
 
@@ -176,7 +176,8 @@ class Runner:
 
     def _check(self, job: Job) -> None:
         version = Version.objects.select_related("bot").get(pk=job.version_id or 0)
-        verdict = check(self._folder(version.pk), self._shelf.add, self._launcher, settings.ARENA_LIMITS)
+        folder = self._folder(version.pk)
+        verdict = check(folder, self._shelf.add, self._launcher, settings.ARENA_LIMITS, new_secret())
         with transaction.atomic():
             if queue.finish([job]):
                 uploads.record_verdict(version, verdict)

@@ -10,7 +10,7 @@ from django.utils import timezone
 from arena.pages import sources
 from bots.bundle import Bundle
 from bots.models import StoredBundle, Version
-from tests.world import bot_source
+from tests.sources import bot_source
 from tournaments.models import Table
 from tournaments.services import contests, uploads
 

@@ -13,7 +13,7 @@ from arena import accounts, package
 from arena.models import Link
 from arena.pages.urls import urlpatterns
 from engines.registry import find_game
-from tests.world import bot_source
+from tests.sources import bot_source
 from tournaments.models import Job
 from tournaments.services import contests, matches, tables, uploads
 from tournaments.services.house import find_version

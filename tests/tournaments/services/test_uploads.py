@@ -36,6 +36,15 @@ def test_a_rejected_upload_leaves_the_active_version_playing_and_says_so(world, 
         uploads.activate(bad)
 
 
+def test_the_check_deals_what_no_one_could_know_beforehand(world):
+    source = bot_source("raise ValueError(state)", "multistacks")
+
+    first, second = (world.upload("ada", "bot", source).detail for _ in range(2))
+
+    assert "ValueError" in first
+    assert first != second
+
+
 def test_the_latest_upload_wins_even_if_it_is_checked_first(world):
     early, late = world.submit("ada", "bot"), world.submit("ada", "bot")
     Job.objects.filter(version=early).update(turn=999)
