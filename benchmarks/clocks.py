@@ -1,6 +1,5 @@
 """Does a busy host make a careful bot lose on time?"""
 
-import os
 import subprocess
 import sys
 from contextlib import ExitStack, closing
@@ -11,8 +10,9 @@ from bots.limits import Clock, Limits
 from bots.sandbox.selftest import proven_launcher
 from bots.shelf import Shelf
 from engines.run import GAME
+from tournaments.cores import usable_cores
 from tournaments.deals import deal
-from tournaments.referee import play
+from tournaments.local import play_all
 
 LIMITS = Limits(Clock(0.2, 0.002))
 
@@ -48,9 +48,10 @@ def timeouts_under_load(games: int) -> Games:
     with ExitStack() as stack:
         launcher = stack.enter_context(closing(proven_launcher(LIMITS)[0]))
         folder = stack.enter_context(closing(Shelf())).add(Bundle({"spender.py": SPENDER}))
-        for _ in range(4 * len(os.sched_getaffinity(0))):
+        for _ in range(4 * usable_cores()):
             stack.callback(stack.enter_context(subprocess.Popen([sys.executable, "-c", BUSY])).kill)
-        records = [play(deal(GAME, str(number)), [folder] * 2, launcher, LIMITS) for number in range(games)]
+        tasks = [(deal(GAME, str(number)), [folder] * 2) for number in range(games)]
+        records = list(play_all(tasks, launcher, LIMITS, usable_cores()))
     actions = sum(len(record.replay.actions) - record.replay.opening for record in records)
     given = 2 * games * LIMITS.clock.base + actions * LIMITS.clock.increment
     used = sum(sum(record.cpu_seconds) for record in records)

@@ -20,6 +20,8 @@ PRINTED = b"L"
 # A seat counts as asleep when it has not used this much CPU in this much time.
 _PROGRESS_CPU_SECONDS = 0.002
 _ASLEEP_AFTER_SECONDS = 0.25
+# One that reports nothing is starting up or waiting for a core, until it has been silent for this long.
+_LONGEST_SILENCE_SECONDS = 10
 
 
 class PortableLauncher:
@@ -45,7 +47,7 @@ class PortableProcess:
         )
         self._answers: queue.Queue[bytes] = queue.Queue(maxsize=256)
         self._cpu_seconds = 0.0
-        self._last_progress = time.monotonic()
+        self._last_progress = self._last_report = time.monotonic()
         self._closed_its_end = False
         self._reader = threading.Thread(target=self._read, args=[self._process.stdout], daemon=True)
         self._reader.start()
@@ -57,7 +59,7 @@ class PortableProcess:
                 if line.startswith(PRINTED):
                     self._log.write(json.loads(line[1:]).encode(errors="replace"))
                 elif line.startswith(CPU):
-                    self._cpu_seconds = float(line[1:])
+                    self._cpu_seconds, self._last_report = float(line[1:]), time.monotonic()
                     if self._cpu_seconds - cpu_at_last_progress > _PROGRESS_CPU_SECONDS:
                         self._last_progress, cpu_at_last_progress = time.monotonic(), self._cpu_seconds
                 else:
@@ -67,7 +69,7 @@ class PortableProcess:
             self._answers.put_nowait(b"")
 
     def send(self, request: bytes) -> bool:
-        self._last_progress = time.monotonic()
+        self._last_progress = self._last_report = time.monotonic()
         try:
             if self._process.stdin:
                 self._process.stdin.write(request)
@@ -86,7 +88,9 @@ class PortableProcess:
         return self._cpu_seconds
 
     def is_asleep(self) -> bool:
-        return time.monotonic() - self._last_progress > _ASLEEP_AFTER_SECONDS
+        silence, idleness = time.monotonic() - self._last_report, self._last_report - self._last_progress
+        is_reporting = silence < _ASLEEP_AFTER_SECONDS
+        return (is_reporting and idleness > _ASLEEP_AFTER_SECONDS) or silence > _LONGEST_SILENCE_SECONDS
 
     def ask_where(self) -> None:
         self.send(wire.request(wire.ASK_WHERE))

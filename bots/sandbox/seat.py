@@ -165,6 +165,8 @@ class Seat:
         self._sleep_left -= seconds
         if self._sleep_left >= 0:
             return
+        if not self._has_started:
+            raise SandboxError("A seat hung before it loaded its bot.")
         if self._reader.unfinished:
             self._break_protocol("It left an answer half written.")
         self._fail(

@@ -37,7 +37,7 @@ class NoKeyboard(BaseException):
 
 def own_name(filename: str | None, folder: str) -> str | None:
     """The path as the author knows it, or None for a file that is not theirs."""
-    if filename and filename.startswith(folder + os.sep):
+    if folder and filename and filename.startswith(folder + os.sep):
         return filename[len(folder) + 1 :].replace(os.sep, "/")
     return None
 

@@ -6,12 +6,13 @@ import signal
 import pytest
 
 from bots.limits import Clock
+from bots.sandbox import portable
 from bots.sandbox.portable import PortableLauncher
 from bots.sandbox.process import SandboxError
 from tests.bots.sandbox.seats import printed
 from tests.sources import bot_source
 
-TIGHT = {"clock": Clock(0.3, 0.002), "sleep_seconds": 0.5, "load_seconds": 1.0}
+TIGHT = {"clock": Clock(0.3, 0.002), "sleep_seconds": 0.5, "load_seconds": 2.0}
 
 EVERYWHERE = [
     ("return 1 / 0", "crash", "mine.py:7: ZeroDivisionError"),
@@ -62,6 +63,17 @@ def test_a_fault_loses_the_game_and_is_explained(play, sandbox, is_confined, cho
     assert detail in record.fault.detail
     assert "sandbox/" not in record.fault.detail
     assert len(record.fault.detail) < 2500
+
+
+def test_a_portable_seat_that_is_slow_to_start_is_not_asleep(play, monkeypatch):
+    usual = portable.interpreter_command
+
+    def slow(*words):
+        return [word.replace("import sys;", "import sys, time; time.sleep(1.5);") for word in usual(*words)]
+
+    monkeypatch.setattr(portable, "interpreter_command", slow)
+
+    assert play(bot_source(), launcher=PortableLauncher(2**29), sleep_seconds=0.5).fault is None
 
 
 def test_memory_filled_in_small_pieces_is_a_memory_fault(play):
