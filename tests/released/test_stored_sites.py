@@ -1,0 +1,97 @@
+"""A site that a release left, killed in the middle of its work, opens whole and carries on."""
+
+import pytest
+
+from tests.live import answer, await_status, upload
+from tests.released import players, records
+from tests.released.comparing import FREE, assert_kept
+from tests.released.driving import Site, await_idle, post, visit
+from tests.released.questions import Visitors, lasting, outcomes
+from tests.released.storage import DATABASES, unpacked
+
+STORED = [release / database for release in records.RELEASES for database in DATABASES]
+# Times, and the words of a check's verdict.
+FREE_IN_NEW_WORK = FREE | {"finished_at", "times_ms", "readings", "message"}
+
+
+@pytest.fixture(scope="module", params=STORED, ids=lambda path: f"{path.parent.name}-{path.name}")
+def stored(request, needs):
+    if request.param.name == "postgres":
+        needs("postgres")
+    return {path.name: records.read(path) for path in request.param.iterdir()}
+
+
+@pytest.fixture(scope="module")
+def said(stored):
+    return stored["said.json.xz"]
+
+
+@pytest.fixture(scope="module")
+def visitors(stored, sandbox, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("stored")
+    with unpacked(stored, folder) as settings, Site(folder, settings) as site:
+        yield Visitors(site, stored["keys.json"])
+
+
+@pytest.fixture(scope="module")
+def opened(visitors, said):
+    """The answers, before anything has changed."""
+    return visitors.ask(said["opening"])
+
+
+@pytest.fixture(scope="module")
+def pages(visitors, said, opened):
+    """Their statuses. From here on a worker runs."""
+    under_way = visitors.visit(said["pages"])
+    visitors.resume_the_paused()
+    with visitors.site.worker():
+        yield under_way | visitors.visit(said["replay pages"])
+
+
+@pytest.fixture(scope="module")
+def finished(visitors, said, pages):
+    await_idle(visitors.teacher)
+    return visitors.ask(said["closing"])
+
+
+def test_the_api_and_the_downloads_say_all_that_they_said(said, opened):
+    assert_kept(lasting(said["opening"]), lasting(opened))
+
+
+def test_every_page_opens_for_those_who_were_logged_in(pages):
+    assert {page: status for page, status in pages.items() if status != 200} == {}
+
+
+def test_the_work_that_waited_ends_as_the_release_ended_it(said, finished):
+    assert_kept(outcomes(said["closing"]), outcomes(finished), FREE_IN_NEW_WORK)
+
+
+def test_old_passwords_and_links_work_and_what_was_shut_stays_shut(visitors, finished):
+    site, keys = visitors.site, visitors.keys
+
+    browsers = [
+        site.fill_in("/login", name="bén", password=keys["password"]),
+        site.fill_in(keys["password_link"], password="another long password"),
+        site.fill_in(keys["invitation"], name="newcomer", password="another long password"),
+    ]
+
+    assert [visit(browser, "/account") for browser in browsers] == [200] * 3
+    assert site.client(token=keys["revoked_token"]).get("/me").status_code == 401
+    assert site.client().get("/bots").status_code == 401
+
+
+def test_new_accounts_and_uploads_join_the_old_ones(visitors, finished):
+    teacher, newcomer = visitors.teacher, visitors.site.client("cleo")
+    (open_one,) = answer(teacher.get("/tournaments?status=open"))["items"]
+    path = f"/tournaments/{open_one['id']}"
+
+    new, next_version = (
+        upload(newcomer, "New", players.RANDOM),
+        upload(visitors.clients["Ada"], "Chatty 牛", players.RANDOM),
+    )
+    post(newcomer, f"{path}/entries", bot=new["bot"])
+    post(teacher, f"{path}/start")
+
+    assert (next_version["status"], next_version["number"]) == ("ready", 4)
+    standings = await_status(teacher, path, "finished")["standings"]
+    assert [(row["games"], row["faults"]) for row in standings] == [(4, 0)] * 3

@@ -1,0 +1,75 @@
+"""All that a release offered to programs is still offered."""
+
+import pytest
+
+from tests.released import commands, library, records
+from tests.released.comparing import FREE, assert_kept, assert_none
+from tests.released.routes import route_differences
+from tests.released.shapes import shape_differences
+from tests.released.tour import take_tour
+
+pytestmark = pytest.mark.parametrize("release", records.RELEASES, ids=lambda path: path.name)
+
+# The words of a fault or a check, the names of the sandbox's protections, and measured times.
+FREE_IN_CALLS = FREE | {"message", "detail", "checks", "times_ms", "readings"}
+
+
+@pytest.fixture(scope="module")
+def tour(sandbox, tmp_path_factory):
+    return take_tour(tmp_path_factory.mktemp("tour"))
+
+
+def test_every_route_takes_what_it_took(release, tour):
+    assert_none(route_differences(records.read(release / "routes.json"), tour["routes"]))
+
+
+def test_every_answer_has_its_members_with_their_types(release, tour):
+    then = records.read(release / "tour.json.xz")["shapes"]
+
+    assert_none(
+        line
+        for label in then
+        for line in shape_differences(then[label], tour["shapes"].get(label, {}), label)
+    )
+
+
+def test_statuses_columns_pages_and_the_effects_of_settings_are_the_same(release, tour):
+    assert_kept(records.read(release / "tour.json.xz")["values"], tour["values"])
+
+
+def test_every_command_takes_its_options_and_arguments(release, tmp_path):
+    then = records.read(release / "commands.json")["commands"]
+
+    now = commands.commands_offered(tmp_path, then)
+
+    assert_kept(then, now, {"fewest_arguments", "most_arguments", "default"})
+    for name, old in then.items():
+        assert now[name]["fewest_arguments"] <= old["fewest_arguments"], name
+        assert now[name]["most_arguments"] >= old["most_arguments"], name
+        for flag, option in now[name]["options"].items():
+            assert flag in old["options"] or not option["required"], f"{name} {flag}"
+            # The help may come to give a default in words.
+            defaults = {option.get("default"), old["options"].get(flag, {}).get("default")} - {None}
+            assert len(defaults) <= 1, f"{name} {flag}"
+
+
+def test_every_setting_is_still_read(release, tmp_path):
+    assert set(records.read(release / "commands.json")["settings"]) <= set(commands.settings_read(tmp_path))
+
+
+def test_a_seed_gives_the_same_games_and_a_call_the_same_exit_status(release, sandbox, tmp_path):
+    then = records.read(release / "calls.json.xz")
+
+    assert_kept(then["calls"], commands.make_calls(tmp_path, then["files"], then["calls"]), FREE_IN_CALLS)
+
+
+def test_python_names_take_the_same_arguments_and_give_the_same_values(release, tmp_path):
+    then = records.read(release / "library.json.xz")
+
+    now = library.evaluate(tmp_path, then)
+
+    assert_kept(then["values"], now["values"], free=())
+    kept = {name: now["parameters"][name][: len(old)] for name, old in then["parameters"].items()}
+    assert_kept(then["parameters"], kept, free=())
+    for name, old in then["parameters"].items():
+        assert all("default" in added for added in now["parameters"][name][len(old) :]), name
