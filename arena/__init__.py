@@ -1,1 +1,1 @@
-"""The doors: settings, the Celery app, pages, the HTTP API, the command line and accounts."""
+"""The Django project: settings, accounts, pages, the HTTP API and the commands."""

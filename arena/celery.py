@@ -7,7 +7,7 @@ from django.conf import settings
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "arena.settings")
 
-app = Celery("arena", include=["tournaments.tasks"])
+app = Celery("arena", include=["tournaments.site.jobs.tasks"])
 app.conf.update(
     # One game at a time in each worker process: scale by starting more of them.
     worker_pool="solo",
@@ -31,7 +31,7 @@ else:
     _folder = settings.ARENA_DATA / "queue"
     _folder.mkdir(exist_ok=True)
     app.conf.broker_url = "filesystem://localhost"
-    app.conf.broker_transport = "arena.broker:Transport"
+    app.conf.broker_transport = "arena.operations.broker:Transport"
     app.conf.broker_transport_options = {
         "data_folder_in": str(_folder),
         "data_folder_out": str(_folder),

@@ -5,7 +5,7 @@ from typing import Any
 import django_stubs_ext
 import environ
 
-from arena import environment
+from arena.operations import environment
 
 django_stubs_ext.monkeypatch()
 _env = environ.Env()
@@ -68,21 +68,22 @@ DATABASES = {
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [
-    "arena",
-    "tournaments",
-    "bots",
+    "arena.web",
+    "arena.accounts",
+    "tournaments.site",
+    "bots.site",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
-    "django_htmx",
+    "django_htmx",  # For its copy of htmx.
     "ninja",  # Or the API's docs would load from a CDN.
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "arena.middleware.content_security_policy",
+    "arena.web.middleware.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -90,8 +91,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "django_htmx.middleware.HtmxMiddleware",
-    "arena.middleware.PrivateSite",
+    "arena.web.middleware.PrivateSite",
 ]
 ROOT_URLCONF = "arena.urls"
 TEMPLATES = [
@@ -103,7 +103,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "arena.pages.context.site",
+                "arena.web.context.site",
             ]
         },
     }

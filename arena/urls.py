@@ -3,7 +3,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import include, path, re_path
 
 from arena.api import api, unknown_route
-from tournaments.models import Scale
+from tournaments.site.models import Scale
 
 
 def healthz(request: HttpRequest) -> HttpResponse:
@@ -18,5 +18,5 @@ urlpatterns = [
     path("healthz", healthz, name="healthz"),
     path("api/v1/", api.urls),
     re_path("^api/", unknown_route, name="unknown-api-route"),
-    path("", include("arena.pages.urls")),
+    path("", include("arena.web.urls")),
 ]

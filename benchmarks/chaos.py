@@ -53,10 +53,11 @@ def start_tournament(site, games, nap_seconds):
         """
         versions.append(upload(author, f"bot{number}", bot_source(choose, top="import time"))["id"])
     created = site.python(f"""
-        from tournaments.services import contests, house
-        entrants = [house.find_version(pk, "run") for pk in {[*versions]}]
-        terms = contests.Terms(name="Chaos", game="run", entrants=entrants, rounds={games // GAMES_PER_ROUND})
-        print(contests.create(None, terms, secret="the same seed").pk)
+        from tournaments.site.organising import setup
+        from bots.site import versions
+        entrants = [versions.find_version(pk, "run") for pk in {[*versions]}]
+        terms = setup.Terms(name="Chaos", game="run", entrants=entrants, rounds={games // GAMES_PER_ROUND})
+        print(setup.create(None, terms, secret="the same seed").pk)
         """)
     return int(created)
 

@@ -6,13 +6,13 @@ from contextlib import ExitStack, closing
 from typing import NamedTuple
 
 from bots.bundle import Bundle
+from bots.cache import BundleCache
 from bots.limits import Clock, Limits
 from bots.sandbox.selftest import proven_launcher
-from bots.shelf import Shelf
 from engines.run import GAME
-from tournaments.cores import usable_cores
-from tournaments.deals import deal
-from tournaments.local import play_all
+from tournaments.play.cores import usable_cores
+from tournaments.play.deals import deal
+from tournaments.play.local import play_all
 
 LIMITS = Limits(Clock(0.2, 0.002))
 
@@ -47,7 +47,7 @@ class Games(NamedTuple):
 def timeouts_under_load(games: int) -> Games:
     with ExitStack() as stack:
         launcher = stack.enter_context(closing(proven_launcher(LIMITS)[0]))
-        folder = stack.enter_context(closing(Shelf())).add(Bundle({"spender.py": SPENDER}))
+        folder = stack.enter_context(closing(BundleCache())).add(Bundle({"spender.py": SPENDER}))
         for _ in range(4 * usable_cores()):
             stack.callback(stack.enter_context(subprocess.Popen([sys.executable, "-c", BUSY])).kill)
         tasks = [(deal(GAME, str(number)), [folder] * 2) for number in range(games)]

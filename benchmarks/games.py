@@ -8,15 +8,15 @@ import time
 from contextlib import closing, contextmanager
 from random import Random
 
+from bots.cache import BundleCache
 from bots.intake import read_upload
 from bots.limits import Limits
 from bots.sandbox.seat import Seat
 from bots.sandbox.selftest import proven_launcher
-from bots.shelf import Shelf
 from engines.run import GAME
 from tests.sources import bot_source
-from tournaments.deals import deal
-from tournaments.referee import play
+from tournaments.play.deals import deal
+from tournaments.play.referee import play
 
 ROUNDS = 7
 
@@ -58,11 +58,11 @@ def connect_four():
 
 def main():
     limits, rng, sizes = Limits(), Random(0), []
-    with on_one_core(), closing(Shelf()) as shelf:
+    with on_one_core(), closing(BundleCache()) as bundles:
         launcher, result = proven_launcher(limits)
         if not result.passed:
             sys.exit(result.problem)
-        folder = shelf.add(read_upload("random.py", bot_source().encode()))
+        folder = bundles.add(read_upload("random.py", bot_source().encode()))
 
         def game():
             replay = play(deal(GAME, str(rng.random())), [folder, folder], launcher, limits).replay

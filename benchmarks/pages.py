@@ -19,10 +19,11 @@ def fill(matches):
 
     from django.db import connection, transaction
 
-    from bots.models import Bot, Version
+    from bots.site.models import Bot, Version
     from tests.world import World
-    from tournaments.models import Match, Scale, Tournament
-    from tournaments.services import leaderboard, progress
+    from tournaments.site.ladder import leaderboard
+    from tournaments.site.models import Match, Scale, Tournament
+    from tournaments.site.organising import progress
 
     with closing(World()) as world:
         model = world.upload("author", "bot")
@@ -146,12 +147,12 @@ def measure(matches):
     from django.test import Client
     from django.test.utils import CaptureQueriesContext
 
-    from arena import accounts
+    from arena.accounts import tokens
 
     call_command("migrate", verbosity=0)
     organiser, ids, refit_seconds = fill(matches)
     client = Client(
-        SERVER_NAME="localhost", headers={"Authorization": f"Bearer {accounts.make_token(organiser, 'x')[1]}"}
+        SERVER_NAME="localhost", headers={"Authorization": f"Bearer {tokens.make_token(organiser, 'x')[1]}"}
     )
     client.force_login(organiser)
     figures = {}

@@ -14,9 +14,9 @@ from statistics import fmean, median
 import numpy as np
 
 from benchmarks import simulated_games as games
-from tournaments import matchmaking, sequential
-from tournaments.ratings import ELO_PER_LOGIT, Rating, fit
-from tournaments.results import Result
+from tournaments.formats import sprt
+from tournaments.play.results import Result
+from tournaments.ratings import ELO_PER_LOGIT, Rating, fit, matchmaking
 
 Schedule = Callable[[Random, Mapping[int, float]], Iterable[Result]]
 DRAWS, BIASED = 0.2, 0.4
@@ -102,15 +102,13 @@ def distance_from_choix(bots: int, games_each: int) -> float:
     return float(np.abs(1500 + ELO_PER_LOGIT * (theirs - theirs.mean()) - ours).max())
 
 
-def comparisons(
-    sample: Callable[[Random], list[Result]], coop: bool, trials: int
-) -> list[sequential.Verdict]:
+def comparisons(sample: Callable[[Random], list[Result]], coop: bool, trials: int) -> list[sprt.Verdict]:
     """Verdicts on player 1."""
     rng = Random(6)
     verdicts = []
     for _ in range(trials):
         samples = [sample(rng) for _ in range(200)]
-        while not (verdict := sequential.compare(samples, 1, coop)).finished:
+        while not (verdict := sprt.compare(samples, 1, coop)).finished:
             samples += [sample(rng) for _ in range(200)]
         verdicts.append(verdict)
     return verdicts
@@ -257,10 +255,10 @@ def _report_comparisons() -> None:
     cases = [
         (f"duel, {name}, {lead:+} Elo", duel_sample(lead, **style), False)
         for name, style in (("independent", {}), ("paired", PAIRED))
-        for lead in (0, sequential.DUEL_GAIN)
+        for lead in (0, sprt.DUEL_GAIN)
     ]
     cases += [(f"duel, paired, {lead:+} Elo", duel_sample(lead, **PAIRED), False) for lead in (150, -150)]
-    cases += [(f"co-op, {gain:+.0%}", coop_sample(gain), True) for gain in (0, sequential.COOP_GAIN, 0.2)]
+    cases += [(f"co-op, {gain:+.0%}", coop_sample(gain), True) for gain in (0, sprt.COOP_GAIN, 0.2)]
     for name, sample, coop in cases:
         verdicts = comparisons(sample, coop, trials=2000)
         answers = Counter(verdict.answer for verdict in verdicts)

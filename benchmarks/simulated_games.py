@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from random import Random
 
-from tournaments.results import Lineup, Result
+from tournaments.play.results import Lineup, Result
 
 PARTNER = 0
 DECKS = {2: 1400.0, 3: 1550.0, 4: 1700.0}

@@ -64,7 +64,8 @@ def worker_mib(site):
 
 def scheduling_seconds(site):
     entrants = site.python("""
-        from bots.models import Bot, Version
+        from bots.site.models import Bot
+        from bots.site.models import Version
         model = Version.objects.filter(bot__owner__isnull=False).first()
         for number in range(200):
             bot = Bot.objects.create(owner=model.bot.owner, name=f"copy {number}", game="run")

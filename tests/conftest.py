@@ -5,9 +5,9 @@ from contextlib import closing
 import pytest
 from hypothesis import settings
 
+from bots.cache import BundleCache
 from bots.limits import Limits
 from bots.sandbox.selftest import proven_launcher
-from bots.shelf import Shelf
 from tests.servers import Missing, program
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -34,9 +34,9 @@ def sandbox():
 
 
 @pytest.fixture(scope="session")
-def shelf():
-    with closing(Shelf()) as shelf:
-        yield shelf
+def bundles():
+    with closing(BundleCache()) as bundles:
+        yield bundles
 
 
 @pytest.fixture(scope="session")

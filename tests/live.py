@@ -95,9 +95,10 @@ class LiveSite:
     def authors(self, count):
         """A client for each of that many new accounts."""
         tokens = self.python(f"""
-            from arena import accounts
+            from arena.accounts import tokens
+            from arena.accounts import people
             for number in range({count}):
-                print(accounts.make_token(accounts.create_user(f"author{{number}}"), "test")[1])
+                print(tokens.make_token(people.create_user(f"author{{number}}"), "test")[1])
             """)
         return [self.client(token=token) for token in tokens.split()]
 

@@ -2,19 +2,23 @@
 
 from django.contrib.auth.models import User
 
+from bots.site.versions import find_version
 from engines.registry import all_games
 from tests.sources import bot_source
-from tournaments.models import Tournament
-from tournaments.services import contests, leaderboard, runner, uploads
-from tournaments.services.house import find_version, install_house
-from tournaments.services.scheduler import Scheduler
+from tournaments.site.install import install_house
+from tournaments.site.jobs import worker
+from tournaments.site.jobs.scheduler import Scheduler
+from tournaments.site.ladder import leaderboard
+from tournaments.site.models import Tournament
+from tournaments.site.organising import setup
+from tournaments.site.playing import checks
 
 
 class World:
     def __init__(self):
         install_house()
-        runner._version_facts.cache_clear()  # Ids are used again after a test's rollback.
-        self.worker = runner.Runner()
+        worker._version_facts.cache_clear()  # Ids are used again after a test's rollback.
+        self.worker = worker.Runner()
         self.worker.beat()
 
     def close(self):
@@ -24,7 +28,7 @@ class World:
         return User.objects.get_or_create(username=name, defaults={"is_staff": organiser})[0]
 
     def submit(self, author, name, source=None):
-        return uploads.submit(self.user(author), name, "bot.py", (source or bot_source()).encode())
+        return checks.submit(self.user(author), name, "bot.py", (source or bot_source()).encode())
 
     def upload(self, author, name, source=None):
         """Checked, along with whatever else waits."""
@@ -37,8 +41,8 @@ class World:
         versions = [
             find_version(entrant, game) if isinstance(entrant, str) else entrant for entrant in entrants
         ]
-        terms = contests.Terms(**{"name": "Cup", "game": game, "entrants": versions} | terms)
-        return contests.create(self.user("teacher", organiser=True), terms)
+        terms = setup.Terms(**{"name": "Cup", "game": game, "entrants": versions} | terms)
+        return setup.create(self.user("teacher", organiser=True), terms)
 
     def tick(self):
         Scheduler(wake=int).tick()

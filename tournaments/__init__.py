@@ -1,1 +1,1 @@
-"""Refereeing, scheduling and rating games, and the queue that gets them played."""
+"""Playing, organising and rating matches. Only `site` imports Django."""

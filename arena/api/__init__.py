@@ -10,11 +10,11 @@ from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI, Swagger
 from ninja.errors import AuthenticationError
 
+from arena.accounts.throttle import TooOften
 from arena.api import bots, matches, site, tables, tournaments
 from arena.api.common import token_required
-from arena.throttle import TooOften
-from bots.refusal import Refusal
-from tournaments.services.uploads import StoreUnavailable
+from bots.errors import UserError
+from bots.site.uploads import StoreUnavailable
 
 api = NinjaAPI(
     title=f"{settings.ARENA_TITLE} API",
@@ -33,8 +33,8 @@ def _answer(request: HttpRequest, status: int, detail: object) -> HttpResponse:
     return api.create_response(request, {"detail": str(detail)}, status=status)
 
 
-@api.exception_handler(Refusal)
-def _refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+@api.exception_handler(UserError)
+def _refused(request: HttpRequest, refusal: UserError) -> HttpResponse:
     if isinstance(refusal, TooOften):
         response = _answer(request, 429, refusal)
         response["Retry-After"] = refusal.seconds

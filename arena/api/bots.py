@@ -3,11 +3,12 @@ from dataclasses import asdict, replace
 from django.http import FileResponse
 from ninja import File, Form, Query, Router, UploadedFile
 
-from arena import access, actions, documents, downloads
-from arena.api import shapes
+from arena.accounts import access, actions
+from arena.api import documents, downloads, shapes
 from arena.api.common import Body, Json, Page, Paging, PublicRequest, Request, anyone, page
-from bots.models import Bot
-from tournaments.services import history, ladder, uploads
+from bots.site.models import Bot
+from tournaments.site.history import records
+from tournaments.site.ladder import places
 
 router = Router(tags=["bots"])
 
@@ -39,14 +40,14 @@ def list_bots(request: PublicRequest, paging: Query[Paging], game: str = "", aut
 def get_bot(request: PublicRequest, id: int) -> Json:
     """Its owner also gets `ladder_note`: why it is not playing on the ladder."""
     bot = access.visible_bot(request.auth, id)
-    note = ladder.standing_of(bot) if access.sees_secrets(request.auth, bot) else ""
+    note = places.standing_of(bot) if access.sees_secrets(request.auth, bot) else ""
     return documents.bot_json(bot) | {"ladder_note": note}
 
 
 @router.patch("/bots/{int:id}", response=shapes.Bot)
 def change_bot(request: Request, id: int, change: BotChange) -> Json:
     bot = access.own_bot(request.auth, id)
-    uploads.change_bot(
+    places.change_bot(
         bot,
         summary=change.summary,
         is_published=change.published,
@@ -73,13 +74,13 @@ def get_record(request: PublicRequest, id: int) -> Json:
     """Its results in all and by opponent, its faults, and its rating over time."""
     version = access.visible_version(request.auth, id)
 
-    def as_json(form: history.Form) -> Json:
+    def as_json(form: records.Form) -> Json:
         return asdict(replace(form, opponent=None)) | {"opponent": form.opponent and form.opponent.pk}
 
     return {
-        "overall": as_json(history.overall_form(version)),
-        "opponents": list(map(as_json, history.forms_by_opponent(version, 100))),
-        "faults": history.faults_by_kind(version),
+        "overall": as_json(records.overall_form(version)),
+        "opponents": list(map(as_json, records.forms_by_opponent(version, 100))),
+        "faults": records.faults_by_kind(version),
         "ratings": list(
             version.rating_points.order_by("pk").values("created_at", "games", "rating", "low", "high")
         ),
@@ -94,5 +95,5 @@ def download_source(request: PublicRequest, id: int) -> FileResponse:
 @router.post("/versions/{int:id}/activate", response=shapes.Version)
 def activate_version(request: Request, id: int) -> Json:
     version = access.own_version(request.auth, id)
-    uploads.activate(version)
+    places.activate(version)
     return documents.version_json(request.auth, version)

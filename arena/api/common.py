@@ -9,9 +9,9 @@ from ninja import Field, Schema
 from ninja.security import HttpBearer
 from pydantic import BaseModel, ConfigDict, StrictInt
 
-from arena import accounts
-from arena.access import Viewer
-from arena.models import Policy
+from arena.accounts import tokens
+from arena.accounts.access import Viewer
+from arena.accounts.models import Policy
 
 _LARGEST_PAGE = 500
 
@@ -38,7 +38,7 @@ class PublicRequest(HttpRequest):
 
 class Token(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
-        return accounts.user_of_token(token.strip())
+        return tokens.user_of_token(token.strip())
 
 
 def _visitor(request: HttpRequest) -> AnonymousUser | None:

@@ -1,14 +1,13 @@
 from django.http import StreamingHttpResponse
 from ninja import Field, Query, Router, Schema
 
-from arena import access, actions, documents, downloads
-from arena.api import shapes
+from arena.accounts import access, actions
+from arena.api import documents, downloads, shapes
 from arena.api.common import Body, Id, Json, Page, Paging, PublicRequest, Reference, Request, anyone, page
-from bots.refusal import Refusal
-from tournaments.services.history import Search
-from tournaments.services.house import find_version
-from tournaments.services.leaderboard import leaderboard
-from tournaments.services.matches import game_played_by
+from bots.errors import UserError
+from bots.site.versions import find_version, game_played_by
+from tournaments.site.history.search import Search
+from tournaments.site.ladder.leaderboard import leaderboard
 
 router = Router(tags=["matches and ratings"])
 
@@ -51,7 +50,7 @@ def get_match(request: PublicRequest, id: int) -> Json:
 def create_test_game(request: Request, wanted: NewTest) -> Json:
     """One private, unrated game, played ahead of tournament games."""
     if not wanted.version and not wanted.game:
-        raise Refusal("Give a version, or a game and a source.")
+        raise UserError("Give a version, or a game and a source.")
     version = access.own_version(request.auth, wanted.version) if wanted.version else None
     game = game_played_by(version) if version else access.game_or_404(wanted.game).name
     other = find_version(wanted.other, game) if wanted.other else None

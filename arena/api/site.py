@@ -6,13 +6,13 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from ninja import Query, Router
 
-from arena import access, accounts
+from arena.accounts import access, links, people, tokens
+from arena.accounts.models import Link, Policy
 from arena.api.common import Body, Json, Page, Paging, PublicRequest, Request, anyone, page
-from arena.models import Link, Policy
 from bots.starter import starter_source
 from engines.registry import all_games
-from tournaments.models import Job
-from tournaments.services import health, queue
+from tournaments.site.jobs import health, queue
+from tournaments.site.models import Job
 
 router = Router(tags=["accounts and the site"])
 
@@ -40,7 +40,7 @@ def _user_json(user: User) -> Json:
 
 
 def _link_json(request: Request, kind: Link.Kind, user: User | None = None) -> Json:
-    return {"link": request.build_absolute_uri(accounts.make_link(kind, user))}
+    return {"link": request.build_absolute_uri(links.make_link(kind, user))}
 
 
 @router.get("/site", auth=anyone)
@@ -61,7 +61,7 @@ def get_site(request: PublicRequest) -> Json:
 @router.put("/site/policy", response=SitePolicy)
 def set_policy(request: Request, wanted: SitePolicy) -> SitePolicy:
     access.require_organiser(request.auth)
-    accounts.set_policy(wanted.sign_up, wanted.private)
+    people.set_policy(wanted.sign_up, wanted.private)
     return wanted
 
 
@@ -96,7 +96,7 @@ def list_tokens(request: Request, paging: Query[Paging]) -> Json:
 
 @router.post("/tokens")
 def create_token(request: Request, wanted: NewToken) -> Json:
-    token, secret = accounts.make_token(request.auth, wanted.label)
+    token, secret = tokens.make_token(request.auth, wanted.label)
     return {"id": token.pk, "label": token.label, "token": secret}
 
 
@@ -116,7 +116,7 @@ def list_users(request: Request, paging: Query[Paging]) -> Json:
 def create_user(request: Request, wanted: NewUser) -> Json:
     """Answers with the one-time link that sets the account's password."""
     access.require_organiser(request.auth)
-    user = accounts.create_user(wanted.name, is_organiser=wanted.organiser)
+    user = people.create_user(wanted.name, is_organiser=wanted.organiser)
     return _user_json(user) | _link_json(request, Link.Kind.PASSWORD, user)
 
 
@@ -124,7 +124,7 @@ def create_user(request: Request, wanted: NewUser) -> Json:
 def change_user(request: Request, id: int, change: UserChange) -> Json:
     access.require_organiser(request.auth)
     user = get_object_or_404(User, pk=id)
-    accounts.set_organiser(user, change.organiser)
+    people.set_organiser(user, change.organiser)
     return _user_json(user)
 
 
@@ -137,8 +137,8 @@ def create_password_link(request: Request, id: int) -> Json:
 @router.get("/invitations", response=Page[Json])
 def list_invitations(request: Request, paging: Query[Paging]) -> Json:
     access.require_organiser(request.auth)
-    links = accounts.invitations().values("id", "created_at", "expires_at")
-    return page(map(dict, links[paging.window]), links.count())
+    found = links.invitations().values("id", "created_at", "expires_at")
+    return page(map(dict, found[paging.window]), found.count())
 
 
 @router.post("/invitations")
@@ -150,5 +150,5 @@ def create_invitation(request: Request) -> Json:
 @router.delete("/invitations/{int:id}", response={204: None})
 def withdraw_invitation(request: Request, id: int) -> HttpResponse:
     access.require_organiser(request.auth)
-    get_object_or_404(accounts.invitations(), pk=id).delete()
+    get_object_or_404(links.invitations(), pk=id).delete()
     return HttpResponse(status=204)

@@ -1,10 +1,10 @@
 from ninja import Field, Router
 
-from arena import access, actions, documents
-from arena.api import shapes
+from arena.accounts import access, actions
+from arena.api import documents, shapes
 from arena.api.common import Body, Id, Json, Reference, Request
-from tournaments.services import tables
-from tournaments.services.house import find_version
+from bots.site.versions import find_version
+from tournaments.site.playing import tables
 
 router = Router(tags=["play it yourself"])
 

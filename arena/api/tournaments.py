@@ -6,15 +6,14 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router
 from pydantic import field_validator
 
-from arena import access, actions, documents, downloads
-from arena.api import shapes
+from arena.accounts import access, actions
+from arena.api import documents, downloads, shapes
 from arena.api.common import Body, Id, Json, Page, Paging, PublicRequest, Reference, Request, anyone, page
-from bots.refusal import Refusal
+from bots.errors import UserError
+from bots.site.versions import find_version, game_played_by
 from engines.registry import UnknownGame, find_game
-from tournaments.models import Tournament
-from tournaments.services import contests, exports
-from tournaments.services.house import find_version
-from tournaments.services.matches import game_played_by
+from tournaments.site.models import Tournament
+from tournaments.site.organising import entries, marking, setup, steering
 
 router = Router(tags=["tournaments"])
 
@@ -23,7 +22,7 @@ class NewTournament(Body):
     name: str
     game: str
     entrants: list[Reference] = Field(
-        [], max_length=contests.MOST_ENTRANTS, description="Version ids, or `house:NAME`."
+        [], max_length=setup.MOST_ENTRANTS, description="Version ids, or `house:NAME`."
     )
     rounds: int = 1
     players: int | list[int] | None = Field(None, description="One table size or several. All by default.")
@@ -46,16 +45,16 @@ class NewTournament(Body):
             raise ValueError("Give the time of day too, as in 2030-05-17T23:59.")
         return value
 
-    def terms(self) -> contests.Terms:
+    def terms(self) -> setup.Terms:
         try:
             game = find_game(self.game).name
         except UnknownGame as error:
-            raise Refusal(str(error)) from None
-        zone = contests.find_zone(self.time_zone)
+            raise UserError(str(error)) from None
+        zone = setup.find_zone(self.time_zone)
         deadline, starts_at = (
             at and at.replace(tzinfo=at.tzinfo or zone) for at in (self.deadline, self.starts_at)
         )
-        return contests.Terms(
+        return setup.Terms(
             name=self.name,
             game=game,
             entrants=[find_version(reference, game) for reference in self.entrants],
@@ -95,14 +94,14 @@ class Disqualification(Body):
 def create_tournament(request: Request, wanted: NewTournament) -> Json:
     """Organisers only. With no deadline and no start time, it starts at once."""
     access.require_organiser(request.auth)
-    return documents.tournament_json(contests.create(request.auth, wanted.terms()))
+    return documents.tournament_json(setup.create(request.auth, wanted.terms()))
 
 
 @router.post("/tournaments/estimate")
 def estimate_tournament(request: Request, wanted: NewTournament) -> Json:
     """How many games it would make, and about how many seconds they would take."""
     access.require_organiser(request.auth)
-    games, seconds = contests.estimate(wanted.terms())
+    games, seconds = setup.estimate(wanted.terms())
     return {"games": games, "seconds": seconds}
 
 
@@ -137,28 +136,28 @@ def list_tournaments(
 def get_tournament(request: PublicRequest, id: int) -> Json:
     """Organisers also get `same_as`: the entries that equal another or a house bot."""
     tournament = access.visible_tournament(request.auth, id)
-    flags = {"same_as": exports.lookalikes(tournament)} if request.auth.is_staff else {}
+    flags = {"same_as": marking.lookalikes(tournament)} if request.auth.is_staff else {}
     return documents.tournament_json(tournament) | flags
 
 
 @router.post("/tournaments/{int:id}/entries", response=shapes.Tournament)
 def enter_tournament(request: Request, id: int, entry: Entry) -> Json:
     tournament = access.visible_tournament(request.auth, id)
-    contests.enter(tournament, access.own_bot(request.auth, entry.bot))
+    entries.enter(tournament, access.own_bot(request.auth, entry.bot))
     return documents.tournament_json(tournament)
 
 
 @router.delete("/tournaments/{int:id}/entries/{int:bot}", response=shapes.Tournament)
 def withdraw_entry(request: Request, id: int, bot: int) -> Json:
     tournament = access.visible_tournament(request.auth, id)
-    contests.withdraw(tournament, access.own_bot(request.auth, bot))
+    entries.withdraw(tournament, access.own_bot(request.auth, bot))
     return documents.tournament_json(tournament)
 
 
 @router.post("/tournaments/{int:id}/entrants/{int:entrant}/disqualify", response=shapes.Tournament)
 def disqualify_entrant(request: Request, id: int, entrant: int, why: Disqualification) -> Json:
     tournament = access.managed_tournament(request.auth, id)
-    contests.disqualify(get_object_or_404(tournament.entrants, pk=entrant), why.reason)
+    entries.disqualify(get_object_or_404(tournament.entrants, pk=entrant), why.reason)
     return documents.tournament_json(tournament)
 
 
@@ -188,14 +187,12 @@ def export_sources(request: Request, id: int) -> FileResponse:
 def clone_tournament(request: Request, id: int) -> Json:
     """The same again, at once, with new deals and each bot's active version."""
     access.require_organiser(request.auth)
-    return documents.tournament_json(
-        contests.clone(request.auth, access.visible_tournament(request.auth, id))
-    )
+    return documents.tournament_json(setup.clone(request.auth, access.visible_tournament(request.auth, id)))
 
 
 @router.post("/tournaments/{int:id}/{verb}", response=shapes.Tournament)
 def steer_tournament(request: Request, id: int, verb: Literal["start", "pause", "resume", "cancel"]) -> Json:
     tournament = access.managed_tournament(request.auth, id)
-    contests.VERBS[verb](tournament)
+    steering.VERBS[verb](tournament)
     tournament.refresh_from_db()
     return documents.tournament_json(tournament)

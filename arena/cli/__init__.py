@@ -8,7 +8,7 @@ import click
 
 from arena.cli import author, local, site
 from arena.cli.terminal import plain
-from bots.refusal import Refusal
+from bots.errors import UserError
 from bots.sandbox.process import SandboxError
 
 
@@ -16,7 +16,7 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except (Refusal, SandboxError) as refusal:
+        except (UserError, SandboxError) as refusal:
             raise click.ClickException(plain(str(refusal))) from None
 
 

@@ -11,19 +11,19 @@ from typing import Any
 
 import click
 
-from arena import environment
 from arena.cli import remote
 from arena.cli.debug import debug
 from arena.cli.session import Options, Session, parsed_by, seat_options
 from arena.cli.terminal import json_option, plain, warn
+from arena.operations import environment
+from bots.errors import UserError
 from bots.intake import read_path
 from bots.limits import UploadLimits
-from bots.refusal import Refusal
 from bots.sandbox.selftest import proven_launcher
 from bots.starter import starter_source
 from engines.protocol import Game
 from engines.registry import find_game
-from tournaments import check as checks
+from tournaments.play import check as checks
 
 _POLL_SECONDS = 0.5
 _POLLS_WITHOUT_ANSWER = 60
@@ -39,11 +39,11 @@ def new(game: Game[Any], file: Path | None) -> None:
         with file.open("x", encoding="utf-8") as out:
             out.write(starter_source(game.name))
     except FileExistsError:
-        raise Refusal(
+        raise UserError(
             f"{file} is already there, and was left as it is. Name another: arena new {game.name} FILE"
         ) from None
     except OSError as error:
-        raise Refusal(f"{file} cannot be written: {error.strerror}. Choose another place.") from None
+        raise UserError(f"{file} cannot be written: {error.strerror}. Choose another place.") from None
     click.echo(plain(f"Wrote {file}. Try it: arena play {shlex.quote(str(file))} house:{game.anchor}"))
 
 
@@ -55,14 +55,14 @@ def check(bot: str, **options: Any) -> None:
     wanted = Options(**options)
     try:
         with Session([bot], wanted) as session:
-            verdict = checks.check(session.folders[0], session.shelf.add, session.launcher, session.limits)
+            verdict = checks.check(session.folders[0], session.bundles.add, session.launcher, session.limits)
         found = {
             "message": verdict.message,
             "fault": verdict.fault and asdict(verdict.fault),
             "log": verdict.log,
         }
         result = {"status": "rejected" if verdict.fault else "ready", "game": session.game.name} | found
-    except Refusal as refusal:
+    except UserError as refusal:
         result = {"status": "rejected", "game": None, "message": str(refusal), "fault": None, "log": ""}
     _conclude(bot, result, wanted.as_json)
 
@@ -109,7 +109,7 @@ def submit(bot: Path, name: str | None, url: str, token: str | None, as_json: bo
             version, misses = remote.call(site, token, "GET", f"/versions/{version['id']}"), 0
         except remote.Unreachable as error:
             if (misses := misses + 1) > _POLLS_WITHOUT_ANSWER:
-                raise Refusal(
+                raise UserError(
                     f"{error}\nThe upload is stored: look for its verdict on the site later."
                 ) from None
     _conclude(version["label"], version, as_json)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from bots.refusal import Refusal
+from bots.errors import UserError
 
 # Tells a process that `arena up` started it and holds its standard input open.
 SUPERVISED = "_ARENA_SUPERVISED"
@@ -59,7 +59,7 @@ def sole_use() -> Iterator[None]:
         try:
             stack.enter_context(_locked("up", wait=False))
         except BlockingIOError:
-            raise Refusal(
+            raise UserError(
                 f"This data folder is already being served, at {address()}. Stop that first."
             ) from None
         yield
@@ -72,7 +72,7 @@ def database_in_reach() -> Iterator[None]:
     try:
         yield
     except OperationalError as error:
-        raise Refusal(
+        raise UserError(
             f"The database cannot be used: {error}\nCheck ARENA_DATABASE_URL and the data folder."
         ) from None
 
@@ -87,12 +87,13 @@ def migrate() -> None:
 def prepare() -> None:
     from django.conf import settings
 
-    from tournaments.services import contests, house
+    from tournaments.site import install
+    from tournaments.site.organising import setup
 
     migrate()
-    house.install_house()
+    install.install_house()
     if settings.ARENA_WELCOME:
-        contests.welcome()
+        setup.welcome()
 
 
 def address() -> str:
@@ -104,10 +105,10 @@ def address() -> str:
 
 
 def founder_notice(site_address: str) -> str:
-    from arena import accounts
-    from arena.models import Link
+    from arena.accounts import links
+    from arena.accounts.models import Link
 
-    if accounts.has_organiser():
+    if links.has_organiser():
         return ""
-    link = site_address + accounts.make_link(Link.Kind.FOUNDER)
+    link = site_address + links.make_link(Link.Kind.FOUNDER)
     return f"Become the first organiser (this link works once): {link}"

@@ -20,15 +20,15 @@ import click
 from arena.cli import remote
 from arena.cli.session import bundle_of, is_house
 from arena.cli.terminal import plain, warn
+from bots.cache import BundleCache
+from bots.errors import UserError
 from bots.limits import Clock
-from bots.refusal import Refusal
 from bots.sandbox.inside import explain
 from bots.sandbox.inside.clock import recorded_readings
 from bots.sandbox.process import interpreter_environment
-from bots.shelf import Shelf
 from engines import IllegalAction
 from engines.registry import find_game
-from tournaments.replays import Replay
+from tournaments.play.replays import Replay
 
 
 @click.command()
@@ -59,14 +59,14 @@ def debug(match: str, bot: str, at: int | None, number: int | None, step: bool, 
         document = _read(Path(match), number)
     try:
         rerun = _Rerun(document, at, bot)
-    except Refusal:
+    except UserError:
         raise
     except (ValueError, KeyError, TypeError, IndexError) as error:
-        raise Refusal(f"{match} is damaged ({error}). Download the game again.") from None
+        raise UserError(f"{match} is damaged ({error}). Download the game again.") from None
     home = Path.cwd()
-    with closing(Shelf()) as shelf:
+    with closing(BundleCache()) as bundles:
         try:
-            rerun.run(str(shelf.add(bundle_of(bot, rerun.game.name))), step)
+            rerun.run(str(bundles.add(bundle_of(bot, rerun.game.name))), step)
         finally:
             os.chdir(home)
 
@@ -77,7 +77,7 @@ def _fetch(site: str, match_id: str, token: str | None) -> dict[str, Any]:
         token = token or os.environ.get("ARENA_TOKEN")
     document = remote.call(site, token, "GET", f"/matches/{match_id}")
     if document.get("status") != "finished":
-        raise Refusal("That game has not been played yet. Try again when it has.")
+        raise UserError("That game has not been played yet. Try again when it has.")
     return document
 
 
@@ -93,15 +93,15 @@ def _read(path: Path, number: int | None) -> dict[str, Any]:
         if number is None:
             return next((game for game in games if game.get("fault")), games[0])
     except OSError as error:
-        raise Refusal(
+        raise UserError(
             f"{path} cannot be read: {error.strerror}. Give a game's file, or its address on a site."
         ) from None
     except (ValueError, AttributeError, TypeError, IndexError):
-        raise Refusal(
+        raise UserError(
             f"{path} holds no game. Download one from its page as JSON, or use arena play --save."
         ) from None
     if number > len(games):
-        raise Refusal(f"{path} holds {len(games)} games. Choose a --number up to that.")
+        raise UserError(f"{path} holds {len(games)} games. Choose a --number up to that.")
     return games[number - 1]
 
 
@@ -132,7 +132,7 @@ class _Rerun:
             own = [index for index in decisions if self._states[index].player in seats]
             at = (own or decisions)[-1] if at is None else at
             if at not in decisions:
-                raise Refusal(
+                raise UserError(
                     f"No bot decided after {at} actions. Choose from {decisions[0]} to {decisions[-1]}."
                 )
             self._seat = self._states[at].player
@@ -152,7 +152,7 @@ class _Rerun:
         try:
             self._repeat_calls(folder, step)
         except explain.Problem as problem:
-            raise Refusal(problem.detail) from None
+            raise UserError(problem.detail) from None
         except BdbQuit:
             return
         except Exception as error:

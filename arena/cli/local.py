@@ -15,13 +15,14 @@ import click
 from arena.cli.report import Report, rate_text, rating_text
 from arena.cli.session import Options, Session, contest_options
 from arena.cli.terminal import json_option, plain, print_table, progress_bar, warn
-from bots.refusal import Refusal
+from bots.errors import UserError
 from engines.protocol import Format
-from tournaments import ratings, sequential
-from tournaments.deals import deal, deal_number, derive
-from tournaments.results import Lineup, Result, points_and_margin
-from tournaments.results_csv import BadResults, read_results
-from tournaments.schedules import SERIES_CAP, Fixture, Plan, comparison_plan, round_robin
+from tournaments import ratings
+from tournaments.formats import sprt
+from tournaments.formats.round_robin import SERIES_CAP, Fixture, Plan, comparison_plan, round_robin
+from tournaments.play.deals import deal, deal_number, derive
+from tournaments.play.results import Lineup, Result, points_and_margin
+from tournaments.ratings.results_csv import BadResults, read_results
 
 
 def _safe_to_write(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
@@ -126,8 +127,8 @@ def _duel(session: Session, most: int, target: int | None) -> tuple[Report, dict
     if target is None:
         return _play_out(session, fixtures, most), {}
 
-    def score(results: list[Result]) -> sequential.SeriesScore:
-        return sequential.series(results, (0, 1), target, SERIES_CAP)
+    def score(results: list[Result]) -> sprt.SeriesScore:
+        return sprt.series(results, (0, 1), target, SERIES_CAP)
 
     report = _play_out(session, fixtures, most, lambda results: None if score(results).finished else "")
     return report, {"series": asdict(score(report.results))}
@@ -203,7 +204,7 @@ def tournament(
 @click.option(
     "--cap",
     type=_COUNT,
-    default=sequential.DEFAULT_CAP,
+    default=sprt.DEFAULT_CAP,
     show_default=True,
     help="Most pairs or deals.",
 )
@@ -215,11 +216,11 @@ def compare(new: str, old: str, cap: int, players: Sequence[int], **options: Any
         raise click.UsageError("A comparison needs openings, or it would count one game many times.")
     with Session([new, old], Options(**options)) as session:
         is_coop = session.game.format is Format.COOP
-        size = sequential.games_per_sample(is_coop)
+        size = sprt.games_per_sample(is_coop)
         plan = comparison_plan(session.game, cap, _checked_sizes(session, players))
 
-        def verdict_on(results: list[Result]) -> sequential.Verdict:
-            return sequential.compare(sequential.samples_of(results, is_coop), 0, is_coop, cap)
+        def verdict_on(results: list[Result]) -> sprt.Verdict:
+            return sprt.compare(sprt.samples_of(results, is_coop), 0, is_coop, cap)
 
         def judge(results: list[Result]) -> str | None:
             if len(results) % size:
@@ -251,9 +252,9 @@ def rate(file: Path, anchor: str | None, as_json: bool) -> None:
     try:
         names, results = read_results(file.read_bytes())
     except OSError as error:
-        raise Refusal(f"{file} cannot be read: {error.strerror}.") from None
+        raise UserError(f"{file} cannot be read: {error.strerror}.") from None
     except BadResults as error:
-        raise Refusal(f"{file}: {error}") from None
+        raise UserError(f"{file}: {error}") from None
     spellings = Counter(unicodedata.normalize("NFKC", name).casefold().strip(" .") for name in names)
     if repeated := [name for name, count in spellings.items() if count > 1]:
         warn(
@@ -280,7 +281,7 @@ def rate(file: Path, anchor: str | None, as_json: bool) -> None:
 def _find_name(wanted: str, names: list[str]) -> int:
     alike = [name for name in names if name.casefold() == wanted.strip().casefold()]
     if wanted not in names and len(alike) != 1:
-        raise Refusal(
+        raise UserError(
             f"The anchor {wanted} has no games in the file. Choose one of: {', '.join(names[:20])}."
         )
     return names.index(wanted if wanted in names else alike[0])

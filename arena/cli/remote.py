@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from bots.refusal import Refusal
+from bots.errors import UserError
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 
@@ -13,7 +13,7 @@ token_option = click.option(
 )
 
 
-class Unreachable(Refusal):
+class Unreachable(UserError):
     """It may be worth trying again."""
 
 
@@ -21,7 +21,7 @@ def call(site: str, token: str | None, method: str, path: str, **options: Any) -
     import httpx
 
     if token and not (token := token.strip()).isascii():
-        raise Refusal("That is not a token. Make one on your account page, and copy all of it.")
+        raise UserError("That is not a token. Make one on your account page, and copy all of it.")
     headers = {"Authorization": f"Bearer {token}"} if token else {}
     try:
         response = httpx.request(method, f"{site}/api/v1{path}", headers=headers, timeout=120, **options)
@@ -29,7 +29,7 @@ def call(site: str, token: str | None, method: str, path: str, **options: Any) -
         raise Unreachable(
             f"{site} cannot be reached: {error}. Check the address, and that the site is up."
         ) from None
-    failure = Unreachable if response.is_server_error else Refusal
+    failure = Unreachable if response.is_server_error else UserError
     try:
         document = dict(response.json())
     except (ValueError, TypeError):

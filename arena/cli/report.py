@@ -11,12 +11,12 @@ import click
 
 from arena.cli.session import Session
 from arena.cli.terminal import plain, print_table
-from bots.refusal import Refusal
+from bots.errors import UserError
 from engines.protocol import CoopOutcome, Format
-from tournaments.referee import Record
-from tournaments.reports import record_json
-from tournaments.results import Result
-from tournaments.standings import coop_standings, duel_standings
+from tournaments.formats.standings import coop_standings, duel_standings
+from tournaments.play.referee import Record
+from tournaments.play.reports import record_json
+from tournaments.play.results import Result
 
 _LISTED_GAMES = 12
 _EXPLAINED_FAULTS = 3
@@ -121,6 +121,6 @@ class Report:
                 shown = next((game for game in self._games if game[1].fault), self._games[0])
                 html.write_text(offline_html(record_json(*shown)), encoding="utf-8", errors="replace")
         except OSError as error:
-            raise Refusal(
+            raise UserError(
                 f"{error.filename} cannot be written: {error.strerror}. Choose another place."
             ) from None

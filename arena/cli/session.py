@@ -11,25 +11,25 @@ from typing import Any, Self, TypeVar
 
 import click
 
-from arena import environment
 from arena.cli.terminal import json_option, warn
+from arena.operations import environment
 from bots.bundle import Bundle
+from bots.cache import BundleCache
+from bots.errors import UserError
 from bots.house import PREFIX, house_bundle, house_names
 from bots.intake import read_path
 from bots.limits import Clock
-from bots.refusal import Refusal
 from bots.sandbox.portable import PortableLauncher
 from bots.sandbox.process import Launcher
 from bots.sandbox.selftest import is_linux, proven_launcher
-from bots.shelf import Shelf
 from engines.protocol import Game
 from engines.registry import UnknownGame, all_games, find_game
-from tournaments import local
-from tournaments.check import identify
-from tournaments.cores import usable_cores
-from tournaments.referee import Record
-from tournaments.results import Result
-from tournaments.schedules import Fixture
+from tournaments.formats.round_robin import Fixture
+from tournaments.play import local
+from tournaments.play.check import identify
+from tournaments.play.cores import usable_cores
+from tournaments.play.referee import Record
+from tournaments.play.results import Result
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -114,11 +114,11 @@ class Session:
     def __enter__(self) -> Self:
         own = {name: bundle_of(name, "") for name in self.names if not is_house(name)}
         self.launcher = self._choose_launcher(has_strangers=bool(own))
-        self.shelf = Shelf(capacity_bytes=2**62)
+        self.bundles = BundleCache(capacity_bytes=2**62)
         try:
             self.game = self._settle_game(own)
             self.folders = [
-                self.shelf.add(own.get(name) or bundle_of(name, self.game.name)) for name in self.names
+                self.bundles.add(own.get(name) or bundle_of(name, self.game.name)) for name in self.names
             ]
             if self.options.hard and "hard" not in self.game.variants:
                 raise click.UsageError(f"{self.game.title} has no hard variant. Leave out --hard.")
@@ -130,14 +130,14 @@ class Session:
 
     def __exit__(self, *_: object) -> None:
         self.launcher.close()
-        self.shelf.close()
+        self.bundles.close()
 
     def add_partner(self) -> int:
         """The house partner's place. It stays outside `names` unless it is among them."""
         name = PREFIX + self.game.anchor
         if name in self.names:
             return self.names.index(name)
-        self.folders.append(self.shelf.add(house_bundle(self.game.name, self.game.anchor)))
+        self.folders.append(self.bundles.add(house_bundle(self.game.name, self.game.anchor)))
         return len(self.names)
 
     def name_of(self, player: int) -> str:
@@ -173,7 +173,7 @@ class Session:
                 "Play only bots that you trust."
             )
         elif has_strangers and not result.passed:
-            raise Refusal(
+            raise UserError(
                 f"The sandbox does not work here. {result.problem}\n"
                 "For bots that you trust, add --no-sandbox."
             )
@@ -183,7 +183,7 @@ class Session:
         claims = {"--game": self.options.game.name} if self.options.game else {}
         trouble = ""
         for name, bundle in own.items():
-            verdict = identify(self.shelf.add(bundle), self.launcher, self.limits)
+            verdict = identify(self.bundles.add(bundle), self.launcher, self.limits)
             # One that does not load goes on to lose its games, as long as it is clear which game is meant.
             if game := verdict.identity.game if verdict.identity else _game_in_text(bundle):
                 claims[name] = game
@@ -191,7 +191,7 @@ class Session:
                 trouble = trouble or f"{name}: {verdict.message}"
         if len(set(claims.values())) > 1:
             listed = ", ".join(f"{name} is for {game}" for name, game in claims.items())
-            raise Refusal(f"These do not play the same game: {listed}.")
+            raise UserError(f"These do not play the same game: {listed}.")
         if claims:
             return find_game(next(iter(claims.values())))
         house = {name[len(PREFIX) :].lower() for name in self.names if is_house(name)}
@@ -199,10 +199,10 @@ class Session:
         if house and len(fitting) == 1:
             return fitting[0]
         if trouble:
-            raise Refusal(trouble)
+            raise UserError(trouble)
         if not fitting:
             known = "; ".join(f"{game}: {', '.join(house_names(game))}" for game in all_games())
-            raise Refusal(f"No game has the house bots {', '.join(sorted(house))}. There are, for {known}.")
+            raise UserError(f"No game has the house bots {', '.join(sorted(house))}. There are, for {known}.")
         raise click.UsageError(f"Say which game: {' or '.join(f'--game {game.name}' for game in fitting)}.")
 
 

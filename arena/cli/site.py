@@ -12,8 +12,8 @@ import click
 from arena.cli import boot
 from arena.cli.boot import data_option
 from arena.cli.terminal import json_option, plain, warn
-from bots.refusal import Refusal
-from tournaments.cores import usable_cores
+from bots.errors import UserError
+from tournaments.play.cores import usable_cores
 
 _host_option = click.option(
     "--host", default="127.0.0.1", show_default=True, help="0.0.0.0 opens it to the network."
@@ -49,17 +49,17 @@ def user(name: str, organiser: bool, data: Path | None, as_json: bool) -> None:
     boot.migrate()
     from django.conf import settings
 
-    from arena import accounts
-    from arena.models import Link
-    from tournaments.models import Scale
+    from arena.accounts import links, people, tokens
+    from arena.accounts.models import Link
+    from tournaments.site.models import Scale
 
     if not Scale.objects.exists():
         warn(f"Note: no site has run from {settings.ARENA_DATA} yet. Name another with --data.")
-    account = accounts.find_user(name) or accounts.create_user(name)
+    account = people.find_user(name) or people.create_user(name)
     if organiser:
-        accounts.set_organiser(account, True)
-    _, token = accounts.make_token(account, "made by arena user")
-    link = boot.address() + accounts.make_link(Link.Kind.PASSWORD, account)
+        people.set_organiser(account, True)
+    _, token = tokens.make_token(account, "made by arena user")
+    link = boot.address() + links.make_link(Link.Kind.PASSWORD, account)
     if as_json:
         click.echo(
             json.dumps(
@@ -111,7 +111,7 @@ def serve(host: str, port: int, data: Path | None) -> None:
             **(behind_proxy if settings.ARENA_PROXIES else {}),
         )
     except OSError as error:
-        raise Refusal(f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --port.") from None
+        raise UserError(f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --port.") from None
 
 
 @click.command()
@@ -136,7 +136,7 @@ def scheduler(data: Path | None) -> None:
     """Run the scheduler alone: deadlines, standings, ratings, the ladder and lost games."""
     boot.load_django(data)
     from arena.celery import wake_a_worker
-    from tournaments.services.scheduler import Scheduler
+    from tournaments.site.jobs.scheduler import Scheduler
 
     stopping = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -151,15 +151,15 @@ def scheduler(data: Path | None) -> None:
 def backup(file: Path, replace: bool, data: Path | None) -> None:
     """Write the whole site to FILE, a zip. The site may be running. Keep the file private."""
     if file.exists() and not replace:
-        raise Refusal(f"{file} is already there. Choose another name, or add --replace.")
+        raise UserError(f"{file} is already there. Choose another name, or add --replace.")
     boot.load_django(data)
-    from arena.backup import write_backup
+    from arena.operations.backup import write_backup
 
     try:
         with boot.database_in_reach():
             click.echo(plain(f"Wrote {write_backup(file):,} rows to {file}."))
     except OSError as error:
-        raise Refusal(f"{file} cannot be written: {error.strerror}. Choose another place.") from None
+        raise UserError(f"{file} cannot be written: {error.strerror}. Choose another place.") from None
 
 
 @click.command()
@@ -168,14 +168,15 @@ def backup(file: Path, replace: bool, data: Path | None) -> None:
 def restore(file: Path, data: Path | None) -> None:
     """Read a backup into a site that has no accounts and is not running."""
     boot.load_django(data)
-    from arena.backup import restore_backup
-    from tournaments.models import Job
-    from tournaments.services import house, queue
+    from arena.operations.backup import restore_backup
+    from tournaments.site import install
+    from tournaments.site.jobs import queue
+    from tournaments.site.models import Job
 
     with boot.sole_use(), boot.database_in_reach():
         rows = restore_backup(file)
         boot.migrate()
-        house.install_house()
+        install.install_house()
         queue.release(Job.objects.all())
     click.echo(f"Restored {rows:,} rows. Passwords and tokens still work; everyone logs in again.")
 

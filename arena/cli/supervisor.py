@@ -15,8 +15,8 @@ from pathlib import Path
 import click
 
 from arena.cli import boot
-from bots.refusal import Refusal
-from tournaments.cores import cores_for, pin
+from bots.errors import UserError
+from tournaments.play.cores import cores_for, pin
 
 _RESTART_SECONDS = 1.0
 _STOP_SECONDS = 5.0
@@ -61,7 +61,7 @@ class _Child:
 def run(host: str, port: int, data: Path | None, workers: int, no_sandbox: bool) -> None:
     listening = _claim_port(host, port)
     if no_sandbox and not listening.is_loopback:
-        raise Refusal(
+        raise UserError(
             "--no-sandbox lets any upload run as you, so it works only on loopback. Leave out --host."
         )
     os.environ["_ARENA_NO_SANDBOX"] = str(no_sandbox)
@@ -103,7 +103,9 @@ def _claim_port(host: str, port: int) -> ipaddress.IPv4Address | ipaddress.IPv6A
         ) as trial:
             return ipaddress.ip_address(trial.getsockname()[0])
     except (OSError, UnicodeError) as error:
-        raise Refusal(f"Cannot listen on {host}:{port}: {error}. Choose another --port or --host.") from None
+        raise UserError(
+            f"Cannot listen on {host}:{port}: {error}. Choose another --port or --host."
+        ) from None
 
 
 def _answers(host: str, port: int) -> bool:
@@ -153,9 +155,9 @@ def _forget_workers() -> None:
     from django.conf import settings
     from django.db import connection
 
-    from bots.shelf import clear_abandoned
-    from tournaments.models import Job, Worker
-    from tournaments.services import queue
+    from bots.cache import clear_abandoned
+    from tournaments.site.jobs import queue
+    from tournaments.site.models import Job, Worker
 
     clear_abandoned(settings.ARENA_DATA / "cache")
     if connection.vendor == "sqlite":

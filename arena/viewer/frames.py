@@ -7,7 +7,7 @@ from typing import Any
 from bots.limits import Clock
 from engines.protocol import Format, Game
 from engines.registry import find_game
-from tournaments.replays import Replay
+from tournaments.play.replays import Replay
 
 Json = dict[str, Any]
 

@@ -10,9 +10,9 @@ from typing import Any
 
 from arena.viewer.frames import film_of
 from engines.registry import find_game
-from tournaments.replays import Replay
+from tournaments.play.replays import Replay
 
-_STATIC = Path(__file__).parent.parent / "static" / "arena"
+_STATIC = Path(__file__).parent.parent / "web" / "static" / "arena"
 _RELATIVE_IMPORT = re.compile(r'^(import [^";]*")(\.\.?/[^"]+)', re.MULTILINE)
 _POLICY = "default-src 'none'; script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; img-src data:"
 

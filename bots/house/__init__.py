@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from bots.bundle import Bundle
-from bots.refusal import Refusal
+from bots.errors import UserError
 
 PREFIX = "house:"
 _ROOT = Path(__file__).parent
@@ -18,7 +18,7 @@ def house_bundle(game: str, name: str) -> Bundle:
     """The bot's file, with the files beside it that it imports."""
     if name not in house_names(game):
         known = ", ".join(PREFIX + other for other in house_names(game))
-        raise Refusal(f"There is no {PREFIX}{name[:40]} for {game}. The house bots are: {known}.")
+        raise UserError(f"There is no {PREFIX}{name[:40]} for {game}. The house bots are: {known}.")
     files: dict[str, bytes] = {}
     wanted = [name]
     while wanted:

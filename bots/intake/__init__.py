@@ -5,12 +5,12 @@ import re
 from pathlib import Path
 
 from bots.bundle import Bundle
+from bots.errors import UserError
 from bots.intake.archive import read_zip
 from bots.intake.formats import refuse_other_formats
 from bots.intake.source import clean_source
 from bots.intake.tree import Entry, bundle_of, is_clutter
 from bots.limits import UploadLimits, describe_size
-from bots.refusal import Refusal
 
 __all__ = ["read_path", "read_upload"]
 
@@ -22,7 +22,7 @@ def read_upload(filename: str, data: bytes, limits: UploadLimits = _STANDARD) ->
     name = re.sub(r'[\x00-\x1f\x7f-\x9f\ud800-\udfff<>:"|?*]', "_", re.split(r"[/\\]", filename)[-1])
     name = name or "bot.py"
     if len(data) > limits.upload_bytes:
-        raise Refusal(
+        raise UserError(
             f"{name} is larger than the {describe_size(limits.upload_bytes)} allowed. "
             "Leave out what the bot does not read while it plays."
         )
@@ -31,7 +31,7 @@ def read_upload(filename: str, data: bytes, limits: UploadLimits = _STANDARD) ->
     refuse_other_formats(name, data)
     source = clean_source(name, data)
     if not source.strip():
-        raise Refusal(f"{name} is empty. Save your bot in the editor, then send the file again.")
+        raise UserError(f"{name} is empty. Save your bot in the editor, then send the file again.")
     stem = re.sub(r"(\.(py|pyw|txt|zip))+$", "", name.strip(), flags=re.IGNORECASE).lstrip(".")[:50]
     return Bundle({f"{stem or 'bot'}.py": source})
 
@@ -44,11 +44,11 @@ def read_path(path: Path, limits: UploadLimits = _STANDARD) -> Bundle:
         with path.open("rb") as file:
             return read_upload(path.name, file.read(limits.upload_bytes + 1), limits)
     except FileNotFoundError:
-        raise Refusal(
+        raise UserError(
             f"There is no file or folder {path}. A bot is a .py file, a folder, a zip or house:NAME."
         ) from None
     except OSError as error:
-        raise Refusal(f"{error.filename or path} cannot be read: {error.strerror}.") from None
+        raise UserError(f"{error.filename or path} cannot be read: {error.strerror}.") from None
 
 
 def _entries_below(root: Path) -> list[Entry]:

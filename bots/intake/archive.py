@@ -8,9 +8,9 @@ import zlib
 from functools import partial
 
 from bots.bundle import Bundle
+from bots.errors import UserError
 from bots.intake.tree import Entry, bundle_of
 from bots.limits import UploadLimits
-from bots.refusal import Refusal
 
 # Room for a virtual environment and a .git folder. Listing more would itself take too long.
 _MOST_ENTRIES = 40_000
@@ -31,7 +31,7 @@ _DAMAGE = (
 
 def read_zip(name: str, data: bytes, limits: UploadLimits) -> Bundle:
     if data.count(_ENTRY_SIGNATURE) > _MOST_ENTRIES + limits.files:
-        raise Refusal(f"{name} lists more than {_MOST_ENTRIES:,} files. Zip only the bot's own files.")
+        raise UserError(f"{name} lists more than {_MOST_ENTRIES:,} files. Zip only the bot's own files.")
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             entries = [
@@ -45,10 +45,12 @@ def read_zip(name: str, data: bytes, limits: UploadLimits) -> Bundle:
                 if not (path := _path_of(info)).endswith("/")
             ]
             return bundle_of(name, entries, limits)
-    except Refusal:
+    except UserError:
         raise
     except _DAMAGE:
-        raise Refusal(f"{name} is a damaged zip, or only part of one. Make it again and send that.") from None
+        raise UserError(
+            f"{name} is a damaged zip, or only part of one. Make it again and send that."
+        ) from None
 
 
 def _path_of(info: zipfile.ZipInfo) -> str:
@@ -64,10 +66,10 @@ def _path_of(info: zipfile.ZipInfo) -> str:
 
 def _read(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
     if info.flag_bits & _ENCRYPTED:
-        raise Refusal("The zip is encrypted. Make it again without a password.")
+        raise UserError("The zip is encrypted. Make it again without a password.")
     # zipfile cannot bound how much the other methods inflate.
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise Refusal("The zip uses an unusual compression. Make it again with the standard one, Deflate.")
+        raise UserError("The zip uses an unusual compression. Make it again with the standard one, Deflate.")
     with archive.open(info) as file:
         # With a size, inflating stops there even if the entry lied about its own.
         return file.read(info.file_size + 1)

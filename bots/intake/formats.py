@@ -2,7 +2,7 @@
 
 import re
 
-from bots.refusal import Refusal
+from bots.errors import UserError
 
 _REPACK = "Pack the bot as an ordinary .zip, or send its .py file."
 _PLAIN = "Send the .py file itself, saved as plain text from a code editor."
@@ -23,4 +23,4 @@ _SIGNATURES = [
 def refuse_other_formats(name: str, data: bytes) -> None:
     for signature, what, fix in _SIGNATURES:
         if re.match(signature, data[:512], re.DOTALL):
-            raise Refusal(f"{name} is {what}, which the arena does not read. {fix}")
+            raise UserError(f"{name} is {what}, which the arena does not read. {fix}")

@@ -3,7 +3,7 @@
 import codecs
 import re
 
-from bots.refusal import Refusal
+from bots.errors import UserError
 
 # UTF-32's mark begins like UTF-16's, so it comes first.
 _MARKS = [
@@ -22,7 +22,7 @@ _NOT_FOR_FILES = {"idna", "punycode", "unicode-escape", "raw-unicode-escape", "u
 def clean_source(name: str, data: bytes) -> bytes:
     text = _unix_lines(_decode(data)).lstrip("\ufeff")
     if "\0" in text:
-        raise Refusal(f"{name} is not text. Send the bot's Python source as a .py file, or a .zip of it.")
+        raise UserError(f"{name} is not text. Send the bot's Python source as a .py file, or a .zip of it.")
     head, rest = text[:_DECLARATION_SPAN], text[_DECLARATION_SPAN:]
     return (_DECLARATION.sub(r"\1utf-8", head) + rest).encode(errors="replace")
 

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from bots.bundle import Bundle
+from bots.errors import UserError
 from bots.intake.formats import NOTEBOOK_FIX
 from bots.intake.source import clean_source
 from bots.limits import UploadLimits, describe_size
-from bots.refusal import Refusal
 
 _CLUTTER = {"__macosx", "__pycache__", "site-packages", "node_modules", "thumbs.db", "desktop.ini"}
 _ENVIRONMENT_PARTS = {
@@ -35,13 +35,13 @@ def bundle_of(name: str, entries: list[Entry], limits: UploadLimits) -> Bundle:
     """Clutter is dropped first, so that it counts against no limit."""
     kept = _without_clutter(entries)
     if len(kept) > limits.files:
-        raise Refusal(
+        raise UserError(
             f"{name} holds {len(kept):,} files, and at most {limits.files:,} are allowed. "
             "Leave out what the bot does not read while it plays."
         )
     if sum(entry.size for entry in kept) > limits.unpacked_bytes:
         largest = max(kept, key=lambda entry: entry.size)
-        raise Refusal(
+        raise UserError(
             f"{name} unpacks to more than the {describe_size(limits.unpacked_bytes)} allowed. "
             f"Its largest file is {largest.path[:80]!r}: shrink it or leave it out."
         )
@@ -49,9 +49,9 @@ def bundle_of(name: str, entries: list[Entry], limits: UploadLimits) -> Bundle:
     _refuse_clashes(paths)
     if not any(path.endswith(".py") for path in paths):
         if any(path.lower().endswith(".ipynb") for path in paths):
-            raise Refusal(f"{name} holds a notebook but no .py file. {NOTEBOOK_FIX}")
+            raise UserError(f"{name} holds a notebook but no .py file. {NOTEBOOK_FIX}")
         found = f"only {', '.join(paths[:5])}" if paths else "it is empty"
-        raise Refusal(f"{name} holds no .py file: {found}. Add the file with your bot's class.")
+        raise UserError(f"{name} holds no .py file: {found}. Add the file with your bot's class.")
     files = {
         path: clean_source(path, entry.read()) if path.endswith(".py") else entry.read()
         for path, entry in zip(paths, kept, strict=True)
@@ -79,12 +79,14 @@ def _safe_path(entry: Entry) -> str:
     shown = repr(entry.path[:80])
     parts = [part for part in entry.path.split("/") if part not in ("", ".")]
     if entry.is_link:
-        raise Refusal(f"{shown} is a link or a special file. Put the file itself in its place.")
+        raise UserError(f"{shown} is a link or a special file. Put the file itself in its place.")
     if not parts or ".." in parts or re.match(r"/|[A-Za-z]:", entry.path):
-        raise Refusal(f"{shown} points outside the bot's folder. Zip the folder itself, with relative paths.")
+        raise UserError(
+            f"{shown} points outside the bot's folder. Zip the folder itself, with relative paths."
+        )
     path = "/".join(parts)
     if re.search(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\\]", path) or len(path.encode()) > _LONGEST_PATH_BYTES:
-        raise Refusal(f"{shown} has a name that is too long or holds control characters. Rename it.")
+        raise UserError(f"{shown} has a name that is too long or holds control characters. Rename it.")
     return re.sub(r"\.py(\.txt)?$", ".py", unicodedata.normalize("NFC", path), flags=re.IGNORECASE)
 
 
@@ -92,7 +94,7 @@ def _refuse_clashes(paths: list[str]) -> None:
     taken = {path[: slash.start()] for path in paths for slash in re.finditer("/", path)}
     for path in paths:
         if path in taken:
-            raise Refusal(f"Two things are both called {path!r}. Keep one, or rename the other.")
+            raise UserError(f"Two things are both called {path!r}. Keep one, or rename the other.")
         taken.add(path)
 
 

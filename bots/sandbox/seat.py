@@ -37,12 +37,11 @@ class Seat:
         number: int = 0,
         seed: int = 0,
         history: Sequence[str] = (),
-        time_left: float | None = None,
         want_fingerprint: bool = False,
     ) -> None:
         self.number = number
         self.log = Log(limits.log_bytes)
-        self.time_left = limits.clock.base if time_left is None else time_left
+        self.time_left = limits.clock.base
         # The CPU time charged for the latest decision.
         self.spent_seconds = 0.0
         self.fingerprint = ""

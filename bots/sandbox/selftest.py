@@ -9,12 +9,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from bots.bundle import Bundle
+from bots.cache import BundleCache
 from bots.faults import BotFault
 from bots.limits import Limits
 from bots.sandbox.portable import PortableLauncher
 from bots.sandbox.process import Launcher, SandboxError
 from bots.sandbox.seat import Seat
-from bots.shelf import Shelf
 from engines.registry import all_games
 
 
@@ -57,7 +57,10 @@ def proven_launcher(limits: Limits, private: Path | None = None) -> tuple[Launch
 def self_test(launcher: Launcher, limits: Limits, private: Path | None = None) -> SelfTest:
     """`private` is a folder that no bot may read. The probe's files go inside it, where real bots' will."""
     try:
-        with tempfile.TemporaryDirectory(dir=private) as scratch, closing(Shelf(Path(scratch))) as shelf:
+        with (
+            tempfile.TemporaryDirectory(dir=private) as scratch,
+            closing(BundleCache(Path(scratch))) as bundles,
+        ):
             outside = Path(scratch, "outside")
             outside.write_text("not for bots")
             targets = {
@@ -68,7 +71,7 @@ def self_test(launcher: Launcher, limits: Limits, private: Path | None = None) -
                 "game": next(iter(all_games())),
             }
             source = Path(__file__).with_name("probe_bot.py").read_bytes()
-            folder = shelf.add(Bundle({"probe.py": source, "targets.json": json.dumps(targets).encode()}))
+            folder = bundles.add(Bundle({"probe.py": source, "targets.json": json.dumps(targets).encode()}))
             with closing(Seat(launcher, folder, replace(Limits(), memory_bytes=limits.memory_bytes))) as seat:
                 seat.await_ready()
             return SelfTest(json.loads(seat.log.entries()[0][1].splitlines()[-1]))

@@ -3,66 +3,66 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from arena import accounts
-from arena.models import Link, Usage
-from arena.throttle import Rate, TooOften
-from bots.refusal import Refusal
+from arena.accounts import links, people
+from arena.accounts.models import Link, Usage
+from arena.accounts.throttle import Rate, TooOften
+from bots.errors import UserError
 
 pytestmark = pytest.mark.django_db
 PASSWORD = "seven brown cows"
 
 
 def secret_of(kind, user=None):
-    return accounts.make_link(kind, user).rstrip("/").rpartition("/")[2]
+    return links.make_link(kind, user).rstrip("/").rpartition("/")[2]
 
 
 def test_the_founders_link_makes_one_organiser():
     secret = secret_of(Link.Kind.FOUNDER)
-    link = accounts.find_link(secret)
+    link = links.find_link(secret)
 
-    assert accounts.sign_up("ada", PASSWORD, link).is_staff
-    with pytest.raises(Refusal, match="has been used"):
-        accounts.sign_up("eve", PASSWORD, link)
-    assert accounts.find_user("eve") is None
+    assert people.sign_up("ada", PASSWORD, link).is_staff
+    with pytest.raises(UserError, match="has been used"):
+        people.sign_up("eve", PASSWORD, link)
+    assert people.find_user("eve") is None
 
 
 def test_a_password_link_works_once_and_survives_a_weak_password():
-    user = accounts.create_user("ada")
+    user = people.create_user("ada")
     secret = secret_of(Link.Kind.PASSWORD, user)
     assert not user.has_usable_password()
 
-    with pytest.raises(Refusal, match="too short"):
-        accounts.set_password(accounts.find_link(secret), "cow")
-    assert accounts.set_password(accounts.find_link(secret), PASSWORD).check_password(PASSWORD)
-    with pytest.raises(Refusal):
-        accounts.find_link(secret)
+    with pytest.raises(UserError, match="too short"):
+        people.set_password(links.find_link(secret), "cow")
+    assert people.set_password(links.find_link(secret), PASSWORD).check_password(PASSWORD)
+    with pytest.raises(UserError):
+        links.find_link(secret)
 
 
 def test_an_invitation_admits_many_until_it_expires():
-    accounts.set_policy("invitation", False)
+    people.set_policy("invitation", False)
     secret = secret_of(Link.Kind.INVITATION)
 
-    with pytest.raises(Refusal, match="by invitation"):
-        accounts.sign_up("eve", PASSWORD)
+    with pytest.raises(UserError, match="by invitation"):
+        people.sign_up("eve", PASSWORD)
     assert not any(
-        accounts.sign_up(name, PASSWORD, accounts.find_link(secret)).is_staff for name in ("ada", "bob")
+        people.sign_up(name, PASSWORD, links.find_link(secret)).is_staff for name in ("ada", "bob")
     )
     Link.objects.update(expires_at=timezone.now())
-    with pytest.raises(Refusal, match="expired"):
-        accounts.find_link(secret)
+    with pytest.raises(UserError, match="expired"):
+        links.find_link(secret)
 
 
 @pytest.mark.parametrize("name", ["ÄDA", "house", "a b", "", "a/b", "<b>", "x" * 41])
 def test_names_that_would_confuse_are_refused(name):
-    accounts.create_user("äda")
+    people.create_user("äda")
 
-    with pytest.raises(Refusal):
-        accounts.create_user(name)
+    with pytest.raises(UserError):
+        people.create_user(name)
 
 
 def test_the_last_organiser_stays():
-    with pytest.raises(Refusal, match="Appoint another"):
-        accounts.set_organiser(accounts.create_user("ada", is_organiser=True), False)
+    with pytest.raises(UserError, match="Appoint another"):
+        people.set_organiser(people.create_user("ada", is_organiser=True), False)
 
 
 def test_a_class_behind_one_address_is_within_the_limits_and_a_flood_is_not():

@@ -13,14 +13,16 @@ from django.db import transaction
 from django.test import Client
 from django.utils import timezone
 
-from arena import accounts
+from arena.accounts import links, people, tokens
+from arena.accounts.models import Link, Token
 from arena.api import api
-from arena.models import Link, Token
+from bots.site import uploads
+from bots.site.versions import find_version
 from engines.registry import find_game
 from tests.sources import bot_source
-from tournaments.models import Job
-from tournaments.services import contests, matches, tables, uploads
-from tournaments.services.house import find_version
+from tournaments.site.models import Job
+from tournaments.site.organising import setup
+from tournaments.site.playing import matches, tables
 
 PEOPLE = ("visitor", "other", "owner", "organiser")
 ANYONE, USERS, OWNER_AND_ORGANISER, OWNER, ORGANISER = PEOPLE, PEOPLE[1:], PEOPLE[2:], PEOPLE[2:3], PEOPLE[3:]
@@ -94,7 +96,7 @@ ROUTES = [
 @pytest.fixture
 def clients(world):
     users = {name: world.user(name, organiser=name == "organiser") for name in USERS}
-    tokens = {name: accounts.make_token(user, "test")[1] for name, user in users.items()}
+    tokens = {name: tokens.make_token(user, "test")[1] for name, user in users.items()}
     return {"visitor": Client()} | {
         name: Client(headers={"Authorization": f"Bearer {token}"}) for name, token in tokens.items()
     }
@@ -106,7 +108,7 @@ def ids(world, clients):
     random = find_version("house:random", "run")
     test = matches.start_test(owner, version)
     played = world.finish(world.tournament(version, random, clock="60+0"))
-    accounts.make_link(Link.Kind.INVITATION)
+    links.make_link(Link.Kind.INVITATION)
     objects = {
         "bot": version.bot,
         "version": version,
@@ -117,12 +119,12 @@ def ids(world, clients):
         "entrant": played.entrants.first(),
         "match": played.matches.first(),
         "open": world.tournament(deadline=timezone.now() + timedelta(hours=1)),
-        "comparison": contests.start_comparison(owner, version, random),
+        "comparison": setup.start_comparison(owner, version, random),
         "table": tables.start_table(owner, find_game("run"), [None, random]),
         "job": Job.objects.first(),
         "token": owner.tokens.get(),
         "user": owner,
-        "invitation": accounts.invitations().get(),
+        "invitation": links.invitations().get(),
     }
     return {name: found.pk for name, found in objects.items()}
 
@@ -180,7 +182,7 @@ def test_each_route_admits_whom_it_should_and_keeps_secrets(clients, ids):
 
 
 def test_a_private_site_shows_a_visitor_nothing(clients, ids):
-    accounts.set_policy("open", is_private=True)
+    people.set_policy("open", is_private=True)
 
     assert {
         call(clients["visitor"], ids, method, route, fillers, body)[0]

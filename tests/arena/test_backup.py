@@ -12,8 +12,8 @@ from engines.registry import find_game
 from tests.live import QUIET, LiveSite, answer, await_status, upload, wait_for
 from tests.servers import Postgres
 from tests.sources import bot_source
-from tournaments.replays import Replay
-from tournaments.results import outcome_json
+from tournaments.play.replays import Replay
+from tournaments.play.results import outcome_json
 
 RELEASES = sorted(path for path in (Path(__file__).parents[1] / "released").glob("[0-9]*"))
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from arena import package
+from arena.operations import package
 from tests.live import QUIET, LiveSite, upload
 from tests.sources import bot_source
 

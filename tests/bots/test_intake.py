@@ -9,9 +9,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from bots.bundle import Bundle
+from bots.errors import UserError
 from bots.intake import read_path, read_upload
 from bots.limits import MIB, UploadLimits
-from bots.refusal import Refusal
 from tests.bots.uploads import link, zipped
 
 TEXT = "# Café, € and all\nif True:\n    name = 'é'\n"
@@ -163,7 +163,7 @@ def patched(data, offset, value):
     ],
 )
 def test_a_refusal_names_the_cause_and_the_fix(make, cause, fix):
-    with pytest.raises(Refusal) as caught:
+    with pytest.raises(UserError) as caught:
         read_upload("sent", make())
 
     assert cause in str(caught.value)
@@ -176,7 +176,7 @@ def test_a_zip_bomb_is_refused_without_being_inflated(claimed, cause):
     bomb = patched(bomb, 24, struct.pack("<I", claimed)) if claimed else bomb
 
     tracemalloc.start()
-    with pytest.raises(Refusal, match=cause):
+    with pytest.raises(UserError, match=cause):
         read_upload("bomb.zip", bomb)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
@@ -184,10 +184,10 @@ def test_a_zip_bomb_is_refused_without_being_inflated(claimed, cause):
     assert peak < 2 * MIB
 
 
-def assert_taken_safely_or_refused(name, data, shelf):
-    with suppress(Refusal):
+def assert_taken_safely_or_refused(name, data, bundles):
+    with suppress(UserError):
         bundle = read_upload(name, data, UploadLimits(unpacked_bytes=MIB))
-        folder = shelf.add(bundle)
+        folder = bundles.add(bundle)
         assert Bundle.unpack(bundle.pack()) == bundle
         assert bundle.sources()
         assert all((folder / path).resolve().is_relative_to(folder) for path in bundle.files)
@@ -203,18 +203,18 @@ PATHS = st.lists(
 
 @settings(max_examples=600)
 @given(st.lists(st.tuples(st.integers(4, len(SAMPLE) - 1), st.integers(0, 255)), min_size=1, max_size=5))
-def test_fuzz_damaged_zips(shelf, changes):
+def test_fuzz_damaged_zips(bundles, changes):
     data = bytearray(SAMPLE)
     for at, byte in changes:
         data[at] = byte
 
-    assert_taken_safely_or_refused("a.zip", bytes(data), shelf)
+    assert_taken_safely_or_refused("a.zip", bytes(data), bundles)
 
 
 @settings(max_examples=300)
 @given(st.lists(PATHS.map("".join), max_size=4))
-def test_fuzz_paths(shelf, paths):
-    assert_taken_safely_or_refused("a.zip", zipped(dict.fromkeys([*paths, "b.py"], "x")), shelf)
+def test_fuzz_paths(bundles, paths):
+    assert_taken_safely_or_refused("a.zip", zipped(dict.fromkeys([*paths, "b.py"], "x")), bundles)
 
 
 @settings(max_examples=300)
@@ -225,5 +225,5 @@ def test_fuzz_paths(shelf, paths):
 )
 @example("𠮷" * 80, b"", b"x")
 @example("a.py", b"#coding:idna\n", b"xn--\xff")
-def test_fuzz_single_files(shelf, name, start, rest):
-    assert_taken_safely_or_refused(name, start + rest, shelf)
+def test_fuzz_single_files(bundles, name, start, rest):
+    assert_taken_safely_or_refused(name, start + rest, bundles)

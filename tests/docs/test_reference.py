@@ -8,17 +8,17 @@ import pytest
 from arena.cli import main
 from bots.intake import read_upload
 from bots.limits import Limits
-from tournaments.check import check
+from tournaments.play.check import check
 
 CHECKOUT = Path(__file__).parents[2]
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/bots.md"])
-def test_its_bot_passes_the_upload_check(sandbox, shelf, page):
+def test_its_bot_passes_the_upload_check(sandbox, bundles, page):
     (source,) = re.findall(r"```python\n(.*?)```", (CHECKOUT / page).read_text(), re.DOTALL)
 
-    verdict = check(shelf.add(read_upload("bot.py", source.encode())), shelf.add, sandbox, Limits())
+    verdict = check(bundles.add(read_upload("bot.py", source.encode())), bundles.add, sandbox, Limits())
 
     assert (verdict.fault, verdict.games) == (None, 2)
 
@@ -34,7 +34,9 @@ def test_every_command_line_shown_has_only_real_options():
 
 
 def test_every_setting_is_listed_and_no_other():
-    code = "".join((CHECKOUT / "arena" / name).read_text() for name in ("settings.py", "environment.py"))
+    code = "".join(
+        (CHECKOUT / "arena" / name).read_text() for name in ("settings.py", "operations/environment.py")
+    )
     table = (CHECKOUT / "docs/operating.md").read_text().split("## Settings")[1].split("##")[0]
 
     assert set(re.findall(r'"(ARENA_\w+)"', code)) == set(re.findall(r"ARENA_\w+", table))

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from engines import IllegalAction, multistacks
+from engines.envs._aec import multistacks_env, run_env
 from engines.multistacks import encoding as multistacks_encoding
 from engines.run import Run
 from engines.run import encoding as run_encoding
 
 pettingzoo_test = pytest.importorskip("pettingzoo.test")
-from engines.envs import multistacks_env, run_env  # noqa: E402
 
 MAKERS = {
     "run": run_env,

@@ -13,9 +13,9 @@ from bots.limits import Limits
 from engines.run import GAME
 from tests.bots.uploads import zipped
 from tests.sources import bot_source
-from tournaments.check import check, identify
-from tournaments.deals import deal
-from tournaments.referee import play
+from tournaments.play.check import check, identify
+from tournaments.play.deals import deal
+from tournaments.play.referee import play
 
 CLEAN = bot_source()
 PICK = "def pick(bot, state):\n    return bot.rng.choice(state.legal_actions())\n"
@@ -42,11 +42,11 @@ def weights():
 
 
 @pytest.fixture
-def unpack(shelf):
+def unpack(bundles):
     def unpack(files):
         files = {"mine.py": files} if isinstance(files, str) else files
         name, content = next(iter(files.items()))
-        return shelf.add(
+        return bundles.add(
             read_upload(name, content.encode()) if len(files) == 1 else read_upload("a.zip", zipped(files))
         )
 
@@ -148,8 +148,8 @@ SAME_BOT = {
 
 
 @pytest.mark.parametrize("case", SAME_BOT)
-def test_it_plays_as_the_clean_file_does(unpack, shelf, sandbox, case):
-    rival = shelf.add(house_bundle("run", "random"))
+def test_it_plays_as_the_clean_file_does(unpack, bundles, sandbox, case):
+    rival = bundles.add(house_bundle("run", "random"))
 
     clean, record = (
         play(deal(GAME, "same"), [unpack(files), rival], sandbox, Limits())
@@ -216,11 +216,11 @@ REFUSED = {
 
 
 @pytest.mark.parametrize("case", REFUSED)
-def test_a_rejection_teaches_with_the_authors_own_lines(unpack, shelf, sandbox, case):
+def test_a_rejection_teaches_with_the_authors_own_lines(unpack, bundles, sandbox, case):
     files, *expected = REFUSED[case]
     folder = unpack(files)
 
-    verdict = check(folder, shelf.add, sandbox, Limits())
+    verdict = check(folder, bundles.add, sandbox, Limits())
 
     assert verdict.fault
     assert [text for text in expected if text not in verdict.message] == []
@@ -229,8 +229,8 @@ def test_a_rejection_teaches_with_the_authors_own_lines(unpack, shelf, sandbox, 
     ] == []
 
 
-def test_a_sound_bot_passes_and_names_its_game(unpack, shelf, sandbox):
-    verdict = check(unpack(bot_source(game="Multi-Stacks")), shelf.add, sandbox, Limits())
+def test_a_sound_bot_passes_and_names_its_game(unpack, bundles, sandbox):
+    verdict = check(unpack(bot_source(game="Multi-Stacks")), bundles.add, sandbox, Limits())
 
     assert (verdict.fault, verdict.identity.game, verdict.games) == (None, "multistacks", 2)
     assert verdict.detail == "The bot is Mine in mine.py."

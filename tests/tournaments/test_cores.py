@@ -1,4 +1,4 @@
-from tournaments.cores import cores_for, usable_cores
+from tournaments.play.cores import cores_for, usable_cores
 
 
 def test_workers_get_a_core_each_only_when_they_fill_the_machine(sandbox):

@@ -5,7 +5,7 @@ from statistics import fmean
 import pytest
 
 from benchmarks.ratings import run_ladder
-from tournaments.matchmaking import (
+from tournaments.ratings.matchmaking import (
     MAX_GAMES,
     NARROW,
     PLACEMENT_GAMES,

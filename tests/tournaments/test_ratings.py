@@ -4,8 +4,8 @@ from random import Random
 import pytest
 
 from benchmarks import simulated_games as games
+from tournaments.play.results import Lineup, Result
 from tournaments.ratings import Rating, fit
-from tournaments.results import Lineup, Result
 
 
 def pairs(first, second, points, start=0):

@@ -1,17 +1,17 @@
 import pytest
 
+from bots.errors import UserError
 from bots.house import house_bundle
 from bots.limits import Limits
-from bots.refusal import Refusal
 from engines.registry import find_game
-from tournaments.deals import deal
-from tournaments.referee import play
-from tournaments.replays import Replay
+from tournaments.play.deals import deal
+from tournaments.play.referee import play
+from tournaments.play.replays import Replay
 
 
 @pytest.mark.parametrize("name", ["run", "multistacks"])
-def test_a_stored_replay_is_small_and_leads_to_the_result(sandbox, shelf, name):
-    game, folder = find_game(name), shelf.add(house_bundle(name, "greedy"))
+def test_a_stored_replay_is_small_and_leads_to_the_result(sandbox, bundles, name):
+    game, folder = find_game(name), bundles.add(house_bundle(name, "greedy"))
     record = play(deal(game, "kept"), [folder, folder], sandbox, Limits())
 
     packed = record.replay.pack()
@@ -25,5 +25,5 @@ def test_a_stored_replay_is_small_and_leads_to_the_result(sandbox, shelf, name):
     ("data", "advice"), [({"format": 99}, "Upgrade"), ({}, "not a replay"), ([], "not a replay")]
 )
 def test_what_is_no_replay_of_ours_is_refused(data, advice):
-    with pytest.raises(Refusal, match=advice):
+    with pytest.raises(UserError, match=advice):
         Replay.from_json(data)

@@ -1,7 +1,7 @@
 import pytest
 
-from tournaments.results import Result
-from tournaments.results_csv import BadResults, csv_lines, read_results
+from tournaments.play.results import Result
+from tournaments.ratings.results_csv import BadResults, csv_lines, read_results
 
 EXPORT = (
     "white,brown,result,pair,match\n"

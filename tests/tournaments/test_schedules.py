@@ -4,9 +4,9 @@ from itertools import permutations
 import pytest
 
 from engines.registry import find_game
-from tournaments.deals import deal, derive
-from tournaments.results import Lineup
-from tournaments.schedules import Plan, round_robin
+from tournaments.formats.round_robin import Plan, round_robin
+from tournaments.play.deals import deal, derive
+from tournaments.play.results import Lineup
 
 RUN, STACKS = find_game("run"), find_game("multistacks")
 PARTNER = 99

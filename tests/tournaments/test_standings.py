@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from tournaments.results import Lineup, Result
-from tournaments.standings import coop_standings, duel_standings
+from tournaments.formats.standings import coop_standings, duel_standings
+from tournaments.play.results import Lineup, Result
 
 
 def duels(*games):

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tournaments.play.results import Result
 from tournaments.ratings._games import Floats, Games, Ints, tally
 from tournaments.ratings._model import most_likely_strengths
 from tournaments.ratings._uncertainty import Uncertainty
-from tournaments.results import Result
 
 __all__ = ["CENTRE", "ELO_PER_LOGIT", "PRIOR_SD", "Rating", "fit"]
 

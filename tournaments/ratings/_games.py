@@ -9,7 +9,7 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from tournaments.results import Lineup, Result
+from tournaments.play.results import Lineup, Result
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]

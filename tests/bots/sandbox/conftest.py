@@ -6,20 +6,20 @@ from bots.bundle import Bundle
 from bots.house import house_bundle
 from bots.limits import Limits
 from engines.registry import find_game
-from tournaments import referee
-from tournaments.deals import deal
+from tournaments.play import referee
+from tournaments.play.deals import deal
 
 
 @pytest.fixture
-def play(sandbox, shelf):
-    """Plays the source, or files, in seat 0 against a random bot, and returns the record."""
+def play(sandbox, bundles):
+    """Plays the source, or files, in seat 0 against a random bot, and returns the report."""
 
     def play(files, other=None, game="run", secret="test", launcher=sandbox, **limits):
-        bundles = [{"mine.py": each} if isinstance(each, str) else each for each in (files, other) if each]
+        uploads = [{"mine.py": each} if isinstance(each, str) else each for each in (files, other) if each]
         folders = [
-            shelf.add(Bundle({name: text.encode() for name, text in each.items()})) for each in bundles
+            bundles.add(Bundle({name: text.encode() for name, text in each.items()})) for each in uploads
         ]
-        folders.append(shelf.add(house_bundle(game, "random")))
+        folders.append(bundles.add(house_bundle(game, "random")))
         dealt = deal(find_game(game), secret, with_opening=False)
         return referee.play(dealt, folders[:2], launcher, replace(Limits(), **limits))
 

@@ -19,7 +19,7 @@ from bots.sandbox.selftest import self_test
 from engines.registry import find_game
 from tests.bots.sandbox.seats import printed
 from tests.sources import bot_source
-from tournaments.deals import deal, derive
+from tournaments.play.deals import deal, derive
 
 CHECKOUT = Path(__file__).parents[3]
 
@@ -125,7 +125,7 @@ print(__import__("json").dumps(worked))
 
 
 @pytest.fixture
-def targets(tmp_path, shelf):
+def targets(tmp_path, bundles):
     secret = tmp_path / "secret-key"
     secret.write_text("secret")
     secret.chmod(0o644)
@@ -135,7 +135,7 @@ def targets(tmp_path, shelf):
             "FILE": str(secret),
             "VICTIM": victim.pid,
             "PORT": server.getsockname()[1],
-            "RIVAL": str(shelf.add(Bundle({"rival.py": b"plans = 1"}))),
+            "RIVAL": str(bundles.add(Bundle({"rival.py": b"plans = 1"}))),
             "CHECKOUT": str(CHECKOUT),
             "PACKAGE": pytest.__file__,
         }

@@ -1,0 +1,1 @@
+"""People, their tokens and links, and what each may see and do."""

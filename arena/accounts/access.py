@@ -1,0 +1,101 @@
+"""Who may see and do what. Pages and the API both look things up through these."""
+
+from django.contrib.auth.models import AnonymousUser, User
+from django.core.exceptions import PermissionDenied
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+
+from bots.site.models import Bot, Version
+from engines.protocol import Game, State
+from engines.registry import UnknownGame, find_game
+from tournaments.site.history.search import WITH_NAMES
+from tournaments.site.models import Match, Table, Tournament
+
+Viewer = User | AnonymousUser
+
+
+def owns(viewer: Viewer, bot: Bot) -> bool:
+    return viewer.is_authenticated and bot.owner_id == viewer.pk
+
+
+def sees_secrets(viewer: Viewer, bot: Bot) -> bool:
+    """Logs, seeds and the details of faults."""
+    return viewer.is_staff or owns(viewer, bot)
+
+
+def sees_source(viewer: Viewer, bot: Bot) -> bool:
+    return bot.is_published or sees_secrets(viewer, bot)
+
+
+def manages(viewer: Viewer, tournament: Tournament) -> bool:
+    """Organisers manage every tournament, and authors their own comparisons and series."""
+    is_own = viewer.is_authenticated and tournament.organiser_id == viewer.pk
+    return viewer.is_staff or (is_own and tournament.kind != Tournament.Kind.ROUND_ROBIN)
+
+
+def require_organiser(viewer: Viewer) -> None:
+    if not viewer.is_staff:
+        raise PermissionDenied("Only an organiser can do that.")
+
+
+def game_or_404(name: str) -> Game[State]:
+    try:
+        return find_game(name)
+    except UnknownGame as error:
+        raise Http404(str(error)) from None
+
+
+def visible_bot(viewer: Viewer, pk: int) -> Bot:
+    return get_object_or_404(Bot.objects.public().select_related("owner", "active"), pk=pk)
+
+
+def own_bot(viewer: Viewer, pk: int) -> Bot:
+    """To change it. Organisers may too, so that they can retire a bot that is in the way."""
+    bot = visible_bot(viewer, pk)
+    if not sees_secrets(viewer, bot):
+        raise PermissionDenied("Only the bot's owner can do that.")
+    return bot
+
+
+def visible_version(viewer: Viewer, pk: int) -> Version:
+    version = get_object_or_404(Version.objects.select_related("bot__owner"), pk=pk)
+    if version.bot.is_scratch and not sees_secrets(viewer, version.bot):
+        raise Http404
+    return version
+
+
+def readable_version(viewer: Viewer, pk: int) -> Version:
+    """To see its source."""
+    version = visible_version(viewer, pk)
+    if not sees_source(viewer, version.bot):
+        raise PermissionDenied("This bot's source is private to its owner.")
+    return version
+
+
+def own_version(viewer: Viewer, pk: int) -> Version:
+    version = visible_version(viewer, pk)
+    own_bot(viewer, version.bot_id)
+    return version
+
+
+def visible_match(viewer: Viewer, pk: int) -> Match:
+    match = get_object_or_404(Match.objects.select_related(*WITH_NAMES), pk=pk)
+    if match.kind == Match.Kind.TEST and not (viewer.is_staff or match.owner_id == viewer.pk):
+        raise Http404
+    return match
+
+
+def visible_tournament(viewer: Viewer, pk: int) -> Tournament:
+    """A huge field's summary is megabytes, so it is read only when it is used."""
+    return get_object_or_404(Tournament.objects.select_related("organiser").defer("summary"), pk=pk)
+
+
+def managed_tournament(viewer: Viewer, pk: int) -> Tournament:
+    tournament = visible_tournament(viewer, pk)
+    if not manages(viewer, tournament):
+        raise PermissionDenied("Only an organiser can do that.")
+    return tournament
+
+
+def own_table(viewer: Viewer, pk: int) -> Table:
+    return get_object_or_404(Table, pk=pk, owner=viewer.pk or 0)

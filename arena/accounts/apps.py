@@ -1,0 +1,6 @@
+from django.apps import AppConfig
+
+
+class AccountsConfig(AppConfig):
+    name = "arena.accounts"
+    label = "arena"  # Tables, migrations and backups are named after it.

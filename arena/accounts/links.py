@@ -1,0 +1,59 @@
+"""Secret addresses, which stand in for e-mail."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
+from django.urls import reverse
+from django.utils import timezone
+
+from arena.accounts.models import Link
+from bots.errors import UserError
+
+_LIFETIMES = {
+    Link.Kind.FOUNDER: timedelta(days=7),
+    Link.Kind.PASSWORD: timedelta(days=7),
+    Link.Kind.INVITATION: timedelta(days=30),
+}
+
+DEAD_LINK = "This link has been used, has expired or was withdrawn. Ask an organiser for a new one."
+
+
+def digest_of(secret: str) -> str:
+    # The secrets are long and random, so a slow hash would add nothing.
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+@transaction.atomic
+def make_link(kind: Link.Kind, user: User | None = None) -> str:
+    """The link's path, which cannot be shown again. A one-time link replaces the one before it."""
+    if kind != Link.Kind.INVITATION:
+        Link.objects.filter(kind=kind, user=user).delete()
+    secret = secrets.token_urlsafe(24)
+    Link.objects.create(
+        kind=kind, user=user, digest=digest_of(secret), expires_at=timezone.now() + _LIFETIMES[kind]
+    )
+    return reverse("link", args=[secret])
+
+
+def find_link(secret: str) -> Link:
+    link = Link.objects.filter(digest=digest_of(secret), expires_at__gt=timezone.now()).first()
+    if link is None or (link.kind == Link.Kind.FOUNDER and has_organiser()):
+        raise UserError(DEAD_LINK)
+    return link
+
+
+def use_up(link: Link) -> None:
+    if not Link.objects.filter(pk=link.pk).delete()[0]:
+        raise UserError(DEAD_LINK)
+
+
+def invitations() -> QuerySet[Link]:
+    return Link.objects.filter(kind=Link.Kind.INVITATION, expires_at__gt=timezone.now()).order_by("pk")
+
+
+def has_organiser() -> bool:
+    return User.objects.filter(is_staff=True).exists()

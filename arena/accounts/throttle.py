@@ -1,0 +1,60 @@
+"""Rate limits, set above what a whole class behind one address does in earnest."""
+
+import hashlib
+import math
+from datetime import timedelta
+from enum import Enum
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from arena.accounts.models import Usage
+from bots.errors import UserError
+
+
+class TooOften(UserError):
+    def __init__(self, what: str, seconds: int) -> None:
+        minutes = math.ceil(seconds / 60)
+        super().__init__(f"Too many {what}. Try again in {minutes} minute{'s' * (minutes > 1)}.")
+        self.seconds = seconds
+
+
+class Rate(Enum):
+    """What is counted, how many are allowed, and in how many minutes."""
+
+    LOG_IN_BY_ADDRESS = ("failed log-ins from this address", 300, 10)
+    LOG_IN_BY_NAME = ("failed log-ins to this account from this address", 15, 10)
+    SIGN_UP = ("sign-ups from this address", 300, 60)
+    UPLOAD = ("uploads from this account", 120, 60)
+    TEST_GAME = ("test games from this account", 240, 60)
+    TABLE = ("games against bots from this account", 120, 60)
+    CONTEST = ("comparisons and series from this account", 30, 60)
+
+    def __init__(self, what: str, standard: int, minutes: int) -> None:
+        self.what, self._standard, self.minutes = what, standard, minutes
+
+    @property
+    def allowed(self) -> int:
+        return math.ceil(self._standard * settings.ARENA_RATE_FACTOR)
+
+    def spend(self, who: object) -> None:
+        """Count one try by `who`, an address or a user's id, or raise `TooOften`."""
+        now = timezone.now()
+        with transaction.atomic():
+            Usage.objects.filter(resets_at__lte=now).delete()
+            fresh = Usage(key=self._key(who), resets_at=now + timedelta(minutes=self.minutes))
+            Usage.objects.bulk_create([fresh], ignore_conflicts=True)
+            usage = Usage.objects.filter(key=fresh.key)
+            if usage.filter(count__lt=self.allowed).update(count=F("count") + 1):
+                return
+            resets_at = (usage.first() or fresh).resets_at
+        raise TooOften(self.what, math.ceil((resets_at - now).total_seconds()))
+
+    def refund(self, who: object) -> None:
+        """For a log-in that was right. Counting first keeps parallel guesses within the limit."""
+        Usage.objects.filter(key=self._key(who), count__gt=0).update(count=F("count") - 1)
+
+    def _key(self, who: object) -> str:
+        return hashlib.sha256(f"{self.name} {who}".encode(errors="replace")).hexdigest()

@@ -1,0 +1,60 @@
+"""Files to download, for pages and the API alike. Their names hold none of a user's text."""
+
+import io
+import tempfile
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from django.http import FileResponse, StreamingHttpResponse
+
+from arena.accounts.access import Viewer
+from arena.api import documents
+from bots.site.models import Version
+from tournaments.site.history import exports
+from tournaments.site.ladder import leaderboard
+from tournaments.site.models import Tournament
+from tournaments.site.organising import marking
+
+
+def _stream(lines: Iterator[str], content_type: str, filename: str) -> StreamingHttpResponse:
+    chunks = iter(lambda: "".join(islice(lines, 100)), "")
+    headers = {"Content-Disposition": f'attachment; filename="{filename}"'}
+    return StreamingHttpResponse(chunks, content_type=f"{content_type}; charset=utf-8", headers=headers)
+
+
+def _csv(lines: Iterator[str], filename: str) -> StreamingHttpResponse:
+    # Without the byte order mark, Excel garbles every name outside ASCII.
+    return _stream(chain(["\ufeff"], lines), "text/csv", filename)
+
+
+def rated_games(game: str) -> StreamingHttpResponse:
+    return _csv(exports.games_csv(game, leaderboard.rated_matches(game)), f"{game}-rated-games.csv")
+
+
+def tournament_games(tournament: Tournament) -> StreamingHttpResponse:
+    return _csv(
+        exports.games_csv(tournament.game, tournament.matches.all()), f"tournament-{tournament.pk}-games.csv"
+    )
+
+
+def tournament_replays(viewer: Viewer, tournament: Tournament) -> StreamingHttpResponse:
+    lines = documents.replay_lines(viewer, tournament.matches.all())
+    return _stream(lines, "application/jsonl", f"tournament-{tournament.pk}-replays.jsonl")
+
+
+def tournament_marks(tournament: Tournament) -> StreamingHttpResponse:
+    """For organisers only."""
+    return _csv(marking.marks_csv(tournament), f"tournament-{tournament.pk}-marks.csv")
+
+
+def tournament_sources(tournament: Tournament) -> FileResponse:
+    """For organisers only."""
+    file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
+    marking.write_sources(tournament, file)
+    file.seek(0)
+    return FileResponse(file, as_attachment=True, filename=f"tournament-{tournament.pk}-sources.zip")
+
+
+def version_source(version: Version) -> FileResponse:
+    packed = io.BytesIO(bytes(version.bundle.packed))
+    return FileResponse(packed, as_attachment=True, filename=f"version-{version.pk}.zip")

@@ -1,0 +1,174 @@
+"""The whole site as one zip: a manifest, and each table as JSON Lines.
+
+The manifest names the migrations that the rows belong to. A restore goes to that state, loads them, and
+migrates on, so any later release reads the file, into either kind of database.
+"""
+
+import base64
+import json
+import os
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from django.core.management.color import no_style
+from django.db import connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.db.models import Model
+from django.utils import timezone
+from django.utils.duration import duration_iso_string
+
+from bots.errors import UserError
+
+FORMAT = 1
+
+_MANIFEST = "manifest.json"
+_OWN_APPS = ("arena", "bots", "tournaments")
+# These describe the running processes, not the site.
+_LEFT_OUT = {"arena.usage", "bots.arrival", "tournaments.worker"}
+_ROWS_AT_ONCE = {"bots.storedbundle": 4, "tournaments.seatlog": 100}
+_BYTES_AT_ONCE = 4_000_000
+
+Targets = list[tuple[str, str]]
+
+
+def _models(executor: MigrationExecutor, targets: Targets) -> list[type[Model]]:
+    return [
+        model
+        for model in executor.loader.project_state(targets).apps.get_models()
+        if (model._meta.app_label in _OWN_APPS or model._meta.label_lower == "auth.user")
+        and model._meta.label_lower not in _LEFT_OUT
+    ]
+
+
+def _known(executor: MigrationExecutor, targets: Targets, what: str) -> Targets:
+    if not all(target in executor.loader.graph.nodes for target in targets):
+        raise UserError(f"{what} is from a later release. Upgrade bot-arena first.")
+    return targets
+
+
+def write_backup(path: Path) -> int:
+    """Safe while the site runs. Returns the number of rows. The file appears whole or not at all."""
+    executor = MigrationExecutor(connection)
+    latest = dict(sorted(executor.loader.applied_migrations or ()))
+    if not latest:
+        raise UserError("There is no site in this data folder. Name the right one with --data.")
+    targets = _known(executor, list(latest.items()), "The database")
+    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive, _snapshot():
+                rows = {
+                    model._meta.label_lower: _dump(model, archive) for model in _models(executor, targets)
+                }
+                manifest = {
+                    "format": FORMAT,
+                    "made": timezone.now().isoformat(),
+                    "migrations": latest,
+                    "rows": rows,
+                }
+                archive.writestr(_MANIFEST, json.dumps(manifest, indent=1))
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(draft, path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+    return sum(rows.values())
+
+
+@contextmanager
+def _snapshot() -> Iterator[None]:
+    """One instant's view. Not `atomic`, which on SQLite would stop every writer meanwhile."""
+    is_sqlite = connection.vendor == "sqlite"
+    with connection.cursor() as cursor:
+        cursor.execute("BEGIN DEFERRED" if is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
+
+
+def _dump(model: type[Model], archive: zipfile.ZipFile) -> int:
+    label, key = model._meta.label_lower, model._meta.pk.attname
+    rows, count = model._base_manager.order_by(key).values(), 0
+    remaining = rows
+    with archive.open(f"{label}.jsonl", "w", force_zip64=True) as file:
+        while chunk := list(remaining[: _ROWS_AT_ONCE.get(label, 2000)]):
+            file.write("".join(json.dumps(row, default=_as_text) + "\n" for row in chunk).encode())
+            remaining, count = rows.filter(pk__gt=chunk[-1][key]), count + len(chunk)
+    return count
+
+
+def _as_text(value: object) -> str:
+    """In the forms that each field's `to_python` reads."""
+    if isinstance(value, datetime):
+        return value.isoformat()
+    if isinstance(value, timedelta):
+        return duration_iso_string(value)
+    if isinstance(value, bytes | memoryview):
+        return base64.b64encode(value).decode()
+    raise TypeError(f"A backup cannot hold a {type(value).__name__}.")
+
+
+def restore_backup(path: Path) -> int:
+    """Into a site that has no accounts. Returns the number of rows. Migrate afterwards."""
+    with _opened(path) as (archive, manifest):
+        executor = MigrationExecutor(connection)
+        targets = _known(executor, list(manifest["migrations"].items()), "This backup")
+        _empty_the_site()
+        executor.migrate(targets)
+        models = _models(executor, targets)
+        with transaction.atomic(), connection.cursor() as cursor:
+            for model in models:
+                _load(model, archive)
+            for statement in connection.ops.sequence_reset_sql(no_style(), models):
+                cursor.execute(statement)
+    return int(sum(manifest["rows"].values()))
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
+    """Checked from end to end, before anything is changed."""
+    try:
+        archive = zipfile.ZipFile(path)
+        manifest = json.loads(archive.read(_MANIFEST))
+        if manifest["format"] > FORMAT:
+            raise UserError("This backup is from a later release. Upgrade bot-arena first.")
+        if archive.testzip() or not {f"{label}.jsonl" for label in manifest["rows"]} <= set(
+            archive.namelist()
+        ):
+            raise zipfile.BadZipFile
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, json.JSONDecodeError):
+        raise UserError(f"{path} is damaged, or is no backup. Give a file that arena backup wrote.") from None
+    with archive:
+        yield archive, manifest
+
+
+def _empty_the_site() -> None:
+    """A site with no accounts holds only the house's own bots and games."""
+    tables = connection.introspection.django_table_names(only_existing=True)
+    with connection.cursor() as cursor:
+        if "auth_user" in tables:
+            cursor.execute("SELECT 1 FROM auth_user LIMIT 1")
+            if cursor.fetchone():
+                raise UserError(
+                    "This site has accounts, so it was left alone. "
+                    "Restore into a new data folder or database."
+                )
+    connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), tables))
+
+
+def _load(model: type[Model], archive: zipfile.ZipFile) -> None:
+    fields = {field.attname: field for field in model._meta.concrete_fields}
+    with archive.open(f"{model._meta.label_lower}.jsonl") as file:
+        while lines := file.readlines(_BYTES_AT_ONCE):
+            rows = (
+                {name: fields[name].to_python(value) for name, value in json.loads(line).items()}
+                for line in lines
+            )
+            model._base_manager.bulk_create((model(**row) for row in rows), batch_size=1000)

@@ -1,0 +1,92 @@
+"""Reads the `ARENA_*` variables that the site and the local commands share."""
+
+import math
+import os
+import re
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from bots.errors import UserError
+from bots.limits import KIB, MIB, Clock, Limits, UploadLimits
+
+
+def number(name: str, default: float, least: float = 0) -> float:
+    given = os.environ.get(name, "").strip()
+    with suppress(ValueError):
+        if least <= (value := float(given or default)) < math.inf:
+            return value
+    raise UserError(
+        f"{name} is {given!r}. Set it to a number from {least:g} up, or leave it out for {default:g}."
+    )
+
+
+def text(name: str, default: str, pattern: str, example: str) -> str:
+    value = os.environ.get(name, "").strip()
+    if value and not re.fullmatch(pattern, value, re.IGNORECASE):
+        # Not quoted, since an address may hold a password.
+        raise UserError(f"{name} cannot be read. Write it like {example}")
+    return value or default
+
+
+def time_zone() -> str:
+    name = os.environ.get("ARENA_TIME_ZONE") or "UTC"
+    try:
+        return ZoneInfo(name).key
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise UserError(f"ARENA_TIME_ZONE is {name!r}. Write it like Europe/Berlin or UTC.") from None
+
+
+def limits() -> Limits:
+    standard = Limits()
+    try:
+        clock = Clock.parse(os.environ.get("ARENA_CLOCK") or str(standard.clock))
+    except ValueError as error:
+        raise UserError(f"ARENA_CLOCK: {error}") from None
+    return Limits(
+        clock=clock,
+        sleep_seconds=number("ARENA_SLEEP_SECONDS", standard.sleep_seconds, 0.1),
+        load_seconds=number("ARENA_LOAD_SECONDS", standard.load_seconds, 0.1),
+        memory_bytes=int(number("ARENA_MEMORY_MIB", standard.memory_bytes / MIB, 32) * MIB),
+        log_bytes=int(number("ARENA_LOG_KIB", standard.log_bytes / KIB, 1) * KIB),
+    )
+
+
+def upload_limits() -> UploadLimits:
+    standard = UploadLimits()
+    return UploadLimits(
+        upload_bytes=int(number("ARENA_UPLOAD_MIB", standard.upload_bytes / MIB, 0.01) * MIB),
+        unpacked_bytes=int(number("ARENA_UNPACKED_MIB", standard.unpacked_bytes / MIB, 0.01) * MIB),
+        files=int(number("ARENA_UPLOAD_FILES", standard.files, 1)),
+    )
+
+
+def data_folder() -> Path:
+    folder = Path(os.environ.get("ARENA_DATA") or "arena-data").expanduser().resolve()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise UserError(
+            f"The data folder {folder} cannot be made: {error.strerror}. Choose another with --data."
+        ) from None
+    return folder
+
+
+def stored_secret_key(folder: Path) -> str:
+    """Generated on first use, and readable by its owner alone."""
+    path = folder / "secret-key"
+    if not path.exists():
+        descriptor, draft = tempfile.mkstemp(dir=folder)
+        with os.fdopen(descriptor, "w") as file:
+            file.write(secrets.token_urlsafe(48))
+        try:
+            # Unlike a rename, a link fails if another process got there first.
+            os.link(draft, path)
+        except FileExistsError:
+            pass
+        except OSError:  # Some file systems have no links.
+            os.replace(draft, path)
+        Path(draft).unlink(missing_ok=True)
+    return path.read_text().strip()

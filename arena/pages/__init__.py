@@ -1,1 +1,0 @@
-"""The pages: thin views on the functions that the API calls too."""

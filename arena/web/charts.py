@@ -1,0 +1,69 @@
+"""The geometry of the drawn figures. Templates turn it into SVG."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Self
+
+from tournaments.site.models import RatingPoint
+
+_TICK = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Axis:
+    low: float
+    high: float
+    # Where a dotted line is drawn.
+    mark: float | None = None
+
+    @classmethod
+    def around(cls, intervals: Iterable[tuple[float, float]], mark: float | None = None) -> Self:
+        ends = [end for interval in intervals for end in interval] or [0.0]
+        low, high = math.floor(min(ends) / _TICK) * _TICK, math.floor(max(ends) / _TICK + 1) * _TICK
+        return cls(low, high, mark if mark is not None and low <= mark <= high else None)
+
+    def percent(self, value: float) -> float:
+        """Values beyond the ends lie on them."""
+        return round(100 * min(1.0, max(0.0, (value - self.low) / (self.high - self.low))), 1)
+
+
+SHARES = Axis(0, 1, 0.5)
+
+
+@dataclass(frozen=True, slots=True)
+class RatingChart:
+    """Paths in a box of 100 by 100."""
+
+    axis: Axis
+    start: datetime
+    end: datetime
+    bands: str
+    lines: str
+    dots: str
+
+
+def rating_chart(points: Sequence[RatingPoint]) -> RatingChart | None:
+    """Oldest first, and evenly spaced, since games come in bursts. Each version has a line of its own."""
+    if not points:
+        return None
+    # The first intervals are huge, and would flatten the line.
+    axis = Axis.around([*((p.rating, p.rating) for p in points), (points[-1].low, points[-1].high)])
+    by_version: dict[int, list[tuple[float, RatingPoint]]] = {}
+    for index, point in enumerate(points):
+        by_version.setdefault(point.version_id, []).append((100 * (index + 0.5) / len(points), point))
+
+    def at(x: float, rating: float) -> str:
+        return f"{x:.1f} {100 - axis.percent(rating):.1f}"
+
+    bands, lines, dots = "", "", ""
+    reach = 50 / len(points)
+    for run in by_version.values():
+        (first_x, first), (last_x, last) = run[0], run[-1]
+        wide = [(first_x - reach, first), *run, (last_x + reach, last)]
+        outline = [at(x, point.high) for x, point in wide] + [at(x, point.low) for x, point in wide[::-1]]
+        bands += f"M{'L'.join(outline)}z"
+        lines += f"M{'L'.join(at(x, point.rating) for x, point in run)}"
+        dots += f"M{at(last_x, last.rating)}h0"
+    return RatingChart(axis, points[0].created_at, points[-1].created_at, bands, lines, dots)

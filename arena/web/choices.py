@@ -1,0 +1,20 @@
+"""The bots that menus offer. A menu is cut short on a large site, with the likeliest choices kept."""
+
+from django.db.models import Case, F, QuerySet, When
+
+from arena.accounts.access import Viewer
+from bots.site.models import Bot, Version
+
+_LONGEST_MENU = 200
+
+
+def active_versions(viewer: Viewer, bots: QuerySet[Bot], most: int = _LONGEST_MENU) -> list[Version]:
+    """The house's, the viewer's own, and then the strongest."""
+    nearness = Case(When(bot__owner=None, then=0), When(bot__owner=viewer.pk or 0, then=1), default=2)
+    versions = Version.objects.filter(pk__in=bots.values("active")).select_related("bot__owner")
+    by_rating = F("rating__rating").desc(nulls_last=True)
+    return list(versions.defer("log", "detail").order_by(nearness, by_rating, "pk")[:most])
+
+
+def rivals(viewer: Viewer, game: str, most: int = _LONGEST_MENU) -> list[Version]:
+    return active_versions(viewer, Bot.objects.playable().filter(game=game), most)

@@ -1,0 +1,22 @@
+"""What every template can use."""
+
+from django.conf import settings
+from django.http import HttpRequest
+
+from arena.accounts.models import Policy
+from engines.registry import all_games
+from tournaments.site.jobs import health
+
+
+def site(request: HttpRequest) -> dict[str, object]:
+    """Functions are called only by the templates that use them, so fragments pay for no query."""
+    return {
+        "site_title": settings.ARENA_TITLE,
+        "games": list(all_games().values()),
+        "section": request.path.split("/")[1],
+        "limits": settings.ARENA_LIMITS,
+        "upload_limits": settings.ARENA_UPLOAD_LIMITS,
+        "has_no_sandbox": settings.ARENA_NO_SANDBOX,
+        "current_warning": health.warning,
+        "current_policy": Policy.current,
+    }

@@ -1,0 +1,123 @@
+"""The tags and filters of the site's templates."""
+
+from datetime import datetime
+from random import Random
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from django import template
+from django.contrib.staticfiles import finders
+from django.templatetags.static import static
+from django.utils import timezone
+from django.utils.html import format_html, json_script
+from django.utils.safestring import SafeString
+
+from arena.viewer.frames import frame_of
+from arena.web.charts import Axis
+from bots.limits import describe_size
+from bots.site.models import Bot
+from engines.protocol import CoopOutcome, Game
+from engines.registry import all_games
+from tournaments.site.models import Match
+
+register = template.Library()
+register.filter("size", describe_size)
+
+_UNITS = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
+
+
+@register.simple_tag
+def board_url(game: str) -> str:
+    """Empty for a game that has no drawing."""
+    path = f"arena/boards/{game}.js"
+    return static(path) if finders.find(path) else ""
+
+
+@register.simple_tag
+def diagram(game: Game[Any], position: str = "", action: str = "", players: int = 0) -> SafeString:
+    """The position, or else a first one. With an action, the position after it, with the action marked."""
+    players = players or min(game.table_sizes)
+    state = game.parse(position) if position else game.setup(Random(1), players, "")
+    last = None
+    if action:
+        last = {"action": action, "seat": state.player, "picture": frame_of(game, state)["picture"]}
+        state = state.apply(state.action(action))
+    seats = [{"name": "", "side": game.seat_name(seat)} for seat in range(players)]
+    shown = json_script({"frame": frame_of(game, state), "scene": {"seats": seats, "last": last}})
+    return format_html('<game-diagram data-board="{}">{}</game-diagram>', board_url(game.name), shown)
+
+
+@register.inclusion_tag("parts/interval.html")
+def interval(
+    axis: Axis, low: float, value: float, high: float, is_provisional: bool = False
+) -> dict[str, object]:
+    """Decoration: the figures belong beside it."""
+    return {
+        "low": axis.percent(low),
+        "value": axis.percent(value),
+        "high": axis.percent(high),
+        "mark": None if axis.mark is None else axis.percent(axis.mark),
+        "is_provisional": is_provisional,
+    }
+
+
+@register.filter
+def game_title(name: str) -> str:
+    return all_games()[name].title if name in all_games() else name
+
+
+@register.filter
+def full_name(bot: Bot) -> str:
+    return str(bot) if bot.is_house else f"{bot.author}/{bot.name}"
+
+
+@register.filter
+def score(match: Match) -> str:
+    outcome = match.outcome
+    if outcome is None:
+        return "set aside" if match.status == Match.Status.ERROR else "waiting"
+    if isinstance(outcome, CoopOutcome):
+        return "won" if outcome.won else f"{outcome.cards_left} left"
+    return "\N{EN DASH}".join(map(str, outcome.scores))
+
+
+@register.filter
+def points(value: float) -> str:
+    return f"{int(value) or ''}½" if value % 1 else str(int(value))
+
+
+@register.filter
+def percent(share: float) -> str:
+    return f"{share:.0%}"
+
+
+@register.filter
+def signed(value: float) -> str:
+    return f"{round(value):+}".replace("-", "\N{MINUS SIGN}") if round(value) else "0"
+
+
+@register.filter
+def per(total: float, count: int) -> float:
+    return total / count if count else 0.0
+
+
+@register.filter
+def duration(seconds: float) -> str:
+    unit, length = next((pair for pair in _UNITS if seconds >= 1.5 * pair[1]), _UNITS[-1])
+    count = max(1, round(seconds / length))
+    return f"{count:,} {unit}{'s' * (count != 1)}"
+
+
+@register.filter
+def ago(moment: datetime) -> SafeString:
+    seconds = (timezone.now() - moment).total_seconds()
+    words = "just now" if seconds < 10 else f"{duration(seconds)} ago"
+    return format_html('<time datetime="{}" title="{}">{}</time>', moment.isoformat(), zoned(moment), words)
+
+
+@register.filter
+def zoned(moment: datetime, zone: str = "") -> str:
+    zone = zone or timezone.get_current_timezone_name()
+    local = moment.astimezone(ZoneInfo(zone))
+    offset = "" if zone == "UTC" else f" (UTC{local.isoformat()[-6:]})"
+    return f"{local.day} {local:%b %Y, %H:%M} {zone}{offset}"

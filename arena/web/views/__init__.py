@@ -1,0 +1,1 @@
+"""Thin views on the functions that the API calls too."""

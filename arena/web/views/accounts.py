@@ -1,0 +1,126 @@
+"""Signing up, logging in, and a person's own account."""
+
+from django.contrib import auth, messages
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.forms import PasswordChangeForm
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.cache import never_cache
+
+from arena.accounts import links, people, tokens
+from arena.accounts.models import Link
+from arena.accounts.throttle import Rate
+from arena.web.views.common import Request, refused, submits
+from bots.errors import UserError
+
+
+def _address(request: HttpRequest) -> str:
+    return str(request.META.get("REMOTE_ADDR", ""))
+
+
+def _enter(request: HttpRequest, user: User, otherwise: str) -> HttpResponse:
+    auth.login(request, user)
+    wanted = request.GET.get("next", "")
+    is_ours = wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, allowed_hosts=None)
+    return redirect(wanted if is_ours else otherwise)
+
+
+def _log_in_page(request: HttpRequest) -> HttpResponse:
+    return render(request, "accounts/login.html")
+
+
+@never_cache
+@submits(_log_in_page)
+def log_in(request: HttpRequest) -> HttpResponse:
+    name, address = request.POST.get("name", ""), _address(request)
+    Rate.LOG_IN_BY_ADDRESS.spend(address)
+    known = people.find_user(name)
+    # By the account, so that another spelling of its name earns no more guesses.
+    account = f"{known.username if known else name.casefold()} {address}"
+    Rate.LOG_IN_BY_NAME.spend(account)
+    user = auth.authenticate(
+        request, username=known.username if known else "", password=request.POST.get("password", "")
+    )
+    if user is None:
+        raise UserError(
+            "That name and password do not match. An organiser can give you a link to set a new one."
+        )
+    Rate.LOG_IN_BY_ADDRESS.refund(address)
+    Rate.LOG_IN_BY_NAME.refund(account)
+    return _enter(request, user, "home")
+
+
+def _new_account(request: HttpRequest, link: Link | None = None) -> User:
+    Rate.SIGN_UP.spend(_address(request))
+    return people.sign_up(request.POST.get("name", ""), request.POST.get("password", ""), link)
+
+
+def _sign_up_page(request: HttpRequest) -> HttpResponse:
+    return render(request, "accounts/sign_up.html")
+
+
+@never_cache
+@submits(_sign_up_page)
+def sign_up(request: HttpRequest) -> HttpResponse:
+    return _enter(request, _new_account(request), "write")
+
+
+def _link_page(request: HttpRequest, secret: str) -> HttpResponse:
+    try:
+        link = links.find_link(secret)
+    except UserError as refusal:
+        return refused(render(request, "accounts/dead_link.html", {"reason": refusal}), refusal)
+    return render(request, "accounts/sign_up.html", {"link": link})
+
+
+@never_cache
+@submits(_link_page)
+def follow_link(request: HttpRequest, secret: str) -> HttpResponse:
+    """Django's Referrer-Policy of same-origin keeps the secret in this address from other hosts."""
+    link = links.find_link(secret)
+    if link.kind == Link.Kind.PASSWORD:
+        user = people.set_password(link, request.POST.get("password", ""))
+        messages.success(request, "Your password is set.")
+        return _enter(request, user, "home")
+    return _enter(
+        request, _new_account(request, link), "organise" if link.kind == Link.Kind.FOUNDER else "write"
+    )
+
+
+@never_cache
+@login_required
+def account(request: Request, pk: int = 0, new_token: str = "") -> HttpResponse:
+    context = {"tokens": request.user.tokens.order_by("pk"), "new_token": new_token}
+    return render(request, "accounts/account.html", context)
+
+
+@login_required
+@submits(account)
+def change_password(request: Request) -> HttpResponse:
+    # Whoever finds a browser left open must not get to guess without limit.
+    guesser = f"{request.user.username} {_address(request)}"
+    Rate.LOG_IN_BY_NAME.spend(guesser)
+    form = PasswordChangeForm(request.user, request.POST)
+    if not form.is_valid():
+        raise UserError(" ".join(str(error) for errors in form.errors.values() for error in errors))
+    Rate.LOG_IN_BY_NAME.refund(guesser)
+    auth.update_session_auth_hash(request, form.save())
+    messages.success(request, "Your password is changed, and your other sessions have ended.")
+    return redirect("account")
+
+
+@login_required
+@submits(account)
+def make_token(request: Request) -> HttpResponse:
+    _, secret = tokens.make_token(request.user, request.POST.get("label", ""))
+    return account(request, new_token=secret)
+
+
+@login_required
+@submits(account)
+def revoke_token(request: Request, pk: int) -> HttpResponse:
+    get_object_or_404(request.user.tokens, pk=pk).delete()
+    messages.success(request, "The token is revoked.")
+    return redirect("account")

@@ -1,0 +1,169 @@
+"""Bots and their versions."""
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.db.models.functions import Lower
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from arena.accounts import access, actions
+from arena.api import downloads
+from arena.web import choices, sources
+from arena.web.charts import rating_chart
+from arena.web.views.common import Request, hint, number, page_of, reload_page, submits
+from bots.site.models import Bot, Version
+from bots.site.versions import find_version
+from engines.registry import all_games
+from tournaments.site.history import records, search
+from tournaments.site.jobs import queue
+from tournaments.site.ladder import places
+from tournaments.site.models import Job, Rating, RatingPoint
+
+_CHART_POINTS = 300
+_VERSIONS_PER_PAGE = 15
+_RECENT_GAMES = 8
+_SWITCHES = ("is_published", "is_retired", "has_ladder_place")
+
+
+def bot_list(request: HttpRequest) -> HttpResponse:
+    bots = (
+        Bot.objects.public().select_related("owner", "active__rating").defer("active__log", "active__detail")
+    )
+    is_mine = "mine" in request.GET and request.user.is_authenticated
+    if is_mine:
+        bots = bots.filter(owner=request.user.pk)
+    elif wanted := request.GET.get("q", "").replace("\0", "").strip()[:60]:
+        bots = bots.filter(name__icontains=wanted) | bots.filter(owner__username__icontains=wanted)
+    page = page_of(request, bots.order_by("is_retired", Lower("name"), "pk"))
+    return render(request, "bots/list.html", {"page": page, "is_mine": is_mine})
+
+
+def _record(version: Version) -> dict[str, object]:
+    return {
+        "rating": Rating.objects.filter(version=version).first(),
+        "form": records.overall_form(version),
+        "opponents": records.forms_by_opponent(version),
+        "faults": records.faults_by_kind(version),
+        "recent": search.Search(version=version.pk).page(0, _RECENT_GAMES),
+    }
+
+
+def _about(request: HttpRequest, bot: Bot, **which_points: object) -> dict[str, object]:
+    points = RatingPoint.objects.filter(**which_points).order_by("-pk")[:_CHART_POINTS]
+    return {
+        "bot": bot,
+        "game": all_games().get(bot.game),
+        "chart": rating_chart(list(points)[::-1]),
+        "sees_source": access.sees_source(request.user, bot),
+        "sees_secrets": access.sees_secrets(request.user, bot),
+        "may_change": access.sees_secrets(request.user, bot) and not (bot.is_house or bot.is_scratch),
+    }
+
+
+def _earlier(version: Version) -> list[Version]:
+    ready = version.bot.versions.filter(status=Version.Status.READY, number__lt=version.number)
+    return list(ready.defer("log", "detail").order_by("-number")[:_VERSIONS_PER_PAGE])
+
+
+def bot_page(request: HttpRequest, pk: int) -> HttpResponse:
+    bot = access.visible_bot(request.user, pk)
+    versions = bot.versions.select_related("rating").defer("log", "detail").order_by("-number")
+    context = _about(request, bot, version__bot=bot) | {
+        "page": page_of(request, versions, _VERSIONS_PER_PAGE)
+    }
+    if bot.active:
+        bot.active.bot = bot
+        context |= _record(bot.active) | {"version": bot.active, "earlier": _earlier(bot.active)}
+    if context["sees_secrets"]:
+        context["ladder_note"] = places.standing_of(bot)
+    return render(request, "bots/bot.html", context)
+
+
+@login_required
+@submits(bot_page)
+def change_bot(request: Request, pk: int) -> HttpResponse:
+    bot = access.own_bot(request.user, pk)
+    switches = {name: request.POST[name] == "yes" for name in _SWITCHES if name in request.POST}
+    places.change_bot(bot, summary=request.POST.get("summary"), **switches)
+    messages.success(request, "The change is saved.")
+    return redirect(bot)
+
+
+def _place(version: Version) -> queue.Place | None:
+    return queue.place_of(Job.objects.filter(version=version).first())
+
+
+def version_page(request: HttpRequest, pk: int) -> HttpResponse:
+    version = access.visible_version(request.user, pk)
+    context = _about(request, version.bot, version=version) | {"version": version}
+    if version.status == Version.Status.PENDING:
+        context["place"] = _place(version)
+    elif version.status == Version.Status.READY:
+        context |= _record(version) | {"earlier": _earlier(version)}
+        if request.user.is_authenticated:
+            context["rivals"] = choices.rivals(request.user, version.bot.game)
+    if context["sees_source"]:
+        context["files"] = sources.listings(version.bundle.unpack())
+        # A bot has no game until a version passes.
+        context["editor_game"] = version.bot.game or next(iter(all_games()))
+    return render(request, "bots/version.html", context)
+
+
+def version_progress(request: HttpRequest, pk: int) -> HttpResponse:
+    version = access.visible_version(request.user, pk)
+    if version.status != Version.Status.PENDING:
+        return reload_page()
+    return render(request, "parts/place.html", {"place": _place(version)})
+
+
+def source_zip(request: HttpRequest, pk: int) -> FileResponse:
+    return downloads.version_source(access.readable_version(request.user, pk))
+
+
+def diff(request: HttpRequest, pk: int) -> HttpResponse:
+    """Against the version numbered `?from=`, or else the one before."""
+    new = access.readable_version(request.user, pk)
+    old = new.bot.versions.filter(number=hint(request.GET, "from") or new.number - 1).first()
+    if old is None:
+        raise Http404
+    files = sources.changes(old.bundle.unpack(), new.bundle.unpack())
+    context = {"new": new, "old": old, "files": files, "last_number": new.bot.versions.count()}
+    return render(request, "bots/diff.html", context)
+
+
+def _other(request: Request, version: Version) -> Version:
+    return find_version(request.POST.get("other", ""), version.bot.game)
+
+
+@login_required
+@submits(version_page)
+def activate(request: Request, pk: int) -> HttpResponse:
+    version = access.own_version(request.user, pk)
+    places.activate(version)
+    messages.success(request, f"Version {version.number} plays from now on.")
+    return redirect(version.bot)
+
+
+@login_required
+@submits(version_page)
+def try_out(request: Request, pk: int) -> HttpResponse:
+    version = access.own_version(request.user, pk)
+    other = _other(request, version) if request.POST.get("other") else None
+    return redirect(actions.try_version(request.user, version, other, number(request.POST, "players")))
+
+
+@login_required
+@submits(version_page)
+def compare(request: Request, pk: int) -> HttpResponse:
+    version = access.own_version(request.user, pk)
+    return redirect(actions.compare(request.user, version, _other(request, version)))
+
+
+@login_required
+@submits(version_page)
+def series(request: Request, pk: int) -> HttpResponse:
+    version = access.visible_version(request.user, pk)
+    if version.bot.is_scratch:  # A draft must not appear on a public page.
+        raise Http404
+    target = number(request.POST, "target") or 0
+    return redirect(actions.series(request.user, version, _other(request, version), target))

@@ -1,0 +1,72 @@
+"""The front page, the leaderboards and the rules."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import render
+
+from arena.accounts import access
+from arena.api import documents, downloads
+from arena.viewer.frames import film_of
+from arena.web.charts import Axis
+from arena.web.views.common import page_of
+from engines.registry import all_games
+from tournaments.site.history.search import Search
+from tournaments.site.ladder import leaderboard
+from tournaments.site.models import Match, Rating, Tournament
+
+ANCHOR_RATING = 1500
+_LEADERS = 8
+_CONTESTS = 6
+_RECENT_GAMES = 20
+
+
+def _axis(rows: Any) -> Axis:
+    # A newcomer's interval spans everything, so it is cut off and sets no scale.
+    settled: list[Rating] = [row for row in rows if not row.is_provisional] or rows
+    intervals = [(row.low, row.high) for row in settled] + [(row.rating, row.rating) for row in rows]
+    return Axis.around(intervals, ANCHOR_RATING)
+
+
+def _happenings() -> dict[str, object]:
+    tops = {game: list(leaderboard.leaderboard(game.name)[:_LEADERS]) for game in all_games().values()}
+    current = Tournament.objects.filter(kind=Tournament.Kind.ROUND_ROBIN).exclude(
+        status__in=[Tournament.Status.FINISHED, Tournament.Status.CANCELLED]
+    )
+    return {
+        "boards": [(game, rows, _axis(rows)) for game, rows in tops.items()],
+        "contests": list(current.defer("summary").order_by("-pk")[:_CONTESTS]),
+    }
+
+
+def _worth_watching() -> Match | None:
+    """A recent game that was played out, and close or won."""
+    for game in all_games():
+        if recent := Search(game=game).page(0, _RECENT_GAMES):
+            return min(recent, key=lambda m: (m.fault_seat is not None, m.points == 0.5, abs(m.margin or 0)))
+    return None
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    match = _worth_watching()
+    film = match and film_of(documents.match_json(request.user, match))
+    return render(request, "home.html", {"match": match, "film": film, **_happenings()})
+
+
+def happenings(request: HttpRequest) -> HttpResponse:
+    return render(request, "parts/happenings.html", _happenings())
+
+
+def standings(request: HttpRequest, game: str) -> HttpResponse:
+    rules = access.game_or_404(game)
+    page = page_of(request, leaderboard.leaderboard(rules.name))
+    return render(request, "leaderboard.html", {"game": rules, "page": page, "axis": _axis(page.rows)})
+
+
+def rated_games(request: HttpRequest, game: str) -> StreamingHttpResponse:
+    return downloads.rated_games(access.game_or_404(game).name)
+
+
+def rules(request: HttpRequest, game: str) -> HttpResponse:
+    found = access.game_or_404(game)
+    return render(request, [f"rules/{found.name}.html", "rules.html"], {"game": found})

@@ -1,0 +1,133 @@
+"""The list of games, and each game's replay."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, QueryDict
+from django.shortcuts import render
+
+from arena.accounts import access
+from arena.api import documents
+from arena.viewer.frames import film_of
+from arena.viewer.offline import offline_html
+from arena.web.views.common import fetch_page, number, refused, reload_page
+from bots.errors import UserError
+from bots.faults import FaultKind
+from bots.site.models import Bot, Version
+from engines.protocol import Format
+from engines.registry import find_game
+from tournaments.site.history.search import ANY_FAULT, Search
+from tournaments.site.jobs import queue
+from tournaments.site.models import Job, Match, Recording, Side, Tournament
+
+_LONGEST_MENU = 300
+_IDS = ("tournament", "bot", "version", "opponent", "against")
+
+
+def _search(fields: QueryDict) -> Search:
+    ids = {name: number(fields, name) for name in _IDS}
+    game = fields.get("game") and access.game_or_404(fields.get("game", "")).name
+    return Search(game=game or "", result=fields.get("result", ""), fault=fields.get("fault", ""), **ids)
+
+
+def _menus(search: Search) -> dict[str, object]:
+    versions = (
+        Version.objects.filter(bot__is_scratch=False).select_related("bot__owner").defer("log", "detail")
+    )
+    chosen = versions.in_bulk([search.version or 0, search.against or 0])
+    version = chosen.get(search.version or 0)
+    bot = search.bot or (version and version.bot_id) or 0
+    bots = Bot.objects.public().exclude(game="").select_related("owner")
+    # The filter's own bots are always offered, however long the list of all is.
+    offered = {
+        *bots.order_by("is_retired", "pk")[:_LONGEST_MENU],
+        *bots.filter(pk__in=[bot, search.opponent or 0]),
+    }
+    own_versions = set(
+        versions.filter(bot=bot, status=Version.Status.READY).order_by("-number")[:_LONGEST_MENU]
+    )
+    return {
+        "chosen_bot": bot,
+        "bots": sorted(offered, key=lambda b: (b.game, b.author.casefold(), b.name.casefold())),
+        "versions": sorted(own_versions | ({version} if version else set()), key=lambda v: -v.number),
+        "against": chosen.get(search.against or 0),
+        "tournament": Tournament.objects.defer("summary").filter(pk=search.tournament or 0).first(),
+        "results": Side.Result.values,
+        "fault_kinds": [ANY_FAULT, *FaultKind],
+    }
+
+
+def match_list(request: HttpRequest) -> HttpResponse:
+    try:
+        search = _search(request.GET)
+    except UserError as refusal:
+        messages.error(request, str(refusal))
+        return refused(render(request, "matches/list.html", _menus(Search())), refusal)
+    # Other totals are kept in tallies, but a tournament's games would have to be counted.
+    context = {
+        "page": fetch_page(request, search.page),
+        "total": None if search.tournament else search.count(),
+    }
+    return render(request, "matches/list.html", context | _menus(search))
+
+
+def _winnable(match: Match) -> list[bool | None]:
+    game = find_game(match.game)
+    if game.format is not Format.COOP:
+        return []
+    recording = match.recording
+    if recording.winnable is None:
+        recording.winnable = game.winnable(recording.replay.states())
+        Recording.objects.filter(pk=match.pk).update(winnable=recording.winnable)
+    return list(recording.winnable)
+
+
+def match_context(request: HttpRequest, match: Match) -> dict[str, Any]:
+    document = documents.match_json(request.user, match)
+    is_played = match.status == Match.Status.FINISHED
+    return {
+        "match": match,
+        "game": find_game(match.game),
+        "place": document["queue"],
+        "film": film_of(document, _winnable(match)) if is_played else None,
+    }
+
+
+def match_page(request: HttpRequest, pk: int) -> HttpResponse:
+    match = access.visible_match(request.user, pk)
+    context = match_context(request, match) | {
+        "tournament": Tournament.objects.defer("summary").filter(pk=match.tournament_id or 0).first(),
+        "may_debug": any(access.owns(request.user, version.bot) for version in match.seats),
+    }
+    return render(request, "matches/match.html", context)
+
+
+def match_progress(request: HttpRequest, pk: int) -> HttpResponse:
+    match = access.visible_match(request.user, pk)
+    if match.status == Match.Status.FINISHED:
+        return reload_page()
+    return render(
+        request, "parts/place.html", {"place": queue.place_of(Job.objects.filter(match=match).first())}
+    )
+
+
+def _played(request: HttpRequest, pk: int) -> Match:
+    match = access.visible_match(request.user, pk)
+    if match.status != Match.Status.FINISHED:
+        raise Http404
+    return match
+
+
+def _attachment(match: Match, extension: str) -> dict[str, str]:
+    return {"Content-Disposition": f'attachment; filename="game-{match.pk}.{extension}"'}
+
+
+def download_json(request: HttpRequest, pk: int) -> HttpResponse:
+    match = _played(request, pk)
+    return JsonResponse(documents.match_json(request.user, match), headers=_attachment(match, "json"))
+
+
+def download_html(request: HttpRequest, pk: int) -> HttpResponse:
+    match = _played(request, pk)
+    page = offline_html(documents.match_json(request.user, match), _winnable(match))
+    return HttpResponse(page.encode(errors="replace"), headers=_attachment(match, "html"))

@@ -1,0 +1,107 @@
+"""For organisers: who may join, the accounts, and how the platform is doing."""
+
+from datetime import datetime
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
+from django.db.models.functions import Lower
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+
+from arena.accounts import access, links, people
+from arena.accounts.models import Link
+from arena.web.views.common import Request, number, page_of, submits
+from tournaments.site.jobs import health, queue
+from tournaments.site.models import Job
+
+
+def _new_link(request: Request, kind: Link.Kind, user: User | None = None) -> str:
+    return request.build_absolute_uri(links.make_link(kind, user))
+
+
+@never_cache
+def _policy_page(request: Request, pk: int = 0, new_link: str = "") -> HttpResponse:
+    access.require_organiser(request.user)
+    return render(request, "organise/policy.html", {"invitations": links.invitations(), "new_link": new_link})
+
+
+@login_required
+@submits(_policy_page)
+def policy(request: Request) -> HttpResponse:
+    access.require_organiser(request.user)
+    people.set_policy(request.POST.get("sign_up", ""), "private" in request.POST)
+    messages.success(request, "The policy is saved.")
+    return redirect("organise")
+
+
+@login_required
+@submits(_policy_page)
+def invite(request: Request) -> HttpResponse:
+    access.require_organiser(request.user)
+    return _policy_page(request, new_link=_new_link(request, Link.Kind.INVITATION))
+
+
+@login_required
+@submits(_policy_page)
+def withdraw_invitation(request: Request, pk: int) -> HttpResponse:
+    access.require_organiser(request.user)
+    get_object_or_404(links.invitations(), pk=pk).delete()
+    messages.success(request, "The invitation is withdrawn.")
+    return redirect("organise")
+
+
+@never_cache
+def _users_page(request: Request, pk: int = 0, linked: User | None = None) -> HttpResponse:
+    access.require_organiser(request.user)
+    found = User.objects.filter(username__icontains=request.GET.get("q", "").replace("\0", "").strip()[:40])
+    context = {
+        "page": page_of(request, found.order_by("-is_staff", Lower("username"))),
+        "linked": linked,
+        "new_link": linked and _new_link(request, Link.Kind.PASSWORD, linked),
+    }
+    return render(request, "organise/users.html", context)
+
+
+@login_required
+@submits(_users_page)
+def users(request: Request) -> HttpResponse:
+    access.require_organiser(request.user)
+    return _users_page(request, linked=people.create_user(request.POST.get("name", "")))
+
+
+@login_required
+@submits(_users_page)
+def password_link(request: Request, pk: int) -> HttpResponse:
+    access.require_organiser(request.user)
+    return _users_page(request, linked=get_object_or_404(User, pk=pk))
+
+
+@login_required
+@submits(_users_page)
+def appoint(request: Request, pk: int) -> HttpResponse:
+    access.require_organiser(request.user)
+    user = get_object_or_404(User, pk=pk)
+    people.set_organiser(user, request.POST.get("organiser") == "yes")
+    messages.success(request, f"{user.username} is {'now' if user.is_staff else 'no longer'} an organiser.")
+    return redirect("home" if user == request.user and not user.is_staff else "users")
+
+
+def _status_page(request: Request) -> HttpResponse:
+    access.require_organiser(request.user)
+    figures = health.status()
+    for worker in figures["workers"]:
+        worker["seen_at"] = datetime.fromisoformat(worker["seen_at"])
+    return render(request, "organise/status.html", {"status": figures})
+
+
+@login_required
+@submits(_status_page)
+def status(request: Request) -> HttpResponse:
+    """Its form retries one job, or with none named all that were set aside."""
+    access.require_organiser(request.user)
+    job = number(request.POST, "job")
+    count = queue.retry([job] if job else Job.objects.values_list("pk", flat=True))
+    messages.success(request, f"{count} job{'s' * (count != 1)} went back into the queue.")
+    return redirect("status")

@@ -1,0 +1,129 @@
+"""Tournaments, comparisons and series: following one, entering it, and steering it."""
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.loader import render_to_string
+
+from arena.accounts import access
+from arena.api import downloads
+from arena.web.scoreboard import scoreboard, stamp_of
+from arena.web.views.common import Request, hint, nothing_new, page_of, submits
+from bots.site.models import Bot
+from tournaments.site.models import Tournament
+from tournaments.site.organising import entries, marking, setup, steering
+
+
+def tournament_list(request: HttpRequest) -> HttpResponse:
+    kind = request.GET.get("kind", "")
+    kind = kind if kind in Tournament.Kind.values else Tournament.Kind.ROUND_ROBIN
+    found = Tournament.objects.filter(kind=kind).defer("summary").order_by("-pk")
+    return render(request, "tournaments/list.html", {"page": page_of(request, found), "kind": kind})
+
+
+def _controls(request: HttpRequest, tournament: Tournament) -> dict[str, object]:
+    """What differs from one viewer to the next."""
+    viewer = request.user
+    context: dict[str, object] = {"tournament": tournament, "manages": access.manages(viewer, tournament)}
+    if viewer.is_authenticated and tournament.takes_entries:
+        entered = set(tournament.entrants.filter(bot__owner=viewer).values_list("bot", flat=True))
+        own = Bot.objects.public().filter(owner=viewer, is_retired=False, game__in=["", tournament.game])
+        context["own_bots"] = [(bot, bot.pk in entered) for bot in own.order_by("name")]
+    if viewer.is_staff and tournament.kind == Tournament.Kind.ROUND_ROBIN:
+        entrants = list(tournament.entrants.select_related("bot__owner", "version__bot__owner"))
+        copies = marking.lookalikes(tournament)
+        context["entrants"] = [entrant for entrant in entrants if not entrant.is_disqualified]
+        context["copies"] = [
+            (e.version, copies[e.version.pk]) for e in entrants if e.version and e.version.pk in copies
+        ]
+    return context
+
+
+def tournament_page(request: HttpRequest, pk: int, verb: str = "") -> HttpResponse:
+    tournament = access.visible_tournament(request.user, pk)
+    context = _controls(request, tournament) | {
+        "scoreboard": scoreboard(request, tournament, stamp_of(tournament))
+    }
+    return render(request, "tournaments/tournament.html", context)
+
+
+def live(request: HttpRequest, pk: int) -> HttpResponse:
+    """What spectators poll. When the status has changed, the viewer's own controls come along."""
+    tournament = access.visible_tournament(request.user, pk)
+    stamp, seen = stamp_of(tournament), request.GET.get("seen", "")
+    if stamp == seen:
+        return nothing_new()
+    drawn = scoreboard(request, tournament, stamp)
+    if not seen.startswith(tournament.status):
+        drawn += render_to_string(
+            "tournaments/controls.html", _controls(request, tournament) | {"is_update": True}, request
+        )
+    return HttpResponse(drawn)
+
+
+@login_required
+@submits(tournament_page)
+def enter(request: Request, pk: int) -> HttpResponse:
+    tournament = access.visible_tournament(request.user, pk)
+    bot = access.own_bot(request.user, hint(request.POST, "bot"))
+    entries.enter(tournament, bot)
+    messages.success(
+        request, f"{bot} is entered. Its last upload before the deadline that passes the check will play."
+    )
+    return redirect(tournament)
+
+
+@login_required
+@submits(tournament_page)
+def withdraw(request: Request, pk: int) -> HttpResponse:
+    tournament = access.visible_tournament(request.user, pk)
+    entries.withdraw(tournament, access.own_bot(request.user, hint(request.POST, "bot")))
+    return redirect(tournament)
+
+
+@login_required
+@submits(tournament_page)
+def steer(request: Request, pk: int, verb: str) -> HttpResponse:
+    tournament = access.managed_tournament(request.user, pk)
+    if verb not in steering.VERBS:
+        raise Http404
+    steering.VERBS[verb](tournament)
+    return redirect(tournament)
+
+
+@login_required
+@submits(tournament_page)
+def clone(request: Request, pk: int) -> HttpResponse:
+    access.require_organiser(request.user)
+    return redirect(setup.clone(request.user, access.visible_tournament(request.user, pk)))
+
+
+@login_required
+@submits(tournament_page)
+def disqualify(request: Request, pk: int) -> HttpResponse:
+    tournament = access.managed_tournament(request.user, pk)
+    entrant = get_object_or_404(tournament.entrants, pk=hint(request.POST, "entrant"))
+    entries.disqualify(entrant, request.POST.get("reason", ""))
+    messages.success(request, f"{entrant} is disqualified.")
+    return redirect(tournament)
+
+
+def games_csv(request: HttpRequest, pk: int) -> StreamingHttpResponse:
+    return downloads.tournament_games(access.visible_tournament(request.user, pk))
+
+
+def replays_jsonl(request: HttpRequest, pk: int) -> StreamingHttpResponse:
+    return downloads.tournament_replays(request.user, access.visible_tournament(request.user, pk))
+
+
+@login_required
+def marks_csv(request: Request, pk: int) -> StreamingHttpResponse:
+    access.require_organiser(request.user)
+    return downloads.tournament_marks(access.visible_tournament(request.user, pk))
+
+
+@login_required
+def sources_zip(request: Request, pk: int) -> FileResponse:
+    access.require_organiser(request.user)
+    return downloads.tournament_sources(access.visible_tournament(request.user, pk))

@@ -1,2 +1,0 @@
-class Refusal(ValueError):
-    """Input that cannot be taken. The message names the cause and the fix."""

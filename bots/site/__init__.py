@@ -1,0 +1,1 @@
+"""The Django app for authors, their bots and the versions that they upload."""

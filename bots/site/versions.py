@@ -1,0 +1,50 @@
+"""Finding the version that someone names, and whether it can play."""
+
+from typing import Any
+
+from bots.errors import UserError
+from bots.house import PREFIX
+from bots.site.models import Bot, Version
+from engines.protocol import Game
+
+
+def house_versions(game: str) -> list[Version]:
+    bots = Bot.objects.filter(owner=None, game=game).select_related("active__bot").order_by("name")
+    return [bot.active for bot in bots if bot.active]
+
+
+def anchor_version(game: Game[Any]) -> Version:
+    return find_version(PREFIX + game.anchor, game.name)
+
+
+def find_version(reference: int | str, game: str) -> Version:
+    """By its id, or as `house:NAME`."""
+    text = str(reference).strip()
+    if text.lower().startswith(PREFIX):
+        house = {str(version.bot): version for version in house_versions(game)}
+        if text.lower() in house:
+            return house[text.lower()]
+        raise UserError(f"There is no {text[:40]} for {game}. The house bots are: {', '.join(house)}.")
+    versions = Version.objects.select_related("bot__owner").filter(bot__is_scratch=False)
+    if (
+        text.isascii()
+        and text.isdecimal()
+        and len(text) < 19
+        and (version := versions.filter(pk=text).first())
+    ):
+        return version
+    raise UserError(f"There is no version {text[:40]!r}. Give a version's id, or house:NAME.")
+
+
+def require_playable(version: Version, game: str) -> None:
+    if version.status == Version.Status.PENDING:
+        raise UserError(f"{version} is still being checked. Wait until it is ready.")
+    if version.status == Version.Status.REJECTED:
+        raise UserError(f"{version} was rejected by its check. Choose a version that is ready.")
+    if version.bot.game != game:
+        raise UserError(f"{version} plays {version.bot.game}, not {game}. Choose a bot of the same game.")
+
+
+def game_played_by(version: Version) -> str:
+    require_playable(version, version.bot.game)
+    return version.bot.game

@@ -1,0 +1,139 @@
+import re
+
+import pytest
+from django.contrib.auth.models import User
+from django.test import Client
+
+from arena.accounts import links, people, tokens
+from arena.accounts.models import Link
+from arena.accounts.throttle import Rate
+
+pytestmark = pytest.mark.django_db
+PASSWORD = "a-long-way-round"
+
+
+@pytest.fixture
+def ada():
+    return people.create_user("Ada", PASSWORD)
+
+
+def log_in(client, name="ada", password=PASSWORD, path="/login", **headers):
+    return client.post(path, {"name": name, "password": password}, **headers)
+
+
+def is_logged_in(client):
+    return client.get("/account").status_code == 200
+
+
+def shown_secret(response):
+    return re.search(r'id="secret">([^<]+)', response.text)[1]
+
+
+def test_a_name_logs_in_whatever_its_case(client, ada):
+    assert log_in(client, " ADA ").url == "/"
+    assert is_logged_in(client)
+    client.post("/logout")
+    assert not is_logged_in(client)
+
+
+@pytest.mark.parametrize(
+    ("wanted", "reached"),
+    [("/bots", "/bots"), ("//example.invalid/", "/"), ("https://example.invalid/", "/"), ("bots", "/")],
+)
+def test_log_in_leads_only_to_this_site(client, ada, wanted, reached):
+    assert log_in(client, path=f"/login?next={wanted}").url == reached
+
+
+def test_guesses_are_limited_by_account_and_address(client, ada):
+    for attempt in range(Rate.LOG_IN_BY_NAME.allowed):
+        assert log_in(client, "ada" + " " * attempt, "wrong").status_code == 400
+    refused = log_in(client)
+    assert refused.status_code == 429
+    assert int(refused["Retry-After"]) > 0
+    assert 'value="ada"' in refused.text
+    assert log_in(client, REMOTE_ADDR="10.0.0.2").status_code == 302
+
+
+def test_guesses_at_many_names_are_limited_by_address(client, settings):
+    settings.ARENA_RATE_FACTOR = 0.01
+    assert [log_in(client, f"name{n}").status_code for n in range(4)] == [400, 400, 400, 429]
+
+
+def test_right_log_ins_are_not_counted(ada, settings):
+    settings.ARENA_RATE_FACTOR = 0.01
+    assert {log_in(Client()).status_code for _ in range(5)} == {302}
+
+
+def test_sign_ups_are_limited_by_address(settings):
+    settings.ARENA_RATE_FACTOR = 0.01
+    answers = [log_in(Client(), f"pupil{n}", path="/sign-up").status_code for n in range(4)]
+    assert answers == [302, 302, 302, 429]
+
+
+def test_a_refused_sign_up_keeps_the_name_and_never_shows_the_password(client, ada):
+    refused = log_in(client, "aDa", path="/sign-up")
+    assert refused.status_code == 400
+    assert "is taken" in refused.text
+    assert 'value="aDa"' in refused.text
+    assert PASSWORD not in refused.text
+
+
+def test_the_founders_link_makes_one_organiser_and_keeps_its_secret(client):
+    link = links.make_link(Link.Kind.FOUNDER)
+    page = client.get(link)
+    assert page["Referrer-Policy"] == "same-origin"
+    assert link.rsplit("/", 1)[1] not in page.text
+    assert log_in(client, "boss", path=link).url == "/organise"
+    assert User.objects.get().is_staff
+    assert log_in(Client(), "usurper", path=link).status_code == 400
+
+
+def test_an_organiser_invites_a_class_and_resets_a_password(client, ada):
+    client.force_login(people.create_user("boss", is_organiser=True))
+    client.post("/organise", {"sign_up": "invitation"})
+    assert log_in(Client(), "pupil", path="/sign-up").status_code == 400
+    assert (
+        log_in(Client(), "pupil", path=shown_secret(client.post("/organise/invitations"))).status_code == 302
+    )
+
+    link = shown_secret(client.post(f"/organise/users/{ada.pk}/link"))
+    assert Client().post(link, {"password": "short"}).status_code == 400
+    assert Client().post(link, {"password": "another-way-round"}).status_code == 302
+    assert log_in(Client(), password="another-way-round").status_code == 302
+    assert "no longer works" in Client().get(link).text
+
+
+def test_changing_the_password_ends_other_sessions(client, ada):
+    other = Client()
+    log_in(client), log_in(other)
+    new = dict.fromkeys(["new_password1", "new_password2"], "another-way-round")
+    assert client.post("/account/password", {"old_password": PASSWORD, **new}).status_code == 302
+    assert (is_logged_in(client), is_logged_in(other)) == (True, False)
+
+
+def test_a_token_is_shown_once_and_can_be_revoked(client, ada):
+    log_in(client)
+    token = shown_secret(client.post("/account/tokens", {"label": "laptop"}))
+    assert tokens.user_of_token(token) == ada
+    assert token not in client.get("/account").text
+    client.post(f"/account/tokens/{ada.tokens.get().pk}/revoke")
+    assert tokens.user_of_token(token) is None
+
+
+def test_error_pages_say_what_to_do(monkeypatch):
+    client = Client(enforce_csrf_checks=True, raise_request_exception=False)
+    assert "That form has expired" in log_in(client).text
+    assert "Check the address" in client.get("/nowhere").text
+    assert "ARENA_ALLOWED_HOSTS" in client.get("/", HTTP_HOST="example.invalid").text
+    monkeypatch.setattr("tournaments.site.jobs.health.warning", lambda: 1 / 0)
+    broken = client.get("/login")
+    assert broken.status_code == 500
+    assert "The fault is ours" in broken.text
+
+
+def test_banners_tell_of_no_worker_and_of_no_sandbox(client, settings):
+    assert "The sandbox is off" not in client.get("/").text
+    settings.ARENA_NO_SANDBOX = True
+    page = client.get("/").text
+    assert "The sandbox is off" in page
+    assert "No worker is alive" in page

@@ -1,0 +1,146 @@
+import html
+from datetime import timedelta
+
+from django.core.cache import cache
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import DatabaseError, connection
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+
+from arena.web import sources
+from bots.bundle import Bundle
+from bots.site.models import StoredBundle, Version
+from tests.sources import bot_source
+from tournaments.site.ladder import places
+from tournaments.site.models import Table
+from tournaments.site.organising import entries
+
+HOSTILE = "</script><img src=x onerror=alert(1)>"
+
+
+def test_an_upload_shows_its_place_and_then_its_verdict(world, browse):
+    ada = browse("ada")
+    file = SimpleUploadedFile("mine.py", bot_source("return 1 / 0").encode())
+    url = ada.post("/upload", {"name": "Mine", "file": file}).url
+    assert "It is next in the queue" in ada.get(url).text
+    assert "HX-Refresh" not in ada.get(f"{url}/progress")
+    world.worker.drain()
+    assert ada.get(f"{url}/progress")["HX-Refresh"] == "true"
+    assert "ZeroDivisionError" in ada.get(url).text
+
+
+def test_the_editor_keeps_the_source_whatever_the_refusal(world, browse, settings, monkeypatch):
+    ada, form = browse("ada"), {"name": "Mine", "source": "precious = '<b>'"}
+
+    def refusal(form):
+        page = ada.post("/write/run", form)
+        assert html.escape(form["source"]) in page.text
+        return page.status_code
+
+    def fail(*_, **__):
+        raise DatabaseError
+
+    assert refusal(form | {"name": "house:mine"}) == 400
+    monkeypatch.setattr(StoredBundle.objects, "bulk_create", fail)
+    assert refusal(form) == 503
+    settings.ARENA_RATE_FACTOR = 0.001
+    assert refusal(form) == 429
+
+
+def test_an_owner_sees_the_changes_goes_back_and_leaves_the_ladder(world, browse):
+    old = world.upload("ada", "Mine")
+    new = world.upload("ada", "Mine", bot_source("return state.legal_actions()[0]"))
+    ada, page = browse("ada"), new.bot.get_absolute_url()
+    assert '"added">+        return state.legal_actions()[0]<' in ada.get(f"/versions/{new.pk}/diff").text
+    assert "Is it better than v1?" in ada.get(page).text
+    ada.post(f"/versions/{old.pk}/activate")
+    assert Version.objects.get(pk=old.pk).bot.active == old
+    assert "has no ladder place" in ada.post(f"{page}/change", {"has_ladder_place": "no"}, follow=True).text
+    assert "Bring it back" in ada.post(f"{page}/change", {"is_retired": "yes"}, follow=True).text
+
+
+def test_data_and_huge_files_are_named_and_not_shown():
+    files = {"big.py": b"x = 1\n" * 10**5, "bot.py": b"x = 1\n", "weights.npy": b"\xff"}
+    shown = {listing.path: listing.lines for listing in sources.listings(Bundle(files))}
+    assert shown == {"big.py": None, "bot.py": [("", "x = 1")], "weights.npy": None}
+    changed = sources.changes(Bundle({"bot.py": b"x = 1\n", "old.py": b"y\n"}), Bundle(files))
+    assert [listing.path for listing in changed] == ["big.py", "old.py", "weights.npy"]
+
+
+def test_names_logs_and_faults_stay_text(world, browse):
+    talk = f"print({HOSTILE!r})\nassert self.time_left < 50, {HOSTILE!r}\nreturn state.legal_actions()[0]"
+    version = world.upload("ada", HOSTILE, bot_source(talk))
+    places.change_bot(version.bot, summary=HOSTILE)
+    cup = world.finish(world.tournament(version, "house:random", name=HOSTILE, clock="99"))
+    entries.disqualify(cup.entrants.last(), HOSTILE)
+    match, organiser = cup.matches.first(), browse("teacher")
+    organiser.post("/play/run", {"bot": "house:random"})
+    places.change_bot(version.bot, is_published=True)
+    paths = [thing.get_absolute_url() for thing in (version, version.bot, cup, match)]
+    paths += ["/", "/bots", "/matches", "/tournaments", "/tournaments/new/run", "/play/run"]
+    paths += [
+        f"/matches/{match.pk}/replay.html",
+        f"/matches/{match.pk}/trial",
+        f"/write/run?version={version.pk}",
+    ]
+    for path in paths:
+        page = organiser.get(path).text
+        assert "onerror" in page, path
+        assert "<img src=x" not in page, path
+
+
+def test_the_list_of_games_filters_and_explains_a_wrong_filter(world, browse):
+    version = world.upload(
+        "ada", "Mine", bot_source("assert self.time_left < 50\nreturn state.legal_actions()[0]")
+    )
+    world.finish(world.tournament(version, "house:random", "house:greedy", clock="99"))
+    visitor = browse()
+    for query, games in [
+        ("", 6),
+        ("game=multistacks", 0),
+        ("fault=crash", 4),
+        (f"bot={version.bot_id}&result=loss", 4),
+        (f"version={version.pk}&result=win", 0),
+        ("page=2", 0),
+        ("page=nonsense", 6),
+    ]:
+        assert len(visitor.get(f"/matches?{query}").context["page"].rows) == games, query
+    for query in ("result=win", "bot=x", f"bot={'9' * 30}", "fault=tantrum"):
+        assert visitor.get(f"/matches?{query}").status_code == 400, query
+
+
+def test_no_page_needs_more_queries_as_the_site_grows(world, browse):
+    organiser = browse("teacher", organiser=True)
+    world.upload("teacher", "Mine")
+    mine = world.upload("teacher", "Mine")
+    waiting = world.tournament(deadline=timezone.now() + timedelta(days=1), entries_per_author=9)
+
+    def grow(authors):
+        field = [world.upload(author, "Theirs") for author in authors]
+        for version in field:
+            entries.enter(waiting, version.bot)
+        world.submit("teacher", "Mine", "Not Python")
+        organiser.post("/play/run", {"bot": "house:random"})
+        organiser.post("/account/tokens", {"label": "laptop"})
+        return world.finish(world.tournament(mine, "house:random", *field))
+
+    def queries(cup):
+        things = (mine, mine.bot, cup, waiting, cup.matches.first(), Table.objects.last())
+        paths = {type(thing).__name__ + str(n): thing.get_absolute_url() for n, thing in enumerate(things)}
+        fixed = "/ /leaderboards/run /bots /matches /tournaments /tournaments/new/run /write/run /play/run"
+        fixed += f" /upload /account /organise/users /organise/status /matches?bot={mine.bot_id}"
+        counts = {}
+        for name, path in (paths | {path: path for path in fixed.split()}).items():
+            cache.clear()
+            with CaptureQueriesContext(connection) as captured:
+                assert organiser.get(path).status_code == 200
+            counts[name] = len(captured)
+            counted = [
+                q["sql"] for q in captured if "COUNT(" in q["sql"] and 'FROM "tournaments_match"' in q["sql"]
+            ]
+            assert not counted or path == "/organise/status", path
+        return counts
+
+    small = queries(grow(["ada"]))
+    assert queries(grow(["bob", "cy", "dee"])) == small
+    assert max(small.values()) <= 25

@@ -1,0 +1,236 @@
+"""Every page route, tried by everyone."""
+
+import io
+import zipfile
+from datetime import timedelta
+
+import pytest
+from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone
+
+from arena.accounts import links, people, tokens
+from arena.accounts.models import Link
+from arena.operations import package
+from arena.web.urls import urlpatterns
+from bots.site import uploads
+from bots.site.versions import find_version
+from engines.registry import find_game
+from tests.sources import bot_source
+from tournaments.site.models import Job
+from tournaments.site.organising import setup
+from tournaments.site.playing import matches, tables
+
+ROLES = ("visitor", "rival", "owner", "organiser")
+SECRETS = ("hush-source", "hush-log", "hush-fault")
+
+# What each role gets: a status, or "login" for a redirect to the log-in page.
+ANYONE = (200, 200, 200, 200)
+MEMBERS = ("login", 200, 200, 200)
+ORGANISERS = ("login", 403, 403, 200)
+READERS = (403, 403, 200, 200)
+HIDDEN = (404, 404, 200, 200)
+MEMBERS_ACT = ("login", 302, 302, 302)
+OWNER_ACTS = ("login", 403, 302, 302)
+ORGANISERS_ACT = ("login", 403, 403, 302)
+ANYONE_ACTS = (302, 302, 302, 302)
+ONLY_OWNER = ("login", 404, 200, 404)
+
+PASSWORD = "a-long-way-round"
+NEWCOMER = {"name": "newcomer", "password": PASSWORD}
+TERMS = {"name": "Cup", "entrants": ["{old}", "{new}"], "rounds": "1", "entries_per_author": "1"}
+
+# The route with its arguments, the form to POST or None to GET, and the answers.
+TABLE = [
+    ("home", None, ANYONE),
+    ("happenings", None, ANYONE),
+    ("leaderboard run", None, ANYONE),
+    ("rated-games run", None, ANYONE),
+    ("rules run", None, ANYONE),
+    ("rules multistacks", None, ANYONE),
+    ("bots", None, ANYONE),
+    ("bot {bot}", None, ANYONE),
+    ("bot {scratch}", None, (404, 404, 404, 404)),
+    ("change-bot {bot}", {"is_published": "yes"}, OWNER_ACTS),
+    ("version {new}", None, ANYONE),
+    ("version {rejected}", None, ANYONE),
+    ("version {draft}", None, HIDDEN),
+    ("version-progress {rejected}", None, ANYONE),
+    ("version-progress {draft}", None, HIDDEN),
+    ("source {new}", None, READERS),
+    ("source {draft}", None, HIDDEN),
+    ("diff {new}", None, READERS),
+    ("activate {old}", {}, OWNER_ACTS),
+    ("try-version {new}", {}, OWNER_ACTS),
+    ("compare {new}", {"other": "{old}"}, OWNER_ACTS),
+    ("series {new}", {"other": "house:random", "target": "3"}, MEMBERS_ACT),
+    ("series {draft}", {"other": "house:random", "target": "3"}, ("login", 404, 404, 404)),
+    ("matches", None, ANYONE),
+    *((f"{name} {{faulted}}", None, ANYONE) for name in ("match", "trial", "replay-json", "replay-html")),
+    *((f"{name} {{test}}", None, HIDDEN) for name in ("match", "trial", "replay-json", "replay-html")),
+    ("match-progress {faulted}", None, ANYONE),
+    ("match-progress {test}", None, HIDDEN),
+    ("play run", None, MEMBERS),
+    ("play run ?match={test}", None, ("login", 404, 200, 200)),
+    ("play run", {"bot": "house:random"}, MEMBERS_ACT),
+    ("play run", {"bot": "{new}"}, ("login", 400, 302, 400)),
+    ("table {table}", None, ONLY_OWNER),
+    ("table-state {table}", None, ONLY_OWNER),
+    ("table-state {table}", {"action": "place cow a1"}, ONLY_OWNER),
+    ("tournaments", None, ANYONE),
+    ("new-tournament run", None, ORGANISERS),
+    ("new-tournament run", TERMS, ORGANISERS_ACT),
+    ("estimate run", TERMS, ORGANISERS),
+    ("tournament {played}", None, ANYONE),
+    ("tournament {open}", None, ANYONE),
+    ("live {played}", None, ANYONE),
+    ("enter {open}", {"bot": "{bot}"}, OWNER_ACTS),
+    ("withdraw {open}", {"bot": "{bot}"}, OWNER_ACTS),
+    ("clone {played}", {}, ORGANISERS_ACT),
+    ("disqualify {played}", {"entrant": "{entrant}"}, ORGANISERS_ACT),
+    ("steer {open} cancel", {}, ORGANISERS_ACT),
+    ("steer {comparison} cancel", {}, OWNER_ACTS),
+    ("tournament-games {played}", None, ANYONE),
+    ("tournament-replays {played}", None, ANYONE),
+    ("marks {played}", None, ORGANISERS),
+    ("sources {played}", None, ORGANISERS),
+    ("write", None, ANYONE_ACTS),
+    ("editor run", None, ANYONE),
+    ("editor run ?version={new}", None, READERS),
+    ("editor run", {"name": "Second", "source": "pass"}, (400, 302, 302, 302)),
+    ("try-draft run", {"source": "pass"}, (400, 200, 200, 200)),
+    ("upload", None, MEMBERS),
+    ("upload", {"name": "No file"}, ("login", 400, 400, 400)),
+    ("package", None, ANYONE),
+    ("wheel {wheel}", None, ANYONE),
+    ("login", None, ANYONE),
+    ("logout", {}, ANYONE_ACTS),
+    ("sign-up", None, ANYONE),
+    ("sign-up", NEWCOMER, ANYONE_ACTS),
+    ("link {secret}", None, ANYONE),
+    ("link {secret}", NEWCOMER, ANYONE_ACTS),
+    ("account", None, MEMBERS),
+    ("password", {"old_password": "wrong"}, ("login", 400, 400, 400)),
+    ("tokens", {"label": "laptop"}, MEMBERS),
+    ("revoke-token {token}", {}, ("login", 404, 302, 404)),
+    ("organise", None, ORGANISERS),
+    ("organise", {"sign_up": "closed"}, ORGANISERS_ACT),
+    ("invite", {}, ORGANISERS),
+    ("withdraw-invitation {invitation}", {}, ORGANISERS_ACT),
+    ("users", None, ORGANISERS),
+    ("users", {"name": "pupil"}, ORGANISERS),
+    ("appoint {owner}", {"organiser": "yes"}, ORGANISERS_ACT),
+    ("password-link {owner}", {}, ORGANISERS),
+    ("status", None, ORGANISERS),
+    ("status", {}, ORGANISERS_ACT),
+]
+
+# It passes its check, which is played at the standard clock, and crashes at a long one.
+TALKER = bot_source(
+    """
+    print("hush" + "-log")  # hush-source
+    if self.time_left > 50:
+        raise ValueError("hush" + "-fault")
+    return state.legal_actions()[0]
+    """
+)
+
+
+@pytest.fixture
+def ids(world):
+    owner = world.user("owner")
+    old, new = world.upload("owner", "Mine"), world.upload("owner", "Mine", TALKER)
+    rejected = world.upload("owner", "Mine", TALKER.replace("> 50", "> 0"))
+    draft = uploads.save_draft(owner, "run", TALKER)
+    test = matches.start_test(owner, draft)
+    played = world.finish(world.tournament(new, "house:random", clock="99"))
+    world.refit()
+    secret = links.make_link(Link.Kind.INVITATION).rsplit("/", 1)[1]
+    things = {
+        "owner": owner,
+        "bot": new.bot,
+        "scratch": draft.bot,
+        "old": old,
+        "new": new,
+        "rejected": rejected,
+        "draft": draft,
+        "test": test,
+        "played": played,
+        "entrant": played.entrants.first(),
+        "faulted": played.matches.first(),
+        "open": world.tournament(deadline=timezone.now() + timedelta(days=1)),
+        "comparison": setup.start_comparison(owner, new, old),
+        "table": tables.start_table(owner, find_game("run"), [None, find_version("house:random", "run")]),
+        "token": tokens.make_token(owner, "laptop")[0],
+        "invitation": Link.objects.get(),
+    }
+    return {name: thing.pk for name, thing in things.items()} | {
+        "secret": secret,
+        "wheel": package.wheel_name(),
+    }
+
+
+def address(route, ids):
+    route, _, query = route.format(**ids).partition(" ?")
+    name, *arguments = route.split()
+    return reverse(name, args=arguments) + (f"?{query}" if query else "")
+
+
+def ask(client, route, form, ids):
+    """The answer and its text. Whatever the request changed is undone."""
+    with transaction.atomic():
+        if form is None:
+            response = client.get(address(route, ids))
+        else:
+            values = {name: [value] if isinstance(value, str) else value for name, value in form.items()}
+            filled = {name: [text.format(**ids) for text in texts] for name, texts in values.items()}
+            response = client.post(address(route, ids), filled)
+        body = response.getvalue()
+        transaction.set_rollback(True)
+    if zipfile.is_zipfile(io.BytesIO(body)):
+        with zipfile.ZipFile(io.BytesIO(body)) as archive:
+            body = b"".join(map(archive.read, archive.namelist()))
+    is_sent_to_log_in = response.get("Location", "").startswith(reverse("login"))
+    return "login" if is_sent_to_log_in else response.status_code, body.decode(errors="replace")
+
+
+def test_the_table_has_every_route():
+    assert {route.split()[0] for route, _, _ in TABLE} == {pattern.name for pattern in urlpatterns}
+
+
+def test_each_role_gets_what_is_theirs_and_no_secret_of_another(browse, ids):
+    wrong, seen = [], {role: set() for role in ROLES}
+    for route, form, answers in TABLE:
+        for role, expected in zip(ROLES, answers, strict=True):
+            answer, text = ask(browse(role != "visitor" and role, role == "organiser"), route, form, ids)
+            seen[role] |= {(route, secret) for secret in SECRETS if secret in text}
+            if answer != expected:
+                wrong.append((route, form, role, answer))
+    assert wrong == []
+    assert seen["visitor"] == seen["rival"] == set()
+    for role in ("owner", "organiser"):
+        assert seen[role] >= {
+            ("version {new}", "hush-source"),
+            ("diff {new}", "hush-source"),
+            ("version {rejected}", "hush-fault"),
+            ("match {faulted}", "hush-log"),
+            ("match {faulted}", "hush-fault"),
+        }
+
+    # Publishing opens the source, and still no log or fault.
+    browse("owner").post(address("change-bot {bot}", ids), {"is_published": "yes"})
+    public = "".join(ask(browse(), route, None, ids)[1] for route, form, _ in TABLE if form is None)
+    assert [secret for secret in SECRETS if secret in public] == ["hush-source"]
+
+
+def test_a_get_changes_nothing_and_a_private_site_shows_visitors_only_its_doors(browse, ids):
+    organiser, jobs = browse("organiser", organiser=True), Job.objects.count()
+    for route, _, _ in TABLE:
+        assert organiser.get(address(route, ids)).status_code < 500
+    assert Job.objects.count() == jobs
+    assert Link.objects.count() == 1
+
+    people.set_policy("invitation", is_private=True)
+    answers = {route.split()[0]: ask(browse(), route, None, ids)[0] for route, _, _ in TABLE}
+    assert {name for name, answer in answers.items() if answer != "login"} == {"login", "sign-up", "link"}
+    assert browse("rival").get("/").status_code == 200

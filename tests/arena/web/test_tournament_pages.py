@@ -1,0 +1,147 @@
+import html
+import re
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from django.utils import timezone
+
+from arena.web import scoreboard
+from bots.site.versions import find_version
+from tournaments.site.models import Job, Tournament
+from tournaments.site.organising import setup
+
+FORM = {"name": "Spring cup", "rounds": "2", "entries_per_author": "1"}
+
+
+@pytest.fixture
+def organiser(browse):
+    return browse("teacher", organiser=True)
+
+
+def house(*names, game="run"):
+    return [find_version(f"house:{name}", game).pk for name in names]
+
+
+def links(page, kind):
+    return [html.unescape(found) for found in re.findall(rf'id="{kind}-[\d-]+" href="([^"]+)"', page.text)]
+
+
+def test_the_form_sets_every_term_and_reads_times_in_its_zone(organiser):
+    terms = {
+        "entrants": house("greedy", game="multistacks"),
+        "deadline": "2099-07-01T18:00",
+        "starts_at": "2099-07-02T09:00",
+        "time_zone": "Europe/Berlin",
+        "entries_per_author": "3",
+        "clock": "2+0.1",
+        "table_sizes": ["2", "4"],
+        "variant": "hard",
+        "cross_play": "no",
+    }
+    page = organiser.post("/tournaments/new/multistacks", FORM | terms, follow=True)
+    made = Tournament.objects.get()
+    assert made.deadline == datetime(2099, 7, 1, 16, tzinfo=UTC)
+    assert made.starts_at == datetime(2099, 7, 2, 7, tzinfo=UTC)
+    assert (made.rounds, made.entries_per_author, made.clock) == (2, 3, "2+0.1")
+    assert (made.table_sizes, made.variant, made.cross_play) == ([2, 4], "hard", False)
+    assert "1 Jul 2099, 18:00 Europe/Berlin (UTC+02:00)" in page.text
+    again = organiser.get(f"/tournaments/new/multistacks?like={made.pk}").text
+    assert 'value="2+0.1"' in again
+    assert "<option selected>hard" in again
+
+
+def test_a_refused_form_says_why_and_keeps_what_was_typed(organiser):
+    entrants = house("greedy", "random")
+    for field, text, reason in [
+        ("clock", "fast", "is not a clock"),
+        ("rounds", "many", "whole number"),
+        ("time_zone", "Mars/Olympus", "is not a time zone"),
+        ("deadline", "soon", "is not a date"),
+        ("deadline", "0001-01-01T00:00", "Check the year"),
+        ("deadline", "2001-01-01T00:00", "already passed"),
+    ]:
+        page = organiser.post("/tournaments/new/run", FORM | {"entrants": entrants, field: text})
+        assert page.status_code == 400
+        assert reason in page.text
+        assert f'value="{text}"' in page.text
+        assert 'value="Spring cup"' in page.text
+        assert page.text.count('class="house" checked') == 2
+
+
+def test_the_estimate_counts_games_with_the_expected_entries(organiser):
+    form = FORM | {"entrants": house("greedy", "random"), "expected": "3"}
+    assert "<dd>4<" in organiser.post("/tournaments/new/run/estimate", form).text
+    form["deadline"] = "2099-01-01T00:00"
+    assert "<dd>40<" in organiser.post("/tournaments/new/run/estimate", form).text
+
+
+def test_an_author_enters_within_the_limit_and_withdraws(world, browse):
+    cup = world.tournament(deadline=timezone.now() + timedelta(days=1))
+    one, other = (world.submit("ada", name).bot_id for name in ("One", "Other"))
+    ada = browse("ada")
+    assert "ada/One" in ada.post(f"/tournaments/{cup.pk}/enter", {"bot": one}, follow=True).text
+    refused = ada.post(f"/tournaments/{cup.pk}/enter", {"bot": other})
+    assert (refused.status_code, "The limit is 1" in refused.text) == (400, True)
+    assert "No one has entered" in ada.post(f"/tournaments/{cup.pk}/withdraw", {"bot": one}, follow=True).text
+
+
+def test_a_poll_costs_little_until_something_changes(world, browse, monkeypatch, django_assert_num_queries):
+    monkeypatch.setattr(scoreboard, "_FRESH_SECONDS", 10**10)
+    cup, visitor = world.tournament("house:greedy", "house:random"), browse()
+    poll = html.unescape(re.search(r'hx-get="([^"]+)"', visitor.get(cup.get_absolute_url()).text)[1])
+    with django_assert_num_queries(2):
+        assert visitor.get(poll).status_code == 204
+    with django_assert_num_queries(2):
+        assert "0 of 2 games" in visitor.get(f"/tournaments/{cup.pk}/live?seen=running").text
+    world.finish(cup)
+    last = visitor.get(poll).text
+    assert "finished" in last
+    assert "hx-get" not in last
+
+
+def test_cells_lead_to_their_games_and_a_large_field_is_paged(world, browse, monkeypatch):
+    cup = world.finish(world.tournament("house:greedy", "house:random", world.upload("ada", "Mine")))
+    visitor = browse()
+    cells = links(visitor.get(cup.get_absolute_url()), "cell")
+    assert [len(visitor.get(cell).context["page"].rows) for cell in cells] == [2] * 6
+    monkeypatch.setattr(scoreboard, "ROWS_PER_PAGE", 2)
+    second = visitor.get(f"{cup.get_absolute_url()}?page=2")
+    assert (len(links(second, "bot")), links(second, "cell")) == (1, [])
+
+
+def test_an_organiser_sees_copies_and_games_set_aside_and_disqualifies(world, browse, organiser):
+    cup = world.tournament(world.upload("ada", "Mine"), world.upload("bob", "Mine"), "house:random")
+    Job.objects.update(state=Job.State.ASIDE, failures=5, error="Disk on fire")
+    page = organiser.get(cup.get_absolute_url()).text
+    assert "is the same as bob/Mine v1" in page
+    assert "failed at 6 games" in page
+    assert "is the same as" not in browse("ada").get(cup.get_absolute_url()).text
+    assert "Disk on fire" in organiser.get("/organise/status").text
+    assert "6 jobs went back" in organiser.post("/organise/status", follow=True).text
+
+    assert "Resume" in organiser.post(f"/tournaments/{cup.pk}/pause", follow=True).text
+    assert organiser.post(f"/tournaments/{cup.pk}/pause").status_code == 400
+    organiser.post(
+        f"/tournaments/{cup.pk}/disqualify", {"entrant": cup.entrants.first().pk, "reason": "Copied"}
+    )
+    assert "is disqualified: Copied" in browse().get(cup.get_absolute_url()).text
+
+
+def test_comparisons_series_and_co_op_show_their_own_results(world, browse):
+    greedy, random = (find_version(name, "run") for name in ("house:greedy", "house:random"))
+    ada, visitor = world.user("ada"), browse()
+    comparison = setup.start_comparison(ada, greedy, random)
+    assert "So far" in visitor.get(comparison.get_absolute_url()).text
+    verdict = world.finish(comparison).summary["verdict"]
+    page = visitor.get(comparison.get_absolute_url()).text
+    assert verdict["llr"] > verdict["upper"]
+    assert html.escape(verdict["sentence"]) in page
+    assert max(map(float, re.findall(r'cx="([\d.]+)%"', page))) == 100
+
+    series = world.finish(setup.start_series(ada, greedy, random, 3))
+    assert "wins the series" in visitor.get(series.get_absolute_url()).text
+
+    cards = world.finish(world.tournament("house:greedy", game="multistacks", table_sizes=[2]))
+    page = visitor.get(cards.get_absolute_url()).text
+    assert "In self-play" in page
+    assert "Who plays well with whom" in page

@@ -1,0 +1,83 @@
+import json
+import re
+import subprocess
+import sys
+
+import pytest
+
+from arena.viewer.frames import film_of
+from bots.site.versions import find_version
+from engines.registry import find_game
+from tournaments.site.models import Recording, Table
+from tournaments.site.playing import matches
+
+DOCUMENT = {
+    "format": 1,
+    "game": "run",
+    "seats": ["mine.py", "house:random"],
+    "setup": "....../...../....../...../....../...../...... white 7,5 7,5 0-0 opening",
+    "actions": ["place cow a1", "place cow a7", "place cowboy c7"],
+    "opening": 1,
+    "times_ms": [0, 1000, 250],
+    "clock": "5+0.5",
+    "scores": [0, 7],
+    "winner": 1,
+    "fault": {"seat": 0, "kind": "crash", "message": "Crashed.", "detail": ""},
+    "seat_records": [{"log": [[-1, "loaded"], [3, "oh no"]]}, {"log": [[2, "hm"]]}],
+}
+
+
+def test_a_film_has_clocks_and_each_log_beside_its_action():
+    film = film_of(DOCUMENT)
+    assert [frame["clocks"] for frame in film["frames"]] == [[5, 5], [5, 5], [5, 4.5], [5, 4.75]]
+    assert [step["logs"] for step in film["steps"]] == [[], [], [{"seat": 1, "text": "hm"}]]
+    assert (film["first_logs"][0]["text"], film["last_logs"][0]["text"]) == ("loaded", "oh no")
+    assert film["result"] == "Brown wins by 7 cows to 0."
+
+
+@pytest.mark.parametrize(
+    ("winnable", "blunder", "words"),
+    [
+        ([None, True, False, False], 1, "Action 2 (place cow a7) threw away"),
+        ([True, None, False, False], None, "after action 0, and no longer after action 2"),
+        ([None, False, False, False], None, "From action 1 on"),
+        ([None, True, None, None], None, "could still be won after action 1."),
+    ],
+)
+def test_an_action_is_blamed_only_when_both_sides_of_it_are_known(winnable, blunder, words):
+    film = film_of(DOCUMENT, winnable)
+    assert film["blunder"] == blunder
+    assert words in film["postmortem"]
+
+
+def test_the_offline_viewer_needs_no_django():
+    code = "import sys, arena.viewer.offline; sys.exit('django' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_co_op_game_is_solved_once_and_can_be_played_on_without_showing_the_pile(
+    world, browse, monkeypatch
+):
+    ada, game = browse("ada"), find_game("multistacks")
+    match = matches.start_test(world.user("ada"), find_version("house:greedy", game.name))
+    world.worker.drain()
+    ada.get(match.get_absolute_url())
+    recording = Recording.objects.get()
+    assert len(recording.winnable) == len(recording.replay.actions) + 1
+    monkeypatch.setattr(game, "winnable", None)
+    assert ada.get(match.get_absolute_url()).status_code == 200
+
+    seat = recording.replay.states()[1].player
+    form = {"bot": "house:greedy", "seat": seat}
+    url = ada.post(f"/play/multistacks?match={match.pk}&index=1", form).url
+    drawn = ada.post(f"{url}/state", {"action": "draw", "seen": 0})
+    again = ada.post(f"{url}/state", {"action": "draw", "seen": 0})
+    assert (again.status_code, len(again.json()["film"]["steps"])) == (400, 1)
+
+    table = Table.objects.get()
+    order = table.setup.split()[2].split(",")
+    for text in (drawn.text, again.text, ada.get(url).text):
+        assert table.secret not in text
+        assert ",".join(order[1:]) not in text
+        piles = [json.loads(position).split()[2] for position in re.findall(r'"position": ("[^"]+")', text)]
+        assert piles == [str(game.view(s)).split()[2] for s in (game.parse(table.setup), table.position()[0])]

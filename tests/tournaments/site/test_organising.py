@@ -1,0 +1,293 @@
+import csv
+import io
+import zipfile
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from bots.errors import UserError
+from bots.house import house_bundle
+from bots.site import uploads
+from bots.site.versions import find_version
+from tests.sources import bot_source
+from tournaments.site.models import Job, Match, Rating, Tournament
+from tournaments.site.organising import entries, marking, progress, setup, steering
+from tournaments.site.organising.standings import standings_of
+
+
+def in_an_hour():
+    return timezone.now() + timedelta(hours=1)
+
+
+def rated_games(version):
+    return Rating.objects.get(version=version).games
+
+
+def test_an_odd_field_plays_every_pair_with_both_colours(world):
+    mine = world.upload("ada", "mine")
+
+    tournament = world.finish(world.tournament(mine, "house:random", "house:greedy", rounds=2))
+
+    rows = standings_of(tournament)
+    assert (tournament.games_done, tournament.games_total) == (12, 12)
+    assert [row["games"] for row in rows] == [8, 8, 8]
+    assert sum(row["points"] for row in rows) == 12
+    assert rated_games(mine) == 8
+
+
+def test_a_faulting_bot_loses_nil_to_seven_and_the_tournament_goes_on(world):
+    fragile = world.upload(
+        "ada", "fragile", bot_source("assert self.time_left < 30\nreturn state.legal_actions()[0]")
+    )
+
+    tournament = world.finish(world.tournament(fragile, "house:random", "house:greedy", clock="60+0"))
+
+    last = standings_of(tournament)[-1]
+    assert (last["name"], last["faults"], last["margin"], tournament.games_done) == ("fragile", 4, -28, 6)
+
+
+def test_only_standard_games_between_different_authors_are_rated(world):
+    one, two, theirs = world.upload("ada", "one"), world.upload("ada", "two"), world.upload("bob", "theirs")
+
+    world.finish(world.tournament(one, two, theirs))
+    world.finish(world.tournament(one, theirs, clock="1+0.01"))
+
+    assert [rated_games(version) for version in (one, two, theirs)] == [2, 2, 4]
+
+
+def test_co_op_plays_the_chosen_tables_and_leaves_cross_play_unrated(world):
+    mine = world.upload("ada", "mine", bot_source(game="multistacks"))
+
+    tournament = world.tournament(mine, "house:greedy", game="multistacks", table_sizes=[3], variant="hard")
+    world.finish(tournament)
+
+    games = tournament.matches.all()
+    assert {(g.lineup, g.players, g.is_rated) for g in games} == {
+        ("self", 3, True),
+        ("partner", 3, True),
+        ("cross", 2, False),
+    }
+    assert all(game.recording.replay.states()[0].hard for game in games)
+    assert [
+        (row["self_play"]["games"], row["with_partner"]["games"]) for row in standings_of(tournament)
+    ] == [(12, 12)] * 2
+    assert rated_games(mine) == 24
+
+
+def test_a_deadline_takes_the_last_upload_before_it_that_passes(world):
+    tournament = world.tournament("house:random", deadline=in_an_hour())
+    bot = world.upload("ada", "bot").bot
+    never_ready = world.upload("bob", "bot", "x = 1").bot
+    entries.enter(tournament, bot)
+    entries.enter(tournament, never_ready)
+    in_time = world.submit("ada", "bot")
+    world.submit("ada", "bot", bot_source("1 / 0"))
+    Tournament.objects.update(deadline=timezone.now(), starts_at=timezone.now())
+    world.submit("ada", "bot")
+
+    world.tick()
+    tournament.refresh_from_db()
+    assert (tournament.status, tournament.secret) == ("scheduled", "")
+
+    world.finish(tournament)
+    assert tournament.entrants.get(bot=bot).version == in_time
+    assert tournament.games_total == 2
+    assert len(tournament.secret) == 32
+    assert "no upload passed" in "".join(marking.marks_csv(tournament))
+    with pytest.raises(UserError, match="deadline has passed"):
+        entries.enter(tournament, bot)
+
+
+def test_an_upload_that_is_still_being_unpacked_at_the_deadline_counts(world, monkeypatch):
+    tournament = world.tournament("house:random", deadline=in_an_hour())
+    entries.enter(tournament, world.upload("ada", "bot").bot)
+    read_upload = uploads.read_upload
+
+    def read_past_the_deadline(*arguments):
+        Tournament.objects.update(deadline=timezone.now(), starts_at=timezone.now())
+        world.tick()
+        return read_upload(*arguments)
+
+    monkeypatch.setattr(uploads, "read_upload", read_past_the_deadline)
+    last_minute = world.submit("ada", "bot")
+    world.tick()
+    tournament.refresh_from_db()
+
+    assert tournament.note == "It waits for the check of ada/bot v2. It is next in the queue."
+    assert last_minute.pk in world.finish(tournament).matches.first().seat_ids
+    assert tournament.note == ""
+
+
+def test_entering_a_bot_that_the_organiser_named_plays_its_latest_version(world):
+    tournament = world.tournament(world.upload("ada", "bot"), "house:random", deadline=in_an_hour())
+    newer = world.upload("ada", "bot")
+
+    entries.enter(tournament, newer.bot)
+    steering.start_now(tournament)
+
+    assert tournament.entrants.get(bot=newer.bot).version == newer
+
+
+def test_entries_are_limited_per_author_and_can_be_withdrawn(world):
+    tournament = world.tournament(deadline=in_an_hour())
+    first, second = world.upload("ada", "first").bot, world.upload("ada", "second").bot
+    entries.enter(tournament, first)
+
+    with pytest.raises(UserError, match="1 per author"):
+        entries.enter(tournament, second)
+    entries.withdraw(tournament, first)
+    assert entries.enter(tournament, second).bot == second
+
+
+def test_a_tournament_that_no_one_entered_says_so(world):
+    tournament = world.tournament(deadline=in_an_hour())
+    Tournament.objects.update(deadline=timezone.now(), starts_at=timezone.now())
+
+    world.tick()
+
+    tournament.refresh_from_db()
+    assert (tournament.status, tournament.note) == (
+        "cancelled",
+        "Too few bots were entered and ready in time.",
+    )
+
+
+def test_a_later_start_waits_and_keeps_its_pinned_versions(world):
+    pinned = world.upload("ada", "bot")
+    tournament = world.tournament(pinned, "house:random", starts_at=in_an_hour())
+    newer = world.upload("ada", "bot")
+    world.tick()
+    assert not Match.objects.exists()
+
+    steering.start_now(tournament)
+
+    assert pinned.pk in world.finish(tournament).matches.first().seat_ids
+    again = setup.clone(tournament.organiser, tournament)
+    assert newer.pk in again.matches.first().seat_ids
+    assert again.secret != tournament.secret
+
+
+def test_pause_holds_the_games_and_resume_plays_them(world):
+    tournament = world.tournament("house:random", "house:greedy")
+
+    steering.pause(tournament)
+    world.worker.drain()
+    assert not Match.objects.filter(status="finished").exists()
+    with pytest.raises(UserError, match="paused, so it cannot be paused"):
+        steering.pause(tournament)
+
+    steering.resume(tournament)
+    assert world.finish(tournament).games_done == 2
+
+
+def play_some(world, games):
+    for _ in range(games):
+        world.worker._batch = 1
+        world.worker._do(world.worker._claim())
+
+
+def test_cancelling_drops_what_waits_and_unrates_what_was_played(world):
+    mine = world.upload("ada", "mine")
+    tournament = world.tournament(mine, "house:random", rounds=5)
+    play_some(world, 2)
+    world.tick()
+    assert rated_games(mine) == 2
+
+    steering.cancel(tournament)
+    world.tick()
+
+    assert (Job.objects.count(), tournament.matches.count(), rated_games(mine)) == (0, 2, 0)
+
+
+def test_a_disqualified_entrant_leaves_the_standings_the_schedule_and_the_ratings(world, monkeypatch):
+    monkeypatch.setattr(progress, "_CHUNK", 8)
+    cheat, honest = world.upload("eve", "cheat"), world.upload("ada", "honest")
+    tournament = world.tournament(cheat, honest, "house:random", rounds=3)
+    play_some(world, 6)
+
+    entries.disqualify(tournament.entrants.get(version=cheat), "Copied.")
+    tournament.refresh_from_db()
+    assert tournament.games_total == 10
+
+    world.finish(tournament)
+    assert {row["name"]: row["games"] for row in standings_of(tournament)} == {"honest": 6, "house:random": 6}
+    assert (tournament.games_done, rated_games(cheat), rated_games(honest)) == (10, 0, 6)
+
+
+@pytest.mark.parametrize(
+    ("entrants", "terms", "cause"),
+    [
+        (["house:random"], {}, "at least 2"),
+        (["house:random", "house:random"], {}, "named twice"),
+        ([], {"rounds": 0}, "rounds"),
+        ([], {"clock": "fast"}, "not a clock"),
+        ([], {"variant": "hard"}, "no variant"),
+        ([], {"table_sizes": [5], "game": "multistacks"}, "no table of 5"),
+        ([], {"time_zone": "../etc"}, "not a time zone"),
+        ([], {"deadline": timezone.now()}, "already passed"),
+        ([], {"deadline": in_an_hour(), "starts_at": timezone.now()}, "before the deadline"),
+        ([], {"deadline": in_an_hour().replace(year=9999, day=1)}, "Check the year"),
+        ([], {"name": "\0"}, "control character"),
+        (["house:nobody"], {}, "house:greedy"),
+    ],
+)
+def test_bad_terms_are_refused(world, entrants, terms, cause):
+    with pytest.raises(UserError, match=cause):
+        world.tournament(*entrants, **terms)
+    assert not Tournament.objects.exists()
+
+
+def test_the_estimate_counts_the_games_that_are_then_played(world):
+    tournament = world.finish(world.tournament("house:random", "house:greedy", rounds=3))
+
+    games, seconds = setup.estimate(setup.terms_of(tournament))
+
+    assert games == tournament.games_done
+    assert setup.estimate(setup.terms_of(tournament), expected=1) == pytest.approx((18, seconds * 3))
+
+
+def test_a_comparison_stops_when_it_knows_and_is_unrated(world):
+    old = world.upload("ada", "bot")
+    new = world.upload("ada", "bot", house_bundle("run", "greedy").sources()["greedy.py"])
+
+    comparison = world.finish(setup.start_comparison(world.user("ada"), new, old))
+
+    verdict = comparison.summary["verdict"]
+    assert (verdict["answer"], verdict["low"] > 0) == ("better", True)
+    assert 2 * verdict["samples"] <= comparison.games_done < 200
+    assert not Job.objects.exists()
+    assert not Match.objects.filter(is_rated=True).exists()
+
+
+def test_a_series_alternates_colours_until_one_has_the_total(world):
+    greedy, random = find_version("house:greedy", "run"), find_version("house:random", "run")
+
+    series = world.finish(setup.start_series(world.user("ada"), greedy, random, 12))
+
+    games, score = list(series.matches.order_by("pk")), series.summary["series"]
+    assert [game.first for game in games] == ([greedy, random] * 50)[: len(games)]
+    assert sum(score["totals"]) == sum(abs(game.margin) for game in games)
+    assert max(score["totals"]) >= 12 > max(score["totals"]) - abs(games[-1].margin)
+
+
+def test_marking_flags_copies_and_keeps_names_as_text(world):
+    greedy = house_bundle("run", "greedy").sources()["greedy.py"]
+    entries = [
+        world.upload("ada", "=1+1"),
+        world.upload("bob", "../up", "# mine\n" + bot_source()),
+        world.upload("cy", "borrowed", greedy + "\n# mine\n"),
+        world.upload("di", "own", bot_source("return state.legal_actions()[-1]")),
+    ]
+    tournament = world.finish(world.tournament(*entries))
+
+    marks = list(csv.DictReader(marking.marks_csv(tournament)))
+    marking.write_sources(tournament, sources := io.BytesIO())
+
+    assert [(row["author"], row["bot"], row["same_as"], row["games"]) for row in marks] == [
+        ("ada", "'=1+1", "bob/../up v1", "6"),
+        ("bob", "../up", "ada/=1+1 v1", "6"),
+        ("cy", "borrowed", "house:greedy", "6"),
+        ("di", "own", "", "6"),
+    ]
+    assert zipfile.ZipFile(sources).read(f"bob/___up-v1-{entries[1].pk}/bot.py").startswith(b"# mine")

@@ -1,0 +1,204 @@
+import os
+from datetime import timedelta
+
+import pytest
+from django.db import connection
+from django.utils import timezone
+
+from bots.sandbox.inside import runner
+from bots.sandbox.process import SandboxError
+from bots.sandbox.selftest import SelfTest
+from tests.sources import bot_source
+from tournaments.play import referee
+from tournaments.site.history import storing
+from tournaments.site.jobs import health, queue, scheduler, worker
+from tournaments.site.jobs.scheduler import Scheduler
+from tournaments.site.models import Job, Match, Scale, SeatLog, Side, Worker
+from tournaments.site.organising import steering
+from tournaments.site.playing import matches
+
+DUEL = ("house:random", "house:greedy")
+
+
+def let_time_pass():
+    Job.objects.exclude(due_at=None).update(due_at=timezone.now() - timedelta(seconds=1))
+    queue.sweep()
+
+
+def test_a_worker_that_lost_its_lease_stores_nothing(world):
+    tournament = world.tournament(*DUEL)
+    (job,) = queue.claim(queue.waiting(), 1)
+    late = storing.Played(job, job.match, world.worker._play(job.match))
+    bots = {version.pk: version.bot_id for version in job.match.seats}
+    let_time_pass()
+    let_time_pass()
+
+    assert storing.store([late], bots) == []
+    world.finish(tournament)
+    assert storing.store([late], bots) == []
+    assert (tournament.games_done, Side.objects.count(), Scale.objects.get(game="run").games_played) == (
+        2,
+        4,
+        2,
+    )
+
+
+def test_a_renewed_lease_is_not_swept(world):
+    world.tournament(*DUEL)
+    (job,) = queue.claim(queue.waiting(), 1)
+    Job.objects.update(due_at=timezone.now() - timedelta(seconds=1))
+
+    queue.renew(job.lease)
+    queue.sweep()
+
+    assert Job.objects.get(pk=job.pk).state == "leased"
+
+
+def test_a_match_that_keeps_breaking_workers_is_set_aside_and_can_be_retried(world, monkeypatch):
+    tournament = world.tournament(*DUEL)
+
+    def broken(*_):
+        raise SandboxError("No seats today.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(referee, "play", broken)
+        for _ in range(queue.MOST_FAILURES):
+            world.worker.drain()
+            let_time_pass()
+    world.tick()
+    tournament.refresh_from_db()
+
+    assert tournament.status == "running"
+    assert set(Match.objects.values_list("status", "fault_seat", "points")) == {("error", None, None)}
+    errors = health.status()["errors"]
+    assert [(error["set_aside"], error["error"]) for error in errors] == [
+        (True, "SandboxError: No seats today.")
+    ] * 2
+    assert queue.retry([error["job"] for error in errors]) == 2
+    assert world.finish(tournament).games_done == 2
+
+
+def test_a_worker_that_trips_over_anything_can_be_woken_again(world, monkeypatch):
+    world.tournament(*DUEL)
+    monkeypatch.setattr(storing, "store", lambda *_: 1 / 0)
+
+    with pytest.raises(ZeroDivisionError):
+        world.worker.drain()
+    world.worker.beat()
+
+    assert not Worker.objects.get().is_busy
+
+
+def test_lanes_take_turns_and_urgent_work_goes_first(world):
+    long = world.tournament(*DUEL, rounds=100)
+    short = world.tournament(*DUEL, rounds=2)
+    busy = [world.submit("busy", f"bot {n}") for n in range(3)]
+    modest = world.submit("modest", "bot")
+
+    order = [job.version_id or job.tournament_id for job in queue.waiting()[:10]]
+
+    assert order[:4] == [busy[0].pk, modest.pk, busy[1].pk, busy[2].pk]
+    assert order[4:] == [long.pk, short.pk] * 3
+    assert queue.place_of(modest.job).position == 2
+
+
+def test_an_upload_is_checked_as_soon_as_the_running_game_ends(world, monkeypatch):
+    tournament = world.tournament(*DUEL, rounds=10)
+    world.worker._batch = 20
+    play, check, done_at_check = world.worker._play, world.worker._check, []
+
+    def play_while_someone_uploads(match):
+        if not Job.objects.filter(version__isnull=False).exists() and not done_at_check:
+            world.submit("ada", "late")
+        return play(match)
+
+    def note_and_check(job):
+        done_at_check.append(tournament.matches.filter(status="finished").count())
+        check(job)
+
+    monkeypatch.setattr(world.worker, "_play", play_while_someone_uploads)
+    monkeypatch.setattr(world.worker, "_check", note_and_check)
+    world.finish(tournament)
+
+    assert done_at_check == [1]
+    assert tournament.games_done == 20
+
+
+def test_endless_urgent_work_cannot_starve_a_tournament(world):
+    version = world.upload("ada", "bot")
+    tournament = world.tournament(*DUEL)
+    matches.start_test(world.user("ada"), version)
+
+    world.worker._last_routine_claim -= 60
+
+    assert [job.tournament_id for job in world.worker._claim()] == [tournament.pk]
+    assert [job.match.kind for job in world.worker._claim()] == ["test"]
+
+
+def test_a_huge_round_robin_queues_a_little_and_wakes_each_worker_once(world):
+    tournament = world.tournament(*DUEL, rounds=10_000)
+    wakes = []
+
+    Scheduler(lambda: wakes.append(1)).wake_workers()
+
+    assert (tournament.games_total, Job.objects.count(), len(wakes)) == (20_000, 500, 1)
+
+
+@pytest.mark.parametrize("field", ["rules_version", "replay_format"])
+def test_a_worker_of_another_release_refuses_work(world, field):
+    world.tournament(*DUEL)
+    Scale.objects.filter(game="run").update(**{field: 99})
+
+    world.worker.beat()
+    world.worker.drain()
+
+    assert Job.objects.filter(state="waiting").count() == 2
+    assert "same release" in health.status()["workers"][0]["problem"]
+
+
+def test_a_worker_without_a_sandbox_plays_house_bots_only(world, monkeypatch):
+    world.close()
+    unconfined = worker.PortableLauncher(2**29), SelfTest(obstacle="Landlock is not available.")
+    monkeypatch.setattr(runner, "proven_launcher", lambda *_: unconfined)
+    world.worker = worker.Runner()
+    world.worker.beat()
+    upload = world.submit("ada", "bot")
+
+    assert world.finish(world.tournament(*DUEL)).games_done == 2
+    assert "No worker has a working sandbox" in queue.place_of(Job.objects.get(version=upload)).text
+    assert "Landlock is not available" in health.warning()
+
+
+def test_a_waiting_upload_says_when_no_worker_is_alive(world):
+    Worker.objects.update(seen_at=timezone.now() - timedelta(minutes=5))
+
+    assert "No worker is alive" in queue.place_of(world.submit("ada", "bot").job).text
+
+
+def test_a_resumed_tournament_does_not_jump_the_queue(world):
+    paused = world.tournament(*DUEL, rounds=5)
+    steering.pause(paused)
+    other = world.tournament(*DUEL, rounds=20)
+    Job.objects.filter(pk__in=[job.pk for job in queue.waiting()[:20]]).delete()
+
+    steering.resume(paused)
+
+    assert [job.tournament_id for job in queue.waiting()[:4]] == [paused.pk, other.pk] * 2
+
+
+def test_old_logs_expire_and_replays_stay(world, settings):
+    tournament = world.finish(
+        world.tournament(world.upload("ada", "bot", bot_source(top="print(1)")), "house:random")
+    )
+    SeatLog.objects.filter(seat=0).update(
+        created_at=timezone.now() - timedelta(days=settings.ARENA_LOG_DAYS + 1)
+    )
+
+    scheduler.tidy_up()
+
+    assert list(SeatLog.objects.values_list("seat", flat=True)) == [1]
+    assert all(match.recording.replay.actions for match in tournament.matches.all())
+
+
+def test_the_suite_runs_on_the_database_that_was_asked_for(db):
+    assert connection.vendor == ("postgresql" if os.environ.get("ARENA_TEST_DATABASE_URL") else "sqlite")

@@ -1,0 +1,78 @@
+import json
+
+import pytest
+
+from arena.api.documents import table_json
+from bots.errors import UserError
+from bots.site.versions import find_version
+from engines.registry import find_game
+from tests.sources import bot_source
+from tournaments.site.ladder import places
+from tournaments.site.models import Job
+from tournaments.site.playing import matches, tables
+
+RUN, STACKS = find_game("run"), find_game("multistacks")
+
+
+def test_a_whole_game_with_partners_never_shows_the_pile_before_its_end(world):
+    ada, greedy = world.user("ada"), find_version("house:greedy", "multistacks")
+    table = tables.start_table(ada, STACKS, [greedy, None, greedy])
+    pile = max(table.setup.split(), key=len)
+
+    while True:
+        world.worker.drain()
+        table.refresh_from_db()
+        assert not Job.objects.exists()
+        if (document := table_json(ada, table))["over"]:
+            break
+        assert pile[-14:] not in json.dumps(document)
+        table = tables.act(table, document["legal"][-1].upper())
+
+    assert pile in document["setup"]
+    assert document["cards_left"] == table.position()[0].cards_left
+
+
+def test_wrong_repeated_and_early_actions_are_refused(world):
+    table = tables.start_table(world.user("ada"), RUN, [None, find_version("house:random", "run")])
+
+    with pytest.raises(UserError, match="start row"):
+        tables.act(table, "place cow e3")
+    tables.act(table, "place cow a1", seen=0)
+    with pytest.raises(UserError, match="not your turn"):
+        tables.act(table, "place cow a7")
+    world.worker.drain()
+    with pytest.raises(UserError, match="moved on"):
+        tables.act(table, "place cow c1", seen=0)
+
+
+def test_playing_on_from_a_replay_keeps_the_view_and_shuffles_the_pile(world):
+    version = world.upload("ada", "bot", bot_source(game="multistacks"))
+    match = matches.start_test(world.user("ada"), version)
+    world.worker.drain()
+    match.refresh_from_db()
+
+    table = tables.start_table_from(world.user("ada"), match, 2, [None, version])
+
+    ours, theirs = table.position()[0], match.recording.replay.states()[2]
+    assert ours.view() == theirs.view()
+    assert ours != theirs
+
+
+def test_only_published_bots_of_others_can_be_played_and_their_faults_stay_private(world):
+    # It passes its check, where no game begins with one action made for it.
+    theirs = world.upload(
+        "bob",
+        "bot",
+        bot_source(top="") + "    def __init__(self):\n        assert len(self.history) != 1, 'hush'\n",
+    )
+    ada = world.user("ada")
+    with pytest.raises(UserError, match="private"):
+        tables.start_table(ada, RUN, [None, theirs])
+    places.change_bot(theirs.bot, is_published=True)
+
+    table = tables.act(tables.start_table(ada, RUN, [None, theirs]), "place cow a1")
+    world.worker.drain()
+    table.refresh_from_db()
+
+    document = table_json(ada, table)
+    assert (document["over"], document["winner"], document["fault"]["detail"]) == (True, 0, "")

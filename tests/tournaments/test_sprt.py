@@ -1,0 +1,132 @@
+import json
+from dataclasses import asdict
+from random import Random
+from statistics import fmean, median
+
+import numpy as np
+import pytest
+
+from benchmarks import ratings as simulate
+from tournaments.formats.sprt import COOP_GAIN, DEFAULT_CAP, DUEL_GAIN, SeriesScore, compare, series
+from tournaments.play.results import Lineup, Result
+
+NEW, OLD = 1, 2
+
+
+def pair(as_first, as_second):
+    return [Result(NEW, OLD, as_first, 0), Result(OLD, NEW, 1 - as_second, 0)]
+
+
+def deal(new_points, old_points):
+    return [
+        Result(player, mate, points, 0, lineup)
+        for player, points in ((NEW, new_points), (OLD, old_points))
+        for mate, lineup in ((player, Lineup.SELF), (0, Lineup.PARTNER))
+    ]
+
+
+@pytest.mark.parametrize(
+    ("sample", "coop", "answer", "sign"),
+    [
+        (pair(1, 1), False, "better", 1),
+        (pair(0, 0), False, "worse", -1),
+        (pair(1, 0), False, "not_better", 0),
+        (pair(0.5, 0.5), False, "not_better", 0),
+        (deal(1, 0), True, "better", 1),
+        (deal(0, 1), True, "worse", -1),
+        (deal(1, 1), True, "not_better", 0),
+        (deal(0, 0), True, "not_better", 0),
+    ],
+)
+def test_the_same_outcome_every_time_stops_early(sample, coop, answer, sign):
+    verdict = compare([sample] * 100, NEW, coop, DEFAULT_CAP)
+    assert (verdict.finished, verdict.answer, verdict.progress) == (True, answer, 1)
+    assert 10 < verdict.samples < 50
+    assert verdict.low < verdict.elo < verdict.high
+    assert np.sign(verdict.elo) == sign
+    assert (verdict.low < 0 < verdict.high) == (sign == 0)
+    assert json.loads(json.dumps(asdict(verdict), allow_nan=False)) == asdict(verdict)
+
+
+def test_samples_after_the_deciding_one_change_nothing():
+    samples = [pair(1, 1)] * 40 + [pair(0, 0)] * 200
+    verdict = compare(samples, NEW, False, DEFAULT_CAP)
+    assert compare(samples[: verdict.samples], NEW, False, DEFAULT_CAP) == verdict
+    before = compare(samples[: verdict.samples - 1], NEW, False, DEFAULT_CAP)
+    assert not before.finished
+    assert 0.9 < before.progress < 1
+
+
+def test_no_samples_give_no_answer():
+    verdict = compare([], NEW, False, DEFAULT_CAP)
+    assert (verdict.finished, verdict.answer, verdict.progress) == (False, "undecided", 0)
+
+
+def test_the_cap_ends_it_undecided_and_the_sentence_gives_the_interval():
+    verdict = compare([pair(1, 1), pair(0, 0)] * 20, NEW, False, cap=10)
+    assert (verdict.finished, verdict.answer, verdict.samples) == (True, "undecided", 10)
+    assert verdict.sentence == (
+        "The two versions are too close to call. "
+        "The difference is +0 Elo (95% interval: -222 to +222) after 10 pairs of games."
+    )
+
+
+def test_the_likelihood_ratio_is_that_of_a_coin_when_there_are_two_outcomes():
+    chance = 1 / (1 + 10 ** (-DUEL_GAIN / 400))
+    verdict = compare([pair(1, 1)] * 7 + [pair(0, 0)] * 3, NEW, False, DEFAULT_CAP)
+    assert verdict.llr == pytest.approx(7 * np.log(2 * chance) + 3 * np.log(2 * (1 - chance)))
+
+
+@pytest.mark.parametrize(
+    ("sample", "coop"), [([], False), ([Result(5, 6, 1, 0)], False), (deal(1, 1)[:2], True)]
+)
+def test_a_sample_without_both_versions_is_refused(sample, coop):
+    with pytest.raises(ValueError, match="A sample must hold"):
+        compare([sample], NEW, coop, DEFAULT_CAP)
+
+
+@pytest.mark.parametrize(
+    ("sample", "coop", "wrong"),
+    [
+        (simulate.duel_sample(0, **simulate.PAIRED), False, {"better"}),
+        (simulate.duel_sample(DUEL_GAIN, **simulate.PAIRED), False, {"not_better", "worse"}),
+        (simulate.coop_sample(0), True, {"better"}),
+        (simulate.coop_sample(COOP_GAIN), True, {"not_better", "worse"}),
+    ],
+)
+def test_wrong_answers_are_at_most_one_in_twenty(sample, coop, wrong):
+    verdicts = simulate.comparisons(sample, coop, trials=300)
+    assert fmean(verdict.answer in wrong for verdict in verdicts) <= 0.05
+
+
+def test_a_clear_improvement_is_known_in_tens_of_pairs():
+    verdicts = simulate.comparisons(simulate.duel_sample(150, **simulate.PAIRED), False, trials=50)
+    assert {verdict.answer for verdict in verdicts} == {"better"}
+    assert median(verdict.samples for verdict in verdicts) < 50
+
+
+def test_the_coop_difference_is_on_the_scale_of_the_ratings():
+    rng = Random(0)
+    truth = {0: 1500, NEW: 1650, OLD: 1500}
+    runs = [
+        [simulate.games.coop_deal(rng, truth, [NEW, OLD], 2 + n % 3) for n in range(30)] for _ in range(100)
+    ]
+    assert median(compare(run, NEW, True, 30).elo for run in runs) == pytest.approx(150, abs=25)
+
+
+@pytest.mark.parametrize(
+    ("margins", "score"),
+    [
+        ([], SeriesScore((0, 0), 0, False, None)),
+        ([3, 2, 0], SeriesScore((3, 2), 3, False, None)),
+        ([3, -4, 1], SeriesScore((7, 0), 2, True, NEW)),
+        ([-2, 1, 0, 6], SeriesScore((0, 9), 4, True, OLD)),
+        ([1, 0, 0, 0, 7], SeriesScore((1, 0), 4, True, None)),
+    ],
+)
+def test_a_series_goes_to_the_first_to_reach_the_target_within_the_cap(margins, score):
+    results = [
+        Result(*((OLD, NEW) if game % 2 else (NEW, OLD)), (1 + np.sign(margin)) / 2, game, margin=margin)
+        for game, margin in enumerate(margins)
+    ]
+    assert series(results, (NEW, OLD), target=7, cap=4) == score

@@ -1,0 +1,247 @@
+"""Contests that stop as soon as they are decided: "is my new version better?", and a series.
+
+The comparison is a generalised sequential probability ratio test. Each deal gives one score from 0 to 1,
+which averages a half between equals; for a pair of duels it has five values (the pentanomial model).
+Nothing is assumed about its distribution: each hypothesis takes the likeliest one that has its mean.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import NormalDist, fmean
+
+from tournaments.play.results import Lineup, Result
+from tournaments.ratings import ELO_PER_LOGIT
+
+DEFAULT_CAP = 600
+# The gains that the test is built to find: Elo points in duels, and the share of games won in co-op.
+DUEL_GAIN = 50
+COOP_GAIN = 0.08
+
+# Wald's bound for error rates of 4%. The likelihoods are estimated, and this keeps the true rates under 5%.
+_BOUND = math.log(0.96 / 0.04)
+_INTERVAL_FALL = NormalDist().inv_cdf(0.975) ** 2 / 2
+# A perfect score puts no limit on the difference, so it is cut off here.
+_MAX_ELO = 4000.0
+_BISECTIONS = 24
+_EVEN = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    finished: bool
+    # "better", "worse", "not_better" (any gain is smaller than the one sought), or "undecided".
+    answer: str
+    samples: int
+    llr: float
+    lower: float
+    upper: float
+    progress: float
+    elo: float
+    low: float
+    high: float
+    sentence: str
+
+
+@dataclass(frozen=True, slots=True)
+class SeriesScore:
+    totals: tuple[int, int]
+    games: int
+    finished: bool
+    winner: int | None
+
+
+def games_per_sample(coop: bool) -> int:
+    """A pair of duels, or both bots' self-play and partner games on one deal."""
+    return 4 if coop else 2
+
+
+def samples_of(results: Sequence[Result], coop: bool) -> list[Sequence[Result]]:
+    """The complete ones, from the results of a round robin of the two bots in its order."""
+    size = games_per_sample(coop)
+    return [results[start : start + size] for start in range(0, len(results) - size + 1, size)]
+
+
+def compare(samples: Sequence[Sequence[Result]], new: int, coop: bool, cap: int = DEFAULT_CAP) -> Verdict:
+    """Judge `new` by the samples so far, each being all the games of one deal.
+
+    Samples after the deciding one are not looked at, so it does not matter how many more have finished.
+    """
+    gain = COOP_GAIN / 2 if coop else _expectation(DUEL_GAIN) - _EVEN
+    scores: Counter[float] = Counter()
+    llr = llr_of_worse = 0.0
+    for sample in samples[:cap]:
+        scores[_coop_score(sample, new) if coop else _duel_score(sample, new)] += 1
+        llr = _log_likelihood_ratio(scores, gain)
+        if llr >= _BOUND:
+            break
+        if llr <= -_BOUND:
+            # "Worse" needs the evidence that "better" would with the bots swapped. If that is near, wait.
+            llr_of_worse = _log_likelihood_ratio(scores, -gain)
+            if not _BOUND / 2 < llr_of_worse < _BOUND:
+                break
+
+    used = scores.total()
+    if llr >= _BOUND:
+        answer = "better"
+    elif llr <= -_BOUND and llr_of_worse >= _BOUND:
+        answer = "worse"
+    elif llr <= -_BOUND and (llr_of_worse <= _BOUND / 2 or used >= cap):
+        answer = "not_better"
+    else:
+        answer = "undecided"
+
+    finished = answer != "undecided" or used >= cap
+    elo, low, high = _difference(scores, samples[:used], coop)
+    return Verdict(
+        finished=finished,
+        answer=answer,
+        samples=used,
+        llr=llr,
+        lower=-_BOUND,
+        upper=_BOUND,
+        progress=1.0 if finished else min(0.99, max(abs(llr) / _BOUND, used / cap)),
+        elo=elo,
+        low=low,
+        high=high,
+        sentence=f"{_headline(answer, finished, coop)} {_evidence(elo, low, high, used, coop)}",
+    )
+
+
+def series(results: Sequence[Result], players: tuple[int, int], target: int, cap: int) -> SeriesScore:
+    """Each game's winner takes its margin, and the first to `target` wins. At `cap` games no one does."""
+    totals = [0, 0]
+    for played, game in enumerate(results[:cap], start=1):
+        if game.points == _EVEN:
+            continue
+        winner = game.first if game.points == 1 else game.second
+        totals[players.index(winner)] += abs(game.margin)
+        if max(totals) >= target:
+            return SeriesScore((totals[0], totals[1]), played, finished=True, winner=winner)
+    played = min(len(results), cap)
+    return SeriesScore((totals[0], totals[1]), played, finished=played == cap, winner=None)
+
+
+def _duel_score(sample: Sequence[Result], new: int) -> float:
+    if not sample or any(new not in (game.first, game.second) for game in sample):
+        raise ValueError(f"A sample must hold games of player {new} and no others, but is {sample}.")
+    return sum(game.points if game.first == new else 1 - game.points for game in sample) / len(sample)
+
+
+def _coop_score(sample: Sequence[Result], new: int) -> float:
+    ours = [game.points for game in sample if game.first == new]
+    theirs = [game.points for game in sample if game.first != new]
+    if not ours or not theirs:
+        raise ValueError(f"A sample must hold games of both player {new} and its rival, but is {sample}.")
+    return _EVEN + (sum(ours) / len(ours) - sum(theirs) / len(theirs)) / 2
+
+
+def _log_likelihood_ratio(scores: Mapping[float, int], gain: float) -> float:
+    """The evidence that the mean score is `gain` above even, and not even."""
+    return _misfit(scores, _EVEN) - _misfit(scores, _EVEN + gain)
+
+
+def _misfit(scores: Mapping[float, int], mean: float) -> float:
+    """The log-likelihood lost by the best distribution on [0, 1] that has this mean.
+
+    By Lagrange duality that is the maximum over t of sum(log(1 + t * (score - mean))), where t keeps the
+    bracket positive for scores of 0 and 1, seen or not. So a run of equal scores is finite evidence.
+    """
+    gaps = [(score - mean, count) for score, count in scores.items() if score != mean]
+    if not gaps:
+        return 0.0
+    lowest, highest, tilt = -1 / (1 - mean), 1 / mean, 0.0
+    while highest - lowest > 1e-9 * (1 + abs(tilt)):
+        slope = bend = 0.0
+        for gap, count in gaps:
+            term = gap / (1 + tilt * gap)
+            slope += count * term
+            bend += count * term * term
+        if slope * slope <= 1e-12 * bend:
+            break
+        lowest, highest = (tilt, highest) if slope > 0 else (lowest, tilt)
+        newton = tilt + slope / bend
+        tilt = newton if lowest < newton < highest else (lowest + highest) / 2
+    return sum(count * math.log1p(tilt * gap) for gap, count in gaps)
+
+
+def _difference(
+    scores: Counter[float], samples: Sequence[Sequence[Result]], coop: bool
+) -> tuple[float, float, float]:
+    """The Elo difference, and the ends of its interval."""
+    if not samples:
+        return 0.0, -_MAX_ELO, _MAX_ELO
+    games = [game for sample in samples for game in sample]
+    mean = fmean(scores.elements())
+    expected_score = _coop_expectation(games) if coop else _expectation
+
+    def elo_of(score: float) -> float:
+        if score in (0, _EVEN, 1):
+            return 2 * (score - _EVEN) * _MAX_ELO
+        return round(_last(lambda elo: expected_score(elo) <= score, -_MAX_ELO, _MAX_ELO), 1)
+
+    low, high = (_last(lambda score: _misfit(scores, score) < _INTERVAL_FALL, mean, end) for end in (0, 1))
+    # One imagined draw keeps the estimate of a perfect score finite.
+    estimate = (mean * len(games) + _EVEN) / (len(games) + 1)
+    return elo_of(estimate), elo_of(low), elo_of(high)
+
+
+def _expectation(elo: float) -> float:
+    return 1 / (1 + math.exp(-elo / ELO_PER_LOGIT))
+
+
+def _coop_expectation(games: Sequence[Result]) -> Callable[[float], float]:
+    """The mean score of a deal, for a difference in rating, at tables as hard as these proved to be."""
+    outcomes: defaultdict[tuple[Lineup, int, str], list[float]] = defaultdict(list)
+    for game in games:
+        outcomes[game.lineup, game.players, game.variant].append(game.points)
+    tables = []
+    for (lineup, seats, _), points in outcomes.items():
+        odds = (sum(points) + _EVEN) / (len(points) - sum(points) + _EVEN)
+        # A team is rated at the mean of its seats, so beside the partner only part of a difference shows.
+        shown = 1 / seats if lineup == Lineup.PARTNER else 1
+        tables.append((len(points) / len(games), ELO_PER_LOGIT * math.log(odds), shown))
+
+    def expected_score(elo: float) -> float:
+        return _EVEN + sum(
+            weight * (_expectation(ease + shown * elo / 2) - _expectation(ease - shown * elo / 2)) / 2
+            for weight, ease, shown in tables
+        )
+
+    return expected_score
+
+
+def _last(holds: Callable[[float], bool], start: float, end: float) -> float:
+    """The last value, on the way from `start` to `end`, of which something holds."""
+    if start == end:
+        return end
+    for _ in range(_BISECTIONS):
+        middle = (start + end) / 2
+        start, end = (middle, end) if holds(middle) else (start, middle)
+    return start
+
+
+def _headline(answer: str, finished: bool, coop: bool) -> str:
+    if answer == "not_better":
+        gain = f"{COOP_GAIN * 100:.0f} more wins in 100 games" if coop else f"{DUEL_GAIN} Elo"
+        return f"The new version is not clearly better: if it gains at all, it is less than {gain}."
+    if answer == "undecided":
+        return "The two versions are too close to call." if finished else "It is too early to say."
+    return f"The new version is {answer}."
+
+
+def _evidence(elo: float, low: float, high: float, samples: int, coop: bool) -> str:
+    if not samples:
+        return "No games have finished."
+    if low == -_MAX_ELO and high == _MAX_ELO:
+        interval = "no limit either way"
+    elif high == _MAX_ELO:
+        interval = f"{round(low):+} or more"
+    elif low == -_MAX_ELO:
+        interval = f"{round(high):+} or less"
+    else:
+        interval = f"{round(low):+} to {round(high):+}"
+    plural = "" if samples == 1 else "s"
+    played = f"deal{plural}" if coop else f"pair{plural} of games"
+    return f"The difference is {round(elo):+} Elo (95% interval: {interval}) after {samples} {played}."

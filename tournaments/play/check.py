@@ -1,0 +1,92 @@
+"""The upload check: load the bot, then let it play real games."""
+
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from bots.bundle import Bundle
+from bots.faults import REPORTED, BotFault, Fault
+from bots.house import house_bundle, house_names
+from bots.limits import Limits
+from bots.sandbox.process import Launcher
+from bots.sandbox.seat import Seat
+from engines.protocol import Format
+from engines.registry import all_games
+from tournaments.play.deals import deal, derive
+from tournaments.play.referee import play
+
+
+@dataclass(frozen=True, slots=True)
+class Identity:
+    game: str
+    fingerprint: str
+    bot_class: str
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    identity: Identity | None
+    fault: Fault | None = None
+    # The end of what the bot printed before its fault.
+    log: str = ""
+    games: int = 0
+
+    @property
+    def headline(self) -> str:
+        """In our words alone."""
+        return self.fault.message if self.fault else f"Played {self.games} games without a fault."
+
+    @property
+    def detail(self) -> str:
+        """For the author."""
+        if self.fault or self.identity is None:
+            return self.fault.detail if self.fault else ""
+        return f"The bot is {self.identity.bot_class}."
+
+    @property
+    def message(self) -> str:
+        return f"{self.headline} {self.detail}".strip()
+
+
+def identify(folder: Path, launcher: Launcher, limits: Limits) -> Verdict:
+    """Only load the bot, to learn its game."""
+    try:
+        with closing(Seat(launcher, folder, limits, want_fingerprint=True)) as seat:
+            game = seat.await_ready()
+    except BotFault as failure:
+        return Verdict(None, failure.fault, _tail(seat.log.entries()))
+    if game not in all_games():
+        return Verdict(None, Fault(0, *REPORTED["no_game"]))
+    return Verdict(Identity(game, seat.fingerprint, seat.bot_class))
+
+
+def check(
+    folder: Path, unpack: Callable[[Bundle], Path], launcher: Launcher, limits: Limits, secret: str = "check"
+) -> Verdict:
+    """A duellist plays each seat; a co-operative bot plays itself at the smallest and the largest table.
+
+    The default `secret` makes a local check repeatable. The site draws a new one, as for any game.
+    """
+    loaded = identify(folder, launcher, limits)
+    if loaded.identity is None:
+        return loaded
+    game = all_games()[loaded.identity.game]
+    if game.format is Format.DUEL:
+        rival = unpack(
+            house_bundle(game.name, "random" if "random" in house_names(game.name) else game.anchor)
+        )
+        lineups = [[folder, rival], [rival, folder]]
+    else:
+        lineups = [[folder] * min(game.table_sizes), [folder] * max(game.table_sizes)]
+    for number, lineup in enumerate(lineups):
+        # One game without an opening, so that the bot also meets the very first position.
+        dealt = deal(game, derive(secret, str(number)), len(lineup), with_opening=number > 0)
+        record = play(dealt, lineup, launcher, limits)
+        if record.fault and lineup[record.fault.seat] == folder:
+            return Verdict(loaded.identity, record.fault, _tail(record.seats[record.fault.seat].log))
+    return Verdict(loaded.identity, games=len(lineups))
+
+
+def _tail(log: list[tuple[int, str]]) -> str:
+    return "".join(text for _, text in log)[-4000:].replace("\0", "\ufffd")

@@ -1,0 +1,108 @@
+"""Plays games on this machine's cores, with no database."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Generator, Iterable, Sequence
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from functools import cache
+from multiprocessing.queues import SimpleQueue
+from pathlib import Path
+from typing import Any
+
+from bots.limits import Limits
+from bots.sandbox.portable import PortableLauncher
+from bots.sandbox.process import Launcher
+from engines.protocol import Game
+from tournaments.formats.round_robin import Fixture
+from tournaments.play.cores import cores_for, pin
+from tournaments.play.deals import Deal, deal
+from tournaments.play.referee import Record, play
+from tournaments.play.results import Result, points_and_margin
+
+Task = tuple[Deal, Sequence[Path]]
+
+# Far enough ahead that one slow game does not leave the other cores idle.
+_QUEUED_PER_CORE = 16
+
+
+def task_of(
+    fixture: Fixture, game: Game[Any], folders: Sequence[Path], variant: str, with_opening: bool
+) -> Task:
+    dealt = deal(game, fixture.secret, fixture.players, variant, with_opening)
+    return dealt, [folders[player] for player in fixture.seats]
+
+
+def result_of(fixture: Fixture, record: Record, variant: str) -> Result:
+    points, margin = points_and_margin(record.outcome)
+    faulted = fixture.seats[record.fault.seat] if record.fault else None
+    return Result(
+        fixture.first,
+        fixture.second,
+        points,
+        fixture.deal,
+        fixture.lineup,
+        fixture.players,
+        variant,
+        margin,
+        faulted,
+    )
+
+
+def play_all(
+    tasks: Iterable[Task], launcher: Launcher, limits: Limits, cores: int
+) -> Generator[Record, None, None]:
+    """The records in the order of `tasks`. Close the generator to stop early."""
+    if cores == 1:
+        yield from (play(dealt, folders, launcher, limits) for dealt, folders in tasks)
+        return
+    is_portable = isinstance(launcher, PortableLauncher)
+    pool: Executor
+    if is_portable:  # Starting the seats is most of the work, so threads are enough.
+        pool = ThreadPoolExecutor(cores)
+    else:
+        context = multiprocessing.get_context("spawn")
+        free_cores: SimpleQueue[int | None] = context.SimpleQueue()
+        for core in cores_for(cores):
+            free_cores.put(core)
+        pool = ProcessPoolExecutor(cores, context, _settle_in, (free_cores,))
+    queued: deque[Future[Record]] = deque()
+    try:
+        for task in tasks:
+            queued.append(pool.submit(_play, task, limits, is_portable))
+            if len(queued) >= cores * _QUEUED_PER_CORE:
+                yield queued.popleft().result()
+        while queued:
+            yield queued.popleft().result()
+    finally:
+        for child in multiprocessing.active_children() if queued else ():
+            child.terminate()
+        pool.shutdown(cancel_futures=True)
+
+
+def _play(task: Task, limits: Limits, is_portable: bool) -> Record:
+    return play(*task, _launcher(limits.memory_bytes, is_portable), limits)
+
+
+@cache
+def _launcher(memory_bytes: int, is_portable: bool) -> Launcher:
+    if is_portable:
+        return PortableLauncher(memory_bytes)
+    from bots.sandbox.confined import ConfinedLauncher
+
+    return ConfinedLauncher(memory_bytes)
+
+
+def _settle_in(free_cores: "SimpleQueue[int | None]") -> None:
+    """Take a core, leave Ctrl-C to the parent, and go when it goes."""
+    pin(0, free_cores.get())
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,107 @@
+"""Plays one game. Only the referee holds the real state, and it believes nothing that a seat says."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from bots.faults import REPORTED, BotFault, Fault
+from bots.limits import Limits
+from bots.sandbox.log import LogEntry
+from bots.sandbox.process import Launcher
+from bots.sandbox.seat import Seat
+from engines import IllegalAction
+from engines.protocol import Game, Outcome
+from engines.registry import find_game
+from tournaments.play.deals import Deal
+from tournaments.play.replays import Replay
+
+
+@dataclass(frozen=True, slots=True)
+class SeatRecord:
+    """What only a seat's owner may see."""
+
+    seed: int
+    log: list[LogEntry] = field(default_factory=list)
+    readings: dict[int, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    replay: Replay
+    outcome: Outcome
+    fault: Fault | None
+    seats: tuple[SeatRecord, ...]
+    cpu_seconds: tuple[float, ...]
+
+
+def play(deal: Deal, folders: Sequence[Path], launcher: Launcher, limits: Limits) -> Record:
+    """`folders` holds each seat's bot. The platform's own failure raises; a bot's is in the record."""
+    game = find_game(deal.game)
+    state, history = resume(game, deal.setup, deal.opening)
+    times_ms = [0] * len(history)
+    cpu_seconds = [0.0] * len(folders)
+    fault = None
+    with ExitStack() as stack:
+        seats = [
+            stack.enter_context(
+                closing(Seat(launcher, folder, limits, number=number, seed=seed, history=history))
+            )
+            for number, (folder, seed) in enumerate(zip(folders, deal.seeds, strict=True))
+        ]
+        try:
+            for seat in seats:
+                await_game(seat, game)
+            while not state.is_over:
+                seat = seats[state.player]
+                action = ask(seat, game, state, history)
+                cpu_seconds[seat.number] += seat.spent_seconds
+                times_ms.append(round(seat.spent_seconds * 1000))
+                history.append(action)
+                state = state.apply(action)
+        except BotFault as failure:
+            fault = failure.fault
+            cpu_seconds[fault.seat] += seats[fault.seat].spent_seconds * (fault.kind == "timeout")
+    return Record(
+        Replay(
+            game.name,
+            deal.setup,
+            tuple(map(str, history)),
+            len(deal.opening),
+            tuple(times_ms),
+            str(limits.clock),
+        ),
+        game.forfeit(fault.seat) if fault else game.outcome(state),
+        fault,
+        tuple(SeatRecord(deal.seeds[seat.number], seat.log.entries(), seat.readings) for seat in seats),
+        tuple(cpu_seconds),
+    )
+
+
+def resume(game: Game[Any], setup: str, actions: Sequence[str]) -> tuple[Any, list[str]]:
+    """The position after these actions, and the actions as the engine's own objects."""
+    state, history = game.parse(setup), []
+    for text in actions:
+        history.append(state.action(text))
+        state = state.apply(history[-1])
+    return state, history
+
+
+def await_game(seat: Seat, game: Game[Any]) -> None:
+    if (claimed := seat.await_ready()) != game.name:
+        detail = f'It says game = "{claimed[:40]}", but this is a game of {game.name}.'
+        raise BotFault(Fault(seat.number, *REPORTED["no_game"], detail))
+
+
+def ask(seat: Seat, game: Game[Any], state: Any, history: Sequence[str]) -> str:
+    """The seat's legal action, or `BotFault`."""
+    view = game.view(state)
+    answer = seat.choose(view, history, hides_nothing=view is state)
+    try:
+        # Judged on the view, so that the explanation cannot tell more than the seat knew.
+        action: str = view.action(answer)
+    except IllegalAction as error:
+        detail = f"choose returned {answer!r}. {error}\nPosition: {view}"
+        raise BotFault(Fault(seat.number, *REPORTED["illegal"], detail)) from None
+    return action

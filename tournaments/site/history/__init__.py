@@ -1,0 +1,1 @@
+"""Finished matches: storing, finding and exporting them."""

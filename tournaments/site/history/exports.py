@@ -1,0 +1,73 @@
+"""What can be taken away from the site: games, replays, marks and sources."""
+
+from collections.abc import Iterator
+
+from django.db.models import QuerySet
+
+from bots.site.models import Version
+from engines.protocol import Format
+from engines.registry import find_game
+from tournaments.play.results import Lineup, Result
+from tournaments.ratings.results_csv import csv_lines
+from tournaments.site.models import Match
+
+_RESULTS = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
+_DUEL_HEADER = "white brown result pair white_score brown_score"
+_COOP_HEADER = "bot partner lineup players variant deal won cards_left"
+
+
+def labels_of(game: str) -> dict[int, str]:
+    versions = Version.objects.filter(bot__game=game, bot__is_scratch=False).select_related("bot__owner")
+    return {version.pk: str(version) for version in versions.defer("detail", "log")}
+
+
+def in_chunks(matches: QuerySet[Match], size: int = 2000) -> Iterator[Match]:
+    """The finished ones by id, in short queries, since a download may be read slowly."""
+    last = 0
+    while chunk := list(matches.filter(pk__gt=last, status=Match.Status.FINISHED).order_by("pk")[:size]):
+        yield from chunk
+        last = chunk[-1].pk
+
+
+def games_csv(game: str, matches: QuerySet[Match]) -> Iterator[str]:
+    """For a duel, the file that `arena rate` reads."""
+    labels, is_duel = labels_of(game), find_game(game).format is Format.DUEL
+
+    def row(match: Match) -> list[object]:
+        if not labels.keys() >= {match.first_id, match.second_id}:  # Uploaded since the download began.
+            labels.update(labels_of(game))
+        score, margin = match.score or 0, match.margin or 0
+        result: list[object] = [_RESULTS[match.points or 0.0], match.deal, score, score - margin]
+        if not is_duel:
+            result = [match.lineup, match.players, match.variant, match.deal, int(match.points or 0), margin]
+        faulted = "" if match.fault_seat is None else labels[match.seat_ids[match.fault_seat]]
+        return [labels[match.first_id], labels[match.second_id], *result, match.fault_kind, faulted, match.pk]
+
+    header = f"{_DUEL_HEADER if is_duel else _COOP_HEADER} fault faulted match".split()
+    return csv_lines(header, map(row, in_chunks(matches)))
+
+
+_LINEUPS = {lineup.value: lineup for lineup in Lineup}
+
+
+def results_of(matches: QuerySet[Match]) -> Iterator[Result]:
+    """The finished ones, without holding them all in memory."""
+    rows = matches.filter(status=Match.Status.FINISHED).values_list(
+        "first",
+        "second",
+        "points",
+        "deal",
+        "lineup",
+        "players",
+        "variant",
+        "margin",
+        "fault_seat",
+        "lead_seat",
+    )
+    for first, second, points, deal, lineup, players, variant, margin, at_fault, lead in rows.iterator(
+        10_000
+    ):
+        faulted = None if at_fault is None else first if at_fault == lead else second
+        yield Result(
+            first, second, points or 0.0, deal, _LINEUPS[lineup], players, variant, margin or 0, faulted
+        )

@@ -1,0 +1,121 @@
+"""Finds matches. A page is read through an index, and only a tournament's are counted one by one."""
+
+from dataclasses import dataclass
+
+from django.db.models import F, Q, QuerySet, Sum
+
+from bots.errors import UserError
+from bots.faults import FaultKind
+from bots.site.models import Version
+from tournaments.play.results import Lineup
+from tournaments.site.models import Match, Scale, Side, Tally
+
+ANY_FAULT = "any"
+WITH_NAMES = ("first__bot__owner", "second__bot__owner")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Search:
+    """`opponent` (a bot, or in co-op a partner) and `result` are seen from `bot` or `version`.
+
+    Games come newest first, and only finished ones, except that a tournament lists all in playing order.
+    """
+
+    tournament: int | None = None
+    game: str = ""
+    bot: int | None = None
+    version: int | None = None
+    opponent: int | None = None
+    # For a tournament's crosstable: the other version.
+    against: int | None = None
+    result: str = ""
+    # A kind of fault, or ANY_FAULT.
+    fault: str = ""
+
+    def __post_init__(self) -> None:
+        if self.result and self.result not in Side.Result.values:
+            raise UserError(f"A result is one of: {', '.join(Side.Result.values)}.")
+        if self.fault and self.fault not in (ANY_FAULT, *FaultKind):
+            raise UserError(f"A fault is one of: {', '.join((ANY_FAULT, *FaultKind))}.")
+        if (self.opponent or self.result) and not (self.bot or self.version):
+            raise UserError(
+                "A result or an opponent is seen from one bot's side. Choose a bot or a version too."
+            )
+        if self.against and not (self.tournament and self.version):
+            raise UserError("against needs a tournament and a version. Otherwise use opponent.")
+
+    def page(self, offset: int, limit: int) -> list[Match]:
+        ids = (
+            self._sides().values_list("match", flat=True)
+            if self._is_by_side
+            else self._matches().values_list("pk", flat=True)
+        )
+        wanted = list(ids[offset : offset + limit])
+        found = Match.objects.select_related(*WITH_NAMES).in_bulk(wanted)
+        return [found[pk] for pk in wanted if pk in found]
+
+    def count(self) -> int:
+        if self._is_by_side:
+            tallies = Tally.objects.filter(
+                self._side_filter(), version__in=self._versions(), opponent=self.opponent
+            )
+            counted = F("games") - F("twins") if self._hides_twins else F("games")
+            return tallies.aggregate(games=Sum(counted))["games"] or 0
+        if self.tournament:
+            return self._matches().count()
+        if self.fault:
+            faults = Tally.objects.filter(self._side_filter(), opponent=None)
+            faults = faults.filter(version__bot__game=self.game) if self.game else faults
+            return faults.aggregate(games=Sum("games"))["games"] or 0
+        scales = Scale.objects.filter(game=self.game) if self.game else Scale.objects.all()
+        return sum(scales.values_list("games_played", flat=True))
+
+    @property
+    def _is_by_side(self) -> bool:
+        return bool(self.bot or self.version) and not self.tournament
+
+    @property
+    def _hides_twins(self) -> bool:
+        # Either filter already picks one side of a match.
+        return not self.version and not self.fault
+
+    def _versions(self) -> QuerySet[Version]:
+        wanted = {"pk": self.version, "bot": self.bot, "bot__game": self.game}
+        return Version.objects.filter(**{name: value for name, value in wanted.items() if value})
+
+    def _side_filter(self) -> Q:
+        found = Q(result=self.result) if self.result else Q()
+        if self.fault:
+            found &= Q(fault__gt="") if self.fault == ANY_FAULT else Q(fault=self.fault)
+        return found
+
+    def _sides(self) -> QuerySet[Side]:
+        # Named outright, since every index but one begins with the bot.
+        bot = self._versions().values_list("bot", flat=True).first()
+        wanted = {"version": self.version, "opponent": self.opponent}
+        given = {name: value for name, value in wanted.items() if value}
+        sides = Side.objects.filter(self._side_filter(), bot=bot or 0, **given).order_by("-match_id")
+        return sides.filter(is_twin=False) if self._hides_twins else sides
+
+    def _matches(self) -> QuerySet[Match]:
+        matches = Match.objects.filter(game=self.game) if self.game else Match.objects.all()
+        if self.fault:
+            matches = matches.filter(fault_seat__isnull=False)
+            matches = matches if self.fault == ANY_FAULT else matches.filter(fault_kind=self.fault)
+        if not self.tournament:
+            return matches.filter(status=Match.Status.FINISHED).exclude(kind=Match.Kind.TEST).order_by("-pk")
+        matches = matches.filter(tournament=self.tournament).order_by("pk")
+        if self.bot or self.version:
+            matches = matches.filter(self._seen_from("first", "second") | self._seen_from("second", "first"))
+        return matches
+
+    def _seen_from(self, own: str, other: str) -> Q:
+        wanted = {other: self.against, f"{other}__bot": self.opponent}
+        found = Q(
+            **{f"{own}__in": self._versions()}, **{name: value for name, value in wanted.items() if value}
+        )
+        if self.result:
+            points = {"win": 1.0, "draw": 0.5, "loss": 0.0}[self.result]
+            in_duel = Q(lineup=Lineup.DUEL, points=points if own == "first" else 1 - points)
+            found &= in_duel | (Q(points=points) & ~Q(lineup=Lineup.DUEL))
+        return found

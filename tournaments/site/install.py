@@ -1,0 +1,53 @@
+"""The house bots as the site's own versions."""
+
+from contextlib import closing
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from bots.cache import BundleCache
+from bots.house import house_bundle, house_names, house_summary
+from bots.sandbox.inside.finder import fingerprint
+from bots.site.models import Bot, StoredBundle, Version
+from engines.protocol import Game
+from engines.registry import all_games
+from tournaments.play import replays
+from tournaments.site.models import Scale
+
+
+@transaction.atomic
+def install_house() -> None:
+    """Bring the database in line with the games and house bots of this release."""
+    for game in all_games().values():
+        running = {"rules_version": game.rules_version, "replay_format": replays.FORMAT}
+        Scale.objects.update_or_create(game=game.name, defaults=running)
+        for name in house_names(game.name):
+            _install(game, name)
+
+
+def _install(game: Game[Any], name: str) -> None:
+    defaults = {
+        "summary": house_summary(game.name, name)[:200],
+        "is_published": True,
+        "has_ladder_place": True,
+    }
+    bot, _ = Bot.objects.update_or_create(owner=None, game=game.name, name=name, defaults=defaults)
+    bundle = house_bundle(game.name, name)
+    # The anchor keeps its first source for ever, since every rating hangs on its play.
+    if bot.active and (name == game.anchor or bot.active.bundle_id == bundle.digest):
+        return
+    with closing(BundleCache()) as bundles:
+        # The house's own code, so it may be parsed here.
+        mark = fingerprint(str(bundles.add(bundle)))
+    StoredBundle.objects.get_or_create(digest=bundle.digest, defaults={"packed": bundle.pack()})
+    bot.active = Version.objects.create(
+        bot=bot,
+        number=bot.versions.count() + 1,
+        bundle_id=bundle.digest,
+        status=Version.Status.READY,
+        fingerprint=mark,
+        activated_at=timezone.now(),
+    )
+    bot.save()
+    Scale.objects.filter(game=game.name).touch()

@@ -1,0 +1,1 @@
+"""The queue, the workers that empty it, and the scheduler that fills it."""

@@ -1,0 +1,168 @@
+"""The queue of work. The database is the truth; a broker's message only wakes a worker."""
+
+import logging
+import secrets
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import connection, transaction
+from django.db.models import F, Max, Q, QuerySet
+from django.db.models.expressions import CombinedExpression
+from django.db.models.functions import Now
+
+from tournaments.site.models import Job, Match, Tournament, Worker
+
+MOST_FAILURES = 5
+
+logger = logging.getLogger(__name__)
+
+
+def author_lane(user_id: int | None) -> str:
+    return f"author {user_id}" if user_id else "house"
+
+
+def enqueue(jobs: Sequence[Job], priority: int, lane: str) -> None:
+    last = Job.objects.filter(lane=lane, priority=priority).aggregate(turn=Max("turn"))["turn"] or 0
+    for turn, job in enumerate(jobs, max(last + 1, _turn_being_served(priority))):
+        job.priority, job.lane, job.turn = priority, lane, turn
+    Job.objects.bulk_create(jobs)
+
+
+def waiting() -> QuerySet[Job]:
+    return Job.objects.filter(state=Job.State.WAITING, is_held=False).order_by("priority", "turn", "id")
+
+
+def _turn_being_served(priority: int) -> int:
+    return waiting().filter(priority=priority).values_list("turn", flat=True).first() or 0
+
+
+def _from_now(seconds: float) -> CombinedExpression:
+    # The database's clock, so that workers' clocks need not agree.
+    return Now() + timedelta(seconds=seconds)
+
+
+def claim(available: QuerySet[Job], most: int) -> list[Job]:
+    """Lease the first of `available`, and with it up to `most` in all if they are routine matches."""
+    with transaction.atomic():
+        jobs = list(available.select_for_update(skip_locked=True)[:most])
+        # What has failed before goes alone, so that it cannot drag others down with it.
+        if jobs and (jobs[0].priority == Job.Priority.URGENT or jobs[0].failures):
+            jobs = jobs[:1]
+        else:
+            jobs = [job for job in jobs if job.priority == jobs[0].priority and not job.failures]
+        lease = secrets.token_hex(16)
+        Job.objects.filter(pk__in=[job.pk for job in jobs]).update(
+            state=Job.State.LEASED, lease=lease, due_at=_from_now(settings.ARENA_LEASE_SECONDS)
+        )
+    for job in jobs:
+        job.lease = lease
+    return jobs
+
+
+def watch(jobs: QuerySet[Job]) -> Callable[[], bool]:
+    """Like `jobs.exists`, but compiled once, so that it is cheap enough to ask after every game."""
+    sql, parameters = jobs.values("pk")[:1].query.sql_with_params()
+
+    def exists() -> bool:
+        with connection.cursor() as cursor:
+            cursor.execute(sql, parameters)
+            return bool(cursor.fetchall())
+
+    return exists
+
+
+def renew(lease: str) -> None:
+    Job.objects.filter(lease=lease).update(due_at=_from_now(settings.ARENA_LEASE_SECONDS))
+
+
+def release(jobs: QuerySet[Job]) -> None:
+    """Put leased jobs back, with no failure counted."""
+    jobs.filter(state=Job.State.LEASED).update(state=Job.State.WAITING, lease="", due_at=None)
+
+
+def finish(jobs: Sequence[Job]) -> set[int]:
+    """Delete those of one claim that are still under its lease, and return their ids.
+
+    Store a result only in the same transaction and only for these: that makes it happen exactly once.
+    """
+    held = Job.objects.filter(pk__in=[job.pk for job in jobs], lease=jobs[0].lease)
+    ids = set(held.select_for_update().values_list("pk", flat=True))
+    Job.objects.filter(pk__in=ids).delete()
+    return ids
+
+
+@transaction.atomic
+def fail(job: Job, error: str, only_if: Q | None = None) -> None:
+    """The platform failed at a leased job. It is tried again, later each time, and in the end set aside."""
+    failures = job.failures + 1
+    state = Job.State.ASIDE if failures >= MOST_FAILURES else Job.State.COOLING
+    still_leased = Job.objects.filter(only_if or Q(), pk=job.pk, lease=job.lease)
+    due_at = _from_now(4**job.failures * settings.ARENA_LEASE_SECONDS / 30)
+    if still_leased.update(state=state, lease="", failures=failures, error=error[:2000], due_at=due_at):
+        logger.warning("%s failure=%d state=%s: %s", job, failures, state, error)
+        if state == Job.State.ASIDE and job.match_id:
+            Match.objects.filter(pk=job.match_id).update(status=Match.Status.ERROR)
+
+
+def sweep() -> None:
+    """Free what dead workers held, and what has cooled off."""
+    is_due = Q(due_at__lt=Now())
+    for job in Job.objects.filter(is_due, state=Job.State.LEASED):
+        fail(job, "Its worker stopped answering.", only_if=is_due)
+    cooled = Job.objects.filter(is_due, state=Job.State.COOLING)
+    if cooled.exists():  # Reading first spares SQLite's write lock.
+        cooled.update(state=Job.State.WAITING, due_at=None)
+
+
+@transaction.atomic
+def retry(job_ids: Iterable[int]) -> int:
+    """Queue jobs that were set aside again. Returns how many."""
+    aside = Job.objects.filter(pk__in=job_ids, state=Job.State.ASIDE)
+    Match.objects.filter(job__in=aside).update(status=Match.Status.WAITING)
+    return aside.update(state=Job.State.WAITING, failures=0, error="", due_at=None)
+
+
+def hold(tournament: Tournament) -> None:
+    tournament.jobs.update(is_held=True)
+
+
+def unhold(tournament: Tournament) -> None:
+    """Its jobs rejoin at the turn now being served, and not ahead of everyone."""
+    first = tournament.jobs.order_by("turn").first()
+    if first:
+        missed = max(0, _turn_being_served(first.priority) - first.turn)
+        tournament.jobs.update(is_held=False, turn=F("turn") + missed)
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    # "waiting", "running", "paused" or "error".
+    state: str
+    # From 1, while it waits.
+    position: int | None
+    # For the person who waits.
+    text: str
+
+
+def place_of(job: Job | None) -> Place | None:
+    if job is None:
+        return None
+    if job.state == Job.State.ASIDE:
+        return Place(
+            "error", None, "The arena failed at this, through no fault of a bot. An organiser can retry it."
+        )
+    workers = Worker.objects.working()
+    if job.state == Job.State.LEASED and workers.exists():
+        return Place("running", None, "A worker is on it now.")
+    if job.is_held:
+        return Place("paused", None, "Its tournament is paused.")
+    same_priority = Q(priority=job.priority) & (Q(turn__lt=job.turn) | Q(turn=job.turn, pk__lt=job.pk))
+    position = waiting().filter(Q(priority__lt=job.priority) | same_priority).count() + 1
+    text = "It is next in the queue." if position == 1 else f"It is number {position:,} in the queue."
+    if not workers.exists():
+        text += " No worker is alive, so it waits until one starts. Nothing is lost."
+    elif not job.is_trusted and not workers.filter(plays_uploads=True).exists():
+        text += " No worker has a working sandbox, so it waits until one has. Nothing is lost."
+    return Place("waiting", position, text)

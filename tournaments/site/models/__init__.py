@@ -1,0 +1,22 @@
+from tournaments.site.models.job import Job, Worker
+from tournaments.site.models.match import Match, Recording, SeatLog, Side, Tally
+from tournaments.site.models.rating import Placement, Rating, RatingPoint, Scale
+from tournaments.site.models.table import Table
+from tournaments.site.models.tournament import Entrant, Tournament
+
+__all__ = [
+    "Entrant",
+    "Job",
+    "Match",
+    "Placement",
+    "Rating",
+    "RatingPoint",
+    "Recording",
+    "Scale",
+    "SeatLog",
+    "Side",
+    "Table",
+    "Tally",
+    "Tournament",
+    "Worker",
+]

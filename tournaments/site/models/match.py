@@ -1,0 +1,201 @@
+import json
+import zlib
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from bots.faults import FaultKind
+from bots.site.models import Bot, Version
+from engines.protocol import CoopOutcome, DuelOutcome, Outcome
+from tournaments.formats.round_robin import seating
+from tournaments.play.referee import SeatRecord
+from tournaments.play.replays import Replay
+from tournaments.play.results import Lineup
+from tournaments.site.models.tournament import Tournament
+
+
+class Match(models.Model):
+    """One game. `first` sits at `lead_seat`, and `second` everywhere else."""
+
+    class Kind(models.TextChoices):
+        TOURNAMENT = "tournament"
+        LADDER = "ladder"
+        TEST = "test"  # An author's private try-out.
+
+    class Status(models.TextChoices):
+        WAITING = "waiting"  # Queued, or being played.
+        FINISHED = "finished"
+        ERROR = "error"  # The platform failed at it repeatedly. No one has lost; an organiser can retry.
+
+    kind = models.CharField(max_length=10, choices=Kind)
+    game = models.CharField(max_length=40)
+    tournament = models.ForeignKey(
+        Tournament, models.PROTECT, null=True, related_name="matches", db_index=False
+    )
+    # Who asked for a test.
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    first = models.ForeignKey(Version, models.PROTECT, related_name="+", db_index=False)
+    second = models.ForeignKey(Version, models.PROTECT, related_name="+", db_index=False)
+    lineup = models.CharField(max_length=10, choices=[(lineup.value, lineup.value) for lineup in Lineup])
+    players = models.PositiveSmallIntegerField(default=2)
+    lead_seat = models.PositiveSmallIntegerField(default=0)
+    variant = models.CharField(max_length=20, blank=True)
+    with_opening = models.BooleanField(default=True)
+    clock = models.CharField(max_length=20)
+    # The source of the deal and the seeds. Never shown.
+    secret = models.CharField(max_length=64)
+    deal = models.BigIntegerField()
+    is_rated = models.BooleanField(default=False)
+
+    status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
+    # As in `results.Result`.
+    points = models.FloatField(null=True)
+    margin = models.IntegerField(null=True)
+    # Seat 0's score in a duel.
+    score = models.IntegerField(null=True)
+    fault_seat = models.PositiveSmallIntegerField(null=True)
+    fault_kind = models.CharField(
+        max_length=10, blank=True, choices=[(kind.value, kind.value) for kind in FaultKind]
+    )
+    fault_message = models.CharField(max_length=200, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True, db_index=True)
+
+    class Meta:
+        verbose_name_plural = "matches"
+        indexes = [
+            models.Index(fields=["tournament", "id"], name="match_by_tournament"),
+            models.Index(fields=["game", "id"], name="match_by_game"),
+            models.Index(
+                fields=["id"], condition=models.Q(fault_seat__isnull=False), name="match_with_fault"
+            ),
+            models.Index(
+                fields=["fault_kind", "id"],
+                condition=models.Q(fault_seat__isnull=False),
+                name="match_by_fault",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"game {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("match", args=[self.pk])
+
+    @property
+    def seat_ids(self) -> list[int]:
+        return seating(self.first_id, self.second_id, self.players, self.lead_seat)
+
+    @property
+    def seats(self) -> list[Version]:
+        return [self.first if version == self.first_id else self.second for version in self.seat_ids]
+
+    @property
+    def outcome(self) -> Outcome | None:
+        if self.margin is None:
+            return None
+        if self.score is None:
+            return CoopOutcome(bool(self.points), self.margin)
+        return DuelOutcome((self.score, self.score - self.margin))
+
+
+class Recording(models.Model):
+    """The bulky part of a finished match, which lists and ratings do not read."""
+
+    match = models.OneToOneField(Match, models.CASCADE, primary_key=True)
+    packed = models.BinaryField()
+    fault_detail = models.TextField(blank=True)
+    # `Game.winnable` for each position, kept once someone has watched the game.
+    winnable = models.JSONField(null=True)
+
+    def __str__(self) -> str:
+        return f"recording of game {self.pk}"
+
+    @property
+    def replay(self) -> Replay:
+        return Replay.unpack(bytes(self.packed))
+
+
+class SeatLog(models.Model):
+    """What a seat printed and read off its clock. There is none for a seat that did neither."""
+
+    match = models.ForeignKey(Match, models.CASCADE, related_name="logs")
+    seat = models.PositiveSmallIntegerField()
+    packed = models.BinaryField()
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    def __str__(self) -> str:
+        return f"log of seat {self.seat} in game {self.match_id}"
+
+    @staticmethod
+    def pack(record: SeatRecord) -> bytes:
+        return zlib.compress(json.dumps({"log": record.log, "readings": record.readings}).encode())
+
+    def record(self, seed: int) -> SeatRecord:
+        data = json.loads(zlib.decompress(bytes(self.packed)))
+        readings = {int(index): text for index, text in data["readings"].items()}
+        return SeatRecord(seed, [(index, text) for index, text in data["log"]], readings)
+
+
+class Side(models.Model):
+    """A finished public match as one of its versions saw it: the index behind the list of games."""
+
+    class Result(models.TextChoices):
+        WIN = "win"
+        DRAW = "draw"
+        LOSS = "loss"
+
+    id = models.BigAutoField(primary_key=True)
+    # A finished match is never deleted, so nothing needs to look sides up by it.
+    match = models.ForeignKey(Match, models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False)
+    version = models.ForeignKey(Version, models.PROTECT, related_name="+", db_index=False)
+    bot = models.ForeignKey(Bot, models.PROTECT, related_name="+", db_index=False)
+    # In co-op, the partner.
+    opponent = models.ForeignKey(Bot, models.PROTECT, related_name="+", db_index=False)
+    result = models.CharField(max_length=4, choices=Result)
+    # Its own fault's kind.
+    fault = models.CharField(max_length=10, blank=True)
+    # The second side of a match between two versions of one bot, whose list must show that match once.
+    is_twin = models.BooleanField(default=False)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["bot", "match"], name="side_by_bot"),
+            models.Index(fields=["version", "match"], name="side_by_version"),
+            models.Index(fields=["bot", "opponent", "match"], name="side_by_opponent"),
+            models.Index(fields=["bot", "result", "match"], name="side_by_result"),
+            models.Index(fields=["bot", "fault", "match"], name="side_by_fault"),
+            models.Index(fields=["bot", "match"], condition=models.Q(fault__gt=""), name="side_with_fault"),
+        ]
+
+    def __str__(self) -> str:
+        return f"version {self.version_id} in game {self.match_id}"
+
+
+class Tally(models.Model):
+    """Sides counted as they are stored, so that no page has to count them."""
+
+    version = models.ForeignKey(Version, models.PROTECT, related_name="+", db_index=False)
+    # None in the rows that total a version's games against everyone.
+    opponent = models.ForeignKey(Bot, models.PROTECT, null=True, related_name="+", db_index=False)
+    result = models.CharField(max_length=4, choices=Side.Result)
+    fault = models.CharField(max_length=10, blank=True)
+    games = models.BigIntegerField(default=0)
+    # How many of those are twins.
+    twins = models.BigIntegerField(default=0)
+    # Over those games, for one seat.
+    cpu_seconds = models.FloatField(default=0)
+
+    class Meta:
+        verbose_name_plural = "tallies"
+        constraints = [
+            models.UniqueConstraint(fields=["version", "opponent", "result", "fault"], name="one_tally"),
+            models.UniqueConstraint(
+                fields=["version", "result", "fault"], condition=models.Q(opponent=None), name="one_total"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.games} games of version {self.version_id}"

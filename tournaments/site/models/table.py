@@ -1,0 +1,40 @@
+from typing import Any
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from engines.registry import find_game
+from tournaments.play.referee import resume
+
+
+class Table(models.Model):
+    """An unrated game between a person and bots."""
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="tables")
+    game = models.CharField(max_length=40)
+    # A version id for each seat, and None for the person's.
+    seats = models.JSONField()
+    # Both are hidden until the end.
+    secret = models.CharField(max_length=64)
+    setup = models.TextField()
+    actions = models.JSONField(default=list)
+    is_over = models.BooleanField(default=False)
+    # The fields of a `Fault`, if a bot's ended the game.
+    fault = models.JSONField(null=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"table {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("table", args=[self.pk])
+
+    @property
+    def human_seat(self) -> int:
+        return int(self.seats.index(None))
+
+    def position(self) -> tuple[Any, list[str]]:
+        """The full state, and the actions as the engine's own objects."""
+        return resume(find_game(self.game), self.setup, self.actions)

@@ -1,0 +1,123 @@
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from bots.site.models import Bot, Version
+from engines.protocol import Format, Game
+from engines.registry import find_game
+from tournaments.formats.round_robin import Plan
+
+
+class Tournament(models.Model):
+    class Kind(models.TextChoices):
+        ROUND_ROBIN = "round_robin"
+        COMPARISON = "comparison"  # Is the first entrant better than the second? Stops when it knows.
+        SERIES = "series"  # Two duellists, until one has `target` points.
+
+    class Status(models.TextChoices):
+        OPEN = "open"  # Authors may enter, until the deadline.
+        SCHEDULED = "scheduled"  # Waits for its start time, or for the checks of last-minute uploads.
+        RUNNING = "running"
+        PAUSED = "paused"  # Games under way finish, and no more start.
+        FINISHED = "finished"
+        CANCELLED = "cancelled"  # What was played stays on view, unrated.
+
+    kind = models.CharField(max_length=12, choices=Kind, default=Kind.ROUND_ROBIN)
+    name = models.CharField(max_length=200)
+    game = models.CharField(max_length=40)
+    # None for the house's own.
+    organiser = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    status = models.CharField(max_length=10, choices=Status, db_index=True)
+    # What its start waits for, or why it was cancelled, if not by hand.
+    note = models.TextField(blank=True)
+
+    # None if the organiser named all the entrants.
+    deadline = models.DateTimeField(null=True)
+    entries_per_author = models.PositiveSmallIntegerField(default=1)
+    starts_at = models.DateTimeField(default=timezone.now)
+    # The zone in which its times are shown.
+    time_zone = models.CharField(max_length=64, default="UTC")
+    rounds = models.PositiveIntegerField(default=1)
+    clock = models.CharField(max_length=20)
+    openings = models.BooleanField(default=True)
+    table_sizes = models.JSONField(default=list)
+    variant = models.CharField(max_length=20, blank=True)
+    cross_play = models.BooleanField(null=True)
+    target = models.PositiveIntegerField(null=True)
+
+    # Drawn at the start, once the versions are pinned. Never shown.
+    secret = models.CharField(max_length=64, blank=True)
+    partner = models.ForeignKey(Version, models.PROTECT, null=True, related_name="+")
+    # How far into the schedule matches have been made, and whether that is its end.
+    cursor = models.PositiveIntegerField(default=0)
+    is_all_scheduled = models.BooleanField(default=False)
+    games_total = models.PositiveIntegerField(default=0)
+    games_done = models.PositiveIntegerField(default=0)
+    # The standings, and a comparison's verdict or a series' score, as of `summary_revision`.
+    summary = models.JSONField(default=dict)
+    revision = models.PositiveIntegerField(default=1)
+    summary_revision = models.PositiveIntegerField(default=0)
+
+    created_at = models.DateTimeField(default=timezone.now)
+    started_at = models.DateTimeField(null=True)
+    paused_at = models.DateTimeField(null=True)
+    paused_for = models.DurationField(default=timedelta)
+    finished_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("tournament", args=[self.pk])
+
+    @property
+    def rules(self) -> Game[Any]:
+        return find_game(self.game)
+
+    @property
+    def is_coop(self) -> bool:
+        return self.rules.format is Format.COOP
+
+    @property
+    def plan(self) -> Plan:
+        return Plan(self.rules, self.rounds, self.openings, self.table_sizes, self.cross_play)
+
+    @property
+    def is_over(self) -> bool:
+        return self.status in (self.Status.FINISHED, self.Status.CANCELLED)
+
+    @property
+    def takes_entries(self) -> bool:
+        return (
+            self.status == self.Status.OPEN and self.deadline is not None and timezone.now() <= self.deadline
+        )
+
+    @property
+    def seconds_left(self) -> float | None:
+        """At the pace so far. None unless that says something."""
+        if self.status != self.Status.RUNNING or self.kind != self.Kind.ROUND_ROBIN:
+            return None
+        if not self.games_done or self.started_at is None:
+            return None
+        elapsed = (timezone.now() - self.started_at - self.paused_for).total_seconds()
+        return elapsed / self.games_done * max(0, self.games_total - self.games_done)
+
+
+class Entrant(models.Model):
+    tournament = models.ForeignKey(Tournament, models.CASCADE, related_name="entrants")
+    bot = models.ForeignKey(Bot, models.PROTECT, related_name="entries")
+    # An open entry has none until the start, and none afterwards if no upload passed in time.
+    version = models.ForeignKey(Version, models.PROTECT, null=True, related_name="+")
+    is_disqualified = models.BooleanField(default=False)
+    reason = models.CharField(max_length=200, blank=True)
+
+    class Meta:
+        # The schedule depends on this order.
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return str(self.version or self.bot)

@@ -1,0 +1,60 @@
+"""Who takes part: entering, withdrawing and disqualifying."""
+
+from django.db import transaction
+from django.db.models import F
+
+from bots.errors import UserError
+from bots.site.models import Bot
+from bots.site.names import clean_line
+from tournaments.site.models import Entrant, Tournament
+from tournaments.site.organising import progress
+from tournaments.site.organising.setup import check_size
+from tournaments.site.organising.steering import lock, void_matches
+
+
+@transaction.atomic
+def enter(tournament: Tournament, bot: Bot) -> Entrant:
+    """Its last upload before the deadline that passes the check will play."""
+    if not lock(tournament, "entered").takes_entries:
+        raise UserError("This tournament takes no entries now: its deadline has passed, or it had none.")
+    if bot.is_retired or bot.is_scratch or bot.game not in ("", tournament.game):
+        raise UserError(
+            f"{bot} cannot enter. Choose a bot that plays {tournament.rules.title} and is not retired."
+        )
+    if entered := tournament.entrants.filter(bot=bot).first():
+        # The organiser named a version of it, and its author now asks for the latest.
+        entered.version = None
+        entered.save()
+        return entered
+    if tournament.entrants.filter(bot__owner=bot.owner_id).count() >= tournament.entries_per_author:
+        raise UserError(
+            f"The limit is {tournament.entries_per_author} per author. Withdraw another bot first."
+        )
+    check_size(tournament, tournament.entrants.count() + 1)
+    return Entrant.objects.create(tournament=tournament, bot=bot)
+
+
+@transaction.atomic
+def withdraw(tournament: Tournament, bot: Bot) -> None:
+    if not lock(tournament, "left").takes_entries:
+        raise UserError("Entries can be withdrawn only before the deadline. Ask an organiser.")
+    tournament.entrants.filter(bot=bot, is_disqualified=False).delete()
+
+
+def disqualify(entrant: Entrant, reason: str = "") -> None:
+    """Its games leave the standings and the ratings, for its opponents too. The reason is public."""
+    tournament = entrant.tournament
+    if tournament.kind != Tournament.Kind.ROUND_ROBIN:
+        raise UserError("A comparison or a series has only two entrants. Cancel it instead.")
+    with transaction.atomic():
+        lock(tournament, "changed")
+        entrant.refresh_from_db()
+        entrant.is_disqualified, entrant.reason = True, clean_line(reason, "reason", 200, may_be_empty=True)
+        entrant.save()
+        if tournament.started_at and entrant.version_id:
+            void_matches(tournament, progress.games_of(entrant.version_id))
+            done = tournament.matches.filter(finished_at__isnull=False).count()
+            total = done + tournament.jobs.count() + sum(map(bool, progress.still_to_schedule(tournament)))
+            Tournament.objects.filter(pk=tournament.pk).update(games_total=total, revision=F("revision") + 1)
+    tournament.refresh_from_db()
+    progress.summarise(tournament)

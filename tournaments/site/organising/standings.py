@@ -1,0 +1,25 @@
+"""A tournament's stored standings, with the versions' names put in."""
+
+from typing import Any
+
+from bots.site.models import Version
+from tournaments.site.models import Tournament
+
+
+def named(version: Version) -> dict[str, Any]:
+    return {
+        "name": str(version.bot),
+        "author": version.bot.author,
+        "label": str(version),
+        "bot": version.bot_id,
+        "version": version.pk,
+    }
+
+
+def standings_of(tournament: Tournament) -> list[dict[str, Any]]:
+    """The rows of `tournaments.standings`, in rank order."""
+    rows = tournament.summary.get("rows", [])
+    versions = Version.objects.select_related("bot__owner").in_bulk([row["player"] for row in rows])
+    return [
+        named(versions[row["player"]]) | {key: row[key] for key in row if key != "player"} for row in rows
+    ]

@@ -1,0 +1,70 @@
+"""Starting, pausing, resuming and cancelling a tournament."""
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from bots.errors import UserError
+from tournaments.site.jobs import queue
+from tournaments.site.models import Scale, Tournament
+from tournaments.site.organising import progress
+from tournaments.site.playing.matches import drop_unplayed
+
+Status = Tournament.Status
+
+
+def lock(tournament: Tournament, verb: str, *allowed: str) -> Tournament:
+    tournament.refresh_from_db(from_queryset=Tournament.objects.select_for_update(no_key=True))
+    if allowed and tournament.status not in allowed:
+        raise UserError(f"This tournament is {tournament.status}, so it cannot be {verb}.")
+    return tournament
+
+
+@transaction.atomic
+def start_now(tournament: Tournament) -> None:
+    """Close the entries and begin, as soon as the uploads so far are checked."""
+    lock(tournament, "started", Status.OPEN, Status.SCHEDULED)
+    if tournament.entrants.filter(is_disqualified=False).count() < (
+        fewest := progress.fewest_entrants(tournament)
+    ):
+        raise UserError(f"It needs at least {fewest} entrant{'s' * (fewest > 1)} before it can start.")
+    tournament.starts_at = timezone.now()
+    tournament.deadline = tournament.deadline and min(tournament.deadline, tournament.starts_at)
+    tournament.save()
+    progress.start_if_due(tournament.pk)
+
+
+@transaction.atomic
+def pause(tournament: Tournament) -> None:
+    lock(tournament, "paused", Status.RUNNING)
+    tournament.status, tournament.paused_at = Status.PAUSED, timezone.now()
+    tournament.save()
+    queue.hold(tournament)
+
+
+@transaction.atomic
+def resume(tournament: Tournament) -> None:
+    lock(tournament, "resumed", Status.PAUSED)
+    tournament.status = Status.RUNNING
+    tournament.paused_for += timezone.now() - (tournament.paused_at or timezone.now())
+    tournament.save()
+    queue.unhold(tournament)
+
+
+@transaction.atomic
+def cancel(tournament: Tournament) -> None:
+    """Unplayed games are dropped. Played ones stay on view and leave the ratings."""
+    lock(tournament, "cancelled", Status.OPEN, Status.SCHEDULED, Status.RUNNING, Status.PAUSED)
+    tournament.status, tournament.finished_at, tournament.note = Status.CANCELLED, timezone.now(), ""
+    tournament.save()
+    void_matches(tournament, Q())
+
+
+VERBS = {"start": start_now, "pause": pause, "resume": resume, "cancel": cancel}
+
+
+def void_matches(tournament: Tournament, which: Q) -> None:
+    matches = tournament.matches.filter(which)
+    drop_unplayed(matches)
+    matches.update(is_rated=False)
+    Scale.objects.filter(game=tournament.game).touch()

@@ -1,0 +1,41 @@
+"""An upload's way through its check."""
+
+from django.contrib.auth.models import User
+
+from bots.site.models import Version
+from bots.site.uploads import lock_bot, new_version, still_playing
+from tournaments.play.check import Verdict
+from tournaments.site.jobs import queue
+from tournaments.site.ladder.places import make_active
+from tournaments.site.models import Job
+
+
+def submit(owner: User, name: str, filename: str, data: bytes) -> Version:
+    """Once this returns, the upload is stored and its check is queued."""
+    with new_version(owner, name, filename, data) as version:
+        queue.enqueue([Job(version=version)], Job.Priority.URGENT, queue.author_lane(owner.pk))
+    return version
+
+
+def record_verdict(version: Version, verdict: Verdict) -> None:
+    """Call it in the transaction that finishes the check's job."""
+    bot = lock_bot(version.bot)
+    identity = verdict.identity
+    version.message, version.detail, version.log = verdict.headline, verdict.detail, verdict.log
+    if verdict.fault or identity is None:
+        version.status = Version.Status.REJECTED
+    elif bot.game and bot.game != identity.game:
+        version.status = Version.Status.REJECTED
+        version.message = (
+            f"Plays {identity.game}, but this bot plays {bot.game}. Upload it under another name."
+        )
+    else:
+        version.status = Version.Status.READY
+        version.fingerprint, bot.game = identity.fingerprint, identity.game
+    if version.status == Version.Status.REJECTED:
+        version.message = f"{version.message} {still_playing(bot)}".strip()
+    version.save()
+    # Checks can finish out of order, and the latest upload is the one that its author means.
+    is_superseded = bot.versions.filter(status=Version.Status.READY, number__gt=version.number).exists()
+    if version.status == Version.Status.READY and not is_superseded:
+        make_active(bot, version)

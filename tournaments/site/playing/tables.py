@@ -1,0 +1,122 @@
+"""Games between a person and bots. Between turns, nothing runs."""
+
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from bots.errors import UserError
+from bots.faults import BotFault
+from bots.sandbox.process import Launcher
+from bots.sandbox.seat import Seat
+from bots.site.models import Bot, Version
+from bots.site.versions import require_playable
+from engines import IllegalAction
+from engines.protocol import Game
+from engines.registry import find_game
+from tournaments.play import referee
+from tournaments.play.deals import deal, derive, new_secret, seat_seeds
+from tournaments.site.jobs import queue
+from tournaments.site.models import Job, Match, Table
+from tournaments.site.playing.matches import checked_sizes, checked_variant
+
+
+def companions(person: User, game: str) -> QuerySet[Bot]:
+    """The bots that a person may sit down with: the house's, their own, and published ones."""
+    return Bot.objects.playable().filter(Q(owner=person) | Q(is_published=True), game=game)
+
+
+def start_table(person: User, game: Game[Any], seats: Sequence[Version | None], variant: str = "") -> Table:
+    """From the start. `seats` has None where the person sits."""
+    checked_sizes(game, [len(seats)])
+    secret = new_secret()
+    dealt = deal(game, secret, len(seats), checked_variant(game, variant), with_opening=False)
+    return _seat_everyone(person, game, seats, secret, dealt.setup)
+
+
+def start_table_from(person: User, match: Match, index: int, seats: Sequence[Version | None]) -> Table:
+    """From the position after `index` actions of a finished match."""
+    if match.status != Match.Status.FINISHED:
+        raise UserError("That game has not been played yet.")
+    game, states = find_game(match.game), match.recording.replay.states()
+    if not 0 <= index < len(states) or states[index].is_over:
+        raise UserError("There is nothing to play from that position. Choose an earlier one.")
+    if len(seats) != match.players:
+        raise UserError(f"That game has {match.players} seats. Fill exactly those.")
+    secret = new_secret()
+    # The replay shows how the cards came, so what was hidden is drawn again.
+    state = game.reshuffle(states[index], Random(int(derive(secret, "deal"), 16)))
+    return _seat_everyone(person, game, seats, secret, str(state))
+
+
+@transaction.atomic
+def _seat_everyone(
+    person: User, game: Game[Any], seats: Sequence[Version | None], secret: str, setup: str
+) -> Table:
+    if list(seats).count(None) != 1:
+        raise UserError("Take exactly one seat yourself, and give each of the others to a bot.")
+    for version in filter(None, seats):
+        require_playable(version, game.name)
+        if not (version.bot.is_published or version.bot.owner_id == person.pk):
+            raise UserError(f"{version} is private. Choose a house bot, one of your own, or a published one.")
+    ids = [version and version.pk for version in seats]
+    table = Table(owner=person, game=game.name, seats=ids, secret=secret, setup=setup)
+    _move_on(table, game.parse(setup))
+    return table
+
+
+@transaction.atomic
+def act(table: Table, text: str, seen: int | None = None) -> Table:
+    """The person's action. `seen` is how many actions they had seen, so that a double click counts once."""
+    table = Table.objects.select_for_update().get(pk=table.pk)
+    state, _ = table.position()
+    if table.is_over:
+        raise UserError("This game is over.")
+    if state.player != table.human_seat or seen not in (None, len(table.actions)):
+        raise UserError("It is not your turn, or the game has moved on. Look at the board again.")
+    try:
+        action = find_game(table.game).view(state).action(text[:200])
+    except IllegalAction as error:
+        raise UserError(str(error)) from None
+    table.actions.append(str(action))
+    _move_on(table, state.apply(action))
+    return table
+
+
+def _move_on(table: Table, state: Any) -> None:
+    table.is_over = state.is_over or table.fault is not None
+    table.save()
+    if not table.is_over and (version := table.seats[state.player]):
+        job = Job(table=table, is_trusted=Version.objects.filter(pk=version, bot__owner=None).exists())
+        queue.enqueue([job], Job.Priority.URGENT, queue.author_lane(table.owner_id))
+
+
+def take_bot_turn(job: Job, folder_of: Callable[[int], Path], launcher: Launcher) -> None:
+    """In a worker: a fresh seat with a full clock plays until someone else is to act."""
+    table = Table.objects.get(pk=job.table_id or 0)
+    game = find_game(table.game)
+    state, history = table.position()
+    number = state.player
+    seed = seat_seeds(derive(table.secret, f"turn {len(history)}"), len(table.seats))[number]
+    folder = folder_of(table.seats[number])
+    try:
+        with closing(
+            Seat(launcher, folder, settings.ARENA_LIMITS, number=number, seed=seed, history=history)
+        ) as seat:
+            referee.await_game(seat, game)
+            while not state.is_over and state.player == number:
+                history.append(referee.ask(seat, game, state, history))
+                state = state.apply(history[-1])
+    except BotFault as failure:
+        table.fault = asdict(failure.fault)
+    table.actions = list(map(str, history))
+    with transaction.atomic():
+        if queue.finish([job]):
+            _move_on(table, state)
