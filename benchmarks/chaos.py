@@ -53,10 +53,13 @@ def start_tournament(site, games, nap_seconds):
         """
         versions.append(upload(author, f"bot{number}", bot_source(choose, top="import time"))["id"])
     created = site.python(f"""
-        from tournaments.site.organising import setup
         from bots.site import versions
+        from engines.run import GAME
+        from tournaments.formats.round_robin import RoundRobin
+        from tournaments.site.organising import setup
         entrants = [versions.find_version(pk, "run") for pk in {[*versions]}]
-        terms = setup.Terms(name="Chaos", game="run", entrants=entrants, rounds={games // GAMES_PER_ROUND})
+        format = RoundRobin(game=GAME, rounds={games // GAMES_PER_ROUND})
+        terms = setup.Terms(name="Chaos", format=format, entrants=entrants)
         print(setup.create(None, terms, secret="the same seed").pk)
         """)
     return int(created)

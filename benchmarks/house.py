@@ -16,7 +16,7 @@ from typing import Any
 
 from bots.api import Bot, _seat_bot
 from engines import multistacks, run
-from engines.protocol import Game
+from engines.protocol import Game, State
 
 # The bots were tuned on seeds below this one.
 FIRST_SEED = 1_000_000
@@ -53,7 +53,7 @@ def house_bot(game: str, name: str) -> type[Bot]:
     return bot_in(import_module(f"bots.house.{game}.{name}"))
 
 
-def play(game: Game[Any], state: Any, seats: Sequence[type[Bot]], seed: int) -> Played:
+def play(game: Game[State], state: Any, seats: Sequence[type[Bot]], seed: int) -> Played:
     """One game from `state`, with every answer checked as the referee would."""
     played = Played([state], [], [0.0] * len(seats))
     bots = [

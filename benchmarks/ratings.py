@@ -16,7 +16,7 @@ import numpy as np
 from benchmarks import simulated_games as games
 from tournaments.formats import sprt
 from tournaments.play.results import Result
-from tournaments.ratings import ELO_PER_LOGIT, Rating, fit, matchmaking
+from tournaments.ratings import ELO_PER_LOGIT, Estimate, fit, matchmaking
 
 Schedule = Callable[[Random, Mapping[int, float]], Iterable[Result]]
 DRAWS, BIASED = 0.2, 0.4
@@ -133,7 +133,7 @@ def coop_sample(gain: float) -> Callable[[Random], list[Result]]:
     return lambda rng: games.coop_deal(rng, truth, [1, 2], rng.choice(list(games.DECKS)))
 
 
-def run_ladder(truth: Mapping[int, float], house: int, coop: bool) -> dict[int, Rating]:
+def run_ladder(truth: Mapping[int, float], house: int, coop: bool) -> dict[int, Estimate]:
     """Place the bots one by one, then play spare games until none is asked for. The lowest ids are house."""
     rng = Random(7)
     results: list[Result] = []

@@ -32,7 +32,7 @@ class State(Protocol):
         """The next state. Plain text is checked; the engine's own action objects may be trusted."""
 
 
-class Format(StrEnum):
+class Mode(StrEnum):
     DUEL = "duel"  # Two seats, and the higher score wins.
     COOP = "coop"  # All seats win or lose together.
 
@@ -50,7 +50,8 @@ class DuelOutcome:
 @dataclass(frozen=True, slots=True)
 class CoopOutcome:
     won: bool
-    cards_left: int
+    # How much was left over, in the game's `unit`. Less is better.
+    left: int
 
 
 Outcome = DuelOutcome | CoopOutcome
@@ -58,13 +59,13 @@ Outcome = DuelOutcome | CoopOutcome
 S = TypeVar("S", bound=State)
 
 
-class Game(ABC, Generic[S]):
-    """What an engine declares. A module or package in `engines` joins the arena by naming one `GAME`."""
+class GameInfo:
+    """What a game says of itself. Lists, standings and formats need no more than this."""
 
     name: str
     title: str
     summary: str
-    format: Format
+    mode: Mode
     # Raised whenever a change of the rules could alter a game: workers and the site must agree on it.
     rules_version = 1
     table_sizes: tuple[int, ...] = (2,)
@@ -76,6 +77,17 @@ class Game(ABC, Generic[S]):
     opening_length = 0
     # What scores count, or in a co-operative game what is left over.
     unit = "points"
+
+    @property
+    def is_coop(self) -> bool:
+        return self.mode is Mode.COOP
+
+    def seat_name(self, seat: int) -> str:
+        return f"seat {seat}"
+
+
+class Game(GameInfo, ABC, Generic[S]):
+    """The rules. A module or package in `engines` joins the arena by naming one `GAME`."""
 
     @abstractmethod
     def setup(self, rng: Random, players: int, variant: str) -> S:
@@ -104,9 +116,6 @@ class Game(ABC, Generic[S]):
     def reshuffle(self, state: S, rng: Random) -> S:
         """The same view, with whatever it hides drawn afresh."""
         return state
-
-    def seat_name(self, seat: int) -> str:
-        return f"seat {seat}"
 
     def swing(self, state: S) -> float:
         """A quick guess from -1 to 1 at how well seat 0, or the team, stands."""

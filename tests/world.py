@@ -1,10 +1,13 @@
 """The site's worker and scheduler, run step by step in the test's own process. Games are real."""
 
+from dataclasses import fields
+
 from django.contrib.auth.models import User
 
 from bots.site.versions import find_version
-from engines.registry import all_games
+from engines.registry import all_games, find_game
 from tests.sources import bot_source
+from tournaments.formats.round_robin import RoundRobin
 from tournaments.site.install import install_house
 from tournaments.site.jobs import worker
 from tournaments.site.jobs.scheduler import Scheduler
@@ -41,7 +44,9 @@ class World:
         versions = [
             find_version(entrant, game) if isinstance(entrant, str) else entrant for entrant in entrants
         ]
-        terms = setup.Terms(**{"name": "Cup", "game": game, "entrants": versions} | terms)
+        own = {term.name: terms.pop(term.name) for term in fields(RoundRobin) if term.name in terms}
+        format = RoundRobin(game=find_game(game), **own)
+        terms = setup.Terms(**{"name": "Cup", "format": format, "entrants": versions} | terms)
         return setup.create(self.user("teacher", organiser=True), terms)
 
     def tick(self):

@@ -30,7 +30,7 @@ def sees_source(viewer: Viewer, bot: Bot) -> bool:
 def manages(viewer: Viewer, tournament: Tournament) -> bool:
     """Organisers manage every tournament, and authors their own comparisons and series."""
     is_own = viewer.is_authenticated and tournament.organiser_id == viewer.pk
-    return viewer.is_staff or (is_own and tournament.kind != Tournament.Kind.ROUND_ROBIN)
+    return viewer.is_staff or (is_own and not tournament.format.is_official)
 
 
 def require_organiser(viewer: Viewer) -> None:

@@ -1,7 +1,6 @@
 """What an author can start, each within its rate limit. Pages and the API both call these."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -12,7 +11,7 @@ from arena.accounts import access
 from arena.accounts.throttle import Rate
 from bots.site import uploads
 from bots.site.models import Bot, Version
-from engines.protocol import Game
+from engines.protocol import Game, State
 from tournaments.site.models import Match, Table, Tournament
 from tournaments.site.organising import setup
 from tournaments.site.playing import checks, matches, tables
@@ -31,7 +30,7 @@ def submit_source(author: User, name: str, source: str) -> Version:
 
 
 def try_source(
-    author: User, game: Game[Any], source: str, other: Version | None = None, players: int | None = None
+    author: User, game: Game[State], source: str, other: Version | None = None, players: int | None = None
 ) -> Match:
     Rate.TEST_GAME.spend(author.pk)
     return matches.start_test(author, uploads.save_draft(author, game.name, source), other, players)
@@ -56,7 +55,7 @@ def series(author: User, one: Version, other: Version, target: int) -> Tournamen
     return setup.start_series(author, one, other, target)
 
 
-def sit_down(person: User, game: Game[Any], seats: Sequence[Version | None], variant: str = "") -> Table:
+def sit_down(person: User, game: Game[State], seats: Sequence[Version | None], variant: str = "") -> Table:
     Rate.TABLE.spend(person.pk)
     return tables.start_table(person, game, seats, variant)
 

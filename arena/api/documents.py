@@ -12,7 +12,7 @@ from arena.accounts import access
 from arena.accounts.access import Viewer
 from bots.faults import Fault, FaultKind
 from bots.site.models import Bot, Version
-from engines.protocol import CoopOutcome, DuelOutcome, Format
+from engines.protocol import CoopOutcome, DuelOutcome
 from engines.registry import find_game
 from tournaments.play.deals import seat_seeds
 from tournaments.play.referee import SeatRecord
@@ -75,7 +75,7 @@ def tournament_brief(tournament: Tournament) -> dict[str, Any]:
     return {
         **{name: getattr(tournament, name) for name in fields.split()},
         **{name: (at := getattr(tournament, name)) and at.isoformat() for name in times},
-        "players": tournament.table_sizes or list(tournament.rules.table_sizes),
+        "players": tournament.table_sizes or list(tournament.format.game.table_sizes),
         "time_zone": tournament.time_zone,
         "entries_per_author": tournament.entries_per_author,
         "seconds_left": tournament.seconds_left,
@@ -143,7 +143,7 @@ def _match_json(
         "finished_at": match.finished_at and match.finished_at.isoformat(),
     }
     if recording is None or (outcome := match.outcome) is None:
-        is_duel = find_game(match.game).format is Format.DUEL
+        is_duel = not find_game(match.game).is_coop
         unknown = dict.fromkeys(outcome_json(DuelOutcome((0, 0)) if is_duel else CoopOutcome(False, 0)))
         return facts | {"seats": names, "actions": [], **unknown, "fault": None, "logs": [""] * match.players}
     seats: list[SeatRecord | None] = []

@@ -11,9 +11,9 @@ from arena.accounts.access import Viewer
 from arena.api import documents
 from bots.site.models import Version
 from tournaments.site.history import exports
-from tournaments.site.ladder import leaderboard
 from tournaments.site.models import Tournament
 from tournaments.site.organising import marking
+from tournaments.site.rated import rated_matches
 
 
 def _stream(lines: Iterator[str], content_type: str, filename: str) -> StreamingHttpResponse:
@@ -28,7 +28,7 @@ def _csv(lines: Iterator[str], filename: str) -> StreamingHttpResponse:
 
 
 def rated_games(game: str) -> StreamingHttpResponse:
-    return _csv(exports.games_csv(game, leaderboard.rated_matches(game)), f"{game}-rated-games.csv")
+    return _csv(exports.games_csv(game, rated_matches(game)), f"{game}-rated-games.csv")
 
 
 def tournament_games(tournament: Tournament) -> StreamingHttpResponse:

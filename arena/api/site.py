@@ -47,13 +47,16 @@ def _link_json(request: Request, kind: Link.Kind, user: User | None = None) -> J
 def get_site(request: PublicRequest) -> Json:
     """The games, and the limits in force."""
     policy = Policy.current()
-    described = ("name", "title", "summary", "format", "table_sizes", "variants", "anchor", "rules_version")
+    described = ("name", "title", "summary", "table_sizes", "variants", "anchor", "rules_version")
     return {
         "title": settings.ARENA_TITLE,
         "sign_up": policy.sign_up,
         "private": policy.is_private,
         "warning": health.warning(),
-        "games": [{key: getattr(game, key) for key in described} for game in all_games().values()],
+        "games": [
+            {key: getattr(game, key) for key in described} | {"format": game.mode}
+            for game in all_games().values()
+        ],
         "limits": asdict(settings.ARENA_LIMITS) | asdict(settings.ARENA_UPLOAD_LIMITS),
     }
 

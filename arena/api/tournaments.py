@@ -12,6 +12,7 @@ from arena.api.common import Body, Id, Json, Page, Paging, PublicRequest, Refere
 from bots.errors import UserError
 from bots.site.versions import find_version, game_played_by
 from engines.registry import UnknownGame, find_game
+from tournaments.formats.round_robin import RoundRobin
 from tournaments.site.models import Tournament
 from tournaments.site.organising import entries, marking, setup, steering
 
@@ -47,27 +48,26 @@ class NewTournament(Body):
 
     def terms(self) -> setup.Terms:
         try:
-            game = find_game(self.game).name
+            game = find_game(self.game)
         except UnknownGame as error:
             raise UserError(str(error)) from None
-        zone = setup.find_zone(self.time_zone)
-        deadline, starts_at = (
-            at and at.replace(tzinfo=at.tzinfo or zone) for at in (self.deadline, self.starts_at)
-        )
-        return setup.Terms(
-            name=self.name,
+        format = RoundRobin(
             game=game,
-            entrants=[find_version(reference, game) for reference in self.entrants],
-            deadline=deadline,
-            entries_per_author=self.entries_per_author,
-            starts_at=starts_at,
-            time_zone=self.time_zone,
             rounds=self.rounds,
-            clock=self.clock,
             openings=self.openings,
             table_sizes=[self.players] if isinstance(self.players, int) else self.players or [],
             variant="hard" if self.hard else self.variant,
             cross_play=self.cross_play,
+        )
+        return setup.Terms(
+            name=self.name,
+            format=format,
+            entrants=[find_version(reference, game.name) for reference in self.entrants],
+            deadline=self.deadline,
+            entries_per_author=self.entries_per_author,
+            starts_at=self.starts_at,
+            time_zone=self.time_zone,
+            clock=self.clock,
         )
 
 

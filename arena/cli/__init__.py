@@ -10,14 +10,17 @@ from arena.cli import author, local, site
 from arena.cli.terminal import plain
 from bots.errors import UserError
 from bots.sandbox.process import SandboxError
+from tournaments.play.fixtures import TermsError
 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except (UserError, SandboxError) as refusal:
-            raise click.ClickException(plain(str(refusal))) from None
+        except TermsError as error:
+            raise click.UsageError(plain(str(error))) from None
+        except (UserError, SandboxError) as error:
+            raise click.ClickException(plain(str(error))) from None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

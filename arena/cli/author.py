@@ -21,7 +21,7 @@ from bots.intake import read_path
 from bots.limits import UploadLimits
 from bots.sandbox.selftest import proven_launcher
 from bots.starter import starter_source
-from engines.protocol import Game
+from engines.protocol import Game, State
 from engines.registry import find_game
 from tournaments.play import check as checks
 
@@ -32,7 +32,7 @@ _POLLS_WITHOUT_ANSWER = 60
 @click.command()
 @click.argument("game", callback=parsed_by(find_game))
 @click.argument("file", required=False, type=click.Path(path_type=Path))
-def new(game: Game[Any], file: Path | None) -> None:
+def new(game: Game[State], file: Path | None) -> None:
     """Write a commented starter bot for GAME, to FILE or to my_GAME_bot.py."""
     file = file or Path(f"my_{game.name}_bot.py")
     try:

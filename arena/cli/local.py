@@ -1,28 +1,20 @@
-"""The commands that play and rate on this machine, with no site."""
+"""The commands that play on this machine, with no site."""
 
-import json
-import unicodedata
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
-from dataclasses import asdict
-from itertools import islice
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
-from arena.cli.report import Report, rate_text, rating_text
-from arena.cli.session import Options, Session, contest_options
-from arena.cli.terminal import json_option, plain, print_table, progress_bar, warn
-from bots.errors import UserError
-from engines.protocol import Format
-from tournaments import ratings
+from arena.cli.printer import Printer
+from arena.cli.rate import rate
+from arena.cli.session import Options, Session, tournament_options
 from tournaments.formats import sprt
-from tournaments.formats.round_robin import SERIES_CAP, Fixture, Plan, comparison_plan, round_robin
-from tournaments.play.deals import deal, deal_number, derive
-from tournaments.play.results import Lineup, Result, points_and_margin
-from tournaments.ratings.results_csv import BadResults, read_results
+from tournaments.formats.comparison import Comparison
+from tournaments.formats.friendly import Friendly
+from tournaments.formats.round_robin import RoundRobin
+from tournaments.formats.series import Series
+from tournaments.play.fixtures import check_tables
 
 
 def _safe_to_write(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
@@ -54,38 +46,13 @@ _sizes_option = click.option(
 )
 
 
-def _play_out(
-    session: Session,
-    fixtures: Iterable[Fixture],
-    most: int,
-    judge: Callable[[list[Result]], str | None] = lambda _: "",
-) -> Report:
-    """`judge` sees the results so far. It returns a new remark to show, if it has one, or None to stop."""
-    report = Report(session)
-    with progress_bar() as bar, closing(session.play(islice(fixtures, most), most)) as games:
-        task = bar.add_task("", total=most)
-        for seats, record, result in games:
-            report.add(seats, record, result)
-            if (remark := judge(report.results)) is None:
-                break
-            bar.update(task, advance=1, description=remark or None)
-    return report
-
-
-def _checked_sizes(session: Session, sizes: Sequence[int]) -> list[int]:
-    if wrong := set(sizes) - set(session.game.table_sizes):
-        allowed = " or ".join(map(str, session.game.table_sizes))
-        raise click.UsageError(f"{session.game.title} is for {allowed} players, not {min(wrong)}.")
-    return sorted(set(sizes))
-
-
 @click.command()
 @click.argument("bots", nargs=-1, required=True, metavar="BOT BOT...")
 @click.option("--games", type=_COUNT, help="How many.  [default: 2]")
 @click.option("--series", type=_COUNT, metavar="TOTAL", help="Play on until one duellist has this total.")
 @_html_option
 @_save_option
-@contest_options
+@tournament_options
 def play(
     bots: Sequence[str],
     games: int | None,
@@ -98,63 +65,26 @@ def play(
     if games and series:
         raise click.UsageError("A series ends by itself. Give --games or --series, not both.")
     with Session(bots, Options(**options)) as session:
-        _checked_sizes(session, [len(bots)])
-        is_duel = session.game.format is Format.DUEL
-        if series and not is_duel:
-            raise click.UsageError(f"{session.game.title} is co-operative, so it has no series.")
-        most = SERIES_CAP if series else games or 2
-        report, more = _duel(session, most, series) if is_duel else (_team(session, most), {})
-        standings = report.standings(
-            sorted({result.first for result in report.results}) if not is_duel else [0, 1]
+        check_tables(session.game, [len(bots)])
+        format = (
+            session.format(Series, target=series) if series else session.format(Friendly, matches=games or 2)
         )
+        # A bot that is named for several seats of a team is one player.
+        seats = [bots.index(bot) for bot in bots] if session.game.is_coop else [0, 1]
+        printer = Printer(session, *session.play_out(format, seats))
         if session.options.as_json:
-            report.print_json(standings, **more)
+            printer.print_json()
         else:
-            report.print_games()
-            if is_duel:
-                report.print_standings(standings)
+            printer.print_matches()
+            if session.game.is_coop:
+                printer.print_team()
             else:
-                team = standings[0]["self_play"]
-                click.echo(f"The team won {team['wins']} of {team['games']}: {rate_text(team)}.")
+                printer.print_standings()
             if series:
-                click.echo(plain(_series_text(bots, more["series"])))
-            report.print_faults_and_seed()
-        report.save(html, save)
-
-
-def _duel(session: Session, most: int, target: int | None) -> tuple[Report, dict[str, Any]]:
-    fixtures = round_robin(Plan(session.game, most, not session.options.no_openings), [0, 1], 0, session.seed)
-    if target is None:
-        return _play_out(session, fixtures, most), {}
-
-    def score(results: list[Result]) -> sprt.SeriesScore:
-        return sprt.series(results, (0, 1), target, SERIES_CAP)
-
-    report = _play_out(session, fixtures, most, lambda results: None if score(results).finished else "")
-    return report, {"series": asdict(score(report.results))}
-
-
-def _series_text(names: Sequence[str], score: dict[str, Any]) -> str:
-    totals = f"{max(score['totals'])} to {min(score['totals'])}"
-    if score["winner"] is None:
-        return f"\nNo one reached the total in {score['games']} games. The series ends undecided, {totals}."
-    return f"\n{names[score['winner']]} wins the series, {totals}, in {score['games']} games."
-
-
-def _team(session: Session, games: int) -> Report:
-    """Bots that always share a table cannot be told apart, so each is credited with the team's results."""
-    report, names = Report(session), session.names
-    secrets = [derive(session.seed, f"team {number}") for number in range(games)]
-    tasks = ((deal(session.game, secret, len(names), session.variant), session.folders) for secret in secrets)
-    with progress_bar() as bar, closing(session.play_tasks(tasks, games)) as records:
-        for record, secret in zip(bar.track(records, games, description=""), secrets, strict=True):
-            points, margin = points_and_margin(record.outcome)
-            faulted = names.index(names[record.fault.seat]) if record.fault else None
-            shared = (points, deal_number(secret), Lineup.SELF, len(names), session.variant, margin, faulted)
-            report.add(
-                names, record, *(Result(bot, bot, *shared) for bot in sorted(set(map(names.index, names))))
-            )
-    return report
+                click.echo()
+                printer.print_decision()
+            printer.print_faults_and_seed()
+        printer.save(html, save)
 
 
 @click.command()
@@ -166,7 +96,7 @@ def _team(session: Session, games: int) -> Report:
 )
 @_html_option
 @_save_option
-@contest_options
+@tournament_options
 def tournament(
     bots: Sequence[str],
     rounds: int,
@@ -178,24 +108,16 @@ def tournament(
 ) -> None:
     """Play a round robin, as the site does."""
     with Session(bots, Options(**options)) as session:
-        if session.game.format is Format.DUEL and len(bots) < 2:
+        format = session.format(RoundRobin, rounds=rounds, table_sizes=players, cross_play=cross_play)
+        if len(bots) < format.fewest_entrants:
             raise click.UsageError(f"A tournament of {session.game.title} needs two bots or more.")
-        plan = Plan(
-            session.game,
-            rounds,
-            not session.options.no_openings,
-            _checked_sizes(session, players),
-            cross_play,
-        )
-        fixtures = round_robin(plan, range(len(bots)), session.add_partner(), session.seed)
-        report = _play_out(session, fixtures, plan.count_games(len(bots)))
-        standings = report.standings(range(len(bots)))
+        printer = Printer(session, *session.play_out(format, range(len(bots))))
         if session.options.as_json:
-            report.print_json(standings)
+            printer.print_json()
         else:
-            report.print_standings(standings)
-            report.print_faults_and_seed()
-        report.save(html, save)
+            printer.print_standings()
+            printer.print_faults_and_seed()
+        printer.save(html, save)
 
 
 @click.command()
@@ -209,82 +131,17 @@ def tournament(
     help="Most pairs or deals.",
 )
 @_sizes_option
-@contest_options
+@tournament_options
 def compare(new: str, old: str, cap: int, players: Sequence[int], **options: Any) -> None:
     """Is NEW better than OLD? Plays until it knows."""
-    if options["no_openings"]:
-        raise click.UsageError("A comparison needs openings, or it would count one game many times.")
     with Session([new, old], Options(**options)) as session:
-        is_coop = session.game.format is Format.COOP
-        size = sprt.games_per_sample(is_coop)
-        plan = comparison_plan(session.game, cap, _checked_sizes(session, players))
-
-        def verdict_on(results: list[Result]) -> sprt.Verdict:
-            return sprt.compare(sprt.samples_of(results, is_coop), 0, is_coop, cap)
-
-        def judge(results: list[Result]) -> str | None:
-            if len(results) % size:
-                return ""
-            verdict = verdict_on(results)
-            return (
-                None
-                if verdict.finished
-                else f"{verdict.progress:.0%} of the evidence, {verdict.elo:+.0f} Elo"
-            )
-
-        report = _play_out(
-            session, round_robin(plan, [0, 1], session.add_partner(), session.seed), cap * size, judge
-        )
-        verdict = verdict_on(report.results)
+        format = session.format(Comparison, cap=cap, table_sizes=players)
+        printer = Printer(session, *session.play_out(format, [0, 1]))
         if session.options.as_json:
-            report.print_json(report.standings([0, 1]), verdict=asdict(verdict))
+            printer.print_json()
         else:
-            click.echo(verdict.sentence)
-            report.print_faults_and_seed()
-
-
-@click.command()
-@click.argument("file", type=click.Path(path_type=Path))
-@click.option("--anchor", metavar="NAME", help="Pin this bot at 1500.  [default: the bots average 1500]")
-@json_option
-def rate(file: Path, anchor: str | None, as_json: bool) -> None:
-    """Rate duels from a CSV file with the columns white, brown, result and, if there is one, pair."""
-    try:
-        names, results = read_results(file.read_bytes())
-    except OSError as error:
-        raise UserError(f"{file} cannot be read: {error.strerror}.") from None
-    except BadResults as error:
-        raise UserError(f"{file}: {error}") from None
-    spellings = Counter(unicodedata.normalize("NFKC", name).casefold().strip(" .") for name in names)
-    if repeated := [name for name, count in spellings.items() if count > 1]:
-        warn(
-            f"Warning: these are spelt in several ways, and each is rated as a bot of its own: "
-            f"{', '.join(repeated)}"
-        )
-    pinned = None if anchor is None else _find_name(anchor, names)
-    fitted = ratings.fit(results, range(len(names)), pinned)
-    standings = [{"name": names[player], **asdict(rating)} for player, rating in fitted.items()]
-    standings.sort(key=lambda row: (-row["rating"], row["name"]))
-    if as_json:
-        click.echo(json.dumps({"standings": standings}))
-        return
-    rows = [[n, row["name"], row["games"], *rating_text(row)] for n, row in enumerate(standings, 1)]
-    print_table(["#", "Bot", "Games", "Elo", "95% interval"], rows)
-    if apart := [row["name"] for row in standings if not row["linked"]]:
-        click.echo(
-            plain(
-                f"\nNo games link these to the rest, so they cannot be compared with it: {', '.join(apart)}"
-            )
-        )
-
-
-def _find_name(wanted: str, names: list[str]) -> int:
-    alike = [name for name in names if name.casefold() == wanted.strip().casefold()]
-    if wanted not in names and len(alike) != 1:
-        raise UserError(
-            f"The anchor {wanted} has no games in the file. Choose one of: {', '.join(names[:20])}."
-        )
-    return names.index(wanted if wanted in names else alike[0])
+            printer.print_decision()
+            printer.print_faults_and_seed()
 
 
 COMMANDS = [play, tournament, compare, rate]

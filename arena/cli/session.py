@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import tee
@@ -11,7 +11,7 @@ from typing import Any, Self, TypeVar
 
 import click
 
-from arena.cli.terminal import json_option, warn
+from arena.cli.terminal import json_option, progress_bar, warn
 from arena.operations import environment
 from bots.bundle import Bundle
 from bots.cache import BundleCache
@@ -22,12 +22,14 @@ from bots.limits import Clock
 from bots.sandbox.portable import PortableLauncher
 from bots.sandbox.process import Launcher
 from bots.sandbox.selftest import is_linux, proven_launcher
-from engines.protocol import Game
+from engines.protocol import Game, State
 from engines.registry import UnknownGame, all_games, find_game
-from tournaments.formats.round_robin import Fixture
+from tournaments.formats.base import Field, Format
+from tournaments.formats.standings import Standings
 from tournaments.play import local
 from tournaments.play.check import identify
 from tournaments.play.cores import usable_cores
+from tournaments.play.fixtures import Fixture
 from tournaments.play.referee import Record
 from tournaments.play.results import Result
 
@@ -67,10 +69,13 @@ seat_options = _all_of(
     ),
     json_option,
 )
-contest_options = _all_of(
+tournament_options = _all_of(
     seat_options,
     click.option("--seed", metavar="S", help="The same seed gives the same deals.  [default: a new one]"),
-    click.option("--hard", is_flag=True, help="The hard variant, in a game that has one."),
+    click.option(
+        "--variant", default="", metavar="NAME", help="A variant of the game.  [default: the standard game]"
+    ),
+    click.option("--hard", is_flag=True, help="Short for --variant hard."),
     click.option(
         "--no-openings", is_flag=True, help="Begin duels at the first position, with no random actions."
     ),
@@ -80,11 +85,12 @@ contest_options = _all_of(
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    game: Game[Any] | None
+    game: Game[State] | None
     clock: Clock | None
     no_sandbox: bool
     as_json: bool
     seed: str | None = None
+    variant: str = ""
     hard: bool = False
     no_openings: bool = False
     jobs: int | None = None
@@ -120,19 +126,58 @@ class Session:
             self.folders = [
                 self.bundles.add(own.get(name) or bundle_of(name, self.game.name)) for name in self.names
             ]
-            if self.options.hard and "hard" not in self.game.variants:
-                raise click.UsageError(f"{self.game.title} has no hard variant. Leave out --hard.")
+
         except BaseException:
             self.__exit__()
             raise
-        self.variant = "hard" if self.options.hard else ""
+
         return self
 
     def __exit__(self, *_: object) -> None:
         self.launcher.close()
         self.bundles.close()
 
-    def add_partner(self) -> int:
+    def format(self, format_type: Callable[..., Format], **terms: object) -> Format:
+        """With these terms, and those that every command takes."""
+        variant = "hard" if self.options.hard else self.options.variant
+        format = format_type(game=self.game, variant=variant, openings=not self.options.no_openings, **terms)
+        format.check()
+        return format
+
+    def play_out(
+        self, format: Format, entrants: Sequence[int]
+    ) -> tuple[list[tuple[list[str], Record]], Standings]:
+        """Every match in playing order, and the final standings."""
+        field = Field(entrants, self.seed, self._add_partner())
+        most = format.most_matches(len(entrants))
+        played: list[tuple[list[str], Record]] = []
+        results: list[Result] = []
+        with progress_bar() as bar, closing(self._play(format, field, results, most)) as matches:
+            task = bar.add_task("", total=most)
+            for fixture, record in matches:
+                played.append((list(map(self.name_of, fixture.seats)), record))
+                results.append(fixture.result(record.outcome, record.fault))
+                bar.advance(task)
+                if format.is_adaptive and len(results) % format.matches_per_step == 0:
+                    if (standings := format.standings(field, results)).is_decided:
+                        break
+                    bar.update(task, description=standings.remark)
+        return played, format.standings(field, results)
+
+    def _play(
+        self, format: Format, field: Field, results: Sequence[Result], most: int
+    ) -> Generator[tuple[Fixture, Record], None, None]:
+        """The caller adds each result to `results`, which may settle further fixtures."""
+        cores = min(most, self.options.jobs or usable_cores())
+        while len(results) < most:
+            queued, finished = tee(format.next_fixtures(field, tuple(results), len(results)))
+            tasks = (
+                (fixture.deal(self.game), [self.folders[p] for p in fixture.seats]) for fixture in queued
+            )
+            with closing(local.play_all(tasks, self.launcher, self.limits, cores)) as records:
+                yield from zip(finished, records, strict=True)
+
+    def _add_partner(self) -> int:
         """The house partner's place. It stays outside `names` unless it is among them."""
         name = PREFIX + self.game.anchor
         if name in self.names:
@@ -142,26 +187,6 @@ class Session:
 
     def name_of(self, player: int) -> str:
         return self.names[player] if player < len(self.names) else PREFIX + self.game.anchor
-
-    def play(
-        self, fixtures: Iterable[Fixture], most: int
-    ) -> Generator[tuple[list[str], Record, Result], None, None]:
-        """Each game's seats, record and result, in order."""
-        queued, finished = tee(fixtures)
-        opens = not self.options.no_openings
-        tasks = (local.task_of(fixture, self.game, self.folders, self.variant, opens) for fixture in queued)
-        with closing(self.play_tasks(tasks, most)) as records:
-            for record, fixture in zip(records, finished, strict=True):
-                yield (
-                    list(map(self.name_of, fixture.seats)),
-                    record,
-                    local.result_of(fixture, record, self.variant),
-                )
-
-    def play_tasks(self, tasks: Iterable[local.Task], most: int) -> Generator[Record, None, None]:
-        return local.play_all(
-            tasks, self.launcher, self.limits, min(most, self.options.jobs or usable_cores())
-        )
 
     def _choose_launcher(self, has_strangers: bool) -> Launcher:
         if self.options.no_sandbox:
@@ -179,7 +204,7 @@ class Session:
             )
         return launcher
 
-    def _settle_game(self, own: dict[str, Bundle]) -> Game[Any]:
+    def _settle_game(self, own: dict[str, Bundle]) -> Game[State]:
         claims = {"--game": self.options.game.name} if self.options.game else {}
         trouble = ""
         for name, bundle in own.items():

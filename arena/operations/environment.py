@@ -7,10 +7,10 @@ import secrets
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from bots.errors import UserError
 from bots.limits import KIB, MIB, Clock, Limits, UploadLimits
+from tournaments.times import find_zone
 
 
 def number(name: str, default: float, least: float = 0) -> float:
@@ -32,11 +32,10 @@ def text(name: str, default: str, pattern: str, example: str) -> str:
 
 
 def time_zone() -> str:
-    name = os.environ.get("ARENA_TIME_ZONE") or "UTC"
     try:
-        return ZoneInfo(name).key
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise UserError(f"ARENA_TIME_ZONE is {name!r}. Write it like Europe/Berlin or UTC.") from None
+        return find_zone(os.environ.get("ARENA_TIME_ZONE") or "UTC").key
+    except UserError as error:
+        raise UserError(f"ARENA_TIME_ZONE: {error}") from None
 
 
 def limits() -> Limits:

@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from bots.limits import Clock
-from engines.protocol import Format, Game
+from engines.protocol import Game, State
 from engines.registry import find_game
 from tournaments.play.replays import Replay
 
 Json = dict[str, Any]
 
 
-def frame_of(game: Game[Any], state: Any) -> Json:
+def frame_of(game: Game[State], state: Any) -> Json:
     """It is made from the view, so it can be sent while the game goes on."""
     view = game.view(state)
     return {
@@ -45,7 +45,7 @@ def film_of(document: Mapping[str, Any], winnable: Sequence[bool | None] = ()) -
     return {
         "game": game.name,
         "title": game.title,
-        "coop": game.format is Format.COOP,
+        "coop": game.is_coop,
         "seats": [{"name": name, "side": game.seat_name(seat)} for seat, name in enumerate(names)],
         "opening": replay.opening,
         "frames": frames,
@@ -60,7 +60,7 @@ def film_of(document: Mapping[str, Any], winnable: Sequence[bool | None] = ()) -
     }
 
 
-def result_text(game: Game[Any], outcome: Mapping[str, Any]) -> str:
+def result_text(game: Game[State], outcome: Mapping[str, Any]) -> str:
     """From the fields of `results.outcome_json`. Empty while there is no result."""
     if scores := outcome.get("scores"):
         if outcome["winner"] is None:

@@ -1,7 +1,8 @@
 """The part of a tournament's page that is the same for everyone and changes as games finish."""
 
 import time
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from django.core.cache import cache
 from django.db.models import Count, Max, Q
@@ -10,10 +11,12 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.safestring import SafeString, mark_safe
 
-from arena.web.charts import SHARES, Axis
+from arena.web.charts import SHARES
 from arena.web.views.common import page_number, page_of
 from bots.site.models import Version
+from tournaments.formats.standings import CoopCell, DuelCell, Row
 from tournaments.site.models import Job, Tournament
+from tournaments.site.organising.progress import is_summed_up
 
 # The crosstable is among the entrants of one page, so this bounds it too.
 ROWS_PER_PAGE = 32
@@ -21,10 +24,17 @@ ROWS_PER_PAGE = 32
 _FRESH_SECONDS = 20
 
 
+@dataclass(frozen=True, slots=True)
+class Line:
+    """An entrant's row of the standings, and of the crosstable. Each cell has a heat from 0 to 4."""
+
+    row: Row
+    version: Version
+    cells: list[tuple[DuelCell | CoopCell | None, int]]
+
+
 def is_settled(tournament: Tournament) -> bool:
-    return tournament.is_over and (
-        tournament.summary_revision >= tournament.revision or not tournament.games_done
-    )
+    return tournament.is_over and (is_summed_up(tournament) or not tournament.games_done)
 
 
 def stamp_of(tournament: Tournament) -> str:
@@ -45,18 +55,20 @@ def scoreboard(request: HttpRequest, tournament: Tournament, stamp: str) -> Safe
     key = f"scoreboard/{tournament.pk}/{tournament.created_at.timestamp()}/{stamp}/{page_number(request)}"
     drawn = cache.get_or_set(
         key,
-        lambda: render_to_string("tournaments/scoreboard.html", _context(request, tournament, stamp)),
+        lambda: render_to_string(
+            f"formats/{tournament.kind}/scoreboard.html", _context(request, tournament, stamp)
+        ),
         _FRESH_SECONDS,
     )
     return mark_safe(str(drawn))
 
 
-def _context(request: HttpRequest, tournament: Tournament, stamp: str) -> dict[str, Any]:
+def _context(request: HttpRequest, tournament: Tournament, stamp: str) -> dict[str, object]:
     entrants = tournament.entrants.select_related("bot__owner", "version__bot__owner")
     entrants = entrants.defer("version__log", "version__detail")
-    context: dict[str, Any] = {
+    context: dict[str, object] = {
         "tournament": tournament,
-        "game": tournament.rules,
+        "game": tournament.format.game,
         "stamp": stamp,
         "is_settled": is_settled(tournament),
         "shares": SHARES,
@@ -64,42 +76,36 @@ def _context(request: HttpRequest, tournament: Tournament, stamp: str) -> dict[s
     }
     if tournament.started_at is None:
         return context | {"page": page_of(request, entrants, ROWS_PER_PAGE)}
-    summary = tournament.summary
-    page = page_of(request, summary.get("rows", []), ROWS_PER_PAGE)
-    versions = Version.objects.select_related("bot__owner").defer("log", "detail")
-    by_id = versions.in_bulk([row["player"] for row in page.rows])
-    rows = [row | {"version": by_id[row["player"]]} for row in page.rows]
-    _add_cells(rows, summary.get("cross", []))
-    context |= {
+    standings = tournament.standings
+    page = page_of(request, standings.rows, ROWS_PER_PAGE)
+    lines = _lines(page.rows, standings.cross)
+    return context | {
+        "standings": standings,
         "page": page,
-        "rows": rows,
-        "has_cells": any(cell for row in rows for cell in row["cells"]),
+        "lines": lines,
+        "has_cells": any(cell for line in lines for cell, _ in line.cells),
+        "entrants": entrants,
         "left_out": entrants.filter(Q(is_disqualified=True) | Q(version=None)),
         "set_aside": tournament.jobs.filter(state=Job.State.ASIDE).count(),
     }
-    if tournament.kind != Tournament.Kind.ROUND_ROBIN:
-        context["pair"] = [entrant.version for entrant in entrants]
-    if verdict := summary.get("verdict"):
-        reach = max(100, min(800, 1.2 * max(abs(verdict["low"]), abs(verdict["high"]))))
-        context |= {
-            "elo_axis": Axis(-reach, reach, 0),
-            "evidence_axis": Axis(verdict["lower"], verdict["upper"], 0),
-        }
-    if score := summary.get("series"):
-        context["totals"] = list(zip(context["pair"], score["totals"], strict=True))
-    return context
 
 
-def _add_cells(rows: list[dict[str, Any]], cross: list[dict[str, Any]]) -> None:
-    shown = {row["player"] for row in rows}
-    cells = {}
-    for cell in cross:
-        if cell["player"] in shown and cell["opponent"] in shown:
-            share = cell.get("points", cell.get("wins")) / cell["games"]
-            cells[cell["player"], cell["opponent"]] = cell | {"share": share}
-    # A co-operative game can be hard for everyone, so its colours only tell the better pairs from the worse.
-    best = max((cell["share"] for cell in cells.values()), default=0) or 1
-    for cell in cells.values():
-        cell["heat"] = 2 + round(2 * cell["share"] / best) if "wins" in cell else round(4 * cell["share"])
-    for row in rows:
-        row["cells"] = [cells.get((row["player"], other["player"])) for other in rows]
+def _lines(rows: Sequence[Row], cross: Sequence[DuelCell | CoopCell]) -> list[Line]:
+    shown = (
+        Version.objects.select_related("bot__owner")
+        .defer("log", "detail")
+        .in_bulk([row.player for row in rows])
+    )
+    cells = {(c.player, c.opponent): c for c in cross if c.player in shown and c.opponent in shown}
+    best = max((cell.share for cell in cells.values()), default=0) or 1
+
+    def with_heat(cell: DuelCell | CoopCell | None) -> tuple[DuelCell | CoopCell | None, int]:
+        if isinstance(cell, CoopCell):
+            # A co-operative game can be hard for everyone, so its colours only tell better pairs from worse.
+            return cell, 2 + round(2 * cell.share / best)
+        return cell, round(4 * cell.share) if cell else 0
+
+    return [
+        Line(row, shown[row.player], [with_heat(cells.get((row.player, other.player))) for other in rows])
+        for row in rows
+    ]

@@ -1,11 +1,9 @@
 """Finding the version that someone names, and whether it can play."""
 
-from typing import Any
-
 from bots.errors import UserError
 from bots.house import PREFIX
 from bots.site.models import Bot, Version
-from engines.protocol import Game
+from engines.protocol import GameInfo
 
 
 def house_versions(game: str) -> list[Version]:
@@ -13,7 +11,7 @@ def house_versions(game: str) -> list[Version]:
     return [bot.active for bot in bots if bot.active]
 
 
-def anchor_version(game: Game[Any]) -> Version:
+def anchor_version(game: GameInfo) -> Version:
     return find_version(PREFIX + game.anchor, game.name)
 
 

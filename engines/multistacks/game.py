@@ -7,14 +7,14 @@ from typing import Any
 from engines.multistacks import _postmortem
 from engines.multistacks.cards import CARDS, DEALT, HAND_LIMIT, TABLE_SIZES, roles_in_use
 from engines.multistacks.state import MultiStacks
-from engines.protocol import CoopOutcome, Format, Game
+from engines.protocol import CoopOutcome, Game, Mode
 
 
 class MultiStacksGame(Game[MultiStacks]):
     name = "multistacks"
     title = "Multi-Stacks"
     summary = "Empty every hand together. The hands lie open; only the order of the pile is hidden."
-    format = Format.COOP
+    mode = Mode.COOP
     table_sizes = TABLE_SIZES
     variants = ("hard",)
     anchor = "planner"
@@ -35,7 +35,7 @@ class MultiStacksGame(Game[MultiStacks]):
         return CoopOutcome(state.won, state.cards_left)
 
     def forfeit(self, seat: int) -> CoopOutcome:
-        return CoopOutcome(won=False, cards_left=len(CARDS))
+        return CoopOutcome(won=False, left=len(CARDS))
 
     def picture(self, state: MultiStacks) -> dict[str, Any]:
         return {

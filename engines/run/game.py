@@ -4,7 +4,7 @@ from math import tanh
 from random import Random
 from typing import Any
 
-from engines.protocol import DuelOutcome, Format, Game
+from engines.protocol import DuelOutcome, Game, Mode
 from engines.run import notation
 from engines.run.board import SIDES
 from engines.run.state import Run
@@ -14,7 +14,7 @@ class RunGame(Game[Run]):
     name = "run"
     title = "Run"
     summary = "Drive your cows across the prairie, and guard them with cowboys. No luck, nothing hidden."
-    format = Format.DUEL
+    mode = Mode.DUEL
     anchor = "greedy"
     opening_length = 5
     unit = "cows"

@@ -96,9 +96,9 @@ ROUTES = [
 @pytest.fixture
 def clients(world):
     users = {name: world.user(name, organiser=name == "organiser") for name in USERS}
-    tokens = {name: tokens.make_token(user, "test")[1] for name, user in users.items()}
+    made = {name: tokens.make_token(user, "test")[1] for name, user in users.items()}
     return {"visitor": Client()} | {
-        name: Client(headers={"Authorization": f"Bearer {token}"}) for name, token in tokens.items()
+        name: Client(headers={"Authorization": f"Bearer {token}"}) for name, token in made.items()
     }
 
 

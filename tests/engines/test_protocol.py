@@ -15,7 +15,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engines import IllegalAction
-from engines.protocol import Format
 from engines.registry import UnknownGame, all_games, find_game
 
 ROOT = Path(__file__).parents[2]
@@ -144,12 +143,12 @@ def test_a_forfeit_is_never_better_than_playing_on(game, players, variant):
     outcome = game.outcome(random_game(game, players, variant, seed=4)[-1])
     for seat in range(players):
         forfeit = game.forfeit(seat)
-        if game.format is Format.DUEL:
+        if not game.is_coop:
             assert forfeit.winner == 1 - seat
             assert forfeit.scores[seat] <= outcome.scores[seat]
         else:
             assert not forfeit.won
-            assert forfeit.cards_left > outcome.cards_left
+            assert forfeit.left > outcome.left
 
 
 @pytest.mark.parametrize("game", all_games().values(), ids=all_games())

@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks import simulated_games as games
 from tournaments.play.results import Lineup, Result
-from tournaments.ratings import Rating, fit
+from tournaments.ratings import Estimate, fit
 
 
 def pairs(first, second, points, start=0):
@@ -35,7 +35,7 @@ def test_a_generator_of_plain_tuples_with_large_ids_is_read_like_results():
 def test_ten_to_one_is_400_points_and_a_draw_is_half_a_win():
     ratings = fit(pairs(1, 2, ([1] * 9 + [0.5] * 2) * 100), anchor=2)
     assert ratings[1].rating == pytest.approx(1900, abs=1)
-    assert ratings[2] == Rating(1500, 1500, 1500, games=1100, linked=True)
+    assert ratings[2] == Estimate(1500, 1500, 1500, games=1100, linked=True)
 
 
 def test_no_games_give_1500_and_a_very_wide_interval():

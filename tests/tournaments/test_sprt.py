@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from benchmarks import ratings as simulate
-from tournaments.formats.sprt import COOP_GAIN, DEFAULT_CAP, DUEL_GAIN, SeriesScore, compare, series
+from tournaments.formats.sprt import COOP_GAIN, DEFAULT_CAP, DUEL_GAIN, compare
 from tournaments.play.results import Lineup, Result
 
 NEW, OLD = 1, 2
@@ -112,21 +112,3 @@ def test_the_coop_difference_is_on_the_scale_of_the_ratings():
         [simulate.games.coop_deal(rng, truth, [NEW, OLD], 2 + n % 3) for n in range(30)] for _ in range(100)
     ]
     assert median(compare(run, NEW, True, 30).elo for run in runs) == pytest.approx(150, abs=25)
-
-
-@pytest.mark.parametrize(
-    ("margins", "score"),
-    [
-        ([], SeriesScore((0, 0), 0, False, None)),
-        ([3, 2, 0], SeriesScore((3, 2), 3, False, None)),
-        ([3, -4, 1], SeriesScore((7, 0), 2, True, NEW)),
-        ([-2, 1, 0, 6], SeriesScore((0, 9), 4, True, OLD)),
-        ([1, 0, 0, 0, 7], SeriesScore((1, 0), 4, True, None)),
-    ],
-)
-def test_a_series_goes_to_the_first_to_reach_the_target_within_the_cap(margins, score):
-    results = [
-        Result(*((OLD, NEW) if game % 2 else (NEW, OLD)), (1 + np.sign(margin)) / 2, game, margin=margin)
-        for game, margin in enumerate(margins)
-    ]
-    assert series(results, (NEW, OLD), target=7, cap=4) == score

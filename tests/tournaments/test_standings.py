@@ -1,16 +1,26 @@
 import json
+from dataclasses import asdict
 
 import pytest
 
-from tournaments.formats.standings import coop_standings, duel_standings
+from engines.registry import find_game
+from tournaments.formats.standings import rank
 from tournaments.play.results import Lineup, Result
+
+
+def duel_standings(results, entrants):
+    return asdict(rank(find_game("run"), results, entrants))
+
+
+def coop_standings(results, entrants):
+    return asdict(rank(find_game("multistacks"), results, entrants))
 
 
 def duels(*games):
     return [Result(a, b, points, deal, margin=margin) for deal, (a, b, points, margin) in enumerate(games)]
 
 
-def trial(first, second, cards_left, lineup, players=2, faulted=None):
+def team(first, second, cards_left, lineup, players=2, faulted=None):
     return Result(first, second, float(not cards_left), 0, lineup, players, "", cards_left, faulted)
 
 
@@ -59,22 +69,22 @@ def test_ties_on_points_are_broken_in_the_stated_order(games, expected):
 def test_a_disqualified_bot_leaves_no_trace():
     kept = duels((1, 2, 1, 1))
     assert duel_standings(kept + duels((9, 1, 1, 5), (2, 9, 1, 5)), [1, 2]) == duel_standings(kept, [1, 2])
-    gone = [trial(9, 9, 0, Lineup.SELF), trial(1, 9, 0, Lineup.CROSS), trial(9, 1, 0, Lineup.PARTNER)]
+    gone = [team(9, 9, 0, Lineup.SELF), team(1, 9, 0, Lineup.CROSS), team(9, 1, 0, Lineup.PARTNER)]
     assert coop_standings(gone, [1, 2]) == coop_standings([], [1, 2])
 
 
 def test_coop_rank_is_by_win_rate_then_cards_left_and_ignores_cross_play():
     results = [
-        *(trial(1, 1, left, Lineup.SELF) for left in (0, 9)),
-        *(trial(2, 0, left, Lineup.PARTNER) for left in (0, 4)),
-        trial(3, 3, 0, Lineup.SELF),
-        trial(1, 3, 0, Lineup.CROSS),
+        *(team(1, 1, left, Lineup.SELF) for left in (0, 9)),
+        *(team(2, 0, left, Lineup.PARTNER) for left in (0, 4)),
+        team(3, 3, 0, Lineup.SELF),
+        team(1, 3, 0, Lineup.CROSS),
     ]
     assert ranks(coop_standings(results, [4, 1, 2, 3])) == [(3, 1), (2, 2), (1, 3), (4, 4)]
 
 
 def test_a_game_with_the_partner_is_credited_to_the_first_player_alone():
-    results = [trial(1, 0, 52, Lineup.PARTNER, faulted=1), trial(0, 0, 0, Lineup.PARTNER)]
+    results = [team(1, 0, 52, Lineup.PARTNER, faulted=1), team(0, 0, 0, Lineup.PARTNER)]
     rows = coop_standings(results, [0, 1])["rows"]
     columns = ("player", "games", "wins", "cards_left", "faults")
     assert [[row[column] for column in columns] for row in rows] == [[0, 1, 1, 0, 0], [1, 1, 0, 52, 1]]
@@ -83,18 +93,18 @@ def test_a_game_with_the_partner_is_credited_to_the_first_player_alone():
 
 @pytest.mark.parametrize(("wins", "low", "high"), [(0, 0, 0.2775), (8, 0.4902, 0.9433), (10, 0.7225, 1)])
 def test_win_rates_have_wilson_intervals(wins, low, high):
-    results = [trial(1, 1, int(game >= wins), Lineup.SELF) for game in range(10)]
+    results = [team(1, 1, int(game >= wins), Lineup.SELF) for game in range(10)]
     expected = {"games": 10, "wins": wins, "rate": wins / 10, "low": low, "high": high}
     assert coop_standings(results, [1])["rows"][0]["self_play"] == pytest.approx(expected, abs=1e-4)
 
 
 def test_the_coop_matrix_holds_cross_play_and_self_play_at_a_table_of_two():
     results = [
-        trial(1, 2, 0, Lineup.CROSS),
-        trial(2, 1, 5, Lineup.CROSS),
-        trial(1, 1, 0, Lineup.SELF),
-        trial(1, 1, 0, Lineup.SELF, players=3),
-        trial(1, 2, 0, Lineup.PARTNER),
+        team(1, 2, 0, Lineup.CROSS),
+        team(2, 1, 5, Lineup.CROSS),
+        team(1, 1, 0, Lineup.SELF),
+        team(1, 1, 0, Lineup.SELF, players=3),
+        team(1, 2, 0, Lineup.PARTNER),
     ]
     cells = [tuple(cell.values()) for cell in coop_standings(results, [1, 2])["cross"]]
     assert cells == [(1, 1, 1, 1), (1, 2, 1, 2), (2, 1, 1, 2)]

@@ -1,1 +1,9 @@
-"""The formats of a tournament."""
+"""The formats of a tournament, one class in each file. The site and the commands drive the same classes."""
+
+from tournaments.formats.base import Format
+from tournaments.formats.comparison import Comparison
+from tournaments.formats.round_robin import RoundRobin
+from tournaments.formats.series import Series
+
+# Those that the site offers, by kind.
+FORMATS: dict[str, type[Format]] = {format.kind: format for format in (RoundRobin, Comparison, Series)}

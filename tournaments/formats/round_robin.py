@@ -1,106 +1,71 @@
-"""Who plays whom, on which deal. The same plan and secret always give the same list."""
+"""Everyone plays everyone. In co-op, everyone plays the same deals."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, count, islice
-from typing import Any, NamedTuple
 
-from engines.protocol import Format, Game
-from tournaments.play.deals import deal_number, derive
-from tournaments.play.results import Lineup
+from tournaments.formats.base import Field, Format
+from tournaments.play.fixtures import Fixture, check_tables, coop_pair, duel_pair, seating
+from tournaments.play.results import Lineup, Result
 
 DEALS_PER_ROUND = 12
 CROSS_DEALS_PER_ROUND = 4
 LARGEST_CROSS_PLAY_FIELD = 8
-SERIES_CAP = 100
 
 
-class Fixture(NamedTuple):
-    first: int
-    second: int
-    # The deal's secret is derived from these two only when it is needed.
-    root: str
-    label: str
-    lineup: Lineup = Lineup.DUEL
-    players: int = 2
-    # Where `first` sits.
-    lead_seat: int = 0
-    # Deterministic bots with no opening repeat one game, so then all their games count as one deal.
-    repeats: str = ""
+@dataclass(frozen=True, kw_only=True)
+class RoundRobin(Format):
+    """Its deals depend on the entrants' places in the field, and not on who they are."""
 
-    @property
-    def secret(self) -> str:
-        return derive(self.root, self.label)
+    kind = "round_robin"
+    title = "Round Robin"
+    plural = "Round robins"
+    is_official = True
 
-    @property
-    def deal(self) -> int:
-        return deal_number(derive(self.root, self.repeats or self.label))
-
-    @property
-    def seats(self) -> list[int]:
-        return seating(self.first, self.second, self.players, self.lead_seat)
-
-
-def seating(first: int, second: int, players: int, lead_seat: int) -> list[int]:
-    return [first if seat == lead_seat else second for seat in range(players)]
-
-
-@dataclass(frozen=True, slots=True)
-class Plan:
-    game: Game[Any]
     rounds: int = 1
-    openings: bool = True
     # Empty for all of the game's.
     table_sizes: Sequence[int] = ()
     # None for the default: in small fields only.
     cross_play: bool | None = None
 
-    def has_cross_play(self, entrants: int) -> bool:
-        wanted = entrants <= LARGEST_CROSS_PLAY_FIELD if self.cross_play is None else self.cross_play
-        return wanted and self.game.format is Format.COOP and 2 in self.game.table_sizes
+    def check(self) -> None:
+        check_tables(self.game, self.table_sizes, self.variant)
 
-    def count_games(self, entrants: int) -> int:
+    def most_matches(self, entrants: int) -> int:
         pairs = entrants * (entrants - 1) // 2
-        if self.game.format is Format.DUEL:
+        if not self.game.is_coop:
             return self.rounds * pairs * 2
-        cross = pairs * CROSS_DEALS_PER_ROUND * self.has_cross_play(entrants)
+        cross = pairs * CROSS_DEALS_PER_ROUND * self._has_cross_play(entrants)
         return self.rounds * (entrants * DEALS_PER_ROUND * 2 + cross)
 
+    def next_fixtures(self, field: Field, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
+        play_round = self._coop_round if self.game.is_coop else self._duel_round
+        # Rounds are of one length, so those that are past need not be made again.
+        past, skipped = divmod(scheduled, self.most_matches(len(field.entrants)) // self.rounds or 1)
+        fixtures = (fixture for number in range(past, self.rounds) for fixture in play_round(field, number))
+        for fixture in islice(fixtures, skipped, None):
+            yield fixture._replace(variant=self.variant, with_opening=self.openings)
 
-def comparison_plan(game: Game[Any], samples: int, table_sizes: Sequence[int] = ()) -> Plan:
-    """Enough rounds between two bots for that many pairs or deals."""
-    rounds = samples if game.format is Format.DUEL else math.ceil(samples / DEALS_PER_ROUND)
-    return Plan(game, rounds, table_sizes=table_sizes, cross_play=False)
+    def _duel_round(self, field: Field, number: int) -> Iterator[Fixture]:
+        for one, other in _circle(len(field.entrants)):
+            label, repeats = f"{number} {one} {other}", "" if self.openings else f"{one} {other}"
+            yield from duel_pair(field.entrants[one], field.entrants[other], field.secret, label, repeats)
 
+    def _coop_round(self, field: Field, number: int) -> Iterator[Fixture]:
+        sizes = sorted(set(self.table_sizes)) or self.game.table_sizes
+        deals = ((players, serial) for serial in count() for players in sizes)
+        for players, serial in islice(deals, DEALS_PER_ROUND):
+            label, lead_seat = f"{number} {players} {serial}", (serial + number) % players
+            for entrant in field.entrants:
+                yield from coop_pair(entrant, field.partner, players, lead_seat, field.secret, label)
+        for serial in range(CROSS_DEALS_PER_ROUND if self._has_cross_play(len(field.entrants)) else 0):
+            for one, other in combinations(field.entrants, 2):
+                seats = seating(one, other, 2, serial % 2)
+                yield Fixture(seats, field.secret, f"{number} 2 {serial}", Lineup.CROSS, serial % 2)
 
-def round_robin(plan: Plan, entrants: Sequence[int], partner: int, secret: str) -> Iterator[Fixture]:
-    """`partner` is the house partner, which duels do not use. Deals depend on places in `entrants` only."""
-    for round_number in range(plan.rounds):
-        if plan.game.format is Format.COOP:
-            yield from _coop_round(plan, entrants, partner, secret, round_number)
-            continue
-        for one, other in _circle(len(entrants)):
-            repeats = "" if plan.openings else f"{one} {other}"
-            yield from duel_pair(
-                entrants[one], entrants[other], secret, f"{round_number} {one} {other}", repeats
-            )
-
-
-def duel_pair(one: int, other: int, root: str, label: str = "", repeats: str = "") -> list[Fixture]:
-    return [
-        Fixture(one, other, root, label, repeats=repeats),
-        Fixture(other, one, root, label, repeats=repeats),
-    ]
-
-
-def coop_pair(
-    entrant: int, partner: int, players: int, lead_seat: int, root: str, label: str = ""
-) -> list[Fixture]:
-    return [
-        Fixture(entrant, entrant, root, label, Lineup.SELF, players),
-        Fixture(entrant, partner, root, label, Lineup.PARTNER, players, lead_seat),
-    ]
+    def _has_cross_play(self, entrants: int) -> bool:
+        wanted = entrants <= LARGEST_CROSS_PLAY_FIELD if self.cross_play is None else self.cross_play
+        return wanted and 2 in self.game.table_sizes
 
 
 def _circle(size: int) -> Iterator[tuple[int, int]]:
@@ -112,18 +77,3 @@ def _circle(size: int) -> Iterator[tuple[int, int]]:
         for step in range(1, ring // 2 + 1):
             one, other = sorted([(turn + step) % ring, (turn - step) % ring])
             yield one, other
-
-
-def _coop_round(
-    plan: Plan, entrants: Sequence[int], partner: int, secret: str, number: int
-) -> Iterator[Fixture]:
-    sizes = plan.table_sizes or plan.game.table_sizes
-    deals = ((players, serial) for serial in count() for players in sizes)
-    for players, serial in islice(deals, DEALS_PER_ROUND):
-        for entrant in entrants:
-            lead_seat = (serial + number) % players
-            yield from coop_pair(entrant, partner, players, lead_seat, secret, f"{number} {players} {serial}")
-    if plan.has_cross_play(len(entrants)):
-        for serial in range(CROSS_DEALS_PER_ROUND):
-            for one, other in combinations(entrants, 2):
-                yield Fixture(one, other, secret, f"{number} 2 {serial}", Lineup.CROSS, 2, serial % 2)

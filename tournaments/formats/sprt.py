@@ -1,6 +1,6 @@
-"""Contests that stop as soon as they are decided: "is my new version better?", and a series.
+"""The statistics behind "is my new version better?"
 
-The comparison is a generalised sequential probability ratio test. Each deal gives one score from 0 to 1,
+It is a generalised sequential probability ratio test. Each deal gives one score from 0 to 1,
 which averages a half between equals; for a pair of duels it has five values (the pentanomial model).
 Nothing is assumed about its distribution: each hypothesis takes the likeliest one that has its mean.
 """
@@ -42,25 +42,6 @@ class Verdict:
     low: float
     high: float
     sentence: str
-
-
-@dataclass(frozen=True, slots=True)
-class SeriesScore:
-    totals: tuple[int, int]
-    games: int
-    finished: bool
-    winner: int | None
-
-
-def games_per_sample(coop: bool) -> int:
-    """A pair of duels, or both bots' self-play and partner games on one deal."""
-    return 4 if coop else 2
-
-
-def samples_of(results: Sequence[Result], coop: bool) -> list[Sequence[Result]]:
-    """The complete ones, from the results of a round robin of the two bots in its order."""
-    size = games_per_sample(coop)
-    return [results[start : start + size] for start in range(0, len(results) - size + 1, size)]
 
 
 def compare(samples: Sequence[Sequence[Result]], new: int, coop: bool, cap: int = DEFAULT_CAP) -> Verdict:
@@ -109,29 +90,15 @@ def compare(samples: Sequence[Sequence[Result]], new: int, coop: bool, cap: int 
     )
 
 
-def series(results: Sequence[Result], players: tuple[int, int], target: int, cap: int) -> SeriesScore:
-    """Each game's winner takes its margin, and the first to `target` wins. At `cap` games no one does."""
-    totals = [0, 0]
-    for played, game in enumerate(results[:cap], start=1):
-        if game.points == _EVEN:
-            continue
-        winner = game.first if game.points == 1 else game.second
-        totals[players.index(winner)] += abs(game.margin)
-        if max(totals) >= target:
-            return SeriesScore((totals[0], totals[1]), played, finished=True, winner=winner)
-    played = min(len(results), cap)
-    return SeriesScore((totals[0], totals[1]), played, finished=played == cap, winner=None)
-
-
 def _duel_score(sample: Sequence[Result], new: int) -> float:
-    if not sample or any(new not in (game.first, game.second) for game in sample):
+    if not sample or any(new not in (result.first, result.second) for result in sample):
         raise ValueError(f"A sample must hold games of player {new} and no others, but is {sample}.")
-    return sum(game.points if game.first == new else 1 - game.points for game in sample) / len(sample)
+    return sum(result.points if result.first == new else 1 - result.points for result in sample) / len(sample)
 
 
 def _coop_score(sample: Sequence[Result], new: int) -> float:
-    ours = [game.points for game in sample if game.first == new]
-    theirs = [game.points for game in sample if game.first != new]
+    ours = [result.points for result in sample if result.first == new]
+    theirs = [result.points for result in sample if result.first != new]
     if not ours or not theirs:
         raise ValueError(f"A sample must hold games of both player {new} and its rival, but is {sample}.")
     return _EVEN + (sum(ours) / len(ours) - sum(theirs) / len(theirs)) / 2
@@ -172,9 +139,9 @@ def _difference(
     """The Elo difference, and the ends of its interval."""
     if not samples:
         return 0.0, -_MAX_ELO, _MAX_ELO
-    games = [game for sample in samples for game in sample]
+    results = [result for sample in samples for result in sample]
     mean = fmean(scores.elements())
-    expected_score = _coop_expectation(games) if coop else _expectation
+    expected_score = _coop_expectation(results) if coop else _expectation
 
     def elo_of(score: float) -> float:
         if score in (0, _EVEN, 1):
@@ -183,7 +150,7 @@ def _difference(
 
     low, high = (_last(lambda score: _misfit(scores, score) < _INTERVAL_FALL, mean, end) for end in (0, 1))
     # One imagined draw keeps the estimate of a perfect score finite.
-    estimate = (mean * len(games) + _EVEN) / (len(games) + 1)
+    estimate = (mean * len(results) + _EVEN) / (len(results) + 1)
     return elo_of(estimate), elo_of(low), elo_of(high)
 
 
@@ -191,17 +158,17 @@ def _expectation(elo: float) -> float:
     return 1 / (1 + math.exp(-elo / ELO_PER_LOGIT))
 
 
-def _coop_expectation(games: Sequence[Result]) -> Callable[[float], float]:
+def _coop_expectation(results: Sequence[Result]) -> Callable[[float], float]:
     """The mean score of a deal, for a difference in rating, at tables as hard as these proved to be."""
     outcomes: defaultdict[tuple[Lineup, int, str], list[float]] = defaultdict(list)
-    for game in games:
-        outcomes[game.lineup, game.players, game.variant].append(game.points)
+    for result in results:
+        outcomes[result.lineup, result.players, result.variant].append(result.points)
     tables = []
     for (lineup, seats, _), points in outcomes.items():
         odds = (sum(points) + _EVEN) / (len(points) - sum(points) + _EVEN)
         # A team is rated at the mean of its seats, so beside the partner only part of a difference shows.
         shown = 1 / seats if lineup == Lineup.PARTNER else 1
-        tables.append((len(points) / len(games), ELO_PER_LOGIT * math.log(odds), shown))
+        tables.append((len(points) / len(results), ELO_PER_LOGIT * math.log(odds), shown))
 
     def expected_score(elo: float) -> float:
         return _EVEN + sum(

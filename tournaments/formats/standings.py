@@ -1,25 +1,21 @@
-"""The table of a tournament, at any stage of it, as values that can be stored as JSON."""
+"""The table of a tournament, at any stage of it. Field names are those of the public JSON."""
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
 from statistics import NormalDist
-from typing import TypedDict
 
+from engines.protocol import GameInfo
 from tournaments.play.results import Lineup, Result
-from tournaments.ratings import Rating, fit
+from tournaments.ratings import Estimate, fit
 
 _Z = NormalDist().inv_cdf(0.975)
-_DUEL_TIE_BREAKS = (
-    "Ties on points are broken by points in the games among the tied, then by score difference, then by wins."
-)
-_COOP_TIE_BREAKS = (
-    "Rank is by win rate over self-play and games with the house partner, "
-    "and ties go to fewer cards left per game."
-)
 
 
-class Row(TypedDict):
+@dataclass(frozen=True, slots=True)
+class Row:
     player: int
     rank: int
     games: int
@@ -29,6 +25,7 @@ class Row(TypedDict):
     high: float
 
 
+@dataclass(frozen=True, slots=True)
 class DuelRow(Row):
     points: float
     wins: int
@@ -37,21 +34,9 @@ class DuelRow(Row):
     margin: int
 
 
-class DuelCell(TypedDict):
-    player: int
-    opponent: int
-    points: float
-    games: int
-
-
-class DuelStandings(TypedDict):
-    rows: list[DuelRow]
-    cross: list[DuelCell]
-    tie_breaks: str
-
-
-class WinRate(TypedDict):
-    """With no games the rate is 0, and its interval runs from 0 to 1."""
+@dataclass(frozen=True, slots=True)
+class WinRate:
+    """With no matches the rate is 0, and its interval runs from 0 to 1."""
 
     games: int
     wins: int
@@ -60,121 +45,151 @@ class WinRate(TypedDict):
     high: float
 
 
+@dataclass(frozen=True, slots=True)
 class CoopRow(Row):
     wins: int
-    # The total over its ranked games.
+    # `CoopOutcome.left`, summed over its ranked matches.
     cards_left: int
     self_play: WinRate
     with_partner: WinRate
 
 
-class CoopCell(TypedDict):
+@dataclass(frozen=True, slots=True)
+class DuelCell:
+    player: int
+    opponent: int
+    points: float
+    games: int
+
+    @property
+    def share(self) -> float:
+        return self.points / self.games
+
+
+@dataclass(frozen=True, slots=True)
+class CoopCell:
     player: int
     opponent: int
     wins: int
     games: int
 
-
-class CoopStandings(TypedDict):
-    rows: list[CoopRow]
-    cross: list[CoopCell]
-    tie_breaks: str
+    @property
+    def share(self) -> float:
+        return self.wins / self.games
 
 
-def duel_standings(results: Iterable[Result], entrants: Sequence[int]) -> DuelStandings:
-    """Games against anyone who is not an entrant, such as a disqualified bot, are left out."""
+@dataclass(frozen=True, kw_only=True)
+class Standings:
+    """A format that has more to tell extends this. Before the start, every field has its default."""
+
+    # In rank order.
+    rows: Sequence[DuelRow | CoopRow] = ()
+    cross: Sequence[DuelCell | CoopCell] = ()
+    tie_breaks: str = ""
+
+    @property
+    def is_decided(self) -> bool:
+        """Whether it is over, whatever fixtures are left."""
+        return False
+
+    @property
+    def remark(self) -> str:
+        """A few words for a progress bar."""
+        return ""
+
+    def sentence(self, names: Sequence[str]) -> str:
+        """How it ended, where the rows do not tell. `names` are by player."""
+        return ""
+
+
+def rank(game: GameInfo, results: Iterable[Result], entrants: Sequence[int]) -> Standings:
+    return _rank_teams(results, entrants, game.unit) if game.is_coop else _rank_duellists(results, entrants)
+
+
+def _rank_duellists(results: Iterable[Result], entrants: Sequence[int]) -> Standings:
+    """Matches against anyone who is not an entrant, such as a disqualified bot, are left out."""
     entered = set(entrants)
-    games = [game for game in results if game.first in entered and game.second in entered]
-    outcomes: dict[int, Counter[float]] = {player: Counter() for player in entrants}
+    counted = [result for result in results if result.first in entered and result.second in entered]
+    scored: dict[int, Counter[float]] = {player: Counter() for player in entrants}
     margins: Counter[int] = Counter()
     meetings: defaultdict[tuple[int, int], list[float]] = defaultdict(list)
-    for game in games:
+    for result in counted:
         for player, opponent, score, margin in (
-            (game.first, game.second, game.points, game.margin),
-            (game.second, game.first, 1 - game.points, -game.margin),
+            (result.first, result.second, result.points, result.margin),
+            (result.second, result.first, 1 - result.points, -result.margin),
         ):
-            outcomes[player][score] += 1
+            scored[player][score] += 1
             margins[player] += margin
             meetings[player, opponent].append(score)
 
-    points = {player: outcome[1] + outcome[0.5] / 2 for player, outcome in outcomes.items()}
+    points = {player: times[1] + times[0.5] / 2 for player, times in scored.items()}
     among_tied = dict.fromkeys(entrants, 0.0)
     for (player, opponent), scores in meetings.items():
         if points[player] == points[opponent]:
             among_tied[player] += sum(scores)
     merits = {
-        player: (points[player], among_tied[player], margins[player], outcomes[player][1])
+        player: (points[player], among_tied[player], margins[player], scored[player][1])
         for player in entrants
     }
-    ratings = fit(games, entrants)
-    faults = Counter(game.faulted for game in games)
-    return {
-        "rows": [
-            {
-                **_row(player, rank, faults[player], ratings[player]),
-                "points": points[player],
-                "wins": outcomes[player][1],
-                "draws": outcomes[player][0.5],
-                "losses": outcomes[player][0],
-                "margin": margins[player],
-            }
-            for player, rank in _ranked(merits)
+    ratings = fit(counted, entrants)
+    faults = Counter(result.faulted for result in counted)
+    return Standings(
+        rows=[
+            DuelRow(
+                *_row(player, place, faults[player], ratings[player]),
+                points=points[player],
+                wins=scored[player][1],
+                draws=scored[player][0.5],
+                losses=scored[player][0],
+                margin=margins[player],
+            )
+            for player, place in _ranked(merits)
         ],
-        "cross": [
-            {"player": player, "opponent": opponent, "points": float(sum(scores)), "games": len(scores)}
-            for (player, opponent), scores in sorted(meetings.items())
-        ],
-        "tie_breaks": _DUEL_TIE_BREAKS,
-    }
+        cross=[DuelCell(*pair, float(sum(scores)), len(scores)) for pair, scores in sorted(meetings.items())],
+        tie_breaks="Ties on points are broken by points in the games among the tied, "
+        "then by score difference, then by wins.",
+    )
 
 
-def coop_standings(results: Iterable[Result], entrants: Sequence[int]) -> CoopStandings:
-    """A game with the house partner counts for `first` alone, and cross-play only in `cross`."""
+def _rank_teams(results: Iterable[Result], entrants: Sequence[int], unit: str) -> Standings:
+    """A match with the house partner counts for `first` alone, and cross-play only in `cross`."""
     own: dict[int, list[Result]] = {player: [] for player in entrants}
     together: defaultdict[tuple[int, int], list[Result]] = defaultdict(list)
-    for game in results:
-        if game.first not in own:
+    for result in results:
+        if result.first not in own:
             continue
-        if game.lineup != Lineup.CROSS:
-            own[game.first].append(game)
-        shown = game.lineup == Lineup.CROSS or (game.lineup == Lineup.SELF and game.players == 2)
-        if shown and game.second in own:
-            for cell in {(game.first, game.second), (game.second, game.first)}:
-                together[cell].append(game)
+        if result.lineup != Lineup.CROSS:
+            own[result.first].append(result)
+        is_shown = result.lineup == Lineup.CROSS or (result.lineup == Lineup.SELF and result.players == 2)
+        if is_shown and result.second in own:
+            for pair in {(result.first, result.second), (result.second, result.first)}:
+                together[pair].append(result)
 
-    ratings = fit((game for games in own.values() for game in games), entrants)
-    rows: list[CoopRow] = []
-    for player, rank in _ranked({player: _coop_merit(games) for player, games in own.items()}):
-        games = own[player]
-        rows.append(
-            {
-                **_row(player, rank, sum(game.faulted == player for game in games), ratings[player]),
-                "wins": _wins(games),
-                "cards_left": sum(game.margin for game in games),
-                "self_play": _win_rate([game for game in games if game.lineup == Lineup.SELF]),
-                "with_partner": _win_rate([game for game in games if game.lineup == Lineup.PARTNER]),
-            }
-        )
-    return {
-        "rows": rows,
-        "cross": [
-            {"player": player, "opponent": opponent, "wins": _wins(games), "games": len(games)}
-            for (player, opponent), games in sorted(together.items())
+    ratings = fit(chain.from_iterable(own.values()), entrants)
+    return Standings(
+        rows=[
+            CoopRow(
+                *_row(
+                    player, place, sum(result.faulted == player for result in own[player]), ratings[player]
+                ),
+                wins=_wins(own[player]),
+                cards_left=sum(result.margin for result in own[player]),
+                self_play=_win_rate([result for result in own[player] if result.lineup == Lineup.SELF]),
+                with_partner=_win_rate([result for result in own[player] if result.lineup == Lineup.PARTNER]),
+            )
+            for player, place in _ranked({player: _coop_merit(played) for player, played in own.items()})
         ],
-        "tie_breaks": _COOP_TIE_BREAKS,
-    }
+        cross=[CoopCell(*pair, _wins(shared), len(shared)) for pair, shared in sorted(together.items())],
+        tie_breaks="Rank is by win rate over self-play and games with the house partner, "
+        f"and ties go to fewer {unit} per game.",
+    )
 
 
-def _row(player: int, rank: int, faults: int, rating: Rating) -> Row:
-    return {
-        "player": player,
-        "rank": rank,
-        "games": rating.games,
-        "faults": faults,
-        "rating": rating.rating,
-        "low": rating.low,
-        "high": rating.high,
-    }
+def _row(
+    player: int, place: int, faults: int, found: Estimate
+) -> tuple[int, int, int, int, float, float, float]:
+    """The fields of `Row`."""
+    return player, place, found.games, faults, found.rating, found.low, found.high
 
 
 def _ranked(merits: Mapping[int, tuple[float, ...]]) -> Iterator[tuple[int, int]]:
@@ -184,28 +199,23 @@ def _ranked(merits: Mapping[int, tuple[float, ...]]) -> Iterator[tuple[int, int]
         yield player, ranks.setdefault(merits[player], place)
 
 
-def _coop_merit(games: Sequence[Result]) -> tuple[float, float]:
-    if not games:
+def _coop_merit(results: Sequence[Result]) -> tuple[float, float]:
+    if not results:
         return 0, -math.inf
-    # Per game, since entrants have played different numbers while a tournament runs.
-    return _wins(games) / len(games), -sum(game.margin for game in games) / len(games)
+    # Per match, since entrants have played different numbers while a tournament runs.
+    return _wins(results) / len(results), -sum(result.margin for result in results) / len(results)
 
 
-def _wins(games: Sequence[Result]) -> int:
-    return sum(game.points == 1 for game in games)
+def _wins(results: Sequence[Result]) -> int:
+    return sum(result.points == 1 for result in results)
 
 
-def _win_rate(games: Sequence[Result]) -> WinRate:
+def _win_rate(results: Sequence[Result]) -> WinRate:
     """The rate with Wilson's score interval."""
-    count, wins = len(games), _wins(games)
+    count, wins = len(results), _wins(results)
     if not count:
-        return {"games": 0, "wins": 0, "rate": 0.0, "low": 0.0, "high": 1.0}
+        return WinRate(0, 0, 0.0, 0.0, 1.0)
     centre = (wins + _Z**2 / 2) / (count + _Z**2)
     reach = _Z * math.sqrt(wins * (count - wins) / count + _Z**2 / 4) / (count + _Z**2)
-    return {
-        "games": count,
-        "wins": wins,
-        "rate": wins / count,
-        "low": centre - reach if wins else 0.0,
-        "high": centre + reach if wins < count else 1.0,
-    }
+    low, high = centre - reach if wins else 0.0, centre + reach if wins < count else 1.0
+    return WinRate(count, wins, wins / count, low, high)

@@ -11,7 +11,6 @@ from bots.house import house_bundle, house_names
 from bots.limits import Limits
 from bots.sandbox.process import Launcher
 from bots.sandbox.seat import Seat
-from engines.protocol import Format
 from engines.registry import all_games
 from tournaments.play.deals import deal, derive
 from tournaments.play.referee import play
@@ -72,7 +71,7 @@ def check(
     if loaded.identity is None:
         return loaded
     game = all_games()[loaded.identity.game]
-    if game.format is Format.DUEL:
+    if not game.is_coop:
         rival = unpack(
             house_bundle(game.name, "random" if "random" in house_names(game.name) else game.anchor)
         )

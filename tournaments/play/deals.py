@@ -4,9 +4,8 @@ import hmac
 import secrets
 from dataclasses import dataclass
 from random import Random
-from typing import Any
 
-from engines.protocol import Game
+from engines.protocol import Game, State
 
 
 def new_secret() -> str:
@@ -34,7 +33,7 @@ class Deal:
 
 
 def deal(
-    game: Game[Any], secret: str, players: int = 2, variant: str = "", with_opening: bool = True
+    game: Game[State], secret: str, players: int = 2, variant: str = "", with_opening: bool = True
 ) -> Deal:
     rng = Random(int(derive(secret, "deal"), 16))
     state = start = game.setup(rng, players, variant)

@@ -10,45 +10,18 @@ from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPool
 from functools import cache
 from multiprocessing.queues import SimpleQueue
 from pathlib import Path
-from typing import Any
 
 from bots.limits import Limits
 from bots.sandbox.portable import PortableLauncher
 from bots.sandbox.process import Launcher
-from engines.protocol import Game
-from tournaments.formats.round_robin import Fixture
 from tournaments.play.cores import cores_for, pin
-from tournaments.play.deals import Deal, deal
+from tournaments.play.deals import Deal
 from tournaments.play.referee import Record, play
-from tournaments.play.results import Result, points_and_margin
 
 Task = tuple[Deal, Sequence[Path]]
 
 # Far enough ahead that one slow game does not leave the other cores idle.
 _QUEUED_PER_CORE = 16
-
-
-def task_of(
-    fixture: Fixture, game: Game[Any], folders: Sequence[Path], variant: str, with_opening: bool
-) -> Task:
-    dealt = deal(game, fixture.secret, fixture.players, variant, with_opening)
-    return dealt, [folders[player] for player in fixture.seats]
-
-
-def result_of(fixture: Fixture, record: Record, variant: str) -> Result:
-    points, margin = points_and_margin(record.outcome)
-    faulted = fixture.seats[record.fault.seat] if record.fault else None
-    return Result(
-        fixture.first,
-        fixture.second,
-        points,
-        fixture.deal,
-        fixture.lineup,
-        fixture.players,
-        variant,
-        margin,
-        faulted,
-    )
 
 
 def play_all(

@@ -12,7 +12,7 @@ from bots.sandbox.log import LogEntry
 from bots.sandbox.process import Launcher
 from bots.sandbox.seat import Seat
 from engines import IllegalAction
-from engines.protocol import Game, Outcome
+from engines.protocol import Game, Outcome, State
 from engines.registry import find_game
 from tournaments.play.deals import Deal
 from tournaments.play.replays import Replay
@@ -79,7 +79,7 @@ def play(deal: Deal, folders: Sequence[Path], launcher: Launcher, limits: Limits
     )
 
 
-def resume(game: Game[Any], setup: str, actions: Sequence[str]) -> tuple[Any, list[str]]:
+def resume(game: Game[State], setup: str, actions: Sequence[str]) -> tuple[Any, list[str]]:
     """The position after these actions, and the actions as the engine's own objects."""
     state, history = game.parse(setup), []
     for text in actions:
@@ -88,13 +88,13 @@ def resume(game: Game[Any], setup: str, actions: Sequence[str]) -> tuple[Any, li
     return state, history
 
 
-def await_game(seat: Seat, game: Game[Any]) -> None:
+def await_game(seat: Seat, game: Game[State]) -> None:
     if (claimed := seat.await_ready()) != game.name:
         detail = f'It says game = "{claimed[:40]}", but this is a game of {game.name}.'
         raise BotFault(Fault(seat.number, *REPORTED["no_game"], detail))
 
 
-def ask(seat: Seat, game: Game[Any], state: Any, history: Sequence[str]) -> str:
+def ask(seat: Seat, game: Game[State], state: Any, history: Sequence[str]) -> str:
     """The seat's legal action, or `BotFault`."""
     view = game.view(state)
     answer = seat.choose(view, history, hides_nothing=view is state)

@@ -1,4 +1,4 @@
-"""A finished game, cut down to what standings, ratings and comparisons need."""
+"""A finished match, cut down to what standings, ratings and comparisons need."""
 
 from enum import StrEnum
 from typing import NamedTuple
@@ -20,12 +20,12 @@ class Result(NamedTuple):
     second: int
     # What `first`, or the team, got: 1, 0.5 or 0.
     points: float
-    # Games with the same number share an opening or a deal, so they are not independent. Up to 63 bits.
+    # Matches with the same number share an opening or a deal, so they are not independent. Up to 63 bits.
     deal: int
     lineup: Lineup = Lineup.DUEL
     players: int = 2
     variant: str = ""
-    # A duel's score of `first` less that of `second`; in co-op, the cards left.
+    # A duel's score of `first` less that of `second`; in co-op, what was left over.
     margin: int = 0
     # The player who faulted, if one did.
     faulted: int | None = None
@@ -34,12 +34,12 @@ class Result(NamedTuple):
 def points_and_margin(outcome: Outcome) -> tuple[float, int]:
     """As `Result` holds them."""
     if isinstance(outcome, CoopOutcome):
-        return float(outcome.won), outcome.cards_left
+        return float(outcome.won), outcome.left
     points = 0.5 if outcome.winner is None else 1.0 - outcome.winner
     return points, outcome.scores[0] - outcome.scores[1]
 
 
 def outcome_json(outcome: Outcome) -> dict[str, object]:
     if isinstance(outcome, CoopOutcome):
-        return {"won": outcome.won, "cards_left": outcome.cards_left}
+        return {"won": outcome.won, "cards_left": outcome.left}
     return {"scores": list(outcome.scores), "winner": outcome.winner}

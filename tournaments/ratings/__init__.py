@@ -11,7 +11,7 @@ from tournaments.ratings._games import Floats, Games, Ints, tally
 from tournaments.ratings._model import most_likely_strengths
 from tournaments.ratings._uncertainty import Uncertainty
 
-__all__ = ["CENTRE", "ELO_PER_LOGIT", "PRIOR_SD", "Rating", "fit"]
+__all__ = ["CENTRE", "ELO_PER_LOGIT", "PRIOR_SD", "Estimate", "fit"]
 
 CENTRE = 1500.0
 ELO_PER_LOGIT = 400 / math.log(10)
@@ -19,7 +19,7 @@ PRIOR_SD = 800.0
 
 
 @dataclass(frozen=True, slots=True)
-class Rating:
+class Estimate:
     rating: float
     low: float
     high: float
@@ -34,7 +34,7 @@ def fit(
     players: Iterable[int] = (),
     anchor: int | None = None,
     prior_sd: float = PRIOR_SD,
-) -> dict[int, Rating]:
+) -> dict[int, Estimate]:
     """Rate everyone in `players` or in a result. `results` is read once, and its order changes nothing.
 
     The anchor is exactly 1500. With none, `players` (or everyone, if it is empty) average 1500.
@@ -64,7 +64,7 @@ def fit(
     below, above = Uncertainty(games, strengths, precision).margins(origins, linked)
     elos = CENTRE + ELO_PER_LOGIT * np.column_stack([ratings, ratings - below, ratings + above])
     return {
-        player: Rating(rating, low, high, played, is_linked)
+        player: Estimate(rating, low, high, played, is_linked)
         for player, (rating, low, high), played, is_linked in zip(
             games.players.tolist(), elos.tolist(), games.played.tolist(), linked.tolist(), strict=True
         )

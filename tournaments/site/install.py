@@ -1,7 +1,6 @@
 """The house bots as the site's own versions."""
 
 from contextlib import closing
-from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -10,7 +9,7 @@ from bots.cache import BundleCache
 from bots.house import house_bundle, house_names, house_summary
 from bots.sandbox.inside.finder import fingerprint
 from bots.site.models import Bot, StoredBundle, Version
-from engines.protocol import Game
+from engines.protocol import Game, State
 from engines.registry import all_games
 from tournaments.play import replays
 from tournaments.site.models import Scale
@@ -26,7 +25,7 @@ def install_house() -> None:
             _install(game, name)
 
 
-def _install(game: Game[Any], name: str) -> None:
+def _install(game: Game[State], name: str) -> None:
     defaults = {
         "summary": house_summary(game.name, name)[:200],
         "is_published": True,

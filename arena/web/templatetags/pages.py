@@ -1,8 +1,8 @@
 """The tags and filters of the site's templates."""
 
+import math
 from datetime import datetime
 from random import Random
-from typing import Any
 from zoneinfo import ZoneInfo
 
 from django import template
@@ -16,12 +16,13 @@ from arena.viewer.frames import frame_of
 from arena.web.charts import Axis
 from bots.limits import describe_size
 from bots.site.models import Bot
-from engines.protocol import CoopOutcome, Game
+from engines.protocol import CoopOutcome, Game, State
 from engines.registry import all_games
 from tournaments.site.models import Match
 
 register = template.Library()
 register.filter("size", describe_size)
+register.filter("zip", lambda first, second: zip(first, second, strict=True))
 
 _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
 
@@ -34,7 +35,7 @@ def board_url(game: str) -> str:
 
 
 @register.simple_tag
-def diagram(game: Game[Any], position: str = "", action: str = "", players: int = 0) -> SafeString:
+def diagram(game: Game[State], position: str = "", action: str = "", players: int = 0) -> SafeString:
     """The position, or else a first one. With an action, the position after it, with the action marked."""
     players = players or min(game.table_sizes)
     state = game.parse(position) if position else game.setup(Random(1), players, "")
@@ -61,6 +62,12 @@ def interval(
     }
 
 
+@register.simple_tag
+def axis_around_zero(*ends: float, margin: float = 1, least: float = 0, most: float = math.inf) -> Axis:
+    reach = max(least, min(most, margin * max(map(abs, ends))))
+    return Axis(-reach, reach, 0)
+
+
 @register.filter
 def game_title(name: str) -> str:
     return all_games()[name].title if name in all_games() else name
@@ -77,7 +84,7 @@ def score(match: Match) -> str:
     if outcome is None:
         return "set aside" if match.status == Match.Status.ERROR else "waiting"
     if isinstance(outcome, CoopOutcome):
-        return "won" if outcome.won else f"{outcome.cards_left} left"
+        return "won" if outcome.won else f"{outcome.left} left"
     return "\N{EN DASH}".join(map(str, outcome.scores))
 
 

@@ -11,13 +11,14 @@ from arena.viewer.frames import film_of
 from arena.web.charts import Axis
 from arena.web.views.common import page_of
 from engines.registry import all_games
+from tournaments.formats import FORMATS
 from tournaments.site.history.search import Search
 from tournaments.site.ladder import leaderboard
 from tournaments.site.models import Match, Rating, Tournament
 
 ANCHOR_RATING = 1500
 _LEADERS = 8
-_CONTESTS = 6
+_TOURNAMENTS = 6
 _RECENT_GAMES = 20
 
 
@@ -30,12 +31,13 @@ def _axis(rows: Any) -> Axis:
 
 def _happenings() -> dict[str, object]:
     tops = {game: list(leaderboard.leaderboard(game.name)[:_LEADERS]) for game in all_games().values()}
-    current = Tournament.objects.filter(kind=Tournament.Kind.ROUND_ROBIN).exclude(
+    official = [kind for kind, format in FORMATS.items() if format.is_official]
+    current = Tournament.objects.filter(kind__in=official).exclude(
         status__in=[Tournament.Status.FINISHED, Tournament.Status.CANCELLED]
     )
     return {
         "boards": [(game, rows, _axis(rows)) for game, rows in tops.items()],
-        "contests": list(current.defer("summary").order_by("-pk")[:_CONTESTS]),
+        "tournaments": list(current.defer("summary").order_by("-pk")[:_TOURNAMENTS]),
     }
 
 

@@ -14,7 +14,6 @@ from arena.web.views.common import fetch_page, number, refused, reload_page
 from bots.errors import UserError
 from bots.faults import FaultKind
 from bots.site.models import Bot, Version
-from engines.protocol import Format
 from engines.registry import find_game
 from tournaments.site.history.search import ANY_FAULT, Search
 from tournaments.site.jobs import queue
@@ -73,7 +72,7 @@ def match_list(request: HttpRequest) -> HttpResponse:
 
 def _winnable(match: Match) -> list[bool | None]:
     game = find_game(match.game)
-    if game.format is not Format.COOP:
+    if not game.is_coop:
         return []
     recording = match.recording
     if recording.winnable is None:

@@ -14,16 +14,16 @@ from arena.web import choices
 from arena.web.views.common import Request, hint, number, refused, submits
 from bots.errors import UserError
 from bots.site.versions import find_version
-from engines.protocol import Game
+from engines.protocol import Game, State
 from engines.registry import find_game
 from tournaments.play import replays
 from tournaments.site.models import Match, Table
-from tournaments.site.playing import matches, tables
+from tournaments.site.playing import tables
 
 _RECENT_TABLES = 10
 
 
-def _continued_match(request: Request, game: Game[Any]) -> Match | None:
+def _continued_match(request: Request, game: Game[State]) -> Match | None:
     """The one named by `?match=`, to play on from after `?index=` of its actions."""
     if "match" not in request.GET:
         return None
@@ -63,7 +63,7 @@ def _seating_page(request: Request, game: str) -> HttpResponse:
 @submits(_seating_page)
 def sit_down(request: Request, game: str) -> HttpResponse:
     rules, names = access.game_or_404(game), request.POST.getlist("bot")
-    own_seat = min(number(request.POST, "seat") or 0, matches.table_size(rules, len(names) + 1))
+    own_seat = min(number(request.POST, "seat") or 0, len(names))
     others = [find_version(name, rules.name) for name in names]
     seats = [*others[:own_seat], None, *others[own_seat:]]
     if match := _continued_match(request, rules):

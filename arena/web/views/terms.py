@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from functools import cache
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import available_timezones
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_required
@@ -16,9 +16,11 @@ from arena.web.views.common import Request, hint, number, submits
 from bots.errors import UserError
 from bots.site.models import Version
 from bots.site.versions import house_versions
+from engines.registry import find_game
 from tournaments.formats import round_robin
+from tournaments.formats.round_robin import RoundRobin
 from tournaments.site.organising import setup
-from tournaments.site.playing.matches import standard_clock
+from tournaments.site.rated import standard_clock
 
 _CROSS_PLAY = {"yes": True, "no": False}
 
@@ -28,16 +30,13 @@ def _zones() -> list[str]:
     return sorted(available_timezones())
 
 
-def _moment(fields: QueryDict, name: str, zone: ZoneInfo) -> datetime | None:
+def _moment(fields: QueryDict, name: str) -> datetime | None:
     if not (text := fields.get(name, "").strip()):
         return None
     try:
-        moment = datetime.fromisoformat(text)
+        return datetime.fromisoformat(text)
     except ValueError:
         raise UserError(f"{text[:40]!r} is not a date and time. Write it like 2030-05-31 18:00.") from None
-    if not 2000 <= moment.year < 3000:
-        raise UserError(f"Check the year of {text[:40]!r}.")
-    return moment.replace(tzinfo=moment.tzinfo or zone)
 
 
 def _numbers(fields: QueryDict, name: str) -> list[int]:
@@ -48,36 +47,38 @@ def _numbers(fields: QueryDict, name: str) -> list[int]:
 
 
 def _read_terms(fields: QueryDict, game: str) -> setup.Terms:
-    zone = setup.find_zone(fields.get("time_zone", "").strip() or "UTC")
+
     wanted = _numbers(fields, "entrants")
     found = Version.objects.filter(bot__is_scratch=False).select_related("bot__owner").in_bulk(wanted)
     if len(found) < len(set(wanted)):
         raise UserError("One of those entrants does not exist. Choose them again.")
     return setup.Terms(
         name=fields.get("name", ""),
-        game=game,
         entrants=[found[pk] for pk in wanted],
-        deadline=_moment(fields, "deadline", zone),
+        deadline=_moment(fields, "deadline"),
         entries_per_author=number(fields, "entries_per_author") or 0,
-        starts_at=_moment(fields, "starts_at", zone),
-        time_zone=zone.key,
-        rounds=number(fields, "rounds") or 0,
+        starts_at=_moment(fields, "starts_at"),
+        time_zone=fields.get("time_zone", "").strip() or "UTC",
         clock=fields.get("clock", ""),
-        openings="no_openings" not in fields,
-        table_sizes=_numbers(fields, "table_sizes"),
-        variant=fields.get("variant", ""),
-        cross_play=_CROSS_PLAY.get(fields.get("cross_play", "")),
+        format=RoundRobin(
+            game=find_game(game),
+            rounds=number(fields, "rounds") or 0,
+            openings="no_openings" not in fields,
+            table_sizes=_numbers(fields, "table_sizes"),
+            variant=fields.get("variant", ""),
+            cross_play=_CROSS_PLAY.get(fields.get("cross_play", "")),
+        ),
     )
 
 
 def _as_fields(terms: setup.Terms) -> QueryDict:
     fields = QueryDict(mutable=True)
     for name in ("name", "entries_per_author", "time_zone", "rounds", "clock", "variant"):
-        fields[name] = str(getattr(terms, name))
+        fields[name] = str((vars(terms) | vars(terms.format))[name])
     fields.setlist("entrants", [str(version.pk) for version in terms.entrants])
-    fields.setlist("table_sizes", list(map(str, terms.table_sizes)))
-    fields["cross_play"] = {True: "yes", False: "no", None: ""}[terms.cross_play]
-    if not terms.openings:
+    fields.setlist("table_sizes", list(map(str, getattr(terms.format, "table_sizes", ()))))
+    fields["cross_play"] = {True: "yes", False: "no", None: ""}[getattr(terms.format, "cross_play", None)]
+    if not terms.format.openings:
         fields["no_openings"] = "on"
     return fields
 
@@ -91,7 +92,7 @@ def _form_page(request: Request, game: str) -> HttpResponse:
     else:
         start = setup.Terms(
             name="",
-            game=rules.name,
+            format=RoundRobin(game=rules),
             entrants=[version for version in house_versions(rules.name) if version.bot.name == rules.anchor],
             time_zone=settings.TIME_ZONE,
             clock=standard_clock(),

@@ -11,26 +11,38 @@ from arena.api import downloads
 from arena.web.scoreboard import scoreboard, stamp_of
 from arena.web.views.common import Request, hint, nothing_new, page_of, submits
 from bots.site.models import Bot
+from tournaments.formats import FORMATS
+from tournaments.formats.round_robin import RoundRobin
 from tournaments.site.models import Tournament
 from tournaments.site.organising import entries, marking, setup, steering
+from tournaments.site.rated import rates_its_matches
 
 
 def tournament_list(request: HttpRequest) -> HttpResponse:
-    kind = request.GET.get("kind", "")
-    kind = kind if kind in Tournament.Kind.values else Tournament.Kind.ROUND_ROBIN
-    found = Tournament.objects.filter(kind=kind).defer("summary").order_by("-pk")
-    return render(request, "tournaments/list.html", {"page": page_of(request, found), "kind": kind})
+    format = FORMATS.get(request.GET.get("kind", ""), RoundRobin)
+    found = Tournament.objects.filter(kind=format.kind).defer("summary").order_by("-pk")
+    context = {
+        "page": page_of(request, found),
+        "kind": format.kind,
+        "kinds": {kind: offered.plural for kind, offered in FORMATS.items()},
+    }
+    return render(request, "tournaments/list.html", context)
 
 
 def _controls(request: HttpRequest, tournament: Tournament) -> dict[str, object]:
     """What differs from one viewer to the next."""
     viewer = request.user
-    context: dict[str, object] = {"tournament": tournament, "manages": access.manages(viewer, tournament)}
+    context: dict[str, object] = {
+        "tournament": tournament,
+        "game": tournament.format.game,
+        "manages": access.manages(viewer, tournament),
+        "is_rated": rates_its_matches(tournament),
+    }
     if viewer.is_authenticated and tournament.takes_entries:
         entered = set(tournament.entrants.filter(bot__owner=viewer).values_list("bot", flat=True))
         own = Bot.objects.public().filter(owner=viewer, is_retired=False, game__in=["", tournament.game])
         context["own_bots"] = [(bot, bot.pk in entered) for bot in own.order_by("name")]
-    if viewer.is_staff and tournament.kind == Tournament.Kind.ROUND_ROBIN:
+    if viewer.is_staff and tournament.format.is_official:
         entrants = list(tournament.entrants.select_related("bot__owner", "version__bot__owner"))
         copies = marking.lookalikes(tournament)
         context["entrants"] = [entrant for entrant in entrants if not entrant.is_disqualified]

@@ -112,7 +112,7 @@ def test_a_bot_cannot_choose_the_public_message(play):
 def test_a_fault_in_co_op_loses_with_every_card_left(play):
     outcome = play(bot_source("return None", "multistacks"), game="multistacks").outcome
 
-    assert (outcome.won, outcome.cards_left) == (False, 52)
+    assert (outcome.won, outcome.left) == (False, 52)
 
 
 def test_the_log_keeps_its_start_and_its_end(play):

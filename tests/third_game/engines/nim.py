@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from engines.protocol import DuelOutcome, Format, Game, IllegalAction
+from engines.protocol import DuelOutcome, Game, IllegalAction, Mode
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class NimGame(Game):
     name = "nim"
     title = "Nim"
     summary = "Take one to three stones. Whoever takes the last one wins."
-    format = Format.DUEL
+    mode = Mode.DUEL
     anchor = "random"
 
     def setup(self, rng, players, variant):

@@ -5,7 +5,6 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from bots.sandbox.inside import runner
 from bots.sandbox.process import SandboxError
 from bots.sandbox.selftest import SelfTest
 from tests.sources import bot_source
@@ -159,7 +158,7 @@ def test_a_worker_of_another_release_refuses_work(world, field):
 def test_a_worker_without_a_sandbox_plays_house_bots_only(world, monkeypatch):
     world.close()
     unconfined = worker.PortableLauncher(2**29), SelfTest(obstacle="Landlock is not available.")
-    monkeypatch.setattr(runner, "proven_launcher", lambda *_: unconfined)
+    monkeypatch.setattr(worker, "proven_launcher", lambda *_: unconfined)
     world.worker = worker.Runner()
     world.worker.beat()
     upload = world.submit("ada", "bot")

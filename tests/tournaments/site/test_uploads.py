@@ -5,6 +5,7 @@ from bots.errors import UserError
 from bots.site import uploads
 from bots.site.models import Bot, StoredBundle, Version
 from tests.sources import bot_source
+from tournaments.site.jobs import queue
 from tournaments.site.ladder import places
 from tournaments.site.models import Job
 from tournaments.site.playing import checks
@@ -69,7 +70,7 @@ def test_an_upload_that_cannot_be_stored_leaves_nothing_behind(world, monkeypatc
         raise OperationalError("disk is full")
 
     bundles = StoredBundle.objects.count()
-    monkeypatch.setattr(uploads.queue, "enqueue", full)
+    monkeypatch.setattr(queue, "enqueue", full)
 
     with pytest.raises(uploads.StoreUnavailable, match="send it again"):
         world.submit("ada", "bot")

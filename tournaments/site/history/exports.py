@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from django.db.models import QuerySet
 
 from bots.site.models import Version
-from engines.protocol import Format
 from engines.registry import find_game
 from tournaments.play.results import Lineup, Result
 from tournaments.ratings.results_csv import csv_lines
@@ -31,19 +30,19 @@ def in_chunks(matches: QuerySet[Match], size: int = 2000) -> Iterator[Match]:
 
 def games_csv(game: str, matches: QuerySet[Match]) -> Iterator[str]:
     """For a duel, the file that `arena rate` reads."""
-    labels, is_duel = labels_of(game), find_game(game).format is Format.DUEL
+    labels, is_coop = labels_of(game), find_game(game).is_coop
 
     def row(match: Match) -> list[object]:
         if not labels.keys() >= {match.first_id, match.second_id}:  # Uploaded since the download began.
             labels.update(labels_of(game))
         score, margin = match.score or 0, match.margin or 0
         result: list[object] = [_RESULTS[match.points or 0.0], match.deal, score, score - margin]
-        if not is_duel:
+        if is_coop:
             result = [match.lineup, match.players, match.variant, match.deal, int(match.points or 0), margin]
         faulted = "" if match.fault_seat is None else labels[match.seat_ids[match.fault_seat]]
         return [labels[match.first_id], labels[match.second_id], *result, match.fault_kind, faulted, match.pk]
 
-    header = f"{_DUEL_HEADER if is_duel else _COOP_HEADER} fault faulted match".split()
+    header = f"{_COOP_HEADER if is_coop else _DUEL_HEADER} fault faulted match".split()
     return csv_lines(header, map(row, in_chunks(matches)))
 
 

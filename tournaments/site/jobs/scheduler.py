@@ -18,6 +18,7 @@ from tournaments.site.jobs import health, queue
 from tournaments.site.ladder import leaderboard, pairing
 from tournaments.site.models import SeatLog, Tournament, Worker
 from tournaments.site.organising import progress
+from tournaments.site.rated import rates_its_matches
 
 _TICK_SECONDS = 0.25
 _WAKE_SECONDS = 0.1
@@ -73,18 +74,14 @@ class Scheduler:
         health.show_life()
 
     def _advance(self, tournament: Tournament) -> None:
-        is_round_robin = tournament.kind == Tournament.Kind.ROUND_ROBIN
-        task = f"tournament {tournament.pk}"
-        is_played_out = is_round_robin and progress.is_decided(tournament)
-        if tournament.summary_revision < tournament.revision and (
-            is_played_out or not self._is_resting(task)
+        task, format = f"tournament {tournament.pk}", tournament.format
+        if not progress.is_summed_up(tournament) and (
+            progress.is_played_out(tournament) or not self._is_resting(task)
         ):
-            self._paced(task, 1.0 if is_round_robin else 0.0, partial(progress.summarise, tournament))
-        if tournament.status == Status.RUNNING and (
-            is_played_out or (not is_round_robin and progress.is_decided(tournament))
-        ):
+            self._paced(task, 0.0 if format.is_adaptive else 1.0, partial(progress.summarise, tournament))
+        if tournament.status == Status.RUNNING and progress.is_decided(tournament):
             # First, so that whoever sees "finished" also sees its games in the ratings.
-            if is_round_robin and leaderboard.is_stale(tournament.game):
+            if rates_its_matches(tournament) and leaderboard.is_stale(tournament.game):
                 leaderboard.refit(tournament.game)
             progress.finish(tournament.pk)
             self._rests_until.pop(task, None)

@@ -13,17 +13,11 @@ from engines.registry import find_game
 from tournaments import ratings
 from tournaments.ratings.matchmaking import is_provisional
 from tournaments.site.history.exports import results_of
-from tournaments.site.models import Match, Rating, RatingPoint, Scale
-from tournaments.site.playing.matches import standard_clock
+from tournaments.site.models import Rating, RatingPoint, Scale
+from tournaments.site.rated import rated_matches
 
 # A version's graph gets a point when its games have grown by this much, or after a day with any game.
 _GROWTH_PER_POINT = 1.1
-
-
-def rated_matches(game: str) -> QuerySet[Match]:
-    return Match.objects.filter(
-        game=game, is_rated=True, status=Match.Status.FINISHED, clock=standard_clock()
-    )
 
 
 def leaderboard(game: str) -> QuerySet[Rating]:

@@ -2,15 +2,14 @@
 
 from collections import Counter
 from random import Random
-from typing import Any
 
 from django.db import transaction
 from django.db.models import F
 
 from bots.site.versions import anchor_version
-from engines.protocol import Format, Game
-from tournaments.formats.round_robin import Fixture, coop_pair, duel_pair
+from engines.protocol import Game, State
 from tournaments.play.deals import new_secret
+from tournaments.play.fixtures import Fixture, coop_pair, duel_pair
 from tournaments.ratings import matchmaking
 from tournaments.ratings.matchmaking import Contender
 from tournaments.site.jobs import queue
@@ -22,7 +21,7 @@ from tournaments.site.playing.matches import schedule
 _SPARE_PAIRS_PER_WORKER = 4
 
 
-def replenish(game: Game[Any], rng: Random) -> None:
+def replenish(game: Game[State], rng: Random) -> None:
     """Call it when the ratings are fresh."""
     queued = Job.objects.filter(match__kind=Match.Kind.LADDER, match__game=game.name)
     pending = Counter(
@@ -34,27 +33,27 @@ def replenish(game: Game[Any], rng: Random) -> None:
     )
     admitted = set(placed.values_list("version", flat=True))
     field = [_contender(row, pending[row.pk]) for row in rows if row.pk in admitted or _admit(row)]
-    is_coop = game.format is Format.COOP
     anchor = anchor_version(game).pk
 
     def enqueue(pairings: list[tuple[int, int]], priority: int, lane: str) -> None:
         fixtures = [fixture for pairing in pairings for fixture in _fixtures(game, *pairing, anchor, rng)]
         if fixtures:
             with transaction.atomic():
-                schedule(fixtures, priority, lane, may_rate=True, kind=Match.Kind.LADDER, game=game.name)
+                schedule(fixtures, priority, lane, kind=Match.Kind.LADDER, game=game.name)
 
     placing = set(queued.filter(priority=Job.Priority.NORMAL).values_list("lane", "match__first"))
     for newcomer in field:
         lane = queue.author_lane(newcomer.owner)
         if matchmaking.is_provisional(newcomer.fresh_games) and (lane, newcomer.player) not in placing:
             pairings = [
-                (newcomer.player, other) for other in matchmaking.placement(newcomer, field, rng, is_coop)
+                (newcomer.player, other)
+                for other in matchmaking.placement(newcomer, field, rng, game.is_coop)
             ]
             enqueue(pairings, Job.Priority.NORMAL, lane)
     if field and not queued.filter(state=Job.State.WAITING).exists():
         count = _SPARE_PAIRS_PER_WORKER * Worker.objects.working().count()
         enqueue(
-            matchmaking.spare_pairings(field, count, rng, is_coop, anchor),
+            matchmaking.spare_pairings(field, count, rng, game.is_coop, anchor),
             Job.Priority.SPARE,
             f"ladder {game.name}"[:40],
         )
@@ -67,8 +66,8 @@ def _contender(row: Rating, pending: int) -> Contender:
     )
 
 
-def _fixtures(game: Game[Any], one: int, other: int, partner: int, rng: Random) -> list[Fixture]:
-    if game.format is Format.DUEL:
+def _fixtures(game: Game[State], one: int, other: int, partner: int, rng: Random) -> list[Fixture]:
+    if not game.is_coop:
         return duel_pair(one, other, new_secret())
     players = rng.choice(game.table_sizes)
     return coop_pair(one, partner, players, rng.randrange(players), new_secret())

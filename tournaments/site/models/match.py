@@ -1,5 +1,6 @@
 import json
 import zlib
+from typing import Self
 
 from django.conf import settings
 from django.db import models
@@ -9,7 +10,7 @@ from django.utils import timezone
 from bots.faults import FaultKind
 from bots.site.models import Bot, Version
 from engines.protocol import CoopOutcome, DuelOutcome, Outcome
-from tournaments.formats.round_robin import seating
+from tournaments.play.fixtures import Fixture, seating
 from tournaments.play.referee import SeatRecord
 from tournaments.play.replays import Replay
 from tournaments.play.results import Lineup
@@ -17,12 +18,12 @@ from tournaments.site.models.tournament import Tournament
 
 
 class Match(models.Model):
-    """One game. `first` sits at `lead_seat`, and `second` everywhere else."""
+    """A fixture, and its result once it is played. `first` sits at `lead_seat`, and `second` elsewhere."""
 
     class Kind(models.TextChoices):
         TOURNAMENT = "tournament"
         LADDER = "ladder"
-        TEST = "test"  # An author's private try-out.
+        TEST = "test"  # Private to the author who asked for it.
 
     class Status(models.TextChoices):
         WAITING = "waiting"  # Queued, or being played.
@@ -84,8 +85,26 @@ class Match(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("match", args=[self.pk])
 
+    @classmethod
+    def of(cls, fixture: Fixture, **fields: object) -> Self:
+        match = cls(
+            first_id=fixture.first,
+            second_id=fixture.second,
+            lineup=fixture.lineup,
+            players=len(fixture.seats),
+            lead_seat=fixture.lead_seat,
+            variant=fixture.variant,
+            with_opening=fixture.with_opening,
+            secret=fixture.secret,
+            deal=fixture.deal_number,
+            **fields,
+        )
+        if match.seat_ids != fixture.seats:
+            raise ValueError(f"A match seats one player beside copies of another, not {fixture.seats}.")
+        return match
+
     @property
-    def seat_ids(self) -> list[int]:
+    def seat_ids(self) -> tuple[int, ...]:
         return seating(self.first_id, self.second_id, self.players, self.lead_seat)
 
     @property

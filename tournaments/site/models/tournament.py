@@ -1,23 +1,28 @@
+from dataclasses import fields
 from datetime import timedelta
-from typing import Any
+from functools import cache
 
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+from pydantic import TypeAdapter
 
 from bots.site.models import Bot, Version
-from engines.protocol import Format, Game
 from engines.registry import find_game
-from tournaments.formats.round_robin import Plan
+from tournaments.formats import FORMATS
+from tournaments.formats.base import Format
+from tournaments.formats.standings import Standings
+
+_TERMS = ("rounds", "openings", "table_sizes", "variant", "cross_play", "target")
+
+
+@cache
+def _adapter(kind: str) -> TypeAdapter[Standings]:
+    return TypeAdapter(FORMATS[kind].standings_type)
 
 
 class Tournament(models.Model):
-    class Kind(models.TextChoices):
-        ROUND_ROBIN = "round_robin"
-        COMPARISON = "comparison"  # Is the first entrant better than the second? Stops when it knows.
-        SERIES = "series"  # Two duellists, until one has `target` points.
-
     class Status(models.TextChoices):
         OPEN = "open"  # Authors may enter, until the deadline.
         SCHEDULED = "scheduled"  # Waits for its start time, or for the checks of last-minute uploads.
@@ -26,7 +31,8 @@ class Tournament(models.Model):
         FINISHED = "finished"
         CANCELLED = "cancelled"  # What was played stays on view, unrated.
 
-    kind = models.CharField(max_length=12, choices=Kind, default=Kind.ROUND_ROBIN)
+    # A key of `FORMATS`.
+    kind = models.CharField(max_length=12)
     name = models.CharField(max_length=200)
     game = models.CharField(max_length=40)
     # None for the house's own.
@@ -41,8 +47,10 @@ class Tournament(models.Model):
     starts_at = models.DateTimeField(default=timezone.now)
     # The zone in which its times are shown.
     time_zone = models.CharField(max_length=64, default="UTC")
-    rounds = models.PositiveIntegerField(default=1)
     clock = models.CharField(max_length=20)
+
+    # The format's terms. Each format reads those that it has a field for.
+    rounds = models.PositiveIntegerField(default=1)
     openings = models.BooleanField(default=True)
     table_sizes = models.JSONField(default=list)
     variant = models.CharField(max_length=20, blank=True)
@@ -57,7 +65,7 @@ class Tournament(models.Model):
     is_all_scheduled = models.BooleanField(default=False)
     games_total = models.PositiveIntegerField(default=0)
     games_done = models.PositiveIntegerField(default=0)
-    # The standings, and a comparison's verdict or a series' score, as of `summary_revision`.
+    # `standings` as JSON, as of `summary_revision`.
     summary = models.JSONField(default=dict)
     revision = models.PositiveIntegerField(default=1)
     summary_revision = models.PositiveIntegerField(default=0)
@@ -75,16 +83,26 @@ class Tournament(models.Model):
         return reverse("tournament", args=[self.pk])
 
     @property
-    def rules(self) -> Game[Any]:
-        return find_game(self.game)
+    def format(self) -> Format:
+        format_type = FORMATS[self.kind]
+        terms = {term.name: getattr(self, term.name) for term in fields(format_type) if term.name in _TERMS}
+        return format_type(game=find_game(self.game), **terms)
+
+    @format.setter
+    def format(self, format: Format) -> None:
+        self.kind, self.game = format.kind, format.game.name
+        for term in _TERMS:
+            setattr(self, term, getattr(format, term, getattr(self, term)))
+        self.table_sizes = sorted(set(self.table_sizes))
 
     @property
-    def is_coop(self) -> bool:
-        return self.rules.format is Format.COOP
+    def standings(self) -> Standings:
+        """Parsed on every use, and a huge field's are megabytes."""
+        return _adapter(self.kind).validate_python(self.summary)
 
-    @property
-    def plan(self) -> Plan:
-        return Plan(self.rules, self.rounds, self.openings, self.table_sizes, self.cross_play)
+    @standings.setter
+    def standings(self, standings: Standings) -> None:
+        self.summary = _adapter(self.kind).dump_python(standings, mode="json")
 
     @property
     def is_over(self) -> bool:
@@ -99,7 +117,7 @@ class Tournament(models.Model):
     @property
     def seconds_left(self) -> float | None:
         """At the pace so far. None unless that says something."""
-        if self.status != self.Status.RUNNING or self.kind != self.Kind.ROUND_ROBIN:
+        if self.status != self.Status.RUNNING or self.format.is_adaptive:
             return None
         if not self.games_done or self.started_at is None:
             return None

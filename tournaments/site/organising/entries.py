@@ -19,7 +19,7 @@ def enter(tournament: Tournament, bot: Bot) -> Entrant:
         raise UserError("This tournament takes no entries now: its deadline has passed, or it had none.")
     if bot.is_retired or bot.is_scratch or bot.game not in ("", tournament.game):
         raise UserError(
-            f"{bot} cannot enter. Choose a bot that plays {tournament.rules.title} and is not retired."
+            f"{bot} cannot enter. Choose a bot that plays {tournament.format.game.title} and is not retired."
         )
     if entered := tournament.entrants.filter(bot=bot).first():
         # The organiser named a version of it, and its author now asks for the latest.
@@ -30,7 +30,7 @@ def enter(tournament: Tournament, bot: Bot) -> Entrant:
         raise UserError(
             f"The limit is {tournament.entries_per_author} per author. Withdraw another bot first."
         )
-    check_size(tournament, tournament.entrants.count() + 1)
+    check_size(tournament.format, tournament.entrants.count() + 1)
     return Entrant.objects.create(tournament=tournament, bot=bot)
 
 
@@ -44,15 +44,15 @@ def withdraw(tournament: Tournament, bot: Bot) -> None:
 def disqualify(entrant: Entrant, reason: str = "") -> None:
     """Its games leave the standings and the ratings, for its opponents too. The reason is public."""
     tournament = entrant.tournament
-    if tournament.kind != Tournament.Kind.ROUND_ROBIN:
-        raise UserError("A comparison or a series has only two entrants. Cancel it instead.")
+    if not tournament.format.is_official:
+        raise UserError(f"A {tournament.format.title.lower()} has only two entrants. Cancel it instead.")
     with transaction.atomic():
         lock(tournament, "changed")
         entrant.refresh_from_db()
         entrant.is_disqualified, entrant.reason = True, clean_line(reason, "reason", 200, may_be_empty=True)
         entrant.save()
         if tournament.started_at and entrant.version_id:
-            void_matches(tournament, progress.games_of(entrant.version_id))
+            void_matches(tournament, progress.matches_of(entrant.version_id))
             done = tournament.matches.filter(finished_at__isnull=False).count()
             total = done + tournament.jobs.count() + sum(map(bool, progress.still_to_schedule(tournament)))
             Tournament.objects.filter(pk=tournament.pk).update(games_total=total, revision=F("revision") + 1)

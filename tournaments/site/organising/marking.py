@@ -4,12 +4,11 @@ import re
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import IO
 
 from bots.site.models import Version
 from tournaments.ratings.results_csv import csv_lines
 from tournaments.site.models import Entrant, Tournament
-from tournaments.site.organising.standings import standings_of
 
 
 def _entries(tournament: Tournament) -> list[Entrant]:
@@ -32,17 +31,18 @@ def lookalikes(tournament: Tournament) -> dict[int, list[str]]:
 
 def marks_csv(tournament: Tournament) -> Iterator[str]:
     """One row for each entry, by author. Those that did not play are there too."""
-    standings = {row["version"]: row for row in standings_of(tournament)}
+    rows = {row.player: row for row in tournament.standings.rows}
     copies = lookalikes(tournament)
     figures = (
-        ["wins", "cards_left"] if tournament.is_coop else ["points", "wins", "draws", "losses", "margin"]
+        ["wins", "cards_left"]
+        if tournament.format.game.is_coop
+        else ["points", "wins", "draws", "losses", "margin"]
     )
     figures = ["rank", "games", *figures, "faults", "rating", "low", "high"]
 
     def row(entry: Entrant) -> list[object]:
         version = entry.version
-        standing: dict[str, Any] = standings.get(entry.version_id, {})
-        values = [standing.get(figure, "") for figure in figures]
+        values = [getattr(rows.get(entry.version_id or 0), figure, "") for figure in figures]
         note = "" if version or not tournament.started_at else "no upload passed its check in time"
         return [
             entry.bot.author,

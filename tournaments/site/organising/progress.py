@@ -1,9 +1,7 @@
 """Takes a tournament from start to end. The scheduler calls these, and repeating a call is harmless."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from itertools import islice
-from typing import Any
 
 from django.db import transaction
 from django.db.models import Q
@@ -12,11 +10,10 @@ from django.utils import timezone
 from bots.site.models import Version
 from bots.site.uploads import is_arriving
 from bots.site.versions import anchor_version
-from tournaments.formats import sprt
-from tournaments.formats.round_robin import SERIES_CAP, Fixture, round_robin
-from tournaments.formats.standings import coop_standings, duel_standings
+from tournaments.formats.base import Field
 from tournaments.play.deals import new_secret
-from tournaments.play.results import Lineup
+from tournaments.play.fixtures import Fixture
+from tournaments.play.results import Lineup, Result
 from tournaments.site.history.exports import results_of
 from tournaments.site.jobs import queue
 from tournaments.site.models import Job, Match, Tournament, Worker
@@ -25,14 +22,10 @@ from tournaments.site.playing.matches import drop_unplayed, schedule
 # Matches are made this many at a time, so that a huge tournament holds no lock for long.
 _CHUNK = 500
 
-Status, Kind = Tournament.Status, Tournament.Kind
+Status = Tournament.Status
 
 
-def fewest_entrants(tournament: Tournament) -> int:
-    return 1 if tournament.is_coop else 2
-
-
-def games_of(version_id: int) -> Q:
+def matches_of(version_id: int) -> Q:
     """Where it plays as an entrant, and not merely as the house partner."""
     return Q(first=version_id) | (Q(second=version_id) & ~Q(lineup=Lineup.PARTNER))
 
@@ -49,16 +42,17 @@ def start_if_due(tournament_id: int) -> None:
         tournament.save()
     if tournament.status != Status.SCHEDULED or tournament.starts_at > now or not _pin_versions(tournament):
         return
+    format = tournament.format
     entrants = tournament.entrants.filter(version__isnull=False, is_disqualified=False).count()
-    if entrants < fewest_entrants(tournament):
+    if entrants < format.fewest_entrants:
         tournament.status, tournament.finished_at = Status.CANCELLED, now
         tournament.note = "Too few bots were entered and ready in time."
     else:
         tournament.status, tournament.started_at = Status.RUNNING, now
         # Only now, so that every version is older than the deals.
         tournament.secret = tournament.secret or new_secret()
-        tournament.partner = anchor_version(tournament.rules) if tournament.is_coop else None
-        tournament.games_total = tournament.plan.count_games(entrants)
+        tournament.partner = anchor_version(format.game) if format.game.is_coop else None
+        tournament.games_total = format.most_matches(entrants)
         # Those disqualified before the start get no place in the schedule.
         tournament.entrants.filter(is_disqualified=True).update(version=None)
     tournament.save()
@@ -98,33 +92,51 @@ def _pin_versions(tournament: Tournament) -> bool:
     return True
 
 
-def _field(tournament: Tournament) -> dict[int, bool]:
-    """The pinned versions in the order entered, and whether each is disqualified."""
-    return dict(tournament.entrants.filter(version__isnull=False).values_list("version", "is_disqualified"))
+def _field(tournament: Tournament) -> Field:
+    pinned = dict(tournament.entrants.filter(version__isnull=False).values_list("version", "is_disqualified"))
+    disqualified = {version for version, is_out in pinned.items() if is_out}
+    return Field(list(pinned), tournament.secret, tournament.partner_id or 0, disqualified)
+
+
+def _results(tournament: Tournament) -> Iterator[Result]:
+    matches = tournament.matches.order_by("pk")
+    if tournament.format.is_adaptive and (gap := tournament.jobs.order_by("match").first()):
+        # Only those before the first gap, so that it does not matter which worker was faster.
+        matches = matches.filter(pk__lt=gap.match_id or 0)
+    yield from results_of(matches)
 
 
 def still_to_schedule(tournament: Tournament) -> Iterator[Fixture | None]:
-    """The rest of the schedule, with None where a disqualified entrant would have played."""
+    """The fixtures that are known and not yet queued, with None where a disqualified entrant would play."""
     field = _field(tournament)
-    fixtures = round_robin(tournament.plan, list(field), tournament.partner_id or 0, tournament.secret)
-    for fixture in islice(fixtures, tournament.cursor, None):
-        is_void = field[fixture.first] or (fixture.lineup is not Lineup.PARTNER and field[fixture.second])
-        yield None if is_void else fixture
+    for fixture in tournament.format.next_fixtures(field, _results(tournament), tournament.cursor):
+        yield fixture if fixture.entrants.isdisjoint(field.disqualified) else None
 
 
 def _window(tournament: Tournament) -> int:
-    """How many games are queued at a time. Those that stop when decided look only a little ahead."""
-    if tournament.kind == Kind.SERIES:
-        return 1
-    if tournament.kind == Kind.COMPARISON:
-        return sprt.games_per_sample(tournament.is_coop) * max(8, 2 * Worker.objects.working().count())
-    return _CHUNK
+    """How many matches are queued at a time."""
+    return tournament.format.lookahead(Worker.objects.working().count()) or _CHUNK
+
+
+def is_summed_up(tournament: Tournament) -> bool:
+    return tournament.summary_revision >= tournament.revision
+
+
+def is_played_out(tournament: Tournament) -> bool:
+    return tournament.is_all_scheduled and not tournament.jobs.exists()
+
+
+def is_decided(tournament: Tournament) -> bool:
+    if tournament.format.is_adaptive and tournament.standings.is_decided:
+        return True
+    return is_summed_up(tournament) and is_played_out(tournament)
 
 
 def wants_feeding(tournament: Tournament) -> bool:
-    # A contest that may already be decided gets no more games until it has been looked at.
-    is_judged = tournament.kind == Kind.ROUND_ROBIN or tournament.summary_revision == tournament.revision
-    if tournament.status != Status.RUNNING or tournament.is_all_scheduled or not is_judged:
+    if tournament.status != Status.RUNNING or tournament.is_all_scheduled:
+        return False
+    # One that may be decided already gets no more matches until its results have been looked at.
+    if tournament.format.is_adaptive and not is_summed_up(tournament):
         return False
     return tournament.jobs.count() < _window(tournament)
 
@@ -132,62 +144,36 @@ def wants_feeding(tournament: Tournament) -> bool:
 @transaction.atomic
 def feed(tournament_id: int) -> None:
     tournament = _locked(tournament_id)
-    if not wants_feeding(tournament) or (tournament.kind != Kind.ROUND_ROBIN and is_decided(tournament)):
+    if not wants_feeding(tournament) or is_decided(tournament):
         return
-    window = _window(tournament)
-    fixtures = list(islice(still_to_schedule(tournament), window))
-    is_round_robin = tournament.kind == Kind.ROUND_ROBIN
+    format = tournament.format
+    fixtures = list(islice(still_to_schedule(tournament), _window(tournament)))
     schedule(
         filter(None, fixtures),
         Job.Priority.NORMAL,
-        f"tournament {tournament.pk}" if is_round_robin else queue.author_lane(tournament.organiser_id),
-        may_rate=is_round_robin,
+        f"tournament {tournament.pk}" if format.is_official else queue.author_lane(tournament.organiser_id),
         kind=Match.Kind.TOURNAMENT,
         game=tournament.game,
         tournament=tournament,
-        variant=tournament.variant,
-        with_opening=tournament.openings,
         clock=tournament.clock,
     )
     tournament.cursor += len(fixtures)
-    tournament.is_all_scheduled = len(fixtures) < window
+    tournament.is_all_scheduled = tournament.cursor >= format.most_matches(len(_field(tournament).entrants))
     tournament.save(update_fields=["cursor", "is_all_scheduled"])
 
 
 def summarise(tournament: Tournament) -> None:
-    """Bring `summary` up to the revision at which `tournament` was read, or past it."""
-    entrants = [version for version, is_out in _field(tournament).items() if not is_out]
-    matches = tournament.matches.order_by("pk")
-    if tournament.kind != Kind.ROUND_ROBIN and (gap := tournament.jobs.order_by("match").first()):
-        # Only the games before the first gap, so that it does not matter which worker was faster.
-        matches = matches.filter(pk__lt=gap.match_id or 0)
-    results = list(results_of(matches))
-    summary: dict[str, Any] = {}
-    if tournament.kind == Kind.COMPARISON:
-        size = sprt.games_per_sample(tournament.is_coop)
-        samples = sprt.samples_of(results, tournament.is_coop)
-        verdict = sprt.compare(samples, entrants[0], tournament.is_coop)
-        summary["verdict"], results = asdict(verdict), results[: verdict.samples * size]
-    elif tournament.kind == Kind.SERIES:
-        score = sprt.series(results, (entrants[0], entrants[1]), tournament.target or 0, SERIES_CAP)
-        summary["series"] = asdict(score)
-    summary |= (coop_standings if tournament.is_coop else duel_standings)(results, entrants)
-    tournament.summary, tournament.summary_revision = summary, tournament.revision
+    """Bring the standings up to the revision at which `tournament` was read, or past it."""
+    tournament.standings = tournament.format.standings(_field(tournament), list(_results(tournament)))
+    tournament.summary_revision = tournament.revision
     not_newer = Tournament.objects.filter(pk=tournament.pk, summary_revision__lte=tournament.revision)
-    not_newer.update(summary=summary, summary_revision=tournament.revision)
-
-
-def is_decided(tournament: Tournament) -> bool:
-    if tournament.kind == Kind.ROUND_ROBIN:
-        return tournament.is_all_scheduled and not tournament.jobs.exists()
-    return bool((tournament.summary.get("verdict") or tournament.summary.get("series") or {}).get("finished"))
+    not_newer.update(summary=tournament.summary, summary_revision=tournament.revision)
 
 
 @transaction.atomic
 def finish(tournament_id: int) -> None:
     tournament = _locked(tournament_id)
-    is_summed_up = tournament.kind != Kind.ROUND_ROBIN or tournament.summary_revision == tournament.revision
-    if tournament.status == Status.RUNNING and is_summed_up and is_decided(tournament):
+    if tournament.status == Status.RUNNING and is_decided(tournament):
         drop_unplayed(tournament.matches.all())
         tournament.status, tournament.finished_at = Status.FINISHED, timezone.now()
         tournament.games_total = tournament.games_done

@@ -1,5 +1,6 @@
 """A tournament's stored standings, with the versions' names put in."""
 
+from dataclasses import asdict
 from typing import Any
 
 from bots.site.models import Version
@@ -18,7 +19,7 @@ def named(version: Version) -> dict[str, Any]:
 
 def standings_of(tournament: Tournament) -> list[dict[str, Any]]:
     """The rows of `tournaments.standings`, in rank order."""
-    rows = tournament.summary.get("rows", [])
+    rows = list(map(asdict, tournament.standings.rows))
     versions = Version.objects.select_related("bot__owner").in_bulk([row["player"] for row in rows])
     return [
         named(versions[row["player"]]) | {key: row[key] for key in row if key != "player"} for row in rows

@@ -6,9 +6,10 @@ from django.utils import timezone
 
 from bots.errors import UserError
 from tournaments.site.jobs import queue
-from tournaments.site.models import Scale, Tournament
+from tournaments.site.models import Tournament
 from tournaments.site.organising import progress
 from tournaments.site.playing.matches import drop_unplayed
+from tournaments.site.rated import unrate
 
 Status = Tournament.Status
 
@@ -25,7 +26,7 @@ def start_now(tournament: Tournament) -> None:
     """Close the entries and begin, as soon as the uploads so far are checked."""
     lock(tournament, "started", Status.OPEN, Status.SCHEDULED)
     if tournament.entrants.filter(is_disqualified=False).count() < (
-        fewest := progress.fewest_entrants(tournament)
+        fewest := tournament.format.fewest_entrants
     ):
         raise UserError(f"It needs at least {fewest} entrant{'s' * (fewest > 1)} before it can start.")
     tournament.starts_at = timezone.now()
@@ -66,5 +67,4 @@ VERBS = {"start": start_now, "pause": pause, "resume": resume, "cancel": cancel}
 def void_matches(tournament: Tournament, which: Q) -> None:
     matches = tournament.matches.filter(which)
     drop_unplayed(matches)
-    matches.update(is_rated=False)
-    Scale.objects.filter(game=tournament.game).touch()
+    unrate(tournament.game, matches)

@@ -1,57 +1,30 @@
 """Makes matches and queues them."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable
 
-from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 
-from bots.errors import UserError
 from bots.site.models import Version
 from bots.site.versions import anchor_version, game_played_by, require_playable
-from engines.protocol import Format, Game
 from engines.registry import find_game
-from tournaments.formats.round_robin import Fixture
 from tournaments.play.deals import new_secret
+from tournaments.play.fixtures import Fixture, check_tables, seating
 from tournaments.play.results import Lineup
 from tournaments.site.jobs import queue
 from tournaments.site.models import Job, Match
+from tournaments.site.rated import is_rated, standard_clock
 
 
-def standard_clock() -> str:
-    return str(settings.ARENA_LIMITS.clock)
-
-
-def schedule(
-    fixtures: Iterable[Fixture], priority: int, lane: str, may_rate: bool, **fields: Any
-) -> list[Match]:
+def schedule(fixtures: Iterable[Fixture], priority: int, lane: str, **fields: object) -> list[Match]:
     """`fields` are those of Match that all the fixtures share."""
-    fixtures = list(fixtures)
-    players = {player for fixture in fixtures for player in (fixture.first, fixture.second)}
+    matches = [Match.of(fixture, **{"clock": standard_clock()} | fields) for fixture in fixtures]
+    players = {player for match in matches for player in match.seat_ids}
     owners = dict(Version.objects.filter(pk__in=players).values_list("pk", "bot__owner"))
-    fields.setdefault("clock", standard_clock())
-
-    def is_rated(fixture: Fixture) -> bool:
-        owner = owners[fixture.first]
-        is_friendly = fixture.lineup is Lineup.DUEL and owner is not None and owner == owners[fixture.second]
-        return may_rate and not is_friendly and fixture.lineup is not Lineup.CROSS
-
-    matches = Match.objects.bulk_create(
-        Match(
-            first_id=fixture.first,
-            second_id=fixture.second,
-            lineup=fixture.lineup,
-            players=fixture.players,
-            lead_seat=fixture.lead_seat,
-            secret=fixture.secret,
-            deal=fixture.deal,
-            is_rated=is_rated(fixture) and fields["clock"] == standard_clock(),
-            **fields,
-        )
-        for fixture in fixtures
-    )
+    for match in matches:
+        match.is_rated = is_rated(match, owners[match.first_id], owners[match.second_id])
+    Match.objects.bulk_create(matches)
     jobs = [
         Job(
             match_id=match.pk,
@@ -71,38 +44,19 @@ def drop_unplayed(matches: QuerySet[Match]) -> None:
     Match.objects.filter(pk__in=list(jobs.values_list("match", flat=True))).delete()
 
 
-def table_size(game: Game[Any], players: int | None) -> int:
-    checked_sizes(game, [] if players is None else [players])
-    return players or min(game.table_sizes)
-
-
-def checked_sizes(game: Game[Any], sizes: Sequence[int]) -> list[int]:
-    if wrong := set(sizes) - set(game.table_sizes):
-        allowed = ", ".join(map(str, game.table_sizes))
-        raise UserError(f"{game.title} has no table of {min(wrong)}. Its tables seat {allowed}.")
-    return sorted(set(sizes))
-
-
-def checked_variant(game: Game[Any], variant: str) -> str:
-    if variant and variant not in game.variants:
-        raise UserError(f"{game.title} has no variant {variant[:20]!r}. Leave it out.")
-    return variant
-
-
 @transaction.atomic
 def start_test(
     owner: User, version: Version, other: Version | None = None, players: int | None = None
 ) -> Match:
-    """One private, unrated game: against the anchor by default, or in co-op with copies of itself."""
+    """One private, unrated match: against the anchor by default, or in co-op with copies of itself."""
     game = find_game(game_played_by(version))
-    other = other or (anchor_version(game) if game.format is Format.DUEL else version)
+    other = other or (version if game.is_coop else anchor_version(game))
     require_playable(other, game.name)
-    if game.format is Format.DUEL:
-        lineup = Lineup.DUEL
-    else:
-        lineup = Lineup.SELF if other == version else Lineup.PARTNER
-    fixture = Fixture(version.pk, other.pk, new_secret(), "", lineup, table_size(game, players))
+    players = min(game.table_sizes) if players is None else players
+    check_tables(game, [players])
+    lineup = (Lineup.SELF if other == version else Lineup.PARTNER) if game.is_coop else Lineup.DUEL
+    fixture = Fixture(seating(version.pk, other.pk, players, 0), new_secret(), lineup=lineup)
     lane = queue.author_lane(owner.pk)
-    return schedule(
-        [fixture], Job.Priority.URGENT, lane, False, kind=Match.Kind.TEST, game=game.name, owner=owner
-    )[0]
+    return schedule([fixture], Job.Priority.URGENT, lane, kind=Match.Kind.TEST, game=game.name, owner=owner)[
+        0
+    ]

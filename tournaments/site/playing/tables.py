@@ -19,13 +19,13 @@ from bots.sandbox.seat import Seat
 from bots.site.models import Bot, Version
 from bots.site.versions import require_playable
 from engines import IllegalAction
-from engines.protocol import Game
+from engines.protocol import Game, State
 from engines.registry import find_game
 from tournaments.play import referee
 from tournaments.play.deals import deal, derive, new_secret, seat_seeds
+from tournaments.play.fixtures import check_tables
 from tournaments.site.jobs import queue
 from tournaments.site.models import Job, Match, Table
-from tournaments.site.playing.matches import checked_sizes, checked_variant
 
 
 def companions(person: User, game: str) -> QuerySet[Bot]:
@@ -33,11 +33,11 @@ def companions(person: User, game: str) -> QuerySet[Bot]:
     return Bot.objects.playable().filter(Q(owner=person) | Q(is_published=True), game=game)
 
 
-def start_table(person: User, game: Game[Any], seats: Sequence[Version | None], variant: str = "") -> Table:
+def start_table(person: User, game: Game[State], seats: Sequence[Version | None], variant: str = "") -> Table:
     """From the start. `seats` has None where the person sits."""
-    checked_sizes(game, [len(seats)])
+    check_tables(game, [len(seats)], variant)
     secret = new_secret()
-    dealt = deal(game, secret, len(seats), checked_variant(game, variant), with_opening=False)
+    dealt = deal(game, secret, len(seats), variant, with_opening=False)
     return _seat_everyone(person, game, seats, secret, dealt.setup)
 
 
@@ -58,7 +58,7 @@ def start_table_from(person: User, match: Match, index: int, seats: Sequence[Ver
 
 @transaction.atomic
 def _seat_everyone(
-    person: User, game: Game[Any], seats: Sequence[Version | None], secret: str, setup: str
+    person: User, game: Game[State], seats: Sequence[Version | None], secret: str, setup: str
 ) -> Table:
     if list(seats).count(None) != 1:
         raise UserError("Take exactly one seat yourself, and give each of the others to a bot.")

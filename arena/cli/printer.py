@@ -1,68 +1,63 @@
-"""Shows local games and their standings: as tables, as JSON, or saved to files."""
+"""Shows local matches and their standings: as tables, as JSON, or saved to files."""
 
 import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from textwrap import indent
-from typing import Any
 
 import click
 
 from arena.cli.session import Session
 from arena.cli.terminal import plain, print_table
 from bots.errors import UserError
-from engines.protocol import CoopOutcome, Format
-from tournaments.formats.standings import coop_standings, duel_standings
+from engines.protocol import CoopOutcome
+from tournaments.formats.standings import CoopRow, DuelRow, Row, Standings, WinRate
 from tournaments.play.referee import Record
 from tournaments.play.reports import record_json
-from tournaments.play.results import Result
+from tournaments.ratings import Estimate
 
-_LISTED_GAMES = 12
+_LISTED_MATCHES = 12
 _EXPLAINED_FAULTS = 3
 _LOG_LINES = 8
 
 
-def rating_text(row: Mapping[str, Any]) -> list[str]:
-    return [f"{row['rating']:.0f}", f"{row['low']:.0f} to {row['high']:.0f}"]
+def rating_text(row: Row | Estimate) -> list[str]:
+    return [f"{row.rating:.0f}", f"{row.low:.0f} to {row.high:.0f}"]
 
 
-def rate_text(rate: Mapping[str, Any]) -> str:
-    return f"{rate['rate']:.0%} ({rate['low']:.0%} to {rate['high']:.0%})" if rate["games"] else "-"
+def _rate_text(rate: WinRate) -> str:
+    return f"{rate.rate:.0%} ({rate.low:.0%} to {rate.high:.0%})" if rate.games else "-"
 
 
-class Report:
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        self._games: list[tuple[list[str], Record]] = []
-        self.results: list[Result] = []
+def _figures(row: DuelRow | CoopRow) -> list[object]:
+    if isinstance(row, DuelRow):
+        return [f"{row.points:g}", row.wins, row.draws, row.losses, f"{row.margin:+}"]
+    return [_rate_text(row.self_play), _rate_text(row.with_partner), row.cards_left]
 
-    def add(self, seats: list[str], record: Record, *results: Result) -> None:
-        self._games.append((seats, record))
-        self.results += results
 
-    def standings(self, players: Sequence[int]) -> list[dict[str, Any]]:
-        rank = duel_standings if self._session.game.format is Format.DUEL else coop_standings
-        rows: list[dict[str, Any]] = [dict(row) for row in rank(self.results, players)["rows"]]
-        return [{"name": self._session.names[row.pop("player")]} | row for row in rows]
+class Printer:
+    def __init__(self, session: Session, games: list[tuple[list[str], Record]], standings: Standings) -> None:
+        self._session, self._games, self._standings = session, games, standings
 
-    def print_json(self, standings: list[dict[str, Any]], **more: object) -> None:
+    def print_json(self) -> None:
         """Without measured times, so that the same seed prints the same text."""
         games = [record_json(*game) for game in self._games]
         for game in games:
             del game["times_ms"]
             for seat in game["seat_records"]:
                 del seat["readings"]
-        session = self._session
+        session, more = self._session, asdict(self._standings)
+        rows = [{"name": session.names[row.pop("player")]} | row for row in more.pop("rows")]
+        del more["cross"], more["tie_breaks"]
         click.echo(
             json.dumps(
-                {"game": session.game.name, "seed": session.seed, "games": games, "standings": standings}
-                | more
+                {"game": session.game.name, "seed": session.seed, "games": games, "standings": rows} | more
             )
         )
 
-    def print_games(self) -> None:
-        if len(self._games) <= _LISTED_GAMES:
+    def print_matches(self) -> None:
+        if len(self._games) <= _LISTED_MATCHES:
             rows = [
                 [n, ", ".join(seats), self._result_text(seats, record)]
                 for n, (seats, record) in enumerate(self._games, 1)
@@ -73,29 +68,29 @@ class Report:
     def _result_text(self, seats: list[str], record: Record) -> str:
         outcome, game = record.outcome, self._session.game
         if isinstance(outcome, CoopOutcome):
-            text = "won" if outcome.won else f"lost, {game.unit}: {outcome.cards_left}"
+            text = "won" if outcome.won else f"lost, {game.unit}: {outcome.left}"
         else:
             verdict = "draw" if outcome.winner is None else f"{seats[outcome.winner]} wins"
             text = f"{outcome.scores[0]}-{outcome.scores[1]}, {verdict}"
         return f"{text} ({seats[record.fault.seat]}: {record.fault.kind})" if record.fault else text
 
-    def print_standings(self, standings: list[dict[str, Any]]) -> None:
-        if self._session.game.format is Format.DUEL:
-            header = ["Points", "Won", "Drawn", "Lost", f"{self._session.game.unit.capitalize()} +/-"]
-            cells = [
-                [f"{r['points']:g}", r["wins"], r["draws"], r["losses"], f"{r['margin']:+}"]
-                for r in standings
-            ]
-        else:
-            header = ["Self-play", "With partner", self._session.game.unit.capitalize()]
-            cells = [
-                [rate_text(r["self_play"]), rate_text(r["with_partner"]), r["cards_left"]] for r in standings
-            ]
+    def print_standings(self) -> None:
+        game, names = self._session.game, self._session.names
+        header = ["Points", "Won", "Drawn", "Lost", f"{game.unit.capitalize()} +/-"]
+        if game.is_coop:
+            header = ["Self-play", "With partner", game.unit.capitalize()]
         rows = [
-            [row["rank"], row["name"], row["games"], *figures, row["faults"], *rating_text(row)]
-            for row, figures in zip(standings, cells, strict=True)
+            [row.rank, names[row.player], row.games, *_figures(row), row.faults, *rating_text(row)]
+            for row in self._standings.rows
         ]
         print_table(["#", "Bot", "Games", *header, "Faults", "Elo", "95% interval"], rows)
+
+    def print_team(self) -> None:
+        team = next(row.self_play for row in self._standings.rows if isinstance(row, CoopRow))
+        click.echo(f"The team won {team.wins} of {team.games}: {_rate_text(team)}.")
+
+    def print_decision(self) -> None:
+        click.echo(plain(self._standings.sentence(self._session.names)))
 
     def print_faults_and_seed(self) -> None:
         """The first fault of each bot and kind, with the end of its log."""

@@ -4,7 +4,8 @@ from itertools import permutations
 import pytest
 
 from engines.registry import find_game
-from tournaments.formats.round_robin import Plan, round_robin
+from tournaments.formats.base import Field
+from tournaments.formats.round_robin import RoundRobin
 from tournaments.play.deals import deal, derive
 from tournaments.play.results import Lineup
 
@@ -12,10 +13,10 @@ RUN, STACKS = find_game("run"), find_game("multistacks")
 PARTNER = 99
 
 
-def fixtures(game, size, secret="s", **plan):
-    plan = Plan(game, **plan)
-    found = list(round_robin(plan, range(size), PARTNER, secret))
-    assert len(found) == plan.count_games(size)
+def fixtures(game, size, **terms):
+    format = RoundRobin(game=game, **terms)
+    found = list(format.next_fixtures(Field(range(size), "s", PARTNER), [], 0))
+    assert len(found) == format.most_matches(size)
     return found
 
 
@@ -30,11 +31,13 @@ def test_every_pair_plays_an_opening_of_its_own_with_both_colours(size):
         a.secret == b.secret and a.seats == b.seats[::-1]
         for a, b in zip(games[::2], games[1::2], strict=True)
     )
-    assert len({game.secret for game in games}) == len({game.deal for game in games}) == len(games) // 2
+    assert (
+        len({game.secret for game in games}) == len({game.deal_number for game in games}) == len(games) // 2
+    )
 
 
 def test_without_openings_a_pairs_games_count_as_one_deal():
-    assert len({game.deal for game in fixtures(RUN, 3, rounds=5, openings=False)}) == 3
+    assert len({game.deal_number for game in fixtures(RUN, 3, rounds=5, openings=False)}) == 3
 
 
 def test_every_entrant_plays_the_same_deals_alone_and_with_the_partner():
@@ -42,12 +45,12 @@ def test_every_entrant_plays_the_same_deals_alone_and_with_the_partner():
 
     for lineup in (Lineup.SELF, Lineup.PARTNER):
         tables = [
-            [(g.secret, g.players, g.lead_seat) for g in games if (g.first, g.lineup) == (n, lineup)]
+            [(g.secret, len(g.seats), g.lead_seat) for g in games if (g.first, g.lineup) == (n, lineup)]
             for n in range(3)
         ]
         assert tables[0] == tables[1] == tables[2]
         assert Counter(players for _, players, _ in set(tables[0])) == {2: 4, 3: 4, 4: 4}
-    assert {g.seats.count(PARTNER) - g.players for g in games if g.lineup is Lineup.PARTNER} == {-1}
+    assert {g.seats.count(PARTNER) - len(g.seats) for g in games if g.lineup is Lineup.PARTNER} == {-1}
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,76 @@
+"""What every format promises, so that no other code asks what kind a tournament is."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from engines.protocol import GameInfo
+from tournaments.formats.standings import Standings, rank
+from tournaments.play.fixtures import Fixture, check_tables
+from tournaments.play.results import Result
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """Who takes part, and the source of their deals. The same field always gets the same fixtures."""
+
+    entrants: Sequence[int]
+    secret: str
+    # The house partner, which duels do not use.
+    partner: int = 0
+    # They stay among the entrants, so that no one else's fixtures change.
+    disqualified: Collection[int] = ()
+
+    @property
+    def remaining(self) -> list[int]:
+        return [entrant for entrant in self.entrants if entrant not in self.disqualified]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Format(ABC):
+    """A subclass's fields are its terms. It keeps no state, so a tournament can go on after a crash."""
+
+    kind: ClassVar[str]
+    title: ClassVar[str]
+    plural: ClassVar[str]
+    # An organiser runs it, and it is rated. The others answer one author's question.
+    is_official: ClassVar[bool] = False
+    # Its results decide what is played next, or when it ends.
+    is_adaptive: ClassVar[bool] = False
+    standings_type: ClassVar[type[Standings]] = Standings
+
+    game: GameInfo
+    variant: str = ""
+    openings: bool = True
+
+    @property
+    def fewest_entrants(self) -> int:
+        return 1 if self.game.is_coop else 2
+
+    @property
+    def matches_per_step(self) -> int:
+        """Only a whole step of this many matches can decide anything."""
+        return 1
+
+    def lookahead(self, workers: int) -> int | None:
+        """How many matches are worth playing ahead of the results. None for all of them."""
+        return None
+
+    def check(self) -> None:
+        """Raise `TermsError` unless the game can be played on these terms."""
+        check_tables(self.game, (), self.variant)
+
+    @abstractmethod
+    def most_matches(self, entrants: int) -> int:
+        """How many fixtures there are, unless it is decided sooner."""
+
+    @abstractmethod
+    def next_fixtures(self, field: Field, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
+        """Those after the first `scheduled`, in playing order, as far as these results settle them.
+
+        `results` are in playing order with no gap, and cost nothing unless they are read.
+        """
+
+    def standings(self, field: Field, results: Sequence[Result]) -> Standings:
+        return rank(self.game, results, field.remaining)

@@ -1,0 +1,84 @@
+"""Is the first entrant better than the second? It stops as soon as it knows."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from tournaments.formats import sprt
+from tournaments.formats.base import Field, Format
+from tournaments.formats.round_robin import DEALS_PER_ROUND, RoundRobin
+from tournaments.formats.sprt import Verdict
+from tournaments.formats.standings import Standings
+from tournaments.play.fixtures import Fixture, TermsError, check_tables
+from tournaments.play.results import Result
+
+
+@dataclass(frozen=True, kw_only=True)
+class ComparisonStandings(Standings):
+    verdict: Verdict | None = None
+
+    @property
+    def is_decided(self) -> bool:
+        return self.verdict is not None and self.verdict.finished
+
+    @property
+    def remark(self) -> str:
+        verdict = self.verdict
+        return f"{verdict.progress:.0%} of the evidence, {verdict.elo:+.0f} Elo" if verdict else ""
+
+    def sentence(self, names: Sequence[str]) -> str:
+        return self.verdict.sentence if self.verdict else ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison(Format):
+    """A round robin of two. Each deal is one sample for the test in `sprt`."""
+
+    kind = "comparison"
+    title = "Comparison"
+    plural = "Comparisons"
+    is_adaptive = True
+    standings_type = ComparisonStandings
+    cross_play = False
+
+    # The most samples.
+    cap: int = sprt.DEFAULT_CAP
+    table_sizes: Sequence[int] = ()
+
+    @property
+    def rounds(self) -> int:
+        return math.ceil(self.cap / DEALS_PER_ROUND) if self.game.is_coop else self.cap
+
+    @property
+    def matches_per_step(self) -> int:
+        """A pair of duels, or both bots' self-play and partner matches on one deal."""
+        return 4 if self.game.is_coop else 2
+
+    def lookahead(self, workers: int) -> int:
+        return self.matches_per_step * max(8, 2 * workers)
+
+    def check(self) -> None:
+        check_tables(self.game, self.table_sizes, self.variant)
+        if not self.openings:
+            raise TermsError("A comparison needs openings, or it would count one game many times.")
+
+    def most_matches(self, entrants: int) -> int:
+        return self.cap * self.matches_per_step
+
+    def next_fixtures(self, field: Field, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
+        schedule = RoundRobin(
+            game=self.game,
+            variant=self.variant,
+            rounds=self.rounds,
+            table_sizes=self.table_sizes,
+            cross_play=self.cross_play,
+        )
+        return islice(schedule.next_fixtures(field, results, scheduled), self.most_matches(2) - scheduled)
+
+    def standings(self, field: Field, results: Sequence[Result]) -> ComparisonStandings:
+        size = self.matches_per_step
+        samples = [results[start : start + size] for start in range(0, len(results) - size + 1, size)]
+        verdict = sprt.compare(samples, field.entrants[0], self.game.is_coop, self.cap)
+        table = super().standings(field, results[: verdict.samples * size])
+        return ComparisonStandings(**vars(table), verdict=verdict)

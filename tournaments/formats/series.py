@@ -1,0 +1,83 @@
+"""Two duellists begin in turn. Each match's winner takes its margin, and the first to the target wins."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from tournaments.formats.base import Field, Format
+from tournaments.formats.round_robin import RoundRobin
+from tournaments.formats.standings import Standings
+from tournaments.play.fixtures import Fixture, TermsError
+from tournaments.play.results import Result
+
+MOST_MATCHES = 100
+
+
+@dataclass(frozen=True, slots=True)
+class SeriesScore:
+    totals: tuple[int, int]
+    games: int
+    finished: bool
+    winner: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SeriesStandings(Standings):
+    series: SeriesScore | None = None
+
+    @property
+    def is_decided(self) -> bool:
+        return self.series is not None and self.series.finished
+
+    def sentence(self, names: Sequence[str]) -> str:
+        if (score := self.series) is None:
+            return ""
+        totals = f"{max(score.totals)} to {min(score.totals)}"
+        if score.winner is None:
+            return f"No one reached the total in {score.games} games. The series ends undecided, {totals}."
+        return f"{names[score.winner]} wins the series, {totals}, in {score.games} games."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Series(Format):
+    """After `MOST_MATCHES` it ends with no winner."""
+
+    kind = "series"
+    title = "Series"
+    plural = "Series"
+    is_adaptive = True
+    standings_type = SeriesStandings
+    rounds = MOST_MATCHES // 2
+
+    target: int = 7
+
+    def lookahead(self, workers: int) -> int:
+        return 1
+
+    def check(self) -> None:
+        super().check()
+        if self.game.is_coop:
+            raise TermsError(
+                f"{self.game.title} is co-operative, so it has no series. Compare the bots instead."
+            )
+
+    def most_matches(self, entrants: int) -> int:
+        return MOST_MATCHES
+
+    def next_fixtures(self, field: Field, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
+        schedule = RoundRobin(
+            game=self.game, variant=self.variant, openings=self.openings, rounds=self.rounds
+        )
+        return schedule.next_fixtures(field, results, scheduled)
+
+    def standings(self, field: Field, results: Sequence[Result]) -> SeriesStandings:
+        score = self._score(field.entrants, results[:MOST_MATCHES])
+        return SeriesStandings(**vars(super().standings(field, results)), series=score)
+
+    def _score(self, entrants: Sequence[int], results: Sequence[Result]) -> SeriesScore:
+        totals = [0, 0]
+        for played, result in enumerate(results, start=1):
+            winner = result.first if result.points == 1 else result.second
+            totals[entrants.index(winner)] += abs(result.margin)
+            if max(totals) >= self.target:
+                return SeriesScore((totals[0], totals[1]), played, finished=True, winner=winner)
+        return SeriesScore((totals[0], totals[1]), len(results), len(results) == MOST_MATCHES, winner=None)

@@ -1,0 +1,89 @@
+"""A match that is to be played: who sits where, and on which deal."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from bots.errors import UserError
+from bots.faults import Fault
+from engines.protocol import Game, GameInfo, Outcome, State
+from tournaments.play.deals import Deal, deal, deal_number, derive
+from tournaments.play.results import Lineup, Result, points_and_margin
+
+
+class TermsError(UserError):
+    """The game cannot be played on the terms asked for."""
+
+
+class Fixture(NamedTuple):
+    """Players are whole numbers, as in `Result`."""
+
+    seats: tuple[int, ...]
+    # The deal's secret is derived from these two only when it is needed.
+    root: str
+    label: str = ""
+    lineup: Lineup = Lineup.DUEL
+    # The seat of the player whose side the result is told from.
+    lead_seat: int = 0
+    variant: str = ""
+    with_opening: bool = True
+    # Deterministic bots with no opening repeat one match, so then all their matches count as one deal.
+    repeats: str = ""
+
+    @property
+    def first(self) -> int:
+        return self.seats[self.lead_seat]
+
+    @property
+    def second(self) -> int:
+        return self.seats[self.lead_seat - 1]
+
+    @property
+    def entrants(self) -> set[int]:
+        """The players, less one who sits in only as the house partner."""
+        return {self.first} if self.lineup is Lineup.PARTNER else set(self.seats)
+
+    @property
+    def secret(self) -> str:
+        return derive(self.root, self.label)
+
+    @property
+    def deal_number(self) -> int:
+        return deal_number(derive(self.root, self.repeats or self.label))
+
+    def deal(self, game: Game[State]) -> Deal:
+        return deal(game, self.secret, len(self.seats), self.variant, self.with_opening)
+
+    def result(self, outcome: Outcome, fault: Fault | None) -> Result:
+        points, margin = points_and_margin(outcome)
+        faulted = self.seats[fault.seat] if fault else None
+        table = self.lineup, len(self.seats), self.variant
+        return Result(self.first, self.second, points, self.deal_number, *table, margin, faulted)
+
+
+def seating(first: int, second: int, players: int, lead_seat: int) -> tuple[int, ...]:
+    """`first` at `lead_seat`, and `second` everywhere else."""
+    return tuple(first if seat == lead_seat else second for seat in range(players))
+
+
+def duel_pair(one: int, other: int, root: str, label: str = "", repeats: str = "") -> list[Fixture]:
+    """One deal, played from both sides."""
+    return [Fixture(seats, root, label, repeats=repeats) for seats in ((one, other), (other, one))]
+
+
+def coop_pair(
+    entrant: int, partner: int, players: int, lead_seat: int, root: str, label: str = ""
+) -> list[Fixture]:
+    """One deal, played with copies of the entrant and then with the house partner."""
+    return [
+        Fixture((entrant,) * players, root, label, Lineup.SELF),
+        Fixture(seating(entrant, partner, players, lead_seat), root, label, Lineup.PARTNER, lead_seat),
+    ]
+
+
+def check_tables(game: GameInfo, sizes: Iterable[int], variant: str = "") -> None:
+    if wrong := set(sizes) - set(game.table_sizes):
+        allowed = " or ".join(map(str, game.table_sizes))
+        raise TermsError(f"{game.title} has no table of {min(wrong)}: it is for {allowed} players.")
+    if variant and variant not in game.variants:
+        allowed = " or ".join([*game.variants, "no variant"])
+        raise TermsError(f"{game.title} has no {variant[:20]} variant. Name {allowed}.")

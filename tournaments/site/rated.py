@@ -1,0 +1,36 @@
+"""Which matches count for the leaderboard."""
+
+from django.conf import settings
+from django.db.models import QuerySet
+
+from tournaments.play.results import Lineup
+from tournaments.site.models import Match, Scale, Tournament
+
+
+def standard_clock() -> str:
+    return str(settings.ARENA_LIMITS.clock)
+
+
+def rates_its_matches(tournament: Tournament) -> bool:
+    return tournament.format.is_official and tournament.clock == standard_clock()
+
+
+def is_rated(match: Match, first_owner: int | None, second_owner: int | None) -> bool:
+    """Settled when the match is made. Only `unrate` changes it."""
+    # An author could throw a duel to another bot of their own, and a friend a rival's cross-play.
+    is_among_own = match.lineup == Lineup.DUEL and first_owner is not None and first_owner == second_owner
+    if is_among_own or match.lineup == Lineup.CROSS:
+        return False
+    return rates_its_matches(match.tournament) if match.tournament else match.kind == Match.Kind.LADDER
+
+
+def unrate(game: str, matches: QuerySet[Match]) -> None:
+    matches.update(is_rated=False)
+    Scale.objects.filter(game=game).touch()
+
+
+def rated_matches(game: str) -> QuerySet[Match]:
+    """The finished ones. When the standard clock is changed, those played at the old one stop counting."""
+    return Match.objects.filter(
+        game=game, is_rated=True, status=Match.Status.FINISHED, clock=standard_clock()
+    )
