@@ -32,7 +32,7 @@ def fill(matches):
     with transaction.atomic(), connection.cursor() as cursor:
         for number in range(VERSIONS):
             bot = Bot.objects.create(
-                owner=world.user(f"a{number // 4}"), name=f"b{number}", game="run", has_ladder_place=True
+                author=world.author(f"a{number // 4}"), name=f"b{number}", game="run", has_ladder_place=True
             )
             bot.active = Version.objects.create(
                 bot=bot, number=1, bundle=model.bundle, status="ready", activated_at=model.activated_at

@@ -142,7 +142,8 @@ def run_ladder(truth: Mapping[int, float], house: int, coop: bool) -> dict[int, 
         return [
             matchmaking.Contender(
                 player=bot,
-                owner=None if bot < house else bot // 2,
+                author=-1 if bot < house else bot // 2,
+                is_house=bot < house,
                 rating=rated.rating,
                 low=rated.low,
                 high=rated.high,

@@ -64,11 +64,10 @@ def worker_mib(site):
 
 def scheduling_seconds(site):
     entrants = site.python("""
-        from bots.site.models import Bot
-        from bots.site.models import Version
-        model = Version.objects.filter(bot__owner__isnull=False).first()
+        from bots.site.models import Bot, Version
+        model = Version.objects.filter(bot__author__kind="person").first()
         for number in range(200):
-            bot = Bot.objects.create(owner=model.bot.owner, name=f"copy {number}", game="run")
+            bot = Bot.objects.create(author=model.bot.author, name=f"copy {number}", game="run")
             print(Version.objects.create(bot=bot, number=1, bundle=model.bundle, status="ready").pk)
         """).split()
     client, started = site.client("organiser", organiser=True), time.perf_counter()

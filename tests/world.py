@@ -4,6 +4,7 @@ from dataclasses import fields
 
 from django.contrib.auth.models import User
 
+from bots.site.models import Author
 from bots.site.versions import find_version
 from engines.registry import all_games, find_game
 from tests.sources import bot_source
@@ -30,8 +31,11 @@ class World:
     def user(self, name, organiser=False):
         return User.objects.get_or_create(username=name, defaults={"is_staff": organiser})[0]
 
+    def author(self, name):
+        return Author.objects.of(self.user(name))
+
     def submit(self, author, name, source=None):
-        return checks.submit(self.user(author), name, "bot.py", (source or bot_source()).encode())
+        return checks.submit(self.author(author), name, "bot.py", (source or bot_source()).encode())
 
     def upload(self, author, name, source=None):
         """Checked, along with whatever else waits."""

@@ -14,13 +14,14 @@ from tournaments.site.models import Match, Table, Tournament
 Viewer = User | AnonymousUser
 
 
-def owns(viewer: Viewer, bot: Bot) -> bool:
-    return viewer.is_authenticated and bot.owner_id == viewer.pk
+def may_change(viewer: Viewer, bot: Bot) -> bool:
+    """Also to enter it or test it. Organisers may, so that they can retire a bot that is in the way."""
+    return viewer.is_staff or bot.author.includes(viewer)
 
 
 def sees_secrets(viewer: Viewer, bot: Bot) -> bool:
     """Logs, seeds and the details of faults."""
-    return viewer.is_staff or owns(viewer, bot)
+    return viewer.is_staff or bot.author.includes(viewer)
 
 
 def sees_source(viewer: Viewer, bot: Bot) -> bool:
@@ -46,20 +47,19 @@ def game_or_404(name: str) -> Game[State]:
 
 
 def visible_bot(viewer: Viewer, pk: int) -> Bot:
-    return get_object_or_404(Bot.objects.public().select_related("owner", "active"), pk=pk)
+    return get_object_or_404(Bot.objects.public().select_related("author", "active"), pk=pk)
 
 
 def own_bot(viewer: Viewer, pk: int) -> Bot:
-    """To change it. Organisers may too, so that they can retire a bot that is in the way."""
     bot = visible_bot(viewer, pk)
-    if not sees_secrets(viewer, bot):
+    if not may_change(viewer, bot):
         raise PermissionDenied("Only the bot's owner can do that.")
     return bot
 
 
 def visible_version(viewer: Viewer, pk: int) -> Version:
-    version = get_object_or_404(Version.objects.select_related("bot__owner"), pk=pk)
-    if version.bot.is_scratch and not sees_secrets(viewer, version.bot):
+    version = get_object_or_404(Version.objects.select_related("bot__author"), pk=pk)
+    if version.bot.is_draft and not sees_secrets(viewer, version.bot):
         raise Http404
     return version
 

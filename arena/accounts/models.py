@@ -28,8 +28,8 @@ class Policy(models.Model):
         return cls.objects.filter(pk=1).first() or cls(pk=1)
 
 
-class Token(models.Model):
-    """An API token. Only its hash is kept, and deleting the row revokes it."""
+class ApiToken(models.Model):
+    """Only its hash is kept, and deleting the row revokes it."""
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="tokens")
     label = models.CharField(max_length=60)

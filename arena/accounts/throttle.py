@@ -28,9 +28,9 @@ class Rate(Enum):
     LOG_IN_BY_NAME = ("failed log-ins to this account from this address", 15, 10)
     SIGN_UP = ("sign-ups from this address", 300, 60)
     UPLOAD = ("uploads from this account", 120, 60)
-    TEST_GAME = ("test games from this account", 240, 60)
+    TEST_MATCH = ("test games from this account", 240, 60)
     TABLE = ("games against bots from this account", 120, 60)
-    CONTEST = ("comparisons and series from this account", 30, 60)
+    TOURNAMENT = ("comparisons and series from this account", 30, 60)
 
     def __init__(self, what: str, standard: int, minutes: int) -> None:
         self.what, self._standard, self.minutes = what, standard, minutes

@@ -7,31 +7,31 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from arena.accounts.links import digest_of
-from arena.accounts.models import Token
+from arena.accounts.models import ApiToken
 from bots.errors import UserError
 from bots.site.names import clean_line
 
 _MOST_TOKENS = 50
 
 
-def make_token(user: User, label: str) -> tuple[Token, str]:
+def make_token(user: User, label: str) -> tuple[ApiToken, str]:
     """The row, and the token itself, which cannot be shown again."""
     if user.tokens.count() >= _MOST_TOKENS:
         raise UserError(
             f"An account has at most {_MOST_TOKENS} tokens. Revoke one on its account page first."
         )
     secret = f"arena_{secrets.token_urlsafe(32)}"
-    return Token.objects.create(
+    return ApiToken.objects.create(
         user=user, label=clean_line(label, "token's label", 60), digest=digest_of(secret)
     ), secret
 
 
 def user_of_token(secret: str) -> User | None:
     token = (
-        Token.objects.select_related("user").filter(digest=digest_of(secret), user__is_active=True).first()
+        ApiToken.objects.select_related("user").filter(digest=digest_of(secret), user__is_active=True).first()
     )
     if token is None:
         return None
     if token.used_at is None or timezone.now() - token.used_at > timedelta(hours=1):
-        Token.objects.filter(pk=token.pk).update(used_at=timezone.now())
+        ApiToken.objects.filter(pk=token.pk).update(used_at=timezone.now())
     return token.user

@@ -28,11 +28,11 @@ def upload_bot(request: Request, name: Form[str], file: File[UploadedFile]) -> J
 
 @router.get("/bots", response=Page[shapes.Bot], auth=anyone)
 def list_bots(request: PublicRequest, paging: Query[Paging], game: str = "", author: str = "") -> Json:
-    bots = Bot.objects.public().select_related("owner").order_by("pk")
+    bots = Bot.objects.public().select_related("author").order_by("pk")
     if game:
         bots = bots.filter(game=access.game_or_404(game).name)
     if author:
-        bots = bots.filter(owner__username=author.replace("\0", ""))
+        bots = bots.filter(author__name=author.replace("\0", ""))
     return page(map(documents.bot_json, bots[paging.window]), bots.count())
 
 
@@ -74,12 +74,12 @@ def get_record(request: PublicRequest, id: int) -> Json:
     """Its results in all and by opponent, its faults, and its rating over time."""
     version = access.visible_version(request.auth, id)
 
-    def as_json(form: records.Form) -> Json:
+    def as_json(form: records.Record) -> Json:
         return asdict(replace(form, opponent=None)) | {"opponent": form.opponent and form.opponent.pk}
 
     return {
-        "overall": as_json(records.overall_form(version)),
-        "opponents": list(map(as_json, records.forms_by_opponent(version, 100))),
+        "overall": as_json(records.overall_record(version)),
+        "opponents": list(map(as_json, records.records_by_opponent(version, 100))),
         "faults": records.faults_by_kind(version),
         "ratings": list(
             version.rating_points.order_by("pk").values("created_at", "games", "rating", "low", "high")

@@ -36,7 +36,7 @@ class PublicRequest(HttpRequest):
     auth: Viewer
 
 
-class Token(HttpBearer):
+class Bearer(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
         return tokens.user_of_token(token.strip())
 
@@ -47,7 +47,7 @@ def _visitor(request: HttpRequest) -> AnonymousUser | None:
     return AnonymousUser() if is_visitor and not Policy.current().is_private else None
 
 
-token_required = Token()
+token_required = Bearer()
 anyone = [token_required, _visitor]
 
 

@@ -15,7 +15,7 @@ from bots.site.models import Bot, Version
 from engines.protocol import CoopOutcome, DuelOutcome
 from engines.registry import find_game
 from tournaments.play.deals import seat_seeds
-from tournaments.play.referee import SeatRecord
+from tournaments.play.referee import SeatReport
 from tournaments.play.reports import fault_json, game_json
 from tournaments.play.results import outcome_json
 from tournaments.site.history import exports
@@ -34,7 +34,7 @@ def bot_json(bot: Bot) -> dict[str, Any]:
     return {
         "id": bot.pk,
         "name": str(bot),
-        "author": bot.author,
+        "author": bot.author.name,
         "game": bot.game,
         "summary": bot.summary,
         "active_version": bot.active_id,
@@ -87,13 +87,13 @@ def tournament_json(tournament: Tournament) -> dict[str, Any]:
         {
             "id": entry.pk,
             "name": str(entry.bot),
-            "author": entry.bot.author,
+            "author": entry.bot.author.name,
             "bot": entry.bot_id,
             "version": entry.version_id,
             "disqualified": entry.is_disqualified,
             "reason": entry.reason,
         }
-        for entry in tournament.entrants.select_related("bot__owner")
+        for entry in tournament.entrants.select_related("bot__author")
     ]
     return {
         **tournament_brief(tournament),
@@ -146,14 +146,14 @@ def _match_json(
         is_duel = not find_game(match.game).is_coop
         unknown = dict.fromkeys(outcome_json(DuelOutcome((0, 0)) if is_duel else CoopOutcome(False, 0)))
         return facts | {"seats": names, "actions": [], **unknown, "fault": None, "logs": [""] * match.players}
-    seats: list[SeatRecord | None] = []
+    seats: list[SeatReport | None] = []
     for seat, (version, seed) in enumerate(
         zip(match.seats, seat_seeds(match.secret, match.players), strict=True)
     ):
         if not access.sees_secrets(viewer, version.bot):
             seats.append(None)
         else:
-            seats.append(log.record(seed) if (log := logs.get((match.pk, seat))) else SeatRecord(seed))
+            seats.append(log.record(seed) if (log := logs.get((match.pk, seat))) else SeatReport(seed))
     fault = None
     if match.fault_seat is not None:
         fault = Fault(
@@ -166,7 +166,7 @@ def table_json(viewer: Viewer, table: Table) -> dict[str, Any]:
     """`setup` and `position` are views until the game is over, so they hide the order of the pile."""
     game = find_game(table.game)
     state, _ = table.position()
-    versions = Version.objects.select_related("bot__owner").in_bulk([pk for pk in table.seats if pk])
+    versions = Version.objects.select_related("bot__author").in_bulk([pk for pk in table.seats if pk])
     fault = Fault(**table.fault) if table.fault else None
     is_to_act = not table.is_over and state.player == table.human_seat
     document = {

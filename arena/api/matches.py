@@ -55,9 +55,9 @@ def create_test_game(request: Request, wanted: NewTest) -> Json:
     game = game_played_by(version) if version else access.game_or_404(wanted.game).name
     other = find_version(wanted.other, game) if wanted.other else None
     if version:
-        match = actions.try_version(request.auth, version, other, wanted.players)
+        match = actions.test_version(request.auth, version, other, wanted.players)
     else:
-        match = actions.try_source(
+        match = actions.test_source(
             request.auth, access.game_or_404(game), wanted.source, other, wanted.players
         )
     return documents.match_json(request.auth, access.visible_match(request.auth, match.pk))

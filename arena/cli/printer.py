@@ -13,7 +13,7 @@ from arena.cli.terminal import plain, print_table
 from bots.errors import UserError
 from engines.protocol import CoopOutcome
 from tournaments.formats.standings import CoopRow, DuelRow, Row, Standings, WinRate
-from tournaments.play.referee import Record
+from tournaments.play.referee import Report
 from tournaments.play.reports import record_json
 from tournaments.ratings import Estimate
 
@@ -37,7 +37,7 @@ def _figures(row: DuelRow | CoopRow) -> list[object]:
 
 
 class Printer:
-    def __init__(self, session: Session, games: list[tuple[list[str], Record]], standings: Standings) -> None:
+    def __init__(self, session: Session, games: list[tuple[list[str], Report]], standings: Standings) -> None:
         self._session, self._games, self._standings = session, games, standings
 
     def print_json(self) -> None:
@@ -65,7 +65,7 @@ class Printer:
             print_table(["Game", "Seats", "Result"], rows, text_columns=[1, 2])
             click.echo()
 
-    def _result_text(self, seats: list[str], record: Record) -> str:
+    def _result_text(self, seats: list[str], record: Report) -> str:
         outcome, game = record.outcome, self._session.game
         if isinstance(outcome, CoopOutcome):
             text = "won" if outcome.won else f"lost, {game.unit}: {outcome.left}"

@@ -30,7 +30,7 @@ from tournaments.play import local
 from tournaments.play.check import identify
 from tournaments.play.cores import usable_cores
 from tournaments.play.fixtures import Fixture
-from tournaments.play.referee import Record
+from tournaments.play.referee import Report
 from tournaments.play.results import Result
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -146,11 +146,11 @@ class Session:
 
     def play_out(
         self, format: Format, entrants: Sequence[int]
-    ) -> tuple[list[tuple[list[str], Record]], Standings]:
+    ) -> tuple[list[tuple[list[str], Report]], Standings]:
         """Every match in playing order, and the final standings."""
         field = Field(entrants, self.seed, self._add_partner())
         most = format.most_matches(len(entrants))
-        played: list[tuple[list[str], Record]] = []
+        played: list[tuple[list[str], Report]] = []
         results: list[Result] = []
         with progress_bar() as bar, closing(self._play(format, field, results, most)) as matches:
             task = bar.add_task("", total=most)
@@ -166,7 +166,7 @@ class Session:
 
     def _play(
         self, format: Format, field: Field, results: Sequence[Result], most: int
-    ) -> Generator[tuple[Fixture, Record], None, None]:
+    ) -> Generator[tuple[Fixture, Report], None, None]:
         """The caller adds each result to `results`, which may settle further fixtures."""
         cores = min(most, self.options.jobs or usable_cores())
         while len(results) < most:

@@ -100,8 +100,8 @@ def _claim_port(host: str, port: int) -> ipaddress.IPv4Address | ipaddress.IPv6A
     try:
         with socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        ) as trial:
-            return ipaddress.ip_address(trial.getsockname()[0])
+        ) as probe:
+            return ipaddress.ip_address(probe.getsockname()[0])
     except (OSError, UnicodeError) as error:
         raise UserError(
             f"Cannot listen on {host}:{port}: {error}. Choose another --port or --host."

@@ -151,7 +151,9 @@ def _opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
 
 def _empty_the_site() -> None:
     """A site with no accounts holds only the house's own bots and games."""
-    tables = connection.introspection.django_table_names(only_existing=True)
+    # By name, since a database of an earlier release has tables that no model has now.
+    prefixes = tuple(f"{app}_" for app in (*_OWN_APPS, "auth"))
+    tables = [table for table in connection.introspection.table_names() if table.startswith(prefixes)]
     with connection.cursor() as cursor:
         if "auth_user" in tables:
             cursor.execute("SELECT 1 FROM auth_user LIMIT 1")

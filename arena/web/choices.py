@@ -10,8 +10,12 @@ _LONGEST_MENU = 200
 
 def active_versions(viewer: Viewer, bots: QuerySet[Bot], most: int = _LONGEST_MENU) -> list[Version]:
     """The house's, the viewer's own, and then the strongest."""
-    nearness = Case(When(bot__owner=None, then=0), When(bot__owner=viewer.pk or 0, then=1), default=2)
-    versions = Version.objects.filter(pk__in=bots.values("active")).select_related("bot__owner")
+    nearness = Case(
+        When(bot__in=Bot.objects.of_house(), then=0),
+        When(bot__in=Bot.objects.owned_by(viewer), then=1),
+        default=2,
+    )
+    versions = Version.objects.filter(pk__in=bots.values("active")).select_related("bot__author")
     by_rating = F("rating__rating").desc(nulls_last=True)
     return list(versions.defer("log", "detail").order_by(nearness, by_rating, "pk")[:most])
 

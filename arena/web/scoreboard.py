@@ -64,7 +64,7 @@ def scoreboard(request: HttpRequest, tournament: Tournament, stamp: str) -> Safe
 
 
 def _context(request: HttpRequest, tournament: Tournament, stamp: str) -> dict[str, object]:
-    entrants = tournament.entrants.select_related("bot__owner", "version__bot__owner")
+    entrants = tournament.entrants.select_related("bot__author", "version__bot__author")
     entrants = entrants.defer("version__log", "version__detail")
     context: dict[str, object] = {
         "tournament": tournament,
@@ -92,7 +92,7 @@ def _context(request: HttpRequest, tournament: Tournament, stamp: str) -> dict[s
 
 def _lines(rows: Sequence[Row], cross: Sequence[DuelCell | CoopCell]) -> list[Line]:
     shown = (
-        Version.objects.select_related("bot__owner")
+        Version.objects.select_related("bot__author")
         .defer("log", "detail")
         .in_bulk([row.player for row in rows])
     )

@@ -58,14 +58,14 @@ def self_test(launcher: Launcher, limits: Limits, private: Path | None = None) -
     """`private` is a folder that no bot may read. The probe's files go inside it, where real bots' will."""
     try:
         with (
-            tempfile.TemporaryDirectory(dir=private) as scratch,
-            closing(BundleCache(Path(scratch))) as bundles,
+            tempfile.TemporaryDirectory(dir=private) as temporary,
+            closing(BundleCache(Path(temporary))) as bundles,
         ):
-            outside = Path(scratch, "outside")
+            outside = Path(temporary, "outside")
             outside.write_text("not for bots")
             targets = {
                 "outside": str(outside),
-                "private": str(private or scratch),
+                "private": str(private or temporary),
                 "referee": os.getpid(),
                 "memory_bytes": limits.memory_bytes,
                 "game": next(iter(all_games())),

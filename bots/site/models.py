@@ -1,6 +1,7 @@
-"""Bots, their versions, and the files of each version."""
+"""Authors, their bots, the bots' versions, and the files of each version."""
 
 from django.conf import settings
+from django.contrib.auth.models import AnonymousUser, User
 from django.db import models
 from django.db.models.functions import Lower
 from django.urls import reverse
@@ -8,6 +9,51 @@ from django.utils import timezone
 
 from bots.bundle import Bundle
 from bots.house import PREFIX
+
+
+class AuthorQuerySet(models.QuerySet["Author"]):
+    def of(self, person: User) -> "Author":
+        """The author that this person acts as."""
+        return self.get_or_create(
+            user=person, defaults={"kind": Author.Kind.PERSON, "name": person.username}
+        )[0]
+
+    def house(self) -> "Author":
+        return self.get_or_create(kind=Author.Kind.HOUSE, defaults={"is_trusted": True})[0]
+
+
+class Author(models.Model):
+    """Owns bots, and has the ladder places, the entries and the lane in the queue that go with them."""
+
+    class Kind(models.TextChoices):
+        PERSON = "person"
+        HOUSE = "house"  # Owns the bots that come with the games.
+
+    kind = models.CharField(max_length=10, choices=Kind)
+    # Shown beside its bots. The house has none.
+    name = models.CharField(max_length=150, blank=True)
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    # Its code may run on a worker that has no sandbox.
+    is_trusted = models.BooleanField(default=False)
+
+    objects = AuthorQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint("kind", condition=models.Q(kind="house"), name="one_house")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_house(self) -> bool:
+        return self.kind == self.Kind.HOUSE
+
+    def includes(self, viewer: User | AnonymousUser) -> bool:
+        return viewer.is_authenticated and self.user_id == viewer.pk
+
+    def lock(self) -> None:
+        """One change at a time to its bots, so that numbers and limits hold. Call it in a transaction."""
+        list(Author.objects.select_for_update(no_key=True).filter(pk=self.pk).values_list("pk"))
 
 
 class StoredBundle(models.Model):
@@ -24,19 +70,24 @@ class StoredBundle(models.Model):
 
 
 class BotQuerySet(models.QuerySet["Bot"]):
+    def of_house(self) -> "BotQuerySet":
+        return self.filter(author__kind=Author.Kind.HOUSE)
+
+    def owned_by(self, viewer: User | AnonymousUser) -> "BotQuerySet":
+        return self.filter(author__user=viewer.pk or 0)
+
     def public(self) -> "BotQuerySet":
-        return self.filter(is_scratch=False)
+        return self.filter(is_draft=False)
 
     def playable(self) -> "BotQuerySet":
-        return self.filter(is_scratch=False, is_retired=False, active__isnull=False)
+        return self.filter(is_draft=False, is_retired=False, active__isnull=False)
 
     def on_ladder(self) -> "BotQuerySet":
         return self.playable().filter(has_ladder_place=True, benched_because="")
 
 
 class Bot(models.Model):
-    # None for a house bot.
-    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="bots")
+    author = models.ForeignKey(Author, models.PROTECT, related_name="bots")
     name = models.CharField(max_length=60)
     # Empty until a version has passed its check.
     game = models.CharField(max_length=40, blank=True)
@@ -44,8 +95,8 @@ class Bot(models.Model):
     active = models.ForeignKey("Version", models.PROTECT, null=True, related_name="+")
     is_published = models.BooleanField(default=False)
     is_retired = models.BooleanField(default=False)
-    # Holds the drafts that its owner tests from the editor. No one else sees it.
-    is_scratch = models.BooleanField(default=False)
+    # Holds the drafts that its author tests from the editor. No one else sees it.
+    is_draft = models.BooleanField(default=False)
     has_ladder_place = models.BooleanField(default=False)
     benched_because = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
@@ -54,8 +105,8 @@ class Bot(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint("owner", Lower("name"), "is_scratch", name="one_name_per_owner"),
-            models.UniqueConstraint("game", "name", condition=models.Q(owner=None), name="one_house_name"),
+            # By game, since the house has a `random` for each. An upload finds its bot by name alone.
+            models.UniqueConstraint("author", Lower("name"), "game", "is_draft", name="one_name_per_author"),
         ]
 
     def __str__(self) -> str:
@@ -66,17 +117,22 @@ class Bot(models.Model):
 
     @property
     def is_house(self) -> bool:
-        return self.owner_id is None
+        return self.author.is_house
 
     @property
-    def author(self) -> str:
-        return self.owner.username if self.owner else ""
+    def full_name(self) -> str:
+        return str(self) if self.is_house else f"{self.author}/{self.name}"
+
+    def lock(self) -> None:
+        """Lock its author, and read it again."""
+        self.author.lock()
+        self.refresh_from_db()
 
 
 class Arrival(models.Model):
     """An upload that has been received and is still being unpacked. A deadline waits for these."""
 
-    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    author = models.ForeignKey(Author, models.CASCADE, related_name="+")
     received_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
@@ -111,7 +167,7 @@ class Version(models.Model):
 
     def __str__(self) -> str:
         """Unique within a game: `ada/Scorer v2`, `house:greedy`."""
-        name = str(self.bot) if self.bot.is_house else f"{self.bot.author}/{self.bot.name}"
+        name = self.bot.full_name
         return name if self.bot.is_house and self.number == 1 else f"{name} v{self.number}"
 
     def get_absolute_url(self) -> str:

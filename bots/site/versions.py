@@ -1,13 +1,15 @@
 """Finding the version that someone names, and whether it can play."""
 
+from collections.abc import Collection
+
 from bots.errors import UserError
 from bots.house import PREFIX
-from bots.site.models import Bot, Version
+from bots.site.models import Author, Bot, Version
 from engines.protocol import GameInfo
 
 
 def house_versions(game: str) -> list[Version]:
-    bots = Bot.objects.filter(owner=None, game=game).select_related("active__bot").order_by("name")
+    bots = Bot.objects.of_house().filter(game=game).select_related("active__bot__author").order_by("name")
     return [bot.active for bot in bots if bot.active]
 
 
@@ -23,7 +25,7 @@ def find_version(reference: int | str, game: str) -> Version:
         if text.lower() in house:
             return house[text.lower()]
         raise UserError(f"There is no {text[:40]} for {game}. The house bots are: {', '.join(house)}.")
-    versions = Version.objects.select_related("bot__owner").filter(bot__is_scratch=False)
+    versions = Version.objects.select_related("bot__author").filter(bot__is_draft=False)
     if (
         text.isascii()
         and text.isdecimal()
@@ -46,3 +48,8 @@ def require_playable(version: Version, game: str) -> None:
 def game_played_by(version: Version) -> str:
     require_playable(version, version.bot.game)
     return version.bot.game
+
+
+def authors_of(version_ids: Collection[int]) -> dict[int, Author]:
+    versions = Version.objects.filter(pk__in=version_ids).select_related("bot__author").defer("detail", "log")
+    return {version.pk: version.bot.author for version in versions}

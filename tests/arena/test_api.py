@@ -14,7 +14,7 @@ from django.test import Client
 from django.utils import timezone
 
 from arena.accounts import links, people, tokens
-from arena.accounts.models import Link, Token
+from arena.accounts.models import ApiToken, Link
 from arena.api import api
 from bots.site import uploads
 from bots.site.versions import find_version
@@ -113,7 +113,7 @@ def ids(world, clients):
         "bot": version.bot,
         "version": version,
         "rejected": world.upload("owner", "bot", bot_source(f"print('{HUSH}'); raise ValueError('{HUSH}')")),
-        "draft": uploads.save_draft(owner, "run", SOURCE),
+        "draft": uploads.save_draft(world.author("owner"), "run", SOURCE),
         "test": test,
         "played": played,
         "entrant": played.entrants.first(),
@@ -228,7 +228,7 @@ def test_tokens_are_stored_hashed_and_can_be_revoked(clients):
     client = Client(headers={"Authorization": f"Bearer {made['token']}"})
 
     assert client.get("/api/v1/me").json()["name"] == "owner"
-    assert made["token"][6:] not in str(list(Token.objects.values()))
+    assert made["token"][6:] not in str(list(ApiToken.objects.values()))
     client.delete(f"/api/v1/tokens/{made['id']}")
     assert client.get("/api/v1/me").status_code == client.get("/api/v1/ratings/run").status_code == 401
 

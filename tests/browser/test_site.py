@@ -43,7 +43,7 @@ def test_a_newcomer_edits_tests_mends_and_submits_a_bot(page):
     source = page.get_by_label("Source")
     source.fill(bot_source("return oops"))
     page.get_by_role("button", name="Test").click()
-    expect(page.locator("#trial .fault")).to_contain_text("NameError")
+    expect(page.locator("#test-result .fault")).to_contain_text("NameError")
 
     source.fill(bot_source("print('thinking')").rstrip())
     source.press("Enter")
@@ -51,8 +51,8 @@ def test_a_newcomer_edits_tests_mends_and_submits_a_bot(page):
     page.reload()
     expect(source).to_have_value(re.compile(r"thinking'\)\n {8}return state"))
     source.press("Control+Enter")
-    expect(page.locator("#trial .log").first).to_have_text("thinking")
-    expect(page.locator("#trial .fault")).to_have_count(0)
+    expect(page.locator("#test-result .log").first).to_have_text("thinking")
+    expect(page.locator("#test-result .fault")).to_have_count(0)
     page.get_by_role("button", name="Last position").click()
     assert_accessible(page)
 

@@ -17,7 +17,9 @@ from tournaments.ratings.matchmaking import (
 
 
 def bot(player, owner, rating=1500, reach=30, games=100, pending=0):
-    return Contender(player, owner, rating, rating - reach, rating + reach, games, games, pending)
+    return Contender(
+        player, owner or 0, owner is None, rating, rating - reach, rating + reach, games, games, pending
+    )
 
 
 ANCHOR = bot(0, None, reach=0)

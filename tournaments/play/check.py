@@ -24,7 +24,7 @@ class Identity:
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class CheckResult:
     identity: Identity | None
     fault: Fault | None = None
     # The end of what the bot printed before its fault.
@@ -48,21 +48,21 @@ class Verdict:
         return f"{self.headline} {self.detail}".strip()
 
 
-def identify(folder: Path, launcher: Launcher, limits: Limits) -> Verdict:
+def identify(folder: Path, launcher: Launcher, limits: Limits) -> CheckResult:
     """Only load the bot, to learn its game."""
     try:
         with closing(Seat(launcher, folder, limits, want_fingerprint=True)) as seat:
             game = seat.await_ready()
     except BotFault as failure:
-        return Verdict(None, failure.fault, _tail(seat.log.entries()))
+        return CheckResult(None, failure.fault, _tail(seat.log.entries()))
     if game not in all_games():
-        return Verdict(None, Fault(0, *REPORTED["no_game"]))
-    return Verdict(Identity(game, seat.fingerprint, seat.bot_class))
+        return CheckResult(None, Fault(0, *REPORTED["no_game"]))
+    return CheckResult(Identity(game, seat.fingerprint, seat.bot_class))
 
 
 def check(
     folder: Path, unpack: Callable[[Bundle], Path], launcher: Launcher, limits: Limits, secret: str = "check"
-) -> Verdict:
+) -> CheckResult:
     """A duellist plays each seat; a co-operative bot plays itself at the smallest and the largest table.
 
     The default `secret` makes a local check repeatable. The site draws a new one, as for any game.
@@ -83,8 +83,8 @@ def check(
         dealt = deal(game, derive(secret, str(number)), len(lineup), with_opening=number > 0)
         record = play(dealt, lineup, launcher, limits)
         if record.fault and lineup[record.fault.seat] == folder:
-            return Verdict(loaded.identity, record.fault, _tail(record.seats[record.fault.seat].log))
-    return Verdict(loaded.identity, games=len(lineups))
+            return CheckResult(loaded.identity, record.fault, _tail(record.seats[record.fault.seat].log))
+    return CheckResult(loaded.identity, games=len(lineups))
 
 
 def _tail(log: list[tuple[int, str]]) -> str:

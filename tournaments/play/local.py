@@ -16,7 +16,7 @@ from bots.sandbox.portable import PortableLauncher
 from bots.sandbox.process import Launcher
 from tournaments.play.cores import cores_for, pin
 from tournaments.play.deals import Deal
-from tournaments.play.referee import Record, play
+from tournaments.play.referee import Report, play
 
 Task = tuple[Deal, Sequence[Path]]
 
@@ -26,7 +26,7 @@ _QUEUED_PER_CORE = 16
 
 def play_all(
     tasks: Iterable[Task], launcher: Launcher, limits: Limits, cores: int
-) -> Generator[Record, None, None]:
+) -> Generator[Report, None, None]:
     """The records in the order of `tasks`. Close the generator to stop early."""
     if cores == 1:
         yield from (play(dealt, folders, launcher, limits) for dealt, folders in tasks)
@@ -41,7 +41,7 @@ def play_all(
         for core in cores_for(cores):
             free_cores.put(core)
         pool = ProcessPoolExecutor(cores, context, _settle_in, (free_cores,))
-    queued: deque[Future[Record]] = deque()
+    queued: deque[Future[Report]] = deque()
     try:
         for task in tasks:
             queued.append(pool.submit(_play, task, limits, is_portable))
@@ -55,7 +55,7 @@ def play_all(
         pool.shutdown(cancel_futures=True)
 
 
-def _play(task: Task, limits: Limits, is_portable: bool) -> Record:
+def _play(task: Task, limits: Limits, is_portable: bool) -> Report:
     return play(*task, _launcher(limits.memory_bytes, is_portable), limits)
 
 

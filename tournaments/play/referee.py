@@ -19,7 +19,7 @@ from tournaments.play.replays import Replay
 
 
 @dataclass(frozen=True, slots=True)
-class SeatRecord:
+class SeatReport:
     """What only a seat's owner may see."""
 
     seed: int
@@ -28,15 +28,15 @@ class SeatRecord:
 
 
 @dataclass(frozen=True, slots=True)
-class Record:
+class Report:
     replay: Replay
     outcome: Outcome
     fault: Fault | None
-    seats: tuple[SeatRecord, ...]
+    seats: tuple[SeatReport, ...]
     cpu_seconds: tuple[float, ...]
 
 
-def play(deal: Deal, folders: Sequence[Path], launcher: Launcher, limits: Limits) -> Record:
+def play(deal: Deal, folders: Sequence[Path], launcher: Launcher, limits: Limits) -> Report:
     """`folders` holds each seat's bot. The platform's own failure raises; a bot's is in the record."""
     game = find_game(deal.game)
     state, history = resume(game, deal.setup, deal.opening)
@@ -63,7 +63,7 @@ def play(deal: Deal, folders: Sequence[Path], launcher: Launcher, limits: Limits
         except BotFault as failure:
             fault = failure.fault
             cpu_seconds[fault.seat] += seats[fault.seat].spent_seconds * (fault.kind == "timeout")
-    return Record(
+    return Report(
         Replay(
             game.name,
             deal.setup,
@@ -74,7 +74,7 @@ def play(deal: Deal, folders: Sequence[Path], launcher: Launcher, limits: Limits
         ),
         game.forfeit(fault.seat) if fault else game.outcome(state),
         fault,
-        tuple(SeatRecord(deal.seeds[seat.number], seat.log.entries(), seat.readings) for seat in seats),
+        tuple(SeatReport(deal.seeds[seat.number], seat.log.entries(), seat.readings) for seat in seats),
         tuple(cpu_seconds),
     )
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from bots.faults import Fault
 from engines.protocol import Outcome
-from tournaments.play.referee import Record, SeatRecord
+from tournaments.play.referee import Report, SeatReport
 from tournaments.play.replays import Replay
 from tournaments.play.results import outcome_json
 
@@ -16,7 +16,7 @@ def game_json(
     replay: Replay,
     outcome: Outcome,
     fault: Fault | None,
-    seats: Sequence[SeatRecord | None],
+    seats: Sequence[SeatReport | None],
 ) -> dict[str, Any]:
     """`seats` has None where the reader may not see a seat's secrets: its log and fault detail."""
     return {
@@ -29,7 +29,7 @@ def game_json(
     }
 
 
-def record_json(names: Sequence[str], record: Record) -> dict[str, Any]:
+def record_json(names: Sequence[str], record: Report) -> dict[str, Any]:
     return game_json(names, record.replay, record.outcome, record.fault, record.seats)
 
 
@@ -37,7 +37,7 @@ def fault_json(fault: Fault, with_detail: bool) -> dict[str, Any]:
     return asdict(fault) | {"kind": str(fault.kind), "detail": fault.detail if with_detail else ""}
 
 
-def _seat_json(seat: SeatRecord) -> dict[str, Any]:
+def _seat_json(seat: SeatReport) -> dict[str, Any]:
     return {
         "seed": seat.seed,
         # Each piece with the index of the action that was being chosen, or -1 while loading.

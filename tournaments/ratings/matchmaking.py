@@ -27,8 +27,8 @@ _HORIZON_GAMES = 100
 @dataclass(frozen=True, slots=True)
 class Contender:
     player: int
-    # None for a house bot.
-    owner: int | None
+    author: int
+    is_house: bool
     rating: float
     low: float
     high: float
@@ -58,12 +58,12 @@ def placement(newcomer: Contender, field: Sequence[Contender], rng: Random, coop
         (other for other in field if _may_meet(newcomer, other)),
         key=lambda other: abs(other.rating - rng.gauss(newcomer.rating, blur)) + (other.high - other.low) / 4,
     )
-    house = [other for other in nearest if other.owner is None]
+    house = [other for other in nearest if other.is_house]
     if house and not newcomer.games:
         # The anchor has the narrowest interval. One pair against it links the newcomer for good.
         anchor = min(house, key=lambda other: other.high - other.low)
         house.sort(key=lambda other: other is not anchor)
-    rivals = [other for other in nearest if other.owner is not None][:_PLACEMENT_RIVALS]
+    rivals = [other for other in nearest if not other.is_house][:_PLACEMENT_RIVALS]
     chosen = house[: batch - len(rivals)] + rivals
     return [chosen[turn % len(chosen)].player for turn in range(batch)] if chosen else []
 
@@ -96,7 +96,7 @@ def spare_pairings(
 
 
 def _may_meet(one: Contender, other: Contender) -> bool:
-    return one.player != other.player and (one.owner is None or one.owner != other.owner)
+    return one.player != other.player and (one.is_house or one.author != other.author)
 
 
 class _Forecast:

@@ -8,7 +8,7 @@ from django.utils import timezone
 from bots.cache import BundleCache
 from bots.house import house_bundle, house_names, house_summary
 from bots.sandbox.inside.finder import fingerprint
-from bots.site.models import Bot, StoredBundle, Version
+from bots.site.models import Author, Bot, StoredBundle, Version
 from engines.protocol import Game, State
 from engines.registry import all_games
 from tournaments.play import replays
@@ -31,7 +31,9 @@ def _install(game: Game[State], name: str) -> None:
         "is_published": True,
         "has_ladder_place": True,
     }
-    bot, _ = Bot.objects.update_or_create(owner=None, game=game.name, name=name, defaults=defaults)
+    bot, _ = Bot.objects.update_or_create(
+        author=Author.objects.house(), game=game.name, name=name, defaults=defaults
+    )
     bundle = house_bundle(game.name, name)
     # The anchor keeps its first source for ever, since every rating hangs on its play.
     if bot.active and (name == game.anchor or bot.active.bundle_id == bundle.digest):

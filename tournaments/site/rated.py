@@ -3,6 +3,7 @@
 from django.conf import settings
 from django.db.models import QuerySet
 
+from bots.site.models import Author
 from tournaments.play.results import Lineup
 from tournaments.site.models import Match, Scale, Tournament
 
@@ -15,10 +16,10 @@ def rates_its_matches(tournament: Tournament) -> bool:
     return tournament.format.is_official and tournament.clock == standard_clock()
 
 
-def is_rated(match: Match, first_owner: int | None, second_owner: int | None) -> bool:
+def is_rated(match: Match, first: Author, second: Author) -> bool:
     """Settled when the match is made. Only `unrate` changes it."""
     # An author could throw a duel to another bot of their own, and a friend a rival's cross-play.
-    is_among_own = match.lineup == Lineup.DUEL and first_owner is not None and first_owner == second_owner
+    is_among_own = match.lineup == Lineup.DUEL and first == second and not first.is_house
     if is_among_own or match.lineup == Lineup.CROSS:
         return False
     return rates_its_matches(match.tournament) if match.tournament else match.kind == Match.Kind.LADDER

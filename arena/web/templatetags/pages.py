@@ -15,13 +15,14 @@ from django.utils.safestring import SafeString
 from arena.viewer.frames import frame_of
 from arena.web.charts import Axis
 from bots.limits import describe_size
-from bots.site.models import Bot
+from bots.site.models import Author
 from engines.protocol import CoopOutcome, Game, State
 from engines.registry import all_games
 from tournaments.site.models import Match
 
 register = template.Library()
 register.filter("size", describe_size)
+register.filter("includes", Author.includes)
 register.filter("zip", lambda first, second: zip(first, second, strict=True))
 
 _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
@@ -71,11 +72,6 @@ def axis_around_zero(*ends: float, margin: float = 1, least: float = 0, most: fl
 @register.filter
 def game_title(name: str) -> str:
     return all_games()[name].title if name in all_games() else name
-
-
-@register.filter
-def full_name(bot: Bot) -> str:
-    return str(bot) if bot.is_house else f"{bot.author}/{bot.name}"
 
 
 @register.filter

@@ -27,13 +27,13 @@ _SWITCHES = ("is_published", "is_retired", "has_ladder_place")
 
 def bot_list(request: HttpRequest) -> HttpResponse:
     bots = (
-        Bot.objects.public().select_related("owner", "active__rating").defer("active__log", "active__detail")
+        Bot.objects.public().select_related("author", "active__rating").defer("active__log", "active__detail")
     )
     is_mine = "mine" in request.GET and request.user.is_authenticated
     if is_mine:
-        bots = bots.filter(owner=request.user.pk)
+        bots = bots.owned_by(request.user)
     elif wanted := request.GET.get("q", "").replace("\0", "").strip()[:60]:
-        bots = bots.filter(name__icontains=wanted) | bots.filter(owner__username__icontains=wanted)
+        bots = bots.filter(name__icontains=wanted) | bots.filter(author__name__icontains=wanted)
     page = page_of(request, bots.order_by("is_retired", Lower("name"), "pk"))
     return render(request, "bots/list.html", {"page": page, "is_mine": is_mine})
 
@@ -41,8 +41,8 @@ def bot_list(request: HttpRequest) -> HttpResponse:
 def _record(version: Version) -> dict[str, object]:
     return {
         "rating": Rating.objects.filter(version=version).first(),
-        "form": records.overall_form(version),
-        "opponents": records.forms_by_opponent(version),
+        "overall": records.overall_record(version),
+        "opponents": records.records_by_opponent(version),
         "faults": records.faults_by_kind(version),
         "recent": search.Search(version=version.pk).page(0, _RECENT_GAMES),
     }
@@ -56,7 +56,8 @@ def _about(request: HttpRequest, bot: Bot, **which_points: object) -> dict[str, 
         "chart": rating_chart(list(points)[::-1]),
         "sees_source": access.sees_source(request.user, bot),
         "sees_secrets": access.sees_secrets(request.user, bot),
-        "may_change": access.sees_secrets(request.user, bot) and not (bot.is_house or bot.is_scratch),
+        "is_own": bot.author.includes(request.user),
+        "may_change": access.may_change(request.user, bot) and not (bot.is_house or bot.is_draft),
     }
 
 
@@ -146,10 +147,10 @@ def activate(request: Request, pk: int) -> HttpResponse:
 
 @login_required
 @submits(version_page)
-def try_out(request: Request, pk: int) -> HttpResponse:
+def test_version(request: Request, pk: int) -> HttpResponse:
     version = access.own_version(request.user, pk)
     other = _other(request, version) if request.POST.get("other") else None
-    return redirect(actions.try_version(request.user, version, other, number(request.POST, "players")))
+    return redirect(actions.test_version(request.user, version, other, number(request.POST, "players")))
 
 
 @login_required
@@ -163,7 +164,7 @@ def compare(request: Request, pk: int) -> HttpResponse:
 @submits(version_page)
 def series(request: Request, pk: int) -> HttpResponse:
     version = access.visible_version(request.user, pk)
-    if version.bot.is_scratch:  # A draft must not appear on a public page.
+    if version.bot.is_draft:  # A draft must not appear on a public page.
         raise Http404
     target = number(request.POST, "target") or 0
     return redirect(actions.series(request.user, version, _other(request, version), target))

@@ -17,7 +17,7 @@ from bots.site.models import Bot, Version
 from engines.registry import find_game
 from tournaments.site.history.search import ANY_FAULT, Search
 from tournaments.site.jobs import queue
-from tournaments.site.models import Job, Match, Recording, Side, Tournament
+from tournaments.site.models import Job, Match, Recording, Tournament, WinDrawLoss
 
 _LONGEST_MENU = 300
 _IDS = ("tournament", "bot", "version", "opponent", "against")
@@ -31,12 +31,12 @@ def _search(fields: QueryDict) -> Search:
 
 def _menus(search: Search) -> dict[str, object]:
     versions = (
-        Version.objects.filter(bot__is_scratch=False).select_related("bot__owner").defer("log", "detail")
+        Version.objects.filter(bot__is_draft=False).select_related("bot__author").defer("log", "detail")
     )
     chosen = versions.in_bulk([search.version or 0, search.against or 0])
     version = chosen.get(search.version or 0)
     bot = search.bot or (version and version.bot_id) or 0
-    bots = Bot.objects.public().exclude(game="").select_related("owner")
+    bots = Bot.objects.public().exclude(game="").select_related("author")
     # The filter's own bots are always offered, however long the list of all is.
     offered = {
         *bots.order_by("is_retired", "pk")[:_LONGEST_MENU],
@@ -47,11 +47,11 @@ def _menus(search: Search) -> dict[str, object]:
     )
     return {
         "chosen_bot": bot,
-        "bots": sorted(offered, key=lambda b: (b.game, b.author.casefold(), b.name.casefold())),
+        "bots": sorted(offered, key=lambda b: (b.game, b.author.name.casefold(), b.name.casefold())),
         "versions": sorted(own_versions | ({version} if version else set()), key=lambda v: -v.number),
         "against": chosen.get(search.against or 0),
         "tournament": Tournament.objects.defer("summary").filter(pk=search.tournament or 0).first(),
-        "results": Side.Result.values,
+        "results": WinDrawLoss.values,
         "fault_kinds": [ANY_FAULT, *FaultKind],
     }
 
@@ -96,7 +96,7 @@ def match_page(request: HttpRequest, pk: int) -> HttpResponse:
     match = access.visible_match(request.user, pk)
     context = match_context(request, match) | {
         "tournament": Tournament.objects.defer("summary").filter(pk=match.tournament_id or 0).first(),
-        "may_debug": any(access.owns(request.user, version.bot) for version in match.seats),
+        "may_debug": any(version.bot.author.includes(request.user) for version in match.seats),
     }
     return render(request, "matches/match.html", context)
 

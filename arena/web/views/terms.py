@@ -49,7 +49,7 @@ def _numbers(fields: QueryDict, name: str) -> list[int]:
 def _read_terms(fields: QueryDict, game: str) -> setup.Terms:
 
     wanted = _numbers(fields, "entrants")
-    found = Version.objects.filter(bot__is_scratch=False).select_related("bot__owner").in_bulk(wanted)
+    found = Version.objects.filter(bot__is_draft=False).select_related("bot__author").in_bulk(wanted)
     if len(found) < len(set(wanted)):
         raise UserError("One of those entrants does not exist. Choose them again.")
     return setup.Terms(

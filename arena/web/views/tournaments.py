@@ -39,11 +39,18 @@ def _controls(request: HttpRequest, tournament: Tournament) -> dict[str, object]
         "is_rated": rates_its_matches(tournament),
     }
     if viewer.is_authenticated and tournament.takes_entries:
-        entered = set(tournament.entrants.filter(bot__owner=viewer).values_list("bot", flat=True))
-        own = Bot.objects.public().filter(owner=viewer, is_retired=False, game__in=["", tournament.game])
+        entered = set(
+            tournament.entrants.filter(bot__in=Bot.objects.owned_by(viewer)).values_list("bot", flat=True)
+        )
+        own = (
+            Bot.objects.public()
+            .owned_by(viewer)
+            .select_related("author")
+            .filter(is_retired=False, game__in=["", tournament.game])
+        )
         context["own_bots"] = [(bot, bot.pk in entered) for bot in own.order_by("name")]
     if viewer.is_staff and tournament.format.is_official:
-        entrants = list(tournament.entrants.select_related("bot__owner", "version__bot__owner"))
+        entrants = list(tournament.entrants.select_related("bot__author", "version__bot__author"))
         copies = marking.lookalikes(tournament)
         context["entrants"] = [entrant for entrant in entrants if not entrant.is_disqualified]
         context["copies"] = [

@@ -39,7 +39,7 @@ def _editor_page(request: HttpRequest, game: str) -> HttpResponse:
         "base": base,
         "original": original,
         "source": request.POST.get("source", original),
-        "name": request.POST.get("name", base.bot.name if base and not base.bot.is_scratch else ""),
+        "name": request.POST.get("name", base.bot.name if base and not base.bot.is_draft else ""),
         "rivals": choices.rivals(request.user, rules.name),
     }
     return render(request, [f"write/{rules.name}.html", "editor.html"], context)
@@ -54,7 +54,7 @@ def editor(request: HttpRequest, game: str) -> HttpResponse:
 
 
 @require_POST
-def try_draft(request: HttpRequest, game: str) -> HttpResponse:
+def test_draft(request: HttpRequest, game: str) -> HttpResponse:
     """A fragment. A redirect to the log-in page would be shown inside the editor's, so it refuses instead."""
     rules = access.game_or_404(game)
     try:
@@ -62,18 +62,18 @@ def try_draft(request: HttpRequest, game: str) -> HttpResponse:
             raise UserError("Log in to test a bot. This browser keeps your draft meanwhile.")
         other = find_version(wanted, rules.name) if (wanted := request.POST.get("other")) else None
         source, players = request.POST.get("source", ""), number(request.POST, "players")
-        match = actions.try_source(request.user, rules, source, other, players)
+        match = actions.test_source(request.user, rules, source, other, players)
     except UserError as refusal:
-        return refused(render(request, "parts/trial.html", {"refusal": refusal}), refusal)
-    return trial(request, match.pk)
+        return refused(render(request, "parts/test.html", {"refusal": refusal}), refusal)
+    return test_result(request, match.pk)
 
 
-def trial(request: HttpRequest, pk: int) -> HttpResponse:
-    return render(request, "parts/trial.html", match_context(request, access.visible_match(request.user, pk)))
+def test_result(request: HttpRequest, pk: int) -> HttpResponse:
+    return render(request, "parts/test.html", match_context(request, access.visible_match(request.user, pk)))
 
 
 def _upload_page(request: HttpRequest) -> HttpResponse:
-    own = Bot.objects.public().filter(owner=request.user.pk or 0).order_by("name")
+    own = Bot.objects.public().owned_by(request.user).order_by("name")
     context = {
         "own_names": own.values_list("name", flat=True),
         "name": request.POST.get("name", request.GET.get("name", "")),

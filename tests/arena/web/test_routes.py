@@ -50,7 +50,7 @@ TABLE = [
     ("rules multistacks", None, ANYONE),
     ("bots", None, ANYONE),
     ("bot {bot}", None, ANYONE),
-    ("bot {scratch}", None, (404, 404, 404, 404)),
+    ("bot {drafts}", None, (404, 404, 404, 404)),
     ("change-bot {bot}", {"is_published": "yes"}, OWNER_ACTS),
     ("version {new}", None, ANYONE),
     ("version {rejected}", None, ANYONE),
@@ -61,13 +61,16 @@ TABLE = [
     ("source {draft}", None, HIDDEN),
     ("diff {new}", None, READERS),
     ("activate {old}", {}, OWNER_ACTS),
-    ("try-version {new}", {}, OWNER_ACTS),
+    ("test-version {new}", {}, OWNER_ACTS),
     ("compare {new}", {"other": "{old}"}, OWNER_ACTS),
     ("series {new}", {"other": "house:random", "target": "3"}, MEMBERS_ACT),
     ("series {draft}", {"other": "house:random", "target": "3"}, ("login", 404, 404, 404)),
     ("matches", None, ANYONE),
-    *((f"{name} {{faulted}}", None, ANYONE) for name in ("match", "trial", "replay-json", "replay-html")),
-    *((f"{name} {{test}}", None, HIDDEN) for name in ("match", "trial", "replay-json", "replay-html")),
+    *(
+        (f"{name} {{faulted}}", None, ANYONE)
+        for name in ("match", "test-result", "replay-json", "replay-html")
+    ),
+    *((f"{name} {{test}}", None, HIDDEN) for name in ("match", "test-result", "replay-json", "replay-html")),
     ("match-progress {faulted}", None, ANYONE),
     ("match-progress {test}", None, HIDDEN),
     ("play run", None, MEMBERS),
@@ -98,7 +101,7 @@ TABLE = [
     ("editor run", None, ANYONE),
     ("editor run ?version={new}", None, READERS),
     ("editor run", {"name": "Second", "source": "pass"}, (400, 302, 302, 302)),
-    ("try-draft run", {"source": "pass"}, (400, 200, 200, 200)),
+    ("test-draft run", {"source": "pass"}, (400, 200, 200, 200)),
     ("upload", None, MEMBERS),
     ("upload", {"name": "No file"}, ("login", 400, 400, 400)),
     ("package", None, ANYONE),
@@ -141,7 +144,7 @@ def ids(world):
     owner = world.user("owner")
     old, new = world.upload("owner", "Mine"), world.upload("owner", "Mine", TALKER)
     rejected = world.upload("owner", "Mine", TALKER.replace("> 50", "> 0"))
-    draft = uploads.save_draft(owner, "run", TALKER)
+    draft = uploads.save_draft(world.author("owner"), "run", TALKER)
     test = matches.start_test(owner, draft)
     played = world.finish(world.tournament(new, "house:random", clock="99"))
     world.refit()
@@ -149,7 +152,7 @@ def ids(world):
     things = {
         "owner": owner,
         "bot": new.bot,
-        "scratch": draft.bot,
+        "drafts": draft.bot,
         "old": old,
         "new": new,
         "rejected": rejected,

@@ -37,7 +37,7 @@ def test_every_filter_agrees_with_looking_at_each_game(world):
     assert (Search(bot=first.bot_id).page(0, 99), Search(bot=first.bot_id).count()) == (own, len(own))
     assert (Search().page(3, 5), Search().count(), Search(game="multistacks").count()) == (games[3:8], 24, 0)
     assert Search(fault="any").count() == len(Search(fault="crash").page(0, 99)) == 6
-    form = records.overall_form(first)
-    assert (form.games, form.wins + form.draws + form.losses, form.faults) == (12, 12, 6)
-    assert [form.games for form in records.forms_by_opponent(first)] == [4, 4, 4]
+    record = records.overall_record(first)
+    assert (record.games, record.wins + record.draws + record.losses, record.faults) == (12, 12, 6)
+    assert [record.games for record in records.records_by_opponent(first)] == [4, 4, 4]
     assert records.faults_by_kind(first) == {"crash": 6}

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from bots.sandbox.process import SandboxError
 from bots.sandbox.selftest import SelfTest
+from bots.site.models import Author
 from tests.sources import bot_source
 from tournaments.play import referee
 from tournaments.site.history import storing
@@ -201,3 +202,14 @@ def test_old_logs_expire_and_replays_stay(world, settings):
 
 def test_the_suite_runs_on_the_database_that_was_asked_for(db):
     assert connection.vendor == ("postgresql" if os.environ.get("ARENA_TEST_DATABASE_URL") else "sqlite")
+
+
+def test_only_an_author_marked_as_trusted_is_played_without_a_sandbox(world):
+    accountless = world.upload("ada", "bot")
+    Author.objects.filter(bots=accountless.bot).update(user=None)
+
+    world.tournament(accountless, *DUEL)
+
+    assert {
+        (accountless.pk in job.match.seat_ids, job.is_trusted) for job in Job.objects.exclude(match=None)
+    } == {(True, False), (False, True)}

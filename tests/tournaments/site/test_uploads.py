@@ -34,7 +34,7 @@ def test_a_rejected_upload_leaves_the_active_version_playing_and_says_so(world, 
     assert message in bad.message
     assert "Version 1 keeps playing" in bad.message
     with pytest.raises(UserError, match=r"RAR.*Version 1 keeps playing"):
-        checks.submit(world.user("ada"), "bot", "bot.rar", b"Rar!\x1a")
+        checks.submit(world.author("ada"), "bot", "bot.rar", b"Rar!\x1a")
     with pytest.raises(UserError, match="rejected"):
         places.activate(bad)
 
@@ -87,4 +87,4 @@ def test_an_author_has_a_limited_number_of_ladder_places(world, settings):
         places.change_bot(second, has_ladder_place=True)
     places.change_bot(first, is_retired=True)
     places.change_bot(second, has_ladder_place=True)
-    assert list(Bot.objects.on_ladder().filter(owner__isnull=False)) == [second]
+    assert list(Bot.objects.on_ladder().owned_by(world.user("ada"))) == [second]

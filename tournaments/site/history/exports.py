@@ -16,7 +16,7 @@ _COOP_HEADER = "bot partner lineup players variant deal won cards_left"
 
 
 def labels_of(game: str) -> dict[int, str]:
-    versions = Version.objects.filter(bot__game=game, bot__is_scratch=False).select_related("bot__owner")
+    versions = Version.objects.filter(bot__game=game, bot__is_draft=False).select_related("bot__author")
     return {version.pk: str(version) for version in versions.defer("detail", "log")}
 
 

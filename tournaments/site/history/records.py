@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from django.db.models import Q, QuerySet, Sum
 
 from bots.site.models import Bot, Version
-from tournaments.site.models import Side, Tally
+from tournaments.site.models import Tally, WinDrawLoss
 
 
 @dataclass(frozen=True, slots=True)
-class Form:
+class Record:
     """A version's record: in all, or with one opponent or partner."""
 
     opponent: Bot | None
@@ -22,22 +22,22 @@ class Form:
     cpu_seconds: float
 
 
-def _forms(tallies: QuerySet[Tally], limit: int) -> list[Form]:
+def _records(tallies: QuerySet[Tally], limit: int) -> list[Record]:
     rows = list(
         tallies.values("opponent")
         .annotate(
             played=Sum("games"),
-            win=Sum("games", filter=Q(result=Side.Result.WIN), default=0),
-            draw=Sum("games", filter=Q(result=Side.Result.DRAW), default=0),
-            loss=Sum("games", filter=Q(result=Side.Result.LOSS), default=0),
+            win=Sum("games", filter=Q(result=WinDrawLoss.WIN), default=0),
+            draw=Sum("games", filter=Q(result=WinDrawLoss.DRAW), default=0),
+            loss=Sum("games", filter=Q(result=WinDrawLoss.LOSS), default=0),
             faults=Sum("games", filter=~Q(fault=""), default=0),
             seconds=Sum("cpu_seconds"),
         )
         .order_by("-played", "opponent")[:limit]
     )
-    bots = Bot.objects.select_related("owner").in_bulk([row["opponent"] for row in rows if row["opponent"]])
+    bots = Bot.objects.select_related("author").in_bulk([row["opponent"] for row in rows if row["opponent"]])
     return [
-        Form(
+        Record(
             bots.get(row["opponent"]),
             row["played"],
             row["win"],
@@ -50,14 +50,14 @@ def _forms(tallies: QuerySet[Tally], limit: int) -> list[Form]:
     ]
 
 
-def overall_form(version: Version) -> Form:
-    found = _forms(Tally.objects.filter(version=version, opponent=None), 1)
-    return found[0] if found else Form(None, 0, 0, 0, 0, 0, 0.0)
+def overall_record(version: Version) -> Record:
+    found = _records(Tally.objects.filter(version=version, opponent=None), 1)
+    return found[0] if found else Record(None, 0, 0, 0, 0, 0, 0.0)
 
 
-def forms_by_opponent(version: Version, limit: int = 20) -> list[Form]:
+def records_by_opponent(version: Version, limit: int = 20) -> list[Record]:
     """Those that it has met most often."""
-    return _forms(Tally.objects.filter(version=version, opponent__isnull=False), limit)
+    return _records(Tally.objects.filter(version=version, opponent__isnull=False), limit)
 
 
 def faults_by_kind(version: Version) -> dict[str, int]:

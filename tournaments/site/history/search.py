@@ -8,10 +8,10 @@ from bots.errors import UserError
 from bots.faults import FaultKind
 from bots.site.models import Version
 from tournaments.play.results import Lineup
-from tournaments.site.models import Match, Scale, Side, Tally
+from tournaments.site.models import Match, Scale, Side, Tally, WinDrawLoss
 
 ANY_FAULT = "any"
-WITH_NAMES = ("first__bot__owner", "second__bot__owner")
+WITH_NAMES = ("first__bot__author", "second__bot__author")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,8 +33,8 @@ class Search:
     fault: str = ""
 
     def __post_init__(self) -> None:
-        if self.result and self.result not in Side.Result.values:
-            raise UserError(f"A result is one of: {', '.join(Side.Result.values)}.")
+        if self.result and self.result not in WinDrawLoss.values:
+            raise UserError(f"A result is one of: {', '.join(WinDrawLoss.values)}.")
         if self.fault and self.fault not in (ANY_FAULT, *FaultKind):
             raise UserError(f"A fault is one of: {', '.join((ANY_FAULT, *FaultKind))}.")
         if (self.opponent or self.result) and not (self.bot or self.version):

@@ -10,12 +10,22 @@ from django.db.models import F
 from django.utils import timezone
 
 from engines.protocol import DuelOutcome
-from tournaments.play.referee import Record
+from tournaments.play.referee import Report
 from tournaments.play.results import Lineup, points_and_margin
 from tournaments.site.jobs import queue
-from tournaments.site.models import Job, Match, Recording, Scale, SeatLog, Side, Tally, Tournament
+from tournaments.site.models import (
+    Job,
+    Match,
+    Recording,
+    Scale,
+    SeatLog,
+    Side,
+    Tally,
+    Tournament,
+    WinDrawLoss,
+)
 
-_RESULTS = {1.0: Side.Result.WIN, 0.5: Side.Result.DRAW, 0.0: Side.Result.LOSS}
+_RESULTS = {1.0: WinDrawLoss.WIN, 0.5: WinDrawLoss.DRAW, 0.0: WinDrawLoss.LOSS}
 _RESULT_FIELDS = [
     "status",
     "points",
@@ -31,7 +41,7 @@ _RESULT_FIELDS = [
 class Played(NamedTuple):
     job: Job
     match: Match
-    record: Record
+    record: Report
 
 
 def store(games: Sequence[Played], bot_of: Mapping[int, int]) -> list[Match]:
@@ -103,7 +113,7 @@ def _count(games: Sequence[Played]) -> None:
         )
 
 
-def _sides(match: Match, record: Record, bot_of: Mapping[int, int]) -> Iterator[tuple[Side, float]]:
+def _sides(match: Match, record: Report, bot_of: Mapping[int, int]) -> Iterator[tuple[Side, float]]:
     """Each with the CPU time of one of its seats."""
     seats = match.seat_ids
     for version, other in {match.first_id: match.second_id, match.second_id: match.first_id}.items():

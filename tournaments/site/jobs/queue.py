@@ -19,8 +19,8 @@ MOST_FAILURES = 5
 logger = logging.getLogger(__name__)
 
 
-def author_lane(user_id: int | None) -> str:
-    return f"author {user_id}" if user_id else "house"
+def author_lane(author_id: int) -> str:
+    return f"author {author_id}"
 
 
 def enqueue(jobs: Sequence[Job], priority: int, lane: str) -> None:

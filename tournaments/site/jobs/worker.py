@@ -183,7 +183,7 @@ class Runner:
         verdict = check(folder, self._bundles.add, self._launcher, settings.ARENA_LIMITS, new_secret())
         with transaction.atomic():
             if queue.finish([job]):
-                checks.record_verdict(version, verdict)
+                checks.record_check(version, verdict)
         logger.info("%s %s", job, version.status)
 
     def _take_turn(self, job: Job) -> None:
@@ -212,7 +212,7 @@ class Runner:
         if played:
             self._store(played)
 
-    def _play(self, match: Match) -> referee.Record:
+    def _play(self, match: Match) -> referee.Report:
         dealt = deal(find_game(match.game), match.secret, match.players, match.variant, match.with_opening)
         limits = replace(settings.ARENA_LIMITS, clock=Clock.parse(match.clock))
         return referee.play(

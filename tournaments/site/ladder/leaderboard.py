@@ -23,7 +23,7 @@ _GROWTH_PER_POINT = 1.1
 def leaderboard(game: str) -> QuerySet[Rating]:
     """The active version of each bot on the ladder. The settled come first, and the unplayed last."""
     listed = Bot.objects.on_ladder().filter(game=game).values("active")
-    rows = Rating.objects.filter(version__in=listed).select_related("version__bot__owner")
+    rows = Rating.objects.filter(version__in=listed).select_related("version__bot__author")
     return rows.order_by("is_provisional", Exact(F("games"), 0), "-rating", "version")
 
 

@@ -43,7 +43,7 @@ def replenish(game: Game[State], rng: Random) -> None:
 
     placing = set(queued.filter(priority=Job.Priority.NORMAL).values_list("lane", "match__first"))
     for newcomer in field:
-        lane = queue.author_lane(newcomer.owner)
+        lane = queue.author_lane(newcomer.author)
         if matchmaking.is_provisional(newcomer.fresh_games) and (lane, newcomer.player) not in placing:
             pairings = [
                 (newcomer.player, other)
@@ -61,8 +61,9 @@ def replenish(game: Game[State], rng: Random) -> None:
 
 def _contender(row: Rating, pending: int) -> Contender:
     fresh = row.games - row.version.games_before
+    author = row.version.bot.author
     return Contender(
-        row.pk, row.version.bot.owner_id, row.rating, row.low, row.high, row.games, fresh, pending
+        row.pk, author.pk, author.is_house, row.rating, row.low, row.high, row.games, fresh, pending
     )
 
 

@@ -9,7 +9,6 @@ from django.utils import timezone
 from bots.errors import UserError
 from bots.site.models import Bot, Version
 from bots.site.names import clean_line
-from bots.site.uploads import lock_bot
 from bots.site.versions import require_playable
 from tournaments.site.models import Job, Match, Placement, Rating, Scale, Side
 from tournaments.site.playing.matches import drop_unplayed
@@ -21,7 +20,8 @@ BENCH_FAULTS = 5
 @transaction.atomic
 def activate(version: Version) -> None:
     """Make this the version that plays. It also brings a bot back from the bench or from retirement."""
-    bot = lock_bot(version.bot)
+    bot = version.bot
+    bot.lock()
     require_playable(version, bot.game)
     if bot.active_id != version.pk or bot.benched_because or bot.is_retired:
         make_active(bot, version)
@@ -41,8 +41,9 @@ def make_active(bot: Bot, version: Version) -> None:
 
 
 def _has_free_place(bot: Bot) -> bool:
-    taken = Bot.objects.filter(owner=bot.owner, game=bot.game, has_ladder_place=True).exclude(pk=bot.pk)
-    return bool(bot.owner and bot.owner.is_staff) or taken.count() < settings.ARENA_LADDER_PLACES
+    taken = bot.author.bots.filter(game=bot.game, has_ladder_place=True).exclude(pk=bot.pk)
+    is_organiser = bot.author.user is not None and bot.author.user.is_staff
+    return is_organiser or taken.count() < settings.ARENA_LADDER_PLACES
 
 
 def leave_ladder_queue(bot: Bot) -> None:
@@ -63,7 +64,7 @@ def change_bot(
     """None leaves a setting as it is. Retiring frees the bot's ladder place and keeps its record."""
     if bot.is_house:
         raise UserError("House bots cannot be changed.")
-    bot = lock_bot(bot)
+    bot.lock()
     if summary is not None:
         bot.summary = clean_line(summary, "summary", 200, may_be_empty=True)
     if is_published is not None:
@@ -90,7 +91,7 @@ def change_bot(
 def placements_left(bot: Bot) -> int:
     """For its author, over the last 24 hours."""
     recent = Placement.objects.filter(
-        version__bot__owner=bot.owner_id, created_at__gt=timezone.now() - timedelta(days=1)
+        version__bot__author=bot.author_id, created_at__gt=timezone.now() - timedelta(days=1)
     )
     return int(settings.ARENA_PLACEMENTS_PER_DAY) - recent.count()
 
@@ -112,7 +113,7 @@ def standing_of(bot: Bot) -> str:
 
 @transaction.atomic
 def bench_if_broken(version_id: int) -> None:
-    version = Version.objects.select_related("bot").get(pk=version_id)
+    version = Version.objects.select_related("bot__author").get(pk=version_id)
     if version.bot.is_house or version.bot.active_id != version.pk:
         return
     sides = Side.objects.filter(

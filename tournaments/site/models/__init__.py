@@ -1,5 +1,5 @@
 from tournaments.site.models.job import Job, Worker
-from tournaments.site.models.match import Match, Recording, SeatLog, Side, Tally
+from tournaments.site.models.match import Match, Recording, SeatLog, Side, Tally, WinDrawLoss
 from tournaments.site.models.rating import Placement, Rating, RatingPoint, Scale
 from tournaments.site.models.table import Table
 from tournaments.site.models.tournament import Entrant, Tournament
@@ -18,5 +18,6 @@ __all__ = [
     "Table",
     "Tally",
     "Tournament",
+    "WinDrawLoss",
     "Worker",
 ]

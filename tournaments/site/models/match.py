@@ -11,7 +11,7 @@ from bots.faults import FaultKind
 from bots.site.models import Bot, Version
 from engines.protocol import CoopOutcome, DuelOutcome, Outcome
 from tournaments.play.fixtures import Fixture, seating
-from tournaments.play.referee import SeatRecord
+from tournaments.play.referee import SeatReport
 from tournaments.play.replays import Replay
 from tournaments.play.results import Lineup
 from tournaments.site.models.tournament import Tournament
@@ -149,22 +149,23 @@ class SeatLog(models.Model):
         return f"log of seat {self.seat} in game {self.match_id}"
 
     @staticmethod
-    def pack(record: SeatRecord) -> bytes:
+    def pack(record: SeatReport) -> bytes:
         return zlib.compress(json.dumps({"log": record.log, "readings": record.readings}).encode())
 
-    def record(self, seed: int) -> SeatRecord:
+    def record(self, seed: int) -> SeatReport:
         data = json.loads(zlib.decompress(bytes(self.packed)))
         readings = {int(index): text for index, text in data["readings"].items()}
-        return SeatRecord(seed, [(index, text) for index, text in data["log"]], readings)
+        return SeatReport(seed, [(index, text) for index, text in data["log"]], readings)
+
+
+class WinDrawLoss(models.TextChoices):
+    WIN = "win"
+    DRAW = "draw"
+    LOSS = "loss"
 
 
 class Side(models.Model):
     """A finished public match as one of its versions saw it: the index behind the list of games."""
-
-    class Result(models.TextChoices):
-        WIN = "win"
-        DRAW = "draw"
-        LOSS = "loss"
 
     id = models.BigAutoField(primary_key=True)
     # A finished match is never deleted, so nothing needs to look sides up by it.
@@ -173,7 +174,7 @@ class Side(models.Model):
     bot = models.ForeignKey(Bot, models.PROTECT, related_name="+", db_index=False)
     # In co-op, the partner.
     opponent = models.ForeignKey(Bot, models.PROTECT, related_name="+", db_index=False)
-    result = models.CharField(max_length=4, choices=Result)
+    result = models.CharField(max_length=4, choices=WinDrawLoss)
     # Its own fault's kind.
     fault = models.CharField(max_length=10, blank=True)
     # The second side of a match between two versions of one bot, whose list must show that match once.
@@ -199,7 +200,7 @@ class Tally(models.Model):
     version = models.ForeignKey(Version, models.PROTECT, related_name="+", db_index=False)
     # None in the rows that total a version's games against everyone.
     opponent = models.ForeignKey(Bot, models.PROTECT, null=True, related_name="+", db_index=False)
-    result = models.CharField(max_length=4, choices=Side.Result)
+    result = models.CharField(max_length=4, choices=WinDrawLoss)
     fault = models.CharField(max_length=10, blank=True)
     games = models.BigIntegerField(default=0)
     # How many of those are twins.

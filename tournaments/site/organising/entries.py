@@ -17,7 +17,7 @@ def enter(tournament: Tournament, bot: Bot) -> Entrant:
     """Its last upload before the deadline that passes the check will play."""
     if not lock(tournament, "entered").takes_entries:
         raise UserError("This tournament takes no entries now: its deadline has passed, or it had none.")
-    if bot.is_retired or bot.is_scratch or bot.game not in ("", tournament.game):
+    if bot.is_retired or bot.is_draft or bot.game not in ("", tournament.game):
         raise UserError(
             f"{bot} cannot enter. Choose a bot that plays {tournament.format.game.title} and is not retired."
         )
@@ -26,7 +26,7 @@ def enter(tournament: Tournament, bot: Bot) -> Entrant:
         entered.version = None
         entered.save()
         return entered
-    if tournament.entrants.filter(bot__owner=bot.owner_id).count() >= tournament.entries_per_author:
+    if tournament.entrants.filter(bot__author=bot.author_id).count() >= tournament.entries_per_author:
         raise UserError(
             f"The limit is {tournament.entries_per_author} per author. Withdraw another bot first."
         )

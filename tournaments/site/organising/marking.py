@@ -6,19 +6,21 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import IO
 
-from bots.site.models import Version
+from bots.site.models import Bot, Version
 from tournaments.ratings.results_csv import csv_lines
 from tournaments.site.models import Entrant, Tournament
 
 
 def _entries(tournament: Tournament) -> list[Entrant]:
-    return list(tournament.entrants.select_related("bot__owner", "version__bot__owner"))
+    return list(tournament.entrants.select_related("bot__author", "version__bot__author"))
 
 
 def lookalikes(tournament: Tournament) -> dict[int, list[str]]:
     """By version id, the other entries and house bots that it equals, comments and layout aside."""
     entered = [entry.version for entry in _entries(tournament) if entry.version]
-    house = Version.objects.filter(bot__owner=None, bot__game=tournament.game).select_related("bot")
+    house = Version.objects.filter(bot__in=Bot.objects.of_house(), bot__game=tournament.game).select_related(
+        "bot__author"
+    )
     alike: defaultdict[str, list[Version]] = defaultdict(list)
     for version in dict.fromkeys([*entered, *house]):
         alike[version.fingerprint].append(version)
@@ -45,7 +47,7 @@ def marks_csv(tournament: Tournament) -> Iterator[str]:
         values = [getattr(rows.get(entry.version_id or 0), figure, "") for figure in figures]
         note = "" if version or not tournament.started_at else "no upload passed its check in time"
         return [
-            entry.bot.author,
+            entry.bot.author.name,
             entry.bot.name,
             version.number if version else "",
             version.created_at.isoformat(timespec="seconds") if version else "",
@@ -55,7 +57,7 @@ def marks_csv(tournament: Tournament) -> Iterator[str]:
         ]
 
     entries = sorted(
-        (e for e in _entries(tournament) if not e.bot.is_house), key=lambda e: e.bot.author.casefold()
+        (e for e in _entries(tournament) if not e.bot.is_house), key=lambda e: e.bot.author.name.casefold()
     )
     return csv_lines(["author", "bot", "version", "uploaded", *figures, "same_as", "note"], map(row, entries))
 
@@ -65,7 +67,7 @@ def write_sources(tournament: Tournament, file: IO[bytes]) -> None:
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for entry in _entries(tournament):
             if (version := entry.version or entry.bot.active) and not entry.bot.is_house:
-                author, name = _file_name(entry.bot.author), _file_name(entry.bot.name)
+                author, name = _file_name(entry.bot.author.name), _file_name(entry.bot.name)
                 folder = f"{author}/{name}-v{version.number}-{version.pk}"
                 for path, content in version.bundle.unpack().files.items():
                     archive.writestr(f"{folder}/{path}", content)

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from bots.site.models import Version
+from bots.site.models import Author, Version
 from bots.site.uploads import is_arriving
 from bots.site.versions import anchor_version
 from tournaments.formats.base import Field
@@ -63,17 +63,19 @@ def start_if_due(tournament_id: int) -> None:
 
 def _pin_versions(tournament: Tournament) -> bool:
     """False while an upload that came in time is still being stored or checked. The note then says whose."""
-    open_entries = list(tournament.entrants.filter(version=None, is_disqualified=False).select_related("bot"))
+    open_entries = list(
+        tournament.entrants.filter(version=None, is_disqualified=False).select_related("bot__author")
+    )
     if not open_entries or tournament.deadline is None:
         return True
-    if is_arriving([entry.bot.owner_id for entry in open_entries if entry.bot.owner_id], tournament.deadline):
+    if is_arriving({entry.bot.author for entry in open_entries}, tournament.deadline):
         return False
     in_time = Version.objects.filter(
         bot__in=[entry.bot_id for entry in open_entries], created_at__lte=tournament.deadline
     )
     unchecked = (
         in_time.filter(status=Version.Status.PENDING)
-        .select_related("bot__owner", "job")
+        .select_related("bot__author", "job")
         .order_by("pk")
         .first()
     )
@@ -118,6 +120,13 @@ def _window(tournament: Tournament) -> int:
     return tournament.format.lookahead(Worker.objects.working().count()) or _CHUNK
 
 
+def _lane(tournament: Tournament) -> str:
+    """One that answers an author's own question takes turns with the rest of that author's work."""
+    if tournament.format.is_official or tournament.organiser is None:
+        return f"tournament {tournament.pk}"
+    return queue.author_lane(Author.objects.of(tournament.organiser).pk)
+
+
 def is_summed_up(tournament: Tournament) -> bool:
     return tournament.summary_revision >= tournament.revision
 
@@ -151,7 +160,7 @@ def feed(tournament_id: int) -> None:
     schedule(
         filter(None, fixtures),
         Job.Priority.NORMAL,
-        f"tournament {tournament.pk}" if format.is_official else queue.author_lane(tournament.organiser_id),
+        _lane(tournament),
         kind=Match.Kind.TOURNAMENT,
         game=tournament.game,
         tournament=tournament,

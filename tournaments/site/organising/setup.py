@@ -146,7 +146,7 @@ def estimate(terms: Terms, expected: int = 0) -> tuple[int, float]:
 def terms_of(tournament: Tournament) -> Terms:
     """The same tournament again, to start now: each bot's active version, less the disqualified."""
     entries = tournament.entrants.filter(is_disqualified=False).select_related(
-        "bot__active__bot", "version__bot"
+        "bot__active__bot__author", "version__bot__author"
     )
     bots = [entry.bot_id for entry in entries]
     # Several versions of one bot were entered to be compared, so those stay as they were.

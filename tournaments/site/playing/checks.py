@@ -1,28 +1,27 @@
 """An upload's way through its check."""
 
-from django.contrib.auth.models import User
-
-from bots.site.models import Version
-from bots.site.uploads import lock_bot, new_version, still_playing
-from tournaments.play.check import Verdict
+from bots.site.models import Author, Version
+from bots.site.uploads import new_version, still_playing
+from tournaments.play.check import CheckResult
 from tournaments.site.jobs import queue
 from tournaments.site.ladder.places import make_active
 from tournaments.site.models import Job
 
 
-def submit(owner: User, name: str, filename: str, data: bytes) -> Version:
+def submit(author: Author, name: str, filename: str, data: bytes) -> Version:
     """Once this returns, the upload is stored and its check is queued."""
-    with new_version(owner, name, filename, data) as version:
-        queue.enqueue([Job(version=version)], Job.Priority.URGENT, queue.author_lane(owner.pk))
+    with new_version(author, name, filename, data) as version:
+        queue.enqueue([Job(version=version)], Job.Priority.URGENT, queue.author_lane(author.pk))
     return version
 
 
-def record_verdict(version: Version, verdict: Verdict) -> None:
+def record_check(version: Version, result: CheckResult) -> None:
     """Call it in the transaction that finishes the check's job."""
-    bot = lock_bot(version.bot)
-    identity = verdict.identity
-    version.message, version.detail, version.log = verdict.headline, verdict.detail, verdict.log
-    if verdict.fault or identity is None:
+    bot = version.bot
+    bot.lock()
+    identity = result.identity
+    version.message, version.detail, version.log = result.headline, result.detail, result.log
+    if result.fault or identity is None:
         version.status = Version.Status.REJECTED
     elif bot.game and bot.game != identity.game:
         version.status = Version.Status.REJECTED

@@ -6,8 +6,8 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 
-from bots.site.models import Version
-from bots.site.versions import anchor_version, game_played_by, require_playable
+from bots.site.models import Author, Version
+from bots.site.versions import anchor_version, authors_of, game_played_by, require_playable
 from engines.registry import find_game
 from tournaments.play.deals import new_secret
 from tournaments.play.fixtures import Fixture, check_tables, seating
@@ -21,15 +21,15 @@ def schedule(fixtures: Iterable[Fixture], priority: int, lane: str, **fields: ob
     """`fields` are those of Match that all the fixtures share."""
     matches = [Match.of(fixture, **{"clock": standard_clock()} | fields) for fixture in fixtures]
     players = {player for match in matches for player in match.seat_ids}
-    owners = dict(Version.objects.filter(pk__in=players).values_list("pk", "bot__owner"))
+    authors = authors_of(players)
     for match in matches:
-        match.is_rated = is_rated(match, owners[match.first_id], owners[match.second_id])
+        match.is_rated = is_rated(match, authors[match.first_id], authors[match.second_id])
     Match.objects.bulk_create(matches)
     jobs = [
         Job(
             match_id=match.pk,
             tournament_id=match.tournament_id,
-            is_trusted=owners[match.first_id] is None and owners[match.second_id] is None,
+            is_trusted=all(authors[player].is_trusted for player in match.seat_ids),
         )
         for match in matches
     ]
@@ -46,7 +46,7 @@ def drop_unplayed(matches: QuerySet[Match]) -> None:
 
 @transaction.atomic
 def start_test(
-    owner: User, version: Version, other: Version | None = None, players: int | None = None
+    person: User, version: Version, other: Version | None = None, players: int | None = None
 ) -> Match:
     """One private, unrated match: against the anchor by default, or in co-op with copies of itself."""
     game = find_game(game_played_by(version))
@@ -56,7 +56,6 @@ def start_test(
     check_tables(game, [players])
     lineup = (Lineup.SELF if other == version else Lineup.PARTNER) if game.is_coop else Lineup.DUEL
     fixture = Fixture(seating(version.pk, other.pk, players, 0), new_secret(), lineup=lineup)
-    lane = queue.author_lane(owner.pk)
-    return schedule([fixture], Job.Priority.URGENT, lane, kind=Match.Kind.TEST, game=game.name, owner=owner)[
-        0
-    ]
+    lane = queue.author_lane(Author.objects.of(person).pk)
+    fields = {"kind": Match.Kind.TEST, "game": game.name, "owner": person}
+    return schedule([fixture], Job.Priority.URGENT, lane, **fields)[0]

@@ -10,14 +10,14 @@ from typing import Any
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from bots.errors import UserError
 from bots.faults import BotFault
 from bots.sandbox.process import Launcher
 from bots.sandbox.seat import Seat
-from bots.site.models import Bot, Version
-from bots.site.versions import require_playable
+from bots.site.models import Author, Bot, Version
+from bots.site.versions import authors_of, require_playable
 from engines import IllegalAction
 from engines.protocol import Game, State
 from engines.registry import find_game
@@ -30,7 +30,7 @@ from tournaments.site.models import Job, Match, Table
 
 def companions(person: User, game: str) -> QuerySet[Bot]:
     """The bots that a person may sit down with: the house's, their own, and published ones."""
-    return Bot.objects.playable().filter(Q(owner=person) | Q(is_published=True), game=game)
+    return (Bot.objects.owned_by(person) | Bot.objects.filter(is_published=True)).playable().filter(game=game)
 
 
 def start_table(person: User, game: Game[State], seats: Sequence[Version | None], variant: str = "") -> Table:
@@ -64,7 +64,7 @@ def _seat_everyone(
         raise UserError("Take exactly one seat yourself, and give each of the others to a bot.")
     for version in filter(None, seats):
         require_playable(version, game.name)
-        if not (version.bot.is_published or version.bot.owner_id == person.pk):
+        if not (version.bot.is_published or version.bot.author.includes(person)):
             raise UserError(f"{version} is private. Choose a house bot, one of your own, or a published one.")
     ids = [version and version.pk for version in seats]
     table = Table(owner=person, game=game.name, seats=ids, secret=secret, setup=setup)
@@ -94,8 +94,8 @@ def _move_on(table: Table, state: Any) -> None:
     table.is_over = state.is_over or table.fault is not None
     table.save()
     if not table.is_over and (version := table.seats[state.player]):
-        job = Job(table=table, is_trusted=Version.objects.filter(pk=version, bot__owner=None).exists())
-        queue.enqueue([job], Job.Priority.URGENT, queue.author_lane(table.owner_id))
+        job = Job(table=table, is_trusted=authors_of([version])[version].is_trusted)
+        queue.enqueue([job], Job.Priority.URGENT, queue.author_lane(Author.objects.of(table.owner).pk))
 
 
 def take_bot_turn(job: Job, folder_of: Callable[[int], Path], launcher: Launcher) -> None:

@@ -6,7 +6,7 @@ const INDENT = "    ";
 const source = document.querySelector("#source");
 const { form } = source;
 const gutter = document.querySelector(".gutter");
-const trial = document.querySelector("#trial");
+const testResult = document.querySelector("#test-result");
 const name = form.elements.name;
 const keyOf = (author) => `${source.dataset.draft} by ${author}`;
 
@@ -61,12 +61,12 @@ source.addEventListener("keydown", (event) => {
 });
 
 // The section had no height to scroll to until the replay was drawn.
-trial.addEventListener("shown", () => trial.scrollIntoView());
+testResult.addEventListener("shown", () => testResult.scrollIntoView());
 for (const failure of ["htmx:sendError", "htmx:responseError"]) {
   form.addEventListener(failure, () => {
     const text = "The arena could not take the test just now. Your draft is kept: reload the page and try again.";
-    trial.replaceChildren(html("p", { class: "notice error", role: "alert" }, text));
-    trial.scrollIntoView();
+    testResult.replaceChildren(html("p", { class: "notice error", role: "alert" }, text));
+    testResult.scrollIntoView();
   });
 }
 source.addEventListener("scroll", () => (gutter.scrollTop = source.scrollTop));
