@@ -4,17 +4,21 @@ import os
 
 from celery import Celery
 from django.conf import settings
+from kombu import Exchange, Queue
+
+from tournaments.job_kinds import JobKind, task_name
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "arena.settings")
 
 app = Celery("arena", include=["tournaments.site.jobs.tasks"])
 app.conf.update(
-    # One game at a time in each worker process: scale by starting more of them.
+    # One job at a time in each worker process: scale by starting more of them.
     worker_pool="solo",
     worker_prefetch_multiplier=1,
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
     worker_redirect_stdouts=False,
+    task_queues=[Queue(name, Exchange(name), name) for name in map(task_name, JobKind)],
     task_publish_retry=False,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
@@ -40,5 +44,5 @@ else:
     }
 
 
-def wake_a_worker() -> None:
-    app.send_task("arena.work", ignore_result=True)
+def wake_a_worker(kind: str) -> None:
+    app.send_task(task_name(kind), queue=task_name(kind), ignore_result=True)

@@ -3,12 +3,12 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import include, path, re_path
 
 from arena.api import api, unknown_route
-from tournaments.site.models import Scale
+from tournaments.site.models import SiteGame
 
 
 def healthz(request: HttpRequest) -> HttpResponse:
     try:
-        Scale.objects.exists()
+        SiteGame.objects.exists()
     except DatabaseError:
         return HttpResponse("The database is out of reach.\n", content_type="text/plain", status=503)
     return HttpResponse("ok\n", content_type="text/plain")

@@ -131,8 +131,8 @@ class Trouble:
     def repeat_messages_and_lose_them(self):
         self._site.python("""
             from arena.celery import app
-            for number in range(20):
-                app.send_task("arena.work", task_id=f"sent twice {number // 2}", ignore_result=True)
+            for twice in [f"sent twice {number}" for number in range(10)] * 2:
+                app.send_task("arena.match", queue="arena.match", task_id=twice, ignore_result=True)
             """)
         time.sleep(0.5)
         if self._broker:

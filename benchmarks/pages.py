@@ -21,8 +21,8 @@ def fill(matches):
 
     from bots.site.models import Bot, Version
     from tests.world import World
-    from tournaments.site.ladder import leaderboard
-    from tournaments.site.models import Match, Scale, Tournament
+    from tournaments.site.ladder import fitting
+    from tournaments.site.models import Match, SiteGame, Tournament
     from tournaments.site.organising import progress
 
     with closing(World()) as world:
@@ -86,11 +86,12 @@ def fill(matches):
                 "FROM tournaments_side GROUP BY 1, 2, 3, 4"
             )
         Match.objects.filter(pk__lte=TOURNAMENT_GAMES).update(tournament=tournament)
-        Scale.objects.filter(game="run").update(games_played=matches)
+        SiteGame.objects.filter(game="run").update(games_played=matches)
     connection.close()  # Back to the site's own journal and cache.
     progress.summarise(Tournament.objects.get())
     started = time.perf_counter()
-    leaderboard.refit("run")
+    with transaction.atomic():
+        fitting.store_fit(fitting.fit_ratings("run"))
     refit_seconds = time.perf_counter() - started
     ids = {
         "bot": bot.pk,

@@ -121,13 +121,13 @@ class SplitSite(LiveSite):
 
     def __init__(self, folder, workers, settings):
         super().__init__(folder, settings=settings)
-        self._roles = {"site": ["serve", "--port", str(self.port)], "scheduler": ["scheduler"]}
-        self._roles |= {f"worker{number}": ["worker"] for number in range(workers)}
+        self.roles = {"site": ["serve", "--port", str(self.port)], "scheduler": ["scheduler"]}
+        self.roles |= {f"worker{number}": ["worker"] for number in range(workers)}
         self.processes = {}
 
     def __enter__(self):
         self.run("migrate", check=True)
-        for role in self._roles:
+        for role in self.roles:
             self.start(role)
         self.await_health()
         return self
@@ -141,7 +141,7 @@ class SplitSite(LiveSite):
     def start(self, role):
         own = {"ARENA_DATA": str(self.folder / role)} if "ARENA_BROKER_URL" in self.environment else {}
         with open(self.folder / "up.log", "a") as log:
-            command = [*ARENA, *self._roles[role]]
+            command = [*ARENA, *self.roles[role]]
             self.processes[role] = subprocess.Popen(
                 command, env=self.environment | own, stdout=log, stderr=log
             )

@@ -9,10 +9,11 @@ from bots.site.versions import find_version
 from engines.registry import all_games, find_game
 from tests.sources import bot_source
 from tournaments.formats.round_robin import RoundRobin
+from tournaments.job_kinds import JobKind
 from tournaments.site.install import install_house
-from tournaments.site.jobs import worker
+from tournaments.site.jobs import queue, worker
 from tournaments.site.jobs.scheduler import Scheduler
-from tournaments.site.ladder import leaderboard
+from tournaments.site.ladder import fitting
 from tournaments.site.models import Tournament
 from tournaments.site.organising import setup
 from tournaments.site.playing import checks
@@ -21,8 +22,8 @@ from tournaments.site.playing import checks
 class World:
     def __init__(self):
         install_house()
-        worker._version_facts.cache_clear()  # Ids are used again after a test's rollback.
-        self.worker = worker.Runner()
+
+        self.worker = worker.WorkerProcess()
         self.worker.beat()
 
     def close(self):
@@ -54,7 +55,7 @@ class World:
         return setup.create(self.user("teacher", organiser=True), terms)
 
     def tick(self):
-        Scheduler(wake=int).tick()
+        Scheduler(wake=str).tick()
 
     def finish(self, tournament):
         for _ in range(200):
@@ -67,4 +68,9 @@ class World:
 
     def refit(self):
         for game in all_games():
-            leaderboard.refit(game)
+            fitting.ask_for_fit(game)
+        while jobs := queue.claim(queue.waiting().filter(kind=JobKind.FIT), 1):
+            self.do(jobs)
+
+    def do(self, jobs):
+        self.worker._do(jobs, self.worker._handlers[jobs[0].kind])

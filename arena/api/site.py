@@ -1,17 +1,22 @@
 from dataclasses import asdict
+from datetime import datetime
+from typing import Annotated
 
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
-from ninja import Query, Router
+from ninja import Field, Query, Router, Schema
+from pydantic import PlainSerializer
 
 from arena.accounts import access, links, people, tokens
 from arena.accounts.models import Link, Policy
 from arena.api.common import Body, Json, Page, Paging, PublicRequest, Request, anyone, page
 from bots.starter import starter_source
 from engines.registry import all_games
+from tournaments.job_kinds import JobKind
 from tournaments.site.jobs import health, queue
+from tournaments.site.jobs.health import Health
 from tournaments.site.models import Job
 
 router = Router(tags=["accounts and the site"])
@@ -33,6 +38,45 @@ class UserChange(Body):
 class SitePolicy(Body):
     sign_up: Policy.SignUp
     private: bool
+
+
+Moment = Annotated[datetime, PlainSerializer(datetime.isoformat)]
+
+
+class WorkerOut(Schema):
+    name: str = Field(alias="worker.name")
+    alive: bool = Field(alias="is_alive")
+    busy: bool = Field(alias="worker.is_busy")
+    kinds: list[JobKind] = Field(alias="worker.kinds.split")
+    games: list[str] = Field(alias="worker.games.split")
+    seen_at: Moment = Field(alias="worker.seen_at")
+    jobs_done: int = Field(alias="worker.jobs_done")
+    plays_uploads: bool = Field(alias="worker.plays_uploads")
+    self_test: dict[str, bool] = Field(alias="worker.checks")
+    problem: str = Field(alias="worker.problem")
+
+
+class FailedJobOut(Schema):
+    job: int = Field(alias="pk")
+    kind: JobKind
+    game: str
+    match: int | None = Field(alias="match_id")
+    version: int | None = Field(alias="version_id")
+    table: int | None = Field(alias="table_id")
+    tournament: int | None = Field(alias="tournament_id")
+    failures: int
+    set_aside: bool = Field(alias="is_set_aside")
+    error: str
+
+
+class StatusOut(Schema):
+    workers_alive: int
+    workers: list[WorkerOut]
+    queue: dict[str, int]
+    running: int
+    games_per_minute: int
+    set_aside: int
+    errors: list[FailedJobOut]
 
 
 def _user_json(user: User) -> Json:
@@ -73,8 +117,8 @@ def get_starter(request: PublicRequest, game: str) -> Json:
     return {"source": starter_source(access.game_or_404(game).name)}
 
 
-@router.get("/status")
-def get_status(request: Request) -> Json:
+@router.get("/status", response=StatusOut)
+def get_status(request: Request) -> Health:
     """For a monitor, with an organiser's token: workers, queue depth, pace and errors."""
     access.require_organiser(request.auth)
     return health.status()

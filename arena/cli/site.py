@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -13,6 +14,7 @@ from arena.cli import boot
 from arena.cli.boot import data_option
 from arena.cli.terminal import json_option, plain, warn
 from bots.errors import UserError
+from tournaments.job_kinds import JobKind, task_name
 from tournaments.play.cores import usable_cores
 
 _host_option = click.option(
@@ -51,9 +53,9 @@ def user(name: str, organiser: bool, data: Path | None, as_json: bool) -> None:
 
     from arena.accounts import links, people, tokens
     from arena.accounts.models import Link
-    from tournaments.site.models import Scale
+    from tournaments.site.models import SiteGame
 
-    if not Scale.objects.exists():
+    if not SiteGame.objects.exists():
         warn(f"Note: no site has run from {settings.ARENA_DATA} yet. Name another with --data.")
     account = people.find_user(name) or people.create_user(name)
     if organiser:
@@ -115,9 +117,16 @@ def serve(host: str, port: int, data: Path | None) -> None:
 
 
 @click.command()
+@click.option(
+    "--kind",
+    "kinds",
+    type=click.Choice([kind.value for kind in JobKind]),
+    multiple=True,
+    help="Take only jobs of this kind; repeat for several.  [default: all]",
+)
 @data_option
-def worker(data: Path | None) -> None:
-    """Run one worker alone. It plays one game at a time, so start one for each core."""
+def worker(kinds: Sequence[str], data: Path | None) -> None:
+    """Run one worker alone. It does one job at a time, so start one for each core."""
     boot.load_django(data)
     from arena.celery import app
 
@@ -127,13 +136,15 @@ def worker(data: Path | None) -> None:
     os.environ["C_FORCE_ROOT"] = "1"
     warnings.filterwarnings("ignore", "(?s).*superuser privileges")
     quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-    app.worker_main(["--quiet", "worker", "--pool=solo", *quiet])
+    app.worker_main(
+        ["--quiet", "worker", "--pool=solo", "--queues", ",".join(map(task_name, kinds or JobKind)), *quiet]
+    )
 
 
 @click.command()
 @data_option
 def scheduler(data: Path | None) -> None:
-    """Run the scheduler alone: deadlines, standings, ratings, the ladder and lost games."""
+    """Run the scheduler alone: deadlines, standings, the ladder and lost jobs."""
     boot.load_django(data)
     from arena.celery import wake_a_worker
     from tournaments.site.jobs.scheduler import Scheduler

@@ -164,11 +164,8 @@ def test_the_files_own_commands_serve_a_contest_behind_a_tls_proxy(compose, need
         }
         joined = client.post(link, data=form, headers={"Origin": url})
         assert joined.status_code == 302, joined.text
-        assert all(
-            "Secure" in cookie
-            for cookie in joined.headers.get_list("set-cookie")
-            if cookie.startswith("sessionid")
-        )
+        (session,) = (c for c in joined.headers.get_list("set-cookie") if c.startswith("sessionid="))
+        assert "Secure" in session
         assert "max-age" in joined.headers["Strict-Transport-Security"]
 
         account = json.loads(

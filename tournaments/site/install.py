@@ -12,7 +12,7 @@ from bots.site.models import Author, Bot, StoredBundle, Version
 from engines.protocol import Game, State
 from engines.registry import all_games
 from tournaments.play import replays
-from tournaments.site.models import Scale
+from tournaments.site.models import SiteGame
 
 
 @transaction.atomic
@@ -20,7 +20,7 @@ def install_house() -> None:
     """Bring the database in line with the games and house bots of this release."""
     for game in all_games().values():
         running = {"rules_version": game.rules_version, "replay_format": replays.FORMAT}
-        Scale.objects.update_or_create(game=game.name, defaults=running)
+        SiteGame.objects.update_or_create(game=game.name, defaults=running)
         for name in house_names(game.name):
             _install(game, name)
 
@@ -51,4 +51,4 @@ def _install(game: Game[State], name: str) -> None:
         activated_at=timezone.now(),
     )
     bot.save()
-    Scale.objects.filter(game=game.name).touch()
+    SiteGame.objects.filter(game=game.name).touch()

@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 
 from bots.site.models import Author
 from tournaments.play.results import Lineup
-from tournaments.site.models import Match, Scale, Tournament
+from tournaments.site.models import Match, SiteGame, Tournament
 
 
 def standard_clock() -> str:
@@ -27,7 +27,7 @@ def is_rated(match: Match, first: Author, second: Author) -> bool:
 
 def unrate(game: str, matches: QuerySet[Match]) -> None:
     matches.update(is_rated=False)
-    Scale.objects.filter(game=game).touch()
+    SiteGame.objects.filter(game=game).touch()
 
 
 def rated_matches(game: str) -> QuerySet[Match]:

@@ -1,7 +1,5 @@
 """For organisers: who may join, the accounts, and how the platform is doing."""
 
-from datetime import datetime
-
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
@@ -13,6 +11,7 @@ from django.views.decorators.cache import never_cache
 from arena.accounts import access, links, people
 from arena.accounts.models import Link
 from arena.web.views.common import Request, number, page_of, submits
+from tournaments.job_kinds import JobKind
 from tournaments.site.jobs import health, queue
 from tournaments.site.models import Job
 
@@ -90,10 +89,9 @@ def appoint(request: Request, pk: int) -> HttpResponse:
 
 def _status_page(request: Request) -> HttpResponse:
     access.require_organiser(request.user)
-    figures = health.status()
-    for worker in figures["workers"]:
-        worker["seen_at"] = datetime.fromisoformat(worker["seen_at"])
-    return render(request, "organise/status.html", {"status": figures})
+    return render(
+        request, "organise/status.html", {"status": health.status(), "every_kind": " ".join(JobKind)}
+    )
 
 
 @login_required

@@ -1,28 +1,31 @@
-from random import Random
-
 import pytest
 
 from bots.site.models import Bot, Version
-from engines.registry import find_game
 from tests.sources import bot_source
 from tournaments.ratings import matchmaking
-from tournaments.site.ladder import leaderboard, pairing, places
+from tournaments.site.jobs.scheduler import Scheduler
+from tournaments.site.ladder import fitting, leaderboard, places
 from tournaments.site.models import Job, Match, Rating
 
 
 @pytest.fixture(autouse=True)
-def quick_ladder(world, monkeypatch):
+def quick_ladder(world, monkeypatch, settings):
     """Only the cheap house bots, and few games."""
     Bot.objects.exclude(name__in=["random", "greedy", "planner"]).update(has_ladder_place=False)
+    settings.ARENA_LADDER = True
+    monkeypatch.setattr(fitting, "_REST_FACTOR", 0)
+    monkeypatch.setattr(fitting, "_LEAST_REST_SECONDS", -1)
     monkeypatch.setattr(matchmaking, "PLACEMENT_GAMES", 10)
     monkeypatch.setattr(matchmaking, "MAX_GAMES", 24)
 
 
 def run_until_rest(world, game="run"):
-    rng = Random(0)
-    for _ in range(50):
-        leaderboard.refit(game)
-        pairing.replenish(find_game(game), rng)
+    """The real scheduler queues every fit and every match. The other game's bots sit out."""
+    Bot.objects.exclude(game=game).update(has_ladder_place=False)
+    scheduler = Scheduler(wake=str)
+    scheduler._rng.seed(0)
+    for _ in range(100):
+        scheduler.tick()
         if not Job.objects.exists():
             return
         world.worker.drain()
@@ -65,7 +68,8 @@ def test_an_old_version_brings_back_its_record_but_is_provisional_and_ranks_last
     assert Rating.objects.get(version=old).games >= games + 10
 
 
-def test_a_bot_with_no_games_ranks_below_one_that_has_lost_them_all(world):
+def test_with_the_ladder_off_a_bot_with_no_games_ranks_below_one_that_has_lost_them_all(world, settings):
+    settings.ARENA_LADDER = False
     world.upload("ada", "bot")
     world.finish(world.tournament("house:random", "house:greedy"))
 

@@ -102,6 +102,7 @@ def test_a_deadline_takes_the_last_upload_before_it_that_passes(world):
 def test_an_upload_that_is_still_being_unpacked_at_the_deadline_counts(world, monkeypatch):
     tournament = world.tournament("house:random", deadline=in_an_hour())
     entries.enter(tournament, world.upload("ada", "bot").bot)
+    world.refit()
     read_upload = uploads.read_upload
 
     def read_past_the_deadline(*arguments):
@@ -184,18 +185,18 @@ def test_pause_holds_the_games_and_resume_plays_them(world):
 def play_some(world, games):
     for _ in range(games):
         world.worker._batch = 1
-        world.worker._do(world.worker._claim())
+        world.do(world.worker._claim())
 
 
 def test_cancelling_drops_what_waits_and_unrates_what_was_played(world):
     mine = world.upload("ada", "mine")
     tournament = world.tournament(mine, "house:random", rounds=5)
     play_some(world, 2)
-    world.tick()
+    world.refit()
     assert rated_games(mine) == 2
 
     steering.cancel(tournament)
-    world.tick()
+    world.refit()
 
     assert (Job.objects.count(), tournament.matches.count(), rated_games(mine)) == (0, 2, 0)
 

@@ -5,15 +5,15 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
+from bots.sandbox.portable import PortableLauncher
 from bots.sandbox.process import SandboxError
 from bots.sandbox.selftest import SelfTest
 from bots.site.models import Author
 from tests.sources import bot_source
 from tournaments.play import referee
-from tournaments.site.history import storing
-from tournaments.site.jobs import health, queue, scheduler, worker
+from tournaments.site.jobs import health, host, queue, scheduler, worker
 from tournaments.site.jobs.scheduler import Scheduler
-from tournaments.site.models import Job, Match, Scale, SeatLog, Side, Worker
+from tournaments.site.models import Job, Match, SeatLog, Side, SiteGame, Worker
 from tournaments.site.organising import steering
 from tournaments.site.playing import matches
 
@@ -28,15 +28,15 @@ def let_time_pass():
 def test_a_worker_that_lost_its_lease_stores_nothing(world):
     tournament = world.tournament(*DUEL)
     (job,) = queue.claim(queue.waiting(), 1)
-    late = storing.Played(job, job.match, world.worker._play(job.match))
-    bots = {version.pk: version.bot_id for version in job.match.seats}
+    handler = world.worker._handlers[job.kind]
+    late = {job: handler.do(job)}
     let_time_pass()
     let_time_pass()
 
-    assert storing.store([late], bots) == []
+    assert world.worker._store(late, handler) == []
     world.finish(tournament)
-    assert storing.store([late], bots) == []
-    assert (tournament.games_done, Side.objects.count(), Scale.objects.get(game="run").games_played) == (
+    assert world.worker._store(late, handler) == []
+    assert (tournament.games_done, Side.objects.count(), SiteGame.objects.get(game="run").games_played) == (
         2,
         4,
         2,
@@ -70,17 +70,17 @@ def test_a_match_that_keeps_breaking_workers_is_set_aside_and_can_be_retried(wor
 
     assert tournament.status == "running"
     assert set(Match.objects.values_list("status", "fault_seat", "points")) == {("error", None, None)}
-    errors = health.status()["errors"]
-    assert [(error["set_aside"], error["error"]) for error in errors] == [
+    errors = health.status().errors
+    assert [(error.is_set_aside, error.error) for error in errors] == [
         (True, "SandboxError: No seats today.")
     ] * 2
-    assert queue.retry([error["job"] for error in errors]) == 2
+    assert queue.retry([error.pk for error in errors]) == 2
     assert world.finish(tournament).games_done == 2
 
 
 def test_a_worker_that_trips_over_anything_can_be_woken_again(world, monkeypatch):
     world.tournament(*DUEL)
-    monkeypatch.setattr(storing, "store", lambda *_: 1 / 0)
+    monkeypatch.setattr(queue, "watch", lambda *_: 1 / 0)
 
     with pytest.raises(ZeroDivisionError):
         world.worker.drain()
@@ -105,19 +105,20 @@ def test_lanes_take_turns_and_urgent_work_goes_first(world):
 def test_an_upload_is_checked_as_soon_as_the_running_game_ends(world, monkeypatch):
     tournament = world.tournament(*DUEL, rounds=10)
     world.worker._batch = 20
-    play, check, done_at_check = world.worker._play, world.worker._check, []
+    playing, checking = world.worker._handlers["match"], world.worker._handlers["check"]
+    play, check, done_at_check = playing.do, checking.do, []
 
-    def play_while_someone_uploads(match):
+    def play_while_someone_uploads(job):
         if not Job.objects.filter(version__isnull=False).exists() and not done_at_check:
             world.submit("ada", "late")
-        return play(match)
+        return play(job)
 
     def note_and_check(job):
         done_at_check.append(tournament.matches.filter(status="finished").count())
-        check(job)
+        return check(job)
 
-    monkeypatch.setattr(world.worker, "_play", play_while_someone_uploads)
-    monkeypatch.setattr(world.worker, "_check", note_and_check)
+    monkeypatch.setattr(playing, "do", play_while_someone_uploads)
+    monkeypatch.setattr(checking, "do", note_and_check)
     world.finish(tournament)
 
     assert done_at_check == [1]
@@ -139,28 +140,28 @@ def test_a_huge_round_robin_queues_a_little_and_wakes_each_worker_once(world):
     tournament = world.tournament(*DUEL, rounds=10_000)
     wakes = []
 
-    Scheduler(lambda: wakes.append(1)).wake_workers()
+    Scheduler(wakes.append).wake_workers()
 
-    assert (tournament.games_total, Job.objects.count(), len(wakes)) == (20_000, 500, 1)
+    assert (tournament.games_total, Job.objects.count(), wakes) == (20_000, 500, ["match"])
 
 
 @pytest.mark.parametrize("field", ["rules_version", "replay_format"])
 def test_a_worker_of_another_release_refuses_work(world, field):
     world.tournament(*DUEL)
-    Scale.objects.filter(game="run").update(**{field: 99})
+    SiteGame.objects.filter(game="run").update(**{field: 99})
 
     world.worker.beat()
     world.worker.drain()
 
     assert Job.objects.filter(state="waiting").count() == 2
-    assert "same release" in health.status()["workers"][0]["problem"]
+    assert "same release" in health.status().workers[0].worker.problem
 
 
 def test_a_worker_without_a_sandbox_plays_house_bots_only(world, monkeypatch):
     world.close()
-    unconfined = worker.PortableLauncher(2**29), SelfTest(obstacle="Landlock is not available.")
-    monkeypatch.setattr(worker, "proven_launcher", lambda *_: unconfined)
-    world.worker = worker.Runner()
+    unconfined = PortableLauncher(2**29), SelfTest(obstacle="Landlock is not available.")
+    monkeypatch.setattr(host, "proven_launcher", lambda *_: unconfined)
+    world.worker = worker.WorkerProcess()
     world.worker.beat()
     upload = world.submit("ada", "bot")
 

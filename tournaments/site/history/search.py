@@ -8,7 +8,7 @@ from bots.errors import UserError
 from bots.faults import FaultKind
 from bots.site.models import Version
 from tournaments.play.results import Lineup
-from tournaments.site.models import Match, Scale, Side, Tally, WinDrawLoss
+from tournaments.site.models import Match, Side, SiteGame, Tally, WinDrawLoss
 
 ANY_FAULT = "any"
 WITH_NAMES = ("first__bot__author", "second__bot__author")
@@ -67,8 +67,8 @@ class Search:
             faults = Tally.objects.filter(self._side_filter(), opponent=None)
             faults = faults.filter(version__bot__game=self.game) if self.game else faults
             return faults.aggregate(games=Sum("games"))["games"] or 0
-        scales = Scale.objects.filter(game=self.game) if self.game else Scale.objects.all()
-        return sum(scales.values_list("games_played", flat=True))
+        games = SiteGame.objects.filter(game=self.game) if self.game else SiteGame.objects.all()
+        return sum(games.values_list("games_played", flat=True))
 
     @property
     def _is_by_side(self) -> bool:

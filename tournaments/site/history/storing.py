@@ -1,25 +1,23 @@
-"""Writes finished games: each exactly once, with everything that is counted from it."""
+"""Writes finished matches, with everything that is counted from it."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from django.db import connection, transaction
+from django.db import connection
 from django.db.models import F
 from django.utils import timezone
 
 from engines.protocol import DuelOutcome
 from tournaments.play.referee import Report
 from tournaments.play.results import Lineup, points_and_margin
-from tournaments.site.jobs import queue
 from tournaments.site.models import (
-    Job,
     Match,
     Recording,
-    Scale,
     SeatLog,
     Side,
+    SiteGame,
     Tally,
     Tournament,
     WinDrawLoss,
@@ -39,40 +37,27 @@ _RESULT_FIELDS = [
 
 
 class Played(NamedTuple):
-    job: Job
     match: Match
-    record: Report
+    report: Report
 
 
-def store(games: Sequence[Played], bot_of: Mapping[int, int]) -> list[Match]:
-    """Games of one claim. Those whose lease was lost are left to whoever holds it now.
-
-    `bot_of` maps their version ids to bot ids. Returns the matches that were stored.
-    """
-    with transaction.atomic():
-        # Tournaments before jobs, in the order that cancelling locks them too.
-        tournament_ids = {game.match.tournament_id for game in games if game.match.tournament_id}
-        if tournament_ids and connection.features.has_select_for_update:
-            locked = Tournament.objects.select_for_update(no_key=True).filter(pk__in=tournament_ids)
-            list(locked.order_by("pk").values_list("pk"))
-        ours = queue.finish([game.job for game in games])
-        games = [game for game in games if game.job.pk in ours]
-        _write_results(games)
-        public = [game for game in games if game.match.kind != Match.Kind.TEST]
-        _count(public)
-        _write_sides(public, bot_of)
-    return [game.match for game in games]
+def store(played: Sequence[Played], bot_of: Callable[[int], int]) -> None:
+    """Call it in the transaction that finishes their jobs. `bot_of` gives a version's bot, by their ids."""
+    _write_results(played)
+    public = [each for each in played if each.match.kind != Match.Kind.TEST]
+    _count([match for match, _ in public])
+    _write_sides(public, bot_of)
 
 
-def _write_results(games: Sequence[Played]) -> None:
+def _write_results(played: Sequence[Played]) -> None:
     fields = [field for field in Match._meta.fields if field.name in _RESULT_FIELDS]
     rows = []
-    for _, match, record in games:
+    for match, report in played:
         match.status, match.finished_at = Match.Status.FINISHED, timezone.now()
-        match.points, match.margin = points_and_margin(record.outcome)
-        if isinstance(record.outcome, DuelOutcome):
-            match.score = record.outcome.scores[0]
-        if fault := record.fault:
+        match.points, match.margin = points_and_margin(report.outcome)
+        if isinstance(report.outcome, DuelOutcome):
+            match.score = report.outcome.scores[0]
+        if fault := report.fault:
             match.fault_seat, match.fault_kind, match.fault_message = (
                 fault.seat,
                 fault.kind.value,
@@ -81,39 +66,39 @@ def _write_results(games: Sequence[Played]) -> None:
         rows.append(
             [*(field.get_db_prep_save(getattr(match, field.name), connection) for field in fields), match.pk]
         )
-    # One prepared statement: the ORM's bulk update costs more than a fast game does.
+    # One prepared statement: the ORM's bulk update costs more than a fast match does.
     assignments = ", ".join(f"{field.column} = %s" for field in fields)
     with connection.cursor() as cursor:
         cursor.executemany(f"UPDATE {Match._meta.db_table} SET {assignments} WHERE id = %s", rows)
     Recording.objects.bulk_create(
         Recording(
             match_id=match.pk,
-            packed=record.replay.pack(),
-            fault_detail=record.fault.detail if record.fault else "",
+            packed=report.replay.pack(),
+            fault_detail=report.fault.detail if report.fault else "",
         )
-        for _, match, record in games
+        for match, report in played
     )
     SeatLog.objects.bulk_create(
         SeatLog(match_id=match.pk, seat=number, packed=SeatLog.pack(seat))
-        for _, match, record in games
-        for number, seat in enumerate(record.seats)
+        for match, report in played
+        for number, seat in enumerate(report.seats)
         if seat.log or seat.readings
     )
 
 
-def _count(games: Sequence[Played]) -> None:
-    for tournament_id, played in Counter(game.match.tournament_id for game in games).items():
+def _count(matches: Sequence[Match]) -> None:
+    for tournament_id, played in Counter(match.tournament_id for match in matches).items():
         if tournament_id:
             counts = {"games_done": F("games_done") + played, "revision": F("revision") + 1}
             Tournament.objects.filter(pk=tournament_id).update(**counts)
-    for name, played in sorted(Counter(game.match.game for game in games).items()):
-        is_rated = any(game.match.is_rated for game in games if game.match.game == name)
-        Scale.objects.filter(game=name).update(
+    for game, played in sorted(Counter(match.game for match in matches).items()):
+        is_rated = any(match.is_rated for match in matches if match.game == game)
+        SiteGame.objects.filter(game=game).update(
             games_played=F("games_played") + played, revision=F("revision") + int(is_rated)
         )
 
 
-def _sides(match: Match, record: Report, bot_of: Mapping[int, int]) -> Iterator[tuple[Side, float]]:
+def _sides(match: Match, report: Report, bot_of: Callable[[int], int]) -> Iterator[tuple[Side, float]]:
     """Each with the CPU time of one of its seats."""
     seats = match.seat_ids
     for version, other in {match.first_id: match.second_id, match.second_id: match.first_id}.items():
@@ -124,20 +109,20 @@ def _sides(match: Match, record: Report, bot_of: Mapping[int, int]) -> Iterator[
         side = Side(
             match_id=match.pk,
             version_id=version,
-            bot_id=bot_of[version],
-            opponent_id=bot_of[other],
+            bot_id=bot_of(version),
+            opponent_id=bot_of(other),
             result=_RESULTS[points].value,
             fault=match.fault_kind if is_to_blame else "",
-            is_twin=version != match.first_id and bot_of[version] == bot_of[other],
+            is_twin=version != match.first_id and bot_of(version) == bot_of(other),
         )
         yield (
             side,
-            fmean(spent for spent, seat in zip(record.cpu_seconds, seats, strict=True) if seat == version),
+            fmean(spent for spent, seat in zip(report.cpu_seconds, seats, strict=True) if seat == version),
         )
 
 
-def _write_sides(games: Sequence[Played], bot_of: Mapping[int, int]) -> None:
-    sides = [side for _, match, record in games for side in _sides(match, record, bot_of)]
+def _write_sides(played: Sequence[Played], bot_of: Callable[[int], int]) -> None:
+    sides = [side for match, report in played for side in _sides(match, report, bot_of)]
     Side.objects.bulk_create(side for side, _ in sides)
     _add_to_tallies(sides, "(version_id, opponent_id, result, fault)", by_opponent=True)
     _add_to_tallies(sides, "(version_id, result, fault) WHERE opponent_id IS NULL", by_opponent=False)

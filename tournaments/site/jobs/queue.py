@@ -44,14 +44,15 @@ def _from_now(seconds: float) -> CombinedExpression:
 
 
 def claim(available: QuerySet[Job], most: int) -> list[Job]:
-    """Lease the first of `available`, and with it up to `most` in all if they are routine matches."""
+    """Lease the first of `available`, and if it is routine work, up to `most` of its kind in all."""
     with transaction.atomic():
-        jobs = list(available.select_for_update(skip_locked=True)[:most])
+        jobs = list(available.select_related("match").select_for_update(skip_locked=True, of=["self"])[:most])
         # What has failed before goes alone, so that it cannot drag others down with it.
         if jobs and (jobs[0].priority == Job.Priority.URGENT or jobs[0].failures):
             jobs = jobs[:1]
         else:
-            jobs = [job for job in jobs if job.priority == jobs[0].priority and not job.failures]
+            alike = (job for job in jobs if (job.priority, job.kind) == (jobs[0].priority, jobs[0].kind))
+            jobs = [job for job in alike if not job.failures]
         lease = secrets.token_hex(16)
         Job.objects.filter(pk__in=[job.pk for job in jobs]).update(
             state=Job.State.LEASED, lease=lease, due_at=_from_now(settings.ARENA_LEASE_SECONDS)
@@ -62,7 +63,7 @@ def claim(available: QuerySet[Job], most: int) -> list[Job]:
 
 
 def watch(jobs: QuerySet[Job]) -> Callable[[], bool]:
-    """Like `jobs.exists`, but compiled once, so that it is cheap enough to ask after every game."""
+    """Like `jobs.exists`, but compiled once, so that it is cheap enough to ask after every match."""
     sql, parameters = jobs.values("pk")[:1].query.sql_with_params()
 
     def exists() -> bool:
@@ -87,10 +88,23 @@ def finish(jobs: Sequence[Job]) -> set[int]:
 
     Store a result only in the same transaction and only for these: that makes it happen exactly once.
     """
+    _lock_tournaments(jobs)
     held = Job.objects.filter(pk__in=[job.pk for job in jobs], lease=jobs[0].lease)
     ids = set(held.select_for_update().values_list("pk", flat=True))
     Job.objects.filter(pk__in=ids).delete()
     return ids
+
+
+def _lock_tournaments(jobs: Sequence[Job]) -> None:
+    """Before their jobs, in the order that cancelling locks them too."""
+    ids = {job.tournament_id for job in jobs if job.tournament_id}
+    if ids and connection.features.has_select_for_update:
+        list(
+            Tournament.objects.select_for_update(no_key=True)
+            .filter(pk__in=ids)
+            .order_by("pk")
+            .values_list("pk")
+        )
 
 
 @transaction.atomic
@@ -153,16 +167,19 @@ def place_of(job: Job | None) -> Place | None:
         return Place(
             "error", None, "The arena failed at this, through no fault of a bot. An organiser can retry it."
         )
-    workers = Worker.objects.working()
-    if job.state == Job.State.LEASED and workers.exists():
+    workers = list(Worker.objects.working().only("kinds", "games", "plays_uploads"))
+    if job.state == Job.State.LEASED and workers:
         return Place("running", None, "A worker is on it now.")
     if job.is_held:
         return Place("paused", None, "Its tournament is paused.")
     same_priority = Q(priority=job.priority) & (Q(turn__lt=job.turn) | Q(turn=job.turn, pk__lt=job.pk))
     position = waiting().filter(Q(priority__lt=job.priority) | same_priority).count() + 1
     text = "It is next in the queue." if position == 1 else f"It is number {position:,} in the queue."
-    if not workers.exists():
+    takers = [worker for worker in workers if worker.takes(job)]
+    if not workers:
         text += " No worker is alive, so it waits until one starts. Nothing is lost."
-    elif not job.is_trusted and not workers.filter(plays_uploads=True).exists():
+    elif not takers:
+        text += " No worker takes work like this, so it waits until one does. Nothing is lost."
+    elif not job.is_trusted and not any(worker.plays_uploads for worker in takers):
         text += " No worker has a working sandbox, so it waits until one has. Nothing is lost."
     return Place("waiting", position, text)

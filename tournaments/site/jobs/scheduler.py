@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable
 from datetime import timedelta
 from functools import partial
@@ -11,19 +12,20 @@ from random import Random
 from django.conf import settings
 from django.db import connection
 from django.db.models import F, Q
+from django.db.models.functions import Now
 from django.utils import timezone
 
-from engines.registry import all_games
+from engines.registry import all_games, find_game
 from tournaments.site.jobs import health, queue
-from tournaments.site.ladder import leaderboard, pairing
-from tournaments.site.models import SeatLog, Tournament, Worker
+from tournaments.site.ladder import fitting, pairing
+from tournaments.site.models import SeatLog, SiteGame, Tournament, Worker
 from tournaments.site.organising import progress
 from tournaments.site.rated import rates_its_matches
 
 _TICK_SECONDS = 0.25
 _WAKE_SECONDS = 0.1
 _REWAKE_SECONDS = 1.0
-# A recurring calculation rests for this many times as long as it took, so that games get the cores.
+# A recurring calculation rests for this many times as long as it took, so that matches get the cores.
 _REST_FACTOR = 30
 _LADDER_SECONDS = 5
 _HOUSEKEEPING_SECONDS = 600
@@ -33,28 +35,39 @@ logger = logging.getLogger(__name__)
 
 
 class Scheduler:
-    def __init__(self, wake: Callable[[], object]) -> None:
-        """`wake` sends one worker a message."""
+    def __init__(self, wake: Callable[[str], object]) -> None:
+        """`wake` sends a message to one worker that takes this kind of job."""
         self._wake = wake
         self._rests_until: dict[str, float] = {}
-        self._last_woken_for: int | None = None
+        # By the kinds that workers take, the job that they were last woken for.
+        self._woken_for: dict[str, int] = {}
+        # By tournament, the revision of the ratings that holds its last match.
+        self._awaited_revisions: dict[int, int] = {}
+        # By game, the revision of the ratings by which the ladder last chose matches.
+        self._paired_revisions: dict[str, int] = {}
         self._rng = Random()
 
     def run(self, stopping: threading.Event) -> None:
-        """Three loops, so that neither a dead broker nor a long fit holds up the rest."""
+        """Three loops, so that neither a dead broker nor long standings hold up the rest."""
         for step, seconds in ((self.wake_workers, _WAKE_SECONDS), (queue.sweep, 1.0)):
             threading.Thread(target=_repeat, args=[step, seconds, stopping], daemon=True).start()
         _repeat(self.tick, _TICK_SECONDS, stopping)
 
     def wake_workers(self) -> None:
         """At most one message for each idle worker, however much waits."""
-        first = queue.waiting().values_list("pk", flat=True).first()
-        if first is None or (first == self._last_woken_for and self._is_resting("wake")):
+        if not queue.waiting().exists():
             return
-        self._last_woken_for = first
-        self._rests_until["wake"] = time.monotonic() + _REWAKE_SECONDS
-        for _ in range(Worker.objects.working().filter(is_busy=False).count()):
-            self._wake()
+        idle = Counter(Worker.objects.working().filter(is_busy=False).values_list("kinds", flat=True))
+        for kinds, count in idle.items():
+            first = queue.waiting().filter(kind__in=kinds.split()).values_list("pk", "kind").first()
+            if first is None or (
+                first[0] == self._woken_for.get(kinds) and self._is_resting(f"wake {kinds}")
+            ):
+                continue
+            self._woken_for[kinds] = first[0]
+            self._rests_until[f"wake {kinds}"] = time.monotonic() + _REWAKE_SECONDS
+            for _ in range(count):
+                self._wake(first[1])
 
     def tick(self) -> None:
         now = timezone.now()
@@ -66,9 +79,11 @@ class Scheduler:
         )
         for tournament in Tournament.objects.filter(Q(status=Status.RUNNING) | behind).defer("summary"):
             _guarded(partial(self._advance, tournament))
-        for game in all_games():
-            if not self._is_resting(f"scale {game}"):
-                _guarded(partial(self._tend_scale, game))
+        games = SiteGame.objects.filter(game__in=all_games())
+        for site_game in games.filter(fitted_revision__lt=F("revision"), next_fit_at__lte=Now()):
+            _guarded(partial(fitting.ask_for_fit, site_game.game))
+        for site_game in games if settings.ARENA_LADDER else ():
+            _guarded(partial(self._feed_ladder, site_game))
         if not self._is_resting("housekeeping"):
             self._paced("housekeeping", _HOUSEKEEPING_SECONDS, tidy_up)
         health.show_life()
@@ -80,22 +95,28 @@ class Scheduler:
         ):
             self._paced(task, 0.0 if format.is_adaptive else 1.0, partial(progress.summarise, tournament))
         if tournament.status == Status.RUNNING and progress.is_decided(tournament):
-            # First, so that whoever sees "finished" also sees its games in the ratings.
-            if rates_its_matches(tournament) and leaderboard.is_stale(tournament.game):
-                leaderboard.refit(tournament.game)
-            progress.finish(tournament.pk)
-            self._rests_until.pop(task, None)
+            if not self._awaits_fit(tournament):
+                progress.finish(tournament.pk)
+                self._rests_until.pop(task, None)
+                self._awaited_revisions.pop(tournament.pk, None)
         elif progress.wants_feeding(tournament):
             progress.feed(tournament.pk)
 
-    def _tend_scale(self, game: str) -> None:
-        is_stale = leaderboard.is_stale(game)
-        if is_stale:
-            self._paced(f"scale {game}", 1.0, partial(leaderboard.refit, game))
-        if settings.ARENA_LADDER and (is_stale or not self._is_resting(f"ladder {game}")):
-            self._paced(
-                f"ladder {game}", _LADDER_SECONDS, partial(pairing.replenish, all_games()[game], self._rng)
-            )
+    def _awaits_fit(self, tournament: Tournament) -> bool:
+        """So that whoever sees "finished" also sees its matches in the ratings."""
+        if not rates_its_matches(tournament):
+            return False
+        site_game = SiteGame.objects.get(game=tournament.game)
+        awaited = self._awaited_revisions.setdefault(tournament.pk, site_game.revision)
+        return site_game.fitted_revision < awaited and fitting.ask_for_fit(tournament.game)
+
+    def _feed_ladder(self, site_game: SiteGame) -> None:
+        """After each fit, and now and then while the ratings stay as they are."""
+        game, task = site_game.game, f"ladder {site_game.game}"
+        has_new_fit = self._paired_revisions.get(game) != site_game.fitted_revision
+        if has_new_fit or not (site_game.is_stale or self._is_resting(task)):
+            self._paired_revisions[game] = site_game.fitted_revision
+            self._paced(task, _LADDER_SECONDS, partial(pairing.replenish, find_game(game), self._rng))
 
     def _is_resting(self, task: str) -> bool:
         return time.monotonic() < self._rests_until.get(task, 0.0)

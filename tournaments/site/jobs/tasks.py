@@ -1,38 +1,38 @@
-"""The one Celery task. Its message carries nothing: a worker finds its work in the database."""
+"""A Celery task and a queue for each kind of job. Messages carry nothing: the work is in the database."""
 
 import threading
-from functools import cache
-from typing import Any
 
 from celery import shared_task, signals
+from celery.worker import WorkController
 
-from tournaments.site.jobs.worker import Runner
+from tournaments.job_kinds import JobKind, task_name
+from tournaments.site.jobs.worker import WorkerProcess
 
-
-@cache
-def _runner() -> Runner:
-    runner = Runner()
-    threading.Thread(target=runner.keep_beating, daemon=True).start()
-    return runner
+_process: WorkerProcess
 
 
-@shared_task(name="arena.work", ignore_result=True)  # type: ignore[untyped-decorator]
-def work() -> None:
-    _runner().drain()
+def _drain() -> None:
+    """Whichever kind woke it, a worker takes all that it may, the most urgent first."""
+    _process.drain()
 
 
-def _start(**_: Any) -> None:
-    _runner()
+def _start(sender: WorkController, **_: object) -> None:
+    global _process
+    queues = sender.app.amqp.queues.consume_from
+    _process = WorkerProcess([kind for kind in JobKind if task_name(kind) in queues])
+    threading.Thread(target=_process.keep_beating, daemon=True).start()
 
 
-def _stop_after_this_game(**_: Any) -> None:
-    _runner().stopping.set()
+def _stop_after_this_job(**_: object) -> None:
+    _process.stopping.set()
 
 
-def _close(**_: Any) -> None:
-    _runner().close()
+def _close(**_: object) -> None:
+    _process.close()
 
 
+for _kind in JobKind:
+    shared_task(_drain, name=task_name(_kind), ignore_result=True)
 signals.worker_init.connect(_start)
-signals.worker_shutting_down.connect(_stop_after_this_game)
+signals.worker_shutting_down.connect(_stop_after_this_job)
 signals.worker_shutdown.connect(_close)

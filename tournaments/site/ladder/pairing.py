@@ -8,6 +8,7 @@ from django.db.models import F
 
 from bots.site.versions import anchor_version
 from engines.protocol import Game, State
+from tournaments.job_kinds import JobKind
 from tournaments.play.deals import new_secret
 from tournaments.play.fixtures import Fixture, coop_pair, duel_pair
 from tournaments.ratings import matchmaking
@@ -51,7 +52,7 @@ def replenish(game: Game[State], rng: Random) -> None:
             ]
             enqueue(pairings, Job.Priority.NORMAL, lane)
     if field and not queued.filter(state=Job.State.WAITING).exists():
-        count = _SPARE_PAIRS_PER_WORKER * Worker.objects.working().count()
+        count = _SPARE_PAIRS_PER_WORKER * Worker.objects.taking(JobKind.MATCH).count()
         enqueue(
             matchmaking.spare_pairings(field, count, rng, game.is_coop, anchor),
             Job.Priority.SPARE,

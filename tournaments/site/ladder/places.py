@@ -10,7 +10,7 @@ from bots.errors import UserError
 from bots.site.models import Bot, Version
 from bots.site.names import clean_line
 from bots.site.versions import require_playable
-from tournaments.site.models import Job, Match, Placement, Rating, Scale, Side
+from tournaments.site.models import Job, Match, Placement, Rating, Side, SiteGame
 from tournaments.site.playing.matches import drop_unplayed
 
 BENCH_WINDOW = 10
@@ -37,7 +37,7 @@ def make_active(bot: Bot, version: Version) -> None:
     version.games_before = Rating.objects.filter(version=version).values_list("games", flat=True).first() or 0
     version.save(update_fields=["activated_at", "games_before"])
     Rating.objects.filter(version=version).update(is_provisional=True)
-    Scale.objects.filter(game=bot.game).touch()
+    SiteGame.objects.filter(game=bot.game).touch()
 
 
 def _has_free_place(bot: Bot) -> bool:
@@ -85,7 +85,7 @@ def change_bot(
     if not bot.has_ladder_place:
         leave_ladder_queue(bot)
     bot.save()
-    Scale.objects.filter(game=bot.game).touch()
+    SiteGame.objects.filter(game=bot.game).touch()
 
 
 def placements_left(bot: Bot) -> int:

@@ -1,6 +1,7 @@
+from tournaments.site.models.game import SiteGame
 from tournaments.site.models.job import Job, Worker
 from tournaments.site.models.match import Match, Recording, SeatLog, Side, Tally, WinDrawLoss
-from tournaments.site.models.rating import Placement, Rating, RatingPoint, Scale
+from tournaments.site.models.rating import Placement, Rating, RatingPoint
 from tournaments.site.models.table import Table
 from tournaments.site.models.tournament import Entrant, Tournament
 
@@ -12,9 +13,9 @@ __all__ = [
     "Rating",
     "RatingPoint",
     "Recording",
-    "Scale",
     "SeatLog",
     "Side",
+    "SiteGame",
     "Table",
     "Tally",
     "Tournament",

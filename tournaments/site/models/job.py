@@ -5,13 +5,14 @@ from django.db import models
 from django.db.models.functions import Now
 
 from bots.site.models import Version
+from tournaments.job_kinds import JobKind
 from tournaments.site.models.match import Match
 from tournaments.site.models.table import Table
 from tournaments.site.models.tournament import Tournament
 
 
 class Job(models.Model):
-    """Work that waits: a match, an upload's check, or a bot's turn at a table. It is deleted when done."""
+    """Work that waits. It is deleted when done."""
 
     class Priority(models.IntegerChoices):
         URGENT = 0  # Someone is watching the page.
@@ -24,6 +25,9 @@ class Job(models.Model):
         COOLING = "cooling"  # The platform failed at it, and it waits again from `due_at`.
         ASIDE = "aside"  # It failed too often, and waits for an organiser.
 
+    kind = models.CharField(max_length=10, choices=[(kind.value, kind.value) for kind in JobKind])
+    # Empty for a check, which has yet to find out.
+    game = models.CharField(max_length=40, blank=True)
     match = models.OneToOneField(Match, models.CASCADE, null=True, related_name="job")
     version = models.OneToOneField(Version, models.CASCADE, null=True, related_name="job")
     table = models.OneToOneField(Table, models.CASCADE, null=True, related_name="job")
@@ -34,7 +38,7 @@ class Job(models.Model):
     # being served when they arrive, so lanes alternate however long they are.
     lane = models.CharField(max_length=40)
     turn = models.BigIntegerField()
-    # Only house bots take part, so a worker without a sandbox may do it.
+    # It runs no code but that of trusted authors, so a worker without a sandbox may do it.
     is_trusted = models.BooleanField(default=False)
     # Its tournament is paused.
     is_held = models.BooleanField(default=False)
@@ -50,12 +54,17 @@ class Job(models.Model):
             models.Index(fields=["state", "priority", "turn", "id"], name="job_order"),
             models.Index(fields=["lane", "priority", "turn"], name="job_by_lane"),
         ]
+        constraints = [
+            models.UniqueConstraint("game", condition=models.Q(kind="fit"), name="one_fit_at_a_time")
+        ]
 
     def __str__(self) -> str:
         """As logs name it."""
-        if self.match_id:
-            return f"match={self.match_id}"
-        return f"version={self.version_id}" if self.version_id else f"table={self.table_id}"
+        return f"{self.kind}={self.match_id or self.version_id or self.table_id or self.game}"
+
+    @property
+    def is_set_aside(self) -> bool:
+        return self.state == self.State.ASIDE
 
 
 class WorkerQuerySet(models.QuerySet["Worker"]):
@@ -65,11 +74,17 @@ class WorkerQuerySet(models.QuerySet["Worker"]):
     def working(self) -> "WorkerQuerySet":
         return self.alive().filter(refusal="")
 
+    def taking(self, kind: JobKind) -> "WorkerQuerySet":
+        return self.working().filter(kinds__contains=kind)
+
 
 class Worker(models.Model):
     name = models.CharField(primary_key=True, max_length=200)
     seen_at = models.DateTimeField()
     is_busy = models.BooleanField(default=False)
+    # The kinds of job that it takes and the games that it has, each with spaces between them.
+    kinds = models.CharField(max_length=200, default="")
+    games = models.TextField(default="")
     # Whether it plays uploads: its self-test passed, or it was told to do without the sandbox.
     plays_uploads = models.BooleanField(default=False)
     # The self-test: each protection and whether it holds, and what is wrong in one line.
@@ -83,3 +98,10 @@ class Worker(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def problem(self) -> str:
+        return self.refusal or self.sandbox_problem
+
+    def takes(self, job: Job) -> bool:
+        return job.kind in self.kinds.split() and job.game in ("", *self.games.split())

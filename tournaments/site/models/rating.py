@@ -4,31 +4,6 @@ from django.utils import timezone
 from bots.site.models import Version
 
 
-class ScaleQuerySet(models.QuerySet["Scale"]):
-    def touch(self) -> None:
-        """Ask for a new fit."""
-        self.update(revision=models.F("revision") + 1)
-
-
-class Scale(models.Model):
-    """One game's site-wide state."""
-
-    game = models.CharField(primary_key=True, max_length=40)
-    # What the site runs. A worker that differs refuses work.
-    rules_version = models.PositiveIntegerField()
-    replay_format = models.PositiveIntegerField()
-    # Finished and public.
-    games_played = models.BigIntegerField(default=0)
-    # Rises with everything that could move the ratings, which are those of `fitted_revision`.
-    revision = models.BigIntegerField(default=1)
-    fitted_revision = models.BigIntegerField(default=0)
-
-    objects = ScaleQuerySet.as_manager()
-
-    def __str__(self) -> str:
-        return self.game
-
-
 class Rating(models.Model):
     """The latest fit. It can always be rebuilt from the matches."""
 

@@ -11,6 +11,7 @@ from bots.site.models import Author, Version
 from bots.site.uploads import is_arriving
 from bots.site.versions import anchor_version
 from tournaments.formats.base import Field
+from tournaments.job_kinds import JobKind
 from tournaments.play.deals import new_secret
 from tournaments.play.fixtures import Fixture
 from tournaments.play.results import Lineup, Result
@@ -117,7 +118,7 @@ def still_to_schedule(tournament: Tournament) -> Iterator[Fixture | None]:
 
 def _window(tournament: Tournament) -> int:
     """How many matches are queued at a time."""
-    return tournament.format.lookahead(Worker.objects.working().count()) or _CHUNK
+    return tournament.format.lookahead(Worker.objects.taking(JobKind.MATCH).count()) or _CHUNK
 
 
 def _lane(tournament: Tournament) -> str:

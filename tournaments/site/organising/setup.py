@@ -19,6 +19,7 @@ from tournaments.formats.base import Format
 from tournaments.formats.comparison import Comparison
 from tournaments.formats.round_robin import RoundRobin
 from tournaments.formats.series import Series
+from tournaments.job_kinds import JobKind
 from tournaments.site.models import Entrant, Tally, Tournament, Worker
 from tournaments.site.organising import progress
 from tournaments.site.rated import standard_clock
@@ -140,7 +141,7 @@ def estimate(terms: Terms, expected: int = 0) -> tuple[int, float]:
     paces = [known.get(version.pk, usual) for version in entrants] + [usual] * expected or [usual]
     sizes = tournament.table_sizes or terms.format.game.table_sizes
     per_match = sum(paces) / len(paces) * sum(sizes) / len(sizes) + _MATCH_OVERHEAD_SECONDS
-    return matches, matches * per_match / max(1, Worker.objects.working().count())
+    return matches, matches * per_match / max(1, Worker.objects.taking(JobKind.MATCH).count())
 
 
 def terms_of(tournament: Tournament) -> Terms:

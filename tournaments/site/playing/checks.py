@@ -2,6 +2,7 @@
 
 from bots.site.models import Author, Version
 from bots.site.uploads import new_version, still_playing
+from tournaments.job_kinds import JobKind
 from tournaments.play.check import CheckResult
 from tournaments.site.jobs import queue
 from tournaments.site.ladder.places import make_active
@@ -11,7 +12,9 @@ from tournaments.site.models import Job
 def submit(author: Author, name: str, filename: str, data: bytes) -> Version:
     """Once this returns, the upload is stored and its check is queued."""
     with new_version(author, name, filename, data) as version:
-        queue.enqueue([Job(version=version)], Job.Priority.URGENT, queue.author_lane(author.pk))
+        queue.enqueue(
+            [Job(kind=JobKind.CHECK, version=version)], Job.Priority.URGENT, queue.author_lane(author.pk)
+        )
     return version
 
 

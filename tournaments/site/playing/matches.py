@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from bots.site.models import Author, Version
 from bots.site.versions import anchor_version, authors_of, game_played_by, require_playable
 from engines.registry import find_game
+from tournaments.job_kinds import JobKind
 from tournaments.play.deals import new_secret
 from tournaments.play.fixtures import Fixture, check_tables, seating
 from tournaments.play.results import Lineup
@@ -27,6 +28,8 @@ def schedule(fixtures: Iterable[Fixture], priority: int, lane: str, **fields: ob
     Match.objects.bulk_create(matches)
     jobs = [
         Job(
+            kind=JobKind.MATCH,
+            game=match.game,
             match_id=match.pk,
             tournament_id=match.tournament_id,
             is_trusted=all(authors[player].is_trusted for player in match.seat_ids),

@@ -5,7 +5,6 @@ from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
 from random import Random
-from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -21,6 +20,7 @@ from bots.site.versions import authors_of, require_playable
 from engines import IllegalAction
 from engines.protocol import Game, State
 from engines.registry import find_game
+from tournaments.job_kinds import JobKind
 from tournaments.play import referee
 from tournaments.play.deals import deal, derive, new_secret, seat_seeds
 from tournaments.play.fixtures import check_tables
@@ -68,7 +68,7 @@ def _seat_everyone(
             raise UserError(f"{version} is private. Choose a house bot, one of your own, or a published one.")
     ids = [version and version.pk for version in seats]
     table = Table(owner=person, game=game.name, seats=ids, secret=secret, setup=setup)
-    _move_on(table, game.parse(setup))
+    move_on(table)
     return table
 
 
@@ -86,21 +86,23 @@ def act(table: Table, text: str, seen: int | None = None) -> Table:
     except IllegalAction as error:
         raise UserError(str(error)) from None
     table.actions.append(str(action))
-    _move_on(table, state.apply(action))
+    move_on(table)
     return table
 
 
-def _move_on(table: Table, state: Any) -> None:
+def move_on(table: Table) -> None:
+    """Save it, and queue the turn of a bot that is to act."""
+    state, _ = table.position()
     table.is_over = state.is_over or table.fault is not None
     table.save()
     if not table.is_over and (version := table.seats[state.player]):
-        job = Job(table=table, is_trusted=authors_of([version])[version].is_trusted)
+        is_trusted = authors_of([version])[version].is_trusted
+        job = Job(kind=JobKind.TURN, game=table.game, table=table, is_trusted=is_trusted)
         queue.enqueue([job], Job.Priority.URGENT, queue.author_lane(Author.objects.of(table.owner).pk))
 
 
-def take_bot_turn(job: Job, folder_of: Callable[[int], Path], launcher: Launcher) -> None:
-    """In a worker: a fresh seat with a full clock plays until someone else is to act."""
-    table = Table.objects.get(pk=job.table_id or 0)
+def play_bot_turn(table: Table, folder_of: Callable[[int], Path], launcher: Launcher) -> None:
+    """A fresh seat with a full clock plays until someone else is to act. `move_on` saves what it did."""
     game = find_game(table.game)
     state, history = table.position()
     number = state.player
@@ -117,6 +119,3 @@ def take_bot_turn(job: Job, folder_of: Callable[[int], Path], launcher: Launcher
     except BotFault as failure:
         table.fault = asdict(failure.fault)
     table.actions = list(map(str, history))
-    with transaction.atomic():
-        if queue.finish([job]):
-            _move_on(table, state)

@@ -1,0 +1,107 @@
+"""One handler for each kind of job."""
+
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, Generic, TypeVar, cast
+
+from django.conf import settings
+
+from bots.limits import Clock
+from bots.site.models import Version
+from engines.registry import find_game
+from tournaments.job_kinds import JobKind
+from tournaments.play import referee
+from tournaments.play.check import CheckResult, check
+from tournaments.play.deals import deal, new_secret
+from tournaments.site.history import storing
+from tournaments.site.history.storing import Played
+from tournaments.site.jobs.host import Host
+from tournaments.site.ladder import fitting, places
+from tournaments.site.ladder.fitting import Fit
+from tournaments.site.models import Job, Match, Table
+from tournaments.site.playing import checks, tables
+
+T = TypeVar("T")
+
+logger = logging.getLogger(__name__)
+
+
+class Handler(ABC, Generic[T]):
+    """A job may be done several times, and is stored exactly once."""
+
+    def __init__(self, host: Host) -> None:
+        self.host = host
+
+    @abstractmethod
+    def do(self, job: Job) -> T:
+        """The slow part. It holds no lock and writes nothing."""
+
+    @abstractmethod
+    def store(self, done: Sequence[T]) -> None:
+        """In the transaction that deletes the jobs."""
+
+    def follow_up(self, stored: Sequence[T]) -> None:
+        """After that transaction, for what may be lost without harm."""
+
+
+class CheckHandler(Handler[tuple[int, CheckResult]]):
+    def do(self, job: Job) -> tuple[int, CheckResult]:
+        host, version_id = self.host, job.version_id or 0
+        folder = host.folder(version_id)
+        return version_id, check(folder, host.bundles.add, host.launcher, settings.ARENA_LIMITS, new_secret())
+
+    def store(self, done: Sequence[tuple[int, CheckResult]]) -> None:
+        for version_id, result in done:
+            version = Version.objects.select_related("bot__author").get(pk=version_id)
+            checks.record_check(version, result)
+            logger.info("version=%d %s", version_id, version.status)
+
+
+class MatchHandler(Handler[Played]):
+    def do(self, job: Job) -> Played:
+        match = cast(Match, job.match)
+        dealt = deal(find_game(match.game), match.secret, match.players, match.variant, match.with_opening)
+        limits = replace(settings.ARENA_LIMITS, clock=Clock.parse(match.clock))
+        folders = [self.host.folder(version) for version in match.seat_ids]
+        return Played(match, referee.play(dealt, folders, self.host.launcher, limits))
+
+    def store(self, done: Sequence[Played]) -> None:
+        storing.store(done, self.host.bot_of)
+
+    def follow_up(self, stored: Sequence[Played]) -> None:
+        for match, _ in stored:
+            logger.info(
+                "match=%d stored points=%s fault=%s", match.pk, match.points, match.fault_kind or "none"
+            )
+            if match.kind == Match.Kind.LADDER and match.fault_seat is not None:
+                places.bench_if_broken(match.seat_ids[match.fault_seat])
+
+
+class TurnHandler(Handler[Table]):
+    def do(self, job: Job) -> Table:
+        table = Table.objects.get(pk=job.table_id or 0)
+        tables.play_bot_turn(table, self.host.folder, self.host.launcher)
+        return table
+
+    def store(self, done: Sequence[Table]) -> None:
+        for table in done:
+            tables.move_on(table)
+
+
+class FitHandler(Handler[Fit]):
+    def do(self, job: Job) -> Fit:
+        return fitting.fit_ratings(job.game)
+
+    def store(self, done: Sequence[Fit]) -> None:
+        for fit in done:
+            fitting.store_fit(fit)
+
+
+HANDLERS: dict[str, Callable[[Host], Handler[Any]]] = {
+    JobKind.CHECK: CheckHandler,
+    JobKind.MATCH: MatchHandler,
+    JobKind.TURN: TurnHandler,
+    JobKind.FIT: FitHandler,
+}
