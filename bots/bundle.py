@@ -4,7 +4,7 @@ import hashlib
 import io
 import zipfile
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
@@ -14,6 +14,8 @@ class Bundle:
     """Paths are relative and use `/`. Python files are UTF-8 with `\\n` line ends."""
 
     files: Mapping[str, bytes]
+    # What intake has to tell the author. They are no part of the bot, so `digest` and `pack` leave them out.
+    notes: tuple[str, ...] = field(default=(), compare=False)
 
     @cached_property
     def digest(self) -> str:

@@ -29,11 +29,11 @@ def read_upload(filename: str, data: bytes, limits: UploadLimits = _STANDARD) ->
     if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return read_zip(name, data, limits)
     refuse_other_formats(name, data)
-    source = clean_source(name, data)
+    source, notes = clean_source(name, data)
     if not source.strip():
         raise UserError(f"{name} is empty. Save your bot in the editor, then send the file again.")
     stem = re.sub(r"(\.(py|pyw|txt|zip))+$", "", name.strip(), flags=re.IGNORECASE).lstrip(".")[:50]
-    return Bundle({f"{stem or 'bot'}.py": source})
+    return Bundle({f"{stem or 'bot'}.py": source}, notes)
 
 
 def read_path(path: Path, limits: UploadLimits = _STANDARD) -> Bundle:

@@ -17,6 +17,7 @@ _ENVIRONMENT_PARTS = {
     *("include", "share", "etc", "man", "ssl"),
 }
 _LONGEST_PATH_BYTES = 240
+_MOST_NOTES = 4
 
 
 class Entry(NamedTuple):
@@ -52,11 +53,15 @@ def bundle_of(name: str, entries: list[Entry], limits: UploadLimits) -> Bundle:
             raise UserError(f"{name} holds a notebook but no .py file. {NOTEBOOK_FIX}")
         found = f"only {', '.join(paths[:5])}" if paths else "it is empty"
         raise UserError(f"{name} holds no .py file: {found}. Add the file with your bot's class.")
-    files = {
-        path: clean_source(path, entry.read()) if path.endswith(".py") else entry.read()
-        for path, entry in zip(paths, kept, strict=True)
-    }
-    return Bundle(_without_top_folders(files))
+    files = {path: entry.read() for path, entry in zip(paths, kept, strict=True)}
+    notes: list[str] = []
+    for path in sorted(paths):
+        if path.endswith(".py"):
+            files[path], more = clean_source(path, files[path])
+            notes += more
+    if len(notes) > _MOST_NOTES:
+        notes[_MOST_NOTES - 1 :] = [f"The same goes for {len(notes) - _MOST_NOTES + 1:,} more files."]
+    return Bundle(_without_top_folders(files), tuple(notes))
 
 
 def _without_clutter(entries: list[Entry]) -> list[Entry]:

@@ -61,6 +61,16 @@ def test_source_is_the_same_however_it_was_saved(data):
         ("utf-16", "utf-8", "é"),
         ("rot13", "utf-8", "abc"),
         ("nonsense", "utf-8", "é"),
+        ("shift_jis", "shift_jis", "表\\n~"),
+        ("gbk", "gbk", "机器人"),
+        ("iso-2022-jp", "iso-2022-jp", "ボット"),
+        ("cp1250", "cp1250", "ścieżka"),
+        ("latin-1", "latin-1", "ñ"),
+        ("latin-1", "utf-8", "ñ"),
+        ("punycode", "ascii", "abc-def"),
+        ("utf-7", "ascii", "+AAo-import os +AGEAYgBj-"),
+        ("unicode-escape", "ascii", "\\x0a\\u00e9"),
+        ("cp500", "ascii", "abc"),
     ],
 )
 def test_a_declared_encoding_is_used_if_it_fits_and_then_rewritten(declared, saved_as, word):
@@ -69,6 +79,66 @@ def test_a_declared_encoding_is_used_if_it_fits_and_then_rewritten(declared, sav
     bundle = read_upload("bot.py", source.format(declared, word).encode(saved_as))
 
     assert bundle.files["bot.py"].decode() == source.format("utf-8", word).replace("\r", "")
+
+
+@pytest.mark.parametrize("lines_before", [0, 50_000])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "é",
+        "x = '🐄'",
+        "ARROW1 = '→'",
+        "page = '<meta charset=\"koi8-r\"> é'",
+        "x = '+AGEAYgBj- a+b-c'",
+        "x = '~{<:Ky2;S{#,NpJ)l6HK!#~}'",
+        "x = '\x1b$B$3$s$K$A$O\x1b(B'",
+        "print('\x1b[31m%s\\n\x1b[0m')",
+    ],
+)
+def test_utf8_is_kept_byte_for_byte_whatever_it_resembles(line, lines_before):
+    data = ("x = 1\n" * lines_before + line).encode()
+
+    bundle = read_upload("bot.py", data)
+
+    assert (bundle.files, bundle.notes) == ({"bot.py": data}, ())
+
+
+@pytest.mark.parametrize(
+    "words", ["José Núñez", "François Müller", "Zoë", "déjà vu, à côté", "© 2026", "café"]
+)
+def test_an_undeclared_legacy_source_is_read_as_windows_1252_with_a_note(words):
+    text = f"x = 1  # {words}"
+
+    bundle = read_upload("bot.py", text.encode("cp1252"))
+
+    assert bundle.sources() == {"bot.py": text}
+    assert bundle.notes == (
+        "bot.py is not in UTF-8, so it was read as Windows-1252. "
+        "Its accents and other special characters may be wrong: save it as UTF-8.",
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "notes"),
+    [
+        (TEXT, "utf-8-sig", 0),
+        (TEXT, "utf-16", 0),
+        ("# coding: cp1252\n" + TEXT, "cp1252", 0),
+        ("# coding: utf-8\n" + TEXT, "cp1252", 1),
+        ("x = 1  # 最善の手を選ぶ、\n", "shift_jis", 1),
+    ],
+)
+def test_only_a_guess_gets_a_note(text, encoding, notes):
+    assert len(read_upload("bot.py", text.encode(encoding)).notes) == notes
+
+
+def test_notes_are_few_and_no_part_of_the_bot():
+    noted = read_upload("a.zip", zipped({f"{n}.py": TEXT.encode("cp1252") for n in range(9)}))
+    plain = Bundle(noted.files)
+
+    assert [note.split()[0] for note in noted.notes[:3]] == ["0.py", "1.py", "2.py"]
+    assert noted.notes[3:] == ("The same goes for 6 more files.",)
+    assert (noted, noted.digest, noted.pack()) == (plain, plain.digest, plain.pack())
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,13 @@ def test_encodings_and_delimiters_are_recognised(encoding, delimiter):
     assert read_results(EXPORT.replace(",", delimiter).encode(encoding)) == READ
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-32", "cp1252"])
+@pytest.mark.parametrize(("rows_before", "padding"), [(0, ""), (0, "\x1a"), (0, "\0" * 400), (30_000, "")])
+def test_a_lone_accented_name_is_read_rightly(encoding, rows_before, padding):
+    text = "white,brown,result\n" + "a,b,1-0\n" * rows_before + "Núñez,b,1-0\n" + padding
+    assert "Núñez" in read_results(text.encode(encoding))[0]
+
+
 @pytest.mark.parametrize(
     "text",
     [

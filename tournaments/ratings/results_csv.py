@@ -1,6 +1,5 @@
 """CSV out and in: the writer of every export, and a reader of duel results that a spreadsheet has touched."""
 
-import codecs
 import csv
 import io
 import re
@@ -8,6 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
+from bots.text import decode
 from tournaments.play.results import Result
 
 _REQUIRED = ("white", "brown", "result")
@@ -82,21 +82,14 @@ def read_results(data: bytes) -> tuple[list[str], list[Result]]:
 def _decode(data: bytes) -> str:
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise BadResults("This is a workbook or a zip, not a CSV file. Save the sheet as CSV.")
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        encodings = ["utf-32"]
-    elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encodings = ["utf-16"]
-    elif b"\0" in data[:2]:
-        encodings = ["utf-16-be" if data[0] == 0 else "utf-16-le"]
-    else:
-        encodings = ["utf-8", "cp1252"]
-    for encoding in encodings:
-        try:
-            # Joined files have a byte order mark each, and old tools pad with NUL or end with Ctrl-Z.
-            return data.decode(encoding).replace("\ufeff", "").replace("\0", "").rstrip("\x1a")
-        except UnicodeDecodeError:
-            continue
-    raise BadResults("The file is not text in UTF-8, UTF-16 or Windows-1252. Save it as 'CSV UTF-8'.")
+    try:
+        text = decode(data).text
+    except UnicodeDecodeError:
+        raise BadResults(
+            "The file is not text in UTF-8, UTF-16 or Windows-1252. Save it as 'CSV UTF-8'."
+        ) from None
+    # Joined files have a byte order mark each, and old tools pad with NUL or end with Ctrl-Z.
+    return text.replace("\ufeff", "").replace("\0", "").rstrip("\x1a")
 
 
 def _find_table(text: str) -> tuple[list[str], Iterator[tuple[int, list[str]]]]:
