@@ -1,7 +1,7 @@
 """Cells, cards and actions: strings that exist once and carry their meaning as attributes."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, ClassVar, NoReturn, Self, TypeVar
+from typing import ClassVar, NoReturn, Self, TypeVar
 
 from engines.protocol import IllegalAction
 
@@ -13,7 +13,7 @@ class Token(str):
 
     __slots__ = ("_serial",)
     _serial: int
-    _made: ClassVar[list[Any]]
+    _made: ClassVar[list[Self]]
 
     def __init_subclass__(cls) -> None:
         cls._made = []
@@ -37,11 +37,14 @@ class Token(str):
     def __delattr__(self, name: str) -> NoReturn:
         raise AttributeError(f"{self} cannot be changed.")
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return _find, (type(self), self._serial)
 
 
-def _find(kind: type[Token], serial: int) -> Any:
+A = TypeVar("A", bound=Token)
+
+
+def _find(kind: type[A], serial: int) -> A:
     return kind._made[serial]
 
 
@@ -50,9 +53,6 @@ def quote(junk: object) -> str:
     if not isinstance(junk, str):
         return f"A value of type {type(junk).__name__[:_LONGEST_QUOTE]}"
     return ascii(junk[:_LONGEST_QUOTE]) + ("..." if len(junk) > _LONGEST_QUOTE else "")
-
-
-A = TypeVar("A", bound=Token)
 
 
 def match_loosely(text: object, legal: Sequence[A], explain: Callable[[list[str]], str | None]) -> A:

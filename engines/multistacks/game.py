@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from random import Random
-from typing import Any
 
 from engines.multistacks import _postmortem
 from engines.multistacks.cards import CARDS, DEALT, HAND_LIMIT, TABLE_SIZES, roles_in_use
@@ -37,7 +36,7 @@ class MultiStacksGame(Game[MultiStacks]):
     def forfeit(self, seat: int) -> CoopOutcome:
         return CoopOutcome(won=False, left=len(CARDS))
 
-    def picture(self, state: MultiStacks) -> dict[str, Any]:
+    def picture(self, state: MultiStacks) -> dict[str, object]:
         return {
             "hands": [[str(card) for card in state.hand(seat)] for seat in range(state.players)],
             "stacks": [str(top) for top in state.tops],

@@ -5,7 +5,7 @@ from random import Random
 from typing import Any, cast
 
 from engines._tokens import match_loosely
-from engines.multistacks import notation, refusals
+from engines.multistacks import illegal, notation
 from engines.multistacks.actions import DRAW, END, GIFTS_TO, OPENS, PLAYS, STARTS, STUCK, Action
 from engines.multistacks.cards import (
     CARDS,
@@ -17,6 +17,9 @@ from engines.multistacks.cards import (
     cards_of,
     stack_limit,
 )
+
+# In the order of `notation.Fields`. A plain tuple is quicker to make, for hashing and comparing.
+_Values = tuple[tuple[int, ...], tuple[int, ...], int, bytes, tuple[str, ...], int, str, int, int, int]
 
 
 class MultiStacks:
@@ -208,7 +211,9 @@ class MultiStacks:
         legal = self.legal_actions()
         if isinstance(text, str) and text in legal:
             return legal[legal.index(cast(Action, text))]
-        return match_loosely(text, legal, lambda words: refusals.explain(self, words))
+        return match_loosely(
+            text, legal, lambda words: illegal.explain(notation.Fields(*self._fields()), words)
+        )
 
     def apply(self, action: str) -> "MultiStacks":
         """The next position. Text is checked; an `Action` is trusted to be one of `legal_actions()`."""
@@ -276,8 +281,7 @@ class MultiStacks:
         copy._limit = self._limit
         return copy
 
-    def _fields(self) -> tuple[Any, ...]:
-        """In the order of `notation.Fields`."""
+    def _fields(self) -> _Values:
         return (
             self._hands,
             self._tops,
@@ -297,7 +301,7 @@ class MultiStacks:
     def __hash__(self) -> int:
         return hash(self._fields())
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return _restore, self._fields()
 
     def __str__(self) -> str:
@@ -307,7 +311,7 @@ class MultiStacks:
         return f"MultiStacks.parse({str(self)!r})"
 
 
-def _restore(*fields: Any) -> MultiStacks:
+def _restore(*fields: *_Values) -> MultiStacks:
     state = MultiStacks()
     state._hands, state._tops, state._pile, state._order, state._roles = fields[:5]
     state._player, state._phase, state._given, state._stuck, state._limit = fields[5:]

@@ -5,7 +5,7 @@ condition becomes a factor of 0 or 1, which is several times quicker than `numpy
 """
 
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -21,6 +21,7 @@ __all__ = ["Batch"]
 Bits = NDArray[np.uint64]
 Small = NDArray[np.uint8]
 Flags = NDArray[np.bool_]
+_Field = TypeVar("_Field", Bits, Small)
 
 # A game's legal actions are a few bitboards, its lanes. First comes one for each direction of a step, with
 # the cells that can take it. Then come the cells that can score, be removed, or be placed on.
@@ -83,7 +84,7 @@ class _Games(NamedTuple):
     player: Small
     phase: Small
 
-    def select(self, which: Any) -> "_Games":
+    def select(self, which: NDArray[np.intp] | Flags | slice) -> "_Games":
         return _Games(*(field[which] for field in self.arrays()))
 
     def arrays(self) -> tuple[NDArray[Any], ...]:
@@ -315,6 +316,6 @@ def _step(games: _Games, slots: NDArray[np.intp]) -> _Games:
     )
 
 
-def _swapped(first: NDArray[Any], second: NDArray[Any], where: Flags) -> tuple[NDArray[Any], NDArray[Any]]:
+def _swapped(first: _Field, second: _Field, where: Flags) -> tuple[_Field, _Field]:
     difference = (first ^ second) * where
     return first ^ difference, second ^ difference

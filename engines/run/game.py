@@ -2,7 +2,6 @@
 
 from math import tanh
 from random import Random
-from typing import Any
 
 from engines.protocol import DuelOutcome, Game, Mode
 from engines.run import notation
@@ -33,9 +32,9 @@ class RunGame(Game[Run]):
     def forfeit(self, seat: int) -> DuelOutcome:
         return DuelOutcome((notation.COWS, 0) if seat else (0, notation.COWS))
 
-    def picture(self, state: Run) -> dict[str, Any]:
+    def picture(self, state: Run) -> dict[str, object]:
         return {
-            "cells": notation.letters(state),
+            "cells": notation.letters([*state.bitboards(0), *state.bitboards(1)]),
             "hands": [list(state.hand(seat)) for seat in (0, 1)],
             "scores": list(state.scores),
             "phase": state.phase,

@@ -1,13 +1,10 @@
 """A position of Run as one line of text."""
 
 import re
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from engines._tokens import quote
 from engines.run.board import CELLS, SIDES, cells_of
-
-if TYPE_CHECKING:
-    from engines.run.state import Run
 
 START = "....../...../....../...../....../...../...... white 7,5 7,5 0-0 opening"
 COWS, COWBOYS = 7, 5
@@ -29,17 +26,17 @@ class Fields(NamedTuple):
     scores: tuple[int, int]
 
 
-def letters(state: "Run") -> dict[str, str]:
-    """The letter of each occupied cell."""
-    boards = zip(_LETTERS, (*state.bitboards(0), *state.bitboards(1)), strict=True)
-    return {str(cell): letter for letter, bits in boards for cell in cells_of(bits)}
+def letters(boards: list[int]) -> dict[str, str]:
+    """The letter of each occupied cell, from white's cows and cowboys and then brown's."""
+    marked = zip(_LETTERS, boards, strict=True)
+    return {str(cell): letter for letter, bits in marked for cell in cells_of(bits)}
 
 
-def write(state: "Run") -> str:
-    occupied = letters(state)
+def write(fields: Fields) -> str:
+    occupied = letters(fields.boards)
     rows = "/".join("".join(occupied.get(cell, ".") for cell in row) for row in _ROWS_FROM_TOP)
-    hands = " ".join("{},{}".format(*state.hand(seat)) for seat in (0, 1))
-    return f"{rows} {SIDES[state.player]} {hands} {state.scores[0]}-{state.scores[1]} {state.phase}"
+    hands = " ".join(f"{cows},{cowboys}" for cows, cowboys in fields.hands)
+    return f"{rows} {SIDES[fields.player]} {hands} {fields.scores[0]}-{fields.scores[1]} {fields.phase}"
 
 
 def read(text: str) -> Fields:

@@ -1,9 +1,9 @@
 """The rules of Run."""
 
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple, cast
 
 from engines._tokens import match_loosely
-from engines.run import notation, refusals
+from engines.run import illegal, notation
 from engines.run.actions import (
     COW_PLACEMENTS,
     COW_STEPS,
@@ -19,6 +19,8 @@ from engines.run.board import START_ROWS, Cell, cells_of, find_cell
 _COWS_HELD = 0o07
 _COWBOYS_HELD = 0o70
 _ONE_COWBOY = 0o10
+
+_Values = tuple[int, int, int, int, int, int, int, str, tuple[int, int]]
 
 
 class Hand(NamedTuple):
@@ -187,7 +189,7 @@ class Run:
         legal = self.legal_actions()
         if isinstance(text, str) and text in legal:
             return legal[legal.index(cast(Action, text))]
-        return match_loosely(text, legal, lambda words: refusals.explain(self, words))
+        return match_loosely(text, legal, lambda words: illegal.explain(self._by_seat(), legal, words))
 
     def apply(self, action: str) -> "Run":
         """The next position. Text is checked; an `Action` is trusted to be one of `legal_actions()`."""
@@ -248,7 +250,11 @@ class Run:
         after._phase = phase
         return after
 
-    def _fields(self) -> tuple[object, ...]:
+    def _by_seat(self) -> notation.Fields:
+        boards = [*self.bitboards(0), *self.bitboards(1)]
+        return notation.Fields(boards, [self.hand(0), self.hand(1)], self._player, self._phase, self._scores)
+
+    def _fields(self) -> _Values:
         return (
             self._cows,
             self._cowboys,
@@ -267,17 +273,17 @@ class Run:
     def __hash__(self) -> int:
         return hash(self._fields())
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return _restore, self._fields()
 
     def __str__(self) -> str:
-        return notation.write(self)
+        return notation.write(self._by_seat())
 
     def __repr__(self) -> str:
         return f"Run.parse({str(self)!r})"
 
 
-def _restore(*fields: Any) -> Run:
+def _restore(*fields: *_Values) -> Run:
     state = Run()
     state._cows, state._cowboys, state._hand = fields[:3]
     state._their_cows, state._their_cowboys, state._their_hand = fields[3:6]

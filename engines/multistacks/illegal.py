@@ -1,18 +1,14 @@
 """Names the rule that an action breaks. What is legal is decided in `state` alone."""
 
-from typing import TYPE_CHECKING
-
 from engines._tokens import quote
-from engines.multistacks.cards import BY_NAME, DEMANDS, HAND_LIMIT
-
-if TYPE_CHECKING:
-    from engines.multistacks.state import MultiStacks
+from engines.multistacks.cards import BY_NAME, CARDS, DEMANDS, HAND_LIMIT
+from engines.multistacks.notation import Fields
 
 _NO_GOING_BACK = "A turn goes draw, play, give, with no going back."
 _PLAY_FIRST = "Playing is compulsory: a turn needs a card played before any gift or its end."
 
 
-def explain(state: "MultiStacks", words: list[str]) -> str | None:
+def explain(state: Fields, words: list[str]) -> str | None:
     match words:
         case ["start", seat]:
             return _no_seat(state, seat) if state.phase == "start" else "The game has already started."
@@ -29,7 +25,7 @@ def explain(state: "MultiStacks", words: list[str]) -> str | None:
         case ["play" | "open", *_] if state.phase == "give":
             return _NO_GOING_BACK
         case ["open", card]:
-            return _not_held(state, card) or f"There may be at most {state.max_stacks} stacks."
+            return _not_held(state, card) or f"There may be at most {state.limit} stacks."
         case ["play", card, stack]:
             return _not_held(state, card) or _play(state, card.upper(), stack)
         case ["give", card, seat]:
@@ -37,38 +33,38 @@ def explain(state: "MultiStacks", words: list[str]) -> str | None:
     return None
 
 
-def _no_seat(state: "MultiStacks", word: str) -> str | None:
-    if word not in map(str, range(state.players)):
-        return f"{quote(word)} is not a seat: they count from 0 to {state.players - 1}."
+def _no_seat(state: Fields, word: str) -> str | None:
+    if word not in map(str, range(len(state.hands))):
+        return f"{quote(word)} is not a seat: they count from 0 to {len(state.hands) - 1}."
     return None
 
 
-def _not_held(state: "MultiStacks", word: str) -> str | None:
+def _not_held(state: Fields, word: str) -> str | None:
     card = word.upper()
     if card not in BY_NAME:
         return f"{quote(card)} is not a card."
-    return None if card in state.hand(state.player) else f"{card} is not in your hand."
+    return None if BY_NAME[card].bit & state.hands[state.player] else f"{card} is not in your hand."
 
 
-def _draw(state: "MultiStacks") -> str:
+def _draw(state: Fields) -> str:
     if state.phase != "draw":
         return _NO_GOING_BACK
-    return f"A hand holds at most {HAND_LIMIT} cards." if state.pile_size else "The pile is empty."
+    return f"A hand holds at most {HAND_LIMIT} cards." if state.pile else "The pile is empty."
 
 
-def _play(state: "MultiStacks", card: str, stack: str) -> str:
+def _play(state: Fields, card: str, stack: str) -> str:
     tops, role = state.tops, state.roles[state.player]
     if stack not in map(str, range(len(tops))):
         return f"{quote(stack)} is not a stack: they count from 0 to {len(tops) - 1}."
-    top = tops[int(stack)]
+    top = CARDS[tops[int(stack)]]
     return f"{card} does not go on {top}: your role is '{role}', so the card must be {DEMANDS[role]}."
 
 
-def _give(state: "MultiStacks", seat: int) -> str:
+def _give(state: Fields, seat: int) -> str:
     if state.phase == "draw":
         return _PLAY_FIRST
     if seat == state.player:
         return "A gift goes to another player."
-    if seat in state.given:
+    if state.given >> seat & 1:
         return f"Each player gets at most one card a turn, and seat {seat} has had one."
     return f"A hand holds at most {HAND_LIMIT} cards, and seat {seat}'s is full."

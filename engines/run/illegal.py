@@ -1,25 +1,21 @@
 """Names the rule that an action breaks. What is legal is decided in `state` alone."""
 
-from typing import TYPE_CHECKING
-
 from engines._tokens import quote
-from engines.run.actions import PIECES
+from engines.run.actions import PIECES, Action
 from engines.run.board import BY_NAME, SIDES, START_ROWS, Cell, ahead, around, cells_of
-
-if TYPE_CHECKING:
-    from engines.run.state import Run
+from engines.run.notation import Fields
 
 
-def explain(state: "Run", words: list[str]) -> str | None:
+def explain(state: Fields, legal: list[Action], words: list[str]) -> str | None:
     match words:
         case ["place", "cow" | "cowboy" as piece, name]:
             return _no_cell(name) or _not_due(state, piece) or _place(state, piece, BY_NAME[name])
         case ["remove", "cow" | "cowboy" as piece]:
-            return _not_due(state, piece) or _remove(state, piece)
+            return _not_due(state, piece) or _remove(legal, piece)
         case ["score" | "remove" as kind, name]:
-            return _no_cell(name) or _from_board(state, kind, BY_NAME[name], None)
+            return _no_cell(name) or _from_board(state, legal, kind, BY_NAME[name], None)
         case ["move", name, target]:
-            return _no_cell(name, target) or _from_board(state, "move", BY_NAME[name], BY_NAME[target])
+            return _no_cell(name, target) or _from_board(state, legal, "move", BY_NAME[name], BY_NAME[target])
     return None
 
 
@@ -27,18 +23,22 @@ def _no_cell(*names: str) -> str | None:
     return next((f"{quote(name)} is not a cell." for name in names if name not in BY_NAME), None)
 
 
-def _not_due(state: "Run", piece: str) -> str | None:
+def _piece_at(state: Fields, cell: Cell) -> tuple[int, str] | None:
+    return next(((at // 2, PIECES[at % 2]) for at, bits in enumerate(state.boards) if bits & cell.bit), None)
+
+
+def _not_due(state: Fields, piece: str) -> str | None:
     due = state.phase.rstrip("*")
     if due in PIECES and due != piece:
         return f"A turn is one cow action and one cowboy action, and the {due} action is still due."
     kind = PIECES.index(piece)
-    if not state.hand(state.player)[kind] and not state.bitboards(state.player)[kind]:
+    if not state.hands[state.player][kind] and not state.boards[2 * state.player + kind]:
         return f"You have no {piece} left."
     return None
 
 
-def _place(state: "Run", piece: str, cell: Cell) -> str:
-    if not state.hand(state.player)[PIECES.index(piece)]:
+def _place(state: Fields, piece: str, cell: Cell) -> str:
+    if not state.hands[state.player][PIECES.index(piece)]:
         return f"You have no {piece} in hand."
     start_row = START_ROWS[state.player]
     if not cell.bit & start_row:
@@ -46,26 +46,26 @@ def _place(state: "Run", piece: str, cell: Cell) -> str:
     return f"{cell} is occupied, and placing never captures."
 
 
-def _remove(state: "Run", piece: str) -> str:
-    if any(action.piece == piece and action.kind != "remove" for action in state.legal_actions()):
+def _remove(legal: list[Action], piece: str) -> str:
+    if any(action.piece == piece and action.kind != "remove" for action in legal):
         return f"A {piece} is removed only when no other {piece} action is possible."
     return f"A {piece} is removed from the hand only when you have none on the board."
 
 
-def _from_board(state: "Run", kind: str, source: Cell, target: Cell | None) -> str:
-    found = state.piece_at(source)
+def _from_board(state: Fields, legal: list[Action], kind: str, source: Cell, target: Cell | None) -> str:
+    found = _piece_at(state, source)
     if found is None or found[0] != state.player:
         return f"You play {SIDES[state.player]} and have no piece on {source}."
     piece = found[1]
     if reason := _not_due(state, piece):
         return reason
     if kind == "remove":
-        return _remove(state, piece)
+        return _remove(legal, piece)
     reason = _step(state, piece, source, target) if target else _score(state, piece, source)
     return reason or f"You have a {piece} in hand, so one action of this turn must be a placement."
 
 
-def _score(state: "Run", piece: str, source: Cell) -> str | None:
+def _score(state: Fields, piece: str, source: Cell) -> str | None:
     if piece != "cow":
         return f"Only cows score, and {source} holds a cowboy."
     if ahead(source.bit, state.player):
@@ -73,12 +73,12 @@ def _score(state: "Run", piece: str, source: Cell) -> str | None:
     return None
 
 
-def _step(state: "Run", piece: str, source: Cell, target: Cell) -> str | None:
+def _step(state: Fields, piece: str, source: Cell, target: Cell) -> str | None:
     if not around(source.bit) & target.bit:
         return f"A piece moves one step, and {target} does not touch {source}."
     if piece == "cow" and not ahead(source.bit, state.player) & target.bit:
         return f"A cow moves only forward, and {target} is not ahead of {source}."
-    occupant = state.piece_at(target)
+    occupant = _piece_at(state, target)
     if occupant and occupant[0] == state.player:
         return f"{target} holds a piece of your own."
     if occupant and piece == "cow":
