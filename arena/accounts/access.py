@@ -1,17 +1,57 @@
 """Who may see and do what. Pages and the API both look things up through these."""
 
+from collections.abc import Callable, Sequence
+from enum import Enum
+from functools import partial, wraps
+from typing import TypeVar, cast
+
 from django.contrib.auth.models import AnonymousUser, User
+from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
-from django.http import Http404
+from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
 from bots.site.models import Bot, Version
 from engines.protocol import Game, State
 from engines.registry import UnknownGame, find_game
+from tournaments.play.reports import Report
+from tournaments.site.history.reports import reports_of
 from tournaments.site.history.search import WITH_NAMES
 from tournaments.site.models import Match, Table, Tournament
+from tournaments.site.playing.tables import TableView, view_of
+
+_ORGANISERS_ONLY = "Only an organiser can do that."
 
 Viewer = User | AnonymousUser
+View = TypeVar("View", bound=Callable[..., object])
+
+
+class Role(Enum):
+    MEMBER = "member"  # Anyone with an account.
+    ORGANISER = "organiser"
+
+
+class Request(HttpRequest):
+    """Behind `requires`, or the API's token."""
+
+    user: User
+
+
+def requires(role: Role) -> Callable[[View], View]:
+    """Guards a page or an API route. Whose object it acts on is checked by the lookups below."""
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def guarded(request: HttpRequest, **arguments: object) -> object:
+            if not request.user.is_authenticated:  # The API has answered 401 by now.
+                return redirect_to_login(request.get_full_path())
+            if role is Role.ORGANISER and not request.user.is_staff:
+                raise PermissionDenied(_ORGANISERS_ONLY)
+            return view(request, **arguments)
+
+        return cast(View, guarded)
+
+    return decorate
 
 
 def may_change(viewer: Viewer, bot: Bot) -> bool:
@@ -32,11 +72,6 @@ def manages(viewer: Viewer, tournament: Tournament) -> bool:
     """Organisers manage every tournament, and authors their own comparisons and series."""
     is_own = viewer.is_authenticated and tournament.organiser_id == viewer.pk
     return viewer.is_staff or (is_own and not tournament.format.is_official)
-
-
-def require_organiser(viewer: Viewer) -> None:
-    if not viewer.is_staff:
-        raise PermissionDenied("Only an organiser can do that.")
 
 
 def game_or_404(name: str) -> Game[State]:
@@ -93,9 +128,17 @@ def visible_tournament(viewer: Viewer, pk: int) -> Tournament:
 def managed_tournament(viewer: Viewer, pk: int) -> Tournament:
     tournament = visible_tournament(viewer, pk)
     if not manages(viewer, tournament):
-        raise PermissionDenied("Only an organiser can do that.")
+        raise PermissionDenied(_ORGANISERS_ONLY)
     return tournament
 
 
 def own_table(viewer: Viewer, pk: int) -> Table:
     return get_object_or_404(Table, pk=pk, owner=viewer.pk or 0)
+
+
+def visible_reports(viewer: Viewer, matches: Sequence[Match]) -> dict[int, Report]:
+    return reports_of(matches, partial(sees_secrets, viewer))
+
+
+def table_view(viewer: Viewer, table: Table) -> TableView:
+    return view_of(table, partial(sees_secrets, viewer))

@@ -10,11 +10,10 @@ from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI, Swagger
 from ninja.errors import AuthenticationError
 
-from arena.accounts.throttle import TooOften
 from arena.api import bots, matches, site, tables, tournaments
 from arena.api.common import token_required
+from arena.api.errors import refused
 from bots.errors import UserError
-from bots.site.uploads import StoreUnavailable
 
 api = NinjaAPI(
     title=f"{settings.ARENA_TITLE} API",
@@ -34,12 +33,8 @@ def _answer(request: HttpRequest, status: int, detail: object) -> HttpResponse:
 
 
 @api.exception_handler(UserError)
-def _refused(request: HttpRequest, refusal: UserError) -> HttpResponse:
-    if isinstance(refusal, TooOften):
-        response = _answer(request, 429, refusal)
-        response["Retry-After"] = refusal.seconds
-        return response
-    return _answer(request, 503 if isinstance(refusal, StoreUnavailable) else 400, refusal)
+def _refused(request: HttpRequest, error: UserError) -> HttpResponse:
+    return refused(api.create_response(request, {"detail": str(error)}, status=200), error)
 
 
 @api.exception_handler(AuthenticationError)

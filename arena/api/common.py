@@ -1,22 +1,22 @@
-"""Tokens and paging."""
+"""What the routes share: tokens, the types of members, and paging."""
 
-from collections.abc import Iterable
-from typing import Annotated, Any, Generic, TypeVar
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Generic, TypeVar
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.http import HttpRequest
-from ninja import Field, Schema
+from ninja import Field
+from ninja.pagination import LimitOffsetPagination, paginate
 from ninja.security import HttpBearer
 from pydantic import BaseModel, ConfigDict, StrictInt
 
 from arena.accounts import tokens
-from arena.accounts.access import Viewer
 from arena.accounts.models import Policy
 
 _LARGEST_PAGE = 500
 
 T = TypeVar("T")
-Json = dict[str, Any]
 Id = Annotated[int, Field(ge=1, lt=2**63)]
 # A version's id, or `house:NAME`.
 Reference = StrictInt | str
@@ -28,46 +28,42 @@ class Body(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
-class Request(HttpRequest):
-    auth: User
-
-
-class PublicRequest(HttpRequest):
-    auth: Viewer
-
-
 class Bearer(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
-        return tokens.user_of_token(token.strip())
+        if user := tokens.user_of_token(token.strip()):
+            request.user = user
+        return user
 
 
-def _visitor(request: HttpRequest) -> AnonymousUser | None:
+def _visitor(request: HttpRequest) -> bool:
+    # A session's cookie counts for nothing here, so the API needs no defence against forged requests.
+    request.user = AnonymousUser()
     # A wrong token is refused, or its owner would quietly get the public's answer.
-    is_visitor = "Authorization" not in request.headers
-    return AnonymousUser() if is_visitor and not Policy.current().is_private else None
+    return "Authorization" not in request.headers and not Policy.current().is_private
 
 
 token_required = Bearer()
 anyone = [token_required, _visitor]
 
 
-class Paging(Schema):
-    limit: int = Field(100, ge=1, description=f"At most {_LARGEST_PAGE} come at once.")
-    offset: int = Field(0, ge=0, le=10**9)
-
-    @property
-    def size(self) -> int:
-        return min(self.limit, _LARGEST_PAGE)
-
-    @property
-    def window(self) -> slice:
-        return slice(self.offset, self.offset + self.size)
+class _Pagination(LimitOffsetPagination):
+    class Input(LimitOffsetPagination.Input):
+        limit: int = Field(100, ge=1, description=f"At most {_LARGEST_PAGE} come at once.")
+        offset: int = Field(0, ge=0, le=10**9)
 
 
-class Page(BaseModel, Generic[T]):
-    items: list[T]
-    count: int
+paged = paginate(_Pagination, max_limit=_LARGEST_PAGE)
 
 
-def page(items: Iterable[Json], count: int) -> Json:
-    return {"items": list(items), "count": count}
+@dataclass(frozen=True)
+class LazyList(Generic[T]):
+    """For `paged`, a list that is no plain query. `fetch` takes an offset and a limit."""
+
+    fetch: Callable[[int, int], list[T]]
+    count: Callable[[], int]
+
+    def __getitem__(self, window: slice) -> list[T]:
+        return self.fetch(window.start, window.stop - window.start)
+
+    def __len__(self) -> int:
+        return self.count()

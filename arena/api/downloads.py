@@ -1,17 +1,20 @@
 """Files to download, for pages and the API alike. Their names hold none of a user's text."""
 
 import io
+import json
 import tempfile
 from collections.abc import Iterator
 from itertools import chain, islice
 
+from django.db.models import QuerySet
 from django.http import FileResponse, StreamingHttpResponse
 
 from arena.accounts.access import Viewer
-from arena.api import documents
+from arena.api.schemas.matches import matches_json
 from bots.site.models import Version
 from tournaments.site.history import exports
-from tournaments.site.models import Tournament
+from tournaments.site.history.search import WITH_NAMES
+from tournaments.site.models import Match, Tournament
 from tournaments.site.organising import marking
 from tournaments.site.rated import rated_matches
 
@@ -27,6 +30,12 @@ def _csv(lines: Iterator[str], filename: str) -> StreamingHttpResponse:
     return _stream(chain(["\ufeff"], lines), "text/csv", filename)
 
 
+def _replay_lines(viewer: Viewer, matches: QuerySet[Match]) -> Iterator[str]:
+    stream = exports.in_chunks(matches.select_related(*WITH_NAMES), 100)
+    while chunk := list(islice(stream, 100)):
+        yield from (json.dumps(document) + "\n" for document in matches_json(viewer, chunk))
+
+
 def rated_games(game: str) -> StreamingHttpResponse:
     return _csv(exports.games_csv(game, rated_matches(game)), f"{game}-rated-games.csv")
 
@@ -38,17 +47,15 @@ def tournament_games(tournament: Tournament) -> StreamingHttpResponse:
 
 
 def tournament_replays(viewer: Viewer, tournament: Tournament) -> StreamingHttpResponse:
-    lines = documents.replay_lines(viewer, tournament.matches.all())
+    lines = _replay_lines(viewer, tournament.matches.all())
     return _stream(lines, "application/jsonl", f"tournament-{tournament.pk}-replays.jsonl")
 
 
 def tournament_marks(tournament: Tournament) -> StreamingHttpResponse:
-    """For organisers only."""
     return _csv(marking.marks_csv(tournament), f"tournament-{tournament.pk}-marks.csv")
 
 
 def tournament_sources(tournament: Tournament) -> FileResponse:
-    """For organisers only."""
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     marking.write_sources(tournament, file)
     file.seek(0)

@@ -1,11 +1,15 @@
-from django.http import StreamingHttpResponse
+from django.http import HttpRequest, StreamingHttpResponse
 from ninja import Field, Query, Router, Schema
 
 from arena.accounts import access, actions
-from arena.api import documents, downloads, shapes
-from arena.api.common import Body, Id, Json, Page, Paging, PublicRequest, Reference, Request, anyone, page
+from arena.accounts.access import Request
+from arena.api import downloads
+from arena.api.common import Body, Id, LazyList, Reference, anyone, paged
+from arena.api.schemas.matches import MatchOut, match_json, matches_json
+from arena.api.schemas.tournaments import Ranked, RatingOut
 from bots.errors import UserError
 from bots.site.versions import find_version, game_played_by
+from tournaments.play.replays import Json
 from tournaments.site.history.search import Search
 from tournaments.site.ladder.leaderboard import leaderboard
 
@@ -33,45 +37,55 @@ class NewTest(Body):
     players: int | None = None
 
 
-@router.get("/matches", response=Page[shapes.Match], auth=anyone)
-def list_matches(request: PublicRequest, filters: Query[Filters], paging: Query[Paging]) -> Json:
+@router.get("/matches", response=list[MatchOut], auth=anyone, exclude_unset=True)
+@paged
+def list_matches(request: HttpRequest, filters: Query[Filters]) -> LazyList[Json]:
     """A tournament's matches in playing order; otherwise the finished ones, newest first."""
     filters.game = filters.game and access.game_or_404(filters.game).name
     search = Search(**filters.model_dump())
-    return page(documents.matches_json(request.auth, search.page(paging.offset, paging.size)), search.count())
+    return LazyList(
+        lambda offset, limit: matches_json(request.user, search.page(offset, limit)), search.count
+    )
 
 
-@router.get("/matches/{int:id}", response=shapes.Match, auth=anyone)
-def get_match(request: PublicRequest, id: int) -> Json:
-    return documents.match_json(request.auth, access.visible_match(request.auth, id))
+@router.get("/matches/{int:id}", response=MatchOut, exclude_unset=True, auth=anyone)
+def get_match(request: HttpRequest, id: int) -> Json:
+    return match_json(request.user, access.visible_match(request.user, id))
 
 
-@router.post("/tests", response=shapes.Match)
+@router.post("/tests", response=MatchOut, exclude_unset=True)
 def create_test_game(request: Request, wanted: NewTest) -> Json:
     """One private, unrated game, played ahead of tournament games."""
     if not wanted.version and not wanted.game:
         raise UserError("Give a version, or a game and a source.")
-    version = access.own_version(request.auth, wanted.version) if wanted.version else None
+    version = access.own_version(request.user, wanted.version) if wanted.version else None
     game = game_played_by(version) if version else access.game_or_404(wanted.game).name
     other = find_version(wanted.other, game) if wanted.other else None
     if version:
-        match = actions.test_version(request.auth, version, other, wanted.players)
+        match = actions.test_version(request.user, version, other, wanted.players)
     else:
         match = actions.test_source(
-            request.auth, access.game_or_404(game), wanted.source, other, wanted.players
+            request.user, access.game_or_404(game), wanted.source, other, wanted.players
         )
-    return documents.match_json(request.auth, access.visible_match(request.auth, match.pk))
+    return match_json(request.user, access.visible_match(request.user, match.pk))
 
 
-@router.get("/ratings/{game}", response=Page[shapes.Standing], auth=anyone)
-def get_leaderboard(request: PublicRequest, game: str, paging: Query[Paging]) -> Json:
+@router.get("/ratings/{game}", response=list[RatingOut], auth=anyone)
+@paged
+def get_leaderboard(request: HttpRequest, game: str) -> LazyList[Ranked]:
     """Each bot's active version. Provisional ones come last."""
     rows = leaderboard(access.game_or_404(game).name)
-    ranked = enumerate(rows[paging.window], paging.offset + 1)
-    return page((documents.rating_json(row, rank) for rank, row in ranked), rows.count())
+
+    def fetch(offset: int, limit: int) -> list[Ranked]:
+        return [
+            Ranked(rank, row.version, row)
+            for rank, row in enumerate(rows[offset : offset + limit], offset + 1)
+        ]
+
+    return LazyList(fetch, rows.count)
 
 
 @router.get("/ratings/{game}/games.csv", auth=anyone)
-def export_rated_games(request: PublicRequest, game: str) -> StreamingHttpResponse:
+def export_rated_games(request: HttpRequest, game: str) -> StreamingHttpResponse:
     """Every rated game. For a duel, `arena rate` rebuilds the leaderboard from this file."""
     return downloads.rated_games(access.game_or_404(game).name)

@@ -1,9 +1,11 @@
 from ninja import Field, Router
 
 from arena.accounts import access, actions
-from arena.api import documents, shapes
-from arena.api.common import Body, Id, Json, Reference, Request
+from arena.accounts.access import Request
+from arena.api.common import Body, Id, Reference
+from arena.api.schemas.matches import TableOut, table_json
 from bots.site.versions import find_version
+from tournaments.play.replays import Json
 from tournaments.site.playing import tables
 
 router = Router(tags=["play it yourself"])
@@ -19,32 +21,32 @@ class NewTable(Body):
     index: int = 0
 
 
-class Action(Body):
+class NewAction(Body):
     action: str
     seen: int | None = Field(
         None, description="How many actions you have seen, so that a repeat counts once."
     )
 
 
-@router.post("/tables", response=shapes.Table)
+@router.post("/tables", response=TableOut, exclude_unset=True)
 def sit_down(request: Request, wanted: NewTable) -> Json:
     game = access.game_or_404(wanted.game)
     seats = [None if seat is None else find_version(seat, game.name) for seat in wanted.seats]
     if wanted.match:
         table = actions.take_over(
-            request.auth, access.visible_match(request.auth, wanted.match), wanted.index, seats
+            request.user, access.visible_match(request.user, wanted.match), wanted.index, seats
         )
     else:
-        table = actions.sit_down(request.auth, game, seats, wanted.variant)
-    return documents.table_json(request.auth, table)
+        table = actions.sit_down(request.user, game, seats, wanted.variant)
+    return table_json(request.user, table)
 
 
-@router.get("/tables/{int:id}", response=shapes.Table)
+@router.get("/tables/{int:id}", response=TableOut, exclude_unset=True)
 def get_table(request: Request, id: int) -> Json:
-    return documents.table_json(request.auth, access.own_table(request.auth, id))
+    return table_json(request.user, access.own_table(request.user, id))
 
 
-@router.post("/tables/{int:id}/actions", response=shapes.Table)
-def act(request: Request, id: int, chosen: Action) -> Json:
-    table = tables.act(access.own_table(request.auth, id), chosen.action, chosen.seen)
-    return documents.table_json(request.auth, table)
+@router.post("/tables/{int:id}/actions", response=TableOut, exclude_unset=True)
+def act(request: Request, id: int, chosen: NewAction) -> Json:
+    table = tables.act(access.own_table(request.user, id), chosen.action, chosen.seen)
+    return table_json(request.user, table)

@@ -1,20 +1,23 @@
 from datetime import datetime
 from typing import Literal
 
-from django.http import FileResponse, StreamingHttpResponse
+from django.db.models import QuerySet
+from django.http import FileResponse, HttpRequest, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
-from ninja import Field, Query, Router
+from ninja import Field, Router
 from pydantic import field_validator
 
 from arena.accounts import access, actions
-from arena.api import documents, downloads, shapes
-from arena.api.common import Body, Id, Json, Page, Paging, PublicRequest, Reference, Request, anyone, page
+from arena.accounts.access import Request, Role, requires
+from arena.api import downloads
+from arena.api.common import Body, Id, Reference, anyone, paged
+from arena.api.schemas.tournaments import EstimateOut, TournamentBriefOut, TournamentDetailOut, TournamentOut
 from bots.errors import UserError
 from bots.site.versions import find_version, game_played_by
 from engines.registry import UnknownGame, find_game
 from tournaments.formats.round_robin import RoundRobin
 from tournaments.site.models import Tournament
-from tournaments.site.organising import entries, marking, setup, steering
+from tournaments.site.organising import entries, setup, steering
 
 router = Router(tags=["tournaments"])
 
@@ -82,7 +85,7 @@ class NewSeries(Body):
     target: int = 7
 
 
-class Entry(Body):
+class NewEntry(Body):
     bot: Id
 
 
@@ -90,109 +93,107 @@ class Disqualification(Body):
     reason: str = ""
 
 
-@router.post("/tournaments", response=shapes.Tournament)
-def create_tournament(request: Request, wanted: NewTournament) -> Json:
+@router.post("/tournaments", response=TournamentOut)
+@requires(Role.ORGANISER)
+def create_tournament(request: Request, wanted: NewTournament) -> Tournament:
     """Organisers only. With no deadline and no start time, it starts at once."""
-    access.require_organiser(request.auth)
-    return documents.tournament_json(setup.create(request.auth, wanted.terms()))
+    return setup.create(request.user, wanted.terms())
 
 
-@router.post("/tournaments/estimate")
-def estimate_tournament(request: Request, wanted: NewTournament) -> Json:
+@router.post("/tournaments/estimate", response=EstimateOut)
+@requires(Role.ORGANISER)
+def estimate_tournament(request: Request, wanted: NewTournament) -> EstimateOut:
     """How many games it would make, and about how many seconds they would take."""
-    access.require_organiser(request.auth)
     games, seconds = setup.estimate(wanted.terms())
-    return {"games": games, "seconds": seconds}
+    return EstimateOut(games=games, seconds=seconds)
 
 
-@router.post("/comparisons", response=shapes.Tournament)
-def create_comparison(request: Request, wanted: NewComparison) -> Json:
+@router.post("/comparisons", response=TournamentOut)
+def create_comparison(request: Request, wanted: NewComparison) -> Tournament:
     """Is your version `new` better than `old`? Follow it as a tournament."""
-    new = access.own_version(request.auth, wanted.new)
-    return documents.tournament_json(
-        actions.compare(request.auth, new, find_version(wanted.old, game_played_by(new)))
-    )
+    new = access.own_version(request.user, wanted.new)
+    return actions.compare(request.user, new, find_version(wanted.old, game_played_by(new)))
 
 
-@router.post("/series", response=shapes.Tournament)
-def create_series(request: Request, wanted: NewSeries) -> Json:
+@router.post("/series", response=TournamentOut)
+def create_series(request: Request, wanted: NewSeries) -> Tournament:
     one, other = (find_version(entrant, access.game_or_404(wanted.game).name) for entrant in wanted.entrants)
-    return documents.tournament_json(actions.series(request.auth, one, other, wanted.target))
+    return actions.series(request.user, one, other, wanted.target)
 
 
-@router.get("/tournaments", response=Page[shapes.TournamentBrief], auth=anyone)
+@router.get("/tournaments", response=list[TournamentBriefOut], auth=anyone)
+@paged
 def list_tournaments(
-    request: PublicRequest, paging: Query[Paging], game: str = "", status: Tournament.Status | None = None
-) -> Json:
+    request: HttpRequest, game: str = "", status: Tournament.Status | None = None
+) -> QuerySet[Tournament]:
     found = Tournament.objects.defer("summary").order_by("-pk")
     if game:
         found = found.filter(game=access.game_or_404(game).name)
     if status:
         found = found.filter(status=status)
-    return page(map(documents.tournament_brief, found[paging.window]), found.count())
+    return found
 
 
-@router.get("/tournaments/{int:id}", response=shapes.Tournament, auth=anyone)
-def get_tournament(request: PublicRequest, id: int) -> Json:
-    """Organisers also get `same_as`: the entries that equal another or a house bot."""
-    tournament = access.visible_tournament(request.auth, id)
-    flags = {"same_as": marking.lookalikes(tournament)} if request.auth.is_staff else {}
-    return documents.tournament_json(tournament) | flags
+@router.get("/tournaments/{int:id}", response=TournamentDetailOut, auth=anyone)
+def get_tournament(request: HttpRequest, id: int) -> Tournament:
+    return access.visible_tournament(request.user, id)
 
 
-@router.post("/tournaments/{int:id}/entries", response=shapes.Tournament)
-def enter_tournament(request: Request, id: int, entry: Entry) -> Json:
-    tournament = access.visible_tournament(request.auth, id)
-    entries.enter(tournament, access.own_bot(request.auth, entry.bot))
-    return documents.tournament_json(tournament)
+@router.post("/tournaments/{int:id}/entries", response=TournamentOut)
+def enter_tournament(request: Request, id: int, entry: NewEntry) -> Tournament:
+    tournament = access.visible_tournament(request.user, id)
+    entries.enter(tournament, access.own_bot(request.user, entry.bot))
+    return tournament
 
 
-@router.delete("/tournaments/{int:id}/entries/{int:bot}", response=shapes.Tournament)
-def withdraw_entry(request: Request, id: int, bot: int) -> Json:
-    tournament = access.visible_tournament(request.auth, id)
-    entries.withdraw(tournament, access.own_bot(request.auth, bot))
-    return documents.tournament_json(tournament)
+@router.delete("/tournaments/{int:id}/entries/{int:bot}", response=TournamentOut)
+def withdraw_entry(request: Request, id: int, bot: int) -> Tournament:
+    tournament = access.visible_tournament(request.user, id)
+    entries.withdraw(tournament, access.own_bot(request.user, bot))
+    return tournament
 
 
-@router.post("/tournaments/{int:id}/entrants/{int:entrant}/disqualify", response=shapes.Tournament)
-def disqualify_entrant(request: Request, id: int, entrant: int, why: Disqualification) -> Json:
-    tournament = access.managed_tournament(request.auth, id)
+@router.post("/tournaments/{int:id}/entrants/{int:entrant}/disqualify", response=TournamentOut)
+def disqualify_entrant(request: Request, id: int, entrant: int, why: Disqualification) -> Tournament:
+    tournament = access.managed_tournament(request.user, id)
     entries.disqualify(get_object_or_404(tournament.entrants, pk=entrant), why.reason)
-    return documents.tournament_json(tournament)
+    return tournament
 
 
 @router.get("/tournaments/{int:id}/games.csv", auth=anyone)
-def export_games(request: PublicRequest, id: int) -> StreamingHttpResponse:
-    return downloads.tournament_games(access.visible_tournament(request.auth, id))
+def export_games(request: HttpRequest, id: int) -> StreamingHttpResponse:
+    return downloads.tournament_games(access.visible_tournament(request.user, id))
 
 
 @router.get("/tournaments/{int:id}/replays.jsonl", auth=anyone)
-def export_replays(request: PublicRequest, id: int) -> StreamingHttpResponse:
-    return downloads.tournament_replays(request.auth, access.visible_tournament(request.auth, id))
+def export_replays(request: HttpRequest, id: int) -> StreamingHttpResponse:
+    return downloads.tournament_replays(request.user, access.visible_tournament(request.user, id))
 
 
 @router.get("/tournaments/{int:id}/marks.csv")
+@requires(Role.ORGANISER)
 def export_marks(request: Request, id: int) -> StreamingHttpResponse:
-    access.require_organiser(request.auth)
-    return downloads.tournament_marks(access.visible_tournament(request.auth, id))
+    return downloads.tournament_marks(access.visible_tournament(request.user, id))
 
 
 @router.get("/tournaments/{int:id}/sources.zip")
+@requires(Role.ORGANISER)
 def export_sources(request: Request, id: int) -> FileResponse:
-    access.require_organiser(request.auth)
-    return downloads.tournament_sources(access.visible_tournament(request.auth, id))
+    return downloads.tournament_sources(access.visible_tournament(request.user, id))
 
 
-@router.post("/tournaments/{int:id}/clone", response=shapes.Tournament)
-def clone_tournament(request: Request, id: int) -> Json:
+@router.post("/tournaments/{int:id}/clone", response=TournamentOut)
+@requires(Role.ORGANISER)
+def clone_tournament(request: Request, id: int) -> Tournament:
     """The same again, at once, with new deals and each bot's active version."""
-    access.require_organiser(request.auth)
-    return documents.tournament_json(setup.clone(request.auth, access.visible_tournament(request.auth, id)))
+    return setup.clone(request.user, access.visible_tournament(request.user, id))
 
 
-@router.post("/tournaments/{int:id}/{verb}", response=shapes.Tournament)
-def steer_tournament(request: Request, id: int, verb: Literal["start", "pause", "resume", "cancel"]) -> Json:
-    tournament = access.managed_tournament(request.auth, id)
+@router.post("/tournaments/{int:id}/{verb}", response=TournamentOut)
+def steer_tournament(
+    request: Request, id: int, verb: Literal["start", "pause", "resume", "cancel"]
+) -> Tournament:
+    tournament = access.managed_tournament(request.user, id)
     steering.VERBS[verb](tournament)
     tournament.refresh_from_db()
-    return documents.tournament_json(tournament)
+    return tournament

@@ -52,19 +52,19 @@ def new(game: Game[State], file: Path | None) -> None:
 @seat_options
 def check(bot: str, **options: Any) -> None:
     """Run the site's upload check here. Exits with 1 and the reason if the site would reject BOT."""
-    wanted = Options(**options)
     try:
-        with Session([bot], wanted) as session:
-            verdict = checks.check(session.folders[0], session.bundles.add, session.launcher, session.limits)
-        found = {
-            "message": verdict.message,
-            "fault": verdict.fault and asdict(verdict.fault),
-            "log": verdict.log,
+        with Session([bot], Options(**options)) as session:
+            result = checks.check(session.folders[0], session.bundles.add, session.launcher, session.limits)
+        verdict = {
+            "status": "rejected" if result.fault else "ready",
+            "game": session.game.name,
+            "message": "\n".join([result.message, *session.notes]),
+            "fault": result.fault and asdict(result.fault),
+            "log": result.log,
         }
-        result = {"status": "rejected" if verdict.fault else "ready", "game": session.game.name} | found
-    except UserError as refusal:
-        result = {"status": "rejected", "game": None, "message": str(refusal), "fault": None, "log": ""}
-    _conclude(bot, result, wanted.as_json)
+    except UserError as error:
+        verdict = {"status": "rejected", "game": None, "message": str(error), "fault": None, "log": ""}
+    _conclude(bot, verdict, options["as_json"])
 
 
 def _conclude(name: str, verdict: dict[str, Any], as_json: bool) -> None:
@@ -94,6 +94,8 @@ def submit(bot: Path, name: str | None, url: str, token: str | None, as_json: bo
     site = url.rstrip("/") if "://" in url else f"http://{url.rstrip('/')}"
     # The site's own limits apply, and they may be higher than the standard ones.
     bundle = read_path(bot, UploadLimits(*(10 * limit for limit in astuple(environment.upload_limits()))))
+    for note in bundle.notes:
+        warn(note)
     name = name or (bot.resolve().name if bot.is_dir() else bot.stem)
     version = remote.call(
         site, token, "POST", "/bots", data={"name": name}, files={"file": ("bot.zip", bundle.pack())}

@@ -1,4 +1,4 @@
-"""`arena debug`: one decision of a played game again, in this process."""
+"""`arena debug`: one decision of a played match again, in this process."""
 
 import io
 import json
@@ -13,7 +13,6 @@ from collections.abc import Iterator
 from contextlib import closing, redirect_stderr, redirect_stdout
 from itertools import repeat
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -27,8 +26,10 @@ from bots.sandbox.inside import explain
 from bots.sandbox.inside.clock import recorded_readings
 from bots.sandbox.process import interpreter_environment
 from engines import IllegalAction
+from engines.protocol import State
 from engines.registry import find_game
-from tournaments.play.replays import Replay
+from tournaments.play.replays import Json
+from tournaments.play.reports import Report, SeatReport
 
 
 @click.command()
@@ -58,10 +59,10 @@ def debug(match: str, bot: str, at: int | None, number: int | None, step: bool, 
     else:
         document = _read(Path(match), number)
     try:
-        rerun = _Rerun(document, at, bot)
+        rerun = _Rerun(Report.from_json(document), at, bot)
     except UserError:
         raise
-    except (ValueError, KeyError, TypeError, IndexError) as error:
+    except (ValueError, KeyError, TypeError, IndexError, AttributeError) as error:
         raise UserError(f"{match} is damaged ({error}). Download the game again.") from None
     home = Path.cwd()
     with closing(BundleCache()) as bundles:
@@ -71,7 +72,7 @@ def debug(match: str, bot: str, at: int | None, number: int | None, step: bool, 
             os.chdir(home)
 
 
-def _fetch(site: str, match_id: str, token: str | None) -> dict[str, Any]:
+def _fetch(site: str, match_id: str, token: str | None) -> Json:
     # A link from someone else must not be handed the token of one's own site.
     if site == os.environ.get("ARENA_URL", remote.DEFAULT_URL).rstrip("/"):
         token = token or os.environ.get("ARENA_TOKEN")
@@ -81,7 +82,7 @@ def _fetch(site: str, match_id: str, token: str | None) -> dict[str, Any]:
     return document
 
 
-def _read(path: Path, number: int | None) -> dict[str, Any]:
+def _read(path: Path, number: int | None) -> Json:
     try:
         data = path.read_bytes()
         text = data.decode(json.detect_encoding(data))
@@ -105,15 +106,17 @@ def _read(path: Path, number: int | None) -> dict[str, Any]:
     return games[number - 1]
 
 
-def _likely_seats(names: list[str], records: list[Any], bot: str) -> list[int]:
+def _likely_seats(report: Report, bot: str) -> list[int]:
     """Those with the bot's name, or else the reader's own."""
-    named = [seat for seat, name in enumerate(names) if Path(name).stem == Path(bot).stem]
-    return named or [seat for seat, name in enumerate(names) if records[seat] and not is_house(name)]
+    named = [seat for seat, name in enumerate(report.names) if Path(name).stem == Path(bot).stem]
+    return named or [
+        seat for seat, name in enumerate(report.names) if report.seats[seat] and not is_house(name)
+    ]
 
 
 class _Rerun:
-    def __init__(self, document: dict[str, Any], at: int | None, name: str) -> None:
-        self._replay = replay = Replay.from_json(document)
+    def __init__(self, report: Report, at: int | None, name: str) -> None:
+        self._replay = replay = report.replay
         self.game, self._states, self._clock = (
             find_game(replay.game),
             replay.states(),
@@ -122,13 +125,11 @@ class _Rerun:
         decisions = [
             index for index, state in enumerate(self._states) if index >= replay.opening and not state.is_over
         ]
-        records = document.get("seat_records") or [None] * len(document["seats"])
-        fault = document.get("fault")
-        if at is None and fault:
+        if at is None and report.fault:
             # A bot that faulted while loading was not the one to act.
-            at, self._seat = len(replay.actions), fault["seat"]
+            at, self._seat = len(replay.actions), report.fault.seat
         else:
-            seats = _likely_seats(document["seats"], records, name)
+            seats = _likely_seats(report, name)
             own = [index for index in decisions if self._states[index].player in seats]
             at = (own or decisions)[-1] if at is None else at
             if at not in decisions:
@@ -140,12 +141,12 @@ class _Rerun:
         self._calls = [
             index for index in decisions if index <= at and self._states[index].player == self._seat
         ]
-        if not records[self._seat]:
+        if not report.seats[self._seat]:
             warn(
                 "This seat's seed and clock readings are private, so its play may differ. "
                 "If it is yours, give --token."
             )
-        self._record = records[self._seat] or {"seed": 0}
+        self._secrets = report.seats[self._seat] or SeatReport(seed=0)
         self._readings: Iterator[float] = repeat(self._clock.base)
 
     def run(self, folder: str, step: bool) -> None:
@@ -168,14 +169,12 @@ class _Rerun:
             state.action(text) for state, text in zip(self._states, self._replay.actions, strict=False)
         ]
         history, told = actions[: self._replay.opening], self._replay.opening
-        bot = load_bot(folder, self._seat, self._record["seed"], history, lambda: next(self._readings))
+        bot = load_bot(folder, self._seat, self._secrets.seed, history, lambda: next(self._readings))
         time_left, has_strayed = self._clock.base, False
         for index in self._calls:
             history += actions[told:index]
             told, view = index, self.game.view(self._states[index])
-            self._readings = recorded_readings(
-                self._record.get("readings", {}).get(str(index), ""), time_left
-            )
+            self._readings = recorded_readings(self._secrets.readings.get(index, ""), time_left)
             if index == self._at:
                 click.echo(
                     f"{self.game.seat_name(self._seat).capitalize()} to act, after {index} actions: {view}"
@@ -196,7 +195,7 @@ class _Rerun:
             time_left += self._clock.increment - self._replay.times_ms[index] / 1000
         click.echo("It loads without a fault here, and had not yet been asked to choose.")
 
-    def _show(self, view: Any, answer: object) -> None:
+    def _show(self, view: State, answer: object) -> None:
         played = self._replay.actions[self._at : self._at + 1]
         try:
             chosen = view.action(str(answer))

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from textwrap import indent
@@ -13,8 +14,7 @@ from arena.cli.terminal import plain, print_table
 from bots.errors import UserError
 from engines.protocol import CoopOutcome
 from tournaments.formats.standings import CoopRow, DuelRow, Row, Standings, WinRate
-from tournaments.play.referee import Report
-from tournaments.play.reports import record_json
+from tournaments.play.reports import Report
 from tournaments.ratings import Estimate
 
 _LISTED_MATCHES = 12
@@ -37,42 +37,37 @@ def _figures(row: DuelRow | CoopRow) -> list[object]:
 
 
 class Printer:
-    def __init__(self, session: Session, games: list[tuple[list[str], Report]], standings: Standings) -> None:
-        self._session, self._games, self._standings = session, games, standings
+    def __init__(self, session: Session, reports: Sequence[Report], standings: Standings) -> None:
+        self._session, self._reports, self._standings = session, reports, standings
 
     def print_json(self) -> None:
-        """Without measured times, so that the same seed prints the same text."""
-        games = [record_json(*game) for game in self._games]
-        for game in games:
-            del game["times_ms"]
-            for seat in game["seat_records"]:
-                del seat["readings"]
+        matches = [report.as_json(with_times=False) for report in self._reports]
         session, more = self._session, asdict(self._standings)
         rows = [{"name": session.names[row.pop("player")]} | row for row in more.pop("rows")]
         del more["cross"], more["tie_breaks"]
         click.echo(
             json.dumps(
-                {"game": session.game.name, "seed": session.seed, "games": games, "standings": rows} | more
+                {"game": session.game.name, "seed": session.seed, "games": matches, "standings": rows} | more
             )
         )
 
     def print_matches(self) -> None:
-        if len(self._games) <= _LISTED_MATCHES:
+        if len(self._reports) <= _LISTED_MATCHES:
             rows = [
-                [n, ", ".join(seats), self._result_text(seats, record)]
-                for n, (seats, record) in enumerate(self._games, 1)
+                [n, ", ".join(report.names), self._result_text(report)]
+                for n, report in enumerate(self._reports, 1)
             ]
             print_table(["Game", "Seats", "Result"], rows, text_columns=[1, 2])
             click.echo()
 
-    def _result_text(self, seats: list[str], record: Report) -> str:
-        outcome, game = record.outcome, self._session.game
+    def _result_text(self, report: Report) -> str:
+        outcome, game = report.outcome, self._session.game
         if isinstance(outcome, CoopOutcome):
             text = "won" if outcome.won else f"lost, {game.unit}: {outcome.left}"
         else:
-            verdict = "draw" if outcome.winner is None else f"{seats[outcome.winner]} wins"
+            verdict = "draw" if outcome.winner is None else f"{report.names[outcome.winner]} wins"
             text = f"{outcome.scores[0]}-{outcome.scores[1]}, {verdict}"
-        return f"{text} ({seats[record.fault.seat]}: {record.fault.kind})" if record.fault else text
+        return f"{text} ({report.names[report.fault.seat]}: {report.fault.kind})" if report.fault else text
 
     def print_standings(self) -> None:
         game, names = self._session.game, self._session.names
@@ -95,26 +90,26 @@ class Printer:
     def print_faults_and_seed(self) -> None:
         """The first fault of each bot and kind, with the end of its log."""
         seen: Counter[tuple[str, str]] = Counter()
-        for number, (seats, record) in enumerate(self._games, 1):
-            if not (fault := record.fault):
+        for number, report in enumerate(self._reports, 1):
+            if not (fault := report.fault):
                 continue
-            seen[key := (seats[fault.seat], fault.message)] += 1
+            seen[key := (report.names[fault.seat], fault.message)] += 1
             if seen[key] == 1 and len(seen) <= _EXPLAINED_FAULTS:
-                log = "".join(text for _, text in record.seats[fault.seat].log).splitlines()[-_LOG_LINES:]
+                log = report.printed(fault.seat).splitlines()[-_LOG_LINES:]
                 lines = [fault.detail, *(["It printed:", indent("\n".join(log), "  ")] if log else [])]
-                heading = f"\n{seats[fault.seat]}, in game {number}: {fault.message}\n"
+                heading = f"\n{report.names[fault.seat]}, in game {number}: {fault.message}\n"
                 click.echo(plain(heading + indent("\n".join(lines), "  ")))
         click.echo(plain(f"\nThe same games again: --seed {self._session.seed}"))
 
     def save(self, html: Path | None, lines: Path | None) -> None:
         try:
             if lines:
-                lines.write_text("".join(json.dumps(record_json(*game)) + "\n" for game in self._games))
+                lines.write_text("".join(json.dumps(report.as_json()) + "\n" for report in self._reports))
             if html:
                 from arena.viewer.offline import offline_html
 
-                shown = next((game for game in self._games if game[1].fault), self._games[0])
-                html.write_text(offline_html(record_json(*shown)), encoding="utf-8", errors="replace")
+                shown = next((report for report in self._reports if report.fault), self._reports[0])
+                html.write_text(offline_html(shown), encoding="utf-8", errors="replace")
         except OSError as error:
             raise UserError(
                 f"{error.filename} cannot be written: {error.strerror}. Choose another place."

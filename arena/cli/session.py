@@ -30,7 +30,7 @@ from tournaments.play import local
 from tournaments.play.check import identify
 from tournaments.play.cores import usable_cores
 from tournaments.play.fixtures import Fixture
-from tournaments.play.referee import Report
+from tournaments.play.reports import Report
 from tournaments.play.results import Result
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -119,6 +119,7 @@ class Session:
 
     def __enter__(self) -> Self:
         own = {name: bundle_of(name, "") for name in self.names if not is_house(name)}
+        self.notes = [note for bundle in own.values() for note in bundle.notes]
         self.launcher = self._choose_launcher(has_strangers=bool(own))
         self.bundles = BundleCache(capacity_bytes=2**62)
         try:
@@ -144,19 +145,17 @@ class Session:
         format.check()
         return format
 
-    def play_out(
-        self, format: Format, entrants: Sequence[int]
-    ) -> tuple[list[tuple[list[str], Report]], Standings]:
+    def play_out(self, format: Format, entrants: Sequence[int]) -> tuple[list[Report], Standings]:
         """Every match in playing order, and the final standings."""
         field = Field(entrants, self.seed, self._add_partner())
         most = format.most_matches(len(entrants))
-        played: list[tuple[list[str], Report]] = []
+        played: list[Report] = []
         results: list[Result] = []
         with progress_bar() as bar, closing(self._play(format, field, results, most)) as matches:
             task = bar.add_task("", total=most)
-            for fixture, record in matches:
-                played.append((list(map(self.name_of, fixture.seats)), record))
-                results.append(fixture.result(record.outcome, record.fault))
+            for fixture, report in matches:
+                played.append(report.named(map(self.name_of, fixture.seats)))
+                results.append(fixture.result(report.outcome, report.fault))
                 bar.advance(task)
                 if format.is_adaptive and len(results) % format.matches_per_step == 0:
                     if (standings := format.standings(field, results)).is_decided:
@@ -174,8 +173,8 @@ class Session:
             tasks = (
                 (fixture.deal(self.game), [self.folders[p] for p in fixture.seats]) for fixture in queued
             )
-            with closing(local.play_all(tasks, self.launcher, self.limits, cores)) as records:
-                yield from zip(finished, records, strict=True)
+            with closing(local.play_all(tasks, self.launcher, self.limits, cores)) as reports:
+                yield from zip(finished, reports, strict=True)
 
     def _add_partner(self) -> int:
         """The house partner's place. It stays outside `names` unless it is among them."""

@@ -1,31 +1,30 @@
-"""The site's viewer and one game in a single HTML file, which needs no server."""
+"""The site's viewer and one match in a single HTML file, which needs no server."""
 
 import base64
 import html
 import json
 import posixpath
 import re
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-from arena.viewer.frames import film_of
+from arena.viewer.playback import playback_of
 from engines.registry import find_game
-from tournaments.play.replays import Replay
+from tournaments.play.reports import Report
 
 _STATIC = Path(__file__).parent.parent / "web" / "static" / "arena"
 _RELATIVE_IMPORT = re.compile(r'^(import [^";]*")(\.\.?/[^"]+)', re.MULTILINE)
 _POLICY = "default-src 'none'; script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; img-src data:"
 
 
-def offline_html(document: dict[str, Any], winnable: list[bool | None] | None = None) -> str:
-    """`document` is shaped like `reports.game_json`. `winnable` is worked out unless it is given."""
-    replay = Replay.from_json(document)
-    game = find_game(replay.game)
-    film = film_of(document, game.winnable(replay.states()) if winnable is None else winnable)
+def offline_html(report: Report, winnable: Sequence[bool | None] | None = None) -> str:
+    """`winnable` is worked out unless it is given."""
+    game = find_game(report.replay.game)
+    playback = playback_of(report, game.winnable(report.replay.states()) if winnable is None else winnable)
     board = f"boards/{game.name}.js" if (_STATIC / "boards" / f"{game.name}.js").exists() else ""
     modules = _modules("replay.js") | (_modules(board) if board else {})
-    names = dict.fromkeys(seat["name"] for seat in film["seats"])
-    title = html.escape((" with " if film["coop"] else " against ").join(names))
+
+    title = html.escape((" with " if game.is_coop else " against ").join(dict.fromkeys(report.names)))
     return f"""<!doctype html>
 <html lang="en">
 <head>
@@ -42,7 +41,7 @@ def offline_html(document: dict[str, Any], winnable: list[bool | None] | None = 
 <main>
 <header class="heading"><div><p class="kicker">{html.escape(game.title)}</p><h1>{title}</h1></div></header>
 <game-replay data-board="{board}" data-linked>
-<script type="application/json">{_script_json(film)}</script>
+<script type="application/json">{_script_json(playback)}</script>
 </game-replay>
 </main>
 </body>

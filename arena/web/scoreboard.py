@@ -14,8 +14,9 @@ from django.utils.safestring import SafeString, mark_safe
 from arena.web.charts import SHARES
 from arena.web.views.common import page_number, page_of
 from bots.site.models import Version
+from bots.site.versions import versions_by_id
 from tournaments.formats.standings import CoopCell, DuelCell, Row
-from tournaments.site.models import Job, Tournament
+from tournaments.site.models import Tournament
 from tournaments.site.organising.progress import is_summed_up
 
 # The crosstable is among the entrants of one page, so this bounds it too.
@@ -86,16 +87,12 @@ def _context(request: HttpRequest, tournament: Tournament, stamp: str) -> dict[s
         "has_cells": any(cell for line in lines for cell, _ in line.cells),
         "entrants": entrants,
         "left_out": entrants.filter(Q(is_disqualified=True) | Q(version=None)),
-        "set_aside": tournament.jobs.filter(state=Job.State.ASIDE).count(),
+        "set_aside": tournament.games_set_aside,
     }
 
 
 def _lines(rows: Sequence[Row], cross: Sequence[DuelCell | CoopCell]) -> list[Line]:
-    shown = (
-        Version.objects.select_related("bot__author")
-        .defer("log", "detail")
-        .in_bulk([row.player for row in rows])
-    )
+    shown = versions_by_id([row.player for row in rows])
     cells = {(c.player, c.opponent): c for c in cross if c.player in shown and c.opponent in shown}
     best = max((cell.share for cell in cells.values()), default=0) or 1
 

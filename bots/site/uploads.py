@@ -103,7 +103,8 @@ def _store(
             author=author, name=name, game=draft_game, is_draft=is_draft
         )
         number = (bot.versions.aggregate(last=Max("number"))["last"] or 0) + 1
-        yield Version.objects.create(bot=bot, number=number, bundle_id=bundle.digest, **fields)
+        notes = "\n".join(bundle.notes)
+        yield Version.objects.create(bot=bot, number=number, bundle_id=bundle.digest, detail=notes, **fields)
 
 
 def still_playing(bot: Bot | None) -> str:

@@ -50,6 +50,10 @@ def game_played_by(version: Version) -> str:
     return version.bot.game
 
 
+def versions_by_id(ids: Collection[int]) -> dict[int, Version]:
+    """With their bots and authors, and without the long texts of their checks."""
+    return Version.objects.select_related("bot__author").defer("detail", "log").in_bulk(ids)
+
+
 def authors_of(version_ids: Collection[int]) -> dict[int, Author]:
-    versions = Version.objects.filter(pk__in=version_ids).select_related("bot__author").defer("detail", "log")
-    return {version.pk: version.bot.author for version in versions}
+    return {pk: version.bot.author for pk, version in versions_by_id(version_ids).items()}

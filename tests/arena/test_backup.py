@@ -13,7 +13,7 @@ from tests.live import QUIET, LiveSite, answer, await_status, upload, wait_for
 from tests.servers import Postgres
 from tests.sources import bot_source
 from tournaments.play.replays import Replay
-from tournaments.play.results import outcome_json
+from tournaments.play.reports import Report, outcome_json
 
 RELEASES = sorted(path for path in (Path(__file__).parents[1] / "released").glob("[0-9]*"))
 
@@ -76,7 +76,7 @@ def test_a_releases_replays_play_through_to_their_results(release):
         outcome = game.forfeit(document["fault"]["seat"]) if document["fault"] else game.outcome(last)
 
         assert outcome_json(outcome).items() <= document.items()
-        assert document["seats"][0] in offline_html(document)
+        assert document["seats"][0] in offline_html(Report.from_json(document))
 
 
 @pytest.fixture(scope="module")

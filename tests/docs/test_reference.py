@@ -20,7 +20,7 @@ def test_its_bot_passes_the_upload_check(sandbox, bundles, page):
 
     verdict = check(bundles.add(read_upload("bot.py", source.encode())), bundles.add, sandbox, Limits())
 
-    assert (verdict.fault, verdict.games) == (None, 2)
+    assert (verdict.fault, verdict.matches) == (None, 2)
 
 
 def test_every_command_line_shown_has_only_real_options():

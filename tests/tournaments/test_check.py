@@ -232,7 +232,7 @@ def test_a_rejection_teaches_with_the_authors_own_lines(unpack, bundles, sandbox
 def test_a_sound_bot_passes_and_names_its_game(unpack, bundles, sandbox):
     verdict = check(unpack(bot_source(game="Multi-Stacks")), bundles.add, sandbox, Limits())
 
-    assert (verdict.fault, verdict.identity.game, verdict.games) == (None, "multistacks", 2)
+    assert (verdict.fault, verdict.identity.game, verdict.matches) == (None, "multistacks", 2)
     assert verdict.detail == "The bot is Mine in mine.py."
 
 

@@ -68,5 +68,5 @@ def test_the_site_and_the_commands_play_the_same_pairings_that_depend_on_results
 
     assert [match.seats for match in on_site] == [versions[:2], versions[1:]]
     assert [match.recording.replay.actions for match in on_site] == [
-        record.replay.actions for _, record in played
+        report.replay.actions for report in played
     ]

@@ -1,4 +1,4 @@
-"""The upload check: load the bot, then let it play real games."""
+"""The upload check: load the bot, then let it play real matches."""
 
 from collections.abc import Callable
 from contextlib import closing
@@ -14,6 +14,7 @@ from bots.sandbox.seat import Seat
 from engines.registry import all_games
 from tournaments.play.deals import deal, derive
 from tournaments.play.referee import play
+from tournaments.play.reports import SeatReport
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,12 +30,12 @@ class CheckResult:
     fault: Fault | None = None
     # The end of what the bot printed before its fault.
     log: str = ""
-    games: int = 0
+    matches: int = 0
 
     @property
     def headline(self) -> str:
         """In our words alone."""
-        return self.fault.message if self.fault else f"Played {self.games} games without a fault."
+        return self.fault.message if self.fault else f"Played {self.matches} games without a fault."
 
     @property
     def detail(self) -> str:
@@ -54,7 +55,7 @@ def identify(folder: Path, launcher: Launcher, limits: Limits) -> CheckResult:
         with closing(Seat(launcher, folder, limits, want_fingerprint=True)) as seat:
             game = seat.await_ready()
     except BotFault as failure:
-        return CheckResult(None, failure.fault, _tail(seat.log.entries()))
+        return CheckResult(None, failure.fault, _tail(SeatReport(0, seat.log.entries()).printed))
     if game not in all_games():
         return CheckResult(None, Fault(0, *REPORTED["no_game"]))
     return CheckResult(Identity(game, seat.fingerprint, seat.bot_class))
@@ -65,7 +66,7 @@ def check(
 ) -> CheckResult:
     """A duellist plays each seat; a co-operative bot plays itself at the smallest and the largest table.
 
-    The default `secret` makes a local check repeatable. The site draws a new one, as for any game.
+    The default `secret` makes a local check repeatable. The site draws a new one, as for any match.
     """
     loaded = identify(folder, launcher, limits)
     if loaded.identity is None:
@@ -79,13 +80,13 @@ def check(
     else:
         lineups = [[folder] * min(game.table_sizes), [folder] * max(game.table_sizes)]
     for number, lineup in enumerate(lineups):
-        # One game without an opening, so that the bot also meets the very first position.
+        # One match without an opening, so that the bot also meets the very first position.
         dealt = deal(game, derive(secret, str(number)), len(lineup), with_opening=number > 0)
-        record = play(dealt, lineup, launcher, limits)
-        if record.fault and lineup[record.fault.seat] == folder:
-            return CheckResult(loaded.identity, record.fault, _tail(record.seats[record.fault.seat].log))
-    return CheckResult(loaded.identity, games=len(lineups))
+        report = play(dealt, lineup, launcher, limits)
+        if report.fault and lineup[report.fault.seat] == folder:
+            return CheckResult(loaded.identity, report.fault, _tail(report.printed(report.fault.seat)))
+    return CheckResult(loaded.identity, matches=len(lineups))
 
 
-def _tail(log: list[tuple[int, str]]) -> str:
-    return "".join(text for _, text in log)[-4000:].replace("\0", "\ufffd")
+def _tail(printed: str) -> str:
+    return printed[-4000:].replace("\0", "\ufffd")

@@ -1,4 +1,4 @@
-"""Plays games on this machine's cores, with no database."""
+"""Plays matches on this machine's cores, with no database."""
 
 import multiprocessing
 import os
@@ -16,18 +16,19 @@ from bots.sandbox.portable import PortableLauncher
 from bots.sandbox.process import Launcher
 from tournaments.play.cores import cores_for, pin
 from tournaments.play.deals import Deal
-from tournaments.play.referee import Report, play
+from tournaments.play.referee import play
+from tournaments.play.reports import Report
 
 Task = tuple[Deal, Sequence[Path]]
 
-# Far enough ahead that one slow game does not leave the other cores idle.
+# Far enough ahead that one slow match does not leave the other cores idle.
 _QUEUED_PER_CORE = 16
 
 
 def play_all(
     tasks: Iterable[Task], launcher: Launcher, limits: Limits, cores: int
 ) -> Generator[Report, None, None]:
-    """The records in the order of `tasks`. Close the generator to stop early."""
+    """The reports in the order of `tasks`. Close the generator to stop early."""
     if cores == 1:
         yield from (play(dealt, folders, launcher, limits) for dealt, folders in tasks)
         return

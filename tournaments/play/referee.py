@@ -1,43 +1,23 @@
-"""Plays one game. Only the referee holds the real state, and it believes nothing that a seat says."""
+"""Plays one match. Only the referee holds the real state, and it believes nothing that a seat says."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from bots.faults import REPORTED, BotFault, Fault
 from bots.limits import Limits
-from bots.sandbox.log import LogEntry
 from bots.sandbox.process import Launcher
 from bots.sandbox.seat import Seat
 from engines import IllegalAction
-from engines.protocol import Game, Outcome, State
+from engines.protocol import Game, State
 from engines.registry import find_game
 from tournaments.play.deals import Deal
 from tournaments.play.replays import Replay
-
-
-@dataclass(frozen=True, slots=True)
-class SeatReport:
-    """What only a seat's owner may see."""
-
-    seed: int
-    log: list[LogEntry] = field(default_factory=list)
-    readings: dict[int, str] = field(default_factory=dict)
-
-
-@dataclass(frozen=True, slots=True)
-class Report:
-    replay: Replay
-    outcome: Outcome
-    fault: Fault | None
-    seats: tuple[SeatReport, ...]
-    cpu_seconds: tuple[float, ...]
+from tournaments.play.reports import Report, SeatReport
 
 
 def play(deal: Deal, folders: Sequence[Path], launcher: Launcher, limits: Limits) -> Report:
-    """`folders` holds each seat's bot. The platform's own failure raises; a bot's is in the record."""
+    """`folders` holds each seat's bot. The platform's own failure raises; a bot's is in the report."""
     game = find_game(deal.game)
     state, history = resume(game, deal.setup, deal.opening)
     times_ms = [0] * len(history)
@@ -75,11 +55,11 @@ def play(deal: Deal, folders: Sequence[Path], launcher: Launcher, limits: Limits
         game.forfeit(fault.seat) if fault else game.outcome(state),
         fault,
         tuple(SeatReport(deal.seeds[seat.number], seat.log.entries(), seat.readings) for seat in seats),
-        tuple(cpu_seconds),
+        cpu_seconds=tuple(cpu_seconds),
     )
 
 
-def resume(game: Game[State], setup: str, actions: Sequence[str]) -> tuple[Any, list[str]]:
+def resume(game: Game[State], setup: str, actions: Sequence[str]) -> tuple[State, list[str]]:
     """The position after these actions, and the actions as the engine's own objects."""
     state, history = game.parse(setup), []
     for text in actions:
@@ -94,13 +74,13 @@ def await_game(seat: Seat, game: Game[State]) -> None:
         raise BotFault(Fault(seat.number, *REPORTED["no_game"], detail))
 
 
-def ask(seat: Seat, game: Game[State], state: Any, history: Sequence[str]) -> str:
+def ask(seat: Seat, game: Game[State], state: State, history: Sequence[str]) -> str:
     """The seat's legal action, or `BotFault`."""
     view = game.view(state)
     answer = seat.choose(view, history, hides_nothing=view is state)
     try:
         # Judged on the view, so that the explanation cannot tell more than the seat knew.
-        action: str = view.action(answer)
+        action = view.action(answer)
     except IllegalAction as error:
         detail = f"choose returned {answer!r}. {error}\nPosition: {view}"
         raise BotFault(Fault(seat.number, *REPORTED["illegal"], detail)) from None

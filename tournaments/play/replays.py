@@ -1,4 +1,4 @@
-"""A game as it is kept: the set-up and the actions. Every board is derived from them by the engine."""
+"""A match as it is kept: the set-up and the actions. Every board is derived from them by the engine."""
 
 import json
 import zlib
@@ -6,9 +6,12 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from bots.errors import UserError
+from engines.protocol import State
 from engines.registry import find_game
 
 FORMAT = 1
+
+Json = dict[str, object]
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,14 +25,14 @@ class Replay:
     times_ms: tuple[int, ...]
     clock: str
 
-    def states(self) -> list[Any]:
+    def states(self) -> list[State]:
         """The position before each action, and the last one."""
         states = [find_game(self.game).parse(self.setup)]
         for text in self.actions:
             states.append(states[-1].apply(states[-1].action(text)))
         return states
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> Json:
         return {
             "format": FORMAT,
             "game": self.game,

@@ -1,46 +1,94 @@
-"""A game as JSON: one shape for the commands, the API, downloads and the viewer."""
+"""A played match as one value, from the referee to the viewer, the API and the files."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Self
 
-from bots.faults import Fault
-from engines.protocol import Outcome
-from tournaments.play.referee import Report, SeatReport
-from tournaments.play.replays import Replay
-from tournaments.play.results import outcome_json
-
-
-def game_json(
-    names: Sequence[str],
-    replay: Replay,
-    outcome: Outcome,
-    fault: Fault | None,
-    seats: Sequence[SeatReport | None],
-) -> dict[str, Any]:
-    """`seats` has None where the reader may not see a seat's secrets: its log and fault detail."""
-    return {
-        "seats": list(names),
-        **replay.as_json(),
-        **outcome_json(outcome),
-        "fault": fault and fault_json(fault, with_detail=seats[fault.seat] is not None),
-        "logs": ["".join(text for _, text in seat.log) if seat else "" for seat in seats],
-        "seat_records": [seat and _seat_json(seat) for seat in seats],
-    }
+from bots.faults import Fault, FaultKind
+from bots.sandbox.log import LogEntry
+from engines.protocol import CoopOutcome, DuelOutcome, Outcome
+from tournaments.play.replays import Json, Replay
 
 
-def record_json(names: Sequence[str], record: Report) -> dict[str, Any]:
-    return game_json(names, record.replay, record.outcome, record.fault, record.seats)
+@dataclass(frozen=True, slots=True)
+class SeatReport:
+    """What only a seat's author and organisers may see."""
+
+    seed: int
+    # Each piece with the index of the action that was being chosen, or -1 while loading.
+    log: list[LogEntry] = field(default_factory=list)
+    # What `time_left` told the bot, by action index.
+    readings: dict[int, str] = field(default_factory=dict)
+
+    @property
+    def printed(self) -> str:
+        return "".join(text for _, text in self.log)
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        readings = {int(index): text for index, text in data.get("readings", {}).items()}
+        return cls(data["seed"], [(index, text) for index, text in data.get("log", ())], readings)
 
 
-def fault_json(fault: Fault, with_detail: bool) -> dict[str, Any]:
-    return asdict(fault) | {"kind": str(fault.kind), "detail": fault.detail if with_detail else ""}
+@dataclass(frozen=True, slots=True)
+class Report:
+    replay: Replay
+    outcome: Outcome
+    fault: Fault | None
+    # None for a seat that is hidden from the reader.
+    seats: tuple[SeatReport | None, ...]
+    # By seat. The referee knows none, and whoever shows the match gives them.
+    names: tuple[str, ...] = ()
+    # By seat, and only as the referee returns it.
+    cpu_seconds: tuple[float, ...] = field(default=(), compare=False)
+
+    def named(self, names: Iterable[object]) -> Self:
+        return replace(self, names=tuple(map(str, names)))
+
+    def showing(self, is_shown: Sequence[bool]) -> Self:
+        """Without the other seats' seeds, logs and fault details."""
+        seats = tuple(seat if shown else None for seat, shown in zip(self.seats, is_shown, strict=True))
+        fault = replace(self.fault, detail="") if self.fault and not is_shown[self.fault.seat] else self.fault
+        return replace(self, seats=seats, fault=fault)
+
+    def printed(self, seat: int) -> str:
+        return shown.printed if (shown := self.seats[seat]) else ""
+
+    def as_json(self, with_times: bool = True) -> Json:
+        """The shape that docs/commands.md describes. Without measured times, one seed gives one text."""
+        hidden = () if with_times else ("times_ms", "readings")
+
+        def shown(members: Json) -> Json:
+            return {name: value for name, value in members.items() if name not in hidden}
+
+        return {
+            "seats": self.names,
+            **shown(self.replay.as_json()),
+            **outcome_json(self.outcome),
+            "fault": self.fault and asdict(self.fault),
+            "logs": [self.printed(seat) for seat in range(len(self.seats))],
+            "seat_records": [
+                seat and shown({"seed": seat.seed, "log": seat.log, "readings": seat.readings})
+                for seat in self.seats
+            ],
+        }
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        replay, fault = Replay.from_json(data), data.get("fault")
+        seats = data.get("seat_records") or [None] * len(data["seats"])
+        return cls(
+            replay,
+            DuelOutcome(tuple(data["scores"]))
+            if "scores" in data
+            else CoopOutcome(data["won"], data["cards_left"]),
+            fault and Fault(fault["seat"], FaultKind(fault["kind"]), fault["message"], fault["detail"]),
+            tuple(seat and SeatReport.from_json(seat) for seat in seats),
+            tuple(data["seats"]),
+        )
 
 
-def _seat_json(seat: SeatReport) -> dict[str, Any]:
-    return {
-        "seed": seat.seed,
-        # Each piece with the index of the action that was being chosen, or -1 while loading.
-        "log": [list(entry) for entry in seat.log],
-        "readings": {str(index): text for index, text in seat.readings.items()},
-    }
+def outcome_json(outcome: Outcome) -> Json:
+    if isinstance(outcome, CoopOutcome):
+        return {"won": outcome.won, "cards_left": outcome.left}
+    return {"scores": list(outcome.scores), "winner": outcome.winner}

@@ -37,9 +37,3 @@ def points_and_margin(outcome: Outcome) -> tuple[float, int]:
         return float(outcome.won), outcome.left
     points = 0.5 if outcome.winner is None else 1.0 - outcome.winner
     return points, outcome.scores[0] - outcome.scores[1]
-
-
-def outcome_json(outcome: Outcome) -> dict[str, object]:
-    if isinstance(outcome, CoopOutcome):
-        return {"won": outcome.won, "cards_left": outcome.left}
-    return {"scores": list(outcome.scores), "winner": outcome.winner}

@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.utils.html import format_html, json_script
 from django.utils.safestring import SafeString
 
-from arena.viewer.frames import frame_of
+from arena.viewer.playback import frame_of
 from arena.web.charts import Axis
 from bots.limits import describe_size
 from bots.site.models import Author

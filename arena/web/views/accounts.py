@@ -1,7 +1,6 @@
 """Signing up, logging in, and a person's own account."""
 
 from django.contrib import auth, messages
-from django.contrib.auth.decorators import login_required
 from django.contrib.auth.forms import PasswordChangeForm
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
@@ -10,9 +9,11 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 
 from arena.accounts import links, people, tokens
+from arena.accounts.access import Request, Role, requires
 from arena.accounts.models import Link
 from arena.accounts.throttle import Rate
-from arena.web.views.common import Request, refused, submits
+from arena.api.errors import refused
+from arena.web.views.common import submits
 from bots.errors import UserError
 
 
@@ -90,13 +91,13 @@ def follow_link(request: HttpRequest, secret: str) -> HttpResponse:
 
 
 @never_cache
-@login_required
+@requires(Role.MEMBER)
 def account(request: Request, pk: int = 0, new_token: str = "") -> HttpResponse:
     context = {"tokens": request.user.tokens.order_by("pk"), "new_token": new_token}
     return render(request, "accounts/account.html", context)
 
 
-@login_required
+@requires(Role.MEMBER)
 @submits(account)
 def change_password(request: Request) -> HttpResponse:
     # Whoever finds a browser left open must not get to guess without limit.
@@ -111,14 +112,14 @@ def change_password(request: Request) -> HttpResponse:
     return redirect("account")
 
 
-@login_required
+@requires(Role.MEMBER)
 @submits(account)
 def make_token(request: Request) -> HttpResponse:
     _, secret = tokens.make_token(request.user, request.POST.get("label", ""))
     return account(request, new_token=secret)
 
 
-@login_required
+@requires(Role.MEMBER)
 @submits(account)
 def revoke_token(request: Request, pk: int) -> HttpResponse:
     get_object_or_404(request.user.tokens, pk=pk).delete()

@@ -1,23 +1,23 @@
 """Bots and their versions."""
 
 from django.contrib import messages
-from django.contrib.auth.decorators import login_required
 from django.db.models.functions import Lower
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from arena.accounts import access, actions
+from arena.accounts.access import Request, Role, requires
 from arena.api import downloads
 from arena.web import choices, sources
 from arena.web.charts import rating_chart
-from arena.web.views.common import Request, hint, number, page_of, reload_page, submits
+from arena.web.views.common import hint, number, page_of, reload_page, submits
 from bots.site.models import Bot, Version
 from bots.site.versions import find_version
 from engines.registry import all_games
 from tournaments.site.history import records, search
 from tournaments.site.jobs import queue
 from tournaments.site.ladder import places
-from tournaments.site.models import Job, Rating, RatingPoint
+from tournaments.site.models import Rating, RatingPoint
 
 _CHART_POINTS = 300
 _VERSIONS_PER_PAGE = 15
@@ -80,7 +80,7 @@ def bot_page(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "bots/bot.html", context)
 
 
-@login_required
+@requires(Role.MEMBER)
 @submits(bot_page)
 def change_bot(request: Request, pk: int) -> HttpResponse:
     bot = access.own_bot(request.user, pk)
@@ -90,15 +90,11 @@ def change_bot(request: Request, pk: int) -> HttpResponse:
     return redirect(bot)
 
 
-def _place(version: Version) -> queue.Place | None:
-    return queue.place_of(Job.objects.filter(version=version).first())
-
-
 def version_page(request: HttpRequest, pk: int) -> HttpResponse:
     version = access.visible_version(request.user, pk)
     context = _about(request, version.bot, version=version) | {"version": version}
     if version.status == Version.Status.PENDING:
-        context["place"] = _place(version)
+        context["place"] = queue.place_for(version=version)
     elif version.status == Version.Status.READY:
         context |= _record(version) | {"earlier": _earlier(version)}
         if request.user.is_authenticated:
@@ -114,7 +110,7 @@ def version_progress(request: HttpRequest, pk: int) -> HttpResponse:
     version = access.visible_version(request.user, pk)
     if version.status != Version.Status.PENDING:
         return reload_page()
-    return render(request, "parts/place.html", {"place": _place(version)})
+    return render(request, "parts/place.html", {"place": queue.place_for(version=version)})
 
 
 def source_zip(request: HttpRequest, pk: int) -> FileResponse:
@@ -136,7 +132,7 @@ def _other(request: Request, version: Version) -> Version:
     return find_version(request.POST.get("other", ""), version.bot.game)
 
 
-@login_required
+@requires(Role.MEMBER)
 @submits(version_page)
 def activate(request: Request, pk: int) -> HttpResponse:
     version = access.own_version(request.user, pk)
@@ -145,7 +141,7 @@ def activate(request: Request, pk: int) -> HttpResponse:
     return redirect(version.bot)
 
 
-@login_required
+@requires(Role.MEMBER)
 @submits(version_page)
 def test_version(request: Request, pk: int) -> HttpResponse:
     version = access.own_version(request.user, pk)
@@ -153,14 +149,14 @@ def test_version(request: Request, pk: int) -> HttpResponse:
     return redirect(actions.test_version(request.user, version, other, number(request.POST, "players")))
 
 
-@login_required
+@requires(Role.MEMBER)
 @submits(version_page)
 def compare(request: Request, pk: int) -> HttpResponse:
     version = access.own_version(request.user, pk)
     return redirect(actions.compare(request.user, version, _other(request, version)))
 
 
-@login_required
+@requires(Role.MEMBER)
 @submits(version_page)
 def series(request: Request, pk: int) -> HttpResponse:
     version = access.visible_version(request.user, pk)

@@ -6,26 +6,18 @@ from functools import wraps
 from typing import Any, Generic, TypeVar
 
 from django.contrib import messages
-from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.views.decorators.http import require_http_methods
 
-from arena.accounts.throttle import TooOften
+from arena.api.errors import refused
 from bots.errors import UserError
-from bots.site.uploads import StoreUnavailable
 
 PAGE_SIZE = 50
 _LAST_PAGE = 10**7
 
 T = TypeVar("T")
 View = Callable[..., HttpResponse]
-
-
-class Request(HttpRequest):
-    """Behind `login_required`."""
-
-    user: User
 
 
 def submits(page: View) -> Callable[[View], View]:
@@ -49,14 +41,6 @@ def submits(page: View) -> Callable[[View], View]:
         return view
 
     return decorate
-
-
-def refused(response: HttpResponse, refusal: UserError) -> HttpResponse:
-    response.status_code = 503 if isinstance(refusal, StoreUnavailable) else 400
-    if isinstance(refusal, TooOften):
-        response.status_code = 429
-        response["Retry-After"] = refusal.seconds
-    return response
 
 
 def nothing_new() -> HttpResponse:

@@ -1,15 +1,16 @@
 """The front page, the leaderboards and the rules."""
 
-from typing import Any
+from collections.abc import Sequence
 
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 
 from arena.accounts import access
-from arena.api import documents, downloads
-from arena.viewer.frames import film_of
+from arena.api import downloads
+from arena.viewer.playback import playback_of
 from arena.web.charts import Axis
 from arena.web.views.common import page_of
+from arena.web.views.matches import labelled_report
 from engines.registry import all_games
 from tournaments.formats import FORMATS
 from tournaments.site.history.search import Search
@@ -22,9 +23,9 @@ _TOURNAMENTS = 6
 _RECENT_GAMES = 20
 
 
-def _axis(rows: Any) -> Axis:
+def _axis(rows: Sequence[Rating]) -> Axis:
     # A newcomer's interval spans everything, so it is cut off and sets no scale.
-    settled: list[Rating] = [row for row in rows if not row.is_provisional] or rows
+    settled = [row for row in rows if not row.is_provisional] or rows
     intervals = [(row.low, row.high) for row in settled] + [(row.rating, row.rating) for row in rows]
     return Axis.around(intervals, ANCHOR_RATING)
 
@@ -51,8 +52,8 @@ def _worth_watching() -> Match | None:
 
 def home(request: HttpRequest) -> HttpResponse:
     match = _worth_watching()
-    film = match and film_of(documents.match_json(request.user, match))
-    return render(request, "home.html", {"match": match, "film": film, **_happenings()})
+    playback = match and playback_of(labelled_report(request, match))
+    return render(request, "home.html", {"match": match, "playback": playback, **_happenings()})
 
 
 def happenings(request: HttpRequest) -> HttpResponse:

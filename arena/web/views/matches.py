@@ -1,23 +1,23 @@
-"""The list of games, and each game's replay."""
-
-from typing import Any
+"""The list of matches, and each one's replay."""
 
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, QueryDict
 from django.shortcuts import render
 
 from arena.accounts import access
-from arena.api import documents
-from arena.viewer.frames import film_of
+from arena.api.errors import refused
+from arena.api.schemas.matches import match_json
 from arena.viewer.offline import offline_html
-from arena.web.views.common import fetch_page, number, refused, reload_page
+from arena.viewer.playback import playback_of
+from arena.web.views.common import fetch_page, number, reload_page
 from bots.errors import UserError
 from bots.faults import FaultKind
 from bots.site.models import Bot, Version
 from engines.registry import find_game
+from tournaments.play.reports import Report
 from tournaments.site.history.search import ANY_FAULT, Search
 from tournaments.site.jobs import queue
-from tournaments.site.models import Job, Match, Recording, Tournament, WinDrawLoss
+from tournaments.site.models import Match, Recording, Tournament, WinDrawLoss
 
 _LONGEST_MENU = 300
 _IDS = ("tournament", "bot", "version", "opponent", "against")
@@ -81,15 +81,16 @@ def _winnable(match: Match) -> list[bool | None]:
     return list(recording.winnable)
 
 
-def match_context(request: HttpRequest, match: Match) -> dict[str, Any]:
-    document = documents.match_json(request.user, match)
-    is_played = match.status == Match.Status.FINISHED
-    return {
-        "match": match,
-        "game": find_game(match.game),
-        "place": document["queue"],
-        "film": film_of(document, _winnable(match)) if is_played else None,
-    }
+def labelled_report(request: HttpRequest, match: Match) -> Report:
+    """Of a finished match, with each seat named by its version."""
+    return access.visible_reports(request.user, [match])[match.pk].named(match.seats)
+
+
+def match_context(request: HttpRequest, match: Match) -> dict[str, object]:
+    context: dict[str, object] = {"match": match, "game": find_game(match.game)}
+    if match.status != Match.Status.FINISHED:
+        return context | {"place": queue.place_for(match=match)}
+    return context | {"playback": playback_of(labelled_report(request, match), _winnable(match))}
 
 
 def match_page(request: HttpRequest, pk: int) -> HttpResponse:
@@ -105,9 +106,7 @@ def match_progress(request: HttpRequest, pk: int) -> HttpResponse:
     match = access.visible_match(request.user, pk)
     if match.status == Match.Status.FINISHED:
         return reload_page()
-    return render(
-        request, "parts/place.html", {"place": queue.place_of(Job.objects.filter(match=match).first())}
-    )
+    return render(request, "parts/place.html", {"place": queue.place_for(match=match)})
 
 
 def _played(request: HttpRequest, pk: int) -> Match:
@@ -123,10 +122,10 @@ def _attachment(match: Match, extension: str) -> dict[str, str]:
 
 def download_json(request: HttpRequest, pk: int) -> HttpResponse:
     match = _played(request, pk)
-    return JsonResponse(documents.match_json(request.user, match), headers=_attachment(match, "json"))
+    return JsonResponse(match_json(request.user, match), headers=_attachment(match, "json"))
 
 
 def download_html(request: HttpRequest, pk: int) -> HttpResponse:
     match = _played(request, pk)
-    page = offline_html(documents.match_json(request.user, match), _winnable(match))
+    page = offline_html(labelled_report(request, match), _winnable(match))
     return HttpResponse(page.encode(errors="replace"), headers=_attachment(match, "html"))

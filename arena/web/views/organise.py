@@ -1,16 +1,16 @@
 """For organisers: who may join, the accounts, and how the platform is doing."""
 
 from django.contrib import messages
-from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
 from django.db.models.functions import Lower
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 
-from arena.accounts import access, links, people
+from arena.accounts import links, people
+from arena.accounts.access import Request, Role, requires
 from arena.accounts.models import Link
-from arena.web.views.common import Request, number, page_of, submits
+from arena.web.views.common import number, page_of, submits
 from tournaments.job_kinds import JobKind
 from tournaments.site.jobs import health, queue
 from tournaments.site.models import Job
@@ -22,30 +22,26 @@ def _new_link(request: Request, kind: Link.Kind, user: User | None = None) -> st
 
 @never_cache
 def _policy_page(request: Request, pk: int = 0, new_link: str = "") -> HttpResponse:
-    access.require_organiser(request.user)
     return render(request, "organise/policy.html", {"invitations": links.invitations(), "new_link": new_link})
 
 
-@login_required
+@requires(Role.ORGANISER)
 @submits(_policy_page)
 def policy(request: Request) -> HttpResponse:
-    access.require_organiser(request.user)
     people.set_policy(request.POST.get("sign_up", ""), "private" in request.POST)
     messages.success(request, "The policy is saved.")
     return redirect("organise")
 
 
-@login_required
+@requires(Role.ORGANISER)
 @submits(_policy_page)
 def invite(request: Request) -> HttpResponse:
-    access.require_organiser(request.user)
     return _policy_page(request, new_link=_new_link(request, Link.Kind.INVITATION))
 
 
-@login_required
+@requires(Role.ORGANISER)
 @submits(_policy_page)
 def withdraw_invitation(request: Request, pk: int) -> HttpResponse:
-    access.require_organiser(request.user)
     get_object_or_404(links.invitations(), pk=pk).delete()
     messages.success(request, "The invitation is withdrawn.")
     return redirect("organise")
@@ -53,7 +49,6 @@ def withdraw_invitation(request: Request, pk: int) -> HttpResponse:
 
 @never_cache
 def _users_page(request: Request, pk: int = 0, linked: User | None = None) -> HttpResponse:
-    access.require_organiser(request.user)
     found = User.objects.filter(username__icontains=request.GET.get("q", "").replace("\0", "").strip()[:40])
     context = {
         "page": page_of(request, found.order_by("-is_staff", Lower("username"))),
@@ -63,24 +58,21 @@ def _users_page(request: Request, pk: int = 0, linked: User | None = None) -> Ht
     return render(request, "organise/users.html", context)
 
 
-@login_required
+@requires(Role.ORGANISER)
 @submits(_users_page)
 def users(request: Request) -> HttpResponse:
-    access.require_organiser(request.user)
     return _users_page(request, linked=people.create_user(request.POST.get("name", "")))
 
 
-@login_required
+@requires(Role.ORGANISER)
 @submits(_users_page)
 def password_link(request: Request, pk: int) -> HttpResponse:
-    access.require_organiser(request.user)
     return _users_page(request, linked=get_object_or_404(User, pk=pk))
 
 
-@login_required
+@requires(Role.ORGANISER)
 @submits(_users_page)
 def appoint(request: Request, pk: int) -> HttpResponse:
-    access.require_organiser(request.user)
     user = get_object_or_404(User, pk=pk)
     people.set_organiser(user, request.POST.get("organiser") == "yes")
     messages.success(request, f"{user.username} is {'now' if user.is_staff else 'no longer'} an organiser.")
@@ -88,17 +80,15 @@ def appoint(request: Request, pk: int) -> HttpResponse:
 
 
 def _status_page(request: Request) -> HttpResponse:
-    access.require_organiser(request.user)
     return render(
         request, "organise/status.html", {"status": health.status(), "every_kind": " ".join(JobKind)}
     )
 
 
-@login_required
+@requires(Role.ORGANISER)
 @submits(_status_page)
 def status(request: Request) -> HttpResponse:
     """Its form retries one job, or with none named all that were set aside."""
-    access.require_organiser(request.user)
     job = number(request.POST, "job")
     count = queue.retry([job] if job else Job.objects.values_list("pk", flat=True))
     messages.success(request, f"{count} job{'s' * (count != 1)} went back into the queue.")

@@ -1,22 +1,20 @@
 """Play it yourself."""
 
-from typing import Any
-
-from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
 from arena.accounts import access, actions
-from arena.api import documents
-from arena.viewer.frames import film_of
+from arena.accounts.access import Request, Role, requires
+from arena.api.errors import refused
+from arena.viewer.playback import playback_so_far
 from arena.web import choices
-from arena.web.views.common import Request, hint, number, refused, submits
+from arena.web.views.common import hint, number, submits
 from bots.errors import UserError
 from bots.site.versions import find_version
 from engines.protocol import Game, State
 from engines.registry import find_game
-from tournaments.play import replays
+from tournaments.play.replays import Json
 from tournaments.site.models import Match, Table
 from tournaments.site.playing import tables
 
@@ -59,7 +57,7 @@ def _seating_page(request: Request, game: str) -> HttpResponse:
     return render(request, "matches/seating.html", context)
 
 
-@login_required
+@requires(Role.MEMBER)
 @submits(_seating_page)
 def sit_down(request: Request, game: str) -> HttpResponse:
     rules, names = access.game_or_404(game), request.POST.getlist("bot")
@@ -71,20 +69,18 @@ def sit_down(request: Request, game: str) -> HttpResponse:
     return redirect(actions.sit_down(request.user, rules, seats, request.POST.get("variant", "")))
 
 
-def _shown(request: Request, table: Table) -> dict[str, Any]:
-    document = documents.table_json(request.user, table)
-    # Replaying the draws takes the real set-up. A film holds only views, so it stays on the server.
-    replay = {"format": replays.FORMAT, "setup": table.setup, "opening": 0, "times_ms": [], "clock": ""}
+def _shown(request: Request, table: Table) -> Json:
+    view = access.table_view(request.user, table)
     return {
-        "film": film_of(document | replay),
-        "you": document["your_seat"],
-        "legal": document["legal"],
-        "waiting": document["queue"]["text"] if document["queue"] else "",
+        "playback": playback_so_far(table.replay, view.names, view.report),
+        "you": table.human_seat,
+        "legal": view.legal,
+        "waiting": view.place.text if view.place else "",
     }
 
 
 @never_cache
-@login_required
+@requires(Role.MEMBER)
 def table_page(request: Request, pk: int) -> HttpResponse:
     table = access.own_table(request.user, pk)
     context = {"table": table, "game": find_game(table.game), "shown": _shown(request, table)}
@@ -92,7 +88,7 @@ def table_page(request: Request, pk: int) -> HttpResponse:
 
 
 @never_cache
-@login_required
+@requires(Role.MEMBER)
 def table_state(request: Request, pk: int) -> HttpResponse:
     """A POST takes an action first."""
     table = access.own_table(request.user, pk)
@@ -100,5 +96,5 @@ def table_state(request: Request, pk: int) -> HttpResponse:
         if request.method == "POST":
             table = tables.act(table, request.POST.get("action", ""), number(request.POST, "seen"))
     except UserError as refusal:
-        return refused(JsonResponse(_shown(request, table) | {"refusal": str(refusal)}), refusal)
+        return refused(JsonResponse(_shown(request, table) | {"error": str(refusal)}), refusal)
     return JsonResponse(_shown(request, table))

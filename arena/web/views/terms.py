@@ -5,14 +5,14 @@ from functools import cache
 from zoneinfo import available_timezones
 
 from django.conf import settings
-from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from arena.accounts import access
+from arena.accounts.access import Request, Role, requires
 from arena.web import choices
-from arena.web.views.common import Request, hint, number, submits
+from arena.web.views.common import hint, number, submits
 from bots.errors import UserError
 from bots.site.models import Version
 from bots.site.versions import house_versions
@@ -85,7 +85,6 @@ def _as_fields(terms: setup.Terms) -> QueryDict:
 
 def _form_page(request: Request, game: str) -> HttpResponse:
     """`?like=` fills it in from an earlier tournament."""
-    access.require_organiser(request.user)
     rules = access.game_or_404(game)
     if like := hint(request.GET, "like"):
         start = setup.terms_of(access.visible_tournament(request.user, like))
@@ -113,18 +112,16 @@ def _form_page(request: Request, game: str) -> HttpResponse:
     return render(request, "tournaments/new.html", context)
 
 
-@login_required
+@requires(Role.ORGANISER)
 @submits(_form_page)
 def create(request: Request, game: str) -> HttpResponse:
-    access.require_organiser(request.user)
     return redirect(setup.create(request.user, _read_terms(request.POST, access.game_or_404(game).name)))
 
 
-@login_required
+@requires(Role.ORGANISER)
 @require_POST
 def estimate(request: Request, game: str) -> HttpResponse:
     """A form is often wrong while it is being typed, so what is wrong is the answer here and no error."""
-    access.require_organiser(request.user)
     context: dict[str, object]
     try:
         terms = _read_terms(request.POST, access.game_or_404(game).name)

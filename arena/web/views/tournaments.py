@@ -1,15 +1,15 @@
 """Tournaments, comparisons and series: following one, entering it, and steering it."""
 
 from django.contrib import messages
-from django.contrib.auth.decorators import login_required
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
 
 from arena.accounts import access
+from arena.accounts.access import Request, Role, requires
 from arena.api import downloads
 from arena.web.scoreboard import scoreboard, stamp_of
-from arena.web.views.common import Request, hint, nothing_new, page_of, submits
+from arena.web.views.common import hint, nothing_new, page_of, submits
 from bots.site.models import Bot
 from tournaments.formats import FORMATS
 from tournaments.formats.round_robin import RoundRobin
@@ -81,7 +81,7 @@ def live(request: HttpRequest, pk: int) -> HttpResponse:
     return HttpResponse(drawn)
 
 
-@login_required
+@requires(Role.MEMBER)
 @submits(tournament_page)
 def enter(request: Request, pk: int) -> HttpResponse:
     tournament = access.visible_tournament(request.user, pk)
@@ -93,7 +93,7 @@ def enter(request: Request, pk: int) -> HttpResponse:
     return redirect(tournament)
 
 
-@login_required
+@requires(Role.MEMBER)
 @submits(tournament_page)
 def withdraw(request: Request, pk: int) -> HttpResponse:
     tournament = access.visible_tournament(request.user, pk)
@@ -101,7 +101,7 @@ def withdraw(request: Request, pk: int) -> HttpResponse:
     return redirect(tournament)
 
 
-@login_required
+@requires(Role.MEMBER)
 @submits(tournament_page)
 def steer(request: Request, pk: int, verb: str) -> HttpResponse:
     tournament = access.managed_tournament(request.user, pk)
@@ -111,14 +111,13 @@ def steer(request: Request, pk: int, verb: str) -> HttpResponse:
     return redirect(tournament)
 
 
-@login_required
+@requires(Role.ORGANISER)
 @submits(tournament_page)
 def clone(request: Request, pk: int) -> HttpResponse:
-    access.require_organiser(request.user)
     return redirect(setup.clone(request.user, access.visible_tournament(request.user, pk)))
 
 
-@login_required
+@requires(Role.MEMBER)
 @submits(tournament_page)
 def disqualify(request: Request, pk: int) -> HttpResponse:
     tournament = access.managed_tournament(request.user, pk)
@@ -136,13 +135,11 @@ def replays_jsonl(request: HttpRequest, pk: int) -> StreamingHttpResponse:
     return downloads.tournament_replays(request.user, access.visible_tournament(request.user, pk))
 
 
-@login_required
+@requires(Role.ORGANISER)
 def marks_csv(request: Request, pk: int) -> StreamingHttpResponse:
-    access.require_organiser(request.user)
     return downloads.tournament_marks(access.visible_tournament(request.user, pk))
 
 
-@login_required
+@requires(Role.ORGANISER)
 def sources_zip(request: Request, pk: int) -> FileResponse:
-    access.require_organiser(request.user)
     return downloads.tournament_sources(access.visible_tournament(request.user, pk))

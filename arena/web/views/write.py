@@ -1,15 +1,16 @@
 """Writing a bot: the editor, uploads, and the package to work with locally."""
 
-from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from arena.accounts import access, actions
+from arena.accounts.access import Request, Role, requires
+from arena.api.errors import refused
 from arena.operations import package
 from arena.web import choices
-from arena.web.views.common import Request, hint, number, refused, submits
+from arena.web.views.common import hint, number, submits
 from arena.web.views.matches import match_context
 from bots.errors import UserError
 from bots.site.models import Bot
@@ -81,7 +82,7 @@ def _upload_page(request: HttpRequest) -> HttpResponse:
     return render(request, "upload.html", context)
 
 
-@login_required
+@requires(Role.MEMBER)
 @submits(_upload_page)
 def upload(request: Request) -> HttpResponse:
     if (file := request.FILES.get("file")) is None:

@@ -191,3 +191,9 @@ main()
     games = json.loads(done.stdout)["games"]
     assert games[0]["logs"][0] == "False\n"
     assert [game["actions"] for game in games] == [game["actions"] for game in arena(line)["games"]]
+
+
+def test_check_says_how_a_legacy_encoding_was_read(arena, tmp_path):
+    (tmp_path / "old.py").write_text(bot_source(top="GREETING = 'Grüße aus Köln'"), encoding="cp1252")
+
+    assert "read as Windows-1252" in arena("check old.py")

@@ -5,9 +5,10 @@ import sys
 
 import pytest
 
-from arena.viewer.frames import film_of
+from arena.viewer.playback import playback_of
 from bots.site.versions import find_version
 from engines.registry import find_game
+from tournaments.play.reports import Report
 from tournaments.site.models import Recording, Table
 from tournaments.site.playing import matches
 
@@ -23,16 +24,16 @@ DOCUMENT = {
     "scores": [0, 7],
     "winner": 1,
     "fault": {"seat": 0, "kind": "crash", "message": "Crashed.", "detail": ""},
-    "seat_records": [{"log": [[-1, "loaded"], [3, "oh no"]]}, {"log": [[2, "hm"]]}],
+    "seat_records": [{"seed": 0, "log": [[-1, "loaded"], [3, "oh no"]]}, {"seed": 0, "log": [[2, "hm"]]}],
 }
 
 
-def test_a_film_has_clocks_and_each_log_beside_its_action():
-    film = film_of(DOCUMENT)
-    assert [frame["clocks"] for frame in film["frames"]] == [[5, 5], [5, 5], [5, 4.5], [5, 4.75]]
-    assert [step["logs"] for step in film["steps"]] == [[], [], [{"seat": 1, "text": "hm"}]]
-    assert (film["first_logs"][0]["text"], film["last_logs"][0]["text"]) == ("loaded", "oh no")
-    assert film["result"] == "Brown wins by 7 cows to 0."
+def test_a_playback_has_clocks_and_each_log_beside_its_action():
+    playback = playback_of(Report.from_json(DOCUMENT))
+    assert [frame["clocks"] for frame in playback["frames"]] == [[5, 5], [5, 5], [5, 4.5], [5, 4.75]]
+    assert [step["logs"] for step in playback["steps"]] == [[], [], [{"seat": 1, "text": "hm"}]]
+    assert (playback["first_logs"][0]["text"], playback["last_logs"][0]["text"]) == ("loaded", "oh no")
+    assert playback["result"] == "Brown wins by 7 cows to 0."
 
 
 @pytest.mark.parametrize(
@@ -45,9 +46,9 @@ def test_a_film_has_clocks_and_each_log_beside_its_action():
     ],
 )
 def test_an_action_is_blamed_only_when_both_sides_of_it_are_known(winnable, blunder, words):
-    film = film_of(DOCUMENT, winnable)
-    assert film["blunder"] == blunder
-    assert words in film["postmortem"]
+    playback = playback_of(Report.from_json(DOCUMENT), winnable)
+    assert playback["blunder"] == blunder
+    assert words in playback["postmortem"]
 
 
 def test_the_offline_viewer_needs_no_django():
@@ -72,7 +73,7 @@ def test_a_co_op_game_is_solved_once_and_can_be_played_on_without_showing_the_pi
     url = ada.post(f"/play/multistacks?match={match.pk}&index=1", form).url
     drawn = ada.post(f"{url}/state", {"action": "draw", "seen": 0})
     again = ada.post(f"{url}/state", {"action": "draw", "seen": 0})
-    assert (again.status_code, len(again.json()["film"]["steps"])) == (400, 1)
+    assert (again.status_code, len(again.json()["playback"]["steps"])) == (400, 1)
 
     table = Table.objects.get()
     order = table.setup.split()[2].split(",")

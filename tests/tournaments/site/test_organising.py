@@ -4,6 +4,7 @@ import zipfile
 from datetime import timedelta
 
 import pytest
+from django.test import Client
 from django.utils import timezone
 
 from bots.errors import UserError
@@ -13,7 +14,11 @@ from bots.site.versions import find_version
 from tests.sources import bot_source
 from tournaments.site.models import Job, Match, Rating, Tournament
 from tournaments.site.organising import entries, marking, progress, setup, steering
-from tournaments.site.organising.standings import standings_of
+
+
+def standings_of(tournament):
+    """As the API gives them."""
+    return Client().get(f"/api/v1/tournaments/{tournament.pk}").json()["standings"]
 
 
 def in_an_hour():
@@ -254,9 +259,9 @@ def test_a_comparison_stops_when_it_knows_and_is_unrated(world):
 
     comparison = world.finish(setup.start_comparison(world.user("ada"), new, old))
 
-    verdict = comparison.summary["verdict"]
-    assert (verdict["answer"], verdict["low"] > 0) == ("better", True)
-    assert 2 * verdict["samples"] <= comparison.games_done < 200
+    verdict = comparison.standings.verdict
+    assert (verdict.answer, verdict.low > 0) == ("better", True)
+    assert 2 * verdict.samples <= comparison.games_done < 200
     assert not Job.objects.exists()
     assert not Match.objects.filter(is_rated=True).exists()
 
@@ -266,10 +271,10 @@ def test_a_series_alternates_colours_until_one_has_the_total(world):
 
     series = world.finish(setup.start_series(world.user("ada"), greedy, random, 12))
 
-    games, score = list(series.matches.order_by("pk")), series.summary["series"]
+    games, score = list(series.matches.order_by("pk")), series.standings.series
     assert [game.first for game in games] == ([greedy, random] * 50)[: len(games)]
-    assert sum(score["totals"]) == sum(abs(game.margin) for game in games)
-    assert max(score["totals"]) >= 12 > max(score["totals"]) - abs(games[-1].margin)
+    assert sum(score.totals) == sum(abs(game.margin) for game in games)
+    assert max(score.totals) >= 12 > max(score.totals) - abs(games[-1].margin)
 
 
 def test_marking_flags_copies_and_keeps_names_as_text(world):

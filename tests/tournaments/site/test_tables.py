@@ -1,8 +1,6 @@
-import json
-
 import pytest
 
-from arena.api.documents import table_json
+from arena.api.schemas.matches import table_json
 from bots.errors import UserError
 from bots.site.versions import find_version
 from engines.registry import find_game
@@ -25,7 +23,7 @@ def test_a_whole_game_with_partners_never_shows_the_pile_before_its_end(world):
         assert not Job.objects.exists()
         if (document := table_json(ada, table))["over"]:
             break
-        assert pile[-14:] not in json.dumps(document)
+        assert pile[-14:] not in str(document)
         table = tables.act(table, document["legal"][-1].upper())
 
     assert pile in document["setup"]
@@ -75,4 +73,4 @@ def test_only_published_bots_of_others_can_be_played_and_their_faults_stay_priva
     table.refresh_from_db()
 
     document = table_json(ada, table)
-    assert (document["over"], document["winner"], document["fault"]["detail"]) == (True, 0, "")
+    assert (document["over"], document["winner"], document["fault"].detail) == (True, 0, "")

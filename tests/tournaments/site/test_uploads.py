@@ -88,3 +88,16 @@ def test_an_author_has_a_limited_number_of_ladder_places(world, settings):
     places.change_bot(first, is_retired=True)
     places.change_bot(second, has_ladder_place=True)
     assert list(Bot.objects.on_ladder().owned_by(world.user("ada"))) == [second]
+
+
+def test_the_verdict_says_how_a_legacy_encoding_was_read(world):
+    source = bot_source(top="GREETING = 'Grüße aus Köln'").encode("cp1252")
+    version = checks.submit(world.author("ada"), "bot", "old.py", source)
+
+    world.worker.drain()
+
+    version.refresh_from_db()
+    assert version.status == "ready"
+    assert version.detail.startswith(
+        "The bot is Mine in old.py.\nold.py is not in UTF-8, so it was read as Windows-1252."
+    )

@@ -10,7 +10,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from engines.protocol import DuelOutcome
-from tournaments.play.referee import Report
+from tournaments.play.reports import Report
 from tournaments.play.results import Lineup, points_and_margin
 from tournaments.site.models import (
     Match,
@@ -82,7 +82,7 @@ def _write_results(played: Sequence[Played]) -> None:
         SeatLog(match_id=match.pk, seat=number, packed=SeatLog.pack(seat))
         for match, report in played
         for number, seat in enumerate(report.seats)
-        if seat.log or seat.readings
+        if seat and (seat.log or seat.readings)
     )
 
 

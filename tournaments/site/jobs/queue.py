@@ -5,10 +5,11 @@ import secrets
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Literal
 
 from django.conf import settings
 from django.db import connection, transaction
-from django.db.models import F, Max, Q, QuerySet
+from django.db.models import F, Max, Model, Q, QuerySet
 from django.db.models.expressions import CombinedExpression
 from django.db.models.functions import Now
 
@@ -152,12 +153,16 @@ def unhold(tournament: Tournament) -> None:
 
 @dataclass(frozen=True, slots=True)
 class Place:
-    # "waiting", "running", "paused" or "error".
-    state: str
+    state: Literal["waiting", "running", "paused", "error"]
     # From 1, while it waits.
     position: int | None
     # For the person who waits.
     text: str
+
+
+def place_for(**subject: Model) -> Place | None:
+    """Of the job for that `match`, `version` or `table`."""
+    return place_of(Job.objects.filter(**subject).first())
 
 
 def place_of(job: Job | None) -> Place | None:

@@ -11,8 +11,8 @@ from bots.faults import FaultKind
 from bots.site.models import Bot, Version
 from engines.protocol import CoopOutcome, DuelOutcome, Outcome
 from tournaments.play.fixtures import Fixture, seating
-from tournaments.play.referee import SeatReport
 from tournaments.play.replays import Replay
+from tournaments.play.reports import SeatReport
 from tournaments.play.results import Lineup
 from tournaments.site.models.tournament import Tournament
 
@@ -149,13 +149,11 @@ class SeatLog(models.Model):
         return f"log of seat {self.seat} in game {self.match_id}"
 
     @staticmethod
-    def pack(record: SeatReport) -> bytes:
-        return zlib.compress(json.dumps({"log": record.log, "readings": record.readings}).encode())
+    def pack(seat: SeatReport) -> bytes:
+        return zlib.compress(json.dumps({"log": seat.log, "readings": seat.readings}).encode())
 
-    def record(self, seed: int) -> SeatReport:
-        data = json.loads(zlib.decompress(bytes(self.packed)))
-        readings = {int(index): text for index, text in data["readings"].items()}
-        return SeatReport(seed, [(index, text) for index, text in data["log"]], readings)
+    def unpack(self, seed: int) -> SeatReport:
+        return SeatReport.from_json(json.loads(zlib.decompress(bytes(self.packed))) | {"seed": seed})
 
 
 class WinDrawLoss(models.TextChoices):

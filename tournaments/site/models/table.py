@@ -1,16 +1,16 @@
-from typing import Any
-
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from engines.protocol import State
 from engines.registry import find_game
 from tournaments.play.referee import resume
+from tournaments.play.replays import Replay
 
 
 class Table(models.Model):
-    """An unrated game between a person and bots."""
+    """An unrated match between a person and bots."""
 
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="tables")
     game = models.CharField(max_length=40)
@@ -21,7 +21,7 @@ class Table(models.Model):
     setup = models.TextField()
     actions = models.JSONField(default=list)
     is_over = models.BooleanField(default=False)
-    # The fields of a `Fault`, if a bot's ended the game.
+    # The fields of a `Fault`, if a bot's ended the match.
     fault = models.JSONField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -35,6 +35,11 @@ class Table(models.Model):
     def human_seat(self) -> int:
         return int(self.seats.index(None))
 
-    def position(self) -> tuple[Any, list[str]]:
+    @property
+    def replay(self) -> Replay:
+        """Its set-up hides nothing, so a person may see it only at the end."""
+        return Replay(self.game, self.setup, tuple(self.actions), 0, (0,) * len(self.actions), clock="")
+
+    def position(self) -> tuple[State, list[str]]:
         """The full state, and the actions as the engine's own objects."""
         return resume(find_game(self.game), self.setup, self.actions)

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from dataclasses import fields
 from datetime import timedelta
 from functools import cache
@@ -103,6 +104,14 @@ class Tournament(models.Model):
     @standings.setter
     def standings(self, standings: Standings) -> None:
         self.summary = _adapter(self.kind).dump_python(standings, mode="json")
+
+    @property
+    def sizes_played(self) -> Sequence[int]:
+        return self.table_sizes or self.format.game.table_sizes
+
+    @property
+    def games_set_aside(self) -> int:
+        return self.jobs.filter(state="aside").count()
 
     @property
     def is_over(self) -> bool:

@@ -139,7 +139,7 @@ def estimate(terms: Terms, expected: int = 0) -> tuple[int, float]:
     known = {row["version"]: row["seconds"] / row["played"] for row in rows}
     usual = sum(known.values()) / len(known) if known else 0.5
     paces = [known.get(version.pk, usual) for version in entrants] + [usual] * expected or [usual]
-    sizes = tournament.table_sizes or terms.format.game.table_sizes
+    sizes = tournament.sizes_played
     per_match = sum(paces) / len(paces) * sum(sizes) / len(sizes) + _MATCH_OVERHEAD_SECONDS
     return matches, matches * per_match / max(1, Worker.objects.taking(JobKind.MATCH).count())
 

@@ -23,7 +23,9 @@ def record_check(version: Version, result: CheckResult) -> None:
     bot = version.bot
     bot.lock()
     identity = result.identity
-    version.message, version.detail, version.log = result.headline, result.detail, result.log
+    version.message, version.log = result.headline, result.log
+    # Until now it held what intake had to say.
+    version.detail = f"{result.detail}\n{version.detail}".strip()
     if result.fault or identity is None:
         version.status = Version.Status.REJECTED
     elif bot.game and bot.game != identity.game:

@@ -1,8 +1,8 @@
-"""Games between a person and bots. Between turns, nothing runs."""
+"""Matches between a person and bots. Between turns, nothing runs."""
 
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from random import Random
 
@@ -12,11 +12,11 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from bots.errors import UserError
-from bots.faults import BotFault
+from bots.faults import BotFault, Fault
 from bots.sandbox.process import Launcher
 from bots.sandbox.seat import Seat
 from bots.site.models import Author, Bot, Version
-from bots.site.versions import authors_of, require_playable
+from bots.site.versions import authors_of, require_playable, versions_by_id
 from engines import IllegalAction
 from engines.protocol import Game, State
 from engines.registry import find_game
@@ -24,7 +24,9 @@ from tournaments.job_kinds import JobKind
 from tournaments.play import referee
 from tournaments.play.deals import deal, derive, new_secret, seat_seeds
 from tournaments.play.fixtures import check_tables
+from tournaments.play.reports import Report
 from tournaments.site.jobs import queue
+from tournaments.site.jobs.queue import Place
 from tournaments.site.models import Job, Match, Table
 
 
@@ -51,7 +53,7 @@ def start_table_from(person: User, match: Match, index: int, seats: Sequence[Ver
     if len(seats) != match.players:
         raise UserError(f"That game has {match.players} seats. Fill exactly those.")
     secret = new_secret()
-    # The replay shows how the cards came, so what was hidden is drawn again.
+    # The replay shows what was hidden, so that is drawn again.
     state = game.reshuffle(states[index], Random(int(derive(secret, "deal"), 16)))
     return _seat_everyone(person, game, seats, secret, str(state))
 
@@ -119,3 +121,35 @@ def play_bot_turn(table: Table, folder_of: Callable[[int], Path], launcher: Laun
     except BotFault as failure:
         table.fault = asdict(failure.fault)
     table.actions = list(map(str, history))
+
+
+@dataclass(frozen=True, slots=True)
+class TableView:
+    """A table as its person may see it."""
+
+    table: Table
+    names: list[str]
+    # What the seat to act may know.
+    position: State
+    # The person's actions, if it is their turn.
+    legal: list[str]
+    # None until the end.
+    report: Report | None
+    place: Place | None
+
+
+def view_of(table: Table, sees_secrets: Callable[[Bot], bool]) -> TableView:
+    game, (state, _) = find_game(table.game), table.position()
+    versions = versions_by_id([pk for pk in table.seats if pk])
+    names = [str(versions[pk]) if pk else table.owner.username for pk in table.seats]
+    position, legal, report, place = game.view(state), [], None, None
+    if table.is_over:
+        fault = Fault(**table.fault) if table.fault else None
+        outcome = game.forfeit(fault.seat) if fault else game.outcome(state)
+        whole = Report(table.replay, outcome, fault, (None,) * len(names), tuple(names))
+        report = whole.showing([bool(pk) and sees_secrets(versions[pk].bot) for pk in table.seats])
+    elif state.player == table.human_seat:
+        legal = list(map(str, position.legal_actions()))
+    else:
+        place = queue.place_for(table=table)
+    return TableView(table, names, position, legal, report, place)

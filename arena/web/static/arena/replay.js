@@ -13,7 +13,7 @@ function followAddress(viewer) {
       const address = new URL(link.href);
       address.searchParams.set("index", viewer.index);
       link.href = address;
-      link.ariaDisabled = viewer.film.frames[viewer.index].player === null;
+      link.ariaDisabled = viewer.playback.frames[viewer.index].player === null;
     }
     for (const button of document.querySelectorAll("[data-copy-position]")) {
       button.dataset.copy = new URL(`#${viewer.index}`, location.href);
@@ -32,14 +32,14 @@ customElements.define(
   "game-replay",
   class extends HTMLElement {
     async connectedCallback() {
-      const film = embeddedJson(this);
-      const viewer = new Viewer(this, await Board.load(this.dataset.board), film);
+      const playback = embeddedJson(this);
+      const viewer = new Viewer(this, await Board.load(this.dataset.board), playback);
       const isLinked = "linked" in this.dataset;
       viewer.listenForKeys(isLinked ? document : this);
       const linked = isLinked ? followAddress(viewer) : null;
-      viewer.show(linked ?? (film.fault ? viewer.end : 0));
+      viewer.show(linked ?? (playback.fault ? viewer.end : 0));
       this.dispatchEvent(new Event("shown", { bubbles: true }));
-      if ("autoplay" in this.dataset && !film.fault && !prefersStillness()) viewer.play();
+      if ("autoplay" in this.dataset && !playback.fault && !prefersStillness()) viewer.play();
     }
   },
 );

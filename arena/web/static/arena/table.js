@@ -18,7 +18,7 @@ class GameTable extends HTMLElement {
   async connectedCallback() {
     this.table = embeddedJson(this);
     this.board = await Board.load(this.dataset.board);
-    this.viewer = new Viewer(this, this.board, this.table.film, this.table.you);
+    this.viewer = new Viewer(this, this.board, this.table.playback, this.table.you);
     this.viewer.speed.value = 2;
     this.prompt = html("p", { role: "status" });
     this.buttons = html("div", { class: "row" });
@@ -79,7 +79,7 @@ class GameTable extends HTMLElement {
     const button = (text, onclick, kind) => html("button", { type: "button", class: kind, onclick }, text);
     this.buttons.replaceChildren(...[...next].map((name) => button(name, () => this.#pick(name), "primary")));
     this.list.replaceChildren(...this.#legal.map((action) => button(action, () => this.#act(action), "small")));
-    this.details.hidden = Boolean(this.table.film.result);
+    this.details.hidden = Boolean(this.table.playback.result);
     this.prompt.textContent = this.#problem || this.#advice();
     // Drawing threw the focused element away.
     if (this.#usesKeyboard && document.activeElement === document.body) {
@@ -88,10 +88,10 @@ class GameTable extends HTMLElement {
   }
 
   #advice() {
-    const { film, legal, waiting } = this.table;
+    const { playback, legal, waiting } = this.table;
     const { index, end, isPlaying } = this.viewer;
     if (index < end) return isPlaying ? "Watch the board." : "Go to the last position to play on.";
-    if (film.result) return `The game is over. ${film.result}`;
+    if (playback.result) return `The game is over. ${playback.result}`;
     if (this.#isSending || !legal.length) return `Waiting for the bot. ${waiting}`;
     if (!this.board.module.picks) return "Your turn. Choose an action.";
     return this.#picked.length ? "Now choose where it goes, or click it again." : "Your turn. Choose something that is marked.";
@@ -108,18 +108,18 @@ class GameTable extends HTMLElement {
     let table = this.table;
     try {
       table = await (await fetch(this.dataset.state, options)).json();
-      this.#problem = table.refusal ?? "";
+      this.#problem = table.error ?? "";
     } catch {
       this.#problem = "The arena did not answer. Your game is safe; trying again.";
       table = { ...table, legal: [] };
     }
     const { viewer } = this;
     const wasAtEnd = viewer.index === viewer.end;
-    const isNews = table.film.steps.length > viewer.end || table.film.result !== viewer.film.result;
+    const isNews = table.playback.steps.length > viewer.end || table.playback.result !== viewer.playback.result;
     this.table = table;
     this.#isSending = false;
     this.#pollMs = isNews ? POLL_MS : Math.min(SLOWEST_POLL_MS, this.#pollMs * 1.2);
-    if (isNews) viewer.load(table.film);
+    if (isNews) viewer.load(table.playback);
     if (wasAtEnd && viewer.index + 1 < viewer.end) viewer.play();
     if (wasAtEnd) viewer.show(viewer.index + 1);
     this.#awaitBots();
@@ -127,7 +127,7 @@ class GameTable extends HTMLElement {
 
   #awaitBots() {
     clearTimeout(this.#poll);
-    if (!this.table.legal.length && !this.table.film.result) this.#poll = setTimeout(() => this.#ask(), this.#pollMs);
+    if (!this.table.legal.length && !this.table.playback.result) this.#poll = setTimeout(() => this.#ask(), this.#pollMs);
   }
 }
 

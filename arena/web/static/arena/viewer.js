@@ -1,4 +1,4 @@
-// Steps through a film, as arena/viewer/frames.py makes it: board, controls, clocks, actions and graph.
+// Steps through a playback, as arena/viewer/playback.py makes it: board, controls, clocks, actions and graph.
 
 import { html, svg } from "./dom.js";
 import { swingGraph } from "./swing.js";
@@ -21,7 +21,7 @@ export class Viewer extends EventTarget {
   index = 0;
   #timer = null;
 
-  constructor(root, board, film, you = null) {
+  constructor(root, board, playback, you = null) {
     super();
     Object.assign(this, { root, board, you });
     const button = (name, label, onclick) =>
@@ -48,25 +48,25 @@ export class Viewer extends EventTarget {
       this.speed);
     this.deck = html("div", { class: "deck" }, this.caption, controls);
     root.append(html("div", { class: "viewer" }, board.element, this.deck, this.panel));
-    this.load(film);
+    this.load(playback);
   }
 
   get end() {
-    return this.film.steps.length;
+    return this.playback.steps.length;
   }
 
   get isPlaying() {
     return this.#timer !== null;
   }
 
-  // Takes a film, or a longer one of the same game. Nothing is drawn until the next step.
-  load(film) {
-    this.film = film;
+  // Takes a playback, or a longer one of the same game. Nothing is drawn until the next step.
+  load(playback) {
+    this.playback = playback;
     this.scrubber.max = this.end;
-    this.turns = turnList(film, (index) => this.seek(index));
-    this.graph = swingGraph(film, (index) => this.seek(index));
+    this.turns = turnList(playback, (index) => this.seek(index));
+    this.graph = swingGraph(playback, (index) => this.seek(index));
     this.turnsSlot.replaceChildren(this.turns.element);
-    this.graphSlot.replaceChildren(this.graph.element, html("p", { class: "hint" }, film.postmortem));
+    this.graphSlot.replaceChildren(this.graph.element, html("p", { class: "hint" }, playback.postmortem));
   }
 
   seek(index) {
@@ -75,7 +75,7 @@ export class Viewer extends EventTarget {
   }
 
   show(wanted) {
-    const { frames, steps, seats } = this.film;
+    const { frames, steps, seats } = this.playback;
     const index = Math.max(0, Math.min(this.end, wanted));
     const glideMs = Math.abs(index - this.index) === 1 ? Math.min(380, 0.8 * this.#stepMs) : 0;
     this.index = index;
@@ -88,7 +88,7 @@ export class Viewer extends EventTarget {
     this.caption.textContent = this.#describe(frame, last);
     this.clocks.replaceChildren(...seats.map(({ name, side }, seat) =>
       html("div", { class: seat === frame.player && "to-act" },
-        html("i", { class: `chip seat-${seat}`, title: side }), html("span", { title: name }, this.film.coop ? side : name),
+        html("i", { class: `chip seat-${seat}`, title: side }), html("span", { title: name }, this.playback.coop ? side : name),
         frame.clocks && html("b", { title: "CPU seconds left" }, frame.clocks[seat].toFixed(2)))));
     this.turns.point(index);
     this.graph.point(index);
@@ -96,7 +96,7 @@ export class Viewer extends EventTarget {
   }
 
   #describe(frame, last) {
-    const { seats, result, fault, blunder } = this.film;
+    const { seats, result, fault, blunder } = this.playback;
     const isEnd = this.index === this.end;
     if (isEnd && fault) return `${seats[fault.seat].side}: ${fault.message} ${result}`;
     const action = last ? `${seats[last.seat].side}: ${last.action}.` : "The start.";

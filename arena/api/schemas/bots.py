@@ -1,0 +1,103 @@
+from datetime import datetime
+from typing import Annotated
+
+from ninja import Field, Schema
+
+from arena.accounts import access
+from arena.api.schemas import Context, Moment, Name, one_of
+from bots.site.models import Bot, Version
+from tournaments.site.jobs import queue
+from tournaments.site.jobs.queue import Place
+from tournaments.site.ladder import places
+
+
+class BotOut(Schema):
+    id: int
+    name: str
+    author: Name
+    game: str
+    summary: str
+    active_version: int | None = Field(alias="active_id")
+    published: bool = Field(alias="is_published")
+    retired: bool = Field(alias="is_retired")
+    on_ladder: bool = Field(alias="has_ladder_place")
+    benched: bool
+
+    @staticmethod
+    def resolve_name(bot: Bot) -> str:
+        return str(bot)
+
+    @staticmethod
+    def resolve_benched(bot: Bot) -> bool:
+        return bool(bot.benched_because)
+
+
+class BotDetailOut(BotOut):
+    ladder_note: str = Field(description="For its author: why it is not playing on the ladder.")
+
+    @staticmethod
+    def resolve_ladder_note(bot: Bot, context: Context) -> str:
+        return places.standing_of(bot) if access.sees_secrets(context["request"].user, bot) else ""
+
+
+class VersionOut(Schema):
+    id: int
+    version: int = Field(alias="pk")
+    bot: int = Field(alias="bot_id")
+    name: Name = Field(alias="bot")
+    author: Name = Field(alias="bot.author")
+    label: str
+    number: int
+    game: str = Field(alias="bot.game")
+    status: Annotated[str, one_of(Version.Status)]
+    message: str = Field(description="For its author, it includes the file and line of a fault.")
+    log: str
+    active: bool
+    created_at: Moment
+    queue: Place | None
+
+    @staticmethod
+    def resolve_label(version: Version) -> str:
+        return str(version)
+
+    @staticmethod
+    def resolve_message(version: Version, context: Context) -> str:
+        detail = version.detail if access.sees_secrets(context["request"].user, version.bot) else ""
+        return f"{version.message}\n{detail}".strip()
+
+    @staticmethod
+    def resolve_log(version: Version, context: Context) -> str:
+        return version.log if access.sees_secrets(context["request"].user, version.bot) else ""
+
+    @staticmethod
+    def resolve_active(version: Version) -> bool:
+        return version.bot.active_id == version.pk
+
+    @staticmethod
+    def resolve_queue(version: Version) -> Place | None:
+        return queue.place_for(version=version) if version.status == Version.Status.PENDING else None
+
+
+class RecordOut(Schema):
+    opponent: int | None = Field(None, alias="opponent.pk")
+    games: int
+    wins: int
+    draws: int
+    losses: int
+    faults: int
+    cpu_seconds: float
+
+
+class RatingPointOut(Schema):
+    created_at: datetime
+    games: int
+    rating: float
+    low: float
+    high: float
+
+
+class CareerOut(Schema):
+    overall: RecordOut
+    opponents: list[RecordOut]
+    faults: dict[str, int]
+    ratings: list[RatingPointOut]

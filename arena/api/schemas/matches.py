@@ -1,0 +1,125 @@
+"""A match's members depend on its game and on whether it is over, so routes leave out those not set."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from ninja import Schema
+
+from arena.accounts import access
+from arena.accounts.access import Viewer
+from arena.api.schemas import one_of
+from bots.faults import Fault
+from engines.protocol import CoopOutcome, DuelOutcome
+from engines.registry import find_game
+from tournaments.play.replays import Json
+from tournaments.play.reports import SeatReport, outcome_json
+from tournaments.play.results import Lineup
+from tournaments.site.jobs import queue
+from tournaments.site.jobs.queue import Place
+from tournaments.site.models import Match, Table
+
+
+class _OutcomeOut(Schema):
+    """A duel has `scores` and `winner`; a co-operative game `won` and `cards_left`."""
+
+    id: int
+    game: str
+    seats: list[str]
+    actions: list[str]
+    scores: tuple[int, int] | None = None
+    winner: int | None = None
+    won: bool | None = None
+    cards_left: int | None = None
+    fault: Fault | None
+    queue: Place | None = None
+
+
+class MatchOut(_OutcomeOut):
+    """A seat's log, record and fault `detail` are empty except for its author and organisers."""
+
+    status: Annotated[str, one_of(Match.Status)]
+    kind: Annotated[str, one_of(Match.Kind)]
+    tournament: int | None
+    versions: list[int]
+    labels: list[str]
+    lineup: Lineup
+    variant: str
+    deal: int
+    rated: bool
+    finished_at: str | None
+    logs: list[str]
+    # These come once it is played.
+    format: int | None = None
+    setup: str | None = None
+    opening: int | None = None
+    times_ms: list[int] | None = None
+    clock: str | None = None
+    seat_records: list[SeatReport | None] | None = None
+
+
+class TableOut(_OutcomeOut):
+    """Until the end, `setup` and `position` leave out what the game hides."""
+
+    your_seat: int
+    setup: str
+    position: str
+    legal: list[str]
+    over: bool
+
+
+def matches_json(viewer: Viewer, matches: Sequence[Match]) -> list[Json]:
+    """Shaped like `MatchOut`. Downloads write these as they are."""
+    reports = access.visible_reports(viewer, matches)
+    return [
+        {
+            "id": match.pk,
+            "status": match.status,
+            "game": match.game,
+            "kind": match.kind,
+            "tournament": match.tournament_id,
+            "versions": match.seat_ids,
+            "labels": [str(version) for version in match.seats],
+            "lineup": match.lineup,
+            "variant": match.variant,
+            "deal": match.deal,
+            "rated": match.is_rated,
+            "finished_at": match.finished_at and match.finished_at.isoformat(),
+            **(reports[match.pk].as_json() if match.pk in reports else _unplayed_json(match)),
+        }
+        for match in matches
+    ]
+
+
+def _unplayed_json(match: Match) -> Json:
+    blank = DuelOutcome((0, 0)) if match.lineup == Lineup.DUEL else CoopOutcome(False, 0)
+    return {
+        "seats": [str(version.bot) for version in match.seats],
+        "actions": [],
+        **dict.fromkeys(outcome_json(blank)),
+        "fault": None,
+        "logs": [""] * match.players,
+    }
+
+
+def match_json(viewer: Viewer, match: Match) -> Json:
+    place = None if match.status == Match.Status.FINISHED else queue.place_for(match=match)
+    return matches_json(viewer, [match])[0] | {"queue": place}
+
+
+def table_json(viewer: Viewer, table: Table) -> Json:
+    """Shaped like `TableOut`."""
+    view, game = access.table_view(viewer, table), find_game(table.game)
+    return {
+        "id": table.pk,
+        "game": table.game,
+        "seats": view.names,
+        "your_seat": table.human_seat,
+        "setup": table.setup if table.is_over else str(game.view(game.parse(table.setup))),
+        "actions": table.actions,
+        "position": str(view.position),
+        "legal": view.legal,
+        "over": table.is_over,
+        "fault": view.report and view.report.fault,
+        "queue": view.place,
+        **(outcome_json(view.report.outcome) if view.report else {}),
+    }

@@ -1,0 +1,111 @@
+from datetime import datetime
+
+from ninja import Field, Schema
+
+from arena.accounts.models import Policy
+from arena.api.schemas import Moment
+from bots.limits import Clock
+from engines.protocol import Mode
+from tournaments.job_kinds import JobKind
+
+
+class GameOut(Schema):
+    name: str
+    title: str
+    summary: str
+    format: Mode = Field(alias="mode")
+    table_sizes: list[int]
+    variants: list[str]
+    anchor: str
+    rules_version: int
+
+
+class LimitsOut(Schema):
+    clock: Clock
+    sleep_seconds: float
+    load_seconds: float
+    memory_bytes: int
+    log_bytes: int
+    upload_bytes: int
+    unpacked_bytes: int
+    files: int
+
+
+class SiteOut(Schema):
+    title: str
+    sign_up: Policy.SignUp
+    private: bool
+    warning: str
+    games: list[GameOut]
+    limits: LimitsOut
+
+
+class UserOut(Schema):
+    id: int
+    name: str = Field(alias="username")
+    organiser: bool = Field(alias="is_staff")
+
+
+class LinkOut(Schema):
+    link: str
+
+
+class NewUserOut(LinkOut):
+    id: int
+    name: str
+    organiser: bool
+
+
+class InvitationOut(Schema):
+    id: int
+    created_at: datetime
+    expires_at: datetime
+
+
+class TokenOut(Schema):
+    id: int
+    label: str
+    created_at: datetime
+    used_at: datetime | None
+
+
+class NewTokenOut(Schema):
+    id: int
+    label: str
+    token: str
+
+
+class WorkerOut(Schema):
+    name: str = Field(alias="worker.name")
+    alive: bool = Field(alias="is_alive")
+    busy: bool = Field(alias="worker.is_busy")
+    kinds: list[JobKind] = Field(alias="worker.kinds.split")
+    games: list[str] = Field(alias="worker.games.split")
+    seen_at: Moment = Field(alias="worker.seen_at")
+    jobs_done: int = Field(alias="worker.jobs_done")
+    plays_uploads: bool = Field(alias="worker.plays_uploads")
+    self_test: dict[str, bool] = Field(alias="worker.checks")
+    problem: str = Field(alias="worker.problem")
+
+
+class FailedJobOut(Schema):
+    job: int = Field(alias="pk")
+    kind: JobKind
+    game: str
+    match: int | None = Field(alias="match_id")
+    version: int | None = Field(alias="version_id")
+    table: int | None = Field(alias="table_id")
+    tournament: int | None = Field(alias="tournament_id")
+    failures: int
+    set_aside: bool = Field(alias="is_set_aside")
+    error: str
+
+
+class StatusOut(Schema):
+    workers_alive: int
+    workers: list[WorkerOut]
+    queue: dict[str, int]
+    running: int
+    games_per_minute: int
+    set_aside: int
+    errors: list[FailedJobOut]

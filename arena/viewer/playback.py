@@ -1,0 +1,110 @@
+"""Turns a report into the JSON that the viewer draws. The engine derives every board."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+
+from bots.limits import Clock
+from bots.sandbox.log import LOADING
+from engines.protocol import CoopOutcome, Game, GameInfo, Outcome, State
+from engines.registry import find_game
+from tournaments.play.replays import Json, Replay
+from tournaments.play.reports import Report, SeatReport
+
+
+def frame_of(game: Game[State], state: State) -> Json:
+    """It is made from the view, so it can be sent while the match goes on."""
+    view = game.view(state)
+    return {
+        "picture": game.picture(view),
+        "position": str(view),
+        "player": None if state.is_over else state.player,
+        "swing": round(game.swing(view), 3),
+    }
+
+
+def playback_of(report: Report, winnable: Sequence[bool | None] = ()) -> Json:
+    """`winnable` is `Game.winnable` of its positions."""
+    return playback_so_far(report.replay, report.names, report, winnable)
+
+
+def playback_so_far(
+    replay: Replay, names: Sequence[str], report: Report | None = None, winnable: Sequence[bool | None] = ()
+) -> Json:
+    """Frame n is the position after n actions, and step n is the action that leaves it."""
+    game, states = find_game(replay.game), replay.states()
+    logs = _logs(report.seats if report else ())
+    frames = [frame_of(game, state) for state in states]
+    steps: list[Json] = [
+        {"action": action, "seat": state.player, "logs": logs.get(index, [])}
+        for index, (action, state) in enumerate(zip(replay.actions, states, strict=False))
+    ]
+    for frame, could_win in zip(frames, winnable, strict=False):
+        frame["winnable"] = could_win
+    if replay.clock:
+        for frame, clocks in zip(frames, _clocks(replay, states, len(names)), strict=False):
+            frame["clocks"] = clocks
+        for step, spent_ms in list(zip(steps, replay.times_ms, strict=False))[replay.opening :]:
+            step["ms"] = spent_ms
+    is_won = report is not None and isinstance(report.outcome, CoopOutcome) and report.outcome.won
+    blunder, postmortem = _postmortem(winnable, replay.actions, is_won)
+    return {
+        "game": game.name,
+        "title": game.title,
+        "coop": game.is_coop,
+        "seats": [{"name": name, "side": game.seat_name(seat)} for seat, name in enumerate(names)],
+        "opening": replay.opening,
+        "frames": frames,
+        "steps": steps,
+        "first_logs": logs.get(LOADING, []),
+        # Printed while choosing an action that never came.
+        "last_logs": logs.get(len(steps), []),
+        "fault": asdict(report.fault) if report and report.fault else None,
+        "result": result_text(game, report.outcome) if report else "",
+        "blunder": blunder,
+        "postmortem": postmortem,
+    }
+
+
+def result_text(game: GameInfo, outcome: Outcome) -> str:
+    if isinstance(outcome, CoopOutcome):
+        return "The team wins." if outcome.won else f"The team loses: {outcome.left} {game.unit}."
+    if outcome.winner is None:
+        return f"A draw, with {outcome.scores[0]} {game.unit} each."
+    winner = game.seat_name(outcome.winner).capitalize()
+    return f"{winner} wins by {max(outcome.scores)} {game.unit} to {min(outcome.scores)}."
+
+
+def _logs(seats: Sequence[SeatReport | None]) -> dict[int, list[Json]]:
+    by_action: defaultdict[int, list[Json]] = defaultdict(list)
+    for number, seat in enumerate(seats):
+        for index, text in seat.log if seat else ():
+            by_action[index].append({"seat": number, "text": text})
+    return by_action
+
+
+def _clocks(replay: Replay, states: Sequence[State], players: int) -> Iterator[list[float]]:
+    """The seconds that each seat has left, in each position."""
+    clock = Clock.parse(replay.clock)
+    left = [clock.base] * players
+    yield left.copy()
+    for index, (state, spent_ms) in enumerate(zip(states, replay.times_ms, strict=False)):
+        if index >= replay.opening:
+            left[state.player] += clock.increment - spent_ms / 1000
+        yield [round(max(0, seconds), 2) for seconds in left]
+
+
+def _postmortem(winnable: Sequence[bool | None], actions: Sequence[str], won: bool) -> tuple[int | None, str]:
+    """The step that threw the game away, if that is known, and the finding in words."""
+    alive = [index for index, verdict in enumerate(winnable) if verdict]
+    lost = [index for index, verdict in enumerate(winnable) if verdict is False]
+    if won or not (alive or lost):
+        return None, ""
+    if not lost:
+        return None, f"The game could still be won after action {alive[-1]}."
+    if not alive:
+        is_news = lost[0] < len(actions)
+        return None, f"From action {lost[0]} on, no play could have won it." if is_news else ""
+    if lost[0] == alive[-1] + 1:
+        return alive[-1], f"Action {lost[0]} ({actions[alive[-1]]}) threw away a game that could be won."
+    return None, f"It could still be won after action {alive[-1]}, and no longer after action {lost[0]}."
