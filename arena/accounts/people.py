@@ -11,6 +11,8 @@ from arena.accounts.links import DEAD_LINK, use_up
 from arena.accounts.models import Link, Policy
 from bots.errors import UserError
 
+LONGEST_NAME = 40
+
 
 def find_user(name: str) -> User | None:
     """Whatever the letter case."""
@@ -31,10 +33,10 @@ def create_user(name: str, password: str | None = None, is_organiser: bool = Fal
 def _new_user(name: str, password: str | None, is_organiser: bool) -> User:
     """Hashing is slow, so it happens here, outside any transaction."""
     user = User(username=unicodedata.normalize("NFKC", name).strip(), is_staff=is_organiser)
-    if not 0 < len(user.username) <= 40 or not all(
+    if not 0 < len(user.username) <= LONGEST_NAME or not all(
         char.isalnum() or char in "._-@+" for char in user.username
     ):
-        raise UserError("A user name has 1 to 40 letters, digits and . _ - @ +, and no spaces.")
+        raise UserError(f"A user name has 1 to {LONGEST_NAME} letters, digits and . _ - @ +, and no spaces.")
     if user.username.casefold() == "house" or find_user(user.username):
         raise UserError(f"The name {user.username} is taken. Choose another.")
     _set_password(user, password)
@@ -97,6 +99,5 @@ def set_organiser(user: User, is_organiser: bool) -> None:
 
 
 def set_policy(sign_up: str, is_private: bool) -> Policy:
-    if sign_up not in Policy.SignUp.values:
-        raise UserError(f"Sign-up is one of: {', '.join(Policy.SignUp.values)}.")
+
     return Policy.objects.update_or_create(pk=1, defaults={"sign_up": sign_up, "is_private": is_private})[0]

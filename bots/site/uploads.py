@@ -35,8 +35,8 @@ def new_version(author: Author, name: str, filename: str, data: bytes) -> Iterat
     with _storing(author), _arriving(author) as received_at:
         try:
             bundle = read_upload(filename, data, settings.ARENA_UPLOAD_LIMITS)
-        except UserError as refusal:
-            raise UserError(f"{refusal} {still_playing(_find_bot(author, name, False))}".strip()) from None
+        except UserError as error:
+            raise UserError(f"{error} {still_playing(_find_bot(author, name, False))}".strip()) from None
         with _store(author, name, bundle, created_at=received_at) as version:
             yield version
 

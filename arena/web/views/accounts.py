@@ -13,6 +13,7 @@ from arena.accounts.access import Request, Role, requires
 from arena.accounts.models import Link
 from arena.accounts.throttle import Rate
 from arena.api.errors import refused
+from arena.web.forms.accounts import LogInForm, SetPasswordForm, SignUpForm, TokenForm
 from arena.web.views.common import submits
 from bots.errors import UserError
 
@@ -29,21 +30,19 @@ def _enter(request: HttpRequest, user: User, otherwise: str) -> HttpResponse:
 
 
 def _log_in_page(request: HttpRequest) -> HttpResponse:
-    return render(request, "accounts/login.html")
+    return render(request, "accounts/login.html", {"form": LogInForm.to_show(request)})
 
 
 @never_cache
 @submits(_log_in_page)
 def log_in(request: HttpRequest) -> HttpResponse:
-    name, address = request.POST.get("name", ""), _address(request)
+    sent, address = LogInForm(request.POST).checked(), _address(request)
     Rate.LOG_IN_BY_ADDRESS.spend(address)
-    known = people.find_user(name)
+    known = people.find_user(sent["name"])
     # By the account, so that another spelling of its name earns no more guesses.
-    account = f"{known.username if known else name.casefold()} {address}"
+    account = f"{known.username if known else sent['name'].casefold()} {address}"
     Rate.LOG_IN_BY_NAME.spend(account)
-    user = auth.authenticate(
-        request, username=known.username if known else "", password=request.POST.get("password", "")
-    )
+    user = auth.authenticate(request, username=known.username if known else "", password=sent["password"])
     if user is None:
         raise UserError(
             "That name and password do not match. An organiser can give you a link to set a new one."
@@ -55,11 +54,12 @@ def log_in(request: HttpRequest) -> HttpResponse:
 
 def _new_account(request: HttpRequest, link: Link | None = None) -> User:
     Rate.SIGN_UP.spend(_address(request))
-    return people.sign_up(request.POST.get("name", ""), request.POST.get("password", ""), link)
+    sent = SignUpForm(request.POST).checked()
+    return people.sign_up(sent["name"], sent["password"], link)
 
 
 def _sign_up_page(request: HttpRequest) -> HttpResponse:
-    return render(request, "accounts/sign_up.html")
+    return render(request, "accounts/sign_up.html", {"form": SignUpForm.to_show(request)})
 
 
 @never_cache
@@ -71,9 +71,9 @@ def sign_up(request: HttpRequest) -> HttpResponse:
 def _link_page(request: HttpRequest, secret: str) -> HttpResponse:
     try:
         link = links.find_link(secret)
-    except UserError as refusal:
-        return refused(render(request, "accounts/dead_link.html", {"reason": refusal}), refusal)
-    return render(request, "accounts/sign_up.html", {"link": link})
+    except UserError as error:
+        return refused(render(request, "accounts/dead_link.html", {"reason": error}), error)
+    return render(request, "accounts/sign_up.html", {"link": link, "form": SignUpForm.to_show(request)})
 
 
 @never_cache
@@ -82,7 +82,7 @@ def follow_link(request: HttpRequest, secret: str) -> HttpResponse:
     """Django's Referrer-Policy of same-origin keeps the secret in this address from other hosts."""
     link = links.find_link(secret)
     if link.kind == Link.Kind.PASSWORD:
-        user = people.set_password(link, request.POST.get("password", ""))
+        user = people.set_password(link, SetPasswordForm(request.POST).checked()["password"])
         messages.success(request, "Your password is set.")
         return _enter(request, user, "home")
     return _enter(
@@ -93,7 +93,11 @@ def follow_link(request: HttpRequest, secret: str) -> HttpResponse:
 @never_cache
 @requires(Role.MEMBER)
 def account(request: Request, pk: int = 0, new_token: str = "") -> HttpResponse:
-    context = {"tokens": request.user.tokens.order_by("pk"), "new_token": new_token}
+    context = {
+        "tokens": request.user.tokens.order_by("pk"),
+        "new_token": new_token,
+        "form": TokenForm.to_show(request),
+    }
     return render(request, "accounts/account.html", context)
 
 
@@ -115,7 +119,7 @@ def change_password(request: Request) -> HttpResponse:
 @requires(Role.MEMBER)
 @submits(account)
 def make_token(request: Request) -> HttpResponse:
-    _, secret = tokens.make_token(request.user, request.POST.get("label", ""))
+    _, secret = tokens.make_token(request.user, TokenForm(request.POST).checked()["label"])
     return account(request, new_token=secret)
 
 

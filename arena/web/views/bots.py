@@ -1,5 +1,7 @@
 """Bots and their versions."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.db.models.functions import Lower
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
@@ -10,10 +12,14 @@ from arena.accounts.access import Request, Role, requires
 from arena.api import downloads
 from arena.web import choices, sources
 from arena.web.charts import rating_chart
-from arena.web.views.common import hint, number, page_of, reload_page, submits
+from arena.web.forms.accounts import FindForm
+from arena.web.forms.base import Form, hint
+from arena.web.forms.bots import BotSettingsForm, ComparisonForm, SeriesForm, TestForm
+from arena.web.views.common import page_of, reload_page, submits
 from bots.site.models import Bot, Version
-from bots.site.versions import find_version
-from engines.registry import all_games
+from bots.site.versions import game_played_by
+from engines.registry import all_games, find_game
+from tournaments.formats.series import Series
 from tournaments.site.history import records, search
 from tournaments.site.jobs import queue
 from tournaments.site.ladder import places
@@ -21,21 +27,21 @@ from tournaments.site.models import Rating, RatingPoint
 
 _CHART_POINTS = 300
 _VERSIONS_PER_PAGE = 15
-_RECENT_GAMES = 8
-_SWITCHES = ("is_published", "is_retired", "has_ladder_place")
+_RECENT_MATCHES = 8
 
 
 def bot_list(request: HttpRequest) -> HttpResponse:
     bots = (
         Bot.objects.public().select_related("author", "active__rating").defer("active__log", "active__detail")
     )
+    find = FindForm(request.GET)
     is_mine = "mine" in request.GET and request.user.is_authenticated
     if is_mine:
         bots = bots.owned_by(request.user)
-    elif wanted := request.GET.get("q", "").replace("\0", "").strip()[:60]:
+    elif wanted := find.wanted:
         bots = bots.filter(name__icontains=wanted) | bots.filter(author__name__icontains=wanted)
     page = page_of(request, bots.order_by("is_retired", Lower("name"), "pk"))
-    return render(request, "bots/list.html", {"page": page, "is_mine": is_mine})
+    return render(request, "bots/list.html", {"page": page, "is_mine": is_mine, "find": find})
 
 
 def _record(version: Version) -> dict[str, object]:
@@ -44,7 +50,7 @@ def _record(version: Version) -> dict[str, object]:
         "overall": records.overall_record(version),
         "opponents": records.records_by_opponent(version),
         "faults": records.faults_by_kind(version),
-        "recent": search.Search(version=version.pk).page(0, _RECENT_GAMES),
+        "recent": search.Search(version=version.pk).page(0, _RECENT_MATCHES),
     }
 
 
@@ -70,7 +76,8 @@ def bot_page(request: HttpRequest, pk: int) -> HttpResponse:
     bot = access.visible_bot(request.user, pk)
     versions = bot.versions.select_related("rating").defer("log", "detail").order_by("-number")
     context = _about(request, bot, version__bot=bot) | {
-        "page": page_of(request, versions, _VERSIONS_PER_PAGE)
+        "page": page_of(request, versions, _VERSIONS_PER_PAGE),
+        "form": BotSettingsForm.to_show(request, summary=bot.summary),
     }
     if bot.active:
         bot.active.bot = bot
@@ -84,8 +91,7 @@ def bot_page(request: HttpRequest, pk: int) -> HttpResponse:
 @submits(bot_page)
 def change_bot(request: Request, pk: int) -> HttpResponse:
     bot = access.own_bot(request.user, pk)
-    switches = {name: request.POST[name] == "yes" for name in _SWITCHES if name in request.POST}
-    places.change_bot(bot, summary=request.POST.get("summary"), **switches)
+    places.change_bot(bot, **BotSettingsForm(request.POST).checked())
     messages.success(request, "The change is saved.")
     return redirect(bot)
 
@@ -98,7 +104,10 @@ def version_page(request: HttpRequest, pk: int) -> HttpResponse:
     elif version.status == Version.Status.READY:
         context |= _record(version) | {"earlier": _earlier(version)}
         if request.user.is_authenticated:
-            context["rivals"] = choices.rivals(request.user, version.bot.game)
+            game = find_game(version.bot.game)
+            context["rivals"] = choices.rivals(request.user, game.name)
+            context["form"] = TestForm.to_show(request, game)
+            context["series_form"] = SeriesForm.to_show(request, game, target=Series.target)
     if context["sees_source"]:
         context["files"] = sources.listings(version.bundle.unpack())
         # A bot has no game until a version passes.
@@ -128,8 +137,8 @@ def diff(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "bots/diff.html", context)
 
 
-def _other(request: Request, version: Version) -> Version:
-    return find_version(request.POST.get("other", ""), version.bot.game)
+def _sent(request: Request, form: type[Form], version: Version) -> dict[str, Any]:
+    return form(request.POST, game=find_game(game_played_by(version))).checked()
 
 
 @requires(Role.MEMBER)
@@ -145,15 +154,14 @@ def activate(request: Request, pk: int) -> HttpResponse:
 @submits(version_page)
 def test_version(request: Request, pk: int) -> HttpResponse:
     version = access.own_version(request.user, pk)
-    other = _other(request, version) if request.POST.get("other") else None
-    return redirect(actions.test_version(request.user, version, other, number(request.POST, "players")))
+    return redirect(actions.test_version(request.user, version, **_sent(request, TestForm, version)))
 
 
 @requires(Role.MEMBER)
 @submits(version_page)
 def compare(request: Request, pk: int) -> HttpResponse:
     version = access.own_version(request.user, pk)
-    return redirect(actions.compare(request.user, version, _other(request, version)))
+    return redirect(actions.compare(request.user, version, _sent(request, ComparisonForm, version)["other"]))
 
 
 @requires(Role.MEMBER)
@@ -162,5 +170,4 @@ def series(request: Request, pk: int) -> HttpResponse:
     version = access.visible_version(request.user, pk)
     if version.bot.is_draft:  # A draft must not appear on a public page.
         raise Http404
-    target = number(request.POST, "target") or 0
-    return redirect(actions.series(request.user, version, _other(request, version), target))
+    return redirect(actions.series(request.user, version, **_sent(request, SeriesForm, version)))

@@ -1,16 +1,17 @@
-"""What the views share: refusals, reading fields, and paging."""
+"""What the views share: errors in forms, polling, and paging."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import wraps
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from django.contrib import messages
-from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.db.models import Model, QuerySet
+from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_http_methods
 
 from arena.api.errors import refused
+from arena.web.forms.base import hint
 from bots.errors import UserError
 
 PAGE_SIZE = 50
@@ -23,20 +24,20 @@ View = Callable[..., HttpResponse]
 def submits(page: View) -> Callable[[View], View]:
     """Makes a view the handler of a form on `page`, which takes the same arguments.
 
-    A GET shows the page. So does a refusal, with its reason; the template refills the form from the POST.
+    A GET shows the page. So does a `UserError`, with its reason, and the page fills its form in again.
     """
 
     def decorate(handle: View) -> View:
         @require_http_methods(["GET", "HEAD", "POST"])
         @wraps(handle)
-        def view(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        def view(request: HttpRequest, **arguments: object) -> HttpResponse:
             if request.method != "POST":
                 return page(request, **arguments)
             try:
                 return handle(request, **arguments)
-            except UserError as refusal:
-                messages.error(request, str(refusal))
-                return refused(page(request, **arguments), refusal)
+            except UserError as error:
+                messages.error(request, str(error))
+                return refused(page(request, **arguments), error)
 
         return view
 
@@ -50,23 +51,6 @@ def nothing_new() -> HttpResponse:
 
 def reload_page() -> HttpResponse:
     return HttpResponse(headers={"HX-Refresh": "true"})
-
-
-def _digits(text: str) -> int | None:
-    return int(text) if text.isascii() and text.isdecimal() and len(text) < 19 else None
-
-
-def number(fields: QueryDict, name: str) -> int | None:
-    """None if the field is empty."""
-    text = fields.get(name, "").strip()
-    if text and _digits(text) is None:
-        raise UserError(f"Give a whole number for {name.replace('_', ' ')}, not {text[:20]!r}.")
-    return _digits(text)
-
-
-def hint(fields: QueryDict, name: str) -> int:
-    """A number that only steers what is shown, so that nonsense counts as 0."""
-    return _digits(fields.get(name, "")) or 0
 
 
 @dataclass(frozen=True)
@@ -93,5 +77,5 @@ def fetch_page(
     return Page(rows[:size], wanted, offset, len(rows) > size)
 
 
-def page_of(request: HttpRequest, rows: QuerySet[Any] | Sequence[Any], size: int = PAGE_SIZE) -> Page[Any]:
+def page_of(request: HttpRequest, rows: QuerySet[Model, T] | Sequence[T], size: int = PAGE_SIZE) -> Page[T]:
     return fetch_page(request, lambda offset, limit: list(rows[offset : offset + limit]), size)

@@ -20,7 +20,7 @@ from tournaments.site.models import Match, Rating, Tournament
 ANCHOR_RATING = 1500
 _LEADERS = 8
 _TOURNAMENTS = 6
-_RECENT_GAMES = 20
+_RECENT_MATCHES = 20
 
 
 def _axis(rows: Sequence[Rating]) -> Axis:
@@ -43,9 +43,9 @@ def _happenings() -> dict[str, object]:
 
 
 def _worth_watching() -> Match | None:
-    """A recent game that was played out, and close or won."""
+    """A recent match that was played out, and close or won."""
     for game in all_games():
-        if recent := Search(game=game).page(0, _RECENT_GAMES):
+        if recent := Search(game=game).page(0, _RECENT_MATCHES):
             return min(recent, key=lambda m: (m.fault_seat is not None, m.points == 0.5, abs(m.margin or 0)))
     return None
 
@@ -60,16 +60,16 @@ def happenings(request: HttpRequest) -> HttpResponse:
     return render(request, "parts/happenings.html", _happenings())
 
 
-def standings(request: HttpRequest, game: str) -> HttpResponse:
-    rules = access.game_or_404(game)
-    page = page_of(request, leaderboard.leaderboard(rules.name))
-    return render(request, "leaderboard.html", {"game": rules, "page": page, "axis": _axis(page.rows)})
+def standings(request: HttpRequest, game_name: str) -> HttpResponse:
+    game = access.game_or_404(game_name)
+    page = page_of(request, leaderboard.leaderboard(game.name))
+    return render(request, "leaderboard.html", {"game": game, "page": page, "axis": _axis(page.rows)})
 
 
-def rated_games(request: HttpRequest, game: str) -> StreamingHttpResponse:
-    return downloads.rated_games(access.game_or_404(game).name)
+def rated_games(request: HttpRequest, game_name: str) -> StreamingHttpResponse:
+    return downloads.rated_games(access.game_or_404(game_name).name)
 
 
-def rules(request: HttpRequest, game: str) -> HttpResponse:
-    found = access.game_or_404(game)
-    return render(request, [f"rules/{found.name}.html", "rules.html"], {"game": found})
+def rules(request: HttpRequest, game_name: str) -> HttpResponse:
+    game = access.game_or_404(game_name)
+    return render(request, [f"rules/{game.name}.html", "rules.html"], {"game": game})

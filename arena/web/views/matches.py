@@ -1,7 +1,7 @@
 """The list of matches, and each one's replay."""
 
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, QueryDict
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 
 from arena.accounts import access
@@ -9,7 +9,8 @@ from arena.api.errors import refused
 from arena.api.schemas.matches import match_json
 from arena.viewer.offline import offline_html
 from arena.viewer.playback import playback_of
-from arena.web.views.common import fetch_page, number, reload_page
+from arena.web.forms.matches import FilterForm
+from arena.web.views.common import fetch_page, reload_page
 from bots.errors import UserError
 from bots.faults import FaultKind
 from bots.site.models import Bot, Version
@@ -20,13 +21,12 @@ from tournaments.site.jobs import queue
 from tournaments.site.models import Match, Recording, Tournament, WinDrawLoss
 
 _LONGEST_MENU = 300
-_IDS = ("tournament", "bot", "version", "opponent", "against")
 
 
-def _search(fields: QueryDict) -> Search:
-    ids = {name: number(fields, name) for name in _IDS}
-    game = fields.get("game") and access.game_or_404(fields.get("game", "")).name
-    return Search(game=game or "", result=fields.get("result", ""), fault=fields.get("fault", ""), **ids)
+def _search(form: FilterForm) -> Search:
+    wanted = form.checked()
+    wanted["game"] = wanted["game"] and access.game_or_404(wanted["game"]).name
+    return Search(**wanted)
 
 
 def _menus(search: Search) -> dict[str, object]:
@@ -57,13 +57,15 @@ def _menus(search: Search) -> dict[str, object]:
 
 
 def match_list(request: HttpRequest) -> HttpResponse:
+    form = FilterForm(request.GET)
     try:
-        search = _search(request.GET)
-    except UserError as refusal:
-        messages.error(request, str(refusal))
-        return refused(render(request, "matches/list.html", _menus(Search())), refusal)
-    # Other totals are kept in tallies, but a tournament's games would have to be counted.
+        search = _search(form)
+    except UserError as error:
+        messages.error(request, str(error))
+        return refused(render(request, "matches/list.html", _menus(Search()) | {"form": form}), error)
+    # Other totals are kept in tallies, but a tournament's matches would have to be counted.
     context = {
+        "form": form,
         "page": fetch_page(request, search.page),
         "total": None if search.tournament else search.count(),
     }

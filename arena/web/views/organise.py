@@ -9,8 +9,9 @@ from django.views.decorators.cache import never_cache
 
 from arena.accounts import links, people
 from arena.accounts.access import Request, Role, requires
-from arena.accounts.models import Link
-from arena.web.views.common import number, page_of, submits
+from arena.accounts.models import Link, Policy
+from arena.web.forms.accounts import AppointForm, FindForm, NewUserForm, PolicyForm, RetryForm
+from arena.web.views.common import page_of, submits
 from tournaments.job_kinds import JobKind
 from tournaments.site.jobs import health, queue
 from tournaments.site.models import Job
@@ -22,13 +23,20 @@ def _new_link(request: Request, kind: Link.Kind, user: User | None = None) -> st
 
 @never_cache
 def _policy_page(request: Request, pk: int = 0, new_link: str = "") -> HttpResponse:
-    return render(request, "organise/policy.html", {"invitations": links.invitations(), "new_link": new_link})
+    current = Policy.current()
+    form = PolicyForm.to_show(request, sign_up=current.sign_up, private=current.is_private)
+    return render(
+        request,
+        "organise/policy.html",
+        {"form": form, "invitations": links.invitations(), "new_link": new_link},
+    )
 
 
 @requires(Role.ORGANISER)
 @submits(_policy_page)
 def policy(request: Request) -> HttpResponse:
-    people.set_policy(request.POST.get("sign_up", ""), "private" in request.POST)
+    sent = PolicyForm(request.POST).checked()
+    people.set_policy(sent["sign_up"], sent["private"])
     messages.success(request, "The policy is saved.")
     return redirect("organise")
 
@@ -49,8 +57,11 @@ def withdraw_invitation(request: Request, pk: int) -> HttpResponse:
 
 @never_cache
 def _users_page(request: Request, pk: int = 0, linked: User | None = None) -> HttpResponse:
-    found = User.objects.filter(username__icontains=request.GET.get("q", "").replace("\0", "").strip()[:40])
+    find = FindForm(request.GET)
+    found = User.objects.filter(username__icontains=find.wanted)
     context = {
+        "find": find,
+        "form": NewUserForm.to_show(request),
         "page": page_of(request, found.order_by("-is_staff", Lower("username"))),
         "linked": linked,
         "new_link": linked and _new_link(request, Link.Kind.PASSWORD, linked),
@@ -61,7 +72,7 @@ def _users_page(request: Request, pk: int = 0, linked: User | None = None) -> Ht
 @requires(Role.ORGANISER)
 @submits(_users_page)
 def users(request: Request) -> HttpResponse:
-    return _users_page(request, linked=people.create_user(request.POST.get("name", "")))
+    return _users_page(request, linked=people.create_user(NewUserForm(request.POST).checked()["name"]))
 
 
 @requires(Role.ORGANISER)
@@ -74,7 +85,7 @@ def password_link(request: Request, pk: int) -> HttpResponse:
 @submits(_users_page)
 def appoint(request: Request, pk: int) -> HttpResponse:
     user = get_object_or_404(User, pk=pk)
-    people.set_organiser(user, request.POST.get("organiser") == "yes")
+    people.set_organiser(user, bool(AppointForm(request.POST).checked()["organiser"]))
     messages.success(request, f"{user.username} is {'now' if user.is_staff else 'no longer'} an organiser.")
     return redirect("home" if user == request.user and not user.is_staff else "users")
 
@@ -89,7 +100,7 @@ def _status_page(request: Request) -> HttpResponse:
 @submits(_status_page)
 def status(request: Request) -> HttpResponse:
     """Its form retries one job, or with none named all that were set aside."""
-    job = number(request.POST, "job")
+    job = RetryForm(request.POST).checked()["job"]
     count = queue.retry([job] if job else Job.objects.values_list("pk", flat=True))
     messages.success(request, f"{count} job{'s' * (count != 1)} went back into the queue.")
     return redirect("status")

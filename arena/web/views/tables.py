@@ -9,9 +9,10 @@ from arena.accounts.access import Request, Role, requires
 from arena.api.errors import refused
 from arena.viewer.playback import playback_so_far
 from arena.web import choices
-from arena.web.views.common import hint, number, submits
+from arena.web.forms.base import hint
+from arena.web.forms.matches import ActionForm, SeatingForm
+from arena.web.views.common import submits
 from bots.errors import UserError
-from bots.site.versions import find_version
 from engines.protocol import Game, State
 from engines.registry import find_game
 from tournaments.play.replays import Json
@@ -31,42 +32,44 @@ def _continued_match(request: Request, game: Game[State]) -> Match | None:
     return match
 
 
-def _seating_page(request: Request, game: str) -> HttpResponse:
-    rules = access.game_or_404(game)
-    match, index, state = _continued_match(request, rules), hint(request.GET, "index"), None
+def _seating_page(request: Request, game_name: str) -> HttpResponse:
+    game = access.game_or_404(game_name)
+    match, index, state = _continued_match(request, game), hint(request.GET, "index"), None
     if match:
         states = match.recording.replay.states()
         state = states[min(index, len(states) - 1)]
     wanted = hint(request.GET, "players")
-    players = match.players if match else wanted if wanted in rules.table_sizes else min(rules.table_sizes)
-    companions = choices.active_versions(request.user, tables.companions(request.user, rules.name))
-    anchor = next((v.pk for v in companions if v.bot.is_house and v.bot.name == rules.anchor), 0)
+    players = match.players if match else wanted if wanted in game.table_sizes else min(game.table_sizes)
+    companions = choices.active_versions(request.user, tables.companions(request.user, game.name))
+    anchor = next((v.pk for v in companions if v.bot.is_house and v.bot.name == game.anchor), 0)
     usual = hint(request.GET, "with") or anchor
+    form = SeatingForm.to_show(
+        request, game, seat=str(state.player if state else 0), bot=[str(usual)] * (players - 1)
+    )
     context = {
-        "game": rules,
+        "game": game,
         "match": match,
         "index": index,
-        "position": str(rules.view(state)) if state else "",
+        "position": str(game.view(state)) if state else "",
         "players": players,
-        "sides": [rules.seat_name(seat) for seat in range(players)],
-        "own_seat": hint(request.POST, "seat") if request.POST else state.player if state else 0,
-        "picked": request.POST.getlist("bot") or [str(usual)] * (players - 1),
+        "sides": [game.seat_name(seat) for seat in range(players)],
+        "form": form,
+        "picked": form["bot"].value(),
         "companions": companions,
-        "recent": Table.objects.filter(owner=request.user, game=rules.name).order_by("-pk")[:_RECENT_TABLES],
+        "recent": Table.objects.filter(owner=request.user, game=game.name).order_by("-pk")[:_RECENT_TABLES],
     }
     return render(request, "matches/seating.html", context)
 
 
 @requires(Role.MEMBER)
 @submits(_seating_page)
-def sit_down(request: Request, game: str) -> HttpResponse:
-    rules, names = access.game_or_404(game), request.POST.getlist("bot")
-    own_seat = min(number(request.POST, "seat") or 0, len(names))
-    others = [find_version(name, rules.name) for name in names]
-    seats = [*others[:own_seat], None, *others[own_seat:]]
-    if match := _continued_match(request, rules):
+def sit_down(request: Request, game_name: str) -> HttpResponse:
+    game = access.game_or_404(game_name)
+    form = SeatingForm(request.POST, game=game)
+    seats = form.seats()
+    if match := _continued_match(request, game):
         return redirect(actions.take_over(request.user, match, hint(request.GET, "index"), seats))
-    return redirect(actions.sit_down(request.user, rules, seats, request.POST.get("variant", "")))
+    return redirect(actions.sit_down(request.user, game, seats, form.checked()["variant"]))
 
 
 def _shown(request: Request, table: Table) -> Json:
@@ -94,7 +97,8 @@ def table_state(request: Request, pk: int) -> HttpResponse:
     table = access.own_table(request.user, pk)
     try:
         if request.method == "POST":
-            table = tables.act(table, request.POST.get("action", ""), number(request.POST, "seen"))
-    except UserError as refusal:
-        return refused(JsonResponse(_shown(request, table) | {"error": str(refusal)}), refusal)
+            sent = ActionForm(request.POST).checked()
+            table = tables.act(table, sent["action"], sent["seen"])
+    except UserError as error:
+        return refused(JsonResponse(_shown(request, table) | {"error": str(error)}), error)
     return JsonResponse(_shown(request, table))

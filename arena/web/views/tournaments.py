@@ -8,8 +8,9 @@ from django.template.loader import render_to_string
 from arena.accounts import access
 from arena.accounts.access import Request, Role, requires
 from arena.api import downloads
+from arena.web.forms.tournaments import DisqualifyForm, EntryForm
 from arena.web.scoreboard import scoreboard, stamp_of
-from arena.web.views.common import hint, nothing_new, page_of, submits
+from arena.web.views.common import nothing_new, page_of, submits
 from bots.site.models import Bot
 from tournaments.formats import FORMATS
 from tournaments.formats.round_robin import RoundRobin
@@ -53,6 +54,7 @@ def _controls(request: HttpRequest, tournament: Tournament) -> dict[str, object]
         entrants = list(tournament.entrants.select_related("bot__author", "version__bot__author"))
         copies = marking.lookalikes(tournament)
         context["entrants"] = [entrant for entrant in entrants if not entrant.is_disqualified]
+        context["form"] = DisqualifyForm.to_show(request)
         context["copies"] = [
             (e.version, copies[e.version.pk]) for e in entrants if e.version and e.version.pk in copies
         ]
@@ -85,7 +87,7 @@ def live(request: HttpRequest, pk: int) -> HttpResponse:
 @submits(tournament_page)
 def enter(request: Request, pk: int) -> HttpResponse:
     tournament = access.visible_tournament(request.user, pk)
-    bot = access.own_bot(request.user, hint(request.POST, "bot"))
+    bot = access.own_bot(request.user, EntryForm(request.POST).checked()["bot"])
     entries.enter(tournament, bot)
     messages.success(
         request, f"{bot} is entered. Its last upload before the deadline that passes the check will play."
@@ -97,7 +99,7 @@ def enter(request: Request, pk: int) -> HttpResponse:
 @submits(tournament_page)
 def withdraw(request: Request, pk: int) -> HttpResponse:
     tournament = access.visible_tournament(request.user, pk)
-    entries.withdraw(tournament, access.own_bot(request.user, hint(request.POST, "bot")))
+    entries.withdraw(tournament, access.own_bot(request.user, EntryForm(request.POST).checked()["bot"]))
     return redirect(tournament)
 
 
@@ -121,8 +123,9 @@ def clone(request: Request, pk: int) -> HttpResponse:
 @submits(tournament_page)
 def disqualify(request: Request, pk: int) -> HttpResponse:
     tournament = access.managed_tournament(request.user, pk)
-    entrant = get_object_or_404(tournament.entrants, pk=hint(request.POST, "entrant"))
-    entries.disqualify(entrant, request.POST.get("reason", ""))
+    sent = DisqualifyForm(request.POST).checked()
+    entrant = get_object_or_404(tournament.entrants, pk=sent["entrant"])
+    entries.disqualify(entrant, sent["reason"])
     messages.success(request, f"{entrant} is disqualified.")
     return redirect(tournament)
 

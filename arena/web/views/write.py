@@ -10,11 +10,12 @@ from arena.accounts.access import Request, Role, requires
 from arena.api.errors import refused
 from arena.operations import package
 from arena.web import choices
-from arena.web.views.common import hint, number, submits
+from arena.web.forms.base import hint
+from arena.web.forms.bots import DraftForm, EditorForm, UploadForm
+from arena.web.views.common import submits
 from arena.web.views.matches import match_context
 from bots.errors import UserError
 from bots.site.models import Bot
-from bots.site.versions import find_version
 from bots.starter import starter_source
 from engines.registry import all_games
 
@@ -23,49 +24,48 @@ def begin(request: HttpRequest) -> HttpResponse:
     return redirect("editor", next(iter(all_games())))
 
 
-def _editor_page(request: HttpRequest, game: str) -> HttpResponse:
+def _editor_page(request: HttpRequest, game_name: str) -> HttpResponse:
     """It begins from the starter, or from the one-file version named by `?version=`."""
-    rules = access.game_or_404(game)
+    game = access.game_or_404(game_name)
     base = (
         access.readable_version(request.user, hint(request.GET, "version"))
         if "version" in request.GET
         else None
     )
-    files = base.bundle.unpack().sources() if base else {"": starter_source(rules.name)}
+    files = base.bundle.unpack().sources() if base else {"": starter_source(game.name)}
     if len(files) != 1:
         raise Http404
     (original,) = files.values()
     context = {
-        "game": rules,
+        "game": game,
         "base": base,
         "original": original,
-        "source": request.POST.get("source", original),
-        "name": request.POST.get("name", base.bot.name if base and not base.bot.is_draft else ""),
-        "rivals": choices.rivals(request.user, rules.name),
+        "form": EditorForm.to_show(
+            request, game, source=original, name=base.bot.name if base and not base.bot.is_draft else ""
+        ),
+        "rivals": choices.rivals(request.user, game.name),
     }
-    return render(request, [f"write/{rules.name}.html", "editor.html"], context)
+    return render(request, [f"write/{game.name}.html", "editor.html"], context)
 
 
 @submits(_editor_page)
-def editor(request: HttpRequest, game: str) -> HttpResponse:
+def editor(request: HttpRequest, game_name: str) -> HttpResponse:
     if not request.user.is_authenticated:
         raise UserError("Log in to submit a bot. This browser keeps your draft meanwhile.")
-    name, source = request.POST.get("name", ""), request.POST.get("source", "")
-    return redirect(actions.submit_source(request.user, name, source))
+    sent = EditorForm(request.POST, game=access.game_or_404(game_name)).checked()
+    return redirect(actions.submit_source(request.user, sent["name"], sent["source"]))
 
 
 @require_POST
-def test_draft(request: HttpRequest, game: str) -> HttpResponse:
+def test_draft(request: HttpRequest, game_name: str) -> HttpResponse:
     """A fragment. A redirect to the log-in page would be shown inside the editor's, so it refuses instead."""
-    rules = access.game_or_404(game)
+    game = access.game_or_404(game_name)
     try:
         if not request.user.is_authenticated:
             raise UserError("Log in to test a bot. This browser keeps your draft meanwhile.")
-        other = find_version(wanted, rules.name) if (wanted := request.POST.get("other")) else None
-        source, players = request.POST.get("source", ""), number(request.POST, "players")
-        match = actions.test_source(request.user, rules, source, other, players)
-    except UserError as refusal:
-        return refused(render(request, "parts/test.html", {"refusal": refusal}), refusal)
+        match = actions.test_source(request.user, game, **DraftForm(request.POST, game=game).checked())
+    except UserError as error:
+        return refused(render(request, "parts/test.html", {"error": error}), error)
     return test_result(request, match.pk)
 
 
@@ -77,7 +77,7 @@ def _upload_page(request: HttpRequest) -> HttpResponse:
     own = Bot.objects.public().owned_by(request.user).order_by("name")
     context = {
         "own_names": own.values_list("name", flat=True),
-        "name": request.POST.get("name", request.GET.get("name", "")),
+        "form": UploadForm.to_show(request, name=request.GET.get("name", "")),
     }
     return render(request, "upload.html", context)
 
@@ -85,9 +85,7 @@ def _upload_page(request: HttpRequest) -> HttpResponse:
 @requires(Role.MEMBER)
 @submits(_upload_page)
 def upload(request: Request) -> HttpResponse:
-    if (file := request.FILES.get("file")) is None:
-        raise UserError("Choose a .py file or a zip to upload.")
-    return redirect(actions.upload(request.user, request.POST.get("name", ""), file))
+    return redirect(actions.upload(request.user, **UploadForm(request.POST, request.FILES).checked()))
 
 
 def local(request: HttpRequest) -> HttpResponse:

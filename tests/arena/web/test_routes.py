@@ -5,6 +5,7 @@ import zipfile
 from datetime import timedelta
 
 import pytest
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
@@ -12,6 +13,7 @@ from django.utils import timezone
 from arena.accounts import links, people, tokens
 from arena.accounts.models import Link
 from arena.operations import package
+from arena.web.forms.base import Form
 from arena.web.urls import urlpatterns
 from bots.site import uploads
 from bots.site.versions import find_version
@@ -237,3 +239,19 @@ def test_a_get_changes_nothing_and_a_private_site_shows_visitors_only_its_doors(
     answers = {route.split()[0]: ask(browse(), route, None, ids)[0] for route, _, _ in TABLE}
     assert {name for name, answer in answers.items() if answer != "login"} == {"login", "sign-up", "link"}
     assert browse("rival").get("/").status_code == 200
+
+
+def forms_below(form):
+    return [form, *(found for child in form.__subclasses__() for found in forms_below(child))]
+
+
+@pytest.mark.parametrize("junk", ["", "\0", "-1", "9" * 30, "²"])
+def test_junk_in_any_field_of_any_form_is_answered_without_a_crash(browse, ids, junk):
+    owner = browse("owner")
+    User.objects.filter(username="owner").update(is_staff=True)
+    names = {name for form in forms_below(Form) for name in form.base_fields}
+
+    for route, form, _ in TABLE:
+        if form is not None and route != "logout":
+            assert ask(owner, route, dict.fromkeys(names, junk), ids)[0] != 500, route
+    assert owner.get("/matches", dict.fromkeys(names, junk)).status_code in (200, 400, 404)

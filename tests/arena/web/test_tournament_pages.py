@@ -47,7 +47,7 @@ def test_the_form_sets_every_term_and_reads_times_in_its_zone(organiser):
     assert "1 Jul 2099, 18:00 Europe/Berlin (UTC+02:00)" in page.text
     again = organiser.get(f"/tournaments/new/multistacks?like={made.pk}").text
     assert 'value="2+0.1"' in again
-    assert "<option selected>hard" in again
+    assert '<option value="hard" selected>' in again
 
 
 def test_a_refused_form_says_why_and_keeps_what_was_typed(organiser):
@@ -58,12 +58,14 @@ def test_a_refused_form_says_why_and_keeps_what_was_typed(organiser):
         ("time_zone", "Mars/Olympus", "is not a time zone"),
         ("deadline", "soon", "is not a date"),
         ("deadline", "0001-01-01T00:00", "Check the year"),
+        ("deadline", "2099-01-01T00:00+24:00", "is not a date"),
+        ("entries_per_author", "0", "Allow from 1 to 100"),
         ("deadline", "2001-01-01T00:00", "already passed"),
     ]:
         page = organiser.post("/tournaments/new/run", FORM | {"entrants": entrants, field: text})
         assert page.status_code == 400
         assert reason in page.text
-        assert f'value="{text}"' in page.text
+        assert f'value="{html.escape(text)}"' in page.text
         assert 'value="Spring cup"' in page.text
         assert page.text.count('class="house" checked') == 2
 

@@ -1,0 +1,46 @@
+from django import forms
+
+from arena.web.forms.base import Form, TableSizeField, VersionField, count_up_to, text_like, yes_or_no
+from bots.site.models import Bot
+from tournaments.site.organising import setup
+
+
+class UploadForm(Form):
+    name = text_like(Bot, "name", list="own-names", autocomplete="off")
+    file = forms.FileField(
+        allow_empty_file=True, error_messages={"required": "Choose a .py file or a zip to upload."}
+    )
+
+
+class TestForm(Form):
+    other = VersionField(required=False)
+    players = TableSizeField(required=False)
+
+
+class DraftForm(TestForm):
+    # Intake says what is wrong with an empty one.
+    source = forms.CharField(required=False, strip=False)
+
+
+class EditorForm(DraftForm):
+    name = text_like(Bot, "name", autocomplete="off")
+
+
+class ComparisonForm(Form):
+    other = VersionField(label="Opponent")
+
+
+class SeriesForm(ComparisonForm):
+    target = count_up_to(setup.HIGHEST_TARGET)
+
+
+class BotSettingsForm(Form):
+    """Whatever is left out stays as it is."""
+
+    summary = text_like(Bot, "summary", required=False)
+    is_published = yes_or_no()
+    is_retired = yes_or_no()
+    has_ladder_place = yes_or_no()
+
+    def clean_summary(self) -> str | None:
+        return str(self.cleaned_data["summary"]) if "summary" in self.data else None

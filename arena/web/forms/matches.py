@@ -1,0 +1,34 @@
+from django import forms
+
+from arena.web.forms.base import Form, ListField, VariantField, VersionField, id_field
+from bots.site.models import Version
+
+
+class FilterForm(Form):
+    """The fields of `Search`."""
+
+    tournament = id_field(required=False)
+    game = forms.CharField(required=False)
+    bot = id_field(required=False)
+    version = id_field(required=False)
+    opponent = id_field(required=False)
+    against = id_field(required=False)
+    result = forms.CharField(required=False)
+    fault = forms.CharField(required=False)
+
+
+class SeatingForm(Form):
+    seat = forms.IntegerField(required=False, min_value=0)
+    # The other seats, in order.
+    bot = ListField(VersionField())
+    variant = VariantField(required=False)
+
+    def seats(self) -> list[Version | None]:
+        """With None where the person sits."""
+        others, own = self.checked()["bot"], self.checked()["seat"] or 0
+        return [*others[:own], None, *others[own:]]
+
+
+class ActionForm(Form):
+    action = forms.CharField()
+    seen = forms.IntegerField(required=False)

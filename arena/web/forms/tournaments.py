@@ -1,0 +1,100 @@
+from contextlib import suppress
+
+from django import forms
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.utils import timezone
+
+from arena.web.forms.base import Form, ListField, VariantField, count_up_to, id_field, text_like, yes_or_no
+from bots.errors import UserError
+from bots.site.models import Version
+from bots.site.versions import anchor_version, versions_by_id
+from engines.protocol import GameInfo
+from tournaments.formats.round_robin import LARGEST_CROSS_PLAY_FIELD, RoundRobin
+from tournaments.site.models import Entrant, Tournament
+from tournaments.site.organising import setup
+from tournaments.site.rated import standard_clock
+from tournaments.times import find_zone
+
+
+def _moment() -> forms.DateTimeField:
+    return forms.DateTimeField(
+        required=False,
+        widget=forms.DateTimeInput({"type": "datetime-local"}),
+        error_messages={"invalid": "That is not a date and time. Write it like 2030-05-31 18:00."},
+    )
+
+
+class TermsForm(Form):
+    name = text_like(Tournament, "name", autofocus=True)
+    entrants = ListField(id_field())
+    rounds = count_up_to(setup.MOST_ROUNDS)
+    clock = forms.CharField(required=False)
+    variant = VariantField(required=False)
+    table_sizes = ListField(forms.IntegerField())
+    cross_play = yes_or_no(f"With up to {LARGEST_CROSS_PLAY_FIELD} entrants")
+    no_openings = forms.BooleanField(required=False)
+    deadline = _moment()
+    starts_at = _moment()
+    time_zone = forms.CharField(required=False)
+    entries_per_author = count_up_to(setup.MOST_ENTRIES_PER_AUTHOR)
+    # Only for the estimate.
+    expected = count_up_to(setup.MOST_ENTRANTS, least=0, required=False)
+
+    def full_clean(self) -> None:
+        """Django reads a time in the current zone, and here that is the one typed beside it."""
+        zone = None
+        with suppress(UserError):  # Creating the tournament reports it.
+            zone = find_zone(self.data.get("time_zone", "").strip() or "UTC")
+        with timezone.override(zone):
+            super().full_clean()
+
+    def clean_entrants(self) -> list[Version]:
+        wanted = self.cleaned_data["entrants"]
+        found = {pk: version for pk, version in versions_by_id(wanted).items() if not version.bot.is_draft}
+        if len(found) < len(set(wanted)):
+            raise ValidationError("One of those entrants does not exist. Choose them again.")
+        return [found[pk] for pk in wanted]
+
+    def terms(self, game: GameInfo) -> setup.Terms:
+        values = self.checked()
+        format = RoundRobin(
+            game=game,
+            openings=not values["no_openings"],
+            **{name: values[name] for name in ("rounds", "variant", "table_sizes", "cross_play")},
+        )
+        own = ("name", "entrants", "deadline", "starts_at", "entries_per_author", "clock")
+        return setup.Terms(
+            format=format, time_zone=values["time_zone"] or "UTC", **{name: values[name] for name in own}
+        )
+
+
+class EstimateForm(TermsForm):
+    name = forms.CharField(required=False)
+
+
+def initial_terms(game: GameInfo, like: Tournament | None) -> dict[str, object]:
+    """Those of an earlier tournament, or else the usual ones."""
+    model = like or Tournament(clock=standard_clock(), time_zone=settings.TIME_ZONE)
+    again = setup.terms_of(like) if like else None
+    return {
+        **{
+            name: getattr(model, name)
+            for name in ("rounds", "clock", "variant", "time_zone", "entries_per_author")
+        },
+        "name": again.name if again else "",
+        "entrants": [str(version.pk) for version in (again.entrants if again else [anchor_version(game)])],
+        "table_sizes": list(map(str, model.table_sizes)),
+        "cross_play": {True: "yes", False: "no", None: ""}[model.cross_play],
+        "no_openings": not model.openings,
+        "expected": 10,
+    }
+
+
+class EntryForm(Form):
+    bot = id_field()
+
+
+class DisqualifyForm(Form):
+    entrant = id_field()
+    reason = text_like(Entrant, "reason", required=False)
