@@ -6,6 +6,8 @@ import django_stubs_ext
 import environ
 
 from arena.operations import environment
+from arena.viewer.parts import page_part, static_folder
+from engines.registry import all_games
 
 django_stubs_ext.monkeypatch()
 _env = environ.Env()
@@ -109,6 +111,9 @@ TEMPLATES = [
     }
 ]
 STATIC_URL = "/static/"
+STATICFILES_DIRS = [
+    (f"arena/{static_folder(game)}", folder) for game in all_games() if (folder := page_part(game, "static"))
+]
 WHITENOISE_USE_FINDERS = True  # There is no build step.
 
 LOGIN_URL = "login"

@@ -1,15 +1,10 @@
 """The first bot that an author edits."""
 
-from pathlib import Path
-
-from bots.house import house_bundle
-from engines.registry import find_game
+from engines.protocol import Game, State
+from engines.registry import part_path
 
 
-def starter_source(game: str) -> str:
+def starter_source(game: Game[State]) -> str:
     """A game that brings no starter of its own begins from its anchor's source."""
-    path = Path(__file__).parent / "starters" / f"{game}.py"
-    if path.exists():
-        return path.read_text(encoding="utf-8")
-    anchor = find_game(game).anchor
-    return house_bundle(game, anchor).sources()[f"{anchor}.py"]
+    path = part_path(game.starter) if game.starter else part_path(game.house) / f"{game.anchor}.py"
+    return path.read_text(encoding="utf-8")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from random import Random
-from typing import Any, Generic, Protocol, Self, TypeVar
+from typing import Generic, Protocol, Self, TypeVar
 
 
 class IllegalAction(ValueError):
@@ -66,7 +66,7 @@ class GameInfo:
     title: str
     summary: str
     mode: Mode
-    # Raised whenever a change of the rules could alter a game: workers and the site must agree on it.
+    # Raised whenever a change of the rules could alter a match: workers and the site must agree on it.
     rules_version = 1
     table_sizes: tuple[int, ...] = (2,)
     # Besides the standard game, whose variant is "".
@@ -77,6 +77,8 @@ class GameInfo:
     opening_length = 0
     # What scores count, or in a co-operative game what is left over.
     unit = "points"
+    # False in what a site remembers of a game that it no longer has.
+    is_installed = False
 
     @property
     def is_coop(self) -> bool:
@@ -87,11 +89,23 @@ class GameInfo:
 
 
 class Game(GameInfo, ABC, Generic[S]):
-    """The rules. A module or package in `engines` joins the arena by naming one `GAME`."""
+    """The rules. A package names an instance in the entry-point group `bot_arena.games`.
+
+    Its other parts are named by dotted path, so that an engine imports none of them. Every seat may read
+    the engine's module or package, so they lie outside it.
+    """
+
+    is_installed = True
+    # A package with one file for each house bot.
+    house: str
+    # The module that authors start from. By default, the anchor's.
+    starter = ""
+    # A package that may hold rules.html, rulings.html, crib.html, static/board.js and static/board.css.
+    pages = ""
 
     @abstractmethod
     def setup(self, rng: Random, players: int, variant: str) -> S:
-        """The first position. All of the game's luck is drawn here."""
+        """The first position. All of the match's luck is drawn here."""
 
     @abstractmethod
     def parse(self, text: str) -> S:
@@ -99,14 +113,14 @@ class Game(GameInfo, ABC, Generic[S]):
 
     @abstractmethod
     def outcome(self, state: S) -> Outcome:
-        """The result of a finished game."""
+        """The result of a finished match."""
 
     @abstractmethod
     def forfeit(self, seat: int) -> Outcome:
         """The result when `seat` faults: never better for it than playing on."""
 
     @abstractmethod
-    def picture(self, state: S) -> dict[str, Any]:
+    def picture(self, state: S) -> dict[str, object]:
         """What the board drawing needs, as JSON values. It tells no more than the view does."""
 
     def view(self, state: S) -> S:
@@ -122,5 +136,5 @@ class Game(GameInfo, ABC, Generic[S]):
         return 0.0
 
     def winnable(self, states: Sequence[S]) -> list[bool | None]:
-        """For each position of one co-operative game, whether the team could still win; None if unknown."""
+        """For each position of one co-operative match, whether the team could still win; None if unknown."""
         return [None] * len(states)

@@ -76,6 +76,12 @@ class LiveSite:
         self.process.send_signal(signal.SIGINT)
         self.process.wait(60)
 
+    def restart(self, **settings):
+        self.__exit__()
+        assert "Traceback" not in self.output
+        self.environment |= settings
+        self.__enter__()
+
     @property
     def output(self):
         return (self.folder / "up.log").read_text()

@@ -10,7 +10,7 @@ from engines.registry import all_games, find_game
 from tests.sources import bot_source
 from tournaments.formats.round_robin import RoundRobin
 from tournaments.job_kinds import JobKind
-from tournaments.site.install import install_house
+from tournaments.site.install import install_games
 from tournaments.site.jobs import queue, worker
 from tournaments.site.jobs.scheduler import Scheduler
 from tournaments.site.ladder import fitting
@@ -21,7 +21,7 @@ from tournaments.site.playing import checks
 
 class World:
     def __init__(self):
-        install_house()
+        install_games()
 
         self.worker = worker.WorkerProcess()
         self.worker.beat()

@@ -12,12 +12,12 @@ from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
 from bots.site.models import Bot, Version
-from engines.protocol import Game, State
+from engines.protocol import Game, GameInfo, State
 from engines.registry import UnknownGame, find_game
 from tournaments.play.reports import Report
 from tournaments.site.history.reports import reports_of
 from tournaments.site.history.search import WITH_NAMES
-from tournaments.site.models import Match, Table, Tournament
+from tournaments.site.models import Match, Table, Tournament, known_game
 from tournaments.site.playing.tables import TableView, view_of
 
 _ORGANISERS_ONLY = "Only an organiser can do that."
@@ -75,8 +75,17 @@ def manages(viewer: Viewer, tournament: Tournament) -> bool:
 
 
 def game_or_404(name: str) -> Game[State]:
+    """To play it."""
     try:
         return find_game(name)
+    except UnknownGame as error:
+        raise Http404(str(error)) from None
+
+
+def known_game_or_404(name: str) -> GameInfo:
+    """To read its results, which outlast its being installed."""
+    try:
+        return known_game(name)
     except UnknownGame as error:
         raise Http404(str(error)) from None
 

@@ -33,7 +33,7 @@ def upload_bot(request: Request, name: Form[str], file: File[UploadedFile]) -> V
 def list_bots(request: HttpRequest, game: str = "", author: str = "") -> QuerySet[Bot]:
     bots = Bot.objects.public().select_related("author").order_by("pk")
     if game:
-        bots = bots.filter(game=access.game_or_404(game).name)
+        bots = bots.filter(game=access.known_game_or_404(game).name)
     if author:
         bots = bots.filter(author__name=author.replace("\0", ""))
     return bots

@@ -41,7 +41,7 @@ class NewTest(Body):
 @paged
 def list_matches(request: HttpRequest, filters: Query[Filters]) -> LazyList[Json]:
     """A tournament's matches in playing order; otherwise the finished ones, newest first."""
-    filters.game = filters.game and access.game_or_404(filters.game).name
+    filters.game = filters.game and access.known_game_or_404(filters.game).name
     search = Search(**filters.model_dump())
     return LazyList(
         lambda offset, limit: matches_json(request.user, search.page(offset, limit)), search.count
@@ -74,7 +74,7 @@ def create_test_game(request: Request, wanted: NewTest) -> Json:
 @paged
 def get_leaderboard(request: HttpRequest, game: str) -> LazyList[Ranked]:
     """Each bot's active version. Provisional ones come last."""
-    rows = leaderboard(access.game_or_404(game).name)
+    rows = leaderboard(access.known_game_or_404(game).name)
 
     def fetch(offset: int, limit: int) -> list[Ranked]:
         return [
@@ -88,4 +88,4 @@ def get_leaderboard(request: HttpRequest, game: str) -> LazyList[Ranked]:
 @router.get("/ratings/{game}/games.csv", auth=anyone)
 def export_rated_games(request: HttpRequest, game: str) -> StreamingHttpResponse:
     """Every rated game. For a duel, `arena rate` rebuilds the leaderboard from this file."""
-    return downloads.rated_games(access.game_or_404(game).name)
+    return downloads.rated_games(access.known_game_or_404(game).name)

@@ -76,7 +76,7 @@ def set_policy(request: Request, wanted: SitePolicy) -> SitePolicy:
 
 @router.get("/starters/{game}", auth=anyone)
 def get_starter(request: HttpRequest, game: str) -> Json:
-    return {"source": starter_source(access.game_or_404(game).name)}
+    return {"source": starter_source(access.game_or_404(game))}
 
 
 @router.get("/status", response=StatusOut)

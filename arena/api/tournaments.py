@@ -128,7 +128,7 @@ def list_tournaments(
 ) -> QuerySet[Tournament]:
     found = Tournament.objects.defer("summary").order_by("-pk")
     if game:
-        found = found.filter(game=access.game_or_404(game).name)
+        found = found.filter(game=access.known_game_or_404(game).name)
     if status:
         found = found.filter(status=status)
     return found

@@ -7,9 +7,10 @@ from typing import Any
 import click
 
 from arena.cli import author, local, site
-from arena.cli.terminal import plain
+from arena.cli.terminal import plain, warn
 from bots.errors import UserError
 from bots.sandbox.process import SandboxError
+from engines.registry import all_games, plugins
 from tournaments.play.fixtures import TermsError
 
 
@@ -30,6 +31,12 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    for problem in plugins().problems.values():
+        warn(f"Warning: {problem}")
+    if not all_games():
+        raise UserError(
+            "No game is installed. Install the arena again, so that its own are found: pip install ."
+        )
 
 
 for _command in (*local.COMMANDS, *author.COMMANDS, *site.COMMANDS):

@@ -22,7 +22,7 @@ from bots.limits import UploadLimits
 from bots.sandbox.selftest import proven_launcher
 from bots.starter import starter_source
 from engines.protocol import Game, State
-from engines.registry import find_game
+from engines.registry import all_games, find_game, plugins
 from tournaments.play import check as checks
 
 _POLL_SECONDS = 0.5
@@ -37,7 +37,7 @@ def new(game: Game[State], file: Path | None) -> None:
     file = file or Path(f"my_{game.name}_bot.py")
     try:
         with file.open("x", encoding="utf-8") as out:
-            out.write(starter_source(game.name))
+            out.write(starter_source(game))
     except FileExistsError:
         raise UserError(
             f"{file} is already there, and was left as it is. Name another: arena new {game.name} FILE"
@@ -124,10 +124,20 @@ def doctor(as_json: bool) -> None:
     launcher, result = proven_launcher(environment.limits())
     launcher.close()
     if as_json:
-        click.echo(json.dumps({"passed": result.passed, "checks": result.checks, "problem": result.problem}))
+        click.echo(
+            json.dumps(
+                {
+                    "passed": result.passed,
+                    "checks": result.checks,
+                    "problem": result.problem,
+                    "games": plugins().engines,
+                }
+            )
+        )
     else:
         for name, holds in result.checks.items():
             click.echo(f"{'ok    ' if holds else 'FAILED'}  {name}")
+        click.echo(f"Games: {', '.join(all_games())}")
         verdict = (
             "This machine can host strangers' bots."
             if result.passed

@@ -91,7 +91,7 @@ def prepare() -> None:
     from tournaments.site.organising import setup
 
     migrate()
-    install.install_house()
+    install.install_games()
     if settings.ARENA_WELCOME:
         setup.welcome()
 

@@ -117,11 +117,8 @@ def _likely_seats(report: Report, bot: str) -> list[int]:
 class _Rerun:
     def __init__(self, report: Report, at: int | None, name: str) -> None:
         self._replay = replay = report.replay
-        self.game, self._states, self._clock = (
-            find_game(replay.game),
-            replay.states(),
-            Clock.parse(replay.clock),
-        )
+        self._states = replay.states()
+        self.game, self._clock = find_game(replay.game), Clock.parse(replay.clock)
         decisions = [
             index for index, state in enumerate(self._states) if index >= replay.opening and not state.is_over
         ]

@@ -187,7 +187,7 @@ def restore(file: Path, data: Path | None) -> None:
     with boot.sole_use(), boot.database_in_reach():
         rows = restore_backup(file)
         boot.migrate()
-        install.install_house()
+        install.install_games()
         queue.release(Job.objects.all())
     click.echo(f"Restored {rows:,} rows. Passwords and tokens still work; everyone logs in again.")
 

@@ -7,7 +7,7 @@ import zipfile
 from functools import cache
 from importlib.metadata import distribution
 
-from bots.sandbox.process import package_folder
+from engines.registry import GROUP, part_path
 
 _PACKAGES = ("arena", "tournaments", "bots", "engines")
 _KINDS = {".py", ".html", ".css", ".js", ".svg", ".md", ".typed"}
@@ -18,6 +18,10 @@ def wheel_name() -> str:
     return f"bot_arena-{distribution('bot-arena').version}-py3-none-any.whl"
 
 
+def holds(game: str) -> bool:
+    return game in distribution("bot-arena").entry_points.select(group=GROUP).names
+
+
 @cache
 def wheel() -> bytes:
     """Put together from the installed files, since an installed site has no source tree to build from."""
@@ -25,7 +29,7 @@ def wheel() -> bytes:
     info = f"bot_arena-{installed.version}.dist-info"
     files = {
         path.relative_to(folder.parent).as_posix(): path.read_bytes()
-        for folder in map(package_folder, _PACKAGES)
+        for folder in map(part_path, _PACKAGES)
         for path in sorted(folder.rglob("*"))
         if path.suffix in _KINDS and path.is_file()
     }

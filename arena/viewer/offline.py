@@ -8,8 +8,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from arena.viewer.parts import page_part, static_folder
 from arena.viewer.playback import playback_of
-from engines.registry import find_game
+from engines.registry import all_games, find_game
 from tournaments.play.reports import Report
 
 _STATIC = Path(__file__).parent.parent / "web" / "static" / "arena"
@@ -21,7 +22,8 @@ def offline_html(report: Report, winnable: Sequence[bool | None] | None = None) 
     """`winnable` is worked out unless it is given."""
     game = find_game(report.replay.game)
     playback = playback_of(report, game.winnable(report.replay.states()) if winnable is None else winnable)
-    board = f"boards/{game.name}.js" if (_STATIC / "boards" / f"{game.name}.js").exists() else ""
+    board = f"{static_folder(game.name)}/board.js" if page_part(game.name, "static/board.js") else ""
+    style = page_part(game.name, "static/board.css")
     modules = _modules("replay.js") | (_modules(board) if board else {})
 
     title = html.escape((" with " if game.is_coop else " against ").join(dict.fromkeys(report.names)))
@@ -33,7 +35,7 @@ def offline_html(report: Report, winnable: Sequence[bool | None] | None = None) 
 <meta http-equiv="Content-Security-Policy" content="{_POLICY}">
 <title>{title}</title>
 <link rel="icon" href="{_data_url("image/svg+xml", _read("icon.svg"))}">
-<style>{_read("arena.css")}</style>
+<style>{_read("arena.css")}{style.read_text(encoding="utf-8") if style else ""}</style>
 <script type="importmap">{_script_json({"imports": modules})}</script>
 <script type="module">import "replay.js";</script>
 </head>
@@ -63,7 +65,9 @@ def _modules(name: str) -> dict[str, str]:
 
 
 def _read(name: str) -> str:
-    return (_STATIC / name).read_text(encoding="utf-8")
+    folder, _, rest = name.partition("/")
+    of_games = (page_part(game, f"static/{rest}") for game in all_games() if static_folder(game) == folder)
+    return (next(of_games, None) or _STATIC / name).read_text(encoding="utf-8")
 
 
 def _data_url(kind: str, text: str) -> str:

@@ -1,17 +1,21 @@
-"""The house bots: one file each, in a folder named after the game. They are played just as uploads are."""
+"""The house bots: one file each, in the package that their game names. They are played as uploads are."""
 
 import re
 from pathlib import Path
 
 from bots.bundle import Bundle
 from bots.errors import UserError
+from engines.registry import find_game, part_path
 
 PREFIX = "house:"
-_ROOT = Path(__file__).parent
+
+
+def _folder(game: str) -> Path:
+    return part_path(find_game(game).house)
 
 
 def house_names(game: str) -> list[str]:
-    return sorted(path.stem for path in (_ROOT / game).glob("[!_]*.py"))
+    return sorted(path.stem for path in _folder(game).glob("[!_]*.py"))
 
 
 def house_bundle(game: str, name: str) -> Bundle:
@@ -24,7 +28,7 @@ def house_bundle(game: str, name: str) -> Bundle:
     while wanted:
         filename = f"{wanted.pop()}.py"
         if filename not in files:
-            source = (_ROOT / game / filename).read_text(encoding="utf-8")
+            source = (_folder(game) / filename).read_text(encoding="utf-8")
             files[filename] = source.encode()
             wanted += re.findall(r"^from \.(\w+) import", source, re.MULTILINE)
     return Bundle(files)

@@ -2,12 +2,14 @@
 
 import sys
 import sysconfig
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
 from landlockpy import AccessFS, LandlockError, Ruleset, UnsupportedError
 
-from bots.sandbox.process import SandboxError, package_folder
+from bots.sandbox.process import SandboxError
+from engines.registry import engine_paths, part_path
 
 _READ = AccessFS.READ_FILE | AccessFS.READ_DIR
 _NOT_STANDARD = {"site-packages", "dist-packages"}
@@ -21,7 +23,7 @@ def ruleset_for(folder: Path) -> Ruleset:
             f"Landlock is not available ({error}). It needs Linux 5.13 or newer, with landlock among the "
             "security modules in /sys/kernel/security/lsm."
         ) from None
-    for path, access in [*_shared_rules(), (folder, _READ)]:
+    for path, access in [*_shared_rules(), *_rules_for(engine_paths().values()), (folder, _READ)]:
         ruleset.allow_path(path, access)
     return ruleset
 
@@ -29,22 +31,25 @@ def ruleset_for(folder: Path) -> Ruleset:
 @cache
 def _shared_rules() -> list[tuple[Path, AccessFS]]:
     standard = Path(sysconfig.get_path("stdlib"))
-    numpy = package_folder("numpy")
+    numpy = part_path("numpy")
     readable = [
         # One by one, because installed packages lie inside the standard library's folder.
         *(path for path in standard.iterdir() if path.name not in _NOT_STANDARD),
         Path(sysconfig.get_config_var("DESTSHARED") or standard / "lib-dynload"),
         numpy,
         numpy.with_name("numpy.libs"),
-        package_folder("engines"),
+        part_path("engines"),
         # What a late import such as sqlite3 or lzma links against.
         *_system_library_folders(),
         *Path(sys.base_prefix, "lib").glob("*.so*"),
         Path("/etc/ld.so.cache"),
         Path("/dev/urandom"),
     ]
-    rules = [(path, _READ if path.is_dir() else AccessFS.READ_FILE) for path in readable if path.exists()]
-    return [(standard, AccessFS.READ_DIR), *rules]
+    return [(standard, AccessFS.READ_DIR), *_rules_for(readable)]
+
+
+def _rules_for(paths: Iterable[Path]) -> list[tuple[Path, AccessFS]]:
+    return [(path, _READ if path.is_dir() else AccessFS.READ_FILE) for path in paths if path.exists()]
 
 
 def _system_library_folders() -> set[Path]:

@@ -2,11 +2,11 @@
 
 import os
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Protocol
 
 from bots.sandbox.log import Log
+from engines.registry import engine_paths, part_path, plugins
 
 
 class SandboxError(RuntimeError):
@@ -38,18 +38,13 @@ class Launcher(Protocol):
     def close(self) -> None: ...
 
 
-def package_folder(name: str) -> Path:
-    spec = find_spec(name)
-    if spec is None or spec.origin is None:
-        raise SandboxError(f"The package {name} is not installed.")
-    return Path(spec.origin).parent
-
-
 def interpreter_command(module: str, *arguments: str) -> list[str]:
-    """A new interpreter that sees no site packages but ours and NumPy, and calls the module's `main`."""
-    roots = list(dict.fromkeys(str(package_folder(name).parent) for name in ("bots", "engines", "numpy")))
+    """A new interpreter that sees only our packages, the engines and NumPy, and calls the module's `main`."""
+    packages = {name: part_path(name) for name in ("bots", "engines", "numpy")} | engine_paths()
+    roots = list(dict.fromkeys(str(path.parents[name.count(".")]) for name, path in packages.items()))
     boot = (
         f"import sys; standard = sys.path[:]; sys.path += {roots!a}; "
+        f"from engines.registry import load; load({plugins().engines!a}); "
         f"from {module} import main; main(standard, *sys.argv[1:])"
     )
     return [sys.executable, "-S", "-P", "-B", "-X", "utf8", "-c", boot, *arguments]

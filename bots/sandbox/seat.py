@@ -34,6 +34,7 @@ class Seat:
         folder: Path,
         limits: Limits,
         *,
+        game: str = "",
         number: int = 0,
         seed: int = 0,
         history: Sequence[str] = (),
@@ -59,7 +60,7 @@ class Seat:
         self._process = launcher.start(folder, self.log)
         self._is_ended = False
         self._can_follow = False
-        start = str(folder), number, seed, list(history), self.time_left, want_fingerprint
+        start = str(folder), game, number, seed, list(history), self.time_left, want_fingerprint
         self._process.send(wire.request(wire.PICKLED, pickle.dumps(start)))
 
     def await_ready(self) -> str:

@@ -6,6 +6,7 @@ from bots.errors import UserError
 from bots.house import PREFIX
 from bots.site.models import Author, Bot, Version
 from engines.protocol import GameInfo
+from engines.registry import all_games
 
 
 def house_versions(game: str) -> list[Version]:
@@ -36,6 +37,11 @@ def find_version(reference: int | str, game: str) -> Version:
     raise UserError(f"There is no version {text[:40]!r}. Give a version's id, or house:NAME.")
 
 
+def require_installed(game: str) -> None:
+    if game not in all_games():
+        raise UserError(f"The game {game} is not installed on this site now, so it cannot be played.")
+
+
 def require_playable(version: Version, game: str) -> None:
     if version.status == Version.Status.PENDING:
         raise UserError(f"{version} is still being checked. Wait until it is ready.")
@@ -43,6 +49,7 @@ def require_playable(version: Version, game: str) -> None:
         raise UserError(f"{version} was rejected by its check. Choose a version that is ready.")
     if version.bot.game != game:
         raise UserError(f"{version} plays {version.bot.game}, not {game}. Choose a bot of the same game.")
+    require_installed(game)
 
 
 def game_played_by(version: Version) -> str:

@@ -16,6 +16,9 @@ class MultiStacksGame(Game[MultiStacks]):
     mode = Mode.COOP
     table_sizes = TABLE_SIZES
     variants = ("hard",)
+    house = "bots.house.multistacks"
+    starter = "bots.starters.multistacks"
+    pages = "arena.games.multistacks"
     anchor = "planner"
     unit = "cards left"
 

@@ -14,6 +14,9 @@ class RunGame(Game[Run]):
     title = "Run"
     summary = "Drive your cows across the prairie, and guard them with cowboys. No luck, nothing hidden."
     mode = Mode.DUEL
+    house = "bots.house.run"
+    starter = "bots.starters.run"
+    pages = "arena.games.run"
     anchor = "greedy"
     opening_length = 5
     unit = "cows"

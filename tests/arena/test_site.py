@@ -8,6 +8,7 @@ import httpx
 import pytest
 
 from bots.starter import starter_source
+from engines.registry import find_game
 from tests.bots.uploads import zipped
 from tests.live import QUIET, LiveSite, answer, await_status, descendants, is_running, upload, wait_for
 from tests.sources import bot_source
@@ -25,7 +26,7 @@ def site(sandbox, tmp_path_factory):
 )
 def test_upload_round_robin_and_ratings(site, game, games, anchor):
     teacher, visitor = site.client("teacher", organiser=True), site.client()
-    single = upload(site.client("ada"), f"{game} starter", starter_source(game))
+    single = upload(site.client("ada"), f"{game} starter", starter_source(find_game(game)))
     packed = upload(
         site.client("bob"), f"{game} zip", zipped({"top/mine.py": bot_source(game=game)}), "mine.zip"
     )

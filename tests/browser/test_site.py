@@ -169,7 +169,7 @@ def test_a_person_plays_multistacks_to_the_end(page):
 
 def test_a_game_with_no_board_is_played_from_the_list_of_actions(page):
     sign_up(page, "eve")
-    page.route("**/boards/*.js", lambda route: route.fulfill(body="", content_type="text/javascript"))
+    page.route("**/game-run/board.js", lambda route: route.fulfill(body="", content_type="text/javascript"))
     sit_down(page, "run", "house:random")
     page.get_by_role("button", name="place cow a1").click()
     expect(page.locator(".board")).to_contain_text("/w..... white")

@@ -52,3 +52,13 @@ def test_links_lead_somewhere(page):
             assert anchor in [
                 re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
             ]
+
+
+def test_the_page_on_games_shows_the_examples_own_files():
+    shown = re.findall(
+        r"^`(\S+)`:\n\n```\w+\n(.*?)```", (CHECKOUT / "docs/games.md").read_text(), re.DOTALL | re.MULTILINE
+    )
+
+    assert len(shown) == 5
+    for name, text in shown:
+        assert text == (CHECKOUT / "examples/little-games" / name).read_text(), name

@@ -33,6 +33,10 @@ class CheckResult:
     matches: int = 0
 
     @property
+    def names_no_known_game(self) -> bool:
+        return self.fault is not None and (self.fault.kind, self.fault.message) == REPORTED["no_game"]
+
+    @property
     def headline(self) -> str:
         """In our words alone."""
         return self.fault.message if self.fault else f"Played {self.matches} games without a fault."

@@ -26,7 +26,9 @@ def play(deal: Deal, folders: Sequence[Path], launcher: Launcher, limits: Limits
     with ExitStack() as stack:
         seats = [
             stack.enter_context(
-                closing(Seat(launcher, folder, limits, number=number, seed=seed, history=history))
+                closing(
+                    Seat(launcher, folder, limits, game=game.name, number=number, seed=seed, history=history)
+                )
             )
             for number, (folder, seed) in enumerate(zip(folders, deal.seeds, strict=True))
         ]
@@ -51,6 +53,7 @@ def play(deal: Deal, folders: Sequence[Path], launcher: Launcher, limits: Limits
             len(deal.opening),
             tuple(times_ms),
             str(limits.clock),
+            game.rules_version,
         ),
         game.forfeit(fault.seat) if fault else game.outcome(state),
         fault,

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from bots.errors import UserError
 from engines.protocol import State
-from engines.registry import find_game
+from engines.registry import all_games, find_game
 
 FORMAT = 1
 
@@ -24,9 +24,24 @@ class Replay:
     # The CPU time that each action took.
     times_ms: tuple[int, ...]
     clock: str
+    rules_version: int
+
+    @property
+    def obstacle(self) -> str:
+        """Why its positions cannot be derived here, if they cannot."""
+        if (game := all_games().get(self.game)) is None:
+            return f"The game {self.game[:40]} is not installed here, so its positions cannot be worked out."
+        if game.rules_version != self.rules_version:
+            return (
+                f"This was played under version {self.rules_version} of the rules of {game.title}, "
+                f"and version {game.rules_version} is installed here, so its positions cannot be worked out."
+            )
+        return ""
 
     def states(self) -> list[State]:
         """The position before each action, and the last one."""
+        if self.obstacle:
+            raise UserError(self.obstacle)
         states = [find_game(self.game).parse(self.setup)]
         for text in self.actions:
             states.append(states[-1].apply(states[-1].action(text)))
@@ -41,6 +56,7 @@ class Replay:
             "opening": self.opening,
             "times_ms": list(self.times_ms),
             "clock": self.clock,
+            "rules_version": self.rules_version,
         }
 
     @classmethod
@@ -57,6 +73,8 @@ class Replay:
                 int(data["opening"]),
                 times_ms,
                 str(data["clock"]),
+                # Release 0.1 wrote none, and its games were at version 1.
+                int(data.get("rules_version", 1)),
             )
         except (KeyError, TypeError) as error:
             raise UserError(

@@ -1,4 +1,4 @@
-"""The house bots as the site's own versions."""
+"""Brings the database in line with the installed games and their house bots."""
 
 from contextlib import closing
 
@@ -12,20 +12,33 @@ from bots.site.models import Author, Bot, StoredBundle, Version
 from engines.protocol import Game, State
 from engines.registry import all_games
 from tournaments.play import replays
-from tournaments.site.models import SiteGame
+from tournaments.site.jobs import queue
+from tournaments.site.models import Job, SiteGame, Tournament
+from tournaments.site.models.game import describe
 
 
 @transaction.atomic
-def install_house() -> None:
-    """Bring the database in line with the games and house bots of this release."""
+def install_games() -> None:
+    """The jobs of a game that is gone are held, and go on if it comes back."""
+    gone = SiteGame.objects.exclude(game__in=all_games())
+    queue.hold(Job.objects.filter(game__in=gone.values("game")))
+    gone.update(is_installed=False)
     for game in all_games().values():
-        running = {"rules_version": game.rules_version, "replay_format": replays.FORMAT}
+        if SiteGame.objects.filter(game=game.name, is_installed=False).exists():
+            paused = Tournament.objects.filter(status=Tournament.Status.PAUSED)
+            queue.unhold(Job.objects.filter(game=game.name).exclude(tournament__in=paused))
+        running = {
+            "is_installed": True,
+            "description": describe(game),
+            "rules_version": game.rules_version,
+            "replay_format": replays.FORMAT,
+        }
         SiteGame.objects.update_or_create(game=game.name, defaults=running)
         for name in house_names(game.name):
-            _install(game, name)
+            _install_house_bot(game, name)
 
 
-def _install(game: Game[State], name: str) -> None:
+def _install_house_bot(game: Game[State], name: str) -> None:
     defaults = {
         "summary": house_summary(game.name, name)[:200],
         "is_published": True,

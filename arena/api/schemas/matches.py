@@ -10,7 +10,6 @@ from arena.accounts.access import Viewer
 from arena.api.schemas import one_of
 from bots.faults import Fault
 from engines.protocol import CoopOutcome, DuelOutcome
-from engines.registry import find_game
 from tournaments.play.replays import Json
 from tournaments.play.reports import SeatReport, outcome_json
 from tournaments.play.results import Lineup
@@ -47,6 +46,7 @@ class MatchOut(_OutcomeOut):
     deal: int
     rated: bool
     finished_at: str | None
+    rules_version: int | None
     logs: list[str]
     # These come once it is played.
     format: int | None = None
@@ -84,6 +84,7 @@ def matches_json(viewer: Viewer, matches: Sequence[Match]) -> list[Json]:
             "deal": match.deal,
             "rated": match.is_rated,
             "finished_at": match.finished_at and match.finished_at.isoformat(),
+            "rules_version": match.rules_version,
             **(reports[match.pk].as_json() if match.pk in reports else _unplayed_json(match)),
         }
         for match in matches
@@ -108,15 +109,15 @@ def match_json(viewer: Viewer, match: Match) -> Json:
 
 def table_json(viewer: Viewer, table: Table) -> Json:
     """Shaped like `TableOut`."""
-    view, game = access.table_view(viewer, table), find_game(table.game)
+    view = access.table_view(viewer, table)
     return {
         "id": table.pk,
         "game": table.game,
         "seats": view.names,
         "your_seat": table.human_seat,
-        "setup": table.setup if table.is_over else str(game.view(game.parse(table.setup))),
+        "setup": view.setup,
         "actions": table.actions,
-        "position": str(view.position),
+        "position": view.position,
         "legal": view.legal,
         "over": table.is_over,
         "fault": view.report and view.report.fault,

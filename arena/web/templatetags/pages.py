@@ -2,23 +2,24 @@
 
 import math
 from datetime import datetime
+from functools import cache
 from random import Random
 from zoneinfo import ZoneInfo
 
 from django import template
-from django.contrib.staticfiles import finders
 from django.templatetags.static import static
 from django.utils import timezone
-from django.utils.html import format_html, json_script
+from django.utils.html import format_html, format_html_join, json_script
 from django.utils.safestring import SafeString
 
+from arena.viewer.parts import page_part, static_folder
 from arena.viewer.playback import frame_of
 from arena.web.charts import Axis
 from bots.limits import describe_size
 from bots.site.models import Author
 from engines.protocol import CoopOutcome, Game, State
 from engines.registry import all_games
-from tournaments.site.models import Match
+from tournaments.site.models import Match, known_game
 
 register = template.Library()
 register.filter("size", describe_size)
@@ -28,11 +29,21 @@ register.filter("zip", lambda first, second: zip(first, second, strict=True))
 _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
 
 
+@cache
+def _static_url(game: str, name: str) -> str:
+    return static(f"arena/{static_folder(game)}/{name}") if page_part(game, f"static/{name}") else ""
+
+
 @register.simple_tag
 def board_url(game: str) -> str:
     """Empty for a game that has no drawing."""
-    path = f"arena/boards/{game}.js"
-    return static(path) if finders.find(path) else ""
+    return _static_url(game, "board.js")
+
+
+@register.simple_tag
+def board_styles() -> SafeString:
+    urls = filter(None, (_static_url(game, "board.css") for game in all_games()))
+    return format_html_join("", '<link rel="stylesheet" href="{}">', ([url] for url in urls))
 
 
 @register.simple_tag
@@ -71,7 +82,7 @@ def axis_around_zero(*ends: float, margin: float = 1, least: float = 0, most: fl
 
 @register.filter
 def game_title(name: str) -> str:
-    return all_games()[name].title if name in all_games() else name
+    return name and known_game(name).title
 
 
 @register.filter

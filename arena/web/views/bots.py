@@ -23,7 +23,7 @@ from tournaments.formats.series import Series
 from tournaments.site.history import records, search
 from tournaments.site.jobs import queue
 from tournaments.site.ladder import places
-from tournaments.site.models import Rating, RatingPoint
+from tournaments.site.models import Rating, RatingPoint, known_game
 
 _CHART_POINTS = 300
 _VERSIONS_PER_PAGE = 15
@@ -58,7 +58,7 @@ def _about(request: HttpRequest, bot: Bot, **which_points: object) -> dict[str, 
     points = RatingPoint.objects.filter(**which_points).order_by("-pk")[:_CHART_POINTS]
     return {
         "bot": bot,
-        "game": all_games().get(bot.game),
+        "game": known_game(bot.game) if bot.game else None,
         "chart": rating_chart(list(points)[::-1]),
         "sees_source": access.sees_source(request.user, bot),
         "sees_secrets": access.sees_secrets(request.user, bot),
@@ -103,8 +103,7 @@ def version_page(request: HttpRequest, pk: int) -> HttpResponse:
         context["place"] = queue.place_for(version=version)
     elif version.status == Version.Status.READY:
         context |= _record(version) | {"earlier": _earlier(version)}
-        if request.user.is_authenticated:
-            game = find_game(version.bot.game)
+        if request.user.is_authenticated and (game := all_games().get(version.bot.game)):
             context["rivals"] = choices.rivals(request.user, game.name)
             context["form"] = TestForm.to_show(request, game)
             context["series_form"] = SeriesForm.to_show(request, game, target=Series.target)

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import wraps
+from functools import cache, wraps
 from typing import Generic, TypeVar
 
 from django.contrib import messages
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.template import Template
 from django.views.decorators.http import require_http_methods
 
 from arena.api.errors import refused
+from arena.viewer.parts import page_part
 from arena.web.forms.base import hint
 from bots.errors import UserError
 
@@ -79,3 +81,10 @@ def fetch_page(
 
 def page_of(request: HttpRequest, rows: QuerySet[Model, T] | Sequence[T], size: int = PAGE_SIZE) -> Page[T]:
     return fetch_page(request, lambda offset, limit: list(rows[offset : offset + limit]), size)
+
+
+@cache
+def game_template(game: str, name: str) -> Template | None:
+    """One that the game brings among its pages."""
+    path = page_part(game, name)
+    return Template(path.read_text(encoding="utf-8")) if path else None

@@ -9,7 +9,7 @@ from arena.accounts import access
 from arena.api import downloads
 from arena.viewer.playback import playback_of
 from arena.web.charts import Axis
-from arena.web.views.common import page_of
+from arena.web.views.common import game_template, page_of
 from arena.web.views.matches import labelled_report
 from engines.registry import all_games
 from tournaments.formats import FORMATS
@@ -44,8 +44,9 @@ def _happenings() -> dict[str, object]:
 
 def _worth_watching() -> Match | None:
     """A recent match that was played out, and close or won."""
-    for game in all_games():
-        if recent := Search(game=game).page(0, _RECENT_MATCHES):
+    for game in all_games().values():
+        latest = Search(game=game.name).page(0, _RECENT_MATCHES)
+        if recent := [match for match in latest if match.rules_version == game.rules_version]:
             return min(recent, key=lambda m: (m.fault_seat is not None, m.points == 0.5, abs(m.margin or 0)))
     return None
 
@@ -61,15 +62,23 @@ def happenings(request: HttpRequest) -> HttpResponse:
 
 
 def standings(request: HttpRequest, game_name: str) -> HttpResponse:
-    game = access.game_or_404(game_name)
+    game = access.known_game_or_404(game_name)
     page = page_of(request, leaderboard.leaderboard(game.name))
     return render(request, "leaderboard.html", {"game": game, "page": page, "axis": _axis(page.rows)})
 
 
 def rated_games(request: HttpRequest, game_name: str) -> StreamingHttpResponse:
-    return downloads.rated_games(access.game_or_404(game_name).name)
+    return downloads.rated_games(access.known_game_or_404(game_name).name)
 
 
 def rules(request: HttpRequest, game_name: str) -> HttpResponse:
     game = access.game_or_404(game_name)
-    return render(request, [f"rules/{game.name}.html", "rules.html"], {"game": game})
+    return render(
+        request,
+        "rules.html",
+        {
+            "game": game,
+            "own_rules": game_template(game.name, "rules.html"),
+            "rulings": game_template(game.name, "rulings.html"),
+        },
+    )

@@ -8,7 +8,7 @@ from arena.accounts import access
 from arena.api.errors import refused
 from arena.api.schemas.matches import match_json
 from arena.viewer.offline import offline_html
-from arena.viewer.playback import playback_of
+from arena.viewer.playback import playback_of, result_text
 from arena.web.forms.matches import FilterForm
 from arena.web.views.common import fetch_page, reload_page
 from bots.errors import UserError
@@ -18,14 +18,14 @@ from engines.registry import find_game
 from tournaments.play.reports import Report
 from tournaments.site.history.search import ANY_FAULT, Search
 from tournaments.site.jobs import queue
-from tournaments.site.models import Match, Recording, Tournament, WinDrawLoss
+from tournaments.site.models import Match, Recording, Tournament, WinDrawLoss, known_game
 
 _LONGEST_MENU = 300
 
 
 def _search(form: FilterForm) -> Search:
     wanted = form.checked()
-    wanted["game"] = wanted["game"] and access.game_or_404(wanted["game"]).name
+    wanted["game"] = wanted["game"] and access.known_game_or_404(wanted["game"]).name
     return Search(**wanted)
 
 
@@ -89,10 +89,14 @@ def labelled_report(request: HttpRequest, match: Match) -> Report:
 
 
 def match_context(request: HttpRequest, match: Match) -> dict[str, object]:
-    context: dict[str, object] = {"match": match, "game": find_game(match.game)}
+    context: dict[str, object] = {"match": match, "game": known_game(match.game)}
     if match.status != Match.Status.FINISHED:
         return context | {"place": queue.place_for(match=match)}
-    return context | {"playback": playback_of(labelled_report(request, match), _winnable(match))}
+    report = labelled_report(request, match)
+    if report.replay.obstacle:
+        result = result_text(known_game(match.game), report.outcome)
+        return context | {"replay": report.replay, "report": report, "result": result}
+    return context | {"playback": playback_of(report, _winnable(match))}
 
 
 def match_page(request: HttpRequest, pk: int) -> HttpResponse:
@@ -129,5 +133,8 @@ def download_json(request: HttpRequest, pk: int) -> HttpResponse:
 
 def download_html(request: HttpRequest, pk: int) -> HttpResponse:
     match = _played(request, pk)
-    page = offline_html(labelled_report(request, match), _winnable(match))
+    report = labelled_report(request, match)
+    if report.replay.obstacle:
+        raise Http404
+    page = offline_html(report, _winnable(match))
     return HttpResponse(page.encode(errors="replace"), headers=_attachment(match, "html"))

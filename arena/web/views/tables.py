@@ -14,9 +14,8 @@ from arena.web.forms.matches import ActionForm, SeatingForm
 from arena.web.views.common import submits
 from bots.errors import UserError
 from engines.protocol import Game, State
-from engines.registry import find_game
 from tournaments.play.replays import Json
-from tournaments.site.models import Match, Table
+from tournaments.site.models import Match, Table, known_game
 from tournaments.site.playing import tables
 
 _RECENT_TABLES = 10
@@ -27,7 +26,7 @@ def _continued_match(request: Request, game: Game[State]) -> Match | None:
     if "match" not in request.GET:
         return None
     match = access.visible_match(request.user, hint(request.GET, "match"))
-    if match.game != game.name or match.status != Match.Status.FINISHED:
+    if (match.game, match.rules_version) != (game.name, game.rules_version):
         raise Http404
     return match
 
@@ -86,7 +85,9 @@ def _shown(request: Request, table: Table) -> Json:
 @requires(Role.MEMBER)
 def table_page(request: Request, pk: int) -> HttpResponse:
     table = access.own_table(request.user, pk)
-    context = {"table": table, "game": find_game(table.game), "shown": _shown(request, table)}
+    context = {"table": table, "game": known_game(table.game), "replay": table.replay}
+    if not table.replay.obstacle:
+        context["shown"] = _shown(request, table)
     return render(request, "matches/table.html", context)
 
 
@@ -95,6 +96,8 @@ def table_page(request: Request, pk: int) -> HttpResponse:
 def table_state(request: Request, pk: int) -> HttpResponse:
     """A POST takes an action first."""
     table = access.own_table(request.user, pk)
+    if table.replay.obstacle:
+        raise Http404
     try:
         if request.method == "POST":
             sent = ActionForm(request.POST).checked()

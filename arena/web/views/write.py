@@ -12,7 +12,7 @@ from arena.operations import package
 from arena.web import choices
 from arena.web.forms.base import hint
 from arena.web.forms.bots import DraftForm, EditorForm, UploadForm
-from arena.web.views.common import submits
+from arena.web.views.common import game_template, submits
 from arena.web.views.matches import match_context
 from bots.errors import UserError
 from bots.site.models import Bot
@@ -32,7 +32,7 @@ def _editor_page(request: HttpRequest, game_name: str) -> HttpResponse:
         if "version" in request.GET
         else None
     )
-    files = base.bundle.unpack().sources() if base else {"": starter_source(game.name)}
+    files = base.bundle.unpack().sources() if base else {"": starter_source(game)}
     if len(files) != 1:
         raise Http404
     (original,) = files.values()
@@ -43,9 +43,10 @@ def _editor_page(request: HttpRequest, game_name: str) -> HttpResponse:
         "form": EditorForm.to_show(
             request, game, source=original, name=base.bot.name if base and not base.bot.is_draft else ""
         ),
+        "crib": game_template(game.name, "crib.html"),
         "rivals": choices.rivals(request.user, game.name),
     }
-    return render(request, [f"write/{game.name}.html", "editor.html"], context)
+    return render(request, "editor.html", context)
 
 
 @submits(_editor_page)
@@ -92,6 +93,7 @@ def local(request: HttpRequest) -> HttpResponse:
     name = package.wheel_name()
     context = {
         "wheel_name": name,
+        "other_games": [game for game in all_games().values() if not package.holds(game.name)],
         "wheel_url": request.build_absolute_uri(reverse("wheel", args=[name])),
         "site_url": request.build_absolute_uri("/").rstrip("/"),
     }

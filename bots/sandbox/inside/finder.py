@@ -13,7 +13,7 @@ from types import ModuleType
 from bots.api import Bot
 from bots.sandbox.inside.explain import PACKAGE, Problem, own_name
 from bots.sandbox.inside.importer import Importer, compile_file
-from engines.registry import UnknownGame, all_games, find_game
+from engines.registry import UnknownGame, all_games, find_game, plugins
 
 # Fingerprinting runs on the bot's loading time, so source beyond this is taken as plain bytes.
 _MOST_PARSED_BYTES = 200_000
@@ -193,9 +193,8 @@ def _check_shape(bot: type[Bot], folder: str) -> None:
     try:
         find_game(bot.game)
     except UnknownGame:
-        raise refuse(
-            "no_game", f"has game = {bot.game[:40]!r}, which is no game here. Write {choices}"
-        ) from None
+        problem = plugins().problems.get(bot.game) or f"Write {choices}"
+        raise refuse("no_game", f"has game = {bot.game[:40]!r}, which is no game here. {problem}") from None
 
 
 def _can_call(function: object, arguments: int) -> bool:

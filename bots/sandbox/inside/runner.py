@@ -23,7 +23,7 @@ from bots.sandbox.inside import explain
 from bots.sandbox.inside.clock import RecordedClock
 from bots.sandbox.inside.explain import Problem
 from bots.sandbox.inside.finder import describe, find_bot, fingerprint, game_of
-from engines.registry import all_games
+from engines.registry import find_game
 
 _READINGS_PER_LINE = 400
 _HEADER_BYTES = wire.HEADER.size
@@ -79,7 +79,6 @@ class _NoKeyboard(io.TextIOBase):
 
 def prepare(standard_path: list[str]) -> None:
     """Leave only what a bot may import within reach, so that it fails here as it would on the site."""
-    all_games()
     sys.path[:] = standard_path
     bots.__path__ = []
     sys.argv[1:] = []
@@ -110,8 +109,11 @@ def load_bot(folder: str, seat: int, seed: int, history: list[Any], read_clock: 
 
 def serve(line: Line) -> NoReturn:
     global _folder
-    _folder, seat, seed, history, time_left, want_fingerprint = pickle.loads(line.read()[1])
-    os.scandir(_folder).close()  # If the files are out of reach, that is not the bot's fault.
+    _folder, game, seat, seed, history, time_left, want_fingerprint = pickle.loads(line.read()[1])
+    # If the files or the engine are out of reach, that is not the bot's fault.
+    os.scandir(_folder).close()
+    if game:
+        find_game(game)
     line.write(wire.encode(wire.STARTED, fingerprint(_folder) if want_fingerprint else ""))
     printed = sys.stdout
     clock = RecordedClock(time_left)

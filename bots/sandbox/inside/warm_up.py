@@ -15,10 +15,12 @@ from bots.sandbox import wire
 from bots.sandbox.inside.explain import PACKAGE
 from bots.sandbox.inside.finder import game_of
 from bots.sandbox.inside.runner import load_bot
+from engines.protocol import Game, State
 from engines.registry import all_games
 
 _COMMON_IMPORTS = "collections copy dataclasses functools heapq itertools math numpy.random pathlib typing"
-_GAMES = 20
+_MATCHES = 20
+_MOST_ACTIONS = 1000
 _REHEARSALS = 30
 _STAND_IN = """
 from bots.api import Bot
@@ -41,6 +43,18 @@ def _rehearse_loading() -> None:
         os.chdir("/")
 
 
+def _rehearse_playing(game: Game[State]) -> None:
+    """These throwaway matches fill the engine's caches. Their seed is no real match's."""
+    rng = Random(0)
+    for _ in range(_MATCHES):
+        state = game.setup(rng, rng.choice(game.table_sizes), "")
+        for _ in range(_MOST_ACTIONS):
+            if state.is_over:
+                break
+            pickle.loads(pickle.dumps(game.view(state)))
+            state = state.apply(state.action(str(rng.choice(state.legal_actions()))))
+
+
 def warm_up() -> None:
     for name in _COMMON_IMPORTS.split():
         import_module(name)
@@ -48,11 +62,6 @@ def warm_up() -> None:
     numpy.ones((256, 256)) @ numpy.ones((256, 256))
     with suppress(OSError):  # Without a temporary folder, seats only start a little slower.
         _rehearse_loading()
-    # These throwaway games fill the engines' caches. Their seed is no game's.
-    rng = Random(0)
     for game in all_games().values():
-        for _ in range(_GAMES):
-            state = game.setup(rng, rng.choice(game.table_sizes), "")
-            while not state.is_over:
-                pickle.loads(pickle.dumps(game.view(state)))
-                state = state.apply(state.action(str(rng.choice(state.legal_actions()))))
+        with suppress(Exception):  # A fault in one engine must not keep the other games from being played.
+            _rehearse_playing(game)

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from django.db.models import QuerySet
 
 from bots.site.models import Version
-from engines.registry import find_game
 from tournaments.play.results import Lineup, Result
 from tournaments.ratings.results_csv import csv_lines
-from tournaments.site.models import Match
+from tournaments.site.models import Match, known_game
 
 _RESULTS = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
 _DUEL_HEADER = "white brown result pair white_score brown_score"
@@ -30,7 +29,7 @@ def in_chunks(matches: QuerySet[Match], size: int = 2000) -> Iterator[Match]:
 
 def games_csv(game: str, matches: QuerySet[Match]) -> Iterator[str]:
     """For a duel, the file that `arena rate` reads."""
-    labels, is_coop = labels_of(game), find_game(game).is_coop
+    labels, is_coop = labels_of(game), known_game(game).is_coop
 
     def row(match: Match) -> list[object]:
         if not labels.keys() >= {match.first_id, match.second_id}:  # Uploaded since the download began.

@@ -26,6 +26,7 @@ from tournaments.site.models import (
 _RESULTS = {1.0: WinDrawLoss.WIN, 0.5: WinDrawLoss.DRAW, 0.0: WinDrawLoss.LOSS}
 _RESULT_FIELDS = [
     "status",
+    "rules_version",
     "points",
     "margin",
     "score",
@@ -54,6 +55,7 @@ def _write_results(played: Sequence[Played]) -> None:
     rows = []
     for match, report in played:
         match.status, match.finished_at = Match.Status.FINISHED, timezone.now()
+        match.rules_version = report.replay.rules_version
         match.points, match.margin = points_and_margin(report.outcome)
         if isinstance(report.outcome, DuelOutcome):
             match.score = report.outcome.scores[0]

@@ -10,7 +10,7 @@ from django.conf import settings
 
 from bots.limits import Clock
 from bots.site.models import Version
-from engines.registry import find_game
+from engines.registry import UnknownGame, all_games, find_game
 from tournaments.job_kinds import JobKind
 from tournaments.play import referee
 from tournaments.play.check import CheckResult, check
@@ -20,7 +20,7 @@ from tournaments.site.history.storing import Played
 from tournaments.site.jobs.host import Host
 from tournaments.site.ladder import fitting, places
 from tournaments.site.ladder.fitting import Fit
-from tournaments.site.models import Job, Match, Table
+from tournaments.site.models import Job, Match, SiteGame, Table
 from tournaments.site.playing import checks, tables
 
 T = TypeVar("T")
@@ -50,7 +50,12 @@ class CheckHandler(Handler[tuple[int, CheckResult]]):
     def do(self, job: Job) -> tuple[int, CheckResult]:
         host, version_id = self.host, job.version_id or 0
         folder = host.folder(version_id)
-        return version_id, check(folder, host.bundles.add, host.launcher, settings.ARENA_LIMITS, new_secret())
+        result = check(folder, host.bundles.add, host.launcher, settings.ARENA_LIMITS, new_secret())
+        lacking = SiteGame.objects.filter(is_installed=True).exclude(game__in=all_games())
+        if result.names_no_known_game and (game := lacking.first()):
+            # The bot may well play that one, so it is left to another worker.
+            raise UnknownGame(f"This worker lacks the game {game}. Install it here, or run arena migrate.")
+        return version_id, result
 
     def store(self, done: Sequence[tuple[int, CheckResult]]) -> None:
         for version_id, result in done:

@@ -9,10 +9,11 @@ from typing import Literal
 
 from django.conf import settings
 from django.db import connection, transaction
-from django.db.models import F, Max, Model, Q, QuerySet
+from django.db.models import F, Max, Min, Model, Q, QuerySet
 from django.db.models.expressions import CombinedExpression
 from django.db.models.functions import Now
 
+from engines.registry import all_games
 from tournaments.site.models import Job, Match, Tournament, Worker
 
 MOST_FAILURES = 5
@@ -139,16 +140,15 @@ def retry(job_ids: Iterable[int]) -> int:
     return aside.update(state=Job.State.WAITING, failures=0, error="", due_at=None)
 
 
-def hold(tournament: Tournament) -> None:
-    tournament.jobs.update(is_held=True)
+def hold(jobs: QuerySet[Job]) -> None:
+    jobs.update(is_held=True)
 
 
-def unhold(tournament: Tournament) -> None:
-    """Its jobs rejoin at the turn now being served, and not ahead of everyone."""
-    first = tournament.jobs.order_by("turn").first()
-    if first:
-        missed = max(0, _turn_being_served(first.priority) - first.turn)
-        tournament.jobs.update(is_held=False, turn=F("turn") + missed)
+def unhold(jobs: QuerySet[Job]) -> None:
+    """They rejoin at the turn now being served, and not ahead of everyone."""
+    for priority, first in list(jobs.values_list("priority").annotate(Min("turn"))):
+        missed = max(0, _turn_being_served(priority) - first)
+        jobs.filter(priority=priority).update(is_held=False, turn=F("turn") + missed)
 
 
 @dataclass(frozen=True, slots=True)
@@ -175,6 +175,8 @@ def place_of(job: Job | None) -> Place | None:
     workers = list(Worker.objects.working().only("kinds", "games", "plays_uploads"))
     if job.state == Job.State.LEASED and workers:
         return Place("running", None, "A worker is on it now.")
+    if job.game and job.game not in all_games():
+        return Place("paused", None, "Its game is not installed here, so it waits. Nothing is lost.")
     if job.is_held:
         return Place("paused", None, "Its tournament is paused.")
     same_priority = Q(priority=job.priority) & (Q(turn__lt=job.turn) | Q(turn=job.turn, pk__lt=job.pk))

@@ -1,4 +1,4 @@
-from tournaments.site.models.game import SiteGame
+from tournaments.site.models.game import SiteGame, known_game
 from tournaments.site.models.job import Job, Worker
 from tournaments.site.models.match import Match, Recording, SeatLog, Side, Tally, WinDrawLoss
 from tournaments.site.models.rating import Placement, Rating, RatingPoint
@@ -21,4 +21,5 @@ __all__ = [
     "Tournament",
     "WinDrawLoss",
     "Worker",
+    "known_game",
 ]

@@ -1,6 +1,11 @@
 from django.db import models
 from django.utils import timezone
 
+from engines.protocol import GameInfo, Mode
+from engines.registry import UnknownGame, find_game
+
+_DESCRIBED = ("title", "summary", "mode", "table_sizes", "variants", "anchor", "opening_length", "unit")
+
 
 class SiteGameQuerySet(models.QuerySet["SiteGame"]):
     def touch(self) -> None:
@@ -12,6 +17,10 @@ class SiteGame(models.Model):
     """What the site keeps about one game."""
 
     game = models.CharField(primary_key=True, max_length=40)
+    # As of the last start or `arena migrate`.
+    is_installed = models.BooleanField(default=True)
+    # Its `GameInfo`, so that its results can still be shown when it is gone.
+    description = models.JSONField(default=dict)
     # What the site runs. A worker that differs refuses work.
     rules_version = models.PositiveIntegerField()
     replay_format = models.PositiveIntegerField()
@@ -32,3 +41,20 @@ class SiteGame(models.Model):
     @property
     def is_stale(self) -> bool:
         return self.fitted_revision < self.revision
+
+
+def describe(game: GameInfo) -> dict[str, object]:
+    return {name: getattr(game, name) for name in _DESCRIBED}
+
+
+def known_game(name: str) -> GameInfo:
+    """An installed game, or else what the site remembers of one. `UnknownGame` if it is neither."""
+    try:
+        return find_game(name)
+    except UnknownGame:
+        stored = SiteGame.objects.filter(game=name).first() if name.isidentifier() else None
+        if stored is None:
+            raise
+    info = GameInfo()
+    vars(info).update(stored.description, name=name, mode=Mode(stored.description["mode"]))
+    return info

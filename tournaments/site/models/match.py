@@ -51,6 +51,8 @@ class Match(models.Model):
     is_rated = models.BooleanField(default=False)
 
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
+    # Of the rules that it was played under.
+    rules_version = models.PositiveIntegerField(null=True)
     # As in `results.Result`.
     points = models.FloatField(null=True)
     margin = models.IntegerField(null=True)

@@ -3,6 +3,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from bots.errors import UserError
 from engines.protocol import State
 from engines.registry import find_game
 from tournaments.play.referee import resume
@@ -14,6 +15,7 @@ class Table(models.Model):
 
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="tables")
     game = models.CharField(max_length=40)
+    rules_version = models.PositiveIntegerField()
     # A version id for each seat, and None for the person's.
     seats = models.JSONField()
     # Both are hidden until the end.
@@ -38,8 +40,11 @@ class Table(models.Model):
     @property
     def replay(self) -> Replay:
         """Its set-up hides nothing, so a person may see it only at the end."""
-        return Replay(self.game, self.setup, tuple(self.actions), 0, (0,) * len(self.actions), clock="")
+        untimed = (0,) * len(self.actions)
+        return Replay(self.game, self.setup, tuple(self.actions), 0, untimed, "", self.rules_version)
 
     def position(self) -> tuple[State, list[str]]:
         """The full state, and the actions as the engine's own objects."""
+        if obstacle := self.replay.obstacle:
+            raise UserError(obstacle)
         return resume(find_game(self.game), self.setup, self.actions)

@@ -10,10 +10,10 @@ from django.utils import timezone
 from pydantic import TypeAdapter
 
 from bots.site.models import Bot, Version
-from engines.registry import find_game
 from tournaments.formats import FORMATS
 from tournaments.formats.base import Format
 from tournaments.formats.standings import Standings
+from tournaments.site.models.game import known_game
 
 _TERMS = ("rounds", "openings", "table_sizes", "variant", "cross_play", "target")
 
@@ -87,7 +87,7 @@ class Tournament(models.Model):
     def format(self) -> Format:
         format_type = FORMATS[self.kind]
         terms = {term.name: getattr(self, term.name) for term in fields(format_type) if term.name in _TERMS}
-        return format_type(game=find_game(self.game), **terms)
+        return format_type(game=known_game(self.game), **terms)
 
     @format.setter
     def format(self, format: Format) -> None:

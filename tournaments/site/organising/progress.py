@@ -10,6 +10,7 @@ from django.utils import timezone
 from bots.site.models import Author, Version
 from bots.site.uploads import is_arriving
 from bots.site.versions import anchor_version
+from engines.registry import all_games
 from tournaments.formats.base import Field
 from tournaments.job_kinds import JobKind
 from tournaments.play.deals import new_secret
@@ -41,7 +42,8 @@ def start_if_due(tournament_id: int) -> None:
     if tournament.status == Status.OPEN and not tournament.takes_entries:
         tournament.status = Status.SCHEDULED
         tournament.save()
-    if tournament.status != Status.SCHEDULED or tournament.starts_at > now or not _pin_versions(tournament):
+    is_due = tournament.status == Status.SCHEDULED and tournament.starts_at <= now
+    if not (is_due and tournament.game in all_games() and _pin_versions(tournament)):
         return
     format = tournament.format
     entrants = tournament.entrants.filter(version__isnull=False, is_disqualified=False).count()
@@ -143,7 +145,11 @@ def is_decided(tournament: Tournament) -> bool:
 
 
 def wants_feeding(tournament: Tournament) -> bool:
-    if tournament.status != Status.RUNNING or tournament.is_all_scheduled:
+    if (
+        tournament.status != Status.RUNNING
+        or tournament.is_all_scheduled
+        or tournament.game not in all_games()
+    ):
         return False
     # One that may be decided already gets no more matches until its results have been looked at.
     if tournament.format.is_adaptive and not is_summed_up(tournament):

@@ -5,6 +5,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from bots.errors import UserError
+from bots.site.versions import require_installed
 from tournaments.site.jobs import queue
 from tournaments.site.models import Tournament
 from tournaments.site.organising import progress
@@ -25,6 +26,7 @@ def lock(tournament: Tournament, verb: str, *allowed: str) -> Tournament:
 def start_now(tournament: Tournament) -> None:
     """Close the entries and begin, as soon as the uploads so far are checked."""
     lock(tournament, "started", Status.OPEN, Status.SCHEDULED)
+    require_installed(tournament.game)
     if tournament.entrants.filter(is_disqualified=False).count() < (
         fewest := tournament.format.fewest_entrants
     ):
@@ -40,16 +42,17 @@ def pause(tournament: Tournament) -> None:
     lock(tournament, "paused", Status.RUNNING)
     tournament.status, tournament.paused_at = Status.PAUSED, timezone.now()
     tournament.save()
-    queue.hold(tournament)
+    queue.hold(tournament.jobs.all())
 
 
 @transaction.atomic
 def resume(tournament: Tournament) -> None:
     lock(tournament, "resumed", Status.PAUSED)
+    require_installed(tournament.game)
     tournament.status = Status.RUNNING
     tournament.paused_for += timezone.now() - (tournament.paused_at or timezone.now())
     tournament.save()
-    queue.unhold(tournament)
+    queue.unhold(tournament.jobs.all())
 
 
 @transaction.atomic

@@ -6,7 +6,7 @@ from tournaments.job_kinds import JobKind
 from tournaments.play.check import CheckResult
 from tournaments.site.jobs import queue
 from tournaments.site.ladder.places import make_active
-from tournaments.site.models import Job
+from tournaments.site.models import Job, SiteGame
 
 
 def submit(author: Author, name: str, filename: str, data: bytes) -> Version:
@@ -28,6 +28,9 @@ def record_check(version: Version, result: CheckResult) -> None:
     version.detail = f"{result.detail}\n{version.detail}".strip()
     if result.fault or identity is None:
         version.status = Version.Status.REJECTED
+    elif not SiteGame.objects.filter(game=identity.game, is_installed=True).exists():
+        version.status = Version.Status.REJECTED
+        version.message = f"Plays {identity.game}, which this site does not offer. Ask an organiser."
     elif bot.game and bot.game != identity.game:
         version.status = Version.Status.REJECTED
         version.message = (

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from random import Random
 
@@ -47,7 +47,7 @@ def start_table_from(person: User, match: Match, index: int, seats: Sequence[Ver
     """From the position after `index` actions of a finished match."""
     if match.status != Match.Status.FINISHED:
         raise UserError("That game has not been played yet.")
-    game, states = find_game(match.game), match.recording.replay.states()
+    states, game = match.recording.replay.states(), find_game(match.game)
     if not 0 <= index < len(states) or states[index].is_over:
         raise UserError("There is nothing to play from that position. Choose an earlier one.")
     if len(seats) != match.players:
@@ -69,7 +69,9 @@ def _seat_everyone(
         if not (version.bot.is_published or version.bot.author.includes(person)):
             raise UserError(f"{version} is private. Choose a house bot, one of your own, or a published one.")
     ids = [version and version.pk for version in seats]
-    table = Table(owner=person, game=game.name, seats=ids, secret=secret, setup=setup)
+    table = Table(
+        owner=person, game=game.name, rules_version=game.rules_version, seats=ids, secret=secret, setup=setup
+    )
     move_on(table)
     return table
 
@@ -112,7 +114,15 @@ def play_bot_turn(table: Table, folder_of: Callable[[int], Path], launcher: Laun
     folder = folder_of(table.seats[number])
     try:
         with closing(
-            Seat(launcher, folder, settings.ARENA_LIMITS, number=number, seed=seed, history=history)
+            Seat(
+                launcher,
+                folder,
+                settings.ARENA_LIMITS,
+                game=game.name,
+                number=number,
+                seed=seed,
+                history=history,
+            )
         ) as seat:
             referee.await_game(seat, game)
             while not state.is_over and state.player == number:
@@ -127,29 +137,30 @@ def play_bot_turn(table: Table, folder_of: Callable[[int], Path], launcher: Laun
 class TableView:
     """A table as its person may see it."""
 
-    table: Table
     names: list[str]
-    # What the seat to act may know.
-    position: State
+    # The first position and the present one, as far as the person may know them.
+    setup: str = ""
+    position: str = ""
     # The person's actions, if it is their turn.
-    legal: list[str]
+    legal: Sequence[str] = ()
     # None until the end.
-    report: Report | None
-    place: Place | None
+    report: Report | None = None
+    place: Place | None = None
 
 
 def view_of(table: Table, sees_secrets: Callable[[Bot], bool]) -> TableView:
-    game, (state, _) = find_game(table.game), table.position()
     versions = versions_by_id([pk for pk in table.seats if pk])
     names = [str(versions[pk]) if pk else table.owner.username for pk in table.seats]
-    position, legal, report, place = game.view(state), [], None, None
+    if table.replay.obstacle:
+        return TableView(names)
+    game, (state, _) = find_game(table.game), table.position()
+    view = TableView(names, str(game.view(game.parse(table.setup))), str(game.view(state)))
     if table.is_over:
         fault = Fault(**table.fault) if table.fault else None
         outcome = game.forfeit(fault.seat) if fault else game.outcome(state)
         whole = Report(table.replay, outcome, fault, (None,) * len(names), tuple(names))
-        report = whole.showing([bool(pk) and sees_secrets(versions[pk].bot) for pk in table.seats])
-    elif state.player == table.human_seat:
-        legal = list(map(str, position.legal_actions()))
-    else:
-        place = queue.place_for(table=table)
-    return TableView(table, names, position, legal, report, place)
+        shown = [bool(pk) and sees_secrets(versions[pk].bot) for pk in table.seats]
+        return replace(view, setup=table.setup, report=whole.showing(shown))
+    if state.player == table.human_seat:
+        return replace(view, legal=list(map(str, game.view(state).legal_actions())))
+    return replace(view, place=queue.place_for(table=table))

@@ -1,0 +1,162 @@
+"""A duel and a co-op game from another package, on a real site: installed, removed, and installed again."""
+
+import os
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.steps import assert_accessible, log_in_by_link
+from tests.live import QUIET, LiveSite, answer, await_status, upload, wait_for
+from tests.plugins import install_little_games
+from tests.sources import bot_source
+
+PERFECT = bot_source("print('mine')\nreturn f'take {state.stones % 4 or 1}'", game="nim")
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory, sandbox, chromium):
+    folder = tmp_path_factory.mktemp("site")
+    with LiveSite(folder, "--workers", "1", settings=QUIET | install_little_games(folder / "games")) as site:
+        site.token = site.account("ada", organiser=True)["token"]
+        yield site
+    assert "Traceback" not in site.output
+
+
+@pytest.fixture
+def api(site):
+    return site.client(token=site.token)
+
+
+def start(api, game, *entrants, **terms):
+    wanted = {"name": "Cup", "game": game, "entrants": entrants} | terms
+    return f"/tournaments/{answer(api.post('/tournaments', json=wanted))['id']}"
+
+
+def first_match(api, cup):
+    return answer(api.get("/matches", params={"tournament": cup.rpartition("/")[2]}))["items"][0]
+
+
+def test_a_duel_goes_from_upload_to_ratings_and_is_drawn_and_played(site, api, page):
+    cup = start(api, "nim", upload(api, "perfect", PERFECT)["id"], "house:random", rounds=10)
+    await_status(api, cup, "finished")
+
+    best, anchor = answer(api.get("/ratings/nim"))["items"]
+    assert (best["name"], best["games"], best["low"] > 1500, anchor["rating"]) == ("perfect", 20, True, 1500)
+    match = first_match(api, cup)
+    page.goto(f"/matches/{match['id']}")
+    expect(page.locator(".stone")).to_have_count(int(match["setup"].split()[0]))
+    expect(page.locator(".stone").first).to_have_css("border-radius", "50%")
+    assert_accessible(page)
+
+    page.goto("/rules/nim")
+    expect(page.locator("figure .stone")).to_have_count(5)
+    log_in_by_link(page, site, "bob")
+    page.goto("/write/nim")
+    expect(page.get_by_label("Source")).to_have_value(re.compile("numbers of stones to leave"))
+    expect(page.locator(".crib")).to_contain_text("state.stones")
+    page.goto("/play/nim")
+    page.get_by_role("button", name="Sit down").click()
+    page.get_by_role("button", name="stone 3", exact=True).click()
+    expect(page.locator(".turns button").first).to_have_text("take 3")
+
+
+def test_a_co_op_game_does_too_and_its_bots_see_only_views(site, api, page):
+    choose = "assert list(state.blocks[1:]) == sorted(state.blocks[1:])\nreturn state.legal_actions()[-1]"
+    cup = start(
+        api, "towers", upload(api, "last", bot_source(choose, "towers"))["id"], "house:snug", variant="tight"
+    )
+    finished = await_status(api, cup, "finished")
+
+    assert [(row["games"], row["faults"]) for row in finished["standings"]] == [(24, 0)] * 2
+    assert "fewer blocks dropped" in finished["tie_breaks"]
+    assert {row["name"]: row["games"] for row in answer(api.get("/ratings/towers"))["items"]} == {
+        "last": 24,
+        "house:snug": 24,
+        "house:random": 0,
+    }
+    page.goto(f"/matches/{first_match(api, cup)['id']}")
+    expect(page.locator(".block")).to_have_count(3)
+
+    site.run("play", "house:snug", "house:snug", "house:snug", "--html", "towers.html", check=True)
+    page.goto((site.folder / "towers.html").as_uri())
+    expect(page.locator(".block")).to_have_count(4)
+
+
+@pytest.mark.parametrize(
+    ("name", "status"),
+    [
+        ("engine.py", "ready"),
+        ("house/random.py", "rejected"),
+        ("starter.py", "rejected"),
+        ("pages/rules.html", "rejected"),
+    ],
+)
+def test_a_seat_reads_the_engine_and_no_other_part(site, api, name, status):
+    path = site.folder / "games/little_games/nim" / name
+
+    verdict = upload(api, "reader", bot_source(game="nim", top=f"open({str(path)!r}).read()"))
+
+    assert (verdict["status"], "PermissionError" in verdict["message"]) == (status, status == "rejected")
+
+
+def test_a_removed_game_stays_readable_stops_no_other_and_goes_on_when_it_is_back(site, api, page):
+    version = upload(api, "kept", PERFECT)
+    cup = start(api, "nim", version["id"], "house:random")
+    finished, match = await_status(api, cup, "finished"), first_match(api, cup)
+    team = start(api, "towers", "house:snug")
+    await_status(api, team, "finished")
+    table = answer(api.post("/tables", json={"game": "towers", "seats": [None, "house:snug"]}))["id"]
+    long = start(api, "nim", version["id"], "house:random", rounds=5000)
+    installed = site.environment["PYTHONPATH"]
+
+    site.restart(PYTHONPATH=installed.partition(os.pathsep)[2])
+    api = site.client(token=site.token)
+
+    assert await_status(
+        api, start(api, "run", upload(api, "runner", bot_source())["id"], "house:random"), "finished"
+    )
+    assert (answer(api.get(cup)), first_match(api, cup)) == (finished, match)
+    assert "kept" in [row["name"] for row in answer(api.get("/ratings/nim"))["items"]]
+    assert "is no game here" in upload(api, "late", PERFECT)["message"]
+    for refused in (
+        api.post("/tests", json={"version": version["id"]}),
+        api.post(f"{cup}/clone"),
+        api.post(f"/tables/{table}/actions", json={"action": "drop"}),
+    ):
+        assert (refused.status_code, "not installed" in refused.text) == (400, True)
+    downloads = [
+        f"{path}/{name}" for path in (cup, team) for name in ("games.csv", "marks.csv", "replays.jsonl")
+    ]
+    for path in [
+        *downloads,
+        "/ratings/nim/games.csv",
+        "/tournaments",
+        "/matches?game=nim",
+        f"/tables/{table}",
+    ]:
+        assert api.get(path).status_code == 200, path
+    log_in_by_link(page, site, "ada")
+    paths = [
+        cup,
+        team,
+        long,
+        f"/bots/{version['bot']}",
+        f"/versions/{version['id']}",
+        "/leaderboards/nim",
+        f"/tables/{table}",
+    ]
+    for path in [*paths, f"/matches/{match['id']}"]:
+        page.goto(path)
+        expect(page.locator("main")).to_contain_text("is not installed")
+    expect(page.locator("#actions li")).to_have_text(match["actions"])
+    expect(page.locator("h2")).to_have_text(re.compile("wins by 1 points to 0"))
+    for path in ("/", "/matches", "/bots", "/tournaments", "/organise/status"):
+        assert page.goto(path).status == 200, path
+    done = answer(api.get(long))["games_done"]
+    assert answer(api.get("/status"))["errors"] == []
+
+    site.restart(PYTHONPATH=installed)
+    api = site.client(token=site.token)
+    wait_for(lambda: answer(api.get(long))["games_done"] > done, "its matches to go on")
+    answer(api.post(f"{long}/cancel"))

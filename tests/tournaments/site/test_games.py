@@ -1,0 +1,50 @@
+"""Workers and the site may differ in their games, and rules may change."""
+
+from bots.site.models import Version
+from engines import registry
+from engines.registry import find_game
+from tests.sources import bot_source
+from tournaments.site.install import install_games
+from tournaments.site.jobs.worker import WorkerProcess
+from tournaments.site.models import Job, Match, SiteGame
+
+DUEL = ("house:random", "house:greedy")
+
+
+def test_a_worker_that_lacks_a_game_leaves_its_work_alone_and_blames_no_bot(world, monkeypatch):
+    world.tournament("house:greedy", game="multistacks")
+    duel, upload = world.tournament(*DUEL), world.submit("ada", "bot", bot_source(game="multistacks"))
+    world.close()
+    monkeypatch.setattr(registry, "_plugins", None)
+    registry.load({"run": "engines.run:GAME"})
+    world.worker = WorkerProcess()
+    world.worker.beat()
+
+    assert world.finish(duel).games_done == 2
+    assert not Match.objects.filter(game="multistacks").exclude(status="waiting").exists()
+    assert Version.objects.get(pk=upload.pk).status == "pending"
+    assert "lacks the game multistacks" in Job.objects.get(version=upload).error
+
+
+def test_an_upload_for_a_game_that_only_the_worker_has_is_rejected(world):
+    SiteGame.objects.filter(game="multistacks").update(is_installed=False)
+
+    assert "does not offer" in world.upload("ada", "bot", bot_source(game="multistacks")).message
+
+
+def test_a_match_records_its_rules_version_and_keeps_its_actions_when_the_rules_change(
+    world, monkeypatch, client
+):
+    old = world.finish(world.tournament(*DUEL)).matches.first()
+    monkeypatch.setattr(find_game("run"), "rules_version", 2)
+    install_games()
+    assert "No game has been played" in client.get("/").text
+    new = world.finish(world.tournament(*DUEL)).matches.first()
+
+    for match, version in ((old, 1), (new, 2)):
+        assert match.rules_version == match.recording.replay.rules_version == version
+        assert client.get(f"/api/v1/matches/{match.pk}").json()["rules_version"] == version
+        assert ("<game-replay" in client.get(match.get_absolute_url()).text) == (version == 2)
+    page = client.get(old.get_absolute_url()).text
+    assert "played under version 1" in page
+    assert f"<code>{old.recording.replay.actions[-1]}</code>" in page
