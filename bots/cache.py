@@ -9,7 +9,7 @@ from pathlib import Path
 from bots.bundle import Bundle
 from bots.limits import MIB
 
-# Reading a file normally sets its access time, which a later game could see. The kernel leaves a
+# Reading a file normally sets its access time, which a later match could see. The kernel leaves a
 # time in the future alone.
 _NEVER_READ = 4_000_000_000
 _SEATS_AT_ONCE = 8

@@ -1,4 +1,4 @@
-"""The ways in which a bot loses a game by its own doing."""
+"""The ways in which a bot loses a match by its own doing."""
 
 from dataclasses import dataclass
 from enum import StrEnum

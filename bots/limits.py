@@ -34,7 +34,7 @@ class Clock:
 
 @dataclass(frozen=True, slots=True)
 class Limits:
-    """For one seat in one game."""
+    """For one seat in one match."""
 
     clock: Clock = Clock()
     sleep_seconds: float = 10.0

@@ -151,7 +151,7 @@ def _stop(children: list[_Child]) -> None:
 
 
 def _forget_workers() -> None:
-    """With SQLite, all workers are this command's, so their games need not wait out their leases."""
+    """With SQLite, all workers are this command's, so their matches need not wait out their leases."""
     from django.conf import settings
     from django.db import connection
 

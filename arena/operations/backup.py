@@ -150,7 +150,7 @@ def _opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
 
 
 def _empty_the_site() -> None:
-    """A site with no accounts holds only the house's own bots and games."""
+    """A site with no accounts holds only the house's own bots and matches."""
     # By name, since a database of an earlier release has tables that no model has now.
     prefixes = tuple(f"{app}_" for app in (*_OWN_APPS, "auth"))
     tables = [table for table in connection.introspection.table_names() if table.startswith(prefixes)]

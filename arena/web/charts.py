@@ -45,7 +45,7 @@ class RatingChart:
 
 
 def rating_chart(points: Sequence[RatingPoint]) -> RatingChart | None:
-    """Oldest first, and evenly spaced, since games come in bursts. Each version has a line of its own."""
+    """Oldest first, and evenly spaced, since matches come in bursts. Each version has a line of its own."""
     if not points:
         return None
     # The first intervals are huge, and would flatten the line.

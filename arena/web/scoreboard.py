@@ -1,4 +1,4 @@
-"""The part of a tournament's page that is the same for everyone and changes as games finish."""
+"""The part of a tournament's page that is the same for everyone and changes as matches finish."""
 
 import time
 from collections.abc import Sequence
@@ -21,12 +21,12 @@ from tournaments.site.organising.progress import is_summed_up
 
 # The crosstable is among the entrants of one page, so this bounds it too.
 ROWS_PER_PAGE = 32
-# The time left, and games set aside, change with no new result.
+# The time left, and matches set aside, change with no new result.
 _FRESH_SECONDS = 20
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class EntrantLine:
     """An entrant's row of the standings, and of the crosstable. Each cell has a heat from 0 to 4."""
 
     row: Row
@@ -91,7 +91,7 @@ def _context(request: HttpRequest, tournament: Tournament, stamp: str) -> dict[s
     }
 
 
-def _lines(rows: Sequence[Row], cross: Sequence[DuelCell | CoopCell]) -> list[Line]:
+def _lines(rows: Sequence[Row], cross: Sequence[DuelCell | CoopCell]) -> list[EntrantLine]:
     shown = versions_by_id([row.player for row in rows])
     cells = {(c.player, c.opponent): c for c in cross if c.player in shown and c.opponent in shown}
     best = max((cell.share for cell in cells.values()), default=0) or 1
@@ -103,6 +103,8 @@ def _lines(rows: Sequence[Row], cross: Sequence[DuelCell | CoopCell]) -> list[Li
         return cell, round(4 * cell.share) if cell else 0
 
     return [
-        Line(row, shown[row.player], [with_heat(cells.get((row.player, other.player))) for other in rows])
+        EntrantLine(
+            row, shown[row.player], [with_heat(cells.get((row.player, other.player))) for other in rows]
+        )
         for row in rows
     ]

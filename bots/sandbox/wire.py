@@ -5,7 +5,7 @@ import struct
 LONGEST_LINE = 16 * 1024
 LONGEST_ACTION = 200
 LONGEST_DETAIL = 2000
-# For a whole game. A seat stops recording its clock readings there.
+# For a whole match. A seat stops recording its clock readings there.
 MOST_READINGS_BYTES = 256 * 1024
 
 STARTED = "S"  # Sent before any of the bot's code runs, with a hash of that code if one was asked for.

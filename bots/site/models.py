@@ -159,7 +159,7 @@ class Version(models.Model):
     fingerprint = models.CharField(max_length=64, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
     activated_at = models.DateTimeField(null=True)
-    # Its rated games when it last became active. Later ones are fresh.
+    # Its rated matches when it last became active. Later ones are fresh.
     games_before = models.PositiveIntegerField(default=0)
 
     class Meta:

@@ -95,7 +95,7 @@ def test_the_deployment_check_is_clean(tmp_path):
     assert "no issues" in subprocess.run(command, env=PATH | settings, capture_output=True, text=True).stdout
 
 
-def test_the_files_own_commands_serve_a_contest_behind_a_tls_proxy(compose, needs, sandbox, tmp_path):
+def test_the_files_own_commands_serve_a_tournament_behind_a_tls_proxy(compose, needs, sandbox, tmp_path):
     nginx = needs("nginx", "openssl", "postgres", "redis-server")
     inside, outside = free_port(), free_port()
     url = f"https://127.0.0.1:{outside}"

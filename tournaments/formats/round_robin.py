@@ -69,7 +69,7 @@ class RoundRobin(Format):
 
 
 def _circle(size: int) -> Iterator[tuple[int, int]]:
-    """Every pair once, in an order that keeps the numbers of games level all along."""
+    """Every pair once, in an order that keeps the numbers of matches level all along."""
     ring = size - 1 + size % 2
     for turn in range(ring):
         if ring < size:

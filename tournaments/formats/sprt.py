@@ -15,7 +15,7 @@ from tournaments.play.results import Lineup, Result
 from tournaments.ratings import ELO_PER_LOGIT
 
 DEFAULT_CAP = 600
-# The gains that the test is built to find: Elo points in duels, and the share of games won in co-op.
+# The gains that the test is built to find: Elo points in duels, and the share of matches won in co-op.
 DUEL_GAIN = 50
 COOP_GAIN = 0.08
 
@@ -45,7 +45,7 @@ class Verdict:
 
 
 def compare(samples: Sequence[Sequence[Result]], new: int, coop: bool, cap: int = DEFAULT_CAP) -> Verdict:
-    """Judge `new` by the samples so far, each being all the games of one deal.
+    """Judge `new` by the samples so far, each being all the matches of one deal.
 
     Samples after the deciding one are not looked at, so it does not matter how many more have finished.
     """

@@ -1,4 +1,4 @@
-"""How a game begins. All of its luck comes from one secret, by one-way steps."""
+"""How a match begins. All of its luck comes from one secret, by one-way steps."""
 
 import hmac
 import secrets

@@ -1,4 +1,4 @@
-"""Elo ratings fitted to all games at once, with 95% intervals. docs/ratings.md gives the method."""
+"""Elo ratings fitted to all matches at once, with 95% intervals. docs/ratings.md gives the method."""
 
 import math
 from collections.abc import Iterable
@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from tournaments.play.results import Result
-from tournaments.ratings._games import Floats, Games, Ints, tally
 from tournaments.ratings._model import most_likely_strengths
+from tournaments.ratings._tally import Floats, Ints, Matches, tally
 from tournaments.ratings._uncertainty import Uncertainty
 
 __all__ = ["CENTRE", "ELO_PER_LOGIT", "PRIOR_SD", "Estimate", "fit"]
@@ -23,9 +23,9 @@ class Estimate:
     rating: float
     low: float
     high: float
-    # Its rated games. Filling seats as someone else's partner does not count.
+    # Its rated matches. Filling seats as someone else's partner does not count.
     games: int
-    # Whether a chain of games joins it to the anchor or, with no anchor, to the main group.
+    # Whether a chain of matches joins it to the anchor or, with no anchor, to the main group.
     linked: bool
 
 
@@ -43,30 +43,30 @@ def fit(
     if not 0 < prior_sd < math.inf:
         raise ValueError(f"prior_sd must be a finite number of Elo points above 0, not {prior_sd}.")
     listed = list(players)
-    games = tally(results, listed if anchor is None else [*listed, anchor])
-    count = len(games.players)
+    matches = tally(results, listed if anchor is None else [*listed, anchor])
+    count = len(matches.players)
     if not count:
         return {}
 
-    averaged = np.isin(games.players, listed) if listed else np.ones(count, dtype=bool)
-    groups = games.groups[:count]
+    averaged = np.isin(matches.players, listed) if listed else np.ones(count, dtype=bool)
+    groups = matches.groups[:count]
     origins = _group_means(groups, averaged)
     if anchor is None:
-        linked = _main_group(games, averaged)
+        linked = _main_group(matches, averaged)
     else:
-        is_anchor = games.players == anchor
+        is_anchor = matches.players == anchor
         linked = groups == groups[is_anchor]
         origins[linked] = is_anchor[linked]
 
     precision = (ELO_PER_LOGIT / prior_sd) ** 2
-    strengths = most_likely_strengths(games, precision)
+    strengths = most_likely_strengths(matches, precision)
     ratings = strengths[:count] - np.bincount(groups, origins * strengths[:count])[groups]
-    below, above = Uncertainty(games, strengths, precision).margins(origins, linked)
+    below, above = Uncertainty(matches, strengths, precision).margins(origins, linked)
     elos = CENTRE + ELO_PER_LOGIT * np.column_stack([ratings, ratings - below, ratings + above])
     return {
         player: Estimate(rating, low, high, played, is_linked)
         for player, (rating, low, high), played, is_linked in zip(
-            games.players.tolist(), elos.tolist(), games.played.tolist(), linked.tolist(), strict=True
+            matches.players.tolist(), elos.tolist(), matches.played.tolist(), linked.tolist(), strict=True
         )
     }
 
@@ -78,9 +78,9 @@ def _group_means(groups: Ints, averaged: np.ndarray) -> Floats:
     return weights
 
 
-def _main_group(games: Games, averaged: np.ndarray) -> np.ndarray:
+def _main_group(matches: Matches, averaged: np.ndarray) -> np.ndarray:
     """The group with most players. One player is no group: it has nobody to be measured against."""
-    groups = games.groups[: len(games.players)]
+    groups = matches.groups[: len(matches.players)]
     sizes = np.bincount(groups, averaged)
     members: np.ndarray = (groups == sizes.argmax()) & (sizes.max() > 1)
     return members

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tournaments.ratings._games import Floats, Games
+from tournaments.ratings._tally import Floats, Matches
 
 _MAX_STEPS = 200
 # The fit ends when a step gains less log-posterior than this. That last step is still taken.
@@ -14,29 +14,29 @@ def win_chance(log_odds: Floats) -> Floats:
     return chance
 
 
-def curvature(games: Games, chances: Floats, precision: float) -> Floats:
+def curvature(matches: Matches, chances: Floats, precision: float) -> Floats:
     """The negative Hessian of the log-posterior, made safe to invert however weak the prior is."""
-    matrix = games.by_two_sides(games.counts * chances * (1 - chances))
-    matrix[np.diag_indices(games.size)] += precision
-    # No game tells where a group lies as a whole. Holding its mean still changes no difference within it.
-    matrix += (games.groups[:, None] == games.groups) / np.bincount(games.groups)[games.groups]
+    matrix = matches.by_two_sides(matches.counts * chances * (1 - chances))
+    matrix[np.diag_indices(matches.size)] += precision
+    # No match tells where a group lies as a whole. Holding its mean still changes no difference within it.
+    matrix += (matches.groups[:, None] == matches.groups) / np.bincount(matches.groups)[matches.groups]
     return matrix
 
 
-def most_likely_strengths(games: Games, precision: float) -> Floats:
+def most_likely_strengths(matches: Matches, precision: float) -> Floats:
     """The posterior's mode. Each group of sides averages zero, so the prior pulls to its own mean."""
 
     def log_posterior(strengths: Floats) -> float:
-        log_odds = games.log_odds(strengths)
-        likelihood = games.points @ log_odds - games.counts @ np.logaddexp(0, log_odds)
+        log_odds = matches.log_odds(strengths)
+        likelihood = matches.points @ log_odds - matches.counts @ np.logaddexp(0, log_odds)
         return float(likelihood - precision * (strengths @ strengths) / 2)
 
-    strengths: Floats = np.zeros(games.size)
+    strengths: Floats = np.zeros(matches.size)
     height = log_posterior(strengths)
     for _ in range(_MAX_STEPS):
-        chances = win_chance(games.log_odds(strengths))
-        slope = games.by_side(games.points - games.counts * chances) - precision * strengths
-        step = np.linalg.solve(curvature(games, chances, precision), slope)
+        chances = win_chance(matches.log_odds(strengths))
+        slope = matches.by_side(matches.points - matches.counts * chances) - precision * strengths
+        step = np.linalg.solve(curvature(matches, chances, precision), slope)
         # A full step can overshoot where scores are lopsided.
         while slope @ step > _SETTLED and (reached := log_posterior(strengths + step)) < height:
             step /= 2

@@ -10,15 +10,15 @@ from statistics import NormalDist
 
 import numpy as np
 
-from tournaments.ratings._games import Floats, Games, Ints, add_up
 from tournaments.ratings._model import curvature, win_chance
+from tournaments.ratings._tally import Floats, Ints, Matches, add_up
 
 _Z = NormalDist().inv_cdf(0.975)
 # The model's variance weighs as much as this many observed deals.
 _MODEL_DEALS = 6
 # The field's scatter starts from the worst case, with the weight of this much variance (in points squared).
 _CAUTION = 1.0
-# Nor does it fall below this share of the worst case: a run of draws does not prove that all games are drawn.
+# Nor does it fall below this share of the worst case: a run of draws does not prove that all are drawn.
 _LEAST_SCATTER = 0.25
 # Deals with more sides than this are multiplied out as dense blocks, which is then quicker.
 _FEW_SIDES = 8
@@ -30,13 +30,13 @@ _MAX_STRETCH = 3.0
 
 
 class Uncertainty:
-    def __init__(self, games: Games, strengths: Floats, precision: float) -> None:
-        self._games = games
+    def __init__(self, matches: Matches, strengths: Floats, precision: float) -> None:
+        self._matches = matches
         self._strengths = strengths
         self._precision = precision
-        self._log_odds = games.log_odds(strengths)
+        self._log_odds = matches.log_odds(strengths)
         self._chances = win_chance(self._log_odds)
-        self._inverse = np.linalg.inv(curvature(games, self._chances, precision))
+        self._inverse = np.linalg.inv(curvature(matches, self._chances, precision))
 
     def margins(self, origins: Floats, linked: np.ndarray) -> tuple[Floats, Floats]:
         """How far each player's 95% interval reaches below and above its rating.
@@ -44,7 +44,7 @@ class Uncertainty:
         A rating is measured from the mean of its group, with the players weighted by `origins`.
         """
         count = len(origins)
-        groups = self._games.groups[:count]
+        groups = self._matches.groups[:count]
         # Row i says how rating i answers to a surprise in each side's score.
         response = self._inverse[:count].copy()
         for group in np.unique(groups):
@@ -63,18 +63,18 @@ class Uncertainty:
 
     def _scatter(self) -> Floats:
         """The covariance of the log-posterior's slope."""
-        games, matchup = self._games, self._games.cell_matchup
-        sides = games.sides[:, matchup]
-        entries, entry = np.unique(games.cell_deal * games.size + sides, return_inverse=True)
-        entry_deal, entry_side = np.divmod(entries, games.size)
-        deals_played = np.bincount(entry_side, minlength=games.size)
+        matches, matchup = self._matches, self._matches.cell_matchup
+        sides = matches.sides[:, matchup]
+        entries, entry = np.unique(matches.cell_deal * matches.size + sides, return_inverse=True)
+        entry_deal, entry_side = np.divmod(entries, matches.size)
+        deals_played = np.bincount(entry_side, minlength=matches.size)
 
         chance = self._chances[matchup]
-        residual = games.cell_points - games.cell_games * chance
-        # The most that a cell can vary: no draws, and all its games copies of one.
-        worst = games.cell_games**2 * chance * (1 - chance)
+        residual = matches.cell_points - matches.cell_matches * chance
+        # The most that a cell can vary: no draws, and all its matches copies of one.
+        worst = matches.cell_matches**2 * chance * (1 - chance)
         # The cell's leverage, as if the game were even, so that lopsided scores count as little evidence.
-        reliance = games.cell_games * self._log_odds_variance()[matchup] / 4
+        reliance = matches.cell_matches * self._log_odds_variance()[matchup] / 4
         reliance = np.maximum(reliance, 1 / deals_played[sides[:2]].min(axis=0)).clip(max=1)
 
         free = 1 - reliance
@@ -83,15 +83,15 @@ class Uncertainty:
         modelled = worst * (typical + (1 - typical) * reliance**4)
         # A fitted residual has lost the share `reliance` of its variance, so the two weights add up to one.
         trust = 1 / (1 + (_MODEL_DEALS - 1) * reliance)
-        surprises = add_up(entry, games.weights[:, matchup] * (residual * np.sqrt(trust)), len(entries))
+        surprises = add_up(entry, matches.weights[:, matchup] * (residual * np.sqrt(trust)), len(entries))
 
-        scatter = games.by_two_sides(games.by_matchup(modelled * _MODEL_DEALS * reliance * trust))
-        scatter += _outer_products(entry_deal, entry_side, surprises, games.size)
-        scatter[np.diag_indices(games.size)] += self._precision
+        scatter = matches.by_two_sides(matches.by_matchup(modelled * _MODEL_DEALS * reliance * trust))
+        scatter += _outer_products(entry_deal, entry_side, surprises, matches.size)
+        scatter[np.diag_indices(matches.size)] += self._precision
         return scatter
 
     def _log_odds_variance(self) -> Floats:
-        sides, weights = self._games.sides, self._games.weights
+        sides, weights = self._matches.sides, self._matches.weights
         variance = np.zeros(sides.shape[1])
         for one, other in combinations_with_replacement(range(len(sides)), 2):
             term = weights[one] * weights[other] * self._inverse[sides[one], sides[other]]
@@ -104,17 +104,17 @@ class Uncertainty:
         Forty wins in forty rule out a low rating far more firmly than a high one. The stretch is how far the
         posterior really goes before it has fallen to the 95% level, over how far a parabola would.
         """
-        games, count = self._games, len(self._games.players)
-        alone = games.sides[0] == games.sides[1]
-        side = games.sides[:2]
-        weight = np.stack([np.where(alone, 1, games.weights[0]), np.where(alone, 0, games.weights[1])])
-        information = games.counts * self._chances * (1 - self._chances)
+        matches, count = self._matches, len(self._matches.players)
+        alone = matches.sides[0] == matches.sides[1]
+        side = matches.sides[:2]
+        weight = np.stack([np.where(alone, 1, matches.weights[0]), np.where(alone, 0, matches.weights[1])])
+        information = matches.counts * self._chances * (1 - self._chances)
         variance = 1 / (add_up(side, weight**2 * information, count) + self._precision)
 
         skewed = variance > _SYMMETRIC**2
         role, matchup = np.nonzero(skewed[side])
         side, weight = side[role, matchup], weight[role, matchup]
-        log_odds, chance, played = self._log_odds[matchup], self._chances[matchup], games.counts[matchup]
+        log_odds, chance, played = self._log_odds[matchup], self._chances[matchup], matches.counts[matchup]
         at_mode = np.logaddexp(0, log_odds)
 
         def fall(shift: Floats) -> Floats:

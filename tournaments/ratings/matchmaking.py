@@ -13,14 +13,14 @@ from tournaments.ratings import ELO_PER_LOGIT
 PLACEMENT_GAMES = 40
 # An interval is narrow when it reaches this many Elo points to either side.
 NARROW = 50.0
-# A bot that wins or loses everything never gets a narrow interval, so none asks for more games than this.
+# A bot that wins or loses everything never gets a narrow interval, so none asks for more matches than this.
 MAX_GAMES = 1000
 
 _GAMES_PER_PAIRING = 2
 _PLACEMENT_HOUSE = 2
 _PLACEMENT_RIVALS = 3
 _STANDARD_ERRORS_WIDE = 2 * 1.96
-# An opponent is judged by what this many games against it would tell, so that its own doubt counts.
+# An opponent is judged by what this many matches against it would tell, so that its own doubt counts.
 _HORIZON_GAMES = 100
 
 
@@ -33,9 +33,9 @@ class Contender:
     low: float
     high: float
     games: int
-    # Games since this version last became the active one.
+    # Matches since this version last became the active one.
     fresh_games: int
-    # Games already queued.
+    # Matches already queued.
     pending: int
 
 
@@ -100,7 +100,7 @@ def _may_meet(one: Contender, other: Contender) -> bool:
 
 
 class _Forecast:
-    """The field as it will be once the queued games have been played. Bots are places in `field`."""
+    """The field as it will be once the queued matches have been played. Bots are places in `field`."""
 
     def __init__(self, field: Sequence[Contender]) -> None:
         self._field = field
@@ -111,7 +111,7 @@ class _Forecast:
         self.stranded = np.zeros(len(field), dtype=bool)
 
     def variances(self) -> NDArray[np.float64]:
-        """In Elo squared, supposing that the coming games tell as much as the earlier ones did."""
+        """In Elo squared, supposing that the coming matches tell as much as the earlier ones did."""
         variances: NDArray[np.float64] = self._variances * (self._played + 1) / (self.games + 1)
         return variances
 
@@ -120,7 +120,7 @@ class _Forecast:
         return wide & (self.games < MAX_GAMES) & ~self.stranded
 
     def best_opponent(self, bot: int, rng: Random) -> int | None:
-        """Likely one that is evenly matched and well known, the more so if it wants games too."""
+        """Likely one that is evenly matched and well known, the more so if it wants matches too."""
         allowed = np.array([_may_meet(self._field[bot], other) for other in self._field])
         if not allowed.any():
             return None

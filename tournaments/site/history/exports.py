@@ -1,4 +1,4 @@
-"""What can be taken away from the site: games, replays, marks and sources."""
+"""Reads many matches at once: for a fit, for standings, and as a CSV file."""
 
 from collections.abc import Iterator
 

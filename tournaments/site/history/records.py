@@ -18,7 +18,7 @@ class Record:
     draws: int
     losses: int
     faults: int
-    # For one seat in an average game.
+    # For one seat in an average match.
     cpu_seconds: float
 
 

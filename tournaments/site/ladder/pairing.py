@@ -1,4 +1,4 @@
-"""Queues the games that place new versions and narrow the ratings."""
+"""Queues the matches that place new versions and narrow the ratings."""
 
 from collections import Counter
 from random import Random

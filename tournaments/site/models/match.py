@@ -165,7 +165,7 @@ class WinDrawLoss(models.TextChoices):
 
 
 class Side(models.Model):
-    """A finished public match as one of its versions saw it: the index behind the list of games."""
+    """A finished public match as one of its versions saw it: the index behind the list of matches."""
 
     id = models.BigAutoField(primary_key=True)
     # A finished match is never deleted, so nothing needs to look sides up by it.
@@ -198,14 +198,14 @@ class Tally(models.Model):
     """Sides counted as they are stored, so that no page has to count them."""
 
     version = models.ForeignKey(Version, models.PROTECT, related_name="+", db_index=False)
-    # None in the rows that total a version's games against everyone.
+    # None in the rows that total a version's matches against everyone.
     opponent = models.ForeignKey(Bot, models.PROTECT, null=True, related_name="+", db_index=False)
     result = models.CharField(max_length=4, choices=WinDrawLoss)
     fault = models.CharField(max_length=10, blank=True)
     games = models.BigIntegerField(default=0)
     # How many of those are twins.
     twins = models.BigIntegerField(default=0)
-    # Over those games, for one seat.
+    # Over those matches, for one seat.
     cpu_seconds = models.FloatField(default=0)
 
     class Meta:

@@ -12,7 +12,7 @@ class Rating(models.Model):
     low = models.FloatField()
     high = models.FloatField()
     games = models.PositiveIntegerField()
-    # Too few games since it became active, or none that link it to the anchor.
+    # Too few matches since it became active, or none that link it to the anchor.
     is_provisional = models.BooleanField()
 
     def __str__(self) -> str:

@@ -28,7 +28,7 @@ class Tournament(models.Model):
         OPEN = "open"  # Authors may enter, until the deadline.
         SCHEDULED = "scheduled"  # Waits for its start time, or for the checks of last-minute uploads.
         RUNNING = "running"
-        PAUSED = "paused"  # Games under way finish, and no more start.
+        PAUSED = "paused"  # Matches under way finish, and no more start.
         FINISHED = "finished"
         CANCELLED = "cancelled"  # What was played stays on view, unrated.
 

@@ -57,7 +57,7 @@ def resume(tournament: Tournament) -> None:
 
 @transaction.atomic
 def cancel(tournament: Tournament) -> None:
-    """Unplayed games are dropped. Played ones stay on view and leave the ratings."""
+    """Unplayed matches are dropped. Played ones stay on view and leave the ratings."""
     lock(tournament, "cancelled", Status.OPEN, Status.SCHEDULED, Status.RUNNING, Status.PAUSED)
     tournament.status, tournament.finished_at, tournament.note = Status.CANCELLED, timezone.now(), ""
     tournament.save()

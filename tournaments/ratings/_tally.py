@@ -19,17 +19,17 @@ _ROW = np.dtype([("first", "i8"), ("second", "i8"), ("points", "f8"), ("deal", "
 
 
 @dataclass(frozen=True)
-class Games:
+class Matches:
     """Players and decks are the *sides* that have a strength, numbered with the players first.
 
-    A *matchup* is all games with the same sides in the same roles. Its log-odds are a weighted sum of
+    A *matchup* is all matches with the same sides in the same roles. Its log-odds are a weighted sum of
     three strengths:
 
                 first   second      deck
         duel    1       -1          0
         co-op   1/n     (n - 1)/n   -1      for a table of n; in self-play `second` is `first`
 
-    A *cell* is the games of one matchup on one deal, such as a pair of duels.
+    A *cell* is the matches of one matchup on one deal, such as a pair of duels.
     """
 
     players: Ints
@@ -41,12 +41,12 @@ class Games:
     # An entry for each cell.
     cell_matchup: Ints
     cell_deal: Ints
-    cell_games: Floats
+    cell_matches: Floats
     cell_points: Floats
 
     @cached_property
     def counts(self) -> Floats:
-        return self.by_matchup(self.cell_games)
+        return self.by_matchup(self.cell_matches)
 
     @cached_property
     def points(self) -> Floats:
@@ -54,7 +54,7 @@ class Games:
 
     @cached_property
     def groups(self) -> Ints:
-        """For each side, the lowest side that a chain of games joins it to."""
+        """For each side, the lowest side that a chain of matches joins it to."""
         met = np.zeros((self.size, self.size), dtype=bool)
         met[self.sides[0], self.sides[1:]] = True
         met |= met.T
@@ -91,8 +91,8 @@ def add_up(places: Ints, values: Floats, length: int) -> Floats:
     return np.bincount(places.ravel(), values.ravel(), length).astype(np.float64, copy=False)
 
 
-def tally(results: Iterable[Result], also: Sequence[int]) -> Games:
-    """Count the rated games. The players in `also` get a place even if they have none."""
+def tally(results: Iterable[Result], also: Sequence[int]) -> Matches:
+    """Count the rated matches. The players in `also` get a place even if they have none."""
     rows, decks, unrated = _read(results)
     first, second, points, deal, deck = (rows[name] for name in _ROW.names or ())
     players, places = _number(np.concatenate([first, second, np.array([*also, *unrated], dtype=np.int64)]))
@@ -116,7 +116,7 @@ def tally(results: Iterable[Result], also: Sequence[int]) -> Games:
     coop = deck != _NO_DECK
     share = 1 / np.array([1, *(seats for seats, _ in ordered)])[deck]
     roles = 3 if decks else 2
-    return Games(
+    return Matches(
         players=players,
         played=played,
         size=count + len(decks),
@@ -124,7 +124,7 @@ def tally(results: Iterable[Result], also: Sequence[int]) -> Games:
         weights=np.stack([share, np.where(coop, 1 - share, -1.0), np.where(coop, -1.0, 0.0)][:roles]),
         cell_matchup=cells % len(matchups),
         cell_deal=cells // len(matchups),
-        cell_games=np.bincount(cell).astype(np.float64),
+        cell_matches=np.bincount(cell).astype(np.float64),
         cell_points=add_up(cell, points, len(cells)),
     )
 
@@ -140,7 +140,7 @@ def _number(keys: Ints) -> tuple[Ints, Ints]:
 
 
 def _read(results: Iterable[Result]) -> tuple[NDArray[np.void], dict[tuple[int, str], int], set[int]]:
-    """Rows of five numbers, the number given to each deck, and the players of games that are not rated."""
+    """Rows of five numbers, the number given to each deck, and the players of matches that are not rated."""
     rows, pack = bytearray(), struct.Struct("qqdqq").pack
     decks: dict[tuple[int, str], int] = {}
     unrated: set[int] = set()
