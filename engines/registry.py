@@ -1,17 +1,14 @@
 """Finds the games, through the entry points of the installed packages."""
 
 import pkgutil
-import re
 import sys
-from collections.abc import Mapping
-from importlib.util import find_spec
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from engines.protocol import Game, Mode, State
+from engines.protocol import Game, State
 
 GROUP = "bot_arena.games"
-_REQUIRED = ("name", "title", "summary", "mode", "anchor", "house")
 
 
 class UnknownGame(ValueError):
@@ -36,7 +33,7 @@ def plugins() -> Plugins:
 
 
 def all_games() -> dict[str, Game[State]]:
-    """By name, duels first."""
+    """By name. The arena's own come first, and then duels before co-operative games."""
     return plugins().games
 
 
@@ -50,14 +47,6 @@ def find_game(name: str) -> Game[State]:
     )
 
 
-def part_path(dotted: str) -> Path:
-    """A package's folder or a module's file. It is not imported."""
-    spec = find_spec(dotted)
-    if spec is None:
-        raise ModuleNotFoundError(f"No module named {dotted!r}")
-    return Path(next(iter(spec.submodule_search_locations or [spec.origin or ""])))
-
-
 def engine_paths() -> dict[str, Path]:
     """By the name of each engine's module, its file or its package's folder."""
     modules = (sys.modules[engine.partition(":")[0]] for engine in plugins().engines.values())
@@ -67,60 +56,43 @@ def engine_paths() -> dict[str, Path]:
     }
 
 
-def load(engines: Mapping[str, str], with_parts: bool = False) -> Plugins:
+def _imported(name: str, engine: str) -> Game[State]:
+    game: Game[State] = pkgutil.resolve_name(engine)
+    return game
+
+
+def load(engines: Mapping[str, str], checked: Callable[[str, str], Game[State]] = _imported) -> Plugins:
     """Use just these games from now on. A seat is told them, since it cannot see what is installed."""
     global _plugins
     games, problems = [], {}
     for name, engine in sorted(engines.items()):
         try:
-            game = _checked(name, pkgutil.resolve_name(engine))
-            if with_parts:
-                _check_parts(game, engine.partition(":")[0])
-            games.append(game)
-        except Exception as error:
+            games.append(checked(name, engine))
+        except (Exception, SystemExit) as error:
             problems[name] = (
                 f"The game {name} cannot be loaded from {engine}. {type(error).__name__}: {error}"
             )
-    games.sort(key=lambda game: game.is_coop)
+    games.sort(key=lambda game: (not _is_ours(engines[game.name]), game.is_coop))
     _plugins = Plugins(
         {game.name: game for game in games}, {game.name: engines[game.name] for game in games}, problems
     )
     return _plugins
 
 
+def _is_ours(engine: str) -> bool:
+    return engine.startswith("engines.")
+
+
 def _discover() -> Plugins:
-    # Imported here, since it would make every seat larger.
+    # Imported here, since they would make every seat larger.
     from importlib.metadata import entry_points
 
+    from engines._inspection import inspected
+
     # Ours come last, so that no package takes over the name, and with it the results, of one of them.
-    points = sorted(entry_points(group=GROUP), key=lambda point: point.value.startswith("engines."))
-    found = load({point.name: point.value for point in points}, with_parts=True)
+    points = sorted(entry_points(group=GROUP), key=lambda point: _is_ours(point.value))
+    found = load({point.name: point.value for point in points}, inspected)
     for point in points:
         if found.engines.get(point.name, point.value) != point.value:
             found.problems[point.value] = f"{point.value} is left out: another game is called {point.name}."
     return found
-
-
-def _checked(name: str, game: object) -> Game[State]:
-    if not isinstance(game, Game):
-        raise TypeError("The entry point must name an instance of engines.protocol.Game.")
-    if missing := [attribute for attribute in _REQUIRED if not hasattr(game, attribute)]:
-        raise TypeError(f"Its class lacks {', '.join(missing)}.")
-    if game.name != name or not re.fullmatch("[a-z][a-z0-9_]{0,39}", name):
-        raise ValueError("Its name must be the entry point's, of up to 40 small letters, digits and _.")
-    if not isinstance(game.mode, Mode):
-        raise TypeError("Its mode must be Mode.DUEL or Mode.COOP.")
-    if not game.is_coop and tuple(game.table_sizes) != (2,):
-        raise ValueError("A duel has two seats. Leave out table_sizes.")
-    return game
-
-
-def _check_parts(game: Game[State], engine: str) -> None:
-    for part in filter(None, (game.house, game.starter, game.pages)):
-        if f"{part}.".startswith(f"{engine}."):
-            raise ValueError(
-                f"{part} lies inside the engine's package, which every bot can read. Move it out."
-            )
-        part_path(part)
-    if not (part_path(game.house) / f"{game.anchor}.py").is_file():
-        raise ValueError(f"Its anchor is missing: {game.house} has no {game.anchor}.py.")

@@ -12,11 +12,11 @@ class WinnerStays(Format):
     is_adaptive = True
 
     def most_matches(self, entrants):
-        return entrants - 1
+        return 99  # It runs out of challengers sooner.
 
     def next_fixtures(self, field, results, scheduled):
         results = list(results)
-        if len(results) == scheduled < self.most_matches(len(field.entrants)):
+        if len(results) == scheduled < len(field.entrants) - 1:
             last = results[-1] if results else None
             holder = (last.first if last.points else last.second) if last else field.entrants[0]
             yield Fixture((holder, field.entrants[scheduled + 1]), field.secret, str(scheduled))

@@ -7,6 +7,7 @@ from datetime import timedelta
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
+from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
 
@@ -37,6 +38,10 @@ def make_link(kind: Link.Kind, user: User | None = None) -> str:
         kind=kind, user=user, digest=digest_of(secret), expires_at=timezone.now() + _LIFETIMES[kind]
     )
     return reverse("link", args=[secret])
+
+
+def make_address(request: HttpRequest, kind: Link.Kind, user: User | None = None) -> str:
+    return request.build_absolute_uri(make_link(kind, user))
 
 
 def find_link(secret: str) -> Link:

@@ -49,10 +49,6 @@ class SitePolicy(Body):
     private: bool
 
 
-def _new_link(request: Request, kind: Link.Kind, user: User | None = None) -> str:
-    return request.build_absolute_uri(links.make_link(kind, user))
-
-
 @router.get("/site", response=SiteOut, auth=anyone)
 def get_site(request: HttpRequest) -> Json:
     """The games, and the limits in force."""
@@ -127,7 +123,7 @@ def list_users(request: Request) -> QuerySet[User]:
 def create_user(request: Request, wanted: NewUser) -> NewUserOut:
     """Answers with the one-time link that sets the account's password."""
     user = people.create_user(wanted.name, is_organiser=wanted.organiser)
-    link = _new_link(request, Link.Kind.PASSWORD, user)
+    link = links.make_address(request, Link.Kind.PASSWORD, user)
     return NewUserOut(id=user.pk, name=user.username, organiser=user.is_staff, link=link)
 
 
@@ -142,7 +138,7 @@ def change_user(request: Request, id: int, change: UserChange) -> User:
 @router.post("/users/{int:id}/password-link", response=LinkOut)
 @requires(Role.ORGANISER)
 def create_password_link(request: Request, id: int) -> LinkOut:
-    return LinkOut(link=_new_link(request, Link.Kind.PASSWORD, get_object_or_404(User, pk=id)))
+    return LinkOut(link=links.make_address(request, Link.Kind.PASSWORD, get_object_or_404(User, pk=id)))
 
 
 @router.get("/invitations", response=list[InvitationOut])
@@ -155,7 +151,7 @@ def list_invitations(request: Request) -> QuerySet[Link]:
 @router.post("/invitations", response=LinkOut)
 @requires(Role.ORGANISER)
 def create_invitation(request: Request) -> LinkOut:
-    return LinkOut(link=_new_link(request, Link.Kind.INVITATION))
+    return LinkOut(link=links.make_address(request, Link.Kind.INVITATION))
 
 
 @router.delete("/invitations/{int:id}", response={204: None})

@@ -168,8 +168,10 @@ class Session:
     ) -> Generator[tuple[Fixture, Report], None, None]:
         """The caller adds each result to `results`, which may settle further fixtures."""
         cores = min(most, self.options.jobs or usable_cores())
-        while len(results) < most:
-            queued, finished = tee(format.next_fixtures(field, tuple(results), len(results)))
+        scheduled = -1
+        while scheduled < len(results) < most:
+            scheduled = len(results)
+            queued, finished = tee(format.next_fixtures(field, tuple(results), scheduled))
             tasks = (
                 (fixture.deal(self.game), [self.folders[p] for p in fixture.seats]) for fixture in queued
             )

@@ -7,7 +7,8 @@ import zipfile
 from functools import cache
 from importlib.metadata import distribution
 
-from engines.registry import GROUP, part_path
+from engines.parts import part_path
+from engines.registry import GROUP
 
 _PACKAGES = ("arena", "tournaments", "bots", "engines")
 _KINDS = {".py", ".html", ".css", ".js", ".svg", ".md", ".typed"}

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from engines.registry import all_games, part_path
+from engines.parts import part_path
+from engines.registry import all_games
 
 
 def page_part(game: str, name: str) -> Path | None:

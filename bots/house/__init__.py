@@ -1,11 +1,13 @@
 """The house bots: one file each, in the package that their game names. They are played as uploads are."""
 
 import re
+import sys
 from pathlib import Path
 
 from bots.bundle import Bundle
 from bots.errors import UserError
-from engines.registry import find_game, part_path
+from engines.parts import part_path
+from engines.registry import find_game
 
 PREFIX = "house:"
 
@@ -28,10 +30,16 @@ def house_bundle(game: str, name: str) -> Bundle:
     while wanted:
         filename = f"{wanted.pop()}.py"
         if filename not in files:
-            source = (_folder(game) / filename).read_text(encoding="utf-8")
+            source = (_folder(game) / filename).read_text(encoding="utf-8", errors="replace")
             files[filename] = source.encode()
-            wanted += re.findall(r"^from \.(\w+) import", source, re.MULTILINE)
+            wanted += [module for module in _imports(source) if (_folder(game) / f"{module}.py").is_file()]
     return Bundle(files)
+
+
+def _imports(source: str) -> list[str]:
+    """The modules that it names and that could be beside it. A plain `random` is the library's."""
+    found = re.findall(r"^\s*(?:from (\.) import |from (\.?)|import )(\w+)", source, re.MULTILINE)
+    return [module for *dots, module in found if any(dots) or module not in sys.stdlib_module_names]
 
 
 def house_summary(game: str, name: str) -> str:

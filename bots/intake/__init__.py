@@ -9,7 +9,7 @@ from bots.errors import UserError
 from bots.intake.archive import read_zip
 from bots.intake.formats import refuse_other_formats
 from bots.intake.source import clean_source
-from bots.intake.tree import Entry, bundle_of, is_clutter
+from bots.intake.tree import ListedFile, bundle_of, is_clutter
 from bots.limits import UploadLimits, describe_size
 
 __all__ = ["read_path", "read_upload"]
@@ -51,7 +51,7 @@ def read_path(path: Path, limits: UploadLimits = _STANDARD) -> Bundle:
         raise UserError(f"{error.filename or path} cannot be read: {error.strerror}.") from None
 
 
-def _entries_below(root: Path) -> list[Entry]:
+def _entries_below(root: Path) -> list[ListedFile]:
     entries = []
     for folder, subfolders, files in os.walk(root):
         subfolders[:] = [name for name in subfolders if not is_clutter(name)]
@@ -59,5 +59,5 @@ def _entries_below(root: Path) -> list[Entry]:
             path = Path(folder, name)
             is_plain = path.is_file() and not path.is_symlink()
             name = path.relative_to(root).as_posix()
-            entries.append(Entry(name, path.lstat().st_size, not is_plain, path.read_bytes))
+            entries.append(ListedFile(name, path.lstat().st_size, not is_plain, path.read_bytes))
     return entries

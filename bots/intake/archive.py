@@ -9,7 +9,7 @@ from functools import partial
 
 from bots.bundle import Bundle
 from bots.errors import UserError
-from bots.intake.tree import Entry, bundle_of
+from bots.intake.tree import ListedFile, bundle_of
 from bots.limits import UploadLimits
 
 # Room for a virtual environment and a .git folder. Listing more would itself take too long.
@@ -35,7 +35,7 @@ def read_zip(name: str, data: bytes, limits: UploadLimits) -> Bundle:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             entries = [
-                Entry(
+                ListedFile(
                     path,
                     info.file_size,
                     stat.S_ISLNK(info.external_attr >> 16),

@@ -20,7 +20,7 @@ _LONGEST_PATH_BYTES = 240
 _MOST_NOTES = 4
 
 
-class Entry(NamedTuple):
+class ListedFile(NamedTuple):
     path: str
     size: int
     is_link: bool
@@ -32,7 +32,7 @@ def is_clutter(name: str) -> bool:
     return hidden or name.lower() in _CLUTTER or name.endswith(".pyc")
 
 
-def bundle_of(name: str, entries: list[Entry], limits: UploadLimits) -> Bundle:
+def bundle_of(name: str, entries: list[ListedFile], limits: UploadLimits) -> Bundle:
     """Clutter is dropped first, so that it counts against no limit."""
     kept = _without_clutter(entries)
     if len(kept) > limits.files:
@@ -64,7 +64,7 @@ def bundle_of(name: str, entries: list[Entry], limits: UploadLimits) -> Bundle:
     return Bundle(_without_top_folders(files), tuple(notes))
 
 
-def _without_clutter(entries: list[Entry]) -> list[Entry]:
+def _without_clutter(entries: list[ListedFile]) -> list[ListedFile]:
     # Only an environment's own parts go, since a bot may lie in the very folder that holds them.
     marker = re.compile(r"(?:^|(?<=/))(?:pyvenv\.cfg$|conda-meta/)")
     environments = {entry.path[: hit.start()] for entry in entries if (hit := marker.search(entry.path))}
@@ -80,7 +80,7 @@ def _without_clutter(entries: list[Entry]) -> list[Entry]:
     return [entry for entry in entries if is_wanted(entry.path)]
 
 
-def _safe_path(entry: Entry) -> str:
+def _safe_path(entry: ListedFile) -> str:
     shown = repr(entry.path[:80])
     parts = [part for part in entry.path.split("/") if part not in ("", ".")]
     if entry.is_link:

@@ -9,7 +9,8 @@ from pathlib import Path
 from landlockpy import AccessFS, LandlockError, Ruleset, UnsupportedError
 
 from bots.sandbox.process import SandboxError
-from engines.registry import engine_paths, part_path
+from engines.parts import part_path
+from engines.registry import engine_paths
 
 _READ = AccessFS.READ_FILE | AccessFS.READ_DIR
 _NOT_STANDARD = {"site-packages", "dist-packages"}

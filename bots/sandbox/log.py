@@ -46,3 +46,6 @@ class Log:
             (index, b"".join(data for _, data in group).decode(errors="replace"))
             for index, group in groupby([*chunks, *self._tail], key=itemgetter(0))
         ]
+
+    def text(self) -> str:
+        return "".join(text for _, text in self.entries())

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Protocol
 
 from bots.sandbox.log import Log
-from engines.registry import engine_paths, part_path, plugins
+from engines.parts import part_path
+from engines.registry import engine_paths, plugins
 
 
 class SandboxError(RuntimeError):

@@ -206,9 +206,8 @@ class Seat:
     def _explain_silence(self) -> NoReturn:
         code = self._end()
         if not self._has_started:
-            raise SandboxError(
-                f"A seat ended with status {code} before it loaded its bot: {self.log.entries()}"
-            )
+            last_words = self.log.text().strip().rpartition("\n")[2]
+            raise SandboxError(f"A seat ended with status {code} before it loaded its bot. {last_words}")
         if code is None or code == wire.LINE_LOST:
             self._break_protocol("It closed its line to the referee.")
         if code in _OUTSIDE_SIGNALS:

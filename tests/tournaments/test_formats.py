@@ -48,7 +48,7 @@ def test_it_has_as_many_fixtures_as_it_says_and_goes_on_from_anywhere(format):
     ],
 )
 def test_a_series_goes_to_the_first_to_reach_the_target_within_the_cap(margins, score, monkeypatch):
-    monkeypatch.setattr(series, "MOST_MATCHES", 4)
+    monkeypatch.setattr(series, "LONGEST_SERIES", 4)
     results = [
         Result(*((OLD, NEW) if game % 2 else (NEW, OLD)), (1 + np.sign(margin)) / 2, game, margin=margin)
         for game, margin in enumerate(margins)

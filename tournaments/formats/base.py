@@ -69,7 +69,8 @@ class Format(ABC):
     def next_fixtures(self, field: Field, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
         """Those after the first `scheduled`, in playing order, as far as these results settle them.
 
-        `results` are in playing order with no gap, and cost nothing unless they are read.
+        `results` are in playing order with no gap, and cost nothing unless they are read. If there is no
+        fixture even with all the results in, the tournament is over.
         """
 
     def standings(self, field: Field, results: Sequence[Result]) -> Standings:

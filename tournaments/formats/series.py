@@ -9,7 +9,7 @@ from tournaments.formats.standings import Standings
 from tournaments.play.fixtures import Fixture, TermsError
 from tournaments.play.results import Result
 
-MOST_MATCHES = 100
+LONGEST_SERIES = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,14 +39,14 @@ class SeriesStandings(Standings):
 
 @dataclass(frozen=True, kw_only=True)
 class Series(Format):
-    """After `MOST_MATCHES` it ends with no winner."""
+    """After `LONGEST_SERIES` it ends with no winner."""
 
     kind = "series"
     title = "Series"
     plural = "Series"
     is_adaptive = True
     standings_type = SeriesStandings
-    rounds = MOST_MATCHES // 2
+    rounds = LONGEST_SERIES // 2
 
     target: int = 7
 
@@ -61,7 +61,7 @@ class Series(Format):
             )
 
     def most_matches(self, entrants: int) -> int:
-        return MOST_MATCHES
+        return LONGEST_SERIES
 
     def next_fixtures(self, field: Field, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
         schedule = RoundRobin(
@@ -70,7 +70,7 @@ class Series(Format):
         return schedule.next_fixtures(field, results, scheduled)
 
     def standings(self, field: Field, results: Sequence[Result]) -> SeriesStandings:
-        score = self._score(field.entrants, results[:MOST_MATCHES])
+        score = self._score(field.entrants, results[:LONGEST_SERIES])
         return SeriesStandings(**vars(super().standings(field, results)), series=score)
 
     def _score(self, entrants: Sequence[int], results: Sequence[Result]) -> SeriesScore:
@@ -80,4 +80,4 @@ class Series(Format):
             totals[entrants.index(winner)] += abs(result.margin)
             if max(totals) >= self.target:
                 return SeriesScore((totals[0], totals[1]), played, finished=True, winner=winner)
-        return SeriesScore((totals[0], totals[1]), len(results), len(results) == MOST_MATCHES, winner=None)
+        return SeriesScore((totals[0], totals[1]), len(results), len(results) == LONGEST_SERIES, winner=None)

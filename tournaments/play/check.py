@@ -14,7 +14,6 @@ from bots.sandbox.seat import Seat
 from engines.registry import all_games
 from tournaments.play.deals import deal, derive
 from tournaments.play.referee import play
-from tournaments.play.reports import SeatReport
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,9 +31,10 @@ class CheckResult:
     log: str = ""
     matches: int = 0
 
-    @property
-    def names_no_known_game(self) -> bool:
-        return self.fault is not None and (self.fault.kind, self.fault.message) == REPORTED["no_game"]
+    def missed(self, game: str) -> bool:
+        """Whether the bot was turned away for naming this game."""
+        is_unknown = self.fault is not None and self.fault.message == REPORTED["no_game"][1]
+        return is_unknown and f"game = {game!r}" in self.detail
 
     @property
     def headline(self) -> str:
@@ -59,7 +59,7 @@ def identify(folder: Path, launcher: Launcher, limits: Limits) -> CheckResult:
         with closing(Seat(launcher, folder, limits, want_fingerprint=True)) as seat:
             game = seat.await_ready()
     except BotFault as failure:
-        return CheckResult(None, failure.fault, _tail(SeatReport(0, seat.log.entries()).printed))
+        return CheckResult(None, failure.fault, _tail(seat.log.text()))
     if game not in all_games():
         return CheckResult(None, Fault(0, *REPORTED["no_game"]))
     return CheckResult(Identity(game, seat.fingerprint, seat.bot_class))

@@ -34,6 +34,8 @@ def install_games() -> None:
             "replay_format": replays.FORMAT,
         }
         SiteGame.objects.update_or_create(game=game.name, defaults=running)
+        # A table cannot go on under other rules than it began with.
+        Job.objects.filter(table__game=game.name).exclude(table__rules_version=game.rules_version).delete()
         for name in house_names(game.name):
             _install_house_bot(game, name)
 

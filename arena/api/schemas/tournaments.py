@@ -110,7 +110,7 @@ class TournamentOut(TournamentBriefOut):
 
     @staticmethod
     def resolve_standings(tournament: Tournament) -> list[Ranked]:
-        rows = tournament.standings.rows
+        rows = tournament.rows
         versions = versions_by_id([row.player for row in rows])
         return [Ranked(row.rank, versions[row.player], row) for row in rows]
 

@@ -20,6 +20,8 @@ from engines.protocol import GameInfo
 
 
 class Form(forms.Form):
+    was_sent = False
+
     def __init__(
         self,
         data: QueryDict | None = None,
@@ -36,9 +38,14 @@ class Form(forms.Form):
 
     @classmethod
     def to_show(cls, request: HttpRequest, game: GameInfo | None = None, **initial: object) -> Self:
-        """Filled in with what was just sent, if that was for this form."""
-        was_sent = not cls.base_fields.keys().isdisjoint(request.POST)
-        return cls(request.POST if was_sent else None, initial=initial, game=game)
+        """With whatever was just sent for its fields in place of their initial values."""
+        form = cls(initial=initial, game=game)
+        form.was_sent = not form.fields.keys().isdisjoint(request.POST)
+        for name, field in form.fields.items() if form.was_sent else ():
+            # An unticked box sends nothing, and neither does an empty list.
+            if name in request.POST or isinstance(field, forms.BooleanField | ListField):
+                form.initial[name] = field.widget.value_from_datadict(request.POST, {}, name)
+        return form
 
     def checked(self) -> dict[str, Any]:
         """The cleaned values, or `UserError`."""

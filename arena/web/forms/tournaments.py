@@ -1,12 +1,11 @@
-from contextlib import suppress
+from datetime import datetime
+from typing import Any
 
 from django import forms
 from django.conf import settings
 from django.core.exceptions import ValidationError
-from django.utils import timezone
 
 from arena.web.forms.base import Form, ListField, VariantField, count_up_to, id_field, text_like, yes_or_no
-from bots.errors import UserError
 from bots.site.models import Version
 from bots.site.versions import anchor_version, versions_by_id
 from engines.protocol import GameInfo
@@ -14,15 +13,21 @@ from tournaments.formats.round_robin import LARGEST_CROSS_PLAY_FIELD, RoundRobin
 from tournaments.site.models import Entrant, Tournament
 from tournaments.site.organising import setup
 from tournaments.site.rated import standard_clock
-from tournaments.times import find_zone
 
 
-def _moment() -> forms.DateTimeField:
-    return forms.DateTimeField(
-        required=False,
-        widget=forms.DateTimeInput({"type": "datetime-local"}),
-        error_messages={"invalid": "That is not a date and time. Write it like 2030-05-31 18:00."},
-    )
+class _TypedTimeField(forms.CharField):
+    """Left without a zone, since the terms name one. Django's own field would give it the site's."""
+
+    widget = forms.DateTimeInput({"type": "datetime-local"})
+
+    def clean(self, value: str | None) -> datetime | None:
+        text = super().clean(value)
+        try:
+            return datetime.fromisoformat(text) if text else None
+        except ValueError:
+            raise ValidationError(
+                f"{text[:40]!r} is not a date and time. Write it like 2030-05-31 18:00."
+            ) from None
 
 
 class TermsForm(Form):
@@ -34,20 +39,12 @@ class TermsForm(Form):
     table_sizes = ListField(forms.IntegerField())
     cross_play = yes_or_no(f"With up to {LARGEST_CROSS_PLAY_FIELD} entrants")
     no_openings = forms.BooleanField(required=False)
-    deadline = _moment()
-    starts_at = _moment()
+    deadline = _TypedTimeField(required=False)
+    starts_at = _TypedTimeField(required=False)
     time_zone = forms.CharField(required=False)
     entries_per_author = count_up_to(setup.MOST_ENTRIES_PER_AUTHOR)
     # Only for the estimate.
     expected = count_up_to(setup.MOST_ENTRANTS, least=0, required=False)
-
-    def full_clean(self) -> None:
-        """Django reads a time in the current zone, and here that is the one typed beside it."""
-        zone = None
-        with suppress(UserError):  # Creating the tournament reports it.
-            zone = find_zone(self.data.get("time_zone", "").strip() or "UTC")
-        with timezone.override(zone):
-            super().full_clean()
 
     def clean_entrants(self) -> list[Version]:
         wanted = self.cleaned_data["entrants"]
@@ -73,7 +70,7 @@ class EstimateForm(TermsForm):
     name = forms.CharField(required=False)
 
 
-def initial_terms(game: GameInfo, like: Tournament | None) -> dict[str, object]:
+def initial_terms(game: GameInfo, like: Tournament | None) -> dict[str, Any]:
     """Those of an earlier tournament, or else the usual ones."""
     model = like or Tournament(clock=standard_clock(), time_zone=settings.TIME_ZONE)
     again = setup.terms_of(like) if like else None

@@ -1,9 +1,11 @@
 """The front page, the leaderboards and the rules."""
 
+import logging
 from collections.abc import Sequence
 
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
+from django.utils.html import json_script
 
 from arena.accounts import access
 from arena.api import downloads
@@ -13,11 +15,11 @@ from arena.web.views.common import game_template, page_of
 from arena.web.views.matches import labelled_report
 from engines.registry import all_games
 from tournaments.formats import FORMATS
+from tournaments.ratings import CENTRE
 from tournaments.site.history.search import Search
 from tournaments.site.ladder import leaderboard
-from tournaments.site.models import Match, Rating, Tournament
+from tournaments.site.models import Rating, Tournament
 
-ANCHOR_RATING = 1500
 _LEADERS = 8
 _TOURNAMENTS = 6
 _RECENT_MATCHES = 20
@@ -27,7 +29,7 @@ def _axis(rows: Sequence[Rating]) -> Axis:
     # A newcomer's interval spans everything, so it is cut off and sets no scale.
     settled = [row for row in rows if not row.is_provisional] or rows
     intervals = [(row.low, row.high) for row in settled] + [(row.rating, row.rating) for row in rows]
-    return Axis.around(intervals, ANCHOR_RATING)
+    return Axis.around(intervals, CENTRE)
 
 
 def _happenings() -> dict[str, object]:
@@ -42,19 +44,21 @@ def _happenings() -> dict[str, object]:
     }
 
 
-def _worth_watching() -> Match | None:
+def _worth_watching(request: HttpRequest) -> dict[str, object]:
     """A recent match that was played out, and close or won."""
     for game in all_games().values():
         latest = Search(game=game.name).page(0, _RECENT_MATCHES)
         if recent := [match for match in latest if match.rules_version == game.rules_version]:
-            return min(recent, key=lambda m: (m.fault_seat is not None, m.points == 0.5, abs(m.margin or 0)))
-    return None
+            match = min(recent, key=lambda m: (m.fault_seat is not None, m.points == 0.5, abs(m.margin or 0)))
+            try:
+                return {"match": match, "playback": json_script(playback_of(labelled_report(request, match)))}
+            except Exception:  # One game's mistake must not close the front page.
+                logging.getLogger(__name__).exception("match=%d cannot be shown", match.pk)
+    return {}
 
 
 def home(request: HttpRequest) -> HttpResponse:
-    match = _worth_watching()
-    playback = match and playback_of(labelled_report(request, match))
-    return render(request, "home.html", {"match": match, "playback": playback, **_happenings()})
+    return render(request, "home.html", _worth_watching(request) | _happenings())
 
 
 def happenings(request: HttpRequest) -> HttpResponse:

@@ -17,10 +17,6 @@ from tournaments.site.jobs import health, queue
 from tournaments.site.models import Job
 
 
-def _new_link(request: Request, kind: Link.Kind, user: User | None = None) -> str:
-    return request.build_absolute_uri(links.make_link(kind, user))
-
-
 @never_cache
 def _policy_page(request: Request, pk: int = 0, new_link: str = "") -> HttpResponse:
     current = Policy.current()
@@ -44,7 +40,7 @@ def policy(request: Request) -> HttpResponse:
 @requires(Role.ORGANISER)
 @submits(_policy_page)
 def invite(request: Request) -> HttpResponse:
-    return _policy_page(request, new_link=_new_link(request, Link.Kind.INVITATION))
+    return _policy_page(request, new_link=links.make_address(request, Link.Kind.INVITATION))
 
 
 @requires(Role.ORGANISER)
@@ -64,7 +60,7 @@ def _users_page(request: Request, pk: int = 0, linked: User | None = None) -> Ht
         "form": NewUserForm.to_show(request),
         "page": page_of(request, found.order_by("-is_staff", Lower("username"))),
         "linked": linked,
-        "new_link": linked and _new_link(request, Link.Kind.PASSWORD, linked),
+        "new_link": linked and links.make_address(request, Link.Kind.PASSWORD, linked),
     }
     return render(request, "organise/users.html", context)
 

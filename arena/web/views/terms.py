@@ -27,14 +27,13 @@ def _zones() -> list[str]:
 def _form_page(request: Request, game_name: str) -> HttpResponse:
     """`?like=` fills it in from an earlier tournament."""
     game, like = access.game_or_404(game_name), hint(request.GET, "like")
-    form = TermsForm.to_show(
-        request, game, **initial_terms(game, access.visible_tournament(request.user, like) if like else None)
-    )
-    proposed = versions_by_id(list(map(int, form.initial["entrants"])))
+    initial = initial_terms(game, access.visible_tournament(request.user, like) if like else None)
+    form = TermsForm.to_show(request, game, **initial)
+    proposed = versions_by_id(list(map(int, initial["entrants"])))
     context = {
         "game": game,
         "form": form,
-        "is_fresh": not (form.is_bound or like),
+        "is_fresh": not (form.was_sent or like),
         "offered": list(
             dict.fromkeys([*choices.rivals(request.user, game.name, setup.MOST_ENTRANTS), *proposed.values()])
         ),

@@ -41,6 +41,10 @@ def spoil(installed, tmp_path):
         ('    anchor = "random"\n', "", "lacks anchor"),
         ('anchor = "random"', 'anchor = "greedy"', "has no greedy.py"),
         ('name = "nim"', 'name = "Nim"', "small letters"),
+        ("from random import Random", "raise SystemExit('needs more')", "needs more"),
+        ("    mode = Mode.DUEL", "    mode = Mode.DUEL\n    table_sizes = range(2, 3)", "must be tuples"),
+        ("frozen=True", "frozen=True, eq=False", "must equal the state"),
+        ('{"stones": state.stones}', '{"stones": {state.stones}}', "must give JSON values"),
         ("nim.pages", "nim.page", "No module named 'little_games.nim.page'"),
         ("nim.house", "nim.engine.house", "every bot can read"),
     ],
@@ -53,7 +57,7 @@ def test_a_game_that_cannot_be_loaded_says_why(arena, spoil, old, new, advice):
 
 
 def test_an_engine_that_fails_in_play_stops_no_other_game(arena, spoil):
-    environment = spoil("little_games/nim/engine.py", "rng.randrange(20, 40)", "1 // 0")
+    environment = spoil("little_games/nim/engine.py", "1 - self.player", "1 // 0")
 
     assert arena("check run.py --json", **environment)["status"] == "ready"
 
@@ -74,3 +78,26 @@ def test_a_variant_is_named_and_every_kind_of_seat_has_the_game(arena, spoil, op
     )["games"]
 
     assert (match["setup"].split("/")[1], len(match["actions"]), match["fault"]) == ("88", 7, None)
+
+
+def test_an_engine_that_no_seat_can_load_stops_no_other_game(arena, spoil, tmp_path):
+    environment = spoil("little_games/nim/engine.py", "from random", "import elsewhere\nfrom random")
+    (tmp_path / "elsewhere.py").touch()
+    environment["PYTHONPATH"] += os.pathsep + str(tmp_path)
+
+    assert arena("check run.py --json", **environment)["status"] == "ready"
+    assert "No module named 'elsewhere'" in arena(
+        "play house:random house:random --game nim", 1, **environment
+    )
+
+
+@pytest.mark.parametrize(
+    "line", ["from ._help import one", "from _help import one", "import _help", "from . import _help"]
+)
+def test_a_house_bot_brings_the_helpers_that_it_imports(arena, spoil, tmp_path, line):
+    environment = spoil("little_games/nim/house/random.py", "class ", f"{line}\nclass ")
+    (tmp_path / "games/little_games/nim/house/_help.py").write_bytes(b"one = 1  # caf\xe9")
+
+    played = arena("play house:random house:random --game nim --json", **environment)
+
+    assert [match["fault"] for match in played["games"]] == [None, None]

@@ -144,3 +144,15 @@ def test_no_page_needs_more_queries_as_the_site_grows(world, browse):
     small = queries(grow(["ada"]))
     assert queries(grow(["bob", "cy", "dee"])) == small
     assert max(small.values()) <= 25
+
+
+def test_an_error_in_one_form_leaves_the_pages_other_fields_as_they_were(world, browse, settings):
+    settings.ARENA_LADDER_PLACES = 0
+    version, ada = world.upload("ada", "Mine"), browse("ada")
+    places.change_bot(version.bot, summary="Worth keeping")
+
+    full = ada.post(f"/bots/{version.bot_id}/change", {"has_ladder_place": "yes"})
+    unknown = ada.post(f"/versions/{version.pk}/compare", {"other": "house:nobody"})
+
+    assert (full.status_code, 'value="Worth keeping"' in full.text) == (400, True)
+    assert (unknown.status_code, 'name="target" value="7"' in unknown.text) == (400, True)

@@ -7,6 +7,7 @@ from tests.sources import bot_source
 from tournaments.site.install import install_games
 from tournaments.site.jobs.worker import WorkerProcess
 from tournaments.site.models import Job, Match, SiteGame
+from tournaments.site.playing import tables
 
 DUEL = ("house:random", "house:greedy")
 
@@ -14,6 +15,7 @@ DUEL = ("house:random", "house:greedy")
 def test_a_worker_that_lacks_a_game_leaves_its_work_alone_and_blames_no_bot(world, monkeypatch):
     world.tournament("house:greedy", game="multistacks")
     duel, upload = world.tournament(*DUEL), world.submit("ada", "bot", bot_source(game="multistacks"))
+    misspelt = world.submit("bob", "bot", bot_source(game="runn"))
     world.close()
     monkeypatch.setattr(registry, "_plugins", None)
     registry.load({"run": "engines.run:GAME"})
@@ -23,6 +25,7 @@ def test_a_worker_that_lacks_a_game_leaves_its_work_alone_and_blames_no_bot(worl
     assert world.finish(duel).games_done == 2
     assert not Match.objects.filter(game="multistacks").exclude(status="waiting").exists()
     assert Version.objects.get(pk=upload.pk).status == "pending"
+    assert Version.objects.get(pk=misspelt.pk).status == "rejected"
     assert "lacks the game multistacks" in Job.objects.get(version=upload).error
 
 
@@ -36,8 +39,10 @@ def test_a_match_records_its_rules_version_and_keeps_its_actions_when_the_rules_
     world, monkeypatch, client
 ):
     old = world.finish(world.tournament(*DUEL)).matches.first()
+    tables.start_table(world.user("ada"), find_game("run"), [old.first, None])
     monkeypatch.setattr(find_game("run"), "rules_version", 2)
     install_games()
+    assert not Job.objects.filter(kind="turn").exists()
     assert "No game has been played" in client.get("/").text
     new = world.finish(world.tournament(*DUEL)).matches.first()
 
@@ -48,3 +53,12 @@ def test_a_match_records_its_rules_version_and_keeps_its_actions_when_the_rules_
     page = client.get(old.get_absolute_url()).text
     assert "played under version 1" in page
     assert f"<code>{old.recording.replay.actions[-1]}</code>" in page
+
+
+def test_a_game_whose_positions_cannot_be_drawn_leaves_the_front_page_open(world, monkeypatch, client):
+    world.finish(world.tournament(*DUEL))
+    monkeypatch.setattr(
+        find_game("run"), "picture", lambda state: {"cells": {state.player}} if state.is_over else {}
+    )
+
+    assert client.get("/").status_code == 200

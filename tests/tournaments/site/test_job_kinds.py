@@ -56,7 +56,9 @@ def test_a_tournament_does_not_wait_for_a_fit_that_no_worker_takes(world):
     assert "No worker takes work like this" in queue.place_of(world.submit("ada", "bot").job).text
 
 
-def test_a_fit_that_keeps_failing_is_shown_and_holds_no_tournament(world, monkeypatch, client):
+def test_a_fit_that_keeps_failing_is_shown_holds_no_tournament_and_is_never_given_up(
+    world, monkeypatch, client
+):
     monkeypatch.setattr(ratings, "fit", lambda *_: 1 / 0)
     monkeypatch.setattr(queue, "MOST_FAILURES", 1)
 
@@ -64,6 +66,11 @@ def test_a_fit_that_keeps_failing_is_shown_and_holds_no_tournament(world, monkey
 
     client.force_login(tournament.organiser)
     assert "The fit of the ratings of Run" in client.get("/organise/status").text
+    monkeypatch.undo()
+    Job.objects.update(due_at=timezone.now() - timedelta(seconds=1))
+    queue.sweep()
+    world.worker.drain()
+    assert Rating.objects.filter(games=2).count() == 2
 
 
 def test_a_worker_kept_for_checks_is_woken_for_them_and_for_nothing_else(sandbox, tmp_path):

@@ -13,7 +13,7 @@ def quick_ladder(world, monkeypatch, settings):
     """Only the cheap house bots, and few games."""
     Bot.objects.exclude(name__in=["random", "greedy", "planner"]).update(has_ladder_place=False)
     settings.ARENA_LADDER = True
-    monkeypatch.setattr(fitting, "_REST_FACTOR", 0)
+    monkeypatch.setattr(fitting, "REST_FACTOR", 0)
     monkeypatch.setattr(fitting, "_LEAST_REST_SECONDS", -1)
     monkeypatch.setattr(matchmaking, "PLACEMENT_GAMES", 10)
     monkeypatch.setattr(matchmaking, "MAX_GAMES", 24)

@@ -36,7 +36,7 @@ class Handler(ABC, Generic[T]):
 
     @abstractmethod
     def do(self, job: Job) -> T:
-        """The slow part. It holds no lock and writes nothing."""
+        """The slow part. It holds no lock, and leaves the database as it is."""
 
     @abstractmethod
     def store(self, done: Sequence[T]) -> None:
@@ -51,10 +51,11 @@ class CheckHandler(Handler[tuple[int, CheckResult]]):
         host, version_id = self.host, job.version_id or 0
         folder = host.folder(version_id)
         result = check(folder, host.bundles.add, host.launcher, settings.ARENA_LIMITS, new_secret())
-        lacking = SiteGame.objects.filter(is_installed=True).exclude(game__in=all_games())
-        if result.names_no_known_game and (game := lacking.first()):
-            # The bot may well play that one, so it is left to another worker.
-            raise UnknownGame(f"This worker lacks the game {game}. Install it here, or run arena migrate.")
+        for game in SiteGame.objects.filter(is_installed=True).exclude(game__in=all_games()):
+            if result.missed(game.game):  # No fault of the bot's, so it is left to another worker.
+                raise UnknownGame(
+                    f"This worker lacks the game {game}. Install it here, or run arena migrate."
+                )
         return version_id, result
 
     def store(self, done: Sequence[tuple[int, CheckResult]]) -> None:

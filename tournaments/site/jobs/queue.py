@@ -14,6 +14,7 @@ from django.db.models.expressions import CombinedExpression
 from django.db.models.functions import Now
 
 from engines.registry import all_games
+from tournaments.job_kinds import JobKind
 from tournaments.site.models import Job, Match, Tournament, Worker
 
 MOST_FAILURES = 5
@@ -112,10 +113,12 @@ def _lock_tournaments(jobs: Sequence[Job]) -> None:
 @transaction.atomic
 def fail(job: Job, error: str, only_if: Q | None = None) -> None:
     """The platform failed at a leased job. It is tried again, later each time, and in the end set aside."""
-    failures = job.failures + 1
-    state = Job.State.ASIDE if failures >= MOST_FAILURES else Job.State.COOLING
+    failures = min(job.failures + 1, MOST_FAILURES)
+    # The ladder stands still without fits, and no organiser can mend one, so those are tried for ever.
+    is_given_up = failures == MOST_FAILURES and job.kind != JobKind.FIT
+    state = Job.State.ASIDE if is_given_up else Job.State.COOLING
     still_leased = Job.objects.filter(only_if or Q(), pk=job.pk, lease=job.lease)
-    due_at = _from_now(4**job.failures * settings.ARENA_LEASE_SECONDS / 30)
+    due_at = _from_now(4 ** (failures - 1) * settings.ARENA_LEASE_SECONDS / 30)
     if still_leased.update(state=state, lease="", failures=failures, error=error[:2000], due_at=due_at):
         logger.warning("%s failure=%d state=%s: %s", job, failures, state, error)
         if state == Job.State.ASIDE and job.match_id:

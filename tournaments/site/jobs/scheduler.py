@@ -25,8 +25,6 @@ from tournaments.site.rated import rates_its_matches
 _TICK_SECONDS = 0.25
 _WAKE_SECONDS = 0.1
 _REWAKE_SECONDS = 1.0
-# A recurring calculation rests for this many times as long as it took, so that matches get the cores.
-_REST_FACTOR = 30
 _LADDER_SECONDS = 5
 _HOUSEKEEPING_SECONDS = 600
 
@@ -126,7 +124,7 @@ class Scheduler:
         try:
             work()
         finally:
-            rest = max(least_seconds, _REST_FACTOR * (time.thread_time() - started))
+            rest = max(least_seconds, fitting.REST_FACTOR * (time.thread_time() - started))
             self._rests_until[task] = time.monotonic() + rest
 
 

@@ -22,8 +22,8 @@ from tournaments.site.rated import rated_matches
 
 # A version's graph gets a point when its games have grown by this much, or after a day with any game.
 _GROWTH_PER_POINT = 1.1
-# After a fit, the next waits this many times as long as it took.
-_REST_FACTOR = 30
+# A recurring calculation rests for this many times as long as it took, so that matches get the cores.
+REST_FACTOR = 30
 _LEAST_REST_SECONDS = 1
 
 
@@ -42,7 +42,7 @@ def ask_for_fit(game: str) -> bool:
     if not any(game in worker.games.split() for worker in Worker.objects.taking(JobKind.FIT).only("games")):
         return False
     if queued := Job.objects.filter(kind=JobKind.FIT, game=game).first():
-        return queued.state != Job.State.ASIDE
+        return queued.failures < queue.MOST_FAILURES
     # Urgent, since placements and the ends of tournaments wait for it. Its rests keep its share small.
     queue.enqueue([Job(kind=JobKind.FIT, game=game, is_trusted=True)], Job.Priority.URGENT, "ratings")
     return True
@@ -74,7 +74,7 @@ def store_fit(fit: Fit) -> None:
     changing = ["rating", "low", "high", "games", "is_provisional"]
     Rating.objects.bulk_create(rows, update_conflicts=True, unique_fields=["version"], update_fields=changing)
     _extend_graphs(fit.game, [row for row in rows if row.games])
-    rest = timedelta(seconds=max(_LEAST_REST_SECONDS, _REST_FACTOR * (time.thread_time() - fit.began)))
+    rest = timedelta(seconds=max(_LEAST_REST_SECONDS, REST_FACTOR * (time.thread_time() - fit.began)))
     SiteGame.objects.filter(game=fit.game).update(fitted_revision=fit.revision, next_fit_at=Now() + rest)
 
 

@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 from bots.site.models import Bot, Version
 from tournaments.formats import FORMATS
 from tournaments.formats.base import Format
-from tournaments.formats.standings import Standings
+from tournaments.formats.standings import CoopRow, DuelRow, Standings
 from tournaments.site.models.game import known_game
 
 _TERMS = ("rounds", "openings", "table_sizes", "variant", "cross_play", "target")
@@ -94,6 +94,8 @@ class Tournament(models.Model):
         self.kind, self.game = format.kind, format.game.name
         for term in _TERMS:
             setattr(self, term, getattr(format, term, getattr(self, term)))
+        if self.format != format:
+            raise ValueError(f"One of the terms of {format} has no column.")
         self.table_sizes = sorted(set(self.table_sizes))
 
     @property
@@ -106,12 +108,17 @@ class Tournament(models.Model):
         self.summary = _adapter(self.kind).dump_python(standings, mode="json")
 
     @property
+    def rows(self) -> Sequence[DuelRow | CoopRow]:
+        """Those of `standings`, without the cost of the crosstable."""
+        return _adapter(self.kind).validate_python(self.summary | {"cross": []}).rows
+
+    @property
     def sizes_played(self) -> Sequence[int]:
         return self.table_sizes or self.format.game.table_sizes
 
     @property
     def games_set_aside(self) -> int:
-        return self.jobs.filter(state="aside").count()
+        return self.jobs.filter(state=self.jobs.model.State.ASIDE).count()
 
     @property
     def is_over(self) -> bool:

@@ -33,7 +33,7 @@ def lookalikes(tournament: Tournament) -> dict[int, list[str]]:
 
 def marks_csv(tournament: Tournament) -> Iterator[str]:
     """One row for each entry, by author. Those that did not play are there too."""
-    rows = {row.player: row for row in tournament.standings.rows}
+    rows = {row.player: row for row in tournament.rows}
     copies = lookalikes(tournament)
     figures = (
         ["wins", "cards_left"]

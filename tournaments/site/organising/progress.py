@@ -174,7 +174,9 @@ def feed(tournament_id: int) -> None:
         clock=tournament.clock,
     )
     tournament.cursor += len(fixtures)
-    tournament.is_all_scheduled = tournament.cursor >= format.most_matches(len(_field(tournament).entrants))
+    has_run_dry = not fixtures and not tournament.jobs.exists()
+    most = format.most_matches(len(_field(tournament).entrants))
+    tournament.is_all_scheduled = has_run_dry or tournament.cursor >= most
     tournament.save(update_fields=["cursor", "is_all_scheduled"])
 
 
