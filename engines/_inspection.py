@@ -10,6 +10,7 @@ from engines.parts import part_path
 from engines.protocol import Game, Mode, State
 
 _REQUIRED = ("name", "title", "summary", "mode", "anchor", "house")
+_REHEARSED_ACTIONS = 50
 _NAME = re.compile("[a-z][a-z0-9_]{0,39}")
 _NAME_RULE = "up to 40 small letters, digits and _"
 
@@ -21,7 +22,7 @@ def inspected(name: str, engine: str) -> Game[State]:
         raise TypeError("The entry point must name an instance of engines.protocol.Game.")
     _check_description(game, name)
     _check_parts(game, engine.partition(":")[0])
-    _check_first_position(game)
+    _rehearse(game)
     return game
 
 
@@ -52,15 +53,19 @@ def _check_parts(game: Game[State], engine: str) -> None:
         raise ValueError(f"Rename {wrong[0]}.py: a house bot's name has {_NAME_RULE}.")
 
 
-def _check_first_position(game: Game[State]) -> None:
-    state = game.setup(Random(0), min(game.table_sizes), "")
-    if game.parse(str(state)) != state:
-        raise ValueError("parse(str(state)) must equal the state. Give states ==, as a frozen dataclass has.")
-    try:
-        pickle.dumps(game.view(state))
-    except Exception as error:
-        raise TypeError(f"A state must be picklable: {error}") from None
-    try:
-        json.dumps(game.picture(state))
-    except TypeError as error:
-        raise TypeError(f"picture must give JSON values: {error}") from None
+def _rehearse(game: Game[State]) -> None:
+    """The start of one match, at random."""
+    rng = Random(0)
+    state = game.setup(rng, min(game.table_sizes), "")
+    for _ in range(_REHEARSED_ACTIONS):
+        if game.parse(str(state)) != state:
+            raise ValueError(f"parse({str(state)!r}) must equal the state that prints so.")
+        try:
+            pickle.dumps(game.view(state))
+            json.dumps(game.picture(state))
+        except (pickle.PicklingError, AttributeError, TypeError) as error:
+            raise TypeError(f"A state must be picklable, and its picture JSON values: {error}") from None
+        if state.is_over:
+            game.outcome(state)
+            return
+        state = state.apply(state.action(str(rng.choice(state.legal_actions()))))

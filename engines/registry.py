@@ -2,6 +2,7 @@
 
 import pkgutil
 import sys
+import traceback
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -69,14 +70,18 @@ def load(engines: Mapping[str, str], checked: Callable[[str, str], Game[State]] 
         try:
             games.append(checked(name, engine))
         except (Exception, SystemExit) as error:
-            problems[name] = (
-                f"The game {name} cannot be loaded from {engine}. {type(error).__name__}: {error}"
-            )
+            problems[name] = f"The game {name} cannot be loaded from {engine}. {with_place(error)}"
     games.sort(key=lambda game: (not _is_ours(engines[game.name]), game.is_coop))
     _plugins = Plugins(
         {game.name: game for game in games}, {game.name: engines[game.name] for game in games}, problems
     )
     return _plugins
+
+
+def with_place(error: BaseException) -> str:
+    """The error, and the line that raised it."""
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__}: {error} ({'/'.join(Path(frame.filename).parts[-2:])}:{frame.lineno})"
 
 
 def _is_ours(engine: str) -> bool:

@@ -154,7 +154,12 @@ def test_a_removed_game_stays_readable_stops_no_other_and_goes_on_when_it_is_bac
     for path in ("/", "/matches", "/bots", "/tournaments", "/organise/status"):
         assert page.goto(path).status == 200, path
     done = answer(api.get(long))["games_done"]
-    assert answer(api.get("/status"))["errors"] == []
+    status = answer(api.get("/status"))
+    assert (status["errors"], len(status["game_problems"]), answer(api.get(long))["seconds_left"]) == (
+        [],
+        2,
+        None,
+    )
 
     site.restart(PYTHONPATH=installed)
     api = site.client(token=site.token)

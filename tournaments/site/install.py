@@ -1,5 +1,6 @@
 """Brings the database in line with the installed games and their house bots."""
 
+import logging
 from contextlib import closing
 
 from django.db import transaction
@@ -33,14 +34,15 @@ def install_games() -> None:
             "rules_version": game.rules_version,
             "replay_format": replays.FORMAT,
         }
+        has_new_rules = not SiteGame.objects.filter(game=game.name, rules_version=game.rules_version).exists()
         SiteGame.objects.update_or_create(game=game.name, defaults=running)
         # A table cannot go on under other rules than it began with.
         Job.objects.filter(table__game=game.name).exclude(table__rules_version=game.rules_version).delete()
         for name in house_names(game.name):
-            _install_house_bot(game, name)
+            _install_house_bot(game, name, has_new_rules)
 
 
-def _install_house_bot(game: Game[State], name: str) -> None:
+def _install_house_bot(game: Game[State], name: str, has_new_rules: bool) -> None:
     defaults = {
         "summary": house_summary(game.name, name)[:200],
         "is_published": True,
@@ -50,8 +52,15 @@ def _install_house_bot(game: Game[State], name: str) -> None:
         author=Author.objects.house(), game=game.name, name=name, defaults=defaults
     )
     bundle = house_bundle(game.name, name)
-    # The anchor keeps its first source for ever, since every rating hangs on its play.
-    if bot.active and (name == game.anchor or bot.active.bundle_id == bundle.digest):
+    if bot.active and bot.active.bundle_id == bundle.digest:
+        return
+    if bot.active and name == game.anchor and not has_new_rules:
+        logging.getLogger(__name__).warning(
+            "The source of %s's anchor, %s, has changed. The site keeps the old one, since every rating "
+            "hangs on its play. To take the new one, raise the game's rules_version.",
+            game.title,
+            bot,
+        )
         return
     with closing(BundleCache()) as bundles:
         # The house's own code, so it may be parsed here.

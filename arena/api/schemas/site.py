@@ -109,3 +109,4 @@ class StatusOut(Schema):
     games_per_minute: int
     set_aside: int
     errors: list[FailedJobOut]
+    game_problems: list[str]

@@ -1,18 +1,15 @@
 """The front page, the leaderboards and the rules."""
 
-import logging
 from collections.abc import Sequence
 
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
-from django.utils.html import json_script
 
 from arena.accounts import access
 from arena.api import downloads
-from arena.viewer.playback import playback_of
 from arena.web.charts import Axis
 from arena.web.views.common import game_template, page_of
-from arena.web.views.matches import labelled_report
+from arena.web.views.matches import match_context
 from engines.registry import all_games
 from tournaments.formats import FORMATS
 from tournaments.ratings import CENTRE
@@ -50,10 +47,7 @@ def _worth_watching(request: HttpRequest) -> dict[str, object]:
         latest = Search(game=game.name).page(0, _RECENT_MATCHES)
         if recent := [match for match in latest if match.rules_version == game.rules_version]:
             match = min(recent, key=lambda m: (m.fault_seat is not None, m.points == 0.5, abs(m.margin or 0)))
-            try:
-                return {"match": match, "playback": json_script(playback_of(labelled_report(request, match)))}
-            except Exception:  # One game's mistake must not close the front page.
-                logging.getLogger(__name__).exception("match=%d cannot be shown", match.pk)
+            return match_context(request, match, with_winnable=False)
     return {}
 
 

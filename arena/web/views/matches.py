@@ -1,8 +1,11 @@
 """The list of matches, and each one's replay."""
 
+import logging
+
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
+from django.utils.html import json_script
 
 from arena.accounts import access
 from arena.api.errors import refused
@@ -83,20 +86,28 @@ def _winnable(match: Match) -> list[bool | None]:
     return list(recording.winnable)
 
 
-def labelled_report(request: HttpRequest, match: Match) -> Report:
+def _labelled_report(request: HttpRequest, match: Match) -> Report:
     """Of a finished match, with each seat named by its version."""
     return access.visible_reports(request.user, [match])[match.pk].named(match.seats)
 
 
-def match_context(request: HttpRequest, match: Match) -> dict[str, object]:
-    context: dict[str, object] = {"match": match, "game": known_game(match.game)}
+def match_context(request: HttpRequest, match: Match, with_winnable: bool = True) -> dict[str, object]:
+    """A finished match has a `playback`, or else an `obstacle` and only its list of actions."""
+    game = known_game(match.game)
+    context: dict[str, object] = {"match": match, "game": game}
     if match.status != Match.Status.FINISHED:
         return context | {"place": queue.place_for(match=match)}
-    report = labelled_report(request, match)
+    report = _labelled_report(request, match)
+    context |= {"report": report, "replay": report.replay, "result": result_text(game, report.outcome)}
     if report.replay.obstacle:
-        result = result_text(known_game(match.game), report.outcome)
-        return context | {"replay": report.replay, "report": report, "result": result}
-    return context | {"playback": playback_of(report, _winnable(match))}
+        return context | {"obstacle": report.replay.obstacle}
+    try:
+        return context | {
+            "playback": json_script(playback_of(report, _winnable(match) if with_winnable else ()))
+        }
+    except Exception:  # A mistake in one game's engine must not close the front page.
+        logging.getLogger(__name__).exception("match=%d cannot be drawn", match.pk)
+        return context | {"obstacle": f"{game.title} could not draw this game. The site's log says why."}
 
 
 def match_page(request: HttpRequest, pk: int) -> HttpResponse:
@@ -133,7 +144,7 @@ def download_json(request: HttpRequest, pk: int) -> HttpResponse:
 
 def download_html(request: HttpRequest, pk: int) -> HttpResponse:
     match = _played(request, pk)
-    report = labelled_report(request, match)
+    report = _labelled_report(request, match)
     if report.replay.obstacle:
         raise Http404
     page = offline_html(report, _winnable(match))

@@ -85,7 +85,12 @@ def _shown(request: Request, table: Table) -> Json:
 @requires(Role.MEMBER)
 def table_page(request: Request, pk: int) -> HttpResponse:
     table = access.own_table(request.user, pk)
-    context = {"table": table, "game": known_game(table.game), "replay": table.replay}
+    context = {
+        "table": table,
+        "game": known_game(table.game),
+        "replay": table.replay,
+        "obstacle": table.replay.obstacle,
+    }
     if not table.replay.obstacle:
         context["shown"] = _shown(request, table)
     return render(request, "matches/table.html", context)

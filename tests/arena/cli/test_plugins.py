@@ -44,7 +44,8 @@ def spoil(installed, tmp_path):
         ("from random import Random", "raise SystemExit('needs more')", "needs more"),
         ("    mode = Mode.DUEL", "    mode = Mode.DUEL\n    table_sizes = range(2, 3)", "must be tuples"),
         ("frozen=True", "frozen=True, eq=False", "must equal the state"),
-        ('{"stones": state.stones}', '{"stones": {state.stones}}', "must give JSON values"),
+        ('{"stones": state.stones}', '{"stones": {state.stones}}', "its picture JSON values"),
+        ("1 - self.player", "1 - player", "is not defined (nim/engine.py:25)"),
         ("nim.pages", "nim.page", "No module named 'little_games.nim.page'"),
         ("nim.house", "nim.engine.house", "every bot can read"),
     ],
@@ -57,7 +58,7 @@ def test_a_game_that_cannot_be_loaded_says_why(arena, spoil, old, new, advice):
 
 
 def test_an_engine_that_fails_in_play_stops_no_other_game(arena, spoil):
-    environment = spoil("little_games/nim/engine.py", "1 - self.player", "1 // 0")
+    environment = spoil("little_games/nim/engine.py", "rng.randrange(20, 40)", "20 // (rng.random() > 0.8)")
 
     assert arena("check run.py --json", **environment)["status"] == "ready"
 

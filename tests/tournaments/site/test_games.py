@@ -1,9 +1,12 @@
 """Workers and the site may differ in their games, and rules may change."""
 
+from bots.bundle import Bundle
 from bots.site.models import Version
+from bots.site.versions import anchor_version
 from engines import registry
 from engines.registry import find_game
 from tests.sources import bot_source
+from tournaments.site import install
 from tournaments.site.install import install_games
 from tournaments.site.jobs.worker import WorkerProcess
 from tournaments.site.models import Job, Match, SiteGame
@@ -55,10 +58,23 @@ def test_a_match_records_its_rules_version_and_keeps_its_actions_when_the_rules_
     assert f"<code>{old.recording.replay.actions[-1]}</code>" in page
 
 
-def test_a_game_whose_positions_cannot_be_drawn_leaves_the_front_page_open(world, monkeypatch, client):
-    world.finish(world.tournament(*DUEL))
+def test_a_game_whose_positions_cannot_be_drawn_leaves_its_pages_open(world, monkeypatch, client):
+    match = world.finish(world.tournament(*DUEL)).matches.first()
     monkeypatch.setattr(
         find_game("run"), "picture", lambda state: {"cells": {state.player}} if state.is_over else {}
     )
 
     assert client.get("/").status_code == 200
+    assert "could not draw this game" in client.get(match.get_absolute_url()).text
+
+
+def test_a_changed_anchor_is_taken_only_with_new_rules(world, monkeypatch, caplog):
+    run = find_game("run")
+    monkeypatch.setattr(install, "house_bundle", lambda *_: Bundle({"bot.py": bot_source().encode()}))
+
+    install_games()
+    assert (anchor_version(run).number, "Run's anchor, house:greedy, has changed" in caplog.text) == (1, True)
+
+    monkeypatch.setattr(run, "rules_version", 2)
+    install_games()
+    assert anchor_version(run).number == 2

@@ -71,7 +71,7 @@ def test_a_match_that_keeps_breaking_workers_is_set_aside_and_can_be_retried(wor
     assert tournament.status == "running"
     assert set(Match.objects.values_list("status", "fault_seat", "points")) == {("error", None, None)}
     errors = health.status().errors
-    assert [(error.is_set_aside, error.error) for error in errors] == [
+    assert [(error.is_set_aside, error.error.partition(" (site/test_queue.py:")[0]) for error in errors] == [
         (True, "SandboxError: No seats today.")
     ] * 2
     assert queue.retry([error.pk for error in errors]) == 2

@@ -9,9 +9,10 @@ from django.conf import settings
 from django.db.models import Count
 from django.utils import timezone
 
+from engines.registry import all_games, plugins
 from tournaments.job_kinds import JobKind
 from tournaments.site.jobs import queue
-from tournaments.site.models import Job, Match, Worker
+from tournaments.site.models import Job, Match, SiteGame, Worker
 
 _LISTED_ERRORS = 100
 
@@ -32,11 +33,17 @@ class Health:
     set_aside: int
     # The jobs that have failed, the worst first.
     errors: list[Job]
+    # Each game that cannot be loaded, or that the site had and has no longer.
+    game_problems: list[str]
 
 
 def status() -> Health:
     depths = dict(queue.waiting().order_by().values_list("priority").annotate(Count("pk")))
     alive = set(Worker.objects.alive().values_list("pk", flat=True))
+    gone = {
+        game: f"The game {game} is not installed. Its results are kept, and its jobs wait."
+        for game in SiteGame.objects.exclude(game__in=all_games()).values_list("game", flat=True)
+    }
     failed = Job.objects.filter(failures__gt=0)
     return Health(
         workers=[WorkerHealth(worker, worker.pk in alive) for worker in Worker.objects.order_by("-seen_at")],
@@ -46,6 +53,7 @@ def status() -> Health:
         games_per_minute=Match.objects.filter(finished_at__gt=timezone.now() - timedelta(minutes=1)).count(),
         set_aside=failed.filter(state=Job.State.ASIDE).count(),
         errors=list(failed.order_by("-failures", "pk")[:_LISTED_ERRORS]),
+        game_problems=list((gone | plugins().problems).values()),
     )
 
 

@@ -17,7 +17,7 @@ from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
-from engines.registry import all_games
+from engines.registry import all_games, with_place
 from tournaments.job_kinds import JobKind
 from tournaments.play import replays
 from tournaments.site.jobs import health, queue
@@ -189,4 +189,4 @@ def _failing(jobs: Iterable[Job]) -> Iterator[None]:
     except Exception as error:
         for job in jobs:
             logger.exception("%s could not be done", job)
-            queue.fail(job, f"{type(error).__name__}: {error}")
+            queue.fail(job, with_place(error))

@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from datetime import timedelta
 from functools import cache
 
@@ -94,7 +94,7 @@ class Tournament(models.Model):
         self.kind, self.game = format.kind, format.game.name
         for term in _TERMS:
             setattr(self, term, getattr(format, term, getattr(self, term)))
-        if self.format != format:
+        if replace(self.format, game=format.game) != format:
             raise ValueError(f"One of the terms of {format} has no column.")
         self.table_sizes = sorted(set(self.table_sizes))
 
@@ -133,7 +133,7 @@ class Tournament(models.Model):
     @property
     def seconds_left(self) -> float | None:
         """At the pace so far. None unless that says something."""
-        if self.status != self.Status.RUNNING or self.format.is_adaptive:
+        if self.status != self.Status.RUNNING or self.format.is_adaptive or not self.format.game.is_installed:
             return None
         if not self.games_done or self.started_at is None:
             return None

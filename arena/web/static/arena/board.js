@@ -11,6 +11,7 @@
 // Its elements may carry
 //
 //   data-pick  a name that picks() uses. A name that is not on the board is offered as a button.
+//              The element gets the class pickable or picked, which puts a ring round a span or a div.
 //   data-key   an identity: the element glides from where that key was in the drawing before.
 //   data-from  the key to glide from, for an element whose own key is new.
 //
@@ -22,9 +23,9 @@
 import { html, prefersStillness } from "./dom.js";
 
 export class Board {
-  // A game with no module is shown as its position's text.
+  // A game with no module, or one that does not load, is shown as its position's text.
   static async load(address) {
-    return new Board(address ? await import(address) : {});
+    return new Board(address ? await import(address).catch((error) => console.error(error) ?? {}) : {});
   }
 
   constructor(module) {
