@@ -6,7 +6,7 @@ from arena.accounts.access import Request
 from arena.api import downloads
 from arena.api.common import Body, Id, LazyList, Reference, anyone, paged
 from arena.api.schemas.matches import MatchOut, match_json, matches_json
-from arena.api.schemas.tournaments import Ranked, RatingOut
+from arena.api.schemas.tournaments import RatingOut, ranked
 from bots.errors import UserError
 from bots.site.versions import find_version, game_played_by
 from tournaments.play.replays import Json
@@ -72,15 +72,13 @@ def create_test_game(request: Request, wanted: NewTest) -> Json:
 
 @router.get("/ratings/{game}", response=list[RatingOut], auth=anyone)
 @paged
-def get_leaderboard(request: HttpRequest, game: str) -> LazyList[Ranked]:
+def get_leaderboard(request: HttpRequest, game: str) -> LazyList[Json]:
     """Each bot's active version. Provisional ones come last."""
     rows = leaderboard(access.known_game_or_404(game).name)
 
-    def fetch(offset: int, limit: int) -> list[Ranked]:
-        return [
-            Ranked(rank, row.version, row)
-            for rank, row in enumerate(rows[offset : offset + limit], offset + 1)
-        ]
+    def fetch(offset: int, limit: int) -> list[Json]:
+        page = enumerate(rows[offset : offset + limit], offset + 1)
+        return [ranked(row.version, rank=rank, **vars(row)) for rank, row in page]
 
     return LazyList(fetch, rows.count)
 

@@ -1,4 +1,5 @@
-from typing import Annotated, NamedTuple
+from dataclasses import asdict
+from typing import Annotated
 
 from django.db.models import QuerySet
 from ninja import Field, Schema
@@ -9,53 +10,53 @@ from bots.site.versions import versions_by_id
 from tournaments.formats import FORMATS
 from tournaments.formats.series import SeriesScore
 from tournaments.formats.sprt import Verdict
-from tournaments.formats.standings import CoopCell, DuelCell, Row, WinRate
-from tournaments.site.models import Entrant, Rating, Tournament
+from tournaments.formats.standings import CoopCell, DuelCell, WinRate
+from tournaments.play.replays import Json
+from tournaments.site.models import Entrant, Tournament
 from tournaments.site.organising import marking
 
 
-class Ranked(NamedTuple):
-    """A row of a leaderboard or of standings, with what it lacks."""
-
-    rank: int
-    version: Version
-    row: Rating | Row
+def ranked(version: Version, **figures: object) -> Json:
+    """Shaped like `RankedOut`. Ninja follows a dotted alias slowly, and these lists are long."""
+    bot = version.bot
+    names = {"name": str(bot), "author": bot.author.name, "label": str(version)}
+    return names | {"bot": bot.pk, "version": version.pk, **figures}
 
 
 class RankedOut(Schema):
     """`low` and `high` bound the rating's 95% interval."""
 
     rank: int
-    name: Name = Field(alias="version.bot")
-    author: Name = Field(alias="version.bot.author")
-    label: Name = Field(alias="version")
-    bot: int = Field(alias="version.bot_id")
-    version: int = Field(alias="version.pk")
-    games: int = Field(alias="row.games")
-    rating: float = Field(alias="row.rating")
-    low: float = Field(alias="row.low")
-    high: float = Field(alias="row.high")
+    name: str
+    author: str
+    label: str
+    bot: int
+    version: int
+    games: int
+    rating: float
+    low: float
+    high: float
 
 
 class RatingOut(RankedOut):
-    provisional: bool = Field(alias="row.is_provisional")
+    provisional: bool = Field(alias="is_provisional")
 
 
 class DuelRowOut(RankedOut):
-    faults: int = Field(alias="row.faults")
-    points: float = Field(alias="row.points")
-    wins: int = Field(alias="row.wins")
-    draws: int = Field(alias="row.draws")
-    losses: int = Field(alias="row.losses")
-    margin: int = Field(alias="row.margin")
+    faults: int
+    points: float
+    wins: int
+    draws: int
+    losses: int
+    margin: int
 
 
 class CoopRowOut(RankedOut):
-    faults: int = Field(alias="row.faults")
-    wins: int = Field(alias="row.wins")
-    cards_left: int = Field(alias="row.cards_left")
-    self_play: WinRate = Field(alias="row.self_play")
-    with_partner: WinRate = Field(alias="row.with_partner")
+    faults: int
+    wins: int
+    cards_left: int
+    self_play: WinRate
+    with_partner: WinRate
 
 
 class EntrantOut(Schema):
@@ -109,10 +110,10 @@ class TournamentOut(TournamentBriefOut):
         return tournament.entrants.select_related("bot__author")
 
     @staticmethod
-    def resolve_standings(tournament: Tournament) -> list[Ranked]:
+    def resolve_standings(tournament: Tournament) -> list[Json]:
         rows = tournament.rows
         versions = versions_by_id([row.player for row in rows])
-        return [Ranked(row.rank, versions[row.player], row) for row in rows]
+        return [ranked(versions[row.player], **asdict(row)) for row in rows]
 
 
 class TournamentDetailOut(TournamentOut):
