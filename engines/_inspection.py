@@ -60,9 +60,10 @@ def _rehearse(game: Game[State]) -> None:
     for _ in range(_REHEARSED_ACTIONS):
         if game.parse(str(state)) != state:
             raise ValueError(f"parse({str(state)!r}) must equal the state that prints so.")
+        view, picture = game.view(state), game.picture(state)
         try:
-            pickle.dumps(game.view(state))
-            json.dumps(game.picture(state))
+            pickle.dumps(view)
+            json.dumps(picture)
         except (pickle.PicklingError, AttributeError, TypeError) as error:
             raise TypeError(f"A state must be picklable, and its picture JSON values: {error}") from None
         if state.is_over:

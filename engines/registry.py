@@ -38,10 +38,14 @@ def all_games() -> dict[str, Game[State]]:
     return plugins().games
 
 
+def plain_name(name: str) -> str:
+    return "".join(filter(str.isalnum, name)).lower()
+
+
 def find_game(name: str) -> Game[State]:
     """The game of that name, however it is spelt: `Multi-Stacks` finds `multistacks`."""
     games, _, problems = plugins()
-    if game := games.get(name) or games.get("".join(filter(str.isalnum, name)).lower()):
+    if game := games.get(name) or games.get(plain_name(name)):
         return game
     raise UnknownGame(
         problems.get(name) or f"There is no game called {name[:40]!r}. The games are: {', '.join(games)}."

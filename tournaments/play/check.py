@@ -1,5 +1,6 @@
 """The upload check: load the bot, then let it play real matches."""
 
+import re
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from bots.house import house_bundle, house_names
 from bots.limits import Limits
 from bots.sandbox.process import Launcher
 from bots.sandbox.seat import Seat
-from engines.registry import all_games
+from engines.registry import all_games, plain_name
 from tournaments.play.deals import deal, derive
 from tournaments.play.referee import play
 
@@ -31,10 +32,14 @@ class CheckResult:
     log: str = ""
     matches: int = 0
 
-    def missed(self, game: str) -> bool:
-        """Whether the bot was turned away for naming this game."""
-        is_unknown = self.fault is not None and self.fault.message == REPORTED["no_game"][1]
-        return is_unknown and f"game = {game!r}" in self.detail
+    def missed(self, game: str, engine: str) -> bool:
+        """Whether the bot did not load for want of this game, which it names or whose engine it imports."""
+        named = re.search(r"has game = '(.*?)', which is no game here", self.detail)
+        package = re.split("[.:]", engine)[0]
+        is_imported = re.search(rf"['/]{re.escape(package)}\b", self.detail)
+        return self.identity is None and bool(
+            is_imported or (named and plain_name(named[1]) == plain_name(game))
+        )
 
     @property
     def headline(self) -> str:

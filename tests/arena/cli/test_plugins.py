@@ -46,6 +46,7 @@ def spoil(installed, tmp_path):
         ("frozen=True", "frozen=True, eq=False", "must equal the state"),
         ('{"stones": state.stones}', '{"stones": {state.stones}}', "its picture JSON values"),
         ("1 - self.player", "1 - player", "is not defined (nim/engine.py:25)"),
+        (": state.stones}", ": state.stone}", "no attribute 'stone' (nim/engine.py:"),
         ("nim.pages", "nim.page", "No module named 'little_games.nim.page'"),
         ("nim.house", "nim.engine.house", "every bot can read"),
     ],
@@ -60,6 +61,7 @@ def test_a_game_that_cannot_be_loaded_says_why(arena, spoil, old, new, advice):
 def test_an_engine_that_fails_in_play_stops_no_other_game(arena, spoil):
     environment = spoil("little_games/nim/engine.py", "rng.randrange(20, 40)", "20 // (rng.random() > 0.8)")
 
+    assert "nim" in arena("doctor --json", **environment)["games"]
     assert arena("check run.py --json", **environment)["status"] == "ready"
 
 

@@ -1,5 +1,7 @@
 """Workers and the site may differ in their games, and rules may change."""
 
+import pytest
+
 from bots.bundle import Bundle
 from bots.site.models import Version
 from bots.site.versions import anchor_version
@@ -9,15 +11,21 @@ from tests.sources import bot_source
 from tournaments.site import install
 from tournaments.site.install import install_games
 from tournaments.site.jobs.worker import WorkerProcess
-from tournaments.site.models import Job, Match, SiteGame
+from tournaments.site.models import Job, Match, Rating, SiteGame
 from tournaments.site.playing import tables
 
 DUEL = ("house:random", "house:greedy")
 
 
-def test_a_worker_that_lacks_a_game_leaves_its_work_alone_and_blames_no_bot(world, monkeypatch):
+@pytest.mark.parametrize(
+    "source", [bot_source(game="Multi-Stacks"), bot_source(game="multistacks", top="import elsewhere.engine")]
+)
+def test_a_worker_that_lacks_a_game_leaves_its_work_alone_and_blames_no_bot(world, monkeypatch, source):
     world.tournament("house:greedy", game="multistacks")
-    duel, upload = world.tournament(*DUEL), world.submit("ada", "bot", bot_source(game="multistacks"))
+    duel, upload = world.tournament(*DUEL), world.submit("ada", "bot", source)
+    SiteGame.objects.filter(game="multistacks").update(
+        description={"mode": "coop", "title": "Elsewhere", "engine": "elsewhere.engine:GAME"}
+    )
     misspelt = world.submit("bob", "bot", bot_source(game="runn"))
     world.close()
     monkeypatch.setattr(registry, "_plugins", None)
@@ -69,7 +77,8 @@ def test_a_game_whose_positions_cannot_be_drawn_leaves_its_pages_open(world, mon
 
 
 def test_a_changed_anchor_is_taken_only_with_new_rules(world, monkeypatch, caplog):
-    run = find_game("run")
+    run, old = find_game("run"), world.finish(world.tournament(*DUEL)).matches.first().seats
+    before = [Rating.objects.get(version=version).rating for version in old]
     monkeypatch.setattr(install, "house_bundle", lambda *_: Bundle({"bot.py": bot_source().encode()}))
 
     install_games()
@@ -77,4 +86,6 @@ def test_a_changed_anchor_is_taken_only_with_new_rules(world, monkeypatch, caplo
 
     monkeypatch.setattr(run, "rules_version", 2)
     install_games()
+    world.refit()
     assert anchor_version(run).number == 2
+    assert [Rating.objects.get(version=version).rating for version in old] == pytest.approx(before)

@@ -52,7 +52,9 @@ class CheckHandler(Handler[tuple[int, CheckResult]]):
         folder = host.folder(version_id)
         result = check(folder, host.bundles.add, host.launcher, settings.ARENA_LIMITS, new_secret())
         for game in SiteGame.objects.filter(is_installed=True).exclude(game__in=all_games()):
-            if result.missed(game.game):  # No fault of the bot's, so it is left to another worker.
+            if result.missed(
+                game.game, game.description.get("engine", game.game)
+            ):  # No fault of the bot's, so it is left to another worker.
                 raise UnknownGame(
                     f"This worker lacks the game {game}. Install it here, or run arena migrate."
                 )

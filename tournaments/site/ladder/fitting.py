@@ -48,12 +48,19 @@ def ask_for_fit(game: str) -> bool:
     return True
 
 
+def _pinned(game: str) -> int:
+    """The anchor's latest version that has rated matches. A new one would leave every bot unlinked."""
+    anchor = anchor_version(find_game(game))
+    played = Rating.objects.filter(version__bot=anchor.bot_id, games__gt=0).order_by("-version__number")
+    return played.values_list("pk", flat=True).first() or anchor.pk
+
+
 def fit_ratings(game: str) -> Fit:
     began, revision = time.thread_time(), SiteGame.objects.get(game=game).revision
     active = list(Bot.objects.playable().filter(game=game).values_list("active", flat=True))
     # Those already rated too, in case all their matches have been voided since.
     players = {*active, *Rating.objects.filter(version__bot__game=game).values_list("pk", flat=True)}
-    estimates = ratings.fit(results_of(rated_matches(game)), players, anchor_version(find_game(game)).pk)
+    estimates = ratings.fit(results_of(rated_matches(game)), players, _pinned(game))
     return Fit(game, revision, estimates, began)
 
 

@@ -2,7 +2,7 @@ from django.db import models
 from django.utils import timezone
 
 from engines.protocol import GameInfo, Mode
-from engines.registry import UnknownGame, find_game
+from engines.registry import UnknownGame, find_game, plugins
 
 _DESCRIBED = ("title", "summary", "mode", "table_sizes", "variants", "anchor", "opening_length", "unit")
 
@@ -19,7 +19,7 @@ class SiteGame(models.Model):
     game = models.CharField(primary_key=True, max_length=40)
     # As of the last start or `arena migrate`.
     is_installed = models.BooleanField(default=True)
-    # Its `GameInfo`, so that its results can still be shown when it is gone.
+    # Its `GameInfo` and its engine's name, for when it is gone.
     description = models.JSONField(default=dict)
     # What the site runs. A worker that differs refuses work.
     rules_version = models.PositiveIntegerField()
@@ -44,7 +44,7 @@ class SiteGame(models.Model):
 
 
 def describe(game: GameInfo) -> dict[str, object]:
-    return {name: getattr(game, name) for name in _DESCRIBED}
+    return {name: getattr(game, name) for name in _DESCRIBED} | {"engine": plugins().engines[game.name]}
 
 
 def known_game(name: str) -> GameInfo:

@@ -94,7 +94,7 @@ function ranch({ picture, seats, player, last }, seat, { origin }) {
 export function draw(scene) {
   const near = scene.you ?? 0;
   const marks = trail(scene.last);
-  return html("div", { class: "tabletop" }, ranch(scene, 1 - near, marks), prairie(scene, marks), ranch(scene, near, marks));
+  return html("div", { class: "tabletop range" }, ranch(scene, 1 - near, marks), prairie(scene, marks), ranch(scene, near, marks));
 }
 
 export function picks(action) {
