@@ -1,6 +1,8 @@
 import os
 import shutil
 from contextlib import closing
+from types import SimpleNamespace
+from unittest.mock import patch
 
 import pytest
 from hypothesis import settings
@@ -24,13 +26,18 @@ def pytest_runtest_makereport():
 
 
 @pytest.fixture(scope="session")
-def sandbox():
-    """The confined launcher. Tests of anything that plays uploads on the site ask for it too."""
+def proven():
     launcher, result = proven_launcher(Limits())
     with closing(launcher):
         if not result.passed:
             pytest.skip(f"The sandbox does not work here. {result.problem}")
-        yield launcher
+        yield launcher, result
+
+
+@pytest.fixture(scope="session")
+def sandbox(proven):
+    """The confined launcher. Tests of anything that plays uploads on the site ask for it too."""
+    return proven[0]
 
 
 @pytest.fixture(scope="session")
@@ -51,11 +58,15 @@ def chromium():
 
 
 @pytest.fixture
-def world(db, sandbox):
+def world(db, proven):
     """A site in this process, with the house installed and a real worker that the test drives."""
     from tests.world import World
 
-    with closing(World()) as world:
+    # The worker borrows the session's sandbox, since starting one takes longer than most tests.
+    borrowed = SimpleNamespace(start=proven[0].start, close=lambda: None)
+    with patch("tournaments.site.jobs.host.proven_launcher", return_value=(borrowed, proven[1])):
+        world = World()
+    with closing(world):
         yield world
 
 

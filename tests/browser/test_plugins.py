@@ -153,6 +153,7 @@ def test_a_removed_game_stays_readable_stops_no_other_and_goes_on_when_it_is_bac
     expect(page.locator("h2")).to_have_text(re.compile("wins by 1 points to 0"))
     for path in ("/", "/matches", "/bots", "/tournaments", "/organise/status"):
         assert page.goto(path).status == 200, path
+    page.close()  # Or it would poll a site that is restarting.
     done = answer(api.get(long))["games_done"]
     status = answer(api.get("/status"))
     assert (status["errors"], len(status["game_problems"]), answer(api.get(long))["seconds_left"]) == (

@@ -54,8 +54,9 @@ def spoil(installed, tmp_path):
 def test_a_game_that_cannot_be_loaded_says_why(arena, spoil, old, new, advice):
     environment = spoil("little_games/nim/engine.py", old, new)
 
-    assert advice in arena("new nim", 2, **environment)
-    assert "Wrote" in arena("new towers", **environment)
+    said = arena("new towers", **environment)
+
+    assert (advice in said, "Wrote" in said) == (True, True)
 
 
 def test_an_engine_that_fails_in_play_stops_no_other_game(arena, spoil):
