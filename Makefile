@@ -8,7 +8,9 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --ed
 run: .venv/has-arena
 	@exec $(BIN)/arena up $(ARGS)
 
+# The tests start hundreds of processes. Where Python writes no bytecode, each would compile the arena anew.
 test: .venv/has-dev
+	$(BIN)/python -m compileall -q arena bots engines tournaments
 	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/has-dev
