@@ -1,11 +1,11 @@
 """What every game promises, so that the rest of the arena needs to know none by name."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from random import Random
-from typing import Generic, Protocol, Self, TypeVar
+from typing import Generic, NamedTuple, Protocol, Self, TypeVar
 
 
 class IllegalAction(ValueError):
@@ -59,6 +59,13 @@ Outcome = DuelOutcome | CoopOutcome
 S = TypeVar("S", bound=State)
 
 
+class Table(NamedTuple):
+    """What `Game.setup` is asked for. In a co-operative game it is the team's opponent."""
+
+    players: int
+    variant: str = ""
+
+
 class GameInfo:
     """What a game says of itself. Lists, standings and formats need no more than this."""
 
@@ -71,6 +78,10 @@ class GameInfo:
     table_sizes: tuple[int, ...] = (2,)
     # Besides the standard game, whose variant is "".
     variants: tuple[str, ...] = ()
+    # For a game that a lower limit makes harder: every table with its limit, and what is limited.
+    # These tables may have further variants, which people ask for by their limit.
+    limits: Mapping[Table, int] = {}
+    limited = ""
     # The house bot pinned at 1500, which is also the house partner in a co-operative game.
     anchor: str
     # How many random actions begin a pair of duels.
@@ -83,6 +94,11 @@ class GameInfo:
     @property
     def is_coop(self) -> bool:
         return self.mode is Mode.COOP
+
+    @property
+    def tables(self) -> list[Table]:
+        variants = ("", *self.variants)
+        return list(self.limits) or [Table(size, name) for size in self.table_sizes for name in variants]
 
     def seat_name(self, seat: int) -> str:
         return f"seat {seat}"

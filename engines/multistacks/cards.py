@@ -79,8 +79,21 @@ def roles_in_use(players: int) -> tuple[str, ...]:
     return ROLES[:2] if players == 2 else ROLES
 
 
-def stack_limit(players: int, hard: bool) -> int:
-    return players + 1 - hard
+def standard_stacks(players: int) -> int:
+    return players + 1
+
+
+def variant_of(players: int, stacks: int) -> str:
+    """The name of a limit on stacks. The standard game's is ""."""
+    return {0: "", 1: "hard"}.get(standard_stacks(players) - stacks, f"stacks:{stacks}")
+
+
+def stack_limit(players: int, variant: str) -> int:
+    limits = {variant_of(players, stacks): stacks for stacks in range(standard_stacks(players), 0, -1)}
+    if variant not in limits:
+        known = ", ".join(repr(name) for name in limits if name)
+        raise ValueError(f"Multi-Stacks for {players} has no variant {quote(variant)}, only {known}.")
+    return limits[variant]
 
 
 def after_jack(roles: tuple[str, ...], players: int, player: int) -> tuple[str, ...]:

@@ -4,9 +4,18 @@ from collections.abc import Sequence
 from random import Random
 
 from engines.multistacks import _postmortem
-from engines.multistacks.cards import CARDS, DEALT, HAND_LIMIT, TABLE_SIZES, roles_in_use
+from engines.multistacks.cards import (
+    CARDS,
+    DEALT,
+    HAND_LIMIT,
+    TABLE_SIZES,
+    roles_in_use,
+    stack_limit,
+    standard_stacks,
+    variant_of,
+)
 from engines.multistacks.state import MultiStacks
-from engines.protocol import CoopOutcome, Game, Mode
+from engines.protocol import CoopOutcome, Game, Mode, Table
 
 
 class MultiStacksGame(Game[MultiStacks]):
@@ -16,6 +25,12 @@ class MultiStacksGame(Game[MultiStacks]):
     mode = Mode.COOP
     table_sizes = TABLE_SIZES
     variants = ("hard",)
+    limits = {
+        Table(players, variant_of(players, stacks)): stacks
+        for players in TABLE_SIZES
+        for stacks in range(standard_stacks(players), 0, -1)
+    }
+    limited = "stack"
     house = "bots.house.multistacks"
     starter = "bots.starters.multistacks"
     pages = "arena.games.multistacks"
@@ -23,12 +38,10 @@ class MultiStacksGame(Game[MultiStacks]):
     unit = "cards left"
 
     def setup(self, rng: Random, players: int, variant: str) -> MultiStacks:
-        if variant and variant not in self.variants:
-            raise ValueError(f"Multi-Stacks has no variant {variant!r}, only 'hard'.")
         deck, roles = list(CARDS), list(roles_in_use(players))
         rng.shuffle(deck)
         rng.shuffle(roles)
-        return MultiStacks.deal(players, deck, roles, hard=variant == "hard")
+        return MultiStacks.deal(players, deck, roles, stacks=stack_limit(players, variant))
 
     def parse(self, text: str) -> MultiStacks:
         return MultiStacks.parse(text)

@@ -2,7 +2,8 @@
 
     2S,7H/-/9D,KC 8S,JD 4C,AH,5S up,same,down,alternate 2 give:0 0 standard
 
-That is: hands, tops, pile, roles, seat to act, phase, how many are stuck, variant.
+That is: hands, tops, pile, roles, seat to act, phase, how many are stuck, and the variant: standard,
+hard, or a still lower limit such as stacks:2.
 A view writes its pile sorted and in braces. A dash is no cards.
 """
 
@@ -22,11 +23,14 @@ from engines.multistacks.cards import (
     find_card,
     roles_in_use,
     stack_limit,
+    standard_stacks,
+    variant_of,
 )
 
 _EXAMPLE = "2S,7H/9D,KC 8S,JD {AH,4C,5S} same,alternate 1 draw 0 standard"
 _POSITION = re.compile(
-    r"(\S+) (\S+) (\S+) (\S+) (\d) (start|draw|play|over|give:\d(?:,\d)*) (\d) (standard|hard)", re.ASCII
+    r"(\S+) (\S+) (\S+) (\S+) (\d) (start|draw|play|over|give:\d(?:,\d)*) (\d) (standard|hard|stacks:\d)",
+    re.ASCII,
 )
 
 
@@ -43,14 +47,18 @@ class Fields(NamedTuple):
     limit: int
 
 
-def deal(players: int, deck: Sequence[str], roles: Sequence[str], hard: bool) -> Fields:
+def deal(players: int, deck: Sequence[str], roles: Sequence[str], hard: bool, stacks: int | None) -> Fields:
     _check_table(players, roles)
+    most = standard_stacks(players) - bool(hard)
+    if stacks is not None and stacks not in range(1, most + 1):
+        table = f"A {'hard ' if hard else ''}table of {players}"
+        raise ValueError(f"{table} has a limit of 1 to {most} stacks, not {stacks!r}.")
     cards = [find_card(name) for name in deck]
     if sorted(cards) != sorted(CARDS):
         raise ValueError(f"A deck has each of the 52 cards once; this has {len(set(cards))} in {len(cards)}.")
     hands = tuple(_bits(cards[DEALT * seat : DEALT * (seat + 1)]) for seat in range(players))
     top, *pile = cards[DEALT * players :]
-    limit = stack_limit(players, bool(hard))
+    limit = int(stacks or most)
     return Fields(hands, (top.number,), _bits(pile), _numbers(pile), tuple(roles), 0, "start", 0, 0, limit)
 
 
@@ -65,7 +73,7 @@ def write(fields: Fields) -> str:
     phase = fields.phase
     if fields.given:
         phase += ":" + _listed(str(seat) for seat in range(players) if fields.given >> seat & 1)
-    variant = "hard" if fields.limit == stack_limit(players, hard=True) else "standard"
+    variant = variant_of(players, fields.limit) or "standard"
     return f"{hands} {tops} {pile} {_listed(fields.roles)} {fields.player} {phase} {fields.stuck} {variant}"
 
 
@@ -94,7 +102,7 @@ def read(text: str) -> Fields:
         phase=phase,
         given=sum({1 << int(seat) for seat in given.split(",") if seat}),
         stuck=int(stuck),
-        limit=stack_limit(len(hands), variant == "hard"),
+        limit=stack_limit(len(hands), variant.removeprefix("standard")),
     )
     if flaw := _flaw_on_table(fields) or _flaw_in_turn(fields) or _flaw_in_stuck(fields):
         raise ValueError(f"That position is impossible: {flaw}.")

@@ -15,7 +15,7 @@ from engines.multistacks.cards import (
     Card,
     after_jack,
     cards_of,
-    stack_limit,
+    standard_stacks,
 )
 
 # In the order of `notation.Fields`. A plain tuple is quicker to make, for hashing and comparing.
@@ -52,9 +52,14 @@ class MultiStacks:
     _limit: int  # The most stacks that there may be.
 
     @staticmethod
-    def deal(players: int, deck: Sequence[str], roles: Sequence[str], hard: bool = False) -> "MultiStacks":
-        """The first position, from all 52 cards, top first, and the roles by seat, the spare last."""
-        return _restore(*notation.deal(players, deck, roles, hard))
+    def deal(
+        players: int, deck: Sequence[str], roles: Sequence[str], hard: bool = False, stacks: int | None = None
+    ) -> "MultiStacks":
+        """The first position, from all 52 cards, top first, and the roles by seat, the spare last.
+
+        `stacks` sets a limit from 1 to the standard one, and `hard` alone the one just below the standard.
+        """
+        return _restore(*notation.deal(players, deck, roles, hard, stacks))
 
     @staticmethod
     def parse(text: str) -> "MultiStacks":
@@ -90,7 +95,8 @@ class MultiStacks:
 
     @property
     def hard(self) -> bool:
-        return self._limit == stack_limit(self.players, hard=True)
+        """Whether fewer stacks are allowed than in the standard game."""
+        return self._limit < standard_stacks(self.players)
 
     @property
     def max_stacks(self) -> int:
