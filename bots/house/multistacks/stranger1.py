@@ -1,0 +1,16 @@
+# The rating with strangers is measured beside this bot, so its play must never change.
+from ._one_turn import OneTurnBot, count
+from ._turns import Turn
+
+CARD_PLAYED = -1.0
+
+
+class Hoarder(OneTurnBot):
+    """Keeps a full hand and plays as few cards as it can."""
+
+    positions = 10
+    solver_nodes = 1_000
+    whim = 0.5
+
+    def taste(self, turn: Turn) -> float:
+        return CARD_PLAYED * count(turn, "play")
