@@ -1,22 +1,21 @@
 """Seeded simulations of ratings, comparisons and the ladder: `python -m benchmarks.ratings [PART...]`."""
 
 import math
-import resource
 import sys
-import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from itertools import chain, count
+from itertools import chain, count, product
 from random import Random
 from statistics import fmean, median
 
 import numpy as np
 
 from benchmarks import simulated_games as games
+from benchmarks import simulated_ladder as ladders
 from tournaments.formats import sprt
 from tournaments.play.results import Result
-from tournaments.ratings import ELO_PER_LOGIT, Estimate, fit, matchmaking
+from tournaments.ratings import ELO_PER_LOGIT, Estimate, fit
 
 Schedule = Callable[[Random, Mapping[int, float]], Iterable[Result]]
 DRAWS, BIASED = 0.2, 0.4
@@ -32,9 +31,8 @@ def coverage(schedule: Schedule, bots: int, trials: int, anchored: bool = False)
         truth = games.field(rng, bots)
         shift = 1500 - truth[ANCHOR] if anchored else 0
         ratings = fit(schedule(rng, truth), anchor=ANCHOR if anchored else None)
-        if anchored:
-            del ratings[ANCHOR]
-        held += [rating.low <= truth[player] + shift <= rating.high for player, rating in ratings.items()]
+        free = [player for player in ratings if not (anchored and player == ANCHOR)]
+        held += [ratings[bot].low <= truth[bot] + shift <= ratings[bot].high for bot in free]
     return fmean(held)
 
 
@@ -133,65 +131,39 @@ def coop_sample(gain: float) -> Callable[[Random], list[Result]]:
     return lambda rng: games.coop_deal(rng, truth, [1, 2], rng.choice(list(games.DECKS)))
 
 
-def run_ladder(truth: Mapping[int, float], house: int, coop: bool) -> dict[int, Estimate]:
-    """Place the bots one by one, then play spare games until none is asked for. The lowest ids are house."""
-    rng = Random(7)
-    results: list[Result] = []
-
-    def standing(size: int) -> list[matchmaking.Contender]:
-        return [
-            matchmaking.Contender(
-                player=bot,
-                author=-1 if bot < house else bot // 2,
-                is_house=bot < house,
-                rating=rated.rating,
-                low=rated.low,
-                high=rated.high,
-                games=rated.games,
-                fresh_games=rated.games,
-                pending=0,
-            )
-            for bot, rated in fit(results, range(size), ANCHOR).items()
-        ]
-
-    def play(one: int, other: int) -> None:
-        if coop:
-            results.extend(games.coop_deal(rng, truth, [one], rng.choice(list(games.DECKS))))
-        else:
-            results.extend(games.duel_pair(rng, one, other, truth[one] - truth[other], **PAIRED))
-
-    for bot in range(house, len(truth)):
-        while matchmaking.is_provisional((field := standing(bot + 1))[bot].fresh_games):
-            for opponent in matchmaking.placement(field[bot], field, rng, coop):
-                play(bot, opponent)
-    while pairings := matchmaking.spare_pairings(standing(len(truth)), 50, rng, coop, ANCHOR):
-        for pairing in pairings:
-            play(*pairing)
-    return fit(results, anchor=ANCHOR)
+def ladder_trials(ratings: Callable[[Random], list[float]], coop: bool, trials: int) -> dict[str, list]:
+    """Each bot's estimate and true rating, after 80 games and when the ladder rests."""
+    rng, found = Random(7), {"after 80 games": [], "at rest": []}
+    for _ in range(trials):
+        truth = ratings(rng)
+        placed = ladders.on_ruler(rng, truth, coop)
+        placed.place_all(until=80)
+        for when, fitted in zip(
+            found, (placed.fit(), ladders.on_ruler(rng, truth, coop).run_to_rest()), strict=True
+        ):
+            found[when] += [(fitted[bot], rating) for bot, rating in enumerate(truth)]
+    return found
 
 
-def _report_speed() -> None:
-    rng = Random(8)
-    truth = games.field(rng, 1000)
-    stored = np.fromiter(
-        (game[:4] for game in games.duels(rng, truth, 2000, **PAIRED)), dtype="i8,i8,f8,i8", count=1_000_000
-    )
+def share_held(found: list[tuple[Estimate, float]]) -> float:
+    return fmean(estimate.low <= rating <= estimate.high for estimate, rating in found)
 
-    defaults = tuple(Result._field_defaults.values())
 
-    def rows() -> Iterator[Result]:
-        for block in np.array_split(stored, 500):
-            yield from (row + defaults for row in block.tolist())
+def spread_by(spread: float) -> Callable[[Random], list[float]]:
+    """Thirty bots round the ruler's middle. Some may lie beyond its ends."""
+    return lambda rng: [rng.gauss(fmean(ladders.RULER.values()), spread) for _ in range(30)]
 
-    start = time.process_time()
-    total = sum(1 for _ in rows())
-    making = time.process_time() - start
-    start = time.process_time()
-    fit(rows(), anchor=ANCHOR)
-    seconds = time.process_time() - start
-    peak_mib = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    print(f"1,000 versions, {total:,} games: {seconds:.2f} CPU s, of which {making:.2f} s makes the rows")
-    print(f"peak memory of the whole process: {peak_mib:.0f} MiB")
+
+def at_the_ends(rng: Random) -> list[float]:
+    ends = min(ladders.RULER.values()), max(ladders.RULER.values())
+    return [end + rng.uniform(-200, 200) for end in ends for _ in range(10)]
+
+
+def far_from_the_anchor(rng: Random, gap: float, coop: bool) -> ladders.Ladder:
+    """A game with no ruler, and ten bots of which the weakest is `gap` above its anchor."""
+    tables = {-2: 1700.0, -3: 2100.0, -4: 2500.0} if coop else {}
+    truth = {bot: 1500 + gap + 60 * bot for bot in range(10)} | {-1: 1500.0} | tables
+    return ladders.Ladder(rng, truth, {-1: 1500.0}, tuple(tables))
 
 
 def _report_coverage() -> None:
@@ -270,19 +242,34 @@ def _report_comparisons() -> None:
 
 
 def _report_ladder() -> None:
-    truth = {ANCHOR: 1500.0, 1: 1000.0, 2: 1800.0}
-    truth |= {bot + 3: rating for bot, rating in games.field(Random(9), 30).items()}
-    for name, coop in (("duel", False), ("co-op", True)):
-        ratings = run_ladder(truth, house=3, coop=coop)
-        played = [rating.games for rating in ratings.values()]
-        error = math.sqrt(fmean((ratings[bot].rating - truth[bot]) ** 2 for bot in truth))
-        print(f"{name} ladder rests at a median of {median(played)} games a bot; error {error:.0f} Elo")
+    fields = {"a spread of 200": spread_by(200), "a spread of 800": spread_by(800), "the ends": at_the_ends}
+    for coop, (name, ratings) in product((False, True), fields.items()):
+        for when, found in ladder_trials(ratings, coop, trials=40).items():
+            reaches = sorted(estimate.reach for estimate, _ in found)
+            print(
+                f"{'co-op' if coop else 'duel'}, {name}, {when}: "
+                f"{share_held(found):.1%} of {len(found)} held; median ±{median(reaches):.0f} "
+                f"after {median(estimate.games for estimate, _ in found)} games; "
+                f"19 in 20 within ±{reaches[len(reaches) * 19 // 20]:.0f}"
+            )
+    for coop, gap in product((False, True), (400, 700)):
+        rng = Random(9)
+        ladder = [far_from_the_anchor(rng, gap, coop) for _ in range(20)]
+        found = [
+            (fitted[bot], one.truth[bot])
+            for one in ladder
+            for fitted in [one.run_to_rest()]
+            for bot in range(10)
+        ]
+        print(
+            f"{'co-op' if coop else 'duel'}, no ruler, {gap} above the anchor: {share_held(found):.1%} held; "
+            f"median ±{median(estimate.reach for estimate, _ in found):.0f} "
+            f"after {median(len(one.results) for one in ladder)} games in all"
+        )
 
 
 def main() -> None:
-    # Speed comes first, while the peak of memory is still its own.
     parts = {
-        "speed": _report_speed,
         "coverage": _report_coverage,
         "accuracy": _report_accuracy,
         "comparisons": _report_comparisons,

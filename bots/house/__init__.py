@@ -12,27 +12,44 @@ from engines.registry import find_game
 PREFIX = "house:"
 
 
-def _folder(game: str) -> Path:
+def house_folder(game: str) -> Path:
     return part_path(find_game(game).house)
 
 
 def house_names(game: str) -> list[str]:
-    return sorted(path.stem for path in _folder(game).glob("[!_]*.py"))
+    return sorted(path.stem for path in house_folder(game).glob("[!_]*.py"))
+
+
+def is_listed(name: str) -> bool:
+    """False for those that only serve the ratings: the ruler's marks, and the strangers of co-op."""
+    return not re.fullmatch(r"(mark|stranger)\d+", name)
+
+
+def listed_names(game: str) -> list[str]:
+    return list(filter(is_listed, house_names(game)))
+
+
+def is_stranger(name: str) -> bool:
+    return name.startswith("stranger") and not is_listed(name)
+
+
+def stranger_names(game: str) -> list[str]:
+    return list(filter(is_stranger, house_names(game)))
 
 
 def house_bundle(game: str, name: str) -> Bundle:
     """The bot's file, with the files beside it that it imports."""
     if name not in house_names(game):
-        known = ", ".join(PREFIX + other for other in house_names(game))
+        known = ", ".join(PREFIX + other for other in listed_names(game))
         raise UserError(f"There is no {PREFIX}{name[:40]} for {game}. The house bots are: {known}.")
     files: dict[str, bytes] = {}
     wanted = [name]
     while wanted:
         filename = f"{wanted.pop()}.py"
         if filename not in files:
-            source = (_folder(game) / filename).read_text(encoding="utf-8", errors="replace")
+            source = (house_folder(game) / filename).read_text(encoding="utf-8", errors="replace")
             files[filename] = source.encode()
-            wanted += [module for module in _imports(source) if (_folder(game) / f"{module}.py").is_file()]
+            wanted += [module for module in _imports(source) if (house_folder(game) / f"{module}.py").is_file()]
     return Bundle(files)
 
 

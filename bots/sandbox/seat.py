@@ -18,6 +18,8 @@ from engines.protocol import State
 _TICK_SECONDS = 0.02
 # A clock may run this far into debt, so that an interrupt on the bot's time does not lose it the game.
 _GRACE_SECONDS = 0.01
+# A seat that is not timed is stopped this long after its clock has run out, since it must be in a loop.
+_OVERTIME_SECONDS = 600.0
 # A seat that neither computes nor sleeps for this long has been frozen by someone else.
 _STUCK_TICKS = 15_000
 # A confined seat can send no signal, so these come from an operator or the kernel's OOM killer.
@@ -39,6 +41,7 @@ class Seat:
         seed: int = 0,
         history: Sequence[str] = (),
         want_fingerprint: bool = False,
+        is_timed: bool = True,
     ) -> None:
         self.number = number
         self.log = Log(limits.log_bytes)
@@ -52,6 +55,7 @@ class Seat:
         self.readings: dict[int, str] = {}
         self._readings_room = wire.MOST_READINGS_BYTES
         self._limits = limits
+        self._overtime = 0.0 if is_timed else _OVERTIME_SECONDS
         self._sleep_left = limits.sleep_seconds
         self._charged_until = 0.0
         self._told = len(history)
@@ -110,7 +114,7 @@ class Seat:
             cpu_seconds = process.cpu_seconds()
             idle_ticks = idle_ticks + 1 if cpu_seconds == self._charged_until else 0
             self._charged_until = cpu_seconds
-            if cpu_seconds > cpu_deadline:
+            if cpu_seconds > cpu_deadline + self._overtime:
                 self._time_out(has_answered=answer is not None)
             if answer is not None:
                 return answer

@@ -11,6 +11,7 @@ from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
 from engines import multistacks, run
 from engines.multistacks import encoding as multistacks_encoding
+from engines.multistacks.cards import variant_of
 from engines.protocol import DuelOutcome, Game, IllegalAction
 from engines.run import encoding as run_encoding
 
@@ -22,9 +23,11 @@ def run_env(render_mode: str | None = None) -> Any:
     return OrderEnforcingWrapper(_Environment(run.GAME, run_encoding, 2, "", render_mode))
 
 
-def multistacks_env(players: int = 2, hard: bool = False, render_mode: str | None = None) -> Any:
-    """At the end every seat gets 1 for a win, or -1 for a loss."""
-    variant = "hard" if hard else ""
+def multistacks_env(
+    players: int = 2, hard: bool = False, render_mode: str | None = None, stacks: int | None = None
+) -> Any:
+    """At the end every seat gets 1 for a win, or -1 for a loss. `stacks` sets a limit in place of `hard`."""
+    variant = ("hard" if hard else "") if stacks is None else variant_of(players, stacks)
     return OrderEnforcingWrapper(
         _Environment(multistacks.GAME, multistacks_encoding, players, variant, render_mode)
     )

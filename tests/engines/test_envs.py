@@ -16,6 +16,7 @@ MAKERS = {
     "run": run_env,
     "two players": multistacks_env,
     "three players, hard": lambda: multistacks_env(3, hard=True),
+    "four players, one stack": lambda: multistacks_env(4, stacks=1),
     "four players": lambda: multistacks_env(4),
 }
 

@@ -6,21 +6,20 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engines import IllegalAction
-from engines.multistacks import CARDS, GAME, HAND_LIMIT, MultiStacks, fits
+from engines.multistacks import CARDS, GAME, HAND_LIMIT, ROLES, MultiStacks, fits
 
 TABLE = "2S,7H,9D/3C/AS,AH,AD,AC,KS,KH,KD,KC 8S,JD,5H,5D 4C,QH up,same,down,alternate"
 FULL_PILE = ",".join(CARDS[9:])
 
 
 def games(test):
-    tables = given(
-        seed=st.integers(0, 2**32), players=st.integers(2, 4), variant=st.sampled_from(["", "hard"])
-    )
+    tables = given(seed=st.integers(0, 2**32), table=st.sampled_from(GAME.tables))
     return settings(max_examples=25, derandomize=True, deadline=None)(tables(test))
 
 
 @games
-def test_cards_are_conserved_and_every_game_ends(seed, players, variant):
+def test_cards_are_conserved_and_every_game_ends(seed, table):
+    players, variant = table
     rng = Random(seed)
     state, buried = GAME.setup(rng, players, variant), []
     # Between two of the 51 plays lie at most the gifts, an end, and everyone else being stuck.
@@ -35,7 +34,7 @@ def test_cards_are_conserved_and_every_game_ends(seed, players, variant):
         assert sorted([*held, *state.tops, *state.pile, *buried]) == sorted(CARDS)
         assert state.cards_left == len(held)
         assert max(map(len, hands)) <= HAND_LIMIT
-        assert len(state.tops) <= state.max_stacks == players + 1 - state.hard
+        assert len(state.tops) <= state.max_stacks == GAME.limits[table]
         if state.is_over:
             break
     assert state.is_over
@@ -43,7 +42,8 @@ def test_cards_are_conserved_and_every_game_ends(seed, players, variant):
 
 
 @games
-def test_a_view_holds_nothing_of_the_piles_order(seed, players, variant):
+def test_a_view_holds_nothing_of_the_piles_order(seed, table):
+    players, variant = table
     rng = Random(seed)
     state = GAME.setup(rng, players, variant)
     while not state.is_over:
@@ -185,3 +185,29 @@ def test_an_impossible_position_is_refused(text, reason):
 def test_a_deal_needs_each_card_once(deck):
     with pytest.raises(ValueError, match="each of the 52 cards once"):
         MultiStacks.deal(2, deck, ["same", "alternate"])
+
+
+@pytest.mark.parametrize(
+    ("limit", "stacks", "ending"),
+    [
+        ({}, 5, "standard"),
+        ({"stacks": 5}, 5, "standard"),
+        ({"hard": True}, 4, "hard"),
+        ({"stacks": 4}, 4, "hard"),
+        ({"stacks": 2}, 2, "stacks:2"),
+        ({"hard": True, "stacks": 1}, 1, "stacks:1"),
+    ],
+)
+def test_every_limit_below_the_standard_one_is_hard_and_ends_the_text(limit, stacks, ending):
+    state = MultiStacks.deal(4, CARDS, ROLES, **limit)
+    assert (state.max_stacks, state.hard, str(state).split()[-1]) == (stacks, stacks < 5, ending)
+    assert MultiStacks.parse(str(state)) == state
+    assert any(action.kind == "open" for action in state.apply("start 0").legal_actions()) == (stacks > 1)
+
+
+@pytest.mark.parametrize(
+    "limit", [{"stacks": 0}, {"stacks": 6}, {"stacks": 1.5}, {"hard": True, "stacks": 5}]
+)
+def test_a_limit_that_the_table_cannot_have_is_refused(limit):
+    with pytest.raises(ValueError, match="has a limit of 1 to"):
+        MultiStacks.deal(4, CARDS, ROLES, **limit)

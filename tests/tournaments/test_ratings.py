@@ -1,11 +1,13 @@
 import math
+from itertools import pairwise
 from random import Random
+from statistics import fmean
 
 import pytest
 
 from benchmarks import simulated_games as games
 from tournaments.play.results import Lineup, Result
-from tournaments.ratings import Estimate, fit
+from tournaments.ratings import Estimate, _curvature, fit
 
 
 def pairs(first, second, points, start=0):
@@ -128,3 +130,59 @@ def test_any_handful_of_games_gives_finite_intervals_round_the_ratings(prior_sd)
         results = [*games.duels(rng, truth, 4), *games.coop_tournament(rng, truth, 3)]
         for rating in fit(rng.sample(results, rng.randint(1, 20)), truth, prior_sd=prior_sd).values():
             assert -math.inf < rating.low < rating.rating < rating.high < math.inf
+
+
+def sweepers(even_pairs):
+    """Three bots that each won all 8 games against player 0, and split these pairs with each other."""
+    results = [game for bot in (1, 2, 3) for game in pairs(bot, 0, [1] * 8, start=10 * bot)]
+    for number, rivals in enumerate([(1, 2), (1, 3), (2, 3)], 1):
+        results += pairs(*rivals, [1, 0] * even_pairs, start=1000 * number)
+    return fit(results, anchor=0)
+
+
+def test_a_group_that_sweeps_the_anchor_is_wholly_above_it_and_even_games_within_it_do_no_harm():
+    lows = [sweepers(even_pairs)[1].low for even_pairs in (0, 4, 100)]
+    assert 1500 < lows[0] < lows[1] < lows[2]
+    assert sweepers(4).better_than_next([1, 2, 0]) == [pytest.approx(0.5), pytest.approx(1, abs=0.002), None]
+
+
+def test_an_order_can_be_sure_although_the_intervals_overlap():
+    ratings = fit(pairs(1, 0, [1, 0]) + pairs(2, 1, [1, 1, 1, 0] * 50, start=1), anchor=0)
+    assert ratings[2].low < ratings[1].rating
+    assert ratings.better_than_next([2, 1])[0] > 0.999
+    assert ratings.better_than_next([1, 2])[0] < 0.001
+
+
+def test_the_chance_of_being_better_comes_true_that_often():
+    rng, said, was = Random(0), [], []
+    for _ in range(30):
+        truth = games.field(rng, 20)
+        ratings = fit(games.duels(rng, truth, 80, draws=0.2))
+        order = sorted(truth, key=lambda player: -ratings[player].rating)
+        said += ratings.better_than_next(order)[:-1]
+        was += [truth[one] > truth[other] for one, other in pairwise(order)]
+    assert fmean(said) == pytest.approx(fmean(was), abs=0.04)
+
+
+def test_pinned_players_stay_put_and_place_the_others():
+    pins = {0: 1000.0, 1: 2000.0, 2: 2200.0}
+    upsets = pairs(0, 2, [1] * 50)
+    ratings = fit(upsets + pairs(7, 1, [1, 0] * 100, start=100), pins=pins)
+    assert {player: ratings[player] for player in pins} == {
+        0: Estimate(1000, 1000, 1000, games=50),
+        1: Estimate(2000, 2000, 2000, games=200),
+        2: Estimate(2200, 2200, 2200, games=50),
+    }
+    assert ratings[7].rating == pytest.approx(2000, abs=1)
+    assert ratings[7].reach < 50
+
+
+@pytest.mark.parametrize("scale", [{}, {"anchor": 0}, {"pins": {0: 1400, 1: 1600, 2: 1900}}])
+def test_a_field_too_large_to_invert_gets_the_same_ratings_and_nearly_the_same_intervals(monkeypatch, scale):
+    rng = Random(0)
+    results = list(games.duels(rng, games.field(rng, 100), 60, draws=0.2))
+    exact = fit(results, range(101), **scale)
+    monkeypatch.setattr(_curvature, "MOST_INVERTED", 0)
+    for player, rating in fit(results, range(101), **scale).items():
+        assert rating.rating == pytest.approx(exact[player].rating, abs=0.01)
+        assert width(rating) == pytest.approx(width(exact[player]), rel=0.2)

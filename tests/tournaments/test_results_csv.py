@@ -1,7 +1,8 @@
 import pytest
 
 from tournaments.play.results import Result
-from tournaments.ratings.results_csv import BadResults, csv_lines, read_results
+from tournaments.ratings import results_csv
+from tournaments.sheets import BadSheet, csv_lines
 
 EXPORT = (
     "white,brown,result,pair,match\n"
@@ -13,6 +14,11 @@ READ = (
     ["zoé/My bot v2", "house:greedy", "bo/b v1"],
     [Result(0, 1, 1, 0), Result(1, 0, 0.5, 0), Result(1, 2, 0, 1)],
 )
+
+
+def read_results(data):
+    file = results_csv.read_results(data)
+    return file.names, file.results
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
@@ -38,6 +44,7 @@ def test_a_lone_accented_name_is_read_rightly(encoding, rows_before, padding):
         EXPORT.replace("77", "4.61169E+18"),
         EXPORT.replace("77", "\uff17\uff17", 1).replace("greedy", "greedy\0", 1),
         EXPORT.replace("white,brown,result,pair", "White,BROWN,Result,Pair"),
+        EXPORT.replace("white,brown", "White,Black"),
         EXPORT.replace("1/2-1/2", "½-½").replace("1-0", "1 \N{EN DASH} 0").replace("0-1", "'0-1"),
         EXPORT.replace("1/2-1/2", '"0,5-0,5"'),
         EXPORT.replace("é", "e\N{COMBINING ACUTE ACCENT}", 1),
@@ -64,13 +71,19 @@ def test_a_pair_joins_only_games_of_the_same_two_bots():
     assert [game.deal for game in results] == [0, 0, 1, 2, 3]
 
 
+def test_more_names_than_can_be_fitted_are_refused_with_the_limit():
+    rows = "".join(f"a{number},b{number},1-0\n" for number in range(15_000))
+    with pytest.raises(BadSheet, match="more than 20,000 different names"):
+        read_results(f"white,brown,result\n{rows}".encode())
+
+
 def test_a_header_alone_is_no_games():
     assert read_results(b"white,brown,result\n") == ([], [])
 
 
 @pytest.mark.parametrize("date", ["Jan-00", "01-Jan", "1/1/2000", "2000-01-01 00:00:00", "01. Feb", "36526"])
 def test_a_result_turned_into_a_date_is_refused_with_its_row(date):
-    with pytest.raises(BadResults, match=r"Row 5: .* is a date.*as text"):
+    with pytest.raises(BadSheet, match=r"Row 5: .* is a date.*as text"):
         read_results(f"Title\n\nwhite,brown,result\na,b,1-0\na,b,{date}\n".encode())
 
 
@@ -78,7 +91,19 @@ def test_a_result_turned_into_a_date_is_refused_with_its_row(date):
     ("data", "message"),
     [
         (b"", "No row names the columns"),
-        (b"white,black,result\na,b,1-0", "Row 1 lacks 'brown'"),
+        (b"white,red,result\na,b,1-0", "Row 1 lacks 'brown'"),
+        (
+            b'[Event "Cup"]\r\n[White "a"]\r\n[Black "b"]\r\n[Result "1-0"]\r\n\r\n1. e4 1-0',
+            "This is a PGN file",
+        ),
+        (b"bot,partner,lineup,players,won\na,a,alone,2,1", "Row 2 has 'alone' under 'lineup'"),
+        (b"bot,partner,lineup,players,won\na,a,self,0,1", "Row 2 has '0' under 'players'"),
+        (b"bot,partner,lineup,players,won\na,a,self,2,maybe", "Row 2 has 'maybe' under 'won'"),
+        (b"white,brown,result,white_standing\na,b,1-0,settled", "lost the row that had the scale"),
+        (
+            b"white,brown,result,white_standing,ruler\na,b,1-0,settled,[]",
+            "Row 2 has been changed under 'ruler'",
+        ),
         (b"white,brown,result,Result\n", "two columns called 'result'"),
         (b"white,brown,result\na,b,draw", "Row 2: 'draw' is not a result"),
         (b"white,brown,result\na,b,1-1", "Row 2: '1-1' is not a result"),
@@ -91,7 +116,7 @@ def test_a_result_turned_into_a_date_is_refused_with_its_row(date):
     ],
 )
 def test_a_file_that_cannot_be_read_says_why(data, message):
-    with pytest.raises(BadResults, match=message):
+    with pytest.raises(BadSheet, match=message):
         read_results(data)
 
 

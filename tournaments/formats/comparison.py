@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from itertools import islice
 
 from tournaments.formats import sprt
-from tournaments.formats.base import Field, Format
-from tournaments.formats.round_robin import DEALS_PER_ROUND, RoundRobin
+from tournaments.formats.base import Field
+from tournaments.formats.round_robin import RoundRobin
+from tournaments.formats.shared_deals import DEALS_PER_ROUND, SharedDeals
 from tournaments.formats.sprt import Verdict
 from tournaments.formats.standings import Standings
-from tournaments.play.fixtures import Fixture, TermsError, check_tables
+from tournaments.play.fixtures import Fixture, TermsError
 from tournaments.play.results import Result
 
 
@@ -32,7 +33,7 @@ class ComparisonStandings(Standings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Comparison(Format):
+class Comparison(SharedDeals):
     """A round robin of two. Each deal is one sample for the test in `sprt`."""
 
     kind = "comparison"
@@ -44,7 +45,6 @@ class Comparison(Format):
 
     # The most samples.
     cap: int = sprt.DEFAULT_CAP
-    table_sizes: Sequence[int] = ()
 
     @property
     def rounds(self) -> int:
@@ -52,14 +52,14 @@ class Comparison(Format):
 
     @property
     def matches_per_step(self) -> int:
-        """A pair of duels, or both bots' self-play and partner matches on one deal."""
-        return 4 if self.game.is_coop else 2
+        """A pair of duels, or both bots' matches on one deal."""
+        return 2 * self.matches_per_deal if self.game.is_coop else 2
 
     def lookahead(self, workers: int) -> int:
         return self.matches_per_step * max(8, 2 * workers)
 
     def check(self) -> None:
-        check_tables(self.game, self.table_sizes, self.variant)
+        super().check()
         if not self.openings:
             raise TermsError("A comparison needs openings, or it would count one game many times.")
 
@@ -71,6 +71,7 @@ class Comparison(Format):
             game=self.game,
             variant=self.variant,
             rounds=self.rounds,
+            tables=self.tables,
             table_sizes=self.table_sizes,
             cross_play=self.cross_play,
         )

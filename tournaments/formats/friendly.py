@@ -21,6 +21,11 @@ class Friendly(Format):
 
     matches: int = 2
 
+    def check(self) -> None:
+        """A team's variant depends on its size, which the caller checks."""
+        if not self.game.is_coop:
+            super().check()
+
     def most_matches(self, entrants: int) -> int:
         return self.matches
 

@@ -1,20 +1,21 @@
 """Everyone plays everyone. In co-op, everyone plays the same deals."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import combinations, count, islice
+from itertools import combinations, islice
 
-from tournaments.formats.base import Field, Format
-from tournaments.play.fixtures import Fixture, check_tables, coop_pair, duel_pair, seating
+from engines.protocol import Table
+from tournaments.formats.base import Field
+from tournaments.formats.shared_deals import DEALS_PER_ROUND, SharedDeals
+from tournaments.play.fixtures import Fixture, duel_pair, seating
 from tournaments.play.results import Lineup, Result
 
-DEALS_PER_ROUND = 12
 CROSS_DEALS_PER_ROUND = 4
 LARGEST_CROSS_PLAY_FIELD = 8
 
 
 @dataclass(frozen=True, kw_only=True)
-class RoundRobin(Format):
+class RoundRobin(SharedDeals):
     """Its deals depend on the entrants' places in the field, and not on who they are."""
 
     kind = "round_robin"
@@ -23,20 +24,15 @@ class RoundRobin(Format):
     is_official = True
 
     rounds: int = 1
-    # Empty for all of the game's.
-    table_sizes: Sequence[int] = ()
     # None for the default: in small fields only.
     cross_play: bool | None = None
-
-    def check(self) -> None:
-        check_tables(self.game, self.table_sizes, self.variant)
 
     def most_matches(self, entrants: int) -> int:
         pairs = entrants * (entrants - 1) // 2
         if not self.game.is_coop:
             return self.rounds * pairs * 2
         cross = pairs * CROSS_DEALS_PER_ROUND * self._has_cross_play(entrants)
-        return self.rounds * (entrants * DEALS_PER_ROUND * 2 + cross)
+        return self.rounds * (entrants * DEALS_PER_ROUND * self.matches_per_deal + cross)
 
     def next_fixtures(self, field: Field, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
         play_round = self._coop_round if self.game.is_coop else self._duel_round
@@ -44,28 +40,35 @@ class RoundRobin(Format):
         past, skipped = divmod(scheduled, self.most_matches(len(field.entrants)) // self.rounds or 1)
         fixtures = (fixture for number in range(past, self.rounds) for fixture in play_round(field, number))
         for fixture in islice(fixtures, skipped, None):
-            yield fixture._replace(variant=self.variant, with_opening=self.openings)
+            yield fixture._replace(with_opening=self.openings)
 
     def _duel_round(self, field: Field, number: int) -> Iterator[Fixture]:
         for one, other in _circle(len(field.entrants)):
             label, repeats = f"{number} {one} {other}", "" if self.openings else f"{one} {other}"
-            yield from duel_pair(field.entrants[one], field.entrants[other], field.secret, label, repeats)
+            pair = duel_pair(field.entrants[one], field.entrants[other], field.secret, label, repeats)
+            yield from (fixture._replace(variant=self.variant) for fixture in pair)
 
     def _coop_round(self, field: Field, number: int) -> Iterator[Fixture]:
-        sizes = sorted(set(self.table_sizes)) or self.game.table_sizes
-        deals = ((players, serial) for serial in count() for players in sizes)
-        for players, serial in islice(deals, DEALS_PER_ROUND):
-            label, lead_seat = f"{number} {players} {serial}", (serial + number) % players
-            for entrant in field.entrants:
-                yield from coop_pair(entrant, field.partner, players, lead_seat, field.secret, label)
+        yield from self._deals(field, number)
+        variants = self._cross_play_variants
         for serial in range(CROSS_DEALS_PER_ROUND if self._has_cross_play(len(field.entrants)) else 0):
+            label, lead_seat, variant = (
+                f"{number} 2 {serial}",
+                serial % 2,
+                variants[serial // 2 % len(variants)],
+            )
             for one, other in combinations(field.entrants, 2):
-                seats = seating(one, other, 2, serial % 2)
-                yield Fixture(seats, field.secret, f"{number} 2 {serial}", Lineup.CROSS, serial % 2)
+                seats = seating(one, other, 2, lead_seat)
+                yield Fixture(seats, field.secret, label, Lineup.CROSS, lead_seat, variant)
+
+    @property
+    def _cross_play_variants(self) -> list[str]:
+        """Of its own tables for two, if it has any."""
+        return [variant for players, variant in self.tables if players == 2] or [self.variant]
 
     def _has_cross_play(self, entrants: int) -> bool:
         wanted = entrants <= LARGEST_CROSS_PLAY_FIELD if self.cross_play is None else self.cross_play
-        return wanted and 2 in self.game.table_sizes
+        return wanted and Table(2, self._cross_play_variants[0]) in self.game.tables
 
 
 def _circle(size: int) -> Iterator[tuple[int, int]]:

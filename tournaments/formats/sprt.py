@@ -9,10 +9,10 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from statistics import NormalDist, fmean
+from statistics import fmean
 
 from tournaments.play.results import Lineup, Result
-from tournaments.ratings import ELO_PER_LOGIT
+from tournaments.ratings import ELO_PER_LOGIT, Z_95
 
 DEFAULT_CAP = 600
 # The gains that the test is built to find: Elo points in duels, and the share of matches won in co-op.
@@ -21,7 +21,7 @@ COOP_GAIN = 0.08
 
 # Wald's bound for error rates of 4%. The likelihoods are estimated, and this keeps the true rates under 5%.
 _BOUND = math.log(0.96 / 0.04)
-_INTERVAL_FALL = NormalDist().inv_cdf(0.975) ** 2 / 2
+_INTERVAL_FALL = Z_95**2 / 2
 # A perfect score puts no limit on the difference, so it is cut off here.
 _MAX_ELO = 4000.0
 _BISECTIONS = 24

@@ -3,15 +3,16 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
-from statistics import NormalDist
+from typing import TYPE_CHECKING
 
 from engines.protocol import GameInfo
 from tournaments.play.results import Lineup, Result
-from tournaments.ratings import Estimate, fit
+from tournaments.ratings import Z_95, Estimate, fit
 
-_Z = NormalDist().inv_cdf(0.975)
+if TYPE_CHECKING:
+    from tournaments.ratings.fitted import Ratings
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +24,8 @@ class Row:
     rating: float
     low: float
     high: float
+    # The chance that it is stronger than the row below. None in the last row, and in those that 0.1 stored.
+    better_than_next: float | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,8 +105,15 @@ class Standings:
         return ""
 
 
-def rank(game: GameInfo, results: Iterable[Result], entrants: Sequence[int]) -> Standings:
-    return _rank_teams(results, entrants, game.unit) if game.is_coop else _rank_duellists(results, entrants)
+def rank(
+    game: GameInfo, results: Iterable[Result], entrants: Sequence[int], with_partner: bool = True
+) -> Standings:
+    """`with_partner` says whether a co-op schedule has matches with the house partner."""
+    if not game.is_coop:
+        return _rank_duellists(results, entrants)
+    counted = "over self-play and games with the house partner" if with_partner else "in self-play"
+    tie_breaks = f"Rank is by win rate {counted}, and ties go to fewer {game.unit} per game."
+    return _rank_teams(results, entrants, tie_breaks)
 
 
 def _rank_duellists(results: Iterable[Result], entrants: Sequence[int]) -> Standings:
@@ -142,8 +152,9 @@ def _rank_duellists(results: Iterable[Result], entrants: Sequence[int]) -> Stand
                 draws=scored[player][0.5],
                 losses=scored[player][0],
                 margin=margins[player],
+                better_than_next=chance,
             )
-            for player, place in _ranked(merits)
+            for player, place, chance in _ranked(merits, ratings)
         ],
         cross=[DuelCell(*pair, float(sum(scores)), len(scores)) for pair, scores in sorted(meetings.items())],
         tie_breaks="Ties on points are broken by points in the games among the tied, "
@@ -151,7 +162,7 @@ def _rank_duellists(results: Iterable[Result], entrants: Sequence[int]) -> Stand
     )
 
 
-def _rank_teams(results: Iterable[Result], entrants: Sequence[int], unit: str) -> Standings:
+def _rank_teams(results: Iterable[Result], entrants: Sequence[int], tie_breaks: str) -> Standings:
     """A match with the house partner counts for `first` alone, and cross-play only in `cross`."""
     own: dict[int, list[Result]] = {player: [] for player in entrants}
     together: defaultdict[tuple[int, int], list[Result]] = defaultdict(list)
@@ -165,6 +176,7 @@ def _rank_teams(results: Iterable[Result], entrants: Sequence[int], unit: str) -
             for pair in {(result.first, result.second), (result.second, result.first)}:
                 together[pair].append(result)
 
+    merits = {player: _coop_merit(played) for player, played in own.items()}
     ratings = fit(chain.from_iterable(own.values()), entrants)
     return Standings(
         rows=[
@@ -176,12 +188,12 @@ def _rank_teams(results: Iterable[Result], entrants: Sequence[int], unit: str) -
                 cards_left=sum(result.margin for result in own[player]),
                 self_play=_win_rate([result for result in own[player] if result.lineup == Lineup.SELF]),
                 with_partner=_win_rate([result for result in own[player] if result.lineup == Lineup.PARTNER]),
+                better_than_next=chance,
             )
-            for player, place in _ranked({player: _coop_merit(played) for player, played in own.items()})
+            for player, place, chance in _ranked(merits, ratings)
         ],
         cross=[CoopCell(*pair, _wins(shared), len(shared)) for pair, shared in sorted(together.items())],
-        tie_breaks="Rank is by win rate over self-play and games with the house partner, "
-        f"and ties go to fewer {unit} per game.",
+        tie_breaks=tie_breaks,
     )
 
 
@@ -192,11 +204,14 @@ def _row(
     return player, place, found.games, faults, found.rating, found.low, found.high
 
 
-def _ranked(merits: Mapping[int, tuple[float, ...]]) -> Iterator[tuple[int, int]]:
-    """Players with their ranks, best first. Equals share a rank (1, 2, 2, 4) and keep their order."""
+def _ranked(
+    merits: Mapping[int, tuple[float, ...]], ratings: "Ratings"
+) -> Iterator[tuple[int, int, float | None]]:
+    """Each player, its rank and `better_than_next`. Equals share a rank (1, 2, 2, 4) and keep their order."""
+    order = sorted(merits, key=merits.__getitem__, reverse=True)
     ranks: dict[tuple[float, ...], int] = {}
-    for place, player in enumerate(sorted(merits, key=merits.__getitem__, reverse=True), start=1):
-        yield player, ranks.setdefault(merits[player], place)
+    for place, (player, chance) in enumerate(zip(order, ratings.better_than_next(order), strict=True), 1):
+        yield player, ranks.setdefault(merits[player], place), chance
 
 
 def _coop_merit(results: Sequence[Result]) -> tuple[float, float]:
@@ -211,11 +226,14 @@ def _wins(results: Sequence[Result]) -> int:
 
 
 def _win_rate(results: Sequence[Result]) -> WinRate:
+    return win_rate(len(results), _wins(results))
+
+
+def win_rate(count: int, wins: int) -> WinRate:
     """The rate with Wilson's score interval."""
-    count, wins = len(results), _wins(results)
     if not count:
         return WinRate(0, 0, 0.0, 0.0, 1.0)
-    centre = (wins + _Z**2 / 2) / (count + _Z**2)
-    reach = _Z * math.sqrt(wins * (count - wins) / count + _Z**2 / 4) / (count + _Z**2)
+    centre = (wins + Z_95**2 / 2) / (count + Z_95**2)
+    reach = Z_95 * math.sqrt(wins * (count - wins) / count + Z_95**2 / 4) / (count + Z_95**2)
     low, high = centre - reach if wins else 0.0, centre + reach if wins < count else 1.0
     return WinRate(count, wins, wins / count, low, high)

@@ -91,7 +91,8 @@ def check(
     for number, lineup in enumerate(lineups):
         # One match without an opening, so that the bot also meets the very first position.
         dealt = deal(game, derive(secret, str(number)), len(lineup), with_opening=number > 0)
-        report = play(dealt, lineup, launcher, limits)
+        house_seats = [seat for seat, player in enumerate(lineup) if player != folder]
+        report = play(dealt, lineup, launcher, limits, house_seats)
         if report.fault and lineup[report.fault.seat] == folder:
             return CheckResult(loaded.identity, report.fault, _tail(report.printed(report.fault.seat)))
     return CheckResult(loaded.identity, matches=len(lineups))

@@ -1,11 +1,12 @@
 """A match that is to be played: who sits where, and on which deal."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from random import Random
 from typing import NamedTuple
 
 from bots.errors import UserError
 from bots.faults import Fault
-from engines.protocol import Game, GameInfo, Outcome, State
+from engines.protocol import Game, GameInfo, Outcome, State, Table
 from tournaments.play.deals import Deal, deal, deal_number, derive
 from tournaments.play.results import Lineup, Result, points_and_margin
 
@@ -39,8 +40,8 @@ class Fixture(NamedTuple):
 
     @property
     def entrants(self) -> set[int]:
-        """The players, less one who sits in only as the house partner."""
-        return {self.first} if self.lineup is Lineup.PARTNER else set(self.seats)
+        """The players, less one who sits in only as the house's partner."""
+        return {self.first} if self.lineup in (Lineup.PARTNER, Lineup.STRANGER) else set(self.seats)
 
     @property
     def secret(self) -> str:
@@ -80,10 +81,29 @@ def coop_pair(
     ]
 
 
+def self_play(entrant: int, table: Table, root: str, label: str = "") -> Fixture:
+    return Fixture((entrant,) * table.players, root, label, Lineup.SELF, variant=table.variant)
+
+
+def with_stranger(
+    entrant: int, strangers: Sequence[int], table: Table, root: str, label: str = ""
+) -> Fixture:
+    """The deal's secret picks the stranger and the entrant's seat, so no bot can know either in advance."""
+    rng = Random(derive(derive(root, label), "stranger"))
+    lead_seat = rng.randrange(table.players)
+    seats = seating(entrant, rng.choice(strangers), table.players, lead_seat)
+    return Fixture(seats, root, label, Lineup.STRANGER, lead_seat, table.variant)
+
+
 def check_tables(game: GameInfo, sizes: Iterable[int], variant: str = "") -> None:
-    if wrong := set(sizes) - set(game.table_sizes):
+    """With no sizes, the variant must exist at all of the game's."""
+    sizes = set(sizes) or set(game.table_sizes)
+    if wrong := sizes - set(game.table_sizes):
         allowed = " or ".join(map(str, game.table_sizes))
         raise TermsError(f"{game.title} has no table of {min(wrong)}: it is for {allowed} players.")
-    if variant and variant not in game.variants:
-        allowed = " or ".join([*game.variants, "no variant"])
-        raise TermsError(f"{game.title} has no {variant[:20]} variant. Name {allowed}.")
+    for size in sorted(sizes):
+        if Table(size, variant) not in game.tables:
+            names = [table.variant for table in game.tables if table.players == size and table.variant]
+            where = f" for {size} players" * game.is_coop
+            allowed = " or ".join([*names, "no variant"])
+            raise TermsError(f"{game.title} has no {variant[:20]} variant{where}. Name {allowed}.")

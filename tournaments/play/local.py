@@ -5,11 +5,12 @@ import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Collection, Generator, Iterable, Sequence
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from functools import cache
 from multiprocessing.queues import SimpleQueue
 from pathlib import Path
+from typing import NamedTuple
 
 from bots.limits import Limits
 from bots.sandbox.portable import PortableLauncher
@@ -19,7 +20,14 @@ from tournaments.play.deals import Deal
 from tournaments.play.referee import play
 from tournaments.play.reports import Report
 
-Task = tuple[Deal, Sequence[Path]]
+
+class Task(NamedTuple):
+    """As `referee.play` takes them."""
+
+    deal: Deal
+    folders: Sequence[Path]
+    untimed: Collection[int] = ()
+
 
 # Far enough ahead that one slow match does not leave the other cores idle.
 _QUEUED_PER_CORE = 16
@@ -30,7 +38,7 @@ def play_all(
 ) -> Generator[Report, None, None]:
     """The reports in the order of `tasks`. Close the generator to stop early."""
     if cores == 1:
-        yield from (play(dealt, folders, launcher, limits) for dealt, folders in tasks)
+        yield from (play(task.deal, task.folders, launcher, limits, task.untimed) for task in tasks)
         return
     is_portable = isinstance(launcher, PortableLauncher)
     pool: Executor
@@ -57,7 +65,7 @@ def play_all(
 
 
 def _play(task: Task, limits: Limits, is_portable: bool) -> Report:
-    return play(*task, _launcher(limits.memory_bytes, is_portable), limits)
+    return play(task.deal, task.folders, _launcher(limits.memory_bytes, is_portable), limits, task.untimed)
 
 
 @cache

@@ -1,7 +1,8 @@
 """Plays one match. Only the referee holds the real state, and it believes nothing that a seat says."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 
 from bots.faults import REPORTED, BotFault, Fault
@@ -16,19 +17,23 @@ from tournaments.play.replays import Replay
 from tournaments.play.reports import Report, SeatReport
 
 
-def play(deal: Deal, folders: Sequence[Path], launcher: Launcher, limits: Limits) -> Report:
-    """`folders` holds each seat's bot. The platform's own failure raises; a bot's is in the report."""
+def play(
+    deal: Deal, folders: Sequence[Path], launcher: Launcher, limits: Limits, untimed: Collection[int] = ()
+) -> Report:
+    """`folders` holds each seat's bot. The platform's own failure raises; a bot's is in the report.
+
+    `untimed` are the house bots' seats. They count nodes, so a slow machine must not make them weaker.
+    """
     game = find_game(deal.game)
     state, history = resume(game, deal.setup, deal.opening)
     times_ms = [0] * len(history)
     cpu_seconds = [0.0] * len(folders)
     fault = None
     with ExitStack() as stack:
+        sit = partial(Seat, launcher, limits=limits, game=game.name, history=history)
         seats = [
             stack.enter_context(
-                closing(
-                    Seat(launcher, folder, limits, game=game.name, number=number, seed=seed, history=history)
-                )
+                closing(sit(folder, number=number, seed=seed, is_timed=number not in untimed))
             )
             for number, (folder, seed) in enumerate(zip(folders, deal.seeds, strict=True))
         ]

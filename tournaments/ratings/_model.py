@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tournaments.ratings._curvature import curvature
 from tournaments.ratings._tally import Floats, Matches
 
 _MAX_STEPS = 200
@@ -12,15 +13,6 @@ _SETTLED = 1e-7
 def win_chance(log_odds: Floats) -> Floats:
     chance: Floats = (1 + np.tanh(log_odds / 2)) / 2
     return chance
-
-
-def curvature(matches: Matches, chances: Floats, precision: float) -> Floats:
-    """The negative Hessian of the log-posterior, made safe to invert however weak the prior is."""
-    matrix = matches.by_two_sides(matches.counts * chances * (1 - chances))
-    matrix[np.diag_indices(matches.size)] += precision
-    # No match tells where a group lies as a whole. Holding its mean still changes no difference within it.
-    matrix += (matches.groups[:, None] == matches.groups) / np.bincount(matches.groups)[matches.groups]
-    return matrix
 
 
 def most_likely_strengths(matches: Matches, precision: float) -> Floats:
@@ -35,8 +27,8 @@ def most_likely_strengths(matches: Matches, precision: float) -> Floats:
     height = log_posterior(strengths)
     for _ in range(_MAX_STEPS):
         chances = win_chance(matches.log_odds(strengths))
-        slope = matches.by_side(matches.points - matches.counts * chances) - precision * strengths
-        step = np.linalg.solve(curvature(matches, chances, precision), slope)
+        slope = (matches.points - matches.counts * chances) @ matches.design - precision * strengths
+        step = curvature(matches, chances, precision).solve(slope)
         # A full step can overshoot where scores are lopsided.
         while slope @ step > _SETTLED and (reached := log_posterior(strengths + step)) < height:
             step /= 2

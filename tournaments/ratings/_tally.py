@@ -1,18 +1,22 @@
 """Results, counted into sorted arrays. Counting is exact, so nothing after it can depend on their order."""
 
 import struct
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from tournaments.play.results import Lineup, Result
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
+# One of SciPy's arrays, which have no types.
+Sparse = Any
 
 _NO_DECK = 0
 _ROW = np.dtype([("first", "i8"), ("second", "i8"), ("points", "f8"), ("deal", "i8"), ("deck", "i8")])
@@ -30,14 +34,21 @@ class Matches:
         co-op   1/n     (n - 1)/n   -1      for a table of n; in self-play `second` is `first`
 
     A *cell* is the matches of one matchup on one deal, such as a pair of duels.
+
+    Pinned players lie at known distances from each other, so they share one side and each has an *offset*.
     """
 
+    # An entry for each player.
     players: Ints
     played: Ints
+    player_sides: Ints
+    player_offsets: Floats
     size: int
     # A column for each matchup, and a row for each role. Where there are only duels, the deck's is left off.
     sides: Ints
     weights: Floats
+    # What the offsets add to each matchup's log-odds.
+    offsets: Floats
     # An entry for each cell.
     cell_matchup: Ints
     cell_deal: Ints
@@ -53,53 +64,59 @@ class Matches:
         return self.by_matchup(self.cell_points)
 
     @cached_property
+    def design(self) -> Sparse:
+        """The weights, with a row for each matchup and a column for each side."""
+        roles, count = self.sides.shape
+        starts = np.arange(count + 1) * roles
+        design = sparse.csr_array(
+            (self.weights.T.flatten(), self.sides.T.flatten(), starts), (count, self.size)
+        )
+        design.sum_duplicates()
+        return design
+
+    @cached_property
     def groups(self) -> Ints:
-        """For each side, the lowest side that a chain of matches joins it to."""
-        met = np.zeros((self.size, self.size), dtype=bool)
-        met[self.sides[0], self.sides[1:]] = True
-        met |= met.T
-        groups = np.full(self.size, -1)
-        for start in range(self.size):
-            reached = np.array([start])
-            while reached.size and groups[reached[0]] < 0:
-                groups[reached] = start
-                reached = np.flatnonzero(met[reached].any(axis=0) & (groups < 0))
+        """For each side, a number that it shares with all that a chain of matches joins it to."""
+        firsts = np.tile(self.sides[0], len(self.sides) - 1)
+        met = sparse.coo_array((np.ones(len(firsts)), (firsts, self.sides[1:].ravel())), (self.size,) * 2)
+        groups: Ints = connected_components(met, directed=False)[1]
         return groups
 
     def log_odds(self, strengths: Floats) -> Floats:
-        log_odds: Floats = np.einsum("rm,rm->m", self.weights, strengths[self.sides])
+        log_odds: Floats = self.design @ strengths + self.offsets
         return log_odds
+
+    def relative(self, by_side: Floats, origins: Sparse) -> Floats:
+        """For each player, its side's value or row less that of its group's origin."""
+        relative: Floats = by_side[self.player_sides] - (origins @ by_side)[self.groups[self.player_sides]]
+        return relative
 
     def by_matchup(self, per_cell: Floats) -> Floats:
         return add_up(self.cell_matchup, per_cell, self.sides.shape[1])
-
-    def by_side(self, per_matchup: Floats) -> Floats:
-        """The sum of value * x over matchups, where x holds the matchup's weight for every side."""
-        return add_up(self.sides, self.weights * per_matchup, self.size)
-
-    def by_two_sides(self, per_matchup: Floats) -> Floats:
-        """The sum of value * outer(x, x) over matchups."""
-        scaled = self.weights * per_matchup
-        half = np.diag(add_up(self.sides, scaled * self.weights, self.size) / 2)
-        for one, other in combinations(range(len(self.sides)), 2):
-            places = self.sides[one] * self.size + self.sides[other]
-            half += add_up(places, scaled[one] * self.weights[other], half.size).reshape(half.shape)
-        return half + half.T
 
 
 def add_up(places: Ints, values: Floats, length: int) -> Floats:
     return np.bincount(places.ravel(), values.ravel(), length).astype(np.float64, copy=False)
 
 
-def tally(results: Iterable[Result], also: Sequence[int]) -> Matches:
-    """Count the rated matches. The players in `also` get a place even if they have none."""
+def tally(results: Iterable[Result], also: Sequence[int], pins: Mapping[int, float]) -> Matches:
+    """Count the rated matches. The players in `also` and `pins` get a place even if they have none."""
     rows, decks, unrated = _read(results)
-    first, second, points, deal, deck = (rows[name] for name in _ROW.names or ())
-    players, places = _number(np.concatenate([first, second, np.array([*also, *unrated], dtype=np.int64)]))
+    others = np.array([*pins, *also, *unrated], dtype=np.int64)
+    players, places = _number(np.concatenate([rows["first"], rows["second"], others]))
     count = len(players)
-    first, second = places[: len(rows)], places[len(rows) : 2 * len(rows)]
-    duel = deck == _NO_DECK
+    first, second, pinned, _ = np.split(places, np.cumsum([len(rows), len(rows), len(pins)]))
+    duel = rows["deck"] == _NO_DECK
     played = np.bincount(first, minlength=count) + np.bincount(second[duel], minlength=count)
+
+    size = count + len(decks)
+    side_of, offset_of = np.arange(size), np.zeros(size)
+    side_of[pinned], offset_of[pinned] = pinned.min(initial=size), list(pins.values())
+    # A duel between two pinned players tells nothing.
+    telling = ~duel | (side_of[first] != side_of[second])
+    first, second, duel = first[telling], second[telling], duel[telling]
+    points, deal, deck = (rows[name][telling] for name in ("points", "deal", "deck"))
+    del rows, places
 
     # Both colours of a duel are one matchup, seen from the lower player's side.
     turned = duel & (first > second)
@@ -116,12 +133,17 @@ def tally(results: Iterable[Result], also: Sequence[int]) -> Matches:
     coop = deck != _NO_DECK
     share = 1 / np.array([1, *(seats for seats, _ in ordered)])[deck]
     roles = 3 if decks else 2
+    seated = np.stack([first, second, np.where(coop, count + deck - 1, first)][:roles])
+    weights = np.stack([share, np.where(coop, 1 - share, -1.0), np.where(coop, -1.0, 0.0)][:roles])
     return Matches(
         players=players,
         played=played,
-        size=count + len(decks),
-        sides=np.stack([first, second, np.where(coop, count + deck - 1, first)][:roles]),
-        weights=np.stack([share, np.where(coop, 1 - share, -1.0), np.where(coop, -1.0, 0.0)][:roles]),
+        player_sides=side_of[:count],
+        player_offsets=offset_of[:count],
+        size=size,
+        sides=side_of[seated],
+        weights=weights,
+        offsets=(weights * offset_of[seated]).sum(axis=0),
         cell_matchup=cells % len(matchups),
         cell_deal=cells // len(matchups),
         cell_matches=np.bincount(cell).astype(np.float64),

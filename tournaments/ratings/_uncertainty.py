@@ -6,76 +6,100 @@ that cell. The rest of its variance comes from the model.
 """
 
 from itertools import combinations_with_replacement
-from statistics import NormalDist
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.special import ndtr
 
-from tournaments.ratings._model import curvature, win_chance
-from tournaments.ratings._tally import Floats, Ints, Matches, add_up
+from tournaments.ratings import Z_95
+from tournaments.ratings._curvature import curvature
+from tournaments.ratings._model import win_chance
+from tournaments.ratings._skew import Skew
+from tournaments.ratings._tally import Floats, Ints, Matches, Sparse
 
-_Z = NormalDist().inv_cdf(0.975)
 # The model's variance weighs as much as this many observed deals.
 _MODEL_DEALS = 6
 # The field's scatter starts from the worst case, with the weight of this much variance (in points squared).
 _CAUTION = 1.0
 # Nor does it fall below this share of the worst case: a run of draws does not prove that all are drawn.
 _LEAST_SCATTER = 0.25
-# Deals with more sides than this are multiplied out as dense blocks, which is then quicker.
-_FEW_SIDES = 8
-_BLOCK_DEALS = 2048
-# Below this standard error, in log-odds, the posterior is as good as symmetric.
-_SYMMETRIC = 0.25
-_BISECTIONS = 12
-_MAX_STRETCH = 3.0
+_TINY = 1e-30
 
 
 class Uncertainty:
-    def __init__(self, matches: Matches, strengths: Floats, precision: float) -> None:
+    """In log-odds. Players are places in `Matches.players`, and each is measured from its group's origin."""
+
+    def __init__(
+        self,
+        matches: Matches,
+        strengths: Floats,
+        precision: float,
+        origins: Sparse,
+        linked: NDArray[np.bool_],
+    ) -> None:
         self._matches = matches
-        self._strengths = strengths
-        self._precision = precision
         self._log_odds = matches.log_odds(strengths)
         self._chances = win_chance(self._log_odds)
-        self._inverse = np.linalg.inv(curvature(matches, self._chances, precision))
+        self._curvature = curvature(matches, self._chances, precision)
+        self._matchup_variances = self._variances_by_model()
+        noise = self._noise(precision)
+        self._scatter = noise.T @ noise
+        errors, corrections = self._curvature.errors(noise, origins)
+        self._errors = matches.relative(errors, origins)
+        self._corrections = corrections[matches.player_sides]
+        self._responses = self._curvature.responses(origins)
+        # Only the prior says where a group lies that is not linked.
+        self._drift = np.where(linked, 0, 1 / precision)
 
-    def margins(self, origins: Floats, linked: np.ndarray) -> tuple[Floats, Floats]:
-        """How far each player's 95% interval reaches below and above its rating.
+    def errors(self, players: Ints) -> Floats:
+        return np.column_stack([self._errors[players], np.sqrt(self._drift[players])])
 
-        A rating is measured from the mean of its group, with the players weighted by `origins`.
-        """
-        count = len(origins)
-        groups = self._matches.groups[:count]
-        # Row i says how rating i answers to a surprise in each side's score.
-        response = self._inverse[:count].copy()
-        for group in np.unique(groups):
-            members = np.flatnonzero(groups == group)
-            response[members] -= origins[members] @ response[members]
-        variance = np.einsum("ps,ps->p", response @ self._scatter(), response)
-        margin = _Z * np.sqrt(variance.clip(0))
-
-        # Only the part of the doubt that is a player's own is skewed by its own score.
-        own_variance, stretches = self._skew()
-        all_variance = np.diag(self._inverse)[:count]
-        own_share = np.minimum(1, 2 * own_variance / np.maximum(all_variance, np.diag(response)))
-        offset = np.where(linked, 0, _Z / np.sqrt(self._precision))
-        below, above = (np.hypot(margin * stretch**own_share, offset) for stretch in stretches)
+    def margins(self) -> tuple[Floats, Floats]:
+        """How far each player's 95% interval reaches below and above its rating."""
+        variances = (self._errors**2).sum(axis=1) + self._corrections + self._drift
+        skew = self._skew(self._responses)
+        below, above = (Z_95 * np.sqrt(_bent(variances, skew, skew.stretch_at_95(way))) for way in (-1, 1))
         return below, above
 
-    def _scatter(self) -> Floats:
-        """The covariance of the log-posterior's slope."""
+    def chances_of_leads(self, ones: Ints, others: Ints, leads: Floats) -> Floats:
+        """That each of `ones` is truly above its rival in `others`, given how far above it is fitted."""
+        groups = self._matches.groups[self._matches.player_sides]
+        variances = ((self._errors[ones] - self._errors[others]) ** 2).sum(axis=1)
+        variances += self._corrections[ones] + self._corrections[others]
+        variances += (self._drift[ones] + self._drift[others]) * (groups[ones] != groups[others])
+        skew = self._skew(self._responses[ones] - self._responses[others])
+        # The skewed part of the doubt has its share of the lead to lose.
+        shifts = -leads * (skew.variances / variances.clip(_TINY)).clip(max=1)
+        chances: Floats = ndtr(leads / np.sqrt(_bent(variances, skew, skew.stretch_at(shifts)) + _TINY))
+        return chances
+
+    def _skew(self, responses: Floats | Sparse) -> Skew:
+        return Skew(
+            self._matches,
+            self._log_odds,
+            self._matchup_variances,
+            responses,
+            by_model=(responses * (responses @ self._curvature.matrix)).sum(axis=1),
+            variances=(responses * (responses @ self._scatter)).sum(axis=1),
+        )
+
+    def _noise(self, precision: float) -> Sparse:
+        """The independent causes of error in the log-posterior's slope: deals, the model and the prior."""
         matches, matchup = self._matches, self._matches.cell_matchup
-        sides = matches.sides[:, matchup]
-        entries, entry = np.unique(matches.cell_deal * matches.size + sides, return_inverse=True)
-        entry_deal, entry_side = np.divmod(entries, matches.size)
-        deals_played = np.bincount(entry_side, minlength=matches.size)
+        by_deal = sparse.csr_array(
+            (np.ones(len(matchup)), (matches.cell_deal, matchup)),
+            (matches.cell_deal.max(initial=0) + 1, len(matches.counts)),
+        )
+        deals_played = ((by_deal @ abs(matches.design)) > 0).sum(axis=0)
 
         chance = self._chances[matchup]
         residual = matches.cell_points - matches.cell_matches * chance
         # The most that a cell can vary: no draws, and all its matches copies of one.
         worst = matches.cell_matches**2 * chance * (1 - chance)
         # The cell's leverage, as if the game were even, so that lopsided scores count as little evidence.
-        reliance = matches.cell_matches * self._log_odds_variance()[matchup] / 4
-        reliance = np.maximum(reliance, 1 / deals_played[sides[:2]].min(axis=0)).clip(max=1)
+        reliance = matches.cell_matches * self._matchup_variances[matchup] / 4
+        reliance = np.maximum(reliance, 1 / deals_played[matches.sides[:2]].min(axis=0)[matchup]).clip(max=1)
 
         free = 1 - reliance
         typical = max(_LEAST_SCATTER, (free @ residual**2 + _CAUTION) / (free**2 @ worst + _CAUTION))
@@ -83,72 +107,23 @@ class Uncertainty:
         modelled = worst * (typical + (1 - typical) * reliance**4)
         # A fitted residual has lost the share `reliance` of its variance, so the two weights add up to one.
         trust = 1 / (1 + (_MODEL_DEALS - 1) * reliance)
-        surprises = add_up(entry, matches.weights[:, matchup] * (residual * np.sqrt(trust)), len(entries))
+        # Cells are sorted by deal and matchup, as the array's entries are.
+        by_deal.data = residual * np.sqrt(trust)
+        by_model = sparse.diags_array(np.sqrt(matches.by_matchup(modelled * _MODEL_DEALS * reliance * trust)))
+        prior = np.sqrt(precision) * sparse.eye_array(matches.size, format="csr")
+        return sparse.vstack([by_deal @ matches.design, by_model @ matches.design, prior], format="csr")
 
-        scatter = matches.by_two_sides(matches.by_matchup(modelled * _MODEL_DEALS * reliance * trust))
-        scatter += _outer_products(entry_deal, entry_side, surprises, matches.size)
-        scatter[np.diag_indices(matches.size)] += self._precision
-        return scatter
-
-    def _log_odds_variance(self) -> Floats:
+    def _variances_by_model(self) -> Floats:
+        """Of each matchup's log-odds."""
         sides, weights = self._matches.sides, self._matches.weights
         variance = np.zeros(sides.shape[1])
         for one, other in combinations_with_replacement(range(len(sides)), 2):
-            term = weights[one] * weights[other] * self._inverse[sides[one], sides[other]]
+            term = weights[one] * weights[other] * self._curvature.covariances(sides[one], sides[other])
             variance += term if one == other else 2 * term
         return variance
 
-    def _skew(self) -> tuple[Floats, list[Floats]]:
-        """Each player's variance with all others held still, and how its margins stretch down and up.
 
-        Forty wins in forty rule out a low rating far more firmly than a high one. The stretch is how far the
-        posterior really goes before it has fallen to the 95% level, over how far a parabola would.
-        """
-        matches, count = self._matches, len(self._matches.players)
-        alone = matches.sides[0] == matches.sides[1]
-        side = matches.sides[:2]
-        weight = np.stack([np.where(alone, 1, matches.weights[0]), np.where(alone, 0, matches.weights[1])])
-        information = matches.counts * self._chances * (1 - self._chances)
-        variance = 1 / (add_up(side, weight**2 * information, count) + self._precision)
-
-        skewed = variance > _SYMMETRIC**2
-        role, matchup = np.nonzero(skewed[side])
-        side, weight = side[role, matchup], weight[role, matchup]
-        log_odds, chance, played = self._log_odds[matchup], self._chances[matchup], matches.counts[matchup]
-        at_mode = np.logaddexp(0, log_odds)
-
-        def fall(shift: Floats) -> Floats:
-            change = weight * shift[side]
-            lost = played * (np.logaddexp(0, log_odds + change) - at_mode - chance * change)
-            return add_up(side, lost, count) + self._precision * shift**2 / 2
-
-        stretches = []
-        for direction in (-1, 1):
-            stretch = np.full(count, _MAX_STRETCH / 2)
-            for halving in range(2, _BISECTIONS + 2):
-                too_far = fall(direction * stretch * _Z * np.sqrt(variance)) > _Z**2 / 2
-                stretch += np.where(too_far, -_MAX_STRETCH, _MAX_STRETCH) / 2**halving
-            stretches.append(np.where(skewed, stretch, 1.0))
-        return variance, stretches
-
-
-def _outer_products(deal: Ints, side: Ints, value: Floats, size: int) -> Floats:
-    """The sum of outer(v, v) over deals, for sparse vectors v whose entries come sorted by deal."""
-    total = np.zeros((size, size))
-    lengths = np.bincount(deal)
-    starts = np.cumsum(lengths) - lengths
-    for length in np.unique(lengths):
-        entries = starts[lengths == length, None] + np.arange(length)
-        if length <= _FEW_SIDES:
-            sides, values = side[entries], value[entries]
-            for column in range(length):
-                places = sides[:, [column]] * size + sides
-                total += add_up(places, values[:, [column]] * values, total.size).reshape(total.shape)
-            continue
-        for start in range(0, len(entries), _BLOCK_DEALS):
-            block = entries[start : start + _BLOCK_DEALS]
-            present, columns = np.unique(side[block], return_inverse=True)
-            dense = np.zeros((len(block), len(present)))
-            np.put_along_axis(dense, columns.reshape(block.shape), value[block], axis=1)
-            total[np.ix_(present, present)] += dense.T @ dense
-    return total
+def _bent(variances: Floats, skew: Skew, stretches: Floats) -> Floats:
+    """With the part that is skewed stretched."""
+    bent: Floats = (variances + np.minimum(skew.variances, variances) * (stretches**2 - 1)).clip(0)
+    return bent

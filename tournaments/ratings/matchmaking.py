@@ -1,130 +1,199 @@
-"""Who plays next on the ladder: first to place a new version, then to narrow the intervals."""
+"""Who plays next on the ladder: first to place a new version, then to narrow the intervals.
 
-import math
+A pairing is two games: a pair of duels or, where the opponent is a co-op table, two deals at it.
+"""
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
+from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tournaments.ratings import ELO_PER_LOGIT
+from tournaments.ratings import ELO_PER_LOGIT, Z_95, Estimate
 
 PLACEMENT_GAMES = 40
+GAMES_PER_PAIRING = 2
 # An interval is narrow when it reaches this many Elo points to either side.
 NARROW = 50.0
-# A bot that wins or loses everything never gets a narrow interval, so none asks for more matches than this.
+# A bot that wins everything never gets a narrow interval, so none asks for more matches than this.
 MAX_GAMES = 1000
+# It plays up to this many for the sake of others, whose ratings hang on its own.
+MAX_LINK_GAMES = 4000
+# One that wins less than this share against the lowest mark is below the scale, and asks for far fewer.
+LOWEST_SHARE = 0.15
+BELOW_SCALE_GAMES = 80
 
-_GAMES_PER_PAIRING = 2
-_PLACEMENT_HOUSE = 2
-_PLACEMENT_RIVALS = 3
-_STANDARD_ERRORS_WIDE = 2 * 1.96
-# An opponent is judged by what this many matches against it would tell, so that its own doubt counts.
-_HORIZON_GAMES = 100
+_FURTHEST_BELOW = ELO_PER_LOGIT * np.log(1 / LOWEST_SHARE - 1)
+# A placement looks this far to either side at least, so that no rating hangs on how two styles match.
+_LEAST_SPREAD, _MOST_SPREAD = 70.0, 450.0
+# A rival may stand in for a house bot that is this much nearer.
+_RIVAL_ALLOWANCE = 100.0
+# A pairing is judged by what this many games of it would tell.
+_HORIZON_GAMES = 10
+# So many that the bots of one author, who may not meet, seldom hide a gap.
+_NEIGHBOURS = 5
+
+Floats = NDArray[np.float64]
+Places = NDArray[np.int64]
 
 
 @dataclass(frozen=True, slots=True)
 class Contender:
+    """A bot, or a co-op table."""
+
     player: int
-    author: int
-    is_house: bool
-    rating: float
-    low: float
-    high: float
-    games: int
-    # Matches since this version last became the active one.
-    fresh_games: int
-    # Matches already queued.
-    pending: int
+    estimate: Estimate
+    # None for the house, whose bots may meet each other.
+    author: int | None = None
+    is_table: bool = False
+
+    @property
+    def is_pinned(self) -> bool:
+        return not self.estimate.reach
 
 
 def is_provisional(fresh_games: int) -> bool:
     return fresh_games < PLACEMENT_GAMES
 
 
-def placement(newcomer: Contender, field: Sequence[Contender], rng: Random, coop: bool) -> list[int]:
-    """The opponents of the newcomer's next few pairs of duels. In co-op, itself once for each deal.
+def scale_bottom(field: Sequence[Contender]) -> float:
+    """Below this rating, the easiest opponent that the house has is too hard to measure a bot by."""
+    marks = [one for one in field if one.is_table] or [one for one in field if one.author is None]
+    lowest = min((one.estimate.rating for one in marks if one.estimate.linked), default=-np.inf)
+    return float(lowest - _FURTHEST_BELOW)
 
-    Refit and call again, until it is no longer provisional. Empty only if it may play no one in `field`.
+
+def placement(newcomer: Contender, opponents: Sequence[Contender], count: int, rng: Random) -> list[int]:
+    """The opponents of its next `count` pairings. The less is known of it, the more widely they are spread.
+
+    Estimate its rating afresh and call again. Empty only if it may play none of `opponents`.
     """
-    batch = _PLACEMENT_HOUSE + _PLACEMENT_RIVALS
-    if coop:
-        return [newcomer.player] * batch
+    allowed = [other for other in opponents if _may_meet(newcomer, other)]
+    house = [other for other in allowed if other.author is None]
+    rivals = [other for other in allowed if other.author is not None]
+    found = newcomer.estimate
+    spread = NormalDist(found.rating, min(max(_LEAST_SPREAD, found.reach / Z_95 / 1.5), _MOST_SPREAD))
 
-    # The less is known of the newcomer, the more widely it looks.
-    blur = max(NARROW, (newcomer.high - newcomer.low) / _STANDARD_ERRORS_WIDE)
-    nearest = sorted(
-        (other for other in field if _may_meet(newcomer, other)),
-        key=lambda other: abs(other.rating - rng.gauss(newcomer.rating, blur)) + (other.high - other.low) / 4,
-    )
-    house = [other for other in nearest if other.is_house]
-    if house and not newcomer.games:
-        # The anchor has the narrowest interval. One pair against it links the newcomer for good.
-        anchor = min(house, key=lambda other: other.high - other.low)
-        house.sort(key=lambda other: other is not anchor)
-    rivals = [other for other in nearest if not other.is_house][:_PLACEMENT_RIVALS]
-    chosen = house[: batch - len(rivals)] + rivals
-    return [chosen[turn % len(chosen)].player for turn in range(batch)] if chosen else []
+    def nearest(pool: Sequence[Contender], wanted: float) -> int:
+        def distance(other: Contender) -> float:
+            bonus = _RIVAL_ALLOWANCE * (other.author is not None)
+            return abs(other.estimate.rating - wanted) + other.estimate.reach / Z_95 - bonus
+
+        # Lots are drawn among equals, such as tables that were never measured.
+        return min(pool, key=lambda other: distance(other) + rng.random()).player
+
+    pinned = [other for other in house if other.is_pinned]
+    chosen = []
+    # In no order of strength, in case the last are not played.
+    for turn, part in enumerate(rng.sample(range(count), count) if allowed else ()):
+        # The first pair links it to the scale for good.
+        is_first = turn == 0 and not found.games
+        pool = (pinned if is_first else house + rivals * (turn % 2)) or allowed
+        chosen.append(nearest(pool, spread.inv_cdf((part + rng.uniform(0.05, 0.95)) / count)))
+    return chosen
 
 
 def spare_pairings(
-    field: Sequence[Contender], count: int, rng: Random, coop: bool, anchor: int | None
+    field: Sequence[Contender], errors: Floats, count: int, rng: Random
 ) -> list[tuple[int, int]]:
-    """Up to `count` pairs of duels, or in co-op deals as (player, player), for the widest intervals.
+    """Up to `count`, each for the interval that is then the widest. `errors` are the fit's, for `field`.
 
-    Empty once every interval is narrow, will be after the queued games, or belongs to a bot at the cap.
+    Empty once every interval is narrow, or belongs to a bot that asks for no more games.
     """
-    forecast = _Forecast(field)
-    pinned = next((place for place, other in enumerate(field) if other.player == anchor), None)
+    forecast = _Forecast(field, errors)
     pairings: list[tuple[int, int]] = []
-    while len(pairings) < count and (wanting := forecast.wanting()).any():
-        widest = int(np.argmax(forecast.variances() * wanting))
-        if coop:
-            # The anchor's luck with the deals is in every interval. As the control arm of a trial does, it
-            # plays as much as one other bot times the square root of their number.
-            due = forecast.games[widest] * math.sqrt(wanting.sum())
-            one = other = pinned if pinned is not None and forecast.games[pinned] < due else widest
-        elif (opponent := forecast.best_opponent(widest, rng)) is not None:
-            one, other = widest, opponent
+    while len(pairings) < count and (reaches := forecast.wanting_reaches()).any():
+        widest = int(reaches.argmax())
+        if pairing := forecast.best_pairing(widest, reaches > 0, rng):
+            forecast.play(*pairing)
+            one, other = sorted(pairing, key=lambda place: field[place].is_table)
+            pairings.append((field[one].player, field[other].player))
         else:
-            forecast.stranded[widest] = True
-            continue
-        forecast.games[list({one, other})] += _GAMES_PER_PAIRING
-        pairings.append((field[one].player, field[other].player))
+            forecast.give_up(widest)
     return pairings
 
 
 def _may_meet(one: Contender, other: Contender) -> bool:
-    return one.player != other.player and (one.is_house or one.author != other.author)
+    # An author could throw a duel to another bot of their own.
+    return one.player != other.player and (one.author is None or one.author != other.author)
 
 
 class _Forecast:
-    """The field as it will be once the queued matches have been played. Bots are places in `field`."""
+    """The field as it will be once the chosen matches have been played. Contenders are places in it."""
 
-    def __init__(self, field: Sequence[Contender]) -> None:
-        self._field = field
-        self._ratings = np.array([bot.rating for bot in field]) / ELO_PER_LOGIT
-        self._variances = (np.array([bot.high - bot.low for bot in field]) / _STANDARD_ERRORS_WIDE) ** 2
-        self._played = np.array([bot.games for bot in field])
-        self.games = np.array([bot.games + bot.pending for bot in field])
-        self.stranded = np.zeros(len(field), dtype=bool)
+    def __init__(self, field: Sequence[Contender], errors: Floats) -> None:
+        self._errors = errors.copy()
+        self._variances = (errors**2).sum(axis=1)
+        self._ratings = np.array([one.estimate.rating for one in field])
+        self._games = np.array([one.estimate.games for one in field])
+        self._is_table = np.array([one.is_table for one in field], dtype=bool)
+        self._is_pinned = np.array([one.is_pinned for one in field], dtype=bool)
+        self._is_below_scale = (self._ratings < scale_bottom(field)) & ~self._is_pinned
+        is_coop = self._is_table.any()
+        self._only_opposes = self._is_table if is_coop else self._is_pinned
+        # Those of one camp do not meet. In duels, each house bot is a camp of its own.
+        authors = [-1 - place if one.author is None else one.author for place, one in enumerate(field)]
+        self._camps = self._is_table if is_coop else np.array(authors)
+        reaches = np.array([one.estimate.reach for one in field])
+        self._reach_per_error = reaches / np.sqrt(self._variances).clip(1e-9)
+        self._links = self._table_links() if is_coop else self._neighbour_links()
+        self._link_doubts = ((errors[self._links[0]] - errors[self._links[1]]) ** 2).sum(axis=1)
 
-    def variances(self) -> NDArray[np.float64]:
-        """In Elo squared, supposing that the coming matches tell as much as the earlier ones did."""
-        variances: NDArray[np.float64] = self._variances * (self._played + 1) / (self.games + 1)
-        return variances
+    def wanting_reaches(self) -> Floats:
+        """Of each bot's interval, or 0 if it wants no more games."""
+        reaches = self._reach_per_error * np.sqrt(self._variances.clip(0))
+        return np.where((reaches > NARROW) & self._has_room(MAX_GAMES), reaches, 0)
 
-    def wanting(self) -> NDArray[np.bool_]:
-        wide = self.variances() > (2 * NARROW / _STANDARD_ERRORS_WIDE) ** 2
-        return wide & (self.games < MAX_GAMES) & ~self.stranded
+    def give_up(self, bot: int) -> None:
+        self._reach_per_error[bot] = 0
 
-    def best_opponent(self, bot: int, rng: Random) -> int | None:
-        """Likely one that is evenly matched and well known, the more so if it wants matches too."""
-        allowed = np.array([_may_meet(self._field[bot], other) for other in self._field])
-        if not allowed.any():
+    def best_pairing(self, bot: int, wanting: NDArray[np.bool_], rng: Random) -> tuple[int, int] | None:
+        """One that tells much about this bot: its own with an even opponent, or a link that it hangs on."""
+        covariances = self._errors @ self._errors[bot]
+        opponents = np.flatnonzero(self._camps != self._camps[bot])
+        ones, others = np.hstack([np.stack([np.full_like(opponents, bot), opponents]), self._links])
+        own_doubts = self._variances[bot] + self._variances[opponents] - 2 * covariances[opponents]
+        doubts = np.concatenate([own_doubts, self._link_doubts])
+        luck = self._game_variances(ones, others) / _HORIZON_GAMES
+        worth = (covariances[ones] - covariances[others]) ** 2 / (doubts + luck)
+        has_room = self._has_room(MAX_LINK_GAMES)
+        worth *= has_room[ones] | has_room[others]
+        # A game between two bots that both want games serves both.
+        worth *= 1 + (wanting[ones] & wanting[others])
+        if not worth.any():
             return None
-        game_variance = (2 * ELO_PER_LOGIT * np.cosh((self._ratings - self._ratings[bot]) / 2)) ** 2
-        worth = allowed * (1 + self.wanting()) / (game_variance / _HORIZON_GAMES + self.variances())
         # Drawn and not simply the best, so that no rating hangs on how two styles happen to match.
-        return rng.choices(range(len(worth)), ((worth / worth.max()) ** 3).tolist())[0]
+        odds = np.cumsum((worth / worth.max()) ** 4)
+        chosen = odds.searchsorted(rng.random() * odds[-1], side="right")
+        return int(ones[chosen]), int(others[chosen])
+
+    def play(self, one: int, other: int) -> None:
+        """Whatever the result, the errors shrink along the difference of these two, as in a Kalman filter."""
+        difference = self._errors[one] - self._errors[other]
+        doubt, luck = difference @ difference, self._game_variances(one, other) / GAMES_PER_PAIRING
+        covariances = self._errors @ difference
+        self._errors -= np.outer(covariances * (1 - np.sqrt(luck / (luck + doubt))) / doubt, difference)
+        self._variances -= covariances**2 / (luck + doubt)
+        self._link_doubts -= (covariances[self._links[0]] - covariances[self._links[1]]) ** 2 / (luck + doubt)
+        self._games[[one, other]] += GAMES_PER_PAIRING
+
+    def _has_room(self, most: int) -> NDArray[np.bool_]:
+        return ~self._only_opposes & (self._games < np.where(self._is_below_scale, BELOW_SCALE_GAMES, most))
+
+    def _game_variances(self, ones: Places | int, others: Places | int) -> Floats:
+        """Of the difference in Elo points, as one game measures it."""
+        half_gaps = (self._ratings[ones] - self._ratings[others]) / ELO_PER_LOGIT / 2
+        return np.asarray((2 * ELO_PER_LOGIT * np.cosh(half_gaps)) ** 2)
+
+    def _neighbour_links(self) -> Places:
+        """The duels that the scale may hang on: those across each gap between ratings."""
+        order = self._ratings.argsort()
+        links = np.hstack([np.stack([order[:-step], order[step:]]) for step in range(1, _NEIGHBOURS + 1)])
+        return links[:, self._camps[links[0]] != self._camps[links[1]]]
+
+    def _table_links(self) -> Places:
+        """Every bot at every table that has yet to be measured."""
+        bots, tables = np.flatnonzero(~self._is_table), np.flatnonzero(self._is_table & ~self._is_pinned)
+        return np.stack([np.repeat(bots, len(tables)), np.tile(tables, len(bots))])

@@ -1,0 +1,94 @@
+"""One bot against the ruler, until its rating is known, as `arena place` gives."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from random import Random
+
+from tournaments.formats.base import Field, Format
+from tournaments.formats.standings import Standings
+from tournaments.play.deals import derive
+from tournaments.play.fixtures import Fixture
+from tournaments.play.results import Result
+from tournaments.ratings import UNKNOWN, Estimate, matchmaking
+from tournaments.ratings.matchmaking import GAMES_PER_PAIRING, Contender
+from tournaments.ratings.ruler import Track, table_id
+
+_FEWEST_PAIRINGS = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlacementStandings(Standings):
+    estimate: Estimate = UNKNOWN
+    is_below_scale: bool = False
+
+    @property
+    def is_decided(self) -> bool:
+        is_hopeless = self.is_below_scale and self.estimate.games >= matchmaking.BELOW_SCALE_GAMES
+        return is_hopeless or self.estimate.reach <= matchmaking.NARROW
+
+    @property
+    def remark(self) -> str:
+        return f"{self.estimate.rating:.0f} ± {self.estimate.reach:.0f}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Placement(Format):
+    """Where the tables were never measured, the anchor plays every deal too."""
+
+    kind = "placement"
+    title = "Placement"
+    plural = "Placements"
+    is_adaptive = True
+    standings_type = PlacementStandings
+
+    track: Track
+    # The house bots' numbers as players, by name.
+    house: Mapping[str, int]
+    # The most that the entrant plays.
+    games: int
+
+    @property
+    def matches_per_step(self) -> int:
+        return GAMES_PER_PAIRING * (1 + self._has_control)
+
+    @property
+    def _has_control(self) -> bool:
+        return None in self.track.tables.values()
+
+    def most_matches(self, entrants: int) -> int:
+        return self.games * (1 + self._has_control)
+
+    def next_fixtures(self, field: Field, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
+        """One batch. They grow as the estimate steadies."""
+        (entrant,), played = field.entrants, list(results)
+        if len(played) < scheduled:
+            return iter(())
+        found, opponents = self._rate(entrant, played)
+        secret = derive(field.secret, f"{self.track.lineup} {scheduled}")
+        count = max(_FEWEST_PAIRINGS, found.games // 4)
+        chosen = matchmaking.placement(Contender(entrant, found), opponents, count, Random(secret))
+        players = [entrant, *[self.house[self.game.anchor]] * self._has_control]
+        fixtures = (
+            fixture
+            for turn, other in enumerate(chosen)
+            for same_deal in zip(
+                *(self.track.fixtures(one, other, self.house, derive(secret, str(turn))) for one in players),
+                strict=True,
+            )
+            for fixture in same_deal
+        )
+        return islice(fixtures, self.most_matches(1) - scheduled)
+
+    def standings(self, field: Field, results: Sequence[Result]) -> PlacementStandings:
+        found, opponents = self._rate(field.entrants[0], results)
+        return PlacementStandings(
+            estimate=found, is_below_scale=found.rating < matchmaking.scale_bottom(opponents)
+        )
+
+    def _rate(self, entrant: int, results: Sequence[Result]) -> tuple[Estimate, list[Contender]]:
+        """Its estimate, and its possible opponents."""
+        fitted = self.track.fit(results, [entrant], self.house)
+        opponents = list(map(table_id, self.track.tables)) or list(self.track.pins(self.house))
+        is_table = bool(self.track.tables)
+        return fitted[entrant], [Contender(one, fitted[one], is_table=is_table) for one in opponents]

@@ -1,0 +1,53 @@
+"""What makes a leaderboard of a fit, for the site and for `arena rate` on the site's export."""
+
+import json
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Self
+
+from tournaments.ratings import Estimate
+from tournaments.ratings.ruler import Track
+
+# The export's column that has the ruler in its first row, and the ending of those that say who is listed.
+RULER = "ruler"
+STANDING = "standing"
+SETTLED, PROVISIONAL, UNLISTED = "settled", "provisional", "unlisted"
+
+
+@dataclass(frozen=True, slots=True)
+class Board:
+    """Bots go by their labels here."""
+
+    tracks: list[Track]
+    # Of those on the leaderboard.
+    standings: dict[str, str] = field(default_factory=dict)
+
+    def standing(self, label: str) -> str:
+        return self.standings.get(label, UNLISTED)
+
+    def ruler_text(self) -> str:
+        """It names the pinned bots that are listed, since those need not have played."""
+        tracks = {track.lineup: track.as_json() for track in self.tracks}
+        return json.dumps({"tracks": tracks, "listed": sorted(self.standings.keys() & self.tracks[0].bots)})
+
+    @classmethod
+    def parse(cls, ruler_text: str) -> Self:
+        """`ValueError` unless `ruler_text` wrote it."""
+        try:
+            ruler = json.loads(ruler_text)
+            main, *others = (Track.from_json(*track) for track in ruler["tracks"].items())
+            return cls([main, *others], {label: SETTLED for label in main.bots if label in ruler["listed"]})
+        except (TypeError, KeyError, AttributeError, RecursionError) as error:
+            raise ValueError(error) from None
+
+
+def in_rank_order(
+    players: Iterable[int], estimates: Mapping[int, Estimate], provisional: Collection[int]
+) -> list[int]:
+    """The settled come first, and the unplayed last. Equals keep their order."""
+
+    def standing(player: int) -> tuple[bool, bool, float]:
+        found, is_provisional = estimates[player], player in provisional
+        return is_provisional, is_provisional and not found.games, -found.rating
+
+    return sorted(players, key=standing)

@@ -1,0 +1,85 @@
+"""One fit: each player's rating, and how their errors hang together."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from tournaments.play.results import Result
+from tournaments.ratings import CENTRE, ELO_PER_LOGIT, Estimate
+from tournaments.ratings._model import most_likely_strengths
+from tournaments.ratings._tally import Floats, Ints, Matches, Sparse, tally
+from tournaments.ratings._uncertainty import Uncertainty
+
+
+class Ratings(Mapping[int, Estimate]):
+    """By player. `fit` makes it."""
+
+    def __init__(
+        self, results: Iterable[Result], listed: Sequence[int], pins: Mapping[int, float], prior_sd: float
+    ) -> None:
+        offsets = {player: (rating - CENTRE) / ELO_PER_LOGIT for player, rating in pins.items()}
+        matches = tally(results, listed, offsets)
+        players = matches.players.tolist()
+        self._places = {player: place for place, player in enumerate(players)}
+        self._estimates: dict[int, Estimate] = {}
+        if not players:
+            return
+
+        origins, linked = _origins(matches, listed, pins)
+        precision = (ELO_PER_LOGIT / prior_sd) ** 2
+        strengths = most_likely_strengths(matches, precision)
+        self._uncertainty = Uncertainty(matches, strengths, precision, origins, linked)
+        self._log_odds = matches.relative(strengths, origins) + matches.player_offsets
+        below, above = self._uncertainty.margins()
+        elos = CENTRE + ELO_PER_LOGIT * (self._log_odds + np.stack([np.zeros_like(below), -below, above]))
+        rows = zip(players, elos.T.tolist(), matches.played.tolist(), linked.tolist(), strict=True)
+        for player, figures, played, is_linked in rows:
+            rating, low, high = [pins[player]] * 3 if player in pins else figures
+            self._estimates[player] = Estimate(rating, low, high, played, is_linked)
+
+    def __getitem__(self, player: int) -> Estimate:
+        return self._estimates[player]
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._estimates)
+
+    def __len__(self) -> int:
+        return len(self._estimates)
+
+    def better_than_next(self, order: Sequence[int]) -> list[float | None]:
+        """For each of these players, the chance that it is stronger than the one after it."""
+        if len(order) < 2:
+            return [None] * len(order)
+        places = self._places_of(order)
+        leads = -np.diff(self._log_odds[places])
+        return [*self._uncertainty.chances_of_leads(places[:-1], places[1:], leads).tolist(), None]
+
+    def errors(self, players: Sequence[int]) -> Floats:
+        """A row for each player. The product of two rows is the covariance of those ratings."""
+        return ELO_PER_LOGIT * self._uncertainty.errors(self._places_of(players))
+
+    def _places_of(self, players: Sequence[int]) -> Ints:
+        return np.array([self._places[player] for player in players], dtype=np.int64)
+
+
+def _origins(
+    matches: Matches, listed: Sequence[int], pins: Mapping[int, float]
+) -> tuple[Sparse, NDArray[np.bool_]]:
+    """For each group, the weights of the sides whose mean is at 1500; and which players are linked."""
+    groups = matches.groups[matches.player_sides]
+    averaged = np.isin(matches.players, listed) if listed else np.ones(len(groups), dtype=bool)
+    if pins:
+        is_pinned = np.isin(matches.players, list(pins))
+        linked = groups == groups[is_pinned][0]
+        averaged[linked] = is_pinned[linked]
+    else:
+        # The group with most players. One player is no group: it has nobody to be measured against.
+        sizes = np.bincount(groups, averaged)
+        linked = (groups == sizes.argmax()) & (sizes.max() > 1)
+    # A group with none to average takes all its players.
+    averaged |= np.bincount(groups, averaged)[groups] == 0
+    weights = averaged / np.bincount(groups, averaged)[groups]
+    shape = matches.groups.max() + 1, matches.size
+    return sparse.csr_array((weights, (groups, matches.player_sides)), shape), linked

@@ -1,0 +1,117 @@
+"""CSV out and in: the writer of every export, and a reader of files that a spreadsheet has touched."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+
+from bots.text import decode
+
+_DELIMITERS = ",;\t|"
+# Text that is already behind apostrophes gets one more, so that taking one off always gives it back.
+_FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r\n])")
+
+
+class BadSheet(ValueError):
+    """The message gives the row, the cause and the fix."""
+
+
+def csv_lines(header: Sequence[str], rows: Iterable[Iterable[object]]) -> Iterator[str]:
+    """The header and each row as a line. Text that a spreadsheet would run goes behind an apostrophe."""
+    line = io.StringIO()
+    writer = csv.writer(line)
+    for row in chain([header], rows):
+        writer.writerow(
+            f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row
+        )
+        yield line.getvalue()
+        line.seek(0)
+        line.truncate()
+
+
+def sheet_text(data: bytes) -> str:
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise BadSheet("This is a workbook or a zip, not a CSV file. Save the sheet as CSV.")
+    try:
+        text = decode(data).text
+    except UnicodeDecodeError:
+        raise BadSheet(
+            "The file is not text in UTF-8, UTF-16 or Windows-1252. Save it as 'CSV UTF-8'."
+        ) from None
+    # Joined files have a byte order mark each, and old tools pad with NUL or end with Ctrl-Z.
+    return text.replace("\ufeff", "").replace("\0", "").rstrip("\x1a")
+
+
+def read_table(
+    text: str, layouts: Sequence[Sequence[str]], optional: Sequence[str]
+) -> tuple[Sequence[str], Iterator[tuple[int, Mapping[str, str]]]]:
+    """The layout whose columns a row names, and the numbered rows below that, with a cell for every column.
+
+    Whatever stands above the header is skipped, such as a title. So are empty rows and repeats of the header.
+    """
+    lines = io.StringIO(text, newline="").readlines()
+    declared = re.match(r'"?sep=(.)', text, re.IGNORECASE)
+    delimiters = _DELIMITERS + (declared[1].strip('"\r') if declared else "")
+    names, hint = set(chain(*layouts)), ""
+    for above, line in enumerate(lines):
+        for delimiter in delimiters if any(name in line.casefold() for name in names) else ():
+            _, cells = next(_rows([line], delimiter, above, strict=False))
+            header = [cell.strip().casefold() for cell in cells]
+            for layout in layouts:
+                missing = [name for name in layout if name not in header]
+                if not missing:
+                    rows = _rows(lines[above + 1 :], delimiter, above + 1, strict=True)
+                    return layout, _cells(
+                        rows, _columns(header, [*layout, *optional], above + 1), layout, optional
+                    )
+                if len(missing) == 1 and not hint:
+                    hint = f" Row {above + 1} lacks '{missing[0]}'."
+    *most, last = layouts[0]
+    raise BadSheet(
+        f"No row names the columns {', '.join(most)} and {last}.{hint} "
+        f"Put the row '{','.join(layouts[0])}' above the others."
+    )
+
+
+def _columns(header: list[str], names: Sequence[str], row: int) -> dict[str, int]:
+    for name in names:
+        if header.count(name) > 1:
+            raise BadSheet(f"Row {row} has two columns called '{name}'. Rename or delete one.")
+    return {name: header.index(name) for name in names if name in header}
+
+
+def _cells(
+    rows: Iterable[tuple[int, list[str]]],
+    columns: Mapping[str, int],
+    needed: Sequence[str],
+    optional: Sequence[str],
+) -> Iterator[tuple[int, Mapping[str, str]]]:
+    blank = dict.fromkeys([*needed, *optional], "")
+    for number, row in rows:
+        cells = blank | {name: row[column].strip() for name, column in columns.items() if column < len(row)}
+        empty = [name for name in needed if not cells[name]]
+        if len(empty) == len(needed) or all(cells[name].casefold() == name for name in needed):
+            continue
+        if empty:
+            raise BadSheet(f"Row {number} has nothing under '{empty[0]}'. Fill it in, or delete the row.")
+        yield number, cells
+
+
+def _rows(lines: list[str], delimiter: str, above: int, strict: bool) -> Iterator[tuple[int, list[str]]]:
+    number = above
+    try:
+        for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict):
+            number += 1
+            yield number, row
+    except csv.Error as error:
+        raise BadSheet(
+            f"Row {number + 1} is not valid CSV ({error}). Check that its quotation marks are paired."
+        ) from None
+
+
+def name_in(cell: str) -> str:
+    """As it was before `csv_lines` or a spreadsheet had it."""
+    name = cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+    return unicodedata.normalize("NFC", name.replace("\N{NO-BREAK SPACE}", " "))
