@@ -79,6 +79,9 @@ class BotQuerySet(models.QuerySet["Bot"]):
     def public(self) -> "BotQuerySet":
         return self.filter(is_draft=False)
 
+    def listed(self) -> "BotQuerySet":
+        return self.public().filter(is_listed=True)
+
     def playable(self) -> "BotQuerySet":
         return self.filter(is_draft=False, is_retired=False, active__isnull=False)
 
@@ -97,6 +100,8 @@ class Bot(models.Model):
     is_retired = models.BooleanField(default=False)
     # Holds the drafts that its author tests from the editor. No one else sees it.
     is_draft = models.BooleanField(default=False)
+    # Lists and forms leave out the house bots that only serve the ratings.
+    is_listed = models.BooleanField(default=True)
     has_ladder_place = models.BooleanField(default=False)
     benched_because = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
@@ -161,6 +166,8 @@ class Version(models.Model):
     activated_at = models.DateTimeField(null=True)
     # Its rated matches when it last became active. Later ones are fresh.
     games_before = models.PositiveIntegerField(default=0)
+    # False if it was stored before the ladder had such tables. It is then not benched for a fault at one.
+    knows_tight_tables = models.BooleanField(default=True)
 
     class Meta:
         constraints = [models.UniqueConstraint("bot", "number", name="one_version_per_number")]

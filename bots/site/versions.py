@@ -10,6 +10,7 @@ from engines.registry import all_games
 
 
 def house_versions(game: str) -> list[Version]:
+    """The active ones, listed or not."""
     bots = Bot.objects.of_house().filter(game=game).select_related("active__bot__author").order_by("name")
     return [bot.active for bot in bots if bot.active]
 
@@ -25,7 +26,8 @@ def find_version(reference: int | str, game: str) -> Version:
         house = {str(version.bot): version for version in house_versions(game)}
         if text.lower() in house:
             return house[text.lower()]
-        raise UserError(f"There is no {text[:40]} for {game}. The house bots are: {', '.join(house)}.")
+        listed = ", ".join(name for name, version in house.items() if version.bot.is_listed)
+        raise UserError(f"There is no {text[:40]} for {game}. The house bots are: {listed}.")
     versions = Version.objects.select_related("bot__author").filter(bot__is_draft=False)
     if (
         text.isascii()

@@ -4,6 +4,8 @@ import math
 
 # Prose and measurements. They must still be there, and may say something else.
 FREE = {"ladder_note", "seconds_left", "sentence", "text", "tie_breaks", "used_at"}
+# The ends of a rating's interval, in whatever is fitted afresh. They are corrected as the method improves.
+INTERVALS = {"low", "high"}
 # Lists that may grow at their ends: a file's columns, and the points of a rating's graph.
 GROWING = {"columns", "ratings"}
 

@@ -4,14 +4,14 @@ import pytest
 
 from tests.live import answer, await_status, upload
 from tests.released import players, records
-from tests.released.comparing import FREE, assert_kept
+from tests.released.comparing import FREE, INTERVALS, assert_kept
 from tests.released.driving import Site, await_idle, post, visit
 from tests.released.questions import Visitors, lasting, outcomes
 from tests.released.storage import DATABASES, unpacked
 
 STORED = [release / database for release in records.RELEASES for database in DATABASES]
 # Times, and the words of a check's verdict.
-FREE_IN_NEW_WORK = FREE | {"finished_at", "times_ms", "readings", "message"}
+FREE_IN_NEW_WORK = FREE | INTERVALS | {"finished_at", "times_ms", "readings", "message"}
 
 
 @pytest.fixture(scope="module", params=STORED, ids=lambda path: f"{path.parent.name}-{path.name}")
@@ -56,6 +56,18 @@ def finished(visitors, said, pages):
 
 def test_the_api_and_the_downloads_say_all_that_they_said(said, opened):
     assert_kept(lasting(said["opening"]), lasting(opened))
+
+
+def test_old_bots_are_marked_as_not_knowing_tight_tables_and_have_their_tables_counted(visitors, opened):
+    marked, tallied, played = visitors.site.python("""
+        from bots.site.models import Version
+        from tournaments.site.models import Match, TableTally
+        print({version.knows_tight_tables for version in Version.objects.exclude(bot__author__kind="house")})
+        print(sum(tally.games for tally in TableTally.objects.all()))
+        print(Match.objects.filter(lineup="self", status="finished").exclude(kind="test").count())
+        """).split()
+
+    assert (marked, tallied, int(played) > 0) == ("{False}", played, True)
 
 
 def test_every_page_opens_for_those_who_were_logged_in(pages):

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.released import commands, library, records
-from tests.released.comparing import FREE, assert_kept, assert_none
+from tests.released.comparing import FREE, INTERVALS, assert_kept, assert_none
 from tests.released.routes import route_differences
 from tests.released.shapes import shape_differences
 from tests.released.tour import take_tour
@@ -11,7 +11,7 @@ from tests.released.tour import take_tour
 pytestmark = pytest.mark.parametrize("release", records.RELEASES, ids=lambda path: path.name)
 
 # The words of a fault or a check, the names of the sandbox's protections, and measured times.
-FREE_IN_CALLS = FREE | {"message", "detail", "checks", "times_ms", "readings"}
+FREE_IN_CALLS = FREE | INTERVALS | {"message", "detail", "checks", "times_ms", "readings"}
 
 
 @pytest.fixture(scope="module")

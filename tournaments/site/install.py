@@ -7,13 +7,14 @@ from django.db import transaction
 from django.utils import timezone
 
 from bots.cache import BundleCache
-from bots.house import house_bundle, house_names, house_summary
+from bots.house import house_bundle, house_names, house_summary, is_listed
 from bots.sandbox.inside.finder import fingerprint
 from bots.site.models import Author, Bot, StoredBundle, Version
 from engines.protocol import Game, State
 from engines.registry import all_games
 from tournaments.play import replays
 from tournaments.site.jobs import queue
+from tournaments.site.ladder.fitting import notice_new_scales
 from tournaments.site.models import Job, SiteGame, Tournament
 from tournaments.site.models.game import describe
 
@@ -40,13 +41,15 @@ def install_games() -> None:
         Job.objects.filter(table__game=game.name).exclude(table__rules_version=game.rules_version).delete()
         for name in house_names(game.name):
             _install_house_bot(game, name, has_new_rules)
+    notice_new_scales()
 
 
 def _install_house_bot(game: Game[State], name: str, has_new_rules: bool) -> None:
     defaults = {
         "summary": house_summary(game.name, name)[:200],
         "is_published": True,
-        "has_ladder_place": True,
+        "is_listed": is_listed(name),
+        "has_ladder_place": is_listed(name),
     }
     bot, _ = Bot.objects.update_or_create(
         author=Author.objects.house(), game=game.name, name=name, defaults=defaults

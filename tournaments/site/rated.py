@@ -18,9 +18,10 @@ def rates_its_matches(tournament: Tournament) -> bool:
 
 def is_rated(match: Match, first: Author, second: Author) -> bool:
     """Settled when the match is made. Only `unrate` changes it."""
-    # An author could throw a duel to another bot of their own, and a friend a rival's cross-play.
+    # An author could throw a duel to another bot of their own, and a friend a rival's cross-play. And a bot
+    # can predict the house partner by running a copy of it.
     is_among_own = match.lineup == Lineup.DUEL and first == second and not first.is_house
-    if is_among_own or match.lineup == Lineup.CROSS:
+    if is_among_own or match.lineup in (Lineup.CROSS, Lineup.PARTNER):
         return False
     return rates_its_matches(match.tournament) if match.tournament else match.kind == Match.Kind.LADDER
 

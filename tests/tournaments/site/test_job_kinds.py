@@ -29,7 +29,10 @@ def test_the_scheduler_fits_nothing_itself_and_queues_one_fit_for_each_game(worl
     world.worker.drain()
     world.tick()
 
-    assert (Job.objects.count(), Rating.objects.count()) == (0, Bot.objects.count())
+    assert (Job.objects.count(), Rating.objects.count()) == (
+        0,
+        Bot.objects.exclude(name__startswith="stranger").count(),
+    )
 
 
 def test_fits_rest_but_a_tournament_ends_with_its_matches_in_the_ratings(world):
@@ -48,6 +51,17 @@ def test_fits_rest_but_a_tournament_ends_with_its_matches_in_the_ratings(world):
     assert Rating.objects.filter(games=2).count() == 2
 
 
+def test_on_a_large_site_a_tournament_asks_for_a_fit_and_does_not_wait_for_it(world):
+    SiteGame.objects.update(games_played=10**6, next_fit_at=timezone.now() + timedelta(hours=1))
+    tournament = world.tournament(*DUEL)
+    world.worker.drain()
+
+    world.tick()
+
+    tournament.refresh_from_db()
+    assert (tournament.status, Job.objects.get().kind) == ("finished", "fit")
+
+
 def test_a_tournament_does_not_wait_for_a_fit_that_no_worker_takes(world):
     only(world, JobKind.MATCH)
 
@@ -59,7 +73,7 @@ def test_a_tournament_does_not_wait_for_a_fit_that_no_worker_takes(world):
 def test_a_fit_that_keeps_failing_is_shown_holds_no_tournament_and_is_never_given_up(
     world, monkeypatch, client
 ):
-    monkeypatch.setattr(ratings, "fit", lambda *_: 1 / 0)
+    monkeypatch.setattr(ratings, "fit", lambda *_, **__: 1 / 0)
     monkeypatch.setattr(queue, "MOST_FAILURES", 1)
 
     tournament = world.finish(world.tournament(*DUEL))

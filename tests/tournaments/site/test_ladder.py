@@ -1,29 +1,36 @@
-import pytest
+from datetime import timedelta
 
+import pytest
+from django.utils import timezone
+
+from bots.limits import Clock, Limits
 from bots.site.models import Bot, Version
+from engines.protocol import Table
 from tests.sources import bot_source
+from tournaments.play.fixtures import self_play
 from tournaments.ratings import matchmaking
 from tournaments.site.jobs.scheduler import Scheduler
 from tournaments.site.ladder import fitting, leaderboard, places
-from tournaments.site.models import Job, Match, Rating
+from tournaments.site.models import Job, Match, Rating, SiteGame
+from tournaments.site.playing.matches import schedule
 
 
 @pytest.fixture(autouse=True)
 def quick_ladder(world, monkeypatch, settings):
     """Only the cheap house bots, and few games."""
     Bot.objects.exclude(name__in=["random", "greedy", "planner"]).update(has_ladder_place=False)
+    Bot.objects.filter(game="run", name__gt="mark04", name__startswith="mark").update(is_retired=True)
     settings.ARENA_LADDER = True
     monkeypatch.setattr(fitting, "REST_FACTOR", 0)
     monkeypatch.setattr(fitting, "_LEAST_REST_SECONDS", -1)
     monkeypatch.setattr(matchmaking, "PLACEMENT_GAMES", 10)
-    monkeypatch.setattr(matchmaking, "MAX_GAMES", 24)
+    for limit in ("MAX_GAMES", "MAX_LINK_GAMES", "BELOW_SCALE_GAMES"):
+        monkeypatch.setattr(matchmaking, limit, 24)
 
 
-def run_until_rest(world, game="run"):
-    """The real scheduler queues every fit and every match. The other game's bots sit out."""
-    Bot.objects.exclude(game=game).update(has_ladder_place=False)
+def run_until_rest(world):
+    """The real scheduler queues every fit and every match."""
     scheduler = Scheduler(wake=str)
-    scheduler._rng.seed(0)
     for _ in range(100):
         scheduler.tick()
         if not Job.objects.exists():
@@ -42,7 +49,7 @@ def test_a_new_version_is_placed_and_then_the_workers_rest(world, game, anchor):
     world.refit()
     assert listed(game)["ada/bot v1"] is True
 
-    run_until_rest(world, game)
+    run_until_rest(world)
 
     assert not any(listed(game).values())
     assert {str(row.version): row.rating for row in leaderboard.leaderboard(game)}[anchor] == 1500
@@ -99,3 +106,78 @@ def test_a_bot_that_keeps_faulting_is_benched_until_it_is_mended(world):
     assert "ada/bot v1" not in listed()
     assert places.standing_of(Bot.objects.get(pk=broken.bot_id)).startswith("Benched: it faulted")
     assert places.standing_of(world.upload("ada", "bot").bot) == ""
+
+
+def test_a_site_with_no_uploads_plays_nothing_and_lists_the_named_house_bots_as_pinned(world):
+    run_until_rest(world)
+
+    assert not Match.objects.exists()
+    assert listed() == {"house:greedy": False, "house:random": False}
+    assert all(row.is_pinned for row in Rating.objects.all())
+
+
+def test_a_coop_bot_is_ranked_by_self_play_and_rated_again_with_strangers(world):
+    version = world.upload("ada", "bot", bot_source(game="multistacks"))
+
+    run_until_rest(world)
+
+    played = Match.objects.filter(first=version, is_rated=True)
+    assert {match.lineup for match in played} == {"self", "stranger"}
+    assert len({str(match.second) for match in played.filter(lineup="stranger")}) > 1
+    row = leaderboard.leaderboard("multistacks").get(version=version)
+    assert row.games == played.filter(lineup="self").count()
+    assert row.with_strangers.games == played.filter(lineup="stranger").count()
+
+
+def test_a_placement_waits_for_no_fit_and_shows_its_rating(world):
+    world.refit()
+    SiteGame.objects.update(games_played=10**6, next_fit_at=timezone.now() + timedelta(hours=1))
+    fitted = SiteGame.objects.get(game="run").fitted_revision
+    version = world.upload("ada", "bot")
+
+    run_until_rest(world)
+
+    assert SiteGame.objects.get(game="run").fitted_revision == fitted
+    assert listed()["ada/bot v1"] is False
+    assert version.rating.low < version.rating.rating < 1500
+    chances = [row.better_than_next for row in leaderboard.leaderboard_page("run", 0, 10)]
+    assert (min(chances[:-1]) >= 0.5, chances[-1]) == (True, None)
+
+
+@pytest.mark.parametrize("knows_tight_tables", [True, False])
+def test_a_bot_from_before_the_tight_tables_is_not_benched_for_faults_at_them(world, knows_tight_tables):
+    choose = "return state.legal_actions()[0] if state.max_stacks >= state.players else None"
+    version = world.upload("ada", "bot", bot_source(choose, game="multistacks"))
+    Version.objects.filter(pk=version.pk).update(knows_tight_tables=knows_tight_tables)
+    fixtures = [self_play(version.pk, Table(4, "stacks:2"), str(number)) for number in range(6)]
+    schedule(fixtures, Job.Priority.NORMAL, "ada", kind=Match.Kind.LADDER, game="multistacks")
+
+    world.worker.drain()
+
+    assert Match.objects.filter(fault_kind="illegal").count() >= 5
+    assert bool(Bot.objects.get(pk=version.bot_id).benched_because) == knows_tight_tables
+
+
+def test_a_new_standard_clock_brings_a_fit_and_a_fresh_placement(world, settings):
+    version = world.upload("ada", "bot")
+    run_until_rest(world)
+    Version.objects.filter(pk=version.pk).update(games_before=10)
+
+    settings.ARENA_LIMITS, settings.ARENA_LADDER = Limits(Clock(6, 0.1)), False
+    world.tick()
+    run_until_rest(world)
+    assert (Rating.objects.get(version=version).games, listed()["ada/bot v1"]) == (0, True)
+
+    settings.ARENA_LADDER = True
+    run_until_rest(world)
+    assert listed()["ada/bot v1"] is False
+    assert Version.objects.get(pk=version.pk).games_before == 0
+
+
+def test_no_house_bot_is_held_to_the_clock(world):
+    world.finish(world.tournament("house:alphabeta", "house:random", clock="0.001+0"))
+    assert not Match.objects.exclude(fault_kind="").exists()
+
+    thinker = world.upload("ada", "bot", bot_source("return max(state.legal_actions() * 2000)"))
+    cup = world.finish(world.tournament(thinker, "house:alphabeta", clock="0.001+0"))
+    assert {row.player: row.faults for row in cup.rows if row.faults} == {thinker.pk: 2}

@@ -1,12 +1,14 @@
 """Reads many matches at once: for a fit, for standings, and as a CSV file."""
 
 from collections.abc import Iterator
+from itertools import chain, repeat
 
 from django.db.models import QuerySet
 
 from bots.site.models import Version
 from tournaments.play.results import Lineup, Result
-from tournaments.ratings.results_csv import csv_lines
+from tournaments.ratings.board import RULER, STANDING, Board
+from tournaments.sheets import csv_lines
 from tournaments.site.models import Match, known_game
 
 _RESULTS = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
@@ -27,9 +29,12 @@ def in_chunks(matches: QuerySet[Match], size: int = 2000) -> Iterator[Match]:
         last = chunk[-1].pk
 
 
-def games_csv(game: str, matches: QuerySet[Match]) -> Iterator[str]:
-    """For a duel, the file that `arena rate` reads."""
+def games_csv(game: str, matches: QuerySet[Match], board: Board | None = None) -> Iterator[str]:
+    """The file that `arena rate` reads. With a `board`, it also says how to make that leaderboard of it."""
     labels, is_coop = labels_of(game), known_game(game).is_coop
+
+    sides = 1 if is_coop else 2
+    ruler_cell = chain([board.ruler_text() if board else ""], repeat(""))
 
     def row(match: Match) -> list[object]:
         if not labels.keys() >= {match.first_id, match.second_id}:  # Uploaded since the download began.
@@ -38,10 +43,13 @@ def games_csv(game: str, matches: QuerySet[Match]) -> Iterator[str]:
         result: list[object] = [_RESULTS[match.points or 0.0], match.deal, score, score - margin]
         if is_coop:
             result = [match.lineup, match.players, match.variant, match.deal, int(match.points or 0), margin]
-        faulted = "" if match.fault_seat is None else labels[match.seat_ids[match.fault_seat]]
-        return [labels[match.first_id], labels[match.second_id], *result, match.fault_kind, faulted, match.pk]
+        names = [labels[match.first_id], labels[match.second_id]]
+        cells = [*names, *result, match.fault_kind, labels.get(match.faulted_id or 0, ""), match.pk]
+        return [*cells, *map(board.standing, names[:sides]), next(ruler_cell)] if board else cells
 
     header = f"{_COOP_HEADER if is_coop else _DUEL_HEADER} fault faulted match".split()
+    if board:
+        header += [*(f"{side}_{STANDING}" for side in header[:sides]), RULER]
     return csv_lines(header, map(row, in_chunks(matches)))
 
 

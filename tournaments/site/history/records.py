@@ -1,11 +1,16 @@
 """How a version has fared, read from its tallies."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 from django.db.models import Q, QuerySet, Sum
 
 from bots.site.models import Bot, Version
-from tournaments.site.models import Tally, WinDrawLoss
+from engines.protocol import Table
+from tournaments.formats.standings import WinRate, win_rate
+from tournaments.play.results import Lineup
+from tournaments.ratings.ruler import tracks_of
+from tournaments.site.models import TableTally, Tally, WinDrawLoss, known_game
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,3 +68,29 @@ def records_by_opponent(version: Version, limit: int = 20) -> list[Record]:
 def faults_by_kind(version: Version) -> dict[str, int]:
     faults = Tally.objects.filter(version=version, opponent=None).exclude(fault="")
     return dict(faults.values_list("fault").annotate(Sum("games")).order_by("fault"))
+
+
+@dataclass(frozen=True, slots=True)
+class TableRecord:
+    """How a co-op version has fared at one table."""
+
+    table: Table
+    # The table's own, if it is pinned: a bot of that rating wins half of its deals in self-play.
+    rating: float | None
+    self_play: WinRate
+    with_strangers: WinRate
+    faults: int
+
+
+def records_by_table(version: Version) -> list[TableRecord]:
+    """Those that it has played at, the easiest first."""
+    tallies: defaultdict[Table, dict[str, TableTally]] = defaultdict(dict)
+    for tally in TableTally.objects.filter(version=version).order_by("players", "variant"):
+        tallies[Table(tally.players, tally.variant)][tally.lineup] = tally
+    pinned = tracks_of(known_game(version.bot.game))[0].pinned_tables if tallies else {}
+    records = []
+    for table, by_lineup in tallies.items():
+        alone, mixed = (by_lineup.get(lineup, TableTally()) for lineup in (Lineup.SELF, Lineup.STRANGER))
+        rates = win_rate(alone.games, alone.wins), win_rate(mixed.games, mixed.wins)
+        records.append(TableRecord(table, pinned.get(table), *rates, alone.faults + mixed.faults))
+    return sorted(records, key=lambda record: record.rating or 0)

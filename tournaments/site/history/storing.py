@@ -1,12 +1,12 @@
-"""Writes finished matches, with everything that is counted from it."""
+"""Writes finished matches, with everything that is counted from them."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import connection
-from django.db.models import F
+from django.db.models import F, Model
 from django.utils import timezone
 
 from engines.protocol import DuelOutcome
@@ -18,6 +18,7 @@ from tournaments.site.models import (
     SeatLog,
     Side,
     SiteGame,
+    TableTally,
     Tally,
     Tournament,
     WinDrawLoss,
@@ -48,6 +49,7 @@ def store(played: Sequence[Played], bot_of: Callable[[int], int]) -> None:
     public = [each for each in played if each.match.kind != Match.Kind.TEST]
     _count([match for match, _ in public])
     _write_sides(public, bot_of)
+    _add_to_table_tallies([match for match, _ in public])
 
 
 def _write_results(played: Sequence[Played]) -> None:
@@ -107,14 +109,13 @@ def _sides(match: Match, report: Report, bot_of: Callable[[int], int]) -> Iterat
         points = match.points or 0.0
         if match.lineup == Lineup.DUEL and version != match.first_id:
             points = 1 - points
-        is_to_blame = match.fault_seat is not None and seats[match.fault_seat] == version
         side = Side(
             match_id=match.pk,
             version_id=version,
             bot_id=bot_of(version),
             opponent_id=bot_of(other),
             result=_RESULTS[points].value,
-            fault=match.fault_kind if is_to_blame else "",
+            fault=match.fault_kind if match.faulted_id == version else "",
             is_twin=version != match.first_id and bot_of(version) == bot_of(other),
         )
         yield (
@@ -131,24 +132,39 @@ def _write_sides(played: Sequence[Played], bot_of: Callable[[int], int]) -> None
 
 
 def _add_to_tallies(sides: Sequence[tuple[Side, float]], unique_key: str, by_opponent: bool) -> None:
+    rows = [
+        [
+            *(side.version_id, side.opponent_id if by_opponent else None, side.result, side.fault),
+            *(1, int(side.is_twin), spent),
+        ]
+        for side, spent in sides
+    ]
+    _add_up(Tally, "version_id opponent_id result fault", "games twins cpu_seconds", unique_key, rows)
+
+
+def _add_to_table_tallies(matches: Sequence[Match]) -> None:
+    rows = [
+        [
+            *(match.first_id, match.lineup, match.players, match.variant),
+            *(1, int(match.points or 0), int(match.faulted_id == match.first_id)),
+        ]
+        for match in matches
+        if match.lineup in (Lineup.SELF, Lineup.STRANGER)
+    ]
+    keys = "version_id lineup players variant"
+    _add_up(TableTally, keys, "games wins faults", f"({', '.join(keys.split())})", rows)
+
+
+def _add_up(
+    model: type[Model], keys: str, counts: str, unique_key: str, rows: Sequence[Sequence[Any]]
+) -> None:
+    """Each row has the columns in `keys`, and then what to add to those in `counts`."""
     # In SQL, because the ORM's upsert can replace a value but not add to it.
-    table = Tally._meta.db_table
-    sums = ", ".join(
-        f"{name} = {table}.{name} + excluded.{name}" for name in ("games", "twins", "cpu_seconds")
-    )
+    table, columns = model._meta.db_table, [*keys.split(), *counts.split()]
+    sums = ", ".join(f"{name} = {table}.{name} + excluded.{name}" for name in counts.split())
     with connection.cursor() as cursor:
         cursor.executemany(
-            f"INSERT INTO {table} (version_id, opponent_id, result, fault, games, twins, cpu_seconds) "
-            f"VALUES (%s, %s, %s, %s, 1, %s, %s) ON CONFLICT {unique_key} DO UPDATE SET {sums}",
-            [
-                [
-                    side.version_id,
-                    side.opponent_id if by_opponent else None,
-                    side.result,
-                    side.fault,
-                    int(side.is_twin),
-                    spent,
-                ]
-                for side, spent in sides
-            ],
+            f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join(['%s'] * len(columns))}) "
+            f"ON CONFLICT {unique_key} DO UPDATE SET {sums}",
+            rows,
         )

@@ -73,7 +73,8 @@ class MatchHandler(Handler[Played]):
         dealt = deal(find_game(match.game), match.secret, match.players, match.variant, match.with_opening)
         limits = replace(settings.ARENA_LIMITS, clock=Clock.parse(match.clock))
         folders = [self.host.folder(version) for version in match.seat_ids]
-        return Played(match, referee.play(dealt, folders, self.host.launcher, limits))
+        untimed = [seat for seat, version in enumerate(match.seat_ids) if self.host.is_house(version)]
+        return Played(match, referee.play(dealt, folders, self.host.launcher, limits, untimed))
 
     def store(self, done: Sequence[Played]) -> None:
         storing.store(done, self.host.bot_of)
@@ -83,14 +84,14 @@ class MatchHandler(Handler[Played]):
             logger.info(
                 "match=%d stored points=%s fault=%s", match.pk, match.points, match.fault_kind or "none"
             )
-            if match.kind == Match.Kind.LADDER and match.fault_seat is not None:
-                places.bench_if_broken(match.seat_ids[match.fault_seat])
+            if match.kind == Match.Kind.LADDER and match.faulted_id:
+                places.bench_if_broken(match.faulted_id)
 
 
 class TurnHandler(Handler[Table]):
     def do(self, job: Job) -> Table:
         table = Table.objects.get(pk=job.table_id or 0)
-        tables.play_bot_turn(table, self.host.folder, self.host.launcher)
+        tables.play_bot_turn(table, self.host)
         return table
 
     def store(self, done: Sequence[Table]) -> None:

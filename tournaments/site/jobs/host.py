@@ -28,7 +28,8 @@ class Host:
             self.launcher, self.self_test = proven_launcher(settings.ARENA_LIMITS, settings.ARENA_DATA)
         self.plays_uploads: bool = self.self_test.passed or settings.ARENA_NO_SANDBOX
         # Neither a version's files nor its bot ever change.
-        self._version = lru_cache(_REMEMBERED_VERSIONS)(Version.objects.only("bundle", "bot").get)
+        versions = Version.objects.select_related("bot__author").only("bundle", "bot__author__kind")
+        self._version = lru_cache(_REMEMBERED_VERSIONS)(versions.get)
 
     def folder(self, version_id: int) -> Path:
         digest = self._version(pk=version_id).bundle_id
@@ -36,6 +37,9 @@ class Host:
 
     def bot_of(self, version_id: int) -> int:
         return self._version(pk=version_id).bot_id
+
+    def is_house(self, version_id: int) -> bool:
+        return self._version(pk=version_id).bot.is_house
 
     def close(self) -> None:
         self.launcher.close()

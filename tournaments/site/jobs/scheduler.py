@@ -17,7 +17,7 @@ from django.utils import timezone
 
 from engines.registry import all_games, find_game
 from tournaments.site.jobs import health, queue
-from tournaments.site.ladder import fitting, pairing
+from tournaments.site.ladder import fitting, pairing, placing
 from tournaments.site.models import SeatLog, SiteGame, Tournament, Worker
 from tournaments.site.organising import progress
 from tournaments.site.rated import rates_its_matches
@@ -26,6 +26,8 @@ _TICK_SECONDS = 0.25
 _WAKE_SECONDS = 0.1
 _REWAKE_SECONDS = 1.0
 _LADDER_SECONDS = 5
+# An author is waiting for a placement, so it rests this many times less than other recurring work.
+_PLACING_HASTE = 10
 _HOUSEKEEPING_SECONDS = 600
 
 Status = Tournament.Status
@@ -41,8 +43,8 @@ class Scheduler:
         self._woken_for: dict[str, int] = {}
         # By tournament, the revision of the ratings that holds its last match.
         self._awaited_revisions: dict[int, int] = {}
-        # By game, the revision of the ratings by which the ladder last chose matches.
-        self._paired_revisions: dict[str, int] = {}
+        # By game, its revision when newcomers were last looked at.
+        self._placed_revisions: dict[str, int] = {}
         self._rng = Random()
 
     def run(self, stopping: threading.Event) -> None:
@@ -101,34 +103,44 @@ class Scheduler:
             progress.feed(tournament.pk)
 
     def _awaits_fit(self, tournament: Tournament) -> bool:
-        """So that whoever sees "finished" also sees its matches in the ratings."""
+        """So that whoever sees "finished" also sees its matches in the ratings, where that takes no time."""
         if not rates_its_matches(tournament):
             return False
         site_game = SiteGame.objects.get(game=tournament.game)
         awaited = self._awaited_revisions.setdefault(tournament.pk, site_game.revision)
-        return site_game.fitted_revision < awaited and fitting.ask_for_fit(tournament.game)
+        is_coming = site_game.fitted_revision < awaited and fitting.ask_for_fit(tournament.game)
+        return is_coming and site_game.fits_quickly
 
     def _feed_ladder(self, site_game: SiteGame) -> None:
-        """After each fit, and now and then while the ratings stay as they are."""
-        game, task = site_game.game, f"ladder {site_game.game}"
-        has_new_fit = self._paired_revisions.get(game) != site_game.fitted_revision
-        if has_new_fit or not (site_game.is_stale or self._is_resting(task)):
-            self._paired_revisions[game] = site_game.fitted_revision
-            self._paced(task, _LADDER_SECONDS, partial(pairing.replenish, find_game(game), self._rng))
+        """Newcomers are looked at after each result, and now and then in case a day's limit has passed."""
+        game, task = find_game(site_game.game), f"ladder {site_game.game}"
+        is_due = self._placed_revisions.get(game.name) != site_game.revision or not self._is_resting(
+            f"{task} idle"
+        )
+        if is_due and not self._is_resting(task):
+            self._placed_revisions[game.name] = site_game.revision
+            self._rests_until[f"{task} idle"] = time.monotonic() + _LADDER_SECONDS
+            self._paced(task, 0.0, partial(placing.place_newcomers, game, self._rng), haste=_PLACING_HASTE)
+        if site_game.wanted_pairings:
+            pairing.queue_spare_games(game)
+        elif site_game.is_stale and site_game.fits_quickly and not queue.waiting().exists():
+            # The next spare games come with a fit, and its rest is only for the sake of other work.
+            fitting.ask_for_fit(game.name)
 
     def _is_resting(self, task: str) -> bool:
         return time.monotonic() < self._rests_until.get(task, 0.0)
 
-    def _paced(self, task: str, least_seconds: float, work: Callable[[], None]) -> None:
+    def _paced(self, task: str, least_seconds: float, work: Callable[[], None], haste: int = 1) -> None:
         started = time.thread_time()
         try:
             work()
         finally:
-            rest = max(least_seconds, fitting.REST_FACTOR * (time.thread_time() - started))
+            rest = max(least_seconds, fitting.REST_FACTOR / haste * (time.thread_time() - started))
             self._rests_until[task] = time.monotonic() + rest
 
 
 def tidy_up() -> None:
+    fitting.notice_new_scales()
     now = timezone.now()
     Worker.objects.filter(seen_at__lt=now - timedelta(days=1)).delete()
     if settings.ARENA_LOG_DAYS:

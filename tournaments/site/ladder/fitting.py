@@ -1,24 +1,34 @@
-"""Fits a game's ratings to all its rated matches at once, as a job."""
+"""Fits a game's ratings to all its rated matches at once, as a job, and plans the ladder's spare games."""
 
 import time
-from dataclasses import dataclass
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from datetime import timedelta
+from random import Random
+from typing import TYPE_CHECKING
 
-from django.db.models import Max
+from django.db.models import F, Max, OuterRef, Subquery
 from django.db.models.functions import Now
 from django.utils import timezone
 
 from bots.site.models import Bot, Version
-from bots.site.versions import anchor_version
-from engines.registry import find_game
-from tournaments import ratings
+from engines.registry import all_games, find_game
 from tournaments.job_kinds import JobKind
-from tournaments.ratings import Estimate
-from tournaments.ratings.matchmaking import is_provisional
+from tournaments.play.results import Lineup
+from tournaments.ratings import matchmaking
+from tournaments.ratings.board import in_rank_order
+from tournaments.ratings.ruler import tracks_of
 from tournaments.site.history.exports import results_of
 from tournaments.site.jobs import queue
-from tournaments.site.models import Job, Rating, RatingPoint, SiteGame, Worker
-from tournaments.site.rated import rated_matches
+from tournaments.site.ladder import pairing
+from tournaments.site.ladder.field import Field, fresh_games
+from tournaments.site.ladder.leaderboard import listed_versions, rating_row, save_ratings
+from tournaments.site.models import Job, Rating, RatingPoint, SiteGame, StrangerRating, Worker
+from tournaments.site.rated import rated_matches, standard_clock
+
+if TYPE_CHECKING:
+    from tournaments.ratings.fitted import Ratings
 
 # A version's graph gets a point when its games have grown by this much, or after a day with any game.
 _GROWTH_PER_POINT = 1.1
@@ -31,10 +41,11 @@ _LEAST_REST_SECONDS = 1
 class Fit:
     game: str
     revision: int
-    # By version id.
-    estimates: dict[int, Estimate]
     # The CPU time of the worker's thread when the fit began.
     began: float
+    ratings: list[Rating] = field(default_factory=list)
+    with_strangers: list[StrangerRating] = field(default_factory=list)
+    wanted: list[pairing.Pairing] = field(default_factory=list)
 
 
 def ask_for_fit(game: str) -> bool:
@@ -43,58 +54,84 @@ def ask_for_fit(game: str) -> bool:
         return False
     if queued := Job.objects.filter(kind=JobKind.FIT, game=game).first():
         return queued.failures < queue.MOST_FAILURES
-    # Urgent, since placements and the ends of tournaments wait for it. Its rests keep its share small.
+    # Urgent, or a long tournament would leave the leaderboard behind. Its rests keep its share small.
     queue.enqueue([Job(kind=JobKind.FIT, game=game, is_trusted=True)], Job.Priority.URGENT, "ratings")
     return True
 
 
-def _pinned(game: str) -> int:
-    """The anchor's latest version that has rated matches. A new one would leave every bot unlinked."""
-    anchor = anchor_version(find_game(game))
-    played = Rating.objects.filter(version__bot=anchor.bot_id, games__gt=0).order_by("-version__number")
-    return played.values_list("pk", flat=True).first() or anchor.pk
+def notice_new_scales() -> None:
+    """Ask for a fit wherever the standard clock or the ruler has changed."""
+    for game in all_games().values():
+        scale = f"{standard_clock()} {zlib.crc32(repr(tracks_of(game)).encode())}"
+        changed = SiteGame.objects.filter(game=game.name).exclude(scale=scale)
+        changed.update(scale=scale, revision=F("revision") + 1, next_fit_at=timezone.now())
 
 
-def fit_ratings(game: str) -> Fit:
-    began, revision = time.thread_time(), SiteGame.objects.get(game=game).revision
-    active = list(Bot.objects.playable().filter(game=game).values_list("active", flat=True))
+def fit_ratings(game_name: str) -> Fit:
+    began, revision = time.thread_time(), SiteGame.objects.get(game=game_name).revision
+    game = find_game(game_name)
+    ladder, room = Field.of(game), pairing.room_for_spare_games(game_name)
+    active = Bot.objects.listed().playable().filter(game=game_name).values_list("active", flat=True)
     # Those already rated too, in case all their matches have been voided since.
-    players = {*active, *Rating.objects.filter(version__bot__game=game).values_list("pk", flat=True)}
-    estimates = ratings.fit(results_of(rated_matches(game)), players, _pinned(game))
-    return Fit(game, revision, estimates, began)
+    players = {*active, *Rating.objects.filter(version__bot__game=game_name).values_list("pk", flat=True)}
+    fit = Fit(game_name, revision, began)
+    for track in tracks_of(game):
+        results = results_of(rated_matches(game_name).filter(lineup=track.lineup))
+        fitted = track.fit(results, players, ladder.house)
+        before = dict(Version.objects.filter(bot__game=game_name).values_list("pk", "games_before"))
+        versions = {version: found for version, found in fitted.items() if version in before}
+        unplaced = {
+            version
+            for version, found in versions.items()
+            if found.reach and matchmaking.is_provisional(fresh_games(track, found.games, before[version]))
+        }
+        if track.lineup is Lineup.STRANGER:
+            fit.with_strangers.extend(StrangerRating.of(*rated) for rated in versions.items())
+        else:
+            bottom = matchmaking.scale_bottom(ladder.contenders(track, fitted))
+            rows = {
+                version: rating_row(version, found, version in unplaced, bottom)
+                for version, found in versions.items()
+            }
+            _compare_neighbours([rows[pk] for pk in sorted(rows.keys() & listed_versions(game_name))], fitted)
+            fit.ratings.extend(rows.values())
+        fit.wanted.extend(pairing.plan(ladder, track, fitted, unplaced, room, Random()))
+    return fit
+
+
+def _compare_neighbours(listed: Sequence[Rating], fitted: "Ratings") -> None:
+    rows = {row.pk: row for row in listed}
+    order = in_rank_order(rows, fitted, {row.pk for row in listed if row.is_provisional})
+    for version, below, chance in zip(order, order[1:], fitted.better_than_next(order), strict=False):
+        rows[version].next_id, rows[version].better_than_next = below, chance
 
 
 def store_fit(fit: Fit) -> None:
     """Call it in a transaction."""
-    before = dict(Version.objects.filter(bot__game=fit.game).values_list("pk", "games_before"))
-    rows = [
-        Rating(
-            version_id=version,
-            rating=found.rating,
-            low=found.low,
-            high=found.high,
-            games=found.games,
-            is_provisional=is_provisional(found.games - before[version]) or not found.linked,
-        )
-        for version, found in fit.estimates.items()
-    ]
-    changing = ["rating", "low", "high", "games", "is_provisional"]
-    Rating.objects.bulk_create(rows, update_conflicts=True, unique_fields=["version"], update_fields=changing)
-    _extend_graphs(fit.game, [row for row in rows if row.games])
+    save_ratings(Rating, fit.ratings)
+    save_ratings(StrangerRating, fit.with_strangers)
+    # Matches that have stopped counting, as after a change of the clock, are no longer owed as fresh ones.
+    games = Subquery(Rating.objects.filter(version=OuterRef("pk")).values("games"))
+    Version.objects.filter(bot__game=fit.game, games_before__gt=games).update(games_before=games)
+    _extend_graphs(fit.game, [row for row in fit.ratings if row.games and not row.is_pinned])
     rest = timedelta(seconds=max(_LEAST_REST_SECONDS, REST_FACTOR * (time.thread_time() - fit.began)))
-    SiteGame.objects.filter(game=fit.game).update(fitted_revision=fit.revision, next_fit_at=Now() + rest)
+    SiteGame.objects.filter(game=fit.game).update(
+        fitted_revision=fit.revision, next_fit_at=Now() + rest, wanted_pairings=fit.wanted
+    )
 
 
 def _extend_graphs(game: str, rows: list[Rating]) -> None:
-    points = RatingPoint.objects.filter(version__bot__game=game).values_list("version")
-    last = {version: (games, at) for version, games, at in points.annotate(Max("games"), Max("created_at"))}
+    points = RatingPoint.objects.filter(version__bot__game=game)
+    latest = RatingPoint.objects.filter(
+        pk__in=points.values("version").annotate(last=Max("pk")).values("last")
+    )
+    last = {
+        version: (games, at) for version, games, at in latest.values_list("version", "games", "created_at")
+    }
     yesterday = timezone.now() - timedelta(days=1)
 
     def is_due(row: Rating) -> bool:
         games, at = last.get(row.version_id, (0, yesterday))
-        return row.games > int(games) * (1 if at <= yesterday else _GROWTH_PER_POINT)
+        return not games <= row.games <= games * (1 if at <= yesterday else _GROWTH_PER_POINT)
 
-    RatingPoint.objects.bulk_create(
-        RatingPoint(version_id=row.version_id, rating=row.rating, low=row.low, high=row.high, games=row.games)
-        for row in filter(is_due, rows)
-    )
+    RatingPoint.objects.bulk_create(RatingPoint.of(row.pk, row.estimate) for row in filter(is_due, rows))

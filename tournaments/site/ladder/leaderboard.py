@@ -1,14 +1,89 @@
 """Each game's site-wide ratings."""
 
-from django.db.models import F, QuerySet
-from django.db.models.lookups import Exact
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import TypeVar
+
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Coalesce, Least
 
 from bots.site.models import Bot
-from tournaments.site.models import Rating
+from bots.site.versions import versions_by_id
+from engines.protocol import GameInfo
+from tournaments.play.results import Lineup
+from tournaments.ratings import Estimate
+from tournaments.ratings.board import PROVISIONAL, SETTLED, Board
+from tournaments.ratings.ruler import tracks_of
+from tournaments.site.history import exports
+from tournaments.site.history.search import WITH_NAMES
+from tournaments.site.ladder.field import house_players
+from tournaments.site.models import Match, Rating, Side, StrangerRating
+from tournaments.site.rated import rated_matches
+
+_FEATURED_BOTS = 4
+_FEATURED_MATCHES_EACH = 30
+
+Row = TypeVar("Row", Rating, StrangerRating)
+
+
+def listed_versions(game: str) -> "QuerySet[Bot, int]":
+    return Bot.objects.on_ladder().filter(game=game).values_list("active", flat=True)
 
 
 def leaderboard(game: str) -> QuerySet[Rating]:
-    """The active version of each bot on the ladder. The settled come first, and the unplayed last."""
-    listed = Bot.objects.on_ladder().filter(game=game).values("active")
-    rows = Rating.objects.filter(version__in=listed).select_related("version__bot__author")
-    return rows.order_by("is_provisional", Exact(F("games"), 0), "-rating", "version")
+    """The active version of each bot on the ladder, in the order of `board.in_rank_order`."""
+    rows = Rating.objects.filter(version__in=listed_versions(game))
+    rows = rows.select_related("version__bot__author", "version__with_strangers")
+    unplayed = rows.alias(is_unplayed=Q(is_provisional=True, games=0))
+    return unplayed.order_by("is_provisional", "is_unplayed", "-rating", "version")
+
+
+def leaderboard_page(game: str, offset: int, limit: int) -> list[Rating]:
+    """With `better_than_next` true of the row below, even if that has changed since the last fit."""
+    rows = list(leaderboard(game).defer("version__log", "version__detail")[offset : offset + limit + 1])
+    for row, below in pairwise(rows):
+        if row.next_id != below.pk:
+            row.better_than_next = row.estimate.chance_above(below.estimate)
+    for last in rows[-1:]:
+        last.better_than_next = None
+    return rows[:limit]
+
+
+def export(game: GameInfo) -> Iterator[str]:
+    """The rated matches as CSV, with all else that it takes to rebuild the leaderboard."""
+    house = house_players(game)
+    versions = versions_by_id(list(house.values()))
+    labels = {name: str(versions[version]) for name, version in house.items()}
+    rows = leaderboard(game.name).defer("version__log", "version__detail")
+    standings = {str(row.version): PROVISIONAL if row.is_provisional else SETTLED for row in rows}
+    board = Board([track.renamed(labels) for track in tracks_of(game)], standings)
+    return exports.games_csv(game.name, rated_matches(game.name), board)
+
+
+def rating_row(version: int, found: Estimate, is_unplaced: bool, scale_bottom: float) -> Rating:
+    is_provisional = is_unplaced or not found.linked
+    # A pinned bot down there was measured over far more games.
+    is_below_scale = found.rating < scale_bottom and found.reach > 0
+    return Rating.of(version, found, is_provisional=is_provisional, is_below_scale=is_below_scale)
+
+
+def save_ratings(model: type[Row], rows: Sequence[Row]) -> None:
+    figures = [field.name for field in model._meta.concrete_fields if not field.primary_key]
+    model.objects.bulk_create(rows, update_conflicts=True, unique_fields=["version"], update_fields=figures)
+
+
+def featured_match(game: GameInfo) -> Match | None:
+    """Of the leaders' recent matches, one that was played out and won, with the strongest weaker side."""
+    recent = [
+        match
+        for leader in leaderboard(game.name).filter(games__gt=0).values_list("pk", flat=True)[:_FEATURED_BOTS]
+        for match in Side.objects.filter(version=leader)
+        .order_by("-match_id")
+        .values_list("match", flat=True)[:_FEATURED_MATCHES_EACH]
+    ]
+    matches = Match.objects.filter(pk__in=recent, rules_version=game.rules_version).alias(
+        is_played_out=Q(fault_seat=None),
+        is_won=Q(points=1) | Q(points=0, lineup=Lineup.DUEL),
+        weaker=Least(Coalesce("first__rating__rating", 0.0), Coalesce("second__rating__rating", 0.0)),
+    )
+    return matches.select_related(*WITH_NAMES).order_by("-is_played_out", "-is_won", "-weaker", "-pk").first()

@@ -1,84 +1,89 @@
-"""Queues the matches that place new versions and narrow the ratings."""
+"""The ladder's spare games, which narrow the ratings. A fit plans them, and the scheduler queues them."""
 
-from collections import Counter
+from collections.abc import Collection, Iterable
 from random import Random
+from typing import TYPE_CHECKING, NamedTuple
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import QuerySet
 
-from bots.site.versions import anchor_version
-from engines.protocol import Game, State
+from engines.protocol import GameInfo
 from tournaments.job_kinds import JobKind
 from tournaments.play.deals import new_secret
-from tournaments.play.fixtures import Fixture, coop_pair, duel_pair
 from tournaments.ratings import matchmaking
-from tournaments.ratings.matchmaking import Contender
-from tournaments.site.jobs import queue
-from tournaments.site.ladder.leaderboard import leaderboard
-from tournaments.site.ladder.places import placements_left
-from tournaments.site.models import Job, Match, Placement, Rating, Worker
+from tournaments.ratings.ruler import Track, table_id, tracks_of
+from tournaments.site.ladder.field import Field
+from tournaments.site.models import Job, Match, SiteGame, Worker
 from tournaments.site.playing.matches import schedule
 
-_SPARE_PAIRS_PER_WORKER = 4
+if TYPE_CHECKING:
+    from tournaments.ratings.fitted import Ratings
+
+_PAIRINGS_PER_WORKER = 4
+# A large field gets longer plans, since its fits are further apart.
+_PAIRINGS_PER_BOT = 2
+_MOST_PAIRINGS = 100
 
 
-def replenish(game: Game[State], rng: Random) -> None:
-    """Call it when the ratings are fresh."""
-    queued = Job.objects.filter(match__kind=Match.Kind.LADDER, match__game=game.name)
-    pending = Counter(
-        player for pair in queued.values_list("match__first", "match__second") for player in set(pair)
-    )
-    rows = list(leaderboard(game.name))
-    placed = Placement.objects.filter(
-        created_at__gte=F("version__activated_at"), version__bot__game=game.name
-    )
-    admitted = set(placed.values_list("version", flat=True))
-    field = [_contender(row, pending[row.pk]) for row in rows if row.pk in admitted or _admit(row)]
-    anchor = anchor_version(game).pk
-
-    def enqueue(pairings: list[tuple[int, int]], priority: int, lane: str) -> None:
-        fixtures = [fixture for pairing in pairings for fixture in _fixtures(game, *pairing, anchor, rng)]
-        if fixtures:
-            with transaction.atomic():
-                schedule(fixtures, priority, lane, kind=Match.Kind.LADDER, game=game.name)
-
-    placing = set(queued.filter(priority=Job.Priority.NORMAL).values_list("lane", "match__first"))
-    for newcomer in field:
-        lane = queue.author_lane(newcomer.author)
-        if matchmaking.is_provisional(newcomer.fresh_games) and (lane, newcomer.player) not in placing:
-            pairings = [
-                (newcomer.player, other)
-                for other in matchmaking.placement(newcomer, field, rng, game.is_coop)
-            ]
-            enqueue(pairings, Job.Priority.NORMAL, lane)
-    if field and not queued.filter(state=Job.State.WAITING).exists():
-        count = _SPARE_PAIRS_PER_WORKER * Worker.objects.taking(JobKind.MATCH).count()
-        enqueue(
-            matchmaking.spare_pairings(field, count, rng, game.is_coop, anchor),
-            Job.Priority.SPARE,
-            f"ladder {game.name}"[:40],
-        )
+class Pairing(NamedTuple):
+    lineup: str
+    one: int
+    # A version, or a table.
+    other: int
 
 
-def _contender(row: Rating, pending: int) -> Contender:
-    fresh = row.games - row.version.games_before
-    author = row.version.bot.author
-    return Contender(
-        row.pk, author.pk, author.is_house, row.rating, row.low, row.high, row.games, fresh, pending
-    )
+def ladder_jobs(game: str) -> QuerySet[Job]:
+    return Job.objects.filter(match__kind=Match.Kind.LADDER, game=game)
 
 
-def _fixtures(game: Game[State], one: int, other: int, partner: int, rng: Random) -> list[Fixture]:
-    if not game.is_coop:
-        return duel_pair(one, other, new_secret())
-    players = rng.choice(game.table_sizes)
-    return coop_pair(one, partner, players, rng.randrange(players), new_secret())
+def _spare_lane(game: str) -> str:
+    return f"ladder {game}"[:40]
 
 
-def _admit(row: Rating) -> bool:
-    if row.version.bot.is_house or not row.is_provisional:
-        return True
-    if placements_left(row.version.bot) <= 0:
-        return False
-    Placement.objects.create(version=row.version)
-    return True
+def _spare_games_wait(game: str) -> bool:
+    return Job.objects.filter(lane=_spare_lane(game), state=Job.State.WAITING).exists()
+
+
+def room_for_spare_games(game: str) -> int:
+    """The pairings that keep the workers busy. None while some wait: those bring about another fit."""
+    workers = Worker.objects.taking(JobKind.MATCH).count()
+    return 0 if _spare_games_wait(game) else _PAIRINGS_PER_WORKER * max(1, workers)
+
+
+def plan(
+    field: Field, track: Track, fitted: "Ratings", unplaced: Collection[int], room: int, rng: Random
+) -> list[Pairing]:
+    if not room:
+        return []
+    placed = [one for one in field.contenders(track, fitted) if one.player not in unplaced]
+    wide = sum(one.estimate.reach > matchmaking.NARROW for one in placed)
+    count = max(room, min(_MOST_PAIRINGS, _PAIRINGS_PER_BOT * wide))
+    pairings = matchmaking.spare_pairings(placed, fitted.errors([one.player for one in placed]), count, rng)
+    return [Pairing(track.lineup, *pairing) for pairing in pairings]
+
+
+@transaction.atomic
+def queue_spare_games(game: GameInfo) -> None:
+    site_game = SiteGame.objects.select_for_update(no_key=True).get(game=game.name)
+    wanted, site_game.wanted_pairings = site_game.wanted_pairings, []
+    site_game.save(update_fields=["wanted_pairings"])
+    if _spare_games_wait(game.name):
+        return
+    field = Field.of(game)
+    for track in tracks_of(game):
+        # A bot may have left the ladder since the fit.
+        present = {*field.authors, *map(table_id, track.tables)}
+        pairings = [(one, other) for lineup, one, other in wanted if lineup == track.lineup]
+        pairings = [pairing for pairing in pairings if present.issuperset(pairing)]
+        queue_pairings(game, field, track, pairings, Job.Priority.SPARE, _spare_lane(game.name))
+
+
+@transaction.atomic
+def queue_pairings(
+    game: GameInfo, field: Field, track: Track, pairings: Iterable[tuple[int, int]], priority: int, lane: str
+) -> None:
+    fixtures = [
+        fixture for pairing in pairings for fixture in track.fixtures(*pairing, field.house, new_secret())
+    ]
+    if fixtures:
+        schedule(fixtures, priority, lane, kind=Match.Kind.LADDER, game=game.name)

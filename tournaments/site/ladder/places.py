@@ -10,7 +10,7 @@ from bots.errors import UserError
 from bots.site.models import Bot, Version
 from bots.site.names import clean_line
 from bots.site.versions import require_playable
-from tournaments.site.models import Job, Match, Placement, Rating, Side, SiteGame
+from tournaments.site.models import Job, Match, Placement, Rating, Side, SiteGame, known_game
 from tournaments.site.playing.matches import drop_unplayed
 
 BENCH_WINDOW = 10
@@ -96,6 +96,21 @@ def placements_left(bot: Bot) -> int:
     return int(settings.ARENA_PLACEMENTS_PER_DAY) - recent.count()
 
 
+def _is_admitted(version: Version) -> bool:
+    is_settled = Rating.objects.filter(version=version, is_provisional=False).exists()
+    return is_settled or version.placements.filter(created_at__gte=version.activated_at).exists()
+
+
+def admit(version: Version) -> bool:
+    """Whether the ladder may place it. The first time, that uses up one of its author's placements."""
+    if version.bot.is_house or _is_admitted(version):
+        return True
+    if placements_left(version.bot) <= 0:
+        return False
+    Placement.objects.create(version=version)
+    return True
+
+
 def standing_of(bot: Bot) -> str:
     """Why the bot is not playing on the ladder, for its author; empty if it is."""
     if bot.active is None or bot.is_retired or bot.is_house:
@@ -104,9 +119,7 @@ def standing_of(bot: Bot) -> str:
         return bot.benched_because
     if not bot.has_ladder_place:
         return f"It has no ladder place. An author has {settings.ARENA_LADDER_PLACES} in each game."
-    is_settled = Rating.objects.filter(version=bot.active, is_provisional=False).exists()
-    is_admitted = bot.active.placements.filter(created_at__gte=bot.active.activated_at).exists()
-    if is_settled or is_admitted or placements_left(bot) > 0:
+    if _is_admitted(bot.active) or placements_left(bot) > 0:
         return ""
     return f"It waits for a placement: an author has {settings.ARENA_PLACEMENTS_PER_DAY} in 24 hours."
 
@@ -119,6 +132,8 @@ def bench_if_broken(version_id: int) -> None:
     sides = Side.objects.filter(
         version=version, match__kind=Match.Kind.LADDER, match__created_at__gte=version.activated_at
     )
+    if not version.knows_tight_tables:
+        sides = sides.filter(match__variant__in=["", *known_game(version.bot.game).variants])
     recent = list(
         sides.order_by("-match_id").values_list("fault", "match", "match__fault_message")[:BENCH_WINDOW]
     )
@@ -131,3 +146,4 @@ def bench_if_broken(version_id: int) -> None:
         )
         Bot.objects.filter(pk=version.bot_id, active=version).update(benched_because=reason)
         leave_ladder_queue(version.bot)
+        SiteGame.objects.filter(game=version.bot.game).touch()

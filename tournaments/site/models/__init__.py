@@ -1,7 +1,7 @@
 from tournaments.site.models.game import SiteGame, known_game
 from tournaments.site.models.job import Job, Worker
-from tournaments.site.models.match import Match, Recording, SeatLog, Side, Tally, WinDrawLoss
-from tournaments.site.models.rating import Placement, Rating, RatingPoint
+from tournaments.site.models.match import Match, Recording, SeatLog, Side, TableTally, Tally, WinDrawLoss
+from tournaments.site.models.rating import Placement, Rating, RatingPoint, StrangerRating
 from tournaments.site.models.table import Table
 from tournaments.site.models.tournament import Entrant, Tournament
 
@@ -16,7 +16,9 @@ __all__ = [
     "SeatLog",
     "Side",
     "SiteGame",
+    "StrangerRating",
     "Table",
+    "TableTally",
     "Tally",
     "Tournament",
     "WinDrawLoss",

@@ -1,10 +1,12 @@
 from django.db import models
 from django.utils import timezone
 
-from engines.protocol import GameInfo, Mode
+from engines.protocol import GameInfo, Mode, Table
 from engines.registry import UnknownGame, find_game, plugins
 
 _DESCRIBED = ("title", "summary", "mode", "table_sizes", "variants", "anchor", "opening_length", "unit")
+# A fit of this many matches takes about half a second.
+_QUICKLY_FITTED = 50_000
 
 
 class SiteGameQuerySet(models.QuerySet["SiteGame"]):
@@ -29,7 +31,10 @@ class SiteGame(models.Model):
     # Rises with everything that could move the ratings, which are those of `fitted_revision`.
     revision = models.BigIntegerField(default=1)
     fitted_revision = models.BigIntegerField(default=0)
-
+    # The clock and the ruler that `revision` was last raised for.
+    scale = models.CharField(max_length=40, blank=True)
+    # The spare games that the last fit asks for, each as a lineup and two players.
+    wanted_pairings = models.JSONField(default=list)
     # Fits rest until then, so that matches get the cores.
     next_fit_at = models.DateTimeField(default=timezone.now)
 
@@ -42,9 +47,15 @@ class SiteGame(models.Model):
     def is_stale(self) -> bool:
         return self.fitted_revision < self.revision
 
+    @property
+    def fits_quickly(self) -> bool:
+        return self.games_played <= _QUICKLY_FITTED
+
 
 def describe(game: GameInfo) -> dict[str, object]:
-    return {name: getattr(game, name) for name in _DESCRIBED} | {"engine": plugins().engines[game.name]}
+    limits = [[*table, limit] for table, limit in game.limits.items()]
+    described = {name: getattr(game, name) for name in _DESCRIBED}
+    return described | {"limits": limits, "limited": game.limited, "engine": plugins().engines[game.name]}
 
 
 def known_game(name: str) -> GameInfo:
@@ -57,4 +68,5 @@ def known_game(name: str) -> GameInfo:
             raise
     info = GameInfo()
     vars(info).update(stored.description, name=name, mode=Mode(stored.description["mode"]))
+    info.limits = {Table(*table): limit for *table, limit in stored.description.get("limits", ())}
     return info

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from bots.faults import FaultKind
 from bots.site.models import Bot, Version
-from engines.protocol import CoopOutcome, DuelOutcome, Outcome
+from engines.protocol import CoopOutcome, DuelOutcome, Outcome, Table
 from tournaments.play.fixtures import Fixture, seating
 from tournaments.play.replays import Replay
 from tournaments.play.reports import SeatReport
@@ -112,6 +112,19 @@ class Match(models.Model):
     @property
     def seats(self) -> list[Version]:
         return [self.first if version == self.first_id else self.second for version in self.seat_ids]
+
+    @property
+    def faulted_id(self) -> int | None:
+        return None if self.fault_seat is None else self.seat_ids[self.fault_seat]
+
+    @property
+    def table(self) -> Table:
+        return Table(self.players, self.variant)
+
+    @property
+    def moves_ratings(self) -> bool:
+        """Release 0.1 also rated matches with the house partner."""
+        return self.is_rated and self.lineup != Lineup.PARTNER
 
     @property
     def outcome(self) -> Outcome | None:
@@ -219,3 +232,26 @@ class Tally(models.Model):
 
     def __str__(self) -> str:
         return f"{self.games} games of version {self.version_id}"
+
+
+class TableTally(models.Model):
+    """A co-op version's public matches at one table, in self-play or with strangers."""
+
+    version = models.ForeignKey(Version, models.PROTECT, related_name="+", db_index=False)
+    lineup = models.CharField(max_length=10)
+    players = models.PositiveSmallIntegerField()
+    variant = models.CharField(max_length=20, blank=True)
+    games = models.BigIntegerField(default=0)
+    wins = models.BigIntegerField(default=0)
+    faults = models.BigIntegerField(default=0)
+
+    class Meta:
+        verbose_name_plural = "table tallies"
+        constraints = [
+            models.UniqueConstraint(
+                fields=["version", "lineup", "players", "variant"], name="one_table_tally"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.games} games of version {self.version_id} at a table of {self.players}"

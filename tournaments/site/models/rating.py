@@ -1,36 +1,72 @@
+from typing import Self
+
 from django.db import models
 from django.utils import timezone
 
 from bots.site.models import Version
+from tournaments.ratings import Estimate
 
 
-class Rating(models.Model):
-    """The latest fit. It can always be rebuilt from the matches."""
+class _Figures(models.Model):
+    """A rating with its 95% interval."""
 
-    version = models.OneToOneField(Version, models.CASCADE, primary_key=True, related_name="rating")
     rating = models.FloatField()
     low = models.FloatField()
     high = models.FloatField()
     games = models.PositiveIntegerField()
-    # Too few matches since it became active, or none that link it to the anchor.
-    is_provisional = models.BooleanField()
+
+    class Meta:
+        abstract = True
 
     def __str__(self) -> str:
         return f"{self.rating:.0f}"
 
+    @classmethod
+    def of(cls, version_id: int, found: Estimate, **fields: object) -> Self:
+        return cls(**{"version_id": version_id, **found.as_json(), **fields})
 
-class RatingPoint(models.Model):
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate(self.rating, self.low, self.high, self.games)
+
+    @property
+    def is_pinned(self) -> bool:
+        return self.low == self.high
+
+    @property
+    def is_known(self) -> bool:
+        return self.is_pinned or self.games > 0
+
+
+class Rating(_Figures):
+    """The latest fit: of duels, or in co-op of self-play. It can always be rebuilt from the matches."""
+
+    version = models.OneToOneField(Version, models.CASCADE, primary_key=True, related_name="rating")
+    # Too few matches since it became active, or none that link it to the ruler.
+    is_provisional = models.BooleanField()
+    # It wins too seldom against the lowest mark to be measured well.
+    is_below_scale = models.BooleanField(default=False)
+    # The version below it on the leaderboard, as of that fit, and the chance that this one is stronger.
+    next_id = models.BigIntegerField(null=True)
+    better_than_next = models.FloatField(null=True)
+
+    @property
+    def with_strangers(self) -> "StrangerRating | None":
+        found: StrangerRating | None = getattr(self.version, "with_strangers", None)
+        return found if found and found.is_known else None
+
+
+class StrangerRating(_Figures):
+    """A co-op version's second rating."""
+
+    version = models.OneToOneField(Version, models.CASCADE, primary_key=True, related_name="with_strangers")
+
+
+class RatingPoint(_Figures):
     """A version's rating at one time, for the graph on its bot's page."""
 
     version = models.ForeignKey(Version, models.CASCADE, related_name="rating_points")
-    rating = models.FloatField()
-    low = models.FloatField()
-    high = models.FloatField()
-    games = models.PositiveIntegerField()
     created_at = models.DateTimeField(default=timezone.now)
-
-    def __str__(self) -> str:
-        return f"{self.rating:.0f} after {self.games} games"
 
 
 class Placement(models.Model):

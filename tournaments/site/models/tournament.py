@@ -15,7 +15,7 @@ from tournaments.formats.base import Format
 from tournaments.formats.standings import CoopRow, DuelRow, Standings
 from tournaments.site.models.game import known_game
 
-_TERMS = ("rounds", "openings", "table_sizes", "variant", "cross_play", "target")
+_TERMS = ("rounds", "openings", "tables", "table_sizes", "variant", "cross_play", "target")
 
 
 @cache
@@ -53,6 +53,7 @@ class Tournament(models.Model):
     # The format's terms. Each format reads those that it has a field for.
     rounds = models.PositiveIntegerField(default=1)
     openings = models.BooleanField(default=True)
+    tables = models.JSONField(default=list)
     table_sizes = models.JSONField(default=list)
     variant = models.CharField(max_length=20, blank=True)
     cross_play = models.BooleanField(null=True)
@@ -114,7 +115,11 @@ class Tournament(models.Model):
 
     @property
     def sizes_played(self) -> Sequence[int]:
-        return self.table_sizes or self.format.game.table_sizes
+        return (
+            sorted({players for players, _ in self.tables})
+            or self.table_sizes
+            or self.format.game.table_sizes
+        )
 
     @property
     def games_set_aside(self) -> int:

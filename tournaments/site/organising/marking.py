@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import IO
 
 from bots.site.models import Bot, Version
-from tournaments.ratings.results_csv import csv_lines
+from tournaments.sheets import csv_lines
 from tournaments.site.models import Entrant, Tournament
 
 

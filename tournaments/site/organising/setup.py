@@ -6,21 +6,24 @@ from datetime import datetime
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Sum
+from django.db.models import Q, Sum
 from django.utils import timezone
 
 from bots.errors import UserError
 from bots.limits import Clock
-from bots.site.models import Version
+from bots.site.models import Author, Version
 from bots.site.names import clean_line
 from bots.site.versions import game_played_by, house_versions, require_playable
+from engines.protocol import GameInfo, Table
 from engines.registry import all_games, find_game
 from tournaments.formats.base import Format
 from tournaments.formats.comparison import Comparison
 from tournaments.formats.round_robin import RoundRobin
 from tournaments.formats.series import Series
 from tournaments.job_kinds import JobKind
-from tournaments.site.models import Entrant, Tally, Tournament, Worker
+from tournaments.ratings.ruler import tracks_of
+from tournaments.site.ladder.leaderboard import listed_versions
+from tournaments.site.models import Entrant, Rating, Tally, Tournament, Worker
 from tournaments.site.organising import progress
 from tournaments.site.rated import standard_clock
 from tournaments.times import find_zone, in_zone
@@ -71,8 +74,21 @@ def create(organiser: User | None, terms: Terms, secret: str = "") -> Tournament
     return tournament
 
 
-def start_comparison(person: User, new: Version, old: Version) -> Tournament:
-    format = Comparison(game=find_game(game_played_by(new)))
+def tables_for(game: GameInfo, entrants: Sequence[Version], is_open: bool = False) -> list[Table]:
+    """The co-op tables that tell this field apart. None in a duel."""
+    track = tracks_of(game)[0]
+    wanted = Q(version__in=[version.pk for version in entrants if not version.bot.is_house])
+    if is_open:  # Those who enter are likely to be on the leaderboard.
+        wanted |= Q(version__in=listed_versions(game.name).exclude(author=Author.objects.house()))
+    rated = Rating.objects.filter(wanted, games__gt=0).values_list("rating", flat=True)
+    house = [track.bots[v.bot.name] for v in entrants if v.bot.is_house and v.bot.name in track.bots]
+    # Of bots that are not rated yet, anything can be expected.
+    is_unknown = not rated and (is_open or len(house) < len(entrants))
+    return track.tables_for([] if is_unknown else [*rated, *house])
+
+
+def start_comparison(person: User, new: Version, old: Version, tables: Sequence[Table] = ()) -> Tournament:
+    format = Comparison(game=find_game(game_played_by(new)), tables=tables)
     return create(
         person, Terms(name=f"Is {new} better than {old}?"[:200], format=format, entrants=[new, old])
     )
@@ -174,9 +190,7 @@ def clone(organiser: User, tournament: Tournament) -> Tournament:
 def welcome() -> None:
     """Give each game that has had no tournament one between its house bots."""
     for game in all_games().values():
-        entrants = house_versions(game.name)
+        entrants = [version for version in house_versions(game.name) if version.bot.is_listed]
         if len(entrants) > 1 and not Tournament.objects.filter(game=game.name).exists():
-            create(
-                None,
-                Terms(name=f"{game.title}: the house bots", format=RoundRobin(game=game), entrants=entrants),
-            )
+            format = RoundRobin(game=game, tables=tables_for(game, entrants))
+            create(None, Terms(name=f"{game.title}: the house bots", format=format, entrants=entrants))

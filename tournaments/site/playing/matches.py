@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 
 from bots.site.models import Author, Version
 from bots.site.versions import anchor_version, authors_of, game_played_by, require_playable
+from engines.protocol import Table
 from engines.registry import find_game
 from tournaments.job_kinds import JobKind
 from tournaments.play.deals import new_secret
@@ -49,16 +50,16 @@ def drop_unplayed(matches: QuerySet[Match]) -> None:
 
 @transaction.atomic
 def start_test(
-    person: User, version: Version, other: Version | None = None, players: int | None = None
+    person: User, version: Version, other: Version | None = None, table: Table | None = None
 ) -> Match:
     """One private, unrated match: against the anchor by default, or in co-op with copies of itself."""
     game = find_game(game_played_by(version))
     other = other or (version if game.is_coop else anchor_version(game))
     require_playable(other, game.name)
-    players = min(game.table_sizes) if players is None else players
-    check_tables(game, [players])
+    players, variant = table or Table(min(game.table_sizes))
+    check_tables(game, [players], variant)
     lineup = (Lineup.SELF if other == version else Lineup.PARTNER) if game.is_coop else Lineup.DUEL
-    fixture = Fixture(seating(version.pk, other.pk, players, 0), new_secret(), lineup=lineup)
+    fixture = Fixture(seating(version.pk, other.pk, players, 0), new_secret(), lineup=lineup, variant=variant)
     lane = queue.author_lane(Author.objects.of(person).pk)
     fields = {"kind": Match.Kind.TEST, "game": game.name, "owner": person}
     return schedule([fixture], Job.Priority.URGENT, lane, **fields)[0]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass, replace
-from pathlib import Path
+from functools import partial
 from random import Random
 
 from django.conf import settings
@@ -13,7 +13,6 @@ from django.db.models import QuerySet
 
 from bots.errors import UserError
 from bots.faults import BotFault, Fault
-from bots.sandbox.process import Launcher
 from bots.sandbox.seat import Seat
 from bots.site.models import Author, Bot, Version
 from bots.site.versions import authors_of, require_playable, versions_by_id
@@ -26,6 +25,7 @@ from tournaments.play.deals import deal, derive, new_secret, seat_seeds
 from tournaments.play.fixtures import check_tables
 from tournaments.play.reports import Report
 from tournaments.site.jobs import queue
+from tournaments.site.jobs.host import Host
 from tournaments.site.jobs.queue import Place
 from tournaments.site.models import Job, Match, Table
 
@@ -105,24 +105,17 @@ def move_on(table: Table) -> None:
         queue.enqueue([job], Job.Priority.URGENT, queue.author_lane(Author.objects.of(table.owner).pk))
 
 
-def play_bot_turn(table: Table, folder_of: Callable[[int], Path], launcher: Launcher) -> None:
+def play_bot_turn(table: Table, host: Host) -> None:
     """A fresh seat with a full clock plays until someone else is to act. `move_on` saves what it did."""
     game = find_game(table.game)
     state, history = table.position()
     number = state.player
     seed = seat_seeds(derive(table.secret, f"turn {len(history)}"), len(table.seats))[number]
-    folder = folder_of(table.seats[number])
+    version = table.seats[number]
+    sit = partial(Seat, host.launcher, host.folder(version), settings.ARENA_LIMITS, game=game.name)
     try:
         with closing(
-            Seat(
-                launcher,
-                folder,
-                settings.ARENA_LIMITS,
-                game=game.name,
-                number=number,
-                seed=seed,
-                history=history,
-            )
+            sit(number=number, seed=seed, history=history, is_timed=not host.is_house(version))
         ) as seat:
             referee.await_game(seat, game)
             while not state.is_over and state.player == number:

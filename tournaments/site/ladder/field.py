@@ -1,0 +1,63 @@
+"""Who takes part in a game's ladder, as the matchmaker sees them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from django.db.models import Q
+
+from bots.site.models import Author, Bot
+from engines.protocol import GameInfo
+from tournaments.play.results import Lineup
+from tournaments.ratings import UNKNOWN, Estimate
+from tournaments.ratings.matchmaking import Contender
+from tournaments.ratings.ruler import Track, table_id, tracks_of
+from tournaments.site.models import Rating
+
+
+def house_players(game: GameInfo) -> dict[str, int]:
+    """By name, the version of each house bot that the ruler means."""
+    active = Bot.objects.of_house().playable().filter(game=game.name)
+    players = dict(active.values_list("name", "active"))
+    if len(tracks_of(game)[0].bots) == 1:
+        # Every rating hangs on a lone anchor, so a new version takes over only once it has rated matches.
+        played = Rating.objects.filter(version__bot__in=active.filter(name=game.anchor), games__gt=0)
+        if latest := played.order_by("-version__number").first():
+            players[game.anchor] = latest.pk
+    return players
+
+
+def fresh_games(track: Track, games: int, games_before: int) -> int:
+    """Those that count towards its placement. Only the rating that ranks it is earned again on activation."""
+    return games if track.lineup is Lineup.STRANGER else games - games_before
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    house: dict[str, int]
+    # By version, its author's id, or None for the house. Those on the leaderboard and the ruler's marks.
+    authors: dict[int, int | None]
+
+    @classmethod
+    def of(cls, game: GameInfo) -> "Field":
+        bots = Bot.objects.playable().filter(Q(pk__in=Bot.objects.on_ladder()) | Q(is_listed=False))
+        rows = bots.filter(game=game.name).values_list("active", "author", "author__kind")
+        authors = {version: None if kind == Author.Kind.HOUSE else author for version, author, kind in rows}
+        return cls(house_players(game), authors)
+
+    def contenders(self, track: Track, estimates: Mapping[int, Estimate]) -> list[Contender]:
+        """The track's tables, the pinned, and every other version that has an estimate here."""
+        pins = track.pins(self.house)
+        known = {player: Estimate.pinned(rating) for player, rating in pins.items()} | dict(estimates)
+        tables = [
+            Contender(table, known.get(table, UNKNOWN), is_table=True)
+            for table in map(table_id, track.tables)
+        ]
+        return tables + [
+            Contender(version, known[version], author)
+            for version, author in self.authors.items()
+            if version in known
+        ]
+
+    def opponents(self, track: Track, estimates: Mapping[int, Estimate]) -> list[Contender]:
+        is_duel = track.lineup is Lineup.DUEL
+        return [one for one in self.contenders(track, estimates) if is_duel or one.is_table]

@@ -1,0 +1,134 @@
+"""Gives new versions their first games.
+
+It waits for no fit: between batches, a newcomer is rated from its own games, with its opponents held still.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from random import Random
+from statistics import fmean
+
+from django.db.models import F, Q
+
+from bots.site.models import Version
+from engines.protocol import GameInfo
+from tournaments import ratings
+from tournaments.play.results import Lineup
+from tournaments.ratings import UNKNOWN, Estimate, matchmaking
+from tournaments.ratings.matchmaking import Contender
+from tournaments.ratings.ruler import Track, tracks_of
+from tournaments.site.history.exports import results_of
+from tournaments.site.jobs import queue
+from tournaments.site.ladder.field import Field, fresh_games, house_players
+from tournaments.site.ladder.leaderboard import listed_versions, rating_row, save_ratings
+from tournaments.site.ladder.pairing import ladder_jobs, queue_pairings
+from tournaments.site.ladder.places import admit
+from tournaments.site.models import Job, Rating, Side, StrangerRating
+from tournaments.site.rated import rated_matches
+
+_PAIRINGS_AT_ONCE = 5
+# How far a new version is expected to lie from the one before it.
+_REACH_OF_A_CHANGE = 600.0
+
+
+def place_newcomers(game: GameInfo, rng: Random) -> None:
+    for track in tracks_of(game):
+        if newcomers := _newcomers(game, track):
+            field = Field.of(game)
+            opponents = field.opponents(track, _stored_estimates(game, track, field))
+            for version in newcomers:
+                _go_on(game, field, track, version, opponents, rng)
+
+
+def _newcomers(game: GameInfo, track: Track) -> list[Version]:
+    """Those that may be short of games by their stored rating, and have none queued."""
+    needed = matchmaking.PLACEMENT_GAMES
+    is_short = Q(rating=None) | Q(rating__games__lt=F("games_before") + needed)
+    if track.lineup is Lineup.STRANGER:
+        is_short = Q(with_strangers=None) | Q(with_strangers__games__lt=needed)
+    short = Version.objects.filter(is_short, pk__in=listed_versions(game.name))
+    short = short.exclude(pk__in=[pk for pk in track.pins(house_players(game)) if pk > 0])
+    queued = ladder_jobs(game.name).filter(match__lineup=track.lineup)
+    playing = {
+        (lane, player)
+        for lane, *players in queued.values_list("lane", "match__first", "match__second")
+        for player in players
+    }
+    return [
+        version
+        for version in short.select_related("bot__author", "rating").defer("log", "detail").order_by("pk")
+        if (queue.author_lane(version.bot.author_id), version.pk) not in playing and admit(version)
+    ]
+
+
+def _stored_estimates(game: GameInfo, track: Track, field: Field) -> dict[int, Estimate]:
+    """Of the duellists that a newcomer may meet: the house, and settled rivals."""
+    if track.lineup is not Lineup.DUEL:
+        return {}
+    rows = Rating.objects.filter(version__in=listed_versions(game.name), is_provisional=False)
+    figures = rows.values_list("pk", "rating", "low", "high", "games")
+    settled = {pk: Estimate(rating, low, high, games) for pk, rating, low, high, games in figures}
+    pins = track.pins(field.house)
+    house = {version: UNKNOWN for version, author in field.authors.items() if author is None}
+    return {version: found for version, found in (house | settled).items() if version not in pins}
+
+
+def _go_on(
+    game: GameInfo, field: Field, track: Track, version: Version, opponents: Sequence[Contender], rng: Random
+) -> None:
+    found = _estimate(game, track, version, track.pins(field.house))
+    is_unplaced = matchmaking.is_provisional(fresh_games(track, found.games, version.games_before))
+    if found.linked:
+        _store(track, version.pk, found, is_unplaced, matchmaking.scale_bottom(opponents))
+    if is_unplaced:
+        newcomer = Contender(
+            version.pk, found if found.games else _guess(version), field.authors.get(version.pk)
+        )
+        pairings = [
+            (version.pk, other)
+            for other in matchmaking.placement(newcomer, opponents, _PAIRINGS_AT_ONCE, rng)
+        ]
+        # The rating with strangers ranks no one, so it makes do with spare time.
+        priority = Job.Priority.SPARE if track.lineup is Lineup.STRANGER else Job.Priority.NORMAL
+        queue_pairings(game, field, track, pairings, priority, queue.author_lane(version.bot.author_id))
+
+
+def _estimate(game: GameInfo, track: Track, version: Version, pins: Mapping[int, float]) -> Estimate:
+    """It counts as linked only if every opponent's rating is known."""
+    own = rated_matches(game.name).filter(pk__in=Side.objects.filter(version=version).values("match"))
+    duels = list(track.as_duels(results_of(own)))
+    if not duels:
+        return UNKNOWN
+    met = [duel.second if duel.first == version.pk else duel.first for duel in duels]
+    known = {row.pk: row.estimate for row in Rating.objects.filter(version__in={pk for pk in met if pk > 0})}
+    known |= {player: Estimate.pinned(rating) for player, rating in pins.items()}
+    opponents = {player: known.get(player, UNKNOWN) for player in met}
+    found = ratings.fit(duels, pins={player: other.rating for player, other in opponents.items()})[version.pk]
+    # At worst, the opponents' ratings all err the same way.
+    doubt = fmean(opponents[player].reach for player in met)
+    return replace(
+        found,
+        low=found.rating - math.hypot(found.rating - found.low, doubt),
+        high=found.rating + math.hypot(found.high - found.rating, doubt),
+        linked=all(other.reach < UNKNOWN.reach / 2 for other in opponents.values()),
+    )
+
+
+def _guess(version: Version) -> Estimate:
+    earlier = Rating.objects.filter(version__bot=version.bot_id, games__gt=0).order_by("-version").first()
+    if earlier is None:
+        return UNKNOWN
+    return Estimate(
+        earlier.rating, earlier.rating - _REACH_OF_A_CHANGE, earlier.rating + _REACH_OF_A_CHANGE, 0
+    )
+
+
+def _store(track: Track, version: int, found: Estimate, is_unplaced: bool, scale_bottom: float) -> None:
+    """Unless a fit has seen all these games, and so knows better."""
+    if track.lineup is Lineup.STRANGER:
+        if not StrangerRating.objects.filter(version=version, games__gte=found.games).exists():
+            save_ratings(StrangerRating, [StrangerRating.of(version, found)])
+    elif not Rating.objects.filter(version=version, games__gte=found.games).exists():
+        save_ratings(Rating, [rating_row(version, found, is_unplaced, scale_bottom)])
+        Rating.objects.filter(next_id=version).update(next_id=None)
