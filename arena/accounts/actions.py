@@ -11,6 +11,7 @@ from arena.accounts import access
 from arena.accounts.throttle import Rate
 from bots.site import uploads
 from bots.site.models import Author, Bot, Version
+from engines import protocol
 from engines.protocol import Game, State
 from tournaments.site.models import Match, Table, Tournament
 from tournaments.site.organising import setup
@@ -30,26 +31,30 @@ def submit_source(person: User, name: str, source: str) -> Version:
 
 
 def test_source(
-    person: User, game: Game[State], source: str, other: Version | None = None, players: int | None = None
+    person: User,
+    game: Game[State],
+    source: str,
+    other: Version | None = None,
+    table: protocol.Table | None = None,
 ) -> Match:
     Rate.TEST_MATCH.spend(person.pk)
     return matches.start_test(
-        person, uploads.save_draft(Author.objects.of(person), game.name, source), other, players
+        person, uploads.save_draft(Author.objects.of(person), game.name, source), other, table
     )
 
 
 def test_version(
-    person: User, version: Version, other: Version | None = None, players: int | None = None
+    person: User, version: Version, other: Version | None = None, table: protocol.Table | None = None
 ) -> Match:
     _require_own(person, version.bot)
     Rate.TEST_MATCH.spend(person.pk)
-    return matches.start_test(person, version, other, players)
+    return matches.start_test(person, version, other, table)
 
 
-def compare(person: User, new: Version, old: Version) -> Tournament:
+def compare(person: User, new: Version, old: Version, at: Sequence[protocol.Table] = ()) -> Tournament:
     _require_own(person, new.bot)
     Rate.TOURNAMENT.spend(person.pk)
-    return setup.start_comparison(person, new, old)
+    return setup.start_comparison(person, new, old, at)
 
 
 def series(person: User, one: Version, other: Version, target: int) -> Tournament:

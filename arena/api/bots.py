@@ -31,7 +31,7 @@ def upload_bot(request: Request, name: Form[str], file: File[UploadedFile]) -> V
 @router.get("/bots", response=list[BotOut], auth=anyone)
 @paged
 def list_bots(request: HttpRequest, game: str = "", author: str = "") -> QuerySet[Bot]:
-    bots = Bot.objects.public().select_related("author").order_by("pk")
+    bots = Bot.objects.listed().select_related("author").order_by("pk")
     if game:
         bots = bots.filter(game=access.known_game_or_404(game).name)
     if author:
@@ -70,12 +70,13 @@ def get_version(request: HttpRequest, id: int) -> Version:
 
 @router.get("/versions/{int:id}/record", response=CareerOut, auth=anyone)
 def get_record(request: HttpRequest, id: int) -> Json:
-    """Its results in all and by opponent, its faults, and its rating over time."""
+    """Its results in all, by opponent and by co-op table, its faults, and its rating over time."""
     version = access.visible_version(request.user, id)
 
     return {
         "overall": records.overall_record(version),
         "opponents": records.records_by_opponent(version, 100),
+        "tables": records.records_by_table(version),
         "faults": records.faults_by_kind(version),
         "ratings": version.rating_points.order_by("pk"),
     }

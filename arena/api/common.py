@@ -20,6 +20,8 @@ T = TypeVar("T")
 Id = Annotated[int, Field(ge=1, lt=2**63)]
 # A version's id, or `house:NAME`.
 Reference = StrictInt | str
+# Co-op tables, each as its players and its limit on stacks. In a game with no limits, its variant.
+Tables = Annotated[list[tuple[StrictInt, StrictInt | str]], Field(max_length=100)]
 
 
 class Body(BaseModel):

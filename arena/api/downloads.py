@@ -12,11 +12,12 @@ from django.http import FileResponse, StreamingHttpResponse
 from arena.accounts.access import Viewer
 from arena.api.schemas.matches import matches_json
 from bots.site.models import Version
+from engines.protocol import GameInfo
 from tournaments.site.history import exports
 from tournaments.site.history.search import WITH_NAMES
+from tournaments.site.ladder import leaderboard
 from tournaments.site.models import Match, Tournament
 from tournaments.site.organising import marking
-from tournaments.site.rated import rated_matches
 
 
 def _stream(lines: Iterator[str], content_type: str, filename: str) -> StreamingHttpResponse:
@@ -36,8 +37,8 @@ def _replay_lines(viewer: Viewer, matches: QuerySet[Match]) -> Iterator[str]:
         yield from (json.dumps(document) + "\n" for document in matches_json(viewer, chunk))
 
 
-def rated_games(game: str) -> StreamingHttpResponse:
-    return _csv(exports.games_csv(game, rated_matches(game)), f"{game}-rated-games.csv")
+def rated_games(game: GameInfo) -> StreamingHttpResponse:
+    return _csv(leaderboard.export(game), f"{game.name}-rated-games.csv")
 
 
 def tournament_games(tournament: Tournament) -> StreamingHttpResponse:

@@ -10,8 +10,9 @@ from arena.api.schemas.tournaments import RatingOut, ranked
 from bots.errors import UserError
 from bots.site.versions import find_version, game_played_by
 from tournaments.play.replays import Json
+from tournaments.play.table_names import find_table
 from tournaments.site.history.search import Search
-from tournaments.site.ladder.leaderboard import leaderboard
+from tournaments.site.ladder.leaderboard import leaderboard, leaderboard_page
 
 router = Router(tags=["matches and ratings"])
 
@@ -35,6 +36,7 @@ class NewTest(Body):
     source: str = ""
     other: Reference | None = Field(None, description="The opponent or partner.")
     players: int | None = None
+    stacks: int | None = Field(None, description="A lower limit, for a harder co-op table.")
 
 
 @router.get("/matches", response=list[MatchOut], auth=anyone, exclude_unset=True)
@@ -59,14 +61,15 @@ def create_test_game(request: Request, wanted: NewTest) -> Json:
     if not wanted.version and not wanted.game:
         raise UserError("Give a version, or a game and a source.")
     version = access.own_version(request.user, wanted.version) if wanted.version else None
-    game = game_played_by(version) if version else access.game_or_404(wanted.game).name
-    other = find_version(wanted.other, game) if wanted.other else None
+    game = access.game_or_404(game_played_by(version) if version else wanted.game)
+    other = find_version(wanted.other, game.name) if wanted.other else None
+    table = find_table(
+        game, min(game.table_sizes) if wanted.players is None else wanted.players, wanted.stacks
+    )
     if version:
-        match = actions.test_version(request.user, version, other, wanted.players)
+        match = actions.test_version(request.user, version, other, table)
     else:
-        match = actions.test_source(
-            request.user, access.game_or_404(game), wanted.source, other, wanted.players
-        )
+        match = actions.test_source(request.user, game, wanted.source, other, table)
     return match_json(request.user, access.visible_match(request.user, match.pk))
 
 
@@ -74,16 +77,20 @@ def create_test_game(request: Request, wanted: NewTest) -> Json:
 @paged
 def get_leaderboard(request: HttpRequest, game: str) -> LazyList[Json]:
     """Each bot's active version. Provisional ones come last."""
-    rows = leaderboard(access.known_game_or_404(game).name)
+    name = access.known_game_or_404(game).name
 
     def fetch(offset: int, limit: int) -> list[Json]:
-        page = enumerate(rows[offset : offset + limit], offset + 1)
-        return [ranked(row.version, rank=rank, **vars(row)) for rank, row in page]
+        return [
+            ranked(
+                row.version, rank=rank, pinned=row.is_pinned, with_strangers=row.with_strangers, **vars(row)
+            )
+            for rank, row in enumerate(leaderboard_page(name, offset, limit), offset + 1)
+        ]
 
-    return LazyList(fetch, rows.count)
+    return LazyList(fetch, leaderboard(name).count)
 
 
 @router.get("/ratings/{game}/games.csv", auth=anyone)
 def export_rated_games(request: HttpRequest, game: str) -> StreamingHttpResponse:
-    """Every rated game. For a duel, `arena rate` rebuilds the leaderboard from this file."""
-    return downloads.rated_games(access.known_game_or_404(game).name)
+    """Every rated game. `arena rate` rebuilds the leaderboard from this file."""
+    return downloads.rated_games(access.known_game_or_404(game))

@@ -6,6 +6,7 @@ from arena.api.common import Body, Id, Reference
 from arena.api.schemas.matches import TableOut, table_json
 from bots.site.versions import find_version
 from tournaments.play.replays import Json
+from tournaments.play.table_names import find_table
 from tournaments.site.playing import tables
 
 router = Router(tags=["play it yourself"])
@@ -17,6 +18,7 @@ class NewTable(Body):
         max_length=16, description="Versions or `house:NAME`, and null for you."
     )
     variant: str = ""
+    stacks: int | None = Field(None, description="A lower limit, in place of `variant`.")
     match: Id | None = Field(None, description="To play on from this match, after `index` of its actions.")
     index: int = 0
 
@@ -37,7 +39,8 @@ def sit_down(request: Request, wanted: NewTable) -> Json:
             request.user, access.visible_match(request.user, wanted.match), wanted.index, seats
         )
     else:
-        table = actions.sit_down(request.user, game, seats, wanted.variant)
+        _, variant = find_table(game, len(seats), wanted.stacks, wanted.variant)
+        table = actions.sit_down(request.user, game, seats, variant)
     return table_json(request.user, table)
 
 

@@ -10,12 +10,13 @@ from pydantic import field_validator
 from arena.accounts import access, actions
 from arena.accounts.access import Request, Role, requires
 from arena.api import downloads
-from arena.api.common import Body, Id, Reference, anyone, paged
+from arena.api.common import Body, Id, Reference, Tables, anyone, paged
 from arena.api.schemas.tournaments import EstimateOut, TournamentBriefOut, TournamentDetailOut, TournamentOut
 from bots.errors import UserError
 from bots.site.versions import find_version, game_played_by
 from engines.registry import UnknownGame, find_game
 from tournaments.formats.round_robin import RoundRobin
+from tournaments.play.table_names import find_tables
 from tournaments.site.models import Tournament
 from tournaments.site.organising import entries, setup, steering
 
@@ -29,7 +30,12 @@ class NewTournament(Body):
         [], max_length=setup.MOST_ENTRANTS, description="Version ids, or `house:NAME`."
     )
     rounds: int = 1
-    players: int | list[int] | None = Field(None, description="One table size or several. All by default.")
+    tables: Tables = Field(
+        [], description="In co-op, as in `[[2, 2], [4, 1]]`. Self-play at these decides the rank."
+    )
+    players: int | list[int] | None = Field(
+        None, description="Without `tables`: one size or several. All by default."
+    )
     hard: bool = False
     variant: str = ""
     cross_play: bool | None = None
@@ -58,6 +64,7 @@ class NewTournament(Body):
             game=game,
             rounds=self.rounds,
             openings=self.openings,
+            tables=find_tables(game, self.tables),
             table_sizes=[self.players] if isinstance(self.players, int) else self.players or [],
             variant="hard" if self.hard else self.variant,
             cross_play=self.cross_play,
@@ -77,6 +84,7 @@ class NewTournament(Body):
 class NewComparison(Body):
     new: Id
     old: Reference
+    tables: Tables = Field([], description="As for a tournament.")
 
 
 class NewSeries(Body):
@@ -112,7 +120,10 @@ def estimate_tournament(request: Request, wanted: NewTournament) -> EstimateOut:
 def create_comparison(request: Request, wanted: NewComparison) -> Tournament:
     """Is your version `new` better than `old`? Follow it as a tournament."""
     new = access.own_version(request.user, wanted.new)
-    return actions.compare(request.user, new, find_version(wanted.old, game_played_by(new)))
+    game = find_game(game_played_by(new))
+    return actions.compare(
+        request.user, new, find_version(wanted.old, game.name), find_tables(game, wanted.tables)
+    )
 
 
 @router.post("/series", response=TournamentOut)

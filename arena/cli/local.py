@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from arena.cli.place import place
 from arena.cli.printer import Printer
 from arena.cli.rate import rate
 from arena.cli.session import Options, Session, tournament_options
@@ -14,7 +15,7 @@ from tournaments.formats.comparison import Comparison
 from tournaments.formats.friendly import Friendly
 from tournaments.formats.round_robin import RoundRobin
 from tournaments.formats.series import Series
-from tournaments.play.fixtures import check_tables
+from tournaments.play.table_names import find_table, parse_table
 
 
 def _safe_to_write(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
@@ -44,12 +45,20 @@ _save_option = click.option(
 _sizes_option = click.option(
     "--players", type=int, multiple=True, help="A table size; repeat for several.  [default: all]"
 )
+_tables_option = click.option(
+    "--table",
+    "tables",
+    metavar="PLAYERS:STACKS",
+    multiple=True,
+    help="A co-op table; repeat for several. Bots are then ranked by self-play at these.",
+)
 
 
 @click.command()
 @click.argument("bots", nargs=-1, required=True, metavar="BOT BOT...")
 @click.option("--games", type=_COUNT, help="How many.  [default: 2]")
 @click.option("--series", type=_COUNT, metavar="TOTAL", help="Play on until one duellist has this total.")
+@click.option("--stacks", type=int, help="A lower limit on stacks, for a harder table.")
 @_html_option
 @_save_option
 @tournament_options
@@ -57,6 +66,7 @@ def play(
     bots: Sequence[str],
     games: int | None,
     series: int | None,
+    stacks: int | None,
     html: Path | None,
     save: Path | None,
     **options: Any,
@@ -65,9 +75,11 @@ def play(
     if games and series:
         raise click.UsageError("A series ends by itself. Give --games or --series, not both.")
     with Session(bots, Options(**options)) as session:
-        check_tables(session.game, [len(bots)])
+        _, variant = find_table(session.game, len(bots), stacks, session.options.chosen_variant)
         format = (
-            session.format(Series, target=series) if series else session.format(Friendly, matches=games or 2)
+            session.format(Series, target=series, variant=variant)
+            if series
+            else session.format(Friendly, matches=games or 2, variant=variant)
         )
         # A bot that is named for several seats of a team is one player.
         seats = [bots.index(bot) for bot in bots] if session.game.is_coop else [0, 1]
@@ -91,6 +103,7 @@ def play(
 @click.argument("bots", nargs=-1, required=True, metavar="BOT...")
 @click.option("--rounds", type=_COUNT, default=1, show_default=True)
 @_sizes_option
+@_tables_option
 @click.option(
     "--cross-play/--no-cross-play", default=None, help="Pairs share a table.  [default: up to 8 bots]"
 )
@@ -101,6 +114,7 @@ def tournament(
     bots: Sequence[str],
     rounds: int,
     players: Sequence[int],
+    tables: Sequence[str],
     cross_play: bool | None,
     html: Path | None,
     save: Path | None,
@@ -108,7 +122,10 @@ def tournament(
 ) -> None:
     """Play a round robin, as the site does."""
     with Session(bots, Options(**options)) as session:
-        format = session.format(RoundRobin, rounds=rounds, table_sizes=players, cross_play=cross_play)
+        chosen = [parse_table(session.game, table) for table in tables]
+        format = session.format(
+            RoundRobin, rounds=rounds, tables=chosen, table_sizes=players, cross_play=cross_play
+        )
         if len(bots) < format.fewest_entrants:
             raise click.UsageError(f"A tournament of {session.game.title} needs two bots or more.")
         printer = Printer(session, *session.play_out(format, range(len(bots))))
@@ -131,11 +148,15 @@ def tournament(
     help="Most pairs or deals.",
 )
 @_sizes_option
+@_tables_option
 @tournament_options
-def compare(new: str, old: str, cap: int, players: Sequence[int], **options: Any) -> None:
+def compare(
+    new: str, old: str, cap: int, players: Sequence[int], tables: Sequence[str], **options: Any
+) -> None:
     """Is NEW better than OLD? Plays until it knows."""
     with Session([new, old], Options(**options)) as session:
-        format = session.format(Comparison, cap=cap, table_sizes=players)
+        chosen = [parse_table(session.game, table) for table in tables]
+        format = session.format(Comparison, cap=cap, tables=chosen, table_sizes=players)
         printer = Printer(session, *session.play_out(format, [0, 1]))
         if session.options.as_json:
             printer.print_json()
@@ -144,4 +165,4 @@ def compare(new: str, old: str, cap: int, players: Sequence[int], **options: Any
             printer.print_faults_and_seed()
 
 
-COMMANDS = [play, tournament, compare, rate]
+COMMANDS = [play, tournament, compare, place, rate]

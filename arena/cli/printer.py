@@ -15,25 +15,26 @@ from bots.errors import UserError
 from engines.protocol import CoopOutcome
 from tournaments.formats.standings import CoopRow, DuelRow, Row, Standings, WinRate
 from tournaments.play.reports import Report
-from tournaments.ratings import Estimate
+from tournaments.ratings import Estimate, chance_text
 
 _LISTED_MATCHES = 12
 _EXPLAINED_FAULTS = 3
 _LOG_LINES = 8
+RATING_HEADER = ("Elo", "95% interval", "Better than next")
 
 
 def rating_text(row: Row | Estimate) -> list[str]:
-    return [f"{row.rating:.0f}", f"{row.low:.0f} to {row.high:.0f}"]
+    return [f"{row.rating:.0f}", "pinned" if row.low == row.high else f"{row.low:.0f} to {row.high:.0f}"]
 
 
 def _rate_text(rate: WinRate) -> str:
     return f"{rate.rate:.0%} ({rate.low:.0%} to {rate.high:.0%})" if rate.games else "-"
 
 
-def _figures(row: DuelRow | CoopRow) -> list[object]:
+def _figures(row: DuelRow | CoopRow, has_partner: bool) -> list[object]:
     if isinstance(row, DuelRow):
         return [f"{row.points:g}", row.wins, row.draws, row.losses, f"{row.margin:+}"]
-    return [_rate_text(row.self_play), _rate_text(row.with_partner), row.cards_left]
+    return [_rate_text(row.self_play), *[_rate_text(row.with_partner)] * has_partner, row.cards_left]
 
 
 class Printer:
@@ -72,13 +73,17 @@ class Printer:
     def print_standings(self) -> None:
         game, names = self._session.game, self._session.names
         header = ["Points", "Won", "Drawn", "Lost", f"{game.unit.capitalize()} +/-"]
+        has_partner = any(isinstance(row, CoopRow) and row.with_partner.games for row in self._standings.rows)
         if game.is_coop:
-            header = ["Self-play", "With partner", game.unit.capitalize()]
+            header = ["Self-play", *["With partner"] * has_partner, game.unit.capitalize()]
         rows = [
-            [row.rank, names[row.player], row.games, *_figures(row), row.faults, *rating_text(row)]
+            [
+                *(row.rank, names[row.player], row.games, *_figures(row, has_partner), row.faults),
+                *(*rating_text(row), chance_text(row.better_than_next)),
+            ]
             for row in self._standings.rows
         ]
-        print_table(["#", "Bot", "Games", *header, "Faults", "Elo", "95% interval"], rows)
+        print_table(["#", "Bot", "Games", *header, "Faults", *RATING_HEADER], rows)
 
     def print_team(self) -> None:
         team = next(row.self_play for row in self._standings.rows if isinstance(row, CoopRow))
@@ -88,7 +93,11 @@ class Printer:
         click.echo(plain(self._standings.sentence(self._session.names)))
 
     def print_faults_and_seed(self) -> None:
+        click.echo(plain(f"{self.faults_text()}\nThe same games again: --seed {self._session.seed}"))
+
+    def faults_text(self) -> str:
         """The first fault of each bot and kind, with the end of its log."""
+        text = ""
         seen: Counter[tuple[str, str]] = Counter()
         for number, report in enumerate(self._reports, 1):
             if not (fault := report.fault):
@@ -98,8 +107,8 @@ class Printer:
                 log = report.printed(fault.seat).splitlines()[-_LOG_LINES:]
                 lines = [fault.detail, *(["It printed:", indent("\n".join(log), "  ")] if log else [])]
                 heading = f"\n{report.names[fault.seat]}, in game {number}: {fault.message}\n"
-                click.echo(plain(heading + indent("\n".join(lines), "  ")))
-        click.echo(plain(f"\nThe same games again: --seed {self._session.seed}"))
+                text += heading + indent("\n".join(lines), "  ") + "\n"
+        return text
 
     def save(self, html: Path | None, lines: Path | None) -> None:
         try:

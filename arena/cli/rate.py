@@ -5,50 +5,92 @@ import unicodedata
 from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from arena.cli.printer import rating_text
+from arena.cli.printer import RATING_HEADER, rating_text
 from arena.cli.terminal import json_option, plain, print_table, warn
 from bots.errors import UserError
 from tournaments import ratings
-from tournaments.ratings.results_csv import BadResults, read_results
+from tournaments.ratings import Estimate, chance_text
+from tournaments.ratings.board import PROVISIONAL, in_rank_order
+from tournaments.ratings.results_csv import ResultsFile, read_results
+from tournaments.sheets import BadSheet
+
+if TYPE_CHECKING:
+    from tournaments.ratings.fitted import Ratings
 
 
 @click.command()
 @click.argument("file", type=click.Path(path_type=Path))
-@click.option("--anchor", metavar="NAME", help="Pin this bot at 1500.  [default: the bots average 1500]")
+@click.option(
+    "--anchor",
+    metavar="NAME",
+    help="Pin this bot at 1500, and list everyone.  [default: an export's scale, or the bots average 1500]",
+)
 @json_option
 def rate(file: Path, anchor: str | None, as_json: bool) -> None:
-    """Rate duels from a CSV file with the columns white, brown, result and, if there is one, pair."""
+    """Rate a leaderboard's export, or a CSV file with the columns white, brown (or black) and result."""
+    found = _read(file)
+    names, board = found.names, found.board
+    pinned = None if anchor is None else _find_name(anchor, names)
+    fitted, *others = _fit(found, pinned)
+    standings = board.standings if board and anchor is None else dict.fromkeys(names, "")
+    provisional = {found.players[name] for name, standing in standings.items() if standing == PROVISIONAL}
+    order = in_rank_order((found.players[name] for name in sorted(standings)), fitted, provisional)
+    chances = fitted.better_than_next(order)
+    with_strangers = {player: rated for other in others for player, rated in other.items() if rated.linked}
+    if as_json:
+        rows = [
+            {"name": names[player], **asdict(fitted[player]), "better_than_next": chance}
+            | ({"provisional": player in provisional} if board else {})
+            | (
+                {"with_strangers": with_strangers[player].as_json() if player in with_strangers else None}
+                if others
+                else {}
+            )
+            for player, chance in zip(order, chances, strict=True)
+        ]
+        click.echo(json.dumps({"standings": rows}))
+        return
+    lines = [
+        [rank, names[player] + " (provisional)" * (player in provisional), fitted[player].games]
+        + [*rating_text(fitted[player]), chance_text(chance)]
+        + [_rounded(with_strangers.get(player))] * len(others)
+        for rank, (player, chance) in enumerate(zip(order, chances, strict=True), 1)
+    ]
+    print_table(["#", "Bot", "Games", *RATING_HEADER, *["With strangers"] * len(others)], lines)
+    if apart := ", ".join(names[player] for player in order if not fitted[player].linked):
+        click.echo(plain(f"\nNo games link these to the rest, so they cannot be compared with it: {apart}"))
+
+
+def _read(file: Path) -> ResultsFile:
     try:
-        names, results = read_results(file.read_bytes())
+        found = read_results(file.read_bytes())
     except OSError as error:
         raise UserError(f"{file} cannot be read: {error.strerror}.") from None
-    except BadResults as error:
+    except BadSheet as error:
         raise UserError(f"{file}: {error}") from None
-    spellings = Counter(unicodedata.normalize("NFKC", name).casefold().strip(" .") for name in names)
+    spellings = Counter(unicodedata.normalize("NFKC", name).casefold().strip(" .") for name in found.players)
     if repeated := [name for name, count in spellings.items() if count > 1]:
         warn(
             f"Warning: these are spelt in several ways, and each is rated as a bot of its own: "
             f"{', '.join(repeated)}"
         )
-    pinned = None if anchor is None else _find_name(anchor, names)
-    fitted = ratings.fit(results, range(len(names)), pinned)
-    ranked = sorted(
-        ((names[player], found) for player, found in fitted.items()), key=lambda row: (-row[1].rating, row[0])
-    )
-    if as_json:
-        click.echo(json.dumps({"standings": [{"name": name, **asdict(found)} for name, found in ranked]}))
-        return
-    rows = [[n, name, found.games, *rating_text(found)] for n, (name, found) in enumerate(ranked, 1)]
-    print_table(["#", "Bot", "Games", "Elo", "95% interval"], rows)
-    if apart := [name for name, found in ranked if not found.linked]:
-        click.echo(
-            plain(
-                f"\nNo games link these to the rest, so they cannot be compared with it: {', '.join(apart)}"
-            )
-        )
+    return found
+
+
+def _fit(file: ResultsFile, anchor: int | None) -> "list[Ratings]":
+    """One for each of the ruler's tracks. An anchor that the ruler does not have at 1500 takes its place."""
+    players, board = file.players, file.board
+    if board and (anchor is None or board.tracks[0].bots.get(file.names[anchor]) == ratings.CENTRE):
+        return [track.fit(file.results, players.values(), players) for track in board.tracks]
+    return [ratings.fit(file.results, players.values(), anchor)]
+
+
+def _rounded(found: Estimate | None) -> str:
+    return "{} ({})".format(*rating_text(found)) if found else ""
 
 
 def _find_name(wanted: str, names: list[str]) -> int:

@@ -16,7 +16,7 @@ from arena.operations import environment
 from bots.bundle import Bundle
 from bots.cache import BundleCache
 from bots.errors import UserError
-from bots.house import PREFIX, house_bundle, house_names
+from bots.house import PREFIX, house_bundle, house_names, listed_names
 from bots.intake import read_path
 from bots.limits import Clock
 from bots.sandbox.portable import PortableLauncher
@@ -69,9 +69,13 @@ seat_options = _all_of(
     ),
     json_option,
 )
-tournament_options = _all_of(
+match_options = _all_of(
     seat_options,
     click.option("--seed", metavar="S", help="The same seed gives the same deals.  [default: a new one]"),
+    click.option("--jobs", type=click.IntRange(1), help="Games at once.  [default: one for each core]"),
+)
+tournament_options = _all_of(
+    match_options,
     click.option(
         "--variant", default="", metavar="NAME", help="A variant of the game.  [default: the standard game]"
     ),
@@ -79,7 +83,6 @@ tournament_options = _all_of(
     click.option(
         "--no-openings", is_flag=True, help="Begin duels at the first position, with no random actions."
     ),
-    click.option("--jobs", type=click.IntRange(1), help="Games at once.  [default: one for each core]"),
 )
 
 
@@ -94,6 +97,10 @@ class Options:
     hard: bool = False
     no_openings: bool = False
     jobs: int | None = None
+
+    @property
+    def chosen_variant(self) -> str:
+        return "hard" if self.hard else self.variant
 
 
 def is_house(reference: str) -> bool:
@@ -140,21 +147,21 @@ class Session:
 
     def format(self, format_type: Callable[..., Format], **terms: object) -> Format:
         """With these terms, and those that every command takes."""
-        variant = "hard" if self.options.hard else self.options.variant
-        format = format_type(game=self.game, variant=variant, openings=not self.options.no_openings, **terms)
+        usual = {"variant": self.options.chosen_variant, "openings": not self.options.no_openings}
+        format = format_type(game=self.game, **usual | terms)
         format.check()
         return format
 
     def play_out(self, format: Format, entrants: Sequence[int]) -> tuple[list[Report], Standings]:
         """Every match in playing order, and the final standings."""
-        field = Field(entrants, self.seed, self._add_partner())
+        field = Field(entrants, self.seed, self._partner())
         most = format.most_matches(len(entrants))
         played: list[Report] = []
         results: list[Result] = []
         with progress_bar() as bar, closing(self._play(format, field, results, most)) as matches:
             task = bar.add_task("", total=most)
             for fixture, report in matches:
-                played.append(report.named(map(self.name_of, fixture.seats)))
+                played.append(report.named(self.names[player] for player in fixture.seats))
                 results.append(fixture.result(report.outcome, report.fault))
                 bar.advance(task)
                 if format.is_adaptive and len(results) % format.matches_per_step == 0:
@@ -172,22 +179,26 @@ class Session:
         while scheduled < len(results) < most:
             scheduled = len(results)
             queued, finished = tee(format.next_fixtures(field, tuple(results), scheduled))
-            tasks = (
-                (fixture.deal(self.game), [self.folders[p] for p in fixture.seats]) for fixture in queued
-            )
-            with closing(local.play_all(tasks, self.launcher, self.limits, cores)) as reports:
+            with closing(
+                local.play_all(map(self._task, queued), self.launcher, self.limits, cores)
+            ) as reports:
                 yield from zip(finished, reports, strict=True)
 
-    def _add_partner(self) -> int:
-        """The house partner's place. It stays outside `names` unless it is among them."""
-        name = PREFIX + self.game.anchor
-        if name in self.names:
-            return self.names.index(name)
-        self.folders.append(self.bundles.add(house_bundle(self.game.name, self.game.anchor)))
-        return len(self.names)
+    def _task(self, fixture: Fixture) -> local.Task:
+        untimed = [seat for seat, player in enumerate(fixture.seats) if is_house(self.names[player])]
+        return local.Task(
+            fixture.deal(self.game), [self.folders[player] for player in fixture.seats], untimed
+        )
 
-    def name_of(self, player: int) -> str:
-        return self.names[player] if player < len(self.names) else PREFIX + self.game.anchor
+    def add_house_bot(self, name: str) -> int:
+        """Its place."""
+        self.names.append(PREFIX + name)
+        self.folders.append(self.bundles.add(house_bundle(self.game.name, name)))
+        return len(self.names) - 1
+
+    def _partner(self) -> int:
+        name = PREFIX + self.game.anchor
+        return self.names.index(name) if name in self.names else self.add_house_bot(self.game.anchor)
 
     def _choose_launcher(self, has_strangers: bool) -> Launcher:
         if self.options.no_sandbox:
@@ -227,7 +238,7 @@ class Session:
         if trouble:
             raise UserError(trouble)
         if not fitting:
-            known = "; ".join(f"{game}: {', '.join(house_names(game))}" for game in all_games())
+            known = "; ".join(f"{game}: {', '.join(listed_names(game))}" for game in all_games())
             raise UserError(f"No game has the house bots {', '.join(sorted(house))}. There are, for {known}.")
         raise click.UsageError(f"Say which game: {' or '.join(f'--game {game.name}' for game in fitting)}.")
 

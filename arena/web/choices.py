@@ -15,7 +15,9 @@ def active_versions(viewer: Viewer, bots: QuerySet[Bot], most: int = _LONGEST_ME
         When(bot__in=Bot.objects.owned_by(viewer), then=1),
         default=2,
     )
-    versions = Version.objects.filter(pk__in=bots.values("active")).select_related("bot__author")
+    versions = Version.objects.filter(pk__in=bots.filter(is_listed=True).values("active")).select_related(
+        "bot__author"
+    )
     by_rating = F("rating__rating").desc(nulls_last=True)
     return list(versions.defer("log", "detail").order_by(nearness, by_rating, "pk")[:most])
 

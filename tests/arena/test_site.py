@@ -43,12 +43,9 @@ def test_upload_round_robin_and_ratings(site, game, games, anchor):
     ratings = {row["version"]: row for row in answer(visitor.get(f"/ratings/{game}"))["items"]}
     for row in tournament["standings"]:
         rated = ratings[row["version"]]
-        assert rated["games"] == row["games"]
-        assert (
-            rated["rating"] == 1500
-            if row["name"] == anchor
-            else rated["low"] < rated["rating"] < rated["high"]
-        )
+        assert rated["games"] == row.get("self_play", row)["games"]
+        assert rated["pinned"] == (not row["author"]) != (rated["low"] < rated["rating"] < rated["high"])
+        assert (rated["rating"] == 1500) == (row["name"] == anchor)
     assert len(visitor.get(f"{path}/replays.jsonl").text.splitlines()) == games
 
 

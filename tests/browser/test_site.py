@@ -197,6 +197,18 @@ def test_an_organiser_starts_a_tournament_and_follows_it_live(page, site, teache
     expect(page.locator("tbody tr")).to_have_count(10)
 
 
+def test_an_organiser_takes_the_tables_that_are_proposed_for_the_field(page, site, teacher):
+    log_in_by_link(page, site, "teacher")
+    page.goto("/tournaments/new/multistacks")
+    expect(page.locator("#proposal")).to_contain_text("4 players, 5 stacks")
+    page.get_by_label("house:planner").uncheck()
+    page.get_by_label("house:champion").check()
+    expect(page.locator("#proposal")).not_to_contain_text("4 players, 5 stacks")
+    page.get_by_role("button", name="Tick these").click()
+    expect(page.get_by_label("2 players, 2 stacks")).to_be_checked()
+    assert_accessible(page)
+
+
 def test_the_other_pages_are_accessible(page, site, duel, cards):
     log_in_by_link(page, site, "teacher")
     page.emulate_media(reduced_motion="reduce")

@@ -6,6 +6,7 @@ from ninja import Field, Schema
 from arena.accounts import access
 from arena.api.schemas import Context, Moment, Name, one_of
 from bots.site.models import Bot, Version
+from tournaments.formats.standings import WinRate
 from tournaments.site.jobs import queue
 from tournaments.site.jobs.queue import Place
 from tournaments.site.ladder import places
@@ -96,8 +97,18 @@ class RatingPointOut(Schema):
     high: float
 
 
+class TableRecordOut(Schema):
+    players: int = Field(alias="table.players")
+    variant: str = Field(alias="table.variant")
+    rating: float | None = Field(description="The table's own.")
+    self_play: WinRate
+    with_strangers: WinRate
+    faults: int
+
+
 class CareerOut(Schema):
     overall: RecordOut
     opponents: list[RecordOut]
+    tables: list[TableRecordOut]
     faults: dict[str, int]
     ratings: list[RatingPointOut]

@@ -5,8 +5,9 @@ from ninja import Field, Schema
 from arena.accounts.models import Policy
 from arena.api.schemas import Moment
 from bots.limits import Clock
-from engines.protocol import Mode
+from engines.protocol import GameInfo, Mode
 from tournaments.job_kinds import JobKind
+from tournaments.play.table_names import table_pair
 
 
 class GameOut(Schema):
@@ -18,6 +19,11 @@ class GameOut(Schema):
     variants: list[str]
     anchor: str
     rules_version: int
+    tables: list[tuple[int, int | str]] = Field(description="Those that a co-op tournament can be played at.")
+
+    @staticmethod
+    def resolve_tables(game: GameInfo) -> list[tuple[int, int | str]]:
+        return [table_pair(game, table) for table in game.tables if game.is_coop]
 
 
 class LimitsOut(Schema):

@@ -7,12 +7,14 @@ from ninja import Field, Schema
 from arena.api.schemas import Context, Moment, Name, one_of
 from bots.site.models import Version
 from bots.site.versions import versions_by_id
+from engines.protocol import Table
 from tournaments.formats import FORMATS
 from tournaments.formats.series import SeriesScore
 from tournaments.formats.sprt import Verdict
 from tournaments.formats.standings import CoopCell, DuelCell, WinRate
 from tournaments.play.replays import Json
-from tournaments.site.models import Entrant, Tournament
+from tournaments.play.table_names import table_pair
+from tournaments.site.models import Entrant, Tournament, known_game
 from tournaments.site.organising import marking
 
 
@@ -36,10 +38,21 @@ class RankedOut(Schema):
     rating: float
     low: float
     high: float
+    better_than_next: float | None = Field(description="The chance that it is stronger than the row below.")
+
+
+class EstimatedOut(Schema):
+    rating: float
+    low: float
+    high: float
+    games: int
 
 
 class RatingOut(RankedOut):
     provisional: bool = Field(alias="is_provisional")
+    pinned: bool = Field(description="A house bot's rating, measured once for all sites.")
+    below_scale: bool = Field(alias="is_below_scale", description="It wins too seldom to be rated closely.")
+    with_strangers: EstimatedOut | None = Field(description="A co-op bot's second rating.")
 
 
 class DuelRowOut(RankedOut):
@@ -84,6 +97,7 @@ class TournamentBriefOut(Schema):
     openings: bool
     players: list[int] = Field(alias="sizes_played")
     variant: str
+    tables: list[tuple[int, int | str]]
     cross_play: bool | None
     target: int | None
     entries_per_author: int
@@ -92,6 +106,10 @@ class TournamentBriefOut(Schema):
     starts_at: Moment
     started_at: Moment | None
     finished_at: Moment | None
+
+    @staticmethod
+    def resolve_tables(tournament: Tournament) -> list[tuple[int, int | str]]:
+        return [table_pair(known_game(tournament.game), Table(*table)) for table in tournament.tables]
 
 
 class TournamentOut(TournamentBriefOut):

@@ -16,7 +16,8 @@ from django.utils.datastructures import MultiValueDict
 from bots.errors import UserError
 from bots.site.models import Version
 from bots.site.versions import find_version
-from engines.protocol import GameInfo
+from engines.protocol import GameInfo, Table
+from tournaments.play.table_names import parse_table, table_code, table_title
 
 
 class Form(forms.Form):
@@ -133,9 +134,16 @@ class ListField(GameField):
         return [self._item.clean(text) for text in value or ()]
 
 
-class TableSizeField(GameField, forms.IntegerField):
+class TableField(GameField):
     def use(self, game: GameInfo) -> None:
-        self.widget = forms.Select(choices=[(size, size) for size in game.table_sizes])
+        self._game = game
+        self.widget = forms.Select(
+            choices=[(table_code(game, one), table_title(game, one)) for one in game.tables]
+        )
+
+    def to_python(self, value: str | None) -> Table | None:
+        with as_invalid():
+            return parse_table(self._game, value) if value else None
 
 
 class VariantField(GameField, forms.CharField):

@@ -1,6 +1,6 @@
 from django import forms
 
-from arena.web.forms.base import Form, TableSizeField, VersionField, count_up_to, text_like, yes_or_no
+from arena.web.forms.base import Form, TableField, VersionField, count_up_to, text_like, yes_or_no
 from bots.site.models import Bot
 from tournaments.site.organising import setup
 
@@ -14,7 +14,7 @@ class UploadForm(Form):
 
 class TestForm(Form):
     other = VersionField(required=False)
-    players = TableSizeField(required=False)
+    table = TableField(required=False)
 
 
 class DraftForm(TestForm):

@@ -1,6 +1,6 @@
 from django import forms
 
-from arena.web.forms.base import Form, ListField, VariantField, VersionField, id_field
+from arena.web.forms.base import Form, ListField, VersionField, id_field
 from bots.site.models import Version
 
 
@@ -21,7 +21,7 @@ class SeatingForm(Form):
     seat = forms.IntegerField(required=False, min_value=0)
     # The other seats, in order.
     bot = ListField(VersionField())
-    variant = VariantField(required=False)
+    variant = forms.CharField(required=False)
 
     def seats(self) -> list[Version | None]:
         """With None where the person sits."""

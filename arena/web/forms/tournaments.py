@@ -5,11 +5,21 @@ from django import forms
 from django.conf import settings
 from django.core.exceptions import ValidationError
 
-from arena.web.forms.base import Form, ListField, VariantField, count_up_to, id_field, text_like, yes_or_no
+from arena.web.forms.base import (
+    Form,
+    ListField,
+    TableField,
+    VariantField,
+    count_up_to,
+    id_field,
+    text_like,
+    yes_or_no,
+)
 from bots.site.models import Version
 from bots.site.versions import anchor_version, versions_by_id
-from engines.protocol import GameInfo
+from engines.protocol import GameInfo, Table
 from tournaments.formats.round_robin import LARGEST_CROSS_PLAY_FIELD, RoundRobin
+from tournaments.play.table_names import table_code
 from tournaments.site.models import Entrant, Tournament
 from tournaments.site.organising import setup
 from tournaments.site.rated import standard_clock
@@ -36,7 +46,7 @@ class TermsForm(Form):
     rounds = count_up_to(setup.MOST_ROUNDS)
     clock = forms.CharField(required=False)
     variant = VariantField(required=False)
-    table_sizes = ListField(forms.IntegerField())
+    tables = ListField(TableField())
     cross_play = yes_or_no(f"With up to {LARGEST_CROSS_PLAY_FIELD} entrants")
     no_openings = forms.BooleanField(required=False)
     deadline = _TypedTimeField(required=False)
@@ -53,12 +63,16 @@ class TermsForm(Form):
             raise ValidationError("One of those entrants does not exist. Choose them again.")
         return [found[pk] for pk in wanted]
 
+    def proposed_tables(self, game: GameInfo) -> list[Table]:
+        return setup.tables_for(game, self.checked()["entrants"], is_open=bool(self.checked()["deadline"]))
+
     def terms(self, game: GameInfo) -> setup.Terms:
         values = self.checked()
         format = RoundRobin(
+            tables=values["tables"] or self.proposed_tables(game),
             game=game,
             openings=not values["no_openings"],
-            **{name: values[name] for name in ("rounds", "variant", "table_sizes", "cross_play")},
+            **{name: values[name] for name in ("rounds", "variant", "cross_play")},
         )
         own = ("name", "entrants", "deadline", "starts_at", "entries_per_author", "clock")
         return setup.Terms(
@@ -74,6 +88,7 @@ def initial_terms(game: GameInfo, like: Tournament | None) -> dict[str, Any]:
     """Those of an earlier tournament, or else the usual ones."""
     model = like or Tournament(clock=standard_clock(), time_zone=settings.TIME_ZONE)
     again = setup.terms_of(like) if like else None
+    tables = again.format.tables_played if again and isinstance(again.format, RoundRobin) else ()
     return {
         **{
             name: getattr(model, name)
@@ -81,7 +96,7 @@ def initial_terms(game: GameInfo, like: Tournament | None) -> dict[str, Any]:
         },
         "name": again.name if again else "",
         "entrants": [str(version.pk) for version in (again.entrants if again else [anchor_version(game)])],
-        "table_sizes": list(map(str, model.table_sizes)),
+        "tables": [table_code(game, table) for table in tables],
         "cross_play": {True: "yes", False: "no", None: ""}[model.cross_play],
         "no_openings": not model.openings,
         "expected": 10,

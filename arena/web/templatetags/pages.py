@@ -17,12 +17,17 @@ from arena.viewer.playback import frame_of
 from arena.web.charts import Axis
 from bots.limits import describe_size
 from bots.site.models import Author
-from engines.protocol import CoopOutcome, Game, State
+from engines.protocol import CoopOutcome, Game, GameInfo, State, Table
 from engines.registry import all_games
-from tournaments.site.models import Match, known_game
+from tournaments.play.table_names import limit_title, table_code, table_title
+from tournaments.ratings import chance_text
+from tournaments.site.models import Match, Rating, StrangerRating, known_game
 
 register = template.Library()
 register.filter("size", describe_size)
+register.filter("chance", chance_text)
+register.filter(table_code)
+register.filter(table_title)
 register.filter("includes", Author.includes)
 register.filter("zip", lambda first, second: zip(first, second, strict=True))
 
@@ -86,6 +91,19 @@ def game_title(name: str) -> str:
 
 
 @register.filter
+def limit_choice(game: GameInfo, table: Table) -> str:
+    """As in "2 stacks (hard)"."""
+    variant = (table.variant or "standard") if table.variant in ("", *game.variants) else "the arena's own"
+    return f"{limit_title(game, table)} ({variant})" if table in game.limits else variant
+
+
+@register.filter
+def variant_title(match: Match) -> str:
+    """Empty for the standard game."""
+    return match.variant and limit_title(known_game(match.game), match.table)
+
+
+@register.filter
 def score(match: Match) -> str:
     outcome = match.outcome
     if outcome is None:
@@ -93,6 +111,11 @@ def score(match: Match) -> str:
     if isinstance(outcome, CoopOutcome):
         return "won" if outcome.won else f"{outcome.left} left"
     return "\N{EN DASH}".join(map(str, outcome.scores))
+
+
+@register.filter
+def span(rating: Rating | StrangerRating) -> str:
+    return "pinned" if rating.is_pinned else f"{rating.low:.0f} to {rating.high:.0f}"
 
 
 @register.filter

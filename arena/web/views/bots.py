@@ -20,10 +20,12 @@ from bots.site.models import Bot, Version
 from bots.site.versions import game_played_by
 from engines.registry import all_games, find_game
 from tournaments.formats.series import Series
+from tournaments.ratings import matchmaking
 from tournaments.site.history import records, search
 from tournaments.site.jobs import queue
 from tournaments.site.ladder import places
 from tournaments.site.models import Rating, RatingPoint, known_game
+from tournaments.site.organising import setup
 
 _CHART_POINTS = 300
 _VERSIONS_PER_PAGE = 15
@@ -32,7 +34,7 @@ _RECENT_MATCHES = 8
 
 def bot_list(request: HttpRequest) -> HttpResponse:
     bots = (
-        Bot.objects.public().select_related("author", "active__rating").defer("active__log", "active__detail")
+        Bot.objects.listed().select_related("author", "active__rating").defer("active__log", "active__detail")
     )
     find = FindForm(request.GET)
     is_mine = "mine" in request.GET and request.user.is_authenticated
@@ -46,7 +48,9 @@ def bot_list(request: HttpRequest) -> HttpResponse:
 
 def _record(version: Version) -> dict[str, object]:
     return {
-        "rating": Rating.objects.filter(version=version).first(),
+        "rating": Rating.objects.filter(version=version).select_related("version__with_strangers").first(),
+        "lowest_share": matchmaking.LOWEST_SHARE,
+        "table_records": records.records_by_table(version),
         "overall": records.overall_record(version),
         "opponents": records.records_by_opponent(version),
         "faults": records.faults_by_kind(version),
@@ -160,7 +164,9 @@ def test_version(request: Request, pk: int) -> HttpResponse:
 @submits(version_page)
 def compare(request: Request, pk: int) -> HttpResponse:
     version = access.own_version(request.user, pk)
-    return redirect(actions.compare(request.user, version, _sent(request, ComparisonForm, version)["other"]))
+    other = _sent(request, ComparisonForm, version)["other"]
+    tables = setup.tables_for(find_game(version.bot.game), [version, other])
+    return redirect(actions.compare(request.user, version, other, tables))
 
 
 @requires(Role.MEMBER)

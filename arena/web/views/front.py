@@ -1,6 +1,7 @@
 """The front page, the leaderboards and the rules."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
@@ -8,18 +9,19 @@ from django.shortcuts import render
 from arena.accounts import access
 from arena.api import downloads
 from arena.web.charts import Axis
-from arena.web.views.common import game_template, page_of
+from arena.web.views.common import fetch_page, game_template
 from arena.web.views.matches import match_context
+from bots.site.models import Bot
 from engines.registry import all_games
 from tournaments.formats import FORMATS
 from tournaments.ratings import CENTRE
+from tournaments.ratings.ruler import tracks_of
 from tournaments.site.history.search import Search
 from tournaments.site.ladder import leaderboard
 from tournaments.site.models import Rating, Tournament
 
 _LEADERS = 8
 _TOURNAMENTS = 6
-_RECENT_MATCHES = 20
 
 
 def _axis(rows: Sequence[Rating]) -> Axis:
@@ -42,11 +44,12 @@ def _happenings() -> dict[str, object]:
 
 
 def _worth_watching(request: HttpRequest) -> dict[str, object]:
-    """A recent match that was played out, and close or won."""
+    """A recent match between strong bots, or until some are rated, the latest."""
     for game in all_games().values():
-        latest = Search(game=game.name).page(0, _RECENT_MATCHES)
-        if recent := [match for match in latest if match.rules_version == game.rules_version]:
-            match = min(recent, key=lambda m: (m.fault_seat is not None, m.points == 0.5, abs(m.margin or 0)))
+        latest = [
+            match for match in Search(game=game.name).page(0, 1) if match.rules_version == game.rules_version
+        ]
+        if match := leaderboard.featured_match(game) or next(iter(latest), None):
             return match_context(request, match, with_winnable=False)
     return {}
 
@@ -61,12 +64,22 @@ def happenings(request: HttpRequest) -> HttpResponse:
 
 def standings(request: HttpRequest, game_name: str) -> HttpResponse:
     game = access.known_game_or_404(game_name)
-    page = page_of(request, leaderboard.leaderboard(game.name))
-    return render(request, "leaderboard.html", {"game": game, "page": page, "axis": _axis(page.rows)})
+    page = fetch_page(request, partial(leaderboard.leaderboard_page, game.name))
+    track, *others = tracks_of(game)
+    marks = Bot.objects.of_house().filter(game=game.name, name__in=track.bots).select_related("author")
+    context = {
+        "game": game,
+        "page": page,
+        "axis": _axis(page.rows),
+        "has_strangers": bool(others),
+        "marks": sorted(((bot, track.bots[bot.name]) for bot in marks), key=lambda mark: -mark[1]),
+        "tables": sorted(track.pinned_tables.items(), key=lambda table: -table[1]),
+    }
+    return render(request, "leaderboard.html", context)
 
 
 def rated_games(request: HttpRequest, game_name: str) -> StreamingHttpResponse:
-    return downloads.rated_games(access.known_game_or_404(game_name).name)
+    return downloads.rated_games(access.known_game_or_404(game_name))
 
 
 def rules(request: HttpRequest, game_name: str) -> HttpResponse:

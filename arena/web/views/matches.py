@@ -42,7 +42,7 @@ def _menus(search: Search) -> dict[str, object]:
     bots = Bot.objects.public().exclude(game="").select_related("author")
     # The filter's own bots are always offered, however long the list of all is.
     offered = {
-        *bots.order_by("is_retired", "pk")[:_LONGEST_MENU],
+        *bots.listed().order_by("is_retired", "pk")[:_LONGEST_MENU],
         *bots.filter(pk__in=[bot, search.opponent or 0]),
     }
     own_versions = set(

@@ -39,7 +39,11 @@ def _seating_page(request: Request, game_name: str) -> HttpResponse:
         state = states[min(index, len(states) - 1)]
     wanted = hint(request.GET, "players")
     players = match.players if match else wanted if wanted in game.table_sizes else min(game.table_sizes)
-    companions = choices.active_versions(request.user, tables.companions(request.user, game.name))
+    allowed = tables.companions(request.user, game.name)
+    companions = choices.active_versions(request.user, allowed)
+    # The one that was asked for, even if menus leave it out.
+    asked_for = allowed.filter(active=hint(request.GET, "with")).select_related("active__bot__author")
+    companions += [bot.active for bot in asked_for if bot.active and bot.active not in companions]
     anchor = next((v.pk for v in companions if v.bot.is_house and v.bot.name == game.anchor), 0)
     usual = hint(request.GET, "with") or anchor
     form = SeatingForm.to_show(
@@ -53,6 +57,7 @@ def _seating_page(request: Request, game_name: str) -> HttpResponse:
         "players": players,
         "sides": [game.seat_name(seat) for seat in range(players)],
         "form": form,
+        "tables": [table for table in game.tables if table.players == players],
         "picked": form["bot"].value(),
         "companions": companions,
         "recent": Table.objects.filter(owner=request.user, game=game.name).order_by("-pk")[:_RECENT_TABLES],

@@ -15,7 +15,8 @@ from arena.web.forms.tournaments import EstimateForm, TermsForm, initial_terms
 from arena.web.views.common import submits
 from bots.errors import UserError
 from bots.site.versions import versions_by_id
-from tournaments.formats import round_robin
+from tournaments.formats.shared_deals import DEALS_PER_ROUND
+from tournaments.ratings.ruler import tracks_of
 from tournaments.site.organising import setup
 
 
@@ -38,9 +39,9 @@ def _form_page(request: Request, game_name: str) -> HttpResponse:
             dict.fromkeys([*choices.rivals(request.user, game.name, setup.MOST_ENTRANTS), *proposed.values()])
         ),
         "entered": set(form["entrants"].value()),
-        "sizes": form["table_sizes"].value() or list(map(str, game.table_sizes)),
+        "table_ratings": sorted(tracks_of(game)[0].tables.items(), key=lambda table: table[1] or 0),
         "zones": _zones(),
-        "deals_per_round": round_robin.DEALS_PER_ROUND,
+        "deals_per_round": DEALS_PER_ROUND,
     }
     return render(request, "tournaments/new.html", context)
 
@@ -49,20 +50,22 @@ def _form_page(request: Request, game_name: str) -> HttpResponse:
 @submits(_form_page)
 def create(request: Request, game_name: str) -> HttpResponse:
     game = access.game_or_404(game_name)
-    return redirect(setup.create(request.user, TermsForm(request.POST).terms(game)))
+    return redirect(setup.create(request.user, TermsForm(request.POST, game=game).terms(game)))
 
 
 @requires(Role.ORGANISER)
 @require_POST
 def estimate(request: Request, game_name: str) -> HttpResponse:
     """A form is often wrong while it is being typed, so what is wrong is the answer here and no error."""
+    game = access.game_or_404(game_name)
     context: dict[str, object]
     try:
-        form = EstimateForm(request.POST)
-        terms = form.terms(access.game_or_404(game_name))
+        form = EstimateForm(request.POST, game=game)
+        terms = form.terms(game)
         expected = max(0, min(form.checked()["expected"] or 0, setup.MOST_ENTRANTS)) if terms.deadline else 0
         count, seconds = setup.estimate(terms, expected)
         context = {"count": count, "seconds": seconds, "field": len(terms.entrants) + expected}
+        context |= {"game": game, "proposed": form.proposed_tables(game)}
     except UserError as error:
         context = {"error": error}
     return render(request, "tournaments/estimate.html", context)

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
 
@@ -41,6 +42,19 @@ def test_a_tournament_of_either_game_has_standings(arena):
     assert [(row["name"], row["games"]) for row in teams["standings"]] == [("stacks.py", 24)]
 
 
+def test_co_op_is_played_at_the_tables_that_are_named_and_then_ranked_by_self_play(arena):
+    (tight,) = arena("play stacks.py stacks.py stacks.py --stacks 2 --games 1 --json")["games"]
+    cup = arena("tournament stacks.py house:planner --table 4:5 --table 2:1 --no-cross-play --json")
+
+    assert tight["setup"].endswith("stacks:2")
+    assert Counter((len(game["seats"]), game["setup"].split()[-1]) for game in cup["games"]) == {
+        (4, "standard"): 12,
+        (2, "stacks:1"): 12,
+    }
+    assert all(len(set(game["seats"])) == 1 for game in cup["games"])
+    assert [row["better_than_next"] is None for row in cup["standings"]] == [False, True]
+
+
 def test_a_fault_is_explained_and_cannot_steer_the_terminal(arena, tmp_path):
     (tmp_path / "bad.py").write_text(
         bot_source(r"print('\x1b[2J[bold]'); raise ValueError('\x1b]0;title\x07')")
@@ -67,6 +81,9 @@ def test_a_bot_that_does_not_load_still_loses_its_games(arena, tmp_path):
         ("play house:random house:greedy", 2, "--game run or --game multistacks"),
         ("play run.py", 2, "for 2 players"),
         ("play run.py run.py --hard", 2, "no hard variant"),
+        ("play run.py run.py --stacks 1", 2, "no limit to set"),
+        ("play stacks.py stacks.py --stacks 4", 2, "has 1 to 3 stacks, not 4"),
+        ("tournament stacks.py --table 2:2 --hard", 2, "Leave those two out"),
         ("play run.py run.py --clock soon", 2, "5+0.05"),
         ("play stacks.py stacks.py --series 7", 2, "no series"),
         ("play run.py stacks.py", 1, "run.py is for run, stacks.py is for multistacks"),

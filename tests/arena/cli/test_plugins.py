@@ -105,3 +105,10 @@ def test_a_house_bot_brings_the_helpers_that_it_imports(arena, spoil, tmp_path, 
     played = arena("play house:random house:random --game nim --json", **environment)
 
     assert [match["fault"] for match in played["games"]] == [None, None]
+
+
+def test_a_game_with_only_an_anchor_places_a_bot_against_that(arena, installed):
+    placed = arena("place house:random --game towers --games 20 --seed 1 --json", PYTHONPATH=str(installed))
+
+    assert (placed["games"], placed["with_strangers"]) == (20, None)
+    assert placed["rating"] < 1500

@@ -35,8 +35,7 @@ def test_the_form_sets_every_term_and_reads_times_in_its_zone(organiser):
         "time_zone": "Europe/Berlin",
         "entries_per_author": "3",
         "clock": "2+0.1",
-        "table_sizes": ["2", "4"],
-        "variant": "hard",
+        "tables": ["2:2", "4:1"],
         "cross_play": "no",
     }
     page = organiser.post("/tournaments/new/multistacks", FORM | terms, follow=True)
@@ -44,11 +43,11 @@ def test_the_form_sets_every_term_and_reads_times_in_its_zone(organiser):
     assert made.deadline == datetime(2099, 7, 1, 16, tzinfo=UTC)
     assert made.starts_at == datetime(2099, 7, 2, 7, tzinfo=UTC)
     assert (made.rounds, made.entries_per_author, made.clock) == (2, 3, "2+0.1")
-    assert (made.table_sizes, made.variant, made.cross_play) == ([2, 4], "hard", False)
+    assert (made.tables, made.cross_play) == ([[2, "hard"], [4, "stacks:1"]], False)
     assert "1 Jul 2099, 18:00 Europe/Berlin (UTC+02:00)" in page.text
     again = organiser.get(f"/tournaments/new/multistacks?like={made.pk}").text
     assert 'value="2+0.1"' in again
-    assert '<option value="hard" selected>' in again
+    assert re.findall(r'name="tables" value="(.*?)" checked', again) == ["2:2", "4:1"]
 
 
 def test_a_refused_form_says_why_and_keeps_what_was_typed(organiser):

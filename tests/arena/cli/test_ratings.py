@@ -1,0 +1,46 @@
+"""`arena place` and `arena rate`."""
+
+from pathlib import Path
+
+import pytest
+
+from engines.registry import find_game
+from tournaments.ratings.ruler import tracks_of
+
+INPUTS = Path(__file__).parent / "inputs"
+
+
+def test_place_finds_a_copy_of_a_house_bot_where_that_bot_is_pinned(arena, sandbox):
+    placed = arena("place run.py --games 61 --seed 1 --json")
+
+    assert placed["low"] < tracks_of(find_game("run"))[0].bots["random"] < placed["high"]
+    assert (placed["games"], placed["high"] - placed["low"] < 260) == (61, True)
+    assert "with_strangers" not in placed
+
+
+def test_in_co_op_place_gives_both_ratings_and_says_what_they_depend_on(arena, sandbox):
+    placed = arena("place house:planner --games 20 --seed 1 --jobs 1 --json")
+    said = arena("place stacks.py --games 20 --seed 1 --jobs 1")
+
+    for rating in (placed, placed["with_strangers"]):
+        assert (rating["low"] < 1500 < rating["high"], rating["games"]) == (True, 20)
+    assert "With strangers: " in said
+    assert "wins under 15% against the lowest mark" in said
+    assert "as strong as its machine" in said
+
+
+def test_bots_that_won_every_game_against_the_anchor_are_wholly_above_it(arena):
+    *winners, anchor = arena(f"rate {INPUTS}/all_sweep_anchor.csv --anchor anchor --json")["standings"]
+
+    assert all(row["low"] > 1500 for row in winners)
+    assert [row["better_than_next"] for row in (*winners, anchor)] == [
+        *[pytest.approx(0.5)] * 2,
+        pytest.approx(1, abs=0.002),
+        None,
+    ]
+
+
+def test_rate_reads_the_columns_of_a_chess_file(arena):
+    rows = arena(f"rate {INPUTS}/white_black.csv --json")["standings"]
+
+    assert [(row["name"], row["games"]) for row in rows] == [("alpha", 2), ("beta", 2)]

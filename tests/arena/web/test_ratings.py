@@ -1,0 +1,165 @@
+"""What the pages and the API say of ratings, the ruler and the co-op tables."""
+
+import re
+
+import pytest
+from django.test import Client
+
+from arena.accounts import tokens
+from bots.site.versions import find_version
+from engines.protocol import Table
+from engines.registry import find_game
+from tests.sources import bot_source
+from tournaments.ratings import matchmaking
+from tournaments.ratings.ruler import tracks_of
+from tournaments.site.models import Match, Rating, Tournament
+
+FORM = {"name": "Cup", "rounds": "1", "entries_per_author": "1"}
+TEAMS = {"name": "Cup", "game": "multistacks", "entrants": ["house:greedy", "house:random"]}
+
+
+@pytest.fixture
+def api(world):
+    token = tokens.make_token(world.user("teacher", organiser=True), "test")[1]
+    client = Client(headers={"Authorization": f"Bearer {token}"})
+
+    def call(path, status=200, **body):
+        address = f"/api/v1{path}"
+        response = (
+            client.post(address, body, content_type="application/json") if body else client.get(address)
+        )
+        assert response.status_code == status, response.text
+        return response.json()
+
+    return call
+
+
+def test_the_leaderboard_has_the_named_house_bots_and_says_how_sure_the_order_is(world, browse, api):
+    world.finish(world.tournament(world.upload("ada", "bot"), "house:random", rounds=20))
+
+    rows = api("/ratings/run")["items"]
+    page = browse().get("/leaderboards/run").text
+
+    named = {f"house:{name}" for name in ("random", "greedy", "alphabeta", "mcts", "champion", "master")}
+    assert {row["name"] for row in rows if row["pinned"]} == named
+    *sure, close, last = (row["better_than_next"] for row in rows)
+    assert (min(sure) > 0.99, 0.5 <= close < 1, last) == (True, True, None)
+    assert api(f"/ratings/run?limit=1&offset={len(sure)}")["items"][0]["better_than_next"] == close
+    assert page.count("&gt;99%") >= len(sure)
+
+
+def test_the_marks_stay_out_of_lists_and_forms_and_can_still_be_played(world, browse, api):
+    version, organiser = world.upload("teacher", "bot"), browse("teacher", organiser=True)
+    world.refit()
+    paths = (
+        f"/ /bots /matches /versions/{version.pk} /write/run /play/run /play/multistacks /tournaments/new/run"
+    )
+
+    for path in paths.split():
+        assert not re.search(r"(mark|stranger)\d", organiser.get(path).text), path
+    assert not re.search(r"(mark|stranger)\d", str(api("/bots")))
+    mark = find_version("house:mark01", "run")
+    assert "house:mark01" in organiser.get(f"/play/run?with={mark.pk}").text
+    assert "house:mark01" in api("/tests", version=version.pk, other="house:mark01")["seats"]
+
+
+def test_a_coop_bots_page_shows_each_table_and_says_when_it_is_below_the_scale(
+    world, browse, api, monkeypatch
+):
+    monkeypatch.setattr(matchmaking, "PLACEMENT_GAMES", 12)
+    passive = bot_source("return state.legal_actions()[-1]", game="multistacks")
+    version = world.upload("ada", "bot", passive)
+    world.finish(
+        world.tournament(version, game="multistacks", tables=[Table(4), Table(3, "stacks:1")], rounds=3)
+    )
+
+    page = browse().get(version.bot.get_absolute_url()).text
+    tables = api(f"/versions/{version.pk}/record")["tables"]
+
+    assert re.findall(r'row">(\d players, \d stacks?) ', page) == [
+        "4 players, 5 stacks",
+        "3 players, 1 stack",
+    ]
+    assert [(table["variant"], table["self_play"]["games"]) for table in tables] == [
+        ("", 18),
+        ("stacks:1", 18),
+    ]
+    assert "It is below the scale" in page
+
+
+def test_the_form_proposes_tables_that_suit_the_field_and_plays_them_if_none_is_ticked(browse):
+    organiser, pinned = (
+        browse("teacher", organiser=True),
+        tracks_of(find_game("multistacks"))[0].pinned_tables,
+    )
+    played = {}
+    for name in ("planner", "master"):
+        form = FORM | {"entrants": [find_version(f"house:{name}", "multistacks").pk]}
+        proposal = organiser.post("/tournaments/new/multistacks/estimate", form).text
+        organiser.post("/tournaments/new/multistacks", form)
+        played[name] = Tournament.objects.last().format.tables
+        assert proposal.count(" players, ") == len(played[name])
+
+    assert max(map(pinned.get, played["planner"])) < min(map(pinned.get, played["master"]))
+    assert set(Match.objects.values_list("lineup", flat=True)) == {"self"}
+
+
+def test_a_comparison_from_the_page_is_by_self_play_and_one_from_the_api_only_with_tables(world, browse, api):
+    version = world.upload("teacher", "bot", bot_source(game="multistacks"))
+    browse("teacher").post(f"/versions/{version.pk}/compare", {"other": "house:greedy"})
+    api("/comparisons", new=version.pk, old="house:greedy", tables=[[3, 2]])
+    api("/comparisons", new=version.pk, old="house:greedy")
+
+    lineups = [{match.lineup for match in made.matches.all()} for made in Tournament.objects.order_by("pk")]
+    assert lineups == [{"self"}, {"self"}, {"self", "partner"}]
+
+
+def test_the_api_takes_tables_and_without_them_keeps_the_house_partner(world, api):
+    tight, usual = (
+        api("/tournaments", **TEAMS, tables=[[2, 2], [4, 1]]),
+        api("/tournaments", **TEAMS, players=2),
+    )
+    for made in Tournament.objects.all():
+        world.finish(made)
+    tight, usual = (api(f"/tournaments/{made['id']}") for made in (tight, usual))
+
+    assert (tight["tables"], tight["players"], usual["tables"]) == ([[2, 2], [4, 1]], [2, 4], [])
+    assert [(row["games"], row["with_partner"]["games"]) for row in tight["standings"]] == [(12, 0)] * 2
+    assert [(row["games"], row["with_partner"]["games"]) for row in usual["standings"]] == [(24, 12)] * 2
+    assert Rating.objects.get(version=tight["standings"][0]["version"]).games == 24
+    assert api(f"/tournaments/{tight['id']}/clone", again=True)["tables"] == tight["tables"]
+
+
+@pytest.mark.parametrize(
+    ("terms", "advice"),
+    [
+        ({"tables": [[2, 4]]}, "has 1 to 3 stacks, not 4"),
+        ({"tables": [[5, 1]]}, "has no table of 5"),
+        ({"tables": [[2, 2]], "hard": True}, "Leave those two out"),
+        ({"game": "run", "tables": [[2, ""]]}, "is a duel"),
+    ],
+)
+def test_tables_that_cannot_be_played_are_refused(api, terms, advice):
+    assert advice in api("/tournaments", 400, **TEAMS | terms)["detail"]
+
+
+def test_people_and_test_games_can_use_the_tighter_tables(world, browse, api):
+    ada, version = browse("ada"), world.upload("teacher", "bot", bot_source(game="multistacks"))
+
+    assert "1 stack (the arena&#x27;s own)" in ada.get("/play/multistacks").text
+    page = ada.post("/play/multistacks", {"bot": "house:greedy", "variant": "stacks:1"}, follow=True)
+    assert '"max_stacks": 1' in page.text
+    assert api("/tables", game="multistacks", seats=[None, "house:greedy"], stacks=1)["setup"].endswith(
+        "stacks:1"
+    )
+    assert api("/tests", version=version.pk, players=4, stacks=2)["variant"] == "stacks:2"
+    assert "These are its own" in ada.get("/rules/multistacks").text
+
+
+def test_the_front_page_features_the_strongest_pairing_and_not_the_latest(world, browse):
+    strong = world.finish(world.tournament("house:alphabeta", "house:greedy"))
+    world.finish(world.tournament("house:random", "house:greedy", rounds=3))
+
+    featured = re.search(r'A game to watch: <a href="/matches/(\d+)"', browse().get("/").text)[1]
+
+    assert Match.objects.get(pk=featured).tournament == strong
