@@ -4,8 +4,8 @@ import argparse
 import subprocess
 import sys
 
-SPEED = ["engines", "games", "throughput", "pages"]
-SLOW = ["ratings", "house", "clocks"]
+SPEED = ["engines", "games", "throughput", "pages", "fit"]
+SLOW = ["ratings", "ladder", "house", "clocks"]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(SPEED + SLOW))

@@ -1,6 +1,6 @@
-"""How strong the house bots are, and what they show about the games: `python -m benchmarks.house`.
+"""Plays house bots for the benchmarks and the tests. `python -m benchmarks.house` gives white's advantage.
 
-Games are played in this process, one at a time. The bots count nodes, so only the times vary between runs.
+Games are played in this process, with no sandbox. The bots count nodes, so only the times vary between runs.
 """
 
 import argparse
@@ -22,18 +22,7 @@ from engines.protocol import Game, State
 FIRST_SEED = 1_000_000
 Z_95 = 1.96
 
-RUN_MATCHES = [
-    ("greedy", "random"),
-    ("mcts", "greedy"),
-    ("alphabeta", "greedy"),
-    ("alphabeta", "mcts"),
-    ("champion", "random"),
-    ("champion", "greedy"),
-    ("champion", "mcts"),
-    ("champion", "alphabeta"),
-]
 RUN_MIRRORS = ["random", "greedy", "champion"]
-MULTISTACKS_BOTS = ["random", "greedy", "planner", "champion"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,17 +101,6 @@ def clock(seconds: Sequence[float]) -> str:
     return f"{fmean(seconds):.2f} s a seat, at most {max(seconds):.2f}"
 
 
-def run_strength(games: int) -> None:
-    for name, opponent in RUN_MATCHES:
-        # The champion's matches are the ones with a target; the rest only show the order of the ladder.
-        seeds = range(FIRST_SEED, FIRST_SEED + max(1, games // (2 if name == "champion" else 10)))
-        pairs = play_pairs(house_bot("run", name), house_bot("run", opponent), seeds)
-        seconds = [played.seconds[seat] for pair in pairs for seat, played in enumerate(pair)]
-        print(
-            f"{name} against {opponent}, {len(seconds)} games: {share(pair_scores(pairs))}, {clock(seconds)}"
-        )
-
-
 def run_facts(games: int) -> None:
     for name in RUN_MIRRORS:
         bot = house_bot("run", name)
@@ -138,32 +116,12 @@ def run_facts(games: int) -> None:
         )
 
 
-def multistacks_wins(deals: int) -> None:
-    for name in MULTISTACKS_BOTS:
-        bot = house_bot("multistacks", name)
-        for variant in ("", "hard"):
-            for players in multistacks.GAME.table_sizes:
-                count = max(1, deals // 3) if variant and name == "champion" else deals
-                seeds = range(FIRST_SEED, FIRST_SEED + count)
-                games = [play_multistacks(bot, players, variant, seed) for seed in seeds]
-                wins = share([game.states[-1].won for game in games])
-                seconds = [spent for game in games for spent in game.seconds]
-                table = f"{players} players, {variant or 'standard'}"
-                print(f"{name}, {table}, {count} deals: {wins}, {clock(seconds)}")
-
-
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=["run-strength", "run-facts", "multistacks"])
-    parser.add_argument("--games", type=int, default=200, help="games of Run in a match of the champion")
-    parser.add_argument("--deals", type=int, default=300, help="at each table; a third for a hard champion")
-    options = parser.parse_args(argv)
-    if options.only in (None, "run-strength"):
-        run_strength(options.games)
-    if options.only in (None, "run-facts"):
-        run_facts(options.games)
-    if options.only in (None, "multistacks"):
-        multistacks_wins(options.deals)
+    parser.add_argument(
+        "--games", type=int, default=200, help="for the champion; others play 20 times as many"
+    )
+    run_facts(parser.parse_args(argv).games)
 
 
 if __name__ == "__main__":
