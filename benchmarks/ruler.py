@@ -5,6 +5,7 @@ from what those predict. The bots count nodes, so every machine gets the same fi
 """
 
 import argparse
+import ast
 import json
 import math
 from collections import defaultdict
@@ -140,7 +141,7 @@ def play_multistacks(games, share):
     for bot, deals in MULTISTACKS_DEALS.items():
         tracks = {
             Lineup.SELF: find_game("multistacks").tables,
-            Lineup.STRANGER: STRANGER_TABLES * is_listed(bot),
+            Lineup.STRANGER: STRANGER_TABLES if is_listed(bot) else [],
         }
         for lineup, tables in tracks.items():
             for table in tables:
@@ -201,13 +202,18 @@ def report(measured, played):
 
 
 def fingerprint(game, name):
-    """Of the bot's play against itself. Every bot searches or draws lots, so any change soon shows."""
+    """Of the bot's play against itself, and of the numbers in its source, which may seldom matter."""
     bot = house.house_bot(game, name)
     if game == "run":
         games = [house.play_run(bot, bot, seed=0)]
     else:
         games = [house.play_multistacks(bot, *table, seed=0) for table in ((2, "hard"), (4, "stacks:2"))]
-    return crc32(";".join(",".join(played.actions) for played in games).encode())
+    nodes = (
+        node for source in house_bundle(game, name).files.values() for node in ast.walk(ast.parse(source))
+    )
+    constants = (node.value for node in nodes if isinstance(node, ast.Constant))
+    numbers = sorted(value for value in constants if isinstance(value, int | float))
+    return crc32(json.dumps([[played.actions for played in games], numbers]).encode())
 
 
 def write(game, measured):

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 from bots.text import decode
 
@@ -44,13 +45,21 @@ def sheet_text(data: bytes) -> str:
     return text.replace("\ufeff", "").replace("\0", "").rstrip("\x1a")
 
 
-def read_table(
-    text: str, layouts: Sequence[Sequence[str]], optional: Sequence[str]
-) -> tuple[Sequence[str], Iterator[tuple[int, Mapping[str, str]]]]:
-    """The layout whose columns a row names, and the numbered rows below that, with a cell for every column.
+class NoHeader(BadSheet):
+    pass
 
-    Whatever stands above the header is skipped, such as a title. So are empty rows and repeats of the header.
-    """
+
+class Sheet(NamedTuple):
+    # The first of those asked for whose columns are all there.
+    layout: Sequence[str]
+    # As written.
+    header: list[str]
+    # With their numbers, and a cell for every column that was asked for.
+    rows: Iterator[tuple[int, Mapping[str, str]]]
+
+
+def read_sheet(text: str, layouts: Sequence[Sequence[str]], optional: Sequence[str]) -> Sheet:
+    """Whatever stands above the header is skipped, such as a title. So are empty rows and repeats of it."""
     lines = io.StringIO(text, newline="").readlines()
     declared = re.match(r'"?sep=(.)', text, re.IGNORECASE)
     delimiters = _DELIMITERS + (declared[1].strip('"\r') if declared else "")
@@ -63,13 +72,12 @@ def read_table(
                 missing = [name for name in layout if name not in header]
                 if not missing:
                     rows = _rows(lines[above + 1 :], delimiter, above + 1, strict=True)
-                    return layout, _cells(
-                        rows, _columns(header, [*layout, *optional], above + 1), layout, optional
-                    )
+                    columns = _columns(header, [*layout, *optional], above + 1)
+                    return Sheet(layout, cells, _cells(rows, columns, layout, optional))
                 if len(missing) == 1 and not hint:
                     hint = f" Row {above + 1} lacks '{missing[0]}'."
     *most, last = layouts[0]
-    raise BadSheet(
+    raise NoHeader(
         f"No row names the columns {', '.join(most)} and {last}.{hint} "
         f"Put the row '{','.join(layouts[0])}' above the others."
     )

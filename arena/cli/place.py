@@ -9,7 +9,7 @@ from arena.cli.printer import Printer, rating_text
 from arena.cli.session import Options, Session, is_house, match_options
 from arena.cli.terminal import plain, warn
 from bots.house import house_names, is_listed
-from tournaments.formats.placement import Placement, PlacementStandings
+from tournaments.formats.placing import Placing, PlacingStandings
 from tournaments.play.reports import Report
 from tournaments.play.results import Lineup
 from tournaments.ratings import matchmaking
@@ -30,15 +30,15 @@ _HEADINGS = {Lineup.DUEL: "Rating", Lineup.SELF: "In self-play", Lineup.STRANGER
 @match_options
 def place(bot: str, games: int, **options: Any) -> None:
     """Rate BOT on the site's scale, against the house."""
-    placed: dict[Lineup, PlacementStandings] = {}
+    placed: dict[Lineup, PlacingStandings] = {}
     reports: list[Report] = []
     with Session([bot], Options(**options)) as session:
         house = {name: session.add_house_bot(name) for name in house_names(session.game.name)}
         for track in tracks_of(session.game):
             played, standings = session.play_out(
-                session.format(Placement, track=track, house=house, games=games), [0]
+                session.format(Placing, track=track, house=house, games=games), [0]
             )
-            placed[track.lineup] = cast(PlacementStandings, standings)
+            placed[track.lineup] = cast(PlacingStandings, standings)
             reports += played
     main, *others = placed.values()
     notes = [Printer(session, reports, main).faults_text(), *_caveats(bot, main, session)]
@@ -57,7 +57,7 @@ def place(bot: str, games: int, **options: Any) -> None:
     click.echo(plain("\n".join([*notes, f"The same games again: --seed {session.seed}"])))
 
 
-def _caveats(bot: str, placed: PlacementStandings, session: Session) -> list[str]:
+def _caveats(bot: str, placed: PlacingStandings, session: Session) -> list[str]:
     track, caveats = tracks_of(session.game)[0], []
     marks = ", ".join(f"house:{name} {rating:.0f}" for name, rating in track.bots.items() if is_listed(name))
     caveats.append(f"On this scale: {marks}.")

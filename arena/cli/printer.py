@@ -34,7 +34,8 @@ def _rate_text(rate: WinRate) -> str:
 def _figures(row: DuelRow | CoopRow, has_partner: bool) -> list[object]:
     if isinstance(row, DuelRow):
         return [f"{row.points:g}", row.wins, row.draws, row.losses, f"{row.margin:+}"]
-    return [_rate_text(row.self_play), *[_rate_text(row.with_partner)] * has_partner, row.cards_left]
+    rates = [row.self_play, row.with_partner] if has_partner else [row.self_play]
+    return [*map(_rate_text, rates), row.cards_left]
 
 
 class Printer:
@@ -75,7 +76,7 @@ class Printer:
         header = ["Points", "Won", "Drawn", "Lost", f"{game.unit.capitalize()} +/-"]
         has_partner = any(isinstance(row, CoopRow) and row.with_partner.games for row in self._standings.rows)
         if game.is_coop:
-            header = ["Self-play", *["With partner"] * has_partner, game.unit.capitalize()]
+            header = ["Self-play", *(["With partner"] if has_partner else []), game.unit.capitalize()]
         rows = [
             [
                 *(row.rank, names[row.player], row.games, *_figures(row, has_partner), row.faults),

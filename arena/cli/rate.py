@@ -16,6 +16,7 @@ from tournaments import ratings
 from tournaments.ratings import Estimate, chance_text
 from tournaments.ratings.board import PROVISIONAL, in_rank_order
 from tournaments.ratings.results_csv import ResultsFile, read_results
+from tournaments.ratings.ruler import Track
 from tournaments.sheets import BadSheet
 
 if TYPE_CHECKING:
@@ -54,13 +55,12 @@ def rate(file: Path, anchor: str | None, as_json: bool) -> None:
         ]
         click.echo(json.dumps({"standings": rows}))
         return
-    lines = [
-        [rank, names[player] + " (provisional)" * (player in provisional), fitted[player].games]
-        + [*rating_text(fitted[player]), chance_text(chance)]
-        + [_rounded(with_strangers.get(player))] * len(others)
-        for rank, (player, chance) in enumerate(zip(order, chances, strict=True), 1)
-    ]
-    print_table(["#", "Bot", "Games", *RATING_HEADER, *["With strangers"] * len(others)], lines)
+    header, lines = ["#", "Bot", "Games", *RATING_HEADER], []
+    for rank, (player, chance) in enumerate(zip(order, chances, strict=True), 1):
+        name = f"{names[player]} (provisional)" if player in provisional else names[player]
+        line = [rank, name, fitted[player].games, *rating_text(fitted[player]), chance_text(chance)]
+        lines.append([*line, _rounded(with_strangers.get(player))] if others else line)
+    print_table([*header, "With strangers"] if others else header, lines)
     if apart := ", ".join(names[player] for player in order if not fitted[player].linked):
         click.echo(plain(f"\nNo games link these to the rest, so they cannot be compared with it: {apart}"))
 
@@ -84,9 +84,14 @@ def _read(file: Path) -> ResultsFile:
 def _fit(file: ResultsFile, anchor: int | None) -> "list[Ratings]":
     """One for each of the ruler's tracks. An anchor that the ruler does not have at 1500 takes its place."""
     players, board = file.players, file.board
-    if board and (anchor is None or board.tracks[0].bots.get(file.names[anchor]) == ratings.CENTRE):
-        return [track.fit(file.results, players.values(), players) for track in board.tracks]
-    return [ratings.fit(file.results, players.values(), anchor)]
+    if board is None:
+        return [ratings.fit(file.results, players.values(), anchor)]
+    tracks, name = board.tracks, None if anchor is None else file.names[anchor]
+    if name and tracks[0].bots.get(name) != ratings.CENTRE:
+        tracks = [
+            Track(track.lineup, {name: ratings.CENTRE}, dict.fromkeys(track.tables)) for track in tracks
+        ]
+    return [track.fit(file.results, players.values(), players) for track in tracks]
 
 
 def _rounded(found: Estimate | None) -> str:

@@ -42,14 +42,15 @@ def house_bundle(game: str, name: str) -> Bundle:
     if name not in house_names(game):
         known = ", ".join(PREFIX + other for other in listed_names(game))
         raise UserError(f"There is no {PREFIX}{name[:40]} for {game}. The house bots are: {known}.")
+    folder = house_folder(game)
     files: dict[str, bytes] = {}
     wanted = [name]
     while wanted:
         filename = f"{wanted.pop()}.py"
         if filename not in files:
-            source = (house_folder(game) / filename).read_text(encoding="utf-8", errors="replace")
+            source = (folder / filename).read_text(encoding="utf-8", errors="replace")
             files[filename] = source.encode()
-            wanted += [module for module in _imports(source) if (house_folder(game) / f"{module}.py").is_file()]
+            wanted += [module for module in _imports(source) if (folder / f"{module}.py").is_file()]
     return Bundle(files)
 
 

@@ -5,7 +5,7 @@ import math
 # Prose and measurements. They must still be there, and may say something else.
 FREE = {"ladder_note", "seconds_left", "sentence", "text", "tie_breaks", "used_at"}
 # The ends of a rating's interval, in whatever is fitted afresh. They are corrected as the method improves.
-INTERVALS = {"low", "high"}
+INTERVALS = {"low of a rating", "high of a rating"}
 # Lists that may grow at their ends: a file's columns, and the points of a rating's graph.
 GROWING = {"columns", "ratings"}
 
@@ -17,7 +17,8 @@ def differences(then, now, free=FREE, path="", name=""):
     if isinstance(then, dict) and isinstance(now, dict):
         for key, value in then.items():
             if key in now:
-                yield from differences(value, now[key], free, f"{path} > {key}", key)
+                is_free = "rating" in then and f"{key} of a rating" in free
+                yield from () if is_free else differences(value, now[key], free, f"{path} > {key}", key)
             else:
                 yield f"{path} > {key} is gone"
     elif isinstance(then, list) and isinstance(now, list):

@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks import ratings as simulate
 from benchmarks.simulated_ladder import RULER, on_ruler
-from tournaments.ratings import UNKNOWN, Z_95, Estimate
+from tournaments.ratings import UNKNOWN, Z_95, Estimate, matchmaking
 from tournaments.ratings.matchmaking import (
     BELOW_SCALE_GAMES,
     MAX_GAMES,
@@ -65,12 +65,17 @@ def test_a_bot_with_no_one_to_meet_gets_no_games():
         pytest.param([], id="empty"),
         pytest.param(MARKS, id="only the ruler"),
         pytest.param([ANCHOR, bot(1, 1, reach=NARROW - 1)], id="narrow"),
-        pytest.param([ANCHOR, bot(1, 1, reach=900, games=MAX_GAMES)], id="at the cap"),
-        pytest.param([ANCHOR, bot(1, 1, 1190, reach=900, games=BELOW_SCALE_GAMES)], id="below the scale"),
+        pytest.param([ANCHOR, bot(1, 1, 3000, reach=900, games=MAX_GAMES)], id="at the cap"),
+        pytest.param([ANCHOR, bot(1, 1, 1190, reach=200, games=BELOW_SCALE_GAMES)], id="below the scale"),
     ],
 )
 def test_workers_rest_when_no_game_is_wanted(field):
     assert spare(field, 10) == []
+
+
+@pytest.mark.parametrize("rating", [3000, 400], ids=["beat the weak", "lost to the strong"])
+def test_games_that_told_little_do_not_keep_a_bot_from_the_marks_that_would_tell_more(rating):
+    assert len(spare([*MARKS, bot(1, 1, rating, reach=500, games=10 * MAX_GAMES)], 10)) == 10
 
 
 def test_spare_games_go_to_the_widest_interval_and_an_even_opponent_until_it_will_be_narrow():
@@ -108,3 +113,11 @@ def test_with_only_an_anchor_the_weakest_link_is_played_until_the_intervals_are_
     fitted = ladder.run_to_rest()
     assert max(fitted[player].reach for player in range(10)) < 1.2 * NARROW
     assert fitted[-1].games > 500
+
+
+def test_the_ladder_rests_although_a_group_beyond_the_ruler_never_loses_to_it(monkeypatch):
+    monkeypatch.setattr(matchmaking, "MAX_GAMES", 100)
+    monkeypatch.setattr(matchmaking, "MAX_LINK_GAMES", 300)
+    ladder = on_ruler(Random(0), [3200, 9000, 9300])
+    ladder.run_to_rest()
+    assert len(ladder.results) < 1500

@@ -177,6 +177,12 @@ def test_pinned_players_stay_put_and_place_the_others():
     assert ratings[7].reach < 50
 
 
+def test_two_pins_that_lie_close_are_not_in_a_sure_order():
+    ratings = fit([], pins={0: 1500, 1: 1530, 2: 1730})
+    assert ratings.better_than_next([2, 1, 0]) == [pytest.approx(1), pytest.approx(0.8, abs=0.01), None]
+    assert ratings[1].chance_above(ratings[0]) == pytest.approx(0.8, abs=0.01)
+
+
 @pytest.mark.parametrize("scale", [{}, {"anchor": 0}, {"pins": {0: 1400, 1: 1600, 2: 1900}}])
 def test_a_field_too_large_to_invert_gets_the_same_ratings_and_nearly_the_same_intervals(monkeypatch, scale):
     rng = Random(0)

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from engines.protocol import GameInfo
 from tournaments.formats.standings import Standings, rank
@@ -56,6 +56,10 @@ class Format(ABC):
     def lookahead(self, workers: int) -> int | None:
         """How many matches are worth playing ahead of the results. None for all of them."""
         return None
+
+    def by_self_play(self) -> Self:
+        """The same terms, less any matches with the house partner."""
+        return self
 
     def check(self) -> None:
         """Raise `TermsError` unless the game can be played on these terms."""

@@ -1,8 +1,9 @@
 """What round robins and comparisons share in co-op: the tables at which everyone gets the same deals."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count, islice
+from typing import Self
 
 from engines.protocol import Table
 from tournaments.formats.base import Field, Format
@@ -33,6 +34,13 @@ class SharedDeals(Format):
     def matches_per_deal(self) -> int:
         """For one entrant."""
         return 1 if self.tables else 2
+
+    def by_self_play(self) -> Self:
+        return (
+            replace(self, tables=self.tables_played, table_sizes=(), variant="")
+            if self.game.is_coop
+            else self
+        )
 
     def check(self) -> None:
         if self.tables and not self.game.is_coop:

@@ -104,6 +104,6 @@ def check_tables(game: GameInfo, sizes: Iterable[int], variant: str = "") -> Non
     for size in sorted(sizes):
         if Table(size, variant) not in game.tables:
             names = [table.variant for table in game.tables if table.players == size and table.variant]
-            where = f" for {size} players" * game.is_coop
+            where = f" for {size} players" if game.is_coop else ""
             allowed = " or ".join([*names, "no variant"])
             raise TermsError(f"{game.title} has no {variant[:20]} variant{where}. Name {allowed}.")

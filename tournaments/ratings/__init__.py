@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 CENTRE = 1500.0
 ELO_PER_LOGIT = 400 / math.log(10)
 PRIOR_SD = 800.0
+# About how far a pin may be off, beside its neighbours: a standard error in `benchmarks.ruler`.
+PIN_ERROR = 25.0
 # A 95% interval reaches this many standard errors to either side.
 Z_95 = NormalDist().inv_cdf(0.975)
 
@@ -43,8 +45,9 @@ class Estimate:
     def chance_above(self, other: "Estimate") -> float:
         """That it is the stronger, if the two were measured apart. `Ratings` knows better."""
         weaker, stronger = sorted([self, other], key=lambda estimate: estimate.rating)
-        doubt = math.hypot(stronger.rating - stronger.low, weaker.high - weaker.rating) / Z_95
-        return NormalDist(other.rating, doubt or 1e-9).cdf(self.rating)
+        arms = stronger.rating - stronger.low, weaker.high - weaker.rating
+        doubt = math.hypot(*(arm / Z_95 or PIN_ERROR for arm in arms))
+        return NormalDist(other.rating, doubt).cdf(self.rating)
 
 
 def chance_text(chance: float | None) -> str:

@@ -62,10 +62,10 @@ class Uncertainty:
         below, above = (Z_95 * np.sqrt(_bent(variances, skew, skew.stretch_at_95(way))) for way in (-1, 1))
         return below, above
 
-    def chances_of_leads(self, ones: Ints, others: Ints, leads: Floats) -> Floats:
+    def chances_of_leads(self, ones: Ints, others: Ints, leads: Floats, more_variance: Floats) -> Floats:
         """That each of `ones` is truly above its rival in `others`, given how far above it is fitted."""
         groups = self._matches.groups[self._matches.player_sides]
-        variances = ((self._errors[ones] - self._errors[others]) ** 2).sum(axis=1)
+        variances = ((self._errors[ones] - self._errors[others]) ** 2).sum(axis=1) + more_variance
         variances += self._corrections[ones] + self._corrections[others]
         variances += (self._drift[ones] + self._drift[others]) * (groups[ones] != groups[others])
         skew = self._skew(self._responses[ones] - self._responses[others])

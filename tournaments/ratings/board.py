@@ -8,8 +8,9 @@ from typing import Self
 from tournaments.ratings import Estimate
 from tournaments.ratings.ruler import Track
 
-# The export's column that has the ruler in its first row, and the ending of those that say who is listed.
-RULER = "ruler"
+# The name of the export's last column goes on with the ruler, so that no row has to be there to carry it.
+RULER = "ruler="
+# The ending of the columns that say who is listed.
 STANDING = "standing"
 SETTLED, PROVISIONAL, UNLISTED = "settled", "provisional", "unlisted"
 
@@ -37,7 +38,7 @@ class Board:
             ruler = json.loads(ruler_text)
             main, *others = (Track.from_json(*track) for track in ruler["tracks"].items())
             return cls([main, *others], {label: SETTLED for label in main.bots if label in ruler["listed"]})
-        except (TypeError, KeyError, AttributeError, RecursionError) as error:
+        except (TypeError, KeyError, AttributeError, OverflowError, RecursionError) as error:
             raise ValueError(error) from None
 
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from tournaments.play.results import Result
-from tournaments.ratings import CENTRE, ELO_PER_LOGIT, Estimate
+from tournaments.ratings import CENTRE, ELO_PER_LOGIT, PIN_ERROR, Estimate
 from tournaments.ratings._model import most_likely_strengths
 from tournaments.ratings._tally import Floats, Ints, Matches, Sparse, tally
 from tournaments.ratings._uncertainty import Uncertainty
@@ -23,6 +23,8 @@ class Ratings(Mapping[int, Estimate]):
         matches = tally(results, listed, offsets)
         players = matches.players.tolist()
         self._places = {player: place for place, player in enumerate(players)}
+        # A lone pin only says where the scale begins.
+        self._measured_pins = set(pins) if len(pins) > 1 else set()
         self._estimates: dict[int, Estimate] = {}
         if not players:
             return
@@ -54,7 +56,11 @@ class Ratings(Mapping[int, Estimate]):
             return [None] * len(order)
         places = self._places_of(order)
         leads = -np.diff(self._log_odds[places])
-        return [*self._uncertainty.chances_of_leads(places[:-1], places[1:], leads).tolist(), None]
+        pins = (
+            np.array([player in self._measured_pins for player in order]) * (PIN_ERROR / ELO_PER_LOGIT) ** 2
+        )
+        chances = self._uncertainty.chances_of_leads(places[:-1], places[1:], leads, pins[:-1] + pins[1:])
+        return [*chances.tolist(), None]
 
     def errors(self, players: Sequence[int]) -> Floats:
         """A row for each player. The product of two rows is the covariance of those ratings."""

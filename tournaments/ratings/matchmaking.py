@@ -3,6 +3,7 @@
 A pairing is two games: a pair of duels or, where the opponent is a co-op table, two deals at it.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
@@ -17,7 +18,7 @@ PLACEMENT_GAMES = 40
 GAMES_PER_PAIRING = 2
 # An interval is narrow when it reaches this many Elo points to either side.
 NARROW = 50.0
-# A bot that wins everything never gets a narrow interval, so none asks for more matches than this.
+# A bot that is far from all that is pinned may never get a narrow interval, so it asks for no more than this.
 MAX_GAMES = 1000
 # It plays up to this many for the sake of others, whose ratings hang on its own.
 MAX_LINK_GAMES = 4000
@@ -25,7 +26,8 @@ MAX_LINK_GAMES = 4000
 LOWEST_SHARE = 0.15
 BELOW_SCALE_GAMES = 80
 
-_FURTHEST_BELOW = ELO_PER_LOGIT * np.log(1 / LOWEST_SHARE - 1)
+# The gap at which the weaker side wins that share.
+_WIDEST_GAP = ELO_PER_LOGIT * math.log(1 / LOWEST_SHARE - 1)
 # A placement looks this far to either side at least, so that no rating hangs on how two styles match.
 _LEAST_SPREAD, _MOST_SPREAD = 70.0, 450.0
 # A rival may stand in for a house bot that is this much nearer.
@@ -58,11 +60,15 @@ def is_provisional(fresh_games: int) -> bool:
     return fresh_games < PLACEMENT_GAMES
 
 
-def scale_bottom(field: Sequence[Contender]) -> float:
-    """Below this rating, the easiest opponent that the house has is too hard to measure a bot by."""
+def lowest_mark(field: Sequence[Contender]) -> float:
+    """The rating of the easiest opponent that the house has."""
     marks = [one for one in field if one.is_table] or [one for one in field if one.author is None]
-    lowest = min((one.estimate.rating for one in marks if one.estimate.linked), default=-np.inf)
-    return float(lowest - _FURTHEST_BELOW)
+    return min((one.estimate.rating for one in marks if one.estimate.linked), default=-math.inf)
+
+
+def is_below_scale(found: Estimate, lowest_mark: float) -> bool:
+    """Losses to strong opponents alone do not show that, and a pinned bot was measured at length."""
+    return found.rating < lowest_mark - _WIDEST_GAP and found.rating < found.high < lowest_mark
 
 
 def placement(newcomer: Contender, opponents: Sequence[Contender], count: int, rng: Random) -> list[int]:
@@ -72,13 +78,12 @@ def placement(newcomer: Contender, opponents: Sequence[Contender], count: int, r
     """
     allowed = [other for other in opponents if _may_meet(newcomer, other)]
     house = [other for other in allowed if other.author is None]
-    rivals = [other for other in allowed if other.author is not None]
     found = newcomer.estimate
     spread = NormalDist(found.rating, min(max(_LEAST_SPREAD, found.reach / Z_95 / 1.5), _MOST_SPREAD))
 
     def nearest(pool: Sequence[Contender], wanted: float) -> int:
         def distance(other: Contender) -> float:
-            bonus = _RIVAL_ALLOWANCE * (other.author is not None)
+            bonus = 0 if other.author is None else _RIVAL_ALLOWANCE
             return abs(other.estimate.rating - wanted) + other.estimate.reach / Z_95 - bonus
 
         # Lots are drawn among equals, such as tables that were never measured.
@@ -90,7 +95,7 @@ def placement(newcomer: Contender, opponents: Sequence[Contender], count: int, r
     for turn, part in enumerate(rng.sample(range(count), count) if allowed else ()):
         # The first pair links it to the scale for good.
         is_first = turn == 0 and not found.games
-        pool = (pinned if is_first else house + rivals * (turn % 2)) or allowed
+        pool = (pinned if is_first else allowed if turn % 2 else house) or allowed
         chosen.append(nearest(pool, spread.inv_cdf((part + rng.uniform(0.05, 0.95)) / count)))
     return chosen
 
@@ -130,9 +135,15 @@ class _Forecast:
         self._games = np.array([one.estimate.games for one in field])
         self._is_table = np.array([one.is_table for one in field], dtype=bool)
         self._is_pinned = np.array([one.is_pinned for one in field], dtype=bool)
-        self._is_below_scale = (self._ratings < scale_bottom(field)) & ~self._is_pinned
+        lowest = lowest_mark(field)
+        self._is_below_scale = np.array([is_below_scale(one.estimate, lowest) for one in field], dtype=bool)
         is_coop = self._is_table.any()
         self._only_opposes = self._is_table if is_coop else self._is_pinned
+        # Games against a near mark are sure to narrow an interval, however many others have told nothing.
+        marks = self._ratings[self._only_opposes & self._is_pinned]
+        ends = np.array([(one.estimate.low, one.estimate.high) for one in field]).reshape(-1, 2)
+        is_near = ((ends[:, :1] - _WIDEST_GAP < marks) & (marks < ends[:, 1:] + _WIDEST_GAP)).any(axis=1)
+        self._is_near_a_mark = is_near & ~self._is_below_scale & ~self._only_opposes
         # Those of one camp do not meet. In duels, each house bot is a camp of its own.
         authors = [-1 - place if one.author is None else one.author for place, one in enumerate(field)]
         self._camps = self._is_table if is_coop else np.array(authors)
@@ -144,7 +155,8 @@ class _Forecast:
     def wanting_reaches(self) -> Floats:
         """Of each bot's interval, or 0 if it wants no more games."""
         reaches = self._reach_per_error * np.sqrt(self._variances.clip(0))
-        return np.where((reaches > NARROW) & self._has_room(MAX_GAMES), reaches, 0)
+        may_ask = self._has_room(MAX_GAMES) | self._is_near_a_mark
+        return np.where((reaches > NARROW) & may_ask, reaches, 0)
 
     def give_up(self, bot: int) -> None:
         self._reach_per_error[bot] = 0
@@ -159,7 +171,7 @@ class _Forecast:
         luck = self._game_variances(ones, others) / _HORIZON_GAMES
         worth = (covariances[ones] - covariances[others]) ** 2 / (doubts + luck)
         has_room = self._has_room(MAX_LINK_GAMES)
-        worth *= has_room[ones] | has_room[others]
+        worth *= (ones == bot) | has_room[ones] | has_room[others]
         # A game between two bots that both want games serves both.
         worth *= 1 + (wanting[ones] & wanting[others])
         if not worth.any():
@@ -180,7 +192,8 @@ class _Forecast:
         self._games[[one, other]] += GAMES_PER_PAIRING
 
     def _has_room(self, most: int) -> NDArray[np.bool_]:
-        return ~self._only_opposes & (self._games < np.where(self._is_below_scale, BELOW_SCALE_GAMES, most))
+        is_under_cap = self._games < np.where(self._is_below_scale, BELOW_SCALE_GAMES, most)
+        return ~self._only_opposes & is_under_cap
 
     def _game_variances(self, ones: Places | int, others: Places | int) -> Floats:
         """Of the difference in Elo points, as one game measures it."""

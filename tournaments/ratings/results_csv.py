@@ -2,12 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from tournaments.play.results import Lineup, Result
 from tournaments.ratings.board import PROVISIONAL, RULER, SETTLED, STANDING, Board
-from tournaments.sheets import BadSheet, name_in, read_table, sheet_text
+from tournaments.sheets import BadSheet, NoHeader, Sheet, name_in, read_sheet, sheet_text
 
 # Twice as many as the largest site that the fit is measured for.
 MOST_NAMES = 20_000
@@ -15,8 +15,8 @@ MOST_NAMES = 20_000
 _COOP = ("bot", "partner", "lineup", "players", "won")
 _LAYOUTS = [("white", "brown", "result"), ("white", "black", "result"), _COOP]
 _STANDINGS = {f"{side}_{STANDING}": side for side in ("white", "brown", "bot")}
-_OPTIONAL = ("pair", "deal", "variant", RULER, *_STANDINGS)
-_PGN_TAG = re.compile(r'^\s*\[(?:Event|White|Result) +".*"\]\s*$', re.MULTILINE)
+_OPTIONAL = ("pair", "deal", "variant", *_STANDINGS)
+_PGN_TAG = re.compile(r'^[ \t]*\[(?:Event|White|Result) +"', re.MULTILINE)
 _POINTS = {"1-0": 1.0, "0-1": 0.0, "1/2-1/2": 0.5, "0.5-0.5": 0.5}
 # Dashes, the fraction slash and the decimal comma, as autocorrect and other locales write them.
 _PLAIN_SIGNS = str.maketrans(
@@ -56,14 +56,8 @@ class ResultsFile:
 
 def read_results(data: bytes) -> ResultsFile:
     """Games of the same two bots with the same `pair` share a deal. A row with no `pair` stands alone."""
-    text = sheet_text(data)
-    if _PGN_TAG.search(text):
-        raise BadSheet(
-            "This is a PGN file, and ratings are read from CSV. Write each game's White, Black and Result "
-            "tags as one row, under the header 'White,Black,Result'."
-        )
-    layout, rows = read_table(text, _LAYOUTS, _OPTIONAL)
-    file, standings = ResultsFile(), {}
+    layout, header, rows = _sheet(sheet_text(data))
+    file = ResultsFile(board=_board(header))
     deals: dict[object, int] = {}
     for number, cells in rows:
         first, second = (file.player(name_in(cells[side])) for side in layout[:2])
@@ -74,13 +68,24 @@ def read_results(data: bytes) -> ResultsFile:
             result, deal = _duel(first, second, cells, number), _deal(cells["pair"], *sorted([first, second]))
         file.results.append(result._replace(deal=deals.setdefault(deal or number, len(deals))))
         for column, side in _STANDINGS.items():
-            if cells[column] and side in layout:
-                standings[name_in(cells[side])] = cells[column].casefold()
-        if cells[RULER] and standings:
-            file.board = _board(cells[RULER], number)
-    if standings:
-        _complete_board(file, standings)
+            standing = cells[column].casefold()
+            if file.board and side in layout and standing in (SETTLED, PROVISIONAL):
+                file.board.standings[name_in(cells[side])] = standing
+    for name in file.board.standings if file.board else ():
+        file.player(name)
     return file
+
+
+def _sheet(text: str) -> Sheet:
+    try:
+        return read_sheet(text, _LAYOUTS, _OPTIONAL)
+    except NoHeader:
+        if not _PGN_TAG.search(text):
+            raise
+    raise BadSheet(
+        "This is a PGN file, and ratings are read from CSV. Write each game's White, Black and Result "
+        "tags as one row, under the header 'White,Black,Result'."
+    )
 
 
 def _deal(label: str, *players: int) -> tuple[object, ...]:
@@ -111,23 +116,18 @@ def _team_game(first: int, second: int, cells: Mapping[str, str], row: int) -> R
     return Result(first, second, float(won[0]), 0, Lineup(lineup), seats, cells["variant"].casefold())
 
 
-def _board(cell: str, row: int) -> Board:
+def _board(header: Sequence[str]) -> Board | None:
+    names = [cell.strip().casefold() for cell in header]
+    if _STANDINGS.keys().isdisjoint(names):
+        return None
+    ruler = next((name for name in names if name.startswith(RULER)), "")
     try:
-        return Board.parse(cell)
+        return Board.parse(ruler.removeprefix(RULER))
     except ValueError:
-        raise BadSheet(f"Row {row} has been changed under '{RULER}'. Download the file again.") from None
-
-
-def _complete_board(file: ResultsFile, standings: Mapping[str, str]) -> None:
-    if file.board is None:
         raise BadSheet(
-            f"This is a leaderboard's export, but it has lost the row that had the scale under '{RULER}'. "
-            "Download the file again."
-        )
-    listed = {name: standing for name, standing in standings.items() if standing in (SETTLED, PROVISIONAL)}
-    file.board.standings.update(listed)
-    for name in file.board.standings:
-        file.player(name)
+            f"This is a leaderboard's export, but the header that begins with '{RULER}' has been changed or "
+            "deleted, and it held the scale. Download the file again."
+        ) from None
 
 
 def _points(cell: str, row: int) -> float:

@@ -116,7 +116,7 @@ def steer(request: Request, pk: int, verb: str) -> HttpResponse:
 @requires(Role.ORGANISER)
 @submits(tournament_page)
 def clone(request: Request, pk: int) -> HttpResponse:
-    return redirect(setup.clone(request.user, access.visible_tournament(request.user, pk)))
+    return redirect(setup.clone(request.user, access.visible_tournament(request.user, pk), by_self_play=True))
 
 
 @requires(Role.MEMBER)

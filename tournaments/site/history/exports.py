@@ -1,7 +1,6 @@
 """Reads many matches at once: for a fit, for standings, and as a CSV file."""
 
 from collections.abc import Iterator
-from itertools import chain, repeat
 
 from django.db.models import QuerySet
 
@@ -34,7 +33,6 @@ def games_csv(game: str, matches: QuerySet[Match], board: Board | None = None) -
     labels, is_coop = labels_of(game), known_game(game).is_coop
 
     sides = 1 if is_coop else 2
-    ruler_cell = chain([board.ruler_text() if board else ""], repeat(""))
 
     def row(match: Match) -> list[object]:
         if not labels.keys() >= {match.first_id, match.second_id}:  # Uploaded since the download began.
@@ -45,11 +43,11 @@ def games_csv(game: str, matches: QuerySet[Match], board: Board | None = None) -
             result = [match.lineup, match.players, match.variant, match.deal, int(match.points or 0), margin]
         names = [labels[match.first_id], labels[match.second_id]]
         cells = [*names, *result, match.fault_kind, labels.get(match.faulted_id or 0, ""), match.pk]
-        return [*cells, *map(board.standing, names[:sides]), next(ruler_cell)] if board else cells
+        return [*cells, *map(board.standing, names[:sides]), ""] if board else cells
 
     header = f"{_COOP_HEADER if is_coop else _DUEL_HEADER} fault faulted match".split()
     if board:
-        header += [*(f"{side}_{STANDING}" for side in header[:sides]), RULER]
+        header += [*(f"{side}_{STANDING}" for side in header[:sides]), RULER + board.ruler_text()]
     return csv_lines(header, map(row, in_chunks(matches)))
 
 

@@ -30,7 +30,8 @@ from tournaments.site.rated import rated_matches, standard_clock
 if TYPE_CHECKING:
     from tournaments.ratings.fitted import Ratings
 
-# A version's graph gets a point when its games have grown by this much, or after a day with any game.
+# A version's graph gets a point when its games have grown by this much, after a day with any game, or when
+# its rating has moved without them.
 _GROWTH_PER_POINT = 1.1
 # A recurring calculation rests for this many times as long as it took, so that matches get the cores.
 REST_FACTOR = 30
@@ -68,16 +69,17 @@ def notice_new_scales() -> None:
 
 
 def fit_ratings(game_name: str) -> Fit:
-    began, revision = time.thread_time(), SiteGame.objects.get(game=game_name).revision
+    began, site_game = time.thread_time(), SiteGame.objects.get(game=game_name)
     game = find_game(game_name)
-    ladder, room = Field.of(game), pairing.room_for_spare_games(game_name)
+    ladder, room = Field.of(game), pairing.room_for_spare_games(site_game)
     active = Bot.objects.listed().playable().filter(game=game_name).values_list("active", flat=True)
     # Those already rated too, in case all their matches have been voided since.
     players = {*active, *Rating.objects.filter(version__bot__game=game_name).values_list("pk", flat=True)}
-    fit = Fit(game_name, revision, began)
+    fit = Fit(game_name, site_game.revision, began)
     for track in tracks_of(game):
         results = results_of(rated_matches(game_name).filter(lineup=track.lineup))
         fitted = track.fit(results, players, ladder.house)
+        # Only now, so that it has every version that those results name.
         before = dict(Version.objects.filter(bot__game=game_name).values_list("pk", "games_before"))
         versions = {version: found for version, found in fitted.items() if version in before}
         unplaced = {
@@ -88,9 +90,9 @@ def fit_ratings(game_name: str) -> Fit:
         if track.lineup is Lineup.STRANGER:
             fit.with_strangers.extend(StrangerRating.of(*rated) for rated in versions.items())
         else:
-            bottom = matchmaking.scale_bottom(ladder.contenders(track, fitted))
+            lowest = matchmaking.lowest_mark(ladder.contenders(track, fitted))
             rows = {
-                version: rating_row(version, found, version in unplaced, bottom)
+                version: rating_row(version, found, version in unplaced, lowest)
                 for version, found in versions.items()
             }
             _compare_neighbours([rows[pk] for pk in sorted(rows.keys() & listed_versions(game_name))], fitted)
@@ -125,13 +127,13 @@ def _extend_graphs(game: str, rows: list[Rating]) -> None:
     latest = RatingPoint.objects.filter(
         pk__in=points.values("version").annotate(last=Max("pk")).values("last")
     )
-    last = {
-        version: (games, at) for version, games, at in latest.values_list("version", "games", "created_at")
-    }
+    last = {point.version_id: point for point in latest}
     yesterday = timezone.now() - timedelta(days=1)
 
     def is_due(row: Rating) -> bool:
-        games, at = last.get(row.version_id, (0, yesterday))
-        return not games <= row.games <= games * (1 if at <= yesterday else _GROWTH_PER_POINT)
+        if (point := last.get(row.pk)) is None:
+            return True
+        most = point.games * (1 if point.created_at <= yesterday else _GROWTH_PER_POINT)
+        return not point.games <= row.games <= most or abs(row.rating - point.rating) > row.estimate.reach / 2
 
     RatingPoint.objects.bulk_create(RatingPoint.of(row.pk, row.estimate) for row in filter(is_due, rows))

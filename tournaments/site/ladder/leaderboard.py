@@ -13,6 +13,7 @@ from engines.protocol import GameInfo
 from tournaments.play.results import Lineup
 from tournaments.ratings import Estimate
 from tournaments.ratings.board import PROVISIONAL, SETTLED, Board
+from tournaments.ratings.matchmaking import is_below_scale
 from tournaments.ratings.ruler import tracks_of
 from tournaments.site.history import exports
 from tournaments.site.history.search import WITH_NAMES
@@ -60,11 +61,9 @@ def export(game: GameInfo) -> Iterator[str]:
     return exports.games_csv(game.name, rated_matches(game.name), board)
 
 
-def rating_row(version: int, found: Estimate, is_unplaced: bool, scale_bottom: float) -> Rating:
-    is_provisional = is_unplaced or not found.linked
-    # A pinned bot down there was measured over far more games.
-    is_below_scale = found.rating < scale_bottom and found.reach > 0
-    return Rating.of(version, found, is_provisional=is_provisional, is_below_scale=is_below_scale)
+def rating_row(version: int, found: Estimate, is_unplaced: bool, lowest_mark: float) -> Rating:
+    is_provisional, is_below = is_unplaced or not found.linked, is_below_scale(found, lowest_mark)
+    return Rating.of(version, found, is_provisional=is_provisional, is_below_scale=is_below)
 
 
 def save_ratings(model: type[Row], rows: Sequence[Row]) -> None:

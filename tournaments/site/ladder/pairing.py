@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from tournaments.ratings.fitted import Ratings
 
 _PAIRINGS_PER_WORKER = 4
-# A large field gets longer plans, since its fits are further apart.
 _PAIRINGS_PER_BOT = 2
 _MOST_PAIRINGS = 100
 
@@ -44,10 +43,12 @@ def _spare_games_wait(game: str) -> bool:
     return Job.objects.filter(lane=_spare_lane(game), state=Job.State.WAITING).exists()
 
 
-def room_for_spare_games(game: str) -> int:
-    """The pairings that keep the workers busy. None while some wait: those bring about another fit."""
-    workers = Worker.objects.taking(JobKind.MATCH).count()
-    return 0 if _spare_games_wait(game) else _PAIRINGS_PER_WORKER * max(1, workers)
+def room_for_spare_games(site_game: SiteGame) -> int:
+    """The pairings that keep the workers busy until the next fit. None while some wait: those bring one."""
+    if _spare_games_wait(site_game.game):
+        return 0
+    room = _PAIRINGS_PER_WORKER * max(1, Worker.objects.taking(JobKind.MATCH).count())
+    return room if site_game.fits_quickly else max(room, _MOST_PAIRINGS)
 
 
 def plan(

@@ -80,10 +80,10 @@ def _go_on(
     found = _estimate(game, track, version, track.pins(field.house))
     is_unplaced = matchmaking.is_provisional(fresh_games(track, found.games, version.games_before))
     if found.linked:
-        _store(track, version.pk, found, is_unplaced, matchmaking.scale_bottom(opponents))
+        _store(track, version.pk, found, is_unplaced, matchmaking.lowest_mark(opponents))
     if is_unplaced:
         newcomer = Contender(
-            version.pk, found if found.games else _guess(version), field.authors.get(version.pk)
+            version.pk, found if found.games else _guess(track, version), field.authors.get(version.pk)
         )
         pairings = [
             (version.pk, other)
@@ -115,8 +115,9 @@ def _estimate(game: GameInfo, track: Track, version: Version, pins: Mapping[int,
     )
 
 
-def _guess(version: Version) -> Estimate:
-    earlier = Rating.objects.filter(version__bot=version.bot_id, games__gt=0).order_by("-version").first()
+def _guess(track: Track, version: Version) -> Estimate:
+    model = StrangerRating if track.lineup is Lineup.STRANGER else Rating
+    earlier = model.objects.filter(version__bot=version.bot_id, games__gt=0).order_by("-version").first()
     if earlier is None:
         return UNKNOWN
     return Estimate(
@@ -124,11 +125,11 @@ def _guess(version: Version) -> Estimate:
     )
 
 
-def _store(track: Track, version: int, found: Estimate, is_unplaced: bool, scale_bottom: float) -> None:
+def _store(track: Track, version: int, found: Estimate, is_unplaced: bool, lowest_mark: float) -> None:
     """Unless a fit has seen all these games, and so knows better."""
     if track.lineup is Lineup.STRANGER:
         if not StrangerRating.objects.filter(version=version, games__gte=found.games).exists():
             save_ratings(StrangerRating, [StrangerRating.of(version, found)])
     elif not Rating.objects.filter(version=version, games__gte=found.games).exists():
-        save_ratings(Rating, [rating_row(version, found, is_unplaced, scale_bottom)])
+        save_ratings(Rating, [rating_row(version, found, is_unplaced, lowest_mark)])
         Rating.objects.filter(next_id=version).update(next_id=None)

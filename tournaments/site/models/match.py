@@ -123,8 +123,10 @@ class Match(models.Model):
 
     @property
     def moves_ratings(self) -> bool:
-        """Release 0.1 also rated matches with the house partner."""
-        return self.is_rated and self.lineup != Lineup.PARTNER
+        """Release 0.1 also rated matches with the house partner, and the standard clock can be changed."""
+        return (
+            self.is_rated and self.lineup != Lineup.PARTNER and self.clock == str(settings.ARENA_LIMITS.clock)
+        )
 
     @property
     def outcome(self) -> Outcome | None:

@@ -180,11 +180,12 @@ def terms_of(tournament: Tournament) -> Terms:
     )
 
 
-def clone(organiser: User, tournament: Tournament) -> Tournament:
-    """Start the same tournament again, with new deals."""
+def clone(organiser: User, tournament: Tournament, by_self_play: bool = False) -> Tournament:
+    """Start the same tournament again, with new deals. `by_self_play` leaves a co-op house partner out."""
     if not tournament.format.is_official:
         raise UserError(f"A {tournament.format.title.lower()} cannot be cloned. Start a new one instead.")
-    return create(organiser, terms_of(tournament))
+    terms = terms_of(tournament)
+    return create(organiser, replace(terms, format=terms.format.by_self_play()) if by_self_play else terms)
 
 
 def welcome() -> None:

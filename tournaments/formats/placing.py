@@ -18,7 +18,7 @@ _FEWEST_PAIRINGS = 5
 
 
 @dataclass(frozen=True, kw_only=True)
-class PlacementStandings(Standings):
+class PlacingStandings(Standings):
     estimate: Estimate = UNKNOWN
     is_below_scale: bool = False
 
@@ -33,14 +33,14 @@ class PlacementStandings(Standings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Placement(Format):
+class Placing(Format):
     """Where the tables were never measured, the anchor plays every deal too."""
 
     kind = "placement"
     title = "Placement"
     plural = "Placements"
     is_adaptive = True
-    standings_type = PlacementStandings
+    standings_type = PlacingStandings
 
     track: Track
     # The house bots' numbers as players, by name.
@@ -68,7 +68,7 @@ class Placement(Format):
         secret = derive(field.secret, f"{self.track.lineup} {scheduled}")
         count = max(_FEWEST_PAIRINGS, found.games // 4)
         chosen = matchmaking.placement(Contender(entrant, found), opponents, count, Random(secret))
-        players = [entrant, *[self.house[self.game.anchor]] * self._has_control]
+        players = [entrant, self.house[self.game.anchor]] if self._has_control else [entrant]
         fixtures = (
             fixture
             for turn, other in enumerate(chosen)
@@ -80,11 +80,10 @@ class Placement(Format):
         )
         return islice(fixtures, self.most_matches(1) - scheduled)
 
-    def standings(self, field: Field, results: Sequence[Result]) -> PlacementStandings:
+    def standings(self, field: Field, results: Sequence[Result]) -> PlacingStandings:
         found, opponents = self._rate(field.entrants[0], results)
-        return PlacementStandings(
-            estimate=found, is_below_scale=found.rating < matchmaking.scale_bottom(opponents)
-        )
+        is_below = matchmaking.is_below_scale(found, matchmaking.lowest_mark(opponents))
+        return PlacingStandings(estimate=found, is_below_scale=is_below)
 
     def _rate(self, entrant: int, results: Sequence[Result]) -> tuple[Estimate, list[Contender]]:
         """Its estimate, and its possible opponents."""
