@@ -1,6 +1,7 @@
 import os
 import shutil
 from contextlib import closing
+from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import patch
 
@@ -9,6 +10,7 @@ from hypothesis import settings
 
 from bots.cache import BundleCache
 from bots.limits import Limits
+from bots.sandbox.inside.finder import fingerprint
 from bots.sandbox.selftest import proven_launcher
 from tests.servers import Missing, program
 
@@ -57,8 +59,21 @@ def chromium():
     return path
 
 
+@pytest.fixture(scope="session")
+def remembered_fingerprints():
+    """Every world installs the same house, and parsing its sources is half of that."""
+    known = {}
+
+    def remembered(folder):
+        sources = frozenset(path.read_bytes() for path in Path(folder).iterdir())
+        return known.get(sources) or known.setdefault(sources, fingerprint(folder))
+
+    with patch("tournaments.site.install.fingerprint", remembered):
+        yield
+
+
 @pytest.fixture
-def world(db, proven):
+def world(db, proven, remembered_fingerprints):
     """A site in this process, with the house installed and a real worker that the test drives."""
     from tests.world import World
 

@@ -6,11 +6,11 @@ that cell. The rest of its variance comes from the model.
 """
 
 from itertools import combinations_with_replacement
+from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.special import ndtr
 
 from tournaments.ratings import Z_95
 from tournaments.ratings._curvature import curvature
@@ -62,7 +62,7 @@ class Uncertainty:
         below, above = (Z_95 * np.sqrt(_bent(variances, skew, skew.stretch_at_95(way))) for way in (-1, 1))
         return below, above
 
-    def chances_of_leads(self, ones: Ints, others: Ints, leads: Floats, more_variance: Floats) -> Floats:
+    def chances_of_leads(self, ones: Ints, others: Ints, leads: Floats, more_variance: Floats) -> list[float]:
         """That each of `ones` is truly above its rival in `others`, given how far above it is fitted."""
         groups = self._matches.groups[self._matches.player_sides]
         variances = ((self._errors[ones] - self._errors[others]) ** 2).sum(axis=1) + more_variance
@@ -71,8 +71,8 @@ class Uncertainty:
         skew = self._skew(self._responses[ones] - self._responses[others])
         # The skewed part of the doubt has its share of the lead to lose.
         shifts = -leads * (skew.variances / variances.clip(_TINY)).clip(max=1)
-        chances: Floats = ndtr(leads / np.sqrt(_bent(variances, skew, skew.stretch_at(shifts)) + _TINY))
-        return chances
+        errors = np.sqrt(_bent(variances, skew, skew.stretch_at(shifts)) + _TINY)
+        return list(map(NormalDist().cdf, (leads / errors).tolist()))
 
     def _skew(self, responses: Floats | Sparse) -> Skew:
         return Skew(

@@ -60,7 +60,7 @@ class Ratings(Mapping[int, Estimate]):
             np.array([player in self._measured_pins for player in order]) * (PIN_ERROR / ELO_PER_LOGIT) ** 2
         )
         chances = self._uncertainty.chances_of_leads(places[:-1], places[1:], leads, pins[:-1] + pins[1:])
-        return [*chances.tolist(), None]
+        return [*chances, None]
 
     def errors(self, players: Sequence[int]) -> Floats:
         """A row for each player. The product of two rows is the covariance of those ratings."""

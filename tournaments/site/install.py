@@ -25,6 +25,7 @@ def install_games() -> None:
     gone = SiteGame.objects.exclude(game__in=all_games())
     queue.hold(Job.objects.filter(game__in=gone.values("game")))
     gone.update(is_installed=False)
+    house = Author.objects.house()
     for game in all_games().values():
         if SiteGame.objects.filter(game=game.name, is_installed=False).exists():
             paused = Tournament.objects.filter(status=Tournament.Status.PAUSED)
@@ -40,20 +41,18 @@ def install_games() -> None:
         # A table cannot go on under other rules than it began with.
         Job.objects.filter(table__game=game.name).exclude(table__rules_version=game.rules_version).delete()
         for name in house_names(game.name):
-            _install_house_bot(game, name, has_new_rules)
+            _install_house_bot(house, game, name, has_new_rules)
     notice_new_scales()
 
 
-def _install_house_bot(game: Game[State], name: str, has_new_rules: bool) -> None:
+def _install_house_bot(house: Author, game: Game[State], name: str, has_new_rules: bool) -> None:
     defaults = {
         "summary": house_summary(game.name, name)[:200],
         "is_published": True,
         "is_listed": is_listed(name),
         "has_ladder_place": is_listed(name),
     }
-    bot, _ = Bot.objects.update_or_create(
-        author=Author.objects.house(), game=game.name, name=name, defaults=defaults
-    )
+    bot, _ = Bot.objects.update_or_create(author=house, game=game.name, name=name, defaults=defaults)
     bundle = house_bundle(game.name, name)
     if bot.active and bot.active.bundle_id == bundle.digest:
         return
