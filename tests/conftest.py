@@ -102,3 +102,6 @@ def needs():
 def pytest_itemcollected(item):
     if {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
         item.add_marker("database")
+    if "postgres" in item.name:  # It starts servers of its own, so it runs with the others on PostgreSQL.
+        item.add_marker("database")
+        item.add_marker("servers")

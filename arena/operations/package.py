@@ -11,7 +11,7 @@ from engines.parts import part_path
 from engines.registry import GROUP
 
 _PACKAGES = ("arena", "tournaments", "bots", "engines")
-_KINDS = {".py", ".html", ".css", ".js", ".svg", ".md", ".typed"}
+_KINDS = {".py", ".html", ".css", ".js", ".json", ".svg", ".md", ".typed"}
 _WHEEL = b"Wheel-Version: 1.0\nGenerator: bot-arena\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 

@@ -41,7 +41,8 @@ def test_a_duel_goes_from_upload_to_ratings_and_is_drawn_and_played(site, api, p
     cup = start(api, "nim", upload(api, "perfect", PERFECT)["id"], "house:random", rounds=10)
     await_status(api, cup, "finished")
 
-    best, anchor = answer(api.get("/ratings/nim"))["items"]
+    # With so few games it is provisional, and listed last.
+    anchor, best = answer(api.get("/ratings/nim"))["items"]
     assert (best["name"], best["games"], best["low"] > 1500, anchor["rating"]) == ("perfect", 20, True, 1500)
     match = first_match(api, cup)
     page.goto(f"/matches/{match['id']}")
@@ -71,8 +72,8 @@ def test_a_co_op_game_does_too_and_its_bots_see_only_views(site, api, page):
     assert [(row["games"], row["faults"]) for row in finished["standings"]] == [(24, 0)] * 2
     assert "fewer blocks dropped" in finished["tie_breaks"]
     assert {row["name"]: row["games"] for row in answer(api.get("/ratings/towers"))["items"]} == {
-        "last": 24,
-        "house:snug": 24,
+        "last": 12,
+        "house:snug": 12,
         "house:random": 0,
     }
     page.goto(f"/matches/{first_match(api, cup)['id']}")

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from statistics import median
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from bots.house import house_folder, is_stranger
 from engines.protocol import GameInfo, Table
@@ -19,8 +19,12 @@ if TYPE_CHECKING:
     from tournaments.ratings.fitted import Ratings
 
 FILE = "ruler.json"
+# `greedy@1` names an earlier version of a house bot, which has the same pin: its play never changes.
+EARLIER = "@"
 _FEWEST_TABLES = 3
 _HIGHEST_RATING = 10_000
+
+T = TypeVar("T")
 
 
 def table_id(table: Table) -> int:
@@ -59,9 +63,11 @@ class Track:
         }
 
     def renamed(self, names: Mapping[str, str]) -> Self:
-        return replace(
-            self, bots={names[name]: rating for name, rating in self.bots.items() if name in names}
-        )
+        return replace(self, bots=self._pinned_among(names))
+
+    def _pinned_among(self, house: Mapping[str, T]) -> dict[T, float]:
+        bots = ((name.partition(EARLIER)[0], player) for name, player in house.items())
+        return {player: self.bots[name] for name, player in bots if name in self.bots}
 
     @property
     def pinned_tables(self) -> dict[Table, float]:
@@ -82,8 +88,8 @@ class Track:
 
     def pins(self, players: Mapping[str, int]) -> dict[int, float]:
         """By player, given the house bots' numbers."""
-        bots = {players[name]: rating for name, rating in self.bots.items() if name in players}
-        return bots | {table_id(table): rating for table, rating in self.pinned_tables.items()}
+        tables = {table_id(table): rating for table, rating in self.pinned_tables.items()}
+        return self._pinned_among(players) | tables
 
     def fixtures(self, one: int, other: int, house: Mapping[str, int], secret: str) -> list[Fixture]:
         """The two matches of a pairing. In co-op, `other` is a table."""

@@ -47,7 +47,7 @@ def test_the_form_sets_every_term_and_reads_times_in_its_zone(organiser):
     assert "1 Jul 2099, 18:00 Europe/Berlin (UTC+02:00)" in page.text
     again = organiser.get(f"/tournaments/new/multistacks?like={made.pk}").text
     assert 'value="2+0.1"' in again
-    assert re.findall(r'name="tables" value="(.*?)" checked', again) == ["2:2", "4:1"]
+    assert re.findall(r'name="tables" value="([\d:]+)" checked', again) == ["2:2", "4:1"]
 
 
 def test_a_refused_form_says_why_and_keeps_what_was_typed(organiser):

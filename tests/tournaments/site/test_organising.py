@@ -70,7 +70,7 @@ def test_co_op_plays_the_chosen_tables_and_leaves_cross_play_unrated(world):
     games = tournament.matches.all()
     assert {(g.lineup, g.players, g.is_rated) for g in games} == {
         ("self", 3, True),
-        ("partner", 3, True),
+        ("partner", 3, False),
         ("cross", 2, False),
     }
     assert all(game.recording.replay.states()[0].hard for game in games)

@@ -73,14 +73,11 @@ def save_ratings(model: type[Row], rows: Sequence[Row]) -> None:
 
 def featured_match(game: GameInfo) -> Match | None:
     """Of the leaders' recent matches, one that was played out and won, with the strongest weaker side."""
-    recent = [
-        match
-        for leader in leaderboard(game.name).filter(games__gt=0).values_list("pk", flat=True)[:_FEATURED_BOTS]
-        for match in Side.objects.filter(version=leader)
-        .order_by("-match_id")
-        .values_list("match", flat=True)[:_FEATURED_MATCHES_EACH]
-    ]
-    matches = Match.objects.filter(pk__in=recent, rules_version=game.rules_version).alias(
+    recent = Q(pk__in=[])
+    for leader in leaderboard(game.name).filter(games__gt=0).values_list("pk", flat=True)[:_FEATURED_BOTS]:
+        sides = Side.objects.filter(version=leader).order_by("-match_id")
+        recent |= Q(pk__in=sides.values("match")[:_FEATURED_MATCHES_EACH])
+    matches = Match.objects.filter(recent, rules_version=game.rules_version).alias(
         is_played_out=Q(fault_seat=None),
         is_won=Q(points=1) | Q(points=0, lineup=Lineup.DUEL),
         weaker=Least(Coalesce("first__rating__rating", 0.0), Coalesce("second__rating__rating", 0.0)),
