@@ -26,8 +26,6 @@ def load_django(data: Path | None) -> None:
     if data:
         os.environ["ARENA_DATA"] = str(data.resolve())
     os.environ["DJANGO_SETTINGS_MODULE"] = "arena.settings"
-    # A fit is small, and idle BLAS threads spin on the cores that matches need.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if os.environ.pop(SUPERVISED, ""):
         threading.Thread(target=_exit_with_supervisor, daemon=True).start()
     import django

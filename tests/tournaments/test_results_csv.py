@@ -102,6 +102,7 @@ def test_a_result_turned_into_a_date_is_refused_with_its_row(date):
         (b"bot,partner,lineup,players,won\na,a,self,2,maybe", "Row 2 has 'maybe' under 'won'"),
         (b"white,brown,result,white_standing\na,b,1-0,settled", "has been changed or deleted"),
         (b"white,brown,result,white_standing,ruler=[]\n", "has been changed or deleted"),
+        (b"white,brown,result,White Standing,Ruler=[]\n", "has been changed or deleted"),
         (b"white,brown,result,Result\n", "two columns called 'result'"),
         (b"white,brown,result\na,b,draw", "Row 2: 'draw' is not a result"),
         (b"white,brown,result\na,b,1-1", "Row 2: '1-1' is not a result"),

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from tournaments.play.results import Lineup, Result
@@ -118,16 +119,17 @@ def _team_game(first: int, second: int, cells: Mapping[str, str], row: int) -> R
 
 def _board(header: Sequence[str]) -> Board | None:
     names = [cell.strip().casefold() for cell in header]
-    if _STANDINGS.keys().isdisjoint(names):
-        return None
     ruler = next((name for name in names if name.startswith(RULER)), "")
-    try:
-        return Board.parse(ruler.removeprefix(RULER))
-    except ValueError:
-        raise BadSheet(
-            f"This is a leaderboard's export, but the header that begins with '{RULER}' has been changed or "
-            "deleted, and it held the scale. Download the file again."
-        ) from None
+    has_standings = not _STANDINGS.keys().isdisjoint(names)
+    if not (ruler or has_standings):
+        return None
+    with suppress(ValueError):
+        if has_standings:
+            return Board.parse(ruler.removeprefix(RULER))
+    raise BadSheet(
+        "This is a leaderboard's export, but one of the last columns' headers has been changed or deleted. "
+        "They hold the scale and say who is listed. Download the file again."
+    )
 
 
 def _points(cell: str, row: int) -> float:

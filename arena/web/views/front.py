@@ -25,8 +25,8 @@ _TOURNAMENTS = 6
 
 
 def _axis(rows: Sequence[Rating]) -> Axis:
-    # A newcomer's interval spans everything, so it is cut off and sets no scale.
-    settled = [row for row in rows if not row.is_provisional] or rows
+    # A newcomer's interval spans everything, so it is cut off and sets no scale. Nor does a hopeless bot's.
+    settled = [row for row in rows if not (row.is_provisional or row.is_below_scale)] or rows
     intervals = [(row.low, row.high) for row in settled] + [(row.rating, row.rating) for row in rows]
     return Axis.around(intervals, CENTRE)
 
