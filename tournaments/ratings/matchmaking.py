@@ -192,10 +192,9 @@ class _Forecast:
         self._games[[one, other]] += GAMES_PER_PAIRING
 
     def _has_room(self, most: int) -> NDArray[np.bool_]:
-        is_under_cap: NDArray[np.bool_] = self._games < np.where(
-            self._is_below_scale, BELOW_SCALE_GAMES, most
-        )
-        return ~self._only_opposes & is_under_cap
+        caps = np.where(self._is_below_scale, BELOW_SCALE_GAMES, most)
+        has_room: NDArray[np.bool_] = (self._games < caps) & ~self._only_opposes
+        return has_room
 
     def _game_variances(self, ones: Places | int, others: Places | int) -> Floats:
         """Of the difference in Elo points, as one game measures it."""
