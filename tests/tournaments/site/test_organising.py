@@ -77,7 +77,7 @@ def test_co_op_plays_the_chosen_tables_and_leaves_cross_play_unrated(world):
     assert [
         (row["self_play"]["games"], row["with_partner"]["games"]) for row in standings_of(tournament)
     ] == [(12, 12)] * 2
-    assert rated_games(mine) == 24
+    assert rated_games(mine) == 12
 
 
 def test_a_deadline_takes_the_last_upload_before_it_that_passes(world):
