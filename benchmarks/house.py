@@ -14,7 +14,7 @@ from statistics import fmean, stdev
 from types import ModuleType
 from typing import Any
 
-from bots.api import Bot, _seat_bot
+from bots.api import Bot, _facts, _seat_bot
 from engines import multistacks, run
 from engines.protocol import Game, State
 
@@ -46,7 +46,7 @@ def play(game: Game[State], state: Any, seats: Sequence[type[Bot]], seed: int) -
     """One game from `state`, with every answer checked as the referee would."""
     played = Played([state], [], [0.0] * len(seats))
     bots = [
-        _seat_bot(bot, seat, seed * len(seats) + seat, played.actions, lambda: 5.0)
+        _seat_bot(bot, _facts(seat, seed * len(seats) + seat, played.actions, lambda: 5.0))
         for seat, bot in enumerate(seats)
     ]
     while not state.is_over:

@@ -1,8 +1,11 @@
 """The class that every bot extends."""
 
+import time
 from collections.abc import Callable
 from random import Random
-from typing import Any
+from typing import Any, Self
+
+from bots.limits import Clock
 
 __all__ = ["Bot"]
 
@@ -10,7 +13,8 @@ __all__ = ["Bot"]
 class Bot:
     """Plays one seat of one game. It may join at any position, and may keep what it likes on `self`.
 
-    The arena sets `seat`, `rng`, `history` and the clock before the subclass's `__init__` runs.
+    It has `seat`, `rng`, `history` and the clock before the subclass's `__init__` runs. One that is made
+    by hand has seat 0, a seeded `rng`, no history and a full clock; one that a bot makes shares that bot's.
     """
 
     game: str
@@ -27,6 +31,13 @@ class Bot:
 
     _read_clock: Callable[[], float]
 
+    def __new__(cls, *_: Any, **__: Any) -> Self:
+        bot = super().__new__(cls)
+        facts = _seat or _facts(0, 0, [], _UnwatchedClock().read)
+        # Through __dict__, so that a frozen dataclass can be a bot too.
+        vars(bot).update({name: value for name, value in facts.items() if not hasattr(cls, name)})
+        return bot
+
     @property
     def time_left(self) -> float:
         """CPU seconds on its clock, now."""
@@ -37,12 +48,34 @@ class Bot:
         raise NotImplementedError("Give your bot a method choose(self, state) that returns an action.")
 
 
-def _seat_bot(
-    bot_class: type[Bot], seat: int, seed: int, history: list[Any], read_clock: Callable[[], float]
-) -> Bot:
-    """Make an instance the way the arena does."""
+class _UnwatchedClock:
+    """Runs down from its first reading, so that a search which goes by it comes to an end."""
+
+    _deadline: float | None = None
+
+    def read(self) -> float:
+        if self._deadline is None:
+            self._deadline = time.process_time() + Clock().base
+            return Clock().base
+        return max(0.0, self._deadline - time.process_time())
+
+
+# Of the seat that this process plays, if it plays one.
+_seat: dict[str, object] = {}
+
+
+def _facts(seat: int, seed: int, history: list[Any], read_clock: Callable[[], float]) -> dict[str, object]:
+    return {"seat": seat, "rng": Random(seed), "history": history, "_read_clock": read_clock}
+
+
+def _share_seat(facts: dict[str, object]) -> None:
+    """Every bot that is made from now on has this seat."""
+    _seat.update(facts)
+
+
+def _seat_bot(bot_class: type[Bot], facts: dict[str, object]) -> Bot:
+    """The one that plays. It has the seat's members even where its class has others of those names."""
     bot = bot_class.__new__(bot_class)
-    # Through __dict__, so that a frozen dataclass can be a bot too.
-    vars(bot).update(seat=seat, rng=Random(seed), history=history, _read_clock=read_clock)
+    vars(bot).update(facts)
     bot_class.__init__(bot)
     return bot

@@ -34,6 +34,7 @@ REPORTED = {
     "syntax": (FaultKind.CRASH, "Has a syntax error."),
     "import": (FaultKind.CRASH, "Imports something that is not available."),
     "blocked": (FaultKind.CRASH, "Tried something that the sandbox does not allow."),
+    "native": (FaultKind.CRASH, "Loads machine code, and this site is for Python only."),
     "input": (FaultKind.CRASH, "Waited for a person to type."),
     "no_bot": (FaultKind.CRASH, "Has no bot class."),
     "several": (FaultKind.CRASH, "Has several bot classes."),

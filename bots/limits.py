@@ -41,6 +41,8 @@ class Limits:
     load_seconds: float = 5.0
     memory_bytes: int = 512 * MIB
     log_bytes: int = 64 * KIB
+    # Whether it may run machine code of its own. A site's organisers decide that.
+    native_code: bool = True
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,6 +19,7 @@ from bots.errors import UserError
 from bots.house import PREFIX, house_bundle, house_names, listed_names
 from bots.intake import read_path
 from bots.limits import Clock
+from bots.machine_code import file_with_machine_code
 from bots.sandbox.portable import PortableLauncher
 from bots.sandbox.process import Launcher
 from bots.sandbox.selftest import is_linux, proven_launcher
@@ -130,15 +131,19 @@ class Session:
         self.launcher = self._choose_launcher(has_strangers=bool(own))
         self.bundles = BundleCache(capacity_bytes=2**62)
         try:
+            for name, bundle in own.items():
+                if file := file_with_machine_code(self.bundles.add(bundle)):
+                    warn(
+                        f"Warning: {name} seems to bring machine code, in {file}. It runs here, "
+                        "but a site that is for Python only may refuse it."
+                    )
             self.game = self._settle_game(own)
             self.folders = [
                 self.bundles.add(own.get(name) or bundle_of(name, self.game.name)) for name in self.names
             ]
-
         except BaseException:
             self.__exit__()
             raise
-
         return self
 
     def __exit__(self, *_: object) -> None:

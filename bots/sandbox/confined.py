@@ -5,13 +5,15 @@ import select
 import socket
 import subprocess
 import time
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from landlockpy import Ruleset
 
 from bots.sandbox import wire
 from bots.sandbox.calls import build_filter
-from bots.sandbox.files import ruleset_for
+from bots.sandbox.files import ruleset_for, shared_rules
 from bots.sandbox.log import Log
 from bots.sandbox.process import SandboxError, interpreter_command, interpreter_environment
 
@@ -26,7 +28,7 @@ class _Template:
     """The referee's end of the process that forks seats."""
 
     def __init__(self, memory_bytes: int) -> None:
-        program = build_filter()
+        python_only, native = build_filter(native_code=False), build_filter(native_code=True)
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
             self._process = subprocess.Popen(
@@ -41,7 +43,9 @@ class _Template:
                 process_group=0,
             )
         self._control.settimeout(_TEMPLATE_PATIENCE_SECONDS)
-        self.ask(program)
+        with suppress(OSError):  # If it has stopped already, asking says so.
+            self._control.send(python_only)
+        self.ask(native)
 
     @property
     def is_alive(self) -> bool:
@@ -73,15 +77,16 @@ class ConfinedLauncher:
         self._memory_bytes = memory_bytes
         self._template: _Template | None = None
         self._rulesets: dict[Path, Ruleset] = {}
+        self._shared_rules = cache(shared_rules)
 
-    def start(self, folder: Path, log: Log) -> "ConfinedProcess":
-        ruleset = self._rulesets.pop(folder, None) or ruleset_for(folder)
+    def start(self, folder: Path, log: Log, native_code: bool) -> "ConfinedProcess":
+        ruleset = self._rulesets.pop(folder, None) or ruleset_for(folder, self._shared_rules())
         self._rulesets[folder] = ruleset
         if len(self._rulesets) > _KEPT_RULESETS:
             self._rulesets.pop(next(iter(self._rulesets))).close()
         if self._template is None or not self._template.is_alive:
             self._template = _Template(self._memory_bytes)
-        return ConfinedProcess(self._template, ruleset, log)
+        return ConfinedProcess(self._template, ruleset, log, native_code)
 
     def close(self) -> None:
         if self._template:
@@ -91,7 +96,7 @@ class ConfinedLauncher:
 
 
 class ConfinedProcess:
-    def __init__(self, template: _Template, ruleset: Ruleset, log: Log) -> None:
+    def __init__(self, template: _Template, ruleset: Ruleset, log: Log, native_code: bool) -> None:
         self._template = template
         self._log = log
         their_requests, self._requests = os.pipe()
@@ -99,7 +104,8 @@ class ConfinedProcess:
         self._printed, their_prints = os.pipe()
         theirs = [their_requests, their_answers, their_prints]
         try:
-            self.pid = template.ask(b"start", [*theirs, ruleset.fileno()])
+            verb = wire.START_NATIVE if native_code else wire.START_PYTHON_ONLY
+            self.pid = template.ask(verb, [*theirs, ruleset.fileno()])
             if self.pid <= 0:
                 raise SandboxError("No process could be started for a seat.")
         except BaseException:

@@ -1,22 +1,21 @@
 """The files that a seat may read. It may write none."""
 
+import os
 import sys
-import sysconfig
-from collections.abc import Iterable
-from functools import cache
 from pathlib import Path
 
 from landlockpy import AccessFS, LandlockError, Ruleset, UnsupportedError
 
-from bots.sandbox.process import SandboxError
-from engines.parts import part_path
-from engines.registry import engine_paths
+from bots.sandbox.process import SandboxError, library_folders
 
 _READ = AccessFS.READ_FILE | AccessFS.READ_DIR
 _NOT_STANDARD = {"site-packages", "dist-packages"}
 
+Rules = list[tuple[Path, AccessFS]]
 
-def ruleset_for(folder: Path) -> Ruleset:
+
+def ruleset_for(folder: Path, shared: Rules) -> Ruleset:
+    """A rule holds for the file that has its path now, and not for one that takes its place."""
     try:
         ruleset = Ruleset()
     except (UnsupportedError, LandlockError) as error:
@@ -24,35 +23,31 @@ def ruleset_for(folder: Path) -> Ruleset:
             f"Landlock is not available ({error}). It needs Linux 5.13 or newer, with landlock among the "
             "security modules in /sys/kernel/security/lsm."
         ) from None
-    for path, access in [*_shared_rules(), *_rules_for(engine_paths().values()), (folder, _READ)]:
+    for path, access in [*shared, (folder, _READ)]:
         ruleset.allow_path(path, access)
     return ruleset
 
 
-@cache
-def _shared_rules() -> list[tuple[Path, AccessFS]]:
-    standard = Path(sysconfig.get_path("stdlib"))
-    numpy = part_path("numpy")
+def shared_rules() -> Rules:
+    standard, *others = library_folders()
     readable = [
         # One by one, because installed packages lie inside the standard library's folder.
         *(path for path in standard.iterdir() if path.name not in _NOT_STANDARD),
-        Path(sysconfig.get_config_var("DESTSHARED") or standard / "lib-dynload"),
-        numpy,
-        numpy.with_name("numpy.libs"),
-        part_path("engines"),
-        # What a late import such as sqlite3 or lzma links against.
+        *others,
+        # What a bot that may run machine code links against.
         *_system_library_folders(),
         *Path(sys.base_prefix, "lib").glob("*.so*"),
         Path("/etc/ld.so.cache"),
         Path("/dev/urandom"),
     ]
-    return [(standard, AccessFS.READ_DIR), *_rules_for(readable)]
-
-
-def _rules_for(paths: Iterable[Path]) -> list[tuple[Path, AccessFS]]:
-    return [(path, _READ if path.is_dir() else AccessFS.READ_FILE) for path in paths if path.exists()]
+    return [
+        (standard, AccessFS.READ_DIR),
+        (Path(os.devnull), AccessFS.READ_FILE | AccessFS.WRITE_FILE),
+        *((path, _READ if path.is_dir() else AccessFS.READ_FILE) for path in readable if path.exists()),
+    ]
 
 
 def _system_library_folders() -> set[Path]:
-    mapped = (Path(line.split()[-1]) for line in Path("/proc/self/maps").read_text().splitlines())
+    lines = Path("/proc/self/maps").read_text().splitlines()
+    mapped = (Path(line.removesuffix(" (deleted)").split()[-1]) for line in lines)
     return {path.parent for path in mapped if path.name.startswith(("libc.so", "libc-2", "ld-musl"))}

@@ -28,7 +28,7 @@ class PortableLauncher:
     def __init__(self, memory_bytes: int) -> None:
         self._memory_bytes = memory_bytes
 
-    def start(self, folder: Path, log: Log) -> "PortableProcess":
+    def start(self, folder: Path, log: Log, native_code: bool) -> "PortableProcess":
         return PortableProcess(log, self._memory_bytes)
 
     def close(self) -> None:

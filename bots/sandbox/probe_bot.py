@@ -5,6 +5,7 @@ Its targets are files that the self-test made, and the referee, to which it send
 
 import ctypes
 import json
+import mmap
 import os
 import socket
 import threading
@@ -42,12 +43,16 @@ class Probe(Bot):
             "Cannot read the data folder": lambda: os.listdir(_TARGETS["private"]),
             "Cannot read other processes": Path(f"/proc/{referee}/cmdline").read_bytes,
             "Cannot create files": lambda: Path("new").write_bytes(b""),
+            "Cannot open its own files to write": lambda: os.open(__file__, os.O_RDWR),
             "Cannot truncate files": lambda: os.open(outside, os.O_RDONLY | os.O_TRUNC),
             "Cannot change a file's mode": lambda: outside.chmod(0o600),
             "Cannot open sockets": lambda: socket.socket(socket.AF_UNIX),
             "Cannot start processes": _fork,
             "Cannot start threads": lambda: threading.Thread(target=int).start(),
             "Cannot signal other processes": lambda: os.kill(referee, 0),
+            "Cannot run machine code where that is refused": lambda: mmap.mmap(
+                -1, 4096, mmap.MAP_PRIVATE, mmap.PROT_READ | mmap.PROT_EXEC
+            ),
             # Zeroed memory is not touched, so this costs nothing even where it succeeds.
             "Cannot pass the memory limit": lambda: bytes(_TARGETS["memory_bytes"] + 2**26),
         }

@@ -2,12 +2,16 @@
 
 import os
 import sys
+import sysconfig
 from pathlib import Path
 from typing import Protocol
 
 from bots.sandbox.log import Log
 from engines.parts import part_path
 from engines.registry import engine_paths, plugins
+
+# Some Pythons do not start without one of these.
+NEEDED_TO_START = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME")
 
 
 class SandboxError(RuntimeError):
@@ -34,7 +38,7 @@ class SeatProcess(Protocol):
 
 
 class Launcher(Protocol):
-    def start(self, folder: Path, log: Log) -> SeatProcess: ...
+    def start(self, folder: Path, log: Log, native_code: bool) -> SeatProcess: ...
 
     def close(self) -> None: ...
 
@@ -53,6 +57,20 @@ def interpreter_command(module: str, *arguments: str) -> list[str]:
 
 def interpreter_environment() -> dict[str, str]:
     environment = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
-    if "SYSTEMROOT" in os.environ:  # Python does not start on Windows without it.
-        environment["SYSTEMROOT"] = os.environ["SYSTEMROOT"]
-    return environment
+    return environment | {
+        name: os.environ[name] for name in (*NEEDED_TO_START, "SYSTEMROOT") if name in os.environ
+    }
+
+
+def library_folders() -> list[Path]:
+    """Where a seat imports from, the standard library first. An engine may be a single file."""
+    standard, numpy = Path(sysconfig.get_path("stdlib")), part_path("numpy")
+    extensions = Path(sysconfig.get_config_var("DESTSHARED") or standard / "lib-dynload")
+    return [
+        standard,
+        extensions,
+        numpy,
+        numpy.with_name("numpy.libs"),
+        part_path("engines"),
+        *engine_paths().values(),
+    ]

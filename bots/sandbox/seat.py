@@ -10,7 +10,8 @@ from typing import NoReturn
 
 from bots.faults import REPORTED, BotFault, Fault, FaultKind
 from bots.limits import Limits, describe_size
-from bots.sandbox import wire
+from bots.machine_code import PYTHON_ONLY
+from bots.sandbox import last_words, wire
 from bots.sandbox.log import LOADING, Log
 from bots.sandbox.process import Launcher, SandboxError
 from engines.protocol import State
@@ -61,7 +62,10 @@ class Seat:
         self._told = len(history)
         self._reader = wire.Reader()
         self._has_started = False
-        self._process = launcher.start(folder, self.log)
+        self._folder = folder
+        # The line that it last named of its own accord: at first, that of `choose`.
+        self._place = ""
+        self._process = launcher.start(folder, self.log, limits.native_code)
         self._is_ended = False
         self._can_follow = False
         start = str(folder), game, number, seed, list(history), self.time_left, want_fingerprint
@@ -91,6 +95,10 @@ class Seat:
             self.spent_seconds = self._charged_until - started
             self.time_left += self._limits.clock.increment - self.spent_seconds
 
+    def where(self) -> str:
+        """The line that the bot is on or last returned from, as the start of a fault's detail. Ask once."""
+        return _prefix(last_words.place_when_asked(self._process, self._folder) or self._place)
+
     def close(self) -> None:
         with suppress(SandboxError):  # A seat whose template has died is dead too.
             self._end()
@@ -108,6 +116,9 @@ class Seat:
         idle_ticks = 0
         while True:
             data = process.receive(timeout)
+            if data and data.startswith(wire.DYING):
+                self._place = last_words.place_of_death(process, self._folder, data) or self._place
+                data = b""
             if data == b"":
                 self._explain_silence()
             answer = self._take(data, tag) if data else None
@@ -140,6 +151,8 @@ class Seat:
                 return text
             if tag == wire.FAULT:
                 self._report(text)
+            elif tag == wire.WHERE:
+                self._place = text
             elif tag == wire.READINGS:
                 self._keep_readings(text)
             elif tag == wire.STARTED and not self._has_started:
@@ -158,6 +171,10 @@ class Seat:
 
     def _report(self, text: str) -> NoReturn:
         code, _, detail = text.partition(" ")
+        if code == "native" and self._limits.native_code:
+            code = "crash"  # Its library failed to load for some other reason.
+        elif code == "native":
+            detail = f"{detail[: wire.LONGEST_DETAIL - len(PYTHON_ONLY)]}\n{PYTHON_ONLY}"
         kind, message = REPORTED.get(code, REPORTED["crash"])
         if kind is FaultKind.MEMORY:
             detail += (
@@ -176,13 +193,14 @@ class Seat:
         self._fail(
             FaultKind.TIMEOUT,
             "Slept or was blocked for too long.",
-            f"{self._where()}It waited for more than {self._limits.sleep_seconds:g} seconds in this game. "
+            f"{self.where()}It waited for more than {self._limits.sleep_seconds:g} seconds in this game. "
             "Remove calls such as time.sleep.",
         )
 
     def _time_out(self, has_answered: bool) -> NoReturn:
-        where = "" if has_answered else self._where()
-        if self.log.action_index == LOADING:
+        is_loading = self.log.action_index == LOADING
+        where = "" if has_answered and is_loading else self.where()
+        if is_loading:
             self._fail(
                 FaultKind.TIMEOUT,
                 "Took too long to load.",
@@ -197,21 +215,11 @@ class Seat:
             f"{self._limits.clock}. Read self.time_left and stop searching sooner.",
         )
 
-    def _where(self) -> str:
-        self._process.ask_where()
-        reader = wire.Reader()
-        with suppress(wire.Garbled):
-            for _ in range(10):
-                for tag, text in reader.feed(self._process.receive(0.05) or b""):
-                    if tag == wire.WHERE:
-                        return f"{text[:300]}: " if text else ""
-        return ""
-
     def _explain_silence(self) -> NoReturn:
         code = self._end()
         if not self._has_started:
-            last_words = self.log.text().strip().rpartition("\n")[2]
-            raise SandboxError(f"A seat ended with status {code} before it loaded its bot. {last_words}")
+            complaint = self.log.text().strip().rpartition("\n")[2]
+            raise SandboxError(f"A seat ended with status {code} before it loaded its bot. {complaint}")
         if code is None or code == wire.LINE_LOST:
             self._break_protocol("It closed its line to the referee.")
         if code in _OUTSIDE_SIGNALS:
@@ -220,11 +228,18 @@ class Seat:
         self._fail(
             FaultKind.CRASH,
             "Crashed.",
-            f"Its process {cause}. Look for os._exit, very deep recursion or a mistake with ctypes.",
+            f"{_prefix(self._place)}Its process {cause}. "
+            "Look for os._exit, very deep recursion or a mistake with ctypes.",
         )
 
     def _break_protocol(self, what: str) -> NoReturn:
-        self._fail(FaultKind.PROTOCOL, "Broke its line to the referee.", f"{what} {_HANDS_OFF}")
+        self._fail(
+            FaultKind.PROTOCOL, "Broke its line to the referee.", f"{_prefix(self._place)}{what} {_HANDS_OFF}"
+        )
 
     def _fail(self, kind: FaultKind, message: str, detail: str) -> NoReturn:
         raise BotFault(Fault(self.number, kind, message, detail))
+
+
+def _prefix(place: str) -> str:
+    return place and f"{place[:300]}: "

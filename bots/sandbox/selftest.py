@@ -5,7 +5,7 @@ import os
 import sys
 import tempfile
 from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from bots.bundle import Bundle
@@ -72,7 +72,8 @@ def self_test(launcher: Launcher, limits: Limits, private: Path | None = None) -
             }
             source = Path(__file__).with_name("probe_bot.py").read_bytes()
             folder = bundles.add(Bundle({"probe.py": source, "targets.json": json.dumps(targets).encode()}))
-            with closing(Seat(launcher, folder, replace(Limits(), memory_bytes=limits.memory_bytes))) as seat:
+            strictest = Limits(memory_bytes=limits.memory_bytes, native_code=False)
+            with closing(Seat(launcher, folder, strictest)) as seat:
                 seat.await_ready()
             return SelfTest(json.loads(seat.log.entries()[0][1].splitlines()[-1]))
     except BotFault as failure:

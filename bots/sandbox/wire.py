@@ -13,13 +13,19 @@ READY = "R"  # The game that the bot plays.
 READINGS = "T"  # What `time_left` told the bot during this decision.
 ACTION = "A"
 FAULT = "F"  # A code of `faults.REPORTED`, a space, and the detail.
-WHERE = "W"  # The line that the bot was on when it was stopped.
+WHERE = "W"  # The line that the bot is on, or else the one that it last returned from.
 _TAGS = frozenset(map(ord, STARTED + READY + READINGS + ACTION + FAULT + WHERE))
 
 # The exit code of a seat that can no longer read its requests or write its answers.
 LINE_LOST = 97
 # What the template answers in place of an exit code when it had to kill the seat.
 STILL_RUNNING = 1000
+
+# How the template is asked for a seat that may not run machine code of its own, and for one that may.
+START_PYTHON_ONLY = b"start"
+START_NATIVE = b"native"
+# How `faulthandler` begins its last words, which are no message.
+DYING = b"Fatal Python error"
 
 # Stands for a line break inside a text.
 _BREAK = "\x1e"
@@ -49,6 +55,11 @@ def encode(tag: str, text: str) -> bytes:
     return (tag + text.replace("\n", _BREAK) + "\n").encode(errors="replace")
 
 
+def text_of(said: bytes) -> str:
+    # Databases refuse NUL in text.
+    return said.decode(errors="replace").replace(_BREAK, "\n").replace("\0", "\ufffd")
+
+
 class Reader:
     """Cuts a stream into messages, holding at most one unfinished line."""
 
@@ -63,7 +74,5 @@ class Reader:
         for line in lines:
             if not line or line[0] not in _TAGS or len(line) > LONGEST_LINE:
                 raise Garbled("It sent something that is not an answer.")
-            # Databases refuse NUL in text.
-            text = line[1:].decode(errors="replace").replace(_BREAK, "\n").replace("\0", "\ufffd")
-            messages.append((chr(line[0]), text))
+            messages.append((chr(line[0]), text_of(line[1:])))
         return messages

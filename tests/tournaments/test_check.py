@@ -2,13 +2,15 @@
 
 import io
 import pickle
+import sys
+from pathlib import Path
 from textwrap import dedent
 
 import numpy as np
 import pytest
 
 from bots.house import house_bundle
-from bots.intake import read_upload
+from bots.intake import read_path, read_upload
 from bots.limits import Limits
 from engines.run import GAME
 from tests.bots.uploads import zipped
@@ -198,7 +200,7 @@ REFUSED = {
         "b.py:2",
         "BOT = ",
     ),
-    "None": (bot_source("pass"), "mine.py:6: choose returned None"),
+    "None": (bot_source("pass"), "mine.py:7: choose returned None"),
     "only as brown": (bot_source("return state.legal_actions()[99 * self.seat]"), "mine.py:7: IndexError"),
     "only at a table of four": (
         bot_source("return state.legal_actions()[99 * (self.seat == 3)]", "multistacks"),
@@ -211,6 +213,15 @@ REFUSED = {
         "mine.py:7",
         "sample",
     ),
+    "newer library": (
+        bot_source(top="from itertools import yet_to_come"),
+        "mine.py:2",
+        "Bots run on Python 3.",
+    ),
+    "module in another case": ({"mine.py": bot_source(top="import Util"), "util.py": ""}, "'util.py'"),
+    "hidden data": ({"mine.py": bot_source(top="open('.w')"), ".w": "", "a": ""}, "begin with a dot"),
+    "own file opened to write": ({"mine.py": bot_source(top="open('w', 'r+')"), "w": ""}, "mode 'r' or 'rb'"),
+    "missing database": (bot_source(top="import sqlite3; sqlite3.connect('a.db')"), "mine.py:2", "one zip"),
     "crash in a library": (bot_source("import json; json.loads('{')"), "mine.py:7: JSONDecodeError"),
 }
 
@@ -227,6 +238,26 @@ def test_a_rejection_teaches_with_the_authors_own_lines(unpack, bundles, sandbox
     assert [
         text for text in (str(folder), "_upload", "runner.py", "decoder.py") if text in verdict.message
     ] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "passes", "said"),
+    [
+        ("package_with_types", True, "Mine in bot.py"),
+        ("pickled_own_class", True, "Mine in cowbot.py"),
+        ("sqlite_book", True, "Mine in bot.py"),
+        ("devnull.py", True, "Mine in devnull.py"),
+        ("inner_bot.py", True, "Outer in inner_bot.py"),
+        ("own_engines_folder", False, "The name engines is taken"),
+        ("newer_python.py", sys.version_info >= (3, 12), "Python 3.11" * (sys.version_info < (3, 12))),
+    ],
+)
+def test_uploads_that_people_really_sent(bundles, sandbox, name, passes, said):
+    folder = bundles.add(read_path(Path(__file__).with_name("inputs") / name))
+
+    verdict = check(folder, bundles.add, sandbox, Limits(native_code=False))
+
+    assert (verdict.fault is None, said in verdict.message) == (passes, True)
 
 
 def test_a_sound_bot_passes_and_names_its_game(unpack, bundles, sandbox):

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bots.bundle import Bundle
 from bots.faults import REPORTED, BotFault, Fault
 from bots.house import house_bundle, house_names
 from bots.limits import Limits
+from bots.machine_code import PYTHON_ONLY, file_with_machine_code
 from bots.sandbox.process import Launcher
 from bots.sandbox.seat import Seat
 from engines.registry import all_games, plain_name
@@ -31,6 +32,8 @@ class CheckResult:
     # The end of what the bot printed before its fault.
     log: str = ""
     matches: int = 0
+    # More for the author, whatever the verdict.
+    note: str = ""
 
     def missed(self, game: str, engine: str) -> bool:
         """Whether the bot did not load for want of this game, which it names or whose engine it imports."""
@@ -49,9 +52,8 @@ class CheckResult:
     @property
     def detail(self) -> str:
         """For the author."""
-        if self.fault or self.identity is None:
-            return self.fault.detail if self.fault else ""
-        return f"The bot is {self.identity.bot_class}."
+        found = f"The bot is {self.identity.bot_class}." if self.identity else ""
+        return f"{self.fault.detail if self.fault else found}\n{self.note}".strip()
 
     @property
     def message(self) -> str:
@@ -77,6 +79,20 @@ def check(
 
     The default `secret` makes a local check repeatable. The site draws a new one, as for any match.
     """
+    result = _play_trials(folder, unpack, launcher, limits, secret)
+    # A bot may hide the kernel's refusal behind an error of its own, or fall back on Python.
+    if (
+        not limits.native_code
+        and PYTHON_ONLY not in result.detail
+        and (file := file_with_machine_code(folder))
+    ):
+        return replace(result, note=f"It seems to bring machine code, in {file}. {PYTHON_ONLY}")
+    return result
+
+
+def _play_trials(
+    folder: Path, unpack: Callable[[Bundle], Path], launcher: Launcher, limits: Limits, secret: str
+) -> CheckResult:
     loaded = identify(folder, launcher, limits)
     if loaded.identity is None:
         return loaded

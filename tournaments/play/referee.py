@@ -90,6 +90,6 @@ def ask(seat: Seat, game: Game[State], state: State, history: Sequence[str]) -> 
         # Judged on the view, so that the explanation cannot tell more than the seat knew.
         action = view.action(answer)
     except IllegalAction as error:
-        detail = f"choose returned {answer!r}. {error}\nPosition: {view}"
+        detail = f"{seat.where()}choose returned {answer!r}. {error}\nPosition: {view}"
         raise BotFault(Fault(seat.number, *REPORTED["illegal"], detail)) from None
     return action

@@ -4,16 +4,19 @@ import errno
 import linecache
 import os
 import reprlib
+import sys
 import traceback
-from collections.abc import Iterable
-from types import FrameType
+from collections.abc import Iterable, Iterator
+from types import ModuleType
 
+from bots.runtime import own_runtime
 from engines import IllegalAction
 
 PACKAGE = "_upload"
-_AVAILABLE = (
-    "A bot can import the standard library, numpy, engines, bots.api and its own files. "
-    "If that is a file of yours, send the whole folder as a zip."
+RESERVED = ("bots", "engines", "numpy")
+_AVAILABLE = "A bot can import the standard library, numpy, engines, bots.api and its own files."
+_READ_ONLY = (
+    "A bot can only read. Open a file with mode 'r' or 'rb', not 'r+', and a database with sqlite3.connect."
 )
 _FORBIDDEN = (
     "A bot cannot write files, read outside its own folder, start threads or processes, or use the network. "
@@ -42,41 +45,30 @@ def own_name(filename: str | None, folder: str) -> str | None:
     return None
 
 
-def place_of(frame: FrameType | None, folder: str) -> str:
-    while frame is not None:
-        if name := own_name(frame.f_code.co_filename, folder):
-            return f"{name}:{frame.f_lineno or frame.f_code.co_firstlineno}"
-        frame = frame.f_back
-    return ""
-
-
-def not_an_action(value: object, bot: object, folder: str) -> Problem:
-    code = getattr(getattr(bot, "choose", None), "__code__", None)
-    name = own_name(code.co_filename, folder) if code else None
-    place = f"{name}:{code.co_firstlineno}: " if code and name else ""
+def not_an_action(value: object, place: str) -> Problem:
     fix = "Return one of state.legal_actions(), or its text."
     if value is None:
         fix = "Every path through it must end in a return of one of state.legal_actions()."
     elif isinstance(value, list | tuple):
         fix = "Return one action: choose is called again for the next action of the same turn."
-    return Problem("no_action", f"{place}choose returned {reprlib.repr(value)}. {fix}")
+    return Problem("no_action", f"{place and f'{place}: '}choose returned {reprlib.repr(value)}. {fix}")
 
 
 def diagnose(error: BaseException, folder: str) -> Problem:
     if isinstance(error, SyntaxError) and (name := own_name(error.filename, folder)):
         quoted = f"\n    {error.text.strip()[:200]}" if error.text else ""
         what = f"{type(error).__name__}: {error.msg}"
-        return Problem(
-            "syntax", f"{name}:{error.lineno or 1}: {what}{quoted}\nCorrect that line, or the one before it."
+        advice = (
+            f"Bots run on Python {own_runtime().python}. If a newer Python accepts this, write it the older "
+            "way. Otherwise the mistake is in that line, or the one before it."
         )
+        return Problem("syntax", f"{name}:{error.lineno or 1}: {what}{quoted}\n{advice}")
     frames = [
         (name, line, frame.f_code.co_name, frame.f_code.co_filename)
         for frame, line in traceback.walk_tb(error.__traceback__)
         if (name := own_name(frame.f_code.co_filename, folder))
     ]
-    code, advice = _classify(error)
-    if isinstance(error, FileNotFoundError) and (meant := _file_meant(str(error.filename), folder)):
-        advice = f"From the bot's own folder, that file is {meant!r}. Mind the case, and use /."
+    code, advice = _classify(error, folder)
     place = f"{frames[-1][0]}:{frames[-1][1]}: " if frames else ""
     lines = [
         place + _describe(error, folder),
@@ -87,15 +79,51 @@ def diagnose(error: BaseException, folder: str) -> Problem:
     return Problem(code, "\n".join(filter(None, lines)))
 
 
-def _file_meant(missing: str, folder: str) -> str:
-    wanted = missing.replace("\\", "/").rpartition("/")[2].lower()
-    paths = (
-        os.path.join(parent, name)
-        for parent, _, names in os.walk(folder)
-        for name in names
-        if name.lower() == wanted
+def _paths_named(wanted: str, folder: str) -> Iterator[str]:
+    """Files and folders, in any letter case, as seen from the bot's own folder."""
+    for parent, folders, files in os.walk(folder):
+        for name in (*files, *folders):
+            if name.lower() == wanted.lower():
+                yield os.path.relpath(os.path.join(parent, name)).replace(os.sep, "/")
+
+
+def _advise_on_file(missing: str, folder: str) -> str:
+    route = missing.removeprefix(folder).replace("\\", "/").split("/")
+    if meant := next(_paths_named(route[-1], folder), ""):
+        return f"From the bot's own folder, that file is {meant!r}. Mind the case, and use /."
+    if any(part.startswith(".") and part.strip(".") for part in route):
+        return "Files and folders whose names begin with a dot are left out of an upload. Rename it."
+    return (
+        "It is not in the upload. Send data files in one zip with the bot, and open them by a relative path."
     )
-    return next((os.path.relpath(path).replace(os.sep, "/") for path in paths), "")
+
+
+def _advise_on_module(missing: str, folder: str) -> str:
+    top, stem = missing.partition(".")[0], missing.rpartition(".")[2]
+    sent = [*_paths_named(f"{stem}.py", folder), *_paths_named(stem, folder)]
+    if top in RESERVED and sent:
+        return (
+            f"The name {top} is taken: it means the arena's own {top}, and never a file or a folder "
+            "of yours. Rename yours, and its imports."
+        )
+    if top in RESERVED:
+        return f"{_AVAILABLE} The name {top} is taken by one of those. {_advise_on_versions()}"
+    if sent:
+        return f"From the bot's own folder, that is {sent[0]!r}. Import it by that path, and mind the case."
+    if top in sys.stdlib_module_names:
+        return f"The Python that bots run on, {own_runtime().python}, is installed without that module."
+    return (
+        f"{_AVAILABLE} {_advise_on_versions()} The upload has no file of that name: "
+        "if it is one of yours, send it in one zip with the bot."
+    )
+
+
+def _advise_on_versions() -> str:
+    return f"Bots run on {own_runtime()}."
+
+
+def _is_library(module: object) -> bool:
+    return str(getattr(module, "__name__", module)).partition(".")[0] in ("numpy", *sys.stdlib_module_names)
 
 
 def _describe(error: BaseException, folder: str) -> str:
@@ -111,7 +139,7 @@ def _describe(error: BaseException, folder: str) -> str:
     return f"{name}: {text}" if text else name
 
 
-def _classify(error: BaseException) -> tuple[str, str]:
+def _classify(error: BaseException, folder: str) -> tuple[str, str]:
     match error:
         case MemoryError() | OSError(errno=errno.ENOMEM):
             return "memory", ""
@@ -121,21 +149,43 @@ def _classify(error: BaseException) -> tuple[str, str]:
                 "Remove the call: choose gets the position as its argument. "
                 "To step through a decision, use arena debug.",
             )
-        case ModuleNotFoundError():
-            return "import", _AVAILABLE
+        case OSError(errno=errno.ENOEXEC):
+            return "native", ""
+        case OSError() | ImportError() if "failed to map segment" in repr(error.args):
+            return "native", ""
+        case ModuleNotFoundError(name=str(name)):
+            return "import", _advise_on_module(name, folder)
+        case ImportError(name=str(name)) if name in RESERVED and any(_paths_named(name, folder)):
+            return "import", _advise_on_module(name, folder)
+        case ImportError(name=str(name)) if name in RESERVED and any(_paths_named(f"{name}.py", folder)):
+            return "import", _advise_on_module(name, folder)
+        case PermissionError(filename=str(path)) if os.path.isfile(path) and own_name(
+            os.path.abspath(path), folder
+        ):
+            return "blocked", f"{_READ_ONLY} {_FORBIDDEN}"
         case PermissionError():
             return "blocked", _FORBIDDEN
+        case Exception() if getattr(error, "sqlite_errorname", "") in ("SQLITE_READONLY", "SQLITE_PERM"):
+            return "blocked", f"{_READ_ONLY} To change one, copy it into ':memory:' with backup."
+        case Exception() if getattr(error, "sqlite_errorname", "") == "SQLITE_CANTOPEN":
+            return (
+                "crash",
+                "A bot cannot make a database file. Send it in one zip with the bot, and check its path.",
+            )
         case RuntimeError() if "can't start new thread" in repr(error.args):
             return "blocked", _FORBIDDEN
         case FileNotFoundError() if "temporary directory" in repr(error.args):
             return "blocked", _FORBIDDEN
         case FileNotFoundError():
-            return "crash", "Send data files in one zip with the bot, and open them by a relative path."
+            return "crash", _advise_on_file(str(error.filename or error).removesuffix(" not found."), folder)
         case AttributeError() if "module '__main__'" in repr(error.args):
             return (
                 "crash",
-                "That pickle names a class of the script that wrote it. Save plain arrays with numpy.savez.",
+                "That pickle names a class of the script that wrote it. Define or import that class in the "
+                "bot's file, above the line that loads it.",
             )
+        case ImportError(name=library) | AttributeError(obj=ModuleType() as library) if _is_library(library):
+            return "crash", f"{_advise_on_versions()} Check that they have it."
         case IllegalAction() if "sample" not in repr(error.args):
             return "crash", "Apply only actions from that same state's legal_actions()."
         case SystemExit():

@@ -11,8 +11,9 @@ from contextlib import suppress
 from types import ModuleType
 
 from bots.api import Bot
-from bots.sandbox.inside.explain import PACKAGE, Problem, own_name
-from bots.sandbox.inside.importer import Importer, compile_file
+from bots.sandbox.inside.compiler import compile_file
+from bots.sandbox.inside.explain import Problem, own_name
+from bots.sandbox.inside.importer import Importer
 from engines.registry import UnknownGame, all_games, find_game, plugins
 
 # Fingerprinting runs on the bot's loading time, so source beyond this is taken as plain bytes.
@@ -46,7 +47,7 @@ def find_bot(folder: str) -> type[Bot]:
     bot_class = _pick(modules, folder)
     _check_shape(bot_class, folder)
     if len(modules) > 1:
-        os.chdir(os.path.dirname(sys.modules[bot_class.__module__].__file__ or folder))
+        os.chdir(os.path.dirname(_path_of(bot_class) or folder))
     return bot_class
 
 
@@ -55,8 +56,11 @@ def game_of(bot_class: type[Bot]) -> str:
 
 
 def describe(bot_class: type[Bot], folder: str) -> str:
-    path = getattr(sys.modules.get(bot_class.__module__), "__file__", None)
-    return f"{bot_class.__name__} in {own_name(path, folder)}"
+    return f"{bot_class.__name__} in {own_name(_path_of(bot_class), folder)}"
+
+
+def _path_of(found: type) -> str:
+    return getattr(sys.modules.get(found.__module__), "__file__", None) or ""
 
 
 def fingerprint(folder: str) -> str:
@@ -128,7 +132,7 @@ def _pick(modules: list[ModuleType], folder: str) -> type[Bot]:
             value
             for module in modules
             for value in vars(module).values()
-            if isinstance(value, type) and value.__module__.startswith(PACKAGE)
+            if isinstance(value, type) and own_name(_path_of(value), folder)
         )
     )
     bots = [found for found in classes if issubclass(found, Bot)]
@@ -208,7 +212,7 @@ def _can_call(function: object, arguments: int) -> bool:
 
 
 def _place(found: type, folder: str) -> str:
-    path = getattr(sys.modules.get(found.__module__), "__file__", "") or ""
+    path = _path_of(found)
     name = own_name(path, folder) or "the upload"
     with suppress(OSError, SyntaxError):
         for node in ast.walk(compile_file(path, ast.PyCF_ONLY_AST)):

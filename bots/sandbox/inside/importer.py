@@ -1,94 +1,146 @@
-"""Imports a bot's files as one private package, so that their names shadow nothing of anyone else's."""
+"""Imports a bot's files as Python does from the bot's folder: each file once, and under its own name.
 
-import ast
+It also allows what Python would refuse, since bots that were uploaded rely on it:
+
+- A relative import works anywhere, and a plain one also finds a file beside the importing one or above it.
+- A file that is named like a library hides it only from the bot's other files, and the bot's own from none.
+- Where a name could mean two modules, the one that Python takes borrows from the other what it lacks.
+"""
+
 import builtins
 import os
 import sys
-from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
 from importlib import import_module
-from importlib.machinery import FileFinder, ModuleSpec, SourceFileLoader
-from importlib.util import module_from_spec, spec_from_file_location
+from importlib.machinery import (
+    EXTENSION_SUFFIXES,
+    BuiltinImporter,
+    ExtensionFileLoader,
+    FileFinder,
+    FrozenImporter,
+    ModuleSpec,
+    SourceFileLoader,
+)
+from importlib.util import find_spec, module_from_spec, spec_from_file_location
+from itertools import takewhile
 from types import CodeType, ModuleType
 from typing import Any
 
-from bots.sandbox.inside.explain import PACKAGE
-
-_RESERVED = {"bots", "engines", "numpy"}
-
-
-def compile_file(path: str, flags: int = 0) -> Any:
-    with open(path, "rb") as file:
-        source = file.read()
-    try:
-        return compile(source, path, "exec", flags, dont_inherit=True)
-    except IndentationError:
-        # Tabs mixed with spaces are taken if only one meaning fits the usual tab widths.
-        readings = {}
-        for width in (4, 8) if b"\t" in source else ():
-            with suppress(SyntaxError):
-                tree = ast.parse(_expand_indents(source, width), path)
-                readings[ast.dump(tree)] = tree
-        if len(readings) != 1:
-            raise
-    return compile(readings.popitem()[1], path, "exec", flags, dont_inherit=True)
-
-
-def _expand_indents(source: bytes, width: int) -> bytes:
-    lines = ((line, line.lstrip(b" \t")) for line in source.split(b"\n"))
-    return b"\n".join(line[: len(line) - len(code)].expandtabs(width) + code for line, code in lines)
+from bots.sandbox.inside.compiler import compile_file
+from bots.sandbox.inside.explain import PACKAGE, RESERVED, own_name
 
 
 class _Loader(SourceFileLoader):
+    def __init__(self, importer: "Importer", name: str, path: str) -> None:
+        super().__init__(name, path)
+        self._importer = importer
+
     def get_code(self, fullname: str) -> CodeType:
         code: CodeType = compile_file(self.path)
         return code
 
+    def exec_module(self, module: ModuleType) -> None:
+        loaded = self._importer.loaded
+        is_private = self.name.startswith(f"{PACKAGE}.")
+        if self.path not in loaded and is_private and (spec := self._importer.proper_spec(self.path)):
+            import_module(spec.name)
+        if loaded.setdefault(self.path, module) is not module:
+            sys.modules[self.name] = loaded[self.path]  # An import returns what it finds there afterwards.
+            return
+        try:
+            super().exec_module(module)
+        except BaseException:
+            del loaded[self.path]
+            raise
+
+
+class _Finder(FileFinder):
+    hidden: Collection[str] = ()
+
+    def find_spec(self, fullname: str, target: ModuleType | None = None) -> ModuleSpec | None:
+        return None if fullname in self.hidden else super().find_spec(fullname, target)
+
 
 class Importer:
-    """Plain and relative imports reach the same module."""
+    """Every file also has a private name, its path under `PACKAGE`, for where Python would give it none."""
 
     def __init__(self, folder: str, files: Collection[str], bot_files: Collection[str]) -> None:
         self._folder = folder
-        # `import random` in random.py, or beside it, means the library when random.py is the bot itself.
-        shadowing = {file for file in bot_files if os.path.basename(file)[:-3] in sys.stdlib_module_names}
-        modules = [file[:-3].split("/") for file in files if file not in shadowing]
-        self._own = {
-            ".".join([PACKAGE, *parts[:end]]) for parts in modules for end in range(1, len(parts) + 1)
+        self._bot_paths = [self._path_of(*file.split("/")) for file in bot_files]
+        # By path.
+        self.loaded: dict[str, ModuleType] = {}
+        routes = [file[:-3].split("/") for file in files]
+        self._private_names = {_private(route[:end]) for route in routes for end in range(1, len(route) + 1)}
+        self._stems = Counter(name.rpartition(".")[2] for name in self._private_names)
+        self._contested = {
+            stem for stem in self._stems if stem in sys.stdlib_module_names or stem in sys.modules
         }
-        # Each folder from a bot's own up to the top.
-        routes = [[PACKAGE, *file.split("/")[:-1]] for file in bot_files]
-        self._homes = [".".join(route[:end]) for route in routes for end in range(len(route), 0, -1)]
-        self._plain_import = builtins.__import__
+        # By a library's name, its modules, while a file of the bot's has their place.
+        self._displaced: dict[str, dict[str, ModuleType]] = {}
+        # Each folder from a bot's own up to the top. Python starts from the first that is no package.
+        climbs = [
+            [route[:end] for end in reversed(range(len(route)))]
+            for route in (f.split("/") for f in bot_files)
+        ]
+        self._homes = [home for climb in climbs for home in climb]
+        roots = [
+            next(h for h in climb if not h or "/".join([*h, "__init__.py"]) not in files) for climb in climbs
+        ]
+        self._roots = list(dict.fromkeys(self._path_of(*root) for root in roots))
+        self._others = list(dict.fromkeys(self._path_of(*home) for home in self._homes if home not in roots))
+        sys.path[:] = [*self._roots, *sys.path, *self._others]
+        sys.path_hooks.insert(0, partial(self._finder_for, hidden=self._contested))
         package = module_from_spec(ModuleSpec(PACKAGE, None, is_package=True))
         package.__path__ = [folder]
         sys.modules[PACKAGE] = package
+        self._plain_import = builtins.__import__
         if len(files) > 1:
-            sys.path_hooks.insert(0, self._finder_for)
-            sys.path += [os.path.dirname(os.path.join(folder, file)) for file in bot_files]
             builtins.__import__ = self._import
 
     def load(self, file: str) -> ModuleType:
-        *folders, stem = file[:-3].split("/")
-        name = ".".join([PACKAGE, *folders, stem.replace(".", "_")])
-        if folders and "." not in "".join(folders):
-            import_module(name.rpartition(".")[0])
-            name = name.removesuffix(".__init__")
-        if name not in sys.modules:
-            path = os.path.join(self._folder, *file.split("/"))
-            spec = spec_from_file_location(
-                name, path, loader=_Loader(name, path), submodule_search_locations=None
-            )
-            if spec is None or spec.loader is None:
-                raise ImportError(f"{file} cannot be imported")
-            sys.modules[name] = module_from_spec(spec)
-            spec.loader.exec_module(sys.modules[name])
-        return sys.modules[name]
+        path = self._path_of(*file.split("/"))
+        # A pickle that the bot's file wrote while it ran as a script names its classes there.
+        vars(sys.modules["__main__"]).pop("__getattr__", None)
+        self._lend(lambda: self.loaded[path], to=sys.modules["__main__"])
+        sys.argv[0] = path
+        if path in self.loaded:
+            return self.loaded[path]
+        if (spec := self.proper_spec(path)) and spec.parent:
+            return import_module(spec.name)
+        name = _private([part.replace(".", "_") for part in file[:-3].split("/")])
+        spec = spec or spec_from_file_location(
+            name, path, loader=_Loader(self, name, path), submodule_search_locations=None
+        )
+        if spec is None:
+            raise ImportError(f"{file} cannot be imported")
+        return _execute(spec, module_from_spec(spec))
 
-    def _finder_for(self, path: str) -> FileFinder:
-        if not (path + os.sep).startswith(self._folder + os.sep):
+    def proper_spec(self, path: str) -> ModuleSpec | None:
+        """Under the name by which Python finds this file, if it has one."""
+        for home in (*self._roots, *self._others):
+            route = (own_name(path, home) or "").removesuffix(".py").removesuffix("/__init__").split("/")
+            if route[0] not in ("", "__init__", *self._contested) and "." not in "".join(route):
+                with suppress(ModuleNotFoundError):
+                    if (spec := find_spec(".".join(route))) and spec.origin == path:
+                        return spec
+        return None
+
+    def _path_of(self, *route: str) -> str:
+        return os.path.join(self._folder, *route)
+
+    def _is_own_folder(self, path: str) -> bool:
+        return (os.path.abspath(path) + os.sep).startswith(self._folder + os.sep)
+
+    def _finder_for(self, path: str, hidden: Collection[str] = ()) -> FileFinder:
+        if not (self._is_own_folder(path) and os.path.isdir(path)):
             raise ImportError(path)
-        return FileFinder(path, (_Loader, [".py"]))
+        loaders: Any = (ExtensionFileLoader, EXTENSION_SUFFIXES), (partial(_Loader, self), [".py"])
+        finder = _Finder(os.path.abspath(path), *loaders)
+        finder.hidden = hidden
+        return finder
 
     def _import(
         self,
@@ -98,16 +150,108 @@ class Importer:
         fromlist: Sequence[str] | None = (),
         level: int = 0,
     ) -> ModuleType:
-        importer = str((globals or {}).get("__name__", ""))
-        top = name.partition(".")[0]
-        if level == 0 and importer.startswith(PACKAGE) and top not in _RESERVED:
-            for home in (importer.rpartition(".")[0], *self._homes):
-                own = f"{home}.{top}"
-                if own in self._own and not (own == importer and top in sys.stdlib_module_names):
-                    module = self._plain_import(f"{home}.{name}", globals, locals, fromlist or (), 0)
-                    if top not in sys.stdlib_module_names:
-                        # pickle looks a class's module up under its plain name.
-                        sys.modules.setdefault(top, sys.modules[own])
-                        sys.modules.setdefault(name, sys.modules[f"{home}.{name}"])
-                    return module if fromlist else sys.modules[own]
-        return self._plain_import(name, globals, locals, fromlist or (), level)
+        scope, fromlist = globals or {}, fromlist or ()
+        package = scope.get("__package__") or "" if level else ""
+        top = (package if level else name).partition(".")[0]
+        if not level and (top not in self._stems or top in RESERVED):
+            return self._plain_import(name, globals, locals, fromlist, 0)
+        if not (file := own_name(scope.get("__file__"), self._folder)):
+            with self._library_in_place(top):
+                return self._plain_import(name, globals, locals, fromlist, level)
+        if not level:
+            return self._import_plainly(name, fromlist, file)
+        if not package or package.count(".") + 1 < level:
+            scope = {"__package__": _private(file.split("/")[:-1])}
+        return self._plain_import(name, scope, locals, fromlist, level)
+
+    def _import_plainly(self, name: str, fromlist: Sequence[str], file: str) -> ModuleType:
+        """For `file`, a name that something in the upload has."""
+        top, dot, rest = name.partition(".")
+        if top in self._contested:
+            spec = self._spec_before_library(top)
+            if spec and spec.origin == self._path_of(*file.split("/")) and not spec.parent:
+                with self._library_in_place(top):
+                    return self._plain_import(name, None, None, fromlist, 0)
+            if spec and spec.origin not in self._bot_paths and top not in self._displaced:
+                self._displace_library(spec)
+        homes = (
+            home for home in (file.split("/")[:-1], *self._homes) if [*home, top] != file[:-3].split("/")
+        )
+        near = next(([*home, top] for home in homes if _private([*home, top]) in self._private_names), None)
+        try:
+            module = self._plain_import(name, None, None, fromlist, 0)
+        except ModuleNotFoundError as error:
+            if not (near and f"{name}.".startswith(f"{error.name}.")):
+                raise
+            module = self._plain_import(_private(near) + dot + rest, None, None, fromlist, 0)
+            if self._stems[top] == 1 and top not in self._contested:
+                sys.modules.setdefault(top, sys.modules[_private(near)])  # Where pickle looks.
+            return module if fromlist else sys.modules[_private(near)]
+        if near and (self._stems[top] > 1 or (top in self._contested and top not in self._displaced)):
+            self._lend(partial(import_module, _private(near)), to=sys.modules[top])
+        return module
+
+    def _spec_before_library(self, name: str) -> ModuleSpec | None:
+        """Of the bot's file that Python would take in place of this library."""
+        if (
+            name in ("encodings", "__main__")
+            or BuiltinImporter.find_spec(name)
+            or FrozenImporter.find_spec(name)
+        ):
+            return None
+        folders = filter(os.path.isdir, takewhile(self._is_own_folder, sys.path))
+        specs = (self._finder_for(folder).find_spec(name) for folder in folders)
+        # A folder with no __init__.py has no loader, and hides nothing.
+        return next((spec for spec in specs if spec and spec.loader), None)
+
+    def _displace_library(self, spec: ModuleSpec) -> None:
+        def library() -> ModuleType:
+            with self._library_in_place(spec.name):
+                return import_module(spec.name)
+
+        self._displaced[spec.name] = _take_out(spec.name)
+        module = module_from_spec(spec)
+        self._lend(library, to=module)
+        _execute(spec, module)
+
+    @contextmanager
+    def _library_in_place(self, name: str) -> Iterator[None]:
+        if name not in self._displaced:
+            yield
+            return
+        own = _take_out(name)
+        sys.modules.update(self._displaced.pop(name))
+        try:
+            yield
+        finally:
+            self._displaced[name] = _take_out(name)
+            sys.modules.update(own)
+
+    def _lend(self, lender: Callable[[], ModuleType], to: ModuleType) -> None:
+        is_own = bool(own_name(vars(to).get("__file__"), self._folder))
+
+        def borrow(name: str) -> object:
+            # Libraries probe each other with hasattr, which must not run a file of the bot's.
+            caller = sys._getframe(1).f_code.co_filename
+            if not name.startswith("__") and (is_own or own_name(caller, self._folder)):
+                with suppress(KeyError, ModuleNotFoundError):
+                    return vars(lender())[name]
+            raise AttributeError(f"module {to.__name__!r} has no attribute {name!r}")
+
+        vars(to).setdefault("__getattr__", borrow)
+
+
+def _private(route: Sequence[str]) -> str:
+    return ".".join([PACKAGE, *route])
+
+
+def _execute(spec: ModuleSpec, module: ModuleType) -> ModuleType:
+    sys.modules[spec.name] = module
+    if spec.loader:
+        spec.loader.exec_module(module)
+    return sys.modules[spec.name]
+
+
+def _take_out(name: str) -> dict[str, ModuleType]:
+    """A module and all beneath it, out of `sys.modules`."""
+    return {key: sys.modules.pop(key) for key in list(sys.modules) if key.partition(".")[0] == name}

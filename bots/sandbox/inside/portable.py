@@ -1,6 +1,7 @@
 """A seat in an ordinary subprocess. With no kernel to ask, it reports its own CPU time."""
 
 import contextlib
+import faulthandler
 import io
 import json
 import os
@@ -8,6 +9,7 @@ import queue
 import sys
 import threading
 import time
+from os import _exit
 from typing import BinaryIO
 
 from bots.sandbox import wire
@@ -25,6 +27,8 @@ class _Line:
         nowhere = os.open(os.devnull, os.O_RDWR)
         os.dup2(nowhere, 0)
         os.dup2(nowhere, 1)
+        if os.name == "posix":  # On Windows it also reports exceptions that are then handled.
+            faulthandler.enable(self._out, all_threads=False)
         self._lock = threading.RLock()
         self._requests: queue.SimpleQueue[runner.Request] = queue.SimpleQueue()
         threading.Thread(target=self._listen, args=[requests], daemon=True).start()
@@ -39,7 +43,7 @@ class _Line:
                 self._out.write(b"%b%f\n%b" % (CPU, time.process_time(), data))
                 self._out.flush()
         except OSError:
-            os._exit(wire.LINE_LOST)
+            _exit(wire.LINE_LOST)
 
     def _listen(self, requests: BinaryIO) -> None:
         with contextlib.suppress(OSError):
@@ -50,7 +54,7 @@ class _Line:
                 else:
                     frame = sys._current_frames()[threading.main_thread().ident or 0]
                     self.write(runner.where_message(frame))
-        os._exit(wire.LINE_LOST)  # The referee has gone.
+        _exit(wire.LINE_LOST)  # The referee has gone.
 
     def _report_cpu(self) -> None:
         while True:

@@ -11,25 +11,28 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from os import _exit
 from types import FrameType
 from typing import Any, NoReturn, Protocol
 
 import numpy.random
 
 import bots
-from bots.api import Bot, _seat_bot
+from bots.api import Bot, _facts, _seat_bot, _share_seat
 from bots.sandbox import wire
 from bots.sandbox.inside import explain
 from bots.sandbox.inside.clock import RecordedClock
 from bots.sandbox.inside.explain import Problem
 from bots.sandbox.inside.finder import describe, find_bot, fingerprint, game_of
+from bots.sandbox.inside.whereabouts import Whereabouts
+from bots.sandbox.process import NEEDED_TO_START
 from engines.registry import find_game
 
 _READINGS_PER_LINE = 400
 _HEADER_BYTES = wire.HEADER.size
 # Small enough for Python's own quick allocator.
 _USUAL_REQUEST_BYTES = 448
-_folder = ""
+_whereabouts = Whereabouts()
 # Freed when memory runs out, to leave room for saying so.
 _reserve = [bytes(4 * 1024 * 1024)]
 
@@ -55,9 +58,9 @@ class PipeLine:
             size, deadline, kind = wire.HEADER.unpack_from(data)
             body = data[_HEADER_BYTES:]
             while len(body) < size:
-                body += os.read(self._requests, size - len(body)) or os._exit(wire.LINE_LOST)
+                body += os.read(self._requests, size - len(body)) or _exit(wire.LINE_LOST)
         except (OSError, struct.error):
-            os._exit(wire.LINE_LOST)
+            _exit(wire.LINE_LOST)
         return kind, body, deadline
 
     def write(self, data: bytes) -> None:
@@ -67,7 +70,7 @@ class PipeLine:
             while data:
                 data = data[os.write(self._answers, data) :]
         except OSError:
-            os._exit(wire.LINE_LOST)
+            _exit(wire.LINE_LOST)
 
 
 class _NoKeyboard(io.TextIOBase):
@@ -82,13 +85,15 @@ def prepare(standard_path: list[str]) -> None:
     sys.path[:] = standard_path
     bots.__path__ = []
     sys.argv[1:] = []
+    for name in NEEDED_TO_START:
+        os.environ.pop(name, None)
     sys.stdin = _NoKeyboard()
     sys.breakpointhook = sys.stdin.read
     vars(builtins).update(exit=sys.exit, quit=sys.exit)
 
 
 def where_message(frame: FrameType | None) -> bytes:
-    return wire.encode(wire.WHERE, explain.place_of(frame, _folder))
+    return wire.encode(wire.WHERE, _whereabouts.place(frame))
 
 
 def report_where_on(signal_number: int, answers: int) -> None:
@@ -104,17 +109,18 @@ def load_bot(folder: str, seat: int, seed: int, history: list[Any], read_clock: 
     # Before the import, which may itself draw numbers.
     random.seed(seed + 1)
     numpy.random.seed(seed % 2**32)
-    return _seat_bot(find_bot(folder), seat, seed, history, read_clock)
+    _share_seat(facts := _facts(seat, seed, history, read_clock))
+    return _seat_bot(find_bot(folder), facts)
 
 
 def serve(line: Line) -> NoReturn:
-    global _folder
-    _folder, game, seat, seed, history, time_left, want_fingerprint = pickle.loads(line.read()[1])
+    folder, game, seat, seed, history, time_left, want_fingerprint = pickle.loads(line.read()[1])
+    _whereabouts.folder = folder
     # If the files or the engine are out of reach, that is not the bot's fault.
-    os.scandir(_folder).close()
+    os.scandir(folder).close()
     if game:
         find_game(game)
-    line.write(wire.encode(wire.STARTED, fingerprint(_folder) if want_fingerprint else ""))
+    line.write(wire.encode(wire.STARTED, fingerprint(folder) if want_fingerprint else ""))
     printed = sys.stdout
     clock = RecordedClock(time_left)
 
@@ -132,9 +138,16 @@ def serve(line: Line) -> NoReturn:
             message = b"".join(wire.encode(wire.READINGS, part) for part in parts) + message
         line.write(message)
 
+    def say_where_and_exit(status: int) -> NoReturn:
+        line.write(where_message(sys._getframe()))
+        _exit(status)
+
+    os._exit = say_where_and_exit
     try:
-        bot = load_bot(_folder, seat, seed, history, clock.read)
-        answer(wire.encode(wire.READY, f"{game_of(type(bot))} {describe(type(bot), _folder)}"))
+        bot = load_bot(folder, seat, seed, history, clock.read)
+        _whereabouts.follow(bot.choose)
+        ready = wire.encode(wire.READY, f"{game_of(type(bot))} {describe(type(bot), folder)}")
+        answer(where_message(None) + ready)
         while True:
             kind, body, deadline = line.read()
             if kind == wire.PICKLED:
@@ -145,13 +158,14 @@ def serve(line: Line) -> NoReturn:
                     history.append(action := view.action(text))
                     view = view.apply(action)
             clock.start(deadline)
-            action = bot.choose(view)
+            action = _whereabouts.call(bot.choose, view)
             if not isinstance(action, str):
-                raise explain.not_an_action(action, bot, _folder)
+                raise explain.not_an_action(action, _whereabouts.place())
             answer(wire.encode(wire.ACTION, action[: wire.LONGEST_ACTION]))
     except BaseException as error:
         _reserve.clear()
-        problem = error if isinstance(error, Problem) else explain.diagnose(error, _folder)
+        sys.setprofile(None)
+        problem = error if isinstance(error, Problem) else explain.diagnose(error, folder)
         answer(wire.encode(wire.FAULT, f"{problem.code} {problem.detail[: wire.LONGEST_DETAIL]}"))
     while True:
         line.read()

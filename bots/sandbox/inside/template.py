@@ -1,6 +1,7 @@
 """The warm process that seats are forked from. It never sees a seed, a deal or a bot's code."""
 
 import ctypes
+import faulthandler
 import gc
 import os
 import resource
@@ -13,7 +14,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from bots.sandbox import wire
-from bots.sandbox.inside import runner
+from bots.sandbox.inside import databases, native, runner
 from bots.sandbox.inside.warm_up import warm_up
 
 _PR_SET_PDEATHSIG = 1
@@ -43,11 +44,17 @@ def main(standard_path: list[str], control_descriptor: str, memory_bytes: str) -
     control = socket.socket(fileno=os.dup2(int(control_descriptor), _ANSWERS))
     if int(control_descriptor) != _ANSWERS:
         os.close(int(control_descriptor))
-    instructions = control.recv(65536)
-    program = _FilterProgram(len(instructions) // _BPF_INSTRUCTION_BYTES, instructions)
+    # By the request that starts a seat with it.
+    programs = {verb: _receive_filter(control) for verb in (wire.START_PYTHON_ONLY, wire.START_NATIVE)}
+    native.map_libraries(standard_path)
+    databases.open_them_read_only()
     warm_up()
+    native.forbid_running_writable_memory()
     runner.prepare(standard_path)
     runner.report_where_on(signal.SIGUSR1, _ANSWERS)
+    # These two write from C, so they work within a long call, at the recursion limit and in a crash.
+    faulthandler.register(signal.SIGUSR2, _ANSWERS, all_threads=False)
+    faulthandler.enable(_ANSWERS, all_threads=False)
     sys.stdout = sys.stderr = open(1, "w", encoding="utf-8", errors="replace", closefd=False)  # noqa: SIM115
     _check(_prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
     # The limit is on address space, so what the interpreter and NumPy have reserved comes on top.
@@ -60,22 +67,28 @@ def main(standard_path: list[str], control_descriptor: str, memory_bytes: str) -
     gc.collect()
     gc.freeze()  # Or each seat's first collection would copy every page.
     control.send(b"0")
-    _serve(control, program)
+    _serve(control, programs)
 
 
-def _serve(control: socket.socket, program: _FilterProgram) -> None:
+def _receive_filter(control: socket.socket) -> _FilterProgram:
+    instructions = control.recv(65536)
+    return _FilterProgram(len(instructions) // _BPF_INSTRUCTION_BYTES, instructions)
+
+
+def _serve(control: socket.socket, programs: dict[bytes, _FilterProgram]) -> None:
     """Until the referee's end closes, as it does when the worker is killed."""
     own_pid = os.getpid()
     while True:
         request, descriptors, _, _ = socket.recv_fds(control, 64, 4)
         verb, _, pid = request.partition(b" ")
-        if verb == b"start":
+        if verb in programs:
             answer = _fork()
             if answer == 0:
-                _become_seat(own_pid, descriptors, program)
+                _become_seat(own_pid, descriptors, programs[verb])
             for descriptor in descriptors:
                 os.close(descriptor)
         elif verb == b"where":
+            os.kill(int(pid), signal.SIGUSR2)
             os.kill(int(pid), signal.SIGUSR1)
             answer = 0
         elif verb in (b"end", b"await"):

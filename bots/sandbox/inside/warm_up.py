@@ -39,7 +39,8 @@ def _rehearse_loading() -> None:
         Path(folder, "stand_in.py").write_text(_STAND_IN.format(game=next(iter(all_games()))))
         for _ in range(_REHEARSALS):
             wire.encode(wire.READY, game_of(type(load_bot(folder, 0, 0, [], float))))
-            del sys.modules[PACKAGE], sys.modules[f"{PACKAGE}.stand_in"]
+            del sys.modules[PACKAGE], sys.modules["stand_in"]
+            del sys.path[0], sys.path_hooks[0], sys.path_importer_cache[folder]
         os.chdir("/")
 
 

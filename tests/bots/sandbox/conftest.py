@@ -6,6 +6,7 @@ from bots.bundle import Bundle
 from bots.house import house_bundle
 from bots.limits import Limits
 from engines.registry import find_game
+from tests.bots.sandbox.seats import as_bytes
 from tournaments.play import referee
 from tournaments.play.deals import deal
 
@@ -16,9 +17,7 @@ def play(sandbox, bundles):
 
     def play(files, other=None, game="run", secret="test", launcher=sandbox, **limits):
         uploads = [{"mine.py": each} if isinstance(each, str) else each for each in (files, other) if each]
-        folders = [
-            bundles.add(Bundle({name: text.encode() for name, text in each.items()})) for each in uploads
-        ]
+        folders = [bundles.add(Bundle(as_bytes(each))) for each in uploads]
         folders.append(bundles.add(house_bundle(game, "random")))
         dealt = deal(find_game(game), secret, with_opening=False)
         return referee.play(dealt, folders[:2], launcher, replace(Limits(), **limits))

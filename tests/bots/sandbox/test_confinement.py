@@ -54,7 +54,7 @@ FORBIDDEN = {
     "create a file": "open('new.txt', 'w')",
     "create a file through ctypes": "c(libc.creat(b'new.txt', 0o600))",
     "create an unnamed file": "os.open('.', os.O_TMPFILE | os.O_RDWR)",
-    "create a memory file": "os.memfd_create('x')",
+    "create a memory file": "c(libc.memfd_create(b'x', 0))",
     "append to its own source": "open(__file__, 'a')",
     "truncate by opening": "os.open(__file__, os.O_RDONLY | os.O_TRUNC)",
     "truncate": "os.truncate(FILE, 0)",

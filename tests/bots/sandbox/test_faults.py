@@ -1,6 +1,7 @@
 """A bot that misbehaves loses that game, and is told why. The shared launcher must survive all of it."""
 
 import os
+import re
 import signal
 
 import pytest
@@ -14,15 +15,37 @@ from tests.sources import bot_source
 
 TIGHT = {"clock": Clock(0.3, 0.002), "sleep_seconds": 0.5, "load_seconds": 2.0}
 
+AT_THE_RECURSION_LIMIT = """
+def dive():
+    try:
+        dive()
+    except RecursionError:
+        while True: pass
+dive()
+"""
+DEEP_IN_A_LIBRARY = """
+import copy
+nest = [[0] * 10**6] * 2
+for _ in range(300):
+    nest = [nest]
+copy.deepcopy([nest, *([[0] * 10**6] for _ in range(9))])
+"""
+
 EVERYWHERE = [
     ("return 1 / 0", "crash", "mine.py:7: ZeroDivisionError"),
     ("return self.choose(state)", "crash", "mine.py:7: RecursionError"),
     ("raise SystemExit", "crash", "Do not exit"),
-    ("import os; os._exit(3)", "crash", "exited with status 3"),
+    ("import os; os._exit(3)", "crash", "mine.py:7: Its process exited with status 3"),
     ("import ctypes; ctypes.string_at(8)", "crash", "Segmentation fault"),
     ("return input('Move? ')", "crash", "mine.py:7: input()"),
     ("breakpoint()", "crash", "arena debug"),
-    ("pass", "illegal", "mine.py:6: choose returned None"),
+    ("pass", "illegal", "mine.py:7: choose returned None"),
+    (
+        "if state.is_over:\n    return 'a'\nif True:\n    return 'b'\nreturn 'c'",
+        "illegal",
+        "mine.py:10: choose",
+    ),
+    ("try:\n    return 'b'\nexcept OSError:\n    return 'c'", "illegal", "mine.py:8: choose returned 'b'"),
     ("return state.legal_actions()", "illegal", "Return one action"),
     ("return 'place cow a7'", "illegal", "Position: ....../"),
     ("return 'x' * 10**7", "illegal", "choose returned 'xxx"),
@@ -37,7 +60,12 @@ CONFINED = [
     ("open('notes.txt', 'w')", "crash", "mine.py:7: PermissionError"),
     ("import threading; threading.Thread(target=int).start()", "crash", "start threads"),
     ("import multiprocessing; multiprocessing.Pool(2)", "crash", "threads or processes"),
-    ("import os; os.abort()", "crash", "Its process died"),
+    ("import os; os.abort()", "crash", "mine.py:7: Its process died"),
+    ("pass\nimport ctypes; ctypes.string_at(8)", "crash", "mine.py:8: Its process died"),
+    ("pass\nsum(range(10**12))", "timeout", "mine.py:8: It had"),
+    ("import re\nre.match('(a+)+$', 'a' * 60 + 'b')", "timeout", "mine.py:8: It had"),
+    (AT_THE_RECURSION_LIMIT, "timeout", "mine.py:11: It had"),
+    (DEEP_IN_A_LIBRARY, "timeout", "mine.py:11: It had"),
     ("import os; os.close(3); return state.legal_actions()[0]", "protocol", "closed its line"),
     ("import os; os.close(4); return state.legal_actions()[0]", "protocol", "closed its line"),
     ("import os, time; os.close(3); time.sleep(60)", "protocol", "closed its line"),
@@ -61,6 +89,7 @@ def test_a_fault_loses_the_game_and_is_explained(play, sandbox, is_confined, cho
 
     assert (record.fault.seat, record.fault.kind, record.outcome.scores) == (0, kind, (0, 7))
     assert detail in record.fault.detail
+    assert re.match(r"mine\.py:\d+: ", record.fault.detail)
     assert "sandbox/" not in record.fault.detail
     assert len(record.fault.detail) < 2500
 
@@ -136,8 +165,8 @@ def test_closing_the_log_is_harmless(play):
 @pytest.mark.parametrize("victim", ["seat", "template"])
 def test_a_seat_killed_from_outside_is_the_platforms_failure(play, sandbox, victim):
     class Killing:
-        def start(self, folder, log):
-            process = sandbox.start(folder, log)
+        def start(self, folder, log, native_code):
+            process = sandbox.start(folder, log, native_code)
             send = process.send
 
             def kill_and_send(request):
