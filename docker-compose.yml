@@ -18,6 +18,8 @@ x-arena: &arena
     ARENA_DATABASE_URL: postgres://arena:${POSTGRES_PASSWORD:?Put POSTGRES_PASSWORD in .env, from openssl rand -hex 32}@db:5432/arena
     ARENA_BROKER_URL: redis://:${REDIS_PASSWORD:?Put REDIS_PASSWORD in .env, from openssl rand -hex 32}@redis:6379/0
     ARENA_URL: ${ARENA_URL:-http://localhost:8000}
+    # A site that is published on another address is reached by whatever name that address has.
+    ARENA_ALLOWED_HOSTS: ${ARENA_ALLOWED_HOSTS:-${ARENA_LISTEN:+*}}
     ARENA_PROXIES: ${ARENA_PROXIES:-0}
   depends_on:
     migrate: { condition: service_completed_successfully }

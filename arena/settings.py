@@ -60,9 +60,7 @@ if _database["ENGINE"].endswith("sqlite3"):
     _pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA journal_size_limit=67108864"
     _options = {"transaction_mode": "IMMEDIATE", "timeout": 60, "init_command": _pragmas}
 else:
-    # A frozen worker must not keep its locks for longer than its lease.
-    _patience = f"-c idle_in_transaction_session_timeout={int(max(ARENA_LEASE_SECONDS, 5) * 1000)}"
-    _options = {"connect_timeout": 5, "options": _patience}
+    _options = {"connect_timeout": 5}
 DATABASES = {
     "default": _database
     | {"OPTIONS": _options | _database.get("OPTIONS", {}), "CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
@@ -95,6 +93,8 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "arena.web.middleware.PrivateSite",
 ]
+# The form of a tournament can tick and pin 500 entrants.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 1200
 ROOT_URLCONF = "arena.urls"
 TEMPLATES = [
     {
@@ -139,6 +139,7 @@ LOGGING = {
         "tournaments": {"level": _log_level},
         # Refusals and short queues are everyday events.
         "django.request": {"level": "ERROR"},
+        "django.security.RequestDataTooBig": {"level": "CRITICAL"},
         "waitress.queue": {"level": "ERROR"},
     },
 }

@@ -3,16 +3,21 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import include, path, re_path
 
 from arena.api import api, unknown_route
+from arena.web.views import errors
+from bots.site import disk
 from tournaments.site.models import SiteGame
 
 
 def healthz(request: HttpRequest) -> HttpResponse:
     try:
         SiteGame.objects.exists()
-    except DatabaseError:
-        return HttpResponse("The database is out of reach.\n", content_type="text/plain", status=503)
-    return HttpResponse("ok\n", content_type="text/plain")
+        problem = disk.problem()
+    except DatabaseError as error:
+        problem = disk.cause_of(error) or "The database is out of reach."
+    return HttpResponse(f"{problem or 'ok'}\n", content_type="text/plain", status=503 if problem else 200)
 
+
+handler400, handler500 = errors.bad_request, errors.server_error
 
 urlpatterns = [
     path("healthz", healthz, name="healthz"),

@@ -69,7 +69,9 @@ def outcome(site, tournament):
     """Everything that the two runs must agree on."""
     client = site.client()
     finished = await_status(client, f"/tournaments/{tournament}", "finished", seconds=1200)
-    replays = map(json.loads, client.get(f"/tournaments/{tournament}/replays.jsonl").text.splitlines())
+    replays = map(
+        json.loads, client.get(f"/tournaments/{tournament}/replays.jsonl?logs=false").text.splitlines()
+    )
     figures = ("games", "rating", "low", "high")
     return {
         "games": [[game[key] for key in ("seats", "actions", "scores", "fault")] for game in replays],

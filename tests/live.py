@@ -55,7 +55,7 @@ class LiveSite:
         self.url = f"http://127.0.0.1:{self.port}"
         self._arguments, self._command = arguments, command
         self.environment = os.environ | {"ARENA_DATA": str(self.data)} | settings
-        self._clients = []
+        self._clients, self._accounts = [], {}
 
     def __enter__(self):
         with open(self.folder / "up.log", "w") as log:
@@ -109,8 +109,11 @@ class LiveSite:
         return [self.client(token=token) for token in tokens.split()]
 
     def account(self, name, organiser=False):
-        """Its `link` and `token`."""
-        return json.loads(self.run("user", name, "--json", *["--organiser"] * organiser, check=True).stdout)
+        """Its `link` and `token`, made once: a newer link would revoke the token."""
+        if name not in self._accounts or (organiser and not self._accounts[name]["organiser"]):
+            made = self.run("user", name, "--json", *["--organiser"] * organiser, check=True)
+            self._accounts[name] = json.loads(made.stdout) | {"organiser": organiser}
+        return self._accounts[name]
 
     def client(self, name=None, organiser=False, token=None):
         """For the API, as that user or as a visitor."""

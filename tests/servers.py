@@ -1,4 +1,4 @@
-"""Throwaway PostgreSQL and Redis servers on loopback, for tests and benchmarks.
+"""Throwaway PostgreSQL, PgBouncer and Redis servers on loopback, for tests and benchmarks.
 
 `python -m tests.servers COMMAND...` runs a command with ARENA_TEST_DATABASE_URL set to one.
 """
@@ -91,6 +91,30 @@ class Postgres(Server):
     def stop(self):
         """As abruptly as it allows: the next start has to recover."""
         self._process.send_signal(signal.SIGQUIT)
+        self._process.wait()
+
+
+class PgBouncer(Server):
+    """In its strictest mode, where each transaction may get another connection."""
+
+    def __init__(self, postgres):
+        self.port, self._postgres = free_port(), postgres
+        self.url = postgres.url.replace(f":{postgres.port}/", f":{self.port}/")
+
+    def start(self):
+        behind = self._postgres
+        (behind._folder / "users.txt").write_text(f'"{behind._user}" "{behind._password}"\n')
+        (behind._folder / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={behind.port}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
+            "pool_mode = transaction\nserver_round_robin = 1\n"
+            "auth_type = scram-sha-256\nauth_file = users.txt\n"
+        )
+        self._process = subprocess.Popen([program("pgbouncer"), "--quiet", "pgbouncer.ini"], **behind._as)
+        wait_for(lambda: is_listening(self.port), "PgBouncer")
+
+    def stop(self):
+        self._process.kill()
         self._process.wait()
 
 

@@ -3,6 +3,7 @@
 from dataclasses import fields
 
 from django.contrib.auth.models import User
+from django.utils import timezone
 
 from bots.site.models import Author
 from bots.site.versions import find_version
@@ -13,6 +14,7 @@ from tournaments.job_kinds import JobKind
 from tournaments.site.install import install_games
 from tournaments.site.jobs import queue, worker
 from tournaments.site.jobs.scheduler import Scheduler
+from tournaments.site.jobs.shares import Shares
 from tournaments.site.ladder import fitting
 from tournaments.site.models import Tournament
 from tournaments.site.organising import setup
@@ -36,7 +38,9 @@ class World:
         return Author.objects.of(self.user(name))
 
     def submit(self, author, name, source=None):
-        return checks.submit(self.author(author), name, "bot.py", (source or bot_source()).encode())
+        return checks.submit(
+            self.author(author), name, "bot.py", (source or bot_source()).encode(), timezone.now()
+        )
 
     def upload(self, author, name, source=None):
         """Checked, along with whatever else waits."""
@@ -69,8 +73,8 @@ class World:
     def refit(self):
         for game in all_games():
             fitting.ask_for_fit(game)
-        while jobs := queue.claim(queue.waiting().filter(kind=JobKind.FIT), 1):
-            self.do(jobs)
+        while claim := Shares().claim(queue.waiting().filter(kind=JobKind.FIT)):
+            self.do(claim)
 
-    def do(self, jobs):
-        self.worker._do(jobs, self.worker._handlers[jobs[0].kind])
+    def do(self, claim):
+        self.worker._do(claim, self.worker._handlers[claim.jobs[0].kind])

@@ -1,16 +1,19 @@
 """Time zones, and the times that people give in them."""
 
-from datetime import datetime
+from contextlib import suppress
+from datetime import UTC, datetime
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from bots.errors import UserError
 
+_LONGEST_ZONE = 64
+
 
 def find_zone(name: str) -> ZoneInfo:
-    try:
-        return ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise UserError(f"{name[:64]!r} is not a time zone. Write it like Europe/Berlin or UTC.") from None
+    with suppress(ZoneInfoNotFoundError, ValueError, OSError, TypeError):
+        if len(name) <= _LONGEST_ZONE:
+            return ZoneInfo(name)
+    raise UserError(f"{name[:_LONGEST_ZONE]!r} is not a time zone. Write it like Europe/Berlin or UTC.")
 
 
 def in_zone(moment: datetime, zone: ZoneInfo) -> datetime:
@@ -18,4 +21,5 @@ def in_zone(moment: datetime, zone: ZoneInfo) -> datetime:
     # Near the ends of the calendar, a time cannot be shown in every zone.
     if not 2000 <= moment.year < 3000:
         raise UserError(f"{moment.date()} is not in this millennium. Check the year.")
-    return moment.replace(tzinfo=moment.tzinfo or zone)
+    # In UTC, since databases refuse some of the offsets that Python allows.
+    return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC)

@@ -145,8 +145,8 @@ def own_table(viewer: Viewer, pk: int) -> Table:
     return get_object_or_404(Table, pk=pk, owner=viewer.pk or 0)
 
 
-def visible_reports(viewer: Viewer, matches: Sequence[Match]) -> dict[int, Report]:
-    return reports_of(matches, partial(sees_secrets, viewer))
+def visible_reports(viewer: Viewer, matches: Sequence[Match], with_logs: bool = True) -> dict[int, Report]:
+    return reports_of(matches, partial(sees_secrets, viewer), with_logs)
 
 
 def table_view(viewer: Viewer, table: Table) -> TableView:

@@ -1,6 +1,7 @@
 """What a person can start, each within its rate limit. Pages and the API both call these."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -18,16 +19,18 @@ from tournaments.site.organising import setup
 from tournaments.site.playing import checks, matches, tables
 
 
-def upload(person: User, name: str, file: "UploadedFile[bytes]") -> Version:
+def upload(person: User, name: str, file: "UploadedFile[bytes]", received_at: datetime) -> Version:
     # One byte past the limit is enough to refuse it.
     data = file.read(settings.ARENA_UPLOAD_LIMITS.upload_bytes + 1)
     Rate.UPLOAD.spend(person.pk)
-    return checks.submit(Author.objects.of(person), name, file.name or "", data)
+    return checks.submit(Author.objects.of(person), name, file.name or "", data, received_at)
 
 
-def submit_source(person: User, name: str, source: str) -> Version:
+def submit_source(person: User, name: str, source: str, received_at: datetime) -> Version:
     Rate.UPLOAD.spend(person.pk)
-    return checks.submit(Author.objects.of(person), name, "bot.py", source.encode(errors="replace"))
+    return checks.submit(
+        Author.objects.of(person), name, "bot.py", source.encode(errors="replace"), received_at
+    )
 
 
 def test_source(

@@ -27,6 +27,11 @@ class Policy(models.Model):
     def current(cls) -> "Policy":
         return cls.objects.filter(pk=1).first() or cls(pk=1)
 
+    @classmethod
+    def locked(cls) -> "Policy":
+        """Call it in a transaction."""
+        return cls.objects.select_for_update().get_or_create(pk=1)[0]
+
 
 class ApiToken(models.Model):
     """Only its hash is kept, and deleting the row revokes it."""

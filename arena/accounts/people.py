@@ -5,22 +5,23 @@ import unicodedata
 from django.contrib.auth.models import User
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
-from django.db import IntegrityError, transaction
+from django.db import transaction
 
 from arena.accounts.links import DEAD_LINK, use_up
 from arena.accounts.models import Link, Policy
 from bots.errors import UserError
+from bots.site.models import CodePolicy
 
 LONGEST_NAME = 40
 
 
 def find_user(name: str) -> User | None:
-    """Whatever the letter case."""
-    wanted = unicodedata.normalize("NFKC", name).strip().casefold()
-    names = User.objects.values_list("pk", "username")
+    """Whatever the letter case. Where release 0.1 made both Sam and sam, each finds its own account."""
+    wanted = unicodedata.normalize("NFKC", name).strip()
+    names = User.objects.order_by("pk").values_list("username", "pk")
     # Compared here, because databases disagree about the case of letters outside ASCII.
-    found = next((pk for pk, username in names if username.casefold() == wanted), None)
-    return User.objects.get(pk=found) if found else None
+    alike = {username: pk for username, pk in names if username.casefold() == wanted.casefold()}
+    return User.objects.get(pk=alike.get(wanted) or next(iter(alike.values()))) if alike else None
 
 
 def create_user(name: str, password: str | None = None, is_organiser: bool = False) -> User:
@@ -37,18 +38,22 @@ def _new_user(name: str, password: str | None, is_organiser: bool) -> User:
         char.isalnum() or char in "._-@+" for char in user.username
     ):
         raise UserError(f"A user name has 1 to {LONGEST_NAME} letters, digits and . _ - @ +, and no spaces.")
-    if user.username.casefold() == "house" or find_user(user.username):
-        raise UserError(f"The name {user.username} is taken. Choose another.")
+    _require_free(user.username)
     _set_password(user, password)
     return user
 
 
+def _require_free(name: str) -> None:
+    if name.casefold() == "house" or find_user(name):
+        raise UserError(f"The name {name} is taken. Choose another.")
+
+
+@transaction.atomic
 def _save_new(user: User) -> None:
-    try:
-        with transaction.atomic():
-            user.save()
-    except IntegrityError:
-        raise UserError(f"The name {user.username} is taken. Choose another.") from None
+    """One at a time, since no index knows which names are alike."""
+    Policy.locked()
+    _require_free(user.username)
+    user.save()
 
 
 def _set_password(user: User, password: str | None) -> None:
@@ -76,15 +81,16 @@ def sign_up(name: str, password: str, link: Link | None = None) -> User:
     return create_user(name, password)
 
 
-def set_password(link: Link, password: str) -> User:
-    """It also ends the user's sessions."""
+def set_password(link: Link, password: str) -> tuple[User, int]:
+    """It ends the user's sessions, and revokes the tokens that are older than the link. Returns how many."""
     if link.kind != Link.Kind.PASSWORD or link.user is None:
         raise UserError(DEAD_LINK)
     _set_password(link.user, password)
     with transaction.atomic():
         use_up(link)
         link.user.save(update_fields=["password"])
-    return link.user
+        revoked, _ = link.user.tokens.filter(created_at__lt=link.created_at).delete()
+    return link.user, revoked
 
 
 @transaction.atomic
@@ -98,6 +104,14 @@ def set_organiser(user: User, is_organiser: bool) -> None:
     user.save(update_fields=["is_staff"])
 
 
-def set_policy(sign_up: str, is_private: bool) -> Policy:
-
-    return Policy.objects.update_or_create(pk=1, defaults={"sign_up": sign_up, "is_private": is_private})[0]
+@transaction.atomic
+def set_policy(
+    sign_up: str | None = None, private: bool | None = None, native_code: bool | None = None
+) -> None:
+    """None leaves a setting as it is."""
+    policy = Policy.locked()
+    policy.sign_up = sign_up or policy.sign_up
+    policy.is_private = policy.is_private if private is None else private
+    policy.save()
+    if native_code is not None:
+        CodePolicy.decide(native_code)

@@ -14,6 +14,7 @@ from arena.api import bots, matches, site, tables, tournaments
 from arena.api.common import token_required
 from arena.api.errors import refused
 from bots.errors import UserError
+from bots.site import disk
 
 api = NinjaAPI(
     title=f"{settings.ARENA_TITLE} API",
@@ -70,4 +71,5 @@ def _missing(request: HttpRequest, error: Exception) -> HttpResponse:
 @api.exception_handler(OperationalError)
 def _unavailable(request: HttpRequest, error: Exception) -> HttpResponse:
     logging.getLogger(__name__).error("%s failed: %s", request.path, error)
-    return _answer(request, 503, "The arena cannot reach its database just now. Try again in a minute.")
+    out_of_reach = "The arena cannot reach its database just now. Try again in a minute."
+    return _answer(request, 503, disk.cause_of(error) or out_of_reach)

@@ -6,7 +6,8 @@ from arena.accounts import access, actions
 from arena.accounts.access import Request
 from arena.api import downloads
 from arena.api.common import Body, anyone, paged
-from arena.api.schemas.bots import BotDetailOut, BotOut, CareerOut, VersionOut
+from arena.api.schemas.bots import BotDetailOut, BotOut, CareerOut, VersionDetailOut, VersionOut
+from arena.operations.receipts import received_at
 from bots.site.models import Bot, Version
 from tournaments.play.replays import Json
 from tournaments.site.history import records
@@ -22,10 +23,10 @@ class BotChange(Body):
     on_ladder: bool | None = None
 
 
-@router.post("/bots", response=VersionOut)
+@router.post("/bots", response=VersionDetailOut)
 def upload_bot(request: Request, name: Form[str], file: File[UploadedFile]) -> Version:
     """Upload a `.py` file or a zip. A name that you already own gets a new version."""
-    return actions.upload(request.user, name, file)
+    return actions.upload(request.user, name, file, received_at(request))
 
 
 @router.get("/bots", response=list[BotOut], auth=anyone)
@@ -63,7 +64,7 @@ def list_versions(request: HttpRequest, id: int) -> QuerySet[Version]:
     return access.visible_bot(request.user, id).versions.order_by("-number")
 
 
-@router.get("/versions/{int:id}", response=VersionOut, auth=anyone)
+@router.get("/versions/{int:id}", response=VersionDetailOut, auth=anyone)
 def get_version(request: HttpRequest, id: int) -> Version:
     return access.visible_version(request.user, id)
 

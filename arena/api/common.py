@@ -8,6 +8,7 @@ from django.contrib.auth.models import AnonymousUser, User
 from django.http import HttpRequest
 from ninja import Field
 from ninja.pagination import LimitOffsetPagination, paginate
+from ninja.params.functions import Query
 from ninja.security import HttpBearer
 from pydantic import BaseModel, ConfigDict, StrictInt
 
@@ -22,6 +23,9 @@ Id = Annotated[int, Field(ge=1, lt=2**63)]
 Reference = StrictInt | str
 # Co-op tables, each as its players and its limit on stacks. In a game with no limits, its variant.
 Tables = Annotated[list[tuple[StrictInt, StrictInt | str]], Field(max_length=100)]
+WithLogs = Annotated[
+    bool, Query(description="`false` leaves out what seats printed and read off their clocks.")
+]
 
 
 class Body(BaseModel):

@@ -1,10 +1,12 @@
 """Files to download, for pages and the API alike. Their names hold none of a user's text."""
 
-import io
 import json
+import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import chain, islice
+from typing import IO
 
 from django.db.models import QuerySet
 from django.http import FileResponse, StreamingHttpResponse
@@ -12,6 +14,7 @@ from django.http import FileResponse, StreamingHttpResponse
 from arena.accounts.access import Viewer
 from arena.api.schemas.matches import matches_json
 from bots.site.models import Version
+from bots.site.stored_files import open_packed
 from engines.protocol import GameInfo
 from tournaments.site.history import exports
 from tournaments.site.history.search import WITH_NAMES
@@ -31,10 +34,9 @@ def _csv(lines: Iterator[str], filename: str) -> StreamingHttpResponse:
     return _stream(chain(["\ufeff"], lines), "text/csv", filename)
 
 
-def _replay_lines(viewer: Viewer, matches: QuerySet[Match]) -> Iterator[str]:
-    stream = exports.in_chunks(matches.select_related(*WITH_NAMES), 100)
-    while chunk := list(islice(stream, 100)):
-        yield from (json.dumps(document) + "\n" for document in matches_json(viewer, chunk))
+def _replay_lines(viewer: Viewer, matches: QuerySet[Match], with_logs: bool) -> Iterator[str]:
+    for chunk in exports.in_chunks(matches.select_related(*WITH_NAMES), 100):
+        yield from (json.dumps(document) + "\n" for document in matches_json(viewer, chunk, with_logs))
 
 
 def rated_games(game: GameInfo) -> StreamingHttpResponse:
@@ -47,8 +49,8 @@ def tournament_games(tournament: Tournament) -> StreamingHttpResponse:
     )
 
 
-def tournament_replays(viewer: Viewer, tournament: Tournament) -> StreamingHttpResponse:
-    lines = _replay_lines(viewer, tournament.matches.all())
+def tournament_replays(viewer: Viewer, tournament: Tournament, with_logs: bool) -> StreamingHttpResponse:
+    lines = _replay_lines(viewer, tournament.matches.all(), with_logs)
     return _stream(lines, "application/jsonl", f"tournament-{tournament.pk}-replays.jsonl")
 
 
@@ -56,13 +58,17 @@ def tournament_marks(tournament: Tournament) -> StreamingHttpResponse:
     return _csv(marking.marks_csv(tournament), f"tournament-{tournament.pk}-marks.csv")
 
 
-def tournament_sources(tournament: Tournament) -> FileResponse:
+def _zip(write: Callable[[IO[bytes]], object], filename: str) -> FileResponse:
+    """By way of a file, so that neither memory nor a thread is held while a slow client reads it."""
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
-    marking.write_sources(tournament, file)
+    write(file)
     file.seek(0)
-    return FileResponse(file, as_attachment=True, filename=f"tournament-{tournament.pk}-sources.zip")
+    return FileResponse(file, as_attachment=True, filename=filename)
+
+
+def tournament_sources(tournament: Tournament) -> FileResponse:
+    return _zip(partial(marking.write_sources, tournament), f"tournament-{tournament.pk}-sources.zip")
 
 
 def version_source(version: Version) -> FileResponse:
-    packed = io.BytesIO(bytes(version.bundle.packed))
-    return FileResponse(packed, as_attachment=True, filename=f"version-{version.pk}.zip")
+    return _zip(partial(shutil.copyfileobj, open_packed(version.bundle_id)), f"version-{version.pk}.zip")

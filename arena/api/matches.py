@@ -4,7 +4,7 @@ from ninja import Field, Query, Router, Schema
 from arena.accounts import access, actions
 from arena.accounts.access import Request
 from arena.api import downloads
-from arena.api.common import Body, Id, LazyList, Reference, anyone, paged
+from arena.api.common import Body, Id, LazyList, Reference, WithLogs, anyone, paged
 from arena.api.schemas.matches import MatchOut, match_json, matches_json
 from arena.api.schemas.tournaments import RatingOut, ranked
 from bots.errors import UserError
@@ -41,23 +41,23 @@ class NewTest(Body):
 
 @router.get("/matches", response=list[MatchOut], auth=anyone, exclude_unset=True)
 @paged
-def list_matches(request: HttpRequest, filters: Query[Filters]) -> LazyList[Json]:
+def list_matches(request: HttpRequest, filters: Query[Filters], logs: WithLogs = True) -> LazyList[Json]:
     """A tournament's matches in playing order; otherwise the finished ones, newest first."""
     filters.game = filters.game and access.known_game_or_404(filters.game).name
     search = Search(**filters.model_dump())
     return LazyList(
-        lambda offset, limit: matches_json(request.user, search.page(offset, limit)), search.count
+        lambda offset, limit: matches_json(request.user, search.page(offset, limit), logs), search.count
     )
 
 
 @router.get("/matches/{int:id}", response=MatchOut, exclude_unset=True, auth=anyone)
-def get_match(request: HttpRequest, id: int) -> Json:
-    return match_json(request.user, access.visible_match(request.user, id))
+def get_match(request: HttpRequest, id: int, logs: WithLogs = True) -> Json:
+    return match_json(request.user, access.visible_match(request.user, id), logs)
 
 
 @router.post("/tests", response=MatchOut, exclude_unset=True)
 def create_test_game(request: Request, wanted: NewTest) -> Json:
-    """One private, unrated game, played ahead of tournament games."""
+    """One private, unrated game, which seldom waits for more than a game or two."""
     if not wanted.version and not wanted.game:
         raise UserError("Give a version, or a game and a source.")
     version = access.own_version(request.user, wanted.version) if wanted.version else None

@@ -16,11 +16,13 @@ from arena.api.schemas.site import (
     LinkOut,
     NewTokenOut,
     NewUserOut,
+    PolicyOut,
     SiteOut,
     StatusOut,
     TokenOut,
     UserOut,
 )
+from bots.site.models import CodePolicy
 from bots.starter import starter_source
 from engines.registry import all_games
 from tournaments.play.replays import Json
@@ -44,30 +46,36 @@ class UserChange(Body):
     organiser: bool
 
 
-class SitePolicy(Body):
-    sign_up: Policy.SignUp
-    private: bool
+class PolicyChange(Body):
+    sign_up: Policy.SignUp | None = None
+    private: bool | None = None
+    native_code: bool | None = None
+
+
+def _policy() -> Json:
+    policy, native_code = Policy.current(), CodePolicy.current().native_code
+    return {"sign_up": policy.sign_up, "private": policy.is_private, "native_code": native_code}
 
 
 @router.get("/site", response=SiteOut, auth=anyone)
 def get_site(request: HttpRequest) -> Json:
-    """The games, and the limits in force."""
-    policy = Policy.current()
+    """The games, what bots run on, and the policy and limits in force."""
     return {
         "title": settings.ARENA_TITLE,
-        "sign_up": policy.sign_up,
-        "private": policy.is_private,
+        **_policy(),
+        **health.runtime()._asdict(),
         "warning": health.warning(),
         "games": list(all_games().values()),
         "limits": asdict(settings.ARENA_LIMITS) | asdict(settings.ARENA_UPLOAD_LIMITS),
     }
 
 
-@router.put("/site/policy", response=SitePolicy)
+@router.put("/site/policy", response=PolicyOut)
 @requires(Role.ORGANISER)
-def set_policy(request: Request, wanted: SitePolicy) -> SitePolicy:
-    people.set_policy(wanted.sign_up, wanted.private)
-    return wanted
+def set_policy(request: Request, wanted: PolicyChange) -> Json:
+    """A member that is left out keeps its value."""
+    people.set_policy(**wanted.model_dump())
+    return _policy()
 
 
 @router.get("/starters/{game}", auth=anyone)

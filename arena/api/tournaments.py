@@ -10,10 +10,11 @@ from pydantic import field_validator
 from arena.accounts import access, actions
 from arena.accounts.access import Request, Role, requires
 from arena.api import downloads
-from arena.api.common import Body, Id, Reference, Tables, anyone, paged
+from arena.api.common import Body, Id, Reference, Tables, WithLogs, anyone, paged
 from arena.api.schemas.tournaments import EstimateOut, TournamentBriefOut, TournamentDetailOut, TournamentOut
+from arena.operations.receipts import received_at
 from bots.errors import UserError
-from bots.site.versions import find_version, game_played_by
+from bots.site.versions import find_bots, find_version, game_played_by
 from engines.registry import UnknownGame, find_game
 from tournaments.formats.round_robin import RoundRobin
 from tournaments.play.table_names import find_tables
@@ -27,7 +28,10 @@ class NewTournament(Body):
     name: str
     game: str
     entrants: list[Reference] = Field(
-        [], max_length=setup.MOST_ENTRANTS, description="Version ids, or `house:NAME`."
+        [], max_length=setup.MOST_ENTRANTS, description="Version ids, or `house:NAME`. They are pinned."
+    )
+    bots: list[Id] = Field(
+        [], max_length=setup.MOST_ENTRANTS, description="Bot ids. The last upload in time of each plays."
     )
     rounds: int = 1
     tables: Tables = Field(
@@ -73,6 +77,7 @@ class NewTournament(Body):
             name=self.name,
             format=format,
             entrants=[find_version(reference, game.name) for reference in self.entrants],
+            bots=find_bots(self.bots),
             deadline=self.deadline,
             entries_per_author=self.entries_per_author,
             starts_at=self.starts_at,
@@ -153,14 +158,14 @@ def get_tournament(request: HttpRequest, id: int) -> Tournament:
 @router.post("/tournaments/{int:id}/entries", response=TournamentOut)
 def enter_tournament(request: Request, id: int, entry: NewEntry) -> Tournament:
     tournament = access.visible_tournament(request.user, id)
-    entries.enter(tournament, access.own_bot(request.user, entry.bot))
+    entries.enter(tournament, access.own_bot(request.user, entry.bot), received_at(request))
     return tournament
 
 
 @router.delete("/tournaments/{int:id}/entries/{int:bot}", response=TournamentOut)
 def withdraw_entry(request: Request, id: int, bot: int) -> Tournament:
     tournament = access.visible_tournament(request.user, id)
-    entries.withdraw(tournament, access.own_bot(request.user, bot))
+    entries.withdraw(tournament, access.own_bot(request.user, bot), received_at(request))
     return tournament
 
 
@@ -177,8 +182,8 @@ def export_games(request: HttpRequest, id: int) -> StreamingHttpResponse:
 
 
 @router.get("/tournaments/{int:id}/replays.jsonl", auth=anyone)
-def export_replays(request: HttpRequest, id: int) -> StreamingHttpResponse:
-    return downloads.tournament_replays(request.user, access.visible_tournament(request.user, id))
+def export_replays(request: HttpRequest, id: int, logs: WithLogs = True) -> StreamingHttpResponse:
+    return downloads.tournament_replays(request.user, access.visible_tournament(request.user, id), logs)
 
 
 @router.get("/tournaments/{int:id}/marks.csv")
@@ -205,6 +210,6 @@ def steer_tournament(
     request: Request, id: int, verb: Literal["start", "pause", "resume", "cancel"]
 ) -> Tournament:
     tournament = access.managed_tournament(request.user, id)
-    steering.VERBS[verb](tournament)
+    steering.steer(tournament, verb, received_at(request))
     tournament.refresh_from_db()
     return tournament

@@ -9,6 +9,7 @@ import click
 from arena.cli import author, local, site
 from arena.cli.terminal import plain, warn
 from bots.errors import UserError
+from bots.full_disk import is_out_of_room
 from bots.sandbox.process import SandboxError
 from engines.registry import all_games, plugins
 from tournaments.play.fixtures import TermsError
@@ -22,6 +23,12 @@ class _Commands(click.Group):
             raise click.UsageError(plain(str(error))) from None
         except (UserError, SandboxError) as error:
             raise click.ClickException(plain(str(error))) from None
+        except Exception as error:
+            if not is_out_of_room(error):
+                raise
+            raise click.ClickException(
+                plain(f"The disk is full: {error}. Free some space, and try again.")
+            ) from None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -5,6 +5,7 @@ import os
 import shlex
 import sys
 import time
+from contextlib import suppress
 from dataclasses import asdict, astuple
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from arena.operations import environment
 from bots.errors import UserError
 from bots.intake import read_path
 from bots.limits import UploadLimits
+from bots.runtime import Runtime, own_runtime
 from bots.sandbox.selftest import proven_launcher
 from bots.starter import starter_source
 from engines.protocol import Game, State
@@ -69,7 +71,8 @@ def check(bot: str, **options: Any) -> None:
 
 def _conclude(name: str, verdict: dict[str, Any], as_json: bool) -> None:
     log = f"\nIt printed:\n{verdict['log'].rstrip()}" if verdict["log"].strip() else ""
-    text = f"{name} is {verdict['status']}. {verdict['message']}{log}"
+    prospects = "".join(f"\n{prospect['text']}" for prospect in verdict.get("tournaments", ()))
+    text = f"{name} is {verdict['status']}. {verdict['message']}{log}{prospects}"
     click.echo(json.dumps(verdict) if as_json else plain(text))
     sys.exit(0 if verdict["status"] == "ready" else 1)
 
@@ -100,6 +103,7 @@ def submit(bot: Path, name: str | None, url: str, token: str | None, as_json: bo
     version = remote.call(
         site, token, "POST", "/bots", data={"name": name}, files={"file": ("bot.zip", bundle.pack())}
     )
+    _warn_of_other_runtime(site, token)
     said, misses = "", 0
     while version["status"] == "pending":
         if (place := version["queue"]) and place["text"] != said:
@@ -115,6 +119,18 @@ def submit(bot: Path, name: str | None, url: str, token: str | None, as_json: bo
                     f"{error}\nThe upload is stored: look for its verdict on the site later."
                 ) from None
     _conclude(version["label"], version, as_json)
+
+
+def _warn_of_other_runtime(site: str, token: str) -> None:
+    """Ask only once the upload is stored, since a deadline may be close."""
+    with suppress(UserError, KeyError):  # A site of release 0.1 does not say.
+        about = remote.call(site, token, "GET", "/site")
+        theirs, ours = Runtime(about["python"], about["numpy"]), own_runtime()
+        if theirs.releases != ours.releases:
+            warn(
+                f"Warning: the site runs bots on {theirs}, and you have {ours}. "
+                "What works here may not work there."
+            )
 
 
 @click.command()

@@ -27,14 +27,17 @@ def load_django(data: Path | None) -> None:
         os.environ["ARENA_DATA"] = str(data.resolve())
     os.environ["DJANGO_SETTINGS_MODULE"] = "arena.settings"
     if os.environ.pop(SUPERVISED, ""):
-        threading.Thread(target=_exit_with_supervisor, daemon=True).start()
+        # On Windows, a thread that reads standard input itself can deadlock an import of NumPy.
+        lifeline = os.dup(0)
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        threading.Thread(target=_exit_with_supervisor, args=[lifeline], daemon=True).start()
     import django
 
     django.setup()
 
 
-def _exit_with_supervisor() -> None:
-    os.read(0, 1)
+def _exit_with_supervisor(lifeline: int) -> None:
+    os.read(lifeline, 1)
     os._exit(0)  # Nothing is lost by stopping dead: unfinished work is in the database.
 
 
@@ -67,12 +70,13 @@ def sole_use() -> Iterator[None]:
 def database_in_reach() -> Iterator[None]:
     from django.db import OperationalError
 
+    from bots.site import disk
+
     try:
         yield
     except OperationalError as error:
-        raise UserError(
-            f"The database cannot be used: {error}\nCheck ARENA_DATABASE_URL and the data folder."
-        ) from None
+        advice = disk.cause_of(error) or "Check ARENA_DATABASE_URL and the data folder."
+        raise UserError(f"The database cannot be used: {error}\n{advice}") from None
 
 
 def migrate() -> None:

@@ -50,6 +50,7 @@ def user(name: str, organiser: bool, data: Path | None, as_json: bool) -> None:
     boot.load_django(data)
     boot.migrate()
     from django.conf import settings
+    from django.db import transaction
 
     from arena.accounts import links, people, tokens
     from arena.accounts.models import Link
@@ -60,8 +61,10 @@ def user(name: str, organiser: bool, data: Path | None, as_json: bool) -> None:
     account = people.find_user(name) or people.create_user(name)
     if organiser:
         people.set_organiser(account, True)
-    _, token = tokens.make_token(account, "made by arena user")
-    link = boot.address() + links.make_link(Link.Kind.PASSWORD, account)
+    # In this order, since the link revokes the tokens that are older than it.
+    with transaction.atomic():
+        link = boot.address() + links.make_link(Link.Kind.PASSWORD, account)
+        _, token = tokens.make_token(account, "made by arena user")
     if as_json:
         click.echo(
             json.dumps(
@@ -89,29 +92,11 @@ def migrate(data: Path | None) -> None:
 def serve(host: str, port: int, data: Path | None) -> None:
     """Run the pages and the API alone."""
     boot.load_django(data)
-    import waitress
-    from django.conf import settings
+    from arena.operations import server
 
-    from arena.wsgi import application
-
-    behind_proxy = {
-        "trusted_proxy": "*",
-        "trusted_proxy_count": settings.ARENA_PROXIES,
-        "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto",
-    }
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        waitress.serve(
-            application,
-            listen=f"[{host}]:{port}" if ":" in host else f"{host}:{port}",
-            threads=8,
-            connection_limit=1000,
-            asyncore_use_poll=True,
-            # Well above the upload limit, so that a file that is too large still gets our own explanation.
-            max_request_body_size=10 * settings.ARENA_UPLOAD_LIMITS.upload_bytes + 2**22,
-            ident="",
-            **(behind_proxy if settings.ARENA_PROXIES else {}),
-        )
+        server.serve(host, port)
     except OSError as error:
         raise UserError(f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --port.") from None
 

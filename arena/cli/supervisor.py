@@ -19,12 +19,15 @@ from bots.errors import UserError
 from tournaments.play.cores import cores_for, pin
 
 _RESTART_SECONDS = 1.0
+# One that keeps failing waits twice as long each time, up to this.
+_SLOWEST_RESTART_SECONDS = 30.0
 _STOP_SECONDS = 5.0
 
 
 class _Child:
     def __init__(self, *arguments: str, core: int | None = None) -> None:
         self._arguments, self._core = arguments, core
+        self._patience = _RESTART_SECONDS
         self._start()
 
     def _start(self) -> None:
@@ -39,7 +42,12 @@ class _Child:
         pin(self._process.pid, self._core)
 
     def keep_alive(self) -> None:
-        if (code := self._process.poll()) is not None and time.monotonic() - self._started > _RESTART_SECONDS:
+        code, age = self._process.poll(), time.monotonic() - self._started
+        if code is not None and age > self._patience:
+            keeps_failing = code > 0 and age < 2 * _SLOWEST_RESTART_SECONDS
+            self._patience = (
+                min(2 * self._patience, _SLOWEST_RESTART_SECONDS) if keeps_failing else _RESTART_SECONDS
+            )
             click.echo(
                 f"arena {self._arguments[0]} ended with status {code}, and is started again.", err=True
             )
@@ -157,10 +165,11 @@ def _forget_workers() -> None:
 
     from bots.cache import clear_abandoned
     from tournaments.site.jobs import queue
-    from tournaments.site.models import Job, Worker
+    from tournaments.site.models import Job, WebServer, Worker
 
     clear_abandoned(settings.ARENA_DATA / "cache")
     if connection.vendor == "sqlite":
         queue.release(Job.objects.all())
         Worker.objects.all().delete()
+        WebServer.objects.all().delete()
     connection.close()

@@ -4,6 +4,7 @@ from django.conf import settings
 from django.http import HttpRequest
 
 from arena.accounts.models import Policy
+from bots.site.models import CodePolicy
 from engines.registry import all_games
 from tournaments.site.jobs import health
 
@@ -19,4 +20,6 @@ def site(request: HttpRequest) -> dict[str, object]:
         "has_no_sandbox": settings.ARENA_NO_SANDBOX,
         "current_warning": health.warning,
         "current_policy": Policy.current,
+        "current_code_policy": CodePolicy.current,
+        "current_runtime": health.runtime,
     }

@@ -1,6 +1,7 @@
 """The part of a tournament's page that is the same for everyone and changes as matches finish."""
 
 import time
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -16,12 +17,13 @@ from arena.web.views.common import page_number, page_of
 from bots.site.models import Version
 from bots.site.versions import versions_by_id
 from tournaments.formats.standings import CoopCell, DuelCell, Row
+from tournaments.site.jobs.waiting import hold_up
 from tournaments.site.models import Tournament
 from tournaments.site.organising.progress import is_summed_up
 
 # The crosstable is among the entrants of one page, so this bounds it too.
 ROWS_PER_PAGE = 32
-# The time left, and matches set aside, change with no new result.
+# The time left, what it waits for, and matches set aside change with no new result.
 _FRESH_SECONDS = 20
 
 
@@ -45,7 +47,7 @@ def stamp_of(tournament: Tournament) -> str:
         entries = tournament.entrants.aggregate(
             Count("pk"), Max("pk"), out=Count("pk", Q(is_disqualified=True))
         )
-        parts += entries.values()
+        parts += [*entries.values(), zlib.crc32(tournament.note.encode())]
     if not is_settled(tournament):
         parts.append(int(time.time() / _FRESH_SECONDS))
     return "-".join(map(str, parts))
@@ -87,6 +89,7 @@ def _context(request: HttpRequest, tournament: Tournament, stamp: str) -> dict[s
         "has_cells": any(cell for line in lines for cell, _ in line.cells),
         "entrants": entrants,
         "left_out": entrants.filter(Q(is_disqualified=True) | Q(version=None)),
+        "hold_up": tournament.status == Tournament.Status.RUNNING and hold_up(tournament.jobs.all()),
         "set_aside": tournament.games_set_aside,
     }
 

@@ -1,10 +1,13 @@
-"""A version's files, and what changed between two versions, cut to what a page can hold."""
+"""A version's files, and what changed between two versions. Only what a page can hold is read."""
 
 import difflib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
+from zipfile import ZipInfo
 
-from bots.bundle import Bundle
+from bots.site.models import Version
+from bots.site.stored_files import open_bundle
 
 _MOST_FILES = 100
 _MOST_BYTES = 200_000
@@ -22,44 +25,63 @@ class Listing:
 
 
 class _Reader:
-    """Hands out source lines until the page is full."""
+    """Hands out one version's source lines until the page is full."""
 
-    def __init__(self) -> None:
+    def __init__(self, version: Version) -> None:
+        self._bundle = open_bundle(version.bundle_id)
+        self.files: dict[str, ZipInfo] = {file.filename: file for file in self._bundle.infolist()}
         self._bytes_left, self._lines_left = _MOST_BYTES, _MOST_LINES
 
-    def lines(self, path: str, content: bytes) -> list[str] | None:
-        count = content.count(b"\n")
-        if not path.endswith(".py") or len(content) > self._bytes_left or count > self._lines_left:
+    def size(self, path: str) -> int:
+        return self.files[path].file_size if path in self.files else 0
+
+    def checksum(self, path: str) -> tuple[int, int] | None:
+        return (self.files[path].CRC, self.size(path)) if path in self.files else None
+
+    def content(self, path: str) -> bytes:
+        return self._bundle.read(self.files[path]) if path in self.files else b""
+
+    def lines(self, path: str) -> list[str] | None:
+        if not path.endswith(".py") or self.size(path) > self._bytes_left:
+            return None
+        content = self.content(path)
+        if (count := content.count(b"\n")) > self._lines_left:
             return None
         self._bytes_left -= len(content)
         self._lines_left -= count
         return content.decode(errors="replace").removesuffix("\n").split("\n") if content else []
 
 
-def listings(bundle: Bundle) -> list[Listing]:
-    reader, found = _Reader(), []
-    for path in _sources_first(set(bundle.files)):
-        lines = reader.lines(path, bundle.files[path])
-        found.append(
-            Listing(path, len(bundle.files[path]), None if lines is None else [("", t) for t in lines])
-        )
+def listings(version: Version) -> list[Listing]:
+    reader, found = _Reader(version), []
+    for path in _sources_first(reader.files):
+        lines = reader.lines(path)
+        found.append(Listing(path, reader.size(path), None if lines is None else [("", t) for t in lines]))
     return found
 
 
-def changes(old: Bundle, new: Bundle) -> list[Listing]:
-    before, after = dict(old.files), dict(new.files)
-    if len(before) == len(after) == 1:  # The same file, even if it was sent under another name.
-        before = dict(zip(after, before.values(), strict=True))
-    old_reader, new_reader, found = _Reader(), _Reader(), []
-    for path in _sources_first({path for path in before | after if before.get(path) != after.get(path)}):
-        was, now = old_reader.lines(path, before.get(path, b"")), new_reader.lines(path, after.get(path, b""))
-        lines = None
+def changes(old: Version, new: Version) -> list[Listing]:
+    before, after, found = _Reader(old), _Reader(new), []
+    if len(before.files) == len(after.files) == 1:  # The same file, even if it was sent under another name.
+        before.files = dict(zip(after.files, before.files.values(), strict=True))
+    paths = before.files | after.files
+    for path in _sources_first(path for path in paths if before.checksum(path) != after.checksum(path)):
+        was, now, lines = before.lines(path), after.lines(path), None
         if was is not None and now is not None:
             body = islice(difflib.unified_diff(was, now, lineterm=""), 2, None)
             lines = [(_KINDS.get(line[0], ""), line) for line in body]
-        found.append(Listing(path, len(after.get(path, b"")), lines))
+        found.append(Listing(path, after.size(path), lines))
     return found
 
 
-def _sources_first(paths: set[str]) -> list[str]:
+def only_source(version: Version, most_bytes: int) -> str | None:
+    """None unless it has exactly one, of at most that size."""
+    reader = _Reader(version)
+    paths = [path for path in reader.files if path.endswith(".py")]
+    return (
+        reader.content(paths[0]).decode() if len(paths) == 1 and reader.size(paths[0]) <= most_bytes else None
+    )
+
+
+def _sources_first(paths: Iterable[str]) -> list[str]:
     return sorted(paths, key=lambda path: (not path.endswith(".py"), path))[:_MOST_FILES]

@@ -134,14 +134,26 @@ class Bot(models.Model):
         self.refresh_from_db()
 
 
-class Arrival(models.Model):
-    """An upload that has been received and is still being unpacked. A deadline waits for these."""
+class CodePolicy(models.Model):
+    """What organisers have decided that bots may run. There is at most one row."""
 
-    author = models.ForeignKey(Author, models.CASCADE, related_name="+")
-    received_at = models.DateTimeField(default=timezone.now)
+    native_code = models.BooleanField(default=False)
+    # An upgrade allowed it, so that no bot stopped working, and no organiser has decided since.
+    is_inherited = models.BooleanField(default=False)
+
+    class Meta:
+        verbose_name_plural = "code policies"
 
     def __str__(self) -> str:
-        return f"upload at {self.received_at}"
+        return "native code is allowed" if self.native_code else "Python only"
+
+    @classmethod
+    def current(cls) -> "CodePolicy":
+        return cls.objects.filter(pk=1).first() or cls(pk=1)
+
+    @classmethod
+    def decide(cls, native_code: bool) -> None:
+        cls(pk=1, native_code=native_code).save()
 
 
 class Version(models.Model):
@@ -162,6 +174,7 @@ class Version(models.Model):
     log = models.TextField(blank=True)
     # Equal for sources that differ only in comments and layout.
     fingerprint = models.CharField(max_length=64, blank=True)
+    # When the server had its last byte. A large upload can be stored, and numbered, after a later one.
     created_at = models.DateTimeField(default=timezone.now)
     activated_at = models.DateTimeField(null=True)
     # Its rated matches when it last became active. Later ones are fresh.
@@ -179,3 +192,8 @@ class Version(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("version", args=[self.pk])
+
+    def sent_later(self) -> "models.QuerySet[Version]":
+        """Its bot's versions that its author sent after it."""
+        is_tied = models.Q(created_at=self.created_at, number__gt=self.number)
+        return self.bot.versions.filter(models.Q(created_at__gt=self.created_at) | is_tied)

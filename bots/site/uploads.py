@@ -1,23 +1,21 @@
 """Takes an upload in, and stores it as a version."""
 
 import logging
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
-from datetime import datetime, timedelta
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
 
 from django.conf import settings
 from django.db import DatabaseError, transaction
 from django.db.models import Max
-from django.utils import timezone
 
 from bots.bundle import Bundle
 from bots.errors import UserError
 from bots.house import PREFIX
 from bots.intake import read_upload
-from bots.site.models import Arrival, Author, Bot, StoredBundle, Version
+from bots.site import disk
+from bots.site.models import Author, Bot, StoredBundle, Version
 from bots.site.names import clean_line, looks_like
-
-_LONGEST_INTAKE = timedelta(minutes=3)
 
 logger = logging.getLogger(__name__)
 
@@ -27,12 +25,14 @@ class StoreUnavailable(UserError):
 
 
 @contextmanager
-def new_version(author: Author, name: str, filename: str, data: bytes) -> Iterator[Version]:
+def new_version(
+    author: Author, name: str, filename: str, data: bytes, received_at: datetime
+) -> Iterator[Version]:
     """The block runs in the transaction that stores it. A name that the author has gets a further version."""
     name = clean_line(name, "bot's name", 60)
     if looks_like(name).startswith(PREFIX):
         raise UserError(f"Names that begin with {PREFIX} belong to the house. Choose another.")
-    with _storing(author), _arriving(author) as received_at:
+    with _storing(author):
         try:
             bundle = read_upload(filename, data, settings.ARENA_UPLOAD_LIMITS)
         except UserError as error:
@@ -56,32 +56,12 @@ def _storing(author: Author) -> Iterator[None]:
     try:
         yield
     except DatabaseError as error:
-        logger.exception("An upload by author=%s could not be stored", author.pk)
+        cause = disk.cause_of(error)
+        logger.error("An upload by author=%s could not be stored. %s", author.pk, cause, exc_info=not cause)
         raise StoreUnavailable(
-            "The arena could not store the upload, and nothing has changed. Your file is not at fault: "
-            "send it again in a minute, and tell an organiser if this goes on."
+            f"{cause} The arena could not store the upload, and nothing has changed. Your file is not at "
+            "fault: send it again in a minute, and tell an organiser if this goes on.".strip()
         ) from error
-
-
-@contextmanager
-def _arriving(author: Author) -> Iterator[datetime]:
-    with transaction.atomic():
-        author.lock()
-        arrival = Arrival.objects.create(author=author)
-    try:
-        yield arrival.received_at
-    finally:
-        with suppress(DatabaseError):  # One that is left behind only delays a start.
-            arrival.delete()
-
-
-def is_arriving(authors: Collection[Author], deadline: datetime) -> bool:
-    """Whether an upload that came in time is not stored yet. Call it in a transaction."""
-    # With the authors locked, no upload can be between reading the clock and showing its arrival.
-    for author in sorted(authors, key=lambda author: author.pk):
-        author.lock()
-    lately = timezone.now() - _LONGEST_INTAKE
-    return Arrival.objects.filter(author__in=authors, received_at__range=(lately, deadline)).exists()
 
 
 def _find_bot(author: Author, name: str, is_draft: bool) -> Bot | None:

@@ -1,6 +1,6 @@
 """Finding the version that someone names, and whether it can play."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from bots.errors import UserError
 from bots.house import PREFIX
@@ -37,6 +37,13 @@ def find_version(reference: int | str, game: str) -> Version:
     ):
         return version
     raise UserError(f"There is no version {text[:40]!r}. Give a version's id, or house:NAME.")
+
+
+def find_bots(ids: Sequence[int]) -> list[Bot]:
+    found = Bot.objects.public().select_related("author", "active").in_bulk(ids)
+    if missing := [pk for pk in ids if pk not in found]:
+        raise UserError(f"There is no bot {missing[0]}. Give a bot's id, and not a version's.")
+    return [found[pk] for pk in ids]
 
 
 def require_installed(game: str) -> None:

@@ -1,6 +1,11 @@
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 from datetime import timedelta
+from threading import Barrier
 
 import pytest
+from django.contrib.auth.models import User
+from django.db import connection
 from django.utils import timezone
 
 from arena.accounts import links, people
@@ -33,7 +38,7 @@ def test_a_password_link_works_once_and_survives_a_weak_password():
 
     with pytest.raises(UserError, match="too short"):
         people.set_password(links.find_link(secret), "cow")
-    assert people.set_password(links.find_link(secret), PASSWORD).check_password(PASSWORD)
+    assert people.set_password(links.find_link(secret), PASSWORD)[0].check_password(PASSWORD)
     with pytest.raises(UserError):
         links.find_link(secret)
 
@@ -58,6 +63,22 @@ def test_names_that_would_confuse_are_refused(name):
 
     with pytest.raises(UserError):
         people.create_user(name)
+
+
+def test_names_that_differ_only_in_case_get_one_account_even_at_once(transactional_db, monkeypatch):
+    names = ["Sam", "sam", "SAM"]
+    all_found_it_free = Barrier(len(names))
+    monkeypatch.setattr(people, "_set_password", lambda *_: all_found_it_free.wait(60))
+
+    def sign_up(name):
+        with closing(connection), suppress(UserError):
+            return people.sign_up(name, PASSWORD).username
+
+    with ThreadPoolExecutor(len(names)) as pool:
+        admitted = list(filter(None, pool.map(sign_up, names)))
+
+    assert [user.username for user in User.objects.all()] == admitted
+    assert len(admitted) == 1
 
 
 def test_the_last_organiser_stays():

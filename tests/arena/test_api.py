@@ -2,11 +2,13 @@
 
 import io
 import json
+import platform
 import re
 import zipfile
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import datetime, timedelta
 
+import numpy
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
@@ -20,7 +22,7 @@ from bots.site import uploads
 from bots.site.versions import find_version
 from engines.registry import find_game
 from tests.sources import bot_source
-from tournaments.site.models import Job
+from tournaments.site.models import Job, Worker
 from tournaments.site.organising import setup
 from tournaments.site.playing import matches, tables
 
@@ -182,7 +184,7 @@ def test_each_route_admits_whom_it_should_and_keeps_secrets(clients, ids):
 
 
 def test_a_private_site_shows_a_visitor_nothing(clients, ids):
-    people.set_policy("open", is_private=True)
+    people.set_policy(private=True)
 
     assert {
         call(clients["visitor"], ids, method, route, fillers, body)[0]
@@ -221,6 +223,47 @@ def test_a_match_has_the_contracts_shape_and_no_deal_before_it_is_played(clients
     assert match["logs"] == [f"{HUSH}\n", ""]
     assert (waiting["count"], len(waiting["items"]), waiting["items"][0]["status"]) == (16, 1, "waiting")
     assert not {"setup", "seat_records"} & waiting["items"][0].keys()
+
+
+def test_logs_can_be_left_out_of_matches(clients, ids):
+    played = ids["played"]
+    for path in ("/matches", f"/matches/{ids['match']}", f"/tournaments/{played}/replays.jsonl"):
+        whole, brief = (
+            call(clients["owner"], {}, "GET", path + end, [], None)[1] for end in ("", "?logs=false")
+        )
+
+        assert f'"{HUSH}\\n"' in whole
+        assert f'"{HUSH}\\n"' not in brief
+        assert whole.count('"actions"') == brief.count('"actions"')
+
+
+def test_a_new_site_is_for_python_only_and_a_policy_keeps_what_is_left_out(clients):
+    def change(**members):
+        return clients["organiser"].put("/api/v1/site/policy", members, "application/json").json()
+
+    assert change(sign_up="closed") == {"sign_up": "closed", "private": False, "native_code": False}
+    assert change(native_code=True) == {"sign_up": "closed", "private": False, "native_code": True}
+    assert change(sign_up="open", private=False)["native_code"] is True
+
+
+def test_the_site_says_what_its_workers_run_bots_on(clients):
+    def runtime():
+        site = clients["visitor"].get("/api/v1/site").json()
+        return site["python"], site["numpy"]
+
+    assert runtime() == (platform.python_version(), numpy.__version__)
+    Worker.objects.update(python="3.99.1", numpy="2.0.2")
+    assert runtime() == ("3.99.1", "2.0.2")
+    assert "Python 3.99.1 and NumPy 2.0.2" in clients["visitor"].get("/rules/run").text
+
+
+@pytest.mark.parametrize("offset", ["+23:59", "-23:59", "+16:00"])
+def test_a_deadline_may_have_any_offset(clients, offset):
+    deadline = f"2099-01-02T00:00{offset}"
+
+    made = clients["organiser"].post("/api/v1/tournaments", CUP | {"deadline": deadline}, "application/json")
+
+    assert datetime.fromisoformat(made.json()["deadline"]) == datetime.fromisoformat(deadline)
 
 
 def test_tokens_are_stored_hashed_and_can_be_revoked(clients):
@@ -274,6 +317,9 @@ def test_a_bad_query_is_refused_with_a_reason(clients, path):
         {"entrants": [True, "house:random"]},
         {"deadline": "2030-01-01"},
         {"name": "x" * 3_000_000},
+        {"time_zone": "Europe/" + "../Europe/" * 10 + "Berlin"},
+        {"time_zone": "a/" * 5000 + "b"},
+        {"time_zone": "./" * 40 + "UTC"},
     ],
 )
 def test_a_slip_starts_no_tournament(clients, slip):

@@ -84,6 +84,24 @@ def test_no_service_has_root_a_capability_or_the_hosts_files(compose):
     assert not services["worker"].keys() & {"ports", "volumes"}
 
 
+@pytest.mark.parametrize(("variables", "status"), [({}, "400"), ({"ARENA_LISTEN": "0.0.0.0:8000"}, "404")])
+def test_a_site_that_listens_on_another_address_answers_to_its_name(compose, tmp_path, variables, status):
+    settings = json.loads(compose(**SECRETS, **variables).stdout)["services"]["site"]["environment"]
+    settings |= {
+        "ARENA_DATA": str(tmp_path),
+        "ARENA_DATABASE_URL": "",
+        "DJANGO_SETTINGS_MODULE": "arena.settings",
+    }
+    ask = (
+        "from django.test import Client; print(Client().get('/api/v1/no', HTTP_HOST='lab:8000').status_code)"
+    )
+    command = [sys.executable, "-c", f"import django; django.setup(); {ask}"]
+
+    assert (
+        subprocess.run(command, env=PATH | settings, capture_output=True, text=True).stdout.strip() == status
+    )
+
+
 def test_the_deployment_check_is_clean(tmp_path):
     settings = {
         "ARENA_URL": "https://arena.example",

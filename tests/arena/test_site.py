@@ -3,6 +3,7 @@
 import json
 import re
 import socket
+import subprocess
 
 import httpx
 import pytest
@@ -10,7 +11,7 @@ import pytest
 from bots.starter import starter_source
 from engines.registry import find_game
 from tests.bots.uploads import zipped
-from tests.live import QUIET, LiveSite, answer, await_status, descendants, is_running, upload, wait_for
+from tests.live import ARENA, QUIET, LiveSite, answer, await_status, descendants, is_running, upload, wait_for
 from tests.sources import bot_source
 
 
@@ -105,6 +106,43 @@ def test_every_answer_carries_the_content_security_policy(site):
         policy = httpx.get(site.url + path, trust_env=False).headers["Content-Security-Policy"]
         assert "default-src 'none'" in policy
         assert "unsafe" not in policy
+
+
+def test_an_answer_to_head_has_no_body_to_spoil_the_next_on_its_connection(site):
+    paths = ["/", "/nowhere", "/api/v1/site", "/api/v1/ratings/run/games.csv", "/static/arena/arena.css"]
+    requests = [f"HEAD {path} HTTP/1.1\r\nHost: localhost\r\n\r\n" for path in paths]
+    for request in requests:
+        with socket.create_connection(("127.0.0.1", site.port), 60) as connection:
+            last = "GET /healthz HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n"
+            connection.sendall((request + last).encode())
+            _, rest = connection.makefile("rb").read().split(b"\r\n\r\n", 1)
+
+        # An answer of unknown length closes its connection.
+        assert rest.startswith(b"HTTP/1.1 200") or (rest == b"" and "games.csv" in request), request
+
+
+def test_submit_warns_when_the_site_runs_another_python(site, tmp_path):
+    (site.folder / "mine.py").write_text(bot_source())
+    (tmp_path / "sitecustomize.py").write_text("import numpy; numpy.__version__ = '2.99.0'")
+    submit = [
+        *ARENA,
+        "submit",
+        site.folder / "mine.py",
+        "--url",
+        site.url,
+        "--token",
+        site.account("fi")["token"],
+    ]
+
+    same, other = (
+        subprocess.run(
+            submit, env=site.environment | extra, capture_output=True, text=True, check=True
+        ).stderr
+        for extra in ({}, {"PYTHONPATH": str(tmp_path)})
+    )
+
+    assert "Warning" not in same
+    assert re.search(r"the site runs bots on Python .* you have Python .* NumPy 2.99.0", other)
 
 
 def test_a_second_start_and_an_open_site_without_a_sandbox_are_refused(site):

@@ -13,11 +13,14 @@ def sign_up(page, name):
     page.wait_for_url("**/write/*")
 
 
-def log_in_by_link(page, site, name, organiser=False):
-    link = site.account(name, organiser)["link"]
-    page.goto(link[link.index("/link/") :])
+def log_in(page, site, name, organiser=False):
+    """The first time, by the account's link."""
+    link = site.account(name, organiser).pop("link", None)
+    page.goto(link[link.index("/link/") :] if link else "/login")
+    if not link:
+        page.get_by_label("Name").fill(name)
     page.get_by_label("Password").fill(PASSWORD)
-    page.get_by_role("button", name="Set the password").click()
+    page.get_by_role("button", name="Set the password" if link else "Log in").click()
     page.wait_for_url(f"{site.url}/")
 
 

@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import assert_accessible, log_in_by_link
+from tests.browser.steps import assert_accessible, log_in
 from tests.live import QUIET, LiveSite, answer, await_status, upload, wait_for
 from tests.plugins import install_little_games
 from tests.sources import bot_source
@@ -52,7 +52,7 @@ def test_a_duel_goes_from_upload_to_ratings_and_is_drawn_and_played(site, api, p
 
     page.goto("/rules/nim")
     expect(page.locator("figure .stone")).to_have_count(5)
-    log_in_by_link(page, site, "bob")
+    log_in(page, site, "bob")
     page.goto("/write/nim")
     expect(page.get_by_label("Source")).to_have_value(re.compile("numbers of stones to leave"))
     expect(page.locator(".crib")).to_contain_text("state.stones")
@@ -137,7 +137,7 @@ def test_a_removed_game_stays_readable_stops_no_other_and_goes_on_when_it_is_bac
         f"/tables/{table}",
     ]:
         assert api.get(path).status_code == 200, path
-    log_in_by_link(page, site, "ada")
+    log_in(page, site, "ada")
     paths = [
         cup,
         team,

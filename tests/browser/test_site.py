@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import assert_accessible, log_in_by_link, sign_up
+from tests.browser.steps import assert_accessible, log_in, sign_up
 from tests.live import answer, await_status, upload
 from tests.sources import bot_source
 
@@ -63,7 +63,7 @@ def test_a_newcomer_edits_tests_mends_and_submits_a_bot(page):
 
 
 def test_a_run_replay_steps_links_plays_and_opens_offline(page, site, duel, tmp_path):
-    log_in_by_link(page, site, "teacher")
+    log_in(page, site, "teacher")
     page.goto(f"/matches/{duel['id']}#3")
     counter, end = page.locator(".counter"), len(duel["actions"])
     expect(page.locator(".piece")).to_have_count(3)
@@ -176,7 +176,7 @@ def test_a_game_with_no_board_is_played_from_the_list_of_actions(page):
 
 
 def test_an_organiser_starts_a_tournament_and_follows_it_live(page, site, teacher):
-    log_in_by_link(page, site, "teacher")
+    log_in(page, site, "teacher")
     page.goto("/tournaments/new/run")
     page.get_by_label("Name").fill("Live cup")
     page.get_by_label("house:random").check()
@@ -198,7 +198,7 @@ def test_an_organiser_starts_a_tournament_and_follows_it_live(page, site, teache
 
 
 def test_an_organiser_takes_the_tables_that_are_proposed_for_the_field(page, site, teacher):
-    log_in_by_link(page, site, "teacher")
+    log_in(page, site, "teacher")
     page.goto("/tournaments/new/multistacks")
     expect(page.locator("#proposal")).to_contain_text("4 players, 5 stacks")
     page.get_by_label("house:planner").uncheck()
@@ -210,7 +210,7 @@ def test_an_organiser_takes_the_tables_that_are_proposed_for_the_field(page, sit
 
 
 def test_the_other_pages_are_accessible(page, site, duel, cards):
-    log_in_by_link(page, site, "teacher")
+    log_in(page, site, "teacher")
     page.emulate_media(reduced_motion="reduce")
     paths = "/ /leaderboards/run /rules/run /rules/multistacks /matches /bots/1 /account /organise/status"
     for path in [*paths.split(), f"/tournaments/{cards['tournament']}"]:

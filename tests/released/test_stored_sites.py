@@ -70,6 +70,10 @@ def test_old_bots_are_marked_as_not_knowing_tight_tables_and_have_their_tables_c
     assert (marked, tallied, int(played) > 0) == ("{False}", played, True)
 
 
+def test_native_code_stays_allowed_until_an_organiser_decides(visitors, opened):
+    assert answer(visitors.teacher.get("/site"))["native_code"] is True
+
+
 def test_every_page_opens_for_those_who_were_logged_in(pages):
     assert {page: status for page, status in pages.items() if status != 200} == {}
 

@@ -12,12 +12,15 @@ from tournaments.sheets import BadSheet, NoHeader, Sheet, name_in, read_sheet, s
 
 # Twice as many as the largest site that the fit is measured for.
 MOST_NAMES = 20_000
+# The column that marks the games of a disqualified entrant.
+VOID = "void"
 
 _COOP = ("bot", "partner", "lineup", "players", "won")
 _LAYOUTS = [("white", "brown", "result"), ("white", "black", "result"), _COOP]
 _STANDINGS = {f"{side}_{STANDING}": side for side in ("white", "brown", "bot")}
-_OPTIONAL = ("pair", "deal", "variant", *_STANDINGS)
+_OPTIONAL = ("pair", "deal", "variant", VOID, *_STANDINGS)
 _PGN_TAG = re.compile(r'^[ \t]*\[(?:Event|White|Result) +"', re.MULTILINE)
+_IS_SET = re.compile(r"1([.,]0+)?|true|yes|void", re.IGNORECASE)
 _POINTS = {"1-0": 1.0, "0-1": 0.0, "1/2-1/2": 0.5, "0.5-0.5": 0.5}
 # Dashes, the fraction slash and the decimal comma, as autocorrect and other locales write them.
 _PLAIN_SIGNS = str.maketrans(
@@ -41,6 +44,8 @@ class ResultsFile:
     results: list[Result] = field(default_factory=list)
     # None unless it is a leaderboard's export.
     board: Board | None = None
+    # How many rows were left out as void.
+    voided: int = 0
 
     @property
     def names(self) -> list[str]:
@@ -61,6 +66,9 @@ def read_results(data: bytes) -> ResultsFile:
     file = ResultsFile(board=_board(header))
     deals: dict[object, int] = {}
     for number, cells in rows:
+        if _IS_SET.fullmatch(cells[VOID]):
+            file.voided += 1
+            continue
         first, second = (file.player(name_in(cells[side])) for side in layout[:2])
         if layout is _COOP:
             result, deal = _team_game(first, second, cells, number), _deal(cells["deal"])

@@ -1,11 +1,13 @@
 """Which matches count for the leaderboard."""
 
+from collections.abc import Callable, Collection
+
 from django.conf import settings
 from django.db.models import QuerySet
 
 from bots.site.models import Author
 from tournaments.play.results import Lineup
-from tournaments.site.models import Match, SiteGame, Tournament
+from tournaments.site.models import Entrant, Match, SiteGame, Tournament
 
 
 def standard_clock() -> str:
@@ -29,6 +31,17 @@ def is_rated(match: Match, first: Author, second: Author) -> bool:
 def unrate(game: str, matches: QuerySet[Match]) -> None:
     matches.update(is_rated=False)
     SiteGame.objects.filter(game=game).touch()
+
+
+def voiding(matches: Collection[Match]) -> Callable[[Match], bool]:
+    """Tells of each of these whether a disqualified entrant played in it."""
+    tournaments = {match.tournament_id for match in matches if match.tournament_id and not match.is_rated}
+    entrants = Entrant.objects.filter(tournament__in=tournaments, is_disqualified=True)
+    out = set(entrants.values_list("tournament", "version"))
+    return lambda match: (
+        (match.tournament_id, match.first_id) in out
+        or (match.lineup != Lineup.PARTNER and (match.tournament_id, match.second_id) in out)
+    )
 
 
 def rated_matches(game: str) -> QuerySet[Match]:

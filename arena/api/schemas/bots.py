@@ -7,9 +7,9 @@ from arena.accounts import access
 from arena.api.schemas import Context, Moment, Name, one_of
 from bots.site.models import Bot, Version
 from tournaments.formats.standings import WinRate
-from tournaments.site.jobs import queue
-from tournaments.site.jobs.queue import Place
+from tournaments.site.jobs.waiting import Place, place_for
 from tournaments.site.ladder import places
+from tournaments.site.organising.in_time import Prospect, prospects_of
 
 
 class BotOut(Schema):
@@ -76,7 +76,17 @@ class VersionOut(Schema):
 
     @staticmethod
     def resolve_queue(version: Version) -> Place | None:
-        return queue.place_for(version=version) if version.status == Version.Status.PENDING else None
+        return place_for(version=version) if version.status == Version.Status.PENDING else None
+
+
+class VersionDetailOut(VersionOut):
+    tournaments: list[Prospect] = Field(
+        description="For its author: the tournaments that it plays in, and those that it misses, with why."
+    )
+
+    @staticmethod
+    def resolve_tournaments(version: Version, context: Context) -> list[Prospect]:
+        return prospects_of(version) if access.sees_secrets(context["request"].user, version.bot) else []
 
 
 class RecordOut(Schema):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from ninja import Schema
+from ninja import Field, Schema
 
 from arena.accounts import access
 from arena.accounts.access import Viewer
@@ -13,9 +13,9 @@ from engines.protocol import CoopOutcome, DuelOutcome
 from tournaments.play.replays import Json
 from tournaments.play.reports import SeatReport, outcome_json
 from tournaments.play.results import Lineup
-from tournaments.site.jobs import queue
-from tournaments.site.jobs.queue import Place
+from tournaments.site.jobs.waiting import Place, place_for
 from tournaments.site.models import Match, Table
+from tournaments.site.rated import voiding
 
 
 class _OutcomeOut(Schema):
@@ -45,6 +45,7 @@ class MatchOut(_OutcomeOut):
     variant: str
     deal: int
     rated: bool
+    void: bool = Field(description="A disqualified entrant played in it, so it counts for no one.")
     finished_at: str | None
     rules_version: int | None
     logs: list[str]
@@ -67,9 +68,10 @@ class TableOut(_OutcomeOut):
     over: bool
 
 
-def matches_json(viewer: Viewer, matches: Sequence[Match]) -> list[Json]:
+def matches_json(viewer: Viewer, matches: Sequence[Match], with_logs: bool = True) -> list[Json]:
     """Shaped like `MatchOut`. Downloads write these as they are."""
-    reports = access.visible_reports(viewer, matches)
+    reports = access.visible_reports(viewer, matches, with_logs)
+    is_void = voiding(matches)
     return [
         {
             "id": match.pk,
@@ -83,6 +85,7 @@ def matches_json(viewer: Viewer, matches: Sequence[Match]) -> list[Json]:
             "variant": match.variant,
             "deal": match.deal,
             "rated": match.is_rated,
+            "void": is_void(match),
             "finished_at": match.finished_at and match.finished_at.isoformat(),
             "rules_version": match.rules_version,
             **(reports[match.pk].as_json() if match.pk in reports else _unplayed_json(match)),
@@ -102,9 +105,9 @@ def _unplayed_json(match: Match) -> Json:
     }
 
 
-def match_json(viewer: Viewer, match: Match) -> Json:
-    place = None if match.status == Match.Status.FINISHED else queue.place_for(match=match)
-    return matches_json(viewer, [match])[0] | {"queue": place}
+def match_json(viewer: Viewer, match: Match, with_logs: bool = True) -> Json:
+    place = None if match.status == Match.Status.FINISHED else place_for(match=match)
+    return matches_json(viewer, [match], with_logs)[0] | {"queue": place}
 
 
 def table_json(viewer: Viewer, table: Table) -> Json:

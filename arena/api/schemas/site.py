@@ -37,10 +37,16 @@ class LimitsOut(Schema):
     files: int
 
 
-class SiteOut(Schema):
-    title: str
+class PolicyOut(Schema):
     sign_up: Policy.SignUp
     private: bool
+    native_code: bool = Field(description="Whether bots may run machine code of their own.")
+
+
+class SiteOut(PolicyOut):
+    title: str
+    python: str = Field(description="The version that bots run on.")
+    numpy: str
     warning: str
     games: list[GameOut]
     limits: LimitsOut

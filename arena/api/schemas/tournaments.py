@@ -78,6 +78,7 @@ class EntrantOut(Schema):
     author: Name = Field(alias="bot.author")
     bot: int = Field(alias="bot_id")
     version: int | None = Field(alias="version_id")
+    pinned: bool = Field(alias="is_pinned", description="The organiser named this very version.")
     disqualified: bool = Field(alias="is_disqualified")
     reason: str
 

@@ -39,6 +39,14 @@ class PolicyForm(Form):
         ],
     )
     private = forms.BooleanField(required=False)
+    # None while an upgraded site's organiser has not decided.
+    native_code = forms.TypedChoiceField(
+        widget=forms.RadioSelect,
+        choices=[("no", "Python only"), ("yes", "Also machine code that they bring, such as compiled C")],
+        coerce="yes".__eq__,
+        empty_value=None,
+        required=False,
+    )
 
 
 class NewUserForm(Form):

@@ -1,3 +1,4 @@
+from collections import Counter
 from datetime import datetime
 from typing import Any
 
@@ -16,7 +17,7 @@ from arena.web.forms.base import (
     yes_or_no,
 )
 from bots.site.models import Version
-from bots.site.versions import anchor_version, versions_by_id
+from bots.site.versions import anchor_version, find_bots, versions_by_id
 from engines.protocol import GameInfo, Table
 from tournaments.formats.round_robin import LARGEST_CROSS_PLAY_FIELD, RoundRobin
 from tournaments.play.table_names import table_code
@@ -42,7 +43,9 @@ class _TypedTimeField(forms.CharField):
 
 class TermsForm(Form):
     name = text_like(Tournament, "name", autofocus=True)
+    # Both hold versions' ids. Ticking one enters its bot.
     entrants = ListField(id_field())
+    pinned = ListField(id_field())
     rounds = count_up_to(setup.MOST_ROUNDS)
     clock = forms.CharField(required=False)
     variant = VariantField(required=False)
@@ -57,14 +60,25 @@ class TermsForm(Form):
     expected = count_up_to(setup.MOST_ENTRANTS, least=0, required=False)
 
     def clean_entrants(self) -> list[Version]:
-        wanted = self.cleaned_data["entrants"]
-        found = {pk: version for pk, version in versions_by_id(wanted).items() if not version.bot.is_draft}
-        if len(found) < len(set(wanted)):
-            raise ValidationError("One of those entrants does not exist. Choose them again.")
-        return [found[pk] for pk in wanted]
+        return _versions(self.cleaned_data["entrants"])
+
+    def clean_pinned(self) -> list[Version]:
+        return _versions(self.cleaned_data["pinned"])
+
+    def _field(self) -> list[Version]:
+        ticked = self.checked()["entrants"]
+        return [*ticked, *(version for version in self.checked()["pinned"] if version not in ticked)]
+
+    def _pins(self) -> list[Version]:
+        """Also those for which no later upload can be meant: the house's, and several of one bot."""
+        values, field = self.checked(), self._field()
+        if not (values["deadline"] or values["starts_at"]):
+            return field
+        counts = Counter(version.bot_id for version in field)
+        return [one for one in field if one in values["pinned"] or one.bot.is_house or counts[one.bot_id] > 1]
 
     def proposed_tables(self, game: GameInfo) -> list[Table]:
-        return setup.tables_for(game, self.checked()["entrants"], is_open=bool(self.checked()["deadline"]))
+        return setup.tables_for(game, self._field(), is_open=bool(self.checked()["deadline"]))
 
     def terms(self, game: GameInfo) -> setup.Terms:
         values = self.checked()
@@ -74,10 +88,21 @@ class TermsForm(Form):
             openings=not values["no_openings"],
             **{name: values[name] for name in ("rounds", "variant", "cross_play")},
         )
-        own = ("name", "entrants", "deadline", "starts_at", "entries_per_author", "clock")
+        own, pins = ("name", "deadline", "starts_at", "entries_per_author", "clock"), self._pins()
         return setup.Terms(
-            format=format, time_zone=values["time_zone"] or "UTC", **{name: values[name] for name in own}
+            format=format,
+            entrants=pins,
+            bots=find_bots([version.bot_id for version in self._field() if version not in pins]),
+            time_zone=values["time_zone"] or "UTC",
+            **{name: values[name] for name in own},
         )
+
+
+def _versions(ids: list[int]) -> list[Version]:
+    found = {pk: version for pk, version in versions_by_id(ids).items() if not version.bot.is_draft}
+    if len(found) < len(set(ids)):
+        raise ValidationError("One of those entrants does not exist. Choose them again.")
+    return [found[pk] for pk in ids]
 
 
 class EstimateForm(TermsForm):

@@ -82,8 +82,9 @@ def follow_link(request: HttpRequest, secret: str) -> HttpResponse:
     """Django's Referrer-Policy of same-origin keeps the secret in this address from other hosts."""
     link = links.find_link(secret)
     if link.kind == Link.Kind.PASSWORD:
-        user = people.set_password(link, SetPasswordForm(request.POST).checked()["password"])
-        messages.success(request, "Your password is set.")
+        user, revoked = people.set_password(link, SetPasswordForm(request.POST).checked()["password"])
+        told = f"API tokens made before this link are revoked ({revoked}). Your account page makes new ones."
+        messages.success(request, f"Your password is set. {told if revoked else ''}".strip())
         return _enter(request, user, "home")
     return _enter(
         request, _new_account(request, link), "organise" if link.kind == Link.Kind.FOUNDER else "write"

@@ -22,10 +22,11 @@ from engines.registry import all_games, find_game
 from tournaments.formats.series import Series
 from tournaments.ratings import matchmaking
 from tournaments.site.history import records, search
-from tournaments.site.jobs import queue
+from tournaments.site.jobs.waiting import place_for
 from tournaments.site.ladder import places
 from tournaments.site.models import Rating, RatingPoint, known_game
 from tournaments.site.organising import setup
+from tournaments.site.organising.in_time import prospects_of
 
 _CHART_POINTS = 300
 _VERSIONS_PER_PAGE = 15
@@ -104,15 +105,17 @@ def version_page(request: HttpRequest, pk: int) -> HttpResponse:
     version = access.visible_version(request.user, pk)
     context = _about(request, version.bot, version=version) | {"version": version}
     if version.status == Version.Status.PENDING:
-        context["place"] = queue.place_for(version=version)
+        context["place"] = place_for(version=version)
     elif version.status == Version.Status.READY:
         context |= _record(version) | {"earlier": _earlier(version)}
         if request.user.is_authenticated and (game := all_games().get(version.bot.game)):
             context["rivals"] = choices.rivals(request.user, game.name)
             context["form"] = TestForm.to_show(request, game)
             context["series_form"] = SeriesForm.to_show(request, game, target=Series.target)
+    if context["sees_secrets"]:
+        context["prospects"] = prospects_of(version)
     if context["sees_source"]:
-        context["files"] = sources.listings(version.bundle.unpack())
+        context["files"] = sources.listings(version)
         # A bot has no game until a version passes.
         context["editor_game"] = version.bot.game or next(iter(all_games()))
     return render(request, "bots/version.html", context)
@@ -122,7 +125,7 @@ def version_progress(request: HttpRequest, pk: int) -> HttpResponse:
     version = access.visible_version(request.user, pk)
     if version.status != Version.Status.PENDING:
         return reload_page()
-    return render(request, "parts/place.html", {"place": queue.place_for(version=version)})
+    return render(request, "parts/place.html", {"place": place_for(version=version)})
 
 
 def source_zip(request: HttpRequest, pk: int) -> FileResponse:
@@ -135,7 +138,7 @@ def diff(request: HttpRequest, pk: int) -> HttpResponse:
     old = new.bot.versions.filter(number=hint(request.GET, "from") or new.number - 1).first()
     if old is None:
         raise Http404
-    files = sources.changes(old.bundle.unpack(), new.bundle.unpack())
+    files = sources.changes(old, new)
     context = {"new": new, "old": old, "files": files, "last_number": new.bot.versions.count()}
     return render(request, "bots/diff.html", context)
 

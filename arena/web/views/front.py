@@ -50,7 +50,7 @@ def _worth_watching(request: HttpRequest) -> dict[str, object]:
             match for match in Search(game=game.name).page(0, 1) if match.rules_version == game.rules_version
         ]
         if match := leaderboard.featured_match(game) or next(iter(latest), None):
-            return match_context(request, match, with_winnable=False)
+            return match_context(request, match, is_glimpse=True)
     return {}
 
 

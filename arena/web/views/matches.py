@@ -20,8 +20,9 @@ from bots.site.models import Bot, Version
 from engines.registry import find_game
 from tournaments.play.reports import Report
 from tournaments.site.history.search import ANY_FAULT, Search
-from tournaments.site.jobs import queue
+from tournaments.site.jobs.waiting import place_for
 from tournaments.site.models import Match, Recording, Tournament, WinDrawLoss, known_game
+from tournaments.site.rated import voiding
 
 _LONGEST_MENU = 300
 
@@ -86,24 +87,27 @@ def _winnable(match: Match) -> list[bool | None]:
     return list(recording.winnable)
 
 
-def _labelled_report(request: HttpRequest, match: Match) -> Report:
+def _labelled_report(request: HttpRequest, match: Match, with_logs: bool = True) -> Report:
     """Of a finished match, with each seat named by its version."""
-    return access.visible_reports(request.user, [match])[match.pk].named(match.seats)
+    return access.visible_reports(request.user, [match], with_logs)[match.pk].named(match.seats)
 
 
-def match_context(request: HttpRequest, match: Match, with_winnable: bool = True) -> dict[str, object]:
-    """A finished match has a `playback`, or else an `obstacle` and only its list of actions."""
+def match_context(request: HttpRequest, match: Match, is_glimpse: bool = False) -> dict[str, object]:
+    """A finished match has a `playback`, or else an `obstacle` and only its list of actions.
+
+    A glimpse, as on the front page, has no logs and does not say which positions could be won.
+    """
     game = known_game(match.game)
     context: dict[str, object] = {"match": match, "game": game}
     if match.status != Match.Status.FINISHED:
-        return context | {"place": queue.place_for(match=match)}
-    report = _labelled_report(request, match)
+        return context | {"place": place_for(match=match)}
+    report = _labelled_report(request, match, with_logs=not is_glimpse)
     context |= {"report": report, "replay": report.replay, "result": result_text(game, report.outcome)}
     if report.replay.obstacle:
         return context | {"obstacle": report.replay.obstacle}
     try:
         return context | {
-            "playback": json_script(playback_of(report, _winnable(match) if with_winnable else ()))
+            "playback": json_script(playback_of(report, () if is_glimpse else _winnable(match)))
         }
     except Exception:  # A mistake in one game's engine must not close the front page.
         logging.getLogger(__name__).exception("match=%d cannot be drawn", match.pk)
@@ -114,6 +118,7 @@ def match_page(request: HttpRequest, pk: int) -> HttpResponse:
     match = access.visible_match(request.user, pk)
     context = match_context(request, match) | {
         "tournament": Tournament.objects.defer("summary").filter(pk=match.tournament_id or 0).first(),
+        "is_void": voiding([match])(match),
         "may_debug": any(version.bot.author.includes(request.user) for version in match.seats),
     }
     return render(request, "matches/match.html", context)
@@ -123,7 +128,7 @@ def match_progress(request: HttpRequest, pk: int) -> HttpResponse:
     match = access.visible_match(request.user, pk)
     if match.status == Match.Status.FINISHED:
         return reload_page()
-    return render(request, "parts/place.html", {"place": queue.place_for(match=match)})
+    return render(request, "parts/place.html", {"place": place_for(match=match)})
 
 
 def _played(request: HttpRequest, pk: int) -> Match:

@@ -5,6 +5,7 @@ from django.contrib.auth.models import User
 from django.db.models.functions import Lower
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import yesno
 from django.views.decorators.cache import never_cache
 
 from arena.accounts import links, people
@@ -12,6 +13,7 @@ from arena.accounts.access import Request, Role, requires
 from arena.accounts.models import Link, Policy
 from arena.web.forms.accounts import AppointForm, FindForm, NewUserForm, PolicyForm, RetryForm
 from arena.web.views.common import page_of, submits
+from bots.site.models import CodePolicy
 from tournaments.job_kinds import JobKind
 from tournaments.site.jobs import health, queue
 from tournaments.site.models import Job
@@ -19,8 +21,13 @@ from tournaments.site.models import Job
 
 @never_cache
 def _policy_page(request: Request, pk: int = 0, new_link: str = "") -> HttpResponse:
-    current = Policy.current()
-    form = PolicyForm.to_show(request, sign_up=current.sign_up, private=current.is_private)
+    current, code = Policy.current(), CodePolicy.current()
+    form = PolicyForm.to_show(
+        request,
+        sign_up=current.sign_up,
+        private=current.is_private,
+        native_code="" if code.is_inherited else yesno(code.native_code),
+    )
     return render(
         request,
         "organise/policy.html",
@@ -31,8 +38,7 @@ def _policy_page(request: Request, pk: int = 0, new_link: str = "") -> HttpRespo
 @requires(Role.ORGANISER)
 @submits(_policy_page)
 def policy(request: Request) -> HttpResponse:
-    sent = PolicyForm(request.POST).checked()
-    people.set_policy(sent["sign_up"], sent["private"])
+    people.set_policy(**PolicyForm(request.POST).checked())
     messages.success(request, "The policy is saved.")
     return redirect("organise")
 

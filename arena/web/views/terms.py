@@ -39,6 +39,7 @@ def _form_page(request: Request, game_name: str) -> HttpResponse:
             dict.fromkeys([*choices.rivals(request.user, game.name, setup.MOST_ENTRANTS), *proposed.values()])
         ),
         "entered": set(form["entrants"].value()),
+        "pinned": set(form["pinned"].value() or ()),
         "table_ratings": sorted(tracks_of(game)[0].tables.items(), key=lambda table: table[1] or 0),
         "zones": _zones(),
         "deals_per_round": DEALS_PER_ROUND,
@@ -64,7 +65,7 @@ def estimate(request: Request, game_name: str) -> HttpResponse:
         terms = form.terms(game)
         expected = max(0, min(form.checked()["expected"] or 0, setup.MOST_ENTRANTS)) if terms.deadline else 0
         count, seconds = setup.estimate(terms, expected)
-        context = {"count": count, "seconds": seconds, "field": len(terms.entrants) + expected}
+        context = {"count": count, "seconds": seconds, "field": len(terms.field) + expected}
         context |= {"game": game, "proposed": form.proposed_tables(game)}
     except UserError as error:
         context = {"error": error}

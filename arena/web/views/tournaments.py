@@ -8,6 +8,7 @@ from django.template.loader import render_to_string
 from arena.accounts import access
 from arena.accounts.access import Request, Role, requires
 from arena.api import downloads
+from arena.operations.receipts import received_at
 from arena.web.forms.tournaments import DisqualifyForm, EntryForm
 from arena.web.scoreboard import scoreboard, stamp_of
 from arena.web.views.common import nothing_new, page_of, submits
@@ -39,10 +40,11 @@ def _controls(request: HttpRequest, tournament: Tournament) -> dict[str, object]
         "manages": access.manages(viewer, tournament),
         "is_rated": rates_its_matches(tournament),
     }
+    own_entries = tournament.entrants.filter(bot__in=Bot.objects.owned_by(viewer))
+    if viewer.is_authenticated and not (tournament.started_at or tournament.is_over):
+        context["own_pins"] = own_entries.exclude(version=None).select_related("version__bot__author")
     if viewer.is_authenticated and tournament.takes_entries:
-        entered = set(
-            tournament.entrants.filter(bot__in=Bot.objects.owned_by(viewer)).values_list("bot", flat=True)
-        )
+        entered = set(own_entries.values_list("bot", flat=True))
         own = (
             Bot.objects.public()
             .owned_by(viewer)
@@ -88,10 +90,13 @@ def live(request: HttpRequest, pk: int) -> HttpResponse:
 def enter(request: Request, pk: int) -> HttpResponse:
     tournament = access.visible_tournament(request.user, pk)
     bot = access.own_bot(request.user, EntryForm(request.POST).checked()["bot"])
-    entries.enter(tournament, bot)
-    messages.success(
-        request, f"{bot} is entered. Its last upload before the deadline that passes the check will play."
+    entry = entries.enter(tournament, bot, received_at(request))
+    playing = (
+        f"The organiser has pinned {entry.version}, so later uploads will not play."
+        if entry.is_pinned
+        else "Its last upload before the deadline that passes the check will play."
     )
+    messages.success(request, f"{bot} is entered. {playing}")
     return redirect(tournament)
 
 
@@ -99,7 +104,8 @@ def enter(request: Request, pk: int) -> HttpResponse:
 @submits(tournament_page)
 def withdraw(request: Request, pk: int) -> HttpResponse:
     tournament = access.visible_tournament(request.user, pk)
-    entries.withdraw(tournament, access.own_bot(request.user, EntryForm(request.POST).checked()["bot"]))
+    bot = access.own_bot(request.user, EntryForm(request.POST).checked()["bot"])
+    entries.withdraw(tournament, bot, received_at(request))
     return redirect(tournament)
 
 
@@ -109,7 +115,7 @@ def steer(request: Request, pk: int, verb: str) -> HttpResponse:
     tournament = access.managed_tournament(request.user, pk)
     if verb not in steering.VERBS:
         raise Http404
-    steering.VERBS[verb](tournament)
+    steering.steer(tournament, verb, received_at(request))
     return redirect(tournament)
 
 
@@ -135,7 +141,8 @@ def games_csv(request: HttpRequest, pk: int) -> StreamingHttpResponse:
 
 
 def replays_jsonl(request: HttpRequest, pk: int) -> StreamingHttpResponse:
-    return downloads.tournament_replays(request.user, access.visible_tournament(request.user, pk))
+    tournament = access.visible_tournament(request.user, pk)
+    return downloads.tournament_replays(request.user, tournament, request.GET.get("logs") != "false")
 
 
 @requires(Role.ORGANISER)

@@ -1,5 +1,6 @@
 """Writing a bot: the editor, uploads, and the package to work with locally."""
 
+from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -9,7 +10,8 @@ from arena.accounts import access, actions
 from arena.accounts.access import Request, Role, requires
 from arena.api.errors import refused
 from arena.operations import package
-from arena.web import choices
+from arena.operations.receipts import received_at
+from arena.web import choices, sources
 from arena.web.forms.base import hint
 from arena.web.forms.bots import DraftForm, EditorForm, UploadForm
 from arena.web.views.common import game_template, submits
@@ -32,10 +34,10 @@ def _editor_page(request: HttpRequest, game_name: str) -> HttpResponse:
         if "version" in request.GET
         else None
     )
-    files = base.bundle.unpack().sources() if base else {"": starter_source(game)}
-    if len(files) != 1:
+    longest = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+    original = sources.only_source(base, longest) if base else starter_source(game)
+    if original is None:
         raise Http404
-    (original,) = files.values()
     context = {
         "game": game,
         "base": base,
@@ -54,7 +56,7 @@ def editor(request: HttpRequest, game_name: str) -> HttpResponse:
     if not request.user.is_authenticated:
         raise UserError("Log in to submit a bot. This browser keeps your draft meanwhile.")
     sent = EditorForm(request.POST, game=access.game_or_404(game_name)).checked()
-    return redirect(actions.submit_source(request.user, sent["name"], sent["source"]))
+    return redirect(actions.submit_source(request.user, sent["name"], sent["source"], received_at(request)))
 
 
 @require_POST
@@ -86,7 +88,8 @@ def _upload_page(request: HttpRequest) -> HttpResponse:
 @requires(Role.MEMBER)
 @submits(_upload_page)
 def upload(request: Request) -> HttpResponse:
-    return redirect(actions.upload(request.user, **UploadForm(request.POST, request.FILES).checked()))
+    sent = UploadForm(request.POST, request.FILES).checked()
+    return redirect(actions.upload(request.user, sent["name"], sent["file"], received_at(request)))
 
 
 def local(request: HttpRequest) -> HttpResponse:

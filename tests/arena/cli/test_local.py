@@ -117,7 +117,7 @@ def test_a_new_starter_passes_the_check(arena, game):
 def test_check_exits_with_the_reason(arena, tmp_path):
     (tmp_path / "bad.py").write_text(bot_source("pass"))
 
-    assert "bad.py:6: choose returned None" in arena("check bad.py", 1)
+    assert "bad.py:7: choose returned None" in arena("check bad.py", 1)
 
 
 def test_a_series_and_a_comparison_stop_by_themselves(arena):

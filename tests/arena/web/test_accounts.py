@@ -36,6 +36,15 @@ def test_a_name_logs_in_whatever_its_case(client, ada):
     assert not is_logged_in(client)
 
 
+def test_alike_names_that_exist_already_each_reach_their_own_account():
+    for name in ("Sam", "sam", "SAM"):
+        User.objects.create_user(name, password=f"{name} {PASSWORD}")
+
+    for name in ("Sam", "sam", "SAM"):
+        log_in(client := Client(), name, f"{name} {PASSWORD}")
+        assert client.get("/account").context["user"].username == name
+
+
 @pytest.mark.parametrize(
     ("wanted", "reached"),
     [("/bots", "/bots"), ("//example.invalid/", "/"), ("https://example.invalid/", "/"), ("bots", "/")],
@@ -101,6 +110,19 @@ def test_an_organiser_invites_a_class_and_resets_a_password(client, ada):
     assert Client().post(link, {"password": "another-way-round"}).status_code == 302
     assert log_in(Client(), password="another-way-round").status_code == 302
     assert "no longer works" in Client().get(link).text
+
+
+def test_a_reset_revokes_the_tokens_that_were_made_before_its_link(client, ada):
+    old = tokens.make_token(ada, "lost laptop")[1]
+    link = links.make_link(Link.Kind.PASSWORD, ada)
+    new = tokens.make_token(ada, "handed over with the link")[1]
+    assert "revokes the API tokens" in client.get(link).text
+    assert tokens.user_of_token(old) == ada
+
+    page = client.post(link, {"password": "another-way-round"}, follow=True)
+
+    assert "API tokens made before this link are revoked (1)" in page.text
+    assert (tokens.user_of_token(old), tokens.user_of_token(new)) == (None, ada)
 
 
 def test_changing_the_password_ends_other_sessions(client, ada):

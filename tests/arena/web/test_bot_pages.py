@@ -1,5 +1,7 @@
 import html
+import tracemalloc
 from datetime import timedelta
+from random import Random
 
 from django.core.cache import cache
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -8,12 +10,13 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from arena.web import sources
-from bots.bundle import Bundle
 from bots.site.models import StoredBundle, Version
+from tests.bots.uploads import zipped
 from tests.sources import bot_source
 from tournaments.site.ladder import places
 from tournaments.site.models import Table
 from tournaments.site.organising import entries
+from tournaments.site.playing import checks
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"
 
@@ -47,6 +50,37 @@ def test_the_editor_keeps_the_source_whatever_the_refusal(world, browse, setting
     assert refusal(form) == 429
 
 
+def test_a_source_too_long_for_the_editor_is_told_to_come_as_a_file(browse):
+    ada, form = browse("ada"), {"name": "Mine", "source": "#" * 2_700_000}
+
+    page, test = (
+        ada.post("/write/run", form),
+        ada.post("/write/run/test", form, headers={"HX-Request": "true"}),
+    )
+
+    for answer in (page, test):
+        assert (answer.status_code, "Save your source as a file" in answer.text) == (413, True)
+    assert ("<html" in page.text, "<html" in test.text) == (True, False)
+
+
+def test_a_page_reads_only_the_files_that_it_shows(world, browse):
+    ada, weights = browse("ada"), Random(0).randbytes(12 * 2**20)
+    for comment in ("# first", "# second"):
+        version = submit_zip(
+            world, {"bot.py": bot_source(top=comment), "weights.bin": weights + comment.encode()}
+        )
+    url = version.get_absolute_url()
+
+    for path in (url, f"{url}/diff", f"/write/run?version={version.pk}"):
+        tracemalloc.start()
+        try:
+            page, (_, peak) = ada.get(path), tracemalloc.get_traced_memory()
+        finally:
+            tracemalloc.stop()
+        assert "# second" in page.text
+        assert peak < len(weights)
+
+
 def test_an_owner_sees_the_changes_goes_back_and_leaves_the_ladder(world, browse):
     old = world.upload("ada", "Mine")
     new = world.upload("ada", "Mine", bot_source("return state.legal_actions()[0]"))
@@ -59,12 +93,17 @@ def test_an_owner_sees_the_changes_goes_back_and_leaves_the_ladder(world, browse
     assert "Bring it back" in ada.post(f"{page}/change", {"is_retired": "yes"}, follow=True).text
 
 
-def test_data_and_huge_files_are_named_and_not_shown():
-    files = {"big.py": b"x = 1\n" * 10**5, "bot.py": b"x = 1\n", "weights.npy": b"\xff"}
-    shown = {listing.path: listing.lines for listing in sources.listings(Bundle(files))}
+def submit_zip(world, files):
+    return checks.submit(world.author("ada"), "bot", "bot.zip", zipped(files), timezone.now())
+
+
+def test_data_and_huge_files_are_named_and_not_shown(world):
+    old = submit_zip(world, {"bot.py": b"x = 1\n", "old.py": b"y\n"})
+    new = submit_zip(world, {"big.py": b"x = 1\n" * 10**5, "bot.py": b"x = 1\n", "weights.npy": b"\xff"})
+
+    shown = {listing.path: listing.lines for listing in sources.listings(new)}
     assert shown == {"big.py": None, "bot.py": [("", "x = 1")], "weights.npy": None}
-    changed = sources.changes(Bundle({"bot.py": b"x = 1\n", "old.py": b"y\n"}), Bundle(files))
-    assert [listing.path for listing in changed] == ["big.py", "old.py", "weights.npy"]
+    assert [listing.path for listing in sources.changes(old, new)] == ["big.py", "old.py", "weights.npy"]
 
 
 def test_names_logs_and_faults_stay_text(world, browse):
@@ -118,7 +157,7 @@ def test_no_page_needs_more_queries_as_the_site_grows(world, browse):
     def grow(authors):
         field = [world.upload(author, "Theirs") for author in authors]
         for version in field:
-            entries.enter(waiting, version.bot)
+            entries.enter(waiting, version.bot, timezone.now())
         world.submit("teacher", "Mine", "Not Python")
         organiser.post("/play/run", {"bot": "house:random"})
         organiser.post("/account/tokens", {"label": "laptop"})

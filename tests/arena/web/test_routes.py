@@ -235,7 +235,7 @@ def test_a_get_changes_nothing_and_a_private_site_shows_visitors_only_its_doors(
     assert Job.objects.count() == jobs
     assert Link.objects.count() == 1
 
-    people.set_policy("invitation", is_private=True)
+    people.set_policy("invitation", private=True)
     answers = {route.split()[0]: ask(browse(), route, None, ids)[0] for route, _, _ in TABLE}
     assert {name for name, answer in answers.items() if answer != "login"} == {"login", "sign-up", "link"}
     assert browse("rival").get("/").status_code == 200

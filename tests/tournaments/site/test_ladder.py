@@ -150,7 +150,7 @@ def test_a_bot_from_before_the_tight_tables_is_not_benched_for_faults_at_them(wo
     version = world.upload("ada", "bot", bot_source(choose, game="multistacks"))
     Version.objects.filter(pk=version.pk).update(knows_tight_tables=knows_tight_tables)
     fixtures = [self_play(version.pk, Table(4, "stacks:2"), str(number)) for number in range(6)]
-    schedule(fixtures, Job.Priority.NORMAL, "ada", kind=Match.Kind.LADDER, game="multistacks")
+    schedule(fixtures, Job.Priority.PLACEMENT, "ada", kind=Match.Kind.LADDER, game="multistacks")
 
     world.worker.drain()
 

@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 import zipfile
 from datetime import timedelta
 
@@ -9,10 +10,10 @@ from django.utils import timezone
 
 from bots.errors import UserError
 from bots.house import house_bundle
-from bots.site import uploads
 from bots.site.versions import find_version
 from tests.sources import bot_source
-from tournaments.site.models import Job, Match, Rating, Tournament
+from tournaments.ratings.results_csv import read_results
+from tournaments.site.models import Job, Lane, Match, Rating, Tournament
 from tournaments.site.organising import entries, marking, progress, setup, steering
 
 
@@ -80,70 +81,15 @@ def test_co_op_plays_the_chosen_tables_and_leaves_cross_play_unrated(world):
     assert rated_games(mine) == 12
 
 
-def test_a_deadline_takes_the_last_upload_before_it_that_passes(world):
-    tournament = world.tournament("house:random", deadline=in_an_hour())
-    bot = world.upload("ada", "bot").bot
-    never_ready = world.upload("bob", "bot", "x = 1").bot
-    entries.enter(tournament, bot)
-    entries.enter(tournament, never_ready)
-    in_time = world.submit("ada", "bot")
-    world.submit("ada", "bot", bot_source("1 / 0"))
-    Tournament.objects.update(deadline=timezone.now(), starts_at=timezone.now())
-    world.submit("ada", "bot")
-
-    world.tick()
-    tournament.refresh_from_db()
-    assert (tournament.status, tournament.secret) == ("scheduled", "")
-
-    world.finish(tournament)
-    assert tournament.entrants.get(bot=bot).version == in_time
-    assert tournament.games_total == 2
-    assert len(tournament.secret) == 32
-    assert "no upload passed" in "".join(marking.marks_csv(tournament))
-    with pytest.raises(UserError, match="deadline has passed"):
-        entries.enter(tournament, bot)
-
-
-def test_an_upload_that_is_still_being_unpacked_at_the_deadline_counts(world, monkeypatch):
-    tournament = world.tournament("house:random", deadline=in_an_hour())
-    entries.enter(tournament, world.upload("ada", "bot").bot)
-    world.refit()
-    read_upload = uploads.read_upload
-
-    def read_past_the_deadline(*arguments):
-        Tournament.objects.update(deadline=timezone.now(), starts_at=timezone.now())
-        world.tick()
-        return read_upload(*arguments)
-
-    monkeypatch.setattr(uploads, "read_upload", read_past_the_deadline)
-    last_minute = world.submit("ada", "bot")
-    world.tick()
-    tournament.refresh_from_db()
-
-    assert tournament.note == "It waits for the check of ada/bot v2. It is next in the queue."
-    assert last_minute.pk in world.finish(tournament).matches.first().seat_ids
-    assert tournament.note == ""
-
-
-def test_entering_a_bot_that_the_organiser_named_plays_its_latest_version(world):
-    tournament = world.tournament(world.upload("ada", "bot"), "house:random", deadline=in_an_hour())
-    newer = world.upload("ada", "bot")
-
-    entries.enter(tournament, newer.bot)
-    steering.start_now(tournament)
-
-    assert tournament.entrants.get(bot=newer.bot).version == newer
-
-
 def test_entries_are_limited_per_author_and_can_be_withdrawn(world):
     tournament = world.tournament(deadline=in_an_hour())
     first, second = world.upload("ada", "first").bot, world.upload("ada", "second").bot
-    entries.enter(tournament, first)
+    entries.enter(tournament, first, timezone.now())
 
     with pytest.raises(UserError, match="1 per author"):
-        entries.enter(tournament, second)
-    entries.withdraw(tournament, first)
-    assert entries.enter(tournament, second).bot == second
+        entries.enter(tournament, second, timezone.now())
+    entries.withdraw(tournament, first, timezone.now())
+    assert entries.enter(tournament, second, timezone.now()).bot == second
 
 
 def test_a_tournament_that_no_one_entered_says_so(world):
@@ -166,7 +112,7 @@ def test_a_later_start_waits_and_keeps_its_pinned_versions(world):
     world.tick()
     assert not Match.objects.exists()
 
-    steering.start_now(tournament)
+    steering.start_now(tournament, timezone.now())
 
     assert pinned.pk in world.finish(tournament).matches.first().seat_ids
     again = setup.clone(tournament.organiser, tournament)
@@ -189,7 +135,7 @@ def test_pause_holds_the_games_and_resume_plays_them(world):
 
 def play_some(world, games):
     for _ in range(games):
-        world.worker._batch = 1
+        Lane.objects.update(job_seconds=1)
         world.do(world.worker._claim())
 
 
@@ -220,6 +166,38 @@ def test_a_disqualified_entrant_leaves_the_standings_the_schedule_and_the_rating
     assert {row["name"]: row["games"] for row in standings_of(tournament)} == {"honest": 6, "house:random": 6}
     assert (tournament.games_done, rated_games(cheat), rated_games(honest)) == (10, 0, 6)
 
+    path = f"/api/v1/tournaments/{tournament.pk}"
+    exported = read_results(b"".join(Client().get(f"{path}/games.csv").streaming_content))
+    replays = map(json.loads, b"".join(Client().get(f"{path}/replays.jsonl").streaming_content).splitlines())
+    assert (sorted(exported.names), len(exported.results), exported.voided) == (
+        ["ada/honest v1", "house:random"],
+        6,
+        4,
+    )
+    assert {(game["void"], cheat.pk in game["versions"]) for game in replays} == {
+        (True, True),
+        (False, False),
+    }
+    assert (
+        "This game is void" in Client().get(tournament.matches.filter(first=cheat)[0].get_absolute_url()).text
+    )
+
+
+def test_marks_say_whether_they_are_final(world):
+    def status(tournament):
+        return next(csv.DictReader(marking.marks_csv(tournament)))["status"]
+
+    mine = world.upload("ada", "mine")
+    finished, stopped = (
+        world.finish(world.tournament(mine, "house:random")),
+        world.tournament(mine, "house:random"),
+    )
+
+    steering.pause(stopped)
+    assert (status(finished), status(stopped)) == ("final", "not final: the tournament is paused")
+    steering.cancel(stopped)
+    assert status(stopped) == "not final: the tournament is cancelled"
+
 
 @pytest.mark.parametrize(
     ("entrants", "terms", "cause"),
@@ -231,6 +209,8 @@ def test_a_disqualified_entrant_leaves_the_standings_the_schedule_and_the_rating
         ([], {"variant": "hard"}, "no variant"),
         ([], {"table_sizes": [5], "game": "multistacks"}, "no table of 5"),
         ([], {"time_zone": "../etc"}, "not a time zone"),
+        ([], {"time_zone": "Europe/" + "./" * 40 + "Berlin"}, "not a time zone"),
+        ([], {"time_zone": "a/" * 400 + "b"}, "not a time zone"),
         ([], {"deadline": timezone.now()}, "already passed"),
         ([], {"deadline": in_an_hour(), "starts_at": timezone.now()}, "before the deadline"),
         ([], {"deadline": in_an_hour().replace(year=9999, day=1)}, "Check the year"),

@@ -9,13 +9,11 @@ from bots.sandbox.portable import PortableLauncher
 from bots.sandbox.process import SandboxError
 from bots.sandbox.selftest import SelfTest
 from bots.site.models import Author
-from tests.sources import bot_source
 from tournaments.play import referee
-from tournaments.site.jobs import health, host, queue, scheduler, worker
+from tournaments.site.jobs import health, host, queue, worker
 from tournaments.site.jobs.scheduler import Scheduler
-from tournaments.site.models import Job, Match, SeatLog, Side, SiteGame, Worker
-from tournaments.site.organising import steering
-from tournaments.site.playing import matches
+from tournaments.site.jobs.waiting import place_of
+from tournaments.site.models import Job, Lane, Match, Side, SiteGame, Worker
 
 DUEL = ("house:random", "house:greedy")
 
@@ -89,22 +87,11 @@ def test_a_worker_that_trips_over_anything_can_be_woken_again(world, monkeypatch
     assert not Worker.objects.get().is_busy
 
 
-def test_lanes_take_turns_and_urgent_work_goes_first(world):
-    long = world.tournament(*DUEL, rounds=100)
-    short = world.tournament(*DUEL, rounds=2)
-    busy = [world.submit("busy", f"bot {n}") for n in range(3)]
-    modest = world.submit("modest", "bot")
-
-    order = [job.version_id or job.tournament_id for job in queue.waiting()[:10]]
-
-    assert order[:4] == [busy[0].pk, modest.pk, busy[1].pk, busy[2].pk]
-    assert order[4:] == [long.pk, short.pk] * 3
-    assert queue.place_of(modest.job).position == 2
-
-
 def test_an_upload_is_checked_as_soon_as_the_running_game_ends(world, monkeypatch):
     tournament = world.tournament(*DUEL, rounds=10)
-    world.worker._batch = 20
+    Lane.objects.create(
+        priority=Job.Priority.TOURNAMENT, name=f"tournament {tournament.pk}", job_seconds=0.01
+    )
     playing, checking = world.worker._handlers["match"], world.worker._handlers["check"]
     play, check, done_at_check = playing.do, checking.do, []
 
@@ -123,17 +110,6 @@ def test_an_upload_is_checked_as_soon_as_the_running_game_ends(world, monkeypatc
 
     assert done_at_check == [1]
     assert tournament.games_done == 20
-
-
-def test_endless_urgent_work_cannot_starve_a_tournament(world):
-    version = world.upload("ada", "bot")
-    tournament = world.tournament(*DUEL)
-    matches.start_test(world.user("ada"), version)
-
-    world.worker._last_routine_claim -= 60
-
-    assert [job.tournament_id for job in world.worker._claim()] == [tournament.pk]
-    assert [job.match.kind for job in world.worker._claim()] == ["test"]
 
 
 def test_a_huge_round_robin_queues_a_little_and_wakes_each_worker_once(world):
@@ -155,6 +131,7 @@ def test_a_worker_of_another_release_refuses_work(world, field):
 
     assert Job.objects.filter(state="waiting").count() == 2
     assert "same release" in health.status().workers[0].worker.problem
+    assert "same release" in health.warning()
 
 
 def test_a_worker_without_a_sandbox_plays_house_bots_only(world, monkeypatch):
@@ -166,39 +143,14 @@ def test_a_worker_without_a_sandbox_plays_house_bots_only(world, monkeypatch):
     upload = world.submit("ada", "bot")
 
     assert world.finish(world.tournament(*DUEL)).games_done == 2
-    assert "No worker has a working sandbox" in queue.place_of(Job.objects.get(version=upload)).text
+    assert "No worker has a working sandbox" in place_of(Job.objects.get(version=upload)).text
     assert "Landlock is not available" in health.warning()
 
 
 def test_a_waiting_upload_says_when_no_worker_is_alive(world):
     Worker.objects.update(seen_at=timezone.now() - timedelta(minutes=5))
 
-    assert "No worker is alive" in queue.place_of(world.submit("ada", "bot").job).text
-
-
-def test_a_resumed_tournament_does_not_jump_the_queue(world):
-    paused = world.tournament(*DUEL, rounds=5)
-    steering.pause(paused)
-    other = world.tournament(*DUEL, rounds=20)
-    Job.objects.filter(pk__in=[job.pk for job in queue.waiting()[:20]]).delete()
-
-    steering.resume(paused)
-
-    assert [job.tournament_id for job in queue.waiting()[:4]] == [paused.pk, other.pk] * 2
-
-
-def test_old_logs_expire_and_replays_stay(world, settings):
-    tournament = world.finish(
-        world.tournament(world.upload("ada", "bot", bot_source(top="print(1)")), "house:random")
-    )
-    SeatLog.objects.filter(seat=0).update(
-        created_at=timezone.now() - timedelta(days=settings.ARENA_LOG_DAYS + 1)
-    )
-
-    scheduler.tidy_up()
-
-    assert list(SeatLog.objects.values_list("seat", flat=True)) == [1]
-    assert all(match.recording.replay.actions for match in tournament.matches.all())
+    assert "No worker is alive" in place_of(world.submit("ada", "bot").job).text
 
 
 def test_the_suite_runs_on_the_database_that_was_asked_for(db):

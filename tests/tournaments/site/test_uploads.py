@@ -1,5 +1,6 @@
 import pytest
 from django.db import OperationalError
+from django.utils import timezone
 
 from bots.errors import UserError
 from bots.site import uploads
@@ -34,7 +35,7 @@ def test_a_rejected_upload_leaves_the_active_version_playing_and_says_so(world, 
     assert message in bad.message
     assert "Version 1 keeps playing" in bad.message
     with pytest.raises(UserError, match=r"RAR.*Version 1 keeps playing"):
-        checks.submit(world.author("ada"), "bot", "bot.rar", b"Rar!\x1a")
+        checks.submit(world.author("ada"), "bot", "bot.rar", b"Rar!\x1a", timezone.now())
     with pytest.raises(UserError, match="rejected"):
         places.activate(bad)
 
@@ -50,7 +51,7 @@ def test_the_check_deals_what_no_one_could_know_beforehand(world):
 
 def test_the_latest_upload_wins_even_if_it_is_checked_first(world):
     early, late = world.submit("ada", "bot"), world.submit("ada", "bot")
-    Job.objects.filter(version=early).update(turn=999)
+    Job.objects.filter(version=early).update(priority=Job.Priority.SPARE)
 
     world.worker.drain()
 
@@ -92,7 +93,7 @@ def test_an_author_has_a_limited_number_of_ladder_places(world, settings):
 
 def test_the_verdict_says_how_a_legacy_encoding_was_read(world):
     source = bot_source(top="GREETING = 'Grüße aus Köln'").encode("cp1252")
-    version = checks.submit(world.author("ada"), "bot", "old.py", source)
+    version = checks.submit(world.author("ada"), "bot", "old.py", source, timezone.now())
 
     world.worker.drain()
 

@@ -7,8 +7,10 @@ from django.db.models import QuerySet
 from bots.site.models import Version
 from tournaments.play.results import Lineup, Result
 from tournaments.ratings.board import RULER, STANDING, Board
+from tournaments.ratings.results_csv import VOID
 from tournaments.sheets import csv_lines
 from tournaments.site.models import Match, known_game
+from tournaments.site.rated import voiding
 
 _RESULTS = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
 _DUEL_HEADER = "white brown result pair white_score brown_score"
@@ -20,11 +22,11 @@ def labels_of(game: str) -> dict[int, str]:
     return {version.pk: str(version) for version in versions.defer("detail", "log")}
 
 
-def in_chunks(matches: QuerySet[Match], size: int = 2000) -> Iterator[Match]:
+def in_chunks(matches: QuerySet[Match], size: int = 2000) -> Iterator[list[Match]]:
     """The finished ones by id, in short queries, since a download may be read slowly."""
     last = 0
     while chunk := list(matches.filter(pk__gt=last, status=Match.Status.FINISHED).order_by("pk")[:size]):
-        yield from chunk
+        yield chunk
         last = chunk[-1].pk
 
 
@@ -34,7 +36,7 @@ def games_csv(game: str, matches: QuerySet[Match], board: Board | None = None) -
 
     sides = 1 if is_coop else 2
 
-    def row(match: Match) -> list[object]:
+    def row(match: Match, is_void: bool) -> list[object]:
         if not labels.keys() >= {match.first_id, match.second_id}:  # Uploaded since the download began.
             labels.update(labels_of(game))
         score, margin = match.score or 0, match.margin or 0
@@ -43,35 +45,32 @@ def games_csv(game: str, matches: QuerySet[Match], board: Board | None = None) -
             result = [match.lineup, match.players, match.variant, match.deal, int(match.points or 0), margin]
         names = [labels[match.first_id], labels[match.second_id]]
         cells = [*names, *result, match.fault_kind, labels.get(match.faulted_id or 0, ""), match.pk]
-        return [*cells, *map(board.standing, names[:sides]), ""] if board else cells
+        return [*cells, *map(board.standing, names[:sides]), ""] if board else [*cells, int(is_void)]
 
     header = f"{_COOP_HEADER if is_coop else _DUEL_HEADER} fault faulted match".split()
     if board:
         header += [*(f"{side}_{STANDING}" for side in header[:sides]), RULER + board.ruler_text()]
-    return csv_lines(header, map(row, in_chunks(matches)))
+    else:  # A leaderboard's games are all rated, so none of them is void.
+        header.append(VOID)
+    chunks = ((chunk, voiding(chunk)) for chunk in in_chunks(matches))
+    return csv_lines(header, (row(match, is_void(match)) for chunk, is_void in chunks for match in chunk))
 
 
+_RESULTS_AT_ONCE = 10_000
 _LINEUPS = {lineup.value: lineup for lineup in Lineup}
 
 
 def results_of(matches: QuerySet[Match]) -> Iterator[Result]:
-    """The finished ones, without holding them all in memory."""
-    rows = matches.filter(status=Match.Status.FINISHED).values_list(
-        "first",
-        "second",
-        "points",
-        "deal",
-        "lineup",
-        "players",
-        "variant",
-        "margin",
-        "fault_seat",
-        "lead_seat",
-    )
-    for first, second, points, deal, lineup, players, variant, margin, at_fault, lead in rows.iterator(
-        10_000
-    ):
-        faulted = None if at_fault is None else first if at_fault == lead else second
-        yield Result(
-            first, second, points or 0.0, deal, _LINEUPS[lineup], players, variant, margin or 0, faulted
-        )
+    """The finished ones by id. In short queries, since a pooler cannot keep a cursor open between them."""
+    columns = "pk first second points deal lineup players variant margin fault_seat lead_seat"
+    rows, last = matches.filter(status=Match.Status.FINISHED).order_by("pk").values_list(*columns.split()), 0
+    while True:
+        chunk = list(rows.filter(pk__gt=last)[:_RESULTS_AT_ONCE])
+        for _, first, second, points, deal, lineup, players, variant, margin, at_fault, lead in chunk:
+            faulted = None if at_fault is None else first if at_fault == lead else second
+            yield Result(
+                first, second, points or 0.0, deal, _LINEUPS[lineup], players, variant, margin or 0, faulted
+            )
+        if len(chunk) < _RESULTS_AT_ONCE:
+            return
+        last = chunk[-1][0]

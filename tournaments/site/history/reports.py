@@ -10,11 +10,15 @@ from tournaments.play.reports import Report, SeatReport
 from tournaments.site.models import Match, Recording, SeatLog
 
 
-def reports_of(matches: Sequence[Match], sees_secrets: Callable[[Bot], bool]) -> dict[int, Report]:
+def reports_of(
+    matches: Sequence[Match], sees_secrets: Callable[[Bot], bool], with_logs: bool = True
+) -> dict[int, Report]:
     """By match id, for the finished ones. It takes two queries, given matches loaded with `WITH_NAMES`."""
     shown = {match.pk: [sees_secrets(version.bot) for version in match.seats] for match in matches}
     recordings = Recording.objects.defer("winnable").in_bulk(list(shown))
-    open_logs = SeatLog.objects.filter(match__in=[pk for pk, seats in shown.items() if any(seats)])
+    open_logs = SeatLog.objects.filter(
+        match__in=[pk for pk, seats in shown.items() if with_logs and any(seats)]
+    )
     logs = {(log.match_id, log.seat): log for log in open_logs}
 
     def report(match: Match, outcome: Outcome, recording: Recording) -> Report:

@@ -6,8 +6,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, Generic, TypeVar, cast
 
-from django.conf import settings
-
 from bots.limits import Clock
 from bots.site.models import Version
 from engines.registry import UnknownGame, all_games, find_game
@@ -50,7 +48,7 @@ class CheckHandler(Handler[tuple[int, CheckResult]]):
     def do(self, job: Job) -> tuple[int, CheckResult]:
         host, version_id = self.host, job.version_id or 0
         folder = host.folder(version_id)
-        result = check(folder, host.bundles.add, host.launcher, settings.ARENA_LIMITS, new_secret())
+        result = check(folder, host.bundles.add, host.launcher, host.limits, new_secret())
         for game in SiteGame.objects.filter(is_installed=True).exclude(game__in=all_games()):
             if result.missed(
                 game.game, game.description.get("engine", game.game)
@@ -71,7 +69,7 @@ class MatchHandler(Handler[Played]):
     def do(self, job: Job) -> Played:
         match = cast(Match, job.match)
         dealt = deal(find_game(match.game), match.secret, match.players, match.variant, match.with_opening)
-        limits = replace(settings.ARENA_LIMITS, clock=Clock.parse(match.clock))
+        limits = replace(self.host.limits, clock=Clock.parse(match.clock))
         folders = [self.host.folder(version) for version in match.seat_ids]
         untimed = [seat for seat, version in enumerate(match.seat_ids) if self.host.is_house(version)]
         return Played(match, referee.play(dealt, folders, self.host.launcher, limits, untimed))

@@ -1,5 +1,6 @@
 """How the platform itself is doing."""
 
+import logging
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
@@ -9,12 +10,20 @@ from django.conf import settings
 from django.db.models import Count
 from django.utils import timezone
 
+from bots.runtime import Runtime, own_runtime
+from bots.site import disk
 from engines.registry import all_games, plugins
 from tournaments.job_kinds import JobKind
 from tournaments.site.jobs import queue
+from tournaments.site.jobs.waiting import absence_of_workers
 from tournaments.site.models import Job, Match, SiteGame, Worker
 
 _LISTED_ERRORS = 100
+_QUEUES = {
+    "urgent": [Job.Priority.URGENT, Job.Priority.TEST],
+    "normal": [Job.Priority.TOURNAMENT, Job.Priority.COMPARISON, Job.Priority.PLACEMENT],
+    "spare": [Job.Priority.SPARE],
+}
 
 
 class WorkerHealth(NamedTuple):
@@ -26,7 +35,7 @@ class WorkerHealth(NamedTuple):
 class Health:
     workers: list[WorkerHealth]
     workers_alive: int
-    # How many jobs wait, by priority.
+    # How many jobs wait: `urgent`, `normal` and `spare`.
     queue: dict[str, int]
     running: int
     games_per_minute: int
@@ -48,13 +57,24 @@ def status() -> Health:
     return Health(
         workers=[WorkerHealth(worker, worker.pk in alive) for worker in Worker.objects.order_by("-seen_at")],
         workers_alive=len(alive),
-        queue={priority.name.lower(): depths.get(priority, 0) for priority in Job.Priority},
+        queue={name: sum(depths.get(one, 0) for one in group) for name, group in _QUEUES.items()},
         running=Job.objects.filter(state=Job.State.LEASED).count(),
         games_per_minute=Match.objects.filter(finished_at__gt=timezone.now() - timedelta(minutes=1)).count(),
         set_aside=failed.filter(state=Job.State.ASIDE).count(),
         errors=list(failed.order_by("-failures", "pk")[:_LISTED_ERRORS]),
         game_problems=list((gone | plugins().problems).values()),
     )
+
+
+def runtime() -> Runtime:
+    """What bots run on: the oldest among the workers, or while there is none, the site's own."""
+    reported = Worker.objects.alive().exclude(python="").values_list("python", "numpy").distinct()
+    return min(map(Runtime._make, reported), key=lambda found: found.releases, default=own_runtime())
+
+
+def log_database_failure(error: Exception) -> None:
+    cause = disk.cause_of(error) or "The database is out of reach."
+    logging.getLogger(__name__).warning("%s (%s)", cause, error)
 
 
 def show_life() -> None:
@@ -65,9 +85,11 @@ def show_life() -> None:
 
 def warning() -> str:
     """What every visitor should be told, if anything."""
+    if problem := disk.problem():
+        return problem
     workers = list(Worker.objects.working().only("kinds", "plays_uploads", "sandbox_problem"))
     if not workers:
-        return "No worker is alive. Uploads and games wait until one starts."
+        return absence_of_workers()
     if not any(worker.plays_uploads for worker in workers):
         return f"The sandbox does not work here, so only house bots play. {workers[0].sandbox_problem}"
     if untaken := [kind for kind in JobKind if not any(kind in worker.kinds.split() for worker in workers)]:

@@ -1,35 +1,76 @@
-"""What a worker runs bots on: its sandbox, and its cache of their files."""
+"""What a worker runs bots on: its sandbox, and its cache of their files. It mends both by itself."""
 
+import logging
+import sys
+import time
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 from django.conf import settings
 
 from bots.cache import BundleCache, clear_abandoned
+from bots.limits import Limits
 from bots.sandbox.portable import PortableLauncher
-from bots.sandbox.process import Launcher
+from bots.sandbox.process import Launcher, SandboxError, library_folders
 from bots.sandbox.selftest import SelfTest, proven_launcher
-from bots.site.models import StoredBundle, Version
+from bots.site.models import CodePolicy, StoredBundle, Version
+from bots.stamps import Stamp, stamp_of
 
 _REMEMBERED_VERSIONS = 4096
+# An upgrade counts as over once nothing has changed for this long.
+_SETTLING_SECONDS = 1.0
+_RETRY_SECONDS = 10.0
+
+logger = logging.getLogger(__name__)
 
 
 class Host:
+    launcher: Launcher
+    self_test: SelfTest
+    # Of the libraries, and the time, when the sandbox was last started.
+    _stamps: list[Stamp]
+    _started: float
+
     def __init__(self) -> None:
-        cache: Path = settings.ARENA_DATA / "cache"
-        cache.mkdir(parents=True, exist_ok=True)
-        clear_abandoned(cache)
-        self.bundles = BundleCache(cache)
-        self.launcher: Launcher
-        if settings.ARENA_NO_SANDBOX:
-            self.launcher = PortableLauncher(settings.ARENA_LIMITS.memory_bytes)
-            self.self_test = SelfTest(obstacle="It was told to run without the sandbox.")
-        else:
-            self.launcher, self.self_test = proven_launcher(settings.ARENA_LIMITS, settings.ARENA_DATA)
-        self.plays_uploads: bool = self.self_test.passed or settings.ARENA_NO_SANDBOX
+        self._cache: Path = settings.ARENA_DATA / "cache"
+        self._cache.mkdir(parents=True, exist_ok=True)
+        clear_abandoned(self._cache)
+        self.bundles = BundleCache(self._cache)
+        self.limits: Limits = settings.ARENA_LIMITS
+        self._libraries = [*library_folders(), Path(sys.executable), Path("/etc/ld.so.cache")]
+        self._start_sandbox()
+        self._has_had_sandbox = self.self_test.passed
         # Neither a version's files nor its bot ever change.
         versions = Version.objects.select_related("bot__author").only("bundle", "bot__author__kind")
         self._version = lru_cache(_REMEMBERED_VERSIONS)(versions.get)
+
+    @property
+    def plays_uploads(self) -> bool:
+        return bool(self.self_test.passed or settings.ARENA_NO_SANDBOX)
+
+    def get_ready(self) -> None:
+        """Call it before each claim, since mending the sandbox may fail, and so change what can be played."""
+        self.limits = replace(settings.ARENA_LIMITS, native_code=CodePolicy.current().native_code)
+        is_broken = self._has_had_sandbox and not self.self_test.passed
+        if self._stamps != self._stamps_now() or (
+            is_broken and time.monotonic() - self._started > _RETRY_SECONDS
+        ):
+            logger.warning("Python's files have changed under this worker, so its sandbox is started anew.")
+            while self._stamps != (stamps := self._stamps_now()):
+                self._stamps = stamps
+                time.sleep(_SETTLING_SECONDS)
+            self.launcher.close()
+            self._start_sandbox()
+            self._has_had_sandbox |= self.self_test.passed
+
+    def require_unchanged(self) -> None:
+        """After a job. Whatever a bot did or failed to do says nothing, if files changed under it."""
+        # An unconfined bot can write among its own files.
+        if not self.bundles.were_left_alone() and self.self_test.passed:
+            raise SandboxError(f"A bot's files under {self._cache} were changed while it played.")
+        if self._stamps != self._stamps_now():
+            raise SandboxError("Python's files were changed while a bot played.")
 
     def folder(self, version_id: int) -> Path:
         digest = self._version(pk=version_id).bundle_id
@@ -44,3 +85,16 @@ class Host:
     def close(self) -> None:
         self.launcher.close()
         self.bundles.close()
+
+    def _stamps_now(self) -> list[Stamp]:
+        return list(map(stamp_of, self._libraries))
+
+    def _start_sandbox(self) -> None:
+        self._stamps, self._started = self._stamps_now(), time.monotonic()
+        if settings.ARENA_NO_SANDBOX:
+            self.launcher = PortableLauncher(self.limits.memory_bytes)
+            self.self_test = SelfTest(obstacle="It was told to run without the sandbox.")
+        else:
+            self.launcher, self.self_test = proven_launcher(self.limits, settings.ARENA_DATA)
+        if not self.plays_uploads:
+            logger.error("This worker plays house bots only. %s", self.self_test.problem)

@@ -3,19 +3,16 @@
 import logging
 import secrets
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from datetime import timedelta
-from typing import Literal
 
 from django.conf import settings
 from django.db import connection, transaction
-from django.db.models import F, Max, Min, Model, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.db.models.expressions import CombinedExpression
 from django.db.models.functions import Now
 
-from engines.registry import all_games
 from tournaments.job_kinds import JobKind
-from tournaments.site.models import Job, Match, Tournament, Worker
+from tournaments.site.models import Job, Match, Tournament
 
 MOST_FAILURES = 5
 
@@ -27,18 +24,13 @@ def author_lane(author_id: int) -> str:
 
 
 def enqueue(jobs: Sequence[Job], priority: int, lane: str) -> None:
-    last = Job.objects.filter(lane=lane, priority=priority).aggregate(turn=Max("turn"))["turn"] or 0
-    for turn, job in enumerate(jobs, max(last + 1, _turn_being_served(priority))):
-        job.priority, job.lane, job.turn = priority, lane, turn
+    for job in jobs:
+        job.priority, job.lane = priority, lane
     Job.objects.bulk_create(jobs)
 
 
 def waiting() -> QuerySet[Job]:
-    return Job.objects.filter(state=Job.State.WAITING, is_held=False).order_by("priority", "turn", "id")
-
-
-def _turn_being_served(priority: int) -> int:
-    return waiting().filter(priority=priority).values_list("turn", flat=True).first() or 0
+    return Job.objects.filter(state=Job.State.WAITING, is_held=False).order_by("priority", "lane", "id")
 
 
 def _from_now(seconds: float) -> CombinedExpression:
@@ -47,15 +39,14 @@ def _from_now(seconds: float) -> CombinedExpression:
 
 
 def claim(available: QuerySet[Job], most: int) -> list[Job]:
-    """Lease the first of `available`, and if it is routine work, up to `most` of its kind in all."""
-    with transaction.atomic():
+    """Lease the first of `available`, and those of its kind among the first `most`."""
+    with transaction.atomic(savepoint=False):
         jobs = list(available.select_related("match").select_for_update(skip_locked=True, of=["self"])[:most])
         # What has failed before goes alone, so that it cannot drag others down with it.
-        if jobs and (jobs[0].priority == Job.Priority.URGENT or jobs[0].failures):
+        if jobs and jobs[0].failures:
             jobs = jobs[:1]
         else:
-            alike = (job for job in jobs if (job.priority, job.kind) == (jobs[0].priority, jobs[0].kind))
-            jobs = [job for job in alike if not job.failures]
+            jobs = [job for job in jobs if job.kind == jobs[0].kind and not job.failures]
         lease = secrets.token_hex(16)
         Job.objects.filter(pk__in=[job.pk for job in jobs]).update(
             state=Job.State.LEASED, lease=lease, due_at=_from_now(settings.ARENA_LEASE_SECONDS)
@@ -148,48 +139,4 @@ def hold(jobs: QuerySet[Job]) -> None:
 
 
 def unhold(jobs: QuerySet[Job]) -> None:
-    """They rejoin at the turn now being served, and not ahead of everyone."""
-    for priority, first in list(jobs.values_list("priority").annotate(Min("turn"))):
-        missed = max(0, _turn_being_served(priority) - first)
-        jobs.filter(priority=priority).update(is_held=False, turn=F("turn") + missed)
-
-
-@dataclass(frozen=True, slots=True)
-class Place:
-    state: Literal["waiting", "running", "paused", "error"]
-    # From 1, while it waits.
-    position: int | None
-    # For the person who waits.
-    text: str
-
-
-def place_for(**subject: Model) -> Place | None:
-    """Of the job for that `match`, `version` or `table`."""
-    return place_of(Job.objects.filter(**subject).first())
-
-
-def place_of(job: Job | None) -> Place | None:
-    if job is None:
-        return None
-    if job.state == Job.State.ASIDE:
-        return Place(
-            "error", None, "The arena failed at this, through no fault of a bot. An organiser can retry it."
-        )
-    workers = list(Worker.objects.working().only("kinds", "games", "plays_uploads"))
-    if job.state == Job.State.LEASED and workers:
-        return Place("running", None, "A worker is on it now.")
-    if job.game and job.game not in all_games():
-        return Place("paused", None, "Its game is not installed here, so it waits. Nothing is lost.")
-    if job.is_held:
-        return Place("paused", None, "Its tournament is paused.")
-    same_priority = Q(priority=job.priority) & (Q(turn__lt=job.turn) | Q(turn=job.turn, pk__lt=job.pk))
-    position = waiting().filter(Q(priority__lt=job.priority) | same_priority).count() + 1
-    text = "It is next in the queue." if position == 1 else f"It is number {position:,} in the queue."
-    takers = [worker for worker in workers if worker.takes(job)]
-    if not workers:
-        text += " No worker is alive, so it waits until one starts. Nothing is lost."
-    elif not takers:
-        text += " No worker takes work like this, so it waits until one does. Nothing is lost."
-    elif not job.is_trusted and not any(worker.plays_uploads for worker in takers):
-        text += " No worker has a working sandbox, so it waits until one has. Nothing is lost."
-    return Place("waiting", position, text)
+    jobs.update(is_held=False)

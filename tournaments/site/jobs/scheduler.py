@@ -5,7 +5,6 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable
-from datetime import timedelta
 from functools import partial
 from random import Random
 
@@ -15,10 +14,12 @@ from django.db.models import F, Q
 from django.db.models.functions import Now
 from django.utils import timezone
 
+from bots.site import disk
 from engines.registry import all_games, find_game
 from tournaments.site.jobs import health, queue
+from tournaments.site.jobs.housekeeping import tidy_up
 from tournaments.site.ladder import fitting, pairing, placing
-from tournaments.site.models import SeatLog, SiteGame, Tournament, Worker
+from tournaments.site.models import SiteGame, Tournament, Worker
 from tournaments.site.organising import progress
 from tournaments.site.rated import rates_its_matches
 
@@ -48,8 +49,9 @@ class Scheduler:
         self._rng = Random()
 
     def run(self, stopping: threading.Event) -> None:
-        """Three loops, so that neither a dead broker nor long standings hold up the rest."""
-        for step, seconds in ((self.wake_workers, _WAKE_SECONDS), (queue.sweep, 1.0)):
+        """Several loops, so that a dead broker, a big clear-out or long standings hold up nothing else."""
+        chores = (self.wake_workers, _WAKE_SECONDS), (queue.sweep, 1.0), (tidy_up, _HOUSEKEEPING_SECONDS)
+        for step, seconds in chores:
             threading.Thread(target=_repeat, args=[step, seconds, stopping], daemon=True).start()
         _repeat(self.tick, _TICK_SECONDS, stopping)
 
@@ -84,8 +86,8 @@ class Scheduler:
             _guarded(partial(fitting.ask_for_fit, site_game.game))
         for site_game in games if settings.ARENA_LADDER else ():
             _guarded(partial(self._feed_ladder, site_game))
-        if not self._is_resting("housekeeping"):
-            self._paced("housekeeping", _HOUSEKEEPING_SECONDS, tidy_up)
+        if not self._is_resting("scales"):
+            self._paced("scales", _HOUSEKEEPING_SECONDS, fitting.notice_new_scales)
         health.show_life()
 
     def _advance(self, tournament: Tournament) -> None:
@@ -139,21 +141,12 @@ class Scheduler:
             self._rests_until[task] = time.monotonic() + rest
 
 
-def tidy_up() -> None:
-    fitting.notice_new_scales()
-    now = timezone.now()
-    Worker.objects.filter(seen_at__lt=now - timedelta(days=1)).delete()
-    if settings.ARENA_LOG_DAYS:
-        expired = SeatLog.objects.filter(created_at__lt=now - timedelta(days=settings.ARENA_LOG_DAYS))
-        while chunk := list(expired.values_list("pk", flat=True)[:500]):
-            SeatLog.objects.filter(pk__in=chunk).delete()
-
-
 def _guarded(step: Callable[[], object]) -> bool:
     try:
         step()
-    except Exception:
-        logger.exception("A step of the scheduler failed, and will be tried again")
+    except Exception as error:
+        cause = disk.cause_of(error)
+        logger.error("A step of the scheduler failed, and will be tried again. %s", cause, exc_info=not cause)
         connection.close()
         return False
     return True

@@ -1,10 +1,13 @@
 """A Celery task and a queue for each kind of job. Messages carry nothing: the work is in the database."""
 
+import sys
 import threading
 
 from celery import shared_task, signals
 from celery.worker import WorkController
 
+from bots.site import disk
+from engines.registry import with_place
 from tournaments.job_kinds import JobKind, task_name
 from tournaments.site.jobs.worker import WorkerProcess
 
@@ -19,7 +22,11 @@ def _drain() -> None:
 def _start(sender: WorkController, **_: object) -> None:
     global _process
     queues = sender.app.amqp.queues.consume_from
-    _process = WorkerProcess([kind for kind in JobKind if task_name(kind) in queues])
+    try:
+        _process = WorkerProcess([kind for kind in JobKind if task_name(kind) in queues])
+    except Exception as error:
+        # Celery would log any other exception, and go on with a worker that can do nothing.
+        sys.exit(f"This worker cannot start. {disk.cause_of(error) or with_place(error)}")
     threading.Thread(target=_process.keep_beating, daemon=True).start()
 
 

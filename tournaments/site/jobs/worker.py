@@ -17,19 +17,17 @@ from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
+from bots.runtime import own_runtime
+from bots.site import disk
 from engines.registry import all_games, with_place
 from tournaments.job_kinds import JobKind
 from tournaments.play import replays
 from tournaments.site.jobs import health, queue
 from tournaments.site.jobs.handlers import HANDLERS, Handler
 from tournaments.site.jobs.host import Host
+from tournaments.site.jobs.shares import BATCH_SECONDS, Claim, Shares
 from tournaments.site.models import Job, SiteGame, Worker
 
-# Fast matches are claimed and stored several at a time, up to this much work.
-_BATCH_SECONDS = 0.5
-_LARGEST_BATCH = 32
-# After this long on urgent work alone, other work gets one claim.
-_URGENT_STREAK_SECONDS = 30
 _STORE_ATTEMPTS = 10
 
 T = TypeVar("T")
@@ -56,19 +54,21 @@ def mismatch() -> str:
     )
 
 
+def _refusal() -> str:
+    """Why no work is taken. On a full disk it would only fail, and in the end be set aside."""
+    return disk.problem() or mismatch()
+
+
 class WorkerProcess:
     def __init__(self, kinds: Iterable[JobKind] = JobKind) -> None:
         self.name = f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(2)}"
         self.stopping = threading.Event()
         self._host = host = Host()
         self._handlers = {kind.value: HANDLERS[kind](host) for kind in kinds}
-        if not host.plays_uploads:
-            logger.error("This worker plays house bots only. %s", host.self_test.problem)
+        self._shares = Shares()
         self._lease = ""
         self._is_busy = False
         self._jobs_done = 0
-        self._batch = 1
-        self._last_routine_claim = time.monotonic()
 
     def keep_beating(self) -> None:
         """For a thread of its own, so that a long match does not lose its lease."""
@@ -76,7 +76,7 @@ class WorkerProcess:
             try:
                 self.beat()
             except DatabaseError as error:
-                logger.warning("The database is out of reach: %s", error)
+                health.log_database_failure(error)
                 connection.close()
             if self.stopping.wait(min(5, settings.ARENA_LEASE_SECONDS / 4)):
                 return
@@ -89,10 +89,11 @@ class WorkerProcess:
             "is_busy": self._is_busy,
             "kinds": " ".join(self._handlers),
             "games": " ".join(all_games()),
+            **own_runtime()._asdict(),
             "plays_uploads": self._host.plays_uploads,
             "checks": self._host.self_test.checks,
             "sandbox_problem": self._host.self_test.problem,
-            "refusal": mismatch(),
+            "refusal": _refusal(),
             "jobs_done": self._jobs_done,
         }
         Worker.objects.update_or_create(name=self.name, defaults=fields)
@@ -104,18 +105,18 @@ class WorkerProcess:
         try:
             Worker.objects.filter(name=self.name).delete()
         except DatabaseError as error:
-            logger.warning("The database is out of reach: %s", error)
+            health.log_database_failure(error)
 
     def drain(self) -> None:
         """Work until nothing waits."""
         try:
-            while not self.stopping.is_set() and (jobs := self._claim()):
+            while not self.stopping.is_set() and (claim := self._claim()):
                 self._set_busy(True)
-                self._do(jobs, self._handlers[jobs[0].kind])
+                self._do(claim, self._handlers[claim.jobs[0].kind])
             self._set_busy(False)
         except DatabaseError as error:
             # Whatever was leased comes free by itself, and the sweep wakes this worker again.
-            logger.warning("The database is out of reach: %s", error)
+            health.log_database_failure(error)
             connection.close()
         finally:
             self._lease, self._is_busy = "", False
@@ -129,39 +130,37 @@ class WorkerProcess:
         jobs = queue.waiting().filter(kind__in=self._handlers, game__in=["", *all_games()])
         return jobs if self._host.plays_uploads else jobs.filter(is_trusted=True)
 
-    def _claim(self) -> list[Job]:
-        if mismatch():
-            return []
-        jobs = []
-        if time.monotonic() - self._last_routine_claim > _URGENT_STREAK_SECONDS:
-            self._last_routine_claim = time.monotonic()
-            jobs = queue.claim(self._available().filter(priority=Job.Priority.NORMAL), 1)
-        jobs = jobs or queue.claim(self._available(), self._batch)
-        if not jobs or jobs[0].priority != Job.Priority.URGENT:
-            self._last_routine_claim = time.monotonic()
-        self._lease = jobs[0].lease if jobs else ""
-        return jobs
+    def _claim(self) -> Claim | None:
+        if _refusal():
+            return None
+        self._host.get_ready()
+        claim = self._shares.claim(self._available())
+        self._lease = claim.jobs[0].lease if claim else ""
+        return claim
 
-    def _do(self, jobs: list[Job], handler: Handler[T]) -> None:
-        """The jobs of one claim. Those that there is no time for go back into the queue."""
-        urgent_work_waits = queue.watch(self._available().filter(priority=Job.Priority.URGENT))
-        started, untried = time.monotonic(), deque(jobs)
+    def _do(self, claim: Claim, handler: Handler[T]) -> None:
+        """The jobs that there is no time for go back into the queue."""
+        watched = self._available().filter(priority__lte=Job.Priority.TEST, pk__gt=claim.newest)
+        someone_is_waiting = queue.watch(watched)
+        started, untried = time.monotonic(), deque(claim.jobs)
         done: dict[Job, T] = {}
         while untried:
             job = untried.popleft()
             with _failing([job]):
-                done[job] = handler.do(job)
-            is_overdue = time.monotonic() - started > _BATCH_SECONDS
-            if untried and (is_overdue or self.stopping.is_set() or urgent_work_waits()):
+                outcome = handler.do(job)
+                self._host.require_unchanged()
+                done[job] = outcome
+            must_stop = (
+                job not in done or time.monotonic() - started > BATCH_SECONDS or self.stopping.is_set()
+            )
+            if untried and (must_stop or someone_is_waiting()):
                 queue.release(Job.objects.filter(pk__in=[job.pk for job in untried], lease=self._lease))
                 break
-        if jobs[0].priority != Job.Priority.URGENT:
-            pace = (time.monotonic() - started) / (len(jobs) - len(untried))
-            self._batch = max(1, min(_LARGEST_BATCH, int(0.8 * _BATCH_SECONDS / pace)))
         if done:
             with _failing(done):
                 handler.follow_up(self._store(done, handler))
                 self._jobs_done += len(done)
+        self._shares.charge(claim, time.monotonic() - started, len(claim.jobs) - len(untried))
 
     def _store(self, done: dict[Job, T], handler: Handler[T], attempts: int = _STORE_ATTEMPTS) -> list[T]:
         """What was stored. A job whose lease was lost is left to whoever holds it now."""
@@ -189,4 +188,4 @@ def _failing(jobs: Iterable[Job]) -> Iterator[None]:
     except Exception as error:
         for job in jobs:
             logger.exception("%s could not be done", job)
-            queue.fail(job, with_place(error))
+            queue.fail(job, f"{disk.cause_of(error)} {with_place(error)}".strip())

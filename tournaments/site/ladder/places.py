@@ -4,12 +4,15 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from bots.errors import UserError
 from bots.site.models import Bot, Version
 from bots.site.names import clean_line
 from bots.site.versions import require_playable
+from tournaments.site.jobs import queue
+from tournaments.site.jobs.waiting import hold_up
 from tournaments.site.models import Job, Match, Placement, Rating, Side, SiteGame, known_game
 from tournaments.site.playing.matches import drop_unplayed
 
@@ -120,7 +123,10 @@ def standing_of(bot: Bot) -> str:
     if not bot.has_ladder_place:
         return f"It has no ladder place. An author has {settings.ARENA_LADDER_PLACES} in each game."
     if _is_admitted(bot.active) or placements_left(bot) > 0:
-        return ""
+        plays = Q(match__first=bot.active) | Q(match__second=bot.active)
+        lane = queue.author_lane(bot.author_id)
+        reason = hold_up(Job.objects.filter(plays, priority=Job.Priority.PLACEMENT, lane=lane))
+        return reason and f"Its next placement game waits. {reason}"
     return f"It waits for a placement: an author has {settings.ARENA_PLACEMENTS_PER_DAY} in 24 hours."
 
 

@@ -90,7 +90,7 @@ def _go_on(
             for other in matchmaking.placement(newcomer, opponents, _PAIRINGS_AT_ONCE, rng)
         ]
         # The rating with strangers ranks no one, so it makes do with spare time.
-        priority = Job.Priority.SPARE if track.lineup is Lineup.STRANGER else Job.Priority.NORMAL
+        priority = Job.Priority.SPARE if track.lineup is Lineup.STRANGER else Job.Priority.PLACEMENT
         queue_pairings(game, field, track, pairings, priority, queue.author_lane(version.bot.author_id))
 
 

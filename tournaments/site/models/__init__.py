@@ -1,13 +1,15 @@
 from tournaments.site.models.game import SiteGame, known_game
-from tournaments.site.models.job import Job, Worker
+from tournaments.site.models.job import Job, Lane, Worker
 from tournaments.site.models.match import Match, Recording, SeatLog, Side, TableTally, Tally, WinDrawLoss
 from tournaments.site.models.rating import Placement, Rating, RatingPoint, StrangerRating
 from tournaments.site.models.table import Table
 from tournaments.site.models.tournament import Entrant, Tournament
+from tournaments.site.models.web_server import WebServer
 
 __all__ = [
     "Entrant",
     "Job",
+    "Lane",
     "Match",
     "Placement",
     "Rating",
@@ -21,6 +23,7 @@ __all__ = [
     "TableTally",
     "Tally",
     "Tournament",
+    "WebServer",
     "WinDrawLoss",
     "Worker",
     "known_game",

@@ -3,6 +3,7 @@ from datetime import timedelta
 from django.conf import settings
 from django.db import models
 from django.db.models.functions import Now
+from django.utils import timezone
 
 from bots.site.models import Version
 from tournaments.job_kinds import JobKind
@@ -15,9 +16,14 @@ class Job(models.Model):
     """Work that waits. It is deleted when done."""
 
     class Priority(models.IntegerChoices):
-        URGENT = 0  # Someone is watching the page.
-        NORMAL = 1
-        SPARE = 2
+        """`jobs/shares.py` says how much of the workers' time each gets."""
+
+        URGENT = 0  # Checks, turns at a table, and fits.
+        TEST = 1
+        TOURNAMENT = 2
+        COMPARISON = 3  # And series.
+        PLACEMENT = 4
+        SPARE = 5
 
     class State(models.TextChoices):
         WAITING = "waiting"
@@ -34,10 +40,8 @@ class Job(models.Model):
     tournament = models.ForeignKey(Tournament, models.CASCADE, null=True, related_name="jobs")
 
     priority = models.PositiveSmallIntegerField(choices=Priority)
-    # Each tournament and each author has a lane. A lane's jobs take consecutive turns from the turn that is
-    # being served when they arrive, so lanes alternate however long they are.
+    # Whose work it is: a tournament's or an author's, say. The lanes of a priority share its time evenly.
     lane = models.CharField(max_length=40)
-    turn = models.BigIntegerField()
     # It runs no code but that of trusted authors, so a worker without a sandbox may do it.
     is_trusted = models.BooleanField(default=False)
     # Its tournament is paused.
@@ -50,10 +54,7 @@ class Job(models.Model):
     error = models.TextField(blank=True)
 
     class Meta:
-        indexes = [
-            models.Index(fields=["state", "priority", "turn", "id"], name="job_order"),
-            models.Index(fields=["lane", "priority", "turn"], name="job_by_lane"),
-        ]
+        indexes = [models.Index(fields=["state", "priority", "lane", "id"], name="job_by_lane")]
         constraints = [
             models.UniqueConstraint("game", condition=models.Q(kind="fit"), name="one_fit_at_a_time")
         ]
@@ -65,6 +66,29 @@ class Job(models.Model):
     @property
     def is_set_aside(self) -> bool:
         return self.state == self.State.ASIDE
+
+
+class Lane(models.Model):
+    """The time that a lane's jobs have had, as in start-time fair queueing (Goyal, Vin and Cheng, 1996).
+
+    Each priority has a clock that shows the latest `start` of its lanes. The lane that is least ahead of
+    that clock goes next, so one that was idle has saved nothing up.
+    """
+
+    priority = models.PositiveSmallIntegerField()
+    name = models.CharField(max_length=40)
+    # Of its latest claim, in seconds on that clock.
+    start = models.FloatField(default=0)
+    finish = models.FloatField(default=0)
+    # What one of its jobs took, most recently.
+    job_seconds = models.FloatField(default=1)
+    served_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["priority", "name"], name="one_lane")]
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class WorkerQuerySet(models.QuerySet["Worker"]):
@@ -85,6 +109,9 @@ class Worker(models.Model):
     # The kinds of job that it takes and the games that it has, each with spaces between them.
     kinds = models.CharField(max_length=200, default="")
     games = models.TextField(default="")
+    # The versions that its bots run on.
+    python = models.CharField(max_length=40, default="")
+    numpy = models.CharField(max_length=40, default="")
     # Whether it plays uploads: its self-test passed, or it was told to do without the sandbox.
     plays_uploads = models.BooleanField(default=False)
     # The self-test: each protection and whether it holds, and what is wrong in one line.

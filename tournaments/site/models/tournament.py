@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 from dataclasses import fields, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cache
 
 from django.conf import settings
@@ -44,6 +44,8 @@ class Tournament(models.Model):
 
     # None if the organiser named all the entrants.
     deadline = models.DateTimeField(null=True)
+    # The ids of the versions that the organiser named. Every other entry plays its last upload in time.
+    pinned_versions = models.JSONField(default=list)
     entries_per_author = models.PositiveSmallIntegerField(default=1)
     starts_at = models.DateTimeField(default=timezone.now)
     # The zone in which its times are shown.
@@ -130,10 +132,17 @@ class Tournament(models.Model):
         return self.status in (self.Status.FINISHED, self.Status.CANCELLED)
 
     @property
+    def cutoff(self) -> datetime:
+        """What the server has received before this is in time."""
+        return self.deadline or self.starts_at
+
+    @property
     def takes_entries(self) -> bool:
-        return (
-            self.status == self.Status.OPEN and self.deadline is not None and timezone.now() <= self.deadline
-        )
+        return self.took_entries_at(timezone.now())
+
+    def took_entries_at(self, moment: datetime) -> bool:
+        """It stays open until every request that came in time has been handled."""
+        return self.status == self.Status.OPEN and moment < self.cutoff
 
     @property
     def seconds_left(self) -> float | None:
@@ -160,3 +169,7 @@ class Entrant(models.Model):
 
     def __str__(self) -> str:
         return str(self.version or self.bot)
+
+    @property
+    def is_pinned(self) -> bool:
+        return self.version_id in self.tournament.pinned_versions

@@ -1,42 +1,41 @@
 """Who takes part: entering, withdrawing and disqualifying."""
 
+from datetime import datetime
+
 from django.db import transaction
 from django.db.models import F
 
 from bots.errors import UserError
-from bots.site.models import Bot
+from bots.site.models import Bot, Version
 from bots.site.names import clean_line
 from tournaments.site.models import Entrant, Tournament
 from tournaments.site.organising import progress
-from tournaments.site.organising.setup import check_size
+from tournaments.site.organising.setup import check_size, require_enterable
 from tournaments.site.organising.steering import lock, void_matches
 
 
 @transaction.atomic
-def enter(tournament: Tournament, bot: Bot) -> Entrant:
-    """Its last upload before the deadline that passes the check will play."""
-    if not lock(tournament, "entered").takes_entries:
+def enter(tournament: Tournament, bot: Bot, received_at: datetime) -> Entrant:
+    """Its last upload before the deadline that passes the check will play, unless a version is pinned."""
+    if not lock(tournament, "entered").took_entries_at(received_at):
         raise UserError("This tournament takes no entries now: its deadline has passed, or it had none.")
-    if bot.is_retired or bot.is_draft or bot.game not in ("", tournament.game):
-        raise UserError(
-            f"{bot} cannot enter. Choose a bot that plays {tournament.format.game.title} and is not retired."
-        )
+    require_enterable(bot, tournament.format.game)
     if entered := tournament.entrants.filter(bot=bot).first():
-        # The organiser named a version of it, and its author now asks for the latest.
-        entered.version = None
-        entered.save()
         return entered
     if tournament.entrants.filter(bot__author=bot.author_id).count() >= tournament.entries_per_author:
         raise UserError(
             f"The limit is {tournament.entries_per_author} per author. Withdraw another bot first."
         )
-    check_size(tournament.format, tournament.entrants.count() + 1)
-    return Entrant.objects.create(tournament=tournament, bot=bot)
+    # Withdrawing a bot and entering it again does not undo the organiser's pins.
+    versions: list[Version | None] = [*bot.versions.filter(pk__in=tournament.pinned_versions)] or [None]
+    check_size(tournament.format, tournament.entrants.count() + len(versions))
+    made = [Entrant.objects.create(tournament=tournament, bot=bot, version=version) for version in versions]
+    return made[0]
 
 
 @transaction.atomic
-def withdraw(tournament: Tournament, bot: Bot) -> None:
-    if not lock(tournament, "left").takes_entries:
+def withdraw(tournament: Tournament, bot: Bot, received_at: datetime) -> None:
+    if not lock(tournament, "left").took_entries_at(received_at):
         raise UserError("Entries can be withdrawn only before the deadline. Ask an organiser.")
     tournament.entrants.filter(bot=bot, is_disqualified=False).delete()
 

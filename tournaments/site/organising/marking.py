@@ -1,14 +1,20 @@
 """What an organiser marks from: the marks, the sources and the copies among them."""
 
 import re
+import shutil
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from typing import IO
 
 from bots.site.models import Bot, Version
+from bots.site.stored_files import open_bundle
 from tournaments.sheets import csv_lines
 from tournaments.site.models import Entrant, Tournament
+from tournaments.site.organising.in_time import uploads_in_time
+
+_MARKS: dict[str, str] = {Version.Status.REJECTED: "-REJECTED", Version.Status.PENDING: "-UNCHECKED"}
 
 
 def _entries(tournament: Tournament) -> list[Entrant]:
@@ -29,6 +35,11 @@ def lookalikes(tournament: Tournament) -> dict[int, list[str]]:
         for version in entered
         if not version.bot.is_house and len(alike[version.fingerprint]) > 1
     }
+
+
+def finality(tournament: Tournament) -> str:
+    is_final = tournament.status == Tournament.Status.FINISHED
+    return "final" if is_final else f"not final: the tournament is {tournament.status}"
 
 
 def marks_csv(tournament: Tournament) -> Iterator[str]:
@@ -54,23 +65,47 @@ def marks_csv(tournament: Tournament) -> Iterator[str]:
             *(round(value, 1) if isinstance(value, float) else value for value in values),
             ", ".join(copies.get(entry.version_id or 0, [])),
             f"disqualified {entry.reason}".strip() if entry.is_disqualified else note,
+            finality(tournament),
         ]
 
     entries = sorted(
         (e for e in _entries(tournament) if not e.bot.is_house), key=lambda e: e.bot.author.name.casefold()
     )
-    return csv_lines(["author", "bot", "version", "uploaded", *figures, "same_as", "note"], map(row, entries))
+    return csv_lines(
+        ["author", "bot", "version", "uploaded", *figures, "same_as", "note", "status"], map(row, entries)
+    )
 
 
 def write_sources(tournament: Tournament, file: IO[bytes]) -> None:
-    """One zip, with a folder for each entered version."""
+    """One zip, with a folder for each entry that sent anything in time."""
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for entry in _entries(tournament):
-            if (version := entry.version or entry.bot.active) and not entry.bot.is_house:
-                author, name = _file_name(entry.bot.author.name), _file_name(entry.bot.name)
-                folder = f"{author}/{name}-v{version.number}-{version.pk}"
-                for path, content in version.bundle.unpack().files.items():
-                    archive.writestr(f"{folder}/{path}", content)
+        for version in _handed_in(tournament):
+            author, name = _file_name(version.bot.author.name), _file_name(version.bot.name)
+            folder = f"{author}/{name}-v{version.number}-{version.pk}{_MARKS.get(version.status, '')}"
+            with open_bundle(version.bundle_id) as bundle:
+                for path in bundle.namelist():
+                    with bundle.open(path) as source, archive.open(f"{folder}/{path}", "w") as copy:
+                        shutil.copyfileobj(source, copy)
+
+
+def _handed_in(tournament: Tournament) -> list[Version]:
+    entries = [entry for entry in _entries(tournament) if not entry.bot.is_house]
+    sent = defaultdict(list)
+    for version in uploads_in_time(tournament, [entry.bot_id for entry in entries if not entry.version]):
+        sent[version.bot_id].append(version)
+    found = (
+        [entry.version] if entry.version else _still_in_question(sent[entry.bot_id]) for entry in entries
+    )
+    return list(dict.fromkeys(chain.from_iterable(found)))
+
+
+def _still_in_question(uploads: list[Version]) -> list[Version]:
+    """The last that passed its check, and later ones that still may. If there is none, the last of all."""
+    standing: list[Version] = []
+    for version in uploads:
+        if version.status != Version.Status.REJECTED:
+            standing = [*standing, version] if version.status == Version.Status.PENDING else [version]
+    return standing or uploads[-1:]
 
 
 def _file_name(text: str) -> str:

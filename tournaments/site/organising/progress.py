@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from itertools import islice
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from bots.site.models import Author, Version
-from bots.site.uploads import is_arriving
 from bots.site.versions import anchor_version
 from engines.registry import all_games
 from tournaments.formats.base import Field
@@ -18,7 +18,9 @@ from tournaments.play.fixtures import Fixture
 from tournaments.play.results import Lineup, Result
 from tournaments.site.history.exports import results_of
 from tournaments.site.jobs import queue
-from tournaments.site.models import Job, Match, Tournament, Worker
+from tournaments.site.jobs.waiting import place_for
+from tournaments.site.models import Job, Match, Tournament, WebServer, Worker
+from tournaments.site.organising.in_time import last_uploads
 from tournaments.site.playing.matches import drop_unplayed, schedule
 
 # Matches are made this many at a time, so that a huge tournament holds no lock for long.
@@ -36,15 +38,28 @@ def _locked(tournament_id: int) -> Tournament:
     return Tournament.objects.select_for_update(no_key=True).defer("summary").get(pk=tournament_id)
 
 
+def awaits(servers: QuerySet[WebServer]) -> bool:
+    """Whether some tournament's cutoff has come, and one of these has yet to say that it is past it."""
+    unstarted = Tournament.objects.filter(status__in=[Status.OPEN, Status.SCHEDULED])
+    due = unstarted.annotate(until=Coalesce("deadline", "starts_at")).filter(until__lte=timezone.now())
+    return due.filter(Exists(servers.filter(handled_before__lt=OuterRef("until")))).exists()
+
+
 @transaction.atomic
 def start_if_due(tournament_id: int) -> None:
     tournament, now = _locked(tournament_id), timezone.now()
-    if tournament.status == Status.OPEN and not tournament.takes_entries:
-        tournament.status = Status.SCHEDULED
-        tournament.save()
-    is_due = tournament.status == Status.SCHEDULED and tournament.starts_at <= now
-    if not (is_due and tournament.game in all_games() and _pin_versions(tournament)):
+    if tournament.status not in (Status.OPEN, Status.SCHEDULED) or now < tournament.cutoff:
         return
+    can_change = tournament.status == Status.OPEN or tournament.entrants.filter(version=None).exists()
+    if can_change and WebServer.objects.behind(tournament.cutoff).exists():
+        _note(tournament, "It waits for uploads and entries that arrived in time and are still being stored.")
+        return
+    if tournament.status == Status.OPEN:
+        tournament.status, tournament.note = Status.SCHEDULED, ""
+        tournament.save()
+    if not (tournament.starts_at <= now and tournament.game in all_games() and _choose_versions(tournament)):
+        return
+    tournament.note = ""
     format = tournament.format
     entrants = tournament.entrants.filter(version__isnull=False, is_disqualified=False).count()
     if entrants < format.fewest_entrants:
@@ -64,36 +79,27 @@ def start_if_due(tournament_id: int) -> None:
         feed(tournament.pk)
 
 
-def _pin_versions(tournament: Tournament) -> bool:
-    """False while an upload that came in time is still being stored or checked. The note then says whose."""
-    open_entries = list(
-        tournament.entrants.filter(version=None, is_disqualified=False).select_related("bot__author")
-    )
-    if not open_entries or tournament.deadline is None:
-        return True
-    if is_arriving({entry.bot.author for entry in open_entries}, tournament.deadline):
-        return False
-    in_time = Version.objects.filter(
-        bot__in=[entry.bot_id for entry in open_entries], created_at__lte=tournament.deadline
-    )
-    unchecked = (
-        in_time.filter(status=Version.Status.PENDING)
-        .select_related("bot__author", "job")
-        .order_by("pk")
-        .first()
-    )
-    place = unchecked and queue.place_of(getattr(unchecked, "job", None))
-    note = f"It waits for the check of {unchecked}. {place.text}" if place else ""
+def _note(tournament: Tournament, note: str) -> None:
     if note != tournament.note:
         tournament.note = note
         tournament.save(update_fields=["note"])
-    if unchecked:
+
+
+def _choose_versions(tournament: Tournament) -> bool:
+    """Give each open entry its last upload in time. False while one of those is still being checked."""
+    entries = list(tournament.entrants.filter(version=None, is_disqualified=False))
+    last = last_uploads(tournament, [entry.bot_id for entry in entries])
+    if unchecked := next((one for one in last.values() if one.status == Version.Status.PENDING), None):
+        place = place_for(version=unchecked)
+        _note(tournament, f"It waits for the check of {unchecked}. {place.text if place else ''}".strip())
         return False
-    ready = in_time.filter(status=Version.Status.READY, bot__game=tournament.game)
-    last = dict(ready.order_by("number").values_list("bot", "pk"))
-    for entry in open_entries:
-        entry.version_id = last.get(entry.bot_id)
-        entry.save()
+    taken = set(tournament.entrants.values_list("version", flat=True))
+    for entry in entries:
+        entry.version = last.get(entry.bot_id)
+        if entry.version and entry.version.pk in taken:  # Release 0.1 could store one bot both ways.
+            entry.delete()
+        else:
+            entry.save()
     return True
 
 
@@ -123,11 +129,11 @@ def _window(tournament: Tournament) -> int:
     return tournament.format.lookahead(Worker.objects.taking(JobKind.MATCH).count()) or _CHUNK
 
 
-def _lane(tournament: Tournament) -> str:
-    """One that answers an author's own question takes turns with the rest of that author's work."""
+def _priority_and_lane(tournament: Tournament) -> tuple[int, str]:
+    """One that answers an author's own question takes turns with that author's others."""
     if tournament.format.is_official or tournament.organiser is None:
-        return f"tournament {tournament.pk}"
-    return queue.author_lane(Author.objects.of(tournament.organiser).pk)
+        return Job.Priority.TOURNAMENT, f"tournament {tournament.pk}"
+    return Job.Priority.COMPARISON, queue.author_lane(Author.objects.of(tournament.organiser).pk)
 
 
 def is_summed_up(tournament: Tournament) -> bool:
@@ -166,8 +172,7 @@ def feed(tournament_id: int) -> None:
     fixtures = list(islice(still_to_schedule(tournament), _window(tournament)))
     schedule(
         filter(None, fixtures),
-        Job.Priority.NORMAL,
-        _lane(tournament),
+        *_priority_and_lane(tournament),
         kind=Match.Kind.TOURNAMENT,
         game=tournament.game,
         tournament=tournament,

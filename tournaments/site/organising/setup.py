@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from bots.errors import UserError
 from bots.limits import Clock
-from bots.site.models import Author, Version
+from bots.site.models import Author, Bot, Version
 from bots.site.names import clean_line
 from bots.site.versions import game_played_by, house_versions, require_playable
 from engines.protocol import GameInfo, Table
@@ -40,16 +40,24 @@ Status = Tournament.Status
 
 @dataclass(frozen=True, kw_only=True)
 class Terms:
-    """What an organiser chooses. With a deadline, authors may add their own bots to `entrants`."""
+    """What an organiser chooses. With a deadline, authors may enter further bots."""
 
     name: str
     format: Format
+    # These play as they are.
     entrants: Sequence[Version] = ()
+    # Each of these plays its last upload before the deadline, or with none, before the start.
+    bots: Sequence[Bot] = ()
     deadline: datetime | None = None
     entries_per_author: int = 1
     starts_at: datetime | None = None
     time_zone: str = "UTC"
     clock: str = ""
+
+    @property
+    def field(self) -> list[Version | None]:
+        """As far as it is known now."""
+        return [*self.entrants, *(bot.active for bot in self.bots)]
 
 
 @transaction.atomic
@@ -60,18 +68,30 @@ def create(organiser: User | None, terms: Terms, secret: str = "") -> Tournament
         require_playable(version, tournament.game)
         if version in entrants[:place]:
             raise UserError(f"{version} is named twice. Name each version once.")
-    if not tournament.deadline and len(entrants) < (fewest := terms.format.fewest_entrants):
+    for place, bot in enumerate(terms.bots):
+        require_enterable(bot, terms.format.game)
+        if bot in terms.bots[:place] or any(version.bot_id == bot.pk for version in entrants):
+            raise UserError(f"{bot.full_name} is named twice. Name the bot once, or only versions of it.")
+    size = len(terms.field)
+    if not tournament.deadline and size < (fewest := terms.format.fewest_entrants):
         raise UserError(
             f"It needs at least {fewest} entrant{'s' * (fewest > 1)}. Add some, or open it for entries."
         )
-    check_size(terms.format, len(entrants))
+    check_size(terms.format, size)
     tournament.organiser, tournament.secret = organiser, secret
-    tournament.games_total = terms.format.most_matches(len(entrants))
+    tournament.pinned_versions = [version.pk for version in entrants]
+    tournament.games_total = terms.format.most_matches(size)
     tournament.save()
     Entrant.objects.bulk_create(Entrant(tournament=tournament, bot_id=v.bot_id, version=v) for v in entrants)
+    Entrant.objects.bulk_create(Entrant(tournament=tournament, bot=bot) for bot in terms.bots)
     progress.start_if_due(tournament.pk)
     tournament.refresh_from_db()
     return tournament
+
+
+def require_enterable(bot: Bot, game: GameInfo) -> None:
+    if bot.is_retired or bot.is_draft or bot.game not in ("", game.name):
+        raise UserError(f"{bot} cannot enter. Choose a bot that plays {game.title} and is not retired.")
 
 
 def tables_for(game: GameInfo, entrants: Sequence[Version], is_open: bool = False) -> list[Table]:
@@ -110,6 +130,8 @@ def _unsaved(terms: Terms) -> Tournament:
     now, zone = timezone.now(), find_zone(terms.time_zone)
     deadline = terms.deadline and in_zone(terms.deadline, zone)
     starts_at = in_zone(terms.starts_at or deadline or now, zone)
+    if terms.bots and not deadline:  # Or a start in the past would leave later uploads out.
+        starts_at = max(starts_at, now)
     if deadline and deadline <= now:
         raise UserError("The deadline has already passed. Choose a later one, and check the time zone.")
     if deadline and starts_at < deadline:
@@ -148,13 +170,15 @@ def estimate(terms: Terms, expected: int = 0) -> tuple[int, float]:
 
     It goes by the time that these versions have used so far, or else the game's bots in general.
     """
-    tournament, entrants = _unsaved(replace(terms, name="estimate", deadline=None)), terms.entrants
+    tournament, entrants = _unsaved(replace(terms, name="estimate", deadline=None)), terms.field
     matches = terms.format.most_matches(len(entrants) + expected)
     totals = Tally.objects.filter(opponent=None, version__bot__game=tournament.game)
     rows = totals.values("version").annotate(seconds=Sum("cpu_seconds"), played=Sum("games"))
     known = {row["version"]: row["seconds"] / row["played"] for row in rows}
     usual = sum(known.values()) / len(known) if known else 0.5
-    paces = [known.get(version.pk, usual) for version in entrants] + [usual] * expected or [usual]
+    paces = [known.get(version.pk if version else 0, usual) for version in entrants] + [usual] * expected or [
+        usual
+    ]
     sizes = tournament.sizes_played
     per_match = sum(paces) / len(paces) * sum(sizes) / len(sizes) + _MATCH_OVERHEAD_SECONDS
     return matches, matches * per_match / max(1, Worker.objects.taking(JobKind.MATCH).count())

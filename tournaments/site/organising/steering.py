@@ -1,5 +1,8 @@
 """Starting, pausing, resuming and cancelling a tournament."""
 
+import time
+from datetime import datetime
+
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
@@ -7,10 +10,12 @@ from django.utils import timezone
 from bots.errors import UserError
 from bots.site.versions import require_installed
 from tournaments.site.jobs import queue
-from tournaments.site.models import Tournament
+from tournaments.site.models import Tournament, WebServer
 from tournaments.site.organising import progress
 from tournaments.site.playing.matches import drop_unplayed
 from tournaments.site.rated import unrate
+
+_PATIENCE_SECONDS = 2
 
 Status = Tournament.Status
 
@@ -22,18 +27,21 @@ def lock(tournament: Tournament, verb: str, *allowed: str) -> Tournament:
     return tournament
 
 
-@transaction.atomic
-def start_now(tournament: Tournament) -> None:
-    """Close the entries and begin, as soon as the uploads so far are checked."""
-    lock(tournament, "started", Status.OPEN, Status.SCHEDULED)
-    require_installed(tournament.game)
-    if tournament.entrants.filter(is_disqualified=False).count() < (
-        fewest := tournament.format.fewest_entrants
-    ):
-        raise UserError(f"It needs at least {fewest} entrant{'s' * (fewest > 1)} before it can start.")
-    tournament.starts_at = timezone.now()
-    tournament.deadline = tournament.deadline and min(tournament.deadline, tournament.starts_at)
-    tournament.save()
+def start_now(tournament: Tournament, received_at: datetime) -> None:
+    """Close the entries and begin, as soon as the uploads that came before this request are checked."""
+    with transaction.atomic():
+        lock(tournament, "started", Status.OPEN, Status.SCHEDULED)
+        require_installed(tournament.game)
+        fewest = tournament.format.fewest_entrants
+        if tournament.entrants.filter(is_disqualified=False).count() < fewest:
+            raise UserError(f"It needs at least {fewest} entrant{'s' * (fewest > 1)} before it can start.")
+        tournament.starts_at = min(tournament.starts_at, received_at)
+        tournament.deadline = tournament.deadline and min(tournament.deadline, received_at)
+        tournament.save()
+    # On a site that is not busy, the answer can then say that it has started.
+    patience = time.monotonic() + _PATIENCE_SECONDS
+    while time.monotonic() < patience and WebServer.objects.behind(tournament.cutoff).exists():
+        time.sleep(0.05)
     progress.start_if_due(tournament.pk)
 
 
@@ -64,7 +72,15 @@ def cancel(tournament: Tournament) -> None:
     void_matches(tournament, Q())
 
 
-VERBS = {"start": start_now, "pause": pause, "resume": resume, "cancel": cancel}
+_TIMELESS = {"pause": pause, "resume": resume, "cancel": cancel}
+VERBS = ("start", *_TIMELESS)
+
+
+def steer(tournament: Tournament, verb: str, received_at: datetime) -> None:
+    if verb == "start":
+        start_now(tournament, received_at)
+    else:
+        _TIMELESS[verb](tournament)
 
 
 def void_matches(tournament: Tournament, which: Q) -> None:

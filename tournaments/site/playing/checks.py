@@ -1,5 +1,7 @@
 """An upload's way through its check."""
 
+from datetime import datetime
+
 from bots.site.models import Author, Version
 from bots.site.uploads import new_version, still_playing
 from tournaments.job_kinds import JobKind
@@ -9,9 +11,9 @@ from tournaments.site.ladder.places import make_active
 from tournaments.site.models import Job, SiteGame
 
 
-def submit(author: Author, name: str, filename: str, data: bytes) -> Version:
+def submit(author: Author, name: str, filename: str, data: bytes, received_at: datetime) -> Version:
     """Once this returns, the upload is stored and its check is queued."""
-    with new_version(author, name, filename, data) as version:
+    with new_version(author, name, filename, data, received_at) as version:
         queue.enqueue(
             [Job(kind=JobKind.CHECK, version=version)], Job.Priority.URGENT, queue.author_lane(author.pk)
         )
@@ -43,6 +45,6 @@ def record_check(version: Version, result: CheckResult) -> None:
         version.message = f"{version.message} {still_playing(bot)}".strip()
     version.save()
     # Checks can finish out of order, and the latest upload is the one that its author means.
-    is_superseded = bot.versions.filter(status=Version.Status.READY, number__gt=version.number).exists()
+    is_superseded = version.sent_later().filter(status=Version.Status.READY).exists()
     if version.status == Version.Status.READY and not is_superseded:
         make_active(bot, version)

@@ -62,4 +62,4 @@ def start_test(
     fixture = Fixture(seating(version.pk, other.pk, players, 0), new_secret(), lineup=lineup, variant=variant)
     lane = queue.author_lane(Author.objects.of(person).pk)
     fields = {"kind": Match.Kind.TEST, "game": game.name, "owner": person}
-    return schedule([fixture], Job.Priority.URGENT, lane, **fields)[0]
+    return schedule([fixture], Job.Priority.TEST, lane, **fields)[0]

@@ -6,7 +6,6 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 from random import Random
 
-from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
@@ -14,7 +13,7 @@ from django.db.models import QuerySet
 from bots.errors import UserError
 from bots.faults import BotFault, Fault
 from bots.sandbox.seat import Seat
-from bots.site.models import Author, Bot, Version
+from bots.site.models import Bot, Version
 from bots.site.versions import authors_of, require_playable, versions_by_id
 from engines import IllegalAction
 from engines.protocol import Game, State
@@ -26,7 +25,7 @@ from tournaments.play.fixtures import check_tables
 from tournaments.play.reports import Report
 from tournaments.site.jobs import queue
 from tournaments.site.jobs.host import Host
-from tournaments.site.jobs.queue import Place
+from tournaments.site.jobs.waiting import Place, place_for
 from tournaments.site.models import Job, Match, Table
 
 
@@ -102,7 +101,7 @@ def move_on(table: Table) -> None:
     if not table.is_over and (version := table.seats[state.player]):
         is_trusted = authors_of([version])[version].is_trusted
         job = Job(kind=JobKind.TURN, game=table.game, table=table, is_trusted=is_trusted)
-        queue.enqueue([job], Job.Priority.URGENT, queue.author_lane(Author.objects.of(table.owner).pk))
+        queue.enqueue([job], Job.Priority.URGENT, f"player {table.owner_id}")
 
 
 def play_bot_turn(table: Table, host: Host) -> None:
@@ -112,7 +111,7 @@ def play_bot_turn(table: Table, host: Host) -> None:
     number = state.player
     seed = seat_seeds(derive(table.secret, f"turn {len(history)}"), len(table.seats))[number]
     version = table.seats[number]
-    sit = partial(Seat, host.launcher, host.folder(version), settings.ARENA_LIMITS, game=game.name)
+    sit = partial(Seat, host.launcher, host.folder(version), host.limits, game=game.name)
     try:
         with closing(
             sit(number=number, seed=seed, history=history, is_timed=not host.is_house(version))
@@ -156,4 +155,4 @@ def view_of(table: Table, sees_secrets: Callable[[Bot], bool]) -> TableView:
         return replace(view, setup=table.setup, report=whole.showing(shown))
     if state.player == table.human_seat:
         return replace(view, legal=list(map(str, game.view(state).legal_actions())))
-    return replace(view, place=queue.place_for(table=table))
+    return replace(view, place=place_for(table=table))

@@ -1,0 +1,43 @@
+"""The pages for requests that no view could answer. They need no database."""
+
+import sys
+
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+from django.views import defaults
+
+from bots.limits import describe_size
+from bots.site import disk
+
+
+def _explained(request: HttpRequest, status: int, title: str, text: str) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": text}, status=status)
+    # htmx puts the answer inside the page that asked.
+    template = "parts/test.html" if "HX-Request" in request.headers else "refusal.html"
+    return HttpResponse(
+        render_to_string(template, {"status": status, "title": title, "error": text}), status=status
+    )
+
+
+def _full_disk(request: HttpRequest, error: BaseException | None) -> HttpResponse | None:
+    cause = disk.cause_of(error)
+    return _explained(request, 503, "The disk is full", cause) if cause else None
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if isinstance(exception, RequestDataTooBig):
+        form, upload = settings.DATA_UPLOAD_MAX_MEMORY_SIZE, settings.ARENA_UPLOAD_LIMITS.upload_bytes
+        text = (
+            f"A form, such as the editor, can send {describe_size(form)} at most, so nothing was stored. "
+            f"Save your source as a file and upload that: an upload may be {describe_size(upload)}."
+        )
+        return _explained(request, 413, "That is too much text for a form", text)
+    # Django reports a session that cannot be saved as a bad request.
+    return _full_disk(request, exception) or defaults.bad_request(request, exception)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    return _full_disk(request, sys.exception()) or defaults.server_error(request)

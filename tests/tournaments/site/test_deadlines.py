@@ -1,0 +1,138 @@
+"""Which upload plays. tests/arena/test_deadlines.py has the same against a real server."""
+
+import io
+import zipfile
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from arena.operations.receipts import Receipts
+from bots.errors import UserError
+from tests.sources import bot_source
+from tournaments.site.models import Tournament
+from tournaments.site.organising import entries, marking, steering
+from tournaments.site.organising.in_time import prospects_of
+from tournaments.site.playing import checks
+
+now = timezone.now
+
+
+@pytest.fixture
+def cup(world):
+    return world.tournament("house:random", deadline=now() + timedelta(hours=1))
+
+
+def pass_the_deadline(tournament):
+    Tournament.objects.update(deadline=now(), starts_at=now())
+    tournament.refresh_from_db()
+
+
+def reasons(version):
+    version.refresh_from_db()
+    return [prospect.reason for prospect in prospects_of(version)]
+
+
+def test_the_last_upload_in_time_that_passes_plays_and_each_is_told_its_fate(world, cup):
+    first = world.upload("ada", "bot")
+    assert reasons(first) == ["not_entered"]
+    entries.enter(cup, first.bot, now())
+    entries.enter(cup, world.upload("bob", "bot", "x = 1").bot, now())
+    in_time, broken = world.submit("ada", "bot"), world.submit("ada", "bot", bot_source("1 / 0"))
+    assert prospects_of(broken)[0].text == "It came in time, and will play in Cup if it passes its check."
+    pass_the_deadline(cup)
+    late, mended_late, stranger = (world.submit(name, "bot") for name in ("ada", "bob", "cy"))
+
+    world.tick()
+    cup.refresh_from_db()
+    assert (cup.status, cup.secret) == ("scheduled", "")
+    assert cup.note.startswith("It waits for the check of ada/bot v3. It is number")
+
+    world.finish(cup)
+    assert cup.entrants.get(bot=first.bot).version == in_time
+    assert (cup.games_total, len(cup.secret), cup.note) == (2, 32, "")
+    assert list(map(reasons, (first, in_time, broken))) == [["replaced"], ["plays"], ["rejected"]]
+    assert list(map(reasons, (late, mended_late, stranger))) == [["too_late"]] * 3
+    assert "no upload passed" in "".join(marking.marks_csv(cup))
+    with pytest.raises(UserError, match="deadline has passed"):
+        entries.enter(cup, first.bot, now())
+
+    marking.write_sources(cup, sources := io.BytesIO())
+    assert zipfile.ZipFile(sources).namelist() == [
+        f"ada/bot-v2-{in_time.pk}/bot.py",
+        f"bob/bot-v1-{first.pk + 1}-REJECTED/bot.py",
+    ]
+
+
+def test_the_start_waits_for_requests_that_came_in_time_and_still_queue(world, cup):
+    server, bot = Receipts("test"), world.upload("ada", "bot").bot
+    entered_at, sent_at = server.open("entry", now()), server.open("upload", now())
+    pass_the_deadline(cup)
+    server.read_before = now()
+    server.publish()
+
+    world.tick()
+    cup.refresh_from_db()
+    assert (cup.status, cup.takes_entries, "still being stored" in cup.note) == ("open", False, True)
+
+    entries.enter(cup, bot, entered_at)
+    version = checks.submit(world.author("ada"), "bot", "bot.py", bot_source().encode(), sent_at)
+    server.close("entry")
+    server.close("upload")
+    server.publish()
+    assert version.pk in world.finish(cup).matches.first().seat_ids
+    assert server.open("found only now", sent_at) > cup.deadline
+
+
+def test_a_large_upload_that_is_stored_after_a_later_one_does_not_replace_it(world, cup):
+    sent_at = now()
+    later = world.upload("ada", "bot")
+    entries.enter(cup, later.bot, now())
+    checks.submit(world.author("ada"), "bot", "bot.py", bot_source().encode(), sent_at)
+    pass_the_deadline(cup)
+
+    entry = world.finish(cup).entrants.get(bot=later.bot)
+
+    assert entry.version == entry.bot.active == later
+
+
+@pytest.mark.parametrize("withdraws_first", [False, True])
+def test_named_versions_stay_pinned_whatever_their_author_does(world, withdraws_first):
+    named = [world.upload("ada", "bot") for _ in range(2)]
+    cup = world.tournament(*named, deadline=now() + timedelta(hours=1))
+    newer = world.upload("ada", "bot")
+
+    if withdraws_first:
+        entries.withdraw(cup, newer.bot, now())
+    entries.enter(cup, newer.bot, now())
+    steering.start_now(cup, now())
+
+    assert [entry.version for entry in world.finish(cup).entrants.all()] == named
+    assert cup.games_done == 2
+    assert prospects_of(newer)[0].text == "It does not play in Cup, where the organiser has pinned v1 and v2."
+
+
+def test_a_bot_that_an_earlier_release_entered_both_ways_plays_once(world, cup):
+    version = world.upload("ada", "bot")
+    for entered in (None, version):
+        cup.entrants.create(bot=version.bot, version=entered)
+
+    steering.start_now(cup, now())
+
+    assert (world.finish(cup).games_done, cup.entrants.count()) == (2, 2)
+
+
+def test_ticking_enters_the_bot_unless_a_version_is_pinned(world, client):
+    ticked, pinned = world.upload("ada", "bot"), world.upload("bob", "bot")
+    client.force_login(world.user("teacher", organiser=True))
+    terms = {"name": "Cup", "rounds": 1, "entries_per_author": 1, "deadline": "2999-01-01T00:00"}
+    client.post("/tournaments/new/run", terms | {"entrants": [ticked.pk, pinned.pk], "pinned": [pinned.pk]})
+    cup = Tournament.objects.get()
+    newer = {name: world.upload(name, "bot") for name in ("ada", "bob")}
+
+    for name, is_pinned in (("ada", False), ("bob", True)):
+        client.force_login(world.user(name))
+        for page in (cup, newer[name]):
+            assert ("organiser has pinned" in client.get(page.get_absolute_url()).text) is is_pinned
+    steering.start_now(cup, now())
+    assert {entry.version for entry in cup.entrants.all()} == {newer["ada"], pinned}

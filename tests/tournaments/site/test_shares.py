@@ -1,0 +1,125 @@
+"""The real queue, with jobs that are charged a stated time in place of being played."""
+
+from collections import Counter
+
+import pytest
+from django.utils import timezone
+
+from tournaments.site.jobs import queue
+from tournaments.site.jobs.shares import Shares
+from tournaments.site.jobs.waiting import place_of
+from tournaments.site.models import Job, Worker
+
+URGENT, TEST, TOURNAMENT, COMPARISON, PLACEMENT, SPARE = Job.Priority
+
+pytestmark = pytest.mark.django_db
+
+
+def add(priority, lane, count):
+    jobs = [Job(kind="check" if priority == URGENT else "match") for _ in range(count)]
+    queue.enqueue(jobs, priority, lane)
+    return jobs
+
+
+def start_workers(count):
+    for number in range(count):
+        Worker.objects.create(name=number, seen_at=timezone.now(), kinds="check match", plays_uploads=True)
+
+
+def work(job_seconds, until, workers=1):
+    """Each claim as its start, its lane and its length."""
+    start_workers(workers)
+    states, claims = [(0.0, number, Shares(), None) for number in range(workers)], []
+    while (state := min(states))[0] < until:
+        now, number, shares, held = state
+        if held:
+            Job.objects.filter(lease=held.jobs[0].lease).delete()
+            shares.charge(held, job_seconds[held.lane.name] * len(held.jobs), len(held.jobs))
+        claim = shares.claim(queue.waiting())
+        seconds = job_seconds[claim.lane.name] * len(claim.jobs) if claim else until
+        claims += [(now, claim.lane.name, seconds)] if claim else []
+        states[number] = (now + seconds, number, shares, claim)
+    return claims
+
+
+def seconds_by_lane(claims, until):
+    used = Counter()
+    for start, lane, seconds in claims:
+        used[lane] += max(0, min(seconds, until - start))
+    return used
+
+
+@pytest.mark.parametrize("workers", [1, 2, 3])
+def test_a_tournament_keeps_half_the_time_whatever_else_waits(workers):
+    others = {
+        f"{priority} {author}": priority for priority in (TEST, COMPARISON, PLACEMENT) for author in "abc"
+    }
+    add(TOURNAMENT, "cup", 500)
+    for lane, priority in others.items():
+        add(priority, lane, 14)
+
+    claims = work({"cup": 1.5} | dict.fromkeys(others, 9), 100, workers)
+
+    assert 0.5 < seconds_by_lane(claims, 100)["cup"] / (100 * workers) < 0.8
+    assert {others[lane] for _, lane, _ in claims if lane != "cup"} == {TEST, COMPARISON, PLACEMENT}
+    for until in range(1, 100) if workers > 1 else ():
+        assert seconds_by_lane(claims, until)["cup"] >= until * workers / 2
+
+
+@pytest.mark.parametrize("priority", [TEST, TOURNAMENT])
+def test_a_slow_lane_gets_no_more_time_than_a_fast_one(priority):
+    add(priority, "slow", 50)
+    add(priority, "fast", 200)
+
+    used = seconds_by_lane(work({"slow": 9, "fast": 1}, 50, workers=2), 50)
+
+    assert used["slow"] == pytest.approx(used["fast"], abs=10)
+
+
+def test_a_check_goes_before_its_authors_tests_and_a_comparison_before_a_placement():
+    for priority, count in ((SPARE, 1), (PLACEMENT, 2), (COMPARISON, 1), (TEST, 1), (URGENT, 2)):
+        add(priority, priority.name, count)
+
+    order = [lane for _, lane, _ in work(dict.fromkeys(Job.Priority.names, 1), 100)]
+
+    assert order == ["URGENT", "URGENT", "TEST", "COMPARISON", "PLACEMENT", "PLACEMENT", "SPARE"]
+
+
+def test_endless_urgent_work_cannot_starve_a_tournament():
+    add(TOURNAMENT, "cup", 200)
+    add(URGENT, "checks", 100)
+
+    claims = work({"cup": 2, "checks": 5}, 400)
+
+    assert [lane for _, lane, _ in claims[:6]] == ["checks"] * 6
+    assert seconds_by_lane(claims, 400)["cup"] > 200
+
+
+def test_a_lane_that_was_idle_or_paused_has_saved_nothing_up():
+    paused = Job.objects.filter(pk__in=[job.pk for job in add(TOURNAMENT, "paused", 20)])
+    queue.hold(paused)
+    add(TOURNAMENT, "other", 50)
+    seconds = {"paused": 1, "other": 1}
+    work(seconds, 20, workers=1)
+    Worker.objects.all().delete()
+
+    queue.unhold(paused)
+
+    assert seconds_by_lane(work(seconds, 10), 10) == pytest.approx({"paused": 5, "other": 5}, abs=1)
+
+
+def test_whatever_waits_says_for_what():
+    start_workers(1)
+    add(TOURNAMENT, "cup", 9)
+    Shares().claim(queue.waiting())
+    busy = add(URGENT, "busy", 3)
+    (modest,) = add(URGENT, "modest", 1)
+    add(TEST, "busy", 14)
+    (test,) = add(TEST, "modest", 1)
+
+    assert [place_of(job).position for job in (*busy, modest)] == [1, 3, 4, 2]
+    assert place_of(busy[0]).text == "It is next in the queue. The workers are busy with 1 tournament game."
+    assert place_of(test).text == (
+        "It is number 6 in the queue, behind 4 upload checks and 1 test game. The workers are busy with "
+        "1 tournament game. A running tournament keeps more than half of their time."
+    )

@@ -1,0 +1,131 @@
+"""Which work a worker takes next. Time is shared in seconds, so slow games get no more than fast ones."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import F, Max, Min, QuerySet
+from django.utils import timezone
+
+from tournaments.job_kinds import JobKind
+from tournaments.site.jobs import queue
+from tournaments.site.models import Job, Lane, Worker
+
+Priority = Job.Priority
+
+# Fast matches are claimed and stored several at a time, up to this much work.
+BATCH_SECONDS = 0.5
+_LARGEST_BATCH = 32
+
+_TOURNAMENTS, _THE_REST = Priority.TOURNAMENT, -1
+# Where two are level, the one that is named first goes first.
+_WEIGHTS: dict[int, int] = {_THE_REST: 2, _TOURNAMENTS: 3}
+_WEIGHTS_OF_THE_REST: dict[int, int] = {Priority.TEST: 4, Priority.COMPARISON: 2, Priority.PLACEMENT: 1}
+# Urgent work goes first, on the account of the rest, until that is overdrawn by this much.
+_OVERDRAFT_SECONDS = 30
+
+
+class _Accounts:
+    """How far each has run ahead of its share."""
+
+    def __init__(self, weights: Mapping[int, int]) -> None:
+        self._weights = weights
+        self._leads = dict.fromkeys(weights, 0.0)
+
+    def in_turn(self, waiting: Collection[int]) -> list[int]:
+        """Those that wait, the furthest behind first. The others save nothing up meanwhile."""
+        order = sorted((key for key in self._weights if key in waiting), key=self._leads.__getitem__)
+        level = self._leads[order[0]] if order else max(self._leads.values())
+        self._leads = {key: max(0.0, lead - level) for key, lead in self._leads.items()}
+        return order
+
+    def charge(self, key: int, seconds: float) -> None:
+        if key in self._weights:
+            self._leads[key] += seconds / self._weights[key]
+
+    def seconds_ahead(self, key: int) -> float:
+        return self._leads[key] * self._weights[key]
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """Jobs of one kind from one lane, under one lease."""
+
+    jobs: list[Job]
+    lane: Lane
+    # The id of the latest job that waited when these were chosen.
+    newest: int
+
+
+class Shares:
+    """One worker's. Since each of them keeps to the shares, so do all together."""
+
+    def __init__(self) -> None:
+        self._top, self._rest = _Accounts(_WEIGHTS), _Accounts(_WEIGHTS_OF_THE_REST)
+
+    def claim(self, available: QuerySet[Job]) -> Claim | None:
+        ends = available.order_by().values_list("priority", "lane").annotate(Min("pk"), Max("pk"))
+        oldest: defaultdict[int, dict[str, int]] = defaultdict(dict)
+        newest = 0
+        for priority, lane, first, last in ends:
+            oldest[priority][lane], newest = first, max(newest, last)
+        for priority in self._in_turn(oldest):
+            for lane in _lanes_in_turn(priority, oldest[priority]):
+                if jobs := _claim_from(lane, available):
+                    return Claim(jobs, lane, newest)
+        return None
+
+    def charge(self, claim: Claim, seconds: float, jobs_tried: int) -> None:
+        """Its lane was charged a guess when it was claimed, so that other workers saw it being served."""
+        lane = claim.lane
+        if lane.priority != Priority.SPARE:
+            self._top.charge(_TOURNAMENTS if lane.priority == _TOURNAMENTS else _THE_REST, seconds)
+        self._rest.charge(lane.priority, seconds)
+        Lane.objects.filter(priority=lane.priority, name=lane.name).update(
+            finish=F("finish") + seconds - lane.job_seconds * len(claim.jobs),
+            job_seconds=seconds / jobs_tried,
+        )
+
+    def _in_turn(self, waiting: Collection[int]) -> list[int]:
+        rest = self._rest.in_turn(waiting)
+        urgent = [Priority.URGENT] if Priority.URGENT in waiting else []
+        sides = self._top.in_turn([*waiting, _THE_REST] if urgent or rest else waiting)
+        if _TOURNAMENTS not in sides:
+            return [*urgent, *rest, Priority.SPARE]
+        if self._top.seconds_ahead(_THE_REST) > _OVERDRAFT_SECONDS:
+            return [_TOURNAMENTS, *urgent, *rest]
+        if sides[0] == _TOURNAMENTS or _holds_half_the_workers(_WEIGHTS_OF_THE_REST):
+            return [*urgent, _TOURNAMENTS, *rest]
+        return [*urgent, *rest, _TOURNAMENTS]
+
+
+def _holds_half_the_workers(priorities: Collection[int]) -> bool:
+    """If all workers began a slow game at once, a tournament would stand still until they paid it back."""
+    leases = Job.objects.filter(state=Job.State.LEASED, priority__in=priorities).values("lease").distinct()
+    return leases.count() >= max(1, Worker.objects.taking(JobKind.MATCH).count() // 2)
+
+
+def _lanes_in_turn(priority: int, oldest_jobs: Mapping[str, int]) -> list[Lane]:
+    """Each with the `start` that its next claim would have."""
+    if not oldest_jobs:
+        return []
+    known = {lane.name: lane for lane in Lane.objects.filter(priority=priority)}
+    clock = max((lane.start for lane in known.values()), default=0.0)
+    lanes = [known.get(name) or Lane(priority=priority, name=name) for name in oldest_jobs]
+    for lane in lanes:
+        lane.start = max(clock, lane.finish)
+    return sorted(lanes, key=lambda lane: (lane.start, oldest_jobs[lane.name]))
+
+
+@transaction.atomic
+def _claim_from(lane: Lane, available: QuerySet[Job]) -> list[Job]:
+    # Someone is watching an urgent job or a test, so none waits for another to be stored with it.
+    batch = 1 if lane.priority <= Priority.TEST else int(0.8 * BATCH_SECONDS / max(lane.job_seconds, 0.001))
+    own = available.filter(priority=lane.priority, lane=lane.name)
+    if jobs := queue.claim(own, max(1, min(_LARGEST_BATCH, batch))):
+        stored, _ = Lane.objects.select_for_update().get_or_create(priority=lane.priority, name=lane.name)
+        stored.start = max(lane.start, stored.finish)
+        stored.finish, stored.served_at = stored.start + lane.job_seconds * len(jobs), timezone.now()
+        stored.save()
+    return jobs

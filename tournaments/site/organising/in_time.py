@@ -1,0 +1,104 @@
+"""Which upload counts for a tournament, and what an upload's author is told of that."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Literal
+
+from django.db.models import F, Q, QuerySet
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+from django.utils.timesince import timesince
+
+from bots.site.models import Version
+from tournaments.site.models import Entrant, Tournament
+
+# For this long after a cutoff, an upload may have been meant for that tournament.
+_JUST_MISSED = timedelta(days=1)
+_MOST_TOLD = 20
+
+Reason = Literal["plays", "too_late", "pinned", "not_entered", "rejected", "replaced", "disqualified"]
+
+
+def uploads_in_time(tournament: Tournament, bot_ids: Collection[int]) -> QuerySet[Version]:
+    """In the order that they were sent."""
+    versions = Version.objects.filter(bot__in=bot_ids, created_at__lt=tournament.cutoff)
+    return versions.select_related("bot__author").defer("detail", "log").order_by("created_at", "number")
+
+
+def last_uploads(tournament: Tournament, bot_ids: Collection[int]) -> dict[int, Version]:
+    """By bot, the last in time that has passed its check or still may."""
+    may_play = Q(status=Version.Status.PENDING) | Q(status=Version.Status.READY, bot__game=tournament.game)
+    return {version.bot_id: version for version in uploads_in_time(tournament, bot_ids).filter(may_play)}
+
+
+@dataclass(frozen=True, slots=True)
+class Prospect:
+    """Whether an upload plays in one tournament."""
+
+    id: int
+    name: str
+    plays: bool
+    reason: Reason
+    # A sentence for its author.
+    text: str
+
+
+def prospects_of(version: Version) -> list[Prospect]:
+    """In the tournaments that its bot is entered in or could be, from those that it just missed on."""
+    bot = version.bot
+    if bot.is_draft or bot.is_house:
+        return []
+    own = Entrant.objects.filter(bot__author=bot.author_id).values("tournament")
+    entered = Q(pk__in=own.filter(bot=bot))
+    could_enter = Q(deadline__isnull=False, **({"game": bot.game} if bot.game else {})) & ~Q(pk__in=own)
+    tournaments = (
+        Tournament.objects.defer("summary")
+        .annotate(until=Coalesce("deadline", "starts_at"))
+        .filter(entered | could_enter, until__gt=version.created_at - _JUST_MISSED)
+        # One that started as it was made had no time to send anything in.
+        .filter(until__gt=F("created_at"))
+        .exclude(status=Tournament.Status.CANCELLED)
+        .order_by("-until")[:_MOST_TOLD]
+    )
+    return [found for tournament in tournaments if (found := _prospect(version, tournament))]
+
+
+def _prospect(version: Version, tournament: Tournament) -> Prospect | None:
+    def told(reason: Reason, text: str) -> Prospect:
+        return Prospect(tournament.pk, tournament.name, reason == "plays", reason, text)
+
+    name, entries = (
+        tournament.name,
+        list(tournament.entrants.filter(bot=version.bot).select_related("version")),
+    )
+    if entries and all(entry.is_disqualified for entry in entries):
+        return told("disqualified", f"It does not play in {name}: this bot is disqualified.")
+    if any(entry.version == version for entry in entries):
+        return told("plays", f"It {'played' if tournament.is_over else 'plays'} in {name}.")
+    if pins := [f"v{entry.version.number}" for entry in entries if entry.version and entry.is_pinned]:
+        return told(
+            "pinned", f"It does not play in {name}, where the organiser has pinned {' and '.join(pins)}."
+        )
+    if version.created_at >= tournament.cutoff:
+        late = _span(version.created_at - tournament.cutoff)
+        return told("too_late", f"It came {late} too late for {name}.")
+    if not entries:
+        is_open = tournament.takes_entries and version.status != Version.Status.REJECTED
+        return (
+            told("not_entered", f"This bot is not entered in {name}. Enter it before the deadline.")
+            if is_open
+            else None
+        )
+    if version.status == Version.Status.REJECTED or version.bot.game not in ("", tournament.game):
+        return told("rejected", f"It came in time for {name}, but did not pass the check for its game.")
+    last = last_uploads(tournament, [version.bot_id]).get(version.bot_id)
+    if last != version:
+        return told("replaced", f"A later upload takes its place in {name}.")
+    condition = " if it passes its check" if version.status == Version.Status.PENDING else ""
+    return told("plays", f"It came in time, and will play in {name}{condition}.")
+
+
+def _span(late: timedelta) -> str:
+    seconds = late.total_seconds()
+    return f"{max(seconds, 0.1):.1f} seconds" if seconds < 120 else timesince(timezone.now() - late, depth=1)
