@@ -5,7 +5,7 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/*
 
 COPY . /src
-RUN pip install --no-cache-dir /src \
+RUN pip install --no-cache-dir --constraint /src/constraints.txt /src \
     && rm -rf /src \
     && useradd --system --uid 10001 arena \
     && install --directory --owner arena --mode 700 /data

@@ -1,9 +1,9 @@
 # Needs only Python 3.11 or newer. Pass flags on with ARGS: make run ARGS="--host 0.0.0.0"
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: run test lint bench chaos load
+.PHONY: run test lint bench chaos load crowding pins
 
 run: .venv/has-arena
 	@exec $(BIN)/arena up $(ARGS)
@@ -28,14 +28,23 @@ chaos: .venv/has-arena
 load: .venv/has-arena
 	$(BIN)/python -m benchmarks.load $(ARGS)
 
+crowding: .venv/has-arena
+	$(BIN)/python -m benchmarks.crowding
+
+# Keeps the pins that still fit. ARGS=--upgrade renews them all.
+pins: | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
+	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --universal --python-version 3.11 \
+		--no-annotate --custom-compile-command "make pins" --output-file constraints.txt $(ARGS)
+
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("This needs Python 3.11 or newer. Name one: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
 
-.venv/has-arena: pyproject.toml | $(BIN)/python
+.venv/has-arena: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) .
 	@touch $@
 
-.venv/has-%: pyproject.toml | $(BIN)/python
+.venv/has-%: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) '.[$*]'
 	@touch $@ .venv/has-arena
