@@ -1,9 +1,10 @@
 """The class that every bot extends."""
 
 import time
+import weakref
 from collections.abc import Callable
 from random import Random
-from typing import Any, Self
+from typing import Any
 
 from bots.limits import Clock
 
@@ -31,13 +32,6 @@ class Bot:
 
     _read_clock: Callable[[], float]
 
-    def __new__(cls, *_: Any, **__: Any) -> Self:
-        bot = super().__new__(cls)
-        facts = _seat or _facts(0, 0, [], _UnwatchedClock().read)
-        # Through __dict__, so that a frozen dataclass can be a bot too.
-        vars(bot).update({name: value for name, value in facts.items() if not hasattr(cls, name)})
-        return bot
-
     @property
     def time_left(self) -> float:
         """CPU seconds on its clock, now."""
@@ -62,6 +56,27 @@ class _UnwatchedClock:
 
 # Of the seat that this process plays, if it plays one.
 _seat: dict[str, object] = {}
+# Otherwise each bot has its own, here by its id.
+_own_seats: dict[int, dict[str, object]] = {}
+
+
+class _Fact:
+    """Kept outside the bot, so that a pickle of a trained one brings no stale seat or clock into a game."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __get__(self, bot: Bot | None, owner: type) -> object:
+        if bot is None:
+            raise AttributeError(f"Only an instance of {owner.__name__} has {self._name}.")
+        if not _seat and id(bot) not in _own_seats:
+            weakref.finalize(bot, _own_seats.pop, id(bot))
+            _own_seats[id(bot)] = _facts(0, 0, [], _UnwatchedClock().read)
+        return (_seat or _own_seats[id(bot)])[self._name]
+
+
+for _name in ("seat", "rng", "history", "_read_clock"):
+    setattr(Bot, _name, _Fact(_name))
 
 
 def _facts(seat: int, seed: int, history: list[Any], read_clock: Callable[[], float]) -> dict[str, object]:
@@ -69,7 +84,7 @@ def _facts(seat: int, seed: int, history: list[Any], read_clock: Callable[[], fl
 
 
 def _share_seat(facts: dict[str, object]) -> None:
-    """Every bot that is made from now on has this seat."""
+    """From now on, every bot in this process has this seat."""
     _seat.update(facts)
 
 

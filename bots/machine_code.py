@@ -10,6 +10,9 @@ PYTHON_ONLY = (
 
 # ELF, Mach-O and Windows' libraries.
 _COMPILED = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ\x90\x00")
+_REACHES_C = re.compile(
+    rb"^[^#\n]*\bimport\b.*\b(?:ctypes|mmap)|from (?:ctypes|mmap)|ctypeslib", re.MULTILINE
+)
 _CALLS_INTO_C = re.compile(
     rb"^[^#\n]*\b(?:(?i:cdll|pydll|windll)|CFUNCTYPE|load_library|PROT_EXEC)\b", re.MULTILINE
 )
@@ -22,6 +25,10 @@ def file_with_machine_code(folder: Path) -> str:
     )
     for path in paths:
         with path.open("rb") as file:
-            if _CALLS_INTO_C.search(file.read()) if path.suffix == ".py" else file.read(4) in _COMPILED:
+            if _calls_into_c(file.read()) if path.suffix == ".py" else file.read(4) in _COMPILED:
                 return path.relative_to(folder).as_posix()
     return ""
+
+
+def _calls_into_c(source: bytes) -> bool:
+    return bool(_REACHES_C.search(source) and _CALLS_INTO_C.search(source))

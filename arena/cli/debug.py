@@ -24,6 +24,7 @@ from bots.errors import UserError
 from bots.limits import Clock
 from bots.sandbox.inside import explain
 from bots.sandbox.inside.clock import recorded_readings
+from bots.sandbox.inside.whereabouts import Whereabouts
 from bots.sandbox.process import interpreter_environment
 from engines import IllegalAction
 from engines.protocol import State
@@ -176,7 +177,9 @@ class _Rerun:
                 click.echo(
                     f"{self.game.seat_name(self._seat).capitalize()} to act, after {index} actions: {view}"
                 )
-                self._show(view, pdb.runcall(bot.choose, view) if step else bot.choose(view))
+                whereabouts = Whereabouts(folder)
+                answer = pdb.runcall(bot.choose, view) if step else whereabouts.call(bot.choose, view)
+                self._show(view, answer, whereabouts.place())
                 return
             sys.breakpointhook = lambda *_, **__: None
             with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
@@ -192,12 +195,14 @@ class _Rerun:
             time_left += self._clock.increment - self._replay.times_ms[index] / 1000
         click.echo("It loads without a fault here, and had not yet been asked to choose.")
 
-    def _show(self, view: State, answer: object) -> None:
+    def _show(self, view: State, answer: object, place: str) -> None:
         played = self._replay.actions[self._at : self._at + 1]
         try:
             chosen = view.action(str(answer))
         except IllegalAction as error:
-            raise explain.Problem("illegal", f"It chooses {answer!r}. {error}") from None
+            raise explain.Problem(
+                "illegal", f"{place and f'{place}: '}It chooses {answer!r}. {error}"
+            ) from None
         click.echo(
             plain(
                 f"It chooses {chosen}. In the game it {f'chose {played[0]}' if played else 'faulted here'}."

@@ -87,6 +87,43 @@ SAME_BOT = {
         "herd/mine.py": bot_source(USE, top="from herd.util import pick"),
         "herd/util.py": PICK,
     },
+    **{
+        f"package that exports {stem}.py": {
+            "README.md": "",
+            "herd/__init__.py": f"from .{stem} import Mine",
+            f"herd/{stem}.py": bot_source(USE, top="from .util import pick\nimport herd.util"),
+            "herd/util.py": PICK,
+        }
+        for stem in ("mine", "herd")
+    },
+    "in a package, its own folder comes first": {
+        "util.py": "",
+        "herd/__init__.py": "",
+        "herd/mine.py": bot_source(USE, top="from util import pick\nfrom queue import Queue\nQueue.push"),
+        "herd/util.py": PICK,
+        "herd/queue.py": "class Queue: push = 1",
+    },
+    "folder named like a library": {
+        "mine.py": bot_source(USE, top="from code import util\npick = util.pick"),
+        "code/util.py": PICK,
+    },
+    "everything from a sibling named like a library": {
+        "mine.py": bot_source(USE, top="from p.a import pick"),
+        "p/a.py": "from types import *",
+        "p/types.py": PICK,
+    },
+    "data folder named like a sibling": {
+        "mine.py": bot_source(USE, top="from lib.a import pick"),
+        "lib/a.py": "from book import pick",
+        "lib/book.py": PICK,
+        "book/openings.txt": "",
+    },
+    "two versions side by side": {
+        "v1/base.py": "import util\nutil.old\n" + BASE,
+        "v1/util.py": "old = 1",
+        "v2/mine.py": "from util import pick\nfrom v1.base import Base\n" + CHILD,
+        "v2/util.py": PICK,
+    },
     "bot in __init__": {"p/__init__.py": bot_source(USE, top="from .util import pick"), "p/util.py": PICK},
     "bot in a subfolder": {
         "README.md": "",
@@ -201,6 +238,12 @@ REFUSED = {
         "BOT = ",
     ),
     "None": (bot_source("pass"), "mine.py:7: choose returned None"),
+    "illegal from a wrapper": (
+        "import functools\nbook = lambda f: functools.wraps(f)(lambda *a: f(*a) and 'x')\n"
+        + CLEAN.replace("    def choose", "    @book\n    def choose"),
+        "mine.py:2: choose returned 'x'",
+    ),
+    "a slip in a library's name": (bot_source(top="import os.pth"), "Check the spelling of os.pth"),
     "only as brown": (bot_source("return state.legal_actions()[99 * self.seat]"), "mine.py:7: IndexError"),
     "only at a table of four": (
         bot_source("return state.legal_actions()[99 * (self.seat == 3)]", "multistacks"),
@@ -249,7 +292,10 @@ def test_a_rejection_teaches_with_the_authors_own_lines(unpack, bundles, sandbox
         ("devnull.py", True, "Mine in devnull.py"),
         ("inner_bot.py", True, "Outer in inner_bot.py"),
         ("own_engines_folder", False, "The name engines is taken"),
-        ("newer_python.py", sys.version_info >= (3, 12), "Python 3.11" * (sys.version_info < (3, 12))),
+        (
+            "newer_python.py",
+            *((True, "in newer_python.py") if sys.version_info >= (3, 12) else (False, "Python 3.11")),
+        ),
     ],
 )
 def test_uploads_that_people_really_sent(bundles, sandbox, name, passes, said):

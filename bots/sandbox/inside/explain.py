@@ -54,7 +54,8 @@ def not_an_action(value: object, place: str) -> Problem:
     return Problem("no_action", f"{place and f'{place}: '}choose returned {reprlib.repr(value)}. {fix}")
 
 
-def diagnose(error: BaseException, folder: str) -> Problem:
+def diagnose(error: BaseException, folder: str, last_place: str = "") -> Problem:
+    """`last_place` is named if no line of the bot's was running."""
     if isinstance(error, SyntaxError) and (name := own_name(error.filename, folder)):
         quoted = f"\n    {error.text.strip()[:200]}" if error.text else ""
         what = f"{type(error).__name__}: {error.msg}"
@@ -69,7 +70,7 @@ def diagnose(error: BaseException, folder: str) -> Problem:
         if (name := own_name(frame.f_code.co_filename, folder))
     ]
     code, advice = _classify(error, folder)
-    place = f"{frames[-1][0]}:{frames[-1][1]}: " if frames else ""
+    place = f"{frames[-1][0]}:{frames[-1][1]}: " if frames else last_place and f"{last_place}: "
     lines = [
         place + _describe(error, folder),
         advice,
@@ -98,22 +99,28 @@ def _advise_on_file(missing: str, folder: str) -> str:
     )
 
 
+def _modules_named(stem: str, folder: str) -> list[str]:
+    folders = (path for path in _paths_named(stem, folder) if os.path.isdir(os.path.join(folder, path)))
+    return [*_paths_named(f"{stem}.py", folder), *folders]
+
+
 def _advise_on_module(missing: str, folder: str) -> str:
     top, stem = missing.partition(".")[0], missing.rpartition(".")[2]
-    sent = [*_paths_named(f"{stem}.py", folder), *_paths_named(stem, folder)]
-    if top in RESERVED and sent:
+    if top in RESERVED and _modules_named(top, folder):
         return (
             f"The name {top} is taken: it means the arena's own {top}, and never a file or a folder "
             "of yours. Rename yours, and its imports."
         )
     if top in RESERVED:
         return f"{_AVAILABLE} The name {top} is taken by one of those. {_advise_on_versions()}"
-    if sent:
+    if sent := _modules_named(stem, folder):
         return f"From the bot's own folder, that is {sent[0]!r}. Import it by that path, and mind the case."
+    if top not in (missing, PACKAGE):
+        return f"Check the spelling of {missing}. {_advise_on_versions()}"
     if top in sys.stdlib_module_names:
         return f"The Python that bots run on, {own_runtime().python}, is installed without that module."
     return (
-        f"{_AVAILABLE} {_advise_on_versions()} The upload has no file of that name: "
+        f"{_AVAILABLE} {_advise_on_versions()} The upload has no .py file of that name: "
         "if it is one of yours, send it in one zip with the bot."
     )
 
@@ -122,8 +129,10 @@ def _advise_on_versions() -> str:
     return f"Bots run on {own_runtime()}."
 
 
-def _is_library(module: object) -> bool:
-    return str(getattr(module, "__name__", module)).partition(".")[0] in ("numpy", *sys.stdlib_module_names)
+def _is_library(module: object, folder: str) -> bool:
+    top = str(getattr(module, "__name__", module)).partition(".")[0]
+    is_hidden = own_name(getattr(sys.modules.get(top), "__file__", None), folder)
+    return top in ("numpy", *sys.stdlib_module_names) and not is_hidden
 
 
 def _describe(error: BaseException, folder: str) -> str:
@@ -155,9 +164,7 @@ def _classify(error: BaseException, folder: str) -> tuple[str, str]:
             return "native", ""
         case ModuleNotFoundError(name=str(name)):
             return "import", _advise_on_module(name, folder)
-        case ImportError(name=str(name)) if name in RESERVED and any(_paths_named(name, folder)):
-            return "import", _advise_on_module(name, folder)
-        case ImportError(name=str(name)) if name in RESERVED and any(_paths_named(f"{name}.py", folder)):
+        case ImportError(name=str(name)) if name in RESERVED and _modules_named(name, folder):
             return "import", _advise_on_module(name, folder)
         case PermissionError(filename=str(path)) if os.path.isfile(path) and own_name(
             os.path.abspath(path), folder
@@ -184,7 +191,9 @@ def _classify(error: BaseException, folder: str) -> tuple[str, str]:
                 "That pickle names a class of the script that wrote it. Define or import that class in the "
                 "bot's file, above the line that loads it.",
             )
-        case ImportError(name=library) | AttributeError(obj=ModuleType() as library) if _is_library(library):
+        case ImportError(name=library) | AttributeError(obj=ModuleType() as library) if _is_library(
+            library, folder
+        ):
             return "crash", f"{_advise_on_versions()} Check that they have it."
         case IllegalAction() if "sample" not in repr(error.args):
             return "crash", "Apply only actions from that same state's legal_actions()."

@@ -8,10 +8,11 @@ It also allows what Python would refuse, since bots that were uploaded rely on i
 """
 
 import builtins
+import importlib
 import os
 import sys
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from importlib import import_module
@@ -32,6 +33,9 @@ from typing import Any
 from bots.sandbox.inside.compiler import compile_file
 from bots.sandbox.inside.explain import PACKAGE, RESERVED, own_name
 
+# A path in the upload, by its parts.
+Route = list[str]
+
 
 class _Loader(SourceFileLoader):
     def __init__(self, importer: "Importer", name: str, path: str) -> None:
@@ -43,7 +47,12 @@ class _Loader(SourceFileLoader):
         return code
 
     def exec_module(self, module: ModuleType) -> None:
+        if sys.modules.get(self.name) is not module:  # No import: the bot runs the file afresh by hand.
+            super().exec_module(module)
+            return
         loaded = self._importer.loaded
+        if self.path in loaded and loaded[self.path].__name__ == self.name:
+            del loaded[self.path]  # The bot took it out of `sys.modules`, to have it run again.
         is_private = self.name.startswith(f"{PACKAGE}.")
         if self.path not in loaded and is_private and (spec := self._importer.proper_spec(self.path)):
             import_module(spec.name)
@@ -80,18 +89,15 @@ class Importer:
         }
         # By a library's name, its modules, while a file of the bot's has their place.
         self._displaced: dict[str, dict[str, ModuleType]] = {}
-        # Each folder from a bot's own up to the top. Python starts from the first that is no package.
-        climbs = [
-            [route[:end] for end in reversed(range(len(route)))]
-            for route in (f.split("/") for f in bot_files)
-        ]
-        self._homes = [home for climb in climbs for home in climb]
-        roots = [
-            next(h for h in climb if not h or "/".join([*h, "__init__.py"]) not in files) for climb in climbs
-        ]
-        self._roots = list(dict.fromkeys(self._path_of(*root) for root in roots))
-        self._others = list(dict.fromkeys(self._path_of(*home) for home in self._homes if home not in roots))
-        sys.path[:] = [*self._roots, *sys.path, *self._others]
+        self._homes = [home for file in bot_files for home in _folders_above(file)]
+        # Bots in folders side by side, such as v1 and v2, each keep their own helpers.
+        own = [file.split("/")[:-1] for file in bot_files]
+        self._rival_folders = [one for one in own[1:] if one[: len(own[0])] != own[0]]
+        # A bot in a package is named as from the folder above that, so that its __init__.py runs first.
+        roots = [_package_root(file, files) for file in bot_files]
+        self._named_from = self._paths_of([*roots, *self._homes])
+        first = self._paths_of([*map(self._start_folder, bot_files, roots), *roots])
+        sys.path[:] = dict.fromkeys([*first, *sys.path, *self._named_from])
         sys.path_hooks.insert(0, partial(self._finder_for, hidden=self._contested))
         package = module_from_spec(ModuleSpec(PACKAGE, None, is_package=True))
         package.__path__ = [folder]
@@ -99,6 +105,7 @@ class Importer:
         self._plain_import = builtins.__import__
         if len(files) > 1:
             builtins.__import__ = self._import
+            vars(importlib).update(import_module=self._import_module)
 
     def load(self, file: str) -> ModuleType:
         path = self._path_of(*file.split("/"))
@@ -120,7 +127,7 @@ class Importer:
 
     def proper_spec(self, path: str) -> ModuleSpec | None:
         """Under the name by which Python finds this file, if it has one."""
-        for home in (*self._roots, *self._others):
+        for home in self._named_from:
             route = (own_name(path, home) or "").removesuffix(".py").removesuffix("/__init__").split("/")
             if route[0] not in ("", "__init__", *self._contested) and "." not in "".join(route):
                 with suppress(ModuleNotFoundError):
@@ -130,6 +137,14 @@ class Importer:
 
     def _path_of(self, *route: str) -> str:
         return os.path.join(self._folder, *route)
+
+    def _paths_of(self, routes: Iterable[Route]) -> list[str]:
+        return list(dict.fromkeys(self._path_of(*route) for route in routes))
+
+    def _start_folder(self, bot_file: str, root: Route) -> Route:
+        """The bot's own, unless something in it would hide the bot's package, as in herd/herd.py."""
+        own = bot_file.split("/")[:-1]
+        return root if _private([*own, *own[len(root) :][:1]]) in self._private_names else own
 
     def _is_own_folder(self, path: str) -> bool:
         return (os.path.abspath(path) + os.sep).startswith(self._folder + os.sep)
@@ -164,9 +179,14 @@ class Importer:
             scope = {"__package__": _private(file.split("/")[:-1])}
         return self._plain_import(name, scope, locals, fromlist, level)
 
+    def _import_module(self, name: str, package: str | None = None) -> ModuleType:
+        if name.partition(".")[0] in self._contested:
+            return self._import(name, sys._getframe(1).f_globals, None, ["__name__"])
+        return import_module(name, package)
+
     def _import_plainly(self, name: str, fromlist: Sequence[str], file: str) -> ModuleType:
         """For `file`, a name that something in the upload has."""
-        top, dot, rest = name.partition(".")
+        top, _, rest = name.partition(".")
         if top in self._contested:
             spec = self._spec_before_library(top)
             if spec and spec.origin == self._path_of(*file.split("/")) and not spec.parent:
@@ -178,18 +198,29 @@ class Importer:
             home for home in (file.split("/")[:-1], *self._homes) if [*home, top] != file[:-3].split("/")
         )
         near = next(([*home, top] for home in homes if _private([*home, top]) in self._private_names), None)
+        if near and self._stems[top] > 1 and near[:-1] in self._rival_folders:
+            return self._import_privately(near, name, fromlist)
         try:
             module = self._plain_import(name, None, None, fromlist, 0)
         except ModuleNotFoundError as error:
             if not (near and f"{name}.".startswith(f"{error.name}.")):
                 raise
-            module = self._plain_import(_private(near) + dot + rest, None, None, fromlist, 0)
-            if self._stems[top] == 1 and top not in self._contested:
-                sys.modules.setdefault(top, sys.modules[_private(near)])  # Where pickle looks.
-            return module if fromlist else sys.modules[_private(near)]
-        if near and (self._stems[top] > 1 or (top in self._contested and top not in self._displaced)):
+            return self._import_privately(near, name, fromlist)
+        is_library = top in self._contested and top not in self._displaced
+        is_bare_folder = not vars(sys.modules[top]).get("__file__")
+        if near and (self._stems[top] > 1 or is_library or is_bare_folder):
             self._lend(partial(import_module, _private(near)), to=sys.modules[top])
+            if "*" in fromlist and not rest:
+                return _merged(import_module(_private(near)), module)
         return module
+
+    def _import_privately(self, route: Route, name: str, fromlist: Sequence[str]) -> ModuleType:
+        """With the file or folder at `route` for the first part of the name."""
+        top, dot, rest = name.partition(".")
+        module = self._plain_import(_private(route) + dot + rest, None, None, fromlist, 0)
+        if self._stems[top] == 1 and top not in self._contested:
+            sys.modules.setdefault(top, sys.modules[_private(route)])  # Where pickle looks.
+        return module if fromlist else sys.modules[_private(route)]
 
     def _spec_before_library(self, name: str) -> ModuleSpec | None:
         """Of the bot's file that Python would take in place of this library."""
@@ -212,7 +243,12 @@ class Importer:
         self._displaced[spec.name] = _take_out(spec.name)
         module = module_from_spec(spec)
         self._lend(library, to=module)
-        _execute(spec, module)
+        try:
+            _execute(spec, module)
+        except BaseException:
+            _take_out(spec.name)
+            sys.modules.update(self._displaced.pop(spec.name))
+            raise
 
     @contextmanager
     def _library_in_place(self, name: str) -> Iterator[None]:
@@ -235,7 +271,10 @@ class Importer:
             caller = sys._getframe(1).f_code.co_filename
             if not name.startswith("__") and (is_own or own_name(caller, self._folder)):
                 with suppress(KeyError, ModuleNotFoundError):
-                    return vars(lender())[name]
+                    members = vars(lender())
+                    if name in members or "__path__" not in members:
+                        return members[name]
+                    return import_module(f"{members['__name__']}.{name}")
             raise AttributeError(f"module {to.__name__!r} has no attribute {name!r}")
 
         vars(to).setdefault("__getattr__", borrow)
@@ -243,6 +282,26 @@ class Importer:
 
 def _private(route: Sequence[str]) -> str:
     return ".".join([PACKAGE, *route])
+
+
+def _folders_above(file: str) -> list[Route]:
+    """From its own up to the top."""
+    route = file.split("/")
+    return [route[:end] for end in reversed(range(len(route)))]
+
+
+def _package_root(file: str, files: Collection[str]) -> Route:
+    """The first folder above it that is no package."""
+    return next((home for home in _folders_above(file) if "/".join([*home, "__init__.py"]) not in files), [])
+
+
+def _merged(*modules: ModuleType) -> ModuleType:
+    """What `import *` gives from each of them in turn."""
+    merged = ModuleType(modules[-1].__name__)
+    for module in modules:
+        public = vars(module).get("__all__") or [name for name in vars(module) if not name.startswith("_")]
+        vars(merged).update({name: getattr(module, name) for name in public})
+    return merged
 
 
 def _execute(spec: ModuleSpec, module: ModuleType) -> ModuleType:

@@ -165,7 +165,9 @@ def serve(line: Line) -> NoReturn:
     except BaseException as error:
         _reserve.clear()
         sys.setprofile(None)
-        problem = error if isinstance(error, Problem) else explain.diagnose(error, folder)
+        problem = (
+            error if isinstance(error, Problem) else explain.diagnose(error, folder, _whereabouts.place())
+        )
         answer(wire.encode(wire.FAULT, f"{problem.code} {problem.detail[: wire.LONGEST_DETAIL]}"))
     while True:
         line.read()

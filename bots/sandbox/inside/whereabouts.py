@@ -11,30 +11,30 @@ from bots.sandbox.inside.explain import own_name
 
 
 class Whereabouts:
-    def __init__(self) -> None:
-        self.folder = ""
-        self._last = "", 0
+    def __init__(self, folder: str = "") -> None:
+        self.folder = folder
+        self._definition = self._last = "", 0
         self._frame: FrameType | None = None
 
     def follow(self, choose: Callable[[Any], object]) -> None:
-        self._code = getattr(inspect.unwrap(choose), "__code__", None)
-        if self._code:
-            self._last = self._code.co_filename, self._code.co_firstlineno
+        if code := getattr(inspect.unwrap(choose), "__code__", None):
+            self._definition = self._last = code.co_filename, code.co_firstlineno
 
     def call(self, choose: Callable[[Any], object], view: object) -> object:
         """A frame that is kept remembers its last line. The profiler is on just until it hands it over."""
-        if self._code is None or sys.getprofile():
+        self._last = self._definition
+        if sys.getprofile():
             return choose(view)
         sys.setprofile(self._keep_frame)
         answer = choose(view)
         if frame := self._frame:
-            self._last, self._frame = (self._code.co_filename, frame.f_lineno), None
-        else:  # A wrapper answered in its place.
+            self._last, self._frame = (frame.f_code.co_filename, frame.f_lineno), None
+        else:  # A library's wrapper, such as a cache, answered in its place.
             sys.setprofile(None)
         return answer
 
     def _keep_frame(self, frame: FrameType, *_: object) -> None:
-        if frame.f_code is self._code:
+        if frame.f_code.co_filename.startswith(self.folder):
             self._frame = frame
             sys.setprofile(None)
 

@@ -1,6 +1,7 @@
 """A bot prints the same in a seat as when plain Python imports it from its folder."""
 
 import os
+import pickle
 import subprocess
 import sys
 from pathlib import Path
@@ -43,6 +44,19 @@ IMPORTS = {
     "a helper hides a library": (
         "import statistics; print(statistics.X)",
         {"statistics.py": NAMED + "X = 1"},
+    ),
+    "a helper hides a library from import_module": (
+        "import importlib; print(importlib.import_module('statistics').X)",
+        {"statistics.py": "X = 1"},
+    ),
+    "a helper that fails does so each time": (
+        "for _ in range(2):\n    try: import netrc\n    except KeyError: print('failed')",
+        {"netrc.py": "raise KeyError"},
+    ),
+    "a helper is run again on purpose": (
+        "import a, importlib.util as u, sys; a.__loader__.exec_module(u.module_from_spec(a.__spec__))\n"
+        "del sys.modules['a']; import a",
+        {"a.py": NAMED},
     ),
     "a data folder hides none": ("import csv; print(csv.QUOTE_ALL)", {"csv/a.csv": "", "b.py": ""}),
     "a folder put on the path": (
@@ -159,6 +173,13 @@ def test_a_bot_made_by_hand_has_a_seat_of_its_own():
 
     assert (other.seat, other.history, other.time_left) == (0, [], Clock().base)
     assert (one.first, one.choose(Run.start())) == (other.first, other.choose(Run.start()))
+
+
+def test_a_bot_made_by_hand_is_pickled_without_its_seat_and_clock():
+    trained = ByHand()
+    trained.history.append(trained.time_left)
+
+    assert vars(pickle.loads(pickle.dumps(trained))) == {"first": trained.first}
 
 
 def test_a_bot_made_in_a_seat_shares_it(play):

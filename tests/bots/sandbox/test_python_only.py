@@ -8,6 +8,7 @@ import pytest
 
 from bots.bundle import Bundle
 from bots.limits import Limits
+from bots.machine_code import file_with_machine_code
 from bots.sandbox.portable import PortableLauncher
 from tests.bots.sandbox.seats import as_bytes, printed
 from tests.sources import bot_source
@@ -72,6 +73,12 @@ def test_a_bot_that_falls_back_on_python_plays_and_is_told(bundles, sandbox, lib
 
     assert verdict.fault is None
     assert "machine code, in fast.so" in verdict.detail
+
+
+def test_a_bot_that_only_uses_such_words_is_not_suspected(tmp_path):
+    (tmp_path / "mine.py").write_text(bot_source(top='def load_library():\n    """Openings, and no CDLL."""'))
+
+    assert file_with_machine_code(tmp_path) == ""
 
 
 def test_every_extension_of_python_and_numpy_can_still_be_imported_late(play):
