@@ -1,10 +1,11 @@
-"""A rush of large uploads at a deadline, and slow test games beside a tournament, on a real site."""
+"""A rush of large uploads at a deadline, and slow tests or placements beside a tournament, on a real site."""
 
 import json
 import socket
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from http.client import HTTPResponse
@@ -12,7 +13,7 @@ from pathlib import Path
 from random import Random
 
 from tests.bots.uploads import zipped
-from tests.live import LiveSite, answer, await_status, upload
+from tests.live import QUIET, LiveSite, answer, await_status, upload
 from tests.sources import bot_source
 
 SLEEPERS = 14
@@ -102,28 +103,33 @@ def rush(site, organiser, authors, mebibytes, notice_seconds):
     )
 
 
+def endless_tournament(organiser):
+    wanted = {"name": "Long", "game": "run", "entrants": ["house:random", "house:greedy"], "rounds": 10_000}
+    return f"/tournaments/{answer(organiser.post('/tournaments', json=wanted))['id']}"
+
+
+def games_in(seconds, organiser, path):
+    before = answer(organiser.get(path))["games_done"]
+    time.sleep(seconds)
+    return answer(organiser.get(path))["games_done"] - before
+
+
 def sleepers(site, organiser, authors, sleep_seconds, seconds):
     """A tournament's games in that many seconds: alone, and then beside one author's sleeping tests."""
-    wanted = {"name": "Long", "game": "run", "entrants": ["house:random", "house:greedy"], "rounds": 10_000}
-    path = f"/tournaments/{answer(organiser.post('/tournaments', json=wanted))['id']}"
+    path = endless_tournament(organiser)
     author, sleepy = authors[0], bot_source(top=f"import time; time.sleep({sleep_seconds})")
-
-    def games_until(end):
-        before = answer(organiser.get(path))["games_done"]
-        time.sleep(max(0, end - time.monotonic()))
-        return answer(organiser.get(path))["games_done"] - before
 
     def tests_done():
         return sum(
             answer(author.get(f"/matches/{test['id']}?logs=false"))["status"] == "finished" for test in queued
         )
 
-    games_alone = games_until(time.monotonic() + seconds)
+    games_alone = games_in(seconds, organiser, path)
     queued = [answer(author.post("/tests", json={"game": "run", "source": sleepy})) for _ in range(SLEEPERS)]
     began = time.monotonic()
     upload(author, "checked", bot_source())
     verdict_seconds, done_at_verdict = time.monotonic() - began, tests_done()
-    games_beside = games_until(time.monotonic() + seconds)
+    games_beside = games_in(seconds, organiser, path)
     found = Sleepers(
         games_alone, games_beside, verdict_seconds, done_at_verdict, tests_done(), queued[-1]["queue"]["text"]
     )
@@ -131,11 +137,30 @@ def sleepers(site, organiser, authors, sleep_seconds, seconds):
     return found
 
 
+def placements(site, organiser, authors, seconds):
+    """A tournament's games in that many seconds: alone, and then while a bot of each author is placed."""
+    path = endless_tournament(organiser)
+    alone = games_in(seconds, organiser, path)
+    for author in authors:
+        upload(author, "placed", bot_source())
+    return {"games_alone": alone, "games_beside": games_in(seconds, organiser, path)}
+
+
+@contextmanager
+def fresh_site(settings):
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        LiveSite(Path(folder), "--workers", "2", settings=settings) as site,
+    ):
+        yield site, site.client("organiser", organiser=True), site.authors(30)
+
+
 def main():
-    with tempfile.TemporaryDirectory() as folder, LiveSite(Path(folder), "--workers", "2") as site:
-        people = site.client("organiser", organiser=True), site.authors(25)
-        print(rush(site, *people, mebibytes=20, notice_seconds=3))
-        print(sleepers(site, *people, sleep_seconds=9, seconds=60))
+    with fresh_site(QUIET) as (site, organiser, authors):
+        print(rush(site, organiser, authors[:25], mebibytes=20, notice_seconds=3))
+        print(sleepers(site, organiser, authors, sleep_seconds=9, seconds=60))
+    with fresh_site(QUIET | {"ARENA_LADDER": "true"}) as (site, organiser, authors):
+        print("Placements:", placements(site, organiser, authors, seconds=60))
 
 
 if __name__ == "__main__":

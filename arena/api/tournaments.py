@@ -109,7 +109,7 @@ class Disqualification(Body):
 @router.post("/tournaments", response=TournamentOut)
 @requires(Role.ORGANISER)
 def create_tournament(request: Request, wanted: NewTournament) -> Tournament:
-    """Organisers only. With no deadline and no start time, it starts at once."""
+    """Organisers only. With no deadline and no start time, it starts as soon as its `bots` are checked."""
     return setup.create(request.user, wanted.terms())
 
 

@@ -64,6 +64,15 @@ def test_the_last_upload_in_time_that_passes_plays_and_each_is_told_its_fate(wor
     ]
 
 
+def test_an_upload_under_another_name_is_told_which_bot_is_entered(world, cup):
+    entries.enter(cup, world.upload("ada", "mine").bot, now())
+
+    (other_name,), (stranger,) = map(prospects_of, (world.submit("ada", "final"), world.submit("bob", "new")))
+
+    assert other_name.text.startswith("It does not play in Cup, where you have entered mine.")
+    assert stranger.text == "This bot is not entered in Cup. If it plays Run, enter it before the deadline."
+
+
 def test_the_start_waits_for_requests_that_came_in_time_and_still_queue(world, cup):
     server, bot = Receipts("test"), world.upload("ada", "bot").bot
     entered_at, sent_at = server.open("entry", now()), server.open("upload", now())

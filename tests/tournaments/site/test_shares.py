@@ -1,8 +1,12 @@
 """The real queue, with jobs that are charged a stated time in place of being played."""
 
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from threading import Barrier
 
 import pytest
+from django.db import connection
 from django.utils import timezone
 
 from tournaments.site.jobs import queue
@@ -83,6 +87,38 @@ def test_a_check_goes_before_its_authors_tests_and_a_comparison_before_a_placeme
     order = [lane for _, lane, _ in work(dict.fromkeys(Job.Priority.names, 1), 100)]
 
     assert order == ["URGENT", "URGENT", "TEST", "COMPARISON", "PLACEMENT", "PLACEMENT", "SPARE"]
+
+
+def test_a_check_does_not_pay_for_a_slow_test():
+    add(TOURNAMENT, "cup", 5)
+    add(TEST, "ada", 5)
+    shares = Shares()
+    slow = shares.claim(queue.waiting())
+    Job.objects.filter(state="leased").delete()
+    shares.charge(slow, 60, 1)
+
+    add(URGENT, "ada", 1)
+
+    assert [slow.lane.priority, *(shares.claim(queue.waiting()).lane.priority for _ in range(2))] == [
+        TEST,
+        URGENT,
+        TOURNAMENT,
+    ]
+
+
+def test_workers_that_claim_at_one_moment_leave_half_of_them_to_a_tournament(transactional_db, monkeypatch):
+    start_workers(2)
+    add(TOURNAMENT, "cup", 5)
+    add(TEST, "ada", 5)
+    both_have_chosen, in_turn = Barrier(2), Shares._in_turn
+    monkeypatch.setattr(Shares, "_in_turn", lambda *given: (in_turn(*given), both_have_chosen.wait(60))[0])
+
+    def claim(shares):
+        with closing(connection):
+            return shares.claim(queue.waiting()).lane.name
+
+    with ThreadPoolExecutor(2) as pool:
+        assert sorted(pool.map(claim, [Shares(), Shares()])) == ["ada", "cup"]
 
 
 def test_endless_urgent_work_cannot_starve_a_tournament():

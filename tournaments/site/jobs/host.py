@@ -3,6 +3,8 @@
 import logging
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -64,10 +66,15 @@ class Host:
             self._start_sandbox()
             self._has_had_sandbox |= self.self_test.passed
 
-    def require_unchanged(self) -> None:
-        """After a job. Whatever a bot did or failed to do says nothing, if files changed under it."""
+    @contextmanager
+    def unchanged(self) -> Iterator[None]:
+        """Around a job. Whatever a bot did or failed to do says nothing, if files changed under it."""
+        try:
+            yield
+        finally:
+            were_left_alone = self.bundles.were_left_alone()
         # An unconfined bot can write among its own files.
-        if not self.bundles.were_left_alone() and self.self_test.passed:
+        if not were_left_alone and self.self_test.passed:
             raise SandboxError(f"A bot's files under {self._cache} were changed while it played.")
         if self._stamps != self._stamps_now():
             raise SandboxError("Python's files were changed while a bot played.")

@@ -22,8 +22,12 @@ _TOURNAMENTS, _THE_REST = Priority.TOURNAMENT, -1
 # Where two are level, the one that is named first goes first.
 _WEIGHTS: dict[int, int] = {_THE_REST: 2, _TOURNAMENTS: 3}
 _WEIGHTS_OF_THE_REST: dict[int, int] = {Priority.TEST: 4, Priority.COMPARISON: 2, Priority.PLACEMENT: 1}
-# Urgent work goes first, on the account of the rest, until that is overdrawn by this much.
+# Urgent work goes first, and the rest pay for it, unless it alone has overdrawn their share by this much.
 _OVERDRAFT_SECONDS = 30
+_WEIGHTS_BESIDE_URGENT: dict[int, int] = {
+    Priority.URGENT: _WEIGHTS[_THE_REST],
+    _TOURNAMENTS: _WEIGHTS[_TOURNAMENTS],
+}
 
 
 class _Accounts:
@@ -63,6 +67,7 @@ class Shares:
 
     def __init__(self) -> None:
         self._top, self._rest = _Accounts(_WEIGHTS), _Accounts(_WEIGHTS_OF_THE_REST)
+        self._urgent = _Accounts(_WEIGHTS_BESIDE_URGENT)
 
     def claim(self, available: QuerySet[Job]) -> Claim | None:
         ends = available.order_by().values_list("priority", "lane").annotate(Min("pk"), Max("pk"))
@@ -71,9 +76,13 @@ class Shares:
         for priority, lane, first, last in ends:
             oldest[priority][lane], newest = first, max(newest, last)
         for priority in self._in_turn(oldest):
+            is_limited = priority in _WEIGHTS_OF_THE_REST and bool(oldest[_TOURNAMENTS])
             for lane in _lanes_in_turn(priority, oldest[priority]):
-                if jobs := _claim_from(lane, available):
-                    return Claim(jobs, lane, newest)
+                with transaction.atomic():
+                    if is_limited and _the_rest_hold_half_the_workers():
+                        break
+                    if jobs := _claim_from(lane, available):
+                        return Claim(jobs, lane, newest)
         return None
 
     def charge(self, claim: Claim, seconds: float, jobs_tried: int) -> None:
@@ -82,6 +91,7 @@ class Shares:
         if lane.priority != Priority.SPARE:
             self._top.charge(_TOURNAMENTS if lane.priority == _TOURNAMENTS else _THE_REST, seconds)
         self._rest.charge(lane.priority, seconds)
+        self._urgent.charge(lane.priority, seconds)
         Lane.objects.filter(priority=lane.priority, name=lane.name).update(
             finish=F("finish") + seconds - lane.job_seconds * len(claim.jobs),
             job_seconds=seconds / jobs_tried,
@@ -91,18 +101,22 @@ class Shares:
         rest = self._rest.in_turn(waiting)
         urgent = [Priority.URGENT] if Priority.URGENT in waiting else []
         sides = self._top.in_turn([*waiting, _THE_REST] if urgent or rest else waiting)
+        self._urgent.in_turn(waiting)
         if _TOURNAMENTS not in sides:
             return [*urgent, *rest, Priority.SPARE]
-        if self._top.seconds_ahead(_THE_REST) > _OVERDRAFT_SECONDS:
+        if self._urgent.seconds_ahead(Priority.URGENT) > _OVERDRAFT_SECONDS:
             return [_TOURNAMENTS, *urgent, *rest]
-        if sides[0] == _TOURNAMENTS or _holds_half_the_workers(_WEIGHTS_OF_THE_REST):
+        if sides[0] == _TOURNAMENTS:
             return [*urgent, _TOURNAMENTS, *rest]
         return [*urgent, *rest, _TOURNAMENTS]
 
 
-def _holds_half_the_workers(priorities: Collection[int]) -> bool:
+def _the_rest_hold_half_the_workers() -> bool:
     """If all workers began a slow game at once, a tournament would stand still until they paid it back."""
-    leases = Job.objects.filter(state=Job.State.LEASED, priority__in=priorities).values("lease").distinct()
+    # Workers ask and claim one at a time, under the lock of a lane that has no jobs.
+    Lane.objects.select_for_update().get_or_create(priority=Priority.URGENT, name="")
+    held = Job.objects.filter(state=Job.State.LEASED, priority__in=_WEIGHTS_OF_THE_REST)
+    leases = held.values("lease").distinct()
     return leases.count() >= max(1, Worker.objects.taking(JobKind.MATCH).count() // 2)
 
 
@@ -118,7 +132,6 @@ def _lanes_in_turn(priority: int, oldest_jobs: Mapping[str, int]) -> list[Lane]:
     return sorted(lanes, key=lambda lane: (lane.start, oldest_jobs[lane.name]))
 
 
-@transaction.atomic
 def _claim_from(lane: Lane, available: QuerySet[Job]) -> list[Job]:
     # Someone is watching an urgent job or a test, so none waits for another to be stored with it.
     batch = 1 if lane.priority <= Priority.TEST else int(0.8 * BATCH_SECONDS / max(lane.job_seconds, 0.001))

@@ -70,7 +70,9 @@ def place_of(job: Job | None) -> Place | None:
         if ahead
         else "It is next in the queue."
     )
-    return Place("waiting", position, f"{text} {_obstacle(job, workers) or _in_hand(job)}".strip())
+    return Place(
+        "waiting", position, f"{text} {_obstacle(job, workers) or _in_hand(job, is_next=not ahead)}".strip()
+    )
 
 
 def _obstacle(job: Job, workers: list[Worker]) -> str:
@@ -109,13 +111,12 @@ def _ahead_of(job: Job) -> Counter[str]:
     return +ahead
 
 
-def _in_hand(job: Job) -> str:
+def _in_hand(job: Job, is_next: bool) -> str:
     leased = Job.objects.filter(state=Job.State.LEASED).values_list("kind", "priority", "lease").distinct()
     in_hand = Counter(_noun(kind, priority) for kind, priority, _ in leased)
     text = f"The workers are busy with {_listed(in_hand)}." if in_hand else ""
-    if job.priority not in (Priority.URGENT, Priority.TOURNAMENT) and (
-        queue.waiting().filter(priority=Priority.TOURNAMENT).exists()
-    ):
+    goes_first = job.priority == Priority.TOURNAMENT or (job.priority == Priority.URGENT and is_next)
+    if not goes_first and queue.waiting().filter(priority=Priority.TOURNAMENT).exists():
         text += " A running tournament keeps more than half of their time."
     return text if in_hand else ""
 

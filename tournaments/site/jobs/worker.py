@@ -147,8 +147,8 @@ class WorkerProcess:
         while untried:
             job = untried.popleft()
             with _failing([job]):
-                outcome = handler.do(job)
-                self._host.require_unchanged()
+                with self._host.unchanged():
+                    outcome = handler.do(job)
                 done[job] = outcome
             must_stop = (
                 job not in done or time.monotonic() - started > BATCH_SECONDS or self.stopping.is_set()

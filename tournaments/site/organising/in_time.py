@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.timesince import timesince
 
 from bots.site.models import Version
-from tournaments.site.models import Entrant, Tournament
+from tournaments.site.models import Entrant, Tournament, known_game
 
 # For this long after a cutoff, an upload may have been meant for that tournament.
 _JUST_MISSED = timedelta(days=1)
@@ -49,9 +49,9 @@ def prospects_of(version: Version) -> list[Prospect]:
     bot = version.bot
     if bot.is_draft or bot.is_house:
         return []
-    own = Entrant.objects.filter(bot__author=bot.author_id).values("tournament")
-    entered = Q(pk__in=own.filter(bot=bot))
-    could_enter = Q(deadline__isnull=False, **({"game": bot.game} if bot.game else {})) & ~Q(pk__in=own)
+    entered = Q(pk__in=Entrant.objects.filter(bot=bot).values("tournament"))
+    # Until its check, a new bot may be for any game.
+    could_enter = Q(deadline__isnull=False, **({"game": bot.game} if bot.game else {}))
     tournaments = (
         Tournament.objects.defer("summary")
         .annotate(until=Coalesce("deadline", "starts_at"))
@@ -84,19 +84,29 @@ def _prospect(version: Version, tournament: Tournament) -> Prospect | None:
         late = _span(version.created_at - tournament.cutoff)
         return told("too_late", f"It came {late} too late for {name}.")
     if not entries:
-        is_open = tournament.takes_entries and version.status != Version.Status.REJECTED
-        return (
-            told("not_entered", f"This bot is not entered in {name}. Enter it before the deadline.")
-            if is_open
-            else None
-        )
+        text = _not_entered(version, tournament)
+        return told("not_entered", text) if text else None
     if version.status == Version.Status.REJECTED or version.bot.game not in ("", tournament.game):
         return told("rejected", f"It came in time for {name}, but did not pass the check for its game.")
     last = last_uploads(tournament, [version.bot_id]).get(version.bot_id)
+    condition = " if it passes its check" if last and last.status == Version.Status.PENDING else ""
     if last != version:
-        return told("replaced", f"A later upload takes its place in {name}.")
-    condition = " if it passes its check" if version.status == Version.Status.PENDING else ""
+        return told("replaced", f"A later upload takes its place in {name}{condition}.")
     return told("plays", f"It came in time, and will play in {name}{condition}.")
+
+
+def _not_entered(version: Version, tournament: Tournament) -> str:
+    """Empty where that no longer matters."""
+    if not tournament.takes_entries or version.status == Version.Status.REJECTED:
+        return ""
+    others = tournament.entrants.filter(bot__author=version.bot.author_id).values_list("bot__name", flat=True)
+    if names := " and ".join(dict.fromkeys(others)):
+        return (
+            f"It does not play in {tournament.name}, where you have entered {names}. "
+            "Upload it under that name, or enter this bot, before the deadline."
+        )
+    advice = "Enter" if version.bot.game else f"If it plays {known_game(tournament.game).title}, enter"
+    return f"This bot is not entered in {tournament.name}. {advice} it before the deadline."
 
 
 def _span(late: timedelta) -> str:

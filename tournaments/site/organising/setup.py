@@ -176,11 +176,10 @@ def estimate(terms: Terms, expected: int = 0) -> tuple[int, float]:
     rows = totals.values("version").annotate(seconds=Sum("cpu_seconds"), played=Sum("games"))
     known = {row["version"]: row["seconds"] / row["played"] for row in rows}
     usual = sum(known.values()) / len(known) if known else 0.5
-    paces = [known.get(version.pk if version else 0, usual) for version in entrants] + [usual] * expected or [
-        usual
-    ]
+    paces = [known.get(version.pk if version else 0, usual) for version in entrants] + [usual] * expected
+    pace = sum(paces) / len(paces) if paces else usual
     sizes = tournament.sizes_played
-    per_match = sum(paces) / len(paces) * sum(sizes) / len(sizes) + _MATCH_OVERHEAD_SECONDS
+    per_match = pace * sum(sizes) / len(sizes) + _MATCH_OVERHEAD_SECONDS
     return matches, matches * per_match / max(1, Worker.objects.taking(JobKind.MATCH).count())
 
 

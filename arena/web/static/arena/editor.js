@@ -63,8 +63,11 @@ source.addEventListener("keydown", (event) => {
 // The section had no height to scroll to until the replay was drawn.
 testResult.addEventListener("shown", () => testResult.scrollIntoView());
 for (const failure of ["htmx:sendError", "htmx:responseError"]) {
-  form.addEventListener(failure, () => {
-    const text = "The arena could not take the test just now. Your draft is kept: reload the page and try again.";
+  form.addEventListener(failure, ({ detail }) => {
+    const answer = new DOMParser().parseFromString(detail.xhr.responseText, "text/html");
+    const text =
+      answer.querySelector("body > .notice")?.textContent ??
+      "The arena could not take the test just now. Your draft is kept: reload the page and try again.";
     testResult.replaceChildren(html("p", { class: "notice error", role: "alert" }, text));
     testResult.scrollIntoView();
   });
