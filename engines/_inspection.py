@@ -40,7 +40,7 @@ def _check_description(game: Game[State], name: str) -> None:
 
 
 def _check_parts(game: Game[State], engine: str) -> None:
-    for part in filter(None, (game.house, game.starter, game.pages)):
+    for part in filter(None, (game.house, game.starter, game.pages, game.analyst)):
         if f"{part}.".startswith(f"{engine}."):
             raise ValueError(
                 f"{part} lies inside the engine's package, which every bot can read. Move it out."

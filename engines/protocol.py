@@ -118,6 +118,8 @@ class Game(GameInfo, ABC, Generic[S]):
     starter = ""
     # A package that may hold rules.html, rulings.html, crib.html, static/board.js and static/board.css.
     pages = ""
+    # A module with a function `analyse`, as `bots.analysts` describes.
+    analyst = ""
 
     @abstractmethod
     def setup(self, rng: Random, players: int, variant: str) -> S:

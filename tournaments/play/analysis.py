@@ -1,0 +1,75 @@
+"""Hands a finished match to its game's analyst, and says in a sentence where it turned."""
+
+from dataclasses import replace
+from importlib import import_module
+
+from bots.analysts import Analysis, Analyst, Blame, Mistake
+from bots.errors import UserError
+from engines.protocol import CoopOutcome, GameInfo
+from engines.registry import all_games, find_game
+from tournaments.play.replays import Replay
+from tournaments.play.reports import Report
+
+
+def has_analyst(game: str) -> bool:
+    return game in all_games() and bool(all_games()[game].analyst)
+
+
+def analyse(replay: Replay) -> Analysis:
+    states, game = replay.states(), find_game(replay.game)
+    if not game.analyst:
+        raise UserError(f"{game.title} has no analyst, so its games cannot be analysed.")
+    analyst: Analyst = import_module(game.analyst).analyse
+    found = analyst(states, replay.actions)
+    # The opening was played for the bots.
+    return replace(found, mistakes=tuple(made for made in found.mistakes if made.index >= replay.opening))
+
+
+def turning_point(report: Report, analysis: Analysis) -> Mistake | None:
+    """The mistake that did most for the result: the loser's, or in a draw either side's."""
+    if isinstance(report.outcome, CoopOutcome):
+        if report.outcome.won:
+            return None
+        decisive = (made for made in analysis.mistakes if made.loss == 2)
+        return next(decisive, None)
+    winner = report.outcome.winner
+    losers = [made for made in analysis.mistakes if made.seat != winner]
+    return max(losers, key=lambda made: made.loss, default=None)
+
+
+def summary(report: Report, analysis: Analysis) -> str:
+    """Actions count from 1 here, as in a replay's list."""
+    game, turn = find_game(report.replay.game), turning_point(report, analysis)
+    if turn:
+        return _turned(game, turn)
+    if report.fault:
+        return f"It ended with a fault of {game.seat_name(report.fault.seat)}, and no mistake decided it."
+    if isinstance(report.outcome, CoopOutcome):
+        return "The deal was won." if report.outcome.won else _lost_somewhere(analysis)
+    return "No one action decided it: the analyst finds no clear mistake that led to this result."
+
+
+def _turned(game: GameInfo, turn: Mistake) -> str:
+    played = f"action {turn.index + 1}, where {game.seat_name(turn.seat)} played {turn.played}"
+    if not game.is_coop:
+        return f"The game turned at {played} and {turn.better} was better."
+    return {
+        Blame.AVOIDABLE: f"The deal was lost at {played}, and could have seen that {turn.better} was better.",
+        Blame.LUCK: f"The deal was lost by bad luck at {played}: only hindsight prefers {turn.better}.",
+        Blame.UNKNOWN: f"The deal was lost at {played} and {turn.better} would have won; "
+        "whether the team could have seen that is unknown.",
+    }[turn.blame]
+
+
+def _lost_somewhere(analysis: Analysis) -> str:
+    proven = [(index, judged.value) for index, judged in enumerate(analysis.positions) if judged.exact]
+    alive = max((index for index, value in proven if value > 0), default=None)
+    lost = min((index for index, value in proven if value < 0), default=len(analysis.positions))
+    if lost == 0:
+        return "No play could have won this deal, even with everything in sight."
+    if alive is None:
+        return f"The deal was lost after action {lost}; whether it could ever be won is unknown."
+    return (
+        f"The deal could still be won before action {alive + 1}, and no longer after action {lost}; "
+        "which action lost it is unknown."
+    )
