@@ -34,6 +34,7 @@ class MultiStacksGame(Game[MultiStacks]):
     house = "bots.house.multistacks"
     starter = "bots.starters.multistacks"
     pages = "arena.games.multistacks"
+    analyst = "bots.analysts.multistacks"
     anchor = "planner"
     unit = "cards left"
 
