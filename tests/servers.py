@@ -85,6 +85,8 @@ class Postgres(Server):
 
     def start(self):
         command = [self._postgres, "-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
+        # It cannot see a test's uncommitted rows, and plans made for empty tables take minutes.
+        command += ["-c", "autovacuum=off"]
         self._process = subprocess.Popen(command, stderr=subprocess.DEVNULL, **self._as)
         wait_for(self._connect, "PostgreSQL").close()
 
