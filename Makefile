@@ -2,6 +2,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+# What a build reads. A compiled module hides its source until it is built again.
+TYPES := $(shell find engines bots -name '*.pxd')
+BUILT_FROM := pyproject.toml constraints.txt hatch_build.py $(TYPES) $(TYPES:.pxd=.py)
 
 .PHONY: run test lint bench chaos load crowding pins
 
@@ -41,10 +44,10 @@ $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("This needs Python 3.11 or newer. Name one: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
 
-.venv/has-arena: pyproject.toml constraints.txt | $(BIN)/python
+.venv/has-arena: $(BUILT_FROM) | $(BIN)/python
 	$(INSTALL) .
 	@touch $@
 
-.venv/has-%: pyproject.toml constraints.txt | $(BIN)/python
+.venv/has-%: $(BUILT_FROM) | $(BIN)/python
 	$(INSTALL) '.[$*]'
 	@touch $@ .venv/has-arena

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Sequence
 from typing import ClassVar, NoReturn, Self, TypeVar
 
+from engines._numbered import Numbered
 from engines.protocol import IllegalAction
 
 _LONGEST_QUOTE = 40
 
 
-class Token(str):
+class Token(Numbered):
     """Compares and hashes as its text. Copying or pickling gives back the very same object."""
 
-    __slots__ = ("_serial",)
-    _serial: int
+    __slots__ = ()
     _made: ClassVar[list[Self]]
 
     def __init_subclass__(cls) -> None:
@@ -20,7 +20,7 @@ class Token(str):
 
     @classmethod
     def _make(cls, text: str, **attributes: object) -> Self:
-        token = str.__new__(cls, text)
+        token = Numbered.__new__(cls, text)
         for name, value in {**attributes, "_serial": len(cls._made)}.items():
             object.__setattr__(token, name, value)
         cls._made.append(token)

@@ -8,23 +8,27 @@ from engines.run.board import CELLS, START_ROWS, Cell, ahead, around, cells_of
 Piece = Literal["cow", "cowboy"]
 PIECES: tuple[Piece, Piece] = ("cow", "cowboy")
 
+# An action's `_code` is a sum of these, and its `_flips` are on the bitboard of its kind of piece.
+BY_COWBOY, FROM_HAND, PLACES, SCORES = 1, 2, 4, 8
+
 
 class Action(Token):
     """An action's text, such as "move c1 d2"."""
 
-    __slots__ = ("_flips", "kind", "piece", "source", "target")
+    __slots__ = ("kind", "piece", "source", "target")
     kind: Literal["place", "move", "score", "remove"]
     piece: Piece
     source: Cell | None  # None for a piece that comes from the hand.
     target: Cell | None  # None for a piece that leaves the game.
-    _flips: int  # The bits that change on the bitboard of that kind of piece.
 
 
 def _action(kind: str, piece: Piece, source: Cell | None = None, target: Cell | None = None) -> Action:
     cells = [cell for cell in (source, target) if cell]
     text = " ".join([kind, *cells] if source else [kind, piece, *cells])
     flips = sum(cell.bit for cell in cells)
-    return Action._make(text, kind=kind, piece=piece, source=source, target=target, _flips=flips)
+    code = BY_COWBOY * (piece == "cowboy") + FROM_HAND * (not source)
+    code += {"place": PLACES, "score": SCORES}.get(kind, 0)
+    return Action._make(text, kind=kind, piece=piece, source=source, target=target, _flips=flips, _code=code)
 
 
 # The actions that remain, for each way in which their targets can be blocked.

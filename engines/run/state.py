@@ -2,13 +2,18 @@
 
 from typing import NamedTuple, cast
 
+from engines import _bits
 from engines._tokens import match_loosely
 from engines.run import illegal, notation
 from engines.run.actions import (
+    BY_COWBOY,
     COW_PLACEMENTS,
     COW_STEPS,
     COWBOY_PLACEMENTS,
     COWBOY_STEPS,
+    FROM_HAND,
+    PLACES,
+    SCORES,
     Action,
     Piece,
     removals,
@@ -19,7 +24,23 @@ from engines.run.board import START_ROWS, Cell, cells_of, find_cell
 _COWS_HELD = 0o07
 _COWBOYS_HELD = 0o70
 _ONE_COWBOY = 0o10
+# So are the scores: white's, plus eight times brown's.
+_ONE_FOR_BROWN = 0o10
 
+# A phase is a sum of these.
+_OVER, _COW_IS_DUE, _COWBOY_IS_DUE, _HAS_PLACED, _IS_FIRST = 0, 1, 2, 4, 8
+_NEW = _COW_IS_DUE | _COWBOY_IS_DUE
+_PHASES = {
+    "opening": _NEW | _IS_FIRST,
+    "new": _NEW,
+    "cow": _COW_IS_DUE,
+    "cowboy": _COWBOY_IS_DUE,
+    "cow*": _COW_IS_DUE | _HAS_PLACED,
+    "cowboy*": _COWBOY_IS_DUE | _HAS_PLACED,
+    "over": _OVER,
+}
+
+# As pickles hold them.
 _Values = tuple[int, int, int, int, int, int, int, str, tuple[int, int]]
 
 
@@ -52,8 +73,8 @@ class Run:
     _their_cowboys: int
     _their_hand: int
     _player: int
-    _phase: str
-    _scores: tuple[int, int]
+    _phase: int
+    _scores: int
 
     @staticmethod
     def start() -> "Run":
@@ -76,23 +97,23 @@ class Run:
 
     @property
     def is_over(self) -> bool:
-        return self._phase == "over"
+        return self._phase == _OVER
 
     @property
     def phase(self) -> str:
         """As in the position text: opening, new, cow, cowboy, cow*, cowboy* or over."""
-        return self._phase
+        return _PHASE_NAMES[self._phase]
 
     @property
     def scores(self) -> tuple[int, int]:
         """The cows scored, by seat."""
-        return self._scores
+        return _SCORES[self._scores]
 
     @property
     def winner(self) -> int | None:
         """The winning seat. None for a draw, and while the game goes on."""
-        white, brown = self._scores
-        return int(brown > white) if self._phase == "over" and white != brown else None
+        white, brown = self.scores
+        return int(brown > white) if self._phase == _OVER and white != brown else None
 
     def bitboards(self, seat: int) -> tuple[int, int]:
         """That seat's cows and cowboys on the board, as sums of `cell.bit`."""
@@ -129,19 +150,19 @@ class Run:
         cowboys = self._cowboys
         own = cows | cowboys
         actions: list[Action] = []
-        if cows and phase in _COW_IS_DUE:
+        if cows and phase & _COW_IS_DUE:
             occupied = own | self._their_cows | self._their_cowboys
             steps = COW_STEPS[self._player]
             while cows:
-                bit, targets, moves = steps[cows.bit_length()]
+                bit, targets, moves = steps[_bits.length(cows)]
                 actions += moves[occupied & targets]
                 cows -= bit
             if not actions:
                 actions = removals("cow", self._cows)
-        if cowboys and phase in _COWBOY_IS_DUE:
+        if cowboys and phase & _COWBOY_IS_DUE:
             before = len(actions)
             while cowboys:
-                bit, targets, moves = COWBOY_STEPS[cowboys.bit_length()]
+                bit, targets, moves = COWBOY_STEPS[_bits.length(cowboys)]
                 actions += moves[own & targets]
                 cowboys -= bit
             if len(actions) == before:
@@ -158,26 +179,26 @@ class Run:
         own = cows | cowboys
         occupied = own | self._their_cows | self._their_cowboys
         # A kind with a piece in hand may move only if the turn's other action places, or still can.
-        other_places = phase in _HAS_PLACED or (phase == "new" and cows_held and cowboys_held)
+        other_places = phase & _HAS_PLACED or (phase == _NEW and cows_held and cowboys_held)
         actions: list[Action] = []
-        if (cows or cows_held) and phase in _COW_IS_DUE:
+        if (cows or cows_held) and phase & _COW_IS_DUE:
             if cows_held:
                 actions += COW_PLACEMENTS[player][occupied & START_ROWS[player]]
             if other_places or not cows_held:
                 steps = COW_STEPS[player]
                 while cows:
-                    bit, targets, moves = steps[cows.bit_length()]
+                    bit, targets, moves = steps[_bits.length(cows)]
                     actions += moves[occupied & targets]
                     cows -= bit
             if not actions:
                 actions = removals("cow", self._cows)
-        if (cowboys or cowboys_held) and phase in _COWBOY_IS_DUE:
+        if (cowboys or cowboys_held) and phase & _COWBOY_IS_DUE:
             before = len(actions)
             if cowboys_held:
                 actions += COWBOY_PLACEMENTS[player][occupied & START_ROWS[player]]
             if other_places or not cowboys_held:
                 while cowboys:
-                    bit, targets, moves = COWBOY_STEPS[cowboys.bit_length()]
+                    bit, targets, moves = COWBOY_STEPS[_bits.length(cowboys)]
                     actions += moves[own & targets]
                     cowboys -= bit
             if len(actions) == before:
@@ -193,8 +214,7 @@ class Run:
 
     def apply(self, action: str) -> "Run":
         """The next position. Text is checked; an `Action` is trusted to be one of `legal_actions()`."""
-        if type(action) is not Action:
-            action = self.action(action)
+        known = action if type(action) is Action else self.action(action)
         cows = self._cows
         cowboys = self._cowboys
         hand = self._hand
@@ -203,33 +223,34 @@ class Run:
         their_hand = self._their_hand
         after = Run()
         after._scores = self._scores
-        kind = action.kind
+        code = known._code
+        flips = known._flips
 
-        if action.piece == "cow":
-            cows ^= action._flips
-            if kind == "score":
-                white, brown = self._scores
-                after._scores = (white, brown + 1) if self._player else (white + 1, brown)
-            elif action.source is None:
-                hand -= 1
-            due = cowboys or hand & _COWBOYS_HELD
-            phase = "cowboy*" if kind == "place" else "cowboy"
-        else:
-            flips = action._flips
+        if code & BY_COWBOY:
             cowboys ^= flips
-            if action.source is None:
+            if code & FROM_HAND:
                 hand -= _ONE_COWBOY
             elif their_cows & flips:
                 their_cows &= ~flips
             elif their_cowboys & flips:
                 their_cowboys &= ~flips
             due = cows or hand & _COWS_HELD
-            phase = "cow*" if kind == "place" else "cow"
+            phase = _COW_IS_DUE
+        else:
+            cows ^= flips
+            if code & FROM_HAND:
+                hand -= 1
+            elif code & SCORES:
+                after._scores += _ONE_FOR_BROWN if self._player else 1
+            due = cowboys or hand & _COWBOYS_HELD
+            phase = _COWBOY_IS_DUE
+        if code & PLACES:
+            phase |= _HAS_PLACED
 
         if not (cows or their_cows or (hand | their_hand) & _COWS_HELD):
-            phase = "over"
-        elif not due or self._phase != "new":
-            phase = "new"
+            phase = _OVER
+        elif not due or self._phase != _NEW:
+            phase = _NEW
             if their_cowboys or their_cows or their_hand:
                 after._cows = their_cows
                 after._cowboys = their_cowboys
@@ -252,7 +273,7 @@ class Run:
 
     def _by_seat(self) -> notation.Fields:
         boards = [*self.bitboards(0), *self.bitboards(1)]
-        return notation.Fields(boards, [self.hand(0), self.hand(1)], self._player, self._phase, self._scores)
+        return notation.Fields(boards, [self.hand(0), self.hand(1)], self._player, self.phase, self.scores)
 
     def _fields(self) -> _Values:
         return (
@@ -263,15 +284,31 @@ class Run:
             self._their_cowboys,
             self._their_hand,
             self._player,
-            self._phase,
-            self._scores,
+            self.phase,
+            self.scores,
+        )
+
+    def _equals(self, other: "Run") -> bool:
+        return (
+            self._cowboys == other._cowboys
+            and self._their_cowboys == other._their_cowboys
+            and self._cows == other._cows
+            and self._their_cows == other._their_cows
+            and self._hand == other._hand
+            and self._their_hand == other._their_hand
+            and self._player == other._player
+            and self._phase == other._phase
+            and self._scores == other._scores
         )
 
     def __eq__(self, other: object) -> bool:
-        return self._fields() == other._fields() if isinstance(other, Run) else NotImplemented
+        return self._equals(other) if isinstance(other, Run) else NotImplemented
 
     def __hash__(self) -> int:
-        return hash(self._fields())
+        # It stays within 63 bits, so that a set of positions has one order, compiled or not.
+        own = self._cows * 40_503 + self._cowboys * 31_337 + self._hand * 7_919
+        theirs = self._their_cows * 52_361 + self._their_cowboys * 23_459 + self._their_hand * 611_953
+        return (own + theirs + self._scores * 15_485_863 + self._phase * 2 + self._player) % 2_000_000_011
 
     def __reduce__(self) -> tuple[object, ...]:
         return _restore, self._fields()
@@ -287,12 +324,13 @@ def _restore(*fields: *_Values) -> Run:
     state = Run()
     state._cows, state._cowboys, state._hand = fields[:3]
     state._their_cows, state._their_cowboys, state._their_hand = fields[3:6]
-    state._player, state._phase, state._scores = fields[6:]
+    state._player, phase, scores = fields[6:]
+    state._phase = _PHASES[phase]
+    state._scores = scores[0] + scores[1] * _ONE_FOR_BROWN
     return state
 
 
-_COW_IS_DUE = frozenset({"opening", "new", "cow", "cow*"})
-_COWBOY_IS_DUE = frozenset({"opening", "new", "cowboy", "cowboy*"})
-_HAS_PLACED = frozenset({"cow*", "cowboy*"})
+_PHASE_NAMES = {phase: name for name, phase in _PHASES.items()}
 _HANDS = [Hand(held & _COWS_HELD, held // _ONE_COWBOY) for held in range(0o100)]
+_SCORES = [(both % _ONE_FOR_BROWN, both // _ONE_FOR_BROWN) for both in range(0o100)]
 _START = Run.parse(notation.START)

@@ -1,0 +1,69 @@
+"""Compiles each module that has a .pxd beside it. If any of them fails, all run as plain Python."""
+
+import os
+import shutil
+import sysconfig
+from contextlib import chdir
+from pathlib import Path
+from typing import Any
+
+from Cython.Build import cythonize
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+from setuptools import Distribution, Extension
+from setuptools.errors import CCompilerError, ExecError, PlatformError
+
+_FOLDERS = ("engines", "bots/analysts")
+# Its .pxd holds all of its C.
+_HEADER = Path("engines/_bits.pxd")
+_SUFFIX = sysconfig.get_config_var("EXT_SUFFIX")
+_BUILD = Path("build", sysconfig.get_config_var("SOABI") or "python")
+_DIRECTIVES = {
+    "language_level": 3,
+    # The annotations are for readers and mypy. C types are in the .pxd, or follow from those.
+    "annotation_typing": False,
+    "infer_types": True,
+    "auto_pickle": False,
+    # Python's own kind of method, which checks the type of `self`.
+    "binding": False,
+    "embedsignature": True,
+    "embedsignature.format": "clinic",
+}
+_FLAGS = ["-O2", "-g0", *(["-mpopcnt"] if sysconfig.get_platform() == "linux-x86_64" else [])]
+
+
+class CompileHook(BuildHookInterface[Any]):
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        with chdir(self.root):
+            if version == "editable":
+                # Python prefers a compiled module to its source, however old it is.
+                for stale in _files(_SUFFIX):
+                    stale.unlink()
+            try:
+                libraries = _compile([path.with_suffix(".py") for path in _files(".pxd") if path != _HEADER])
+            except (CCompilerError, ExecError, PlatformError) as error:
+                self.app.display_warning(f"The engines will run as plain Python, and more slowly: {error}")
+                return
+            for library in libraries:
+                if version == "editable":
+                    shutil.copy(_BUILD / library, library)
+                else:
+                    build_data["force_include"][str(_BUILD / library)] = library.as_posix()
+            build_data.update(pure_python=False, infer_tag=True)
+
+
+def _files(suffix: str) -> list[Path]:
+    return sorted(path for folder in _FOLDERS for path in Path(folder).rglob(f"*{suffix}"))
+
+
+def _compile(sources: list[Path]) -> list[Path]:
+    extensions = [
+        Extension(".".join(source.with_suffix("").parts), [str(source)], extra_compile_args=_FLAGS)
+        for source in sources
+    ]
+    translated = cythonize(extensions, build_dir=str(_BUILD), compiler_directives=_DIRECTIVES, quiet=True)
+    command = Distribution({"ext_modules": translated}).get_command_obj("build_ext")
+    command.build_lib = command.build_temp = str(_BUILD)
+    command.parallel = os.cpu_count()
+    command.ensure_finalized()
+    command.run()
+    return [source.with_suffix(_SUFFIX) for source in sources]
