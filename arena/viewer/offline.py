@@ -8,8 +8,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from arena.viewer.analysis import analysed_playback
 from arena.viewer.parts import page_part, static_folder
 from arena.viewer.playback import playback_of
+from bots.analysts import Analysis
 from engines.registry import all_games, find_game
 from tournaments.play.reports import Report
 
@@ -18,10 +20,16 @@ _RELATIVE_IMPORT = re.compile(r'^(import [^";]*")(\.\.?/[^"]+)', re.MULTILINE)
 _POLICY = "default-src 'none'; script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; img-src data:"
 
 
-def offline_html(report: Report, winnable: Sequence[bool | None] | None = None) -> str:
-    """`winnable` is worked out unless it is given."""
+def offline_html(
+    report: Report, winnable: Sequence[bool | None] | None = None, *, analysis: Analysis | None = None
+) -> str:
+    """`winnable` is worked out unless it is given, or an analysis takes its place."""
     game = find_game(report.replay.game)
-    playback = playback_of(report, game.winnable(report.replay.states()) if winnable is None else winnable)
+    if analysis:
+        playback = analysed_playback(report, analysis)
+    else:
+        winnable = game.winnable(report.replay.states()) if winnable is None else winnable
+        playback = playback_of(report, winnable)
     board = f"{static_folder(game.name)}/board.js" if page_part(game.name, "static/board.js") else ""
     style = page_part(game.name, "static/board.css")
     modules = _modules("replay.js") | (_modules(board) if board else {})

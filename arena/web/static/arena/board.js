@@ -7,6 +7,7 @@
 //                    last     null, or the {action, seat, picture} that led here, with the picture before it
 //                    you      the person's seat at a table, or null
 //   picks(action)  Optional. The names of the things to click, in order, to take that action.
+//                  An analysis draws its better actions over those things.
 //
 // Its elements may carry
 //
@@ -21,8 +22,11 @@
 //   export const draw = ({ picture }) => html("p", {}, `${picture.sticks} sticks are left`);
 
 import { html, prefersStillness } from "./dom.js";
+import { marksOver } from "./marks.js";
 
 export class Board {
+  #marks = [];
+
   // A game with no module, or one that does not load, is shown as its position's text.
   static async load(address) {
     return new Board(address ? await import(address).catch((error) => console.error(error) ?? {}) : {});
@@ -31,13 +35,22 @@ export class Board {
   constructor(module) {
     this.module = module;
     this.element = html("div", { class: "board" });
+    new ResizeObserver(() => this.#drawMarks()).observe(this.element);
   }
 
-  show(frame, scene, glideMs = 0) {
+  // Each of `marked` is an {action, kind} to draw over the position.
+  show(frame, scene, glideMs = 0, marked = []) {
     const before = glideMs && !prefersStillness() ? this.#places() : null;
     const drawing = this.module.draw?.({ last: null, you: null, ...frame, ...scene });
     this.element.replaceChildren(drawing ?? html("pre", {}, frame.position));
+    this.#marks = marked.map(({ action, kind }) => ({ kind, picks: this.module.picks?.(action) ?? [] }));
+    this.#drawMarks(); // While everything is still where it will come to rest.
     if (before) this.#glide(before, glideMs);
+  }
+
+  #drawMarks() {
+    this.element.querySelector(":scope > .marks")?.remove();
+    if (this.#marks.length) this.element.append(marksOver(this.element, this.#marks));
   }
 
   #places() {

@@ -1,33 +1,55 @@
-// The graph of how a game swung, and of where it could still be won.
+// The graph of how a game swung: by the analyst's values if there are any, and otherwise by the engine's guess.
 
 import { html, svg } from "./dom.js";
 
 const WIDTH = 1000;
+// A pointer this near to a mistake's dot means that mistake.
+const SNAP_PX = 7;
 
 export function swingGraph(playback, go) {
+  const { analysis, frames } = playback;
+  const judged = analysis?.positions ?? frames.map(({ swing }) => ({ value: swing }));
+  const mistakes = analysis?.mistakes ?? [];
   const last = Math.max(1, playback.steps.length);
   const x = (index) => (index / last) * WIDTH;
-  const line = playback.frames.map((frame, index) => `${x(index)} ${-38 * frame.swing}`).join("L");
-  const area = `M0 0L${line}V0z`;
-  const half = (top, name) =>
-    svg("svg", { y: top, width: WIDTH, height: 40, viewBox: `0 ${top} ${WIDTH} 40` }, svg("path", { d: area, class: name }));
-  const verdicts = playback.frames.map(({ winnable }, index) => winnable != null &&
+  const at = (index) => `${x(index)} ${-(analysis ? 34 : 38) * judged[index].value}`;
+  const stretches = (isExact) => playback.steps.map((_, index) => index)
+    .filter((index) => Boolean(judged[index].exact && judged[index + 1].exact) === isExact);
+  const line = (starts) => starts.map((index) => `${starts.includes(index - 1) ? "" : `M${at(index)}`}L${at(index + 1)}`).join("");
+  const area = (starts) => starts.map((index) => `M${x(index)} 0L${at(index)}L${at(index + 1)}V0z`).join("");
+  const parts = [[stretches(false), analysis ? "estimate" : ""], [stretches(true), "exact"]].filter(([starts]) => starts.length);
+  const half = (top, name) => svg("svg", { y: top, width: WIDTH, height: 40, viewBox: `0 ${top} ${WIDTH} 40` },
+    parts.map(([starts, kind]) => svg("path", { d: area(starts), class: `${name} ${kind}` })));
+  const verdicts = frames.map(({ winnable }, index) => winnable != null &&
     svg("rect", { x: x(index - 0.5), y: 41, width: x(1) + 1, height: 7, class: winnable ? "alive" : "lost" }));
+  const dots = mistakes.map(({ index, blame }) =>
+    [svg("path", { d: `M${at(index)}h0`, class: "rim" }), svg("path", { d: `M${at(index)}h0`, class: `dot ${blame}` })]);
   const upright = (index, name) => svg("path", { d: "M0-40V48", class: name, transform: `translate(${x(index)})` });
   const cursor = upright(0, "cursor");
   const [above, below] = playback.coop ? ["going well", "going badly"] : playback.seats.map(({ side }) => `${side} ahead`);
   const seek = (event) => {
+    if (event.buttons !== 1) return;
     const box = event.currentTarget.getBoundingClientRect();
-    if (event.buttons === 1) go(Math.round(((event.clientX - box.x) / box.width) * last));
+    const wanted = ((event.clientX - box.x) / box.width) * last;
+    const pixelsTo = (index) => (Math.abs(index - wanted) / last) * box.width;
+    const near = mistakes.map(({ index }) => index).filter((index) => pixelsTo(index) < SNAP_PX);
+    go(near.sort((one, other) => pixelsTo(one) - pixelsTo(other))[0] ?? Math.round(wanted));
   };
   const graph = svg("svg", {
-    viewBox: `0 -40 ${WIDTH} 88`, preserveAspectRatio: "none", role: "img", "aria-label": "How the game swung",
+    viewBox: `0 -40 ${WIDTH} ${analysis ? 80 : 88}`, preserveAspectRatio: "none", role: "img",
+    "aria-label": analysis ? "How the game swung, by the analyst" : "How the game swung",
     onpointerdown: seek, onpointermove: seek,
   }, half(-40, "above"), half(0, "below"), svg("path", { d: `M0 0H${WIDTH}`, class: "axis" }),
-    svg("path", { d: `M${line}`, class: "line" }), verdicts,
-    playback.blunder != null && upright(playback.blunder + 1, "blunder"), cursor);
+    parts.map(([starts, kind]) => svg("path", { d: line(starts), class: `line ${kind}` })), verdicts,
+    playback.blunder != null && upright(playback.blunder + 1, "blunder"), cursor, dots);
+  const key = (name, text = name) => html("span", { class: `key ${name}` }, text);
+  const legend = analysis && [key("exact"), key("estimate"), mistakes.some(({ blame }) => blame === "avoidable") && key("avoidable", "mistake"),
+    mistakes.some(({ blame }) => blame === "luck") && key("luck", "bad luck"), mistakes.some(({ blame }) => blame === "unknown") && key("unknown")];
   return {
-    element: html("div", { class: "swing" }, graph, html("small", {}, above), html("small", {}, below)),
+    elements: [
+      html("div", { class: "swing" }, graph, html("small", {}, above), html("small", {}, below)),
+      html("p", { class: "hint" }, legend ?? playback.postmortem),
+    ],
     point: (index) => cursor.setAttribute("transform", `translate(${x(index)})`),
   };
 }

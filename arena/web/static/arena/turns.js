@@ -1,21 +1,25 @@
 // The list of actions, grouped by turn, with each log beside the action that printed it.
 
 import { html } from "./dom.js";
+import { signOf } from "./mistakes.js";
 
 export function turnList(playback, go) {
   const side = (seat) => playback.seats[seat].side;
   const logs = (entries, when = "") =>
     entries.map(({ seat, text }) => html("pre", { class: "log" }, when && html("b", {}, `${side(seat)}, ${when}\n`), text));
+  const mistakes = new Map(playback.analysis?.mistakes.map((mistake) => [mistake.index, mistake]));
   const buttons = [];
   const turns = [];
   playback.steps.forEach((step, index) => {
     if (step.seat !== playback.steps[index - 1]?.seat) turns.push({ seat: step.seat, parts: [] });
     const isDealt = index < playback.opening;
+    const mistake = mistakes.get(index);
     const button = html("button", {
-      type: "button", tabindex: -1, onclick: () => go(index + 1),
-      class: index === playback.blunder ? "blunder" : isDealt && "dealt",
-      title: `Action ${index + 1}${isDealt ? ", from the random opening" : step.ms == null ? "" : `, ${step.ms} ms`}`,
-    }, step.action, index === playback.blunder && " ??");
+      // A mistake is shown from the position before it, where the better action can be drawn too.
+      type: "button", tabindex: -1, onclick: () => go(mistake ? index : index + 1),
+      class: mistake ? `mistake ${mistake.blame}` : index === playback.blunder ? "blunder" : isDealt && "dealt",
+      title: `Action ${index + 1}${isDealt ? ", from the random opening" : step.ms == null ? "" : `, ${step.ms} ms`}${mistake ? `: ${mistake.label}` : ""}`,
+    }, step.action, mistake ? ` ${signOf(mistake)}` : index === playback.blunder && " ??");
     buttons.push(button);
     turns.at(-1).parts.push(button, logs(step.logs));
   });
@@ -38,6 +42,7 @@ export function turnList(playback, go) {
     current?.removeAttribute("aria-current");
     current = buttons[index - 1];
     current?.setAttribute("aria-current", "step");
+    for (const number of mistakes.keys()) buttons[number].classList.toggle("coming", number === index);
     // Not scrollIntoView, which would drag the whole page along.
     if (index === buttons.length) element.scrollTop = element.scrollHeight;
     else element.scrollTop = current ? current.offsetTop - element.clientHeight / 2 : 0;

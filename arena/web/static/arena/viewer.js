@@ -1,6 +1,8 @@
 // Steps through a playback, as arena/viewer/playback.py makes it: board, controls, clocks, actions and graph.
+// With an analysis, as arena/viewer/analysis.py adds it, it also steps through each mistake's better line.
 
 import { html, svg } from "./dom.js";
+import { headline, mistakeCard } from "./mistakes.js";
 import { swingGraph } from "./swing.js";
 import { turnList } from "./turns.js";
 
@@ -19,6 +21,8 @@ const icon = (name) => svg("svg", { viewBox: "0 0 24 24", "aria-hidden": true },
 // Sends "step" whenever it has drawn a position.
 export class Viewer extends EventTarget {
   index = 0;
+  // How many actions of the better line from `index` are on the board. At 0 it shows the game itself.
+  depth = 0;
   #timer = null;
 
   constructor(root, board, playback, you = null) {
@@ -41,13 +45,15 @@ export class Viewer extends EventTarget {
     this.panel = html("div", { class: "panel" }, this.clocks, this.turnsSlot, this.graphSlot, this.position);
     const controls = html("div", { class: "controls" }, this.scrubber, this.counter,
       button("first", "First position", () => this.seek(0)),
-      button("back", "Previous action", () => this.seek(this.index - 1)),
+      button("back", "Previous action", () => this.step(-1)),
       this.toggle,
-      button("next", "Next action", () => this.seek(this.index + 1)),
+      button("next", "Next action", () => this.step(1)),
       button("last", "Last position", () => this.seek(this.end)),
       this.speed);
-    this.deck = html("div", { class: "deck" }, this.caption, controls);
-    root.append(html("div", { class: "viewer" }, board.element, this.deck, this.panel));
+    this.headlineSlot = html("div");
+    this.cardSlot = html("div", { class: "card-slot" });
+    this.deck = html("div", { class: "deck" }, this.caption, controls, this.cardSlot);
+    root.append(this.headlineSlot, html("div", { class: "viewer" }, board.element, this.deck, this.panel));
     this.load(playback);
   }
 
@@ -59,14 +65,39 @@ export class Viewer extends EventTarget {
     return this.#timer !== null;
   }
 
-  // Takes a playback, or a longer one of the same game. Nothing is drawn until the next step.
+  // Takes a playback, or a longer or analysed one of the same game. Nothing is drawn until the next step.
   load(playback) {
     this.playback = playback;
     this.scrubber.max = this.end;
     this.turns = turnList(playback, (index) => this.seek(index));
     this.graph = swingGraph(playback, (index) => this.seek(index));
     this.turnsSlot.replaceChildren(this.turns.element);
-    this.graphSlot.replaceChildren(this.graph.element, html("p", { class: "hint" }, playback.postmortem));
+    this.graphSlot.replaceChildren(...this.graph.elements);
+    if (!playback.analysis) return;
+    this.card = mistakeCard(this);
+    this.cardSlot.replaceChildren(this.card.element);
+    this.headlineSlot.replaceChildren(headline(playback.analysis, (index) => this.seek(index)));
+  }
+
+  // The one that is made in the position after `index` actions, if any.
+  mistakeAt(index) {
+    return this.playback.analysis?.mistakes.find((mistake) => mistake.index === index);
+  }
+
+  // To the next mistake, or with -1 the previous one.
+  jump(direction) {
+    const beyond = this.playback.analysis.mistakes.filter(({ index }) => Math.sign(index - this.index) === direction);
+    if (beyond.length) this.seek(beyond.at(direction > 0 ? 0 : -1).index);
+  }
+
+  explore(depth) {
+    this.pause();
+    this.show(this.index, depth);
+  }
+
+  step(direction) {
+    if (this.depth) this.explore(this.depth + direction);
+    else this.seek(this.index + direction);
   }
 
   seek(index) {
@@ -74,14 +105,20 @@ export class Viewer extends EventTarget {
     this.show(index);
   }
 
-  show(wanted) {
+  show(wanted, wantedDepth = 0) {
     const { frames, steps, seats } = this.playback;
     const index = Math.max(0, Math.min(this.end, wanted));
-    const glideMs = Math.abs(index - this.index) === 1 ? Math.min(380, 0.8 * this.#stepMs) : 0;
-    this.index = index;
-    const frame = frames[index];
-    const last = index ? { ...steps[index - 1], picture: frames[index - 1].picture } : null;
-    this.board.show(frame, { seats, last, you: this.you }, glideMs);
+    const mistake = this.mistakeAt(index);
+    const line = mistake?.line ?? [];
+    const depth = Math.min(wantedDepth, line.length);
+    const isOneStep = Math.abs(index - this.index) + Math.abs(depth - this.depth) === 1;
+    Object.assign(this, { index, depth });
+    const path = [...frames.slice(0, index + 1), ...line.slice(0, depth).map(({ frame }) => frame)];
+    const frame = path.at(-1);
+    const last = path.length > 1 ? { ...(depth ? line[depth - 1] : steps[index - 1]), picture: path.at(-2).picture } : null;
+    const marked = mistake && !depth ? [{ action: mistake.played, kind: "played" }, { action: line[0].action, kind: "advised" }] : [];
+    this.board.element.classList.toggle("imagined", depth > 0);
+    this.board.show(frame, { seats, last, you: this.you }, isOneStep ? Math.min(380, 0.8 * this.#stepMs) : 0, marked);
     this.scrubber.value = index;
     this.counter.textContent = `${index} / ${this.end}`;
     this.position.textContent = frame.position;
@@ -90,6 +127,7 @@ export class Viewer extends EventTarget {
       html("div", { class: seat === frame.player && "to-act" },
         html("i", { class: `chip seat-${seat}`, title: side }), html("span", { title: name }, this.playback.coop ? side : name),
         frame.clocks && html("b", { title: "CPU seconds left" }, frame.clocks[seat].toFixed(2)))));
+    this.card?.point(index, depth);
     this.turns.point(index);
     this.graph.point(index);
     this.dispatchEvent(new Event("step"));
@@ -98,8 +136,12 @@ export class Viewer extends EventTarget {
   #describe(frame, last) {
     const { seats, result, fault, blunder } = this.playback;
     const isEnd = this.index === this.end;
+    const [made, coming] = [this.mistakeAt(this.index - 1), this.mistakeAt(this.index)];
     if (isEnd && fault) return `${seats[fault.seat].side}: ${fault.message} ${result}`;
     const action = last ? `${seats[last.seat].side}: ${last.action}.` : "The start.";
+    if (this.depth) return `The better line, ${this.depth} of ${coming.line.length}. ${action}`;
+    if (coming) return `${action} Next: ${coming.played} (${coming.label}).`;
+    if (made && !isEnd) return `${seats[last.seat].side}: ${last.action} (${made.label}).`;
     if (blunder === this.index - 1) return `${action} This threw the game away.`;
     if (isEnd) return `${action} ${result}`;
     if (frame.winnable == null) return action;
@@ -140,11 +182,26 @@ export class Viewer extends EventTarget {
     this.caption.ariaLive = timer ? "off" : "polite";
   }
 
+  get #keys() {
+    return {
+      arrowleft: () => this.step(-1),
+      arrowright: () => this.step(1),
+      home: () => this.seek(0),
+      end: () => this.seek(this.end),
+      ...(this.playback.analysis && {
+        n: () => this.jump(1),
+        p: () => this.jump(-1),
+        b: () => this.explore(this.depth ? 0 : 1),
+        escape: () => this.explore(0),
+      }),
+    };
+  }
+
   listenForKeys(scope) {
     scope.addEventListener("keydown", (event) => {
       if (event.altKey || event.ctrlKey || event.metaKey || event.target.closest("input, select, textarea")) return;
-      const index = { ArrowLeft: this.index - 1, ArrowRight: this.index + 1, Home: 0, End: this.end }[event.key];
-      if (index !== undefined) this.seek(index);
+      const act = this.#keys[event.key.toLowerCase()];
+      if (act) act();
       else if (event.key === " " && !event.target.closest("a, button, summary, [role=button]")) this.playOrPause();
       else return;
       event.preventDefault();

@@ -37,6 +37,7 @@ class NimGame(Game[Nim]):
     anchor = "random"
     starter = "little_games.nim.starter"
     pages = "little_games.nim.pages"
+    analyst = "little_games.nim.analyst"
 
     def setup(self, rng: Random, players: int, variant: str) -> Nim:
         return Nim(rng.randrange(20, 40), 0)

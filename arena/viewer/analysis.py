@@ -1,0 +1,79 @@
+"""Adds an analyst's findings to a playback. The engine derives the boards of every better line."""
+
+from collections.abc import Sequence
+
+from arena.viewer.playback import frame_of, playback_of
+from bots.analysts import Analysis, Blame, Mistake
+from engines.protocol import CoopOutcome, Game, GameInfo, Outcome, State
+from engines.registry import find_game
+from tournaments.play.analysis import summary, turning_point
+from tournaments.play.replays import Json
+from tournaments.play.reports import Report
+
+_RESULTS = {1: "a win", 0: "a draw", -1: "a loss"}
+_BLAMES = {
+    Blame.AVOIDABLE: ("avoidable", "The team could have seen it."),
+    Blame.LUCK: ("bad luck", "It was sound, and only hindsight prefers another action."),
+    Blame.UNKNOWN: ("unknown", "Whether the team could have seen it is unknown."),
+}
+
+
+def analysed_playback(report: Report, analysis: Analysis) -> Json:
+    """It says nothing of `Game.winnable`, which the analysis supersedes and could contradict."""
+    game, states = find_game(report.replay.game), report.replay.states()
+    turn = turning_point(report, analysis)
+    judged: list[Json] = [
+        {"value": round(each.value, 3), "exact": each.exact, "best": each.best} for each in analysis.positions
+    ]
+    if states[-1].is_over:
+        judged.append({"value": _value_of(report.outcome), "exact": True})
+    else:  # A fault ended it, and the graph does not blame the position for that.
+        judged.append({"value": judged[-1]["value"] if judged else 0, "exact": False})
+    findings = {
+        "summary": summary(report, analysis),
+        "turning_point": turn and turn.index,
+        "positions": judged,
+        "mistakes": [_marked(game, states, analysis, mistake) for mistake in analysis.mistakes],
+    }
+    return playback_of(report) | {"analysis": findings}
+
+
+def label_of(game: GameInfo, mistake: Mistake) -> str:
+    if game.is_coop or mistake.blame is not Blame.AVOIDABLE:
+        return _BLAMES[mistake.blame][0]
+    return "blunder" if mistake.loss >= 1 else "mistake"
+
+
+def cost_of(game: GameInfo, analysis: Analysis, mistake: Mistake) -> str:
+    """In a sentence or two."""
+    around = analysis.positions[mistake.index : mistake.index + 2]
+    before = round(around[0].value) * (1 if game.is_coop or mistake.seat == 0 else -1)
+    after = before - mistake.loss
+    if all(judged.exact for judged in around) and after in _RESULTS:
+        cost = f"It turned {_RESULTS[before]} into {_RESULTS[int(after)]}."
+    else:
+        cost = f"It cost an estimated {mistake.loss:.2f}, where 2 turns a win into a loss."
+    return f"{cost} {_BLAMES[mistake.blame][1]}" if game.is_coop else cost
+
+
+def _value_of(outcome: Outcome) -> int:
+    if isinstance(outcome, CoopOutcome):
+        return 1 if outcome.won else -1
+    return {0: 1, 1: -1, None: 0}[outcome.winner]
+
+
+def _marked(game: Game[State], states: Sequence[State], analysis: Analysis, mistake: Mistake) -> Json:
+    state, line = states[mistake.index], []
+    for action in (mistake.better, *mistake.line):
+        seat, state = state.player, state.apply(state.action(action))
+        line.append({"action": action, "seat": seat, "frame": frame_of(game, state)})
+    return {
+        "index": mistake.index,
+        "seat": mistake.seat,
+        "played": mistake.played,
+        "blame": mistake.blame,
+        "label": label_of(game, mistake),
+        "cost": cost_of(game, analysis, mistake),
+        # The better action first, each with the position after it.
+        "line": line,
+    }

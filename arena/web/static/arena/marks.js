@@ -1,0 +1,33 @@
+// Shows actions on any game's board: a ring round each thing that picks() names, and an arrow between them.
+
+import { svg } from "./dom.js";
+
+function ring({ element, x, y, width, height }) {
+  const rx = element.ownerSVGElement ? Math.min(width, height) / 2 : 8;
+  return svg("rect", { x: x - width / 2, y: y - height / 2, width, height, rx });
+}
+
+function arrow(from, to) {
+  const length = Math.hypot(to.x - from.x, to.y - from.y);
+  const degrees = (Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI;
+  const [tail, tip] = [Math.min(14, length / 4), length - Math.min(8, length / 6)];
+  return svg("path", {
+    d: `M${tail} 0H${tip}m-11 -9l11 9l-11 9`, transform: `translate(${from.x} ${from.y}) rotate(${degrees})`,
+  });
+}
+
+// Each mark has the `picks` of one action, and a `kind`, which is its class.
+export function marksOver(board, marks) {
+  const origin = board.getBoundingClientRect();
+  const placeOf = (name) => {
+    const element = board.querySelector(`[data-pick="${CSS.escape(name)}"]`);
+    if (!element) return [];
+    const { x, y, width, height } = element.getBoundingClientRect();
+    return { element, x: x + width / 2 - origin.x, y: y + height / 2 - origin.y, width, height };
+  };
+  return svg("svg", { class: "marks", "aria-hidden": true }, marks.map(({ picks, kind }) => {
+    const places = picks.flatMap(placeOf);
+    const shapes = () => [places.map(ring), places.slice(1).map((to, number) => arrow(places[number], to))];
+    return svg("g", { class: kind }, svg("g", { class: "halo" }, shapes()), shapes());
+  }));
+}

@@ -1,0 +1,76 @@
+// What an analysis adds beside the board: where the game turned, and a card for the mistake about to be made.
+
+import { html } from "./dom.js";
+
+const SIGNS = { mistake: "?", blunder: "??", avoidable: "??", unknown: "?", "bad luck": "(luck)" };
+
+export const signOf = (mistake) => SIGNS[mistake.label];
+
+export function headline({ summary, turning_point }, go) {
+  return html("div", { class: "headline" }, html("p", {}, summary),
+    turning_point != null && html("button", { type: "button", class: "small", onclick: () => go(turning_point) }, "Show it"));
+}
+
+// What the analyst makes of the position after `index` actions.
+function judgementText({ analysis, seats, coop }, index) {
+  const { value, exact, best } = analysis.positions[index];
+  if (!best) return "";
+  const leader = seats[value < 0 && !coop ? 1 : 0].side;
+  const proven = coop ? (value > 0 ? "it can still be won" : "it can no longer be won") : value ? `${leader} wins with perfect play` : "a draw with perfect play";
+  const estimate = coop ? `${value.toFixed(2)} for the team` : `+${Math.abs(value).toFixed(2)} for ${leader}`;
+  return `${exact ? `Exact: ${proven}` : `Estimate: ${estimate}`}. The analyst would play ${best}.`;
+}
+
+export function mistakeCard(viewer) {
+  const { playback } = viewer;
+  const { mistakes } = playback.analysis;
+  // Never `disabled`, which would throw the keyboard's focus away.
+  const jumper = (text, label, key, direction) => html("button", {
+    type: "button", class: "small", "aria-label": label, title: `${label} (${key})`, "aria-keyshortcuts": key,
+    onclick: () => viewer.jump(direction),
+  }, text);
+  const [previous, next] = [jumper("‹ Previous", "Previous mistake", "P", -1), jumper("Next ›", "Next mistake", "N", 1)];
+  const count = html("b");
+  const body = html("div", { class: "finding" });
+  const element = html("div", { class: "mistakes", role: "group", "aria-label": "Mistakes" },
+    html("div", { class: "jumps" }, previous, count, next), body,
+    html("p", { class: "hint wide" }, html("kbd", {}, "N"), " ", html("kbd", {}, "P"), " jump between mistakes, ",
+      html("kbd", {}, "B"), " enters and leaves the better line."));
+
+  let shown;
+  let steps = [];
+  function describe(mistake) {
+    const { index, seat, played, label, blame, cost, line } = mistake;
+    const step = (depth, ...content) => html("button", { type: "button", onclick: () => viewer.explore(depth) }, content);
+    steps = [step(0, "The game"), ...line.map(({ action, seat }, number) =>
+      step(number + 1, html("i", { class: `chip seat-${seat}`, role: "img", "aria-label": playback.seats[seat].side }), action))];
+    return [
+      html("p", {}, html("span", { class: `badge ${blame}` }, label), ` Action ${index + 1}: ${playback.seats[seat].side} played `,
+        html("code", { class: "played" }, played), blame === "luck" ? ". In hindsight: " : ". Better: ",
+        html("code", { class: "advised" }, line[0].action), `. ${cost}`),
+      html("div", { class: "line", role: "group", "aria-label": "The better line" }, steps),
+    ];
+  }
+
+  function point(index, depth) {
+    const mistake = viewer.mistakeAt(index);
+    previous.ariaDisabled = !mistakes.some((each) => each.index < index);
+    next.ariaDisabled = !mistakes.some((each) => each.index > index);
+    count.textContent = mistake ? `${mistakes.indexOf(mistake) + 1} of ${mistakes.length}`
+      : `${mistakes.length || "No"} mistake${mistakes.length === 1 ? "" : "s"}`;
+    const hadFocus = body.contains(document.activeElement);
+    if (!mistake) body.replaceChildren(html("p", { class: "hint" }, judgementText(playback, index)));
+    else if (mistake !== shown) body.replaceChildren(...describe(mistake));
+    shown = mistake;
+    if (mistake) {
+      steps.forEach((button, number) => {
+        button.ariaCurrent = number === depth ? "step" : null;
+        button.tabIndex = number === depth ? 0 : -1;
+      });
+      const current = steps[depth];
+      current.parentElement.scrollTop = current.offsetTop - current.offsetHeight;
+    }
+    if (hadFocus) (mistake ? steps[depth] : next).focus({ preventScroll: true });
+  }
+  return { element, point };
+}
