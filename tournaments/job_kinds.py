@@ -8,6 +8,7 @@ class JobKind(StrEnum):
     MATCH = "match"
     TURN = "turn"  # A bot's, at a table where a person plays.
     FIT = "fit"  # Of one game's ratings.
+    ANALYSIS = "analysis"  # Of a game that is over.
 
 
 def task_name(kind: str) -> str:

@@ -116,6 +116,14 @@ def readable_version(viewer: Viewer, pk: int) -> Version:
     return version
 
 
+def open_version(viewer: Viewer, pk: int) -> Version:
+    """To see its mistakes, which come with its logs."""
+    version = visible_version(viewer, pk)
+    if not sees_secrets(viewer, version.bot):
+        raise PermissionDenied("Only the bot's owner can see why it loses, since that shows its logs.")
+    return version
+
+
 def own_version(viewer: Viewer, pk: int) -> Version:
     version = visible_version(viewer, pk)
     own_bot(viewer, version.bot_id)
@@ -151,3 +159,12 @@ def visible_reports(viewer: Viewer, matches: Sequence[Match], with_logs: bool = 
 
 def table_view(viewer: Viewer, table: Table) -> TableView:
     return view_of(table, partial(sees_secrets, viewer))
+
+
+def finished_report(viewer: Viewer, played: Match | Table, with_logs: bool = True) -> Report:
+    """With each seat named by its version."""
+    if isinstance(played, Match):
+        return visible_reports(viewer, [played], with_logs)[played.pk].named(played.seats)
+    if (report := table_view(viewer, played).report) is None:
+        raise Http404
+    return report

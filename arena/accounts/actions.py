@@ -7,6 +7,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
 
 from arena.accounts import access
 from arena.accounts.throttle import Rate
@@ -14,6 +15,8 @@ from bots.site import uploads
 from bots.site.models import Author, Bot, Version
 from engines import protocol
 from engines.protocol import Game, State
+from tournaments.site.history import analyses, losses
+from tournaments.site.history.analyses import Subject
 from tournaments.site.models import Match, Table, Tournament
 from tournaments.site.organising import setup
 from tournaments.site.playing import checks, matches, tables
@@ -73,6 +76,23 @@ def sit_down(person: User, game: Game[State], seats: Sequence[Version | None], v
 def take_over(person: User, match: Match, index: int, seats: Sequence[Version | None]) -> Table:
     Rate.TABLE.spend(person.pk)
     return tables.start_table_from(person, match, index, seats)
+
+
+def analyse(person: User, subject: Subject) -> None:
+    _analyse(person, subject, f"reader {person.pk}")
+
+
+def analyse_losses(person: User, version: Version) -> None:
+    """Those that fit within the rate limit stay queued. Their lane is not that of a single replay's."""
+    for match in losses.recent_losses(version, person):
+        _analyse(person, match, f"losses {person.pk}")
+
+
+@transaction.atomic
+def _analyse(person: User, subject: Subject, lane: str) -> None:
+    # Only new work counts, and a refusal takes it back.
+    if analyses.ask(subject, lane):
+        Rate.ANALYSIS.spend(person.pk)
 
 
 def _require_own(person: User, bot: Bot) -> None:

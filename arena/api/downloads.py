@@ -8,6 +8,7 @@ from functools import partial
 from itertools import chain, islice
 from typing import IO
 
+from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import FileResponse, StreamingHttpResponse
 
@@ -16,7 +17,7 @@ from arena.api.schemas.matches import matches_json
 from bots.site.models import Version
 from bots.site.stored_files import open_packed
 from engines.protocol import GameInfo
-from tournaments.site.history import exports
+from tournaments.site.history import exports, losses
 from tournaments.site.history.search import WITH_NAMES
 from tournaments.site.ladder import leaderboard
 from tournaments.site.models import Match, Tournament
@@ -56,6 +57,11 @@ def tournament_replays(viewer: Viewer, tournament: Tournament, with_logs: bool) 
 
 def tournament_marks(tournament: Tournament) -> StreamingHttpResponse:
     return _csv(marking.marks_csv(tournament), f"tournament-{tournament.pk}-marks.csv")
+
+
+def mistake_positions(reader: User, version: Version) -> StreamingHttpResponse:
+    lines = losses.positions_file(version, losses.review(version, reader).mistakes)
+    return _stream(lines, "text/plain", f"version-{version.pk}-positions.txt")
 
 
 def _zip(write: Callable[[IO[bytes]], object], filename: str) -> FileResponse:

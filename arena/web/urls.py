@@ -1,7 +1,19 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from arena.web.views import accounts, bots, front, matches, organise, tables, terms, tournaments, write
+from arena.web.views import (
+    accounts,
+    analyses,
+    bots,
+    front,
+    losses,
+    matches,
+    organise,
+    tables,
+    terms,
+    tournaments,
+    write,
+)
 
 urlpatterns = [
     path("", front.home, name="home"),
@@ -20,15 +32,23 @@ urlpatterns = [
     path("versions/<int:pk>/test", bots.test_version, name="test-version"),
     path("versions/<int:pk>/compare", bots.compare, name="compare"),
     path("versions/<int:pk>/series", bots.series, name="series"),
+    path("versions/<int:pk>/analyse", losses.analyse_losses, name="analyse-losses"),
+    path("versions/<int:pk>/mistakes", losses.mistakes_page, name="mistakes"),
+    path("versions/<int:pk>/mistakes/progress", losses.mistakes_progress, name="mistakes-progress"),
+    path("versions/<int:pk>/positions.txt", losses.positions, name="positions"),
     path("matches", matches.match_list, name="matches"),
     path("matches/<int:pk>", matches.match_page, name="match"),
     path("matches/<int:pk>/progress", matches.match_progress, name="match-progress"),
     path("matches/<int:pk>/trial", write.test_result, name="test-result"),
     path("matches/<int:pk>/replay.json", matches.download_json, name="replay-json"),
     path("matches/<int:pk>/replay.html", matches.download_html, name="replay-html"),
+    path("matches/<int:pk>/analyse", analyses.analyse_match, name="analyse-match"),
+    path("matches/<int:pk>/analysis", analyses.match_analysis, name="match-analysis"),
     path("play/<slug:game_name>", tables.sit_down, name="play"),
     path("tables/<int:pk>", tables.table_page, name="table"),
     path("tables/<int:pk>/state", tables.table_state, name="table-state"),
+    path("tables/<int:pk>/analyse", analyses.analyse_table, name="analyse-table"),
+    path("tables/<int:pk>/analysis", analyses.table_analysis, name="table-analysis"),
     path("tournaments", tournaments.tournament_list, name="tournaments"),
     path("tournaments/new/<slug:game_name>", terms.create, name="new-tournament"),
     path("tournaments/new/<slug:game_name>/estimate", terms.estimate, name="estimate"),

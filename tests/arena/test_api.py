@@ -21,6 +21,7 @@ from arena.api import api
 from bots.site import uploads
 from bots.site.versions import find_version
 from engines.registry import find_game
+from tests.played import ended_table
 from tests.sources import bot_source
 from tournaments.site.models import Job, Worker
 from tournaments.site.organising import setup
@@ -44,6 +45,9 @@ ROUTES = [
     ("GET", "/versions/{id}/record", ANYONE, ["version"], None),
     ("GET", "/versions/{id}/source.zip", OWNER_AND_ORGANISER, ["version"], None),
     ("POST", "/versions/{id}/activate", OWNER_AND_ORGANISER, ["version"], None),
+    ("GET", "/versions/{id}/mistakes", OWNER_AND_ORGANISER, ["version"], None),
+    ("POST", "/versions/{id}/mistakes", OWNER_AND_ORGANISER, ["version"], None),
+    ("GET", "/versions/{id}/positions.txt", OWNER_AND_ORGANISER, ["version"], None),
     ("GET", "/tournaments", ANYONE, [], None),
     ("POST", "/tournaments", ORGANISER, [], CUP),
     ("POST", "/tournaments/estimate", ORGANISER, [], CUP),
@@ -69,6 +73,10 @@ ROUTES = [
     ("GET", "/matches", ANYONE, [], None),
     ("GET", "/matches/{id}", ANYONE, ["match"], None),
     ("GET", "/matches/{id}", OWNER_AND_ORGANISER, ["test"], None),
+    ("GET", "/matches/{id}/analysis", ANYONE, ["match"], None),
+    ("GET", "/matches/{id}/analysis", OWNER_AND_ORGANISER, ["test"], None),
+    ("POST", "/matches/{id}/analysis", USERS, ["match"], None),
+    ("POST", "/matches/{id}/analysis", OWNER_AND_ORGANISER, ["test"], None),
     ("POST", "/tests", OWNER_AND_ORGANISER, [], {"version": "$version"}),
     ("POST", "/tests", USERS, [], {"game": "run", "source": bot_source(), "other": "$version"}),
     ("GET", "/ratings/{game}", ANYONE, ["run"], None),
@@ -76,6 +84,8 @@ ROUTES = [
     ("POST", "/tables", USERS, [], {"game": "run", "seats": [None, "house:random"], "match": "$match"}),
     ("GET", "/tables/{id}", OWNER, ["table"], None),
     ("POST", "/tables/{id}/actions", OWNER, ["table"], {"action": "place cow a1"}),
+    ("GET", "/tables/{id}/analysis", OWNER, ["ended"], None),
+    ("POST", "/tables/{id}/analysis", OWNER, ["ended"], None),
     ("GET", "/site", ANYONE, [], None),
     ("PUT", "/site/policy", ORGANISER, [], {"sign_up": "closed", "private": True}),
     ("GET", "/starters/{game}", ANYONE, ["run"], None),
@@ -105,7 +115,8 @@ def clients(world):
 
 
 @pytest.fixture
-def ids(world, clients):
+def ids(world, clients, monkeypatch):
+    monkeypatch.setattr(find_game("run"), "analyst", "bots.analysts.run")
     owner, version = world.user("owner"), world.upload("owner", "bot", SOURCE)
     random = find_version("house:random", "run")
     test = matches.start_test(owner, version)
@@ -123,6 +134,7 @@ def ids(world, clients):
         "open": world.tournament(deadline=timezone.now() + timedelta(hours=1)),
         "comparison": setup.start_comparison(owner, version, random),
         "table": tables.start_table(owner, find_game("run"), [None, random]),
+        "ended": ended_table(owner),
         "job": Job.objects.first(),
         "token": owner.tokens.get(),
         "user": owner,

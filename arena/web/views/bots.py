@@ -21,7 +21,7 @@ from bots.site.versions import game_played_by
 from engines.registry import all_games, find_game
 from tournaments.formats.series import Series
 from tournaments.ratings import matchmaking
-from tournaments.site.history import records, search
+from tournaments.site.history import losses, records, search
 from tournaments.site.jobs.waiting import place_for
 from tournaments.site.ladder import places
 from tournaments.site.models import Rating, RatingPoint, known_game
@@ -77,6 +77,10 @@ def _earlier(version: Version) -> list[Version]:
     return list(ready.defer("log", "detail").order_by("-number")[:_VERSIONS_PER_PAGE])
 
 
+def _may_ask_why(request: HttpRequest, version: Version) -> bool:
+    return access.sees_secrets(request.user, version.bot) and not losses.obstacle(version)
+
+
 def bot_page(request: HttpRequest, pk: int) -> HttpResponse:
     bot = access.visible_bot(request.user, pk)
     versions = bot.versions.select_related("rating").defer("log", "detail").order_by("-number")
@@ -87,6 +91,7 @@ def bot_page(request: HttpRequest, pk: int) -> HttpResponse:
     if bot.active:
         bot.active.bot = bot
         context |= _record(bot.active) | {"version": bot.active, "earlier": _earlier(bot.active)}
+        context["may_ask_why"] = _may_ask_why(request, bot.active)
     if context["sees_secrets"]:
         context["ladder_note"] = places.standing_of(bot)
     return render(request, "bots/bot.html", context)
@@ -107,7 +112,10 @@ def version_page(request: HttpRequest, pk: int) -> HttpResponse:
     if version.status == Version.Status.PENDING:
         context["place"] = place_for(version=version)
     elif version.status == Version.Status.READY:
-        context |= _record(version) | {"earlier": _earlier(version)}
+        context |= _record(version) | {
+            "earlier": _earlier(version),
+            "may_ask_why": _may_ask_why(request, version),
+        }
         if request.user.is_authenticated and (game := all_games().get(version.bot.game)):
             context["rivals"] = choices.rivals(request.user, game.name)
             context["form"] = TestForm.to_show(request, game)

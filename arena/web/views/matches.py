@@ -10,15 +10,19 @@ from django.utils.html import json_script
 from arena.accounts import access
 from arena.api.errors import refused
 from arena.api.schemas.matches import match_json
+from arena.viewer.analysis import analysed_playback
 from arena.viewer.offline import offline_html
 from arena.viewer.playback import playback_of, result_text
 from arena.web.forms.matches import FilterForm
+from arena.web.views.analyses import offer
 from arena.web.views.common import fetch_page, reload_page
 from bots.errors import UserError
 from bots.faults import FaultKind
 from bots.site.models import Bot, Version
 from engines.registry import find_game
+from tournaments.play.replays import Json
 from tournaments.play.reports import Report
+from tournaments.site.history import analyses
 from tournaments.site.history.search import ANY_FAULT, Search
 from tournaments.site.jobs.waiting import place_for
 from tournaments.site.models import Match, Recording, Tournament, WinDrawLoss, known_game
@@ -87,28 +91,27 @@ def _winnable(match: Match) -> list[bool | None]:
     return list(recording.winnable)
 
 
-def _labelled_report(request: HttpRequest, match: Match, with_logs: bool = True) -> Report:
-    """Of a finished match, with each seat named by its version."""
-    return access.visible_reports(request.user, [match], with_logs)[match.pk].named(match.seats)
+def _playback(match: Match, report: Report) -> Json:
+    analysis = analyses.kept(match)
+    return analysed_playback(report, analysis) if analysis else playback_of(report, _winnable(match))
 
 
 def match_context(request: HttpRequest, match: Match, is_glimpse: bool = False) -> dict[str, object]:
     """A finished match has a `playback`, or else an `obstacle` and only its list of actions.
 
-    A glimpse, as on the front page, has no logs and does not say which positions could be won.
+    A glimpse, as on the front page, has no logs or analysis, and does not say which positions could be won.
     """
     game = known_game(match.game)
     context: dict[str, object] = {"match": match, "game": game}
     if match.status != Match.Status.FINISHED:
         return context | {"place": place_for(match=match)}
-    report = _labelled_report(request, match, with_logs=not is_glimpse)
+    report = access.finished_report(request.user, match, with_logs=not is_glimpse)
     context |= {"report": report, "replay": report.replay, "result": result_text(game, report.outcome)}
     if report.replay.obstacle:
         return context | {"obstacle": report.replay.obstacle}
     try:
-        return context | {
-            "playback": json_script(playback_of(report, () if is_glimpse else _winnable(match)))
-        }
+        playback = playback_of(report) if is_glimpse else _playback(match, report)
+        return context | {"playback": json_script(playback), "analysis": playback.get("analysis")}
     except Exception:  # A mistake in one game's engine must not close the front page.
         logging.getLogger(__name__).exception("match=%d cannot be drawn", match.pk)
         return context | {"obstacle": f"{game.title} could not draw this game. The site's log says why."}
@@ -121,7 +124,7 @@ def match_page(request: HttpRequest, pk: int) -> HttpResponse:
         "is_void": voiding([match])(match),
         "may_debug": any(version.bot.author.includes(request.user) for version in match.seats),
     }
-    return render(request, "matches/match.html", context)
+    return render(request, "matches/match.html", context | offer(match))
 
 
 def match_progress(request: HttpRequest, pk: int) -> HttpResponse:
@@ -149,8 +152,9 @@ def download_json(request: HttpRequest, pk: int) -> HttpResponse:
 
 def download_html(request: HttpRequest, pk: int) -> HttpResponse:
     match = _played(request, pk)
-    report = _labelled_report(request, match)
+    report = access.finished_report(request.user, match)
     if report.replay.obstacle:
         raise Http404
-    page = offline_html(report, _winnable(match))
+    analysis = analyses.kept(match)
+    page = offline_html(report, None if analysis else _winnable(match), analysis=analysis)
     return HttpResponse(page.encode(errors="replace"), headers=_attachment(match, "html"))

@@ -7,14 +7,17 @@ from django.views.decorators.cache import never_cache
 from arena.accounts import access, actions
 from arena.accounts.access import Request, Role, requires
 from arena.api.errors import refused
+from arena.viewer.analysis import analysed_playback
 from arena.viewer.playback import playback_so_far
 from arena.web import choices
 from arena.web.forms.base import hint
 from arena.web.forms.matches import ActionForm, SeatingForm
+from arena.web.views.analyses import offer
 from arena.web.views.common import submits
 from bots.errors import UserError
 from engines.protocol import Game, State
 from tournaments.play.replays import Json
+from tournaments.site.history import analyses
 from tournaments.site.models import Match, Table, known_game
 from tournaments.site.playing import tables
 
@@ -78,8 +81,12 @@ def sit_down(request: Request, game_name: str) -> HttpResponse:
 
 def _shown(request: Request, table: Table) -> Json:
     view = access.table_view(request.user, table)
+    if view.report and (analysis := analyses.kept(table)):
+        playback = analysed_playback(view.report, analysis)
+    else:
+        playback = playback_so_far(table.replay, view.names, view.report)
     return {
-        "playback": playback_so_far(table.replay, view.names, view.report),
+        "playback": playback,
         "you": table.human_seat,
         "legal": view.legal,
         "waiting": view.place.text if view.place else "",
@@ -98,7 +105,7 @@ def table_page(request: Request, pk: int) -> HttpResponse:
     }
     if not table.replay.obstacle:
         context["shown"] = _shown(request, table)
-    return render(request, "matches/table.html", context)
+    return render(request, "matches/table.html", context | offer(table))
 
 
 @never_cache

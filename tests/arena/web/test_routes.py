@@ -18,6 +18,7 @@ from arena.web.urls import urlpatterns
 from bots.site import uploads
 from bots.site.versions import find_version
 from engines.registry import find_game
+from tests.played import ended_table
 from tests.sources import bot_source
 from tournaments.site.models import Job
 from tournaments.site.organising import setup
@@ -31,6 +32,7 @@ ANYONE = (200, 200, 200, 200)
 MEMBERS = ("login", 200, 200, 200)
 ORGANISERS = ("login", 403, 403, 200)
 READERS = (403, 403, 200, 200)
+OWNER_READS = ("login", 403, 200, 200)
 HIDDEN = (404, 404, 200, 200)
 MEMBERS_ACT = ("login", 302, 302, 302)
 OWNER_ACTS = ("login", 403, 302, 302)
@@ -67,6 +69,9 @@ TABLE = [
     ("compare {new}", {"other": "{old}"}, OWNER_ACTS),
     ("series {new}", {"other": "house:random", "target": "3"}, MEMBERS_ACT),
     ("series {draft}", {"other": "house:random", "target": "3"}, ("login", 404, 404, 404)),
+    ("analyse-losses {new}", {}, OWNER_ACTS),
+    *((f"{name} {{new}}", None, OWNER_READS) for name in ("mistakes", "mistakes-progress", "positions")),
+    ("mistakes {rejected}", None, ("login", 403, 404, 404)),
     ("matches", None, ANYONE),
     *(
         (f"{name} {{faulted}}", None, ANYONE)
@@ -75,6 +80,10 @@ TABLE = [
     *((f"{name} {{test}}", None, HIDDEN) for name in ("match", "test-result", "replay-json", "replay-html")),
     ("match-progress {faulted}", None, ANYONE),
     ("match-progress {test}", None, HIDDEN),
+    ("match-analysis {faulted}", None, ANYONE),
+    ("match-analysis {test}", None, HIDDEN),
+    ("analyse-match {faulted}", {}, MEMBERS_ACT),
+    ("analyse-match {test}", {}, ("login", 404, 302, 302)),
     ("play run", None, MEMBERS),
     ("play run ?match={test}", None, ("login", 404, 200, 200)),
     ("play run", {"bot": "house:random"}, MEMBERS_ACT),
@@ -82,6 +91,8 @@ TABLE = [
     ("table {table}", None, ONLY_OWNER),
     ("table-state {table}", None, ONLY_OWNER),
     ("table-state {table}", {"action": "place cow a1"}, ONLY_OWNER),
+    ("table-analysis {ended}", None, ONLY_OWNER),
+    ("analyse-table {ended}", {}, ("login", 404, 302, 404)),
     ("tournaments", None, ANYONE),
     ("new-tournament run", None, ORGANISERS),
     ("new-tournament run", TERMS, ORGANISERS_ACT),
@@ -142,7 +153,8 @@ TALKER = bot_source(
 
 
 @pytest.fixture
-def ids(world):
+def ids(world, monkeypatch):
+    monkeypatch.setattr(find_game("run"), "analyst", "bots.analysts.run")
     owner = world.user("owner")
     old, new = world.upload("owner", "Mine"), world.upload("owner", "Mine", TALKER)
     rejected = world.upload("owner", "Mine", TALKER.replace("> 50", "> 0"))
@@ -166,6 +178,7 @@ def ids(world):
         "open": world.tournament(deadline=timezone.now() + timedelta(days=1)),
         "comparison": setup.start_comparison(owner, new, old),
         "table": tables.start_table(owner, find_game("run"), [None, find_version("house:random", "run")]),
+        "ended": ended_table(owner),
         "token": tokens.make_token(owner, "laptop")[0],
         "invitation": Link.objects.get(),
     }

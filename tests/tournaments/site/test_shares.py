@@ -9,25 +9,28 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
+from tournaments.job_kinds import JobKind
 from tournaments.site.jobs import queue
 from tournaments.site.jobs.shares import Shares
 from tournaments.site.jobs.waiting import place_of
 from tournaments.site.models import Job, Worker
 
-URGENT, TEST, TOURNAMENT, COMPARISON, PLACEMENT, SPARE = Job.Priority
+URGENT, TEST, TOURNAMENT, COMPARISON, PLACEMENT, SPARE, ANALYSIS = Job.Priority
 
 pytestmark = pytest.mark.django_db
 
 
 def add(priority, lane, count):
-    jobs = [Job(kind="check" if priority == URGENT else "match") for _ in range(count)]
+    jobs = [Job(kind={URGENT: "check", ANALYSIS: "analysis"}.get(priority, "match")) for _ in range(count)]
     queue.enqueue(jobs, priority, lane)
     return jobs
 
 
 def start_workers(count):
     for number in range(count):
-        Worker.objects.create(name=number, seen_at=timezone.now(), kinds="check match", plays_uploads=True)
+        Worker.objects.create(
+            name=number, seen_at=timezone.now(), kinds=" ".join(JobKind), plays_uploads=True
+        )
 
 
 def work(job_seconds, until, workers=1):
@@ -68,6 +71,33 @@ def test_a_tournament_keeps_half_the_time_whatever_else_waits(workers):
     assert {others[lane] for _, lane, _ in claims if lane != "cup"} == {TEST, COMPARISON, PLACEMENT}
     for until in range(1, 100) if workers > 1 else ():
         assert seconds_by_lane(claims, until)["cup"] >= until * workers / 2
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_slow_analyses_leave_a_tournament_its_share(workers):
+    add(TOURNAMENT, "cup", 100)
+    for reader in "abc":
+        add(ANALYSIS, reader, 10)
+
+    claims = work({"cup": 10} | dict.fromkeys("abc", 60), 450, workers)
+
+    assert 0.6 <= seconds_by_lane(claims, 450)["cup"] / (450 * workers) < 0.75
+    assert {lane for _, lane, _ in claims} == {"cup", *"abc"}
+
+
+def test_a_worker_that_pauses_for_urgent_work_goes_on_once_a_tournament_is_owed_its_time():
+    add(URGENT, "checks", 10)
+    add(TEST, "ada", 1)
+    shares = Shares()
+
+    def serve(seconds):
+        if claim := shares.claim_urgent(queue.waiting()):
+            shares.charge(claim, seconds, 1)
+        return claim and claim.lane.name
+
+    assert [serve(20) for _ in range(3)] == ["checks"] * 3
+    add(TOURNAMENT, "cup", 1)
+    assert [serve(20) for _ in range(2)] == ["checks", None]
 
 
 @pytest.mark.parametrize("priority", [TEST, TOURNAMENT])

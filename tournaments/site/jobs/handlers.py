@@ -13,12 +13,14 @@ from tournaments.job_kinds import JobKind
 from tournaments.play import referee
 from tournaments.play.check import CheckResult, check
 from tournaments.play.deals import deal, new_secret
-from tournaments.site.history import storing
+from tournaments.site.history import analyses, storing
+from tournaments.site.history.analyses import Finding
 from tournaments.site.history.storing import Played
+from tournaments.site.jobs.analyst_process import AnalystFailed, GiveWay, analyse_apart
 from tournaments.site.jobs.host import Host
 from tournaments.site.ladder import fitting, places
 from tournaments.site.ladder.fitting import Fit
-from tournaments.site.models import Job, Match, SiteGame, Table
+from tournaments.site.models import Job, Match, SiteGame, StoredAnalysis, Table
 from tournaments.site.playing import checks, tables
 
 T = TypeVar("T")
@@ -29,8 +31,8 @@ logger = logging.getLogger(__name__)
 class Handler(ABC, Generic[T]):
     """A job may be done several times, and is stored exactly once."""
 
-    def __init__(self, host: Host) -> None:
-        self.host = host
+    def __init__(self, host: Host, give_way: GiveWay) -> None:
+        self.host, self.give_way = host, give_way
 
     @abstractmethod
     def do(self, job: Job) -> T:
@@ -106,9 +108,25 @@ class FitHandler(Handler[Fit]):
             fitting.store_fit(fit)
 
 
-HANDLERS: dict[str, Callable[[Host], Handler[Any]]] = {
+class AnalysisHandler(Handler[Finding]):
+    def do(self, job: Job) -> Finding:
+        stored = StoredAnalysis.objects.get(pk=job.analysis_id or 0)
+        try:
+            return Finding(stored.pk, analyse_apart(stored.replay, self.give_way))
+        except AnalystFailed as failure:
+            # It would fail the same way at once again, so that is left to whoever asks.
+            logger.error("The %s failed: %s", stored, failure)
+            return Finding(stored.pk, None, str(failure))
+
+    def store(self, done: Sequence[Finding]) -> None:
+        for finding in done:
+            analyses.store(finding)
+
+
+HANDLERS: dict[str, Callable[[Host, GiveWay], Handler[Any]]] = {
     JobKind.CHECK: CheckHandler,
     JobKind.MATCH: MatchHandler,
     JobKind.TURN: TurnHandler,
     JobKind.FIT: FitHandler,
+    JobKind.ANALYSIS: AnalysisHandler,
 }

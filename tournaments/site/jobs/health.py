@@ -21,7 +21,12 @@ from tournaments.site.models import Job, Match, SiteGame, Worker
 _LISTED_ERRORS = 100
 _QUEUES = {
     "urgent": [Job.Priority.URGENT, Job.Priority.TEST],
-    "normal": [Job.Priority.TOURNAMENT, Job.Priority.COMPARISON, Job.Priority.PLACEMENT],
+    "normal": [
+        Job.Priority.TOURNAMENT,
+        Job.Priority.COMPARISON,
+        Job.Priority.PLACEMENT,
+        Job.Priority.ANALYSIS,
+    ],
     "spare": [Job.Priority.SPARE],
 }
 

@@ -1,7 +1,7 @@
 """Which work a worker takes next. Time is shared in seconds, so slow games get no more than fast ones."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 
 from django.db import transaction
@@ -17,11 +17,18 @@ Priority = Job.Priority
 # Fast matches are claimed and stored several at a time, up to this much work.
 BATCH_SECONDS = 0.5
 _LARGEST_BATCH = 32
+# Someone is watching these, so none waits for another to be stored with it.
+_WATCHED = (Priority.URGENT, Priority.TEST, Priority.ANALYSIS)
 
 _TOURNAMENTS, _THE_REST = Priority.TOURNAMENT, -1
 # Where two are level, the one that is named first goes first.
 _WEIGHTS: dict[int, int] = {_THE_REST: 2, _TOURNAMENTS: 3}
-_WEIGHTS_OF_THE_REST: dict[int, int] = {Priority.TEST: 4, Priority.COMPARISON: 2, Priority.PLACEMENT: 1}
+_WEIGHTS_OF_THE_REST: dict[int, int] = {
+    Priority.TEST: 4,
+    Priority.ANALYSIS: 2,
+    Priority.COMPARISON: 2,
+    Priority.PLACEMENT: 1,
+}
 # Urgent work goes first, and the rest pay for it, unless it alone has overdrawn their share by this much.
 _OVERDRAFT_SECONDS = 30
 _WEIGHTS_BESIDE_URGENT: dict[int, int] = {
@@ -70,12 +77,26 @@ class Shares:
         self._urgent = _Accounts(_WEIGHTS_BESIDE_URGENT)
 
     def claim(self, available: QuerySet[Job]) -> Claim | None:
+        return self._claim(available, self._in_turn)
+
+    def claim_urgent(self, available: QuerySet[Job]) -> Claim | None:
+        """For a worker that has paused other work. That must end too, before a tournament gets it back."""
+
+        def in_turn(waiting: Collection[int]) -> list[int]:
+            self._urgent.in_turn(waiting)
+            return [] if _TOURNAMENTS in waiting and self._is_overdrawn else [Priority.URGENT]
+
+        return self._claim(available, in_turn)
+
+    def _claim(
+        self, available: QuerySet[Job], in_turn: Callable[[Collection[int]], list[int]]
+    ) -> Claim | None:
         ends = available.order_by().values_list("priority", "lane").annotate(Min("pk"), Max("pk"))
         oldest: defaultdict[int, dict[str, int]] = defaultdict(dict)
         newest = 0
         for priority, lane, first, last in ends:
             oldest[priority][lane], newest = first, max(newest, last)
-        for priority in self._in_turn(oldest):
+        for priority in in_turn(oldest):
             is_limited = priority in _WEIGHTS_OF_THE_REST and bool(oldest[_TOURNAMENTS])
             for lane in _lanes_in_turn(priority, oldest[priority]):
                 with transaction.atomic():
@@ -97,6 +118,10 @@ class Shares:
             job_seconds=seconds / jobs_tried,
         )
 
+    @property
+    def _is_overdrawn(self) -> bool:
+        return self._urgent.seconds_ahead(Priority.URGENT) > _OVERDRAFT_SECONDS
+
     def _in_turn(self, waiting: Collection[int]) -> list[int]:
         rest = self._rest.in_turn(waiting)
         urgent = [Priority.URGENT] if Priority.URGENT in waiting else []
@@ -104,7 +129,7 @@ class Shares:
         self._urgent.in_turn(waiting)
         if _TOURNAMENTS not in sides:
             return [*urgent, *rest, Priority.SPARE]
-        if self._urgent.seconds_ahead(Priority.URGENT) > _OVERDRAFT_SECONDS:
+        if self._is_overdrawn:
             return [_TOURNAMENTS, *urgent, *rest]
         if sides[0] == _TOURNAMENTS:
             return [*urgent, _TOURNAMENTS, *rest]
@@ -133,8 +158,7 @@ def _lanes_in_turn(priority: int, oldest_jobs: Mapping[str, int]) -> list[Lane]:
 
 
 def _claim_from(lane: Lane, available: QuerySet[Job]) -> list[Job]:
-    # Someone is watching an urgent job or a test, so none waits for another to be stored with it.
-    batch = 1 if lane.priority <= Priority.TEST else int(0.8 * BATCH_SECONDS / max(lane.job_seconds, 0.001))
+    batch = 1 if lane.priority in _WATCHED else int(0.8 * BATCH_SECONDS / max(lane.job_seconds, 0.001))
     own = available.filter(priority=lane.priority, lane=lane.name)
     if jobs := queue.claim(own, max(1, min(_LARGEST_BATCH, batch))):
         stored, _ = Lane.objects.select_for_update().get_or_create(priority=lane.priority, name=lane.name)

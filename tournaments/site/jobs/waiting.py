@@ -18,7 +18,9 @@ _KINDS: dict[str, str] = {
     JobKind.CHECK: "upload check",
     JobKind.TURN: "bot's turn",
     JobKind.FIT: "rating update",
+    JobKind.ANALYSIS: "analysis",
 }
+_PLURALS = {"analysis": "analyses"}
 _MATCHES: dict[int, str] = {
     Priority.TEST: "test game",
     Priority.TOURNAMENT: "tournament game",
@@ -126,5 +128,8 @@ def _noun(kind: str, priority: int) -> str:
 
 
 def _listed(counts: Counter[str]) -> str:
-    *others, last = (f"{count:,} {noun}{'s' * (count > 1)}" for noun, count in counts.most_common())
+    *others, last = (
+        f"{count:,} {noun if count == 1 else _PLURALS.get(noun, f'{noun}s')}"
+        for noun, count in counts.most_common()
+    )
     return f"{', '.join(others)} and {last}" if others else last

@@ -8,7 +8,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import TypeVar
 
 from django.conf import settings
@@ -59,14 +59,20 @@ def _refusal() -> str:
     return disk.problem() or mismatch()
 
 
+class _Stopping(Exception):
+    """Ends a job that is too long to wait for, so that another worker gets it."""
+
+
 class WorkerProcess:
     def __init__(self, kinds: Iterable[JobKind] = JobKind) -> None:
         self.name = f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(2)}"
         self.stopping = threading.Event()
         self._host = host = Host()
-        self._handlers = {kind.value: HANDLERS[kind](host) for kind in kinds}
+        self._handlers = {kind.value: HANDLERS[kind](host, self._give_way) for kind in kinds}
         self._shares = Shares()
-        self._lease = ""
+        # Two, while it does urgent work in a pause of other work.
+        self._leases: tuple[str, ...] = ()
+        self._paused_seconds = 0.0
         self._is_busy = False
         self._jobs_done = 0
 
@@ -82,7 +88,7 @@ class WorkerProcess:
                 return
 
     def beat(self) -> None:
-        if lease := self._lease:
+        for lease in self._leases:
             queue.renew(lease)
         fields = {
             "seen_at": Now(),
@@ -119,7 +125,7 @@ class WorkerProcess:
             health.log_database_failure(error)
             connection.close()
         finally:
-            self._lease, self._is_busy = "", False
+            self._leases, self._is_busy = (), False
 
     def _set_busy(self, is_busy: bool) -> None:
         if is_busy != self._is_busy:
@@ -135,14 +141,34 @@ class WorkerProcess:
             return None
         self._host.get_ready()
         claim = self._shares.claim(self._available())
-        self._lease = claim.jobs[0].lease if claim else ""
+        self._leases = (claim.jobs[0].lease,) if claim else ()
         return claim
+
+    def _give_way(self, pause: AbstractContextManager[None]) -> None:
+        """A handler that waits for another process calls it often, so that no urgent work waits too."""
+        if self.stopping.is_set():
+            raise _Stopping
+        if not self._available().filter(priority=Job.Priority.URGENT).exists() or _refusal():
+            return
+        started, held = time.monotonic(), self._leases
+        with pause:
+            self._host.get_ready()
+            while not self.stopping.is_set() and (claim := self._shares.claim_urgent(self._available())):
+                self._leases = (*held, claim.jobs[0].lease)
+                self._do(claim, self._handlers[claim.jobs[0].kind])
+                self._host.get_ready()
+        self._leases = held
+        self._paused_seconds += time.monotonic() - started
+
+    def _clock(self) -> float:
+        """It stands still for a job that is paused, whose lane should not pay for another's work."""
+        return time.monotonic() - self._paused_seconds
 
     def _do(self, claim: Claim, handler: Handler[T]) -> None:
         """The jobs that there is no time for go back into the queue."""
         watched = self._available().filter(priority__lte=Job.Priority.TEST, pk__gt=claim.newest)
         someone_is_waiting = queue.watch(watched)
-        started, untried = time.monotonic(), deque(claim.jobs)
+        started, untried = self._clock(), deque(claim.jobs)
         done: dict[Job, T] = {}
         while untried:
             job = untried.popleft()
@@ -150,17 +176,15 @@ class WorkerProcess:
                 with self._host.unchanged():
                     outcome = handler.do(job)
                 done[job] = outcome
-            must_stop = (
-                job not in done or time.monotonic() - started > BATCH_SECONDS or self.stopping.is_set()
-            )
+            must_stop = job not in done or self._clock() - started > BATCH_SECONDS or self.stopping.is_set()
             if untried and (must_stop or someone_is_waiting()):
-                queue.release(Job.objects.filter(pk__in=[job.pk for job in untried], lease=self._lease))
+                queue.release(Job.objects.filter(pk__in=[job.pk for job in untried], lease=job.lease))
                 break
         if done:
             with _failing(done):
                 handler.follow_up(self._store(done, handler))
                 self._jobs_done += len(done)
-        self._shares.charge(claim, time.monotonic() - started, len(claim.jobs) - len(untried))
+        self._shares.charge(claim, self._clock() - started, len(claim.jobs) - len(untried))
 
     def _store(self, done: dict[Job, T], handler: Handler[T], attempts: int = _STORE_ATTEMPTS) -> list[T]:
         """What was stored. A job whose lease was lost is left to whoever holds it now."""
@@ -185,6 +209,9 @@ def _failing(jobs: Iterable[Job]) -> Iterator[None]:
         yield
     except DatabaseError:
         raise
+    except _Stopping:
+        for job in jobs:
+            queue.release(Job.objects.filter(pk=job.pk, lease=job.lease))
     except Exception as error:
         for job in jobs:
             logger.exception("%s could not be done", job)

@@ -1,3 +1,4 @@
+from tournaments.site.models.analysis import StoredAnalysis
 from tournaments.site.models.game import SiteGame, known_game
 from tournaments.site.models.job import Job, Lane, Worker
 from tournaments.site.models.match import Match, Recording, SeatLog, Side, TableTally, Tally, WinDrawLoss
@@ -18,6 +19,7 @@ __all__ = [
     "SeatLog",
     "Side",
     "SiteGame",
+    "StoredAnalysis",
     "StrangerRating",
     "Table",
     "TableTally",

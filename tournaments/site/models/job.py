@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from bots.site.models import Version
 from tournaments.job_kinds import JobKind
+from tournaments.site.models.analysis import StoredAnalysis
 from tournaments.site.models.match import Match
 from tournaments.site.models.table import Table
 from tournaments.site.models.tournament import Tournament
@@ -24,6 +25,7 @@ class Job(models.Model):
         COMPARISON = 3  # And series.
         PLACEMENT = 4
         SPARE = 5
+        ANALYSIS = 6
 
     class State(models.TextChoices):
         WAITING = "waiting"
@@ -37,6 +39,7 @@ class Job(models.Model):
     match = models.OneToOneField(Match, models.CASCADE, null=True, related_name="job")
     version = models.OneToOneField(Version, models.CASCADE, null=True, related_name="job")
     table = models.OneToOneField(Table, models.CASCADE, null=True, related_name="job")
+    analysis = models.OneToOneField(StoredAnalysis, models.CASCADE, null=True, related_name="job")
     tournament = models.ForeignKey(Tournament, models.CASCADE, null=True, related_name="jobs")
 
     priority = models.PositiveSmallIntegerField(choices=Priority)
@@ -61,7 +64,8 @@ class Job(models.Model):
 
     def __str__(self) -> str:
         """As logs name it."""
-        return f"{self.kind}={self.match_id or self.version_id or self.table_id or self.game}"
+        subject = self.match_id or self.version_id or self.table_id or self.analysis_id or self.game
+        return f"{self.kind}={subject}"
 
     @property
     def is_set_aside(self) -> bool:

@@ -1,5 +1,6 @@
 // Small conveniences for every page, each asked for by a data attribute.
 
+import { embeddedJson } from "./board.js";
 import "./replay.js";
 
 async function copy(button) {
@@ -53,6 +54,14 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   if (new URL(detail.xhr.responseURL).pathname === asked.pathname) return;
   detail.shouldSwap = false;
   location.reload();
+});
+
+// An analysis that was waited for comes as a new playback for the page's viewer.
+document.addEventListener("htmx:afterSwap", ({ target }) => {
+  const arrival = target.querySelector("[data-analysed]");
+  if (!arrival) return;
+  const event = new CustomEvent("analysed", { detail: embeddedJson(arrival) });
+  document.querySelector("game-replay, game-table").dispatchEvent(event);
 });
 
 // A live table that is replaced stays scrolled to where its reader had it.

@@ -1,4 +1,5 @@
 // <game-table>: a person's game against bots. The server says what is legal; this only turns clicks into it.
+// It sends "over" when the game ends.
 
 import { Board, embeddedJson } from "./board.js";
 import { html } from "./dom.js";
@@ -120,6 +121,7 @@ class GameTable extends HTMLElement {
     this.#isSending = false;
     this.#pollMs = isNews ? POLL_MS : Math.min(SLOWEST_POLL_MS, this.#pollMs * 1.2);
     if (isNews) viewer.load(table.playback);
+    if (isNews && table.playback.result) this.dispatchEvent(new Event("over"));
     if (wasAtEnd && viewer.index + 1 < viewer.end) viewer.play();
     if (wasAtEnd) viewer.show(viewer.index + 1);
     this.#awaitBots();

@@ -18,7 +18,7 @@ const ICONS = {
 };
 const icon = (name) => svg("svg", { viewBox: "0 0 24 24", "aria-hidden": true }, svg("path", { d: ICONS[name] }));
 
-// Sends "step" whenever it has drawn a position.
+// Sends "step" whenever it has drawn a position. An "analysed" event at its root brings it a new playback.
 export class Viewer extends EventTarget {
   index = 0;
   // How many actions of the better line from `index` are on the board. At 0 it shows the game itself.
@@ -55,6 +55,10 @@ export class Viewer extends EventTarget {
     this.deck = html("div", { class: "deck" }, this.caption, controls, this.cardSlot);
     root.append(this.headlineSlot, html("div", { class: "viewer" }, board.element, this.deck, this.panel));
     this.load(playback);
+    root.addEventListener("analysed", ({ detail }) => {
+      this.load(detail);
+      this.show(this.index);
+    });
   }
 
   get end() {

@@ -1,0 +1,110 @@
+from dataclasses import asdict
+from typing import Annotated
+
+from django.http import HttpRequest
+from ninja import Field, Schema
+
+from arena.accounts import access
+from arena.accounts.access import Request
+from arena.api.schemas import one_of
+from bots.analysts import Blame, Judgement
+from tournaments.play.analysis import summary, turning_point
+from tournaments.play.replays import Json
+from tournaments.site.history import analyses
+from tournaments.site.history.analyses import Stage, Subject
+from tournaments.site.history.losses import OwnMistake, Review
+from tournaments.site.jobs.waiting import Place
+
+
+class MistakeOut(Schema):
+    index: int = Field(description="Of the action, from 0.")
+    seat: int
+    played: str
+    better: str
+    loss: float = Field(description="How much of the value it gave away, up to 2.")
+    line: list[str] = Field(description="The actions that the analyst expects after the better one.")
+    blame: Annotated[str, one_of(Blame)]
+
+
+class _ProgressOut(Schema):
+    status: Annotated[str, one_of(Stage)]
+    queue: Place | None
+    summary: str = Field(description="Where the game turned. Empty until it is `done`.")
+
+
+class AnalysisOut(_ProgressOut):
+    """One that has `failed` can be asked for again."""
+
+    turning_point: int | None = Field(None, description="The `index` of the mistake that `summary` names.")
+    positions: list[Judgement] = Field([], description="Of the position before each action.")
+    mistakes: list[MistakeOut] = []
+    error: str = Field(description="Why it failed. Empty except for organisers.")
+
+
+class LossOut(_ProgressOut):
+    match: int
+
+
+class OwnMistakeOut(MistakeOut):
+    match: int
+    position: str = Field(description="Before the action.")
+    log: str = Field(description="What the bot printed while it chose the action.")
+    url: str = Field(description="The replay, at that position.")
+    debug: str = Field(description="The command that repeats the decision.")
+
+
+class ReviewOut(Schema):
+    losses: list[LossOut] = Field(description="The latest whose analysis was asked for, newest first.")
+    waiting: int = Field(description="How many of their analyses are yet to come.")
+    unanalysed: int = Field(description="How many analyses a POST would queue.")
+    mistakes: list[OwnMistakeOut] = Field(description="Its own, without bad luck, the worst first.")
+
+
+def analysis_json(request: HttpRequest, subject: Subject) -> Json:
+    """Shaped like `AnalysisOut`."""
+    progress = analyses.progress_of(subject)
+    error = progress.error if request.user.is_staff else ""
+    shown: Json = {"status": progress.stage, "queue": progress.place, "summary": "", "error": error}
+    if (found := progress.analysis) is None:
+        return shown
+    report = access.finished_report(request.user, subject, with_logs=False)
+    turn = turning_point(report, found)
+    return shown | found.as_json() | {"summary": summary(report, found), "turning_point": turn and turn.index}
+
+
+def mistake_url(request: HttpRequest, own: OwnMistake) -> str:
+    return f"{request.build_absolute_uri(own.match.get_absolute_url())}#{own.mistake.index}"
+
+
+def debug_command(request: HttpRequest, own: OwnMistake) -> str:
+    bot = own.match.seats[own.mistake.seat].bot
+    address = request.build_absolute_uri(own.match.get_absolute_url())
+    return f"arena debug {address} {bot if bot.is_house else 'mine.py'} --at {own.mistake.index}"
+
+
+def review_json(request: Request, review: Review) -> Json:
+    """Shaped like `ReviewOut`."""
+    return {
+        "losses": [
+            {
+                "match": loss.match.pk,
+                "status": loss.progress.stage,
+                "queue": loss.progress.place,
+                "summary": loss.summary,
+            }
+            for loss in review.losses
+        ],
+        "waiting": len(review.waiting),
+        "unanalysed": review.unanalysed,
+        "mistakes": [
+            {
+                **asdict(own.mistake),
+                "match": own.match.pk,
+                "position": own.position,
+                "log": own.log,
+                "url": mistake_url(request, own),
+                "debug": debug_command(request, own),
+            }
+            for own in review.mistakes
+        ],
+    }

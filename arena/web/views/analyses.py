@@ -1,0 +1,68 @@
+"""The analysis of one game, which appears in its replay."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+
+from arena.accounts import access, actions
+from arena.accounts.access import Request, Role, requires
+from arena.api.errors import refused
+from arena.viewer.analysis import analysed_playback
+from bots.errors import UserError
+from tournaments.site.history import analyses
+from tournaments.site.history.analyses import Subject
+from tournaments.site.models import Table
+
+
+def offer(subject: Subject) -> dict[str, object]:
+    """What `analyses/offer.html` needs. It has no `progress` where there can be no analysis."""
+    kind = "table" if isinstance(subject, Table) else "match"
+    return {
+        "progress": None if analyses.obstacle(subject) else analyses.progress_of(subject),
+        "subject_url": subject.get_absolute_url(),
+        "ask_url": reverse(f"analyse-{kind}", args=[subject.pk]),
+        "progress_url": reverse(f"{kind}-analysis", args=[subject.pk]),
+    }
+
+
+def _fragment(request: HttpRequest, subject: Subject, refusal: str = "") -> HttpResponse:
+    """Once the analysis is there, it carries the playback that the viewer goes on with."""
+    context = offer(subject) | {"refusal": refusal}
+    if analysis := analyses.kept(subject):
+        context["arrived"] = analysed_playback(access.finished_report(request.user, subject), analysis)
+    return render(request, "analyses/offer.html", context)
+
+
+def _ask(request: Request, subject: Subject) -> HttpResponse:
+    is_in_place = "HX-Request" in request.headers
+    try:
+        if request.method == "POST":
+            actions.analyse(request.user, subject)
+    except UserError as error:
+        if is_in_place:
+            return refused(_fragment(request, subject, str(error)), error)
+        messages.error(request, str(error))
+    return _fragment(request, subject) if is_in_place else redirect(subject)
+
+
+@never_cache
+def match_analysis(request: HttpRequest, pk: int) -> HttpResponse:
+    return _fragment(request, access.visible_match(request.user, pk))
+
+
+@requires(Role.MEMBER)
+def analyse_match(request: Request, pk: int) -> HttpResponse:
+    return _ask(request, access.visible_match(request.user, pk))
+
+
+@never_cache
+@requires(Role.MEMBER)
+def table_analysis(request: Request, pk: int) -> HttpResponse:
+    return _fragment(request, access.own_table(request.user, pk))
+
+
+@requires(Role.MEMBER)
+def analyse_table(request: Request, pk: int) -> HttpResponse:
+    return _ask(request, access.own_table(request.user, pk))

@@ -1,0 +1,77 @@
+"""Why a version loses."""
+
+from collections.abc import Sequence
+
+from django.http import Http404, HttpResponse, StreamingHttpResponse
+from django.shortcuts import redirect, render
+
+from arena.accounts import access, actions
+from arena.accounts.access import Request, Role, requires
+from arena.api import downloads
+from arena.api.schemas.analyses import debug_command
+from arena.viewer.analysis import cost_of, label_of
+from arena.web.forms.base import hint
+from arena.web.views.common import submits
+from bots.site.models import Version
+from engines.registry import find_game
+from tournaments.site.history import losses
+from tournaments.site.history.analyses import Progress
+from tournaments.site.jobs.waiting import hold_up
+from tournaments.site.models import Job
+
+
+def _version(request: Request, pk: int) -> Version:
+    version = access.open_version(request.user, pk)
+    if reason := losses.obstacle(version):
+        raise Http404(reason)
+    return version
+
+
+def _wait(waiting: Sequence[Progress]) -> dict[str, object]:
+    jobs = Job.objects.filter(pk__in=[progress.job.pk for progress in waiting if progress.job])
+    return {"waiting": len(waiting), "hold_up": hold_up(jobs)}
+
+
+def _review(request: Request, version: Version) -> dict[str, object]:
+    game, review = find_game(version.bot.game), losses.review(version, request.user)
+    rows = [
+        {
+            "own": own,
+            "label": label_of(game, own.mistake),
+            "cost": cost_of(game, own.analysis, own.mistake),
+            "side": game.seat_name(own.mistake.seat),
+            "command": debug_command(request, own),
+        }
+        for own in review.mistakes
+    ]
+    context = {"version": version, "game": game, "review": review, "rows": rows, "most": losses.MOST_LOSSES}
+    return context | _wait([loss.progress for loss in review.waiting])
+
+
+@requires(Role.MEMBER)
+def mistakes_page(request: Request, pk: int) -> HttpResponse:
+    return render(request, "analyses/mistakes.html", _review(request, _version(request, pk)))
+
+
+@requires(Role.MEMBER)
+def mistakes_progress(request: Request, pk: int) -> HttpResponse:
+    """The list is left for its reader while the number in `?waiting=` holds."""
+    version = _version(request, pk)
+    waiting = losses.waiting_for(version, request.user)
+    if len(waiting) == hint(request.GET, "waiting"):
+        return render(request, "analyses/wait.html", _wait(waiting))
+    response = render(request, "analyses/review.html", _review(request, version))
+    response["HX-Retarget"] = "#review"
+    return response
+
+
+@requires(Role.MEMBER)
+@submits(mistakes_page)
+def analyse_losses(request: Request, pk: int) -> HttpResponse:
+    actions.analyse_losses(request.user, _version(request, pk))
+    return redirect("mistakes", pk)
+
+
+@requires(Role.MEMBER)
+def positions(request: Request, pk: int) -> StreamingHttpResponse:
+    return downloads.mistake_positions(request.user, _version(request, pk))

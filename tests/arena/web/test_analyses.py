@@ -1,0 +1,323 @@
+"""Analyses of Nim, by its real analyst in a real worker. Whoever faces a multiple of four stones loses."""
+
+import html
+import json
+import re
+import shutil
+import threading
+import time
+from dataclasses import replace
+
+import pytest
+from django.test import Client
+
+from arena.accounts import tokens
+from arena.accounts.throttle import Rate
+from bots.analysts import Analysis, Blame, Judgement, Mistake
+from bots.site.models import Bot, Version
+from bots.site.versions import find_version
+from engines import registry
+from engines.registry import find_game
+from tests.played import ended_table, stored_match
+from tests.plugins import install_little_games
+from tournaments.play.analysis import analyse
+from tournaments.play.results import Lineup
+from tournaments.site.history import losses
+from tournaments.site.install import install_games
+from tournaments.site.jobs import queue
+from tournaments.site.models import Job, Lane, Match, StoredAnalysis
+from tournaments.site.playing import matches, tables
+
+# From 10 stones, seat 0 throws the win away, gets it back, and throws it away again.
+THROWN = ("10 0", ["take 1", "take 2", "take 1", "take 2", "take 1", "take 3"])
+TURN = "The game turned at action 1, where seat 0 played take 1 and take 2 was better."
+IN_PLACE = {"HX-Request": "true"}
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    install_little_games(folder := tmp_path_factory.mktemp("games"))
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def games(world, installed, monkeypatch):
+    monkeypatch.syspath_prepend(installed)
+    monkeypatch.setenv("PYTHONPATH", str(installed))
+    monkeypatch.setattr(registry, "_plugins", None)
+    install_games()
+    world.worker.beat()
+
+
+@pytest.fixture
+def spoil(installed, tmp_path, monkeypatch):
+    """Adds lines to the analyst that workers run."""
+
+    def spoil(lines):
+        copy = shutil.copytree(installed, tmp_path / "games", dirs_exist_ok=True)
+        with (copy / "little_games/nim/analyst.py").open("a") as analyst:
+            analyst.write(lines)
+        monkeypatch.setenv("PYTHONPATH", str(copy))
+
+    return spoil
+
+
+def admitted(world, game):
+    """The tests' one sandbox has only the arena's own games, so it is spared its check."""
+    version = world.submit("ada", game)
+    Job.objects.filter(version=version).delete()
+    Version.objects.filter(pk=version.pk).update(status=Version.Status.READY)
+    Bot.objects.filter(pk=version.bot_id).update(game=game, active=version)
+    return find_version(version.pk, game)
+
+
+@pytest.fixture
+def duellists(world, games):
+    return admitted(world, "nim"), find_version("house:random", "nim")
+
+
+@pytest.fixture
+def match(duellists):
+    return stored_match(duellists, *THROWN, logs=[[(0, "<b>one</b>"), (2, "two")], [(1, "hush")]])
+
+
+def api(world, name, organiser=False):
+    return Client(
+        headers={"Authorization": f"Bearer {tokens.make_token(world.user(name, organiser), 'test')[1]}"}
+    )
+
+
+def playback_in(page):
+    return json.loads(re.search(r'<script type="application/json">(.*?)</script>', page.text)[1])
+
+
+def keep(match, analysis=None):
+    StoredAnalysis.objects.create(
+        match=match, findings=(analysis or analyse(match.recording.replay)).as_json()
+    )
+
+
+def test_asking_twice_makes_one_analysis_which_is_kept_and_shown_to_everyone(world, browse, match):
+    url = match.get_absolute_url()
+    assert "Log in to analyse" in browse().get(url).text
+    assert "It is next in the queue" in browse("ada").post(f"{url}/analyse", headers=IN_PLACE).text
+    assert api(world, "bob").post(f"/api/v1{url}/analysis").json()["queue"]["position"] == 1
+    assert Job.objects.get().kind == "analysis"
+
+    world.worker.drain()
+
+    found = api(world, "bob").post(f"/api/v1{url}/analysis").json()
+    assert not Job.objects.exists()
+    assert (found["status"], found["summary"], found["turning_point"]) == ("done", TURN, 0)
+    assert [judged["value"] for judged in found["positions"]] == [1, -1, 1, -1, -1, -1]
+    assert found["mistakes"][2] == {
+        "index": 2,
+        "seat": 0,
+        "played": "take 1",
+        "better": "take 3",
+        "loss": 2,
+        "line": ["take 1", "take 3"],
+        "blame": "avoidable",
+    }
+    for path in ("", "/analysis", "/replay.html"):
+        page = browse().get(url + path)
+        last = playback_in(page)["analysis"]["mistakes"][-1]
+        assert [step["frame"]["picture"]["stones"] for step in last["line"]] == [4, 3, 0]
+        assert (last["cost"], "<b>one" in page.text) == ("It turned a win into a loss.", False)
+        assert not any(step["logs"] for step in playback_in(page)["steps"])
+
+
+def test_only_new_work_counts_against_the_limit_which_says_when_to_ask_again(
+    world, browse, duellists, settings
+):
+    settings.ARENA_RATE_FACTOR = 0.05
+    lost = [stored_match(duellists, *THROWN).get_absolute_url() for _ in range(Rate.ANALYSIS.allowed + 1)]
+    ada, why = api(world, "ada"), f"/api/v1/versions/{duellists[0].pk}/mistakes"
+    assert [ada.post(f"/api/v1{lost[-1]}/analysis").status_code for _ in range(5)] == [200] * 5
+
+    refusals = [
+        ada.post(why),
+        browse("ada").post(f"/versions/{duellists[0].pk}/analyse"),
+        browse("ada").post(f"{lost[0]}/analyse", headers=IN_PLACE),
+    ]
+
+    for refusal in refusals:
+        assert (refusal.status_code, int(refusal["Retry-After"]) > 3500) == (429, True)
+        assert "Too many analyses from this account. Try again in 60 minutes." in refusal.text
+    assert (ada.get(why).json()["waiting"], ada.get(why).json()["unanalysed"]) == (Rate.ANALYSIS.allowed, 1)
+    assert api(world, "bob").post(f"/api/v1{lost[0]}/analysis").json()["status"] == "waiting"
+
+
+@pytest.mark.parametrize(
+    ("lines", "error"),
+    [
+        ("import os; os._exit(9)", "status 9"),
+        ("def perfect_play(state): print('chatter'); return ['take 9']", "Take one to three stones"),
+    ],
+)
+def test_an_analyst_that_fails_is_reported_and_can_be_asked_again(world, browse, match, spoil, lines, error):
+    url = match.get_absolute_url()
+    spoil(lines)
+    browse("ada").post(f"{url}/analyse")
+
+    world.worker.drain()
+
+    page = browse("ada").get(url).text
+    assert ("The analyst failed" in page, "Analyse this game again" in page, error in page) == (
+        True,
+        True,
+        False,
+    )
+    assert error in browse("teacher", organiser=True).get(url).text
+    assert api(world, "ada").get(f"/api/v1{url}/analysis").json()["error"] == ""
+    assert api(world, "ada").post(f"/api/v1{url}/analysis").json()["status"] == "waiting"
+
+
+def test_one_that_is_set_aside_leaves_its_match_alone_and_can_be_asked_again(
+    world, browse, match, monkeypatch
+):
+    url = f"/api/v1{match.get_absolute_url()}/analysis"
+    monkeypatch.setattr(queue, "MOST_FAILURES", 1)
+    api(world, "ada").post(url)
+
+    queue.fail(*queue.claim(queue.waiting(), 1), "Its worker stopped answering.")
+
+    assert (Client().get(url).json()["status"], Match.objects.get().status) == ("failed", "finished")
+    assert (
+        f"The analysis of game {match.pk}" in browse("teacher", organiser=True).get("/organise/status").text
+    )
+    assert api(world, "ada").post(url).json()["queue"]["state"] == "waiting"
+
+
+def test_a_worker_checks_an_upload_in_the_middle_of_an_analysis(world, browse, match, spoil, tmp_path):
+    gate = tmp_path / "checked"
+    spoil(f"import os, time\nwhile not os.path.exists({str(gate)!r}): time.sleep(0.01)")
+    browse("ada").post(f"{match.get_absolute_url()}/analyse")
+    claim, upload, during = world.worker._claim(), world.submit("bob", "late"), []
+
+    def after_the_check(stored):
+        during.extend([Job.objects.get(kind="analysis").state, len(world.worker._leases)])
+        gate.touch()
+
+    world.worker._handlers["check"].follow_up = after_the_check
+    started = time.monotonic()
+    world.do(claim)
+
+    assert (Version.objects.get(pk=upload.pk).status, during) == ("ready", ["leased", 2])
+    assert StoredAnalysis.objects.get().findings["mistakes"]
+    assert (
+        sum(Lane.objects.filter(name__gt="").values_list("job_seconds", flat=True))
+        < time.monotonic() - started
+    )
+
+
+def test_a_worker_that_is_stopped_hands_its_analysis_back(world, browse, match, spoil):
+    spoil("import time; time.sleep(600)")
+    browse("ada").post(f"{match.get_absolute_url()}/analyse")
+    claim = world.worker._claim()
+    threading.Timer(0.2, world.worker.stopping.set).start()
+
+    world.do(claim)
+
+    assert Job.objects.values_list("state", "failures").get() == ("waiting", 0)
+
+
+def test_no_game_is_analysed_before_it_is_over(world, browse, match, duellists):
+    ada, person = api(world, "ada"), world.user("ada")
+    keep(match)
+    taken_over = tables.start_table_from(person, match, 2, [None, duellists[1]])
+
+    for unfinished in (matches.start_test(person, duellists[0]), taken_over):
+        url = unfinished.get_absolute_url()
+        for refusal in (ada.get(f"/api/v1{url}/analysis"), ada.post(f"/api/v1{url}/analysis")):
+            assert (refusal.status_code, "is not over" in refusal.text) == (400, True)
+        assert "is not over" in browse("ada").post(f"{url}/analyse", headers=IN_PLACE).text
+        for page in (browse("ada").get(url).text, browse("ada").get(f"{url}/analysis").text):
+            assert ("Analyse" in page, '"analysis"' in page) == (False, False)
+    assert StoredAnalysis.objects.count() == 1
+
+    ended = ended_table(person, "nim").get_absolute_url()
+    assert ada.post(f"/api/v1{ended}/analysis").json()["status"] == "waiting"
+
+
+def test_a_game_with_no_analyst_or_other_rules_has_no_button(world, browse, match, monkeypatch):
+    builder = admitted(world, "towers")
+    towers = stored_match([builder] * 2, "1/8/0/2", ["build 0"], lineup=Lineup.SELF)
+    keep(match)
+    monkeypatch.setattr(find_game("nim"), "rules_version", 2)
+
+    for url, route, reason in [
+        (towers.get_absolute_url(), "analysis", "Towers has no analyst"),
+        (builder.get_absolute_url(), "mistakes", "Towers has no analyst"),
+        (match.get_absolute_url(), "analysis", "another version of the rules"),
+    ]:
+        assert "/analyse" not in browse("ada").get(url).text
+        refusal = api(world, "ada").post(f"/api/v1{url}/{route}")
+        assert (refusal.status_code, reason in refusal.text) == (400, True)
+    assert api(world, "ada").get(f"/api/v1/versions/{match.first_id}/mistakes").json()["losses"] == []
+
+
+def test_a_version_is_told_its_own_mistakes_in_its_losses(world, browse, match, duellists):
+    mine, house = duellists
+    as_second = stored_match([house, mine], "6 0", ["take 1", "take 2", "take 3"])
+    stored_match(duellists, "5 0", ["take 2", "take 1", "take 2"])  # Won.
+    stored_match(duellists, *THROWN, kind=Match.Kind.TEST, owner=world.user("teacher", organiser=True))
+    ada, url = api(world, "ada"), f"/api/v1/versions/{mine.pk}"
+    assert "No mistake is known yet" in ada.get(f"{url}/positions.txt").getvalue().decode()
+    assert [loss["match"] for loss in ada.post(f"{url}/mistakes").json()["losses"]] == [
+        as_second.pk,
+        match.pk,
+    ]
+    assert "2 analyses are on their way" in browse("ada").get(f"/versions/{mine.pk}/mistakes").text
+
+    world.worker.drain()
+
+    found = ada.get(f"{url}/mistakes").json()["mistakes"]
+    assert [(own["match"], own["index"], own["position"], own["log"]) for own in found] == [
+        (as_second.pk, 1, "5 1", ""),
+        (match.pk, 0, "10 0", "<b>one</b>"),
+        (match.pk, 2, "7 0", "two"),
+    ]
+    assert found[2]["url"] == f"http://testserver/matches/{match.pk}#2"
+    assert found[2]["debug"] == f"arena debug http://testserver/matches/{match.pk} mine.py --at 2"
+    lines = ada.get(f"{url}/positions.txt").getvalue().decode().splitlines()
+    assert [line for line in lines if line and not line.startswith("#")] == ["5 1", "10 0", "7 0"]
+    polled = browse("ada").get(f"/versions/{mine.pk}/mistakes/progress?waiting=2")
+    assert (polled["HX-Retarget"], html.escape("<b>one</b>") in polled.text) == ("#review", True)
+    assert ("hush" in polled.text, "hx-get" in polled.text) == (False, False)
+
+
+def test_it_takes_the_latest_losses_and_new_ones_do_not_hide_the_answer(world, duellists, monkeypatch):
+    monkeypatch.setattr(losses, "MOST_LOSSES", 2)
+    ada, url = api(world, "ada"), f"/api/v1/versions/{duellists[0].pk}/mistakes"
+    stored_match(duellists, *THROWN)
+    public = stored_match(duellists, *THROWN)
+    test = stored_match(duellists, *THROWN, kind=Match.Kind.TEST, owner=world.user("ada"))
+    ada.post(url)
+
+    for _ in range(3):
+        stored_match(duellists, *THROWN)
+
+    review = ada.get(url).json()
+    assert ([loss["match"] for loss in review["losses"]], review["unanalysed"]) == ([test.pk, public.pk], 2)
+
+
+def test_in_co_op_bad_luck_is_marked_in_the_replay_and_is_no_mistake_of_the_bots(world, browse, monkeypatch):
+    """The findings are made up, since no one deal has every kind."""
+    monkeypatch.setattr(find_game("towers"), "analyst", "any")
+    builder, actions = admitted(world, "towers"), ["build 0", "build 0", "build 1", "build 1", "drop"]
+    match = stored_match([builder] * 2, "54327/88/0/2", actions, lineup=Lineup.SELF)
+    luck = Mistake(0, 0, "build 0", "build 1", 2, blame=Blame.LUCK)
+    slight = replace(luck, index=1, seat=1, loss=0.5, blame=Blame.AVOIDABLE)
+    unknown = Mistake(2, 0, "build 1", "build 0", 2, blame=Blame.UNKNOWN)
+    judged = [Judgement(value, value in (1, -1), "build 1") for value in (1, 0.5, 1, -1, -1)]
+    keep(match, Analysis(tuple(judged), (luck, slight, unknown)))
+
+    playback = playback_in(browse().get(match.get_absolute_url()))
+
+    marked = playback["analysis"]["mistakes"]
+    assert [mistake["label"] for mistake in marked] == ["bad luck", "avoidable", "unknown"]
+    assert marked[1]["cost"].startswith("It cost an estimated 0.50")
+    assert (playback["postmortem"], "winnable" in playback["frames"][0]) == ("", False)
+    found = api(world, "ada").get(f"/api/v1/versions/{builder.pk}/mistakes").json()["mistakes"]
+    assert [own["index"] for own in found] == [2, 1]
