@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from random import Random
 from typing import Any, cast
 
+from engines import _bits
 from engines._tokens import match_loosely
 from engines.multistacks import illegal, notation
 from engines.multistacks.actions import DRAW, END, GIFTS_TO, OPENS, PLAYS, STARTS, STUCK, Action
@@ -124,7 +125,7 @@ class MultiStacks:
 
     @property
     def pile_size(self) -> int:
-        return self._pile.bit_count()
+        return _bits.count(self._pile)
 
     @property
     def stuck(self) -> tuple[int, ...]:
@@ -189,24 +190,25 @@ class MultiStacks:
             for top in self._tops:
                 fitting = hand & followers[top]
                 while fitting:
-                    number = fitting.bit_length() - 1
+                    number = _bits.length(fitting) - 1
                     actions.append(PLAYS[stack][number])
                     fitting -= _BITS[number]
                 stack += 1
             if stack < self._limit:
-                actions += [OPENS[card.number] for card in cards_of(hand)]
+                for card in cards_of(hand):
+                    actions.append(OPENS[card.number])
             if phase == "draw":
-                if self._pile and hand.bit_count() < HAND_LIMIT:
+                if self._pile and _bits.count(hand) < HAND_LIMIT:
                     actions.append(DRAW)
                 return actions or [STUCK]
         takers = 0
         for seat in _OTHER_SEATS[len(hands)][player]:
-            if hands[seat].bit_count() < HAND_LIMIT:
+            if _bits.count(hands[seat]) < HAND_LIMIT:
                 takers |= 1 << seat
         if takers := takers & ~self._given:
             gifts = GIFTS_TO[takers]
             while hand:
-                number = hand.bit_length() - 1
+                number = _bits.length(hand) - 1
                 actions += gifts[number]
                 hand -= _BITS[number]
         actions.append(END)
@@ -227,14 +229,15 @@ class MultiStacks:
         known: Any = action if type(action) is Action else self.action(action)
         after = self._copy()
         kind = known.kind
+        # Cards are flipped in and out of sets, so that even an illegal action leaves sets that C can hold.
         if kind == "end":
             after._player = (self._player + 1) % len(self._hands)
             after._phase = "draw"
             after._given = 0
         elif kind == "give":
             hands = [*self._hands]
-            hands[self._player] -= known.card.bit
-            hands[known.seat] += known.card.bit
+            hands[self._player] ^= known.card.bit
+            hands[known.seat] ^= known.card.bit
             after._hands = tuple(hands)
             after._phase = "give"
             after._given |= 1 << known.seat
@@ -243,9 +246,9 @@ class MultiStacks:
                 raise ValueError("A view does not know which card is next. Draw from view.sample(rng).")
             bit = _BITS[self._order[0]]
             hands = [*self._hands]
-            hands[self._player] += bit
+            hands[self._player] ^= bit
             after._hands = tuple(hands)
-            after._pile -= bit
+            after._pile ^= bit
             after._order = self._order[1:]
         elif kind == "stuck":
             after._stuck += 1
@@ -259,7 +262,7 @@ class MultiStacks:
         else:
             card = known.card
             hands = [*self._hands]
-            hands[self._player] -= card.bit
+            hands[self._player] ^= card.bit
             tops = [*self._tops]
             if kind == "play":
                 tops[known.stack] = card.number

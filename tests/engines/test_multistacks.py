@@ -1,4 +1,7 @@
+import copy
 import pickle
+import runpy
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -6,7 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engines import IllegalAction
-from engines.multistacks import CARDS, GAME, HAND_LIMIT, ROLES, MultiStacks, fits
+from engines._numbered import Numbered
+from engines.multistacks import CARDS, GAME, HAND_LIMIT, ROLES, Action, MultiStacks, fits
+from engines.multistacks import state as rules
 
 TABLE = "2S,7H,9D/3C/AS,AH,AD,AC,KS,KH,KD,KC 8S,JD,5H,5D 4C,QH up,same,down,alternate"
 FULL_PILE = ",".join(CARDS[9:])
@@ -211,3 +216,105 @@ def test_every_limit_below_the_standard_one_is_hard_and_ends_the_text(limit, sta
 def test_a_limit_that_the_table_cannot_have_is_refused(limit):
     with pytest.raises(ValueError, match="has a limit of 1 to"):
         MultiStacks.deal(4, CARDS, ROLES, **limit)
+
+
+def outcome(call, *args):
+    try:
+        return repr(call(*args))
+    except Exception as error:
+        return type(error)
+
+
+def everything_about(state):
+    names = [name for name in dir(MultiStacks) if not name.startswith("_")]
+    constants = [name for name in names if not callable(getattr(MultiStacks, name))]
+    seats = [-5, -1, 0, 1, 3, 4, 2**70, 1.0, "0", None]
+    return [
+        *(outcome(getattr, state, name) for name in constants),
+        *(outcome(method, seat) for method in (state.hand, state.playable) for seat in seats),
+        *(
+            outcome(method, junk)
+            for method in (state.apply, state.action)
+            for junk in ("END", "x", b"end", None)
+        ),
+        *map(outcome, (state.legal_actions, state.view, state.__str__)),
+        *(outcome(state.sample, rng) for rng in (Random(0), None)),
+    ]
+
+
+@pytest.mark.parametrize("table", GAME.tables)
+def test_the_engine_in_use_answers_as_its_source_does_even_after_illegal_actions(table):
+    plain = runpy.run_path(str(Path(rules.__file__).with_name("state.py")))["MultiStacks"]
+    rng = Random(str(table))
+    for slips in (0, 0.1, 0.5):
+        ours = GAME.setup(rng, *table)
+        theirs = plain.parse(str(ours))
+        for _ in range(40):
+            assert everything_about(ours) == everything_about(theirs)
+            if outcome(ours.legal_actions) in (IndexError, "[]"):
+                break
+            action = rng.choice(Action._made if rng.random() < slips else ours.legal_actions())
+            result = outcome(ours.apply, action)
+            assert result == outcome(theirs.apply, action)
+            if isinstance(result, str):
+                ours, theirs = ours.apply(action), theirs.apply(action)
+
+
+JUNK = [
+    None,
+    -1,
+    5,
+    99,
+    2**31,
+    2**63,
+    2**64,
+    "give",
+    b"\xff",
+    (),
+    (99,),
+    (2**60, 2**62),
+    (None, None),
+    (1,) * 9,
+]
+
+
+def test_a_forged_pickle_raises_or_gives_nonsense():
+    restore, fields = MultiStacks.parse(f"{TABLE} 0 play 0 standard").__reduce__()
+    results = set()
+    for at in range(len(fields)):
+        for junk in JUNK:
+            try:
+                state = restore(*fields[:at], junk, *fields[at + 1 :])
+            except (TypeError, OverflowError):
+                continue
+            results.add(outcome(state.legal_actions))
+            results.update(outcome(state.apply, action) for action in Action._made[::25])
+    assert {IndexError, TypeError} <= results
+
+
+@pytest.mark.parametrize("kind", ["start", "play", "open", "give", "other", None])
+def test_a_forged_action_leaves_the_position_as_it_was(kind):
+    text = f"{TABLE} 0 play 0 standard"
+    state = MultiStacks.parse(text)
+    for junk in [value for value in JUNK if value not in (2**31, 2**63, 2**64)]:
+        for card in (CARDS[0], junk):
+            forged = Numbered.__new__(Action, "end")
+            for name, value in {"kind": kind, "card": card, "stack": junk, "seat": junk}.items():
+                object.__setattr__(forged, name, value)
+            outcome(lambda action: state.apply(action).legal_actions(), forged)
+    assert str(state) == text
+
+
+def test_a_subclass_is_asked_for_its_own_legal_actions():
+    class Resigned(MultiStacks):
+        def legal_actions(self):
+            return []
+
+    with pytest.raises(IllegalAction, match="over"):
+        Resigned().apply("draw")
+
+
+def test_copies_are_equal_and_keep_the_order_of_the_pile():
+    state = GAME.setup(Random(0), 3, "").apply("start 1")
+    for twin in (copy.copy(state), copy.deepcopy(state), pickle.loads(pickle.dumps(state, 0))):
+        assert (twin, hash(twin), twin.apply("draw")) == (state, hash(state), state.apply("draw"))
