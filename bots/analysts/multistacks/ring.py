@@ -15,8 +15,8 @@ class Ring:
     def __init__(self) -> None:
         self.work = 0
         # By rank: the cards that have nothing to lie on yet, and those that nothing lies on yet.
-        self.loose = [0] * RANKS
-        self.bare = [0] * RANKS
+        self.loose = bytearray(RANKS)
+        self.bare = bytearray(RANKS)
 
     def can_clear(self, cards: int, tops: int, unopened: int) -> bool:
         self.tops, first_top = tops, 0

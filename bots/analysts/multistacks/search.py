@@ -8,11 +8,13 @@ from heapq import heappop, heappush
 from itertools import permutations
 from typing import Any
 
-from bots.analysts.multistacks.ring import RANKS, Ring, unevenness
+from bots.analysts.multistacks import ring
 from engines.multistacks.actions import Action
 from engines.multistacks.cards import FOLLOWERS, ROLES
 from engines.multistacks.solver import Solution
 from engines.multistacks.state import MultiStacks
+
+MOST_REMEMBERED = 400_000  # Lost positions, at about 120 bytes each.
 
 # Costs order the queues. They change the speed of the search, never its answer.
 UNEVENNESS = 1
@@ -25,7 +27,8 @@ NEAR_GIFT = 60
 FAR_GIFT = 200
 NEAR = 3  # Ranks from the top of a stack.
 
-_SPADES = int("1" * RANKS, 16)
+_SPADES = int("1" * ring.RANKS, 16)
+_ONE = 1  # Compiled, a literal would have only 32 bits to be shifted in.
 # A queue holds ints: the cost, and below it the node's number, counted down so that the newest wins a tie.
 _NUMBER_BITS = 24
 _LAST_NUMBER = (1 << _NUMBER_BITS) - 1
@@ -57,7 +60,7 @@ class Search:
         # By their number, the rank counts of the last cards of the pile.
         self.last_cards = [0]
         for number in reversed(first._order):
-            self.last_cards.append(self.last_cards[-1] + _rank_counts(1 << int(number)))
+            self.last_cards.append(self.last_cards[-1] + _rank_counts(_ONE << number))
 
     def solve(self, state: MultiStacks, nodes: int) -> Solution:
         """Answers None if about this many nodes do not settle it."""
@@ -69,6 +72,8 @@ class Search:
             return Solution(True, _line(win), sweep.work())
         if any(sweep.queues):
             return Solution(None, (), sweep.work())
+        if len(self.lost) > MOST_REMEMBERED:
+            self.lost.clear()
         self.lost |= sweep.seen
         return Solution(False, (), sweep.work())
 
@@ -76,12 +81,12 @@ class Search:
 class _Sweep:
     def __init__(self, search: Search, limit: int) -> None:
         self.search, self.limit = search, limit
-        self.ring = Ring()
+        self.ring = ring.Ring()
         self.nodes: list[_Node] = []
         self.queues: list[list[int]] = []
         self.seen: set[int] = set()
         # By the ranks that are unplayed and on top: `left_over`, and the cost of the next such position.
-        self.surveys: dict[int, list[int]] = {}
+        self.surveys: dict[tuple[int, int, int], list[int]] = {}
         self.win: _Node | None = None
         self.steps = 0
 
@@ -142,7 +147,7 @@ class _Sweep:
         if not self._is_new(state):
             return False
         cards, tops, in_pile = _unplayed(state), _on_top(state), len(state._order)
-        key = (cards << 52 | tops) << 6 | in_pile
+        key = (cards, tops, in_pile)
         survey = self.surveys.get(key)
         if survey is None:
             unopened = state._limit - len(state._tops)
@@ -159,7 +164,7 @@ class _Sweep:
         for left_over in range(least, in_pile + 1):
             needed = cards - self.search.last_cards[left_over]
             if self.ring.can_clear(needed, tops, unopened):
-                cost = UNEVENNESS * unevenness(needed, tops) + UNOPENED_STACK * unopened
+                cost = UNEVENNESS * ring.unevenness(needed, tops) + UNOPENED_STACK * unopened
                 return [left_over, cost + PILE_LEFT_OVER * (left_over > 0)]
         return [in_pile + 1, 0]
 
@@ -179,7 +184,7 @@ class _Sweep:
 
 def can_play_out(state: MultiStacks) -> bool:
     """Whether the ranks allow every card to be played, those of the pile too."""
-    return Ring().can_clear(_unplayed(state), _on_top(state), state._limit - len(state._tops))
+    return ring.Ring().can_clear(_unplayed(state), _on_top(state), state._limit - len(state._tops))
 
 
 def _unplayed(state: MultiStacks) -> int:
@@ -192,7 +197,7 @@ def _unplayed(state: MultiStacks) -> int:
 def _on_top(state: MultiStacks) -> int:
     counts = 0
     for top in state._tops:
-        counts += _rank_counts(1 << top)
+        counts += _rank_counts(_ONE << top)
     return counts
 
 
@@ -211,19 +216,20 @@ def _essence(state: MultiStacks) -> int:
     turn = (((turn * 4 + state._player) * 16 + state._given) * 8 + state._stuck) * 64 + len(state._order)
     tops = 0
     for top in state._tops:
-        tops |= 1 << top
-    key = turn << 52 | _colour_counts(tops)
+        tops |= _ONE << top
+    key = turn  # Now a Python int, which has room for all.
+    key = key << 52 | _colour_counts(tops)
     for hand in state._hands:
         key = key << 52 | _colour_counts(hand)
     return key
 
 
 def _gift_cost(state: MultiStacks, gift: Any) -> int:
-    card, followers, cost = gift.card, FOLLOWERS[state._roles[gift.seat]], FAR_GIFT
+    rank, bit, followers, cost = gift.card.rank, gift.card.bit, FOLLOWERS[state._roles[gift.seat]], FAR_GIFT
     for top in state._tops:
-        if card.bit & followers[top]:
+        if bit & followers[top]:
             return FITTING_GIFT
-        if (card.rank - top // 4 + NEAR) % RANKS <= 2 * NEAR:
+        if (rank - top // 4 + NEAR) % ring.RANKS <= 2 * NEAR:
             cost = NEAR_GIFT
     return cost
 
