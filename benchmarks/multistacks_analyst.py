@@ -123,10 +123,11 @@ def check_of(blame: Blame, losses: Sequence[Loss]) -> str:
     if len(pairs) < 2:
         return f"{blame}: too few with a hidden pile to check"
     gains = [100 * (better - played) for played, better in pairs]
+    margin = Z_95 * stdev(gains) / sqrt(len(gains))
     played, better = map(fmean, zip(*pairs, strict=True))
     return (
         f"{blame}, {len(pairs)} with a hidden pile: the master wins {played:.0%} after the played action and "
-        f"{better:.0%} after the better one, {fmean(gains):+.0f} ± {Z_95 * stdev(gains) / sqrt(len(gains)):.0f}"
+        f"{better:.0%} after the better one, {fmean(gains):+.0f} ± {margin:.0f}"
     )
 
 
