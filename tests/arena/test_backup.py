@@ -84,6 +84,13 @@ def taken_in_mid_tournament(sandbox, tmp_path_factory):
     with LiveSite(tmp_path_factory.mktemp("running"), "--workers", "1") as site:
         account = site.account("teacher", organiser=True)
         client = site.client(token=account["token"])
+        table = site.python("""
+            from django.contrib.auth.models import User
+            from tests.played import ended_table
+            print(ended_table(User.objects.get(), "multistacks").get_absolute_url())
+            """).strip()
+        answer(client.post(f"{table}/analysis"))
+        await_status(client, f"{table}/analysis", "done")
         entrants = [upload(client, "mine", bot_source(top="print('é')"))["id"], "house:random"]
         cup = answer(
             client.post(
@@ -119,6 +126,9 @@ def test_a_backup_of_a_running_site_is_consistent_and_carries_on_elsewhere(
     }
     with empty_site as site:
         client = site.client(token=token)
+        (analysis,) = kept["tournaments.storedanalysis.jsonl"]
+        restored = answer(client.get(f"/tables/{analysis['table_id']}/analysis"))
+        assert restored["positions"] == analysis["findings"]["positions"] != []
         assert upload(client, "mine", bot_source())["number"] == 2
         wait_for(
             lambda: answer(client.get(f"/tournaments/{tournament['id']}"))["games_done"] > len(finished),

@@ -12,6 +12,9 @@ from tests.plugins import install_little_games
 from tests.sources import bot_source
 
 PERFECT = bot_source("print('mine')\nreturn f'take {state.stones % 4 or 1}'", game="nim")
+# Whoever takes one stone of 4n + 2 or 4n + 3 throws a win away. The patient bot offers that, and then wins.
+TIMID = bot_source("print('<b>at', state.stones)\nreturn 'take 1'", game="nim")
+PATIENT = bot_source("return f'take {state.stones < 12 and state.stones % 4 or 1}'", game="nim")
 
 
 @pytest.fixture(scope="module")
@@ -78,10 +81,89 @@ def test_a_co_op_game_does_too_and_its_bots_see_only_views(site, api, page):
     }
     page.goto(f"/matches/{first_match(api, cup)['id']}")
     expect(page.locator(".block")).to_have_count(3)
+    expect(page.get_by_text("analyse this game")).to_have_count(0)
 
     site.run("play", "house:snug", "house:snug", "house:snug", "--html", "towers.html", check=True)
     page.goto((site.folder / "towers.html").as_uri())
     expect(page.locator(".block")).to_have_count(4)
+
+
+def test_an_analysis_appears_in_the_replay_and_its_better_lines_can_be_followed_offline_too(site, api, page):
+    slow = upload(api, "slow", TIMID)["id"]
+    match = answer(api.post("/tests", json={"version": slow, "other": slow}))["id"]
+    stones = int(await_status(api, f"/matches/{match}", "finished")["setup"].split()[0])
+    first, second, *_ = (index for index in range(stones) if (stones - index) % 4 > 1)
+    log_in(page, site, "ada")
+    page.goto(f"/matches/{match}#{stones}")
+    page.evaluate("() => (window.isSameVisit = true)")
+
+    page.get_by_role("button", name="Analyse this game").click()
+
+    expect(page.locator(".headline")).to_contain_text("The game turned at action")
+    expect(page.locator(".counter")).to_have_text(f"{stones} / {stones}")
+    assert page.evaluate("() => window.isSameVisit")
+    with page.expect_download() as download:
+        page.get_by_label("Download as HTML").click()
+    download.value.save_as(site.folder / "analysed.html")
+    page.locator(".turns .mistake").first.click()
+    expect(page.locator(".marks .advised > rect")).to_have_count(1)
+    assert_accessible(page)
+
+    page.goto(f"{(site.folder / 'analysed.html').as_uri()}#{first}")
+    expect(page.locator(".swing .dot")).to_have_count(page.locator(".turns .mistake").count())
+    left = stones - second
+    for key, caption, shown in [
+        ("n", "Next: take 1 (blunder)", left),
+        ("b", "The better line, 1 of", left - left % 4),
+        ("ArrowRight", "The better line, 2 of", left - left % 4 - 1),
+        ("Escape", "Next: take 1", left),
+        ("p", "Next: take 1", stones - first),
+    ]:
+        page.keyboard.press(key)
+        expect(page.locator(".caption")).to_contain_text(caption)
+        expect(page.locator(".stone")).to_have_count(shown)
+
+
+def test_an_author_asks_why_a_version_loses_and_repeats_its_worst_decision(site, api, page):
+    version, rival = upload(api, "timid", TIMID)["id"], upload(api, "patient", PATIENT)["id"]
+    match = answer(api.post("/tests", json={"version": version, "other": rival}))["id"]
+    await_status(api, f"/matches/{match}", "finished")
+    log_in(page, site, "ada")
+    page.goto(f"/versions/{version}")
+
+    page.get_by_role("button", name="Why does it lose?").click()
+
+    worst = page.locator(".worst li").first
+    expect(worst.locator(".log")).to_contain_text("<b>at")
+    assert_accessible(page)
+    stones = int(worst.locator(".log").inner_text().split()[1])
+    (site.folder / "mine.py").write_text(TIMID)
+    repeated = site.run(*worst.locator(".command pre").inner_text().split()[1:], "--token", site.token)
+    assert (f"<b>at {stones}" in repeated.stdout, repeated.stderr) == (True, "")
+    worst.get_by_role("link").click()
+    expect(page.locator(".stone")).to_have_count(stones)
+    expect(page.locator(".finding .advised")).to_have_text(f"take {stones % 4}")
+
+
+def test_a_persons_own_game_can_be_analysed_as_soon_as_it_ends(site, api, page):
+    cup = start(api, "nim", upload(api, "perfect", PERFECT)["id"], "house:random")
+    await_status(api, cup, "finished")
+    match = first_match(api, cup)
+    last = len(match["actions"]) - 1
+    seats = ["house:random", None] if last % 2 else [None, "house:random"]
+    table = answer(
+        api.post("/tables", json={"game": "nim", "seats": seats, "match": match["id"], "index": last})
+    )
+    log_in(page, site, "ada")
+    page.goto(f"/tables/{table['id']}")
+    take_all = page.get_by_role("button", name=f"stone {match['actions'][-1][-1]}", exact=True)
+    expect(take_all).to_be_visible()
+    expect(page.locator(".offer button")).to_have_count(0)
+
+    take_all.click()
+    page.get_by_role("button", name="Analyse this game").click()
+
+    expect(page.locator(".jumps")).to_contain_text("No mistakes")
 
 
 @pytest.mark.parametrize(
@@ -89,6 +171,7 @@ def test_a_co_op_game_does_too_and_its_bots_see_only_views(site, api, page):
     [
         ("engine.py", "ready"),
         ("house/random.py", "rejected"),
+        ("analyst.py", "rejected"),
         ("starter.py", "rejected"),
         ("pages/rules.html", "rejected"),
     ],

@@ -59,6 +59,6 @@ def test_the_page_on_games_shows_the_examples_own_files():
         r"^`(\S+)`:\n\n```\w+\n(.*?)```", (CHECKOUT / "docs/games.md").read_text(), re.DOTALL | re.MULTILINE
     )
 
-    assert len(shown) == 5
+    assert len(shown) == 6
     for name, text in shown:
         assert text == (CHECKOUT / "examples/little-games" / name).read_text(), name

@@ -117,6 +117,6 @@ def positions_file(version: Version, mistakes: Sequence[OwnMistake]) -> Iterator
             written.add(own.position)
             made = own.mistake
             yield (
-                f"\n# Game {own.match.pk}, action {made.index + 1}: seat {made.seat} played {made.played}, "
+                f"\n# Game {own.match.pk}, action {made.index + 1}: seat {made.seat} chose {made.played}, "
                 f"and {made.better} was better.\n{own.position}\n"
             )

@@ -2,15 +2,17 @@
 
 import { svg } from "./dom.js";
 
+const radius = ({ width, height }) => Math.min(width, height) / 2;
+
 function ring({ element, x, y, width, height }) {
-  const rx = element.ownerSVGElement ? Math.min(width, height) / 2 : 8;
+  const rx = element.ownerSVGElement ? radius({ width, height }) : 8;
   return svg("rect", { x: x - width / 2, y: y - height / 2, width, height, rx });
 }
 
 function arrow(from, to) {
   const length = Math.hypot(to.x - from.x, to.y - from.y);
   const degrees = (Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI;
-  const [tail, tip] = [Math.min(14, length / 4), length - Math.min(8, length / 6)];
+  const [tail, tip] = [Math.min(radius(from), length / 3), length - Math.min(radius(to) / 2, length / 6)];
   return svg("path", {
     d: `M${tail} 0H${tip}m-11 -9l11 9l-11 9`, transform: `translate(${from.x} ${from.y}) rotate(${degrees})`,
   });

@@ -16,9 +16,10 @@ function judgementText({ analysis, seats, coop }, index) {
   const { value, exact, best } = analysis.positions[index];
   if (!best) return "";
   const leader = seats[value < 0 && !coop ? 1 : 0].side;
-  const proven = coop ? (value > 0 ? "it can still be won" : "it can no longer be won") : value ? `${leader} wins with perfect play` : "a draw with perfect play";
+  if (coop && exact && value < 0) return "Exact: it can no longer be won.";
+  const proven = coop ? "it can still be won" : `${value ? `${leader} wins` : "a draw"} with perfect play`;
   const estimate = coop ? `${value.toFixed(2)} for the team` : `+${Math.abs(value).toFixed(2)} for ${leader}`;
-  return `${exact ? `Exact: ${proven}` : `Estimate: ${estimate}`}. The analyst would play ${best}.`;
+  return `${exact ? `Exact: ${proven}` : `Estimate: ${estimate}`}. The analyst's choice: ${best}.`;
 }
 
 export function mistakeCard(viewer) {
@@ -33,19 +34,19 @@ export function mistakeCard(viewer) {
   const count = html("b");
   const body = html("div", { class: "finding" });
   const element = html("div", { class: "mistakes", role: "group", "aria-label": "Mistakes" },
-    html("div", { class: "jumps" }, previous, count, next), body,
-    html("p", { class: "hint wide" }, html("kbd", {}, "N"), " ", html("kbd", {}, "P"), " jump between mistakes, ",
-      html("kbd", {}, "B"), " enters and leaves the better line."));
+    html("div", { class: "jumps" }, previous, count, next), body);
+  const keys = mistakes.length > 0 && html("p", { class: "hint wide" }, html("kbd", {}, "N"), " ", html("kbd", {}, "P"),
+    " jump between mistakes. At one, ", html("kbd", {}, "B"), " enters and leaves the better line.");
 
   let shown;
   let steps = [];
   function describe(mistake) {
     const { index, seat, played, label, blame, cost, line } = mistake;
     const step = (depth, ...content) => html("button", { type: "button", onclick: () => viewer.explore(depth) }, content);
-    steps = [step(0, "The game"), ...line.map(({ action, seat }, number) =>
+    steps = [step(0, "From here:"), ...line.map(({ action, seat }, number) =>
       step(number + 1, html("i", { class: `chip seat-${seat}`, role: "img", "aria-label": playback.seats[seat].side }), action))];
     return [
-      html("p", {}, html("span", { class: `badge ${blame}` }, label), ` Action ${index + 1}: ${playback.seats[seat].side} played `,
+      html("p", {}, html("span", { class: `badge ${blame}` }, label), ` Action ${index + 1}: ${playback.seats[seat].side} chose `,
         html("code", { class: "played" }, played), blame === "luck" ? ". In hindsight: " : ". Better: ",
         html("code", { class: "advised" }, line[0].action), `. ${cost}`),
       html("div", { class: "line", role: "group", "aria-label": "The better line" }, steps),
@@ -59,7 +60,7 @@ export function mistakeCard(viewer) {
     count.textContent = mistake ? `${mistakes.indexOf(mistake) + 1} of ${mistakes.length}`
       : `${mistakes.length || "No"} mistake${mistakes.length === 1 ? "" : "s"}`;
     const hadFocus = body.contains(document.activeElement);
-    if (!mistake) body.replaceChildren(html("p", { class: "hint" }, judgementText(playback, index)));
+    if (!mistake) body.replaceChildren(html("p", {}, judgementText(playback, index)), keys || "");
     else if (mistake !== shown) body.replaceChildren(...describe(mistake));
     shown = mistake;
     if (mistake) {

@@ -12,7 +12,8 @@ export function swingGraph(playback, go) {
   const mistakes = analysis?.mistakes ?? [];
   const last = Math.max(1, playback.steps.length);
   const x = (index) => (index / last) * WIDTH;
-  const at = (index) => `${x(index)} ${-(analysis ? 34 : 38) * judged[index].value}`;
+  // An analyst's values stay at the ends for long, so they leave room for the labels.
+  const at = (index) => `${x(index)} ${-(analysis ? 25 : 38) * judged[index].value}`;
   const stretches = (isExact) => playback.steps.map((_, index) => index)
     .filter((index) => Boolean(judged[index].exact && judged[index + 1].exact) === isExact);
   const line = (starts) => starts.map((index) => `${starts.includes(index - 1) ? "" : `M${at(index)}`}L${at(index + 1)}`).join("");
@@ -47,7 +48,7 @@ export function swingGraph(playback, go) {
     mistakes.some(({ blame }) => blame === "luck") && key("luck", "bad luck"), mistakes.some(({ blame }) => blame === "unknown") && key("unknown")];
   return {
     elements: [
-      html("div", { class: "swing" }, graph, html("small", {}, above), html("small", {}, below)),
+      html("div", { class: analysis ? "swing analysed" : "swing" }, graph, html("small", {}, above), html("small", {}, below)),
       html("p", { class: "hint" }, legend ?? playback.postmortem),
     ],
     point: (index) => cursor.setAttribute("transform", `translate(${x(index)})`),

@@ -143,7 +143,7 @@ export class Viewer extends EventTarget {
     const [made, coming] = [this.mistakeAt(this.index - 1), this.mistakeAt(this.index)];
     if (isEnd && fault) return `${seats[fault.seat].side}: ${fault.message} ${result}`;
     const action = last ? `${seats[last.seat].side}: ${last.action}.` : "The start.";
-    if (this.depth) return `The better line, ${this.depth} of ${coming.line.length}. ${action}`;
+    if (this.depth) return `The better line, ${this.depth} of ${coming.line.length} · ${action}`;
     if (coming) return `${action} Next: ${coming.played} (${coming.label}).`;
     if (made && !isEnd) return `${seats[last.seat].side}: ${last.action} (${made.label}).`;
     if (blunder === this.index - 1) return `${action} This threw the game away.`;
