@@ -92,7 +92,7 @@ def test_an_analysis_appears_in_the_replay_and_its_better_lines_can_be_followed_
     slow = upload(api, "slow", TIMID)["id"]
     match = answer(api.post("/tests", json={"version": slow, "other": slow}))["id"]
     stones = int(await_status(api, f"/matches/{match}", "finished")["setup"].split()[0])
-    first, second, *_ = (index for index in range(stones) if (stones - index) % 4 > 1)
+    first, second, *later = (index for index in range(stones) if (stones - index) % 4 > 1)
     log_in(page, site, "ada")
     page.goto(f"/matches/{match}#{stones}")
     page.evaluate("() => (window.isSameVisit = true)")
@@ -110,7 +110,7 @@ def test_an_analysis_appears_in_the_replay_and_its_better_lines_can_be_followed_
     assert_accessible(page)
 
     page.goto(f"{(site.folder / 'analysed.html').as_uri()}#{first}")
-    expect(page.locator(".swing .dot")).to_have_count(page.locator(".turns .mistake").count())
+    expect(page.locator(".swing .dot")).to_have_count(2 + len(later))
     left = stones - second
     for key, caption, shown in [
         ("n", "Next: take 1 (blunder)", left),
