@@ -48,6 +48,7 @@ class Loss:
     variant: str
     seed: int
     pinned_by_solver: bool  # By `GAME.winnable`, which every replay has.
+    hopeless: bool  # Proven lost as it was dealt, so that no action lost it.
     blame: str | None  # None if the action that lost the deal was not found.
     seconds: float
     mebibytes: float  # The most that the process has held so far.
@@ -79,14 +80,16 @@ def replay(played: Played, mistake: Mistake, piles: int) -> list[float] | None:
 def next_loss(bot: str, players: int, variant: str, first_seed: int, piles: int) -> Loss:
     seed, played = next(lost_games(bot, players, variant, first_seed))
     began = time.process_time()
-    mistake = next(iter(analyse(played.states, played.actions).mistakes), None)
+    analysis = analyse(played.states, played.actions)
     seconds = time.process_time() - began
+    mistake = next(iter(analysis.mistakes), None)
     return Loss(
         bot,
         players,
         variant,
         seed,
         pinned_by_solver=(True, False) in pairwise(GAME.winnable(played.states)),
+        hopeless=analysis.positions[0].value == -1,
         blame=mistake and mistake.blame,
         seconds=seconds,
         mebibytes=resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
@@ -111,8 +114,9 @@ def measure(bots: Sequence[str], games: int, piles: int, keep: Path | None) -> l
 
 def row(title: str, losses: Sequence[Loss]) -> str:
     blames, seconds = Counter(loss.blame for loss in losses), [loss.seconds for loss in losses]
+    hopeless = sum(loss.hopeless for loss in losses)
     return (
-        f"{title:<32}{len(losses) - blames[None]:>4} of {len(losses)} pinned down: "
+        f"{title:<30}{len(losses):>4} lost: {hopeless} as dealt, {blames[None] - hopeless} not pinned down, "
         + ", ".join(f"{blames[blame]} {blame}" for blame in Blame)
         + f"; median {median(seconds):.2f} s, at most {max(seconds):.2f}"
     )
@@ -144,8 +148,10 @@ def main(argv: Sequence[str] | None = None) -> None:
         parser.error("--games must be 1 or more, and --piles 0 or more")
     losses = measure(options.bots, options.games, options.piles, options.keep)
     print(row("All", losses))
-    print(f"Pinned down by the analyst: {share([loss.blame is not None for loss in losses])}")
-    print(f"Pinned down by the public solver: {share([loss.pinned_by_solver for loss in losses])}")
+    if thrown := [loss for loss in losses if not loss.hopeless]:
+        print(f"Of the {len(thrown)} not lost as dealt, the action that lost is pinned down")
+        print(f"  by the analyst in {share([loss.blame is not None for loss in thrown])}")
+        print(f"  by the public solver in {share([loss.pinned_by_solver for loss in thrown])}")
     print(f"Memory of the whole process: at most {max(loss.mebibytes for loss in losses):.0f} MiB")
     for blame in Blame:
         print(check_of(blame, losses))

@@ -21,14 +21,14 @@ MOST_RIVALS = 4
 RIVAL_NODES = 30_000
 
 # Piles are added until the verdict is clear, and it is looked at after these many.
-PILES = (24, 48, 96, 192, 384)
+PILES = (32, 64, 128, 256, 512)
 FAIR_PLAY_NODES = 700_000
 # Standard errors. More than the usual 2, since several rivals get several looks.
 CLEARLY = 2.5
 # Shares of the better action's chance. A mistake gives away at least the first, a sound action less than
 # the second.
-WORTH_BLAME = 0.1
-STILL_SOUND = 0.2
+WORTH_BLAME = 0.05
+STILL_SOUND = 0.1
 
 OPEN_PILES = 24
 OPEN_PILE_NODES = 15_000
@@ -82,9 +82,9 @@ def _by_fair_play(state: MultiStacks, played: Action, rivals: Sequence[Line], rn
         while len(own) < piles and (team.nodes < FAIR_PLAY_NODES or len(own) < PILES[0]):
             # All meet the same piles, so that luck does not pick the winner.
             sample = state.sample(rng)
-            own.append(team.chance(sample.apply(played)))
+            own.append(team.chance(sample, played))
             for rival, chances in theirs.items():
-                chances.append(team.chance(sample.apply(rival[0])))
+                chances.append(team.chance(sample, rival[0]))
         gains = {rival: _gain(chances, own) for rival, chances in theirs.items()}
         best = max(gains, key=lambda rival: gains[rival].share - gains[rival].error)
         if gains[best].share >= max(WORTH_BLAME, CLEARLY * gains[best].error):

@@ -40,9 +40,11 @@ class FairPlay:
         self._plans: dict[MultiStacks, tuple[Action, ...]] = {}
         self._endings: dict[MultiStacks, bool | None] = {}
 
-    def chance(self, state: MultiStacks) -> float:
-        """Plays some turns with this pile, and gives the result or else the chance of a win from there."""
-        for _ in range(TURNS_AHEAD):
+    def chance(self, state: MultiStacks, first: Action) -> float:
+        """Plays `first` and some turns more with this pile. Gives the result, or the chance of a win then."""
+        state = state.apply(first)
+        # A turn that goes on is finished first, so that all actions are followed equally far.
+        for _ in range(TURNS_AHEAD + (first.kind not in ("start", "end"))):
             state = _ready_to_play(state)
             if state.is_over or not state.pile_size:
                 break

@@ -136,3 +136,11 @@ def test_what_is_not_proven_is_a_guess_that_falls_towards_the_loss():
         assert quick.best in state.legal_actions()
         assert sure.exact
         assert quick.value == sure.value or not quick.exact
+
+
+@pytest.mark.parametrize(
+    ("players", "variant", "nodes"), [(2, "stacks:1", 17607), (3, "stacks:2", 6644), (4, "", 8687)]
+)
+def test_the_search_takes_the_same_path_compiled_and_plain(players, variant, nodes):
+    state = GAME.setup(Random(0), players, variant)
+    assert Search(state).solve(state, 100_000).nodes == nodes
