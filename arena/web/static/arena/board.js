@@ -43,7 +43,7 @@ export class Board {
     const before = glideMs && !prefersStillness() ? this.#places() : null;
     const drawing = this.module.draw?.({ last: null, you: null, ...frame, ...scene });
     this.element.replaceChildren(drawing ?? html("pre", {}, frame.position));
-    this.#marks = marked.map(({ action, kind }) => ({ kind, picks: this.module.picks?.(action) ?? [] }));
+    this.#marks = marked.map((mark) => ({ ...mark, picks: this.module.picks?.(mark.action) ?? [] }));
     this.#drawMarks(); // While everything is still where it will come to rest.
     if (before) this.#glide(before, glideMs);
   }

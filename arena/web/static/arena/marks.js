@@ -1,6 +1,7 @@
 // Shows actions on any game's board: a ring round each thing that picks() names, and an arrow between them.
+// An action that cannot be shown so, such as ending a turn, gets a label.
 
-import { svg } from "./dom.js";
+import { html, svg } from "./dom.js";
 
 const radius = ({ width, height }) => Math.min(width, height) / 2;
 
@@ -18,7 +19,7 @@ function arrow(from, to) {
   });
 }
 
-// Each mark has the `picks` of one action, and a `kind`, which is its class.
+// Each mark has an `action`, its `picks`, and a `kind`: "played" or "advised".
 export function marksOver(board, marks) {
   const origin = board.getBoundingClientRect();
   const placeOf = (name) => {
@@ -27,9 +28,12 @@ export function marksOver(board, marks) {
     const { x, y, width, height } = element.getBoundingClientRect();
     return { element, x: x + width / 2 - origin.x, y: y + height / 2 - origin.y, width, height };
   };
-  return svg("svg", { class: "marks", "aria-hidden": true }, marks.map(({ picks, kind }) => {
-    const places = picks.flatMap(placeOf);
+  const placed = marks.map((mark) => ({ ...mark, places: mark.picks.flatMap(placeOf) }));
+  const drawings = placed.map(({ places, kind }) => {
     const shapes = () => [places.map(ring), places.slice(1).map((to, number) => arrow(places[number], to))];
     return svg("g", { class: kind }, svg("g", { class: "halo" }, shapes()), shapes());
-  }));
+  });
+  const labels = placed.filter(({ places, picks }) => places.length < Math.max(1, picks.length))
+    .map(({ action, kind }) => html("span", { class: kind }, `${kind === "played" ? "Chosen" : "Better"}: ${action}`));
+  return html("div", { class: "marks", "aria-hidden": true }, svg("svg", {}, drawings), labels);
 }
