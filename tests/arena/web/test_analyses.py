@@ -189,26 +189,28 @@ def test_one_that_is_set_aside_leaves_its_match_alone_and_can_be_asked_again(
     assert api(world, "ada").post(url).json()["queue"]["state"] == "waiting"
 
 
-def test_a_worker_checks_an_upload_in_the_middle_of_an_analysis(world, browse, match, spoil, tmp_path):
-    gate = tmp_path / "checked"
+def test_the_only_worker_pauses_an_analysis_for_a_check_and_a_tournament(
+    world, browse, match, spoil, tmp_path
+):
+    gate = tmp_path / "played"
     spoil(f"import os, time\nwhile not os.path.exists({str(gate)!r}): time.sleep(0.01)")
     browse("ada").post(f"{match.get_absolute_url()}/analyse")
-    claim, upload, during = world.worker._claim(), world.submit("bob", "late"), []
+    claim, during = world.worker._claim(), []
+    world.tournament("house:random", "house:greedy")
+    upload = world.submit("bob", "late")
 
-    def after_the_check(stored):
-        during.extend([Job.objects.get(kind="analysis").state, len(world.worker._leases)])
+    def after_a_game(stored):
+        during.append((Version.objects.get(pk=upload.pk).status, len(world.worker._leases)))
         gate.touch()
 
-    world.worker._handlers["check"].follow_up = after_the_check
+    world.worker._handlers["match"].follow_up = after_a_game
     started = time.monotonic()
     world.do(claim)
 
-    assert (Version.objects.get(pk=upload.pk).status, during) == ("ready", ["leased", 2])
+    assert during[0] == ("ready", 2)
     assert StoredAnalysis.objects.get().findings["mistakes"]
-    assert (
-        sum(Lane.objects.filter(name__gt="").values_list("job_seconds", flat=True))
-        < time.monotonic() - started
-    )
+    paid = Lane.objects.filter(name__gt="").values_list("job_seconds", flat=True)
+    assert sum(paid) < time.monotonic() - started
 
 
 def test_a_worker_that_is_stopped_hands_its_analysis_back(world, browse, match, spoil):

@@ -85,19 +85,27 @@ def test_slow_analyses_leave_a_tournament_its_share(workers):
     assert {lane for _, lane, _ in claims} == {"cup", *"abc"}
 
 
-def test_a_worker_that_pauses_for_urgent_work_goes_on_once_a_tournament_is_owed_its_time():
-    add(URGENT, "checks", 10)
-    add(TEST, "ada", 1)
+@pytest.mark.parametrize(("workers", "owed"), [(1, 3), (2, 0)])
+def test_an_analysis_is_paused_for_checks_and_for_a_tournament_that_has_too_few_workers(workers, owed):
+    start_workers(workers)
+    add(ANALYSIS, "reader", 1)
     shares = Shares()
+    shares.claim(queue.waiting())
 
-    def serve(seconds):
-        if claim := shares.claim_urgent(queue.waiting()):
-            shares.charge(claim, seconds, 1)
-        return claim and claim.lane.name
+    def meanwhile(seconds_run):
+        lanes = []
+        while claim := shares.claim_meanwhile(queue.waiting(), seconds_run):
+            Job.objects.filter(lease=claim.jobs[0].lease).delete()
+            shares.charge(claim, 20, 1)
+            lanes.append(claim.lane.name)
+        return lanes
 
-    assert [serve(20) for _ in range(3)] == ["checks"] * 3
-    add(TOURNAMENT, "cup", 1)
-    assert [serve(20) for _ in range(2)] == ["checks", None]
+    add(TEST, "ada", 1)
+    add(TOURNAMENT, "cup", 20)
+    assert (meanwhile(0), meanwhile(39), meanwhile(39)) == ([], ["cup"] * owed, [])
+    add(URGENT, "checks", 10)
+    served = meanwhile(39)
+    assert (served[0], served.count("checks"), "cup" in served[:8]) == ("checks", 10, True)
 
 
 @pytest.mark.parametrize("priority", [TEST, TOURNAMENT])

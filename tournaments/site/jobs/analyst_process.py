@@ -12,6 +12,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, redirect_stdout, suppress
 from dataclasses import replace
+from functools import partial
 
 from bots.analysts import Analysis
 from engines.registry import with_place
@@ -23,8 +24,8 @@ _POLL_SECONDS = 0.1
 _MOST_SECONDS = 900
 _ERROR_BYTES = 2000
 
-# Does whatever is more urgent, if anything is, within the context that it is given.
-GiveWay = Callable[[AbstractContextManager[None]], None]
+# Does whatever must go first, if anything must. It is given the seconds run so far, and a way to pause.
+GiveWay = Callable[[float, Callable[[], AbstractContextManager[None]]], None]
 
 
 class AnalystFailed(Exception):
@@ -44,17 +45,17 @@ def analyse_apart(replay: Replay, give_way: GiveWay) -> Analysis:
         finally:
             process.kill()
     if process.returncode:
-        give_way(nullcontext())  # A signal that stops the worker may have reached the analyst too.
+        give_way(0, nullcontext)  # A signal that stops the worker may have reached the analyst too.
         last_words = errors[-_ERROR_BYTES:].decode(errors="replace").replace("\0", "").strip()
         raise AnalystFailed(last_words or f"Its process ended with status {process.returncode}.")
     return Analysis.from_json(json.loads(answer))
 
 
 def _await(process: subprocess.Popen[bytes], give_way: GiveWay) -> tuple[bytes, bytes]:
-    for _ in range(round(_MOST_SECONDS / _POLL_SECONDS)):
+    for polls in range(round(_MOST_SECONDS / _POLL_SECONDS)):
         with suppress(subprocess.TimeoutExpired):
             return process.communicate(timeout=_POLL_SECONDS)
-        give_way(_paused(process))
+        give_way(polls * _POLL_SECONDS, partial(_paused, process))
     raise AnalystFailed(f"It had not finished after {_MOST_SECONDS} seconds.")
 
 

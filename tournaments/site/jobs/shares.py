@@ -55,6 +55,11 @@ class _Accounts:
         if key in self._weights:
             self._leads[key] += seconds / self._weights[key]
 
+    def would_lead(self, key: int, seconds: float) -> bool:
+        return self._leads[key] + seconds / self._weights[key] > max(
+            lead for other, lead in self._leads.items() if other != key
+        )
+
     def seconds_ahead(self, key: int) -> float:
         return self._leads[key] * self._weights[key]
 
@@ -79,12 +84,19 @@ class Shares:
     def claim(self, available: QuerySet[Job]) -> Claim | None:
         return self._claim(available, self._in_turn)
 
-    def claim_urgent(self, available: QuerySet[Job]) -> Claim | None:
-        """For a worker that has paused other work. That must end too, before a tournament gets it back."""
+    def claim_meanwhile(self, available: QuerySet[Job], seconds_run: float) -> Claim | None:
+        """What a long job of the rest's must be paused for, once it has run for that long."""
 
         def in_turn(waiting: Collection[int]) -> list[int]:
             self._urgent.in_turn(waiting)
-            return [] if _TOURNAMENTS in waiting and self._is_overdrawn else [Priority.URGENT]
+            if _TOURNAMENTS not in waiting:
+                return [Priority.URGENT]
+            if self._is_overdrawn:
+                return [_TOURNAMENTS, Priority.URGENT]
+            # While they have half of the workers to themselves, tournaments can be paid back afterwards.
+            if self._top.would_lead(_THE_REST, seconds_run) and _held_by_the_rest() > _match_workers() / 2:
+                return [Priority.URGENT, _TOURNAMENTS]
+            return [Priority.URGENT]
 
         return self._claim(available, in_turn)
 
@@ -140,9 +152,16 @@ def _the_rest_hold_half_the_workers() -> bool:
     """If all workers began a slow game at once, a tournament would stand still until they paid it back."""
     # Workers ask and claim one at a time, under the lock of a lane that has no jobs.
     Lane.objects.select_for_update().get_or_create(priority=Priority.URGENT, name="")
+    return _held_by_the_rest() >= max(1, _match_workers() // 2)
+
+
+def _held_by_the_rest() -> int:
     held = Job.objects.filter(state=Job.State.LEASED, priority__in=_WEIGHTS_OF_THE_REST)
-    leases = held.values("lease").distinct()
-    return leases.count() >= max(1, Worker.objects.taking(JobKind.MATCH).count() // 2)
+    return held.values("lease").distinct().count()
+
+
+def _match_workers() -> int:
+    return Worker.objects.taking(JobKind.MATCH).count()
 
 
 def _lanes_in_turn(priority: int, oldest_jobs: Mapping[str, int]) -> list[Lane]:

@@ -7,7 +7,7 @@ import socket
 import threading
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import TypeVar
 
@@ -70,7 +70,7 @@ class WorkerProcess:
         self._host = host = Host()
         self._handlers = {kind.value: HANDLERS[kind](host, self._give_way) for kind in kinds}
         self._shares = Shares()
-        # Two, while it does urgent work in a pause of other work.
+        # Two, while it has paused one job for another.
         self._leases: tuple[str, ...] = ()
         self._paused_seconds = 0.0
         self._is_busy = False
@@ -144,21 +144,22 @@ class WorkerProcess:
         self._leases = (claim.jobs[0].lease,) if claim else ()
         return claim
 
-    def _give_way(self, pause: AbstractContextManager[None]) -> None:
-        """A handler that waits for another process calls it often, so that no urgent work waits too."""
-        if self.stopping.is_set():
-            raise _Stopping
-        if not self._available().filter(priority=Job.Priority.URGENT).exists() or _refusal():
-            return
-        started, held = time.monotonic(), self._leases
-        with pause:
+    def _give_way(self, seconds_run: float, pause: Callable[[], AbstractContextManager[None]]) -> None:
+        """A handler that waits for another process calls it often, so as to hold up nothing that goes first."""
+        first = self._available().filter(priority__in=[Job.Priority.URGENT, Job.Priority.TOURNAMENT])
+        held = self._leases
+        while not self.stopping.is_set():
+            if not first.exists() or _refusal():
+                return
             self._host.get_ready()
-            while not self.stopping.is_set() and (claim := self._shares.claim_urgent(self._available())):
-                self._leases = (*held, claim.jobs[0].lease)
+            if (claim := self._shares.claim_meanwhile(first, seconds_run)) is None:
+                return
+            started, self._leases = time.monotonic(), (*held, claim.jobs[0].lease)
+            with pause():
                 self._do(claim, self._handlers[claim.jobs[0].kind])
-                self._host.get_ready()
-        self._leases = held
-        self._paused_seconds += time.monotonic() - started
+            self._leases = held
+            self._paused_seconds += time.monotonic() - started
+        raise _Stopping
 
     def _clock(self) -> float:
         """It stands still for a job that is paused, whose lane should not pay for another's work."""
