@@ -23,7 +23,6 @@ from tests.plugins import install_little_games
 from tournaments.play.analysis import analyse
 from tournaments.play.results import Lineup
 from tournaments.site.history import losses
-from tournaments.site.install import install_games
 from tournaments.site.jobs import queue
 from tournaments.site.models import Job, Lane, Match, StoredAnalysis
 from tournaments.site.playing import matches, tables
@@ -41,12 +40,11 @@ def installed(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def games(world, installed, monkeypatch):
+def games(proven, installed, monkeypatch):
+    """After the sandbox has started, and before the world does."""
     monkeypatch.syspath_prepend(installed)
     monkeypatch.setenv("PYTHONPATH", str(installed))
     monkeypatch.setattr(registry, "_plugins", None)
-    install_games()
-    world.worker.beat()
 
 
 @pytest.fixture
@@ -72,7 +70,7 @@ def admitted(world, game):
 
 
 @pytest.fixture
-def duellists(world, games):
+def duellists(world):
     return admitted(world, "nim"), find_version("house:random", "nim")
 
 

@@ -145,7 +145,7 @@ class WorkerProcess:
         return claim
 
     def _give_way(self, seconds_run: float, pause: Callable[[], AbstractContextManager[None]]) -> None:
-        """A handler that waits for another process calls it often, so as to hold up nothing that goes first."""
+        """A handler that waits for another process calls it often, so that what goes first need not wait."""
         first = self._available().filter(priority__in=[Job.Priority.URGENT, Job.Priority.TOURNAMENT])
         held = self._leases
         while not self.stopping.is_set():
