@@ -6,15 +6,24 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 TYPES := $(shell find engines bots -name '*.pxd')
 BUILT_FROM := pyproject.toml constraints.txt hatch_build.py $(TYPES) $(TYPES:.pxd=.py)
 
-.PHONY: run test lint bench chaos load crowding pins
+.PHONY: run compile test test-plain lint bench chaos load crowding pins
 
 run: .venv/has-arena
 	@exec $(BIN)/arena up $(ARGS)
+
+# Builds again, as after installing a C compiler.
+compile: | $(BIN)/python
+	$(INSTALL) .
+	@$(BIN)/python -c 'from engines.compiled import *; IS_COMPILED or exit(PLAIN_ADVICE)'
 
 # The tests start hundreds of processes. Where Python writes no bytecode, each would compile the arena anew.
 test: .venv/has-dev
 	$(BIN)/python -m compileall -q arena bots engines tournaments
 	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(ARGS)
+
+# What the build compiles, tested once more as plain Python.
+test-plain: .venv/has-dev
+	$(BIN)/python -m tests.plain -m pytest --numprocesses 2 tests/engines tests/bots/analysts $(ARGS)
 
 lint: .venv/has-dev
 	$(BIN)/ruff check

@@ -46,12 +46,18 @@ class DuelOutcome:
         first, second = self.scores
         return None if first == second else int(second > first)
 
+    def is_loss_for(self, seat: int) -> bool:
+        return self.winner == 1 - seat
+
 
 @dataclass(frozen=True, slots=True)
 class CoopOutcome:
     won: bool
     # How much was left over, in the game's `unit`. Less is better.
     left: int
+
+    def is_loss_for(self, seat: int) -> bool:
+        return not self.won
 
 
 Outcome = DuelOutcome | CoopOutcome
@@ -140,6 +146,10 @@ class Game(GameInfo, ABC, Generic[S]):
     @abstractmethod
     def picture(self, state: S) -> dict[str, object]:
         """What the board drawing needs, as JSON values. It tells no more than the view does."""
+
+    def players_in(self, state: S) -> int:
+        """How many seats a match from this position needs. Seats that never act do no harm."""
+        return max(self.table_sizes)
 
     def view(self, state: S) -> S:
         """What the seats may know."""

@@ -23,6 +23,7 @@ from bots.limits import UploadLimits
 from bots.runtime import Runtime, own_runtime
 from bots.sandbox.selftest import proven_launcher
 from bots.starter import starter_source
+from engines import compiled
 from engines.protocol import Game, State
 from engines.registry import all_games, find_game, plugins
 from tournaments.play import check as checks
@@ -147,6 +148,7 @@ def doctor(as_json: bool) -> None:
                     "checks": result.checks,
                     "problem": result.problem,
                     "games": plugins().engines,
+                    "compiled": compiled.IS_COMPILED,
                 }
             )
         )
@@ -154,6 +156,9 @@ def doctor(as_json: bool) -> None:
         for name, holds in result.checks.items():
             click.echo(f"{'ok    ' if holds else 'FAILED'}  {name}")
         click.echo(f"Games: {', '.join(all_games())}")
+        click.echo(
+            "The engines and analysts are compiled." if compiled.IS_COMPILED else compiled.PLAIN_ADVICE
+        )
         verdict = (
             "This machine can host strangers' bots."
             if result.passed

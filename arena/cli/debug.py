@@ -1,7 +1,6 @@
 """`arena debug`: one decision of a played match again, in this process."""
 
 import io
-import json
 import os
 import pdb
 import re
@@ -31,6 +30,7 @@ from engines.protocol import State
 from engines.registry import find_game
 from tournaments.play.replays import Json
 from tournaments.play.reports import Report, SeatReport
+from tournaments.play.saved import read_matches
 
 
 @click.command()
@@ -84,24 +84,9 @@ def _fetch(site: str, match_id: str, token: str | None) -> Json:
 
 
 def _read(path: Path, number: int | None) -> Json:
-    try:
-        data = path.read_bytes()
-        text = data.decode(json.detect_encoding(data))
-        try:
-            found = [json.loads(text)]
-        except ValueError:
-            found = [json.loads(line) for line in text.splitlines() if line.strip()]
-        games = [dict(game) for document in found for game in document.get("games", [document])]
-        if number is None:
-            return next((game for game in games if game.get("fault")), games[0])
-    except OSError as error:
-        raise UserError(
-            f"{path} cannot be read: {error.strerror}. Give a game's file, or its address on a site."
-        ) from None
-    except (ValueError, AttributeError, TypeError, IndexError):
-        raise UserError(
-            f"{path} holds no game. Download one from its page as JSON, or use arena play --save."
-        ) from None
+    games = read_matches(path)
+    if number is None:
+        return next((game for game in games if game.get("fault")), games[0])
     if number > len(games):
         raise UserError(f"{path} holds {len(games)} games. Choose a --number up to that.")
     return games[number - 1]

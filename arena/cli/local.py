@@ -6,41 +6,27 @@ from typing import Any
 
 import click
 
+from arena.cli.analyse import analyse
+from arena.cli.files import output_option
 from arena.cli.place import place
 from arena.cli.printer import Printer
 from arena.cli.rate import rate
 from arena.cli.session import Options, Session, tournament_options
 from tournaments.formats import sprt
+from tournaments.formats.base import Format
 from tournaments.formats.comparison import Comparison
-from tournaments.formats.friendly import Friendly
+from tournaments.formats.friendly import Friendly, Start
 from tournaments.formats.round_robin import RoundRobin
 from tournaments.formats.series import Series
+from tournaments.play.saved import read_positions
 from tournaments.play.table_names import find_table, parse_table
 
-
-def _safe_to_write(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
-    if path and not path.parent.is_dir():
-        raise click.BadParameter(f"There is no folder {path.parent}.")
-    if path and path.exists() and path.suffix.lower() not in (".html", ".htm", ".json", ".jsonl"):
-        raise click.BadParameter(
-            f"That would overwrite {path}. Name a .html or .jsonl file after the option."
-        )
-    return path
-
-
 _COUNT = click.IntRange(1, 1_000_000)
-_output = click.Path(dir_okay=False, writable=True, path_type=Path)
-_html_option = click.option(
-    "--html",
-    type=_output,
-    callback=_safe_to_write,
-    help="Save a replay that opens offline: of the first fault, or game 1.",
+_html_option = output_option(
+    "--html", ".html", "Save a replay that opens offline: of the first fault, or game 1."
 )
-_save_option = click.option(
-    "--save",
-    type=_output,
-    callback=_safe_to_write,
-    help="Save every game as JSON Lines, which arena debug reads.",
+_save_option = output_option(
+    "--save", ".jsonl", "Save every game as JSON Lines, for arena debug and arena analyse."
 )
 _sizes_option = click.option(
     "--players", type=int, multiple=True, help="A table size; repeat for several.  [default: all]"
@@ -58,6 +44,12 @@ _tables_option = click.option(
 @click.argument("bots", nargs=-1, required=True, metavar="BOT BOT...")
 @click.option("--games", type=_COUNT, help="How many.  [default: 2]")
 @click.option("--series", type=_COUNT, metavar="TOTAL", help="Play on until one duellist has this total.")
+@click.option(
+    "--positions",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Begin at these, one a line. Unless --games is given, each is played once by each duellist.",
+)
 @click.option("--stacks", type=int, help="A lower limit on stacks, for a harder table.")
 @_html_option
 @_save_option
@@ -66,6 +58,7 @@ def play(
     bots: Sequence[str],
     games: int | None,
     series: int | None,
+    positions: Path | None,
     stacks: int | None,
     html: Path | None,
     save: Path | None,
@@ -74,13 +67,18 @@ def play(
     """Play games. Two duellists change colours; in a co-operative game each BOT is a seat."""
     if games and series:
         raise click.UsageError("A series ends by itself. Give --games or --series, not both.")
+    if positions and (series or stacks or options["hard"] or options["variant"]):
+        raise click.UsageError("A position sets its own table. Leave out --series, --stacks and the variant.")
     with Session(bots, Options(**options)) as session:
-        _, variant = find_table(session.game, len(bots), stacks, session.options.chosen_variant)
-        format = (
-            session.format(Series, target=series, variant=variant)
-            if series
-            else session.format(Friendly, matches=games or 2, variant=variant)
-        )
+        if positions:
+            format = _from_positions(session, positions, games)
+        else:
+            _, variant = find_table(session.game, len(bots), stacks, session.options.chosen_variant)
+            format = (
+                session.format(Series, target=series, variant=variant)
+                if series
+                else session.format(Friendly, matches=games or 2, variant=variant)
+            )
         # A bot that is named for several seats of a team is one player.
         seats = [bots.index(bot) for bot in bots] if session.game.is_coop else [0, 1]
         printer = Printer(session, *session.play_out(format, seats))
@@ -97,6 +95,14 @@ def play(
                 printer.print_decision()
             printer.print_faults_and_seed()
         printer.save(html, save)
+
+
+def _from_positions(session: Session, file: Path, games: int | None) -> Format:
+    game, positions = session.game, read_positions(file, session.game)
+    if not game.is_coop:
+        find_table(game, len(session.names), None, "")
+    starts = [Start(str(state), game.players_in(state)) for state in positions]
+    return session.format(Friendly, matches=games or len(starts) * (1 if game.is_coop else 2), starts=starts)
 
 
 @click.command()
@@ -165,4 +171,4 @@ def compare(
             printer.print_faults_and_seed()
 
 
-COMMANDS = [play, tournament, compare, place, rate]
+COMMANDS = [play, tournament, compare, place, analyse, rate]

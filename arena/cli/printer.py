@@ -9,9 +9,9 @@ from textwrap import indent
 
 import click
 
+from arena.cli.files import write_text
 from arena.cli.session import Session
 from arena.cli.terminal import plain, print_table
-from bots.errors import UserError
 from engines.protocol import CoopOutcome
 from tournaments.formats.standings import CoopRow, DuelRow, Row, Standings, WinRate
 from tournaments.play.reports import Report
@@ -112,15 +112,10 @@ class Printer:
         return text
 
     def save(self, html: Path | None, lines: Path | None) -> None:
-        try:
-            if lines:
-                lines.write_text("".join(json.dumps(report.as_json()) + "\n" for report in self._reports))
-            if html:
-                from arena.viewer.offline import offline_html
+        if lines:
+            write_text(lines, "".join(json.dumps(report.as_json()) + "\n" for report in self._reports))
+        if html:
+            from arena.viewer.offline import offline_html
 
-                shown = next((report for report in self._reports if report.fault), self._reports[0])
-                html.write_text(offline_html(shown), encoding="utf-8", errors="replace")
-        except OSError as error:
-            raise UserError(
-                f"{error.filename} cannot be written: {error.strerror}. Choose another place."
-            ) from None
+            shown = next((report for report in self._reports if report.fault), self._reports[0])
+            write_text(html, offline_html(shown))

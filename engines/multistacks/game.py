@@ -66,6 +66,9 @@ class MultiStacksGame(Game[MultiStacks]):
             "hard": state.hard,
         }
 
+    def players_in(self, state: MultiStacks) -> int:
+        return state.players
+
     def view(self, state: MultiStacks) -> MultiStacks:
         return state.view()
 

@@ -17,6 +17,7 @@ class RunGame(Game[Run]):
     house = "bots.house.run"
     starter = "bots.starters.run"
     pages = "arena.games.run"
+    analyst = "bots.analysts.run"
     anchor = "greedy"
     opening_length = 5
     unit = "cows"

@@ -221,7 +221,7 @@ class Run:
         their_cows = self._their_cows
         their_cowboys = self._their_cowboys
         their_hand = self._their_hand
-        after = Run()
+        after = Run.__new__(Run)
         after._scores = self._scores
         code = known._code
         flips = known._flips

@@ -15,26 +15,38 @@ def has_analyst(game: str) -> bool:
     return game in all_games() and bool(all_games()[game].analyst)
 
 
-def analyse(replay: Replay) -> Analysis:
-    states, game = replay.states(), find_game(replay.game)
+def analyst_of(name: str) -> Analyst:
+    game = find_game(name)
     if not game.analyst:
         raise UserError(f"{game.title} has no analyst, so its games cannot be analysed.")
     analyst: Analyst = import_module(game.analyst).analyse
-    found = analyst(states, replay.actions)
+    return analyst
+
+
+def analyse(replay: Replay) -> Analysis:
+    states = replay.states()
+    found = analyst_of(replay.game)(states, replay.actions)
     # The opening was played for the bots.
     return replace(found, mistakes=tuple(made for made in found.mistakes if made.index >= replay.opening))
 
 
 def turning_point(report: Report, analysis: Analysis) -> Mistake | None:
-    """The mistake that did most for the result: the loser's, or in a draw either side's."""
+    """The largest mistake that the result still bears: the loser's, or in a draw either side's."""
+    if report.fault:
+        return None
     if isinstance(report.outcome, CoopOutcome):
-        if report.outcome.won:
-            return None
-        decisive = (made for made in analysis.mistakes if made.loss == 2)
-        return next(decisive, None)
+        return next((made for made in analysis.mistakes if made.loss == 2), None)
     winner = report.outcome.winner
-    losers = [made for made in analysis.mistakes if made.seat != winner]
-    return max(losers, key=lambda made: made.loss, default=None)
+    lasting = [made for made in analysis.mistakes if made.seat != winner and _lasts(made, analysis, winner)]
+    return max(reversed(lasting), key=lambda made: made.loss, default=None)
+
+
+def _lasts(made: Mistake, analysis: Analysis, winner: int | None) -> bool:
+    """Whether the seat never got even half of it back."""
+    values = [judged.value for judged in analysis.positions[made.index :]]
+    values.append(0 if winner is None else 1 - 2 * winner)
+    before, *later = (-value if made.seat else value for value in values)
+    return max(later) < before - made.loss / 2
 
 
 def summary(report: Report, analysis: Analysis) -> str:
@@ -43,7 +55,7 @@ def summary(report: Report, analysis: Analysis) -> str:
     if turn:
         return _turned(game, turn)
     if report.fault:
-        return f"It ended with a fault of {game.seat_name(report.fault.seat)}, and no mistake decided it."
+        return f"It was ended by a fault of {game.seat_name(report.fault.seat)}, and not by the play."
     if isinstance(report.outcome, CoopOutcome):
         return "The deal was won." if report.outcome.won else _lost_somewhere(analysis)
     return "No one action decided it: the analyst finds no clear mistake that led to this result."

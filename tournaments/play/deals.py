@@ -47,6 +47,14 @@ def deal(
     return Deal(game.name, str(start), tuple(opening), seat_seeds(secret, players))
 
 
+def deal_from(game: Game[State], position: str, secret: str, players: int) -> Deal:
+    """What the position does not tell is drawn from the secret."""
+    state = game.parse(position)
+    if game.view(state) == state:
+        state = game.reshuffle(state, Random(int(derive(secret, "deal"), 16)))
+    return Deal(game.name, str(state), (), seat_seeds(secret, players))
+
+
 def seat_seeds(secret: str, players: int) -> tuple[int, ...]:
     # 52 bits, which JSON readers in any language keep exactly.
     return tuple(int(derive(secret, f"seat {seat}")[:13], 16) for seat in range(players))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bots.errors import UserError
 from bots.faults import Fault
 from engines.protocol import Game, GameInfo, Outcome, State, Table
-from tournaments.play.deals import Deal, deal, deal_number, derive
+from tournaments.play.deals import Deal, deal, deal_from, deal_number, derive
 from tournaments.play.results import Lineup, Result, points_and_margin
 
 
@@ -29,6 +29,8 @@ class Fixture(NamedTuple):
     with_opening: bool = True
     # Deterministic bots with no opening repeat one match, so then all their matches count as one deal.
     repeats: str = ""
+    # Where it begins, if not at a new deal.
+    position: str = ""
 
     @property
     def first(self) -> int:
@@ -52,6 +54,8 @@ class Fixture(NamedTuple):
         return deal_number(derive(self.root, self.repeats or self.label))
 
     def deal(self, game: Game[State]) -> Deal:
+        if self.position:
+            return deal_from(game, self.position, self.secret, len(self.seats))
         return deal(game, self.secret, len(self.seats), self.variant, self.with_opening)
 
     def result(self, outcome: Outcome, fault: Fault | None) -> Result:

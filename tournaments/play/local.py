@@ -1,16 +1,16 @@
-"""Plays matches on this machine's cores, with no database."""
+"""Plays matches, and does other long work, on this machine's cores, with no database."""
 
 import multiprocessing
 import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Collection, Generator, Iterable, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 from multiprocessing.queues import SimpleQueue
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from bots.limits import Limits
 from bots.sandbox.portable import PortableLauncher
@@ -19,6 +19,9 @@ from tournaments.play.cores import cores_for, pin
 from tournaments.play.deals import Deal
 from tournaments.play.referee import play
 from tournaments.play.reports import Report
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 
 class Task(NamedTuple):
@@ -41,25 +44,38 @@ def play_all(
         yield from (play(task.deal, task.folders, launcher, limits, task.untimed) for task in tasks)
         return
     is_portable = isinstance(launcher, PortableLauncher)
-    pool: Executor
+    play_one = partial(_play, limits=limits, is_portable=is_portable)
     if is_portable:  # Starting the seats is most of the work, so threads are enough.
-        pool = ThreadPoolExecutor(cores)
+        yield from _in_order(ThreadPoolExecutor(cores), play_one, tasks, cores)
     else:
-        context = multiprocessing.get_context("spawn")
-        free_cores: SimpleQueue[int | None] = context.SimpleQueue()
-        for core in cores_for(cores):
-            free_cores.put(core)
-        pool = ProcessPoolExecutor(cores, context, _settle_in, (free_cores,))
-    queued: deque[Future[Report]] = deque()
+        yield from in_processes(play_one, tasks, cores)
+
+
+def in_processes(work: Callable[[T], R], tasks: Iterable[T], cores: int) -> Generator[R, None, None]:
+    """The results in the order of `tasks`. Close the generator to stop early."""
+    if cores == 1:
+        yield from map(work, tasks)
+        return
+    context = multiprocessing.get_context("spawn")
+    free_cores: SimpleQueue[int | None] = context.SimpleQueue()
+    for core in cores_for(cores):
+        free_cores.put(core)
+    yield from _in_order(ProcessPoolExecutor(cores, context, _settle_in, (free_cores,)), work, tasks, cores)
+
+
+def _in_order(pool: Executor, work: Callable[[T], R], tasks: Iterable[T], cores: int) -> Iterator[R]:
+    queued: deque[Future[R]] = deque()
     try:
         for task in tasks:
-            queued.append(pool.submit(_play, task, limits, is_portable))
+            queued.append(pool.submit(work, task))
             if len(queued) >= cores * _QUEUED_PER_CORE:
-                yield queued.popleft().result()
+                yield queued[0].result()
+                queued.popleft()
         while queued:
-            yield queued.popleft().result()
+            yield queued[0].result()
+            queued.popleft()
     finally:
-        for child in multiprocessing.active_children() if queued else ():
+        for child in multiprocessing.active_children() if any(not job.done() for job in queued) else ():
             child.terminate()
         pool.shutdown(cancel_futures=True)
 

@@ -96,6 +96,7 @@ class WorkerOut(Schema):
     seen_at: Moment = Field(alias="worker.seen_at")
     jobs_done: int = Field(alias="worker.jobs_done")
     plays_uploads: bool = Field(alias="worker.plays_uploads")
+    compiled: bool = Field(alias="worker.is_compiled")
     self_test: dict[str, bool] = Field(alias="worker.checks")
     problem: str = Field(alias="worker.problem")
 

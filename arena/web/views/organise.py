@@ -14,6 +14,7 @@ from arena.accounts.models import Link, Policy
 from arena.web.forms.accounts import AppointForm, FindForm, NewUserForm, PolicyForm, RetryForm
 from arena.web.views.common import page_of, submits
 from bots.site.models import CodePolicy
+from engines.compiled import PLAIN_ADVICE
 from tournaments.job_kinds import JobKind
 from tournaments.site.jobs import health, queue
 from tournaments.site.models import Job
@@ -93,9 +94,8 @@ def appoint(request: Request, pk: int) -> HttpResponse:
 
 
 def _status_page(request: Request) -> HttpResponse:
-    return render(
-        request, "organise/status.html", {"status": health.status(), "every_kind": " ".join(JobKind)}
-    )
+    context = {"status": health.status(), "every_kind": " ".join(JobKind), "plain_advice": PLAIN_ADVICE}
+    return render(request, "organise/status.html", context)
 
 
 @requires(Role.ORGANISER)

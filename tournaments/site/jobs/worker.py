@@ -19,6 +19,7 @@ from django.db.models.functions import Now
 
 from bots.runtime import own_runtime
 from bots.site import disk
+from engines.compiled import IS_COMPILED
 from engines.registry import all_games, with_place
 from tournaments.job_kinds import JobKind
 from tournaments.play import replays
@@ -96,6 +97,7 @@ class WorkerProcess:
             "kinds": " ".join(self._handlers),
             "games": " ".join(all_games()),
             **own_runtime()._asdict(),
+            "is_compiled": IS_COMPILED,
             "plays_uploads": self._host.plays_uploads,
             "checks": self._host.self_test.checks,
             "sandbox_problem": self._host.self_test.problem,

@@ -116,6 +116,8 @@ class Worker(models.Model):
     # The versions that its bots run on.
     python = models.CharField(max_length=40, default="")
     numpy = models.CharField(max_length=40, default="")
+    # Whether its engines and analysts are.
+    is_compiled = models.BooleanField(default=False)
     # Whether it plays uploads: its self-test passed, or it was told to do without the sandbox.
     plays_uploads = models.BooleanField(default=False)
     # The self-test: each protection and whether it holds, and what is wrong in one line.

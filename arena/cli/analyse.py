@@ -1,0 +1,151 @@
+"""`arena analyse`: where the games in a file went wrong."""
+
+import json
+import shlex
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+
+import click
+
+from arena.cli.files import output_option, write_text
+from arena.cli.terminal import json_option, plain, print_table, progress_bar, warn
+from bots.analysts import Analysis, Blame, Mistake
+from bots.errors import UserError
+from engines import compiled
+from engines.registry import find_game
+from tournaments.play import analysis as analysts
+from tournaments.play.cores import usable_cores
+from tournaments.play.local import in_processes
+from tournaments.play.reports import Report
+from tournaments.play.saved import read_reports
+
+_LISTED_MISTAKES = 5
+
+# A match with its number in the file.
+Analysed = tuple[int, Report, Analysis]
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--number", type=click.IntRange(1), help="Only this game of the file.")
+@click.option("--bot", metavar="NAME", help="Only the games that it lost, and only its mistakes.")
+@click.option("--jobs", type=click.IntRange(1), help="Games at once.  [default: one for each core]")
+@output_option("--html", ".html", "Save the first game with its analysis, as a replay that opens offline.")
+@output_option("--positions", ".txt", "Save the positions of the mistakes, for arena play --positions.")
+@json_option
+def analyse(
+    file: Path,
+    number: int | None,
+    bot: str | None,
+    jobs: int | None,
+    html: Path | None,
+    positions: Path | None,
+    as_json: bool,
+) -> None:
+    """Find the mistakes in FILE: a game's download, or the games of --save."""
+    if any(path and path.exists() and file.exists() and path.samefile(file) for path in (html, positions)):
+        raise click.UsageError(f"That would overwrite {file}. Name another file after the option.")
+    chosen = _choose(file, read_reports(file), number, bot)
+    for report in chosen.values():
+        analysts.analyst_of(report.replay.game)
+    if not compiled.IS_COMPILED:
+        warn(compiled.PLAIN_ADVICE)
+    analysed = _analyse_all(chosen, jobs or usable_cores())
+    if as_json:
+        click.echo(json.dumps({"games": [_as_json(*game) for game in analysed]}))
+    else:
+        for game in analysed:
+            _print(file, *game, bot)
+    if html:
+        from arena.viewer.offline import offline_html
+
+        write_text(html, offline_html(analysed[0][1], analysis=analysed[0][2]))
+    if positions:
+        write_text(positions, _positions_text(analysed, bot))
+    if len(analysed) < len(chosen):
+        raise click.Abort
+
+
+def _analyse_all(chosen: dict[int, Report], cores: int) -> list[Analysed]:
+    """After Ctrl-C, those that are done."""
+    analysed: list[Analysed] = []
+    found = in_processes(
+        analysts.analyse, [report.replay for report in chosen.values()], min(len(chosen), cores)
+    )
+    with suppress(KeyboardInterrupt), progress_bar() as bar, closing(found):
+        task = bar.add_task("Analysing", total=len(chosen))
+        for (number, report), analysis in zip(chosen.items(), found, strict=True):
+            analysed.append((number, report, analysis))
+            bar.advance(task)
+    if not analysed:
+        raise click.Abort
+    return analysed
+
+
+def _choose(file: Path, reports: Sequence[Report], number: int | None, bot: str | None) -> dict[int, Report]:
+    chosen = dict(enumerate(reports, 1))
+    if number and number not in chosen:
+        raise UserError(f"{file} holds {len(reports)} games. Choose a --number up to that.")
+    if number:
+        chosen = {number: chosen[number]}
+    if bot is None:
+        return chosen
+    names = sorted({name for report in chosen.values() for name in report.names})
+    if bot not in names:
+        raise UserError(f"{bot} does not play there. Give --bot one of these: {', '.join(names)}.")
+    if lost := {place: report for place, report in chosen.items() if _has_lost(report, bot)}:
+        return lost
+    raise UserError(f"{bot} lost none of those games. Leave out --bot to analyse them all the same.")
+
+
+def _has_lost(report: Report, bot: str) -> bool:
+    return any(report.outcome.is_loss_for(seat) for seat, name in enumerate(report.names) if name == bot)
+
+
+def _as_json(number: int, report: Report, analysis: Analysis) -> dict[str, object]:
+    summary = analysts.summary(report, analysis)
+    return {"number": number, "seats": report.names, "summary": summary} | analysis.as_json()
+
+
+def _worst_first(report: Report, analysis: Analysis, bot: str | None) -> list[Mistake]:
+    wanted = [made for made in analysis.mistakes if bot in (None, report.names[made.seat])]
+    return sorted(wanted, key=lambda made: -made.loss)
+
+
+def _print(file: Path, number: int, report: Report, analysis: Analysis, bot: str | None) -> None:
+    game = find_game(report.replay.game)
+    seats = ", ".join(f"{name} as {game.seat_name(seat)}" for seat, name in enumerate(report.names))
+    click.echo(plain(f"Game {number}: {seats}\n{analysts.summary(report, analysis)}"))
+    mistakes = _worst_first(report, analysis, bot)
+    rows = [
+        [
+            *(made.index + 1, report.names[made.seat], made.played, made.better, f"{made.loss:.2f}"),
+            made.blame if game.is_coop else "proved" if _is_proved(made, analysis) else "estimated",
+        ]
+        for made in mistakes
+    ]
+    if rows:
+        header = ["Action", "Bot", "Played", "Better", "Loss", "Verdict"]
+        print_table(header, rows[:_LISTED_MISTAKES], text_columns=[1, 2, 3, 5])
+    if len(rows) > _LISTED_MISTAKES:
+        click.echo(f"The other {len(rows) - _LISTED_MISTAKES} are in --json and --html.")
+    if mistakes:
+        words = [file, report.names[mistakes[0].seat], "--number", number, "--at", mistakes[0].index]
+        click.echo(plain(f"The worst one again: arena debug {shlex.join(map(str, words))}"))
+    click.echo()
+
+
+def _is_proved(made: Mistake, analysis: Analysis) -> bool:
+    return all(judged.exact for judged in analysis.positions[made.index : made.index + 2])
+
+
+def _positions_text(analysed: Sequence[Analysed], bot: str | None) -> str:
+    lines = []
+    for number, report, analysis in analysed:
+        game, states = find_game(report.replay.game), report.replay.states()
+        for made in _worst_first(report, analysis, bot):
+            if made.blame is not Blame.LUCK:
+                note = f"# Game {number}, action {made.index + 1}: {made.better}, and not {made.played}"
+                lines.append((made.loss, f"{note}\n{game.view(states[made.index])}\n"))
+    return "".join(text for _, text in sorted(lines, key=lambda line: -line[0]))

@@ -1,0 +1,34 @@
+"""The files that commands write."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from bots.errors import UserError
+
+_GAMES = (".html", ".htm", ".json", ".jsonl")
+# By what an option writes, the files that it may replace.
+_REPLACEABLE = {".html": _GAMES, ".jsonl": _GAMES, ".txt": (".txt",)}
+
+
+def output_option(name: str, suffix: str, help: str) -> Callable[[Any], Any]:
+    """It never overwrites a bot that was taken for its value."""
+
+    def checked(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
+        if path and not path.parent.is_dir():
+            raise click.BadParameter(f"There is no folder {path.parent}.")
+        if path and path.exists() and path.suffix.lower() not in _REPLACEABLE[suffix]:
+            raise click.BadParameter(f"That would overwrite {path}. Name a {suffix} file after the option.")
+        return path
+
+    kind = click.Path(dir_okay=False, writable=True, path_type=Path)
+    return click.option(name, type=kind, callback=checked, help=help)
+
+
+def write_text(path: Path, text: str) -> None:
+    try:
+        path.write_text(text, encoding="utf-8", errors="replace")
+    except OSError as error:
+        raise UserError(f"{path} cannot be written: {error.strerror}. Choose another place.") from None

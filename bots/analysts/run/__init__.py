@@ -1,0 +1,5 @@
+"""The analyst of Run."""
+
+from bots.analysts.run._review import analyse
+
+__all__ = ["analyse"]

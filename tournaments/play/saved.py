@@ -1,0 +1,80 @@
+"""Reads the files that people hand to the commands: saved matches, and lists of positions."""
+
+import json
+from pathlib import Path
+
+from bots.errors import UserError
+from bots.text import decode
+from engines.protocol import Game, State
+from engines.registry import find_game
+from tournaments.play.replays import Json
+from tournaments.play.reports import Report
+
+
+def _text(path: Path) -> str:
+    try:
+        return decode(path.read_bytes(), errors="replace").text
+    except OSError as error:
+        raise UserError(f"{path} cannot be read: {error.strerror}. Check the file's name.") from None
+
+
+def read_matches(path: Path) -> list[Json]:
+    """From a download, the output of `--json`, or the lines of `--save`."""
+    text = _text(path)
+    try:
+        try:
+            documents = [json.loads(text)]
+        except ValueError:
+            documents = [json.loads(line) for line in text.split("\n") if line.strip()]
+        matches = [dict(match) for document in documents for match in document.get("games", [document])]
+    except (ValueError, AttributeError, TypeError, RecursionError):
+        matches = []
+    if not matches:
+        raise UserError(
+            f"{path} holds no game. Download one from its page as JSON, or use arena play --save."
+        )
+    return matches
+
+
+def read_reports(path: Path) -> list[Report]:
+    """Every one has been replayed, so that a damaged match is named before any work is done."""
+    reports = []
+    for number, match in enumerate(read_matches(path), 1):
+        where = f"{path}, game {number}"
+        try:
+            reports.append(report := Report.from_json(match))
+            _check(report)
+        except UserError as error:
+            raise UserError(f"{where}: {error}") from None
+        except (ValueError, KeyError, TypeError, IndexError, AttributeError, OverflowError) as error:
+            cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+            raise UserError(f"{where} is damaged ({cause}). Download or save it again.") from None
+    return reports
+
+
+def _check(report: Report) -> None:
+    states, game = report.replay.states(), find_game(report.replay.game)
+    acting = {state.player for state in states} | {report.fault.seat if report.fault else 0}
+    if not all(isinstance(name, str) for name in report.names) or acting - set(range(len(report.names))):
+        raise ValueError("not every seat has a name")
+    if report.fault is None and not states[-1].is_over:
+        raise ValueError("its actions stop before the end")
+    if report.outcome != (game.forfeit(report.fault.seat) if report.fault else game.outcome(states[-1])):
+        raise ValueError("its result is not that of its actions")
+
+
+def read_positions(path: Path, game: Game[State]) -> list[State]:
+    """One a line. Blank lines, and those that begin with #, are skipped."""
+    positions = []
+    for number, line in enumerate(_text(path).splitlines(), 1):
+        if not line.strip() or line.lstrip().startswith("#"):
+            continue
+        try:
+            positions.append(game.parse(line.strip()))
+        except ValueError as error:
+            raise UserError(f"{path}, line {number}: {error}") from None
+        if positions[-1].is_over:
+            raise UserError(f"{path}, line {number}: that game is over. Give a position from before its end.")
+    if not positions:
+        raise UserError(f"{path} holds no position. Write one on each line, as a replay shows it.")
+    return positions
