@@ -115,8 +115,7 @@ def clients(world):
 
 
 @pytest.fixture
-def ids(world, clients, monkeypatch):
-    monkeypatch.setattr(find_game("run"), "analyst", "bots.analysts.run")
+def ids(world, clients):
     owner, version = world.user("owner"), world.upload("owner", "bot", SOURCE)
     random = find_version("house:random", "run")
     test = matches.start_test(owner, version)

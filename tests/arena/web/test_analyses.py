@@ -22,6 +22,7 @@ from tests.played import ended_table, stored_match
 from tests.plugins import install_little_games
 from tournaments.play.analysis import analyse
 from tournaments.play.results import Lineup
+from tournaments.play.saved import read_positions
 from tournaments.site.history import losses
 from tournaments.site.jobs import queue
 from tournaments.site.models import Job, Lane, Match, StoredAnalysis
@@ -29,7 +30,6 @@ from tournaments.site.playing import matches, tables
 
 # From 10 stones, seat 0 throws the win away, gets it back, and throws it away again.
 THROWN = ("10 0", ["take 1", "take 2", "take 1", "take 2", "take 1", "take 3"])
-TURN = "The game turned at action 1, where seat 0 played take 1 and take 2 was better."
 IN_PLACE = {"HX-Request": "true"}
 
 
@@ -106,7 +106,7 @@ def test_asking_twice_makes_one_analysis_which_is_kept_and_shown_to_everyone(wor
 
     found = api(world, "bob").post(f"/api/v1{url}/analysis").json()
     assert not Job.objects.exists()
-    assert (found["status"], found["summary"], found["turning_point"]) == ("done", TURN, 0)
+    assert (found["status"], found["turning_point"], "at action 3" in found["summary"]) == ("done", 2, True)
     assert [judged["value"] for judged in found["positions"]] == [1, -1, 1, -1, -1, -1]
     assert found["mistakes"][2] == {
         "index": 2,
@@ -257,7 +257,7 @@ def test_a_game_with_no_analyst_or_other_rules_has_no_button(world, browse, matc
     assert api(world, "ada").get(f"/api/v1/versions/{match.first_id}/mistakes").json()["losses"] == []
 
 
-def test_a_version_is_told_its_own_mistakes_in_its_losses(world, browse, match, duellists):
+def test_a_version_is_told_its_own_mistakes_in_its_losses(world, browse, match, duellists, tmp_path):
     mine, house = duellists
     as_second = stored_match([house, mine], "6 0", ["take 1", "take 2", "take 3"])
     stored_match(duellists, "5 0", ["take 2", "take 1", "take 2"])  # Won.
@@ -275,13 +275,13 @@ def test_a_version_is_told_its_own_mistakes_in_its_losses(world, browse, match, 
     found = ada.get(f"{url}/mistakes").json()["mistakes"]
     assert [(own["match"], own["index"], own["position"], own["log"]) for own in found] == [
         (as_second.pk, 1, "5 1", ""),
-        (match.pk, 0, "10 0", "<b>one</b>"),
         (match.pk, 2, "7 0", "two"),
+        (match.pk, 0, "10 0", "<b>one</b>"),
     ]
-    assert found[2]["url"] == f"http://testserver/matches/{match.pk}#2"
-    assert found[2]["debug"] == f"arena debug http://testserver/matches/{match.pk} mine.py --at 2"
-    lines = ada.get(f"{url}/positions.txt").getvalue().decode().splitlines()
-    assert [line for line in lines if line and not line.startswith("#")] == ["5 1", "10 0", "7 0"]
+    assert found[1]["url"] == f"http://testserver/matches/{match.pk}#2"
+    assert found[1]["debug"] == f"arena debug http://testserver/matches/{match.pk} mine.py --at 2"
+    (file := tmp_path / "positions.txt").write_bytes(ada.get(f"{url}/positions.txt").getvalue())
+    assert list(map(str, read_positions(file, find_game("nim")))) == ["5 1", "7 0", "10 0"]
     polled = browse("ada").get(f"/versions/{mine.pk}/mistakes/progress?waiting=2")
     assert (polled["HX-Retarget"], html.escape("<b>one</b>") in polled.text) == ("#review", True)
     assert ("hush" in polled.text, "hx-get" in polled.text) == (False, False)

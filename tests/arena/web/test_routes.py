@@ -153,8 +153,7 @@ TALKER = bot_source(
 
 
 @pytest.fixture
-def ids(world, monkeypatch):
-    monkeypatch.setattr(find_game("run"), "analyst", "bots.analysts.run")
+def ids(world):
     owner = world.user("owner")
     old, new = world.upload("owner", "Mine"), world.upload("owner", "Mine", TALKER)
     rejected = world.upload("owner", "Mine", TALKER.replace("> 50", "> 0"))

@@ -99,7 +99,7 @@ def review(version: Version, reader: User) -> Review:
 
 def _own_mistakes(version: Version, match: Match, report: Report, analysis: Analysis) -> Iterator[OwnMistake]:
     states = report.replay.states()
-    for mistake in analysis.mistakes:
+    for mistake in reversed(analysis.mistakes):  # Of two that are as bad, the later one was not made good.
         seat = report.seats[mistake.seat]
         if seat and match.seat_ids[mistake.seat] == version.pk and mistake.blame is not Blame.LUCK:
             log = "".join(text for index, text in seat.log if index == mistake.index)

@@ -6,14 +6,15 @@ import { html, svg } from "./dom.js";
 const radius = ({ width, height }) => Math.min(width, height) / 2;
 
 function ring({ element, x, y, width, height }) {
-  const rx = element.ownerSVGElement ? radius({ width, height }) : 8;
-  return svg("rect", { x: x - width / 2, y: y - height / 2, width, height, rx });
+  // A drawing's shape may be anything, so it gets a circle that stays within its box.
+  if (element.ownerSVGElement) return svg("circle", { cx: x, cy: y, r: 0.92 * radius({ width, height }) });
+  return svg("rect", { x: x - width / 2, y: y - height / 2, width, height, rx: 8 });
 }
 
 function arrow(from, to) {
   const length = Math.hypot(to.x - from.x, to.y - from.y);
   const degrees = (Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI;
-  const [tail, tip] = [Math.min(radius(from), length / 3), length - Math.min(radius(to) / 2, length / 6)];
+  const [tail, tip] = [Math.min(radius(from), length / 4), length - Math.min(radius(to) / 2, length / 8)];
   return svg("path", {
     d: `M${tail} 0H${tip}m-11 -9l11 9l-11 9`, transform: `translate(${from.x} ${from.y}) rotate(${degrees})`,
   });
