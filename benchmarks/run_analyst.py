@@ -114,7 +114,7 @@ def endings(found: Sequence[tuple[list[Run], Analysis]]) -> None:
 
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=40, help="to analyse")
+    parser.add_argument("--games", type=int, default=20, help="to analyse")
     parser.add_argument("--duels", type=int, default=40, help="to play against house:master")
     options = parser.parse_args(argv)
     speed()

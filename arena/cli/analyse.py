@@ -86,7 +86,7 @@ def _analyse_all(chosen: dict[int, Report], cores: int) -> list[Analysed]:
 def _choose(file: Path, reports: Sequence[Report], number: int | None, bot: str | None) -> dict[int, Report]:
     chosen = dict(enumerate(reports, 1))
     if number and number not in chosen:
-        raise UserError(f"{file} holds {len(reports)} games. Choose a --number up to that.")
+        raise UserError(f"{file} has no game {number}. Choose a --number up to {len(reports)}.")
     if number:
         chosen = {number: chosen[number]}
     if bot is None:

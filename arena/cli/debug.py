@@ -88,7 +88,7 @@ def _read(path: Path, number: int | None) -> Json:
     if number is None:
         return next((game for game in games if game.get("fault")), games[0])
     if number > len(games):
-        raise UserError(f"{path} holds {len(games)} games. Choose a --number up to that.")
+        raise UserError(f"{path} has no game {number}. Choose a --number up to {len(games)}.")
     return games[number - 1]
 
 

@@ -58,5 +58,5 @@ class Analysis:
 
 
 # Takes the position before each action and the last one, and the actions. A fault can end a match in a
-# position that is not over. It counts nodes and not seconds, so that a match has one analysis everywhere.
+# position that is not over. It counts nodes and not seconds, so that a busy machine finds the same.
 Analyst = Callable[[Sequence[Any], Sequence[str]], Analysis]

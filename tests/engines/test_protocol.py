@@ -174,3 +174,28 @@ def test_games_are_found_however_they_are_spelt():
     assert find_game("Multi-Stacks") is all_games()["multistacks"]
     with pytest.raises(UnknownGame, match="run, multistacks"):
         find_game("chess")
+
+
+@pytest.mark.parametrize("game", all_games().values(), ids=all_games())
+def test_forged_actions_and_pickles_raise_or_give_nonsense_but_never_crash(game):
+    """A crash would only end the forger's own seat, but compiled code should not offer it memory either."""
+    rng = Random(0)
+    junk = [None, -1, 2**31 - 1, 2**62, 2**70, "", b"\xff", (), (-5,) * 9, ("up",), [], 0.5]
+    state, refused = game.setup(rng, 2, ""), 0
+    actions = list(type(state.legal_actions()[0])._made)
+    for _ in range(3000):
+        restore, fields = state.__reduce__()
+        forged = [rng.choice(junk) if rng.random() < 0.15 else field for field in fields]
+        try:
+            wrong = restore(*forged)
+            for _ in range(12):
+                wrong = wrong.apply(rng.choice(actions))
+            hash(wrong), str(wrong), wrong.legal_actions()
+        except Exception:
+            refused += 1
+        state = state.apply(rng.choice(state.legal_actions()))
+        state = game.setup(rng, 2, "") if state.is_over else state
+
+    assert 0 < refused < 3000
+    with pytest.raises((TypeError, AttributeError)):
+        type(state).legal_actions(None)

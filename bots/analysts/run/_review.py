@@ -19,7 +19,7 @@ class Budget(NamedTuple):
     proof: int
 
 
-USUAL = Budget(50_000, 1_000_000) if IS_COMPILED else Budget(2_000, 200_000)
+USUAL = Budget(35_000, 1_000_000) if IS_COMPILED else Budget(2_000, 200_000)
 # Each proof that fails leaves this share of its budget to the earlier positions, down to a glance.
 _AFTER_FAILURE, _GLANCE = 0.6, 500
 # An estimate that loses less than this may be the analyst's own error.

@@ -5,7 +5,7 @@ from engines._numbered cimport Numbered
 from engines.run cimport state as rules
 from engines.run.state cimport Run
 
-cdef int _INFINITY, _DEEPEST, _MOST_ACTIONS, _DRIFT
+cdef int _INFINITY, _DEEPEST, _MOST_ACTIONS, _DRIFT, _TRIES
 cdef long _CAPTURE
 
 
@@ -24,7 +24,6 @@ cdef class Search:
     cdef long urgency[3840]
     cdef readonly long nodes
     cdef long last_node
-    cdef public int p_DRIFT, p_LAST_TRIES, p_TRIES, p_TRIES_PER_DEPTH, p_SLACK, p_A, p_B, p_C
 
     @cython.locals(entry=Entry, depth=int)
     cpdef tuple estimate(self, Run state, long nodes)

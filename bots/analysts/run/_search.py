@@ -12,11 +12,9 @@ _DEEPEST = 60
 _MOST_ACTIONS = 64
 _MOST_REMEMBERED = 300_000
 # How far the margin is expected to move, at most, with each action that is still to be searched.
-_DRIFT = 90
-_LAST_TRIES = 8
-_TRIES = 4
-_TRIES_PER_DEPTH = 3
-_SLACK = 2
+_DRIFT = 180
+# Off the main line, only so many actions are tried, and three more for each further depth.
+_TRIES = 7
 _CAPTURE = 1 << 50
 
 
@@ -24,10 +22,12 @@ class Entry:
     """What is known of a position."""
 
     __slots__ = ("at_least", "at_most", "best", "depth")
-    depth: int
-    at_least: int
-    at_most: int
-    best: Action | None
+
+    def __init__(self) -> None:
+        self.depth = 0
+        self.at_least = -_INFINITY
+        self.at_most = _INFINITY
+        self.best: Action | None = None
 
 
 class Search:
@@ -42,16 +42,6 @@ class Search:
         # By ply and an action's place in its list, how soon to try it.
         self.urgency = [0 for _ in range(_DEEPEST * _MOST_ACTIONS)]
         self.nodes = 0
-        (
-            self.p_DRIFT,
-            self.p_LAST_TRIES,
-            self.p_TRIES,
-            self.p_TRIES_PER_DEPTH,
-            self.p_SLACK,
-            self.p_A,
-            self.p_B,
-            self.p_C,
-        ) = 90, 8, 4, 3, 2, 2, 6, 6
         self.last_node = 0
 
     def estimate(self, state: Run, nodes: int) -> tuple[int, Action]:
@@ -79,9 +69,7 @@ class Search:
         guess = self.judge.margin(state)
         if depth <= 0 or state._phase == rules._OVER:
             return guess
-        if beta == alpha + 1 and (
-            guess - self.p_DRIFT * depth >= beta or guess + self.p_DRIFT * (depth + self.p_SLACK) <= alpha
-        ):
+        if beta == alpha + 1 and (guess - _DRIFT * depth >= beta or guess + _DRIFT * (depth + 2) <= alpha):
             return guess
         if depth == 1:
             return self.best_guess(state, beta, ply)
@@ -92,7 +80,7 @@ class Search:
         actions = state.legal_actions()
         self.rank(state, actions, None, ply)
         best = -_INFINITY
-        for _ in range(min(len(actions), self.p_LAST_TRIES)):
+        for _ in range(min(len(actions), _TRIES)):
             action = self.take_next(actions, ply)
             best = max(best, self.value_after(state, state.apply(action), 0, 0, 0, ply))
             if best >= beta:
@@ -106,8 +94,6 @@ class Search:
         entry = self.table.get(state)
         if entry is None:
             entry = Entry()
-            entry.depth = 0
-            entry.best = None
             self.table[state] = entry
         elif entry.depth >= depth and not is_main_line:
             if entry.at_least >= beta:
@@ -119,23 +105,18 @@ class Search:
         self.rank(state, actions, entry.best, ply)
         floor = alpha
         best = -_INFINITY
-        for tried in range(
-            len(actions) if is_main_line else min(len(actions), self.p_TRIES + self.p_TRIES_PER_DEPTH * depth)
-        ):
+        for tried in range(len(actions) if is_main_line else min(len(actions), _TRIES + 3 * (depth - 1))):
             action = self.take_next(actions, ply)
             after = state.apply(action)
-            value = alpha + 1
-            if tried:
+            if tried and depth > 1:
                 # Most actions are worse than the first, and showing only that is cheap.
-                skipped = (
-                    (tried >= self.p_A)
-                    + (tried >= self.p_B and depth > 3)
-                    + (depth > self.p_C and not is_main_line)
-                )
+                skipped = (tried >= 2) + (tried >= 6 and depth > 3) + (depth > 6 and not is_main_line)
                 value = self.value_after(state, after, depth - 1 - skipped, alpha, alpha + 1, ply)
-                if value > alpha and skipped and depth > 1:
+                if value > alpha and skipped:
                     value = self.value_after(state, after, depth - 1, alpha, alpha + 1, ply)
-            if not tried or (alpha < value < beta and depth > 1):
+                if alpha < value < beta:
+                    value = self.value_after(state, after, depth - 1, alpha, beta, ply)
+            else:
                 value = self.value_after(state, after, depth - 1, alpha, beta, ply)
             if self.nodes > self.last_node:
                 return 0

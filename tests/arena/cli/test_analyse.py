@@ -1,0 +1,121 @@
+"""`arena analyse`, and `arena play --positions`."""
+
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from arena.cli import main
+from bots.errors import UserError
+from engines.multistacks import MultiStacks
+from engines.run import GAME
+from tests.sources import bot_source
+from tournaments.play.saved import read_positions
+
+# White wins by taking the cow on b2, and only draws otherwise.
+TAKE_IT = "w...../...../....../...../....../b..../.W.... white 0,0 0,0 2-2 new"
+VIEW = "7H,9D/6S,8C 8S,JD,5H {4C,TH,2D} alternate,same 0 draw 0 standard"
+THREE = "2S/3S/4S AS 5S,6S up,same,down,alternate 0 draw 0 standard"
+WON = {
+    "format": 1, "game": "run", "setup": TAKE_IT, "actions": ["score a7", "move c1 b2"], "opening": 0,
+    "clock": "5+0.05", "seats": ["a.py", "b.py"], "scores": [3, 2],
+}
+
+
+def test_mistakes_are_found_and_their_positions_can_be_played_again(arena, tmp_path):
+    meek = "return next(a for a in state.legal_actions() if not (a.target and state.piece_at(a.target)))"
+    (tmp_path / "meek.py").write_text(bot_source(meek))
+    (tmp_path / "late.txt").write_text(TAKE_IT)
+    played = arena("play meek.py house:greedy --positions late.txt --save games.jsonl --json")["games"]
+
+    games = arena("analyse games.jsonl --json --html a.html --positions wrong.txt")["games"]
+    told = arena("analyse games.jsonl --number 1")
+    again = arena("play house:champion meek.py --positions wrong.txt --games 1 --json")["games"]
+
+    assert [len(game["positions"]) for game in games] == [len(game["actions"]) for game in played]
+    assert games[0]["positions"][0] | {"best": ""} == {"value": 1, "exact": True, "best": ""}
+    first = games[0]["mistakes"][0]
+    assert (first["index"], first["seat"], first["better"], first["loss"]) == (3, 0, "move a1 c1", 1)
+    assert "The game turned at action 4" in told
+    assert "arena debug games.jsonl meek.py --number 1 --at 3" in told
+    assert games[0]["summary"] in (tmp_path / "a.html").read_text()
+    assert (again[0]["actions"][0], again[0]["winner"]) == ("move a1 c1", 0)
+
+
+def analyse(tmp_path, matches, *options):
+    (file := tmp_path / "games.jsonl").write_text("".join(json.dumps(match) + "\n" for match in matches))
+    return CliRunner().invoke(main, ["analyse", str(file), "--jobs", "1", *options])
+
+
+def test_one_bots_losses_are_picked_out(tmp_path):
+    turned = WON | {"seats": ["b.py", "a.py"]}
+
+    found = json.loads(analyse(tmp_path, [WON, turned], "--bot", "a.py", "--json").stdout)
+
+    assert [game["number"] for game in found["games"]] == [2]
+
+
+@pytest.mark.parametrize(
+    ("match", "options", "advice"),
+    [
+        (WON, "--bot a.py", "lost none"),
+        (WON, "--bot c.py", "one of these: a.py, b.py"),
+        (WON, "--number 2", "Choose a --number up to 1"),
+        ({"name": "a package"}, "", "game 1: This is not a replay"),
+        (WON | {"game": "chess"}, "", "chess is not installed"),
+        (WON | {"format": 2}, "", "Upgrade"),
+        (WON | {"actions": ["score k7"]}, "", "game 1 is damaged (You play white and have no piece on k7."),
+        (WON | {"actions": []}, "", "stop before the end"),
+        (WON | {"seats": []}, "", "not every seat has a name"),
+        (WON | {"scores": [7, 0]}, "", "not that of its actions"),
+        ([], "", "holds no game"),
+    ],
+)
+def test_a_damaged_or_foreign_file_is_named(tmp_path, match, options, advice):
+    done = analyse(tmp_path, [match], *options.split())
+
+    assert (done.exit_code, done.stdout) == (1, "")
+    assert advice in done.stderr
+
+
+def test_the_games_are_not_overwritten(tmp_path):
+    assert analyse(tmp_path, [WON], "--html", str(tmp_path / "games.jsonl")).exit_code == 2
+    assert json.loads((tmp_path / "games.jsonl").read_text()) == WON
+
+
+def test_duellists_play_each_position_from_both_sides(arena, tmp_path):
+    other = TAKE_IT.replace("2-2", "0-2")
+    (tmp_path / "p.txt").write_text(f"# Núñez's\r\n{TAKE_IT}\r\n\r\n  {other}\r\n", encoding="utf-16")
+
+    games = arena("play run.py house:greedy --positions p.txt --json")["games"]
+
+    assert [(game["setup"], game["seats"][0], game["opening"]) for game in games] == [
+        (position, white, 0) for position in (TAKE_IT, other) for white in ("run.py", "house:greedy")
+    ]
+
+
+def test_a_team_fills_each_positions_table_and_a_view_gets_a_pile(arena, tmp_path):
+    (tmp_path / "p.txt").write_text(f"{VIEW}\n{THREE}\n")
+
+    games = arena("play stacks.py --positions p.txt --games 12 --seed 1 --json")["games"]
+
+    assert [len(game["seats"]) for game in games] == [2, 3] * 6
+    assert {game["setup"] for game in games[1::2]} == {THREE}
+    piles = {MultiStacks.parse(game["setup"]) for game in games[::2]}
+    assert len(piles) > 1
+    assert {state.view() for state in piles} == {MultiStacks.parse(VIEW)}
+
+
+@pytest.mark.parametrize(
+    ("content", "advice"),
+    [
+        (f"{TAKE_IT}\n{VIEW}", "p.txt, line 2: '7H,9D"),
+        ("....../...../....../...../....../...../...... white 0,0 0,0 2-2 over", "that game is over"),
+        ("# nothing", "holds no position"),
+    ],
+)
+def test_a_bad_position_is_named(tmp_path, content, advice):
+    (tmp_path / "p.txt").write_text(content)
+
+    with pytest.raises(UserError, match=advice):
+        read_positions(tmp_path / "p.txt", GAME)

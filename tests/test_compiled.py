@@ -1,0 +1,50 @@
+"""The compiled modules and their source are one program."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from engines.compiled import IS_COMPILED
+from tests.plain import CHECKOUT, run_plain
+
+pytestmark = pytest.mark.skipif(not IS_COMPILED and "CI" not in os.environ, reason="Nothing is compiled.")
+
+GAMES = """
+import pickle, random
+from bots.analysts.run._review import Budget, analyse
+from engines.registry import all_games
+
+for game in all_games().values():
+    for seed in range(12):
+        rng = random.Random(seed)
+        states, actions = [game.setup(rng, *rng.choice(game.tables))], []
+        while not (state := states[-1]).is_over:
+            print(state, state.legal_actions(), pickle.dumps(state))
+            actions.append(rng.choice(state.legal_actions()))
+            states.append(state.apply(actions[-1]))
+        print(game.outcome(state), *set(states))
+    if game.name == "run":
+        print(analyse(states, actions, Budget(100, 3000)))
+"""
+
+
+def test_both_give_the_same_games_pickles_and_analyses(monkeypatch):
+    monkeypatch.setenv("PYTHONHASHSEED", "0")
+
+    compiled = subprocess.check_output([sys.executable, "-c", GAMES], cwd=CHECKOUT, text=True)
+    plain = run_plain("-c", GAMES, capture_output=True, text=True, check=True).stdout
+
+    assert IS_COMPILED
+    assert compiled.splitlines() == plain.splitlines()
+    assert compiled.count("Outcome") == 24
+
+
+def test_the_doctor_says_which_is_in_use_and_how_to_get_the_faster():
+    compiled = subprocess.run([sys.executable, "-m", "arena", "doctor"], capture_output=True, text=True)
+    plain = run_plain("-m", "arena", "doctor", capture_output=True, text=True)
+
+    assert "are compiled" in compiled.stdout
+    assert "as plain Python" in plain.stdout
+    assert "apt install gcc python3-dev" in plain.stdout
