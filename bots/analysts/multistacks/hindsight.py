@@ -7,7 +7,7 @@ from functools import partial
 from bots.analysts.multistacks.search import Search
 from engines.multistacks import Action, MultiStacks
 
-NODES_A_GAME = 3_000_000
+NODES_A_GAME = 2_200_000
 # Most positions are easy, so all get a short search before any gets a long one. The last bounds the memory.
 NODES_A_POSITION = (3_000, 30_000, 200_000, 900_000)
 
