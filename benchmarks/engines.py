@@ -18,9 +18,13 @@ from typing import Any
 
 import numpy as np
 
+from bots.house.run import champion
+from bots.house.run._search import Search
 from engines import multistacks, run
+from engines.compiled import IS_COMPILED
 from engines.protocol import State
 from engines.run.batch import Batch
+from tests.plain import run_plain
 
 BATCH_SIZE = 8192
 BASELINE = "OpenSpiel, Breakthrough"
@@ -100,6 +104,32 @@ def compare(rounds: int) -> None:
         print(line)
 
 
+def champion_rate() -> float:
+    """Nodes a second, over the positions of one game."""
+    rng, state, positions = Random(0), run.Run.start(), []
+    while len(positions) < 100:
+        positions.append(state := state.apply(rng.choice(state.legal_actions())))
+
+    def think() -> int:
+        search, nodes = Search(champion.judge), 0
+        for position in positions[::2]:
+            search.best_action(position, position.legal_actions(), champion.NODES)
+            nodes += champion.NODES - search.nodes_left
+        return nodes
+
+    return rate(think)
+
+
+def compare_champions(rounds: int) -> None:
+    code = "from benchmarks.engines import champion_rate; print(champion_rate())"
+    pairs = [
+        (champion_rate(), float(run_plain("-c", code, check=True, capture_output=True).stdout))
+        for _ in range(rounds)
+    ]
+    ratio = median(compiled / plain for compiled, plain in pairs)
+    print(f"{'house:champion':<24}{median(pair[0] for pair in pairs):>12,.0f} nodes/s{ratio:>10.2f} x plain")
+
+
 def perft(state: State, depth: int) -> int:
     """The number of action sequences of this length."""
     actions = state.legal_actions()
@@ -121,7 +151,10 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--rounds", type=int, default=15, help="the median of this many is shown")
     parser.add_argument("--perft", action="store_true", help="also check the deepest counts of sequences")
     options = parser.parse_args(argv)
+    print("Compiled" if IS_COMPILED else "Plain Python")
     compare(options.rounds)
+    if IS_COMPILED:
+        compare_champions(options.rounds)
     if options.perft:
         check_perft()
 

@@ -6,9 +6,11 @@ import subprocess
 import sys
 import time
 from contextlib import closing, contextmanager
+from functools import partial
 from random import Random
 
 from bots.cache import BundleCache
+from bots.house import house_bundle
 from bots.intake import read_upload
 from bots.limits import Limits
 from bots.sandbox.seat import Seat
@@ -19,6 +21,7 @@ from tournaments.play.deals import deal
 from tournaments.play.referee import play
 
 ROUNDS = 7
+COUNT_FAULTS = "\nimport resource\nprint(resource.getrusage(resource.RUSAGE_SELF).ru_minflt)\n"
 
 
 @contextmanager
@@ -69,7 +72,7 @@ def main():
             sizes.append(replay)
             return len(replay.actions) - replay.opening
 
-        def seat():
+        def seat(folder=folder):
             with closing(Seat(launcher, folder, limits)) as started:
                 return bool(started.await_ready())
 
@@ -77,13 +80,27 @@ def main():
             return subprocess.run([sys.executable, "-c", "import numpy"]).returncode == 0
 
         # In turns, so that a change in the machine's load falls on all alike.
-        works = (game, connect_four(), seat, interpreter)
+        works = (
+            game,
+            connect_four(),
+            seat,
+            partial(seat, bundles.add(house_bundle("run", "master"))),
+            interpreter,
+        )
         rounds = [[per_second(work) for work in works] for _ in range(ROUNDS)]
+        counting = bundles.add(read_upload("count.py", (bot_source() + COUNT_FAULTS).encode()))
+        for _ in range(2):
+            with closing(Seat(launcher, counting, limits)) as started:
+                started.await_ready()
+        faults = started.log.text().strip()
         launcher.close()
-    ours, theirs, seats, starts = map(statistics.median, zip(*rounds, strict=True))
+    ours, theirs, seats, masters, starts = map(statistics.median, zip(*rounds, strict=True))
     print(f"Sandboxed Run, one core        {ours:8,.0f} actions/s")
     print(f"PettingZoo's Connect Four      {theirs:8,.0f} actions/s  ours is {ours / theirs:.2f} times that")
-    print(f"A seat: start, load and end    {1000 / seats:8.2f} ms")
+    print(
+        f"A seat: start, load and end    {1000 / seats:8.2f} ms         {faults} page faults until its bot runs"
+    )
+    print(f"A seat of house:master         {1000 / masters:8.2f} ms")
     print(f"python -c 'import numpy'       {1000 / starts:8.2f} ms         {seats / starts:.1f} times a seat")
     print(f"The largest stored replay      {max(len(replay.pack()) for replay in sizes):8} bytes")
 

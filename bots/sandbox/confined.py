@@ -4,8 +4,10 @@ import os
 import select
 import socket
 import subprocess
+import tempfile
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
@@ -20,7 +22,7 @@ from bots.sandbox.process import SandboxError, interpreter_command, interpreter_
 _CHUNK_BYTES = 65536
 # Small enough for Python's own quick allocator.
 _ANSWER_BYTES = 448
-_KEPT_RULESETS = 128
+_KEPT_VERSIONS = 128
 _TEMPLATE_PATIENCE_SECONDS = 120
 
 
@@ -70,33 +72,58 @@ class _Template:
             self._process.stdout.close()
 
 
+class _Version:
+    """What the seats of one folder share: its ruleset, and the file of `inside.handover`."""
+
+    def __init__(self, ruleset: Ruleset) -> None:
+        self._ruleset = ruleset
+        self._reader: int | None = None
+
+    @contextmanager
+    def descriptors(self) -> Iterator[list[int]]:
+        if self._reader is not None:
+            yield [self._ruleset.fileno(), self._reader]
+            return
+        with tempfile.TemporaryFile() as writer:
+            self._reader = os.open(f"/proc/self/fd/{writer.fileno()}", os.O_RDONLY)
+            yield [self._ruleset.fileno(), writer.fileno()]
+
+    def close(self) -> None:
+        self._ruleset.close()
+        if self._reader is not None:
+            os.close(self._reader)
+
+
 class ConfinedLauncher:
     """For one thread at a time."""
 
     def __init__(self, memory_bytes: int) -> None:
         self._memory_bytes = memory_bytes
         self._template: _Template | None = None
-        self._rulesets: dict[Path, Ruleset] = {}
+        self._versions: dict[Path, _Version] = {}
         self._shared_rules = cache(shared_rules)
 
     def start(self, folder: Path, log: Log, native_code: bool) -> "ConfinedProcess":
-        ruleset = self._rulesets.pop(folder, None) or ruleset_for(folder, self._shared_rules())
-        self._rulesets[folder] = ruleset
-        if len(self._rulesets) > _KEPT_RULESETS:
-            self._rulesets.pop(next(iter(self._rulesets))).close()
-        if self._template is None or not self._template.is_alive:
-            self._template = _Template(self._memory_bytes)
-        return ConfinedProcess(self._template, ruleset, log, native_code)
+        if self._template and not self._template.is_alive:
+            self.close()  # The next may be another Python, with other bytecode.
+        version = self._versions.pop(folder, None) or _Version(ruleset_for(folder, self._shared_rules()))
+        self._versions[folder] = version
+        if len(self._versions) > _KEPT_VERSIONS:
+            self._versions.pop(next(iter(self._versions))).close()
+        self._template = self._template or _Template(self._memory_bytes)
+        with version.descriptors() as shared:
+            return ConfinedProcess(self._template, shared, log, native_code)
 
     def close(self) -> None:
         if self._template:
             self._template.close()
-        while self._rulesets:
-            self._rulesets.popitem()[1].close()
+            self._template = None
+        while self._versions:
+            self._versions.popitem()[1].close()
 
 
 class ConfinedProcess:
-    def __init__(self, template: _Template, ruleset: Ruleset, log: Log, native_code: bool) -> None:
+    def __init__(self, template: _Template, shared: list[int], log: Log, native_code: bool) -> None:
         self._template = template
         self._log = log
         their_requests, self._requests = os.pipe()
@@ -105,7 +132,7 @@ class ConfinedProcess:
         theirs = [their_requests, their_answers, their_prints]
         try:
             verb = wire.START_NATIVE if native_code else wire.START_PYTHON_ONLY
-            self.pid = template.ask(verb, [*theirs, ruleset.fileno()])
+            self.pid = template.ask(verb, [*theirs, *shared])
             if self.pid <= 0:
                 raise SandboxError("No process could be started for a seat.")
         except BaseException:

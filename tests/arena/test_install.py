@@ -12,6 +12,7 @@ import httpx
 import pytest
 
 from arena.operations import package
+from engines.compiled import IS_COMPILED
 from tests.live import QUIET, LiveSite, upload
 from tests.sources import bot_source
 
@@ -70,9 +71,10 @@ def test_the_wheel_serves_a_site_whose_own_download_plays_games(sandbox, built_w
         assert [game["fault"] for game in json.loads(played)["games"]] == [None, None]
 
 
-def test_the_sites_download_holds_what_the_built_wheel_does(built_wheel, tmp_path):
+def test_the_sites_download_holds_all_of_the_built_wheel_but_what_is_compiled(built_wheel, tmp_path):
     (tmp_path / "served.whl").write_bytes(package.wheel())
 
-    assert set(zipfile.ZipFile(tmp_path / "served.whl").namelist()) == set(
-        zipfile.ZipFile(built_wheel).namelist()
-    )
+    served, built = (set(zipfile.ZipFile(path).namelist()) for path in (tmp_path / "served.whl", built_wheel))
+
+    assert served == {name for name in built if not name.endswith(".so")}
+    assert (built != served, built_wheel.name.endswith("-any.whl")) == (IS_COMPILED, not IS_COMPILED)

@@ -62,7 +62,7 @@ def summary(report: Report, analysis: Analysis) -> str:
 
 
 def _turned(game: GameInfo, turn: Mistake) -> str:
-    played = f"action {turn.index + 1}, where {game.seat_name(turn.seat)} played {turn.played}"
+    played = f"action {turn.index + 1}, where {game.seat_name(turn.seat)} chose {turn.played}"
     if not game.is_coop:
         return f"The game turned at {played} and {turn.better} was better."
     return {

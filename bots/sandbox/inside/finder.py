@@ -8,7 +8,8 @@ import os
 import re
 import sys
 from contextlib import suppress
-from types import ModuleType
+from types import CodeType, ModuleType
+from typing import NamedTuple
 
 from bots.api import Bot
 from bots.sandbox.inside.compiler import compile_file
@@ -28,11 +29,24 @@ _EXAMPLE = (
 )
 
 
-def find_bot(folder: str) -> type[Bot]:
-    """Imports the files that define bots, and moves into the folder of the one found."""
+class Survey(NamedTuple):
+    """What can be known of an upload without running it."""
+
+    files: list[str]
+    bot_files: list[str]
+    # By path, of the files that are compiled already.
+    bytecode: dict[str, CodeType]
+
+
+def survey(folder: str) -> Survey:
     files = _python_files(folder)
-    bot_files = files if len(files) == 1 else _files_with_bots(folder, files)
-    importer = Importer(folder, files, bot_files)
+    return Survey(files, files if len(files) == 1 else _files_with_bots(folder, files), {})
+
+
+def find_bot(folder: str, known: Survey | None = None) -> type[Bot]:
+    """Imports the files that define bots, and moves into the folder of the one found."""
+    files, bot_files, bytecode = known or survey(folder)
+    importer = Importer(folder, files, bot_files, bytecode)
     modules = []
     for file in bot_files:
         os.chdir(os.path.dirname(os.path.join(folder, file)))

@@ -43,7 +43,7 @@ class _Loader(SourceFileLoader):
         self._importer = importer
 
     def get_code(self, fullname: str) -> CodeType:
-        code: CodeType = compile_file(self.path)
+        code: CodeType = self._importer.bytecode.get(self.path) or compile_file(self.path)
         return code
 
     def exec_module(self, module: ModuleType) -> None:
@@ -76,8 +76,15 @@ class _Finder(FileFinder):
 class Importer:
     """Every file also has a private name, its path under `PACKAGE`, for where Python would give it none."""
 
-    def __init__(self, folder: str, files: Collection[str], bot_files: Collection[str]) -> None:
+    def __init__(
+        self,
+        folder: str,
+        files: Collection[str],
+        bot_files: Collection[str],
+        bytecode: Mapping[str, CodeType],
+    ) -> None:
         self._folder = folder
+        self.bytecode = bytecode
         self._bot_paths = [self._path_of(*file.split("/")) for file in bot_files]
         # By path.
         self.loaded: dict[str, ModuleType] = {}

@@ -23,7 +23,7 @@ from bots.sandbox import wire
 from bots.sandbox.inside import explain
 from bots.sandbox.inside.clock import RecordedClock
 from bots.sandbox.inside.explain import Problem
-from bots.sandbox.inside.finder import describe, find_bot, fingerprint, game_of
+from bots.sandbox.inside.finder import Survey, describe, find_bot, fingerprint, game_of
 from bots.sandbox.inside.whereabouts import Whereabouts
 from bots.sandbox.process import NEEDED_TO_START
 from engines.registry import find_game
@@ -105,15 +105,22 @@ def report_where_on(signal_number: int, answers: int) -> None:
     signal.signal(signal_number, report)
 
 
-def load_bot(folder: str, seat: int, seed: int, history: list[Any], read_clock: Callable[[], float]) -> Bot:
+def load_bot(
+    folder: str,
+    seat: int,
+    seed: int,
+    history: list[Any],
+    read_clock: Callable[[], float],
+    known: Survey | None = None,
+) -> Bot:
     # Before the import, which may itself draw numbers.
     random.seed(seed + 1)
     numpy.random.seed(seed % 2**32)
     _share_seat(facts := _facts(seat, seed, history, read_clock))
-    return _seat_bot(find_bot(folder), facts)
+    return _seat_bot(find_bot(folder, known), facts)
 
 
-def serve(line: Line) -> NoReturn:
+def serve(line: Line, survey: Callable[[str], Survey | None] = lambda _: None) -> NoReturn:
     folder, game, seat, seed, history, time_left, want_fingerprint = pickle.loads(line.read()[1])
     _whereabouts.folder = folder
     # If the files or the engine are out of reach, that is not the bot's fault.
@@ -144,7 +151,7 @@ def serve(line: Line) -> NoReturn:
 
     os._exit = say_where_and_exit
     try:
-        bot = load_bot(folder, seat, seed, history, clock.read)
+        bot = load_bot(folder, seat, seed, history, clock.read, survey(folder))
         _whereabouts.follow(bot.choose)
         ready = wire.encode(wire.READY, f"{game_of(type(bot))} {describe(type(bot), folder)}")
         answer(where_message(None) + ready)

@@ -10,11 +10,13 @@ import socket
 import sys
 import time
 import traceback
+from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
 from bots.sandbox import wire
 from bots.sandbox.inside import databases, native, runner
+from bots.sandbox.inside.handover import shared_survey
 from bots.sandbox.inside.warm_up import warm_up
 
 _PR_SET_PDEATHSIG = 1
@@ -24,7 +26,7 @@ _SECCOMP_MODE_FILTER = 2
 _LANDLOCK_RESTRICT_SELF = 446  # The same on every architecture.
 _BPF_INSTRUCTION_BYTES = 8
 _MOST_OPEN_FILES = 64
-_ANSWERS, _REQUESTS = 3, 4
+_ANSWERS, _REQUESTS, _HANDOVER = 3, 4, 5
 
 _libc = ctypes.PyDLL(None, use_errno=True)
 # Not os.fork, whose clearing up after threads and reseeding are needless here and a tenth of a seat's start.
@@ -79,7 +81,7 @@ def _serve(control: socket.socket, programs: dict[bytes, _FilterProgram]) -> Non
     """Until the referee's end closes, as it does when the worker is killed."""
     own_pid = os.getpid()
     while True:
-        request, descriptors, _, _ = socket.recv_fds(control, 64, 4)
+        request, descriptors, _, _ = socket.recv_fds(control, 64, 5)
         verb, _, pid = request.partition(b" ")
         if verb in programs:
             answer = _fork()
@@ -112,19 +114,20 @@ def _reap(pid: int, patience: int) -> int:
 
 def _become_seat(template_pid: int, descriptors: list[int], program: _FilterProgram) -> NoReturn:
     try:
-        requests, answers, prints, ruleset = descriptors
+        requests, answers, prints, ruleset, handover = descriptors
         _check(_prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0))
         if os.getppid() != template_pid:  # It died before the line above took hold.
             os._exit(1)
         _check(_syscall(_LANDLOCK_RESTRICT_SELF, ruleset, 0))
         os.dup2(prints, 1)
         os.dup2(prints, 2)
-        # Descriptors arrive in rising order from 4 on, so neither of these overwrites the other.
+        # Descriptors arrive in rising order from 4 on, so none of these overwrites a later one.
         os.dup2(requests, _REQUESTS)
         os.dup2(answers, _ANSWERS)
-        os.closerange(_REQUESTS + 1, _MOST_OPEN_FILES)
+        os.dup2(handover, _HANDOVER)
+        os.closerange(_HANDOVER + 1, _MOST_OPEN_FILES)
         _check(_prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(program), 0, 0))
-        runner.serve(runner.PipeLine(_REQUESTS, _ANSWERS))
+        runner.serve(runner.PipeLine(_REQUESTS, _ANSWERS), partial(shared_survey, _HANDOVER))
     except BaseException:
         traceback.print_exc()
         sys.stderr.flush()

@@ -17,8 +17,14 @@ TAKE_IT = "w...../...../....../...../....../b..../.W.... white 0,0 0,0 2-2 new"
 VIEW = "7H,9D/6S,8C 8S,JD,5H {4C,TH,2D} alternate,same 0 draw 0 standard"
 THREE = "2S/3S/4S AS 5S,6S up,same,down,alternate 0 draw 0 standard"
 WON = {
-    "format": 1, "game": "run", "setup": TAKE_IT, "actions": ["score a7", "move c1 b2"], "opening": 0,
-    "clock": "5+0.05", "seats": ["a.py", "b.py"], "scores": [3, 2],
+    "format": 1,
+    "game": "run",
+    "setup": TAKE_IT,
+    "actions": ["score a7", "move c1 b2"],
+    "opening": 0,
+    "clock": "5+0.05",
+    "seats": ["a.py", "b.py"],
+    "scores": [3, 2],
 }
 
 
