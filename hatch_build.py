@@ -28,7 +28,13 @@ _DIRECTIVES = {
     "embedsignature": True,
     "embedsignature.format": "clinic",
 }
-_FLAGS = ["-O2", "-g0", *(["-mpopcnt"] if sysconfig.get_platform() == "linux-x86_64" else [])]
+_FLAGS = [
+    "-O2",
+    "-g0",
+    # Classes stay open to change, as in Python: some bots add a method of their own to a state.
+    "-DCYTHON_USE_TYPE_SPECS=1",
+    *(["-mpopcnt"] if sysconfig.get_platform() == "linux-x86_64" else []),
+]
 
 
 class CompileHook(BuildHookInterface[Any]):
@@ -57,7 +63,12 @@ def _files(suffix: str) -> list[Path]:
 
 def _compile(sources: list[Path]) -> list[Path]:
     extensions = [
-        Extension(".".join(source.with_suffix("").parts), [str(source)], extra_compile_args=_FLAGS)
+        Extension(
+            ".".join(source.with_suffix("").parts),
+            [str(source)],
+            depends=[__file__],
+            extra_compile_args=_FLAGS,
+        )
         for source in sources
     ]
     translated = cythonize(extensions, build_dir=str(_BUILD), compiler_directives=_DIRECTIVES, quiet=True)

@@ -97,9 +97,7 @@ def main():
     ours, theirs, seats, masters, starts = map(statistics.median, zip(*rounds, strict=True))
     print(f"Sandboxed Run, one core        {ours:8,.0f} actions/s")
     print(f"PettingZoo's Connect Four      {theirs:8,.0f} actions/s  ours is {ours / theirs:.2f} times that")
-    print(
-        f"A seat: start, load and end    {1000 / seats:8.2f} ms         {faults} page faults until its bot runs"
-    )
+    print(f"A seat: start, load and end    {1000 / seats:8.2f} ms         {faults} page faults to load")
     print(f"A seat of house:master         {1000 / masters:8.2f} ms")
     print(f"python -c 'import numpy'       {1000 / starts:8.2f} ms         {seats / starts:.1f} times a seat")
     print(f"The largest stored replay      {max(len(replay.pack()) for replay in sizes):8} bytes")

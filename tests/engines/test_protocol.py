@@ -199,3 +199,13 @@ def test_forged_actions_and_pickles_raise_or_give_nonsense_but_never_crash(game)
     assert 0 < refused < 3000
     with pytest.raises((TypeError, AttributeError)):
         type(state).legal_actions(None)
+
+
+@pytest.mark.parametrize("game", all_games().values(), ids=all_games())
+def test_a_bot_may_add_to_a_states_class(game, monkeypatch):
+    first = game.setup(Random(0), 2, "")
+    states = [first.apply(action) for action in first.legal_actions()]
+
+    monkeypatch.setattr(type(first), "__lt__", lambda one, other: str(one) < str(other), raising=False)
+
+    assert sorted(states) == sorted(states, key=str)
