@@ -6,6 +6,8 @@ The peers play other games, so this compares the cost of one step and nothing mo
 
 import argparse
 import json
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -121,9 +123,13 @@ def champion_rate() -> float:
 
 
 def compare_champions(rounds: int) -> None:
-    code = "from benchmarks.engines import champion_rate; print(champion_rate())"
+    """Each in a new process, since the garbage collector is slower beside the peers."""
+    code = ("-c", "from benchmarks.engines import champion_rate; print(champion_rate())")
     pairs = [
-        (champion_rate(), float(run_plain("-c", code, check=True, capture_output=True).stdout))
+        (
+            float(subprocess.check_output([sys.executable, *code])),
+            float(run_plain(*code, check=True, capture_output=True).stdout),
+        )
         for _ in range(rounds)
     ]
     ratio = median(compiled / plain for compiled, plain in pairs)

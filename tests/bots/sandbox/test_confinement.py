@@ -16,6 +16,7 @@ from bots.bundle import Bundle
 from bots.limits import Clock, Limits
 from bots.sandbox.portable import PortableLauncher
 from bots.sandbox.selftest import self_test
+from engines.parts import part_path
 from engines.registry import find_game
 from tests.bots.sandbox.seats import printed
 from tests.sources import bot_source
@@ -279,3 +280,13 @@ def as_ordinary_user():
         return subprocess.run(command, capture_output=True, text=True, cwd=CHECKOUT, env=environment)
 
     return run
+
+
+def test_a_bot_cannot_reach_an_analyst(play):
+    folder = str(part_path("bots.analysts"))
+    bodies = ["import bots.analysts.run", f"open({folder!r} + '/run/weights.json')"]
+
+    details = [play(bot_source(body)).fault.detail for body in bodies]
+
+    assert "bots.analysts" in details[0]
+    assert "PermissionError" in details[1]
