@@ -25,7 +25,9 @@ def analyst_of(name: str) -> Analyst:
 
 def analyse(replay: Replay) -> Analysis:
     states = replay.states()
-    found = analyst_of(replay.game)(states, replay.actions)
+    # A file may spell them in another case or spacing.
+    actions = [str(state.action(text)) for state, text in zip(states, replay.actions, strict=False)]
+    found = analyst_of(replay.game)(states, actions)
     # The opening was played for the bots.
     return replace(found, mistakes=tuple(made for made in found.mistakes if made.index >= replay.opening))
 

@@ -77,9 +77,8 @@ class Replay:
                 int(data.get("rules_version", 1)),
             )
         except (KeyError, TypeError) as error:
-            raise UserError(
-                f"This is not a replay: it lacks {error}. Download one from a game's page."
-            ) from None
+            cause = f"it lacks {error}" if isinstance(error, KeyError) else "a member has the wrong type"
+            raise UserError(f"This is not a replay: {cause}. Download one from a game's page.") from None
 
     def pack(self) -> bytes:
         return zlib.compress(json.dumps(self.as_json(), separators=(",", ":")).encode())

@@ -1,7 +1,10 @@
 """Reads the files that people hand to the commands: saved matches, and lists of positions."""
 
 import json
+import re
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from bots.errors import UserError
 from bots.text import decode
@@ -9,6 +12,9 @@ from engines.protocol import Game, State
 from engines.registry import find_game
 from tournaments.play.replays import Json
 from tournaments.play.reports import Report
+
+_NOT_BLANK = re.compile(r"\S")
+_WHERE_FROM = "Download one from its page as JSON, or use arena play --save."
 
 
 def _text(path: Path) -> str:
@@ -20,20 +26,27 @@ def _text(path: Path) -> str:
 
 def read_matches(path: Path) -> list[Json]:
     """From a download, the output of `--json`, or the lines of `--save`."""
-    text = _text(path)
     try:
-        try:
-            documents = [json.loads(text)]
-        except ValueError:
-            documents = [json.loads(line) for line in text.split("\n") if line.strip()]
+        documents = _documents(_text(path))
         matches = [dict(match) for document in documents for match in document.get("games", [document])]
+    except UserError:
+        raise
+    except json.JSONDecodeError as error:
+        raise UserError(
+            f"{path} holds no game that can be read: its JSON breaks off in line {error.lineno}. {_WHERE_FROM}"
+        ) from None
     except (ValueError, AttributeError, TypeError, RecursionError):
         matches = []
     if not matches:
-        raise UserError(
-            f"{path} holds no game. Download one from its page as JSON, or use arena play --save."
-        )
+        raise UserError(f"{path} holds no game. {_WHERE_FROM}")
     return matches
+
+
+def _documents(text: str) -> Iterator[Any]:
+    end = 0
+    while start := _NOT_BLANK.search(text, end):
+        document, end = json.JSONDecoder().raw_decode(text, start.start())
+        yield document
 
 
 def read_reports(path: Path) -> list[Report]:

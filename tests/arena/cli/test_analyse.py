@@ -10,7 +10,7 @@ from bots.errors import UserError
 from engines.multistacks import MultiStacks
 from engines.run import GAME
 from tests.sources import bot_source
-from tournaments.play.saved import read_positions
+from tournaments.play.saved import read_positions, read_reports
 
 # White wins by taking the cow on b2, and only draws otherwise.
 TAKE_IT = "w...../...../....../...../....../b..../.W.... white 0,0 0,0 2-2 new"
@@ -74,6 +74,7 @@ def test_one_bots_losses_are_picked_out(tmp_path):
         (WON | {"actions": []}, "", "stop before the end"),
         (WON | {"seats": []}, "", "not every seat has a name"),
         (WON | {"scores": [7, 0]}, "", "not that of its actions"),
+        (WON | {"format": "1"}, "", "a member has the wrong type"),
         ([], "", "holds no game"),
     ],
 )
@@ -82,6 +83,19 @@ def test_a_damaged_or_foreign_file_is_named(tmp_path, match, options, advice):
 
     assert (done.exit_code, done.stdout) == (1, "")
     assert advice in done.stderr
+
+
+def test_a_line_that_breaks_off_is_named(tmp_path):
+    (tmp_path / "cut.jsonl").write_text(f"{json.dumps(WON)}\n{json.dumps(WON)[:50]}")
+
+    with pytest.raises(UserError, match="breaks off in line 2"):
+        read_reports(tmp_path / "cut.jsonl")
+
+
+def test_actions_may_be_spelt_loosely(tmp_path):
+    found = json.loads(analyse(tmp_path, [WON | {"actions": ["Score  A7", "MOVE c1 b2"]}], "--json").stdout)
+
+    assert [judged["best"] for judged in found["games"][0]["positions"]] == WON["actions"]
 
 
 def test_the_games_are_not_overwritten(tmp_path):

@@ -1,0 +1,53 @@
+"""The sentence that says where a game turned."""
+
+import pytest
+
+from bots.analysts import Analysis, Blame, Judgement, Mistake
+from bots.faults import Fault, FaultKind
+from engines.protocol import CoopOutcome, DuelOutcome
+from tournaments.play.analysis import summary
+from tournaments.play.replays import Replay
+from tournaments.play.reports import Report
+
+
+def sentence(outcome, values, mistakes=(), fault=None, blame=Blame.AVOIDABLE):
+    """Whole values are exact. A mistake is its index, its seat and its loss."""
+    game = "multistacks" if isinstance(outcome, CoopOutcome) else "run"
+    replay = Replay(game, "", ("act",) * len(values), 0, (), "", 1)
+    analysis = Analysis(
+        tuple(Judgement(value, isinstance(value, int), "best") for value in values),
+        tuple(Mistake(index, seat, "this", "that", loss, blame=blame) for index, seat, loss in mistakes),
+    )
+    return summary(Report(replay, outcome, fault, (None, None)), analysis)
+
+
+def test_a_mistake_that_was_given_back_is_not_where_the_game_turned():
+    values, mistakes = [0.1, -0.8, 0.1, -0.4, -1], [(0, 0, 0.9), (1, 1, 0.9), (2, 0, 0.5)]
+
+    assert "action 3, where white chose this" in sentence(DuelOutcome((0, 1)), values, mistakes)
+
+
+def test_in_a_draw_it_is_the_win_that_slipped():
+    assert "action 2, where brown" in sentence(DuelOutcome((1, 1)), [0, -1, 0], [(0, 0, 1), (1, 1, 1)])
+
+
+def test_the_winners_mistakes_and_a_fault_blame_no_action():
+    fault = Fault(0, FaultKind.CRASH, "Crashed.", "")
+
+    assert "No one action" in sentence(DuelOutcome((1, 0)), [0.9, 0.4], [(0, 0, 0.5)])
+    assert "fault of white" in sentence(DuelOutcome((0, 7)), [0.0, -0.5], [(0, 0, 0.5)], fault)
+
+
+@pytest.mark.parametrize(
+    ("values", "mistakes", "blame", "words"),
+    [
+        ([1, 1, -1], [(1, 0, 2)], Blame.AVOIDABLE, "lost at action 2, where seat 0 chose this, and could"),
+        ([1, 1, -1], [(1, 0, 2)], Blame.LUCK, "bad luck at action 2"),
+        ([1, 1, -1], [(1, 0, 2)], Blame.UNKNOWN, "could have seen that is unknown"),
+        ([-1, -1], [], None, "No play could have won"),
+        ([1, 0.0, -1], [], None, "before action 1, and no longer after action 2"),
+        ([0.0, 0.0, -1], [], None, "whether it could ever be won is unknown"),
+    ],
+)
+def test_a_lost_deal_always_gets_a_word(values, mistakes, blame, words):
+    assert words in sentence(CoopOutcome(False, 3), values, mistakes, blame=blame)
