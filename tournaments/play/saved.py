@@ -33,7 +33,7 @@ def read_matches(path: Path) -> list[Json]:
         raise
     except json.JSONDecodeError as error:
         raise UserError(
-            f"{path} holds no game that can be read: its JSON breaks off in line {error.lineno}. {_WHERE_FROM}"
+            f"{path} holds no game to read: its JSON breaks off in line {error.lineno}. {_WHERE_FROM}"
         ) from None
     except (ValueError, AttributeError, TypeError, RecursionError):
         matches = []
