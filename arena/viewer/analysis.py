@@ -13,7 +13,7 @@ from tournaments.play.reports import Report
 _RESULTS = {1: "a win", 0: "a draw", -1: "a loss"}
 _BLAMES = {
     Blame.AVOIDABLE: ("avoidable", "The team could have seen it."),
-    Blame.LUCK: ("bad luck", "It was sound, and only hindsight prefers another action."),
+    Blame.LUCK: ("bad luck", "By what the team could see, it was sound."),
     Blame.UNKNOWN: ("unknown", "Whether the team could have seen it is unknown."),
 }
 

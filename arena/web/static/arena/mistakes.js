@@ -17,9 +17,15 @@ function judgementText({ analysis, seats, coop }, index) {
   if (!best) return "";
   const leader = seats[value < 0 && !coop ? 1 : 0].side;
   if (coop && exact && value < 0) return "Exact: it can no longer be won.";
-  const proven = coop ? "it can still be won" : `${value ? `${leader} wins` : "a draw"} with perfect play`;
+  const proven = coop ? "with everything in sight, it can still be won" : `${value ? `${leader} wins` : "a draw"} with perfect play`;
   const estimate = coop ? `${value.toFixed(2)} for the team` : `+${Math.abs(value).toFixed(2)} for ${leader}`;
   return `${exact ? `Exact: ${proven}` : `Estimate: ${estimate}`}. The analyst's choice: ${best}.`;
+}
+
+function countText(mistakes) {
+  const count = mistakes.filter(({ blame }) => blame !== "luck").length;
+  if (count) return `${count} mistake${count === 1 ? "" : "s"}`;
+  return mistakes.length ? "Only bad luck" : "No mistakes found";
 }
 
 export function mistakeCard(viewer) {
@@ -47,8 +53,8 @@ export function mistakeCard(viewer) {
       step(number + 1, html("i", { class: `chip seat-${seat}`, role: "img", "aria-label": playback.seats[seat].side }), action))];
     return [
       html("p", {}, html("span", { class: `badge ${blame}` }, label), ` Action ${index + 1}: ${playback.seats[seat].side} chose `,
-        html("code", { class: "played" }, played), blame === "luck" ? ". In hindsight: " : ". Better: ",
-        html("code", { class: "advised" }, line[0].action), `. ${cost}`),
+        html("code", { class: "played" }, played), `. ${cost} `, blame === "luck" ? "In hindsight: " : "Better: ",
+        html("code", { class: "advised" }, line[0].action), "."),
       html("div", { class: "line", role: "group", "aria-label": "The better line" }, steps),
     ];
   }
@@ -57,8 +63,7 @@ export function mistakeCard(viewer) {
     const mistake = viewer.mistakeAt(index);
     previous.ariaDisabled = !mistakes.some((each) => each.index < index);
     next.ariaDisabled = !mistakes.some((each) => each.index > index);
-    count.textContent = mistake ? `${mistakes.indexOf(mistake) + 1} of ${mistakes.length}`
-      : `${mistakes.length || "No"} mistake${mistakes.length === 1 ? "" : "s"}`;
+    count.textContent = mistake ? `${mistakes.indexOf(mistake) + 1} of ${mistakes.length}` : countText(mistakes);
     const hadFocus = body.contains(document.activeElement);
     if (!mistake) body.replaceChildren(html("p", {}, judgementText(playback, index)), keys || "");
     else if (mistake !== shown) body.replaceChildren(...describe(mistake));
