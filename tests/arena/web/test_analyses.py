@@ -211,6 +211,18 @@ def test_the_only_worker_pauses_an_analysis_for_a_check_and_a_tournament(
     assert sum(paid) < time.monotonic() - started
 
 
+def test_a_test_game_does_not_wait_for_the_end_of_an_analysis(world, browse, match, spoil):
+    spoil("import time; time.sleep(20)")
+    browse("ada").post(f"{match.get_absolute_url()}/analyse")
+    claim = world.worker._claim()
+    test = matches.start_test(world.user("ada"), find_version("house:greedy", "run"))
+    world.worker._handlers["match"].follow_up = lambda stored: world.worker.stopping.set()
+
+    world.do(claim)
+
+    assert (Match.objects.get(pk=test.pk).status, StoredAnalysis.objects.get().findings) == ("finished", None)
+
+
 def test_a_worker_that_is_stopped_hands_its_analysis_back(world, browse, match, spoil):
     spoil("import time; time.sleep(600)")
     browse("ada").post(f"{match.get_absolute_url()}/analyse")
@@ -321,3 +333,15 @@ def test_in_co_op_bad_luck_is_marked_in_the_replay_and_is_no_mistake_of_the_bots
     assert (playback["postmortem"], "winnable" in playback["frames"][0]) == ("", False)
     found = api(world, "ada").get(f"/api/v1/versions/{builder.pk}/mistakes").json()["mistakes"]
     assert [own["index"] for own in found] == [2, 1]
+
+
+@pytest.mark.parametrize(("is_compiled", "badge"), [(True, "compiled"), (False, "plain Python")])
+def test_the_status_page_says_whether_a_worker_is_compiled_and_if_not_how(
+    world, browse, monkeypatch, is_compiled, badge
+):
+    monkeypatch.setattr("tournaments.site.jobs.worker.IS_COMPILED", is_compiled)
+    world.worker.beat()
+
+    page = browse("teacher", organiser=True).get("/organise/status").text
+
+    assert (f">{badge}<" in page, "apt install gcc" in page) == (True, not is_compiled)

@@ -85,8 +85,8 @@ def test_slow_analyses_leave_a_tournament_its_share(workers):
     assert {lane for _, lane, _ in claims} == {"cup", *"abc"}
 
 
-@pytest.mark.parametrize(("workers", "owed"), [(1, 3), (2, 0)])
-def test_an_analysis_is_paused_for_checks_and_for_a_tournament_that_has_too_few_workers(workers, owed):
+def analysing(workers):
+    """One of them begins an analysis. This gives the lanes that it serves once that has run so long."""
     start_workers(workers)
     add(ANALYSIS, "reader", 1)
     shares = Shares()
@@ -100,12 +100,29 @@ def test_an_analysis_is_paused_for_checks_and_for_a_tournament_that_has_too_few_
             lanes.append(claim.lane.name)
         return lanes
 
-    add(TEST, "ada", 1)
+    return meanwhile
+
+
+@pytest.mark.parametrize(("workers", "owed"), [(1, 3), (2, 0)])
+def test_an_analysis_is_paused_for_checks_and_for_a_tournament_that_has_too_few_workers(workers, owed):
+    meanwhile = analysing(workers)
+    add(COMPARISON, "ada", 1)
     add(TOURNAMENT, "cup", 20)
     assert (meanwhile(0), meanwhile(39), meanwhile(39)) == ([], ["cup"] * owed, [])
     add(URGENT, "checks", 10)
     served = meanwhile(39)
     assert (served[0], served.count("checks"), "cup" in served[:8]) == ("checks", 10, True)
+
+
+@pytest.mark.parametrize(("workers", "cup_games", "played"), [(1, 0, 0), (1, 20, 9), (2, 20, 0)])
+def test_an_analysis_is_paused_for_the_share_of_test_games_and_no_longer(workers, cup_games, played):
+    meanwhile = analysing(workers)
+    add(TOURNAMENT, "cup", cup_games)
+    add(TEST, "ada", 10)
+
+    served = meanwhile(39)
+
+    assert (served.count("ada"), served.count("cup")) == (4, played)
 
 
 @pytest.mark.parametrize("priority", [TEST, TOURNAMENT])

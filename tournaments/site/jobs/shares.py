@@ -55,10 +55,8 @@ class _Accounts:
         if key in self._weights:
             self._leads[key] += seconds / self._weights[key]
 
-    def would_lead(self, key: int, seconds: float) -> bool:
-        return self._leads[key] + seconds / self._weights[key] > max(
-            lead for other, lead in self._leads.items() if other != key
-        )
+    def would_lead(self, key: int, other: int, seconds: float) -> bool:
+        return self._leads[key] + seconds / self._weights[key] > self._leads[other]
 
     def seconds_ahead(self, key: int) -> float:
         return self._leads[key] * self._weights[key]
@@ -82,34 +80,42 @@ class Shares:
         self._urgent = _Accounts(_WEIGHTS_BESIDE_URGENT)
 
     def claim(self, available: QuerySet[Job]) -> Claim | None:
-        return self._claim(available, self._in_turn)
+        return self._claim(available, self._in_turn, limited=_WEIGHTS_OF_THE_REST)
 
     def claim_meanwhile(self, available: QuerySet[Job], seconds_run: float) -> Claim | None:
-        """What a long job of the rest's must be paused for, once it has run for that long."""
+        """What an analysis must be paused for, once it has run for that long."""
 
         def in_turn(waiting: Collection[int]) -> list[int]:
             self._urgent.in_turn(waiting)
+            owes_tests = self._rest.would_lead(Priority.ANALYSIS, Priority.TEST, seconds_run)
+            tests = [Priority.TEST] if owes_tests else []
             if _TOURNAMENTS not in waiting:
-                return [Priority.URGENT]
+                return [Priority.URGENT, *tests]
             if self._is_overdrawn:
                 return [_TOURNAMENTS, Priority.URGENT]
+            owes_tournaments = self._top.would_lead(_THE_REST, _TOURNAMENTS, seconds_run)
             # While they have half of the workers to themselves, tournaments can be paid back afterwards.
-            if self._top.would_lead(_THE_REST, seconds_run) and _held_by_the_rest() > _match_workers() / 2:
+            if owes_tournaments and _held_by_the_rest() > _match_workers() / 2:
                 return [Priority.URGENT, _TOURNAMENTS]
-            return [Priority.URGENT]
+            return [Priority.URGENT, *tests]
 
-        return self._claim(available, in_turn)
+        # The rest hold this worker already, so a test game takes no further one from the tournaments.
+        return self._claim(available, in_turn, limited=())
 
     def _claim(
-        self, available: QuerySet[Job], in_turn: Callable[[Collection[int]], list[int]]
+        self,
+        available: QuerySet[Job],
+        in_turn: Callable[[Collection[int]], list[int]],
+        limited: Collection[int],
     ) -> Claim | None:
+        """Beside a tournament, the `limited` priorities together get no more than half of the workers."""
         ends = available.order_by().values_list("priority", "lane").annotate(Min("pk"), Max("pk"))
         oldest: defaultdict[int, dict[str, int]] = defaultdict(dict)
         newest = 0
         for priority, lane, first, last in ends:
             oldest[priority][lane], newest = first, max(newest, last)
         for priority in in_turn(oldest):
-            is_limited = priority in _WEIGHTS_OF_THE_REST and bool(oldest[_TOURNAMENTS])
+            is_limited = priority in limited and bool(oldest[_TOURNAMENTS])
             for lane in _lanes_in_turn(priority, oldest[priority]):
                 with transaction.atomic():
                     if is_limited and _the_rest_hold_half_the_workers():

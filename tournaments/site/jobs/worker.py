@@ -148,7 +148,7 @@ class WorkerProcess:
 
     def _give_way(self, seconds_run: float, pause: Callable[[], AbstractContextManager[None]]) -> None:
         """A handler that waits for another process calls it often, so that what goes first need not wait."""
-        first = self._available().filter(priority__in=[Job.Priority.URGENT, Job.Priority.TOURNAMENT])
+        first = self._available().filter(priority__lte=Job.Priority.TOURNAMENT)
         held = self._leases
         while not self.stopping.is_set():
             if not first.exists() or _refusal():
