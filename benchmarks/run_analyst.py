@@ -80,13 +80,15 @@ def analyses(games: int) -> list[tuple[list[Run], Analysis]]:
     return found
 
 
-def prediction(found: Sequence[tuple[list[Run], Analysis]]) -> None:
-    cases = [
-        (judged.value, GAME.swing(state), result(states[-1]))
-        for states, analysis in found
-        for state, judged in zip(states, analysis.positions, strict=False)
-        if not judged.exact
-    ]
+def prediction(games: int) -> None:
+    """A few positions from each of many games, since those of one game share its result."""
+    cases = []
+    for states, _ in map(even_game, range(games)):
+        analyst = RunAnalyst()
+        for state in states[20:-20:25]:
+            cases.append(
+                (analyst.estimate(state, USUAL.estimate).value, GAME.swing(state), result(states[-1]))
+            )
     for low, high in pairwise(BANDS):
         if band := [(value, end) for value, _, end in cases if low <= value < high]:
             said, came = (fmean(column) for column in zip(*band, strict=True))
@@ -115,13 +117,14 @@ def endings(found: Sequence[tuple[list[Run], Analysis]]) -> None:
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=20, help="to analyse")
+    parser.add_argument("--forecasts", type=int, default=200, help="games to foretell the results of")
     parser.add_argument("--duels", type=int, default=40, help="to play against house:master")
     options = parser.parse_args(argv)
     speed()
     if options.games:
-        found = analyses(options.games)
-        prediction(found)
-        endings(found)
+        endings(analyses(options.games))
+    if options.forecasts:
+        prediction(options.forecasts)
     if options.duels:
         strength(options.duels)
 

@@ -66,12 +66,12 @@ def summary(report: Report, analysis: Analysis) -> str:
 def _turned(game: GameInfo, turn: Mistake) -> str:
     played = f"action {turn.index + 1}, where {game.seat_name(turn.seat)} chose {turn.played}"
     if not game.is_coop:
-        return f"The game turned at {played} and {turn.better} was better."
+        return f"The game turned at {played}. Better was {turn.better}."
     return {
         Blame.AVOIDABLE: f"The deal was lost at {played}, and could have seen that {turn.better} was better.",
         Blame.LUCK: f"The deal was lost by bad luck at {played}: only hindsight prefers {turn.better}.",
-        Blame.UNKNOWN: f"The deal was lost at {played} and {turn.better} would have won; "
-        "whether the team could have seen that is unknown.",
+        Blame.UNKNOWN: f"The deal was lost at {played}. It stayed winnable after {turn.better}, "
+        "but whether the team could have seen that is unknown.",
     }[turn.blame]
 
 

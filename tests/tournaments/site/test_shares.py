@@ -161,6 +161,17 @@ def test_a_check_does_not_pay_for_a_slow_test():
     ]
 
 
+def test_a_worker_that_is_kept_for_analyses_takes_nothing_from_test_games():
+    start_workers(2)
+    Worker.objects.create(name="analyses", seen_at=timezone.now(), kinds="analysis")
+    add(ANALYSIS, "bob", 1)
+    Shares().claim(queue.waiting())
+    add(TOURNAMENT, "cup", 5)
+    add(TEST, "ada", 5)
+
+    assert [Shares().claim(queue.waiting()).lane.name for _ in range(2)] == ["ada", "cup"]
+
+
 def test_workers_that_claim_at_one_moment_leave_half_of_them_to_a_tournament(transactional_db, monkeypatch):
     start_workers(2)
     add(TOURNAMENT, "cup", 5)

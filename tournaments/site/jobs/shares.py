@@ -162,8 +162,12 @@ def _the_rest_hold_half_the_workers() -> bool:
 
 
 def _held_by_the_rest() -> int:
+    """Of the workers that play matches."""
     held = Job.objects.filter(state=Job.State.LEASED, priority__in=_WEIGHTS_OF_THE_REST)
-    return held.values("lease").distinct().count()
+    analyses = held.filter(kind=JobKind.ANALYSIS).count()
+    kept_for_analyses = Worker.objects.taking(JobKind.ANALYSIS).exclude(kinds__contains=JobKind.MATCH)
+    elsewhere = min(analyses, kept_for_analyses.count()) if analyses else 0
+    return held.values("lease").distinct().count() - elsewhere
 
 
 def _match_workers() -> int:

@@ -19,7 +19,9 @@ function judgementText({ analysis, seats, coop }, index) {
   if (coop && exact && value < 0) return "Exact: it can no longer be won.";
   const proven = coop ? "with everything in sight, it can still be won" : `${value ? `${leader} wins` : "a draw"} with perfect play`;
   const estimate = coop ? `${value.toFixed(2)} for the team` : `+${Math.abs(value).toFixed(2)} for ${leader}`;
-  return `${exact ? `Exact: ${proven}` : `Estimate: ${estimate}`}. The analyst's choice: ${best}.`;
+  // In co-op the best action is one that wins with hindsight, which is no advice.
+  const advice = coop ? "" : ` The analyst's choice: ${best}.`;
+  return `${exact ? `Exact: ${proven}` : `Estimate: ${estimate}`}.${advice}`;
 }
 
 function countText(mistakes) {
