@@ -46,7 +46,7 @@ class CompileHook(BuildHookInterface[Any]):
                     stale.unlink()
             try:
                 libraries = _compile([path.with_suffix(".py") for path in _files(".pxd") if path != _HEADER])
-            except (CCompilerError, ExecError, PlatformError) as error:
+            except (CCompilerError, ExecError, PlatformError, OSError) as error:
                 self.app.display_warning(f"The engines will run as plain Python, and more slowly: {error}")
                 return
             for library in libraries:

@@ -1,6 +1,7 @@
 """The compiled modules and their source are one program."""
 
 import os
+import shutil
 import subprocess
 import sys
 
@@ -48,3 +49,15 @@ def test_the_doctor_says_which_is_in_use_and_how_to_get_the_faster():
     assert "are compiled" in compiled.stdout
     assert "as plain Python" in plain.stdout
     assert "apt install gcc python3-dev" in plain.stdout
+
+
+def test_a_checkout_that_cannot_be_built_in_gives_a_plain_wheel(tmp_path):
+    for folder in ("engines", "bots"):
+        shutil.copytree(CHECKOUT / folder, tmp_path / folder)
+    for file in ("pyproject.toml", "hatch_build.py", "README.md"):
+        shutil.copy(CHECKOUT / file, tmp_path)
+    (tmp_path / "build").touch()  # Permissions would not stop root.
+
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel"], cwd=tmp_path, check=True)
+
+    assert len(list(tmp_path.glob("dist/*-any.whl"))) == 1
