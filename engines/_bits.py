@@ -1,4 +1,8 @@
-"""Scans of a set of bits. Compiled code gets the C in the .pxd only if it writes `_bits.length(...)`."""
+"""Scans and hashes of bits. Compiled code gets the C in the .pxd only if it writes `_bits.length(...)`."""
 
 length = int.bit_length
 count = int.bit_count
+
+
+def hash_of(*fields: object) -> int:
+    return hash(fields)

@@ -52,9 +52,14 @@ class MultiStacks:
     _stuck: int  # How many players in a row have been stuck.
     _limit: int  # The most stacks that there may be.
 
-    @staticmethod
+    @classmethod
     def deal(
-        players: int, deck: Sequence[str], roles: Sequence[str], hard: bool = False, stacks: int | None = None
+        cls,
+        players: int,
+        deck: Sequence[str],
+        roles: Sequence[str],
+        hard: bool = False,
+        stacks: int | None = None,
     ) -> "MultiStacks":
         """The first position, from all 52 cards, top first, and the roles by seat, the spare last.
 
@@ -62,8 +67,8 @@ class MultiStacks:
         """
         return _restore(*notation.deal(players, deck, roles, hard, stacks))
 
-    @staticmethod
-    def parse(text: str) -> "MultiStacks":
+    @classmethod
+    def parse(cls, text: str) -> "MultiStacks":
         """The state or view that prints as `text`, or `ValueError` saying what is wrong with it."""
         return _restore(*notation.read(text))
 

@@ -76,12 +76,12 @@ class Run:
     _phase: int
     _scores: int
 
-    @staticmethod
-    def start() -> "Run":
+    @classmethod
+    def start(cls) -> "Run":
         return _START
 
-    @staticmethod
-    def parse(text: str) -> "Run":
+    @classmethod
+    def parse(cls, text: str) -> "Run":
         """The position that prints as `text`, or `ValueError` saying what is wrong with it."""
         boards, hands, player, phase, scores = notation.read(text)
         sides = [
@@ -305,10 +305,18 @@ class Run:
         return self._equals(other) if isinstance(other, Run) else NotImplemented
 
     def __hash__(self) -> int:
-        # It stays within 63 bits, so that a set of positions has one order, compiled or not.
-        own = self._cows * 40_503 + self._cowboys * 31_337 + self._hand * 7_919
-        theirs = self._their_cows * 52_361 + self._their_cowboys * 23_459 + self._their_hand * 611_953
-        return (own + theirs + self._scores * 15_485_863 + self._phase * 2 + self._player) % 2_000_000_011
+        # Bots key their tables by this number and play in its order, so another hash would change games.
+        return _bits.hash_of(
+            self._cows,
+            self._cowboys,
+            self._hand,
+            self._their_cows,
+            self._their_cowboys,
+            self._their_hand,
+            self._player,
+            _PHASE_NAMES[self._phase],
+            _SCORES[self._scores],
+        )
 
     def __reduce__(self) -> tuple[object, ...]:
         return _restore, self._fields()

@@ -209,3 +209,28 @@ def test_a_bot_may_add_to_a_states_class(game, monkeypatch):
     monkeypatch.setattr(type(first), "__lt__", lambda one, other: str(one) < str(other), raising=False)
 
     assert sorted(states) == sorted(states, key=str)
+
+
+@pytest.mark.parametrize("game", all_games().values(), ids=all_games())
+def test_parse_can_be_sent_to_another_process(game):
+    state = game.setup(Random(0), 2, "")
+
+    assert pickle.loads(pickle.dumps(type(state).parse))(str(state)) == state
+
+
+@pytest.mark.parametrize("game", all_games().values(), ids=all_games())
+def test_a_subclass_can_take_over_a_states_fields(game):
+    state = game.setup(Random(0), 2, "")
+    mine = type("Mine", (type(state),), {})()
+
+    for name in type(state).__slots__:
+        setattr(mine, name, getattr(state, name))
+
+    assert (mine, mine.legal_actions()) == (state, state.legal_actions())
+
+
+@pytest.mark.parametrize("game", all_games().values(), ids=all_games())
+def test_a_state_hashes_as_the_fields_of_its_pickle(game):
+    """As in release 0.1, where bots could rely on all 64 bits and on the order of a set of states."""
+    for state in random_game(game, 2, "", 0):
+        assert hash(state) == hash(state.__reduce__()[1])
