@@ -34,7 +34,7 @@ def test_in_a_draw_it_is_the_win_that_slipped():
 def test_the_winners_mistakes_and_a_fault_blame_no_action():
     fault = Fault(0, FaultKind.CRASH, "Crashed.", "")
 
-    assert "No one action" in sentence(DuelOutcome((1, 0)), [0.9, 0.4], [(0, 0, 0.5)])
+    assert "no clear mistake" in sentence(DuelOutcome((1, 0)), [0.9, 0.4], [(0, 0, 0.5)])
     assert "fault of white" in sentence(DuelOutcome((0, 7)), [0.0, -0.5], [(0, 0, 0.5)], fault)
 
 
@@ -46,7 +46,7 @@ def test_the_winners_mistakes_and_a_fault_blame_no_action():
         ([1, 1, -1], [(1, 0, 2)], Blame.UNKNOWN, "could have seen that is unknown"),
         ([-1, -1], [], None, "No play could have won"),
         ([1, 0.0, -1], [], None, "before action 1, and no longer after action 2"),
-        ([0.0, 0.0, -1], [], None, "whether it could ever be won is unknown"),
+        ([0.0, 0.0, -1], [], None, "not be won after action 2; whether it ever could is unknown"),
     ],
 )
 def test_a_lost_deal_always_gets_a_word(values, mistakes, blame, words):

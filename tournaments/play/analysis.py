@@ -60,7 +60,7 @@ def summary(report: Report, analysis: Analysis) -> str:
         return f"It was ended by a fault of {game.seat_name(report.fault.seat)}, and not by the play."
     if isinstance(report.outcome, CoopOutcome):
         return "The deal was won." if report.outcome.won else _lost_somewhere(analysis)
-    return "No one action decided it: the analyst finds no clear mistake that led to this result."
+    return "The analyst finds no clear mistake that led to this result."
 
 
 def _turned(game: GameInfo, turn: Mistake) -> str:
@@ -82,7 +82,7 @@ def _lost_somewhere(analysis: Analysis) -> str:
     if lost == 0:
         return "No play could have won this deal, even with everything in sight."
     if alive is None:
-        return f"The deal was lost after action {lost}; whether it could ever be won is unknown."
+        return f"The deal could not be won after action {lost}; whether it ever could is unknown."
     return (
         f"The deal could still be won before action {alive + 1}, and no longer after action {lost}; "
         "which action lost it is unknown."

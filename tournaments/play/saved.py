@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from bots.errors import UserError
+from bots.limits import Clock
 from bots.text import decode
 from engines.protocol import Game, State
 from engines.registry import find_game
@@ -70,6 +71,10 @@ def _check(report: Report) -> None:
     acting = {state.player for state in states} | {report.fault.seat if report.fault else 0}
     if not all(isinstance(name, str) for name in report.names) or acting - set(range(len(report.names))):
         raise ValueError("not every seat has a name")
+    if len(report.names) > game.players_in(states[0]):
+        raise ValueError("it names more seats than the table has")
+    if report.replay.clock:
+        Clock.parse(report.replay.clock)
     if report.fault is None and not states[-1].is_over:
         raise ValueError("its actions stop before the end")
     if report.outcome != (game.forfeit(report.fault.seat) if report.fault else game.outcome(states[-1])):

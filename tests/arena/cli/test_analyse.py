@@ -73,6 +73,8 @@ def test_one_bots_losses_are_picked_out(tmp_path):
         (WON | {"actions": ["score k7"]}, "", "game 1 is damaged (You play white and have no piece on k7."),
         (WON | {"actions": []}, "", "stop before the end"),
         (WON | {"seats": []}, "", "not every seat has a name"),
+        (WON | {"seats": ["a", "b", "c"]}, "", "more seats than the table has"),
+        (WON | {"clock": "x"}, "", "'x' is not a clock"),
         (WON | {"scores": [7, 0]}, "", "not that of its actions"),
         (WON | {"format": "1"}, "", "a member has the wrong type"),
         ([], "", "holds no game"),
