@@ -1,8 +1,4 @@
-"""Scans and hashes of bits. Compiled code gets the C in the .pxd only if it writes `_bits.length(...)`."""
+"""Scans of a set of bits. Compiled code gets the C in the .pxd only if it writes `_bits.length(...)`."""
 
 length = int.bit_length
 count = int.bit_count
-
-
-def hash_of(*fields: object) -> int:
-    return hash(fields)

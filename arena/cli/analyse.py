@@ -121,7 +121,7 @@ def _print(file: Path, number: int, report: Report, analysis: Analysis, bot: str
     rows = [
         [
             *(made.index + 1, report.names[made.seat], made.played, made.better, f"{made.loss:.2f}"),
-            made.blame if game.is_coop else "proved" if _is_proved(made, analysis) else "estimated",
+            made.blame if game.is_coop else "proved" if _is_proved(made, report, analysis) else "estimated",
         ]
         for made in mistakes
     ]
@@ -136,8 +136,9 @@ def _print(file: Path, number: int, report: Report, analysis: Analysis, bot: str
     click.echo()
 
 
-def _is_proved(made: Mistake, analysis: Analysis) -> bool:
-    return all(judged.exact for judged in analysis.positions[made.index : made.index + 2])
+def _is_proved(made: Mistake, report: Report, analysis: Analysis) -> bool:
+    exact = [judged.exact for judged in analysis.positions] + [report.fault is None]
+    return exact[made.index] and exact[made.index + 1]
 
 
 def _positions_text(analysed: Sequence[Analysed], bot: str | None) -> str:

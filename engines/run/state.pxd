@@ -27,4 +27,5 @@ cdef class Run:
     @cython.locals(known=Numbered, after=Run, due=bint)
     cpdef Run apply(self, action)
 
+    cpdef tuple _fields(self)
     cdef bint _equals(self, Run other) noexcept

@@ -284,8 +284,8 @@ class Run:
             self._their_cowboys,
             self._their_hand,
             self._player,
-            self.phase,
-            self.scores,
+            _PHASE_NAMES[self._phase],
+            _SCORES[self._scores],
         )
 
     def _equals(self, other: "Run") -> bool:
@@ -306,17 +306,7 @@ class Run:
 
     def __hash__(self) -> int:
         # Bots key their tables by this number and play in its order, so another hash would change games.
-        return _bits.hash_of(
-            self._cows,
-            self._cowboys,
-            self._hand,
-            self._their_cows,
-            self._their_cowboys,
-            self._their_hand,
-            self._player,
-            _PHASE_NAMES[self._phase],
-            _SCORES[self._scores],
-        )
+        return hash(self._fields())
 
     def __reduce__(self) -> tuple[object, ...]:
         return _restore, self._fields()

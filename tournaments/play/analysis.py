@@ -57,7 +57,7 @@ def summary(report: Report, analysis: Analysis) -> str:
     if turn:
         return _turned(game, turn)
     if report.fault:
-        return f"It was ended by a fault of {game.seat_name(report.fault.seat)}, and not by the play."
+        return f"It was ended by a fault of {game.seat_name(report.fault.seat)}."
     if isinstance(report.outcome, CoopOutcome):
         return "The deal was won." if report.outcome.won else _lost_somewhere(analysis)
     return "The analyst finds no clear mistake that led to this result."

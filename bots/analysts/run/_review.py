@@ -31,13 +31,15 @@ _SUREST_ESTIMATE = 0.99
 
 def analyse(states: Sequence[Run], actions: Sequence[str], budget: Budget = USUAL) -> Analysis:
     analyst = RunAnalyst(budget)
-    positions = analyst.judge_all(states, actions)
+    first = analyst.judge_all(states, actions)
+    positions = [*map(analyst.review, states, actions, first, first[1:]), first[-1]]
     mistakes = []
-    for index, played in enumerate(actions):
-        positions[index], mistake = analyst.review(
-            index, states[index], played, *positions[index : index + 2]
-        )
-        mistakes += [mistake] if mistake else []
+    for index, (state, played) in enumerate(zip(states, actions, strict=False)):
+        before, after = positions[index : index + 2]
+        loss = round(_sign(state) * (before.value - after.value), 3)
+        if before.best != played and loss >= SMALLEST_MISTAKE:
+            line = analyst.line(state.apply(before.best))
+            mistakes.append(Mistake(index, state.player, played, before.best, loss, line))
     return Analysis(tuple(positions[:-1]), tuple(mistakes))
 
 
@@ -87,27 +89,22 @@ class RunAnalyst:
                 found.append(self.estimate(state, self.budget.estimate))
         return found[::-1]
 
-    def review(
-        self, index: int, state: Run, played: str, before: Judgement, after: Judgement
-    ) -> tuple[Judgement, Mistake | None]:
-        """The position's final judgement, and the mistake made in it."""
+    def review(self, state: Run, played: str, before: Judgement, after: Judgement) -> Judgement:
+        """A second look at a position whose action seems to be a mistake."""
         sign = _sign(state)
-        if before.exact and after.exact and before.value == after.value:
-            return Judgement(before.value, True, played), None
+        if before.exact:
+            return (
+                Judgement(before.value, True, played)
+                if after.exact and after.value == before.value
+                else before
+            )
         if before.best == played or sign * (before.value - after.value) < SMALLEST_MISTAKE / 2:
-            return before, None
-        if not before.exact:
-            # The action played was searched one step further on, so its rival must be too.
-            rival = self.judge(state.apply(before.best), self.budget.estimate)
-            if sign * rival.value <= sign * after.value:
-                return _estimated(after.value, played), None
-            before = _estimated(rival.value, before.best)
-        loss = round(sign * (before.value - after.value), 3)
-        if loss < SMALLEST_MISTAKE:
-            return before, None
-        return before, Mistake(
-            index, state.player, played, before.best, loss, self.line(state.apply(before.best))
-        )
+            return before
+        # The action played was searched one step further on, so its rival must be too.
+        rival = self.judge(state.apply(before.best), self.budget.estimate)
+        if sign * rival.value <= sign * after.value:
+            return _estimated(after.value, played)
+        return _estimated(rival.value, before.best)
 
     def line(self, state: Run) -> tuple[str, ...]:
         actions: list[str] = []

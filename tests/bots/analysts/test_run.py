@@ -75,8 +75,11 @@ def test_a_whole_game_gets_a_legal_best_action_and_a_value_everywhere():
         assert judged.best in state.legal_actions()
         assert judged.value in (-1, 0, 1) if judged.exact else abs(judged.value) < 1
     assert analysis.mistakes
+    result = plain_value(states[-1], 1)
     for made in analysis.mistakes:
         assert made.better == analysis.positions[made.index].best != made.played
+        before, after = ([judged.value for judged in analysis.positions] + [result])[made.index :][:2]
+        assert made.loss == pytest.approx(after - before if made.seat else before - after)
 
 
 def test_a_cowboy_that_is_given_away_is_a_mistake_and_saving_it_is_not():
