@@ -5,6 +5,14 @@ import { html, svg } from "./dom.js";
 
 const radius = ({ width, height }) => Math.min(width, height) / 2;
 
+// In a fan of cards, only the strip that the next one leaves uncovered.
+function visibleBox(element) {
+  const { x, y, width, height } = element.getBoundingClientRect();
+  const next = !element.ownerSVGElement && element.nextElementSibling?.getBoundingClientRect();
+  const isCovered = next && next.x > x && next.x < x + width && Math.abs(next.y - y) < height / 2;
+  return { x, y, width: isCovered ? next.x - x : width, height };
+}
+
 function ring({ element, x, y, width, height }) {
   // A drawing's shape may be anything, so it gets a circle that stays within its box.
   if (element.ownerSVGElement) return svg("circle", { cx: x, cy: y, r: 0.92 * radius({ width, height }) });
@@ -14,7 +22,9 @@ function ring({ element, x, y, width, height }) {
 function arrow(from, to) {
   const length = Math.hypot(to.x - from.x, to.y - from.y);
   const degrees = (Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI;
-  const [tail, tip] = [Math.min(radius(from), length / 4), length - Math.min(radius(to) / 2, length / 8)];
+  // It stops short of a box, whose text it would hide.
+  const gap = to.element.ownerSVGElement ? Math.min(radius(to) / 2, length / 8) : Math.min(to.height / 2, length / 2);
+  const [tail, tip] = [Math.min(radius(from), length / 4), length - gap];
   return svg("path", {
     d: `M${tail} 0H${tip}m-11 -9l11 9l-11 9`, transform: `translate(${from.x} ${from.y}) rotate(${degrees})`,
   });
@@ -26,7 +36,7 @@ export function marksOver(board, marks) {
   const placeOf = (name) => {
     const element = board.querySelector(`[data-pick="${CSS.escape(name)}"]`);
     if (!element) return [];
-    const { x, y, width, height } = element.getBoundingClientRect();
+    const { x, y, width, height } = visibleBox(element);
     return { element, x: x + width / 2 - origin.x, y: y + height / 2 - origin.y, width, height };
   };
   const placed = marks.map((mark) => ({ ...mark, places: mark.picks.flatMap(placeOf) }));
