@@ -46,18 +46,12 @@ class DuelOutcome:
         first, second = self.scores
         return None if first == second else int(second > first)
 
-    def is_loss_for(self, seat: int) -> bool:
-        return self.winner == 1 - seat
-
 
 @dataclass(frozen=True, slots=True)
 class CoopOutcome:
     won: bool
     # How much was left over, in the game's `unit`. Less is better.
     left: int
-
-    def is_loss_for(self, seat: int) -> bool:
-        return not self.won
 
 
 Outcome = DuelOutcome | CoopOutcome

@@ -18,7 +18,7 @@ from tournaments.play import analysis as analysts
 from tournaments.play.cores import usable_cores
 from tournaments.play.local import in_processes
 from tournaments.play.reports import Report
-from tournaments.play.saved import read_reports
+from tournaments.play.saved import numbered, read_reports
 
 _LISTED_MISTAKES = 5
 
@@ -84,11 +84,7 @@ def _analyse_all(chosen: dict[int, Report], cores: int) -> list[Analysed]:
 
 
 def _choose(file: Path, reports: Sequence[Report], number: int | None, bot: str | None) -> dict[int, Report]:
-    chosen = dict(enumerate(reports, 1))
-    if number and number not in chosen:
-        raise UserError(f"{file} has no game {number}. Choose a --number up to {len(reports)}.")
-    if number:
-        chosen = {number: chosen[number]}
+    chosen = {number: numbered(file, reports, number)} if number else dict(enumerate(reports, 1))
     if bot is None:
         return chosen
     names = sorted({name for report in chosen.values() for name in report.names})
@@ -100,7 +96,10 @@ def _choose(file: Path, reports: Sequence[Report], number: int | None, bot: str 
 
 
 def _has_lost(report: Report, bot: str) -> bool:
-    return any(report.outcome.is_loss_for(seat) for seat, name in enumerate(report.names) if name == bot)
+    game, value = find_game(report.replay.game), analysts.final_value(report.outcome)
+    return any(
+        analysts.seat_sign(game, seat) * value < 0 for seat, name in enumerate(report.names) if name == bot
+    )
 
 
 def _as_json(number: int, report: Report, analysis: Analysis) -> dict[str, object]:

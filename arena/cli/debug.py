@@ -30,7 +30,7 @@ from engines.protocol import State
 from engines.registry import find_game
 from tournaments.play.replays import Json
 from tournaments.play.reports import Report, SeatReport
-from tournaments.play.saved import read_matches
+from tournaments.play.saved import numbered, read_matches
 
 
 @click.command()
@@ -87,9 +87,7 @@ def _read(path: Path, number: int | None) -> Json:
     games = read_matches(path)
     if number is None:
         return next((game for game in games if game.get("fault")), games[0])
-    if number > len(games):
-        raise UserError(f"{path} has no game {number}. Choose a --number up to {len(games)}.")
-    return games[number - 1]
+    return numbered(path, games, number)
 
 
 def _likely_seats(report: Report, bot: str) -> list[int]:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from arena.viewer.playback import frame_of, playback_of
 from bots.analysts import Analysis, Blame, Mistake
-from engines.protocol import CoopOutcome, Game, GameInfo, Outcome, State
+from engines.protocol import Game, GameInfo, State
 from engines.registry import find_game
-from tournaments.play.analysis import summary, turning_point
+from tournaments.play.analysis import final_value, seat_sign, summary, turning_point
 from tournaments.play.replays import Json
 from tournaments.play.reports import Report
 
@@ -26,7 +26,7 @@ def analysed_playback(report: Report, analysis: Analysis) -> Json:
         {"value": round(each.value, 3), "exact": each.exact, "best": each.best} for each in analysis.positions
     ]
     if states[-1].is_over:
-        judged.append({"value": _value_of(report.outcome), "exact": True})
+        judged.append({"value": final_value(report.outcome), "exact": True})
     else:  # A fault ended it, and the graph does not blame the position for that.
         judged.append({"value": judged[-1]["value"] if judged else 0, "exact": False})
     findings = {
@@ -47,19 +47,13 @@ def label_of(game: GameInfo, mistake: Mistake) -> str:
 def cost_of(game: GameInfo, analysis: Analysis, mistake: Mistake) -> str:
     """In a sentence or two."""
     around = analysis.positions[mistake.index : mistake.index + 2]
-    before = round(around[0].value) * (1 if game.is_coop or mistake.seat == 0 else -1)
+    before = round(around[0].value) * seat_sign(game, mistake.seat)
     after = before - mistake.loss
     if all(judged.exact for judged in around) and after in _RESULTS:
         cost = f"It turned {_RESULTS[before]} into {_RESULTS[int(after)]}."
     else:
         cost = f"It cost an estimated {mistake.loss:.2f}, where 2 turns a win into a loss."
     return f"{cost} {_BLAMES[mistake.blame][1]}" if game.is_coop else cost
-
-
-def _value_of(outcome: Outcome) -> int:
-    if isinstance(outcome, CoopOutcome):
-        return 1 if outcome.won else -1
-    return {0: 1, 1: -1, None: 0}[outcome.winner]
 
 
 def _marked(game: Game[State], states: Sequence[State], analysis: Analysis, mistake: Mistake) -> Json:

@@ -7,11 +7,7 @@ import pytest
 from engines.multistacks import CARDS, GAME, ROLES, MultiStacks, solve
 from engines.multistacks._postmortem import winnable
 from engines.multistacks._ranks import RankGame
-
-
-@cache
-def brute_force(state):
-    return state.won or any(brute_force(state.apply(action)) for action in state.legal_actions())
+from tests.brute_force import brute_force
 
 
 def small_endgame(rng, players):

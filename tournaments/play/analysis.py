@@ -5,22 +5,36 @@ from importlib import import_module
 
 from bots.analysts import Analysis, Analyst, Blame, Mistake
 from bots.errors import UserError
-from engines.protocol import CoopOutcome, GameInfo
+from engines.protocol import CoopOutcome, GameInfo, Outcome
 from engines.registry import all_games, find_game
 from tournaments.play.replays import Replay
 from tournaments.play.reports import Report
+from tournaments.play.results import points_and_margin
 
 
-def has_analyst(game: str) -> bool:
-    return game in all_games() and bool(all_games()[game].analyst)
+def game_obstacle(name: str) -> str:
+    """Why none of that game's matches can be analysed, if none can."""
+    if (game := all_games().get(name)) is None:
+        return f"The game {name} is not installed here, so its games cannot be analysed."
+    return "" if game.analyst else f"{game.title} has no analyst, so its games cannot be analysed."
 
 
 def analyst_of(name: str) -> Analyst:
-    game = find_game(name)
-    if not game.analyst:
-        raise UserError(f"{game.title} has no analyst, so its games cannot be analysed.")
-    analyst: Analyst = import_module(game.analyst).analyse
+    if reason := game_obstacle(name):
+        raise UserError(reason)
+    analyst: Analyst = import_module(find_game(name).analyst).analyse
     return analyst
+
+
+def final_value(outcome: Outcome) -> int:
+    """As a judgement's: for seat 0 or the team."""
+    points, _ = points_and_margin(outcome)
+    return round(2 * points - 1)
+
+
+def seat_sign(game: GameInfo, seat: int) -> int:
+    """Turns such a value into one for that seat."""
+    return 1 if game.is_coop or seat == 0 else -1
 
 
 def analyse(replay: Replay) -> Analysis:
@@ -39,14 +53,16 @@ def turning_point(report: Report, analysis: Analysis) -> Mistake | None:
     if isinstance(report.outcome, CoopOutcome):
         return next((made for made in analysis.mistakes if made.loss == 2), None)
     winner = report.outcome.winner
-    lasting = [made for made in analysis.mistakes if made.seat != winner and _lasts(made, analysis, winner)]
+    lasting = [
+        made for made in analysis.mistakes if made.seat != winner and _lasts(made, analysis, report.outcome)
+    ]
     return max(reversed(lasting), key=lambda made: made.loss, default=None)
 
 
-def _lasts(made: Mistake, analysis: Analysis, winner: int | None) -> bool:
+def _lasts(made: Mistake, analysis: Analysis, outcome: Outcome) -> bool:
     """Whether the seat never got even half of it back."""
     values = [judged.value for judged in analysis.positions[made.index :]]
-    values.append(0 if winner is None else 1 - 2 * winner)
+    values.append(final_value(outcome))
     before, *later = (-value if made.seat else value for value in values)
     return max(later) < before - made.loss / 2
 

@@ -17,6 +17,10 @@ def derive(secret: str, purpose: str) -> str:
     return hmac.digest(secret.encode(), purpose.encode(), "sha256")[:16].hex()
 
 
+def deal_rng(secret: str) -> Random:
+    return Random(int(derive(secret, "deal"), 16))
+
+
 def deal_number(secret: str) -> int:
     """A public name for the deal, small enough for a spreadsheet to keep every digit."""
     return int(derive(secret, "number")[:12], 16)
@@ -35,7 +39,7 @@ class Deal:
 def deal(
     game: Game[State], secret: str, players: int = 2, variant: str = "", with_opening: bool = True
 ) -> Deal:
-    rng = Random(int(derive(secret, "deal"), 16))
+    rng = deal_rng(secret)
     state = start = game.setup(rng, players, variant)
     opening = []
     for _ in range(game.opening_length if with_opening else 0):
@@ -51,7 +55,7 @@ def deal_from(game: Game[State], position: str, secret: str, players: int) -> De
     """What the position does not tell is drawn from the secret."""
     state = game.parse(position)
     if game.view(state) == state:
-        state = game.reshuffle(state, Random(int(derive(secret, "deal"), 16)))
+        state = game.reshuffle(state, deal_rng(secret))
     return Deal(game.name, str(state), (), seat_seeds(secret, players))
 
 

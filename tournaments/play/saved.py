@@ -2,9 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from bots.errors import UserError
 from bots.limits import Clock
@@ -13,6 +13,8 @@ from engines.protocol import Game, State
 from engines.registry import find_game
 from tournaments.play.replays import Json
 from tournaments.play.reports import Report
+
+T = TypeVar("T")
 
 _NOT_BLANK = re.compile(r"\S")
 _WHERE_FROM = "Download one from its page as JSON, or use arena play --save."
@@ -27,11 +29,9 @@ def _text(path: Path) -> str:
 
 def read_matches(path: Path) -> list[Json]:
     """From a download, the output of `--json`, or the lines of `--save`."""
+    documents = _documents(_text(path))
     try:
-        documents = _documents(_text(path))
         matches = [dict(match) for document in documents for match in document.get("games", [document])]
-    except UserError:
-        raise
     except json.JSONDecodeError as error:
         raise UserError(
             f"{path} holds no game to read: its JSON breaks off in line {error.lineno}. {_WHERE_FROM}"
@@ -48,6 +48,13 @@ def _documents(text: str) -> Iterator[Any]:
     while start := _NOT_BLANK.search(text, end):
         document, end = json.JSONDecoder().raw_decode(text, start.start())
         yield document
+
+
+def numbered(path: Path, matches: Sequence[T], number: int) -> T:
+    """The one of that file's that `--number` names, from 1."""
+    if number > len(matches):
+        raise UserError(f"{path} has no game {number}. Choose a --number up to {len(matches)}.")
+    return matches[number - 1]
 
 
 def read_reports(path: Path) -> list[Report]:

@@ -1,5 +1,4 @@
 from collections import Counter
-from functools import cache
 from itertools import pairwise
 from random import Random
 
@@ -13,11 +12,7 @@ from bots.analysts.multistacks.search import Search
 from bots.errors import UserError
 from engines.multistacks import CARDS, GAME, ROLES, MultiStacks
 from engines.multistacks._ranks import RankGame, rank_counts
-
-
-@cache
-def brute_force(state):
-    return state.won or any(brute_force(state.apply(action)) for action in state.legal_actions())
+from tests.brute_force import brute_force
 
 
 def small_position(rng, players):

@@ -10,7 +10,7 @@ from bots.analysts import Analysis
 from bots.errors import UserError
 from engines.registry import all_games
 from tournaments.job_kinds import JobKind
-from tournaments.play.analysis import has_analyst
+from tournaments.play.analysis import game_obstacle
 from tournaments.site.jobs import queue
 from tournaments.site.jobs.waiting import Place, place_of
 from tournaments.site.models import Job, Match, StoredAnalysis, Table
@@ -48,13 +48,6 @@ class Finding(NamedTuple):
     stored_id: int
     analysis: Analysis | None
     error: str = ""
-
-
-def game_obstacle(name: str) -> str:
-    """Why none of that game's matches can be analysed, if none can."""
-    if (game := all_games().get(name)) is None:
-        return f"The game {name} is not installed here, so its games cannot be analysed."
-    return "" if has_analyst(name) else f"{game.title} has no analyst, so its games cannot be analysed."
 
 
 def obstacle(subject: Subject) -> str:

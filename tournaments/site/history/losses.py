@@ -10,7 +10,7 @@ from bots.analysts import Analysis, Blame, Mistake
 from bots.errors import UserError
 from bots.site.models import Version
 from engines.registry import find_game
-from tournaments.play.analysis import summary
+from tournaments.play.analysis import game_obstacle, summary
 from tournaments.play.reports import Report
 from tournaments.site.history import analyses
 from tournaments.site.history.analyses import Progress, Stage
@@ -58,7 +58,7 @@ class Review:
 def obstacle(version: Version) -> str:
     if version.status != Version.Status.READY or not version.bot.game:
         return "This version has not passed its check, so it has lost no games."
-    return analyses.game_obstacle(version.bot.game)
+    return game_obstacle(version.bot.game)
 
 
 def recent_losses(version: Version, reader: User, only_asked_for: bool = False) -> list[Match]:

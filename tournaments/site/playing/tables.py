@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass, replace
 from functools import partial
-from random import Random
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -20,7 +19,7 @@ from engines.protocol import Game, State
 from engines.registry import find_game
 from tournaments.job_kinds import JobKind
 from tournaments.play import referee
-from tournaments.play.deals import deal, derive, new_secret, seat_seeds
+from tournaments.play.deals import deal, deal_rng, derive, new_secret, seat_seeds
 from tournaments.play.fixtures import check_tables
 from tournaments.play.reports import Report
 from tournaments.site.jobs import queue
@@ -53,7 +52,7 @@ def start_table_from(person: User, match: Match, index: int, seats: Sequence[Ver
         raise UserError(f"That game has {match.players} seats. Fill exactly those.")
     secret = new_secret()
     # The replay shows what was hidden, so that is drawn again.
-    state = game.reshuffle(states[index], Random(int(derive(secret, "deal"), 16)))
+    state = game.reshuffle(states[index], deal_rng(secret))
     return _seat_everyone(person, game, seats, secret, str(state))
 
 
