@@ -28,6 +28,7 @@ View = TypeVar("View", bound=Callable[..., object])
 
 class Role(Enum):
     MEMBER = "member"  # Anyone with an account.
+    STAFF = "staff"  # An assistant or an organiser.
     ORGANISER = "organiser"
 
 
@@ -47,11 +48,18 @@ def requires(role: Role) -> Callable[[View], View]:
                 return redirect_to_login(request.get_full_path())
             if role is Role.ORGANISER and not request.user.is_staff:
                 raise PermissionDenied(_ORGANISERS_ONLY)
+            if role is Role.STAFF and not sees_all(request.user):
+                raise PermissionDenied("Only an organiser or an assistant can do that.")
             return view(request, **arguments)
 
         return cast(View, guarded)
 
     return decorate
+
+
+def sees_all(viewer: Viewer) -> bool:
+    """The staff do: organisers and assistants."""
+    return viewer.is_staff or hasattr(viewer, "assistant")
 
 
 def may_change(viewer: Viewer, bot: Bot) -> bool:
@@ -61,7 +69,7 @@ def may_change(viewer: Viewer, bot: Bot) -> bool:
 
 def sees_secrets(viewer: Viewer, bot: Bot) -> bool:
     """Logs, seeds and the details of faults."""
-    return viewer.is_staff or bot.author.includes(viewer)
+    return sees_all(viewer) or bot.author.includes(viewer)
 
 
 def sees_source(viewer: Viewer, bot: Bot) -> bool:

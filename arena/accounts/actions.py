@@ -26,13 +26,13 @@ def upload(person: User, name: str, file: "UploadedFile[bytes]", received_at: da
     # One byte past the limit is enough to refuse it.
     data = file.read(settings.ARENA_UPLOAD_LIMITS.upload_bytes + 1)
     Rate.UPLOAD.spend(person.pk)
-    return checks.submit(Author.objects.of(person), name, file.name or "", data, received_at)
+    return checks.submit(Author.objects.of(person), name, file.name or "", data, received_at, person)
 
 
 def submit_source(person: User, name: str, source: str, received_at: datetime) -> Version:
     Rate.UPLOAD.spend(person.pk)
     return checks.submit(
-        Author.objects.of(person), name, "bot.py", source.encode(errors="replace"), received_at
+        Author.objects.of(person), name, "bot.py", source.encode(errors="replace"), received_at, person
     )
 
 

@@ -33,6 +33,31 @@ class Policy(models.Model):
         return cls.objects.select_for_update().get_or_create(pk=1)[0]
 
 
+class Assistant(models.Model):
+    """Sees sources, logs and marks, and grants extensions."""
+
+    user = models.OneToOneField(
+        settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="assistant"
+    )
+
+    def __str__(self) -> str:
+        return f"assistant {self.pk}"
+
+
+class Student(models.Model):
+    """A person on the class list. All of this is for staff only."""
+
+    user = models.OneToOneField(
+        settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="student"
+    )
+    student_id = models.CharField(max_length=100, unique=True)
+    full_name = models.CharField(max_length=200)
+    section = models.CharField(max_length=200, blank=True)
+
+    def __str__(self) -> str:
+        return self.full_name
+
+
 class ApiToken(models.Model):
     """Only its hash is kept, and deleting the row revokes it."""
 

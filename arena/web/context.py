@@ -3,6 +3,7 @@
 from django.conf import settings
 from django.http import HttpRequest
 
+from arena.accounts import access
 from arena.accounts.models import Policy
 from bots.site.models import CodePolicy
 from engines.registry import all_games
@@ -15,6 +16,7 @@ def site(request: HttpRequest) -> dict[str, object]:
         "site_title": settings.ARENA_TITLE,
         "games": list(all_games().values()),
         "section": request.path.split("/")[1],
+        "sees_all": lambda: access.sees_all(request.user),
         "limits": settings.ARENA_LIMITS,
         "upload_limits": settings.ARENA_UPLOAD_LIMITS,
         "has_no_sandbox": settings.ARENA_NO_SANDBOX,

@@ -1,5 +1,7 @@
 """Authors, their bots, the bots' versions, and the files of each version."""
 
+from datetime import datetime
+
 from django.conf import settings
 from django.contrib.auth.models import AnonymousUser, User
 from django.db import models
@@ -13,10 +15,19 @@ from bots.house import PREFIX
 
 class AuthorQuerySet(models.QuerySet["Author"]):
     def of(self, person: User) -> "Author":
-        """The author that this person acts as."""
+        """The author that this person acts as: their team, if they are in one."""
+        return self.filter(pk__in=Membership.objects.teams_of(person)).first() or self.personal(person)
+
+    def personal(self, person: User) -> "Author":
         return self.get_or_create(
             user=person, defaults={"kind": Author.Kind.PERSON, "name": person.username}
         )[0]
+
+    def including(self, viewer: User | AnonymousUser) -> "AuthorQuerySet":
+        """The person, and their team."""
+        return self.filter(
+            models.Q(user=viewer.pk or 0) | models.Q(pk__in=Membership.objects.teams_of(viewer))
+        )
 
     def house(self) -> "Author":
         return self.get_or_create(kind=Author.Kind.HOUSE, defaults={"is_trusted": True})[0]
@@ -27,6 +38,7 @@ class Author(models.Model):
 
     class Kind(models.TextChoices):
         PERSON = "person"
+        TEAM = "team"
         HOUSE = "house"  # Owns the bots that come with the games.
 
     kind = models.CharField(max_length=10, choices=Kind)
@@ -48,12 +60,49 @@ class Author(models.Model):
     def is_house(self) -> bool:
         return self.kind == self.Kind.HOUSE
 
+    @property
+    def is_team(self) -> bool:
+        return self.kind == self.Kind.TEAM
+
     def includes(self, viewer: User | AnonymousUser) -> bool:
+        if self.is_team:
+            return Membership.objects.teams_of(viewer).filter(team=self).exists()
         return viewer.is_authenticated and self.user_id == viewer.pk
 
     def lock(self) -> None:
         """One change at a time to its bots, so that numbers and limits hold. Call it in a transaction."""
         list(Author.objects.select_for_update(no_key=True).filter(pk=self.pk).values_list("pk"))
+
+
+class MembershipQuerySet(models.QuerySet["Membership"]):
+    def current(self) -> "MembershipQuerySet":
+        return self.filter(left_at=None)
+
+    def at(self, moment: datetime) -> "MembershipQuerySet":
+        return self.filter(joined_at__lte=moment).exclude(left_at__lte=moment)
+
+    def teams_of(self, viewer: User | AnonymousUser) -> "models.QuerySet[Membership, int]":
+        """The id of their present team, if they have one."""
+        return self.current().filter(user=viewer.pk or 0).values_list("team", flat=True)
+
+
+class Membership(models.Model):
+    """A person's time in a team. Past ones are kept: marks go to those who were in it at the deadline."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
+    team = models.ForeignKey(Author, models.PROTECT, related_name="memberships")
+    joined_at = models.DateTimeField(default=timezone.now)
+    left_at = models.DateTimeField(null=True)
+
+    objects = MembershipQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint("user", condition=models.Q(left_at=None), name="one_team_at_a_time")
+        ]
+
+    def __str__(self) -> str:
+        return f"user {self.user_id} in team {self.team_id}"
 
 
 class StoredBundle(models.Model):
@@ -74,7 +123,7 @@ class BotQuerySet(models.QuerySet["Bot"]):
         return self.filter(author__kind=Author.Kind.HOUSE)
 
     def owned_by(self, viewer: User | AnonymousUser) -> "BotQuerySet":
-        return self.filter(author__user=viewer.pk or 0)
+        return self.filter(author__in=Author.objects.including(viewer))
 
     def public(self) -> "BotQuerySet":
         return self.filter(is_draft=False)
@@ -102,6 +151,8 @@ class Bot(models.Model):
     is_draft = models.BooleanField(default=False)
     # Lists and forms leave out the house bots that only serve the ratings.
     is_listed = models.BooleanField(default=True)
+    # A reference of the staff's that no one else may see or play until an organiser reveals it.
+    is_hidden = models.BooleanField(default=False)
     has_ladder_place = models.BooleanField(default=False)
     benched_because = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
@@ -167,6 +218,8 @@ class Version(models.Model):
     bot = models.ForeignKey(Bot, models.PROTECT, related_name="versions")
     number = models.PositiveIntegerField()
     bundle = models.ForeignKey(StoredBundle, models.PROTECT, related_name="+")
+    # None for the house's, and once that person is erased.
+    sent_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)
     # The check's verdict. Only `message` is public: the other two quote the bot.
     message = models.TextField(blank=True)

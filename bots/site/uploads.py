@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from datetime import datetime
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import DatabaseError, transaction
 from django.db.models import Max
 
@@ -26,7 +27,7 @@ class StoreUnavailable(UserError):
 
 @contextmanager
 def new_version(
-    author: Author, name: str, filename: str, data: bytes, received_at: datetime
+    author: Author, name: str, filename: str, data: bytes, received_at: datetime, sent_by: User | None = None
 ) -> Iterator[Version]:
     """The block runs in the transaction that stores it. A name that the author has gets a further version."""
     name = clean_line(name, "bot's name", 60)
@@ -37,7 +38,7 @@ def new_version(
             bundle = read_upload(filename, data, settings.ARENA_UPLOAD_LIMITS)
         except UserError as error:
             raise UserError(f"{error} {still_playing(_find_bot(author, name, False))}".strip()) from None
-        with _store(author, name, bundle, created_at=received_at) as version:
+        with _store(author, name, bundle, created_at=received_at, sent_by=sent_by) as version:
             yield version
 
 

@@ -4,10 +4,11 @@ from tournaments.site.models.job import Job, Lane, Worker
 from tournaments.site.models.match import Match, Recording, SeatLog, Side, TableTally, Tally, WinDrawLoss
 from tournaments.site.models.rating import Placement, Rating, RatingPoint, StrangerRating
 from tournaments.site.models.table import Table
-from tournaments.site.models.tournament import Entrant, Tournament
+from tournaments.site.models.tournament import Change, Entrant, Tournament
 from tournaments.site.models.web_server import WebServer
 
 __all__ = [
+    "Change",
     "Entrant",
     "Job",
     "Lane",

@@ -49,6 +49,8 @@ class Match(models.Model):
     secret = models.CharField(max_length=64)
     deal = models.BigIntegerField()
     is_rated = models.BooleanField(default=False)
+    # Of a private tournament or with a hidden bot: no list but its tournament's has it, and no record.
+    is_unlisted = models.BooleanField(default=False, db_default=False)
 
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
     # Of the rules that it was played under.

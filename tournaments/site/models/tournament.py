@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 from pydantic import TypeAdapter
 
-from bots.site.models import Bot, Version
+from bots.site.models import Author, Bot, Version
 from tournaments.formats import FORMATS
 from tournaments.formats.base import Format
 from tournaments.formats.standings import CoopRow, DuelRow, Standings
@@ -35,7 +35,12 @@ class Tournament(models.Model):
     # A key of `FORMATS`.
     kind = models.CharField(max_length=12)
     name = models.CharField(max_length=200)
+    # Markdown.
+    description = models.TextField(blank=True)
     game = models.CharField(max_length=40)
+    # An extension or a practice run is a tournament of its own, which only its author and the staff see.
+    parent = models.ForeignKey("self", models.PROTECT, null=True, related_name="children")
+    author = models.ForeignKey(Author, models.PROTECT, null=True, related_name="+")
     # None for the house's own.
     organiser = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     status = models.CharField(max_length=10, choices=Status, db_index=True)
@@ -60,6 +65,9 @@ class Tournament(models.Model):
     variant = models.CharField(max_length=20, blank=True)
     cross_play = models.BooleanField(null=True)
     target = models.PositiveIntegerField(null=True)
+    against = models.JSONField(default=list)
+    milestones = models.JSONField(default=list)
+    most_games = models.PositiveIntegerField(null=True)
 
     # Drawn at the start, once the versions are pinned. Never shown.
     secret = models.CharField(max_length=64, blank=True)
@@ -173,3 +181,20 @@ class Entrant(models.Model):
     @property
     def is_pinned(self) -> bool:
         return self.version_id in self.tournament.pinned_versions
+
+
+class Change(models.Model):
+    """A line of a tournament's log. Its text names no one, so renaming and erasing need not touch it."""
+
+    tournament = models.ForeignKey(Tournament, models.CASCADE, related_name="changes")
+    made_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    made_at = models.DateTimeField(default=timezone.now)
+    # Whom it concerns. Then only they and the staff see it.
+    author = models.ForeignKey(Author, models.PROTECT, null=True, related_name="+")
+    text = models.TextField()
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.text

@@ -2,6 +2,8 @@
 
 from datetime import datetime
 
+from django.contrib.auth.models import User
+
 from bots.site.models import Author, Version
 from bots.site.uploads import new_version, still_playing
 from tournaments.job_kinds import JobKind
@@ -11,9 +13,11 @@ from tournaments.site.ladder.places import make_active
 from tournaments.site.models import Job, SiteGame
 
 
-def submit(author: Author, name: str, filename: str, data: bytes, received_at: datetime) -> Version:
+def submit(
+    author: Author, name: str, filename: str, data: bytes, received_at: datetime, sent_by: User | None = None
+) -> Version:
     """Once this returns, the upload is stored and its check is queued."""
-    with new_version(author, name, filename, data, received_at) as version:
+    with new_version(author, name, filename, data, received_at, sent_by) as version:
         queue.enqueue(
             [Job(kind=JobKind.CHECK, version=version)], Job.Priority.URGENT, queue.author_lane(author.pk)
         )
