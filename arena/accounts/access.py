@@ -11,7 +11,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
-from bots.site.models import Bot, Version
+from bots.site.models import Bot, Membership, Version
 from engines.protocol import Game, GameInfo, State
 from engines.registry import UnknownGame, find_game
 from tournaments.play.reports import Report
@@ -77,9 +77,11 @@ def sees_source(viewer: Viewer, bot: Bot) -> bool:
 
 
 def manages(viewer: Viewer, tournament: Tournament) -> bool:
-    """Organisers manage every tournament, and authors their own comparisons and series."""
-    is_own = viewer.is_authenticated and tournament.organiser_id == viewer.pk
-    return viewer.is_staff or (is_own and not tournament.format.is_official)
+    """Organisers manage every tournament, and authors their own and their team's comparisons and series."""
+    if viewer.is_staff or tournament.format.is_official or not viewer.is_authenticated:
+        return viewer.is_staff
+    teammates = Membership.objects.at(tournament.created_at).with_viewer(viewer)
+    return tournament.organiser_id == viewer.pk or teammates.filter(user=tournament.organiser_id).exists()
 
 
 def game_or_404(name: str) -> Game[State]:
@@ -140,9 +142,17 @@ def own_version(viewer: Viewer, pk: int) -> Version:
 
 def visible_match(viewer: Viewer, pk: int) -> Match:
     match = get_object_or_404(Match.objects.select_related(*WITH_NAMES), pk=pk)
-    if match.kind == Match.Kind.TEST and not (viewer.is_staff or match.owner_id == viewer.pk):
+    if match.kind == Match.Kind.TEST and not (sees_all(viewer) or _is_own_test(viewer, match)):
         raise Http404
     return match
+
+
+def _is_own_test(viewer: Viewer, match: Match) -> bool:
+    """A team shares its members' tests of its bots, but not those that an organiser makes of them."""
+    teammates = Membership.objects.with_viewer(viewer).filter(team=match.first.bot.author_id)
+    return viewer.is_authenticated and (
+        match.owner_id == viewer.pk or teammates.filter(user=match.owner_id).exists()
+    )
 
 
 def visible_tournament(viewer: Viewer, pk: int) -> Tournament:

@@ -16,6 +16,8 @@ class Policy(models.Model):
     sign_up = models.CharField(max_length=10, choices=SignUp, default=SignUp.OPEN)
     # Visitors see nothing until they log in.
     is_private = models.BooleanField(default=False)
+    # People form teams of up to this many. At 0 only organisers make and change teams.
+    team_size = models.PositiveSmallIntegerField(default=0)
 
     class Meta:
         verbose_name_plural = "policies"
@@ -44,6 +46,11 @@ class Assistant(models.Model):
         return f"assistant {self.pk}"
 
 
+class StudentQuerySet(models.QuerySet["Student"]):
+    def enrolled(self) -> "StudentQuerySet":
+        return self.filter(has_dropped=False)
+
+
 class Student(models.Model):
     """A person on the class list. All of this is for staff only."""
 
@@ -53,9 +60,30 @@ class Student(models.Model):
     student_id = models.CharField(max_length=100, unique=True)
     full_name = models.CharField(max_length=200)
     section = models.CharField(max_length=200, blank=True)
+    # Both only help an organiser to send out the password links.
+    email = models.CharField(max_length=254, blank=True)
+    login = models.CharField(max_length=254, blank=True)
+    # The row stays, so that someone who comes back has the same account.
+    has_dropped = models.BooleanField(default=False)
+    # The system that exported their row, and its identifying cells as uploaded: heading, field and text.
+    system = models.CharField(max_length=20, blank=True)
+    cells = models.JSONField(default=list)
+
+    objects = StudentQuerySet.as_manager()
 
     def __str__(self) -> str:
         return self.full_name
+
+
+class TeamInvitation(models.Model):
+    team = models.ForeignKey("bots.Author", models.CASCADE, related_name="invitations")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="team_invitations")
+
+    class Meta:
+        constraints = [models.UniqueConstraint("team", "user", name="one_invitation_per_team")]
+
+    def __str__(self) -> str:
+        return f"user {self.user_id} to team {self.team_id}"
 
 
 class ApiToken(models.Model):

@@ -8,11 +8,13 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from arena.accounts.links import DEAD_LINK, use_up
-from arena.accounts.models import Link, Policy
+from arena.accounts.models import Assistant, Link, Policy
 from bots.errors import UserError
-from bots.site.models import CodePolicy
+from bots.site.models import Author, CodePolicy
+from bots.site.names import looks_like
 
 LONGEST_NAME = 40
+LARGEST_TEAM = 50
 
 
 def find_user(name: str) -> User | None:
@@ -44,7 +46,8 @@ def _new_user(name: str, password: str | None, is_organiser: bool) -> User:
 
 
 def _require_free(name: str) -> None:
-    if name.casefold() == "house" or find_user(name):
+    teams = map(looks_like, Author.objects.teams().values_list("name", flat=True))
+    if name.casefold() == "house" or find_user(name) or looks_like(name) in teams:
         raise UserError(f"The name {name} is taken. Choose another.")
 
 
@@ -102,14 +105,35 @@ def set_organiser(user: User, is_organiser: bool) -> None:
         raise UserError("The site needs an organiser. Appoint another one first.")
     user.is_staff = is_organiser
     user.save(update_fields=["is_staff"])
+    if is_organiser:
+        set_assistant(user, False)
+
+
+def set_assistant(user: User, is_assistant: bool) -> None:
+    if is_assistant and user.is_staff:
+        raise UserError(
+            f"{user.username} is an organiser, and so can do all that an assistant can. "
+            "Stand them down as an organiser first."
+        )
+    if is_assistant:
+        Assistant.objects.get_or_create(user=user)
+    else:
+        Assistant.objects.filter(user=user).delete()
+    user.refresh_from_db()
 
 
 @transaction.atomic
 def set_policy(
-    sign_up: str | None = None, private: bool | None = None, native_code: bool | None = None
+    sign_up: str | None = None,
+    private: bool | None = None,
+    native_code: bool | None = None,
+    team_size: int | None = None,
 ) -> None:
     """None leaves a setting as it is."""
+    if team_size and not 2 <= team_size <= LARGEST_TEAM:
+        raise UserError(f"A team's size is from 2 to {LARGEST_TEAM}. Give 0 if people are not to form teams.")
     policy = Policy.locked()
+    policy.team_size = policy.team_size if team_size is None else team_size
     policy.sign_up = sign_up or policy.sign_up
     policy.is_private = policy.is_private if private is None else private
     policy.save()

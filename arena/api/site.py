@@ -2,10 +2,12 @@ from dataclasses import asdict
 
 from django.conf import settings
 from django.contrib.auth.models import User
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from ninja import Router
+from pydantic import StrictInt
 
 from arena.accounts import access, links, people, tokens
 from arena.accounts.access import Request, Role, requires
@@ -43,18 +45,25 @@ class NewUser(Body):
 
 
 class UserChange(Body):
-    organiser: bool
+    organiser: bool | None = None
+    assistant: bool | None = None
 
 
 class PolicyChange(Body):
     sign_up: Policy.SignUp | None = None
     private: bool | None = None
     native_code: bool | None = None
+    team_size: StrictInt | None = None
 
 
 def _policy() -> Json:
     policy, native_code = Policy.current(), CodePolicy.current().native_code
-    return {"sign_up": policy.sign_up, "private": policy.is_private, "native_code": native_code}
+    return {
+        "sign_up": policy.sign_up,
+        "private": policy.is_private,
+        "native_code": native_code,
+        "team_size": policy.team_size,
+    }
 
 
 @router.get("/site", response=SiteOut, auth=anyone)
@@ -123,7 +132,7 @@ def revoke_token(request: Request, id: int) -> HttpResponse:
 @requires(Role.ORGANISER)
 @paged
 def list_users(request: Request) -> QuerySet[User]:
-    return User.objects.order_by("pk")
+    return User.objects.select_related("assistant").order_by("pk")
 
 
 @router.post("/users", response=NewUserOut)
@@ -139,7 +148,11 @@ def create_user(request: Request, wanted: NewUser) -> NewUserOut:
 @requires(Role.ORGANISER)
 def change_user(request: Request, id: int, change: UserChange) -> User:
     user = get_object_or_404(User, pk=id)
-    people.set_organiser(user, change.organiser)
+    with transaction.atomic():
+        if change.organiser is not None:
+            people.set_organiser(user, change.organiser)
+        if change.assistant is not None:
+            people.set_assistant(user, change.assistant)
     return user
 
 

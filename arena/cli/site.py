@@ -43,10 +43,13 @@ def up(host: str, port: int, data: Path | None, workers: int | None, no_sandbox:
 @click.command()
 @click.argument("name")
 @click.option("--organiser", is_flag=True, help="Make the account an organiser.")
+@click.option("--assistant", is_flag=True, help="Make it an assistant, who sees sources, logs and marks.")
 @data_option
 @json_option
-def user(name: str, organiser: bool, data: Path | None, as_json: bool) -> None:
+def user(name: str, organiser: bool, assistant: bool, data: Path | None, as_json: bool) -> None:
     """Make an account if it is missing, and print a password link and a new API token."""
+    if organiser and assistant:
+        raise click.UsageError("Give --organiser or --assistant, not both.")
     boot.load_django(data)
     boot.migrate()
     from django.conf import settings
@@ -61,18 +64,19 @@ def user(name: str, organiser: bool, data: Path | None, as_json: bool) -> None:
     account = people.find_user(name) or people.create_user(name)
     if organiser:
         people.set_organiser(account, True)
+    if assistant:
+        people.set_assistant(account, True)
+    assistant = hasattr(account, "assistant")
     # In this order, since the link revokes the tokens that are older than it.
     with transaction.atomic():
         link = boot.address() + links.make_link(Link.Kind.PASSWORD, account)
         _, token = tokens.make_token(account, "made by arena user")
     if as_json:
-        click.echo(
-            json.dumps(
-                {"name": account.username, "organiser": account.is_staff, "link": link, "token": token}
-            )
-        )
+        roles = {"organiser": account.is_staff, "assistant": assistant}
+        click.echo(json.dumps({"name": account.username, **roles, "link": link, "token": token}))
     else:
-        click.echo(f"{plain(account.username)} is {'an organiser' if account.is_staff else 'an author'}.")
+        role = "an organiser" if account.is_staff else "an assistant" if assistant else "an author"
+        click.echo(f"{plain(account.username)} is {role}.")
         click.echo(f"Set the password, once: {link}\nAPI token: {token}")
 
 

@@ -29,6 +29,9 @@ class AuthorQuerySet(models.QuerySet["Author"]):
             models.Q(user=viewer.pk or 0) | models.Q(pk__in=Membership.objects.teams_of(viewer))
         )
 
+    def teams(self) -> "AuthorQuerySet":
+        return self.filter(kind=Author.Kind.TEAM)
+
     def house(self) -> "Author":
         return self.get_or_create(kind=Author.Kind.HOUSE, defaults={"is_trusted": True})[0]
 
@@ -47,6 +50,8 @@ class Author(models.Model):
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     # Its code may run on a worker that has no sandbox.
     is_trusted = models.BooleanField(default=False)
+    # What the class list or an organiser called a team, whatever its name is now. Empty if it formed itself.
+    listed_as = models.CharField(max_length=150, blank=True)
 
     objects = AuthorQuerySet.as_manager()
 
@@ -66,12 +71,20 @@ class Author(models.Model):
 
     def includes(self, viewer: User | AnonymousUser) -> bool:
         if self.is_team:
-            return Membership.objects.teams_of(viewer).filter(team=self).exists()
+            return self.pk == _team_id(viewer)
         return viewer.is_authenticated and self.user_id == viewer.pk
 
     def lock(self) -> None:
         """One change at a time to its bots, so that numbers and limits hold. Call it in a transaction."""
         list(Author.objects.select_for_update(no_key=True).filter(pk=self.pk).values_list("pk"))
+
+
+def _team_id(viewer: User | AnonymousUser) -> int | None:
+    """Kept on the viewer, which lasts for one request, since a list asks it of every row."""
+    known = vars(viewer)
+    if viewer.is_authenticated and "_team_id" not in known:
+        known["_team_id"] = Membership.objects.teams_of(viewer).first()
+    return known.get("_team_id")
 
 
 class MembershipQuerySet(models.QuerySet["Membership"]):
@@ -80,6 +93,10 @@ class MembershipQuerySet(models.QuerySet["Membership"]):
 
     def at(self, moment: datetime) -> "MembershipQuerySet":
         return self.filter(joined_at__lte=moment).exclude(left_at__lte=moment)
+
+    def with_viewer(self, viewer: User | AnonymousUser) -> "MembershipQuerySet":
+        """In the team that the viewer is in now."""
+        return self.filter(team__in=Membership.objects.teams_of(viewer))
 
     def teams_of(self, viewer: User | AnonymousUser) -> "models.QuerySet[Membership, int]":
         """The id of their present team, if they have one."""

@@ -27,8 +27,9 @@ from tournaments.site.models import Job, Worker
 from tournaments.site.organising import setup
 from tournaments.site.playing import matches, tables
 
-PEOPLE = ("visitor", "other", "owner", "organiser")
-ANYONE, USERS, OWNER_AND_ORGANISER, OWNER, ORGANISER = PEOPLE, PEOPLE[1:], PEOPLE[2:], PEOPLE[2:3], PEOPLE[3:]
+ANYONE = ("visitor", "other", "owner", "organiser", "assistant")
+USERS, OWNER, ORGANISER, STAFF = ANYONE[1:], ("owner",), ("organiser",), ("organiser", "assistant")
+OWNER_AND_ORGANISER, OWNER_AND_STAFF = OWNER + ORGANISER, OWNER + STAFF
 HUSH = "hush-hush"
 SOURCE = bot_source(f"print('{HUSH}')\nassert self.time_left < 30, '{HUSH}'\nreturn state.legal_actions()[0]")
 CUP = {"name": "Cup", "game": "run", "entrants": ["house:random", "house:greedy"]}
@@ -41,13 +42,13 @@ ROUTES = [
     ("PATCH", "/bots/{id}", OWNER_AND_ORGANISER, ["bot"], {"retired": True}),
     ("GET", "/bots/{id}/versions", ANYONE, ["bot"], None),
     ("GET", "/versions/{id}", ANYONE, ["rejected"], None),
-    ("GET", "/versions/{id}", OWNER_AND_ORGANISER, ["draft"], None),
+    ("GET", "/versions/{id}", OWNER_AND_STAFF, ["draft"], None),
     ("GET", "/versions/{id}/record", ANYONE, ["version"], None),
-    ("GET", "/versions/{id}/source.zip", OWNER_AND_ORGANISER, ["version"], None),
+    ("GET", "/versions/{id}/source.zip", OWNER_AND_STAFF, ["version"], None),
     ("POST", "/versions/{id}/activate", OWNER_AND_ORGANISER, ["version"], None),
-    ("GET", "/versions/{id}/mistakes", OWNER_AND_ORGANISER, ["version"], None),
-    ("POST", "/versions/{id}/mistakes", OWNER_AND_ORGANISER, ["version"], None),
-    ("GET", "/versions/{id}/positions.txt", OWNER_AND_ORGANISER, ["version"], None),
+    ("GET", "/versions/{id}/mistakes", OWNER_AND_STAFF, ["version"], None),
+    ("POST", "/versions/{id}/mistakes", OWNER_AND_STAFF, ["version"], None),
+    ("GET", "/versions/{id}/positions.txt", OWNER_AND_STAFF, ["version"], None),
     ("GET", "/tournaments", ANYONE, [], None),
     ("POST", "/tournaments", ORGANISER, [], CUP),
     ("POST", "/tournaments/estimate", ORGANISER, [], CUP),
@@ -72,11 +73,11 @@ ROUTES = [
     ("POST", "/tournaments/{id}/{verb}", OWNER_AND_ORGANISER, ["comparison", "cancel"], None),
     ("GET", "/matches", ANYONE, [], None),
     ("GET", "/matches/{id}", ANYONE, ["match"], None),
-    ("GET", "/matches/{id}", OWNER_AND_ORGANISER, ["test"], None),
+    ("GET", "/matches/{id}", OWNER_AND_STAFF, ["test"], None),
     ("GET", "/matches/{id}/analysis", ANYONE, ["match"], None),
-    ("GET", "/matches/{id}/analysis", OWNER_AND_ORGANISER, ["test"], None),
+    ("GET", "/matches/{id}/analysis", OWNER_AND_STAFF, ["test"], None),
     ("POST", "/matches/{id}/analysis", USERS, ["match"], None),
-    ("POST", "/matches/{id}/analysis", OWNER_AND_ORGANISER, ["test"], None),
+    ("POST", "/matches/{id}/analysis", OWNER_AND_STAFF, ["test"], None),
     ("POST", "/tests", OWNER_AND_ORGANISER, [], {"version": "$version"}),
     ("POST", "/tests", USERS, [], {"game": "run", "source": bot_source(), "other": "$version"}),
     ("GET", "/ratings/{game}", ANYONE, ["run"], None),
@@ -98,6 +99,7 @@ ROUTES = [
     ("GET", "/users", ORGANISER, [], None),
     ("POST", "/users", ORGANISER, [], {"name": "new"}),
     ("PATCH", "/users/{id}", ORGANISER, ["user"], {"organiser": True}),
+    ("PATCH", "/users/{id}", ORGANISER, ["user"], {"assistant": True}),
     ("POST", "/users/{id}/password-link", ORGANISER, ["user"], None),
     ("GET", "/invitations", ORGANISER, [], None),
     ("POST", "/invitations", ORGANISER, [], None),
@@ -108,6 +110,7 @@ ROUTES = [
 @pytest.fixture
 def clients(world):
     users = {name: world.user(name, organiser=name == "organiser") for name in USERS}
+    people.set_assistant(users["assistant"], True)
     made = {name: tokens.make_token(user, "test")[1] for name, user in users.items()}
     return {"visitor": Client()} | {
         name: Client(headers={"Authorization": f"Bearer {token}"}) for name, token in made.items()
@@ -185,7 +188,7 @@ def test_each_route_admits_whom_it_should_and_keeps_secrets(clients, ids):
                 status, text = call(client, ids, method, route, fillers, body)
             if status not in ((200, 204) if person in allowed else (401, 403, 404)):
                 wrong.append((person, method, route, status, text[:200]))
-            if HUSH in text and person not in OWNER_AND_ORGANISER:
+            if HUSH in text and person not in OWNER_AND_STAFF:
                 wrong.append((person, method, route, "leak"))
             elif HUSH in text and person == "owner":
                 told_to_owner.add(route)
@@ -252,8 +255,9 @@ def test_a_new_site_is_for_python_only_and_a_policy_keeps_what_is_left_out(clien
     def change(**members):
         return clients["organiser"].put("/api/v1/site/policy", members, "application/json").json()
 
-    assert change(sign_up="closed") == {"sign_up": "closed", "private": False, "native_code": False}
-    assert change(native_code=True) == {"sign_up": "closed", "private": False, "native_code": True}
+    closed = change(sign_up="closed")
+    assert closed.items() >= {"sign_up": "closed", "private": False, "native_code": False}.items()
+    assert change(native_code=True) == closed | {"native_code": True}
     assert change(sign_up="open", private=False)["native_code"] is True
 
 

@@ -1,5 +1,6 @@
 from datetime import datetime
 
+from django.contrib.auth.models import User
 from ninja import Field, Schema
 
 from arena.accounts.models import Policy
@@ -41,6 +42,7 @@ class PolicyOut(Schema):
     sign_up: Policy.SignUp
     private: bool
     native_code: bool = Field(description="Whether bots may run machine code of their own.")
+    team_size: int = Field(description="People form teams of up to this many. At 0 they form none.")
 
 
 class SiteOut(PolicyOut):
@@ -56,6 +58,11 @@ class UserOut(Schema):
     id: int
     name: str = Field(alias="username")
     organiser: bool = Field(alias="is_staff")
+    assistant: bool
+
+    @staticmethod
+    def resolve_assistant(user: User) -> bool:
+        return hasattr(user, "assistant")
 
 
 class LinkOut(Schema):

@@ -1,8 +1,8 @@
 from django import forms
 
 from arena.accounts.models import ApiToken, Policy
-from arena.accounts.people import LONGEST_NAME
-from arena.web.forms.base import Form, id_field, text_like, yes_or_no
+from arena.accounts.people import LARGEST_TEAM, LONGEST_NAME
+from arena.web.forms.base import Form, count_up_to, id_field, text_like, yes_or_no
 
 _USER_NAME = {"autocomplete": "username", "autocapitalize": "off", "autofocus": True}
 
@@ -47,6 +47,7 @@ class PolicyForm(Form):
         empty_value=None,
         required=False,
     )
+    team_size = count_up_to(LARGEST_TEAM, least=0, required=False)
 
 
 class NewUserForm(Form):
@@ -55,6 +56,7 @@ class NewUserForm(Form):
 
 class AppointForm(Form):
     organiser = yes_or_no()
+    assistant = yes_or_no()
 
 
 class RetryForm(Form):

@@ -2,6 +2,7 @@
 
 from django.contrib import messages
 from django.contrib.auth.models import User
+from django.db.models import F, Q
 from django.db.models.functions import Lower
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -27,6 +28,7 @@ def _policy_page(request: Request, pk: int = 0, new_link: str = "") -> HttpRespo
         request,
         sign_up=current.sign_up,
         private=current.is_private,
+        team_size=current.team_size,
         native_code="" if code.is_inherited else yesno(code.native_code),
     )
     return render(
@@ -61,11 +63,14 @@ def withdraw_invitation(request: Request, pk: int) -> HttpResponse:
 @never_cache
 def _users_page(request: Request, pk: int = 0, linked: User | None = None) -> HttpResponse:
     find = FindForm(request.GET)
-    found = User.objects.filter(username__icontains=find.wanted)
+    named = Q(username__icontains=find.wanted) | Q(student__full_name__icontains=find.wanted)
+    found = User.objects.filter(named).select_related("assistant", "student")
     context = {
         "find": find,
         "form": NewUserForm.to_show(request),
-        "page": page_of(request, found.order_by("-is_staff", Lower("username"))),
+        "page": page_of(
+            request, found.order_by("-is_staff", F("assistant").asc(nulls_last=True), Lower("username"))
+        ),
         "linked": linked,
         "new_link": linked and links.make_address(request, Link.Kind.PASSWORD, linked),
     }
@@ -88,7 +93,14 @@ def password_link(request: Request, pk: int) -> HttpResponse:
 @submits(_users_page)
 def appoint(request: Request, pk: int) -> HttpResponse:
     user = get_object_or_404(User, pk=pk)
-    people.set_organiser(user, bool(AppointForm(request.POST).checked()["organiser"]))
+    sent = AppointForm(request.POST).checked()
+    if (is_assistant := sent["assistant"]) is not None:
+        people.set_assistant(user, is_assistant)
+        messages.success(
+            request, f"{user.username} is {'now' if is_assistant else 'no longer'} an assistant."
+        )
+        return redirect("users")
+    people.set_organiser(user, bool(sent["organiser"]))
     messages.success(request, f"{user.username} is {'now' if user.is_staff else 'no longer'} an organiser.")
     return redirect("home" if user == request.user and not user.is_staff else "users")
 

@@ -24,21 +24,22 @@ from tournaments.site.models import Job
 from tournaments.site.organising import setup
 from tournaments.site.playing import matches, tables
 
-ROLES = ("visitor", "rival", "owner", "organiser")
+ROLES = ("visitor", "rival", "owner", "organiser", "assistant")
 SECRETS = ("hush-source", "hush-log", "hush-fault")
 
 # What each role gets: a status, or "login" for a redirect to the log-in page.
-ANYONE = (200, 200, 200, 200)
-MEMBERS = ("login", 200, 200, 200)
-ORGANISERS = ("login", 403, 403, 200)
-READERS = (403, 403, 200, 200)
-OWNER_READS = ("login", 403, 200, 200)
-HIDDEN = (404, 404, 200, 200)
-MEMBERS_ACT = ("login", 302, 302, 302)
-OWNER_ACTS = ("login", 403, 302, 302)
-ORGANISERS_ACT = ("login", 403, 403, 302)
-ANYONE_ACTS = (302, 302, 302, 302)
-ONLY_OWNER = ("login", 404, 200, 404)
+ANYONE = (200, 200, 200, 200, 200)
+MEMBERS = ("login", 200, 200, 200, 200)
+ORGANISERS = ("login", 403, 403, 200, 403)
+STAFF = ("login", 403, 403, 200, 200)
+READERS = (403, 403, 200, 200, 200)
+OWNER_READS = ("login", 403, 200, 200, 200)
+HIDDEN = (404, 404, 200, 200, 200)
+MEMBERS_ACT = ("login", 302, 302, 302, 302)
+OWNER_ACTS = ("login", 403, 302, 302, 403)
+ORGANISERS_ACT = ("login", 403, 403, 302, 403)
+ANYONE_ACTS = (302, 302, 302, 302, 302)
+ONLY_OWNER = ("login", 404, 200, 404, 404)
 
 PASSWORD = "a-long-way-round"
 NEWCOMER = {"name": "newcomer", "password": PASSWORD}
@@ -54,7 +55,7 @@ TABLE = [
     ("rules multistacks", None, ANYONE),
     ("bots", None, ANYONE),
     ("bot {bot}", None, ANYONE),
-    ("bot {drafts}", None, (404, 404, 404, 404)),
+    ("bot {drafts}", None, (404, 404, 404, 404, 404)),
     ("change-bot {bot}", {"is_published": "yes"}, OWNER_ACTS),
     ("version {new}", None, ANYONE),
     ("version {rejected}", None, ANYONE),
@@ -68,10 +69,10 @@ TABLE = [
     ("test-version {new}", {}, OWNER_ACTS),
     ("compare {new}", {"other": "{old}"}, OWNER_ACTS),
     ("series {new}", {"other": "house:random", "target": "3"}, MEMBERS_ACT),
-    ("series {draft}", {"other": "house:random", "target": "3"}, ("login", 404, 404, 404)),
-    ("analyse-losses {new}", {}, OWNER_ACTS),
+    ("series {draft}", {"other": "house:random", "target": "3"}, ("login", 404, 404, 404, 404)),
+    ("analyse-losses {new}", {}, ("login", 403, 302, 302, 302)),
     *((f"{name} {{new}}", None, OWNER_READS) for name in ("mistakes", "mistakes-progress", "positions")),
-    ("mistakes {rejected}", None, ("login", 403, 404, 404)),
+    ("mistakes {rejected}", None, ("login", 403, 404, 404, 404)),
     ("matches", None, ANYONE),
     *(
         (f"{name} {{faulted}}", None, ANYONE)
@@ -83,16 +84,16 @@ TABLE = [
     ("match-analysis {faulted}", None, ANYONE),
     ("match-analysis {test}", None, HIDDEN),
     ("analyse-match {faulted}", {}, MEMBERS_ACT),
-    ("analyse-match {test}", {}, ("login", 404, 302, 302)),
+    ("analyse-match {test}", {}, ("login", 404, 302, 302, 302)),
     ("play run", None, MEMBERS),
-    ("play run ?match={test}", None, ("login", 404, 200, 200)),
+    ("play run ?match={test}", None, ("login", 404, 200, 200, 200)),
     ("play run", {"bot": "house:random"}, MEMBERS_ACT),
-    ("play run", {"bot": "{new}"}, ("login", 400, 302, 400)),
+    ("play run", {"bot": "{new}"}, ("login", 400, 302, 400, 400)),
     ("table {table}", None, ONLY_OWNER),
     ("table-state {table}", None, ONLY_OWNER),
     ("table-state {table}", {"action": "place cow a1"}, ONLY_OWNER),
     ("table-analysis {ended}", None, ONLY_OWNER),
-    ("analyse-table {ended}", {}, ("login", 404, 302, 404)),
+    ("analyse-table {ended}", {}, ("login", 404, 302, 404, 404)),
     ("tournaments", None, ANYONE),
     ("new-tournament run", None, ORGANISERS),
     ("new-tournament run", TERMS, ORGANISERS_ACT),
@@ -113,10 +114,10 @@ TABLE = [
     ("write", None, ANYONE_ACTS),
     ("editor run", None, ANYONE),
     ("editor run ?version={new}", None, READERS),
-    ("editor run", {"name": "Second", "source": "pass"}, (400, 302, 302, 302)),
-    ("test-draft run", {"source": "pass"}, (400, 200, 200, 200)),
+    ("editor run", {"name": "Second", "source": "pass"}, (400, 302, 302, 302, 302)),
+    ("test-draft run", {"source": "pass"}, (400, 200, 200, 200, 200)),
     ("upload", None, MEMBERS),
-    ("upload", {"name": "No file"}, ("login", 400, 400, 400)),
+    ("upload", {"name": "No file"}, ("login", 400, 400, 400, 400)),
     ("package", None, ANYONE),
     ("wheel {wheel}", None, ANYONE),
     ("login", None, ANYONE),
@@ -126,9 +127,9 @@ TABLE = [
     ("link {secret}", None, ANYONE),
     ("link {secret}", NEWCOMER, ANYONE_ACTS),
     ("account", None, MEMBERS),
-    ("password", {"old_password": "wrong"}, ("login", 400, 400, 400)),
+    ("password", {"old_password": "wrong"}, ("login", 400, 400, 400, 400)),
     ("tokens", {"label": "laptop"}, MEMBERS),
-    ("revoke-token {token}", {}, ("login", 404, 302, 404)),
+    ("revoke-token {token}", {}, ("login", 404, 302, 404, 404)),
     ("organise", None, ORGANISERS),
     ("organise", {"sign_up": "closed"}, ORGANISERS_ACT),
     ("invite", {}, ORGANISERS),
@@ -136,6 +137,7 @@ TABLE = [
     ("users", None, ORGANISERS),
     ("users", {"name": "pupil"}, ORGANISERS),
     ("appoint {owner}", {"organiser": "yes"}, ORGANISERS_ACT),
+    ("appoint {owner}", {"assistant": "yes"}, ORGANISERS_ACT),
     ("password-link {owner}", {}, ORGANISERS),
     ("status", None, ORGANISERS),
     ("status", {}, ORGANISERS_ACT),
@@ -155,6 +157,7 @@ TALKER = bot_source(
 @pytest.fixture
 def ids(world):
     owner = world.user("owner")
+    people.set_assistant(world.user("assistant"), True)
     old, new = world.upload("owner", "Mine"), world.upload("owner", "Mine", TALKER)
     rejected = world.upload("owner", "Mine", TALKER.replace("> 50", "> 0"))
     draft = uploads.save_draft(world.author("owner"), "run", TALKER)
@@ -225,7 +228,7 @@ def test_each_role_gets_what_is_theirs_and_no_secret_of_another(browse, ids):
                 wrong.append((route, form, role, answer))
     assert wrong == []
     assert seen["visitor"] == seen["rival"] == set()
-    for role in ("owner", "organiser"):
+    for role in ("owner", "organiser", "assistant"):
         assert seen[role] >= {
             ("version {new}", "hush-source"),
             ("diff {new}", "hush-source"),

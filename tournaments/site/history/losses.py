@@ -8,7 +8,7 @@ from django.db.models import Q
 
 from bots.analysts import Analysis, Blame, Mistake
 from bots.errors import UserError
-from bots.site.models import Version
+from bots.site.models import Membership, Version
 from engines.registry import find_game
 from tournaments.play.analysis import game_obstacle, summary
 from tournaments.play.reports import Report
@@ -62,11 +62,12 @@ def obstacle(version: Version) -> str:
 
 
 def recent_losses(version: Version, reader: User, only_asked_for: bool = False) -> list[Match]:
-    """Newest first: its public ones, and those in the reader's own tests of it."""
+    """Newest first: its public ones, and those in tests of it by the reader or the reader's team."""
     if reason := obstacle(version):
         raise UserError(reason)
     sides = Side.objects.filter(bot=version.bot_id, version=version, result=WinDrawLoss.LOSS)
-    tests = Match.objects.filter(owner=reader, first=version, points=0)
+    teammates = Membership.objects.with_viewer(reader).filter(team=version.bot.author_id).values("user")
+    tests = Match.objects.filter(Q(owner=reader) | Q(owner__in=teammates), first=version, points=0)
     if only_asked_for:
         sides = sides.filter(match__in=StoredAnalysis.objects.values("match"))
         tests = tests.filter(analysis__isnull=False)

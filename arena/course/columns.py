@@ -1,0 +1,119 @@
+"""Which column of a class list is which, going by its headings."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from enum import StrEnum
+
+
+class Field(StrEnum):
+    STUDENT_ID = "student_id"
+    FULL_NAME = "full_name"
+    FIRST_NAME = "first_name"
+    LAST_NAME = "last_name"
+    SECTION = "section"
+    TEAM = "team"
+    GROUPS = "groups"  # Sections and teams in one cell, as Moodle has them.
+    EMAIL = "email"
+    LOGIN = "login"
+    ACCOUNT = "account"  # Never guessed, since it hands a row to an account that someone already has.
+
+    @property
+    def label(self) -> str:
+        return _LABELS.get(self) or self.replace("_", " ").capitalize()
+
+
+class System(StrEnum):
+    CANVAS = "Canvas"
+    MOODLE = "Moodle"
+    BLACKBOARD = "Blackboard"
+
+
+# Each field's column, counted from 0.
+Columns = Mapping[Field, int]
+
+_LABELS = {
+    Field.STUDENT_ID: "Student number",
+    Field.GROUPS: "Sections and teams together",
+    Field.EMAIL: "E-mail address",
+    Field.LOGIN: "University log-in",
+    Field.ACCOUNT: "Existing account on this site",
+}
+# As `_plain` writes them, the likeliest first.
+_HEADINGS = {
+    Field.STUDENT_ID: "sisuserid studentid studentnumber studentno studentnr studentnum studentidnumber "
+    "idnumber matriculationnumber matricnumber matricno matrikelnummer registrationnumber regno rollnumber "
+    "rollno candidatenumber sid id userid number",
+    Field.FULL_NAME: "fullname studentname name student",
+    Field.FIRST_NAME: "firstname firstnames givenname givennames forename forenames first vorname prenom",
+    Field.LAST_NAME: "lastname surname familyname last nachname nom",
+    Field.SECTION: "section sections labsection lab labgroup tutorial tutorialgroup seminar class cohort "
+    "childcourseid",
+    Field.TEAM: "team teamname teamnumber teamno teams projectteam projectgroup group groupname",
+    Field.GROUPS: "groups gruppen",
+    Field.EMAIL: "emailaddress email mail emailadresse",
+    Field.LOGIN: "sisloginid username loginid login netid",
+}
+_ALIASES = {field: headings.split() for field, headings in _HEADINGS.items()}
+_KNOWN = {alias for aliases in _ALIASES.values() for alias in aliases}
+# What each system reads to know whose row it is. It would take any other column for marks.
+_IDENTIFYING = {
+    System.CANVAS: "student lastname firstname id sisuserid sisloginid integrationid rootaccount section",
+    System.MOODLE: "firstname lastname surname idnumber username emailaddress institution department groups",
+    System.BLACKBOARD: "lastname firstname username studentid",
+}
+
+
+def _plain(heading: str) -> str:
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", heading.replace("#", "no")).casefold())
+
+
+def known_headings(row: Sequence[str]) -> int:
+    return len(_KNOWN.intersection(map(_plain, row)))
+
+
+def system_of(header: Sequence[str]) -> System | None:
+    names = [_plain(heading) for heading in header]
+    begins_as_canvas = names[:2] == ["student", "id"] or names[:3] == ["lastname", "firstname", "id"]
+    if ("id" in names and {"sisuserid", "sisloginid"} & set(names)) or (
+        begins_as_canvas and "section" in names
+    ):
+        return System.CANVAS
+    if {"lastname", "firstname", "username", "studentid"} <= set(names):
+        return System.BLACKBOARD
+    if {"firstname", "emailaddress"} <= set(names) and {"idnumber", "groups"} & set(names):
+        return System.MOODLE
+    return None
+
+
+def canvas_id_column(header: Sequence[str]) -> int | None:
+    """Canvas's own number for a person, which it has even for those who have no student number."""
+    return [*map(_plain, header)].index("id") if system_of(header) is System.CANVAS else None
+
+
+def guess_columns(header: Sequence[str], rows: Sequence[Sequence[str]]) -> dict[Field, int]:
+    """Where no one has a student number, the log-in or else the e-mail address stands in for it."""
+    names = [_plain(heading) for heading in header]
+    found = {
+        field: [at for alias in aliases for at, name in enumerate(names) if name == alias]
+        for field, aliases in _ALIASES.items()
+    }
+    numbers = found[Field.STUDENT_ID] + found[Field.LOGIN] + found[Field.EMAIL]
+    found[Field.STUDENT_ID] = [at for at in numbers if any(row[at] for row in rows)] or numbers
+    columns = {field: candidates[0] for field, candidates in found.items() if candidates}
+    if Field.FULL_NAME in columns and (Field.FIRST_NAME in columns) != (Field.LAST_NAME in columns):
+        # Beside "Surname", a plain "Name" is the other half.
+        half = Field.LAST_NAME if Field.FIRST_NAME in columns else Field.FIRST_NAME
+        if names[columns[Field.FULL_NAME]] == "name":
+            columns[half] = columns.pop(Field.FULL_NAME)
+    return columns
+
+
+def identifying_columns(header: Sequence[str], columns: Columns) -> list[tuple[int, str]]:
+    """Those that go back out with the marks, each with the field that it was taken for, if any."""
+    fields = {at: field for field in reversed(Field) if (at := columns.get(field)) is not None}
+    if system := system_of(header):
+        wanted = [at for at, heading in enumerate(header) if _plain(heading) in _IDENTIFYING[system].split()]
+    else:
+        wanted = sorted(at for at, field in fields.items() if field is not Field.ACCOUNT)
+    return [(at, str(fields.get(at, ""))) for at in wanted]

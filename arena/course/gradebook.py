@@ -1,0 +1,55 @@
+"""Marks in the form that the class list came in, which is what its system imports."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+from arena.accounts.models import Student
+from arena.course.columns import Field, System
+from tournaments.sheets import csv_lines
+
+# Each column's heading, and what it was taken for.
+Layout = tuple[tuple[str, str], ...]
+
+_PLAIN: Layout = (("Student number", Field.STUDENT_ID), ("Name", Field.FULL_NAME), ("Section", Field.SECTION))
+_STORED = (Field.STUDENT_ID, Field.FULL_NAME, Field.SECTION, Field.EMAIL, Field.LOGIN)
+
+
+def gradebook_csv(column: str, out_of: float, marks: Mapping[int, float | None]) -> Iterator[str]:
+    """A row for everyone who is enrolled. `marks` are by user id, and a missing one is an empty cell."""
+    students = list(Student.objects.enrolled().order_by("section", "full_name", "pk"))
+    system, layout = _commonest(students)
+    rows = [[*_cells(student, layout), _number(marks.get(student.pk))] for student in students]
+    if system == System.CANVAS:
+        rows.insert(0, ["    Points Possible", *[""] * (len(layout) - 1), _number(out_of)])
+    return csv_lines([*(heading for heading, _ in layout), column], rows)
+
+
+def _commonest(students: Sequence[Student]) -> tuple[str, Layout]:
+    """A system's export goes before a sheet of the organiser's own, since only it can go back in."""
+    uploads = Counter(
+        (student.system, tuple((heading, field) for heading, field, _ in student.cells))
+        for student in students
+        if student.cells
+    )
+    return max(uploads, key=lambda upload: (bool(upload[0]), uploads[upload]), default=("", _PLAIN))
+
+
+def _cells(student: Student, layout: Layout) -> list[str]:
+    """Someone who came in another file has what is known of them under the same headings."""
+    by_heading = {heading: text for heading, _, text in student.cells}
+    by_field = {name: getattr(student, name) for name in _STORED}
+    by_field |= {field: text for _, field, text in student.cells if field}
+    if not by_field.get(Field.LAST_NAME):
+        by_field[Field.LAST_NAME] = student.full_name
+    is_same_file = layout == tuple((heading, field) for heading, field, _ in student.cells)
+    if is_same_file:
+        return [text for _, _, text in student.cells]
+    # Canvas's `ID` is a number of its own, and not the student number that another sheet calls so.
+    spare = by_heading if student.system else {}
+    return [by_field.get(field, "") if field else spare.get(heading, "") for heading, field in layout]
+
+
+def _number(mark: float | None) -> float | str:
+    if mark is None:
+        return ""
+    return int(mark) if mark == int(mark) else round(mark, 4)
