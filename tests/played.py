@@ -1,8 +1,15 @@
 """Games whose every action a test chooses, stored as the site stores those that are played."""
 
+from datetime import timedelta
+
+from django.utils import timezone
+
+from arena.accounts.models import Student
 from bots.site.models import Bot
 from bots.site.versions import find_version
 from engines.registry import find_game
+from tournaments.formats.gauntlet import Gauntlet
+from tournaments.formats.milestones import Milestone
 from tournaments.play.deals import new_secret
 from tournaments.play.fixtures import Fixture
 from tournaments.play.replays import Replay
@@ -10,6 +17,7 @@ from tournaments.play.reports import Report, SeatReport
 from tournaments.play.results import Lineup
 from tournaments.site.history import storing
 from tournaments.site.models import Job, Match
+from tournaments.site.organising import extensions, setup
 from tournaments.site.playing import matches, tables
 
 
@@ -35,3 +43,15 @@ def ended_table(person, game="run"):
         state = state.apply(state.legal_actions()[-1])
     tables.move_on(table)
     return table
+
+
+def extended_assignment(world, student):
+    """An open one, and the extension that it gives this student, who is on the class list."""
+    teacher, greedy = world.user("teacher", organiser=True), find_version("house:greedy", "run").pk
+    Student.objects.get_or_create(user=world.user(student), defaults={"student_id": "007", "full_name": "Jo"})
+    format = Gauntlet(game=find_game("run"), against=[greedy], milestones=[Milestone(80, 5, greedy)])
+    deadline = timezone.now() + timedelta(days=1)
+    assignment = setup.create(teacher, setup.Terms(name="Lab", format=format, deadline=deadline))
+    return assignment, extensions.grant(
+        assignment, world.author(student), deadline + timedelta(days=1), teacher
+    )

@@ -23,3 +23,9 @@ def in_zone(moment: datetime, zone: ZoneInfo) -> datetime:
         raise UserError(f"{moment.date()} is not in this millennium. Check the year.")
     # In UTC, since databases refuse some of the offsets that Python allows.
     return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC)
+
+
+def time_text(moment: datetime, zone: str) -> str:
+    local = moment.astimezone(ZoneInfo(zone))
+    offset = "" if zone == "UTC" else f" (UTC{local.isoformat()[-6:]})"
+    return f"{local.day} {local:%b %Y, %H:%M} {zone}{offset}"

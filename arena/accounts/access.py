@@ -3,21 +3,24 @@
 from collections.abc import Callable, Sequence
 from enum import Enum
 from functools import partial, wraps
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
-from bots.site.models import Bot, Membership, Version
+from bots.site.models import Author, AuthorQuerySet, Bot, BotQuerySet, Membership, Version
 from engines.protocol import Game, GameInfo, State
 from engines.registry import UnknownGame, find_game
+from tournaments.formats.standings import CoopRow, DuelRow
 from tournaments.play.reports import Report
 from tournaments.site.history.reports import reports_of
-from tournaments.site.history.search import WITH_NAMES
-from tournaments.site.models import Match, Table, Tournament, known_game
+from tournaments.site.history.search import WITH_NAMES, Search
+from tournaments.site.models import Change, Entrant, Match, Table, Tournament, known_game
+from tournaments.site.organising import references
 from tournaments.site.playing.tables import TableView, view_of
 
 _ORGANISERS_ONLY = "Only an organiser can do that."
@@ -100,8 +103,14 @@ def known_game_or_404(name: str) -> GameInfo:
         raise Http404(str(error)) from None
 
 
+def visible_bots(viewer: Viewer) -> BotQuerySet:
+    if sees_all(viewer):
+        return Bot.objects.uploaded()
+    return Bot.objects.public() | Bot.objects.uploaded().owned_by(viewer)
+
+
 def visible_bot(viewer: Viewer, pk: int) -> Bot:
-    return get_object_or_404(Bot.objects.public().select_related("author", "active"), pk=pk)
+    return get_object_or_404(visible_bots(viewer).select_related("author", "active"), pk=pk)
 
 
 def own_bot(viewer: Viewer, pk: int) -> Bot:
@@ -113,7 +122,7 @@ def own_bot(viewer: Viewer, pk: int) -> Bot:
 
 def visible_version(viewer: Viewer, pk: int) -> Version:
     version = get_object_or_404(Version.objects.select_related("bot__author"), pk=pk)
-    if version.bot.is_draft and not sees_secrets(viewer, version.bot):
+    if (version.bot.is_draft or version.bot.is_hidden) and not sees_secrets(viewer, version.bot):
         raise Http404
     return version
 
@@ -141,9 +150,12 @@ def own_version(viewer: Viewer, pk: int) -> Version:
 
 
 def visible_match(viewer: Viewer, pk: int) -> Match:
-    match = get_object_or_404(Match.objects.select_related(*WITH_NAMES), pk=pk)
+    found = Match.objects.select_related(*WITH_NAMES)
+    match = get_object_or_404(found, pk=pk)
     if match.kind == Match.Kind.TEST and not (sees_all(viewer) or _is_own_test(viewer, match)):
         raise Http404
+    if match.is_unlisted and match.tournament_id:
+        return get_object_or_404(found.filter(_allowed_matches(viewer, match.tournament_id)), pk=pk)
     return match
 
 
@@ -155,9 +167,80 @@ def _is_own_test(viewer: Viewer, match: Match) -> bool:
     )
 
 
-def visible_tournament(viewer: Viewer, pk: int) -> Tournament:
+def _allowed_matches(viewer: Viewer, tournament_id: int) -> Q:
+    """Which of a tournament's matches they may see."""
+    tournament = visible_tournaments(viewer).filter(pk=tournament_id).first()
+    if tournament is None:
+        return Q(pk=0)
+    if sees_all(viewer):
+        return Q()
+    hidden = [version.pk for version in references.hidden_among(tournament)]
+    allowed = ~Q(first__in=hidden) & ~Q(second__in=hidden)
+    if tournament.is_assignment:
+        own = own_entries(viewer, tournament).values("version")
+        allowed &= Q(first__in=own) | Q(second__in=own)
+    return allowed
+
+
+def visible_matches(viewer: Viewer, tournament: Tournament) -> QuerySet[Match]:
+    return tournament.matches.filter(_allowed_matches(viewer, tournament.pk))
+
+
+def search_for(viewer: Viewer, **filters: Any) -> Search:
+    tournament_id = filters.get("tournament")
+    return Search(**filters, allowed=_allowed_matches(viewer, tournament_id) if tournament_id else Q())
+
+
+def own_entries(viewer: Viewer, tournament: Tournament) -> QuerySet[Entrant]:
+    return tournament.entrants.filter(bot__author__in=authors_in(viewer, tournament))
+
+
+def authors_in(viewer: Viewer, tournament: Tournament) -> AuthorQuerySet:
+    """Those whose results in it are the viewer's: their own, and their team's as of its deadline."""
+    cutoff = (tournament.parent or tournament).cutoff
+    teams = Membership.objects.at(cutoff).filter(user=viewer.pk or 0).values("team")
+    if not teams.exists():  # They may have joined one since, in time for its extension.
+        return Author.objects.including(viewer)
+    return Author.objects.filter(Q(user=viewer.pk or 0) | Q(pk__in=teams))
+
+
+def visible_tournaments(viewer: Viewer) -> QuerySet[Tournament]:
     """A huge field's summary is megabytes, so it is read only when it is used."""
-    return get_object_or_404(Tournament.objects.select_related("organiser").defer("summary"), pk=pk)
+    found = Tournament.objects.defer("summary")
+    if sees_all(viewer):
+        return found
+    was_member = Membership.objects.filter(
+        user=viewer.pk or 0,
+        team=OuterRef("author"),
+        joined_at__lte=OuterRef("parent__deadline"),
+        left_at__gt=OuterRef("parent__deadline"),
+    )
+    return found.filter(Q(author=None) | Q(author__in=Author.objects.including(viewer)) | Exists(was_member))
+
+
+def visible_tournament(viewer: Viewer, pk: int) -> Tournament:
+    return get_object_or_404(visible_tournaments(viewer).select_related("organiser"), pk=pk)
+
+
+def visible_results(viewer: Viewer, tournament: Tournament) -> list[DuelRow | CoopRow]:
+    """The rows of its standings. In an assignment, students see only their own."""
+    if sees_all(viewer) or not tournament.is_assignment:
+        return list(tournament.rows)
+    own = set(own_entries(viewer, tournament).values_list("version", flat=True))
+    return [row for row in tournament.rows if row.player in own]
+
+
+def visible_changes(viewer: Viewer, tournament: Tournament) -> QuerySet[Change]:
+    changes = tournament.changes.select_related("made_by", "author")
+    if sees_all(viewer):
+        return changes
+    return changes.filter(Q(author=None) | Q(author__in=authors_in(viewer, tournament)))
+
+
+def contest_or_404(viewer: Viewer, pk: int) -> Tournament:
+    if not (tournament := visible_tournament(viewer, pk)).is_contest:
+        raise Http404(f"This {tournament.title.lower()} is not a contest.")
+    return tournament
 
 
 def managed_tournament(viewer: Viewer, pk: int) -> Tournament:

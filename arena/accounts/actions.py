@@ -18,15 +18,25 @@ from engines.protocol import Game, State
 from tournaments.site.history import analyses, losses
 from tournaments.site.history.analyses import Subject
 from tournaments.site.models import Match, Table, Tournament
-from tournaments.site.organising import setup
+from tournaments.site.organising import references, setup
 from tournaments.site.playing import checks, matches, tables
 
 
-def upload(person: User, name: str, file: "UploadedFile[bytes]", received_at: datetime) -> Version:
+def read_upload(file: "UploadedFile[bytes]") -> bytes:
     # One byte past the limit is enough to refuse it.
-    data = file.read(settings.ARENA_UPLOAD_LIMITS.upload_bytes + 1)
+    return bytes(file.read(settings.ARENA_UPLOAD_LIMITS.upload_bytes + 1))
+
+
+def upload(
+    person: User, name: str, file: "UploadedFile[bytes]", received_at: datetime, is_hidden: bool = False
+) -> Version:
+    if is_hidden and not access.sees_all(person):
+        raise PermissionDenied("Only the staff can upload a hidden bot.")
+    data = read_upload(file)
     Rate.UPLOAD.spend(person.pk)
-    return checks.submit(Author.objects.of(person), name, file.name or "", data, received_at, person)
+    return checks.submit(
+        Author.objects.of(person), name, file.name or "", data, received_at, person, is_hidden
+    )
 
 
 def submit_source(person: User, name: str, source: str, received_at: datetime) -> Version:
@@ -61,6 +71,12 @@ def compare(person: User, new: Version, old: Version, at: Sequence[protocol.Tabl
     _require_own(person, new.bot)
     Rate.TOURNAMENT.spend(person.pk)
     return setup.start_comparison(person, new, old, at)
+
+
+def practise(person: User, tournament: Tournament, version: Version, received_at: datetime) -> Tournament:
+    _require_own(person, version.bot)
+    Rate.TOURNAMENT.spend(person.pk)
+    return references.practise(person, tournament, version, received_at)
 
 
 def series(person: User, one: Version, other: Version, target: int) -> Tournament:

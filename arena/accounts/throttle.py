@@ -30,7 +30,7 @@ class Rate(Enum):
     UPLOAD = ("uploads from this account", 120, 60)
     TEST_MATCH = ("test games from this account", 240, 60)
     TABLE = ("games against bots from this account", 120, 60)
-    TOURNAMENT = ("comparisons and series from this account", 30, 60)
+    TOURNAMENT = ("comparisons, series and practice runs from this account", 30, 60)
     ANALYSIS = ("analyses from this account", 40, 60)
 
     def __init__(self, what: str, standard: int, minutes: int) -> None:

@@ -10,7 +10,7 @@ from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI, Swagger
 from ninja.errors import AuthenticationError
 
-from arena.api import analyses, bots, matches, site, tables, tournaments
+from arena.api import analyses, assignments, bots, matches, site, tables, tournaments
 from arena.api.common import token_required
 from arena.api.errors import refused
 from bots.errors import UserError
@@ -25,7 +25,8 @@ api = NinjaAPI(
     auth=token_required,
     docs=Swagger(settings={"validatorUrl": None}),
 )
-for _module in (bots, tournaments, matches, tables, analyses, site):
+# The last route of `tournaments` takes any word after an id, so others of that shape come before it.
+for _module in (bots, assignments, tournaments, matches, tables, analyses, site):
     api.add_router("", _module.router)
 
 

@@ -3,7 +3,7 @@ from django.http import FileResponse, HttpRequest
 from ninja import File, Form, Router, UploadedFile
 
 from arena.accounts import access, actions
-from arena.accounts.access import Request
+from arena.accounts.access import Request, Role, requires
 from arena.api import downloads
 from arena.api.common import Body, anyone, paged
 from arena.api.schemas.bots import BotDetailOut, BotOut, CareerOut, VersionDetailOut, VersionOut
@@ -12,6 +12,7 @@ from bots.site.models import Bot, Version
 from tournaments.play.replays import Json
 from tournaments.site.history import records
 from tournaments.site.ladder import places
+from tournaments.site.organising import references
 
 router = Router(tags=["bots"])
 
@@ -24,15 +25,20 @@ class BotChange(Body):
 
 
 @router.post("/bots", response=VersionDetailOut)
-def upload_bot(request: Request, name: Form[str], file: File[UploadedFile]) -> Version:
-    """Upload a `.py` file or a zip. A name that you already own gets a new version."""
-    return actions.upload(request.user, name, file, received_at(request))
+def upload_bot(
+    request: Request, name: Form[str], file: File[UploadedFile], hidden: Form[bool] = False
+) -> Version:
+    """Upload a `.py` file or a zip. A name that you already own gets a new version.
+
+    Staff can upload a reference as `hidden`.
+    """
+    return actions.upload(request.user, name, file, received_at(request), hidden)
 
 
 @router.get("/bots", response=list[BotOut], auth=anyone)
 @paged
 def list_bots(request: HttpRequest, game: str = "", author: str = "") -> QuerySet[Bot]:
-    bots = Bot.objects.listed().select_related("author").order_by("pk")
+    bots = access.visible_bots(request.user).filter(is_listed=True).select_related("author").order_by("pk")
     if game:
         bots = bots.filter(game=access.known_game_or_404(game).name)
     if author:
@@ -55,6 +61,15 @@ def change_bot(request: Request, id: int, change: BotChange) -> Bot:
         is_retired=change.retired,
         has_ladder_place=change.on_ladder,
     )
+    return bot
+
+
+@router.post("/bots/{int:id}/reveal", response=BotOut)
+@requires(Role.ORGANISER)
+def reveal_bot(request: Request, id: int) -> Bot:
+    """Opens a hidden reference, and its games, to students. It cannot be undone."""
+    bot = access.visible_bot(request.user, id)
+    references.reveal(bot, request.user)
     return bot
 
 

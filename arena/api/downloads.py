@@ -12,8 +12,9 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import FileResponse, StreamingHttpResponse
 
-from arena.accounts.access import Viewer
+from arena.accounts.access import Viewer, visible_matches
 from arena.api.schemas.matches import matches_json
+from arena.course import marks
 from bots.site.models import Version
 from bots.site.stored_files import open_packed
 from engines.protocol import GameInfo
@@ -44,19 +45,22 @@ def rated_games(game: GameInfo) -> StreamingHttpResponse:
     return _csv(leaderboard.export(game), f"{game.name}-rated-games.csv")
 
 
-def tournament_games(tournament: Tournament) -> StreamingHttpResponse:
-    return _csv(
-        exports.games_csv(tournament.game, tournament.matches.all()), f"tournament-{tournament.pk}-games.csv"
-    )
+def tournament_games(viewer: Viewer, tournament: Tournament) -> StreamingHttpResponse:
+    lines = exports.games_csv(tournament.game, visible_matches(viewer, tournament))
+    return _csv(lines, f"tournament-{tournament.pk}-games.csv")
 
 
 def tournament_replays(viewer: Viewer, tournament: Tournament, with_logs: bool) -> StreamingHttpResponse:
-    lines = _replay_lines(viewer, tournament.matches.all(), with_logs)
+    lines = _replay_lines(viewer, visible_matches(viewer, tournament), with_logs)
     return _stream(lines, "application/jsonl", f"tournament-{tournament.pk}-replays.jsonl")
 
 
 def tournament_marks(tournament: Tournament) -> StreamingHttpResponse:
-    return _csv(marking.marks_csv(tournament), f"tournament-{tournament.pk}-marks.csv")
+    return _csv(marks.marks_csv(tournament), f"tournament-{tournament.pk}-marks.csv")
+
+
+def tournament_gradebook(tournament: Tournament) -> StreamingHttpResponse:
+    return _csv(marks.gradebook(tournament), f"tournament-{tournament.pk}-gradebook.csv")
 
 
 def mistake_positions(reader: User, version: Version) -> StreamingHttpResponse:

@@ -1,89 +1,30 @@
-from datetime import datetime
 from typing import Literal
 
 from django.db.models import QuerySet
 from django.http import FileResponse, HttpRequest, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from ninja import Field, Router
-from pydantic import field_validator
 
 from arena.accounts import access, actions
 from arena.accounts.access import Request, Role, requires
 from arena.api import downloads
 from arena.api.common import Body, Id, Reference, Tables, WithLogs, anyone, paged
-from arena.api.schemas.tournaments import EstimateOut, TournamentBriefOut, TournamentDetailOut, TournamentOut
+from arena.api.schemas.tournaments import (
+    ChangeOut,
+    EstimateOut,
+    TournamentBriefOut,
+    TournamentDetailOut,
+    TournamentOut,
+)
+from arena.api.terms import NewTournament, TournamentChange
 from arena.operations.receipts import received_at
-from bots.errors import UserError
-from bots.site.versions import find_bots, find_version, game_played_by
-from engines.registry import UnknownGame, find_game
-from tournaments.formats.round_robin import RoundRobin
+from bots.site.versions import find_version, game_played_by
+from engines.registry import find_game
 from tournaments.play.table_names import find_tables
-from tournaments.site.models import Tournament
-from tournaments.site.organising import entries, setup, steering
+from tournaments.site.models import Change, Tournament
+from tournaments.site.organising import editing, entries, setup, steering
 
 router = Router(tags=["tournaments"])
-
-
-class NewTournament(Body):
-    name: str
-    game: str
-    entrants: list[Reference] = Field(
-        [], max_length=setup.MOST_ENTRANTS, description="Version ids, or `house:NAME`. They are pinned."
-    )
-    bots: list[Id] = Field(
-        [], max_length=setup.MOST_ENTRANTS, description="Bot ids. The last upload in time of each plays."
-    )
-    rounds: int = 1
-    tables: Tables = Field(
-        [], description="In co-op, as in `[[2, 2], [4, 1]]`. Self-play at these decides the rank."
-    )
-    players: int | list[int] | None = Field(
-        None, description="Without `tables`: one size or several. All by default."
-    )
-    hard: bool = False
-    variant: str = ""
-    cross_play: bool | None = None
-    openings: bool = True
-    clock: str = ""
-    deadline: datetime | None = Field(None, description="Opens it for entries until then.")
-    entries_per_author: int = 1
-    starts_at: datetime | None = None
-    time_zone: str = Field(
-        "UTC", description="For showing times, and for reading those given without an offset."
-    )
-
-    @field_validator("deadline", "starts_at", mode="before")
-    @classmethod
-    def _has_a_time_of_day(cls, value: object) -> object:
-        if isinstance(value, str) and ":" not in value:
-            raise ValueError("Give the time of day too, as in 2030-05-17T23:59.")
-        return value
-
-    def terms(self) -> setup.Terms:
-        try:
-            game = find_game(self.game)
-        except UnknownGame as error:
-            raise UserError(str(error)) from None
-        format = RoundRobin(
-            game=game,
-            rounds=self.rounds,
-            openings=self.openings,
-            tables=find_tables(game, self.tables),
-            table_sizes=[self.players] if isinstance(self.players, int) else self.players or [],
-            variant="hard" if self.hard else self.variant,
-            cross_play=self.cross_play,
-        )
-        return setup.Terms(
-            name=self.name,
-            format=format,
-            entrants=[find_version(reference, game.name) for reference in self.entrants],
-            bots=find_bots(self.bots),
-            deadline=self.deadline,
-            entries_per_author=self.entries_per_author,
-            starts_at=self.starts_at,
-            time_zone=self.time_zone,
-            clock=self.clock,
-        )
 
 
 class NewComparison(Body):
@@ -140,9 +81,15 @@ def create_series(request: Request, wanted: NewSeries) -> Tournament:
 @router.get("/tournaments", response=list[TournamentBriefOut], auth=anyone)
 @paged
 def list_tournaments(
-    request: HttpRequest, game: str = "", status: Tournament.Status | None = None
+    request: HttpRequest, game: str = "", status: Tournament.Status | None = None, parent: Id | None = None
 ) -> QuerySet[Tournament]:
-    found = Tournament.objects.defer("summary").order_by("-pk")
+    """With `parent`, that tournament's extensions and practice runs: your own, or for staff all."""
+    found = (
+        access.visible_tournaments(request.user)
+        .filter(parent=parent)
+        .select_related("author")
+        .order_by("-pk")
+    )
     if game:
         found = found.filter(game=access.known_game_or_404(game).name)
     if status:
@@ -153,6 +100,23 @@ def list_tournaments(
 @router.get("/tournaments/{int:id}", response=TournamentDetailOut, auth=anyone)
 def get_tournament(request: HttpRequest, id: int) -> Tournament:
     return access.visible_tournament(request.user, id)
+
+
+@router.patch("/tournaments/{int:id}", response=TournamentOut)
+@requires(Role.ORGANISER)
+def change_tournament(request: Request, id: int, change: TournamentChange) -> Tournament:
+    """The name, the description or, before the start, the terms. A start at the deadline moves with it."""
+    tournament = access.visible_tournament(request.user, id)
+    new_terms = change.applied_to if change.sent_terms else None
+    editing.edit(tournament, request.user, change.name, change.description, new_terms)
+    return tournament
+
+
+@router.get("/tournaments/{int:id}/changes", response=list[ChangeOut], auth=anyone)
+@paged
+def list_changes(request: HttpRequest, id: int) -> QuerySet[Change]:
+    """Its log, oldest first. A line about one author is for them and the staff."""
+    return access.visible_changes(request.user, access.visible_tournament(request.user, id))
 
 
 @router.post("/tournaments/{int:id}/entries", response=TournamentOut)
@@ -172,13 +136,13 @@ def withdraw_entry(request: Request, id: int, bot: int) -> Tournament:
 @router.post("/tournaments/{int:id}/entrants/{int:entrant}/disqualify", response=TournamentOut)
 def disqualify_entrant(request: Request, id: int, entrant: int, why: Disqualification) -> Tournament:
     tournament = access.managed_tournament(request.user, id)
-    entries.disqualify(get_object_or_404(tournament.entrants, pk=entrant), why.reason)
+    entries.disqualify(get_object_or_404(tournament.entrants, pk=entrant), why.reason, request.user)
     return tournament
 
 
 @router.get("/tournaments/{int:id}/games.csv", auth=anyone)
 def export_games(request: HttpRequest, id: int) -> StreamingHttpResponse:
-    return downloads.tournament_games(access.visible_tournament(request.user, id))
+    return downloads.tournament_games(request.user, access.visible_tournament(request.user, id))
 
 
 @router.get("/tournaments/{int:id}/replays.jsonl", auth=anyone)
@@ -187,13 +151,13 @@ def export_replays(request: HttpRequest, id: int, logs: WithLogs = True) -> Stre
 
 
 @router.get("/tournaments/{int:id}/marks.csv")
-@requires(Role.ORGANISER)
+@requires(Role.STAFF)
 def export_marks(request: Request, id: int) -> StreamingHttpResponse:
     return downloads.tournament_marks(access.visible_tournament(request.user, id))
 
 
 @router.get("/tournaments/{int:id}/sources.zip")
-@requires(Role.ORGANISER)
+@requires(Role.STAFF)
 def export_sources(request: Request, id: int) -> FileResponse:
     return downloads.tournament_sources(access.visible_tournament(request.user, id))
 
@@ -210,6 +174,6 @@ def steer_tournament(
     request: Request, id: int, verb: Literal["start", "pause", "resume", "cancel"]
 ) -> Tournament:
     tournament = access.managed_tournament(request.user, id)
-    steering.steer(tournament, verb, received_at(request))
+    steering.steer(tournament, verb, received_at(request), request.user)
     tournament.refresh_from_db()
     return tournament

@@ -16,6 +16,7 @@ from tournaments.formats import sprt
 from tournaments.formats.base import Format
 from tournaments.formats.comparison import Comparison
 from tournaments.formats.friendly import Friendly, Start
+from tournaments.formats.gauntlet import Gauntlet
 from tournaments.formats.round_robin import RoundRobin
 from tournaments.formats.series import Series
 from tournaments.play.saved import read_positions
@@ -107,6 +108,12 @@ def _from_positions(session: Session, file: Path, games: int | None) -> Format:
 
 @click.command()
 @click.argument("bots", nargs=-1, required=True, metavar="BOT...")
+@click.option(
+    "--against",
+    metavar="BOT",
+    multiple=True,
+    help="A gauntlet against this; repeat for several.",
+)
 @click.option("--rounds", type=_COUNT, default=1, show_default=True)
 @_sizes_option
 @_tables_option
@@ -118,6 +125,7 @@ def _from_positions(session: Session, file: Path, games: int | None) -> Format:
 @tournament_options
 def tournament(
     bots: Sequence[str],
+    against: Sequence[str],
     rounds: int,
     players: Sequence[int],
     tables: Sequence[str],
@@ -126,11 +134,16 @@ def tournament(
     save: Path | None,
     **options: Any,
 ) -> None:
-    """Play a round robin, as the site does."""
-    with Session(bots, Options(**options)) as session:
+    """Play a round robin or a gauntlet, as the site does."""
+    if against and cross_play:
+        raise click.UsageError("A gauntlet's entrants never meet. Leave out --cross-play or --against.")
+    with Session([*bots, *dict.fromkeys(against)], Options(**options)) as session:
         chosen = [parse_table(session.game, table) for table in tables]
-        format = session.format(
-            RoundRobin, rounds=rounds, tables=chosen, table_sizes=players, cross_play=cross_play
+        terms = {"rounds": rounds, "tables": chosen, "table_sizes": players}
+        format = (
+            session.format(Gauntlet, against=range(len(bots), len(session.names)), **terms)
+            if against
+            else session.format(RoundRobin, cross_play=cross_play, **terms)
         )
         if len(bots) < format.fewest_entrants:
             raise click.UsageError(f"A tournament of {session.game.title} needs two bots or more.")
@@ -139,6 +152,8 @@ def tournament(
             printer.print_json()
         else:
             printer.print_standings()
+            if isinstance(format, Gauntlet):
+                printer.print_scorecards(format)
             printer.print_faults_and_seed()
         printer.save(html, save)
 

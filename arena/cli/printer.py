@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from textwrap import indent
+from typing import cast
 
 import click
 
@@ -13,6 +14,7 @@ from arena.cli.files import write_text
 from arena.cli.session import Session
 from arena.cli.terminal import plain, print_table
 from engines.protocol import CoopOutcome
+from tournaments.formats.gauntlet import Gauntlet, GauntletStandings
 from tournaments.formats.standings import CoopRow, DuelRow, Row, Standings, WinRate
 from tournaments.play.reports import Report
 from tournaments.ratings import Estimate, chance_text
@@ -85,6 +87,19 @@ class Printer:
             for row in self._standings.rows
         ]
         print_table(["#", "Bot", "Games", *header, "Faults", *RATING_HEADER], rows)
+
+    def print_scorecards(self, gauntlet: Gauntlet) -> None:
+        names, cards = self._session.names, cast(GauntletStandings, self._standings).scorecards
+        rows = [
+            [
+                *(names[card.player], matchup.title(gauntlet.game, names.__getitem__), score.games),
+                f"{score.share:.0%} ({score.low:.0%} to {score.high:.0%})",
+            ]
+            for card in cards
+            for matchup, score in zip(gauntlet.matchups, card.scores, strict=True)
+        ]
+        click.echo()
+        print_table(["Bot", "Playing", "Games", "Score"], rows, text_columns=[0, 1])
 
     def print_team(self) -> None:
         team = next(row.self_play for row in self._standings.rows if isinstance(row, CoopRow))

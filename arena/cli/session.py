@@ -169,7 +169,7 @@ class Session:
                 played.append(report.named(self.names[player] for player in fixture.seats))
                 results.append(fixture.result(report.outcome, report.fault))
                 bar.advance(task)
-                if format.is_adaptive and len(results) % format.matches_per_step == 0:
+                if format.stops_early and len(results) % format.matches_per_step == 0:
                     if (standings := format.standings(field, results)).is_decided:
                         break
                     bar.update(task, description=standings.remark)

@@ -13,6 +13,7 @@ from django.urls import reverse
 from django.utils.safestring import SafeString, mark_safe
 
 from arena.web.charts import SHARES
+from arena.web.scorecards import shown_cards
 from arena.web.views.common import page_number, page_of
 from bots.site.models import Version
 from bots.site.versions import versions_by_id
@@ -42,7 +43,7 @@ def is_settled(tournament: Tournament) -> bool:
 
 def stamp_of(tournament: Tournament) -> str:
     """It differs whenever the scoreboard would. It begins with the status."""
-    parts: list[object] = [tournament.status, tournament.summary_revision]
+    parts: list[object] = [tournament.status, tournament.summary_revision, tournament.changes.count()]
     if tournament.started_at is None:
         entries = tournament.entrants.aggregate(
             Count("pk"), Max("pk"), out=Count("pk", Q(is_disqualified=True))
@@ -79,16 +80,29 @@ def _context(request: HttpRequest, tournament: Tournament, stamp: str) -> dict[s
     }
     if tournament.started_at is None:
         return context | {"page": page_of(request, entrants, ROWS_PER_PAGE)}
+    if tournament.is_assignment and tournament.is_contest:  # Its results are not for everyone.
+        return context | _obstacles(tournament)
     standings = tournament.standings
     page = page_of(request, standings.rows, ROWS_PER_PAGE)
     lines = _lines(page.rows, standings.cross)
-    return context | {
-        "standings": standings,
-        "page": page,
-        "lines": lines,
-        "has_cells": any(cell for line in lines for cell, _ in line.cells),
-        "entrants": entrants,
-        "left_out": entrants.filter(Q(is_disqualified=True) | Q(version=None)),
+    cards = tournament.scorecards
+    return (
+        context
+        | _obstacles(tournament)
+        | {
+            "cards": shown_cards(tournament, [cards[row.player] for row in page.rows if cards]),
+            "standings": standings,
+            "page": page,
+            "lines": lines,
+            "has_cells": any(cell for line in lines for cell, _ in line.cells),
+            "entrants": entrants,
+            "left_out": entrants.filter(Q(is_disqualified=True) | Q(version=None)),
+        }
+    )
+
+
+def _obstacles(tournament: Tournament) -> dict[str, object]:
+    return {
         "hold_up": tournament.status == Tournament.Status.RUNNING and hold_up(tournament.jobs.all()),
         "set_aside": tournament.games_set_aside,
     }

@@ -4,6 +4,7 @@ from django.urls import path
 from arena.web.views import (
     accounts,
     analyses,
+    assignments,
     bots,
     front,
     losses,
@@ -24,6 +25,7 @@ urlpatterns = [
     path("bots", bots.bot_list, name="bots"),
     path("bots/<int:pk>", bots.bot_page, name="bot"),
     path("bots/<int:pk>/change", bots.change_bot, name="change-bot"),
+    path("bots/<int:pk>/reveal", assignments.reveal, name="reveal"),
     path("versions/<int:pk>", bots.version_page, name="version"),
     path("versions/<int:pk>/progress", bots.version_progress, name="version-progress"),
     path("versions/<int:pk>/source.zip", bots.source_zip, name="source"),
@@ -62,6 +64,15 @@ urlpatterns = [
     path("tournaments/<int:pk>/replays.jsonl", tournaments.replays_jsonl, name="tournament-replays"),
     path("tournaments/<int:pk>/marks.csv", tournaments.marks_csv, name="marks"),
     path("tournaments/<int:pk>/sources.zip", tournaments.sources_zip, name="sources"),
+    path("tournaments/<int:pk>/edit", terms.edit, name="edit-tournament"),
+    path("tournaments/<int:pk>/practice", assignments.practise, name="practise"),
+    path("tournaments/<int:pk>/marks", assignments.marks_page, name="marks-page"),
+    path("tournaments/<int:pk>/gradebook.csv", assignments.gradebook_csv, name="gradebook"),
+    path("tournaments/<int:pk>/extensions", assignments.extend, name="extensions"),
+    path(
+        "tournaments/<int:pk>/extensions/<int:extension>/take-back", assignments.take_back, name="take-back"
+    ),
+    path("tournaments/<int:pk>/hand-in", assignments.hand_in, name="hand-in"),
     path("tournaments/<int:pk>/<slug:verb>", tournaments.steer, name="steer"),
     path("write", write.begin, name="write"),
     path("write/<slug:game_name>", write.editor, name="editor"),

@@ -142,14 +142,17 @@ class BotQuerySet(models.QuerySet["Bot"]):
     def owned_by(self, viewer: User | AnonymousUser) -> "BotQuerySet":
         return self.filter(author__in=Author.objects.including(viewer))
 
-    def public(self) -> "BotQuerySet":
+    def uploaded(self) -> "BotQuerySet":
         return self.filter(is_draft=False)
+
+    def public(self) -> "BotQuerySet":
+        return self.uploaded().filter(is_hidden=False)
 
     def listed(self) -> "BotQuerySet":
         return self.public().filter(is_listed=True)
 
     def playable(self) -> "BotQuerySet":
-        return self.filter(is_draft=False, is_retired=False, active__isnull=False)
+        return self.public().filter(is_retired=False, active__isnull=False)
 
     def on_ladder(self) -> "BotQuerySet":
         return self.playable().filter(has_ladder_place=True, benched_because="")

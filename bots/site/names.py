@@ -23,3 +23,13 @@ def looks_like(text: str) -> str:
     """Without letter case, other widths and the characters that do not show."""
     folded = unicodedata.normalize("NFKC", text).casefold()
     return "".join(char for char in folded if unicodedata.category(char) != "Cf").strip()
+
+
+def clean_text(text: str, what: str, longest: int) -> str:
+    """Several lines, which may be none."""
+    text = text.replace("\r\n", "\n").strip("\n")
+    if len(text) > longest:
+        raise UserError(f"The {what} has {len(text):,} characters. Shorten it to {longest:,}.")
+    if any(unicodedata.category(char) in ("Cc", "Cs") and not char.isspace() for char in text):
+        raise UserError(f"The {what} holds a control character. Type it again as plain text.")
+    return text

@@ -19,7 +19,7 @@ def anchor_version(game: GameInfo) -> Version:
     return find_version(PREFIX + game.anchor, game.name)
 
 
-def find_version(reference: int | str, game: str) -> Version:
+def find_version(reference: int | str, game: str, even_hidden: bool = False) -> Version:
     """By its id, or as `house:NAME`."""
     text = str(reference).strip()
     if text.lower().startswith(PREFIX):
@@ -29,6 +29,8 @@ def find_version(reference: int | str, game: str) -> Version:
         listed = ", ".join(name for name, version in house.items() if version.bot.is_listed)
         raise UserError(f"There is no {text[:40]} for {game}. The house bots are: {listed}.")
     versions = Version.objects.select_related("bot__author").filter(bot__is_draft=False)
+    if not even_hidden:
+        versions = versions.filter(bot__is_hidden=False)
     if (
         text.isascii()
         and text.isdecimal()

@@ -21,7 +21,7 @@ from arena.api import api
 from bots.site import uploads
 from bots.site.versions import find_version
 from engines.registry import find_game
-from tests.played import ended_table
+from tests.played import ended_table, extended_assignment
 from tests.sources import bot_source
 from tournaments.site.models import Job, Worker
 from tournaments.site.organising import setup
@@ -66,8 +66,25 @@ ROUTES = [
     ),
     ("GET", "/tournaments/{id}/games.csv", ANYONE, ["played"], None),
     ("GET", "/tournaments/{id}/replays.jsonl", ANYONE, ["played"], None),
-    ("GET", "/tournaments/{id}/marks.csv", ORGANISER, ["played"], None),
-    ("GET", "/tournaments/{id}/sources.zip", ORGANISER, ["played"], None),
+    ("GET", "/tournaments/{id}/marks.csv", STAFF, ["played"], None),
+    ("GET", "/tournaments/{id}/sources.zip", STAFF, ["played"], None),
+    ("GET", "/tournaments/{id}/marks", STAFF, ["played"], None),
+    ("GET", "/tournaments/{id}/gradebook.csv", STAFF, ["played"], None),
+    ("PATCH", "/tournaments/{id}", ORGANISER, ["open"], {"rounds": 2}),
+    ("GET", "/tournaments/{id}/changes", ANYONE, ["open"], None),
+    ("POST", "/tournaments/{id}/practice", OWNER_AND_ORGANISER, ["assignment"], {"version": "$version"}),
+    (
+        "POST",
+        "/tournaments/{id}/extensions",
+        STAFF,
+        ["open"],
+        {"author": "owner", "deadline": "2999-01-01T00:00"},
+    ),
+    ("DELETE", "/tournaments/{id}/extensions/{extension}", STAFF, ["assignment", "extension"], None),
+    ("GET", "/tournaments/{id}", OWNER_AND_STAFF, ["extension"], None),
+    ("POST", "/tournaments/{id}/hand-ins", ORGANISER, ["open"], {"version": "$version"}),
+    ("POST", "/tournaments/{id}/hand-ins/file", ORGANISER, ["open"], "upload"),
+    ("POST", "/bots/{id}/reveal", ORGANISER, ["bot"], None),
     ("POST", "/tournaments/{id}/clone", ORGANISER, ["played"], None),
     ("POST", "/tournaments/{id}/{verb}", ORGANISER, ["open", "cancel"], None),
     ("POST", "/tournaments/{id}/{verb}", OWNER_AND_ORGANISER, ["comparison", "cancel"], None),
@@ -124,7 +141,10 @@ def ids(world, clients):
     test = matches.start_test(owner, version)
     played = world.finish(world.tournament(version, random, clock="60+0"))
     links.make_link(Link.Kind.INVITATION)
+    assignment, extension = extended_assignment(world, "owner")
     objects = {
+        "assignment": assignment,
+        "extension": extension,
         "bot": version.bot,
         "version": version,
         "rejected": world.upload("owner", "bot", bot_source(f"print('{HUSH}'); raise ValueError('{HUSH}')")),
@@ -157,7 +177,8 @@ def call(client, ids, method, route, fillers, body):
     path = "/api/v1" + re.sub(r"{\w+}", "{}", route).format(*(ids.get(name, name) for name in fillers))
     if body == "upload":
         response = client.post(
-            path, {"name": "new", "file": SimpleUploadedFile("a.py", bot_source().encode())}
+            path,
+            {"name": "new", "author": "owner", "file": SimpleUploadedFile("a.py", bot_source().encode())},
         )
     else:
         text = re.sub(r'"\$(\w+)"', lambda name: str(ids[name[1]]), json.dumps(body))

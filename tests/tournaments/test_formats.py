@@ -12,6 +12,7 @@ from tournaments.formats import series
 from tournaments.formats.base import Field
 from tournaments.formats.comparison import Comparison
 from tournaments.formats.friendly import Friendly
+from tournaments.formats.gauntlet import Gauntlet
 from tournaments.formats.round_robin import RoundRobin
 from tournaments.formats.series import Series, SeriesScore
 from tournaments.play.results import Result
@@ -24,6 +25,7 @@ FORMATS = [
     *(Comparison(game=game, cap=13) for game in (RUN, STACKS)),
     *(Friendly(game=game, matches=5) for game in (RUN, STACKS)),
     Series(game=RUN),
+    *(Gauntlet(game=game, rounds=2, against=[7, 8]) for game in (RUN, STACKS)),
 ]
 
 

@@ -2,8 +2,11 @@
 
 from tournaments.formats.base import Format
 from tournaments.formats.comparison import Comparison
+from tournaments.formats.gauntlet import Gauntlet, Practice
 from tournaments.formats.round_robin import RoundRobin
 from tournaments.formats.series import Series
 
 # Those that the site offers, by kind.
-FORMATS: dict[str, type[Format]] = {format.kind: format for format in (RoundRobin, Comparison, Series)}
+FORMATS: dict[str, type[Format]] = {
+    format.kind: format for format in (RoundRobin, Gauntlet, Practice, Comparison, Series)
+}

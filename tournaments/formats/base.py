@@ -7,7 +7,7 @@ from typing import ClassVar, Self
 
 from engines.protocol import GameInfo
 from tournaments.formats.standings import Standings, rank
-from tournaments.play.fixtures import Fixture, check_tables
+from tournaments.play.fixtures import Fixture, TermsError, check_tables
 from tournaments.play.results import Result
 
 
@@ -34,15 +34,22 @@ class Format(ABC):
     kind: ClassVar[str]
     title: ClassVar[str]
     plural: ClassVar[str]
-    # An organiser runs it, and it is rated. The others answer one author's question.
+    # An organiser runs it. The others answer one author's question.
     is_official: ClassVar[bool] = False
-    # Its results decide what is played next, or when it ends.
-    is_adaptive: ClassVar[bool] = False
+    is_rated: ClassVar[bool] = False
+    # Its standings can say that it is decided before its last fixture.
+    stops_early: ClassVar[bool] = False
+    most_entrants: ClassVar[int] = 500
     standings_type: ClassVar[type[Standings]] = Standings
 
     game: GameInfo
     variant: str = ""
     openings: bool = True
+
+    @property
+    def is_adaptive(self) -> bool:
+        """Whether its results decide what is played next, or when it ends."""
+        return self.stops_early
 
     @property
     def fewest_entrants(self) -> int:
@@ -61,6 +68,10 @@ class Format(ABC):
         """The same terms, less any matches with the house partner."""
         return self
 
+    def for_latecomer(self, field: Field) -> "Format":
+        """What one entrant plays alone, to be marked beside a field that did not wait for it."""
+        raise TermsError(f"A {self.title.lower()} cannot be played late by one entrant.")
+
     def check(self) -> None:
         """Raise `TermsError` unless the game can be played on these terms."""
         check_tables(self.game, (), self.variant)
@@ -68,6 +79,10 @@ class Format(ABC):
     @abstractmethod
     def most_matches(self, entrants: int) -> int:
         """How many fixtures there are, unless it is decided sooner."""
+
+    def planned_matches(self, entrants: int) -> int:
+        """Those of `most_matches` that a tournament counts on at its start."""
+        return self.most_matches(entrants)
 
     @abstractmethod
     def next_fixtures(self, field: Field, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:

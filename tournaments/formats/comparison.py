@@ -39,7 +39,7 @@ class Comparison(SharedDeals):
     kind = "comparison"
     title = "Comparison"
     plural = "Comparisons"
-    is_adaptive = True
+    stops_early = True
     standings_type = ComparisonStandings
     cross_play = False
 

@@ -39,7 +39,7 @@ class Placing(Format):
     kind = "placement"
     title = "Placement"
     plural = "Placements"
-    is_adaptive = True
+    stops_early = True
     standings_type = PlacingStandings
 
     track: Track

@@ -6,6 +6,7 @@ from itertools import combinations, islice
 
 from engines.protocol import Table
 from tournaments.formats.base import Field
+from tournaments.formats.gauntlet import Gauntlet
 from tournaments.formats.shared_deals import DEALS_PER_ROUND, SharedDeals
 from tournaments.play.fixtures import Fixture, duel_pair, seating
 from tournaments.play.results import Lineup, Result
@@ -22,6 +23,7 @@ class RoundRobin(SharedDeals):
     title = "Round Robin"
     plural = "Round robins"
     is_official = True
+    is_rated = True
 
     rounds: int = 1
     # None for the default: in small fields only.
@@ -33,6 +35,18 @@ class RoundRobin(SharedDeals):
             return self.rounds * pairs * 2
         cross = pairs * CROSS_DEALS_PER_ROUND * self._has_cross_play(entrants)
         return self.rounds * (entrants * DEALS_PER_ROUND * self.matches_per_deal + cross)
+
+    def for_latecomer(self, field: Field) -> Gauntlet:
+        partners = [] if self.tables else [field.partner]
+        return Gauntlet(
+            game=self.game,
+            variant=self.variant,
+            openings=self.openings,
+            tables=self.tables,
+            table_sizes=self.table_sizes,
+            rounds=self.rounds,
+            against=partners if self.game.is_coop else field.remaining,
+        )
 
     def next_fixtures(self, field: Field, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
         play_round = self._coop_round if self.game.is_coop else self._duel_round

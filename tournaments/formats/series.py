@@ -44,7 +44,7 @@ class Series(Format):
     kind = "series"
     title = "Series"
     plural = "Series"
-    is_adaptive = True
+    stops_early = True
     standings_type = SeriesStandings
     rounds = LONGEST_SERIES // 2
 

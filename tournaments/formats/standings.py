@@ -106,21 +106,30 @@ class Standings:
 
 
 def rank(
-    game: GameInfo, results: Iterable[Result], entrants: Sequence[int], with_partner: bool = True
+    game: GameInfo,
+    results: Iterable[Result],
+    entrants: Sequence[int],
+    with_partner: bool = True,
+    references: Sequence[int] = (),
 ) -> Standings:
-    """`with_partner` says whether a co-op schedule has matches with the house partner."""
+    """`with_partner` says whether a co-op schedule has matches with the house partner.
+
+    Duels against `references` count, though those get no row.
+    """
     if not game.is_coop:
-        return _rank_duellists(results, entrants)
+        return _rank_duellists(results, entrants, references)
     counted = "over self-play and games with the house partner" if with_partner else "in self-play"
     tie_breaks = f"Rank is by win rate {counted}, and ties go to fewer {game.unit} per game."
     return _rank_teams(results, entrants, tie_breaks)
 
 
-def _rank_duellists(results: Iterable[Result], entrants: Sequence[int]) -> Standings:
-    """Matches against anyone who is not an entrant, such as a disqualified bot, are left out."""
-    entered = set(entrants)
+def _rank_duellists(
+    results: Iterable[Result], entrants: Sequence[int], references: Sequence[int]
+) -> Standings:
+    """Matches against anyone else, such as a disqualified bot, are left out."""
+    entered = {*entrants, *references}
     counted = [result for result in results if result.first in entered and result.second in entered]
-    scored: dict[int, Counter[float]] = {player: Counter() for player in entrants}
+    scored: dict[int, Counter[float]] = {player: Counter() for player in entered}
     margins: Counter[int] = Counter()
     meetings: defaultdict[tuple[int, int], list[float]] = defaultdict(list)
     for result in counted:
@@ -135,7 +144,7 @@ def _rank_duellists(results: Iterable[Result], entrants: Sequence[int]) -> Stand
     points = {player: times[1] + times[0.5] / 2 for player, times in scored.items()}
     among_tied = dict.fromkeys(entrants, 0.0)
     for (player, opponent), scores in meetings.items():
-        if points[player] == points[opponent]:
+        if player in among_tied and opponent in among_tied and points[player] == points[opponent]:
             among_tied[player] += sum(scores)
     merits = {
         player: (points[player], among_tied[player], margins[player], scored[player][1])
@@ -230,10 +239,13 @@ def _win_rate(results: Sequence[Result]) -> WinRate:
 
 
 def win_rate(count: int, wins: int) -> WinRate:
-    """The rate with Wilson's score interval."""
-    if not count:
-        return WinRate(0, 0, 0.0, 0.0, 1.0)
-    centre = (wins + Z_95**2 / 2) / (count + Z_95**2)
-    reach = Z_95 * math.sqrt(wins * (count - wins) / count + Z_95**2 / 4) / (count + Z_95**2)
-    low, high = centre - reach if wins else 0.0, centre + reach if wins < count else 1.0
-    return WinRate(count, wins, wins / count, low, high)
+    return WinRate(count, wins, wins / count if count else 0.0, *wilson_interval(count, wins))
+
+
+def wilson_interval(games: int, points: float) -> tuple[float, float]:
+    """Wilson's 95% score interval for the share of points. With draws it is a little too wide."""
+    if not games:
+        return 0.0, 1.0
+    centre = (points + Z_95**2 / 2) / (games + Z_95**2)
+    reach = Z_95 * math.sqrt(points * (games - points) / games + Z_95**2 / 4) / (games + Z_95**2)
+    return centre - reach if points else 0.0, centre + reach if points < games else 1.0

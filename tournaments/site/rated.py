@@ -15,7 +15,7 @@ def standard_clock() -> str:
 
 
 def rates_its_matches(tournament: Tournament) -> bool:
-    return tournament.format.is_official and tournament.clock == standard_clock()
+    return tournament.format.is_rated and tournament.clock == standard_clock()
 
 
 def is_rated(match: Match, first: Author, second: Author) -> bool:

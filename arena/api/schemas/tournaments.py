@@ -4,7 +4,9 @@ from typing import Annotated
 from django.db.models import QuerySet
 from ninja import Field, Schema
 
+from arena.accounts import access
 from arena.api.schemas import Context, Moment, Name, one_of
+from arena.api.schemas.assignments import GauntletOut, gauntlet_json, hidden_from
 from bots.site.models import Version
 from bots.site.versions import versions_by_id
 from engines.protocol import Table
@@ -107,6 +109,10 @@ class TournamentBriefOut(Schema):
     starts_at: Moment
     started_at: Moment | None
     finished_at: Moment | None
+    parent: int | None = Field(alias="parent_id", description="Of an extension or a practice run.")
+    author: str | None = Field(
+        None, alias="author.name", description="Whose extension or practice run it is."
+    )
 
     @staticmethod
     def resolve_tables(tournament: Tournament) -> list[tuple[int, int | str]]:
@@ -114,8 +120,12 @@ class TournamentBriefOut(Schema):
 
 
 class TournamentOut(TournamentBriefOut):
-    """A comparison has a `verdict`, and a series its score in `series`."""
+    """A comparison has a `verdict`, a series its score in `series`, and a gauntlet `gauntlet`.
 
+    In an assignment, students get only their own `standings` and scorecards.
+    """
+
+    description: str
     entrants: list[EntrantOut]
     games_set_aside: int
     standings: list[DuelRowOut | CoopRowOut]
@@ -123,14 +133,25 @@ class TournamentOut(TournamentBriefOut):
     cross: list[DuelCell | CoopCell] | None = Field(None, alias="summary.cross")
     verdict: Verdict | None = Field(None, alias="summary.verdict")
     series: SeriesScore | None = Field(None, alias="summary.series")
+    against: list[int | None] = Field(description="A gauntlet's references, with null for a hidden one.")
+    gauntlet: GauntletOut | None
+
+    @staticmethod
+    def resolve_against(tournament: Tournament, context: Context) -> list[int | None]:
+        hidden = hidden_from(context["request"].user, tournament)
+        return [None if pk in hidden else pk for pk in tournament.against]
+
+    @staticmethod
+    def resolve_gauntlet(tournament: Tournament, context: Context) -> Json | None:
+        return gauntlet_json(context["request"].user, tournament)
 
     @staticmethod
     def resolve_entrants(tournament: Tournament) -> QuerySet[Entrant]:
         return tournament.entrants.select_related("bot__author")
 
     @staticmethod
-    def resolve_standings(tournament: Tournament) -> list[Json]:
-        rows = tournament.rows
+    def resolve_standings(tournament: Tournament, context: Context) -> list[Json]:
+        rows = access.visible_results(context["request"].user, tournament)
         versions = versions_by_id([row.player for row in rows])
         return [ranked(versions[row.player], **asdict(row)) for row in rows]
 
@@ -139,14 +160,21 @@ class TournamentDetailOut(TournamentOut):
     same_as: dict[int, list[str]] | None = Field(
         None,
         exclude_if=lambda value: value is None,
-        description="For organisers: by version, the other entries and house bots that it equals.",
+        description="For staff: by version, the other entries and house bots that it equals.",
     )
 
     @staticmethod
     def resolve_same_as(tournament: Tournament, context: Context) -> dict[int, list[str]] | None:
-        return marking.lookalikes(tournament) if context["request"].user.is_staff else None
+        return marking.lookalikes(tournament) if access.sees_all(context["request"].user) else None
 
 
 class EstimateOut(Schema):
     games: int
     seconds: float
+
+
+class ChangeOut(Schema):
+    made_at: Moment
+    made_by: str | None = Field(None, alias="made_by.username")
+    author: str | None = Field(None, alias="author.name", description="Whom it concerns, if not everyone.")
+    text: str

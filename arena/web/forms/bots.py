@@ -10,6 +10,7 @@ class UploadForm(Form):
     file = forms.FileField(
         allow_empty_file=True, error_messages={"required": "Choose a .py file or a zip to upload."}
     )
+    is_hidden = forms.BooleanField(required=False)
 
 
 class TestForm(Form):

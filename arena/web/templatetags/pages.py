@@ -4,13 +4,13 @@ import math
 from datetime import datetime
 from functools import cache
 from random import Random
-from zoneinfo import ZoneInfo
 
 from django import template
 from django.templatetags.static import static
 from django.utils import timezone
 from django.utils.html import format_html, format_html_join, json_script
 from django.utils.safestring import SafeString
+from markdown_it import MarkdownIt
 
 from arena.viewer.parts import page_part, static_folder
 from arena.viewer.playback import frame_of
@@ -22,6 +22,7 @@ from engines.registry import all_games
 from tournaments.play.table_names import limit_title, table_code, table_title
 from tournaments.ratings import chance_text
 from tournaments.site.models import Match, Rating, StrangerRating, known_game
+from tournaments.times import time_text
 
 register = template.Library()
 register.filter("size", describe_size)
@@ -31,6 +32,7 @@ register.filter(table_title)
 register.filter("includes", Author.includes)
 register.filter("zip", lambda first, second: zip(first, second, strict=True))
 
+_MARKDOWN = MarkdownIt("js-default").disable("image")
 _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
 
 
@@ -129,6 +131,17 @@ def percent(share: float) -> str:
 
 
 @register.filter
+def percent_tenths(share: float) -> str:
+    """Rounded down, so that a score just short of a threshold never reads as the threshold."""
+    return f"{math.floor(round(1000 * share, 6)) / 10:g}%"
+
+
+@register.filter
+def number(value: float) -> str:
+    return f"{value:g}"
+
+
+@register.filter
 def signed(value: float) -> str:
     return f"{round(value):+}".replace("-", "\N{MINUS SIGN}") if round(value) else "0"
 
@@ -154,7 +167,13 @@ def ago(moment: datetime) -> SafeString:
 
 @register.filter
 def zoned(moment: datetime, zone: str = "") -> str:
-    zone = zone or timezone.get_current_timezone_name()
-    local = moment.astimezone(ZoneInfo(zone))
-    offset = "" if zone == "UTC" else f" (UTC{local.isoformat()[-6:]})"
-    return f"{local.day} {local:%b %Y, %H:%M} {zone}{offset}"
+    return time_text(moment, zone or timezone.get_current_timezone_name())
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    """Raw HTML stays text. An image becomes a link, since pages load nothing from another host."""
+    tokens = _MARKDOWN.parse(text)
+    for token in tokens:
+        token.attrs.pop("style", None)  # A table's alignment, which the page's policy would refuse.
+    return SafeString(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))

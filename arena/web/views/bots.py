@@ -34,9 +34,8 @@ _RECENT_MATCHES = 8
 
 
 def bot_list(request: HttpRequest) -> HttpResponse:
-    bots = (
-        Bot.objects.listed().select_related("author", "active__rating").defer("active__log", "active__detail")
-    )
+    bots = access.visible_bots(request.user).filter(is_listed=True)
+    bots = bots.select_related("author", "active__rating").defer("active__log", "active__detail")
     find = FindForm(request.GET)
     is_mine = "mine" in request.GET and request.user.is_authenticated
     if is_mine:

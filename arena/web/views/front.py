@@ -34,7 +34,7 @@ def _axis(rows: Sequence[Rating]) -> Axis:
 def _happenings() -> dict[str, object]:
     tops = {game: list(leaderboard.leaderboard(game.name)[:_LEADERS]) for game in all_games().values()}
     official = [kind for kind, format in FORMATS.items() if format.is_official]
-    current = Tournament.objects.filter(kind__in=official).exclude(
+    current = Tournament.objects.filter(kind__in=official, parent=None).exclude(
         status__in=[Tournament.Status.FINISHED, Tournament.Status.CANCELLED]
     )
     return {

@@ -8,6 +8,7 @@ from django.shortcuts import render
 from django.utils.html import json_script
 
 from arena.accounts import access
+from arena.accounts.access import Viewer
 from arena.api.errors import refused
 from arena.api.schemas.matches import match_json
 from arena.viewer.analysis import analysed_playback
@@ -18,7 +19,7 @@ from arena.web.views.analyses import offer
 from arena.web.views.common import fetch_page, reload_page
 from bots.errors import UserError
 from bots.faults import FaultKind
-from bots.site.models import Bot, Version
+from bots.site.models import Version
 from engines.registry import find_game
 from tournaments.play.replays import Json
 from tournaments.play.reports import Report
@@ -31,20 +32,19 @@ from tournaments.site.rated import voiding
 _LONGEST_MENU = 300
 
 
-def _search(form: FilterForm) -> Search:
+def _search(viewer: Viewer, form: FilterForm) -> Search:
     wanted = form.checked()
     wanted["game"] = wanted["game"] and access.known_game_or_404(wanted["game"]).name
-    return Search(**wanted)
+    return access.search_for(viewer, **wanted)
 
 
-def _menus(search: Search) -> dict[str, object]:
-    versions = (
-        Version.objects.filter(bot__is_draft=False).select_related("bot__author").defer("log", "detail")
-    )
+def _menus(viewer: Viewer, search: Search) -> dict[str, object]:
+    versions = Version.objects.filter(bot__in=access.visible_bots(viewer))
+    versions = versions.select_related("bot__author").defer("log", "detail")
     chosen = versions.in_bulk([search.version or 0, search.against or 0])
     version = chosen.get(search.version or 0)
     bot = search.bot or (version and version.bot_id) or 0
-    bots = Bot.objects.public().exclude(game="").select_related("author")
+    bots = access.visible_bots(viewer).exclude(game="").select_related("author")
     # The filter's own bots are always offered, however long the list of all is.
     offered = {
         *bots.listed().order_by("is_retired", "pk")[:_LONGEST_MENU],
@@ -58,7 +58,7 @@ def _menus(search: Search) -> dict[str, object]:
         "bots": sorted(offered, key=lambda b: (b.game, b.author.name.casefold(), b.name.casefold())),
         "versions": sorted(own_versions | ({version} if version else set()), key=lambda v: -v.number),
         "against": chosen.get(search.against or 0),
-        "tournament": Tournament.objects.defer("summary").filter(pk=search.tournament or 0).first(),
+        "tournament": access.visible_tournaments(viewer).filter(pk=search.tournament or 0).first(),
         "results": WinDrawLoss.values,
         "fault_kinds": [ANY_FAULT, *FaultKind],
     }
@@ -67,17 +67,19 @@ def _menus(search: Search) -> dict[str, object]:
 def match_list(request: HttpRequest) -> HttpResponse:
     form = FilterForm(request.GET)
     try:
-        search = _search(form)
+        search = _search(request.user, form)
     except UserError as error:
         messages.error(request, str(error))
-        return refused(render(request, "matches/list.html", _menus(Search()) | {"form": form}), error)
+        return refused(
+            render(request, "matches/list.html", _menus(request.user, Search()) | {"form": form}), error
+        )
     # Other totals are kept in tallies, but a tournament's matches would have to be counted.
     context = {
         "form": form,
         "page": fetch_page(request, search.page),
         "total": None if search.tournament else search.count(),
     }
-    return render(request, "matches/list.html", context | _menus(search))
+    return render(request, "matches/list.html", context | _menus(request.user, search))
 
 
 def _winnable(match: Match) -> list[bool | None]:

@@ -1,23 +1,38 @@
-"""The form that sets a tournament up."""
+"""The form that sets a tournament up, and changes it."""
 
+import re
 from functools import cache
 from zoneinfo import available_timezones
 
+from django.contrib import messages
+from django.db.models import F, Q
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from arena.accounts import access
 from arena.accounts.access import Request, Role, requires
+from arena.course.assignments import reference_bots
 from arena.web import choices
 from arena.web.forms.base import hint
-from arena.web.forms.tournaments import EstimateForm, TermsForm, initial_terms
+from arena.web.forms.terms import (
+    KINDS,
+    EditForm,
+    EstimateForm,
+    TermsForm,
+    WordingForm,
+    initial_terms,
+    present_values,
+)
 from arena.web.views.common import submits
 from bots.errors import UserError
+from bots.site.models import Version
 from bots.site.versions import versions_by_id
+from engines.protocol import GameInfo
+from tournaments.formats.gauntlet import Gauntlet
 from tournaments.formats.shared_deals import DEALS_PER_ROUND
 from tournaments.ratings.ruler import tracks_of
-from tournaments.site.organising import setup
+from tournaments.site.organising import editing, setup
 
 
 @cache
@@ -25,24 +40,45 @@ def _zones() -> list[str]:
     return sorted(available_timezones())
 
 
+def _form_context(game: GameInfo, form: TermsForm) -> dict[str, object]:
+    is_gauntlet = form["kind"].value() == Gauntlet.kind
+    return {
+        "game": game,
+        "form": form,
+        "is_gauntlet": is_gauntlet,
+        "references": _references(game, form) if is_gauntlet else [],
+        "table_ratings": sorted(tracks_of(game)[0].tables.items(), key=lambda table: table[1] or 0),
+        "zones": _zones(),
+        "deals_per_round": DEALS_PER_ROUND,
+    }
+
+
+def _references(game: GameInfo, form: TermsForm) -> list[Version]:
+    """The staff's and the house's, the weakest first, and any older version that the form names."""
+    bots = reference_bots().filter(game=game.name, is_listed=True, is_retired=False)
+    named = [*(form["against"].value() or ()), *(form["milestone_against"].value() or ())]
+    wanted = Q(pk__in=bots.values("active")) | Q(
+        pk__in=[pk for pk in named if re.fullmatch(r"[0-9]{1,18}", pk)]
+    )
+    versions = Version.objects.filter(wanted).select_related("bot__author").defer("log", "detail")
+    return list(versions.order_by(F("rating__rating").asc(nulls_last=True), "pk"))
+
+
 def _form_page(request: Request, game_name: str) -> HttpResponse:
     """`?like=` fills it in from an earlier tournament."""
     game, like = access.game_or_404(game_name), hint(request.GET, "like")
-    initial = initial_terms(game, access.visible_tournament(request.user, like) if like else None)
+    earlier = access.visible_tournament(request.user, like) if like else None
+    initial = initial_terms(game, request.GET.get("kind", ""), earlier)
     form = TermsForm.to_show(request, game, **initial)
     proposed = versions_by_id(list(map(int, initial["entrants"])))
-    context = {
-        "game": game,
-        "form": form,
+    context = _form_context(game, form) | {
+        "kinds": KINDS,
         "is_fresh": not (form.was_sent or like),
         "offered": list(
             dict.fromkeys([*choices.rivals(request.user, game.name, setup.MOST_ENTRANTS), *proposed.values()])
         ),
         "entered": set(form["entrants"].value()),
         "pinned": set(form["pinned"].value() or ()),
-        "table_ratings": sorted(tracks_of(game)[0].tables.items(), key=lambda table: table[1] or 0),
-        "zones": _zones(),
-        "deals_per_round": DEALS_PER_ROUND,
     }
     return render(request, "tournaments/new.html", context)
 
@@ -63,10 +99,35 @@ def estimate(request: Request, game_name: str) -> HttpResponse:
     try:
         form = EstimateForm(request.POST, game=game)
         terms = form.terms(game)
-        expected = max(0, min(form.checked()["expected"] or 0, setup.MOST_ENTRANTS)) if terms.deadline else 0
+        expected = (
+            max(0, min(form.checked()["expected"] or 0, terms.format.most_entrants)) if terms.deadline else 0
+        )
         count, seconds = setup.estimate(terms, expected)
         context = {"count": count, "seconds": seconds, "field": len(terms.field) + expected}
+        context["most"] = terms.format.most_matches(len(terms.field) + expected)
         context |= {"game": game, "proposed": form.proposed_tables(game)}
     except UserError as error:
         context = {"error": error}
     return render(request, "tournaments/estimate.html", context)
+
+
+def _edit_page(request: Request, pk: int) -> HttpResponse:
+    tournament = access.contest_or_404(request.user, pk)
+    game = tournament.format.game
+    form = EditForm.to_show(request, game, **present_values(tournament))
+    has_terms = game.is_installed and not (tournament.started_at or tournament.is_over)
+    context = _form_context(game, form) if has_terms else {"form": form}
+    return render(
+        request, "tournaments/edit.html", context | {"tournament": tournament, "has_terms": has_terms}
+    )
+
+
+@requires(Role.ORGANISER)
+@submits(_edit_page)
+def edit(request: Request, pk: int) -> HttpResponse:
+    tournament = access.contest_or_404(request.user, pk)
+    sent = WordingForm(request.POST).checked()
+    terms = EditForm(request.POST, game=tournament.format.game).applied_to if "kind" in request.POST else None
+    editing.edit(tournament, request.user, sent["name"], sent["description"], terms)
+    messages.success(request, "The change is saved.")
+    return redirect(tournament)

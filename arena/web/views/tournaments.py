@@ -6,44 +6,64 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
 
 from arena.accounts import access
-from arena.accounts.access import Request, Role, requires
+from arena.accounts.access import Request, Role, Viewer, requires
 from arena.api import downloads
 from arena.operations.receipts import received_at
 from arena.web.forms.tournaments import DisqualifyForm, EntryForm
 from arena.web.scoreboard import scoreboard, stamp_of
+from arena.web.views import assignments
 from arena.web.views.common import nothing_new, page_of, submits
-from bots.site.models import Bot
+from bots.site.models import Author, Bot
 from tournaments.formats import FORMATS
-from tournaments.formats.round_robin import RoundRobin
+from tournaments.formats.comparison import Comparison
+from tournaments.formats.series import Series
 from tournaments.site.models import Tournament
-from tournaments.site.organising import entries, marking, setup, steering
+from tournaments.site.organising import entries, setup, steering
 from tournaments.site.rated import rates_its_matches
+
+_CHANGES_SHOWN = 200
 
 
 def tournament_list(request: HttpRequest) -> HttpResponse:
-    format = FORMATS.get(request.GET.get("kind", ""), RoundRobin)
-    found = Tournament.objects.filter(kind=format.kind).defer("summary").order_by("-pk")
-    context = {
-        "page": page_of(request, found),
-        "kind": format.kind,
-        "kinds": {kind: offered.plural for kind, offered in FORMATS.items()},
-    }
+    """Without `?kind=`, the organisers' tournaments of every kind."""
+    tabs = {"": "Contests"} | {format.kind: format.plural for format in (Comparison, Series)}
+    kind = request.GET.get("kind", "")
+    kinds = [kind] if kind in FORMATS else [kind for kind, format in FORMATS.items() if format.is_official]
+    found = Tournament.objects.filter(kind__in=kinds, parent=None).defer("summary").order_by("-pk")
+    context = {"page": page_of(request, found), "kind": kind if kind in tabs else "", "kinds": tabs}
     return render(request, "tournaments/list.html", context)
 
 
 def _controls(request: HttpRequest, tournament: Tournament) -> dict[str, object]:
     """What differs from one viewer to the next."""
-    viewer = request.user
+    viewer, format = request.user, tournament.format
     context: dict[str, object] = {
         "tournament": tournament,
-        "game": tournament.format.game,
+        "game": format.game,
         "manages": access.manages(viewer, tournament),
         "is_rated": rates_its_matches(tournament),
+        "changes": access.visible_changes(viewer, tournament).reverse()[:_CHANGES_SHOWN],
+        **assignments.terms_context(viewer, tournament),
     }
-    own_entries = tournament.entrants.filter(bot__in=Bot.objects.owned_by(viewer))
-    if viewer.is_authenticated and not (tournament.started_at or tournament.is_over):
+    if tournament.is_contest:
+        context |= _entry_context(viewer, tournament) | assignments.own_context(viewer, tournament)
+    if viewer.is_staff and format.is_official:
+        context["entrants"] = tournament.entrants.filter(is_disqualified=False).select_related(
+            "bot__author", "version__bot__author"
+        )
+        context["form"] = DisqualifyForm.to_show(request)
+    return context
+
+
+def _entry_context(viewer: Viewer, tournament: Tournament) -> dict[str, object]:
+    """An author who has an extension enters through the tournament's own page too."""
+    own_extension = tournament.extensions().filter(author__in=Author.objects.including(viewer)).last()
+    place = own_extension if own_extension and not own_extension.started_at else tournament
+    own_entries = place.entrants.filter(bot__in=Bot.objects.owned_by(viewer))
+    context: dict[str, object] = {"own_extension": own_extension, "takes_entries": place.takes_entries}
+    if viewer.is_authenticated and not (place.started_at or place.is_over):
         context["own_pins"] = own_entries.exclude(version=None).select_related("version__bot__author")
-    if viewer.is_authenticated and tournament.takes_entries:
+    if viewer.is_authenticated and place.takes_entries:
         entered = set(own_entries.values_list("bot", flat=True))
         own = (
             Bot.objects.public()
@@ -52,14 +72,6 @@ def _controls(request: HttpRequest, tournament: Tournament) -> dict[str, object]
             .filter(is_retired=False, game__in=["", tournament.game])
         )
         context["own_bots"] = [(bot, bot.pk in entered) for bot in own.order_by("name")]
-    if viewer.is_staff and tournament.format.is_official:
-        entrants = list(tournament.entrants.select_related("bot__author", "version__bot__author"))
-        copies = marking.lookalikes(tournament)
-        context["entrants"] = [entrant for entrant in entrants if not entrant.is_disqualified]
-        context["form"] = DisqualifyForm.to_show(request)
-        context["copies"] = [
-            (e.version, copies[e.version.pk]) for e in entrants if e.version and e.version.pk in copies
-        ]
     return context
 
 
@@ -115,7 +127,7 @@ def steer(request: Request, pk: int, verb: str) -> HttpResponse:
     tournament = access.managed_tournament(request.user, pk)
     if verb not in steering.VERBS:
         raise Http404
-    steering.steer(tournament, verb, received_at(request))
+    steering.steer(tournament, verb, received_at(request), request.user)
     return redirect(tournament)
 
 
@@ -131,13 +143,13 @@ def disqualify(request: Request, pk: int) -> HttpResponse:
     tournament = access.managed_tournament(request.user, pk)
     sent = DisqualifyForm(request.POST).checked()
     entrant = get_object_or_404(tournament.entrants, pk=sent["entrant"])
-    entries.disqualify(entrant, sent["reason"])
+    entries.disqualify(entrant, sent["reason"], request.user)
     messages.success(request, f"{entrant} is disqualified.")
     return redirect(tournament)
 
 
 def games_csv(request: HttpRequest, pk: int) -> StreamingHttpResponse:
-    return downloads.tournament_games(access.visible_tournament(request.user, pk))
+    return downloads.tournament_games(request.user, access.visible_tournament(request.user, pk))
 
 
 def replays_jsonl(request: HttpRequest, pk: int) -> StreamingHttpResponse:
@@ -145,11 +157,11 @@ def replays_jsonl(request: HttpRequest, pk: int) -> StreamingHttpResponse:
     return downloads.tournament_replays(request.user, tournament, request.GET.get("logs") != "false")
 
 
-@requires(Role.ORGANISER)
+@requires(Role.STAFF)
 def marks_csv(request: Request, pk: int) -> StreamingHttpResponse:
     return downloads.tournament_marks(access.visible_tournament(request.user, pk))
 
 
-@requires(Role.ORGANISER)
+@requires(Role.STAFF)
 def sources_zip(request: Request, pk: int) -> FileResponse:
     return downloads.tournament_sources(access.visible_tournament(request.user, pk))

@@ -77,7 +77,7 @@ def test_result(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _upload_page(request: HttpRequest) -> HttpResponse:
-    own = Bot.objects.public().owned_by(request.user).order_by("name")
+    own = Bot.objects.uploaded().owned_by(request.user).order_by("name")
     context = {
         "own_names": own.values_list("name", flat=True),
         "form": UploadForm.to_show(request, name=request.GET.get("name", "")),
@@ -89,7 +89,9 @@ def _upload_page(request: HttpRequest) -> HttpResponse:
 @submits(_upload_page)
 def upload(request: Request) -> HttpResponse:
     sent = UploadForm(request.POST, request.FILES).checked()
-    return redirect(actions.upload(request.user, sent["name"], sent["file"], received_at(request)))
+    return redirect(
+        actions.upload(request.user, sent["name"], sent["file"], received_at(request), sent["is_hidden"])
+    )
 
 
 def local(request: HttpRequest) -> HttpResponse:

@@ -42,6 +42,14 @@ def test_a_tournament_of_either_game_has_standings(arena):
     assert [(row["name"], row["games"]) for row in teams["standings"]] == [("stacks.py", 24)]
 
 
+def test_a_gauntlets_entrants_meet_only_its_references_and_on_the_same_openings(arena):
+    cup = arena("tournament run.py house:random --against house:random --against house:greedy --json")
+    openings = Counter(tuple(game["actions"][: game["opening"]]) for game in cup["games"])
+
+    assert {(row["name"], row["games"]) for row in cup["standings"]} == {("run.py", 4), ("house:random", 4)}
+    assert list(openings.values()) == [4, 4]
+
+
 def test_co_op_is_played_at_the_tables_that_are_named_and_then_ranked_by_self_play(arena):
     (tight,) = arena("play stacks.py stacks.py stacks.py --stacks 2 --games 1 --json")["games"]
     cup = arena("tournament stacks.py house:planner --table 4:5 --table 2:1 --no-cross-play --json")

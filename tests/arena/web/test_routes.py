@@ -18,7 +18,7 @@ from arena.web.urls import urlpatterns
 from bots.site import uploads
 from bots.site.versions import find_version
 from engines.registry import find_game
-from tests.played import ended_table
+from tests.played import ended_table, extended_assignment
 from tests.sources import bot_source
 from tournaments.site.models import Job
 from tournaments.site.organising import setup
@@ -38,6 +38,7 @@ HIDDEN = (404, 404, 200, 200, 200)
 MEMBERS_ACT = ("login", 302, 302, 302, 302)
 OWNER_ACTS = ("login", 403, 302, 302, 403)
 ORGANISERS_ACT = ("login", 403, 403, 302, 403)
+STAFF_ACT = ("login", 403, 403, 302, 302)
 ANYONE_ACTS = (302, 302, 302, 302, 302)
 ONLY_OWNER = ("login", 404, 200, 404, 404)
 
@@ -109,8 +110,19 @@ TABLE = [
     ("steer {comparison} cancel", {}, OWNER_ACTS),
     ("tournament-games {played}", None, ANYONE),
     ("tournament-replays {played}", None, ANYONE),
-    ("marks {played}", None, ORGANISERS),
-    ("sources {played}", None, ORGANISERS),
+    *((f"{name} {{played}}", None, STAFF) for name in ("marks", "sources", "marks-page", "gradebook")),
+    ("new-tournament multistacks ?kind=gauntlet", None, ORGANISERS),
+    ("new-tournament run ?like={assignment}", None, ORGANISERS),
+    ("edit-tournament {assignment}", None, ORGANISERS),
+    ("edit-tournament {played}", {"name": "Renamed"}, ORGANISERS_ACT),
+    ("tournament {assignment}", None, ANYONE),
+    ("tournament {extension}", None, HIDDEN),
+    ("practise {assignment}", {"version": "{new}"}, OWNER_ACTS),
+    ("extensions {assignment} ?author=owner", None, STAFF),
+    ("extensions {assignment} ?author=owner", {"deadline": "2999-01-01T00:00"}, STAFF_ACT),
+    ("take-back {assignment} {extension}", {}, STAFF_ACT),
+    ("hand-in {assignment}", {"version": "{old}"}, ORGANISERS_ACT),
+    ("reveal {bot}", {}, ORGANISERS_ACT),
     ("write", None, ANYONE_ACTS),
     ("editor run", None, ANYONE),
     ("editor run ?version={new}", None, READERS),
@@ -165,7 +177,10 @@ def ids(world):
     played = world.finish(world.tournament(new, "house:random", clock="99"))
     world.refit()
     secret = links.make_link(Link.Kind.INVITATION).rsplit("/", 1)[1]
+    assignment, extension = extended_assignment(world, "owner")
     things = {
+        "assignment": assignment,
+        "extension": extension,
         "owner": owner,
         "bot": new.bot,
         "drafts": draft.bot,

@@ -7,6 +7,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from arena.course.marks import marks_csv
 from arena.operations.receipts import Receipts
 from bots.errors import UserError
 from tests.sources import bot_source
@@ -53,7 +54,7 @@ def test_the_last_upload_in_time_that_passes_plays_and_each_is_told_its_fate(wor
     assert (cup.games_total, len(cup.secret), cup.note) == (2, 32, "")
     assert list(map(reasons, (first, in_time, broken))) == [["replaced"], ["plays"], ["rejected"]]
     assert list(map(reasons, (late, mended_late, stranger))) == [["too_late"]] * 3
-    assert "no upload passed" in "".join(marking.marks_csv(cup))
+    assert "no upload passed" in "".join(marks_csv(cup))
     with pytest.raises(UserError, match="deadline has passed"):
         entries.enter(cup, first.bot, now())
 

@@ -8,6 +8,7 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
+from arena.course.marks import marks_csv
 from bots.errors import UserError
 from bots.house import house_bundle
 from bots.site.versions import find_version
@@ -185,7 +186,7 @@ def test_a_disqualified_entrant_leaves_the_standings_the_schedule_and_the_rating
 
 def test_marks_say_whether_they_are_final(world):
     def status(tournament):
-        return next(csv.DictReader(marking.marks_csv(tournament)))["status"]
+        return next(csv.DictReader(marks_csv(tournament)))["status"]
 
     mine = world.upload("ada", "mine")
     finished, stopped = (
@@ -267,7 +268,7 @@ def test_marking_flags_copies_and_keeps_names_as_text(world):
     ]
     tournament = world.finish(world.tournament(*entries))
 
-    marks = list(csv.DictReader(marking.marks_csv(tournament)))
+    marks = list(csv.DictReader(marks_csv(tournament)))
     marking.write_sources(tournament, sources := io.BytesIO())
 
     assert [(row["author"], row["bot"], row["same_as"], row["games"]) for row in marks] == [

@@ -1,6 +1,6 @@
 """Finds matches. A page is read through an index, and only a tournament's are counted one by one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from django.db.models import F, Q, QuerySet, Sum
 
@@ -31,6 +31,8 @@ class Search:
     result: str = ""
     # A kind of fault, or ANY_FAULT.
     fault: str = ""
+    # Which of the tournament's matches the reader may see.
+    allowed: Q = field(default_factory=Q)
 
     def __post_init__(self) -> None:
         if self.result and self.result not in WinDrawLoss.values:
@@ -103,8 +105,9 @@ class Search:
             matches = matches.filter(fault_seat__isnull=False)
             matches = matches if self.fault == ANY_FAULT else matches.filter(fault_kind=self.fault)
         if not self.tournament:
-            return matches.filter(status=Match.Status.FINISHED).exclude(kind=Match.Kind.TEST).order_by("-pk")
-        matches = matches.filter(tournament=self.tournament).order_by("pk")
+            public = matches.filter(is_unlisted=False).exclude(kind=Match.Kind.TEST)
+            return public.filter(status=Match.Status.FINISHED).order_by("-pk")
+        matches = matches.filter(self.allowed, tournament=self.tournament).order_by("pk")
         if self.bot or self.version:
             matches = matches.filter(self._seen_from("first", "second") | self._seen_from("second", "first"))
         return matches

@@ -46,8 +46,9 @@ class Played(NamedTuple):
 def store(played: Sequence[Played], bot_of: Callable[[int], int]) -> None:
     """Call it in the transaction that finishes their jobs. `bot_of` gives a version's bot, by their ids."""
     _write_results(played)
-    public = [each for each in played if each.match.kind != Match.Kind.TEST]
-    _count([match for match, _ in public])
+    public = [each for each in played if each.match.kind != Match.Kind.TEST and not each.match.is_unlisted]
+    _count_in_tournaments([match for match, _ in played])
+    _count_in_games([match for match, _ in public])
     _write_sides(public, bot_of)
     _add_to_table_tallies([match for match, _ in public])
 
@@ -90,11 +91,14 @@ def _write_results(played: Sequence[Played]) -> None:
     )
 
 
-def _count(matches: Sequence[Match]) -> None:
+def _count_in_tournaments(matches: Sequence[Match]) -> None:
     for tournament_id, played in Counter(match.tournament_id for match in matches).items():
         if tournament_id:
             counts = {"games_done": F("games_done") + played, "revision": F("revision") + 1}
             Tournament.objects.filter(pk=tournament_id).update(**counts)
+
+
+def _count_in_games(matches: Sequence[Match]) -> None:
     for game, played in sorted(Counter(match.game for match in matches).items()):
         is_rated = any(match.is_rated for match in matches if match.game == game)
         SiteGame.objects.filter(game=game).update(

@@ -95,14 +95,23 @@ class Scheduler:
         if not progress.is_summed_up(tournament) and (
             progress.is_played_out(tournament) or not self._is_resting(task)
         ):
-            self._paced(task, 0.0 if format.is_adaptive else 1.0, partial(progress.summarise, tournament))
+            self._paced(task, 0.0 if format.stops_early else 1.0, partial(progress.summarise, tournament))
         if tournament.status == Status.RUNNING and progress.is_decided(tournament):
             if not self._awaits_fit(tournament):
                 progress.finish(tournament.pk)
                 self._rests_until.pop(task, None)
+                self._rests_until.pop(f"{task} fixtures", None)
                 self._awaited_revisions.pop(tournament.pk, None)
         elif progress.wants_feeding(tournament):
-            progress.feed(tournament.pk)
+            self._feed(tournament, f"{task} fixtures")
+
+    def _feed(self, tournament: Tournament, task: str) -> None:
+        """A format that waits for a stage's last results reads all the others each time that it is asked."""
+        if self._is_resting(task) and tournament.jobs.exists():
+            return
+        started = time.thread_time()
+        if not progress.feed(tournament.pk):
+            self._rests_until[task] = time.monotonic() + fitting.REST_FACTOR * (time.thread_time() - started)
 
     def _awaits_fit(self, tournament: Tournament) -> bool:
         """So that whoever sees "finished" also sees its matches in the ratings, where that takes no time."""

@@ -44,6 +44,8 @@ def make_active(bot: Bot, version: Version) -> None:
 
 
 def _has_free_place(bot: Bot) -> bool:
+    if bot.is_hidden:
+        return False
     taken = bot.author.bots.filter(game=bot.game, has_ladder_place=True).exclude(pk=bot.pk)
     is_organiser = bot.author.user is not None and bot.author.user.is_staff
     return is_organiser or taken.count() < settings.ARENA_LADDER_PLACES
@@ -68,6 +70,8 @@ def change_bot(
     if bot.is_house:
         raise UserError("House bots cannot be changed.")
     bot.lock()
+    if bot.is_hidden and (is_published or has_ladder_place):
+        raise UserError(f"{bot} is hidden, and that would show it. An organiser must reveal it first.")
     if summary is not None:
         bot.summary = clean_line(summary, "summary", 200, may_be_empty=True)
     if is_published is not None:
@@ -116,7 +120,7 @@ def admit(version: Version) -> bool:
 
 def standing_of(bot: Bot) -> str:
     """Why the bot is not playing on the ladder, for its author; empty if it is."""
-    if bot.active is None or bot.is_retired or bot.is_house:
+    if bot.active is None or bot.is_retired or bot.is_house or bot.is_hidden:
         return ""
     if bot.benched_because:
         return bot.benched_because

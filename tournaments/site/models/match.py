@@ -49,7 +49,7 @@ class Match(models.Model):
     secret = models.CharField(max_length=64)
     deal = models.BigIntegerField()
     is_rated = models.BooleanField(default=False)
-    # Of a private tournament or with a hidden bot: no list but its tournament's has it, and no record.
+    # Not everyone may see it, so it is in no bot's record, and in no list but its tournament's.
     is_unlisted = models.BooleanField(default=False, db_default=False)
 
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)

@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 from functools import cache
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -12,10 +13,15 @@ from pydantic import TypeAdapter
 from bots.site.models import Author, Bot, Version
 from tournaments.formats import FORMATS
 from tournaments.formats.base import Format
+from tournaments.formats.gauntlet import Gauntlet
+from tournaments.formats.milestones import Scorecard
 from tournaments.formats.standings import CoopRow, DuelRow, Standings
 from tournaments.site.models.game import known_game
 
-_TERMS = ("rounds", "openings", "tables", "table_sizes", "variant", "cross_play", "target")
+FORMAT_TERMS = (
+    *("rounds", "openings", "tables", "table_sizes", "variant", "cross_play", "target"),
+    *("against", "milestones", "most_games"),
+)
 
 
 @cache
@@ -97,13 +103,15 @@ class Tournament(models.Model):
     @property
     def format(self) -> Format:
         format_type = FORMATS[self.kind]
-        terms = {term.name: getattr(self, term.name) for term in fields(format_type) if term.name in _TERMS}
+        terms = {
+            term.name: getattr(self, term.name) for term in fields(format_type) if term.name in FORMAT_TERMS
+        }
         return format_type(game=known_game(self.game), **terms)
 
     @format.setter
     def format(self, format: Format) -> None:
         self.kind, self.game = format.kind, format.game.name
-        for term in _TERMS:
+        for term in FORMAT_TERMS:
             setattr(self, term, getattr(format, term, getattr(self, term)))
         if replace(self.format, game=format.game) != format:
             raise ValueError(f"One of the terms of {format} has no column.")
@@ -124,6 +132,12 @@ class Tournament(models.Model):
         return _adapter(self.kind).validate_python(self.summary | {"cross": []}).rows
 
     @property
+    def scorecards(self) -> dict[int, Scorecard]:
+        """By version. Only a gauntlet has them."""
+        standings = self.standings if self.summary.get("scorecards") else None
+        return {card.player: card for card in getattr(standings, "scorecards", ())}
+
+    @property
     def sizes_played(self) -> Sequence[int]:
         return (
             sorted({players for players, _ in self.tables})
@@ -134,6 +148,37 @@ class Tournament(models.Model):
     @property
     def games_set_aside(self) -> int:
         return self.jobs.filter(state=self.jobs.model.State.ASIDE).count()
+
+    @property
+    def is_assignment(self) -> bool:
+        """Its results are marks, so each author sees only their own."""
+        return bool(self.milestones)
+
+    @property
+    def is_contest(self) -> bool:
+        """An organiser's tournament, and not one author's part of it."""
+        return self.parent_id is None and self.format.is_official
+
+    @property
+    def is_extension(self) -> bool:
+        return self.parent_id is not None and self.format.is_official
+
+    @property
+    def title(self) -> str:
+        if self.is_extension:
+            return "Extension"
+        return "Assignment" if self.is_assignment and not self.parent_id else self.format.title
+
+    def extensions(self) -> "models.QuerySet[Tournament]":
+        """Oldest first, without those that were taken back or had nothing to play."""
+        found = self.children.filter(kind=Gauntlet.kind).exclude(status=self.Status.CANCELLED)
+        return found.order_by("pk")
+
+    def log(self, by: User | None, text: str, author: Author | None = None) -> None:
+        """An extension's lines go in its parent's log."""
+        Change.objects.create(
+            tournament_id=self.parent_id or self.pk, made_by=by, text=text, author=author or self.author
+        )
 
     @property
     def is_over(self) -> bool:
@@ -155,7 +200,7 @@ class Tournament(models.Model):
     @property
     def seconds_left(self) -> float | None:
         """At the pace so far. None unless that says something."""
-        if self.status != self.Status.RUNNING or self.format.is_adaptive or not self.format.game.is_installed:
+        if self.status != self.Status.RUNNING or self.format.stops_early or not self.format.game.is_installed:
             return None
         if not self.games_done or self.started_at is None:
             return None

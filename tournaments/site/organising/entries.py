@@ -2,24 +2,37 @@
 
 from datetime import datetime
 
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import F
 
 from bots.errors import UserError
-from bots.site.models import Bot, Version
+from bots.site.models import Author, Bot, Version
 from bots.site.names import clean_line
 from tournaments.site.models import Entrant, Tournament
 from tournaments.site.organising import progress
-from tournaments.site.organising.setup import check_size, require_enterable
+from tournaments.site.organising.setup import check_size, require_apart, require_enterable
 from tournaments.site.organising.steering import lock, void_matches
+
+
+def open_to(tournament: Tournament, author: Author, moment: datetime) -> list[Tournament]:
+    """Of it and the author's extensions of it, those that took entries then. Call it in a transaction."""
+    contest = lock(tournament.parent or tournament, "entered")
+    own = contest.extensions().select_for_update(no_key=True).filter(author=author)
+    return [one for one in (contest, *own) if one.took_entries_at(moment)]
 
 
 @transaction.atomic
 def enter(tournament: Tournament, bot: Bot, received_at: datetime) -> Entrant:
     """Its last upload before the deadline that passes the check will play, unless a version is pinned."""
-    if not lock(tournament, "entered").took_entries_at(received_at):
+    if not (places := open_to(tournament, bot.author, received_at)):
         raise UserError("This tournament takes no entries now: its deadline has passed, or it had none.")
     require_enterable(bot, tournament.format.game)
+    require_apart(places[0], [bot])
+    return [_enter(place, bot) for place in places][-1]
+
+
+def _enter(tournament: Tournament, bot: Bot) -> Entrant:
     if entered := tournament.entrants.filter(bot=bot).first():
         return entered
     if tournament.entrants.filter(bot__author=bot.author_id).count() >= tournament.entries_per_author:
@@ -35,21 +48,22 @@ def enter(tournament: Tournament, bot: Bot, received_at: datetime) -> Entrant:
 
 @transaction.atomic
 def withdraw(tournament: Tournament, bot: Bot, received_at: datetime) -> None:
-    if not lock(tournament, "left").took_entries_at(received_at):
+    if not (places := open_to(tournament, bot.author, received_at)):
         raise UserError("Entries can be withdrawn only before the deadline. Ask an organiser.")
-    tournament.entrants.filter(bot=bot, is_disqualified=False).delete()
+    Entrant.objects.filter(tournament__in=places, bot=bot, is_disqualified=False).delete()
 
 
-def disqualify(entrant: Entrant, reason: str = "") -> None:
+def disqualify(entrant: Entrant, reason: str = "", by: User | None = None) -> None:
     """Its games leave the standings and the ratings, for its opponents too. The reason is public."""
     tournament = entrant.tournament
     if not tournament.format.is_official:
-        raise UserError(f"A {tournament.format.title.lower()} has only two entrants. Cancel it instead.")
+        raise UserError(f"A {tournament.format.title.lower()} is no contest. Cancel it instead.")
     with transaction.atomic():
         lock(tournament, "changed")
         entrant.refresh_from_db()
         entrant.is_disqualified, entrant.reason = True, clean_line(reason, "reason", 200, may_be_empty=True)
         entrant.save()
+        tournament.log(by, "Disqualified an entry.", entrant.bot.author)
         if tournament.started_at and entrant.version_id:
             void_matches(tournament, progress.matches_of(entrant.version_id))
             done = tournament.matches.filter(finished_at__isnull=False).count()

@@ -11,6 +11,7 @@ from django.utils import timezone
 from django.utils.timesince import timesince
 
 from bots.site.models import Version
+from tournaments.formats.gauntlet import Gauntlet
 from tournaments.site.models import Entrant, Tournament, known_game
 
 # For this long after a cutoff, an upload may have been meant for that tournament.
@@ -47,7 +48,7 @@ class Prospect:
 def prospects_of(version: Version) -> list[Prospect]:
     """In the tournaments that its bot is entered in or could be, from those that it just missed on."""
     bot = version.bot
-    if bot.is_draft or bot.is_house:
+    if bot.is_draft or bot.is_house or bot.is_hidden:
         return []
     entered = Q(pk__in=Entrant.objects.filter(bot=bot).values("tournament"))
     # Until its check, a new bot may be for any game.
@@ -56,12 +57,16 @@ def prospects_of(version: Version) -> list[Prospect]:
         Tournament.objects.defer("summary")
         .annotate(until=Coalesce("deadline", "starts_at"))
         .filter(entered | could_enter, until__gt=version.created_at - _JUST_MISSED)
-        # One that started as it was made had no time to send anything in.
-        .filter(until__gt=F("created_at"))
+        # One that started as it was made had no time to send anything in, unless staff handed it in.
+        .filter(Q(until__gt=F("created_at")) | Q(author=bot.author_id, kind=Gauntlet.kind))
+        .filter(Q(parent=None) | Q(author=bot.author_id))
         .exclude(status=Tournament.Status.CANCELLED)
         .order_by("-until")[:_MOST_TOLD]
     )
-    return [found for tournament in tournaments if (found := _prospect(version, tournament))]
+    # Where an extension has taken a tournament's place, only the extension matters.
+    extended = {one.parent_id for one in tournaments if one.is_extension}
+    told = (_prospect(version, one) for one in tournaments if one.pk not in extended)
+    return [found for found in told if found]
 
 
 def _prospect(version: Version, tournament: Tournament) -> Prospect | None:

@@ -1,24 +1,31 @@
-"""What an organiser marks from: the marks, the sources and the copies among them."""
+"""What staff mark from: each entry's result, and the sources."""
 
 import re
 import shutil
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import chain
 from typing import IO
 
-from bots.site.models import Bot, Version
+from django.db.models import QuerySet
+
+from bots.site.models import Author, Bot, Version
 from bots.site.stored_files import open_bundle
-from tournaments.sheets import csv_lines
+from tournaments.formats.gauntlet import Gauntlet
+from tournaments.formats.milestones import Judgement, Milestone, Score, Scorecard
+from tournaments.formats.standings import CoopRow, DuelRow
 from tournaments.site.models import Entrant, Tournament
 from tournaments.site.organising.in_time import uploads_in_time
 
+FINAL = "final"
 _MARKS: dict[str, str] = {Version.Status.REJECTED: "-REJECTED", Version.Status.PENDING: "-UNCHECKED"}
 
 
-def _entries(tournament: Tournament) -> list[Entrant]:
-    return list(tournament.entrants.select_related("bot__author", "version__bot__author"))
+def _entries(tournament: Tournament, authors: QuerySet[Author] | None = None) -> list[Entrant]:
+    entries = tournament.entrants.select_related("bot__author", "version__bot__author")
+    entries = entries.defer("version__log", "version__detail")
+    return list(entries if authors is None else entries.filter(bot__author__in=authors))
 
 
 def lookalikes(tournament: Tournament) -> dict[int, list[str]]:
@@ -37,51 +44,83 @@ def lookalikes(tournament: Tournament) -> dict[int, list[str]]:
     }
 
 
-def finality(tournament: Tournament) -> str:
+@dataclass(frozen=True, slots=True)
+class Marked:
+    """An entry that counts for its author."""
+
+    entry: Entrant
+    # Where it plays: the contest itself, or an extension.
+    place: Tournament
+    row: DuelRow | CoopRow | None
+    card: Scorecard | None
+    # Each of an assignment's, once the entry has a scorecard.
+    milestones: list[tuple[Milestone, Score, Judgement]]
+
+    @property
+    def mark(self) -> float | None:
+        """An assignment's points, or else the percentage of its games' points. None until it has played."""
+        if self.entry.is_disqualified or (self.place.started_at and not self.entry.version_id):
+            return 0.0
+        if not (self.row and self.row.games):
+            return None
+        if self.place.is_assignment and self.card:
+            return self.card.mark
+        return round(
+            100 * (self.row.points if isinstance(self.row, DuelRow) else self.row.wins) / self.row.games, 1
+        )
+
+    @property
+    def note(self) -> str:
+        if self.entry.is_disqualified:
+            return f"disqualified {self.entry.reason}".strip()
+        if self.place.started_at and not self.entry.version_id:
+            return "no upload passed its check in time"
+        return "marked late, on deals of its own" if self.place.is_extension else ""
+
+
+def full_marks(tournament: Tournament) -> float:
+    format = tournament.format
+    return format.full_marks if isinstance(format, Gauntlet) and format.milestones else 100
+
+
+def finality(tournament: Tournament, awaited: Tournament | None = None) -> str:
+    if awaited:
+        return f"not final: an extension is {awaited.status}"
     is_final = tournament.status == Tournament.Status.FINISHED
-    return "final" if is_final else f"not final: the tournament is {tournament.status}"
+    return FINAL if is_final else f"not final: the tournament is {tournament.status}"
 
 
-def marks_csv(tournament: Tournament) -> Iterator[str]:
-    """One row for each entry, by author. Those that did not play are there too."""
-    rows = {row.player: row for row in tournament.rows}
-    copies = lookalikes(tournament)
-    figures = (
-        ["wins", "cards_left"]
-        if tournament.format.game.is_coop
-        else ["points", "wins", "draws", "losses", "margin"]
-    )
-    figures = ["rank", "games", *figures, "faults", "rating", "low", "high"]
+def awaited_extensions(tournament: Tournament) -> dict[int | None, Tournament]:
+    """By author."""
+    return {one.author_id: one for one in tournament.extensions().defer("summary") if not one.is_over}
 
-    def row(entry: Entrant) -> list[object]:
-        version = entry.version
-        values = [getattr(rows.get(entry.version_id or 0), figure, "") for figure in figures]
-        note = "" if version or not tournament.started_at else "no upload passed its check in time"
-        return [
-            entry.bot.author.name,
-            entry.bot.name,
-            version.number if version else "",
-            version.created_at.isoformat(timespec="seconds") if version else "",
-            *(round(value, 1) if isinstance(value, float) else value for value in values),
-            ", ".join(copies.get(entry.version_id or 0, [])),
-            f"disqualified {entry.reason}".strip() if entry.is_disqualified else note,
-            finality(tournament),
-        ]
 
-    entries = sorted(
-        (e for e in _entries(tournament) if not e.bot.is_house), key=lambda e: e.bot.author.name.casefold()
-    )
-    return csv_lines(
-        ["author", "bot", "version", "uploaded", *figures, "same_as", "note", "status"], map(row, entries)
-    )
+def marked_entries(tournament: Tournament, authors: QuerySet[Author] | None = None) -> list[Marked]:
+    """By author, of all or of these. The last extension played takes the place of what came before it."""
+    counted = dict[int, list[Marked]]()
+    extensions = tournament.extensions().filter(status=Tournament.Status.FINISHED)
+    for place in (tournament, *(extensions if authors is None else extensions.filter(author__in=authors))):
+        rows, cards = {row.player: row for row in place.rows}, place.scorecards
+        format, by_author = place.format, defaultdict(list)
+        for entry in _entries(place, authors):
+            row, card = rows.get(entry.version_id or 0), cards.get(entry.version_id or 0)
+            judged = format.judged(card) if card and isinstance(format, Gauntlet) else []
+            if not entry.bot.is_house:
+                by_author[entry.bot.author_id].append(Marked(entry, place, row, card, judged))
+        for author, found in by_author.items():
+            if not any(earlier.entry.is_disqualified for earlier in counted.get(author, ())):
+                counted[author] = found
+    return sorted(chain(*counted.values()), key=lambda one: one.entry.bot.author.name.casefold())
 
 
 def write_sources(tournament: Tournament, file: IO[bytes]) -> None:
     """One zip, with a folder for each entry that sent anything in time."""
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for version in _handed_in(tournament):
+        in_time = _handed_in(tournament)
+        later = chain.from_iterable(map(_handed_in, tournament.extensions()))
+        for version, when in (dict.fromkeys(later, "-EXTENSION") | dict.fromkeys(in_time, "")).items():
             author, name = _file_name(version.bot.author.name), _file_name(version.bot.name)
-            folder = f"{author}/{name}-v{version.number}-{version.pk}{_MARKS.get(version.status, '')}"
+            folder = f"{author}/{name}-v{version.number}-{version.pk}{when}{_MARKS.get(version.status, '')}"
             with open_bundle(version.bundle_id) as bundle:
                 for path in bundle.namelist():
                     with bundle.open(path) as source, archive.open(f"{folder}/{path}", "w") as copy:

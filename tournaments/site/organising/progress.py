@@ -1,7 +1,8 @@
 """Takes a tournament from start to end. The scheduler calls these, and repeating a call is harmless."""
 
 from collections.abc import Iterator
-from itertools import islice
+from dataclasses import replace
+from itertools import chain, islice
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -57,12 +58,14 @@ def start_if_due(tournament_id: int) -> None:
     if tournament.status == Status.OPEN:
         tournament.status, tournament.note = Status.SCHEDULED, ""
         tournament.save()
-    if not (tournament.starts_at <= now and tournament.game in all_games() and _choose_versions(tournament)):
+    if now < tournament.starts_at or tournament.game not in all_games():
+        return
+    if not (_take_parents_terms(tournament) and _choose_versions(tournament)):
         return
     tournament.note = ""
     format = tournament.format
     entrants = tournament.entrants.filter(version__isnull=False, is_disqualified=False).count()
-    if entrants < format.fewest_entrants:
+    if entrants < format.fewest_entrants or not format.most_matches(entrants):
         tournament.status, tournament.finished_at = Status.CANCELLED, now
         tournament.note = "Too few bots were entered and ready in time."
     else:
@@ -70,7 +73,7 @@ def start_if_due(tournament_id: int) -> None:
         # Only now, so that every version is older than the deals.
         tournament.secret = tournament.secret or new_secret()
         tournament.partner = anchor_version(format.game) if format.game.is_coop else None
-        tournament.games_total = format.most_matches(entrants)
+        tournament.games_total = format.planned_matches(entrants)
         # Those disqualified before the start get no place in the schedule.
         tournament.entrants.filter(is_disqualified=True).update(version=None)
     tournament.save()
@@ -85,11 +88,28 @@ def _note(tournament: Tournament, note: str) -> None:
         tournament.save(update_fields=["note"])
 
 
+def _take_parents_terms(tournament: Tournament) -> bool:
+    """An extension's terms are settled once the others have started. False until then."""
+    if not tournament.is_extension or (parent := tournament.parent) is None:
+        return True
+    if not (parent.started_at or parent.is_over):
+        _note(tournament, "It waits for the others to start.")
+        return False
+    own = parent.entrants.filter(bot__author=tournament.author_id).values_list("version", flat=True)
+    field = _field(parent)
+    tournament.format = parent.format.for_latecomer(replace(field, disqualified={*field.disqualified, *own}))
+    tournament.clock = parent.clock
+    return True
+
+
 def _choose_versions(tournament: Tournament) -> bool:
     """Give each open entry its last upload in time. False while one of those is still being checked."""
     entries = list(tournament.entrants.filter(version=None, is_disqualified=False))
     last = last_uploads(tournament, [entry.bot_id for entry in entries])
-    if unchecked := next((one for one in last.values() if one.status == Version.Status.PENDING), None):
+    # A version that staff hand in is pinned before its check.
+    pinned = Version.objects.filter(pk__in=tournament.entrants.values("version")).defer("log", "detail")
+    pending = chain(last.values(), pinned.filter(status=Version.Status.PENDING))
+    if unchecked := next((one for one in pending if one.status == Version.Status.PENDING), None):
         place = place_for(version=unchecked)
         _note(tournament, f"It waits for the check of {unchecked}. {place.text if place else ''}".strip())
         return False
@@ -100,6 +120,8 @@ def _choose_versions(tournament: Tournament) -> bool:
             entry.delete()
         else:
             entry.save()
+    unfit = pinned.exclude(status=Version.Status.READY, bot__game=tournament.game)
+    tournament.entrants.filter(version__in=unfit).update(version=None)
     return True
 
 
@@ -145,7 +167,7 @@ def is_played_out(tournament: Tournament) -> bool:
 
 
 def is_decided(tournament: Tournament) -> bool:
-    if tournament.format.is_adaptive and tournament.standings.is_decided:
+    if tournament.format.stops_early and tournament.standings.is_decided:
         return True
     return is_summed_up(tournament) and is_played_out(tournament)
 
@@ -158,16 +180,17 @@ def wants_feeding(tournament: Tournament) -> bool:
     ):
         return False
     # One that may be decided already gets no more matches until its results have been looked at.
-    if tournament.format.is_adaptive and not is_summed_up(tournament):
+    if tournament.format.stops_early and not is_summed_up(tournament):
         return False
     return tournament.jobs.count() < _window(tournament)
 
 
 @transaction.atomic
-def feed(tournament_id: int) -> None:
+def feed(tournament_id: int) -> bool:
+    """Whether it had further fixtures."""
     tournament = _locked(tournament_id)
     if not wants_feeding(tournament) or is_decided(tournament):
-        return
+        return False
     format = tournament.format
     fixtures = list(islice(still_to_schedule(tournament), _window(tournament)))
     schedule(
@@ -177,12 +200,15 @@ def feed(tournament_id: int) -> None:
         game=tournament.game,
         tournament=tournament,
         clock=tournament.clock,
+        is_unlisted=tournament.is_assignment or tournament.parent_id is not None,
     )
     tournament.cursor += len(fixtures)
     has_run_dry = not fixtures and not tournament.jobs.exists()
     most = format.most_matches(len(_field(tournament).entrants))
     tournament.is_all_scheduled = has_run_dry or tournament.cursor >= most
-    tournament.save(update_fields=["cursor", "is_all_scheduled"])
+    tournament.games_total = max(tournament.games_total, tournament.games_done + tournament.jobs.count())
+    tournament.save(update_fields=["cursor", "is_all_scheduled", "games_total"])
+    return bool(fixtures)
 
 
 def summarise(tournament: Tournament) -> None:

@@ -1,6 +1,6 @@
 """Setting a tournament up."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -12,8 +12,8 @@ from django.utils import timezone
 from bots.errors import UserError
 from bots.limits import Clock
 from bots.site.models import Author, Bot, Version
-from bots.site.names import clean_line
-from bots.site.versions import game_played_by, house_versions, require_playable
+from bots.site.names import clean_line, clean_text
+from bots.site.versions import game_played_by, house_versions, require_playable, versions_by_id
 from engines.protocol import GameInfo, Table
 from engines.registry import all_games, find_game
 from tournaments.formats.base import Format
@@ -29,7 +29,9 @@ from tournaments.site.rated import standard_clock
 from tournaments.times import find_zone, in_zone
 
 MOST_MATCHES = 1_000_000
-MOST_ENTRANTS = 500
+# That can be named at once. A gauntlet takes more by open entry.
+MOST_ENTRANTS = Format.most_entrants
+LONGEST_DESCRIPTION = 20_000
 MOST_ROUNDS = 10_000
 MOST_ENTRIES_PER_AUTHOR = 100
 HIGHEST_TARGET = 100
@@ -43,6 +45,7 @@ class Terms:
     """What an organiser chooses. With a deadline, authors may enter further bots."""
 
     name: str
+    description: str = ""
     format: Format
     # These play as they are.
     entrants: Sequence[Version] = ()
@@ -61,9 +64,18 @@ class Terms:
 
 
 @transaction.atomic
-def create(organiser: User | None, terms: Terms, secret: str = "") -> Tournament:
-    """A given `secret` makes it repeatable, and is for tests of the platform only."""
-    tournament, entrants = _unsaved(terms), terms.entrants
+def create(
+    organiser: User | None, terms: Terms, secret: str = "", parent: Tournament | None = None
+) -> Tournament:
+    """A given `secret` makes it repeatable, and is for tests of the platform only.
+
+    With a `parent`, it is private to its entrant's author.
+    """
+    tournament, entrants = unsaved(terms), terms.entrants
+    if parent:
+        tournament.parent, tournament.author = parent, entrants[0].bot.author
+    elif hidden := next((version for version in entrants if version.bot.is_hidden), None):
+        raise UserError(f"{hidden} is hidden, and this would show it. Reveal it first, or test it instead.")
     for place, version in enumerate(entrants):
         require_playable(version, tournament.game)
         if version in entrants[:place]:
@@ -72,6 +84,7 @@ def create(organiser: User | None, terms: Terms, secret: str = "") -> Tournament
         require_enterable(bot, terms.format.game)
         if bot in terms.bots[:place] or any(version.bot_id == bot.pk for version in entrants):
             raise UserError(f"{bot.full_name} is named twice. Name the bot once, or only versions of it.")
+    require_apart(tournament, [*(version.bot for version in entrants), *terms.bots])
     size = len(terms.field)
     if not tournament.deadline and size < (fewest := terms.format.fewest_entrants):
         raise UserError(
@@ -80,7 +93,7 @@ def create(organiser: User | None, terms: Terms, secret: str = "") -> Tournament
     check_size(terms.format, size)
     tournament.organiser, tournament.secret = organiser, secret
     tournament.pinned_versions = [version.pk for version in entrants]
-    tournament.games_total = terms.format.most_matches(size)
+    tournament.games_total = terms.format.planned_matches(size)
     tournament.save()
     Entrant.objects.bulk_create(Entrant(tournament=tournament, bot_id=v.bot_id, version=v) for v in entrants)
     Entrant.objects.bulk_create(Entrant(tournament=tournament, bot=bot) for bot in terms.bots)
@@ -92,6 +105,14 @@ def create(organiser: User | None, terms: Terms, secret: str = "") -> Tournament
 def require_enterable(bot: Bot, game: GameInfo) -> None:
     if bot.is_retired or bot.is_draft or bot.game not in ("", game.name):
         raise UserError(f"{bot} cannot enter. Choose a bot that plays {game.title} and is not retired.")
+    if bot.is_hidden:
+        raise UserError(f"{bot} is hidden, and entering would show it. Reveal it first.")
+
+
+def require_apart(tournament: Tournament, entered: Iterable[Bot]) -> None:
+    references = {version.bot for version in versions_by_id(tournament.against).values()}
+    if both := next((bot for bot in entered if bot in references), None):
+        raise UserError(f"{both.full_name} is a reference, so it cannot be an entrant too. Leave one out.")
 
 
 def tables_for(game: GameInfo, entrants: Sequence[Version], is_open: bool = False) -> list[Table]:
@@ -121,7 +142,8 @@ def start_series(person: User, one: Version, other: Version, target: int = 7) ->
     return create(person, Terms(name=name, format=format, entrants=[one, other]))
 
 
-def _unsaved(terms: Terms) -> Tournament:
+def unsaved(terms: Terms, kept_deadline: datetime | None = None) -> Tournament:
+    """Or `UserError`. A `kept_deadline` may be in the past."""
     terms.format.check()
     try:
         clock = str(Clock.parse(terms.clock)) if terms.clock.strip() else standard_clock()
@@ -132,12 +154,13 @@ def _unsaved(terms: Terms) -> Tournament:
     starts_at = in_zone(terms.starts_at or deadline or now, zone)
     if terms.bots and not deadline:  # Or a start in the past would leave later uploads out.
         starts_at = max(starts_at, now)
-    if deadline and deadline <= now:
-        raise UserError("The deadline has already passed. Choose a later one, and check the time zone.")
+    if deadline and deadline != kept_deadline:
+        require_future(deadline, "deadline")
     if deadline and starts_at < deadline:
         raise UserError("The start is before the deadline. Start at the deadline or later.")
     tournament = Tournament(
         name=clean_line(terms.name, "tournament's name", 200),
+        description=clean_text(terms.description, "description", LONGEST_DESCRIPTION),
         status=Status.OPEN if deadline else Status.SCHEDULED,
         deadline=deadline,
         entries_per_author=terms.entries_per_author,
@@ -146,6 +169,8 @@ def _unsaved(terms: Terms) -> Tournament:
         clock=clock,
     )
     tournament.format = terms.format
+    for reference in versions_by_id(tournament.against).values():
+        require_playable(reference, tournament.game)
     if not 1 <= tournament.rounds <= MOST_ROUNDS:
         raise UserError(f"Choose from 1 to {MOST_ROUNDS:,} rounds.")
     if tournament.target is not None and not 1 <= tournament.target <= HIGHEST_TARGET:
@@ -155,10 +180,15 @@ def _unsaved(terms: Terms) -> Tournament:
     return tournament
 
 
+def require_future(moment: datetime, what: str) -> None:
+    if moment <= timezone.now():
+        raise UserError(f"The {what} has already passed. Choose a later one, and check the time zone.")
+
+
 def check_size(format: Format, entrants: int) -> None:
-    if entrants > MOST_ENTRANTS:
-        raise UserError(f"A tournament takes at most {MOST_ENTRANTS} entrants. Split the field.")
-    if (matches := format.most_matches(entrants)) > MOST_MATCHES:
+    if entrants > format.most_entrants:
+        raise UserError(f"A tournament takes at most {format.most_entrants:,} entrants. Split the field.")
+    if (matches := format.planned_matches(entrants)) > MOST_MATCHES:
         raise UserError(
             f"That makes {matches:,} games, and the limit is {MOST_MATCHES:,}. "
             "Choose fewer rounds or entrants."
@@ -170,8 +200,8 @@ def estimate(terms: Terms, expected: int = 0) -> tuple[int, float]:
 
     It goes by the time that these versions have used so far, or else the game's bots in general.
     """
-    tournament, entrants = _unsaved(replace(terms, name="estimate", deadline=None)), terms.field
-    matches = terms.format.most_matches(len(entrants) + expected)
+    tournament, entrants = unsaved(replace(terms, name="estimate", deadline=None)), terms.field
+    matches = terms.format.planned_matches(len(entrants) + expected)
     totals = Tally.objects.filter(opponent=None, version__bot__game=tournament.game)
     rows = totals.values("version").annotate(seconds=Sum("cpu_seconds"), played=Sum("games"))
     known = {row["version"]: row["seconds"] / row["played"] for row in rows}
@@ -195,6 +225,7 @@ def terms_of(tournament: Tournament) -> Terms:
     ]
     return Terms(
         name=f"{tournament.name[:190]} (again)",
+        description=tournament.description,
         format=tournament.format,
         entrants=[version for version in versions if version and version.bot.game == tournament.game],
         entries_per_author=tournament.entries_per_author,
@@ -205,8 +236,8 @@ def terms_of(tournament: Tournament) -> Terms:
 
 def clone(organiser: User, tournament: Tournament, by_self_play: bool = False) -> Tournament:
     """Start the same tournament again, with new deals. `by_self_play` leaves a co-op house partner out."""
-    if not tournament.format.is_official:
-        raise UserError(f"A {tournament.format.title.lower()} cannot be cloned. Start a new one instead.")
+    if not tournament.is_contest:
+        raise UserError(f"This {tournament.title.lower()} cannot be cloned. Start a new one instead.")
     terms = terms_of(tournament)
     return create(organiser, replace(terms, format=terms.format.by_self_play()) if by_self_play else terms)
 

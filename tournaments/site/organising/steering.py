@@ -3,6 +3,7 @@
 import time
 from datetime import datetime
 
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
@@ -70,17 +71,22 @@ def cancel(tournament: Tournament) -> None:
     tournament.status, tournament.finished_at, tournament.note = Status.CANCELLED, timezone.now(), ""
     tournament.save()
     void_matches(tournament, Q())
+    for extension in tournament.extensions().exclude(status=Status.FINISHED):
+        cancel(extension)
 
 
 _TIMELESS = {"pause": pause, "resume": resume, "cancel": cancel}
-VERBS = ("start", *_TIMELESS)
+_LOGGED = {"start": "Started", "pause": "Paused", "resume": "Resumed", "cancel": "Cancelled"}
+VERBS = tuple(_LOGGED)
 
 
-def steer(tournament: Tournament, verb: str, received_at: datetime) -> None:
+def steer(tournament: Tournament, verb: str, received_at: datetime, by: User | None = None) -> None:
     if verb == "start":
         start_now(tournament, received_at)
     else:
         _TIMELESS[verb](tournament)
+    if tournament.format.is_official:
+        tournament.log(by, f"{_LOGGED[verb]} the {tournament.title.lower()}.")
 
 
 def void_matches(tournament: Tournament, which: Q) -> None:

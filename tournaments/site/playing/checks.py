@@ -11,13 +11,22 @@ from tournaments.play.check import CheckResult
 from tournaments.site.jobs import queue
 from tournaments.site.ladder.places import make_active
 from tournaments.site.models import Job, SiteGame
+from tournaments.site.organising import references
 
 
 def submit(
-    author: Author, name: str, filename: str, data: bytes, received_at: datetime, sent_by: User | None = None
+    author: Author,
+    name: str,
+    filename: str,
+    data: bytes,
+    received_at: datetime,
+    sent_by: User | None = None,
+    is_hidden: bool = False,
 ) -> Version:
     """Once this returns, the upload is stored and its check is queued."""
     with new_version(author, name, filename, data, received_at, sent_by) as version:
+        if is_hidden:
+            references.hide(version.bot)
         queue.enqueue(
             [Job(kind=JobKind.CHECK, version=version)], Job.Priority.URGENT, queue.author_lane(author.pk)
         )

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from bots.site.models import Author, Version
-from bots.site.versions import anchor_version, authors_of, game_played_by, require_playable
+from bots.site.versions import anchor_version, game_played_by, require_playable, versions_by_id
 from engines.protocol import Table
 from engines.registry import find_game
 from tournaments.job_kinds import JobKind
@@ -23,9 +23,11 @@ def schedule(fixtures: Iterable[Fixture], priority: int, lane: str, **fields: ob
     """`fields` are those of Match that all the fixtures share."""
     matches = [Match.of(fixture, **{"clock": standard_clock()} | fields) for fixture in fixtures]
     players = {player for match in matches for player in match.seat_ids}
-    authors = authors_of(players)
+    bots = {pk: version.bot for pk, version in versions_by_id(players).items()}
+    authors = {pk: bot.author for pk, bot in bots.items()}
     for match in matches:
         match.is_rated = is_rated(match, authors[match.first_id], authors[match.second_id])
+        match.is_unlisted |= bots[match.first_id].is_hidden or bots[match.second_id].is_hidden
     Match.objects.bulk_create(matches)
     jobs = [
         Job(

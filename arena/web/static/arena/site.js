@@ -22,6 +22,14 @@ function tick(button) {
   button.dispatchEvent(new Event("input", { bubbles: true }));
 }
 
+// An empty copy of the row of fields above the button.
+function repeat(button) {
+  const row = button.previousElementSibling.cloneNode(true);
+  for (const input of row.querySelectorAll("input")) input.value = "";
+  button.before(row);
+  row.querySelector("input").focus();
+}
+
 document.addEventListener("click", (event) => {
   const control = event.target.closest("button, a");
   if (!control) return;
@@ -29,6 +37,7 @@ document.addEventListener("click", (event) => {
   if (control.ariaDisabled === "true" || (dataset.confirm && !confirm(dataset.confirm))) event.preventDefault();
   else if (dataset.copy) copy(control);
   else if (dataset.tick) tick(control);
+  else if ("repeat" in dataset) repeat(control);
 });
 
 document.addEventListener("input", ({ target }) => {

@@ -1,0 +1,86 @@
+from dataclasses import asdict
+
+from ninja import Field, Schema
+
+from arena.accounts import access
+from arena.accounts.access import Viewer
+from tournaments.formats.gauntlet import Gauntlet
+from tournaments.formats.milestones import Judgement, Matchup, Score
+from tournaments.play.replays import Json
+from tournaments.play.table_names import table_pair
+from tournaments.site.models import Tournament
+from tournaments.site.organising import references
+
+
+class MatchupOut(Schema):
+    title: str
+    against: int | None = Field(description="A version. Null in self-play, and for one that is `hidden`.")
+    hidden: bool
+    table: tuple[int, int | str] | None
+
+
+class MilestoneOut(MatchupOut):
+    percent: int
+    points: float
+
+
+class ScorecardOut(Schema):
+    version: int = Field(alias="player")
+    scores: list[Score] = Field(description="In the order of `matchups`.")
+    judgements: list[Judgement] = Field(description="In the order of `milestones`.")
+    mark: float
+
+
+class GauntletOut(Schema):
+    matchups: list[MatchupOut]
+    milestones: list[MilestoneOut]
+    most_games: int
+    scorecards: list[ScorecardOut]
+
+
+class MarkOut(Schema):
+    """A student's, or that of an entry which belongs to no one on the class list."""
+
+    user: int | None = Field(None, alias="student.pk")
+    student_id: str | None = Field(None, alias="student.student_id")
+    full_name: str | None = Field(None, alias="student.full_name")
+    section: str | None = Field(None, alias="student.section")
+    author: str = Field(alias="author_name")
+    version: int | None = Field(None, alias="marked.entry.version_id")
+    tournament: int | None = Field(
+        None, alias="marked.place.pk", description="Or the extension, if it counts."
+    )
+    mark: float | None = Field(description="An assignment's points, or else the percentage scored.")
+    in_doubt: bool = Field(alias="is_in_doubt")
+    final: bool = Field(alias="is_final")
+    note: str
+
+
+def hidden_from(viewer: Viewer, tournament: Tournament) -> set[int]:
+    return (
+        set() if access.sees_all(viewer) else {version.pk for version in references.hidden_among(tournament)}
+    )
+
+
+def gauntlet_json(viewer: Viewer, tournament: Tournament) -> Json | None:
+    """Shaped like `GauntletOut`."""
+    if not isinstance(format := tournament.format, Gauntlet):
+        return None
+    names = references.reference_names(tournament, access.sees_all(viewer))
+    hidden, cards = {version.pk for version in references.hidden_among(tournament)}, tournament.scorecards
+    masked = hidden_from(viewer, tournament)
+
+    def described(matchup: Matchup) -> Json:
+        return {
+            "title": matchup.title(format.game, names.__getitem__),
+            "against": None if matchup.reference in masked else matchup.reference,
+            "hidden": matchup.reference in hidden,
+            "table": matchup.table and table_pair(format.game, matchup.table),
+        }
+
+    return {
+        "matchups": [described(matchup) for matchup in format.matchups],
+        "milestones": [one._asdict() | described(one.matchup) for one in format.milestones],
+        "most_games": format.most_games,
+        "scorecards": [asdict(cards[row.player]) for row in access.visible_results(viewer, tournament)],
+    }

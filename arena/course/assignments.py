@@ -1,0 +1,102 @@
+"""What pages and the API share about assignments: naming references and teams, and handing in for a team."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import NamedTuple
+
+from django.contrib.auth.models import User
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from arena.accounts import actions
+from arena.accounts.people import find_user
+from bots.errors import UserError
+from bots.site.models import Author, Bot, Membership, Version
+from bots.site.names import looks_like
+from bots.site.versions import find_version
+from engines.protocol import Table
+from tournaments.formats.gauntlet import Gauntlet
+from tournaments.formats.milestones import Milestone
+from tournaments.site.models import Tournament
+from tournaments.site.organising import extensions
+from tournaments.site.playing import checks
+
+
+class WantedMilestone(NamedTuple):
+    percent: int
+    points: float
+    against: int | str | None
+    table: Table | None
+
+
+def reference_bots() -> QuerySet[Bot]:
+    """The house's and the staff's, hidden ones too."""
+    of_staff = Q(author__user__is_staff=True) | Q(author__user__assistant__isnull=False)
+    return Bot.objects.uploaded().filter(of_staff | Q(author__kind=Author.Kind.HOUSE))
+
+
+def with_references(
+    gauntlet: Gauntlet, against: Sequence[int | str], wanted: Sequence[WantedMilestone]
+) -> Gauntlet:
+    """A reference or a table that only a milestone names is played too."""
+
+    def find(reference: int | str) -> int:
+        version = find_version(reference, gauntlet.game.name, even_hidden=True)
+        if not reference_bots().filter(pk=version.bot_id).exists():
+            raise UserError(f"{version} cannot be a reference. Choose a house bot or one of the staff's.")
+        return version.pk
+
+    milestones = [
+        Milestone(one.percent, one.points, None if one.against is None else find(one.against), one.table)
+        for one in wanted
+    ]
+    tables = [one.table for one in wanted if one.table]
+    if tables and (gauntlet.table_sizes or gauntlet.variant):
+        gauntlet = gauntlet.by_self_play()
+    return replace(
+        gauntlet,
+        against=[*map(find, against), *(one.reference for one in milestones if one.reference)],
+        tables=[*gauntlet.tables, *tables],
+        milestones=milestones,
+    )
+
+
+def find_author(tournament: Tournament, name: str) -> Author:
+    """A team, or a person by account name or student number: then their team at the deadline, if any."""
+    teams = Author.objects.filter(kind=Author.Kind.TEAM)
+    if team := next((team for team in teams if looks_like(team.name) == looks_like(name)), None):
+        return team
+    name = name.strip().replace("\0", "")
+    person = find_user(name) or User.objects.filter(student__student_id=name).first()
+    if person is None:
+        raise UserError(f"No team, account or student number is {name[:60]!r}. Check the spelling.")
+    memberships = Membership.objects.filter(user=person)
+    if member := memberships.at(tournament.cutoff).first():
+        return member.team
+    own = Author.objects.personal(person)
+    # One who took part alone keeps that entry, whatever team they have joined since.
+    return own if tournament.entrants.filter(bot__author=own).exists() else Author.objects.of(person)
+
+
+@transaction.atomic
+def hand_in_file(
+    by: User,
+    tournament: Tournament,
+    author: Author,
+    name: str,
+    file: "UploadedFile[bytes]",
+    received_at: datetime,
+) -> Tournament:
+    """Stores it as the author's upload. If it cannot be handed in, nothing is stored."""
+    extensions.require_extendable(tournament, author)
+    version = checks.submit(author, name, file.name or "", actions.read_upload(file), received_at, by)
+    return extensions.hand_in(tournament, version, by, received_at)
+
+
+def uploads_of(author: Author, tournament: Tournament) -> QuerySet[Version]:
+    """Those that could be handed in, the latest first."""
+    bots = Bot.objects.public().filter(author=author, is_retired=False, game__in=["", tournament.game])
+    versions = Version.objects.filter(bot__in=bots).exclude(status=Version.Status.REJECTED)
+    return versions.select_related("bot__author").defer("log", "detail").order_by("-created_at")

@@ -1,0 +1,228 @@
+"""The form of a tournament's terms, for making one and for changing it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime
+from itertools import zip_longest
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from django import forms
+from django.conf import settings
+from django.core.exceptions import ValidationError
+
+from arena.course.assignments import WantedMilestone, with_references
+from arena.web.forms.base import (
+    Form,
+    ListField,
+    TableField,
+    VariantField,
+    count_up_to,
+    id_field,
+    text_like,
+    yes_or_no,
+)
+from bots.errors import UserError
+from bots.site.models import Version
+from bots.site.versions import anchor_version, find_bots, versions_by_id
+from engines.protocol import GameInfo, Table
+from tournaments.formats.gauntlet import HIGHEST_CAP, Gauntlet
+from tournaments.formats.milestones import FEWEST_GAMES, USUAL_MOST_GAMES
+from tournaments.formats.round_robin import LARGEST_CROSS_PLAY_FIELD, RoundRobin
+from tournaments.play.table_names import table_code
+from tournaments.site.models import Tournament
+from tournaments.site.organising import setup
+from tournaments.site.organising.editing import present_terms
+from tournaments.site.rated import standard_clock
+
+# Those that an organiser can set up.
+KINDS = {RoundRobin.kind: "Round robin", Gauntlet.kind: "Assignment"}
+_MILESTONE = ("milestone_percent", "milestone_against", "milestone_table", "milestone_points")
+_EMPTY_MILESTONES = 2
+# In a duel, 20 games against each reference. In co-op, 24 deals.
+_ASSIGNMENT_ROUNDS = {False: 10, True: 2}
+
+
+class TypedTimeField(forms.CharField):
+    """Left without a zone, since the terms name one. Django's own field would give it the site's."""
+
+    widget = forms.DateTimeInput({"type": "datetime-local"})
+
+    def clean(self, value: str | None) -> datetime | None:
+        text = super().clean(value)
+        try:
+            return datetime.fromisoformat(text) if text else None
+        except ValueError:
+            raise ValidationError(
+                f"{text[:40]!r} is not a date and time. Write it like 2030-05-31 18:00."
+            ) from None
+
+
+class WordingForm(Form):
+    name = text_like(Tournament, "name", autofocus=True)
+    description = forms.CharField(required=False, strip=False, widget=forms.Textarea({"rows": 4}))
+
+
+class TermsForm(WordingForm):
+    kind = forms.ChoiceField(choices=[(kind, kind) for kind in KINDS], required=False)
+    # Both hold versions' ids. Ticking one enters its bot.
+    entrants = ListField(id_field())
+    pinned = ListField(id_field())
+    rounds = count_up_to(setup.MOST_ROUNDS)
+    clock = forms.CharField(required=False)
+    variant = VariantField(required=False)
+    tables = ListField(TableField())
+    cross_play = yes_or_no(f"With up to {LARGEST_CROSS_PLAY_FIELD} entrants")
+    no_openings = forms.BooleanField(required=False)
+    deadline = TypedTimeField(required=False)
+    starts_at = TypedTimeField(required=False)
+    time_zone = forms.CharField(required=False)
+    entries_per_author = count_up_to(setup.MOST_ENTRIES_PER_AUTHOR)
+    against = ListField(id_field())
+    # One of each for every row of milestones.
+    milestone_percent = ListField(forms.IntegerField(required=False))
+    milestone_against = ListField(id_field(required=False))
+    milestone_table = ListField(TableField(required=False))
+    milestone_points = ListField(forms.FloatField(required=False))
+    most_games = count_up_to(HIGHEST_CAP, least=FEWEST_GAMES, required=False)
+    # Only for the estimate.
+    expected = count_up_to(Gauntlet.most_entrants, least=0, required=False)
+
+    def clean_entrants(self) -> list[Version]:
+        return _versions(self.cleaned_data["entrants"])
+
+    def clean_pinned(self) -> list[Version]:
+        return _versions(self.cleaned_data["pinned"])
+
+    def _field(self) -> list[Version]:
+        ticked = self.checked()["entrants"]
+        return [*ticked, *(version for version in self.checked()["pinned"] if version not in ticked)]
+
+    def _pins(self) -> list[Version]:
+        """Also those for which no later upload can be meant: the house's, and several of one bot."""
+        values, field = self.checked(), self._field()
+        if not (values["deadline"] or values["starts_at"]):
+            return field
+        counts = Counter(version.bot_id for version in field)
+        return [one for one in field if one in values["pinned"] or one.bot.is_house or counts[one.bot_id] > 1]
+
+    def proposed_tables(self, game: GameInfo) -> list[Table]:
+        return setup.tables_for(game, self._field(), is_open=bool(self.checked()["deadline"]))
+
+    @property
+    def milestone_rows(self) -> list[tuple[object, ...]]:
+        """To show: those that it has, and some empty ones."""
+        rows = zip_longest(*(self[name].value() or () for name in _MILESTONE), fillvalue="")
+        return [*(row for row in rows if row[0] or row[-1]), *[("", "", "", "")] * _EMPTY_MILESTONES]
+
+    def _milestones(self) -> Iterator[WantedMilestone]:
+        rows = zip_longest(*(self.checked()[name] for name in _MILESTONE))
+        for number, (percent, against, table, points) in enumerate(rows, 1):
+            if percent is not None and points is not None:
+                yield WantedMilestone(percent, points, against, table)
+            elif percent is not None or points is not None:
+                raise UserError(f"Milestone {number} needs both a score and points. Fill in or clear both.")
+
+    def _format(self, game: GameInfo) -> RoundRobin | Gauntlet:
+        values, milestones = self.checked(), list(self._milestones())
+        shared: dict[str, Any] = {
+            "game": game,
+            "tables": values["tables"] or ([] if milestones else self.proposed_tables(game)),
+            "openings": not values["no_openings"],
+            **{name: values[name] for name in ("rounds", "variant")},
+        }
+        if values["kind"] != Gauntlet.kind:
+            return RoundRobin(cross_play=values["cross_play"], **shared)
+        gauntlet = Gauntlet(most_games=values["most_games"] or USUAL_MOST_GAMES, **shared)
+        return with_references(gauntlet, values["against"], milestones)
+
+    def terms(self, game: GameInfo) -> setup.Terms:
+        values, pins = self.checked(), self._pins()
+        own = ("name", "description", "deadline", "starts_at", "entries_per_author", "clock")
+        return setup.Terms(
+            format=self._format(game),
+            entrants=pins,
+            bots=find_bots([version.bot_id for version in self._field() if version not in pins]),
+            time_zone=values["time_zone"] or "UTC",
+            **{name: values[name] for name in own},
+        )
+
+
+def _versions(ids: list[int]) -> list[Version]:
+    found = {pk: version for pk, version in versions_by_id(ids).items() if not version.bot.is_draft}
+    if len(found) < len(set(ids)):
+        raise ValidationError("One of those entrants does not exist. Choose them again.")
+    return [found[pk] for pk in ids]
+
+
+class EstimateForm(TermsForm):
+    name = forms.CharField(required=False)
+
+
+class EditForm(TermsForm):
+    def applied_to(self, present: setup.Terms) -> setup.Terms:
+        """What the form cannot show stays as it is, unless it was changed."""
+        format, shown = present.format, _as_typed(present)
+        terms = self.terms(format.game)
+        if terms.format.kind != format.kind:
+            raise UserError("A tournament cannot change its kind. Make a new one instead.")
+        # The form has no way to ask for the house partner, so it must not drop it either.
+        has_partner = isinstance(format, RoundRobin) and format.game.is_coop and not format.tables
+        if has_partner and set(self["tables"].value()) == set(shown["tables"]):
+            kept = {name: getattr(format, name) for name in ("tables", "table_sizes", "variant")}
+            terms = replace(terms, format=replace(terms.format, **kept))
+        # Nor does it show seconds.
+        same = [name for name in ("deadline", "starts_at") if self[name].value() == shown[name]]
+        is_same_zone = terms.time_zone == present.time_zone
+        return replace(terms, **{name: getattr(present, name) for name in same if is_same_zone})
+
+
+def _as_typed(terms: setup.Terms) -> dict[str, Any]:
+    format, game = terms.format, terms.format.game
+    typed: dict[str, Any] = {
+        **{name: getattr(terms, name) for name in ("name", "description", "time_zone", "entries_per_author")},
+        **{
+            name: f"{moment.astimezone(ZoneInfo(terms.time_zone)):%Y-%m-%dT%H:%M}" if moment else ""
+            for name, moment in (("deadline", terms.deadline), ("starts_at", terms.starts_at))
+        },
+        "kind": format.kind,
+        "clock": terms.clock or standard_clock(),
+        "variant": format.variant,
+        "no_openings": not format.openings,
+        "entrants": [str(version.pk) for version in terms.entrants],
+        "expected": 10,
+    }
+    if isinstance(format, RoundRobin | Gauntlet):
+        tables = format.tables_played if game.is_coop else ()
+        typed |= {"rounds": format.rounds, "tables": [table_code(game, table) for table in tables]}
+    if isinstance(format, RoundRobin):
+        typed["cross_play"] = {True: "yes", False: "no", None: ""}[format.cross_play]
+    if isinstance(format, Gauntlet):
+        rows = [
+            (percent, str(against or ""), table_code(game, table) if table else "", f"{points:g}")
+            for percent, points, against, table in format.milestones
+        ]
+        implied = {one.reference for one in format.milestones}
+        typed |= dict(zip(_MILESTONE, zip(*rows, strict=True), strict=False))
+        typed |= {
+            "against": [str(pk) for pk in format.against if pk not in implied],
+            "most_games": format.most_games,
+        }
+    return typed
+
+
+def initial_terms(game: GameInfo, kind: str, like: Tournament | None) -> dict[str, Any]:
+    """Those of an earlier tournament, or else the usual ones."""
+    if like and like.is_contest and like.game == game.name:
+        return _as_typed(setup.terms_of(like))
+    usual = setup.Terms(name="", format=RoundRobin(game=game), time_zone=settings.TIME_ZONE)
+    if kind == Gauntlet.kind:
+        usual = replace(usual, format=Gauntlet(game=game, rounds=_ASSIGNMENT_ROUNDS[game.is_coop]))
+    else:
+        usual = replace(usual, entrants=[anchor_version(game)])
+    return _as_typed(usual) | {"tables": []}
+
+
+def present_values(tournament: Tournament) -> dict[str, Any]:
+    return _as_typed(present_terms(tournament))

@@ -1,0 +1,200 @@
+"""Assignments: practice runs and hidden references, and for any contest, extensions and marks."""
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from arena.accounts import access, actions
+from arena.accounts.access import Request, Role, Viewer, requires
+from arena.api import downloads
+from arena.course import assignments, marks
+from arena.operations.receipts import received_at
+from arena.web import choices
+from arena.web.forms.bots import UploadForm
+from arena.web.forms.tournaments import ExtensionForm, VersionChoiceForm
+from arena.web.scorecards import shown_cards
+from arena.web.views.common import page_of, submits
+from bots.errors import UserError
+from bots.site.models import Author, Bot
+from tournaments.formats.gauntlet import Gauntlet, Practice
+from tournaments.site.models import Tournament
+from tournaments.site.organising import extensions, marking, references
+from tournaments.times import time_text
+
+_MARKS_PER_PAGE = 200
+_RECENT_RUNS = 5
+_RECENT_UPLOADS = 50
+
+
+def terms_context(viewer: Viewer, tournament: Tournament) -> dict[str, object]:
+    """A gauntlet's part of the terms on its page."""
+    if not isinstance(format := tournament.format, Gauntlet):
+        return {}
+    sees_all = access.sees_all(viewer)
+    names = references.reference_names(tournament, sees_all)
+    return {
+        "gauntlet": format,
+        "reference_names": [names[pk] for pk in format.against],
+        "milestones": list(zip(marks.milestone_titles(tournament, sees_all), format.milestones, strict=True)),
+        "hidden_bots": list(
+            dict.fromkeys(one.bot for one in references.hidden_among(tournament) if sees_all)
+        ),
+    }
+
+
+def own_context(viewer: Viewer, tournament: Tournament) -> dict[str, object]:
+    """The viewer's own results and practice runs, on an assignment's page."""
+    if not (viewer.is_authenticated and tournament.is_assignment):
+        return {}
+    results = marking.marked_entries(tournament, access.authors_in(viewer, tournament))
+    context: dict[str, object] = {
+        "own_results": [
+            (one, shown_cards(one.place, [one.card] if one.card else []))
+            for one in results
+            if one.place.started_at
+        ]
+    }
+    authors = Author.objects.including(viewer)
+    has_time = (
+        not tournament.started_at
+        or tournament.extensions().filter(author__in=authors, started_at=None).exists()
+    )
+    if (
+        has_time
+        and tournament.status != Tournament.Status.CANCELLED
+        and references.practice_format(tournament)
+    ):
+        own = access.visible_bots(viewer).owned_by(viewer).filter(game=tournament.game, is_retired=False)
+        runs = tournament.children.filter(kind=Practice.kind, author__in=authors).order_by("-pk")[
+            :_RECENT_RUNS
+        ]
+        context["may_practise"] = True
+        context["own_versions"] = [
+            one for one in choices.active_versions(viewer, own) if one.pk not in tournament.against
+        ]
+        context["practice_runs"] = [(run, shown_cards(run, run.scorecards.values())) for run in runs]
+    return context
+
+
+@requires(Role.MEMBER)
+@require_POST
+def practise(request: Request, pk: int) -> HttpResponse:
+    tournament = access.contest_or_404(request.user, pk)
+    try:
+        version = access.own_version(request.user, VersionChoiceForm(request.POST).checked()["version"])
+        return redirect(actions.practise(request.user, tournament, version, received_at(request)))
+    except UserError as error:
+        messages.error(request, str(error))
+        return redirect(tournament)
+
+
+@requires(Role.ORGANISER)
+@require_POST
+def reveal(request: Request, pk: int) -> HttpResponse:
+    bot = access.visible_bot(request.user, pk)
+    references.reveal(bot, request.user)
+    messages.success(request, f"{bot} is revealed. Students can play it, and replay their games with it.")
+    return redirect(bot)
+
+
+@requires(Role.STAFF)
+def marks_page(request: Request, pk: int) -> HttpResponse:
+    """`?show=` narrows it to those in doubt or with nothing, and `?section=` to one section."""
+    tournament = access.contest_or_404(request.user, pk)
+    lines = marks.mark_lines(tournament)
+    sections = list(
+        dict.fromkeys(line.student.section for line in lines if line.student and line.student.section)
+    )
+    if (section := request.GET.get("section", "")) in sections:
+        lines = [line for line in lines if line.student and line.student.section == section]
+    groups = {
+        "": lines,
+        "doubt": [line for line in lines if line.is_in_doubt],
+        "nothing": [line for line in lines if not line.marked],
+    }
+    cards = {line.marked.card.player: line.marked.card for line in lines if line.marked and line.marked.card}
+    context = {
+        "tournament": tournament,
+        "page": page_of(request, groups.get(request.GET.get("show", ""), lines), _MARKS_PER_PAGE),
+        "counts": {name or "all": len(group) for name, group in groups.items()},
+        "sections": sections,
+        "section_shown": section,
+        "has_students": any(line.student for line in lines),
+        "titles": marks.milestone_titles(tournament, with_hidden=True),
+        "out_of": marking.full_marks(tournament),
+        "awaited": len(marking.awaited_extensions(tournament)),
+        "reference_faults": sum(score.reference_faults for card in cards.values() for score in card.scores),
+        "has_gradebook": not marks.gradebook_obstacle(tournament),
+    }
+    return render(request, "assignments/marks.html", context)
+
+
+@requires(Role.STAFF)
+def gradebook_csv(request: Request, pk: int) -> StreamingHttpResponse:
+    tournament = access.contest_or_404(request.user, pk)
+    if obstacle := marks.gradebook_obstacle(tournament):
+        raise Http404(obstacle)
+    return downloads.tournament_gradebook(tournament)
+
+
+def _named_author(request: Request, tournament: Tournament) -> Author:
+    return assignments.find_author(tournament, request.GET.get("author", ""))
+
+
+def _extensions_page(request: Request, pk: int, extension: int = 0) -> HttpResponse:
+    """With `?author=`, it has the forms for that team or person."""
+    tournament = access.contest_or_404(request.user, pk)
+    context: dict[str, object] = {
+        "tournament": tournament,
+        "extensions": tournament.extensions().select_related("author").defer("summary"),
+        "names": Author.objects.exclude(name="").order_by("name").values_list("name", flat=True),
+    }
+    if request.GET.get("author"):
+        try:
+            author = _named_author(request, tournament)
+        except UserError as error:
+            return render(request, "assignments/extensions.html", context | {"unknown": error}, status=404)
+        entered = Bot.objects.filter(author=author, entries__tournament=tournament).first()
+        context |= {
+            "author": author,
+            "uploads": assignments.uploads_of(author, tournament)[:_RECENT_UPLOADS],
+            "form": ExtensionForm.to_show(request),
+            "upload_form": UploadForm.to_show(request, name=entered.name if entered else ""),
+        }
+    return render(request, "assignments/extensions.html", context)
+
+
+@requires(Role.STAFF)
+@submits(_extensions_page)
+def extend(request: Request, pk: int) -> HttpResponse:
+    tournament = access.contest_or_404(request.user, pk)
+    deadline = ExtensionForm(request.POST).checked()["deadline"]
+    granted = extensions.grant(tournament, _named_author(request, tournament), deadline, request.user)
+    messages.success(request, f"{granted.author} has until {time_text(granted.cutoff, granted.time_zone)}.")
+    return redirect("extensions", pk)
+
+
+@requires(Role.STAFF)
+@submits(_extensions_page)
+def take_back(request: Request, pk: int, extension: int) -> HttpResponse:
+    granted = get_object_or_404(access.contest_or_404(request.user, pk).extensions(), pk=extension)
+    extensions.take_back(granted, request.user)
+    messages.success(request, f"{granted.author} no longer has an extension.")
+    return redirect("extensions", pk)
+
+
+@requires(Role.ORGANISER)
+@submits(_extensions_page)
+def hand_in(request: Request, pk: int) -> HttpResponse:
+    tournament, received = access.contest_or_404(request.user, pk), received_at(request)
+    if "version" in request.POST:
+        version = access.visible_version(request.user, VersionChoiceForm(request.POST).checked()["version"])
+        place = extensions.hand_in(tournament, version, request.user, received)
+    else:
+        sent, author = UploadForm(request.POST, request.FILES).checked(), _named_author(request, tournament)
+        place = assignments.hand_in_file(
+            request.user, tournament, author, sent["name"], sent["file"], received
+        )
+    messages.success(request, "It is handed in, and plays if it passes its check.")
+    return redirect(place)

@@ -1,0 +1,448 @@
+"""Assignments, extensions and marks through the API, with real games."""
+
+import csv
+import io
+import zipfile
+from datetime import timedelta
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db.models import F
+from django.test import Client
+from django.utils import timezone
+
+from arena.accounts import people, tokens
+from arena.accounts.models import Student
+from bots.site.models import Author, Membership, Version
+from tests.sources import bot_source
+from tournaments.site.models import Match, Side, Tournament
+
+PLAIN = bot_source()
+# It passes its check, which is played at the standard clock, and at a long one crashes at once.
+CRASHER = bot_source("assert self.time_left < 50\nreturn state.legal_actions()[0]")
+# This one at its second action, so a crasher loses to it from either side.
+PUSHOVER = bot_source(
+    """
+    assert self.time_left < 50 or not hasattr(self, "has_acted")
+    self.has_acted = True
+    return state.legal_actions()[0]
+    """
+)
+
+
+def hours(count):
+    return (timezone.now() + timedelta(hours=count)).isoformat()
+
+
+class Course:
+    def __init__(self, world):
+        self.world, self._clients = world, {None: Client()}
+        world.user("teacher", organiser=True)
+        people.set_assistant(world.user("tutor"), True)
+
+    def ask(self, who, method, path, status=200, file=None, **body):
+        if who not in self._clients:
+            token = tokens.make_token(self.world.user(who), "test")[1]
+            self._clients[who] = Client(headers={"Authorization": f"Bearer {token}"})
+        client, path = self._clients[who], f"/api/v1{path}"
+        if file:
+            response = client.post(path, body | {"file": SimpleUploadedFile("bot.py", file.encode())})
+        else:
+            response = getattr(client, method)(path, body, content_type="application/json")
+        assert response.status_code == status, response.getvalue()
+        return (
+            response.json() if response.get("Content-Type", "").startswith("application/json;") else response
+        )
+
+    def upload(self, who, name, source=PLAIN, **more):
+        version = self.ask(who, "post", "/bots", file=source, name=name, **more)
+        self.world.worker.drain()
+        return version
+
+    def assignment(self, **terms):
+        """Whoever does not crash beats its one reference in all 20 games."""
+        self.boss = self.upload("teacher", "Pushover", PUSHOVER, hidden=terms.pop("hidden", False))
+        milestones = [{"percent": 80, "points": 5, "against": self.boss["id"]}]
+        usual = {
+            "name": "Lab 1",
+            "game": "run",
+            "clock": "99",
+            "deadline": hours(1),
+            "rounds": 10,
+            "most_games": 20,
+        }
+        made = self.ask("teacher", "post", "/tournaments", **usual | {"milestones": milestones} | terms)
+        self.id, self.path = made["id"], f"/tournaments/{made['id']}"
+        return made
+
+    def enter(self, who, name="Bot", source=PLAIN):
+        version = self.upload(who, name, source)
+        self.ask(who, "post", f"{self.path}/entries", bot=version["bot"])
+        return version
+
+    def play(self, pk=None):
+        self.ask("teacher", "post", f"/tournaments/{pk or self.id}/start")
+        return self.world.finish(Tournament.objects.get(pk=pk or self.id))
+
+    def enrol(self, name, number, section="", team=None):
+        user = self.world.user(name)
+        Student.objects.create(user=user, student_id=number, full_name=name.title(), section=section)
+        if team:
+            Membership.objects.create(user=user, team=Author.objects.get_or_create(kind="team", name=team)[0])
+
+    def sheet(self, name="marks.csv"):
+        text = self.ask("tutor", "get", f"{self.path}/{name}").getvalue().decode("utf-8-sig")
+        return list(csv.DictReader(io.StringIO(text)))
+
+    def marks(self):
+        found = self.ask("tutor", "get", f"{self.path}/marks")["items"]
+        return {line["full_name"] or line["author"]: (line["mark"], line["final"]) for line in found}
+
+
+@pytest.fixture
+def course(world):
+    return Course(world)
+
+
+def test_every_student_has_a_row_with_the_mark_of_their_team_at_the_deadline(course):
+    course.enrol("cyd", "003", "B", "Otters")
+    course.enrol("ada", "001", "B", "Otters")
+    course.enrol("bob", "002", "A")
+    course.enrol("dee", "004", "A")
+    course.assignment()
+    course.enter("ada")
+    course.enter("guest", source=CRASHER)
+    course.ask("tutor", "get", f"{course.path}/gradebook.csv", status=400)
+    played = course.play()
+    Membership.objects.filter(user__username="cyd").update(left_at=timezone.now())
+    Membership.objects.create(user=course.world.user("dee"), team=Author.objects.get(name="Otters"))
+
+    rows = course.sheet()
+
+    assert played.games_done == played.games_total == 40
+    assert [
+        (row["section"], row["student_id"], row["author"], row["mark"], row["note"]) for row in rows[:4]
+    ] == [
+        ("A", "002", "bob", "0", "nothing was handed in"),
+        ("A", "004", "dee", "0", "nothing was handed in"),
+        ("B", "001", "Otters", "5", ""),
+        ("B", "003", "Otters", "5", ""),
+    ]
+    assert (rows[4]["author"], rows[4]["mark"], len(rows)) == ("guest", "0", 5)
+    assert rows[2]["80% against teacher/Pushover v1: score"] == "100.0"
+    assert {row["Student number"]: row["Lab 1"] for row in course.sheet("gradebook.csv")} == {
+        "001": "5",
+        "002": "0",
+        "003": "5",
+        "004": "0",
+    }
+    # One who has left still sees the mark that they got.
+    assert [card["mark"] for card in course.ask("cyd", "get", course.path)["gauntlet"]["scorecards"]] == [5]
+
+
+def test_students_see_only_their_own_result_and_a_hidden_reference_only_once_it_is_revealed(course, browse):
+    course.assignment(hidden=True)
+    own, boss = course.enter("ada"), course.boss
+    course.enter("bob")
+    course.play()
+    course.world.refit()
+    game = Match.objects.filter(first=own["id"]).first().pk
+    closed = [
+        f"/bots/{boss['bot']}",
+        f"/versions/{boss['id']}",
+        f"/matches/{game}",
+        f"/matches/{game}/analysis",
+    ]
+    lists = [
+        "/bots",
+        "/matches",
+        "/tournaments",
+        course.path,
+        f"{course.path}/games.csv",
+        f"{course.path}/replays.jsonl",
+    ]
+    lists += [
+        f"/matches?tournament={course.id}",
+        f"/matches?version={boss['id']}",
+        f"/matches?bot={own['bot']}",
+    ]
+    pages = [
+        *lists,
+        "/",
+        "/leaderboards/run",
+        "/play/run",
+        "/write/run",
+        f"/versions/{own['id']}",
+        f"{course.path}/live",
+    ]
+
+    def seen_by(who):
+        client = browse(who)
+        texts = [client.get(path).getvalue() for path in pages]
+        client = Client(
+            headers={"Authorization": f"Bearer {tokens.make_token(course.world.user(who), 'a')[1]}"}
+        )
+        texts += [client.get(f"/api/v1{path}").getvalue() for path in [*lists, "/ratings/run"]]
+        return b"".join(texts).decode()
+
+    assert "Pushover" not in seen_by("ada") and "Pushover" in seen_by("tutor")
+    for path in closed:
+        course.ask("ada", "get", path, status=404)
+        assert browse("ada").get(path).status_code == 404
+    course.ask("ada", "post", "/tests", status=400, version=own["id"], other=boss["id"])
+    course.ask("ada", "post", "/comparisons", status=400, new=own["id"], old=boss["id"])
+    course.ask("ada", "post", "/tables", status=400, game="run", seats=[None, boss["id"]])
+    course.ask("teacher", "post", "/comparisons", status=400, new=boss["id"], old="house:random")
+    course.ask("teacher", "patch", f"/bots/{boss['bot']}", status=400, on_ladder=True)
+    shown = course.ask("ada", "get", course.path)
+    assert [row["version"] for row in shown["standings"]] == [own["id"]] and shown["against"] == [None]
+    assert course.ask(None, "get", course.path)["gauntlet"]["scorecards"] == []
+    assert not Side.objects.exists() and not Match.objects.filter(is_rated=True).exists()
+
+    course.ask("teacher", "post", f"/bots/{boss['bot']}/reveal")
+
+    for path in closed:
+        course.ask("ada", "get", path)
+    assert course.ask("ada", "get", f"/matches?tournament={course.id}")["count"] == 20
+    course.ask("bob", "get", f"/matches/{game}", status=404)
+
+
+def test_a_bot_that_has_played_in_public_cannot_be_hidden_and_a_students_cannot_be_a_reference(course):
+    known, theirs = course.upload("teacher", "Known"), course.upload("ada", "Theirs")
+    course.world.tournament(Version.objects.get(pk=known["id"]), "house:random")
+
+    assert (
+        "new name" in course.ask("teacher", "post", "/bots", 400, PLAIN, name="Known", hidden=True)["detail"]
+    )
+    assert Version.objects.filter(bot=known["bot"]).count() == 1
+    course.ask("ada", "post", "/bots", 403, PLAIN, name="Sly", hidden=True)
+    terms = {"name": "Lab", "game": "run", "kind": "gauntlet", "entrants": [known["id"]]}
+    assert (
+        "staff's"
+        in course.ask("teacher", "post", "/tournaments", 400, against=[theirs["id"]], **terms)["detail"]
+    )
+    assert (
+        "entrant too"
+        in course.ask("teacher", "post", "/tournaments", 400, against=[known["id"]], **terms)["detail"]
+    )
+
+
+def test_a_practice_run_is_private_and_has_deals_of_its_own(course):
+    secret = course.upload("teacher", "Secret", hidden=True)["id"]
+    course.assignment()
+    milestones = [
+        {"percent": 80, "points": points, "against": pk}
+        for points, pk in [(5, course.boss["id"]), (3, secret)]
+    ]
+    course.ask("teacher", "patch", course.path, milestones=milestones, rounds=1)
+    own = course.enter("ada")
+
+    run = course.ask("ada", "post", f"{course.path}/practice", version=own["id"])
+    tried = course.world.finish(Tournament.objects.get(pk=run["id"]))
+
+    shown = course.ask("ada", "get", f"/tournaments/{tried.pk}")["gauntlet"]
+    assert ([one["points"] for one in shown["milestones"]], shown["scorecards"][0]["mark"]) == ([5], 5)
+    # It began with one pair, which settles nothing.
+    assert tried.games_done == tried.games_total == 20
+    course.ask("bob", "get", f"/tournaments/{tried.pk}", status=404)
+    course.ask("bob", "get", f"/matches/{tried.matches.first().pk}", status=404)
+    assert course.ask("bob", "get", f"/tournaments?parent={course.id}")["count"] == 0
+    assert course.marks() == {"ada": (None, False)}
+    course.ask("teacher", "post", f"{course.path}/start")
+    deals = Match.objects.values_list("deal", flat=True)
+    assert not set(deals.filter(tournament=course.id)) & set(deals.filter(tournament=tried))
+    assert (
+        "has passed" in course.ask("ada", "post", f"{course.path}/practice", 400, version=own["id"])["detail"]
+    )
+
+
+def test_an_extension_holds_no_one_up_and_is_marked_later_on_deals_of_its_own(course):
+    for name, number in [("ada", "1"), ("bob", "2"), ("cyd", "3")]:
+        course.enrol(name, number)
+    course.assignment()
+    course.enter("ada", source=CRASHER)
+    course.ask("tutor", "post", f"{course.path}/extensions", 400, author="ada", deadline=hours(0.5))
+    granted = course.ask("tutor", "post", f"{course.path}/extensions", author="ADA", deadline=hours(2))
+    assert (
+        course.ask("tutor", "post", f"{course.path}/extensions", author="1", deadline=hours(3))["id"]
+        == granted["id"]
+    )
+    course.ask("tutor", "post", f"{course.path}/extensions", author="cyd", deadline=hours(3))
+    course.play()
+    assert course.marks() == {"Ada": (0, False), "Bob": (0, True), "Cyd": (None, False)}
+    assert [row["Lab 1"] for row in course.sheet("gradebook.csv")] == ["", "0", ""]
+
+    mended = course.upload("ada", "Bot")
+    assert [one["text"] for one in mended["tournaments"]] == [
+        "It came in time, and will play in Lab 1 (extension) if it passes its check."
+    ]
+    course.enter("cyd")
+    course.ask("bob", "post", f"{course.path}/entries", 400, bot=course.upload("bob", "Late")["bot"])
+    late = course.play(granted["id"])
+    waiting = course.ask("cyd", "get", f"/tournaments?parent={course.id}")["items"]
+    course.ask("tutor", "delete", f"{course.path}/extensions/{waiting[0]['id']}", 204)
+
+    assert course.marks() == {"Ada": (5, True), "Bob": (0, True), "Cyd": (0, True)}
+    assert Match.objects.filter(deal__in=late.matches.values("deal")).count() == late.games_done == 20
+    sources = zipfile.ZipFile(io.BytesIO(course.ask("tutor", "get", f"{course.path}/sources.zip").getvalue()))
+    assert f"ada/Bot-v2-{mended['id']}-EXTENSION/bot.py" in sources.namelist()
+    course.ask("bob", "get", f"/tournaments/{late.pk}", status=404)
+    logs = {who: course.ask(who, "get", f"{course.path}/changes")["items"] for who in ("bob", "cyd")}
+    assert [line["text"] for line in logs["bob"]] == ["Started the assignment."]
+    assert [(line["made_by"], line["text"][:9]) for line in logs["cyd"] if line["author"]] == [
+        ("tutor", "Granted a"),
+        ("tutor", "Took the "),
+    ]
+
+
+def test_staff_hand_in_that_very_version_after_the_deadline_and_a_rejected_one_changes_nothing(course):
+    course.assignment()
+    course.enter("ada", source=CRASHER)
+    course.play()
+    just_late = course.upload("ada", "Bot")
+    course.upload("ada", "Bot", CRASHER)
+
+    place = course.ask("teacher", "post", f"{course.path}/hand-ins", version=just_late["id"])
+    course.world.finish(Tournament.objects.get(pk=place["id"]))
+    assert course.marks() == {"ada": (5, True)}
+
+    place = course.ask(
+        "teacher", "post", f"{course.path}/hand-ins/file", file="nonsense(", author="ada", name="Bot"
+    )
+    course.world.worker.drain()
+    course.world.tick()
+    assert Tournament.objects.get(pk=place["id"]).status == "cancelled"
+    assert course.marks() == {"ada": (5, True)}
+    assert Version.objects.latest("pk").sent_by.username == "teacher"
+
+
+def test_before_the_deadline_a_hand_in_is_an_ordinary_entry(course):
+    course.assignment()
+    course.enter("ada", "Old", CRASHER)
+
+    place = course.ask(
+        "teacher", "post", f"{course.path}/hand-ins/file", file=PLAIN, author="ada", name="New"
+    )
+
+    assert (place["id"], [(one["name"], one["pinned"]) for one in place["entrants"]]) == (
+        course.id,
+        [("New", False)],
+    )
+
+
+def test_an_extension_of_a_round_robin_plays_the_field_and_leaves_its_standings_alone(course):
+    made = course.ask(
+        "teacher", "post", "/tournaments", name="Cup", game="run", clock="99", deadline=hours(1)
+    )
+    course.id, course.path = made["id"], f"/tournaments/{made['id']}"
+    for name in ("ada", "bob", "cyd"):
+        course.enter(name, source=CRASHER)
+    granted = course.ask("tutor", "post", f"{course.path}/extensions", author="ada", deadline=hours(2))
+    standings = course.play().summary
+    course.upload("ada", "Bot")
+
+    assert course.play(granted["id"]).games_done == 4
+
+    assert course.marks() == {"ada": (100, True), "bob": (50, True), "cyd": (50, True)}
+    assert Tournament.objects.get(pk=course.id).summary == standings
+    assert [row["rank"] for row in course.sheet()] == ["", "1", "1"]
+
+
+def test_a_coop_assignment_is_marked_at_its_tables(course):
+    milestones = [{"percent": 50, "points": 2, "table": [2, 1]}]
+    terms = {"game": "multistacks", "entrants": ["house:random"], "milestones": milestones, "most_games": 20}
+    made = course.ask("teacher", "post", "/tournaments", name="Lab", **terms)
+
+    played = course.world.finish(Tournament.objects.get(pk=made["id"]))
+
+    assert made["gauntlet"]["milestones"][0]["title"] == "in self-play (2 players, 1 stack)"
+    assert [(card.scores[0].games, card.mark, card.is_in_doubt) for card in played.scorecards.values()] == [
+        (20, 0, False)
+    ]
+
+
+def test_the_deadline_moves_with_its_start_and_each_change_is_logged(course):
+    course.assignment(time_zone="Europe/Berlin", deadline="2040-05-01T12:00")
+    extension = course.ask(
+        "tutor", "post", f"{course.path}/extensions", author="tutor", deadline="2040-05-02T12:00"
+    )
+
+    changed = course.ask(
+        "teacher", "patch", course.path, deadline="2040-05-03T12:00", rounds=11, name="Lab one"
+    )
+
+    assert changed["deadline"] == changed["starts_at"] == "2040-05-03T10:00:00+00:00"
+    assert (changed["clock"], changed["against"]) == ("99+0", [course.boss["id"]])
+    moved = course.ask("tutor", "get", f"/tournaments/{extension['id']}")
+    assert (moved["deadline"], moved["name"]) == (changed["deadline"], "Lab one (extension)")
+    assert [
+        (line["made_by"], line["text"]) for line in course.ask(None, "get", f"{course.path}/changes")["items"]
+    ] == [
+        ("teacher", "Changed the name."),
+        (
+            "teacher",
+            "Moved the deadline from 1 May 2040, 12:00 Europe/Berlin (UTC+02:00) "
+            "to 3 May 2040, 12:00 Europe/Berlin (UTC+02:00).",
+        ),
+        ("teacher", "Changed the rounds from 10 to 11."),
+    ]
+
+
+def test_a_change_starts_nothing_and_after_the_start_only_words_change(course):
+    course.assignment(starts_at=hours(5))
+    course.enter("ada")
+    for terms in ({"deadline": hours(-1)}, {"deadline": None}, {"rounds": 0}, {"starts_at": hours(-1)}):
+        course.ask("teacher", "patch", course.path, 400, name="Half", **terms)
+    assert course.ask(None, "get", course.path)["name"] == "Lab 1"
+
+    # A deadline that has passed can move while the start is still to come.
+    Tournament.objects.update(deadline=F("deadline") - timedelta(hours=2))
+    course.world.tick()
+    assert course.ask("teacher", "patch", course.path, rounds=2)["status"] == "scheduled"
+    assert course.ask("teacher", "patch", course.path, deadline=hours(1))["status"] == "open"
+
+    course.ask("teacher", "post", f"{course.path}/start")
+    assert "extension" in course.ask("teacher", "patch", course.path, 400, deadline=hours(9))["detail"]
+    assert course.ask("teacher", "patch", course.path, description="# Hi", rounds=2)["description"] == "# Hi"
+
+
+def test_a_description_is_markdown_with_no_html_and_nothing_from_another_host(course, browse):
+    text = (
+        "**Bold** <script>a()</script> [x](javascript:a()) ![y](http://example.org/y.png)\n\n|a|\n|-:|\n|1|"
+    )
+    course.assignment(description=text)
+
+    page = browse().get(course.path).content.decode().split('aria-label="Description"')[1].split("</div>")[0]
+
+    assert "<strong>Bold</strong> &lt;script&gt;" in page and "<td>1</td>" in page
+    assert "<img" not in page and 'href="javascript' not in page
+
+
+@pytest.mark.parametrize(
+    "terms",
+    [
+        {
+            "game": "run",
+            "milestones": [{"percent": 80, "points": 2.5, "against": "house:greedy"}],
+            "against": ["house:random"],
+        },
+        {
+            "game": "multistacks",
+            "milestones": [{"percent": 50, "points": 2, "table": [2, 1]}],
+            "tables": [[3, 2]],
+        },
+        {"game": "multistacks", "players": [2, 3], "hard": True, "cross_play": False},
+        {"game": "run", "openings": False, "starts_at": "2041-01-01T10:00:30", "time_zone": "Asia/Tokyo"},
+    ],
+)
+def test_saving_the_form_as_it_came_changes_nothing(course, browse, terms):
+    made = course.ask("teacher", "post", "/tournaments", name="Lab", deadline="2040-01-01T10:00:30", **terms)
+    teacher, path = browse("teacher"), f"/tournaments/{made['id']}"
+    shown = teacher.get(f"{path}/edit").context["form"].initial
+
+    assert (
+        teacher.post(f"{path}/edit", {name: value for name, value in shown.items() if value}).status_code
+        == 302
+    )
+
+    assert course.ask("teacher", "get", f"{path}/changes")["items"] == []

@@ -1,0 +1,144 @@
+"""Changing a tournament that exists, and saying so in its log."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from datetime import datetime
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Count, Max
+
+from bots.errors import UserError
+from bots.site.names import clean_line, clean_text
+from tournaments.site.models import Tournament
+from tournaments.site.models.tournament import FORMAT_TERMS
+from tournaments.site.organising import setup
+from tournaments.site.organising.setup import Terms
+from tournaments.site.organising.steering import lock
+from tournaments.times import time_text
+
+Status = Tournament.Status
+
+# What the log calls each term. Values that could name a bot, or run long, are left out of it.
+_TOLD_WITH_VALUES = {
+    "rounds": "rounds",
+    "clock": "clock",
+    "time_zone": "time zone",
+    "entries_per_author": "entries per author",
+    "most_games": "most games for a milestone",
+}
+_TOLD = {
+    "openings": "openings",
+    "tables": "tables",
+    "table_sizes": "table sizes",
+    "variant": "variant",
+    "cross_play": "cross-play",
+    "against": "references",
+    "milestones": "milestones",
+}
+
+
+def present_terms(tournament: Tournament) -> Terms:
+    """Without the entrants. A start at the deadline is left out, so that it moves with the deadline."""
+    return Terms(
+        name=tournament.name,
+        description=tournament.description,
+        format=tournament.format,
+        deadline=tournament.deadline,
+        entries_per_author=tournament.entries_per_author,
+        starts_at=None if tournament.starts_at == tournament.deadline else tournament.starts_at,
+        time_zone=tournament.time_zone,
+        clock=tournament.clock,
+    )
+
+
+@transaction.atomic
+def edit(
+    tournament: Tournament,
+    by: User,
+    name: str | None = None,
+    description: str | None = None,
+    new_terms: Callable[[Terms], Terms] | None = None,
+) -> None:
+    """None leaves a part as it is. `new_terms` is given the present ones once no one else can change them."""
+    if not lock(tournament, "changed").is_contest:
+        raise UserError(f"This {tournament.title.lower()} cannot be changed.")
+    if name is not None and (name := clean_line(name, "tournament's name", 200)) != tournament.name:
+        tournament.name = name
+        tournament.extensions().update(name=extension_name(tournament))
+        tournament.log(by, "Changed the name.")
+    if description is not None:
+        description = clean_text(description, "description", setup.LONGEST_DESCRIPTION)
+        if description != tournament.description:
+            tournament.description = description
+            tournament.log(by, "Changed the description.")
+    if new_terms:
+        _change_terms(tournament, by, new_terms(present_terms(tournament)))
+    tournament.save()
+
+
+def extension_name(tournament: Tournament) -> str:
+    return f"{tournament.name[:188]} (extension)"
+
+
+def _change_terms(tournament: Tournament, by: User, terms: Terms) -> None:
+    wanted = setup.unsaved(replace(terms, name=tournament.name), kept_deadline=tournament.deadline)
+    lines = list(_differences(tournament, wanted))
+    if not lines:
+        return
+    if tournament.started_at or tournament.is_over:
+        raise UserError(
+            f"This tournament is {tournament.status}, so only its name and description can change. "
+            "To give a team more time, grant it an extension."
+        )
+    _require_fit(tournament, wanted)
+    if wanted.deadline and wanted.deadline != tournament.deadline:
+        tournament.status, tournament.note = Status.OPEN, ""
+        # No extension ends before the others' time does.
+        overtaken = tournament.extensions().filter(deadline__lt=wanted.deadline)
+        overtaken.update(deadline=wanted.deadline, starts_at=wanted.deadline, status=Status.OPEN, note="")
+    for term in (*FORMAT_TERMS, "deadline", "starts_at", "clock", "time_zone", "entries_per_author"):
+        setattr(tournament, term, getattr(wanted, term))
+    tournament.games_total = wanted.format.planned_matches(tournament.entrants.count())
+    for line in lines:
+        tournament.log(by, line)
+
+
+def _require_fit(tournament: Tournament, wanted: Tournament) -> None:
+    if tournament.deadline and not wanted.deadline:
+        raise UserError("The deadline cannot be taken away. Move it, or start the tournament now.")
+    if wanted.starts_at not in (tournament.starts_at, wanted.deadline):
+        setup.require_future(wanted.starts_at, "start")
+    entries = tournament.entrants.select_related("bot__author")
+    setup.check_size(wanted.format, entries.count())
+    setup.require_apart(wanted, (entry.bot for entry in entries))
+    by_author = entries.filter(version=None).order_by().values("bot__author").annotate(bots=Count("bot"))
+    most = by_author.aggregate(most=Max("bots", default=0))["most"]
+    if wanted.entries_per_author < min(most, tournament.entries_per_author):
+        raise UserError(f"An author has entered {most} bots already. Allow as many, or withdraw some first.")
+
+
+def _differences(old: Tournament, new: Tournament) -> Iterator[str]:
+    def moved(what: str, before: datetime | None, after: datetime | None) -> str:
+        to = time_text(after, new.time_zone) if after else "none"
+        return (
+            f"Moved the {what} from {time_text(before, old.time_zone)} to {to}."
+            if before
+            else f"Set the {what}: {to}."
+        )
+
+    if new.deadline != old.deadline:
+        yield moved("deadline", old.deadline, new.deadline)
+    if new.starts_at != old.starts_at and (old.starts_at, new.starts_at) != (old.deadline, new.deadline):
+        yield moved("start", old.starts_at, new.starts_at)
+    for term, words in _TOLD_WITH_VALUES.items():
+        if getattr(old, term) != getattr(new, term):
+            yield f"Changed the {words} from {getattr(old, term)} to {getattr(new, term)}."
+    for term, words in _TOLD.items():
+        if _in_any_order(getattr(old.format, term, None)) != _in_any_order(getattr(new.format, term, None)):
+            yield f"Changed the {words}."
+
+
+def _in_any_order(term: object) -> object:
+    return Counter(term) if isinstance(term, list | tuple) else term

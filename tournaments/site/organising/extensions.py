@@ -1,0 +1,110 @@
+"""One author's later deadline. It is a tournament of its own, so it has its own deals and holds no one up."""
+
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils import timezone
+
+from bots.errors import UserError
+from bots.site.models import Author, Version
+from tournaments.formats.base import Field
+from tournaments.site.models import Entrant, Tournament
+from tournaments.site.organising import entries, progress, setup, steering
+from tournaments.site.organising.editing import extension_name
+from tournaments.times import in_zone, time_text
+
+Status = Tournament.Status
+
+
+@transaction.atomic
+def grant(tournament: Tournament, author: Author, deadline: datetime, by: User) -> Tournament:
+    """One that has not started is moved. A deadline that names no offset is in the tournament's zone."""
+    require_extendable(tournament, author)
+    deadline = in_zone(deadline, ZoneInfo(tournament.time_zone))
+    setup.require_future(deadline, "deadline")
+    if deadline <= tournament.cutoff:
+        usual = time_text(tournament.cutoff, tournament.time_zone)
+        raise UserError(f"That is no later than the deadline for everyone, {usual}. Choose a later time.")
+    extension = _unstarted(tournament, author)
+    if extension is None:
+        extension = _new_extension(tournament, author, by)
+        own = tournament.entrants.filter(bot__author=author).values_list("bot", flat=True)
+        Entrant.objects.bulk_create(Entrant(tournament=extension, bot_id=bot) for bot in dict.fromkeys(own))
+    extension.status, extension.note = Status.OPEN, ""
+    extension.deadline = extension.starts_at = deadline
+    extension.save()
+    extension.log(by, f"Granted an extension until {time_text(deadline, tournament.time_zone)}.")
+    return extension
+
+
+@transaction.atomic
+def take_back(extension: Tournament, by: User) -> None:
+    """What the author had sent by the usual deadline counts again."""
+    steering.lock(extension, "taken back", Status.OPEN, Status.SCHEDULED)
+    steering.cancel(extension)
+    extension.log(by, "Took the extension back.")
+
+
+@transaction.atomic
+def hand_in(tournament: Tournament, version: Version, by: User, received_at: datetime) -> Tournament:
+    """In place of its author's entries. Returns the tournament that it will play in.
+
+    While the author may still enter, it is entered as they would have. Later, it is marked at once.
+    """
+    bot = version.bot
+    require_extendable(tournament, bot.author)
+    if version.status == Version.Status.REJECTED:
+        raise UserError(f"{version} was rejected by its check. Hand in another version.")
+    setup.require_enterable(bot, tournament.format.game)
+    setup.require_apart(tournament, [bot])
+    if places := entries.open_to(tournament, bot.author, received_at):
+        # It need not be pinned unless a later upload would take its place.
+        pinned = version if version.sent_later().exists() else None
+    else:
+        places, pinned = [_new_extension(tournament, bot.author, by)], version
+    for place in places:
+        place.entrants.filter(bot__author=bot.author).delete()
+        Entrant.objects.create(tournament=place, bot=bot, version=pinned)
+        own = set(Version.objects.filter(bot__author=bot.author).values_list("pk", flat=True))
+        place.pinned_versions = [pk for pk in place.pinned_versions if pk not in own]
+        place.pinned_versions += [version.pk] if pinned else []
+        place.save(update_fields=["pinned_versions"])
+    when = "in time" if received_at < tournament.cutoff else "after the deadline"
+    tournament.log(by, f"Handed in for them, {when}.", bot.author)
+    progress.start_if_due(places[-1].pk)
+    return places[-1]
+
+
+def require_extendable(tournament: Tournament, author: Author) -> None:
+    """And lock it."""
+    if not steering.lock(tournament, "changed").is_contest or not tournament.deadline:
+        raise UserError("This has no deadline, so nothing can be handed in or extended.")
+    if tournament.status == Status.CANCELLED:
+        raise UserError("This tournament is cancelled. Make a new one instead.")
+    if tournament.entrants.filter(bot__author=author, is_disqualified=True).exists():
+        raise UserError(f"{author} is disqualified from this tournament, so a later entry would not count.")
+
+
+def _unstarted(tournament: Tournament, author: Author) -> Tournament | None:
+    found = tournament.extensions().select_for_update(no_key=True).filter(author=author, started_at=None)
+    return found.last()
+
+
+def _new_extension(tournament: Tournament, author: Author, by: User) -> Tournament:
+    """Due at once. It takes its terms anew when it starts."""
+    extension = Tournament(
+        parent=tournament,
+        author=author,
+        organiser=by,
+        name=extension_name(tournament),
+        status=Status.SCHEDULED,
+        starts_at=timezone.now(),
+        entries_per_author=tournament.entries_per_author,
+        time_zone=tournament.time_zone,
+        clock=tournament.clock,
+    )
+    extension.format = tournament.format.for_latecomer(Field([], "", tournament.partner_id or 0))
+    extension.save()
+    return extension
