@@ -9,6 +9,7 @@ class JobKind(StrEnum):
     TURN = "turn"  # A bot's, at a table where a person plays.
     FIT = "fit"  # Of one game's ratings.
     ANALYSIS = "analysis"  # Of a game that is over.
+    COPYING = "copying"  # A comparison of the sources of a tournament's entries.
 
 
 def task_name(kind: str) -> str:

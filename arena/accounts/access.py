@@ -76,7 +76,7 @@ def sees_secrets(viewer: Viewer, bot: Bot) -> bool:
 
 
 def sees_source(viewer: Viewer, bot: Bot) -> bool:
-    return bot.is_published or sees_secrets(viewer, bot)
+    return bot.is_open or sees_secrets(viewer, bot)
 
 
 def manages(viewer: Viewer, tournament: Tournament) -> bool:
@@ -248,6 +248,12 @@ def managed_tournament(viewer: Viewer, pk: int) -> Tournament:
     if not manages(viewer, tournament):
         raise PermissionDenied(_ORGANISERS_ONLY)
     return tournament
+
+
+def tournament_to_examine(viewer: Viewer, pk: int) -> Tournament:
+    """For copying. An extension is examined with the tournament that it belongs to."""
+    tournament = visible_tournament(viewer, pk)
+    return visible_tournament(viewer, tournament.parent_id) if tournament.parent_id else tournament
 
 
 def own_table(viewer: Viewer, pk: int) -> Table:

@@ -127,6 +127,7 @@ def set_policy(
     sign_up: str | None = None,
     private: bool | None = None,
     native_code: bool | None = None,
+    publishing: bool | None = None,
     team_size: int | None = None,
 ) -> None:
     """None leaves a setting as it is."""
@@ -139,3 +140,5 @@ def set_policy(
     policy.save()
     if native_code is not None:
         CodePolicy.decide(native_code)
+    if publishing is not None:
+        CodePolicy.allow_publishing(publishing)

@@ -53,15 +53,17 @@ class PolicyChange(Body):
     sign_up: Policy.SignUp | None = None
     private: bool | None = None
     native_code: bool | None = None
+    publishing: bool | None = None
     team_size: StrictInt | None = None
 
 
 def _policy() -> Json:
-    policy, native_code = Policy.current(), CodePolicy.current().native_code
+    policy, code = Policy.current(), CodePolicy.current()
     return {
         "sign_up": policy.sign_up,
         "private": policy.is_private,
-        "native_code": native_code,
+        "native_code": code.native_code,
+        "publishing": code.publishing,
         "team_size": policy.team_size,
     }
 

@@ -12,6 +12,7 @@ from arena.cli.place import place
 from arena.cli.printer import Printer
 from arena.cli.rate import rate
 from arena.cli.session import Options, Session, tournament_options
+from arena.cli.similar import similar
 from tournaments.formats import sprt
 from tournaments.formats.base import Format
 from tournaments.formats.comparison import Comparison
@@ -186,4 +187,4 @@ def compare(
             printer.print_faults_and_seed()
 
 
-COMMANDS = [play, tournament, compare, place, analyse, rate]
+COMMANDS = [play, tournament, compare, place, analyse, rate, similar]

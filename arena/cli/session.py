@@ -227,7 +227,7 @@ class Session:
         for name, bundle in own.items():
             verdict = identify(self.bundles.add(bundle), self.launcher, self.limits)
             # One that does not load goes on to lose its games, as long as it is clear which game is meant.
-            if game := verdict.identity.game if verdict.identity else _game_in_text(bundle):
+            if game := verdict.identity.game if verdict.identity else game_in_text(bundle):
                 claims[name] = game
             else:
                 trouble = trouble or f"{name}: {verdict.message}"
@@ -248,7 +248,7 @@ class Session:
         raise click.UsageError(f"Say which game: {' or '.join(f'--game {game.name}' for game in fitting)}.")
 
 
-def _game_in_text(bundle: Bundle) -> str:
+def game_in_text(bundle: Bundle) -> str:
     stated = re.search(
         r"""^[ \t]+game\b[^=\n]*= *["'](.+?)["']""", "\n".join(bundle.sources().values()), re.MULTILINE
     )

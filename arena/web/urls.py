@@ -6,6 +6,7 @@ from arena.web.views import (
     analyses,
     assignments,
     bots,
+    copying,
     front,
     losses,
     matches,
@@ -73,6 +74,9 @@ urlpatterns = [
         "tournaments/<int:pk>/extensions/<int:extension>/take-back", assignments.take_back, name="take-back"
     ),
     path("tournaments/<int:pk>/hand-in", assignments.hand_in, name="hand-in"),
+    path("tournaments/<int:pk>/copying", copying.report, name="copying"),
+    path("tournaments/<int:pk>/copying/progress", copying.progress, name="copying-progress"),
+    path("tournaments/<int:pk>/copying/<int:first>/<int:second>", copying.pair_page, name="similar-pair"),
     path("tournaments/<int:pk>/<slug:verb>", tournaments.steer, name="steer"),
     path("write", write.begin, name="write"),
     path("write/<slug:game_name>", write.editor, name="editor"),

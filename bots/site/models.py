@@ -196,6 +196,17 @@ class Bot(models.Model):
         return self.author.is_house
 
     @property
+    def may_be_published(self) -> bool:
+        """The house's and the organisers' always may, since that is how code is handed out."""
+        user = self.author.user
+        return self.is_house or (user is not None and user.is_staff) or CodePolicy.current().publishing
+
+    @property
+    def is_open(self) -> bool:
+        """Whether anyone may read its source."""
+        return self.is_published and self.may_be_published
+
+    @property
     def full_name(self) -> str:
         return str(self) if self.is_house else f"{self.author}/{self.name}"
 
@@ -206,11 +217,13 @@ class Bot(models.Model):
 
 
 class CodePolicy(models.Model):
-    """What organisers have decided that bots may run. There is at most one row."""
+    """What organisers have decided that bots may run, and who may read them. There is at most one row."""
 
     native_code = models.BooleanField(default=False)
     # An upgrade allowed it, so that no bot stopped working, and no organiser has decided since.
     is_inherited = models.BooleanField(default=False)
+    # Whether authors may publish their sources. While they may not, what they had published is closed.
+    publishing = models.BooleanField(default=True)
 
     class Meta:
         verbose_name_plural = "code policies"
@@ -224,7 +237,11 @@ class CodePolicy(models.Model):
 
     @classmethod
     def decide(cls, native_code: bool) -> None:
-        cls(pk=1, native_code=native_code).save()
+        cls.objects.update_or_create(pk=1, defaults={"native_code": native_code, "is_inherited": False})
+
+    @classmethod
+    def allow_publishing(cls, publishing: bool) -> None:
+        cls.objects.update_or_create(pk=1, defaults={"publishing": publishing})
 
 
 class Version(models.Model):

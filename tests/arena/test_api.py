@@ -85,6 +85,8 @@ ROUTES = [
     ("POST", "/tournaments/{id}/hand-ins", ORGANISER, ["open"], {"version": "$version"}),
     ("POST", "/tournaments/{id}/hand-ins/file", ORGANISER, ["open"], "upload"),
     ("POST", "/bots/{id}/reveal", ORGANISER, ["bot"], None),
+    ("GET", "/tournaments/{id}/copying", STAFF, ["played"], None),
+    ("POST", "/tournaments/{id}/copying", STAFF, ["played"], None),
     ("POST", "/tournaments/{id}/clone", ORGANISER, ["played"], None),
     ("POST", "/tournaments/{id}/{verb}", ORGANISER, ["open", "cancel"], None),
     ("POST", "/tournaments/{id}/{verb}", OWNER_AND_ORGANISER, ["comparison", "cancel"], None),

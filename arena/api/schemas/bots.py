@@ -19,7 +19,7 @@ class BotOut(Schema):
     game: str
     summary: str
     active_version: int | None = Field(alias="active_id")
-    published: bool = Field(alias="is_published")
+    published: bool = Field(alias="is_open")
     hidden: bool = Field(alias="is_hidden")
     retired: bool = Field(alias="is_retired")
     on_ladder: bool = Field(alias="has_ladder_place")

@@ -42,6 +42,7 @@ class PolicyOut(Schema):
     sign_up: Policy.SignUp
     private: bool
     native_code: bool = Field(description="Whether bots may run machine code of their own.")
+    publishing: bool = Field(description="Whether authors may publish their sources.")
     team_size: int = Field(description="People form teams of up to this many. At 0 they form none.")
 
 

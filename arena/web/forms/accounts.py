@@ -11,6 +11,17 @@ def _password(**attributes: object) -> forms.CharField:
     return forms.CharField(strip=False, widget=forms.PasswordInput(attributes))
 
 
+def _either(**labels: str) -> forms.TypedChoiceField:
+    """Radio buttons for `yes` and `no`. None if neither is chosen."""
+    return forms.TypedChoiceField(
+        widget=forms.RadioSelect,
+        choices=labels.items(),
+        coerce="yes".__eq__,
+        empty_value=None,
+        required=False,
+    )
+
+
 class LogInForm(Form):
     name = forms.CharField(widget=forms.TextInput(_USER_NAME))
     password = _password(autocomplete="current-password")
@@ -40,13 +51,8 @@ class PolicyForm(Form):
     )
     private = forms.BooleanField(required=False)
     # None while an upgraded site's organiser has not decided.
-    native_code = forms.TypedChoiceField(
-        widget=forms.RadioSelect,
-        choices=[("no", "Python only"), ("yes", "Also machine code that they bring, such as compiled C")],
-        coerce="yes".__eq__,
-        empty_value=None,
-        required=False,
-    )
+    native_code = _either(no="Python only", yes="Also machine code that they bring, such as compiled C")
+    publishing = _either(yes="Authors may publish them", no="Publishing is forbidden")
     team_size = count_up_to(LARGEST_TEAM, least=0, required=False)
 
 

@@ -30,6 +30,7 @@ def _policy_page(request: Request, pk: int = 0, new_link: str = "") -> HttpRespo
         private=current.is_private,
         team_size=current.team_size,
         native_code="" if code.is_inherited else yesno(code.native_code),
+        publishing=yesno(code.publishing),
     )
     return render(
         request,

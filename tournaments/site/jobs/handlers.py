@@ -1,8 +1,10 @@
 """One handler for each kind of job."""
 
 import logging
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any, Generic, TypeVar, cast
 
@@ -21,7 +23,11 @@ from tournaments.site.jobs.host import Host
 from tournaments.site.ladder import fitting, places
 from tournaments.site.ladder.fitting import Fit
 from tournaments.site.models import Job, Match, SiteGame, StoredAnalysis, Table
+from tournaments.site.organising import copying
 from tournaments.site.playing import checks, tables
+
+# How long a comparison of sources runs before it asks whether other work must go first.
+_STRETCH_SECONDS = 0.1
 
 T = TypeVar("T")
 
@@ -123,10 +129,29 @@ class AnalysisHandler(Handler[Finding]):
             analyses.store(finding)
 
 
+class CopyingHandler(Handler[copying.Findings]):
+    def do(self, job: Job) -> copying.Findings:
+        seconds_run, resumed = 0.0, time.monotonic()
+
+        def between_steps() -> None:
+            nonlocal seconds_run, resumed
+            if (stretch := time.monotonic() - resumed) > _STRETCH_SECONDS:
+                seconds_run += stretch
+                self.give_way(seconds_run, nullcontext)
+                resumed = time.monotonic()
+
+        return copying.compare(job.copy_report_id or 0, between_steps)
+
+    def store(self, done: Sequence[copying.Findings]) -> None:
+        for findings in done:
+            copying.store(findings)
+
+
 HANDLERS: dict[str, Callable[[Host, GiveWay], Handler[Any]]] = {
     JobKind.CHECK: CheckHandler,
     JobKind.MATCH: MatchHandler,
     JobKind.TURN: TurnHandler,
     JobKind.FIT: FitHandler,
     JobKind.ANALYSIS: AnalysisHandler,
+    JobKind.COPYING: CopyingHandler,
 }

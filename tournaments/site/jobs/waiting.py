@@ -19,6 +19,7 @@ _KINDS: dict[str, str] = {
     JobKind.TURN: "bot's turn",
     JobKind.FIT: "rating update",
     JobKind.ANALYSIS: "analysis",
+    JobKind.COPYING: "copying report",
 }
 _PLURALS = {"analysis": "analyses"}
 _MATCHES: dict[int, str] = {

@@ -74,6 +74,10 @@ def change_bot(
         raise UserError(f"{bot} is hidden, and that would show it. An organiser must reveal it first.")
     if summary is not None:
         bot.summary = clean_line(summary, "summary", 200, may_be_empty=True)
+    if is_published and not bot.may_be_published:
+        raise UserError(
+            "An organiser has forbidden publishing sources on this site, so this one stays private."
+        )
     if is_published is not None:
         bot.is_published = is_published
     if is_retired is not None and is_retired != bot.is_retired:

@@ -1,4 +1,5 @@
 from tournaments.site.models.analysis import StoredAnalysis
+from tournaments.site.models.copying import CopyReport, SimilarPair
 from tournaments.site.models.game import SiteGame, known_game
 from tournaments.site.models.job import Job, Lane, Worker
 from tournaments.site.models.match import Match, Recording, SeatLog, Side, TableTally, Tally, WinDrawLoss
@@ -9,6 +10,7 @@ from tournaments.site.models.web_server import WebServer
 
 __all__ = [
     "Change",
+    "CopyReport",
     "Entrant",
     "Job",
     "Lane",
@@ -19,6 +21,7 @@ __all__ = [
     "Recording",
     "SeatLog",
     "Side",
+    "SimilarPair",
     "SiteGame",
     "StoredAnalysis",
     "StrangerRating",

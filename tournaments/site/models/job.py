@@ -8,6 +8,7 @@ from django.utils import timezone
 from bots.site.models import Version
 from tournaments.job_kinds import JobKind
 from tournaments.site.models.analysis import StoredAnalysis
+from tournaments.site.models.copying import CopyReport
 from tournaments.site.models.match import Match
 from tournaments.site.models.table import Table
 from tournaments.site.models.tournament import Tournament
@@ -25,7 +26,7 @@ class Job(models.Model):
         COMPARISON = 3  # And series.
         PLACEMENT = 4
         SPARE = 5
-        ANALYSIS = 6
+        ANALYSIS = 6  # And looking for copying.
 
     class State(models.TextChoices):
         WAITING = "waiting"
@@ -40,6 +41,7 @@ class Job(models.Model):
     version = models.OneToOneField(Version, models.CASCADE, null=True, related_name="job")
     table = models.OneToOneField(Table, models.CASCADE, null=True, related_name="job")
     analysis = models.OneToOneField(StoredAnalysis, models.CASCADE, null=True, related_name="job")
+    copy_report = models.OneToOneField(CopyReport, models.CASCADE, null=True, related_name="job")
     tournament = models.ForeignKey(Tournament, models.CASCADE, null=True, related_name="jobs")
 
     priority = models.PositiveSmallIntegerField(choices=Priority)
@@ -64,8 +66,8 @@ class Job(models.Model):
 
     def __str__(self) -> str:
         """As logs name it."""
-        subject = self.match_id or self.version_id or self.table_id or self.analysis_id or self.game
-        return f"{self.kind}={subject}"
+        subject = self.match_id or self.version_id or self.table_id or self.analysis_id
+        return f"{self.kind}={subject or self.copy_report_id or self.game}"
 
     @property
     def is_set_aside(self) -> bool:

@@ -1,0 +1,73 @@
+"""For staff: what a tournament's entries have in common."""
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+
+from arena.accounts import access
+from arena.accounts.access import Request, Role, requires
+from arena.web import side_by_side
+from arena.web.views.common import page_of, reload_page, submits
+from bots.similarity.given import NOTABLE_HOUSE_SHARE
+from bots.similarity.pairs import FLAGGED_FROM
+from tournaments.site.history.analyses import Stage
+from tournaments.site.organising import copying
+
+_PAIRS_PER_PAGE = 25
+
+
+@never_cache
+def _report_page(request: Request, pk: int) -> HttpResponse:
+    tournament = access.tournament_to_examine(request.user, pk)
+    status = copying.status_of(tournament)
+    entries = status.entries
+    context = {
+        "tournament": tournament,
+        "status": status,
+        "entries": entries,
+        "like_the_house": [entry for entry in entries if entry.house_share >= NOTABLE_HOUSE_SHARE],
+        "cut": [entry.version for entry in entries if entry.is_cut],
+        "handouts": list(dict.fromkeys(version.bot for version in copying.handouts_for(tournament.game))),
+        "page": page_of(request, status.pairs.defer("evidence"), _PAIRS_PER_PAGE),
+        "flagged_from": FLAGGED_FROM,
+        "notable_share": NOTABLE_HOUSE_SHARE,
+    }
+    return render(request, "copying/report.html", context)
+
+
+@requires(Role.STAFF)
+@submits(_report_page)
+def report(request: Request, pk: int) -> HttpResponse:
+    copying.ask(access.tournament_to_examine(request.user, pk))
+    return redirect("copying", pk)
+
+
+@never_cache
+@requires(Role.STAFF)
+def progress(request: Request, pk: int) -> HttpResponse:
+    status = copying.status_of(access.tournament_to_examine(request.user, pk))
+    if status.stage != Stage.WAITING:
+        return reload_page()
+    return render(request, "parts/place.html", {"place": status.place})
+
+
+@requires(Role.STAFF)
+def pair_page(request: Request, pk: int, first: int, second: int) -> HttpResponse:
+    """Addressed by its versions, so that a link outlasts a new comparison."""
+    tournament = access.tournament_to_examine(request.user, pk)
+    status = copying.status_of(tournament)
+    pair = get_object_or_404(status.pairs, first=first, second=second)
+    order = list(status.pairs.values_list("first", "second"))
+    place = order.index((first, second))
+    entries = {entry.version: entry for entry in status.entries}
+    context = {
+        "tournament": tournament,
+        "status": status,
+        "pair": pair,
+        "sides": [entries[pair.first], entries[pair.second]],
+        "passages": side_by_side.passages(pair),
+        "notable_share": NOTABLE_HOUSE_SHARE,
+        "previous": order[place - 1] if place else None,
+        "next": order[place + 1] if place + 1 < len(order) else None,
+    }
+    return render(request, "copying/pair.html", context)

@@ -1,0 +1,98 @@
+"""How well the measure of copying tells disguised copies from independent bots, and how fast it is."""
+
+import resource
+import time
+from itertools import combinations
+from pathlib import Path
+from random import Random
+from statistics import median
+
+from benchmarks import disguises
+from benchmarks.disguises import USUAL, disguised
+from bots.house import house_bundle, listed_names
+from bots.similarity.evidence import examine
+from bots.similarity.given import Given
+from bots.similarity.pairs import FLAGGED_FROM, Index
+from bots.similarity.prints import print_of
+
+GAMES = {"run": "run", "stacks": "multistacks"}
+SEEDS = range(5)
+ENTRIES, BOTS_IN_AN_ENTRY = 500, 4
+DISGUISES = {
+    "Renamed": ([disguises.rename], False),
+    "Reordered": ([disguises.reorder], False),
+    "Comments, annotations, layout and weights": ([disguises.comment], False),
+    "Dead code": ([disguises.add_dead_code], False),
+    "Split into files": ([], True),
+    "All of those": (USUAL, True),
+    "All, and expressions turned round": ((disguises.rewrite, *USUAL), True),
+}
+
+
+def independent_bots(prefix):
+    paths = sorted(Path(__file__).with_name("independent_bots").glob(f"{prefix}_*.py"))
+    return {path.stem: path.read_text(encoding="utf-8") for path in paths}
+
+
+def similarity(one, other, game):
+    prints = [print_of({p: text for p, text in files.items() if p.endswith(".py")}) for files in (one, other)]
+    return Index(prints, Given.of([game])).ranked_pairs()[0].similarity
+
+
+def row(title, found):
+    flagged = sum(value >= FLAGGED_FROM for value in found)
+    print(
+        f"| {title} | {flagged} of {len(found)} | {min(found):.0%} | {median(found):.0%} | {max(found):.0%} |"
+    )
+
+
+def accuracy():
+    print("| Pairs | Flagged | Least | Median | Most |\n| --- | --- | --- | --- | --- |")
+    bots = [(game, source) for prefix, game in GAMES.items() for source in independent_bots(prefix).values()]
+    for title, (steps, split) in DISGUISES.items():
+        seeds = SEEDS if disguises.add_dead_code in steps else [0]
+        copies = [(game, text, disguised(text, steps, seed, split)) for game, text in bots for seed in seeds]
+        row(title, [similarity({"bot.py": text}, copy, game) for game, text, copy in copies])
+    twice = [(game, *(disguised(text, USUAL, seed, True) for seed in (0, 1))) for game, text in bots]
+    row("Two disguised copies of a third", [similarity(one, other, game) for game, one, other in twice])
+    strangers = [(game, a, b) for (game, a), (same, b) in combinations(bots, 2) if game == same]
+    row("Independent bots", [similarity({"a.py": a}, {"b.py": b}, game) for game, a, b in strangers])
+    house = [
+        (game, house_bundle(game, name).sources()) for game in GAMES.values() for name in listed_names(game)
+    ]
+    steps = (disguises.reorder, disguises.rename, disguises.comment)
+    row(
+        "Two disguised copies of a house bot",
+        [
+            similarity(
+                *({p: disguised(t, steps, s)["bot.py"] for p, t in files.items()} for s in (0, 1)), game
+            )
+            for game, files in house
+        ],
+    )
+
+
+def speed():
+    """A hard case: the entries are made of the same few bots, so every pair has much in common."""
+    sources = list(independent_bots("run").values())
+    pool = [disguised(source, USUAL[:3], seed)["bot.py"] for source in sources for seed in range(20)]
+    entries = [
+        {f"part{part}.py": text for part, text in enumerate(Random(number).sample(pool, BOTS_IN_AN_ENTRY))}
+        for number in range(ENTRIES)
+    ]
+    lines = sum(text.count("\n") for entry in entries for text in entry.values()) / ENTRIES
+    started, used = time.perf_counter(), time.process_time()
+    prints = list(map(print_of, entries))
+    reading = time.process_time() - used
+    found = examine(prints, Given.of(["run"]), range(ENTRIES))
+    print(
+        f"\n{ENTRIES} entries of {lines:.0f} lines, with the passages of {len(found.closest)} pairs: "
+        f"{time.perf_counter() - started:.1f} s, {time.process_time() - used:.1f} s of CPU, "
+        f"of which {reading:.1f} to read them, "
+        f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MiB"
+    )
+
+
+if __name__ == "__main__":
+    accuracy()
+    speed()

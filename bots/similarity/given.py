@@ -1,0 +1,73 @@
+"""The code that every author was given, and that so says nothing about who copied from whom."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from bots.house import PREFIX, house_bundle, house_names, is_listed
+from bots.similarity.holders import Holders
+from bots.similarity.prints import Hashes, Print, distinct, print_of
+from bots.starter import starter_source, tutorial_text
+from engines.registry import find_game
+
+# A share is of at least this many tokens, about six lines, since any two bots have a line or two alike.
+FEWEST_TOKENS = 80
+# Below this, it is no more than the idioms that many bots have.
+NOTABLE_HOUSE_SHARE = 0.4
+
+
+class HouseShare(NamedTuple):
+    # The house bot that an entry has most of, or empty.
+    bot: str
+    # Of the entry's code, starters and tutorials aside.
+    share: float
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Given:
+    # Starters, tutorials and handouts.
+    lessons: Hashes
+    # Where one bot holds another, the smaller comes first.
+    house_names: list[str]
+    house: Holders
+    everything: Hashes
+
+    @classmethod
+    def of(cls, games: Iterable[str], handouts: Iterable[Print] = ()) -> Self:
+        names = list(games)
+        lessons = _union([*map(_lessons, names), *(handout.runs for handout in handouts)])
+        house = [bot for game in names for bot in _house(game)]
+        runs = [runs for _, runs in house]
+        return cls(lessons, [name for name, _ in house], Holders(runs), _union([lessons, *runs]))
+
+    def house_share(self, entry: Print) -> HouseShare:
+        rest = entry.counts & ~entry.found_in(self.lessons)
+        found = self.house.tokens_in_each(entry, rest)
+        share = int(found.max()) / max(FEWEST_TOKENS, int(rest.sum()))
+        return HouseShare(self.house_names[found.argmax()] if share else "", round(share, 3))
+
+
+def listings(markdown: str) -> list[str]:
+    return re.findall(r"^```python\n(.*?)^```", markdown, re.MULTILINE | re.DOTALL)
+
+
+def _union(runs: list[Hashes]) -> Hashes:
+    return distinct(np.concatenate([np.zeros(0, np.uint64), *runs]))
+
+
+@cache
+def _lessons(name: str) -> Hashes:
+    game = find_game(name)
+    sources = [starter_source(game), *listings(tutorial_text(game))]
+    return _union([print_of({"bot.py": source}).runs for source in sources])
+
+
+@cache
+def _house(game: str) -> list[tuple[str, Hashes]]:
+    runs = {name: print_of(house_bundle(game, name).sources()).runs for name in house_names(game)}
+    order = sorted(runs, key=lambda name: (not is_listed(name), len(runs[name])))
+    return [(PREFIX + name, runs[name]) for name in order]

@@ -1,0 +1,224 @@
+"""A bot as the hashes of its runs of tokens: the k-grams of MOSS (Schleimer, Wilkerson and Aiken, 2003).
+
+A name that the author chose counts only by where it last stood in the same run, as in Baker's parameterised
+matching (1993). So `a = max(a, b)` equals `x = max(x, y)`, and differs from `x = max(y, z)`.
+"""
+
+import builtins
+import math
+import sys
+import zlib
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from inspect import isclass
+from itertools import count
+from keyword import iskeyword
+from random import Random
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from bots.api import Bot
+from bots.similarity.statements import Statement, is_string
+from bots.similarity.tidying import Block, blocks_of
+from engines.registry import all_games, plugins
+
+RUN = 12
+# Of one bot. The strongest house bot has under a tenth of either.
+MOST_CHARACTERS = 500_000
+_MOST_TOKENS = 50_000
+# A run with fewer kinds of token is a table or a list of constants, and looks the same in anyone's code.
+_FEWEST_KINDS = 5
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+Hashes = NDArray[np.uint64]
+Mask = NDArray[np.bool_]
+Bits = TypeVar("Bits", np.bool_, np.uint64)
+
+
+class Part(NamedTuple):
+    """A function, or a run of statements outside any, with its stretch of `Print.walk`."""
+
+    path: str
+    # Each statement's first and last line.
+    lines: list[tuple[int, int]]
+    # The place of each statement's first token, and then the end of the last.
+    bounds: NDArray[np.int32]
+    walk: slice
+
+
+@dataclass(frozen=True, eq=False)
+class Print:
+    # Places of tokens. It goes through each part in order, and then from each header straight to each
+    # statement under it, so that a statement is recognised wherever in its block it has been moved to.
+    walk: NDArray[np.int32]
+    # Of the run that starts at each step of the walk, or 0 where none does.
+    hashes: Hashes
+    # By token, whether it is in a run, and in code that is used.
+    counts: Mask
+    parts: list[Part]
+    # It was too large to be read whole.
+    is_cut: bool
+
+    def covered(self, found: NDArray[Bits], start: int = 0) -> NDArray[Bits]:
+        """By token, the union of what was `found` for the runs that it is in, from that step on."""
+        steps = found.copy()
+        reach = 1
+        while reach < RUN:
+            shift = min(reach, RUN - reach)
+            steps[shift:] |= steps[:-shift].copy()
+            reach += shift
+        tokens = np.zeros((len(self.counts), *found.shape[1:]), found.dtype)
+        hits = np.flatnonzero(steps if steps.ndim == 1 else steps.any(axis=1))
+        np.bitwise_or.at(tokens, self.walk[start + hits], steps[hits])
+        return tokens
+
+    def found_in(self, runs: Hashes) -> Mask:
+        """By token, whether it counts and is in one of these runs, which are sorted."""
+        return self.covered(self.steps_in(runs)) & self.counts
+
+    def steps_in(self, runs: Hashes) -> Mask:
+        return np.concatenate([[False], is_among(self.runs, runs)])[self.run_numbers]
+
+    @cached_property
+    def runs(self) -> Hashes:
+        return distinct(self.hashes)
+
+    @cached_property
+    def run_numbers(self) -> NDArray[np.int32]:
+        """By step, its run's place among `runs`, from 1. Sorted keys are looked up many times faster."""
+        return np.searchsorted(self.runs, self.hashes, side="right").astype(np.int32)
+
+
+def distinct(hashes: Hashes) -> Hashes:
+    """Sorted, and without 0."""
+    ordered = np.sort(hashes)
+    is_new = ordered != 0
+    is_new[1:] &= ordered[1:] != ordered[:-1]
+    return np.compress(is_new, ordered)
+
+
+def is_among(hashes: Hashes, runs: Hashes) -> Mask:
+    if not len(runs):
+        return np.zeros(len(hashes), np.bool_)
+    found: Mask = runs.take(np.searchsorted(runs, hashes), mode="clip") == hashes
+    return found
+
+
+def print_of(sources: Mapping[str, str], is_cut: bool = False) -> Print:
+    """`sources` are by path. `is_cut` says that some were left out already."""
+    room, read = MOST_CHARACTERS, {}
+    for path in sorted(sources, key=lambda path: (len(sources[path]), path)):
+        read[path] = sources[path][:room]
+        room -= len(read[path])
+    walker = _Walker()
+    # The used ones first, so that padding cannot crowd them out.
+    for block in sorted(blocks_of(read), key=lambda block: not block.is_used):
+        walker.add(block)
+    return walker.finish(is_cut or read != sources)
+
+
+@cache
+def _known_attributes() -> frozenset[str]:
+    """Those of Python and the engines, which a copier cannot rename."""
+    owners: list[Any] = [list, dict, set, str, int, Counter, deque, Random, math, Bot]
+    for game in all_games():
+        engine = sys.modules[plugins().engines[game].partition(":")[0]]
+        owners += filter(isclass, vars(engine).values())
+    return frozenset(name for owner in owners for name in dir(owner))
+
+
+def _kinds(tokens: list[str]) -> Iterator[tuple[str, str]]:
+    """Each token's kind, and its name if the author chose that."""
+    for before, token, after in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
+        if not token.isidentifier():
+            yield '"' if is_string(token) else token, ""
+        elif before == ".":
+            yield (token, "") if token in _known_attributes() else ("name", f".{token}")
+        elif iskeyword(token) or (after == "(" and before != "def" and token in vars(builtins)):
+            yield token, ""
+        else:
+            yield "name", token
+    if tokens[-1] != ":":
+        yield ";", ""
+
+
+@lru_cache(maxsize=4096)
+def _code(kind: str) -> int:
+    return zlib.crc32(kind.encode(errors="replace"))
+
+
+class _Walker:
+    def __init__(self) -> None:
+        self._kinds: list[int] = []
+        # By token, a number for its name, or 0.
+        self._names: list[int] = []
+        self._numbers = defaultdict(count(1).__next__, {"": 0})
+        self._is_used: list[bool] = []
+        # With -1 after each stretch, which no run crosses.
+        self._walk: list[int] = []
+        self._parts: list[Part] = []
+        self._is_full = False
+
+    def add(self, block: Block) -> None:
+        first_token, first_step = len(self._kinds), len(self._walk)
+        lines, bounds = [], [first_token]
+        shortcuts: list[int] = []
+        # By header, the last tokens on the way down to its body.
+        ways: dict[Statement | None, list[int]] = {}
+        for statement in block.statements:
+            if len(self._kinds) + len(statement.tokens) > _MOST_TOKENS:
+                self._is_full = True
+                continue
+            places = self._read(statement)
+            lines.append((statement.first_line, statement.last_line))
+            bounds.append(places.stop)
+            way = ways.get(statement.parent, [])
+            if way:
+                shortcuts += [*way, *places[: RUN - 1], -1]
+            if statement.is_header:
+                ways[statement] = [*way, *places][1 - RUN :]
+        if lines:
+            self._is_used += [block.is_used] * (len(self._kinds) - first_token)
+            self._walk += [*range(first_token, len(self._kinds)), -1, *shortcuts]
+            self._parts.append(
+                Part(block.path, lines, np.array(bounds, np.int32), slice(first_step, len(self._walk)))
+            )
+
+    def _read(self, statement: Statement) -> range:
+        start = len(self._kinds)
+        kinds, names = zip(*_kinds(statement.tokens), strict=True)
+        self._kinds += map(_code, kinds)
+        self._names += map(self._numbers.__getitem__, names)
+        return range(start, len(self._kinds))
+
+    def finish(self, is_cut: bool) -> Print:
+        walk = np.array([*self._walk, *[-1] * RUN], np.int32)
+        # The token at -1 is a spare one, which never counts.
+        kinds, names = np.array([*self._kinds, 0], np.uint64), np.array([*self._names, 0])
+        hashes = _hashes(kinds[walk], names[walk])
+        counts = np.array([*self._is_used, False])
+        made = Print(walk, hashes, counts, self._parts, is_cut or self._is_full)
+        counts &= made.covered(hashes != 0)
+        return made
+
+
+def _hashes(kinds: Hashes, names: NDArray[np.int64]) -> Hashes:
+    order = np.argsort(names, kind="stable")
+    is_repeat = (np.diff(names[order]) == 0) & (names[order[1:]] != 0)
+    # How many steps back the same name last stood.
+    gaps = np.zeros(len(names), np.uint64)
+    gaps[order[1:][is_repeat]] = np.diff(order)[is_repeat]
+    runs, run_gaps = sliding_window_view(kinds, RUN), sliding_window_view(gaps, RUN)
+    hashes = np.zeros(len(runs), np.uint64)
+    for offset in range(RUN):
+        gap = run_gaps[:, offset] * (run_gaps[:, offset] <= offset)
+        hashes = (hashes + runs[:, offset] + (gap << np.uint64(32))) * _MULTIPLIER
+        hashes ^= hashes >> np.uint64(29)
+    ordered = np.sort(runs, axis=1)
+    is_varied = np.count_nonzero(np.diff(ordered, axis=1), axis=1) + 1 >= _FEWEST_KINDS
+    return np.pad(hashes * (is_varied & (ordered[:, 0] != 0)), (0, RUN - 1))

@@ -1,0 +1,98 @@
+"""Splits source into statements of tokens.
+
+Python's own parser and tokenizer refuse a syntax error, differ between versions, and can be crashed by deep
+nesting. This takes any text, in linear time.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+_NUMBER = r"\.?\d[\w.]*+(?:(?<=[eE])[-+]\d++)?"
+_TOKEN = re.compile(
+    rf"""
+    [^\S\n]*+ (?:
+      (?P<newline> \n[ \t\f]*+ )
+    | (?P<skipped> \#[^\n]*+ | \\\n )
+    | (?P<string> [rRbBuUfFtT]{{0,2}} (?:
+          \"\"\" (?: [^"\\]++ | \\. | "(?!"") )*+ (?:\"\"\")?
+        | ''' (?: [^'\\]++ | \\. | '(?!'') )*+ (?:''')?
+        | " (?: [^"\\\n]++ | \\. )*+ "?
+        | ' (?: [^'\\\n]++ | \\. )*+ '? ) )
+    | (?P<numbers> {_NUMBER} (?: \s*+ , \s*+ -? {_NUMBER} )*+ )
+    | (?P<other> \w++ | -> | (?: \*\* | // | << | >> | [-+*/%&|^<>=!:@] ) =? | . ) )
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_COMPOUND = {"if", "elif", "else", "for", "while", "try", "except", "finally", "with", "def", "class"}
+# No expression holds these, so they end a bracket that was never closed.
+_NEVER_IN_BRACKETS = {"def", "class", "return", "while", "import"}
+OPENING, CLOSING = frozenset("([{"), frozenset(")]}")
+# Stands for any number, and for a list of them.
+NUMBER = "0"
+
+
+@dataclass(slots=True, eq=False)
+class Statement:
+    """A simple statement, or the header of a compound one."""
+
+    tokens: list[str]
+    first_line: int
+    last_line: int
+    indent: int
+    parent: "Statement | None" = None
+
+    @property
+    def is_header(self) -> bool:
+        return self.tokens[-1] == ":"
+
+
+def is_string(token: str) -> bool:
+    return token[-1] in "\"'"
+
+
+def statements_of(source: str) -> list[Statement]:
+    """In order, each with the header that it is indented under."""
+    found = list(_split(source))
+    headers: list[Statement] = []
+    for statement in found:
+        while headers and headers[-1].indent >= statement.indent:
+            headers.pop()
+        statement.parent = headers[-1] if headers else None
+        if statement.is_header:
+            headers.append(statement)
+    return found
+
+
+def _split(source: str) -> Iterator[Statement]:
+    tokens: list[str] = []
+    line = first_line = last_line = 1
+    depth = indent = margin = 0
+    for found in _TOKEN.finditer(source + "\n"):
+        kind = found.lastgroup or ""
+        text = found[kind]
+        if depth and text in _NEVER_IN_BRACKETS:
+            yield Statement(tokens, first_line, last_line, indent)
+            tokens, depth, indent = [], 0, margin
+        is_end = not depth and (kind == "newline" or text == ";")
+        if not tokens:
+            first_line = line
+        if kind != "other":
+            line += text.count("\n")
+        if not is_end and kind not in ("newline", "skipped") and text != "async":
+            last_line = line
+            tokens.append(NUMBER if kind == "numbers" else text)
+            if text in OPENING:
+                depth += 1
+            elif depth and text in CLOSING:
+                depth -= 1
+        opens_block = text == ":" and not depth and tokens[0] in _COMPOUND
+        if tokens and (is_end or opens_block):
+            yield Statement(tokens, first_line, last_line, indent)
+            # What follows a header on its line is its body.
+            tokens, indent = [], indent + opens_block
+        if kind == "newline":
+            margin = len(text[1:].expandtabs())
+            indent = indent if tokens else margin
+    if tokens:
+        yield Statement(tokens, first_line, last_line, indent)

@@ -1,0 +1,140 @@
+from datetime import timedelta
+
+import pytest
+from django.test import Client
+from django.utils import timezone
+
+from arena.accounts import tokens
+from arena.accounts.models import Assistant
+from benchmarks.copying import independent_bots
+from benchmarks.disguises import USUAL, disguised
+from bots.site.models import Bot, CodePolicy, Version
+from tournaments.job_kinds import JobKind
+from tournaments.site.jobs import queue
+from tournaments.site.models import Entrant, Job, Tournament
+from tournaments.site.organising import copying, extensions
+
+BOTS = independent_bots("run")
+ORIGINAL = BOTS["run_minimax"]
+COPY = disguised(ORIGINAL, USUAL)["bot.py"].replace("My own idea", "<script>My own idea")
+
+
+def hand_in(world, tournament, author, source, name="Entry"):
+    """It is not checked: comparing does not wait for that."""
+    version = world.submit(author, name, source)
+    Job.objects.filter(version=version).delete()
+    Entrant.objects.get_or_create(tournament=tournament, bot=version.bot)
+    return version
+
+
+def compared(world, tournament):
+    copying.ask(tournament)
+    world.worker.drain()
+    return [
+        (str(pair.first), str(pair.second)) for pair in copying.status_of(tournament).pairs if pair.is_flagged
+    ]
+
+
+@pytest.fixture
+def cup(world):
+    """Before its deadline. Bob has copied ada."""
+    cup = world.tournament("house:greedy", deadline=timezone.now() + timedelta(days=1))
+    for author, source in (("ada", ORIGINAL), ("bob", COPY), ("cy", BOTS["run_uct"])):
+        hand_in(world, cup, author, source)
+    return cup
+
+
+def test_an_assistant_has_a_worker_compare_the_entries_and_reads_a_pair_side_by_side(world, browse, cup):
+    Assistant.objects.create(user=world.user("helper"))
+    helper, page = browse("helper"), f"/tournaments/{cup.pk}/copying"
+    assert "have not been compared yet" in helper.get(page).text
+
+    helper.post(page)
+    assert "being compared" in helper.post(page, follow=True).text
+    assert list(Job.objects.values_list("kind", flat=True)) == [JobKind.COPYING]
+    world.worker.drain()
+
+    assert "HX-Refresh" in helper.get(f"{page}/progress")
+    report = helper.get(page)
+    pair = report.context["page"].rows[0]
+    assert (str(pair.first), str(pair.second), pair.is_flagged) == ("ada/Entry v1", "bob/Entry v1", True)
+    assert "no verdict" in report.text
+    address = f"{page}/{pair.first_id}/{pair.second_id}"
+    text = helper.get(address).text
+    assert "<mark>            return self.evaluate(state)</mark>" in text
+    assert "&lt;script&gt;My own idea" in text
+    assert browse("ada").get(address).status_code == 403
+
+
+def test_a_later_upload_makes_the_report_out_of_date(world, cup):
+    token = tokens.make_token(world.user("teacher"), "test")[1]
+    api, route = Client(headers={"Authorization": f"Bearer {token}"}), f"/api/v1/tournaments/{cup.pk}/copying"
+    assert api.post(route).json()["status"] == "waiting"
+    world.worker.drain()
+    found = api.get(route).json()
+    assert (found["status"], found["out_of_date"], found["compared"], found["flagged"]) == (
+        "done",
+        False,
+        3,
+        1,
+    )
+    assert found["pairs"][0]["second"] == "bob/Entry v1"
+    assert found["pairs"][0]["passages"][0]["first"]["path"] == "bot.py"
+    assert [entry["name"] for entry in found["entries"]].count("cy/Entry v1") == 1
+
+    hand_in(world, cup, "bob", BOTS["run_negamax"])
+
+    assert api.get(route).json()["out_of_date"]
+    assert compared(world, cup) == []
+    assert not api.get(route).json()["out_of_date"]
+
+
+def test_an_extension_replaces_what_came_in_time_and_no_author_is_paired_with_themselves(world, cup):
+    hand_in(world, cup, "ada", ORIGINAL, name="Twin")
+    Tournament.objects.filter(pk=cup.pk).update(deadline=timezone.now())
+    cup.refresh_from_db()
+    later = timezone.now() + timedelta(days=7)
+    extension = extensions.grant(cup, world.author("bob"), later, world.user("teacher"))
+    hand_in(world, extension, "bob", BOTS["run_uct"])
+
+    assert compared(world, cup) == [("cy/Entry v1", "bob/Entry v2")]
+
+
+def test_a_bot_that_an_organiser_published_is_a_handout(world, cup):
+    assert compared(world, cup) == [("ada/Entry v1", "bob/Entry v1")]
+    handout = world.submit("teacher", "Skeleton", ORIGINAL)
+    Job.objects.all().delete()
+    Bot.objects.filter(pk=handout.bot_id).update(game="run", is_published=True)
+
+    assert copying.status_of(cup).is_out_of_date
+    assert compared(world, cup) == []
+
+
+def test_a_comparison_that_was_set_aside_can_be_asked_for_again(world, browse, cup):
+    copying.ask(cup)
+    Job.objects.update(state=Job.State.ASIDE, failures=queue.MOST_FAILURES)
+
+    assert "failed to compare" in browse("teacher").get(f"/tournaments/{cup.pk}/copying").text
+    assert "The report on copying" in browse("teacher").get("/organise/status").text
+    assert len(compared(world, cup)) == 1
+
+
+def test_while_publishing_is_forbidden_only_the_house_and_organisers_are_open(world, browse):
+    teacher = browse("teacher", organiser=True)
+    own, handout = world.submit("ada", "Mine"), world.submit("teacher", "Skeleton")
+    house = Version.objects.filter(bot__name="greedy").first()
+    Bot.objects.update(is_published=True)
+
+    def readable():
+        return [browse("bob").get(f"/versions/{v.pk}/source.zip").status_code for v in (own, handout, house)]
+
+    teacher.post("/organise", {"sign_up": "open", "publishing": "no"})
+    assert readable() == [403, 200, 200]
+    assert not browse().get(f"/api/v1/bots/{own.bot_id}").json()["published"]
+    refusal = browse("ada").post(f"/bots/{own.bot_id}/change", {"is_published": "yes"})
+    assert (refusal.status_code, "forbidden publishing" in refusal.text) == (400, True)
+
+    teacher.post("/organise", {"sign_up": "open", "native_code": "yes"})
+    assert not CodePolicy.current().publishing
+    teacher.post("/organise", {"sign_up": "open", "publishing": "yes"})
+    assert readable() == [200, 200, 200]

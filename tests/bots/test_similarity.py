@@ -1,0 +1,148 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from benchmarks import disguises
+from benchmarks.copying import independent_bots, similarity
+from benchmarks.disguises import USUAL, disguised
+from bots.house import house_bundle
+from bots.similarity.evidence import examine
+from bots.similarity.given import Given, listings
+from bots.similarity.pairs import FLAGGED_FROM, Index
+from bots.similarity.passages import passages_of
+from bots.similarity.prints import MOST_CHARACTERS, print_of
+from bots.starter import starter_source, tutorial_text
+from engines.registry import all_games, find_game
+from engines.run import Run
+
+CHECKOUT = Path(__file__).parents[2]
+BOTS = independent_bots("run")
+ORIGINAL = BOTS["run_minimax"]
+
+
+def alike(one, other):
+    return similarity(*({"bot.py": bot} if isinstance(bot, str) else bot for bot in (one, other)), "run")
+
+
+def index_of(*sources, handouts=()):
+    prints = [print_of({"bot.py": source}) for source in (*sources, *handouts)]
+    return Index(prints[: len(sources)], Given.of(["run"], prints[len(sources) :]))
+
+
+@pytest.mark.parametrize("name", BOTS)
+def test_every_usual_disguise_at_once_hides_no_copy(name):
+    assert alike(BOTS[name], disguised(BOTS[name], USUAL, split=True)) > 0.85
+
+
+def test_a_disguised_bot_still_plays_as_it_did():
+    def choice(source):
+        names = {}
+        exec(source, names)
+        (bot,) = (found for found in names.values() if hasattr(found, "game"))
+        return bot().choose(Run.start().apply("place cow c1"))
+
+    assert choice(disguised(ORIGINAL, (disguises.rewrite, *USUAL))["bot.py"]) == choice(ORIGINAL)
+
+
+def test_added_files_hide_no_copy():
+    padded = {"bot.py": ORIGINAL, "other.py": BOTS["run_uct"], **house_bundle("run", "master").sources()}
+
+    assert alike(ORIGINAL, padded) == 1
+
+
+def test_independent_bots_are_not_flagged():
+    assert index_of(*BOTS.values()).ranked_pairs()[0].similarity < FLAGGED_FROM
+
+
+def test_what_everyone_was_given_makes_no_two_alike():
+    run = find_game("run")
+    for source in (starter_source(run), *listings(tutorial_text(run))):
+        assert alike(source, source) == 0
+    champion = house_bundle("run", "champion").sources()
+    assert alike(champion, champion) == 0
+    assert index_of(ORIGINAL, ORIGINAL, handouts=[ORIGINAL]).ranked_pairs()[0].similarity == 0
+
+
+def test_the_share_that_is_a_house_bot_is_told_apart():
+    def share(source):
+        return Given.of(["run"]).house_share(print_of({"bot.py": source}))
+
+    greedy = disguised(house_bundle("run", "greedy").sources()["greedy.py"], [disguises.rename])["bot.py"]
+
+    assert share(greedy) == ("house:greedy", 1)
+    assert 0.2 < share(greedy + ORIGINAL).share < 0.6
+    assert share(starter_source(find_game("run"))) == ("", 0)
+
+
+def test_the_package_has_every_bot_that_the_docs_teach():
+    pages = [CHECKOUT / "README.md", *(CHECKOUT / "docs").glob("*.md")]
+    texts = [page.read_text(encoding="utf-8") for page in pages if page.name != "games.md"]
+    taught = {source for text in texts for source in listings(text) if "(Bot)" in source}
+    taught.add((CHECKOUT / "examples/learner/bot.py").read_text(encoding="utf-8"))
+
+    assert {source for game in all_games().values() for source in listings(tutorial_text(game))} == taught
+
+
+def test_passages_pair_each_function_with_its_counterpart_and_count_who_else_has_it():
+    moved = "\n" * 100 + disguised(ORIGINAL, [disguises.reorder, disguises.rename])["bot.py"]
+    index = index_of(ORIGINAL, moved, ORIGINAL, BOTS["run_uct"])
+    (pair,) = (pair for pair in index.ranked_pairs() if (pair.first, pair.second) == (0, 1))
+
+    search, *others = passages_of(index, pair)
+
+    assert ORIGINAL.split("\n")[search.first.first_line - 1].startswith("    def minimax(")
+    assert moved.split("\n")[search.second.first_line].strip().startswith("if ")
+    assert len(search.first.shared) == len(search.second.shared) > 8
+    assert (search.also_in, len(others)) == (1, 2)
+
+
+def test_no_author_is_paired_with_themselves():
+    pairs = index_of(ORIGINAL, ORIGINAL, ORIGINAL).ranked_pairs(["ada", "ada", "bob"])
+
+    assert [(pair.first, pair.second) for pair in pairs] == [(0, 2), (1, 2)]
+
+
+def test_a_large_ring_does_not_crowd_out_another_copy():
+    half_changed = BOTS["run_uct"].replace("node.visits += 1", "node.visits = 1 + node.visits")
+    index = index_of(*[ORIGINAL] * 16, BOTS["run_uct"], half_changed)
+
+    found = examine(index.entries, index.given, range(18))
+
+    assert (found.compared, found.flagged) == (153, 121)
+    assert found.closest[-1][0][:2] == (16, 17)
+
+
+@pytest.mark.parametrize("damage", ["x = (1,\n", "def :\n\tif\n  '\n", "\0 ) ] $ ? \\ \ud800\n"])
+def test_a_syntax_error_hides_no_copy(damage):
+    assert alike(ORIGINAL, damage + ORIGINAL) == 1
+
+
+@pytest.mark.parametrize(
+    "source",
+    ["", "(" * 20_000, "1" + "+1" * 10_000, "'''" + "''x" * 20_000, "if x:" * 5000, "x = " + "1," * 20_000],
+    ids=["empty", "brackets", "sum", "string", "headers", "table"],
+)
+def test_a_source_that_python_chokes_on_is_read(source):
+    assert alike(ORIGINAL, source) == 0
+
+
+def test_a_huge_file_is_cut_and_the_small_ones_are_still_compared():
+    padded = {"a.py": "# " + "x" * MOST_CHARACTERS, "bot.py": ORIGINAL}
+
+    assert print_of(padded).is_cut
+    assert alike(ORIGINAL, padded) == 1
+
+
+WORDS = "def class if import from as x y __init__ return lambda ( ) [ ] : ; , . = -> ' 1"
+
+
+@settings(max_examples=60)
+@given(st.lists(st.sampled_from([*WORDS.split(), "\n", "\n    "]), max_size=30).map(" ".join))
+def test_any_jumble_of_tokens_is_read(source):
+    index = index_of(source, source)
+    (pair,) = index.ranked_pairs()
+
+    assert 0 <= pair.similarity <= 1
+    assert pair.similarity or not passages_of(index, pair)
