@@ -45,6 +45,12 @@ def sheet_text(data: bytes) -> str:
     return text.replace("\ufeff", "").replace("\0", "").rstrip("\x1a")
 
 
+def delimiters_of(text: str) -> str:
+    """Those that it may have."""
+    declared = re.match(r'"?sep=(.)', text, re.IGNORECASE)
+    return _DELIMITERS + (declared[1].strip('"\r') if declared else "")
+
+
 class NoHeader(BadSheet):
     pass
 
@@ -61,17 +67,16 @@ class Sheet(NamedTuple):
 def read_sheet(text: str, layouts: Sequence[Sequence[str]], optional: Sequence[str]) -> Sheet:
     """Whatever stands above the header is skipped, such as a title. So are empty rows and repeats of it."""
     lines = io.StringIO(text, newline="").readlines()
-    declared = re.match(r'"?sep=(.)', text, re.IGNORECASE)
-    delimiters = _DELIMITERS + (declared[1].strip('"\r') if declared else "")
+    delimiters = delimiters_of(text)
     names, hint = set(chain(*layouts)), ""
     for above, line in enumerate(lines):
         for delimiter in delimiters if any(name in line.casefold() for name in names) else ():
-            _, cells = next(_rows([line], delimiter, above, strict=False))
+            _, cells = next(rows_in([line], delimiter, above, strict=False))
             header = [cell.strip().casefold() for cell in cells]
             for layout in layouts:
                 missing = [name for name in layout if name not in header]
                 if not missing:
-                    rows = _rows(lines[above + 1 :], delimiter, above + 1, strict=True)
+                    rows = rows_in(lines[above + 1 :], delimiter, above + 1, strict=True)
                     columns = _columns(header, [*layout, *optional], above + 1)
                     return Sheet(layout, cells, _cells(rows, columns, layout, optional))
                 if len(missing) == 1 and not hint:
@@ -107,7 +112,10 @@ def _cells(
         yield number, cells
 
 
-def _rows(lines: list[str], delimiter: str, above: int, strict: bool) -> Iterator[tuple[int, list[str]]]:
+def rows_in(
+    lines: list[str], delimiter: str, above: int = 0, strict: bool = True
+) -> Iterator[tuple[int, list[str]]]:
+    """With their numbers, which count on from `above`."""
     number = above
     try:
         for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict):

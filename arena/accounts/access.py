@@ -12,6 +12,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
+from arena.accounts.models import TeamInvitation
 from bots.site.models import Author, AuthorQuerySet, Bot, BotQuerySet, Membership, Version
 from engines.protocol import Game, GameInfo, State
 from engines.registry import UnknownGame, find_game
@@ -258,6 +259,19 @@ def tournament_to_examine(viewer: Viewer, pk: int) -> Tournament:
 
 def own_table(viewer: Viewer, pk: int) -> Table:
     return get_object_or_404(Table, pk=pk, owner=viewer.pk or 0)
+
+
+def own_team(viewer: Viewer, pk: int) -> Author:
+    return get_object_or_404(Author.objects.teams().including(viewer), pk=pk)
+
+
+def team_invitation(viewer: Viewer, team: int, guest: int) -> TeamInvitation:
+    """For its guest, and for the team's members."""
+    if viewer.pk != guest:
+        own_team(viewer, team)
+    if invitation := TeamInvitation.objects.filter(team=team, user=guest).first():
+        return invitation
+    raise Http404("There is no such invitation. It may have been withdrawn or declined.")
 
 
 def visible_reports(viewer: Viewer, matches: Sequence[Match], with_logs: bool = True) -> dict[int, Report]:

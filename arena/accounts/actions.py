@@ -19,6 +19,7 @@ from tournaments.site.history import analyses, losses
 from tournaments.site.history.analyses import Subject
 from tournaments.site.models import Match, Table, Tournament
 from tournaments.site.organising import references, setup
+from tournaments.site.organising.team_entries import author_for_upload
 from tournaments.site.playing import checks, matches, tables
 
 
@@ -33,16 +34,16 @@ def upload(
     if is_hidden and not access.sees_all(person):
         raise PermissionDenied("Only the staff can upload a hidden bot.")
     data = read_upload(file)
-    Rate.UPLOAD.spend(person.pk)
-    return checks.submit(
-        Author.objects.of(person), name, file.name or "", data, received_at, person, is_hidden
-    )
+    Rate.UPLOAD.spend_with_team(person)
+    # A team would see a hidden bot of its own.
+    author = Author.objects.personal(person) if is_hidden else author_for_upload(person, name)
+    return checks.submit(author, name, file.name or "", data, received_at, person, is_hidden)
 
 
 def submit_source(person: User, name: str, source: str, received_at: datetime) -> Version:
-    Rate.UPLOAD.spend(person.pk)
+    Rate.UPLOAD.spend_with_team(person)
     return checks.submit(
-        Author.objects.of(person), name, "bot.py", source.encode(errors="replace"), received_at, person
+        author_for_upload(person, name), name, "bot.py", source.encode(errors="replace"), received_at, person
     )
 
 
@@ -53,7 +54,7 @@ def test_source(
     other: Version | None = None,
     table: protocol.Table | None = None,
 ) -> Match:
-    Rate.TEST_MATCH.spend(person.pk)
+    Rate.TEST_MATCH.spend_with_team(person)
     return matches.start_test(
         person, uploads.save_draft(Author.objects.of(person), game.name, source), other, table
     )
@@ -63,24 +64,24 @@ def test_version(
     person: User, version: Version, other: Version | None = None, table: protocol.Table | None = None
 ) -> Match:
     _require_own(person, version.bot)
-    Rate.TEST_MATCH.spend(person.pk)
+    Rate.TEST_MATCH.spend_with_team(person)
     return matches.start_test(person, version, other, table)
 
 
 def compare(person: User, new: Version, old: Version, at: Sequence[protocol.Table] = ()) -> Tournament:
     _require_own(person, new.bot)
-    Rate.TOURNAMENT.spend(person.pk)
+    Rate.TOURNAMENT.spend_with_team(person)
     return setup.start_comparison(person, new, old, at)
 
 
 def practise(person: User, tournament: Tournament, version: Version, received_at: datetime) -> Tournament:
     _require_own(person, version.bot)
-    Rate.TOURNAMENT.spend(person.pk)
+    Rate.TOURNAMENT.spend_with_team(person)
     return references.practise(person, tournament, version, received_at)
 
 
 def series(person: User, one: Version, other: Version, target: int) -> Tournament:
-    Rate.TOURNAMENT.spend(person.pk)
+    Rate.TOURNAMENT.spend_with_team(person)
     return setup.start_series(person, one, other, target)
 
 
@@ -108,7 +109,7 @@ def analyse_losses(person: User, version: Version) -> None:
 def _analyse(person: User, subject: Subject, lane: str) -> None:
     # Only new work counts, and a refusal takes it back.
     if analyses.ask(subject, lane):
-        Rate.ANALYSIS.spend(person.pk)
+        Rate.ANALYSIS.spend_with_team(person)
 
 
 def _require_own(person: User, bot: Bot) -> None:

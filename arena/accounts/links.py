@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from collections.abc import Sequence
 from datetime import timedelta
 
 from django.contrib.auth.models import User
@@ -33,11 +34,23 @@ def make_link(kind: Link.Kind, user: User | None = None) -> str:
     """The link's path, which cannot be shown again. A one-time link replaces the one before it."""
     if kind != Link.Kind.INVITATION:
         Link.objects.filter(kind=kind, user=user).delete()
-    secret = secrets.token_urlsafe(24)
-    Link.objects.create(
-        kind=kind, user=user, digest=digest_of(secret), expires_at=timezone.now() + _LIFETIMES[kind]
+    return _store(kind, [user.pk if user else None], _LIFETIMES[kind])[0]
+
+
+@transaction.atomic
+def make_password_links(user_ids: Sequence[int], lifetime: timedelta) -> list[str]:
+    """As `make_link`, for a whole class at once."""
+    Link.objects.filter(kind=Link.Kind.PASSWORD, user__in=user_ids).delete()
+    return _store(Link.Kind.PASSWORD, user_ids, lifetime)
+
+
+def _store(kind: Link.Kind, user_ids: Sequence[int | None], lifetime: timedelta) -> list[str]:
+    made, expiry = [(user_id, secrets.token_urlsafe(24)) for user_id in user_ids], timezone.now() + lifetime
+    Link.objects.bulk_create(
+        Link(kind=kind, user_id=user_id, digest=digest_of(secret), expires_at=expiry)
+        for user_id, secret in made
     )
-    return reverse("link", args=[secret])
+    return [reverse("link", args=[secret]) for _, secret in made]
 
 
 def make_address(request: HttpRequest, kind: Link.Kind, user: User | None = None) -> str:

@@ -6,12 +6,14 @@ from datetime import timedelta
 from enum import Enum
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
 from arena.accounts.models import Usage
 from bots.errors import UserError
+from bots.site.models import Membership
 
 
 class TooOften(UserError):
@@ -32,6 +34,7 @@ class Rate(Enum):
     TABLE = ("games against bots from this account", 120, 60)
     TOURNAMENT = ("comparisons, series and practice runs from this account", 30, 60)
     ANALYSIS = ("analyses from this account", 40, 60)
+    TEAM = ("new teams from this account", 5, 60)
 
     def __init__(self, what: str, standard: int, minutes: int) -> None:
         self.what, self._standard, self.minutes = what, standard, minutes
@@ -40,7 +43,14 @@ class Rate(Enum):
     def allowed(self) -> int:
         return math.ceil(self._standard * settings.ARENA_RATE_FACTOR)
 
-    def spend(self, who: object) -> None:
+    @transaction.atomic
+    def spend_with_team(self, person: User) -> None:
+        """A team shares one allowance. The person's own counts too, or a new team would renew it."""
+        if team := Membership.objects.teams_of(person).first():
+            self.spend(f"team {team}", self.what.replace("this account", "your team"))
+        self.spend(person.pk)
+
+    def spend(self, who: object, what: str = "") -> None:
         """Count one try by `who`, an address or a user's id, or raise `TooOften`."""
         now = timezone.now()
         with transaction.atomic():
@@ -51,7 +61,7 @@ class Rate(Enum):
             if usage.filter(count__lt=self.allowed).update(count=F("count") + 1):
                 return
             resets_at = (usage.first() or fresh).resets_at
-        raise TooOften(self.what, math.ceil((resets_at - now).total_seconds()))
+        raise TooOften(what or self.what, math.ceil((resets_at - now).total_seconds()))
 
     def refund(self, who: object) -> None:
         """For a log-in that was right. Counting first keeps parallel guesses within the limit."""

@@ -10,7 +10,18 @@ from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI, Swagger
 from ninja.errors import AuthenticationError
 
-from arena.api import analyses, assignments, bots, copying, matches, site, tables, tournaments
+from arena.api import (
+    analyses,
+    assignments,
+    bots,
+    class_list,
+    copying,
+    matches,
+    site,
+    tables,
+    teams,
+    tournaments,
+)
 from arena.api.common import token_required
 from arena.api.errors import refused
 from bots.errors import UserError
@@ -26,7 +37,7 @@ api = NinjaAPI(
     docs=Swagger(settings={"validatorUrl": None}),
 )
 # The last route of `tournaments` takes any word after an id, so others of that shape come before it.
-for _module in (bots, assignments, copying, tournaments, matches, tables, analyses, site):
+for _module in (bots, assignments, copying, tournaments, matches, tables, analyses, site, class_list, teams):
     api.add_router("", _module.router)
 
 

@@ -76,7 +76,7 @@ def reveal_bot(request: Request, id: int) -> Bot:
 @router.get("/bots/{int:id}/versions", response=list[VersionOut], auth=anyone)
 @paged
 def list_versions(request: HttpRequest, id: int) -> QuerySet[Version]:
-    return access.visible_bot(request.user, id).versions.order_by("-number")
+    return access.visible_bot(request.user, id).versions.select_related("sent_by").order_by("-number")
 
 
 @router.get("/versions/{int:id}", response=VersionDetailOut, auth=anyone)

@@ -10,11 +10,11 @@ from typing import IO
 
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
-from django.http import FileResponse, StreamingHttpResponse
+from django.http import FileResponse, HttpRequest, StreamingHttpResponse
 
 from arena.accounts.access import Viewer, visible_matches
 from arena.api.schemas.matches import matches_json
-from arena.course import marks
+from arena.course import marks, students
 from bots.site.models import Version
 from bots.site.stored_files import open_packed
 from engines.protocol import GameInfo
@@ -61,6 +61,10 @@ def tournament_marks(tournament: Tournament) -> StreamingHttpResponse:
 
 def tournament_gradebook(tournament: Tournament) -> StreamingHttpResponse:
     return _csv(marks.gradebook(tournament), f"tournament-{tournament.pk}-gradebook.csv")
+
+
+def password_links(request: HttpRequest, renew: bool) -> StreamingHttpResponse:
+    return _csv(students.password_links_csv(request.build_absolute_uri, renew), "password-links.csv")
 
 
 def mistake_positions(reader: User, version: Version) -> StreamingHttpResponse:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import click
 
+from arena.cli.terminal import warn
 from bots.errors import UserError
 
 # Tells a process that `arena up` started it and holds its standard input open.
@@ -84,6 +85,15 @@ def migrate() -> None:
 
     with _locked("migrate", wait=True), database_in_reach():
         call_command("migrate", verbosity=0, interactive=False)
+
+
+def note_an_unused_folder() -> None:
+    from django.conf import settings
+
+    from tournaments.site.models import SiteGame
+
+    if not SiteGame.objects.exists():
+        warn(f"Note: no site has run from {settings.ARENA_DATA} yet. Name another with --data.")
 
 
 def prepare() -> None:

@@ -12,7 +12,8 @@ import click
 
 from arena.cli import boot
 from arena.cli.boot import data_option
-from arena.cli.terminal import json_option, plain, warn
+from arena.cli.roster import roster
+from arena.cli.terminal import json_option, plain
 from bots.errors import UserError
 from tournaments.job_kinds import JobKind, task_name
 from tournaments.play.cores import usable_cores
@@ -52,15 +53,12 @@ def user(name: str, organiser: bool, assistant: bool, data: Path | None, as_json
         raise click.UsageError("Give --organiser or --assistant, not both.")
     boot.load_django(data)
     boot.migrate()
-    from django.conf import settings
+    boot.note_an_unused_folder()
     from django.db import transaction
 
     from arena.accounts import links, people, tokens
     from arena.accounts.models import Link
-    from tournaments.site.models import SiteGame
 
-    if not SiteGame.objects.exists():
-        warn(f"Note: no site has run from {settings.ARENA_DATA} yet. Name another with --data.")
     account = people.find_user(name) or people.create_user(name)
     if organiser:
         people.set_organiser(account, True)
@@ -181,4 +179,4 @@ def restore(file: Path, data: Path | None) -> None:
     click.echo(f"Restored {rows:,} rows. Passwords and tokens still work; everyone logs in again.")
 
 
-COMMANDS = [up, user, migrate, serve, worker, scheduler, backup, restore]
+COMMANDS = [up, user, roster, migrate, serve, worker, scheduler, backup, restore]

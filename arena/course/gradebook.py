@@ -24,26 +24,25 @@ def gradebook_csv(column: str, out_of: float, marks: Mapping[int, float | None])
     return csv_lines([*(heading for heading, _ in layout), column], rows)
 
 
+def _layout_of(student: Student) -> Layout:
+    return tuple((heading, field) for heading, field, _ in student.cells)
+
+
 def _commonest(students: Sequence[Student]) -> tuple[str, Layout]:
     """A system's export goes before a sheet of the organiser's own, since only it can go back in."""
-    uploads = Counter(
-        (student.system, tuple((heading, field) for heading, field, _ in student.cells))
-        for student in students
-        if student.cells
-    )
+    uploads = Counter((student.system, _layout_of(student)) for student in students if student.cells)
     return max(uploads, key=lambda upload: (bool(upload[0]), uploads[upload]), default=("", _PLAIN))
 
 
 def _cells(student: Student, layout: Layout) -> list[str]:
     """Someone who came in another file has what is known of them under the same headings."""
+    if layout == _layout_of(student):
+        return [text for _, _, text in student.cells]
     by_heading = {heading: text for heading, _, text in student.cells}
-    by_field = {name: getattr(student, name) for name in _STORED}
+    by_field: dict[str, str] = {name: getattr(student, name) for name in _STORED}
     by_field |= {field: text for _, field, text in student.cells if field}
     if not by_field.get(Field.LAST_NAME):
         by_field[Field.LAST_NAME] = student.full_name
-    is_same_file = layout == tuple((heading, field) for heading, field, _ in student.cells)
-    if is_same_file:
-        return [text for _, _, text in student.cells]
     # Canvas's `ID` is a number of its own, and not the student number that another sheet calls so.
     spare = by_heading if student.system else {}
     return [by_field.get(field, "") if field else spare.get(heading, "") for heading, field in layout]

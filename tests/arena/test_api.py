@@ -21,6 +21,7 @@ from arena.api import api
 from bots.site import uploads
 from bots.site.versions import find_version
 from engines.registry import find_game
+from tests.course import enrol, team_inviting
 from tests.played import ended_table, extended_assignment
 from tests.sources import bot_source
 from tournaments.site.models import Job, Worker
@@ -120,6 +121,18 @@ ROUTES = [
     ("PATCH", "/users/{id}", ORGANISER, ["user"], {"organiser": True}),
     ("PATCH", "/users/{id}", ORGANISER, ["user"], {"assistant": True}),
     ("POST", "/users/{id}/password-link", ORGANISER, ["user"], None),
+    ("GET", "/students", STAFF, [], None),
+    ("POST", "/students", ORGANISER, [], "class list"),
+    ("POST", "/students/password-links.csv", ORGANISER, [], None),
+    ("PATCH", "/students/{id}", ORGANISER, ["student"], {"dropped": True}),
+    ("GET", "/me/team", USERS, [], None),
+    ("GET", "/teams", STAFF, [], None),
+    ("POST", "/teams", OWNER_AND_STAFF, [], {"name": "Owls"}),
+    ("POST", "/teams/{id}/invitations", ("other",), ["team"], {"name": "assistant"}),
+    ("DELETE", "/teams/{id}/invitations/{user}", ("other", "owner"), ["team", "user"], None),
+    ("POST", "/teams/{id}/join", OWNER, ["team"], None),
+    ("POST", "/teams/{id}/leave", ("other",), ["team"], None),
+    ("PUT", "/users/{id}/team", ORGANISER, ["user"], {"name": "Owls"}),
     ("GET", "/invitations", ORGANISER, [], None),
     ("POST", "/invitations", ORGANISER, [], None),
     ("DELETE", "/invitations/{id}", ORGANISER, ["invitation"], None),
@@ -162,6 +175,8 @@ def ids(world, clients):
         "job": Job.objects.first(),
         "token": owner.tokens.get(),
         "user": owner,
+        "student": enrol(),
+        "team": team_inviting(owner, world.user("other")),
         "invitation": links.invitations().get(),
     }
     return {name: found.pk for name, found in objects.items()}
@@ -182,6 +197,8 @@ def call(client, ids, method, route, fillers, body):
             path,
             {"name": "new", "author": "owner", "file": SimpleUploadedFile("a.py", bot_source().encode())},
         )
+    elif body == "class list":
+        response = client.post(path, {"file": SimpleUploadedFile("class.csv", b"Name,ID\nAda Lovelace,007")})
     else:
         text = re.sub(r'"\$(\w+)"', lambda name: str(ids[name[1]]), json.dumps(body))
         response = client.generic(method, path, text if body else "", "application/json")
@@ -209,7 +226,9 @@ def test_each_route_admits_whom_it_should_and_keeps_secrets(clients, ids):
         for person, client in clients.items():
             with undone():
                 status, text = call(client, ids, method, route, fillers, body)
-            if status not in ((200, 204) if person in allowed else (401, 403, 404)):
+            # Whoever is in a team already may ask for another, and is told why not.
+            refusals = (400, 401) if (method, route) == ("POST", "/teams") else (401, 403, 404)
+            if status not in ((200, 204) if person in allowed else refusals):
                 wrong.append((person, method, route, status, text[:200]))
             if HUSH in text and person not in OWNER_AND_STAFF:
                 wrong.append((person, method, route, "leak"))

@@ -57,6 +57,12 @@ class VersionOut(Schema):
     active: bool
     created_at: Moment
     queue: Place | None
+    sent_by: str | None = Field(description="For its author and the staff: the account that sent it.")
+
+    @staticmethod
+    def resolve_sent_by(version: Version, context: Context) -> str | None:
+        may_know = access.sees_secrets(context["request"].user, version.bot)
+        return version.sent_by.username if may_know and version.sent_by else None
 
     @staticmethod
     def resolve_label(version: Version) -> str:

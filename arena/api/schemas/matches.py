@@ -34,7 +34,7 @@ class _OutcomeOut(Schema):
 
 
 class MatchOut(_OutcomeOut):
-    """A seat's log, record and fault `detail` are empty except for its author and organisers."""
+    """A seat's log, record and fault `detail` are empty except for its author and the staff."""
 
     status: Annotated[str, one_of(Match.Status)]
     kind: Annotated[str, one_of(Match.Kind)]

@@ -82,7 +82,7 @@ def _may_ask_why(request: HttpRequest, version: Version) -> bool:
 
 def bot_page(request: HttpRequest, pk: int) -> HttpResponse:
     bot = access.visible_bot(request.user, pk)
-    versions = bot.versions.select_related("rating").defer("log", "detail").order_by("-number")
+    versions = bot.versions.select_related("rating", "sent_by").defer("log", "detail").order_by("-number")
     context = _about(request, bot, version__bot=bot) | {
         "page": page_of(request, versions, _VERSIONS_PER_PAGE),
         "form": BotSettingsForm.to_show(request, summary=bot.summary),

@@ -2,9 +2,11 @@ import django.db.models.deletion
 import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+from django.db.migrations.state import StateApps
 
 
-def name_the_senders(apps, schema_editor):
+def name_the_senders(apps: StateApps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """Before there were teams, only a bot's author could send a version of it."""
     bots = apps.get_model("bots", "Bot").objects.filter(pk=models.OuterRef("bot"))
     apps.get_model("bots", "Version").objects.update(sent_by=models.Subquery(bots.values("author__user")))

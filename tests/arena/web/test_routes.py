@@ -18,6 +18,7 @@ from arena.web.urls import urlpatterns
 from bots.site import uploads
 from bots.site.versions import find_version
 from engines.registry import find_game
+from tests.course import enrol, team_inviting
 from tests.played import ended_table, extended_assignment
 from tests.sources import bot_source
 from tournaments.site.models import Job
@@ -155,6 +156,21 @@ TABLE = [
     ("appoint {owner}", {"organiser": "yes"}, ORGANISERS_ACT),
     ("appoint {owner}", {"assistant": "yes"}, ORGANISERS_ACT),
     ("password-link {owner}", {}, ORGANISERS),
+    ("class-list", None, STAFF),
+    ("class-upload", {}, ("login", 403, 403, 400, 403)),
+    ("class-confirm", {}, ("login", 403, 403, 400, 403)),
+    ("class-links", {}, ORGANISERS),
+    ("student {student}", None, ORGANISERS),
+    ("student {student}", {"dropped": "yes"}, ORGANISERS_ACT),
+    ("student {student}", {"account": "rival"}, ORGANISERS_ACT),
+    ("teams", None, STAFF),
+    ("assign-team", {"account": "owner", "team": "Owls"}, ORGANISERS_ACT),
+    ("team", None, MEMBERS),
+    ("team", {"team": "Owls"}, ("login", 400, 302, 302, 302)),
+    ("invite-to-team {team}", {"account": "assistant"}, ("login", 302, 404, 404, 404)),
+    ("end-team-invitation {team} {owner}", {}, ("login", 302, 302, 404, 404)),
+    ("join-team {team}", {}, ("login", 404, 302, 404, 404)),
+    ("leave-team {team}", {}, ("login", 302, 404, 404, 404)),
     ("status", None, ORGANISERS),
     ("status", {}, ORGANISERS_ACT),
 ]
@@ -202,6 +218,8 @@ def ids(world):
         "ended": ended_table(owner),
         "token": tokens.make_token(owner, "laptop")[0],
         "invitation": Link.objects.get(),
+        "student": enrol(),
+        "team": team_inviting(owner, world.user("rival")),
     }
     return {name: thing.pk for name, thing in things.items()} | {
         "secret": secret,

@@ -8,7 +8,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from bots.errors import UserError
-from bots.site.models import Bot, Version
+from bots.site.models import Author, Bot, Membership, Version
 from bots.site.names import clean_line
 from bots.site.versions import require_playable
 from tournaments.site.jobs import queue
@@ -43,8 +43,17 @@ def make_active(bot: Bot, version: Version) -> None:
     SiteGame.objects.filter(game=bot.game).touch()
 
 
+def _why_no_places(author: Author) -> str:
+    """A member has their team's places and no others."""
+    members = Membership.objects.current()
+    if author.is_team:
+        return "" if members.filter(team=author).exists() else "A team with no members has no ladder places."
+    is_member = author.user_id and members.filter(user=author.user_id).exists()
+    return "While its author is in a team, only the team's bots have ladder places." if is_member else ""
+
+
 def _has_free_place(bot: Bot) -> bool:
-    if bot.is_hidden:
+    if bot.is_hidden or _why_no_places(bot.author):
         return False
     taken = bot.author.bots.filter(game=bot.game, has_ladder_place=True).exclude(pk=bot.pk)
     is_organiser = bot.author.user is not None and bot.author.user.is_staff
@@ -88,7 +97,8 @@ def change_bot(
             raise UserError("Only a bot that is ready, and not retired, can take a ladder place.")
         if not _has_free_place(bot):
             raise UserError(
-                f"All {settings.ARENA_LADDER_PLACES} of your ladder places in this game are taken. "
+                _why_no_places(bot.author)
+                or f"All {settings.ARENA_LADDER_PLACES} of your ladder places in this game are taken. "
                 "Take another bot off the ladder first."
             )
     if has_ladder_place is not None:
@@ -100,10 +110,10 @@ def change_bot(
 
 
 def placements_left(bot: Bot) -> int:
-    """For its author, over the last 24 hours."""
-    recent = Placement.objects.filter(
-        version__bot__author=bot.author_id, created_at__gt=timezone.now() - timedelta(days=1)
-    )
+    """For its author, over the last 24 hours. A team's count includes what its members sent before."""
+    members = Membership.objects.current().filter(team=bot.author_id).values("user")
+    own = Q(version__bot__author=bot.author_id) | Q(version__sent_by__in=members)
+    recent = Placement.objects.filter(own, created_at__gt=timezone.now() - timedelta(days=1))
     return int(settings.ARENA_PLACEMENTS_PER_DAY) - recent.count()
 
 
@@ -129,7 +139,8 @@ def standing_of(bot: Bot) -> str:
     if bot.benched_because:
         return bot.benched_because
     if not bot.has_ladder_place:
-        return f"It has no ladder place. An author has {settings.ARENA_LADDER_PLACES} in each game."
+        why = _why_no_places(bot.author) or f"An author has {settings.ARENA_LADDER_PLACES} in each game."
+        return f"It has no ladder place. {why}"
     if _is_admitted(bot.active) or placements_left(bot) > 0:
         plays = Q(match__first=bot.active) | Q(match__second=bot.active)
         lane = queue.author_lane(bot.author_id)

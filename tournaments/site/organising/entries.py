@@ -10,7 +10,7 @@ from bots.errors import UserError
 from bots.site.models import Author, Bot, Version
 from bots.site.names import clean_line
 from tournaments.site.models import Entrant, Tournament
-from tournaments.site.organising import progress
+from tournaments.site.organising import progress, team_entries
 from tournaments.site.organising.setup import check_size, require_apart, require_enterable
 from tournaments.site.organising.steering import lock, void_matches
 
@@ -39,6 +39,7 @@ def _enter(tournament: Tournament, bot: Bot) -> Entrant:
         raise UserError(
             f"The limit is {tournament.entries_per_author} per author. Withdraw another bot first."
         )
+    team_entries.require_room(tournament, bot.author)
     # Withdrawing a bot and entering it again does not undo the organiser's pins.
     versions: list[Version | None] = [*bot.versions.filter(pk__in=tournament.pinned_versions)] or [None]
     check_size(tournament.format, tournament.entrants.count() + len(versions))

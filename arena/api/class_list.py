@@ -1,0 +1,81 @@
+from typing import Annotated
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import StreamingHttpResponse
+from django.shortcuts import get_object_or_404
+from ninja import Field, File, Form, Router, Schema, UploadedFile
+from pydantic import TypeAdapter, ValidationError
+
+from arena.accounts.access import Request, Role, requires
+from arena.accounts.models import Student
+from arena.api import downloads
+from arena.api.common import Body, paged
+from arena.api.schemas.course import ImportOut, StudentOut
+from arena.course import columns, grids, importing, students
+from arena.course.planning import make_plan
+from arena.course.reading import Choices, read_people
+from bots.errors import UserError
+
+router = Router(tags=["the class list"])
+
+_COLUMNS = TypeAdapter(dict[columns.Field, str | int])
+_HOW_TO_MAP = (
+    'JSON such as {"team": "Project", "section": ""}, with a heading, a number from 1, or nothing, '
+    f"for any of: {', '.join(columns.Field)}."
+)
+
+
+class ImportChoices(Schema):
+    preview: bool = Field(False, description="Says what would be done, and changes nothing.")
+    columns: str = Field("{}", description=f"Corrects the guesses. {_HOW_TO_MAP}")
+    sheet: Annotated[int, Field(ge=1)] | None = None
+    header_row: int | None = Field(None, description="0 if there is none.")
+    skip_unnumbered: bool = False
+    drop_missing: bool = Field(False, description="Whoever is not in the file has dropped the course.")
+
+
+class StudentChange(Body):
+    dropped: bool | None = None
+    account: str | None = Field(None, description="The name of an existing account, which the row moves to.")
+
+
+@router.get("/students", response=list[StudentOut])
+@requires(Role.STAFF)
+@paged
+def list_students(request: Request) -> QuerySet[Student]:
+    return students.listed()
+
+
+@router.post("/students", response=ImportOut)
+@requires(Role.ORGANISER)
+def import_students(request: Request, file: File[UploadedFile], wanted: Form[ImportChoices]) -> ImportOut:
+    """Import a class list, as CSV or xlsx. It matches people by student number. A bad row stops it all."""
+    try:
+        chosen = {name: str(text) for name, text in _COLUMNS.validate_json(wanted.columns).items()}
+    except ValidationError:
+        raise UserError(f"`columns` is {_HOW_TO_MAP}") from None
+    choices = Choices(wanted.sheet, wanted.header_row, chosen, wanted.skip_unnumbered)
+    reading = read_people(grids.read_grids(file.read(grids.LARGEST_FILE + 1)), choices)
+    return ImportOut.of(
+        make_plan(reading) if wanted.preview else importing.import_people(reading, wanted.drop_missing)
+    )
+
+
+@router.post("/students/password-links.csv")
+@requires(Role.ORGANISER)
+def make_password_links(request: Request, renew: bool = False) -> StreamingHttpResponse:
+    """For those who have neither a password nor a link. `renew` also replaces unused links."""
+    return downloads.password_links(request, renew)
+
+
+@router.patch("/students/{int:id}", response=StudentOut)
+@requires(Role.ORGANISER)
+def change_student(request: Request, id: int, change: StudentChange) -> Student:
+    student = get_object_or_404(Student, pk=id)
+    with transaction.atomic():
+        if change.account is not None:
+            id = students.attach(student, students.account_called(change.account)).pk
+        if change.dropped is not None:
+            students.set_dropped([id], change.dropped)
+    return students.listed().get(pk=id)

@@ -1,0 +1,87 @@
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from ninja import Field, Router
+
+from arena.accounts import access
+from arena.accounts.access import Request, Role, requires
+from arena.api.common import Body, paged
+from arena.api.schemas.course import OwnTeamOut, TeamOut
+from arena.course import forming, teams
+from bots.site.models import Author
+
+router = Router(tags=["teams"])
+
+
+class Named(Body):
+    name: str
+
+
+class TeamChoice(Body):
+    name: str | None = Field(description="A team's, which is made if it is missing, or null for no team.")
+
+
+def _shown(team: Author) -> Author:
+    return teams.with_people(Author.objects.filter(pk=team.pk)).get()
+
+
+def _own(person: User) -> dict[str, object]:
+    team = teams.team_of(person)
+    return {"team": team and _shown(team), "invited_by": teams.with_people(forming.invitations_to(person))}
+
+
+@router.get("/me/team", response=OwnTeamOut)
+def get_own_team(request: Request) -> dict[str, object]:
+    return _own(request.user)
+
+
+@router.get("/teams", response=list[TeamOut])
+@requires(Role.STAFF)
+@paged
+def list_teams(request: Request) -> QuerySet[Author]:
+    return teams.with_people(Author.objects.teams().order_by("pk"))
+
+
+@router.post("/teams", response=TeamOut)
+def found_team(request: Request, wanted: Named) -> Author:
+    """With you as its first member. Your own bots stay yours, and leave the ladder."""
+    return _shown(forming.found(request.user, wanted.name))
+
+
+@router.post("/teams/{int:id}/invitations", response=TeamOut)
+def invite_to_team(request: Request, id: int, guest: Named) -> Author:
+    team = access.own_team(request.user, id)
+    forming.invite(team, guest.name)
+    return _shown(team)
+
+
+@router.delete("/teams/{int:id}/invitations/{int:user}", response={204: None})
+def end_team_invitation(request: Request, id: int, user: int) -> HttpResponse:
+    """A member withdraws it, or its guest declines it."""
+    access.team_invitation(request.user, id, user).delete()
+    return HttpResponse(status=204)
+
+
+@router.post("/teams/{int:id}/join", response=TeamOut)
+def join_team(request: Request, id: int) -> Author:
+    """Accepts an invitation. Your own bots stay yours, and leave the ladder."""
+    team = access.team_invitation(request.user, id, request.user.pk).team
+    forming.join(request.user, team)
+    return _shown(team)
+
+
+@router.post("/teams/{int:id}/leave", response={204: None})
+def leave_team(request: Request, id: int) -> HttpResponse:
+    """The team keeps all its bots, and you no longer see their sources and logs."""
+    forming.leave(request.user, access.own_team(request.user, id))
+    return HttpResponse(status=204)
+
+
+@router.put("/users/{int:id}/team", response=OwnTeamOut)
+@requires(Role.ORGANISER)
+def assign_team(request: Request, id: int, wanted: TeamChoice) -> dict[str, object]:
+    """Whatever the limit on size. The team that they leave keeps its bots."""
+    person = get_object_or_404(User, pk=id)
+    teams.assign(person, wanted.name)
+    return _own(person)

@@ -1,0 +1,119 @@
+"""The command that imports a class list."""
+
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from arena.cli import boot
+from arena.cli.terminal import json_option, print_table, warn
+from arena.course.columns import Field
+from bots.errors import UserError
+
+
+def _columns(_: click.Context, __: click.Parameter, pairs: Sequence[str]) -> dict[Field, str]:
+    parts = [pair.partition("=") for pair in pairs]
+    for name, equals, _heading in parts:
+        if not equals or name not in list(Field):
+            raise click.BadParameter(f"Give FIELD=HEADING, where FIELD is one of {', '.join(Field)}.")
+    return {Field(name): heading for name, _equals, heading in parts}
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="FIELD=HEADING",
+    callback=_columns,
+    help=f"Correct a guess, with a heading, a number or nothing. The fields: {', '.join(Field)}.",
+)
+@click.option("--sheet", type=click.IntRange(1), help="Which of a workbook's sheets, from 1.")
+@click.option("--header-row", type=click.IntRange(0), help="The row of headings, or 0 if there is none.")
+@click.option("--skip-unnumbered", is_flag=True, help="Leave out rows that have no student number.")
+@click.option("--drop-missing", is_flag=True, help="Whoever is not in FILE has dropped the course.")
+@click.option("--preview", is_flag=True, help="Show what would be done, and change nothing.")
+@click.option(
+    "--links",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write a new CSV file of password links, for those who have no password and no link.",
+)
+@boot.data_option
+@json_option
+def roster(
+    file: Path,
+    columns: dict[Field, str],
+    sheet: int | None,
+    header_row: int | None,
+    skip_unnumbered: bool,
+    drop_missing: bool,
+    preview: bool,
+    links: Path | None,
+    data: Path | None,
+    as_json: bool,
+) -> None:
+    """Import a class list: CSV or xlsx, from Canvas, Moodle or Blackboard, or your own."""
+    if links and preview:
+        raise click.UsageError("A preview makes no links. Give --links or --preview, not both.")
+    boot.load_django(data)
+    from django.db import transaction
+
+    from arena.api.schemas.course import ImportOut
+    from arena.course import grids, importing
+    from arena.course.planning import make_plan
+    from arena.course.reading import Choices, read_people
+
+    with file.open("rb") as opened:
+        found = grids.read_grids(opened.read(grids.LARGEST_FILE + 1))
+    reading = read_people(found, Choices(sheet, header_row, columns, skip_unnumbered))
+    boot.migrate()
+    boot.note_an_unused_folder()
+    with boot.database_in_reach(), transaction.atomic():
+        plan = make_plan(reading) if preview else importing.import_people(reading, drop_missing)
+        importing.require_sound(plan)
+        if links:
+            _write_links(links)
+    report = ImportOut.of(plan)
+    if as_json:
+        click.echo(json.dumps(report.model_dump(mode="json")))
+        return
+    print_table(
+        ["Account", "Name", "Student number", "Section", "Team", ""],
+        ([p.name, p.full_name, p.student_id, p.section, p.team, p.change] for p in report.people),
+        text_columns=range(6),
+    )
+    mapping = "; ".join(f"{name} = {heading}" for name, heading in report.columns.items())
+    for line in (f"Read as {report.read_as}. Columns: {mapping}.", *report.notes):
+        warn(line)
+    counts = ", ".join(f"{count:,} {change}" for change, count in plan.counts.items())
+    missing = f" {len(plan.missing):,} not in the file: {'dropped' if drop_missing else 'kept'}."
+    click.echo(f"{'Would import' if preview else 'Imported'}: {counts}.{missing if plan.missing else ''}")
+    if not links and not preview and plan.counts["new"]:
+        click.echo("For their password links, run it again with --links FILE, or open Organise > Class list.")
+
+
+def _write_links(path: Path) -> None:
+    from arena.course import students
+
+    if not students.without_password(including_linked=False).exists():
+        warn(f"Everyone has a password or a link already, so {path} was not written.")
+        return
+    address = boot.address()
+    lines = students.password_links_csv(lambda link: address + link)
+    try:
+        # Only its owner may read it, and it never replaces links that may not have been sent yet.
+        with open(
+            path,
+            "x",
+            encoding="utf-8-sig",
+            newline="",
+            opener=lambda name, flags: os.open(name, flags, 0o600),
+        ) as file:
+            file.writelines(lines)
+    except OSError as error:
+        raise UserError(
+            f"{path} cannot be written: {error.strerror}. Choose another name. Nothing was imported."
+        ) from None

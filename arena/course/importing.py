@@ -1,0 +1,59 @@
+"""Carries a class list into the site, all of it or none."""
+
+from django.contrib.auth.hashers import make_password
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from arena.accounts.models import Policy, Student
+from arena.course import students, teams
+from arena.course.account_names import draw_name
+from arena.course.planning import Plan, make_plan
+from arena.course.reading import Reading
+from bots.errors import UserError
+from bots.site.models import Author
+
+MOST_PROBLEMS_SHOWN = 20
+
+
+def require_sound(plan: Plan) -> None:
+    if plan.problems:
+        more = len(plan.problems) - MOST_PROBLEMS_SHOWN
+        lines = [*plan.problems[:MOST_PROBLEMS_SHOWN], *([f"And {more:,} more."] if more > 0 else [])]
+        raise UserError("\n".join([*lines, "Nothing was imported."]))
+
+
+@transaction.atomic
+def import_people(reading: Reading, drop_missing: bool = False) -> Plan:
+    """Returns what was done. With `drop_missing`, whoever is not in the sheet has dropped the course."""
+    Policy.locked()
+    plan = make_plan(reading)
+    require_sound(plan)
+    Author.objects.bulk_create(plan.new_teams)
+    Author.objects.bulk_update(plan.renamed_teams, ["name", "listed_as"])
+    _give_accounts(plan)
+    Student.objects.bulk_create(
+        [step.after for step in plan.steps],
+        update_conflicts=True,
+        unique_fields=["user"],
+        update_fields=[field.name for field in Student._meta.concrete_fields if not field.primary_key],
+    )
+    teams.move({step.after.pk: step.team.pk if step.team else None for step in plan.steps})
+    for step in plan.steps:
+        if step.before and step.account:
+            step.after.user = students.attach(step.before, step.account)
+    if drop_missing:
+        students.set_dropped([student.pk for student in plan.missing], True)
+    return plan
+
+
+def _give_accounts(plan: Plan) -> None:
+    taken, no_password = teams.taken_names(), make_password(None)
+    new = [step for step in plan.steps if step.before is None]
+    users = [step.account or User(password=no_password) for step in new]
+    for step, user in zip(new, users, strict=True):
+        if user.pk is None:
+            user.username = draw_name(taken, step.after.full_name)
+            taken.add(user.username)
+    User.objects.bulk_create([user for user in users if user.pk is None])
+    for step, user in zip(new, users, strict=True):
+        step.after.user = user

@@ -1,0 +1,262 @@
+"""The people in a sheet, and what is wrong with its rows. Nothing here looks at the site."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from arena.course.columns import (
+    Field,
+    System,
+    canvas_id_column,
+    guess_columns,
+    identifying_columns,
+    known_headings,
+    system_of,
+)
+from arena.course.grids import MOST_PEOPLE, Grid, likeliest_header, merit_of
+from arena.course.groups import LARGEST_UNNAMED_TEAM, split_groups
+from bots.errors import UserError
+from bots.site.names import clean_line, looks_like
+
+_NAMES = (Field.FULL_NAME, Field.FIRST_NAME, Field.LAST_NAME)
+_LONGEST = {Field.STUDENT_ID: 100, Field.TEAM: 60, Field.EMAIL: 254, Field.LOGIN: 254}
+_ROUNDED = re.compile(r"\d(?:[.,]\d+E\+?|E\+)\d+", re.IGNORECASE)
+# What people and spreadsheets put round digits: ="007", '007 and 7.0.
+_WRAPPED = re.compile(r"""="(.*)"|'(\d+)|(\d+)\.0""")
+_NOT_A_VALUE = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!)")
+_MOST_ROWS_NAMED = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Choices:
+    """What an organiser has corrected. Whatever is left out is guessed."""
+
+    # Counted from 1, as the row of headings is. That is 0 if there is none.
+    sheet: int | None = None
+    header_row: int | None = None
+    # A column's heading or its number from 1, or "" for no column.
+    columns: Mapping[Field, str] = field(default_factory=dict)
+    skip_unnumbered: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    row: int
+    student_id: str
+    # Each is None if the sheet has no column for it.
+    full_name: str | None
+    section: str | None
+    team: str | None
+    email: str | None
+    login: str | None
+    account: str | None
+    canvas_id: str
+    # As in `Student.cells`.
+    cells: list[list[str]]
+
+
+@dataclass(slots=True)
+class Reading:
+    sheet: int
+    description: str
+    header_row: int
+    header: list[str]
+    system: System | None
+    columns: dict[Field, int]
+    people: list[Person] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    # Any of these stops the import.
+    problems: list[str] = field(default_factory=list)
+
+
+def rows_named(numbers: Sequence[int]) -> str:
+    more = len(numbers) - _MOST_ROWS_NAMED
+    named = ", ".join(map(str, numbers[:_MOST_ROWS_NAMED])) + (f" and {more:,} more" if more > 0 else "")
+    return f"{'row' if len(numbers) == 1 else 'rows'} {named}"
+
+
+def read_people(grids: Sequence[Grid], choices: Choices) -> Reading:
+    reading, rows = _lay_out(grids, choices)
+    if Field.STUDENT_ID not in reading.columns:
+        reading.problems.append(
+            f"No column is known to hold the student numbers. "
+            f"The headings are: {', '.join(reading.header)[:300]}. "
+            "Say which it is, or call it “Student number”."
+        )
+        return reading
+    for number, row in _of_students(reading, rows, choices.skip_unnumbered).items():
+        try:
+            reading.people.append(_person(reading, number, row))
+        except UserError as error:
+            reading.problems.append(f"Row {number}: {error}")
+    if Field.GROUPS in reading.columns:
+        _use_groups(reading, rows)
+    _remove_repeats(reading)
+    if len(reading.people) > MOST_PEOPLE:
+        reading.problems.append(
+            f"It has {len(reading.people):,} people. A class list holds up to {MOST_PEOPLE:,}."
+        )
+    if not reading.people and not reading.problems:
+        reading.problems.append("No one is listed below the headings. Check that this is the right file.")
+    return reading
+
+
+def _lay_out(grids: Sequence[Grid], choices: Choices) -> tuple[Reading, dict[int, list[str]]]:
+    """With the rows below the headings, by number, each at least as long as the headings."""
+    sheet = choices.sheet or 1 + max(range(len(grids)), key=lambda at: merit_of(grids[at].rows)[0])
+    if not 1 <= sheet <= len(grids):
+        raise UserError(f"There is no sheet {sheet}. Give a number from 1 to {len(grids)}.")
+    description, cells = grids[sheet - 1]
+    top = likeliest_header(cells) if choices.header_row is None else choices.header_row
+    if not 0 <= top <= len(cells):
+        raise UserError(f"There is no row {top}. Give a number up to {len(cells)}, or 0 for no headings.")
+    header = cells[top - 1] if top else [f"Column {at}" for at in range(1, max(map(len, cells)) + 1)]
+    rows = {
+        number: row + [""] * (len(header) - len(row))
+        for number, row in enumerate(cells[top:], top + 1)
+        if any(row) and row != header
+    }
+    guessed = guess_columns(header, list(rows.values()))
+    chosen = {name: _column(header, text) for name, text in choices.columns.items() if text}
+    # A column that is said to be one thing is no longer guessed to be another.
+    kept = {
+        name: at for name, at in guessed.items() if name not in choices.columns and at not in chosen.values()
+    }
+    reading = Reading(sheet, description, top, header, system_of(header), kept | chosen)
+    numbers = reading.columns.get(Field.STUDENT_ID)
+    if numbers is not None and numbers in (
+        reading.columns.get(Field.LOGIN),
+        reading.columns.get(Field.EMAIL),
+    ):
+        reading.notes.append(
+            f"“{header[numbers]}” stands in for the student number. Keep to that in later imports."
+        )
+    if len(grids) > 1:
+        reading.notes.append(
+            f"Only one of the workbook's {len(grids)} sheets is read. Import each by itself."
+        )
+    if top and not known_headings(header):
+        reading.notes.append(f"Row {top} is taken for the headings. If it is a person, give 0 as their row.")
+    return reading, rows
+
+
+def _column(header: Sequence[str], text: str) -> int:
+    if text.isascii() and text.isdecimal() and len(text) < 5 and 1 <= int(text) <= len(header):
+        return int(text) - 1
+    headings = [looks_like(heading) for heading in header]
+    if looks_like(text) not in headings:
+        raise UserError(f"There is no column “{text[:60]}”. The headings are: {', '.join(header)[:300]}.")
+    return headings.index(looks_like(text))
+
+
+def _of_students(
+    reading: Reading, rows: Mapping[int, list[str]], skip_unnumbered: bool
+) -> dict[int, list[str]]:
+    numbers, canvas_ids = reading.columns[Field.STUDENT_ID], canvas_id_column(reading.header)
+    kept, left_out = {}, dict[str, list[int]]()
+    for number, row in rows.items():
+        has_number = bool(row[numbers] or (canvas_ids is not None and row[canvas_ids]))
+        name = " ".join(row[reading.columns[part]] for part in _NAMES if part in reading.columns)
+        name = name.replace(",", "").casefold()
+        if canvas_ids is not None and not has_number and name.strip() in ("", "points possible"):
+            left_out.setdefault("Canvas's own, such as Points Possible", []).append(number)
+        elif (
+            canvas_ids is not None
+            and name in ("student test", "test student")
+            and (numbers == canvas_ids or not row[numbers])
+        ):
+            left_out.setdefault("Canvas's test student", []).append(number)
+        elif skip_unnumbered and not has_number:
+            left_out.setdefault("no student number", []).append(number)
+        else:
+            kept[number] = row
+    reading.notes += [f"Left out: {rows_named(found)} ({why})." for why, found in left_out.items()]
+    if standing_in := [number for number, row in kept.items() if canvas_ids is not None and not row[numbers]]:
+        reading.notes.append(
+            f"Canvas's ID stands in for a missing student number in {rows_named(standing_in)}."
+        )
+    return kept
+
+
+def _person(reading: Reading, number: int, row: list[str]) -> Person:
+    if any(row[len(reading.header) :]):
+        raise UserError(
+            "It has more cells than there are headings. Put a name that holds a comma in quotation marks."
+        )
+    texts = {name: _text(name, row[at]) for name, at in reading.columns.items()}
+    canvas_ids = canvas_id_column(reading.header) if reading.system is System.CANVAS else None
+    canvas_id = "" if canvas_ids is None else _text(Field.STUDENT_ID, row[canvas_ids])
+    if not (student_id := texts[Field.STUDENT_ID] or canvas_id):
+        raise UserError("It has no student number. Fill it in, or leave the row out.")
+    if _ROUNDED.fullmatch(student_id):
+        raise UserError(
+            f"A spreadsheet has rounded the student number to {student_id}. "
+            "Export the list again, and upload it without opening it."
+        )
+    full_name = _full_name(texts, reading.system) if texts.keys() & set(_NAMES) else None
+    cells = [
+        [reading.header[at], name, row[at]]
+        for at, name in identifying_columns(reading.header, reading.columns)
+    ]
+    section, team, email, login, account = map(
+        texts.get, (Field.SECTION, Field.TEAM, Field.EMAIL, Field.LOGIN, Field.ACCOUNT)
+    )
+    return Person(number, student_id, full_name, section, team, email, login, account, canvas_id, cells)
+
+
+def _text(name: Field, cell: str) -> str:
+    if _NOT_A_VALUE.fullmatch(cell):
+        raise UserError(f"A formula gives {cell} for “{name.label}”. Mend it, or empty the cell.")
+    if name in (Field.STUDENT_ID, Field.SECTION, Field.TEAM) and (wrapped := _WRAPPED.fullmatch(cell)):
+        cell = "".join(wrapped.groups(""))
+    visible = cell.replace("\N{ZERO WIDTH SPACE}", "")
+    return clean_line(visible, name.label.lower(), _LONGEST.get(name, 200), may_be_empty=True)
+
+
+def _full_name(texts: Mapping[Field, str], system: System | None) -> str:
+    whole, first, last = (texts.get(name, "") for name in _NAMES)
+    if system is System.CANVAS and "," in whole:
+        last, first, *suffixes = map(str.strip, whole.split(","))
+        whole = ", ".join([f"{first} {last}", *suffixes])
+    return clean_line(whole or f"{first} {last}", "name", 200)
+
+
+def _use_groups(reading: Reading, rows: Mapping[int, list[str]]) -> None:
+    """Only for the section or team that has no column of its own."""
+    cells = [
+        _text(Field.GROUPS, rows[person.row][reading.columns[Field.GROUPS]]) for person in reading.people
+    ]
+    splits = list(zip(reading.people, split_groups(cells), strict=True))
+    reading.people = [
+        replace(
+            person,
+            section=split.section if person.section is None else person.section,
+            team=split.team if person.team is None and not split.is_unclear else person.team,
+        )
+        for person, split in splits
+    ]
+    if any(cells):
+        reading.notes.append(
+            "Of a person's groups, the team is the one that is called a team, or else the smallest, "
+            f"if it has up to {LARGEST_UNNAMED_TEAM} people and is not called a section, lab or class. "
+            "The rest are the section."
+        )
+    if unclear := [person.row for person, split in splits if split.is_unclear and person.team is None]:
+        reading.notes.append(f"Several groups could be the team in {rows_named(unclear)}, so no team is set.")
+
+
+def _remove_repeats(reading: Reading) -> None:
+    first: dict[str, Person] = {}
+    repeats = []
+    for person in reading.people:
+        earlier = first.setdefault(looks_like(person.student_id), person)
+        if replace(person, row=earlier.row) != earlier:
+            reading.problems.append(
+                f"Row {person.row}: The student number {person.student_id} is in row {earlier.row} too. "
+                "Correct it, or delete one of the rows."
+            )
+        elif person is not earlier:
+            repeats.append(person.row)
+    reading.people = list(first.values())
+    if repeats:
+        reading.notes.append(f"Left out: {rows_named(repeats)} (the same as an earlier row).")

@@ -1,0 +1,96 @@
+"""What an organiser does with the people on the class list."""
+
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from datetime import timedelta
+
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import OuterRef, ProtectedError, Q, QuerySet, Subquery, Value
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+
+from arena.accounts import links
+from arena.accounts.models import Link, Policy, Student
+from arena.accounts.people import find_user
+from arena.course import teams
+from bots.errors import UserError
+from bots.site.models import Membership
+from tournaments.sheets import csv_lines
+
+# They are often sent out well before the first class.
+LINK_LIFETIME = timedelta(days=30)
+
+
+def listed(wanted: str = "") -> QuerySet[Student]:
+    """By section and name, each with the name of their `team`. `wanted` is part of anything shown of them."""
+    team = Membership.objects.current().filter(user=OuterRef("user")).values("team__name")
+    everyone = Student.objects.select_related("user").annotate(team=Coalesce(Subquery(team), Value("")))
+    shown = ("full_name", "student_id", "section", "team", "user__username")
+    matches = Q(*((f"{name}__icontains", wanted) for name in shown), _connector=Q.OR) if wanted else Q()
+    return everyone.filter(matches).order_by("has_dropped", "section", "full_name", "pk")
+
+
+@transaction.atomic
+def set_dropped(user_ids: Collection[int], has_dropped: bool) -> None:
+    """Those who drop the course leave their teams and the marks. Their accounts and bots stay."""
+    Policy.locked()
+    Student.objects.filter(pk__in=user_ids).update(has_dropped=has_dropped)
+    if has_dropped:
+        teams.move(dict.fromkeys(user_ids))
+
+
+def account_called(name: str) -> User:
+    if account := find_user(name):
+        return account
+    raise UserError(f"There is no account called {name[:40]}. Organise > People lists them.")
+
+
+@transaction.atomic
+def attach(student: Student, new: User) -> User:
+    """Moves the row, with its team, to an account that exists. The old one goes if it was never used."""
+    Policy.locked()
+    old = student.user
+    if new == old:
+        return new
+    if other := Student.objects.filter(user=new).first():
+        raise UserError(f"{new.username} is the account of {other.full_name}. Choose another.")
+    Student.objects.filter(user=old).update(user=new)
+    if team := teams.team_of(old):
+        has_history = Membership.objects.filter(user=new).exists()
+        teams.move({new.pk: team.pk, old.pk: None})
+        if not has_history:
+            # So that they keep the marks of what the team has handed in already.
+            since = Membership.objects.filter(user=old, team=team).latest("joined_at").joined_at
+            Membership.objects.filter(user=new).update(joined_at=since)
+    if not (old.has_usable_password() or old.last_login or old.is_staff or old.tokens.exists()):
+        with suppress(ProtectedError):
+            old.delete()
+    return new
+
+
+def without_password(including_linked: bool) -> QuerySet[Student]:
+    """Those who are enrolled and cannot log in yet."""
+    waiting = listed().filter(
+        has_dropped=False, user__is_active=True, user__password__startswith=UNUSABLE_PASSWORD_PREFIX
+    )
+    live = Link.objects.filter(kind=Link.Kind.PASSWORD, expires_at__gt=timezone.now(), user__isnull=False)
+    return waiting if including_linked else waiting.exclude(user__in=live.values("user"))
+
+
+@transaction.atomic
+def password_links_csv(address_of: Callable[[str], str], renew: bool = False) -> Iterator[str]:
+    """For those who have neither a password nor a link. `renew` also replaces unused links."""
+    Policy.locked()
+    details = ["full_name", "student_id", "section", "team", "email", "login"]
+    rows = list(without_password(renew).values_list("user", "user__username", *details))
+    if not rows:
+        raise UserError(
+            "Everyone on the class list has set a password."
+            if renew or not without_password(including_linked=True).exists()
+            else "Everyone has a password or a link already. If the links are lost, renew them."
+        )
+    paths = links.make_password_links([row[0] for row in rows], LINK_LIFETIME)
+    header = ["name", *details, "link"]
+    return csv_lines(header, ([*row[1:], address_of(path)] for row, path in zip(rows, paths, strict=True)))

@@ -1,0 +1,116 @@
+from collections.abc import Sequence
+
+from django import forms
+from django.conf import settings
+from django.core import signing
+from django.core.exceptions import ValidationError
+
+from arena.course.columns import Field
+from arena.course.grids import Grid
+from arena.course.reading import Choices, Reading
+from arena.course.teams import LONGEST_TEAM_NAME
+from arena.web.forms.base import Form, yes_or_no
+from bots.errors import UserError
+
+_SALT = "class list"
+_ACCOUNT_NAME = {"autocomplete": "off", "autocapitalize": "off"}
+_LONGEST_HEADING = 40
+
+
+class ClassFileForm(Form):
+    file = forms.FileField(
+        allow_empty_file=True, widget=forms.FileInput({"accept": ".csv,.xlsx,.xls,.tsv,.txt"})
+    )
+
+
+class GridsField(forms.CharField):
+    """The preview carries the file's cells, so that the site stores no list that is not confirmed."""
+
+    widget = forms.HiddenInput
+
+    @staticmethod
+    def pack(grids: Sequence[Grid]) -> str:
+        packed = signing.dumps(grids, salt=_SALT, compress=True)
+        if len(packed) > 0.9 * settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
+            raise UserError(
+                "The file holds too much to preview. Delete its other sheets and columns of marks."
+            )
+        return packed
+
+    def clean(self, value: str | None) -> list[Grid]:
+        try:
+            return [Grid(*grid) for grid in signing.loads(value or "", salt=_SALT)]
+        except signing.BadSignature:
+            raise ValidationError("The preview has lost its file. Upload it again.") from None
+
+
+class ReadingForm(Form):
+    """How a class list is to be read. It also has a menu for each `Field`."""
+
+    grids = GridsField()
+    sheet = forms.IntegerField(min_value=1, widget=forms.Select)
+    header_row = forms.IntegerField(min_value=0)
+    # The sheet and the row that the menus of columns were made for.
+    shown = forms.CharField(widget=forms.HiddenInput)
+    skip_unnumbered = forms.BooleanField(required=False)
+    drop_missing = forms.BooleanField(required=False)
+    # What was previewed, if the button to import it was pressed.
+    confirm = forms.CharField(required=False)
+
+    @classmethod
+    def showing(cls, grids: Sequence[Grid], reading: Reading, **ticks: bool) -> "ReadingForm":
+        form = cls(
+            initial={
+                "grids": GridsField.pack(grids),
+                "sheet": reading.sheet,
+                "header_row": reading.header_row,
+                "shown": f"{reading.sheet} {reading.header_row}",
+                **{name: at + 1 for name, at in reading.columns.items()},
+                **ticks,
+            }
+        )
+        sheets = [(number, grid.description) for number, grid in enumerate(grids, 1)]
+        form.fields["sheet"].widget = forms.Select(choices=sheets) if len(grids) > 1 else forms.HiddenInput()
+        headings = [
+            (at, text[:_LONGEST_HEADING] or f"Column {at}") for at, text in enumerate(reading.header, 1)
+        ]
+        for name in Field:
+            form.fields[name].widget = forms.Select(choices=[("", "None"), *headings])
+        return form
+
+    @property
+    def menus(self) -> list[forms.BoundField]:
+        return [self[name] for name in Field]
+
+    def choices(self) -> Choices:
+        """Another sheet, or another row of headings, has other columns, so those are guessed afresh."""
+        sent = self.checked()
+        sheet, row = sent["sheet"], sent["header_row"]
+        if not sent["shown"].startswith(f"{sheet} "):
+            return Choices(sheet, skip_unnumbered=sent["skip_unnumbered"])
+        columns = {name: sent[name] for name in Field} if sent["shown"] == f"{sheet} {row}" else {}
+        return Choices(sheet, row, columns, sent["skip_unnumbered"])
+
+
+ReadingForm.base_fields.update({name: forms.CharField(label=name.label, required=False) for name in Field})
+
+
+class LinksForm(Form):
+    renew = forms.BooleanField(required=False)
+
+
+class StudentForm(Form):
+    dropped = yes_or_no()
+    account = forms.CharField(required=False, widget=forms.TextInput(_ACCOUNT_NAME | {"required": True}))
+
+
+class TeamForm(Form):
+    team = forms.CharField(label="Team's name", widget=forms.TextInput({"maxlength": LONGEST_TEAM_NAME}))
+
+
+class GuestForm(Form):
+    account = forms.CharField(widget=forms.TextInput(_ACCOUNT_NAME))
+
+
+class AssignForm(GuestForm):
+    team = forms.CharField(required=False, widget=forms.TextInput({"maxlength": LONGEST_TEAM_NAME}))

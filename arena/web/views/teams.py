@@ -1,0 +1,103 @@
+"""A person's own team, and all teams for the staff."""
+
+from django.contrib import messages
+from django.db.models import Q
+from django.db.models.functions import Lower
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from arena.accounts import access
+from arena.accounts.access import Request, Role, requires
+from arena.accounts.models import Student
+from arena.course import forming, students, teams
+from arena.web.forms.accounts import FindForm
+from arena.web.forms.course import AssignForm, GuestForm, TeamForm
+from arena.web.views.common import page_of, submits
+from bots.site.models import Author, Bot, Membership
+
+_MOST_UNTEAMED = 200
+
+
+def _team_page(request: Request, pk: int = 0, user: int = 0) -> HttpResponse:
+    team = teams.with_people(Author.objects.teams().including(request.user)).first()
+    context = {
+        "team": team,
+        "may_change": forming.may_change(team),
+        "invited_by": teams.with_people(forming.invitations_to(request.user)),
+        "bots": Bot.objects.public().owned_by(request.user).select_related("author").order_by(Lower("name")),
+        "form": (GuestForm if team else TeamForm).to_show(request),
+    }
+    return render(request, "course/team.html", context)
+
+
+@requires(Role.MEMBER)
+@submits(_team_page)
+def own_team(request: Request) -> HttpResponse:
+    team = forming.found(request.user, TeamForm(request.POST).checked()["team"])
+    messages.success(request, f"You have formed {team}. Now invite the others.")
+    return redirect("team")
+
+
+@requires(Role.MEMBER)
+@submits(_team_page)
+def invite(request: Request, pk: int) -> HttpResponse:
+    guest = forming.invite(access.own_team(request.user, pk), GuestForm(request.POST).checked()["account"])
+    messages.success(request, f"{guest.username} is invited, and can accept under My team.")
+    return redirect("team")
+
+
+@requires(Role.MEMBER)
+@submits(_team_page)
+def end_invitation(request: Request, pk: int, user: int) -> HttpResponse:
+    access.team_invitation(request.user, pk, user).delete()
+    messages.success(request, f"The invitation is {'declined' if user == request.user.pk else 'withdrawn'}.")
+    return redirect("team")
+
+
+@requires(Role.MEMBER)
+@submits(_team_page)
+def join(request: Request, pk: int) -> HttpResponse:
+    team = access.team_invitation(request.user, pk, request.user.pk).team
+    forming.join(request.user, team)
+    messages.success(request, f"You are in {team}.")
+    return redirect("team")
+
+
+@requires(Role.MEMBER)
+@submits(_team_page)
+def leave(request: Request, pk: int) -> HttpResponse:
+    team = access.own_team(request.user, pk)
+    forming.leave(request.user, team)
+    messages.success(request, f"You have left {team}.")
+    return redirect("team")
+
+
+@requires(Role.STAFF)
+def all_teams(request: Request) -> HttpResponse:
+    find = FindForm(request.GET)
+    members = Membership.objects.current()
+    named = Q(user__username__icontains=find.wanted) | Q(user__student__full_name__icontains=find.wanted)
+    found = Author.objects.teams().filter(
+        Q(name__icontains=find.wanted) | Q(pk__in=members.filter(named).values("team"))
+    )
+    unteamed = students.listed().filter(has_dropped=False).exclude(user__in=members.values("user"))
+    context = {
+        "tab": "teams",
+        "find": find,
+        "page": page_of(request, teams.with_people(found.order_by(Lower("name"), "pk"))),
+        "form": AssignForm.to_show(request),
+        "unteamed": unteamed[:_MOST_UNTEAMED],
+        "unteamed_count": unteamed.count(),
+    }
+    return render(request, "course/teams.html", context)
+
+
+@requires(Role.ORGANISER)
+@submits(all_teams)
+def assign(request: Request) -> HttpResponse:
+    sent = AssignForm(request.POST).checked()
+    student = Student.objects.filter(student_id=sent["account"]).first()
+    person = student.user if student else students.account_called(sent["account"])
+    team = teams.assign(person, sent["team"] or None)
+    messages.success(request, f"{person.username} is in {team or 'no team'}.")
+    return redirect("teams")

@@ -1,0 +1,223 @@
+"""What a class list does to the site, and the marks that go back."""
+
+import csv
+import html
+import json
+import re
+
+import pytest
+from click.testing import CliRunner
+from django.contrib.auth.models import User
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+
+from arena.accounts import people, tokens
+from arena.accounts.models import Student
+from arena.cli import boot, main
+from arena.course import students, teams
+from arena.course.columns import Field
+from arena.course.gradebook import gradebook_csv
+from bots.errors import UserError
+from bots.site.models import Author, Bot
+from tests.course import CANVAS, import_list, team_inviting
+
+OWN = "Name,Student number,Section,Team\nAda Lovelace,0012345,A,Owls\nBob Babbage,0012346,A,Owls\n"
+
+
+def teams_by_number():
+    return dict(students.listed().values_list("student_id", "team"))
+
+
+@pytest.fixture
+def organiser(db):
+    client = Client()
+    client.force_login(User.objects.create(username="teacher", is_staff=True))
+    return client
+
+
+def test_a_row_gets_an_account_of_its_own_whose_name_tells_nothing(db):
+    squatters = [User.objects.create(username=name) for name in ("jnunez", "0012345", "ada.lovelace")]
+
+    accounts = [student.user for student in import_list(CANVAS)]
+
+    assert not set(accounts) & set(squatters)
+    for account in accounts:
+        assert re.fullmatch("[a-z]+-[a-z]+", account.username)
+        assert not account.has_usable_password()
+
+
+def test_importing_again_updates_and_doubles_no_one(db):
+    before = [student.pk for student in import_list(OWN)]
+
+    again = import_list("Name,ID,Section,Team\nAda King,0012345,B,Larks\nBob Babbage,12346,A,Owls")
+
+    assert [student.pk for student in again] == before
+    assert list(students.listed().values_list("student_id", "full_name", "section", "team")) == [
+        ("0012346", "Bob Babbage", "A", "Owls"),
+        ("0012345", "Ada King", "B", "Larks"),
+    ]
+
+
+def test_someone_whom_canvas_gives_a_number_later_is_the_same_person(db):
+    martin = import_list(CANVAS)[2]
+
+    assert import_list(CANVAS.replace("503,,", "503,0012347,"))[2].pk == martin.pk
+    assert Student.objects.get(pk=martin.pk).student_id == "0012347"
+
+
+@pytest.mark.parametrize("row", ["Cy,,A,", "Cy,0012347,A,Team 0012345"])
+def test_one_bad_row_stops_all_of_it(db, row):
+    with pytest.raises(UserError, match=r"Row 4: .*\nNothing was imported"):
+        import_list(OWN + row)
+
+    assert not User.objects.exists()
+    assert not Author.objects.exists()
+
+
+def test_those_left_out_stay_unless_they_have_dropped_and_can_come_back(db):
+    _, bob = import_list(OWN)
+    only_ada = OWN.rsplit("Bob", 1)[0]
+
+    import_list(only_ada)
+    assert Student.objects.enrolled().count() == 2
+    import_list(only_ada, drop_missing=True)
+    assert teams_by_number() == {"0012345": "Owls", "0012346": ""}
+    assert "Bob" not in "".join(gradebook_csv("Run", 10, {}))
+    assert import_list(OWN)[1].pk == bob.pk
+    assert Student.objects.enrolled().count() == 2
+
+
+def test_a_team_keeps_its_bots_whichever_side_renames_it(db):
+    import_list(OWN)
+    bot = Bot.objects.create(author=Author.objects.teams().get(), name="Scorer")
+
+    Author.objects.update(name="Polite name")
+    import_list(OWN)
+    assert set(teams_by_number().values()) == {"Polite name"}
+    import_list(OWN.replace("Owls", "Larks"))
+    assert Bot.objects.get(pk=bot.pk).full_name == "Larks/Scorer"
+
+
+def test_the_list_neither_joins_nor_breaks_up_a_team_that_formed_itself(db):
+    ada, bob = import_list(OWN.replace("Owls", ""))
+    team_inviting(bob.user, ada.user, "Owls")
+
+    import_list("Name,ID,Team\nAda Lovelace,0012345,\nBob Babbage,0012346,owls\nCy,3,house\nDi,4,A/B")
+
+    assert teams_by_number() == {"0012345": "Owls", "0012346": "owls (team)", "3": "house (team)", "4": "A-B"}
+
+
+def test_a_row_goes_to_an_existing_account_only_on_purpose(db):
+    ada, bob = User.objects.create(username="ada"), User.objects.create(username="bob")
+    sheet = "Name,ID,Team,Account\nAda Lovelace,1,Owls,ADA\n"
+    assert import_list(sheet)[0].user != ada
+
+    import_list(sheet + "Bob Babbage,2,Owls,bob", columns={Field.ACCOUNT: "Account"})
+
+    assert list(User.objects.order_by("pk")) == [ada, bob]
+    assert (ada.student.student_id, teams.team_of(ada).name, teams.team_of(bob).name) == ("1", "Owls", "Owls")
+    with pytest.raises(UserError, match="bob is the account of Bob Babbage"):
+        students.attach(ada.student, bob)
+
+
+def test_the_queries_do_not_grow_with_each_row(db, django_assert_max_num_queries):
+    sheet = "Name,ID,Team\n" + "".join(f"Person {n},{n:07},Team {n // 3}\n" for n in range(300))
+
+    with django_assert_max_num_queries(120):
+        import_list(sheet)
+        import_list(sheet.replace("Team 1", "Group 1"))
+        assert len(list(students.password_links_csv(str))) == 301
+
+
+def test_marks_go_back_in_canvass_own_columns_after_a_sheet_has_set_the_teams(db):
+    ada, jose, _ = import_list(CANVAS)
+    import_list("Name,ID,Team\nAda Lovelace,0012345,Owls\n=Late Comer,0012399,Owls")
+
+    assert "".join(gradebook_csv("Run", 10.0, {ada.pk: 7.5, jose.pk: 0})).splitlines() == [
+        "Student,ID,SIS User ID,SIS Login ID,Section,Run",
+        "    Points Possible,,,,,10",
+        "'=Late Comer,,0012399,,,",
+        '"Lovelace, Ada",501,0012345,0012345,Lab A,7.5',
+        '"Núñez, José",502,0012346,jnunez,Lab B,0',
+        '"King, Martin, Jr.",503,,mking,Lab B,',
+    ]
+
+
+def test_marks_go_back_to_blackboard_without_its_other_columns(db):
+    (ada,) = import_list(
+        "Last Name,First Name,Username,Student ID,Last Access,Essay |17\nL,Ada,al,007,today,3"
+    )
+
+    assert "".join(gradebook_csv("Run", 10, {ada.pk: 5})).splitlines() == [
+        "Last Name,First Name,Username,Student ID,Run",
+        "L,Ada,al,007,5",
+    ]
+
+
+def form_on(page):
+    """What a browser would send from the preview, with the button that imports."""
+    sent = re.findall(r'<(?:input|button)[^>]* name="(\w+)" value="([^"]*)"', page.text)
+    for name, options in re.findall(r'<select name="(\w+)">(.*?)</select>', page.text, re.DOTALL):
+        sent += [(name, value) for value in re.findall(r'value="(\w*)" selected', options)]
+    return {name: html.unescape(value) for name, value in sent}
+
+
+def test_the_page_imports_only_what_its_preview_has_shown(organiser):
+    file = SimpleUploadedFile("class.csv", b"Name,ID,Project\n<b>Ada</b>,007,Owls")
+    preview = organiser.post("/organise/class/upload", {"file": file})
+    assert "&lt;b&gt;Ada" in preview.text
+
+    corrected = organiser.post("/organise/class/confirm", form_on(preview) | {"team": "3"})
+    assert "nothing is imported yet" in corrected.text
+    assert not Student.objects.exists()
+
+    done = organiser.post("/organise/class/confirm", form_on(corrected), follow=True)
+    assert "imported: 1 new" in done.text
+    assert teams_by_number() == {"007": "Owls"}
+
+
+def test_a_second_download_of_links_leaves_the_first_working(organiser):
+    def download(**form):
+        text = organiser.post("/organise/class/links", form).getvalue().decode("utf-8-sig")
+        return {row["full_name"]: row["link"] for row in csv.DictReader(text.splitlines())}
+
+    import_list(OWN)
+    first = download()
+    import_list("Name,ID\n=Late Comer,9")
+
+    assert list(download()) == ["'=Late Comer"]
+    assert Client().post(first["Ada Lovelace"], {"password": "a-long-way-round"}).status_code == 302
+    assert set(download(renew="yes")) == {"Bob Babbage", "'=Late Comer"}
+    assert Client().get(first["Bob Babbage"]).status_code == 400
+
+
+def test_the_api_previews_and_imports(db):
+    token = tokens.make_token(people.create_user("teacher", is_organiser=True), "test")[1]
+    client = Client(headers={"Authorization": f"Bearer {token}"})
+
+    def send(**choices):
+        return client.post("/api/v1/students", {"file": SimpleUploadedFile("a.csv", OWN.encode())} | choices)
+
+    assert send(preview=True).json()["columns"]["student_id"] == "Student number"
+    assert client.get("/api/v1/students").json()["count"] == 0
+    assert "JSON such as" in send(columns='{"tema": 1}').json()["detail"]
+    ada = send(columns='{"team": ""}').json()["people"][0]
+    changed = client.patch(f"/api/v1/students/{ada['id']}", {"dropped": True}, "application/json").json()
+    assert (changed["name"], changed["team"], changed["dropped"]) == (ada["name"], "", True)
+
+
+def test_the_command_imports_and_writes_the_links_or_does_neither(db, tmp_path, monkeypatch):
+    # The test's own database stands in for a data folder, which takes seconds to make.
+    monkeypatch.setattr(boot, "load_django", lambda data: None)
+    monkeypatch.setattr(boot, "migrate", lambda: None)
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "class.csv").write_text(OWN)
+
+    refused = CliRunner().invoke(main, "roster class.csv --links class.csv")
+    assert (refused.exit_code, Student.objects.count()) == (1, 0)
+    assert "Would import: 2 new" in CliRunner().invoke(main, "roster class.csv --preview").stdout
+    done = CliRunner().invoke(main, "roster class.csv --links links.csv --column section= --json")
+
+    ada, _ = json.loads(done.stdout)["people"]
+    assert ada.items() >= {"full_name": "Ada Lovelace", "student_id": "0012345", "team": "Owls"}.items()
+    assert f"{ada['name']},Ada Lovelace,0012345,,Owls,,,http" in (tmp_path / "links.csv").read_text("utf-8")

@@ -1,0 +1,132 @@
+"""Class lists as systems export them and as people keep them."""
+
+import io
+
+import openpyxl
+import pytest
+
+from arena.course.columns import Field
+from bots.errors import UserError
+from tests.course import CANVAS, read
+
+
+def people_in(file, **choices):
+    reading = read(file, **choices)
+    assert reading.problems == []
+    return [(one.student_id, one.full_name, one.section, one.team) for one in reading.people]
+
+
+def saved(book):
+    file = io.BytesIO()
+    book.save(file)
+    return file.getvalue()
+
+
+def test_canvas_has_its_names_turned_and_its_own_rows_left_out():
+    assert people_in(CANVAS) == [
+        ("0012345", "Ada Lovelace", "Lab A", None),
+        ("0012346", "José Núñez", "Lab B", None),
+        ("503", "Martin King, Jr.", "Lab B", None),
+    ]
+    assert "row 7 (Canvas's test student)" in " ".join(read(CANVAS).notes)
+
+
+@pytest.mark.parametrize(
+    ("text", "number"),
+    [
+        ("LastName,FirstName,ID,SIS User ID,SIS Login ID,Section\nNúñez,José,5,007,jn,", "007"),
+        ('SIS User ID,ID,Student\n,,Points Possible\n007,5,"Núñez, José"', "007"),
+        ('Student,ID,Section\n"Núñez, José",5,\n"Student, Test",6,', "5"),
+        ("First name,Last name,ID number,Email address,Groups\nJosé,Núñez,007,jn@example.edu,", "007"),
+        (
+            "First name,Last name,ID number,Email address,Groups\nJosé,Núñez,,jn@example.edu,",
+            "jn@example.edu",
+        ),
+        ('"Last Name"\t"First Name"\t"Username"\t"Student ID"\nNúñez\tJosé\tjn\t007', "007"),
+        ("AI 101, autumn\n\nSurname;Name;Student no.\nNúñez;José;007\n;;\n", "007"),
+        ('Name,Student #\nJosé Núñez,"=""007"""\nName,Student #\nJosé Núñez,"=""007"""', "007"),
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_each_layout_gives_the_name_and_the_number(text, number, encoding):
+    assert [person[:2] for person in people_in(text.encode(encoding))] == [(number, "José Núñez")]
+
+
+@pytest.mark.parametrize(
+    ("groups", "section", "team"),
+    [
+        ("Lab A, Team 3", "Lab A", "Team 3"),
+        ("Owls, Monday", "Monday", "Owls"),
+        ("Monday", "Monday", ""),
+        ("Lab A", "Lab A", ""),
+        ("Owls, Larks", "Owls, Larks", None),
+    ],
+)
+def test_moodles_groups_are_told_apart(groups, section, team):
+    others = "".join(f"P,Q,{number},,Monday\n" for number in range(9))
+    text = f'First name,Last name,ID number,Email address,Groups\nAda,L,007,,"{groups}"\n{others}'
+
+    assert people_in(text)[0][2:] == (section, team)
+
+
+def test_a_workbook_is_read_as_it_is_shown():
+    book = openpyxl.Workbook()
+    book.active.append(["Notes for the term"])
+    sheet = book.create_sheet("Class")
+    sheet.append(["Student ID", "Name", "Team"])
+    for row, (number, shown) in enumerate([(123, "0000000"), (45, '"S"00\\-00'), (6789.0, "General")], 2):
+        sheet.append([number, f"Person {row}", {2: "Owls", 4: 7}.get(row)])
+        sheet.cell(row, 1).number_format = shown
+    sheet.merge_cells("C2:C3")
+
+    assert [(number, team) for number, _, _, team in people_in(saved(book))] == [
+        ("0000123", "Owls"),
+        ("S00-45", "Owls"),
+        ("6789", "7"),
+    ]
+
+
+def test_guesses_can_be_corrected():
+    columns = {Field.STUDENT_ID: "Matrikel", Field.TEAM: "3", Field.FULL_NAME: "who"}
+
+    assert "No column is known to hold the student numbers" in read("Who,Matrikel,Class\nAda,7,X").problems[0]
+    assert people_in("Who,Matrikel,Class\nAda,7,X", columns=columns) == [("7", "Ada", None, "X")]
+    assert people_in("Ada,7", header_row=0, columns={Field.FULL_NAME: "1", Field.STUDENT_ID: "2"}) == [
+        ("7", "Ada", None, None)
+    ]
+    assert len(people_in("Name,ID\nAda,7\nThe teacher,", skip_unnumbered=True)) == 1
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("Bob,,A", "no student number"),
+        (",8,A", "name is empty"),
+        ("Bob,S7,A", "in row 2 too"),
+        ("Bob,2.02412E+11,A", "rounded"),
+        ("Bob,8,#N/A", "formula"),
+        ("Babbage, Bob,8,A", "more cells"),
+        ("Bob\x1b[2J,8,A", "control character"),
+    ],
+)
+def test_a_bad_row_is_named_with_its_cause(row, cause):
+    (problem,) = read(f"Name,Student ID,Groups\nAda,s7,A\n\n{row}").problems
+
+    assert problem.startswith("Row 4: ")
+    assert cause in problem
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"\n\n", "empty"),
+        (b"PK\x03\x04 and no more", "damaged"),
+        (b"\xd0\xcf\x11\xe0", "old .xls"),
+        (b'Name,ID\n"Ada,7\nBob,8', "Row 2 is not valid CSV"),
+        (b"Name,ID\n" + b"Ada,7\n" * 20_000, "up to 5,000"),
+    ],
+    ids=["empty", "damaged", "xls", "quotes", "long"],
+)
+def test_a_file_that_cannot_be_read_says_why(data, cause):
+    with pytest.raises(UserError, match=cause):
+        read(data)

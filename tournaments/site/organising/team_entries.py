@@ -1,0 +1,71 @@
+"""Entries where there are teams. A person's own and their team's count against one limit."""
+
+from collections import Counter
+
+from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
+
+from bots.errors import UserError
+from bots.site.models import Author, Membership
+from bots.site.names import clean_line
+from tournaments.site.models import Entrant, Tournament
+
+
+def _open_entries() -> QuerySet[Entrant]:
+    """Those that a further upload may still count for."""
+    waiting = (Tournament.Status.OPEN, Tournament.Status.SCHEDULED)
+    return Entrant.objects.filter(tournament__status__in=waiting, is_disqualified=False)
+
+
+def author_for_upload(person: User, name: str) -> Author:
+    """Their team, unless the upload is for a bot of their own that is entered and yet to play."""
+    author, name = Author.objects.of(person), clean_line(name, "bot's name", 60).casefold()
+    if not author.is_team:
+        return author
+    entries = _open_entries().filter(bot__author__in=Author.objects.including(person), version=None)
+    entered = {
+        entry.bot.author
+        for entry in entries.select_related("bot__author")
+        if entry.bot.name.casefold() == name
+    }
+    return author if author in entered or not entered else entered.pop()
+
+
+def require_room(tournament: Tournament, author: Author) -> None:
+    """For one more entry by this author, which has room among its own."""
+    room = tournament.entries_per_author - tournament.entrants.filter(bot__author=author).count()
+    if author.is_team:
+        others = Q(bot__author__user__in=author.memberships.current().values("user"))
+    else:
+        others = Q(bot__author__in=Membership.objects.current().filter(user=author.user_id).values("team"))
+    for name, entered in Counter(
+        tournament.entrants.filter(others).values_list("bot__author__name", flat=True)
+    ).items():
+        if entered >= room:
+            raise UserError(
+                f"The limit is {tournament.entries_per_author} per author, and a team shares it "
+                f"with each member. {name} has entered already, so {name} or an organiser "
+                "must withdraw that bot first."
+            )
+
+
+def require_room_to_join(person: User, team: Author) -> None:
+    own = _open_entries().filter(bot__author__user=person, tournament__status=Tournament.Status.OPEN)
+    for tournament in Tournament.objects.filter(pk__in=own.values("tournament")).defer("summary"):
+        entries, limit = tournament.entrants, tournament.entries_per_author
+        theirs = entries.filter(bot__author=team).count()
+        if theirs and theirs + entries.filter(bot__author__user=person).count() > limit:
+            raise UserError(
+                f"You and {team} have both entered {tournament.name}, "
+                f"where you would share a limit of {limit}. "
+                "Withdraw your own bot there, or have the team withdraw its bot, and then join."
+            )
+
+
+def require_none_open(team: Author) -> None:
+    """Before its last member leaves, who could otherwise enter once more with each new team."""
+    if entry := _open_entries().filter(bot__author=team, tournament__status=Tournament.Status.OPEN).first():
+        raise UserError(
+            f"You are the last in {team}, and its entry in {entry.tournament.name} "
+            "would then count for no one. Withdraw it first, or leave after the deadline."
+        )
