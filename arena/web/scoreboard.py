@@ -43,12 +43,15 @@ def is_settled(tournament: Tournament) -> bool:
 
 def stamp_of(tournament: Tournament) -> str:
     """It differs whenever the scoreboard would. It begins with the status."""
-    parts: list[object] = [tournament.status, tournament.summary_revision, tournament.changes.count()]
+    parts: list[object] = [tournament.status, tournament.summary_revision]
     if tournament.started_at is None:
         entries = tournament.entrants.aggregate(
             Count("pk"), Max("pk"), out=Count("pk", Q(is_disqualified=True))
         )
-        parts += [*entries.values(), zlib.crc32(tournament.note.encode())]
+        parts += [
+            *entries.values(),
+            zlib.crc32(f"{tournament.note} {tournament.deadline} {tournament.starts_at}".encode()),
+        ]
     if not is_settled(tournament):
         parts.append(int(time.time() / _FRESH_SECONDS))
     return "-".join(map(str, parts))

@@ -314,6 +314,8 @@ def test_staff_hand_in_that_very_version_after_the_deadline_and_a_rejected_one_c
     assert Tournament.objects.get(pk=place["id"]).status == "cancelled"
     assert course.marks() == {"ada": (5, True)}
     assert Version.objects.latest("pk").sent_by.username == "teacher"
+    again = course.ask("teacher", "post", f"{course.path}/clone")
+    assert [entrant["version"] for entrant in again["entrants"]] == [just_late["id"]]
 
 
 def test_before_the_deadline_a_hand_in_is_an_ordinary_entry(course):

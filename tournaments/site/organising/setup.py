@@ -25,6 +25,7 @@ from tournaments.ratings.ruler import tracks_of
 from tournaments.site.ladder.leaderboard import listed_versions
 from tournaments.site.models import Entrant, Rating, Tally, Tournament, Worker
 from tournaments.site.organising import progress
+from tournaments.site.organising.marking import marked_entries
 from tournaments.site.rated import standard_clock
 from tournaments.times import find_zone, in_zone
 
@@ -214,24 +215,28 @@ def estimate(terms: Terms, expected: int = 0) -> tuple[int, float]:
 
 
 def terms_of(tournament: Tournament) -> Terms:
-    """The same tournament again, to start now: each bot's active version, less the disqualified."""
+    """The same tournament again, to start now."""
+    return Terms(
+        name=f"{tournament.name[:190]} (again)",
+        description=tournament.description,
+        format=tournament.format,
+        entrants=[one for one in _entrants_again(tournament) if one and one.bot.game == tournament.game],
+        entries_per_author=tournament.entries_per_author,
+        time_zone=tournament.time_zone,
+        clock=tournament.clock,
+    )
+
+
+def _entrants_again(tournament: Tournament) -> list[Version | None]:
+    """Each bot's active version, less the disqualified. An assignment takes what was handed in."""
+    if tournament.is_assignment and tournament.started_at:
+        return [one.entry.version for one in marked_entries(tournament) if not one.entry.is_disqualified]
     entries = tournament.entrants.filter(is_disqualified=False).select_related(
         "bot__active__bot__author", "version__bot__author"
     )
     bots = [entry.bot_id for entry in entries]
     # Several versions of one bot were entered to be compared, so those stay as they were.
-    versions = [
-        e.version if bots.count(e.bot_id) > 1 else e.bot.active for e in entries if not e.bot.is_retired
-    ]
-    return Terms(
-        name=f"{tournament.name[:190]} (again)",
-        description=tournament.description,
-        format=tournament.format,
-        entrants=[version for version in versions if version and version.bot.game == tournament.game],
-        entries_per_author=tournament.entries_per_author,
-        time_zone=tournament.time_zone,
-        clock=tournament.clock,
-    )
+    return [e.version if bots.count(e.bot_id) > 1 else e.bot.active for e in entries if not e.bot.is_retired]
 
 
 def clone(organiser: User, tournament: Tournament, by_self_play: bool = False) -> Tournament:
