@@ -12,7 +12,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
-from arena.accounts.models import TeamInvitation
+from arena.accounts.models import Student, TeamInvitation
 from bots.site.models import Author, AuthorQuerySet, Bot, BotQuerySet, Membership, Version
 from engines.protocol import Game, GameInfo, State
 from engines.registry import UnknownGame, find_game
@@ -261,6 +261,11 @@ def own_table(viewer: Viewer, pk: int) -> Table:
     return get_object_or_404(Table, pk=pk, owner=viewer.pk or 0)
 
 
+def student_or_404(pk: int) -> Student:
+    """By way of the account, since Django checks the range of a plain id only, and not of a foreign key."""
+    return get_object_or_404(Student, user__in=User.objects.filter(pk=pk))
+
+
 def own_team(viewer: Viewer, pk: int) -> Author:
     return get_object_or_404(Author.objects.teams().including(viewer), pk=pk)
 
@@ -269,7 +274,8 @@ def team_invitation(viewer: Viewer, team: int, guest: int) -> TeamInvitation:
     """For its guest, and for the team's members."""
     if viewer.pk != guest:
         own_team(viewer, team)
-    if invitation := TeamInvitation.objects.filter(team=team, user=guest).first():
+    teams, guests = Author.objects.filter(pk=team), User.objects.filter(pk=guest)
+    if invitation := TeamInvitation.objects.filter(team__in=teams, user__in=guests).first():
         return invitation
     raise Http404("There is no such invitation. It may have been withdrawn or declined.")
 

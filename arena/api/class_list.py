@@ -3,11 +3,10 @@ from typing import Annotated
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
-from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Router, Schema, UploadedFile
 from pydantic import TypeAdapter, ValidationError
 
-from arena.accounts.access import Request, Role, requires
+from arena.accounts.access import Request, Role, requires, student_or_404
 from arena.accounts.models import Student
 from arena.api import downloads
 from arena.api.common import Body, paged
@@ -72,7 +71,7 @@ def make_password_links(request: Request, renew: bool = False) -> StreamingHttpR
 @router.patch("/students/{int:id}", response=StudentOut)
 @requires(Role.ORGANISER)
 def change_student(request: Request, id: int, change: StudentChange) -> Student:
-    student = get_object_or_404(Student, pk=id)
+    student = student_or_404(id)
     with transaction.atomic():
         if change.account is not None:
             id = students.attach(student, students.account_called(change.account)).pk

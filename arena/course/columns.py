@@ -34,10 +34,10 @@ Columns = Mapping[Field, int]
 
 _LABELS = {
     Field.STUDENT_ID: "Student number",
-    Field.GROUPS: "Sections and teams together",
+    Field.GROUPS: "Groups of any kind",
     Field.EMAIL: "E-mail address",
     Field.LOGIN: "University log-in",
-    Field.ACCOUNT: "Existing account on this site",
+    Field.ACCOUNT: "Existing account",
 }
 # As `_plain` writes them, the likeliest first.
 _HEADINGS = {

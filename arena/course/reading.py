@@ -62,6 +62,7 @@ class Reading:
     header_row: int
     header: list[str]
     system: System | None
+    canvas_ids: int | None
     columns: dict[Field, int]
     people: list[Person] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -84,9 +85,10 @@ def read_people(grids: Sequence[Grid], choices: Choices) -> Reading:
             "Say which it is, or call it “Student number”."
         )
         return reading
+    kept = identifying_columns(reading.header, reading.columns)
     for number, row in _of_students(reading, rows, choices.skip_unnumbered).items():
         try:
-            reading.people.append(_person(reading, number, row))
+            reading.people.append(_person(reading, number, row, kept))
         except UserError as error:
             reading.problems.append(f"Row {number}: {error}")
     if Field.GROUPS in reading.columns:
@@ -122,7 +124,9 @@ def _lay_out(grids: Sequence[Grid], choices: Choices) -> tuple[Reading, dict[int
     kept = {
         name: at for name, at in guessed.items() if name not in choices.columns and at not in chosen.values()
     }
-    reading = Reading(sheet, description, top, header, system_of(header), kept | chosen)
+    reading = Reading(
+        sheet, description, top, header, system_of(header), canvas_id_column(header), kept | chosen
+    )
     numbers = reading.columns.get(Field.STUDENT_ID)
     if numbers is not None and numbers in (
         reading.columns.get(Field.LOGIN),
@@ -152,7 +156,7 @@ def _column(header: Sequence[str], text: str) -> int:
 def _of_students(
     reading: Reading, rows: Mapping[int, list[str]], skip_unnumbered: bool
 ) -> dict[int, list[str]]:
-    numbers, canvas_ids = reading.columns[Field.STUDENT_ID], canvas_id_column(reading.header)
+    numbers, canvas_ids = reading.columns[Field.STUDENT_ID], reading.canvas_ids
     kept, left_out = {}, dict[str, list[int]]()
     for number, row in rows.items():
         has_number = bool(row[numbers] or (canvas_ids is not None and row[canvas_ids]))
@@ -178,14 +182,13 @@ def _of_students(
     return kept
 
 
-def _person(reading: Reading, number: int, row: list[str]) -> Person:
+def _person(reading: Reading, number: int, row: list[str], kept: Sequence[tuple[int, str]]) -> Person:
     if any(row[len(reading.header) :]):
         raise UserError(
             "It has more cells than there are headings. Put a name that holds a comma in quotation marks."
         )
     texts = {name: _text(name, row[at]) for name, at in reading.columns.items()}
-    canvas_ids = canvas_id_column(reading.header) if reading.system is System.CANVAS else None
-    canvas_id = "" if canvas_ids is None else _text(Field.STUDENT_ID, row[canvas_ids])
+    canvas_id = "" if reading.canvas_ids is None else _text(Field.STUDENT_ID, row[reading.canvas_ids])
     if not (student_id := texts[Field.STUDENT_ID] or canvas_id):
         raise UserError("It has no student number. Fill it in, or leave the row out.")
     if _ROUNDED.fullmatch(student_id):
@@ -194,10 +197,7 @@ def _person(reading: Reading, number: int, row: list[str]) -> Person:
             "Export the list again, and upload it without opening it."
         )
     full_name = _full_name(texts, reading.system) if texts.keys() & set(_NAMES) else None
-    cells = [
-        [reading.header[at], name, row[at]]
-        for at, name in identifying_columns(reading.header, reading.columns)
-    ]
+    cells = [[reading.header[at], name, row[at]] for at, name in kept]
     section, team, email, login, account = map(
         texts.get, (Field.SECTION, Field.TEAM, Field.EMAIL, Field.LOGIN, Field.ACCOUNT)
     )
@@ -227,11 +227,16 @@ def _use_groups(reading: Reading, rows: Mapping[int, list[str]]) -> None:
         _text(Field.GROUPS, rows[person.row][reading.columns[Field.GROUPS]]) for person in reading.people
     ]
     splits = list(zip(reading.people, split_groups(cells), strict=True))
+    # Groups that hold no team at all must not break up the teams that were set in another way.
+    has_teams, has_sections = (
+        any(split.team for _, split in splits),
+        any(split.section for _, split in splits),
+    )
     reading.people = [
         replace(
             person,
-            section=split.section if person.section is None else person.section,
-            team=split.team if person.team is None and not split.is_unclear else person.team,
+            section=split.section if has_sections and person.section is None else person.section,
+            team=split.team if has_teams and person.team is None and not split.is_unclear else person.team,
         )
         for person, split in splits
     ]

@@ -1,5 +1,7 @@
 """What every template can use."""
 
+from functools import cache
+
 from django.conf import settings
 from django.http import HttpRequest
 
@@ -18,7 +20,7 @@ def site(request: HttpRequest) -> dict[str, object]:
         "games": list(all_games().values()),
         "section": request.path.split("/")[1],
         "sees_all": lambda: access.sees_all(request.user),
-        "own_team": lambda: teams.team_of(request.user),
+        "own_team": cache(lambda: teams.team_of(request.user)),
         "has_class_list": Student.objects.exists,
         "has_teams": Author.objects.teams().exists,
         "limits": settings.ARENA_LIMITS,

@@ -6,10 +6,10 @@ from typing import cast
 
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
-from arena.accounts.access import Request, Role, requires
+from arena.accounts.access import Request, Role, requires, student_or_404
 from arena.accounts.models import Student
 from arena.api import downloads
 from arena.course import grids, importing, students
@@ -103,7 +103,7 @@ def password_links(request: Request) -> HttpResponse:
 
 @never_cache
 def _student_page(request: Request, pk: int) -> HttpResponse:
-    student = get_object_or_404(students.listed(), pk=pk)
+    student = students.listed().get(pk=student_or_404(pk).pk)
     context = {
         "tab": "class",
         "student": student,
@@ -116,7 +116,7 @@ def _student_page(request: Request, pk: int) -> HttpResponse:
 @requires(Role.ORGANISER)
 @submits(_student_page)
 def student(request: Request, pk: int) -> HttpResponse:
-    row, sent = get_object_or_404(Student, pk=pk), StudentForm(request.POST).checked()
+    row, sent = student_or_404(pk), StudentForm(request.POST).checked()
     if sent["dropped"] is None:
         account = students.attach(row, students.account_called(sent["account"]))
         messages.success(request, f"{row.full_name} has the account {account.username}.")

@@ -57,8 +57,8 @@ def test_each_layout_gives_the_name_and_the_number(text, number, encoding):
     [
         ("Lab A, Team 3", "Lab A", "Team 3"),
         ("Owls, Monday", "Monday", "Owls"),
-        ("Monday", "Monday", ""),
-        ("Lab A", "Lab A", ""),
+        ("Monday", "Monday", None),
+        ("Lab A", "Lab A", None),
         ("Owls, Larks", "Owls, Larks", None),
     ],
 )

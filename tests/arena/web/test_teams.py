@@ -169,3 +169,16 @@ def test_names_and_numbers_are_for_the_staff_alone(world, browse):
     assert len(seen_by("helper")) == 3
     people.set_assistant(world.user("helper"), False)
     assert seen_by("helper") == []
+
+
+def test_an_id_that_cannot_be_is_not_found(client, ada, bob):
+    team, huge = team_inviting(bob, ada), 10**30
+    client.force_login(ada)
+    User.objects.filter(pk=ada.pk).update(is_staff=True)
+
+    for path in (
+        f"/teams/{huge}/join",
+        f"/teams/{team.pk}/invitations/{huge}/end",
+        f"/organise/class/{huge}",
+    ):
+        assert client.post(path).status_code == 404
