@@ -131,6 +131,8 @@ def visible_version(viewer: Viewer, pk: int) -> Version:
 def readable_version(viewer: Viewer, pk: int) -> Version:
     """To see its source."""
     version = visible_version(viewer, pk)
+    if version.is_erased:
+        raise Http404("This source was erased with its author's account.")
     if not sees_source(viewer, version.bot):
         raise PermissionDenied("This bot's source is private to its owner.")
     return version
@@ -255,6 +257,21 @@ def tournament_to_examine(viewer: Viewer, pk: int) -> Tournament:
     """For copying. An extension is examined with the tournament that it belongs to."""
     tournament = visible_tournament(viewer, pk)
     return visible_tournament(viewer, tournament.parent_id) if tournament.parent_id else tournament
+
+
+def erasable_person(viewer: User, pk: int) -> User:
+    if not viewer.is_staff and viewer.pk != pk:
+        raise PermissionDenied("Only an organiser can erase someone else.")
+    if refusal := why_not_erase_own(viewer):
+        raise PermissionDenied(refusal)
+    return get_object_or_404(User, pk=pk)
+
+
+def why_not_erase_own(viewer: User) -> str:
+    """Empty if they may."""
+    if hasattr(viewer, "student") and not viewer.is_staff:
+        return "You are on the class list, so only an organiser can erase your account. Ask one."
+    return ""
 
 
 def own_table(viewer: Viewer, pk: int) -> Table:

@@ -17,7 +17,9 @@ from engines import protocol
 from engines.protocol import Game, State
 from tournaments.site.history import analyses, losses
 from tournaments.site.history.analyses import Subject
+from tournaments.site.ladder import places
 from tournaments.site.models import Match, Table, Tournament
+from tournaments.site.moderation import renaming
 from tournaments.site.organising import references, setup
 from tournaments.site.organising.team_entries import author_for_upload
 from tournaments.site.playing import checks, matches, tables
@@ -45,6 +47,32 @@ def submit_source(person: User, name: str, source: str, received_at: datetime) -
     return checks.submit(
         author_for_upload(person, name), name, "bot.py", source.encode(errors="replace"), received_at, person
     )
+
+
+@transaction.atomic
+def change_bot(
+    person: User,
+    bot: Bot,
+    name: str | None = None,
+    hide_name: bool = False,
+    is_name_locked: bool | None = None,
+    summary: str | None = None,
+    **switches: bool | None,
+) -> None:
+    """None leaves a setting as it is. When an organiser renames another's bot, that is moderation."""
+    if (hide_name or is_name_locked is not None) and not person.is_staff:
+        raise PermissionDenied("Only an organiser can hide or lock a name.")
+    bot.lock()
+    if summary not in (None, bot.summary) and not person.is_staff:
+        bot.require_unlocked()
+    places.change_bot(bot, summary=summary, **switches)
+    if hide_name:
+        renaming.hide_bot_name(bot)
+    elif name is not None:
+        renaming.rename_bot(bot, name, is_moderation=person.is_staff and not bot.author.includes(person))
+    if is_name_locked is not None:
+        bot.is_name_locked = is_name_locked
+        bot.save()
 
 
 def test_source(

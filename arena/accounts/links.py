@@ -32,6 +32,8 @@ def digest_of(secret: str) -> str:
 @transaction.atomic
 def make_link(kind: Link.Kind, user: User | None = None) -> str:
     """The link's path, which cannot be shown again. A one-time link replaces the one before it."""
+    if user and not user.is_active:
+        raise UserError(f"{user.username} is suspended. Lift that first.")
     if kind != Link.Kind.INVITATION:
         Link.objects.filter(kind=kind, user=user).delete()
     return _store(kind, [user.pk if user else None], _LIFETIMES[kind])[0]

@@ -10,6 +10,7 @@ from django.db import transaction
 from arena.accounts.links import DEAD_LINK, use_up
 from arena.accounts.models import Assistant, Link, Policy
 from bots.errors import UserError
+from bots.site import removed_names
 from bots.site.models import Author, CodePolicy
 from bots.site.names import looks_like
 
@@ -35,19 +36,22 @@ def create_user(name: str, password: str | None = None, is_organiser: bool = Fal
 
 def _new_user(name: str, password: str | None, is_organiser: bool) -> User:
     """Hashing is slow, so it happens here, outside any transaction."""
-    user = User(username=unicodedata.normalize("NFKC", name).strip(), is_staff=is_organiser)
-    if not 0 < len(user.username) <= LONGEST_NAME or not all(
-        char.isalnum() or char in "._-@+" for char in user.username
-    ):
-        raise UserError(f"A user name has 1 to {LONGEST_NAME} letters, digits and . _ - @ +, and no spaces.")
-    _require_free(user.username)
+    user = User(username=clean_user_name(name), is_staff=is_organiser)
+    require_free(user.username)
     _set_password(user, password)
     return user
 
 
-def _require_free(name: str) -> None:
+def clean_user_name(name: str) -> str:
+    name = unicodedata.normalize("NFKC", name).strip()
+    if not 0 < len(name) <= LONGEST_NAME or not all(char.isalnum() or char in "._-@+" for char in name):
+        raise UserError(f"A user name has 1 to {LONGEST_NAME} letters, digits and . _ - @ +, and no spaces.")
+    return name
+
+
+def require_free(name: str, but: User | None = None) -> None:
     teams = map(looks_like, Author.objects.teams().values_list("name", flat=True))
-    if name.casefold() == "house" or find_user(name) or looks_like(name) in teams:
+    if name.casefold() == "house" or find_user(name) not in (None, but) or looks_like(name) in teams:
         raise UserError(f"The name {name} is taken. Choose another.")
 
 
@@ -55,7 +59,7 @@ def _require_free(name: str) -> None:
 def _save_new(user: User) -> None:
     """One at a time, since no index knows which names are alike."""
     Policy.locked()
-    _require_free(user.username)
+    require_free(user.username)
     user.save()
 
 
@@ -81,6 +85,7 @@ def sign_up(name: str, password: str, link: Link | None = None) -> User:
         raise UserError("Sign-up is closed. Ask an organiser for an account.")
     if mode == Policy.SignUp.INVITATION and not (link and link.kind == Link.Kind.INVITATION):
         raise UserError("Sign-up is by invitation. Ask an organiser for the link.")
+    removed_names.require_open_to_authors(name)
     return create_user(name, password)
 
 
@@ -96,13 +101,17 @@ def set_password(link: Link, password: str) -> tuple[User, int]:
     return link.user, revoked
 
 
+def require_another_organiser(user: User) -> None:
+    """Before this person stops being able to act as one. Call it in a transaction."""
+    organisers = User.objects.select_for_update(no_key=True).filter(is_staff=True, is_active=True)
+    if set(organisers.values_list("pk", flat=True)) == {user.pk}:
+        raise UserError("The site needs an organiser. Appoint another one first.")
+
+
 @transaction.atomic
 def set_organiser(user: User, is_organiser: bool) -> None:
-    organisers = set(
-        User.objects.select_for_update(no_key=True).filter(is_staff=True).values_list("pk", flat=True)
-    )
-    if not is_organiser and organisers == {user.pk}:
-        raise UserError("The site needs an organiser. Appoint another one first.")
+    if not is_organiser:
+        require_another_organiser(user)
     user.is_staff = is_organiser
     user.save(update_fields=["is_staff"])
     if is_organiser:

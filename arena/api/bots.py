@@ -1,23 +1,27 @@
 from django.db.models import QuerySet
-from django.http import FileResponse, HttpRequest
-from ninja import File, Form, Router, UploadedFile
+from django.http import FileResponse, HttpRequest, HttpResponse
+from ninja import Field, File, Form, Router, UploadedFile
 
 from arena.accounts import access, actions
 from arena.accounts.access import Request, Role, requires
 from arena.api import downloads
-from arena.api.common import Body, anyone, paged
+from arena.api.common import NameChange, anyone, paged
 from arena.api.schemas.bots import BotDetailOut, BotOut, CareerOut, VersionDetailOut, VersionOut
 from arena.operations.receipts import received_at
 from bots.site.models import Bot, Version
 from tournaments.play.replays import Json
 from tournaments.site.history import records
 from tournaments.site.ladder import places
+from tournaments.site.moderation import deleting
 from tournaments.site.organising import references
 
 router = Router(tags=["bots"])
 
 
-class BotChange(Body):
+class BotChange(NameChange):
+    name_locked: bool | None = Field(
+        None, description="For organisers: whether its author may not rename it."
+    )
     summary: str | None = None
     published: bool | None = None
     retired: bool | None = None
@@ -54,14 +58,25 @@ def get_bot(request: HttpRequest, id: int) -> Bot:
 @router.patch("/bots/{int:id}", response=BotOut)
 def change_bot(request: Request, id: int, change: BotChange) -> Bot:
     bot = access.own_bot(request.user, id)
-    places.change_bot(
+    actions.change_bot(
+        request.user,
         bot,
+        name=change.name,
+        hide_name=change.hide_name,
+        is_name_locked=change.name_locked,
         summary=change.summary,
         is_published=change.published,
         is_retired=change.retired,
         has_ladder_place=change.on_ladder,
     )
     return bot
+
+
+@router.delete("/bots/{int:id}", response={204: None})
+def delete_bot(request: Request, id: int) -> HttpResponse:
+    """Only one that never played, its author's own tests aside. Retire the others."""
+    deleting.delete_bot(access.own_bot(request.user, id))
+    return HttpResponse(status=204)
 
 
 @router.post("/bots/{int:id}/reveal", response=BotOut)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated, Generic, Self, TypeVar
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.http import HttpRequest
@@ -10,7 +10,7 @@ from ninja import Field
 from ninja.pagination import LimitOffsetPagination, paginate
 from ninja.params.functions import Query
 from ninja.security import HttpBearer
-from pydantic import BaseModel, ConfigDict, StrictInt
+from pydantic import BaseModel, ConfigDict, StrictInt, model_validator
 
 from arena.accounts import tokens
 from arena.accounts.models import Policy
@@ -32,6 +32,17 @@ class Body(BaseModel):
     """A misspelt member is refused, not ignored."""
 
     model_config = ConfigDict(extra="forbid")
+
+
+class NameChange(Body):
+    name: str | None = None
+    hide_name: bool = Field(False, description="For organisers: puts a neutral name in its place.")
+
+    @model_validator(mode="after")
+    def _one_or_the_other(self) -> Self:
+        if self.hide_name and self.name is not None:
+            raise ValueError("Give either name or hide_name.")
+        return self
 
 
 class Bearer(HttpBearer):

@@ -9,10 +9,10 @@ from django.shortcuts import get_object_or_404
 from ninja import Router
 from pydantic import StrictInt
 
-from arena.accounts import access, links, people, tokens
+from arena.accounts import access, erasing, links, moderation, people, tokens
 from arena.accounts.access import Request, Role, requires
 from arena.accounts.models import ApiToken, Link, Policy
-from arena.api.common import Body, anyone, paged
+from arena.api.common import Body, NameChange, anyone, paged
 from arena.api.schemas.site import (
     InvitationOut,
     LinkOut,
@@ -44,7 +44,8 @@ class NewUser(Body):
     organiser: bool = False
 
 
-class UserChange(Body):
+class UserChange(NameChange):
+    suspended: bool | None = None
     organiser: bool | None = None
     assistant: bool | None = None
 
@@ -155,7 +156,20 @@ def change_user(request: Request, id: int, change: UserChange) -> User:
             people.set_organiser(user, change.organiser)
         if change.assistant is not None:
             people.set_assistant(user, change.assistant)
+        if change.suspended is not None:
+            moderation.set_suspended(user, change.suspended)
+        if change.hide_name:
+            moderation.hide_person_name(user)
+        elif change.name is not None:
+            moderation.rename_person(user, change.name)
     return user
+
+
+@router.delete("/users/{int:id}", response={204: None})
+def erase_user(request: Request, id: int) -> HttpResponse:
+    """Erases the person, for good. Organisers may erase anyone, and those on no class list themselves."""
+    erasing.erase_person(access.erasable_person(request.user, id))
+    return HttpResponse(status=204)
 
 
 @router.post("/users/{int:id}/password-link", response=LinkOut)

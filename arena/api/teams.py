@@ -4,9 +4,9 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from ninja import Field, Router
 
-from arena.accounts import access
+from arena.accounts import access, moderation
 from arena.accounts.access import Request, Role, requires
-from arena.api.common import Body, paged
+from arena.api.common import Body, NameChange, paged
 from arena.api.schemas.course import OwnTeamOut, TeamOut
 from arena.course import forming, teams
 from bots.site.models import Author
@@ -85,3 +85,14 @@ def assign_team(request: Request, id: int, wanted: TeamChoice) -> dict[str, obje
     person = get_object_or_404(User, pk=id)
     teams.assign(person, wanted.name)
     return _own(person)
+
+
+@router.patch("/teams/{int:id}", response=TeamOut)
+@requires(Role.ORGANISER)
+def change_team(request: Request, id: int, change: NameChange) -> Author:
+    team = get_object_or_404(Author.objects.teams(), pk=id)
+    if change.hide_name:
+        moderation.hide_team_name(team)
+    elif change.name is not None:
+        moderation.rename_team(team, change.name)
+    return _shown(team)

@@ -9,6 +9,7 @@ from arena.accounts.people import find_user
 from arena.accounts.throttle import Rate
 from arena.course import teams
 from bots.errors import UserError
+from bots.site import removed_names
 from bots.site.models import Author
 from tournaments.site.organising import team_entries
 
@@ -30,6 +31,7 @@ def invitations_to(person: User) -> QuerySet[Author]:
 def found(person: User, name: str) -> Author:
     _largest_size(None)
     _require_no_team(person)
+    removed_names.require_open_to_authors(name)
     team = Author.objects.create(kind=Author.Kind.TEAM, name=teams.checked_name(name))
     Rate.TEAM.spend(person.pk)
     teams.move({person.pk: team.pk})

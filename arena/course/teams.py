@@ -34,8 +34,8 @@ def taken_names() -> set[str]:
     return {"house", *map(looks_like, names)}
 
 
-def checked_name(name: str) -> str:
-    """For a new team. Call it with the policy locked."""
+def checked_name(name: str, but: Author | None = None) -> str:
+    """For a new team, or a new name for that one. Call it with the policy locked."""
     name = clean_line(name, "team's name", LONGEST_TEAM_NAME)
     if not looks_like(name):
         raise UserError("The team's name is empty. Give one.")
@@ -43,7 +43,7 @@ def checked_name(name: str) -> str:
         raise UserError(
             "A team's name has no / or :, since those set an author apart from a bot. Leave them out."
         )
-    if looks_like(name) in taken_names():
+    if looks_like(name) in taken_names() - {looks_like(but.name if but else "")}:
         raise UserError(f"The name {name} is taken. Choose another.")
     return name
 

@@ -5,6 +5,7 @@ nesting. This takes any text, in linear time.
 """
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -53,7 +54,7 @@ def is_string(token: str) -> bool:
 
 def statements_of(source: str) -> list[Statement]:
     """In order, each with the header that it is indented under."""
-    found = list(_split(source))
+    found = list(_split(unicodedata.normalize("NFC", source)))
     headers: list[Statement] = []
     for statement in found:
         while headers and headers[-1].indent >= statement.indent:

@@ -1,5 +1,6 @@
 """Authors, their bots, the bots' versions, and the files of each version."""
 
+from collections.abc import Collection
 from datetime import datetime
 
 from django.conf import settings
@@ -10,6 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from bots.bundle import Bundle
+from bots.errors import UserError
 from bots.house import PREFIX
 
 
@@ -134,6 +136,13 @@ class StoredBundle(models.Model):
     def unpack(self) -> Bundle:
         return Bundle.unpack(bytes(self.packed))
 
+    @classmethod
+    def delete_unused(cls, digests: Collection[str]) -> None:
+        """Of these. Versions with the same files share one, whoever sent them."""
+        cls.objects.filter(pk__in=digests).exclude(pk__in=Version.objects.values("bundle")).only(
+            "pk"
+        ).delete()
+
 
 class BotQuerySet(models.QuerySet["Bot"]):
     def of_house(self) -> "BotQuerySet":
@@ -173,6 +182,10 @@ class Bot(models.Model):
     is_listed = models.BooleanField(default=True)
     # A reference of the staff's that no one else may see or play until an organiser reveals it.
     is_hidden = models.BooleanField(default=False)
+    # An organiser has renamed it, so its author can change neither its name nor its summary.
+    is_name_locked = models.BooleanField(default=False, db_default=False)
+    # All its versions are, and its name is gone too.
+    is_erased = models.BooleanField(default=False, db_default=False)
     has_ladder_place = models.BooleanField(default=False)
     benched_because = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
@@ -215,6 +228,29 @@ class Bot(models.Model):
         self.author.lock()
         self.refresh_from_db()
 
+    def require_changeable(self) -> None:
+        if self.is_house:
+            raise UserError("House bots cannot be changed.")
+        if self.is_erased:
+            raise UserError("This bot was erased with its author's account, so it cannot be changed.")
+
+    def require_unlocked(self) -> None:
+        if self.is_name_locked:
+            raise UserError("An organiser has set this bot's name and summary. Ask one to change them.")
+
+
+class RemovedName(models.Model):
+    """A name that an organiser took from a bot or an author. Only its hash is kept."""
+
+    digest = models.CharField(max_length=64, db_index=True)
+    author = models.ForeignKey(Author, models.SET_NULL, null=True, related_name="+")
+    bot = models.ForeignKey(Bot, models.SET_NULL, null=True, related_name="+")
+    # The author's own, and not a bot's.
+    was_authors = models.BooleanField()
+
+    def __str__(self) -> str:
+        return self.digest
+
 
 class CodePolicy(models.Model):
     """What organisers have decided that bots may run, and who may read them. There is at most one row."""
@@ -245,7 +281,7 @@ class CodePolicy(models.Model):
 
 
 class Version(models.Model):
-    """Its files never change."""
+    """Its files never change, unless they are erased."""
 
     class Status(models.TextChoices):
         PENDING = "pending"  # Waits for a worker to check it.
@@ -258,6 +294,8 @@ class Version(models.Model):
     # None for the house's, and once that person is erased.
     sent_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)
+    # With its author's account. Its games stay, its bundle is empty, and it never plays again.
+    is_erased = models.BooleanField(default=False, db_default=False)
     # The check's verdict. Only `message` is public: the other two quote the bot.
     message = models.TextField(blank=True)
     detail = models.TextField(blank=True)

@@ -14,7 +14,7 @@ from bots.bundle import Bundle
 from bots.errors import UserError
 from bots.house import PREFIX
 from bots.intake import read_upload
-from bots.site import disk
+from bots.site import disk, removed_names
 from bots.site.models import Author, Bot, StoredBundle, Version
 from bots.site.names import clean_line, looks_like
 
@@ -25,14 +25,19 @@ class StoreUnavailable(UserError):
     """The platform's failure, not the upload's."""
 
 
+def clean_bot_name(name: str) -> str:
+    name = clean_line(name, "bot's name", 60)
+    if looks_like(name).startswith(PREFIX):
+        raise UserError(f"Names that begin with {PREFIX} belong to the house. Choose another.")
+    return name
+
+
 @contextmanager
 def new_version(
     author: Author, name: str, filename: str, data: bytes, received_at: datetime, sent_by: User | None = None
 ) -> Iterator[Version]:
     """The block runs in the transaction that stores it. A name that the author has gets a further version."""
-    name = clean_line(name, "bot's name", 60)
-    if looks_like(name).startswith(PREFIX):
-        raise UserError(f"Names that begin with {PREFIX} belong to the house. Choose another.")
+    name = clean_bot_name(name)
     with _storing(author):
         try:
             bundle = read_upload(filename, data, settings.ARENA_UPLOAD_LIMITS)
@@ -68,7 +73,9 @@ def _storing(author: Author) -> Iterator[None]:
 def _find_bot(author: Author, name: str, is_draft: bool) -> Bot | None:
     # Folded here, because databases disagree about the case of letters outside ASCII.
     bots = Bot.objects.filter(author=author, is_draft=is_draft)
-    return next((bot for bot in bots if bot.name.casefold() == name.casefold()), None)
+    named = next((bot for bot in bots if bot.name.casefold() == name.casefold()), None)
+    # An upload at the deadline must not go astray because an organiser has just renamed its bot.
+    return named if named or is_draft else removed_names.bot_once_called(author, name)
 
 
 @contextmanager
@@ -80,9 +87,12 @@ def _store(
     with transaction.atomic():
         author.lock()
         StoredBundle.objects.bulk_create([stored], ignore_conflicts=True)
-        bot = _find_bot(author, name, is_draft) or Bot.objects.create(
-            author=author, name=name, game=draft_game, is_draft=is_draft
-        )
+        if (bot := _find_bot(author, name, is_draft)) is None:
+            if not is_draft:
+                removed_names.require_open_to_bots(author, name)
+            bot = Bot.objects.create(author=author, name=name, game=draft_game, is_draft=is_draft)
+        elif bot.is_erased and not is_draft:
+            raise UserError(f"{bot} was erased, and takes no uploads. Choose another name.")
         number = (bot.versions.aggregate(last=Max("number"))["last"] or 0) + 1
         notes = "\n".join(bundle.notes)
         yield Version.objects.create(bot=bot, number=number, bundle_id=bundle.digest, detail=notes, **fields)

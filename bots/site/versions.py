@@ -54,6 +54,8 @@ def require_installed(game: str) -> None:
 
 
 def require_playable(version: Version, game: str) -> None:
+    if version.is_erased:
+        raise UserError(f"{version} was erased with its author's account, so it cannot play. Choose another.")
     if version.status == Version.Status.PENDING:
         raise UserError(f"{version} is still being checked. Wait until it is ready.")
     if version.status == Version.Status.REJECTED:

@@ -39,8 +39,11 @@ def voiding(matches: Collection[Match]) -> Callable[[Match], bool]:
     entrants = Entrant.objects.filter(tournament__in=tournaments, is_disqualified=True)
     out = set(entrants.values_list("tournament", "version"))
     return lambda match: (
-        (match.tournament_id, match.first_id) in out
-        or (match.lineup != Lineup.PARTNER and (match.tournament_id, match.second_id) in out)
+        not match.is_rated
+        and (
+            (match.tournament_id, match.first_id) in out
+            or (match.lineup != Lineup.PARTNER and (match.tournament_id, match.second_id) in out)
+        )
     )
 
 

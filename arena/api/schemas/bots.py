@@ -24,6 +24,10 @@ class BotOut(Schema):
     retired: bool = Field(alias="is_retired")
     on_ladder: bool = Field(alias="has_ladder_place")
     benched: bool
+    name_locked: bool = Field(
+        alias="is_name_locked", description="An organiser has set its name and summary."
+    )
+    erased: bool = Field(alias="is_erased")
 
     @staticmethod
     def resolve_name(bot: Bot) -> str:

@@ -60,6 +60,11 @@ class UserOut(Schema):
     name: str = Field(alias="username")
     organiser: bool = Field(alias="is_staff")
     assistant: bool
+    suspended: bool
+
+    @staticmethod
+    def resolve_suspended(user: User) -> bool:
+        return not user.is_active
 
     @staticmethod
     def resolve_assistant(user: User) -> bool:

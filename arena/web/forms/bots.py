@@ -38,10 +38,16 @@ class SeriesForm(ComparisonForm):
 class BotSettingsForm(Form):
     """Whatever is left out stays as it is."""
 
+    name = text_like(Bot, "name", required=False, autocomplete="off")
     summary = text_like(Bot, "summary", required=False)
+    hide_name = forms.BooleanField(required=False)
+    is_name_locked = yes_or_no()
     is_published = yes_or_no()
     is_retired = yes_or_no()
     has_ladder_place = yes_or_no()
+
+    def clean_name(self) -> str | None:
+        return str(self.cleaned_data["name"]) if "name" in self.data else None
 
     def clean_summary(self) -> str | None:
         return str(self.cleaned_data["summary"]) if "summary" in self.data else None

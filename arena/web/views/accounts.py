@@ -16,6 +16,7 @@ from arena.api.errors import refused
 from arena.web.forms.accounts import LogInForm, SetPasswordForm, SignUpForm, TokenForm
 from arena.web.views.common import submits
 from bots.errors import UserError
+from bots.site import removed_names
 
 
 def _address(request: HttpRequest) -> str:
@@ -38,11 +39,17 @@ def _log_in_page(request: HttpRequest) -> HttpResponse:
 def log_in(request: HttpRequest) -> HttpResponse:
     sent, address = LogInForm(request.POST).checked(), _address(request)
     Rate.LOG_IN_BY_ADDRESS.spend(address)
-    known = people.find_user(sent["name"])
+    named = people.find_user(sent["name"])
+    renamed = None if named else removed_names.author_once_called(sent["name"])
+    known = renamed.user if renamed else named
     # By the account, so that another spelling of its name earns no more guesses.
     account = f"{known.username if known else sent['name'].casefold()} {address}"
     Rate.LOG_IN_BY_NAME.spend(account)
     user = auth.authenticate(request, username=known.username if known else "", password=sent["password"])
+    if known and not known.is_active and known.check_password(sent["password"]):
+        raise UserError("An organiser has suspended this account.")
+    if user and renamed:
+        raise UserError(f"An organiser has changed your name to {user.username}. Log in with that.")
     if user is None:
         raise UserError(
             "That name and password do not match. An organiser can give you a link to set a new one."

@@ -25,6 +25,7 @@ from tournaments.site.history import losses, records, search
 from tournaments.site.jobs.waiting import place_for
 from tournaments.site.ladder import places
 from tournaments.site.models import Rating, RatingPoint, known_game
+from tournaments.site.moderation.deleting import has_played_in_public
 from tournaments.site.organising import setup
 from tournaments.site.organising.in_time import prospects_of
 
@@ -67,7 +68,8 @@ def _about(request: HttpRequest, bot: Bot, **which_points: object) -> dict[str, 
         "sees_source": access.sees_source(request.user, bot),
         "sees_secrets": access.sees_secrets(request.user, bot),
         "is_own": bot.author.includes(request.user),
-        "may_change": access.may_change(request.user, bot) and not (bot.is_house or bot.is_draft),
+        "may_change": access.may_change(request.user, bot)
+        and not (bot.is_house or bot.is_draft or bot.is_erased),
     }
 
 
@@ -85,8 +87,9 @@ def bot_page(request: HttpRequest, pk: int) -> HttpResponse:
     versions = bot.versions.select_related("rating", "sent_by").defer("log", "detail").order_by("-number")
     context = _about(request, bot, version__bot=bot) | {
         "page": page_of(request, versions, _VERSIONS_PER_PAGE),
-        "form": BotSettingsForm.to_show(request, summary=bot.summary),
+        "form": BotSettingsForm.to_show(request, name=bot.name, summary=bot.summary),
     }
+    context["may_be_deleted"] = context["may_change"] and not has_played_in_public(bot)
     if bot.active:
         bot.active.bot = bot
         context |= _record(bot.active) | {"version": bot.active, "earlier": _earlier(bot.active)}
@@ -100,7 +103,7 @@ def bot_page(request: HttpRequest, pk: int) -> HttpResponse:
 @submits(bot_page)
 def change_bot(request: Request, pk: int) -> HttpResponse:
     bot = access.own_bot(request.user, pk)
-    places.change_bot(bot, **BotSettingsForm(request.POST).checked())
+    actions.change_bot(request.user, bot, **BotSettingsForm(request.POST).checked())
     messages.success(request, "The change is saved.")
     return redirect(bot)
 
@@ -115,7 +118,11 @@ def version_page(request: HttpRequest, pk: int) -> HttpResponse:
             "earlier": _earlier(version),
             "may_ask_why": _may_ask_why(request, version),
         }
-        if request.user.is_authenticated and (game := all_games().get(version.bot.game)):
+        if (
+            request.user.is_authenticated
+            and not version.is_erased
+            and (game := all_games().get(version.bot.game))
+        ):
             context["rivals"] = choices.rivals(request.user, game.name)
             context["form"] = TestForm.to_show(request, game)
             context["series_form"] = SeriesForm.to_show(request, game, target=Series.target)

@@ -15,6 +15,7 @@ from arena.web.forms.matches import ActionForm, SeatingForm
 from arena.web.views.analyses import offer
 from arena.web.views.common import submits
 from bots.errors import UserError
+from bots.site.models import Bot
 from engines.protocol import Game, State
 from tournaments.play.replays import Json
 from tournaments.site.history import analyses
@@ -42,7 +43,7 @@ def _seating_page(request: Request, game_name: str) -> HttpResponse:
         state = states[min(index, len(states) - 1)]
     wanted = hint(request.GET, "players")
     players = match.players if match else wanted if wanted in game.table_sizes else min(game.table_sizes)
-    allowed = tables.companions(request.user, game.name)
+    allowed = Bot.objects.playable().filter(game=game.name)
     companions = choices.active_versions(request.user, allowed)
     # The one that was asked for, even if menus leave it out.
     asked_for = allowed.filter(active=hint(request.GET, "with")).select_related("active__bot__author")

@@ -5,7 +5,6 @@ from bots.errors import UserError
 from bots.site.versions import find_version
 from engines.registry import find_game
 from tests.sources import bot_source
-from tournaments.site.ladder import places
 from tournaments.site.models import Job
 from tournaments.site.playing import matches, tables
 
@@ -56,7 +55,7 @@ def test_playing_on_from_a_replay_keeps_the_view_and_shuffles_the_pile(world):
     assert ours != theirs
 
 
-def test_only_published_bots_of_others_can_be_played_and_their_faults_stay_private(world):
+def test_any_listed_bot_can_be_played_and_their_faults_stay_private(world):
     # It passes its check, where no game begins with one action made for it.
     theirs = world.upload(
         "bob",
@@ -64,9 +63,10 @@ def test_only_published_bots_of_others_can_be_played_and_their_faults_stay_priva
         bot_source(top="") + "    def __init__(self):\n        assert len(self.history) != 1, 'hush'\n",
     )
     ada = world.user("ada")
-    with pytest.raises(UserError, match="private"):
+    theirs.bot.is_hidden = True
+    with pytest.raises(UserError, match="not listed"):
         tables.start_table(ada, RUN, [None, theirs])
-    places.change_bot(theirs.bot, is_published=True)
+    theirs.bot.is_hidden = False
 
     table = tables.act(tables.start_table(ada, RUN, [None, theirs]), "place cow a1")
     world.worker.drain()

@@ -1,6 +1,7 @@
 """What a worker runs bots on: its sandbox, and its cache of their files. It mends both by itself."""
 
 import logging
+import shutil
 import sys
 import time
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ from pathlib import Path
 
 from django.conf import settings
 
+from bots.bundle import Bundle
 from bots.cache import BundleCache, clear_abandoned
 from bots.limits import Limits
 from bots.sandbox.portable import PortableLauncher
@@ -39,11 +41,12 @@ class Host:
         self._cache.mkdir(parents=True, exist_ok=True)
         clear_abandoned(self._cache)
         self.bundles = BundleCache(self._cache)
+        self._unpacked: dict[str, Path] = {}
         self.limits: Limits = settings.ARENA_LIMITS
         self._libraries = [*library_folders(), Path(sys.executable), Path("/etc/ld.so.cache")]
         self._start_sandbox()
         self._has_had_sandbox = self.self_test.passed
-        # Neither a version's files nor its bot ever change.
+        # A version's bot never changes, and nor do its files for as long as it has jobs.
         versions = Version.objects.select_related("bot__author").only("bundle", "bot__author__kind")
         self._version = lru_cache(_REMEMBERED_VERSIONS)(versions.get)
 
@@ -81,7 +84,19 @@ class Host:
 
     def folder(self, version_id: int) -> Path:
         digest = self._version(pk=version_id).bundle_id
-        return self.bundles.folder(digest, lambda: StoredBundle.objects.get(pk=digest).unpack())
+        if digest == Bundle({}).digest:
+            raise LookupError(f"Version {version_id} was erased, and so cannot play.")
+        folder = self.bundles.folder(digest, lambda: StoredBundle.objects.get(pk=digest).unpack())
+        self._unpacked[digest] = folder
+        return folder
+
+    def remove_deleted_files(self) -> None:
+        """Those of erased and deleted bots. Another thread may call it: the cache mends itself."""
+        held = self._unpacked.copy()
+        stored = StoredBundle.objects.filter(pk__in=held).values_list("pk", flat=True)
+        for digest in held.keys() - set(stored):
+            shutil.rmtree(held[digest], ignore_errors=True)
+            self._unpacked.pop(digest, None)
 
     def bot_of(self, version_id: int) -> int:
         return self._version(pk=version_id).bot_id

@@ -45,8 +45,5 @@ def _expire_some_drafts(expiry: datetime) -> bool:
     if drafts:
         Match.objects.filter(Q(first__in=drafts) | Q(second__in=drafts), owner__isnull=False).delete()
         Version.objects.filter(pk__in=drafts).delete()
-        unused = StoredBundle.objects.filter(pk__in=drafts.values()).exclude(
-            pk__in=Version.objects.values("bundle")
-        )
-        unused.only("pk").delete()
+        StoredBundle.delete_unused(drafts.values())
     return bool(drafts)

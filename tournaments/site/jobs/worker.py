@@ -105,6 +105,7 @@ class WorkerProcess:
             "jobs_done": self._jobs_done,
         }
         Worker.objects.update_or_create(name=self.name, defaults=fields)
+        self._host.remove_deleted_files()
         health.show_life()
 
     def close(self) -> None:

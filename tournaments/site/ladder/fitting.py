@@ -110,8 +110,10 @@ def _compare_neighbours(listed: Sequence[Rating], fitted: "Ratings") -> None:
 
 def store_fit(fit: Fit) -> None:
     """Call it in a transaction."""
-    save_ratings(Rating, fit.ratings)
-    save_ratings(StrangerRating, fit.with_strangers)
+    # A bot may have been deleted meanwhile.
+    kept = set(Version.objects.filter(bot__game=fit.game).values_list("pk", flat=True))
+    save_ratings(Rating, [row for row in fit.ratings if row.pk in kept])
+    save_ratings(StrangerRating, [row for row in fit.with_strangers if row.pk in kept])
     # Matches that have stopped counting, as after a change of the clock, are no longer owed as fresh ones.
     games = Subquery(Rating.objects.filter(version=OuterRef("pk")).values("games"))
     Version.objects.filter(bot__game=fit.game, games_before__gt=games).update(games_before=games)

@@ -76,9 +76,10 @@ def change_bot(
     has_ladder_place: bool | None = None,
 ) -> None:
     """None leaves a setting as it is. Retiring frees the bot's ladder place and keeps its record."""
-    if bot.is_house:
-        raise UserError("House bots cannot be changed.")
     bot.lock()
+    bot.require_changeable()
+    if is_retired is False and bot.active and bot.active.is_erased:
+        raise UserError("Its active version was erased. Activate another, or upload one.")
     if bot.is_hidden and (is_published or has_ladder_place):
         raise UserError(f"{bot} is hidden, and that would show it. An organiser must reveal it first.")
     if summary is not None:

@@ -169,6 +169,13 @@ class Tournament(models.Model):
             return "Extension"
         return "Assignment" if self.is_assignment and not self.parent_id else self.format.title
 
+    @property
+    def set_up_by(self) -> str:
+        if self.organiser:
+            return self.organiser.username
+        has_authors = self.entrants.exclude(bot__author__kind=Author.Kind.HOUSE).exists()
+        return "an erased account" if has_authors or self.deadline else "the house"
+
     def extensions(self) -> "models.QuerySet[Tournament]":
         """Oldest first, without those that were taken back or had nothing to play."""
         found = self.children.filter(kind=Gauntlet.kind).exclude(status=self.Status.CANCELLED)

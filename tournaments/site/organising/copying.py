@@ -55,7 +55,9 @@ class Status:
         """Those with most of a house bot first."""
         rows = self.report.entries if self.report else []
         versions = versions_by_id([pk for pk, *_ in rows])
-        found = [Entry(versions[pk], *rest) for pk, *rest in rows if pk in versions]
+        found = [
+            Entry(versions[pk], *rest) for pk, *rest in rows if pk in versions and not versions[pk].is_erased
+        ]
         return sorted(found, key=lambda entry: -entry.house_share)
 
 
@@ -85,7 +87,7 @@ def _handed_in(tournament: Tournament) -> dict[int, list[Version]]:
     last |= last_uploads(tournament, unsettled)
     by_author: dict[int, list[Version]] = {}
     for version in [*versions_by_id([pk for _, pk in entries if pk]).values(), *last.values()]:
-        if not version.bot.is_house:
+        if not (version.bot.is_house or version.is_erased):
             by_author.setdefault(version.bot.author_id, []).append(version)
     return by_author
 
@@ -168,8 +170,8 @@ def _print_of(digest: str) -> Print:
 
 def store(findings: Findings) -> None:
     report_id, versions, are_cut, handouts, evidence = findings
-    # Some may have been deleted meanwhile.
-    kept = set(Version.objects.filter(pk__in=[version.pk for version in versions]))
+    # Some may have been deleted or erased meanwhile.
+    kept = set(Version.objects.filter(pk__in=[version.pk for version in versions], is_erased=False))
     SimilarPair.objects.filter(report=report_id).delete()
     SimilarPair.objects.bulk_create(
         SimilarPair(

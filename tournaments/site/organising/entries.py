@@ -4,7 +4,6 @@ from datetime import datetime
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import F
 
 from bots.errors import UserError
 from bots.site.models import Author, Bot, Version
@@ -67,8 +66,6 @@ def disqualify(entrant: Entrant, reason: str = "", by: User | None = None) -> No
         tournament.log(by, "Disqualified an entry.", entrant.bot.author)
         if tournament.started_at and entrant.version_id:
             void_matches(tournament, progress.matches_of(entrant.version_id))
-            done = tournament.matches.filter(finished_at__isnull=False).count()
-            total = done + tournament.jobs.count() + sum(map(bool, progress.still_to_schedule(tournament)))
-            Tournament.objects.filter(pk=tournament.pk).update(games_total=total, revision=F("revision") + 1)
+            progress.count_again(tournament)
     tournament.refresh_from_db()
     progress.summarise(tournament)

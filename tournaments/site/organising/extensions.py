@@ -83,6 +83,8 @@ def require_extendable(tournament: Tournament, author: Author) -> None:
         raise UserError("This has no deadline, so nothing can be handed in or extended.")
     if tournament.status == Status.CANCELLED:
         raise UserError("This tournament is cancelled. Make a new one instead.")
+    if Version.objects.filter(pk__in=tournament.against, is_erased=True).exists():
+        raise UserError("One of this tournament's references was erased, so nothing more can be marked.")
     if tournament.entrants.filter(bot__author=author, is_disqualified=True).exists():
         raise UserError(f"{author} is disqualified from this tournament, so a later entry would not count.")
 

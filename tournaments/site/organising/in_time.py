@@ -23,7 +23,7 @@ Reason = Literal["plays", "too_late", "pinned", "not_entered", "rejected", "repl
 
 def uploads_in_time(tournament: Tournament, bot_ids: Collection[int]) -> QuerySet[Version]:
     """In the order that they were sent."""
-    versions = Version.objects.filter(bot__in=bot_ids, created_at__lt=tournament.cutoff)
+    versions = Version.objects.filter(bot__in=bot_ids, created_at__lt=tournament.cutoff, is_erased=False)
     return versions.select_related("bot__author").defer("detail", "log").order_by("created_at", "number")
 
 

@@ -1,11 +1,11 @@
 """Takes a tournament from start to end. The scheduler calls these, and repeating a call is harmless."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import chain, islice
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
@@ -97,7 +97,8 @@ def _take_parents_terms(tournament: Tournament) -> bool:
         return False
     own = parent.entrants.filter(bot__author=tournament.author_id).values_list("version", flat=True)
     field = _field(parent)
-    tournament.format = parent.format.for_latecomer(replace(field, disqualified={*field.disqualified, *own}))
+    left_out = {*field.disqualified, *own, *_erased_among(field.entrants)}
+    tournament.format = parent.format.for_latecomer(replace(field, disqualified=left_out))
     tournament.clock = parent.clock
     return True
 
@@ -140,10 +141,22 @@ def _results(tournament: Tournament) -> Iterator[Result]:
 
 
 def still_to_schedule(tournament: Tournament) -> Iterator[Fixture | None]:
-    """The fixtures that are known and not yet queued, with None where a disqualified entrant would play."""
-    field = _field(tournament)
+    """The fixtures that are known and not yet queued, with None where a bot is disqualified or erased."""
+    field, erased = _field(tournament), _erased_among(tournament.against)
     for fixture in tournament.format.next_fixtures(field, _results(tournament), tournament.cursor):
-        yield fixture if fixture.entrants.isdisjoint(field.disqualified) else None
+        is_off = not fixture.entrants.isdisjoint(field.disqualified) or not erased.isdisjoint(fixture.seats)
+        yield None if is_off else fixture
+
+
+def _erased_among(version_ids: Collection[int]) -> set[int]:
+    return set(Version.objects.filter(pk__in=version_ids, is_erased=True).values_list("pk", flat=True))
+
+
+def count_again(tournament: Tournament) -> None:
+    """Its games in all, after some were dropped."""
+    done = tournament.matches.filter(finished_at__isnull=False).count()
+    total = done + tournament.jobs.count() + sum(map(bool, still_to_schedule(tournament)))
+    Tournament.objects.filter(pk=tournament.pk).update(games_total=total, revision=F("revision") + 1)
 
 
 def _window(tournament: Tournament) -> int:

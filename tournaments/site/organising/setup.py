@@ -131,16 +131,20 @@ def tables_for(game: GameInfo, entrants: Sequence[Version], is_open: bool = Fals
 
 def start_comparison(person: User, new: Version, old: Version, tables: Sequence[Table] = ()) -> Tournament:
     format = Comparison(game=find_game(game_played_by(new)), tables=tables)
-    return create(
-        person, Terms(name=f"Is {new} better than {old}?"[:200], format=format, entrants=[new, old])
-    )
+    return create(person, Terms(name=name_for(format, new, old), format=format, entrants=[new, old]))
 
 
 def start_series(person: User, one: Version, other: Version, target: int = 7) -> Tournament:
     """`one` begins the first match."""
     format = Series(game=find_game(game_played_by(one)), target=target)
-    name = f"{one} against {other}, to {target}"[:200]
-    return create(person, Terms(name=name, format=format, entrants=[one, other]))
+    return create(person, Terms(name=name_for(format, one, other), format=format, entrants=[one, other]))
+
+
+def name_for(format: Format, one: Version, other: Version) -> str:
+    """A comparison's or a series'. It is made again whenever one of those names changes."""
+    if isinstance(format, Series):
+        return f"{one} against {other}, to {format.target}"[:200]
+    return f"Is {one} better than {other}?"[:200]
 
 
 def unsaved(terms: Terms, kept_deadline: datetime | None = None) -> Tournament:
@@ -220,7 +224,11 @@ def terms_of(tournament: Tournament) -> Terms:
         name=f"{tournament.name[:190]} (again)",
         description=tournament.description,
         format=tournament.format,
-        entrants=[one for one in _entrants_again(tournament) if one and one.bot.game == tournament.game],
+        entrants=[
+            one
+            for one in _entrants_again(tournament)
+            if one and not one.is_erased and one.bot.game == tournament.game
+        ],
         entries_per_author=tournament.entries_per_author,
         time_zone=tournament.time_zone,
         clock=tournament.clock,

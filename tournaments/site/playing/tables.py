@@ -7,7 +7,6 @@ from functools import partial
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import QuerySet
 
 from bots.errors import UserError
 from bots.faults import BotFault, Fault
@@ -26,11 +25,6 @@ from tournaments.site.jobs import queue
 from tournaments.site.jobs.host import Host
 from tournaments.site.jobs.waiting import Place, place_for
 from tournaments.site.models import Job, Match, Table
-
-
-def companions(person: User, game: str) -> QuerySet[Bot]:
-    """The bots that a person may sit down with: the house's, their own, and published ones."""
-    return (Bot.objects.owned_by(person) | Bot.objects.filter(is_published=True)).playable().filter(game=game)
 
 
 def start_table(person: User, game: Game[State], seats: Sequence[Version | None], variant: str = "") -> Table:
@@ -64,8 +58,8 @@ def _seat_everyone(
         raise UserError("Take exactly one seat yourself, and give each of the others to a bot.")
     for version in filter(None, seats):
         require_playable(version, game.name)
-        if not (version.bot.is_published or version.bot.author.includes(person)):
-            raise UserError(f"{version} is private. Choose a house bot, one of your own, or a published one.")
+        if (version.bot.is_hidden or version.bot.is_draft) and not version.bot.author.includes(person):
+            raise UserError("That bot is not listed. Choose one that is.")
     ids = [version and version.pk for version in seats]
     table = Table(
         owner=person, game=game.name, rules_version=game.rules_version, seats=ids, secret=secret, setup=setup

@@ -1,0 +1,65 @@
+"""Erases a person: their account, their details, and what they wrote that no teammate shares."""
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Max
+
+from arena.accounts import people
+from arena.accounts.models import Policy
+from arena.accounts.moderation import end_access
+from arena.course import teams
+from bots.site.models import Author, RemovedName, Version
+from tournaments.site.models import Match, Tournament
+from tournaments.site.moderation import renaming
+from tournaments.site.moderation.erasing import erase_versions
+from tournaments.site.organising import steering
+
+
+@transaction.atomic
+def erase_person(user: User) -> None:
+    """Their games stay, under names that only tell one bot from another."""
+    Policy.locked()
+    people.require_another_organiser(user)
+    own = Author.objects.personal(user)
+    joined = list(Author.objects.filter(pk__in=user.memberships.values("team")))
+    for author in (own, *joined):
+        author.lock()
+    erase_versions([pk for author in (own, *joined) for pk in _unshared(author, user)])
+    for author in (own, *joined):
+        if not author.memberships.exclude(user=user).exists():
+            _erase_name(author)
+    _hand_over_tests(user, joined)
+    teams.move({user.pk: None})
+    Tournament.objects.filter(organiser=user).update(organiser=None)
+    Author.objects.filter(pk=own.pk).update(user=None)
+    end_access(user)
+    User.objects.filter(pk=user.pk).delete()
+
+
+def _unshared(author: Author, user: User) -> list[int]:
+    """The versions that no one else in that team has ever had."""
+    others = author.memberships.exclude(user=user)
+    if others.filter(left_at=None).exists():
+        return []
+    versions = Version.objects.filter(bot__author=author, is_erased=False)
+    if last_left := others.aggregate(last=Max("left_at"))["last"]:
+        versions = versions.filter(created_at__gt=last_left)
+    return list(versions.values_list("pk", flat=True))
+
+
+def _erase_name(author: Author) -> None:
+    # No account or team can have a colon in its name.
+    renaming.set_author_name(author, f"erased:{author.pk}")
+    Author.objects.filter(pk=author.pk).update(listed_as="")
+    RemovedName.objects.filter(author=author).update(author=None, bot=None)
+    for unfinished in Tournament.objects.filter(author=author, finished_at=None):
+        steering.cancel(unfinished)
+
+
+def _hand_over_tests(user: User, joined: list[Author]) -> None:
+    """A team keeps the tests of its bots. The others were private to this person."""
+    tests = Match.objects.filter(owner=user)
+    for team in joined:
+        if heir := team.memberships.current().exclude(user=user).first():
+            tests.filter(first__bot__author=team).update(owner=heir.user_id)
+    tests.delete()

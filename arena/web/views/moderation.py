@@ -1,0 +1,123 @@
+"""Renaming, suspending, deleting and erasing."""
+
+from django.contrib import auth, messages
+from django.contrib.auth.models import User
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+
+from arena.accounts import access, erasing, moderation
+from arena.accounts.access import Request, Role, requires
+from arena.accounts.throttle import Rate
+from arena.course import teams
+from arena.web.forms.moderation import EraseForm, EraseOwnForm, NameForm, SuspendForm
+from arena.web.views.bots import bot_page
+from arena.web.views.common import submits
+from bots.errors import UserError
+from bots.site.models import Author, Bot
+from tournaments.site.moderation.deleting import delete_bot
+
+
+@never_cache
+def _person_page(request: Request, pk: int) -> HttpResponse:
+    person = get_object_or_404(User, pk=pk)
+    context = {
+        "tab": "people",
+        "person": person,
+        "team": teams.team_of(person),
+        "bots": Bot.objects.uploaded().owned_by(person).select_related("author").order_by("pk"),
+        "name_form": NameForm.to_show(request, name=person.username),
+        "erase_form": EraseForm(),
+    }
+    return render(request, "moderation/person.html", context)
+
+
+@requires(Role.ORGANISER)
+@submits(_person_page)
+def rename_person(request: Request, pk: int) -> HttpResponse:
+    person, sent = get_object_or_404(User, pk=pk), NameForm(request.POST).checked()
+    if sent["hide_name"]:
+        moderation.hide_person_name(person)
+    else:
+        moderation.rename_person(person, sent["name"])
+    messages.success(request, f"The account is called {person.username}, and logs in with that name.")
+    return redirect("person", pk)
+
+
+@requires(Role.ORGANISER)
+@submits(_person_page)
+def suspend(request: Request, pk: int) -> HttpResponse:
+    person = get_object_or_404(User, pk=pk)
+    moderation.set_suspended(person, bool(SuspendForm(request.POST).checked()["suspended"]))
+    if person == request.user and not person.is_active:
+        auth.logout(request)
+        return redirect("home")
+    messages.success(request, f"{person.username} {'can log in' if person.is_active else 'is suspended'}.")
+    return redirect("person", pk)
+
+
+@requires(Role.ORGANISER)
+@submits(_person_page)
+def erase_person(request: Request, pk: int) -> HttpResponse:
+    person = get_object_or_404(User, pk=pk)
+    if EraseForm(request.POST).checked()["confirmation"].casefold() != person.username.casefold():
+        raise UserError(f"Nothing was erased. To confirm, type the account's name: {person.username}.")
+    return _erase(request, person)
+
+
+def _erase(request: Request, person: User) -> HttpResponse:
+    erasing.erase_person(person)
+    if is_own := person == request.user:
+        auth.logout(request)
+    messages.success(request, "The account is erased.")
+    return redirect("home" if is_own else "users")
+
+
+@never_cache
+def _erase_own_page(request: Request) -> HttpResponse:
+    refusal = access.why_not_erase_own(request.user)
+    return render(request, "moderation/erase_own.html", {"form": EraseOwnForm(), "refusal": refusal})
+
+
+@requires(Role.MEMBER)
+@submits(_erase_own_page)
+def erase_own(request: Request) -> HttpResponse:
+    person = access.erasable_person(request.user, request.user.pk)
+    # Whoever finds a browser left open must not get to guess without limit.
+    Rate.LOG_IN_BY_NAME.spend(f"erasing {person.pk}")
+    if not person.check_password(EraseOwnForm(request.POST).checked()["password"]):
+        raise UserError("That is not your password, so nothing was erased.")
+    return _erase(request, person)
+
+
+def _team_page(request: Request, pk: int) -> HttpResponse:
+    team = get_object_or_404(teams.with_people(Author.objects.teams()), pk=pk)
+    context = {
+        "tab": "teams",
+        "team": team,
+        "bots": Bot.objects.uploaded().filter(author=team).select_related("author").order_by("pk"),
+        "name_form": NameForm.to_show(request, name=team.name),
+    }
+    return render(request, "moderation/team.html", context)
+
+
+@requires(Role.ORGANISER)
+@submits(_team_page)
+def rename_team(request: Request, pk: int) -> HttpResponse:
+    team, sent = get_object_or_404(Author.objects.teams(), pk=pk), NameForm(request.POST).checked()
+    if sent["hide_name"]:
+        moderation.hide_team_name(team)
+    else:
+        moderation.rename_team(team, sent["name"])
+    messages.success(request, f"The team is called {team}.")
+    return redirect("moderate-team", pk)
+
+
+@requires(Role.MEMBER)
+@submits(bot_page)
+def delete(request: Request, pk: int) -> HttpResponse:
+    bot = access.own_bot(request.user, pk)
+    delete_bot(bot)
+    messages.success(request, f"{bot} is deleted.")
+    return redirect(reverse("bots") + ("?mine" if bot.author.includes(request.user) else ""))

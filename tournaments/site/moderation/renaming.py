@@ -1,0 +1,108 @@
+"""Changes a name, and the stored text that was made from it."""
+
+import re
+from collections.abc import Callable
+from itertools import count
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+
+from bots.errors import UserError
+from bots.site import removed_names
+from bots.site.models import Author, Bot, Version
+from bots.site.names import looks_like
+from bots.site.uploads import clean_bot_name
+from tournaments.site.models import Entrant, Tournament
+from tournaments.site.organising import setup
+
+
+@transaction.atomic
+def rename_bot(bot: Bot, name: str, is_moderation: bool = False) -> None:
+    """After moderation, its author can change neither its name nor its summary."""
+    bot.lock()
+    bot.require_changeable()
+    name = clean_bot_name(name)
+    if name == bot.name:
+        return
+    if looks_like(name) in _other_names(bot):
+        raise UserError(f"{bot.author} has a bot called {name} already. Choose another name.")
+    if is_moderation:
+        removed_names.remember(bot, bot.name, name)
+        bot.is_name_locked = True
+        set_bot_name(bot, name)
+    else:
+        bot.require_unlocked()
+        removed_names.require_open_to_bots(bot.author, name)
+        bot.name = name
+        bot.save()
+        # Not the reasons, or an author could edit an organiser's words by naming a bot after them.
+        _rewrite_titles(Bot.objects.filter(pk=bot.pk))
+
+
+@transaction.atomic
+def hide_bot_name(bot: Bot) -> None:
+    """And its summary."""
+    bot.lock()
+    rename_bot(bot, placeholder(f"Bot-{bot.pk}", _other_names(bot).__contains__), is_moderation=True)
+    bot.summary, bot.is_name_locked = "", True
+    bot.save()
+
+
+def placeholder(name: str, is_taken: Callable[[str], bool]) -> str:
+    """Someone may have taken it first."""
+    candidates = (f"{name}-{number}" if number > 1 else name for number in count(1))
+    return next(candidate for candidate in candidates if not is_taken(looks_like(candidate)))
+
+
+def _other_names(bot: Bot) -> set[str]:
+    others = bot.author.bots.filter(is_draft=False).exclude(pk=bot.pk)
+    return set(map(looks_like, others.values_list("name", flat=True)))
+
+
+def set_bot_name(bot: Bot, name: str) -> None:
+    old, bot.name = bot.name, name
+    bot.save()
+    _rewrite_reasons(Bot.objects.filter(pk=bot.pk), old, name)
+    _rewrite_titles(Bot.objects.filter(pk=bot.pk))
+
+
+def set_author_name(author: Author, name: str) -> None:
+    old, author.name = author.name, name
+    author.save(update_fields=["name"])
+    _rewrite_reasons(author.bots.all(), old, name)
+    _rewrite_titles(author.bots.all())
+
+
+def _entered_by(bots: QuerySet[Bot]) -> QuerySet[Tournament]:
+    return Tournament.objects.filter(pk__in=Entrant.objects.filter(bot__in=bots).values("tournament"))
+
+
+def _rewrite_reasons(bots: QuerySet[Bot], old: str, new: str) -> None:
+    """Those for a disqualification, which no one can edit."""
+    for entrant in Entrant.objects.filter(tournament__in=_entered_by(bots)).exclude(reason=""):
+        reason = re.sub(rf"(?<!\w){re.escape(old)}(?!\w)", lambda _: new, entrant.reason, flags=re.IGNORECASE)
+        Entrant.objects.filter(pk=entrant.pk).update(reason=reason[:200])
+
+
+def _rewrite_titles(bots: QuerySet[Bot]) -> None:
+    """And notes and scoreboards. Everything else reads a name from its row each time."""
+    entered = _entered_by(bots)
+    for tournament in entered.filter(parent=None).defer("summary"):
+        if not tournament.format.is_official:
+            entrants = tournament.entrants.select_related("version__bot__author")
+            versions = [entrant.version for entrant in entrants if entrant.version]
+            entered.filter(pk=tournament.pk).update(name=setup.name_for(tournament.format, *versions))
+    # It may say whose check it waits for, and the scheduler writes it again.
+    entered.filter(status=Tournament.Status.SCHEDULED).update(note="")
+    # Web servers keep each scoreboard for as long as its revision stays the same.
+    referring = [tournament.pk for tournament in with_references_among(Version.objects.filter(bot__in=bots))]
+    (entered | Tournament.objects.filter(pk__in=referring)).update(
+        revision=F("revision") + 1, summary_revision=F("summary_revision") + 1
+    )
+
+
+def with_references_among(versions: QuerySet[Version]) -> list[Tournament]:
+    ids = set(versions.values_list("pk", flat=True))
+    terms = Tournament.objects.exclude(against=[]).values_list("pk", "against")
+    wanted = [pk for pk, against in terms if not ids.isdisjoint(against)]
+    return list(Tournament.objects.filter(pk__in=wanted).defer("summary"))
