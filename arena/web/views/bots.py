@@ -55,7 +55,7 @@ def _record(version: Version) -> dict[str, object]:
         "overall": records.overall_record(version),
         "opponents": records.records_by_opponent(version),
         "faults": records.faults_by_kind(version),
-        "recent": search.Search(version=version.pk).page(0, _RECENT_MATCHES),
+        "recent": search.Search(bot=version.bot_id, version=version.pk).page(0, _RECENT_MATCHES),
     }
 
 

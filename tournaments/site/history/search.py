@@ -93,7 +93,8 @@ class Search:
 
     def _sides(self) -> QuerySet[Side]:
         # Named outright, since every index but one begins with the bot.
-        bot = self._versions().values_list("bot", flat=True).first()
+        is_known = self.bot and not self.game
+        bot = self.bot if is_known else self._versions().values_list("bot", flat=True).first()
         wanted = {"version": self.version, "opponent": self.opponent}
         given = {name: value for name, value in wanted.items() if value}
         sides = Side.objects.filter(self._side_filter(), bot=bot or 0, **given).order_by("-match_id")
