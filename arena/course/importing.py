@@ -11,6 +11,7 @@ from arena.course.planning import Plan, make_plan
 from arena.course.reading import Reading
 from bots.errors import UserError
 from bots.site.models import Author
+from tournaments.site.moderation import renaming
 
 MOST_PROBLEMS_SHOWN = 20
 
@@ -29,7 +30,7 @@ def import_people(reading: Reading, drop_missing: bool = False) -> Plan:
     plan = make_plan(reading)
     require_sound(plan)
     Author.objects.bulk_create(plan.new_teams)
-    Author.objects.bulk_update(plan.renamed_teams, ["name", "listed_as"])
+    _rename_teams(plan.renamed_teams)
     _give_accounts(plan)
     Student.objects.bulk_create(
         [step.after for step in plan.steps],
@@ -44,6 +45,14 @@ def import_people(reading: Reading, drop_missing: bool = False) -> Plan:
     if drop_missing:
         students.set_dropped([student.pk for student in plan.missing], True)
     return plan
+
+
+def _rename_teams(renamed: list[Author]) -> None:
+    """One that has bots may also be named in titles and on scoreboards."""
+    names = {team.pk: team.name for team in renamed}
+    for stored in Author.objects.filter(pk__in=names).exclude(bots=None):
+        renaming.set_author_name(stored, names[stored.pk])
+    Author.objects.bulk_update(renamed, ["name", "listed_as"])
 
 
 def _give_accounts(plan: Plan) -> None:

@@ -13,6 +13,7 @@ from arena.accounts.throttle import Rate, TooOften
 from arena.course import forming, teams
 from bots.errors import UserError
 from bots.site.models import Author, Bot, Membership
+from bots.site.versions import find_version
 from tests.course import import_list, team_inviting
 from tests.sources import bot_source
 from tournaments.site.ladder import places
@@ -144,6 +145,18 @@ def test_joining_gives_no_further_place_or_entry_and_loses_no_hand_in(world, ada
     entries.enter(cup, shared, now)
     with pytest.raises(UserError, match="Larks has entered already"):
         entries.enter(cup, own, now)
+
+
+def test_a_team_that_the_list_renames_is_renamed_in_titles_too(world):
+    (ada,) = import_list("Name,ID,Team\nAda,1,Owls")
+    version = world.upload(ada.user.username, "Scorer")
+    series = actions.series(ada.user, version, find_version("house:random", "run"), 3)
+    assert "Owls" in series.name
+
+    import_list("Name,ID,Team\nAda,1,Larks")
+
+    series.refresh_from_db()
+    assert "Larks/Scorer" in series.name
 
 
 def test_a_list_asks_once_whose_team_each_bot_is(ada):
