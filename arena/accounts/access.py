@@ -22,6 +22,7 @@ from tournaments.site.history.reports import reports_of
 from tournaments.site.history.search import WITH_NAMES, Search
 from tournaments.site.models import Change, Entrant, Match, Table, Tournament, known_game
 from tournaments.site.organising import references
+from tournaments.site.organising.credit import credited_authors
 from tournaments.site.playing.tables import TableView, view_of
 
 _ORGANISERS_ONLY = "Only an organiser can do that."
@@ -199,12 +200,11 @@ def own_entries(viewer: Viewer, tournament: Tournament) -> QuerySet[Entrant]:
 
 
 def authors_in(viewer: Viewer, tournament: Tournament) -> AuthorQuerySet:
-    """Those whose results in it are the viewer's: their own, and their team's as of its deadline."""
-    cutoff = (tournament.parent or tournament).cutoff
-    teams = Membership.objects.at(cutoff).filter(user=viewer.pk or 0).values("team")
-    if not teams.exists():  # They may have joined one since, in time for its extension.
-        return Author.objects.including(viewer)
-    return Author.objects.filter(Q(user=viewer.pk or 0) | Q(pk__in=teams))
+    """Those whose results in it are the viewer's, given that they may see it at all."""
+    if tournament.author_id:
+        return Author.objects.filter(pk=tournament.author_id)
+    credited = credited_authors(tournament, only=viewer).values() if isinstance(viewer, User) else ()
+    return Author.objects.filter(Q(user=viewer.pk or 0) | Q(pk__in=[author.pk for author in credited]))
 
 
 def visible_tournaments(viewer: Viewer) -> QuerySet[Tournament]:

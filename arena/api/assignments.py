@@ -20,6 +20,7 @@ router = Router(tags=["assignments and marks"])
 
 class NewExtension(Body):
     author: str = Field(description="A team's name, an account's, or a student number.")
+    alone: bool = Field(False, description="For that person, and not for their team.")
     deadline: Time
 
 
@@ -40,7 +41,7 @@ def start_practice_run(request: Request, id: int, wanted: OneVersion) -> Tournam
 def grant_extension(request: Request, id: int, wanted: NewExtension) -> Tournament:
     """Answers with the extension, which is a tournament of its own. One that has not started is moved."""
     tournament = access.contest_or_404(request.user, id)
-    author = assignments.find_author(tournament, wanted.author)
+    author = assignments.find_author(tournament, wanted.author, wanted.alone)
     return extensions.grant(tournament, author, wanted.deadline, request.user)
 
 
@@ -64,11 +65,16 @@ def hand_in_version(request: Request, id: int, wanted: OneVersion) -> Tournament
 @router.post("/tournaments/{int:id}/hand-ins/file", response=TournamentOut)
 @requires(Role.ORGANISER)
 def hand_in_file(
-    request: Request, id: int, author: Form[str], name: Form[str], file: File[UploadedFile]
+    request: Request,
+    id: int,
+    author: Form[str],
+    name: Form[str],
+    file: File[UploadedFile],
+    alone: Form[bool] = False,
 ) -> Tournament:
     """Uploads the file as that author's bot of that name, and hands it in."""
     tournament = access.contest_or_404(request.user, id)
-    found = assignments.find_author(tournament, author)
+    found = assignments.find_author(tournament, author, alone)
     return assignments.hand_in_file(request.user, tournament, found, name, file, received_at(request))
 
 

@@ -1,5 +1,6 @@
 """A tournament's terms as the API takes them."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime
 from typing import Annotated, Any, Literal
@@ -67,13 +68,13 @@ class TournamentTerms(Body):
         "UTC", description="For showing times, and for reading those given without an offset."
     )
 
-    def terms_for(self, name: str, kind: str, game: GameInfo) -> setup.Terms:
+    def terms_for(self, name: str, kind: str, game: GameInfo, kept: Collection[int] = ()) -> setup.Terms:
         own = ("deadline", "entries_per_author", "starts_at", "time_zone", "clock")
         return setup.Terms(
-            name=name, format=self._format(kind, game), **{term: getattr(self, term) for term in own}
+            name=name, format=self._format(kind, game, kept), **{term: getattr(self, term) for term in own}
         )
 
-    def _format(self, kind: str, game: GameInfo) -> RoundRobin | Gauntlet:
+    def _format(self, kind: str, game: GameInfo, kept: Collection[int]) -> RoundRobin | Gauntlet:
         shared: dict[str, Any] = {
             "game": game,
             "rounds": self.rounds,
@@ -94,7 +95,7 @@ class TournamentTerms(Body):
             )
             for one in self.milestones
         ]
-        return with_references(Gauntlet(most_games=self.most_games, **shared), self.against, milestones)
+        return with_references(Gauntlet(most_games=self.most_games, **shared), self.against, milestones, kept)
 
 
 class NewTournament(TournamentTerms):
@@ -162,4 +163,6 @@ class TournamentChange(TournamentTerms):
                 )
                 for percent, points, against, table in format.milestones
             ]
-        return TournamentTerms(**kept | sent).terms_for(terms.name, format.kind, format.game)
+        return TournamentTerms(**kept | sent).terms_for(
+            terms.name, format.kind, format.game, terms.references
+        )

@@ -1,6 +1,6 @@
 """What pages and the API share about assignments: naming references and teams, and handing in for a team."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
@@ -13,14 +13,15 @@ from django.db.models import Q, QuerySet
 from arena.accounts import actions
 from arena.accounts.people import find_user
 from bots.errors import UserError
-from bots.site.models import Author, Bot, Membership, Version
-from bots.site.names import looks_like
+from bots.site.models import Author, Bot, Version
+from bots.site.names import clean_line, looks_like
 from bots.site.versions import find_version
 from engines.protocol import Table
 from tournaments.formats.gauntlet import Gauntlet
 from tournaments.formats.milestones import Milestone
 from tournaments.site.models import Tournament
 from tournaments.site.organising import extensions
+from tournaments.site.organising.credit import credited_authors
 from tournaments.site.playing import checks
 
 
@@ -38,13 +39,19 @@ def reference_bots() -> QuerySet[Bot]:
 
 
 def with_references(
-    gauntlet: Gauntlet, against: Sequence[int | str], wanted: Sequence[WantedMilestone]
+    gauntlet: Gauntlet,
+    against: Sequence[int | str],
+    wanted: Sequence[WantedMilestone],
+    kept: Collection[int] = (),
 ) -> Gauntlet:
-    """A reference or a table that only a milestone names is played too."""
+    """A reference or a table that only a milestone names is played too.
+
+    Those in `kept` are references already, and stay so even if their author has left the staff.
+    """
 
     def find(reference: int | str) -> int:
         version = find_version(reference, gauntlet.game.name, even_hidden=True)
-        if not reference_bots().filter(pk=version.bot_id).exists():
+        if version.pk not in kept and not reference_bots().filter(pk=version.bot_id).exists():
             raise UserError(f"{version} cannot be a reference. Choose a house bot or one of the staff's.")
         return version.pk
 
@@ -63,21 +70,18 @@ def with_references(
     )
 
 
-def find_author(tournament: Tournament, name: str) -> Author:
-    """A team, or a person by account name or student number: then their team at the deadline, if any."""
-    teams = Author.objects.filter(kind=Author.Kind.TEAM)
-    if team := next((team for team in teams if looks_like(team.name) == looks_like(name)), None):
+def find_author(tournament: Tournament, name: str, alone: bool = False) -> Author:
+    """A team, or a person by account name or student number. Unless `alone`, it is whose mark they get."""
+    name = clean_line(name, "name", 200)
+    if team := next(
+        (one for one in Author.objects.teams() if looks_like(one.name) == looks_like(name)), None
+    ):
         return team
-    name = name.strip().replace("\0", "")
-    person = find_user(name) or User.objects.filter(student__student_id=name).first()
+    person = find_user(name) or User.objects.filter(student__student_id__iexact=name).first()
     if person is None:
         raise UserError(f"No team, account or student number is {name[:60]!r}. Check the spelling.")
-    memberships = Membership.objects.filter(user=person)
-    if member := memberships.at(tournament.cutoff).first():
-        return member.team
-    own = Author.objects.personal(person)
-    # One who took part alone keeps that entry, whatever team they have joined since.
-    return own if tournament.entrants.filter(bot__author=own).exists() else Author.objects.of(person)
+    credited = None if alone else credited_authors(tournament, only=person).get(person.pk)
+    return credited or Author.objects.personal(person)
 
 
 @transaction.atomic

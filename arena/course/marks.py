@@ -7,21 +7,22 @@ from dataclasses import dataclass
 from arena.accounts.models import Student
 from arena.course.gradebook import gradebook_csv
 from bots.errors import UserError
-from bots.site.models import Author, Membership
+from bots.site.models import Author
 from tournaments.formats.gauntlet import Gauntlet
 from tournaments.sheets import csv_lines
 from tournaments.site.models import Tournament
 from tournaments.site.organising import marking
+from tournaments.site.organising.credit import credited_authors
 from tournaments.site.organising.marking import Marked
 from tournaments.site.organising.references import reference_names
 
 
 @dataclass(frozen=True, slots=True)
 class MarkLine:
-    """A student's, or that of an entry which belongs to no one on the class list."""
+    """A student's, or that of an entry which gives no student their mark."""
 
     student: Student | None
-    # None for a student who is in no team and has never uploaded.
+    # None for a student who is in no team and has no entry.
     author: Author | None
     # None if nothing was handed in.
     marked: Marked | None
@@ -56,36 +57,18 @@ def mark_lines(tournament: Tournament) -> list[MarkLine]:
         status = marking.finality(place, extension)
         return MarkLine(student, author, marked, mark, status == marking.FINAL, status)
 
-    candidates, lines = _authors_by_person(tournament), []
+    credited, lines = credited_authors(tournament), []
     for student in sorted(Student.objects.enrolled().select_related("user"), key=_by_section):
-        authors = candidates.get(student.pk, [])
-        took_part = [author for author in authors if author.pk in entries or author.pk in awaited]
-        author = next(iter(took_part or authors), None)
+        author = credited.get(student.pk)
         own = entries.get(author.pk, []) if author else []
         lines.append(line(student, author, max(own, key=lambda one: one.mark or 0, default=None)))
-    listed = {one.author.pk for one in lines if one.author}
-    others = (marked for pk, own in entries.items() if pk not in listed for marked in own)
+    counted = {one.marked.entry.pk for one in lines if one.marked}
+    others = (marked for own in entries.values() for marked in own if marked.entry.pk not in counted)
     return [*lines, *(line(None, marked.entry.bot.author, marked) for marked in others)]
 
 
 def _by_section(student: Student) -> tuple[str, str, str]:
     return student.section.casefold(), student.full_name.casefold(), student.student_id
-
-
-def _authors_by_person(tournament: Tournament) -> dict[int, list[Author]]:
-    """Whose mark each person may get, the first choice first."""
-    found = defaultdict[int, list[Author]](list)
-    for member in Membership.objects.at(tournament.cutoff).select_related("team"):
-        found[member.user_id].append(member.team)
-    in_teams = set(found)
-    for author in Author.objects.filter(user__isnull=False):
-        found[author.user_id or 0].append(author)
-    # A late enrolment had no team at the deadline, and shares in an extension of the one that they join.
-    for extension in tournament.extensions().filter(author__kind=Author.Kind.TEAM).defer("summary"):
-        for member in Membership.objects.at(extension.cutoff).filter(team=extension.author_id):
-            if member.user_id not in in_teams:
-                found[member.user_id].append(member.team)
-    return found
 
 
 def milestone_titles(tournament: Tournament, with_hidden: bool) -> list[str]:
@@ -107,8 +90,8 @@ def marks_csv(tournament: Tournament) -> Iterator[str]:
     figures = ["rank", "games", *counts, "faults", "rating", "low", "high"]
     has_students = any(line.student for line in lines)
     header = [
-        *(["section", "student_id", "full_name", "account"] if has_students else []),
         *("author", "bot", "version", "uploaded", *figures, "same_as", "note", "status"),
+        *(["section", "student_id", "full_name", "account"] if has_students else []),
         *(["mark", "out_of"] if has_students or tournament.is_assignment else []),
         *(["in_doubt"] if tournament.is_assignment else []),
     ]

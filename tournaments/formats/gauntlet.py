@@ -29,6 +29,7 @@ MOST_REFERENCES = 20
 HIGHEST_CAP = 10_000
 MOST_POINTS = 1000
 # A practice run is asked for often, and its author waits for it.
+_PRACTICE_ROUNDS = 10
 _PRACTICE_CAP = 160
 
 # An entrant in a matchup.
@@ -130,6 +131,7 @@ class Gauntlet(SharedDeals):
             Practice(**terms),
             against=[reference for reference in self.against if reference not in hidden],
             milestones=[milestone for milestone in self.milestones if milestone.reference not in hidden],
+            rounds=min(self.rounds, _PRACTICE_ROUNDS),
             most_games=min(self.most_games, _PRACTICE_CAP),
         )
 

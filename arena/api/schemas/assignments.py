@@ -39,7 +39,7 @@ class GauntletOut(Schema):
 
 
 class MarkOut(Schema):
-    """A student's, or that of an entry which belongs to no one on the class list."""
+    """A student's, or that of an entry which gives no student their mark."""
 
     user: int | None = Field(None, alias="student.pk")
     student_id: str | None = Field(None, alias="student.student_id")

@@ -1,7 +1,7 @@
 """The form of a tournament's terms, for making one and for changing it."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from datetime import datetime
 from itertools import zip_longest
@@ -124,7 +124,7 @@ class TermsForm(WordingForm):
             elif percent is not None or points is not None:
                 raise UserError(f"Milestone {number} needs both a score and points. Fill in or clear both.")
 
-    def _format(self, game: GameInfo) -> RoundRobin | Gauntlet:
+    def _format(self, game: GameInfo, kept: Collection[int]) -> RoundRobin | Gauntlet:
         values, milestones = self.checked(), list(self._milestones())
         shared: dict[str, Any] = {
             "game": game,
@@ -135,13 +135,13 @@ class TermsForm(WordingForm):
         if values["kind"] != Gauntlet.kind:
             return RoundRobin(cross_play=values["cross_play"], **shared)
         gauntlet = Gauntlet(most_games=values["most_games"] or USUAL_MOST_GAMES, **shared)
-        return with_references(gauntlet, values["against"], milestones)
+        return with_references(gauntlet, values["against"], milestones, kept)
 
-    def terms(self, game: GameInfo) -> setup.Terms:
+    def terms(self, game: GameInfo, kept_references: Collection[int] = ()) -> setup.Terms:
         values, pins = self.checked(), self._pins()
         own = ("name", "description", "deadline", "starts_at", "entries_per_author", "clock")
         return setup.Terms(
-            format=self._format(game),
+            format=self._format(game, kept_references),
             entrants=pins,
             bots=find_bots([version.bot_id for version in self._field() if version not in pins]),
             time_zone=values["time_zone"] or "UTC",
@@ -164,7 +164,7 @@ class EditForm(TermsForm):
     def applied_to(self, present: setup.Terms) -> setup.Terms:
         """What the form cannot show stays as it is, unless it was changed."""
         format, shown = present.format, _as_typed(present)
-        terms = self.terms(format.game)
+        terms = self.terms(format.game, present.references)
         if terms.format.kind != format.kind:
             raise UserError("A tournament cannot change its kind. Make a new one instead.")
         # The form has no way to ask for the house partner, so it must not drop it either.

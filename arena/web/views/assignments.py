@@ -1,6 +1,7 @@
 """Assignments: practice runs and hidden references, and for any contest, extensions and marks."""
 
 from django.contrib import messages
+from django.contrib.auth.models import User
 from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -17,9 +18,11 @@ from arena.web.scorecards import shown_cards
 from arena.web.views.common import page_of, submits
 from bots.errors import UserError
 from bots.site.models import Author, Bot
+from bots.site.names import looks_like
 from tournaments.formats.gauntlet import Gauntlet, Practice
 from tournaments.site.models import Tournament
 from tournaments.site.organising import extensions, marking, references
+from tournaments.site.organising.credit import credited_authors
 from tournaments.times import time_text
 
 _MARKS_PER_PAGE = 200
@@ -45,9 +48,10 @@ def terms_context(viewer: Viewer, tournament: Tournament) -> dict[str, object]:
 
 def own_context(viewer: Viewer, tournament: Tournament) -> dict[str, object]:
     """The viewer's own results and practice runs, on an assignment's page."""
-    if not (viewer.is_authenticated and tournament.is_assignment):
+    if not (isinstance(viewer, User) and tournament.is_assignment):
         return {}
-    results = marking.marked_entries(tournament, access.authors_in(viewer, tournament))
+    credited = [author.pk for author in credited_authors(tournament, only=viewer).values()]
+    results = marking.marked_entries(tournament, Author.objects.filter(pk__in=credited))
     context: dict[str, object] = {
         "own_results": [
             (one, shown_cards(one.place, [one.card] if one.card else []))
@@ -139,7 +143,7 @@ def gradebook_csv(request: Request, pk: int) -> StreamingHttpResponse:
 
 
 def _named_author(request: Request, tournament: Tournament) -> Author:
-    return assignments.find_author(tournament, request.GET.get("author", ""))
+    return assignments.find_author(tournament, request.GET.get("author", ""), "alone" in request.GET)
 
 
 def _extensions_page(request: Request, pk: int, extension: int = 0) -> HttpResponse:
@@ -147,7 +151,10 @@ def _extensions_page(request: Request, pk: int, extension: int = 0) -> HttpRespo
     tournament = access.contest_or_404(request.user, pk)
     context: dict[str, object] = {
         "tournament": tournament,
-        "extensions": tournament.extensions().select_related("author").defer("summary"),
+        "extensions": tournament.children.filter(kind=Gauntlet.kind)
+        .select_related("author")
+        .defer("summary")
+        .order_by("pk"),
         "names": Author.objects.exclude(name="").order_by("name").values_list("name", flat=True),
     }
     if request.GET.get("author"):
@@ -158,6 +165,8 @@ def _extensions_page(request: Request, pk: int, extension: int = 0) -> HttpRespo
         entered = Bot.objects.filter(author=author, entries__tournament=tournament).first()
         context |= {
             "author": author,
+            "is_named_by_member": looks_like(author.name) != looks_like(request.GET["author"])
+            and author.is_team,
             "uploads": assignments.uploads_of(author, tournament)[:_RECENT_UPLOADS],
             "form": ExtensionForm.to_show(request),
             "upload_form": UploadForm.to_show(request, name=entered.name if entered else ""),

@@ -1,6 +1,7 @@
 """The form that sets a tournament up, and changes it."""
 
 import re
+from dataclasses import replace
 from functools import cache
 from zoneinfo import available_timezones
 
@@ -87,7 +88,10 @@ def _form_page(request: Request, game_name: str) -> HttpResponse:
 @submits(_form_page)
 def create(request: Request, game_name: str) -> HttpResponse:
     game = access.game_or_404(game_name)
-    return redirect(setup.create(request.user, TermsForm(request.POST, game=game).terms(game)))
+    terms = TermsForm(request.POST, game=game).terms(game)
+    if like := hint(request.GET, "like"):
+        terms = replace(terms, repeats=setup.repeated_by_clone(access.visible_tournament(request.user, like)))
+    return redirect(setup.create(request.user, terms))
 
 
 @requires(Role.ORGANISER)

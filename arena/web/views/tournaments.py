@@ -57,7 +57,10 @@ def _controls(request: HttpRequest, tournament: Tournament) -> dict[str, object]
 
 def _entry_context(viewer: Viewer, tournament: Tournament) -> dict[str, object]:
     """An author who has an extension enters through the tournament's own page too."""
-    own_extension = tournament.extensions().filter(author__in=Author.objects.including(viewer)).last()
+    extensions = tournament.extensions().filter(author__in=Author.objects.including(viewer))
+    own_extension = (
+        extensions.filter(author__in=access.authors_in(viewer, tournament)).last() if extensions else None
+    )
     place = own_extension if own_extension and not own_extension.started_at else tournament
     own_entries = place.entrants.filter(bot__in=Bot.objects.owned_by(viewer))
     context: dict[str, object] = {"own_extension": own_extension, "takes_entries": place.takes_entries}

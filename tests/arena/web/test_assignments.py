@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from arena.accounts import people, tokens
 from arena.accounts.models import Student
+from arena.course import teams
 from bots.site.models import Author, Membership, Version
 from tests.sources import bot_source
 from tournaments.site.models import Match, Side, Tournament
@@ -136,7 +137,12 @@ def test_every_student_has_a_row_with_the_mark_of_their_team_at_the_deadline(cou
         "003": "5",
         "004": "0",
     }
-    # One who has left still sees the mark that they got.
+    # One who has left still sees the mark that they got, and one who joined later does not.
+    assert course.ask("dee", "get", course.path)["gauntlet"]["scorecards"] == []
+    again = course.ask("teacher", "post", f"{course.path}/clone")
+    course.world.finish(Tournament.objects.get(pk=again["id"]))
+    marked_again = course.ask("tutor", "get", f"/tournaments/{again['id']}/marks")["items"]
+    assert [line["mark"] for line in marked_again] == [0, 0, 5, 5, 0]
     assert [card["mark"] for card in course.ask("cyd", "get", course.path)["gauntlet"]["scorecards"]] == [5]
 
 
@@ -318,18 +324,95 @@ def test_staff_hand_in_that_very_version_after_the_deadline_and_a_rejected_one_c
     assert [entrant["version"] for entrant in again["entrants"]] == [just_late["id"]]
 
 
-def test_before_the_deadline_a_hand_in_is_an_ordinary_entry(course):
+def test_before_the_deadline_a_hand_in_is_an_ordinary_entry_and_cannot_lose_the_one_before(course):
     course.assignment()
-    course.enter("ada", "Old", CRASHER)
+    course.enter("ada", "Old")
+
+    refused = course.ask(
+        "teacher", "post", f"{course.path}/hand-ins/file", 400, "(", author="ada", name="New"
+    )
+    assert "under that name" in refused["detail"]
+    place = course.ask(
+        "teacher", "post", f"{course.path}/hand-ins", version=course.upload("ada", "New")["id"]
+    )
+
+    assert place["id"] == course.id
+    assert [(one["name"], one["pinned"]) for one in place["entrants"]] == [("New", False)]
+
+
+def test_an_extension_begins_with_the_entry_that_counts_and_ends_when_the_deadline_passes_it(course):
+    course.assignment(starts_at=hours(9))
+    course.enter("ada", "Old")
+    Tournament.objects.update(deadline=F("deadline") - timedelta(hours=2))
+    granted = course.ask("tutor", "post", f"{course.path}/extensions", author="ada", deadline=hours(1))
+    course.ask("teacher", "post", f"/tournaments/{granted['id']}/start", 400)
+    course.ask("teacher", "post", f"{course.path}/hand-ins", version=course.upload("ada", "New")["id"])
+
+    moved = course.ask("teacher", "patch", course.path, deadline=hours(2))
+
+    assert [entrant["name"] for entrant in moved["entrants"]] == ["New"]
+    course.play()
+    late = course.ask(
+        "teacher", "post", f"{course.path}/hand-ins", version=course.upload("ada", "Last")["id"]
+    )
+    course.world.finish(Tournament.objects.get(pk=late["id"]))
+    again = course.ask("tutor", "post", f"{course.path}/extensions", author="ada", deadline=hours(1))
+    assert [entrant["name"] for entrant in again["entrants"]] == ["Last"]
+
+
+def test_a_persons_own_extension_stays_theirs_when_teams_are_made_after_the_deadline(course):
+    course.enrol("ada", "a1")
+    course.enrol("bob", "b2")
+    course.assignment()
+    course.ask("tutor", "post", f"{course.path}/extensions", 400, author="a\0\ud800", deadline=hours(2))
+    course.ask("tutor", "post", f"{course.path}/extensions", author="A1", deadline=hours(2))
+    # No one hands in on time.
+    Tournament.objects.filter(pk=course.id).update(deadline=timezone.now(), starts_at=timezone.now())
+    course.world.finish(Tournament.objects.get(pk=course.id))
+    for name in ("ada", "bob"):
+        teams.assign(course.world.user(name), "Otters")
+
+    granted = course.ask("tutor", "post", f"{course.path}/extensions", author="a1", deadline=hours(3))
+    assert course.enter("ada")["author"] == granted["author"] == "ada"
+    course.play(granted["id"])
+
+    assert [row["Lab 1"] for row in course.sheet("gradebook.csv")] == ["5", "0"]
+    assert course.upload("ada", "Next")["author"] == "Otters"
+
+
+def test_a_members_earlier_entry_is_the_teams_and_staff_can_mark_one_member_apart(course):
+    for name in ("ada", "bob", "cyd"):
+        course.enrol(name, name)
+    course.assignment()
+    course.enter("ada")
+    for name in ("ada", "bob", "cyd"):
+        teams.assign(course.world.user(name), "Otters")
+    course.play()
 
     place = course.ask(
-        "teacher", "post", f"{course.path}/hand-ins/file", file=PLAIN, author="ada", name="New"
+        "teacher", "post", f"{course.path}/hand-ins/file", file=CRASHER, author="cyd", name="Bot", alone=True
+    )
+    course.world.finish(Tournament.objects.get(pk=place["id"]))
+
+    assert course.marks() == {"Ada": (5, True), "Bob": (5, True), "Cyd": (0, True)}
+    assert [card["mark"] for card in course.ask("bob", "get", course.path)["gauntlet"]["scorecards"]] == [5]
+
+
+def test_a_coop_round_robin_with_the_house_partner_can_be_extended_before_its_start(course):
+    made = course.ask("teacher", "post", "/tournaments", name="Cup", game="multistacks", deadline=hours(1))
+
+    granted = course.ask(
+        "tutor", "post", f"/tournaments/{made['id']}/extensions", author="tutor", deadline=hours(2)
     )
 
-    assert (place["id"], [(one["name"], one["pinned"]) for one in place["entrants"]]) == (
-        course.id,
-        [("New", False)],
-    )
+    assert granted["gauntlet"]["matchups"][-1]["title"] == "with house:planner (4 players, 5 stacks)"
+
+
+def test_a_reference_stays_one_when_its_author_leaves_the_staff(course):
+    course.assignment(against=[course.upload("tutor", "Boss")["id"]])
+    people.set_assistant(course.world.user("tutor"), False)
+
+    assert len(course.ask("teacher", "patch", course.path, deadline=hours(2))["against"]) == 2
 
 
 def test_an_extension_of_a_round_robin_plays_the_field_and_leaves_its_standings_alone(course):
@@ -375,8 +458,7 @@ def test_the_deadline_moves_with_its_start_and_each_change_is_logged(course):
 
     assert changed["deadline"] == changed["starts_at"] == "2040-05-03T10:00:00+00:00"
     assert (changed["clock"], changed["against"]) == ("99+0", [course.boss["id"]])
-    moved = course.ask("tutor", "get", f"/tournaments/{extension['id']}")
-    assert (moved["deadline"], moved["name"]) == (changed["deadline"], "Lab one (extension)")
+    assert course.ask("tutor", "get", f"/tournaments/{extension['id']}")["status"] == "cancelled"
     assert [
         (line["made_by"], line["text"]) for line in course.ask(None, "get", f"{course.path}/changes")["items"]
     ] == [

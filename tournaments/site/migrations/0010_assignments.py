@@ -56,6 +56,16 @@ class Migration(migrations.Migration):
                 to="tournaments.tournament",
             ),
         ),
+        migrations.AddField(
+            model_name="tournament",
+            name="repeats",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="tournaments.tournament",
+            ),
+        ),
         migrations.CreateModel(
             name="Change",
             fields=[

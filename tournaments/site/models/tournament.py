@@ -47,6 +47,8 @@ class Tournament(models.Model):
     # An extension or a practice run is a tournament of its own, which only its author and the staff see.
     parent = models.ForeignKey("self", models.PROTECT, null=True, related_name="children")
     author = models.ForeignKey(Author, models.PROTECT, null=True, related_name="+")
+    # The assignment whose hand-ins this marks again.
+    repeats = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
     # None for the house's own.
     organiser = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     status = models.CharField(max_length=10, choices=Status, db_index=True)

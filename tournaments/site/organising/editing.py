@@ -11,11 +11,11 @@ from django.db.models import Count, Max
 
 from bots.errors import UserError
 from bots.site.names import clean_line, clean_text
-from tournaments.site.models import Tournament
+from tournaments.site.models import Entrant, Tournament
 from tournaments.site.models.tournament import FORMAT_TERMS
 from tournaments.site.organising import setup
 from tournaments.site.organising.setup import Terms
-from tournaments.site.organising.steering import lock
+from tournaments.site.organising.steering import cancel, lock
 from tournaments.times import time_text
 
 Status = Tournament.Status
@@ -95,14 +95,25 @@ def _change_terms(tournament: Tournament, by: User, terms: Terms) -> None:
     _require_fit(tournament, wanted)
     if wanted.deadline and wanted.deadline != tournament.deadline:
         tournament.status, tournament.note = Status.OPEN, ""
-        # No extension ends before the others' time does.
-        overtaken = tournament.extensions().filter(deadline__lt=wanted.deadline)
-        overtaken.update(deadline=wanted.deadline, starts_at=wanted.deadline, status=Status.OPEN, note="")
+        for extension in tournament.extensions().filter(starts_at__lte=wanted.deadline):
+            _absorb(tournament, extension, by)
+    tournament.extensions().update(entries_per_author=wanted.entries_per_author, time_zone=wanted.time_zone)
     for term in (*FORMAT_TERMS, "deadline", "starts_at", "clock", "time_zone", "entries_per_author"):
         setattr(tournament, term, getattr(wanted, term))
     tournament.games_total = wanted.format.planned_matches(tournament.entrants.count())
     for line in lines:
         tournament.log(by, line)
+
+
+def _absorb(tournament: Tournament, extension: Tournament, by: User) -> None:
+    """Everyone now has as much time, so its author plays with the others."""
+    usual = tournament.entrants.filter(bot__author=extension.author_id, is_disqualified=False)
+    bots = set(extension.entrants.values_list("bot", flat=True))
+    if bots and bots != set(usual.values_list("bot", flat=True)):
+        usual.delete()
+        Entrant.objects.bulk_create(Entrant(tournament=tournament, bot_id=bot) for bot in bots)
+    cancel(extension)
+    extension.log(by, "Their extension is no longer needed, and their entry plays with the others.")
 
 
 def _require_fit(tournament: Tournament, wanted: Tournament) -> None:

@@ -25,6 +25,12 @@ def open_to(tournament: Tournament, author: Author, moment: datetime) -> list[To
 def enter(tournament: Tournament, bot: Bot, received_at: datetime) -> Entrant:
     """Its last upload before the deadline that passes the check will play, unless a version is pinned."""
     if not (places := open_to(tournament, bot.author, received_at)):
+        members = bot.author.memberships.current().values("user")
+        if tournament.extensions().filter(author__user__in=members, status=Tournament.Status.OPEN).exists():
+            raise UserError(
+                f"The deadline has passed for {bot.author}. With an extension of your own, "
+                "upload under a name that your team does not use, and enter that bot."
+            )
         raise UserError("This tournament takes no entries now: its deadline has passed, or it had none.")
     require_enterable(bot, tournament.format.game)
     require_apart(places[0], [bot])

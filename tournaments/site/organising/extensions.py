@@ -9,10 +9,12 @@ from django.utils import timezone
 
 from bots.errors import UserError
 from bots.site.models import Author, Version
+from bots.site.versions import anchor_version, require_installed
 from tournaments.formats.base import Field
 from tournaments.site.models import Entrant, Tournament
 from tournaments.site.organising import entries, progress, setup, steering
 from tournaments.site.organising.editing import extension_name
+from tournaments.site.organising.marking import marked_entries
 from tournaments.times import in_zone, time_text
 
 Status = Tournament.Status
@@ -30,7 +32,8 @@ def grant(tournament: Tournament, author: Author, deadline: datetime, by: User) 
     extension = _unstarted(tournament, author)
     if extension is None:
         extension = _new_extension(tournament, author, by)
-        own = tournament.entrants.filter(bot__author=author).values_list("bot", flat=True)
+        counted = marked_entries(tournament, Author.objects.filter(pk=author.pk))
+        own = [marked.entry.bot_id for marked in counted]
         Entrant.objects.bulk_create(Entrant(tournament=extension, bot_id=bot) for bot in dict.fromkeys(own))
     extension.status, extension.note = Status.OPEN, ""
     extension.deadline = extension.starts_at = deadline
@@ -60,6 +63,12 @@ def hand_in(tournament: Tournament, version: Version, by: User, received_at: dat
     setup.require_enterable(bot, tournament.format.game)
     setup.require_apart(tournament, [bot])
     if places := entries.open_to(tournament, bot.author, received_at):
+        other = places[-1].entrants.filter(bot__author=bot.author).exclude(bot=bot).first()
+        if other and version.status == Version.Status.PENDING:
+            raise UserError(
+                f"{bot.author} has entered {other.bot}. Hand the file in under that name, "
+                "so that they keep their entry if it fails its check."
+            )
         # It need not be pinned unless a later upload would take its place.
         pinned = version if version.sent_later().exists() else None
     else:
@@ -81,6 +90,7 @@ def require_extendable(tournament: Tournament, author: Author) -> None:
     """And lock it."""
     if not steering.lock(tournament, "changed").is_contest or not tournament.deadline:
         raise UserError("This has no deadline, so nothing can be handed in or extended.")
+    require_installed(tournament.game)
     if tournament.status == Status.CANCELLED:
         raise UserError("This tournament is cancelled. Make a new one instead.")
     if Version.objects.filter(pk__in=tournament.against, is_erased=True).exists():
@@ -107,6 +117,7 @@ def _new_extension(tournament: Tournament, author: Author, by: User) -> Tourname
         time_zone=tournament.time_zone,
         clock=tournament.clock,
     )
-    extension.format = tournament.format.for_latecomer(Field([], "", tournament.partner_id or 0))
+    format = tournament.format
+    extension.format = format.for_latecomer(Field([], "", anchor_version(format.game).pk))
     extension.save()
     return extension

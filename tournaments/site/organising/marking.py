@@ -5,7 +5,7 @@ import shutil
 import zipfile
 from collections import defaultdict
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 from typing import IO
 
 from django.db.models import QuerySet
@@ -19,6 +19,8 @@ from tournaments.site.models import Entrant, Tournament
 from tournaments.site.organising.in_time import uploads_in_time
 
 FINAL = "final"
+# More than a round robin can have. Thousands may hand in an untouched starter.
+_MOST_ALIKE = 600
 _MARKS: dict[str, str] = {Version.Status.REJECTED: "-REJECTED", Version.Status.PENDING: "-UNCHECKED"}
 
 
@@ -30,15 +32,16 @@ def _entries(tournament: Tournament, authors: QuerySet[Author] | None = None) ->
 
 def lookalikes(tournament: Tournament) -> dict[int, list[str]]:
     """By version id, the other entries and house bots that it equals, comments and layout aside."""
-    entered = [entry.version for entry in _entries(tournament) if entry.version]
-    house = Version.objects.filter(bot__in=Bot.objects.of_house(), bot__game=tournament.game).select_related(
-        "bot__author"
-    )
-    alike: defaultdict[str, list[Version]] = defaultdict(list)
-    for version in dict.fromkeys([*entered, *house]):
-        alike[version.fingerprint].append(version)
+    played = tournament.extensions().filter(status=Tournament.Status.FINISHED).defer("summary")
+    entered = [entry.version for one in (tournament, *played) for entry in _entries(one) if entry.version]
+    house = Version.objects.filter(bot__in=Bot.objects.of_house(), bot__game=tournament.game)
+    alike: defaultdict[str, dict[int, str]] = defaultdict(dict)
+    for version in (*entered, *house.select_related("bot__author")):
+        alike[version.fingerprint][version.pk] = str(version)
     return {
-        version.pk: [str(other) for other in alike[version.fingerprint] if other != version]
+        version.pk: [
+            label for pk, label in islice(alike[version.fingerprint].items(), _MOST_ALIKE) if pk != version.pk
+        ]
         for version in entered
         if not version.bot.is_house and len(alike[version.fingerprint]) > 1
     }

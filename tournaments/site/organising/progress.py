@@ -65,9 +65,15 @@ def start_if_due(tournament_id: int) -> None:
     tournament.note = ""
     format = tournament.format
     entrants = tournament.entrants.filter(version__isnull=False, is_disqualified=False).count()
-    if entrants < format.fewest_entrants or not format.most_matches(entrants):
+    is_too_few = entrants < format.fewest_entrants or not format.most_matches(entrants)
+    # An assignment has marks to give even if only those with an extension hand in.
+    if is_too_few and not (tournament.is_assignment and tournament.extensions().exists()):
         tournament.status, tournament.finished_at = Status.CANCELLED, now
-        tournament.note = "Too few bots were entered and ready in time."
+        tournament.note = (
+            "No entry passed its check in time, so nothing changes."
+            if tournament.is_extension and not entrants
+            else "Too few bots were entered and ready in time."
+        )
     else:
         tournament.status, tournament.started_at = Status.RUNNING, now
         # Only now, so that every version is older than the deals.

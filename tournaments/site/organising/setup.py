@@ -18,6 +18,7 @@ from engines.protocol import GameInfo, Table
 from engines.registry import all_games, find_game
 from tournaments.formats.base import Format
 from tournaments.formats.comparison import Comparison
+from tournaments.formats.gauntlet import Gauntlet
 from tournaments.formats.round_robin import RoundRobin
 from tournaments.formats.series import Series
 from tournaments.job_kinds import JobKind
@@ -57,6 +58,12 @@ class Terms:
     starts_at: datetime | None = None
     time_zone: str = "UTC"
     clock: str = ""
+    # An assignment whose hand-ins are marked again. With a deadline there are new ones, and it is ignored.
+    repeats: Tournament | None = None
+
+    @property
+    def references(self) -> Sequence[int]:
+        return self.format.against if isinstance(self.format, Gauntlet) else ()
 
     @property
     def field(self) -> list[Version | None]:
@@ -172,6 +179,7 @@ def unsaved(terms: Terms, kept_deadline: datetime | None = None) -> Tournament:
         starts_at=starts_at,
         time_zone=zone.key,
         clock=clock,
+        repeats=None if deadline else terms.repeats,
     )
     tournament.format = terms.format
     for reference in versions_by_id(tournament.against).values():
@@ -232,12 +240,17 @@ def terms_of(tournament: Tournament) -> Terms:
         entries_per_author=tournament.entries_per_author,
         time_zone=tournament.time_zone,
         clock=tournament.clock,
+        repeats=repeated_by_clone(tournament),
     )
+
+
+def repeated_by_clone(tournament: Tournament) -> Tournament | None:
+    return (tournament.repeats or tournament) if tournament.is_assignment and tournament.started_at else None
 
 
 def _entrants_again(tournament: Tournament) -> list[Version | None]:
     """Each bot's active version, less the disqualified. An assignment takes what was handed in."""
-    if tournament.is_assignment and tournament.started_at:
+    if repeated_by_clone(tournament):
         return [one.entry.version for one in marked_entries(tournament) if not one.entry.is_disqualified]
     entries = tournament.entrants.filter(is_disqualified=False).select_related(
         "bot__active__bot__author", "version__bot__author"

@@ -33,6 +33,8 @@ def start_now(tournament: Tournament, received_at: datetime) -> None:
     with transaction.atomic():
         lock(tournament, "started", Status.OPEN, Status.SCHEDULED)
         require_installed(tournament.game)
+        if tournament.parent and not (tournament.parent.started_at or tournament.parent.is_over):
+            raise UserError("An extension cannot start before the others do. Start those first.")
         fewest = tournament.format.fewest_entrants
         if tournament.entrants.filter(is_disqualified=False).count() < fewest:
             raise UserError(f"It needs at least {fewest} entrant{'s' * (fewest > 1)} before it can start.")

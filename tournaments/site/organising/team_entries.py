@@ -18,7 +18,7 @@ def _open_entries() -> QuerySet[Entrant]:
 
 
 def author_for_upload(person: User, name: str) -> Author:
-    """Their team, unless the upload is for a bot of their own that is entered and yet to play."""
+    """Their team, unless the upload is for an entry of their own that is yet to play."""
     author, name = Author.objects.of(person), clean_line(name, "bot's name", 60).casefold()
     if not author.is_team:
         return author
@@ -28,7 +28,14 @@ def author_for_upload(person: User, name: str) -> Author:
         for entry in entries.select_related("bot__author")
         if entry.bot.name.casefold() == name
     }
-    return author if author in entered or not entered else entered.pop()
+    if entered:
+        return author if author in entered else entered.pop()
+    # Someone with an extension of their own and no entry yet could otherwise never hand in.
+    awaits_entry = Tournament.objects.filter(
+        author__user=person, status=Tournament.Status.OPEN, entrants=None
+    )
+    is_teams = name in {known.casefold() for known in author.bots.values_list("name", flat=True)}
+    return Author.objects.personal(person) if awaits_entry.exists() and not is_teams else author
 
 
 def require_room(tournament: Tournament, author: Author) -> None:
