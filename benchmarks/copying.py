@@ -8,7 +8,7 @@ from random import Random
 from statistics import median
 
 from benchmarks import disguises
-from benchmarks.disguises import USUAL, disguised
+from benchmarks.disguises import USUAL, by_alias, by_module, disguised
 from bots.house import house_bundle, listed_names
 from bots.similarity.evidence import examine
 from bots.similarity.given import Given
@@ -19,13 +19,15 @@ GAMES = {"run": "run", "stacks": "multistacks"}
 SEEDS = range(5)
 ENTRIES, BOTS_IN_AN_ENTRY = 500, 4
 DISGUISES = {
-    "Renamed": ([disguises.rename], False),
-    "Reordered": ([disguises.reorder], False),
-    "Comments, annotations, layout and weights": ([disguises.comment], False),
-    "Dead code": ([disguises.add_dead_code], False),
-    "Split into files": ([], True),
-    "All of those": (USUAL, True),
-    "All, and expressions turned round": ((disguises.rewrite, *USUAL), True),
+    "Renamed": ([disguises.rename], None),
+    "Reordered": ([disguises.reorder], None),
+    "Comments, annotations, layout and weights": ([disguises.comment], None),
+    "Dead code": ([disguises.add_dead_code], None),
+    "Under conditions that always hold": ([disguises.nest], None),
+    "Split into files": ([], by_module),
+    "Split, and imported under other names": ([], by_alias),
+    "Renamed, reordered, commented, padded and split": (USUAL, by_module),
+    "The same, and expressions turned round": ((disguises.rewrite, *USUAL), by_module),
 }
 
 
@@ -48,15 +50,28 @@ def row(title, found):
 
 def accuracy():
     print("| Pairs | Flagged | Least | Median | Most |\n| --- | --- | --- | --- | --- |")
-    bots = [(game, source) for prefix, game in GAMES.items() for source in independent_bots(prefix).values()]
+    every = [(game, source) for prefix, game in GAMES.items() for source in independent_bots(prefix).values()]
+    # They add so little to the starter that they get rows of their own.
+    beginners = [("run", source) for source in independent_bots("run_beginner").values()]
+    bots = [bot for bot in every if bot not in beginners]
     for title, (steps, split) in DISGUISES.items():
         seeds = SEEDS if disguises.add_dead_code in steps else [0]
         copies = [(game, text, disguised(text, steps, seed, split)) for game, text in bots for seed in seeds]
         row(title, [similarity({"bot.py": text}, copy, game) for game, text, copy in copies])
-    twice = [(game, *(disguised(text, USUAL, seed, True) for seed in (0, 1))) for game, text in bots]
+    twice = [(game, *(disguised(text, USUAL, seed, by_module) for seed in (0, 1))) for game, text in bots]
     row("Two disguised copies of a third", [similarity(one, other, game) for game, one, other in twice])
-    strangers = [(game, a, b) for (game, a), (same, b) in combinations(bots, 2) if game == same]
-    row("Independent bots", [similarity({"a.py": a}, {"b.py": b}, game) for game, a, b in strangers])
+    short = [(game, text, disguised(text, USUAL, 0, by_module)) for game, text in beginners]
+    row(
+        "A beginner's bot, disguised",
+        [similarity({"bot.py": text}, copy, game) for game, text, copy in short],
+    )
+    others, with_a_beginner = [], []
+    for (game, a), (same, b) in combinations(every, 2):
+        if game == same:
+            found = others if (game, a) in bots and (game, b) in bots else with_a_beginner
+            found.append(similarity({"a.py": a}, {"b.py": b}, game))
+    row("Independent bots", others)
+    row("Independent bots, one or both a beginner's", with_a_beginner)
     house = [
         (game, house_bundle(game, name).sources()) for game in GAMES.values() for name in listed_names(game)
     ]
@@ -74,7 +89,7 @@ def accuracy():
 
 def speed():
     """A hard case: the entries are made of the same few bots, so every pair has much in common."""
-    sources = list(independent_bots("run").values())
+    sources = [source for name, source in independent_bots("run").items() if "beginner" not in name]
     pool = [disguised(source, USUAL[:3], seed)["bot.py"] for source in sources for seed in range(20)]
     entries = [
         {f"part{part}.py": text for part, text in enumerate(Random(number).sample(pool, BOTS_IN_AN_ENTRY))}

@@ -94,29 +94,48 @@ def rewrite(tree, rng):
             node.test, node.body, node.orelse = ast.UnaryOp(ast.Not(), node.test), node.orelse, node.body
 
 
-def _split(tree):
-    """The bot's class in one file, and the rest in another that it reaches by the module's name."""
+def nest(tree, rng):
+    """Puts each definition under a condition that always holds."""
+    for place, node in enumerate(tree.body):
+        if isinstance(node, _DEFINITIONS):
+            condition = ast.parse(rng.choice(["1", "__name__ != '__main__'"]), mode="eval").body
+            tree.body[place] = ast.If(condition, [node], [])
+
+
+def by_module(names):
+    """The import, and what each of the names is then called."""
+    return "import helpers", {name: f"helpers.{name}" for name in names}
+
+
+def by_alias(names):
+    aliases = {name: f"borrowed{number}" for number, name in enumerate(sorted(names))}
+    return "\n".join(f"from helpers import {name} as {alias}" for name, alias in aliases.items()), aliases
+
+
+def _split(tree, reach):
+    """The bot's class in one file, and the rest in another that it reaches `by_module` or `by_alias`."""
     imports = [node for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom)]
     (bot,) = (node for node in tree.body if isinstance(node, ast.ClassDef) and "Bot" in _names(node))
     rest = [node for node in tree.body if node is not bot and node not in imports]
     moved = {node.name for node in rest if isinstance(node, _DEFINITIONS)}
     moved.update(*(_names(node, ast.Store) for node in rest if isinstance(node, ast.Assign)))
+    importing, called = reach(moved)
     for node in ast.walk(bot):
         if isinstance(node, ast.Name) and node.id in moved:
-            node.id = f"helpers.{node.id}"
+            node.id = called[node.id]
     return {
-        "main.py": ast.unparse(ast.Module([*imports, *ast.parse("import helpers").body, bot], [])),
+        "main.py": ast.unparse(ast.Module([*imports, *ast.parse(importing).body, bot], [])),
         "helpers.py": ast.unparse(ast.Module([*imports, *rest], [])),
         "notes.txt": "All my own work.",
     }
 
 
-def disguised(source, steps, seed=0, split=False):
+def disguised(source, steps, seed=0, split=None):
     """Its files, by path."""
     tree, rng = ast.parse(source), Random(seed)
     for step in steps:
         step(tree, rng)
-    return _split(tree) if split else {"bot.py": f"# Written by me.\n{ast.unparse(tree)}\n"}
+    return _split(tree, split) if split else {"bot.py": f"# Written by me.\n{ast.unparse(tree)}\n"}
 
 
 USUAL = (reorder, rename, add_dead_code, comment)

@@ -87,7 +87,12 @@ def _print(index: Index, names: Sequence[str], shares: Mapping[str, HouseShare])
     pairs = index.ranked_pairs()
     flagged = sum(pair.is_flagged for pair in pairs)
     rows = (
-        [f"{pair.similarity:.0%}", names[pair.first], names[pair.second], "flagged" * pair.is_flagged]
+        [
+            f"{pair.similarity:.0%}",
+            names[pair.first],
+            names[pair.second],
+            "flagged" if pair.is_flagged else "",
+        ]
         for pair in pairs[: flagged + _UNFLAGGED_SHOWN]
     )
     print_table(["Alike", "First", "Second", ""], rows, text_columns=(1, 2, 3))

@@ -9,7 +9,7 @@ import math
 import sys
 import zlib
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from inspect import isclass
@@ -23,7 +23,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from bots.api import Bot
-from bots.similarity.statements import Statement, is_string
+from bots.similarity.statements import NUMBER, ZERO, Statement, is_string
 from bots.similarity.tidying import Block, blocks_of
 from engines.registry import all_games, plugins
 
@@ -109,17 +109,24 @@ def is_among(hashes: Hashes, runs: Hashes) -> Mask:
     return found
 
 
-def print_of(sources: Mapping[str, str], is_cut: bool = False) -> Print:
-    """`sources` are by path. `is_cut` says that some were left out already."""
-    room, read = MOST_CHARACTERS, {}
-    for path in sorted(sources, key=lambda path: (len(sources[path]), path)):
-        read[path] = sources[path][:room]
-        room -= len(read[path])
+def print_of(sources: Mapping[str, str]) -> Print:
+    """`sources` are by path."""
+    sizes = {path: len(source) for path, source in sources.items()}
+    return print_of_files(sizes, lambda path, size: sources[path][:size])
+
+
+def print_of_files(sizes: Mapping[str, int], read: Callable[[str, int], str]) -> Print:
+    """`read(path, size)` gives the start of a file. It is asked for no more than can be compared."""
+    room, sources = MOST_CHARACTERS, {}
+    for path in sorted(sizes, key=lambda path: (sizes[path], path)):
+        size = min(sizes[path], room)
+        sources[path] = read(path, size)
+        room -= size
     walker = _Walker()
     # The used ones first, so that padding cannot crowd them out.
-    for block in sorted(blocks_of(read), key=lambda block: not block.is_used):
+    for block in sorted(blocks_of(sources), key=lambda block: not block.is_used):
         walker.add(block)
-    return walker.finish(is_cut or read != sources)
+    return walker.finish(is_cut=sum(sizes.values()) > MOST_CHARACTERS)
 
 
 @cache
@@ -135,7 +142,9 @@ def _known_attributes() -> frozenset[str]:
 def _kinds(tokens: list[str]) -> Iterator[tuple[str, str]]:
     """Each token's kind, and its name if the author chose that."""
     for before, token, after in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
-        if not token.isidentifier():
+        if token == ZERO:
+            yield NUMBER, ""
+        elif not token.isidentifier():
             yield '"' if is_string(token) else token, ""
         elif before == ".":
             yield (token, "") if token in _known_attributes() else ("name", f".{token}")

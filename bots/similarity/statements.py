@@ -29,8 +29,8 @@ _COMPOUND = {"if", "elif", "else", "for", "while", "try", "except", "finally", "
 # No expression holds these, so they end a bracket that was never closed.
 _NEVER_IN_BRACKETS = {"def", "class", "return", "while", "import"}
 OPENING, CLOSING = frozenset("([{"), frozenset(")]}")
-# Stands for any number, and for a list of them.
-NUMBER = "0"
+# Stands for any number, and for a list of them. Only a lone zero is told apart, for the sake of `if 0:`.
+NUMBER, ZERO = "1", "0"
 
 
 @dataclass(slots=True, eq=False)
@@ -65,6 +65,10 @@ def statements_of(source: str) -> list[Statement]:
     return found
 
 
+def _number(text: str) -> str:
+    return NUMBER if text.strip("0.") else ZERO
+
+
 def _split(source: str) -> Iterator[Statement]:
     tokens: list[str] = []
     line = first_line = last_line = 1
@@ -82,7 +86,7 @@ def _split(source: str) -> Iterator[Statement]:
             line += text.count("\n")
         if not is_end and kind not in ("newline", "skipped") and text != "async":
             last_line = line
-            tokens.append(NUMBER if kind == "numbers" else text)
+            tokens.append(_number(text) if kind == "numbers" else text)
             if text in OPENING:
                 depth += 1
             elif depth and text in CLOSING:

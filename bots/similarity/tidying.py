@@ -8,11 +8,18 @@ from itertools import chain
 from keyword import iskeyword
 from pathlib import PurePosixPath
 
-from bots.similarity.statements import CLOSING, NUMBER, OPENING, Statement, is_string, statements_of
+from bots.similarity.statements import CLOSING, OPENING, ZERO, Statement, is_string, statements_of
 
 _IDLE = {"import", "from", "pass", "print", "assert", "global", "nonlocal", "."}
 _LEAVING = {"return", "raise", "break", "continue"}
-_NEVER_TRUE = (["False", ":"], ["None", ":"], [NUMBER, ":"])
+_NEVER_TRUE = (
+    ["False"],
+    ["None"],
+    [ZERO],
+    # A bot is imported, and never run as a script.
+    ["__name__", "==", '"__main__"'],
+    ['"__main__"', "==", "__name__"],
+)
 _ASSIGNING = {"=", "+=", "-=", "*=", "/=", "//=", "%=", "|=", "&=", "^="}
 # Each round removes the variables that only those of the round before had read.
 _ROUNDS = 4
@@ -30,20 +37,24 @@ class Block:
 
 def blocks_of(sources: Mapping[str, str]) -> list[Block]:
     modules = {part for path in sources for part in PurePosixPath(path).with_suffix("").parts}
-    files = {path: _bare(statements_of(source), modules) for path, source in sources.items()}
+    files = {path: statements_of(source) for path, source in sources.items()}
+    originals = defaultdict[str, list[str]](list)
+    for statement in chain.from_iterable(files.values()):
+        for name, alias in _imported(statement.tokens):
+            originals[alias].append(name)
+    files = {path: _bare(statements, modules) for path, statements in files.items()}
     every = [statement for statements in files.values() for statement in statements]
     targets = {statement: _target(statement) for statement in every}
     reads = {statement: _mentions(statement) - {targets[statement]} for statement in every}
     for _ in range(_ROUNDS):
         before = sum(map(len, files.values()))
-        read = set[str]().union(
-            *(reads[statement] for statements in files.values() for statement in statements)
-        )
+        mentioned = set[str]().union(*(reads[each] for each in chain.from_iterable(files.values())))
+        read = set(_with_originals(mentioned, dict(originals)))
         files = {path: _effective(statements, targets, read) for path, statements in files.items()}
         if before == sum(map(len, files.values())):
             break
     blocks = [block for path, statements in files.items() for block in _grouped(path, statements)]
-    _mark_unused(blocks, reads)
+    _mark_unused(blocks, reads, originals)
     return blocks
 
 
@@ -54,11 +65,7 @@ def _bare(statements: list[Statement], own_modules: Collection[str]) -> list[Sta
     closed: set[Statement] = set()
     for statement in statements:
         first = statement.tokens[0]
-        rest = [*_ungrouped(statement.tokens[:6])][1:] if first in ("if", "while") else []
-        is_never_run = (first == "if" and (rest in _NEVER_TRUE or rest[:1] == ["__name__"])) or (
-            first == "while" and rest == _NEVER_TRUE[0]
-        )
-        if statement.parent in closed or is_never_run:
+        if statement.parent in closed or _is_never_run(statement):
             closed.add(statement)
         elif first not in _IDLE and not all(map(is_string, statement.tokens)):
             tokens = _unannotated(statement.tokens)
@@ -72,14 +79,33 @@ def _bare(statements: list[Statement], own_modules: Collection[str]) -> list[Sta
     return kept
 
 
+def _is_never_run(statement: Statement) -> bool:
+    if statement.tokens[0] not in ("if", "elif", "while") or not statement.is_header:
+        return False
+    return [token.replace("'", '"') for token in _ungrouped(statement.tokens[1:-1])] in _NEVER_TRUE
+
+
 def _modules_named(tokens: list[str], own_modules: Collection[str]) -> Iterator[str]:
     if tokens[0] == "import":
         yield from filter(str.isidentifier, tokens[1:])
-    elif tokens[0] == "from" and "import" in tokens:
-        names = tokens[tokens.index("import") + 1 :]
-        for index, name in enumerate(names):
-            if name in own_modules:
-                yield names[index + 2] if names[index + 1 : index + 2] == ["as"] != names[-1:] else name
+    yield from (alias for name, alias in _imported(tokens) if name in own_modules)
+
+
+def _imported(tokens: list[str]) -> Iterator[tuple[str, str]]:
+    """Each name that a `from` statement imports, with what it is called from there on."""
+    if tokens[0] == "from" and "import" in tokens:
+        for clause in " ".join(tokens[tokens.index("import") + 1 :]).split(","):
+            if words := [word for word in clause.split() if word.isidentifier()]:
+                yield words[0], words[-1]
+
+
+def _with_originals(names: Iterable[str], originals: dict[str, list[str]]) -> Iterator[str]:
+    """And those that were imported under them. It uses `originals` up, so that none is followed twice."""
+    waiting = list(names)
+    while waiting:
+        name = waiting.pop()
+        waiting += originals.pop(name, [])
+        yield name
 
 
 def _unannotated(tokens: list[str]) -> list[str]:
@@ -167,7 +193,9 @@ def _grouped(path: str, statements: list[Statement]) -> Iterator[Block]:
         yield block
 
 
-def _mark_unused(blocks: list[Block], reads: Mapping[Statement, set[str]]) -> None:
+def _mark_unused(
+    blocks: list[Block], reads: Mapping[Statement, set[str]], originals: dict[str, list[str]]
+) -> None:
     """Follows names from `choose` and from the code outside functions."""
     waiting: defaultdict[str, list[Block]] = defaultdict(list)
     for block in blocks:
@@ -183,7 +211,7 @@ def _mark_unused(blocks: list[Block], reads: Mapping[Statement, set[str]]) -> No
         block.is_used = True
         for statement in block.statements:
             defined = statement.tokens[1:2] if statement.tokens[0] in ("def", "class") else []
-            for name in reads[statement].difference(defined):
+            for name in _with_originals(reads[statement].difference(defined), originals):
                 reached += waiting.pop(name, [])
 
 

@@ -13,12 +13,14 @@ from bots.similarity.given import Given, listings
 from bots.similarity.pairs import FLAGGED_FROM, Index
 from bots.similarity.passages import passages_of
 from bots.similarity.prints import MOST_CHARACTERS, print_of
+from bots.similarity.tidying import blocks_of
 from bots.starter import starter_source, tutorial_text
 from engines.registry import all_games, find_game
 from engines.run import Run
 
 CHECKOUT = Path(__file__).parents[2]
-BOTS = independent_bots("run")
+BEGINNERS = independent_bots("run_beginner")
+BOTS = {name: source for name, source in independent_bots("run").items() if name not in BEGINNERS}
 ORIGINAL = BOTS["run_minimax"]
 
 
@@ -33,7 +35,33 @@ def index_of(*sources, handouts=()):
 
 @pytest.mark.parametrize("name", BOTS)
 def test_every_usual_disguise_at_once_hides_no_copy(name):
-    assert alike(BOTS[name], disguised(BOTS[name], USUAL, split=True)) > 0.85
+    assert alike(BOTS[name], disguised(BOTS[name], USUAL, split=disguises.by_module)) > 0.85
+
+
+def test_importing_under_other_names_hides_no_copy():
+    copies = [disguised(BOTS["run_uct"], USUAL, seed, disguises.by_alias) for seed in (0, 1)]
+    helpers = "LIMIT = 3\ndef beam(state):\n    return LIMIT"
+    bot = "from helpers import (beam as pick, LIMIT as most)\ndef choose(state):\n    return pick(most)"
+
+    assert alike(*copies) > 0.95
+    assert [block.is_used for block in blocks_of({"bot.py": bot, "helpers.py": helpers})] == [True] * 3
+
+
+@pytest.mark.parametrize(
+    ("header", "runs"),
+    [
+        ("if 1", True),
+        ("if 0.5", True),
+        ("if __name__ != '__main__'", True),
+        ("if __name__ == '__main__' or True", True),
+        ("if __name__", True),
+        ("if (0)", False),
+        ("while False", False),
+        ("if __name__ == '__main__'", False),
+    ],
+)
+def test_only_what_never_runs_is_dropped(header, runs):
+    assert bool(blocks_of({"bot.py": f"{header}:\n    play()"})) is runs
 
 
 def test_a_disguised_bot_still_plays_as_it_did():
@@ -54,6 +82,10 @@ def test_added_files_hide_no_copy():
 
 def test_independent_bots_are_not_flagged():
     assert index_of(*BOTS.values()).ranked_pairs()[0].similarity < FLAGGED_FROM
+
+
+def test_beginners_who_follow_the_starters_ideas_are_not_flagged_with_each_other():
+    assert index_of(*BEGINNERS.values()).ranked_pairs()[0].similarity < FLAGGED_FROM
 
 
 def test_what_everyone_was_given_makes_no_two_alike():

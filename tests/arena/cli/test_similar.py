@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 from arena.cli import main
 from benchmarks.copying import independent_bots
-from benchmarks.disguises import USUAL, disguised
+from benchmarks.disguises import USUAL, by_module, disguised
 from bots.house import house_bundle
 
 BOTS = independent_bots("run")
@@ -17,7 +17,7 @@ def similar(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "ada.py").write_text(f"open('was-run', 'w')\n{BOTS['run_uct']}")
     (tmp_path / "bob").mkdir()
-    for path, text in disguised(BOTS["run_uct"], USUAL, split=True).items():
+    for path, text in disguised(BOTS["run_uct"], USUAL, split=by_module).items():
         (tmp_path / "bob" / path).write_text(text)
     (tmp_path / "cy.py").write_text(BOTS["run_negamax"])
     (tmp_path / "dee.py").write_text(house_bundle("run", "greedy").sources()["greedy.py"])

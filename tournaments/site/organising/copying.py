@@ -11,7 +11,7 @@ from django.utils import timezone
 from bots.errors import UserError
 from bots.similarity.evidence import Evidence, examine
 from bots.similarity.given import Given
-from bots.similarity.prints import MOST_CHARACTERS, Print, print_of
+from bots.similarity.prints import Print, print_of_files
 from bots.site.models import Membership, Version
 from bots.site.stored_files import open_bundle
 from bots.site.versions import require_installed, versions_by_id
@@ -157,15 +157,14 @@ def compare(report_id: int, between_steps: Callable[[], None]) -> Findings:
 
 def _print_of(digest: str) -> Print:
     """A bundle may hold a hundred megabytes, so no more is read than can be compared."""
-    sources, room = {}, MOST_CHARACTERS
     with open_bundle(digest) as bundle:
-        files = [file for file in bundle.infolist() if file.filename.endswith(".py")]
-        for file in sorted(files, key=lambda file: file.file_size):
-            with bundle.open(file) as source:
-                content = source.read(room)
-            sources[file.filename] = content.decode(errors="replace")
-            room -= len(content)
-    return print_of(sources, is_cut=sum(file.file_size for file in files) > MOST_CHARACTERS)
+
+        def read(path: str, size: int) -> str:
+            with bundle.open(path) as source:
+                return source.read(size).decode(errors="replace")
+
+        sizes = {file.filename: file.file_size for file in bundle.infolist() if file.filename.endswith(".py")}
+        return print_of_files(sizes, read)
 
 
 def store(findings: Findings) -> None:
