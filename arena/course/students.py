@@ -1,5 +1,6 @@
 """What an organiser does with the people on the class list."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from datetime import timedelta
@@ -16,7 +17,7 @@ from arena.accounts.models import Link, Policy, Student
 from arena.accounts.people import find_user
 from arena.course import teams
 from bots.errors import UserError
-from bots.site.models import Membership
+from bots.site.models import Membership, Version
 from tournaments.sheets import csv_lines
 
 # They are often sent out well before the first class.
@@ -39,6 +40,24 @@ def set_dropped(user_ids: Collection[int], has_dropped: bool) -> None:
     Student.objects.filter(pk__in=user_ids).update(has_dropped=has_dropped)
     if has_dropped:
         teams.move(dict.fromkeys(user_ids))
+
+
+def names_behind(versions: Collection[Version]) -> dict[int, str]:
+    """By version, the full names of its author, or of those who were in its team when it was sent."""
+    names = dict(Student.objects.values_list("user", "full_name"))
+    members = defaultdict[int, list[Membership]](list)
+    for member in Membership.objects.filter(team__in={version.bot.author_id for version in versions}):
+        members[member.team_id].append(member)
+    found = {}
+    for version in versions:
+        author, sent = version.bot.author, version.created_at
+        users = {author.user_id} | {
+            member.user_id
+            for member in members[author.pk]
+            if member.joined_at <= sent and (member.left_at is None or sent < member.left_at)
+        }
+        found[version.pk] = ", ".join(sorted(names[user] for user in users if user in names))
+    return found
 
 
 def account_called(name: str) -> User:

@@ -30,6 +30,7 @@ register.filter("chance", chance_text)
 register.filter(table_code)
 register.filter(table_title)
 register.filter("includes", Author.includes)
+register.filter("at", lambda mapping, key: mapping.get(key))
 register.filter("zip", lambda first, second: zip(first, second, strict=True))
 
 _MARKDOWN = MarkdownIt("js-default").disable("image")

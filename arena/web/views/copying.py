@@ -6,6 +6,7 @@ from django.views.decorators.cache import never_cache
 
 from arena.accounts import access
 from arena.accounts.access import Request, Role, requires
+from arena.course.students import names_behind
 from arena.web import side_by_side
 from arena.web.views.common import page_of, reload_page, submits
 from bots.similarity.given import NOTABLE_HOUSE_SHARE
@@ -25,6 +26,7 @@ def _report_page(request: Request, pk: int) -> HttpResponse:
         "tournament": tournament,
         "status": status,
         "entries": entries,
+        "names": names_behind([entry.version for entry in entries]),
         "like_the_house": [entry for entry in entries if entry.house_share >= NOTABLE_HOUSE_SHARE],
         "cut": [entry.version for entry in entries if entry.is_cut],
         "handouts": list(dict.fromkeys(version.bot for version in copying.handouts_for(tournament.game))),
@@ -64,6 +66,7 @@ def pair_page(request: Request, pk: int, first: int, second: int) -> HttpRespons
         "tournament": tournament,
         "status": status,
         "pair": pair,
+        "names": names_behind([pair.first, pair.second]),
         "sides": [entries[pair.first], entries[pair.second]],
         "passages": side_by_side.passages(pair),
         "notable_share": NOTABLE_HOUSE_SHARE,

@@ -5,7 +5,8 @@ from django.test import Client
 from django.utils import timezone
 
 from arena.accounts import tokens
-from arena.accounts.models import Assistant
+from arena.accounts.models import Assistant, Student
+from arena.course import teams
 from benchmarks.copying import independent_bots
 from benchmarks.disguises import USUAL, disguised
 from bots.site.models import Bot, CodePolicy, Version
@@ -64,6 +65,20 @@ def test_an_assistant_has_a_worker_compare_the_entries_and_reads_a_pair_side_by_
     assert "<mark>            return self.evaluate(state)</mark>" in text
     assert "&lt;script&gt;My own idea" in text
     assert browse("ada").get(address).status_code == 403
+
+
+def test_the_pages_give_the_full_names_of_those_who_were_behind_each_entry(world, browse, cup):
+    for name in ("ada", "di", "ed"):
+        Student.objects.create(user=world.user(name), student_id=name, full_name=f"{name.title()} Smith")
+    teams.assign(world.user("di"), "Owls")
+    shared = hand_in(world, cup, "di", ORIGINAL)
+    teams.assign(world.user("ed"), "Owls")
+    compared(world, cup)
+    page, first = f"/tournaments/{cup.pk}/copying", Version.objects.get(bot__author__name="ada")
+
+    for address in (page, f"{page}/{first.pk}/{shared.pk}"):
+        text = browse("teacher", True).get(address).text
+        assert [f"{name} Smith" in text for name in ("Ada", "Di", "Ed")] == [True, True, False]
 
 
 def test_a_later_upload_makes_the_report_out_of_date(world, cup):
