@@ -2,7 +2,7 @@
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, Q
 
 from arena.accounts import people
 from arena.accounts.models import Policy
@@ -37,13 +37,13 @@ def erase_person(user: User) -> None:
 
 
 def _unshared(author: Author, user: User) -> list[int]:
-    """The versions that no one else in that team has ever had."""
+    """None while the team has someone else. Those who left see nothing, but what they sent is their work."""
     others = author.memberships.exclude(user=user)
     if others.filter(left_at=None).exists():
         return []
     versions = Version.objects.filter(bot__author=author, is_erased=False)
     if last_left := others.aggregate(last=Max("left_at"))["last"]:
-        versions = versions.filter(created_at__gt=last_left)
+        versions = versions.filter(Q(sent_by=user) | Q(created_at__gt=last_left))
     return list(versions.values_list("pk", flat=True))
 
 

@@ -32,6 +32,12 @@ def clean_bot_name(name: str) -> str:
     return name
 
 
+def require_visible(name: str) -> None:
+    """Only for a new name, so that a bot that has such a one still takes uploads."""
+    if not looks_like(name):
+        raise UserError("The bot's name has only characters that do not show. Give one that can be read.")
+
+
 @contextmanager
 def new_version(
     author: Author, name: str, filename: str, data: bytes, received_at: datetime, sent_by: User | None = None
@@ -89,6 +95,7 @@ def _store(
         StoredBundle.objects.bulk_create([stored], ignore_conflicts=True)
         if (bot := _find_bot(author, name, is_draft)) is None:
             if not is_draft:
+                require_visible(name)
                 removed_names.require_open_to_bots(author, name)
             bot = Bot.objects.create(author=author, name=name, game=draft_game, is_draft=is_draft)
         elif bot.is_erased and not is_draft:

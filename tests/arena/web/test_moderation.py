@@ -322,21 +322,53 @@ def test_what_a_teammate_shares_or_another_sent_too_is_kept(world):
     assert extension.status == "cancelled"
 
 
-def test_a_team_keeps_what_a_former_member_had(world):
-    teams.assign(world.user("ada"), "Larks")
-    teams.assign(world.user("bob"), "Larks")
-    early = world.submit("ada", "Bot")
-    teams.assign(world.user("bob"), None)
-    late = world.submit("ada", "Bot", TALKER)
+def test_a_team_that_is_left_empty_keeps_only_what_a_former_member_sent(world):
+    ada, bob = world.user("ada"), world.user("bob")
+    teams.assign(ada, "Larks")
+    teams.assign(bob, "Larks")
+    for sender in (bob, ada):
+        actions.submit_source(sender, "Bot", bot_source(top=f"# {sender}"), timezone.now())
+    teams.assign(bob, None)
 
-    erasing.erase_person(world.user("ada"))
+    erasing.erase_person(ada)
 
-    assert [
-        (str(one), one.is_erased) for one in Version.objects.filter(pk__in=[early.pk, late.pk]).order_by("pk")
-    ] == [
+    assert [(str(one), one.is_erased) for one in Version.objects.filter(bot__name="Bot").order_by("pk")] == [
         ("Larks/Bot v1", False),
         ("Larks/Bot v2", True),
     ]
+
+
+def test_erasing_takes_a_persons_own_reason_and_only_their_label_from_others(world):
+    own, other = world.upload("ada", "late"), world.upload("bob", "Bot")
+    cup = world.tournament(own, other, deadline=tomorrow())
+    entries.disqualify(cup.entrants.get(version=own), "Ada Lovelace (007) shared it.")
+    entries.disqualify(cup.entrants.get(version=other), "A late copy of ada/late.")
+
+    erasing.erase_person(world.user("ada"))
+
+    label = Bot.objects.get(pk=own.bot_id).full_name
+    assert cup.entrants.get(version=other).reason == f"A late copy of {label}."
+    assert places_with("lovelace", everything(world)) == set()
+
+
+def test_a_finished_entrys_reason_goes_with_its_erased_author(world):
+    own = world.upload("ada", "author")
+    cup = world.finish(world.tournament(own, "house:random"))
+    entries.disqualify(cup.entrants.get(version=own), "Ada Lovelace (007) shared it.")
+
+    erasing.erase_person(world.user("ada"))
+
+    assert cup.entrants.get(version=own).reason == "Its author was erased."
+
+
+def test_no_bot_gets_a_name_that_does_not_show_but_one_that_has_it_takes_uploads(world, call):
+    bot, unseen = world.submit("ada", "Bot").bot, "\N{ZERO WIDTH SPACE}"
+
+    assert call("ada", "patch", f"/bots/{bot.pk}", name=unseen).status_code == 400
+    with pytest.raises(UserError, match="do not show"):
+        world.submit("ada", unseen)
+    Bot.objects.filter(pk=bot.pk).update(name=unseen)
+    assert world.submit("ada", unseen).number == 2
 
 
 def test_erasing_on_a_page_asks_for_the_password_or_the_name(world, browse):

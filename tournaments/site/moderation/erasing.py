@@ -38,6 +38,8 @@ def erase_versions(ids: list[int]) -> None:
         _go_on_without(tournament, versions)
     drop_unplayed(matches_with(versions))
     _remove_logs(versions)
+    # An organiser's words may name the person in any way.
+    _entries_of(versions).exclude(reason="").update(reason=renaming.ERASED_REASON)
     for bot in Bot.objects.filter(pk__in=versions.values("bot")):
         _retire(bot)
 
@@ -57,9 +59,14 @@ def _remove_sources(versions: QuerySet[Version]) -> None:
     SimilarPair.objects.filter(Q(first__in=versions) | Q(second__in=versions)).delete()
 
 
-def _go_on_without(tournament: Tournament, versions: QuerySet[Version]) -> None:
+def _entries_of(versions: QuerySet[Version]) -> QuerySet[Entrant]:
+    """Once they are erased. An entry that has no version yet counts if its bot has none left."""
     emptied = Bot.objects.filter(pk__in=versions.values("bot")).exclude(versions__is_erased=False)
-    entries = tournament.entrants.filter(Q(version__in=versions) | Q(version=None, bot__in=emptied))
+    return Entrant.objects.filter(Q(version__in=versions) | Q(version=None, bot__in=emptied))
+
+
+def _go_on_without(tournament: Tournament, versions: QuerySet[Version]) -> None:
+    entries = _entries_of(versions).filter(tournament=tournament)
     if tournament.is_over:
         return
     if not tournament.format.is_official or (tournament.is_extension and entries.exists()):
@@ -71,7 +78,7 @@ def _go_on_without(tournament: Tournament, versions: QuerySet[Version]) -> None:
         not tournament.is_all_scheduled
     ):
         # It cannot meet everyone, so it leaves the standings. Its games stay rated.
-        entries.filter(is_disqualified=False).update(is_disqualified=True, reason="Its author was erased.")
+        entries.filter(is_disqualified=False).update(is_disqualified=True, reason=renaming.ERASED_REASON)
         drop_unplayed(own)
         progress.count_again(tournament)
 

@@ -1,7 +1,7 @@
 """Changes a name, and the stored text that was made from it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import count
 
 from django.db import transaction
@@ -11,9 +11,11 @@ from bots.errors import UserError
 from bots.site import removed_names
 from bots.site.models import Author, Bot, Version
 from bots.site.names import looks_like
-from bots.site.uploads import clean_bot_name
+from bots.site.uploads import clean_bot_name, require_visible
 from tournaments.site.models import Entrant, Tournament
 from tournaments.site.organising import setup
+
+ERASED_REASON = "Its author was erased."
 
 
 @transaction.atomic
@@ -24,6 +26,7 @@ def rename_bot(bot: Bot, name: str, is_moderation: bool = False) -> None:
     name = clean_bot_name(name)
     if name == bot.name:
         return
+    require_visible(name)
     if looks_like(name) in _other_names(bot):
         raise UserError(f"{bot.author} has a bot called {name} already. Choose another name.")
     if is_moderation:
@@ -62,14 +65,15 @@ def _other_names(bot: Bot) -> set[str]:
 def set_bot_name(bot: Bot, name: str) -> None:
     old, bot.name = bot.name, name
     bot.save()
-    _rewrite_reasons(Bot.objects.filter(pk=bot.pk), old, name)
+    _rewrite_reasons({bot.pk: (f"{bot.author}/{old}", bot.full_name)}, old, name)
     _rewrite_titles(Bot.objects.filter(pk=bot.pk))
 
 
 def set_author_name(author: Author, name: str) -> None:
     old, author.name = author.name, name
     author.save(update_fields=["name"])
-    _rewrite_reasons(author.bots.all(), old, name)
+    bots = author.bots.values_list("pk", "name")
+    _rewrite_reasons({pk: (f"{old}/{bot}", f"{name}/{bot}") for pk, bot in bots}, old, name)
     _rewrite_titles(author.bots.all())
 
 
@@ -77,11 +81,24 @@ def _entered_by(bots: QuerySet[Bot]) -> QuerySet[Tournament]:
     return Tournament.objects.filter(pk__in=Entrant.objects.filter(bot__in=bots).values("tournament"))
 
 
-def _rewrite_reasons(bots: QuerySet[Bot], old: str, new: str) -> None:
-    """Those for a disqualification, which no one can edit."""
-    for entrant in Entrant.objects.filter(tournament__in=_entered_by(bots)).exclude(reason=""):
-        reason = re.sub(rf"(?<!\w){re.escape(old)}(?!\w)", lambda _: new, entrant.reason, flags=re.IGNORECASE)
-        Entrant.objects.filter(pk=entrant.pk).update(reason=reason[:200])
+def _rewrite_reasons(labels: Mapping[int, tuple[str, str]], old: str, new: str) -> None:
+    """Those for a disqualification, which no one can edit. `labels` has each bot's old and new full name.
+
+    The bare name changes only in those bots' own entries: in another's, it may be an ordinary word.
+    """
+    for entrant in Entrant.objects.exclude(reason__in=("", ERASED_REASON)) if labels else ():
+        changes = [*labels.values(), *([(old, new)] if entrant.bot_id in labels else [])]
+        if (reason := _replaced(entrant.reason, changes)) != entrant.reason:
+            Entrant.objects.filter(pk=entrant.pk).update(reason=reason[:200])
+
+
+def _replaced(text: str, changes: list[tuple[str, str]]) -> str:
+    """In one pass and the longest first, so that no new name is taken for an old one."""
+    changes = sorted(changes, key=lambda change: -len(change[0]))
+    names = "|".join(f"({re.escape(old)})" for old, _ in changes)
+    # After a slash stands the name of someone else's bot.
+    pattern = re.compile(rf"(?<![\w/])(?:{names})(?!\w)", re.IGNORECASE)
+    return pattern.sub(lambda found: changes[(found.lastindex or 1) - 1][1], text)
 
 
 def _rewrite_titles(bots: QuerySet[Bot]) -> None:
