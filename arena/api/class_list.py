@@ -31,6 +31,7 @@ class ImportChoices(Schema):
     sheet: Annotated[int, Field(ge=1)] | None = None
     header_row: int | None = Field(None, description="0 if there is none.")
     skip_unnumbered: bool = False
+    groups_are_sections: bool = Field(False, description="The column of groups holds no teams.")
     drop_missing: bool = Field(False, description="Whoever is not in the file has dropped the course.")
 
 
@@ -54,11 +55,12 @@ def import_students(request: Request, file: File[UploadedFile], wanted: Form[Imp
         chosen = {name: str(text) for name, text in _COLUMNS.validate_json(wanted.columns).items()}
     except ValidationError:
         raise UserError(f"`columns` is {_HOW_TO_MAP}") from None
-    choices = Choices(wanted.sheet, wanted.header_row, chosen, wanted.skip_unnumbered)
-    reading = read_people(grids.read_grids(file.read(grids.LARGEST_FILE + 1)), choices)
-    return ImportOut.of(
-        make_plan(reading) if wanted.preview else importing.import_people(reading, wanted.drop_missing)
+    choices = Choices(
+        wanted.sheet, wanted.header_row, chosen, wanted.skip_unnumbered, wanted.groups_are_sections
     )
+    reading = read_people(grids.read_grids(file.read(grids.LARGEST_FILE + 1)), choices)
+    act = make_plan if wanted.preview else importing.import_people
+    return ImportOut.of(act(reading, wanted.drop_missing))
 
 
 @router.post("/students/password-links.csv")

@@ -8,9 +8,11 @@ from pathlib import Path
 import click
 
 from arena.cli import boot
-from arena.cli.terminal import json_option, print_table, warn
+from arena.cli.terminal import json_option, plain, print_table, warn
 from arena.course.columns import Field
 from bots.errors import UserError
+
+_MOST_SHOWN = 200
 
 
 def _columns(_: click.Context, __: click.Parameter, pairs: Sequence[str]) -> dict[Field, str]:
@@ -34,6 +36,7 @@ def _columns(_: click.Context, __: click.Parameter, pairs: Sequence[str]) -> dic
 @click.option("--sheet", type=click.IntRange(1), help="Which of a workbook's sheets, from 1.")
 @click.option("--header-row", type=click.IntRange(0), help="The row of headings, or 0 if there is none.")
 @click.option("--skip-unnumbered", is_flag=True, help="Leave out rows that have no student number.")
+@click.option("--groups-are-sections", is_flag=True, help="The column of groups holds no teams.")
 @click.option("--drop-missing", is_flag=True, help="Whoever is not in FILE has dropped the course.")
 @click.option("--preview", is_flag=True, help="Show what would be done, and change nothing.")
 @click.option(
@@ -49,6 +52,7 @@ def roster(
     sheet: int | None,
     header_row: int | None,
     skip_unnumbered: bool,
+    groups_are_sections: bool,
     drop_missing: bool,
     preview: bool,
     links: Path | None,
@@ -68,11 +72,11 @@ def roster(
 
     with file.open("rb") as opened:
         found = grids.read_grids(opened.read(grids.LARGEST_FILE + 1))
-    reading = read_people(found, Choices(sheet, header_row, columns, skip_unnumbered))
+    reading = read_people(found, Choices(sheet, header_row, columns, skip_unnumbered, groups_are_sections))
     boot.migrate()
     boot.note_an_unused_folder()
     with boot.database_in_reach(), transaction.atomic():
-        plan = make_plan(reading) if preview else importing.import_people(reading, drop_missing)
+        plan = make_plan(reading, drop_missing) if preview else importing.import_people(reading, drop_missing)
         importing.require_sound(plan)
         if links:
             _write_links(links)
@@ -80,11 +84,16 @@ def roster(
     if as_json:
         click.echo(json.dumps(report.model_dump(mode="json")))
         return
+    shown = sorted(report.people, key=lambda person: person.change == "unchanged")[:_MOST_SHOWN]
     print_table(
         ["Account", "Name", "Student number", "Section", "Team", ""],
-        ([p.name, p.full_name, p.student_id, p.section, p.team, p.change] for p in report.people),
+        ([p.name, p.full_name, p.student_id, p.section, p.team, p.change] for p in shown),
         text_columns=range(6),
     )
+    if more := len(report.people) - len(shown):
+        click.echo(f"And {more:,} more, with those that change shown first. --json lists everyone.")
+    if report.new_teams:
+        click.echo(plain(f"New teams, whose names are public: {', '.join(report.new_teams)}."))
     mapping = "; ".join(f"{name} = {heading}" for name, heading in report.columns.items())
     for line in (f"Read as {report.read_as}. Columns: {mapping}.", *report.notes):
         warn(line)

@@ -56,12 +56,17 @@ _HEADINGS = {
 }
 _ALIASES = {field: headings.split() for field, headings in _HEADINGS.items()}
 _KNOWN = {alias for aliases in _ALIASES.values() for alias in aliases}
+# These may as well count the rows, so any heading that speaks of a student number comes before them.
+_VAGUE = {"id", "userid", "number"}
+_OF_A_NUMBER = re.compile(r"student(num|id|n[or]$)|matric(?!.*(date|year|status))")
 # What each system reads to know whose row it is. It would take any other column for marks.
 _IDENTIFYING = {
     System.CANVAS: "student lastname firstname id sisuserid sisloginid integrationid rootaccount section",
     System.MOODLE: "firstname lastname surname idnumber username emailaddress institution department groups",
     System.BLACKBOARD: "lastname firstname username studentid",
 }
+# Canvas puts rows of its own above the first person.
+_CANVAS_ROWS = 3
 
 
 def _plain(heading: str) -> str:
@@ -72,12 +77,11 @@ def known_headings(row: Sequence[str]) -> int:
     return len(_KNOWN.intersection(map(_plain, row)))
 
 
-def system_of(header: Sequence[str]) -> System | None:
+def system_of(header: Sequence[str], rows: Sequence[Sequence[str]]) -> System | None:
     names = [_plain(heading) for heading in header]
     begins_as_canvas = names[:2] == ["student", "id"] or names[:3] == ["lastname", "firstname", "id"]
-    if ("id" in names and {"sisuserid", "sisloginid"} & set(names)) or (
-        begins_as_canvas and "section" in names
-    ):
+    has_points = any(_plain(row[0]) == "pointspossible" for row in rows[:_CANVAS_ROWS] if row)
+    if ("id" in names and {"sisuserid", "sisloginid"} & set(names)) or (begins_as_canvas and has_points):
         return System.CANVAS
     if {"lastname", "firstname", "username", "studentid"} <= set(names):
         return System.BLACKBOARD
@@ -86,19 +90,24 @@ def system_of(header: Sequence[str]) -> System | None:
     return None
 
 
-def canvas_id_column(header: Sequence[str]) -> int | None:
+def canvas_id_column(header: Sequence[str], system: System | None) -> int | None:
     """Canvas's own number for a person, which it has even for those who have no student number."""
-    return [*map(_plain, header)].index("id") if system_of(header) is System.CANVAS else None
+    return [*map(_plain, header)].index("id") if system is System.CANVAS else None
 
 
-def guess_columns(header: Sequence[str], rows: Sequence[Sequence[str]]) -> dict[Field, int]:
+def guess_columns(
+    header: Sequence[str], rows: Sequence[Sequence[str]], system: System | None
+) -> dict[Field, int]:
     """Where no one has a student number, the log-in or else the e-mail address stands in for it."""
     names = [_plain(heading) for heading in header]
     found = {
         field: [at for alias in aliases for at, name in enumerate(names) if name == alias]
         for field, aliases in _ALIASES.items()
     }
-    numbers = found[Field.STUDENT_ID] + found[Field.LOGIN] + found[Field.EMAIL]
+    # A system's further headings are those of its assignments.
+    likely = [at for at, name in enumerate(names) if not system and _OF_A_NUMBER.search(name)]
+    numbers = sorted(found[Field.STUDENT_ID] + likely, key=lambda at: names[at] in _VAGUE)
+    numbers += found[Field.LOGIN] + found[Field.EMAIL]
     found[Field.STUDENT_ID] = [at for at in numbers if any(row[at] for row in rows)] or numbers
     columns = {field: candidates[0] for field, candidates in found.items() if candidates}
     if Field.FULL_NAME in columns and (Field.FIRST_NAME in columns) != (Field.LAST_NAME in columns):
@@ -109,10 +118,12 @@ def guess_columns(header: Sequence[str], rows: Sequence[Sequence[str]]) -> dict[
     return columns
 
 
-def identifying_columns(header: Sequence[str], columns: Columns) -> list[tuple[int, str]]:
+def identifying_columns(
+    header: Sequence[str], columns: Columns, system: System | None
+) -> list[tuple[int, str]]:
     """Those that go back out with the marks, each with the field that it was taken for, if any."""
     fields = {at: field for field in reversed(Field) if (at := columns.get(field)) is not None}
-    if system := system_of(header):
+    if system:
         wanted = [at for at, heading in enumerate(header) if _plain(heading) in _IDENTIFYING[system].split()]
     else:
         wanted = sorted(at for at, field in fields.items() if field is not Field.ACCOUNT)

@@ -10,7 +10,7 @@ from arena.course.account_names import draw_name
 from arena.course.planning import Plan, make_plan
 from arena.course.reading import Reading
 from bots.errors import UserError
-from bots.site.models import Author
+from bots.site.models import Author, Membership
 from tournaments.site.moderation import renaming
 
 MOST_PROBLEMS_SHOWN = 20
@@ -27,7 +27,7 @@ def require_sound(plan: Plan) -> None:
 def import_people(reading: Reading, drop_missing: bool = False) -> Plan:
     """Returns what was done. With `drop_missing`, whoever is not in the sheet has dropped the course."""
     Policy.locked()
-    plan = make_plan(reading)
+    plan = make_plan(reading, drop_missing)
     require_sound(plan)
     Author.objects.bulk_create(plan.new_teams)
     _rename_teams(plan.renamed_teams)
@@ -42,6 +42,8 @@ def import_people(reading: Reading, drop_missing: bool = False) -> Plan:
     for step in plan.steps:
         if step.before and step.account:
             step.after.user = students.attach(step.before, step.account)
+    listed = [step.after.pk for step in plan.steps if step.person.team]
+    Membership.objects.current().filter(user__in=listed).update(is_imported=True)
     if drop_missing:
         students.set_dropped([student.pk for student in plan.missing], True)
     return plan
@@ -50,7 +52,13 @@ def import_people(reading: Reading, drop_missing: bool = False) -> Plan:
 def _rename_teams(renamed: list[Author]) -> None:
     """One that has bots may also be named in titles and on scoreboards."""
     names = {team.pk: team.name for team in renamed}
-    for stored in Author.objects.filter(pk__in=names).exclude(bots=None):
+    with_bots = list(Author.objects.filter(pk__in=names).exclude(bots=None))
+    wanted = set(names.values())
+    # A name is given up before another team takes it, or stored text would confuse the two.
+    for stored in with_bots:
+        if stored.name in wanted:
+            renaming.set_author_name(stored, f"team:{stored.pk}")
+    for stored in with_bots:
         renaming.set_author_name(stored, names[stored.pk])
     Author.objects.bulk_update(renamed, ["name", "listed_as"])
 

@@ -1,17 +1,20 @@
 """What importing a class list would change. Nothing here writes."""
 
+import re
+import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from copy import copy
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Literal
 
 from django.contrib.auth.models import User
 
 from arena.accounts.models import Student
-from arena.course import teams
 from arena.course.columns import System
 from arena.course.reading import Person, Reading, rows_named
+from arena.course.team_matching import Listed, Matcher
 from bots.errors import UserError
 from bots.site.models import Author, Bot, Membership
 from bots.site.names import looks_like
@@ -67,7 +70,7 @@ class Plan:
         return {change: changes.count(change) for change in ("new", "updated", "unchanged")}
 
 
-def make_plan(reading: Reading) -> Plan:
+def make_plan(reading: Reading, drop_missing: bool = False) -> Plan:
     plan = Plan(reading, list(reading.notes), list(reading.problems))
     students = list(Student.objects.select_related("user").order_by("section", "full_name"))
     known = _recognise(plan, students)
@@ -82,8 +85,11 @@ def make_plan(reading: Reading) -> Plan:
     found = {student.pk for student in known.values()}
     plan.missing = [student for student in students if student.pk not in found and not student.has_dropped]
     _warn_of_doubles(plan)
-    _plan_teams(plan)
-    _check_teams(plan)
+    _warn_of_strangers(plan)
+    with_bots = set(Bot.objects.public().values_list("author", flat=True))
+    _plan_teams(plan, with_bots, drop_missing)
+    _check_team_names(plan, students)
+    _warn_of_moves(plan, with_bots)
     return plan
 
 
@@ -120,7 +126,13 @@ def _recognise(plan: Plan, students: Sequence[Student]) -> dict[int, Student]:
 
 
 def _words(name: str) -> frozenset[str]:
-    return frozenset(looks_like(name).replace(",", " ").split())
+    return frozenset(_parts(name))
+
+
+def _parts(text: str) -> list[str]:
+    """Its runs of letters and of digits, without accents."""
+    letters = unicodedata.normalize("NFKD", looks_like(text))
+    return re.findall(r"\d+|[^\W\d_]+", "".join(char for char in letters if not unicodedata.combining(char)))
 
 
 def _updated(before: Student | None, person: Person, system: System | None) -> Student:
@@ -184,71 +196,107 @@ def _warn_of_doubles(plan: Plan) -> None:
         )
 
 
-def _plan_teams(plan: Plan) -> None:
+def _warn_of_strangers(plan: Plan) -> None:
+    changed = [
+        (step.person.row, step.before.full_name, step.after.full_name)
+        for step in plan.steps
+        if step.before
+        and step.before.full_name != step.after.full_name
+        and _words(step.before.full_name).isdisjoint(_words(step.after.full_name))
+    ]
+    if changed:
+        _, old, new = changed[0]
+        rows = rows_named([row for row, *_ in changed])
+        plan.notes.append(
+            f"A known student number has a wholly different name in {rows}: "
+            f"{new} gets the account, bots and marks of {old}. "
+            "If that is another person, check the number and its column."
+        )
+
+
+def _plan_teams(plan: Plan, with_bots: Collection[int], drop_missing: bool) -> None:
     existing = Author.objects.teams().in_bulk()
-    present = dict(Membership.objects.current().values_list("user", "team"))
-    named = defaultdict[str, list[Step]](list)
+    present = {membership.user_id: membership for membership in Membership.objects.current()}
+    leaving = {student.pk for student in plan.missing if drop_missing}
+    named, kept = defaultdict[str, list[Step]](list), []
     for step in plan.steps:
-        ids = [present[each.pk] for each in (step.before, step.account) if each and each.pk in present]
-        step.team = step.old_team = existing[ids[0]] if ids else None
+        own = [present[each.pk] for each in (step.before, step.account) if each and each.pk in present]
+        step.team = step.old_team = existing[own[0].team_id] if own else None
         if name := looks_like(step.person.team or ""):
             named[name].append(step)
         elif step.person.team is not None and step.team and step.team.listed_as:
-            step.team = None  # An empty cell leaves a team that formed itself alone.
-    listed = {looks_like(team.name): team for team in existing.values() if team.listed_as}
-    listed |= {looks_like(team.listed_as): team for team in existing.values() if team.listed_as}
-    found = {
-        # A team that formed itself is meant only if the sheet lists one of its members there.
-        name: listed.get(name)
-        or next(
-            (step.old_team for step in steps if step.old_team and looks_like(step.old_team.name) == name),
-            None,
+            if own[0].is_imported:
+                step.team = None
+            else:
+                kept.append(step.person.row)
+        if name or step.moves:
+            leaving.update(membership.user_id for membership in own)
+    if kept:
+        plan.notes.append(
+            f"The team is empty in {rows_named(kept)}, but whoever an organiser put in a team by hand stays "
+            "there. Change that under Organise > Teams."
+        )
+    listed = {
+        name: Listed(
+            steps[0].person.team or "",
+            [step.user.pk if step.user else None for step in steps],
+            [step.old_team for step in steps],
         )
         for name, steps in named.items()
     }
-    sizes = defaultdict[int, int](int)
-    for team_id in present.values():
-        sizes[team_id] += 1
-    kept, taken = {team.pk for team in found.values() if team}, teams.taken_names()
+    staying = {membership.team_id for user, membership in present.items() if user not in leaving}
+    matching = Matcher(listed, existing.values(), staying, with_bots).match()
+    plan.new_teams, plan.renamed_teams = matching.new, matching.renamed
+    plan.notes += matching.notes
     for name, steps in named.items():
-        if (team := found[name]) is None:
-            old = steps[0].old_team
-            is_whole = old and sizes[old.pk] == len(steps) and all(step.old_team is old for step in steps)
-            team = _name_team(plan, old if old and is_whole and old.pk not in kept else None, steps[0], taken)
         for step in steps:
-            step.team = team
+            step.team = matching.found[name]
 
 
-def _name_team(plan: Plan, same_people: Author | None, step: Step, taken: set[str]) -> Author:
-    """The same people under another name are the same team, and so keep their bots."""
-    team, wanted = same_people or Author(kind=Author.Kind.TEAM), step.person.team or ""
-    name = teams.free_name(wanted, taken)
-    if same_people:
-        plan.notes.append(f"The team {team} has the same members as {name}, and takes that name.")
-    elif name != wanted:
-        plan.notes.append(
-            f"The team {wanted} is called {name} here, since its name is taken or has a / or :."
-        )
-    team.name, team.listed_as = name, wanted
-    taken.add(looks_like(name))
-    (plan.renamed_teams if same_people else plan.new_teams).append(team)
-    return team
+def _numbers_in(text: str) -> set[str]:
+    """Whatever in it might be a student number, with neither punctuation nor leading zeros."""
+    parts = _parts(text)
+    runs = (run for start in range(len(parts)) for run in accumulate(parts[start:]))
+    return {run.lstrip("0") for run in runs if len(run) >= _SHORTEST_TELLING_NUMBER}
 
 
-def _check_teams(plan: Plan) -> None:
-    numbers = {looks_like(step.after.student_id) for step in plan.steps}
-    with_bots = set(Bot.objects.public().values_list("author", flat=True))
-    sections, leaving = defaultdict[str, set[str]](set), []
-    for step in plan.steps:
-        name = looks_like(step.person.team or "")
-        if any(word in numbers and len(word) >= _SHORTEST_TELLING_NUMBER for word in name.split()):
+def _check_team_names(plan: Plan, students: Sequence[Student]) -> None:
+    numbers = set()
+    for student in (*students, *(step.after for step in plan.steps)):
+        parts = _parts(student.student_id)
+        # The digits of S0012345 tell as much as the whole.
+        telling = ["".join(parts), *filter(str.isdecimal, parts)]
+        numbers |= {text.lstrip("0") for text in telling if len(text) >= _SHORTEST_TELLING_NUMBER}
+    named_after = []
+    for step in (step for step in plan.steps if step.person.team):
+        if not numbers.isdisjoint(_numbers_in(step.person.team or "")):
             plan.problems.append(
                 f"Row {step.person.row}: The team's name holds a student number, and everyone would see it. "
                 "Call it something else."
             )
-        if step.team and step.moves:
+        if step.team and _holds_name(step.team.name, step.after.full_name):
+            named_after.append(step.person.row)
+    if named_after:
+        plan.notes.append(
+            f"The team's name holds the person's own in {rows_named(named_after)}, and everyone will see it. "
+            "To keep their name private, call the team something else."
+        )
+
+
+def _holds_name(text: str, full_name: str) -> bool:
+    """The first name and the last are enough, in either order or run together."""
+    names, words = [part for part in _parts(full_name) if part.isalpha()], _words(text)
+    return bool(names) and ({names[0], names[-1]} <= words or names[0] + names[-1] in words)
+
+
+def _warn_of_moves(plan: Plan, with_bots: Collection[int]) -> None:
+    sections, leaving, joining = defaultdict[str, set[str]](set), [], []
+    for step in (step for step in plan.steps if step.moves):
+        if step.team:
             sections[step.team.name].add(step.after.section)
-        if step.moves and step.old_team and step.old_team.pk in with_bots:
+        if step.team and step.team.pk in with_bots:
+            joining.append(step.person.row)
+        if step.old_team and step.old_team.pk in with_bots:
             leaving.append(step.person.row)
     if mixed := [name for name, found in sections.items() if len(found) > 1]:
         plan.notes.append(
@@ -258,4 +306,8 @@ def _check_teams(plan: Plan) -> None:
     if leaving:
         plan.notes.append(
             f"Whoever is in {rows_named(leaving)} leaves a team that has bots. The team keeps them."
+        )
+    if joining:
+        plan.notes.append(
+            f"Whoever is in {rows_named(joining)} joins a team that has bots, and will see their sources."
         )

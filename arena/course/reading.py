@@ -14,7 +14,7 @@ from arena.course.columns import (
     system_of,
 )
 from arena.course.grids import MOST_PEOPLE, Grid, likeliest_header, merit_of
-from arena.course.groups import LARGEST_UNNAMED_TEAM, split_groups
+from arena.course.groups import LARGEST_UNNAMED_TEAM, Split, split_groups
 from bots.errors import UserError
 from bots.site.names import clean_line, looks_like
 
@@ -24,6 +24,7 @@ _ROUNDED = re.compile(r"\d(?:[.,]\d+E\+?|E\+)\d+", re.IGNORECASE)
 # What people and spreadsheets put round digits: ="007", '007 and 7.0.
 _WRAPPED = re.compile(r"""="(.*)"|'(\d+)|(\d+)\.0""")
 _NOT_A_VALUE = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!)")
+_NO_TEAM = re.compile(r"[-\u2010-\u2015?._ ]+|n/?a|n\.a\.|tb[acd]|none|null|no (team|group)|unassigned")
 _MOST_ROWS_NAMED = 10
 
 
@@ -37,6 +38,8 @@ class Choices:
     # A column's heading or its number from 1, or "" for no column.
     columns: Mapping[Field, str] = field(default_factory=dict)
     skip_unnumbered: bool = False
+    # The column of groups holds no teams.
+    groups_are_sections: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,15 +88,17 @@ def read_people(grids: Sequence[Grid], choices: Choices) -> Reading:
             "Say which it is, or call it “Student number”."
         )
         return reading
-    kept = identifying_columns(reading.header, reading.columns)
+    kept = identifying_columns(reading.header, reading.columns, reading.system)
     for number, row in _of_students(reading, rows, choices.skip_unnumbered).items():
         try:
             reading.people.append(_person(reading, number, row, kept))
         except UserError as error:
             reading.problems.append(f"Row {number}: {error}")
     if Field.GROUPS in reading.columns:
-        _use_groups(reading, rows)
+        _use_groups(reading, rows, choices.groups_are_sections)
+    _empty_placeholders(reading)
     _remove_repeats(reading)
+    _warn_of_counting(reading)
     if len(reading.people) > MOST_PEOPLE:
         reading.problems.append(
             f"It has {len(reading.people):,} people. A class list holds up to {MOST_PEOPLE:,}."
@@ -118,14 +123,15 @@ def _lay_out(grids: Sequence[Grid], choices: Choices) -> tuple[Reading, dict[int
         for number, row in enumerate(cells[top:], top + 1)
         if any(row) and row != header
     }
-    guessed = guess_columns(header, list(rows.values()))
+    system = system_of(header, list(rows.values()))
+    guessed = guess_columns(header, list(rows.values()), system)
     chosen = {name: _column(header, text) for name, text in choices.columns.items() if text}
     # A column that is said to be one thing is no longer guessed to be another.
     kept = {
         name: at for name, at in guessed.items() if name not in choices.columns and at not in chosen.values()
     }
     reading = Reading(
-        sheet, description, top, header, system_of(header), canvas_id_column(header), kept | chosen
+        sheet, description, top, header, system, canvas_id_column(header, system), kept | chosen
     )
     numbers = reading.columns.get(Field.STUDENT_ID)
     if numbers is not None and numbers in (
@@ -134,6 +140,13 @@ def _lay_out(grids: Sequence[Grid], choices: Choices) -> tuple[Reading, dict[int
     ):
         reading.notes.append(
             f"“{header[numbers]}” stands in for the student number. Keep to that in later imports."
+        )
+    if description.casefold().startswith("text in windows-1252") and not all(
+        cell.isascii() for row in cells for cell in row
+    ):
+        reading.notes.append(
+            "The file is not Unicode, so Windows-1252 is a guess. Check the accents in the names. "
+            "If they are wrong, save it as “CSV UTF-8” or as xlsx."
         )
     if len(grids) > 1:
         reading.notes.append(
@@ -221,12 +234,13 @@ def _full_name(texts: Mapping[Field, str], system: System | None) -> str:
     return clean_line(whole or f"{first} {last}", "name", 200)
 
 
-def _use_groups(reading: Reading, rows: Mapping[int, list[str]]) -> None:
+def _use_groups(reading: Reading, rows: Mapping[int, list[str]], are_sections: bool) -> None:
     """Only for the section or team that has no column of its own."""
     cells = [
         _text(Field.GROUPS, rows[person.row][reading.columns[Field.GROUPS]]) for person in reading.people
     ]
-    splits = list(zip(reading.people, split_groups(cells), strict=True))
+    found = [Split(cell, "", is_unclear=False) for cell in cells] if are_sections else split_groups(cells)
+    splits = list(zip(reading.people, found, strict=True))
     # Groups that hold no team at all must not break up the teams that were set in another way.
     has_teams, has_sections = (
         any(split.team for _, split in splits),
@@ -240,14 +254,43 @@ def _use_groups(reading: Reading, rows: Mapping[int, list[str]]) -> None:
         )
         for person, split in splits
     ]
-    if any(cells):
+    for person in reading.people:
+        try:
+            _text(Field.TEAM, person.team or "")
+            _text(Field.SECTION, person.section or "")
+        except UserError as error:
+            reading.problems.append(f"Row {person.row}: {error}")
+    if has_teams and Field.TEAM not in reading.columns:
         reading.notes.append(
-            "Of a person's groups, the team is the one that is called a team, or else the smallest, "
-            f"if it has up to {LARGEST_UNNAMED_TEAM} people and is not called a section, lab or class. "
-            "The rest are the section."
+            "Of a person's groups, the team is the one that is called a team, or else a small one, of up to "
+            f"{LARGEST_UNNAMED_TEAM} people. The rest are the section. Teams' names are public, so check the "
+            "new teams. If they are wrong, say that the groups hold no teams."
         )
     if unclear := [person.row for person, split in splits if split.is_unclear and person.team is None]:
-        reading.notes.append(f"Several groups could be the team in {rows_named(unclear)}, so no team is set.")
+        reading.notes.append(
+            f"It is not clear which group, if any, is the team in {rows_named(unclear)}, so none is set. "
+            "Put “team” in the name of each group that is one."
+        )
+
+
+def _empty_placeholders(reading: Reading) -> None:
+    rows = []
+    for at, person in enumerate(reading.people):
+        if _NO_TEAM.fullmatch(looks_like(person.team or "")):
+            reading.people[at] = replace(person, team="")
+            rows.append(person.row)
+    if rows:
+        reading.notes.append(f"A team such as “-”, “N/A” or “TBD” is read as none, in {rows_named(rows)}.")
+
+
+def _warn_of_counting(reading: Reading) -> None:
+    numbers = [person.student_id for person in reading.people]
+    if numbers[:3] == ["1", "2", "3"]:
+        heading = reading.header[reading.columns[Field.STUDENT_ID]]
+        reading.notes.append(
+            f"The numbers under “{heading}” run 1, 2, 3. If they only count the rows, choose another column "
+            "for the student number, or a later import will give people each other's accounts."
+        )
 
 
 def _remove_repeats(reading: Reading) -> None:

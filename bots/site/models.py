@@ -112,6 +112,8 @@ class Membership(models.Model):
     team = models.ForeignKey(Author, models.PROTECT, related_name="memberships")
     joined_at = models.DateTimeField(default=timezone.now)
     left_at = models.DateTimeField(null=True)
+    # A class list has put them there, so a later one may take them out with an empty cell.
+    is_imported = models.BooleanField(default=False)
 
     objects = MembershipQuerySet.as_manager()
 

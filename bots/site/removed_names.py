@@ -1,6 +1,7 @@
 """Names that an organiser took away, and that their authors may not bring back."""
 
 import hashlib
+from collections.abc import Iterable
 
 from django.db.models import Q, QuerySet
 
@@ -36,6 +37,12 @@ def bot_once_called(author: Author, name: str) -> Bot | None:
 def author_once_called(name: str) -> Author | None:
     found = _rows(name).filter(was_authors=True, author__isnull=False).first()
     return found.author if found else None
+
+
+def taken_from_authors(names: Iterable[str]) -> dict[str, int | None]:
+    """Those of the names that were, each with the id of its last author, unless that one is gone."""
+    owners = dict(RemovedName.objects.filter(was_authors=True).order_by("pk").values_list("digest", "author"))
+    return {name: owners[digest] for name in names if (digest := _digest(name)) in owners}
 
 
 def require_open_to_bots(author: Author, name: str) -> None:

@@ -58,6 +58,7 @@ class ImportOut(BaseModel):
     headings: list[str]
     columns: dict[str, str] = Field(description="The heading that each field was taken from.")
     missing: list[str] = Field(description="The numbers of those who were enrolled and are not in the file.")
+    new_teams: list[str] = Field(description="Their names, which are public.")
     notes: list[str]
     problems: list[str] = Field(description="Only a preview has any, since they stop an import.")
 
@@ -71,6 +72,7 @@ class ImportOut(BaseModel):
             headings=reading.header,
             columns={name: reading.header[at] for name, at in reading.columns.items()},
             missing=[student.student_id for student in plan.missing],
+            new_teams=[team.name for team in plan.new_teams],
             notes=plan.notes,
             problems=plan.problems,
         )

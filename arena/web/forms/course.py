@@ -53,6 +53,7 @@ class ReadingForm(Form):
     # The sheet and the row that the menus of columns were made for.
     shown = forms.CharField(widget=forms.HiddenInput)
     skip_unnumbered = forms.BooleanField(required=False)
+    groups_are_sections = forms.BooleanField(required=False)
     drop_missing = forms.BooleanField(required=False)
     # What was previewed, if the button to import it was pressed.
     confirm = forms.CharField(required=False)
@@ -86,10 +87,11 @@ class ReadingForm(Form):
         """Another sheet, or another row of headings, has other columns, so those are guessed afresh."""
         sent = self.checked()
         sheet, row = sent["sheet"], sent["header_row"]
+        ticks = {name: sent[name] for name in ("skip_unnumbered", "groups_are_sections")}
         if not sent["shown"].startswith(f"{sheet} "):
-            return Choices(sheet, skip_unnumbered=sent["skip_unnumbered"])
+            return Choices(sheet, **ticks)
         columns = {name: sent[name] for name in Field} if sent["shown"] == f"{sheet} {row}" else {}
-        return Choices(sheet, row, columns, sent["skip_unnumbered"])
+        return Choices(sheet, row, columns, **ticks)
 
 
 ReadingForm.base_fields.update({name: forms.CharField(label=name.label, required=False) for name in Field})

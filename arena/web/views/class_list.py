@@ -47,7 +47,7 @@ def _seal(reading: Reading) -> str:
 
 
 def _preview(request: Request, found: Sequence[Grid], reading: Reading, **ticks: bool) -> HttpResponse:
-    plan = make_plan(reading)
+    plan = make_plan(reading, ticks.get("drop_missing", False))
     context = {
         "tab": "class",
         "plan": plan,
@@ -90,7 +90,7 @@ def confirm(request: Request) -> HttpResponse:
             )
     except UserError as error:
         messages.error(request, str(error))
-    ticks = {name: sent[name] for name in ("skip_unnumbered", "drop_missing")}
+    ticks = {name: sent[name] for name in ("skip_unnumbered", "groups_are_sections", "drop_missing")}
     return _preview(request, sent["grids"], reading, **ticks)
 
 

@@ -60,6 +60,7 @@ class Migration(migrations.Migration):
                 ),
                 ("joined_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("left_at", models.DateTimeField(null=True)),
+                ("is_imported", models.BooleanField(default=False)),
                 (
                     "team",
                     models.ForeignKey(

@@ -11,15 +11,16 @@ from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from arena.accounts import people, tokens
+from arena.accounts import moderation, people, tokens
 from arena.accounts.models import Student
 from arena.cli import boot, main
-from arena.course import students, teams
+from arena.course import forming, students, teams
 from arena.course.columns import Field
 from arena.course.gradebook import gradebook_csv
+from arena.course.planning import make_plan
 from bots.errors import UserError
 from bots.site.models import Author, Bot
-from tests.course import CANVAS, import_list, team_inviting
+from tests.course import CANVAS, import_list, read, team_inviting
 
 OWN = "Name,Student number,Section,Team\nAda Lovelace,0012345,A,Owls\nBob Babbage,0012346,A,Owls\n"
 
@@ -96,6 +97,105 @@ def test_a_team_keeps_its_bots_whichever_side_renames_it(db):
     assert set(teams_by_number().values()) == {"Polite name"}
     import_list(OWN.replace("Owls", "Larks"))
     assert Bot.objects.get(pk=bot.pk).full_name == "Larks/Scorer"
+
+
+def sheet_of(*names):
+    """Each person has the same number every time, and None leaves one out."""
+    return "Name,ID,Team\n" + "".join(
+        f"P {n},s{n},{name}\n" for n, name in enumerate(names) if name is not None
+    )
+
+
+def notes_on(sheet):
+    return " ".join(make_plan(read(sheet)).notes)
+
+
+def give_bots():
+    for team in Author.objects.teams():
+        Bot.objects.create(author=team, name=f"of {team}")
+
+
+@pytest.mark.parametrize(
+    ("names", "drop_missing", "bots"),
+    [
+        ("BBCCD", False, ["B/of A", "C/of B", "D/of C"]),
+        ("BBAAC", False, ["B/of A", "A/of B", "C/of C"]),
+        ("BCAAC", False, ["A (former)/of A", "A/of B", "C/of C"]),
+        ("CBBBA", False, ["A (former)/of A", "B/of B", "A/of C"]),
+        ([None] * 4 + ["A"], False, ["A/of A", "B/of B", "C/of C"]),
+        ([None] * 5 + ["A"], True, ["A (former)/of A", "B/of B", "C/of C"]),
+        (["B", None, "A", "A", "C"], True, ["B/of A", "A/of B", "C/of C"]),
+    ],
+)
+def test_bots_stay_with_their_people_whatever_the_teams_are_called(db, names, drop_missing, bots):
+    import_list(sheet_of(*"AABBC"))
+    give_bots()
+
+    for _ in range(2):
+        import_list(sheet_of(*names), drop_missing)
+
+        assert [bot.full_name for bot in Bot.objects.order_by("name")] == bots
+        assert all(teams_by_number()[f"s{n}"] == name for n, name in enumerate(names) if name)
+
+
+def test_a_team_that_was_dropped_by_mistake_comes_back_to_its_bots(db):
+    import_list(sheet_of("A", "B"))
+    give_bots()
+    import_list(sheet_of("A"), drop_missing=True)
+
+    assert teams.team_of(import_list(sheet_of("A", "B"))[1].user).bots.get().name == "of B"
+
+
+def test_the_preview_notes_what_would_give_something_away(db):
+    import_list(OWN)
+    give_bots()
+
+    assert "row 4 joins a team that has bots" in notes_on(OWN + "Cy,9,A,Owls")
+    assert "holds the person's own in row 4" in notes_on(OWN + "Grace B. Hopper,9,A,hopper_grace")
+    assert "Zed Other gets the account" in notes_on(OWN.replace("Ada Lovelace", "Zed Other"))
+    assert notes_on(OWN.replace("Lovelace", "King")) == ""
+
+
+@pytest.mark.parametrize("name", ["0012345-0012346", "Team_0012345", "(0012345)", "T12345", "001 2345"])
+def test_no_spelling_of_a_student_number_passes_as_a_teams_name(db, name):
+    import_list(OWN)
+
+    with pytest.raises(UserError, match="holds a student number"):
+        import_list(sheet_of(name))
+
+
+def test_an_empty_cell_ends_only_a_membership_that_an_import_made(db):
+    _, late = import_list(sheet_of("A", ""))
+    teams.assign(late.user, "A")
+    assert "row 3, but whoever" in notes_on(sheet_of("A", ""))
+
+    import_list(sheet_of("", ""))
+
+    assert teams_by_number() == {"s0": "", "s1": "A"}
+
+
+def test_the_hidden_name_of_a_team_that_formed_itself_stays_hidden(db):
+    people.set_policy(team_size=3)
+    team = forming.found(import_list(sheet_of(""))[0].user, "Rude")
+    moderation.hide_team_name(team)
+
+    for names in (["Rude"], ["Rude", "Rude"]):
+        import_list(sheet_of(*names))
+        assert set(teams_by_number().values()) == {f"Team-{team.pk}"}
+    import_list(sheet_of(None, None, "Rude"))
+    assert teams_by_number()["s2"] == "Unnamed team"
+
+
+def test_the_preview_lists_the_new_teams_and_can_be_told_that_there_are_none(organiser):
+    file = SimpleUploadedFile("class.csv", b"Name,ID,Groups\nAda,7,Quiet room\nBob,8,Quiet room")
+    preview = organiser.post("/organise/class/upload", {"file": file})
+    assert "<p>Quiet room</p>" in preview.text
+
+    tick = {"groups_are_sections": "on"}
+    corrected = organiser.post("/organise/class/confirm", form_on(preview) | tick)
+    organiser.post("/organise/class/confirm", form_on(corrected) | tick)
+
+    assert teams_by_number() == {"7": "", "8": ""}
 
 
 def test_the_list_neither_joins_nor_breaks_up_a_team_that_formed_itself(db):

@@ -36,7 +36,7 @@ def test_canvas_has_its_names_turned_and_its_own_rows_left_out():
     [
         ("LastName,FirstName,ID,SIS User ID,SIS Login ID,Section\nNúñez,José,5,007,jn,", "007"),
         ('SIS User ID,ID,Student\n,,Points Possible\n007,5,"Núñez, José"', "007"),
-        ('Student,ID,Section\n"Núñez, José",5,\n"Student, Test",6,', "5"),
+        ('Student,ID,Section\nPoints Possible,,\n"Núñez, José",5,\n"Student, Test",6,', "5"),
         ("First name,Last name,ID number,Email address,Groups\nJosé,Núñez,007,jn@example.edu,", "007"),
         (
             "First name,Last name,ID number,Email address,Groups\nJosé,Núñez,,jn@example.edu,",
@@ -57,16 +57,71 @@ def test_each_layout_gives_the_name_and_the_number(text, number, encoding):
     [
         ("Lab A, Team 3", "Lab A", "Team 3"),
         ("Owls, Monday", "Monday", "Owls"),
+        ("Group 4, Quiet room", "Quiet room", "Group 4"),
+        ("Extra time", "Extra time", None),
+        ("Tuesday 10am", "Tuesday 10am", None),
         ("Monday", "Monday", None),
         ("Lab A", "Lab A", None),
         ("Owls, Larks", "Owls, Larks", None),
     ],
 )
 def test_moodles_groups_are_told_apart(groups, section, team):
+    pair = f'Ada,L,007,,"{groups}"\nBob,B,008,,"{groups}"\n'
     others = "".join(f"P,Q,{number},,Monday\n" for number in range(9))
-    text = f'First name,Last name,ID number,Email address,Groups\nAda,L,007,,"{groups}"\n{others}'
+    text = f"First name,Last name,ID number,Email address,Groups\n{pair}{others}"
 
     assert people_in(text)[0][2:] == (section, team)
+
+
+def moodle(*groups):
+    rows = (f'P,Q,s{number},,"{cell}"\n' for number, cell in enumerate(groups))
+    return "First name,Last name,ID number,Email address,Groups\n" + "".join(rows)
+
+
+@pytest.mark.parametrize(
+    ("groups", "teams"),
+    [
+        (["Quiet room"], [None]),
+        (["Owls, Quiet room", "Owls", "Owls", "Quiet room"], [None] * 4),
+        (["Group 1, Quiet room", "Quiet room"], ["Group 1", None]),
+        (["Group A"] * 9, [None] * 9),
+    ],
+)
+def test_no_team_is_guessed_from_a_group_that_may_be_something_else(groups, teams):
+    assert [team for *_, team in people_in(moodle(*groups))] == teams
+
+
+def test_the_groups_can_be_said_to_hold_no_teams():
+    assert people_in(moodle("Group 1"), groups_are_sections=True)[0][2:] == ("Group 1", None)
+
+
+def test_a_team_from_the_groups_has_the_usual_limit():
+    assert "Shorten it to 60" in read(moodle("Team " + "x" * 60)).problems[0]
+
+
+@pytest.mark.parametrize("cell", ["-", "N/A", "TBD", "none", "?"])
+def test_a_placeholder_is_no_team(cell):
+    reading = read(f"Name,ID,Team\nAda,7,{cell}\nBob,8,Nonet")
+
+    assert [person.team for person in reading.people] == ["", "Nonet"]
+    assert "read as none, in row 2." in reading.notes[0]
+
+
+def test_a_sheet_that_only_begins_like_canvass_is_read_as_it_is():
+    assert people_in('Student,ID,Section,Team\n"Martin King, Jr.",002,A,Red')[0][1] == "Martin King, Jr."
+
+
+@pytest.mark.parametrize("heading", ["Your student number", "Matriculation No."])
+def test_a_heading_that_speaks_of_a_student_number_comes_before_a_bare_id(heading):
+    assert people_in(f"ID,Name,{heading}\n1,Ada,007")[0][0] == "007"
+
+
+@pytest.mark.parametrize(
+    ("data", "note"),
+    [(b"ID,Name\n1,A\n2,B\n3,C", "run 1, 2, 3"), ("ID,Name\n7,José Núñez".encode("cp1252"), "the accents")],
+)
+def test_a_doubtful_reading_is_noted(data, note):
+    assert note in " ".join(read(data).notes)
 
 
 def test_a_workbook_is_read_as_it_is_shown():

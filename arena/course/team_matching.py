@@ -1,0 +1,127 @@
+"""Which team on the site each of a class list's teams is. Nothing here writes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from arena.course import teams
+from bots.site import removed_names
+from bots.site.models import Author, Membership
+from bots.site.names import looks_like
+from tournaments.site.moderation.renaming import placeholder
+
+
+class Listed(NamedTuple):
+    """A team as the sheet has it."""
+
+    name: str
+    # For each of its rows, the person's account and present team, if they have them.
+    users: list[int | None]
+    old_teams: list[Author | None]
+
+
+@dataclass(slots=True)
+class Matching:
+    # With the keys that the sheet's teams were given under.
+    found: dict[str, Author] = field(default_factory=dict)
+    new: list[Author] = field(default_factory=list)
+    renamed: list[Author] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+class Matcher:
+    """People count before names, so that renumbering the teams gives no one another's bots."""
+
+    def __init__(
+        self,
+        listed: Mapping[str, Listed],
+        existing: Collection[Author],
+        staying: Collection[int],
+        with_bots: Collection[int],
+    ) -> None:
+        """`listed` is by `looks_like`. Teams that are `staying` keep someone whom the sheet puts in none."""
+        self._listed, self._staying, self._with_bots = listed, staying, with_bots
+        self._removed = removed_names.taken_from_authors(listed)
+        self._sizes = Counter(old.pk for team in listed.values() for old in team.old_teams if old)
+        self._by_name = {looks_like(team.name): team for team in existing if team.listed_as}
+        self._by_name |= {looks_like(team.listed_as): team for team in existing if team.listed_as}
+        # By team that everyone has left, who they were.
+        self._former = defaultdict[int, set[int]](set)
+        left = Membership.objects.exclude(team__in=Membership.objects.current().values("team"))
+        for team_id, user_id in left.values_list("team", "user"):
+            self._former[team_id].add(user_id)
+
+    def match(self) -> Matching:
+        namesakes = {key: team for key in self._listed if (team := self._namesake(key))}
+        found = {key: team for key in self._listed if (team := self._same_people(key, namesakes.get(key)))}
+        spoken_for = set(found.values())
+        for key, team in namesakes.items():
+            if key not in found and team not in spoken_for and self._carries_on(team, self._listed[key]):
+                found[key] = team
+        displaced = sorted(set(namesakes.values()) - set(found.values()), key=lambda team: team.pk)
+        unnamed = [key for key in self._listed if key not in found or not self._is_called(found[key], key)]
+        matching = Matching(found, renamed=[found[key] for key in unnamed if key in found])
+        taken = teams.taken_names() - {looks_like(team.name) for team in matching.renamed}
+        for team in displaced:
+            self._set_aside(matching, team, taken)
+        for key in unnamed:
+            self._name(matching, key, taken)
+        return matching
+
+    def _is_called(self, team: Author, key: str) -> bool:
+        return key in (looks_like(team.name), looks_like(team.listed_as)) or self._removed.get(key) == team.pk
+
+    def _namesake(self, key: str) -> Author | None:
+        """A team that formed itself is meant only if the sheet lists one of its members there."""
+        own = (team for team in self._listed[key].old_teams if team and self._is_called(team, key))
+        return self._by_name.get(key) or next(own, None)
+
+    def _same_people(self, key: str, namesake: Author | None) -> Author | None:
+        old_teams = self._listed[key].old_teams
+        team = old_teams[0]
+        if team is None or team.pk in self._staying or old_teams != [team] * self._sizes[team.pk]:
+            return None
+        # They join those whom the sheet leaves in the team of that name.
+        return None if namesake and namesake.pk in self._staying else team
+
+    def _carries_on(self, team: Author, listed: Listed) -> bool:
+        """Bots never pass to a team of strangers."""
+        return (
+            team.pk not in self._with_bots
+            or team.pk in self._staying
+            or team in listed.old_teams
+            or not self._former[team.pk].isdisjoint(listed.users)
+        )
+
+    def _set_aside(self, matching: Matching, team: Author, taken: set[str]) -> None:
+        was = team.listed_as or team.name
+        if looks_like(team.name) in self._listed:
+            taken.discard(looks_like(team.name))
+            team.name = placeholder(f"{team.name} (former)", {*taken, *self._listed}.__contains__)
+            taken.add(looks_like(team.name))
+        team.listed_as = team.name
+        matching.renamed.append(team)
+        if team.pk in self._with_bots:
+            matching.notes.append(
+                f"None of the present members of {was} stays in it, so that name goes to another team. "
+                f"The old one keeps its bots and results, as {team}."
+            )
+
+    def _name(self, matching: Matching, key: str, taken: set[str]) -> None:
+        wanted = self._listed[key].name
+        if key in self._removed:
+            name = placeholder("Unnamed team", taken.__contains__)
+            why = "an organiser has removed its name"
+        else:
+            name = teams.free_name(wanted, taken)
+            why = "its name is taken or has a / or :"
+        if team := matching.found.get(key):
+            matching.notes.append(f"The team {team} has the same members as {name}, and takes that name.")
+        else:
+            team = matching.found[key] = Author(kind=Author.Kind.TEAM)
+            matching.new.append(team)
+        if name != wanted:
+            matching.notes.append(f"The team {wanted} is called {name} here, since {why}.")
+        team.name, team.listed_as = name, wanted
+        taken.add(looks_like(name))
