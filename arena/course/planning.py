@@ -21,6 +21,7 @@ from bots.site.names import looks_like
 
 # A shorter one may equal a team's number by chance.
 _SHORTEST_TELLING_NUMBER = 5
+_MOST_TEAM_NOTES = 20
 _SHOWN = ("full_name", "section", "email", "login", "has_dropped")
 
 
@@ -247,7 +248,9 @@ def _plan_teams(plan: Plan, with_bots: Collection[int], drop_missing: bool) -> N
     staying = {membership.team_id for user, membership in present.items() if user not in leaving}
     matching = Matcher(listed, existing.values(), staying, with_bots).match()
     plan.new_teams, plan.renamed_teams = matching.new, matching.renamed
-    plan.notes += matching.notes
+    plan.notes += matching.notes[:_MOST_TEAM_NOTES]
+    if more := len(matching.notes[_MOST_TEAM_NOTES:]):
+        plan.notes.append(f"There are {more:,} more such changes to teams' names.")
     for name, steps in named.items():
         for step in steps:
             step.team = matching.found[name]

@@ -138,6 +138,12 @@ def test_bots_stay_with_their_people_whatever_the_teams_are_called(db, names, dr
         assert all(teams_by_number()[f"s{n}"] == name for n, name in enumerate(names) if name)
 
 
+def test_renumbering_many_teams_does_not_bury_the_other_notes(db):
+    import_list(sheet_of(*range(30)))
+
+    assert notes_on(sheet_of(*range(1, 31))).endswith("There are 10 more such changes to teams' names.")
+
+
 def test_a_team_that_was_dropped_by_mistake_comes_back_to_its_bots(db):
     import_list(sheet_of("A", "B"))
     give_bots()
