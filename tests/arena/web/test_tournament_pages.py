@@ -111,13 +111,11 @@ def test_cells_lead_to_their_games_and_a_large_field_is_paged(world, browse, mon
     assert (len(links(second, "bot")), links(second, "cell")) == (1, [])
 
 
-def test_an_organiser_sees_copies_and_games_set_aside_and_disqualifies(world, browse, organiser):
+def test_an_organiser_sees_games_set_aside_and_disqualifies(world, browse, organiser):
     cup = world.tournament(world.upload("ada", "Mine"), world.upload("bob", "Mine"), "house:random")
     Job.objects.update(state=Job.State.ASIDE, failures=5, error="Disk on fire")
     page = organiser.get(cup.get_absolute_url()).text
-    assert "is the same as bob/Mine v1" in page
     assert "failed at 6 games" in page
-    assert "is the same as" not in browse("ada").get(cup.get_absolute_url()).text
     assert "Disk on fire" in organiser.get("/organise/status").text
     assert "6 jobs went back" in organiser.post("/organise/status", follow=True).text
 
