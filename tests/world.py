@@ -71,6 +71,7 @@ class World:
         raise AssertionError(f"It is still {tournament.status}.")
 
     def refit(self):
+        self.worker.beat()
         for game in all_games():
             fitting.ask_for_fit(game)
         while claim := Shares().claim(queue.waiting().filter(kind=JobKind.FIT)):

@@ -113,7 +113,8 @@ def test_a_backup_of_a_running_site_is_consistent_and_carries_on_elsewhere(
     (tournament,) = kept["tournaments.tournament.jsonl"]
     finished = [match for match in kept["tournaments.match.jsonl"] if match["status"] == "finished"]
     assert len(finished) == len(kept["tournaments.recording.jsonl"]) == tournament["games_done"]
-    assert len(finished) + len(kept["tournaments.job.jsonl"]) == tournament["cursor"]
+    queued = [job for job in kept["tournaments.job.jsonl"] if job["kind"] == "match"]
+    assert len(finished) + len(queued) == tournament["cursor"]
     assert backup.stat().st_mode & 0o077 == 0
 
     empty_site.run("migrate", check=True)

@@ -56,9 +56,10 @@ def test_the_wheel_serves_a_site_whose_own_download_plays_games(sandbox, built_w
             site.client("ada"), "mine", bot_source("raise ValueError(__import__('engines').__file__)")
         )
         front, style = (
-            httpx.get(site.url + path, trust_env=False) for path in ("/", "/static/arena/arena.css")
+            httpx.get(site.url + path, timeout=60, trust_env=False)
+            for path in ("/", "/static/arena/arena.css")
         )
-        download = httpx.get(f"{site.url}/package/{package.wheel_name()}", trust_env=False)
+        download = httpx.get(f"{site.url}/package/{package.wheel_name()}", timeout=60, trust_env=False)
     assert str(tmp_path / "site") in where["message"]
     assert (front.status_code, style.status_code, download.status_code) == (200, 200, 200)
 

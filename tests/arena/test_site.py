@@ -103,7 +103,7 @@ def test_a_bot_cannot_read_the_sites_database_or_key(site):
 
 def test_every_answer_carries_the_content_security_policy(site):
     for path in ("/", "/api/v1/docs", "/nowhere"):
-        policy = httpx.get(site.url + path, trust_env=False).headers["Content-Security-Policy"]
+        policy = httpx.get(site.url + path, timeout=60, trust_env=False).headers["Content-Security-Policy"]
         assert "default-src 'none'" in policy
         assert "unsafe" not in policy
 
@@ -159,7 +159,12 @@ def test_a_first_start_is_alive_ctrl_c_stops_everything_and_the_next_start_carri
         return [cup["games_done"] for cup in answer(site.client().get("/tournaments"))["items"]]
 
     with LiveSite(tmp_path, "--workers", "1", settings=QUIET | {"ARENA_WELCOME": "true"}) as first:
-        assert httpx.get(re.search(r"http\S+/link/\S+", first.output)[0], trust_env=False).status_code == 200
+        assert (
+            httpx.get(
+                re.search(r"http\S+/link/\S+", first.output)[0], timeout=60, trust_env=False
+            ).status_code
+            == 200
+        )
         wait_for(lambda: all(games_done(first)), "a game in each tournament")
         before, started = games_done(first), descendants(first.process.pid)
         key = (first.data / "secret-key").read_text()

@@ -32,6 +32,7 @@ def run_until_rest(world):
     """The real scheduler queues every fit and every match."""
     scheduler = Scheduler(wake=str)
     for _ in range(100):
+        world.worker.beat()  # No thread does it here, and no fit is queued for a worker that seems dead.
         scheduler.tick()
         if not Job.objects.exists():
             return
