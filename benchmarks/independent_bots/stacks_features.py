@@ -13,7 +13,7 @@ def features(position):
         for card in position.hand(s):
             ranks[card.rank] += 1
     mobility = sum(min(2, len(position.playable(s))) for s in seats)
-    return np.array([sizes.sum() + position.pile_size, mobility, len(position.tops), ranks.std(), position.stuck])
+    return np.array([sizes.sum() + position.pile_size, mobility, len(position.tops), ranks.std(), len(position.stuck)])
 
 
 class Linear(Bot):
