@@ -178,7 +178,7 @@ def _allowed_matches(viewer: Viewer, tournament_id: int) -> Q:
         return Q(pk=0)
     if sees_all(viewer):
         return Q()
-    hidden = [version.pk for version in references.hidden_among(tournament)]
+    hidden = references.hidden_among(tournament)
     allowed = ~Q(first__in=hidden) & ~Q(second__in=hidden)
     if tournament.is_assignment:
         own = own_entries(viewer, tournament).values("version")

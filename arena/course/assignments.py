@@ -12,9 +12,10 @@ from django.db.models import Q, QuerySet
 
 from arena.accounts import actions
 from arena.accounts.people import find_user
+from arena.course.teams import team_called
 from bots.errors import UserError
 from bots.site.models import Author, Bot, Version
-from bots.site.names import clean_line, looks_like
+from bots.site.names import clean_line
 from bots.site.versions import find_version
 from engines.protocol import Table
 from tournaments.formats.gauntlet import Gauntlet
@@ -73,9 +74,7 @@ def with_references(
 def find_author(tournament: Tournament, name: str, alone: bool = False) -> Author:
     """A team, or a person by account name or student number. Unless `alone`, it is whose mark they get."""
     name = clean_line(name, "name", 200)
-    if team := next(
-        (one for one in Author.objects.teams() if looks_like(one.name) == looks_like(name)), None
-    ):
+    if team := team_called(name):
         return team
     person = find_user(name) or User.objects.filter(student__student_id__iexact=name).first()
     if person is None:

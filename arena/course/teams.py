@@ -22,6 +22,11 @@ def team_of(person: User | AnonymousUser) -> Author | None:
     return Author.objects.filter(pk__in=Membership.objects.teams_of(person)).first()
 
 
+def team_called(name: str) -> Author | None:
+    wanted = looks_like(" ".join(name.split()))
+    return next((team for team in Author.objects.teams() if looks_like(team.name) == wanted), None)
+
+
 def with_people(teams: QuerySet[Author]) -> QuerySet[Author]:
     """Each with its present memberships as `members`, and with its invitations."""
     members = Membership.objects.current().select_related("user__student").order_by("joined_at", "pk")
@@ -71,8 +76,7 @@ def assign(person: User, name: str | None) -> Author | None:
     Policy.locked()
     team = None
     if name is not None:
-        wanted = looks_like(" ".join(name.split()))
-        team = next((each for each in Author.objects.teams() if looks_like(each.name) == wanted), None)
+        team = team_called(name)
         if team is None:
             name = checked_name(name)
             team = Author.objects.create(kind=Author.Kind.TEAM, name=name, listed_as=name)

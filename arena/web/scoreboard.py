@@ -17,6 +17,7 @@ from arena.web.scorecards import shown_cards
 from arena.web.views.common import page_number, page_of
 from bots.site.models import Version
 from bots.site.versions import versions_by_id
+from tournaments.formats.gauntlet import GauntletStandings
 from tournaments.formats.standings import CoopCell, DuelCell, Row
 from tournaments.site.jobs.waiting import hold_up
 from tournaments.site.models import Tournament
@@ -88,20 +89,17 @@ def _context(request: HttpRequest, tournament: Tournament, stamp: str) -> dict[s
     standings = tournament.standings
     page = page_of(request, standings.rows, ROWS_PER_PAGE)
     lines = _lines(page.rows, standings.cross)
-    cards = tournament.scorecards
-    return (
-        context
-        | _obstacles(tournament)
-        | {
-            "cards": shown_cards(tournament, [cards[row.player] for row in page.rows if cards]),
-            "standings": standings,
-            "page": page,
-            "lines": lines,
-            "has_cells": any(cell for line in lines for cell, _ in line.cells),
-            "entrants": entrants,
-            "left_out": entrants.filter(Q(is_disqualified=True) | Q(version=None)),
-        }
-    )
+    cards = standings.scorecards if isinstance(standings, GauntletStandings) else ()
+    return context | {
+        **_obstacles(tournament),
+        "cards": shown_cards(tournament, page_of(request, cards, ROWS_PER_PAGE).rows),
+        "standings": standings,
+        "page": page,
+        "lines": lines,
+        "has_cells": any(cell for line in lines for cell, _ in line.cells),
+        "entrants": entrants,
+        "left_out": entrants.filter(Q(is_disqualified=True) | Q(version=None)),
+    }
 
 
 def _obstacles(tournament: Tournament) -> dict[str, object]:

@@ -46,7 +46,7 @@ def shown_cards(tournament: Tournament, cards: Iterable[Scorecard]) -> list[Show
     if not isinstance(format := tournament.format, Gauntlet):
         return []
     names = references.reference_names(tournament, with_hidden=False)
-    hidden = {version.pk for version in references.hidden_among(tournament)}
+    hidden = references.hidden_among(tournament)
 
     def lines(card: Scorecard) -> Iterator[CardLine]:
         def line(matchup: Matchup, score: Score) -> tuple[str, Score, str]:

@@ -57,9 +57,7 @@ class MarkOut(Schema):
 
 
 def hidden_from(viewer: Viewer, tournament: Tournament) -> set[int]:
-    return (
-        set() if access.sees_all(viewer) else {version.pk for version in references.hidden_among(tournament)}
-    )
+    return set() if access.sees_all(viewer) else references.hidden_among(tournament)
 
 
 def gauntlet_json(viewer: Viewer, tournament: Tournament) -> Json | None:
@@ -67,7 +65,7 @@ def gauntlet_json(viewer: Viewer, tournament: Tournament) -> Json | None:
     if not isinstance(format := tournament.format, Gauntlet):
         return None
     names = references.reference_names(tournament, access.sees_all(viewer))
-    hidden, cards = {version.pk for version in references.hidden_among(tournament)}, tournament.scorecards
+    hidden, cards = references.hidden_among(tournament), tournament.scorecards
     masked = hidden_from(viewer, tournament)
 
     def described(matchup: Matchup) -> Json:

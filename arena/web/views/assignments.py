@@ -36,13 +36,12 @@ def terms_context(viewer: Viewer, tournament: Tournament) -> dict[str, object]:
         return {}
     sees_all = access.sees_all(viewer)
     names = references.reference_names(tournament, sees_all)
+    hidden_bots = Bot.objects.filter(is_hidden=True, versions__in=format.against)
     return {
         "gauntlet": format,
         "reference_names": [names[pk] for pk in format.against],
         "milestones": list(zip(marks.milestone_titles(tournament, sees_all), format.milestones, strict=True)),
-        "hidden_bots": list(
-            dict.fromkeys(one.bot for one in references.hidden_among(tournament) if sees_all)
-        ),
+        "hidden_bots": hidden_bots.select_related("author").distinct().order_by("pk") if sees_all else (),
     }
 
 

@@ -25,7 +25,6 @@ from tournaments.site.history import losses, records, search
 from tournaments.site.jobs.waiting import place_for
 from tournaments.site.ladder import places
 from tournaments.site.models import Rating, RatingPoint, known_game
-from tournaments.site.moderation.deleting import has_played_in_public
 from tournaments.site.organising import setup
 from tournaments.site.organising.in_time import prospects_of
 
@@ -89,7 +88,7 @@ def bot_page(request: HttpRequest, pk: int) -> HttpResponse:
         "page": page_of(request, versions, _VERSIONS_PER_PAGE),
         "form": BotSettingsForm.to_show(request, name=bot.name, summary=bot.summary),
     }
-    context["may_be_deleted"] = context["may_change"] and not has_played_in_public(bot)
+    context["may_be_deleted"] = context["may_change"] and not records.has_played_in_public(bot)
     if bot.active:
         bot.active.bot = bot
         context |= _record(bot.active) | {"version": bot.active, "earlier": _earlier(bot.active)}

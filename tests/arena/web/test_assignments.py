@@ -530,3 +530,15 @@ def test_saving_the_form_as_it_came_changes_nothing(course, browse, terms):
     )
 
     assert course.ask("teacher", "get", f"{path}/changes")["items"] == []
+
+
+def test_a_gauntlet_without_milestones_shows_everyone_each_entrants_scores(course, browse):
+    course.assignment(milestones=[], against=["house:random"], rounds=1)
+    course.enter("ada")
+    course.enter("bob", source=CRASHER)
+    course.play()
+
+    shown = browse().get(course.path).context
+
+    assert [card.version for card in shown["cards"]] == [line.version for line in shown["lines"]]
+    assert [card.lines[0].score.faults for card in shown["cards"]] == [0, 2]

@@ -10,7 +10,7 @@ from engines.protocol import Table
 from tournaments.formats.standings import WinRate, win_rate
 from tournaments.play.results import Lineup
 from tournaments.ratings.ruler import tracks_of
-from tournaments.site.models import TableTally, Tally, WinDrawLoss, known_game
+from tournaments.site.models import Side, TableTally, Tally, WinDrawLoss, known_game
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +53,10 @@ def _records(tallies: QuerySet[Tally], limit: int) -> list[Record]:
         )
         for row in rows
     ]
+
+
+def has_played_in_public(bot: Bot) -> bool:
+    return Side.objects.filter(bot=bot).exists()
 
 
 def overall_record(version: Version) -> Record:

@@ -5,9 +5,10 @@ from django.db.models import Q, QuerySet
 
 from bots.errors import UserError
 from bots.site.models import Bot, StoredBundle, Version
+from tournaments.site.history.records import has_played_in_public
 from tournaments.site.ladder.places import leave_ladder_queue
-from tournaments.site.models import Match, Side, SiteGame, Table, Tournament
-from tournaments.site.moderation.renaming import with_references_among
+from tournaments.site.models import Match, SiteGame, Table, Tournament
+from tournaments.site.organising.references import with_references_among
 
 _RETIRE = "so it cannot be deleted. Retire it instead."
 
@@ -20,10 +21,6 @@ def tables_with(versions: QuerySet[Version]) -> QuerySet[Table]:
     ids = set(versions.values_list("pk", flat=True))
     seated = Table.objects.filter(game__in=versions.values("bot__game")).values_list("pk", "seats")
     return Table.objects.filter(pk__in=[pk for pk, seats in seated if not ids.isdisjoint(seats)])
-
-
-def has_played_in_public(bot: Bot) -> bool:
-    return Side.objects.filter(bot=bot).exists()
 
 
 @transaction.atomic

@@ -9,7 +9,7 @@ from bots.site.models import Bot, StoredBundle, Version
 from tournaments.site.models import Entrant, Job, Recording, SeatLog, SimilarPair, SiteGame, Tournament
 from tournaments.site.moderation import renaming
 from tournaments.site.moderation.deleting import matches_with, tables_with
-from tournaments.site.organising import progress, steering
+from tournaments.site.organising import progress, references, steering
 from tournaments.site.playing.matches import drop_unplayed
 
 _OVER = (Tournament.Status.FINISHED, Tournament.Status.CANCELLED)
@@ -21,7 +21,7 @@ def erase_versions(ids: list[int]) -> None:
     entered = Entrant.objects.filter(
         Q(version__in=versions) | Q(version=None, bot__in=versions.values("bot"))
     )
-    referring = [one for one in renaming.with_references_among(versions) if not one.is_over]
+    referring = [one for one in references.with_references_among(versions) if not one.is_over]
     if needy := next(
         (one for one in referring if one.is_contest or (one.is_extension and one.milestones)), None
     ):

@@ -14,6 +14,7 @@ from bots.site.names import looks_like
 from bots.site.uploads import clean_bot_name, require_visible
 from tournaments.site.models import Entrant, Tournament
 from tournaments.site.organising import setup
+from tournaments.site.organising.references import with_references_among
 
 ERASED_REASON = "Its author was erased."
 
@@ -116,10 +117,3 @@ def _rewrite_titles(bots: QuerySet[Bot]) -> None:
     (entered | Tournament.objects.filter(pk__in=referring)).update(
         revision=F("revision") + 1, summary_revision=F("summary_revision") + 1
     )
-
-
-def with_references_among(versions: QuerySet[Version]) -> list[Tournament]:
-    ids = set(versions.values_list("pk", flat=True))
-    terms = Tournament.objects.exclude(against=[]).values_list("pk", "against")
-    wanted = [pk for pk, against in terms if not ids.isdisjoint(against)]
-    return list(Tournament.objects.filter(pk__in=wanted).defer("summary"))

@@ -73,10 +73,10 @@ def hand_in(tournament: Tournament, version: Version, by: User, received_at: dat
         pinned = version if version.sent_later().exists() else None
     else:
         places, pinned = [_new_extension(tournament, bot.author, by)], version
+    own = set(Version.objects.filter(bot__author=bot.author).values_list("pk", flat=True))
     for place in places:
         place.entrants.filter(bot__author=bot.author).delete()
         Entrant.objects.create(tournament=place, bot=bot, version=pinned)
-        own = set(Version.objects.filter(bot__author=bot.author).values_list("pk", flat=True))
         place.pinned_versions = [pk for pk in place.pinned_versions if pk not in own]
         place.pinned_versions += [version.pk] if pinned else []
         place.save(update_fields=["pinned_versions"])

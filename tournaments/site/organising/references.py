@@ -4,25 +4,36 @@ from datetime import datetime
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 
 from bots.errors import UserError
 from bots.site.models import Bot, Version
 from bots.site.versions import versions_by_id
 from tournaments.formats.gauntlet import Gauntlet
+from tournaments.site.history.records import has_played_in_public
 from tournaments.site.ladder.places import leave_ladder_queue
-from tournaments.site.models import Side, Tournament
+from tournaments.site.models import Tournament
 from tournaments.site.organising import entries, setup
 
 
-def hidden_among(tournament: Tournament) -> list[Version]:
-    found = Version.objects.filter(pk__in=tournament.against, bot__is_hidden=True)
-    return list(found.select_related("bot__author").defer("log", "detail"))
+def hidden_among(tournament: Tournament) -> set[int]:
+    """The ids of its references that students may not see."""
+    return set(
+        Version.objects.filter(pk__in=tournament.against, bot__is_hidden=True).values_list("pk", flat=True)
+    )
+
+
+def with_references_among(versions: QuerySet[Version]) -> list[Tournament]:
+    ids = set(versions.values_list("pk", flat=True))
+    terms = Tournament.objects.exclude(against=[]).values_list("pk", "against")
+    wanted = [pk for pk, against in terms if not ids.isdisjoint(against)]
+    return list(Tournament.objects.filter(pk__in=wanted).defer("summary"))
 
 
 def reference_names(tournament: Tournament, with_hidden: bool) -> dict[int, str]:
     """By version."""
     names = {pk: str(version) for pk, version in versions_by_id(tournament.against).items()}
-    hidden = set() if with_hidden else {version.pk for version in hidden_among(tournament)}
+    hidden = set() if with_hidden else hidden_among(tournament)
     masked = [pk for pk in tournament.against if pk in hidden]
     return names | {
         pk: f"hidden bot {number}" if len(masked) > 1 else "a hidden bot"
@@ -37,7 +48,7 @@ def hide(bot: Bot) -> None:
     if bot.is_hidden:
         return
     leave_ladder_queue(bot)
-    is_known = bot.entries.filter(tournament__parent=None).exists() or Side.objects.filter(bot=bot).exists()
+    is_known = bot.entries.filter(tournament__parent=None).exists() or has_played_in_public(bot)
     if bot.is_house or bot.is_published or is_known:
         raise UserError(
             f"{bot} is published or has played in public, so it cannot be hidden now. "
@@ -52,9 +63,9 @@ def reveal(bot: Bot, by: User) -> None:
     """Its page and its games open. Its source stays private, and it stays off the ladder."""
     if not Bot.objects.filter(pk=bot.pk, is_hidden=True).update(is_hidden=False):
         return
-    bot.is_hidden, own = False, set(bot.versions.values_list("pk", flat=True))
-    for tournament in Tournament.objects.filter(kind=Gauntlet.kind, parent=None).defer("summary"):
-        if own.intersection(tournament.against):
+    bot.is_hidden = False
+    for tournament in with_references_among(bot.versions.all()):
+        if tournament.is_contest:
             tournament.log(by, "Revealed a hidden reference.")
 
 
@@ -63,7 +74,7 @@ def practice_format(tournament: Tournament) -> Gauntlet | None:
     format = tournament.format
     if not (tournament.is_contest and isinstance(format, Gauntlet)):
         return None
-    practice = format.practice({version.pk for version in hidden_among(tournament)})
+    practice = format.practice(hidden_among(tournament))
     return practice if practice.milestones else None
 
 
