@@ -6,9 +6,12 @@ from collections.abc import Callable
 from random import Random
 from typing import Any
 
+from bots.charts import Notepad
 from bots.limits import Clock
 
 __all__ = ["Bot"]
+
+_STANDARD = Clock()
 
 
 class Bot:
@@ -30,12 +33,23 @@ class Bot:
     history: list[Any]
     """The actions of the game so far, the opening's included."""
 
+    increment: float
+    """The seconds that its clock gains with each action."""
+
     _read_clock: Callable[[], float]
+    _notepad: Notepad
 
     @property
     def time_left(self) -> float:
         """CPU seconds on its clock, now."""
         return self._read_clock()
+
+    def chart(self, name: str, value: float) -> None:
+        """Note a number for this action, for your graph over the replay: `self.chart("eval", score)`.
+
+        The last value under a name counts. One that is no finite number is left out, and the log says so.
+        """
+        self._notepad.note(name, value)
 
     def choose(self, state: Any) -> Any:
         """Return one of `state.legal_actions()`, or its text. Called once for each action."""
@@ -49,8 +63,8 @@ class _UnwatchedClock:
 
     def read(self) -> float:
         if self._deadline is None:
-            self._deadline = time.process_time() + Clock().base
-            return Clock().base
+            self._deadline = time.process_time() + _STANDARD.base
+            return _STANDARD.base
         return max(0.0, self._deadline - time.process_time())
 
 
@@ -75,12 +89,26 @@ class _Fact:
         return (_seat or _own_seats[id(bot)])[self._name]
 
 
-for _name in ("seat", "rng", "history", "_read_clock"):
+for _name in ("seat", "rng", "history", "increment", "_read_clock", "_notepad"):
     setattr(Bot, _name, _Fact(_name))
 
 
-def _facts(seat: int, seed: int, history: list[Any], read_clock: Callable[[], float]) -> dict[str, object]:
-    return {"seat": seat, "rng": Random(seed), "history": history, "_read_clock": read_clock}
+def _facts(
+    seat: int,
+    seed: int,
+    history: list[Any],
+    read_clock: Callable[[], float],
+    increment: float = _STANDARD.increment,
+    notepad: Notepad | None = None,
+) -> dict[str, object]:
+    return {
+        "seat": seat,
+        "rng": Random(seed),
+        "history": history,
+        "increment": increment,
+        "_read_clock": read_clock,
+        "_notepad": notepad or Notepad(),
+    }
 
 
 def _share_seat(facts: dict[str, object]) -> None:
@@ -89,8 +117,11 @@ def _share_seat(facts: dict[str, object]) -> None:
 
 
 def _seat_bot(bot_class: type[Bot], facts: dict[str, object]) -> Bot:
-    """The one that plays. It has the seat's members even where its class has others of those names."""
+    """The one that plays. It has these members even where its class has others of those names.
+
+    `increment` is not among them, since a bot from before it existed may use that name for its own ends.
+    """
     bot = bot_class.__new__(bot_class)
-    vars(bot).update(facts)
+    vars(bot).update({name: facts[name] for name in ("seat", "rng", "history", "_read_clock")})
     bot_class.__init__(bot)
     return bot

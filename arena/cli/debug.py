@@ -19,6 +19,7 @@ from arena.cli import remote
 from arena.cli.session import bundle_of, is_house
 from arena.cli.terminal import plain, warn
 from bots.cache import BundleCache
+from bots.charts import Notepad
 from bots.errors import UserError
 from bots.limits import Clock
 from bots.sandbox.inside import explain
@@ -150,7 +151,16 @@ class _Rerun:
             state.action(text) for state, text in zip(self._states, self._replay.actions, strict=False)
         ]
         history, told = actions[: self._replay.opening], self._replay.opening
-        bot = load_bot(folder, self._seat, self._secrets.seed, history, lambda: next(self._readings))
+        notepad = Notepad()
+        bot = load_bot(
+            folder,
+            self._seat,
+            self._secrets.seed,
+            history,
+            lambda: next(self._readings),
+            self._clock.increment,
+            notepad,
+        )
         time_left, has_strayed = self._clock.base, False
         for index in self._calls:
             history += actions[told:index]
@@ -161,7 +171,10 @@ class _Rerun:
                     f"{self.game.seat_name(self._seat).capitalize()} to act, after {index} actions: {view}"
                 )
                 whereabouts = Whereabouts(folder)
+                notepad.take()
                 answer = pdb.runcall(bot.choose, view) if step else whereabouts.call(bot.choose, view)
+                for name, value in notepad.take().items():
+                    click.echo(f"It charts {name}: {value:g}")
                 self._show(view, answer, whereabouts.place())
                 return
             sys.breakpointhook = lambda *_, **__: None

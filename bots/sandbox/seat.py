@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
+from bots.charts import Charts, checked_point
 from bots.faults import REPORTED, BotFault, Fault, FaultKind
 from bots.limits import Limits, describe_size
 from bots.machine_code import PYTHON_ONLY
@@ -54,6 +55,7 @@ class Seat:
         self.bot_class = ""
         # What `time_left` told the bot, by action index, in the notation of `inside.clock`.
         self.readings: dict[int, str] = {}
+        self.charts: Charts = {}
         self._readings_room = wire.MOST_READINGS_BYTES
         self._limits = limits
         self._overtime = 0.0 if is_timed else _OVERTIME_SECONDS
@@ -68,7 +70,7 @@ class Seat:
         self._process = launcher.start(folder, self.log, limits.native_code)
         self._is_ended = False
         self._can_follow = False
-        start = str(folder), game, number, seed, list(history), self.time_left, want_fingerprint
+        start = str(folder), game, number, seed, list(history), limits.clock, want_fingerprint
         self._process.send(wire.request(wire.PICKLED, pickle.dumps(start)))
 
     def await_ready(self) -> str:
@@ -155,6 +157,8 @@ class Seat:
                 self._place = text
             elif tag == wire.READINGS:
                 self._keep_readings(text)
+            elif tag == wire.POINT:
+                self._keep_point(text)
             elif tag == wire.STARTED and not self._has_started:
                 self._has_started = True
                 self.fingerprint = text[:64]
@@ -168,6 +172,15 @@ class Seat:
             self._break_protocol("It sent far too much.")
         index = self.log.action_index
         self.readings[index] = self.readings.get(index, "") + text
+
+    def _keep_point(self, text: str) -> None:
+        number, _, name = text.partition(" ")
+        try:
+            value = checked_point(name, float(number), self.charts)
+        except ValueError:
+            self._break_protocol("It sent something that is not an answer.")
+        if self.log.action_index != LOADING:
+            self.charts.setdefault(name, {})[self.log.action_index] = value
 
     def _report(self, text: str) -> NoReturn:
         code, _, detail = text.partition(" ")

@@ -11,10 +11,11 @@ MOST_READINGS_BYTES = 256 * 1024
 STARTED = "S"  # Sent before any of the bot's code runs, with a hash of that code if one was asked for.
 READY = "R"  # The game that the bot plays.
 READINGS = "T"  # What `time_left` told the bot during this decision.
+POINT = "G"  # For a chart: its value during this decision, a space, and its name.
 ACTION = "A"
 FAULT = "F"  # A code of `faults.REPORTED`, a space, and the detail.
 WHERE = "W"  # The line that the bot is on, or else the one that it last returned from.
-_TAGS = frozenset(map(ord, STARTED + READY + READINGS + ACTION + FAULT + WHERE))
+_TAGS = frozenset(map(ord, STARTED + READY + READINGS + POINT + ACTION + FAULT + WHERE))
 
 # The exit code of a seat that can no longer read its requests or write its answers.
 LINE_LOST = 97

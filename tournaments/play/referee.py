@@ -62,7 +62,10 @@ def play(
         ),
         game.forfeit(fault.seat) if fault else game.outcome(state),
         fault,
-        tuple(SeatReport(deal.seeds[seat.number], seat.log.entries(), seat.readings) for seat in seats),
+        tuple(
+            SeatReport(deal.seeds[seat.number], seat.log.entries(), seat.readings, seat.charts)
+            for seat in seats
+        ),
         cpu_seconds=tuple(cpu_seconds),
     )
 

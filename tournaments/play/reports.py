@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
+from bots.charts import Charts
 from bots.faults import Fault, FaultKind
 from bots.sandbox.log import LogEntry
 from engines.protocol import CoopOutcome, DuelOutcome, Outcome
@@ -19,6 +20,8 @@ class SeatReport:
     log: list[LogEntry] = field(default_factory=list)
     # What `time_left` told the bot, by action index.
     readings: dict[int, str] = field(default_factory=dict)
+    # What it noted with `Bot.chart`: by name, and then by action index.
+    charts: Charts = field(default_factory=dict)
 
     @property
     def printed(self) -> str:
@@ -27,7 +30,11 @@ class SeatReport:
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
         readings = {int(index): text for index, text in data.get("readings", {}).items()}
-        return cls(data["seed"], [(index, text) for index, text in data.get("log", ())], readings)
+        charts = {
+            name: {int(index): float(value) for index, value in points.items()}
+            for name, points in data.get("charts", {}).items()
+        }
+        return cls(data["seed"], [(index, text) for index, text in data.get("log", ())], readings, charts)
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +75,10 @@ class Report:
             "fault": self.fault and asdict(self.fault),
             "logs": [self.printed(seat) for seat in range(len(self.seats))],
             "seat_records": [
-                seat and shown({"seed": seat.seed, "log": seat.log, "readings": seat.readings})
+                seat
+                and shown(
+                    {"seed": seat.seed, "log": seat.log, "readings": seat.readings, "charts": seat.charts}
+                )
                 for seat in self.seats
             ],
         }

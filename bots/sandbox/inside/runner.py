@@ -19,6 +19,7 @@ import numpy.random
 
 import bots
 from bots.api import Bot, _facts, _seat_bot, _share_seat
+from bots.charts import Notepad
 from bots.sandbox import wire
 from bots.sandbox.inside import explain
 from bots.sandbox.inside.clock import RecordedClock
@@ -111,17 +112,19 @@ def load_bot(
     seed: int,
     history: list[Any],
     read_clock: Callable[[], float],
+    increment: float,
+    notepad: Notepad,
     known: Survey | None = None,
 ) -> Bot:
     # Before the import, which may itself draw numbers.
     random.seed(seed + 1)
     numpy.random.seed(seed % 2**32)
-    _share_seat(facts := _facts(seat, seed, history, read_clock))
+    _share_seat(facts := _facts(seat, seed, history, read_clock, increment, notepad))
     return _seat_bot(find_bot(folder, known), facts)
 
 
 def serve(line: Line, survey: Callable[[str], Survey | None] = lambda _: None) -> NoReturn:
-    folder, game, seat, seed, history, time_left, want_fingerprint = pickle.loads(line.read()[1])
+    folder, game, seat, seed, history, full_clock, want_fingerprint = pickle.loads(line.read()[1])
     _whereabouts.folder = folder
     # If the files or the engine are out of reach, that is not the bot's fault.
     os.scandir(folder).close()
@@ -129,7 +132,7 @@ def serve(line: Line, survey: Callable[[str], Survey | None] = lambda _: None) -
         find_game(game)
     line.write(wire.encode(wire.STARTED, fingerprint(folder) if want_fingerprint else ""))
     printed = sys.stdout
-    clock = RecordedClock(time_left)
+    clock, notepad = RecordedClock(full_clock.base), Notepad()
 
     def answer(message: bytes) -> None:
         try:
@@ -143,6 +146,8 @@ def serve(line: Line, survey: Callable[[str], Survey | None] = lambda _: None) -
                 for at in range(0, len(record), _READINGS_PER_LINE)
             )
             message = b"".join(wire.encode(wire.READINGS, part) for part in parts) + message
+        for name, value in reversed(notepad.take().items()):
+            message = wire.encode(wire.POINT, f"{value} {name}") + message
         line.write(message)
 
     def say_where_and_exit(status: int) -> NoReturn:
@@ -151,7 +156,7 @@ def serve(line: Line, survey: Callable[[str], Survey | None] = lambda _: None) -
 
     os._exit = say_where_and_exit
     try:
-        bot = load_bot(folder, seat, seed, history, clock.read, survey(folder))
+        bot = load_bot(folder, seat, seed, history, clock.read, full_clock.increment, notepad, survey(folder))
         _whereabouts.follow(bot.choose)
         ready = wire.encode(wire.READY, f"{game_of(type(bot))} {describe(type(bot), folder)}")
         answer(where_message(None) + ready)

@@ -11,6 +11,7 @@ from random import Random
 
 import numpy
 
+from bots.charts import Notepad
 from bots.sandbox import wire
 from bots.sandbox.inside.explain import PACKAGE
 from bots.sandbox.inside.finder import game_of
@@ -38,7 +39,7 @@ def _rehearse_loading() -> None:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "stand_in.py").write_text(_STAND_IN.format(game=next(iter(all_games()))))
         for _ in range(_REHEARSALS):
-            wire.encode(wire.READY, game_of(type(load_bot(folder, 0, 0, [], float))))
+            wire.encode(wire.READY, game_of(type(load_bot(folder, 0, 0, [], float, 0.0, Notepad()))))
             del sys.modules[PACKAGE], sys.modules["stand_in"]
             del sys.path[0], sys.path_hooks[0], sys.path_importer_cache[folder]
         os.chdir("/")
