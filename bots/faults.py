@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from engines.protocol import GameInfo
+
 
 class FaultKind(StrEnum):
     CRASH = "crash"
@@ -26,6 +28,10 @@ class BotFault(Exception):
     def __init__(self, fault: Fault) -> None:
         super().__init__(fault)
         self.fault = fault
+
+
+def wrong_game_message(meant: GameInfo, played: GameInfo) -> str:
+    return f"Is written for {meant.title}, and this is a game of {played.title}."
 
 
 # A seat reports its own trouble by one of these codes, so that it cannot choose the public words.

@@ -33,20 +33,29 @@ def read_upload(file: "UploadedFile[bytes]") -> bytes:
 def upload(
     person: User, name: str, file: "UploadedFile[bytes]", received_at: datetime, is_hidden: bool = False
 ) -> Version:
+    return _submit(person, name, file.name or "", read_upload(file), received_at, is_hidden)
+
+
+def submit_source(
+    person: User, name: str, source: str, received_at: datetime, is_hidden: bool = False
+) -> Version:
+    data = source.encode(errors="replace")
+    return _submit(person, name, uploads.EDITORS_FILE, data, received_at, is_hidden)
+
+
+def _submit(
+    person: User, name: str, filename: str, data: bytes, received_at: datetime, is_hidden: bool
+) -> Version:
     if is_hidden and not access.sees_all(person):
         raise PermissionDenied("Only the staff can upload a hidden bot.")
-    data = read_upload(file)
     Rate.UPLOAD.spend_with_team(person)
+    author = uploading_author(person, name, is_hidden)
+    return checks.submit(author, name, filename, data, received_at, person, is_hidden)
+
+
+def uploading_author(person: User, name: str, is_hidden: bool) -> Author:
     # A team would see a hidden bot of its own.
-    author = Author.objects.personal(person) if is_hidden else author_for_upload(person, name)
-    return checks.submit(author, name, file.name or "", data, received_at, person, is_hidden)
-
-
-def submit_source(person: User, name: str, source: str, received_at: datetime) -> Version:
-    Rate.UPLOAD.spend_with_team(person)
-    return checks.submit(
-        author_for_upload(person, name), name, "bot.py", source.encode(errors="replace"), received_at, person
-    )
+    return Author.objects.personal(person) if is_hidden else author_for_upload(person, name)
 
 
 @transaction.atomic
@@ -81,19 +90,23 @@ def test_source(
     source: str,
     other: Version | None = None,
     table: protocol.Table | None = None,
+    position: str = "",
 ) -> Match:
     Rate.TEST_MATCH.spend_with_team(person)
-    return matches.start_test(
-        person, uploads.save_draft(Author.objects.of(person), game.name, source), other, table
-    )
+    draft = uploads.save_draft(Author.objects.of(person), game.name, source)
+    return matches.start_test(person, draft, other, table, position)
 
 
 def test_version(
-    person: User, version: Version, other: Version | None = None, table: protocol.Table | None = None
+    person: User,
+    version: Version,
+    other: Version | None = None,
+    table: protocol.Table | None = None,
+    position: str = "",
 ) -> Match:
     _require_own(person, version.bot)
     Rate.TEST_MATCH.spend_with_team(person)
-    return matches.start_test(person, version, other, table)
+    return matches.start_test(person, version, other, table, position)
 
 
 def compare(person: User, new: Version, old: Version, at: Sequence[protocol.Table] = ()) -> Tournament:

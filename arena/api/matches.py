@@ -36,6 +36,7 @@ class NewTest(Body):
     other: Reference | None = Field(None, description="The opponent or partner.")
     players: int | None = None
     stacks: int | None = Field(None, description="A lower limit, for a harder co-op table.")
+    position: str = Field("", description="Where it begins. Your bot takes the seat that is to act.")
 
 
 @router.get("/matches", response=list[MatchOut], auth=anyone, exclude_unset=True)
@@ -59,6 +60,8 @@ def create_test_game(request: Request, wanted: NewTest) -> Json:
     """One private, unrated game, which seldom waits for more than a game or two."""
     if not wanted.version and not wanted.game:
         raise UserError("Give a version, or a game and a source.")
+    if wanted.position and (wanted.players, wanted.stacks) != (None, None):
+        raise UserError("A position sets its own table. Leave out players and stacks.")
     version = access.own_version(request.user, wanted.version) if wanted.version else None
     game = access.game_or_404(game_played_by(version) if version else wanted.game)
     other = find_version(wanted.other, game.name) if wanted.other else None
@@ -66,9 +69,9 @@ def create_test_game(request: Request, wanted: NewTest) -> Json:
         game, min(game.table_sizes) if wanted.players is None else wanted.players, wanted.stacks
     )
     if version:
-        match = actions.test_version(request.user, version, other, table)
+        match = actions.test_version(request.user, version, other, table, wanted.position)
     else:
-        match = actions.test_source(request.user, game, wanted.source, other, table)
+        match = actions.test_source(request.user, game, wanted.source, other, table, wanted.position)
     return match_json(request.user, access.visible_match(request.user, match.pk))
 
 

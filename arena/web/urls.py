@@ -17,6 +17,7 @@ from arena.web.views import (
     teams,
     terms,
     tournaments,
+    trials,
     write,
 )
 
@@ -46,7 +47,8 @@ urlpatterns = [
     path("matches", matches.match_list, name="matches"),
     path("matches/<int:pk>", matches.match_page, name="match"),
     path("matches/<int:pk>/progress", matches.match_progress, name="match-progress"),
-    path("matches/<int:pk>/trial", write.test_result, name="test-result"),
+    path("matches/<int:pk>/trial", trials.test_result, name="test-result"),
+    path("matches/<int:pk>/test", trials.play_on, name="play-on"),
     path("matches/<int:pk>/replay.json", matches.download_json, name="replay-json"),
     path("matches/<int:pk>/replay.html", matches.download_html, name="replay-html"),
     path("matches/<int:pk>/analyse", analyses.analyse_match, name="analyse-match"),
@@ -84,8 +86,9 @@ urlpatterns = [
     path("tournaments/<int:pk>/<slug:verb>", tournaments.steer, name="steer"),
     path("write", write.begin, name="write"),
     path("write/<slug:game_name>", write.editor, name="editor"),
-    path("write/<slug:game_name>/test", write.test_draft, name="test-draft"),
+    path("write/<slug:game_name>/test", trials.test_draft, name="test-draft"),
     path("upload", write.upload, name="upload"),
+    path("upload/outlook", write.outlook, name="upload-outlook"),
     path("package", write.local, name="package"),
     path("package/<str:name>", write.wheel, name="wheel"),
     path("login", accounts.log_in, name="login"),

@@ -17,6 +17,10 @@ from bots.intake import read_upload
 from bots.site import disk, removed_names
 from bots.site.models import Author, Bot, StoredBundle, Version
 from bots.site.names import clean_line, looks_like
+from engines.registry import all_games
+
+# What the editor's text is stored as.
+EDITORS_FILE = "bot.py"
 
 logger = logging.getLogger(__name__)
 
@@ -55,7 +59,7 @@ def new_version(
 
 def save_draft(author: Author, game: str, source: str) -> Version:
     """The editor's text as a private version that can play test matches at once."""
-    bundle = read_upload("bot.py", source.encode(errors="replace"), settings.ARENA_UPLOAD_LIMITS)
+    bundle = read_upload(EDITORS_FILE, source.encode(errors="replace"), settings.ARENA_UPLOAD_LIMITS)
     with (
         _storing(author),
         _store(author, f"{game} draft", bundle, draft_game=game, status=Version.Status.READY) as version,
@@ -99,10 +103,36 @@ def _store(
                 removed_names.require_open_to_bots(author, name)
             bot = Bot.objects.create(author=author, name=name, game=draft_game, is_draft=is_draft)
         elif bot.is_erased and not is_draft:
-            raise UserError(f"{bot} was erased, and takes no uploads. Choose another name.")
-        number = (bot.versions.aggregate(last=Max("number"))["last"] or 0) + 1
-        notes = "\n".join(bundle.notes)
+            raise _erased(bot)
+        number, notes = _next_number(bot), "\n".join(bundle.notes)
         yield Version.objects.create(bot=bot, number=number, bundle_id=bundle.digest, detail=notes, **fields)
+
+
+def outlook(author: Author, name: str) -> str:
+    """What an upload under this name would do, so that none replaces a bot by surprise."""
+    bot = _find_bot(author, clean_bot_name(name), is_draft=False)
+    if bot is None:
+        return (
+            f"This makes a new bot, which belongs to {author}." if author.is_team else "This makes a new bot."
+        )
+    if bot.is_erased:
+        raise _erased(bot)
+    game = all_games().get(bot.game)
+    whose = f"{author}'s" if author.is_team else "your"
+    added = (
+        f"This adds version {_next_number(bot)} to {whose} {f'{game.title} bot' if game else 'bot'} {bot}."
+    )
+    effect = f"replaces version {bot.active.number} as" if bot.active else "becomes"
+    comeback = ", and brings the bot out of retirement" if bot.is_retired else ""
+    return f"{added} If it passes its check, it {effect} the active version{comeback}."
+
+
+def _next_number(bot: Bot) -> int:
+    return int(bot.versions.aggregate(last=Max("number"))["last"] or 0) + 1
+
+
+def _erased(bot: Bot) -> UserError:
+    return UserError(f"{bot} was erased, and takes no uploads. Choose another name.")
 
 
 def still_playing(bot: Bot | None) -> str:

@@ -5,13 +5,13 @@ from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 
-from bots.faults import REPORTED, BotFault, Fault
+from bots.faults import REPORTED, BotFault, Fault, wrong_game_message
 from bots.limits import Limits
 from bots.sandbox.process import Launcher
 from bots.sandbox.seat import Seat
 from engines import IllegalAction
 from engines.protocol import Game, State
-from engines.registry import find_game
+from engines.registry import all_games, find_game
 from tournaments.play.deals import Deal
 from tournaments.play.replays import Replay
 from tournaments.play.reports import Report, SeatReport
@@ -82,7 +82,10 @@ def resume(game: Game[State], setup: str, actions: Sequence[str]) -> tuple[State
 def await_game(seat: Seat, game: Game[State]) -> None:
     if (claimed := seat.await_ready()) != game.name:
         detail = f'It says game = "{claimed[:40]}", but this is a game of {game.name}.'
-        raise BotFault(Fault(seat.number, *REPORTED["no_game"], detail))
+        kind, message = REPORTED["no_game"]
+        if meant := all_games().get(claimed):
+            message = wrong_game_message(meant, game)
+        raise BotFault(Fault(seat.number, kind, message, detail))
 
 
 def ask(seat: Seat, game: Game[State], state: State, history: Sequence[str]) -> str:

@@ -1,6 +1,6 @@
 from django import forms
 
-from arena.web.forms.base import Form, TableField, VersionField, count_up_to, text_like, yes_or_no
+from arena.web.forms.base import Form, TableField, VersionField, count_up_to, id_field, text_like, yes_or_no
 from bots.site.models import Bot
 from tournaments.site.organising import setup
 
@@ -16,6 +16,15 @@ class UploadForm(Form):
 class TestForm(Form):
     other = VersionField(required=False)
     table = TableField(required=False)
+    position = forms.CharField(
+        required=False,
+        widget=forms.TextInput({"autocomplete": "off", "autocapitalize": "off", "spellcheck": "false"}),
+    )
+
+
+class PlayOnForm(Form):
+    version = id_field()
+    other = VersionField(required=False)
 
 
 class DraftForm(TestForm):
@@ -25,6 +34,7 @@ class DraftForm(TestForm):
 
 class EditorForm(DraftForm):
     name = text_like(Bot, "name", autocomplete="off")
+    is_hidden = forms.BooleanField(required=False)
 
 
 class ComparisonForm(Form):

@@ -4,19 +4,18 @@ from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_POST
+from django.utils.html import escape
 
 from arena.accounts import access, actions
 from arena.accounts.access import Request, Role, requires
-from arena.api.errors import refused
 from arena.operations import package
 from arena.operations.receipts import received_at
 from arena.web import choices, sources
 from arena.web.forms.base import hint
-from arena.web.forms.bots import DraftForm, EditorForm, UploadForm
+from arena.web.forms.bots import EditorForm, UploadForm
 from arena.web.views.common import game_template, submits
-from arena.web.views.matches import match_context
 from bots.errors import UserError
+from bots.site import uploads
 from bots.site.models import Bot
 from bots.starter import starter_source
 from engines.registry import all_games
@@ -59,21 +58,17 @@ def editor(request: HttpRequest, game_name: str) -> HttpResponse:
     return redirect(actions.submit_source(request.user, sent["name"], sent["source"], received_at(request)))
 
 
-@require_POST
-def test_draft(request: HttpRequest, game_name: str) -> HttpResponse:
-    """A fragment. A redirect to the log-in page would be shown inside the editor's, so it refuses instead."""
-    game = access.game_or_404(game_name)
-    try:
-        if not request.user.is_authenticated:
-            raise UserError("Log in to test a bot. This browser keeps your draft meanwhile.")
-        match = actions.test_source(request.user, game, **DraftForm(request.POST, game=game).checked())
-    except UserError as error:
-        return refused(render(request, "parts/test.html", {"error": error}), error)
-    return test_result(request, match.pk)
-
-
-def test_result(request: HttpRequest, pk: int) -> HttpResponse:
-    return render(request, "parts/test.html", match_context(request, access.visible_match(request.user, pk)))
+def outlook(request: HttpRequest) -> HttpResponse:
+    """A fragment for the editor and the upload form: what sending a bot under `?name=` would do."""
+    name, text = request.GET.get("name", "").strip(), ""
+    if name and request.user.is_authenticated:
+        try:
+            text = uploads.outlook(
+                actions.uploading_author(request.user, name, "is_hidden" in request.GET), name
+            )
+        except UserError as error:
+            text = str(error)
+    return HttpResponse(escape(text))
 
 
 def _upload_page(request: HttpRequest) -> HttpResponse:

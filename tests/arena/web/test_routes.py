@@ -81,6 +81,9 @@ TABLE = [
         for name in ("match", "test-result", "replay-json", "replay-html")
     ),
     *((f"{name} {{test}}", None, HIDDEN) for name in ("match", "test-result", "replay-json", "replay-html")),
+    ("play-on {faulted}", None, MEMBERS),
+    ("play-on {faulted}", {"version": "{new}"}, OWNER_ACTS),
+    ("play-on {test}", None, ("login", 404, 200, 200, 200)),
     ("match-progress {faulted}", None, ANYONE),
     ("match-progress {test}", None, HIDDEN),
     ("match-analysis {faulted}", None, ANYONE),
@@ -135,6 +138,7 @@ TABLE = [
     ("test-draft run", {"source": "pass"}, (400, 200, 200, 200, 200)),
     ("upload", None, MEMBERS),
     ("upload", {"name": "No file"}, ("login", 400, 400, 400, 400)),
+    ("upload-outlook ?name=Mine", None, ANYONE),
     ("package", None, ANYONE),
     ("wheel {wheel}", None, ANYONE),
     ("login", None, ANYONE),

@@ -62,6 +62,8 @@ def _write_results(played: Sequence[Played]) -> None:
         match.points, match.margin = points_and_margin(report.outcome)
         if isinstance(report.outcome, DuelOutcome):
             match.score = report.outcome.scores[0]
+            if match.lead_seat:  # In a test from a position where the second seat is to act.
+                match.points = 1 - match.points
         if fault := report.fault:
             match.fault_seat, match.fault_kind, match.fault_message = (
                 fault.seat,
@@ -87,7 +89,7 @@ def _write_results(played: Sequence[Played]) -> None:
         SeatLog(match_id=match.pk, seat=number, packed=SeatLog.pack(seat))
         for match, report in played
         for number, seat in enumerate(report.seats)
-        if seat and (seat.log or seat.readings)
+        if seat and (seat.log or seat.readings or seat.charts)
     )
 
 

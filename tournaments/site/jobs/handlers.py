@@ -10,11 +10,11 @@ from typing import Any, Generic, TypeVar, cast
 
 from bots.limits import Clock
 from bots.site.models import Version
-from engines.registry import UnknownGame, all_games, find_game
+from engines.registry import UnknownGame, all_games
 from tournaments.job_kinds import JobKind
 from tournaments.play import referee
 from tournaments.play.check import CheckResult, check
-from tournaments.play.deals import deal, new_secret
+from tournaments.play.deals import new_secret
 from tournaments.site.history import analyses, storing
 from tournaments.site.history.analyses import Finding
 from tournaments.site.history.storing import Played
@@ -76,11 +76,10 @@ class CheckHandler(Handler[tuple[int, CheckResult]]):
 class MatchHandler(Handler[Played]):
     def do(self, job: Job) -> Played:
         match = cast(Match, job.match)
-        dealt = deal(find_game(match.game), match.secret, match.players, match.variant, match.with_opening)
         limits = replace(self.host.limits, clock=Clock.parse(match.clock))
         folders = [self.host.folder(version) for version in match.seat_ids]
         untimed = [seat for seat, version in enumerate(match.seat_ids) if self.host.is_house(version)]
-        return Played(match, referee.play(dealt, folders, self.host.launcher, limits, untimed))
+        return Played(match, referee.play(match.dealt(), folders, self.host.launcher, limits, untimed))
 
     def store(self, done: Sequence[Played]) -> None:
         storing.store(done, self.host.bot_of)

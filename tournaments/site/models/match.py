@@ -10,6 +10,8 @@ from django.utils import timezone
 from bots.faults import FaultKind
 from bots.site.models import Bot, Version
 from engines.protocol import CoopOutcome, DuelOutcome, Outcome, Table
+from engines.registry import find_game
+from tournaments.play.deals import Deal, deal, deal_from
 from tournaments.play.fixtures import Fixture, seating
 from tournaments.play.replays import Replay
 from tournaments.play.reports import SeatReport
@@ -44,6 +46,8 @@ class Match(models.Model):
     lead_seat = models.PositiveSmallIntegerField(default=0)
     variant = models.CharField(max_length=20, blank=True)
     with_opening = models.BooleanField(default=True)
+    # Where a test begins, if not at a new deal.
+    position = models.TextField(blank=True, default="", db_default="")
     clock = models.CharField(max_length=20)
     # The source of the deal and the seeds. Never shown.
     secret = models.CharField(max_length=64)
@@ -55,7 +59,7 @@ class Match(models.Model):
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
     # Of the rules that it was played under.
     rules_version = models.PositiveIntegerField(null=True)
-    # As in `results.Result`.
+    # As in `results.Result`. The points are those of `first`, and a duel's margin is seat 0's.
     points = models.FloatField(null=True)
     margin = models.IntegerField(null=True)
     # Seat 0's score in a duel.
@@ -99,6 +103,7 @@ class Match(models.Model):
             lead_seat=fixture.lead_seat,
             variant=fixture.variant,
             with_opening=fixture.with_opening,
+            position=fixture.position,
             secret=fixture.secret,
             deal=fixture.deal_number,
             **fields,
@@ -106,6 +111,12 @@ class Match(models.Model):
         if match.seat_ids != fixture.seats:
             raise ValueError(f"A match seats one player beside copies of another, not {fixture.seats}.")
         return match
+
+    def dealt(self) -> Deal:
+        game = find_game(self.game)
+        if self.position:
+            return deal_from(game, self.position, self.secret, self.players)
+        return deal(game, self.secret, self.players, self.variant, self.with_opening)
 
     @property
     def seat_ids(self) -> tuple[int, ...]:
@@ -157,7 +168,7 @@ class Recording(models.Model):
 
 
 class SeatLog(models.Model):
-    """What a seat printed and read off its clock. There is none for a seat that did neither."""
+    """What a seat printed, charted and read off its clock. There is none for a seat that did none of it."""
 
     match = models.ForeignKey(Match, models.CASCADE, related_name="logs")
     seat = models.PositiveSmallIntegerField()
@@ -169,7 +180,8 @@ class SeatLog(models.Model):
 
     @staticmethod
     def pack(seat: SeatReport) -> bytes:
-        return zlib.compress(json.dumps({"log": seat.log, "readings": seat.readings}).encode())
+        kept = {"log": seat.log, "readings": seat.readings, "charts": seat.charts}
+        return zlib.compress(json.dumps(kept).encode())
 
     def unpack(self, seed: int) -> SeatReport:
         return SeatReport.from_json(json.loads(zlib.decompress(bytes(self.packed))) | {"seed": seed})

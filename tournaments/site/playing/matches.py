@@ -16,6 +16,7 @@ from tournaments.play.fixtures import Fixture, check_tables, seating
 from tournaments.play.results import Lineup
 from tournaments.site.jobs import queue
 from tournaments.site.models import Job, Match
+from tournaments.site.playing.positions import read_position
 from tournaments.site.rated import is_rated, standard_clock
 
 
@@ -52,16 +53,28 @@ def drop_unplayed(matches: QuerySet[Match]) -> None:
 
 @transaction.atomic
 def start_test(
-    person: User, version: Version, other: Version | None = None, table: Table | None = None
+    person: User,
+    version: Version,
+    other: Version | None = None,
+    table: Table | None = None,
+    position: str = "",
 ) -> Match:
-    """One private, unrated match: against the anchor by default, or in co-op with copies of itself."""
+    """One private, unrated match: against the anchor by default, or in co-op with copies of itself.
+
+    A position sets its own table, and the version takes the seat that is to act in it.
+    """
     game = find_game(game_played_by(version))
     other = other or (version if game.is_coop else anchor_version(game))
     require_playable(other, game.name)
+    seat = 0
+    if position:
+        state = read_position(game, position)
+        table, seat, position = Table(game.players_in(state)), state.player, str(state)
     players, variant = table or Table(min(game.table_sizes))
     check_tables(game, [players], variant)
     lineup = (Lineup.SELF if other == version else Lineup.PARTNER) if game.is_coop else Lineup.DUEL
-    fixture = Fixture(seating(version.pk, other.pk, players, 0), new_secret(), lineup=lineup, variant=variant)
+    seats = seating(version.pk, other.pk, players, seat)
+    fixture = Fixture(seats, new_secret(), lineup=lineup, lead_seat=seat, variant=variant, position=position)
     lane = queue.author_lane(Author.objects.of(person).pk)
     fields = {"kind": Match.Kind.TEST, "game": game.name, "owner": person}
     return schedule([fixture], Job.Priority.TEST, lane, **fields)[0]

@@ -25,6 +25,7 @@ from tournaments.site.jobs import queue
 from tournaments.site.jobs.host import Host
 from tournaments.site.jobs.waiting import Place, place_for
 from tournaments.site.models import Job, Match, Table
+from tournaments.site.playing.positions import position_in
 
 
 def start_table(person: User, game: Game[State], seats: Sequence[Version | None], variant: str = "") -> Table:
@@ -37,16 +38,12 @@ def start_table(person: User, game: Game[State], seats: Sequence[Version | None]
 
 def start_table_from(person: User, match: Match, index: int, seats: Sequence[Version | None]) -> Table:
     """From the position after `index` actions of a finished match."""
-    if match.status != Match.Status.FINISHED:
-        raise UserError("That game has not been played yet.")
-    states, game = match.recording.replay.states(), find_game(match.game)
-    if not 0 <= index < len(states) or states[index].is_over:
-        raise UserError("There is nothing to play from that position. Choose an earlier one.")
+    state, game = position_in(match, index), find_game(match.game)
     if len(seats) != match.players:
         raise UserError(f"That game has {match.players} seats. Fill exactly those.")
     secret = new_secret()
     # The replay shows what was hidden, so that is drawn again.
-    state = game.reshuffle(states[index], deal_rng(secret))
+    state = game.reshuffle(state, deal_rng(secret))
     return _seat_everyone(person, game, seats, secret, str(state))
 
 

@@ -44,6 +44,8 @@ class NimGame(Game[Nim]):
 
     def parse(self, text: str) -> Nim:
         stones, player = map(int, text.split())
+        if not 0 <= stones < 40:
+            raise ValueError("There are at most 39 stones.")
         return Nim(stones, player)
 
     def outcome(self, state: Nim) -> DuelOutcome:

@@ -1,0 +1,121 @@
+"""Test games: of the editor's draft, and from a position in a replay."""
+
+import re
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from arena.accounts import access, actions
+from arena.accounts.access import Request, Role, requires
+from arena.api.errors import refused
+from arena.web import choices
+from arena.web.forms.base import hint
+from arena.web.forms.bots import DraftForm, PlayOnForm
+from arena.web.views.common import submits
+from arena.web.views.matches import match_context
+from bots.errors import UserError
+from bots.faults import Fault, wrong_game_message
+from bots.site.models import Bot
+from bots.site.uploads import EDITORS_FILE
+from bots.site.versions import require_playable
+from engines.protocol import Game, State
+from engines.registry import all_games, find_game
+from tournaments.play.reports import Report
+from tournaments.site.models import Match
+from tournaments.site.playing.positions import position_in
+
+_PLACE_IN_DRAFT = re.compile(rf"{re.escape(EDITORS_FILE)}:(\d+): (.*)")
+
+
+@require_POST
+def test_draft(request: HttpRequest, game_name: str) -> HttpResponse:
+    """A fragment. A redirect to the log-in page would be shown inside the editor's, so it refuses instead."""
+    game = access.game_or_404(game_name)
+    try:
+        if not request.user.is_authenticated:
+            raise UserError("Log in to test a bot. This browser keeps your draft meanwhile.")
+        match = actions.test_source(request.user, game, **DraftForm(request.POST, game=game).checked())
+    except UserError as error:
+        return refused(render(request, "parts/test.html", {"error": error}), error)
+    return test_result(request, match.pk)
+
+
+def test_result(request: HttpRequest, pk: int) -> HttpResponse:
+    match = access.visible_match(request.user, pk)
+    context = match_context(request, match)
+    if "playback" in context and isinstance(report := context["report"], Report) and report.fault:
+        context |= _about_fault(match, report.fault)
+    return render(request, "parts/test.html", context)
+
+
+def _about_fault(match: Match, fault: Fault) -> dict[str, object]:
+    """Whose it was and, if it was the draft's, what the editor can do about it."""
+    culprit, game = match.seats[fault.seat], find_game(match.game)
+    deed = fault.message[:1].lower() + fault.message[1:]
+    if not culprit.bot.is_draft:
+        role = "partner" if game.is_coop else "opponent"
+        subject = culprit if culprit == match.first else f"The {role}, {culprit},"
+        return {"headline": f"{subject} {deed}"}
+    place = _PLACE_IN_DRAFT.match(fault.detail)
+    meant = (other for other in all_games().values() if fault.message == wrong_game_message(other, game))
+    return {
+        "headline": f"Your bot {deed}",
+        "failure": place and {"line": place[1], "text": place[2]},
+        "meant_game": next(meant, None),
+    }
+
+
+def _replayed(request: Request, pk: int) -> tuple[Match, Game[State]]:
+    match = access.visible_match(request.user, pk)
+    if match.status != Match.Status.FINISHED or match.recording.replay.obstacle:
+        raise Http404
+    return match, find_game(match.game)
+
+
+def _view_in(request: Request, match: Match, game: Game[State]) -> State:
+    """After `?index=` actions. It is only what the seats knew, so the test draws the rest afresh."""
+    return game.view(position_in(match, hint(request.GET, "index")))
+
+
+def _play_on_page(request: Request, pk: int) -> HttpResponse:
+    match, game = _replayed(request, pk)
+    try:
+        view = _view_in(request, match, game)
+    except UserError as error:
+        raise Http404(str(error)) from None
+    own = choices.active_versions(
+        request.user, Bot.objects.uploaded().owned_by(request.user).filter(game=game.name)
+    )
+    rivals = choices.rivals(request.user, game.name)
+    # The usual question is how the mended bot does against the same opponent.
+    seated = [version for version in match.seats if version.bot.author.includes(request.user)]
+    other = match.seats[view.player - 1]
+    is_rematch = not game.is_coop and other in rivals
+    context = {
+        "match": match,
+        "game": game,
+        "index": hint(request.GET, "index"),
+        "position": str(view),
+        "side": game.seat_name(view.player),
+        "own": own,
+        "rivals": rivals,
+        "form": PlayOnForm.to_show(
+            request,
+            game,
+            version=str(seated[0].bot.active_id) if seated else "",
+            other=str(other.pk) if is_rematch else "",
+        ),
+    }
+    return render(request, "matches/play_on.html", context)
+
+
+@requires(Role.MEMBER)
+@submits(_play_on_page)
+def play_on(request: Request, pk: int) -> HttpResponse:
+    match, game = _replayed(request, pk)
+    sent = PlayOnForm(request.POST, game=game).checked()
+    version = access.own_version(request.user, sent["version"])
+    require_playable(version, game.name)
+    position = str(_view_in(request, match, game))
+    return redirect(actions.test_version(request.user, version, sent["other"], position=position))
