@@ -78,6 +78,7 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "django_ace",  # For its copy of the Ace editor.
     "django_htmx",  # For its copy of htmx.
     "ninja",  # Or the API's docs would load from a CDN.
 ]

@@ -59,6 +59,7 @@ def playback_so_far(
         "first_logs": logs.get(LOADING, []),
         # Printed while choosing an action that never came.
         "last_logs": logs.get(len(steps), []),
+        "charts": _charts(game, report) if report else [],
         "fault": asdict(report.fault) if report and report.fault else None,
         "result": result_text(game, report.outcome) if report else "",
         "blunder": blunder,
@@ -81,6 +82,22 @@ def _logs(seats: Sequence[SeatReport | None]) -> dict[int, list[Json]]:
         for index, text in seat.log if seat else ():
             by_action[index].append({"seat": number, "text": text})
     return by_action
+
+
+def _charts(game: GameInfo, report: Report) -> list[Json]:
+    """A value stands at the position after its action, which is where the viewer shows that action's log."""
+    lines: defaultdict[tuple[str, str], dict[int, float]] = defaultdict(dict)
+    for number, seat in enumerate(report.seats):
+        # Copies of a bot in a team judge the same thing, so they share a line.
+        owner = report.names[number] if game.is_coop and report.names else game.seat_name(number)
+        for name, values in seat.charts.items() if seat else ():
+            for index, value in values.items():
+                lines[owner, name][min(index + 1, len(report.replay.actions))] = value
+    has_one_owner = len({owner for owner, _ in lines}) == 1
+    return [
+        {"label": name if has_one_owner else f"{name} ({owner})", "points": sorted(points.items())}
+        for (owner, name), points in lines.items()
+    ]
 
 
 def _clocks(replay: Replay, states: Sequence[State], players: int) -> Iterator[list[float]]:

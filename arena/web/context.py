@@ -1,6 +1,7 @@
 """What every template can use."""
 
 from functools import cache
+from urllib.parse import quote
 
 from django.conf import settings
 from django.http import HttpRequest
@@ -13,12 +14,21 @@ from engines.registry import all_games
 from tournaments.site.jobs import health
 
 
+def _way_back(request: HttpRequest, section: str) -> str:
+    """The query for a link to log in or sign up, which then leads back to where the visitor began."""
+    is_on_the_way = section in ("", "login", "sign-up", "link")
+    origin = request.GET.get("next") if is_on_the_way else request.get_full_path()
+    return f"?next={quote(origin)}" if origin else ""
+
+
 def site(request: HttpRequest) -> dict[str, object]:
     """Functions are called only by the templates that use them, so fragments pay for no query."""
+    section = request.path.split("/")[1]
     return {
         "site_title": settings.ARENA_TITLE,
         "games": list(all_games().values()),
-        "section": request.path.split("/")[1],
+        "section": section,
+        "way_back": _way_back(request, section),
         "sees_all": lambda: access.sees_all(request.user),
         "own_team": cache(lambda: teams.team_of(request.user)),
         "has_class_list": Student.objects.exists,

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from arena.web.colouring import Colourist
 from bots.similarity.passages import Excerpt, Lines
 from bots.similarity.prints import MOST_CHARACTERS
 from bots.site.models import Version
@@ -18,7 +19,7 @@ _LINES_AROUND = 5
 class Line(NamedTuple):
     # None where lines are left out.
     number: int | None
-    text: str
+    html: str
     # "shared", "given" or empty.
     kind: str = ""
 
@@ -35,13 +36,17 @@ class Row(NamedTuple):
 
 
 def passages(pair: SimilarPair) -> list[Row]:
+    colourist = Colourist()
+
     @cache
     def source(digest: str, path: str) -> list[str]:
         with open_bundle(digest) as bundle, bundle.open(path) as file:
             return file.read(MOST_CHARACTERS).decode(errors="replace").split("\n")
 
     def side(version: Version, excerpt: Excerpt) -> Side:
-        return Side(version, excerpt, list(_lines(source(version.bundle_id, excerpt.path), excerpt)))
+        return Side(
+            version, excerpt, list(_lines(source(version.bundle_id, excerpt.path), excerpt, colourist))
+        )
 
     return [
         Row((side(pair.first, passage.first), side(pair.second, passage.second)), passage.also_in)
@@ -53,7 +58,7 @@ def _numbers(ranges: Lines, margin: int = 0) -> set[int]:
     return {number for first, last in ranges for number in range(first - margin, last + margin + 1)}
 
 
-def _lines(source: list[str], excerpt: Excerpt) -> Iterator[Line]:
+def _lines(source: list[str], excerpt: Excerpt, colourist: Colourist) -> Iterator[Line]:
     """A long function is cut down to the surroundings of what is shared."""
     kinds = dict.fromkeys(_numbers(excerpt.given), "given") | dict.fromkeys(
         _numbers(excerpt.shared), "shared"
@@ -61,12 +66,13 @@ def _lines(source: list[str], excerpt: Excerpt) -> Iterator[Line]:
     shown = list(range(excerpt.first_line, min(excerpt.last_line, len(source)) + 1))
     if len(shown) > _MOST_LINES:
         shown = sorted(_numbers(excerpt.shared, _LINES_AROUND).intersection(shown))[:_MOST_LINES]
+    texts = [source[number - 1] for number in shown]
+    cut = [text[:_LONGEST_LINE] + "…" * (len(text) > _LONGEST_LINE) for text in texts]
     expected = excerpt.first_line
-    for number in shown:
+    for number, html in zip(shown, colourist.lines(cut), strict=True):
         if number != expected:
             yield Line(None, "…")
-        text = source[number - 1]
-        yield Line(number, text[:_LONGEST_LINE] + "…" * (len(text) > _LONGEST_LINE), kinds.get(number, ""))
+        yield Line(number, html, kinds.get(number, ""))
         expected = number + 1
     if expected <= excerpt.last_line:
         yield Line(None, "…")

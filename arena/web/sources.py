@@ -1,11 +1,14 @@
 """A version's files, and what changed between two versions. Only what a page can hold is read."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
 from zipfile import ZipInfo
 
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from arena.web.colouring import Colourist
 from bots.site.models import Version
 from bots.site.stored_files import open_bundle
 
@@ -13,15 +16,14 @@ _MOST_FILES = 100
 _MOST_BYTES = 200_000
 # difflib can take quadratic time.
 _MOST_LINES = 3000
-_KINDS = {"+": "added", "-": "removed", "@": "hunk"}
 
 
 @dataclass(frozen=True, slots=True)
 class Listing:
     path: str
     size: int
-    # Each with its kind. None for a data file, and for one that is too long to show.
-    lines: list[tuple[str, str]] | None
+    # Each as its kind and its HTML. None for a data file, and for one that is too long to show.
+    lines: list[tuple[str, SafeString]] | None
 
 
 class _Reader:
@@ -53,25 +55,42 @@ class _Reader:
 
 
 def listings(version: Version) -> list[Listing]:
-    reader, found = _Reader(version), []
+    reader, colourist, found = _Reader(version), Colourist(), []
     for path in _sources_first(reader.files):
         lines = reader.lines(path)
-        found.append(Listing(path, reader.size(path), None if lines is None else [("", t) for t in lines]))
+        shown = None if lines is None else [("", line) for line in colourist.lines(lines)]
+        found.append(Listing(path, reader.size(path), shown))
     return found
 
 
 def changes(old: Version, new: Version) -> list[Listing]:
-    before, after, found = _Reader(old), _Reader(new), []
+    before, after, colourist, found = _Reader(old), _Reader(new), Colourist(), []
     if len(before.files) == len(after.files) == 1:  # The same file, even if it was sent under another name.
         before.files = dict(zip(after.files, before.files.values(), strict=True))
     paths = before.files | after.files
     for path in _sources_first(path for path in paths if before.checksum(path) != after.checksum(path)):
-        was, now, lines = before.lines(path), after.lines(path), None
-        if was is not None and now is not None:
-            body = islice(difflib.unified_diff(was, now, lineterm=""), 2, None)
-            lines = [(_KINDS.get(line[0], ""), line) for line in body]
+        was, now = before.lines(path), after.lines(path)
+        lines = None if was is None or now is None else list(_diff(was, now, colourist))
         found.append(Listing(path, after.size(path), lines))
     return found
+
+
+def _diff(was: list[str], now: list[str], colourist: Colourist) -> Iterator[tuple[str, SafeString]]:
+    """A unified diff. Both files are coloured whole, since a hunk may begin inside a string."""
+    new, old = colourist.lines(now), colourist.lines(was)
+    for hunk in difflib.SequenceMatcher(None, was, now).get_grouped_opcodes():
+        (_, old_start, _, new_start, _), (_, _, old_end, _, new_end) = hunk[0], hunk[-1]
+        yield "hunk", format_html("@@ -{} +{} @@", _span(old_start, old_end), _span(new_start, new_end))
+        for change, old_start, old_end, new_start, new_end in hunk:
+            if change == "equal":
+                yield from (("", format_html(" {}", line)) for line in new[new_start:new_end])
+            else:
+                yield from (("removed", format_html("-{}", line)) for line in old[old_start:old_end])
+                yield from (("added", format_html("+{}", line)) for line in new[new_start:new_end])
+
+
+def _span(start: int, end: int) -> str:
+    return f"{min(start + 1, end)},{end - start}"
 
 
 def only_source(version: Version, most_bytes: int) -> str | None:

@@ -24,15 +24,21 @@ def browser(chromium):
 
 
 @pytest.fixture
-def page(browser, site):
+def expected_errors():
+    """A test that asks for a refusal adds a part of what the console says of it."""
+    return []
+
+
+@pytest.fixture
+def page(browser, site, expected_errors):
     """It fails its test on any error in the console, and on any request to another host."""
     context = browser.new_context(base_url=site.url, viewport={"width": 1440, "height": 900})
     context.set_default_timeout(PATIENCE_MS)
     page, problems = context.new_page(), []
-    local = (f"{site.url}/", "data:", "file:")
-    page.on("console", lambda message: message.type == "error" and problems.append(message.text))
-    page.on("pageerror", lambda error: problems.append(str(error)))
-    page.on("request", lambda request: request.url.startswith(local) or problems.append(request.url))
+    local = (f"{site.url}/", "data:", "file:", "blob:")
+    context.on("console", lambda message: message.type == "error" and problems.append(message.text))
+    context.on("weberror", lambda error: problems.append(str(error.error)))
+    context.on("request", lambda request: request.url.startswith(local) or problems.append(request.url))
     yield page
     context.close()
-    assert problems == []
+    assert [text for text in problems if not any(part in text for part in expected_errors)] == []

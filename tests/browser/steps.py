@@ -24,6 +24,18 @@ def log_in(page, site, name, organiser=False):
     page.wait_for_url(f"{site.url}/")
 
 
+def write_code(page, source):
+    """In place of what the editor holds, as if pasted."""
+    page.locator("#code .ace_content").click()
+    page.keyboard.press("Control+a")
+    page.keyboard.insert_text(source)
+
+
+def code_in(page):
+    """The field that the editor's form sends."""
+    return page.locator("[name=source]")
+
+
 def assert_accessible(page):
     """In light on a desktop, and in dark on a phone, where nothing may stick out sideways."""
     for scheme, width in (("dark", 375), ("light", 1440)):

@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import assert_accessible, log_in
+from tests.browser.steps import assert_accessible, code_in, log_in, write_code
 from tests.live import QUIET, LiveSite, answer, await_status, upload, wait_for
 from tests.plugins import install_little_games
 from tests.sources import bot_source
@@ -57,7 +57,10 @@ def test_a_duel_goes_from_upload_to_ratings_and_is_drawn_and_played(site, api, p
     expect(page.locator("figure .stone")).to_have_count(5)
     log_in(page, site, "bob")
     page.goto("/write/nim")
-    expect(page.get_by_label("Source")).to_have_value(re.compile("numbers of stones to leave"))
+    expect(code_in(page)).to_have_value(re.compile("numbers of stones to leave"))
+    write_code(page, "state")
+    page.keyboard.type(".")
+    expect(page.locator(".ace_autocomplete")).to_contain_text("stones")
     expect(page.locator(".crib")).to_contain_text("state.stones")
     page.goto("/play/nim")
     page.get_by_role("button", name="Sit down").click()

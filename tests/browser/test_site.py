@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import assert_accessible, log_in, sign_up
+from tests.browser.steps import assert_accessible, code_in, log_in, sign_up, write_code
 from tests.live import answer, await_status, upload
 from tests.sources import bot_source
 
@@ -40,17 +40,20 @@ def cards(teacher):
 
 def test_a_newcomer_edits_tests_mends_and_submits_a_bot(page):
     sign_up(page, "ada")
-    source = page.get_by_label("Source")
-    source.fill(bot_source("return oops"))
+    write_code(page, bot_source("return oops"))
     page.get_by_role("button", name="Test").click()
-    expect(page.locator("#test-result .fault")).to_contain_text("NameError")
+    expect(page.get_by_role("heading", name="Your bot crashed.")).to_be_visible()
+    expect(page.get_by_role("alert")).to_contain_text("Line 7: NameError")
+    expect(page.locator(".ace_gutter-cell.ace_error")).to_have_text("7")
 
-    source.fill(bot_source("print('thinking')").rstrip())
-    source.press("Enter")
-    source.press_sequentially("return state.legal_actions()[0]")
+    write_code(page, bot_source("print('thinking')").rstrip())
+    expect(page.locator(".failing-line")).to_have_count(0)
+    page.keyboard.press("Enter")
+    page.keyboard.type("return state.legal_actions()[0]")
     page.reload()
-    expect(source).to_have_value(re.compile(r"thinking'\)\n {8}return state"))
-    source.press("Control+Enter")
+    expect(code_in(page)).to_have_value(re.compile(r"thinking'\)\n {8}return state.legal_actions\(\)\[0]$"))
+    page.locator("#code .ace_content").click()
+    page.keyboard.press("Control+Enter")
     expect(page.locator("#test-result .log").first).to_have_text("thinking")
     expect(page.locator("#test-result .fault")).to_have_count(0)
     page.get_by_role("button", name="Last position").click()

@@ -5,18 +5,21 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.html import escape
+from django.views.decorators.cache import never_cache
+from django_htmx.http import HttpResponseClientRedirect
 
 from arena.accounts import access, actions
 from arena.accounts.access import Request, Role, requires
+from arena.api.errors import refused
 from arena.operations import package
 from arena.operations.receipts import received_at
-from arena.web import choices, sources
+from arena.web import choices, completions, sources
 from arena.web.forms.base import hint
 from arena.web.forms.bots import EditorForm, UploadForm
 from arena.web.views.common import game_template, submits
 from bots.errors import UserError
 from bots.site import uploads
-from bots.site.models import Bot
+from bots.site.models import Bot, Version
 from bots.starter import starter_source
 from engines.registry import all_games
 
@@ -34,28 +37,49 @@ def _editor_page(request: HttpRequest, game_name: str) -> HttpResponse:
         else None
     )
     longest = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-    original = sources.only_source(base, longest) if base else starter_source(game)
-    if original is None:
+    source = sources.only_source(base, longest) if base else starter_source(game)
+    if source is None:
         raise Http404
+    # Another author's name would be no name for one's own copy.
+    is_own = base and not base.bot.is_draft and base.bot.author.includes(request.user)
+    own = base.bot if base and is_own else None
+    original = {"source": source, "name": own.name if own else "", "is_hidden": bool(own and own.is_hidden)}
     context = {
         "game": game,
         "base": base,
-        "original": original,
-        "form": EditorForm.to_show(
-            request, game, source=original, name=base.bot.name if base and not base.bot.is_draft else ""
-        ),
+        "given": {
+            "original": original,
+            "address": reverse("editor", args=[game.name], query={"version": base.pk} if base else None),
+            "title": f"Edit {base}" if base else f"A bot for {game.title}",
+            "vocabulary": completions.vocabulary(game.name),
+        },
+        "form": EditorForm.to_show(request, game, **original, position=request.GET.get("position", "")),
         "crib": game_template(game.name, "crib.html"),
         "rivals": choices.rivals(request.user, game.name),
     }
     return render(request, "editor.html", context)
 
 
-@submits(_editor_page)
-def editor(request: HttpRequest, game_name: str) -> HttpResponse:
+def _submit(request: HttpRequest, game_name: str) -> Version:
     if not request.user.is_authenticated:
         raise UserError("Log in to submit a bot. This browser keeps your draft meanwhile.")
     sent = EditorForm(request.POST, game=access.game_or_404(game_name)).checked()
-    return redirect(actions.submit_source(request.user, sent["name"], sent["source"], received_at(request)))
+    return actions.submit_source(
+        request.user, sent["name"], sent["source"], received_at(request), sent["is_hidden"]
+    )
+
+
+# The page says whose drafts it opens, so the Back button must not bring it back for another account.
+@never_cache
+@submits(_editor_page)
+def editor(request: HttpRequest, game_name: str) -> HttpResponse:
+    """The page submits through htmx, so that it learns when the site has its draft."""
+    if "HX-Request" not in request.headers:
+        return redirect(_submit(request, game_name))
+    try:
+        return HttpResponseClientRedirect(_submit(request, game_name).get_absolute_url())
+    except UserError as error:
+        return refused(render(request, "parts/test.html", {"error": error}), error)
 
 
 def outlook(request: HttpRequest) -> HttpResponse:

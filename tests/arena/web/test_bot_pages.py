@@ -85,7 +85,8 @@ def test_an_owner_sees_the_changes_goes_back_and_leaves_the_ladder(world, browse
     old = world.upload("ada", "Mine")
     new = world.upload("ada", "Mine", bot_source("return state.legal_actions()[0]"))
     ada, page = browse("ada"), new.bot.get_absolute_url()
-    assert '"added">+        return state.legal_actions()[0]<' in ada.get(f"/versions/{new.pk}/diff").text
+    added = '"added">+        <i class="keyword">return</i> state.legal_actions()['
+    assert added in ada.get(f"/versions/{new.pk}/diff").text
     assert "Is it better than v1?" in ada.get(page).text
     ada.post(f"/versions/{old.pk}/activate")
     assert Version.objects.get(pk=old.pk).bot.active == old
@@ -102,7 +103,7 @@ def test_data_and_huge_files_are_named_and_not_shown(world):
     new = submit_zip(world, {"big.py": b"x = 1\n" * 10**5, "bot.py": b"x = 1\n", "weights.npy": b"\xff"})
 
     shown = {listing.path: listing.lines for listing in sources.listings(new)}
-    assert shown == {"big.py": None, "bot.py": [("", "x = 1")], "weights.npy": None}
+    assert shown == {"big.py": None, "bot.py": [("", 'x = <i class="constant">1</i>')], "weights.npy": None}
     assert [listing.path for listing in sources.changes(old, new)] == ["big.py", "old.py", "weights.npy"]
 
 

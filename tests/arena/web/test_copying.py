@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import pytest
@@ -62,7 +63,8 @@ def test_an_assistant_has_a_worker_compare_the_entries_and_reads_a_pair_side_by_
     assert "no verdict" in report.text
     address = f"{page}/{pair.first_id}/{pair.second_id}"
     text = helper.get(address).text
-    assert "<mark>            return self.evaluate(state)</mark>" in text
+    assert "<mark>            return self.evaluate(state)</mark>" in re.sub("</?i\\b.*?>", "", text)
+    assert '<i class="keyword">return</i>' in text
     assert "&lt;script&gt;My own idea" in text
     assert browse("ada").get(address).status_code == 403
 

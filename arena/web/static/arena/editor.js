@@ -1,98 +1,176 @@
-// Makes a textarea fit for Python: line numbers, indenting, and a draft that survives a reload.
+// The editor's page: the code and its tools, the draft that it is kept in, and what comes of Test and Submit.
 
+import { CodeBox } from "./code_box.js";
 import { html } from "./dom.js";
+import { draftList, savedWhen } from "./draft_list.js";
+import { TabDraft, attempt, choose, claimDrafts, ownDrafts, remove } from "./drafts.js";
 
-const INDENT = "    ";
-const source = document.querySelector("#source");
-const { form } = source;
-const gutter = document.querySelector(".gutter");
-const testResult = document.querySelector("#test-result");
-const name = form.elements.name;
-const keyOf = (author) => `${source.dataset.draft} by ${author}`;
+const PLAIN_BOX = "plain editor";
+const byId = (id) => document.getElementById(id);
+const form = byId("editor");
+const { source: textarea, name, is_hidden: hidden, position } = form.elements;
+const [testResult, failure, restored] = ["test-result", "failure", "restored"].map(byId);
+const given = JSON.parse(byId("given").textContent);
+const original = { ...given.original, source: given.original.source.replace(/\r\n?/g, "\n") };
+const box = new CodeBox(textarea, given.vocabulary);
+const draft = new TabDraft(given.address, given.title);
+const drawDrafts = draftList(byId("drafts"), draft, openDraft);
+const typed = () => ({ source: box.source, name: name.value, is_hidden: hidden?.checked });
+// The code as Test and Submit last sent it.
+let tested, submitted;
+let isKept = true;
 
-// Storage can be full or forbidden, and the editor must work all the same.
-function withStorage(use) {
-  try {
-    return use(localStorage);
-  } catch {
-    return null;
+// The draft
+
+function save() {
+  isKept = true;
+  if (box.source === original.source) draft.discard();
+  else isKept = draft.save(typed());
+  byId("unkept").hidden = isKept;
+  restored.hidden ||= !draft.id;
+  drawDrafts();
+}
+
+function show(saved) {
+  const shown = saved ?? original;
+  box.source = shown.source;
+  name.value = shown.name ?? "";
+  if (hidden) hidden.checked = Boolean(shown.is_hidden);
+  // So that the page says again what submitting under that name would do.
+  name.dispatchEvent(new Event("change", { bubbles: true }));
+  restored.hidden = !saved;
+  restored.querySelector("time").textContent = saved ? savedWhen(saved) : "";
+  failure.hidden = byId("unkept").hidden = true;
+  isKept = true;
+  drawDrafts();
+}
+
+const mayReplaceCode = () => isKept || confirm("This browser has not kept the code in the editor. Replace it anyway?");
+
+function openDraft(saved) {
+  if (saved.address !== draft.address) {
+    choose(saved.address, saved.id);
+    location.assign(saved.address);
+  } else if (mayReplaceCode()) {
+    draft.take(saved);
+    show(saved);
+    box.focus();
   }
 }
 
-function numberLines() {
-  gutter.textContent = source.value.split("\n").map((_, index) => index + 1).join("\n");
-  gutter.scrollTop = source.scrollTop;
+function startAgain() {
+  if (!mayReplaceCode()) return;
+  draft.setAside();
+  show(null);
+  box.focus();
 }
 
-// Unlike setting the value, this keeps the browser's undo history.
-const type = (text) => document.execCommand(text ? "insertText" : "delete", false, text);
-const lineStart = () => source.value.slice(0, source.selectionStart).lastIndexOf("\n") + 1;
-
-function shiftLines(isOutwards) {
-  const start = lineStart();
-  const lines = source.value.slice(start, source.selectionEnd);
-  const shifted = isOutwards ? lines.replace(/^ {1,4}/gm, "") : lines.replace(/^(?=.)/gm, INDENT);
-  if (shifted === lines) return;
-  const wasRange = source.selectionStart < source.selectionEnd;
-  source.selectionStart = start;
-  type(shifted);
-  if (wasRange) source.selectionStart = start;
+function moveTo(address, title) {
+  const moved = new TabDraft(address, title);
+  if (!moved.save(typed())) return alert("This browser cannot keep drafts. Copy the code, and paste it there.");
+  moved.release();
+  draft.discard();
+  location.assign(address);
 }
 
-// Tab indents only once the person is typing, so that tabbing through the page is never trapped here.
-let isTyping = false;
-source.addEventListener("pointerdown", () => (isTyping = true));
-source.addEventListener("blur", () => (isTyping = false));
-source.addEventListener("keydown", (event) => {
-  if (event.isComposing || event.key === "Shift") return;
-  if (event.key !== "Tab") isTyping = event.key !== "Escape";
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
-    document.querySelector("#test")?.click();
-  } else if (event.key === "Enter") {
-    const line = source.value.slice(lineStart(), source.selectionStart);
-    type(`\n${line.match(/^\s*/)[0]}${line.trimEnd().endsWith(":") ? INDENT : ""}`);
-  } else if (event.key === "Tab" && isTyping) {
-    if (event.shiftKey || source.selectionStart < source.selectionEnd) shiftLines(event.shiftKey);
-    else type(INDENT);
-  } else {
-    return;
-  }
+// The site has the code now. Anything that was typed after Submit was pressed stays a draft.
+function forgetSubmitted() {
+  for (const { id, source } of ownDrafts()) if (source === submitted) remove(id);
+  if (box.source !== submitted) return;
+  draft.discard();
+  isKept = true;
+  // The Back button may bring this very page back, and its heading must then fit its code.
+  addEventListener("pagehide", () => box.source === submitted && show(null), { once: true });
+}
+
+box.addEventListener("edit", () => {
+  failure.hidden = true;
+  save();
+});
+for (const field of [name, hidden]) field?.addEventListener("input", save);
+for (const button of document.querySelectorAll("[data-start-again]")) button.addEventListener("click", startAgain);
+addEventListener("pagehide", () => draft.release());
+addEventListener("pageshow", ({ persisted }) => persisted && draft.resume(box.source));
+addEventListener("beforeunload", (event) => isKept || event.preventDefault());
+
+// The tools
+
+function usePlainBox(isPlain) {
+  box.isPlain = byId("plain").checked = isPlain;
+  for (const part of form.querySelectorAll("[data-command], #keys span")) part.hidden = isPlain;
+}
+
+byId("plain").addEventListener("change", ({ target }) => {
+  usePlainBox(target.checked);
+  attempt(() => localStorage.setItem(PLAIN_BOX, target.checked));
+});
+for (const button of form.querySelectorAll("[data-command]")) {
+  // Taking the focus would close a phone's keyboard.
+  button.addEventListener("mousedown", (event) => event.preventDefault());
+  button.addEventListener("click", () => box.run(button.dataset.command));
+}
+form.addEventListener("keydown", (event) => {
+  // In the position's field, a plain Enter would otherwise submit the bot.
+  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey || event.target === position)) return;
   event.preventDefault();
+  byId("test").click();
 });
 
-// The section had no height to scroll to until the replay was drawn.
-testResult.addEventListener("shown", () => testResult.scrollIntoView());
-for (const failure of ["htmx:sendError", "htmx:responseError"]) {
-  form.addEventListener(failure, ({ detail }) => {
+// Test and Submit
+
+const notice = (text) => html("p", { class: "notice error", role: "alert" }, text);
+
+form.addEventListener("htmx:beforeRequest", ({ target }) => {
+  if (target === form) submitted = box.source;
+  if (target.id !== "test") return;
+  tested = box.source;
+  failure.hidden = true;
+  testResult.replaceChildren(html("p", { class: "notice", role: "status" }, "Your test game is on its way."));
+});
+form.addEventListener("htmx:beforeOnLoad", ({ target, detail }) => {
+  if (target === form && detail.xhr.getResponseHeader("HX-Redirect")) forgetSubmitted();
+});
+for (const trouble of ["htmx:sendError", "htmx:responseError"]) {
+  form.addEventListener(trouble, ({ target, detail }) => {
+    if (target !== form && target.id !== "test") return;
     const answer = new DOMParser().parseFromString(detail.xhr.responseText, "text/html");
-    const text =
-      answer.querySelector("body > .notice")?.textContent ??
-      "The arena could not take the test just now. Your draft is kept: reload the page and try again.";
-    testResult.replaceChildren(html("p", { class: "notice error", role: "alert" }, text));
-    testResult.scrollIntoView();
+    const advice = isKept ? "Your draft is kept: reload the page" : "Copy your code, reload the page";
+    const text = answer.querySelector("body > .notice")?.textContent;
+    detail.target.replaceChildren(notice(text ?? `The arena could not take it just now. ${advice} and try again.`));
+    detail.target.scrollIntoView({ block: "nearest" });
   });
 }
-source.addEventListener("scroll", () => (gutter.scrollTop = source.scrollTop));
-form.addEventListener("input", () => {
-  numberLines();
-  const typed = JSON.stringify({ source: source.value, name: name.value });
-  withStorage((storage) => storage.setItem(keyOf(source.dataset.author), typed));
+
+// A late answer about the test before must not pass for this one's.
+testResult.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (!detail.requestConfig.elt.isConnected) detail.shouldSwap = false;
 });
-document.querySelector("#start-again").addEventListener("click", () => {
-  source.focus();
-  source.select();
-  type(JSON.parse(document.querySelector("#original").textContent));
+// The section has no height to scroll to until the replay is drawn.
+testResult.addEventListener("shown", () => {
+  const { line, text } = testResult.querySelector("[data-line]")?.dataset ?? {};
+  if (box.source !== tested) {
+    testResult.prepend(html("p", { class: "notice" }, "The code has changed since this test began."));
+  } else if (line) {
+    box.mark(Number(line), text);
+    box.goTo(Number(line));
+    failure.textContent = `Line ${line}: ${text}`;
+    failure.hidden = false;
+    return failure.scrollIntoView({ block: "end" });
+  }
+  testResult.scrollIntoView();
+});
+testResult.addEventListener("click", ({ target }) => {
+  const { moveTo: address, title } = target.dataset;
+  if (address) moveTo(address, title);
+  if (!("backToCode" in target.dataset)) return;
+  byId("code").scrollIntoView();
+  box.focus();
 });
 
-const draft = withStorage((storage) => {
-  // What a visitor typed follows them into their account. On a shared computer, no one gets another's draft.
-  const ownKey = keyOf(source.dataset.author);
-  const visitors = storage.getItem(keyOf(""));
-  if (visitors && source.dataset.author && !storage.getItem(ownKey)) {
-    storage.setItem(ownKey, visitors);
-    storage.removeItem(keyOf(""));
-  }
-  return JSON.parse(storage.getItem(ownKey));
-});
-if (draft && !("posted" in source.dataset)) [source.value, name.value] = [draft.source, draft.name];
-numberLines();
+claimDrafts();
+byId("tools").hidden = false;
+// It may have been typed into before this script came, or hold what a refused form had sent.
+const early = textarea.value === original.source ? null : typed();
+show(early ?? draft.restore());
+if (early) save();
+usePlainBox(attempt(() => localStorage.getItem(PLAIN_BOX)) === "true");

@@ -1,7 +1,10 @@
 // Small conveniences for every page, each asked for by a data attribute.
 
 import { embeddedJson } from "./board.js";
+import { claimDrafts } from "./drafts.js";
 import "./replay.js";
+
+claimDrafts();
 
 async function copy(button) {
   const label = (button.dataset.label ??= button.textContent);

@@ -1,5 +1,7 @@
 // The graph of how a game swung: by the analyst's values if there are any, and otherwise by the engine's guess.
+// What the bots charted themselves is drawn over it.
 
+import { botCharts } from "./bot_charts.js";
 import { html, svg } from "./dom.js";
 
 const WIDTH = 1000;
@@ -19,6 +21,9 @@ export function swingGraph(playback, go) {
   const line = (starts) => starts.map((index) => `${starts.includes(index - 1) ? "" : `M${at(index)}`}L${at(index + 1)}`).join("");
   const area = (starts) => starts.map((index) => `M${x(index)} 0L${at(index)}L${at(index + 1)}V0z`).join("");
   const parts = [[stretches(false), analysis ? "estimate" : ""], [stretches(true), "exact"]].filter(([starts]) => starts.length);
+  const charts = botCharts(playback.charts, x);
+  // A game need not guess at all, and then the graph is the bots' alone.
+  const isBare = charts.lines.length > 0 && !analysis && judged.every(({ value }) => !value);
   const half = (top, name) => svg("svg", { y: top, width: WIDTH, height: 40, viewBox: `0 ${top} ${WIDTH} 40` },
     parts.map(([starts, kind]) => svg("path", { d: area(starts), class: `${name} ${kind}` })));
   const verdicts = frames.map(({ winnable }, index) => winnable != null &&
@@ -38,19 +43,23 @@ export function swingGraph(playback, go) {
   };
   const graph = svg("svg", {
     viewBox: `0 -40 ${WIDTH} ${analysis ? 80 : 88}`, preserveAspectRatio: "none", role: "img",
-    "aria-label": analysis ? "How the game swung, by the analyst" : "How the game swung",
+    "aria-label": isBare ? "What the bots charted" : `How the game swung${analysis ? ", by the analyst" : ""}`,
     onpointerdown: seek, onpointermove: seek,
   }, half(-40, "above"), half(0, "below"), svg("path", { d: `M0 0H${WIDTH}`, class: "axis" }),
-    parts.map(([starts, kind]) => svg("path", { d: line(starts), class: `line ${kind}` })), verdicts,
-    playback.blunder != null && upright(playback.blunder + 1, "blunder"), cursor, dots);
+    !isBare && parts.map(([starts, kind]) => svg("path", { d: line(starts), class: `line ${kind}` })), verdicts,
+    playback.blunder != null && upright(playback.blunder + 1, "blunder"), cursor, charts.lines, dots);
   const key = (name, text = name) => html("span", { class: `key ${name}` }, text);
   const legend = analysis && [key("exact"), key("estimate"), mistakes.some(({ blame }) => blame === "avoidable") && key("avoidable", "mistake"),
     mistakes.some(({ blame }) => blame === "luck") && key("luck", "bad luck"), mistakes.some(({ blame }) => blame === "unknown") && key("unknown")];
   return {
     elements: [
-      html("div", { class: analysis ? "swing analysed" : "swing" }, graph, html("small", {}, above), html("small", {}, below)),
+      html("div", { class: analysis ? "swing analysed" : "swing" }, graph, !isBare && [html("small", {}, above), html("small", {}, below)]),
+      ...charts.elements,
       html("p", { class: "hint" }, legend ?? playback.postmortem),
     ],
-    point: (index) => cursor.setAttribute("transform", `translate(${x(index)})`),
+    point(index) {
+      cursor.setAttribute("transform", `translate(${x(index)})`);
+      charts.point(index);
+    },
   };
 }
