@@ -12,7 +12,7 @@ from bots.sandbox.selftest import proven_launcher
 from engines.run import GAME
 from tournaments.play.cores import usable_cores
 from tournaments.play.deals import deal
-from tournaments.play.local import Task, play_all
+from tournaments.play.local import Referees, Task
 
 LIMITS = Limits(Clock(0.2, 0.002))
 
@@ -51,7 +51,8 @@ def timeouts_under_load(games: int) -> Games:
         for _ in range(4 * usable_cores()):
             stack.callback(stack.enter_context(subprocess.Popen([sys.executable, "-c", BUSY])).kill)
         tasks = [Task(deal(GAME, str(number)), [folder] * 2) for number in range(games)]
-        records = list(play_all(tasks, launcher, LIMITS, usable_cores()))
+        with closing(Referees(launcher, LIMITS, usable_cores())) as referees:
+            records = list(referees.play(tasks))
     actions = sum(len(record.replay.actions) - record.replay.opening for record in records)
     given = 2 * games * LIMITS.clock.base + actions * LIMITS.clock.increment
     used = sum(sum(record.cpu_seconds) for record in records)

@@ -9,7 +9,8 @@ from random import Random
 from statistics import fmean
 from typing import cast
 
-from arena.cli.session import Options, Session
+from arena.cli.options import Options
+from arena.cli.session import Session
 from engines.registry import find_game
 from tournaments.formats.base import Field
 from tournaments.formats.gauntlet import Gauntlet, GauntletStandings

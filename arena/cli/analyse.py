@@ -8,6 +8,7 @@ from pathlib import Path
 
 import click
 
+from arena.cli import interruption
 from arena.cli.files import output_option, write_text
 from arena.cli.terminal import json_option, plain, print_table, progress_bar, warn
 from bots.analysts import Analysis, Blame, Mistake
@@ -64,7 +65,8 @@ def analyse(
     if positions:
         write_text(positions, _positions_text(analysed, bot))
     if len(analysed) < len(chosen):
-        raise click.Abort
+        warn(f"Stopped after {len(analysed)} of {len(chosen)} games.")
+        raise click.exceptions.Exit(interruption.EXIT_STATUS)
 
 
 def _analyse_all(chosen: dict[int, Report], cores: int) -> list[Analysed]:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 import sys
 import time
 from contextlib import suppress
@@ -14,7 +13,10 @@ import click
 
 from arena.cli import remote
 from arena.cli.debug import debug
-from arena.cli.session import Options, Session, parsed_by, seat_options
+from arena.cli.new import new
+from arena.cli.options import Options, no_sandbox_option, seat_options
+from arena.cli.references import Reference
+from arena.cli.session import Session
 from arena.cli.terminal import json_option, plain, warn
 from arena.operations import environment
 from bots.errors import UserError
@@ -22,32 +24,12 @@ from bots.intake import read_path
 from bots.limits import UploadLimits
 from bots.runtime import Runtime, own_runtime
 from bots.sandbox.selftest import proven_launcher
-from bots.starter import starter_source
 from engines import compiled
-from engines.protocol import Game, State
-from engines.registry import all_games, find_game, plugins
+from engines.registry import all_games, plugins
 from tournaments.play import check as checks
 
 _POLL_SECONDS = 0.5
 _POLLS_WITHOUT_ANSWER = 60
-
-
-@click.command()
-@click.argument("game", callback=parsed_by(find_game))
-@click.argument("file", required=False, type=click.Path(path_type=Path))
-def new(game: Game[State], file: Path | None) -> None:
-    """Write a commented starter bot for GAME, to FILE or to my_GAME_bot.py."""
-    file = file or Path(f"my_{game.name}_bot.py")
-    try:
-        with file.open("x", encoding="utf-8") as out:
-            out.write(starter_source(game))
-    except FileExistsError:
-        raise UserError(
-            f"{file} is already there, and was left as it is. Name another: arena new {game.name} FILE"
-        ) from None
-    except OSError as error:
-        raise UserError(f"{file} cannot be written: {error.strerror}. Choose another place.") from None
-    click.echo(plain(f"Wrote {file}. Try it: arena play {shlex.quote(str(file))} house:{game.anchor}"))
 
 
 @click.command()
@@ -57,7 +39,8 @@ def check(bot: str, **options: Any) -> None:
     """Run the site's upload check here. Exits with 1 and the reason if the site would reject BOT."""
     try:
         with Session([bot], Options(**options)) as session:
-            result = checks.check(session.folders[0], session.bundles.add, session.launcher, session.limits)
+            folder = session.cache.add(session.bundle_with_values(session.references[0]))
+            result = checks.check(folder, session.cache.add, session.launcher, session.limits)
         verdict = {
             "status": "rejected" if result.fault else "ready",
             "game": session.game.name,
@@ -79,7 +62,7 @@ def _conclude(name: str, verdict: dict[str, Any], as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("bot", type=click.Path(path_type=Path))
+@click.argument("bot")
 @click.option("--name", help="A name that you own gets a new version.  [default: the file's]")
 @click.option(
     "--url",
@@ -88,19 +71,31 @@ def _conclude(name: str, verdict: dict[str, Any], as_json: bool) -> None:
     help="The site.  [default: $ARENA_URL, or this machine]",
 )
 @remote.token_option
+@no_sandbox_option
 @json_option
-def submit(bot: Path, name: str | None, url: str, token: str | None, as_json: bool) -> None:
-    """Upload BOT to a site and wait for the verdict. Exits with 1 if it is rejected."""
+def submit(bot: str, name: str | None, url: str, token: str | None, no_sandbox: bool, as_json: bool) -> None:
+    """Upload BOT to a site and wait for the verdict. Exits with 1 if it is rejected.
+
+    Values, as in mine.py@depth=3, are written into the copy that is sent. Only then is it loaded here.
+    """
     if not (token := token or os.environ.get("ARENA_TOKEN")):
         raise click.UsageError(
             "Make a token on the site's account page. Then give --token, or set ARENA_TOKEN."
         )
     site = url.rstrip("/") if "://" in url else f"http://{url.rstrip('/')}"
-    # The site's own limits apply, and they may be higher than the standard ones.
-    bundle = read_path(bot, UploadLimits(*(10 * limit for limit in astuple(environment.upload_limits()))))
+    reference = Reference.parse(bot)
+    path = Path(reference.source)
+    if reference.values:
+        with Session([bot], Options(no_sandbox=no_sandbox)) as session:
+            bundle = session.bundle_with_values(reference)
+    else:
+        # The site's own limits apply, and they may be higher than the standard ones.
+        bundle = read_path(
+            path, UploadLimits(*(10 * limit for limit in astuple(environment.upload_limits())))
+        )
     for note in bundle.notes:
         warn(note)
-    name = name or (bot.resolve().name if bot.is_dir() else bot.stem)
+    name = name or (path.resolve().name if path.is_dir() else path.stem)
     version = remote.call(
         site, token, "POST", "/bots", data={"name": name}, files={"file": ("bot.zip", bundle.pack())}
     )

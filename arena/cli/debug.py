@@ -16,7 +16,9 @@ from pathlib import Path
 import click
 
 from arena.cli import remote
-from arena.cli.session import bundle_of, is_house
+from arena.cli.options import Options
+from arena.cli.references import Reference, is_house
+from arena.cli.session import Session
 from arena.cli.terminal import plain, warn
 from bots.cache import BundleCache
 from bots.charts import Notepad
@@ -26,8 +28,9 @@ from bots.sandbox.inside import explain
 from bots.sandbox.inside.clock import recorded_readings
 from bots.sandbox.inside.whereabouts import Whereabouts
 from bots.sandbox.process import interpreter_environment
+from bots.variants import AS_WRITTEN, Variant
 from engines import IllegalAction
-from engines.protocol import State
+from engines.protocol import Game, State
 from engines.registry import find_game
 from tournaments.play.replays import Json
 from tournaments.play.reports import Report, SeatReport
@@ -69,7 +72,8 @@ def debug(match: str, bot: str, at: int | None, number: int | None, step: bool, 
     home = Path.cwd()
     with closing(BundleCache()) as bundles:
         try:
-            rerun.run(str(bundles.add(bundle_of(bot, rerun.game.name))), step)
+            folder = bundles.add(Reference.parse(bot).bundle(rerun.game.name))
+            rerun.run(str(folder), _variant(bot, rerun.name, rerun.game), step)
         finally:
             os.chdir(home)
 
@@ -91,12 +95,28 @@ def _read(path: Path, number: int | None) -> Json:
     return numbered(path, games, number)
 
 
+def _stem(name: str) -> str:
+    return Path(Reference.parse(name).source).stem
+
+
 def _likely_seats(report: Report, bot: str) -> list[int]:
-    """Those with the bot's name, or else the reader's own."""
-    named = [seat for seat, name in enumerate(report.names) if Path(name).stem == Path(bot).stem]
-    return named or [
-        seat for seat, name in enumerate(report.names) if report.seats[seat] and not is_house(name)
-    ]
+    """Those whose names are most like the bot's, or else the reader's own."""
+    for part in (str, lambda name: Reference.parse(name).source, _stem):
+        if named := [seat for seat, name in enumerate(report.names) if part(name) == part(bot)]:
+            return named
+    return [seat for seat, name in enumerate(report.names) if report.seats[seat] and not is_house(name)]
+
+
+def _variant(bot: str, played_as: str, game: Game[State]) -> Variant:
+    """With no values of its own, a bot takes those that it had in the game."""
+    reference, recorded = Reference.parse(bot), Reference.parse(played_as).values
+    if recorded and not reference.values and _stem(bot) == _stem(played_as):
+        warn(f"It has the values of that game: {recorded}")
+        bot = f"{reference.source}@{recorded}"
+    elif not reference.values:
+        return AS_WRITTEN
+    with Session([bot], Options(game=game, no_sandbox=True)) as session:
+        return session.players[0].variant
 
 
 class _Rerun:
@@ -119,7 +139,7 @@ class _Rerun:
                     f"No bot decided after {at} actions. Choose from {decisions[0]} to {decisions[-1]}."
                 )
             self._seat = self._states[at].player
-        self._at = at
+        self._at, self.name = at, report.names[self._seat]
         self._calls = [
             index for index in decisions if index <= at and self._states[index].player == self._seat
         ]
@@ -131,9 +151,9 @@ class _Rerun:
         self._secrets = report.seats[self._seat] or SeatReport(seed=0)
         self._readings: Iterator[float] = repeat(self._clock.base)
 
-    def run(self, folder: str, step: bool) -> None:
+    def run(self, folder: str, variant: Variant, step: bool) -> None:
         try:
-            self._repeat_calls(folder, step)
+            self._repeat_calls(folder, variant, step)
         except explain.Problem as problem:
             raise UserError(problem.detail) from None
         except BdbQuit:
@@ -144,7 +164,7 @@ class _Rerun:
                 pdb.post_mortem(error.__traceback__)
             sys.exit(1)
 
-    def _repeat_calls(self, folder: str, step: bool) -> None:
+    def _repeat_calls(self, folder: str, variant: Variant, step: bool) -> None:
         from bots.sandbox.inside.runner import load_bot
 
         actions = [
@@ -160,6 +180,7 @@ class _Rerun:
             lambda: next(self._readings),
             self._clock.increment,
             notepad,
+            variant,
         )
         time_left, has_strayed = self._clock.base, False
         for index in self._calls:

@@ -16,10 +16,12 @@ _REPLACEABLE = {".html": _GAMES, ".jsonl": _GAMES, ".txt": (".txt",)}
 def output_option(name: str, suffix: str, help: str) -> Callable[[Any], Any]:
     """It never overwrites a bot that was taken for its value."""
 
-    def checked(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
+    def checked(context: click.Context, _: click.Parameter, path: Path | None) -> Path | None:
         if path and not path.parent.is_dir():
             raise click.BadParameter(f"There is no folder {path.parent}.")
-        if path and path.exists() and path.suffix.lower() not in _REPLACEABLE[suffix]:
+        # A file that is resumed is only added to, and only if it holds games.
+        is_resumed = name == "--save" and context.params.get("resume") is True
+        if path and path.exists() and not is_resumed and path.suffix.lower() not in _REPLACEABLE[suffix]:
             raise click.BadParameter(f"That would overwrite {path}. Name a {suffix} file after the option.")
         return path
 

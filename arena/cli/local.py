@@ -1,18 +1,20 @@
 """The commands that play on this machine, with no site."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
 from arena.cli.analyse import analyse
-from arena.cli.files import output_option
+from arena.cli.options import COUNT, Options, gain_option, html_option, table_options, tournament_options
 from arena.cli.place import place
 from arena.cli.printer import Printer
 from arena.cli.rate import rate
-from arena.cli.session import Options, Session, tournament_options
+from arena.cli.session import Session
 from arena.cli.similar import similar
+from arena.cli.tune import tune
 from tournaments.formats import sprt
 from tournaments.formats.base import Format
 from tournaments.formats.comparison import Comparison
@@ -23,29 +25,11 @@ from tournaments.formats.series import Series
 from tournaments.play.saved import read_positions
 from tournaments.play.table_names import find_table, parse_table
 
-_COUNT = click.IntRange(1, 1_000_000)
-_html_option = output_option(
-    "--html", ".html", "Save a replay that opens offline: of the first fault, or game 1."
-)
-_save_option = output_option(
-    "--save", ".jsonl", "Save every game as JSON Lines, for arena debug and arena analyse."
-)
-_sizes_option = click.option(
-    "--players", type=int, multiple=True, help="A table size; repeat for several.  [default: all]"
-)
-_tables_option = click.option(
-    "--table",
-    "tables",
-    metavar="PLAYERS:STACKS",
-    multiple=True,
-    help="A co-op table; repeat for several. Bots are then ranked by self-play at these.",
-)
-
 
 @click.command()
 @click.argument("bots", nargs=-1, required=True, metavar="BOT BOT...")
-@click.option("--games", type=_COUNT, help="How many.  [default: 2]")
-@click.option("--series", type=_COUNT, metavar="TOTAL", help="Play on until one duellist has this total.")
+@click.option("--games", type=COUNT, help="How many.  [default: 2]")
+@click.option("--series", type=COUNT, metavar="TOTAL", help="Play on until one duellist has this total.")
 @click.option(
     "--positions",
     type=click.Path(path_type=Path),
@@ -53,8 +37,7 @@ _tables_option = click.option(
     help="Begin at these, one a line. Unless --games is given, each is played once by each duellist.",
 )
 @click.option("--stacks", type=int, help="A lower limit on stacks, for a harder table.")
-@_html_option
-@_save_option
+@html_option
 @tournament_options
 def play(
     bots: Sequence[str],
@@ -62,8 +45,6 @@ def play(
     series: int | None,
     positions: Path | None,
     stacks: int | None,
-    html: Path | None,
-    save: Path | None,
     **options: Any,
 ) -> None:
     """Play games. Two duellists change colours; in a co-operative game each BOT is a seat."""
@@ -84,25 +65,14 @@ def play(
         # A bot that is named for several seats of a team is one player.
         seats = [bots.index(bot) for bot in bots] if session.game.is_coop else [0, 1]
         printer = Printer(session, *session.play_out(format, seats))
-        if session.options.as_json:
-            printer.print_json()
-        else:
-            printer.print_matches()
-            if session.game.is_coop:
-                printer.print_team()
-            else:
-                printer.print_standings()
-            if series:
-                click.echo()
-                printer.print_decision()
-            printer.print_faults_and_seed()
-        printer.save(html, save)
+        result = printer.print_team if session.game.is_coop else printer.print_standings
+        printer.show(printer.print_matches, result, *([click.echo, printer.print_decision] if series else []))
 
 
 def _from_positions(session: Session, file: Path, games: int | None) -> Format:
     game, positions = session.game, read_positions(file, session.game)
     if not game.is_coop:
-        find_table(game, len(session.names), None, "")
+        find_table(game, len(session.references), None, "")
     starts = [Start(str(state), game.players_in(state)) for state in positions]
     return session.format(Friendly, matches=games or len(starts) * (1 if game.is_coop else 2), starts=starts)
 
@@ -115,14 +85,12 @@ def _from_positions(session: Session, file: Path, games: int | None) -> Format:
     multiple=True,
     help="A gauntlet against this; repeat for several.",
 )
-@click.option("--rounds", type=_COUNT, default=1, show_default=True)
-@_sizes_option
-@_tables_option
+@click.option("--rounds", type=COUNT, default=1, show_default=True)
+@table_options
 @click.option(
     "--cross-play/--no-cross-play", default=None, help="Pairs share a table.  [default: up to 8 bots]"
 )
-@_html_option
-@_save_option
+@html_option
 @tournament_options
 def tournament(
     bots: Sequence[str],
@@ -131,8 +99,6 @@ def tournament(
     players: Sequence[int],
     tables: Sequence[str],
     cross_play: bool | None,
-    html: Path | None,
-    save: Path | None,
     **options: Any,
 ) -> None:
     """Play a round robin or a gauntlet, as the site does."""
@@ -142,49 +108,44 @@ def tournament(
         chosen = [parse_table(session.game, table) for table in tables]
         terms = {"rounds": rounds, "tables": chosen, "table_sizes": players}
         format = (
-            session.format(Gauntlet, against=range(len(bots), len(session.names)), **terms)
+            session.format(Gauntlet, against=range(len(bots), len(session.references)), **terms)
             if against
             else session.format(RoundRobin, cross_play=cross_play, **terms)
         )
         if len(bots) < format.fewest_entrants:
             raise click.UsageError(f"A tournament of {session.game.title} needs two bots or more.")
         printer = Printer(session, *session.play_out(format, range(len(bots))))
-        if session.options.as_json:
-            printer.print_json()
-        else:
-            printer.print_standings()
-            if isinstance(format, Gauntlet):
-                printer.print_scorecards(format)
-            printer.print_faults_and_seed()
-        printer.save(html, save)
+        scorecards = [partial(printer.print_scorecards, format)] if isinstance(format, Gauntlet) else []
+        printer.show(printer.print_standings, *scorecards)
 
 
 @click.command()
 @click.argument("new")
 @click.argument("old")
+@gain_option
 @click.option(
     "--cap",
-    type=_COUNT,
-    default=sprt.DEFAULT_CAP,
-    show_default=True,
-    help="Most pairs or deals.",
+    type=COUNT,
+    help=f"Most pairs or deals.  [default: {sprt.DEFAULT_CAP}, and more for a smaller gain]",
 )
-@_sizes_option
-@_tables_option
+@table_options
 @tournament_options
 def compare(
-    new: str, old: str, cap: int, players: Sequence[int], tables: Sequence[str], **options: Any
+    new: str,
+    old: str,
+    gain: float | None,
+    cap: int | None,
+    players: Sequence[int],
+    tables: Sequence[str],
+    **options: Any,
 ) -> None:
     """Is NEW better than OLD? Plays until it knows."""
     with Session([new, old], Options(**options)) as session:
         chosen = [parse_table(session.game, table) for table in tables]
-        format = session.format(Comparison, cap=cap, tables=chosen, table_sizes=players)
+        cap = cap or sprt.cap_for(session.game.is_coop, gain)
+        format = session.format(Comparison, gain=gain, cap=cap, tables=chosen, table_sizes=players)
         printer = Printer(session, *session.play_out(format, [0, 1]))
-        if session.options.as_json:
-            printer.print_json()
-        else:
-            printer.print_decision()
-            printer.print_faults_and_seed()
+        printer.show(printer.print_decision)
 
 
-COMMANDS = [play, tournament, compare, place, analyse, rate, similar]
+COMMANDS = [play, tournament, compare, place, tune, analyse, rate, similar]

@@ -5,9 +5,11 @@ from typing import Any, cast
 
 import click
 
+from arena.cli.options import COUNT, Options, match_options
 from arena.cli.printer import Printer, rating_text
-from arena.cli.session import Options, Session, is_house, match_options
-from arena.cli.terminal import plain, warn
+from arena.cli.references import is_house
+from arena.cli.session import Session
+from arena.cli.terminal import counted, plain, warn
 from bots.house import house_names, is_listed
 from tournaments.formats.placing import Placing, PlacingStandings
 from tournaments.play.reports import Report
@@ -22,7 +24,7 @@ _HEADINGS = {Lineup.DUEL: "Rating", Lineup.SELF: "In self-play", Lineup.STRANGER
 @click.argument("bot")
 @click.option(
     "--games",
-    type=click.IntRange(1, 1_000_000),
+    type=COUNT,
     default=200,
     show_default=True,
     help=f"The most, and in co-op as many again with strangers. It stops at ±{matchmaking.NARROW:.0f}.",
@@ -34,26 +36,33 @@ def place(bot: str, games: int, **options: Any) -> None:
     reports: list[Report] = []
     with Session([bot], Options(**options)) as session:
         house = {name: session.add_house_bot(name) for name in house_names(session.game.name)}
-        for track in tracks_of(session.game):
-            played, standings = session.play_out(
-                session.format(Placing, track=track, house=house, games=games), [0]
-            )
+        tracks = tracks_of(session.game)
+        for track in tracks:
+            format = session.format(Placing, track=track, house=house, games=games)
+            played, standings = session.play_out(format, [0], is_last=track is tracks[-1])
             placed[track.lineup] = cast(PlacingStandings, standings)
             reports += played
+        _print(bot, placed, session, reports)
+
+
+def _print(bot: str, placed: dict[Lineup, PlacingStandings], session: Session, reports: list[Report]) -> None:
     main, *others = placed.values()
-    notes = [Printer(session, reports, main).faults_text(), *_caveats(bot, main, session)]
+    printer = Printer(session, reports, main)
+    notes = [printer.faults_text(), *_caveats(bot, main, session)]
     if session.options.as_json:
         with_strangers = {"with_strangers": others[0].estimate.as_json() if others else None}
-        more = {"below_scale": main.is_below_scale, "game": session.game.name, "seed": session.seed}
+        more = {"below_scale": main.is_below_scale} | printer.about_the_run()
         click.echo(
             json.dumps(main.estimate.as_json() | (with_strangers if session.game.is_coop else {}) | more)
         )
+        printer.print_profiles()
         warn("\n".join(notes).strip())
         return
     for lineup, standings in placed.items():
         (rating, interval), count = rating_text(standings.estimate), standings.estimate.games
-        played_text = f"{count} game{'s' * (count != 1)}"
-        click.echo(f"{_HEADINGS[lineup]}: {rating} (95% interval: {interval}) after {played_text}.")
+        found = f"{rating} (95% interval: {interval}) after {counted(count, 'game')}"
+        click.echo(f"{_HEADINGS[lineup]}: {found if count else 'no game was played'}.")
+    printer.print_times()
     click.echo(plain("\n".join([*notes, f"The same games again: --seed {session.seed}"])))
 
 

@@ -1,10 +1,9 @@
-"""Shows local matches and their standings: as tables, as JSON, or saved to files."""
+"""Shows local matches and their standings: as tables, as JSON, or as a replay."""
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
-from pathlib import Path
 from textwrap import indent
 from typing import cast
 
@@ -13,6 +12,7 @@ import click
 from arena.cli.files import write_text
 from arena.cli.session import Session
 from arena.cli.terminal import plain, print_table
+from arena.cli.timing import print_cpu_times, print_profiles
 from engines.protocol import CoopOutcome
 from tournaments.formats.gauntlet import Gauntlet, GauntletStandings
 from tournaments.formats.standings import CoopRow, DuelRow, Row, Standings, WinRate
@@ -44,19 +44,33 @@ class Printer:
     def __init__(self, session: Session, reports: Sequence[Report], standings: Standings) -> None:
         self._session, self._reports, self._standings = session, reports, standings
 
-    def print_json(self) -> None:
+    def show(self, *parts: Callable[[], None]) -> None:
+        """JSON if that was asked for, or else these parts and what every run ends with. Then `--html`."""
+        try:
+            if self._session.options.as_json:
+                self._print_json()
+                self.print_profiles()
+            else:
+                for part in parts:
+                    part()
+                self.print_times()
+                self.print_faults_and_seed()
+        finally:  # The reader of a pipe may have left.
+            self._save_html()
+
+    def _print_json(self) -> None:
         matches = [report.as_json(with_times=False) for report in self._reports]
-        session, more = self._session, asdict(self._standings)
-        rows = [{"name": session.names[row.pop("player")]} | row for row in more.pop("rows")]
+        names, more = self._session.names, asdict(self._standings)
+        rows = [{"name": names[row.pop("player")]} | row for row in more.pop("rows")]
         del more["cross"], more["tie_breaks"]
-        click.echo(
-            json.dumps(
-                {"game": session.game.name, "seed": session.seed, "games": matches, "standings": rows} | more
-            )
-        )
+        click.echo(json.dumps(self.about_the_run() | {"games": matches, "standings": rows} | more))
+
+    def about_the_run(self) -> dict[str, object]:
+        session = self._session
+        return {"game": session.game.name, "seed": session.seed, "interrupted": session.driver.is_stopped}
 
     def print_matches(self) -> None:
-        if len(self._reports) <= _LISTED_MATCHES:
+        if 0 < len(self._reports) <= _LISTED_MATCHES:
             rows = [
                 [n, ", ".join(report.names), self._result_text(report)]
                 for n, report in enumerate(self._reports, 1)
@@ -108,6 +122,17 @@ class Printer:
     def print_decision(self) -> None:
         click.echo(plain(self._standings.sentence(self._session.names)))
 
+    def print_times(self) -> None:
+        """Of the bots that were named."""
+        print_cpu_times(self._reports, self._session.names[: len(self._session.references)])
+        self.print_profiles()
+
+    def print_profiles(self) -> None:
+        session = self._session
+        if session.options.profile:
+            bundles = dict(zip(session.names, map(session.bundle, session.references), strict=False))
+            print_profiles(self._reports, bundles, err=session.options.as_json)
+
     def print_faults_and_seed(self) -> None:
         click.echo(plain(f"{self.faults_text()}\nThe same games again: --seed {self._session.seed}"))
 
@@ -126,11 +151,9 @@ class Printer:
                 text += heading + indent("\n".join(lines), "  ") + "\n"
         return text
 
-    def save(self, html: Path | None, lines: Path | None) -> None:
-        if lines:
-            write_text(lines, "".join(json.dumps(report.as_json()) + "\n" for report in self._reports))
-        if html:
+    def _save_html(self) -> None:
+        if (path := self._session.options.html) and self._reports:
             from arena.viewer.offline import offline_html
 
             shown = next((report for report in self._reports if report.fault), self._reports[0])
-            write_text(html, offline_html(shown))
+            write_text(path, offline_html(shown))

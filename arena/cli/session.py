@@ -1,154 +1,147 @@
-"""What the local commands share: the bots named on the command line, and a way to play them."""
+"""What the local commands share: the bots named on the command line, loaded and ready to play."""
 
-import re
+import hashlib
 import secrets
-from collections.abc import Callable, Generator, Sequence
-from contextlib import closing
-from dataclasses import dataclass, replace
-from itertools import tee
-from pathlib import Path
-from typing import Any, Self, TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
+from pathlib import PurePosixPath
+from typing import Self
 
 import click
 
-from arena.cli.terminal import json_option, progress_bar, warn
+from arena.cli import interruption
+from arena.cli.driver import Driver, Player
+from arena.cli.options import Options
+from arena.cli.references import Reference, game_in_text
+from arena.cli.terminal import counted, warn
 from arena.operations import environment
 from bots.bundle import Bundle
 from bots.cache import BundleCache
 from bots.errors import UserError
-from bots.house import PREFIX, house_bundle, house_names, listed_names
-from bots.intake import read_path
-from bots.limits import Clock
+from bots.house import PREFIX, house_names, listed_names
 from bots.machine_code import file_with_machine_code
 from bots.sandbox.portable import PortableLauncher
 from bots.sandbox.process import Launcher
 from bots.sandbox.selftest import is_linux, proven_launcher
+from bots.variants import AS_WRITTEN, Parameters, Values, split_values
 from engines.protocol import Game, State
-from engines.registry import UnknownGame, all_games, find_game
+from engines.registry import all_games, find_game
 from tournaments.formats.base import Field, Format
 from tournaments.formats.standings import Standings
-from tournaments.play import local
 from tournaments.play.check import identify
 from tournaments.play.cores import usable_cores
-from tournaments.play.fixtures import Fixture
 from tournaments.play.reports import Report
-from tournaments.play.results import Result
-
-F = TypeVar("F", bound=Callable[..., Any])
-
-
-def parsed_by(
-    parse: Callable[[str], object],
-) -> Callable[[click.Context, click.Parameter, str | None], object]:
-    def callback(_: click.Context, __: click.Parameter, text: str | None) -> object:
-        try:
-            return None if text is None else parse(text)
-        except ValueError as error:
-            raise click.BadParameter(str(error)) from None
-
-    return callback
-
-
-def _all_of(*options: Callable[[Any], Any]) -> Callable[[F], F]:
-    def decorate(command: F) -> F:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
-
-
-seat_options = _all_of(
-    click.option(
-        "--game", metavar="NAME", callback=parsed_by(find_game), help="The game, where no bot says."
-    ),
-    click.option(
-        "--clock", metavar="5+0.05", callback=parsed_by(Clock.parse), help="CPU seconds a game + an action."
-    ),
-    click.option(
-        "--no-sandbox", is_flag=True, help="Run the bots as ordinary processes, with all your rights."
-    ),
-    json_option,
-)
-match_options = _all_of(
-    seat_options,
-    click.option("--seed", metavar="S", help="The same seed gives the same deals.  [default: a new one]"),
-    click.option("--jobs", type=click.IntRange(1), help="Games at once.  [default: one for each core]"),
-)
-tournament_options = _all_of(
-    match_options,
-    click.option(
-        "--variant", default="", metavar="NAME", help="A variant of the game.  [default: the standard game]"
-    ),
-    click.option("--hard", is_flag=True, help="Short for --variant hard."),
-    click.option(
-        "--no-openings", is_flag=True, help="Begin duels at the first position, with no random actions."
-    ),
-)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Options:
-    game: Game[State] | None
-    clock: Clock | None
-    no_sandbox: bool
-    as_json: bool
-    seed: str | None = None
-    variant: str = ""
-    hard: bool = False
-    no_openings: bool = False
-    jobs: int | None = None
-
-    @property
-    def chosen_variant(self) -> str:
-        return "hard" if self.hard else self.variant
-
-
-def is_house(reference: str) -> bool:
-    return reference.lower().startswith(PREFIX)
-
-
-def bundle_of(reference: str, game: str) -> Bundle:
-    if is_house(reference):
-        return house_bundle(game, reference[len(PREFIX) :].lower())
-    return read_path(Path(reference), environment.upload_limits())
+from tournaments.play.save_file import SaveFile
 
 
 class Session:
-    """Players are places in `names`."""
+    """Players are places in `players`, where the bots that were named come first.
 
-    def __init__(self, references: Sequence[str], options: Options) -> None:
-        self.names = list(references)
+    If the run was stopped, leaving the session says so and sets the exit status. So print inside it.
+    """
+
+    def __init__(self, bots: Sequence[str], options: Options) -> None:
         self.options = options
-        self.seed = options.seed or str(secrets.randbelow(10**9))
-        self.limits = (
-            replace(environment.limits(), clock=options.clock) if options.clock else environment.limits()
-        )
+        self.references = [Reference.parse(bot) for bot in bots]
+        self.players: list[Player] = []
+        self.limits = replace(environment.limits(), clock=options.clock or environment.limits().clock)
+        self._file = SaveFile(options.save, options.resume, warn) if options.save else None
+        self.seed = self._settle_seed()
+        self._given_names = bots
+        self._names: set[str] = set()
+        # These three are by source.
+        self._bundles: dict[str, Bundle] = {}
+        self._digests: dict[str, str] = {}
+        self._parameters: dict[str, Parameters] = {}
 
     def __enter__(self) -> Self:
-        own = {name: bundle_of(name, "") for name in self.names if not is_house(name)}
+        own = {each.source: self.bundle(each) for each in self.references if not each.is_house}
         self.notes = [note for bundle in own.values() for note in bundle.notes]
-        self.launcher = self._choose_launcher(has_strangers=bool(own))
-        self.bundles = BundleCache(capacity_bytes=2**62)
-        try:
+        with ExitStack() as stack:
+            self.launcher = stack.enter_context(closing(self._choose_launcher(has_strangers=bool(own))))
+            self.cache = stack.enter_context(closing(BundleCache(capacity_bytes=2**62)))
             for name, bundle in own.items():
-                if file := file_with_machine_code(self.bundles.add(bundle)):
+                if file := file_with_machine_code(self.cache.add(bundle)):
                     warn(
                         f"Warning: {name} seems to bring machine code, in {file}. It runs here, "
                         "but a site that is for Python only may refuse it."
                     )
             self.game = self._settle_game(own)
-            self.folders = [
-                self.bundles.add(own.get(name) or bundle_of(name, self.game.name)) for name in self.names
-            ]
-        except BaseException:
-            self.__exit__()
-            raise
+            for name, reference in zip(self._given_names, self.references, strict=True):
+                self.add_player(self._unused(name), reference, self.values(reference))
+            cores = self.options.jobs or usable_cores()
+            self.driver = Driver(
+                self.game, self.players, self.launcher, self.limits, cores, self.seed, self._file
+            )
+            stack.callback(self.driver.close)
+            self._resources = stack.pop_all()
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.launcher.close()
-        self.bundles.close()
+    def __exit__(self, error_type: object, *_: object) -> None:
+        is_stopped = self.driver.is_stopped
+        self._resources.close()
+        if is_stopped and not error_type:
+            advice = (
+                "To go on, give the same command with --resume."
+                if self._file
+                else "With --save FILE, a run can be resumed."
+            )
+            warn(f"Stopped after {counted(self.driver.games, 'game')}. {advice}")
+            raise self.driver.failure or click.exceptions.Exit(interruption.EXIT_STATUS)
+
+    @property
+    def names(self) -> list[str]:
+        return [player.name for player in self.players]
+
+    def bundle(self, reference: Reference) -> Bundle:
+        if reference.source not in self._bundles:
+            self._bundles[reference.source] = reference.bundle(self.game.name if reference.is_house else "")
+        return self._bundles[reference.source]
+
+    def parameters(self, reference: Reference) -> Parameters:
+        if reference.source not in self._parameters:
+            bundle = self.bundle(reference)
+            verdict = identify(self.cache.add(bundle), self.launcher, self.limits, want_attributes=True)
+            if not (identity := verdict.identity):
+                raise UserError(verdict.message)
+            bot_class, _, file = identity.bot_class.partition(" in ")
+            self._parameters[reference.source] = Parameters(bundle, bot_class, file, identity.attributes)
+        return self._parameters[reference.source]
+
+    def values(self, reference: Reference) -> Values:
+        with naming(reference):
+            texts = split_values(reference.values) if reference.values else {}
+            return self.parameters(reference).parse(texts) if texts else {}
+
+    def bundle_with_values(self, reference: Reference) -> Bundle:
+        """As a site is to get it."""
+        if not (values := self.values(reference)):
+            return self.bundle(reference)
+        with naming(reference):
+            return self.parameters(reference).written_in(values)
+
+    def add_player(self, name: str, reference: Reference, values: Values) -> int:
+        """Its place."""
+        code = f"{self._digest(reference)} {sorted(values.items())}".encode(errors="replace")
+        is_studied = not reference.is_house or (
+            reference in self.references and all(each.is_house for each in self.references)
+        )
+        self._names.add(name)
+        self.players.append(
+            Player(
+                name,
+                self.cache.add(self.bundle(reference)),
+                self.parameters(reference).variant(values) if values else AS_WRITTEN,
+                hashlib.sha256(code).hexdigest()[:16],
+                is_timed=not reference.is_house,
+                is_profiled=self.options.profile and is_studied,
+            )
+        )
+        return len(self.players) - 1
+
+    def add_house_bot(self, name: str) -> int:
+        return self.add_player(self._unused(PREFIX + name), Reference(PREFIX + name), {})
 
     def format(self, format_type: Callable[..., Format], **terms: object) -> Format:
         """With these terms, and those that every command takes."""
@@ -157,53 +150,45 @@ class Session:
         format.check()
         return format
 
-    def play_out(self, format: Format, entrants: Sequence[int]) -> tuple[list[Report], Standings]:
-        """Every match in playing order, and the final standings."""
-        field = Field(entrants, self.seed, self._partner())
-        most = format.most_matches(len(entrants))
-        played: list[Report] = []
-        results: list[Result] = []
-        with progress_bar() as bar, closing(self._play(format, field, results, most)) as matches:
-            task = bar.add_task("", total=most)
-            for fixture, report in matches:
-                played.append(report.named(self.names[player] for player in fixture.seats))
-                results.append(fixture.result(report.outcome, report.fault))
-                bar.advance(task)
-                if format.stops_early and len(results) % format.matches_per_step == 0:
-                    if (standings := format.standings(field, results)).is_decided:
-                        break
-                    bar.update(task, description=standings.remark)
-        return played, format.standings(field, results)
-
-    def _play(
-        self, format: Format, field: Field, results: Sequence[Result], most: int
-    ) -> Generator[tuple[Fixture, Report], None, None]:
-        """The caller adds each result to `results`, which may settle further fixtures."""
-        cores = min(most, self.options.jobs or usable_cores())
-        scheduled = -1
-        while scheduled < len(results) < most:
-            scheduled = len(results)
-            queued, finished = tee(format.next_fixtures(field, tuple(results), scheduled))
-            with closing(
-                local.play_all(map(self._task, queued), self.launcher, self.limits, cores)
-            ) as reports:
-                yield from zip(finished, reports, strict=True)
-
-    def _task(self, fixture: Fixture) -> local.Task:
-        untimed = [seat for seat, player in enumerate(fixture.seats) if is_house(self.names[player])]
-        return local.Task(
-            fixture.deal(self.game), [self.folders[player] for player in fixture.seats], untimed
-        )
-
-    def add_house_bot(self, name: str) -> int:
-        """Its place."""
-        self.names.append(PREFIX + name)
-        self.folders.append(self.bundles.add(house_bundle(self.game.name, name)))
-        return len(self.names) - 1
+    def play_out(
+        self, format: Format, entrants: Sequence[int], is_last: bool = True
+    ) -> tuple[list[Report], Standings]:
+        """As `Driver.play_out`. Unless it is the command's last format, a resumed file may hold more."""
+        played = self.driver.play_out(format, Field(entrants, self.seed, self._partner()))
+        if self._file and is_last:
+            self._file.require_all_taken()
+        return played
 
     def _partner(self) -> int:
         name = PREFIX + self.game.anchor
-        return self.names.index(name) if name in self.names else self.add_house_bot(self.game.anchor)
+        return self.names.index(name) if name in self._names else self.add_house_bot(self.game.anchor)
+
+    def _unused(self, name: str) -> str:
+        unused, number = name, 1
+        while unused in self._names:
+            unused = f"{name}#{(number := number + 1)}"
+        return unused
+
+    def _digest(self, reference: Reference) -> str:
+        """Of its files, less any that commands write into its folder."""
+        if reference.source not in self._digests:
+            files = {
+                path: content
+                for path, content in self.bundle(reference).files.items()
+                if not (
+                    path.endswith(".html") or (self._file and self._file.is_own(PurePosixPath(path).name))
+                )
+            }
+            self._digests[reference.source] = Bundle(files).digest
+        return self._digests[reference.source]
+
+    def _settle_seed(self) -> str:
+        given, saved = self.options.seed, self._file.seed if self._file else None
+        if given and saved and given != saved:
+            raise UserError(
+                f"{self.options.save} cannot be resumed: its games have the seed {saved}. Leave out --seed."
+            )
+        return given or saved or str(secrets.randbelow(10**9))
 
     def _choose_launcher(self, has_strangers: bool) -> Launcher:
         if self.options.no_sandbox:
@@ -225,7 +210,7 @@ class Session:
         claims = {"--game": self.options.game.name} if self.options.game else {}
         trouble = ""
         for name, bundle in own.items():
-            verdict = identify(self.bundles.add(bundle), self.launcher, self.limits)
+            verdict = identify(self.cache.add(bundle), self.launcher, self.limits)
             # One that does not load goes on to lose its games, as long as it is clear which game is meant.
             if game := verdict.identity.game if verdict.identity else game_in_text(bundle):
                 claims[name] = game
@@ -236,7 +221,7 @@ class Session:
             raise UserError(f"These do not play the same game: {listed}.")
         if claims:
             return find_game(next(iter(claims.values())))
-        house = {name[len(PREFIX) :].lower() for name in self.names if is_house(name)}
+        house = {reference.house_name for reference in self.references if reference.is_house}
         fitting = [game for game in all_games().values() if house <= set(house_names(game.name))]
         if house and len(fitting) == 1:
             return fitting[0]
@@ -248,11 +233,10 @@ class Session:
         raise click.UsageError(f"Say which game: {' or '.join(f'--game {game.name}' for game in fitting)}.")
 
 
-def game_in_text(bundle: Bundle) -> str:
-    stated = re.search(
-        r"""^[ \t]+game\b[^=\n]*= *["'](.+?)["']""", "\n".join(bundle.sources().values()), re.MULTILINE
-    )
+@contextmanager
+def naming(reference: Reference) -> Iterator[None]:
+    """Errors in here say which bot they are about."""
     try:
-        return find_game(stated[1]).name if stated else ""
-    except UnknownGame:
-        return ""
+        yield
+    except UserError as error:
+        raise UserError(f"{reference.source}: {error}") from None

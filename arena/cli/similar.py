@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 
 import click
 
-from arena.cli.session import bundle_of, game_in_text, is_house, parsed_by
+from arena.cli.options import parsed_by
+from arena.cli.references import Reference, game_in_text, is_house
 from arena.cli.terminal import json_option, plain, print_table, progress_bar, warn
 from bots.errors import UserError
 from bots.similarity.given import NOTABLE_HOUSE_SHARE, Given, HouseShare
@@ -67,11 +68,12 @@ def _read(
         for name in bar.track(sorted(dict.fromkeys([*bots, *handouts]), key=is_house)):
             if is_house(name) and len(games) != 1:
                 raise click.UsageError(f"Say which game {plain(name)} plays, with --game.")
+            reference = Reference.parse(name)
             try:
-                bundle = bundle_of(name, min(games, default=""))
+                bundle = reference.bundle(min(games, default=""))
             except UserError as error:
                 # One student's empty file must not stop the look at a whole class.
-                if name in handouts or not os.path.lexists(name):
+                if name in handouts or not os.path.lexists(reference.source):
                     raise
                 warn(f"Warning: {name} is left out. {error}")
                 continue

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 import click
 from rich import box
@@ -21,11 +22,19 @@ def plain(text: str) -> str:
 
 
 def warn(text: str) -> None:
-    click.echo(plain(text), err=True)
+    with suppress(BrokenPipeError):  # A reader that has left must not end a run.
+        click.echo(plain(text), err=True)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def print_table(
-    header: Sequence[str], rows: Iterable[Sequence[object]], text_columns: Sequence[int] = (1,)
+    header: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    text_columns: Sequence[int] = (1,),
+    err: bool = False,
 ) -> None:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for index, title in enumerate(header):
@@ -33,7 +42,7 @@ def print_table(
         table.add_column(title, justify="left" if is_text else "right", overflow="fold", no_wrap=not is_text)
     for row in rows:
         table.add_row(*(Text(plain(str(cell))) for cell in row))
-    console = Console()
+    console = Console(stderr=err)
     if not console.is_terminal:
         console.width = 200
     console.print(table)

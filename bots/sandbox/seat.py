@@ -1,5 +1,6 @@
 """The referee's side of one seat: it asks, keeps the clock, and turns misbehaviour into a fault."""
 
+import json
 import pickle
 import signal
 import time
@@ -15,6 +16,8 @@ from bots.machine_code import PYTHON_ONLY
 from bots.sandbox import last_words, wire
 from bots.sandbox.log import LOADING, Log
 from bots.sandbox.process import Launcher, SandboxError
+from bots.sandbox.profiles import Profile
+from bots.variants import AS_WRITTEN, MOST_ATTRIBUTES, Variant
 from engines.protocol import State
 
 _TICK_SECONDS = 0.02
@@ -42,7 +45,10 @@ class Seat:
         number: int = 0,
         seed: int = 0,
         history: Sequence[str] = (),
+        variant: Variant = AS_WRITTEN,
         want_fingerprint: bool = False,
+        want_attributes: bool = False,
+        want_profile: bool = False,
         is_timed: bool = True,
     ) -> None:
         self.number = number
@@ -56,6 +62,9 @@ class Seat:
         # What `time_left` told the bot, by action index, in the notation of `inside.clock`.
         self.readings: dict[int, str] = {}
         self.charts: Charts = {}
+        self.attributes: dict[str, object] = {}
+        self.profile = Profile() if want_profile else None
+        self._attributes_room = MOST_ATTRIBUTES if want_attributes else 0
         self._readings_room = wire.MOST_READINGS_BYTES
         self._limits = limits
         self._overtime = 0.0 if is_timed else _OVERTIME_SECONDS
@@ -70,7 +79,8 @@ class Seat:
         self._process = launcher.start(folder, self.log, limits.native_code)
         self._is_ended = False
         self._can_follow = False
-        start = str(folder), game, number, seed, list(history), limits.clock, want_fingerprint
+        wanted = want_fingerprint, want_attributes, want_profile
+        start = wire.Start(str(folder), game, number, seed, list(history), limits.clock, variant, *wanted)
         self._process.send(wire.request(wire.PICKLED, pickle.dumps(start)))
 
     def await_ready(self) -> str:
@@ -157,8 +167,11 @@ class Seat:
                 self._place = text
             elif tag == wire.READINGS:
                 self._keep_readings(text)
-            elif tag == wire.POINT:
-                self._keep_point(text)
+            elif tag in (wire.POINT, wire.SAMPLE, wire.ATTRIBUTE):
+                try:
+                    self._keep_note(tag, text)
+                except (ValueError, RecursionError):
+                    self._break_protocol("It sent something that is not an answer.")
             elif tag == wire.STARTED and not self._has_started:
                 self._has_started = True
                 self.fingerprint = text[:64]
@@ -173,14 +186,19 @@ class Seat:
         index = self.log.action_index
         self.readings[index] = self.readings.get(index, "") + text
 
-    def _keep_point(self, text: str) -> None:
-        number, _, name = text.partition(" ")
-        try:
-            value = checked_point(name, float(number), self.charts)
-        except ValueError:
-            self._break_protocol("It sent something that is not an answer.")
-        if self.log.action_index != LOADING:
-            self.charts.setdefault(name, {})[self.log.action_index] = value
+    def _keep_note(self, tag: str, text: str) -> None:
+        """`ValueError` if it is malformed, or was not asked for."""
+        first, _, rest = text.partition(" ")
+        if tag == wire.POINT:
+            value = checked_point(rest, float(first), self.charts)
+            if self.log.action_index != LOADING:
+                self.charts.setdefault(rest, {})[self.log.action_index] = value
+        elif tag == wire.SAMPLE and self.profile:
+            self.profile.add_sample(text)
+        elif tag == wire.ATTRIBUTE and len(self.attributes) < self._attributes_room:
+            self.attributes[first] = json.loads(rest)
+        else:
+            raise ValueError(text)
 
     def _report(self, text: str) -> NoReturn:
         code, _, detail = text.partition(" ")

@@ -1,6 +1,10 @@
 """What a seat is asked, and what it says: lines of a one-letter tag and a text, none of it trusted."""
 
 import struct
+from typing import NamedTuple
+
+from bots.limits import Clock
+from bots.variants import Variant
 
 LONGEST_LINE = 16 * 1024
 LONGEST_ACTION = 200
@@ -10,12 +14,14 @@ MOST_READINGS_BYTES = 256 * 1024
 
 STARTED = "S"  # Sent before any of the bot's code runs, with a hash of that code if one was asked for.
 READY = "R"  # The game that the bot plays.
+ATTRIBUTE = "V"  # If they were asked for, one of its class attributes: the name, a space, and JSON.
 READINGS = "T"  # What `time_left` told the bot during this decision.
 POINT = "G"  # For a chart: its value during this decision, a space, and its name.
+SAMPLE = "P"  # Of its profile, if that was asked for.
 ACTION = "A"
 FAULT = "F"  # A code of `faults.REPORTED`, a space, and the detail.
 WHERE = "W"  # The line that the bot is on, or else the one that it last returned from.
-_TAGS = frozenset(map(ord, STARTED + READY + READINGS + POINT + ACTION + FAULT + WHERE))
+_TAGS = frozenset(map(ord, STARTED + READY + ATTRIBUTE + READINGS + POINT + SAMPLE + ACTION + FAULT + WHERE))
 
 # The exit code of a seat that can no longer read its requests or write its answers.
 LINE_LOST = 97
@@ -38,6 +44,21 @@ PICKLED = b"P"
 # Only the new actions, one on a line, which the seat applies to the position that it was last shown.
 NEWS = b"N"
 ASK_WHERE = b"?"
+
+
+class Start(NamedTuple):
+    """The first request."""
+
+    folder: str
+    game: str
+    seat: int
+    seed: int
+    history: list[str]
+    clock: Clock
+    variant: Variant
+    want_fingerprint: bool
+    want_attributes: bool
+    want_profile: bool
 
 
 def request(kind: bytes, body: bytes = b"", deadline: float = 0.0) -> bytes:

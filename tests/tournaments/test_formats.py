@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from arena.cli.session import Options, Session
+from arena.cli.options import Options
+from arena.cli.session import Session
 from bots.site.versions import find_version
 from engines.registry import find_game
 from tests.winner_stays import WinnerStays

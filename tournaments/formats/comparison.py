@@ -45,6 +45,8 @@ class Comparison(SharedDeals):
 
     # The most samples.
     cap: int = sprt.DEFAULT_CAP
+    # In Elo points, if it looks for another gain than the usual one.
+    gain: float | None = None
 
     @property
     def rounds(self) -> int:
@@ -80,6 +82,6 @@ class Comparison(SharedDeals):
     def standings(self, field: Field, results: Sequence[Result]) -> ComparisonStandings:
         size = self.matches_per_step
         samples = [results[start : start + size] for start in range(0, len(results) - size + 1, size)]
-        verdict = sprt.compare(samples, field.entrants[0], self.game.is_coop, self.cap)
+        verdict = sprt.compare(samples, field.entrants[0], self.game.is_coop, self.cap, self.gain)
         table = super().standings(field, results[: verdict.samples * size])
         return ComparisonStandings(**vars(table), verdict=verdict)

@@ -44,12 +44,18 @@ class Verdict:
     sentence: str
 
 
-def compare(samples: Sequence[Sequence[Result]], new: int, coop: bool, cap: int = DEFAULT_CAP) -> Verdict:
+def compare(
+    samples: Sequence[Sequence[Result]],
+    new: int,
+    coop: bool,
+    cap: int = DEFAULT_CAP,
+    gain_elo: float | None = None,
+) -> Verdict:
     """Judge `new` by the samples so far, each being all the matches of one deal.
 
     Samples after the deciding one are not looked at, so it does not matter how many more have finished.
     """
-    gain = COOP_GAIN / 2 if coop else _expectation(DUEL_GAIN) - _EVEN
+    gain = _gain_in_score(coop, gain_elo)
     scores: Counter[float] = Counter()
     llr = llr_of_worse = 0.0
     for sample in samples[:cap]:
@@ -75,6 +81,9 @@ def compare(samples: Sequence[Sequence[Result]], new: int, coop: bool, cap: int 
 
     finished = answer != "undecided" or used >= cap
     elo, low, high = _difference(scores, samples[:used], coop)
+    headline = _headline(answer, finished, coop, gain_elo)
+    if finished and answer == "undecided" and not low <= 0 <= high:
+        headline = "The games ran out before the test could decide."
     return Verdict(
         finished=finished,
         answer=answer,
@@ -86,8 +95,21 @@ def compare(samples: Sequence[Sequence[Result]], new: int, coop: bool, cap: int 
         elo=elo,
         low=low,
         high=high,
-        sentence=f"{_headline(answer, finished, coop)} {_evidence(elo, low, high, used, coop)}",
+        sentence=f"{headline} {_evidence(elo, low, high, used, coop)}",
     )
+
+
+def cap_for(coop: bool, gain_elo: float | None) -> int:
+    """One that the test seldom reaches. Half the gain takes four times the samples."""
+    ratio = _gain_in_score(coop, None) / _gain_in_score(coop, gain_elo)
+    return round(DEFAULT_CAP * max(1, ratio**2))
+
+
+def _gain_in_score(coop: bool, gain_elo: float | None) -> float:
+    """In co-op, Elo points are taken at a table where the two versions win half of their deals."""
+    if not coop:
+        return _expectation(gain_elo or DUEL_GAIN) - _EVEN
+    return _expectation(gain_elo / 2) - _EVEN if gain_elo else COOP_GAIN / 2
 
 
 def _duel_score(sample: Sequence[Result], new: int) -> float:
@@ -189,9 +211,10 @@ def _last(holds: Callable[[float], bool], start: float, end: float) -> float:
     return start
 
 
-def _headline(answer: str, finished: bool, coop: bool) -> str:
+def _headline(answer: str, finished: bool, coop: bool, gain_elo: float | None) -> str:
     if answer == "not_better":
-        gain = f"{COOP_GAIN * 100:.0f} more wins in 100 games" if coop else f"{DUEL_GAIN} Elo"
+        more_wins = f"{200 * _gain_in_score(coop, gain_elo):.2g} more wins in 100 games"
+        gain = more_wins if coop else f"{gain_elo or DUEL_GAIN:g} Elo"
         return f"The new version is not clearly better: if it gains at all, it is less than {gain}."
     if answer == "undecided":
         return "The two versions are too close to call." if finished else "It is too early to say."

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from bots.bundle import Bundle
@@ -13,6 +13,7 @@ from bots.limits import Limits
 from bots.machine_code import PYTHON_ONLY, file_with_machine_code
 from bots.sandbox.process import Launcher
 from bots.sandbox.seat import Seat
+from bots.variants import Values
 from engines.registry import all_games, plain_name
 from tournaments.play.deals import deal, derive
 from tournaments.play.referee import play
@@ -22,7 +23,10 @@ from tournaments.play.referee import play
 class Identity:
     game: str
     fingerprint: str
+    # As in `Mine in mine.py`.
     bot_class: str
+    # Its class attributes, if they were asked for.
+    attributes: Values = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,16 +64,18 @@ class CheckResult:
         return f"{self.headline} {self.detail}".strip()
 
 
-def identify(folder: Path, launcher: Launcher, limits: Limits) -> CheckResult:
+def identify(folder: Path, launcher: Launcher, limits: Limits, want_attributes: bool = False) -> CheckResult:
     """Only load the bot, to learn its game."""
     try:
-        with closing(Seat(launcher, folder, limits, want_fingerprint=True)) as seat:
+        with closing(
+            Seat(launcher, folder, limits, want_fingerprint=True, want_attributes=want_attributes)
+        ) as seat:
             game = seat.await_ready()
     except BotFault as failure:
         return CheckResult(None, failure.fault, _tail(seat.log.text()))
     if game not in all_games():
         return CheckResult(None, Fault(0, *REPORTED["no_game"]))
-    return CheckResult(Identity(game, seat.fingerprint, seat.bot_class))
+    return CheckResult(Identity(game, seat.fingerprint, seat.bot_class, seat.attributes))
 
 
 def check(

@@ -7,6 +7,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from functools import cache, partial
 from multiprocessing.queues import SimpleQueue
 from pathlib import Path
@@ -15,6 +16,7 @@ from typing import NamedTuple, TypeVar
 from bots.limits import Limits
 from bots.sandbox.portable import PortableLauncher
 from bots.sandbox.process import Launcher
+from bots.variants import Variant
 from tournaments.play.cores import cores_for, pin
 from tournaments.play.deals import Deal
 from tournaments.play.referee import play
@@ -30,67 +32,105 @@ class Task(NamedTuple):
     deal: Deal
     folders: Sequence[Path]
     untimed: Collection[int] = ()
+    variants: Sequence[Variant] = ()
+    profiled: Collection[int] = ()
+
+    def play(self, launcher: Launcher, limits: Limits) -> Report:
+        return play(self.deal, self.folders, launcher, limits, self.untimed, self.variants, self.profiled)
 
 
 # Far enough ahead that one slow match does not leave the other cores idle.
 _QUEUED_PER_CORE = 16
 
 
-def play_all(
-    tasks: Iterable[Task], launcher: Launcher, limits: Limits, cores: int
-) -> Generator[Report, None, None]:
-    """The reports in the order of `tasks`. Close the generator to stop early."""
-    if cores == 1:
-        yield from (play(task.deal, task.folders, launcher, limits, task.untimed) for task in tasks)
-        return
-    is_portable = isinstance(launcher, PortableLauncher)
-    play_one = partial(_play, limits=limits, is_portable=is_portable)
-    if is_portable:  # Starting the seats is most of the work, so threads are enough.
-        yield from _in_order(ThreadPoolExecutor(cores), play_one, tasks, cores)
-    else:
-        yield from in_processes(play_one, tasks, cores)
+class Workers:
+    """One for each core. They are kept from one batch of work to the next, as they are slow to start."""
+
+    def __init__(self, cores: int, are_threads: bool = False) -> None:
+        self.cores, self._are_threads = cores, are_threads
+        self._pool: Executor | None = None
+
+    def map(self, work: Callable[[T], R], tasks: Iterable[T]) -> Generator[R, None, None]:
+        """The results in the order of `tasks`. Close the generator to stop early."""
+        if self.cores == 1:
+            yield from map(work, tasks)
+            return
+        queued: deque[Future[R]] = deque()
+        try:
+            for task in tasks:
+                self._pool = self._pool or self._start()
+                with _deaf_to_ctrl_c():
+                    queued.append(self._pool.submit(work, task))
+                if len(queued) >= self.cores * _QUEUED_PER_CORE:
+                    yield queued[0].result()
+                    queued.popleft()
+            while queued:
+                yield queued[0].result()
+                queued.popleft()
+        finally:
+            if not all(job.done() for job in queued):
+                for child in multiprocessing.active_children():
+                    child.terminate()
+                self.close()
+
+    def close(self) -> None:
+        pool, self._pool = self._pool, None
+        if pool:
+            pool.shutdown(cancel_futures=True)
+
+    def _start(self) -> Executor:
+        if self._are_threads:
+            return ThreadPoolExecutor(self.cores)
+        context = multiprocessing.get_context("spawn")
+        free_cores: SimpleQueue[int | None] = context.SimpleQueue()
+        for core in cores_for(self.cores):
+            free_cores.put(core)
+        return ProcessPoolExecutor(self.cores, context, _settle_in, (free_cores,))
+
+
+class Referees(Workers):
+    def __init__(self, launcher: Launcher, limits: Limits, cores: int) -> None:
+        # Starting a portable seat is most of the work, so threads are enough.
+        is_portable = isinstance(launcher, PortableLauncher)
+        super().__init__(cores, are_threads=is_portable)
+        self._play: Callable[[Task], Report] = (
+            partial(Task.play, launcher=launcher, limits=limits)
+            if is_portable or cores == 1
+            else partial(_play_confined, limits=limits)
+        )
+
+    def play(self, tasks: Iterable[Task]) -> Generator[Report, None, None]:
+        return self.map(self._play, tasks)
 
 
 def in_processes(work: Callable[[T], R], tasks: Iterable[T], cores: int) -> Generator[R, None, None]:
-    """The results in the order of `tasks`. Close the generator to stop early."""
-    if cores == 1:
-        yield from map(work, tasks)
-        return
-    context = multiprocessing.get_context("spawn")
-    free_cores: SimpleQueue[int | None] = context.SimpleQueue()
-    for core in cores_for(cores):
-        free_cores.put(core)
-    yield from _in_order(ProcessPoolExecutor(cores, context, _settle_in, (free_cores,)), work, tasks, cores)
+    """`Workers.map`, for a single batch."""
+    with closing(Workers(cores)) as workers:
+        yield from workers.map(work, tasks)
 
 
-def _in_order(pool: Executor, work: Callable[[T], R], tasks: Iterable[T], cores: int) -> Iterator[R]:
-    queued: deque[Future[R]] = deque()
-    try:
-        for task in tasks:
-            queued.append(pool.submit(work, task))
-            if len(queued) >= cores * _QUEUED_PER_CORE:
-                yield queued[0].result()
-                queued.popleft()
-        while queued:
-            yield queued[0].result()
-            queued.popleft()
-    finally:
-        for child in multiprocessing.active_children() if any(not job.done() for job in queued) else ():
-            child.terminate()
-        pool.shutdown(cancel_futures=True)
-
-
-def _play(task: Task, limits: Limits, is_portable: bool) -> Report:
-    return play(task.deal, task.folders, _launcher(limits.memory_bytes, is_portable), limits, task.untimed)
+def _play_confined(task: Task, limits: Limits) -> Report:
+    return task.play(_launcher(limits.memory_bytes), limits)
 
 
 @cache
-def _launcher(memory_bytes: int, is_portable: bool) -> Launcher:
-    if is_portable:
-        return PortableLauncher(memory_bytes)
+def _launcher(memory_bytes: int) -> Launcher:
     from bots.sandbox.confined import ConfinedLauncher
 
     return ConfinedLauncher(memory_bytes)
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """It is held back meanwhile. A worker that starts now inherits that, and so does not die half started."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _settle_in(free_cores: "SimpleQueue[int | None]") -> None:

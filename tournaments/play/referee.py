@@ -9,6 +9,7 @@ from bots.faults import REPORTED, BotFault, Fault, wrong_game_message
 from bots.limits import Limits
 from bots.sandbox.process import Launcher
 from bots.sandbox.seat import Seat
+from bots.variants import AS_WRITTEN, Variant
 from engines import IllegalAction
 from engines.protocol import Game, State
 from engines.registry import all_games, find_game
@@ -18,11 +19,18 @@ from tournaments.play.reports import Report, SeatReport
 
 
 def play(
-    deal: Deal, folders: Sequence[Path], launcher: Launcher, limits: Limits, untimed: Collection[int] = ()
+    deal: Deal,
+    folders: Sequence[Path],
+    launcher: Launcher,
+    limits: Limits,
+    untimed: Collection[int] = (),
+    variants: Sequence[Variant] = (),
+    profiled: Collection[int] = (),
 ) -> Report:
     """`folders` holds each seat's bot. The platform's own failure raises; a bot's is in the report.
 
     `untimed` are the house bots' seats. They count nodes, so a slow machine must not make them weaker.
+    `variants` are by seat, if any bot is not to play as written.
     """
     game = find_game(deal.game)
     state, history = resume(game, deal.setup, deal.opening)
@@ -33,7 +41,16 @@ def play(
         sit = partial(Seat, launcher, limits=limits, game=game.name, history=history)
         seats = [
             stack.enter_context(
-                closing(sit(folder, number=number, seed=seed, is_timed=number not in untimed))
+                closing(
+                    sit(
+                        folder,
+                        number=number,
+                        seed=seed,
+                        is_timed=number not in untimed,
+                        variant=variants[number] if variants else AS_WRITTEN,
+                        want_profile=number in profiled,
+                    )
+                )
             )
             for number, (folder, seed) in enumerate(zip(folders, deal.seeds, strict=True))
         ]
@@ -67,6 +84,7 @@ def play(
             for seat in seats
         ),
         cpu_seconds=tuple(cpu_seconds),
+        profiles={seat.number: seat.profile for seat in seats if seat.profile},
     )
 
 

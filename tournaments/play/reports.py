@@ -7,6 +7,7 @@ from typing import Any, Self
 from bots.charts import Charts
 from bots.faults import Fault, FaultKind
 from bots.sandbox.log import LogEntry
+from bots.sandbox.profiles import Profile
 from engines.protocol import CoopOutcome, DuelOutcome, Outcome
 from tournaments.play.replays import Json, Replay
 
@@ -48,6 +49,7 @@ class Report:
     names: tuple[str, ...] = ()
     # By seat, and only as the referee returns it.
     cpu_seconds: tuple[float, ...] = field(default=(), compare=False)
+    profiles: Mapping[int, Profile] = field(default_factory=dict, compare=False)
 
     def named(self, names: Iterable[object]) -> Self:
         return replace(self, names=tuple(map(str, names)))

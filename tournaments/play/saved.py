@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,7 +21,7 @@ _NOT_BLANK = re.compile(r"\S")
 _WHERE_FROM = "Download one from its page as JSON, or use arena play --save."
 
 
-def _text(path: Path) -> str:
+def text_of(path: Path) -> str:
     try:
         return decode(path.read_bytes(), errors="replace").text
     except OSError as error:
@@ -29,12 +30,13 @@ def _text(path: Path) -> str:
 
 def read_matches(path: Path) -> list[Json]:
     """From a download, the output of `--json`, or the lines of `--save`."""
-    documents = _documents(_text(path))
+    documents = documents_in(text_of(path))
     try:
         matches = [dict(match) for document in documents for match in document.get("games", [document])]
     except json.JSONDecodeError as error:
         raise UserError(
-            f"{path} holds no game to read: its JSON breaks off in line {error.lineno}. {_WHERE_FROM}"
+            f"{path} holds no game to read: its JSON breaks off in line {error.lineno}. {_WHERE_FROM} "
+            "If a run was killed as it wrote that line, delete the line, or go on with --resume."
         ) from None
     except (ValueError, AttributeError, TypeError, RecursionError):
         matches = []
@@ -43,7 +45,7 @@ def read_matches(path: Path) -> list[Json]:
     return matches
 
 
-def _documents(text: str) -> Iterator[Any]:
+def documents_in(text: str) -> Iterator[Any]:
     end = 0
     while start := _NOT_BLANK.search(text, end):
         document, end = json.JSONDecoder().raw_decode(text, start.start())
@@ -61,19 +63,24 @@ def read_reports(path: Path) -> list[Report]:
     """Every one has been replayed, so that a damaged match is named before any work is done."""
     reports = []
     for number, match in enumerate(read_matches(path), 1):
-        where = f"{path}, game {number}"
-        try:
-            reports.append(report := Report.from_json(match))
-            _check(report)
-        except UserError as error:
-            raise UserError(f"{where}: {error}") from None
-        except (ValueError, KeyError, TypeError, IndexError, AttributeError, OverflowError) as error:
-            cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-            raise UserError(f"{where} is damaged ({cause}). Download or save it again.") from None
+        with naming_damage(f"{path}, game {number}", "Download or save it again."):
+            reports.append(checked_report(match))
     return reports
 
 
-def _check(report: Report) -> None:
+@contextmanager
+def naming_damage(where: str, advice: str) -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        raise UserError(f"{where}: {error}") from None
+    except (ValueError, KeyError, TypeError, IndexError, AttributeError, OverflowError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise UserError(f"{where} is damaged ({cause}). {advice}") from None
+
+
+def checked_report(match: Json) -> Report:
+    report = Report.from_json(match)
     states, game = report.replay.states(), find_game(report.replay.game)
     acting = {state.player for state in states} | {report.fault.seat if report.fault else 0}
     if not all(isinstance(name, str) for name in report.names) or acting - set(range(len(report.names))):
@@ -86,12 +93,13 @@ def _check(report: Report) -> None:
         raise ValueError("its actions stop before the end")
     if report.outcome != (game.forfeit(report.fault.seat) if report.fault else game.outcome(states[-1])):
         raise ValueError("its result is not that of its actions")
+    return report
 
 
 def read_positions(path: Path, game: Game[State]) -> list[State]:
     """One a line. Blank lines, and those that begin with #, are skipped."""
     positions = []
-    for number, line in enumerate(_text(path).splitlines(), 1):
+    for number, line in enumerate(text_of(path).splitlines(), 1):
         if not line.strip() or line.lstrip().startswith("#"):
             continue
         try:

@@ -2,6 +2,7 @@
 
 import builtins
 import io
+import json
 import os
 import pickle
 import random
@@ -24,9 +25,12 @@ from bots.sandbox import wire
 from bots.sandbox.inside import explain
 from bots.sandbox.inside.clock import RecordedClock
 from bots.sandbox.inside.explain import Problem
-from bots.sandbox.inside.finder import Survey, describe, find_bot, fingerprint, game_of
+from bots.sandbox.inside.finder import Survey, describe, find_bot, fingerprint, game_of, survey
+from bots.sandbox.inside.sampler import Sampler
+from bots.sandbox.inside.varying import attributes_of, set_attributes, with_constants
 from bots.sandbox.inside.whereabouts import Whereabouts
 from bots.sandbox.process import NEEDED_TO_START
+from bots.variants import AS_WRITTEN, Variant
 from engines.registry import find_game
 
 _READINGS_PER_LINE = 400
@@ -114,25 +118,32 @@ def load_bot(
     read_clock: Callable[[], float],
     increment: float,
     notepad: Notepad,
+    variant: Variant = AS_WRITTEN,
     known: Survey | None = None,
 ) -> Bot:
     # Before the import, which may itself draw numbers.
     random.seed(seed + 1)
     numpy.random.seed(seed % 2**32)
     _share_seat(facts := _facts(seat, seed, history, read_clock, increment, notepad))
-    return _seat_bot(find_bot(folder, known), facts)
+    if variant.constants:
+        known = with_constants(known or survey(folder), folder, variant.constants)
+    bot_class = find_bot(folder, known)
+    set_attributes(bot_class, variant.attributes)
+    return _seat_bot(bot_class, facts)
 
 
-def serve(line: Line, survey: Callable[[str], Survey | None] = lambda _: None) -> NoReturn:
-    folder, game, seat, seed, history, full_clock, want_fingerprint = pickle.loads(line.read()[1])
+def serve(line: Line, recall: Callable[[str], Survey | None] = lambda _: None) -> NoReturn:
+    start: wire.Start = pickle.loads(line.read()[1])
+    folder, history = start.folder, start.history
     _whereabouts.folder = folder
     # If the files or the engine are out of reach, that is not the bot's fault.
     os.scandir(folder).close()
-    if game:
-        find_game(game)
-    line.write(wire.encode(wire.STARTED, fingerprint(folder) if want_fingerprint else ""))
+    if start.game:
+        find_game(start.game)
+    line.write(wire.encode(wire.STARTED, fingerprint(folder) if start.want_fingerprint else ""))
     printed = sys.stdout
-    clock, notepad = RecordedClock(full_clock.base), Notepad()
+    clock, notepad = RecordedClock(start.clock.base), Notepad()
+    sampler = None
 
     def answer(message: bytes) -> None:
         try:
@@ -148,7 +159,7 @@ def serve(line: Line, survey: Callable[[str], Survey | None] = lambda _: None) -
             message = b"".join(wire.encode(wire.READINGS, part) for part in parts) + message
         for name, value in reversed(notepad.take().items()):
             message = wire.encode(wire.POINT, f"{value} {name}") + message
-        line.write(message)
+        line.write(sampler.stop() + message if sampler else message)
 
     def say_where_and_exit(status: int) -> NoReturn:
         line.write(where_message(sys._getframe()))
@@ -156,10 +167,23 @@ def serve(line: Line, survey: Callable[[str], Survey | None] = lambda _: None) -
 
     os._exit = say_where_and_exit
     try:
-        bot = load_bot(folder, seat, seed, history, clock.read, full_clock.increment, notepad, survey(folder))
+        bot = load_bot(
+            folder,
+            start.seat,
+            start.seed,
+            history,
+            clock.read,
+            start.clock.increment,
+            notepad,
+            start.variant,
+            recall(folder),
+        )
         _whereabouts.follow(bot.choose)
         ready = wire.encode(wire.READY, f"{game_of(type(bot))} {describe(type(bot), folder)}")
+        for name, value in attributes_of(type(bot)).items() if start.want_attributes else ():
+            line.write(wire.encode(wire.ATTRIBUTE, f"{name} {json.dumps(value)}"))
         answer(where_message(None) + ready)
+        sampler = Sampler(folder) if start.want_profile else None
         while True:
             kind, body, deadline = line.read()
             if kind == wire.PICKLED:
@@ -170,6 +194,9 @@ def serve(line: Line, survey: Callable[[str], Survey | None] = lambda _: None) -
                     history.append(action := view.action(text))
                     view = view.apply(action)
             clock.start(deadline)
+            # Not in a `with` block, which Python can fail to leave for ever once memory has run out.
+            if sampler:
+                sampler.start()
             action = _whereabouts.call(bot.choose, view)
             if not isinstance(action, str):
                 raise explain.not_an_action(action, _whereabouts.place())

@@ -1,9 +1,13 @@
 import json
 import os
+import shlex
 import subprocess
+from types import SimpleNamespace
 
 import pytest
+from click.testing import CliRunner
 
+from arena.cli import main
 from tests.live import ARENA
 from tests.sources import bot_source
 
@@ -21,5 +25,21 @@ def arena(tmp_path):
         )
         assert (done.returncode, "Traceback" in done.stderr) == (status, False), done.stdout + done.stderr
         return json.loads(done.stdout) if "--json" in line else done.stdout + done.stderr
+
+    return run
+
+
+@pytest.fixture
+def call(arena, proven, tmp_path, monkeypatch):
+    """As `arena`, but much faster: in this process, on one core, and in the sandbox that is running."""
+    borrowed = SimpleNamespace(start=proven[0].start, close=lambda: None)
+    monkeypatch.setattr("arena.cli.session.proven_launcher", lambda _: (borrowed, proven[1]))
+    monkeypatch.setattr("arena.cli.session.usable_cores", lambda: 1)
+    monkeypatch.chdir(tmp_path)
+
+    def run(line, status=0):
+        done = CliRunner().invoke(main, shlex.split(line), catch_exceptions=False)
+        assert done.exit_code == status, done.output
+        return json.loads(done.stdout) if "--json" in line and done.stdout else done.output
 
     return run

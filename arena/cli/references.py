@@ -1,0 +1,65 @@
+"""What a BOT on the command line stands for."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from arena.operations import environment
+from bots.bundle import Bundle
+from bots.house import PREFIX, house_bundle
+from bots.intake import read_path
+from bots.variants import Values
+from engines.registry import UnknownGame, find_game
+
+
+@dataclass(frozen=True, slots=True)
+class Reference:
+    # A path, or `house:NAME`.
+    source: str
+    # What follows the @, as in `depth=3,cow=55.5`.
+    values: str = ""
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """A path that exists is taken as it is. The `#2` that tells two entrants apart is dropped."""
+        if not os.path.lexists(text):
+            text = re.sub(r"#\d+$", "", text)
+        if os.path.lexists(text):
+            return cls(text)
+        splits = [cls(text[: at.start()], text[at.end() :]) for at in re.finditer("@", text) if at.start()]
+        existing = [split for split in splits if os.path.lexists(split.source)]
+        likely = [split for split in splits if split.is_house or "=" in split.values]
+        return (existing[-1:] or likely or [cls(text)])[0]
+
+    @property
+    def is_house(self) -> bool:
+        return is_house(self.source)
+
+    @property
+    def house_name(self) -> str:
+        return self.source[len(PREFIX) :].lower()
+
+    def bundle(self, game: str = "") -> Bundle:
+        """Only a house bot needs `game`."""
+        if self.is_house:
+            return house_bundle(game, self.house_name)
+        return read_path(Path(self.source), environment.upload_limits())
+
+    def with_values(self, values: Values) -> str:
+        return f"{self.source}@{','.join(f'{name}={value!r}' for name, value in values.items())}"
+
+
+def is_house(name: str) -> bool:
+    return name.lower().startswith(PREFIX)
+
+
+def game_in_text(bundle: Bundle) -> str:
+    stated = re.search(
+        r"""^[ \t]+game\b[^=\n]*= *["'](.+?)["']""", "\n".join(bundle.sources().values()), re.MULTILINE
+    )
+    try:
+        return find_game(stated[1]).name if stated else ""
+    except UnknownGame:
+        return ""

@@ -1,0 +1,253 @@
+"""`arena tune`: better values for a bot's numbers, and a check that they are better."""
+
+import json
+import math
+import shlex
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import asdict
+from typing import Any, NamedTuple, cast
+
+import click
+
+from arena.cli.options import COUNT, NumberRange, Options, gain_option, table_options, tournament_options
+from arena.cli.printer import Printer
+from arena.cli.session import Session, naming
+from arena.cli.terminal import counted, plain, print_table, progress_bar, warn
+from bots.errors import UserError
+from bots.variants import Values
+from engines.protocol import Table
+from tournaments.formats import sprt
+from tournaments.formats.comparison import Comparison, ComparisonStandings
+from tournaments.play.reports import Report
+from tournaments.play.table_names import parse_table
+from tournaments.tuning import GAMES_PER_TRIAL, Numbers, Range, Tuner, lead_in, trial_fixtures
+
+_PROGRESS_LINES = 10
+# Even a bot that wins every game takes about half as many pairs to prove it.
+_LOWEST_CAP = 50
+_LARGEST_NUMBER = 1e15
+# A value this near an end of its range may want to go further.
+_NEAR_AN_END = 0.05
+
+
+class _Wish(NamedTuple):
+    """A `--vary`, before the bot is known."""
+
+    name: str
+    low: float
+    high: float
+    step: float | None = None
+
+
+def _wishes(_: click.Context, __: click.Parameter, texts: Sequence[str]) -> list[_Wish]:
+    wishes = [_wish(text) for text in texts]
+    if len({wish.name for wish in wishes}) < len(wishes):
+        raise click.BadParameter("A name is given two ranges. Keep one.")
+    return wishes
+
+
+def _wish(text: str) -> _Wish:
+    name, _, numbers = text.partition("=")
+    try:
+        low, high, *step = (
+            int(part) if part.strip().lstrip("+-").isdecimal() else float(part) for part in numbers.split(":")
+        )
+        is_sound = len(step) < 2 and all(0 < each <= high - low for each in step)
+        if name.strip() and is_sound and -_LARGEST_NUMBER < low < high < _LARGEST_NUMBER:
+            return _Wish(name.strip(), low, high, *step)
+    except ValueError:
+        pass
+    raise click.BadParameter(
+        f"{text!r:.60} is no range. Write one name with its lowest and highest value, as in cow=20:80, "
+        "and perhaps a step that fits between them, as in cow=20:80:5. Repeat --vary for each name."
+    )
+
+
+@click.command()
+@click.argument("bot")
+@click.option(
+    "--vary",
+    "wishes",
+    metavar="NAME=LOW:HIGH[:STEP]",
+    multiple=True,
+    required=True,
+    callback=_wishes,
+    help="A number to tune; repeat for several. It stays whole if it and both ends are written so. "
+    "Values STEP either side of it are tried.  [default step: a sixth of the range]",
+)
+@click.option(
+    "--games", type=click.IntRange(2, 1_000_000), default=2000, show_default=True, help="Before the check."
+)
+@click.option(
+    "--rate", type=NumberRange(0, 1, min_open=True), help="SPSA's r_end.  [default: less for more games]"
+)
+@click.option(
+    "--batch",
+    type=COUNT,
+    default=8,
+    show_default=True,
+    help="Pairs of games between updates. Give more than you have cores.",
+)
+@gain_option
+@click.option(
+    "--cap",
+    type=COUNT,
+    help="Most pairs or deals of the check.  [default: half of --games, from 50 to that of compare]",
+)
+@table_options
+@tournament_options
+def tune(
+    bot: str,
+    wishes: Sequence[_Wish],
+    games: int,
+    rate: float | None,
+    batch: int,
+    gain: float | None,
+    cap: int | None,
+    players: Sequence[int],
+    tables: Sequence[str],
+    **options: Any,
+) -> None:
+    """Improve BOT's numbers by playing nearby values against each other, and then check the result."""
+    if options["no_openings"]:
+        raise click.UsageError("Tuning needs openings, or it would fit one game. Leave out --no-openings.")
+    with Session([bot], Options(**options)) as session:
+        is_coop, trials = session.game.is_coop, games // GAMES_PER_TRIAL
+        chosen = [parse_table(session.game, table) for table in tables]
+        cap = cap or min(max(trials, _LOWEST_CAP), sprt.cap_for(is_coop, gain))
+        format = session.format(Comparison, gain=gain, cap=cap, tables=chosen, table_sizes=players)
+        check = cast(Comparison, format.by_self_play())
+        tuning = _Tuning(session, wishes, trials, rate)
+        tuning.play(batch, check.tables)
+        tuning.check(check)
+        if session.options.as_json:
+            tuning.print_json()
+        else:
+            tuning.print_text()
+
+
+class _Tuning:
+    def __init__(self, session: Session, wishes: Sequence[_Wish], trials: int, rate: float | None) -> None:
+        self._session, self._trials = session, trials
+        (self._reference,) = session.references
+        self._given = session.values(self._reference)
+        with naming(self._reference):
+            self._ranges = [self._range(wish) for wish in wishes]
+        self._start = {each.name: each.start for each in self._ranges}
+        self._tuner = Tuner(self._ranges, trials, session.seed, rate)
+        self._reports: list[Report] = []
+        self._standings = ComparisonStandings()
+
+    def play(self, batch: int, tables: Sequence[Table]) -> None:
+        with progress_bar() as bar:
+            task = bar.add_task("Tuning", total=self._trials * GAMES_PER_TRIAL)
+            for done in self._learn(batch, tables):
+                bar.update(task, completed=done * GAMES_PER_TRIAL)
+                if done % math.ceil(self._trials / _PROGRESS_LINES) == 0:
+                    values = ", ".join(f"{name}={value}" for name, value in self._tuner.values.items())
+                    warn(
+                        f"After {done * GAMES_PER_TRIAL} of {self._trials * GAMES_PER_TRIAL} games: {values}"
+                    )
+
+    def check(self, comparison: Comparison) -> None:
+        """Its deals are none of those that the values were fitted to."""
+        session, values = self._session, self._tuner.values
+        if values != self._start and (session.driver.is_catching_up or not session.driver.is_stopped):
+            warn("Checking them against the starting values.")
+            reports, standings = session.play_out(comparison, [self._enter(values), 0])
+            self._reports += reports
+            self._standings = cast(ComparisonStandings, standings)
+
+    def print_json(self) -> None:
+        verdict, values = self._standings.verdict, self._tuner.values
+        found = {"values": values, "start": self._start, "bot": self._name(values)}
+        played = {"games": self._tuner.trials_done * GAMES_PER_TRIAL, "verdict": verdict and asdict(verdict)}
+        click.echo(json.dumps(found | played | self._printer().about_the_run()))
+        self._printer(as_one_bot=True).print_profiles()
+        if notes := "\n".join([*self._advice(), self._printer().faults_text()]).strip():
+            warn(notes)
+
+    def print_text(self) -> None:
+        values = self._tuner.values
+        rows = [
+            [each.name, f"{each.low} to {each.high}", each.start, values[each.name]] for each in self._ranges
+        ]
+        heading = f"After {counted(self._tuner.trials_done * GAMES_PER_TRIAL, 'game')}"
+        print_table(["Name", "Range", "Start", heading], rows, text_columns=[0, 1])
+        if self._standings.verdict:
+            finding = f"Against the starting values, on fresh games: {self._standings.verdict.sentence}"
+        elif values == self._start:
+            finding = "These are the starting values, so there is nothing to check."
+        else:
+            finding = "They have not been checked against the starting values."
+        lines = ["", finding, *self._advice(), f"The tuned bot: {shlex.quote(self._name(values))}"]
+        click.echo(plain("\n".join(lines)))
+        self._printer(as_one_bot=True).print_times()
+        self._printer().print_faults_and_seed()
+
+    def _learn(self, batch: int, tables: Sequence[Table]) -> Iterator[int]:
+        """Yields how many trials are done. A batch begins from the values after the one before it."""
+        session, tuner = self._session, self._tuner
+        for first in range(1, self._trials + 1, batch):
+            trials = [tuner.trial(number) for number in range(first, min(first + batch, self._trials + 1))]
+            fixtures = [
+                fixture
+                for trial in trials
+                for fixture in trial_fixtures(
+                    trial.number,
+                    self._enter(trial.plus),
+                    self._enter(trial.minus),
+                    session.seed,
+                    session.options.chosen_variant,
+                    tables,
+                )
+            ]
+            results = []
+            with closing(session.driver.play(fixtures, self._trials * GAMES_PER_TRIAL)) as matches:
+                for fixture, report in matches:
+                    self._reports.append(report)
+                    results.append(fixture.result(report.outcome, report.fault))
+                    if len(results) == GAMES_PER_TRIAL:
+                        tuner.learn(trials.pop(0), lead_in(results, session.game.is_coop))
+                        results = []
+                        yield tuner.trials_done
+            if trials:
+                return
+
+    def _range(self, wish: _Wish) -> Range:
+        start = self._given.get(wish.name, self._session.parameters(self._reference).default(wish.name))
+        if isinstance(start, bool) or not isinstance(start, int | float) or not math.isfinite(start):
+            raise UserError(
+                f"{wish.name} is no finite number, so it cannot be tuned. Try values with compare."
+            )
+        is_whole = all(isinstance(number, int) for number in (start, wish.low, wish.high))
+        found = Range(wish.name, wish.low, wish.high, start, is_whole, wish.step)
+        if found.clamp(start) != start:
+            warn(f"Warning: {wish.name} is {start}, outside its range. It begins at {found.clamp(start)}.")
+        return found
+
+    def _all_values(self, numbers: Numbers) -> Values:
+        return {**self._given, **numbers}
+
+    def _name(self, numbers: Numbers) -> str:
+        return self._reference.with_values(self._all_values(numbers))
+
+    def _enter(self, numbers: Numbers) -> int:
+        return self._session.add_player(self._name(numbers), self._reference, self._all_values(numbers))
+
+    def _advice(self) -> list[str]:
+        values = self._tuner.values
+        return [
+            f"{each.name} is near an end of its range. A wider one may gain more."
+            for each in self._ranges
+            if (value := values[each.name]) != each.start
+            and min(value - each.low, each.high - value) <= _NEAR_AN_END * (each.high - each.low)
+        ]
+
+    def _printer(self, as_one_bot: bool = False) -> Printer:
+        name = self._session.players[0].name
+        reports = [
+            report.named([name] * len(report.names)) if as_one_bot else report for report in self._reports
+        ]
+        return Printer(self._session, reports, self._standings)

@@ -1,0 +1,223 @@
+"""Nothing is lost: Ctrl-C, --save and --resume."""
+
+import json
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from arena.cli.options import Options
+from arena.cli.session import Session
+from bots.sandbox.process import SandboxError
+from engines.registry import find_game
+from tests.live import ARENA
+from tests.sources import bot_source
+from tests.winner_stays import WinnerStays
+from tournaments.play.local import Task
+from tournaments.play.save_file import SaveFile
+
+PLAY = "play run.py house:random --games 4"
+
+
+@pytest.fixture
+def played(monkeypatch):
+    """The matches that are really played."""
+    tasks, play = [], Task.play
+    monkeypatch.setattr(Task, "play", lambda task, **terms: tasks.append(task) or play(task, **terms))
+    return tasks
+
+
+@pytest.fixture
+def ctrl_c_after(monkeypatch):
+    """It comes at the worst moment: when that game has ended, and is not yet written."""
+
+    def arm(games):
+        add, countdown = SaveFile.add, iter(range(games - 1, -1, -1))
+
+        def interrupted_add(*arguments):
+            if next(countdown, None) == 0:
+                signal.raise_signal(signal.SIGINT)
+            add(*arguments)
+
+        monkeypatch.setattr(SaveFile, "add", interrupted_add)
+
+    return arm
+
+
+def games_in(name):
+    return [json.loads(line)["actions"] for line in Path(name).read_text().splitlines()]
+
+
+@pytest.mark.parametrize(
+    ("line", "stop"),
+    [
+        (PLAY, 1),
+        ("play house:greedy run.py --series 7", 1),
+        ("tournament run.py house:random house:greedy", 3),
+        ("compare run.py house:greedy --gain 400", 3),
+        ("place run.py --games 12", 11),
+        ("place stacks.py --games 2", 3),
+        ("tune house:mark01 --vary slip_chance=0:1 --games 6 --batch 2 --cap 1", 3),
+        ("tune house:mark01@slip_chance=0.5 --vary slip_chance=0:1 --games 4 --cap 2", 5),
+    ],
+)
+def test_a_stopped_run_says_what_it_has_and_resumes_to_the_result_of_an_unbroken_one(
+    call, ctrl_c_after, played, line, stop
+):
+    line += " --game run" * ("tune" in line)
+    whole = call(f"{line} --seed 3 --json --save whole.jsonl")
+    ctrl_c_after(stop)
+
+    so_far = call(f"{line} --seed 3 --json --save cut.jsonl", 130)
+    assert (so_far["interrupted"], so_far.keys()) == (True, whole.keys())
+    assert games_in("cut.jsonl") == games_in("whole.jsonl")[:stop]
+
+    assert call(f"{line} --json --save cut.jsonl --resume") == whole
+    assert games_in("cut.jsonl") == games_in("whole.jsonl")
+    assert len(played) == 2 * len(games_in("whole.jsonl"))
+
+
+def test_pairings_that_depend_on_results_are_resumed(call, played):
+    def final_standings(**more):
+        options = Options(game=find_game("run"), save=Path("hill.jsonl"), **more)
+        with Session(["house:random", "house:greedy", "run.py", "house:mark01"], options) as session:
+            return session.play_out(session.format(WinnerStays), range(4))[1]
+
+    whole = final_standings()
+    Path("hill.jsonl").write_text(Path("hill.jsonl").read_text().splitlines()[0])
+
+    assert final_standings(resume=True) == whole
+    assert len(played) == 3 + 2
+
+
+def test_a_long_comparison_that_is_looked_at_seldom_still_ends_where_it_was_decided(call, monkeypatch):
+    line = "compare house:greedy run.py --gain 250 --seed 1 --json"
+    watched = call(line)
+    monkeypatch.setattr("arena.cli.driver._CLOSELY_WATCHED_STEPS", 3)
+
+    assert call(f"{line} --save more.jsonl") == watched
+    assert len(games_in("more.jsonl")) > len(watched["games"])
+
+
+def test_a_real_ctrl_c_on_two_cores_prints_the_standings_and_writes_the_files(arena, sandbox, tmp_path):
+    line = "play run.py house:random --games 100000 --jobs 2 --save games.jsonl --html game.html"
+    saved = tmp_path / "games.jsonl"
+    process = subprocess.Popen(
+        [*ARENA, *line.split()], cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    )
+    while process.poll() is None and not (saved.exists() and saved.stat().st_size):
+        time.sleep(0.05)
+    process.send_signal(signal.SIGINT)
+    said = process.communicate()[0]
+
+    assert (process.returncode, "Traceback" in said, "95% interval" in said) == (130, False, True)
+    assert f"Stopped after {len(games_in(saved))} game" in said
+    assert (tmp_path / "game.html").stat().st_size
+
+
+def test_a_reader_that_leaves_the_pipe_costs_no_file(arena, sandbox, tmp_path):
+    reading, writing = os.pipe()
+    os.close(reading)
+    line = "play run.py house:random --jobs 1 --save games.jsonl --resume --html game.html"
+    subprocess.run([*ARENA, *line.split()], cwd=tmp_path, stdout=writing, stderr=writing)
+    os.close(writing)
+
+    assert len(games_in(tmp_path / "games.jsonl")) == 2
+    assert (tmp_path / "game.html").stat().st_size
+
+
+def test_the_games_so_far_are_shown_when_the_platform_fails(call, monkeypatch):
+    play, failures = Task.play, iter([None, SandboxError("A seat was taken away in mid-game.")])
+
+    def failing(task, **terms):
+        if failure := next(failures):
+            raise failure
+        return play(task, **terms)
+
+    monkeypatch.setattr(Task, "play", failing)
+
+    said = call(f"{PLAY} --save games.jsonl", 1)
+
+    assert "95% interval" in said and "Stopped after 1 game." in said and "taken away" in said
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda data: data[:-200],
+        lambda data: data[:-1],
+        lambda data: data[:5],
+        lambda data: data + b"\0" * 99,
+        lambda data: data.decode().replace("\n", "\r\n").encode("utf-16"),
+    ],
+    ids=["half a line", "no line end", "half the first line", "power cut", "saved in an editor"],
+)
+def test_a_run_can_be_lengthened_from_a_file_with_a_rough_end(call, spoil):
+    call("play run.py house:random --games 3 --seed 1 --save whole.jsonl")
+    two = Path("whole.jsonl").read_bytes().splitlines(keepends=True)[:2]
+    Path("cut.jsonl").write_bytes(spoil(b"".join(two)))
+
+    call("play run.py house:random --games 3 --seed 1 --save cut.jsonl --resume")
+
+    assert games_in("cut.jsonl") == games_in("whole.jsonl")
+
+
+def test_the_file_of_another_run_is_refused_and_left_as_it_is(call):
+    call(f"{PLAY} --seed 1 --save games.jsonl")
+    before = Path("games.jsonl").read_bytes()
+    refusals = {
+        "play run.py house:greedy --games 6": "was played by run.py, house:random",
+        f"{PLAY} --seed 2": "have the seed 1",
+        f"{PLAY} --clock 1+0": "Give --clock 5+0.05",
+        f"{PLAY} --no-openings": "another deal, table or opening",
+        "play run.py house:random --games 2": "holds 4 games, and this run ends after 2",
+        "place run.py": "cannot be resumed: game 1",
+    }
+
+    for line, reason in refusals.items():
+        assert reason in call(f"{line} --save games.jsonl --resume", 1)
+    Path("run.py").write_text(bot_source("return state.legal_actions()[0]"))
+    assert "before run.py changed" in call(f"{PLAY} --save games.jsonl --resume", 1)
+    assert Path("games.jsonl").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("one line of notes", "line 1 is no saved game"),
+        ('{"seats": ["a", \n{"seats": []}\n', "is no saved game"),
+        ('{"seats": ["a", "b"]}\n', "does not say with which seed"),
+        ('{"run": 1}\n', "game 1"),
+    ],
+)
+def test_a_file_that_no_run_wrote_is_refused_and_left_as_it_is(call, text, reason):
+    Path("notes.txt").write_text(text)
+
+    assert reason in call(f"{PLAY} --save notes.txt --resume", 1)
+    assert Path("notes.txt").read_text() == text
+
+
+def test_save_sets_older_games_aside_and_never_deletes_those_that_took_long(call):
+    def save(seed):
+        said = call(f"play run.py house:random --games 1 --seed {seed} --save games.jsonl")
+        return said, json.loads(Path("games.jsonl").read_text())
+
+    _, long = save("long")
+    long["run"]["cpu_seconds"] = [3600, 3600]
+    Path("games.jsonl").write_text(json.dumps(long))
+
+    assert "are now in games.old.jsonl" in save("short")[0]
+    save("shorter"), save("last")
+
+    seeds = {path.name: json.loads(path.read_text())["run"]["seed"] for path in Path().glob("*.jsonl")}
+    assert seeds == {"games.jsonl": "last", "games.old.jsonl": "long", "games.old2.jsonl": "shorter"}
+
+
+def test_games_that_are_saved_in_the_bots_folder_do_not_change_the_bot(call):
+    Path("stacks.py").unlink()
+    call("play . house:random --games 1 --save games.jsonl --html game.html")
+
+    assert len(call("play . house:random --games 2 --save games.jsonl --resume --json")["games"]) == 2

@@ -1,0 +1,187 @@
+"""The file of `--save`: a game on each line, written as it ends, from which a run can go on.
+
+It holds no list of terms. A run that goes on asks its format for fixtures from the very first, and takes
+each game from the file if that is the game which it would play now: the same deal, clock and code.
+"""
+
+import json
+import os
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from bots.errors import UserError
+from bots.limits import Clock
+from tournaments.play.deals import Deal
+from tournaments.play.reports import Report
+from tournaments.play.saved import checked_report, documents_in, naming_damage, text_of
+
+_LINE_START = '{"seats": ['
+# An older file that took longer than this to play is never deleted.
+_CHEAP_SECONDS = 60
+_OR_BEGIN = "or save to another file. This one was left as it is."
+
+
+class OtherRun(UserError):
+    """The file's next game is not the one that the run would play."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Saved:
+    report: Report
+    seed: str
+    # By seat, a hash of the bot's files and values.
+    code: tuple[str, ...]
+
+
+class SaveFile:
+    """Nothing on the disk changes until the first new game is added."""
+
+    def __init__(self, path: Path, resume: bool, warn: Callable[[str], None]) -> None:
+        self.path, self._is_resumed, self._warn = path, resume, warn
+        self._lines: list[str] = []
+        self._saved: list[_Saved] = []
+        self._taken = 0
+        # As this run left it. None until it has written.
+        self._size: int | None = None
+        if resume:
+            self._read()
+
+    @property
+    def seed(self) -> str | None:
+        return self._saved[0].seed if self._saved else None
+
+    @property
+    def has_games_left(self) -> bool:
+        return self._taken < len(self._saved)
+
+    def is_own(self, name: str) -> bool:
+        """Whether a file of this name is it, or an older one that it set aside."""
+        stem, suffix = re.escape(self.path.stem), re.escape(self.path.suffix)
+        return bool(re.fullmatch(rf"{stem}(\.old\d*)?{suffix}", name))
+
+    def take(self, deal: Deal, clock: Clock, names: Sequence[str], code: Sequence[str]) -> Report:
+        """The next game of the file, or `OtherRun` if it is not this one."""
+        saved = self._saved[self._taken]
+        if difference := _difference(saved, deal, clock, names, code):
+            raise OtherRun(f"{self.path} cannot be resumed: game {self._taken + 1} {difference}, {_OR_BEGIN}")
+        self._taken += 1
+        return saved.report.named(names)
+
+    def require_all_taken(self) -> None:
+        if self.has_games_left:
+            raise OtherRun(
+                f"{self.path} cannot be resumed: it holds {len(self._saved)} games, and this run ends after "
+                f"{self._taken}. Give the options that it was begun with, {_OR_BEGIN}"
+            )
+
+    def add(self, report: Report, seed: str, code: Sequence[str]) -> None:
+        run = {"seed": seed, "code": code, "cpu_seconds": [round(spent, 4) for spent in report.cpu_seconds]}
+        line = json.dumps(report.as_json() | {"run": run}) + "\n"
+        try:
+            if self._size is None:
+                self._begin()
+            elif self.path.is_file() and self.path.stat().st_size != self._size:
+                raise UserError(f"Something else has changed {self.path}. Give each run a file of its own.")
+            with self.path.open("ab") as file:
+                file.write(line.encode())
+            self._size = self.path.stat().st_size
+        except OSError as error:
+            raise UserError(
+                f"{self.path} cannot be written: {error.strerror}. Make room, or choose another place."
+            ) from None
+
+    def _read(self) -> None:
+        text = text_of(self.path).rstrip("\0\x1a \t\r\n") if self.path.exists() else ""
+        earlier, _, last = text.rpartition("\n")
+        if _is_half_written(last):
+            self._warn(f"The last line of {self.path} is half written, so that game is played again.")
+            text = earlier
+        try:
+            documents = list(documents_in(text))
+        except (ValueError, RecursionError) as error:
+            raise UserError(
+                f"{self.path} cannot be resumed: line {getattr(error, 'lineno', 1)} is no saved game. If "
+                f"those before it are, delete it and all after it, {_OR_BEGIN}"
+            ) from None
+        for number, document in enumerate(documents, 1):
+            self._saved.append(self._parse(document, number))
+            self._lines.append(json.dumps(document) + "\n")
+        if not documents:
+            self._warn(f"There is no game in {self.path} yet, so this run begins at the start.")
+
+    def _parse(self, document: Any, number: int) -> _Saved:
+        if not (isinstance(document, dict) and "run" in document):
+            raise UserError(
+                f"{self.path} cannot be resumed: it does not say with which seed and code game {number} "
+                f"was played. Name a file that --save wrote in this release, {_OR_BEGIN}"
+            )
+        with naming_damage(f"{self.path}, game {number}", "Delete it and all after it, and resume again."):
+            run, report = document["run"], checked_report(document)
+            by_seat = list(zip(run["code"], run["cpu_seconds"], report.names, strict=True))
+            report = replace(report, cpu_seconds=tuple(float(spent) for _, spent, _ in by_seat))
+            return _Saved(report, str(run["seed"]), tuple(run["code"]))
+
+    def _begin(self) -> None:
+        path = self.path.resolve()
+        if not (path.is_file() and path.stat().st_size):
+            return
+        if not self._is_resumed:
+            os.replace(path, aside := _place_aside(path))
+            self._warn(f"The games that were in {self.path} are now in {aside.name}. To go on, use --resume.")
+        elif (whole := "".join(self._lines).encode()) != path.read_bytes():
+            # It ends in half a line, or an editor has saved it in its own way.
+            mended = path.with_name(f".{path.name}.new")
+            mended.write_bytes(whole)
+            os.replace(mended, path)
+        self._lines = []
+
+
+def _is_half_written(line: str) -> bool:
+    try:
+        json.JSONDecoder().raw_decode(line)
+    except (ValueError, RecursionError):
+        return bool(line) and _LINE_START.startswith(line[: len(_LINE_START)])
+    return False
+
+
+def _difference(saved: _Saved, deal: Deal, clock: Clock, names: Sequence[str], code: Sequence[str]) -> str:
+    """What is wrong and what to do about it, if anything is."""
+    report, replay = saved.report, saved.report.replay
+    if saved.code != tuple(code) and report.names == tuple(names):
+        changed = next(
+            name for name, *both in zip(names, saved.code, code, strict=True) if len(set(both)) > 1
+        )
+        return f"was played before {changed} changed. Put its files back as they were"
+    if saved.code != tuple(code):
+        return (
+            f"was played by {', '.join(report.names)}, and this run has {', '.join(names)} there. "
+            "Give the bots and options that it was begun with"
+        )
+    if replay.clock != str(clock):
+        return f"had a clock of {replay.clock}. Give --clock {replay.clock}"
+    seeds = tuple(seat.seed for seat in report.seats if seat)
+    if Deal(replay.game, replay.setup, replay.actions[: replay.opening], seeds) != deal:
+        return "had another deal, table or opening. Give the command and options that it was begun with"
+    return ""
+
+
+def _place_aside(path: Path) -> Path:
+    places = (path.with_name(f"{path.stem}.old{n if n > 1 else ''}{path.suffix}") for n in count(1))
+    return next(place for place in places if not os.path.lexists(place) or _is_cheap(place))
+
+
+def _is_cheap(path: Path) -> bool:
+    """Whether it is a file of `--save` that took only moments to play."""
+    with suppress(OSError, ValueError, KeyError, TypeError), path.open("rb") as lines:
+        seconds = 0.0
+        for line in lines:
+            # Starting the seats takes time that no clock shows.
+            if (seconds := seconds + 0.05 + sum(json.loads(line)["run"]["cpu_seconds"])) > _CHEAP_SECONDS:
+                return False
+        return True
+    return False

@@ -1,0 +1,133 @@
+"""Improves a bot's numbers by playing nearby values against each other.
+
+It is SPSA (Spall's simultaneous perturbation stochastic approximation) as Fishtest uses it. A trial nudges
+every value up or down at random, and plays that bot against its mirror image on one deal. All values then
+move a little towards the side that did better. Nudges and moves shrink as the trials go on.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+
+from engines.protocol import Table
+from tournaments.play.deals import derive
+from tournaments.play.fixtures import Fixture, duel_pair, self_play
+from tournaments.play.results import Result
+
+GAMES_PER_TRIAL = 2
+# The usual last nudge, as a share of the range.
+USUAL_STEP = 1 / 6
+
+# Spall's exponents for the decay of the moves and of the nudges, and his delay of the first.
+_ALPHA, _GAMMA, _STABILITY = 0.602, 0.101, 0.1
+# The usual rate is this over the root of the trials, so that luck carries a value as far in any run.
+_RATE_SCALE = 0.9
+# The result is the mean over this last share of the trials, which has less luck in it than the last value.
+_AVERAGED_SHARE = 0.25
+# A win counts 2. Where both teams lose, leaving less over is the only hint.
+_CLOSER_LOSS = 0.5
+
+Numbers = dict[str, float]
+
+
+@dataclass(frozen=True, slots=True)
+class Range:
+    name: str
+    low: float
+    high: float
+    start: float
+    is_whole: bool = False
+    # The last nudge, which Fishtest calls c_end.
+    step: float | None = None
+
+    @property
+    def last_nudge(self) -> float:
+        nudge = self.step or USUAL_STEP * (self.high - self.low)
+        # With less, both sides could be the same whole number.
+        return max(nudge, 0.5) if self.is_whole else nudge
+
+    def clamp(self, value: float) -> float:
+        return min(max(value, self.low), self.high)
+
+    def rounded(self, value: float, chance: float = 0.5) -> float:
+        """As a bot gets it. With a random `chance`, a whole number is right on average."""
+        if self.is_whole:
+            return int(self.clamp(math.floor(value + chance)))
+        return float(self.clamp(round(value, 2 - math.floor(math.log10(self.last_nudge)))))
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    number: int
+    # For each range, 1 if `plus` has the higher value, and otherwise -1.
+    signs: tuple[int, ...]
+    plus: Numbers
+    minus: Numbers
+
+
+class Tuner:
+    """Trials may be drawn ahead of their results. The same secret and results give the same values."""
+
+    def __init__(self, ranges: Sequence[Range], trials: int, secret: str, rate: float | None = None) -> None:
+        """`rate` is Fishtest's r_end: what share of a nudge the last trial's values move for a won game."""
+        self._ranges, self._trials, self._secret = ranges, trials, secret
+        self._last_rate = rate or _RATE_SCALE / math.sqrt(max(trials, 100))
+        self._path = [[each.clamp(each.start) for each in ranges]]
+
+    @property
+    def trials_done(self) -> int:
+        return len(self._path) - 1
+
+    @property
+    def values(self) -> Numbers:
+        """The best guess so far."""
+        recent = self._path[-max(1, round(_AVERAGED_SHARE * self.trials_done)) :]
+        return {
+            each.name: each.rounded(sum(visited) / len(recent))
+            for each, visited in zip(self._ranges, zip(*recent, strict=True), strict=True)
+        }
+
+    def trial(self, number: int) -> Trial:
+        """They count from 1."""
+        rng = Random(derive(self._secret, f"nudges {number}"))
+        signs = tuple(rng.choice((1, -1)) for _ in self._ranges)
+        plus, minus = {}, {}
+        for each, value, sign in zip(self._ranges, self._path[-1], signs, strict=True):
+            nudge, chance = sign * each.last_nudge * self._widening(number), rng.random()
+            plus[each.name] = each.rounded(value + nudge, chance)
+            minus[each.name] = each.rounded(value - nudge, chance)
+        return Trial(number, signs, plus, minus)
+
+    def learn(self, trial: Trial, lead: float) -> None:
+        """`lead` is that of `plus`, from -2 to 2."""
+        delay = _STABILITY * self._trials
+        haste = ((delay + self._trials) / (delay + trial.number)) ** _ALPHA
+        move = lead * self._last_rate * haste / self._widening(trial.number)
+        self._path.append(
+            [
+                each.clamp(value + move * sign * each.last_nudge)
+                for each, value, sign in zip(self._ranges, self._path[-1], trial.signs, strict=True)
+            ]
+        )
+
+    def _widening(self, number: int) -> float:
+        return float((self._trials / number) ** _GAMMA)
+
+
+def trial_fixtures(
+    number: int, plus: int, minus: int, secret: str, variant: str, tables: Sequence[Table]
+) -> list[Fixture]:
+    """Duellists play the deal from both sides. With `tables`, each plays it with copies of itself."""
+    label = f"trial {number}"
+    if tables:
+        return [self_play(player, tables[number % len(tables)], secret, label) for player in (plus, minus)]
+    return [fixture._replace(variant=variant) for fixture in duel_pair(plus, minus, secret, label)]
+
+
+def lead_in(results: Sequence[Result], is_coop: bool) -> float:
+    """That of `plus`, in the results of a trial's fixtures. In duels, it is wins less losses."""
+    of_plus, of_minus = results
+    if is_coop and not (of_plus.points or of_minus.points):
+        return _CLOSER_LOSS * ((of_plus.margin < of_minus.margin) - (of_plus.margin > of_minus.margin))
+    return 2 * (of_plus.points - of_minus.points)
