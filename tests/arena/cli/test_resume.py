@@ -94,9 +94,9 @@ def test_pairings_that_depend_on_results_are_resumed(call, played):
 
 
 def test_a_long_comparison_that_is_looked_at_seldom_still_ends_where_it_was_decided(call, monkeypatch):
-    line = "compare house:greedy run.py --gain 250 --seed 1 --json"
+    line = "compare house:greedy run.py --gain 200 --seed 1 --json"
     watched = call(line)
-    monkeypatch.setattr("arena.cli.driver._CLOSELY_WATCHED_STEPS", 3)
+    monkeypatch.setattr("arena.cli.driver._CLOSELY_WATCHED_STEPS", 2)
 
     assert call(f"{line} --save more.jsonl") == watched
     assert len(games_in("more.jsonl")) > len(watched["games"])
