@@ -109,10 +109,12 @@ def test_version(
     return matches.start_test(person, version, other, table, position)
 
 
-def compare(person: User, new: Version, old: Version, at: Sequence[protocol.Table] = ()) -> Tournament:
+def compare(
+    person: User, new: Version, old: Version, at: Sequence[protocol.Table] = (), gain: float | None = None
+) -> Tournament:
     _require_own(person, new.bot)
     Rate.TOURNAMENT.spend_with_team(person)
-    return setup.start_comparison(person, new, old, at)
+    return setup.start_comparison(person, new, old, at, gain)
 
 
 def practise(person: User, tournament: Tournament, version: Version, received_at: datetime) -> Tournament:

@@ -31,6 +31,7 @@ class NewComparison(Body):
     new: Id
     old: Reference
     tables: Tables = Field([], description="As for a tournament.")
+    gain: float | None = Field(None, description="The gain to look for, in Elo points.")
 
 
 class NewSeries(Body):
@@ -67,9 +68,8 @@ def create_comparison(request: Request, wanted: NewComparison) -> Tournament:
     """Is your version `new` better than `old`? Follow it as a tournament."""
     new = access.own_version(request.user, wanted.new)
     game = find_game(game_played_by(new))
-    return actions.compare(
-        request.user, new, find_version(wanted.old, game.name), find_tables(game, wanted.tables)
-    )
+    old, tables = find_version(wanted.old, game.name), find_tables(game, wanted.tables)
+    return actions.compare(request.user, new, old, tables, wanted.gain)
 
 
 @router.post("/series", response=TournamentOut)

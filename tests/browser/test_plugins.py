@@ -13,7 +13,9 @@ from tests.sources import bot_source
 
 PERFECT = bot_source("print('mine')\nreturn f'take {state.stones % 4 or 1}'", game="nim")
 # Whoever takes one stone of 4n + 2 or 4n + 3 throws a win away. The patient bot offers that, and then wins.
-TIMID = bot_source("print('<b>at', state.stones)\nreturn 'take 1'", game="nim")
+TIMID = bot_source(
+    "print('<b>at', state.stones)\nself.chart('stones', state.stones)\nreturn 'take 1'", game="nim"
+)
 PATIENT = bot_source("return f'take {state.stones < 12 and state.stones % 4 or 1}'", game="nim")
 
 
@@ -99,6 +101,9 @@ def test_an_analysis_appears_in_the_replay_and_its_better_lines_can_be_followed_
     log_in(page, site, "ada")
     page.goto(f"/matches/{match}#{stones}")
     page.evaluate("() => (window.isSameVisit = true)")
+    # Nim has no graph of its own.
+    expect(page.get_by_role("img", name="What the bots charted")).to_be_visible()
+    expect(page.locator(".chart-keys button")).to_contain_text(["stones (seat", "stones (seat"])
 
     page.get_by_role("button", name="Analyse this game").click()
 

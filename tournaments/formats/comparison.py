@@ -43,14 +43,18 @@ class Comparison(SharedDeals):
     standings_type = ComparisonStandings
     cross_play = False
 
-    # The most samples.
-    cap: int = sprt.DEFAULT_CAP
+    # The most samples, if not those that suit the gain.
+    cap: int | None = None
     # In Elo points, if it looks for another gain than the usual one.
     gain: float | None = None
 
     @property
+    def most_samples(self) -> int:
+        return self.cap or sprt.cap_for(self.game.is_coop, self.gain)
+
+    @property
     def rounds(self) -> int:
-        return math.ceil(self.cap / DEALS_PER_ROUND) if self.game.is_coop else self.cap
+        return math.ceil(self.most_samples / DEALS_PER_ROUND) if self.game.is_coop else self.most_samples
 
     @property
     def matches_per_step(self) -> int:
@@ -66,7 +70,7 @@ class Comparison(SharedDeals):
             raise TermsError("A comparison needs openings, or it would count one game many times.")
 
     def most_matches(self, entrants: int) -> int:
-        return self.cap * self.matches_per_step
+        return self.most_samples * self.matches_per_step
 
     def next_fixtures(self, field: Field, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
         schedule = RoundRobin(
@@ -82,6 +86,6 @@ class Comparison(SharedDeals):
     def standings(self, field: Field, results: Sequence[Result]) -> ComparisonStandings:
         size = self.matches_per_step
         samples = [results[start : start + size] for start in range(0, len(results) - size + 1, size)]
-        verdict = sprt.compare(samples, field.entrants[0], self.game.is_coop, self.cap, self.gain)
+        verdict = sprt.compare(samples, field.entrants[0], self.game.is_coop, self.most_samples, self.gain)
         table = super().standings(field, results[: verdict.samples * size])
         return ComparisonStandings(**vars(table), verdict=verdict)

@@ -103,6 +103,7 @@ class TournamentBriefOut(Schema):
     tables: list[tuple[int, int | str]]
     cross_play: bool | None
     target: int | None
+    gain: float | None
     entries_per_author: int
     time_zone: str
     deadline: Moment | None

@@ -39,9 +39,11 @@ class EditorForm(DraftForm):
 
 class ComparisonForm(Form):
     other = VersionField(label="Opponent")
+    gain = count_up_to(setup.MOST_GAIN, setup.LEAST_GAIN, required=False)
 
 
-class SeriesForm(ComparisonForm):
+class SeriesForm(Form):
+    other = VersionField(label="Opponent")
     target = count_up_to(setup.HIGHEST_TARGET)
 
 

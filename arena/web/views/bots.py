@@ -124,6 +124,7 @@ def version_page(request: HttpRequest, pk: int) -> HttpResponse:
         ):
             context["rivals"] = choices.rivals(request.user, game.name)
             context["form"] = TestForm.to_show(request, game)
+            context["comparison_form"] = ComparisonForm.to_show(request, game)
             context["series_form"] = SeriesForm.to_show(request, game, target=Series.target)
     if context["sees_secrets"]:
         context["prospects"] = prospects_of(version)
@@ -180,9 +181,9 @@ def test_version(request: Request, pk: int) -> HttpResponse:
 @submits(version_page)
 def compare(request: Request, pk: int) -> HttpResponse:
     version = access.own_version(request.user, pk)
-    other = _sent(request, ComparisonForm, version)["other"]
-    tables = setup.tables_for(find_game(version.bot.game), [version, other])
-    return redirect(actions.compare(request.user, version, other, tables))
+    sent = _sent(request, ComparisonForm, version)
+    tables = setup.tables_for(find_game(version.bot.game), [version, sent["other"]])
+    return redirect(actions.compare(request.user, version, sent["other"], tables, sent["gain"]))
 
 
 @requires(Role.MEMBER)

@@ -13,8 +13,9 @@ from arena.web import sources
 from bots.site.models import StoredBundle, Version
 from tests.bots.uploads import zipped
 from tests.sources import bot_source
+from tournaments.formats import sprt
 from tournaments.site.ladder import places
-from tournaments.site.models import Table
+from tournaments.site.models import Table, Tournament
 from tournaments.site.organising import entries
 from tournaments.site.playing import checks
 
@@ -92,6 +93,17 @@ def test_an_owner_sees_the_changes_goes_back_and_leaves_the_ladder(world, browse
     assert Version.objects.get(pk=old.pk).bot.active == old
     assert "has no ladder place" in ada.post(f"{page}/change", {"has_ladder_place": "no"}, follow=True).text
     assert "Bring it back" in ada.post(f"{page}/change", {"is_retired": "yes"}, follow=True).text
+
+
+def test_a_comparison_looks_for_the_gain_that_its_author_names(world, browse):
+    version, ada = world.upload("ada", "Mine"), browse("ada")
+    address, form = f"/versions/{version.pk}/compare", {"other": "house:random"}
+
+    refusal = ada.post(address, form | {"gain": "2"})
+    assert (refusal.status_code, "from 25 to 1000 Elo" in refusal.text) == (400, True)
+    ada.post(address, form | {"gain": "25"})
+    format = Tournament.objects.get().format
+    assert (format.gain, round(format.most_samples / sprt.DEFAULT_CAP)) == (25, 4)
 
 
 def submit_zip(world, files):

@@ -4,12 +4,13 @@ from django.test import Client
 
 from arena.accounts import tokens
 from engines.registry import find_game
+from engines.run import Run
 from tests.sources import bot_source
 from tournaments.site.history import losses
 from tournaments.site.models import Match
 from tournaments.site.playing import matches
 
-RUN, CARDS = find_game("run"), find_game("multistacks")
+CARDS = find_game("multistacks")
 
 
 def played(world, version, **terms):
@@ -27,7 +28,7 @@ def test_a_bot_takes_the_seat_that_is_to_act_and_its_loss_there_counts_as_its_ow
     version = world.upload(
         "ada", "Mine", bot_source("assert self.history or not state.cows(0)\nreturn state.legal_actions()[0]")
     )
-    position = RUN.parse(str(RUN.setup(None, 2, "").apply("place cow a1")))
+    position = Run.start().apply("place cow a1")
     assert position.player == 1
 
     browse("ada").post(f"/versions/{version.pk}/test", {"position": f"  {position}\n"})
@@ -57,7 +58,7 @@ def test_playing_on_from_a_replay_keeps_the_table_and_neither_shows_nor_keeps_th
 
 
 def test_the_api_tests_a_source_from_a_position_and_explains_a_bad_one(world):
-    position = str(RUN.setup(None, 2, "").apply("place cow a1"))
+    position = str(Run.start().apply("place cow a1"))
     wanted = {"game": "run", "source": bot_source()}
     made = ask_api(world, **wanted, position=position).json()
     world.worker.drain()
@@ -66,7 +67,7 @@ def test_the_api_tests_a_source_from_a_position_and_explains_a_bad_one(world):
 
     for bad, reason in [
         ({"position": "hello"}, "not a position of Run"),
-        ({"position": "\0"}, "A first position looks like this"),
+        ({"position": "\0"}, "Copy one from under the graph"),
         ({"position": "w" * 3000}, "over 2,000 characters"),
         ({"position": str(states[-1])}, "the game is over"),
         ({"position": position, "players": 2}, "sets its own table"),

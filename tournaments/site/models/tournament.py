@@ -20,7 +20,7 @@ from tournaments.site.models.game import known_game
 
 FORMAT_TERMS = (
     *("rounds", "openings", "tables", "table_sizes", "variant", "cross_play", "target"),
-    *("against", "milestones", "most_games"),
+    *("against", "milestones", "most_games", "gain"),
 )
 
 
@@ -73,6 +73,7 @@ class Tournament(models.Model):
     variant = models.CharField(max_length=20, blank=True)
     cross_play = models.BooleanField(null=True)
     target = models.PositiveIntegerField(null=True)
+    gain = models.FloatField(null=True)
     against = models.JSONField(default=list)
     milestones = models.JSONField(default=list)
     most_games = models.PositiveIntegerField(null=True)

@@ -36,6 +36,8 @@ MOST_ENTRANTS = Format.most_entrants
 LONGEST_DESCRIPTION = 20_000
 MOST_ROUNDS = 10_000
 MOST_ENTRIES_PER_AUTHOR = 100
+# In Elo. Half a gain takes four times the games, and the workers are shared.
+LEAST_GAIN, MOST_GAIN = 25, 1000
 HIGHEST_TARGET = 100
 _MATCH_OVERHEAD_SECONDS = 0.02
 
@@ -136,8 +138,15 @@ def tables_for(game: GameInfo, entrants: Sequence[Version], is_open: bool = Fals
     return track.tables_for([] if is_unknown else [*rated, *house])
 
 
-def start_comparison(person: User, new: Version, old: Version, tables: Sequence[Table] = ()) -> Tournament:
-    format = Comparison(game=find_game(game_played_by(new)), tables=tables)
+def start_comparison(
+    person: User, new: Version, old: Version, tables: Sequence[Table] = (), gain: float | None = None
+) -> Tournament:
+    if gain is not None and not LEAST_GAIN <= gain <= MOST_GAIN:
+        raise UserError(
+            f"The gain to look for must be from {LEAST_GAIN} to {MOST_GAIN} Elo. "
+            "For a smaller one, run arena compare --gain on your own machine."
+        )
+    format = Comparison(game=find_game(game_played_by(new)), tables=tables, gain=gain)
     return create(person, Terms(name=name_for(format, new, old), format=format, entrants=[new, old]))
 
 

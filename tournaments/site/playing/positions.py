@@ -1,7 +1,5 @@
 """Where a match begins if not at a new deal: at a position that someone typed, or at one from a replay."""
 
-from random import Random
-
 from bots.errors import UserError
 from engines.protocol import Game, State
 from tournaments.site.models import Match
@@ -13,24 +11,23 @@ def read_position(game: Game[State], text: str) -> State:
     """One that can be played on from, or `UserError`."""
     text = " ".join(text.split())
     if len(text) > LONGEST_POSITION:
-        raise _not_a_position(game, f"it has over {LONGEST_POSITION:,} characters")
+        raise _unusable(game, f"It has over {LONGEST_POSITION:,} characters")
     try:
         state = game.parse(text)
     except (ValueError, LookupError) as error:
-        raise _not_a_position(game, str(error)[:300].rstrip(".")) from None
+        raise _unusable(game, str(error)[:500]) from None
     if state.is_over:
-        raise UserError("In that position the game is over. Give one from before its end.")
+        raise _unusable(game, "There the game is over")
     players = game.players_in(state)
     if players not in game.table_sizes or state.player not in range(players) or not state.legal_actions():
-        raise _not_a_position(game, "no seat can act in it")
+        raise _unusable(game, "No seat can act in it")
     return state
 
 
-def _not_a_position(game: Game[State], reason: str) -> UserError:
-    example = game.view(game.setup(Random(1), min(game.table_sizes), ""))
+def _unusable(game: Game[State], reason: str) -> UserError:
     return UserError(
-        f"That is not a position of {game.title}: {reason}.\n"
-        f"Copy one from under a replay's graph. A first position looks like this: {example}"
+        f"The test cannot begin at that position. {reason.rstrip('.')}.\n"
+        f"Copy one from under the graph in a replay of {game.title}, or give none for a new game."
     )
 
 

@@ -29,7 +29,7 @@ function drawChart({ label, points }, number, x) {
   const line = svg("g", { class: style }, svg("path", { d: `M${points.map(at).join("L")}h0` }), dot);
   const reading = html("b");
   const key = html("button", { type: "button", class: style, "aria-pressed": "true", title: "Show or hide this line" },
-    label, " ", reading, " ", html("small", {}, low === high ? "constant" : `scale ${written(low)} to ${written(high)}`));
+    label, ": ", reading, " ", html("small", {}, low === high ? "(constant)" : `(scale ${written(low)} to ${written(high)})`));
   key.addEventListener("click", () => (key.ariaPressed = !line.classList.toggle("off")));
 
   function point(index) {
