@@ -9,7 +9,9 @@ import subprocess
 import sys
 from typing import Any
 
-# The champion on a small budget, so that a game takes a twentieth of a second.
+from tournaments.formats.standings import wilson_interval
+
+# The champion on a small budget, so that games are quick.
 SOUND = "house:champion@NODES=20"
 # The sound values are 55, 130 and 0.9.
 SPOILT = f"{SOUND},COW=110,COWBOY=30,ALL_BUT_TAKEN=0.2"
@@ -23,10 +25,9 @@ def arena(*words: object) -> Any:
 
 def against_the_sound_bot(bot: str, games: int) -> str:
     rows = arena("play", bot, SOUND, "--games", games, "--seed", "measure")["standings"]
-    own, sound = sorted(rows, key=lambda row: row["name"] != bot)
-    # The two ratings are centred, so each has half of the difference's error.
-    reach = own["high"] - own["low"]
-    return f"scores {own['points'] / games:.1%}, {own['rating'] - sound['rating']:+.0f} ± {reach:.0f} Elo"
+    (points,) = (row["points"] for row in rows if row["name"] == bot)
+    low, high = wilson_interval(games, points)
+    return f"scores {points / games:.1%} ({low:.1%} to {high:.1%})"
 
 
 def main() -> None:

@@ -16,7 +16,7 @@ PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 
 @pytest.mark.parametrize("page", ["README.md", "docs/bots.md"])
 def test_its_bot_passes_the_upload_check(sandbox, bundles, page):
-    (source,) = re.findall(r"```python\n(.*?)```", (CHECKOUT / page).read_text(), re.DOTALL)
+    source, *_ = re.findall(r"```python\n(.*?)```", (CHECKOUT / page).read_text(), re.DOTALL)
 
     verdict = check(bundles.add(read_upload("bot.py", source.encode())), bundles.add, sandbox, Limits())
 
@@ -29,7 +29,8 @@ def test_every_command_line_shown_has_only_real_options():
 
     assert {name for name, _ in lines} <= main.commands.keys()
     for name, rest in lines:
-        options = {option for parameter in main.commands[name].params for option in parameter.opts}
+        parameters = main.commands[name].params
+        options = {option for each in parameters for option in (*each.opts, *each.secondary_opts)}
         assert set(re.findall(r"--[a-z-]+", rest)) <= options, f"arena {name}{rest}"
 
 

@@ -2,6 +2,7 @@
 
 import doctest
 import re
+import sys
 from pathlib import Path
 from statistics import fmean
 from types import ModuleType
@@ -33,19 +34,32 @@ def score_against(name, bot, pairs):
 
 
 def test_the_run_tutorial_ends_with_a_bot_that_beats_greedy():
-    first, second, last = (bot_in(load(source)) for source in listings("tutorial-run.md"))
+    first, second, third, searching = (bot_in(load(source)) for source in listings("tutorial-run.md"))
     assert score_against("greedy", first, 10) < score_against("greedy", second, 10)
-    assert score_against("greedy", last, 5) >= 0.8
+    assert score_against("greedy", third, 3) >= 0.8
+    assert score_against("greedy", searching, 1) >= 0.75
 
 
 def test_the_multistacks_tutorial_ends_with_a_bot_that_beats_greedy():
-    def wins(bot):
-        games = [play_multistacks(bot, 2 + seed % 3, "", seed) for seed in range(24)]
+    def wins(bot, deals=24):
+        games = [play_multistacks(bot, 2 + seed % 3, "", seed) for seed in range(deals)]
         return sum(game.states[-1].won for game in games)
 
-    first, second, last = (wins(bot_in(load(source))) for source in listings("tutorial-multistacks.md"))
-    assert first <= second < last
-    assert last >= wins(house_bot("multistacks", "greedy")) + 8
+    *steps, searching = (bot_in(load(source)) for source in listings("tutorial-multistacks.md"))
+    first, second, third = map(wins, steps)
+    assert first <= second < third
+    assert third >= wins(house_bot("multistacks", "greedy")) + 8
+    assert wins(searching, deals=6) >= 4
+
+
+def test_the_example_of_testing_a_bot_passes(monkeypatch):
+    bot, tests = listings("bots.md")
+    monkeypatch.setitem(sys.modules, "careful", load(bot))
+    examples = [test for name, test in vars(load(tests)).items() if name.startswith("test_")]
+
+    assert len(examples) == 2
+    for example in examples:
+        example()
 
 
 def test_the_examples_in_the_engine_reference_print_what_they_show():

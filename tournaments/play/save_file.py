@@ -5,6 +5,7 @@ each game from the file if that is the game which it would play now: the same de
 """
 
 import json
+import math
 import os
 import re
 from collections.abc import Callable, Sequence
@@ -124,6 +125,8 @@ class SaveFile:
             run, report = document["run"], checked_report(document)
             by_seat = list(zip(run["code"], run["cpu_seconds"], report.names, strict=True))
             report = replace(report, cpu_seconds=tuple(float(spent) for _, spent, _ in by_seat))
+            if not all(0 <= spent < math.inf for spent in report.cpu_seconds):
+                raise ValueError("its cpu_seconds are no times")
             return _Saved(report, str(run["seed"]), tuple(run["code"]))
 
     def _begin(self) -> None:

@@ -6,9 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from arena.cli.options import Options
 from arena.cli.references import Reference
-from arena.cli.session import Session
+from bots.bundle import Bundle
 from tests.sources import bot_source
 
 SOURCE = """\
@@ -56,10 +55,15 @@ def test_values_reach_their_own_seat_and_no_other(call, decorator):
     assert first_lines(game) == [PRINTED, "2 0.5 True calm (1, 2) 385"]
 
 
-def test_values_are_written_into_the_copy_that_a_site_gets(call):
-    with Session([f"mine.py@{VALUES}"], Options()) as session:
-        Path("sent.py").write_bytes(session.bundle_with_values(session.references[0]).files["mine.py"])
+def test_values_are_written_into_the_copy_that_a_site_gets(call, monkeypatch):
+    def site(url, token, method, path, data=None, files=None):
+        if files:
+            Path("sent.py").write_bytes(Bundle.unpack(files["file"][1]).files["mine.py"])
+        return {"status": "ready", "label": data and data["name"], "message": "", "log": ""}
 
+    monkeypatch.setattr("arena.cli.remote.call", site)
+
+    assert call(f"submit mine.py@{VALUES} --token t").startswith("mine is ready")
     assert first_lines(call("play sent.py run.py --games 1 --json")["games"][0])[0] == PRINTED
     assert "COW = -1  # Für später" in Path("sent.py").read_text(encoding="utf-8")
 
