@@ -126,7 +126,7 @@ def tournament(
 @click.option(
     "--cap",
     type=COUNT,
-    help=f"Most pairs or deals.  [default: {sprt.DEFAULT_CAP}, and more for a smaller gain]",
+    help=f"Most pairs or deals.  [default: {sprt.DEFAULT_CAP}; more for a smaller gain]",
 )
 @table_options
 @tournament_options
