@@ -5,7 +5,17 @@ import subprocess
 import sys
 
 SPEED = ["engines", "games", "throughput", "pages", "fit"]
-SLOW = ["ratings", "ladder", "house", "clocks", "run_analyst", "multistacks_analyst", "copying", "tuning"]
+SLOW = [
+    "ratings",
+    "ladder",
+    "swiss",
+    "house",
+    "clocks",
+    "run_analyst",
+    "multistacks_analyst",
+    "copying",
+    "tuning",
+]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(SPEED + SLOW))

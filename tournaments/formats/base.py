@@ -21,6 +21,8 @@ class Field:
     partner: int = 0
     # They stay among the entrants, so that no one else's fixtures change.
     disqualified: Collection[int] = ()
+    # How many of a sealed knockout's ties may be told.
+    revealed: int = 0
 
     @property
     def remaining(self) -> list[int]:
@@ -39,6 +41,10 @@ class Format(ABC):
     is_rated: ClassVar[bool] = False
     # Its standings can say that it is decided before its last fixture.
     stops_early: ClassVar[bool] = False
+    # It is asked for fixtures only once all earlier ones are played or dropped, and gives a whole stage.
+    has_stages: ClassVar[bool] = False
+    # The order of its entrants matters: the best come first.
+    is_seeded: ClassVar[bool] = False
     most_entrants: ClassVar[int] = 500
     standings_type: ClassVar[type[Standings]] = Standings
 
@@ -49,7 +55,7 @@ class Format(ABC):
     @property
     def is_adaptive(self) -> bool:
         """Whether its results decide what is played next, or when it ends."""
-        return self.stops_early
+        return self.stops_early or self.has_stages
 
     @property
     def fewest_entrants(self) -> int:
@@ -83,6 +89,10 @@ class Format(ABC):
     def planned_matches(self, entrants: int) -> int:
         """Those of `most_matches` that a tournament counts on at its start."""
         return self.most_matches(entrants)
+
+    def planned_stages(self, entrants: int) -> int:
+        """How often the workers all wait for the slowest match."""
+        return 1
 
     @abstractmethod
     def next_fixtures(self, field: Field, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:

@@ -5,30 +5,18 @@ from dataclasses import dataclass, replace
 from itertools import count, islice
 from typing import Self
 
-from engines.protocol import Table
-from tournaments.formats.base import Field, Format
+from tournaments.formats.at_tables import AtTables
+from tournaments.formats.base import Field
 from tournaments.formats.standings import Standings, rank
-from tournaments.play.fixtures import Fixture, TermsError, check_tables, coop_pair, self_play
+from tournaments.play.fixtures import Fixture, coop_pair, self_play
 from tournaments.play.results import Result
 
 DEALS_PER_ROUND = 12
 
 
 @dataclass(frozen=True, kw_only=True)
-class SharedDeals(Format):
-    # With these, a deal is played in self-play alone.
-    tables: Sequence[Table] = ()
-    # Without, it is played at one of these sizes, or of the game's, and then again with the house partner.
-    table_sizes: Sequence[int] = ()
-
-    def __post_init__(self) -> None:
-        # Stored tables are plain lists.
-        object.__setattr__(self, "tables", tuple(dict.fromkeys(Table(*table) for table in self.tables)))
-
-    @property
-    def tables_played(self) -> Sequence[Table]:
-        sizes = sorted(set(self.table_sizes)) or self.game.table_sizes
-        return self.tables or [Table(players, self.variant) for players in sizes]
+class SharedDeals(AtTables):
+    """With `tables`, a deal is played in self-play alone. Without, also with the house partner."""
 
     @property
     def matches_per_deal(self) -> int:
@@ -41,14 +29,6 @@ class SharedDeals(Format):
             if self.game.is_coop
             else self
         )
-
-    def check(self) -> None:
-        if self.tables and not self.game.is_coop:
-            raise TermsError(f"{self.game.title} is a duel, so it has no tables to choose. Leave them out.")
-        if self.tables and (self.table_sizes or self.variant):
-            raise TermsError("The tables already say how many play, and the variant. Leave those two out.")
-        for players, variant in self.tables_played:
-            check_tables(self.game, [players], variant)
 
     def standings(self, field: Field, results: Sequence[Result]) -> Standings:
         return rank(self.game, results, field.remaining, with_partner=not self.tables)

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from engines.protocol import GameInfo
 from tournaments.play.results import Lineup, Result
@@ -104,6 +104,22 @@ class Standings:
         """How it ended, where the rows do not tell. `names` are by player."""
         return ""
 
+    def shares(self) -> dict[int, float]:
+        """What each player that has played has earned, from 0 to 1. Marks are made of it."""
+        return {
+            row.player: (row.points if isinstance(row, DuelRow) else row.wins) / row.games
+            for row in self.rows
+            if row.games
+        }
+
+
+class Ranking(NamedTuple):
+    """For a format in which points do not decide."""
+
+    # By player. The highest is first, and equals share a rank.
+    merits: Mapping[int, tuple[float, ...]]
+    ratings: "Ratings | None" = None
+
 
 def rank(
     game: GameInfo,
@@ -111,20 +127,21 @@ def rank(
     entrants: Sequence[int],
     with_partner: bool = True,
     references: Sequence[int] = (),
+    by: Ranking | None = None,
 ) -> Standings:
     """`with_partner` says whether a co-op schedule has matches with the house partner.
 
     Duels against `references` count, though those get no row.
     """
     if not game.is_coop:
-        return _rank_duellists(results, entrants, references)
+        return _rank_duellists(results, entrants, references, by)
     counted = "over self-play and games with the house partner" if with_partner else "in self-play"
     tie_breaks = f"Rank is by win rate {counted}, and ties go to fewer {game.unit} per game."
-    return _rank_teams(results, entrants, tie_breaks)
+    return _rank_teams(results, entrants, tie_breaks, by)
 
 
 def _rank_duellists(
-    results: Iterable[Result], entrants: Sequence[int], references: Sequence[int]
+    results: Iterable[Result], entrants: Sequence[int], references: Sequence[int], by: Ranking | None
 ) -> Standings:
     """Matches against anyone else, such as a disqualified bot, are left out."""
     entered = {*entrants, *references}
@@ -150,7 +167,7 @@ def _rank_duellists(
         player: (points[player], among_tied[player], margins[player], scored[player][1])
         for player in entrants
     }
-    ratings = fit(counted, entrants)
+    ratings = (by and by.ratings) or fit(counted, entrants)
     faults = Counter(result.faulted for result in counted)
     return Standings(
         rows=[
@@ -163,7 +180,7 @@ def _rank_duellists(
                 margin=margins[player],
                 better_than_next=chance,
             )
-            for player, place, chance in _ranked(merits, ratings)
+            for player, place, chance in _ranked(by.merits if by else merits, ratings)
         ],
         cross=[DuelCell(*pair, float(sum(scores)), len(scores)) for pair, scores in sorted(meetings.items())],
         tie_breaks="Ties on points are broken by points in the games among the tied, "
@@ -171,7 +188,7 @@ def _rank_duellists(
     )
 
 
-def _rank_teams(results: Iterable[Result], entrants: Sequence[int], tie_breaks: str) -> Standings:
+def _rank_teams(results: Iterable[Result], entrants: Sequence[int], tie_breaks: str, by: Ranking | None) -> Standings:
     """A match with the house partner counts for `first` alone, and cross-play only in `cross`."""
     own: dict[int, list[Result]] = {player: [] for player in entrants}
     together: defaultdict[tuple[int, int], list[Result]] = defaultdict(list)
@@ -186,7 +203,7 @@ def _rank_teams(results: Iterable[Result], entrants: Sequence[int], tie_breaks: 
                 together[pair].append(result)
 
     merits = {player: _coop_merit(played) for player, played in own.items()}
-    ratings = fit(chain.from_iterable(own.values()), entrants)
+    ratings = (by and by.ratings) or fit(chain.from_iterable(own.values()), entrants)
     return Standings(
         rows=[
             CoopRow(
@@ -199,7 +216,7 @@ def _rank_teams(results: Iterable[Result], entrants: Sequence[int], tie_breaks: 
                 with_partner=_win_rate([result for result in own[player] if result.lineup == Lineup.PARTNER]),
                 better_than_next=chance,
             )
-            for player, place, chance in _ranked(merits, ratings)
+            for player, place, chance in _ranked(by.merits if by else merits, ratings)
         ],
         cross=[CoopCell(*pair, _wins(shared), len(shared)) for pair, shared in sorted(together.items())],
         tie_breaks=tie_breaks,

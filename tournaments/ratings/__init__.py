@@ -50,6 +50,11 @@ class Estimate:
         return NormalDist(other.rating, doubt).cdf(self.rating)
 
 
+def expected_score(lead: float) -> float:
+    """Of a player that is this many Elo points above its opponent, or its table."""
+    return 1 / (1 + math.exp(-lead / ELO_PER_LOGIT))
+
+
 def chance_text(chance: float | None) -> str:
     """Games never prove a certainty, so it is never 0% or 100%."""
     if chance is None:

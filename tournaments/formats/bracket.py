@@ -1,0 +1,72 @@
+"""The shape of a knockout: who meets whom, and what the rounds are called."""
+
+from collections.abc import Callable, Sequence
+
+from tournaments.formats.ties import Basis, Tie
+
+THIRD_PLACE = "Third place"
+_LAST_ROUNDS = ("Final", "Semi-final", "Quarter-final")
+
+
+def depth(entrants: int) -> int:
+    """The number of rounds."""
+    return max(0, entrants - 1).bit_length()
+
+
+def has_third_place(entrants: int) -> bool:
+    """With fewer than four, one semi-final at most has a loser."""
+    return entrants >= 4
+
+
+def round_title(rounds_left: int) -> str:
+    """0 is the final."""
+    return _LAST_ROUNDS[rounds_left] if rounds_left < len(_LAST_ROUNDS) else f"Round of {2 << rounds_left}"
+
+
+def seed_order(rounds: int) -> list[int]:
+    """From the top of the bracket down. The best meet as late as they can: 1, 8, 4, 5, 2, 7, 3, 6."""
+    order = [1]
+    for _ in range(rounds):
+        order = [each for seed in order for each in (seed, 2 * len(order) + 1 - seed)]
+    return order
+
+
+def fill(entrants: Sequence[int], third_place: bool, settle: Callable[[Tie, bool], Tie]) -> list[Tie]:
+    """Every tie and bye, in order. `entrants` are by seed.
+
+    `settle` adds the result to a tie that no one else can come to, and is told whether it is the last one
+    for its players.
+    """
+    rounds, seeds = depth(len(entrants)), {player: seed for seed, player in enumerate(entrants, 1)}
+    ties: list[Tie] = []
+    numbers = iter(range(1, len(entrants) + 1))
+
+    def add(round: int, slot: int, title: str, players: Sequence[int | None], is_ready: bool) -> Tie:
+        one, other = players
+        is_bye = round == 0 and other is None
+        tie = Tie(
+            number=None if is_bye else next(numbers),
+            round=round,
+            slot=slot,
+            title=title,
+            players=(one, other),
+            seeds=(None if one is None else seeds[one], None if other is None else seeds[other]),
+            winner=one if is_bye else None,
+            decided_by=Basis.BYE if is_bye else None,
+        )
+        ties.append(settle(tie, round == rounds - 1) if is_ready and not is_bye else tie)
+        return ties[-1]
+
+    # Who comes to each place of a round, and whether that is known.
+    places = [(entrants[seed - 1] if seed <= len(entrants) else None, True) for seed in seed_order(rounds)]
+    played: list[Tie] = []
+    for round in range(rounds):
+        if round == rounds - 1 and third_place and has_third_place(len(entrants)):
+            add(round, 1, THIRD_PLACE, [tie.loser for tie in played], all(tie.decided_by for tie in played))
+        pairs = enumerate(zip(places[::2], places[1::2], strict=True))
+        played = [
+            add(round, slot, round_title(rounds - 1 - round), [upper, lower], is_upper_known and is_lower_known)
+            for slot, ((upper, is_upper_known), (lower, is_lower_known)) in pairs
+        ]
+        places = [(tie.winner, tie.decided_by is not None) for tie in played]
+    return ties

@@ -1,0 +1,48 @@
+"""Pairs a round of a Swiss tournament: close opponents, and seldom the same two again."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tournaments.ratings import ELO_PER_LOGIT
+
+# What is left of a pairing's worth for each time that the two have met. So they meet again only when every
+# new opponent is some 1,000 Elo away, or is needed more by another.
+_REMATCH = 0.01
+_LEAST_GAIN = 1e-9
+
+
+def pair_up(
+    players: Sequence[int], ratings: Mapping[int, float], meetings: Mapping[frozenset[int], int]
+) -> list[tuple[int, int]]:
+    """There is an even number of `players`. One that is named twice gets two opponents."""
+    strengths = np.array([ratings[player] for player in players]) / ELO_PER_LOGIT
+    # A game's Fisher information about the difference in strength, up to a factor.
+    worth = np.cosh((strengths[:, None] - strengths) / 2) ** -2
+    same = np.equal.outer(players, players)
+    places = {player: np.flatnonzero(row) for player, row in zip(players, same, strict=True)}
+    for (one, other), times in meetings.items():
+        for first in places.get(one, ()):
+            for second in places.get(other, ()):
+                worth[first, second] = worth[second, first] = worth[first, second] * _REMATCH**times
+    worth[same] = -1
+    pairs = np.argsort(-strengths, kind="stable").reshape(-1, 2)
+    while _swap_opponents(pairs, worth):
+        pass
+    return [(players[one], players[other]) for one, other in pairs]
+
+
+def _swap_opponents(pairs: NDArray[np.intp], worth: NDArray[np.float64]) -> bool:
+    """Let each pair change opponents with the pair that gains most by it. Whether any did."""
+    has_changed = False
+    for place in range(len(pairs)):
+        (one, other), (firsts, seconds) = pairs[place], pairs.T
+        swapped = worth[one, pairs] + worth[other, pairs[:, ::-1]]
+        gains = swapped - worth[one, other] - worth[firsts, seconds][:, None]
+        gains[place] = 0
+        best, side = np.unravel_index(gains.argmax(), gains.shape)
+        if gains[best, side] > _LEAST_GAIN:
+            pairs[place, 1], pairs[best, side] = pairs[best, side], other
+            has_changed = True
+    return has_changed

@@ -1,0 +1,125 @@
+"""One tie of a knockout: how many games it takes, who has won it, and which game decided it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import accumulate
+from typing import NamedTuple
+
+from tournaments.formats.series import LONGEST_SERIES
+
+# A level tie gets one more pair of games at a time, up to this many.
+FURTHER_PAIRS = 10
+
+
+class Basis(StrEnum):
+    """What decided a tie."""
+
+    BYE = "bye"
+    WALKOVER = "walkover"  # The opponent is disqualified.
+    GAMES = "games"
+    FURTHER_GAMES = "further_games"
+    MARGIN = "margin"  # The score difference, or in co-op what was left over.
+    SEED = "seed"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tie:
+    """Field names are those of the public JSON. Each pair is in the order of `players`."""
+
+    # From 1, in the order in which they are shown. A bye has none.
+    number: int | None
+    # Both from 0. The match for third place is slot 1 of the last round.
+    round: int
+    slot: int
+    title: str
+    # None where no one has come through, or no one has yet.
+    players: tuple[int | None, int | None]
+    seeds: tuple[int | None, int | None]
+    scores: tuple[float, float] = (0, 0)
+    # Places among the tournament's results.
+    games: Sequence[int] = ()
+    # The game that won it. In co-op, both bots' games on that deal.
+    deciding: Sequence[int] = ()
+    winner: int | None = None
+    # None until it is over.
+    decided_by: Basis | None = None
+
+    @property
+    def loser(self) -> int | None:
+        others = (player for player in self.players if player != self.winner)
+        return next(others, None) if self.decided_by else None
+
+    @property
+    def outcome(self) -> str:
+        """It follows "wins"."""
+        score = f"{max(self.scores):g}\N{EN DASH}{min(self.scores):g}"
+        return {
+            None: "",
+            Basis.BYE: "by a bye",
+            Basis.WALKOVER: "by walkover",
+            Basis.GAMES: score,
+            Basis.FURTHER_GAMES: f"{score}, after further games",
+            Basis.MARGIN: f"on the tie-break, after {score}",
+            Basis.SEED: f"as the higher seed, after {score}",
+        }[self.decided_by]
+
+
+class Leg(NamedTuple):
+    """A duel, or a co-op deal that both have played. It is told from the side of the higher seed."""
+
+    games: tuple[int, ...]
+    points: tuple[float, float]
+    margin: int
+
+    @property
+    def lead(self) -> float:
+        return self.points[0] - self.points[1]
+
+
+def totals(legs: Sequence[Leg]) -> tuple[float, float]:
+    return sum(leg.points[0] for leg in legs), sum(leg.points[1] for leg in legs)
+
+
+@dataclass(frozen=True, slots=True)
+class TieRules:
+    pairs: int
+    legs_per_pair: int
+    # If it is a series, which takes the place of the pairs.
+    target: int | None
+
+    @property
+    def planned_legs(self) -> int:
+        """A series is guessed at, as if each game were won by a little."""
+        return min(self.target, LONGEST_SERIES) if self.target else self.pairs * self.legs_per_pair
+
+    @property
+    def most_legs(self) -> int:
+        return LONGEST_SERIES if self.target else (self.pairs + FURTHER_PAIRS) * self.legs_per_pair
+
+    def legs_wanted(self, legs: Sequence[Leg]) -> int:
+        """In all, as far as these tell. The tie is over once it has that many."""
+        higher, lower = totals(legs)
+        if self.target:
+            wanted = len(legs) + (max(higher, lower) < self.target)
+        elif len(legs) < self.planned_legs:
+            wanted = self.planned_legs
+        else:
+            wanted = len(legs) + (-len(legs) % self.legs_per_pair or self.legs_per_pair * (higher == lower))
+        return min(wanted, self.most_legs)
+
+    def verdict(self, legs: Sequence[Leg]) -> tuple[bool, Basis]:
+        """Whether the higher seed has won a tie that is over, and why."""
+        if lead := sum(leg.lead for leg in legs):
+            is_late = not self.target and len(legs) > self.planned_legs
+            return lead > 0, Basis.FURTHER_GAMES if is_late else Basis.GAMES
+        margin = sum(leg.margin for leg in legs)
+        return margin >= 0, Basis.MARGIN if margin else Basis.SEED
+
+    def deciding(self, legs: Sequence[Leg]) -> Leg:
+        """The winner's last win up to the leg that put the tie out of reach. With no win, its best leg."""
+        sign = 1 if self.verdict(legs)[0] else -1
+        leads = enumerate(accumulate(sign * leg.lead for leg in legs), 1)
+        safe = (played for played, lead in leads if not self.target and lead > len(legs) - played)
+        wins = [leg for leg in legs[: next(safe, len(legs))] if sign * leg.lead > 0]
+        return wins[-1] if wins else max(reversed(legs), key=lambda leg: sign * leg.margin)
