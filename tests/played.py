@@ -9,6 +9,7 @@ from bots.site.models import Bot
 from bots.site.versions import find_version
 from engines.registry import find_game
 from tournaments.formats.gauntlet import Gauntlet
+from tournaments.formats.knockout import Knockout
 from tournaments.formats.milestones import Milestone
 from tournaments.play.deals import new_secret
 from tournaments.play.fixtures import Fixture
@@ -54,4 +55,10 @@ def extended_assignment(world, student):
     assignment = setup.create(teacher, setup.Terms(name="Lab", format=format, deadline=deadline))
     return assignment, extensions.grant(
         assignment, world.author(student), deadline + timedelta(days=1), teacher
+    )
+
+
+def sealed_knockout(world):
+    return world.finish(
+        world.tournament("house:random", "house:greedy", kind=Knockout, target=1, sealed=True)
     )

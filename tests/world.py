@@ -48,15 +48,15 @@ class World:
         self.worker.drain()
         return find_version(version.pk, "")
 
-    def tournament(self, *entrants, game="run", **terms):
+    def tournament(self, *entrants, game="run", kind=RoundRobin, secret="", **terms):
         """Started, if the terms say so, but not yet played."""
         versions = [
             find_version(entrant, game) if isinstance(entrant, str) else entrant for entrant in entrants
         ]
-        own = {term.name: terms.pop(term.name) for term in fields(RoundRobin) if term.name in terms}
-        format = RoundRobin(game=find_game(game), **own)
+        own = {term.name: terms.pop(term.name) for term in fields(kind) if term.name in terms}
+        format = kind(game=find_game(game), **own)
         terms = setup.Terms(**{"name": "Cup", "format": format, "entrants": versions} | terms)
-        return setup.create(self.user("teacher", organiser=True), terms)
+        return setup.create(self.user("teacher", organiser=True), terms, secret)
 
     def tick(self):
         Scheduler(wake=str).tick()

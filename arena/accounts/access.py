@@ -176,6 +176,8 @@ def _allowed_matches(viewer: Viewer, tournament_id: int) -> Q:
     tournament = visible_tournaments(viewer).filter(pk=tournament_id).first()
     if tournament is None:
         return Q(pk=0)
+    if tournament.keeps_secrets:  # From the staff too, whose screen may be on the projector.
+        return Q(is_unlisted=False)
     if sees_all(viewer):
         return Q()
     hidden = references.hidden_among(tournament)

@@ -14,11 +14,21 @@ from bots.errors import UserError
 from bots.site.versions import find_bots, find_version
 from engines.protocol import GameInfo
 from engines.registry import UnknownGame, find_game
+from tournaments.formats import Contest
 from tournaments.formats.gauntlet import MOST_MILESTONES, MOST_REFERENCES, Gauntlet
+from tournaments.formats.knockout import Knockout
 from tournaments.formats.milestones import USUAL_MOST_GAMES
 from tournaments.formats.round_robin import RoundRobin
+from tournaments.formats.swiss import Swiss
 from tournaments.play.table_names import find_tables, table_pair
-from tournaments.site.organising import setup
+from tournaments.site.organising import seeding, setup
+
+# The members that one kind alone takes.
+_OWN_TERMS = {
+    RoundRobin.kind: ("cross_play",),
+    Gauntlet.kind: ("against", "milestones", "most_games"),
+    Knockout.kind: ("target", "third_place", "sealed", "seeded_from", "qualifiers"),
+}
 
 
 def _with_time_of_day(value: object) -> object:
@@ -42,7 +52,11 @@ class NewMilestone(Body):
 class TournamentTerms(Body):
     """Those that can change until the start."""
 
-    rounds: int = 1
+    rounds: int = Field(
+        1,
+        description=f"In a Swiss tournament, pairs of games a bot, and {Swiss.rounds} if it is left out. "
+        f"In a knockout, pairs of games a tie, and {Knockout.rounds} if it is left out.",
+    )
     tables: Tables = Field(
         [], description="In co-op, as in `[[2, 2], [4, 1]]`. Self-play at these decides the rank."
     )
@@ -60,6 +74,10 @@ class TournamentTerms(Body):
         [], max_length=MOST_MILESTONES, description="They make a gauntlet an assignment."
     )
     most_games: int = Field(USUAL_MOST_GAMES, description="For an entry whose milestone stays in doubt.")
+    target: int | None = Field(None, description="A knockout's ties are then series to this total.")
+    third_place: bool = False
+    sealed: bool = Field(False, description="A knockout is played in secret, and revealed tie by tie.")
+    seeded_from: Id | None = Field(None, description="A finished tournament. By default, the leaderboard.")
     clock: str = ""
     deadline: Time | None = Field(None, description="Opens it for entries until then.")
     entries_per_author: int = 1
@@ -69,26 +87,36 @@ class TournamentTerms(Body):
     )
 
     def terms_for(self, name: str, kind: str, game: GameInfo, kept: Collection[int] = ()) -> setup.Terms:
+        self._require_kind(kind)
         own = ("deadline", "entries_per_author", "starts_at", "time_zone", "clock")
         return setup.Terms(
-            name=name, format=self._format(kind, game, kept), **{term: getattr(self, term) for term in own}
+            name=name,
+            format=self._format(kind, game, kept),
+            seeded_from=seeding.find_source(game, self.seeded_from),
+            **{term: getattr(self, term) for term in own},
         )
 
-    def _format(self, kind: str, game: GameInfo, kept: Collection[int]) -> RoundRobin | Gauntlet:
+    def _require_kind(self, kind: str) -> None:
+        for owner, terms in _OWN_TERMS.items():
+            for term in terms if owner != kind else ():
+                if (value := getattr(self, term, None)) and value != type(self).model_fields[term].default:
+                    raise UserError(f"Only the kind {owner} takes {term}. Leave it out.")
+
+    def _format(self, kind: str, game: GameInfo, kept: Collection[int]) -> Contest:
         shared: dict[str, Any] = {
             "game": game,
-            "rounds": self.rounds,
             "openings": self.openings,
             "tables": find_tables(game, self.tables),
             "table_sizes": [self.players] if isinstance(self.players, int) else self.players or [],
             "variant": "hard" if self.hard else self.variant,
+            **self.model_dump(include={"rounds"}, exclude_unset=True),
         }
         if kind == RoundRobin.kind:
-            if self.against or self.milestones or self.most_games != USUAL_MOST_GAMES:
-                raise UserError("Only the kind gauntlet takes against, milestones and most_games.")
             return RoundRobin(cross_play=self.cross_play, **shared)
-        if self.cross_play:
-            raise UserError("A gauntlet's entrants never meet. Leave out cross_play.")
+        if kind == Swiss.kind:
+            return Swiss(**shared)
+        if kind == Knockout.kind:
+            return Knockout(target=self.target, third_place=self.third_place, sealed=self.sealed, **shared)
         milestones = [
             WantedMilestone(
                 one.percent, one.points, one.against, one.table and find_tables(game, [one.table])[0]
@@ -102,7 +130,7 @@ class NewTournament(TournamentTerms):
     name: str
     game: str
     description: str = Field("", description="Markdown. Raw HTML is shown as text.")
-    kind: Literal["round_robin", "gauntlet"] | None = Field(
+    kind: Literal["round_robin", "swiss", "knockout", "gauntlet"] | None = Field(
         None, description="By default a gauntlet if it has `against` or `milestones`, and else a round robin."
     )
     entrants: list[Reference] = Field(
@@ -111,6 +139,11 @@ class NewTournament(TournamentTerms):
     bots: list[Id] = Field(
         [], max_length=setup.MOST_ENTRANTS, description="Bot ids. The last upload in time of each plays."
     )
+    qualifiers: int = Field(
+        0,
+        description="So many of the best in `seeded_from` enter a knockout too. "
+        "With a deadline or a start time, the last upload in time of each plays.",
+    )
 
     def terms(self) -> setup.Terms:
         try:
@@ -118,12 +151,18 @@ class NewTournament(TournamentTerms):
         except UnknownGame as error:
             raise UserError(str(error)) from None
         kind = self.kind or (Gauntlet.kind if self.against or self.milestones else RoundRobin.kind)
-        return replace(
+        terms = replace(
             self.terms_for(self.name, kind, game),
             description=self.description,
             entrants=[find_version(reference, game.name) for reference in self.entrants],
             bots=find_bots(self.bots),
         )
+        return setup.with_qualifiers(terms, self.qualifiers)
+
+
+class PlannedTournament(NewTournament):
+    expected: int = Field(0, description="The entries that you expect by the deadline.")
+    hours: float | None = Field(None, description="The time available.")
 
 
 class TournamentChange(TournamentTerms):
@@ -140,7 +179,7 @@ class TournamentChange(TournamentTerms):
         format, sent = terms.format, self.sent_terms
         kept = {term: getattr(terms, term) for term in ("deadline", "starts_at", "time_zone", "clock")}
         kept |= {"entries_per_author": terms.entries_per_author, "openings": format.openings}
-        if isinstance(format, RoundRobin | Gauntlet):
+        if isinstance(format, Contest):
             kept["rounds"] = format.rounds
             # Tables are named in one of two ways, and the way that is sent replaces the other.
             if not sent.get("tables"):
@@ -149,6 +188,9 @@ class TournamentChange(TournamentTerms):
                 kept["tables"] = [table_pair(format.game, table) for table in format.tables]
         if isinstance(format, RoundRobin):
             kept["cross_play"] = format.cross_play
+        if isinstance(format, Knockout):
+            kept |= {term: getattr(format, term) for term in ("target", "third_place", "sealed")}
+            kept["seeded_from"] = terms.seeded_from and terms.seeded_from.pk
         if isinstance(format, Gauntlet):
             # A reference that only a milestone brought in goes with that milestone.
             implied = {one.reference for one in format.milestones}

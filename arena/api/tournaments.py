@@ -16,13 +16,14 @@ from arena.api.schemas.tournaments import (
     TournamentDetailOut,
     TournamentOut,
 )
-from arena.api.terms import NewTournament, TournamentChange
+from arena.api.terms import NewTournament, PlannedTournament, TournamentChange
 from arena.operations.receipts import received_at
 from bots.site.versions import find_version, game_played_by
 from engines.registry import find_game
 from tournaments.play.table_names import find_tables
 from tournaments.site.models import Change, Tournament
-from tournaments.site.organising import editing, entries, setup, steering
+from tournaments.site.organising import editing, entries, revealing, setup, steering
+from tournaments.site.organising.forecast import forecast
 
 router = Router(tags=["tournaments"])
 
@@ -48,6 +49,10 @@ class Disqualification(Body):
     reason: str = ""
 
 
+class Revelation(Body):
+    ties: int = Field(description="How many are public afterwards. A higher number than there are means all.")
+
+
 @router.post("/tournaments", response=TournamentOut)
 @requires(Role.ORGANISER)
 def create_tournament(request: Request, wanted: NewTournament) -> Tournament:
@@ -57,10 +62,9 @@ def create_tournament(request: Request, wanted: NewTournament) -> Tournament:
 
 @router.post("/tournaments/estimate", response=EstimateOut)
 @requires(Role.ORGANISER)
-def estimate_tournament(request: Request, wanted: NewTournament) -> EstimateOut:
-    """How many games it would make, and about how many seconds they would take."""
-    games, seconds = setup.estimate(wanted.terms())
-    return EstimateOut(games=games, seconds=seconds)
+def estimate_tournament(request: Request, wanted: PlannedTournament) -> EstimateOut:
+    """How many games it would make, and how long they would take. It refuses what creating it would."""
+    return EstimateOut.of(forecast(wanted.terms(), wanted.expected, wanted.hours))
 
 
 @router.post("/comparisons", response=TournamentOut)
@@ -167,6 +171,15 @@ def export_sources(request: Request, id: int) -> FileResponse:
 def clone_tournament(request: Request, id: int) -> Tournament:
     """The same again, at once, with new deals and each bot's active version."""
     return setup.clone(request.user, access.visible_tournament(request.user, id))
+
+
+@router.post("/tournaments/{int:id}/reveal", response=TournamentOut)
+@requires(Role.ORGANISER)
+def reveal_ties(request: Request, id: int, wanted: Revelation) -> Tournament:
+    """Those of a sealed knockout that has been played, in the order of their numbers and for good."""
+    tournament = access.visible_tournament(request.user, id)
+    revealing.reveal(tournament, wanted.ties, request.user)
+    return tournament
 
 
 @router.post("/tournaments/{int:id}/{verb}", response=TournamentOut)

@@ -145,6 +145,8 @@ def gradebook_obstacle(tournament: Tournament) -> str:
         return "This site has no class list. Import one first."
     if tournament.status != Tournament.Status.FINISHED:
         return f"The tournament is {tournament.status}, so its marks are not final. Wait until it finishes."
+    if tournament.keeps_secrets:
+        return "Some ties are sealed, so the marks are too. Reveal them first."
     return ""
 
 

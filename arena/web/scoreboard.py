@@ -39,12 +39,15 @@ class EntrantLine:
 
 
 def is_settled(tournament: Tournament) -> bool:
-    return tournament.is_over and (is_summed_up(tournament) or not tournament.games_done)
+    is_played = tournament.is_over and (is_summed_up(tournament) or not tournament.games_done)
+    return is_played and not tournament.keeps_secrets
 
 
 def stamp_of(tournament: Tournament) -> str:
     """It differs whenever the scoreboard would. It begins with the status."""
-    parts: list[object] = [tournament.status, tournament.summary_revision]
+    # The revision would tell how many games are sealed.
+    progress = f"{tournament.ties_revealed}t" if tournament.keeps_secrets else tournament.summary_revision
+    parts: list[object] = [tournament.status, progress]
     if tournament.started_at is None:
         entries = tournament.entrants.aggregate(
             Count("pk"), Max("pk"), out=Count("pk", Q(is_disqualified=True))

@@ -22,7 +22,7 @@ from bots.site import uploads
 from bots.site.versions import find_version
 from engines.registry import find_game
 from tests.course import enrol, team_inviting
-from tests.played import ended_table, extended_assignment
+from tests.played import ended_table, extended_assignment, sealed_knockout
 from tests.sources import bot_source
 from tournaments.site.models import Job, Worker
 from tournaments.site.organising import setup
@@ -88,6 +88,7 @@ ROUTES = [
     ("POST", "/bots/{id}/reveal", ORGANISER, ["bot"], None),
     ("GET", "/tournaments/{id}/copying", STAFF, ["played"], None),
     ("POST", "/tournaments/{id}/copying", STAFF, ["played"], None),
+    ("POST", "/tournaments/{id}/reveal", ORGANISER, ["knockout"], {"ties": 1}),
     ("POST", "/tournaments/{id}/clone", ORGANISER, ["played"], None),
     ("POST", "/tournaments/{id}/{verb}", ORGANISER, ["open", "cancel"], None),
     ("POST", "/tournaments/{id}/{verb}", OWNER_AND_ORGANISER, ["comparison", "cancel"], None),
@@ -160,6 +161,7 @@ def ids(world, clients):
     random = find_version("house:random", "run")
     test = matches.start_test(owner, version)
     played = world.finish(world.tournament(version, random, clock="60+0"))
+    knockout = sealed_knockout(world)
     links.make_link(Link.Kind.INVITATION)
     assignment, extension = extended_assignment(world, "owner")
     objects = {
@@ -171,6 +173,7 @@ def ids(world, clients):
         "draft": uploads.save_draft(world.author("owner"), "run", SOURCE),
         "test": test,
         "played": played,
+        "knockout": knockout,
         "entrant": played.entrants.first(),
         "match": played.matches.first(),
         "open": world.tournament(deadline=timezone.now() + timedelta(hours=1)),

@@ -76,7 +76,9 @@ class Format(ABC):
 
     def for_latecomer(self, field: Field) -> "Format":
         """What one entrant plays alone, to be marked beside a field that did not wait for it."""
-        raise TermsError(f"A {self.title.lower()} cannot be played late by one entrant.")
+        raise TermsError(
+            f"A {self.title.lower()} cannot be played late by one entrant. Move its deadline instead."
+        )
 
     def check(self) -> None:
         """Raise `TermsError` unless the game can be played on these terms."""

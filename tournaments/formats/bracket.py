@@ -65,7 +65,13 @@ def fill(entrants: Sequence[int], third_place: bool, settle: Callable[[Tie, bool
             add(round, 1, THIRD_PLACE, [tie.loser for tie in played], all(tie.decided_by for tie in played))
         pairs = enumerate(zip(places[::2], places[1::2], strict=True))
         played = [
-            add(round, slot, round_title(rounds - 1 - round), [upper, lower], is_upper_known and is_lower_known)
+            add(
+                round,
+                slot,
+                round_title(rounds - 1 - round),
+                [upper, lower],
+                is_upper_known and is_lower_known,
+            )
             for slot, ((upper, is_upper_known), (lower, is_lower_known)) in pairs
         ]
         places = [(tie.winner, tie.decided_by is not None) for tie in played]

@@ -75,7 +75,9 @@ class Knockout(AtTables):
                 "and then to the higher seed."
             )
         further = "deals" if self.game.is_coop else "pairs of games"
-        return f"A level tie gets up to {FURTHER_PAIRS} further {further}, then goes by {margin}, then by seed."
+        return (
+            f"A level tie gets up to {FURTHER_PAIRS} further {further}, then goes by {margin}, then by seed."
+        )
 
     @property
     def rules(self) -> TieRules:
@@ -84,7 +86,9 @@ class Knockout(AtTables):
     def check(self) -> None:
         super().check()
         if self.target is not None and self.game.is_coop:
-            raise TermsError(f"{self.game.title} is co-operative, so it has no series. Set the deals instead.")
+            raise TermsError(
+                f"{self.game.title} is co-operative, so it has no series. Set the deals instead."
+            )
 
     def tie_count(self, entrants: int) -> int:
         return max(0, entrants - 1) + (self.third_place and bracket.has_third_place(entrants))
@@ -173,7 +177,9 @@ class _Record:
                     deciding = rules.deciding(legs).games[::turn]
                     return replace(tie, winner=winner, decided_by=basis, deciding=deciding)
         left = [player for player in seeded if player not in self._field.disqualified]
-        return tie if len(left) == 2 else replace(tie, winner=next(iter(left), None), decided_by=Basis.WALKOVER)
+        return (
+            tie if len(left) == 2 else replace(tie, winner=next(iter(left), None), decided_by=Basis.WALKOVER)
+        )
 
     def legs(self, tie: Tie) -> list[Leg]:
         higher, lower = _by_seed(tie)

@@ -188,7 +188,9 @@ def _rank_duellists(
     )
 
 
-def _rank_teams(results: Iterable[Result], entrants: Sequence[int], tie_breaks: str, by: Ranking | None) -> Standings:
+def _rank_teams(
+    results: Iterable[Result], entrants: Sequence[int], tie_breaks: str, by: Ranking | None
+) -> Standings:
     """A match with the house partner counts for `first` alone, and cross-play only in `cross`."""
     own: dict[int, list[Result]] = {player: [] for player in entrants}
     together: defaultdict[tuple[int, int], list[Result]] = defaultdict(list)

@@ -102,7 +102,7 @@ class Swiss(AtTables):
         met = Counter(frozenset((result.first, result.second)) for result in results)
         meetings = Counter({pair: games // 2 for pair, games in met.items()})
         players = _playing(owed, ratings, Random(derive(field.secret, f"round {len(results)}")))
-        for one, other in pair_up(players, ratings, meetings):
+        for one, other in pair_up(players, ratings, meetings, self.rounds):
             places = " ".join(map(str, sorted(map(field.entrants.index, (one, other)))))
             label = f"{places} {meetings[frozenset((one, other))]}"
             meetings[frozenset((one, other))] += 1
@@ -110,7 +110,7 @@ class Swiss(AtTables):
                 yield fixture._replace(variant=self.variant, with_opening=self.openings)
 
     def _coop_round(self, field: Field, results: Sequence[Result]) -> Iterator[Fixture]:
-        """At the two tables nearest to each bot's rating, since one would reward a bot that is made for it."""
+        """At the two tables nearest to each bot's rating. One would reward a bot that is made for it."""
         games = Counter(result.first for result in results)
         if not (players := [player for player in field.remaining if games[player] < 2 * self.rounds]):
             return
@@ -140,7 +140,8 @@ class Swiss(AtTables):
         ratings = self._fit(field, results)
         for _ in range(_SPREAD_STEPS if results and not self.game.is_coop else 0):
             squares = [
-                (one.rating - CENTRE) ** 2 + ((one.high - one.low) / 2 / Z_95) ** 2 for one in ratings.values()
+                (one.rating - CENTRE) ** 2 + ((one.high - one.low) / 2 / Z_95) ** 2
+                for one in ratings.values()
             ]
             spread = math.sqrt(fmean([*squares, *[PRIOR_SD**2] * _PRIOR_BOTS]))
             ratings = fit(results, field.remaining, prior_sd=spread)

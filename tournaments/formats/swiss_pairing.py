@@ -7,26 +7,27 @@ from numpy.typing import NDArray
 
 from tournaments.ratings import ELO_PER_LOGIT
 
-# What is left of a pairing's worth for each time that the two have met. So they meet again only when every
-# new opponent is some 1,000 Elo away, or is needed more by another.
-_REMATCH = 0.01
+# One opponent's style must not weigh much in a rating. So each earlier meeting costs a pairing this, divided
+# by the rounds, where a game between equals is worth 1. With fewer rounds, a new opponent is always better.
+_REMATCH_COST = 25
 _LEAST_GAIN = 1e-9
 
 
 def pair_up(
-    players: Sequence[int], ratings: Mapping[int, float], meetings: Mapping[frozenset[int], int]
+    players: Sequence[int], ratings: Mapping[int, float], meetings: Mapping[frozenset[int], int], rounds: int
 ) -> list[tuple[int, int]]:
     """There is an even number of `players`. One that is named twice gets two opponents."""
     strengths = np.array([ratings[player] for player in players]) / ELO_PER_LOGIT
-    # A game's Fisher information about the difference in strength, up to a factor.
+    # A game's Fisher information about the difference in strength, as a share of the most that it can be.
     worth = np.cosh((strengths[:, None] - strengths) / 2) ** -2
     same = np.equal.outer(players, players)
     places = {player: np.flatnonzero(row) for player, row in zip(players, same, strict=True)}
     for (one, other), times in meetings.items():
         for first in places.get(one, ()):
             for second in places.get(other, ()):
-                worth[first, second] = worth[second, first] = worth[first, second] * _REMATCH**times
-    worth[same] = -1
+                worth[first, second] -= times * _REMATCH_COST / rounds
+                worth[second, first] = worth[first, second]
+    worth[same] = 2 * worth.min() - 3  # Worse than any two other pairings.
     pairs = np.argsort(-strengths, kind="stable").reshape(-1, 2)
     while _swap_opponents(pairs, worth):
         pass

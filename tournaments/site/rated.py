@@ -19,11 +19,11 @@ def rates_its_matches(tournament: Tournament) -> bool:
 
 
 def is_rated(match: Match, first: Author, second: Author) -> bool:
-    """Settled when the match is made. Only `unrate` changes it."""
+    """Settled when the match is made. A sealed one is asked about again when it is revealed."""
     # An author could throw a duel to another bot of their own, and a friend a rival's cross-play. And a bot
     # can predict the house partner by running a copy of it.
     is_among_own = match.lineup == Lineup.DUEL and first == second and not first.is_house
-    if is_among_own or match.lineup in (Lineup.CROSS, Lineup.PARTNER):
+    if is_among_own or match.is_unlisted or match.lineup in (Lineup.CROSS, Lineup.PARTNER):
         return False
     return rates_its_matches(match.tournament) if match.tournament else match.kind == Match.Kind.LADDER
 

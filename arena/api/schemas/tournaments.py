@@ -1,5 +1,5 @@
-from dataclasses import asdict
-from typing import Annotated
+from dataclasses import asdict, replace
+from typing import Annotated, Self
 
 from django.db.models import QuerySet
 from ninja import Field, Schema
@@ -11,13 +11,16 @@ from bots.site.models import Version
 from bots.site.versions import versions_by_id
 from engines.protocol import Table
 from tournaments.formats import FORMATS
+from tournaments.formats.knockout import KnockoutStandings
 from tournaments.formats.series import SeriesScore
 from tournaments.formats.sprt import Verdict
 from tournaments.formats.standings import CoopCell, DuelCell, WinRate
+from tournaments.formats.ties import Tie
 from tournaments.play.replays import Json
 from tournaments.play.table_names import table_pair
 from tournaments.site.models import Entrant, Tournament, known_game
-from tournaments.site.organising import marking
+from tournaments.site.organising import marking, revealing
+from tournaments.site.organising.forecast import Cost, Fit, Forecast
 
 
 def ranked(version: Version, **figures: object) -> Json:
@@ -81,6 +84,7 @@ class EntrantOut(Schema):
     bot: int = Field(alias="bot_id")
     version: int | None = Field(alias="version_id")
     pinned: bool = Field(alias="is_pinned", description="The organiser named this very version.")
+    seed: int | None = Field(description="In a knockout that has started.")
     disqualified: bool = Field(alias="is_disqualified")
     reason: str
 
@@ -92,7 +96,7 @@ class TournamentBriefOut(Schema):
     game: str
     status: Annotated[str, one_of(Tournament.Status)]
     note: str
-    games_done: int
+    games_done: int = Field(description="While ties are sealed, only those that are revealed.")
     games_total: int
     seconds_left: float | None
     rounds: int
@@ -104,6 +108,11 @@ class TournamentBriefOut(Schema):
     cross_play: bool | None
     target: int | None
     gain: float | None
+    third_place: bool
+    sealed: bool
+    seeded_from: int | None = Field(alias="seeded_from_id")
+    ties_revealed: int = Field(description="Of a sealed knockout.")
+    revealed_at: Moment | None = Field(description="When a sealed knockout's last tie was revealed.")
     entries_per_author: int
     time_zone: str
     deadline: Moment | None
@@ -116,12 +125,21 @@ class TournamentBriefOut(Schema):
     )
 
     @staticmethod
+    def resolve_games_done(tournament: Tournament) -> int:
+        return tournament.games_told[0]
+
+    @staticmethod
+    def resolve_games_total(tournament: Tournament) -> int:
+        return tournament.games_told[1]
+
+    @staticmethod
     def resolve_tables(tournament: Tournament) -> list[tuple[int, int | str]]:
         return [table_pair(known_game(tournament.game), Table(*table)) for table in tournament.tables]
 
 
 class TournamentOut(TournamentBriefOut):
-    """A comparison has a `verdict`, a series its score in `series`, and a gauntlet `gauntlet`.
+    """A comparison has a `verdict`, a series its score in `series`, a gauntlet `gauntlet`, and a
+    knockout `ties`.
 
     In an assignment, students get only their own `standings` and scorecards.
     """
@@ -136,6 +154,19 @@ class TournamentOut(TournamentBriefOut):
     series: SeriesScore | None = Field(None, alias="summary.series")
     against: list[int | None] = Field(description="A gauntlet's references, with null for a hidden one.")
     gauntlet: GauntletOut | None
+    ties: list[Tie] | None = Field(description="Players are versions' ids, and games are matches' ids.")
+
+    @staticmethod
+    def resolve_ties(tournament: Tournament) -> list[Tie] | None:
+        if not (
+            tournament.summary.get("ties") and isinstance(table := tournament.standings, KnockoutStandings)
+        ):
+            return None
+        ids = revealing.match_ids(tournament)
+        return [
+            replace(tie, games=[ids[at] for at in tie.games], deciding=[ids[at] for at in tie.deciding])
+            for tie in table.ties
+        ]
 
     @staticmethod
     def resolve_against(tournament: Tournament, context: Context) -> list[int | None]:
@@ -169,9 +200,29 @@ class TournamentDetailOut(TournamentOut):
         return marking.lookalikes(tournament) if access.sees_all(context["request"].user) else None
 
 
+class SwissOut(Schema):
+    rounds: int
+    cost: Cost
+
+
 class EstimateOut(Schema):
+    """The longest is with every game that it may need, and every bot using its whole clock."""
+
     games: int
     seconds: float
+    most_games: int
+    longest_seconds: float
+    workers: int = Field(description="Those alive that could play it. With none, the times are for one.")
+    guessed: int = Field(description="The entrants that have no games to go by.")
+    fit: Fit | None = Field(description="The most rounds that end within `hours`.")
+    swiss: SwissOut | None = Field(description="Proposed in place of a long round robin.")
+
+    @classmethod
+    def of(cls, found: Forecast) -> Self:
+        swiss = SwissOut(rounds=other.format.rounds, cost=other.cost) if (other := found.swiss) else None
+        return cls(
+            **asdict(found.cost), workers=found.workers, guessed=found.guessed, fit=found.fit, swiss=swiss
+        )
 
 
 class ChangeOut(Schema):

@@ -1,6 +1,5 @@
 """The form of a tournament's terms, for making one and for changing it."""
 
-from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from datetime import datetime
@@ -27,21 +26,31 @@ from bots.errors import UserError
 from bots.site.models import Version
 from bots.site.versions import anchor_version, find_bots, versions_by_id
 from engines.protocol import GameInfo, Table
+from tournaments.formats import Contest
 from tournaments.formats.gauntlet import HIGHEST_CAP, Gauntlet
+from tournaments.formats.knockout import Knockout
 from tournaments.formats.milestones import FEWEST_GAMES, USUAL_MOST_GAMES
 from tournaments.formats.round_robin import LARGEST_CROSS_PLAY_FIELD, RoundRobin
+from tournaments.formats.series import Series
+from tournaments.formats.swiss import Swiss
 from tournaments.play.table_names import table_code
 from tournaments.site.models import Tournament
-from tournaments.site.organising import setup
+from tournaments.site.organising import seeding, setup
 from tournaments.site.organising.editing import present_terms
 from tournaments.site.rated import standard_clock
 
 # Those that an organiser can set up.
-KINDS = {RoundRobin.kind: "Round robin", Gauntlet.kind: "Assignment"}
+KINDS = {
+    RoundRobin.kind: "Round robin",
+    Swiss.kind: "Swiss",
+    Knockout.kind: "Knockout",
+    Gauntlet.kind: "Assignment",
+}
 _MILESTONE = ("milestone_percent", "milestone_against", "milestone_table", "milestone_points")
 _EMPTY_MILESTONES = 2
 # In a duel, 20 games against each reference. In co-op, 24 deals.
 _ASSIGNMENT_ROUNDS = {False: 10, True: 2}
+_USUAL_QUALIFIERS = 8
 
 
 class TypedTimeField(forms.CharField):
@@ -86,7 +95,14 @@ class TermsForm(WordingForm):
     milestone_table = ListField(TableField(required=False))
     milestone_points = ListField(forms.FloatField(required=False))
     most_games = count_up_to(HIGHEST_CAP, least=FEWEST_GAMES, required=False)
+    seeded_from = id_field(required=False)
+    qualifiers = count_up_to(setup.MOST_ENTRANTS, least=0, required=False)
+    is_series = forms.BooleanField(required=False)
+    target = count_up_to(setup.HIGHEST_TARGET, required=False)
+    third_place = forms.BooleanField(required=False)
+    sealed = forms.BooleanField(required=False)
     # Only for the estimate.
+    hours = forms.FloatField(required=False, widget=forms.NumberInput({"min": 0, "step": "any"}))
     expected = count_up_to(Gauntlet.most_entrants, least=0, required=False)
 
     def clean_entrants(self) -> list[Version]:
@@ -100,15 +116,26 @@ class TermsForm(WordingForm):
         return [*ticked, *(version for version in self.checked()["pinned"] if version not in ticked)]
 
     def _pins(self) -> list[Version]:
-        """Also those for which no later upload can be meant: the house's, and several of one bot."""
         values, field = self.checked(), self._field()
         if not (values["deadline"] or values["starts_at"]):
             return field
-        counts = Counter(version.bot_id for version in field)
-        return [one for one in field if one in values["pinned"] or one.bot.is_house or counts[one.bot_id] > 1]
+        pins = {*values["pinned"], *setup.pinned_among(field)}
+        return [version for version in field if version in pins]
+
+    def _qualifiers(self, game: GameInfo) -> list[Version]:
+        values = self.checked()
+        return seeding.qualifiers(
+            game, seeding.find_source(game, values["seeded_from"]), values["qualifiers"] or 0
+        )
 
     def proposed_tables(self, game: GameInfo) -> list[Table]:
-        return setup.tables_for(game, self._field(), is_open=bool(self.checked()["deadline"]))
+        """A Swiss tournament finds each bot its tables, so it may as well have them all."""
+        values = self.checked()
+        if values["kind"] == Swiss.kind and game.is_coop:
+            return list(Swiss(game=game).tables_played)
+        return setup.tables_for(
+            game, [*self._field(), *self._qualifiers(game)], is_open=bool(values["deadline"])
+        )
 
     @property
     def milestone_rows(self) -> list[tuple[object, ...]]:
@@ -124,7 +151,7 @@ class TermsForm(WordingForm):
             elif percent is not None or points is not None:
                 raise UserError(f"Milestone {number} needs both a score and points. Fill in or clear both.")
 
-    def _format(self, game: GameInfo, kept: Collection[int]) -> RoundRobin | Gauntlet:
+    def _format(self, game: GameInfo, kept: Collection[int]) -> Contest:
         values, milestones = self.checked(), list(self._milestones())
         shared: dict[str, Any] = {
             "game": game,
@@ -132,6 +159,15 @@ class TermsForm(WordingForm):
             "openings": not values["no_openings"],
             **{name: values[name] for name in ("rounds", "variant")},
         }
+        if values["kind"] == Swiss.kind:
+            return Swiss(**shared)
+        if values["kind"] == Knockout.kind:
+            if values["is_series"] and values["target"] is None:
+                raise UserError(f"A series needs a total to play to, such as {Series.target}.")
+            target = values["target"] if values["is_series"] else None
+            return Knockout(
+                target=target, third_place=values["third_place"], sealed=values["sealed"], **shared
+            )
         if values["kind"] != Gauntlet.kind:
             return RoundRobin(cross_play=values["cross_play"], **shared)
         gauntlet = Gauntlet(most_games=values["most_games"] or USUAL_MOST_GAMES, **shared)
@@ -140,13 +176,15 @@ class TermsForm(WordingForm):
     def terms(self, game: GameInfo, kept_references: Collection[int] = ()) -> setup.Terms:
         values, pins = self.checked(), self._pins()
         own = ("name", "description", "deadline", "starts_at", "entries_per_author", "clock")
-        return setup.Terms(
+        terms = setup.Terms(
             format=self._format(game, kept_references),
             entrants=pins,
             bots=find_bots([version.bot_id for version in self._field() if version not in pins]),
             time_zone=values["time_zone"] or "UTC",
+            seeded_from=seeding.find_source(game, values["seeded_from"]),
             **{name: values[name] for name in own},
         )
+        return setup.with_qualifiers(terms, values["qualifiers"] or 0)
 
 
 def _versions(ids: list[int]) -> list[Version]:
@@ -158,6 +196,10 @@ def _versions(ids: list[int]) -> list[Version]:
 
 class EstimateForm(TermsForm):
     name = forms.CharField(required=False)
+
+    def clean_name(self) -> str:
+        """The name can wait, since it changes no figure."""
+        return str(self.cleaned_data["name"] or "Unnamed")
 
 
 class EditForm(TermsForm):
@@ -193,11 +235,15 @@ def _as_typed(terms: setup.Terms) -> dict[str, Any]:
         "entrants": [str(version.pk) for version in terms.entrants],
         "expected": 10,
     }
-    if isinstance(format, RoundRobin | Gauntlet):
+    if isinstance(format, Contest):
         tables = format.tables_played if game.is_coop else ()
         typed |= {"rounds": format.rounds, "tables": [table_code(game, table) for table in tables]}
     if isinstance(format, RoundRobin):
         typed["cross_play"] = {True: "yes", False: "no", None: ""}[format.cross_play]
+    if isinstance(format, Knockout):
+        typed |= {"is_series": format.target is not None, "target": format.target or Series.target}
+        typed |= {"third_place": format.third_place, "sealed": format.sealed, "qualifiers": 0}
+        typed["seeded_from"] = str(terms.seeded_from.pk) if terms.seeded_from else ""
     if isinstance(format, Gauntlet):
         rows = [
             (percent, str(against or ""), table_code(game, table) if table else "", f"{points:g}")
@@ -212,16 +258,22 @@ def _as_typed(terms: setup.Terms) -> dict[str, Any]:
     return typed
 
 
-def initial_terms(game: GameInfo, kind: str, like: Tournament | None) -> dict[str, Any]:
-    """Those of an earlier tournament, or else the usual ones."""
+def initial_terms(game: GameInfo, kind: str, like: Tournament | None, seeds: int = 0) -> dict[str, Any]:
+    """Those of an earlier tournament, or else the usual ones. `seeds` is the id of a knockout's source."""
     if like and like.is_contest and like.game == game.name:
         return _as_typed(setup.terms_of(like))
     usual = setup.Terms(name="", format=RoundRobin(game=game), time_zone=settings.TIME_ZONE)
+    more: dict[str, Any] = {"tables": []}
     if kind == Gauntlet.kind:
         usual = replace(usual, format=Gauntlet(game=game, rounds=_ASSIGNMENT_ROUNDS[game.is_coop]))
+    elif kind == Knockout.kind:
+        source = seeding.sources(game).filter(pk=seeds).first()
+        usual = replace(usual, format=Knockout(game=game), seeded_from=source)
+        more["qualifiers"] = min(_USUAL_QUALIFIERS, len(seeding.candidates(game, source)))
     else:
-        usual = replace(usual, entrants=[anchor_version(game)])
-    return _as_typed(usual) | {"tables": []}
+        format = Swiss(game=game) if kind == Swiss.kind else usual.format
+        usual = replace(usual, format=format, entrants=[anchor_version(game)])
+    return _as_typed(usual) | more
 
 
 def present_values(tournament: Tournament) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The tags and filters of the site's templates."""
 
 import math
+from collections.abc import Sequence
 from datetime import datetime
 from functools import cache
 from random import Random
@@ -19,8 +20,9 @@ from bots.limits import describe_size
 from bots.site.models import Author
 from engines.protocol import CoopOutcome, Game, GameInfo, State, Table
 from engines.registry import all_games
+from tournaments.formats.standings import Row
 from tournaments.play.table_names import limit_title, table_code, table_title
-from tournaments.ratings import chance_text
+from tournaments.ratings import CENTRE, chance_text
 from tournaments.site.models import Match, Rating, StrangerRating, known_game
 from tournaments.times import time_text
 
@@ -86,6 +88,11 @@ def interval(
 def axis_around_zero(*ends: float, margin: float = 1, least: float = 0, most: float = math.inf) -> Axis:
     reach = max(least, min(most, margin * max(map(abs, ends))))
     return Axis(-reach, reach, 0)
+
+
+@register.simple_tag
+def axis_of(rows: Sequence[Row]) -> Axis:
+    return Axis.around([(row.low, row.high) for row in rows], CENTRE)
 
 
 @register.filter

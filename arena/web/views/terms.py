@@ -33,7 +33,10 @@ from engines.protocol import GameInfo
 from tournaments.formats.gauntlet import Gauntlet
 from tournaments.formats.shared_deals import DEALS_PER_ROUND
 from tournaments.ratings.ruler import tracks_of
-from tournaments.site.organising import editing, setup
+from tournaments.site.organising import editing, seeding, setup
+from tournaments.site.organising.forecast import forecast
+
+_SOURCES_OFFERED = 100
 
 
 @cache
@@ -46,6 +49,8 @@ def _form_context(game: GameInfo, form: TermsForm) -> dict[str, object]:
     return {
         "game": game,
         "form": form,
+        "kind": form["kind"].value(),
+        "sources": seeding.sources(game)[:_SOURCES_OFFERED],
         "is_gauntlet": is_gauntlet,
         "references": _references(game, form) if is_gauntlet else [],
         "table_ratings": sorted(tracks_of(game)[0].tables.items(), key=lambda table: table[1] or 0),
@@ -66,10 +71,10 @@ def _references(game: GameInfo, form: TermsForm) -> list[Version]:
 
 
 def _form_page(request: Request, game_name: str) -> HttpResponse:
-    """`?like=` fills it in from an earlier tournament."""
+    """`?like=` fills it in from an earlier tournament, and `?seeds=` names where a knockout's come from."""
     game, like = access.game_or_404(game_name), hint(request.GET, "like")
     earlier = access.visible_tournament(request.user, like) if like else None
-    initial = initial_terms(game, request.GET.get("kind", ""), earlier)
+    initial = initial_terms(game, request.GET.get("kind", ""), earlier, hint(request.GET, "seeds"))
     form = TermsForm.to_show(request, game, **initial)
     proposed = versions_by_id(list(map(int, initial["entrants"])))
     context = _form_context(game, form) | {
@@ -88,6 +93,8 @@ def _form_page(request: Request, game_name: str) -> HttpResponse:
 @submits(_form_page)
 def create(request: Request, game_name: str) -> HttpResponse:
     game = access.game_or_404(game_name)
+    if "redraw" in request.POST:  # The estimate's buttons change some terms, and keep the rest.
+        return _form_page(request, game_name)
     terms = TermsForm(request.POST, game=game).terms(game)
     if like := hint(request.GET, "like"):
         terms = replace(terms, repeats=setup.repeated_by_clone(access.visible_tournament(request.user, like)))
@@ -102,14 +109,8 @@ def estimate(request: Request, game_name: str) -> HttpResponse:
     context: dict[str, object]
     try:
         form = EstimateForm(request.POST, game=game)
-        terms = form.terms(game)
-        expected = (
-            max(0, min(form.checked()["expected"] or 0, terms.format.most_entrants)) if terms.deadline else 0
-        )
-        count, seconds = setup.estimate(terms, expected)
-        context = {"count": count, "seconds": seconds, "field": len(terms.field) + expected}
-        context["most"] = terms.format.most_matches(len(terms.field) + expected)
-        context |= {"game": game, "proposed": form.proposed_tables(game)}
+        found = forecast(form.terms(game), form.checked()["expected"] or 0, form.checked()["hours"])
+        context = {"forecast": found, "game": game, "proposed": form.proposed_tables(game)}
     except UserError as error:
         context = {"error": error}
     return render(request, "tournaments/estimate.html", context)

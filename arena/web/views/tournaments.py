@@ -18,7 +18,7 @@ from tournaments.formats import FORMATS
 from tournaments.formats.comparison import Comparison
 from tournaments.formats.series import Series
 from tournaments.site.models import Tournament
-from tournaments.site.organising import entries, setup, steering
+from tournaments.site.organising import entries, seeding, setup, steering
 from tournaments.site.rated import rates_its_matches
 
 _CHANGES_SHOWN = 200
@@ -52,6 +52,8 @@ def _controls(request: HttpRequest, tournament: Tournament) -> dict[str, object]
             "bot__author", "version__bot__author"
         )
         context["form"] = DisqualifyForm.to_show(request)
+        may_seed = format.game.is_installed and not format.is_seeded
+        context["gives_seeds"] = may_seed and seeding.sources(format.game).filter(pk=tournament.pk).exists()
     return context
 
 

@@ -19,7 +19,7 @@ from bots.site import uploads
 from bots.site.versions import find_version
 from engines.registry import find_game
 from tests.course import enrol, team_inviting
-from tests.played import ended_table, extended_assignment
+from tests.played import ended_table, extended_assignment, sealed_knockout
 from tests.sources import bot_source
 from tournaments.site.models import Job
 from tournaments.site.organising import setup
@@ -116,6 +116,14 @@ TABLE = [
     ("tournament-replays {played}", None, ANYONE),
     *((f"{name} {{played}}", None, STAFF) for name in ("marks", "sources", "marks-page", "gradebook")),
     ("new-tournament multistacks ?kind=gauntlet", None, ORGANISERS),
+    ("new-tournament multistacks ?kind=swiss", None, ORGANISERS),
+    ("new-tournament run ?kind=knockout&seeds={played}", None, ORGANISERS),
+    ("tie {knockout} 1", None, ANYONE),
+    ("show {knockout}", None, ORGANISERS),
+    ("show {played}", None, ("login", 403, 403, 404, 403)),
+    ("scenes {knockout} 0", None, ORGANISERS),
+    ("scenes {knockout} 1", {}, ORGANISERS),
+    ("reveal-ties {knockout}", {}, ORGANISERS_ACT),
     ("new-tournament run ?like={assignment}", None, ORGANISERS),
     ("edit-tournament {assignment}", None, ORGANISERS),
     ("edit-tournament {played}", {"name": "Renamed"}, ORGANISERS_ACT),
@@ -208,6 +216,7 @@ def ids(world):
     draft = uploads.save_draft(world.author("owner"), "run", TALKER)
     test = matches.start_test(owner, draft)
     played = world.finish(world.tournament(new, "house:random", clock="99"))
+    knockout = sealed_knockout(world)
     world.refit()
     secret = links.make_link(Link.Kind.INVITATION).rsplit("/", 1)[1]
     assignment, extension = extended_assignment(world, "owner")
@@ -223,6 +232,7 @@ def ids(world):
         "draft": draft,
         "test": test,
         "played": played,
+        "knockout": knockout,
         "entrant": played.entrants.first(),
         "faulted": played.matches.first(),
         "open": world.tournament(deadline=timezone.now() + timedelta(days=1)),

@@ -225,15 +225,6 @@ def test_bad_terms_are_refused(world, entrants, terms, cause):
     assert not Tournament.objects.exists()
 
 
-def test_the_estimate_counts_the_games_that_are_then_played(world):
-    tournament = world.finish(world.tournament("house:random", "house:greedy", rounds=3))
-
-    games, seconds = setup.estimate(setup.terms_of(tournament))
-
-    assert games == tournament.games_done
-    assert setup.estimate(setup.terms_of(tournament), expected=1) == pytest.approx((18, seconds * 3))
-
-
 def test_a_comparison_stops_when_it_knows_and_is_unrated(world):
     old = world.upload("ada", "bot")
     new = world.upload("ada", "bot", house_bundle("run", "greedy").sources()["greedy.py"])

@@ -1,7 +1,7 @@
 """Writes finished matches, with everything that is counted from them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -46,11 +46,16 @@ class Played(NamedTuple):
 def store(played: Sequence[Played], bot_of: Callable[[int], int]) -> None:
     """Call it in the transaction that finishes their jobs. `bot_of` gives a version's bot, by their ids."""
     _write_results(played)
-    public = [each for each in played if each.match.kind != Match.Kind.TEST and not each.match.is_unlisted]
     _count_in_tournaments([match for match, _ in played])
-    _count_in_games([match for match, _ in public])
-    _write_sides(public, bot_of)
-    _add_to_table_tallies([match for match, _ in public])
+    public = (each for each in played if each.match.kind != Match.Kind.TEST and not each.match.is_unlisted)
+    add_to_records({match: report.cpu_seconds for match, report in public}, bot_of)
+
+
+def add_to_records(cpu_seconds: Mapping[Match, Sequence[float]], bot_of: Callable[[int], int]) -> None:
+    """Put finished matches in the lists and the tallies, once. Each comes with its seats' CPU time."""
+    _count_in_games(list(cpu_seconds))
+    _write_sides(cpu_seconds, bot_of)
+    _add_to_table_tallies(list(cpu_seconds))
 
 
 def _write_results(played: Sequence[Played]) -> None:
@@ -82,6 +87,7 @@ def _write_results(played: Sequence[Played]) -> None:
             match_id=match.pk,
             packed=report.replay.pack(),
             fault_detail=report.fault.detail if report.fault else "",
+            cpu_seconds=report.cpu_seconds if match.is_unlisted else None,
         )
         for match, report in played
     )
@@ -108,7 +114,9 @@ def _count_in_games(matches: Sequence[Match]) -> None:
         )
 
 
-def _sides(match: Match, report: Report, bot_of: Callable[[int], int]) -> Iterator[tuple[Side, float]]:
+def _sides(
+    match: Match, cpu_seconds: Sequence[float], bot_of: Callable[[int], int]
+) -> Iterator[tuple[Side, float]]:
     """Each with the CPU time of one of its seats."""
     seats = match.seat_ids
     for version, other in {match.first_id: match.second_id, match.second_id: match.first_id}.items():
@@ -126,12 +134,12 @@ def _sides(match: Match, report: Report, bot_of: Callable[[int], int]) -> Iterat
         )
         yield (
             side,
-            fmean(spent for spent, seat in zip(report.cpu_seconds, seats, strict=True) if seat == version),
+            fmean(spent for spent, seat in zip(cpu_seconds, seats, strict=True) if seat == version),
         )
 
 
-def _write_sides(played: Sequence[Played], bot_of: Callable[[int], int]) -> None:
-    sides = [side for match, report in played for side in _sides(match, report, bot_of)]
+def _write_sides(cpu_seconds: Mapping[Match, Sequence[float]], bot_of: Callable[[int], int]) -> None:
+    sides = [side for match, spent in cpu_seconds.items() for side in _sides(match, spent, bot_of)]
     Side.objects.bulk_create(side for side, _ in sides)
     _add_to_tallies(sides, "(version_id, opponent_id, result, fault)", by_opponent=True)
     _add_to_tallies(sides, "(version_id, result, fault) WHERE opponent_id IS NULL", by_opponent=False)

@@ -158,6 +158,8 @@ class Recording(models.Model):
     fault_detail = models.TextField(blank=True)
     # `Game.winnable` for each position, kept once someone has watched the game.
     winnable = models.JSONField(null=True)
+    # By seat. Only an unlisted match keeps them, for the tallies that it may yet join.
+    cpu_seconds = models.JSONField(null=True)
 
     def __str__(self) -> str:
         return f"recording of game {self.pk}"

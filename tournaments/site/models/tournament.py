@@ -20,7 +20,7 @@ from tournaments.site.models.game import known_game
 
 FORMAT_TERMS = (
     *("rounds", "openings", "tables", "table_sizes", "variant", "cross_play", "target"),
-    *("against", "milestones", "most_games", "gain"),
+    *("against", "milestones", "most_games", "gain", "third_place", "sealed"),
 )
 
 
@@ -77,6 +77,13 @@ class Tournament(models.Model):
     against = models.JSONField(default=list)
     milestones = models.JSONField(default=list)
     most_games = models.PositiveIntegerField(null=True)
+    third_place = models.BooleanField(default=False, db_default=False)
+    sealed = models.BooleanField(default=False, db_default=False)
+    # Whose standings give a knockout its seeds. None for the leaderboard.
+    seeded_from = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
+    # How far the show of a sealed knockout has come, and when it reached the end.
+    ties_revealed = models.PositiveIntegerField(default=0, db_default=0)
+    revealed_at = models.DateTimeField(null=True)
 
     # Drawn at the start, once the versions are pinned. Never shown.
     secret = models.CharField(max_length=64, blank=True)
@@ -130,9 +137,13 @@ class Tournament(models.Model):
         self.summary = _adapter(self.kind).dump_python(standings, mode="json")
 
     @property
+    def brief_standings(self) -> Standings:
+        """Without the cost of the crosstable."""
+        return _adapter(self.kind).validate_python(self.summary | {"cross": []})
+
+    @property
     def rows(self) -> Sequence[DuelRow | CoopRow]:
-        """Those of `standings`, without the cost of the crosstable."""
-        return _adapter(self.kind).validate_python(self.summary | {"cross": []}).rows
+        return self.brief_standings.rows
 
     @property
     def scorecards(self) -> dict[int, Scorecard]:
@@ -156,6 +167,21 @@ class Tournament(models.Model):
     def is_assignment(self) -> bool:
         """Its results are marks, so each author sees only their own."""
         return bool(self.milestones)
+
+    @property
+    def keeps_secrets(self) -> bool:
+        """Some ties are sealed. No one is told of their games, or even how many there are."""
+        return self.sealed and self.started_at is not None and self.revealed_at is None
+
+    @property
+    def games_told(self) -> tuple[int, int]:
+        """Those done and those in all, as far as they may be told."""
+        if not self.keeps_secrets:
+            return self.games_done, self.games_total
+        revealed = self.matches.filter(is_unlisted=False).count()
+        return revealed, max(
+            revealed, self.format.planned_matches(self.entrants.exclude(version=None).count())
+        )
 
     @property
     def is_contest(self) -> bool:
@@ -223,11 +249,13 @@ class Entrant(models.Model):
     bot = models.ForeignKey(Bot, models.PROTECT, related_name="entries")
     # An open entry has none until the start, and none afterwards if no upload passed in time.
     version = models.ForeignKey(Version, models.PROTECT, null=True, related_name="+")
+    # From 1, once a knockout has started.
+    seed = models.PositiveIntegerField(null=True)
     is_disqualified = models.BooleanField(default=False)
     reason = models.CharField(max_length=200, blank=True)
 
     class Meta:
-        # The schedule depends on this order.
+        # The schedule depends on this order, where there are no seeds.
         ordering = ["id"]
 
     def __str__(self) -> str:

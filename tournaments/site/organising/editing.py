@@ -36,6 +36,9 @@ _TOLD = {
     "cross_play": "cross-play",
     "against": "references",
     "milestones": "milestones",
+    "target": "kind of tie",
+    "third_place": "match for third place",
+    "sealed": "seal",
 }
 
 
@@ -50,6 +53,7 @@ def present_terms(tournament: Tournament) -> Terms:
         starts_at=None if tournament.starts_at == tournament.deadline else tournament.starts_at,
         time_zone=tournament.time_zone,
         clock=tournament.clock,
+        seeded_from=tournament.seeded_from,
     )
 
 
@@ -98,7 +102,15 @@ def _change_terms(tournament: Tournament, by: User, terms: Terms) -> None:
         for extension in tournament.extensions().filter(starts_at__lte=wanted.deadline):
             _absorb(tournament, extension, by)
     tournament.extensions().update(entries_per_author=wanted.entries_per_author, time_zone=wanted.time_zone)
-    for term in (*FORMAT_TERMS, "deadline", "starts_at", "clock", "time_zone", "entries_per_author"):
+    for term in (
+        *FORMAT_TERMS,
+        "seeded_from",
+        "deadline",
+        "starts_at",
+        "clock",
+        "time_zone",
+        "entries_per_author",
+    ):
         setattr(tournament, term, getattr(wanted, term))
     tournament.games_total = wanted.format.planned_matches(tournament.entrants.count())
     for line in lines:
@@ -146,6 +158,8 @@ def _differences(old: Tournament, new: Tournament) -> Iterator[str]:
     for term, words in _TOLD_WITH_VALUES.items():
         if getattr(old, term) != getattr(new, term):
             yield f"Changed the {words} from {getattr(old, term)} to {getattr(new, term)}."
+    if old.seeded_from_id != new.seeded_from_id:
+        yield "Changed where the seeds come from."
     for term, words in _TOLD.items():
         if _in_any_order(getattr(old.format, term, None)) != _in_any_order(getattr(new.format, term, None)):
             yield f"Changed the {words}."

@@ -55,22 +55,22 @@ class Marked:
     # Where it plays: the contest itself, or an extension.
     place: Tournament
     row: DuelRow | CoopRow | None
+    # What it has earned, from 0 to 1.
+    share: float | None
     card: Scorecard | None
     # Each of an assignment's, once the entry has a scorecard.
     milestones: list[tuple[Milestone, Score, Judgement]]
 
     @property
     def mark(self) -> float | None:
-        """An assignment's points, or else the percentage of its games' points. None until it has played."""
+        """An assignment's points, or else its share as a percentage. None until it has played."""
         if self.entry.is_disqualified or (self.place.started_at and not self.entry.version_id):
             return 0.0
-        if not (self.row and self.row.games):
+        if self.share is None:
             return None
         if self.place.is_assignment and self.card:
             return self.card.mark
-        return round(
-            100 * (self.row.points if isinstance(self.row, DuelRow) else self.row.wins) / self.row.games, 1
-        )
+        return round(100 * self.share, 1)
 
     @property
     def note(self) -> str:
@@ -89,6 +89,8 @@ def full_marks(tournament: Tournament) -> float:
 def finality(tournament: Tournament, awaited: Tournament | None = None) -> str:
     if awaited:
         return f"not final: an extension is {awaited.status}"
+    if tournament.keeps_secrets:
+        return "not final: some ties are sealed"
     is_final = tournament.status == Tournament.Status.FINISHED
     return FINAL if is_final else f"not final: the tournament is {tournament.status}"
 
@@ -103,13 +105,15 @@ def marked_entries(tournament: Tournament, authors: QuerySet[Author] | None = No
     counted = dict[int, list[Marked]]()
     extensions = tournament.extensions().filter(status=Tournament.Status.FINISHED)
     for place in (tournament, *(extensions if authors is None else extensions.filter(author__in=authors))):
-        rows, cards = {row.player: row for row in place.rows}, place.scorecards
+        standings, cards = place.brief_standings, place.scorecards
+        rows, shares = {row.player: row for row in standings.rows}, standings.shares()
         format, by_author = place.format, defaultdict(list)
         for entry in _entries(place, authors):
-            row, card = rows.get(entry.version_id or 0), cards.get(entry.version_id or 0)
+            player = entry.version_id or 0
+            row, share, card = rows.get(player), shares.get(player), cards.get(player)
             judged = format.judged(card) if card and isinstance(format, Gauntlet) else []
             if not entry.bot.is_house:
-                by_author[entry.bot.author_id].append(Marked(entry, place, row, card, judged))
+                by_author[entry.bot.author_id].append(Marked(entry, place, row, share, card, judged))
         for author, found in by_author.items():
             if not any(earlier.entry.is_disqualified for earlier in counted.get(author, ())):
                 counted[author] = found

@@ -21,6 +21,7 @@ from tournaments.site.history.exports import results_of
 from tournaments.site.jobs import queue
 from tournaments.site.jobs.waiting import place_for
 from tournaments.site.models import Job, Match, Tournament, WebServer, Worker
+from tournaments.site.organising import seeding
 from tournaments.site.organising.in_time import last_uploads
 from tournaments.site.playing.matches import drop_unplayed, schedule
 
@@ -82,6 +83,8 @@ def start_if_due(tournament_id: int) -> None:
         tournament.games_total = format.planned_matches(entrants)
         # Those disqualified before the start get no place in the schedule.
         tournament.entrants.filter(is_disqualified=True).update(version=None)
+        if format.is_seeded:
+            seeding.seed(tournament)
     tournament.save()
     if tournament.status == Status.RUNNING:
         summarise(tournament)
@@ -102,7 +105,7 @@ def _take_parents_terms(tournament: Tournament) -> bool:
         _note(tournament, "It waits for the others to start.")
         return False
     own = parent.entrants.filter(bot__author=tournament.author_id).values_list("version", flat=True)
-    field = _field(parent)
+    field = field_of(parent)
     left_out = {*field.disqualified, *own, *_erased_among(field.entrants)}
     tournament.format = parent.format.for_latecomer(replace(field, disqualified=left_out))
     tournament.clock = parent.clock
@@ -132,13 +135,15 @@ def _choose_versions(tournament: Tournament) -> bool:
     return True
 
 
-def _field(tournament: Tournament) -> Field:
-    pinned = dict(tournament.entrants.filter(version__isnull=False).values_list("version", "is_disqualified"))
+def field_of(tournament: Tournament) -> Field:
+    entrants = tournament.entrants.filter(version__isnull=False).order_by("seed", "pk")
+    pinned = dict(entrants.values_list("version", "is_disqualified"))
     disqualified = {version for version, is_out in pinned.items() if is_out}
-    return Field(list(pinned), tournament.secret, tournament.partner_id or 0, disqualified)
+    partner = tournament.partner_id or 0
+    return Field(list(pinned), tournament.secret, partner, disqualified, tournament.ties_revealed)
 
 
-def _results(tournament: Tournament) -> Iterator[Result]:
+def results_so_far(tournament: Tournament) -> Iterator[Result]:
     matches = tournament.matches.order_by("pk")
     if tournament.format.is_adaptive and (gap := tournament.jobs.order_by("match").first()):
         # Only those before the first gap, so that it does not matter which worker was faster.
@@ -148,8 +153,8 @@ def _results(tournament: Tournament) -> Iterator[Result]:
 
 def still_to_schedule(tournament: Tournament) -> Iterator[Fixture | None]:
     """The fixtures that are known and not yet queued, with None where a bot is disqualified or erased."""
-    field, erased = _field(tournament), _erased_among(tournament.against)
-    for fixture in tournament.format.next_fixtures(field, _results(tournament), tournament.cursor):
+    field, erased = field_of(tournament), _erased_among(tournament.against)
+    for fixture in tournament.format.next_fixtures(field, results_so_far(tournament), tournament.cursor):
         is_off = not fixture.entrants.isdisjoint(field.disqualified) or not erased.isdisjoint(fixture.seats)
         yield None if is_off else fixture
 
@@ -160,8 +165,11 @@ def _erased_among(version_ids: Collection[int]) -> set[int]:
 
 def count_again(tournament: Tournament) -> None:
     """Its games in all, after some were dropped."""
-    done = tournament.matches.filter(finished_at__isnull=False).count()
-    total = done + tournament.jobs.count() + sum(map(bool, still_to_schedule(tournament)))
+    format, made = tournament.format, tournament.matches.count()
+    if format.has_stages:
+        total = max(made, format.planned_matches(len(field_of(tournament).remaining)))
+    else:
+        total = made + sum(map(bool, still_to_schedule(tournament)))
     Tournament.objects.filter(pk=tournament.pk).update(games_total=total, revision=F("revision") + 1)
 
 
@@ -201,7 +209,7 @@ def wants_feeding(tournament: Tournament) -> bool:
     # One that may be decided already gets no more matches until its results have been looked at.
     if tournament.format.stops_early and not is_summed_up(tournament):
         return False
-    return tournament.jobs.count() < _window(tournament)
+    return tournament.jobs.count() < (1 if tournament.format.has_stages else _window(tournament))
 
 
 @transaction.atomic
@@ -211,7 +219,7 @@ def feed(tournament_id: int) -> bool:
     if not wants_feeding(tournament) or is_decided(tournament):
         return False
     format = tournament.format
-    fixtures = list(islice(still_to_schedule(tournament), _window(tournament)))
+    fixtures = list(islice(still_to_schedule(tournament), None if format.has_stages else _window(tournament)))
     schedule(
         filter(None, fixtures),
         *_priority_and_lane(tournament),
@@ -219,12 +227,13 @@ def feed(tournament_id: int) -> bool:
         game=tournament.game,
         tournament=tournament,
         clock=tournament.clock,
-        is_unlisted=tournament.is_assignment or tournament.parent_id is not None,
+        is_unlisted=tournament.is_assignment or tournament.sealed or tournament.parent_id is not None,
     )
     tournament.cursor += len(fixtures)
     has_run_dry = not fixtures and not tournament.jobs.exists()
-    most = format.most_matches(len(_field(tournament).entrants))
-    tournament.is_all_scheduled = has_run_dry or tournament.cursor >= most
+    most = format.most_matches(len(field_of(tournament).entrants))
+    # A stage may make up for games that a disqualification has voided.
+    tournament.is_all_scheduled = has_run_dry or (tournament.cursor >= most and not format.has_stages)
     tournament.games_total = max(tournament.games_total, tournament.games_done + tournament.jobs.count())
     tournament.save(update_fields=["cursor", "is_all_scheduled", "games_total"])
     return bool(fixtures)
@@ -232,7 +241,7 @@ def feed(tournament_id: int) -> bool:
 
 def summarise(tournament: Tournament) -> None:
     """Bring the standings up to the revision at which `tournament` was read, or past it."""
-    tournament.standings = tournament.format.standings(_field(tournament), list(_results(tournament)))
+    tournament.standings = tournament.format.standings(field_of(tournament), list(results_so_far(tournament)))
     tournament.summary_revision = tournament.revision
     not_newer = Tournament.objects.filter(pk=tournament.pk, summary_revision__lte=tournament.revision)
     not_newer.update(summary=tournament.summary, summary_revision=tournament.revision)

@@ -1,12 +1,13 @@
 """Setting a tournament up."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Q, Sum
+from django.db.models import Q
 from django.utils import timezone
 
 from bots.errors import UserError
@@ -21,11 +22,10 @@ from tournaments.formats.comparison import Comparison
 from tournaments.formats.gauntlet import Gauntlet
 from tournaments.formats.round_robin import RoundRobin
 from tournaments.formats.series import Series
-from tournaments.job_kinds import JobKind
 from tournaments.ratings.ruler import tracks_of
 from tournaments.site.ladder.leaderboard import listed_versions
-from tournaments.site.models import Entrant, Rating, Tally, Tournament, Worker
-from tournaments.site.organising import progress
+from tournaments.site.models import Entrant, Rating, Tournament
+from tournaments.site.organising import progress, seeding
 from tournaments.site.organising.marking import marked_entries
 from tournaments.site.rated import standard_clock
 from tournaments.times import find_zone, in_zone
@@ -39,7 +39,6 @@ MOST_ENTRIES_PER_AUTHOR = 100
 # In Elo. Half a gain takes four times the games, and the workers are shared.
 LEAST_GAIN, MOST_GAIN = 25, 1000
 HIGHEST_TARGET = 100
-_MATCH_OVERHEAD_SECONDS = 0.02
 
 Status = Tournament.Status
 
@@ -62,6 +61,8 @@ class Terms:
     clock: str = ""
     # An assignment whose hand-ins are marked again. With a deadline there are new ones, and it is ignored.
     repeats: Tournament | None = None
+    # Whose standings give the seeds, if not the leaderboard.
+    seeded_from: Tournament | None = None
 
     @property
     def references(self) -> Sequence[int]:
@@ -73,6 +74,24 @@ class Terms:
         return [*self.entrants, *(bot.active for bot in self.bots)]
 
 
+def with_qualifiers(terms: Terms, count: int) -> Terms:
+    """Also the best `count` of where its seeds come from. If there is time to upload more, they may."""
+    if not count:
+        return terms
+    named = {bot.pk for bot in terms.bots} | {version.bot_id for version in terms.entrants}
+    best = seeding.qualifiers(terms.format.game, terms.seeded_from, count)
+    further = [version for version in best if version.bot_id not in named]
+    pins = pinned_among(further) if terms.deadline or terms.starts_at else further
+    bots = [version.bot for version in further if version not in pins]
+    return replace(terms, entrants=[*terms.entrants, *pins], bots=[*terms.bots, *bots])
+
+
+def pinned_among(field: Sequence[Version]) -> list[Version]:
+    """Those for which no later upload can be meant: the house's, and several of one bot."""
+    counts = Counter(version.bot_id for version in field)
+    return [version for version in field if version.bot.is_house or counts[version.bot_id] > 1]
+
+
 @transaction.atomic
 def create(
     organiser: User | None, terms: Terms, secret: str = "", parent: Tournament | None = None
@@ -81,6 +100,20 @@ def create(
 
     With a `parent`, it is private to its entrant's author.
     """
+    tournament, entrants = checked(terms, parent), terms.entrants
+    tournament.organiser, tournament.secret = organiser, secret
+    tournament.pinned_versions = [version.pk for version in entrants]
+    tournament.games_total = terms.format.planned_matches(len(terms.field))
+    tournament.save()
+    Entrant.objects.bulk_create(Entrant(tournament=tournament, bot_id=v.bot_id, version=v) for v in entrants)
+    Entrant.objects.bulk_create(Entrant(tournament=tournament, bot=bot) for bot in terms.bots)
+    progress.start_if_due(tournament.pk)
+    tournament.refresh_from_db()
+    return tournament
+
+
+def checked(terms: Terms, parent: Tournament | None = None) -> Tournament:
+    """Unsaved, or `UserError` if it could not be created with these entrants."""
     tournament, entrants = unsaved(terms), terms.entrants
     if parent:
         tournament.parent, tournament.author = parent, entrants[0].bot.author
@@ -101,14 +134,6 @@ def create(
             f"It needs at least {fewest} entrant{'s' * (fewest > 1)}. Add some, or open it for entries."
         )
     check_size(terms.format, size)
-    tournament.organiser, tournament.secret = organiser, secret
-    tournament.pinned_versions = [version.pk for version in entrants]
-    tournament.games_total = terms.format.planned_matches(size)
-    tournament.save()
-    Entrant.objects.bulk_create(Entrant(tournament=tournament, bot_id=v.bot_id, version=v) for v in entrants)
-    Entrant.objects.bulk_create(Entrant(tournament=tournament, bot=bot) for bot in terms.bots)
-    progress.start_if_due(tournament.pk)
-    tournament.refresh_from_db()
     return tournament
 
 
@@ -189,6 +214,7 @@ def unsaved(terms: Terms, kept_deadline: datetime | None = None) -> Tournament:
         time_zone=zone.key,
         clock=clock,
         repeats=None if deadline else terms.repeats,
+        seeded_from=terms.seeded_from,
     )
     tournament.format = terms.format
     for reference in versions_by_id(tournament.against).values():
@@ -217,24 +243,6 @@ def check_size(format: Format, entrants: int) -> None:
         )
 
 
-def estimate(terms: Terms, expected: int = 0) -> tuple[int, float]:
-    """The matches, and about how many seconds the present workers need, with `expected` entrants yet to come.
-
-    It goes by the time that these versions have used so far, or else the game's bots in general.
-    """
-    tournament, entrants = unsaved(replace(terms, name="estimate", deadline=None)), terms.field
-    matches = terms.format.planned_matches(len(entrants) + expected)
-    totals = Tally.objects.filter(opponent=None, version__bot__game=tournament.game)
-    rows = totals.values("version").annotate(seconds=Sum("cpu_seconds"), played=Sum("games"))
-    known = {row["version"]: row["seconds"] / row["played"] for row in rows}
-    usual = sum(known.values()) / len(known) if known else 0.5
-    paces = [known.get(version.pk if version else 0, usual) for version in entrants] + [usual] * expected
-    pace = sum(paces) / len(paces) if paces else usual
-    sizes = tournament.sizes_played
-    per_match = pace * sum(sizes) / len(sizes) + _MATCH_OVERHEAD_SECONDS
-    return matches, matches * per_match / max(1, Worker.objects.taking(JobKind.MATCH).count())
-
-
 def terms_of(tournament: Tournament) -> Terms:
     """The same tournament again, to start now."""
     return Terms(
@@ -250,6 +258,7 @@ def terms_of(tournament: Tournament) -> Terms:
         time_zone=tournament.time_zone,
         clock=tournament.clock,
         repeats=repeated_by_clone(tournament),
+        seeded_from=tournament.seeded_from,
     )
 
 

@@ -83,3 +83,5 @@ export function picks(action) {
     stuck: ["I am stuck"],
   }[verb];
 }
+
+export const scores = (picture) => [picture.pile + picture.hands.flat().length];

@@ -102,3 +102,5 @@ export function picks(action) {
   if (verb === "score") return [...words, "pen"];
   return verb === "remove" ? [...words, "Remove it from the game"] : words;
 }
+
+export const scores = (picture) => picture.scores;

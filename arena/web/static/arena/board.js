@@ -8,6 +8,7 @@
 //                    you      the person's seat at a table, or null
 //   picks(action)  Optional. The names of the things to click, in order, to take that action.
 //                  An analysis draws its better actions over those things.
+//   scores(picture)  Optional. Each seat's score so far, or in co-op what is left over, for a knockout's show.
 //
 // Its elements may carry
 //

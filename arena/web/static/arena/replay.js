@@ -4,6 +4,7 @@
 import { Board, embeddedJson } from "./board.js";
 import { prefersStillness } from "./dom.js";
 import { Viewer } from "./viewer.js";
+import { watchingButtons } from "./watching.js";
 
 function followAddress(viewer) {
   const linked = () => (/^#\d+$/.test(location.hash) ? Number(location.hash.slice(1)) : null);
@@ -34,10 +35,11 @@ customElements.define(
     async connectedCallback() {
       const playback = embeddedJson(this);
       const viewer = new Viewer(this, await Board.load(this.dataset.board), playback);
+      viewer.deck.append(watchingButtons(viewer));
       const isLinked = "linked" in this.dataset;
       viewer.listenForKeys(isLinked ? document : this);
       const linked = isLinked ? followAddress(viewer) : null;
-      viewer.show(linked ?? (playback.fault ? viewer.end : 0));
+      viewer.show(linked ?? (playback.fault && !viewer.hidesResult ? viewer.end : 0));
       this.dispatchEvent(new Event("shown", { bubbles: true }));
       if ("autoplay" in this.dataset && !playback.fault && !prefersStillness()) viewer.play();
     }

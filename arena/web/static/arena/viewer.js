@@ -23,6 +23,8 @@ export class Viewer extends EventTarget {
   index = 0;
   // How many actions of the better line from `index` are on the board. At 0 it shows the game itself.
   depth = 0;
+  // Nothing then tells what is still to come.
+  hidesResult = false;
   #timer = null;
 
   constructor(root, board, playback, you = null) {
@@ -50,7 +52,7 @@ export class Viewer extends EventTarget {
       button("next", "Next action", () => this.step(1)),
       button("last", "Last position", () => this.seek(this.end)),
       this.speed);
-    this.headlineSlot = html("div");
+    this.headlineSlot = html("div", { class: "headline-slot" });
     this.cardSlot = html("div", { class: "card-slot" });
     this.deck = html("div", { class: "deck" }, this.caption, controls, this.cardSlot);
     root.append(this.headlineSlot, html("div", { class: "viewer" }, board.element, this.deck, this.panel));
@@ -85,6 +87,7 @@ export class Viewer extends EventTarget {
 
   // The one that is made in the position after `index` actions, if any.
   mistakeAt(index) {
+    if (this.hidesResult) return undefined;
     return this.playback.analysis?.mistakes.find((mistake) => mistake.index === index);
   }
 
@@ -124,7 +127,7 @@ export class Viewer extends EventTarget {
     this.board.element.classList.toggle("imagined", depth > 0);
     this.board.show(frame, { seats, last, you: this.you }, isOneStep ? Math.min(380, 0.8 * this.#stepMs) : 0, marked);
     this.scrubber.value = index;
-    this.counter.textContent = `${index} / ${this.end}`;
+    this.counter.textContent = this.hidesResult ? index : `${index} / ${this.end}`;
     this.position.textContent = frame.position;
     this.caption.textContent = this.#describe(frame, last);
     this.clocks.replaceChildren(...seats.map(({ name, side }, seat) =>
@@ -146,6 +149,7 @@ export class Viewer extends EventTarget {
     if (this.depth) return `The better line, ${this.depth} of ${coming.line.length} · ${action}`;
     if (coming) return `${action} Next: ${coming.played} (${coming.label}).`;
     if (made && !isEnd) return `${seats[last.seat].side}: ${last.action} (${made.label}).`;
+    if (this.hidesResult && !isEnd) return action;
     if (blunder === this.index - 1) return `${action} This threw the game away.`;
     if (isEnd) return `${action} ${result}`;
     if (frame.winnable == null) return action;
@@ -192,7 +196,7 @@ export class Viewer extends EventTarget {
       arrowright: () => this.step(1),
       home: () => this.seek(0),
       end: () => this.seek(this.end),
-      ...(this.playback.analysis && {
+      ...(this.playback.analysis && !this.hidesResult && {
         n: () => this.jump(1),
         p: () => this.jump(-1),
         b: () => this.explore(this.depth ? 0 : 1),

@@ -1,0 +1,138 @@
+"""A knockout's ties, and the show that reveals them."""
+
+from dataclasses import dataclass
+
+from django.contrib import messages
+from django.contrib.auth.models import AnonymousUser
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.html import json_script
+from django.views.decorators.cache import never_cache
+
+from arena.accounts import access
+from arena.accounts.access import Request, Role, requires
+from arena.viewer.playback import playback_of
+from arena.web.forms.base import hint
+from arena.web.templatetags.brackets import Side, boxes
+from arena.web.views.common import fetch_page, submits
+from arena.web.views.tournaments import tournament_page
+from bots.errors import UserError
+from engines.protocol import CoopOutcome
+from tournaments.formats.knockout import KnockoutStandings
+from tournaments.formats.ties import Tie
+from tournaments.site.history.search import WITH_NAMES
+from tournaments.site.models import Match, Tournament
+from tournaments.site.organising import revealing
+
+
+@dataclass(frozen=True, slots=True)
+class Contender:
+    """One side of a tie on the stage. `game` is its place among the games that are shown."""
+
+    side: Side
+    game: int = 0
+    seat: int = 0
+    seat_name: str = ""
+    final_score: int = 0
+
+
+def tie_page(request: HttpRequest, pk: int, number: int) -> HttpResponse:
+    tournament = access.visible_tournament(request.user, pk)
+    standings = tournament.standings
+    ties = standings.ties if isinstance(standings, KnockoutStandings) else ()
+    if not (tie := next((tie for tie in ties if tie.number == number), None)):
+        raise Http404("This tournament has no such tie.")
+    ids = revealing.match_ids(tournament)
+    matches = access.visible_matches(request.user, tournament).select_related(*WITH_NAMES).order_by("pk")
+
+    def fetch(offset: int, limit: int) -> list[Match]:
+        return list(matches.filter(pk__in=[ids[place] for place in tie.games[offset : offset + limit]]))
+
+    context = {
+        "tournament": tournament,
+        "game": tournament.format.game,
+        "tie": tie,
+        "box": boxes([tie])[0],
+        "page": fetch_page(request, fetch),
+        "deciding": [ids[place] for place in tie.deciding],
+        "may_change": not tie.decided_by and (tournament.keeps_secrets or not tournament.is_over),
+    }
+    return render(request, "knockout/tie.html", context)
+
+
+def _to_present(request: Request, pk: int) -> Tournament:
+    tournament = access.visible_tournament(request.user, pk)
+    try:
+        revealing.played_knockout(tournament)
+    except UserError as error:
+        raise Http404(str(error)) from None
+    if tournament.status != Tournament.Status.FINISHED:
+        raise Http404("This knockout was cancelled, so it has no show.")
+    return tournament
+
+
+@requires(Role.ORGANISER)
+@never_cache
+def show(request: Request, pk: int) -> HttpResponse:
+    """It goes on where the revealing stopped. With no secret left, `?told=` says where."""
+    tournament = _to_present(request, pk)
+    told = tournament.ties_revealed if tournament.keeps_secrets else hint(request.GET, "told")
+    return render(request, "knockout/show.html", {"tournament": tournament, "told": told})
+
+
+@requires(Role.ORGANISER)
+@never_cache
+def scenes(request: Request, pk: int, told: int) -> HttpResponse:
+    """A POST first reveals that many ties. Of the sealed ones, only the next is ever sent."""
+    tournament = _to_present(request, pk)
+    if request.method == "POST":
+        revealing.reveal(tournament, told, request.user)
+    if tournament.keeps_secrets and told > tournament.ties_revealed:
+        raise Http404("The ties before this one are still sealed.")
+    ties = revealing.bracket_after(tournament, told)
+    coming = next(
+        (tie for tie in revealing.bracket_after(tournament, told + 1) if tie.number == told + 1), None
+    )
+    context: dict[str, object] = {"tournament": tournament, "game": tournament.format.game, "ties": ties}
+    if coming is None:
+        return render(
+            request, "knockout/scenes.html", context | {"focus": ties[-1], "standings": tournament.standings}
+        )
+    context |= {
+        "focus": next(tie for tie in ties if tie.number == coming.number),
+        "round_ends": max(tie.number or 0 for tie in ties if tie.title == coming.title),
+    }
+    return render(request, "knockout/scenes.html", context | _stage(tournament, coming))
+
+
+def _stage(tournament: Tournament, tie: Tie) -> dict[str, object]:
+    """A walkover has no game, and neither has a tie that cannot be drawn any more."""
+    box, ids, game = boxes([tie])[0], revealing.match_ids(tournament), tournament.format.game
+    matches = [Match.objects.select_related(*WITH_NAMES).get(pk=ids[place]) for place in tie.deciding]
+    # The room is to see no one's logs, whoever presents.
+    reports = [access.finished_report(AnonymousUser(), match, with_logs=False) for match in matches]
+    context: dict[str, object] = {"tie": tie, "box": box, "contenders": list(map(Contender, box.sides))}
+    if not reports or any(report.replay.obstacle for report in reports):
+        return context
+
+    def contender(place: int, side: Side) -> Contender:
+        shown = place if game.is_coop else 0
+        seat, outcome = matches[shown].seat_ids.index(tie.players[place]), reports[shown].outcome
+        score = outcome.left if isinstance(outcome, CoopOutcome) else outcome.scores[seat]
+        return Contender(side, shown, seat, game.seat_name(seat), score)
+
+    return context | {
+        "contenders": [contender(place, side) for place, side in enumerate(box.sides)],
+        "games": [json_script(playback_of(report)) for report in reports],
+        "table": matches[0].table,
+        "faults": [f"{one.names[one.fault.seat]}: {one.fault.message}" for one in reports if one.fault],
+    }
+
+
+@requires(Role.ORGANISER)
+@submits(tournament_page)
+def reveal_all(request: Request, pk: int) -> HttpResponse:
+    tournament = access.visible_tournament(request.user, pk)
+    revealing.reveal(tournament, tournament.entrants.count(), request.user)
+    messages.success(request, "Every tie is revealed.")
+    return redirect(tournament)
