@@ -7,6 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from tournaments.formats.series import LONGEST_SERIES
+from tournaments.play.results import points_text
 
 # A level tie gets one more pair of games at a time, up to this many.
 FURTHER_PAIRS = 10
@@ -53,7 +54,7 @@ class Tie:
     @property
     def outcome(self) -> str:
         """It follows "wins"."""
-        score = f"{max(self.scores):g}\N{EN DASH}{min(self.scores):g}"
+        score = "\N{EN DASH}".join(map(points_text, sorted(self.scores, reverse=True)))
         return {
             None: "",
             Basis.BYE: "by a bye",

@@ -38,3 +38,7 @@ def points_and_margin(outcome: Outcome) -> tuple[float, int]:
         return float(outcome.won), outcome.left
     points = 0.5 if outcome.winner is None else 1.0 - outcome.winner
     return points, outcome.scores[0] - outcome.scores[1]
+
+
+def points_text(points: float) -> str:
+    return f"{int(points) or ''}½" if points % 1 else str(int(points))

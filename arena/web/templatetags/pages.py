@@ -21,6 +21,7 @@ from bots.site.models import Author
 from engines.protocol import CoopOutcome, Game, GameInfo, State, Table
 from engines.registry import all_games
 from tournaments.formats.standings import Row
+from tournaments.play.results import points_text
 from tournaments.play.table_names import limit_title, table_code, table_title
 from tournaments.ratings import CENTRE, chance_text
 from tournaments.site.models import Match, Rating, StrangerRating, known_game
@@ -28,6 +29,7 @@ from tournaments.times import time_text
 
 register = template.Library()
 register.filter("size", describe_size)
+register.filter("points", points_text)
 register.filter("chance", chance_text)
 register.filter(table_code)
 register.filter(table_title)
@@ -129,11 +131,6 @@ def span(rating: Rating | StrangerRating) -> str:
 
 
 @register.filter
-def points(value: float) -> str:
-    return f"{int(value) or ''}½" if value % 1 else str(int(value))
-
-
-@register.filter
 def percent(share: float) -> str:
     return f"{share:.0%}"
 
@@ -164,6 +161,17 @@ def duration(seconds: float) -> str:
     unit, length = next((pair for pair in _UNITS if seconds >= 1.5 * pair[1]), _UNITS[-1])
     count = max(1, round(seconds / length))
     return f"{count:,} {unit}{'s' * (count != 1)}"
+
+
+@register.filter
+def time_needed(seconds: float) -> str:
+    """Closer than `duration` and never too short, for planning: "2 h 25 min"."""
+    if seconds < 60:
+        return f"{math.ceil(seconds)} s"
+    hours, minutes = divmod(math.ceil(round(seconds / 60, 6)), 60)
+    if hours >= 10:
+        return f"{hours + bool(minutes):,} h"
+    return " ".join(f"{count} {unit}" for count, unit in ((hours, "h"), (minutes, "min")) if count)
 
 
 @register.filter

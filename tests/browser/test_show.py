@@ -1,0 +1,96 @@
+"""A Swiss tournament, a sealed final of its best, and the show, by the pages alone."""
+
+from playwright.sync_api import expect
+
+from tests.browser.steps import assert_accessible, log_in
+
+FIELD = ["house:random", "house:greedy"]
+
+
+def click(page, name, role="button"):
+    page.get_by_role(role, name=name).click()
+
+
+def press(page, key, state):
+    page.keyboard.press(key)
+    expect(page.locator("knockout-show")).to_have_attribute("data-state", state)
+
+
+def test_the_form_proposes_swiss_and_turns_hours_into_rounds(page, site):
+    log_in(page, site, "teacher", organiser=True)
+    page.goto("/tournaments/new/run")
+    page.get_by_label("Name", exact=True).fill("League")
+    page.get_by_label("Deadline").fill("2099-01-01T12:00")
+    page.get_by_label("Entries you expect").fill("119")
+    click(page, "Make it Swiss, with 30 rounds")
+    expect(page.locator("h1")).to_have_text("A Swiss tournament of Run")
+    expect(page.get_by_label("Name", exact=True)).to_have_value("League")
+
+    page.get_by_label("Hours available").fill("2")
+    click(page, "Play 3 rounds")
+    expect(page.locator("[name=rounds]")).to_have_value("3")
+    page.get_by_label("Deadline").fill("2001-01-01T12:00")
+    expect(page.locator("#estimate")).to_have_text(
+        "The deadline has already passed. Choose a later one, and check the time zone."
+    )
+
+
+def test_a_sealed_final_is_presented_while_a_spectator_follows(page, site, browser):
+    terms = {
+        "name": "League",
+        "game": "run",
+        "kind": "swiss",
+        "rounds": 2,
+        "entrants": [*FIELD, "house:mark01"],
+    }
+    league = site.client("teacher", organiser=True).post("/tournaments", json=terms).json()["id"]
+    log_in(page, site, "host", organiser=True)
+    page.goto(f"/tournaments/{league}")
+    click(page, "Hold a knockout of its best", "link")
+    page.get_by_label("Name", exact=True).fill("Final night")
+    page.get_by_label("Play each tie as a series").check()
+    page.get_by_label("Total that wins a tie").fill("2")
+    page.get_by_label("Keep it sealed").check()
+    click(page, "Create the tournament")
+    page.get_by_role("link", name="Present it").wait_for()
+    spectator = browser.new_page(viewport={"width": 375, "height": 700})
+    spectator.goto(page.url)
+
+    click(page, "Present it", "link")
+    page.wait_for_function("() => customElements.get('knockout-show')")
+    press(page, "Space", "bracket")
+    assert page.evaluate("() => document.fullscreenElement !== null")
+    press(page, "Space", "game")
+    assert "wins" not in page.locator("main").inner_text()
+    expect(page.locator("output")).to_have_text(["0", "0"])
+    expect(spectator.locator("#tie-1 .won")).to_have_count(0)
+
+    press(page, "s", "verdict")
+    winner = page.locator(".contender.won h2").inner_text().split()[0]
+    expect(page.locator(".verdict")).to_contain_text(f"{winner} wins the tie")
+    expect(spectator.locator("#tie-1 .won")).to_contain_text(winner)
+    expect(spectator.locator("#tie-2 .won")).to_have_count(0)
+
+    page.reload()
+    for key, state in (
+        ("Space", "bracket"),
+        ("Space", "game"),
+        ("s", "verdict"),
+        ("Space", "bracket"),
+        ("Space", "podium"),
+    ):
+        press(page, key, state)
+    expect(spectator.locator(".place-1")).to_have_text(page.locator(".place-1").text_content())
+    assert_accessible(spectator)
+
+    spectator.locator("#tie-2").click()
+    spectator.locator("tr:has-text('deciding') a").click()
+    click(spectator, "Hide the result")
+    spectator.reload()
+    click(spectator, "Full screen")
+    expect(spectator.locator("game-replay")).to_have_class("hides-result full-screen")
+    for spoiler in (".turns", ".swing", ".result", "[type=range]"):
+        expect(spectator.locator(spoiler)).to_be_hidden()
+    click(spectator, "Show the result")
+    expect(spectator.locator(".swing")).to_be_visible()
+    spectator.close()
