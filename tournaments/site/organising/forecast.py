@@ -1,4 +1,4 @@
-"""How long a tournament would take on the workers that are alive. docs/organising.md gives the method."""
+"""How long a tournament would take on the workers that are alive. docs/tournaments.md gives the method."""
 
 import math
 from bisect import bisect_right
