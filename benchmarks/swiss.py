@@ -85,7 +85,7 @@ def report(game_name: str, trials: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m benchmarks.swiss", description=__doc__)
     parser.add_argument("games", nargs="*", default=["run", "multistacks"])
-    parser.add_argument("--trials", type=int, default=20)
+    parser.add_argument("--trials", type=int, default=30)
     arguments = parser.parse_args()
     for name in arguments.games:
         report(name, arguments.trials)

@@ -1,7 +1,6 @@
 """The commands that play on this machine, with no site."""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +13,12 @@ from arena.cli.printer import Printer
 from arena.cli.rate import rate
 from arena.cli.session import Session
 from arena.cli.similar import similar
+from arena.cli.tournament import tournament
 from arena.cli.tune import tune
 from tournaments.formats import sprt
 from tournaments.formats.base import Format
 from tournaments.formats.comparison import Comparison
 from tournaments.formats.friendly import Friendly, Start
-from tournaments.formats.gauntlet import Gauntlet
-from tournaments.formats.round_robin import RoundRobin
 from tournaments.formats.series import Series
 from tournaments.play.saved import read_positions
 from tournaments.play.table_names import find_table, parse_table
@@ -75,48 +73,6 @@ def _from_positions(session: Session, file: Path, games: int | None) -> Format:
         find_table(game, len(session.references), None, "")
     starts = [Start(str(state), game.players_in(state)) for state in positions]
     return session.format(Friendly, matches=games or len(starts) * (1 if game.is_coop else 2), starts=starts)
-
-
-@click.command()
-@click.argument("bots", nargs=-1, required=True, metavar="BOT...")
-@click.option(
-    "--against",
-    metavar="BOT",
-    multiple=True,
-    help="A gauntlet against this; repeat for several.",
-)
-@click.option("--rounds", type=COUNT, default=1, show_default=True)
-@table_options
-@click.option(
-    "--cross-play/--no-cross-play", default=None, help="Pairs share a table.  [default: up to 8 bots]"
-)
-@html_option
-@tournament_options
-def tournament(
-    bots: Sequence[str],
-    against: Sequence[str],
-    rounds: int,
-    players: Sequence[int],
-    tables: Sequence[str],
-    cross_play: bool | None,
-    **options: Any,
-) -> None:
-    """Play a round robin or a gauntlet, as the site does."""
-    if against and cross_play:
-        raise click.UsageError("A gauntlet's entrants never meet. Leave out --cross-play or --against.")
-    with Session([*bots, *dict.fromkeys(against)], Options(**options)) as session:
-        chosen = [parse_table(session.game, table) for table in tables]
-        terms = {"rounds": rounds, "tables": chosen, "table_sizes": players}
-        format = (
-            session.format(Gauntlet, against=range(len(bots), len(session.references)), **terms)
-            if against
-            else session.format(RoundRobin, cross_play=cross_play, **terms)
-        )
-        if len(bots) < format.fewest_entrants:
-            raise click.UsageError(f"A tournament of {session.game.title} needs two bots or more.")
-        printer = Printer(session, *session.play_out(format, range(len(bots))))
-        scorecards = [partial(printer.print_scorecards, format)] if isinstance(format, Gauntlet) else []
-        printer.show(printer.print_standings, *scorecards)
 
 
 @click.command()

@@ -15,6 +15,7 @@ from arena.cli.terminal import plain, print_table
 from arena.cli.timing import print_cpu_times, print_profiles
 from engines.protocol import CoopOutcome
 from tournaments.formats.gauntlet import Gauntlet, GauntletStandings
+from tournaments.formats.knockout import KnockoutStandings
 from tournaments.formats.standings import CoopRow, DuelRow, Row, Standings, WinRate
 from tournaments.play.reports import Report
 from tournaments.ratings import Estimate, chance_text
@@ -114,6 +115,20 @@ class Printer:
         ]
         click.echo()
         print_table(["Bot", "Playing", "Games", "Score"], rows, text_columns=[0, 1])
+
+    def print_ties(self) -> None:
+        names = self._session.names
+        rows = [
+            [
+                tie.title,
+                " against ".join(names[player] for player in tie.players if player is not None),
+                "" if tie.winner is None else f"{names[tie.winner]} wins {tie.outcome}",
+            ]
+            for tie in cast(KnockoutStandings, self._standings).ties
+            if tie.games
+        ]
+        print_table(["Round", "Tie", "Result"], rows, text_columns=[0, 1, 2])
+        click.echo()
 
     def print_team(self) -> None:
         team = next(row.self_play for row in self._standings.rows if isinstance(row, CoopRow))
