@@ -1,6 +1,7 @@
 """Printing. Names, logs and fault details come from strangers, so none may steer the terminal."""
 
 import re
+import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
@@ -23,7 +24,8 @@ def plain(text: str) -> str:
 
 def warn(text: str) -> None:
     with suppress(BrokenPipeError):  # A reader that has left must not end a run.
-        click.echo(plain(text), err=True)
+        # Click would write past a progress bar's hold on the stream, and into its line.
+        print(plain(text), file=sys.stderr, flush=True)
 
 
 def counted(number: int, noun: str) -> str:
