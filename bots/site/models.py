@@ -302,6 +302,8 @@ class Version(models.Model):
     message = models.TextField(blank=True)
     detail = models.TextField(blank=True)
     log = models.TextField(blank=True)
+    # The CPU time that it used in a game of its check. It stands in until it has played others.
+    check_seconds = models.FloatField(null=True)
     # Equal for sources that differ only in comments and layout.
     fingerprint = models.CharField(max_length=64, blank=True)
     # When the server had its last byte. A large upload can be stored, and numbered, after a later one.

@@ -5,6 +5,8 @@ from playwright.sync_api import expect
 from tests.browser.steps import assert_accessible, log_in
 
 FIELD = ["house:random", "house:greedy"]
+LOOKS = """(side) => [side, ...side.querySelectorAll("h2, h2 *, output")]
+    .map((part) => getComputedStyle(part)).map((style) => [style.color, style.border, style.background])"""
 
 
 def click(page, name, role="button"):
@@ -62,12 +64,13 @@ def test_a_sealed_final_is_presented_while_a_spectator_follows(page, site, brows
     assert page.evaluate("() => document.fullscreenElement !== null")
     press(page, "Space", "game")
     assert "wins" not in page.locator("main").inner_text()
+    assert page.locator(".contender").first.evaluate(LOOKS) == page.locator(".contender").last.evaluate(LOOKS)
     expect(page.locator("output")).to_have_text(["0", "0"])
     expect(spectator.locator("#tie-1 .won")).to_have_count(0)
 
     press(page, "s", "verdict")
-    winner = page.locator(".contender.won h2").inner_text().split()[0]
-    expect(page.locator(".verdict")).to_contain_text(f"{winner} wins the tie")
+    winner = page.locator("[data-won] h2").inner_text().split()[0]
+    expect(page.locator(".verdict")).to_contain_text(f"{winner} house wins the tie")
     expect(spectator.locator("#tie-1 .won")).to_contain_text(winner)
     expect(spectator.locator("#tie-2 .won")).to_have_count(0)
 

@@ -157,3 +157,23 @@ def test_any_field_gets_a_champion_and_sealed_standings_owe_nothing_to_later_gam
         one if at in told else one._replace(points=1 - one.points, margin=7) for at, one in enumerate(results)
     ]
     assert format.standings(field, others) == format.standings(field, results)
+
+
+@settings(max_examples=40)
+@given(st.integers(4, 9), st.sampled_from([RUN, STACKS]), st.randoms(use_true_random=True))
+def test_no_disqualification_reopens_a_tie_or_brings_a_beaten_bot_back(size, game, rng):
+    format, field, results, beaten = Knockout(game=game, rounds=1, third_place=True), seeds(size), [], set()
+    for stages in (0, 1, 1, 100, 0, 0):
+        results = play(
+            format,
+            field,
+            lambda one: (deal if game.is_coop else duel)(one, rng.randint(0, 1)),
+            results,
+            stages,
+        )
+        ties = format.ties(field, results)
+        now = {(tie.number, tie.loser) for tie in ties[:-2] if tie.deciding}
+        assert beaten <= now
+        beaten, field = now, replace(field, disqualified={*field.disqualified, rng.choice(field.entrants)})
+
+    assert all(tie.decided_by for tie in format.ties(field, results))

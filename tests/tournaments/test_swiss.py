@@ -98,3 +98,10 @@ def test_in_co_op_each_bot_moves_to_the_tables_near_its_rating_and_gets_their_de
     assert len(ours & theirs) > 20
     # Everyone wins about half, so marks are made of what a round robin would have given.
     assert standings.shares()[0] < 0.2 < 0.8 < standings.shares()[3]
+
+
+def test_a_bot_that_is_left_with_no_games_comes_last():
+    results = [Result(0, 1, 1, 1), Result(2, 3, 1, 2)]
+    rows = Swiss(game=RUN, rounds=1).standings(Field(range(4), "", disqualified={0}), results).rows
+
+    assert [row.player for row in rows] == [2, 3, 1]

@@ -13,6 +13,8 @@ from tournaments.formats.ties import FURTHER_PAIRS, Basis, Leg, Tie, TieRules, t
 from tournaments.play.fixtures import Fixture, TermsError, duel_pair, self_play
 from tournaments.play.results import Result
 
+_USUAL_STAGES = 3
+
 
 @dataclass(frozen=True, kw_only=True)
 class KnockoutStandings(Standings):
@@ -100,7 +102,8 @@ class Knockout(AtTables):
         return self.tie_count(entrants) * self.rules.planned_legs * (1 + self.game.is_coop)
 
     def planned_stages(self, entrants: int) -> int:
-        return bracket.depth(entrants) * (self.rules.planned_legs if self.target else 1)
+        """A round also waits for its level ties' further games."""
+        return bracket.depth(entrants) * (self.rules.planned_legs if self.target else _USUAL_STAGES)
 
     def next_fixtures(self, field: Field, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
         record = _Record(self, field, list(results))
@@ -149,7 +152,9 @@ class _Record:
     def __init__(self, format: Knockout, field: Field, results: Sequence[Result]) -> None:
         self._format, self._field, self._results = format, field, results
         self._places = defaultdict[object, list[int]](list)
+        self._last_places: dict[int, int] = {}
         for place, result in enumerate(results):
+            self._last_places |= {result.first: place, result.second: place}
             self._places[self._key(result.first, result.second, result.deal)].append(place)
 
     def _key(self, first: int, second: int, deal: int) -> object:
@@ -177,9 +182,12 @@ class _Record:
                     deciding = rules.deciding(legs).games[::turn]
                     return replace(tie, winner=winner, decided_by=basis, deciding=deciding)
         left = [player for player in seeded if player not in self._field.disqualified]
-        return (
-            tie if len(left) == 2 else replace(tie, winner=next(iter(left), None), decided_by=Basis.WALKOVER)
-        )
+        if not (left or is_last):
+            # One of them may have had its walkover and played on before it was disqualified too.
+            left = sorted(seeded, key=lambda player: self._last_places.get(player, -1))[-1:]
+        if len(left) == 2:
+            return tie
+        return replace(tie, winner=next(iter(left), None), decided_by=Basis.WALKOVER)
 
     def legs(self, tie: Tie) -> list[Leg]:
         higher, lower = _by_seed(tie)

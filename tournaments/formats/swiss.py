@@ -157,9 +157,10 @@ class Swiss(AtTables):
         ratings, left = self._final_fit(field, counted), Counter[int]()
         for result in counted if self.game.is_coop else ():
             left[result.first] += result.margin
+        # A bot with no games has only the prior's rating.
         merits = {
-            player: (round(ratings[player].rating, _DIGITS), -left[player] / max(1, ratings[player].games))
-            for player in field.remaining
+            player: (one.games > 0, round(one.rating, _DIGITS), -left[player] / max(1, one.games))
+            for player, one in ((player, ratings[player]) for player in field.remaining)
         }
         table = rank(self.game, counted, field.remaining, by=Ranking(merits, ratings))
         opponents = list(map(table_id, self.tables_played)) if self.game.is_coop else field.remaining

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from statistics import fmean
 
 from bots.bundle import Bundle
 from bots.faults import REPORTED, BotFault, Fault
@@ -38,6 +39,8 @@ class CheckResult:
     matches: int = 0
     # More for the author, whatever the verdict.
     note: str = ""
+    # What one of its seats used in one of those matches, on average.
+    cpu_seconds: float | None = None
 
     def missed(self, game: str, engine: str) -> bool:
         """Whether the bot did not load for want of this game, which it names or whose engine it imports."""
@@ -110,6 +113,7 @@ def _play_trials(
         lineups = [[folder, rival], [rival, folder]]
     else:
         lineups = [[folder] * min(game.table_sizes), [folder] * max(game.table_sizes)]
+    spent: list[float] = []
     for number, lineup in enumerate(lineups):
         # One match without an opening, so that the bot also meets the very first position.
         dealt = deal(game, derive(secret, str(number)), len(lineup), with_opening=number > 0)
@@ -117,7 +121,8 @@ def _play_trials(
         report = play(dealt, lineup, launcher, limits, house_seats)
         if report.fault and lineup[report.fault.seat] == folder:
             return CheckResult(loaded.identity, report.fault, _tail(report.printed(report.fault.seat)))
-    return CheckResult(loaded.identity, matches=len(lineups))
+        spent += (seconds for seat, seconds in enumerate(report.cpu_seconds) if seat not in house_seats)
+    return CheckResult(loaded.identity, matches=len(lineups), cpu_seconds=fmean(spent))
 
 
 def _tail(printed: str) -> str:

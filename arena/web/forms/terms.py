@@ -209,9 +209,11 @@ class EditForm(TermsForm):
         terms = self.terms(format.game, present.references)
         if terms.format.kind != format.kind:
             raise UserError("A tournament cannot change its kind. Make a new one instead.")
-        # The form has no way to ask for the house partner, so it must not drop it either.
-        has_partner = isinstance(format, RoundRobin) and format.game.is_coop and not format.tables
-        if has_partner and set(self["tables"].value()) == set(shown["tables"]):
+        # The form has no way to ask for table sizes and the house partner, so it must not drop them either.
+        has_sizes = (
+            isinstance(format, RoundRobin | Swiss | Knockout) and format.game.is_coop and not format.tables
+        )
+        if has_sizes and set(self["tables"].value()) == set(shown["tables"]):
             kept = {name: getattr(format, name) for name in ("tables", "table_sizes", "variant")}
             terms = replace(terms, format=replace(terms.format, **kept))
         # Nor does it show seconds.

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from django.contrib import messages
 from django.contrib.auth.models import AnonymousUser
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.html import json_script
@@ -17,12 +18,15 @@ from arena.web.templatetags.brackets import Side, boxes
 from arena.web.views.common import fetch_page, submits
 from arena.web.views.tournaments import tournament_page
 from bots.errors import UserError
-from engines.protocol import CoopOutcome
+from engines.protocol import DuelOutcome
 from tournaments.formats.knockout import KnockoutStandings
 from tournaments.formats.ties import Tie
 from tournaments.site.history.search import WITH_NAMES
 from tournaments.site.models import Match, Tournament
 from tournaments.site.organising import revealing
+
+# More would not fit on one line of the show.
+_LISTED_GAMES = 24
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,21 +116,37 @@ def _stage(tournament: Tournament, tie: Tie) -> dict[str, object]:
     # The room is to see no one's logs, whoever presents.
     reports = [access.finished_report(AnonymousUser(), match, with_logs=False) for match in matches]
     context: dict[str, object] = {"tie": tie, "box": box, "contenders": list(map(Contender, box.sides))}
+    if len(tie.games) <= _LISTED_GAMES:
+        context["scores"] = _scores(tie, Match.objects.filter(pk__in=[ids[place] for place in tie.games]))
     if not reports or any(report.replay.obstacle for report in reports):
         return context
 
     def contender(place: int, side: Side) -> Contender:
         shown = place if game.is_coop else 0
-        seat, outcome = matches[shown].seat_ids.index(tie.players[place]), reports[shown].outcome
-        score = outcome.left if isinstance(outcome, CoopOutcome) else outcome.scores[seat]
-        return Contender(side, shown, seat, game.seat_name(seat), score)
+        seat = matches[shown].seat_ids.index(tie.players[place])
+        return Contender(side, shown, seat, game.seat_name(seat), _score(matches[shown], tie.players[place]))
 
     return context | {
         "contenders": [contender(place, side) for place, side in enumerate(box.sides)],
-        "games": [json_script(playback_of(report)) for report in reports],
+        "playbacks": [json_script(playback_of(report)) for report in reports],
         "table": matches[0].table,
         "faults": [f"{one.names[one.fault.seat]}: {one.fault.message}" for one in reports if one.fault],
     }
+
+
+def _scores(tie: Tie, matches: QuerySet[Match]) -> list[tuple[int, int]]:
+    """Both sides' in each game, or in co-op on each deal."""
+    played = list(matches.order_by("pk"))
+    upper, lower = (
+        [_score(one, player) for one in played if player in one.seat_ids] for player in tie.players
+    )
+    return list(zip(upper, lower, strict=True))
+
+
+def _score(match: Match, player: int | None) -> int:
+    if isinstance(outcome := match.outcome, DuelOutcome):
+        return outcome.scores[match.seat_ids.index(player)]
+    return match.margin or 0
 
 
 @requires(Role.ORGANISER)

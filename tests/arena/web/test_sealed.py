@@ -13,6 +13,7 @@ from django.utils import timezone
 from arena.accounts import tokens
 from arena.api import api
 from arena.web.urls import urlpatterns
+from tests.played import sealed_knockout
 from tests.sources import bot_source
 from tournaments.formats.knockout import Knockout
 from tournaments.site.models import Match, Side, Tournament, Worker
@@ -128,3 +129,12 @@ def test_revealing_lists_and_rates_one_tie_after_another(world, browse, field):
     assert Side.objects.count() == 2 * cup.games_done
     unrated = cup.matches.filter(is_rated=False)
     assert set(unrated) == {match for match in cup.matches.all() if cheat.version_id in match.seat_ids}
+
+
+def test_the_show_has_no_game_to_draw_for_a_walkover(world, browse):
+    cup = sealed_knockout(world)
+    entries.disqualify(cup.entrants.get(version=revealing.bracket_after(cup, 1)[0].winner))
+    scenes = browse("teacher").get(f"/tournaments/{cup.pk}/show/0").text
+
+    assert "wins the tie by walkover" in scenes
+    assert "playing" not in scenes

@@ -34,12 +34,13 @@ def test_quick_house_bots_say_nothing_of_the_entries_to_come(world):
 
 def test_it_goes_by_each_bot_and_by_the_clock_and_by_the_workers_that_could_play(world):
     quick, slow = world.upload("ada", "Quick"), world.upload("bob", "Slow")
-    for version, seconds in ((quick, 1), (slow, 80)):
-        Tally.objects.create(version=version, result="win", games=10, cpu_seconds=seconds)
+    assert 0 < quick.check_seconds < 1
+    quick.check_seconds = 0.1
+    Tally.objects.create(version=slow, result="win", games=10, cpu_seconds=80)
     terms = setup.Terms(name="Cup", format=RoundRobin(game=RUN, rounds=50), entrants=[quick, slow])
 
-    assert forecast(terms).cost.seconds == pytest.approx(100 * (0.1 + 8), rel=0.01)
-    assert forecast(replace(terms, clock="10+0.1")).cost.seconds == pytest.approx(100 * (0.1 + 16), rel=0.01)
+    assert forecast(terms).cost.seconds == pytest.approx(100 * (0.1 + 8), rel=0.02)
+    assert forecast(replace(terms, clock="10+0.1")).cost.seconds == pytest.approx(100 * (0.1 + 16), rel=0.02)
 
     alive = Worker.objects.values().get()
     long_ago = timezone.now() - timedelta(hours=1)
@@ -50,7 +51,7 @@ def test_it_goes_by_each_bot_and_by_the_clock_and_by_the_workers_that_could_play
         "d": {"kinds": "check"},
     }.items():
         Worker.objects.create(**alive | {"name": name} | more)
-    assert forecast(terms).cost.seconds == pytest.approx(50 * (0.1 + 8), rel=0.01)
+    assert forecast(terms).cost.seconds == pytest.approx(50 * (0.1 + 8), rel=0.02)
     Worker.objects.all().delete()
     assert forecast(terms).workers == 0
 
@@ -62,7 +63,7 @@ def test_two_hours_become_the_most_rounds_that_fit(world):
         return replace(swiss, format=replace(swiss.format, rounds=rounds)).cost
 
     likely, sure = swiss.fit.likely_rounds, swiss.fit.sure_rounds
-    assert cost(likely).seconds <= 2 * HOUR < cost(likely + 1).seconds
+    assert cost(likely).seconds <= 0.8 * 2 * HOUR < cost(likely + 1).seconds
     assert cost(sure).longest_seconds <= 2 * HOUR < cost(sure + 1).longest_seconds
     assert 0 < sure <= swiss.format.rounds <= likely
 

@@ -25,8 +25,10 @@ from tournaments.site.models import Tally, Tournament, Worker
 from tournaments.site.organising import setup
 
 # Starting a match's seats and storing its result; and the scheduler's noticing that a stage is over.
-_MATCH_SECONDS = 0.03
-_STAGE_SECONDS = 0.5
+_MATCH_SECONDS = 0.06
+_STAGE_SECONDS = 0.8
+# The rounds that are likely to fit leave the rest of the time spare.
+_FILLED = 0.8
 # With fewer authors' bots to go by, one that has not played is taken to use half its clock.
 _FEWEST_EXAMPLES = 5
 # A bot that uses this share of its clock or more is taken to use more of a longer one.
@@ -100,10 +102,9 @@ class Forecast:
 
         rounds = range(1, setup.MOST_ROUNDS + 1)
         rounds = rounds[: bisect_right(rounds, setup.MOST_MATCHES, key=lambda count: cost(count).games)]
-        return Fit(
-            bisect_right(rounds, self.seconds_available, key=lambda count: cost(count).seconds),
-            bisect_right(rounds, self.seconds_available, key=lambda count: cost(count).longest_seconds),
-        )
+        likely = bisect_right(rounds, _FILLED * self.seconds_available, key=lambda count: cost(count).seconds)
+        sure = bisect_right(rounds, self.seconds_available, key=lambda count: cost(count).longest_seconds)
+        return Fit(max(likely, sure), sure)
 
     @property
     def swiss(self) -> "Forecast | None":
@@ -176,16 +177,14 @@ class _Paces:
             Sum("cpu_seconds"), Sum("games")
         )
         self._by_version = {version: seconds / games for version, _, _, seconds, games in rows}
-        self._by_bot = {bot: self._by_version[version] for version, bot, *_ in rows}
-        examples = [
-            self._by_bot[bot] for bot in {bot for _, bot, kind, *_ in rows if kind != Author.Kind.HOUSE}
-        ]
+        by_bot = {bot: self._by_version[version] for version, bot, *_ in rows}
+        examples = [by_bot[bot] for bot in {bot for _, bot, kind, *_ in rows if kind != Author.Kind.HOUSE}]
         is_enough = len(examples) >= _FEWEST_EXAMPLES
         self._guess = fmean(map(self._on_this_clock, examples)) if is_enough else self._allowed / 2
 
     def known(self, version: Version | None) -> float | None:
-        """Its own, or else that of its bot's newest version that has played."""
-        return self._by_version.get(version.pk, self._by_bot.get(version.bot_id)) if version else None
+        """In its games so far, or else in its check."""
+        return self._by_version.get(version.pk, version.check_seconds) if version else None
 
     def mean(self, versions: Sequence[Version | None], is_longest: bool) -> float:
         return fmean([self._of(version, is_longest) for version in versions] or [0])

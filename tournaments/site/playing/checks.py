@@ -38,7 +38,7 @@ def record_check(version: Version, result: CheckResult) -> None:
     bot = version.bot
     bot.lock()
     identity = result.identity
-    version.message, version.log = result.headline, result.log
+    version.message, version.log, version.check_seconds = result.headline, result.log, result.cpu_seconds
     # Until now it held what intake had to say.
     version.detail = f"{result.detail}\n{version.detail}".strip()
     if result.fault or identity is None:

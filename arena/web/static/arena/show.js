@@ -16,6 +16,13 @@ const KEYS = {
   f: "toggleFullScreen",
 };
 
+// A board's height depends on the game, the table and the position.
+function shrinkToFit(board, slot) {
+  const observer = new ResizeObserver(() => (board.style.scale = Math.min(1, slot.clientHeight / board.offsetHeight || 1)));
+  observer.observe(board);
+  observer.observe(slot);
+}
+
 // The games of one scene, played side by side. Nothing on screen says how long they are.
 class Stage {
   index = 0;
@@ -24,6 +31,7 @@ class Stage {
     const games = await Promise.all([...scene.querySelectorAll(".playing")].map(async (slot) => {
       const board = await Board.load(boardAddress);
       slot.append(board.element);
+      shrinkToFit(board.element, slot);
       return { board, ...embeddedJson(slot) };
     }));
     return Object.assign(new Stage(), { scene, games, end: Math.max(0, ...games.map(({ steps }) => steps.length)) });
@@ -56,6 +64,7 @@ class KnockoutShow extends HTMLElement {
   connectedCallback() {
     this.#told = Number(this.dataset.told);
     this.screen = this.querySelector("main");
+    this.roundButton = this.querySelector("[data-do=finishRound]");
     this.querySelector("nav").addEventListener("click", ({ target, detail }) => {
       const button = target.closest("[data-do]");
       // After a mouse's click, Enter must not press the same button again.
@@ -98,8 +107,9 @@ class KnockoutShow extends HTMLElement {
   }
 
   finishRound() {
-    const last = Number(this.#scene("bracket")?.dataset.roundEnds);
-    if (last && this.#state !== "loading") this.#open(this.#fetch(last, "POST"));
+    // It asks for a second press, since a dialog would end the full screen.
+    if (!this.roundButton.classList.contains("danger")) return this.#offerRound(true);
+    this.#open(this.#fetch(Number(this.#scene("bracket").dataset.roundEnds), "POST"));
   }
 
   faster() {
@@ -115,13 +125,25 @@ class KnockoutShow extends HTMLElement {
     else document.documentElement.requestFullscreen?.().catch(() => {});
   }
 
+  #offerRound(isSure = false) {
+    const button = this.roundButton;
+    button.hidden = this.#state !== "bracket" || !this.#scene("bracket").dataset.roundEnds;
+    button.classList.toggle("danger", isSure);
+    button.textContent = isSure ? "Press again to reveal them for good" : "Reveal the rest of the round";
+  }
+
+  #enter(state) {
+    this.#state = this.dataset.state = state;
+    this.#offerRound();
+  }
+
   #scene(name) {
     return this.screen.querySelector(`[data-scene=${name}]`);
   }
 
   #turnTo(name) {
     for (const scene of this.screen.children) scene.hidden = scene.dataset.scene !== name;
-    this.#state = this.dataset.state = name;
+    this.#enter(name);
   }
 
   #play(beats = 1) {
@@ -142,9 +164,9 @@ class KnockoutShow extends HTMLElement {
 
   #announce() {
     this.#pause();
-    this.#state = this.dataset.state = "verdict";
+    this.#enter("verdict");
     this.#scene("game").classList.add("is-over");
-    this.#scene("game").querySelector(".verdict > span").hidden = false;
+    this.#scene("game").querySelector(".verdict > div").hidden = false;
     this.#coming = this.#fetch(this.#told + 1, "POST");
   }
 
@@ -165,7 +187,7 @@ class KnockoutShow extends HTMLElement {
 
   async #open(answer) {
     this.#pause();
-    this.#state = this.dataset.state = "loading";
+    this.#enter("loading");
     const { told, scenes } = await answer;
     this.#told = told;
     this.screen.innerHTML = scenes;
