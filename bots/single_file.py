@@ -10,7 +10,7 @@ from graphlib import CycleError, TopologicalSorter
 from symtable import SymbolTable, symtable
 
 # True of the house's file, and not of an author's copy.
-_HOUSE_RULE = re.compile(r"\A# .*its play must never change\.\n")
+_HOUSE_RULE = re.compile(r"\A# .* play must never change\.\n")
 
 
 class CannotJoin(Exception):
@@ -30,10 +30,14 @@ class _Module:
         self.names: dict[str, str] = {}
 
 
+def as_own(source: str) -> str:
+    return _HOUSE_RULE.sub("", source)
+
+
 def joined(sources: Mapping[str, str], main: str) -> str:
     """Helpers come before the files that use them. A name that two files define gets its file's in front."""
     modules = {
-        file.removesuffix(".py"): _Module(file.removesuffix(".py"), _HOUSE_RULE.sub("", source))
+        file.removesuffix(".py"): _Module(file.removesuffix(".py"), source)
         for file, source in sources.items()
     }
     last = modules[main.removesuffix(".py")]

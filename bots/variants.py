@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from types import NoneType
 
 from bots.bundle import Bundle
 from bots.errors import UserError
@@ -18,6 +19,7 @@ from bots.errors import UserError
 MOST_ATTRIBUTES = 1000
 _LISTED_NAMES = 60
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_COLLECTIONS = (tuple, list, dict, set)
 _NO_LITERAL = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError)
 
 # By the parameter's name.
@@ -29,8 +31,8 @@ class Variant:
     """What a seat changes as it loads the bot."""
 
     attributes: Values = field(default_factory=dict)
-    # By file.
-    constants: Mapping[str, Values] = field(default_factory=dict)
+    # By file, and then by the names that `assignments` gives.
+    lines: Mapping[str, Values] = field(default_factory=dict)
 
 
 AS_WRITTEN = Variant()
@@ -49,26 +51,32 @@ def split_values(text: str) -> dict[str, str]:
     return texts
 
 
-def assignments(body: list[ast.stmt]) -> Iterator[tuple[str, ast.Assign | ast.AnnAssign]]:
-    """The statements that give one name a value."""
+def assignments(body: list[ast.stmt], prefix: str = "") -> Iterator[tuple[str, ast.Assign | ast.AnnAssign]]:
+    """The statements that give one name a value. One in a class is named as in `Mine.depth`."""
     for node in body:
         match node:
-            case ast.Assign(targets=[ast.Name(id=name)]):
-                yield name, node
-            case ast.AnnAssign(target=ast.Name(id=name), value=ast.expr()):
-                yield name, node
+            case (
+                ast.Assign(targets=[ast.Name(id=name)])
+                | ast.AnnAssign(target=ast.Name(id=name), value=ast.expr())
+            ):
+                yield prefix + name, node
+            case ast.ClassDef():
+                yield from assignments(node.body, f"{prefix}{node.name}.")
 
 
 class Parameters:
     """Those of one bot. `attributes` are as its seat reported them."""
 
     def __init__(self, bundle: Bundle, bot_class: str, bot_file: str, attributes: Values) -> None:
-        self._bundle, self._bot_class, self._attributes = bundle, bot_class, attributes
-        self._trees: dict[str, ast.Module] = {}
+        self._bundle, self._attributes = bundle, attributes
+        self._bot_class, self._bot_file = bot_class, bot_file
+        # By file, and then by name.
+        self._written: dict[str, dict[str, ast.expr]] = {}
         for file, source in bundle.sources().items():
             with suppress(*_NO_LITERAL):
-                self._trees[file] = ast.parse(source)
-        constants = {file: _constants(tree) for file, tree in self._trees.items()}
+                lines = assignments(ast.parse(source).body)
+                self._written[file] = {name: node.value for name, node in lines if node.value}
+        constants = {file: _constants(written) for file, written in self._written.items()}
         holders = Counter(name for found in constants.values() for name in found)
         # A name that several files have means the one in the bot's own.
         self._files = {
@@ -98,15 +106,24 @@ class Parameters:
         return {name: _parse(name, text, self.default(name)) for name, text in texts.items()}
 
     def variant(self, values: Values) -> Variant:
-        constants: dict[str, dict[str, object]] = {}
-        for name in values.keys() & self._files.keys():
-            constants.setdefault(self._files[name], {})[name] = values[name]
-        return Variant({name: values[name] for name in values if name in self._attributes}, constants)
+        """It changes the lines that `written_in` would, so that the bot that is sent is the one tried."""
+        lines: dict[str, dict[str, object]] = {}
+        for name, value in values.items():
+            for file, full_name in self._constant_line(name) + self._class_line(name):
+                lines.setdefault(file, {})[full_name] = value
+        return Variant({name: values[name] for name in values if name in self._attributes}, lines)
 
     def written_in(self, values: Values) -> Bundle:
         """The bot's files with these values in their text, since a site plays a bot as its files stand."""
+        for name in values:
+            if name in self._attributes and not self._class_line(name):
+                raise UserError(f"No single line sets {name}. Write its value into the bot yourself.")
         files = dict(self._bundle.files)
-        edits = [(*place, value) for name, value in values.items() for place in self._places(name)]
+        edits = [
+            (file, self._written[file][name], value)
+            for file, changed in self.variant(values).lines.items()
+            for name, value in changed.items()
+        ]
         for file, old, value in sorted(edits, key=lambda edit: (-edit[1].lineno, -edit[1].col_offset)):
             lines = files[file].splitlines(keepends=True)
             first, last = old.lineno - 1, (old.end_lineno or old.lineno) - 1
@@ -115,29 +132,28 @@ class Parameters:
             files[file] = b"".join(lines)
         return Bundle(files, self._bundle.notes)
 
-    def _places(self, name: str) -> list[tuple[str, ast.expr]]:
-        """Where the files give it its value."""
-        bodies = [(file, self._trees[file].body)] if (file := self._files.get(name)) else []
-        if name in self._attributes:
-            holders = [
-                (file, node)
-                for file, tree in self._trees.items()
-                for node in tree.body
-                if isinstance(node, ast.ClassDef) and name in dict(assignments(node.body))
-            ]
-            holders = [held for held in holders if held[1].name == self._bot_class] or holders
-            if len(holders) != 1:
-                raise UserError(f"No single line sets {name}. Write its value into the bot yourself.")
-            bodies.append((holders[0][0], holders[0][1].body))
-        return [(file, value) for file, body in bodies if (value := dict(assignments(body))[name].value)]
+    def _constant_line(self, name: str) -> list[tuple[str, str]]:
+        return [(self._files[name], name)] if name in self._files else []
+
+    def _class_line(self, name: str) -> list[tuple[str, str]]:
+        """The file and full name of the line that sets this attribute, if it is clear which one does."""
+        found = [
+            (file, full_name)
+            for file, written in self._written.items()
+            for full_name in written
+            if name in self._attributes and full_name.partition(".")[2] == name
+        ]
+        if (own := (self._bot_file, f"{self._bot_class}.{name}")) in found:
+            return [own]
+        return found if len(found) == 1 else []
 
 
-def _constants(tree: ast.Module) -> dict[str, object]:
+def _constants(written: Mapping[str, ast.expr]) -> dict[str, object]:
     found = {}
-    for name, node in dict(assignments(tree.body)).items():
-        if name.isupper() and node.value:
+    for name, value in written.items():
+        if name.isupper() and name.isidentifier():
             with suppress(*_NO_LITERAL):
-                found[name] = ast.literal_eval(node.value)
+                found[name] = ast.literal_eval(value)
     return found
 
 
@@ -145,6 +161,7 @@ def _parse(name: str, text: str, default: object) -> object:
     """As a value of the same sort as the one that it replaces."""
     try:
         value, is_literal = ast.literal_eval(text), True
+        ast.literal_eval(repr(value))  # It is written into the bot, where `inf` would be an unknown name.
     except _NO_LITERAL:
         value, is_literal = text, False
     if isinstance(default, bool):
@@ -158,7 +175,7 @@ def _parse(name: str, text: str, default: object) -> object:
         wanted = "a number, such as 3 or 55.5"
     elif isinstance(default, str):
         return value if isinstance(value, str) else text
-    elif is_literal or default is None:
+    elif default is None or (is_literal and isinstance(value, (*_COLLECTIONS, type(default), NoneType))):
         return value
     else:
         wanted = "a Python literal, such as (1, 2)"

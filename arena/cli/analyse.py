@@ -47,7 +47,7 @@ def analyse(
     """Find the mistakes in FILE: a game's download, or the games of --save."""
     if any(path and path.exists() and file.exists() and path.samefile(file) for path in (html, positions)):
         raise click.UsageError(f"That would overwrite {file}. Name another file after the option.")
-    chosen = _choose(file, read_reports(file), number, bot)
+    chosen = _choose(file, read_reports(file, warn), number, bot)
     for report in chosen.values():
         analysts.analyst_of(report.replay.game)
     if not compiled.IS_COMPILED:

@@ -89,7 +89,7 @@ def _fetch(site: str, match_id: str, token: str | None) -> Json:
 
 
 def _read(path: Path, number: int | None) -> Json:
-    games = read_matches(path)
+    games = read_matches(path, warn)
     if number is None:
         return next((game for game in games if game.get("fault")), games[0])
     return numbered(path, games, number)

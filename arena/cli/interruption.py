@@ -2,19 +2,21 @@
 
 import signal
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 # What shells give a command that Ctrl-C ended.
 EXIT_STATUS = 130
-_PRESSES_THAT_INSIST = 3
+# A quick run of presses must not cost the result, which takes a moment to print.
+_SECONDS_BEFORE_INSISTING = 5.0
 
 
 class Interruption:
     """Listens for SIGINT and SIGTERM until it is closed."""
 
     def __init__(self) -> None:
-        self._presses = 0
+        self._first_heard: float | None = None
         self._is_allowed = False
         may_listen = threading.current_thread() is threading.main_thread()
         numbers = (signal.SIGINT, signal.SIGTERM) if may_listen else ()
@@ -22,11 +24,11 @@ class Interruption:
 
     @property
     def has_come(self) -> bool:
-        return self._presses > 0
+        return self._first_heard is not None
 
     @contextmanager
     def allowed(self) -> Iterator[None]:
-        """Only in here does it raise `KeyboardInterrupt`, unless the user insists."""
+        """Only in here does it raise `KeyboardInterrupt`, unless it comes again some seconds later."""
         try:
             self._is_allowed = True
             if self.has_come:
@@ -40,7 +42,8 @@ class Interruption:
             signal.signal(number, handler)
 
     def _hear(self, *_: object) -> None:
-        self._presses += 1
-        if self._is_allowed or self._presses >= _PRESSES_THAT_INSIST:
+        if self._first_heard is None:
+            self._first_heard = time.monotonic()
+        if self._is_allowed or time.monotonic() - self._first_heard > _SECONDS_BEFORE_INSISTING:
             self._is_allowed = False
             raise KeyboardInterrupt

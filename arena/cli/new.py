@@ -9,7 +9,7 @@ from arena.cli.options import parsed_by
 from arena.cli.terminal import plain, warn
 from bots.errors import UserError
 from bots.house import PREFIX, house_bundle
-from bots.single_file import CannotJoin, joined
+from bots.single_file import CannotJoin, as_own, joined
 from bots.starter import starter_source
 from engines.protocol import Game, State
 from engines.registry import find_game
@@ -46,7 +46,7 @@ def new(game: Game[State], file: Path | None, original: str | None) -> None:
 
 def _copy(game: Game[State], name: str, path: Path) -> Path:
     """Where it was written."""
-    sources = house_bundle(game.name, name).sources()
+    sources = {file: as_own(source) for file, source in house_bundle(game.name, name).sources().items()}
     if path.suffix.lower() == ".py":
         try:
             _write(path, joined(sources, f"{name}.py"))

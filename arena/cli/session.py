@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
-from pathlib import PurePosixPath
+from pprint import pformat
 from typing import Self
 
 import click
@@ -32,7 +32,7 @@ from tournaments.formats.standings import Standings
 from tournaments.play.check import identify
 from tournaments.play.cores import usable_cores
 from tournaments.play.reports import Report
-from tournaments.play.save_file import SaveFile
+from tournaments.play.save_file import SaveFile, holds_games
 
 
 class Session:
@@ -123,7 +123,8 @@ class Session:
 
     def add_player(self, name: str, reference: Reference, values: Values) -> int:
         """Its place."""
-        code = f"{self._digest(reference)} {sorted(values.items())}".encode(errors="replace")
+        # At this width it sorts sets, whose order differs from run to run.
+        code = f"{self._digest(reference)} {pformat(values, width=1)}".encode(errors="replace")
         is_studied = not reference.is_house or (
             reference in self.references and all(each.is_house for each in self.references)
         )
@@ -175,9 +176,7 @@ class Session:
             files = {
                 path: content
                 for path, content in self.bundle(reference).files.items()
-                if not (
-                    path.endswith(".html") or (self._file and self._file.is_own(PurePosixPath(path).name))
-                )
+                if not (path.endswith(".html") or holds_games(content))
             }
             self._digests[reference.source] = Bundle(files).digest
         return self._digests[reference.source]

@@ -53,7 +53,11 @@ def _wish(text: str) -> _Wish:
         low, high, *step = (
             int(part) if part.strip().lstrip("+-").isdecimal() else float(part) for part in numbers.split(":")
         )
-        is_sound = len(step) < 2 and all(0 < each <= high - low for each in step)
+        is_sound = (
+            len(step) < 2
+            and high - low > 1 / _LARGEST_NUMBER
+            and all(0 < each <= high - low for each in step)
+        )
         if name.strip() and is_sound and -_LARGEST_NUMBER < low < high < _LARGEST_NUMBER:
             return _Wish(name.strip(), low, high, *step)
     except ValueError:

@@ -15,7 +15,7 @@ from tournaments.formats.comparison import Comparison
 from tournaments.formats.friendly import Friendly
 from tournaments.formats.gauntlet import Gauntlet
 from tournaments.formats.round_robin import RoundRobin
-from tournaments.formats.series import Series, SeriesScore
+from tournaments.formats.series import Series, SeriesScore, SeriesStandings
 from tournaments.play.results import Result
 from tournaments.site.organising import setup
 
@@ -57,6 +57,18 @@ def test_a_series_goes_to_the_first_to_reach_the_target_within_the_cap(margins, 
         for game, margin in enumerate(margins)
     ]
     assert Series(game=RUN, target=7).standings(Field([NEW, OLD], ""), results).series == score
+
+
+@pytest.mark.parametrize(
+    ("score", "sentence"),
+    [
+        (SeriesScore((0, 3), 1, False, None), "is unfinished. It stands at 3 to 0 after 1 game."),
+        (SeriesScore((0, 3), 100, True, None), "ends undecided, 3 to 0."),
+        (SeriesScore((0, 7), 2, True, 1), "old wins the series, 7 to 0, in 2 games."),
+    ],
+)
+def test_a_series_that_was_stopped_is_not_said_to_have_ended(score, sentence):
+    assert SeriesStandings(series=score).sentence(["new", "old"]).endswith(sentence)
 
 
 def test_the_site_and_the_commands_play_the_same_pairings_that_depend_on_results(world, monkeypatch):

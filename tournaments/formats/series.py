@@ -32,9 +32,12 @@ class SeriesStandings(Standings):
         if (score := self.series) is None:
             return ""
         totals = f"{max(score.totals)} to {min(score.totals)}"
+        games = f"{score.games} game{'' if score.games == 1 else 's'}"
+        if not score.finished:
+            return f"The series is unfinished. It stands at {totals} after {games}."
         if score.winner is None:
-            return f"No one reached the total in {score.games} games. The series ends undecided, {totals}."
-        return f"{names[score.winner]} wins the series, {totals}, in {score.games} games."
+            return f"No one reached the total in {games}. The series ends undecided, {totals}."
+        return f"{names[score.winner]} wins the series, {totals}, in {games}."
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,7 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from functools import cache, partial
 from multiprocessing.queues import SimpleQueue
@@ -15,7 +15,7 @@ from typing import NamedTuple, TypeVar
 
 from bots.limits import Limits
 from bots.sandbox.portable import PortableLauncher
-from bots.sandbox.process import Launcher
+from bots.sandbox.process import Launcher, SandboxError
 from bots.variants import Variant
 from tournaments.play.cores import cores_for, pin
 from tournaments.play.deals import Deal
@@ -67,6 +67,8 @@ class Workers:
             while queued:
                 yield queued[0].result()
                 queued.popleft()
+        except BrokenExecutor:
+            raise SandboxError("A worker was ended from outside. If memory ran out, lower --jobs.") from None
         finally:
             if not all(job.done() for job in queued):
                 for child in multiprocessing.active_children():

@@ -7,7 +7,7 @@ each game from the file if that is the game which it would play now: the same de
 import json
 import math
 import os
-import re
+import shlex
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -19,7 +19,7 @@ from bots.errors import UserError
 from bots.limits import Clock
 from tournaments.play.deals import Deal
 from tournaments.play.reports import Report
-from tournaments.play.saved import checked_report, documents_in, naming_damage, text_of
+from tournaments.play.saved import checked_report, documents_in, json_text_of, naming_damage
 
 _LINE_START = '{"seats": ['
 # An older file that took longer than this to play is never deleted.
@@ -47,8 +47,9 @@ class SaveFile:
         self._lines: list[str] = []
         self._saved: list[_Saved] = []
         self._taken = 0
-        # As this run left it. None until it has written.
-        self._size: int | None = None
+        self._has_begun = False
+        # As this run found it or left it.
+        self._size = self._size_now()
         if resume:
             self._read()
 
@@ -59,11 +60,6 @@ class SaveFile:
     @property
     def has_games_left(self) -> bool:
         return self._taken < len(self._saved)
-
-    def is_own(self, name: str) -> bool:
-        """Whether a file of this name is it, or an older one that it set aside."""
-        stem, suffix = re.escape(self.path.stem), re.escape(self.path.suffix)
-        return bool(re.fullmatch(rf"{stem}(\.old\d*)?{suffix}", name))
 
     def take(self, deal: Deal, clock: Clock, names: Sequence[str], code: Sequence[str]) -> Report:
         """The next game of the file, or `OtherRun` if it is not this one."""
@@ -84,20 +80,24 @@ class SaveFile:
         run = {"seed": seed, "code": code, "cpu_seconds": [round(spent, 4) for spent in report.cpu_seconds]}
         line = json.dumps(report.as_json() | {"run": run}) + "\n"
         try:
-            if self._size is None:
-                self._begin()
-            elif self.path.is_file() and self.path.stat().st_size != self._size:
+            if self._size_now() != self._size:
                 raise UserError(f"Something else has changed {self.path}. Give each run a file of its own.")
+            if not self._has_begun:
+                self._has_begun = True
+                self._begin()
             with self.path.open("ab") as file:
                 file.write(line.encode())
-            self._size = self.path.stat().st_size
+            self._size = self._size_now()
         except OSError as error:
             raise UserError(
                 f"{self.path} cannot be written: {error.strerror}. Make room, or choose another place."
             ) from None
 
+    def _size_now(self) -> int:
+        return self.path.stat().st_size if self.path.is_file() else 0
+
     def _read(self) -> None:
-        text = text_of(self.path).rstrip("\0\x1a \t\r\n") if self.path.exists() else ""
+        text = json_text_of(self.path) if self.path.exists() else ""
         earlier, _, last = text.rpartition("\n")
         if _is_half_written(last):
             self._warn(f"The last line of {self.path} is half written, so that game is played again.")
@@ -131,17 +131,26 @@ class SaveFile:
 
     def _begin(self) -> None:
         path = self.path.resolve()
-        if not (path.is_file() and path.stat().st_size):
+        if not self._size:
             return
         if not self._is_resumed:
             os.replace(path, aside := _place_aside(path))
-            self._warn(f"The games that were in {self.path} are now in {aside.name}. To go on, use --resume.")
+            shown = aside if self.path.is_symlink() else self.path.with_name(aside.name)
+            self._warn(
+                f"The games that were in {self.path} are now in {shown}. "
+                f"To go on from those, give --save {shlex.quote(str(shown))} --resume."
+            )
         elif (whole := "".join(self._lines).encode()) != path.read_bytes():
             # It ends in half a line, or an editor has saved it in its own way.
             mended = path.with_name(f".{path.name}.new")
             mended.write_bytes(whole)
             os.replace(mended, path)
         self._lines = []
+
+
+def holds_games(content: bytes) -> bool:
+    """Whether `--save` wrote it."""
+    return content.startswith(_LINE_START.encode())
 
 
 def _is_half_written(line: str) -> bool:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -28,16 +28,25 @@ def text_of(path: Path) -> str:
         raise UserError(f"{path} cannot be read: {error.strerror}. Check the file's name.") from None
 
 
-def read_matches(path: Path) -> list[Json]:
-    """From a download, the output of `--json`, or the lines of `--save`."""
-    documents = documents_in(text_of(path))
+def json_text_of(path: Path) -> str:
+    """Without what a power cut or an old editor leaves at the end."""
+    return text_of(path).rstrip("\0\x1a \t\r\n")
+
+
+def read_matches(path: Path, warn: Callable[[str], None]) -> list[Json]:
+    """From a download, the output of `--json`, or the lines of `--save`, whose run may be writing still."""
+    text, matches = json_text_of(path), []
     try:
-        matches = [dict(match) for document in documents for match in document.get("games", [document])]
+        for document in documents_in(text):
+            matches += [dict(match) for match in document.get("games", [document])]
     except json.JSONDecodeError as error:
-        raise UserError(
-            f"{path} holds no game to read: its JSON breaks off in line {error.lineno}. {_WHERE_FROM} "
-            "If a run was killed as it wrote that line, delete the line, or go on with --resume."
-        ) from None
+        if not matches or error.lineno <= text.count("\n"):
+            advice = "Delete the game that is cut short there." if matches else _WHERE_FROM
+            trouble = "is damaged" if matches else "holds no game to read"
+            raise UserError(
+                f"{path} {trouble}: its JSON breaks off in line {error.lineno}. {advice}"
+            ) from None
+        warn(f"Warning: the last line of {path} is half written, so it is read up to game {len(matches)}.")
     except (ValueError, AttributeError, TypeError, RecursionError):
         matches = []
     if not matches:
@@ -59,10 +68,10 @@ def numbered(path: Path, matches: Sequence[T], number: int) -> T:
     return matches[number - 1]
 
 
-def read_reports(path: Path) -> list[Report]:
+def read_reports(path: Path, warn: Callable[[str], None]) -> list[Report]:
     """Every one has been replayed, so that a damaged match is named before any work is done."""
     reports = []
-    for number, match in enumerate(read_matches(path), 1):
+    for number, match in enumerate(read_matches(path, warn), 1):
         with naming_damage(f"{path}, game {number}", "Download or save it again."):
             reports.append(checked_report(match))
     return reports

@@ -27,7 +27,7 @@ from bots.sandbox.inside.clock import RecordedClock
 from bots.sandbox.inside.explain import Problem
 from bots.sandbox.inside.finder import Survey, describe, find_bot, fingerprint, game_of, survey
 from bots.sandbox.inside.sampler import Sampler
-from bots.sandbox.inside.varying import attributes_of, set_attributes, with_constants
+from bots.sandbox.inside.varying import attributes_of, set_attributes, with_lines
 from bots.sandbox.inside.whereabouts import Whereabouts
 from bots.sandbox.process import NEEDED_TO_START
 from bots.variants import AS_WRITTEN, Variant
@@ -125,8 +125,8 @@ def load_bot(
     random.seed(seed + 1)
     numpy.random.seed(seed % 2**32)
     _share_seat(facts := _facts(seat, seed, history, read_clock, increment, notepad))
-    if variant.constants:
-        known = with_constants(known or survey(folder), folder, variant.constants)
+    if variant.lines:
+        known = with_lines(known or survey(folder), folder, variant.lines)
     bot_class = find_bot(folder, known)
     set_attributes(bot_class, variant.attributes)
     return _seat_bot(bot_class, facts)

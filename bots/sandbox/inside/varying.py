@@ -32,10 +32,10 @@ def attributes_of(bot_class: type[Bot]) -> dict[str, object]:
     return dict(list(found.items())[:MOST_ATTRIBUTES])
 
 
-def with_constants(found: Survey, folder: str, constants: Mapping[str, Values]) -> Survey:
+def with_lines(found: Survey, folder: str, lines: Mapping[str, Values]) -> Survey:
     """They are changed before a file runs, so that whatever it works out from them follows."""
     bytecode = dict(found.bytecode)
-    for file, values in constants.items():
+    for file, values in lines.items():
         path = os.path.join(folder, *file.split("/"))
         tree = compile_file(path, ast.PyCF_ONLY_AST)
         for name, node in dict(assignments(tree.body)).items():
@@ -48,7 +48,7 @@ def with_constants(found: Survey, folder: str, constants: Mapping[str, Values]) 
 
 
 def set_attributes(bot_class: type[Bot], values: Values) -> None:
-    """On the class that defines each, which is where the bot's code may look for it."""
+    """For those that no single line sets. Each goes on the class that defines it, where code may look."""
     for name, value in values.items():
         owner = next((base for base in bot_class.__mro__ if name in vars(base)), bot_class)
         setattr(owner, name, value)

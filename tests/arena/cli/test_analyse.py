@@ -87,11 +87,20 @@ def test_a_damaged_or_foreign_file_is_named(tmp_path, match, options, advice):
     assert advice in done.stderr
 
 
-def test_a_line_that_breaks_off_is_named(tmp_path):
-    (tmp_path / "cut.jsonl").write_text(f"{json.dumps(WON)}\n{json.dumps(WON)[:50]}")
+@pytest.mark.parametrize("end", ["", "\n", "\0" * 9])
+def test_a_half_written_last_line_is_left_out_with_a_warning(tmp_path, end):
+    (tmp_path / "cut.jsonl").write_text(f"{json.dumps(WON)}\n{json.dumps(WON)[:50]}{end}")
+    warnings = []
 
-    with pytest.raises(UserError, match="breaks off in line 2"):
-        read_reports(tmp_path / "cut.jsonl")
+    assert len(read_reports(tmp_path / "cut.jsonl", warnings.append)) == len(warnings) == 1
+
+
+@pytest.mark.parametrize(("lines", "number"), [("{cut}", 1), ("{whole}\n{cut}\n{whole}", 2)])
+def test_any_other_line_that_breaks_off_is_named(tmp_path, lines, number):
+    (tmp_path / "cut.jsonl").write_text(lines.format(whole=json.dumps(WON), cut='{"seats": ["a'))
+
+    with pytest.raises(UserError, match=f"breaks off in line {number}"):
+        read_reports(tmp_path / "cut.jsonl", print)
 
 
 def test_actions_may_be_spelt_loosely(tmp_path):

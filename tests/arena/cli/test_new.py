@@ -17,7 +17,7 @@ def test_every_house_bot_is_copied_as_one_file_that_loads(call, game, name):
 
     # The refusal lists what it has, which takes a loaded bot.
     assert "It has no missing" in call("check mine.py@missing=1", 1)
-    assert "its play must never change" not in Path("mine.py").read_text()
+    assert "must never change" not in Path("mine.py").read_text()
 
 
 @pytest.mark.parametrize(
@@ -38,6 +38,12 @@ def test_a_copy_plays_the_same_game_as_its_original(call, game, name, values, co
     call(f"new {game} {copy} --from house:{name}")
 
     assert game_of(copy) == (game_of(f"house:{name}")[0], None)
+
+
+def test_a_copy_in_a_folder_is_free_to_change_too(call):
+    call("new run folder --from house:greedy")
+
+    assert "must never change" not in Path("folder/greedy.py").read_text()
 
 
 def test_a_plug_in_games_bot_is_copied_and_passes_the_check(arena, sandbox, tmp_path):

@@ -5,19 +5,23 @@ import os
 import signal
 import subprocess
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from arena.cli.interruption import Interruption
 from arena.cli.options import Options
 from arena.cli.session import Session
+from bots.errors import UserError
 from bots.sandbox.process import SandboxError
 from engines.registry import find_game
 from tests.live import ARENA
 from tests.sources import bot_source
 from tests.winner_stays import WinnerStays
-from tournaments.play.local import Task
+from tournaments.play.local import Task, in_processes
 from tournaments.play.save_file import SaveFile
+from tournaments.play.saved import read_reports
 
 PLAY = "play run.py house:random --games 4"
 
@@ -118,6 +122,22 @@ def test_a_real_ctrl_c_on_two_cores_prints_the_standings_and_writes_the_files(ar
     assert (tmp_path / "game.html").stat().st_size
 
 
+def test_ctrl_c_insists_only_when_the_first_has_had_time_to_work(monkeypatch):
+    with closing(Interruption()) as interruption:
+        for _ in range(10):
+            signal.raise_signal(signal.SIGINT)
+        assert interruption.has_come
+
+        monkeypatch.setattr("arena.cli.interruption._SECONDS_BEFORE_INSISTING", -1)
+        with pytest.raises(KeyboardInterrupt):
+            signal.raise_signal(signal.SIGINT)
+
+
+def test_a_worker_that_dies_is_a_failure_of_the_platform():
+    with pytest.raises(SandboxError, match="worker was ended"):
+        list(in_processes(os._exit, [1], cores=2))
+
+
 def test_a_reader_that_leaves_the_pipe_costs_no_file(arena, sandbox, tmp_path):
     reading, writing = os.pipe()
     os.close(reading)
@@ -200,6 +220,35 @@ def test_a_file_that_no_run_wrote_is_refused_and_left_as_it_is(call, text, reaso
     assert Path("notes.txt").read_text() == text
 
 
+@pytest.mark.parametrize("seconds", [float("nan"), float("inf"), -1, None])
+def test_cpu_times_that_are_no_times_are_refused(call, seconds):
+    line = "play run.py house:random --games 1 --save games.jsonl"
+    call(line)
+    game = json.loads(Path("games.jsonl").read_text())
+    game["run"]["cpu_seconds"][0] = seconds
+    Path("games.jsonl").write_text(json.dumps(game))
+
+    assert "game 1 is damaged" in call(f"{line} --resume", 1)
+
+
+def test_a_file_that_another_run_is_writing_is_left_to_it(call):
+    call("play run.py house:random --games 1 --save games.jsonl")
+    late = SaveFile(Path("games.jsonl"), resume=True, warn=print)
+    (report,) = read_reports(late.path, print)
+    call("play run.py house:random --games 3 --save games.jsonl --resume")
+
+    with pytest.raises(UserError, match="Something else has changed"):
+        late.add(report, "1", ["a", "b"])
+    assert len(games_in("games.jsonl")) == 3
+
+
+def test_a_set_among_the_values_is_the_same_in_the_next_process(arena, sandbox, tmp_path):
+    (tmp_path / "kinds.py").write_text(bot_source(top="KINDS = {1}"))
+    line = "play kinds.py@KINDS={'a','b','c','d'} house:random --games 1 --save games.jsonl --resume"
+
+    assert arena(f"{line} --json", PYTHONHASHSEED="1") == arena(f"{line} --json", PYTHONHASHSEED="2")
+
+
 def test_save_sets_older_games_aside_and_never_deletes_those_that_took_long(call):
     def save(seed):
         said = call(f"play run.py house:random --games 1 --seed {seed} --save games.jsonl")
@@ -209,7 +258,7 @@ def test_save_sets_older_games_aside_and_never_deletes_those_that_took_long(call
     long["run"]["cpu_seconds"] = [3600, 3600]
     Path("games.jsonl").write_text(json.dumps(long))
 
-    assert "are now in games.old.jsonl" in save("short")[0]
+    assert "give --save games.old.jsonl --resume" in save("short")[0]
     save("shorter"), save("last")
 
     seeds = {path.name: json.loads(path.read_text())["run"]["seed"] for path in Path().glob("*.jsonl")}
@@ -219,5 +268,6 @@ def test_save_sets_older_games_aside_and_never_deletes_those_that_took_long(call
 def test_games_that_are_saved_in_the_bots_folder_do_not_change_the_bot(call):
     Path("stacks.py").unlink()
     call("play . house:random --games 1 --save games.jsonl --html game.html")
+    call("play . house:random --games 1 --save games.jsonl")
 
-    assert len(call("play . house:random --games 2 --save games.jsonl --resume --json")["games"]) == 2
+    assert len(call("play . house:random --games 2 --save games.old.jsonl --resume --json")["games"]) == 2

@@ -26,14 +26,15 @@ class Mine(Bot):
     style: str = "calm"
     pair: tuple = (1,
                    2)
+    nodes = 100 * depth
 
-    def choose(self, state):
+    def choose(self, state, depth=depth):
         if len(self.history) < 8:
-            print(self.depth, self.weight, self.greedy, self.style, self.pair, HERD)
+            print(self.depth, self.weight, self.greedy, self.style, self.pair, HERD, self.nodes, depth)
         return state.legal_actions()[0]
 """
 VALUES = "depth=3.5,weight=2,greedy=false,style=wild,pair=(3,4),COW=-1"
-PRINTED = "3.5 2.0 False wild (3, 4) -7"
+PRINTED = "3.5 2.0 False wild (3, 4) -7 350.0 3.5"
 
 
 @pytest.fixture(autouse=True)
@@ -52,7 +53,7 @@ def test_values_reach_their_own_seat_and_no_other(call, decorator):
     (game,) = call(f"play mine.py@{VALUES} mine.py --games 1 --json")["games"]
 
     assert game["seats"] == [f"mine.py@{VALUES}", "mine.py"]
-    assert first_lines(game) == [PRINTED, "2 0.5 True calm (1, 2) 385"]
+    assert first_lines(game) == [PRINTED, "2 0.5 True calm (1, 2) 385 200 2"]
 
 
 def test_values_are_written_into_the_copy_that_a_site_gets(call, monkeypatch):
@@ -68,6 +69,15 @@ def test_values_are_written_into_the_copy_that_a_site_gets(call, monkeypatch):
     assert "COW = -1  # Für später" in Path("sent.py").read_text(encoding="utf-8")
 
 
+def test_an_attribute_that_no_single_line_sets_can_be_played_but_not_sent(call):
+    Path("mine.py").write_text(
+        SOURCE.format(decorator="").replace("depth: int = 2", "depth, _ = 2, 0"), "utf-8"
+    )
+
+    assert first_lines(call("play mine.py@depth=4 run.py --games 1 --json")["games"][0])[0].startswith("4 ")
+    assert "No single line sets depth" in call("check mine.py@depth=4", 1)
+
+
 def test_a_house_bot_takes_values_too(call):
     def actions(bot):
         return call(f"play {bot} run.py --games 1 --seed 1 --json")["games"][0]["actions"]
@@ -78,7 +88,7 @@ def test_a_house_bot_takes_values_too(call):
 @pytest.mark.parametrize(
     ("bot", "advice"),
     [
-        ("mine.py@dept=3", "Did you mean depth? It has: depth, greedy, pair, style, weight, COW."),
+        ("mine.py@dept=3", "Did you mean depth? It has: depth, greedy, nodes, pair, style, weight, COW."),
         ("mine.py@game=nim", "no game to set"),
         ("mine.py@choose=1", "no choose to set"),
         ("run.py@depth=3", "Write a line such as depth = 3 inside the class"),
@@ -86,6 +96,8 @@ def test_a_house_bot_takes_values_too(call):
         ("mine.py@weight=0,5", "such as 3 or 55.5"),
         ("mine.py@weight=1e999", "Write a number"),
         ("mine.py@greedy=maybe", "true or false"),
+        ("mine.py@pair=5", "Write a Python literal"),
+        ("mine.py@pair=(1,1e999)", "Write a Python literal"),
         ("mine.py@depth", "Write values like this"),
         ("mine.py@depth=1,depth=2", "two values"),
         ("gone.py@depth=1", "There is no file or folder gone.py."),

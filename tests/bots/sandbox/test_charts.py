@@ -7,6 +7,15 @@ from bots.charts import MOST_CHARTS
 from bots.limits import Clock
 from tournaments.play.reports import Report
 
+LINE_OF_SEAT = """
+import sys
+def line_of_seat():
+    frame = sys._getframe()
+    while frame.f_code.co_name != "serve":
+        frame = frame.f_back
+    return frame.f_locals["line"]
+"""
+
 
 def bot_that(does, members=""):
     return (
@@ -54,6 +63,23 @@ def test_the_referee_does_not_trust_a_seat_to_keep_the_limits(play):
     report = play(bot_that("self._notepad._points['eval'] = float('nan')"))
 
     assert (report.fault.kind, report.seats[0].charts) == ("protocol", {})
+
+
+@pytest.mark.parametrize(
+    ("sends", "kind"),
+    [
+        (r"say(b''.join(b'G1 c%d\n' % n for n in range(9)))", "protocol"),
+        (r"""say(b'P[0.1, "a:1", "f"]\n')""", "protocol"),
+        (r"say(b'Vdepth 1\n')", "protocol"),
+        (r"while True: say(b'G1 c\n' * 10_000)", "timeout"),
+    ],
+    ids=["a ninth chart", "an unasked profile", "an unasked attribute", "endless points"],
+)
+def test_notes_that_a_seat_writes_itself_cost_only_its_own_game(play, sends, kind):
+    report = play(bot_that(f"say = line_of_seat().write\n        {sends}") + LINE_OF_SEAT, sleep_seconds=0.2)
+
+    assert (report.fault.seat, report.fault.kind) == (0, kind)
+    assert len(report.seats[0].charts) <= MOST_CHARTS
 
 
 @pytest.mark.parametrize(("members", "seen"), [("", 0.25), ("increment = 7", 7)])
