@@ -13,6 +13,7 @@ from arena.cli.files import output_option, write_text
 from arena.cli.terminal import json_option, plain, print_table, progress_bar, warn
 from bots.analysts import Analysis, Blame, Mistake
 from bots.errors import UserError
+from bots.words import counted
 from engines import compiled
 from engines.registry import find_game
 from tournaments.play import analysis as analysts
@@ -65,7 +66,7 @@ def analyse(
     if positions:
         write_text(positions, _positions_text(analysed, bot))
     if len(analysed) < len(chosen):
-        warn(f"Stopped after {len(analysed)} of {len(chosen)} games.")
+        warn(f"Stopped after {len(analysed)} of {counted(len(chosen), 'game')}.")
         raise click.exceptions.Exit(interruption.EXIT_STATUS)
 
 

@@ -100,7 +100,8 @@ def compare(
         chosen = [parse_table(session.game, table) for table in tables]
         cap = cap or sprt.cap_for(session.game.is_coop, gain)
         format = session.format(Comparison, gain=gain, cap=cap, tables=chosen, table_sizes=players)
-        printer = Printer(session, *session.play_out(format, [0, 1]))
+        reports, standings = session.play_out(format, [0, 1])
+        printer = Printer(session, reports, format.named(standings, *session.names[:2]))
         printer.show(printer.print_decision)
 
 

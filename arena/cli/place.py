@@ -9,8 +9,9 @@ from arena.cli.options import COUNT, Options, match_options
 from arena.cli.printer import Printer, rating_text
 from arena.cli.references import is_house
 from arena.cli.session import Session
-from arena.cli.terminal import counted, plain, warn
+from arena.cli.terminal import plain, warn
 from bots.house import house_names, is_listed
+from bots.words import counted
 from tournaments.formats.placing import Placing, PlacingStandings
 from tournaments.play.reports import Report
 from tournaments.play.results import Lineup

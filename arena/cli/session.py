@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pprint import pformat
-from typing import Self
+from typing import Self, TypeVar
 
 import click
 
@@ -14,7 +14,7 @@ from arena.cli import interruption
 from arena.cli.driver import Driver, Player
 from arena.cli.options import Options
 from arena.cli.references import Reference, game_in_text
-from arena.cli.terminal import counted, warn
+from arena.cli.terminal import warn
 from arena.operations import environment
 from bots.bundle import Bundle
 from bots.cache import BundleCache
@@ -25,6 +25,7 @@ from bots.sandbox.portable import PortableLauncher
 from bots.sandbox.process import Launcher
 from bots.sandbox.selftest import is_linux, proven_launcher
 from bots.variants import AS_WRITTEN, Parameters, Values, split_values
+from bots.words import counted
 from engines.protocol import Game, State
 from engines.registry import all_games, find_game
 from tournaments.formats.base import Field, Format
@@ -33,6 +34,8 @@ from tournaments.play.check import identify
 from tournaments.play.cores import usable_cores
 from tournaments.play.reports import Report
 from tournaments.play.save_file import SaveFile, holds_games
+
+F = TypeVar("F", bound=Format)
 
 
 class Session:
@@ -144,7 +147,7 @@ class Session:
     def add_house_bot(self, name: str) -> int:
         return self.add_player(self._unused(PREFIX + name), Reference(PREFIX + name), {})
 
-    def format(self, format_type: Callable[..., Format], **terms: object) -> Format:
+    def format(self, format_type: Callable[..., F], **terms: object) -> F:
         """With these terms, and those that every command takes."""
         usual = {"variant": self.options.chosen_variant, "openings": not self.options.no_openings}
         format = format_type(game=self.game, **usual | terms)

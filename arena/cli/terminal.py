@@ -28,10 +28,6 @@ def warn(text: str) -> None:
         print(plain(text), file=sys.stderr, flush=True)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def print_table(
     header: Sequence[str],
     rows: Iterable[Sequence[object]],

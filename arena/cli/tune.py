@@ -6,16 +6,17 @@ import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import asdict
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import click
 
 from arena.cli.options import COUNT, NumberRange, Options, gain_option, table_options, tournament_options
 from arena.cli.printer import Printer
 from arena.cli.session import Session, naming
-from arena.cli.terminal import counted, plain, print_table, progress_bar, warn
+from arena.cli.terminal import plain, print_table, progress_bar, warn
 from bots.errors import UserError
 from bots.variants import Values
+from bots.words import counted
 from engines.protocol import Table
 from tournaments.formats import sprt
 from tournaments.formats.comparison import Comparison, ComparisonStandings
@@ -121,7 +122,7 @@ def tune(
         chosen = [parse_table(session.game, table) for table in tables]
         cap = cap or min(max(trials, _LOWEST_CAP), sprt.cap_for(is_coop, gain))
         format = session.format(Comparison, gain=gain, cap=cap, tables=chosen, table_sizes=players)
-        check = cast(Comparison, format.by_self_play())
+        check = format.by_self_play()
         tuning = _Tuning(session, wishes, trials, rate)
         tuning.play(batch, check.tables)
         tuning.check(check)
@@ -161,7 +162,7 @@ class _Tuning:
             warn("Checking them against the starting values.")
             reports, standings = session.play_out(comparison, [self._enter(values), 0])
             self._reports += reports
-            self._standings = cast(ComparisonStandings, standings)
+            self._standings = comparison.named(standings, "The tuned bot", "the starting one")
 
     def print_json(self) -> None:
         verdict, values = self._standings.verdict, self._tuner.values
@@ -180,7 +181,7 @@ class _Tuning:
         heading = f"After {counted(self._tuner.trials_done * GAMES_PER_TRIAL, 'game')}"
         print_table(["Name", "Range", "Start", heading], rows, text_columns=[0, 1])
         if self._standings.verdict:
-            finding = f"Against the starting values, on fresh games: {self._standings.verdict.sentence}"
+            finding = f"Checked on fresh games: {self._standings.verdict.sentence}"
         elif values == self._start:
             finding = "These are the starting values, so there is nothing to check."
         else:

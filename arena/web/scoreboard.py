@@ -83,7 +83,7 @@ def _context(request: HttpRequest, tournament: Tournament, stamp: str) -> dict[s
         "stamp": stamp,
         "is_settled": is_settled(tournament),
         "shares": SHARES,
-        "games_url": f"{reverse('matches')}?tournament={tournament.pk}",
+        "games_url": f"{reverse('matches')}?tournament={tournament.pk}&counted=yes",
     }
     if tournament.started_at is None:
         return context | {"page": page_of(request, entrants, ROWS_PER_PAGE)}

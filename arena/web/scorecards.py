@@ -52,7 +52,7 @@ def shown_cards(tournament: Tournament, cards: Iterable[Scorecard]) -> list[Show
         def line(matchup: Matchup, score: Score) -> tuple[str, Score, str]:
             query = {"tournament": tournament.pk, "version": card.player, "against": matchup.reference}
             has_list = not (format.game.is_coop or matchup.reference in hidden)
-            url = reverse("matches", query=query) if has_list else ""
+            url = reverse("matches", query=query | {"counted": "yes"}) if has_list else ""
             return matchup.title(format.game, names.__getitem__), score, url
 
         for milestone, score, judgement in format.judged(card):

@@ -24,6 +24,15 @@ class Listing:
     size: int
     # Each as its kind and its HTML. None for a data file, and for one that is too long to show.
     lines: list[tuple[str, SafeString]] | None
+    # In a diff: "added", "deleted" or "changed".
+    change: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Listings:
+    files: list[Listing]
+    # How many more there are.
+    left_out: int
 
 
 class _Reader:
@@ -54,25 +63,29 @@ class _Reader:
         return content.decode(errors="replace").removesuffix("\n").split("\n") if content else []
 
 
-def listings(version: Version) -> list[Listing]:
+def listings(version: Version) -> Listings:
     reader, colourist, found = _Reader(version), Colourist(), []
     for path in _sources_first(reader.files):
         lines = reader.lines(path)
         shown = None if lines is None else [("", line) for line in colourist.lines(lines)]
         found.append(Listing(path, reader.size(path), shown))
-    return found
+    return Listings(found, len(reader.files) - len(found))
 
 
-def changes(old: Version, new: Version) -> list[Listing]:
+def changes(old: Version, new: Version) -> Listings:
     before, after, colourist, found = _Reader(old), _Reader(new), Colourist(), []
     if len(before.files) == len(after.files) == 1:  # The same file, even if it was sent under another name.
         before.files = dict(zip(after.files, before.files.values(), strict=True))
-    paths = before.files | after.files
-    for path in _sources_first(path for path in paths if before.checksum(path) != after.checksum(path)):
+    paths = [path for path in before.files | after.files if before.checksum(path) != after.checksum(path)]
+    for path in _sources_first(paths):
         was, now = before.lines(path), after.lines(path)
         lines = None if was is None or now is None else list(_diff(was, now, colourist))
-        found.append(Listing(path, after.size(path), lines))
-    return found
+        if path in after.files:
+            change = "changed" if path in before.files else "added"
+            found.append(Listing(path, after.size(path), lines, change))
+        else:
+            found.append(Listing(path, before.size(path), lines, "deleted"))
+    return Listings(found, len(paths) - len(found))
 
 
 def _diff(was: list[str], now: list[str], colourist: Colourist) -> Iterator[tuple[str, SafeString]]:

@@ -52,7 +52,7 @@ def new_version(
         try:
             bundle = read_upload(filename, data, settings.ARENA_UPLOAD_LIMITS)
         except UserError as error:
-            raise UserError(f"{error} {still_playing(_find_bot(author, name, False))}".strip()) from None
+            raise UserError(f"{error} {_still_playing(_find_bot(author, name, False))}".strip()) from None
         with _store(author, name, bundle, created_at=received_at, sent_by=sent_by) as version:
             yield version
 
@@ -135,5 +135,15 @@ def _erased(bot: Bot) -> UserError:
     return UserError(f"{bot} was erased, and takes no uploads. Choose another name.")
 
 
-def still_playing(bot: Bot | None) -> str:
-    return f"Version {bot.active.number} keeps playing." if bot and bot.active and not bot.is_retired else ""
+def check_message(version: Version) -> str:
+    """What its check said. A rejected one adds which earlier version plays on, for as long as one does."""
+    bot = version.bot
+    if version.status == Version.Status.REJECTED and bot.active and bot.active.number < version.number:
+        return f"{version.message} {_still_playing(bot)}".strip()
+    return version.message
+
+
+def _still_playing(bot: Bot | None) -> str:
+    if bot is None or bot.active is None or bot.is_retired or bot.benched_because:
+        return ""
+    return f"Version {bot.active.number} keeps playing."

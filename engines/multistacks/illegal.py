@@ -25,7 +25,8 @@ def explain(state: Fields, words: list[str]) -> str | None:
         case ["play" | "open", *_] if state.phase == "give":
             return _NO_GOING_BACK
         case ["open", card]:
-            return _not_held(state, card) or f"There may be at most {state.limit} stacks."
+            most = f"{state.limit} stacks" if state.limit > 1 else "one stack"
+            return _not_held(state, card) or f"There may be at most {most}."
         case ["play", card, stack]:
             return _not_held(state, card) or _play(state, card.upper(), stack)
         case ["give", card, seat]:

@@ -120,7 +120,7 @@ def _check_table(players: int, roles: Sequence[str]) -> None:
 
 def _flaw_on_table(fields: Fields) -> str | None:
     if not 1 <= len(fields.tops) <= fields.limit:
-        return f"this table has from 1 to {fields.limit} stacks"
+        return f"this table has {f'from 1 to {fields.limit} stacks' if fields.limit > 1 else 'one stack'}"
     if any(hand.bit_count() > HAND_LIMIT for hand in fields.hands):
         return f"a hand holds at most {HAND_LIMIT} cards"
     if fields.player >= len(fields.hands):

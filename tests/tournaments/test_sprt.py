@@ -66,7 +66,7 @@ def test_the_cap_ends_it_undecided_and_the_sentence_gives_the_interval():
     verdict = compare([pair(1, 1), pair(0, 0)] * 20, NEW, False, cap=10)
     assert (verdict.finished, verdict.answer, verdict.samples) == (True, "undecided", 10)
     assert verdict.sentence == (
-        "The two versions are too close to call. "
+        "The first bot and the second are too close to call. "
         "The difference is +0 Elo (95% interval: -222 to +222) after 10 pairs of games."
     )
 

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
+from typing import cast
 
 from tournaments.formats import sprt
 from tournaments.formats.base import Field
@@ -26,7 +27,7 @@ class ComparisonStandings(Standings):
     @property
     def remark(self) -> str:
         verdict = self.verdict
-        return f"{verdict.progress:.0%} of the evidence, {verdict.elo:+.0f} Elo" if verdict else ""
+        return f"{verdict.progress:.0%} of the evidence, {verdict.difference}" if verdict else ""
 
     def sentence(self, names: Sequence[str]) -> str:
         return self.verdict.sentence if self.verdict else ""
@@ -89,3 +90,9 @@ class Comparison(SharedDeals):
         verdict = sprt.compare(samples, field.entrants[0], self.game.is_coop, self.most_samples, self.gain)
         table = super().standings(field, results[: verdict.samples * size])
         return ComparisonStandings(**vars(table), verdict=verdict)
+
+    def named(self, standings: Standings, new: str, old: str) -> ComparisonStandings:
+        """Its own standings, with these names in the verdict."""
+        own = cast(ComparisonStandings, standings)
+        verdict = own.verdict and sprt.named(own.verdict, new, old, self.game.is_coop, self.gain)
+        return replace(own, verdict=verdict)

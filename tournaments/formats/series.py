@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from bots.words import counted
 from tournaments.formats.base import Field, Format
 from tournaments.formats.round_robin import RoundRobin
 from tournaments.formats.standings import Standings
@@ -32,7 +33,7 @@ class SeriesStandings(Standings):
         if (score := self.series) is None:
             return ""
         totals = f"{max(score.totals)} to {min(score.totals)}"
-        games = f"{score.games} game{'' if score.games == 1 else 's'}"
+        games = counted(score.games, "game")
         if not score.finished:
             return f"The series is unfinished. It stands at {totals} after {games}."
         if score.winner is None:

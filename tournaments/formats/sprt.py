@@ -8,9 +8,10 @@ Nothing is assumed about its distribution: each hypothesis takes the likeliest o
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
+from bots.words import counted
 from tournaments.play.results import Lineup, Result
 from tournaments.ratings import ELO_PER_LOGIT, Z_95
 
@@ -42,6 +43,20 @@ class Verdict:
     low: float
     high: float
     sentence: str
+
+    @property
+    def difference(self) -> str:
+        return "too large to measure" if abs(self.elo) >= _MAX_ELO else f"{round(self.elo):+} Elo"
+
+    @property
+    def interval(self) -> str:
+        """The 95% one. An end at the cut-off is no limit, and is not shown."""
+        has_low, has_high = abs(self.low) < _MAX_ELO, abs(self.high) < _MAX_ELO
+        if has_low and has_high:
+            return f"{round(self.low):+} to {round(self.high):+}"
+        if has_low or has_high:
+            return f"{round(self.low):+} or more" if has_low else f"{round(self.high):+} or less"
+        return "no limit either way" if self.low < self.high else "beyond the scale"
 
 
 def compare(
@@ -81,10 +96,7 @@ def compare(
 
     finished = answer != "undecided" or used >= cap
     elo, low, high = _difference(scores, samples[:used], coop)
-    headline = _headline(answer, finished, coop, gain_elo)
-    if finished and answer == "undecided" and not low <= 0 <= high:
-        headline = "The games ran out before the test could decide."
-    return Verdict(
+    verdict = Verdict(
         finished=finished,
         answer=answer,
         samples=used,
@@ -95,8 +107,15 @@ def compare(
         elo=elo,
         low=low,
         high=high,
-        sentence=f"{headline} {_evidence(elo, low, high, used, coop)}",
+        sentence="",
     )
+    return named(verdict, "The first bot", "the second", coop, gain_elo)
+
+
+def named(verdict: Verdict, new: str, old: str, coop: bool, gain_elo: float | None) -> Verdict:
+    """With these names in its sentence. A stored one has none, since bots can be renamed."""
+    headline = _headline(verdict, new, old, coop, gain_elo)
+    return replace(verdict, sentence=f"{headline} {_evidence(verdict, coop)}")
 
 
 def cap_for(coop: bool, gain_elo: float | None) -> int:
@@ -211,27 +230,22 @@ def _last(holds: Callable[[float], bool], start: float, end: float) -> float:
     return start
 
 
-def _headline(answer: str, finished: bool, coop: bool, gain_elo: float | None) -> str:
-    if answer == "not_better":
-        more_wins = f"{200 * _gain_in_score(coop, gain_elo):.2g} more wins in 100 games"
+def _headline(verdict: Verdict, new: str, old: str, coop: bool, gain_elo: float | None) -> str:
+    if verdict.answer == "not_better":
+        more_wins = f"{200 * _gain_in_score(coop, gain_elo):.1f} more wins in 100 games"
         gain = more_wins if coop else f"{gain_elo or DUEL_GAIN:g} Elo"
-        return f"The new version is not clearly better: if it gains at all, it is less than {gain}."
-    if answer == "undecided":
-        return "The two versions are too close to call." if finished else "It is too early to say."
-    return f"The new version is {answer}."
+        return f"{new} is not clearly better than {old}: if it gains at all, it is less than {gain}."
+    if verdict.answer != "undecided":
+        return f"{new} is {verdict.answer} than {old}."
+    if not verdict.finished:
+        return "It is too early to say."
+    if verdict.low <= 0 <= verdict.high:
+        return f"{new} and {old} are too close to call."
+    return f"{new} is {'ahead of' if verdict.low > 0 else 'behind'} {old}, but the test ran out of games."
 
 
-def _evidence(elo: float, low: float, high: float, samples: int, coop: bool) -> str:
-    if not samples:
+def _evidence(verdict: Verdict, coop: bool) -> str:
+    if not verdict.samples:
         return "No games have finished."
-    if low == -_MAX_ELO and high == _MAX_ELO:
-        interval = "no limit either way"
-    elif high == _MAX_ELO:
-        interval = f"{round(low):+} or more"
-    elif low == -_MAX_ELO:
-        interval = f"{round(high):+} or less"
-    else:
-        interval = f"{round(low):+} to {round(high):+}"
-    plural = "" if samples == 1 else "s"
-    played = f"deal{plural}" if coop else f"pair{plural} of games"
-    return f"The difference is {round(elo):+} Elo (95% interval: {interval}) after {samples} {played}."
+    played = counted(verdict.samples, "deal") if coop else f"{counted(verdict.samples, 'pair')} of games"
+    return f"The difference is {verdict.difference} (95% interval: {verdict.interval}) after {played}."

@@ -17,6 +17,7 @@ from typing import Any
 
 from bots.errors import UserError
 from bots.limits import Clock
+from bots.words import counted
 from tournaments.play.deals import Deal
 from tournaments.play.reports import Report
 from tournaments.play.saved import checked_report, documents_in, json_text_of, naming_damage
@@ -72,7 +73,8 @@ class SaveFile:
     def require_all_taken(self) -> None:
         if self.has_games_left:
             raise OtherRun(
-                f"{self.path} cannot be resumed: it holds {len(self._saved)} games, and this run ends after "
+                f"{self.path} cannot be resumed: it holds {counted(len(self._saved), 'game')}, "
+                "and this run ends after "
                 f"{self._taken}. Give the options that it was begun with, {_OR_BEGIN}"
             )
 

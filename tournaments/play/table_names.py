@@ -5,6 +5,7 @@ A variant can take the limit's place, as in `3:hard`, and `3` alone is the stand
 
 from collections.abc import Iterable
 
+from bots.words import counted
 from engines.protocol import GameInfo, Table
 from tournaments.play.fixtures import TermsError, check_tables
 
@@ -58,4 +59,4 @@ def table_title(game: GameInfo, table: Table) -> str:
 
 def limit_title(game: GameInfo, table: Table) -> str:
     limit = game.limits.get(table)
-    return f"{limit} {game.limited}{'s' * (limit != 1)}" if limit else table.variant
+    return counted(limit, game.limited) if limit else table.variant

@@ -18,6 +18,7 @@ from tournaments.formats.standings import CoopCell, DuelCell, WinRate
 from tournaments.formats.ties import Tie
 from tournaments.play.replays import Json
 from tournaments.play.table_names import table_pair
+from tournaments.site.history.verdicts import verdict_of
 from tournaments.site.models import Entrant, Tournament, known_game
 from tournaments.site.organising import marking, revealing
 from tournaments.site.organising.forecast import Cost, Fit, Forecast
@@ -150,11 +151,15 @@ class TournamentOut(TournamentBriefOut):
     standings: list[DuelRowOut | CoopRowOut]
     tie_breaks: str | None = Field(None, alias="summary.tie_breaks")
     cross: list[DuelCell | CoopCell] | None = Field(None, alias="summary.cross")
-    verdict: Verdict | None = Field(None, alias="summary.verdict")
+    verdict: Verdict | None = None
     series: SeriesScore | None = Field(None, alias="summary.series")
     against: list[int | None] = Field(description="A gauntlet's references, with null for a hidden one.")
     gauntlet: GauntletOut | None
     ties: list[Tie] | None = Field(description="Players are versions' ids, and games are matches' ids.")
+
+    @staticmethod
+    def resolve_verdict(tournament: Tournament) -> Verdict | None:
+        return verdict_of(tournament)
 
     @staticmethod
     def resolve_ties(tournament: Tournament) -> list[Tie] | None:

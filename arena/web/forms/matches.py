@@ -15,6 +15,7 @@ class FilterForm(Form):
     against = id_field(required=False)
     result = forms.CharField(required=False)
     fault = forms.CharField(required=False)
+    counted = forms.BooleanField(required=False)
 
 
 class SeatingForm(Form):

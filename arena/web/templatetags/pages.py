@@ -18,12 +18,14 @@ from arena.viewer.playback import frame_of
 from arena.web.charts import Axis
 from bots.limits import describe_size
 from bots.site.models import Author
+from bots.words import counted
 from engines.protocol import CoopOutcome, Game, GameInfo, State, Table
 from engines.registry import all_games
 from tournaments.formats.standings import Row
 from tournaments.play.results import points_text
 from tournaments.play.table_names import limit_title, table_code, table_title
 from tournaments.ratings import CENTRE, chance_text
+from tournaments.site.history.verdicts import verdict_of
 from tournaments.site.models import Match, Rating, StrangerRating, known_game
 from tournaments.times import time_text
 
@@ -33,6 +35,7 @@ register.filter("points", points_text)
 register.filter("chance", chance_text)
 register.filter(table_code)
 register.filter(table_title)
+register.filter(verdict_of)
 register.filter("includes", Author.includes)
 register.filter("at", lambda mapping, key: mapping.get(key))
 register.filter("zip", lambda first, second: zip(first, second, strict=True))
@@ -159,8 +162,7 @@ def per(total: float, count: int) -> float:
 @register.filter
 def duration(seconds: float) -> str:
     unit, length = next((pair for pair in _UNITS if seconds >= 1.5 * pair[1]), _UNITS[-1])
-    count = max(1, round(seconds / length))
-    return f"{count:,} {unit}{'s' * (count != 1)}"
+    return counted(max(1, round(seconds / length)), unit)
 
 
 @register.filter

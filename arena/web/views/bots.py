@@ -17,6 +17,7 @@ from arena.web.forms.base import Form, hint
 from arena.web.forms.bots import BotSettingsForm, ComparisonForm, SeriesForm, TestForm
 from arena.web.views.common import page_of, reload_page, submits
 from bots.site.models import Bot, Version
+from bots.site.uploads import check_message
 from bots.site.versions import game_played_by
 from engines.registry import all_games, find_game
 from tournaments.formats.series import Series
@@ -51,6 +52,7 @@ def _record(version: Version) -> dict[str, object]:
         "rating": Rating.objects.filter(version=version).select_related("version__with_strangers").first(),
         "lowest_share": matchmaking.LOWEST_SHARE,
         "table_records": records.records_by_table(version),
+        "is_on_ladder": Bot.objects.on_ladder().filter(active=version).exists,
         "overall": records.overall_record(version),
         "opponents": records.records_by_opponent(version),
         "faults": records.faults_by_kind(version),
@@ -109,7 +111,10 @@ def change_bot(request: Request, pk: int) -> HttpResponse:
 
 def version_page(request: HttpRequest, pk: int) -> HttpResponse:
     version = access.visible_version(request.user, pk)
-    context = _about(request, version.bot, version=version) | {"version": version}
+    context = _about(request, version.bot, version=version) | {
+        "version": version,
+        "check_message": check_message(version),
+    }
     if version.status == Version.Status.PENDING:
         context["place"] = place_for(version=version)
     elif version.status == Version.Status.READY:
@@ -128,8 +133,10 @@ def version_page(request: HttpRequest, pk: int) -> HttpResponse:
             context["series_form"] = SeriesForm.to_show(request, game, target=Series.target)
     if context["sees_secrets"]:
         context["prospects"] = prospects_of(version)
+        if version.pk == version.bot.active_id and not version.bot.has_ladder_place:
+            context["ladder_note"] = places.standing_of(version.bot)
     if context["sees_source"]:
-        context["files"] = sources.listings(version)
+        context["listings"] = sources.listings(version)
         # A bot has no game until a version passes.
         context["editor_game"] = version.bot.game or next(iter(all_games()))
     return render(request, "bots/version.html", context)
@@ -152,8 +159,13 @@ def diff(request: HttpRequest, pk: int) -> HttpResponse:
     old = new.bot.versions.filter(number=hint(request.GET, "from") or new.number - 1).first()
     if old is None:
         raise Http404
-    files = sources.changes(old, new)
-    context = {"new": new, "old": old, "files": files, "last_number": new.bot.versions.count()}
+    context = {
+        "new": new,
+        "old": old,
+        "listings": None if old.is_erased else sources.changes(old, new),
+        "last_number": new.bot.versions.count(),
+        "passed": old.status != Version.Status.READY and next(iter(_earlier(new)), None),
+    }
     return render(request, "bots/diff.html", context)
 
 
@@ -166,7 +178,7 @@ def _sent(request: Request, form: type[Form], version: Version) -> dict[str, Any
 def activate(request: Request, pk: int) -> HttpResponse:
     version = access.own_version(request.user, pk)
     places.activate(version)
-    messages.success(request, f"Version {version.number} plays from now on.")
+    messages.success(request, f"Version {version.number} is now the active one.")
     return redirect(version.bot)
 
 

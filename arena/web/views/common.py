@@ -63,6 +63,8 @@ class Page(Generic[T]):
     number: int
     offset: int
     has_next: bool
+    # The page that was asked for, if that lies past the end and this is the first instead.
+    missing: int | None = None
 
 
 def page_number(request: HttpRequest) -> int:
@@ -76,6 +78,9 @@ def fetch_page(
     wanted = page_number(request)
     offset = (wanted - 1) * size
     rows = fetch(offset, size + 1)
+    if offset and not rows:
+        rows = fetch(0, size + 1)
+        return Page(rows[:size], 1, 0, len(rows) > size, missing=wanted)
     return Page(rows[:size], wanted, offset, len(rows) > size)
 
 

@@ -35,6 +35,7 @@ _LONGEST_MENU = 300
 def _search(viewer: Viewer, form: FilterForm) -> Search:
     wanted = form.checked()
     wanted["game"] = wanted["game"] and access.known_game_or_404(wanted["game"]).name
+    wanted["counted"] = wanted["counted"] and bool(wanted["version"])
     return access.search_for(viewer, **wanted)
 
 
@@ -73,11 +74,12 @@ def match_list(request: HttpRequest) -> HttpResponse:
         return refused(
             render(request, "matches/list.html", _menus(request.user, Search()) | {"form": form}), error
         )
-    # Other totals are kept in tallies, but a tournament's matches would have to be counted.
     context = {
         "form": form,
         "page": fetch_page(request, search.page),
-        "total": None if search.tournament else search.count(),
+        "total": search.quick_count(),
+        "is_counted": search.counted,
+        "is_filtered": search != Search(),
     }
     return render(request, "matches/list.html", context | _menus(request.user, search))
 

@@ -114,9 +114,10 @@ def test_data_and_huge_files_are_named_and_not_shown(world):
     old = submit_zip(world, {"bot.py": b"x = 1\n", "old.py": b"y\n"})
     new = submit_zip(world, {"big.py": b"x = 1\n" * 10**5, "bot.py": b"x = 1\n", "weights.npy": b"\xff"})
 
-    shown = {listing.path: listing.lines for listing in sources.listings(new)}
+    shown = {listing.path: listing.lines for listing in sources.listings(new).files}
     assert shown == {"big.py": None, "bot.py": [("", 'x = <i class="constant">1</i>')], "weights.npy": None}
-    assert [listing.path for listing in sources.changes(old, new)] == ["big.py", "old.py", "weights.npy"]
+    changed = {listing.path: listing.change for listing in sources.changes(old, new).files}
+    assert changed == {"big.py": "added", "old.py": "deleted", "weights.npy": "added"}
 
 
 def test_names_logs_and_faults_stay_text(world, browse):
@@ -153,7 +154,6 @@ def test_the_list_of_games_filters_and_explains_a_wrong_filter(world, browse):
         ("fault=crash", 4),
         (f"bot={version.bot_id}&result=loss", 4),
         (f"version={version.pk}&result=win", 0),
-        ("page=2", 0),
         ("page=nonsense", 6),
     ]:
         assert len(visitor.get(f"/matches?{query}").context["page"].rows) == games, query

@@ -135,7 +135,7 @@ def test_comparisons_series_and_co_op_show_their_own_results(world, browse):
     verdict = world.finish(comparison).summary["verdict"]
     page = visitor.get(comparison.get_absolute_url()).text
     assert verdict["llr"] > verdict["upper"]
-    assert html.escape(verdict["sentence"]) in page
+    assert "house:greedy is better than house:random." in page
     assert max(map(float, re.findall(r'cx="([\d.]+)%"', page))) == 100
 
     series = world.finish(setup.start_series(ada, greedy, random, 3))

@@ -2,15 +2,18 @@
 
 from dataclasses import dataclass, field
 
-from django.db.models import F, Q, QuerySet, Sum
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Sum
 
 from bots.errors import UserError
 from bots.faults import FaultKind
 from bots.site.models import Version
 from tournaments.play.results import Lineup
-from tournaments.site.models import Match, Side, SiteGame, Tally, WinDrawLoss
+from tournaments.ratings.ruler import tracks_of
+from tournaments.site.models import Match, Side, SiteGame, Tally, Tournament, WinDrawLoss, known_game
+from tournaments.site.rated import rated_matches
 
 ANY_FAULT = "any"
+_MOST_COUNTED = 10_000
 WITH_NAMES = ("first__bot__author", "second__bot__author")
 
 
@@ -31,6 +34,8 @@ class Search:
     result: str = ""
     # A kind of fault, or ANY_FAULT.
     fault: str = ""
+    # Only those behind `version`'s figures: in the tournament's standings, or else on the leaderboard.
+    counted: bool = False
     # Which of the tournament's matches the reader may see.
     allowed: Q = field(default_factory=Q)
 
@@ -47,16 +52,20 @@ class Search:
             raise UserError("against needs a tournament and a version. Otherwise use opponent.")
 
     def page(self, offset: int, limit: int) -> list[Match]:
-        ids = (
-            self._sides().values_list("match", flat=True)
-            if self._is_by_side
-            else self._matches().values_list("pk", flat=True)
-        )
-        wanted = list(ids[offset : offset + limit])
+        wanted = list(self._ids()[offset : offset + limit])
         found = Match.objects.select_related(*WITH_NAMES).in_bulk(wanted)
         return [found[pk] for pk in wanted if pk in found]
 
+    def quick_count(self) -> int | None:
+        """None if there are too many, of a kind that no tally holds."""
+        if not (self.tournament or self.counted):
+            return self.count()
+        found = self._ids()[: _MOST_COUNTED + 1].count()
+        return found if found <= _MOST_COUNTED else None
+
     def count(self) -> int:
+        if self.counted:
+            return self._ids().count()
         if self._is_by_side:
             tallies = Tally.objects.filter(
                 self._side_filter(), version__in=self._versions(), opponent=self.opponent
@@ -81,6 +90,11 @@ class Search:
         # Either filter already picks one side of a match.
         return not self.version and not self.fault
 
+    def _ids(self) -> "QuerySet[Side, int] | QuerySet[Match, int]":
+        if self._is_by_side:
+            return self._sides().values_list("match", flat=True)
+        return self._matches().values_list("pk", flat=True)
+
     def _versions(self) -> QuerySet[Version]:
         wanted = {"pk": self.version, "bot": self.bot, "bot__game": self.game}
         return Version.objects.filter(**{name: value for name, value in wanted.items() if value})
@@ -98,6 +112,9 @@ class Search:
         wanted = {"version": self.version, "opponent": self.opponent}
         given = {name: value for name, value in wanted.items() if value}
         sides = Side.objects.filter(self._side_filter(), bot=bot or 0, **given).order_by("-match_id")
+        if self.counted and (game := self._versions().values_list("bot__game", flat=True).first()):
+            rated = rated_matches(game).filter(lineup=tracks_of(known_game(game))[0].lineup)
+            sides = sides.filter(Exists(rated.filter(pk=OuterRef("match"))))
         return sides.filter(is_twin=False) if self._hides_twins else sides
 
     def _matches(self) -> QuerySet[Match]:
@@ -111,7 +128,29 @@ class Search:
         matches = matches.filter(self.allowed, tournament=self.tournament).order_by("pk")
         if self.bot or self.version:
             matches = matches.filter(self._seen_from("first", "second") | self._seen_from("second", "first"))
-        return matches
+        return matches.filter(self._in_standings()) if self.counted else matches
+
+    def _in_standings(self) -> Q:
+        """What `formats.standings` counts in the version's row, or with `against` in a cell."""
+        found = Q(status=Match.Status.FINISHED)
+        if not (tournament := Tournament.objects.defer("summary").filter(pk=self.tournament or 0).first()):
+            return found
+        out = tournament.entrants.filter(is_disqualified=True).exclude(version=None).values("version")
+        is_duel = not known_game(tournament.game).is_coop
+        if is_duel:
+            found &= ~Q(first__in=out) & ~Q(second__in=out)
+        elif self.against:
+            found &= Q(lineup=Lineup.CROSS) | Q(lineup=Lineup.SELF, players=2)
+        else:
+            found &= Q(first=self.version) & ~Q(lineup=Lineup.CROSS)
+        if self.fault:
+            is_firsts = Q(fault_seat=F("lead_seat"))
+            found &= (is_firsts & Q(first=self.version)) | (~is_firsts & Q(second=self.version))
+        if tournament.format.stops_early:  # Matches that were under way at the decision are played out.
+            used = sum(row.games for row in tournament.brief_standings.rows) // (2 if is_duel else 1)
+            played = tournament.matches.filter(status=Match.Status.FINISHED).order_by("pk")
+            found &= Q(pk__in=played.values("pk")[:used])
+        return found
 
     def _seen_from(self, own: str, other: str) -> Q:
         wanted = {other: self.against, f"{other}__bot": self.opponent}

@@ -1,0 +1,13 @@
+"""A comparison's answer, with its entrants' present names."""
+
+from tournaments.formats.comparison import Comparison
+from tournaments.formats.sprt import Verdict
+from tournaments.site.models import Tournament
+
+
+def verdict_of(tournament: Tournament) -> Verdict | None:
+    """None for any other format, and before the start."""
+    if not (tournament.summary.get("verdict") and isinstance(format := tournament.format, Comparison)):
+        return None
+    new, old = tournament.entrants.select_related("version__bot__author").order_by("pk")
+    return format.named(tournament.standings, str(new.version), str(old.version)).verdict
