@@ -127,3 +127,23 @@ class Usage(models.Model):
 
     def __str__(self) -> str:
         return f"{self.count} until {self.resets_at}"
+
+
+class SentForm(models.Model):
+    """A page's form that was sent, kept so that sending it again repeats nothing. It names no one."""
+
+    # Of all that the form held, its random `once` field included.
+    digest = models.CharField(primary_key=True, max_length=64)
+    received_at = models.DateTimeField()
+    claimed_at = models.DateTimeField(default=timezone.now, db_index=True)
+    is_answered = models.BooleanField(default=False)
+    # Only the same form can decrypt it, and it is dropped after a few minutes.
+    answer = models.BinaryField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["claimed_at"], condition=models.Q(answer__isnull=False), name="kept_answers")
+        ]
+
+    def __str__(self) -> str:
+        return f"form sent at {self.received_at}"

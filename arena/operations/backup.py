@@ -30,7 +30,14 @@ FORMAT = 1
 _MANIFEST = "manifest.json"
 _OWN_APPS = ("arena", "bots", "tournaments")
 # These describe the running processes, not the site.
-_LEFT_OUT = {"arena.usage", "bots.arrival", "tournaments.lane", "tournaments.webserver", "tournaments.worker"}
+_LEFT_OUT = {
+    "arena.sentform",
+    "arena.usage",
+    "bots.arrival",
+    "tournaments.lane",
+    "tournaments.webserver",
+    "tournaments.worker",
+}
 _ROWS_AT_ONCE = {"bots.storedbundle": 4, "tournaments.seatlog": 100}
 _BYTES_AT_ONCE = 4_000_000
 

@@ -18,6 +18,7 @@ from arena.course.planning import make_plan
 from arena.course.reading import Choices, Reading, read_people
 from arena.web.forms.accounts import FindForm
 from arena.web.forms.course import AssignForm, ClassFileForm, LinksForm, ReadingForm, StudentForm
+from arena.web.once.middleware import changed_nothing
 from arena.web.views.common import page_of, submits
 from bots.errors import UserError
 
@@ -57,7 +58,7 @@ def _preview(request: Request, found: Sequence[Grid], reading: Reading, **ticks:
         "steps": sorted(plan.steps, key=lambda step: step.change == "unchanged")[:_MOST_PREVIEWED],
         "problems": plan.problems[: importing.MOST_PROBLEMS_SHOWN],
     }
-    return render(request, "course/preview.html", context)
+    return changed_nothing(render(request, "course/preview.html", context))
 
 
 @never_cache

@@ -25,6 +25,7 @@ from arena.web.forms.terms import (
     initial_terms,
     present_values,
 )
+from arena.web.once.middleware import changed_nothing
 from arena.web.views.common import submits
 from bots.errors import UserError
 from bots.site.models import Version
@@ -94,7 +95,7 @@ def _form_page(request: Request, game_name: str) -> HttpResponse:
 def create(request: Request, game_name: str) -> HttpResponse:
     game = access.game_or_404(game_name)
     if "redraw" in request.POST:  # The estimate's buttons change some terms, and keep the rest.
-        return _form_page(request, game_name)
+        return changed_nothing(_form_page(request, game_name))
     terms = TermsForm(request.POST, game=game).terms(game)
     if like := hint(request.GET, "like"):
         terms = replace(terms, repeats=setup.repeated_by_clone(access.visible_tournament(request.user, like)))

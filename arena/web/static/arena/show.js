@@ -69,7 +69,8 @@ class KnockoutShow extends HTMLElement {
       const button = target.closest("[data-do]");
       // After a mouse's click, Enter must not press the same button again.
       if (detail) button?.blur();
-      if (button) this[button.dataset.do]();
+      // A double click must not pass for the second press that revealing a round asks for.
+      if (button && !(button === this.roundButton && detail > 1)) this[button.dataset.do]();
     });
     document.addEventListener("keydown", (event) => {
       const deed = KEYS[event.key.toLowerCase()];

@@ -2,6 +2,7 @@
 
 import { embeddedJson } from "./board.js";
 import { claimDrafts } from "./drafts.js";
+import "./once.js";
 import "./replay.js";
 
 claimDrafts();

@@ -1,0 +1,67 @@
+"""A stored answer. It may hold a token, password links or a session's cookie, so it is encrypted."""
+
+import hashlib
+import secrets
+import zlib
+from collections.abc import Mapping
+from typing import Self
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from pydantic import BaseModel, ConfigDict
+
+_SALT_BYTES = 16
+
+
+class Answer(BaseModel):
+    model_config = ConfigDict(frozen=True, ser_json_bytes="base64", val_json_bytes="base64")
+
+    status: int
+    headers: dict[str, str]
+    cookies: list[str]
+    body: bytes
+    # The browser that asked, as it was and as this answer leaves it. It may or may not have got the answer.
+    browsers: list[list[str]]
+
+    @classmethod
+    def of(cls, request: HttpRequest, response: HttpResponse | StreamingHttpResponse) -> Self:
+        body = response.getvalue()
+        if isinstance(response, StreamingHttpResponse):
+            response.streaming_content = [body]
+        changed = {name: cookie.value for name, cookie in response.cookies.items()}
+        return cls(
+            status=response.status_code,
+            headers=dict(response.items()),
+            cookies=[cookie.OutputString() for cookie in response.cookies.values()],
+            body=body,
+            browsers=[_browser(request.COOKIES), _browser(request.COOKIES | changed)],
+        )
+
+    def is_for(self, request: HttpRequest) -> bool:
+        """Not for whoever has the browser after a log-out, nor for one that another site made send it."""
+        return _browser(request.COOKIES) in self.browsers
+
+    def response(self) -> HttpResponseBase:
+        response = HttpResponse(self.body, status=self.status, headers=self.headers)
+        for cookie in self.cookies:
+            response.cookies.load(cookie)
+        return response
+
+    def encrypted(self, key: bytes) -> bytes:
+        salt = secrets.token_bytes(_SALT_BYTES)
+        return salt + _masked(zlib.compress(self.model_dump_json().encode()), key + salt)
+
+    @classmethod
+    def decrypted(cls, stored: bytes, key: bytes) -> Self:
+        salt, masked = stored[:_SALT_BYTES], stored[_SALT_BYTES:]
+        return cls.model_validate_json(zlib.decompress(_masked(masked, key + salt)))
+
+
+def _browser(cookies: Mapping[str, str]) -> list[str]:
+    return [cookies.get(name, "") for name in (settings.SESSION_COOKIE_NAME, settings.CSRF_COOKIE_NAME)]
+
+
+def _masked(data: bytes, key: bytes) -> bytes:
+    """SHAKE as a stream cipher, since neither Python nor Django has another. Doing it twice undoes it."""
+    stream = hashlib.shake_256(key).digest(len(data))
+    return (int.from_bytes(data) ^ int.from_bytes(stream)).to_bytes(len(data))

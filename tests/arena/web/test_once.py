@@ -1,0 +1,217 @@
+"""A page's form is done once, however often it is sent."""
+
+import re
+from concurrent.futures import ThreadPoolExecutor
+from copy import deepcopy
+from datetime import timedelta
+from threading import Barrier
+
+import pytest
+from django.contrib.auth.models import User
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.db.models import F
+from django.test import Client
+from django.utils import timezone
+
+from arena.accounts import people
+from arena.accounts.models import ApiToken, Link, SentForm
+from arena.operations.receipts import RECEIVED_AT
+from arena.web.once.middleware import ANSWER_LIFETIME, PATIENCE
+from bots.site.models import Version
+from tests.course import enrol
+from tests.sources import bot_source
+
+PASSWORD = "a-long-way-round"
+
+
+def browser_of(name=None, organiser=False):
+    client = Client(enforce_csrf_checks=True)
+    if name:
+        client.force_login(people.create_user(name, PASSWORD, organiser))
+    return client
+
+
+def form_on(client, page, **values):
+    """With the hidden fields of the page's first form."""
+    text = client.get(page).text
+    hidden = {
+        name: re.search(rf'name="{name}" value="(\w+)"', text)[1] for name in ("csrfmiddlewaretoken", "once")
+    }
+    return hidden | values
+
+
+def twin_of(client):
+    """The same browser, had it not got the next answer."""
+    twin = Client(enforce_csrf_checks=True)
+    twin.cookies = deepcopy(client.cookies)
+    return twin
+
+
+def grow_older(by):
+    SentForm.objects.update(claimed_at=F("claimed_at") - by)
+
+
+@pytest.mark.parametrize("got_the_first_answer", [False, True])
+@pytest.mark.parametrize(
+    ("name", "page", "action", "values"),
+    [
+        (None, "/sign-up", "/sign-up", {"name": "ada", "password": PASSWORD}),
+        (None, "/login", "/login", {"name": "bob", "password": PASSWORD}),
+        (
+            "cy",
+            "/account",
+            "/account/password",
+            {
+                "old_password": PASSWORD,
+                "new_password1": "another-way-round",
+                "new_password2": "another-way-round",
+            },
+        ),
+    ],
+)
+def test_either_answer_leaves_the_browser_logged_in(db, name, page, action, values, got_the_first_answer):
+    people.create_user("bob", PASSWORD)
+    client = browser_of(name)
+    form = form_on(client, page, **values)
+    again = client if got_the_first_answer else twin_of(client)
+
+    first, second = client.post(action, form), again.post(action, form)
+
+    assert (second.status_code, second["Location"]) == (302, first["Location"])
+    account = again.get("/account")
+    assert account.status_code == 200
+    assert ("Your password is changed" in account.text) == bool(name)
+
+
+@pytest.mark.parametrize(
+    ("page", "action", "values", "model"),
+    [
+        ("/account", "/account/tokens", {"label": "laptop"}, ApiToken),
+        ("/organise", "/organise/invitations", {}, Link),
+        ("/organise/users", "/organise/users", {"name": "pupil"}, Link),
+        ("/organise/users", "/organise/users/{pk}/link", {}, Link),
+        ("/organise/class", "/organise/class/links", {"renew": "yes"}, Link),
+    ],
+)
+def test_a_reload_shows_the_same_secret_for_a_while_and_never_makes_another(db, page, action, values, model):
+    client, action = browser_of("teacher", organiser=True), action.format(pk=enrol().pk)
+    form = form_on(client, page, **values)
+    first = client.post(action, form).getvalue()
+    made = list(model.objects.values_list("digest"))
+    secret = re.search(rb"(?:/link/|arena_)([\w-]{30,})", first)[1]
+
+    assert client.post(action, form).getvalue() == first
+    assert secret not in bytes(SentForm.objects.get().answer)
+
+    grow_older(ANSWER_LIFETIME)
+    late = client.post(action, form)
+    assert (late.status_code, "That is done already" in late.text) == (409, True)
+    assert client.get(action).status_code == 200
+    assert list(model.objects.values_list("digest")) == made
+
+
+def test_an_answer_is_only_for_the_browser_that_asked_and_only_until_it_logs_out(db):
+    client = browser_of("ada")
+    form = form_on(client, "/account", label="laptop")
+    client.post("/account/tokens", form)
+    client.post("/logout", form_on(client, "/account"))
+    assert client.post("/account/tokens", form).status_code == 409
+
+    log_in = form_on(client, "/login", name="ada", password=PASSWORD)
+    client.post("/login", log_in)
+    elsewhere = browser_of().post("/login", log_in)
+    assert (elsewhere.status_code, list(elsewhere.cookies)) == (409, [])
+
+
+def test_a_new_page_a_change_or_a_script_sends_anew(db):
+    client = browser_of("ada")
+    form = form_on(client, "/account", label="laptop")
+    scripted = {name: value for name, value in form.items() if name != "once"}
+
+    for sent in (
+        form,
+        form_on(client, "/account", label="laptop"),
+        form | {"label": "desk"},
+        scripted,
+        scripted,
+    ):
+        client.post("/account/tokens", sent)
+
+    assert ApiToken.objects.count() == 5
+
+
+def test_a_refused_form_can_be_sent_again_as_it_is(db):
+    client = browser_of()
+    form = form_on(client, "/sign-up", name="ada", password=PASSWORD)
+    people.set_policy("closed")
+    assert client.post("/sign-up", form).status_code == 400
+
+    people.set_policy("open")
+
+    assert client.post("/sign-up", form).status_code == 302
+
+
+def test_old_answers_and_then_their_rows_are_dropped(db):
+    client = browser_of("ada")
+    for age in (timedelta(days=15), ANSWER_LIFETIME, timedelta()):
+        client.post("/account/tokens", form_on(client, "/account", label="laptop"))
+        grow_older(age)
+
+    assert [bool(form.answer) for form in SentForm.objects.order_by("claimed_at")] == [False, True]
+
+
+def test_a_form_whose_server_was_stopped_is_not_done_again_and_says_so(db):
+    client = browser_of("ada")
+    form = form_on(client, "/account", label="laptop")
+    client.post("/account/tokens", form)
+    SentForm.objects.update(is_answered=False, answer=None)
+    grow_older(PATIENCE)
+
+    assert "may or may not have been done" in client.post("/account/tokens", form).text
+    assert ApiToken.objects.count() == 1
+
+
+def test_twins_that_arrive_together_are_done_once(transactional_db):
+    client = browser_of()
+    form = form_on(client, "/sign-up", name="ada", password=PASSWORD)
+    twins = [twin_of(client) for _ in range(4)]
+    together = Barrier(len(twins))
+
+    def send(twin):
+        together.wait()
+        try:
+            return twin.post("/sign-up", form).status_code, twin.get("/account").status_code
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(twins)) as pool:
+        assert set(pool.map(send, twins)) == {(302, 200)}
+    assert User.objects.count() == 1
+
+
+@pytest.mark.parametrize(("seconds", "versions"), [((-1, 1), 1), ((-1, -2), 1), ((1, -1), 2)])
+def test_a_double_click_across_a_deadline_is_in_time_whichever_is_handled_first(world, seconds, versions):
+    deadline = timezone.now() + timedelta(hours=1)
+    world.tournament(deadline=deadline)
+    client = browser_of("ada")
+    form = form_on(client, "/upload", name="Mine")
+
+    for offset in seconds:
+        file = SimpleUploadedFile("bot.py", bot_source().encode())
+        client.post("/upload", form | {"file": file}, **{RECEIVED_AT: deadline + timedelta(seconds=offset)})
+
+    own = Version.objects.filter(bot__name="Mine")
+    assert (own.count(), own.filter(created_at__lt=deadline).count()) == (versions, 1)
+
+
+def test_another_file_under_the_same_name_is_another_upload(world):
+    client = browser_of("ada")
+    form = form_on(client, "/upload", name="Mine")
+
+    for comment in ("# one", "# two", "# two"):
+        client.post(
+            "/upload", form | {"file": SimpleUploadedFile("bot.py", (bot_source() + comment).encode())}
+        )
+
+    assert Version.objects.filter(bot__name="Mine").count() == 2
