@@ -98,6 +98,7 @@ MIDDLEWARE = [
 # The form of a tournament can tick and pin 500 entrants.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 1200
 ROOT_URLCONF = "arena.urls"
+APPEND_SLASH = False  # No page ends in one.
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",

@@ -24,4 +24,5 @@ urlpatterns = [
     path("api/v1/", api.urls),
     re_path("^api/", unknown_route, name="unknown-api-route"),
     path("", include("arena.web.urls")),
+    path("", include("arena.web.shortened")),
 ]

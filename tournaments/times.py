@@ -25,6 +25,20 @@ def in_zone(moment: datetime, zone: ZoneInfo) -> datetime:
     return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC)
 
 
+def require_unambiguous(moment: datetime, zone: ZoneInfo, what: str) -> None:
+    """Refuses a time without an offset that the zone's clocks skip, or show twice."""
+    if moment.tzinfo:
+        return
+    earlier, later = (in_zone(moment.replace(fold=fold), zone) for fold in (0, 1))
+    if earlier == later:
+        return
+    day = f"{moment.day} {moment:%b %Y}"
+    cause = "go forward, and skip" if earlier > later else "go back, and twice show"
+    raise UserError(
+        f"On {day} the clocks in {zone.key} {cause} {moment:%H:%M}. Choose an earlier or a later {what}."
+    )
+
+
 def time_text(moment: datetime, zone: str) -> str:
     local = moment.astimezone(ZoneInfo(zone))
     offset = "" if zone == "UTC" else f" (UTC{local.isoformat()[-6:]})"

@@ -184,8 +184,9 @@ def reveal_ties(request: Request, id: int, wanted: Revelation) -> Tournament:
 
 @router.post("/tournaments/{int:id}/{verb}", response=TournamentOut)
 def steer_tournament(
-    request: Request, id: int, verb: Literal["start", "pause", "resume", "cancel"]
+    request: Request, id: int, verb: Literal["start", "pause", "resume", "cancel", "unrate", "rate"]
 ) -> Tournament:
+    """`unrate` takes a finished one's games out of the ratings, and `rate` puts them back."""
     tournament = access.managed_tournament(request.user, id)
     steering.steer(tournament, verb, received_at(request), request.user)
     tournament.refresh_from_db()

@@ -16,6 +16,7 @@ from arena.course.teams import team_called
 from bots.errors import UserError
 from bots.site.models import Author, Bot, Version
 from bots.site.names import clean_line
+from bots.site.searching import holding
 from bots.site.versions import find_version
 from engines.protocol import Table
 from tournaments.formats.gauntlet import Gauntlet
@@ -71,12 +72,19 @@ def with_references(
     )
 
 
+def _numbered(number: str) -> User | None:
+    alike = User.objects.filter(holding(number, "student__student_id"), student__isnull=False).select_related(
+        "student"
+    )
+    return next((one for one in alike if one.student.student_id.casefold() == number.casefold()), None)
+
+
 def find_author(tournament: Tournament, name: str, alone: bool = False) -> Author:
     """A team, or a person by account name or student number. Unless `alone`, it is whose mark they get."""
     name = clean_line(name, "name", 200)
     if team := team_called(name):
         return team
-    person = find_user(name) or User.objects.filter(student__student_id__iexact=name).first()
+    person = find_user(name) or _numbered(name)
     if person is None:
         raise UserError(f"No team, account or student number is {name[:60]!r}. Check the spelling.")
     credited = None if alone else credited_authors(tournament, only=person).get(person.pk)

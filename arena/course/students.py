@@ -8,7 +8,7 @@ from datetime import timedelta
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import OuterRef, ProtectedError, Q, QuerySet, Subquery, Value
+from django.db.models import OuterRef, ProtectedError, QuerySet, Subquery, Value
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
@@ -18,6 +18,7 @@ from arena.accounts.people import find_user
 from arena.course import teams
 from bots.errors import UserError
 from bots.site.models import Membership, Version
+from bots.site.searching import holding
 from tournaments.sheets import csv_lines
 
 # They are often sent out well before the first class.
@@ -28,8 +29,7 @@ def listed(wanted: str = "") -> QuerySet[Student]:
     """By section and name, each with the name of their `team`. `wanted` is part of anything shown of them."""
     team = Membership.objects.current().filter(user=OuterRef("user")).values("team__name")
     everyone = Student.objects.select_related("user").annotate(team=Coalesce(Subquery(team), Value("")))
-    shown = ("full_name", "student_id", "section", "team", "user__username")
-    matches = Q(*((f"{name}__icontains", wanted) for name in shown), _connector=Q.OR) if wanted else Q()
+    matches = holding(wanted, "full_name", "student_id", "section", "team", "user__username")
     return everyone.filter(matches).order_by("has_dropped", "section", "full_name", "pk")
 
 

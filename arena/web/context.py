@@ -16,7 +16,7 @@ from tournaments.site.jobs import health
 
 def _way_back(request: HttpRequest, section: str) -> str:
     """The query for a link to log in or sign up, which then leads back to where the visitor began."""
-    is_on_the_way = section in ("", "login", "sign-up", "link")
+    is_on_the_way = section in ("", "login", "logout", "sign-up", "link")
     origin = request.GET.get("next") if is_on_the_way else request.get_full_path()
     return f"?next={quote(origin)}" if origin else ""
 

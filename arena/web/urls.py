@@ -1,4 +1,3 @@
-from django.contrib.auth.views import LogoutView
 from django.urls import path
 
 from arena.web.views import (
@@ -97,7 +96,7 @@ urlpatterns = [
     path("package", write.local, name="package"),
     path("package/<str:name>", write.wheel, name="wheel"),
     path("login", accounts.log_in, name="login"),
-    path("logout", LogoutView.as_view(), name="logout"),
+    path("logout", accounts.log_out, name="logout"),
     path("sign-up", accounts.sign_up, name="sign-up"),
     path("link/<str:secret>", accounts.follow_link, name="link"),
     path("account", accounts.account, name="account"),

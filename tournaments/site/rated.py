@@ -29,7 +29,19 @@ def is_rated(match: Match, first: Author, second: Author) -> bool:
 
 
 def unrate(game: str, matches: QuerySet[Match]) -> None:
-    matches.update(is_rated=False)
+    """For good."""
+    matches.update(is_rated=False, was_rated=None)
+    SiteGame.objects.filter(game=game).touch()
+
+
+def take_out(game: str, matches: QuerySet[Match]) -> None:
+    matches.filter(is_rated=True).update(is_rated=False, was_rated=True)
+    SiteGame.objects.filter(game=game).touch()
+
+
+def put_back(game: str, matches: QuerySet[Match]) -> None:
+    """Just those that `take_out` took, less any that were voided meanwhile."""
+    matches.filter(was_rated=True).update(is_rated=True, was_rated=None)
     SiteGame.objects.filter(game=game).touch()
 
 
@@ -39,7 +51,7 @@ def voiding(matches: Collection[Match]) -> Callable[[Match], bool]:
     entrants = Entrant.objects.filter(tournament__in=tournaments, is_disqualified=True)
     out = set(entrants.values_list("tournament", "version"))
     return lambda match: (
-        not match.is_rated
+        not (match.is_rated or match.was_rated)
         and (
             (match.tournament_id, match.first_id) in out
             or (match.lineup != Lineup.PARTNER and (match.tournament_id, match.second_id) in out)

@@ -97,6 +97,7 @@ class TournamentBriefOut(Schema):
     game: str
     status: Annotated[str, one_of(Tournament.Status)]
     note: str
+    out_of_ratings: bool = Field(alias="is_out_of_ratings", description="An organiser has taken it out.")
     games_done: int = Field(description="While ties are sealed, only those that are revealed.")
     games_total: int
     seconds_left: float | None

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 from django import forms
 from django.conf import settings
 from django.core.exceptions import ValidationError
+from django.utils import timezone
 
 from arena.course.assignments import WantedMilestone, with_references
 from arena.web.forms.base import (
@@ -38,6 +39,7 @@ from tournaments.site.models import Tournament
 from tournaments.site.organising import seeding, setup
 from tournaments.site.organising.editing import present_terms
 from tournaments.site.rated import standard_clock
+from tournaments.times import find_zone, in_zone, require_unambiguous, time_text
 
 # Those that an organiser can set up.
 KINDS = {
@@ -173,7 +175,12 @@ class TermsForm(WordingForm):
         gauntlet = Gauntlet(most_games=values["most_games"] or USUAL_MOST_GAMES, **shared)
         return with_references(gauntlet, values["against"], milestones, kept)
 
-    def terms(self, game: GameInfo, kept_references: Collection[int] = ()) -> setup.Terms:
+    def terms(self, game: GameInfo) -> setup.Terms:
+        terms = self._as_sent(game)
+        _require_meant_times(terms)
+        return terms
+
+    def _as_sent(self, game: GameInfo, kept_references: Collection[int] = ()) -> setup.Terms:
         values, pins = self.checked(), self._pins()
         own = ("name", "description", "deadline", "starts_at", "entries_per_author", "clock")
         terms = setup.Terms(
@@ -185,6 +192,24 @@ class TermsForm(WordingForm):
             **{name: values[name] for name in own},
         )
         return setup.with_qualifiers(terms, values["qualifiers"] or 0)
+
+
+def _require_meant_times(terms: setup.Terms, present: setup.Terms | None = None) -> None:
+    """A typed time that is unclear or past is a slip. Only a script can mean "at once" by it."""
+    zone = find_zone(terms.time_zone)
+    for what, moment in (("deadline", terms.deadline), ("start", terms.starts_at)):
+        if moment:
+            require_unambiguous(moment, zone, what)
+    # A new deadline that has passed is refused wherever it comes from.
+    start = terms.starts_at or (terms.deadline if present and terms.deadline == present.deadline else None)
+    if start is None or (present and start == (present.starts_at or present.deadline)):
+        return
+    if (start := in_zone(start, zone)) <= timezone.now():
+        at_once = "press Start now on its page" if present else "leave it empty"
+        raise UserError(
+            f"The start, {time_text(start, zone.key)}, has already passed. "
+            f"Choose a later one, and check the time zone. To start at once, {at_once}."
+        )
 
 
 def _versions(ids: list[int]) -> list[Version]:
@@ -206,7 +231,7 @@ class EditForm(TermsForm):
     def applied_to(self, present: setup.Terms) -> setup.Terms:
         """What the form cannot show stays as it is, unless it was changed."""
         format, shown = present.format, _as_typed(present)
-        terms = self.terms(format.game, present.references)
+        terms = self._as_sent(format.game, present.references)
         if terms.format.kind != format.kind:
             raise UserError("A tournament cannot change its kind. Make a new one instead.")
         # The form has no way to ask for table sizes and the house partner, so it must not drop them either.
@@ -219,7 +244,9 @@ class EditForm(TermsForm):
         # Nor does it show seconds.
         same = [name for name in ("deadline", "starts_at") if self[name].value() == shown[name]]
         is_same_zone = terms.time_zone == present.time_zone
-        return replace(terms, **{name: getattr(present, name) for name in same if is_same_zone})
+        terms = replace(terms, **{name: getattr(present, name) for name in same if is_same_zone})
+        _require_meant_times(terms, present)
+        return terms
 
 
 def _as_typed(terms: setup.Terms) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from django.contrib import auth, messages
 from django.contrib.auth.forms import PasswordChangeForm
 from django.contrib.auth.models import User
+from django.contrib.auth.views import LogoutView
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -14,6 +15,7 @@ from arena.accounts.models import Link
 from arena.accounts.throttle import Rate
 from arena.api.errors import refused
 from arena.web.forms.accounts import LogInForm, SetPasswordForm, SignUpForm, TokenForm
+from arena.web.log_in_reasons import why_log_in
 from arena.web.views.common import submits
 from bots.errors import UserError
 from bots.site import removed_names
@@ -31,7 +33,8 @@ def _enter(request: HttpRequest, user: User, otherwise: str) -> HttpResponse:
 
 
 def _log_in_page(request: HttpRequest) -> HttpResponse:
-    return render(request, "accounts/login.html", {"form": LogInForm.to_show(request)})
+    context = {"form": LogInForm.to_show(request), "reason": why_log_in(request)}
+    return render(request, "accounts/login.html", context)
 
 
 @never_cache
@@ -59,6 +62,14 @@ def log_in(request: HttpRequest) -> HttpResponse:
     return _enter(request, user, "home")
 
 
+def _log_out_page(request: HttpRequest) -> HttpResponse:
+    """It only asks, or any link could log its reader out."""
+    return render(request, "accounts/logout.html") if request.user.is_authenticated else redirect("home")
+
+
+log_out = never_cache(submits(_log_out_page)(LogoutView.as_view()))
+
+
 def _new_account(request: HttpRequest, link: Link | None = None) -> User:
     Rate.SIGN_UP.spend(_address(request))
     sent = SignUpForm(request.POST).checked()
@@ -66,7 +77,8 @@ def _new_account(request: HttpRequest, link: Link | None = None) -> User:
 
 
 def _sign_up_page(request: HttpRequest) -> HttpResponse:
-    return render(request, "accounts/sign_up.html", {"form": SignUpForm.to_show(request)})
+    context = {"form": SignUpForm.to_show(request), "reason": why_log_in(request)}
+    return render(request, "accounts/sign_up.html", context)
 
 
 @never_cache

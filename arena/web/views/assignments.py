@@ -4,7 +4,6 @@ from django.contrib import messages
 from django.contrib.auth.models import User
 from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST
 
 from arena.accounts import access, actions
 from arena.accounts.access import Request, Role, Viewer, requires
@@ -15,7 +14,7 @@ from arena.web import choices
 from arena.web.forms.bots import UploadForm
 from arena.web.forms.tournaments import ExtensionForm, VersionChoiceForm
 from arena.web.scorecards import shown_cards
-from arena.web.views.common import page_of, submits
+from arena.web.views.common import leads_to, page_of, submits
 from bots.errors import UserError
 from bots.site.models import Author, Bot
 from bots.site.names import looks_like
@@ -23,7 +22,7 @@ from tournaments.formats.gauntlet import Gauntlet, Practice
 from tournaments.site.models import Tournament
 from tournaments.site.organising import extensions, marking, references
 from tournaments.site.organising.credit import credited_authors
-from tournaments.times import time_text
+from tournaments.times import find_zone, require_unambiguous, time_text
 
 _MARKS_PER_PAGE = 200
 _RECENT_RUNS = 5
@@ -81,7 +80,7 @@ def own_context(viewer: Viewer, tournament: Tournament) -> dict[str, object]:
 
 
 @requires(Role.MEMBER)
-@require_POST
+@submits(leads_to("tournament"))
 def practise(request: Request, pk: int) -> HttpResponse:
     tournament = access.contest_or_404(request.user, pk)
     try:
@@ -93,7 +92,7 @@ def practise(request: Request, pk: int) -> HttpResponse:
 
 
 @requires(Role.ORGANISER)
-@require_POST
+@submits(leads_to("bot"))
 def reveal(request: Request, pk: int) -> HttpResponse:
     bot = access.visible_bot(request.user, pk)
     references.reveal(bot, request.user)
@@ -178,6 +177,7 @@ def _extensions_page(request: Request, pk: int, extension: int = 0) -> HttpRespo
 def extend(request: Request, pk: int) -> HttpResponse:
     tournament = access.contest_or_404(request.user, pk)
     deadline = ExtensionForm(request.POST).checked()["deadline"]
+    require_unambiguous(deadline, find_zone(tournament.time_zone), "deadline")
     granted = extensions.grant(tournament, _named_author(request, tournament), deadline, request.user)
     messages.success(request, f"{granted.author} has until {time_text(granted.cutoff, granted.time_zone)}.")
     return redirect("extensions", pk)

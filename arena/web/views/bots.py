@@ -17,6 +17,7 @@ from arena.web.forms.base import Form, hint
 from arena.web.forms.bots import BotSettingsForm, ComparisonForm, SeriesForm, TestForm
 from arena.web.views.common import page_of, reload_page, submits
 from bots.site.models import Bot, Version
+from bots.site.searching import holding
 from bots.site.uploads import check_message
 from bots.site.versions import game_played_by
 from engines.registry import all_games, find_game
@@ -26,7 +27,7 @@ from tournaments.site.history import losses, records, search
 from tournaments.site.jobs.waiting import place_for
 from tournaments.site.ladder import places
 from tournaments.site.models import Rating, RatingPoint, known_game
-from tournaments.site.organising import setup
+from tournaments.site.organising import entries, setup
 from tournaments.site.organising.in_time import prospects_of
 
 _CHART_POINTS = 300
@@ -42,7 +43,7 @@ def bot_list(request: HttpRequest) -> HttpResponse:
     if is_mine:
         bots = bots.owned_by(request.user)
     elif wanted := find.wanted:
-        bots = bots.filter(name__icontains=wanted) | bots.filter(author__name__icontains=wanted)
+        bots = bots.filter(holding(wanted, "name", "author__name"))
     page = page_of(request, bots.order_by("is_retired", Lower("name"), "pk"))
     return render(request, "bots/list.html", {"page": page, "is_mine": is_mine, "find": find})
 
@@ -106,6 +107,9 @@ def change_bot(request: Request, pk: int) -> HttpResponse:
     bot = access.own_bot(request.user, pk)
     actions.change_bot(request.user, bot, **BotSettingsForm(request.POST).checked())
     messages.success(request, "The change is saved.")
+    for tournament in entries.still_to_play(bot) if bot.is_retired else ():
+        advice = "Withdraw it on that page" if tournament.takes_entries else "Ask an organiser"
+        messages.warning(request, f"{bot} is still entered in {tournament}. {advice} if it is not to play.")
     return redirect(bot)
 
 

@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 from django.contrib import messages
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.template import Template
 from django.views.decorators.http import require_http_methods
 
@@ -44,6 +45,11 @@ def submits(page: View) -> Callable[[View], View]:
         return view
 
     return decorate
+
+
+def leads_to(route: str) -> View:
+    """A page for `submits` that only redirects. It is for a handler that answers its own refusals."""
+    return lambda request, **arguments: redirect(route, **arguments)
 
 
 def nothing_new() -> HttpResponse:

@@ -2,7 +2,7 @@
 
 from django.contrib import messages
 from django.contrib.auth.models import User
-from django.db.models import F, Q
+from django.db.models import F
 from django.db.models.functions import Lower
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -15,6 +15,7 @@ from arena.accounts.models import Link, Policy
 from arena.web.forms.accounts import AppointForm, FindForm, NewUserForm, PolicyForm, RetryForm
 from arena.web.views.common import page_of, submits
 from bots.site.models import CodePolicy
+from bots.site.searching import holding
 from engines.compiled import PLAIN_ADVICE
 from tournaments.job_kinds import JobKind
 from tournaments.site.jobs import health, queue
@@ -64,7 +65,7 @@ def withdraw_invitation(request: Request, pk: int) -> HttpResponse:
 @never_cache
 def _users_page(request: Request, pk: int = 0, linked: User | None = None) -> HttpResponse:
     find = FindForm(request.GET)
-    named = Q(username__icontains=find.wanted) | Q(student__full_name__icontains=find.wanted)
+    named = holding(find.wanted, "username", "student__full_name")
     found = User.objects.filter(named).select_related("assistant", "student")
     context = {
         "find": find,

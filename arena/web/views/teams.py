@@ -14,6 +14,7 @@ from arena.web.forms.accounts import FindForm
 from arena.web.forms.course import AssignForm, GuestForm, TeamForm
 from arena.web.views.common import page_of, submits
 from bots.site.models import Author, Bot, Membership
+from bots.site.searching import holding
 
 _MOST_UNTEAMED = 200
 
@@ -76,10 +77,10 @@ def leave(request: Request, pk: int) -> HttpResponse:
 def all_teams(request: Request) -> HttpResponse:
     find = FindForm(request.GET)
     members = Membership.objects.current()
-    named = Q(user__username__icontains=find.wanted) | Q(user__student__full_name__icontains=find.wanted)
-    found = Author.objects.teams().filter(
-        Q(name__icontains=find.wanted) | Q(pk__in=members.filter(named).values("team"))
-    )
+    found = Author.objects.teams()
+    if by_name := holding(find.wanted, "name"):
+        named = members.filter(holding(find.wanted, "user__username", "user__student__full_name"))
+        found = found.filter(by_name | Q(pk__in=named.values("team")))
     unteamed = students.listed().filter(has_dropped=False).exclude(user__in=members.values("user"))
     context = {
         "tab": "teams",

@@ -9,7 +9,6 @@ from django.contrib import messages
 from django.db.models import F, Q
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_POST
 
 from arena.accounts import access
 from arena.accounts.access import Request, Role, requires
@@ -26,7 +25,7 @@ from arena.web.forms.terms import (
     present_values,
 )
 from arena.web.once.middleware import changed_nothing
-from arena.web.views.common import submits
+from arena.web.views.common import leads_to, submits
 from bots.errors import UserError
 from bots.site.models import Version
 from bots.site.versions import versions_by_id
@@ -103,15 +102,20 @@ def create(request: Request, game_name: str) -> HttpResponse:
 
 
 @requires(Role.ORGANISER)
-@require_POST
+@submits(leads_to("new-tournament"))
 def estimate(request: Request, game_name: str) -> HttpResponse:
     """A form is often wrong while it is being typed, so what is wrong is the answer here and no error."""
     game = access.game_or_404(game_name)
     context: dict[str, object]
     try:
         form = EstimateForm(request.POST, game=game)
-        found = forecast(form.terms(game), form.checked()["expected"] or 0, form.checked()["hours"])
-        context = {"forecast": found, "game": game, "proposed": form.proposed_tables(game)}
+        terms = form.terms(game)
+        context = {
+            "forecast": forecast(terms, form.checked()["expected"] or 0, form.checked()["hours"]),
+            "game": game,
+            "proposed": form.proposed_tables(game),
+            "later": setup.unsaved(terms) if terms.deadline or terms.starts_at else None,
+        }
     except UserError as error:
         context = {"error": error}
     return render(request, "tournaments/estimate.html", context)

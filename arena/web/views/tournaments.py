@@ -1,9 +1,11 @@
 """Tournaments, comparisons and series: following one, entering it, and steering it."""
 
 from django.contrib import messages
+from django.db.models import Q
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
+from django.utils import timezone
 
 from arena.accounts import access
 from arena.accounts.access import Request, Role, Viewer, requires
@@ -13,6 +15,7 @@ from arena.web.forms.tournaments import DisqualifyForm, EntryForm
 from arena.web.scoreboard import scoreboard, stamp_of
 from arena.web.views import assignments
 from arena.web.views.common import nothing_new, page_of, submits
+from bots.errors import UserError
 from bots.site.models import Author, Bot
 from tournaments.formats import FORMATS
 from tournaments.formats.comparison import Comparison
@@ -22,6 +25,7 @@ from tournaments.site.organising import entries, seeding, setup, steering
 from tournaments.site.rated import rates_its_matches
 
 _CHANGES_SHOWN = 200
+_RATINGS_TOLD = {"unrate": "Its games are out of the ratings.", "rate": "Its games are back in the ratings."}
 
 
 def tournament_list(request: HttpRequest) -> HttpResponse:
@@ -41,6 +45,7 @@ def _controls(request: HttpRequest, tournament: Tournament) -> dict[str, object]
         "tournament": tournament,
         "game": format.game,
         "manages": access.manages(viewer, tournament),
+        "starts_later": tournament.starts_at > timezone.now(),
         "is_rated": rates_its_matches(tournament),
         "changes": access.visible_changes(viewer, tournament).reverse()[:_CHANGES_SHOWN],
         **assignments.terms_context(viewer, tournament),
@@ -69,14 +74,12 @@ def _entry_context(viewer: Viewer, tournament: Tournament) -> dict[str, object]:
     if viewer.is_authenticated and not (place.started_at or place.is_over):
         context["own_pins"] = own_entries.exclude(version=None).select_related("version__bot__author")
     if viewer.is_authenticated and place.takes_entries:
-        entered = set(own_entries.values_list("bot", flat=True))
-        own = (
-            Bot.objects.public()
-            .owned_by(viewer)
-            .select_related("author")
-            .filter(is_retired=False, game__in=["", tournament.game])
-        )
-        context["own_bots"] = [(bot, bot.pk in entered) for bot in own.order_by("name")]
+        # Of a bot's several entries, one that is not disqualified speaks for it.
+        entered = {entry.bot_id: entry for entry in own_entries.order_by("-is_disqualified")}
+        # One that is entered is listed whatever has become of it, so that it can be withdrawn.
+        listed = Q(is_retired=False, game__in=["", tournament.game]) | Q(pk__in=entered)
+        own = Bot.objects.public().owned_by(viewer).select_related("author").filter(listed)
+        context["own_bots"] = [(bot, entered.get(bot.pk)) for bot in own.order_by("name")]
     return context
 
 
@@ -108,6 +111,8 @@ def enter(request: Request, pk: int) -> HttpResponse:
     tournament = access.visible_tournament(request.user, pk)
     bot = access.own_bot(request.user, EntryForm(request.POST).checked()["bot"])
     entry = entries.enter(tournament, bot, received_at(request))
+    if entry.is_disqualified:
+        raise UserError(f"{bot} is disqualified from this tournament, so it does not play. Ask an organiser.")
     playing = (
         f"The organiser has pinned {entry.version}, so later uploads will not play."
         if entry.is_pinned
@@ -122,7 +127,12 @@ def enter(request: Request, pk: int) -> HttpResponse:
 def withdraw(request: Request, pk: int) -> HttpResponse:
     tournament = access.visible_tournament(request.user, pk)
     bot = access.own_bot(request.user, EntryForm(request.POST).checked()["bot"])
-    entries.withdraw(tournament, bot, received_at(request))
+    if entries.withdraw(tournament, bot, received_at(request)):
+        messages.success(request, f"{bot} is withdrawn.")
+    elif tournament.entrants.filter(bot=bot).exists():
+        messages.error(request, f"{bot} is disqualified, so it does not play, and cannot be withdrawn.")
+    else:
+        messages.info(request, f"{bot} is not entered.")
     return redirect(tournament)
 
 
@@ -133,6 +143,8 @@ def steer(request: Request, pk: int, verb: str) -> HttpResponse:
     if verb not in steering.VERBS:
         raise Http404
     steering.steer(tournament, verb, received_at(request), request.user)
+    if verb in _RATINGS_TOLD:
+        messages.success(request, f"{_RATINGS_TOLD[verb]} The leaderboard follows with its next fit.")
     return redirect(tournament)
 
 

@@ -4,7 +4,6 @@ import re
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_POST
 
 from arena.accounts import access, actions
 from arena.accounts.access import Request, Role, requires
@@ -12,7 +11,7 @@ from arena.api.errors import refused
 from arena.web import choices
 from arena.web.forms.base import hint
 from arena.web.forms.bots import DraftForm, PlayOnForm
-from arena.web.views.common import submits
+from arena.web.views.common import leads_to, submits
 from arena.web.views.matches import match_context
 from bots.errors import UserError
 from bots.faults import Fault, wrong_game_message
@@ -28,7 +27,7 @@ from tournaments.site.playing.positions import position_in
 _PLACE_IN_DRAFT = re.compile(rf"{re.escape(EDITORS_FILE)}:(\d+): (.*)")
 
 
-@require_POST
+@submits(leads_to("editor"))
 def test_draft(request: HttpRequest, game_name: str) -> HttpResponse:
     """A fragment. A redirect to the log-in page would be shown inside the editor's, so it refuses instead."""
     game = access.game_or_404(game_name)

@@ -111,6 +111,7 @@ TABLE = [
     ("clone {played}", {}, ORGANISERS_ACT),
     ("disqualify {played}", {"entrant": "{entrant}"}, ORGANISERS_ACT),
     ("steer {open} cancel", {}, ORGANISERS_ACT),
+    ("steer {knockout} unrate", {}, ORGANISERS_ACT),
     ("steer {comparison} cancel", {}, OWNER_ACTS),
     ("tournament-games {played}", None, ANYONE),
     ("tournament-replays {played}", None, ANYONE),
@@ -150,6 +151,7 @@ TABLE = [
     ("package", None, ANYONE),
     ("wheel {wheel}", None, ANYONE),
     ("login", None, ANYONE),
+    ("logout", None, (302, 200, 200, 200, 200)),
     ("logout", {}, ANYONE_ACTS),
     ("sign-up", None, ANYONE),
     ("sign-up", NEWCOMER, ANYONE_ACTS),
@@ -306,7 +308,8 @@ def test_each_role_gets_what_is_theirs_and_no_secret_of_another(browse, ids):
 def test_a_get_changes_nothing_and_a_private_site_shows_visitors_only_its_doors(browse, ids):
     organiser, jobs = browse("organiser", organiser=True), Job.objects.count()
     for route, _, _ in TABLE:
-        assert organiser.get(address(route, ids)).status_code < 500
+        status = organiser.get(address(route, ids)).status_code
+        assert status < 500 and status != 405, route
     assert Job.objects.count() == jobs
     assert Link.objects.count() == 1
 
@@ -314,6 +317,18 @@ def test_a_get_changes_nothing_and_a_private_site_shows_visitors_only_its_doors(
     answers = {route.split()[0]: ask(browse(), route, None, ids)[0] for route, _, _ in TABLE}
     assert {name for name, answer in answers.items() if answer != "login"} == {"login", "sign-up", "link"}
     assert browse("rival").get("/").status_code == 200
+
+
+def test_an_address_with_its_end_cut_off_leads_to_a_page(browse, ids):
+    client = browse("owner")
+    User.objects.filter(username="owner").update(is_staff=True)
+    paths = [address(route, ids).partition("?")[0] for route, _, _ in TABLE]
+    cut = {path[:end] for path in paths for end, char in enumerate(path) if end and char == "/"} - set(paths)
+
+    assert [path for path in sorted(cut) if client.get(f"{path}/", follow=True).status_code != 200] == []
+    assert client.get("/bots/?q=Mine")["Location"] == "/bots?q=Mine"
+    for path in ("/nowhere", "/nowhere/", "/%2Felsewhere.example/"):
+        assert client.get(path).status_code == 404
 
 
 def forms_below(form):

@@ -53,6 +53,8 @@ class Match(models.Model):
     secret = models.CharField(max_length=64)
     deal = models.BigIntegerField()
     is_rated = models.BooleanField(default=False)
+    # True while it is unrated only because its tournament is out of the ratings.
+    was_rated = models.BooleanField(null=True)
     # Not everyone may see it, so it is in no bot's record, and in no list but its tournament's.
     is_unlisted = models.BooleanField(default=False, db_default=False)
 

@@ -54,6 +54,8 @@ class Tournament(models.Model):
     status = models.CharField(max_length=10, choices=Status, db_index=True)
     # What its start waits for, or why it was cancelled, if not by hand.
     note = models.TextField(blank=True)
+    # An organiser took it out after it had finished. Its standings stay.
+    is_out_of_ratings = models.BooleanField(default=False, db_default=False)
 
     # None if the organiser named all the entrants.
     deadline = models.DateTimeField(null=True)

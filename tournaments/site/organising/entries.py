@@ -4,6 +4,7 @@ from datetime import datetime
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 
 from bots.errors import UserError
 from bots.site.models import Author, Bot, Version
@@ -40,10 +41,14 @@ def enter(tournament: Tournament, bot: Bot, received_at: datetime) -> Entrant:
 def _enter(tournament: Tournament, bot: Bot) -> Entrant:
     if entered := tournament.entrants.filter(bot=bot).first():
         return entered
-    if tournament.entrants.filter(bot__author=bot.author_id).count() >= tournament.entries_per_author:
-        raise UserError(
-            f"The limit is {tournament.entries_per_author} per author. Withdraw another bot first."
+    own = tournament.entrants.filter(bot__author=bot.author_id)
+    if own.count() >= tournament.entries_per_author:
+        advice = (
+            "Withdraw another bot first."
+            if own.filter(is_disqualified=False).exists()
+            else "A disqualified entry still counts, so ask an organiser."
         )
+        raise UserError(f"The limit is {tournament.entries_per_author} per author. {advice}")
     team_entries.require_room(tournament, bot.author)
     # Withdrawing a bot and entering it again does not undo the organiser's pins.
     versions: list[Version | None] = [*bot.versions.filter(pk__in=tournament.pinned_versions)] or [None]
@@ -53,10 +58,18 @@ def _enter(tournament: Tournament, bot: Bot) -> Entrant:
 
 
 @transaction.atomic
-def withdraw(tournament: Tournament, bot: Bot, received_at: datetime) -> None:
+def withdraw(tournament: Tournament, bot: Bot, received_at: datetime) -> bool:
+    """Whether there was an entry to withdraw. A disqualified one stays."""
     if not (places := open_to(tournament, bot.author, received_at)):
         raise UserError("Entries can be withdrawn only before the deadline. Ask an organiser.")
-    Entrant.objects.filter(tournament__in=places, bot=bot, is_disqualified=False).delete()
+    return bool(Entrant.objects.filter(tournament__in=places, bot=bot, is_disqualified=False).delete()[0])
+
+
+def still_to_play(bot: Bot) -> QuerySet[Tournament]:
+    """Those that it is entered in and that have not started. Retiring it withdraws it from none."""
+    entered = bot.entries.filter(is_disqualified=False).values("tournament")
+    waiting = Tournament.objects.filter(pk__in=entered, started_at=None, finished_at=None)
+    return waiting.defer("summary").order_by("pk")
 
 
 def disqualify(entrant: Entrant, reason: str = "", by: User | None = None) -> None:

@@ -17,7 +17,7 @@ from tournaments.site.history.storing import add_to_records
 from tournaments.site.models import Match, Recording, Tournament
 from tournaments.site.organising import progress
 from tournaments.site.organising.steering import lock
-from tournaments.site.rated import is_rated, voiding
+from tournaments.site.rated import is_rated, take_out, voiding
 
 _CHUNK = 500
 
@@ -80,6 +80,8 @@ def _publish(tournament: Tournament, sealed: QuerySet[Match]) -> None:
         match.is_unlisted = False
         match.is_rated = is_finished and not is_void(match) and is_rated(match, *authors)
     Match.objects.filter(pk__in=[match.pk for match in matches if match.is_rated]).update(is_rated=True)
+    if tournament.is_out_of_ratings:
+        take_out(tournament.game, sealed)
     sealed.update(is_unlisted=False)
     recordings = Recording.objects.filter(match__in=matches).only("cpu_seconds")
     spent = {recording.pk: recording.cpu_seconds or () for recording in recordings}

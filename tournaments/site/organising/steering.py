@@ -1,4 +1,4 @@
-"""Starting, pausing, resuming and cancelling a tournament."""
+"""Starting, pausing, resuming and cancelling a tournament, and taking it out of the ratings."""
 
 import time
 from datetime import datetime
@@ -14,7 +14,7 @@ from tournaments.site.jobs import queue
 from tournaments.site.models import Tournament, WebServer
 from tournaments.site.organising import progress
 from tournaments.site.playing.matches import drop_unplayed
-from tournaments.site.rated import unrate
+from tournaments.site.rated import put_back, rates_its_matches, take_out, unrate
 
 _PATIENCE_SECONDS = 2
 
@@ -77,8 +77,43 @@ def cancel(tournament: Tournament) -> None:
         cancel(extension)
 
 
-_TIMELESS = {"pause": pause, "resume": resume, "cancel": cancel}
-_LOGGED = {"start": "Started", "pause": "Paused", "resume": "Resumed", "cancel": "Cancelled"}
+@transaction.atomic
+def take_out_of_ratings(tournament: Tournament) -> None:
+    """Its games and standings stay on view."""
+    if lock(tournament, "changed").status != Status.FINISHED:
+        advice = "its games are unrated already" if tournament.is_over else "cancel it instead"
+        raise UserError(f"This tournament is {tournament.status}, so {advice}.")
+    if tournament.is_out_of_ratings or not rates_its_matches(tournament):
+        raise UserError("This tournament's games are unrated already.")
+    tournament.is_out_of_ratings = True
+    tournament.save(update_fields=["is_out_of_ratings"])
+    take_out(tournament.game, tournament.matches.all())
+
+
+@transaction.atomic
+def put_back_in_ratings(tournament: Tournament) -> None:
+    if not lock(tournament, "changed").is_out_of_ratings:
+        raise UserError("This tournament was not taken out of the ratings, so there is nothing to put back.")
+    tournament.is_out_of_ratings = False
+    tournament.save(update_fields=["is_out_of_ratings"])
+    put_back(tournament.game, tournament.matches.all())
+
+
+_TIMELESS = {
+    "pause": pause,
+    "resume": resume,
+    "cancel": cancel,
+    "unrate": take_out_of_ratings,
+    "rate": put_back_in_ratings,
+}
+_LOGGED = {
+    "start": "Started the {}.",
+    "pause": "Paused the {}.",
+    "resume": "Resumed the {}.",
+    "cancel": "Cancelled the {}.",
+    "unrate": "Took the {} out of the ratings.",
+    "rate": "Put the {} back in the ratings.",
+}
 VERBS = tuple(_LOGGED)
 
 
@@ -88,7 +123,7 @@ def steer(tournament: Tournament, verb: str, received_at: datetime, by: User | N
     else:
         _TIMELESS[verb](tournament)
     if tournament.format.is_official:
-        tournament.log(by, f"{_LOGGED[verb]} the {tournament.title.lower()}.")
+        tournament.log(by, _LOGGED[verb].format(tournament.title.lower()))
 
 
 def void_matches(tournament: Tournament, which: Q) -> None:

@@ -110,10 +110,11 @@ for (const button of form.querySelectorAll("[data-command]")) {
   button.addEventListener("click", () => box.run(button.dataset.command));
 }
 form.addEventListener("keydown", (event) => {
-  // In the position's field, a plain Enter would otherwise submit the bot.
-  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey || event.target === position)) return;
-  event.preventDefault();
-  byId("test").click();
+  if (event.key !== "Enter") return;
+  const tests = event.ctrlKey || event.metaKey || event.target === position;
+  // In any field Enter would submit the bot, which is meant only beside its name.
+  if (tests || (event.target.matches("input, select") && event.target !== name)) event.preventDefault();
+  if (tests) byId("test").click();
 });
 
 // Test and Submit

@@ -2,6 +2,7 @@
 
 import { embeddedJson } from "./board.js";
 import { claimDrafts } from "./drafts.js";
+import "./keeping.js";
 import "./once.js";
 import "./replay.js";
 
@@ -44,11 +45,20 @@ document.addEventListener("click", (event) => {
   else if ("repeat" in dataset) repeat(control);
 });
 
+// As the server's search boxes do, it minds neither case nor accents.
+const plain = (text) => text.toUpperCase().normalize("NFD").replace(/[\u0300-\u036f]/g, "");
+
 document.addEventListener("input", ({ target }) => {
   if (!("sift" in target.dataset)) return;
   for (const label of target.closest("fieldset").querySelectorAll(".choices label")) {
-    label.hidden = !label.textContent.toLowerCase().includes(target.value.trim().toLowerCase());
+    label.hidden = !plain(label.textContent).includes(plain(target.value.trim()));
   }
+});
+
+// For Enter in these, Chromium passes over the disabled button of no_enter.html and presses the next one.
+document.addEventListener("keydown", (event) => {
+  const isChoice = event.key === "Enter" && event.target.matches("[type=checkbox], [type=radio], select");
+  if (isChoice && event.target.form?.querySelector("[data-no-enter]")) event.preventDefault();
 });
 
 // Another bot has other versions.
@@ -75,11 +85,4 @@ document.addEventListener("htmx:afterSwap", ({ target }) => {
   if (!arrival) return;
   const event = new CustomEvent("analysed", { detail: embeddedJson(arrival) });
   document.querySelector("game-replay, game-table").dispatchEvent(event);
-});
-
-// A live table that is replaced stays scrolled to where its reader had it.
-const scrolled = new Map();
-document.addEventListener("scroll", ({ target }) => target.id && scrolled.set(target.id, target.scrollLeft), true);
-document.addEventListener("htmx:afterSwap", () => {
-  for (const [id, left] of scrolled) document.querySelector(`.scroll#${CSS.escape(id)}`)?.scrollTo({ left });
 });

@@ -1,0 +1,38 @@
+"""Why a visitor who was on the way to a page is asked to log in."""
+
+from django.http import HttpRequest
+from django.urls import is_valid_path
+
+from arena.accounts.models import Policy
+
+_PLAY = "Playing against the bots takes an account, which keeps your games."
+_TEST = "Testing and comparing bots takes an account."
+_STAFF = "That page is for organisers and their assistants."
+_OWNER = "Only a bot's owner can see why it loses."
+# By the name of the route, or else by the first part of the address.
+_REASONS = {
+    "play": _PLAY,
+    "tables": "A game against the bots is private to the account that plays it.",
+    "upload": "Uploading a bot takes an account, which the bot then belongs to.",
+    "editor": "Testing and submitting a bot takes an account. This browser keeps your draft meanwhile.",
+    **dict.fromkeys(("play-on", "test-version", "compare", "series", "practise"), _TEST),
+    **dict.fromkeys(("mistakes", "analyse-losses", "positions"), _OWNER),
+    **dict.fromkeys(("enter", "withdraw"), "Entering or withdrawing a bot takes an account."),
+    **dict.fromkeys(("team", "teams"), "Your team's page is for its members."),
+    "account": "Your account's page is for you alone.",
+    **dict.fromkeys(
+        ("organise", "new-tournament", "edit-tournament", "marks-page", "extensions", "copying", "show"),
+        _STAFF,
+    ),
+}
+
+
+def why_log_in(request: HttpRequest) -> str:
+    """Empty if they came of their own accord, and from nowhere."""
+    wanted = request.GET.get("next", "").partition("?")[0]
+    if request.user.is_authenticated or not (route := is_valid_path(wanted)):
+        return ""
+    reason = _REASONS.get(getattr(route, "url_name", "")) or _REASONS.get(wanted.split("/")[1])
+    if not reason and Policy.current().is_private:
+        reason = "This site is private, so its pages are only for those who have an account."
+    return f"{reason or ''} Afterwards you go on to the page that you wanted.".strip()

@@ -1,0 +1,53 @@
+"""An address that is a page's with its end cut off leads to the nearest page."""
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import is_valid_path, path, re_path
+from django.utils.encoding import escape_uri_path
+
+from engines.registry import all_games
+
+# These lead to that page of the first game.
+_OF_A_GAME = {
+    "leaderboards": "leaderboard",
+    "rules": "rules",
+    "play": "play",
+    "tables": "play",
+    "tournaments/new": "new-tournament",
+}
+# That page is given the `pk`, if there is one.
+_OTHERS = {
+    "versions": "bots",
+    "link": "login",
+    "api": "/api/v1/docs",
+    "account/tokens/<int:token>": "account",
+    "teams": "team",
+    "teams/<int:team>": "team",
+    "teams/<int:team>/invitations/<int:user>": "team",
+    "organise/invitations/<int:invitation>": "organise",
+    "tournaments/<int:pk>/extensions/<int:extension>": "extensions",
+    "tournaments/<int:pk>/copying/<int:first>": "copying",
+}
+
+
+def _to_first_game(request: HttpRequest, page: str) -> HttpResponse:
+    return redirect(page, next(iter(all_games())))
+
+
+def _to_page(request: HttpRequest, page: str, pk: int | None = None, **_: int) -> HttpResponse:
+    return redirect(page) if pk is None else redirect(page, pk)
+
+
+def _without_slash(request: HttpRequest) -> HttpResponse:
+    shorter, query = request.path.rstrip("/"), request.GET.urlencode()
+    # Only to an address of ours, which "//elsewhere.example" is not.
+    if request.method == "POST" or not is_valid_path(shorter):
+        raise Http404
+    return redirect(escape_uri_path(shorter) + (f"?{query}" if query else ""))
+
+
+urlpatterns = [
+    *(path(route, _to_first_game, {"page": page}) for route, page in _OF_A_GAME.items()),
+    *(path(route, _to_page, {"page": page}) for route, page in _OTHERS.items()),
+    re_path("^.+/$", _without_slash),
+]

@@ -1,0 +1,102 @@
+"""Every click does what was meant, and does it once."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.steps import PASSWORD, log_in
+from tests.live import answer
+
+HOUSE = {"game": "run", "entrants": ["house:random", "house:greedy"]}
+
+
+@pytest.fixture
+def teacher(page, site):
+    """Logged in on the page. This is their client for the API."""
+    log_in(page, site, "teacher", organiser=True)
+    return site.client("teacher", organiser=True)
+
+
+def lose_the_first_answer(page, address):
+    """As a second click does: the server has done it, and the browser sends it again."""
+
+    def send_twice(route):
+        if route.request.method == "POST":
+            route.fetch(max_redirects=0)
+        route.continue_()
+
+    page.route(address, send_twice)
+
+
+def test_signing_up_twice_from_play_it_yourself_leads_to_the_table(page):
+    page.goto("/rules/")
+    page.get_by_role("link", name="Play it yourself").click()
+    expect(page.locator("main")).to_contain_text("Playing against the bots takes an account")
+    page.locator("main").get_by_role("link", name="Sign up").click()
+    lose_the_first_answer(page, "**/sign-up?*")
+    page.get_by_label("Name").fill("ada")
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_role("button", name="Sign up").dblclick()
+
+    page.wait_for_url("**/play/run")
+    expect(page.get_by_role("navigation", name="Account")).to_contain_text("ada")
+
+
+def test_a_reload_repeats_nothing_and_a_form_that_is_meant_anew_is_done_anew(page, teacher):
+    page.goto("/organise")
+    page.get_by_role("button", name="Make an invitation link").click()
+    link = page.locator("#secret").inner_text()
+    page.reload()
+    expect(page.locator("#secret")).to_have_text(link)
+    page.go_back()
+    page.get_by_role("button", name="Make an invitation link").click()
+    expect(page.get_by_role("button", name="Withdraw")).to_have_count(2)
+
+    page.goto("/write/run")
+    opened, games = page.get_by_role("link", name="Open this game"), set()
+    for _ in range(2):
+        page.get_by_role("button", name="Test", exact=True).click()
+        games.add(opened.get_attribute("href"))
+    assert len(games) == 2
+
+    lose_the_first_answer(page, "**/write/run")
+    page.get_by_label("Your bot's name").fill("Once")
+    page.get_by_label("Plain text box").press("Enter")
+    page.get_by_role("button", name="Submit").dblclick()
+    expect(page.get_by_role("heading", level=1)).to_contain_text("v1")
+
+
+def test_enter_in_a_field_creates_nothing_and_a_clone_asks_first(page, teacher):
+    asked, sent = [], []
+    page.on("dialog", lambda dialog: (asked.append(dialog.message), dialog.dismiss()))
+    page.on("request", lambda one: one.is_navigation_request() and one.method == "POST" and sent.append(one))
+    page.goto("/tournaments/new")
+    page.get_by_label("Name", exact=True).fill("Open cup")
+    page.get_by_role("button", name="House bots").click()
+    for field in ("name", "rounds", "hours", "entrants"):
+        page.locator(f"[name={field}]").first.press("Enter")
+    expect(page.locator("#estimate")).to_contain_text("It starts as soon as you create it.")
+    page.get_by_label("Deadline").fill("2090-01-01T12:00")
+    page.get_by_role("button", name="Create the tournament").dblclick()
+    page.get_by_role("button", name="Clone and start").click()
+
+    assert [question.split(".")[0] for question in asked] == ["This one has not started, and stays as it is"]
+    assert len(sent) == 1
+    assert [one["status"] for one in answer(teacher.get("/tournaments"))["items"]] == ["open"]
+
+
+def test_a_live_page_keeps_what_is_typed_open_and_focused(page, teacher):
+    wanted = HOUSE | {"name": "Cup", "rounds": 1, "starts_at": "2090-01-01T12:00:00Z"}
+    cup = answer(teacher.post("/tournaments", json=wanted))["id"]
+    page.goto(f"/tournaments/{cup}")
+    page.get_by_text("Disqualify an entrant").click()
+    chosen = page.locator("[name=entrant]").select_option(index=1)
+    reason = page.get_by_label("Public reason")
+    reason.fill("Copied frm")
+    reason.press("ArrowLeft")
+
+    answer(teacher.post(f"/tournaments/{cup}/cancel"))
+    expect(page.get_by_role("button", name="Start now")).to_have_count(0)
+    page.keyboard.type("o")
+
+    expect(reason).to_have_value("Copied from")
+    expect(page.locator("[name=entrant]")).to_have_value(chosen[0])
