@@ -20,8 +20,10 @@ from tournaments.site.models import Match, Side, Tournament, Worker
 from tournaments.site.organising import entries, revealing, steering
 
 LONG_AGO = timezone.now() - timedelta(days=30)
-# The tokens against forgery, the stamp's clock, and when a worker, the scheduler or a token was last seen.
-NOISE = re.compile(r'[\w-]{64}|-\d{8}&|<time.*?</time>|"banner">.*|"(seen_at|last_used_at|used_at)": "[^"]*"')
+# A form's random fields, the stamp's clock, and when a worker, the scheduler or a token was last seen.
+NOISE = re.compile(
+    r'[\w-]{64}|"once" value="\w+"|-\d{8}&|<time.*?</time>|"banner">.*|"(seen_at|last_used_at|used_at)": "[^"]*"'
+)
 
 
 @pytest.fixture

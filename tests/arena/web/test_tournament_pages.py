@@ -147,11 +147,11 @@ def test_comparisons_series_and_co_op_show_their_own_results(world, browse):
     assert "Who plays well with whom" in page
 
 
-def test_the_form_and_the_api_read_a_time_that_a_clock_change_repeats_alike(world, organiser):
+def test_the_form_refuses_a_time_that_a_clock_change_repeats_and_the_api_takes_the_first(world, organiser):
     terms = {"name": "Cup", "deadline": "2099-10-25T02:30", "time_zone": "Europe/Berlin"}
     token = tokens.make_token(world.user("teacher"), "test")[1]
 
-    organiser.post("/tournaments/new/run", FORM | terms)
+    assert organiser.post("/tournaments/new/run", FORM | terms).status_code == 400
     organiser.post(
         "/api/v1/tournaments",
         terms | {"game": "run"},
@@ -159,6 +159,4 @@ def test_the_form_and_the_api_read_a_time_that_a_clock_change_repeats_alike(worl
         headers={"Authorization": f"Bearer {token}"},
     )
 
-    assert [made.deadline for made in Tournament.objects.all()] == [
-        datetime(2099, 10, 25, 0, 30, tzinfo=UTC)
-    ] * 2
+    assert [made.deadline for made in Tournament.objects.all()] == [datetime(2099, 10, 25, 0, 30, tzinfo=UTC)]
