@@ -22,7 +22,8 @@ from tournaments.site.organising import entries, revealing, steering
 LONG_AGO = timezone.now() - timedelta(days=30)
 # A form's random fields, the stamp's clock, and when a worker, the scheduler or a token was last seen.
 NOISE = re.compile(
-    r'[\w-]{64}|"once" value="\w+"|-\d{8}&|<time.*?</time>|"banner">.*|"(seen_at|last_used_at|used_at)": "[^"]*"'
+    r'[\w-]{64}|"once" value="\w+"|-\d{8}&|<time.*?</time>|"banner">.*'
+    r'|"(seen_at|last_used_at|used_at)": "[^"]*"'
 )
 
 
