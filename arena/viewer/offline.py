@@ -30,9 +30,9 @@ def offline_html(
     else:
         winnable = game.winnable(report.replay.states()) if winnable is None else winnable
         playback = playback_of(report, winnable)
-    board = f"{static_folder(game.name)}/board.js" if page_part(game.name, "static/board.js") else ""
+    is_drawn = page_part(game.name, "static/board.js")
+    board = _module_url(f"{static_folder(game.name)}/board.js") if is_drawn else ""
     style = page_part(game.name, "static/board.css")
-    modules = _modules("replay.js") | (_modules(board) if board else {})
 
     title = html.escape((" with " if game.is_coop else " against ").join(dict.fromkeys(report.names)))
     return f"""<!doctype html>
@@ -44,8 +44,7 @@ def offline_html(
 <title>{title}</title>
 <link rel="icon" href="{_data_url("image/svg+xml", _read("icon.svg"))}">
 <style>{_read("arena.css")}{style.read_text(encoding="utf-8") if style else ""}</style>
-<script type="importmap">{_script_json({"imports": modules})}</script>
-<script type="module">import "replay.js";</script>
+<script type="module">import "{_module_url("replay.js")}";</script>
 </head>
 <body>
 <main>
@@ -59,17 +58,14 @@ def offline_html(
 """
 
 
-def _modules(name: str) -> dict[str, str]:
-    """An import map of the module and all that it imports. A data URL has no folder, so names become bare."""
-    found: dict[str, str] = {}
+def _module_url(name: str) -> str:
+    """The module as a data URL, with those of its imports inside it: Safari before 16.4 has no import maps."""
 
-    def bare_name(relative: re.Match[str]) -> str:
+    def embedded(relative: re.Match[str]) -> str:
         imported = posixpath.normpath(posixpath.join(posixpath.dirname(name), relative[2]))
-        found.update(_modules(imported))
-        return relative[1] + imported
+        return relative[1] + _module_url(imported)
 
-    source = _RELATIVE_IMPORT.sub(bare_name, _read(name))
-    return found | {name: _data_url("text/javascript", source)}
+    return _data_url("text/javascript", _RELATIVE_IMPORT.sub(embedded, _read(name)))
 
 
 def _read(name: str) -> str:
