@@ -1,7 +1,7 @@
 """The geometry of the drawn figures. Templates turn it into SVG."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Self
@@ -9,6 +9,9 @@ from typing import Self
 from tournaments.site.models import RatingPoint
 
 _TICK = 50
+_COLOURS = 8
+# How far apart two labels must be on a phone, across or up, in hundredths of the chart.
+_LABEL_WIDTH, _LABEL_HEIGHT = 12, 9
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,19 +36,36 @@ SHARES = Axis(0, 1, 0.5)
 
 
 @dataclass(frozen=True, slots=True)
-class RatingChart:
-    """Paths in a box of 100 by 100."""
+class VersionLine:
+    """Paths in a box of 100 by 100. The line ends at `x` and `y`."""
 
+    number: int
+    rating: float
+    band: str
+    line: str
+    x: float
+    y: float
+    # False where the label would cover a later version's. The legend still names the line.
+    is_labelled: bool
+
+    @property
+    def colour(self) -> int:
+        return (self.number - 1) % _COLOURS
+
+
+@dataclass(frozen=True, slots=True)
+class RatingChart:
     axis: Axis
     start: datetime
     end: datetime
-    bands: str
-    lines: str
-    dots: str
+    lines: list[VersionLine]
 
 
-def rating_chart(points: Sequence[RatingPoint]) -> RatingChart | None:
-    """Oldest first, and evenly spaced, since matches come in bursts. Each version has a line of its own."""
+def rating_chart(points: Sequence[RatingPoint], numbers: Mapping[int, int]) -> RatingChart | None:
+    """Oldest first, and evenly spaced, since matches come in bursts. Each version has a line of its own.
+
+    `numbers` has each version's number by its id.
+    """
     if not points:
         return None
     # The first intervals are huge, and would flatten the line.
@@ -57,13 +77,17 @@ def rating_chart(points: Sequence[RatingPoint]) -> RatingChart | None:
     def at(x: float, rating: float) -> str:
         return f"{x:.1f} {100 - axis.percent(rating):.1f}"
 
-    bands, lines, dots = "", "", ""
+    lines: list[VersionLine] = []
     reach = 50 / len(points)
-    for run in by_version.values():
+    for version, run in sorted(by_version.items(), reverse=True):
         (first_x, first), (last_x, last) = run[0], run[-1]
         wide = [(first_x - reach, first), *run, (last_x + reach, last)]
         outline = [at(x, point.high) for x, point in wide] + [at(x, point.low) for x, point in wide[::-1]]
-        bands += f"M{'L'.join(outline)}z"
-        lines += f"M{'L'.join(at(x, point.rating) for x, point in run)}"
-        dots += f"M{at(last_x, last.rating)}h0"
-    return RatingChart(axis, points[0].created_at, points[-1].created_at, bands, lines, dots)
+        band, line = f"M{'L'.join(outline)}z", f"M{'L'.join(at(x, point.rating) for x, point in run)}"
+        x, y = round(last_x, 1), round(100 - axis.percent(last.rating), 1)
+        has_room = not any(
+            later.is_labelled and abs(later.x - x) < _LABEL_WIDTH and abs(later.y - y) < _LABEL_HEIGHT
+            for later in lines
+        )
+        lines.append(VersionLine(numbers[version], last.rating, band, line, x, y, has_room))
+    return RatingChart(axis, points[0].created_at, points[-1].created_at, lines[::-1])

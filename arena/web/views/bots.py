@@ -66,7 +66,7 @@ def _about(request: HttpRequest, bot: Bot, **which_points: object) -> dict[str, 
     return {
         "bot": bot,
         "game": known_game(bot.game) if bot.game else None,
-        "chart": rating_chart(list(points)[::-1]),
+        "chart": rating_chart(list(points)[::-1], dict(bot.versions.values_list("pk", "number"))),
         "sees_source": access.sees_source(request.user, bot),
         "sees_secrets": access.sees_secrets(request.user, bot),
         "is_own": bot.author.includes(request.user),
