@@ -1,5 +1,6 @@
 """What every game promises, so that the rest of the arena needs to know none by name."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -88,6 +89,8 @@ class GameInfo:
     opening_length = 0
     # What scores count, or in a co-operative game what is left over.
     unit = "points"
+    # For one of them, where dropping the "s" of the first word that has one would be wrong.
+    unit_of_one = ""
     # False in what a site remembers of a game that it no longer has.
     is_installed = False
 
@@ -102,6 +105,13 @@ class GameInfo:
 
     def seat_name(self, seat: int) -> str:
         return f"seat {seat}"
+
+    def unit_for(self, count: float) -> str:
+        return self.unit if count != 1 else self.unit_of_one or re.sub(r"s\b", "", self.unit, count=1)
+
+    def amount(self, count: int) -> str:
+        """As in "1 cow" and "2 cards left"."""
+        return f"{count} {self.unit_for(count)}"
 
 
 class Game(GameInfo, ABC, Generic[S]):

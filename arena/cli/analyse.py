@@ -133,7 +133,8 @@ def _print(file: Path, number: int, report: Report, analysis: Analysis, bot: str
     if len(rows) > _LISTED_MISTAKES:
         click.echo(f"The other {len(rows) - _LISTED_MISTAKES} are in --json and --html.")
     if mistakes:
-        words = [file, report.names[mistakes[0].seat], "--number", number, "--at", mistakes[0].index]
+        worst = mistakes[0]
+        words = [file, report.names[worst.seat], "--number", number, "--action", worst.index + 1]
         click.echo(plain(f"The worst one again: arena debug {shlex.join(map(str, words))}"))
     click.echo()
 

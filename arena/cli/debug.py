@@ -36,31 +36,51 @@ from tournaments.play.replays import Json
 from tournaments.play.reports import Report, SeatReport
 from tournaments.play.saved import numbered, read_matches
 
+# A link ends in #12 for the position after action 12, or in #before-12.
+_ADDRESS = re.compile(
+    r"(https?://.+?)(?:/api/v1)?/matches/(\d+)/?(?:\?[^#]*)?(?:#(?P<before>before-)?(?P<number>\d*))?"
+)
+
 
 @click.command()
 @click.argument("match")
 @click.argument("bot")
 @click.option(
-    "--at", type=click.IntRange(0), help="After this many actions.  [default: the link's, or the fault's]"
+    "--action",
+    type=click.IntRange(1),
+    help="Which one, as the replay numbers them.  [default: the next after the link, or the fault's]",
 )
+@click.option("--at", type=click.IntRange(0), help="After this many actions: --at 11 is --action 12.")
 @click.option(
     "--number", type=click.IntRange(1), help="Which game of a file.  [default: the first with a fault, or 1]"
 )
 @click.option("--step", is_flag=True, help="Stop in the debugger as choose begins.")
 @remote.token_option
-def debug(match: str, bot: str, at: int | None, number: int | None, step: bool, token: str | None) -> None:
+def debug(
+    match: str,
+    bot: str,
+    action: int | None,
+    at: int | None,
+    number: int | None,
+    step: bool,
+    token: str | None,
+) -> None:
     """Bring BOT to one decision of MATCH, an address or a file, so that breakpoint() works there.
 
     Its earlier calls are repeated silently, with the same seed and clock readings. It runs with no sandbox.
     """
+    if action is not None and at is not None:
+        raise click.UsageError("--action and --at both say where to stop. Give one of them.")
+    at = action - 1 if action else at
     if os.environ.get("PYTHONHASHSEED") != "0":
         # The order of sets is fixed when Python starts, and must be that of a seat.
         signal.signal(signal.SIGINT, lambda *_: None)
         command = [sys.executable, "-P", "-m", "arena", *sys.argv[1:]]
         sys.exit(subprocess.call(command, env=os.environ | interpreter_environment()))
-    if address := re.fullmatch(r"(https?://.+?)(?:/api/v1)?/matches/(\d+)/?(?:\?[^#]*)?(?:#(\d*))?", match):
+    if address := _ADDRESS.fullmatch(match):
         document = _fetch(address[1], address[2], token)
-        at = int(address[3]) if at is None and address[3] else at
+        if at is None and address["number"]:
+            at = max(0, int(address["number"]) - bool(address["before"]))
     else:
         document = _read(Path(match), number)
     try:
@@ -135,9 +155,8 @@ class _Rerun:
             own = [index for index in decisions if self._states[index].player in seats]
             at = (own or decisions)[-1] if at is None else at
             if at not in decisions:
-                raise UserError(
-                    f"No bot decided after {at} actions. Choose from {decisions[0]} to {decisions[-1]}."
-                )
+                first, last = decisions[0] + 1, decisions[-1] + 1
+                raise UserError(f"No bot chose action {at + 1}. Give --action, from {first} to {last}.")
             self._seat = self._states[at].player
         self._at, self.name = at, report.names[self._seat]
         self._calls = [
@@ -189,7 +208,7 @@ class _Rerun:
             self._readings = recorded_readings(self._secrets.readings.get(index, ""), time_left)
             if index == self._at:
                 click.echo(
-                    f"{self.game.seat_name(self._seat).capitalize()} to act, after {index} actions: {view}"
+                    f"{self.game.seat_name(self._seat).capitalize()} is to choose action {index + 1}: {view}"
                 )
                 whereabouts = Whereabouts(folder)
                 notepad.take()
@@ -206,7 +225,7 @@ class _Rerun:
                 has_strayed := str(answer).lower().split() != actions[index].lower().split()
             ):
                 warn(
-                    f"After {index} actions it now chooses {answer}, not {actions[index]}. "
+                    f"At action {index + 1} it now chooses {answer}, not {actions[index]}. "
                     "Going on as the game went."
                 )
             time_left += self._clock.increment - self._replay.times_ms[index] / 1000

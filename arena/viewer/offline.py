@@ -16,7 +16,7 @@ from engines.registry import all_games, find_game
 from tournaments.play.reports import Report
 
 _STATIC = Path(__file__).parent.parent / "web" / "static" / "arena"
-_RELATIVE_IMPORT = re.compile(r'^(import [^";]*")(\.\.?/[^"]+)', re.MULTILINE)
+_RELATIVE_IMPORT = re.compile(r'^((?:import|export [^";]*from) [^";]*")(\.\.?/[^"]+)', re.MULTILINE)
 _POLICY = "default-src 'none'; script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; img-src data:"
 
 
@@ -59,7 +59,7 @@ def offline_html(
 
 
 def _module_url(name: str) -> str:
-    """The module as a data URL, with those of its imports inside it: Safari before 16.4 has no import maps."""
+    """A data URL, with those of the module's imports inside it: Safari before 16.4 has no import maps."""
 
     def embedded(relative: re.Match[str]) -> str:
         imported = posixpath.normpath(posixpath.join(posixpath.dirname(name), relative[2]))

@@ -69,11 +69,16 @@ def playback_so_far(
 
 def result_text(game: GameInfo, outcome: Outcome) -> str:
     if isinstance(outcome, CoopOutcome):
-        return "The team wins." if outcome.won else f"The team loses: {outcome.left} {game.unit}."
+        return "The team wins." if outcome.won else f"The team loses: {game.amount(outcome.left)}."
     if outcome.winner is None:
-        return f"A draw, with {outcome.scores[0]} {game.unit} each."
+        return f"A draw, with {game.amount(outcome.scores[0])} each."
     winner = game.seat_name(outcome.winner).capitalize()
-    return f"{winner} wins by {max(outcome.scores)} {game.unit} to {min(outcome.scores)}."
+    return f"{winner} wins by {game.amount(max(outcome.scores))} to {min(outcome.scores)}."
+
+
+def moment(index: int) -> str:
+    """Names the position after that many actions. Wherever people read them, actions count from 1."""
+    return f"after action {index}" if index else "at the start"
 
 
 def _logs(seats: Sequence[SeatReport | None]) -> dict[int, list[Json]]:
@@ -118,10 +123,10 @@ def _postmortem(winnable: Sequence[bool | None], actions: Sequence[str], won: bo
     if won or not (alive or lost):
         return None, ""
     if not lost:
-        return None, f"The game could still be won after action {alive[-1]}."
+        return None, f"The game could still be won {moment(alive[-1])}."
     if not alive:
         is_news = lost[0] < len(actions)
-        return None, f"From action {lost[0]} on, no play could have won it." if is_news else ""
+        return None, f"No play could have won it {moment(lost[0])}." if is_news else ""
     if lost[0] == alive[-1] + 1:
         return alive[-1], f"Action {lost[0]} ({actions[alive[-1]]}) threw away a game that could be won."
-    return None, f"It could still be won after action {alive[-1]}, and no longer after action {lost[0]}."
+    return None, f"It could still be won {moment(alive[-1])}, and no longer {moment(lost[0])}."

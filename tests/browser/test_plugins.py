@@ -66,6 +66,7 @@ def test_a_duel_goes_from_upload_to_ratings_and_is_drawn_and_played(site, api, p
     expect(page.locator(".crib")).to_contain_text("state.stones")
     page.goto("/play/nim")
     page.get_by_role("button", name="Sit down").click()
+    expect(page.get_by_role("status")).to_contain_text("Click a marked stone")
     page.get_by_role("button", name="stone 3", exact=True).click()
     expect(page.locator(".turns button").first).to_have_text("take 3")
 
@@ -121,11 +122,11 @@ def test_an_analysis_appears_in_the_replay_and_its_better_lines_can_be_followed_
     expect(page.locator(".swing .dot")).to_have_count(2 + len(later))
     left = stones - second
     for key, caption, shown in [
-        ("n", "Next: take 1 (blunder)", left),
+        ("n", f"Before action {second + 1}, seat {second % 2}: take 1 (blunder)", left),
         ("b", "The better line, 1 of", left - left % 4),
         ("ArrowRight", "The better line, 2 of", left - left % 4 - 1),
-        ("Escape", "Next: take 1", left),
-        ("p", "Next: take 1", stones - first),
+        ("Escape", f"Before action {second + 1},", left),
+        ("p", f"Before action {first + 1},", stones - first),
     ]:
         page.keyboard.press(key)
         expect(page.locator(".caption")).to_contain_text(caption)

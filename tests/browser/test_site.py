@@ -58,6 +58,14 @@ def test_a_newcomer_edits_tests_mends_and_submits_a_bot(page):
     expect(page.locator("#test-result .fault")).to_have_count(0)
     page.get_by_role("button", name="Last position").click()
     assert_accessible(page)
+    page.get_by_role("button", name="First position").click()
+    page.locator("#test-result h2").click()
+    page.keyboard.press("ArrowRight")
+    expect(page.locator(".caption")).to_contain_text("Action 1,")
+    page.get_by_label("Your bot's name").press_sequentially("a b")
+    page.keyboard.press("ArrowLeft")
+    expect(page.get_by_label("Your bot's name")).to_have_value(re.compile("a b"))
+    expect(page.locator(".caption")).to_contain_text("Action 1,")
 
     page.get_by_label("Your bot's name").fill("Firstborn")
     page.get_by_role("button", name="Submit").click()
@@ -95,6 +103,46 @@ def test_a_run_replay_steps_links_plays_and_opens_offline(page, site, duel, tmp_
     expect(page.locator(".log").first).to_contain_text(HOSTILE)
 
 
+def test_space_and_the_arrows_are_the_replays_whatever_was_clicked_but_not_what_was_tabbed_to(page, duel):
+    page.goto(f"/matches/{duel['id']}#before-8")
+    caption, pause = page.locator(".caption"), page.get_by_role("button", name="Pause")
+    expect(caption).to_contain_text(re.compile(f"Action 7, .*: {duel['actions'][6]}"))
+    expect(page.locator(".turns [aria-current]")).to_have_attribute("data-number", "7")
+    page.get_by_label("Speed").select_option("0.5")
+    for clicked in (
+        ".turns button >> nth=2",
+        "[aria-label='Next action']",
+        "[type=range]",
+        ".board",
+        "select",
+    ):
+        page.locator(clicked).click()
+        page.keyboard.press("Escape")  # Closes the menu of speeds.
+        for key in ("Home", "ArrowRight", "ArrowRight", "ArrowLeft"):
+            page.keyboard.press(key)
+        expect(caption).to_contain_text("Action 1,")
+        page.keyboard.press("Space")
+        expect(pause).to_be_visible()
+        page.keyboard.press("Space")
+        expect(pause).to_have_count(0)
+    expect(page.get_by_label("Speed")).to_have_value("0.5")
+
+    page.keyboard.press("Shift+Tab")
+    expect(page.get_by_role("button", name="Last position")).to_be_focused()
+    page.keyboard.press("Space")
+    expect(page).to_have_url(re.compile(f"#{len(duel['actions'])}$"))
+
+    page.set_viewport_size({"width": 320, "height": 568})
+    page.locator(".turns button").last.click()
+    expect(page.locator(".board")).to_be_in_viewport(ratio=0.95)
+
+    page.emulate_media(reduced_motion="reduce")
+    page.goto("/")
+    page.locator(".board > *").click()
+    page.keyboard.press("ArrowRight")
+    expect(caption).to_contain_text("Action 1,")
+
+
 def test_a_jack_moves_the_roles_and_the_replay_can_be_played_on(page, cards):
     sign_up(page, "bob")
     jack = next(n for n, action in enumerate(cards["actions"]) if re.match("(play|open) J", action))
@@ -121,7 +169,7 @@ def take_one_action(page, use):
         return False
     before = counter.inner_text()
     use(page.locator(".pickable, .prompt .primary").first)
-    if "Now choose" in status.inner_text():
+    if page.locator(".picked").count():
         use(page.locator(".pickable, .prompt .primary").first)
     expect(counter).not_to_have_text(before)
     return True

@@ -76,10 +76,12 @@ def mistake_url(request: HttpRequest, own: OwnMistake) -> str:
     return f"{request.build_absolute_uri(own.match.get_absolute_url())}#{own.mistake.index}"
 
 
-def debug_command(request: HttpRequest, own: OwnMistake) -> str:
+def debug_command(request: HttpRequest, own: OwnMistake, counts_from_one: bool = False) -> str:
+    """Pages number actions from 1, and the API from 0."""
     bot = own.match.seats[own.mistake.seat].bot
     address = request.build_absolute_uri(own.match.get_absolute_url())
-    return f"arena debug {address} {bot if bot.is_house else 'mine.py'} --at {own.mistake.index}"
+    which = f"--action {own.mistake.index + 1}" if counts_from_one else f"--at {own.mistake.index}"
+    return f"arena debug {address} {bot if bot.is_house else 'mine.py'} {which}"
 
 
 def review_json(request: Request, review: Review) -> Json:

@@ -20,14 +20,14 @@ class FilterForm(Form):
 
 class SeatingForm(Form):
     seat = forms.IntegerField(required=False, min_value=0)
-    # The other seats, in order.
+    # In order of seats, with or without the person's own.
     bot = ListField(VersionField())
     variant = forms.CharField(required=False)
 
-    def seats(self) -> list[Version | None]:
-        """With None where the person sits."""
-        others, own = self.checked()["bot"], self.checked()["seat"] or 0
-        return [*others[:own], None, *others[own:]]
+    def seats(self, players: int | None = None) -> list[Version | None]:
+        """With None where the person sits. If all `players` seats have a bot, the person replaces one."""
+        bots, own = self.checked()["bot"], self.checked()["seat"] or 0
+        return [*bots[:own], None, *bots[own + (len(bots) == players) :]]
 
 
 class ActionForm(Form):

@@ -40,7 +40,7 @@ def _review(request: Request, version: Version) -> dict[str, object]:
             "label": label_of(game, own.mistake),
             "cost": cost_of(game, own.analysis, own.mistake),
             "side": game.seat_name(own.mistake.seat),
-            "command": debug_command(request, own),
+            "command": debug_command(request, own, counts_from_one=True),
         }
         for own in review.mistakes
     ]

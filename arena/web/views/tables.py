@@ -8,12 +8,13 @@ from arena.accounts import access, actions
 from arena.accounts.access import Request, Role, requires
 from arena.api.errors import refused
 from arena.viewer.analysis import analysed_playback
-from arena.viewer.playback import playback_so_far
+from arena.viewer.playback import moment, playback_so_far
 from arena.web import choices
 from arena.web.forms.base import hint
 from arena.web.forms.matches import ActionForm, SeatingForm
+from arena.web.own_tables import table_rows
 from arena.web.views.analyses import offer
-from arena.web.views.common import submits
+from arena.web.views.common import page_of, submits
 from bots.errors import UserError
 from bots.site.models import Bot
 from engines.protocol import Game, State
@@ -22,7 +23,7 @@ from tournaments.site.history import analyses
 from tournaments.site.models import Match, Table, known_game
 from tournaments.site.playing import tables
 
-_RECENT_TABLES = 10
+_TABLES_A_PAGE = 20
 
 
 def _continued_match(request: Request, game: Game[State]) -> Match | None:
@@ -30,7 +31,8 @@ def _continued_match(request: Request, game: Game[State]) -> Match | None:
     if "match" not in request.GET:
         return None
     match = access.visible_match(request.user, hint(request.GET, "match"))
-    if (match.game, match.rules_version) != (game.name, game.rules_version):
+    is_played = match.status == Match.Status.FINISHED
+    if not is_played or (match.game, match.rules_version) != (game.name, game.rules_version):
         raise Http404
     return match
 
@@ -40,7 +42,8 @@ def _seating_page(request: Request, game_name: str) -> HttpResponse:
     match, index, state = _continued_match(request, game), hint(request.GET, "index"), None
     if match:
         states = match.recording.replay.states()
-        state = states[min(index, len(states) - 1)]
+        index = min(index, len(states) - 1)
+        state = states[index]
     wanted = hint(request.GET, "players")
     players = match.players if match else wanted if wanted in game.table_sizes else min(game.table_sizes)
     allowed = Bot.objects.playable().filter(game=game.name)
@@ -50,21 +53,33 @@ def _seating_page(request: Request, game_name: str) -> HttpResponse:
     companions += [bot.active for bot in asked_for if bot.active and bot.active not in companions]
     anchor = next((v.pk for v in companions if v.bot.is_house and v.bot.name == game.anchor), 0)
     usual = hint(request.GET, "with") or anchor
+    played = match.seats if match else []
+    willing = [version for version in dict.fromkeys(played) if tables.will_play(version, request.user, game)]
+    companions += [version for version in willing if version not in companions]
+    proposed = [version.pk if version in willing else usual for version in played] or [usual] * (players - 1)
     form = SeatingForm.to_show(
-        request, game, seat=str(state.player if state else 0), bot=[str(usual)] * (players - 1)
+        request, game, seat=str(state.player if state else 0), bot=list(map(str, proposed))
+    )
+    sides = [game.seat_name(seat) for seat in range(players)]
+    page = page_of(
+        request, Table.objects.filter(owner=request.user, game=game.name).order_by("-pk"), _TABLES_A_PAGE
     )
     context = {
         "game": game,
         "match": match,
         "index": index,
+        "moment": moment(index),
         "position": str(game.view(state)) if state else "",
         "players": players,
-        "sides": [game.seat_name(seat) for seat in range(players)],
+        "sides": sides,
+        "seats": list(zip(sides, played, form["bot"].value(), strict=False)),
+        "willing": willing,
         "form": form,
         "tables": [table for table in game.tables if table.players == players],
         "picked": form["bot"].value(),
         "companions": companions,
-        "recent": Table.objects.filter(owner=request.user, game=game.name).order_by("-pk")[:_RECENT_TABLES],
+        "page": page,
+        "rows": table_rows(game, page.rows),
     }
     return render(request, "matches/seating.html", context)
 
@@ -74,10 +89,10 @@ def _seating_page(request: Request, game_name: str) -> HttpResponse:
 def sit_down(request: Request, game_name: str) -> HttpResponse:
     game = access.game_or_404(game_name)
     form = SeatingForm(request.POST, game=game)
-    seats = form.seats()
     if match := _continued_match(request, game):
+        seats = form.seats(match.players)
         return redirect(actions.take_over(request.user, match, hint(request.GET, "index"), seats))
-    return redirect(actions.sit_down(request.user, game, seats, form.checked()["variant"]))
+    return redirect(actions.sit_down(request.user, game, form.seats(), form.checked()["variant"]))
 
 
 def _shown(request: Request, table: Table) -> Json:
@@ -91,6 +106,7 @@ def _shown(request: Request, table: Table) -> Json:
         "you": table.human_seat,
         "legal": view.legal,
         "waiting": view.place.text if view.place else "",
+        "is_given_up": view.place is not None and view.place.state == "error",
     }
 
 
@@ -109,17 +125,31 @@ def table_page(request: Request, pk: int) -> HttpResponse:
     return render(request, "matches/table.html", context | offer(table))
 
 
+def _act_once(table: Table, action: str, seen: int | None) -> Table:
+    """The page sends a move again if its answer was lost, so a repeat is no error."""
+    try:
+        return tables.act(table, action, seen)
+    except UserError:
+        table.refresh_from_db()
+        if not tables.has_taken(table, action, seen):
+            raise
+        return table
+
+
 @never_cache
 @requires(Role.MEMBER)
 def table_state(request: Request, pk: int) -> HttpResponse:
-    """A POST takes an action first."""
+    """A POST first takes an action, or with `retry` queues a bot's turn again."""
     table = access.own_table(request.user, pk)
     if table.replay.obstacle:
         raise Http404
     try:
-        if request.method == "POST":
-            sent = ActionForm(request.POST).checked()
-            table = tables.act(table, sent["action"], sent["seen"])
+        if "retry" in request.POST:
+            tables.retry_bot_turn(table)
+        elif request.method == "POST":
+            table = _act_once(table, **ActionForm(request.POST).checked())
     except UserError as error:
-        return refused(JsonResponse(_shown(request, table) | {"error": str(error)}), error)
+        # The page lists the legal actions itself.
+        reason = str(error).partition(" Legal now:")[0]
+        return refused(JsonResponse(_shown(request, table) | {"error": reason}), error)
     return JsonResponse(_shown(request, table))

@@ -43,7 +43,7 @@ def test_mistakes_are_found_and_their_positions_can_be_played_again(arena, tmp_p
     first = games[0]["mistakes"][0]
     assert (first["index"], first["seat"], first["better"], first["loss"]) == (3, 0, "move a1 c1", 1)
     assert "The game turned at action 4" in told
-    assert "arena debug games.jsonl meek.py --number 1 --at 3" in told
+    assert "arena debug games.jsonl meek.py --number 1 --action 4" in told
     assert games[0]["summary"] in (tmp_path / "a.html").read_text()
     assert (again[0]["actions"][0], again[0]["winner"]) == ("move a1 c1", 0)
 

@@ -40,8 +40,8 @@ def test_a_playback_has_clocks_and_each_log_beside_its_action():
     ("winnable", "blunder", "words"),
     [
         ([None, True, False, False], 1, "Action 2 (place cow a7) threw away"),
-        ([True, None, False, False], None, "after action 0, and no longer after action 2"),
-        ([None, False, False, False], None, "From action 1 on"),
+        ([True, None, False, False], None, "at the start, and no longer after action 2"),
+        ([None, False, False, False], None, "No play could have won it after action 1."),
         ([None, True, None, None], None, "could still be won after action 1."),
     ],
 )
@@ -73,7 +73,7 @@ def test_a_co_op_game_is_solved_once_and_can_be_played_on_without_showing_the_pi
     url = ada.post(f"/play/multistacks?match={match.pk}&index=1", form).url
     drawn = ada.post(f"{url}/state", {"action": "draw", "seen": 0})
     again = ada.post(f"{url}/state", {"action": "draw", "seen": 0})
-    assert (again.status_code, len(again.json()["playback"]["steps"])) == (400, 1)
+    assert (again.status_code, len(again.json()["playback"]["steps"])) == (200, 1)
 
     table = Table.objects.get()
     order = table.setup.split()[2].split(",")

@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from bots.site.models import StoredBundle, Version
 from tournaments.site.models import Lane, Match, SeatLog, WebServer, Worker
+from tournaments.site.moderation.deleting import tables_with
 
 _ROWS_AT_ONCE = 500
 # For each version that it deletes, the database looks through all matches.
@@ -39,11 +40,12 @@ def _delete_in_chunks(rows: QuerySet[Model]) -> None:
 
 @transaction.atomic
 def _expire_some_drafts(expiry: datetime) -> bool:
-    """With the test matches that they played, which is all that a draft can play."""
+    """With the test matches and tables that they played, which is all that a draft can play."""
     old = Version.objects.filter(bot__is_draft=True, created_at__lt=expiry)
     drafts = dict(old.values_list("pk", "bundle")[:_DRAFTS_AT_ONCE])
     if drafts:
         Match.objects.filter(Q(first__in=drafts) | Q(second__in=drafts), owner__isnull=False).delete()
+        tables_with(Version.objects.filter(pk__in=drafts)).delete()
         Version.objects.filter(pk__in=drafts).delete()
         StoredBundle.delete_unused(drafts.values())
     return bool(drafts)

@@ -4,7 +4,18 @@ from django.utils import timezone
 from engines.protocol import GameInfo, Mode, Table
 from engines.registry import UnknownGame, find_game, plugins
 
-_DESCRIBED = ("title", "summary", "mode", "table_sizes", "variants", "anchor", "opening_length", "unit")
+_DESCRIBED = (
+    "title",
+    "summary",
+    "mode",
+    "table_sizes",
+    "variants",
+    "anchor",
+    "opening_length",
+    "unit",
+    "unit_of_one",
+    "limited",
+)
 # A fit of this many matches takes about half a second.
 _QUICKLY_FITTED = 50_000
 
@@ -55,7 +66,7 @@ class SiteGame(models.Model):
 def describe(game: GameInfo) -> dict[str, object]:
     limits = [[*table, limit] for table, limit in game.limits.items()]
     described = {name: getattr(game, name) for name in _DESCRIBED}
-    return described | {"limits": limits, "limited": game.limited, "engine": plugins().engines[game.name]}
+    return described | {"limits": limits, "engine": plugins().engines[game.name]}
 
 
 def known_game(name: str) -> GameInfo:

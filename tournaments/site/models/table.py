@@ -4,7 +4,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from bots.errors import UserError
-from engines.protocol import State
+from engines.protocol import Outcome, State
 from engines.registry import find_game
 from tournaments.play.referee import resume
 from tournaments.play.replays import Replay
@@ -48,3 +48,10 @@ class Table(models.Model):
         if obstacle := self.replay.obstacle:
             raise UserError(obstacle)
         return resume(find_game(self.game), self.setup, self.actions)
+
+    def outcome(self) -> Outcome | None:
+        """None until the end."""
+        if not self.is_over:
+            return None
+        game = find_game(self.game)
+        return game.forfeit(self.fault["seat"]) if self.fault else game.outcome(self.position()[0])

@@ -47,6 +47,20 @@ def start_table_from(person: User, match: Match, index: int, seats: Sequence[Ver
     return _seat_everyone(person, game, seats, secret, str(state))
 
 
+def _require_willing(version: Version, person: User, game: Game[State]) -> None:
+    require_playable(version, game.name)
+    if (version.bot.is_hidden or version.bot.is_draft) and not version.bot.author.includes(person):
+        raise UserError("That bot is not listed. Choose one that is.")
+
+
+def will_play(version: Version, person: User, game: Game[State]) -> bool:
+    try:
+        _require_willing(version, person, game)
+    except UserError:
+        return False
+    return True
+
+
 @transaction.atomic
 def _seat_everyone(
     person: User, game: Game[State], seats: Sequence[Version | None], secret: str, setup: str
@@ -54,9 +68,7 @@ def _seat_everyone(
     if list(seats).count(None) != 1:
         raise UserError("Take exactly one seat yourself, and give each of the others to a bot.")
     for version in filter(None, seats):
-        require_playable(version, game.name)
-        if (version.bot.is_hidden or version.bot.is_draft) and not version.bot.author.includes(person):
-            raise UserError("That bot is not listed. Choose one that is.")
+        _require_willing(version, person, game)
     ids = [version and version.pk for version in seats]
     table = Table(
         owner=person, game=game.name, rules_version=game.rules_version, seats=ids, secret=secret, setup=setup
@@ -81,6 +93,18 @@ def act(table: Table, text: str, seen: int | None = None) -> Table:
     table.actions.append(str(action))
     move_on(table)
     return table
+
+
+def has_taken(table: Table, text: str, seen: int | None) -> bool:
+    """Whether `act` has been given just this before, and did it."""
+    if seen is None or seen < 0 or table.actions[seen : seen + 1] != [text]:
+        return False
+    return table.replay.states()[seen].player == table.human_seat
+
+
+def retry_bot_turn(table: Table) -> None:
+    """Queues again a turn that the platform gave up on. Any other is left as it is."""
+    queue.retry(list(Job.objects.filter(table=table).values_list("pk", flat=True)))
 
 
 def move_on(table: Table) -> None:
@@ -137,9 +161,8 @@ def view_of(table: Table, sees_secrets: Callable[[Bot], bool]) -> TableView:
         return TableView(names)
     game, (state, _) = find_game(table.game), table.position()
     view = TableView(names, str(game.view(game.parse(table.setup))), str(game.view(state)))
-    if table.is_over:
+    if (outcome := table.outcome()) is not None:
         fault = Fault(**table.fault) if table.fault else None
-        outcome = game.forfeit(fault.seat) if fault else game.outcome(state)
         whole = Report(table.replay, outcome, fault, (None,) * len(names), tuple(names))
         shown = [bool(pk) and sees_secrets(versions[pk].bot) for pk in table.seats]
         return replace(view, setup=table.setup, report=whole.showing(shown))

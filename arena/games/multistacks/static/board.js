@@ -1,14 +1,11 @@
 // Multi-Stacks: a card table, with the seats clockwise round the pile and the stacks.
 
 import { html, times } from "../dom.js";
+import { ROLES } from "./prompts.js";
+
+export { attempt, button, prompt } from "./prompts.js";
 
 const SUITS = { S: ["♠", "spades"], H: ["♥", "hearts"], D: ["♦", "diamonds"], C: ["♣", "clubs"] };
-const ROLES = {
-  up: ["↑", "one up, any colour"],
-  down: ["↓", "one down, any colour"],
-  same: ["=", "one up or down, same colour"],
-  alternate: ["≠", "one up or down, other colour"],
-};
 
 function card(name, attributes) {
   const rank = name[0].replace("T", "10");
@@ -29,11 +26,13 @@ function lastCard({ picture, last }) {
 }
 
 function place(scene, seat, moved) {
-  const { picture, seats, player } = scene;
+  const { picture, seats, player, you } = scene;
   const cards = picture.hands[seat].map((name) =>
     html("span", {}, card(name, { class: name === moved ? "last" : "", "data-pick": name, "data-from": name === moved && "pile" })));
-  return html("div", { class: `place ${seat === player ? "to-act" : ""}` },
-    html("span", { class: "plate", "data-pick": `seat ${seat}` }, html("b", {}, seats[seat].name),
+  return html("div", {
+    class: `place ${seat === player ? "to-act" : ""} ${seat === you ? "yours" : ""}`,
+    "data-pick": `seat ${seat}`, "data-label": `${seats[seat].side}, ${seats[seat].name}: ${picture.hands[seat].join(" ") || "no cards"}`,
+  }, html("span", { class: "plate" }, html("b", {}, seats[seat].name),
       html("small", {}, seats[seat].side, seat === player && " to act")),
     picture.stuck.includes(seat) && html("span", { class: "stuck" }, "stuck"),
     role(picture.roles[seat]),
@@ -43,7 +42,7 @@ function place(scene, seat, moved) {
 function middle({ picture, last }, moved) {
   const spot = (content, caption) => html("span", { class: "spot" }, content, html("small", {}, caption));
   const pile = html("span", {
-    class: `card ${picture.pile ? "back" : "gap"}`, role: "img", "aria-label": `The pile: ${picture.pile} cards`,
+    class: `card ${picture.pile ? "back" : "gap"}`, role: "img", "aria-label": `The pile: ${picture.pile} card${picture.pile === 1 ? "" : "s"}`,
     "data-key": "pile", "data-pick": "pile",
   }, html("b", {}, picture.pile));
   const stacks = times(picture.max_stacks, (number) => {
@@ -66,9 +65,8 @@ export function draw(scene) {
   const count = scene.seats.length;
   const moved = lastCard(scene);
   const places = times(count, (offset) => place(scene, ((scene.you ?? 0) + offset) % count, moved));
-  const [far, near] = [places.slice(1, 3), [places[0], places[3]]];
-  return html("div", { class: "tabletop felt" },
-    html("div", { class: "places" }, far), middle(scene, moved), html("div", { class: "places" }, near));
+  // In order of play, which is how a phone shows them. A wider table puts them round the middle.
+  return html("div", { class: `tabletop felt of-${count}` }, places, middle(scene, moved));
 }
 
 export function picks(action) {

@@ -2,6 +2,8 @@
 
 import { html, svg, times } from "../dom.js";
 
+export { attempt, button, prompt } from "./prompts.js";
+
 const FILES = "abcdefghijk";
 const HEX = "M0-33 28.6-16.5v33L0 33l-28.6-16.5v-33z";
 const CELLS = times(7, (row) => times(6 - (row % 2), (n) => FILES[2 * n + (row % 2)] + (row + 1))).flat();
@@ -87,7 +89,7 @@ function ranch({ picture, seats, player, last }, seat, { origin }) {
     html("span", { class: "plate" }, html("b", {}, seats[seat].name),
       html("small", {}, seats[seat].side, isToAct && ` to act${isOnePiece ? `: ${DUE[picture.phase.replace("*", "")]}` : ""}`)),
     html("span", { class: "pen", role: "img", "aria-label": `${seats[seat].side} has scored ${score}`, "data-pick": isToAct && "pen" },
-      html("span", { class: "herd" }, scored), html("b", {}, score)),
+      html("span", { class: "herd" }, scored), html("small", {}, "pen"), html("b", {}, score)),
     html("span", { class: "reserve" }, hand));
 }
 

@@ -8,6 +8,12 @@
 //                    you      the person's seat at a table, or null
 //   picks(action)  Optional. The names of the things to click, in order, to take that action.
 //                  An analysis draws its better actions over those things.
+//   prompt(turn)   Optional. What a click will do, in words, at a table. The turn has picture, seats and you, and
+//                    picked   the names that are picked so far
+//                    actions  the legal actions that begin with those picks
+//   button(name, turn)  Optional. A label, to offer that name as a button as well.
+//   attempt(turn)  Optional. For picks that begin no legal action, the action that they stand for.
+//                  It is sent as any other, so that the person reads the engine's reason for refusing it.
 //   scores(picture)  Optional. Each seat's score so far, or in co-op what is left over, for a knockout's show.
 //
 // Its elements may carry

@@ -2,6 +2,8 @@
 // templates/knockout/scenes.html: the bracket, and then the next tie's deciding game or the podium.
 
 import { Board, embeddedJson } from "./board.js";
+import { isForControl, takeKey } from "./keys.js";
+import { ask, pause } from "./requests.js";
 
 const STEP_MS = 400;
 const FASTEST_MS = 50;
@@ -47,6 +49,8 @@ class Stage {
       const { board, frames } = this.games[output.dataset.game];
       const isOver = index >= frames.length - 1;
       output.value = isOver ? output.dataset.final : (board.module.scores?.(frames[index].picture)[output.dataset.seat] ?? "");
+      const unit = output.parentElement.querySelector("[data-one]");
+      unit.textContent = output.value === "1" ? unit.dataset.one : unit.dataset.many;
     }
   }
 }
@@ -74,9 +78,9 @@ class KnockoutShow extends HTMLElement {
     });
     document.addEventListener("keydown", (event) => {
       const deed = KEYS[event.key.toLowerCase()];
-      if (!deed || event.altKey || event.ctrlKey || event.metaKey) return;
+      if (!deed || isForControl(event)) return;
       if (event.key === "Enter" && event.target.closest("a, button")) return;
-      event.preventDefault();
+      takeKey(event);
       // A key that is held down would run through the results.
       if (!event.repeat) this[deed]();
     });
@@ -175,14 +179,12 @@ class KnockoutShow extends HTMLElement {
   async #fetch(told, method = "GET") {
     const alert = this.querySelector("[role=alert]");
     for (;;) {
-      const options = { method, headers: { "X-CSRFToken": this.dataset.csrf }, redirect: "manual" };
-      const response = await fetch(this.dataset.scenes + told, options).catch(() => null);
-      const scenes = response?.ok && (await response.text().catch(() => null));
-      const isRefused = response?.type === "opaqueredirect" || response?.status === 403;
-      const problem = isRefused ? "Log in as an organiser, and reload this page." : "The arena did not answer. Trying again.";
-      alert.textContent = scenes ? "" : problem;
-      if (scenes) return { told, scenes };
-      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      const { ok, text, trouble } = await ask(this.dataset.scenes + told, { method, csrf: this.dataset.csrf });
+      const problem = trouble === "logged out"
+        ? "Log in as an organiser in another tab, and the show goes on." : "The arena did not answer. Trying again.";
+      alert.textContent = ok ? "" : problem;
+      if (ok) return { told, scenes: text };
+      await pause(RETRY_MS);
     }
   }
 

@@ -2,49 +2,81 @@
 // It sends "over" when the game ends.
 
 import { Board, embeddedJson } from "./board.js";
+import { ignoreSecondClicks } from "./clicks.js";
 import { html } from "./dom.js";
+import { TableLink } from "./table_link.js";
 import { Viewer } from "./viewer.js";
 
-const POLL_MS = 400;
-const SLOWEST_POLL_MS = 4000;
+const NAMED_ACTIONS = 4;
+
+const button = (text, onclick, kind) => html("button", { type: "button", class: kind, onclick }, text);
+
+// For a board that words no prompts of its own.
+function plainPrompt({ picked, actions }) {
+  const named = `${actions.slice(0, NAMED_ACTIONS).join(", ")}${actions.length > NAMED_ACTIONS ? " and so on" : ""}`;
+  return `Click something that is marked to ${picked.length ? "finish the" : "choose an"} action: ${named}.`;
+}
 
 class GameTable extends HTMLElement {
   #picked = [];
-  #isSending = false;
-  #problem = "";
+  // Why the server refused the last click.
+  #refusal = "";
   #usesKeyboard = false;
-  #pollMs = POLL_MS;
-  #poll;
 
   async connectedCallback() {
-    this.table = embeddedJson(this);
+    this.link = new TableLink(this.dataset.state, this.dataset.csrf, embeddedJson(this));
     this.board = await Board.load(this.dataset.board);
-    this.viewer = new Viewer(this, this.board, this.table.playback, this.table.you);
+    this.viewer = new Viewer(this, this.board, this.link.table.playback, this.link.table.you);
     this.viewer.speed.value = 2;
+    this.alert = html("p", { role: "alert" });
     this.prompt = html("p", { role: "status" });
     this.buttons = html("div", { class: "row" });
     this.list = html("div", { class: "row legal" });
     this.details = html("details", { open: !this.board.module.picks }, html("summary", {}, "All legal actions"), this.list);
-    this.viewer.deck.prepend(html("div", { class: "prompt" }, this.prompt, this.buttons, this.details));
+    this.viewer.deck.prepend(html("div", { class: "prompt" }, this.alert, this.prompt, this.buttons), this.details);
     this.viewer.addEventListener("step", () => this.#offer());
-    this.viewer.listenForKeys(document);
-    this.addEventListener("pointerdown", () => (this.#usesKeyboard = false));
-    this.board.element.addEventListener("click", (event) => this.#pick(event.target.closest("[data-pick]")?.dataset.pick));
-    this.addEventListener("keydown", (event) => {
-      this.#usesKeyboard = true;
-      if (event.key === "Escape") this.#pick();
-      if (["Enter", " "].includes(event.key) && event.target.dataset.pick) {
-        event.preventDefault();
-        event.stopPropagation();
-        this.#pick(event.target.dataset.pick);
-      }
-    });
+    this.link.addEventListener("change", () => this.#update());
+    this.#listen();
     this.viewer.show(this.viewer.end);
-    this.#awaitBots();
+    if (!this.link.table.playback.result) this.#bringIntoView();
+    this.link.run();
+  }
+
+  #listen() {
+    ignoreSecondClicks(this, ".board, .prompt, .legal");
+    this.viewer.listenForKeys();
+    this.addEventListener("pointerdown", () => (this.#usesKeyboard = false));
+    this.board.element.addEventListener("click", ({ target }) => {
+      // What is marked may hold other named things, as a seat holds its cards.
+      const element = target.closest(".pickable, .picked") ?? target.closest("[data-pick]");
+      this.#pick(element?.dataset.pick);
+    });
+    this.addEventListener("keydown", (event) => {
+      if (!["Enter", " "].includes(event.key) || !event.target.closest(".board, .prompt, .legal")) return;
+      this.#usesKeyboard = true;
+      if (!event.target.dataset.pick) return;
+      event.preventDefault();
+      event.stopPropagation();
+      this.#pick(event.target.dataset.pick);
+    });
+    // Not on the table itself: drawing throws away whatever was clicked, and with it the focus.
+    document.addEventListener("keydown", ({ key }) => {
+      if (key !== "Escape" || !this.#picked.length) return;
+      this.#picked = [];
+      this.#refusal = "";
+      this.viewer.show(this.viewer.index);
+    });
+  }
+
+  // On a phone, the page's heading would push the prompt over the board.
+  #bringIntoView() {
+    const prompt = this.prompt.parentElement.getBoundingClientRect();
+    const board = this.board.element.getBoundingClientRect();
+    if (board.bottom > innerHeight || (prompt.top < board.bottom && prompt.left < board.right)) this.board.element.scrollIntoView();
   }
 
   get #legal() {
-    return this.viewer.index === this.viewer.end && !this.#isSending ? this.table.legal : [];
+    return this.viewer.index === this.viewer.end && !this.link.unsent ? this.link.table.legal : [];
   }
 
   // The legal actions that begin with these picks, each with the picks that it still needs.
@@ -55,81 +87,131 @@ class GameTable extends HTMLElement {
       .map(({ action, picks }) => ({ action, rest: picks.slice(picked.length) }));
   }
 
+  // What the board's module is told, as board.js describes it.
+  #turn(picked = this.#picked) {
+    const { playback, you } = this.link.table;
+    const actions = picked.length ? this.#after(picked).map(({ action }) => action) : this.#legal;
+    return { picture: playback.frames.at(-1).picture, seats: playback.seats, you, picked, actions };
+  }
+
   #pick(name) {
     if (!this.#legal.length) return;
-    const tries = this.#picked.includes(name) ? [] : [[...this.#picked, name], [name]];
-    this.#picked = tries.find((picked) => this.#after(picked).length) ?? [];
+    const isDropped = !name || this.#picked.includes(name);
+    const wanted = [...this.#picked, name];
+    // Another piece may be picked in place of this one, but what is not marked never completes an action.
+    const isAnother = this.#after([name]).some(({ rest }) => rest.length);
+    const picked = isDropped ? [] : this.#after(wanted).length ? wanted : isAnother && [name];
+    // The engine knows why a click does not fit, so it is asked for the action that the click stands for.
+    // What is picked stays so meanwhile.
+    const attempt = !picked && this.board.module.attempt?.(this.#turn(wanted));
+    if (attempt && !this.#legal.includes(attempt)) return this.#send({ action: attempt, seen: this.viewer.end });
+    this.#picked = picked || [];
+    this.#refusal = picked ? "" : "That is not marked, so it cannot be chosen now.";
     const complete = this.#after(this.#picked).find(({ rest }) => !rest.length);
     if (complete) this.#act(complete.action);
     else this.viewer.show(this.viewer.index);
   }
 
+  #act(action) {
+    this.#picked = [];
+    this.#send({ action, seen: this.viewer.end });
+  }
+
+  #send(fields) {
+    this.#refusal = "";
+    this.link.send(fields);
+    this.viewer.show(this.viewer.index);
+  }
+
+  #update() {
+    const { viewer } = this;
+    const { table, trouble } = this.link;
+    const wasAtEnd = viewer.index === viewer.end;
+    const isNews = table.playback.steps.length > viewer.end || table.playback.result !== viewer.playback.result;
+    this.#refusal = trouble ? "" : (table.error ?? "");
+    if (isNews) this.#picked = [];
+    if (isNews) viewer.load(table.playback);
+    if (isNews && table.playback.result) this.dispatchEvent(new Event("over"));
+    if (wasAtEnd && viewer.index + 1 < viewer.end) viewer.play();
+    if (wasAtEnd) viewer.show(viewer.index + 1);
+    else this.#say();
+  }
+
   // Marks what can be clicked on a freshly drawn board.
   #offer() {
-    if (!this.#legal.length) this.#picked = [];
-    const next = new Set(this.#after(this.#picked).map(({ rest }) => rest[0]));
+    if (!this.#legal.length && !this.link.unsent) this.#picked = [];
+    const { module } = this.board;
+    const options = this.#after(this.#picked);
+    const next = new Set(options.map(({ rest }) => rest[0]));
+    const drawn = new Set();
     for (const element of this.board.element.querySelectorAll("[data-pick]")) {
-      const isPicked = this.#picked.includes(element.dataset.pick);
-      if (!next.delete(element.dataset.pick) && !isPicked) continue;
+      const name = element.dataset.pick;
+      const isPicked = this.#picked.includes(name);
+      if (drawn.has(name) || !(next.has(name) || isPicked)) continue;
+      drawn.add(name);
       element.classList.add(isPicked ? "picked" : "pickable");
       element.setAttribute("role", "button");
       element.setAttribute("tabindex", 0);
       element.setAttribute("aria-pressed", isPicked);
       if (element.dataset.label) element.setAttribute("aria-label", element.dataset.label);
     }
-    const button = (text, onclick, kind) => html("button", { type: "button", class: kind, onclick }, text);
-    this.buttons.replaceChildren(...[...next].map((name) => button(name, () => this.#pick(name), "primary")));
+    const labelled = [...next].map((name) => [name, module.button?.(name, this.#turn()) || (!drawn.has(name) && name)]);
+    this.choices = labelled.filter(([, label]) => label).map(([name, label]) => button(label, () => this.#pick(name), "primary"));
+    if (this.#picked.length) this.choices.push(button("Put it back", () => this.#pick()));
     this.list.replaceChildren(...this.#legal.map((action) => button(action, () => this.#act(action), "small")));
-    this.details.hidden = Boolean(this.table.playback.result);
-    this.prompt.textContent = this.#problem || this.#advice();
+    this.details.hidden = Boolean(this.link.table.playback.result);
+    this.#say();
     // Drawing threw the focused element away.
-    if (this.#usesKeyboard && document.activeElement === document.body) {
-      this.querySelector(".pickable, .prompt button")?.focus({ preventScroll: true });
+    if (this.#usesKeyboard && document.activeElement === document.body && this.#legal.length) {
+      this.querySelector(".pickable, .prompt button, .legal button")?.focus({ preventScroll: true });
     }
   }
 
+  #say() {
+    const [advice, ...controls] = this.#advice();
+    // Writing the same words again would have a screen reader repeat them, and new buttons would lose the focus.
+    const isSame = advice === this.prompt.textContent;
+    if (!isSame) this.prompt.textContent = advice;
+    if (!isSame || this.#legal.length) this.buttons.replaceChildren(...controls);
+    if (this.alert.textContent !== this.#refusal) this.alert.textContent = this.#refusal;
+  }
+
+  // What the prompt says, and then its buttons.
   #advice() {
-    const { playback, legal, waiting } = this.table;
-    const { index, end, isPlaying } = this.viewer;
-    if (index < end) return isPlaying ? "Watch the board." : "Go to the last position to play on.";
-    if (playback.result) return `The game is over. ${playback.result}`;
-    if (this.#isSending || !legal.length) return `Waiting for the bot. ${waiting}`;
-    if (!this.board.module.picks) return "Your turn. Choose an action.";
-    return this.#picked.length ? "Now choose where it goes, or click it again." : "Your turn. Choose something that is marked.";
-  }
-
-  async #act(action) {
-    const body = new URLSearchParams({ action, seen: this.viewer.end, csrfmiddlewaretoken: this.dataset.csrf });
-    this.#isSending = true;
-    this.viewer.show(this.viewer.index);
-    await this.#ask({ method: "POST", body });
-  }
-
-  async #ask(options) {
-    let table = this.table;
-    try {
-      table = await (await fetch(this.dataset.state, options)).json();
-      this.#problem = table.error ?? "";
-    } catch {
-      this.#problem = "The arena did not answer. Your game is safe; trying again.";
-      table = { ...table, legal: [] };
-    }
     const { viewer } = this;
-    const wasAtEnd = viewer.index === viewer.end;
-    const isNews = table.playback.steps.length > viewer.end || table.playback.result !== viewer.playback.result;
-    this.table = table;
-    this.#isSending = false;
-    this.#pollMs = isNews ? POLL_MS : Math.min(SLOWEST_POLL_MS, this.#pollMs * 1.2);
-    if (isNews) viewer.load(table.playback);
-    if (isNews && table.playback.result) this.dispatchEvent(new Event("over"));
-    if (wasAtEnd && viewer.index + 1 < viewer.end) viewer.play();
-    if (wasAtEnd) viewer.show(viewer.index + 1);
-    this.#awaitBots();
+    const { table, unsent, trouble } = this.link;
+    const { playback, waiting } = table;
+    if (trouble) return this.#adviceInTrouble();
+    if (playback.result && (viewer.index === viewer.end || !viewer.isPlaying)) return [`The game is over. ${playback.result}`];
+    if (viewer.index < viewer.end) {
+      const back = (text) => button(text, () => viewer.seek(viewer.end));
+      if (viewer.isPlaying) return ["Watch the board.", back("Skip ahead")];
+      return ["This is an earlier position, so nothing can be played here.", back("Back to the game")];
+    }
+    if (unsent) return [unsent.action ? "Sending your move." : "Asking the bot again."];
+    const toAct = playback.seats[playback.frames.at(-1).player];
+    if (table.is_given_up) {
+      return [`The arena failed to play the turn of ${toAct.name}, and has given up. Neither you nor the bot is at fault, ` +
+        "and your game is kept. If trying again does not help, tell an organiser.",
+      button("Try the bot's turn again", () => this.#send({ retry: 1 }), "primary")];
+    }
+    if (!table.legal.length) return [`Waiting for ${toAct.name} (${toAct.side}). ${waiting}`];
+    if (!this.board.module.picks) return ["Your turn. Click one of the legal actions to take it."];
+    const text = this.board.module.prompt?.(this.#turn()) || plainPrompt(this.#turn());
+    return [this.#picked.length ? text : `Your turn. ${text}`, ...this.choices];
   }
 
-  #awaitBots() {
-    clearTimeout(this.#poll);
-    if (!this.table.legal.length && !this.table.playback.result) this.#poll = setTimeout(() => this.#ask(), this.#pollMs);
+  #adviceInTrouble() {
+    const { unsent, trouble } = this.link;
+    const { owner, login } = this.dataset;
+    const move = unsent?.action ? ` Your move (${unsent.action}) is sent` : "";
+    if (trouble === "silence") {
+      return [`The arena cannot be reached. Keep this page open.${move || " The game goes on"} as soon as it can be.`];
+    }
+    const cause = trouble === "logged out" ? "You are logged out." : "The account that is now logged in has no such game.";
+    // In another tab, so that this one keeps the move.
+    return [`${cause} Log in as ${owner}, and come back to this tab.${move || " The game goes on"} then.`,
+      html("a", { class: "button primary", href: login, target: "_blank" }, "Log in")];
   }
 }
 

@@ -1,7 +1,12 @@
-// The list of actions, grouped by turn, with each log beside the action that printed it.
+// The list of actions, numbered from 1 and grouped by turn, with each log beside the action that printed it.
 
 import { html } from "./dom.js";
 import { signOf } from "./mistakes.js";
+
+// A fault before any bot has acted may have come while loading, when no action was being chosen.
+export function faultPlace({ steps, opening }) {
+  return `${steps.length > opening ? "At" : "Before"} action ${steps.length + 1}`;
+}
 
 export function turnList(playback, go) {
   const side = (seat) => playback.seats[seat].side;
@@ -16,7 +21,7 @@ export function turnList(playback, go) {
     const mistake = mistakes.get(index);
     const button = html("button", {
       // A mistake is shown from the position before it, where the better action can be drawn too.
-      type: "button", tabindex: -1, onclick: () => go(mistake ? index : index + 1),
+      type: "button", tabindex: -1, "data-number": index + 1, onclick: () => go(mistake ? index : index + 1),
       class: mistake ? `mistake ${mistake.blame}` : index === playback.blunder ? "blunder" : isDealt && "dealt",
       title: `Action ${index + 1}${isDealt ? ", from the random opening" : step.ms == null ? "" : `, ${step.ms} ms`}${mistake ? `: ${mistake.label}` : ""}`,
     }, step.action, mistake ? ` ${signOf(mistake)}` : index === playback.blunder && " ??");
@@ -25,15 +30,15 @@ export function turnList(playback, go) {
   });
   const { fault } = playback;
   const element = html("div", { class: "turns", tabindex: 0, role: "group", "aria-label": "Actions" },
-    playback.opening > 0 && html("p", { class: "hint" }, `The first ${playback.opening} actions are a random opening.`),
+    playback.opening > 0 && html("p", { class: "hint" }, `The first ${playback.opening > 1 ? `${playback.opening} actions are` : "action is"} a random opening.`),
     !playback.steps.length && !fault && html("p", { class: "hint" }, "The actions will be listed here."),
     logs(playback.first_logs, "while loading"),
-    html("ol", {}, turns.map(({ seat, parts }, number) =>
-      html("li", {}, html("span", {}, number + 1, html("i", { class: `chip seat-${seat}`, role: "img", "aria-label": side(seat), title: side(seat) })),
+    html("ol", {}, turns.map(({ seat, parts }) =>
+      html("li", {}, html("span", {}, html("i", { class: `chip seat-${seat}`, role: "img", "aria-label": side(seat), title: side(seat) })),
         html("div", {}, parts)))),
     logs(playback.last_logs, "at the end"),
     fault && html("div", { class: "fault" },
-      html("b", {}, `${playback.seats[fault.seat].name} (${side(fault.seat)}): ${fault.message}`),
+      html("b", {}, `${faultPlace(playback)}, ${playback.seats[fault.seat].name} (${side(fault.seat)}): ${fault.message}`),
       fault.detail && html("pre", {}, fault.detail)),
     playback.result && html("p", { class: "result" }, playback.result));
 

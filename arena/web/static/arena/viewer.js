@@ -2,9 +2,10 @@
 // With an analysis, as arena/viewer/analysis.py adds it, it also steps through each mistake's better line.
 
 import { html, svg } from "./dom.js";
+import { isForControl, takeKey } from "./keys.js";
 import { headline, mistakeCard } from "./mistakes.js";
 import { swingGraph } from "./swing.js";
-import { turnList } from "./turns.js";
+import { faultPlace, turnList } from "./turns.js";
 
 const STEP_MS = 700;
 const SPEEDS = [0.5, 1, 2, 4, 8];
@@ -17,6 +18,11 @@ const ICONS = {
   last: "M16 5h3v14h-3zM5 5v14l10-7z",
 };
 const icon = (name) => svg("svg", { viewBox: "0 0 24 24", "aria-hidden": true }, svg("path", { d: ICONS[name] }));
+
+function shareInSight(element) {
+  const { top, bottom, height } = element.getBoundingClientRect();
+  return Math.max(0, Math.min(bottom, innerHeight) - Math.max(top, 0)) / Math.min(height, innerHeight);
+}
 
 // Sends "step" whenever it has drawn a position. An "analysed" event at its root brings it a new playback.
 export class Viewer extends EventTarget {
@@ -57,6 +63,7 @@ export class Viewer extends EventTarget {
     this.deck = html("div", { class: "deck" }, this.caption, controls, this.cardSlot);
     root.append(this.headlineSlot, html("div", { class: "viewer" }, board.element, this.deck, this.panel));
     this.load(playback);
+    root.addEventListener("click", (event) => this.#keepBoardInSight(event));
     root.addEventListener("analysed", ({ detail }) => {
       this.load(detail);
       this.show(this.index);
@@ -144,11 +151,12 @@ export class Viewer extends EventTarget {
     const { seats, result, fault, blunder } = this.playback;
     const isEnd = this.index === this.end;
     const [made, coming] = [this.mistakeAt(this.index - 1), this.mistakeAt(this.index)];
-    if (isEnd && fault) return `${seats[fault.seat].side}: ${fault.message} ${result}`;
-    const action = last ? `${seats[last.seat].side}: ${last.action}.` : "The start.";
-    if (this.depth) return `The better line, ${this.depth} of ${coming.line.length} · ${action}`;
-    if (coming) return `${action} Next: ${coming.played} (${coming.label}).`;
-    if (made && !isEnd) return `${seats[last.seat].side}: ${last.action} (${made.label}).`;
+    if (isEnd && fault) return `${faultPlace(this.playback)}, ${seats[fault.seat].side}: ${fault.message} ${result}`;
+    const deed = last && `${seats[last.seat].side}: ${last.action}`;
+    if (this.depth) return `The better line, ${this.depth} of ${coming.line.length} · ${deed}.`;
+    const action = last ? `Action ${this.index}, ${deed}.` : "The start.";
+    if (coming) return `Before action ${this.index + 1}, ${seats[coming.seat].side}: ${coming.played} (${coming.label}).`;
+    if (made && !isEnd) return `Action ${this.index}, ${deed} (${made.label}).`;
     if (this.hidesResult && !isEnd) return action;
     if (blunder === this.index - 1) return `${action} This threw the game away.`;
     if (isEnd) return `${action} ${result}`;
@@ -175,8 +183,8 @@ export class Viewer extends EventTarget {
 
   playOrPause() {
     if (this.isPlaying) return this.seek(this.index);
-    if (this.index === this.end) this.show(0);
     this.play();
+    this.show(this.index === this.end ? 0 : this.index);
   }
 
   #setTimer(timer) {
@@ -192,6 +200,8 @@ export class Viewer extends EventTarget {
 
   get #keys() {
     return {
+      // At a table, a stray Space must not take the person back to the start.
+      " ": () => (this.you === null || this.index < this.end) && this.playOrPause(),
       arrowleft: () => this.step(-1),
       arrowright: () => this.step(1),
       home: () => this.seek(0),
@@ -205,14 +215,24 @@ export class Viewer extends EventTarget {
     };
   }
 
-  listenForKeys(scope) {
-    scope.addEventListener("keydown", (event) => {
-      if (event.altKey || event.ctrlKey || event.metaKey || event.target.closest("input, select, textarea")) return;
-      const act = this.#keys[event.key.toLowerCase()];
-      if (act) act();
-      else if (event.key === " " && !event.target.closest("a, button, summary, [role=button]")) this.playOrPause();
-      else return;
-      event.preventDefault();
-    });
+  // Unless it `ownsPage`, it has the keys only while its board is in sight, and leaves Home and End to the page.
+  listenForKeys(ownsPage = true) {
+    const listener = (event) => {
+      if (!this.root.isConnected) return document.removeEventListener("keydown", listener);
+      if (event.defaultPrevented || isForControl(event)) return;
+      const isOwn = ownsPage || this.root.contains(event.target);
+      const isShared = [" ", "ArrowLeft", "ArrowRight"].includes(event.key) && shareInSight(this.board.element) > 0.4;
+      const act = (isOwn || isShared) && this.#keys[event.key.toLowerCase()];
+      if (!act) return;
+      takeKey(event);
+      if (event.key !== " " || !event.repeat) act();
+    };
+    document.addEventListener("keydown", listener);
+  }
+
+  // On a phone, what was tapped may lie far below the board that it changes.
+  #keepBoardInSight({ target }) {
+    const least = target.closest(".turns button, .swing, .legal button, .headline button") ? 0.95 : target.closest(".mistakes button") ? 0.6 : 0;
+    if (shareInSight(this.board.element) < least) this.board.element.scrollIntoView({ block: "nearest" });
   }
 }

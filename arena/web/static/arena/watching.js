@@ -36,7 +36,7 @@ export function watchingButtons(viewer) {
   }
 
   document.addEventListener("fullscreenchange", () => document.fullscreenElement || setFull(false));
-  root.addEventListener("keydown", ({ key }) => key === "Escape" && setFull(false));
+  document.addEventListener("keydown", ({ key }) => key === "Escape" && root.classList.contains("full-screen") && setFull(false));
   // The editor's test and a person's own game are never hidden unasked.
   setHidden(root.matches("[data-linked]") && remembered());
   setFull(false);

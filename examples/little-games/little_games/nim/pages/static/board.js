@@ -2,6 +2,7 @@ import { html, times } from "../dom.js";
 
 // Clicking the third stone takes three.
 export const picks = (action) => [action];
+export const prompt = () => "Click a marked stone to take it and those before it.";
 
 export const draw = ({ picture }) =>
   html("div", { class: "tabletop nim" }, times(picture.stones, (n) =>
