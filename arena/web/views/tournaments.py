@@ -144,7 +144,7 @@ def steer(request: Request, pk: int, verb: str) -> HttpResponse:
         raise Http404
     steering.steer(tournament, verb, received_at(request), request.user)
     if verb in _RATINGS_TOLD:
-        messages.success(request, f"{_RATINGS_TOLD[verb]} The leaderboard follows with its next fit.")
+        messages.success(request, f"{_RATINGS_TOLD[verb]} The leaderboard follows shortly.")
     return redirect(tournament)
 
 
