@@ -36,9 +36,28 @@ def code_in(page):
     return page.locator("[name=source]")
 
 
+def spills(page):
+    """What sticks out of the page or of its card, and any button that is out of reach to the side."""
+    return page.evaluate("""() => {
+        const page = document.documentElement;
+        const isCut = (element) => {
+            for (let outer = element.parentElement; outer !== page; outer = outer.parentElement) {
+                if (getComputedStyle(outer).overflowX !== "visible") return true;
+            }
+            return false;
+        };
+        const found = [...document.querySelectorAll("main *:not(svg *, option, .ace_editor *)")].filter((element) => {
+            const { right, width } = element.getBoundingClientRect();
+            const edge = element.parentElement.closest(".sheet")?.getBoundingClientRect().right ?? page.clientWidth;
+            return width > 1 && right > edge + 1 && (element.matches("button, .button") || !isCut(element));
+        }).map((element) => element.outerHTML.slice(0, 120));
+        return [...(page.scrollWidth > page.clientWidth ? ["the page"] : []), ...found.slice(0, 3)];
+    }""")
+
+
 def assert_accessible(page):
     """In light on a desktop, and in dark on a phone, where nothing may stick out sideways."""
-    for scheme, width in (("dark", 375), ("light", 1440)):
+    for scheme, width in (("dark", 320), ("light", 1440)):
         page.emulate_media(color_scheme=scheme)
         page.set_viewport_size({"width": width, "height": 900})
         page.wait_for_function("() => document.getAnimations().length === 0")
@@ -49,4 +68,4 @@ def assert_accessible(page):
             if finding["impact"] in ("serious", "critical")
         ]
         assert not serious, f"{page.url} in {scheme}: {serious}"
-        assert page.evaluate("() => document.documentElement.scrollWidth") <= width, page.url
+        assert spills(page) == [], f"{page.url} at {width} pixels"

@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import assert_accessible, code_in, log_in, sign_up, write_code
+from tests.browser.steps import assert_accessible, code_in, log_in, sign_up, spills, write_code
 from tests.live import answer, await_status, upload
 from tests.sources import bot_source
 
@@ -268,6 +268,27 @@ def test_the_other_pages_are_accessible(page, site, duel, cards):
         page.goto(path)
         expect(page.locator(".board")).to_have_count(page.locator("game-replay, game-diagram").count())
         assert_accessible(page)
+
+
+def test_the_longest_name_spills_nowhere_and_leaves_enter_and_withdraw_in_reach(page, site, teacher):
+    version = upload(teacher, "W" * 60, bot_source())
+    terms = {"name": "W" * 60, "game": "run", "deadline": "2099-01-01T12:00Z"}
+    cup = answer(teacher.post("/tournaments", json=terms))["id"]
+    log_in(page, site, "teacher")
+    page.set_viewport_size({"width": 320, "height": 568})
+    for path in (
+        "/leaderboards/run",
+        "/bots",
+        f"/versions/{version['id']}",
+        "/tournaments",
+        f"/tournaments/{cup}",
+    ):
+        page.goto(path)
+        expect(page.locator("main")).to_contain_text("W" * 60)
+        assert spills(page) == [], path
+    page.locator("form", has_text="W" * 60).get_by_role("button", name="Enter").click()
+    expect(page.get_by_role("button", name="Withdraw")).to_be_visible()
+    assert spills(page) == []
 
 
 def test_the_api_docs_work_offline_under_the_policy(page):

@@ -120,6 +120,22 @@ def test_a_double_click_draws_one_card_even_if_the_first_is_answered_in_between(
     assert actions() == ["start 0", "draw"]
 
 
+def test_a_double_tap_counts_once_on_a_phone_that_does_not_count_taps(page, api):
+    page.goto(
+        f"/tables/{answer(api.post('/tables', json={'game': 'run', 'seats': [None, 'house:random']}))['id']}"
+    )
+    expect(page.locator(".pickable")).to_have_count(2)
+    # Both exist before either is sent, so they are as close in time as can be.
+    page.evaluate("""() => {
+        for (const tap of [1, 2].map(() => new MouseEvent("click", { bubbles: true, detail: 1 }))) {
+            const herd = document.querySelector("[data-pick=cow]");
+            herd.dispatchEvent(new PointerEvent("pointerdown", { bubbles: true, pointerType: "touch" }));
+            herd.dispatchEvent(tap);
+        }
+    }""")
+    expect(page.locator(".picked")).to_have_attribute("data-pick", "cow")
+
+
 def test_a_move_outlasts_a_cut_in_the_network_and_a_lost_answer(page, api, expected_errors):
     expected_errors.append("net::ERR")
     actions = deal(page, api)
