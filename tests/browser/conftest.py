@@ -10,7 +10,7 @@ PATIENCE_MS = 90_000
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory, sandbox, browser):
+def site(tmp_path_factory, sandbox, chromium):
     with LiveSite(tmp_path_factory.mktemp("site"), "--workers", "1") as site:
         yield site
     assert "Traceback" not in site.output
