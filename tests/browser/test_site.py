@@ -231,7 +231,7 @@ def test_an_organiser_starts_a_tournament_and_follows_it_live(page, site, teache
     page.goto("/tournaments/new/run")
     page.get_by_label("Name").fill("Live cup")
     page.get_by_label("house:random").check()
-    page.get_by_label("Rounds").fill("5")
+    page.locator("[name=rounds]").fill("5")
     page.get_by_label("Start", exact=True).fill("2099-01-01T12:00")
     expect(page.locator("#estimate dd").first).to_contain_text("10")
     assert_accessible(page)
