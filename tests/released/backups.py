@@ -2,6 +2,7 @@
 
 from tests.live import await_status, upload
 from tests.released import players
+from tests.released.course import Course
 from tests.released.driving import Site, post
 
 
@@ -24,6 +25,7 @@ def record(folder):
             ]
             for path in played:
                 await_status(teacher, path, "finished")
+            Course(site, teacher).run().reveal(4)
         table = post(author, "/tables", game="run", seats=[None, "house:random"])
         post(author, f"/tables/{table['id']}/actions", action="place cow a1")
         post(teacher, f"{start('run', duellist, 'house:random', rounds=3)}/pause")

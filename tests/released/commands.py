@@ -30,6 +30,13 @@ _CALLS = [
     "tournament house:greedy house:random --game multistacks --cross-play --seed 7 --json",
     "compare house:greedy house:random --game run --cap 5 --seed 8 --json",
     "compare house:greedy house:random --game multistacks --cap 3 --players 2 --players 3 --seed 9 --json",
+    "tournament scorer.py house:random house:greedy --format swiss --rounds 2 --seed 10 --json",
+    "tournament scorer.py house:random house:greedy --format knockout --rounds 1 --seed 11 --json",
+    "tournament scorer.py --against house:random --seed 12 --json",
+    "play team.py team.py --stacks 1 --games 2 --seed 13 --save kept.jsonl --json"
+    "; play team.py team.py --stacks 1 --games 3 --save kept.jsonl --resume --json",
+    "new run copy.py --from house:greedy; similar copy.py scorer.py faulty.py",
+    "place scorer.py --games 2 --seed 14; tune house:mark04 --vary COW=20:80 --games 2 --cap 1 --seed 15",
     "rate results.csv --json",
     "rate results.csv --anchor b --json",
     "check scorer.py --json",

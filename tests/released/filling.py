@@ -4,10 +4,9 @@ import time
 
 from tests.live import answer, await_status, upload, wait_for
 from tests.released import players
+from tests.released.course import FAR_OFF, Course
 from tests.released.driving import PASSWORD, Site, await_idle, path_of, post, send
 from tests.released.storage import put_off_expiry
-
-FAR_OFF = "2999-01-01T12:00"
 
 
 class _Club:
@@ -44,6 +43,8 @@ def fill(folder, settings):
         club = _Club(site, keys["tokens"])
         with site.worker():
             bots = _upload_bots(club, first)
+            course = Course(site, club.teacher).run()
+            _moderate(club, course)
             _play_to_the_end(club, bots)
         # The first look at a co-operative game stores what the solver found.
         for match in club.get("/matches?game=multistacks&limit=20")["items"]:
@@ -93,6 +94,13 @@ def _upload_bots(club, first):
     return bots
 
 
+def _moderate(club, course):
+    loner, guest = (answer(course.clients[who].get("/me"))["id"] for who in ("loner", "guest"))
+    club.teacher.delete(f"/users/{loner}").raise_for_status()
+    answer(club.teacher.patch(f"/users/{guest}", json={"suspended": True}))
+    answer(club.teacher.patch(f"/bots/{course.ids['founder_bot']}", json={"hide_name": True}))
+
+
 def _play_to_the_end(club, bots):
     teacher, ada, ben, first = club.teacher, club.ada, club.ben, bots["first"]
     cup = club.tournament("Cup", "run", first, bots["copy"], bots["retired"], "house:greedy")
@@ -110,7 +118,7 @@ def _play_to_the_end(club, bots):
     (cheat,) = (entry for entry in club.get(cup)["entrants"] if entry["version"] == bots["copy"]["id"])
     post(teacher, f"{cup}/entrants/{cheat['id']}/disqualify", reason="A copy.")
     answer(ben.patch(f"/bots/{bots['retired']['bot']}", json={"retired": True}))
-    bots["dawdler"] = club.upload(ada, "Dawdler", players.dawdler(60))
+    bots["dawdler"] = club.upload(ada, "Dawdler", players.dawdler(120))
     cancelled = club.tournament("Called off", "run", bots["dawdler"], "house:random", rounds=20)
     wait_for(lambda: club.get(cancelled)["games_done"], "a game")
     post(teacher, f"{cancelled}/cancel")
@@ -138,6 +146,8 @@ def _leave_under_way(club, bots):
     series = post(ben, "/series", game="run", entrants=[slow["id"], "house:random"], target=22)
     running = [f"/tournaments/{contest['id']}" for contest in (comparison, series)]
     running.append(club.tournament("Running", "run", slow, bots["pickler"], "house:greedy", rounds=2))
+    field = slow, bots["pickler"], "house:greedy", "house:random"
+    running += [club.tournament(kind, "run", *field, kind=kind, rounds=3) for kind in ("swiss", "knockout")]
     with club.site.worker():
         wait_for(lambda: all(club.get(path)["games_done"] > 1 for path in running), "two games of each")
         wait_for(lambda: club.get("/status")["running"], "a lease")

@@ -52,7 +52,7 @@ _CALLABLES = """
     table.playable fits cards_of solve Batch.start Batch.of batch.take batch.legal_mask batch.observe
     batch.step batch.random_actions batch.playout run_encoding.action_number run_encoding.legal_mask
     run_encoding.observe run_env multistacks_env card_encoding.action_number card_encoding.legal_mask
-    card_encoding.observe
+    card_encoding.observe Bot.chart
 """
 _STATE = "player is_over phase legal_actions()"
 _RUN = "scores winner cows(0) cowboys(1) hand(0).cows hand(1).cowboys piece_at('c1') bitboards(1)"
@@ -77,6 +77,8 @@ _EXPRESSIONS = [
     "Run.start().apply('score a1')",
     "Run.parse('nonsense')",
     "Bot().choose(board)",
+    "[(bot := Bot()).seat, bot.history, bot.time_left > 0, bot.increment, bot.rng.random()]",
+    "[(tight := MultiStacks.deal(2, CARDS, ROLES[:2], stacks=1)), tight.hard, tight.max_stacks]",
     "[[cell, cell.row, cell.column, cell.bit, cell.number, neighbours(cell)] for cell in CELLS]",
     "[distance('a1', cell) for cell in CELLS]",
     "[[cells_of(bits := ROWS[row]), around(bits), ahead(bits, 0), ahead(bits, 1)] for row in range(1, 8)]",

@@ -3,7 +3,7 @@
 _GENERAL = """
     / /healthz /happenings /bots /bots?mine /bots?q=a /matches /matches?fault=any /tournaments
     /tournaments?kind=comparison /tournaments?kind=series /write /upload /package /login /sign-up /account
-    /organise /organise/users /organise/status /api/v1/docs
+    /organise /organise/users /organise/status /organise/class /organise/teams /team /api/v1/docs
 """
 _BY_KIND = {
     "games": "/leaderboards/{} /leaderboards/{}/games.csv /rules/{} /play/{} /write/{} /tournaments/new/{}",
@@ -17,6 +17,7 @@ _BY_KIND = {
     "tournaments": """
         /tournaments/{} /tournaments/{}/live /matches?tournament={} /tournaments/{}/games.csv
         /tournaments/{}/replays.jsonl /tournaments/{}/marks.csv /tournaments/{}/sources.zip
+        /tournaments/{}/marks /tournaments/{}/copying /tournaments/{}/show /tournaments/{}/edit
     """,
 }
 

@@ -30,10 +30,13 @@ if not hasattr(self, "has_spoken"):
 
 RANDOM = bot_source()
 SCORER = bot_source(_CHAT + _SCORE)
+CHARTING = bot_source("self.chart('actions', len(self.history))" + _SCORE)
 TEAM_PLAYER = bot_source(_CHAT + _PLAY, game="multistacks")
 BROKEN = bot_source("print('about to fail')\nreturn 1 / 0")
 # It passes the check, which has the standard clock.
 FAULTY = bot_source(_CHAT + 'assert self.time_left < 30 or self.seat == 0, "a fault on purpose"' + _SCORE)
+# No card fits, and no stack may be opened.
+LOST_ENDING = "5S/7H AS,JC - same,alternate 0 draw 0 hard"
 ZIPPED = zipped(
     {
         "mine.py": bot_source(

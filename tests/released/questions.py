@@ -77,7 +77,7 @@ def take_stock(visitors):
         responses = {pk: client.get(f"/{kind}/{pk}") for pk in range(1, most)}
         return {pk: response.json() for pk, response in responses.items() if response.is_success}
 
-    limits = {"bots": 50, "versions": 50, "tournaments": 50, "matches": 1000}
+    limits = {"bots": 80, "versions": 80, "tournaments": 50, "matches": 1000}
     stock = {kind: found(visitors.teacher, kind, most) for kind, most in limits.items()}
     return stock | {
         "tables": {name: found(client, "tables", 20) for name, client in visitors.clients.items()}
@@ -100,8 +100,9 @@ def opening_questions(stock):
     own += [f"/versions/{pk}/source.zip" for pk in stock["versions"]]
     own += [f"/matches/{pk}" for pk in _sample(stock["matches"])]
     own += [f"/tables/{pk}" for tables in stock["tables"].values() for pk in tables]
-    paths = ["/site", "/users", "/invitations", "/tournaments", "/matches?fault=any"]
+    paths = ["/site", "/users", "/invitations", "/students", "/teams", "/tournaments", "/matches?fault=any"]
     paths += [f"/matches/{pk}" for pk in stock["matches"]]
+    paths += [f"/matches/{pk}/analysis" for pk, match in stock["matches"].items() if match["kind"] == "test"]
     for game in _ANCHORS:
         paths += [f"/ratings/{game}", f"/ratings/{game}/games.csv", f"/matches?game={game}&limit=3&offset=2"]
     for pk, bot in stock["bots"].items():
@@ -109,7 +110,7 @@ def opening_questions(stock):
     for pk in stock["versions"]:
         paths += [f"/versions/{pk}/record", f"/matches?version={pk}&limit=2"]
     for pk in stock["tournaments"]:
-        files = ("games.csv", "replays.jsonl", "marks.csv", "sources.zip")
+        files = ("games.csv", "replays.jsonl", "marks.csv", "sources.zip", "marks", "changes", "copying")
         paths += [f"/tournaments/{pk}", *(f"/tournaments/{pk}/{file}" for file in files)]
     return [f"teacher {path}" for path in paths] + [
         f"{name} {path}" for name in stock["tables"] for path in own

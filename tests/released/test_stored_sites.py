@@ -18,7 +18,8 @@ FREE_IN_NEW_WORK = FREE | INTERVALS | {"finished_at", "times_ms", "readings", "m
 def stored(request, needs):
     if request.param.name == "postgres":
         needs("postgres")
-    return {path.name: records.read(path) for path in request.param.iterdir()}
+    files = {path.name: records.read(path) for path in request.param.iterdir()}
+    return files | {"release": request.param.parent.name}
 
 
 @pytest.fixture(scope="module")
@@ -58,20 +59,20 @@ def test_the_api_and_the_downloads_say_all_that_they_said(said, opened):
     assert_kept(lasting(said["opening"]), lasting(opened))
 
 
-def test_old_bots_are_marked_as_not_knowing_tight_tables_and_have_their_tables_counted(visitors, opened):
+def test_bots_of_0_1_are_marked_as_not_knowing_tight_tables_and_tables_are_counted(stored, visitors, opened):
     marked, tallied, played = visitors.site.python("""
         from bots.site.models import Version
         from tournaments.site.models import Match, TableTally
         print({version.knows_tight_tables for version in Version.objects.exclude(bot__author__kind="house")})
-        print(sum(tally.games for tally in TableTally.objects.all()))
+        print(sum(tally.games for tally in TableTally.objects.filter(lineup="self")))
         print(Match.objects.filter(lineup="self", status="finished").exclude(kind="test").count())
         """).split()
 
-    assert (marked, tallied, int(played) > 0) == ("{False}", played, True)
+    assert (marked, tallied, int(played) > 0) == (str({stored["release"] != "0.1"}), played, True)
 
 
-def test_native_code_stays_allowed_until_an_organiser_decides(visitors, opened):
-    assert answer(visitors.teacher.get("/site"))["native_code"] is True
+def test_native_code_stays_allowed_on_a_site_of_0_1_until_an_organiser_decides(stored, visitors, opened):
+    assert answer(visitors.teacher.get("/site"))["native_code"] is (stored["release"] == "0.1")
 
 
 def test_every_page_opens_for_those_who_were_logged_in(pages):

@@ -7,8 +7,9 @@ import json
 
 from tests.live import answer
 from tests.released import players
+from tests.released.course import FAR_OFF, Course
 from tests.released.driving import PASSWORD, Site, await_idle, content_of, path_of, send, visit
-from tests.released.filling import FAR_OFF, play_table
+from tests.released.filling import play_table
 from tests.released.pages import general_pages, pages_of
 from tests.released.records import as_json
 from tests.released.routes import routes_of
@@ -65,6 +66,7 @@ def take_tour(folder):
         tour.refusals()
         tour.pages()
         tour.settings()
+        tour.course()
         routes = routes_of(answer(tour.clients["visitor"].get("/openapi.json")))
     return {"routes": routes, "shapes": tour.shapes, "values": tour.values}
 
@@ -333,3 +335,14 @@ class _Tour:
         self.values["ARENA_TIME_ZONE"] = (
             "Asia/Tokyo" in self.browsers["owner"].get(f"/versions/{self.ids['run_version']}").text
         )
+
+    def course(self):
+        def note(label, response, shape):
+            content = self.note(label, response, shape)
+            if isinstance(content, dict) and not shape:
+                self.values[label]["members"] = dict.fromkeys(content, True)
+
+        organiser = self.clients["organiser"]
+        answer(organiser.post(f"/tournaments/{self.ids['clone']}/cancel"))
+        with self.site.worker():
+            Course(self.site, organiser, note).run()
