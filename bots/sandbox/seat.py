@@ -27,6 +27,8 @@ _GRACE_SECONDS = 0.01
 _OVERTIME_SECONDS = 600.0
 # A seat that neither computes nor sleeps for this long has been frozen by someone else.
 _STUCK_TICKS = 15_000
+# For one answer. Reading a line costs the referee far more than writing it costs the seat's clock.
+_MOST_REMARKS = 100
 # A confined seat can send no signal, so these come from an operator or the kernel's OOM killer.
 _OUTSIDE_SIGNALS = {-1: "SIGHUP", -2: "SIGINT", -9: "SIGKILL", -15: "SIGTERM"}
 _HANDS_OFF = "Do not close or write to file descriptors that the bot did not open; use print to log."
@@ -66,6 +68,7 @@ class Seat:
         self.profile = Profile() if want_profile else None
         self._attributes_room = MOST_ATTRIBUTES if want_attributes else 0
         self._readings_room = wire.MOST_READINGS_BYTES
+        self._remarks = 0
         self._limits = limits
         self._overtime = 0.0 if is_timed else _OVERTIME_SECONDS
         self._sleep_left = limits.sleep_seconds
@@ -125,7 +128,7 @@ class Seat:
         process = self._process
         last_tick = time.monotonic()
         timeout = _TICK_SECONDS
-        idle_ticks = 0
+        idle_ticks = self._remarks = 0
         while True:
             data = process.receive(timeout)
             if data and data.startswith(wire.DYING):
@@ -161,7 +164,10 @@ class Seat:
         for position, (tag, text) in enumerate(messages, 1):
             if tag == wanted and position == len(messages) and not self._reader.unfinished:
                 return text
-            if tag == wire.FAULT:
+            self._remarks += tag in (wire.POINT, wire.WHERE)
+            if self._remarks > _MOST_REMARKS:
+                self._break_protocol("It sent far too much.")
+            elif tag == wire.FAULT:
                 self._report(text)
             elif tag == wire.WHERE:
                 self._place = text

@@ -10,6 +10,7 @@ import pytest
 from arena.viewer.offline import offline_html
 from engines.registry import find_game
 from tests.live import QUIET, LiveSite, answer, await_status, upload, wait_for
+from tests.released.comparing import assert_kept
 from tests.servers import Postgres
 from tests.sources import bot_source
 from tournaments.play.replays import Replay
@@ -53,7 +54,7 @@ def test_a_releases_backup_opens_whole(empty_site, release):
     with empty_site as site:
         client = site.client("teacher")
         for replay in replays_of(release):
-            assert stored(answer(client.get(f"/matches/{replay['id']}"))) == stored(replay)
+            assert_kept(stored(replay), stored(answer(client.get(f"/matches/{replay['id']}"))), free=())
         for version in kept["bots.version.jsonl"]:
             assert answer(client.get(f"/versions/{version['id']}"))["number"] == version["number"]
             assert client.get(f"/versions/{version['id']}/source.zip").content.startswith(b"PK")

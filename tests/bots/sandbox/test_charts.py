@@ -66,19 +66,20 @@ def test_the_referee_does_not_trust_a_seat_to_keep_the_limits(play):
 
 
 @pytest.mark.parametrize(
-    ("sends", "kind"),
+    "sends",
     [
-        (r"say(b''.join(b'G1 c%d\n' % n for n in range(9)))", "protocol"),
-        (r"""say(b'P[0.1, "a:1", "f"]\n')""", "protocol"),
-        (r"say(b'Vdepth 1\n')", "protocol"),
-        (r"while True: say(b'G1 c\n' * 10_000)", "timeout"),
+        r"say(b''.join(b'G1 c%d\n' % n for n in range(9)))",
+        r"""say(b'P[0.1, "a:1", "f"]\n')""",
+        r"say(b'Vdepth 1\n')",
+        r"say(b'G1 c\n' * 10_000)",
+        r"say(b'Wa:1\n' * 10_000)",
     ],
-    ids=["a ninth chart", "an unasked profile", "an unasked attribute", "endless points"],
+    ids=["a ninth chart", "an unasked profile", "an unasked attribute", "many points", "many places"],
 )
-def test_notes_that_a_seat_writes_itself_cost_only_its_own_game(play, sends, kind):
-    report = play(bot_that(f"say = line_of_seat().write\n        {sends}") + LINE_OF_SEAT, sleep_seconds=0.2)
+def test_notes_that_a_seat_writes_itself_cost_only_its_own_game(play, sends):
+    report = play(bot_that(f"say = line_of_seat().write\n        {sends}") + LINE_OF_SEAT)
 
-    assert (report.fault.seat, report.fault.kind) == (0, kind)
+    assert (report.fault.seat, report.fault.kind) == (0, "protocol")
     assert len(report.seats[0].charts) <= MOST_CHARTS
 
 
