@@ -19,7 +19,7 @@ class Course:
 
     def __init__(self, site, teacher, note=None):
         self.site, self.clients, self.ids = site, {"organiser": teacher}, {}
-        self._note = note or (lambda label, response, shape: response.raise_for_status())
+        self._note = note or (lambda label, response, shape: response.is_success or answer(response))
 
     def run(self):
         """It needs a worker."""
@@ -57,7 +57,7 @@ class Course:
         self.ids["student"] = self._call("organiser", "GET", "/students")["items"][0]["id"]
         self._call("organiser", "PATCH", "/students/{student}", json={"dropped": False})
         self._make("assistant", "organiser", "/users", name="helpful")
-        self._call("organiser", "PATCH", "/users/{assistant}", json={"assistant": True, "name": "Helpful 2"})
+        self._call("organiser", "PATCH", "/users/{assistant}", json={"assistant": True, "name": "helpful2"})
 
     def _form_a_team(self):
         self._call("organiser", "PUT", "/site/policy", json={"team_size": 3})

@@ -1,16 +1,13 @@
 """A stored answer. It may hold a token, password links or a session's cookie, so it is encrypted."""
 
-import hashlib
-import secrets
 import zlib
 from collections.abc import Mapping
 from typing import Self
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from nacl.secret import SecretBox
 from pydantic import BaseModel, ConfigDict
-
-_SALT_BYTES = 16
 
 
 class Answer(BaseModel):
@@ -48,20 +45,12 @@ class Answer(BaseModel):
         return response
 
     def encrypted(self, key: bytes) -> bytes:
-        salt = secrets.token_bytes(_SALT_BYTES)
-        return salt + _masked(zlib.compress(self.model_dump_json().encode()), key + salt)
+        return bytes(SecretBox(key).encrypt(zlib.compress(self.model_dump_json().encode())))
 
     @classmethod
     def decrypted(cls, stored: bytes, key: bytes) -> Self:
-        salt, masked = stored[:_SALT_BYTES], stored[_SALT_BYTES:]
-        return cls.model_validate_json(zlib.decompress(_masked(masked, key + salt)))
+        return cls.model_validate_json(zlib.decompress(SecretBox(key).decrypt(stored)))
 
 
 def _browser(cookies: Mapping[str, str]) -> list[str]:
     return [cookies.get(name, "") for name in (settings.SESSION_COOKIE_NAME, settings.CSRF_COOKIE_NAME)]
-
-
-def _masked(data: bytes, key: bytes) -> bytes:
-    """SHAKE as a stream cipher, since neither Python nor Django has another. Doing it twice undoes it."""
-    stream = hashlib.shake_256(key).digest(len(data))
-    return (int.from_bytes(data) ^ int.from_bytes(stream)).to_bytes(len(data))
