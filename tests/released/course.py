@@ -87,7 +87,7 @@ class Course:
             milestones=[
                 {"percent": 10, "against": against, "points": 5} for against in ("house:random", hidden["id"])
             ],
-            most_games=2,
+            most_games=20,
         )
         self._call("organiser", "PATCH", "/tournaments/{assignment}", json={"description": "Beat *both*."})
         self._call(
