@@ -46,9 +46,11 @@ def spills(page):
             }
             return false;
         };
-        const found = [...document.querySelectorAll("main *:not(svg *, option, .ace_editor *)")].filter((element) => {
+        const all = document.querySelectorAll("main *:not(svg *, option, .ace_editor *)");
+        const found = [...all].filter((element) => {
             const { right, width } = element.getBoundingClientRect();
-            const edge = element.parentElement.closest(".sheet")?.getBoundingClientRect().right ?? page.clientWidth;
+            const card = element.parentElement.closest(".sheet");
+            const edge = card?.getBoundingClientRect().right ?? page.clientWidth;
             return width > 1 && right > edge + 1 && (element.matches("button, .button") || !isCut(element));
         }).map((element) => element.outerHTML.slice(0, 120));
         return [...(page.scrollWidth > page.clientWidth ? ["the page"] : []), ...found.slice(0, 3)];

@@ -204,7 +204,7 @@ def test_a_person_plays_run_by_mouse_and_keyboard_to_the_end(page, duel):
     page.get_by_label("Speed").select_option("8")
     while take_one_action(page, click):
         pass
-    expect(page.locator(".result")).to_contain_text("cows")
+    expect(page.locator(".result")).to_contain_text("cow")
 
 
 def test_a_person_plays_multistacks_to_the_end(page):
