@@ -106,6 +106,8 @@ def test_an_analysis_appears_in_the_replay_and_its_better_lines_can_be_followed_
     expect(page.get_by_role("img", name="What the bots charted")).to_be_visible()
     expect(page.locator(".chart-keys button")).to_contain_text(["stones (seat", "stones (seat"])
 
+    # As a log-in in another tab would.
+    page.context.add_cookies([{"name": "csrftoken", "value": "a" * 32, "url": site.url}])
     page.get_by_role("button", name="Analyse this game").click()
 
     expect(page.locator(".headline")).to_contain_text("The game turned at action")
@@ -149,7 +151,14 @@ def test_an_author_asks_why_a_version_loses_and_repeats_its_worst_decision(site,
     (site.folder / "mine.py").write_text(TIMID)
     repeated = site.run(*worst.locator(".command pre").inner_text().split()[1:], "--token", site.token)
     assert (f"<b>at {stones}" in repeated.stdout, repeated.stderr) == (True, "")
+    number = worst.get_by_role("link").inner_text().split()[-1]
+    assert f"is to choose action {number}:" in repeated.stdout
     worst.get_by_role("link").click()
+    expect(page.locator(".caption")).to_contain_text(f"Before action {number},")
+    expect(page.locator(".turns .coming")).to_have_attribute("data-number", number)
+    expect(page.locator("[data-debug-action]")).to_have_text(f"--action {number}")
+    assert page.url.endswith(f"#before-{number}")
+    assert site.run("debug", page.url, "mine.py", "--token", site.token).stdout == repeated.stdout
     expect(page.locator(".stone")).to_have_count(stones)
     expect(page.locator(".finding .advised")).to_have_text(f"take {stones % 4}")
 

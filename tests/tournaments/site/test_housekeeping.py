@@ -35,9 +35,12 @@ def test_old_drafts_expire_with_their_tests_and_uploads_stay(world, settings):
     world.worker.drain()
     Version.objects.exclude(pk=recent.first_id).update(created_at=long_ago(settings))
     unused = other.first.bundle_id
+    same.first.refresh_from_db()
+    actions.sit_down(world.user("ada"), GAME, [None, same.first], "")
 
     tidy_up()
 
+    assert not world.user("ada").tables.exists()
     assert set(Match.objects.all()) == {own_test, recent}
     assert not Version.objects.filter(pk__in=[same.first_id, other.first_id]).exists()
     assert not StoredBundle.objects.filter(pk=unused).exists()

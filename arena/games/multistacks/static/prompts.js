@@ -15,7 +15,7 @@ export function prompt({ picture, you, picked, actions }) {
     const places = listed([may("play") && "a marked stack to play the card on it", may("open") && "the free space to open a stack with it",
       may("give") && "a marked player to give it to them"]);
     const jack = picked[0].startsWith("J") && (may("play") || may("open")) ? " A jack that is played moves the roles on." : "";
-    const gift = may("give") && (may("play") || may("open")) ? " After a gift you play no more cards this turn." : "";
+    const gift = may("give") && picture.phase !== "give" ? " After a gift you play no more cards this turn." : "";
     return `Click ${places}.${jack}${gift}`;
   }
   const role = `Your role plays ${ROLES[picture.roles[you]][1]}.`;

@@ -16,7 +16,7 @@ function afterPick(turn) {
   const actions = parsed(turn);
   const [{ verb, kind }] = actions;
   if (verb === "place") return `Click a marked cell of your start row to place the ${kind} there.`;
-  if (verb === "remove") return `${blocked(kind)} This one would be gone for good, and would not score.`;
+  if (verb === "remove") return `${blocked(kind)} Click the button to give this one up for good.`;
   if (verb === "score") return `The cow on ${name} has crossed the prairie. Click your pen, which is marked, to score it.`;
   const capture = actions.some(({ captures }) => captures) ? " Moving onto an enemy piece captures it." : "";
   return `Click a marked cell to move the ${kind} there from ${name}.${capture}`;

@@ -3,7 +3,7 @@
 const PATIENCE_MS = 15_000;
 
 // A log-in renews the token, so the cookie's may be newer than the page's.
-const csrfToken = (pages) => document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1] ?? pages;
+export const csrfToken = (pages) => document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1] ?? pages;
 
 // Gives the {text} of the answer, a refusal's included, or else its {trouble}: "logged out", "not yours" or "silence".
 export async function ask(address, { csrf, ...options }) {

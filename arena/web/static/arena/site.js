@@ -5,6 +5,7 @@ import { claimDrafts } from "./drafts.js";
 import "./keeping.js";
 import "./once.js";
 import "./replay.js";
+import { csrfToken } from "./requests.js";
 
 claimDrafts();
 
@@ -77,6 +78,11 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   if (new URL(detail.xhr.responseURL).pathname === asked.pathname) return;
   detail.shouldSwap = false;
   location.reload();
+});
+
+// A game may be asked about long after its page was opened, and after a log-in in another tab.
+document.addEventListener("htmx:configRequest", ({ target, detail: { parameters, verb } }) => {
+  if (verb === "post" && target.closest(".offer")) parameters.csrfmiddlewaretoken = csrfToken(parameters.csrfmiddlewaretoken);
 });
 
 // An analysis that was waited for comes as a new playback for the page's viewer.
