@@ -252,7 +252,7 @@ def test_a_removed_game_stays_readable_stops_no_other_and_goes_on_when_it_is_bac
         page.goto(path)
         expect(page.locator("main")).to_contain_text("is not installed")
     expect(page.locator("#actions li")).to_have_text(match["actions"])
-    expect(page.locator("h2")).to_have_text(re.compile("wins by 1 points to 0"))
+    expect(page.locator("h2")).to_have_text(re.compile("wins by 1 point to 0"))
     for path in ("/", "/matches", "/bots", "/tournaments", "/organise/status"):
         assert page.goto(path).status == 200, path
     page.close()  # Or it would poll a site that is restarting.
