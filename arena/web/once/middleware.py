@@ -28,8 +28,16 @@ ANSWER_LIFETIME = timedelta(minutes=10)
 PATIENCE = timedelta(seconds=90)
 _LOOK_SECONDS = 0.05
 _CHANGED_NOTHING = "changed_nothing"
+_TAKES_FORMS = "takes_forms"
 
 _Response = TypeVar("_Response", bound=HttpResponseBase)
+_View = TypeVar("_View", bound=Callable[..., HttpResponse])
+
+
+def takes_forms(view: _View) -> _View:
+    """Only such a view's answers are kept. Or any visitor could fill the disk with copies of a download."""
+    setattr(view, _TAKES_FORMS, True)
+    return view
 
 
 def changed_nothing(response: _Response) -> _Response:
@@ -65,7 +73,7 @@ class Once:
         response, claimed = self._get_response(request), SentForm.objects.filter(pk=digest)
         # What was done must be told, even if the disk has filled up since.
         with suppress(DatabaseError):
-            if _was_done(response):
+            if _was_done(request, response):
                 claimed.update(is_answered=True, answer=Answer.of(request, response).encrypted(key))
             else:
                 claimed.delete()
@@ -104,8 +112,10 @@ def _forget_old_forms() -> None:
     SentForm.objects.filter(claimed_at__lt=now - ANSWER_LIFETIME, answer__isnull=False).update(answer=None)
 
 
-def _was_done(response: HttpResponse) -> bool:
+def _was_done(request: HttpRequest, response: HttpResponse) -> bool:
     """A form that was refused may be sent again as it is, since the reason may pass."""
+    if not (request.resolver_match and hasattr(request.resolver_match.func, _TAKES_FORMS)):
+        return False
     is_sent_to_log_in = response.get("Location", "").startswith(f"{reverse('login')}?")
     return response.status_code < 400 and not (is_sent_to_log_in or hasattr(response, _CHANGED_NOTHING))
 

@@ -1,5 +1,7 @@
 """Signing up, logging in, and a person's own account."""
 
+from typing import cast
+
 from django.contrib import auth, messages
 from django.contrib.auth.forms import PasswordChangeForm
 from django.contrib.auth.models import User
@@ -16,6 +18,7 @@ from arena.accounts.throttle import Rate
 from arena.api.errors import refused
 from arena.web.forms.accounts import LogInForm, SetPasswordForm, SignUpForm, TokenForm
 from arena.web.log_in_reasons import why_log_in
+from arena.web.once.middleware import changed_nothing
 from arena.web.views.common import submits
 from bots.errors import UserError
 from bots.site import removed_names
@@ -67,7 +70,12 @@ def _log_out_page(request: HttpRequest) -> HttpResponse:
     return render(request, "accounts/logout.html") if request.user.is_authenticated else redirect("home")
 
 
-log_out = never_cache(submits(_log_out_page)(LogoutView.as_view()))
+@never_cache
+@submits(_log_out_page)
+def log_out(request: HttpRequest) -> HttpResponse:
+    was_logged_in = request.user.is_authenticated
+    response = cast(HttpResponse, LogoutView.as_view()(request))
+    return response if was_logged_in else changed_nothing(response)
 
 
 def _new_account(request: HttpRequest, link: Link | None = None) -> User:

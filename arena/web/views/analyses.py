@@ -10,6 +10,7 @@ from arena.accounts import access, actions
 from arena.accounts.access import Request, Role, requires
 from arena.api.errors import refused
 from arena.viewer.analysis import analysed_playback
+from arena.web.once.middleware import takes_forms
 from bots.errors import UserError
 from tournaments.site.history import analyses
 from tournaments.site.history.analyses import Subject
@@ -53,6 +54,7 @@ def match_analysis(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @requires(Role.MEMBER)
+@takes_forms
 def analyse_match(request: Request, pk: int) -> HttpResponse:
     return _ask(request, access.visible_match(request.user, pk))
 
@@ -64,5 +66,6 @@ def table_analysis(request: Request, pk: int) -> HttpResponse:
 
 
 @requires(Role.MEMBER)
+@takes_forms
 def analyse_table(request: Request, pk: int) -> HttpResponse:
     return _ask(request, access.own_table(request.user, pk))

@@ -10,11 +10,12 @@ from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template import Template
-from django.views.decorators.http import require_http_methods
 
 from arena.api.errors import refused
 from arena.viewer.parts import page_part
 from arena.web.forms.base import hint
+from arena.web.once.middleware import takes_forms
+from arena.web.views.errors import wrong_method
 from bots.errors import UserError
 
 PAGE_SIZE = 50
@@ -31,11 +32,13 @@ def submits(page: View) -> Callable[[View], View]:
     """
 
     def decorate(handle: View) -> View:
-        @require_http_methods(["GET", "HEAD", "POST"])
+        @takes_forms
         @wraps(handle)
         def view(request: HttpRequest, **arguments: object) -> HttpResponse:
-            if request.method != "POST":
+            if request.method in ("GET", "HEAD"):
                 return page(request, **arguments)
+            if request.method != "POST":
+                return wrong_method(request)
             try:
                 return handle(request, **arguments)
             except UserError as error:

@@ -39,5 +39,12 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     return _full_disk(request, exception) or defaults.bad_request(request, exception)
 
 
+def wrong_method(request: HttpRequest) -> HttpResponse:
+    text = "Nothing was changed. A page takes GET and POST, and a script uses the API under /api/v1."
+    response = _explained(request, 405, "A page cannot do that", text)
+    response["Allow"] = "GET, HEAD, POST"
+    return response
+
+
 def server_error(request: HttpRequest) -> HttpResponse:
     return _full_disk(request, sys.exception()) or defaults.server_error(request)

@@ -215,3 +215,11 @@ def test_another_file_under_the_same_name_is_another_upload(world):
         )
 
     assert Version.objects.filter(bot__name="Mine").count() == 2
+
+
+@pytest.mark.parametrize("address", ["/leaderboards/run/games.csv", "/rules/run", "/logout"])
+def test_a_visitor_who_changes_nothing_leaves_nothing_stored(world, address):
+    client = browser_of()
+
+    assert client.post(address, form_on(client, "/login")).status_code < 400
+    assert not SentForm.objects.exists()
