@@ -4,7 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.steps import PASSWORD, log_in
-from tests.live import answer
+from tests.live import answer, upload
+from tests.sources import bot_source
 
 HOUSE = {"game": "run", "entrants": ["house:random", "house:greedy"]}
 
@@ -84,7 +85,26 @@ def test_enter_in_a_field_creates_nothing_and_a_clone_asks_first(page, teacher):
     assert [one["status"] for one in answer(teacher.get("/tournaments"))["items"]] == ["open"]
 
 
-def test_a_live_page_keeps_what_is_typed_open_and_focused(page, teacher):
+def test_enter_in_the_find_box_only_finds(page, site, teacher):
+    sent = []
+    page.on("request", lambda one: one.is_navigation_request() and one.method == "POST" and sent.append(one))
+    # The box comes with the thirteenth choice.
+    for name in ("Zoë", *"ABCDEF"):
+        upload(site.client("many"), name, bot_source())
+    page.goto("/tournaments/new/run")
+    page.get_by_label("Name", exact=True).fill("Too soon")
+    page.get_by_role("button", name="House bots").click()
+
+    page.get_by_label("Find an entrant").fill("ZOE")
+    page.keyboard.press("Enter")
+
+    expect(page.locator("label:has([name=entrants]):visible")).to_have_text(["many/Zoë v1"])
+    expect(page.locator("#estimate")).to_contain_text("It starts as soon as you create it.")
+    assert sent == []
+
+
+@pytest.mark.parametrize("loads_again", [False, True])
+def test_a_live_page_keeps_what_is_typed_open_and_focused(page, teacher, loads_again):
     wanted = HOUSE | {"name": "Cup", "rounds": 1, "starts_at": "2090-01-01T12:00:00Z"}
     cup = answer(teacher.post("/tournaments", json=wanted))["id"]
     page.goto(f"/tournaments/{cup}")
@@ -94,8 +114,13 @@ def test_a_live_page_keeps_what_is_typed_open_and_focused(page, teacher):
     reason.fill("Copied frm")
     reason.press("ArrowLeft")
 
-    answer(teacher.post(f"/tournaments/{cup}/cancel"))
-    expect(page.get_by_role("button", name="Start now")).to_have_count(0)
+    if loads_again:
+        # As a page is told to when what it waited for has come.
+        with page.expect_event("load"):
+            page.route("**/live*", lambda route: route.fulfill(headers={"HX-Refresh": "true"}), times=1)
+    else:
+        answer(teacher.post(f"/tournaments/{cup}/cancel"))
+        expect(page.get_by_role("button", name="Start now")).to_have_count(0)
     page.keyboard.type("o")
 
     expect(reason).to_have_value("Copied from")
