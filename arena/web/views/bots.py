@@ -6,6 +6,7 @@ from django.contrib import messages
 from django.db.models.functions import Lower
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.html import format_html
 
 from arena.accounts import access, actions
 from arena.accounts.access import Request, Role, requires
@@ -108,8 +109,10 @@ def change_bot(request: Request, pk: int) -> HttpResponse:
     actions.change_bot(request.user, bot, **BotSettingsForm(request.POST).checked())
     messages.success(request, "The change is saved.")
     for tournament in entries.still_to_play(bot) if bot.is_retired else ():
-        advice = "Withdraw it on that page" if tournament.takes_entries else "Ask an organiser"
-        messages.warning(request, f"{bot} is still entered in {tournament}. {advice} if it is not to play.")
+        link = format_html('<a href="{}">Withdraw it there</a>', tournament.get_absolute_url())
+        advice = link if tournament.takes_entries else "Ask an organiser"
+        text = format_html("{} is still entered in {}. {} if it is not to play.", bot, tournament, advice)
+        messages.warning(request, text)
     return redirect(bot)
 
 

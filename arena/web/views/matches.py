@@ -14,6 +14,7 @@ from arena.api.schemas.matches import match_json
 from arena.viewer.analysis import analysed_playback
 from arena.viewer.offline import offline_html
 from arena.viewer.playback import playback_of, result_text
+from arena.web.forms.base import hint
 from arena.web.forms.matches import FilterForm
 from arena.web.views.analyses import offer
 from arena.web.views.common import fetch_page, reload_page
@@ -71,8 +72,10 @@ def match_list(request: HttpRequest) -> HttpResponse:
         search = _search(request.user, form)
     except UserError as error:
         messages.error(request, str(error))
+        # Or the mended filter would search the whole site, without a word.
+        kept = Search(tournament=hint(request.GET, "tournament"), bot=hint(request.GET, "bot"))
         return refused(
-            render(request, "matches/list.html", _menus(request.user, Search()) | {"form": form}), error
+            render(request, "matches/list.html", _menus(request.user, kept) | {"form": form}), error
         )
     context = {
         "form": form,

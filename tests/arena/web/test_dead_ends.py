@@ -24,7 +24,7 @@ def test_a_retired_bot_that_is_entered_says_so_and_can_be_withdrawn(browse, entr
     ada, page = browse("ada"), entry.tournament.get_absolute_url()
 
     retired = ada.post(f"/bots/{entry.bot_id}/change", {"is_retired": "yes"}, follow=True)
-    assert "Mine is still entered in Cup. Withdraw it" in retired.text
+    assert f'Mine is still entered in Cup. <a href="{page}">Withdraw it there</a>' in retired.text
     assert f'value="{entry.bot_id}">Withdraw</button>' in ada.get(page).text
     withdrawn = ada.post(f"{page}/withdraw", {"bot": entry.bot_id}, follow=True)
 
@@ -107,3 +107,12 @@ def test_every_search_box_finds_zoe(world, browse):
         assert "Zoë" in teacher.get(page, {"q": "ZOË"}).text, page
         assert "Zoë" not in teacher.get(page, {"q": "ZOLA"}).text, page
     assert "Zoë" in teacher.get(f"/tournaments/{cup.pk}/extensions", {"author": "É-1"}).text
+
+
+@pytest.mark.parametrize("method", ["PUT", "DELETE", "OPTIONS"])
+def test_a_method_that_no_page_takes_is_explained(browse, method):
+    refusal = browse("ada").generic(method, "/logout")
+
+    assert (refusal.status_code, refusal["Allow"]) == (405, "GET, HEAD, POST")
+    assert "Nothing was changed." in refusal.text
+    assert "Go to the front page" in refusal.text

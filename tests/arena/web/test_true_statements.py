@@ -3,6 +3,7 @@
 import html
 import re
 import shlex
+from datetime import timedelta
 from importlib import import_module
 from types import SimpleNamespace
 
@@ -18,6 +19,7 @@ from bots.site.versions import find_version
 from engines.protocol import Table
 from tests.bots.uploads import zipped
 from tests.sources import bot_source
+from tournaments.formats.knockout import Knockout
 from tournaments.formats.swiss import Swiss
 from tournaments.site.ladder import places
 from tournaments.site.organising import entries, setup
@@ -173,3 +175,39 @@ def test_the_package_pages_commands_work_in_a_row(browse, tmp_path, monkeypatch)
     assert CliRunner().invoke(main, new).exit_code == 0
     assert CliRunner().invoke(main, [*play, "--games", "1", "--jobs", "1"]).exit_code == 0
     assert (tmp_path / submit[1]).is_file()
+
+
+def test_a_version_without_games_has_no_share_won_and_no_average_time(world, browse):
+    page = browse().get(world.upload("ada", "Mine").get_absolute_url()).text
+
+    assert re.findall(r"<dt>(?:Won|Time used)</dt><dd>([^<]*)", page) == ["\N{EN DASH}"] * 2
+
+
+def test_standings_without_games_have_no_share_won_and_no_cards_left(world, browse):
+    cup = world.tournament("house:random", "house:greedy", game="multistacks")
+    world.tick()
+
+    page = browse().get(cup.get_absolute_url()).text
+
+    assert "counted=yes" in page
+    assert "<b>0%</b>" not in page
+    assert ">0.0<" not in page
+
+
+def test_a_tournament_with_no_games_to_list_says_why(world, browse):
+    waiting = world.tournament(deadline=timezone.now() + timedelta(days=1))
+    sealed = world.finish(world.tournament("house:random", "house:greedy", kind=Knockout, sealed=True))
+
+    for cup, reason in ((waiting, "It has no games until it starts."), (sealed, "Its games are sealed")):
+        page = browse().get(f"/matches?tournament={cup.pk}").text
+        assert reason in page
+        assert "Loosen a filter" not in page
+
+
+def test_a_refused_filter_stays_within_its_tournament(world, browse):
+    cup = world.tournament("house:random", "house:greedy")
+
+    refusal = browse().get(f"/matches?tournament={cup.pk}&result=win")
+
+    assert refusal.status_code == 400
+    assert f'name="tournament" value="{cup.pk}"' in refusal.text
