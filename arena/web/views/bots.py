@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.contrib import messages
+from django.db.models import F
 from django.db.models.functions import Lower
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -63,11 +64,12 @@ def _record(version: Version) -> dict[str, object]:
 
 
 def _about(request: HttpRequest, bot: Bot, **which_points: object) -> dict[str, object]:
-    points = RatingPoint.objects.filter(**which_points).order_by("-pk")[:_CHART_POINTS]
+    numbered = RatingPoint.objects.filter(**which_points).annotate(number=F("version__number"))
+    points = list(numbered.order_by("-pk")[:_CHART_POINTS])[::-1]
     return {
         "bot": bot,
         "game": known_game(bot.game) if bot.game else None,
-        "chart": rating_chart(list(points)[::-1], dict(bot.versions.values_list("pk", "number"))),
+        "chart": rating_chart(points, {point.version_id: point.number for point in points}),
         "sees_source": access.sees_source(request.user, bot),
         "sees_secrets": access.sees_secrets(request.user, bot),
         "is_own": bot.author.includes(request.user),
