@@ -1,7 +1,5 @@
 """Signing up, logging in, and a person's own account."""
 
-from typing import cast
-
 from django.contrib import auth, messages
 from django.contrib.auth.forms import PasswordChangeForm
 from django.contrib.auth.models import User
@@ -74,7 +72,7 @@ def _log_out_page(request: HttpRequest) -> HttpResponse:
 @submits(_log_out_page)
 def log_out(request: HttpRequest) -> HttpResponse:
     was_logged_in = request.user.is_authenticated
-    response = cast(HttpResponse, LogoutView.as_view()(request))
+    response = LogoutView.as_view()(request)
     return response if was_logged_in else changed_nothing(response)
 
 
