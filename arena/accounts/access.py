@@ -244,7 +244,7 @@ def visible_changes(viewer: Viewer, tournament: Tournament) -> QuerySet[Change]:
 
 def contest_or_404(viewer: Viewer, pk: int) -> Tournament:
     if not (tournament := visible_tournament(viewer, pk)).is_contest:
-        raise Http404(f"This {tournament.title.lower()} is not a contest.")
+        raise Http404(f"This {tournament.noun} is not a contest.")
     return tournament
 
 

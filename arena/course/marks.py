@@ -29,6 +29,8 @@ class MarkLine:
     mark: float | None
     is_final: bool
     status: str
+    # Whether an entry waits for its extension to end.
+    has_late_entry: bool
 
     @property
     def author_name(self) -> str:
@@ -36,7 +38,9 @@ class MarkLine:
 
     @property
     def note(self) -> str:
-        return self.marked.note if self.marked else "nothing was handed in"
+        if self.marked:
+            return self.marked.note
+        return "its entry plays once its extension ends" if self.has_late_entry else "nothing was handed in"
 
     @property
     def is_in_doubt(self) -> bool:
@@ -50,12 +54,14 @@ def mark_lines(tournament: Tournament) -> list[MarkLine]:
     for marked in marking.marked_entries(tournament):
         entries[marked.entry.bot.author_id].append(marked)
     awaited = marking.awaited_extensions(tournament)
+    entered = set(tournament.extensions().exclude(entrants=None).values_list("pk", flat=True))
 
     def line(student: Student | None, author: Author | None, marked: Marked | None) -> MarkLine:
         place, extension = marked.place if marked else tournament, awaited.get(author.pk if author else 0)
         mark = marked.mark if marked else 0.0 if tournament.started_at and not extension else None
         status = marking.finality(place, extension)
-        return MarkLine(student, author, marked, mark, status == marking.FINAL, status)
+        has_late_entry = extension is not None and extension.pk in entered
+        return MarkLine(student, author, marked, mark, status == marking.FINAL, status, has_late_entry)
 
     credited, lines = credited_authors(tournament), []
     for student in sorted(Student.objects.enrolled().select_related("user"), key=_by_section):

@@ -113,7 +113,7 @@ def marks_page(request: Request, pk: int) -> HttpResponse:
     groups = {
         "": lines,
         "doubt": [line for line in lines if line.is_in_doubt],
-        "nothing": [line for line in lines if not line.marked],
+        "nothing": [line for line in lines if not (line.marked or line.has_late_entry)],
     }
     cards = {line.marked.card.player: line.marked.card for line in lines if line.marked and line.marked.card}
     context = {

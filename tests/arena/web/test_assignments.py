@@ -301,6 +301,19 @@ def test_an_extension_holds_no_one_up_and_is_marked_later_on_deals_of_its_own(co
     ]
 
 
+def test_an_entry_that_waits_in_an_extension_is_not_said_to_be_missing(course):
+    course.enrol("ada", "001")
+    course.assignment()
+    course.enter("bob")
+    course.ask("tutor", "post", f"{course.path}/extensions", author="ada", deadline=hours(9))
+    course.play()
+    assert course.sheet()[0]["note"] == "nothing was handed in"
+
+    course.ask("teacher", "post", f"{course.path}/hand-ins", version=course.upload("ada", "Bot")["id"])
+
+    assert course.sheet()[0]["note"] == "its entry plays once its extension ends"
+
+
 def test_staff_hand_in_that_very_version_after_the_deadline_and_a_rejected_one_changes_nothing(course):
     course.assignment()
     course.enter("ada", source=CRASHER)

@@ -201,6 +201,11 @@ class Tournament(models.Model):
         return "Assignment" if self.is_assignment and not self.parent_id else self.format.title
 
     @property
+    def noun(self) -> str:
+        """Its title, inside a sentence."""
+        return "Swiss tournament" if self.title == "Swiss" else self.title.lower()
+
+    @property
     def set_up_by(self) -> str:
         if self.organiser:
             return self.organiser.username

@@ -67,7 +67,7 @@ def edit(
 ) -> None:
     """None leaves a part as it is. `new_terms` is given the present ones once no one else can change them."""
     if not lock(tournament, "changed").is_contest:
-        raise UserError(f"This {tournament.title.lower()} cannot be changed.")
+        raise UserError(f"This {tournament.noun} cannot be changed.")
     if name is not None and (name := clean_line(name, "tournament's name", 200)) != tournament.name:
         tournament.name = name
         tournament.extensions().update(name=extension_name(tournament))

@@ -30,7 +30,7 @@ def match_ids(tournament: Tournament) -> list[int]:
 
 def played_knockout(tournament: Tournament) -> Knockout:
     if not isinstance(format := tournament.format, Knockout):
-        raise UserError(f"This {tournament.title.lower()} has no ties. Only a knockout has.")
+        raise UserError(f"This {tournament.noun} has no ties. Only a knockout has.")
     if not (tournament.is_over and tournament.started_at):
         raise UserError(
             f"This knockout is {tournament.status}. Its ties can be shown once it has been played."

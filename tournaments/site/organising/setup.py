@@ -281,7 +281,7 @@ def _entrants_again(tournament: Tournament) -> list[Version | None]:
 def clone(organiser: User, tournament: Tournament, by_self_play: bool = False) -> Tournament:
     """Start the same tournament again, with new deals. `by_self_play` leaves a co-op house partner out."""
     if not tournament.is_contest:
-        raise UserError(f"This {tournament.title.lower()} cannot be cloned. Start a new one instead.")
+        raise UserError(f"This {tournament.noun} cannot be cloned. Start a new one instead.")
     terms = terms_of(tournament)
     return create(organiser, replace(terms, format=terms.format.by_self_play()) if by_self_play else terms)
 

@@ -123,7 +123,7 @@ def steer(tournament: Tournament, verb: str, received_at: datetime, by: User | N
     else:
         _TIMELESS[verb](tournament)
     if tournament.format.is_official:
-        tournament.log(by, _LOGGED[verb].format(tournament.title.lower()))
+        tournament.log(by, _LOGGED[verb].format(tournament.noun))
 
 
 def void_matches(tournament: Tournament, which: Q) -> None:
