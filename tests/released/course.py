@@ -1,6 +1,6 @@
 """A short course through the API: its class list, teams, an assignment, a Swiss tournament and a final."""
 
-from tests.live import answer
+from tests.live import answer, await_status
 from tests.released import players
 from tests.released.driving import await_idle, send
 
@@ -37,14 +37,16 @@ class Course:
         self._note(f"course, {who}: {method} {path} {remark}".strip(), response, shape)
         return response.json() if "json" in response.headers.get("Content-Type", "") else None
 
-    def _make(self, key, who, path, /, **body):
-        self.ids[key] = self._call(who, "POST", path, key, json=body)["id"]
+    def _make(self, key, who, path, /, shape=True, **body):
+        self.ids[key] = self._call(who, "POST", path, key, shape, json=body)["id"]
 
     def _upload(self, who, name, source):
         version = answer(send(self.clients[who], name, source))
         self.ids |= {f"{who}_version": version["id"], f"{who}_bot": version["bot"]}
 
-    def _settle(self):
+    def _settle(self, *tournaments):
+        for key in tournaments:
+            await_status(self.clients["organiser"], f"/tournaments/{self.ids[key]}", "finished")
         await_idle(self.clients["organiser"])
 
     def _enrol(self):
@@ -93,9 +95,8 @@ class Course:
         self._call(
             "member", "POST", "/tournaments/{assignment}/entries", json={"bot": self.ids["member_bot"]}
         )
-        self._make(
-            "practice", "member", "/tournaments/{assignment}/practice", version=self.ids["member_version"]
-        )
+        tried = {"version": self.ids["member_version"]}
+        self._make("practice", "member", "/tournaments/{assignment}/practice", shape=False, **tried)
         self._make(
             "extension",
             "organiser",
@@ -106,9 +107,9 @@ class Course:
 
     def _mark_it(self):
         self._call("organiser", "POST", "/tournaments/{assignment}/start", shape=False)
-        self._settle()
+        self._settle("practice", "assignment")
         late = {"version": self.ids["loner_version"]}
-        self._call("organiser", "POST", "/tournaments/{assignment}/hand-ins", json=late)
+        self._call("organiser", "POST", "/tournaments/{assignment}/hand-ins", shape=False, json=late)
         self._call("organiser", "POST", "/tournaments/{assignment}/copying", shape=False)
         self._settle()
         for part in ("", "/marks", "/marks.csv", "/gradebook.csv", "/changes", "/copying"):
@@ -119,13 +120,13 @@ class Course:
         field["entrants"] = ["house:random", "house:greedy"]
         swiss = field | {"name": "Swiss", "kind": "swiss", "rounds": 2}
         self._call("organiser", "POST", "/tournaments/estimate", shape=False, json=swiss | {"hours": 1})
-        self.ids["swiss"] = self._call("organiser", "POST", "/tournaments", "swiss", False, json=swiss)["id"]
-        self._settle()
+        self._make("swiss", "organiser", "/tournaments", shape=False, **swiss)
+        self._settle("swiss")
         self._call("organiser", "GET", "/tournaments/{swiss}", shape=False)
         final = {"name": "Final", "game": "run", "kind": "knockout", "rounds": 1, "third_place": True}
         final |= {"seeded_from": self.ids["swiss"], "qualifiers": 4, "sealed": True}
-        self.ids["final"] = self._call("organiser", "POST", "/tournaments", "final", False, json=final)["id"]
-        self._settle()
+        self._make("final", "organiser", "/tournaments", shape=False, **final)
+        self._settle("final")
         self.reveal(1)
 
     def reveal(self, ties):
@@ -135,7 +136,7 @@ class Course:
         self._upload("founder", "Lark", players.TEAM_PLAYER)
         self._settle()
         test = {"version": self.ids["founder_version"], "position": players.LOST_ENDING}
-        self.ids["test"] = self._call("founder", "POST", "/tests", shape=False, json=test)["id"]
+        self._make("test", "founder", "/tests", shape=False, **test)
         self._settle()
         self._call("founder", "POST", "/matches/{test}/analysis", shape=False)
         self._settle()

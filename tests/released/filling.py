@@ -33,9 +33,9 @@ def fill(folder, settings):
     with Site(folder, settings | {"ARENA_LADDER": "true"}) as site:
         keys = _make_accounts(site)
         club = _Club(site, keys["tokens"])
-        for game in ("run", "multistacks"):
-            wait_for(lambda game=game: club.get(f"/ratings/{game}")["count"], "the leaderboards")
         with site.worker():
+            for game in ("run", "multistacks"):
+                wait_for(lambda game=game: club.get(f"/ratings/{game}")["count"], "the leaderboards")
             first = club.upload(club.ada, "Chatty 牛", players.SCORER)
             wait_for(lambda: club.get(f"/matches?version={first['id']}")["count"], "a game on the ladder")
     # The ladder never runs out of games, so from here on it only plays those that it has queued.
