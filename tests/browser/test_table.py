@@ -108,6 +108,26 @@ def test_a_phone_shows_four_seats_in_order_with_the_prompt(page, api):
     assert_accessible(page)
 
 
+def test_a_tap_in_the_list_of_legal_actions_brings_the_board_back(page, api):
+    page.set_viewport_size({"width": 320, "height": 568})
+    deal(page, api)
+    page.get_by_text("All legal actions").click()
+    page.locator(".legal").evaluate("(list) => list.scrollIntoView()")
+    expect(page.locator(".board")).not_to_be_in_viewport()
+    page.get_by_role("button", name="start 0").click()
+    expect(page.locator(".board")).to_be_in_viewport(ratio=0.95)
+
+
+def test_any_free_space_opens_a_stack(page, api):
+    actions = deal(page, api)
+    page.get_by_role("button", name="I begin").click()
+    page.locator(".yours .card.pickable").first.click()
+    card = page.locator(".picked").get_attribute("data-pick")
+    page.get_by_label("Room for a new stack").last.click()
+    expect(page.locator(".yours .card")).to_have_count(3)
+    assert actions() == ["start 0", f"open {card}"]
+
+
 def test_a_double_click_draws_one_card_even_if_the_first_is_answered_in_between(page, api):
     actions = deal(page, api)
     page.get_by_role("button", name="I begin").click()

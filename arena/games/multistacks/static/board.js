@@ -48,8 +48,8 @@ function middle({ picture, last }, moved) {
   const stacks = times(picture.max_stacks, (number) => {
     const top = picture.stacks[number];
     if (!top) {
-      const gap = { class: "card gap", role: "img", "aria-label": "Room for a new stack" };
-      return spot(html("span", { ...gap, "data-pick": number === picture.stacks.length && "new stack" }), "free");
+      // Only the first is marked, but any will do.
+      return spot(html("span", { class: "card gap", role: "img", "aria-label": "Room for a new stack", "data-pick": "new stack" }), "free");
     }
     const covered = last?.picture.stacks[number];
     return spot([

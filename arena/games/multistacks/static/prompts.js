@@ -12,7 +12,7 @@ const listed = (parts) => parts.filter(Boolean).join(", or ");
 export function prompt({ picture, you, picked, actions }) {
   const may = (verb) => actions.some((action) => action.split(" ")[0] === verb);
   if (picked.length) {
-    const places = listed([may("play") && "a marked stack to play the card on it", may("open") && "the free space to open a stack with it",
+    const places = listed([may("play") && "a marked stack to play the card on it", may("open") && "a free space to open a stack with it",
       may("give") && "a marked player to give it to them"]);
     const jack = picked[0].startsWith("J") && (may("play") || may("open")) ? " A jack that is played moves the roles on." : "";
     const gift = may("give") && picture.phase !== "give" ? " After a gift you play no more cards this turn." : "";

@@ -63,7 +63,8 @@ export class Viewer extends EventTarget {
     this.deck = html("div", { class: "deck" }, this.caption, controls, this.cardSlot);
     root.append(this.headlineSlot, html("div", { class: "viewer" }, board.element, this.deck, this.panel));
     this.load(playback);
-    root.addEventListener("click", (event) => this.#keepBoardInSight(event));
+    // On its way down, since a click on a legal action takes that button out of the page.
+    root.addEventListener("click", (event) => this.#keepBoardInSight(event), true);
     root.addEventListener("analysed", ({ detail }) => {
       this.load(detail);
       this.show(this.index);
