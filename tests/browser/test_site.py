@@ -156,6 +156,9 @@ def test_a_jack_moves_the_roles_and_the_replay_can_be_played_on(page, cards):
     assert_accessible(page)
 
     page.get_by_role("link", name="Play on from here").click()
+    # Beside its seat, a phone would cut the proposed bot's name short.
+    page.set_viewport_size({"width": 320, "height": 568})
+    assert page.locator(".sitter select:visible").first.bounding_box()["width"] > 240
     page.get_by_role("button", name="Sit down").click()
     expect(page.get_by_role("status")).to_contain_text("Your turn")
     assert sorted(page.locator(".hand .card").all_text_contents()) == hands
