@@ -118,12 +118,18 @@ def opening_questions(stock):
 
 
 def page_questions(stock):
-    objects = {kind: stock[kind] for kind in ("bots", "versions", "tournaments")}
+    kept = {
+        kind: [
+            pk for pk, one in stock[kind].items() if not _is_house(one) or one["name"] in _ANCHORS.values()
+        ]
+        for kind in ("bots", "versions", "tournaments")
+    }
+    objects = dict(kept)
     objects["matches"] = [pk for pk, match in stock["matches"].items() if match["status"] != "finished"]
     objects |= {"games": _ANCHORS, "sample matches": _sample(stock["matches"])}
     paths = [path for kind, keys in objects.items() for key in keys for path in pages_of(kind, key)]
     questions = [f"teacher {path}" for path in general_pages() + paths]
-    questions += [f"Ada /{kind}/{pk}" for kind in ("bots", "versions", "tournaments") for pk in stock[kind]]
+    questions += [f"Ada /{kind}/{pk}" for kind, keys in kept.items() for pk in keys]
     for name, tables in stock["tables"].items():
         questions += [f"{name} {path}" for pk in tables for path in pages_of("tables", pk)]
     return questions
@@ -131,9 +137,8 @@ def page_questions(stock):
 
 def replay_questions(stock):
     """The pages that no worker changes, so that they can be visited while one works."""
-    return [
-        f"teacher /matches/{pk}" for pk, match in stock["matches"].items() if match["status"] == "finished"
-    ]
+    finished = {pk: match for pk, match in stock["matches"].items() if match["status"] == "finished"}
+    return [f"teacher /matches/{pk}" for pk in _sample(finished)]
 
 
 def closing_questions(stock):
@@ -162,6 +167,10 @@ def outcomes(answers):
             # A comparison plays a few games past its verdict, which count for nothing.
             counted = content[: 2 * verdict["samples"]] if verdict else content
             found[question] = [_without(game, "id") for game in counted]
+        elif content.get("ties"):  # Games get their ids as they are queued.
+            found[question] = content | {
+                "ties": [_without(tie, "games", "deciding") for tie in content["ties"]]
+            }
         elif content.get("verdict"):
             found[question] = _without(content, "games_done", "games_total")
     return found

@@ -11,7 +11,7 @@ from tests.released.tour import take_tour
 pytestmark = pytest.mark.parametrize("release", records.RELEASES, ids=lambda path: path.name)
 
 # The words of a fault or a check, the names of the sandbox's protections, and measured times.
-FREE_IN_CALLS = FREE | INTERVALS | {"message", "detail", "checks", "times_ms", "readings"}
+FREE_IN_CALLS = FREE | INTERVALS | {"message", "detail", "checks", "times_ms", "readings", "cpu_seconds"}
 
 
 @pytest.fixture(scope="module")

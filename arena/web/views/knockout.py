@@ -20,7 +20,7 @@ from arena.web.views.tournaments import tournament_page
 from bots.errors import UserError
 from engines.protocol import DuelOutcome
 from tournaments.formats.knockout import KnockoutStandings
-from tournaments.formats.ties import Tie
+from tournaments.formats.ties import Basis, Tie
 from tournaments.site.history.search import WITH_NAMES
 from tournaments.site.models import Match, Tournament
 from tournaments.site.organising import revealing
@@ -116,7 +116,7 @@ def _stage(tournament: Tournament, tie: Tie) -> dict[str, object]:
     # The room is to see no one's logs, whoever presents.
     reports = [access.finished_report(AnonymousUser(), match, with_logs=False) for match in matches]
     context: dict[str, object] = {"tie": tie, "box": box, "contenders": list(map(Contender, box.sides))}
-    if len(tie.games) <= _LISTED_GAMES:
+    if len(tie.games) <= _LISTED_GAMES and tie.decided_by != Basis.WALKOVER:  # Its games are void.
         context["scores"] = _scores(tie, Match.objects.filter(pk__in=[ids[place] for place in tie.games]))
     if not reports or any(report.replay.obstacle for report in reports):
         return context

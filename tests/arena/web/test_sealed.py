@@ -141,3 +141,4 @@ def test_the_show_has_no_game_to_draw_for_a_walkover(world, browse):
 
     assert "wins the tie by walkover" in scenes
     assert "playing" not in scenes
+    assert "game by game" not in scenes
