@@ -1,6 +1,7 @@
 """Takes an upload in, and stores it as a version."""
 
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -21,6 +22,8 @@ from engines.registry import all_games
 
 # What the editor's text is stored as.
 EDITORS_FILE = "bot.py"
+
+_KEEPS_PLAYING = re.compile(r" ?Version \d+ keeps playing\.$")
 
 logger = logging.getLogger(__name__)
 
@@ -52,7 +55,7 @@ def new_version(
         try:
             bundle = read_upload(filename, data, settings.ARENA_UPLOAD_LIMITS)
         except UserError as error:
-            raise UserError(f"{error} {_still_playing(_find_bot(author, name, False))}".strip()) from None
+            raise UserError(f"{error} {still_playing(_find_bot(author, name, False))}".strip()) from None
         with _store(author, name, bundle, created_at=received_at, sent_by=sent_by) as version:
             yield version
 
@@ -136,14 +139,14 @@ def _erased(bot: Bot) -> UserError:
 
 
 def check_message(version: Version) -> str:
-    """What its check said. A rejected one adds which earlier version plays on, for as long as one does."""
-    bot = version.bot
+    """For pages. The stored one says which version played on at the time, and this one which does now."""
+    bot, message = version.bot, _KEEPS_PLAYING.sub("", version.message)
     if version.status == Version.Status.REJECTED and bot.active and bot.active.number < version.number:
-        return f"{version.message} {_still_playing(bot)}".strip()
-    return version.message
+        return f"{message} {still_playing(bot)}".strip()
+    return message
 
 
-def _still_playing(bot: Bot | None) -> str:
+def still_playing(bot: Bot | None) -> str:
     if bot is None or bot.active is None or bot.is_retired or bot.benched_because:
         return ""
     return f"Version {bot.active.number} keeps playing."

@@ -6,7 +6,6 @@ from ninja import Field, Schema
 from arena.accounts import access
 from arena.api.schemas import Context, Moment, Name, one_of
 from bots.site.models import Bot, Version
-from bots.site.uploads import check_message
 from tournaments.formats.standings import WinRate
 from tournaments.site.jobs.waiting import Place, place_for
 from tournaments.site.ladder import places
@@ -76,7 +75,7 @@ class VersionOut(Schema):
     @staticmethod
     def resolve_message(version: Version, context: Context) -> str:
         detail = version.detail if access.sees_secrets(context["request"].user, version.bot) else ""
-        return f"{check_message(version)}\n{detail}".strip()
+        return f"{version.message}\n{detail}".strip()
 
     @staticmethod
     def resolve_log(version: Version, context: Context) -> str:

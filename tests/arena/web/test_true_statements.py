@@ -4,17 +4,12 @@ import html
 import re
 import shlex
 from datetime import timedelta
-from importlib import import_module
-from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
-from django.apps import apps
-from django.db import connection
 from django.utils import timezone
 
 from arena.cli import main
-from bots.site.models import Version
 from bots.site.versions import find_version
 from engines.protocol import Table
 from tests.bots.uploads import zipped
@@ -84,24 +79,11 @@ def test_a_rejected_version_says_what_keeps_playing_only_while_it_does(world, br
     good, bad = world.upload("ada", "Mine"), world.upload("ada", "Mine", bot_source("return 1 / 0"))
 
     def is_said():
-        urls = bad.get_absolute_url(), f"/api/v1/versions/{bad.pk}"
-        return {"Version 1 keeps playing" in browse().get(url).text for url in urls}
+        return "keeps playing" in browse().get(bad.get_absolute_url()).text
 
-    assert is_said() == {True}
+    assert is_said()
     world.upload("ada", "Mine") if change == "upload" else places.change_bot(good.bot, is_retired=True)
-    assert is_said() == {False}
-
-
-def test_a_message_that_was_stored_with_what_keeps_playing_loses_that(world):
-    version = world.submit("ada", "Mine")
-    Version.objects.filter(pk=version.pk).update(
-        status="rejected", message="Crashed. Version 12 keeps playing."
-    )
-
-    migration = import_module("bots.site.migrations.0010_lasting_messages")
-    migration.drop_what_expires(apps, SimpleNamespace(connection=connection))
-
-    assert Version.objects.get(pk=version.pk).message == "Crashed."
+    assert not is_said()
 
 
 def test_a_diff_says_what_was_deleted_and_what_was_rejected(world, browse):

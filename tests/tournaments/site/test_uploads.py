@@ -5,7 +5,6 @@ from django.utils import timezone
 from bots.errors import UserError
 from bots.site import uploads
 from bots.site.models import Bot, StoredBundle, Version
-from bots.site.uploads import check_message
 from tests.sources import bot_source
 from tournaments.site.jobs import queue
 from tournaments.site.ladder import places
@@ -34,7 +33,7 @@ def test_a_rejected_upload_leaves_the_active_version_playing_and_says_so(world, 
 
     assert (bad.status, bad.bot.active) == ("rejected", good)
     assert message in bad.message
-    assert "Version 1 keeps playing" in check_message(bad)
+    assert "Version 1 keeps playing" in bad.message
     with pytest.raises(UserError, match=r"RAR.*Version 1 keeps playing"):
         checks.submit(world.author("ada"), "bot", "bot.rar", b"Rar!\x1a", timezone.now())
     with pytest.raises(UserError, match="rejected"):

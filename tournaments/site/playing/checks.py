@@ -5,7 +5,7 @@ from datetime import datetime
 from django.contrib.auth.models import User
 
 from bots.site.models import Author, Version
-from bots.site.uploads import new_version
+from bots.site.uploads import new_version, still_playing
 from tournaments.job_kinds import JobKind
 from tournaments.play.check import CheckResult
 from tournaments.site.jobs import queue
@@ -54,6 +54,8 @@ def record_check(version: Version, result: CheckResult) -> None:
     else:
         version.status = Version.Status.READY
         version.fingerprint, bot.game = identity.fingerprint, identity.game
+    if version.status == Version.Status.REJECTED:
+        version.message = f"{version.message} {still_playing(bot)}".strip()
     version.save()
     # Checks can finish out of order, and the latest upload is the one that its author means.
     is_superseded = version.sent_later().filter(status=Version.Status.READY).exists()
