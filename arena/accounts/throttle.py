@@ -14,12 +14,13 @@ from django.utils import timezone
 from arena.accounts.models import Usage
 from bots.errors import UserError
 from bots.site.models import Membership
+from bots.words import counted
 
 
 class TooOften(UserError):
     def __init__(self, what: str, seconds: int) -> None:
         minutes = math.ceil(seconds / 60)
-        super().__init__(f"Too many {what}. Try again in {minutes} minute{'s' * (minutes > 1)}.")
+        super().__init__(f"Too many {what}. Try again in {counted(minutes, 'minute')}.")
         self.seconds = seconds
 
 

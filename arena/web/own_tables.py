@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from arena.viewer.playback import moment
 from bots.site.versions import versions_by_id
 from engines.protocol import CoopOutcome, GameInfo
 from tournaments.site.models import Job, Table
@@ -38,7 +39,7 @@ def _standing(game: GameInfo, table: Table, job_state: str | None) -> tuple[str,
     if table.replay.obstacle:
         return "over" if table.is_over else "unfinished", "", "under earlier rules"
     if (outcome := table.outcome()) is None:
-        so_far = f"after action {len(table.actions)}" if table.actions else "at the start"
+        so_far = moment(len(table.actions))
         if job_state == Job.State.ASIDE:
             return "held up", "error", so_far
         return "bot's turn" if job_state else "your turn", "pending", so_far

@@ -16,6 +16,7 @@ from arena.web.forms.accounts import AppointForm, FindForm, NewUserForm, PolicyF
 from arena.web.views.common import page_of, submits
 from bots.site.models import CodePolicy
 from bots.site.searching import holding
+from bots.words import counted
 from engines.compiled import PLAIN_ADVICE
 from tournaments.job_kinds import JobKind
 from tournaments.site.jobs import health, queue
@@ -118,5 +119,5 @@ def status(request: Request) -> HttpResponse:
     """Its form retries one job, or with none named all that were set aside."""
     job = RetryForm(request.POST).checked()["job"]
     count = queue.retry([job] if job else Job.objects.values_list("pk", flat=True))
-    messages.success(request, f"{count} job{'s' * (count != 1)} went back into the queue.")
+    messages.success(request, f"{counted(count, 'job')} went back into the queue.")
     return redirect("status")

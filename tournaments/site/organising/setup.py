@@ -15,6 +15,7 @@ from bots.limits import Clock
 from bots.site.models import Author, Bot, Version
 from bots.site.names import clean_line, clean_text
 from bots.site.versions import game_played_by, house_versions, require_playable, versions_by_id
+from bots.words import counted
 from engines.protocol import GameInfo, Table
 from engines.registry import all_games, find_game
 from tournaments.formats.base import Format
@@ -130,9 +131,7 @@ def checked(terms: Terms, parent: Tournament | None = None) -> Tournament:
     require_apart(tournament, [*(version.bot for version in entrants), *terms.bots])
     size = len(terms.field)
     if not tournament.deadline and size < (fewest := terms.format.fewest_entrants):
-        raise UserError(
-            f"It needs at least {fewest} entrant{'s' * (fewest > 1)}. Add some, or open it for entries."
-        )
+        raise UserError(f"It needs at least {counted(fewest, 'entrant')}. Add some, or open it for entries.")
     check_size(terms.format, size)
     return tournament
 

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from bots.errors import UserError
 from bots.site.versions import require_installed
+from bots.words import counted
 from tournaments.site.jobs import queue
 from tournaments.site.models import Tournament, WebServer
 from tournaments.site.organising import progress
@@ -37,7 +38,7 @@ def start_now(tournament: Tournament, received_at: datetime) -> None:
             raise UserError("An extension cannot start before the others do. Start those first.")
         fewest = tournament.format.fewest_entrants
         if tournament.entrants.filter(is_disqualified=False).count() < fewest:
-            raise UserError(f"It needs at least {fewest} entrant{'s' * (fewest > 1)} before it can start.")
+            raise UserError(f"It needs at least {counted(fewest, 'entrant')} before it can start.")
         tournament.starts_at = min(tournament.starts_at, received_at)
         tournament.deadline = tournament.deadline and min(tournament.deadline, received_at)
         tournament.save()
