@@ -80,6 +80,8 @@ class _Environment(AECEnv):  # type: ignore[misc]
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
 
     def observe(self, agent: str) -> dict[str, Any]:
+        if agent not in self.possible_agents:
+            raise ValueError(f"{agent!r} is not an agent. They are: {', '.join(self.possible_agents)}.")
         seat = self.possible_agents.index(agent)
         mask = self._encoding.legal_mask(self._state) & (seat == self._state.player)
         return {"observation": self._encoding.observe(self._state, seat), "action_mask": mask.astype(np.int8)}

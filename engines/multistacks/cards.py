@@ -1,5 +1,7 @@
 """Cards, roles, and which card goes on which. A set of cards is an int, the sum of their `bit`s."""
 
+import reprlib
+
 from engines._tokens import Token, quote
 
 RANKS = "A23456789TJQK"
@@ -8,6 +10,8 @@ JACK = RANKS.index("J")
 HAND_LIMIT = 8
 DEALT = 4
 TABLE_SIZES = (2, 3, 4)
+# By the number of players.
+SEATS = [tuple(range(players)) for players in range(max(TABLE_SIZES) + 1)]
 
 ROLES = ("same", "alternate", "up", "down")
 DEMANDS = {
@@ -73,6 +77,13 @@ def fits(card: str, top: str, role: str) -> bool:
     if role not in FOLLOWERS:
         raise ValueError(f"{quote(role)} is not a role. The roles are: {', '.join(ROLES)}.")
     return bool(FOLLOWERS[role][find_card(top).number] & find_card(card).bit)
+
+
+def not_a_seat(seat: object, players: int) -> ValueError:
+    return ValueError(
+        f"{reprlib.repr(seat)} is not a seat. Give a number from 0 to {players - 1}. "
+        "To count round the table, write (seat - 1) % state.players."
+    )
 
 
 def roles_in_use(players: int) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.multistacks.actions import MOST_SEATS, MOST_STACKS, Action
-from engines.multistacks.cards import CARDS, ROLES
+from engines.multistacks.cards import CARDS, ROLES, SEATS, not_a_seat
 from engines.multistacks.state import MultiStacks
 
 __all__ = ["ACTIONS", "SECTIONS", "action_number", "legal_mask", "observe"]
@@ -47,6 +47,9 @@ def legal_mask(state: MultiStacks) -> NDArray[np.bool_]:
 
 def observe(state: MultiStacks, seat: int | None = None) -> NDArray[np.float32]:
     """The view as one vector, for a seat: by default the one to act. It tells nothing of the pile's order."""
+    me = state.player if seat is None else seat
+    if me not in SEATS[state.players]:
+        raise not_a_seat(me, state.players)
     tables = {name: np.zeros(shape, dtype=np.float32) for name, shape in SECTIONS.items()}
     for holder, role in enumerate(state.roles):
         tables["hands"][holder, [card.number for card in state.hand(holder)]] = 1
@@ -56,7 +59,7 @@ def observe(state: MultiStacks, seat: int | None = None) -> NDArray[np.float32]:
     tables["pile"][[card.number for card in state.pile]] = 1
     tables["seats at the table"][: state.players] = 1
     tables["stacks allowed"][: state.max_stacks] = 1
-    tables["my seat"][state.player if seat is None else seat] = 1
+    tables["my seat"][int(me)] = 1
     tables["seat to act"][state.player] = 1
     tables["given"][list(state.given)] = 1
     tables["stuck"][list(state.stuck)] = 1

@@ -21,6 +21,10 @@ class Solution(NamedTuple):
     line: tuple[Action, ...]  # If winnable, every seat's actions up to the win.
     nodes: int
 
+    def __bool__(self) -> bool:
+        """Only a proven win is true. As a plain tuple, every result would be."""
+        return self.winnable is True
+
 
 _Line = tuple["_Line", Action] | None
 

@@ -4,7 +4,7 @@ from engines cimport _bits
 from engines._bits cimport Bits
 
 cdef object Action, DRAW, END, STUCK
-cdef list GIFTS_TO, OPENS, PLAYS, STARTS, _BITS, _OTHER_SEATS
+cdef list GIFTS_TO, OPENS, PLAYS, SEATS, STARTS, _BITS, _OTHER_SEATS
 cdef dict FOLLOWERS
 cdef int HAND_LIMIT, JACK
 

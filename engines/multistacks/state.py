@@ -13,9 +13,11 @@ from engines.multistacks.cards import (
     FOLLOWERS,
     HAND_LIMIT,
     JACK,
+    SEATS,
     Card,
     after_jack,
     cards_of,
+    not_a_seat,
     standard_stacks,
 )
 
@@ -145,6 +147,8 @@ class MultiStacks:
 
     def hand(self, seat: int) -> tuple[Card, ...]:
         """From the aces to the kings."""
+        if seat not in SEATS[len(self._hands)]:
+            raise not_a_seat(seat, self.players)
         return cards_of(self._hands[seat])
 
     @property
@@ -158,6 +162,8 @@ class MultiStacks:
 
     def playable(self, seat: int) -> tuple[Card, ...]:
         """The seat's cards that its role lets it put on one of the stacks as they lie."""
+        if seat not in SEATS[len(self._hands)]:
+            raise not_a_seat(seat, self.players)
         followers = FOLLOWERS[self._roles[seat]]
         fitting = 0
         for top in self._tops:
@@ -333,6 +339,4 @@ def _restore(*fields: *_Values) -> MultiStacks:
 
 
 _BITS = [card.bit for card in CARDS]
-_OTHER_SEATS = [
-    [[seat for seat in range(players) if seat != player] for player in range(players)] for players in range(5)
-]
+_OTHER_SEATS = [[[seat for seat in seats if seat != player] for player in seats] for seats in SEATS]

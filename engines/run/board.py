@@ -11,6 +11,8 @@
 Every neighbour is 1, 6 or 7 bits away, and the unused numbers keep a shift from wrapping round an edge.
 """
 
+import reprlib
+
 from engines._tokens import Token, quote
 
 _FILES = "abcdefghijk"
@@ -41,6 +43,10 @@ START_ROWS = (ROWS[1], ROWS[7])
 SIDES = ("white", "brown")
 
 
+def not_a_seat(seat: object) -> ValueError:
+    return ValueError(f"{reprlib.repr(seat)} is not a seat. Give the number 0 for white, or 1 for brown.")
+
+
 def find_cell(name: str) -> Cell:
     if name not in BY_NAME:
         raise ValueError(f"{quote(name)} is not a cell. The cells are: {' '.join(CELLS)}.")
@@ -64,7 +70,11 @@ def around(bits: int) -> int:
 
 def ahead(bits: int, seat: int) -> int:
     """The bitboard of every cell one step forward, for that seat, from one of `bits`."""
-    return (bits >> 6 | bits >> 7 if seat else bits << 6 | bits << 7) & BOARD
+    if seat == 0:
+        return (bits << 6 | bits << 7) & BOARD
+    if seat == 1:
+        return (bits >> 6 | bits >> 7) & BOARD
+    raise not_a_seat(seat)
 
 
 _NEIGHBOURS = {cell: cells_of(around(cell.bit)) for cell in CELLS}

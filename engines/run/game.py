@@ -5,7 +5,7 @@ from random import Random
 
 from engines.protocol import DuelOutcome, Game, Mode
 from engines.run import notation
-from engines.run.board import SIDES
+from engines.run.board import SIDES, not_a_seat
 from engines.run.state import Run
 
 
@@ -34,6 +34,8 @@ class RunGame(Game[Run]):
         return DuelOutcome(state.scores)
 
     def forfeit(self, seat: int) -> DuelOutcome:
+        if seat not in (0, 1):
+            raise not_a_seat(seat)
         return DuelOutcome((notation.COWS, 0) if seat else (0, notation.COWS))
 
     def picture(self, state: Run) -> dict[str, object]:
@@ -45,6 +47,8 @@ class RunGame(Game[Run]):
         }
 
     def seat_name(self, seat: int) -> str:
+        if seat not in (0, 1):
+            raise not_a_seat(seat)
         return SIDES[seat]
 
     def swing(self, state: Run) -> float:

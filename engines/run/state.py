@@ -18,7 +18,7 @@ from engines.run.actions import (
     Piece,
     removals,
 )
-from engines.run.board import START_ROWS, Cell, cells_of, find_cell
+from engines.run.board import START_ROWS, Cell, cells_of, find_cell, not_a_seat
 
 # A hand is one small number: its cows, plus eight for each cowboy.
 _COWS_HELD = 0o07
@@ -119,7 +119,9 @@ class Run:
         """That seat's cows and cowboys on the board, as sums of `cell.bit`."""
         if seat == self._player:
             return self._cows, self._cowboys
-        return self._their_cows, self._their_cowboys
+        if seat == 1 - self._player:
+            return self._their_cows, self._their_cowboys
+        raise not_a_seat(seat)
 
     def cows(self, seat: int) -> tuple[Cell, ...]:
         return cells_of(self.bitboards(seat)[0])
@@ -129,7 +131,11 @@ class Run:
 
     def hand(self, seat: int) -> Hand:
         """The pieces that the seat has yet to place."""
-        return _HANDS[self._hand if seat == self._player else self._their_hand]
+        if seat == self._player:
+            return _HANDS[self._hand]
+        if seat == 1 - self._player:
+            return _HANDS[self._their_hand]
+        raise not_a_seat(seat)
 
     def piece_at(self, cell: str) -> tuple[int, Piece] | None:
         """The owner and kind of the piece on a cell, such as `(1, "cow")`, or None if it is empty."""

@@ -101,3 +101,11 @@ def test_multistacks_observations_differ_exactly_when_the_views_do():
         assert multistacks_encoding.observe(state.sample(rng)).tobytes() == seen[-1]
         state = state.apply(rng.choice(state.legal_actions()))
     assert len(set(seen)) == len(seen)
+
+
+def test_an_agent_that_is_not_at_the_table_observes_nothing():
+    env = multistacks_env(2)
+    env.reset(seed=0)
+
+    with pytest.raises(ValueError, match="player_0, player_1"):
+        env.observe("player_2")

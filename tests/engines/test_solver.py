@@ -81,6 +81,14 @@ def test_the_solver_says_unknown_when_it_runs_out_of_nodes():
     assert solve(state, nodes=5)[:2] == (None, ())
 
 
+def test_only_a_proven_win_passes_for_true():
+    won = MultiStacks.parse("2S,4H,6S/3H,5S,7H AS,AC - same,alternate 0 draw 0 hard")
+    lost = MultiStacks.parse("7S/9H AS,AC - same,alternate 0 draw 0 hard")
+    solutions = [solve(won), solve(won, nodes=5), solve(lost)]
+
+    assert {found.winnable: bool(found) for found in solutions} == {True: True, None: False, False: False}
+
+
 def test_with_a_pile_only_a_win_without_drawing_is_certain():
     assert solve(MultiStacks.parse("2S/3H AS,AC {9D} same,alternate 0 draw 0 hard")).winnable
     assert solve(MultiStacks.parse("2S/4S AS,AC {3S} same,alternate 0 draw 0 hard")).winnable is None
