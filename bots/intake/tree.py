@@ -11,7 +11,17 @@ from bots.intake.formats import NOTEBOOK_FIX
 from bots.intake.source import clean_source
 from bots.limits import UploadLimits, describe_size
 
-_CLUTTER = {"__macosx", "__pycache__", "site-packages", "node_modules", "thumbs.db", "desktop.ini"}
+_CLUTTER = re.compile(
+    r"""
+    \.(?!\.?\Z).*  # Hidden files, but not the . and .. of a path.
+    | __pycache__ | .*\.pyc | site-packages | node_modules
+    | __macosx | icon[\r\uf00d]  # A macOS folder's own icon, also as a shared drive spells it.
+    | (eh)?thumbs\.db | desktop\.ini | \$recycle\.bin | system[ ]volume[ ]information
+    | .*[:\uf03a]zone\.identifier  # WSL shows Windows' mark on a download as a file.
+    | .*~ | \#.*\# | ~\$.*  # Editors' backups and locks.
+    """,
+    re.VERBOSE | re.IGNORECASE | re.DOTALL,
+)
 _ENVIRONMENT_PARTS = {
     *("pyvenv.cfg", "cachedir.tag", "conda-meta", "bin", "scripts", "lib", "lib64", "library"),
     *("include", "share", "etc", "man", "ssl"),
@@ -28,8 +38,7 @@ class ListedFile(NamedTuple):
 
 
 def is_clutter(name: str) -> bool:
-    hidden = name.startswith(".") and name not in (".", "..")
-    return hidden or name.lower() in _CLUTTER or name.endswith(".pyc")
+    return bool(_CLUTTER.fullmatch(name))
 
 
 def bundle_of(name: str, entries: list[ListedFile], limits: UploadLimits) -> Bundle:

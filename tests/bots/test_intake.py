@@ -166,6 +166,10 @@ def test_file_names(sent, kept):
         {"./bot.PY": TEXT},
         {"bot.py.txt": TEXT},
         {"top/bot.py": TEXT, "__MACOSX/top/._bot.py": "\0", ".DS_Store": "", "top/Thumbs.db": ""},
+        {"top/bot.py": TEXT, "top/Icon\r": "", "Icon\uf00d": "", "__MACOSX/top/._Icon\r": "\0"},
+        {"top/bot.py": TEXT, "top/bot.py:Zone.Identifier": "", "top/bot.py\uf03aZone.Identifier": ""},
+        {"top/bot.py": TEXT, "$RECYCLE.BIN/S-1/old.py": "", "System Volume Information/a": ""},
+        {"bot.py": TEXT, "bot.py~": "", "#bot.py#": "", link(".#bot.py"): "ada@lab", "~$report.docx": ""},
         {"bot.py": TEXT, "__pycache__/bot.cpython-311.pyc": "", ".env": "KEY=1"},
         {"bot.py": TEXT, **{f".git/objects/{n}": "" for n in range(1500)}},
         {"top/bot.py": TEXT, **inside("top/my env/", VENV), "top/my env/lib/big.so": bytes(101 * MIB)},
@@ -176,10 +180,17 @@ def test_a_zip_is_the_same_without_its_clutter(files):
     assert read_upload("bot.zip", zipped(files)) == CLEAN
 
 
+def test_names_that_only_resemble_clutter_are_kept():
+    files = {"bot.py": TEXT, "icon": "", "icon.png": "", "a~1.txt": "", "#1.txt": "", "zone.identifier": ""}
+
+    assert read_upload("bot.zip", zipped(files)).files.keys() == files.keys()
+
+
 def test_a_folder_is_read_as_its_zip_would_be(tmp_path):
     (tmp_path / "bot.py").write_bytes(TEXT.encode("utf-16"))
     (tmp_path / "env/bin").mkdir(parents=True)
     (tmp_path / "env/pyvenv.cfg").touch()
+    (tmp_path / "Icon\r").touch()
     (tmp_path / "env/bin/python").symlink_to("nowhere")
 
     assert read_path(tmp_path) == CLEAN
