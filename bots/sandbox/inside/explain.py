@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from types import ModuleType
 
 from bots.runtime import own_runtime
+from bots.sandbox.inside.syntax import advise_on_syntax
 from engines import IllegalAction
 
 PACKAGE = "_upload"
@@ -57,12 +58,10 @@ def not_an_action(value: object, place: str) -> Problem:
 def diagnose(error: BaseException, folder: str, last_place: str = "") -> Problem:
     """`last_place` is named if no line of the bot's was running."""
     if isinstance(error, SyntaxError) and (name := own_name(error.filename, folder)):
-        quoted = f"\n    {error.text.strip()[:200]}" if error.text else ""
+        text = (error.text or "").strip()[:200]
+        quoted = text and f"\n    {text}"
         what = f"{type(error).__name__}: {error.msg}"
-        advice = (
-            f"Bots run on Python {own_runtime().python}. If a newer Python accepts this, write it the older "
-            "way. Otherwise the mistake is in that line, or the one before it."
-        )
+        advice = advise_on_syntax(str(error.msg), text)
         return Problem("syntax", f"{name}:{error.lineno or 1}: {what}{quoted}\n{advice}")
     frames = [
         (name, line, frame.f_code.co_name, frame.f_code.co_filename)
