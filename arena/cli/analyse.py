@@ -4,6 +4,7 @@ import json
 import shlex
 from collections.abc import Sequence
 from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -55,7 +56,7 @@ def analyse(
         warn(compiled.PLAIN_ADVICE)
     analysed = _analyse_all(chosen, jobs or usable_cores())
     if as_json:
-        click.echo(json.dumps({"games": [_as_json(*game) for game in analysed]}))
+        click.echo(json.dumps({"games": [_as_json(*game, bot) for game in analysed]}))
     else:
         for game in analysed:
             _print(file, *game, bot)
@@ -105,14 +106,18 @@ def _has_lost(report: Report, bot: str) -> bool:
     )
 
 
-def _as_json(number: int, report: Report, analysis: Analysis) -> dict[str, object]:
+def _as_json(number: int, report: Report, analysis: Analysis, bot: str | None) -> dict[str, object]:
     summary = analysts.summary(report, analysis)
-    return {"number": number, "seats": report.names, "summary": summary} | analysis.as_json()
+    shown = replace(analysis, mistakes=_made_by(report, analysis, bot))
+    return {"number": number, "seats": report.names, "summary": summary} | shown.as_json()
+
+
+def _made_by(report: Report, analysis: Analysis, bot: str | None) -> tuple[Mistake, ...]:
+    return tuple(made for made in analysis.mistakes if bot in (None, report.names[made.seat]))
 
 
 def _worst_first(report: Report, analysis: Analysis, bot: str | None) -> list[Mistake]:
-    wanted = [made for made in analysis.mistakes if bot in (None, report.names[made.seat])]
-    return sorted(wanted, key=lambda made: -made.loss)
+    return sorted(_made_by(report, analysis, bot), key=lambda made: -made.loss)
 
 
 def _print(file: Path, number: int, report: Report, analysis: Analysis, bot: str | None) -> None:

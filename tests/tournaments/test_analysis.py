@@ -31,10 +31,20 @@ def test_in_a_draw_it_is_the_win_that_slipped():
     assert "action 2, where brown" in sentence(DuelOutcome((1, 1)), [0, -1, 0], [(0, 0, 1), (1, 1, 1)])
 
 
+@pytest.mark.parametrize("scores", [(0, 1), (1, 1)])
+def test_no_clear_mistake_is_said_only_where_none_is_listed(scores):
+    values = [0.1, -0.8, 0.1, -0.1]
+    said = sentence(DuelOutcome(scores), values, [(0, 0, 0.9)])
+
+    assert "action 1, white chose this" in said
+    assert "no clear mistake" not in said
+    assert "no clear mistake" in sentence(DuelOutcome(scores), values)
+
+
 def test_the_winners_mistakes_and_a_fault_blame_no_action():
     fault = Fault(0, FaultKind.CRASH, "Crashed.", "")
 
-    assert "no clear mistake" in sentence(DuelOutcome((1, 0)), [0.9, 0.4], [(0, 0, 0.5)])
+    assert "White won in spite of 1 mistake" in sentence(DuelOutcome((1, 0)), [0.9, 0.4], [(0, 0, 0.5)])
     assert "fault of white" in sentence(DuelOutcome((0, 7)), [0.0, -0.5], [(0, 0, 0.5)], fault)
 
 

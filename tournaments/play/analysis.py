@@ -5,6 +5,7 @@ from importlib import import_module
 
 from bots.analysts import Analysis, Analyst, Blame, Mistake
 from bots.errors import UserError
+from bots.words import counted
 from engines.protocol import CoopOutcome, GameInfo, Outcome
 from engines.registry import all_games, find_game
 from tournaments.play.replays import Replay
@@ -76,7 +77,7 @@ def summary(report: Report, analysis: Analysis) -> str:
         return f"It was ended by a fault of {game.seat_name(report.fault.seat)}."
     if isinstance(report.outcome, CoopOutcome):
         return "The deal was won." if report.outcome.won else _lost_somewhere(analysis)
-    return "The analyst finds no clear mistake that led to this result."
+    return _undecided(game, report.outcome.winner, analysis)
 
 
 def _turned(game: GameInfo, turn: Mistake) -> str:
@@ -89,6 +90,24 @@ def _turned(game: GameInfo, turn: Mistake) -> str:
         Blame.UNKNOWN: f"The deal was lost at {played}. It stayed winnable after {turn.better}, "
         "but whether the team could have seen that is unknown.",
     }[turn.blame]
+
+
+def _undecided(game: GameInfo, winner: int | None, analysis: Analysis) -> str:
+    """For a duel with no turning point. It must agree with the mistakes that are listed beside it."""
+    if made_good := [made for made in analysis.mistakes if made.seat != winner]:
+        worst = max(reversed(made_good), key=lambda made: made.loss)
+        side = game.seat_name(worst.seat)
+        return (
+            f"No single mistake decided the game. At action {worst.index + 1}, {side} chose {worst.played} "
+            f"where {worst.better} was better, but {side} later won back at least half of what that cost."
+        )
+    if winner is not None and analysis.mistakes:
+        mistakes = counted(len(analysis.mistakes), "mistake")
+        return (
+            f"{game.seat_name(winner).capitalize()} won in spite of {mistakes}. "
+            f"The analyst finds no single action that lost the game for {game.seat_name(1 - winner)}."
+        )
+    return "The analyst finds no clear mistake that led to this result."
 
 
 def _lost_somewhere(analysis: Analysis) -> str:

@@ -1,6 +1,7 @@
 """`arena analyse`, and `arena play --positions`."""
 
 import json
+from random import Random
 
 import pytest
 from click.testing import CliRunner
@@ -59,6 +60,20 @@ def test_one_bots_losses_are_picked_out(tmp_path):
     found = json.loads(analyse(tmp_path, [WON, turned], "--bot", "a.py", "--json").stdout)
 
     assert [game["number"] for game in found["games"]] == [2]
+
+
+def test_one_bots_json_holds_only_its_own_mistakes(tmp_path):
+    rng, state, actions = Random(7), GAME.parse(TAKE_IT), []
+    while not state.is_over:
+        actions.append(rng.choice(state.legal_actions()))
+        state = state.apply(actions[-1])
+    match, loser = WON | {"actions": actions, "scores": state.scores}, 1 - state.winner
+
+    (whole,) = json.loads(analyse(tmp_path, [match], "--json").stdout)["games"]
+    (own,) = json.loads(analyse(tmp_path, [match], "--bot", WON["seats"][loser], "--json").stdout)["games"]
+
+    assert {made["seat"] for made in whole["mistakes"]} == {0, 1}
+    assert own == whole | {"mistakes": [made for made in whole["mistakes"] if made["seat"] == loser]}
 
 
 @pytest.mark.parametrize(
