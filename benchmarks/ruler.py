@@ -23,7 +23,7 @@ from benchmarks.simulated_games import expected
 from bots.house import house_bundle, house_folder, house_names, is_listed, stranger_names
 from engines.protocol import Table
 from engines.registry import find_game
-from tournaments.play.cores import usable_cores
+from tournaments.play.cores import pool_size, usable_cores
 from tournaments.play.results import Lineup, Result
 from tournaments.ratings import fit, ruler
 from tournaments.ratings.ruler import Track, table_id
@@ -241,7 +241,7 @@ def main(argv=None):
     parser.add_argument("--jobs", type=int, default=usable_cores())
     options = parser.parse_args(argv)
     game = find_game(options.game)
-    with ProcessPoolExecutor(options.jobs) as pool:
+    with ProcessPoolExecutor(pool_size(options.jobs)) as pool:
         played = plans[game.name](Games(pool, options.keep), options.share)
     measured = {}
     for lineup in dict.fromkeys(pairing.lineup for pairing in played):

@@ -1,11 +1,17 @@
 """A referee and its seats take turns, so they are fastest on one core: waking another is slow."""
 
 import os
+import sys
 from contextlib import suppress
 
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def pool_size(wanted: int) -> int:
+    """On Windows, Python refuses a pool of more than 61 processes."""
+    return min(wanted, 61) if sys.platform == "win32" else wanted
 
 
 def cores_for(workers: int) -> list[int | None]:

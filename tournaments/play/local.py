@@ -17,7 +17,7 @@ from bots.limits import Limits
 from bots.sandbox.portable import PortableLauncher
 from bots.sandbox.process import Launcher, SandboxError
 from bots.variants import Variant
-from tournaments.play.cores import cores_for, pin
+from tournaments.play.cores import cores_for, pin, pool_size
 from tournaments.play.deals import Deal
 from tournaments.play.referee import play
 from tournaments.play.reports import Report
@@ -47,7 +47,7 @@ class Workers:
     """One for each core. They are kept from one batch of work to the next, as they are slow to start."""
 
     def __init__(self, cores: int, are_threads: bool = False) -> None:
-        self.cores, self._are_threads = cores, are_threads
+        self.cores, self._are_threads = cores if are_threads else pool_size(cores), are_threads
         self._pool: Executor | None = None
 
     def map(self, work: Callable[[T], R], tasks: Iterable[T]) -> Generator[R, None, None]:
