@@ -5,6 +5,8 @@ x-hardened: &hardened
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   restart: unless-stopped
+  # Docker's default keeps every line, until the disk is full.
+  logging: { driver: local, options: { max-size: 10m, max-file: "5" } }
 
 x-arena: &arena
   <<: *hardened
@@ -20,7 +22,7 @@ x-arena: &arena
     ARENA_URL: ${ARENA_URL:-http://localhost:8000}
     # A site that is published on another address is reached by whatever name that address has.
     ARENA_ALLOWED_HOSTS: ${ARENA_ALLOWED_HOSTS:-${ARENA_LISTEN:+*}}
-    ARENA_PROXIES: ${ARENA_PROXIES:-0}
+    ARENA_PROXIES: ${ARENA_PROXIES:-}
   depends_on:
     migrate: { condition: service_completed_successfully }
 

@@ -1,58 +1,61 @@
 """Every setting comes from an `ARENA_*` variable. docs/operating.md lists them."""
 
+import os
 from typing import Any
 
 import django_stubs_ext
 import environ
+from django.http.request import split_domain_port
 
 from arena.operations import environment
 from arena.viewer.parts import page_part, static_folder
 from engines.registry import all_games
 
 django_stubs_ext.monkeypatch()
-_env = environ.Env()
 
 ARENA_DATA = environment.data_folder()
-ARENA_TITLE = _env.str("ARENA_TITLE", "Bot arena")
+ARENA_TITLE = os.environ.get("ARENA_TITLE") or "Bot arena"
 # The address that people reach the site by, for the links that commands print.
-ARENA_URL = environment.text(
-    "ARENA_URL", "", r"https?://[^/\s]+/?", "https://arena.example, with no path"
-).rstrip("/")
-ARENA_PROXIES = int(environment.number("ARENA_PROXIES", 0))
+_url_pattern = rf"https?://{environment.HOST}(:\d+)?/?"
+_url = environment.text("ARENA_URL", "", _url_pattern, "https://arena.example, with no path")
+ARENA_URL = _url.lower().rstrip("/")
+ARENA_IS_HTTPS = ARENA_URL.startswith("https://")
+ARENA_PROXIES = environment.proxies(ARENA_IS_HTTPS)
 ARENA_LIMITS = environment.limits()
 ARENA_UPLOAD_LIMITS = environment.upload_limits()
-ARENA_LADDER = _env.bool("ARENA_LADDER", True)
-ARENA_LADDER_PLACES = int(environment.number("ARENA_LADDER_PLACES", 5))
-ARENA_PLACEMENTS_PER_DAY = int(environment.number("ARENA_PLACEMENTS_PER_DAY", 10))
-ARENA_WELCOME = _env.bool("ARENA_WELCOME", True)
+ARENA_LADDER = environment.flag("ARENA_LADDER", True)
+ARENA_LADDER_PLACES = environment.whole_number("ARENA_LADDER_PLACES", 5)
+ARENA_PLACEMENTS_PER_DAY = environment.whole_number("ARENA_PLACEMENTS_PER_DAY", 10)
+ARENA_WELCOME = environment.flag("ARENA_WELCOME", True)
 ARENA_LEASE_SECONDS = environment.number("ARENA_LEASE_SECONDS", 30, 1)
 ARENA_LOG_DAYS = environment.number("ARENA_LOG_DAYS", 90)
 ARENA_RATE_FACTOR = environment.number("ARENA_RATE_FACTOR", 1, 0.001)
 # Set by `arena up --no-sandbox` for its own processes.
-ARENA_NO_SANDBOX = _env.bool("_ARENA_NO_SANDBOX", False)
+ARENA_NO_SANDBOX = environment.flag("_ARENA_NO_SANDBOX", False)
 ARENA_BROKER_URL = environment.text("ARENA_BROKER_URL", "", r"\w+://\S+", "redis://:password@host:6379/0")
 
-SECRET_KEY = _env.str("ARENA_SECRET_KEY", "") or environment.stored_secret_key(ARENA_DATA)
+SECRET_KEY = os.environ.get("ARENA_SECRET_KEY") or environment.stored_secret_key(ARENA_DATA)
 DEBUG = False
-ALLOWED_HOSTS = [*_env.list("ARENA_ALLOWED_HOSTS", default=[]), "localhost", "127.0.0.1", "[::1]"]
+ALLOWED_HOSTS = [*environment.allowed_hosts(), "localhost", "127.0.0.1", "[::1]"]
 if ARENA_URL:
-    ALLOWED_HOSTS.append(_env.url("ARENA_URL").hostname)
+    ALLOWED_HOSTS.append(split_domain_port(ARENA_URL.partition("://")[2])[0])
     CSRF_TRUSTED_ORIGINS = [ARENA_URL]
 
-if ARENA_URL.startswith("https://"):
+if ARENA_IS_HTTPS:
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    # HSTS for subdomains, and preloading, would bind other people's sites, so the site asks for neither.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
     SECURE_REDIRECT_EXEMPT = ["^healthz$"]
 else:
     # Browsers complain of this header on a class's plain-HTTP site.
     SECURE_CROSS_ORIGIN_OPENER_POLICY = None
 
 _database: dict[str, Any]
-if environment.text(
+if _database_url := environment.text(
     "ARENA_DATABASE_URL", "", r"(postgres|postgresql|sqlite)://.+", "postgres://user:password@host/name"
 ):
-    _database = _env.db_url("ARENA_DATABASE_URL")
+    _database = environ.Env.db_url_config(_database_url)
 else:
     _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": ARENA_DATA / "arena.sqlite3"}
 if _database["ENGINE"].endswith("sqlite3"):

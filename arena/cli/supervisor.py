@@ -78,7 +78,7 @@ def run(host: str, port: int, data: Path | None, workers: int, no_sandbox: bool)
         # A class reaches this machine by whichever name or address it has on their network.
         os.environ.setdefault("ARENA_ALLOWED_HOSTS", "*")
     elif host != "127.0.0.1":
-        os.environ.setdefault("ARENA_ALLOWED_HOSTS", host)
+        os.environ.setdefault("ARENA_ALLOWED_HOSTS", f"[{host}]" if ":" in host else host)
     stopping = threading.Event()
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and (name != "SIGHUP" or signal.getsignal(signal.SIGHUP) != signal.SIG_IGN):

@@ -1,16 +1,52 @@
 """Reads the `ARENA_*` variables that the site and the local commands share."""
 
+import difflib
 import math
 import os
 import re
 import secrets
 import tempfile
+from configparser import ConfigParser
 from contextlib import suppress
 from pathlib import Path
 
 from bots.errors import UserError
 from bots.limits import KIB, MIB, Clock, Limits, UploadLimits
 from tournaments.times import find_zone
+
+_PREFIX = "ARENA_"
+SETTINGS = (
+    *("DATA", "DATABASE_URL", "BROKER_URL", "SECRET_KEY", "URL", "ALLOWED_HOSTS", "PROXIES", "TITLE"),
+    *("TIME_ZONE", "CLOCK", "SLEEP_SECONDS", "LOAD_SECONDS", "MEMORY_MIB", "LOG_KIB", "UPLOAD_MIB"),
+    *("UNPACKED_MIB", "UPLOAD_FILES", "LADDER", "LADDER_PLACES", "PLACEMENTS_PER_DAY", "WELCOME"),
+    *("RATE_FACTOR", "LOG_DAYS", "LEASE_SECONDS", "LOG_LEVEL"),
+)
+# A name, an IPv4 address, or an IPv6 address in brackets.
+HOST = r"([\w.-]+|\[[0-9a-f:.]+\])"
+
+
+def refuse_misspelt_names() -> None:
+    """Only near misses are refused, since Compose, the tests and other programs use the prefix too."""
+    for name in os.environ:
+        if not name.startswith(_PREFIX) or name.startswith(f"{_PREFIX}TEST_"):
+            continue
+        word = name.removeprefix(_PREFIX)
+        if word not in SETTINGS and (meant := difflib.get_close_matches(word.upper(), SETTINGS, 1, 0.65)):
+            raise UserError(f"{name} is not a setting. Rename it to {_PREFIX}{meant[0]}, or remove it.")
+
+
+def flag(name: str, default: bool) -> bool:
+    given = os.environ.get(name, "").strip()
+    if (value := ConfigParser.BOOLEAN_STATES.get(given.lower()) if given else default) is None:
+        raise UserError(f"{name} is {given!r}. Set it to true or false.")
+    return value
+
+
+def whole_number(name: str, default: int, least: int = 0) -> int:
+    value = number(name, default, least)
+    if not value.is_integer():
+        raise UserError(f"{name} is {value:g}. Set it to a whole number, or leave it out for {default}.")
+    return int(value)
 
 
 def number(name: str, default: float, least: float = 0) -> float:
@@ -29,6 +65,28 @@ def text(name: str, default: str, pattern: str, example: str) -> str:
         # Not quoted, since an address may hold a password.
         raise UserError(f"{name} cannot be read. Write it like {example}")
     return value or default
+
+
+def proxies(is_https: bool) -> int:
+    """The site speaks no TLS itself, so an https address always has a proxy in front."""
+    count = whole_number("ARENA_PROXIES", int(is_https))
+    if is_https and not count:
+        raise UserError(
+            "ARENA_PROXIES is 0, but ARENA_URL begins with https, which takes a proxy in front. "
+            "Set ARENA_PROXIES to the number of proxies, or leave it out for 1."
+        )
+    return count
+
+
+def allowed_hosts() -> list[str]:
+    hosts = os.environ.get("ARENA_ALLOWED_HOSTS", "").replace(",", " ").split()
+    for host in hosts:
+        if not re.fullmatch(rf"\*|{HOST}", host, re.IGNORECASE):
+            raise UserError(
+                f"ARENA_ALLOWED_HOSTS holds {host!r}. List host names with no scheme or port, "
+                "such as arena.example,10.0.0.5. A name that begins with a dot allows its subdomains."
+            )
+    return hosts
 
 
 def time_zone() -> str:
@@ -58,7 +116,7 @@ def upload_limits() -> UploadLimits:
     return UploadLimits(
         upload_bytes=int(number("ARENA_UPLOAD_MIB", standard.upload_bytes / MIB, 0.01) * MIB),
         unpacked_bytes=int(number("ARENA_UNPACKED_MIB", standard.unpacked_bytes / MIB, 0.01) * MIB),
-        files=int(number("ARENA_UPLOAD_FILES", standard.files, 1)),
+        files=whole_number("ARENA_UPLOAD_FILES", standard.files, 1),
     )
 
 

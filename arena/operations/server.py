@@ -116,8 +116,11 @@ class _Server(TcpWSGIServer):  # type: ignore[misc]
 
 
 def _application(environment: dict[str, Any], start_response: Any) -> Iterable[bytes]:
-    """Django and Waitress each leave it to the other to drop the body of an answer to HEAD."""
+    # Waitress takes the end of a forwarded ::ffff:192.0.2.7 for a port, which gives all clients one address.
+    if "." in environment["REMOTE_PORT"]:
+        environment["REMOTE_ADDR"] += f":{environment.pop('REMOTE_PORT')}"
     response = application(environment, start_response)
+    # Django and Waitress each leave it to the other to drop the body of an answer to HEAD.
     if environment["REQUEST_METHOD"] != "HEAD":
         return response
     response.close()
@@ -167,5 +170,7 @@ def _adjustments(host: str, port: int) -> Adjustments:
         # Well above the upload limit, so that a file that is too large still gets our own explanation.
         max_request_body_size=10 * settings.ARENA_UPLOAD_LIMITS.upload_bytes + 2**22,
         ident="",
+        # This holds where a proxy does not name the scheme, which would otherwise be redirected for ever.
+        url_scheme="https" if settings.ARENA_IS_HTTPS else "http",
         **(behind_proxy if settings.ARENA_PROXIES else {}),
     )

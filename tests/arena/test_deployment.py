@@ -81,6 +81,7 @@ def test_no_service_has_root_a_capability_or_the_hosts_files(compose):
         assert not service.keys() & {"cap_add", "privileged", "container_name"}
         assert all(volume["type"] == "volume" for volume in service.get("volumes", []))
         assert "healthcheck" in service or name == "migrate"
+        assert service["logging"]["options"].keys() == {"max-size", "max-file"}
     assert not services["worker"].keys() & {"ports", "volumes"}
 
 
@@ -117,7 +118,7 @@ def test_the_files_own_commands_serve_a_tournament_behind_a_tls_proxy(compose, n
     nginx = needs("nginx", "openssl", "postgres", "redis-server")
     inside, outside = free_port(), free_port()
     url = f"https://127.0.0.1:{outside}"
-    services = json.loads(compose(**SECRETS, ARENA_URL=url, ARENA_PROXIES="1").stdout)["services"]
+    services = json.loads(compose(**SECRETS, ARENA_URL=url).stdout)["services"]
     with ExitStack() as stack:
         database = services["db"]["environment"]
         postgres = stack.enter_context(
@@ -184,7 +185,7 @@ def test_the_files_own_commands_serve_a_tournament_behind_a_tls_proxy(compose, n
         assert joined.status_code == 302, joined.text
         (session,) = (c for c in joined.headers.get_list("set-cookie") if c.startswith("sessionid="))
         assert "Secure" in session
-        assert "max-age" in joined.headers["Strict-Transport-Security"]
+        assert joined.headers["Strict-Transport-Security"] == "max-age=31536000"
 
         account = json.loads(
             subprocess.run(["arena", "user", "ada", "--json"], capture_output=True, **options("site")).stdout

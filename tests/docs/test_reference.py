@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from arena.cli import main
+from arena.operations.environment import SETTINGS
 from bots.intake import read_upload
 from bots.limits import Limits
 from tournaments.play.check import check
@@ -41,6 +42,7 @@ def test_every_setting_is_listed_and_no_other():
     table = (CHECKOUT / "docs/operating.md").read_text().split("## Settings")[1].split("##")[0]
 
     assert set(re.findall(r'"(ARENA_\w+)"', code)) == set(re.findall(r"ARENA_\w+", table))
+    assert set(SETTINGS) == set(re.findall(r"ARENA_(\w+)", table))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
