@@ -52,6 +52,7 @@ else:
     SECURE_CROSS_ORIGIN_OPENER_POLICY = None
 
 _database: dict[str, Any]
+_options: dict[str, Any]
 if _database_url := environment.text(
     "ARENA_DATABASE_URL", "", r"(postgres|postgresql|sqlite)://.+", "postgres://user:password@host/name"
 ):
@@ -59,9 +60,8 @@ if _database_url := environment.text(
 else:
     _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": ARENA_DATA / "arena.sqlite3"}
 if _database["ENGINE"].endswith("sqlite3"):
-    # FULL, so that an upload that was acknowledged survives a power cut.
-    _pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA journal_size_limit=67108864"
-    _options = {"transaction_mode": "IMMEDIATE", "timeout": 60, "init_command": _pragmas}
+    _database["ENGINE"] = "arena.operations.sqlite3"
+    _options = {"transaction_mode": "IMMEDIATE"}
 else:
     _options = {"connect_timeout": 5}
 DATABASES = {

@@ -225,7 +225,9 @@ class Trouble:
     def _database(self):
         if self._postgres:
             return closing(psycopg.connect(self._postgres.url, autocommit=True))
-        return closing(sqlite3.connect(self._site.data / "arena.sqlite3", timeout=60, isolation_level=None))
+        database = sqlite3.connect(self._site.data / "arena.sqlite3", timeout=60, isolation_level=None)
+        database.execute("PRAGMA wal_autocheckpoint = 0")  # Only the site's own checkpoints are safe.
+        return closing(database)
 
     def _has_seats(self, worker):
         return len(descendants(self._site.processes[worker].pid)) > 2

@@ -1,0 +1,1 @@
+"""The site's SQLite backend. Django looks for it in `base`."""
