@@ -4,8 +4,10 @@ import sys
 
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
+from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
+from django.utils.log import log_response
 from django.views import defaults
 
 from bots.limits import describe_size
@@ -22,9 +24,26 @@ def _explained(request: HttpRequest, status: int, title: str, text: str) -> Http
     )
 
 
-def _full_disk(request: HttpRequest, error: BaseException | None) -> HttpResponse | None:
-    cause = disk.cause_of(error)
-    return _explained(request, 503, "The disk is full", cause) if cause else None
+def _is_from_database(error: BaseException | None) -> bool:
+    """Whether a database that cannot be used raised this error, or one that led to it."""
+    return error is not None and (
+        isinstance(error, OperationalError | InterfaceError)
+        or _is_from_database(error.__cause__ or error.__context__)
+    )
+
+
+def _outage(request: HttpRequest, error: BaseException | None) -> HttpResponse | None:
+    if cause := disk.cause_of(error):
+        response = _explained(request, 503, "The disk is full", cause)
+    elif _is_from_database(error):
+        text = "The arena cannot reach its database just now. Try again in a minute."
+        response = _explained(request, 503, "The database is out of reach", text)
+    else:
+        return None
+    response["Retry-After"] = 60
+    # This line takes the place of Django's traceback, which every request of the outage would repeat.
+    log_response("%s failed: %s", request.path, str(error), response=response, request=request)
+    return response
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -36,7 +55,7 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
         )
         return _explained(request, 413, "That is too much text for a form", text)
     # Django reports a session that cannot be saved as a bad request.
-    return _full_disk(request, exception) or defaults.bad_request(request, exception)
+    return _outage(request, exception) or defaults.bad_request(request, exception)
 
 
 def wrong_method(request: HttpRequest) -> HttpResponse:
@@ -47,4 +66,5 @@ def wrong_method(request: HttpRequest) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    return _full_disk(request, sys.exception()) or defaults.server_error(request)
+    """Django calls it for a failure in a view, in a route of the API, in middleware or in an error page."""
+    return _outage(request, sys.exception()) or defaults.server_error(request)
