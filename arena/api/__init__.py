@@ -1,10 +1,7 @@
 """The HTTP API, under /api/v1."""
 
-import logging
-
 from django.conf import settings
 from django.core.exceptions import PermissionDenied, RequestDataTooBig
-from django.db import OperationalError
 from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI, Swagger
@@ -25,7 +22,6 @@ from arena.api import (
 from arena.api.common import token_required
 from arena.api.errors import refused
 from bots.errors import UserError
-from bots.site import disk
 
 api = NinjaAPI(
     title=f"{settings.ARENA_TITLE} API",
@@ -78,10 +74,3 @@ def unknown_route(request: HttpRequest) -> HttpResponse:
 @api.exception_handler(Http404)
 def _missing(request: HttpRequest, error: Exception) -> HttpResponse:
     return _answer(request, 404, str(error) or "There is no such thing here.")
-
-
-@api.exception_handler(OperationalError)
-def _unavailable(request: HttpRequest, error: Exception) -> HttpResponse:
-    logging.getLogger(__name__).error("%s failed: %s", request.path, error)
-    out_of_reach = "The arena cannot reach its database just now. Try again in a minute."
-    return _answer(request, 503, disk.cause_of(error) or out_of_reach)
