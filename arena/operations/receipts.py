@@ -51,9 +51,8 @@ class Receipts:
     def publish(self) -> None:
         with self._lock:
             self._promised = max(self._promised, min([self.read_before, *self._unhandled.values()]))
-        WebServer.objects.update_or_create(
-            name=self._name, defaults={"seen_at": Now(), "handled_before": self._promised}
-        )
+        fields = {"seen_at": Now(), "handled_before": self._promised, "limits": health.own_limits()}
+        WebServer.objects.update_or_create(name=self._name, defaults=fields)
 
     def keep_publishing(self, stopping: threading.Event) -> None:
         """At once when a tournament waits for it, and otherwise often enough to be known as alive."""

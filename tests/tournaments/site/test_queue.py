@@ -1,10 +1,13 @@
 import os
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 from django.db import connection
 from django.utils import timezone
 
+from arena.operations.receipts import Receipts
+from bots.limits import MIB
 from bots.sandbox.portable import PortableLauncher
 from bots.sandbox.process import SandboxError
 from bots.sandbox.selftest import SelfTest
@@ -132,6 +135,20 @@ def test_a_worker_of_another_release_refuses_work(world, field):
     assert Job.objects.filter(state="waiting").count() == 2
     assert "same release" in health.status().workers[0].worker.problem
     assert "same release" in health.warning()
+
+
+def test_a_worker_plays_only_under_the_limits_that_the_site_promises(world, settings):
+    world.tournament(*DUEL)
+    standard = settings.ARENA_LIMITS
+    settings.ARENA_LIMITS = promised = replace(standard, memory_bytes=1024 * MIB)
+    Receipts("site").publish()
+
+    for settings.ARENA_LIMITS, waiting in ((standard, 2), (promised, 0)):
+        world.worker.beat()
+        world.worker.drain()
+
+        assert Job.objects.filter(kind="match").count() == waiting
+        assert ("ARENA_MEMORY_MIB=1024" in health.warning()) == bool(waiting)
 
 
 def test_a_worker_without_a_sandbox_plays_house_bots_only(world, monkeypatch):

@@ -10,6 +10,7 @@ from django.conf import settings
 from django.db.models import Count
 from django.utils import timezone
 
+from bots.limits import KIB, MIB
 from bots.runtime import Runtime, own_runtime
 from bots.site import disk
 from engines.registry import all_games, plugins
@@ -75,6 +76,18 @@ def runtime() -> Runtime:
     """What bots run on: the oldest among the workers, or while there is none, the site's own."""
     reported = Worker.objects.alive().exclude(python="").values_list("python", "numpy").distinct()
     return min(map(Runtime._make, reported), key=lambda found: found.releases, default=own_runtime())
+
+
+def own_limits() -> dict[str, str]:
+    """This process's limits for a bot, each as its setting would be written."""
+    limits = settings.ARENA_LIMITS
+    return {
+        "ARENA_CLOCK": str(limits.clock),
+        "ARENA_SLEEP_SECONDS": f"{limits.sleep_seconds:g}",
+        "ARENA_LOAD_SECONDS": f"{limits.load_seconds:g}",
+        "ARENA_MEMORY_MIB": f"{limits.memory_bytes / MIB:g}",
+        "ARENA_LOG_KIB": f"{limits.log_bytes / KIB:g}",
+    }
 
 
 def log_database_failure(error: Exception) -> None:

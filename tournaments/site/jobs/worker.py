@@ -27,7 +27,7 @@ from tournaments.site.jobs import health, queue
 from tournaments.site.jobs.handlers import HANDLERS, Handler
 from tournaments.site.jobs.host import Host
 from tournaments.site.jobs.shares import BATCH_SECONDS, Claim, Shares
-from tournaments.site.models import Job, SiteGame, Worker
+from tournaments.site.models import Job, SiteGame, WebServer, Worker
 
 _STORE_ATTEMPTS = 10
 
@@ -55,9 +55,17 @@ def mismatch() -> str:
     )
 
 
+def _other_limits() -> str:
+    """A bot must not lose by a limit that only one worker has."""
+    promised = WebServer.objects.order_by("-seen_at").values_list("limits", flat=True).first() or {}
+    ours = health.own_limits()
+    wanted = " ".join(f"{name}={value}" for name, value in promised.items() if value != ours.get(name))
+    return wanted and f"Its limits for bots differ from the site's. Start the worker again with {wanted}."
+
+
 def _refusal() -> str:
     """Why no work is taken. On a full disk it would only fail, and in the end be set aside."""
-    return disk.problem() or mismatch()
+    return disk.problem() or mismatch() or _other_limits()
 
 
 class _Stopping(Exception):

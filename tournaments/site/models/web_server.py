@@ -20,6 +20,8 @@ class WebServer(models.Model):
     seen_at = models.DateTimeField()
     # Every request that can change something and was received before this has had its effect.
     handled_before = models.DateTimeField()
+    # The limits that its pages promise to authors, by setting. A worker that differs refuses work.
+    limits = models.JSONField(default=dict)
 
     objects = WebServerQuerySet.as_manager()
 
