@@ -24,6 +24,12 @@ A_FAIR_GIFT = (
     "4D,9C,5S,QH,AS,QD,2S,KD,JS,8D,TD,6C,3S,9D,TH,4C same,alternate 0 play 0 hard",
     "give 7H 1",
 )
+# From here `house:master` wins about 3 deals in 100, after this action and after the analyst's own.
+NEARLY_HOPELESS = (
+    "2H,2D,5H,5D,JS,QS/4D,4C,6D,6C,TH,KS 3C "
+    "AH,6H,4S,3H,AD,7H,5C,TS,KH,TC,3S,JH,7D,9S alternate,same 1 play 0 stacks:1",
+    "play 4C 0",
+)
 
 
 def mistake_in(position, played):
@@ -49,6 +55,22 @@ def test_an_action_that_wins_with_as_many_piles_as_the_better_one_was_unlucky():
     state, mistake = mistake_in(*A_FAIR_GIFT)
     assert mistake.blame is Blame.LUCK
     assert wins_in_sight(state, mistake.played) >= wins_in_sight(state, mistake.better) > 0
+
+
+def test_where_either_action_is_nearly_hopeless_the_blame_is_unknown(monkeypatch):
+    assert mistake_in(*NEARLY_HOPELESS)[1].blame is Blame.UNKNOWN
+    # The estimates alone would blame the action.
+    monkeypatch.setattr(blame, "HOPELESS", 0.001)
+    assert mistake_in(*NEARLY_HOPELESS)[1].blame is Blame.AVOIDABLE
+
+
+def test_with_more_stacks_a_low_estimate_does_not_excuse_an_action():
+    # `house:master` wins 4 deals in 100 after it, and 61 after the better one.
+    position = (
+        "2H,3S,4S,4C,5H,7D,8S,QH/AS,2S,2C,5S,9C,TD,JC,QS TC,8D "
+        "AH,8C,4D,KH,AC,KD,7C,3H,TS,8H,QC,9S,3C,KC,6S,JD,9H alternate,same 1 draw 1 hard"
+    )
+    assert mistake_in(position, "play 9C 0")[1].blame is Blame.AVOIDABLE
 
 
 def test_too_few_piles_leave_the_blame_unknown(monkeypatch):
