@@ -109,7 +109,7 @@ class LiveSite:
         return [self.client(token=token) for token in tokens.split()]
 
     def account(self, name, organiser=False):
-        """Its `link` and `token`, made once: a newer link would revoke the token."""
+        """Its `link` and `token`, made once, since setting a password would revoke any other token."""
         if name not in self._accounts or (organiser and not self._accounts[name]["organiser"]):
             made = self.run("user", name, "--json", *["--organiser"] * organiser, check=True)
             self._accounts[name] = json.loads(made.stdout) | {"organiser": organiser}

@@ -13,6 +13,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from arena.accounts.models import Link
+from arena.operations.address import site_address
 from bots.errors import UserError
 
 _LIFETIMES = {
@@ -56,7 +57,7 @@ def _store(kind: Link.Kind, user_ids: Sequence[int | None], lifetime: timedelta)
 
 
 def make_address(request: HttpRequest, kind: Link.Kind, user: User | None = None) -> str:
-    return request.build_absolute_uri(make_link(kind, user))
+    return site_address(request) + make_link(kind, user)
 
 
 def find_link(secret: str) -> Link:

@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from arena.accounts.links import DEAD_LINK, use_up
-from arena.accounts.models import Assistant, Link, Policy
+from arena.accounts.models import ApiToken, Assistant, Link, Policy
 from bots.errors import UserError
 from bots.site import removed_names
 from bots.site.models import Author, CodePolicy
@@ -25,6 +25,11 @@ def find_user(name: str) -> User | None:
     # Compared here, because databases disagree about the case of letters outside ASCII.
     alike = {username: pk for username, pk in names if username.casefold() == wanted.casefold()}
     return User.objects.get(pk=alike.get(wanted) or next(iter(alike.values()))) if alike else None
+
+
+def browser_key(user: User) -> str:
+    """What a browser files this person's drafts under. Next year's site gives the id to someone else."""
+    return f"{user.pk}-{int(user.date_joined.timestamp())}"
 
 
 def create_user(name: str, password: str | None = None, is_organiser: bool = False) -> User:
@@ -89,16 +94,29 @@ def sign_up(name: str, password: str, link: Link | None = None) -> User:
     return create_user(name, password)
 
 
+@transaction.atomic
+def _store_password(user: User, spared_token: int | None = None) -> int:
+    """Whoever knew the old password loses every way in. Django ends the sessions that began with it."""
+    user.save(update_fields=["password"])
+    Link.objects.filter(user=user).delete()
+    _, deleted = user.tokens.exclude(pk=spared_token).delete()
+    return deleted.get(ApiToken._meta.label, 0)
+
+
+def change_password(user: User, password: str) -> int:
+    """Ends the person's links, sessions and API tokens, and returns the number of those tokens."""
+    _set_password(user, password)
+    return _store_password(user)
+
+
 def set_password(link: Link, password: str) -> tuple[User, int]:
-    """It ends the user's sessions, and revokes the tokens that are older than the link. Returns how many."""
+    """Does the same as `change_password`, for the person whose link this is."""
     if link.kind != Link.Kind.PASSWORD or link.user is None:
         raise UserError(DEAD_LINK)
     _set_password(link.user, password)
     with transaction.atomic():
         use_up(link)
-        link.user.save(update_fields=["password"])
-        revoked, _ = link.user.tokens.filter(created_at__lt=link.created_at).delete()
-    return link.user, revoked
+        return link.user, _store_password(link.user, link.token_id)
 
 
 def require_another_organiser(user: User) -> None:

@@ -15,6 +15,7 @@ from django.http import FileResponse, HttpRequest, StreamingHttpResponse
 from arena.accounts.access import Viewer, visible_matches
 from arena.api.schemas.matches import matches_json
 from arena.course import marks, students
+from arena.operations.address import site_address
 from bots.site.models import Version
 from bots.site.stored_files import open_packed
 from engines.protocol import GameInfo
@@ -64,7 +65,7 @@ def tournament_gradebook(tournament: Tournament) -> StreamingHttpResponse:
 
 
 def password_links(request: HttpRequest, renew: bool) -> StreamingHttpResponse:
-    return _csv(students.password_links_csv(request.build_absolute_uri, renew), "password-links.csv")
+    return _csv(students.password_links_csv(site_address(request), renew), "password-links.csv")
 
 
 def mistake_positions(reader: User, version: Version) -> StreamingHttpResponse:

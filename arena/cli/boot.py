@@ -14,7 +14,6 @@ from bots.errors import UserError
 
 # Tells a process that `arena up` started it and holds its standard input open.
 SUPERVISED = "_ARENA_SUPERVISED"
-ADDRESS_FILE = "address"
 
 data_option = click.option(
     "--data",
@@ -109,11 +108,9 @@ def prepare() -> None:
 
 
 def address() -> str:
-    """Where people reach the site: as set, or else where `arena up` last served it."""
-    from django.conf import settings
+    from arena.operations.address import site_address
 
-    last = settings.ARENA_DATA / ADDRESS_FILE
-    return str(settings.ARENA_URL or (last.read_text() if last.exists() else "http://127.0.0.1:8000"))
+    return site_address()
 
 
 def founder_notice(site_address: str) -> str:

@@ -110,8 +110,7 @@ def _write_links(path: Path) -> None:
     if not students.without_password(including_linked=False).exists():
         warn(f"Everyone has a password or a link already, so {path} was not written.")
         return
-    address = boot.address()
-    lines = students.password_links_csv(lambda link: address + link)
+    lines = students.password_links_csv(boot.address())
     try:
         # Only its owner may read it, and it never replaces links that may not have been sent yet.
         with open(

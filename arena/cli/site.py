@@ -65,10 +65,11 @@ def user(name: str, organiser: bool, assistant: bool, data: Path | None, as_json
     if assistant:
         people.set_assistant(account, True)
     assistant = hasattr(account, "assistant")
-    # In this order, since the link revokes the tokens that are older than it.
     with transaction.atomic():
         link = boot.address() + links.make_link(Link.Kind.PASSWORD, account)
-        _, token = tokens.make_token(account, "made by arena user")
+        stored, token = tokens.make_token(account, "made by arena user")
+        if not account.has_usable_password():
+            Link.objects.filter(user=account).update(token=stored)
     if as_json:
         roles = {"organiser": account.is_staff, "assistant": assistant}
         click.echo(json.dumps({"name": account.username, **roles, "link": link, "token": token}))
@@ -76,6 +77,8 @@ def user(name: str, organiser: bool, assistant: bool, data: Path | None, as_json
         role = "an organiser" if account.is_staff else "an assistant" if assistant else "an author"
         click.echo(f"{plain(account.username)} is {role}.")
         click.echo(f"Set the password, once: {link}\nAPI token: {token}")
+        if account.has_usable_password():
+            click.echo("A new password revokes all of the account's tokens, this one too.")
 
 
 @click.command()

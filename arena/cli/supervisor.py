@@ -139,9 +139,9 @@ def _network_address() -> str:
 def _announce(host: str, port: int, no_sandbox: bool) -> None:
     from django.conf import settings
 
-    (settings.ARENA_DATA / boot.ADDRESS_FILE).write_text(
-        f"http://{f'[{host}]' if ':' in host else host}:{port}"
-    )
+    from arena.operations.address import ADDRESS_FILE
+
+    (settings.ARENA_DATA / ADDRESS_FILE).write_text(f"http://{f'[{host}]' if ':' in host else host}:{port}")
     lines = [
         "THE SANDBOX IS OFF: every uploaded bot runs with all your rights." if no_sandbox else "",
         f"{settings.ARENA_TITLE} is up at {boot.address()}",

@@ -1,7 +1,7 @@
 """What an organiser does with the people on the class list."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from datetime import timedelta
 
@@ -99,7 +99,7 @@ def without_password(including_linked: bool) -> QuerySet[Student]:
 
 
 @transaction.atomic
-def password_links_csv(address_of: Callable[[str], str], renew: bool = False) -> Iterator[str]:
+def password_links_csv(site_address: str, renew: bool = False) -> Iterator[str]:
     """For those who have neither a password nor a link. `renew` also replaces unused links."""
     Policy.locked()
     details = ["full_name", "student_id", "section", "team", "email", "login"]
@@ -112,4 +112,4 @@ def password_links_csv(address_of: Callable[[str], str], renew: bool = False) ->
         )
     paths = links.make_password_links([row[0] for row in rows], LINK_LIFETIME)
     header = ["name", *details, "link"]
-    return csv_lines(header, ([*row[1:], address_of(path)] for row, path in zip(rows, paths, strict=True)))
+    return csv_lines(header, ([*row[1:], site_address + path] for row, path in zip(rows, paths, strict=True)))

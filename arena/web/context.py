@@ -6,7 +6,7 @@ from urllib.parse import quote
 from django.conf import settings
 from django.http import HttpRequest
 
-from arena.accounts import access
+from arena.accounts import access, people
 from arena.accounts.models import Policy, Student
 from arena.course import teams
 from bots.site.models import Author, CodePolicy
@@ -29,6 +29,7 @@ def site(request: HttpRequest) -> dict[str, object]:
         "games": list(all_games().values()),
         "section": section,
         "way_back": _way_back(request, section),
+        "browser_key": lambda: people.browser_key(request.user) if request.user.is_authenticated else "",
         "sees_all": lambda: access.sees_all(request.user),
         "own_team": cache(lambda: teams.team_of(request.user)),
         "has_class_list": Student.objects.exists,

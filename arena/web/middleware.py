@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
@@ -13,7 +14,9 @@ _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; font-src 'self'; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
-_ALWAYS_OPEN = {"healthz", "login", "sign-up", "link", "unknown-api-route"}
+_ALWAYS_OPEN = {"healthz", "login", "sign-up", "link", "erased-accounts", "unknown-api-route"}
+# `account.js` sets this cookie, and locks each open page whose account it no longer names.
+_ACCOUNT_COOKIE = "account"
 
 _Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -25,6 +28,20 @@ def content_security_policy(get_response: _Handler) -> _Handler:
         return response
 
     return add_header
+
+
+def leave_nothing_behind(get_response: _Handler) -> _Handler:
+    """The next person at a shared computer gets no page of the last one's, by Back or in an open tab."""
+
+    def protect(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        response.headers["Cache-Control"] = "no-store"
+        session = response.cookies.get(settings.SESSION_COOKIE_NAME)
+        if session is not None and not session.value:  # This answer ends the session.
+            response.delete_cookie(_ACCOUNT_COOKIE)
+        return response
+
+    return protect
 
 
 class PrivateSite(MiddlewareMixin):

@@ -103,6 +103,7 @@ urlpatterns = [
     path("account/password", accounts.change_password, name="password"),
     path("account/tokens", accounts.make_token, name="tokens"),
     path("account/tokens/<int:pk>/revoke", accounts.revoke_token, name="revoke-token"),
+    path("erased-accounts", accounts.erased_accounts, name="erased-accounts"),
     path("team", teams.own_team, name="team"),
     path("teams/<int:pk>/invitations", teams.invite, name="invite-to-team"),
     path("teams/<int:pk>/invitations/<int:user>/end", teams.end_invitation, name="end-team-invitation"),

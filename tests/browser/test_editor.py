@@ -23,7 +23,7 @@ def accounts(site):
         import json
         from django.test import Client
         from arena.accounts import people, tokens
-        for number in range(10):
+        for number in range(12):
             user, client = people.create_user(f"author{number}"), Client()
             user.is_staff = number == 0
             user.save()
@@ -155,7 +155,7 @@ def test_a_refusal_loses_nothing_and_a_submitted_name_does_not_stay(page, enter,
     expect(page.locator("#outlook")).to_contain_text(f"adds version 2 to your Run bot {HOSTILE}.")
 
 
-def test_a_visitors_code_goes_to_the_first_account_beside_its_own_and_to_no_other(page, enter):
+def test_a_visitors_code_follows_only_that_tabs_next_log_in(page, enter):
     ada = enter()
     page.goto("/write/run")
     write_code(page, FIRST)
@@ -164,13 +164,20 @@ def test_a_visitors_code_goes_to_the_first_account_beside_its_own_and_to_no_othe
     expect(page.locator("#code .ace_content")).to_contain_text(STARTER)
     write_code(page, SECOND)
 
-    # She logs in, and never opens the editor.
+    def assert_no_draft(tab):
+        tab.goto("/write/run")
+        expect(tab.locator("#code .ace_content")).to_contain_text(STARTER)
+        expect(tab.locator("#drafts")).to_be_hidden()
+
+    assert_no_draft(other := page.context.new_page())
+    bob = enter()
+    assert_no_draft(other)
+    other.close()
+    # Ada logs in where the code was typed, and does not open the editor before Bob is back.
     enter(ada)
     page.goto("/")
-    enter()
-    page.goto("/write/run")
-    expect(page.locator("#code .ace_content")).to_contain_text(STARTER)
-    expect(page.locator("#drafts")).to_be_hidden()
+    enter(bob)
+    assert_no_draft(page)
 
     enter(ada)
     page.goto("/write/run")
@@ -192,7 +199,8 @@ def test_signing_up_leads_back_to_the_same_editor_and_code(page):
     expect(code_in(page)).to_have_value("cards = 52")
 
 
-def test_each_tab_keeps_its_own_draft(page):
+def test_each_tab_keeps_its_own_draft(page, enter):
+    enter()
     page.goto("/write/run")
     write_code(page, FIRST)
     other = page.context.new_page()
@@ -210,10 +218,15 @@ def test_each_tab_keeps_its_own_draft(page):
     assert download.value.path().read_text() == SECOND
 
 
-def test_a_draft_of_the_first_release_opens_and_a_full_storage_is_told(page, enter):
-    key, draft = f"draft run  by {enter()['id']}", json.dumps({"source": FIRST, "name": "Old"})
+def test_drafts_of_earlier_releases_open_and_a_full_storage_is_told(page, enter):
+    account = str(enter()["id"])
+    of_0_2 = {"id": "1-2", "account": account, "address": "/write/multistacks", "source": SECOND}
+    stored = {f"draft run  by {account}": {"source": FIRST, "name": "Old"}, "draft:1-2": of_0_2}
     page.goto("/rules/run")
-    page.evaluate("([key, draft]) => localStorage.setItem(key, draft)", [key, draft])
+    for key, draft in stored.items():
+        page.evaluate("([key, draft]) => localStorage.setItem(key, draft)", [key, json.dumps(draft)])
+    page.goto("/write/multistacks")
+    expect(code_in(page)).to_have_value(SECOND)
     page.goto("/write/run")
     expect(code_in(page)).to_have_value(FIRST)
     expect(page.get_by_label("Your bot's name")).to_have_value("Old")

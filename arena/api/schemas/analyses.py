@@ -7,6 +7,7 @@ from ninja import Field, Schema
 from arena.accounts import access
 from arena.accounts.access import Request
 from arena.api.schemas import one_of
+from arena.operations.address import site_address
 from bots.analysts import Blame, Judgement
 from tournaments.play.analysis import summary, turning_point
 from tournaments.play.replays import Json
@@ -73,13 +74,13 @@ def analysis_json(request: HttpRequest, subject: Subject) -> Json:
 
 
 def mistake_url(request: HttpRequest, own: OwnMistake) -> str:
-    return f"{request.build_absolute_uri(own.match.get_absolute_url())}#{own.mistake.index}"
+    return f"{site_address(request)}{own.match.get_absolute_url()}#{own.mistake.index}"
 
 
 def debug_command(request: HttpRequest, own: OwnMistake, counts_from_one: bool = False) -> str:
     """Pages number actions from 1, and the API from 0."""
     bot = own.match.seats[own.mistake.seat].bot
-    address = request.build_absolute_uri(own.match.get_absolute_url())
+    address = site_address(request) + own.match.get_absolute_url()
     which = f"--action {own.mistake.index + 1}" if counts_from_one else f"--at {own.mistake.index}"
     return f"arena debug {address} {bot if bot.is_house else 'mine.py'} {which}"
 

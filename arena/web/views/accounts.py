@@ -1,13 +1,14 @@
 """Signing up, logging in, and a person's own account."""
 
+import re
+
 from django.contrib import auth, messages
 from django.contrib.auth.forms import PasswordChangeForm
 from django.contrib.auth.models import User
 from django.contrib.auth.views import LogoutView
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
-from django.views.decorators.cache import never_cache
 
 from arena.accounts import links, people, tokens
 from arena.accounts.access import Request, Role, requires
@@ -20,10 +21,22 @@ from arena.web.once.middleware import changed_nothing
 from arena.web.views.common import submits
 from bots.errors import UserError
 from bots.site import removed_names
+from bots.words import counted
 
 
 def _address(request: HttpRequest) -> str:
     return str(request.META.get("REMOTE_ADDR", ""))
+
+
+def guesses_at(request: HttpRequest, user: User) -> str:
+    """What the limit on guesses counts under. It holds the password's hash, so a new one lifts the lock."""
+    return f"{user.pk} {user.password} {_address(request)}"
+
+
+def _what_ended(tokens_revoked: int) -> str:
+    ended = "Any other sessions and password links of this account have ended."
+    revoked = f"This also revoked {counted(tokens_revoked, 'API token')}. Your account page makes new ones."
+    return f"{ended} {revoked}" if tokens_revoked else ended
 
 
 def _enter(request: HttpRequest, user: User, otherwise: str) -> HttpResponse:
@@ -38,7 +51,6 @@ def _log_in_page(request: HttpRequest) -> HttpResponse:
     return render(request, "accounts/login.html", context)
 
 
-@never_cache
 @submits(_log_in_page)
 def log_in(request: HttpRequest) -> HttpResponse:
     sent, address = LogInForm(request.POST).checked(), _address(request)
@@ -47,7 +59,7 @@ def log_in(request: HttpRequest) -> HttpResponse:
     renamed = None if named else removed_names.author_once_called(sent["name"])
     known = renamed.user if renamed else named
     # By the account, so that another spelling of its name earns no more guesses.
-    account = f"{known.username if known else sent['name'].casefold()} {address}"
+    account = guesses_at(request, known) if known else f"{sent['name'].casefold()} {address}"
     Rate.LOG_IN_BY_NAME.spend(account)
     user = auth.authenticate(request, username=known.username if known else "", password=sent["password"])
     if known and not known.is_active and known.check_password(sent["password"]):
@@ -68,7 +80,6 @@ def _log_out_page(request: HttpRequest) -> HttpResponse:
     return render(request, "accounts/logout.html") if request.user.is_authenticated else redirect("home")
 
 
-@never_cache
 @submits(_log_out_page)
 def log_out(request: HttpRequest) -> HttpResponse:
     was_logged_in = request.user.is_authenticated
@@ -87,7 +98,6 @@ def _sign_up_page(request: HttpRequest) -> HttpResponse:
     return render(request, "accounts/sign_up.html", context)
 
 
-@never_cache
 @submits(_sign_up_page)
 def sign_up(request: HttpRequest) -> HttpResponse:
     return _enter(request, _new_account(request), "write")
@@ -101,22 +111,19 @@ def _link_page(request: HttpRequest, secret: str) -> HttpResponse:
     return render(request, "accounts/sign_up.html", {"link": link, "form": SignUpForm.to_show(request)})
 
 
-@never_cache
 @submits(_link_page)
 def follow_link(request: HttpRequest, secret: str) -> HttpResponse:
     """Django's Referrer-Policy of same-origin keeps the secret in this address from other hosts."""
     link = links.find_link(secret)
     if link.kind == Link.Kind.PASSWORD:
         user, revoked = people.set_password(link, SetPasswordForm(request.POST).checked()["password"])
-        told = f"API tokens made before this link are revoked ({revoked}). Your account page makes new ones."
-        messages.success(request, f"Your password is set. {told if revoked else ''}".strip())
+        messages.success(request, f"Your password is set. {_what_ended(revoked)}")
         return _enter(request, user, "home")
     return _enter(
         request, _new_account(request, link), "organise" if link.kind == Link.Kind.FOUNDER else "write"
     )
 
 
-@never_cache
 @requires(Role.MEMBER)
 def account(request: Request, pk: int = 0, new_token: str = "") -> HttpResponse:
     context = {
@@ -131,14 +138,15 @@ def account(request: Request, pk: int = 0, new_token: str = "") -> HttpResponse:
 @submits(account)
 def change_password(request: Request) -> HttpResponse:
     # Whoever finds a browser left open must not get to guess without limit.
-    guesser = f"{request.user.username} {_address(request)}"
+    guesser = guesses_at(request, request.user)
     Rate.LOG_IN_BY_NAME.spend(guesser)
     form = PasswordChangeForm(request.user, request.POST)
     if not form.is_valid():
         raise UserError(" ".join(str(error) for errors in form.errors.values() for error in errors))
     Rate.LOG_IN_BY_NAME.refund(guesser)
-    auth.update_session_auth_hash(request, form.save())
-    messages.success(request, "Your password is changed, and your other sessions have ended.")
+    revoked = people.change_password(request.user, form.cleaned_data["new_password1"])
+    auth.update_session_auth_hash(request, request.user)
+    messages.success(request, f"Your password is changed. {_what_ended(revoked)}")
     return redirect("account")
 
 
@@ -155,3 +163,14 @@ def revoke_token(request: Request, pk: int) -> HttpResponse:
     get_object_or_404(request.user.tokens, pk=pk).delete()
     messages.success(request, "The token is revoked.")
     return redirect("account")
+
+
+def erased_accounts(request: HttpRequest) -> JsonResponse:
+    """Tells a browser which of the accounts that it keeps drafts for are gone.
+
+    Each is named by its `browser_key`, or by its id if its owner has not opened the editor since 0.2.
+    """
+    keys = [key for key in request.GET.getlist("key") if re.fullmatch(r"[0-9]{1,18}(-[0-9]+)?", key)]
+    users = User.objects.filter(pk__in=[key.partition("-")[0] for key in keys])
+    living = {key for user in users for key in (people.browser_key(user), str(user.pk))}
+    return JsonResponse({"erased": [key for key in keys if key not in living]})

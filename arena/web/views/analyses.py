@@ -4,7 +4,6 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.views.decorators.cache import never_cache
 
 from arena.accounts import access, actions
 from arena.accounts.access import Request, Role, requires
@@ -48,7 +47,6 @@ def _ask(request: Request, subject: Subject) -> HttpResponse:
     return _fragment(request, subject) if is_in_place else redirect(subject)
 
 
-@never_cache
 def match_analysis(request: HttpRequest, pk: int) -> HttpResponse:
     return _fragment(request, access.visible_match(request.user, pk))
 
@@ -59,7 +57,6 @@ def analyse_match(request: Request, pk: int) -> HttpResponse:
     return _ask(request, access.visible_match(request.user, pk))
 
 
-@never_cache
 @requires(Role.MEMBER)
 def table_analysis(request: Request, pk: int) -> HttpResponse:
     return _fragment(request, access.own_table(request.user, pk))

@@ -7,7 +7,6 @@ from typing import cast
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.cache import never_cache
 
 from arena.accounts.access import Request, Role, requires, student_or_404
 from arena.accounts.models import Student
@@ -25,7 +24,6 @@ from bots.errors import UserError
 _MOST_PREVIEWED = 200
 
 
-@never_cache
 @requires(Role.STAFF)
 def class_list(request: Request) -> HttpResponse:
     find = FindForm(request.GET)
@@ -61,7 +59,6 @@ def _preview(request: Request, found: Sequence[Grid], reading: Reading, **ticks:
     return changed_nothing(render(request, "course/preview.html", context))
 
 
-@never_cache
 @requires(Role.ORGANISER)
 @submits(class_list)
 def upload(request: Request) -> HttpResponse:
@@ -70,7 +67,6 @@ def upload(request: Request) -> HttpResponse:
     return _preview(request, found, read_people(found, Choices()))
 
 
-@never_cache
 @requires(Role.ORGANISER)
 @submits(class_list)
 def confirm(request: Request) -> HttpResponse:
@@ -95,14 +91,12 @@ def confirm(request: Request) -> HttpResponse:
     return _preview(request, sent["grids"], reading, **ticks)
 
 
-@never_cache
 @requires(Role.ORGANISER)
 @submits(class_list)
 def password_links(request: Request) -> HttpResponse:
     return cast(HttpResponse, downloads.password_links(request, LinksForm(request.POST).checked()["renew"]))
 
 
-@never_cache
 def _student_page(request: Request, pk: int) -> HttpResponse:
     student = students.listed().get(pk=student_or_404(pk).pk)
     context = {

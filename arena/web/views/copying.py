@@ -2,7 +2,6 @@
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.cache import never_cache
 
 from arena.accounts import access
 from arena.accounts.access import Request, Role, requires
@@ -17,7 +16,6 @@ from tournaments.site.organising import copying
 _PAIRS_PER_PAGE = 25
 
 
-@never_cache
 def _report_page(request: Request, pk: int) -> HttpResponse:
     tournament = access.tournament_to_examine(request.user, pk)
     status = copying.status_of(tournament)
@@ -44,7 +42,6 @@ def report(request: Request, pk: int) -> HttpResponse:
     return redirect("copying", pk)
 
 
-@never_cache
 @requires(Role.STAFF)
 def progress(request: Request, pk: int) -> HttpResponse:
     status = copying.status_of(access.tournament_to_examine(request.user, pk))

@@ -8,7 +8,6 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.html import json_script
-from django.views.decorators.cache import never_cache
 
 from arena.accounts import access
 from arena.accounts.access import Request, Role, requires
@@ -76,7 +75,6 @@ def _to_present(request: Request, pk: int) -> Tournament:
 
 
 @requires(Role.ORGANISER)
-@never_cache
 def show(request: Request, pk: int) -> HttpResponse:
     """It goes on where the revealing stopped. With no secret left, `?told=` says where."""
     tournament = _to_present(request, pk)
@@ -85,7 +83,6 @@ def show(request: Request, pk: int) -> HttpResponse:
 
 
 @requires(Role.ORGANISER)
-@never_cache
 def scenes(request: Request, pk: int, told: int) -> HttpResponse:
     """A POST first reveals that many ties. Of the sealed ones, only the next is ever sent."""
     tournament = _to_present(request, pk)

@@ -11,6 +11,7 @@ from arena.accounts import access
 from arena.accounts.access import Viewer
 from arena.api.errors import refused
 from arena.api.schemas.matches import match_json
+from arena.operations.address import site_address
 from arena.viewer.analysis import analysed_playback
 from arena.viewer.offline import offline_html
 from arena.viewer.playback import playback_of, result_text
@@ -129,6 +130,7 @@ def match_page(request: HttpRequest, pk: int) -> HttpResponse:
     context = match_context(request, match) | {
         "tournament": Tournament.objects.defer("summary").filter(pk=match.tournament_id or 0).first(),
         "is_void": voiding([match])(match),
+        "site_url": site_address(request),
         "may_debug": any(version.bot.author.includes(request.user) for version in match.seats),
     }
     return render(request, "matches/match.html", context | offer(match))

@@ -5,13 +5,13 @@ from django.contrib.auth.models import User
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.views.decorators.cache import never_cache
 
 from arena.accounts import access, erasing, moderation
 from arena.accounts.access import Request, Role, requires
 from arena.accounts.throttle import Rate
 from arena.course import teams
 from arena.web.forms.moderation import EraseForm, EraseOwnForm, NameForm, SuspendForm
+from arena.web.views.accounts import guesses_at
 from arena.web.views.bots import bot_page
 from arena.web.views.common import submits
 from bots.errors import UserError
@@ -19,7 +19,6 @@ from bots.site.models import Author, Bot
 from tournaments.site.moderation.deleting import delete_bot
 
 
-@never_cache
 def _person_page(request: Request, pk: int) -> HttpResponse:
     person = get_object_or_404(User, pk=pk)
     context = {
@@ -74,7 +73,6 @@ def _erase(request: Request, person: User) -> HttpResponse:
     return redirect("home" if is_own else "users")
 
 
-@never_cache
 def _erase_own_page(request: Request) -> HttpResponse:
     refusal = access.why_not_erase_own(request.user)
     return render(request, "moderation/erase_own.html", {"form": EraseOwnForm(), "refusal": refusal})
@@ -85,7 +83,7 @@ def _erase_own_page(request: Request) -> HttpResponse:
 def erase_own(request: Request) -> HttpResponse:
     person = access.erasable_person(request.user, request.user.pk)
     # Whoever finds a browser left open must not get to guess without limit.
-    Rate.LOG_IN_BY_NAME.spend(f"erasing {person.pk}")
+    Rate.LOG_IN_BY_NAME.spend(guesses_at(request, person))
     if not person.check_password(EraseOwnForm(request.POST).checked()["password"]):
         raise UserError("That is not your password, so nothing was erased.")
     return _erase(request, person)

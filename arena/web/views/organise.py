@@ -7,7 +7,6 @@ from django.db.models.functions import Lower
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import yesno
-from django.views.decorators.cache import never_cache
 
 from arena.accounts import links, people
 from arena.accounts.access import Request, Role, requires
@@ -23,7 +22,6 @@ from tournaments.site.jobs import health, queue
 from tournaments.site.models import Job
 
 
-@never_cache
 def _policy_page(request: Request, pk: int = 0, new_link: str = "") -> HttpResponse:
     current, code = Policy.current(), CodePolicy.current()
     form = PolicyForm.to_show(
@@ -63,7 +61,6 @@ def withdraw_invitation(request: Request, pk: int) -> HttpResponse:
     return redirect("organise")
 
 
-@never_cache
 def _users_page(request: Request, pk: int = 0, linked: User | None = None) -> HttpResponse:
     find = FindForm(request.GET)
     named = holding(find.wanted, "username", "student__full_name")

@@ -2,7 +2,6 @@
 
 from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.cache import never_cache
 
 from arena.accounts import access, actions
 from arena.accounts.access import Request, Role, requires
@@ -110,7 +109,6 @@ def _shown(request: Request, table: Table) -> Json:
     }
 
 
-@never_cache
 @requires(Role.MEMBER)
 def table_page(request: Request, pk: int) -> HttpResponse:
     table = access.own_table(request.user, pk)
@@ -136,7 +134,6 @@ def _act_once(table: Table, action: str, seen: int | None) -> Table:
         return table
 
 
-@never_cache
 @requires(Role.MEMBER)
 def table_state(request: Request, pk: int) -> HttpResponse:
     """A POST first takes an action, or with `retry` queues a bot's turn again."""

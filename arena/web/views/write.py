@@ -5,13 +5,13 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.html import escape
-from django.views.decorators.cache import never_cache
 from django_htmx.http import HttpResponseClientRedirect
 
 from arena.accounts import access, actions
 from arena.accounts.access import Request, Role, requires
 from arena.api.errors import refused
 from arena.operations import package
+from arena.operations.address import site_address
 from arena.operations.receipts import received_at
 from arena.web import choices, completions, sources
 from arena.web.forms.base import hint
@@ -69,8 +69,6 @@ def _submit(request: HttpRequest, game_name: str) -> Version:
     )
 
 
-# The page says whose drafts it opens, so the Back button must not bring it back for another account.
-@never_cache
 @submits(_editor_page)
 def editor(request: HttpRequest, game_name: str) -> HttpResponse:
     """The page submits through htmx, so that it learns when the site has its draft."""
@@ -118,8 +116,8 @@ def local(request: HttpRequest) -> HttpResponse:
     context = {
         "wheel_name": name,
         "other_games": [game for game in all_games().values() if not package.holds(game.name)],
-        "wheel_url": request.build_absolute_uri(reverse("wheel", args=[name])),
-        "site_url": request.build_absolute_uri("/").rstrip("/"),
+        "site_url": site_address(request),
+        "wheel_url": site_address(request) + reverse("wheel", args=[name]),
     }
     return render(request, "local.html", context)
 

@@ -232,7 +232,7 @@ def test_the_queries_do_not_grow_with_each_row(db, django_assert_max_num_queries
     with django_assert_max_num_queries(120):
         import_list(sheet)
         import_list(sheet.replace("Team 1", "Group 1"))
-        assert len(list(students.password_links_csv(str))) == 301
+        assert len(list(students.password_links_csv(""))) == 301
 
 
 def test_marks_go_back_in_canvass_own_columns_after_a_sheet_has_set_the_teams(db):

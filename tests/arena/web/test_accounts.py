@@ -4,9 +4,11 @@ import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 
-from arena.accounts import links, people, tokens
+from arena.accounts import erasing, links, people, tokens
 from arena.accounts.models import Link
 from arena.accounts.throttle import Rate
+from arena.operations.address import ADDRESS_FILE
+from tests.course import enrol
 
 pytestmark = pytest.mark.django_db
 PASSWORD = "a-long-way-round"
@@ -112,25 +114,85 @@ def test_an_organiser_invites_a_class_and_resets_a_password(client, ada):
     assert "no longer works" in Client().get(link).text
 
 
-def test_a_reset_revokes_the_tokens_that_were_made_before_its_link(client, ada):
-    old = tokens.make_token(ada, "lost laptop")[1]
-    link = links.make_link(Link.Kind.PASSWORD, ada)
-    new = tokens.make_token(ada, "handed over with the link")[1]
-    assert "revokes the API tokens" in client.get(link).text
-    assert tokens.user_of_token(old) == ada
-
-    page = client.post(link, {"password": "another-way-round"}, follow=True)
-
-    assert "API tokens made before this link are revoked (1)" in page.text
-    assert (tokens.user_of_token(old), tokens.user_of_token(new)) == (None, ada)
+def set_by_link(client, link):
+    return client.post(link, {"password": "another-way-round"}, follow=True)
 
 
-def test_changing_the_password_ends_other_sessions(client, ada):
+def set_on_the_account_page(client, link):
+    new = dict.fromkeys(["new_password1", "new_password2"], "another-way-round")
+    return client.post("/account/password", {"old_password": PASSWORD, **new}, follow=True)
+
+
+@pytest.mark.parametrize("set_password", [set_by_link, set_on_the_account_page])
+def test_a_new_password_ends_every_other_way_in_and_lifts_the_lock(client, ada, set_password, settings):
+    settings.ARENA_RATE_FACTOR = 0.1
     other = Client()
     log_in(client), log_in(other)
-    new = dict.fromkeys(["new_password1", "new_password2"], "another-way-round")
-    assert client.post("/account/password", {"old_password": PASSWORD, **new}).status_code == 302
+    older = tokens.make_token(ada, "lost laptop")[1]
+    link = links.make_link(Link.Kind.PASSWORD, ada)
+    newer = tokens.make_token(ada, "made by whoever found it")[1]
+    guesses = [log_in(Client(), password="wrong", REMOTE_ADDR="10.0.0.2").status_code for _ in range(3)]
+    assert guesses == [400, 400, 429]
+
+    page = set_password(client, link)
+
+    assert "revoked 2 API tokens" in page.text
+    assert (tokens.user_of_token(older), tokens.user_of_token(newer)) == (None, None)
     assert (is_logged_in(client), is_logged_in(other)) == (True, False)
+    assert Client().post(link, {"password": "a-thiefs-way-round"}).status_code == 400
+    assert log_in(Client(), password="another-way-round", REMOTE_ADDR="10.0.0.2").status_code == 302
+
+
+def test_a_link_spares_only_the_token_that_came_with_it(client):
+    newcomer = people.create_user("newcomer")
+    link = links.make_link(Link.Kind.PASSWORD, newcomer)
+    (stored, handed_over), (_, further) = (tokens.make_token(newcomer, label) for label in "ab")
+    Link.objects.update(token=stored)
+
+    set_by_link(client, link)
+
+    assert (tokens.user_of_token(handed_over), tokens.user_of_token(further)) == (newcomer, None)
+
+
+@pytest.mark.parametrize(
+    ("configured", "printed", "asked", "linked"),
+    [
+        ("https://arena.example", "http://lab.example:80", "127.0.0.1:8000", "https://arena.example"),
+        ("", "http://lab.example:8000", "127.0.0.1:8000", "http://lab.example:8000"),
+        ("", "http://lab.example:8000", "club.example", "http://club.example"),
+        ("", "http://127.0.0.1:8000", "localhost:9000", "http://localhost:9000"),
+    ],
+)
+def test_links_lead_to_where_others_reach_the_site(
+    client, settings, tmp_path, configured, printed, asked, linked
+):
+    settings.ARENA_URL, settings.ARENA_DATA, settings.ALLOWED_HOSTS = configured, tmp_path, ["*"]
+    (tmp_path / ADDRESS_FILE).write_text(printed)
+    boss, student = people.create_user("boss", is_organiser=True), enrol()
+    client.force_login(boss)
+    headers = {"Host": asked, "Authorization": f"Bearer {tokens.make_token(boss, 'test')[1]}"}
+
+    for path in (
+        "/organise/class/links",
+        "/organise/invitations",
+        f"/organise/users/{student.pk}/link",
+        "/api/v1/invitations",
+        f"/api/v1/users/{student.pk}/password-link",
+        "/api/v1/students/password-links.csv?renew=true",
+    ):
+        text = client.post(path, headers=headers).getvalue().decode()
+        assert set(re.findall(r"(https?://[^/]+)/link/", text)) == {linked}, path
+
+
+def test_a_browser_learns_which_of_its_drafts_accounts_are_erased(client, ada):
+    people.set_policy(private=True)
+    bob = people.create_user("bob")
+    gone = [people.browser_key(bob), str(bob.pk), f"{ada.pk}-1"]
+    erasing.erase_person(bob)
+
+    answer = client.get("/erased-accounts", {"key": [people.browser_key(ada), ada.pk, "junk", *gone]})
+
+    assert answer.json() == {"erased": gone}
 
 
 def test_a_token_is_shown_once_and_can_be_revoked(client, ada):

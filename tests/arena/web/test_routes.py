@@ -158,6 +158,7 @@ TABLE = [
     ("link {secret}", None, ANYONE),
     ("link {secret}", NEWCOMER, ANYONE_ACTS),
     ("account", None, MEMBERS),
+    ("erased-accounts", None, ANYONE),
     ("password", {"old_password": "wrong"}, ("login", 400, 400, 400, 400)),
     ("tokens", {"label": "laptop"}, MEMBERS),
     ("revoke-token {token}", {}, ("login", 404, 302, 404, 404)),
@@ -267,6 +268,7 @@ def ask(client, route, form, ids):
             values = {name: [value] if isinstance(value, str) else value for name, value in form.items()}
             filled = {name: [text.format(**ids) for text in texts] for name, texts in values.items()}
             response = client.post(address(route, ids), filled)
+        assert response["Cache-Control"] == "no-store", route
         body = response.getvalue()
         transaction.set_rollback(True)
     if zipfile.is_zipfile(io.BytesIO(body)):
@@ -315,7 +317,8 @@ def test_a_get_changes_nothing_and_a_private_site_shows_visitors_only_its_doors(
 
     people.set_policy("invitation", private=True)
     answers = {route.split()[0]: ask(browse(), route, None, ids)[0] for route, _, _ in TABLE}
-    assert {name for name, answer in answers.items() if answer != "login"} == {"login", "sign-up", "link"}
+    doors = {"login", "sign-up", "link", "erased-accounts"}
+    assert {name for name, answer in answers.items() if answer != "login"} == doors
     assert browse("rival").get("/").status_code == 200
 
 

@@ -1,9 +1,11 @@
-// The editor's drafts, in this browser's storage. A draft belongs to one account, or to whoever is logged out,
-// and to the address of one editor. While a tab holds it, any other tab that changes it makes a copy.
+// The editor's drafts. Each belongs to the address of one editor. An account's are in the browser's storage, and a
+// visitor's in that of one tab. While a tab holds a draft, any other tab that changes it makes a copy.
+
+import { account } from "./account.js";
 
 const PREFIX = "draft:";
+const CHOICE_PREFIX = "chosen draft:";
 const RELEASE_0_1_KEY = /^draft (\w+) (\d*) by (\d*)$/;
-const account = document.querySelector("meta[name=account]")?.content ?? "";
 
 // Not randomUUID, which a plain-HTTP site lacks.
 const newId = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
@@ -17,39 +19,56 @@ export function attempt(use) {
   }
 }
 
-const storedKeys = () => attempt(() => Object.keys(localStorage)) ?? [];
-const readKey = (key) => attempt(() => JSON.parse(localStorage.getItem(key)));
-const read = (id) => readKey(PREFIX + id);
-const write = (draft) => attempt(() => (localStorage.setItem(PREFIX + draft.id, JSON.stringify(draft)), true));
-const allDrafts = () => storedKeys().filter((key) => key.startsWith(PREFIX)).map(readKey).filter(Boolean);
+const browserStore = attempt(() => localStorage);
+const tabStore = attempt(() => sessionStorage);
+const storeOf = (owner) => (owner ? browserStore : tabStore);
 
-export const remove = (id) => attempt(() => localStorage.removeItem(PREFIX + id));
+const readKey = (store, key) => attempt(() => JSON.parse(store.getItem(key)));
+const read = (id) => readKey(storeOf(account), PREFIX + id);
+const write = (draft) => attempt(() => (storeOf(draft.account).setItem(PREFIX + draft.id, JSON.stringify(draft)), true));
+const draftsIn = (store) =>
+  Object.keys(store ?? {}).filter((key) => key.startsWith(PREFIX)).map((key) => readKey(store, key)).filter(Boolean);
+
+export const remove = (id, store = storeOf(account)) => attempt(() => store.removeItem(PREFIX + id));
 
 // The newest first.
 export const ownDrafts = () =>
-  allDrafts().filter((draft) => draft.account === account).sort((one, other) => other.savedAt - one.savedAt);
+  draftsIn(storeOf(account)).filter((draft) => draft.account === account).sort((one, other) => other.savedAt - one.savedAt);
 
 // Which draft this tab shows at that address. An empty id stands for the editor's own code.
-export const choose = (address, id) => attempt(() => sessionStorage.setItem(PREFIX + address, id));
-const chosen = (address) => attempt(() => sessionStorage.getItem(PREFIX + address));
+export const choose = (address, id) => attempt(() => tabStore.setItem(CHOICE_PREFIX + address, id));
+const chosen = (address) => attempt(() => tabStore.getItem(CHOICE_PREFIX + address));
 
-function importOldDrafts() {
-  for (const key of storedKeys()) {
+// Earlier releases filed drafts under an account's id alone, and kept a visitor's for the whole browser.
+export function importOldDrafts() {
+  for (const key of Object.keys(browserStore ?? {})) {
     const [, game, version, owner] = key.match(RELEASE_0_1_KEY) ?? [];
-    const old = game && readKey(key);
+    const old = game && readKey(browserStore, key);
     if (typeof old?.source !== "string") continue;
     const address = `/write/${game}${version && `?version=${version}`}`;
     const title = version ? `An edit of a bot for ${game}` : `A bot for ${game}`;
-    if (write({ ...old, id: newId(), account: owner, address, title, savedAt: 0 })) localStorage.removeItem(key);
+    if (write({ ...old, id: newId(), account: owner, address, title, savedAt: 0 })) browserStore.removeItem(key);
+  }
+  const [id] = account.split("-");
+  for (const draft of draftsIn(browserStore).filter((one) => one.account === id)) {
+    if (write({ ...draft, account }) && !account) remove(draft.id, browserStore);
   }
 }
 
-// Every page calls it, so that what a visitor typed goes to the first account that logs in, and to no later one.
+// Every page calls this, so that what a visitor typed goes to the tab's next log-in, and to no later one.
 export function claimDrafts() {
-  importOldDrafts();
-  for (const draft of account ? allDrafts() : []) {
-    if (!draft.account) write({ ...draft, account, holder: null });
+  for (const draft of account ? draftsIn(tabStore) : []) {
+    if (write({ ...draft, account, holder: null })) remove(draft.id, tabStore);
   }
+}
+
+// Every page calls this too, since an organiser can erase an account from another computer.
+export async function clearErasedDrafts() {
+  const others = draftsIn(browserStore).filter((draft) => draft.account && draft.account !== account);
+  if (!others.length) return;
+  const query = new URLSearchParams([...new Set(others.map((draft) => draft.account))].map((key) => ["key", key]));
+  const answer = await fetch(`/erased-accounts?${query}`).then((response) => response.json()).catch(() => null);
+  for (const draft of others) if (answer?.erased?.includes(draft.account)) remove(draft.id, browserStore);
 }
 
 // The one that this tab writes to. It is not stored until there is something to keep.
@@ -74,12 +93,6 @@ export class TabDraft {
     this.release();
     this.#point(draft.id);
     if (!draft.holder) write({ ...draft, holder: this.#tab });
-  }
-
-  // After a release, unless another tab has changed the draft meanwhile.
-  resume(source) {
-    const draft = read(this.id);
-    if (draft?.source === source && draft.account === account) this.take(draft);
   }
 
   // Whether the browser kept it.

@@ -3,7 +3,7 @@
 import { CodeBox } from "./code_box.js";
 import { html } from "./dom.js";
 import { draftList, savedWhen } from "./draft_list.js";
-import { TabDraft, attempt, choose, claimDrafts, ownDrafts, remove } from "./drafts.js";
+import { TabDraft, attempt, choose, claimDrafts, importOldDrafts, ownDrafts, remove } from "./drafts.js";
 
 const PLAIN_BOX = "plain editor";
 const byId = (id) => document.getElementById(id);
@@ -79,8 +79,6 @@ function forgetSubmitted() {
   if (box.source !== submitted) return;
   draft.discard();
   isKept = true;
-  // The Back button may bring this very page back, and its heading must then fit its code.
-  addEventListener("pagehide", () => box.source === submitted && show(null), { once: true });
 }
 
 box.addEventListener("edit", () => {
@@ -90,7 +88,8 @@ box.addEventListener("edit", () => {
 for (const field of [name, hidden]) field?.addEventListener("input", save);
 for (const button of document.querySelectorAll("[data-start-again]")) button.addEventListener("click", startAgain);
 addEventListener("pagehide", () => draft.release());
-addEventListener("pageshow", ({ persisted }) => persisted && draft.resume(box.source));
+// If the Back button brings this very page back, its draft may have been submitted or handed to an account since.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 addEventListener("beforeunload", (event) => isKept || event.preventDefault());
 
 // The tools
@@ -168,6 +167,7 @@ testResult.addEventListener("click", ({ target }) => {
   box.focus();
 });
 
+importOldDrafts();
 claimDrafts();
 byId("tools").hidden = false;
 // It may have been typed into before this script came, or hold what a refused form had sent.

@@ -1,6 +1,7 @@
 // <knockout-show>: presents a knockout. For each number of ties that are told, the server sends the scenes of
 // templates/knockout/scenes.html: the bracket, and then the next tie's deciding game or the podium.
 
+import "./account.js";
 import { Board, embeddedJson } from "./board.js";
 import { isForControl, takeKey } from "./keys.js";
 import { ask, pause } from "./requests.js";

@@ -1,13 +1,14 @@
 // Small conveniences for every page, each asked for by a data attribute.
 
 import { embeddedJson } from "./board.js";
-import { claimDrafts } from "./drafts.js";
+import { claimDrafts, clearErasedDrafts } from "./drafts.js";
 import "./keeping.js";
 import "./once.js";
 import "./replay.js";
 import { csrfToken } from "./requests.js";
 
 claimDrafts();
+clearErasedDrafts();
 
 async function copy(button) {
   const label = (button.dataset.label ??= button.textContent);

@@ -1,0 +1,43 @@
+// A page that was made for one account locks when that account logs out of this browser, or another logs in.
+
+import { html } from "./dom.js";
+
+const LOOK_MS = 500;
+
+// Empty for a visitor.
+export const account = document.querySelector("meta[name=account]")?.content ?? "";
+
+// All tabs share the cookie, and the server deletes it at log-out.
+const isLoggedIn = () => document.cookie.split("; ").includes(`account=${account}`);
+// What the page showed before it was locked.
+let content = null;
+
+function lock() {
+  content = [...document.body.childNodes];
+  document.title = "Logged out";
+  const logIn = `/login?next=${encodeURIComponent(location.pathname + location.search)}`;
+  document.body.replaceChildren(
+    html("main", {}, html("div", { class: "narrow sheet form", role: "alert" },
+      html("h1", {}, "Logged out"),
+      html("p", {}, "This page is locked, because the person who opened it has logged out."),
+      html("a", { class: "button primary", href: logIn }, "Log in"))));
+}
+
+// The content comes back first, so that an editor with unsaved code can still object to the reload.
+function unlock() {
+  document.body.replaceChildren(...content);
+  content = null;
+  location.reload();
+}
+
+function look() {
+  if (!isLoggedIn() && !content) lock();
+  else if (isLoggedIn() && content) unlock();
+}
+
+if (account) {
+  if (!isLoggedIn()) document.cookie = `account=${account}; path=/; samesite=lax`;
+  setInterval(look, LOOK_MS);
+  // Timers hardly run in a tab that is out of sight, and Safari's Back button ignores "no-store".
+  for (const name of ["visibilitychange", "pageshow"]) addEventListener(name, look);
+}

@@ -1,0 +1,94 @@
+"""Whoever comes to a computer next finds nothing of the person who has logged out."""
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.browser.conftest import PATIENCE_MS
+from tests.browser.steps import PASSWORD, assert_accessible, code_in, log_in, sign_up, write_code
+from tests.live import answer, upload, wait_for
+from tests.sources import bot_source
+
+HUSH = "hush_hush"
+
+
+@pytest.fixture(scope="module")
+def browser(chromium):
+    """Playwright turns the back/forward cache off, and people's browsers have it on."""
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=chromium, ignore_default_args=["--disable-back-forward-cache"]
+        )
+
+
+def log_out(page):
+    page.goto("/account")
+    page.get_by_role("button", name="Log out").click()
+    expect(page.locator(".who")).to_contain_text("Log in")
+
+
+def stored(page):
+    return page.evaluate("JSON.stringify([localStorage, sessionStorage])")
+
+
+def test_back_after_logging_out_shows_no_source_and_no_diff(page, site, expected_errors):
+    expected_errors.append("status of 403")
+    # The token that `arena user` prints outlasts the first password.
+    log_in(page, site, "ada")
+    upload(site.client("ada"), "Mine", bot_source())
+    version = upload(site.client("ada"), "Mine", bot_source(top=f"# {HUSH}"))["id"]
+    paths = [f"/versions/{version}", f"/versions/{version}/diff", f"/write/run?version={version}"]
+    for path in paths:
+        page.goto(path)
+        expect(page.locator("main")).to_contain_text(HUSH)
+    log_out(page)
+
+    for path in reversed([*paths, "/login?next=/account"]):
+        page.evaluate("history.back()")
+        page.wait_for_function("end => location.href.endsWith(end)", arg=path)
+        expect(page.locator("h1")).to_be_visible()
+        assert HUSH not in page.content()
+
+
+def test_an_open_editor_locks_at_log_out_and_opens_again_for_its_owner_alone(page, site):
+    log_in(page, site, "bob")
+    page.goto("/write/run")
+    write_code(page, HUSH)
+    other = page.context.new_page()
+
+    log_out(other)
+    expect(page.get_by_role("heading", name="Logged out")).to_be_visible()
+    assert HUSH not in page.content()
+    assert_accessible(page)
+    log_in(other, site, "cleo")
+    page.evaluate("dispatchEvent(new Event('pageshow'))")
+    assert HUSH not in page.content()
+
+    log_out(other)
+    log_in(other, site, "bob")
+    expect(page.locator("#restored")).to_be_visible()
+    expect(code_in(page)).to_have_value(HUSH)
+
+
+@pytest.mark.parametrize("eraser", ["themselves", "organiser"])
+def test_erasing_an_account_clears_its_drafts_and_no_others(page, site, eraser):
+    for name in (f"stays-{eraser}", f"goes-{eraser}"):
+        page.context.clear_cookies()
+        sign_up(page, name)
+        write_code(page, name)
+    assert f"goes-{eraser}" in stored(page)
+
+    if eraser == "themselves":
+        page.goto("/account/erase")
+        page.get_by_label("Your password").fill(PASSWORD)
+        page.once("dialog", lambda dialog: dialog.accept())
+        page.get_by_role("button", name="Erase my account").click()
+        expect(page.get_by_text("The account is erased")).to_be_visible()
+    else:
+        teacher = site.client("teacher", organiser=True)
+        ids = {user["name"]: user["id"] for user in answer(teacher.get("/users"))["items"]}
+        assert teacher.delete(f"/users/{ids['goes-organiser']}").is_success
+        page.goto("/")
+
+    wait_for(lambda: f"goes-{eraser}" not in stored(page), "the draft to be cleared", 30)
+    assert f"stays-{eraser}" in stored(page)
