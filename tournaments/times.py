@@ -2,11 +2,14 @@
 
 from contextlib import suppress
 from datetime import UTC, datetime
+from typing import TypeVar
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from bots.errors import UserError
 
 _LONGEST_ZONE = 64
+
+T = TypeVar("T")
 
 
 def find_zone(name: str) -> ZoneInfo:
@@ -16,27 +19,29 @@ def find_zone(name: str) -> ZoneInfo:
     raise UserError(f"{name[:_LONGEST_ZONE]!r} is not a time zone. Write it like Europe/Berlin or UTC.")
 
 
+def require_time_of_day(typed: T) -> T:
+    """A date alone could mean the day's beginning or its end."""
+    if isinstance(typed, str) and ":" not in typed:
+        raise ValueError("Give the time of day too, as in 2030-05-17T23:59.")
+    return typed
+
+
 def in_zone(moment: datetime, zone: ZoneInfo) -> datetime:
-    """A time that names no offset of its own is read as the zone's."""
+    """A time without an offset is read as the zone's, and refused if its clocks skip it or show it twice."""
     # Near the ends of the calendar, a time cannot be shown in every zone.
     if not 2000 <= moment.year < 3000:
         raise UserError(f"{moment.date()} is not in this millennium. Check the year.")
     # In UTC, since databases refuse some of the offsets that Python allows.
-    return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC)
-
-
-def require_unambiguous(moment: datetime, zone: ZoneInfo, what: str) -> None:
-    """Refuses a time without an offset that the zone's clocks skip, or show twice."""
     if moment.tzinfo:
-        return
-    earlier, later = (in_zone(moment.replace(fold=fold), zone) for fold in (0, 1))
-    if earlier == later:
-        return
-    day = f"{moment.day} {moment:%b %Y}"
-    cause = "go forward, and skip" if earlier > later else "go back, and twice show"
-    raise UserError(
-        f"On {day} the clocks in {zone.key} {cause} {moment:%H:%M}. Choose an earlier or a later {what}."
-    )
+        return moment.astimezone(UTC)
+    earlier, later = (moment.replace(tzinfo=zone, fold=fold).astimezone(UTC) for fold in (0, 1))
+    if earlier != later:
+        cause = "go forward, and skip" if earlier > later else "go back, and twice show"
+        raise UserError(
+            f"On {moment.day} {moment:%b %Y} the clocks in {zone.key} {cause} {moment:%H:%M}. "
+            "Choose an earlier or a later time."
+        )
+    return earlier
 
 
 def time_text(moment: datetime, zone: str) -> str:

@@ -24,6 +24,7 @@ from arena.api import (
 )
 from arena.api.common import token_required
 from arena.api.errors import refused
+from arena.api.parameters import refusing_strays
 from bots.errors import UserError
 from bots.site import disk
 
@@ -36,6 +37,7 @@ api = NinjaAPI(
     auth=token_required,
     docs=Swagger(settings={"validatorUrl": None}),
 )
+api.add_decorator(refusing_strays, mode="view")
 # The last route of `tournaments` takes any word after an id, so others of that shape come before it.
 for _module in (bots, assignments, copying, tournaments, matches, tables, analyses, site, class_list, teams):
     api.add_router("", _module.router)

@@ -60,6 +60,8 @@ def create_test_game(request: Request, wanted: NewTest) -> Json:
     """One private, unrated game, which seldom waits for more than a game or two."""
     if not wanted.version and not wanted.game:
         raise UserError("Give a version, or a game and a source.")
+    if wanted.version and wanted.source:
+        raise UserError("Give a version or a source, not both.")
     if wanted.position and (wanted.players, wanted.stacks) != (None, None):
         raise UserError("A position sets its own table. Leave out players and stacks.")
     version = access.own_version(request.user, wanted.version) if wanted.version else None

@@ -4,6 +4,7 @@ from arena.accounts import access, actions
 from arena.accounts.access import Request
 from arena.api.common import Body, Id, Reference
 from arena.api.schemas.matches import TableOut, table_json
+from bots.errors import UserError
 from bots.site.versions import find_version
 from tournaments.play.replays import Json
 from tournaments.play.table_names import find_table
@@ -34,6 +35,10 @@ class NewAction(Body):
 def sit_down(request: Request, wanted: NewTable) -> Json:
     game = access.game_or_404(wanted.game)
     seats = [None if seat is None else find_version(seat, game.name) for seat in wanted.seats]
+    if wanted.match and (wanted.variant or wanted.stacks is not None):
+        raise UserError("A match sets its own table. Leave out variant and stacks.")
+    if wanted.index and not wanted.match:
+        raise UserError("index counts the actions of a match. Give the match too.")
     if wanted.match:
         table = actions.take_over(
             request.user, access.visible_match(request.user, wanted.match), wanted.index, seats

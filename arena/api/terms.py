@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
+from django.utils import timezone
 from ninja import Field
 from pydantic import BeforeValidator, StrictInt
 
@@ -22,6 +23,7 @@ from tournaments.formats.round_robin import RoundRobin
 from tournaments.formats.swiss import Swiss
 from tournaments.play.table_names import find_tables, table_pair
 from tournaments.site.organising import seeding, setup
+from tournaments.times import require_time_of_day
 
 # The members that one kind alone takes.
 _OWN_TERMS = {
@@ -31,13 +33,9 @@ _OWN_TERMS = {
 }
 
 
-def _with_time_of_day(value: object) -> object:
-    if isinstance(value, str) and ":" not in value:
-        raise ValueError("Give the time of day too, as in 2030-05-17T23:59.")
-    return value
-
-
-Time = Annotated[datetime, BeforeValidator(_with_time_of_day)]
+Time = Annotated[datetime, BeforeValidator(require_time_of_day)]
+# Pydantic applies the last validator first.
+Start = Annotated[Time, BeforeValidator(lambda value: timezone.now() if value == "now" else value)]
 
 
 class NewMilestone(Body):
@@ -81,13 +79,15 @@ class TournamentTerms(Body):
     clock: str = ""
     deadline: Time | None = Field(None, description="Opens it for entries until then.")
     entries_per_author: int = 1
-    starts_at: Time | None = None
+    starts_at: Start | None = Field(None, description="A time that has not passed, or `now`.")
     time_zone: str = Field(
         "UTC", description="For showing times, and for reading those given without an offset."
     )
 
     def terms_for(self, name: str, kind: str, game: GameInfo, kept: Collection[int] = ()) -> setup.Terms:
         self._require_kind(kind)
+        if self.hard and self.variant not in ("", "hard"):
+            raise UserError("hard is short for the variant hard. Give hard or variant, not both.")
         own = ("deadline", "entries_per_author", "starts_at", "time_zone", "clock")
         return setup.Terms(
             name=name,

@@ -2,7 +2,7 @@ from django import forms
 
 from arena.accounts.models import ApiToken, Policy
 from arena.accounts.people import LARGEST_TEAM, LONGEST_NAME
-from arena.web.forms.base import Form, count_up_to, id_field, text_like, yes_or_no
+from arena.web.forms.base import ChangeForm, Form, count_up_to, id_field, text_like, yes_or_no
 
 _USER_NAME = {"autocomplete": "username", "autocapitalize": "off", "autofocus": True}
 
@@ -39,7 +39,7 @@ class TokenForm(Form):
     label = text_like(ApiToken, "label", placeholder="My laptop")
 
 
-class PolicyForm(Form):
+class PolicyForm(ChangeForm):
     sign_up = forms.ChoiceField(
         label="Sign-up",
         widget=forms.RadioSelect,

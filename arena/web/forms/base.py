@@ -1,10 +1,12 @@
 """The base of every form, and the kinds of field that several share."""
 
+import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
 from typing import Any, Self
+from urllib.parse import parse_qsl, urlencode
 
 from django import forms
 from django.core.exceptions import ValidationError
@@ -42,11 +44,17 @@ class Form(forms.Form):
         """With whatever was just sent for its fields in place of their initial values."""
         form = cls(initial=initial, game=game)
         form.was_sent = not form.fields.keys().isdisjoint(request.POST)
-        for name, field in form.fields.items() if form.was_sent else ():
-            # An unticked box sends nothing, and neither does an empty list.
-            if name in request.POST or isinstance(field, forms.BooleanField | ListField):
-                form.initial[name] = field.widget.value_from_datadict(request.POST, {}, name)
+        if form.was_sent:
+            form.initial |= form.sent_in(request.POST)
         return form
+
+    def sent_in(self, data: QueryDict) -> dict[str, Any]:
+        """The values as they were typed. An unticked box sends nothing, and neither does an empty list."""
+        return {
+            name: field.widget.value_from_datadict(data, {}, name)
+            for name, field in self.fields.items()
+            if name in data or isinstance(field, forms.BooleanField | ListField)
+        }
 
     def checked(self) -> dict[str, Any]:
         """The cleaned values, or `UserError`."""
@@ -61,6 +69,52 @@ class Form(forms.Form):
                 for message in error.messages
             )
         )
+
+
+class ChangeForm(Form):
+    """The base of every form that shows stored values and saves them. It changes only what its user changed.
+
+    Its template writes `{{ form.as_shown }}`, which tells what the page showed. So a page that was opened
+    earlier cannot undo what someone else has saved since. A field that was not changed is cleaned from
+    `initial`. Without `as_shown`, as from a single button, the fields that are sent count as changed.
+    """
+
+    as_shown = forms.CharField(required=False, widget=forms.HiddenInput)
+
+    def __init__(self, data: QueryDict | None = None, *arguments: Any, **options: Any) -> None:
+        super().__init__(data, *arguments, **options)
+        self.typed_changes = self._changes_in(data) if data else {}
+        for name in self.fields.keys() - self.typed_changes.keys() if self.is_bound else ():
+            self.fields[name].disabled, self.fields[name].required = True, False
+
+    @classmethod
+    def to_show(cls, request: HttpRequest, game: GameInfo | None = None, **initial: object) -> Self:
+        """After a refusal, it shows the present values with the user's changes on top."""
+        form = cls(initial=initial, game=game)
+        as_shown = urlencode({name: form._digest(name, value) for name, value in initial.items()})
+        form.initial |= form._changes_in(request.POST) | {"as_shown": as_shown}
+        return form
+
+    def changes(self) -> dict[str, Any]:
+        """The cleaned values of the fields that were changed, or `UserError`."""
+        return {name: self.checked()[name] for name in self.typed_changes}
+
+    def _changes_in(self, data: QueryDict) -> dict[str, Any]:
+        shown = dict(parse_qsl(data.get("as_shown", "")))
+        return {
+            name: value
+            for name, value in self.sent_in(data).items()
+            if name != "as_shown"
+            and (self._digest(name, value) != shown[name] if name in shown else name in data or value)
+        }
+
+    def _digest(self, name: str, value: Any) -> str:
+        """It is the same for a value that was shown and for what a browser sends back of it."""
+        if isinstance(self.fields[name], ListField):
+            lines = sorted(map(str, value))
+        else:
+            lines = str("" if value is None else value).splitlines()
+        return hashlib.sha256(repr(lines).encode()).hexdigest()[:16]
 
 
 @contextmanager

@@ -1,6 +1,15 @@
 from django import forms
 
-from arena.web.forms.base import Form, TableField, VersionField, count_up_to, id_field, text_like, yes_or_no
+from arena.web.forms.base import (
+    ChangeForm,
+    Form,
+    TableField,
+    VersionField,
+    count_up_to,
+    id_field,
+    text_like,
+    yes_or_no,
+)
 from bots.site.models import Bot
 from tournaments.site.organising import setup
 
@@ -47,9 +56,7 @@ class SeriesForm(Form):
     target = count_up_to(setup.HIGHEST_TARGET)
 
 
-class BotSettingsForm(Form):
-    """Whatever is left out stays as it is."""
-
+class BotSettingsForm(ChangeForm):
     name = text_like(Bot, "name", required=False, autocomplete="off")
     summary = text_like(Bot, "summary", required=False)
     hide_name = forms.BooleanField(required=False)
@@ -57,9 +64,3 @@ class BotSettingsForm(Form):
     is_published = yes_or_no()
     is_retired = yes_or_no()
     has_ladder_place = yes_or_no()
-
-    def clean_name(self) -> str | None:
-        return str(self.cleaned_data["name"]) if "name" in self.data else None
-
-    def clean_summary(self) -> str | None:
-        return str(self.cleaned_data["summary"]) if "summary" in self.data else None

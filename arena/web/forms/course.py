@@ -9,7 +9,7 @@ from arena.course.columns import Field
 from arena.course.grids import Grid
 from arena.course.reading import Choices, Reading
 from arena.course.teams import LONGEST_TEAM_NAME
-from arena.web.forms.base import Form, yes_or_no
+from arena.web.forms.base import ChangeForm, Form, yes_or_no
 from bots.errors import UserError
 
 _SALT = "class list"
@@ -114,5 +114,5 @@ class GuestForm(Form):
     account = forms.CharField(widget=forms.TextInput(_ACCOUNT_NAME))
 
 
-class AssignForm(GuestForm):
+class AssignForm(ChangeForm, GuestForm):
     team = forms.CharField(required=False, widget=forms.TextInput({"maxlength": LONGEST_TEAM_NAME}))

@@ -1,9 +1,9 @@
 from django import forms
 
-from arena.web.forms.base import Form, yes_or_no
+from arena.web.forms.base import ChangeForm, Form, yes_or_no
 
 
-class NameForm(Form):
+class NameForm(ChangeForm):
     """A new name, or else the button that hides the present one."""
 
     name = forms.CharField(required=False, widget=forms.TextInput({"autocomplete": "off", "required": True}))

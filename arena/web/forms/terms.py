@@ -1,6 +1,6 @@
 """The form of a tournament's terms, for making one and for changing it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from itertools import zip_longest
@@ -10,10 +10,11 @@ from zoneinfo import ZoneInfo
 from django import forms
 from django.conf import settings
 from django.core.exceptions import ValidationError
-from django.utils import timezone
+from django.http import QueryDict
 
 from arena.course.assignments import WantedMilestone, with_references
 from arena.web.forms.base import (
+    ChangeForm,
     Form,
     ListField,
     TableField,
@@ -39,7 +40,7 @@ from tournaments.site.models import Tournament
 from tournaments.site.organising import seeding, setup
 from tournaments.site.organising.editing import present_terms
 from tournaments.site.rated import standard_clock
-from tournaments.times import find_zone, in_zone, require_unambiguous, time_text
+from tournaments.times import find_zone, in_zone, require_time_of_day
 
 # Those that an organiser can set up.
 KINDS = {
@@ -63,11 +64,38 @@ class TypedTimeField(forms.CharField):
     def clean(self, value: str | None) -> datetime | None:
         text = super().clean(value)
         try:
-            return datetime.fromisoformat(text) if text else None
+            return datetime.fromisoformat(require_time_of_day(text)) if text else None
         except ValueError:
             raise ValidationError(
                 f"{text[:40]!r} is not a date and time. Write it like 2030-05-31 18:00."
             ) from None
+
+
+class _MilestoneRows(forms.Widget):
+    """Templates write the rows. Each is sent as one value in each of four lists."""
+
+    def value_from_datadict(self, data: Any, files: Mapping[str, Any], name: str) -> list[tuple[str, ...]]:
+        rows = zip_longest(*map(data.getlist, _MILESTONE), fillvalue="")
+        return [row for row in rows if row[0] or row[-1]]
+
+
+class MilestonesField(ListField):
+    widget = _MilestoneRows
+
+    def __init__(self) -> None:
+        super().__init__(TableField(required=False))
+
+    def to_python(self, value: Sequence[Any] | None) -> list[object]:
+        milestones: list[object] = []
+        for number, (percent, against, table, points) in enumerate(value or (), 1):
+            if not (percent and points):
+                raise ValidationError(
+                    f"Milestone {number} needs both a score and points. Fill in or clear both."
+                )
+            figures = forms.IntegerField().clean(percent), forms.FloatField().clean(points)
+            reference = id_field(required=False).clean(against)
+            milestones.append(WantedMilestone(*figures, reference, self._item.clean(table)))
+        return milestones
 
 
 class WordingForm(Form):
@@ -91,11 +119,7 @@ class TermsForm(WordingForm):
     time_zone = forms.CharField(required=False)
     entries_per_author = count_up_to(setup.MOST_ENTRIES_PER_AUTHOR)
     against = ListField(id_field())
-    # One of each for every row of milestones.
-    milestone_percent = ListField(forms.IntegerField(required=False))
-    milestone_against = ListField(id_field(required=False))
-    milestone_table = ListField(TableField(required=False))
-    milestone_points = ListField(forms.FloatField(required=False))
+    milestones = MilestonesField()
     most_games = count_up_to(HIGHEST_CAP, least=FEWEST_GAMES, required=False)
     seeded_from = id_field(required=False)
     qualifiers = count_up_to(setup.MOST_ENTRANTS, least=0, required=False)
@@ -140,26 +164,19 @@ class TermsForm(WordingForm):
         )
 
     @property
-    def milestone_rows(self) -> list[tuple[object, ...]]:
+    def milestone_rows(self) -> list[tuple[str, ...]]:
         """To show: those that it has, and some empty ones."""
-        rows = zip_longest(*(self[name].value() or () for name in _MILESTONE), fillvalue="")
-        return [*(row for row in rows if row[0] or row[-1]), *[("", "", "", "")] * _EMPTY_MILESTONES]
-
-    def _milestones(self) -> Iterator[WantedMilestone]:
-        rows = zip_longest(*(self.checked()[name] for name in _MILESTONE))
-        for number, (percent, against, table, points) in enumerate(rows, 1):
-            if percent is not None and points is not None:
-                yield WantedMilestone(percent, points, against, table)
-            elif percent is not None or points is not None:
-                raise UserError(f"Milestone {number} needs both a score and points. Fill in or clear both.")
+        return [*(self["milestones"].value() or ()), *[("", "", "", "")] * _EMPTY_MILESTONES]
 
     def _format(self, game: GameInfo, kept: Collection[int]) -> Contest:
-        values, milestones = self.checked(), list(self._milestones())
+        values, milestones = self.checked(), self.checked()["milestones"]
         shared: dict[str, Any] = {
             "game": game,
             "tables": values["tables"] or ([] if milestones else self.proposed_tables(game)),
             "openings": not values["no_openings"],
-            **{name: values[name] for name in ("rounds", "variant")},
+            "rounds": values["rounds"],
+            # In co-op the tables say the variant.
+            "variant": "" if game.is_coop else values["variant"],
         }
         if values["kind"] == Swiss.kind:
             return Swiss(**shared)
@@ -175,12 +192,7 @@ class TermsForm(WordingForm):
         gauntlet = Gauntlet(most_games=values["most_games"] or USUAL_MOST_GAMES, **shared)
         return with_references(gauntlet, values["against"], milestones, kept)
 
-    def terms(self, game: GameInfo) -> setup.Terms:
-        terms = self._as_sent(game)
-        _require_meant_times(terms)
-        return terms
-
-    def _as_sent(self, game: GameInfo, kept_references: Collection[int] = ()) -> setup.Terms:
+    def terms(self, game: GameInfo, kept_references: Collection[int] = ()) -> setup.Terms:
         values, pins = self.checked(), self._pins()
         own = ("name", "description", "deadline", "starts_at", "entries_per_author", "clock")
         terms = setup.Terms(
@@ -192,24 +204,6 @@ class TermsForm(WordingForm):
             **{name: values[name] for name in own},
         )
         return setup.with_qualifiers(terms, values["qualifiers"] or 0)
-
-
-def _require_meant_times(terms: setup.Terms, present: setup.Terms | None = None) -> None:
-    """A typed time that is unclear or past is a slip. Only a script can mean "at once" by it."""
-    zone = find_zone(terms.time_zone)
-    for what, moment in (("deadline", terms.deadline), ("start", terms.starts_at)):
-        if moment:
-            require_unambiguous(moment, zone, what)
-    # A new deadline that has passed is refused wherever it comes from.
-    start = terms.starts_at or (terms.deadline if present and terms.deadline == present.deadline else None)
-    if start is None or (present and start == (present.starts_at or present.deadline)):
-        return
-    if (start := in_zone(start, zone)) <= timezone.now():
-        at_once = "press Start now on its page" if present else "leave it empty"
-        raise UserError(
-            f"The start, {time_text(start, zone.key)}, has already passed. "
-            f"Choose a later one, and check the time zone. To start at once, {at_once}."
-        )
 
 
 def _versions(ids: list[int]) -> list[Version]:
@@ -227,26 +221,32 @@ class EstimateForm(TermsForm):
         return str(self.cleaned_data["name"] or "Unnamed")
 
 
-class EditForm(TermsForm):
-    def applied_to(self, present: setup.Terms) -> setup.Terms:
-        """What the form cannot show stays as it is, unless it was changed."""
-        format, shown = present.format, _as_typed(present)
-        terms = self._as_sent(format.game, present.references)
+class WordingChangeForm(ChangeForm, WordingForm):
+    """What can still be changed after the start."""
+
+
+class EditForm(ChangeForm, TermsForm):
+    @classmethod
+    def apply(cls, data: QueryDict, present: setup.Terms) -> setup.Terms:
+        """The present terms, with the changes that were sent."""
+        format, game = present.format, present.format.game
+        form = cls(data, initial=_as_typed(present), game=game)
+        terms, changes = form.terms(game, present.references), form.changes()
         if terms.format.kind != format.kind:
             raise UserError("A tournament cannot change its kind. Make a new one instead.")
-        # The form has no way to ask for table sizes and the house partner, so it must not drop them either.
-        has_sizes = (
-            isinstance(format, RoundRobin | Swiss | Knockout) and format.game.is_coop and not format.tables
-        )
-        if has_sizes and set(self["tables"].value()) == set(shown["tables"]):
+        # The form shows tables as ticks, however they were named.
+        if game.is_coop and changes.keys().isdisjoint(("tables", "milestones")):
             kept = {name: getattr(format, name) for name in ("tables", "table_sizes", "variant")}
             terms = replace(terms, format=replace(terms.format, **kept))
-        # Nor does it show seconds.
-        same = [name for name in ("deadline", "starts_at") if self[name].value() == shown[name]]
-        is_same_zone = terms.time_zone == present.time_zone
-        terms = replace(terms, **{name: getattr(present, name) for name in same if is_same_zone})
-        _require_meant_times(terms, present)
-        return terms
+        # A new time is meant in the zone that stood beside it. An old one keeps its seconds.
+        typed_zone = find_zone(data.get("time_zone") or present.time_zone)
+        times: dict[str, Any] = {}
+        for name in ("deadline", "starts_at"):
+            if name in changes:
+                times[name] = changes[name] and in_zone(changes[name], typed_zone)
+            elif "time_zone" not in changes:
+                times[name] = getattr(present, name)
+        return replace(terms, **times)
 
 
 def _as_typed(terms: setup.Terms) -> dict[str, Any]:
@@ -274,17 +274,20 @@ def _as_typed(terms: setup.Terms) -> dict[str, Any]:
         typed |= {"third_place": format.third_place, "sealed": format.sealed, "qualifiers": 0}
         typed["seeded_from"] = str(terms.seeded_from.pk) if terms.seeded_from else ""
     if isinstance(format, Gauntlet):
-        rows = [
-            (percent, str(against or ""), table_code(game, table) if table else "", f"{points:g}")
+        typed["milestones"] = [
+            (str(percent), str(against or ""), table_code(game, table) if table else "", _exactly(points))
             for percent, points, against, table in format.milestones
         ]
         implied = {one.reference for one in format.milestones}
-        typed |= dict(zip(_MILESTONE, zip(*rows, strict=True), strict=False))
         typed |= {
             "against": [str(pk) for pk in format.against if pk not in implied],
             "most_games": format.most_games,
         }
     return typed
+
+
+def _exactly(number: float) -> str:
+    return str(number).removesuffix(".0")
 
 
 def initial_terms(game: GameInfo, kind: str, like: Tournament | None, seeds: int = 0) -> dict[str, Any]:

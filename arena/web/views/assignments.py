@@ -22,7 +22,7 @@ from tournaments.formats.gauntlet import Gauntlet, Practice
 from tournaments.site.models import Tournament
 from tournaments.site.organising import extensions, marking, references
 from tournaments.site.organising.credit import credited_authors
-from tournaments.times import find_zone, require_unambiguous, time_text
+from tournaments.times import time_text
 
 _MARKS_PER_PAGE = 200
 _RECENT_RUNS = 5
@@ -177,7 +177,6 @@ def _extensions_page(request: Request, pk: int, extension: int = 0) -> HttpRespo
 def extend(request: Request, pk: int) -> HttpResponse:
     tournament = access.contest_or_404(request.user, pk)
     deadline = ExtensionForm(request.POST).checked()["deadline"]
-    require_unambiguous(deadline, find_zone(tournament.time_zone), "deadline")
     granted = extensions.grant(tournament, _named_author(request, tournament), deadline, request.user)
     messages.success(request, f"{granted.author} has until {time_text(granted.cutoff, granted.time_zone)}.")
     return redirect("extensions", pk)

@@ -108,7 +108,7 @@ def bot_page(request: HttpRequest, pk: int) -> HttpResponse:
 @submits(bot_page)
 def change_bot(request: Request, pk: int) -> HttpResponse:
     bot = access.own_bot(request.user, pk)
-    actions.change_bot(request.user, bot, **BotSettingsForm(request.POST).checked())
+    actions.change_bot(request.user, bot, **BotSettingsForm(request.POST).changes())
     messages.success(request, "The change is saved.")
     for tournament in entries.still_to_play(bot) if bot.is_retired else ():
         link = format_html('<a href="{}">Withdraw it there</a>', tournament.get_absolute_url())

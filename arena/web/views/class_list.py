@@ -103,7 +103,7 @@ def _student_page(request: Request, pk: int) -> HttpResponse:
         "tab": "class",
         "student": student,
         "form": StudentForm.to_show(request),
-        "team_form": AssignForm(initial={"team": getattr(student, "team", "")}),
+        "team_form": AssignForm.to_show(request, team=getattr(student, "team", "")),
     }
     return render(request, "course/student.html", context)
 

@@ -35,10 +35,10 @@ def _person_page(request: Request, pk: int) -> HttpResponse:
 @requires(Role.ORGANISER)
 @submits(_person_page)
 def rename_person(request: Request, pk: int) -> HttpResponse:
-    person, sent = get_object_or_404(User, pk=pk), NameForm(request.POST).checked()
-    if sent["hide_name"]:
+    person, sent = get_object_or_404(User, pk=pk), NameForm(request.POST).changes()
+    if sent.get("hide_name"):
         moderation.hide_person_name(person)
-    else:
+    elif "name" in sent:
         moderation.rename_person(person, sent["name"])
     messages.success(request, f"The account is called {person.username}, and logs in with that name.")
     return redirect("person", pk)
@@ -103,10 +103,10 @@ def _team_page(request: Request, pk: int) -> HttpResponse:
 @requires(Role.ORGANISER)
 @submits(_team_page)
 def rename_team(request: Request, pk: int) -> HttpResponse:
-    team, sent = get_object_or_404(Author.objects.teams(), pk=pk), NameForm(request.POST).checked()
-    if sent["hide_name"]:
+    team, sent = get_object_or_404(Author.objects.teams(), pk=pk), NameForm(request.POST).changes()
+    if sent.get("hide_name"):
         moderation.hide_team_name(team)
-    else:
+    elif "name" in sent:
         moderation.rename_team(team, sent["name"])
     messages.success(request, f"The team is called {team}.")
     return redirect("moderate-team", pk)

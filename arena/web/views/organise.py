@@ -42,7 +42,7 @@ def _policy_page(request: Request, pk: int = 0, new_link: str = "") -> HttpRespo
 @requires(Role.ORGANISER)
 @submits(_policy_page)
 def policy(request: Request) -> HttpResponse:
-    people.set_policy(**PolicyForm(request.POST).checked())
+    people.set_policy(**PolicyForm(request.POST).changes())
     messages.success(request, "The policy is saved.")
     return redirect("organise")
 

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from zoneinfo import available_timezones
 
 from django.contrib import messages
@@ -20,7 +20,7 @@ from arena.web.forms.terms import (
     EditForm,
     EstimateForm,
     TermsForm,
-    WordingForm,
+    WordingChangeForm,
     initial_terms,
     present_values,
 )
@@ -62,7 +62,7 @@ def _form_context(game: GameInfo, form: TermsForm) -> dict[str, object]:
 def _references(game: GameInfo, form: TermsForm) -> list[Version]:
     """The staff's and the house's, the weakest first, and any older version that the form names."""
     bots = reference_bots().filter(game=game.name, is_listed=True, is_retired=False)
-    named = [*(form["against"].value() or ()), *(form["milestone_against"].value() or ())]
+    named = [*(form["against"].value() or ()), *(row[1] for row in form.milestone_rows)]
     wanted = Q(pk__in=bots.values("active")) | Q(
         pk__in=[pk for pk in named if re.fullmatch(r"[0-9]{1,18}", pk)]
     )
@@ -136,8 +136,7 @@ def _edit_page(request: Request, pk: int) -> HttpResponse:
 @submits(_edit_page)
 def edit(request: Request, pk: int) -> HttpResponse:
     tournament = access.contest_or_404(request.user, pk)
-    sent = WordingForm(request.POST).checked()
-    terms = EditForm(request.POST, game=tournament.format.game).applied_to if "kind" in request.POST else None
-    editing.edit(tournament, request.user, sent["name"], sent["description"], terms)
+    terms = partial(EditForm.apply, request.POST) if "kind" in request.POST else None
+    editing.edit(tournament, request.user, **WordingChangeForm(request.POST).changes(), new_terms=terms)
     messages.success(request, "The change is saved.")
     return redirect(tournament)

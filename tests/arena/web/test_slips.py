@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from arena.accounts import tokens
 from bots.site.versions import find_version
+from tests.open_form import OpenForm
 from tests.played import sealed_knockout
 from tournaments.site.models import Match, Rating, Tournament
 from tournaments.site.organising import entries, revealing, steering
@@ -30,15 +31,19 @@ def api(client, world, path, body=None):
     return client.post(f"/api/v1{path}", body, content_type="application/json", headers=headers)
 
 
-def test_the_form_refuses_a_time_that_has_passed_or_that_the_clocks_skip_or_repeat(teacher):
+def test_the_form_and_the_api_refuse_a_time_that_has_passed_or_is_unclear(world, client, teacher):
+    wanted = {"name": "Cup", "game": "run", "entrants": terms()["entrants"], "time_zone": "Europe/Berlin"}
     for field, typed, reason in [
         ("starts_at", "2020-01-01T12:00", "1 Jan 2020, 12:00 Europe/Berlin (UTC+01:00), has already passed"),
         ("deadline", "2020-01-01T12:00", "The deadline has already passed"),
-        ("starts_at", "2090-03-26T02:30", "go forward, and skip 02:30. Choose an earlier or a later start."),
-        ("deadline", "2090-10-29T02:00", "go back, and twice show 02:00"),
+        ("starts_at", "2090-03-26T02:30", "skip 02:30"),
+        ("deadline", "2090-10-29T02:00", "twice show 02:00"),
+        ("deadline", "2090-10-29", "2030-05-"),
     ]:
-        for page in ("/tournaments/new/run/estimate", "/tournaments/new/run"):
-            assert reason in teacher.post(page, terms(**{field: typed})).text
+        for path in ("/tournaments/new/run/estimate", "/tournaments/new/run"):
+            assert reason in teacher.post(path, terms(**{field: typed})).text
+        for path in ("/tournaments/estimate", "/tournaments"):
+            assert reason in api(client, world, path, wanted | {field: typed}).text
     assert not Tournament.objects.exists()
 
     just_after = terms(starts_at="2090-03-26T03:00")
@@ -46,14 +51,17 @@ def test_the_form_refuses_a_time_that_has_passed_or_that_the_clocks_skip_or_repe
     assert teacher.post("/tournaments/new/run", just_after).status_code == 302
 
 
-def test_an_edit_or_an_extension_refuses_such_a_time_only_if_it_is_new(world, teacher):
+def test_an_edit_or_an_extension_refuses_such_a_time_only_if_it_is_new(world, teacher, client):
     second_half_past_two = datetime(2090, 10, 29, 1, 30, tzinfo=UTC)
     cup = world.tournament(deadline=second_half_past_two, time_zone="Europe/Berlin")
-    edit, extend = f"/tournaments/{cup.pk}/edit", f"/tournaments/{cup.pk}/extensions?author=teacher"
+    edit, extend = f"/tournaments/{cup.pk}/edit", f"/tournaments/{cup.pk}/extensions"
 
-    assert teacher.post(edit, terms(deadline="2090-10-29T02:30", rounds=2)).status_code == 302
-    assert "twice show 02:45" in teacher.post(edit, terms(deadline="2090-10-29T02:45")).text
-    assert "skip 02:30" in teacher.post(extend, {"deadline": "2091-03-25T02:30"}).text
+    assert OpenForm(teacher, edit, "rounds").send(rounds=2).status_code == 302
+    assert "twice show 02:45" in OpenForm(teacher, edit, "rounds").send(deadline="2090-10-29T02:45").text
+    assert "skip 02:30" in teacher.post(f"{extend}?author=teacher", {"deadline": "2091-03-25T02:30"}).text
+    assert (
+        "skip 02:30" in api(client, world, extend, {"author": "teacher", "deadline": "2091-03-25T02:30"}).text
+    )
     cup.refresh_from_db()
     assert (cup.deadline, cup.rounds, cup.children.count()) == (second_half_past_two, 2, 0)
 
@@ -62,17 +70,21 @@ def test_emptying_the_start_after_the_deadline_does_not_start_it(world, teacher)
     cup = world.tournament("house:random", "house:greedy", starts_at=timezone.now() + timedelta(days=1))
     Tournament.objects.update(deadline=datetime(2020, 1, 1, 12, tzinfo=UTC))
 
-    answer = teacher.post(f"/tournaments/{cup.pk}/edit", terms(deadline="2020-01-01T12:00", time_zone="UTC"))
+    answer = OpenForm(teacher, f"/tournaments/{cup.pk}/edit", "starts_at").send(starts_at="")
 
     assert "To start at once, press Start now" in answer.text
 
 
-def test_the_api_still_starts_at_once_what_was_to_start_in_the_past(world, client):
+def test_a_script_says_now_by_that_word_or_by_its_own_clock(world, client):
     wanted = {"name": "Cup", "game": "run", "entrants": ["house:random", "house:greedy"]}
+    began = timezone.now().replace(microsecond=0)
 
-    answer = api(client, world, "/tournaments", wanted | {"starts_at": "2020-03-29T02:30:00"})
-
-    assert answer.json()["status"] == "running"
+    for start in ("now", (began - timedelta(seconds=30)).isoformat()):
+        made = api(client, world, "/tournaments", wanted | {"starts_at": start}).json()
+        assert made["status"] == "running"
+        assert datetime.fromisoformat(made["starts_at"]) >= began
+    an_hour_ago = (began - timedelta(hours=1)).isoformat()
+    assert api(client, world, "/tournaments", wanted | {"starts_at": an_hour_ago}).status_code == 400
 
 
 def test_a_finished_tournament_leaves_the_ratings_and_their_export_and_comes_back(world, teacher, client):

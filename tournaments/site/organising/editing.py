@@ -87,7 +87,7 @@ def extension_name(tournament: Tournament) -> str:
 
 
 def _change_terms(tournament: Tournament, by: User, terms: Terms) -> None:
-    wanted = setup.unsaved(replace(terms, name=tournament.name), kept_deadline=tournament.deadline)
+    wanted = setup.unsaved(replace(terms, name=tournament.name), present=tournament)
     lines = list(_differences(tournament, wanted))
     if not lines:
         return
@@ -97,6 +97,8 @@ def _change_terms(tournament: Tournament, by: User, terms: Terms) -> None:
             "To give a team more time, grant it an extension."
         )
     _require_fit(tournament, wanted)
+    if not (terms.starts_at or terms.deadline):
+        raise UserError("The start is missing. Give one. To start at once, press Start now on its page.")
     if wanted.deadline and wanted.deadline != tournament.deadline:
         tournament.status, tournament.note = Status.OPEN, ""
         for extension in tournament.extensions().filter(starts_at__lte=wanted.deadline):
@@ -131,8 +133,6 @@ def _absorb(tournament: Tournament, extension: Tournament, by: User) -> None:
 def _require_fit(tournament: Tournament, wanted: Tournament) -> None:
     if tournament.deadline and not wanted.deadline:
         raise UserError("The deadline cannot be taken away. Move it, or start the tournament now.")
-    if wanted.starts_at not in (tournament.starts_at, wanted.deadline):
-        setup.require_future(wanted.starts_at, "start")
     entries = tournament.entrants.select_related("bot__author")
     setup.check_size(wanted.format, entries.count())
     setup.require_apart(wanted, (entry.bot for entry in entries))

@@ -25,7 +25,7 @@ def grant(tournament: Tournament, author: Author, deadline: datetime, by: User) 
     """One that has not started is moved. A deadline that names no offset is in the tournament's zone."""
     require_extendable(tournament, author)
     deadline = in_zone(deadline, ZoneInfo(tournament.time_zone))
-    setup.require_future(deadline, "deadline")
+    setup.require_future(deadline)
     if deadline <= tournament.cutoff:
         usual = time_text(tournament.cutoff, tournament.time_zone)
         raise UserError(f"That is no later than the deadline for everyone, {usual}. Choose a later time.")

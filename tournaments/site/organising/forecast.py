@@ -134,8 +134,9 @@ def forecast(terms: setup.Terms, expected: int = 0, hours: float | None = None) 
     tournament, format = setup.checked(terms), terms.format
     if not isinstance(format, Contest):
         raise UserError(f"A {format.title.lower()} stops when it knows, so there is no estimate for it.")
-    field = [*terms.field, *[None] * (expected if terms.deadline else 0)]
-    setup.check_size(format, len(field))
+    coming = expected if terms.deadline else 0
+    setup.check_size(format, len(terms.field) + coming)
+    field = [*terms.field, *[None] * coming]
     paces = _Paces(tournament)
     references = list(versions_by_id(tournament.against).values())
     others = references if references and not format.game.is_coop else field

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -29,7 +29,7 @@ from tournaments.site.models import Entrant, Rating, Tournament
 from tournaments.site.organising import progress, seeding
 from tournaments.site.organising.marking import marked_entries
 from tournaments.site.rated import standard_clock
-from tournaments.times import find_zone, in_zone
+from tournaments.times import find_zone, in_zone, time_text
 
 MOST_MATCHES = 1_000_000
 # That can be named at once. A gauntlet takes more by open entry.
@@ -40,6 +40,8 @@ MOST_ENTRIES_PER_AUTHOR = 100
 # In Elo. Half a gain takes four times the games, and the workers are shared.
 LEAST_GAIN, MOST_GAIN = 25, 1000
 HIGHEST_TARGET = 100
+# A start this recent means "now": a script has read its own clock, or someone has typed the present minute.
+_JUST_NOW = timedelta(minutes=5)
 
 Status = Tournament.Status
 
@@ -187,8 +189,8 @@ def name_for(format: Format, one: Version, other: Version) -> str:
     return f"Is {one} better than {other}?"[:200]
 
 
-def unsaved(terms: Terms, kept_deadline: datetime | None = None) -> Tournament:
-    """Or `UserError`. A `kept_deadline` may be in the past."""
+def unsaved(terms: Terms, present: Tournament | None = None) -> Tournament:
+    """Or `UserError`. A time that the `present` tournament has already may be in the past."""
     terms.format.check()
     try:
         clock = str(Clock.parse(terms.clock)) if terms.clock.strip() else standard_clock()
@@ -197,10 +199,16 @@ def unsaved(terms: Terms, kept_deadline: datetime | None = None) -> Tournament:
     now, zone = timezone.now(), find_zone(terms.time_zone)
     deadline = terms.deadline and in_zone(terms.deadline, zone)
     starts_at = in_zone(terms.starts_at or deadline or now, zone)
-    if terms.bots and not deadline:  # Or a start in the past would leave later uploads out.
+    if deadline and deadline != (present and present.deadline):
+        require_future(deadline)
+    if starts_at != (present and present.starts_at):
+        if starts_at < now - _JUST_NOW:
+            at_once = "press Start now on its page" if present else "leave the start out"
+            raise UserError(
+                f"The start, {time_text(starts_at, zone.key)}, has already passed. "
+                f"Choose a later one, and check the time zone. To start at once, {at_once}."
+            )
         starts_at = max(starts_at, now)
-    if deadline and deadline != kept_deadline:
-        require_future(deadline, "deadline")
     if deadline and starts_at < deadline:
         raise UserError("The start is before the deadline. Start at the deadline or later.")
     tournament = Tournament(
@@ -227,9 +235,9 @@ def unsaved(terms: Terms, kept_deadline: datetime | None = None) -> Tournament:
     return tournament
 
 
-def require_future(moment: datetime, what: str) -> None:
-    if moment <= timezone.now():
-        raise UserError(f"The {what} has already passed. Choose a later one, and check the time zone.")
+def require_future(deadline: datetime) -> None:
+    if deadline <= timezone.now():
+        raise UserError("The deadline has already passed. Choose a later one, and check the time zone.")
 
 
 def check_size(format: Format, entrants: int) -> None:

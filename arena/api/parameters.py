@@ -1,0 +1,94 @@
+"""Every route that changes something refuses a parameter that it does not take, or takes elsewhere.
+
+Ninja would ignore it, and so `POST /students?preview=true` would import for real.
+"""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import wraps
+from typing import Any
+
+from django.core.exceptions import RequestDataTooBig
+from django.http import HttpRequest, HttpResponseBase, QueryDict
+from ninja.errors import ValidationError
+from ninja.operation import Operation
+
+from arena.api.common import token_required
+
+# By Ninja's name for each place that a parameter can be in.
+_WORDS = {
+    "path": "in the path",
+    "query": "in the query string",
+    "body": "in the JSON body",
+    "form": "as a field of the form",
+    "file": "as a file in the form",
+}
+_MOST_TOLD = 20
+
+_Run = Callable[..., HttpResponseBase]
+
+
+def refusing_strays(run: _Run) -> _Run:
+    """A decorator for every route. It comes before Ninja's own checks, which would only miss a member."""
+    operation: Operation = run.__self__  # type: ignore[attr-defined]
+    if operation.methods == ["GET"]:
+        return run
+    places = dict(_places(operation))
+
+    @wraps(run)
+    def checked(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        try:
+            strays = [(name, place) for name, place in _sent(request, places) if places.get(name) != place]
+        except RequestDataTooBig as error:
+            return operation.api.on_exception(request, error)
+        # Without a valid token, the route's own answer of 401 comes first.
+        if not strays or not token_required(request):
+            return run(request, **arguments)
+        errors = [_error(name, place, places) for name, place in strays[:_MOST_TOLD]]
+        return operation.api.on_exception(request, ValidationError(errors))
+
+    return checked
+
+
+def _places(operation: Operation) -> Iterator[tuple[str, str]]:
+    """Each parameter that the route takes, with its place."""
+    model: Any
+    for model in operation.models:
+        place = model.__ninja_param_source__
+        if place == "body":
+            (body,) = model.model_fields.values()
+            yield from ((name, place) for name in body.annotation.model_fields)
+        else:
+            yield from ((name, place) for name in getattr(model, "__ninja_flatten_map__", model.model_fields))
+
+
+def _sent(request: HttpRequest, places: dict[str, str]) -> Iterator[tuple[str, str]]:
+    """Each parameter that the request holds, with its place. A body that cannot be read has no name."""
+    yield from ((name, "query") for name in request.GET)
+    if request.content_type == "multipart/form-data":
+        names = [*((name, "form") for name in request.POST), *((name, "file") for name in request.FILES)]
+        # Django reads a form only in a POST.
+        is_unread = request.method != "POST" or "body" in places.values()
+        yield from names or [("", "form")] * is_unread
+    elif body := request.body.strip():
+        # As Ninja does, this takes JSON whatever its content type says.
+        with suppress(ValueError, RecursionError):
+            if isinstance(document := json.loads(body) or {}, dict):
+                yield from ((name, "body") for name in document)
+                return
+        if request.content_type == "application/x-www-form-urlencoded" and body[:1] not in b"{[":
+            yield from ((name, "form") for name in QueryDict(body))
+        elif "body" not in places.values():  # A route that takes JSON says itself what is wrong with it.
+            yield "", "body"
+
+
+def _error(name: str, place: str, places: dict[str, str]) -> dict[str, object]:
+    if name in places:
+        message = f"{name} belongs {_WORDS[places[name]]}, and not {_WORDS[place]}."
+    else:
+        names = {words: [one for one, at in places.items() if at == key] for key, words in _WORDS.items()}
+        taken = "; ".join(f"{', '.join(found)} {words}" for words, found in names.items() if found)
+        stray = f"has no parameter {name[:60]}" if name else "cannot read this body"
+        message = f"This route {stray}. It takes {taken or 'no parameters'}."
+    return {"type": "extra_forbidden", "loc": [place, name[:60]], "msg": f"{message} Nothing was changed."}
