@@ -62,3 +62,8 @@ def sealed_knockout(world):
     return world.finish(
         world.tournament("house:random", "house:greedy", kind=Knockout, target=1, sealed=True)
     )
+
+
+def disqualified_from(tournament):
+    bot = find_version("house:master", tournament.game).bot
+    return tournament.entrants.create(bot=bot, is_disqualified=True, reason="It copied.")

@@ -1,6 +1,7 @@
 """What a person can start, each within its rate limit. Pages and the API both call these."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 
 from django.conf import settings
@@ -49,8 +50,11 @@ def _submit(
     if is_hidden and not access.sees_all(person):
         raise PermissionDenied("Only the staff can upload a hidden bot.")
     Rate.UPLOAD.spend_with_team(person)
-    author = uploading_author(person, name, is_hidden)
-    return checks.submit(author, name, filename, data, received_at, person, is_hidden)
+    while True:
+        author = uploading_author(person, name, is_hidden)
+        # The upload may be just in time for a deadline, so it follows the person to their new team.
+        with suppress(uploads.TeamDeleted):
+            return checks.submit(author, name, filename, data, received_at, person, is_hidden)
 
 
 def uploading_author(person: User, name: str, is_hidden: bool) -> Author:

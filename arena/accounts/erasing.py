@@ -5,9 +5,11 @@ from django.db import transaction
 from django.db.models import Max, Q
 
 from arena.accounts import people
+from arena.accounts.mentions import Mention, mentions_of, names_of
 from arena.accounts.models import Policy
 from arena.accounts.moderation import end_access
 from arena.course import teams
+from bots.errors import UserError
 from bots.site.models import Author, RemovedName, Version
 from tournaments.site.models import Match, Tournament
 from tournaments.site.moderation import renaming
@@ -16,10 +18,16 @@ from tournaments.site.organising import steering
 
 
 @transaction.atomic
-def erase_person(user: User) -> None:
-    """Their games stay, under names that only tell one bot from another."""
+def erase_person(user: User) -> list[Mention]:
+    """Their games stay, under names that only tell one bot from another.
+
+    It returns the staff's texts that still hold one of the person's names.
+    """
     Policy.locked()
+    if not User.objects.filter(pk=user.pk).exists():
+        raise UserError("This account is erased already.")
     people.require_another_organiser(user)
+    names = names_of(user)
     own = Author.objects.personal(user)
     joined = list(Author.objects.filter(pk__in=user.memberships.values("team")))
     for author in (own, *joined):
@@ -34,6 +42,7 @@ def erase_person(user: User) -> None:
     Author.objects.filter(pk=own.pk).update(user=None)
     end_access(user)
     User.objects.filter(pk=user.pk).delete()
+    return mentions_of(names)
 
 
 def _unshared(author: Author, user: User) -> list[int]:

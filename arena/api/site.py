@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
-from ninja import Router
+from ninja import Field, Router, Schema, Status
 from pydantic import StrictInt
 
 from arena.accounts import access, erasing, links, moderation, people, tokens
@@ -24,6 +24,7 @@ from arena.api.schemas.site import (
     TokenOut,
     UserOut,
 )
+from arena.operations.address import site_address
 from bots.site.models import CodePolicy
 from bots.starter import starter_source
 from engines.registry import all_games
@@ -56,6 +57,15 @@ class PolicyChange(Body):
     native_code: bool | None = None
     publishing: bool | None = None
     team_size: StrictInt | None = None
+
+
+class MentionOut(Schema):
+    what: str
+    url: str = Field(description="The page on which the staff can edit the text.")
+
+
+class ErasedOut(Schema):
+    mentions: list[MentionOut]
 
 
 def _policy() -> Json:
@@ -165,11 +175,15 @@ def change_user(request: Request, id: int, change: UserChange) -> User:
     return user
 
 
-@router.delete("/users/{int:id}", response={204: None})
-def erase_user(request: Request, id: int) -> HttpResponse:
-    """Erases the person, for good. Organisers may erase anyone, and those on no class list themselves."""
-    erasing.erase_person(access.erasable_person(request.user, id))
-    return HttpResponse(status=204)
+@router.delete("/users/{int:id}", response={200: ErasedOut, 204: None})
+def erase_user(request: Request, id: int) -> HttpResponse | Status[Json]:
+    """Erases the person, for good. Organisers may erase anyone, and those on no class list themselves.
+
+    If texts of the staff still hold one of the person's names, the answer lists them.
+    """
+    mentions = erasing.erase_person(access.erasable_person(request.user, id))
+    listed = [{"what": what, "url": site_address(request) + path} for what, path in mentions]
+    return Status(200, {"mentions": listed}) if listed else HttpResponse(status=204)
 
 
 @router.post("/users/{int:id}/password-link", response=LinkOut)

@@ -49,6 +49,10 @@ class Disqualification(Body):
     reason: str = ""
 
 
+class NewReason(Body):
+    reason: str
+
+
 class Revelation(Body):
     ties: int = Field(description="How many are public afterwards. A higher number than there are means all.")
 
@@ -141,6 +145,15 @@ def withdraw_entry(request: Request, id: int, bot: int) -> Tournament:
 def disqualify_entrant(request: Request, id: int, entrant: int, why: Disqualification) -> Tournament:
     tournament = access.managed_tournament(request.user, id)
     entries.disqualify(get_object_or_404(tournament.entrants, pk=entrant), why.reason, request.user)
+    return tournament
+
+
+@router.patch("/tournaments/{int:id}/entrants/{int:entrant}", response=TournamentOut)
+@requires(Role.STAFF)
+def change_reason(request: Request, id: int, entrant: int, why: NewReason) -> Tournament:
+    """Rewords the public reason for a disqualification."""
+    tournament = access.visible_tournament(request.user, id)
+    entries.change_reason(get_object_or_404(tournament.entrants, pk=entrant), why.reason, request.user)
     return tournament
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from arena.accounts import actions
 from arena.accounts.people import find_user
@@ -36,8 +36,7 @@ class WantedMilestone(NamedTuple):
 
 def reference_bots() -> QuerySet[Bot]:
     """The house's and the staff's, hidden ones too."""
-    of_staff = Q(author__user__is_staff=True) | Q(author__user__assistant__isnull=False)
-    return Bot.objects.uploaded().filter(of_staff | Q(author__kind=Author.Kind.HOUSE))
+    return Bot.objects.uploaded().of_staff() | Bot.objects.of_house()
 
 
 def with_references(

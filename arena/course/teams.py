@@ -93,12 +93,14 @@ def move(wanted: Mapping[int, int | None]) -> None:
     now, present = timezone.now(), dict(Membership.objects.current().values_list("user", "team"))
     moves = {user: team for user, team in wanted.items() if present.get(user) != team}
     joining = {user: team for user, team in moves.items() if team}
+    left = Author.objects.filter(pk__in={present[user] for user in moves if user in present})
+    # An upload holds its author's lock, so from here on it is certain which of these have bots.
+    (left | Author.objects.filter(user__in=joining)).lock()
     Membership.objects.current().filter(user__in=moves).update(left_at=now)
     Membership.objects.bulk_create(
         Membership(user_id=user, team_id=team, joined_at=now) for user, team in joining.items()
     )
     TeamInvitation.objects.filter(user__in=joining).delete()
-    left = Author.objects.filter(pk__in={present[user] for user in moves if user in present})
     empty = left.exclude(pk__in=Membership.objects.current().values("team"))
     TeamInvitation.objects.filter(team__in=empty).delete()
     for bot in Bot.objects.filter(Q(author__user__in=joining) | Q(author__in=empty), has_ladder_place=True):

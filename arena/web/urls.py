@@ -67,6 +67,7 @@ urlpatterns = [
     path("tournaments/<int:pk>/withdraw", tournaments.withdraw, name="withdraw"),
     path("tournaments/<int:pk>/clone", tournaments.clone, name="clone"),
     path("tournaments/<int:pk>/disqualify", tournaments.disqualify, name="disqualify"),
+    path("tournaments/<int:pk>/disqualify/<int:entrant>", tournaments.reason, name="reason"),
     path("tournaments/<int:pk>/games.csv", tournaments.games_csv, name="tournament-games"),
     path("tournaments/<int:pk>/replays.jsonl", tournaments.replays_jsonl, name="tournament-replays"),
     path("tournaments/<int:pk>/marks.csv", tournaments.marks_csv, name="marks"),

@@ -31,6 +31,10 @@ class AuthorQuerySet(models.QuerySet["Author"]):
             models.Q(user=viewer.pk or 0) | models.Q(pk__in=Membership.objects.teams_of(viewer))
         )
 
+    def lock(self) -> None:
+        """Locks them all, in an order in which two transactions cannot wait for each other."""
+        list(self.select_for_update(no_key=True).order_by("pk").values_list("pk"))
+
     def teams(self) -> "AuthorQuerySet":
         return self.filter(kind=Author.Kind.TEAM)
 
@@ -78,7 +82,7 @@ class Author(models.Model):
 
     def lock(self) -> None:
         """One change at a time to its bots, so that numbers and limits hold. Call it in a transaction."""
-        list(Author.objects.select_for_update(no_key=True).filter(pk=self.pk).values_list("pk"))
+        Author.objects.filter(pk=self.pk).lock()
 
 
 def _team_id(viewer: User | AnonymousUser) -> int | None:
@@ -141,14 +145,20 @@ class StoredBundle(models.Model):
     @classmethod
     def delete_unused(cls, digests: Collection[str]) -> None:
         """Of these. Versions with the same files share one, whoever sent them."""
-        cls.objects.filter(pk__in=digests).exclude(pk__in=Version.objects.values("bundle")).only(
-            "pk"
-        ).delete()
+        bundles = cls.objects.filter(pk__in=digests).only("pk")
+        # An upload of the same files holds this lock until its version is stored.
+        list(bundles.select_for_update().order_by("pk"))
+        bundles.exclude(pk__in=Version.objects.values("bundle")).delete()
 
 
 class BotQuerySet(models.QuerySet["Bot"]):
     def of_house(self) -> "BotQuerySet":
         return self.filter(author__kind=Author.Kind.HOUSE)
+
+    def of_staff(self) -> "BotQuerySet":
+        return self.filter(
+            models.Q(author__user__is_staff=True) | models.Q(author__user__assistant__isnull=False)
+        )
 
     def owned_by(self, viewer: User | AnonymousUser) -> "BotQuerySet":
         return self.filter(author__in=Author.objects.including(viewer))

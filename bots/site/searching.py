@@ -18,11 +18,12 @@ _LAST_LETTER = 0x1E943
 
 def holding(wanted: str, *fields: str) -> Q:
     """The rows in which any of these fields holds that text, whatever its case and accents."""
-    pattern = _pattern(_plain(wanted))
+    pattern = _pattern(plain(wanted))
     return Q(*((f"{field}__regex", pattern) for field in fields), _connector=Q.OR) if pattern else Q()
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
+    """The same text without letter case and accents."""
     bare = re.sub(_ACCENT, "", unicodedata.normalize("NFD", text.casefold()))
     return unicodedata.normalize("NFC", bare)
 
@@ -32,13 +33,13 @@ def _spellings() -> dict[str, str]:
     """By plain text, the other letters that stand for it: "e" has É, and "ss" has ß."""
     found = defaultdict[str, str](str)
     for letter in filter(str.isalpha, map(chr, range(_LAST_LETTER + 1))):
-        if letter.upper() != letter.lower() and _plain(letter) != letter:
-            found[_plain(letter)] += letter
+        if letter.upper() != letter.lower() and plain(letter) != letter:
+            found[plain(letter)] += letter
     return dict(found)
 
 
-def _pattern(plain: str) -> str:
-    return "".join(map(_either, re.findall("ss|.", plain, re.DOTALL)))
+def _pattern(text: str) -> str:
+    return "".join(map(_either, re.findall("ss|.", text, re.DOTALL)))
 
 
 def _either(part: str) -> str:

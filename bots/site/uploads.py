@@ -32,6 +32,20 @@ class StoreUnavailable(UserError):
     """The platform's failure, not the upload's."""
 
 
+class TeamDeleted(UserError):
+    """The last member of a team with no bots left it at the very moment of an upload."""
+
+
+def lock_living(author: Author, sender: User | None = None) -> None:
+    """Locks the author, before something is stored in its name. Call it in a transaction."""
+    author.lock()
+    if not Author.objects.filter(pk=author.pk).exists():
+        raise TeamDeleted(f"The team {author} was closed just now, so nothing was stored. Try again.")
+    people = {author.user_id, sender and sender.pk} - {None}
+    if User.objects.filter(pk__in=people).count() < len(people):
+        raise UserError("The account was erased just now, so nothing was stored.")
+
+
 def clean_bot_name(name: str) -> str:
     name = clean_line(name, "bot's name", 60)
     if looks_like(name).startswith(PREFIX):
@@ -93,13 +107,20 @@ def _find_bot(author: Author, name: str, is_draft: bool) -> Bot | None:
 
 @contextmanager
 def _store(
-    author: Author, name: str, bundle: Bundle, draft_game: str = "", **fields: object
+    author: Author,
+    name: str,
+    bundle: Bundle,
+    draft_game: str = "",
+    sent_by: User | None = None,
+    **fields: object,
 ) -> Iterator[Version]:
-    stored = StoredBundle(bundle.digest, bundle.pack())
+    packed = bundle.pack()
     is_draft = bool(draft_game)
     with transaction.atomic():
-        author.lock()
-        StoredBundle.objects.bulk_create([stored], ignore_conflicts=True)
+        lock_living(author, sent_by)
+        # Without the lock, the files could be deleted as unused before this version is stored.
+        locked = StoredBundle.objects.select_for_update(no_key=True).only("pk")
+        locked.get_or_create(pk=bundle.digest, defaults={"packed": packed})
         if (bot := _find_bot(author, name, is_draft)) is None:
             if not is_draft:
                 require_visible(name)
@@ -108,7 +129,9 @@ def _store(
         elif bot.is_erased and not is_draft:
             raise _erased(bot)
         number, notes = _next_number(bot), "\n".join(bundle.notes)
-        yield Version.objects.create(bot=bot, number=number, bundle_id=bundle.digest, detail=notes, **fields)
+        yield Version.objects.create(
+            bot=bot, number=number, bundle_id=bundle.digest, detail=notes, sent_by=sent_by, **fields
+        )
 
 
 def outlook(author: Author, name: str) -> str:

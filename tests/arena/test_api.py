@@ -26,7 +26,7 @@ from bots.site import uploads
 from bots.site.versions import find_version
 from engines.registry import find_game
 from tests.course import enrol, team_inviting
-from tests.played import ended_table, extended_assignment, sealed_knockout
+from tests.played import disqualified_from, ended_table, extended_assignment, sealed_knockout
 from tests.sources import bot_source
 from tournaments.site.models import Job, Worker
 from tournaments.site.organising import setup
@@ -69,6 +69,7 @@ ROUTES = [
         ["played", "entrant"],
         {"reason": "No."},
     ),
+    ("PATCH", "/tournaments/{id}/entrants/{entrant}", STAFF, ["assignment", "out"], {"reason": "Late."}),
     ("GET", "/tournaments/{id}/games.csv", ANYONE, ["played"], None),
     ("GET", "/tournaments/{id}/replays.jsonl", ANYONE, ["played"], None),
     ("GET", "/tournaments/{id}/marks.csv", STAFF, ["played"], None),
@@ -171,6 +172,7 @@ def ids(world, clients):
     objects = {
         "assignment": assignment,
         "extension": extension,
+        "out": disqualified_from(assignment),
         "bot": version.bot,
         "version": version,
         "rejected": world.upload("owner", "bot", bot_source(f"print('{HUSH}'); raise ValueError('{HUSH}')")),
@@ -323,10 +325,10 @@ def test_a_huge_number_is_refused_before_anything_is_built_from_it(clients, ids,
         for name, kind in product(numeric, kinds):
             more = {"kind": kind, "deadline": "2999-01-01T00:00"} if kind else {}
             more |= {"against": ["house:mcts"]} if kind == "gauntlet" else {}
-            with undone():
-                status, text = call(
-                    clients[allowed[0]], ids, method, route, fillers, body | more | {name: number}
-                )
+            for wanted in (body | more, body | more | {name: number}):
+                with undone():
+                    status, text = call(clients[allowed[0]], ids, method, route, fillers, wanted)
+                assert status == 200 or wanted.get(name) == number, (route, kind, text[:200])
             tried.add(name)
             # These two only compare the number with a count.
             assert status in (400, 404, 422) or name in ("ties", "seen"), (route, kind, name, text[:200])

@@ -1,4 +1,4 @@
-from arena.web.forms.base import Form, id_field, text_like
+from arena.web.forms.base import ChangeForm, Form, id_field, text_like
 from arena.web.forms.terms import TypedTimeField
 from tournaments.site.models import Entrant
 
@@ -10,6 +10,10 @@ class EntryForm(Form):
 class DisqualifyForm(Form):
     entrant = id_field()
     reason = text_like(Entrant, "reason", required=False)
+
+
+class ReasonForm(ChangeForm):
+    reason = text_like(Entrant, "reason", required=False, autofocus=True)
 
 
 class ExtensionForm(Form):

@@ -5,6 +5,7 @@ from django.contrib.auth.models import User
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.html import format_html, format_html_join
 
 from arena.accounts import access, erasing, moderation
 from arena.accounts.access import Request, Role, requires
@@ -66,10 +67,15 @@ def erase_person(request: Request, pk: int) -> HttpResponse:
 
 
 def _erase(request: Request, person: User) -> HttpResponse:
-    erasing.erase_person(person)
+    mentions = erasing.erase_person(person)
     if is_own := person == request.user:
         auth.logout(request)
     messages.success(request, "The account is erased.")
+    if mentions:
+        advice = "Ask an organiser to reword them" if is_own else "Open each, and reword it if it does"
+        links = format_html_join("\n", '<a href="{1}" target="_blank">{0}</a>', mentions)
+        told = format_html("These texts of the staff may still name the person. {}:\n{}", advice, links)
+        messages.warning(request, told)
     return redirect("home" if is_own else "users")
 
 

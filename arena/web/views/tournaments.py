@@ -11,7 +11,7 @@ from arena.accounts import access
 from arena.accounts.access import Request, Role, Viewer, requires
 from arena.api import downloads
 from arena.operations.receipts import received_at
-from arena.web.forms.tournaments import DisqualifyForm, EntryForm
+from arena.web.forms.tournaments import DisqualifyForm, EntryForm, ReasonForm
 from arena.web.scoreboard import scoreboard, stamp_of
 from arena.web.views import assignments
 from arena.web.views.common import nothing_new, page_of, submits
@@ -20,7 +20,7 @@ from bots.site.models import Author, Bot
 from tournaments.formats import FORMATS
 from tournaments.formats.comparison import Comparison
 from tournaments.formats.series import Series
-from tournaments.site.models import Tournament
+from tournaments.site.models import Entrant, Tournament
 from tournaments.site.organising import entries, seeding, setup, steering
 from tournaments.site.rated import rates_its_matches
 
@@ -52,6 +52,9 @@ def _controls(request: HttpRequest, tournament: Tournament) -> dict[str, object]
     }
     if tournament.is_contest:
         context |= _entry_context(viewer, tournament) | assignments.own_context(viewer, tournament)
+    if access.sees_all(viewer):
+        out = tournament.entrants.filter(is_disqualified=True)
+        context["disqualified"] = out.select_related("bot__author", "version__bot__author")
     if viewer.is_staff and format.is_official:
         context["entrants"] = tournament.entrants.filter(is_disqualified=False).select_related(
             "bot__author", "version__bot__author"
@@ -160,9 +163,32 @@ def disqualify(request: Request, pk: int) -> HttpResponse:
     tournament = access.managed_tournament(request.user, pk)
     sent = DisqualifyForm(request.POST).checked()
     entrant = get_object_or_404(tournament.entrants, pk=sent["entrant"])
+    if entrant.is_disqualified:  # The page is older than that, and must not overwrite the reason.
+        raise UserError(f"{entrant} is disqualified already. You can edit the reason under Disqualified.")
     entries.disqualify(entrant, sent["reason"], request.user)
     messages.success(request, f"{entrant} is disqualified.")
     return redirect(tournament)
+
+
+def _entrant(request: Request, pk: int, entrant: int) -> Entrant:
+    entrants = access.visible_tournament(request.user, pk).entrants
+    return get_object_or_404(entrants, pk=entrant, is_disqualified=True)
+
+
+def _reason_page(request: Request, pk: int, entrant: int) -> HttpResponse:
+    found = _entrant(request, pk, entrant)
+    context = {"entrant": found, "form": ReasonForm.to_show(request, reason=found.reason)}
+    return render(request, "tournaments/reason.html", context)
+
+
+@requires(Role.STAFF)
+@submits(_reason_page)
+def reason(request: Request, pk: int, entrant: int) -> HttpResponse:
+    found, sent = _entrant(request, pk, entrant), ReasonForm(request.POST).changes()
+    if "reason" in sent:
+        entries.change_reason(found, sent["reason"], request.user)
+    messages.success(request, "The reason is saved.")
+    return redirect(found.tournament)
 
 
 def games_csv(request: HttpRequest, pk: int) -> StreamingHttpResponse:

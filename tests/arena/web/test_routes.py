@@ -19,7 +19,7 @@ from bots.site import uploads
 from bots.site.versions import find_version
 from engines.registry import find_game
 from tests.course import enrol, team_inviting
-from tests.played import ended_table, extended_assignment, sealed_knockout
+from tests.played import disqualified_from, ended_table, extended_assignment, sealed_knockout
 from tests.sources import bot_source
 from tournaments.site.models import Job
 from tournaments.site.organising import setup
@@ -110,6 +110,8 @@ TABLE = [
     ("withdraw {open}", {"bot": "{bot}"}, OWNER_ACTS),
     ("clone {played}", {}, ORGANISERS_ACT),
     ("disqualify {played}", {"entrant": "{entrant}"}, ORGANISERS_ACT),
+    ("reason {assignment} {out}", None, STAFF),
+    ("reason {assignment} {out}", {"reason": "Late."}, STAFF_ACT),
     ("steer {open} cancel", {}, ORGANISERS_ACT),
     ("steer {knockout} unrate", {}, ORGANISERS_ACT),
     ("steer {comparison} cancel", {}, OWNER_ACTS),
@@ -226,6 +228,7 @@ def ids(world):
     things = {
         "assignment": assignment,
         "extension": extension,
+        "out": disqualified_from(assignment),
         "owner": owner,
         "bot": new.bot,
         "drafts": draft.bot,

@@ -29,6 +29,12 @@ def _adapter(kind: str) -> TypeAdapter[Standings]:
     return TypeAdapter(FORMATS[kind].standings_type)
 
 
+class TournamentQuerySet(models.QuerySet["Tournament"]):
+    def redraw(self) -> None:
+        """Web servers keep each scoreboard for as long as its revision stays the same."""
+        self.update(revision=models.F("revision") + 1, summary_revision=models.F("summary_revision") + 1)
+
+
 class Tournament(models.Model):
     class Status(models.TextChoices):
         OPEN = "open"  # Authors may enter, until the deadline.
@@ -105,6 +111,8 @@ class Tournament(models.Model):
     paused_at = models.DateTimeField(null=True)
     paused_for = models.DurationField(default=timedelta)
     finished_at = models.DateTimeField(null=True)
+
+    objects = TournamentQuerySet.as_manager()
 
     def __str__(self) -> str:
         return self.name

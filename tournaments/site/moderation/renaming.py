@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from itertools import count
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import Q, QuerySet
 
 from bots.errors import UserError
 from bots.site import removed_names
@@ -83,7 +83,7 @@ def _entered_by(bots: QuerySet[Bot]) -> QuerySet[Tournament]:
 
 
 def _rewrite_reasons(labels: Mapping[int, tuple[str, str]], old: str, new: str) -> None:
-    """Those for a disqualification, which no one can edit. `labels` has each bot's old and new full name.
+    """Rewrites the reasons for disqualifications. `labels` has each bot's old and new full name.
 
     The bare name changes only in those bots' own entries: in another's, it may be an ordinary word.
     """
@@ -91,6 +91,7 @@ def _rewrite_reasons(labels: Mapping[int, tuple[str, str]], old: str, new: str) 
         changes = [*labels.values(), *([(old, new)] if entrant.bot_id in labels else [])]
         if (reason := _replaced(entrant.reason, changes)) != entrant.reason:
             Entrant.objects.filter(pk=entrant.pk).update(reason=reason[:200])
+            Tournament.objects.filter(pk=entrant.tournament_id).redraw()
 
 
 def _replaced(text: str, changes: list[tuple[str, str]]) -> str:
@@ -112,8 +113,5 @@ def _rewrite_titles(bots: QuerySet[Bot]) -> None:
             entered.filter(pk=tournament.pk).update(name=setup.name_for(tournament.format, *versions))
     # It may say whose check it waits for, and the scheduler writes it again.
     entered.filter(status=Tournament.Status.SCHEDULED).update(note="")
-    # Web servers keep each scoreboard for as long as its revision stays the same.
     referring = [tournament.pk for tournament in with_references_among(Version.objects.filter(bot__in=bots))]
-    (entered | Tournament.objects.filter(pk__in=referring)).update(
-        revision=F("revision") + 1, summary_revision=F("summary_revision") + 1
-    )
+    Tournament.objects.filter(Q(pk__in=entered) | Q(pk__in=referring)).redraw()

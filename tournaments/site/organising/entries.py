@@ -88,3 +88,20 @@ def disqualify(entrant: Entrant, reason: str = "", by: User | None = None) -> No
             progress.count_again(tournament)
     tournament.refresh_from_db()
     progress.summarise(tournament)
+
+
+@transaction.atomic
+def change_reason(entrant: Entrant, reason: str, by: User) -> None:
+    """Rewords why an entrant was disqualified."""
+    tournament, reason = (
+        lock(entrant.tournament, "changed"),
+        clean_line(reason, "reason", 200, may_be_empty=True),
+    )
+    entrant.refresh_from_db()
+    if not entrant.is_disqualified:
+        raise UserError(f"{entrant} is not disqualified, so there is no reason to change.")
+    if reason != entrant.reason:
+        entrant.reason = reason
+        entrant.save(update_fields=["reason"])
+        tournament.log(by, "Changed the reason for a disqualification.", entrant.bot.author)
+        Tournament.objects.filter(pk=tournament.pk).redraw()

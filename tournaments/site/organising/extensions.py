@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from bots.errors import UserError
 from bots.site.models import Author, Version
+from bots.site.uploads import lock_living
 from bots.site.versions import anchor_version, require_installed
 from tournaments.formats.base import Field
 from tournaments.site.models import Entrant, Tournament
@@ -87,7 +88,8 @@ def hand_in(tournament: Tournament, version: Version, by: User, received_at: dat
 
 
 def require_extendable(tournament: Tournament, author: Author) -> None:
-    """And lock it."""
+    """It also locks the author and the tournament."""
+    lock_living(author)
     if not steering.lock(tournament, "changed").is_contest or not tournament.deadline:
         raise UserError("This has no deadline, so nothing can be handed in or extended.")
     require_installed(tournament.game)
