@@ -120,15 +120,11 @@ def coop_sample(gain: float) -> Callable[[Random], list[Result]]:
     """Deals on which player 1 wins a share of its games that is `gain` above player 2's."""
 
     def win_rate(rating: float) -> float:
-        return fmean(
-            games.expected(1500 + (rating - 1500) * share - deck)
-            for seats, deck in games.DECKS.items()
-            for share in (1, 1 / seats)
-        )
+        return fmean(games.expected(rating - deck) for deck in games.DECKS.values())
 
     rating = next(tenths / 10 for tenths in count(15000) if win_rate(tenths / 10) >= win_rate(1500) + gain)
     truth = {ANCHOR: 1500.0, 1: rating, 2: 1500.0}
-    return lambda rng: games.coop_deal(rng, truth, [1, 2], rng.choice(list(games.DECKS)))
+    return lambda rng: games.coop_deal(rng, truth, [1, 2], rng.choice(list(games.DECKS)), with_partner=False)
 
 
 def ladder_trials(ratings: Callable[[Random], list[float]], coop: bool, trials: int) -> dict[str, list]:

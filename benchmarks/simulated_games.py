@@ -56,13 +56,18 @@ def round_robin(rng: Random, truth: Mapping[int, float], rounds: int, **style: f
 
 
 def coop_deal(
-    rng: Random, truth: Mapping[int, float], entrants: Sequence[int], seats: int, shared: float = 0.6
+    rng: Random,
+    truth: Mapping[int, float],
+    entrants: Sequence[int],
+    seats: int,
+    shared: float = 0.6,
+    with_partner: bool = True,
 ) -> list[Result]:
     """Self-play and a game with the partner for each entrant. The share `shared` has the deal's own luck."""
     deal, deal_luck = rng.getrandbits(63), rng.random()
     results = []
     for player in entrants:
-        for lineup, mate in ((Lineup.SELF, player), (Lineup.PARTNER, PARTNER)):
+        for lineup, mate in ((Lineup.SELF, player), (Lineup.PARTNER, PARTNER))[: 1 + with_partner]:
             team = (truth[player] + (seats - 1) * truth[mate]) / seats
             luck = deal_luck if rng.random() < shared else rng.random()
             won = luck < expected(team - DECKS[seats])

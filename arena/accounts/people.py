@@ -99,7 +99,7 @@ def _store_password(user: User, spared_token: int | None = None) -> int:
     """Whoever knew the old password loses every way in. Django ends the sessions that began with it."""
     user.save(update_fields=["password"])
     Link.objects.filter(user=user).delete()
-    _, deleted = user.tokens.exclude(pk=spared_token).delete()
+    _, deleted = user.tokens.exclude(pk=spared_token or 0).delete()
     return deleted.get(ApiToken._meta.label, 0)
 
 

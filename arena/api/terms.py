@@ -56,10 +56,10 @@ class TournamentTerms(Body):
         f"In a knockout, pairs of games a tie, and {Knockout.rounds} if it is left out.",
     )
     tables: Tables = Field(
-        [], description="In co-op, as in `[[2, 2], [4, 1]]`. Self-play at these decides the rank."
+        [], description="In co-op, as in `[[2, 2], [4, 1]]`. By default, those that suit the field."
     )
     players: int | list[int] | None = Field(
-        None, description="Without `tables`: one size or several. All by default."
+        None, description="In place of `tables`: the sizes at which `variant` is played."
     )
     hard: bool = False
     variant: str = ""

@@ -88,14 +88,14 @@ html_option = output_option(
 )
 table_options = _all_of(
     click.option(
-        "--players", type=int, multiple=True, help="A table size; repeat for several.  [default: all]"
+        "--players", type=int, multiple=True, help="Play the variant at this table size; repeat for several."
     ),
     click.option(
         "--table",
         "tables",
         metavar="PLAYERS:STACKS",
         multiple=True,
-        help="A co-op table; repeat for several. Bots are then ranked by self-play at these.",
+        help="A co-op table; repeat for several.  [default: those that suit the bots]",
     ),
 )
 gain_option = click.option(

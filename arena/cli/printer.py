@@ -91,7 +91,7 @@ class Printer:
     def print_standings(self) -> None:
         game, names = self._session.game, self._session.names
         header = ["Points", "Won", "Drawn", "Lost", f"{game.unit.capitalize()} +/-"]
-        has_partner = any(isinstance(row, CoopRow) and row.with_partner.games for row in self._standings.rows)
+        has_partner = self._standings.has_partner_games
         if game.is_coop:
             header = ["Self-play", *(["With partner"] if has_partner else []), game.unit.capitalize()]
         rows = [

@@ -34,6 +34,7 @@ from tournaments.play.check import identify
 from tournaments.play.cores import usable_cores
 from tournaments.play.reports import Report
 from tournaments.play.save_file import SaveFile, holds_games
+from tournaments.ratings.ruler import tracks_of
 
 F = TypeVar("F", bound=Format)
 
@@ -150,7 +151,7 @@ class Session:
     def format(self, format_type: Callable[..., F], **terms: object) -> F:
         """With these terms, and those that every command takes."""
         usual = {"variant": self.options.chosen_variant, "openings": not self.options.no_openings}
-        format = format_type(game=self.game, **usual | terms)
+        format = format_type(game=self.game, **usual | terms).suited_to(self._known_ratings())
         format.check()
         return format
 
@@ -158,14 +159,16 @@ class Session:
         self, format: Format, entrants: Sequence[int], is_last: bool = True
     ) -> tuple[list[Report], Standings]:
         """As `Driver.play_out`. Unless it is the command's last format, a resumed file may hold more."""
-        played = self.driver.play_out(format, Field(entrants, self.seed, self._partner()))
+        played = self.driver.play_out(format, Field(entrants, self.seed))
         if self._file and is_last:
             self._file.require_all_taken()
         return played
 
-    def _partner(self) -> int:
-        name = PREFIX + self.game.anchor
-        return self.names.index(name) if name in self._names else self.add_house_bot(self.game.anchor)
+    def _known_ratings(self) -> list[float]:
+        """Those of the bots that were named, or none if one of them could be of any strength."""
+        fixed = tracks_of(self.game)[0].bots
+        known = [fixed[one.house_name] for one in self.references if one.is_house and one.house_name in fixed]
+        return known if len(known) == len(self.references) else []
 
     def _unused(self, name: str) -> str:
         unused, number = name, 1

@@ -121,10 +121,9 @@ def tune(
         is_coop, trials = session.game.is_coop, games // GAMES_PER_TRIAL
         chosen = [parse_table(session.game, table) for table in tables]
         cap = cap or min(max(trials, _LOWEST_CAP), sprt.cap_for(is_coop, gain))
-        format = session.format(Comparison, gain=gain, cap=cap, tables=chosen, table_sizes=players)
-        check = format.by_self_play()
+        check = session.format(Comparison, gain=gain, cap=cap, tables=chosen, table_sizes=players)
         tuning = _Tuning(session, wishes, trials, rate)
-        tuning.play(batch, check.tables)
+        tuning.play(batch, check.tables_played if is_coop else ())
         tuning.check(check)
         if session.options.as_json:
             tuning.print_json()

@@ -61,8 +61,8 @@ def with_references(
         for one in wanted
     ]
     tables = [one.table for one in wanted if one.table]
-    if tables and (gauntlet.table_sizes or gauntlet.variant):
-        gauntlet = gauntlet.by_self_play()
+    if tables and gauntlet.names_tables:
+        gauntlet = replace(gauntlet, tables=gauntlet.tables_played, table_sizes=(), variant="")
     return replace(
         gauntlet,
         against=[*map(find, against), *(one.reference for one in milestones if one.reference)],

@@ -133,7 +133,11 @@ def restore_backup(path: Path) -> int:
         with transaction.atomic(), connection.cursor() as cursor:
             for model in models:
                 _load(model, archive)
-            for statement in connection.ops.sequence_reset_sql(no_style(), models):
+            # A sequence cannot be set below 1, and the ids of sealed matches are negative.
+            counted = [
+                one for one in models if one._meta.auto_field and one._base_manager.filter(pk__gt=0).exists()
+            ]
+            for statement in connection.ops.sequence_reset_sql(no_style(), counted):
                 cursor.execute(statement)
     return int(sum(manifest["rows"].values()))
 

@@ -97,6 +97,7 @@ def _context(request: HttpRequest, tournament: Tournament, stamp: str) -> dict[s
         **_obstacles(tournament),
         "cards": shown_cards(tournament, page_of(request, cards, ROWS_PER_PAGE).rows),
         "standings": standings,
+        "has_partner": standings.has_partner_games,
         "page": page,
         "lines": lines,
         "has_cells": any(cell for line in lines for cell, _ in line.cells),

@@ -41,7 +41,7 @@ def lock_living(author: Author, sender: User | None = None) -> None:
     author.lock()
     if not Author.objects.filter(pk=author.pk).exists():
         raise TeamDeleted(f"The team {author} was closed just now, so nothing was stored. Try again.")
-    people = {author.user_id, sender and sender.pk} - {None}
+    people = {pk for pk in (author.user_id, sender.pk if sender else None) if pk}
     if User.objects.filter(pk__in=people).count() < len(people):
         raise UserError("The account was erased just now, so nothing was stored.")
 

@@ -138,6 +138,30 @@ def test_a_backup_of_a_running_site_is_consistent_and_carries_on_elsewhere(
         )
 
 
+def test_a_backup_whose_only_games_are_sealed_is_restored(tmp_path, empty_site):
+    with LiveSite(tmp_path, "--workers", "1") as site:
+        token = site.account("teacher", organiser=True)["token"]
+        final = {
+            "kind": "knockout",
+            "entrants": ["house:random", "house:greedy"],
+            "rounds": 1,
+            "sealed": True,
+        }
+        made = answer(
+            site.client(token=token).post("/tournaments", json={"name": "Final", "game": "run"} | final)
+        )
+        await_status(site.client(), f"/tournaments/{made['id']}", "finished")
+        site.run("backup", "site.zip", check=True)
+
+    empty_site.run("restore", tmp_path / "site.zip", check=True)
+
+    with empty_site as site:
+        (tie,) = answer(site.client(token=token).post(f"/tournaments/{made['id']}/reveal", json={"ties": 1}))[
+            "ties"
+        ]
+        assert answer(site.client().get(f"/matches/{tie['games'][0]}"))["actions"]
+
+
 @pytest.mark.parametrize(
     ("change", "advice"),
     [

@@ -1,5 +1,7 @@
 """What a stored site is asked: first as it opens, and again when it has done the work that waited."""
 
+from copy import deepcopy
+
 from tests.live import answer, wait_for
 from tests.released.driving import content_of, post, visit
 from tests.released.pages import general_pages, pages_of
@@ -40,6 +42,38 @@ class Visitors:
 def lasting(answers):
     """Without what a release changes by bringing new house bots, or new versions of the old ones."""
     return {question: _lasting(question.split()[1], dict(said)) for question, said in answers.items()}
+
+
+def as_self_play(said):
+    """What a release said, less the partner's games that its running round robin had yet to play."""
+    waiting = {
+        question.split()[1]: content["tournament"]
+        for question, answer in said["opening"].items()
+        if isinstance(content := answer.get("content"), dict)
+        and (content.get("lineup"), content.get("kind"), content.get("status"))
+        == ("partner", "tournament", "waiting")
+    }
+    (changed,) = set(waiting.values())
+    said = deepcopy(said)
+    said["opening"] = {key: one for key, one in said["opening"].items() if key.split()[1] not in waiting}
+    said["pages"] = [
+        page for page in said["pages"] if "/".join(page.split()[1].split("/")[:3]) not in waiting
+    ]
+    path = f"teacher /tournaments/{changed}"
+    listed = next(
+        one for one in said["opening"]["teacher /tournaments"]["content"]["items"] if one["id"] == changed
+    )
+    for tournament in (listed, said["opening"][path]["content"]):
+        tournament["games_total"] -= len(waiting)
+    games = said["closing"][f"{path}/replays.jsonl"]["content"]
+    games[:] = [game for game in games if game["lineup"] == "self"]
+    ended = said["closing"][path]["content"]
+    ended["games_done"] = ended["games_total"] = len(games)
+    ended["standings"] = [
+        {"version": row["version"], "games": row["self_play"]["games"], "wins": row["self_play"]["wins"]}
+        for row in ended["standings"]
+    ]
+    return said
 
 
 def _lasting(path, said):

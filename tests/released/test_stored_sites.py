@@ -6,7 +6,7 @@ from tests.live import answer, await_status, upload
 from tests.released import players, records
 from tests.released.comparing import FREE, INTERVALS, assert_kept
 from tests.released.driving import Site, await_idle, post, visit
-from tests.released.questions import Visitors, lasting, outcomes
+from tests.released.questions import Visitors, as_self_play, lasting, outcomes
 from tests.released.storage import DATABASES, unpacked
 
 STORED = [release / database for release in records.RELEASES for database in DATABASES]
@@ -24,7 +24,7 @@ def stored(request, needs):
 
 @pytest.fixture(scope="module")
 def said(stored):
-    return stored["said.json.xz"]
+    return as_self_play(stored["said.json.xz"])
 
 
 @pytest.fixture(scope="module")

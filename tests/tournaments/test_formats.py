@@ -32,7 +32,7 @@ FORMATS = [
 
 @pytest.mark.parametrize("format", FORMATS, ids=lambda format: f"{format.kind}-{format.game.name}")
 def test_it_has_as_many_fixtures_as_it_says_and_goes_on_from_anywhere(format):
-    field = Field([NEW, OLD], "secret", partner=9)
+    field = Field([NEW, OLD], "secret")
     fixtures = list(format.next_fixtures(field, [], 0))
 
     assert len(fixtures) == format.most_matches(2)

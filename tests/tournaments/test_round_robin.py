@@ -3,19 +3,20 @@ from itertools import permutations
 
 import pytest
 
+from engines.protocol import Table
 from engines.registry import find_game
 from tournaments.formats.base import Field
 from tournaments.formats.round_robin import RoundRobin
 from tournaments.play.deals import deal, derive
 from tournaments.play.results import Lineup
+from tournaments.ratings.ruler import tracks_of
 
 RUN, STACKS = find_game("run"), find_game("multistacks")
-PARTNER = 99
 
 
 def fixtures(game, size, **terms):
     format = RoundRobin(game=game, **terms)
-    found = list(format.next_fixtures(Field(range(size), "s", PARTNER), [], 0))
+    found = list(format.next_fixtures(Field(range(size), "s"), [], 0))
     assert len(found) == format.most_matches(size)
     return found
 
@@ -40,17 +41,29 @@ def test_without_openings_a_pairs_games_count_as_one_deal():
     assert len({game.deal_number for game in fixtures(RUN, 3, rounds=5, openings=False)}) == 3
 
 
-def test_every_entrant_plays_the_same_deals_alone_and_with_the_partner():
-    games = fixtures(STACKS, 3, cross_play=False)
+@pytest.mark.parametrize(
+    ("terms", "tables"),
+    [
+        ({"tables": [Table(2, "hard"), Table(4)]}, [(2, "hard"), (4, "")]),
+        ({"table_sizes": [2, 3]}, [(2, ""), (3, "")]),
+        ({"variant": "hard"}, [(2, "hard"), (3, "hard"), (4, "hard")]),
+    ],
+)
+def test_every_entrant_plays_the_same_deals_with_copies_of_itself_however_tables_are_named(terms, tables):
+    games = fixtures(STACKS, 3, cross_play=False, **terms)
 
-    for lineup in (Lineup.SELF, Lineup.PARTNER):
-        tables = [
-            [(g.secret, len(g.seats), g.lead_seat) for g in games if (g.first, g.lineup) == (n, lineup)]
-            for n in range(3)
-        ]
-        assert tables[0] == tables[1] == tables[2]
-        assert Counter(players for _, players, _ in set(tables[0])) == {2: 4, 3: 4, 4: 4}
-    assert {g.seats.count(PARTNER) - len(g.seats) for g in games if g.lineup is Lineup.PARTNER} == {-1}
+    own = [[(g.secret, len(g.seats), g.variant) for g in games if set(g.seats) == {n}] for n in range(3)]
+    assert (own[0] == own[1] == own[2], len(games)) == (True, 36)
+    assert Counter(table[1:] for table in set(own[0])) == dict.fromkeys(tables, 12 // len(tables))
+    assert RoundRobin(game=STACKS, **terms).suited_to([2000]) == RoundRobin(game=STACKS, **terms)
+
+
+def test_with_no_tables_named_a_stronger_field_gets_harder_ones():
+    ratings = tracks_of(STACKS)[0].pinned_tables
+
+    weak, strong = (RoundRobin(game=STACKS).suited_to(field).tables for field in ([900, 1000], [2200, 2300]))
+
+    assert max(map(ratings.get, weak)) < min(map(ratings.get, strong))
 
 
 @pytest.mark.parametrize(

@@ -109,6 +109,7 @@ def test_the_coop_difference_is_on_the_scale_of_the_ratings():
     rng = Random(0)
     truth = {0: 1500, NEW: 1650, OLD: 1500}
     runs = [
-        [simulate.games.coop_deal(rng, truth, [NEW, OLD], 2 + n % 3) for n in range(30)] for _ in range(100)
+        [simulate.games.coop_deal(rng, truth, [NEW, OLD], 2 + n % 3, with_partner=False) for n in range(30)]
+        for _ in range(100)
     ]
     assert median(compare(run, NEW, True, 30).elo for run in runs) == pytest.approx(150, abs=25)

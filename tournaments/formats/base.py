@@ -17,8 +17,8 @@ class Field:
 
     entrants: Sequence[int]
     secret: str
-    # The house partner, which duels do not use.
-    partner: int = 0
+    # Only in a co-op round robin that release 0.2 or 0.1 ranked partly by games with this house bot.
+    partner: int | None = None
     # They stay among the entrants, so that no one else's fixtures change.
     disqualified: Collection[int] = ()
     # How many of a sealed knockout's ties may be told.
@@ -70,8 +70,8 @@ class Format(ABC):
         """How many matches are worth playing ahead of the results. None for all of them."""
         return None
 
-    def by_self_play(self) -> Self:
-        """The same terms, less any matches with the house partner."""
+    def suited_to(self, ratings: Collection[float]) -> Self:
+        """If the terms leave it to the field which tables are played, this names them."""
         return self
 
     def for_latecomer(self, field: Field) -> "Format":

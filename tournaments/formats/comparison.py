@@ -7,9 +7,9 @@ from itertools import islice
 from typing import cast
 
 from tournaments.formats import sprt
+from tournaments.formats.at_tables import DEALS_PER_ROUND, AtTables
 from tournaments.formats.base import Field
 from tournaments.formats.round_robin import RoundRobin
-from tournaments.formats.shared_deals import DEALS_PER_ROUND, SharedDeals
 from tournaments.formats.sprt import Verdict
 from tournaments.formats.standings import Standings
 from tournaments.play.fixtures import Fixture, TermsError
@@ -34,7 +34,7 @@ class ComparisonStandings(Standings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Comparison(SharedDeals):
+class Comparison(AtTables):
     """A round robin of two. Each deal is one sample for the test in `sprt`."""
 
     kind = "comparison"
@@ -60,7 +60,7 @@ class Comparison(SharedDeals):
     @property
     def matches_per_step(self) -> int:
         """A pair of duels, or both bots' matches on one deal."""
-        return 2 * self.matches_per_deal if self.game.is_coop else 2
+        return 2
 
     def lookahead(self, workers: int) -> int:
         return self.matches_per_step * max(8, 2 * workers)

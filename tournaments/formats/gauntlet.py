@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Self
 
 from engines.protocol import Table
+from tournaments.formats.at_tables import DEALS_PER_ROUND, AtTables
 from tournaments.formats.base import Field
 from tournaments.formats.milestones import (
     FEWEST_GAMES,
@@ -19,7 +20,6 @@ from tournaments.formats.milestones import (
     Score,
     Scorecard,
 )
-from tournaments.formats.shared_deals import DEALS_PER_ROUND, SharedDeals
 from tournaments.formats.standings import Standings, rank
 from tournaments.play.fixtures import Fixture, TermsError, duel_pair, seating, self_play
 from tournaments.play.results import Lineup, Result
@@ -43,7 +43,7 @@ class GauntletStandings(Standings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Gauntlet(SharedDeals):
+class Gauntlet(AtTables):
     """In co-op, each table is played in self-play, and again with each reference as the partner.
 
     With milestones it is an assignment: an entrant's games in a matchup double while one is in doubt.
@@ -54,6 +54,7 @@ class Gauntlet(SharedDeals):
     plural = "Gauntlets"
     is_official = True
     most_entrants = 5000
+    suits_its_field = False
     standings_type = GauntletStandings
 
     rounds: int = 1

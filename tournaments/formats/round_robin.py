@@ -1,14 +1,14 @@
-"""Everyone plays everyone. In co-op, everyone plays the same deals."""
+"""Everyone plays everyone. In co-op, everyone plays the same deals with copies of itself."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import combinations, islice
 
 from engines.protocol import Table
+from tournaments.formats.at_tables import DEALS_PER_ROUND, AtTables
 from tournaments.formats.base import Field
 from tournaments.formats.gauntlet import Gauntlet
-from tournaments.formats.shared_deals import DEALS_PER_ROUND, SharedDeals
-from tournaments.play.fixtures import Fixture, duel_pair, seating
+from tournaments.play.fixtures import Fixture, duel_pair, seating, self_play
 from tournaments.play.results import Lineup, Result
 
 CROSS_DEALS_PER_ROUND = 4
@@ -16,7 +16,7 @@ LARGEST_CROSS_PLAY_FIELD = 8
 
 
 @dataclass(frozen=True, kw_only=True)
-class RoundRobin(SharedDeals):
+class RoundRobin(AtTables):
     """Its deals depend on the entrants' places in the field, and not on who they are."""
 
     kind = "round_robin"
@@ -34,10 +34,10 @@ class RoundRobin(SharedDeals):
         if not self.game.is_coop:
             return self.rounds * pairs * 2
         cross = pairs * CROSS_DEALS_PER_ROUND * self._has_cross_play(entrants)
-        return self.rounds * (entrants * DEALS_PER_ROUND * self.matches_per_deal + cross)
+        return self.rounds * (entrants * DEALS_PER_ROUND + cross)
 
     def for_latecomer(self, field: Field) -> Gauntlet:
-        partners = [] if self.tables else [field.partner]
+        partners = [field.partner] if field.partner else []
         return Gauntlet(
             game=self.game,
             variant=self.variant,
@@ -63,7 +63,11 @@ class RoundRobin(SharedDeals):
             yield from (fixture._replace(variant=self.variant) for fixture in pair)
 
     def _coop_round(self, field: Field, number: int) -> Iterator[Fixture]:
-        yield from self._deals(field, number)
+        tables = self.tables_played
+        # Counted on through the rounds, so that each table gets its share.
+        for serial in range(number * DEALS_PER_ROUND, (number + 1) * DEALS_PER_ROUND):
+            for entrant in field.entrants:
+                yield self_play(entrant, tables[serial % len(tables)], field.secret, f"deal {serial}")
         variants = self._cross_play_variants
         for serial in range(CROSS_DEALS_PER_ROUND if self._has_cross_play(len(field.entrants)) else 0):
             label, lead_seat, variant = (

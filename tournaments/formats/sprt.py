@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 
 from bots.words import counted
-from tournaments.play.results import Lineup, Result
+from tournaments.play.results import Result
 from tournaments.ratings import ELO_PER_LOGIT, Z_95
 
 DEFAULT_CAP = 600
@@ -201,20 +201,18 @@ def _expectation(elo: float) -> float:
 
 def _coop_expectation(results: Sequence[Result]) -> Callable[[float], float]:
     """The mean score of a deal, for a difference in rating, at tables as hard as these proved to be."""
-    outcomes: defaultdict[tuple[Lineup, int, str], list[float]] = defaultdict(list)
+    outcomes: defaultdict[tuple[int, str], list[float]] = defaultdict(list)
     for result in results:
-        outcomes[result.lineup, result.players, result.variant].append(result.points)
+        outcomes[result.players, result.variant].append(result.points)
     tables = []
-    for (lineup, seats, _), points in outcomes.items():
+    for points in outcomes.values():
         odds = (sum(points) + _EVEN) / (len(points) - sum(points) + _EVEN)
-        # A team is rated at the mean of its seats, so beside the partner only part of a difference shows.
-        shown = 1 / seats if lineup == Lineup.PARTNER else 1
-        tables.append((len(points) / len(results), ELO_PER_LOGIT * math.log(odds), shown))
+        tables.append((len(points) / len(results), ELO_PER_LOGIT * math.log(odds)))
 
     def expected_score(elo: float) -> float:
         return _EVEN + sum(
-            weight * (_expectation(ease + shown * elo / 2) - _expectation(ease - shown * elo / 2)) / 2
-            for weight, ease, shown in tables
+            weight * (_expectation(ease + elo / 2) - _expectation(ease - elo / 2)) / 2
+            for weight, ease in tables
         )
 
     return expected_score

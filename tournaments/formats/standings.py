@@ -96,6 +96,10 @@ class Standings:
         return False
 
     @property
+    def has_partner_games(self) -> bool:
+        return any(isinstance(row, CoopRow) and row.with_partner.games for row in self.rows)
+
+    @property
     def remark(self) -> str:
         """A few words for a progress bar."""
         return ""
@@ -125,19 +129,13 @@ def rank(
     game: GameInfo,
     results: Iterable[Result],
     entrants: Sequence[int],
-    with_partner: bool = True,
     references: Sequence[int] = (),
     by: Ranking | None = None,
 ) -> Standings:
-    """`with_partner` says whether a co-op schedule has matches with the house partner.
-
-    Duels against `references` count, though those get no row.
-    """
+    """Duels against `references` count, though those get no row."""
     if not game.is_coop:
         return _rank_duellists(results, entrants, references, by)
-    counted = "over self-play and games with the house partner" if with_partner else "in self-play"
-    tie_breaks = f"Rank is by win rate {counted}, and ties go to fewer {game.unit} per game."
-    return _rank_teams(results, entrants, tie_breaks, by)
+    return _rank_teams(results, entrants, game.unit, by)
 
 
 def _rank_duellists(
@@ -189,9 +187,9 @@ def _rank_duellists(
 
 
 def _rank_teams(
-    results: Iterable[Result], entrants: Sequence[int], tie_breaks: str, by: Ranking | None
+    results: Iterable[Result], entrants: Sequence[int], unit: str, by: Ranking | None
 ) -> Standings:
-    """A match with the house partner counts for `first` alone, and cross-play only in `cross`."""
+    """A match with a partner counts for `first` alone, and cross-play only in `cross`."""
     own: dict[int, list[Result]] = {player: [] for player in entrants}
     together: defaultdict[tuple[int, int], list[Result]] = defaultdict(list)
     for result in results:
@@ -204,6 +202,8 @@ def _rank_teams(
             for pair in {(result.first, result.second), (result.second, result.first)}:
                 together[pair].append(result)
 
+    has_partner = any(result.lineup == Lineup.PARTNER for played in own.values() for result in played)
+    counted = "over self-play and games with the house partner" if has_partner else "in self-play"
     merits = {player: _coop_merit(played) for player, played in own.items()}
     ratings = (by and by.ratings) or fit(chain.from_iterable(own.values()), entrants)
     return Standings(
@@ -221,7 +221,7 @@ def _rank_teams(
             for player, place, chance in _ranked(by.merits if by else merits, ratings)
         ],
         cross=[CoopCell(*pair, _wins(shared), len(shared)) for pair, shared in sorted(together.items())],
-        tie_breaks=tie_breaks,
+        tie_breaks=f"Rank is by win rate {counted}, and ties go to fewer {unit} per game.",
     )
 
 

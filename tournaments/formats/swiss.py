@@ -10,10 +10,9 @@ from statistics import fmean
 from typing import TYPE_CHECKING
 
 from engines.protocol import Table
-from tournaments.formats.at_tables import AtTables
+from tournaments.formats.at_tables import DEALS_PER_ROUND, AtTables
 from tournaments.formats.base import Field
 from tournaments.formats.gauntlet import Gauntlet
-from tournaments.formats.shared_deals import DEALS_PER_ROUND
 from tournaments.formats.standings import Ranking, Standings, rank
 from tournaments.play.deals import derive
 from tournaments.play.fixtures import Fixture, duel_pair, self_play
@@ -54,6 +53,7 @@ class Swiss(AtTables):
     is_official = True
     is_rated = True
     has_stages = True
+    suits_its_field = False
     standings_type = SwissStandings
 
     rounds: int = 20
@@ -61,7 +61,7 @@ class Swiss(AtTables):
     @property
     def tables_played(self) -> Sequence[Table]:
         """Those that a bot can be moved to. By default, all that the ladder plays."""
-        is_chosen = self.tables or self.table_sizes or self.variant or not self.game.is_coop
+        is_chosen = self.names_tables or not self.game.is_coop
         return super().tables_played if is_chosen else list(tracks_of(self.game)[0].tables)
 
     def most_matches(self, entrants: int) -> int:

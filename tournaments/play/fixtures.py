@@ -75,16 +75,6 @@ def duel_pair(one: int, other: int, root: str, label: str = "", repeats: str = "
     return [Fixture(seats, root, label, repeats=repeats) for seats in ((one, other), (other, one))]
 
 
-def coop_pair(
-    entrant: int, partner: int, players: int, lead_seat: int, root: str, label: str = ""
-) -> list[Fixture]:
-    """One deal, played with copies of the entrant and then with the house partner."""
-    return [
-        Fixture((entrant,) * players, root, label, Lineup.SELF),
-        Fixture(seating(entrant, partner, players, lead_seat), root, label, Lineup.PARTNER, lead_seat),
-    ]
-
-
 def self_play(entrant: int, table: Table, root: str, label: str = "") -> Fixture:
     return Fixture((entrant,) * table.players, root, label, Lineup.SELF, variant=table.variant)
 

@@ -9,7 +9,7 @@ from engines.protocol import CoopOutcome, Outcome
 class Lineup(StrEnum):
     DUEL = "duel"  # `first` has seat 0 and `second` seat 1.
     SELF = "self"  # `first` has every seat, and `second` is the same player.
-    PARTNER = "partner"  # `first` has one seat and `second`, the house partner, all the others.
+    PARTNER = "partner"  # `first` has one seat and `second`, a partner that was named for it, all the others.
     STRANGER = "stranger"  # The same, with a stranger: a house bot drawn in secret for this deal.
     CROSS = "cross"  # Two entrants share a table of two. Shown, never rated.
 

@@ -9,6 +9,7 @@ from bots.limits import Clock
 from engines.protocol import GameInfo, Mode
 from tournaments.job_kinds import JobKind
 from tournaments.play.table_names import table_pair
+from tournaments.site.models import Job
 
 
 class GameOut(Schema):
@@ -118,13 +119,17 @@ class FailedJobOut(Schema):
     job: int = Field(alias="pk")
     kind: JobKind
     game: str
-    match: int | None = Field(alias="match_id")
+    match: int | None = Field(description="It is null for a sealed game too.")
     version: int | None = Field(alias="version_id")
     table: int | None = Field(alias="table_id")
     tournament: int | None = Field(alias="tournament_id")
     failures: int
     set_aside: bool = Field(alias="is_set_aside")
     error: str
+
+    @staticmethod
+    def resolve_match(job: Job) -> int | None:
+        return job.match_id if job.match_id and job.match_id > 0 else None
 
 
 class StatusOut(Schema):

@@ -45,7 +45,7 @@ class Form(forms.Form):
         form = cls(initial=initial, game=game)
         form.was_sent = not form.fields.keys().isdisjoint(request.POST)
         if form.was_sent:
-            form.initial |= form.sent_in(request.POST)
+            form.initial.update(form.sent_in(request.POST))
         return form
 
     def sent_in(self, data: QueryDict) -> dict[str, Any]:
@@ -92,7 +92,7 @@ class ChangeForm(Form):
         """After a refusal, it shows the present values with the user's changes on top."""
         form = cls(initial=initial, game=game)
         as_shown = urlencode({name: form._digest(name, value) for name, value in initial.items()})
-        form.initial |= form._changes_in(request.POST) | {"as_shown": as_shown}
+        form.initial.update(form._changes_in(request.POST), as_shown=as_shown)
         return form
 
     def changes(self) -> dict[str, Any]:
@@ -173,7 +173,7 @@ class VersionField(GameField):
 class ListField(GameField):
     """One name sent several times, in the order sent."""
 
-    widget = forms.MultipleHiddenInput
+    widget: type[forms.Widget] = forms.MultipleHiddenInput
 
     def __init__(self, item: forms.Field) -> None:
         super().__init__(required=False)

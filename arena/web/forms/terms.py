@@ -36,9 +36,11 @@ from tournaments.formats.round_robin import LARGEST_CROSS_PLAY_FIELD, RoundRobin
 from tournaments.formats.series import Series
 from tournaments.formats.swiss import Swiss
 from tournaments.play.table_names import table_code
+from tournaments.ratings.ruler import tracks_of
 from tournaments.site.models import Tournament
 from tournaments.site.organising import seeding, setup
 from tournaments.site.organising.editing import present_terms
+from tournaments.site.organising.field_strength import known_ratings
 from tournaments.site.rated import standard_clock
 from tournaments.times import find_zone, in_zone, require_time_of_day
 
@@ -159,9 +161,8 @@ class TermsForm(WordingForm):
         values = self.checked()
         if values["kind"] == Swiss.kind and game.is_coop:
             return list(Swiss(game=game).tables_played)
-        return setup.tables_for(
-            game, [*self._field(), *self._qualifiers(game)], is_open=bool(values["deadline"])
-        )
+        field = [*self._field(), *self._qualifiers(game)]
+        return tracks_of(game)[0].tables_for(known_ratings(game, field, is_open=bool(values["deadline"])))
 
     @property
     def milestone_rows(self) -> list[tuple[str, ...]]:
@@ -265,7 +266,7 @@ def _as_typed(terms: setup.Terms) -> dict[str, Any]:
         "expected": 10,
     }
     if isinstance(format, Contest):
-        tables = format.tables_played if game.is_coop else ()
+        tables = format.tables_played if game.is_coop and not format.awaits_tables else ()
         typed |= {"rounds": format.rounds, "tables": [table_code(game, table) for table in tables]}
     if isinstance(format, RoundRobin):
         typed["cross_play"] = {True: "yes", False: "no", None: ""}[format.cross_play]

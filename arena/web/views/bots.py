@@ -29,7 +29,7 @@ from tournaments.site.history import losses, records, search
 from tournaments.site.jobs.waiting import place_for
 from tournaments.site.ladder import places
 from tournaments.site.models import Rating, RatingPoint, known_game
-from tournaments.site.organising import entries, setup
+from tournaments.site.organising import entries
 from tournaments.site.organising.in_time import prospects_of
 
 _CHART_POINTS = 300
@@ -203,8 +203,7 @@ def test_version(request: Request, pk: int) -> HttpResponse:
 def compare(request: Request, pk: int) -> HttpResponse:
     version = access.own_version(request.user, pk)
     sent = _sent(request, ComparisonForm, version)
-    tables = setup.tables_for(find_game(version.bot.game), [version, sent["other"]])
-    return redirect(actions.compare(request.user, version, sent["other"], tables, sent["gain"]))
+    return redirect(actions.compare(request.user, version, sent["other"], gain=sent["gain"]))
 
 
 @requires(Role.MEMBER)

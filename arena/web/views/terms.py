@@ -30,8 +30,8 @@ from bots.errors import UserError
 from bots.site.models import Version
 from bots.site.versions import versions_by_id
 from engines.protocol import GameInfo
+from tournaments.formats.at_tables import DEALS_PER_ROUND
 from tournaments.formats.gauntlet import Gauntlet
-from tournaments.formats.shared_deals import DEALS_PER_ROUND
 from tournaments.ratings.ruler import tracks_of
 from tournaments.site.organising import editing, seeding, setup
 from tournaments.site.organising.forecast import forecast

@@ -154,7 +154,7 @@ def steer(request: Request, pk: int, verb: str) -> HttpResponse:
 @requires(Role.ORGANISER)
 @submits(tournament_page)
 def clone(request: Request, pk: int) -> HttpResponse:
-    return redirect(setup.clone(request.user, access.visible_tournament(request.user, pk), by_self_play=True))
+    return redirect(setup.clone(request.user, access.visible_tournament(request.user, pk)))
 
 
 @requires(Role.MEMBER)

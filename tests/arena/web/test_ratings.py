@@ -28,7 +28,7 @@ def api(world):
     def call(path, status=200, **body):
         address = f"/api/v1{path}"
         response = (
-            client.post(address, body, content_type="application/json") if body else client.get(address)
+            client.post(address, body, content_type="application/json") if body or path.endswith("clone") else client.get(address)
         )
         assert response.status_code == status, response.text
         return response.json()
@@ -106,17 +106,18 @@ def test_the_form_proposes_tables_that_suit_the_field_and_plays_them_if_none_is_
     assert set(Match.objects.values_list("lineup", flat=True)) == {"self"}
 
 
-def test_a_comparison_from_the_page_is_by_self_play_and_one_from_the_api_only_with_tables(world, browse, api):
+def test_a_comparison_is_by_self_play_at_the_same_tables_from_the_page_and_from_the_api(world, browse, api):
     version = world.upload("teacher", "bot", bot_source(game="multistacks"))
     browse("teacher").post(f"/versions/{version.pk}/compare", {"other": "house:greedy"})
     api("/comparisons", new=version.pk, old="house:greedy", tables=[[3, 2]])
     api("/comparisons", new=version.pk, old="house:greedy")
 
-    lineups = [{match.lineup for match in made.matches.all()} for made in Tournament.objects.order_by("pk")]
-    assert lineups == [{"self"}, {"self"}, {"self", "partner"}]
+    page, named, unnamed = (made.tables for made in Tournament.objects.order_by("pk"))
+    assert (page == unnamed, len(page) > 2, len(named)) == (True, True, 1)
+    assert set(Match.objects.values_list("lineup", flat=True)) == {"self"}
 
 
-def test_the_api_takes_tables_and_without_them_keeps_the_house_partner(world, browse, api):
+def test_the_api_takes_tables_or_players_and_otherwise_suits_the_field(world, browse, api):
     tight, usual = (
         api("/tournaments", **TEAMS, tables=[[2, 2], [4, 1]]),
         api("/tournaments", **TEAMS, players=2),
@@ -125,14 +126,17 @@ def test_the_api_takes_tables_and_without_them_keeps_the_house_partner(world, br
         world.finish(made)
     tight, usual = (api(f"/tournaments/{made['id']}") for made in (tight, usual))
 
-    assert (tight["tables"], tight["players"], usual["tables"]) == ([[2, 2], [4, 1]], [2, 4], [])
-    assert [(row["games"], row["with_partner"]["games"]) for row in tight["standings"]] == [(12, 0)] * 2
-    assert [(row["games"], row["with_partner"]["games"]) for row in usual["standings"]] == [(24, 12)] * 2
+    assert (tight["tables"], tight["players"], usual["players"]) == ([[2, 2], [4, 1]], [2, 4], [2])
+    for made in (tight, usual):
+        assert [(row["games"], row["with_partner"]["games"]) for row in made["standings"]] == [(12, 0)] * 2
     assert Rating.objects.get(version=tight["standings"][0]["version"]).games == 24
-    assert api(f"/tournaments/{tight['id']}/clone", again=True)["tables"] == tight["tables"]
-    assert api(f"/tournaments/{usual['id']}/clone", again=True)["tables"] == []
-    browse("teacher").post(f"/tournaments/{usual['id']}/clone")
-    assert Tournament.objects.last().tables == [[2, ""]]
+    assert api(f"/tournaments/{tight['id']}/clone")["tables"] == tight["tables"]
+    strong = TEAMS | {"entrants": ["house:champion", "house:master"]}
+    for kind in ("round_robin", "knockout"):
+        weak_tables, strong_tables = (
+            api("/tournaments", **one, kind=kind)["tables"] for one in (TEAMS, strong)
+        )
+        assert [] != weak_tables != strong_tables
 
 
 def test_an_export_with_no_games_still_has_the_pinned_leaderboard(world, browse):

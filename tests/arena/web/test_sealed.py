@@ -18,6 +18,7 @@ from tests.sources import bot_source
 from tournaments.formats.knockout import Knockout
 from tournaments.site.models import Match, Side, Tournament, Worker
 from tournaments.site.organising import entries, revealing, steering
+from tournaments.site.playing import matches
 
 LONG_AGO = timezone.now() - timedelta(days=30)
 # A form's random fields, the stamp's clock, and when a worker, the scheduler or a token was last seen.
@@ -132,6 +133,30 @@ def test_revealing_lists_and_rates_one_tie_after_another(world, browse, field):
     assert Side.objects.count() == 2 * cup.games_done
     unrated = cup.matches.filter(is_rated=False)
     assert set(unrated) == {match for match in cup.matches.all() if cheat.version_id in match.seat_ids}
+
+
+def test_the_ids_and_times_of_revealed_games_tell_nothing_of_the_sealed_ones(world, browse, field):
+    before = matches.start_test(world.user("ada"), field[0]).pk
+    cup = world.finish(sealed(world, field, secret="one"))
+    after = matches.start_test(world.user("ada"), field[0]).pk
+    ties, began, teacher = revealing.bracket_after(cup, 4), timezone.now(), browse("teacher")
+    packed = sorted(bytes(match.recording.packed) for match in cup.matches.all())
+    # A tie that went on beside another is what left gaps.
+    assert any(len(tie.games) > 2 for tie in ties[:2])
+
+    revealed = []
+    for told in range(1, 5):
+        teacher.post(f"/tournaments/{cup.pk}/show/{told}")
+        tie = teacher.get(f"/api/v1/tournaments/{cup.pk}").json()["ties"][told - 1]
+        revealed += tie["games"]
+        assert (tie["winner"], len(tie["games"])) == (ties[told - 1].winner, len(ties[told - 1].games))
+        assert {frozenset(Match.objects.get(pk=pk).seat_ids) for pk in tie["games"]} == {
+            frozenset(tie["players"])
+        }
+
+    assert [before, after, *revealed] == list(range(before, before + 2 + cup.games_done))
+    assert not cup.matches.filter(finished_at__lt=began).exists()
+    assert sorted(bytes(match.recording.packed) for match in cup.matches.all()) == packed
 
 
 def test_the_show_has_no_game_to_draw_for_a_walkover(world, browse):

@@ -63,9 +63,9 @@ _LINEUPS = {lineup.value: lineup for lineup in Lineup}
 def results_of(matches: QuerySet[Match]) -> Iterator[Result]:
     """The finished ones by id. In short queries, since a pooler cannot keep a cursor open between them."""
     columns = "pk first second points deal lineup players variant margin fault_seat lead_seat"
-    rows, last = matches.filter(status=Match.Status.FINISHED).order_by("pk").values_list(*columns.split()), 0
+    rows = rest = matches.filter(status=Match.Status.FINISHED).order_by("pk").values_list(*columns.split())
     while True:
-        chunk = list(rows.filter(pk__gt=last)[:_RESULTS_AT_ONCE])
+        chunk = list(rest[:_RESULTS_AT_ONCE])
         for _, first, second, points, deal, lineup, players, variant, margin, at_fault, lead in chunk:
             faulted = None if at_fault is None else first if at_fault == lead else second
             yield Result(
@@ -73,4 +73,4 @@ def results_of(matches: QuerySet[Match]) -> Iterator[Result]:
             )
         if len(chunk) < _RESULTS_AT_ONCE:
             return
-        last = chunk[-1][0]
+        rest = rows.filter(pk__gt=chunk[-1][0])

@@ -142,13 +142,14 @@ class Search:
         elif self.against:
             found &= Q(lineup=Lineup.CROSS) | Q(lineup=Lineup.SELF, players=2)
         else:
-            found &= Q(first=self.version) & ~Q(lineup=Lineup.CROSS)
+            counted = tournament.counted_matches.filter(first=self.version).exclude(lineup=Lineup.CROSS)
+            found &= Q(pk__in=counted.values("pk"))
         if self.fault:
             is_firsts = Q(fault_seat=F("lead_seat"))
             found &= (is_firsts & Q(first=self.version)) | (~is_firsts & Q(second=self.version))
         if tournament.format.stops_early:  # Matches that were under way at the decision are played out.
             used = sum(row.games for row in tournament.brief_standings.rows) // (2 if is_duel else 1)
-            played = tournament.matches.filter(status=Match.Status.FINISHED).order_by("pk")
+            played = tournament.counted_matches.filter(status=Match.Status.FINISHED).order_by("pk")
             found &= Q(pk__in=played.values("pk")[:used])
         return found
 

@@ -2,6 +2,7 @@ from collections.abc import Sequence
 from dataclasses import fields, replace
 from datetime import datetime, timedelta
 from functools import cache
+from typing import TYPE_CHECKING
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -16,7 +17,11 @@ from tournaments.formats.base import Format
 from tournaments.formats.gauntlet import Gauntlet
 from tournaments.formats.milestones import Scorecard
 from tournaments.formats.standings import CoopRow, DuelRow, Standings
+from tournaments.play.results import Lineup
 from tournaments.site.models.game import known_game
+
+if TYPE_CHECKING:
+    from tournaments.site.models.match import Match
 
 FORMAT_TERMS = (
     *("rounds", "openings", "tables", "table_sizes", "variant", "cross_play", "target"),
@@ -95,6 +100,7 @@ class Tournament(models.Model):
 
     # Drawn at the start, once the versions are pinned. Never shown.
     secret = models.CharField(max_length=64, blank=True)
+    # Earlier releases ranked some co-op tournaments partly by games with this house bot. Those stay so.
     partner = models.ForeignKey(Version, models.PROTECT, null=True, related_name="+")
     # How far into the schedule matches have been made, and whether that is its end.
     cursor = models.PositiveIntegerField(default=0)
@@ -168,6 +174,12 @@ class Tournament(models.Model):
             or self.table_sizes
             or self.format.game.table_sizes
         )
+
+    @property
+    def counted_matches(self) -> "models.QuerySet[Match]":
+        """One that was running at an upgrade may have matches with a partner that it no longer names."""
+        has_partners = self.against or self.partner_id
+        return self.matches.all() if has_partners else self.matches.exclude(lineup=Lineup.PARTNER)
 
     @property
     def games_set_aside(self) -> int:

@@ -10,7 +10,7 @@ from django.utils import timezone
 from bots.errors import UserError
 from bots.site.models import Author, Version
 from bots.site.uploads import lock_living
-from bots.site.versions import anchor_version, require_installed
+from bots.site.versions import require_installed
 from tournaments.formats.base import Field
 from tournaments.site.models import Entrant, Tournament
 from tournaments.site.organising import entries, progress, setup, steering
@@ -119,7 +119,6 @@ def _new_extension(tournament: Tournament, author: Author, by: User) -> Tourname
         time_zone=tournament.time_zone,
         clock=tournament.clock,
     )
-    format = tournament.format
-    extension.format = format.for_latecomer(Field([], "", anchor_version(format.game).pk))
+    extension.format = tournament.format.for_latecomer(Field([], ""))
     extension.save()
     return extension

@@ -10,7 +10,7 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from bots.site.models import Author, Version
-from bots.site.versions import anchor_version
+from bots.site.versions import versions_by_id
 from engines.registry import all_games
 from tournaments.formats.base import Field
 from tournaments.job_kinds import JobKind
@@ -22,7 +22,9 @@ from tournaments.site.jobs import queue
 from tournaments.site.jobs.waiting import place_for
 from tournaments.site.models import Job, Match, Tournament, WebServer, Worker
 from tournaments.site.organising import seeding
+from tournaments.site.organising.field_strength import known_ratings
 from tournaments.site.organising.in_time import last_uploads
+from tournaments.site.organising.sealed_ids import in_playing_order, next_sealed_id
 from tournaments.site.playing.matches import drop_unplayed, schedule
 
 # Matches are made this many at a time, so that a huge tournament holds no lock for long.
@@ -32,7 +34,7 @@ Status = Tournament.Status
 
 
 def matches_of(version_id: int) -> Q:
-    """Where it plays as an entrant, and not merely as the house partner."""
+    """Where it plays as an entrant, and not merely as a partner."""
     return Q(first=version_id) | (Q(second=version_id) & ~Q(lineup=Lineup.PARTNER))
 
 
@@ -79,7 +81,9 @@ def start_if_due(tournament_id: int) -> None:
         tournament.status, tournament.started_at = Status.RUNNING, now
         # Only now, so that every version is older than the deals.
         tournament.secret = tournament.secret or new_secret()
-        tournament.partner = anchor_version(format.game) if format.game.is_coop else None
+        if format.game.is_coop:  # An edit may have left it without tables.
+            field = versions_by_id(field_of(tournament).remaining).values()
+            tournament.format = format = format.suited_to(known_ratings(format.game, field))
         tournament.games_total = format.planned_matches(entrants)
         # Those disqualified before the start get no place in the schedule.
         tournament.entrants.filter(is_disqualified=True).update(version=None)
@@ -139,16 +143,18 @@ def field_of(tournament: Tournament) -> Field:
     entrants = tournament.entrants.filter(version__isnull=False).order_by("seed", "pk")
     pinned = dict(entrants.values_list("version", "is_disqualified"))
     disqualified = {version for version, is_out in pinned.items() if is_out}
-    partner = tournament.partner_id or 0
-    return Field(list(pinned), tournament.secret, partner, disqualified, tournament.ties_revealed)
+    return Field(
+        list(pinned), tournament.secret, tournament.partner_id, disqualified, tournament.ties_revealed
+    )
 
 
 def results_so_far(tournament: Tournament) -> Iterator[Result]:
-    matches = tournament.matches.order_by("pk")
+    matches = tournament.counted_matches
     if tournament.format.is_adaptive and (gap := tournament.jobs.order_by("match").first()):
         # Only those before the first gap, so that it does not matter which worker was faster.
         matches = matches.filter(pk__lt=gap.match_id or 0)
-    yield from results_of(matches)
+    for part in in_playing_order(matches):
+        yield from results_of(part)
 
 
 def still_to_schedule(tournament: Tournament) -> Iterator[Fixture | None]:
@@ -223,6 +229,7 @@ def feed(tournament_id: int) -> bool:
     schedule(
         filter(None, fixtures),
         *_priority_and_lane(tournament),
+        first_pk=next_sealed_id(tournament) if tournament.sealed else None,
         kind=Match.Kind.TOURNAMENT,
         game=tournament.game,
         tournament=tournament,

@@ -6,7 +6,6 @@ can tell of it.
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from bots.errors import UserError
@@ -16,16 +15,17 @@ from tournaments.formats.ties import Tie
 from tournaments.site.history.storing import add_to_records
 from tournaments.site.models import Match, Recording, Tournament
 from tournaments.site.organising import progress
+from tournaments.site.organising.sealed_ids import give_real_ids, in_playing_order
 from tournaments.site.organising.steering import lock
 from tournaments.site.rated import is_rated, take_out, voiding
 
-_CHUNK = 500
+_CHUNK = 250
 
 
 def match_ids(tournament: Tournament) -> list[int]:
     """A tie names its games by their places in this."""
     finished = tournament.matches.filter(status=Match.Status.FINISHED)
-    return list(finished.order_by("pk").values_list("pk", flat=True))
+    return [pk for part in in_playing_order(finished) for pk in part.values_list("pk", flat=True)]
 
 
 def played_knockout(tournament: Tournament) -> Knockout:
@@ -59,30 +59,29 @@ def reveal(tournament: Tournament, count: int, by: User) -> None:
     wanted = [ids[place] for tie in ties[tournament.ties_revealed : count] for place in tie.games]
     if count == len(ties):
         # A tie that was cut short may have games that it does not count.
-        wanted, tournament.revealed_at = ids, timezone.now()
+        wanted = list(dict.fromkeys([*wanted, *(pk for pk in ids if pk < 0)]))
+        tournament.revealed_at = timezone.now()
         tournament.log(by, "Revealed the last tie.")
     for start in range(0, len(wanted), _CHUNK):
-        _publish(
-            tournament, tournament.matches.filter(pk__in=wanted[start : start + _CHUNK], is_unlisted=True)
-        )
+        _publish(tournament, wanted[start : start + _CHUNK])
     tournament.ties_revealed, tournament.revision = count, tournament.revision + 1
     tournament.save()
     progress.summarise(tournament)
 
 
-def _publish(tournament: Tournament, sealed: QuerySet[Match]) -> None:
-    """As if they had been played just now, in the open."""
-    matches = list(sealed)
+def _publish(tournament: Tournament, sealed_ids: list[int]) -> None:
+    """As if they had been played just now, in the open. Their real times would tell of the sealed ones."""
+    found = Match.objects.in_bulk(sealed_ids)
+    matches = [found[pk] for pk in sealed_ids]
     versions = versions_by_id({player for match in matches for player in match.seat_ids})
     is_void, is_finished = voiding(matches), tournament.status == Tournament.Status.FINISHED
     for match in matches:
         authors = (versions[player].bot.author for player in (match.first_id, match.second_id))
-        match.is_unlisted = False
+        match.is_unlisted, match.finished_at = False, timezone.now()
         match.is_rated = is_finished and not is_void(match) and is_rated(match, *authors)
-    Match.objects.filter(pk__in=[match.pk for match in matches if match.is_rated]).update(is_rated=True)
+    give_real_ids(matches)
     if tournament.is_out_of_ratings:
-        take_out(tournament.game, sealed)
-    sealed.update(is_unlisted=False)
+        take_out(tournament.game, Match.objects.filter(pk__in=[match.pk for match in matches]))
     recordings = Recording.objects.filter(match__in=matches).only("cpu_seconds")
     spent = {recording.pk: recording.cpu_seconds or () for recording in recordings}
     add_to_records({match: spent[match.pk] for match in matches}, lambda version: versions[version].bot_id)

@@ -7,12 +7,11 @@ from datetime import datetime, timedelta
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Q
 from django.utils import timezone
 
 from bots.errors import UserError
 from bots.limits import Clock
-from bots.site.models import Author, Bot, Version
+from bots.site.models import Bot, Version
 from bots.site.names import clean_line, clean_text
 from bots.site.versions import game_played_by, house_versions, require_playable, versions_by_id
 from bots.words import counted
@@ -23,10 +22,9 @@ from tournaments.formats.comparison import Comparison
 from tournaments.formats.gauntlet import Gauntlet
 from tournaments.formats.round_robin import RoundRobin
 from tournaments.formats.series import Series
-from tournaments.ratings.ruler import tracks_of
-from tournaments.site.ladder.leaderboard import listed_versions
-from tournaments.site.models import Entrant, Rating, Tournament
+from tournaments.site.models import Entrant, Tournament
 from tournaments.site.organising import progress, seeding
+from tournaments.site.organising.field_strength import known_ratings
 from tournaments.site.organising.marking import marked_entries
 from tournaments.site.rated import standard_clock
 from tournaments.times import find_zone, in_zone, time_text
@@ -106,7 +104,7 @@ def create(
     tournament, entrants = checked(terms, parent), terms.entrants
     tournament.organiser, tournament.secret = organiser, secret
     tournament.pinned_versions = [version.pk for version in entrants]
-    tournament.games_total = terms.format.planned_matches(len(terms.field))
+    tournament.games_total = tournament.format.planned_matches(len(terms.field))
     tournament.save()
     Entrant.objects.bulk_create(Entrant(tournament=tournament, bot_id=v.bot_id, version=v) for v in entrants)
     Entrant.objects.bulk_create(Entrant(tournament=tournament, bot=bot) for bot in terms.bots)
@@ -135,6 +133,9 @@ def checked(terms: Terms, parent: Tournament | None = None) -> Tournament:
     if not tournament.deadline and size < (fewest := terms.format.fewest_entrants):
         raise UserError(f"It needs at least {counted(fewest, 'entrant')}. Add some, or open it for entries.")
     check_size(terms.format, size)
+    if terms.format.game.is_coop:
+        ratings = known_ratings(terms.format.game, terms.field, is_open=bool(terms.deadline))
+        tournament.format = terms.format.suited_to(ratings)
     return tournament
 
 
@@ -149,19 +150,6 @@ def require_apart(tournament: Tournament, entered: Iterable[Bot]) -> None:
     references = {version.bot for version in versions_by_id(tournament.against).values()}
     if both := next((bot for bot in entered if bot in references), None):
         raise UserError(f"{both.full_name} is a reference, so it cannot be an entrant too. Leave one out.")
-
-
-def tables_for(game: GameInfo, entrants: Sequence[Version], is_open: bool = False) -> list[Table]:
-    """The co-op tables that tell this field apart. None in a duel."""
-    track = tracks_of(game)[0]
-    wanted = Q(version__in=[version.pk for version in entrants if not version.bot.is_house])
-    if is_open:  # Those who enter are likely to be on the leaderboard.
-        wanted |= Q(version__in=listed_versions(game.name).exclude(author=Author.objects.house()))
-    rated = Rating.objects.filter(wanted, games__gt=0).values_list("rating", flat=True)
-    house = [track.bots[v.bot.name] for v in entrants if v.bot.is_house and v.bot.name in track.bots]
-    # Of bots that are not rated yet, anything can be expected.
-    is_unknown = not rated and (is_open or len(house) < len(entrants))
-    return track.tables_for([] if is_unknown else [*rated, *house])
 
 
 def start_comparison(
@@ -285,12 +273,11 @@ def _entrants_again(tournament: Tournament) -> list[Version | None]:
     return [e.version if bots.count(e.bot_id) > 1 else e.bot.active for e in entries if not e.bot.is_retired]
 
 
-def clone(organiser: User, tournament: Tournament, by_self_play: bool = False) -> Tournament:
-    """Start the same tournament again, with new deals. `by_self_play` leaves a co-op house partner out."""
+def clone(organiser: User, tournament: Tournament) -> Tournament:
+    """Start the same tournament again, with new deals."""
     if not tournament.is_contest:
         raise UserError(f"This {tournament.noun} cannot be cloned. Start a new one instead.")
-    terms = terms_of(tournament)
-    return create(organiser, replace(terms, format=terms.format.by_self_play()) if by_self_play else terms)
+    return create(organiser, terms_of(tournament))
 
 
 def welcome() -> None:
@@ -298,5 +285,5 @@ def welcome() -> None:
     for game in all_games().values():
         entrants = [version for version in house_versions(game.name) if version.bot.is_listed]
         if len(entrants) > 1 and not Tournament.objects.filter(game=game.name).exists():
-            format = RoundRobin(game=game, tables=tables_for(game, entrants))
+            format = RoundRobin(game=game)
             create(None, Terms(name=f"{game.title}: the house bots", format=format, entrants=entrants))

@@ -20,13 +20,16 @@ from tournaments.site.playing.positions import read_position
 from tournaments.site.rated import is_rated, standard_clock
 
 
-def schedule(fixtures: Iterable[Fixture], priority: int, lane: str, **fields: object) -> list[Match]:
-    """`fields` are those of Match that all the fixtures share."""
+def schedule(
+    fixtures: Iterable[Fixture], priority: int, lane: str, first_pk: int | None = None, **fields: object
+) -> list[Match]:
+    """`fields` are those of Match that all the fixtures share. Their ids count up from any `first_pk`."""
     matches = [Match.of(fixture, **{"clock": standard_clock()} | fields) for fixture in fixtures]
     players = {player for match in matches for player in match.seat_ids}
     bots = {pk: version.bot for pk, version in versions_by_id(players).items()}
     authors = {pk: bot.author for pk, bot in bots.items()}
-    for match in matches:
+    for number, match in enumerate(matches):
+        match.pk = first_pk and first_pk + number
         match.is_rated = is_rated(match, authors[match.first_id], authors[match.second_id])
         match.is_unlisted |= bots[match.first_id].is_hidden or bots[match.second_id].is_hidden
     Match.objects.bulk_create(matches)
@@ -76,5 +79,4 @@ def start_test(
     seats = seating(version.pk, other.pk, players, seat)
     fixture = Fixture(seats, new_secret(), lineup=lineup, lead_seat=seat, variant=variant, position=position)
     lane = queue.author_lane(Author.objects.of(person).pk)
-    fields = {"kind": Match.Kind.TEST, "game": game.name, "owner": person}
-    return schedule([fixture], Job.Priority.TEST, lane, **fields)[0]
+    return schedule([fixture], Job.Priority.TEST, lane, kind=Match.Kind.TEST, game=game.name, owner=person)[0]
