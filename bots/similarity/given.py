@@ -39,7 +39,7 @@ class Given:
     @classmethod
     def of(cls, games: Iterable[str], handouts: Iterable[Print] = ()) -> Self:
         names = list(games)
-        lessons = _union([*map(_lessons, names), *(handout.runs for handout in handouts)])
+        lessons = _union([*map(lesson_runs, names), *(handout.runs for handout in handouts)])
         house = [bot for game in names for bot in _house(game)]
         runs = [runs for _, runs in house]
         return cls(lessons, [name for name, _ in house], Holders(runs), _union([lessons, *runs]))
@@ -60,7 +60,8 @@ def _union(runs: list[Hashes]) -> Hashes:
 
 
 @cache
-def _lessons(name: str) -> Hashes:
+def lesson_runs(name: str) -> Hashes:
+    """The runs of that game's starter, and of the code that its docs print."""
     game = find_game(name)
     sources = [starter_source(game), *listings(tutorial_text(game))]
     return _union([print_of({"bot.py": source}).runs for source in sources])

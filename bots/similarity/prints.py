@@ -9,7 +9,7 @@ import math
 import sys
 import zlib
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from inspect import isclass
@@ -122,11 +122,16 @@ def print_of_files(sizes: Mapping[str, int], read: Callable[[str, int], str]) ->
         size = min(sizes[path], room)
         sources[path] = read(path, size)
         room -= size
-    walker = _Walker()
     # The used ones first, so that padding cannot crowd them out.
-    for block in sorted(blocks_of(sources), key=lambda block: not block.is_used):
+    blocks = sorted(blocks_of(sources), key=lambda block: not block.is_used)
+    return print_of_blocks(blocks, is_cut=sum(sizes.values()) > MOST_CHARACTERS)
+
+
+def print_of_blocks(blocks: Iterable[Block], is_cut: bool = False) -> Print:
+    walker = _Walker()
+    for block in blocks:
         walker.add(block)
-    return walker.finish(is_cut=sum(sizes.values()) > MOST_CHARACTERS)
+    return walker.finish(is_cut)
 
 
 @cache

@@ -6,22 +6,23 @@ nesting. This takes any text, in linear time.
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 _NUMBER = r"\.?\d[\w.]*+(?:(?<=[eE])[-+]\d++)?"
 _TOKEN = re.compile(
     rf"""
     [^\S\n]*+ (?:
-      (?P<newline> \n[ \t\f]*+ )
-    | (?P<skipped> \#[^\n]*+ | \\\n )
+      (?P<newline> \n (?: \s*+ \#[^\n]*+ )*+ \s*+ )
+    | (?P<skipped> \#[^\n]*+ | \\\n | \Z )
     | (?P<string> [rRbBuUfFtT]{{0,2}} (?:
           \"\"\" (?: [^"\\]++ | \\. | "(?!"") )*+ (?:\"\"\")?
         | ''' (?: [^'\\]++ | \\. | '(?!'') )*+ (?:''')?
         | " (?: [^"\\\n]++ | \\. )*+ "?
         | ' (?: [^'\\\n]++ | \\. )*+ '? ) )
     | (?P<numbers> {_NUMBER} (?: \s*+ , \s*+ -? {_NUMBER} )*+ )
-    | (?P<other> \w++ | -> | (?: \*\* | // | << | >> | [-+*/%&|^<>=!:@] ) =? | . ) )
+    | (?P<word> [\w\x80-\U0010ffff]++ )
+    | (?P<other> -> | (?: \*\* | // | << | >> | [-+*/%&|^<>=!:@] ) =? | . ) )
     """,
     re.VERBOSE | re.DOTALL,
 )
@@ -31,6 +32,8 @@ _NEVER_IN_BRACKETS = {"def", "class", "return", "while", "import"}
 OPENING, CLOSING = frozenset("([{"), frozenset(")]}")
 # Stands for any number, and for a list of them. Only a lone zero is told apart, for the sake of `if 0:`.
 NUMBER, ZERO = "1", "0"
+# Normalising a name can take quadratic time, so only its start is read.
+_LONGEST_NAME = 200
 
 
 @dataclass(slots=True, eq=False)
@@ -52,37 +55,44 @@ def is_string(token: str) -> bool:
     return token[-1] in "\"'"
 
 
-def statements_of(source: str) -> list[Statement]:
+def tokens_of(source: str) -> Iterator[re.Match[str]]:
+    """A string is one token, and so is a list of numbers, or a line end with the comments that follow it."""
+    return _TOKEN.finditer(source)
+
+
+def statements_of(tokens: Iterable[re.Match[str]]) -> Iterator[Statement]:
     """In order, each with the header that it is indented under."""
-    found = list(_split(unicodedata.normalize("NFC", source)))
     headers: list[Statement] = []
-    for statement in found:
+    for statement in _split(tokens):
         while headers and headers[-1].indent >= statement.indent:
             headers.pop()
         statement.parent = headers[-1] if headers else None
         if statement.is_header:
             headers.append(statement)
-    return found
+        yield statement
 
 
 def _number(text: str) -> str:
     return NUMBER if text.strip("0.") else ZERO
 
 
-def _split(source: str) -> Iterator[Statement]:
+def _split(matches: Iterable[re.Match[str]]) -> Iterator[Statement]:
     tokens: list[str] = []
     line = first_line = last_line = 1
     depth = indent = margin = 0
-    for found in _TOKEN.finditer(source + "\n"):
+    for found in matches:
         kind = found.lastgroup or ""
         text = found[kind]
+        if kind == "word" and not text.isascii():
+            # Python takes all spellings of a name for the same.
+            text = unicodedata.normalize("NFKC", text[:_LONGEST_NAME])
         if depth and text in _NEVER_IN_BRACKETS:
             yield Statement(tokens, first_line, last_line, indent)
             tokens, depth, indent = [], 0, margin
         is_end = not depth and (kind == "newline" or text == ";")
         if not tokens:
             first_line = line
-        if kind != "other":
+        if kind not in ("word", "other"):
             line += text.count("\n")
         if not is_end and kind not in ("newline", "skipped") and text != "async":
             last_line = line
@@ -97,7 +107,8 @@ def _split(source: str) -> Iterator[Statement]:
             # What follows a header on its line is its body.
             tokens, indent = [], indent + opens_block
         if kind == "newline":
-            margin = len(text[1:].expandtabs())
+            spaces = text.rpartition("\n")[2]
+            margin = len(spaces) + 7 * spaces.count("\t")
             indent = indent if tokens else margin
     if tokens:
         yield Statement(tokens, first_line, last_line, indent)

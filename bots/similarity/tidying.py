@@ -8,7 +8,7 @@ from itertools import chain
 from keyword import iskeyword
 from pathlib import PurePosixPath
 
-from bots.similarity.statements import CLOSING, OPENING, ZERO, Statement, is_string, statements_of
+from bots.similarity.statements import CLOSING, OPENING, ZERO, Statement, is_string, statements_of, tokens_of
 
 _IDLE = {"import", "from", "pass", "print", "assert", "global", "nonlocal", "."}
 _LEAVING = {"return", "raise", "break", "continue"}
@@ -36,8 +36,8 @@ class Block:
 
 
 def blocks_of(sources: Mapping[str, str]) -> list[Block]:
-    modules = {part for path in sources for part in PurePosixPath(path).with_suffix("").parts}
-    files = {path: statements_of(source) for path, source in sources.items()}
+    modules = modules_among(sources)
+    files = {path: list(statements_of(tokens_of(source))) for path, source in sources.items()}
     originals = defaultdict[str, list[str]](list)
     for statement in chain.from_iterable(files.values()):
         for name, alias in _imported(statement.tokens):
@@ -58,22 +58,32 @@ def blocks_of(sources: Mapping[str, str]) -> list[Block]:
     return blocks
 
 
+def modules_among(paths: Iterable[str]) -> set[str]:
+    return {part for path in paths for part in PurePosixPath(path).with_suffix("").parts}
+
+
+def plain_tokens(tokens: list[str], modules: set[str]) -> list[str]:
+    """A statement without annotations and module names. Nothing is left of an idle one."""
+    if tokens[0] in _IDLE or all(map(is_string, tokens)):
+        return []
+    tokens = _unannotated(tokens)
+    if "," in tokens or not modules.isdisjoint(tokens):
+        tokens = list(_unadorned(tokens, modules))
+    return list(_ungrouped(tokens)) if "(" in tokens else tokens
+
+
 def _bare(statements: list[Statement], own_modules: Collection[str]) -> list[Statement]:
-    """Without annotations, module names, idle statements and those that cannot be reached."""
-    modules = set(chain.from_iterable(_modules_named(each.tokens, own_modules) for each in statements))
+    """With their plain tokens, and without those that cannot be reached."""
+    modules = set(chain.from_iterable(modules_named(each.tokens, own_modules) for each in statements))
     kept: list[Statement] = []
     closed: set[Statement] = set()
     for statement in statements:
         first = statement.tokens[0]
         if statement.parent in closed or _is_never_run(statement):
             closed.add(statement)
-        elif first not in _IDLE and not all(map(is_string, statement.tokens)):
-            tokens = _unannotated(statement.tokens)
-            if "," in tokens or not modules.isdisjoint(tokens):
-                tokens = list(_unadorned(tokens, modules))
-            statement.tokens = list(_ungrouped(tokens)) if "(" in tokens else tokens
-            if statement.tokens:
-                kept.append(statement)
+        elif tokens := plain_tokens(statement.tokens, modules):
+            statement.tokens = tokens
+            kept.append(statement)
             if first in _LEAVING and statement.parent:
                 closed.add(statement.parent)
     return kept
@@ -85,7 +95,7 @@ def _is_never_run(statement: Statement) -> bool:
     return [token.replace("'", '"') for token in _ungrouped(statement.tokens[1:-1])] in _NEVER_TRUE
 
 
-def _modules_named(tokens: list[str], own_modules: Collection[str]) -> Iterator[str]:
+def modules_named(tokens: list[str], own_modules: Collection[str]) -> Iterator[str]:
     if tokens[0] == "import":
         yield from filter(str.isidentifier, tokens[1:])
     yield from (alias for name, alias in _imported(tokens) if name in own_modules)
