@@ -14,6 +14,7 @@ SLOW = [
     "run_analyst",
     "multistacks_analyst",
     "copying",
+    "built_on",
     "tuning",
 ]
 

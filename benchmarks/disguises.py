@@ -81,6 +81,13 @@ def add_dead_code(tree, rng):
         tree.body += ast.parse(f"def unused{rng.getrandbits(32)}(a, b):\n    return {terms} 1").body
 
 
+def flood(tree, rng, statements):
+    """So many statements that do run, before each statement of every function."""
+    junk = ast.parse("\n".join(f"abs({rng.randrange(1000)} - {n})" for n in range(statements))).body
+    for body in _bodies(tree):
+        body[:] = [each for own in body for each in (*junk, own)]
+
+
 def rewrite(tree, rng):
     """Turns round every comparison, product and if-else. The measure is not built to see through this."""
     mirror = {ast.Lt: ast.Gt, ast.Gt: ast.Lt, ast.LtE: ast.GtE, ast.GtE: ast.LtE, ast.Eq: ast.Eq}

@@ -80,13 +80,17 @@ def create_test_game(request: Request, wanted: NewTest) -> Json:
 @router.get("/ratings/{game}", response=list[RatingOut], auth=anyone)
 @paged
 def get_leaderboard(request: HttpRequest, game: str) -> LazyList[Json]:
-    """Each bot's active version. Provisional ones come last."""
+    """Each bot's active version. Provisional ones follow the others, and those without a rank come last."""
     name = access.known_game_or_404(game).name
 
     def fetch(offset: int, limit: int) -> list[Json]:
         return [
             ranked(
-                row.version, rank=rank, pinned=row.is_pinned, with_strangers=row.with_strangers, **vars(row)
+                row.version,
+                rank=rank if row.has_rank else None,
+                pinned=row.is_pinned,
+                with_strangers=row.with_strangers,
+                **vars(row),
             )
             for rank, row in enumerate(leaderboard_page(name, offset, limit), offset + 1)
         ]

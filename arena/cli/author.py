@@ -27,6 +27,7 @@ from bots.sandbox.selftest import proven_launcher
 from engines import compiled
 from engines.registry import all_games, plugins
 from tournaments.play import check as checks
+from tournaments.ratings.built_on import rank_rule
 
 _POLL_SECONDS = 0.5
 _POLLS_WITHOUT_ANSWER = 60
@@ -41,22 +42,25 @@ def check(bot: str, **options: Any) -> None:
         with Session([bot], Options(**options)) as session:
             folder = session.cache.add(session.bundle_with_values(session.references[0]))
             result = checks.check(folder, session.cache.add, session.launcher, session.limits)
-        verdict = {
+        verdict: dict[str, Any] = {
             "status": "rejected" if result.fault else "ready",
             "game": session.game.name,
             "message": "\n".join([result.message, *session.notes]),
             "fault": result.fault and asdict(result.fault),
             "log": result.log,
+            "built_on": result.built_on or None,
         }
     except UserError as error:
-        verdict = {"status": "rejected", "game": None, "message": str(error), "fault": None, "log": ""}
+        verdict = {"status": "rejected", "message": str(error), "log": ""}
+        verdict |= dict.fromkeys(["game", "fault", "built_on"])
     _conclude(bot, verdict, options["as_json"])
 
 
 def _conclude(name: str, verdict: dict[str, Any], as_json: bool) -> None:
     log = f"\nIt printed:\n{verdict['log'].rstrip()}" if verdict["log"].strip() else ""
     prospects = "".join(f"\n{prospect['text']}" for prospect in verdict.get("tournaments", ()))
-    text = f"{name} is {verdict['status']}. {verdict['message']}{log}{prospects}"
+    rule = f"\n{rank_rule(label)}" if (label := verdict.get("built_on")) else ""
+    text = f"{name} is {verdict['status']}. {verdict['message']}{rule}{log}{prospects}"
     click.echo(json.dumps(verdict) if as_json else plain(text))
     sys.exit(0 if verdict["status"] == "ready" else 1)
 

@@ -16,6 +16,7 @@ from tournaments.formats.placing import Placing, PlacingStandings
 from tournaments.play.reports import Report
 from tournaments.play.results import Lineup
 from tournaments.ratings import matchmaking
+from tournaments.ratings.built_on import rank_rule
 from tournaments.ratings.ruler import tracks_of
 
 _HEADINGS = {Lineup.DUEL: "Rating", Lineup.SELF: "In self-play", Lineup.STRANGER: "With strangers"}
@@ -49,10 +50,13 @@ def place(bot: str, games: int, **options: Any) -> None:
 def _print(bot: str, placed: dict[Lineup, PlacingStandings], session: Session, reports: list[Report]) -> None:
     main, *others = placed.values()
     printer = Printer(session, reports, main)
+    label = session.built_on(0)
     notes = [printer.faults_text(), *_caveats(bot, main, session)]
+    if label:
+        notes.append(f"It is built on {label}. {rank_rule(label)}")
     if session.options.as_json:
         with_strangers = {"with_strangers": others[0].estimate.as_json() if others else None}
-        more = {"below_scale": main.is_below_scale} | printer.about_the_run()
+        more = {"below_scale": main.is_below_scale, "built_on": label} | printer.about_the_run()
         click.echo(
             json.dumps(main.estimate.as_json() | (with_strangers if session.game.is_coop else {}) | more)
         )

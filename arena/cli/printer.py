@@ -30,6 +30,10 @@ def rating_text(row: Row | Estimate) -> list[str]:
     return [f"{row.rating:.0f}", "pinned" if row.low == row.high else f"{row.low:.0f} to {row.high:.0f}"]
 
 
+def labelled(name: str, built_on: str | None) -> str:
+    return f"{name} (built on {built_on})" if built_on else name
+
+
 def _rate_text(rate: WinRate) -> str:
     return f"{rate.rate:.0%} ({rate.low:.0%} to {rate.high:.0%})" if rate.games else "-"
 
@@ -62,7 +66,10 @@ class Printer:
     def _print_json(self) -> None:
         matches = [report.as_json(with_times=False) for report in self._reports]
         names, more = self._session.names, asdict(self._standings)
-        rows = [{"name": names[row.pop("player")]} | row for row in more.pop("rows")]
+        rows = [
+            {"name": names[(player := row.pop("player"))], "built_on": self._session.built_on(player)} | row
+            for row in more.pop("rows")
+        ]
         del more["cross"], more["tie_breaks"]
         click.echo(json.dumps(self.about_the_run() | {"games": matches, "standings": rows} | more))
 
@@ -96,7 +103,8 @@ class Printer:
             header = ["Self-play", *(["With partner"] if has_partner else []), game.unit.capitalize()]
         rows = [
             [
-                *(row.rank, names[row.player], row.games, *_figures(row, has_partner), row.faults),
+                *(row.rank, labelled(names[row.player], self._session.built_on(row.player))),
+                *(row.games, *_figures(row, has_partner), row.faults),
                 *(*rating_text(row), chance_text(row.better_than_next)),
             ]
             for row in self._standings.rows

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from arena.cli.printer import RATING_HEADER, rating_text
+from arena.cli.printer import RATING_HEADER, labelled, rating_text
 from arena.cli.terminal import json_option, plain, print_table, warn
 from bots.errors import UserError
 from tournaments import ratings
 from tournaments.ratings import Estimate, chance_text
-from tournaments.ratings.board import PROVISIONAL, in_rank_order
+from tournaments.ratings.board import PROVISIONAL, has_rank, in_rank_order
 from tournaments.ratings.results_csv import ResultsFile, read_results
 from tournaments.ratings.ruler import Track
 from tournaments.sheets import BadSheet
@@ -39,12 +39,20 @@ def rate(file: Path, anchor: str | None, as_json: bool) -> None:
     fitted, *others = _fit(found, pinned)
     standings = board.standings if board and anchor is None else dict.fromkeys(names, "")
     provisional = {found.players[name] for name, standing in standings.items() if standing == PROVISIONAL}
-    order = in_rank_order((found.players[name] for name in sorted(standings)), fitted, provisional)
+    labels = {found.players[name]: label for name, label in board.built_on.items()} if board else {}
+    # With an anchor of one's own, this is no longer the site's leaderboard.
+    to_beat = board.tracks[0].bots if board and anchor is None else None
+    unranked = {
+        one for one, label in labels.items() if to_beat and not has_rank(label, fitted[one].low, to_beat)
+    }
+    order = in_rank_order((found.players[name] for name in sorted(standings)), fitted, provisional, unranked)
+    ranks = {player: rank for rank, player in enumerate(order, 1) if player not in unranked}
     chances = fitted.better_than_next(order)
     with_strangers = {player: rated for other in others for player, rated in other.items() if rated.linked}
     if as_json:
         rows = [
             {"name": names[player], **asdict(fitted[player]), "better_than_next": chance}
+            | {"rank": ranks.get(player), "built_on": labels.get(player)}
             | ({"provisional": player in provisional} if board else {})
             | (
                 {"with_strangers": with_strangers[player].as_json() if player in with_strangers else None}
@@ -56,11 +64,21 @@ def rate(file: Path, anchor: str | None, as_json: bool) -> None:
         click.echo(json.dumps({"standings": rows}))
         return
     header, lines = ["#", "Bot", "Games", *RATING_HEADER], []
-    for rank, (player, chance) in enumerate(zip(order, chances, strict=True), 1):
-        name = f"{names[player]} (provisional)" if player in provisional else names[player]
-        line = [rank, name, fitted[player].games, *rating_text(fitted[player]), chance_text(chance)]
+    for player, chance in zip(order, chances, strict=True):
+        name = labelled(names[player], labels.get(player)) + " (provisional)" * (player in provisional)
+        line = [
+            ranks.get(player, "-"),
+            name,
+            fitted[player].games,
+            *rating_text(fitted[player]),
+            chance_text(chance),
+        ]
         lines.append([*line, _rounded(with_strangers.get(player))] if others else line)
     print_table([*header, "With strangers"] if others else header, lines)
+    if len(ranks) < len(order):
+        click.echo(
+            "\nA bot that is built on a house bot has a rank only if its whole interval is above that bot."
+        )
     if apart := ", ".join(names[player] for player in order if not fitted[player].linked):
         click.echo(plain(f"\nNo games link these to the rest, so they cannot be compared with it: {apart}"))
 

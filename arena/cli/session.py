@@ -34,6 +34,7 @@ from tournaments.play.check import identify
 from tournaments.play.cores import usable_cores
 from tournaments.play.reports import Report
 from tournaments.play.save_file import SaveFile, holds_games
+from tournaments.ratings.built_on import label_of
 from tournaments.ratings.ruler import tracks_of
 
 F = TypeVar("F", bound=Format)
@@ -102,6 +103,12 @@ class Session:
         if reference.source not in self._bundles:
             self._bundles[reference.source] = reference.bundle(self.game.name if reference.is_house else "")
         return self._bundles[reference.source]
+
+    def built_on(self, player: int) -> str | None:
+        """The house bot whose code one of the named bots holds."""
+        if player >= len(self.references) or (reference := self.references[player]).is_house:
+            return None
+        return label_of(self.game, self.bundle(reference).files) or None
 
     def parameters(self, reference: Reference) -> Parameters:
         if reference.source not in self._parameters:

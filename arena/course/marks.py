@@ -128,16 +128,18 @@ def marks_csv(tournament: Tournament) -> Iterator[str]:
                 f"{milestone.points * judgement.reached:g}",
             )
         ]
-        return [*(cells.get(name, "") for name in header), *(more or [""] * 3 * len(titles))]
+        scores = more or [""] * 3 * len(titles)
+        return [*(cells.get(name, "") for name in header), *scores, cells.get("built_on", "")]
 
     by_milestone = [f"{title}: {part}" for title in titles for part in ("score", "games", "points")]
-    return csv_lines([*header, *by_milestone], map(row, lines))
+    return csv_lines([*header, *by_milestone, "built_on"], map(row, lines))
 
 
 def _entry_cells(marked: Marked, figures: list[str]) -> dict[str, object]:
     cells: dict[str, object] = {"bot": marked.entry.bot.name}
     if version := marked.entry.version:
         cells |= {"version": version.number, "uploaded": version.created_at.isoformat(timespec="seconds")}
+        cells["built_on"] = version.built_on
     # An extension is a field of one, where these would mislead.
     left_out = ("rank", "rating", "low", "high") if marked.place.is_extension else ()
     for figure in figures if marked.row else ():

@@ -75,8 +75,8 @@ def scoreboard(request: HttpRequest, tournament: Tournament, stamp: str) -> Safe
 
 
 def _context(request: HttpRequest, tournament: Tournament, stamp: str) -> dict[str, object]:
-    entrants = tournament.entrants.select_related("bot__author", "version__bot__author")
-    entrants = entrants.defer("version__log", "version__detail")
+    entrants = tournament.entrants.select_related("bot__author", "bot__active", "version__bot__author")
+    entrants = entrants.defer("version__log", "version__detail", "bot__active__log", "bot__active__detail")
     context: dict[str, object] = {
         "tournament": tournament,
         "game": tournament.format.game,

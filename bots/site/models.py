@@ -316,6 +316,10 @@ class Version(models.Model):
     check_seconds = models.FloatField(null=True)
     # Equal for sources that differ only in comments and layout.
     fingerprint = models.CharField(max_length=64, blank=True)
+    # The house bot whose code it holds, as in `house:master`. The house's own versions have none.
+    built_on = models.CharField(max_length=70, blank=True, default="", db_default="")
+    # False until its code has been read for that label, which earlier releases did not do.
+    is_origin_known = models.BooleanField(default=False, db_default=False)
     # When the server had its last byte. A large upload can be stored, and numbered, after a later one.
     created_at = models.DateTimeField(default=timezone.now)
     activated_at = models.DateTimeField(null=True)

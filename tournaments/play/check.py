@@ -8,16 +8,27 @@ from pathlib import Path
 from statistics import fmean
 
 from bots.bundle import Bundle
-from bots.faults import REPORTED, BotFault, Fault
+from bots.faults import REPORTED, BotFault, Fault, FaultKind
 from bots.house import house_bundle, house_names
 from bots.limits import Limits
 from bots.machine_code import PYTHON_ONLY, file_with_machine_code
 from bots.sandbox.process import Launcher
 from bots.sandbox.seat import Seat
+from bots.similarity.borrowing import MOST_TOKENS
 from bots.variants import Values
+from engines.protocol import GameInfo
 from engines.registry import all_games, plain_name
 from tournaments.play.deals import deal, derive
 from tournaments.play.referee import play
+from tournaments.ratings.built_on import find_origin
+
+_TOO_MUCH_CODE = Fault(
+    0,
+    FaultKind.MEMORY,
+    "Has more Python code than the arena can read.",
+    f"Its .py files hold over {MOST_TOKENS:,} names and signs. "
+    "Leave out what the bot does not use, and keep large tables in data files.",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +52,8 @@ class CheckResult:
     note: str = ""
     # What one of its seats used in one of those matches, on average.
     cpu_seconds: float | None = None
+    # The house bot whose code it holds, as in `house:master`, or empty.
+    built_on: str = ""
 
     def missed(self, game: str, engine: str) -> bool:
         """Whether the bot did not load for want of this game, which it names or whose engine it imports."""
@@ -54,7 +67,10 @@ class CheckResult:
     @property
     def headline(self) -> str:
         """In our words alone."""
-        return self.fault.message if self.fault else f"Played {self.matches} games without a fault."
+        if self.fault:
+            return self.fault.message
+        origin = f" It is built on {self.built_on}." if self.built_on else ""
+        return f"Played {self.matches} games without a fault.{origin}"
 
     @property
     def detail(self) -> str:
@@ -89,6 +105,8 @@ def check(
     The default `secret` makes a local check repeatable. The site draws a new one, as for any match.
     """
     result = _play_trials(folder, unpack, launcher, limits, secret)
+    if result.identity and not result.fault:
+        result = _with_origin(result, all_games()[result.identity.game], folder)
     # A bot may hide the kernel's refusal behind an error of its own, or fall back on Python.
     if (
         not limits.native_code
@@ -123,6 +141,14 @@ def _play_trials(
             return CheckResult(loaded.identity, report.fault, _tail(report.printed(report.fault.seat)))
         spent += (seconds for seat, seconds in enumerate(report.cpu_seconds) if seat not in house_seats)
     return CheckResult(loaded.identity, matches=len(lineups), cpu_seconds=fmean(spent))
+
+
+def _with_origin(result: CheckResult, game: GameInfo, folder: Path) -> CheckResult:
+    """What cannot be read to its end could hide a house bot, so it is rejected."""
+    paths = [path for path in folder.rglob("*.py") if path.is_file()]
+    files = {path.relative_to(folder).as_posix(): path.read_bytes for path in paths}
+    origin = find_origin(game, files)
+    return replace(result, built_on=origin.house_bot, fault=None if origin.is_read_whole else _TOO_MUCH_CODE)
 
 
 def _tail(printed: str) -> str:

@@ -1,6 +1,7 @@
 """What makes a leaderboard of a fit, for the site and for `arena rate` on the site's export."""
 
 import json
+import math
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Self
@@ -8,10 +9,12 @@ from typing import Self
 from tournaments.ratings import Estimate
 from tournaments.ratings.ruler import Track
 
-# The name of the export's last column goes on with the ruler, so that no row has to be there to carry it.
+# The name of one of the export's columns goes on with the ruler, so that no row has to be there to carry it.
 RULER = "ruler="
 # The ending of the columns that say who is listed.
 STANDING = "standing"
+# The ending of the columns that say which house bot a version is built on.
+BUILT_ON = "built_on"
 SETTLED, PROVISIONAL, UNLISTED = "settled", "provisional", "unlisted"
 
 
@@ -22,6 +25,8 @@ class Board:
     tracks: list[Track]
     # Of those on the leaderboard.
     standings: dict[str, str] = field(default_factory=dict)
+    # Of those that are built on a house bot.
+    built_on: dict[str, str] = field(default_factory=dict)
 
     def standing(self, label: str) -> str:
         return self.standings.get(label, UNLISTED)
@@ -42,13 +47,24 @@ class Board:
             raise ValueError(error) from None
 
 
-def in_rank_order(
-    players: Iterable[int], estimates: Mapping[int, Estimate], provisional: Collection[int]
-) -> list[int]:
-    """The settled come first, and the unplayed last. Equals keep their order."""
+def has_rank(built_on: str, low: float, to_beat: Mapping[str, float]) -> bool:
+    """A version that is built on a house bot needs its whole interval above that bot's rating."""
+    return not built_on or low > to_beat.get(built_on, math.inf)
 
-    def standing(player: int) -> tuple[bool, bool, float]:
+
+def in_rank_order(
+    players: Iterable[int],
+    estimates: Mapping[int, Estimate],
+    provisional: Collection[int],
+    unranked: Collection[int],
+) -> list[int]:
+    """Those with a rank lead. In both groups the settled come first and the unplayed last.
+
+    Equals keep their order.
+    """
+
+    def standing(player: int) -> tuple[bool, bool, bool, float]:
         found, is_provisional = estimates[player], player in provisional
-        return is_provisional, is_provisional and not found.games, -found.rating
+        return player in unranked, is_provisional, is_provisional and not found.games, -found.rating
 
     return sorted(players, key=standing)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from tournaments.play.results import Lineup, Result
-from tournaments.ratings.board import PROVISIONAL, RULER, SETTLED, STANDING, Board
+from tournaments.ratings.board import BUILT_ON, PROVISIONAL, RULER, SETTLED, STANDING, Board
 from tournaments.sheets import BadSheet, NoHeader, Sheet, name_in, read_sheet, sheet_text
 
 # Twice as many as the largest site that the fit is measured for.
@@ -18,7 +18,14 @@ VOID = "void"
 _COOP = ("bot", "partner", "lineup", "players", "won")
 _LAYOUTS = [("white", "brown", "result"), ("white", "black", "result"), _COOP]
 _STANDINGS = {f"{side}_{STANDING}": side for side in ("white", "brown", "bot")}
-_OPTIONAL = ("pair", "deal", "variant", VOID, *_STANDINGS)
+_OPTIONAL = (
+    "pair",
+    "deal",
+    "variant",
+    VOID,
+    *_STANDINGS,
+    *(f"{side}_{BUILT_ON}" for side in _STANDINGS.values()),
+)
 _PGN_TAG = re.compile(r'^[ \t]*\[(?:Event|White|Result) +"', re.MULTILINE)
 _IS_SET = re.compile(r"1([.,]0+)?|true|yes|void", re.IGNORECASE)
 _POINTS = {"1-0": 1.0, "0-1": 0.0, "1/2-1/2": 0.5, "0.5-0.5": 0.5}
@@ -80,6 +87,8 @@ def read_results(data: bytes) -> ResultsFile:
             standing = cells[column].casefold()
             if file.board and side in layout and standing in (SETTLED, PROVISIONAL):
                 file.board.standings[name_in(cells[side])] = standing
+            if file.board and side in layout and (label := cells[f"{side}_{BUILT_ON}"].casefold()):
+                file.board.built_on[name_in(cells[side])] = label
     for name in file.board.standings if file.board else ():
         file.player(name)
     return file

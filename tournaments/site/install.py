@@ -15,12 +15,21 @@ from engines.registry import all_games
 from tournaments.play import replays
 from tournaments.site.jobs import queue
 from tournaments.site.ladder.fitting import notice_new_scales
+from tournaments.site.ladder.labelling import label_stored_versions
 from tournaments.site.models import Job, SiteGame, Tournament
 from tournaments.site.models.game import describe
 
+# That is enough for a small site. The scheduler labels the rest of a large one while the site runs.
+_LABELLING_SECONDS = 2.0
+
+
+def install_games() -> None:
+    _install_games()
+    label_stored_versions(_LABELLING_SECONDS)
+
 
 @transaction.atomic
-def install_games() -> None:
+def _install_games() -> None:
     """The jobs of a game that is gone are held, and go on if it comes back."""
     gone = SiteGame.objects.exclude(game__in=all_games())
     queue.hold(Job.objects.filter(game__in=gone.values("game")))

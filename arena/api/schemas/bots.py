@@ -58,6 +58,7 @@ class VersionOut(Schema):
     status: Annotated[str, one_of(Version.Status)]
     message: str = Field(description="For its author, it includes the file and line of a fault.")
     log: str
+    built_on: str | None = Field(description="The house bot whose code it holds, such as house:master.")
     active: bool
     created_at: Moment
     queue: Place | None
@@ -67,6 +68,10 @@ class VersionOut(Schema):
     def resolve_sent_by(version: Version, context: Context) -> str | None:
         may_know = access.sees_secrets(context["request"].user, version.bot)
         return version.sent_by.username if may_know and version.sent_by else None
+
+    @staticmethod
+    def resolve_built_on(version: Version) -> str | None:
+        return version.built_on or None
 
     @staticmethod
     def resolve_label(version: Version) -> str:

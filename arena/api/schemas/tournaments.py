@@ -28,18 +28,19 @@ def ranked(version: Version, **figures: object) -> Json:
     """Shaped like `RankedOut`. Ninja follows a dotted alias slowly, and these lists are long."""
     bot = version.bot
     names = {"name": str(bot), "author": bot.author.name, "label": str(version)}
-    return names | {"bot": bot.pk, "version": version.pk, **figures}
+    return names | {"bot": bot.pk, "version": version.pk, "built_on": version.built_on or None, **figures}
 
 
 class RankedOut(Schema):
     """`low` and `high` bound the rating's 95% interval."""
 
-    rank: int
+    rank: int | None = Field(description="Null only on a leaderboard, until it is above what it is built on.")
     name: str
     author: str
     label: str
     bot: int
     version: int
+    built_on: str | None = Field(description="The house bot whose code it holds, such as house:master.")
     games: int
     rating: float
     low: float

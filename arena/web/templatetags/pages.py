@@ -17,7 +17,7 @@ from arena.viewer.parts import page_part, static_folder
 from arena.viewer.playback import frame_of
 from arena.web.charts import Axis
 from bots.limits import describe_size
-from bots.site.models import Author
+from bots.site.models import Author, Version
 from bots.words import counted
 from engines.protocol import CoopOutcome, Game, GameInfo, State, Table
 from engines.registry import all_games
@@ -25,6 +25,7 @@ from tournaments.formats.standings import Row
 from tournaments.play.results import points_text
 from tournaments.play.table_names import limit_title, table_code, table_title
 from tournaments.ratings import CENTRE, chance_text
+from tournaments.ratings.built_on import rank_rule
 from tournaments.site.history.verdicts import verdict_of
 from tournaments.site.models import Match, Rating, StrangerRating, known_game
 from tournaments.times import time_text
@@ -36,6 +37,7 @@ register.filter("chance", chance_text)
 register.filter(table_code)
 register.filter(table_title)
 register.filter(verdict_of)
+register.filter(rank_rule)
 register.filter("unit_for", GameInfo.unit_for)
 register.filter("includes", Author.includes)
 register.filter("at", lambda mapping, key: mapping.get(key))
@@ -88,6 +90,14 @@ def interval(
         "mark": None if axis.mark is None else axis.percent(axis.mark),
         "is_provisional": is_provisional,
     }
+
+
+@register.filter
+def origin(version: Version | None) -> str:
+    """The label of a version that is built on a house bot, to follow its name."""
+    if not (version and version.built_on):
+        return ""
+    return format_html(' <span class="badge origin">built on {}</span>', version.built_on)
 
 
 @register.simple_tag

@@ -40,6 +40,21 @@ def test_a_copy_plays_the_same_game_as_its_original(call, game, name, values, co
     assert game_of(copy) == (game_of(f"house:{name}")[0], None)
 
 
+def test_the_author_is_told_of_the_label_when_copying_checking_playing_and_placing(call):
+    assert "built on house:champion" in call("new run mine.py --from house:mark07")
+    assert "built on" not in call("new run weak.py --from house:greedy")
+
+    assert call("check mine.py --json")["built_on"] == "house:champion"
+    assert call("check weak.py --json")["built_on"] is None
+    assert "built on house:champion" in call("play mine.py weak.py --games 2")
+    rows = call("play mine.py house:mark07 --games 1 --json")["standings"]
+    assert {row["name"]: row["built_on"] for row in rows} == {
+        "mine.py": "house:champion",
+        "house:mark07": None,
+    }
+    assert call("place mine.py --games 2 --json")["built_on"] == "house:champion"
+
+
 def test_a_copy_in_a_folder_is_free_to_change_too(call):
     call("new run folder --from house:greedy")
 

@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 
 from bots.site.models import Version
 from tournaments.play.results import Lineup, Result
-from tournaments.ratings.board import RULER, STANDING, Board
+from tournaments.ratings.board import BUILT_ON, RULER, STANDING, Board
 from tournaments.ratings.results_csv import VOID
 from tournaments.sheets import csv_lines
 from tournaments.site.models import Match, known_game
@@ -45,11 +45,15 @@ def games_csv(game: str, matches: QuerySet[Match], board: Board | None = None) -
             result = [match.lineup, match.players, match.variant, match.deal, int(match.points or 0), margin]
         names = [labels[match.first_id], labels[match.second_id]]
         cells = [*names, *result, match.fault_kind, labels.get(match.faulted_id or 0, ""), match.pk]
-        return [*cells, *map(board.standing, names[:sides]), ""] if board else [*cells, int(is_void)]
+        if board is None:
+            return [*cells, int(is_void)]
+        rated = names[:sides]
+        return [*cells, *map(board.standing, rated), "", *(board.built_on.get(name, "") for name in rated)]
 
     header = f"{_COOP_HEADER if is_coop else _DUEL_HEADER} fault faulted match".split()
     if board:
         header += [*(f"{side}_{STANDING}" for side in header[:sides]), RULER + board.ruler_text()]
+        header += [f"{side}_{BUILT_ON}" for side in header[:sides]]
     else:  # A leaderboard's games are all rated, so none of them is void.
         header.append(VOID)
     chunks = ((chunk, voiding(chunk)) for chunk in in_chunks(matches))

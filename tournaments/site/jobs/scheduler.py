@@ -18,7 +18,7 @@ from bots.site import disk
 from engines.registry import all_games, find_game
 from tournaments.site.jobs import health, queue
 from tournaments.site.jobs.housekeeping import tidy_up
-from tournaments.site.ladder import fitting, pairing, placing
+from tournaments.site.ladder import fitting, labelling, pairing, placing
 from tournaments.site.models import SiteGame, Tournament, Worker
 from tournaments.site.organising import progress
 from tournaments.site.rated import rates_its_matches
@@ -50,7 +50,12 @@ class Scheduler:
 
     def run(self, stopping: threading.Event) -> None:
         """Several loops, so that a dead broker, a big clear-out or long standings hold up nothing else."""
-        chores = (self.wake_workers, _WAKE_SECONDS), (queue.sweep, 1.0), (tidy_up, _HOUSEKEEPING_SECONDS)
+        chores = (
+            (self.wake_workers, _WAKE_SECONDS),
+            (queue.sweep, 1.0),
+            (tidy_up, _HOUSEKEEPING_SECONDS),
+            (labelling.label_stored_versions, _HOUSEKEEPING_SECONDS),
+        )
         for step, seconds in chores:
             threading.Thread(target=_repeat, args=[step, seconds, stopping], daemon=True).start()
         _repeat(self.tick, _TICK_SECONDS, stopping)

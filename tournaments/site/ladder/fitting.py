@@ -13,11 +13,13 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from bots.site.models import Bot, Version
+from engines.protocol import GameInfo
 from engines.registry import all_games, find_game
 from tournaments.job_kinds import JobKind
 from tournaments.play.results import Lineup
 from tournaments.ratings import matchmaking
-from tournaments.ratings.board import in_rank_order
+from tournaments.ratings.board import has_rank, in_rank_order
+from tournaments.ratings.built_on import ratings_to_beat
 from tournaments.ratings.ruler import tracks_of
 from tournaments.site.history.exports import results_of
 from tournaments.site.jobs import queue
@@ -95,15 +97,20 @@ def fit_ratings(game_name: str) -> Fit:
                 version: rating_row(version, found, version in unplaced, lowest)
                 for version, found in versions.items()
             }
-            _compare_neighbours([rows[pk] for pk in sorted(rows.keys() & listed_versions(game_name))], fitted)
+            listed = [rows[pk] for pk in sorted(rows.keys() & listed_versions(game_name))]
+            _compare_neighbours(game, listed, fitted)
             fit.ratings.extend(rows.values())
         fit.wanted.extend(pairing.plan(ladder, track, fitted, unplaced, room, Random()))
     return fit
 
 
-def _compare_neighbours(listed: Sequence[Rating], fitted: "Ratings") -> None:
-    rows = {row.pk: row for row in listed}
-    order = in_rank_order(rows, fitted, {row.pk for row in listed if row.is_provisional})
+def _compare_neighbours(game: GameInfo, listed: Sequence[Rating], fitted: "Ratings") -> None:
+    rows, to_beat = {row.pk: row for row in listed}, ratings_to_beat(game)
+    labels = dict(
+        Version.objects.filter(bot__game=game.name).exclude(built_on="").values_list("pk", "built_on")
+    )
+    unranked = {row.pk for row in listed if not has_rank(labels.get(row.pk, ""), row.low, to_beat)}
+    order = in_rank_order(rows, fitted, {row.pk for row in listed if row.is_provisional}, unranked)
     for version, below, chance in zip(order, order[1:], fitted.better_than_next(order), strict=False):
         rows[version].next_id, rows[version].better_than_next = below, chance
 

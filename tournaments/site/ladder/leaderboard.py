@@ -7,18 +7,19 @@ from typing import TypeVar
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Coalesce, Least
 
-from bots.site.models import Bot
+from bots.site.models import Bot, Version
 from bots.site.versions import versions_by_id
 from engines.protocol import GameInfo
 from tournaments.play.results import Lineup
 from tournaments.ratings import Estimate
 from tournaments.ratings.board import PROVISIONAL, SETTLED, Board
+from tournaments.ratings.built_on import ratings_to_beat
 from tournaments.ratings.matchmaking import is_below_scale
 from tournaments.ratings.ruler import tracks_of
 from tournaments.site.history import exports
 from tournaments.site.history.search import WITH_NAMES
 from tournaments.site.ladder.field import house_players
-from tournaments.site.models import Match, Rating, Side, StrangerRating
+from tournaments.site.models import Match, Rating, Side, StrangerRating, known_game
 from tournaments.site.rated import rated_matches
 
 _FEATURED_BOTS = 4
@@ -35,8 +36,11 @@ def leaderboard(game: str) -> QuerySet[Rating]:
     """The active version of each bot on the ladder, in the order of `board.in_rank_order`."""
     rows = Rating.objects.filter(version__in=listed_versions(game))
     rows = rows.select_related("version__bot__author", "version__with_strangers")
-    unplayed = rows.alias(is_unplayed=Q(is_provisional=True, games=0))
-    return unplayed.order_by("is_provisional", "is_unplayed", "-rating", "version")
+    is_ranked = Q(version__built_on="")
+    for label, rating in ratings_to_beat(known_game(game)).items():
+        is_ranked |= Q(version__built_on=label, low__gt=rating)
+    sortable = rows.alias(is_ranked=is_ranked, is_unplayed=Q(is_provisional=True, games=0))
+    return sortable.order_by("-is_ranked", "is_provisional", "is_unplayed", "-rating", "version")
 
 
 def leaderboard_page(game: str, offset: int, limit: int) -> list[Rating]:
@@ -57,7 +61,9 @@ def export(game: GameInfo) -> Iterator[str]:
     labels = {name: str(versions[version]) for name, version in house.items()}
     rows = leaderboard(game.name).defer("version__log", "version__detail")
     standings = {str(row.version): PROVISIONAL if row.is_provisional else SETTLED for row in rows}
-    board = Board([track.renamed(labels) for track in tracks_of(game)], standings)
+    labelled = Version.objects.filter(bot__game=game.name).exclude(built_on="").select_related("bot__author")
+    built_on = {str(version): version.built_on for version in labelled.defer("log", "detail")}
+    board = Board([track.renamed(labels) for track in tracks_of(game)], standings, built_on)
     return exports.games_csv(game.name, rated_matches(game.name), board)
 
 

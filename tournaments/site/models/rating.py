@@ -5,6 +5,9 @@ from django.utils import timezone
 
 from bots.site.models import Version
 from tournaments.ratings import Estimate
+from tournaments.ratings.board import has_rank
+from tournaments.ratings.built_on import ratings_to_beat
+from tournaments.site.models.game import known_game
 
 
 class _Figures(models.Model):
@@ -49,6 +52,11 @@ class Rating(_Figures):
     # The version below it on the leaderboard, as of that fit, and the chance that this one is stronger.
     next_id = models.BigIntegerField(null=True)
     better_than_next = models.FloatField(null=True)
+
+    @property
+    def has_rank(self) -> bool:
+        label = self.version.built_on
+        return not label or has_rank(label, self.low, ratings_to_beat(known_game(self.version.bot.game)))
 
     @property
     def with_strangers(self) -> "StrangerRating | None":

@@ -41,7 +41,8 @@ def candidates(game: GameInfo, source: Tournament | None) -> list[Version]:
     rows = leaderboard(game.name).filter(games__gt=0).exclude(version__bot__author__kind=Author.Kind.HOUSE)
     best: dict[int, Version] = {}
     for row in rows.defer("version__log", "version__detail"):
-        best.setdefault(row.version.bot.author_id, row.version)
+        if row.has_rank:
+            best.setdefault(row.version.bot.author_id, row.version)
     return list(best.values())
 
 

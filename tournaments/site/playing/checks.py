@@ -54,6 +54,7 @@ def record_check(version: Version, result: CheckResult) -> None:
     else:
         version.status = Version.Status.READY
         version.fingerprint, bot.game = identity.fingerprint, identity.game
+        version.built_on, version.is_origin_known = result.built_on, True
     if version.status == Version.Status.REJECTED:
         version.message = f"{version.message} {still_playing(bot)}".strip()
     version.save()

@@ -1,0 +1,132 @@
+"""Which house bot's code an upload holds.
+
+A share here is of the house bot's code and not of the upload's, so nothing that is added can lower it. The
+upload is read in batches and to its end, so that padding can neither crowd code out nor fill the memory.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from bots.house import PREFIX, house_bundle
+from bots.similarity.given import FEWEST_TOKENS, lesson_runs
+from bots.similarity.prints import Hashes, Mask, Print, distinct, is_among, print_of, print_of_blocks
+from bots.similarity.statements import Statement, statements_of, tokens_of
+from bots.similarity.tidying import Block, modules_among, modules_named, plain_tokens
+
+# Of one upload. Python cannot parse so many in a bot's loading time: see `python -m benchmarks.built_on`.
+MOST_TOKENS = 3_000_000
+_BATCH_TOKENS = 15_000
+# A longer statement is a table of data.
+_LONGEST_STATEMENT = 2_000
+# A run reaches no further up than through this many headers.
+_HEADERS_IN_A_RUN = 4
+
+# By its path, what reads each `.py` file.
+Files = Mapping[str, Callable[[], bytes]]
+
+
+class Origin(NamedTuple):
+    # As in `house:master`, or empty.
+    house_bot: str
+    is_read_whole: bool
+
+
+class Share(NamedTuple):
+    """How much of a house bot's code an upload holds, starters and tutorials aside."""
+
+    of_all: float
+    # House bots share helpers. This is of the code that no weaker one has, and so tells them apart.
+    of_its_own: float
+
+    @property
+    def is_most(self) -> bool:
+        return self.of_all > 1 / 2 and self.of_its_own > 1 / 4
+
+
+class _Original(NamedTuple):
+    name: str
+    code: Print
+    # By token, whether it is in no starter or tutorial.
+    untaught: Mask
+    # By token, whether it is in no weaker house bot either.
+    own: Mask
+
+    def share_in(self, runs: Hashes) -> Share:
+        """Only whole statements count, since any large program has pieces of many."""
+        is_missing = self.code.counts & ~self.code.found_in(runs)
+        for start, end in chain.from_iterable(pairwise(part.bounds) for part in self.code.parts):
+            is_missing[start:end] = is_missing[start:end].any()
+
+        def share_of(tokens: Mask) -> float:
+            return int((tokens & ~is_missing).sum()) / max(FEWEST_TOKENS, int(tokens.sum()))
+
+        return Share(share_of(self.untaught), share_of(self.own))
+
+
+def origin_among(game: str, names: Sequence[str], files: Files) -> Origin:
+    """The last of these house bots, which come weakest first, whose code the files hold most of."""
+    shares, is_read_whole = shares_held(game, names, files)
+    held = [name for name, share in shares.items() if share.is_most]
+    return Origin(PREFIX + held[-1] if held else "", is_read_whole)
+
+
+def shares_held(game: str, names: Sequence[str], files: Files) -> tuple[dict[str, Share], bool]:
+    """By house bot, the share of its code that the files hold; and whether they were read to their end."""
+    if not names:
+        return {}, True
+    originals = _originals(game, tuple(names))
+    wanted = distinct(np.concatenate([original.code.runs for original in originals]))
+    is_held = np.zeros(len(wanted), np.bool_)
+    allowance = iter(range(MOST_TOKENS))
+    for batch in _batches(_plain_statements(files, allowance)):
+        is_held |= is_among(wanted, print_of_blocks([Block("", batch)]).runs)
+    shares = {original.name: original.share_in(wanted[is_held]) for original in originals}
+    return shares, next(allowance, None) is not None
+
+
+@cache
+def _originals(game: str, names: tuple[str, ...]) -> list[_Original]:
+    originals: list[_Original] = []
+    for name in names:
+        code = print_of(house_bundle(game, name).sources())
+        untaught = code.counts & ~code.found_in(lesson_runs(game))
+        own = untaught.copy()
+        for weaker in originals:
+            own &= ~code.found_in(weaker.code.runs)
+        originals.append(_Original(name, code, untaught, own))
+    return originals
+
+
+def _plain_statements(files: Files, allowance: Iterator[int]) -> Iterator[Statement]:
+    """Each token uses up one of `allowance`. Code that never runs is kept, since a bot can fake that."""
+    own_modules = modules_among(files)
+    for _, read in sorted(files.items()):
+        tokens = zip(allowance, tokens_of(read().decode(errors="replace")), strict=False)
+        modules: set[str] = set()
+        for statement in statements_of(token for _, token in tokens):
+            if len(statement.tokens) > _LONGEST_STATEMENT:
+                statement.tokens = statement.tokens[-1:]
+            modules.update(modules_named(statement.tokens, own_modules))
+            if plain := plain_tokens(statement.tokens, modules):
+                statement.tokens = plain
+                yield statement
+
+
+def _batches(statements: Iterable[Statement]) -> Iterator[list[Statement]]:
+    """Each begins with the headers that its first statement stands under."""
+    batch: list[Statement] = []
+    size = 0
+    for statement in statements:
+        if size > _BATCH_TOKENS:
+            yield batch
+            batch, size, header = [], 0, statement.parent
+            while header and len(batch) < _HEADERS_IN_A_RUN:
+                batch.insert(0, header)
+                header = header.parent
+        batch.append(statement)
+        size += len(statement.tokens)
+    yield batch
