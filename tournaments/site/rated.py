@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from bots.site.models import Author
 from tournaments.play.results import Lineup
-from tournaments.site.models import Entrant, Match, SiteGame, Tournament
+from tournaments.site.models import Entrant, Match, SiteGame, Tournament, known_game
 
 
 def standard_clock() -> str:
@@ -60,7 +60,6 @@ def voiding(matches: Collection[Match]) -> Callable[[Match], bool]:
 
 
 def rated_matches(game: str) -> QuerySet[Match]:
-    """The finished ones. When the standard clock is changed, those played at the old one stop counting."""
-    return Match.objects.filter(
-        game=game, is_rated=True, status=Match.Status.FINISHED, clock=standard_clock()
-    )
+    """The finished ones. When the rules or the standard clock change, those played before stop counting."""
+    finished = Match.objects.filter(game=game, is_rated=True, status=Match.Status.FINISHED)
+    return finished.filter(rules_version=known_game(game).rules_version, clock=standard_clock())

@@ -84,7 +84,7 @@ def matches_json(viewer: Viewer, matches: Sequence[Match], with_logs: bool = Tru
             "lineup": match.lineup,
             "variant": match.variant,
             "deal": match.deal,
-            "rated": match.is_rated,
+            "rated": match.is_rated and match.has_present_rules,
             "void": is_void(match),
             "finished_at": match.finished_at and match.finished_at.isoformat(),
             "rules_version": match.rules_version,

@@ -8,6 +8,7 @@ from bots.site.versions import anchor_version
 from engines import registry
 from engines.registry import find_game
 from tests.sources import bot_source
+from tournaments.ratings import Estimate
 from tournaments.site import install
 from tournaments.site.install import install_games
 from tournaments.site.jobs.worker import WorkerProcess
@@ -77,8 +78,7 @@ def test_a_game_whose_positions_cannot_be_drawn_leaves_its_pages_open(world, mon
 
 
 def test_a_changed_anchor_is_taken_only_with_new_rules(world, monkeypatch, caplog):
-    run, old = find_game("run"), world.finish(world.tournament(*DUEL)).matches.first().seats
-    before = [Rating.objects.get(version=version).rating for version in old]
+    run = find_game("run")
     monkeypatch.setattr(install, "house_bundle", lambda *_: Bundle({"bot.py": bot_source().encode()}))
 
     install_games()
@@ -88,4 +88,4 @@ def test_a_changed_anchor_is_taken_only_with_new_rules(world, monkeypatch, caplo
     install_games()
     world.refit()
     assert anchor_version(run).number == 2
-    assert [Rating.objects.get(version=version).rating for version in old] == pytest.approx(before)
+    assert Rating.objects.get(version=anchor_version(run)).estimate == Estimate.pinned(1500)

@@ -6,9 +6,12 @@ from django.utils import timezone
 from bots.limits import Clock, Limits
 from bots.site.models import Bot, Version
 from engines.protocol import Table
+from engines.registry import find_game
 from tests.sources import bot_source
 from tournaments.play.fixtures import self_play
 from tournaments.ratings import matchmaking
+from tournaments.ratings.results_csv import read_results
+from tournaments.site.install import install_games
 from tournaments.site.jobs.scheduler import Scheduler
 from tournaments.site.ladder import fitting, leaderboard, places
 from tournaments.site.models import Job, Match, Rating, SiteGame
@@ -173,6 +176,33 @@ def test_a_new_standard_clock_brings_a_fit_and_a_fresh_placement(world, settings
     run_until_rest(world)
     assert listed()["ada/bot v1"] is False
     assert Version.objects.get(pk=version.pk).games_before == 0
+
+
+@pytest.mark.parametrize("name", ["run", "multistacks"])
+def test_only_games_under_the_present_rules_count(world, settings, monkeypatch, client, name):
+    for limit in ("MAX_GAMES", "MAX_LINK_GAMES", "BELOW_SCALE_GAMES"):
+        monkeypatch.setattr(matchmaking, limit, 10)
+    game, version = find_game(name), world.upload("ada", "bot", bot_source(game=name))
+    run_until_rest(world)
+    old = Match.objects.filter(is_rated=True).first()
+
+    def counts():
+        row = Rating.objects.get(version=version)
+        exported = read_results("".join(leaderboard.export(game)).encode()).results
+        return row.games + (row.with_strangers.games if row.with_strangers else 0), len(exported)
+
+    monkeypatch.setattr(game, "rules_version", 2)
+    settings.ARENA_LADDER = False
+    install_games()
+    assert SiteGame.objects.get(game=name).is_stale
+    run_until_rest(world)
+    assert (counts(), listed(name)["ada/bot v1"]) == ((0, 0), True)
+    assert (old.moves_ratings, client.get(f"/api/v1/matches/{old.pk}").json()["rated"]) == (False, False)
+
+    settings.ARENA_LADDER = True
+    run_until_rest(world)
+    fresh = Match.objects.filter(rules_version=2).count()
+    assert (counts(), listed(name)["ada/bot v1"]) == ((fresh, fresh), False)
 
 
 def test_no_house_bot_is_held_to_the_clock(world):

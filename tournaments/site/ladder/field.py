@@ -10,20 +10,13 @@ from engines.protocol import GameInfo
 from tournaments.play.results import Lineup
 from tournaments.ratings import UNKNOWN, Estimate
 from tournaments.ratings.matchmaking import Contender
-from tournaments.ratings.ruler import EARLIER, Track, table_id, tracks_of
-from tournaments.site.models import Rating
+from tournaments.ratings.ruler import EARLIER, Track, table_id
 
 
 def house_players(game: GameInfo) -> dict[str, int]:
     """By name, the versions of the house bots that the ruler means."""
     active = Bot.objects.of_house().playable().filter(game=game.name)
     players = dict(active.values_list("name", "active"))
-    if len(tracks_of(game)[0].bots) == 1:
-        # Every rating hangs on a lone anchor, so a new version takes over only once it has rated matches.
-        played = Rating.objects.filter(version__bot__in=active.filter(name=game.anchor), games__gt=0)
-        if latest := played.order_by("-version__number").first():
-            players[game.anchor] = latest.pk
-        return players
     earlier = Version.objects.filter(bot__in=active).exclude(pk__in=players.values())
     rows = earlier.values_list("bot__name", "number", "pk")
     return players | {f"{name}{EARLIER}{number}": version for name, number, version in rows}

@@ -63,9 +63,9 @@ def ask_for_fit(game: str) -> bool:
 
 
 def notice_new_scales() -> None:
-    """Ask for a fit wherever the standard clock or the ruler has changed."""
+    """Ask for a fit wherever the standard clock, the rules or the ruler have changed."""
     for game in all_games().values():
-        scale = f"{standard_clock()} {zlib.crc32(repr(tracks_of(game)).encode())}"
+        scale = f"{standard_clock()} {zlib.crc32(repr((game.rules_version, tracks_of(game))).encode())}"
         changed = SiteGame.objects.filter(game=game.name).exclude(scale=scale)
         changed.update(scale=scale, revision=F("revision") + 1, next_fit_at=timezone.now())
 

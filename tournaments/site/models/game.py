@@ -42,7 +42,7 @@ class SiteGame(models.Model):
     # Rises with everything that could move the ratings, which are those of `fitted_revision`.
     revision = models.BigIntegerField(default=1)
     fitted_revision = models.BigIntegerField(default=0)
-    # The clock and the ruler that `revision` was last raised for.
+    # The clock, the rules and the ruler that `revision` was last raised for.
     scale = models.CharField(max_length=40, blank=True)
     # The spare games that the last fit asks for, each as a lineup and two players.
     wanted_pairings = models.JSONField(default=list)
@@ -79,5 +79,6 @@ def known_game(name: str) -> GameInfo:
             raise
     info = GameInfo()
     vars(info).update(stored.description, name=name, mode=Mode(stored.description["mode"]))
+    info.rules_version = stored.rules_version
     info.limits = {Table(*table): limit for *table, limit in stored.description.get("limits", ())}
     return info

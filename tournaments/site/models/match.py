@@ -16,6 +16,7 @@ from tournaments.play.fixtures import Fixture, seating
 from tournaments.play.replays import Replay
 from tournaments.play.reports import SeatReport
 from tournaments.play.results import Lineup
+from tournaments.site.models.game import known_game
 from tournaments.site.models.tournament import Tournament
 
 
@@ -139,9 +140,13 @@ class Match(models.Model):
     @property
     def moves_ratings(self) -> bool:
         """Release 0.1 also rated matches with the house partner, and the standard clock can be changed."""
-        return (
-            self.is_rated and self.lineup != Lineup.PARTNER and self.clock == str(settings.ARENA_LIMITS.clock)
-        )
+        is_standard = self.lineup != Lineup.PARTNER and self.clock == str(settings.ARENA_LIMITS.clock)
+        return self.is_rated and is_standard and self.has_present_rules
+
+    @property
+    def has_present_rules(self) -> bool:
+        """One that is yet to be played will have them."""
+        return self.rules_version in (None, known_game(self.game).rules_version)
 
     @property
     def outcome(self) -> Outcome | None:
