@@ -4,7 +4,7 @@ import ast
 from itertools import pairwise
 from random import Random
 
-_KEPT = {"game", "choose", "seat", "rng", "history", "time_left"}
+_KEPT = {"game", "choose", "seat", "rng", "history", "time_left", "line", "range"}
 _DEFINITIONS = ast.FunctionDef | ast.ClassDef
 
 

@@ -59,7 +59,8 @@ def check(bot: str, **options: Any) -> None:
 def _conclude(name: str, verdict: dict[str, Any], as_json: bool) -> None:
     log = f"\nIt printed:\n{verdict['log'].rstrip()}" if verdict["log"].strip() else ""
     prospects = "".join(f"\n{prospect['text']}" for prospect in verdict.get("tournaments", ()))
-    rule = f"\n{rank_rule(label)}" if (label := verdict.get("built_on")) else ""
+    label = verdict.get("built_on")
+    rule = f"\nIt holds most of the code of {label}. {rank_rule(label)}" if label else ""
     text = f"{name} is {verdict['status']}. {verdict['message']}{rule}{log}{prospects}"
     click.echo(json.dumps(verdict) if as_json else plain(text))
     sys.exit(0 if verdict["status"] == "ready" else 1)

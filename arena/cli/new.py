@@ -13,7 +13,7 @@ from bots.single_file import CannotJoin, as_own, joined
 from bots.starter import starter_source
 from engines.protocol import Game, State
 from engines.registry import find_game
-from tournaments.ratings.built_on import rule_for_copies
+from tournaments.ratings.built_on import label_of_copies, note_for_copier
 
 
 @click.command()
@@ -43,8 +43,8 @@ def new(game: Game[State], file: Path | None, original: str | None) -> None:
         raise UserError(f"{file} cannot be written: {error.strerror}. Choose another place.") from None
     rival = PREFIX + (name or game.anchor)
     click.echo(plain(f"Wrote {file}. Try it: arena play {shlex.quote(str(file))} {rival}"))
-    if name and (rule := rule_for_copies(game, name)):
-        click.echo(plain(rule))
+    if label := label_of_copies(game, name):
+        click.echo(plain(note_for_copier(label)))
 
 
 def _copy(game: Game[State], name: str, path: Path) -> Path:

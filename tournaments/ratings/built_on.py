@@ -29,17 +29,20 @@ def label_of(game: GameInfo, files: Mapping[str, bytes]) -> str:
     return find_origin(game, readers).house_bot
 
 
+def label_of_copies(game: GameInfo, house_name: str) -> str:
+    """The label that a copy of this house bot gets. Empty too if the game has no such bot."""
+    is_there = house_name in house_names(game.name)
+    return label_of(game, house_bundle(game.name, house_name).files) if is_there else ""
+
+
 def rank_rule(label: str) -> str:
     """What that label means for a bot, in words for its author."""
     return (
-        f"A bot that holds most of the code of {label} is labelled as built on {label}. It gets a rank "
-        f"on the leaderboard only when the whole 95% interval of its rating is above that of {label}."
+        "It gets a rank on the leaderboard only when the whole 95% interval of its rating "
+        f"is above the rating of {label}."
     )
 
 
-def rule_for_copies(game: GameInfo, house_name: str) -> str:
-    """`rank_rule` for whoever starts from this house bot. Empty if a copy of it gets no label."""
-    if house_name not in house_names(game.name):  # A site keeps a house bot that its game has dropped.
-        return ""
-    label = label_of(game, house_bundle(game.name, house_name).files)
-    return label and rank_rule(label)
+def note_for_copier(label: str) -> str:
+    """For whoever starts from code that has this label. Empty if it has none."""
+    return label and f"A bot that keeps most of this code is labelled as built on {label}. {rank_rule(label)}"

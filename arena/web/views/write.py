@@ -22,7 +22,7 @@ from bots.site import uploads
 from bots.site.models import Bot, Version
 from bots.starter import starter_source
 from engines.registry import all_games
-from tournaments.ratings.built_on import rank_rule, rule_for_copies
+from tournaments.ratings.built_on import label_of_copies, note_for_copier
 
 
 def begin(request: HttpRequest) -> HttpResponse:
@@ -48,7 +48,7 @@ def _editor_page(request: HttpRequest, game_name: str) -> HttpResponse:
     context = {
         "game": game,
         "base": base,
-        "origin_note": base and _origin_note(base),
+        "origin_note": base and note_for_copier(_label_of_copies(base)),
         "given": {
             "original": original,
             "address": reverse("editor", args=[game.name], query={"version": base.pk} if base else None),
@@ -62,11 +62,10 @@ def _editor_page(request: HttpRequest, game_name: str) -> HttpResponse:
     return render(request, "editor.html", context)
 
 
-def _origin_note(base: Version) -> str:
-    """What a bot that starts from this version will be labelled."""
+def _label_of_copies(base: Version) -> str:
     if base.bot.is_house and (game := all_games().get(base.bot.game)):
-        return rule_for_copies(game, base.bot.name)
-    return base.built_on and rank_rule(base.built_on)
+        return label_of_copies(game, base.bot.name)
+    return base.built_on
 
 
 def _submit(request: HttpRequest, game_name: str) -> Version:
