@@ -13,7 +13,7 @@ from random import Random
 from benchmarks import disguises
 from benchmarks.copying import DISGUISES, GAMES, SEEDS, independent_bots
 from benchmarks.disguises import USUAL, disguised
-from bots.house import PREFIX, house_bundle, house_names
+from bots.house import PREFIX, house_bundle
 from bots.limits import MIB, Limits, UploadLimits
 from bots.similarity.borrowing import shares_held
 from bots.similarity.given import listings
@@ -34,8 +34,7 @@ PADDINGS = {
     "Accents on one name": ("x", "\u0315\u0300"),
     "Brackets": ("", "("),
     "Short statements": ("def f(a):\n", " a;a\n"),
-    "Nested headers": ("", "if a:"),
-    "Imports": ("", "import a, b\n"),
+    "Nested headers that name a module": ("import a\n", "if a:"),
 }
 
 
@@ -85,9 +84,6 @@ def copies():
         right = sum(label(game, files) == PREFIX + name for game, name, files in made)
         least = min(shares(game, files)[name].of_all for game, name, files in made)
         print(f"| {title} | {right} of {len(made)} | {least:.0%} |")
-    for game in GAMES.values():
-        names = house_names(game)
-        print(game, {name: label(game, disguised(one_file(game, name), USUAL)) for name in names})
 
 
 def others():

@@ -4,7 +4,8 @@ import ast
 from itertools import pairwise
 from random import Random
 
-_KEPT = {"game", "choose", "seat", "rng", "history", "time_left", "line", "range"}
+# Python, the engines or a string use these too.
+_KEPT = {"game", "choose", "seat", "rng", "history", "time_left", "action", "line", "range", "value"}
 _DEFINITIONS = ast.FunctionDef | ast.ClassDef
 
 

@@ -82,8 +82,8 @@ def shares_held(game: str, names: Sequence[str], files: Files) -> tuple[dict[str
     wanted = distinct(np.concatenate([original.code.runs for original in originals]))
     is_held = np.zeros(len(wanted), np.bool_)
     allowance = iter(range(MOST_TOKENS))
-    for batch in _batches(_plain_statements(files, allowance)):
-        is_held |= is_among(wanted, print_of_blocks([Block("", batch)]).runs)
+    for runs in _runs(files, allowance):
+        is_held |= is_among(wanted, runs)
     shares = {original.name: original.share_in(wanted[is_held]) for original in originals}
     return shares, next(allowance, None) is not None
 
@@ -101,19 +101,25 @@ def _originals(game: str, names: tuple[str, ...]) -> list[_Original]:
     return originals
 
 
-def _plain_statements(files: Files, allowance: Iterator[int]) -> Iterator[Statement]:
-    """Each token uses up one of `allowance`. Code that never runs is kept, since a bot can fake that."""
+def _runs(files: Files, allowance: Iterator[int]) -> Iterator[Hashes]:
+    """Each token uses up one of `allowance`. Code that never runs is read too, since a bot can fake that."""
     own_modules = modules_among(files)
     for _, read in sorted(files.items()):
         tokens = zip(allowance, tokens_of(read().decode(errors="replace")), strict=False)
         modules: set[str] = set()
-        for statement in statements_of(token for _, token in tokens):
-            if len(statement.tokens) > _LONGEST_STATEMENT:
-                statement.tokens = statement.tokens[-1:]
-            modules.update(modules_named(statement.tokens, own_modules))
-            if plain := plain_tokens(statement.tokens, modules):
-                statement.tokens = plain
-                yield statement
+        for batch in _batches(statements_of(token for _, token in tokens)):
+            modules.update(*(modules_named(statement.tokens, own_modules) for statement in batch))
+            # A false `import state` spoils a reading that drops module prefixes, so the first keeps them.
+            yield _plain_runs(batch, set())
+            if any(not modules.isdisjoint(statement.tokens) for statement in batch):
+                yield _plain_runs(batch, modules)
+
+
+def _plain_runs(batch: list[Statement], modules: set[str]) -> Hashes:
+    for statement in batch:
+        is_code = 0 < len(statement.tokens) <= _LONGEST_STATEMENT
+        statement.tokens = plain_tokens(statement.tokens, modules) if is_code else []
+    return print_of_blocks([Block("", [statement for statement in batch if statement.tokens])]).runs
 
 
 def _batches(statements: Iterable[Statement]) -> Iterator[list[Statement]]:
@@ -124,7 +130,7 @@ def _batches(statements: Iterable[Statement]) -> Iterator[list[Statement]]:
         if size > _BATCH_TOKENS:
             yield batch
             batch, size, header = [], 0, statement.parent
-            while header and len(batch) < _HEADERS_IN_A_RUN:
+            while header and header.tokens and len(batch) < _HEADERS_IN_A_RUN:
                 batch.insert(0, header)
                 header = header.parent
         batch.append(statement)

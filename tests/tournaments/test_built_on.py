@@ -1,6 +1,7 @@
 """Which house bot an upload is built on."""
 
 from functools import partial
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
@@ -97,6 +98,10 @@ def test_code_that_only_seems_never_to_run_counts():
     assert label("run", {"bot.py": hidden}) == "house:mcts"
 
 
+def test_imports_that_are_named_like_its_variables_hide_nothing():
+    assert label("run", {"bot.py": f"if False:\n    import self, state, node, child\n{MCTS}"}) == "house:mcts"
+
+
 def test_other_spellings_of_the_same_names_hide_nothing():
     wide = MCTS
     for name in ("state", "max", "pop", "append", "apply", "legal_actions", "player", "bit_count", "len"):
@@ -111,7 +116,8 @@ WORDS = "def class if import from as x \u00a8 \u00a0 return lambda ( ) [ ] : ; ,
 @settings(max_examples=100)
 @given(st.lists(st.sampled_from([*WORDS.split(" "), "\n", "\n    "]), max_size=30).map(" ".join))
 def test_any_jumble_of_tokens_is_read(source):
-    assert label("run", {"bot.py": source}) == ""
+    with patch.object(borrowing, "_BATCH_TOKENS", 3):
+        assert label("run", {"x.py": source}) == ""
 
 
 def test_the_check_finds_a_house_bot_in_any_file_of_the_upload_and_runs_none_of_it(checked, tmp_path):
