@@ -12,7 +12,7 @@ from random import Random
 
 from benchmarks import disguises
 from benchmarks.copying import DISGUISES, GAMES, SEEDS, independent_bots
-from benchmarks.disguises import USUAL, disguised
+from benchmarks.disguises import disguised
 from bots.house import PREFIX, house_bundle
 from bots.limits import MIB, Limits, UploadLimits
 from bots.similarity.borrowing import shares_held
