@@ -9,6 +9,7 @@ from django.utils.html import format_html, format_html_join
 
 from arena.accounts import access, erasing, moderation
 from arena.accounts.access import Request, Role, requires
+from arena.accounts.mentions import Mention, mentions_of
 from arena.accounts.throttle import Rate
 from arena.course import teams
 from arena.web.forms.moderation import EraseForm, EraseOwnForm, NameForm, SuspendForm
@@ -37,11 +38,14 @@ def _person_page(request: Request, pk: int) -> HttpResponse:
 @submits(_person_page)
 def rename_person(request: Request, pk: int) -> HttpResponse:
     person, sent = get_object_or_404(User, pk=pk), NameForm(request.POST).changes()
+    former_name = person.username
     if sent.get("hide_name"):
         moderation.hide_person_name(person)
     elif "name" in sent:
         moderation.rename_person(person, sent["name"])
     messages.success(request, f"The account is called {person.username}, and logs in with that name.")
+    if sent.get("hide_name"):
+        _tell_of(request, mentions_of([former_name]))
     return redirect("person", pk)
 
 
@@ -66,16 +70,20 @@ def erase_person(request: Request, pk: int) -> HttpResponse:
     return _erase(request, person)
 
 
+def _tell_of(request: Request, mentions: list[Mention]) -> None:
+    if mentions:
+        advice = "Open each, and reword it" if request.user.is_staff else "Ask an organiser to reword them"
+        links = format_html_join("\n", '<a href="{1}" target="_blank">{0}</a>', mentions)
+        told = format_html("These texts of the staff may still hold the name. {}:\n{}", advice, links)
+        messages.warning(request, told)
+
+
 def _erase(request: Request, person: User) -> HttpResponse:
     mentions = erasing.erase_person(person)
     if is_own := person == request.user:
         auth.logout(request)
     messages.success(request, "The account is erased.")
-    if mentions:
-        advice = "Ask an organiser to reword them" if is_own else "Open each, and reword it if it does"
-        links = format_html_join("\n", '<a href="{1}" target="_blank">{0}</a>', mentions)
-        told = format_html("These texts of the staff may still name the person. {}:\n{}", advice, links)
-        messages.warning(request, told)
+    _tell_of(request, mentions)
     return redirect("home" if is_own else "users")
 
 

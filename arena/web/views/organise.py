@@ -42,8 +42,14 @@ def _policy_page(request: Request, pk: int = 0, new_link: str = "") -> HttpRespo
 @requires(Role.ORGANISER)
 @submits(_policy_page)
 def policy(request: Request) -> HttpResponse:
-    people.set_policy(**PolicyForm(request.POST).changes())
-    messages.success(request, "The policy is saved.")
+    changes = PolicyForm(request.POST).changes()
+    is_left_open = "sign_up" not in changes and Policy.current().sign_up == Policy.SignUp.OPEN
+    told = "The policy is saved."
+    if changes.get("private") and is_left_open:
+        changes["sign_up"] = Policy.SignUp.INVITATION
+        told += " Sign-up is now by invitation, or anyone could make an account and look."
+    people.set_policy(**changes)
+    messages.success(request, told)
     return redirect("organise")
 
 

@@ -49,6 +49,14 @@ def test_erasing_leads_to_each_text_that_holds_a_name(world, browse, cup, jose):
     assert cup.changes.last().made_by.username == "helper"
 
 
+def test_hiding_a_name_lists_them_too(world, browse, cup):
+    page = browse("teacher").post(
+        f"/organise/users/{world.user('Jose').pk}", {"hide_name": "yes"}, follow=True
+    )
+
+    assert f"/tournaments/{cup.pk}/disqualify/" in page.text
+
+
 def test_the_api_lists_them_and_rewords_a_reason(world, cup, jose):
     token = tokens.make_token(world.user("teacher"), "test")[1]
     client = Client(headers={"Authorization": f"Bearer {token}"})

@@ -42,6 +42,14 @@ def test_an_old_access_page_leaves_the_site_private(teacher):
     assert not Policy.current().is_private
 
 
+def test_making_the_site_private_ends_open_sign_up_until_an_organiser_chooses_it(teacher):
+    OpenForm(teacher, "/organise", "sign_up").send(private="on")
+    assert (Policy.current().is_private, Policy.current().sign_up) == (True, "invitation")
+
+    OpenForm(teacher, "/organise", "sign_up").send(sign_up="open")
+    assert (Policy.current().is_private, Policy.current().sign_up) == (True, "open")
+
+
 def test_a_refused_form_keeps_its_users_change_and_shows_the_others(teacher):
     form = OpenForm(teacher, "/organise", "sign_up")
     people.set_policy(private=True)

@@ -28,7 +28,9 @@ def api(world):
     def call(path, status=200, **body):
         address = f"/api/v1{path}"
         response = (
-            client.post(address, body, content_type="application/json") if body or path.endswith("clone") else client.get(address)
+            client.post(address, body, content_type="application/json")
+            if body or path.endswith("clone")
+            else client.get(address)
         )
         assert response.status_code == status, response.text
         return response.json()
