@@ -1,5 +1,7 @@
 """All that a release offered to programs is still offered."""
 
+import re
+
 import pytest
 
 from tests.released import commands, library, records
@@ -12,6 +14,7 @@ pytestmark = pytest.mark.parametrize("release", records.RELEASES, ids=lambda pat
 
 # The words of a fault or a check, the names of the sandbox's protections, and measured times.
 FREE_IN_CALLS = FREE | INTERVALS | {"message", "detail", "checks", "times_ms", "readings", "cpu_seconds"}
+CO_OP_ON_SHARED_DEALS = re.compile("(tournament|compare) .*--game multistacks")
 
 
 @pytest.fixture(scope="module")
@@ -59,8 +62,10 @@ def test_every_setting_is_still_read(release, tmp_path):
 
 def test_a_seed_gives_the_same_games_and_a_call_the_same_exit_status(release, sandbox, tmp_path):
     then = records.read(release / "calls.json.xz")
+    # The changelog tells why co-op round robins and comparisons now play other games.
+    calls = {line: said for line, said in then["calls"].items() if not CO_OP_ON_SHARED_DEALS.match(line)}
 
-    assert_kept(then["calls"], commands.make_calls(tmp_path, then["files"], then["calls"]), FREE_IN_CALLS)
+    assert_kept(calls, commands.make_calls(tmp_path, then["files"], calls), FREE_IN_CALLS)
 
 
 def test_python_names_take_the_same_arguments_and_give_the_same_values(release, tmp_path):

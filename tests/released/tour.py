@@ -329,8 +329,14 @@ class _Tour:
             visitor.get("/site", headers={"Host": host}).status_code
             for host in ("club.example", "other.example")
         ]
-        invitation = self.clients["organiser"].post("/invitations", headers={"X-Forwarded-Proto": "https"})
-        self.values["ARENA_PROXIES"] = answer(invitation)["link"].startswith("https:")
+        # A form from an https page is taken only if the site believes the proxy that it came by https.
+        browser, origin = self.browsers["owner"], self.site.url.replace("http:", "https:")
+        headers = {
+            "X-Forwarded-Proto": "https",
+            "Origin": origin,
+            "X-CSRFToken": browser.cookies["csrftoken"],
+        }
+        self.values["ARENA_PROXIES"] = browser.post("/upload", headers=headers).status_code != 403
         self.values["ARENA_SECRET_KEY"] = not (self.site.data / "secret-key").exists()
         self.values["ARENA_TIME_ZONE"] = (
             "Asia/Tokyo" in self.browsers["owner"].get(f"/versions/{self.ids['run_version']}").text

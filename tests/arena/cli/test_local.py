@@ -39,7 +39,7 @@ def test_a_tournament_of_either_game_has_standings(arena):
 
     assert (len(duels["games"]), [row["games"] for row in duels["standings"]]) == (6, [4, 4, 4])
     assert sum(row["rating"] for row in duels["standings"]) == pytest.approx(4500)
-    assert [(row["name"], row["games"]) for row in teams["standings"]] == [("stacks.py", 24)]
+    assert [(row["name"], row["games"]) for row in teams["standings"]] == [("stacks.py", 12)]
 
 
 def test_a_gauntlets_entrants_meet_only_its_references_and_on_the_same_openings(arena):

@@ -15,6 +15,7 @@ from arena.accounts import people, tokens
 from arena.accounts.models import Student
 from arena.course import teams
 from bots.site.models import Author, Membership, Version
+from tests.open_form import OpenForm
 from tests.sources import bot_source
 from tournaments.site.models import Match, Side, Tournament
 
@@ -411,14 +412,14 @@ def test_a_members_earlier_entry_is_the_teams_and_staff_can_mark_one_member_apar
     assert [card["mark"] for card in course.ask("bob", "get", course.path)["gauntlet"]["scorecards"]] == [5]
 
 
-def test_a_coop_round_robin_with_the_house_partner_can_be_extended_before_its_start(course):
+def test_a_coop_round_robin_can_be_extended_before_its_start(course):
     made = course.ask("teacher", "post", "/tournaments", name="Cup", game="multistacks", deadline=hours(1))
 
     granted = course.ask(
         "tutor", "post", f"/tournaments/{made['id']}/extensions", author="tutor", deadline=hours(2)
     )
 
-    assert granted["gauntlet"]["matchups"][-1]["title"] == "with house:planner (4 players, 5 stacks)"
+    assert (granted["tables"], granted["against"]) == (made["tables"], [])
 
 
 def test_a_reference_stays_one_when_its_author_leaves_the_staff(course):
@@ -535,12 +536,8 @@ def test_a_description_is_markdown_with_no_html_and_nothing_from_another_host(co
 def test_saving_the_form_as_it_came_changes_nothing(course, browse, terms):
     made = course.ask("teacher", "post", "/tournaments", name="Lab", deadline="2040-01-01T10:00:30", **terms)
     teacher, path = browse("teacher"), f"/tournaments/{made['id']}"
-    shown = teacher.get(f"{path}/edit").context["form"].initial
 
-    assert (
-        teacher.post(f"{path}/edit", {name: value for name, value in shown.items() if value}).status_code
-        == 302
-    )
+    assert OpenForm(teacher, f"{path}/edit", "rounds").send().status_code == 302
 
     assert course.ask("teacher", "get", f"{path}/changes")["items"] == []
 

@@ -45,7 +45,7 @@ def test_the_editor_keeps_the_source_whatever_the_refusal(world, browse, setting
         raise DatabaseError
 
     assert refusal(form | {"name": "house:mine"}) == 400
-    monkeypatch.setattr(StoredBundle.objects, "bulk_create", fail)
+    monkeypatch.setattr(StoredBundle, "save", fail)
     assert refusal(form) == 503
     settings.ARENA_RATE_FACTOR = 0.001
     assert refusal(form) == 429

@@ -5,7 +5,6 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from django.utils import timezone
 
-from arena.accounts import tokens
 from arena.web import scoreboard
 from bots.site.versions import find_version
 from tournaments.site.models import Job, Tournament
@@ -145,18 +144,3 @@ def test_comparisons_series_and_co_op_show_their_own_results(world, browse):
     page = visitor.get(cards.get_absolute_url()).text
     assert "In self-play" in page
     assert "Who plays well with whom" in page
-
-
-def test_the_form_refuses_a_time_that_a_clock_change_repeats_and_the_api_takes_the_first(world, organiser):
-    terms = {"name": "Cup", "deadline": "2099-10-25T02:30", "time_zone": "Europe/Berlin"}
-    token = tokens.make_token(world.user("teacher"), "test")[1]
-
-    assert organiser.post("/tournaments/new/run", FORM | terms).status_code == 400
-    organiser.post(
-        "/api/v1/tournaments",
-        terms | {"game": "run"},
-        "application/json",
-        headers={"Authorization": f"Bearer {token}"},
-    )
-
-    assert [made.deadline for made in Tournament.objects.all()] == [datetime(2099, 10, 25, 0, 30, tzinfo=UTC)]

@@ -72,13 +72,12 @@ def test_co_op_plays_the_chosen_tables_and_leaves_cross_play_unrated(world):
     games = tournament.matches.all()
     assert {(g.lineup, g.players, g.is_rated) for g in games} == {
         ("self", 3, True),
-        ("partner", 3, False),
         ("cross", 2, False),
     }
     assert all(game.recording.replay.states()[0].hard for game in games)
     assert [
         (row["self_play"]["games"], row["with_partner"]["games"]) for row in standings_of(tournament)
-    ] == [(12, 12)] * 2
+    ] == [(12, 0)] * 2
     assert rated_games(mine) == 12
 
 
@@ -213,7 +212,11 @@ def test_marks_say_whether_they_are_final(world):
         ([], {"time_zone": "Europe/" + "./" * 40 + "Berlin"}, "not a time zone"),
         ([], {"time_zone": "a/" * 400 + "b"}, "not a time zone"),
         ([], {"deadline": timezone.now()}, "already passed"),
-        ([], {"deadline": in_an_hour(), "starts_at": timezone.now()}, "before the deadline"),
+        (
+            [],
+            {"deadline": in_an_hour(), "starts_at": in_an_hour() - timedelta(minutes=1)},
+            "before the deadline",
+        ),
         ([], {"deadline": in_an_hour().replace(year=9999, day=1)}, "Check the year"),
         ([], {"name": "\0"}, "control character"),
         (["house:nobody"], {}, "house:greedy"),
