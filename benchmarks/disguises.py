@@ -4,7 +4,8 @@ import ast
 from itertools import pairwise
 from random import Random
 
-_KEPT = {"game", "choose", "seat", "rng", "history", "time_left"}
+# Python, the engines or a string use these too.
+_KEPT = {"game", "choose", "seat", "rng", "history", "time_left", "action", "line", "range", "value"}
 _DEFINITIONS = ast.FunctionDef | ast.ClassDef
 
 
@@ -79,6 +80,13 @@ def add_dead_code(tree, rng):
             f"{rng.choice(['a', 'b', 'abs(a)', 'b[0]'])} {rng.choice('+-*%')}" for _ in range(20)
         )
         tree.body += ast.parse(f"def unused{rng.getrandbits(32)}(a, b):\n    return {terms} 1").body
+
+
+def flood(tree, rng, statements):
+    """So many statements that do run, before each statement of every function."""
+    junk = ast.parse("\n".join(f"abs({rng.randrange(1000)} - {n})" for n in range(statements))).body
+    for body in _bodies(tree):
+        body[:] = [each for own in body for each in (*junk, own)]
 
 
 def rewrite(tree, rng):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from arena.accounts import actions
 from arena.accounts.people import find_user
@@ -36,8 +36,7 @@ class WantedMilestone(NamedTuple):
 
 def reference_bots() -> QuerySet[Bot]:
     """The house's and the staff's, hidden ones too."""
-    of_staff = Q(author__user__is_staff=True) | Q(author__user__assistant__isnull=False)
-    return Bot.objects.uploaded().filter(of_staff | Q(author__kind=Author.Kind.HOUSE))
+    return Bot.objects.uploaded().of_staff() | Bot.objects.of_house()
 
 
 def with_references(
@@ -62,8 +61,8 @@ def with_references(
         for one in wanted
     ]
     tables = [one.table for one in wanted if one.table]
-    if tables and (gauntlet.table_sizes or gauntlet.variant):
-        gauntlet = gauntlet.by_self_play()
+    if tables and gauntlet.names_tables:
+        gauntlet = replace(gauntlet, tables=gauntlet.tables_played, table_sizes=(), variant="")
     return replace(
         gauntlet,
         against=[*map(find, against), *(one.reference for one in milestones if one.reference)],

@@ -75,8 +75,8 @@ def scoreboard(request: HttpRequest, tournament: Tournament, stamp: str) -> Safe
 
 
 def _context(request: HttpRequest, tournament: Tournament, stamp: str) -> dict[str, object]:
-    entrants = tournament.entrants.select_related("bot__author", "version__bot__author")
-    entrants = entrants.defer("version__log", "version__detail")
+    entrants = tournament.entrants.select_related("bot__author", "bot__active", "version__bot__author")
+    entrants = entrants.defer("version__log", "version__detail", "bot__active__log", "bot__active__detail")
     context: dict[str, object] = {
         "tournament": tournament,
         "game": tournament.format.game,
@@ -97,6 +97,7 @@ def _context(request: HttpRequest, tournament: Tournament, stamp: str) -> dict[s
         **_obstacles(tournament),
         "cards": shown_cards(tournament, page_of(request, cards, ROWS_PER_PAGE).rows),
         "standings": standings,
+        "has_partner": standings.has_partner_games,
         "page": page,
         "lines": lines,
         "has_cells": any(cell for line in lines for cell, _ in line.cells),

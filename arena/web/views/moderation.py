@@ -5,13 +5,15 @@ from django.contrib.auth.models import User
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.views.decorators.cache import never_cache
+from django.utils.html import format_html, format_html_join
 
 from arena.accounts import access, erasing, moderation
 from arena.accounts.access import Request, Role, requires
+from arena.accounts.mentions import Mention, mentions_of
 from arena.accounts.throttle import Rate
 from arena.course import teams
 from arena.web.forms.moderation import EraseForm, EraseOwnForm, NameForm, SuspendForm
+from arena.web.views.accounts import guesses_at
 from arena.web.views.bots import bot_page
 from arena.web.views.common import submits
 from bots.errors import UserError
@@ -19,7 +21,6 @@ from bots.site.models import Author, Bot
 from tournaments.site.moderation.deleting import delete_bot
 
 
-@never_cache
 def _person_page(request: Request, pk: int) -> HttpResponse:
     person = get_object_or_404(User, pk=pk)
     context = {
@@ -36,12 +37,15 @@ def _person_page(request: Request, pk: int) -> HttpResponse:
 @requires(Role.ORGANISER)
 @submits(_person_page)
 def rename_person(request: Request, pk: int) -> HttpResponse:
-    person, sent = get_object_or_404(User, pk=pk), NameForm(request.POST).checked()
-    if sent["hide_name"]:
+    person, sent = get_object_or_404(User, pk=pk), NameForm(request.POST).changes()
+    former_name = person.username
+    if sent.get("hide_name"):
         moderation.hide_person_name(person)
-    else:
+    elif "name" in sent:
         moderation.rename_person(person, sent["name"])
     messages.success(request, f"The account is called {person.username}, and logs in with that name.")
+    if sent.get("hide_name"):
+        _tell_of(request, mentions_of([former_name]))
     return redirect("person", pk)
 
 
@@ -66,15 +70,23 @@ def erase_person(request: Request, pk: int) -> HttpResponse:
     return _erase(request, person)
 
 
+def _tell_of(request: Request, mentions: list[Mention]) -> None:
+    if mentions:
+        advice = "Open each, and reword it" if request.user.is_staff else "Ask an organiser to reword them"
+        links = format_html_join("\n", '<a href="{1}" target="_blank">{0}</a>', mentions)
+        told = format_html("These texts of the staff may still hold the name. {}:\n{}", advice, links)
+        messages.warning(request, told)
+
+
 def _erase(request: Request, person: User) -> HttpResponse:
-    erasing.erase_person(person)
+    mentions = erasing.erase_person(person)
     if is_own := person == request.user:
         auth.logout(request)
     messages.success(request, "The account is erased.")
+    _tell_of(request, mentions)
     return redirect("home" if is_own else "users")
 
 
-@never_cache
 def _erase_own_page(request: Request) -> HttpResponse:
     refusal = access.why_not_erase_own(request.user)
     return render(request, "moderation/erase_own.html", {"form": EraseOwnForm(), "refusal": refusal})
@@ -85,7 +97,7 @@ def _erase_own_page(request: Request) -> HttpResponse:
 def erase_own(request: Request) -> HttpResponse:
     person = access.erasable_person(request.user, request.user.pk)
     # Whoever finds a browser left open must not get to guess without limit.
-    Rate.LOG_IN_BY_NAME.spend(f"erasing {person.pk}")
+    Rate.LOG_IN_BY_NAME.spend(guesses_at(request, person))
     if not person.check_password(EraseOwnForm(request.POST).checked()["password"]):
         raise UserError("That is not your password, so nothing was erased.")
     return _erase(request, person)
@@ -105,10 +117,10 @@ def _team_page(request: Request, pk: int) -> HttpResponse:
 @requires(Role.ORGANISER)
 @submits(_team_page)
 def rename_team(request: Request, pk: int) -> HttpResponse:
-    team, sent = get_object_or_404(Author.objects.teams(), pk=pk), NameForm(request.POST).checked()
-    if sent["hide_name"]:
+    team, sent = get_object_or_404(Author.objects.teams(), pk=pk), NameForm(request.POST).changes()
+    if sent.get("hide_name"):
         moderation.hide_team_name(team)
-    else:
+    elif "name" in sent:
         moderation.rename_team(team, sent["name"])
     messages.success(request, f"The team is called {team}.")
     return redirect("moderate-team", pk)

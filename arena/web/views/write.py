@@ -5,13 +5,13 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.html import escape
-from django.views.decorators.cache import never_cache
 from django_htmx.http import HttpResponseClientRedirect
 
 from arena.accounts import access, actions
 from arena.accounts.access import Request, Role, requires
 from arena.api.errors import refused
 from arena.operations import package
+from arena.operations.address import site_address
 from arena.operations.receipts import received_at
 from arena.web import choices, completions, sources
 from arena.web.forms.base import hint
@@ -22,6 +22,7 @@ from bots.site import uploads
 from bots.site.models import Bot, Version
 from bots.starter import starter_source
 from engines.registry import all_games
+from tournaments.ratings.built_on import label_of_copies, note_for_copier
 
 
 def begin(request: HttpRequest) -> HttpResponse:
@@ -47,6 +48,7 @@ def _editor_page(request: HttpRequest, game_name: str) -> HttpResponse:
     context = {
         "game": game,
         "base": base,
+        "origin_note": base and note_for_copier(_label_of_copies(base)),
         "given": {
             "original": original,
             "address": reverse("editor", args=[game.name], query={"version": base.pk} if base else None),
@@ -60,6 +62,12 @@ def _editor_page(request: HttpRequest, game_name: str) -> HttpResponse:
     return render(request, "editor.html", context)
 
 
+def _label_of_copies(base: Version) -> str:
+    if base.bot.is_house and (game := all_games().get(base.bot.game)):
+        return label_of_copies(game, base.bot.name)
+    return base.built_on
+
+
 def _submit(request: HttpRequest, game_name: str) -> Version:
     if not request.user.is_authenticated:
         raise UserError("Log in to submit a bot. This browser keeps your draft meanwhile.")
@@ -69,8 +77,6 @@ def _submit(request: HttpRequest, game_name: str) -> Version:
     )
 
 
-# The page says whose drafts it opens, so the Back button must not bring it back for another account.
-@never_cache
 @submits(_editor_page)
 def editor(request: HttpRequest, game_name: str) -> HttpResponse:
     """The page submits through htmx, so that it learns when the site has its draft."""
@@ -118,8 +124,8 @@ def local(request: HttpRequest) -> HttpResponse:
     context = {
         "wheel_name": name,
         "other_games": [game for game in all_games().values() if not package.holds(game.name)],
-        "wheel_url": request.build_absolute_uri(reverse("wheel", args=[name])),
-        "site_url": request.build_absolute_uri("/").rstrip("/"),
+        "site_url": site_address(request),
+        "wheel_url": site_address(request) + reverse("wheel", args=[name]),
     }
     return render(request, "local.html", context)
 

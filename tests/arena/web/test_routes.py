@@ -19,7 +19,7 @@ from bots.site import uploads
 from bots.site.versions import find_version
 from engines.registry import find_game
 from tests.course import enrol, team_inviting
-from tests.played import ended_table, extended_assignment, sealed_knockout
+from tests.played import disqualified_from, ended_table, extended_assignment, sealed_knockout
 from tests.sources import bot_source
 from tournaments.site.models import Job
 from tournaments.site.organising import setup
@@ -110,6 +110,8 @@ TABLE = [
     ("withdraw {open}", {"bot": "{bot}"}, OWNER_ACTS),
     ("clone {played}", {}, ORGANISERS_ACT),
     ("disqualify {played}", {"entrant": "{entrant}"}, ORGANISERS_ACT),
+    ("reason {assignment} {out}", None, STAFF),
+    ("reason {assignment} {out}", {"reason": "Late."}, STAFF_ACT),
     ("steer {open} cancel", {}, ORGANISERS_ACT),
     ("steer {knockout} unrate", {}, ORGANISERS_ACT),
     ("steer {comparison} cancel", {}, OWNER_ACTS),
@@ -158,6 +160,7 @@ TABLE = [
     ("link {secret}", None, ANYONE),
     ("link {secret}", NEWCOMER, ANYONE_ACTS),
     ("account", None, MEMBERS),
+    ("erased-accounts", None, ANYONE),
     ("password", {"old_password": "wrong"}, ("login", 400, 400, 400, 400)),
     ("tokens", {"label": "laptop"}, MEMBERS),
     ("revoke-token {token}", {}, ("login", 404, 302, 404, 404)),
@@ -225,6 +228,7 @@ def ids(world):
     things = {
         "assignment": assignment,
         "extension": extension,
+        "out": disqualified_from(assignment),
         "owner": owner,
         "bot": new.bot,
         "drafts": draft.bot,
@@ -267,6 +271,7 @@ def ask(client, route, form, ids):
             values = {name: [value] if isinstance(value, str) else value for name, value in form.items()}
             filled = {name: [text.format(**ids) for text in texts] for name, texts in values.items()}
             response = client.post(address(route, ids), filled)
+        assert response["Cache-Control"] == "no-store", route
         body = response.getvalue()
         transaction.set_rollback(True)
     if zipfile.is_zipfile(io.BytesIO(body)):
@@ -315,7 +320,8 @@ def test_a_get_changes_nothing_and_a_private_site_shows_visitors_only_its_doors(
 
     people.set_policy("invitation", private=True)
     answers = {route.split()[0]: ask(browse(), route, None, ids)[0] for route, _, _ in TABLE}
-    assert {name for name, answer in answers.items() if answer != "login"} == {"login", "sign-up", "link"}
+    doors = {"login", "sign-up", "link", "erased-accounts"}
+    assert {name for name, answer in answers.items() if answer != "login"} == doors
     assert browse("rival").get("/").status_code == 200
 
 

@@ -9,7 +9,8 @@ from django.utils import timezone
 
 from bots.errors import UserError
 from bots.site.models import Author, Version
-from bots.site.versions import anchor_version, require_installed
+from bots.site.uploads import lock_living
+from bots.site.versions import require_installed
 from tournaments.formats.base import Field
 from tournaments.site.models import Entrant, Tournament
 from tournaments.site.organising import entries, progress, setup, steering
@@ -25,7 +26,7 @@ def grant(tournament: Tournament, author: Author, deadline: datetime, by: User) 
     """One that has not started is moved. A deadline that names no offset is in the tournament's zone."""
     require_extendable(tournament, author)
     deadline = in_zone(deadline, ZoneInfo(tournament.time_zone))
-    setup.require_future(deadline, "deadline")
+    setup.require_future(deadline)
     if deadline <= tournament.cutoff:
         usual = time_text(tournament.cutoff, tournament.time_zone)
         raise UserError(f"That is no later than the deadline for everyone, {usual}. Choose a later time.")
@@ -87,7 +88,8 @@ def hand_in(tournament: Tournament, version: Version, by: User, received_at: dat
 
 
 def require_extendable(tournament: Tournament, author: Author) -> None:
-    """And lock it."""
+    """It also locks the author and the tournament."""
+    lock_living(author)
     if not steering.lock(tournament, "changed").is_contest or not tournament.deadline:
         raise UserError("This has no deadline, so nothing can be handed in or extended.")
     require_installed(tournament.game)
@@ -117,7 +119,6 @@ def _new_extension(tournament: Tournament, author: Author, by: User) -> Tourname
         time_zone=tournament.time_zone,
         clock=tournament.clock,
     )
-    format = tournament.format
-    extension.format = format.for_latecomer(Field([], "", anchor_version(format.game).pk))
+    extension.format = tournament.format.for_latecomer(Field([], ""))
     extension.save()
     return extension

@@ -1,0 +1,48 @@
+"""A version that is built on a house bot has a label, and must beat that bot's rating to take a rank."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from bots.house import PREFIX, house_bundle, house_names, is_listed
+from bots.similarity.borrowing import Files, Origin, origin_among
+from engines.protocol import GameInfo
+from tournaments.ratings.ruler import tracks_of
+
+
+def ratings_to_beat(game: GameInfo) -> dict[str, float]:
+    """Those of the named house bots that are stronger than the anchor, by label and the weakest first."""
+    fixed = tracks_of(game)[0].bots
+    return {
+        PREFIX + name: fixed[name]
+        for name in sorted(filter(is_listed, fixed), key=fixed.__getitem__)
+        if fixed[name] > fixed[game.anchor]
+    }
+
+
+def find_origin(game: GameInfo, files: Files) -> Origin:
+    return origin_among(game.name, [label.removeprefix(PREFIX) for label in ratings_to_beat(game)], files)
+
+
+def label_of(game: GameInfo, files: Mapping[str, bytes]) -> str:
+    """The house bot that a bot of these files is built on, or empty."""
+    readers = {path: partial(bytes, content) for path, content in files.items() if path.endswith(".py")}
+    return find_origin(game, readers).house_bot
+
+
+def label_of_copies(game: GameInfo, house_name: str) -> str:
+    """The label that a copy of this house bot gets. Empty too if the game has no such bot."""
+    is_there = house_name in house_names(game.name)
+    return label_of(game, house_bundle(game.name, house_name).files) if is_there else ""
+
+
+def rank_rule(label: str) -> str:
+    """What that label means for a bot, in words for its author."""
+    return (
+        "It gets a rank on the leaderboard only when the whole 95% interval of its rating "
+        f"is above the rating of {label}."
+    )
+
+
+def note_for_copier(label: str) -> str:
+    """For whoever starts from code that has this label. Empty if it has none."""
+    return label and f"A bot that keeps most of this code is labelled as built on {label}. {rank_rule(label)}"
