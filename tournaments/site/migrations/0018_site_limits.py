@@ -2,6 +2,6 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [("tournaments", "0015_out_of_ratings")]
+    dependencies = [("tournaments", "0017_self_play")]
 
     operations = [migrations.AddField("webserver", "limits", models.JSONField(default=dict))]
