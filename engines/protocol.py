@@ -83,7 +83,7 @@ class GameInfo:
     # These tables may have further variants, which people ask for by their limit.
     limits: Mapping[Table, int] = {}
     limited = ""
-    # The house bot pinned at 1500, which is also the house partner in a co-operative game.
+    # The house bot pinned at 1500.
     anchor: str
     # How many random actions begin a pair of duels.
     opening_length = 0

@@ -31,7 +31,7 @@ def refuse_misspelt_names() -> None:
         if not name.startswith(_PREFIX) or name.startswith(f"{_PREFIX}TEST_"):
             continue
         word = name.removeprefix(_PREFIX)
-        if word not in SETTINGS and (meant := difflib.get_close_matches(word.upper(), SETTINGS, 1, 0.65)):
+        if word not in SETTINGS and (meant := difflib.get_close_matches(word.upper(), SETTINGS, 1, 0.85)):
             raise UserError(f"{name} is not a setting. Rename it to {_PREFIX}{meant[0]}, or remove it.")
 
 

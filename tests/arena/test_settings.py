@@ -71,10 +71,12 @@ def test_a_value_that_would_not_work_is_refused_by_name(load, variables):
     ("name", "meant"),
     [
         ("ARENA_LADER", ["ARENA_LADDER"]),
-        ("ARENA_PROXY", ["ARENA_PROXIES"]),
         ("ARENA_TIMEZONE", ["ARENA_TIME_ZONE"]),
         ("ARENA_MEMORY_MB", ["ARENA_MEMORY_MIB"]),
-        *((f"ARENA_{word}", []) for word in ("TOKEN", "LISTEN", "PORT", "SERVICE_HOST", "TEST_DATABASE_URL")),
+        *(
+            (f"ARENA_{word}", [])
+            for word in ("TOKEN", "LISTEN", "SITE", "BASE_URL", "SERVICE_HOST", "TEST_DATABASE_URL")
+        ),
     ],
 )
 def test_a_misspelt_name_stops_every_command(name, meant):

@@ -42,7 +42,7 @@ class Fixture(NamedTuple):
 
     @property
     def entrants(self) -> set[int]:
-        """The players, less one who sits in only as the house's partner."""
+        """The players, less one who sits in only as a partner."""
         return {self.first} if self.lineup in (Lineup.PARTNER, Lineup.STRANGER) else set(self.seats)
 
     @property

@@ -1,4 +1,4 @@
-"""The migrations that change a tournament which is under way, on rows as release 0.2 left them."""
+"""The migrations that change what is stored, on rows as release 0.2 left them."""
 
 from collections import Counter
 from importlib import import_module
@@ -9,15 +9,17 @@ from django.apps import apps
 from django.db.models import F
 
 from bots.site.versions import find_version
+from engines.protocol import Table
 from tournaments.formats.comparison import Comparison
 from tournaments.formats.knockout import Knockout
 from tournaments.formats.round_robin import RoundRobin
 from tournaments.play.fixtures import Fixture, seating
 from tournaments.play.results import Lineup
+from tournaments.site.history import analyses
 from tournaments.site.history.search import Search
-from tournaments.site.models import Job, Match, Recording, Tournament
+from tournaments.site.models import Job, Match, Recording, StoredAnalysis, Tournament
 from tournaments.site.organising import entries, progress, revealing
-from tournaments.site.playing.matches import schedule
+from tournaments.site.playing.matches import schedule, start_test
 
 TEAM = ("house:random", "house:greedy", "house:mark01")
 
@@ -115,3 +117,16 @@ def test_a_partly_revealed_knockout_keeps_its_games_and_hides_the_rest(world, cl
         (tie.winner, tie.scores) for tie in ties
     ]
     assert Recording.objects.filter(match__gt=0).count() == cup.matches.count() == len(ids)
+
+
+def test_only_an_analysis_that_blames_an_action_at_one_stack_is_made_again(world):
+    greedy, stored = find_version("house:greedy", "multistacks"), []
+    for variant, blame in (("stacks:1", "avoidable"), ("stacks:1", "luck"), ("hard", "avoidable")):
+        match = start_test(world.user("teacher"), greedy, table=Table(2, variant))
+        stored.append(StoredAnalysis.objects.create(match=match, findings={"mistakes": [{"blame": blame}]}))
+    world.worker.drain()
+
+    migrate("0019_one_stack_analyses", "analyse_again")
+
+    assert [job.analysis for job in Job.objects.all()] == stored[:1]
+    assert analyses.progress_of(Match.objects.get(pk=stored[0].match_id)).stage == "waiting"
