@@ -106,7 +106,7 @@ def comparisons(sample: Callable[[Random], list[Result]], coop: bool, trials: in
     verdicts = []
     for _ in range(trials):
         samples = [sample(rng) for _ in range(200)]
-        while not (verdict := sprt.compare(samples, 1, coop)).finished:
+        while not (verdict := sprt.compare(samples, 1, coop, sprt.cap_for(coop, None))).finished:
             samples += [sample(rng) for _ in range(200)]
         verdicts.append(verdict)
     return verdicts

@@ -27,8 +27,8 @@ def erase_person(user: User) -> list[Mention]:
     if not User.objects.filter(pk=user.pk).exists():
         raise UserError("This account is erased already.")
     people.require_another_organiser(user)
-    names = names_of(user)
     own = Author.objects.personal(user)
+    names = names_of(own)
     joined = list(Author.objects.filter(pk__in=user.memberships.values("team")))
     for author in (own, *joined):
         author.lock()

@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from django.contrib.auth.models import User
 from django.urls import reverse
 
 from arena.accounts.models import Student
-from bots.site.models import Author, Bot
+from bots.site.models import Author, Bot, RemovedName
+from bots.site.removed_names import digest_of_name
 from bots.site.searching import plain
 from tournaments.site.models import Entrant, Tournament
 
-# A shorter part of a full name, such as "de" or an initial, begins too many other words.
-_SHORTEST_PART = 3
+# A name this short, such as "Wu", begins too many other words, so it counts only as a whole word.
+_SHORT_NAME = 2
 
 
 class Mention(NamedTuple):
@@ -24,18 +24,32 @@ class Mention(NamedTuple):
     path: str
 
 
-def names_of(user: User) -> list[str]:
-    names = [user.username]
-    for student in Student.objects.filter(user=user):
-        parts = [part for part in re.findall(r"\w+", student.full_name) if len(part) >= _SHORTEST_PART]
-        names += [student.full_name, *parts, student.student_id, student.email, student.login]
-    return [name for name in names if name]
+class Names(NamedTuple):
+    known: list[str]
+    # Of the names that an organiser took away, the site keeps only these hashes.
+    removed: set[str]
 
 
-def mentions_of(names: list[str]) -> list[Mention]:
+def names_of(author: Author) -> Names:
+    """Those of a team, or of a person with the details on the class list."""
+    known = [author.name]
+    for student in Student.objects.filter(user=author.user_id or 0):
+        parts = re.findall(r"\w\w+", student.full_name)
+        known += [student.full_name, *parts, student.student_id, student.email, student.login]
+    removed = RemovedName.objects.filter(author=author, was_authors=True).values_list("digest", flat=True)
+    return Names([plain(name) for name in known if name], set(removed))
+
+
+def mentions_of(names: Names) -> list[Mention]:
     """A name counts where a word begins with it: "Ada" is in "Ada's" and "AdaBot", and not in "Canada"."""
-    pattern = re.compile(f"(?<![a-z0-9])(?:{'|'.join(re.escape(plain(name)) for name in names)})")
-    return [mention for text, mention in _staff_texts() if pattern.search(plain(text))]
+    spelt = (re.escape(name) + "(?![a-z0-9])" * (len(name) <= _SHORT_NAME) for name in names.known)
+    pattern = re.compile(f"(?<![a-z0-9])(?:{'|'.join(spelt)})")
+
+    def holds_a_name(text: str) -> bool:
+        words = re.findall(r"[\w.@+-]+", text) if names.removed else ()
+        return bool(pattern.search(plain(text))) or not names.removed.isdisjoint(map(digest_of_name, words))
+
+    return [mention for text, mention in _staff_texts() if holds_a_name(text)]
 
 
 def _staff_texts() -> Iterator[tuple[str, Mention]]:
@@ -50,7 +64,7 @@ def _staff_texts() -> Iterator[tuple[str, Mention]]:
         yield reason, Mention(f"The reason for a disqualification in {title}", path)
     for team in Author.objects.teams().order_by("pk"):
         yield team.name, Mention(f"The name of the team {team}", reverse("moderate-team", args=[team.pk]))
-    for bot in Bot.objects.uploaded().of_staff().order_by("pk"):
+    for bot in Bot.objects.public().of_staff().order_by("pk"):
         yield (
             f"{bot.name} {bot.summary}",
             Mention("The name or summary of a bot of the staff's", bot.get_absolute_url()),

@@ -66,6 +66,8 @@ def create_test_game(request: Request, wanted: NewTest) -> Json:
         raise UserError("A position sets its own table. Leave out players and stacks.")
     version = access.own_version(request.user, wanted.version) if wanted.version else None
     game = access.game_or_404(game_played_by(version) if version else wanted.game)
+    if wanted.game not in ("", game.name):
+        raise UserError(f"That version plays {game.name}. Leave out game.")
     other = find_version(wanted.other, game.name) if wanted.other else None
     table = find_table(
         game, min(game.table_sizes) if wanted.players is None else wanted.players, wanted.stacks

@@ -9,9 +9,10 @@ from contextlib import suppress
 from functools import wraps
 from typing import Any
 
-from django.core.exceptions import RequestDataTooBig
+from django.core.exceptions import RequestDataTooBig, SuspiciousOperation
 from django.http import HttpRequest, HttpResponseBase, QueryDict
-from ninja.errors import ValidationError
+from django.http.multipartparser import MultiPartParserError
+from ninja.errors import HttpError, ValidationError
 from ninja.operation import Operation
 
 from arena.api.common import token_required
@@ -42,6 +43,9 @@ def refusing_strays(run: _Run) -> _Run:
             strays = [(name, place) for name, place in _sent(request, places) if places.get(name) != place]
         except RequestDataTooBig as error:
             return operation.api.on_exception(request, error)
+        except (MultiPartParserError, SuspiciousOperation):
+            unreadable = HttpError(400, "The form is damaged, or has too many fields. Nothing was changed.")
+            return operation.api.on_exception(request, unreadable)
         # Without a valid token, the route's own answer of 401 comes first.
         if not strays or not token_required(request):
             return run(request, **arguments)

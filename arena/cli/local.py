@@ -82,7 +82,7 @@ def _from_positions(session: Session, file: Path, games: int | None) -> Format:
 @click.option(
     "--cap",
     type=COUNT,
-    help=f"Most pairs or deals.  [default: {sprt.DEFAULT_CAP}; more for a smaller gain]",
+    help=f"Most pairs or deals.  [default: {sprt.DEFAULT_CAP}; more in co-op, and for a smaller gain]",
 )
 @table_options
 @tournament_options

@@ -14,7 +14,7 @@ _REASONS = {
     "play": _PLAY,
     "tables": "A game against the bots is private to the account that plays it.",
     "upload": "Uploading a bot takes an account, which the bot then belongs to.",
-    "editor": "Testing and submitting a bot takes an account. This browser keeps your draft meanwhile.",
+    "editor": "Testing and submitting a bot takes an account. Your code stays in this tab meanwhile.",
     **dict.fromkeys(("play-on", "test-version", "compare", "series", "practise"), _TEST),
     **dict.fromkeys(("mistakes", "analyse-losses", "positions"), _OWNER),
     **dict.fromkeys(("enter", "withdraw"), "Entering or withdrawing a bot takes an account."),

@@ -10,7 +10,7 @@ from bots.site.models import Author, Bot, Membership, RemovedName
 from bots.site.names import looks_like
 
 
-def _digest(name: str) -> str:
+def digest_of_name(name: str) -> str:
     """The same for spellings that differ only in case, spaces and punctuation."""
     folded = looks_like(name)
     letters = "".join(filter(str.isalnum, folded))
@@ -18,14 +18,14 @@ def _digest(name: str) -> str:
 
 
 def _rows(name: str) -> QuerySet[RemovedName]:
-    return RemovedName.objects.filter(digest=_digest(name)).order_by("-pk")
+    return RemovedName.objects.filter(digest=digest_of_name(name)).order_by("-pk")
 
 
 def remember(owner: Author | Bot, old: str, new: str) -> None:
     """An organiser who gives a name back, or only mends its spelling, leaves it free."""
     bot = owner if isinstance(owner, Bot) else None
     author = owner.author if isinstance(owner, Bot) else owner
-    RemovedName.objects.create(digest=_digest(old), author=author, bot=bot, was_authors=bot is None)
+    RemovedName.objects.create(digest=digest_of_name(old), author=author, bot=bot, was_authors=bot is None)
     _rows(new).filter(author=author, was_authors=bot is None).delete()
 
 
@@ -42,7 +42,7 @@ def author_once_called(name: str) -> Author | None:
 def taken_from_authors(names: Iterable[str]) -> dict[str, int | None]:
     """Those of the names that were, each with the id of its last author, unless that one is gone."""
     owners = dict(RemovedName.objects.filter(was_authors=True).order_by("pk").values_list("digest", "author"))
-    return {name: owners[digest] for name in names if (digest := _digest(name)) in owners}
+    return {name: owners[digest] for name in names if (digest := digest_of_name(name)) in owners}
 
 
 def require_open_to_bots(author: Author, name: str) -> None:

@@ -296,6 +296,15 @@ def test_a_misplaced_parameter_is_told_where_it_belongs(clients, method, route, 
     assert call(clients["visitor"], {}, method, route, [], body)[0] == 401
 
 
+def test_a_form_that_cannot_be_read_is_refused_in_json(clients):
+    answers = [
+        clients["owner"].generic("POST", "/api/v1/bots", "x", "multipart/form-data"),
+        clients["owner"].post("/api/v1/bots?" + "a=1&" * 1300),
+    ]
+
+    assert [(one.status_code, "form" in one.json()["detail"]) for one in answers] == [(400, True)] * 2
+
+
 @pytest.fixture
 def memory_cap():
     """A route that builds something of a huge number then fails, and leaves the machine alone."""

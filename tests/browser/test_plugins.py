@@ -78,7 +78,7 @@ def test_a_co_op_game_does_too_and_its_bots_see_only_views(site, api, page):
     )
     finished = await_status(api, cup, "finished")
 
-    assert [(row["games"], row["faults"]) for row in finished["standings"]] == [(24, 0)] * 2
+    assert [(row["games"], row["faults"]) for row in finished["standings"]] == [(12, 0)] * 2
     assert "fewer blocks dropped" in finished["tie_breaks"]
     assert {row["name"]: row["games"] for row in answer(api.get("/ratings/towers"))["items"]} == {
         "last": 12,

@@ -1,4 +1,4 @@
-"""Whoever comes to a computer next finds nothing of the person who has logged out."""
+"""The Back button, open tabs and drafts: nothing is left for the next person, and nothing old comes back."""
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -92,3 +92,29 @@ def test_erasing_an_account_clears_its_drafts_and_no_others(page, site, eraser):
 
     wait_for(lambda: f"goes-{eraser}" not in stored(page), "the draft to be cleared", 30)
     assert f"stays-{eraser}" in stored(page)
+
+
+def test_a_form_that_back_brings_up_again_undoes_no_later_change(page, site):
+    log_in(page, site, "head", organiser=True)
+    api, terms = site.client("head"), {"game": "multistacks", "deadline": "2999-01-01T00:00"}
+    made = answer(api.post("/tournaments", json=terms | {"name": "Cup", "kind": "knockout"}))
+    cup = f"/tournaments/{made['id']}"
+
+    def save_after_back(path, meanwhile, label, typed):
+        page.goto(path)
+        page.get_by_role("link", name="Rules", exact=True).click()
+        page.wait_for_url("**/rules/*")
+        answer(meanwhile())
+        page.evaluate("history.back()")
+        page.get_by_label(label).first.fill(typed)
+        page.get_by_role("button", name="Save").click()
+        expect(page.get_by_text("is saved")).to_be_visible()
+
+    later = {"sealed": True, "tables": [[2, 2]]}
+    save_after_back(f"{cup}/edit", lambda: api.patch(cup, json=later), "Name", "Final")
+    assert answer(api.get(cup)).items() >= (later | {"name": "Final"}).items()
+    later = {"private": True, "sign_up": "closed"}
+    save_after_back("/organise", lambda: api.put("/site/policy", json=later), "Largest team", "3")
+    policy = answer(api.get("/site"))
+    answer(api.put("/site/policy", json={"private": False, "sign_up": "open"}))
+    assert policy.items() >= (later | {"team_size": 3}).items()

@@ -121,7 +121,8 @@ def named(verdict: Verdict, new: str, old: str, coop: bool, gain_elo: float | No
 def cap_for(coop: bool, gain_elo: float | None) -> int:
     """One that the test seldom reaches. Half the gain takes four times the samples."""
     ratio = _gain_in_score(coop, None) / _gain_in_score(coop, gain_elo)
-    return round(DEFAULT_CAP * max(1, ratio**2))
+    # A co-op deal tells about half as much as a pair of duels.
+    return round(DEFAULT_CAP * (2 if coop else 1) * max(1, ratio**2))
 
 
 def _gain_in_score(coop: bool, gain_elo: float | None) -> float:

@@ -46,15 +46,20 @@ def put_back(game: str, matches: QuerySet[Match]) -> None:
 
 
 def voiding(matches: Collection[Match]) -> Callable[[Match], bool]:
-    """Tells of each of these whether a disqualified entrant played in it."""
+    """Tells of each of these whether its tournament has stopped counting it."""
     tournaments = {match.tournament_id for match in matches if match.tournament_id and not match.is_rated}
     entrants = Entrant.objects.filter(tournament__in=tournaments, is_disqualified=True)
     out = set(entrants.values_list("tournament", "version"))
+    # See `Tournament.counted_matches`.
+    plain = Tournament.objects.filter(pk__in=tournaments, against=[], partner=None)
+    has_partners = any(match.lineup == Lineup.PARTNER for match in matches)
+    without_partners = set(plain.values_list("pk", flat=True)) if has_partners else set()
     return lambda match: (
         not (match.is_rated or match.was_rated)
         and (
             (match.tournament_id, match.first_id) in out
             or (match.lineup != Lineup.PARTNER and (match.tournament_id, match.second_id) in out)
+            or (match.lineup == Lineup.PARTNER and match.tournament_id in without_partners)
         )
     )
 

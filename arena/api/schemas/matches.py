@@ -45,7 +45,7 @@ class MatchOut(_OutcomeOut):
     variant: str
     deal: int
     rated: bool
-    void: bool = Field(description="A disqualified entrant played in it, so it counts for no one.")
+    void: bool = Field(description="It counts for no one, as after a disqualification.")
     finished_at: str | None
     rules_version: int | None
     logs: list[str]

@@ -89,6 +89,11 @@ class EntrantOut(Schema):
     seed: int | None = Field(description="In a knockout that has started.")
     disqualified: bool = Field(alias="is_disqualified")
     reason: str
+    built_on: str | None = Field(description="As for its version, once it has one.")
+
+    @staticmethod
+    def resolve_built_on(entrant: Entrant) -> str | None:
+        return entrant.version.built_on or None if entrant.version else None
 
 
 class TournamentBriefOut(Schema):
@@ -186,7 +191,9 @@ class TournamentOut(TournamentBriefOut):
 
     @staticmethod
     def resolve_entrants(tournament: Tournament) -> QuerySet[Entrant]:
-        return tournament.entrants.select_related("bot__author")
+        return tournament.entrants.select_related("bot__author", "version").defer(
+            "version__log", "version__detail"
+        )
 
     @staticmethod
     def resolve_standings(tournament: Tournament, context: Context) -> list[Json]:

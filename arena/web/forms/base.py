@@ -83,6 +83,9 @@ class ChangeForm(Form):
 
     def __init__(self, data: QueryDict | None = None, *arguments: Any, **options: Any) -> None:
         super().__init__(data, *arguments, **options)
+        for field in self.fields.values():
+            # After Back, a browser would put the old page's ticks into the new page, as if they were changes.
+            field.widget.attrs["autocomplete"] = "off"
         self.typed_changes = self._changes_in(data) if data else {}
         for name in self.fields.keys() - self.typed_changes.keys() if self.is_bound else ():
             self.fields[name].disabled, self.fields[name].required = True, False

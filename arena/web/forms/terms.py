@@ -157,10 +157,7 @@ class TermsForm(WordingForm):
         )
 
     def proposed_tables(self, game: GameInfo) -> list[Table]:
-        """A Swiss tournament finds each bot its tables, so it may as well have them all."""
         values = self.checked()
-        if values["kind"] == Swiss.kind and game.is_coop:
-            return list(Swiss(game=game).tables_played)
         field = [*self._field(), *self._qualifiers(game)]
         return tracks_of(game)[0].tables_for(known_ratings(game, field, is_open=bool(values["deadline"])))
 
@@ -171,9 +168,11 @@ class TermsForm(WordingForm):
 
     def _format(self, game: GameInfo, kept: Collection[int]) -> Contest:
         values, milestones = self.checked(), self.checked()["milestones"]
+        # The other kinds find their own tables, and so do milestones.
+        needs_tables = values["kind"] == Gauntlet.kind and not milestones
         shared: dict[str, Any] = {
             "game": game,
-            "tables": values["tables"] or ([] if milestones else self.proposed_tables(game)),
+            "tables": values["tables"] or (self.proposed_tables(game) if needs_tables else []),
             "openings": not values["no_openings"],
             "rounds": values["rounds"],
             # In co-op the tables say the variant.

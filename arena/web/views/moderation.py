@@ -9,7 +9,7 @@ from django.utils.html import format_html, format_html_join
 
 from arena.accounts import access, erasing, moderation
 from arena.accounts.access import Request, Role, requires
-from arena.accounts.mentions import Mention, mentions_of
+from arena.accounts.mentions import Mention, mentions_of, names_of
 from arena.accounts.throttle import Rate
 from arena.course import teams
 from arena.web.forms.moderation import EraseForm, EraseOwnForm, NameForm, SuspendForm
@@ -38,14 +38,13 @@ def _person_page(request: Request, pk: int) -> HttpResponse:
 @submits(_person_page)
 def rename_person(request: Request, pk: int) -> HttpResponse:
     person, sent = get_object_or_404(User, pk=pk), NameForm(request.POST).changes()
-    former_name = person.username
     if sent.get("hide_name"):
+        names = names_of(Author.objects.personal(person))
         moderation.hide_person_name(person)
+        _tell_of(request, mentions_of(names))
     elif "name" in sent:
         moderation.rename_person(person, sent["name"])
     messages.success(request, f"The account is called {person.username}, and logs in with that name.")
-    if sent.get("hide_name"):
-        _tell_of(request, mentions_of([former_name]))
     return redirect("person", pk)
 
 
@@ -119,7 +118,9 @@ def _team_page(request: Request, pk: int) -> HttpResponse:
 def rename_team(request: Request, pk: int) -> HttpResponse:
     team, sent = get_object_or_404(Author.objects.teams(), pk=pk), NameForm(request.POST).changes()
     if sent.get("hide_name"):
+        names = names_of(team)
         moderation.hide_team_name(team)
+        _tell_of(request, mentions_of(names))
     elif "name" in sent:
         moderation.rename_team(team, sent["name"])
     messages.success(request, f"The team is called {team}.")

@@ -33,7 +33,7 @@ def test_draft(request: HttpRequest, game_name: str) -> HttpResponse:
     game = access.game_or_404(game_name)
     try:
         if not request.user.is_authenticated:
-            raise UserError("Log in to test a bot. This browser keeps your draft meanwhile.")
+            raise UserError("Log in to test a bot. Your code stays in this tab meanwhile.")
         match = actions.test_source(request.user, game, **DraftForm(request.POST, game=game).checked())
     except UserError as error:
         return refused(render(request, "parts/test.html", {"error": error}), error)

@@ -70,7 +70,7 @@ def _label_of_copies(base: Version) -> str:
 
 def _submit(request: HttpRequest, game_name: str) -> Version:
     if not request.user.is_authenticated:
-        raise UserError("Log in to submit a bot. This browser keeps your draft meanwhile.")
+        raise UserError("Log in to submit a bot. Your code stays in this tab meanwhile.")
     sent = EditorForm(request.POST, game=access.game_or_404(game_name)).checked()
     return actions.submit_source(
         request.user, sent["name"], sent["source"], received_at(request), sent["is_hidden"]

@@ -71,6 +71,20 @@ def test_standings_show_the_label_and_still_rank_it(world, browse, copy, kind):
     assert LABEL in teacher.get(cup.get_absolute_url()).text
     assert {row["version"]: row["built_on"] for row in rows if row["built_on"]} == {copy.pk: "house:mcts"}
     assert all(row["rank"] for row in rows)
+    for page in (f"/matches?tournament={cup.pk}", cup.matches.first().get_absolute_url()):
+        assert LABEL in teacher.get(page).text
+    assert teacher.get(f"/api/v1/tournaments/{cup.pk}").json()["entrants"][0]["built_on"] == "house:mcts"
+
+
+@pytest.mark.parametrize(("margin", "seed"), [(-1, 2), (1, 1)])
+def test_its_rating_gives_it_a_seed_only_once_it_has_a_rank(world, copy, margin, seed):
+    world.refit()
+    low = ratings_to_beat(find_game("run"))["house:mcts"] + margin
+    Rating.objects.filter(version=copy).update(games=100, is_provisional=False, low=low, rating=low + 50)
+
+    cup = world.tournament(copy, "house:greedy", kind=Knockout)
+
+    assert cup.entrants.get(version=copy).seed == seed
 
 
 def test_co_op_standings_and_the_file_of_marks_have_the_label(world, browse):

@@ -5,11 +5,11 @@ import re
 import pytest
 from django.test import Client
 
-from arena.accounts import people, tokens
+from arena.accounts import erasing, moderation, people, tokens
 from arena.course import teams
 from tests.course import import_list
 from tests.open_form import OpenForm
-from tournaments.site.organising import entries
+from tournaments.site.organising import entries, references
 
 
 @pytest.fixture
@@ -49,6 +49,25 @@ def test_erasing_leads_to_each_text_that_holds_a_name(world, browse, cup, jose):
     assert cup.changes.last().made_by.username == "helper"
 
 
+@pytest.mark.parametrize(
+    ("text", "is_found"),
+    [
+        ("Copied from Wu.", True),
+        ("Ask brisk_ada's team", True),
+        ("Wuthering Heights", False),
+        ("A list", False),
+    ],
+)
+def test_short_and_former_names_are_found_and_hidden_bots_are_not_told_of(world, text, is_found):
+    person = import_list("Name,Student number\nLi Wu,0099002")[0].user
+    moderation.rename_person(person, "brisk_ada")
+    moderation.rename_person(person, "zoe")
+    world.tournament("house:random", "house:greedy", description=text)
+    references.hide(world.submit("teacher", "Zoe's rival").bot)
+
+    assert len(erasing.erase_person(person)) == is_found
+
+
 def test_hiding_a_name_lists_them_too(world, browse, cup):
     page = browse("teacher").post(
         f"/organise/users/{world.user('Jose').pk}", {"hide_name": "yes"}, follow=True
@@ -65,6 +84,7 @@ def test_the_api_lists_them_and_rewords_a_reason(world, cup, jose):
     (mention,) = client.delete(f"/api/v1/users/{jose.pk}").json()["mentions"]
 
     assert mention["url"].endswith(f"/disqualify/{cup.entrants.first().pk}")
+    assert "JOSE" in client.post(f"{out}/disqualify", {}, "application/json").json()["entrants"][0]["reason"]
     assert client.patch(out, {"reason": ""}, "application/json").json()["entrants"][0]["reason"] == ""
     assert client.patch(other, {"reason": "No."}, "application/json").status_code == 400
 

@@ -20,6 +20,7 @@ from tournaments.site.history.search import Search
 from tournaments.site.models import Job, Match, Recording, StoredAnalysis, Tournament
 from tournaments.site.organising import entries, progress, revealing
 from tournaments.site.playing.matches import schedule, start_test
+from tournaments.site.rated import voiding
 
 TEAM = ("house:random", "house:greedy", "house:mark01")
 
@@ -67,6 +68,7 @@ def test_a_running_round_robin_goes_on_as_self_play_on_the_same_deals_for_all(wo
     assert played <= set(cup.matches.all())
     assert Counter(cup.matches.values_list("lineup", flat=True)) == {"self": 72, "cross": 24, "partner": 2}
     assert cup.games_done == planned
+    assert {match.lineup for match in filter(voiding(played), played)} == {"partner"}
     assert set(Counter(cup.matches.filter(lineup="self").values_list("deal", flat=True)).values()) == {3}
     assert [(row.games, row.with_partner.games) for row in cup.rows] == [(24, 0)] * 3
     assert {Search(tournament=cup.pk, version=row.player, counted=True).count() for row in cup.rows} == {24}

@@ -90,7 +90,7 @@ def _rewrite_reasons(labels: Mapping[int, tuple[str, str]], old: str, new: str) 
     for entrant in Entrant.objects.exclude(reason__in=("", ERASED_REASON)) if labels else ():
         changes = [*labels.values(), *([(old, new)] if entrant.bot_id in labels else [])]
         if (reason := _replaced(entrant.reason, changes)) != entrant.reason:
-            Entrant.objects.filter(pk=entrant.pk).update(reason=reason[:200])
+            Entrant.objects.filter(pk=entrant.pk, reason=entrant.reason).update(reason=reason[:200])
             Tournament.objects.filter(pk=entrant.tournament_id).redraw()
 
 

@@ -80,7 +80,8 @@ def disqualify(entrant: Entrant, reason: str = "", by: User | None = None) -> No
     with transaction.atomic():
         lock(tournament, "changed")
         entrant.refresh_from_db()
-        entrant.is_disqualified, entrant.reason = True, clean_line(reason, "reason", 200, may_be_empty=True)
+        entrant.is_disqualified = True
+        entrant.reason = clean_line(reason, "reason", 200, may_be_empty=True) or entrant.reason
         entrant.save()
         tournament.log(by, "Disqualified an entry.", entrant.bot.author)
         if tournament.started_at and entrant.version_id:
@@ -90,18 +91,11 @@ def disqualify(entrant: Entrant, reason: str = "", by: User | None = None) -> No
     progress.summarise(tournament)
 
 
-@transaction.atomic
 def change_reason(entrant: Entrant, reason: str, by: User) -> None:
-    """Rewords why an entrant was disqualified."""
-    tournament, reason = (
-        lock(entrant.tournament, "changed"),
-        clean_line(reason, "reason", 200, may_be_empty=True),
-    )
-    entrant.refresh_from_db()
+    """Rewords why an entrant was disqualified. It holds no lock, so it cannot deadlock with a renaming."""
+    tournament, reason = entrant.tournament, clean_line(reason, "reason", 200, may_be_empty=True)
     if not entrant.is_disqualified:
         raise UserError(f"{entrant} is not disqualified, so there is no reason to change.")
-    if reason != entrant.reason:
-        entrant.reason = reason
-        entrant.save(update_fields=["reason"])
+    if Entrant.objects.filter(pk=entrant.pk).exclude(reason=reason).update(reason=reason):
         tournament.log(by, "Changed the reason for a disqualification.", entrant.bot.author)
         Tournament.objects.filter(pk=tournament.pk).redraw()

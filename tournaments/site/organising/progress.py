@@ -81,7 +81,7 @@ def start_if_due(tournament_id: int) -> None:
         tournament.status, tournament.started_at = Status.RUNNING, now
         # Only now, so that every version is older than the deals.
         tournament.secret = tournament.secret or new_secret()
-        if format.game.is_coop:  # An edit may have left it without tables.
+        if format.game.is_coop:
             field = versions_by_id(field_of(tournament).remaining).values()
             tournament.format = format = format.suited_to(known_ratings(format.game, field))
         tournament.games_total = format.planned_matches(entrants)

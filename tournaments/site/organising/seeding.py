@@ -65,7 +65,8 @@ def _ranked(source: Tournament) -> list[Version]:
 def seed(tournament: Tournament) -> None:
     """By place in the source, then by rating, then in the order of entry.
 
-    A version that has neither, such as a last-minute upload, goes by its bot's.
+    A version that has neither, such as a last-minute upload, goes by its bot's. One that is built on a
+    house bot has no rating here until it has a rank on the leaderboard.
     """
     entrants = list(tournament.entrants.exclude(version=None).select_related("bot__author"))
     ranked = _ranked(tournament.seeded_from) if tournament.seeded_from else []
@@ -78,11 +79,16 @@ def seed(tournament: Tournament) -> None:
     )
     settled = {version: rating for version, _, is_provisional, rating in rows if not is_provisional}
     bots_ratings = {bot: rating for _, bot, _, rating in rows}
+    built_on_house = tournament.entrants.exclude(version=None).exclude(version__built_on="").values("version")
+    with_rank = [row.pk for row in rated.filter(version__in=built_on_house) if row.has_rank]
+    unranked = set(built_on_house.exclude(version__in=with_rank).values_list("version", flat=True))
     pins = tracks_of(tournament.format.game)[0].bots
 
     def merit(entrant: Entrant) -> tuple[float, float]:
         version, bot = entrant.version_id or 0, entrant.bot
-        rating = settled.get(version, bots_ratings.get(bot.pk, -math.inf))
+        rating = (
+            -math.inf if version in unranked else settled.get(version, bots_ratings.get(bot.pk, -math.inf))
+        )
         place = places.get(version, bots_places.get(bot.pk, math.inf))
         return place, -(pins.get(bot.name, rating) if bot.is_house else rating)
 

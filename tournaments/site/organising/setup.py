@@ -24,7 +24,6 @@ from tournaments.formats.round_robin import RoundRobin
 from tournaments.formats.series import Series
 from tournaments.site.models import Entrant, Tournament
 from tournaments.site.organising import progress, seeding
-from tournaments.site.organising.field_strength import known_ratings
 from tournaments.site.organising.marking import marked_entries
 from tournaments.site.rated import standard_clock
 from tournaments.times import find_zone, in_zone, time_text
@@ -104,7 +103,7 @@ def create(
     tournament, entrants = checked(terms, parent), terms.entrants
     tournament.organiser, tournament.secret = organiser, secret
     tournament.pinned_versions = [version.pk for version in entrants]
-    tournament.games_total = tournament.format.planned_matches(len(terms.field))
+    tournament.games_total = terms.format.planned_matches(len(terms.field))
     tournament.save()
     Entrant.objects.bulk_create(Entrant(tournament=tournament, bot_id=v.bot_id, version=v) for v in entrants)
     Entrant.objects.bulk_create(Entrant(tournament=tournament, bot=bot) for bot in terms.bots)
@@ -133,9 +132,6 @@ def checked(terms: Terms, parent: Tournament | None = None) -> Tournament:
     if not tournament.deadline and size < (fewest := terms.format.fewest_entrants):
         raise UserError(f"It needs at least {counted(fewest, 'entrant')}. Add some, or open it for entries.")
     check_size(terms.format, size)
-    if terms.format.game.is_coop:
-        ratings = known_ratings(terms.format.game, terms.field, is_open=bool(terms.deadline))
-        tournament.format = terms.format.suited_to(ratings)
     return tournament
 
 
