@@ -4,7 +4,6 @@ import os
 from typing import Any
 
 import django_stubs_ext
-import environ
 from django.http.request import split_domain_port
 
 from arena.operations import environment
@@ -56,7 +55,7 @@ _options: dict[str, Any]
 if _database_url := environment.text(
     "ARENA_DATABASE_URL", "", r"(postgres|postgresql|sqlite)://.+", "postgres://user:password@host/name"
 ):
-    _database = environ.Env.db_url_config(_database_url)
+    _database = environment.database(_database_url)
 else:
     _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": ARENA_DATA / "arena.sqlite3"}
 if _database["ENGINE"].endswith("sqlite3"):

@@ -97,15 +97,13 @@ def next_loss(bot: str, players: int, variant: str, first_seed: int, piles: int)
     )
 
 
-def measure(
-    teams: Sequence[tuple[str, int, str]], games: int, first_seed: int, piles: int, keep: Path | None
-) -> list[Loss]:
+def measure(bots: Sequence[str], games: int, piles: int, keep: Path | None) -> list[Loss]:
     lines = keep.read_text().splitlines() if keep and keep.exists() else []
     kept, losses = [Loss(**json.loads(line)) for line in lines], []
-    for team in teams:
+    for team in [(bot, *table) for bot in bots for table in TEAMS[bot]]:
         found = [loss for loss in kept if (loss.bot, loss.players, loss.variant) == team][:games]
         while len(found) < games:
-            found.append(next_loss(*team, found[-1].seed + 1 if found else first_seed, piles))
+            found.append(next_loss(*team, found[-1].seed + 1 if found else FIRST_SEED, piles))
             if keep:
                 with keep.open("a") as file:
                     print(json.dumps(asdict(found[-1])), file=file)
@@ -133,8 +131,7 @@ def check_of(blame: Blame, losses: Sequence[Loss]) -> str:
     played, better = map(fmean, zip(*pairs, strict=True))
     return (
         f"{blame}, {len(pairs)} with a hidden pile: the master wins {played:.0%} after the played action and "
-        f"{better:.0%} after the better one, {fmean(gains):+.0f} ± {margin:.0f}; "
-        f"the better one wins more often in {sum(gain > 0 for gain in gains)}"
+        f"{better:.0%} after the better one, {fmean(gains):+.0f} ± {margin:.0f}"
     )
 
 
@@ -143,20 +140,13 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--games", type=int, default=8, help="lost by each bot at each of its tables")
     parser.add_argument("--piles", type=int, default=4, help="for checking each blame; 0 skips the check")
     parser.add_argument("--bots", nargs="+", choices=TEAMS, default=list(TEAMS))
-    parser.add_argument("--hardest", action="store_true", help="only two players with one stack")
-    parser.add_argument("--first-seed", type=int, default=FIRST_SEED)
     parser.add_argument(
         "--keep", type=Path, metavar="FILE", help="keeps the results, so that a run can resume"
     )
     options = parser.parse_args(argv)
     if options.games < 1 or options.piles < 0:
         parser.error("--games must be 1 or more, and --piles 0 or more")
-    teams = [
-        (bot, *table)
-        for bot in options.bots
-        for table in ([(2, "stacks:1")] if options.hardest else TEAMS[bot])
-    ]
-    losses = measure(teams, options.games, options.first_seed, options.piles, options.keep)
+    losses = measure(options.bots, options.games, options.piles, options.keep)
     print(row("All", losses))
     if thrown := [loss for loss in losses if not loss.hopeless]:
         print(f"Of the {len(thrown)} not lost as dealt, the action that lost is pinned down")

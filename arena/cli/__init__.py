@@ -8,7 +8,7 @@ import click
 
 from arena.cli import author, local, site
 from arena.cli.terminal import plain, warn
-from arena.operations.environment import refuse_misspelt_names
+from arena.operations.environment import misspelt_names
 from bots.errors import UserError
 from bots.full_disk import is_out_of_room
 from bots.sandbox.process import SandboxError
@@ -39,7 +39,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    refuse_misspelt_names()
+    for warning in misspelt_names():
+        warn(warning)
     for problem in plugins().problems.values():
         warn(f"Warning: {problem}")
     if not all_games():

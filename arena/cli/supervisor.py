@@ -73,12 +73,12 @@ def run(host: str, port: int, data: Path | None, workers: int, no_sandbox: bool)
             "--no-sandbox lets any upload run as you, so it works only on loopback. Leave out --host."
         )
     os.environ["_ARENA_NO_SANDBOX"] = str(no_sandbox)
-    os.environ.setdefault("ARENA_LOG_LEVEL", "WARNING")
+    _set_default("ARENA_LOG_LEVEL", "WARNING")
     if not listening.is_loopback:
         # A class reaches this machine by whichever name or address it has on their network.
-        os.environ.setdefault("ARENA_ALLOWED_HOSTS", "*")
+        _set_default("ARENA_ALLOWED_HOSTS", "*")
     elif host != "127.0.0.1":
-        os.environ.setdefault("ARENA_ALLOWED_HOSTS", f"[{host}]" if ":" in host else host)
+        _set_default("ARENA_ALLOWED_HOSTS", f"[{host}]" if ":" in host else host)
     stopping = threading.Event()
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and (name != "SIGHUP" or signal.getsignal(signal.SIGHUP) != signal.SIG_IGN):
@@ -101,6 +101,10 @@ def run(host: str, port: int, data: Path | None, workers: int, no_sandbox: bool)
                 child.keep_alive()
             if not is_announced and (is_announced := _answers(local, port)):
                 _announce(_network_address() if listening.is_unspecified else host, port, no_sandbox)
+
+
+def _set_default(name: str, value: str) -> None:
+    os.environ[name] = os.environ.get(name) or value
 
 
 def _claim_port(host: str, port: int) -> ipaddress.IPv4Address | ipaddress.IPv6Address:

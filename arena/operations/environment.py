@@ -6,9 +6,12 @@ import os
 import re
 import secrets
 import tempfile
+import warnings
+from collections.abc import Iterator
 from configparser import ConfigParser
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from bots.errors import UserError
 from bots.limits import KIB, MIB, Clock, Limits, UploadLimits
@@ -22,17 +25,30 @@ SETTINGS = (
     *("RATE_FACTOR", "LOG_DAYS", "LEASE_SECONDS", "LOG_LEVEL"),
 )
 # A name, an IPv4 address, or an IPv6 address in brackets.
-HOST = r"([\w.-]+|\[[0-9a-f:.]+\])"
+HOST = r"([a-z0-9.-]+|\[[0-9a-f:.]+\])"
 
 
-def refuse_misspelt_names() -> None:
-    """Only near misses are refused, since Compose, the tests and other programs use the prefix too."""
+def misspelt_names() -> Iterator[str]:
+    """A warning for each near miss. Compose, the tests and other programs use the prefix too."""
     for name in os.environ:
         if not name.startswith(_PREFIX) or name.startswith(f"{_PREFIX}TEST_"):
             continue
         word = name.removeprefix(_PREFIX)
-        if word not in SETTINGS and (meant := difflib.get_close_matches(word.upper(), SETTINGS, 1, 0.85)):
-            raise UserError(f"{name} is not a setting. Rename it to {_PREFIX}{meant[0]}, or remove it.")
+        if word not in SETTINGS and (meant := difflib.get_close_matches(word.upper(), SETTINGS, 1, 0.65)):
+            yield f"Warning: {name} is not a setting, and is ignored. Did you mean {_PREFIX}{meant[0]}?"
+
+
+def database(url: str) -> dict[str, Any]:
+    """Django's settings for `ARENA_DATABASE_URL`. An error never quotes it, for the password's sake."""
+    import environ
+
+    with suppress(ValueError), warnings.catch_warnings(action="ignore"):
+        if (found := environ.Env.db_url_config(url))["NAME"] != ":memory:":
+            return dict(found)
+    raise UserError(
+        "ARENA_DATABASE_URL names no database. Write it like postgres://user:password@host/name, "
+        "with signs in the password written like %2F, or like sqlite:////full/path/arena.sqlite3."
+    )
 
 
 def flag(name: str, default: bool) -> bool:

@@ -1,5 +1,6 @@
 """The web server: Waitress, which here also keeps a receipt for each request that can change something."""
 
+import logging
 import socket
 import struct
 import sys
@@ -7,6 +8,7 @@ import threading
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime, timedelta
+from functools import cache
 from typing import Any
 
 from django.conf import settings
@@ -115,10 +117,20 @@ class _Server(TcpWSGIServer):  # type: ignore[misc]
         (self.large_bodies if is_large else self.task_dispatcher).add_task(channel)
 
 
+@cache
+def _warn_once_of_missing_addresses() -> None:
+    logging.getLogger(__name__).warning(
+        "The proxy sends no X-Forwarded-For, so all clients share one rate limit. Have it set that header."
+    )
+
+
 def _application(environment: dict[str, Any], start_response: Any) -> Iterable[bytes]:
     # Waitress takes the end of a forwarded ::ffff:192.0.2.7 for a port, which gives all clients one address.
     if "." in environment["REMOTE_PORT"]:
         environment["REMOTE_ADDR"] += f":{environment.pop('REMOTE_PORT')}"
+    is_forwarded = "HTTP_X_FORWARDED_FOR" in environment
+    if settings.ARENA_PROXIES and not is_forwarded and environment["PATH_INFO"] != "/healthz":
+        _warn_once_of_missing_addresses()
     response = application(environment, start_response)
     # Django and Waitress each leave it to the other to drop the body of an answer to HEAD.
     if environment["REQUEST_METHOD"] != "HEAD":
@@ -170,7 +182,7 @@ def _adjustments(host: str, port: int) -> Adjustments:
         # Well above the upload limit, so that a file that is too large still gets our own explanation.
         max_request_body_size=10 * settings.ARENA_UPLOAD_LIMITS.upload_bytes + 2**22,
         ident="",
-        # This holds where a proxy does not name the scheme, which would otherwise be redirected for ever.
+        # Without this default, a proxy that does not name the scheme would be redirected for ever.
         url_scheme="https" if settings.ARENA_IS_HTTPS else "http",
         **(behind_proxy if settings.ARENA_PROXIES else {}),
     )

@@ -60,6 +60,9 @@ def test_every_host_that_is_named_is_allowed(load):
         {"ALLOWED_HOSTS": "lab:8000"},
         {"ALLOWED_HOSTS": "*.club.example"},
         {"ALLOWED_HOSTS": "$HOME"},
+        {"URL": "http://my_host:8000"},
+        {"DATABASE_URL": "sqlite://a.db"},
+        {"DATABASE_URL": "postgres://user:pa/ss@host/name"},
     ],
 )
 def test_a_value_that_would_not_work_is_refused_by_name(load, variables):
@@ -73,16 +76,15 @@ def test_a_value_that_would_not_work_is_refused_by_name(load, variables):
         ("ARENA_LADER", ["ARENA_LADDER"]),
         ("ARENA_TIMEZONE", ["ARENA_TIME_ZONE"]),
         ("ARENA_MEMORY_MB", ["ARENA_MEMORY_MIB"]),
-        *(
-            (f"ARENA_{word}", [])
-            for word in ("TOKEN", "LISTEN", "SITE", "BASE_URL", "SERVICE_HOST", "TEST_DATABASE_URL")
-        ),
+        ("ARENA_PROXY", ["ARENA_PROXIES"]),
+        ("ARENA_DATABASE", ["ARENA_DATABASE_URL"]),
+        *((f"ARENA_{word}", []) for word in ("TOKEN", "LISTEN", "SERVICE_HOST", "TEST_DATABASE_URL")),
     ],
 )
-def test_a_misspelt_name_stops_every_command(name, meant):
+def test_every_command_points_out_a_misspelt_name(name, meant):
     done = CliRunner().invoke(main, ["play", "--help"], env={name: "1"})
 
-    assert (done.exit_code, re.findall(r"ARENA_\w+", done.stderr)[1:]) == (len(meant), meant)
+    assert (done.exit_code, re.findall(r"ARENA_\w+", done.stderr)[1:]) == (0, meant)
 
 
 def test_behind_a_proxy_each_client_has_its_own_limit_and_no_redirect_loops(tmp_path):
@@ -105,5 +107,6 @@ def test_behind_a_proxy_each_client_has_its_own_limit_and_no_redirect_loops(tmp_
         unencrypted = proxy.get("/login", headers={"X-Forwarded-Proto": "http"})
 
     assert statuses == [400, 400, 429]
+    assert site.output.count("sends no X-Forwarded-For") == 1
     assert (page.status_code, page.headers["Strict-Transport-Security"]) == (200, "max-age=31536000")
     assert unencrypted.headers["Location"].startswith("https://")

@@ -26,10 +26,13 @@ def _explained(request: HttpRequest, status: int, title: str, text: str) -> Http
 
 def _is_from_database(error: BaseException | None) -> bool:
     """Whether a database that cannot be used raised this error, or one that led to it."""
-    return error is not None and (
-        isinstance(error, OperationalError | InterfaceError)
-        or _is_from_database(error.__cause__ or error.__context__)
-    )
+    if error is None:
+        return False
+    # SQLite reports a wrong query as an operational error too, and that is a bug with a traceback.
+    if getattr(error.__cause__, "sqlite_errorname", "") == "SQLITE_ERROR":
+        return False
+    is_outage = isinstance(error, OperationalError | InterfaceError)
+    return is_outage or _is_from_database(error.__cause__ or error.__context__)
 
 
 def _outage(request: HttpRequest, error: BaseException | None) -> HttpResponse | None:

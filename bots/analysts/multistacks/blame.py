@@ -29,9 +29,6 @@ CLEARLY = 2.5
 # the second.
 WORTH_BLAME = 0.05
 STILL_SOUND = 0.1
-# With one stack, fair play overrates poor positions: below this chance, good play mostly wins a few deals in
-# a hundred. A gap may then come from the estimates as well as from the action, so it blames no one.
-HOPELESS = 0.25
 
 OPEN_PILES = 24
 OPEN_PILE_NODES = 15_000
@@ -90,15 +87,22 @@ def _by_fair_play(state: MultiStacks, played: Action, rivals: Sequence[Line], rn
                 chances.append(team.chance(sample, rival[0]))
         gains = {rival: _gain(chances, own) for rival, chances in theirs.items()}
         best = max(gains, key=lambda rival: gains[rival].share - gains[rival].error)
-        has_hope = state.max_stacks > 1 or fsum(theirs[best]) >= HOPELESS * len(own)
-        if has_hope and gains[best].share >= max(WORTH_BLAME, CLEARLY * gains[best].error):
-            return Verdict(Blame.AVOIDABLE, best)
+        if gains[best].share >= max(WORTH_BLAME, CLEARLY * gains[best].error):
+            return Verdict(Blame.UNKNOWN if _is_nearly_hopeless(state) else Blame.AVOIDABLE, best)
         for rival, gain in gains.items():
             if gain.share + 2 * gain.error < STILL_SOUND:
                 del theirs[rival]
         if not theirs:
             return Verdict(Blame.LUCK, best)
     return Verdict(Blame.UNKNOWN, best)
+
+
+def _is_nearly_hopeless(state: MultiStacks) -> bool:
+    """Even `house:master` loses most deals at these tables, and fair play overrates its chances there.
+
+    A gap between two of its estimates then says nothing sure about the actions.
+    """
+    return state.max_stacks == 1 and state.players < 4
 
 
 def _gain(theirs: Sequence[float], own: Sequence[float]) -> _Gain:

@@ -10,21 +10,23 @@ from bots.runtime import own_runtime
 _NEWER_SYNTAX = [
     (
         (3, 12),
-        r"""\b[rR]?[fF][rR]?(["'])(?:(?!\1).)*\{(?:(?!\1)[^}])*(\1|\\).*\}.*\1""",
+        r"""\b[rR]?[fF][rR]?(["'])(?:(?!\1).)*\{(?:(?!\1)[^}])*(\1[^{}]*\1|(?!\1)["'][^{}]*\\)[^{}]*\}.*\1""",
         "Inside an f-string's braces, use the other kind of quote, and no backslash.",
     ),
-    ((3, 12), r"^(async +def|def|class) +\w+ *\[.*\] *[(:]", "Leave out the square brackets after the name."),
+    (
+        (3, 12),
+        r"^((async +)?def +\w+ *\[.*\] *\(|class +\w+ *\[.*\] *[(:])",
+        "Leave out the square brackets after the name.",
+    ),
     ((3, 12), r"^type +\w+(\[.*\])? *=", "Leave out the word type."),
-    ((3, 14), r"^except\*? +[\w.]+( *, *[\w.]+)+ *:", "Put round brackets around the exceptions."),
-    ((3, 14), r"""[ (=]t["'].*\{""", "Write an f-string in place of the t-string."),
-    ((3, 15), r"^lazy +(import|from) ", "Leave out the word lazy."),
+    ((3, 14), r"^except\*? +[\w.]+( *, *[\w.]*[A-Z]\w*)+ *:", "Put round brackets around the exceptions."),
 ]
 
 
 def advise_on_syntax(message: str, line: str) -> str:
     if found := re.match(r"invalid (?:non-printable )?character .*U\+([0-9A-F]+)", message):
         return _advise_on_character(chr(int(found[1], 16)))
-    for (major, minor), pattern, older_way in _NEWER_SYNTAX:
+    for (major, minor), pattern, older_way in () if message == "expected ':'" else _NEWER_SYNTAX:
         if sys.version_info < (major, minor) and re.search(pattern, line):
             ours = own_runtime().python
             return f"That needs Python {major}.{minor}, and bots run on Python {ours}. {older_way}"

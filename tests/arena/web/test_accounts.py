@@ -221,3 +221,11 @@ def test_banners_tell_of_no_worker_and_of_no_sandbox(client, settings):
     page = client.get("/").text
     assert "The sandbox is off" in page
     assert "No worker is alive" in page
+
+
+def test_a_wrong_query_is_our_fault_and_no_outage(monkeypatch):
+    monkeypatch.setattr(
+        "tournaments.site.jobs.health.warning", lambda: list(User.objects.raw("SELECT nonsense"))
+    )
+
+    assert Client(raise_request_exception=False).get("/login").status_code == 500

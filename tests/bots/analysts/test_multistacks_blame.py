@@ -24,12 +24,21 @@ A_FAIR_GIFT = (
     "4D,9C,5S,QH,AS,QD,2S,KD,JS,8D,TD,6C,3S,9D,TH,4C same,alternate 0 play 0 hard",
     "give 7H 1",
 )
-# From here `house:master` wins about 3 deals in 100, after this action and after the analyst's own.
-NEARLY_HOPELESS = (
-    "2H,2D,5H,5D,JS,QS/4D,4C,6D,6C,TH,KS 3C "
-    "AH,6H,4S,3H,AD,7H,5C,TS,KH,TC,3S,JH,7D,9S alternate,same 1 play 0 stacks:1",
-    "play 4C 0",
-)
+NEARLY_HOPELESS = [
+    # From here `house:master` wins about 3 deals in 100, after this action and after the analyst's own.
+    (
+        "2H,2D,5H,5D,JS,QS/4D,4C,6D,6C,TH,KS 3C "
+        "AH,6H,4S,3H,AD,7H,5C,TS,KH,TC,3S,JH,7D,9S alternate,same 1 play 0 stacks:1",
+        "play 4C 0",
+    ),
+    # From here it wins 13 deals in 100 after this action, and 14 after the analyst's.
+    (
+        "4D,6D,7H,8D,9S,QS/AH,5C,6C,7S,7D,TC,KD QH "
+        "5D,JC,8S,KC,TS,JS,TD,AS,2S,9D,AD,AC,4S,5S,4H,KS,QD,3S,3H,JD,6H,2D,QC,KH,2H,2C,3D "
+        "alternate,same 1 play 0 stacks:1",
+        "end",
+    ),
+]
 
 
 def mistake_in(position, played):
@@ -57,11 +66,9 @@ def test_an_action_that_wins_with_as_many_piles_as_the_better_one_was_unlucky():
     assert wins_in_sight(state, mistake.played) >= wins_in_sight(state, mistake.better) > 0
 
 
-def test_where_either_action_is_nearly_hopeless_the_blame_is_unknown(monkeypatch):
-    assert mistake_in(*NEARLY_HOPELESS)[1].blame is Blame.UNKNOWN
-    # The estimates alone would blame the action.
-    monkeypatch.setattr(blame, "HOPELESS", 0.001)
-    assert mistake_in(*NEARLY_HOPELESS)[1].blame is Blame.AVOIDABLE
+@pytest.mark.parametrize(("position", "played"), NEARLY_HOPELESS)
+def test_at_a_nearly_hopeless_table_the_blame_is_unknown(position, played):
+    assert mistake_in(position, played)[1].blame is Blame.UNKNOWN
 
 
 def test_with_more_stacks_a_low_estimate_does_not_excuse_an_action():

@@ -31,6 +31,11 @@ def advice_for(source, tmp_path):
         ('print(f"{x}", "{y}"', ["in that line"]),
         ("class Mine[Bot]\n    pass", ["in that line"]),
         ("print 'hello'", ["in that line"]),
+        ('print(f"cows {n", f"of {m}")', ["in that line"]),
+        ('print(f"{score\\n}")', ["in that line"]),
+        ("def choose[self, state]: pass", ["in that line"]),
+        ("try: pass\nexcept ValueError, e: e.x(", ["in that line"]),
+        ('if s == "can t" and d == {}\n    pass', ["in that line"]),
     ],
 )
 def test_a_mistake_in_every_python_is_not_put_down_to_the_version(tmp_path, source, words):
@@ -50,8 +55,6 @@ def test_a_mistake_in_every_python_is_not_put_down_to_the_version(tmp_path, sour
         ("class Node[T]: pass", 12),
         ("type Score = float", 12),
         ("try: pass\nexcept KeyError, ValueError: pass", 14),
-        ('text = t"{name}"', 14),
-        ("lazy import json", 15),
     ],
 )
 def test_syntax_of_a_later_python_names_that_version(tmp_path, source, minor):
