@@ -42,7 +42,7 @@ def names_of(author: Author) -> Names:
 
 def mentions_of(names: Names) -> list[Mention]:
     """A name counts where a word begins with it: "Ada" is in "Ada's" and "AdaBot", and not in "Canada"."""
-    spelt = (re.escape(name) + "(?![a-z0-9])" * (len(name) <= _SHORT_NAME) for name in names.known)
+    spelt = (re.escape(name) + ("(?![a-z0-9])" if len(name) <= _SHORT_NAME else "") for name in names.known)
     pattern = re.compile(f"(?<![a-z0-9])(?:{'|'.join(spelt)})")
 
     def holds_a_name(text: str) -> bool:

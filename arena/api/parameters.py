@@ -31,7 +31,7 @@ _Run = Callable[..., HttpResponseBase]
 
 
 def refusing_strays(run: _Run) -> _Run:
-    """A decorator for every route. It comes before Ninja's own checks, which would only miss a member."""
+    """A decorator for every route. It runs before Ninja's checks, which only say that a member is missing."""
     operation: Operation = run.__self__  # type: ignore[attr-defined]
     if operation.methods == ["GET"]:
         return run
@@ -74,7 +74,7 @@ def _sent(request: HttpRequest, places: dict[str, str]) -> Iterator[tuple[str, s
         names = [*((name, "form") for name in request.POST), *((name, "file") for name in request.FILES)]
         # Django reads a form only in a POST.
         is_unread = request.method != "POST" or "body" in places.values()
-        yield from names or [("", "form")] * is_unread
+        yield from [("", "form")] if is_unread and not names else names
     elif body := request.body.strip():
         # As Ninja does, this takes JSON whatever its content type says.
         with suppress(ValueError, RecursionError):
