@@ -5,7 +5,7 @@ from datetime import datetime
 
 from django.conf import settings
 from django.contrib.auth.models import AnonymousUser, User
-from django.db import models
+from django.db import IntegrityError, models
 from django.db.models.functions import Lower
 from django.urls import reverse
 from django.utils import timezone
@@ -21,9 +21,11 @@ class AuthorQuerySet(models.QuerySet["Author"]):
         return self.filter(pk__in=Membership.objects.teams_of(person)).first() or self.personal(person)
 
     def personal(self, person: User) -> "Author":
-        return self.get_or_create(
-            user=person, defaults={"kind": Author.Kind.PERSON, "name": person.username}
-        )[0]
+        defaults = {"kind": Author.Kind.PERSON, "name": person.username}
+        try:
+            return self.get_or_create(user=person, defaults=defaults)[0]
+        except IntegrityError:
+            raise UserError("The account was erased just now, so nothing was done.") from None
 
     def including(self, viewer: User | AnonymousUser) -> "AuthorQuerySet":
         """The person, and their team."""

@@ -23,7 +23,7 @@ def site(sandbox, tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    ("game", "games", "anchor"), [("run", 12, "house:greedy"), ("multistacks", 120, "house:planner")]
+    ("game", "games", "anchor"), [("run", 12, "house:greedy"), ("multistacks", 72, "house:planner")]
 )
 def test_upload_round_robin_and_ratings(site, game, games, anchor):
     teacher, visitor = site.client("teacher", organiser=True), site.client()

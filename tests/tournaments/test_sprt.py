@@ -95,7 +95,8 @@ def test_a_sample_without_both_versions_is_refused(sample, coop):
     ],
 )
 def test_wrong_answers_are_at_most_one_in_twenty(sample, coop, wrong):
-    verdicts = simulate.comparisons(sample, coop, trials=300)
+    # The true rates are near 4%, which fewer trials cannot tell from the limit.
+    verdicts = simulate.comparisons(sample, coop, trials=1000)
     assert fmean(verdict.answer in wrong for verdict in verdicts) <= 0.05
 
 
