@@ -30,10 +30,10 @@ def erase_person(user: User) -> list[Mention]:
     own = Author.objects.personal(user)
     names = names_of(own)
     joined = list(Author.objects.filter(pk__in=user.memberships.values("team")))
-    for author in (own, *joined):
-        author.lock()
-    erase_versions([pk for author in (own, *joined) for pk in _unshared(author, user)])
-    for author in (own, *joined):
+    authors = [own, *joined]
+    Author.objects.filter(pk__in=[author.pk for author in authors]).lock()
+    erase_versions([pk for author in authors for pk in _unshared(author, user)])
+    for author in authors:
         if not author.memberships.exclude(user=user).exists():
             _erase_name(author)
     _hand_over_tests(user, joined)
