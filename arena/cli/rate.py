@@ -65,7 +65,9 @@ def rate(file: Path, anchor: str | None, as_json: bool) -> None:
         return
     header, lines = ["#", "Bot", "Games", *RATING_HEADER], []
     for player, chance in zip(order, chances, strict=True):
-        name = labelled(names[player], labels.get(player)) + " (provisional)" * (player in provisional)
+        name = labelled(names[player], labels.get(player))
+        if player in provisional:
+            name += " (provisional)"
         line = [
             ranks.get(player, "-"),
             name,

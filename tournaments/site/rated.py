@@ -51,9 +51,9 @@ def voiding(matches: Collection[Match]) -> Callable[[Match], bool]:
     entrants = Entrant.objects.filter(tournament__in=tournaments, is_disqualified=True)
     out = set(entrants.values_list("tournament", "version"))
     # See `Tournament.counted_matches`.
-    plain = Tournament.objects.filter(pk__in=tournaments, against=[], partner=None)
+    self_play_only = Tournament.objects.filter(pk__in=tournaments, against=[], partner=None)
     has_partners = any(match.lineup == Lineup.PARTNER for match in matches)
-    without_partners = set(plain.values_list("pk", flat=True)) if has_partners else set()
+    without_partners = set(self_play_only.values_list("pk", flat=True)) if has_partners else set()
     return lambda match: (
         not (match.is_rated or match.was_rated)
         and (

@@ -26,10 +26,12 @@ _NEWER_SYNTAX = [
 def advise_on_syntax(message: str, line: str) -> str:
     if found := re.match(r"invalid (?:non-printable )?character .*U\+([0-9A-F]+)", message):
         return _advise_on_character(chr(int(found[1], 16)))
-    for (major, minor), pattern, older_way in () if message == "expected ':'" else _NEWER_SYNTAX:
-        if sys.version_info < (major, minor) and re.search(pattern, line):
-            ours = own_runtime().python
-            return f"That needs Python {major}.{minor}, and bots run on Python {ours}. {older_way}"
+    # A missing colon is a mistake in every version of Python.
+    if message != "expected ':'":
+        for (major, minor), pattern, older_way in _NEWER_SYNTAX:
+            if sys.version_info < (major, minor) and re.search(pattern, line):
+                ours = own_runtime().python
+                return f"That needs Python {major}.{minor}, and bots run on Python {ours}. {older_way}"
     return "The mistake is in that line, or in the one before it."
 
 

@@ -1,6 +1,6 @@
 """How strong a field is, which says at which co-op tables its bots can be told apart."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from django.db.models import Q
 
@@ -11,9 +11,9 @@ from tournaments.site.ladder.leaderboard import listed_versions
 from tournaments.site.models import Rating
 
 
-def known_ratings(game: GameInfo, field: Iterable[Version | None], is_open: bool = False) -> list[float]:
+def known_ratings(game: GameInfo, entrants: Collection[Version], is_open: bool = False) -> list[float]:
     """The ratings of those that have one. The list is empty if the field could be of any strength."""
-    entrants, fixed = [version for version in field if version], tracks_of(game)[0].bots
+    fixed = tracks_of(game)[0].bots
     wanted = Q(version__in=[version.pk for version in entrants if not version.bot.is_house])
     if is_open:  # Those who enter are likely to be on the leaderboard.
         wanted |= Q(version__in=listed_versions(game.name).exclude(author=Author.objects.house()))
