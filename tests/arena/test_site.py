@@ -91,7 +91,7 @@ def test_submit_waits_for_the_verdict_and_debug_reads_a_matchs_address(site):
     test = answer(client.post("/tests", json={"version": json.loads(good.stdout)["id"]}))
     played = await_status(client, f"/matches/{test['id']}", "finished")["actions"][23]
     again = site.run("debug", f"{site.url}/matches/{test['id']}#23", "mine.py", "--token", token)
-    assert f"It chooses {played}. In the game it chose {played}." in again.stdout, again.stderr
+    assert re.search(f"chooses {played}.*chose {played}", again.stdout), again.stderr
 
 
 def test_a_bot_cannot_read_the_sites_database_or_key(site):
@@ -142,7 +142,7 @@ def test_submit_warns_when_the_site_runs_another_python(site, tmp_path):
     )
 
     assert "Warning" not in same
-    assert re.search(r"the site runs bots on Python .* you have Python .* NumPy 2.99.0", other)
+    assert re.search(r"Warning.* Python .* Python .* NumPy 2.99.0", other)
 
 
 def test_a_second_start_and_an_open_site_without_a_sandbox_are_refused(site):

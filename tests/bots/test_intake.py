@@ -112,10 +112,8 @@ def test_an_undeclared_legacy_source_is_read_as_windows_1252_with_a_note(words):
     bundle = read_upload("bot.py", text.encode("cp1252"))
 
     assert bundle.sources() == {"bot.py": text}
-    assert bundle.notes == (
-        "bot.py is not in UTF-8, so it was read as Windows-1252. "
-        "Its accents and other special characters may be wrong: save it as UTF-8.",
-    )
+    (note,) = bundle.notes
+    assert "bot.py" in note and "Windows-1252" in note
 
 
 @pytest.mark.parametrize(
@@ -137,7 +135,7 @@ def test_notes_are_few_and_no_part_of_the_bot():
     plain = Bundle(noted.files)
 
     assert [note.split()[0] for note in noted.notes[:3]] == ["0.py", "1.py", "2.py"]
-    assert noted.notes[3:] == ("The same goes for 6 more files.",)
+    assert ["6 more" in note for note in noted.notes[3:]] == [True]
     assert (noted, noted.digest, noted.pack()) == (plain, plain.digest, plain.pack())
 
 

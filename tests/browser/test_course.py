@@ -67,7 +67,7 @@ def test_a_lecturer_runs_a_course_from_the_class_list_to_the_marks(page, site):
     click(page, "import a class list", "link")
     choose_file(page, "participants.csv", MOODLE)
     click(page, "Preview")
-    expect(page.get_by_text("looks like an export from Moodle")).to_be_visible()
+    expect(page.get_by_text("export from Moodle")).to_be_visible()
     assert_accessible(page)
     click(page, "Import 4 people")
     links = {

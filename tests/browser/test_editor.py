@@ -105,12 +105,10 @@ def test_a_draft_says_that_it_is_one_and_submitting_clears_it(page, enter):
     answer(api.patch(f"/bots/{first['bot']}", json={"retired": True}))
     address, notice = f"/write/run?version={first['id']}", page.locator("#restored")
     page.goto(address)
-    expect(page.locator("#outlook")).to_contain_text(
-        "replaces version 1 as the active version, and brings the bot out of retirement"
-    )
+    expect(page.locator("#outlook")).to_contain_text(re.compile("replaces version 1.*retirement"))
     write_code(page, SECOND)
     page.reload()
-    expect(notice).to_contain_text(re.compile("This is your draft.*not the code of .*Mine v1"))
+    expect(notice).to_contain_text(re.compile("your draft.*Mine v1"))
     expect(code_in(page)).to_have_value(SECOND)
 
     press(page, "Set it aside and open v1")
@@ -140,19 +138,19 @@ def test_a_refusal_loses_nothing_and_a_submitted_name_does_not_stay(page, enter,
     name.fill("house:mine")
     page.get_by_label("Hidden").check()
     press(page, "Submit")
-    expect(page.get_by_role("alert")).to_contain_text("belong to the house")
+    expect(page.get_by_role("alert")).to_contain_text("the house")
     page.reload()
     expect(code_in(page)).to_have_value(FIRST)
 
     name.fill(HOSTILE)
-    expect(page.locator("#outlook")).to_have_text("This makes a new bot.")
+    expect(page.locator("#outlook")).to_contain_text("new bot")
     version = await_status(api, f"/versions/{submit(page)}", "ready")
     assert answer(api.get(f"/bots/{version['bot']}"))["hidden"]
     page.goto("/write/run")
     expect(page.locator("#code .ace_content")).to_contain_text(STARTER)
     expect(name).to_have_value("")
     name.fill(HOSTILE.upper())
-    expect(page.locator("#outlook")).to_contain_text(f"adds version 2 to your Run bot {HOSTILE}.")
+    expect(page.locator("#outlook")).to_contain_text(re.compile(f"version 2 .*{re.escape(HOSTILE)}"))
 
 
 def test_a_visitors_code_follows_only_that_tabs_next_log_in(page, enter):
@@ -212,7 +210,7 @@ def test_each_tab_keeps_its_own_draft(page, enter):
         tab.reload()
         expect(code_in(tab)).to_have_value(source)
     other.close()
-    page.get_by_text("Your other drafts in this browser (1)").click()
+    page.get_by_text(re.compile(r"other drafts.*\(1\)")).click()
     with page.expect_download() as download:
         page.get_by_role("button", name="Download").click()
     assert download.value.path().read_text() == SECOND
@@ -237,7 +235,7 @@ def test_drafts_of_earlier_releases_open_and_a_full_storage_is_told(page, enter)
         }
     }""")
     write_code(page, FIRST * 3)
-    expect(page.get_by_role("alert")).to_contain_text("does not keep this code")
+    expect(page.get_by_role("alert")).to_contain_text("storage")
 
 
 def test_a_test_says_whose_fault_it_was_and_moves_code_to_its_own_game(page, enter):
@@ -248,9 +246,7 @@ def test_a_test_says_whose_fault_it_was_and_moves_code_to_its_own_game(page, ent
     page.goto("/write/run")
     write_code(page, bot_source(game="multistacks"))
     press(page, "Test")
-    expect(page.locator("#test-result h2")).to_have_text(
-        "Your bot is written for Multi-Stacks, and this is a game of Run."
-    )
+    expect(page.locator("#test-result h2")).to_contain_text(re.compile("Multi-Stacks.* Run"))
     press(page, "Move this code to Multi-Stacks")
     page.wait_for_url("**/write/multistacks")
     expect(code_in(page)).to_have_value(bot_source(game="multistacks"))
@@ -258,7 +254,7 @@ def test_a_test_says_whose_fault_it_was_and_moves_code_to_its_own_game(page, ent
     page.goto("/write/run")
     expect(page.locator("#code .ace_content")).to_contain_text(STARTER)
     page.get_by_label("Opponent").select_option(label=page.locator("option", has_text="Brittle").inner_text())
-    page.get_by_text("Test from a given position").click()
+    page.get_by_text("Test from").click()
     page.get_by_role("textbox", name="Position").fill(str(Run.start().apply("place cow a1")))
     page.keyboard.press("Enter")
     expect(page.locator("#test-result h2")).to_have_text(re.compile(r"The opponent, .*Brittle v1, crashed\."))

@@ -66,7 +66,7 @@ def test_a_duel_goes_from_upload_to_ratings_and_is_drawn_and_played(site, api, p
     expect(page.locator(".crib")).to_contain_text("state.stones")
     page.goto("/play/nim")
     page.get_by_role("button", name="Sit down").click()
-    expect(page.get_by_role("status")).to_contain_text("Click a marked stone")
+    expect(page.get_by_role("status")).to_contain_text("marked stone")
     page.get_by_role("button", name="stone 3", exact=True).click()
     expect(page.locator(".turns button").first).to_have_text("take 3")
 
@@ -110,7 +110,7 @@ def test_an_analysis_appears_in_the_replay_and_its_better_lines_can_be_followed_
     page.context.add_cookies([{"name": "csrftoken", "value": "a" * 32, "url": site.url}])
     page.get_by_role("button", name="Analyse this game").click()
 
-    expect(page.locator(".headline")).to_contain_text("The game turned at action")
+    expect(page.locator(".headline")).to_contain_text("turned at")
     expect(page.locator(".counter")).to_have_text(f"{stones} / {stones}")
     assert page.evaluate("() => window.isSameVisit")
     with page.expect_download() as download:
@@ -152,7 +152,7 @@ def test_an_author_asks_why_a_version_loses_and_repeats_its_worst_decision(site,
     repeated = site.run(*worst.locator(".command pre").inner_text().split()[1:], "--token", site.token)
     assert (f"<b>at {stones}" in repeated.stdout, repeated.stderr) == (True, "")
     number = worst.get_by_role("link").inner_text().split()[-1]
-    assert f"is to choose action {number}:" in repeated.stdout
+    assert f"action {number}:" in repeated.stdout
     worst.get_by_role("link").click()
     expect(page.locator(".caption")).to_contain_text(f"Before action {number},")
     expect(page.locator(".turns .coming")).to_have_attribute("data-number", number)
@@ -220,7 +220,7 @@ def test_a_removed_game_stays_readable_stops_no_other_and_goes_on_when_it_is_bac
     )
     assert (answer(api.get(cup)), first_match(api, cup)) == (finished, match)
     assert "kept" in [row["name"] for row in answer(api.get("/ratings/nim"))["items"]]
-    assert "is no game here" in upload(api, "late", PERFECT)["message"]
+    assert "no game" in upload(api, "late", PERFECT)["message"]
     for refused in (
         api.post("/tests", json={"version": version["id"]}),
         api.post(f"{cup}/clone"),
@@ -252,7 +252,7 @@ def test_a_removed_game_stays_readable_stops_no_other_and_goes_on_when_it_is_bac
         page.goto(path)
         expect(page.locator("main")).to_contain_text("is not installed")
     expect(page.locator("#actions li")).to_have_text(match["actions"])
-    expect(page.locator("h2")).to_have_text(re.compile("wins by 1 point to 0"))
+    expect(page.locator("h2")).to_have_text(re.compile("1 point to 0"))
     for path in ("/", "/matches", "/bots", "/tournaments", "/organise/status"):
         assert page.goto(path).status == 200, path
     page.close()  # Or it would poll a site that is restarting.

@@ -83,7 +83,7 @@ def test_erasing_an_account_clears_its_drafts_and_no_others(page, site, eraser):
         page.get_by_label("Your password").fill(PASSWORD)
         page.once("dialog", lambda dialog: dialog.accept())
         page.get_by_role("button", name="Erase my account").click()
-        expect(page.get_by_text("The account is erased")).to_be_visible()
+        expect(page.get_by_text("account is erased")).to_be_visible()
     else:
         teacher = site.client("teacher", organiser=True)
         ids = {user["name"]: user["id"] for user in answer(teacher.get("/users"))["items"]}

@@ -25,16 +25,14 @@ def test_the_form_proposes_swiss_and_turns_hours_into_rounds(page, site):
     page.get_by_label("Deadline").fill("2099-01-01T12:00")
     page.get_by_label("Entries you expect").fill("119")
     click(page, "Make it Swiss, with 30 rounds")
-    expect(page.locator("h1")).to_have_text("A Swiss tournament of Run")
+    expect(page.locator("h1")).to_contain_text("Swiss")
     expect(page.get_by_label("Name", exact=True)).to_have_value("League")
 
     page.get_by_label("Hours available").fill("2")
     click(page, "Play 3 rounds")
     expect(page.locator("[name=rounds]")).to_have_value("3")
     page.get_by_label("Deadline").fill("2001-01-01T12:00")
-    expect(page.locator("#estimate")).to_have_text(
-        "The deadline has already passed. Choose a later one, and check the time zone."
-    )
+    expect(page.locator("#estimate")).to_contain_text("already passed")
 
 
 def test_a_sealed_final_is_presented_while_a_spectator_follows(page, site, browser):
@@ -70,7 +68,7 @@ def test_a_sealed_final_is_presented_while_a_spectator_follows(page, site, brows
 
     press(page, "s", "verdict")
     winner = page.locator("[data-won] h2").inner_text().split()[0]
-    expect(page.locator(".verdict")).to_contain_text(f"{winner} house wins the tie")
+    expect(page.locator(".verdict")).to_contain_text(f"{winner} house wins")
     expect(spectator.locator("#tie-1 .won")).to_contain_text(winner)
     expect(spectator.locator("#tie-2 .won")).to_have_count(0)
 

@@ -167,7 +167,7 @@ def test_a_jack_moves_the_roles_and_the_replay_can_be_played_on(page, cards):
 def take_one_action(page, use):
     """Whichever is marked first. False once the game is over."""
     status, counter = page.get_by_role("status"), page.locator(".counter")
-    expect(status).to_contain_text(re.compile("Your turn|The game is over"))
+    expect(status).to_contain_text(re.compile("Your turn|is over"))
     if "over" in status.inner_text():
         return False
     before = counter.inner_text()

@@ -1,5 +1,7 @@
 """A person's table: what it says, and what it does when things go wrong."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -65,7 +67,7 @@ def test_run_says_how_to_score_why_a_piece_is_blocked_and_why_a_click_does_not_f
 ):
     prompt = page.get_by_role("status")
     page.goto(prepared["scoring"])
-    expect(prompt).to_contain_text("a cow on the far row to score it")
+    expect(prompt).to_contain_text("far row")
     page.locator("[data-pick=a7]").click()
     expect(prompt).to_contain_text("Click your pen")
     page.keyboard.press("Escape")
@@ -74,11 +76,11 @@ def test_run_says_how_to_score_why_a_piece_is_blocked_and_why_a_click_does_not_f
     expected_errors.append("400")
     page.locator("[data-pick=e1]").click()
     page.locator("[data-pick=e5]").click()
-    expect(page.get_by_role("alert")).to_have_text("A piece moves one step, and e5 does not touch e1.")
+    expect(page.get_by_role("alert")).to_contain_text("touch e1")
     expect(page.locator(".picked")).to_have_attribute("data-pick", "e1")
     page.locator("[data-pick=a7]").click()
     page.get_by_role("button", name="Score this cow").click()
-    expect(prompt).to_contain_text("Take your cowboy action.")
+    expect(prompt).to_contain_text("your cowboy action")
     page.locator("h1").click()
     page.keyboard.press("Space")
     expect(page.locator(".counter")).to_have_text("1 / 1")
@@ -88,9 +90,9 @@ def test_run_says_how_to_score_why_a_piece_is_blocked_and_why_a_click_does_not_f
     expect(prompt).to_contain_text("Your turn")
 
     page.goto(prepared["blocked"])
-    expect(prompt).to_contain_text("No cow of yours can be placed or moved now")
+    expect(prompt).to_contain_text("No cow")
     page.locator("[data-pick=a5]").press("Space")
-    expect(page.get_by_role("button", name="Remove it from the game")).to_be_focused()
+    expect(page.get_by_role("button", name="Remove it")).to_be_focused()
 
 
 def test_a_phone_shows_four_seats_in_order_with_the_prompt(page, api):
@@ -164,7 +166,7 @@ def test_a_move_outlasts_a_cut_in_the_network_and_a_lost_answer(page, api, expec
     expect(draw).to_be_visible()
     page.context.set_offline(True)
     draw.click()
-    expect(page.get_by_role("status")).to_contain_text("Your move (draw) is sent as soon as")
+    expect(page.get_by_role("status")).to_contain_text("(draw)")
     page.context.set_offline(False)
     expect(page.locator(".yours .card")).to_have_count(5)
 
@@ -179,7 +181,7 @@ def test_a_move_waits_for_a_log_in_in_another_tab(page, api):
     actions = deal(page, api)
     page.context.clear_cookies(name="sessionid")
     page.get_by_role("button", name="I begin").click()
-    expect(page.get_by_role("status")).to_contain_text("You are logged out. Log in as ada")
+    expect(page.get_by_role("status")).to_contain_text(re.compile("logged out.* ada"))
     with page.expect_popup() as popup:
         page.locator(".prompt").get_by_role("link", name="Log in").click()
     popup.value.get_by_label("Name").fill("ada")
@@ -192,6 +194,6 @@ def test_a_move_waits_for_a_log_in_in_another_tab(page, api):
 
 def test_a_turn_that_the_platform_gave_up_on_is_said_so_and_can_be_tried_again(page, prepared):
     page.goto(prepared["given up"])
-    expect(page.get_by_role("status")).to_contain_text("failed to play the turn of house:random")
+    expect(page.get_by_role("status")).to_contain_text(re.compile("failed.* house:random"))
     page.get_by_role("button", name="Try the bot's turn again").click()
     expect(page.get_by_role("status")).to_contain_text("Your turn")

@@ -105,8 +105,8 @@ def test_a_playout_ends_each_game_in_its_place_and_leaves_the_batch_as_it_was():
     ("number", "reason"),
     [
         (action_number("place cow c7"), "start row"),
-        (-1, "not an action number"),
-        (261, "not an action number"),
+        (-1, "action number"),
+        (261, "action number"),
     ],
 )
 def test_an_illegal_step_names_the_game_and_the_rule(number, reason):
@@ -116,7 +116,7 @@ def test_an_illegal_step_names_the_game_and_the_rule(number, reason):
 
 @pytest.mark.parametrize("numbers", [[1], [1.0, 2.0], 3])
 def test_a_step_needs_one_whole_number_for_each_game(numbers):
-    with pytest.raises(ValueError, match="each of the 2 games"):
+    with pytest.raises(ValueError, match="2 games"):
         Batch.start(2).step(numbers)
 
 

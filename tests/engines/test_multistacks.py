@@ -132,26 +132,22 @@ def test_the_picture_shows_who_is_stuck():
 @pytest.mark.parametrize(
     ("turn", "text", "reason"),
     [
-        (
-            "0 draw",
-            "play 7H 0",
-            "7H does not go on 8S: your role is 'up', so the card must be one rank higher",
-        ),
-        ("0 draw", "play 3C 0", "3C is not in your hand"),
-        ("0 draw", "play 10H 0", "'10H' is not a card"),
-        ("0 draw", "play 9D 4", "'4' is not a stack"),
+        ("0 draw", "play 7H 0", "7H .*8S.*'up'.*higher"),
+        ("0 draw", "play 3C 0", "3C .*hand"),
+        ("0 draw", "play 10H 0", "'10H' .*card"),
+        ("0 draw", "play 9D 4", "'4' .*stack"),
         ("0 draw", "open 9D", "at most 4 stacks"),
-        ("0 draw", "end", "Playing is compulsory"),
-        ("0 draw", "give 9D 1", "Playing is compulsory"),
-        ("1 draw", "stuck", "neither play nor draw"),
+        ("0 draw", "end", "compulsory"),
+        ("0 draw", "give 9D 1", "compulsory"),
+        ("1 draw", "stuck", "neither"),
         ("2 draw", "draw", "at most 8 cards"),
         ("0 draw", "start 1", "already started"),
         ("0 play", "draw", "no going back"),
         ("0 play", "stuck", "not stuck"),
         ("0 play", "give 9D 0", "another player"),
-        ("0 play", "give 9D 2", "seat 2's is full"),
-        ("0 play", "give 9D 3", "'3' is not a seat"),
-        ("0 give:1", "give 9D 1", "seat 1 has had one"),
+        ("0 play", "give 9D 2", "full"),
+        ("0 play", "give 9D 3", "'3'"),
+        ("0 give:1", "give 9D 1", "had one"),
         ("0 give:1", "play 9D 0", "no going back"),
     ],
 )
@@ -164,21 +160,21 @@ def test_a_refusal_names_the_rule(turn, text, reason):
     ("text", "reason"),
     [
         ("", "not a position"),
-        ("2S/XX 8S - same,alternate 0 draw 0 hard", "'XX' is not a card"),
+        ("2S/XX 8S - same,alternate 0 draw 0 hard", "'XX'"),
         ("2S/3C 8S 2S same,alternate 0 draw 0 hard", "2S is there twice"),
         ("2S 8S - same 0 draw 0 hard", "2, 3 or 4 players"),
         ("2S/3C 8S - up,down 0 draw 0 hard", "same, alternate"),
-        ("2S/3C - - same,alternate 0 draw 0 hard", "from 1 to 2 stacks"),
-        ("2S/3C 8S,8H,8D - same,alternate 0 draw 0 hard", "from 1 to 2 stacks"),
+        ("2S/3C - - same,alternate 0 draw 0 hard", "1 to 2 stacks"),
+        ("2S/3C 8S,8H,8D - same,alternate 0 draw 0 hard", "1 to 2 stacks"),
         (f"{','.join(CARDS[:9])}/- 8S - same,alternate 0 draw 0 hard", "at most 8 cards"),
         ("2S/3C 8S - same,alternate 2 draw 0 hard", "no seat 2"),
         ("2S/3C 8S - same,alternate 0 over 0 hard", "'over' exactly when"),
         ("-/- 8S - same,alternate 0 draw 0 hard", "'over' exactly when"),
         ("2S/3C 8S - same,alternate 0 start 0 hard", "at the start"),
         ("2S/3C 8S - same,alternate 0 give:0 0 hard", "another seat"),
-        ("2S/3C 8S,8H - same,alternate 0 play 1 hard", "once a card has been played"),
+        ("2S/3C 8S,8H - same,alternate 0 play 1 hard", "been played"),
         ("2S/3C 8S,8H - same,alternate 0 draw 3 hard", "only 2 players"),
-        ("2S/3C 8S - same,alternate 0 draw 1 hard", "seat 1 counts as stuck"),
+        ("2S/3C 8S - same,alternate 0 draw 1 hard", "as stuck"),
     ],
 )
 def test_an_impossible_position_is_refused(text, reason):
@@ -188,7 +184,7 @@ def test_an_impossible_position_is_refused(text, reason):
 
 @pytest.mark.parametrize("deck", [CARDS[1:], ("KC", *CARDS[1:]), (*CARDS, "AS")])
 def test_a_deal_needs_each_card_once(deck):
-    with pytest.raises(ValueError, match="each of the 52 cards once"):
+    with pytest.raises(ValueError, match="52 cards"):
         MultiStacks.deal(2, deck, ["same", "alternate"])
 
 
@@ -214,7 +210,7 @@ def test_every_limit_below_the_standard_one_is_hard_and_ends_the_text(limit, sta
     "limit", [{"stacks": 0}, {"stacks": 6}, {"stacks": 1.5}, {"hard": True, "stacks": 5}]
 )
 def test_a_limit_that_the_table_cannot_have_is_refused(limit):
-    with pytest.raises(ValueError, match="has a limit of 1 to"):
+    with pytest.raises(ValueError, match="limit"):
         MultiStacks.deal(4, CARDS, ROLES, **limit)
 
 

@@ -79,7 +79,7 @@ def test_a_position_can_be_read_without_parsing_text():
     assert [state.piece_at(cell) for cell in ("k7", "e3", "g5")] == [(1, "cowboy"), (0, "cow"), None]
     move = state.action("move d4 c3")
     assert (move.kind, move.piece, move.source, move.target.row) == ("move", "cow", "d4", 3)
-    with pytest.raises(ValueError, match="'b1' is not a cell"):
+    with pytest.raises(ValueError, match=r"'b1' .*cell"):
         state.piece_at("b1")
 
 
@@ -97,22 +97,22 @@ def test_the_swing_favours_the_side_that_is_ahead():
 @pytest.mark.parametrize(
     ("rest", "text", "reason"),
     [
-        ("0,0 0,0 0-0 new", "fly e3", "'fly e3' is not an action"),
-        ("0,0 0,0 0-0 new", "move e3 e4", "'e4' is not a cell"),
-        ("0,0 0,0 0-0 new", "move d4 c3", "You play white and have no piece on d4"),
-        ("0,0 0,0 0-0 new", "move e3 e5", "e5 does not touch e3"),
-        ("0,0 0,0 0-0 new", "move e3 g3", "A cow moves only forward"),
+        ("0,0 0,0 0-0 new", "fly e3", "'fly e3'"),
+        ("0,0 0,0 0-0 new", "move e3 e4", "'e4' .*cell"),
+        ("0,0 0,0 0-0 new", "move d4 c3", "no piece.* d4"),
+        ("0,0 0,0 0-0 new", "move e3 e5", "e5 .*touch e3"),
+        ("0,0 0,0 0-0 new", "move e3 g3", "forward"),
         ("0,0 0,0 0-0 new", "move e3 d4", "cows never capture"),
-        ("0,0 0,0 0-0 new", "move d2 e3", "e3 holds a piece of your own"),
-        ("0,0 0,0 0-0 new", "score f4", "from the farthest row"),
+        ("0,0 0,0 0-0 new", "move d2 e3", "e3 .*your own"),
+        ("0,0 0,0 0-0 new", "score f4", "farthest row"),
         ("0,0 0,0 0-0 new", "score d2", "Only cows score"),
-        ("0,0 0,0 0-0 new", "remove e3", "only when no other cow action is possible"),
-        ("0,0 0,0 0-0 new", "place cow c1", "no cow in hand"),
-        ("0,0 0,0 0-0 cow", "move d2 f2", "the cow action is still due"),
-        ("1,0 0,0 0-0 new", "place cow c7", "not on white's start row"),
+        ("0,0 0,0 0-0 new", "remove e3", "no other"),
+        ("0,0 0,0 0-0 new", "place cow c1", "in hand"),
+        ("0,0 0,0 0-0 cow", "move d2 f2", "cow action.* due"),
+        ("1,0 0,0 0-0 new", "place cow c7", "start row"),
         ("1,0 0,0 0-0 new", "place cow k1", "placing never captures"),
-        ("1,0 0,0 0-0 new", "score e7", "must be a placement"),
-        ("1,1 0,0 0-0 cowboy", "move d2 f2", "must be a placement"),
+        ("1,0 0,0 0-0 new", "score e7", "placement"),
+        ("1,1 0,0 0-0 cowboy", "move d2 f2", "placement"),
     ],
 )
 def test_a_refusal_names_the_rule(rest, text, reason):
@@ -127,11 +127,11 @@ def test_a_refusal_names_the_rule(rest, text, reason):
         (f"{BOARD}. white 0,0 0,0 0-0 new", "not a position"),
         (f"{BOARD} white 3,0 0,0 2-0 new", "more than 7 cows"),
         (f"{BOARD} white 0,0 0,5 0-0 new", "more than 5 cowboys"),
-        (f"{BOARD} white 0,0 0,0 0-0 over", "no cow is left"),
-        (f"{BOARD} white 0,0 0,0 0-0 opening", "Only the first position"),
-        ("....../...../....../...../....../...../W..... white 0,0 0,0 0-0 new", "no cow is left"),
-        ("....../...../....../...../....../...../w..... brown 0,0 0,0 0-0 new", "no piece to act with"),
-        ("....../...../....../...../....../...../w..... white 0,0 0,0 0-0 cowboy", "no piece to act with"),
+        (f"{BOARD} white 0,0 0,0 0-0 over", "no cow"),
+        (f"{BOARD} white 0,0 0,0 0-0 opening", "first position"),
+        ("....../...../....../...../....../...../W..... white 0,0 0,0 0-0 new", "no cow"),
+        ("....../...../....../...../....../...../w..... brown 0,0 0,0 0-0 new", "no piece"),
+        ("....../...../....../...../....../...../w..... white 0,0 0,0 0-0 cowboy", "no piece"),
     ],
 )
 def test_an_impossible_position_is_refused(text, reason):

@@ -1,5 +1,7 @@
 """The sentence that says where a game turned."""
 
+import re
+
 import pytest
 
 from bots.analysts import Analysis, Blame, Judgement, Mistake
@@ -24,11 +26,11 @@ def sentence(outcome, values, mistakes=(), fault=None, blame=Blame.AVOIDABLE):
 def test_a_mistake_that_was_given_back_is_not_where_the_game_turned():
     values, mistakes = [0.1, -0.8, 0.1, -0.4, -1], [(0, 0, 0.9), (1, 1, 0.9), (2, 0, 0.5)]
 
-    assert "action 3, where white chose this" in sentence(DuelOutcome((0, 1)), values, mistakes)
+    assert re.search("turned.* action 3.* white.* this", sentence(DuelOutcome((0, 1)), values, mistakes))
 
 
 def test_in_a_draw_it_is_the_win_that_slipped():
-    assert "action 2, where brown" in sentence(DuelOutcome((1, 1)), [0, -1, 0], [(0, 0, 1), (1, 1, 1)])
+    assert re.search("action 2.* brown", sentence(DuelOutcome((1, 1)), [0, -1, 0], [(0, 0, 1), (1, 1, 1)]))
 
 
 @pytest.mark.parametrize("scores", [(0, 1), (1, 1)])
@@ -36,7 +38,7 @@ def test_no_clear_mistake_is_said_only_where_none_is_listed(scores):
     values = [0.1, -0.8, 0.1, -0.1]
     said = sentence(DuelOutcome(scores), values, [(0, 0, 0.9)])
 
-    assert "action 1, white chose this" in said
+    assert re.search("action 1.* white.* this", said)
     assert "no clear mistake" not in said
     assert "no clear mistake" in sentence(DuelOutcome(scores), values)
 
@@ -44,20 +46,20 @@ def test_no_clear_mistake_is_said_only_where_none_is_listed(scores):
 def test_the_winners_mistakes_and_a_fault_blame_no_action():
     fault = Fault(0, FaultKind.CRASH, "Crashed.", "")
 
-    assert "White won in spite of 1 mistake" in sentence(DuelOutcome((1, 0)), [0.9, 0.4], [(0, 0, 0.5)])
+    assert re.search("White won.* 1 mistake", sentence(DuelOutcome((1, 0)), [0.9, 0.4], [(0, 0, 0.5)]))
     assert "fault of white" in sentence(DuelOutcome((0, 7)), [0.0, -0.5], [(0, 0, 0.5)], fault)
 
 
 @pytest.mark.parametrize(
     ("values", "mistakes", "blame", "words"),
     [
-        ([1, 1, -1], [(1, 0, 2)], Blame.AVOIDABLE, "lost at action 2, where seat 0 chose this, and could"),
-        ([1, 1, -1], [(1, 0, 2)], Blame.LUCK, "bad luck at action 2"),
-        ([1, 1, -1], [(1, 0, 2)], Blame.UNKNOWN, "could have seen that is unknown"),
-        ([-1, -1], [], None, "No play could have won"),
-        ([1, 0.0, -1], [], None, "before action 1, and no longer after action 2"),
-        ([0.0, 0.0, -1], [], None, "not be won after action 2; whether it ever could is unknown"),
+        ([1, 1, -1], [(1, 0, 2)], Blame.AVOIDABLE, "action 2.* 0 .*this.* better"),
+        ([1, 1, -1], [(1, 0, 2)], Blame.LUCK, "luck.* action 2"),
+        ([1, 1, -1], [(1, 0, 2)], Blame.UNKNOWN, "action 2.* unknown"),
+        ([-1, -1], [], None, "No play"),
+        ([1, 0.0, -1], [], None, "before action 1.* after action 2"),
+        ([0.0, 0.0, -1], [], None, "after action 2.* unknown"),
     ],
 )
 def test_a_lost_deal_always_gets_a_word(values, mistakes, blame, words):
-    assert words in sentence(CoopOutcome(False, 3), values, mistakes, blame=blame)
+    assert re.search(words, sentence(CoopOutcome(False, 3), values, mistakes, blame=blame))

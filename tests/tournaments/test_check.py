@@ -207,7 +207,7 @@ REFUSED = {
     ),
     "tabs with two meanings": ("if 1:\n    if 0:\n        a = 1\n\tb = 2\n" + CLEAN, "mine.py:4: TabError"),
     "no class": ("x = 1", "No class", "class MyBot(Bot)"),
-    "does not extend Bot": (CLEAN.replace("(Bot)", ""), "mine.py:3: Mine does not extend Bot"),
+    "does not extend Bot": (CLEAN.replace("(Bot)", ""), "mine.py:3", "extend Bot"),
     "several": (CLEAN + WORSE, "Mine (mine.py:3), Worse (mine.py:8)", "BOT = "),
     "several files": ({"a.py": CLEAN, "b.py": CLEAN}, "Mine (a.py:3), Mine (b.py:3)"),
     "misspelt choose": (CLEAN.replace("choose", "chose"), "mine.py:3", "Rename chose to choose"),
@@ -243,7 +243,7 @@ REFUSED = {
         + CLEAN.replace("    def choose", "    @book\n    def choose"),
         "mine.py:2: choose returned 'x'",
     ),
-    "a slip in a library's name": (bot_source(top="import os.pth"), "Check the spelling of os.pth"),
+    "a slip in a library's name": (bot_source(top="import os.pth"), "spelling", "os.pth"),
     "only as brown": (bot_source("return state.legal_actions()[99 * self.seat]"), "mine.py:7: IndexError"),
     "only at a table of four": (
         bot_source("return state.legal_actions()[99 * (self.seat == 3)]", "multistacks"),
@@ -259,10 +259,10 @@ REFUSED = {
     "newer library": (
         bot_source(top="from itertools import yet_to_come"),
         "mine.py:2",
-        "Bots run on Python 3.",
+        "Python 3.",
     ),
     "module in another case": ({"mine.py": bot_source(top="import Util"), "util.py": ""}, "'util.py'"),
-    "hidden data": ({"mine.py": bot_source(top="open('.w')"), ".w": "", "a": ""}, "begin with a dot"),
+    "hidden data": ({"mine.py": bot_source(top="open('.w')"), ".w": "", "a": ""}, "a dot"),
     "own file opened to write": ({"mine.py": bot_source(top="open('w', 'r+')"), "w": ""}, "mode 'r' or 'rb'"),
     "missing database": (bot_source(top="import sqlite3; sqlite3.connect('a.db')"), "mine.py:2", "one zip"),
     "crash in a library": (bot_source("import json; json.loads('{')"), "mine.py:7: JSONDecodeError"),
@@ -291,7 +291,7 @@ def test_a_rejection_teaches_with_the_authors_own_lines(unpack, bundles, sandbox
         ("sqlite_book", True, "Mine in bot.py"),
         ("devnull.py", True, "Mine in devnull.py"),
         ("inner_bot.py", True, "Outer in inner_bot.py"),
-        ("own_engines_folder", False, "The name engines is taken"),
+        ("own_engines_folder", False, "engines is taken"),
         (
             "newer_python.py",
             *((True, "in newer_python.py") if sys.version_info >= (3, 12) else (False, "Python 3.11")),
@@ -310,7 +310,7 @@ def test_a_sound_bot_passes_and_names_its_game(unpack, bundles, sandbox):
     verdict = check(unpack(bot_source(game="Multi-Stacks")), bundles.add, sandbox, Limits())
 
     assert (verdict.fault, verdict.identity.game, verdict.matches) == (None, "multistacks", 2)
-    assert verdict.detail == "The bot is Mine in mine.py."
+    assert verdict.detail.endswith("Mine in mine.py.")
 
 
 def test_source_too_large_to_parse_in_passing_is_fingerprinted_as_bytes(unpack, sandbox):

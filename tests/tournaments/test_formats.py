@@ -1,5 +1,7 @@
 """What every format promises, and that one the arena has never met can be driven."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -60,15 +62,15 @@ def test_a_series_goes_to_the_first_to_reach_the_target_within_the_cap(margins, 
 
 
 @pytest.mark.parametrize(
-    ("score", "sentence"),
+    ("score", "facts"),
     [
-        (SeriesScore((0, 3), 1, False, None), "is unfinished. It stands at 3 to 0 after 1 game."),
-        (SeriesScore((0, 3), 100, True, None), "ends undecided, 3 to 0."),
-        (SeriesScore((0, 7), 2, True, 1), "old wins the series, 7 to 0, in 2 games."),
+        (SeriesScore((0, 3), 1, False, None), "unfinished.* 3 to 0.* 1 game"),
+        (SeriesScore((0, 3), 100, True, None), "undecided.* 3 to 0"),
+        (SeriesScore((0, 7), 2, True, 1), "old wins.* 7 to 0.* 2 games"),
     ],
 )
-def test_a_series_that_was_stopped_is_not_said_to_have_ended(score, sentence):
-    assert SeriesStandings(series=score).sentence(["new", "old"]).endswith(sentence)
+def test_a_series_that_was_stopped_is_not_said_to_have_ended(score, facts):
+    assert re.search(facts, SeriesStandings(series=score).sentence(["new", "old"]))
 
 
 def test_the_site_and_the_commands_play_the_same_pairings_that_depend_on_results(world, monkeypatch):

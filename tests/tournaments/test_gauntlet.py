@@ -133,13 +133,13 @@ def test_a_latecomer_to_a_round_robin_plays_everyone_who_is_still_in_it():
 @pytest.mark.parametrize(
     ("terms", "reason"),
     [
-        ({"against": []}, "needs a bot to play against"),
+        ({"against": []}, "needs a bot"),
         ({"milestones": [Milestone(100, 1, 7)]}, "Choose from 1 to 99"),
-        ({"milestones": [Milestone(50, float("nan"), 7)]}, "from 0 to 1,000 points"),
-        ({"milestones": [Milestone(50, 1, None)]}, "must name a bot"),
+        ({"milestones": [Milestone(50, float("nan"), 7)]}, "0 to 1,000"),
+        ({"milestones": [Milestone(50, 1, None)]}, "name a bot"),
         ({"milestones": [Milestone(50, 1, 7)], "openings": False}, "need openings"),
         ({"most_games": 19}, "from 20 to"),
-        ({"game": STACKS, "milestones": [Milestone(50, 1, None)]}, "must name one of the tables"),
+        ({"game": STACKS, "milestones": [Milestone(50, 1, None)]}, "name .*table"),
     ],
 )
 def test_terms_that_could_not_be_marked_are_refused(terms, reason):

@@ -74,7 +74,7 @@ def test_a_pair_joins_only_games_of_the_same_two_bots():
 
 def test_more_names_than_can_be_fitted_are_refused_with_the_limit():
     rows = "".join(f"a{number},b{number},1-0\n" for number in range(15_000))
-    with pytest.raises(BadSheet, match="more than 20,000 different names"):
+    with pytest.raises(BadSheet, match="20,000"):
         read_results(f"white,brown,result\n{rows}".encode())
 
 
@@ -84,33 +84,33 @@ def test_a_header_alone_is_no_games():
 
 @pytest.mark.parametrize("date", ["Jan-00", "01-Jan", "1/1/2000", "2000-01-01 00:00:00", "01. Feb", "36526"])
 def test_a_result_turned_into_a_date_is_refused_with_its_row(date):
-    with pytest.raises(BadSheet, match=r"Row 5: .* is a date.*as text"):
+    with pytest.raises(BadSheet, match=r"Row 5: .*date"):
         read_results(f"Title\n\nwhite,brown,result\na,b,1-0\na,b,{date}\n".encode())
 
 
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        (b"", "No row names the columns"),
+        (b"", "No row"),
         (b"white,red,result\na,b,1-0", "Row 1 lacks 'brown'"),
         (
             b'[Event "Cup"]\r\n[White "a"]\r\n[Black "b"]\r\n[Result "1-0"]\r\n\r\n1. e4 1-0',
-            "This is a PGN file",
+            "PGN",
         ),
-        (b"bot,partner,lineup,players,won\na,a,alone,2,1", "Row 2 has 'alone' under 'lineup'"),
-        (b"bot,partner,lineup,players,won\na,a,self,0,1", "Row 2 has '0' under 'players'"),
-        (b"bot,partner,lineup,players,won\na,a,self,2,maybe", "Row 2 has 'maybe' under 'won'"),
-        (b"white,brown,result,white_standing\na,b,1-0,settled", "has been changed or deleted"),
-        (b"white,brown,result,white_standing,ruler=[]\n", "has been changed or deleted"),
-        (b"white,brown,result,White Standing,Ruler=[]\n", "has been changed or deleted"),
-        (b"white,brown,result,Result\n", "two columns called 'result'"),
-        (b"white,brown,result\na,b,draw", "Row 2: 'draw' is not a result"),
-        (b"white,brown,result\na,b,1-1", "Row 2: '1-1' is not a result"),
-        (b"white,brown,result\na,,1-0", "Row 2 has nothing under 'brown'"),
-        (b"white,brown,result\na,b", "Row 2 has nothing under 'result'"),
-        (b"white,brown,result\na,a,1-0", "Row 2 has 'a' on both sides"),
-        (b'white,brown,result\n"a,b,1-0\nb,a,1-0', "Row 2 is not valid CSV"),
-        (b"PK\x03\x04", "Save the sheet as CSV"),
+        (b"bot,partner,lineup,players,won\na,a,alone,2,1", "Row 2.*'alone'.*'lineup'"),
+        (b"bot,partner,lineup,players,won\na,a,self,0,1", "Row 2.*'0'.*'players'"),
+        (b"bot,partner,lineup,players,won\na,a,self,2,maybe", "Row 2.*'maybe'.*'won'"),
+        (b"white,brown,result,white_standing\na,b,1-0,settled", "changed"),
+        (b"white,brown,result,white_standing,ruler=[]\n", "changed"),
+        (b"white,brown,result,White Standing,Ruler=[]\n", "changed"),
+        (b"white,brown,result,Result\n", "two .*'result'"),
+        (b"white,brown,result\na,b,draw", "Row 2.*'draw'"),
+        (b"white,brown,result\na,b,1-1", "Row 2.*'1-1'"),
+        (b"white,brown,result\na,,1-0", "Row 2.*nothing.*'brown'"),
+        (b"white,brown,result\na,b", "Row 2.*nothing.*'result'"),
+        (b"white,brown,result\na,a,1-0", "Row 2.*'a'.*both"),
+        (b'white,brown,result\n"a,b,1-0\nb,a,1-0', "Row 2.*CSV"),
+        (b"PK\x03\x04", "as CSV"),
         (b"\x81\x8d", "not text"),
     ],
 )

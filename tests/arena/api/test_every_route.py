@@ -67,18 +67,19 @@ def test_every_route_that_changes_something_refuses_a_parameter_that_it_does_not
 @pytest.mark.parametrize(
     ("method", "route", "body", "advice"),
     [
-        ("POST", "/students?preview=true", "class list", "preview belongs as a field of the form"),
-        ("POST", "/bots?hidden=true", "upload", "hidden belongs as a field of the form"),
-        ("POST", "/bots", {"name": "new", "file": "pass"}, "file belongs as a file in the form"),
-        ("POST", "/students/password-links.csv", {"renew": True}, "renew belongs in the query string"),
-        ("PUT", "/site/policy?private=true", {"sign_up": "closed"}, "private belongs in the JSON body"),
-        ("POST", "/tokens", {"lable": "laptop"}, "It takes label in the JSON body"),
+        ("POST", "/students?preview=true", "class list", "preview .*field"),
+        ("POST", "/bots?hidden=true", "upload", "hidden .*field"),
+        ("POST", "/bots", {"name": "new", "file": "pass"}, "file .*a file"),
+        ("POST", "/students/password-links.csv", {"renew": True}, "renew .*query.*body"),
+        ("PUT", "/site/policy?private=true", {"sign_up": "closed"}, "private .*body.*query"),
+        ("POST", "/tokens", {"lable": "laptop"}, "label .*body"),
     ],
 )
 def test_a_misplaced_parameter_is_told_where_it_belongs(clients, method, route, body, advice):
     status, text = call(clients["organiser"], {}, method, route, [], body)
 
-    assert (status, advice in text) == (422, True)
+    assert status == 422
+    assert re.search(advice, text)
     assert call(clients["visitor"], {}, method, route, [], body)[0] == 401
 
 

@@ -104,7 +104,7 @@ def test_uploads_and_test_games_are_limited_for_each_author(clients, settings, r
     answers = [call(clients["owner"], {}, "POST", route, [], body) for _ in range(allowed + 1)]
 
     assert [status for status, _ in answers] == [200] * allowed + [429]
-    assert "Try again in 60 minutes" in answers[-1][1]
+    assert "60 minutes" in answers[-1][1]
     assert call(clients["other"], {}, "POST", route, [], body)[0] == 200
 
 

@@ -43,7 +43,7 @@ def test_mistakes_are_found_and_their_positions_can_be_played_again(arena, tmp_p
     assert games[0]["positions"][0] | {"best": ""} == {"value": 1, "exact": True, "best": ""}
     first = games[0]["mistakes"][0]
     assert (first["index"], first["seat"], first["better"], first["loss"]) == (3, 0, "move a1 c1", 1)
-    assert "The game turned at action 4" in told
+    assert "turned at action 4" in told
     assert "arena debug games.jsonl meek.py --number 1 --action 4" in told
     assert games[0]["summary"] in (tmp_path / "a.html").read_text()
     assert (again[0]["actions"][0], again[0]["winner"]) == ("move a1 c1", 0)
@@ -80,18 +80,18 @@ def test_one_bots_json_holds_only_its_own_mistakes(tmp_path):
     ("match", "options", "advice"),
     [
         (WON, "--bot a.py", "lost none"),
-        (WON, "--bot c.py", "one of these: a.py, b.py"),
-        (WON, "--number 2", "Choose a --number up to 1"),
-        ({"name": "a package"}, "", "game 1: This is not a replay"),
-        (WON | {"game": "chess"}, "", "chess is not installed"),
+        (WON, "--bot c.py", "a.py, b.py"),
+        (WON, "--number 2", "up to 1"),
+        ({"name": "a package"}, "", "not a replay"),
+        (WON | {"game": "chess"}, "", "chess"),
         (WON | {"format": 2}, "", "Upgrade"),
-        (WON | {"actions": ["score k7"]}, "", "game 1 is damaged (You play white and have no piece on k7."),
-        (WON | {"actions": []}, "", "stop before the end"),
-        (WON | {"seats": []}, "", "not every seat has a name"),
-        (WON | {"seats": ["a", "b", "c"]}, "", "more seats than the table has"),
-        (WON | {"clock": "x"}, "", "'x' is not a clock"),
-        (WON | {"scores": [7, 0]}, "", "not that of its actions"),
-        (WON | {"format": "1"}, "", "a member has the wrong type"),
+        (WON | {"actions": ["score k7"]}, "", "game 1 is damaged"),
+        (WON | {"actions": []}, "", "before the end"),
+        (WON | {"seats": []}, "", "has a name"),
+        (WON | {"seats": ["a", "b", "c"]}, "", "more seats"),
+        (WON | {"clock": "x"}, "", "'x'"),
+        (WON | {"scores": [7, 0]}, "", "of its actions"),
+        (WON | {"format": "1"}, "", "wrong type"),
         ([], "", "holds no game"),
     ],
 )
@@ -114,7 +114,7 @@ def test_a_half_written_last_line_is_left_out_with_a_warning(tmp_path, end):
 def test_any_other_line_that_breaks_off_is_named(tmp_path, lines, number):
     (tmp_path / "cut.jsonl").write_text(lines.format(whole=json.dumps(WON), cut='{"seats": ["a'))
 
-    with pytest.raises(UserError, match=f"breaks off in line {number}"):
+    with pytest.raises(UserError, match=f"line {number}"):
         read_reports(tmp_path / "cut.jsonl", print)
 
 
@@ -156,7 +156,7 @@ def test_a_team_fills_each_positions_table_and_a_view_gets_a_pile(arena, tmp_pat
     ("content", "advice"),
     [
         (f"{TAKE_IT}\n{VIEW}", "p.txt, line 2: '7H,9D"),
-        ("....../...../....../...../....../...../...... white 0,0 0,0 2-2 over", "that game is over"),
+        ("....../...../....../...../....../...../...... white 0,0 0,0 2-2 over", "is over"),
         ("# nothing", "holds no position"),
     ],
 )

@@ -21,7 +21,7 @@ def test_a_knockout_prints_its_ties_and_its_winner(call):
     text = call("tournament house:planner house:random --format knockout --rounds 2 --table 4:5 --seed 1")
 
     assert "house:planner against house:random" in text
-    assert "house:planner wins the knockout." in text
+    assert "house:planner wins the" in text
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ def test_every_house_bot_is_copied_as_one_file_that_loads(call, game, name):
     call(f"new {game} mine.py --from house:{name}")
 
     # The refusal lists what it has, which takes a loaded bot.
-    assert "It has no missing" in call("check mine.py@missing=1", 1)
+    assert "no missing" in call("check mine.py@missing=1", 1)
     assert "must never change" not in Path("mine.py").read_text()
 
 
@@ -69,7 +69,7 @@ def test_a_plug_in_games_bot_is_copied_and_passes_the_check(arena, sandbox, tmp_
 
 
 def test_nothing_is_overwritten_and_an_unknown_bot_is_refused(call):
-    assert "left as it is" in call("new run run.py --from house:master", 1)
+    assert "already there" in call("new run run.py --from house:master", 1)
     assert "house:champion" in call("new run --from house:planner", 1)
     assert not Path("my_run_bot.py").exists()
 

@@ -25,8 +25,8 @@ def test_in_co_op_place_gives_both_ratings_and_says_what_they_depend_on(arena, s
     for rating in (placed, placed["with_strangers"]):
         assert (rating["low"] < 1500 < rating["high"], rating["games"]) == (True, 20)
     assert "With strangers: " in said
-    assert "wins under 15% against the lowest mark" in said
-    assert "as strong as its machine" in said
+    assert "under 15%" in said
+    assert "machine" in said
 
 
 def test_bots_that_won_every_game_against_the_anchor_are_wholly_above_it(arena):

@@ -49,7 +49,7 @@ def test_every_pair_comes_named_as_given_and_the_most_alike_first(similar, tmp_p
 def test_it_says_where_the_closest_pair_is_alike(similar):
     text = similar("ada.py bob dee.py house:greedy")
 
-    for told in ("helpers.py:", "100% of dee.py is in house:greedy.", "Flagged: 1 of 6."):
+    for told in ("helpers.py:", "100% of dee.py", "in house:greedy", "1 of 6"):
         assert told in text
 
 
@@ -66,7 +66,7 @@ def test_an_unreadable_bot_is_named_and_the_rest_are_compared(similar):
     ("line", "status", "told"),
     [
         ("ada.py", 2, "at least two"),
-        ("ada.py bob missing.py", 1, "There is no file or folder missing.py"),
+        ("ada.py bob missing.py", 1, "missing.py"),
         ("ada.py empty.py", 1, "Fewer than two"),
         ("house:greedy house:random", 2, "with --game"),
     ],

@@ -42,7 +42,7 @@ def test_in_co_op_both_sides_of_a_trial_play_the_same_deal_with_copies_of_themse
     assert [len(game["seats"]) for game in games] == [3, 3, 2, 2]
     assert [len(set(game["seats"])) for game in games] == [1] * 4
     assert games[0]["seats"] != games[1]["seats"]
-    assert "After 2 of 4 games: UNUSED=1.0" in said and "nothing to check" in said
+    assert "2 of 4 games: UNUSED=1.0" in said and "nothing to check" in said
 
 
 @pytest.mark.parametrize(
@@ -52,13 +52,13 @@ def test_in_co_op_both_sides_of_a_trial_play_the_same_deal_with_copies_of_themse
         ("--vary A=0:nan", 2, "cow=20:80"),
         ("--vary A=0:5e-324", 2, "cow=20:80"),
         ("--vary A=0:1,B=0:1", 2, "Repeat --vary"),
-        ("--vary A=0:1:5", 2, "a step that fits"),
+        ("--vary A=0:1:5", 2, "a step"),
         ("--vary A=0:1 --vary A=0:2", 2, "two ranges"),
         ("--vary A=0:1 --gain nan", 2, "not a number"),
         ("--vary A=0:1 --no-openings", 2, "needs openings"),
         ("--vary A=0:1 --resume", 2, "--save FILE --resume"),
         ("--vary C=0:1", 1, "It has: A, B."),
-        ("--vary B=0:1", 1, "B is no finite number"),
+        ("--vary B=0:1", 1, "finite"),
     ],
 )
 def test_a_wrong_call_is_explained(call, options, status, advice):

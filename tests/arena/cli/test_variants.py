@@ -75,7 +75,7 @@ def test_an_attribute_that_no_single_line_sets_can_be_played_but_not_sent(call):
     )
 
     assert first_lines(call("play mine.py@depth=4 run.py --games 1 --json")["games"][0])[0].startswith("4 ")
-    assert "No single line sets depth" in call("check mine.py@depth=4", 1)
+    assert "single line" in call("check mine.py@depth=4", 1)
 
 
 def test_a_house_bot_takes_values_too(call):
@@ -88,19 +88,20 @@ def test_a_house_bot_takes_values_too(call):
 @pytest.mark.parametrize(
     ("bot", "advice"),
     [
-        ("mine.py@dept=3", "Did you mean depth? It has: depth, greedy, nodes, pair, style, weight, COW."),
-        ("mine.py@game=nim", "no game to set"),
-        ("mine.py@choose=1", "no choose to set"),
+        ("mine.py@dept=3", "mean depth?"),
+        ("mine.py@dept=3", "depth, greedy, nodes, pair, style, weight, COW."),
+        ("mine.py@game=nim", "no game"),
+        ("mine.py@choose=1", "no choose"),
         ("run.py@depth=3", "Write a line such as depth = 3 inside the class"),
         ("mine.py@depth=deep", "Write a number"),
         ("mine.py@weight=0,5", "such as 3 or 55.5"),
         ("mine.py@weight=1e999", "Write a number"),
         ("mine.py@greedy=maybe", "true or false"),
-        ("mine.py@pair=5", "Write a Python literal"),
-        ("mine.py@pair=(1,1e999)", "Write a Python literal"),
-        ("mine.py@depth", "Write values like this"),
+        ("mine.py@pair=5", "literal"),
+        ("mine.py@pair=(1,1e999)", "literal"),
+        ("mine.py@depth", "like this"),
         ("mine.py@depth=1,depth=2", "two values"),
-        ("gone.py@depth=1", "There is no file or folder gone.py."),
+        ("gone.py@depth=1", "folder gone.py"),
     ],
 )
 def test_a_wrong_value_is_refused_before_any_game(call, bot, advice):

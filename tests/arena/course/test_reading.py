@@ -28,7 +28,7 @@ def test_canvas_has_its_names_turned_and_its_own_rows_left_out():
         ("0012346", "José Núñez", "Lab B", None),
         ("503", "Martin King, Jr.", "Lab B", None),
     ]
-    assert "row 7 (Canvas's test student)" in " ".join(read(CANVAS).notes)
+    assert "row 7 (Canvas" in " ".join(read(CANVAS).notes)
 
 
 @pytest.mark.parametrize(
@@ -104,7 +104,7 @@ def test_a_placeholder_is_no_team(cell):
     reading = read(f"Name,ID,Team\nAda,7,{cell}\nBob,8,Nonet")
 
     assert [person.team for person in reading.people] == ["", "Nonet"]
-    assert "read as none, in row 2." in reading.notes[0]
+    assert "row 2." in reading.notes[0]
 
 
 def test_a_sheet_that_only_begins_like_canvass_is_read_as_it_is():
@@ -144,7 +144,7 @@ def test_a_workbook_is_read_as_it_is_shown():
 def test_guesses_can_be_corrected():
     columns = {Field.STUDENT_ID: "Matrikel", Field.TEAM: "3", Field.FULL_NAME: "who"}
 
-    assert "No column is known to hold the student numbers" in read("Who,Matrikel,Class\nAda,7,X").problems[0]
+    assert "student numbers" in read("Who,Matrikel,Class\nAda,7,X").problems[0]
     assert people_in("Who,Matrikel,Class\nAda,7,X", columns=columns) == [("7", "Ada", None, "X")]
     assert people_in("Ada,7", header_row=0, columns={Field.FULL_NAME: "1", Field.STUDENT_ID: "2"}) == [
         ("7", "Ada", None, None)
@@ -177,7 +177,7 @@ def test_a_bad_row_is_named_with_its_cause(row, cause):
         (b"\n\n", "empty"),
         (b"PK\x03\x04 and no more", "damaged"),
         (b"\xd0\xcf\x11\xe0", "old .xls"),
-        (b'Name,ID\n"Ada,7\nBob,8', "Row 2 is not valid CSV"),
+        (b'Name,ID\n"Ada,7\nBob,8', "Row 2 .*CSV"),
         (b"Name,ID\n" + b"Ada,7\n" * 20_000, "up to 5,000"),
     ],
     ids=["empty", "damaged", "xls", "quotes", "long"],

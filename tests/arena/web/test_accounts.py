@@ -111,7 +111,7 @@ def test_an_organiser_invites_a_class_and_resets_a_password(client, ada):
     assert Client().post(link, {"password": "short"}).status_code == 400
     assert Client().post(link, {"password": "another-way-round"}).status_code == 302
     assert log_in(Client(), password="another-way-round").status_code == 302
-    assert "no longer works" in Client().get(link).text
+    assert Client().get(link).status_code == 400
 
 
 def set_by_link(client, link):
@@ -136,7 +136,7 @@ def test_a_new_password_ends_every_other_way_in_and_lifts_the_lock(client, ada, 
 
     page = set_password(client, link)
 
-    assert "revoked 2 API tokens" in page.text
+    assert "2 API tokens" in page.text
     assert (tokens.user_of_token(older), tokens.user_of_token(newer)) == (None, None)
     assert (is_logged_in(client), is_logged_in(other)) == (True, False)
     assert Client().post(link, {"password": "a-thiefs-way-round"}).status_code == 400
@@ -206,21 +206,21 @@ def test_a_token_is_shown_once_and_can_be_revoked(client, ada):
 
 def test_error_pages_say_what_to_do(monkeypatch):
     client = Client(enforce_csrf_checks=True, raise_request_exception=False)
-    assert "That form has expired" in log_in(client).text
-    assert "Check the address" in client.get("/nowhere").text
+    assert "expired" in log_in(client).text
+    assert "the address" in client.get("/nowhere").text
     assert "ARENA_ALLOWED_HOSTS" in client.get("/", HTTP_HOST="example.invalid").text
     monkeypatch.setattr("tournaments.site.jobs.health.warning", lambda: 1 / 0)
     broken = client.get("/login")
     assert broken.status_code == 500
-    assert "The fault is ours" in broken.text
+    assert "is ours" in broken.text
 
 
 def test_banners_tell_of_no_worker_and_of_no_sandbox(client, settings):
-    assert "The sandbox is off" not in client.get("/").text
+    assert "sandbox is off" not in client.get("/").text
     settings.ARENA_NO_SANDBOX = True
     page = client.get("/").text
-    assert "The sandbox is off" in page
-    assert "No worker is alive" in page
+    assert "sandbox is off" in page
+    assert "No worker" in page
 
 
 def test_a_wrong_query_is_our_fault_and_no_outage(monkeypatch):

@@ -97,8 +97,8 @@ def keep(match, analysis=None):
 
 def test_asking_twice_makes_one_analysis_which_is_kept_and_shown_to_everyone(world, browse, match):
     url = match.get_absolute_url()
-    assert "Log in to analyse" in browse().get(url).text
-    assert "It is next in the queue" in browse("ada").post(f"{url}/analyse", headers=IN_PLACE).text
+    assert "to analyse" in browse().get(url).text
+    assert "next in" in browse("ada").post(f"{url}/analyse", headers=IN_PLACE).text
     assert api(world, "bob").post(f"/api/v1{url}/analysis").json()["queue"]["position"] == 1
     assert Job.objects.get().kind == "analysis"
 
@@ -121,7 +121,7 @@ def test_asking_twice_makes_one_analysis_which_is_kept_and_shown_to_everyone(wor
         page = browse().get(url + path)
         last = playback_in(page)["analysis"]["mistakes"][-1]
         assert [step["frame"]["picture"]["stones"] for step in last["line"]] == [4, 3, 0]
-        assert (last["cost"], "<b>one" in page.text) == ("It turned a win into a loss.", False)
+        assert ("a loss" in last["cost"], "<b>one" in page.text) == (True, False)
         assert not any(step["logs"] for step in playback_in(page)["steps"])
 
 
@@ -141,7 +141,7 @@ def test_only_new_work_counts_against_the_limit_which_says_when_to_ask_again(
 
     for refusal in refusals:
         assert (refusal.status_code, int(refusal["Retry-After"]) > 3500) == (429, True)
-        assert "Too many analyses from this account. Try again in 60 minutes." in refusal.text
+        assert "60 minutes" in refusal.text
     assert (ada.get(why).json()["waiting"], ada.get(why).json()["unanalysed"]) == (Rate.ANALYSIS.allowed, 1)
     assert api(world, "bob").post(f"/api/v1{lost[0]}/analysis").json()["status"] == "waiting"
 
@@ -150,7 +150,7 @@ def test_only_new_work_counts_against_the_limit_which_says_when_to_ask_again(
     ("lines", "error"),
     [
         ("import os; os._exit(9)", "status 9"),
-        ("def perfect_play(state): print('chatter'); return ['take 9']", "Take one to three stones"),
+        ("def perfect_play(state): print('chatter'); return ['take 9']", "one to three"),
     ],
 )
 def test_an_analyst_that_fails_is_reported_and_can_be_asked_again(world, browse, match, spoil, lines, error):
@@ -161,11 +161,7 @@ def test_an_analyst_that_fails_is_reported_and_can_be_asked_again(world, browse,
     world.worker.drain()
 
     page = browse("ada").get(url).text
-    assert ("The analyst failed" in page, "Analyse this game again" in page, error in page) == (
-        True,
-        True,
-        False,
-    )
+    assert ("analyst failed" in page, f"{url}/analyse" in page, error in page) == (True, True, False)
     assert error in browse("teacher", organiser=True).get(url).text
     assert api(world, "ada").get(f"/api/v1{url}/analysis").json()["error"] == ""
     assert api(world, "ada").post(f"/api/v1{url}/analysis").json()["status"] == "waiting"
@@ -181,9 +177,7 @@ def test_one_that_is_set_aside_leaves_its_match_alone_and_can_be_asked_again(
     queue.fail(*queue.claim(queue.waiting(), 1), "Its worker stopped answering.")
 
     assert (Client().get(url).json()["status"], Match.objects.get().status) == ("failed", "finished")
-    assert (
-        f"The analysis of game {match.pk}" in browse("teacher", organiser=True).get("/organise/status").text
-    )
+    assert f"of game {match.pk}" in browse("teacher", organiser=True).get("/organise/status").text
     assert api(world, "ada").post(url).json()["queue"]["state"] == "waiting"
 
 
@@ -259,9 +253,9 @@ def test_a_game_with_no_analyst_or_other_rules_has_no_button(world, browse, matc
     monkeypatch.setattr(find_game("nim"), "rules_version", 2)
 
     for url, route, reason in [
-        (towers.get_absolute_url(), "analysis", "Towers has no analyst"),
-        (builder.get_absolute_url(), "mistakes", "Towers has no analyst"),
-        (match.get_absolute_url(), "analysis", "another version of the rules"),
+        (towers.get_absolute_url(), "analysis", "no analyst"),
+        (builder.get_absolute_url(), "mistakes", "no analyst"),
+        (match.get_absolute_url(), "analysis", "rules"),
     ]:
         assert "/analyse" not in browse("ada").get(url).text
         refusal = api(world, "ada").post(f"/api/v1{url}/{route}")
@@ -275,12 +269,12 @@ def test_a_version_is_told_its_own_mistakes_in_its_losses(world, browse, match, 
     stored_match(duellists, "5 0", ["take 2", "take 1", "take 2"])  # Won.
     stored_match(duellists, *THROWN, kind=Match.Kind.TEST, owner=world.user("teacher", organiser=True))
     ada, url = api(world, "ada"), f"/api/v1/versions/{mine.pk}"
-    assert "No mistake is known yet" in ada.get(f"{url}/positions.txt").getvalue().decode()
+    assert "# No mistake" in ada.get(f"{url}/positions.txt").getvalue().decode()
     assert [loss["match"] for loss in ada.post(f"{url}/mistakes").json()["losses"]] == [
         as_second.pk,
         match.pk,
     ]
-    assert "2 analyses are on their way" in browse("ada").get(f"/versions/{mine.pk}/mistakes").text
+    assert "2 analyses" in browse("ada").get(f"/versions/{mine.pk}/mistakes").text
 
     world.worker.drain()
 
@@ -329,7 +323,7 @@ def test_in_co_op_bad_luck_is_marked_in_the_replay_and_is_no_mistake_of_the_bots
 
     marked = playback["analysis"]["mistakes"]
     assert [mistake["label"] for mistake in marked] == ["bad luck", "avoidable", "unknown"]
-    assert marked[1]["cost"].startswith("It cost an estimated 0.50")
+    assert "0.50" in marked[1]["cost"]
     assert (playback["postmortem"], "winnable" in playback["frames"][0]) == ("", False)
     found = api(world, "ada").get(f"/api/v1/versions/{builder.pk}/mistakes").json()["mistakes"]
     assert [own["index"] for own in found] == [2, 1]

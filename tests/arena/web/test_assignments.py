@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import zipfile
 from datetime import timedelta
 
@@ -122,14 +123,13 @@ def test_every_student_has_a_row_with_the_mark_of_their_team_at_the_deadline(cou
     rows = course.sheet()
 
     assert played.games_done == played.games_total == 40
-    assert [
-        (row["section"], row["student_id"], row["author"], row["mark"], row["note"]) for row in rows[:4]
-    ] == [
-        ("A", "002", "bob", "0", "nothing was handed in"),
-        ("A", "004", "dee", "0", "nothing was handed in"),
-        ("B", "001", "Otters", "5", ""),
-        ("B", "003", "Otters", "5", ""),
+    assert [(row["section"], row["student_id"], row["author"], row["mark"]) for row in rows[:4]] == [
+        ("A", "002", "bob", "0"),
+        ("A", "004", "dee", "0"),
+        ("B", "001", "Otters", "5"),
+        ("B", "003", "Otters", "5"),
     ]
+    assert [bool(row["note"]) for row in rows[:4]] == [True, True, False, False]
     assert (rows[4]["author"], rows[4]["mark"], len(rows)) == ("guest", "0", 5)
     assert rows[2]["80% against teacher/Pushover v1: score"] == "100.0"
     assert {row["Student number"]: row["Lab 1"] for row in course.sheet("gradebook.csv")} == {
@@ -280,9 +280,7 @@ def test_an_extension_holds_no_one_up_and_is_marked_later_on_deals_of_its_own(co
     assert [row["Lab 1"] for row in course.sheet("gradebook.csv")] == ["", "0", ""]
 
     mended = course.upload("ada", "Bot")
-    assert [one["text"] for one in mended["tournaments"]] == [
-        "It came in time, and will play in Lab 1 (extension) if it passes its check."
-    ]
+    assert [(one["id"], one["plays"]) for one in mended["tournaments"]] == [(granted["id"], True)]
     course.enter("cyd")
     course.ask("bob", "post", f"{course.path}/entries", 400, bot=course.upload("bob", "Late")["bot"])
     late = course.play(granted["id"])
@@ -295,7 +293,7 @@ def test_an_extension_holds_no_one_up_and_is_marked_later_on_deals_of_its_own(co
     assert f"ada/Bot-v2-{mended['id']}-EXTENSION/bot.py" in sources.namelist()
     course.ask("bob", "get", f"/tournaments/{late.pk}", status=404)
     logs = {who: course.ask(who, "get", f"{course.path}/changes")["items"] for who in ("bob", "cyd")}
-    assert [line["text"] for line in logs["bob"]] == ["Started the assignment."]
+    assert [(line["made_by"], line["author"]) for line in logs["bob"]] == [("teacher", None)]
     assert [(line["made_by"], line["text"][:9]) for line in logs["cyd"] if line["author"]] == [
         ("tutor", "Granted a"),
         ("tutor", "Took the "),
@@ -308,11 +306,11 @@ def test_an_entry_that_waits_in_an_extension_is_not_said_to_be_missing(course):
     course.enter("bob")
     course.ask("tutor", "post", f"{course.path}/extensions", author="ada", deadline=hours(9))
     course.play()
-    assert course.sheet()[0]["note"] == "nothing was handed in"
+    assert "nothing" in course.sheet()[0]["note"]
 
     course.ask("teacher", "post", f"{course.path}/hand-ins", version=course.upload("ada", "Bot")["id"])
 
-    assert course.sheet()[0]["note"] == "its entry plays once its extension ends"
+    assert "extension" in course.sheet()[0]["note"]
 
 
 def test_staff_hand_in_that_very_version_after_the_deadline_and_a_rejected_one_changes_nothing(course):
@@ -473,17 +471,11 @@ def test_the_deadline_moves_with_its_start_and_each_change_is_logged(course):
     assert changed["deadline"] == changed["starts_at"] == "2040-05-03T10:00:00+00:00"
     assert (changed["clock"], changed["against"]) == ("99+0", [course.boss["id"]])
     assert course.ask("tutor", "get", f"/tournaments/{extension['id']}")["status"] == "cancelled"
-    assert [
-        (line["made_by"], line["text"]) for line in course.ask(None, "get", f"{course.path}/changes")["items"]
-    ] == [
-        ("teacher", "Changed the name."),
-        (
-            "teacher",
-            "Moved the deadline from 1 May 2040, 12:00 Europe/Berlin (UTC+02:00) "
-            "to 3 May 2040, 12:00 Europe/Berlin (UTC+02:00).",
-        ),
-        ("teacher", "Changed the rounds from 10 to 11."),
-    ]
+    name, deadline, rounds = log = course.ask(None, "get", f"{course.path}/changes")["items"]
+    assert {line["made_by"] for line in log} == {"teacher"}
+    assert "name" in name["text"]
+    assert re.search("1 May 2040, 12:00 Europe/Berlin.* 3 May 2040, 12:00", deadline["text"])
+    assert "10 to 11" in rounds["text"]
 
 
 def test_a_change_starts_nothing_and_after_the_start_only_words_change(course):

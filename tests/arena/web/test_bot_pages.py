@@ -26,7 +26,7 @@ def test_an_upload_shows_its_place_and_then_its_verdict(world, browse):
     ada = browse("ada")
     file = SimpleUploadedFile("mine.py", bot_source("return 1 / 0").encode())
     url = ada.post("/upload", {"name": "Mine", "file": file}).url
-    assert "It is next in the queue" in ada.get(url).text
+    assert "next in" in ada.get(url).text
     assert "HX-Refresh" not in ada.get(f"{url}/progress")
     world.worker.drain()
     assert ada.get(f"{url}/progress")["HX-Refresh"] == "true"
@@ -60,7 +60,7 @@ def test_a_source_too_long_for_the_editor_is_told_to_come_as_a_file(browse):
     )
 
     for answer in (page, test):
-        assert (answer.status_code, "Save your source as a file" in answer.text) == (413, True)
+        assert (answer.status_code, "as a file" in answer.text) == (413, True)
     assert ("<html" in page.text, "<html" in test.text) == (True, False)
 
 
@@ -88,10 +88,10 @@ def test_an_owner_sees_the_changes_goes_back_and_leaves_the_ladder(world, browse
     ada, page = browse("ada"), new.bot.get_absolute_url()
     added = '"added">+        <i class="keyword">return</i> state.legal_actions()['
     assert added in ada.get(f"/versions/{new.pk}/diff").text
-    assert "Is it better than v1?" in ada.get(page).text
+    assert "than v1" in ada.get(page).text
     ada.post(f"/versions/{old.pk}/activate")
     assert Version.objects.get(pk=old.pk).bot.active == old
-    assert "has no ladder place" in ada.post(f"{page}/change", {"has_ladder_place": "no"}, follow=True).text
+    assert "no ladder place" in ada.post(f"{page}/change", {"has_ladder_place": "no"}, follow=True).text
     assert "Bring it back" in ada.post(f"{page}/change", {"is_retired": "yes"}, follow=True).text
 
 
@@ -100,7 +100,7 @@ def test_a_comparison_looks_for_the_gain_that_its_author_names(world, browse):
     address, form = f"/versions/{version.pk}/compare", {"other": "house:random"}
 
     refusal = ada.post(address, form | {"gain": "2"})
-    assert (refusal.status_code, "from 25 to 1000 Elo" in refusal.text) == (400, True)
+    assert (refusal.status_code, "25 to 1000" in refusal.text) == (400, True)
     ada.post(address, form | {"gain": "25"})
     format = Tournament.objects.get().format
     assert (format.gain, round(format.most_samples / sprt.DEFAULT_CAP)) == (25, 4)

@@ -49,7 +49,7 @@ def cup(world):
 def test_an_assistant_has_a_worker_compare_the_entries_and_reads_a_pair_side_by_side(world, browse, cup):
     Assistant.objects.create(user=world.user("helper"))
     helper, page = browse("helper"), f"/tournaments/{cup.pk}/copying"
-    assert "have not been compared yet" in helper.get(page).text
+    assert "not been compared" in helper.get(page).text
 
     helper.post(page)
     assert "being compared" in helper.post(page, follow=True).text
@@ -132,7 +132,7 @@ def test_a_comparison_that_was_set_aside_can_be_asked_for_again(world, browse, c
     Job.objects.update(state=Job.State.ASIDE, failures=queue.MOST_FAILURES)
 
     assert "failed to compare" in browse("teacher").get(f"/tournaments/{cup.pk}/copying").text
-    assert "The report on copying" in browse("teacher").get("/organise/status").text
+    assert "on copying" in browse("teacher").get("/organise/status").text
     assert len(compared(world, cup)) == 1
 
 

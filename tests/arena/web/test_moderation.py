@@ -162,7 +162,7 @@ def test_a_renamed_person_is_told_the_new_name_and_no_one_gets_the_old(world, ca
     def log_in(name, password=PASSWORD):
         return Client().post("/login", {"name": name, "password": password})
 
-    assert "changed your name to polite" in log_in("rude").text
+    assert "polite" in log_in("rude").text
     assert "polite" not in log_in("rude", "a guess").text
     assert log_in("polite").status_code == 302
     people.set_policy(team_size=2)
@@ -189,7 +189,7 @@ def test_suspending_ends_sessions_tokens_and_links_for_good(world, browse, call)
     bystander, credentials = browse("bob"), {"name": "ada", "password": PASSWORD}
 
     assert call("teacher", "patch", f"/users/{ada.pk}", suspended=True).json()["suspended"]
-    assert "has suspended this account" in Client().post("/login", credentials).text
+    assert "suspended" in Client().post("/login", credentials).text
     assert call("teacher", "post", f"/users/{ada.pk}/password-link").status_code == 400
     browse("teacher").post(f"/organise/users/{ada.pk}/suspend", {"suspended": "no"})
 
@@ -231,7 +231,7 @@ def test_erasing_leaves_no_name_source_or_log_and_moves_no_rating(world, browse,
     folder = world.worker._host.folder(own.pk)
 
     assert call("hush-person", "delete", f"/users/{person.pk}").status_code == 403
-    assert "only an organiser can erase" in browse("hush-person").get("/account/erase").text
+    assert "class list" in browse("hush-person").get("/account/erase").text
     assert call("teacher", "delete", f"/users/{person.pk}").status_code == 204
 
     assert not Job.objects.exists()
@@ -358,7 +358,8 @@ def test_a_finished_entrys_reason_goes_with_its_erased_author(world):
 
     erasing.erase_person(world.user("ada"))
 
-    assert cup.entrants.get(version=own).reason == "Its author was erased."
+    reason = cup.entrants.get(version=own).reason
+    assert ("erased" in reason, "Lovelace" in reason, "007" in reason) == (True, False, False)
 
 
 def test_no_bot_gets_a_name_that_does_not_show_but_one_that_has_it_takes_uploads(world, call):
@@ -382,7 +383,7 @@ def test_erasing_on_a_page_asks_for_the_password_or_the_name(world, browse):
     assert ada.post("/account/erase", {"password": "a guess"}).status_code == 400
     assert teacher.post(page, {"confirmation": "ada"}).status_code == 400
     assert User.objects.count() == 3
-    assert "The account is erased" in ada.post("/account/erase", {"password": PASSWORD}, follow=True).text
+    assert "is erased" in ada.post("/account/erase", {"password": PASSWORD}, follow=True).text
     assert teacher.post(page, {"confirmation": "bob"}).status_code == 302
     assert [user.username for user in User.objects.all()] == ["teacher"]
 

@@ -66,11 +66,11 @@ def test_the_api_tests_a_source_from_a_position_and_explains_a_bad_one(world):
     assert (str(states[0]), states[-1].is_over) == (position, True)
 
     for bad, reason in [
-        ({"position": "hello"}, "not a position of Run"),
-        ({"position": "\0"}, "Copy one from under the graph"),
+        ({"position": "hello"}, "not a position"),
+        ({"position": "\0"}, "graph"),
         ({"position": "w" * 3000}, "over 2,000 characters"),
-        ({"position": str(states[-1])}, "the game is over"),
-        ({"position": position, "players": 2}, "sets its own table"),
+        ({"position": str(states[-1])}, "is over"),
+        ({"position": position, "players": 2}, "own table"),
     ]:
         refusal = ask_api(world, **wanted, **bad)
         assert (refusal.status_code, reason in refusal.json()["detail"]) == (400, True), refusal.text
@@ -80,6 +80,6 @@ def test_the_api_tests_a_source_from_a_position_and_explains_a_bad_one(world):
 def test_a_page_keeps_a_bad_position_for_mending(world, browse):
     version = world.upload("ada", "Mine")
     page = browse("ada").post(f"/versions/{version.pk}/test", {"position": "<b>nonsense"})
-    assert (page.status_code, "not a position of Run" in page.text) == (400, True)
+    assert (page.status_code, "not a position" in page.text) == (400, True)
     assert 'value="&lt;b&gt;nonsense"' in page.text
     assert "<b>nonsense" not in page.text

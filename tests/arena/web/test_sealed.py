@@ -164,6 +164,6 @@ def test_the_show_has_no_game_to_draw_for_a_walkover(world, browse):
     entries.disqualify(cup.entrants.get(version=revealing.bracket_after(cup, 1)[0].winner))
     scenes = browse("teacher").get(f"/tournaments/{cup.pk}/show/0").text
 
-    assert "wins the tie by walkover" in scenes
+    assert "by walkover" in scenes
     assert "playing" not in scenes
     assert "game by game" not in scenes

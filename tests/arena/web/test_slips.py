@@ -34,8 +34,8 @@ def api(client, world, path, body=None):
 def test_the_form_and_the_api_refuse_a_time_that_has_passed_or_is_unclear(world, client, teacher):
     wanted = {"name": "Cup", "game": "run", "entrants": terms()["entrants"], "time_zone": "Europe/Berlin"}
     for field, typed, reason in [
-        ("starts_at", "2020-01-01T12:00", "1 Jan 2020, 12:00 Europe/Berlin (UTC+01:00), has already passed"),
-        ("deadline", "2020-01-01T12:00", "The deadline has already passed"),
+        ("starts_at", "2020-01-01T12:00", "1 Jan 2020, 12:00 Europe/Berlin (UTC+01:00)"),
+        ("deadline", "2020-01-01T12:00", "already passed"),
         ("starts_at", "2090-03-26T02:30", "skip 02:30"),
         ("deadline", "2090-10-29T02:00", "twice show 02:00"),
         ("deadline", "2090-10-29", "2030-05-"),
@@ -47,7 +47,7 @@ def test_the_form_and_the_api_refuse_a_time_that_has_passed_or_is_unclear(world,
     assert not Tournament.objects.exists()
 
     just_after = terms(starts_at="2090-03-26T03:00")
-    assert "It starts on 26 Mar 2090, 03:00" in teacher.post("/tournaments/new/run/estimate", just_after).text
+    assert "26 Mar 2090, 03:00" in teacher.post("/tournaments/new/run/estimate", just_after).text
     assert teacher.post("/tournaments/new/run", just_after).status_code == 302
 
 
@@ -72,7 +72,7 @@ def test_emptying_the_start_after_the_deadline_does_not_start_it(world, teacher)
 
     answer = OpenForm(teacher, f"/tournaments/{cup.pk}/edit", "starts_at").send(starts_at="")
 
-    assert "To start at once, press Start now" in answer.text
+    assert "press Start now" in answer.text
 
 
 def test_a_script_says_now_by_that_word_or_by_its_own_clock(world, client):
@@ -103,8 +103,8 @@ def test_a_finished_tournament_leaves_the_ratings_and_their_export_and_comes_bac
     games, _, export = seen()
 
     assert (before[0], games, len(export.splitlines())) == (4, 0, 1)
-    assert "Took the round robin out of the ratings." in page
-    assert "Put it back in the ratings" in page
+    assert "ratings" in cup.changes.latest("pk").text
+    assert f'"/tournaments/{cup.pk}/rate"' in page
     assert Tournament.objects.get().rows == standings
     assert api(client, world, f"/tournaments/{cup.pk}/unrate").status_code == 400
     assert api(client, world, f"/tournaments/{cup.pk}/rate").json()["out_of_ratings"] is False

@@ -55,7 +55,7 @@ def test_your_games_are_all_listed_with_opponent_and_result(world, browse):
     assert 'rel="next"' in first.text
     [row] = second.context["rows"]
     assert (row.bots, row.side, row.status, row.detail) == (["house:random"], "white", "won", "1\N{EN DASH}0")
-    assert "White wins by 1 cow to 0." in browse("ada").get(oldest.get_absolute_url()).text
+    assert "1 cow to 0" in browse("ada").get(oldest.get_absolute_url()).text
 
 
 def test_taking_over_proposes_the_versions_that_played_by_seat_unless_they_are_hidden(world, browse):

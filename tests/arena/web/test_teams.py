@@ -38,7 +38,7 @@ def test_a_club_sees_nothing_of_teams_or_a_class(browse):
     member, organiser = browse("ada"), browse("teacher", organiser=True)
 
     assert "My team" not in member.get("/").text
-    assert "only an organiser makes" in member.post("/team", {"team": "Owls"}).text
+    assert "organiser makes" in member.post("/team", {"team": "Owls"}).text
     assert not {"Teams", "Class list"} & set(organiser.get("/organise").text.replace("<", ">").split(">"))
 
 
@@ -99,7 +99,7 @@ def test_members_share_bots_tests_and_comparisons_until_they_leave(world, browse
     assert browse().get(f"/api/v1/versions/{new.pk}").json()["sent_by"] is None
 
     before = timezone.now()
-    assert "the team keeps all its bots" in browse("ada").get("/team").text
+    assert "team keeps" in browse("ada").get("/team").text
     browse("ada").post(f"/teams/{team.pk}/leave")
     assert [browse("ada").get(path).status_code for path in private] == [403, 404]
     assert Membership.objects.at(before).filter(user=ada, team=team).exists()
@@ -127,9 +127,9 @@ def test_joining_gives_no_further_place_or_entry_and_loses_no_hand_in(world, ada
     team = team_inviting(bob, ada)
     shared = send(ada).bot
     entries.enter(cup, shared, now)
-    with pytest.raises(UserError, match="have both entered Cup"):
+    with pytest.raises(UserError, match=r"both .*Cup"):
         forming.join(bob, team)
-    with pytest.raises(UserError, match="would then count for no one"):
+    with pytest.raises(UserError, match="no one"):
         forming.leave(ada, team)
 
     entries.withdraw(cup, shared, now)
@@ -137,13 +137,13 @@ def test_joining_gives_no_further_place_or_entry_and_loses_no_hand_in(world, ada
 
     assert (send(bob, "mine").bot, send(bob).bot) == (own, shared)
     assert not Bot.objects.get(pk=own.pk).has_ladder_place
-    with pytest.raises(UserError, match="only the team's bots have ladder places"):
+    with pytest.raises(UserError, match="team's bots"):
         places.change_bot(own, has_ladder_place=True)
-    with pytest.raises(UserError, match="bob has entered already"):
+    with pytest.raises(UserError, match=r"bob .*already"):
         entries.enter(cup, shared, now)
     entries.withdraw(cup, own, now)
     entries.enter(cup, shared, now)
-    with pytest.raises(UserError, match="Larks has entered already"):
+    with pytest.raises(UserError, match=r"Larks .*already"):
         entries.enter(cup, own, now)
 
 

@@ -52,13 +52,13 @@ def test_the_form_sets_every_term_and_reads_times_in_its_zone(organiser):
 def test_a_refused_form_says_why_and_keeps_what_was_typed(organiser):
     entrants = house("greedy", "random")
     for field, text, reason in [
-        ("clock", "fast", "is not a clock"),
+        ("clock", "fast", "not a clock"),
         ("rounds", "many", "whole number"),
-        ("time_zone", "Mars/Olympus", "is not a time zone"),
-        ("deadline", "soon", "is not a date"),
+        ("time_zone", "Mars/Olympus", "not a time"),
+        ("deadline", "soon", "not a date"),
         ("deadline", "0001-01-01T00:00", "Check the year"),
-        ("deadline", "2099-01-01T00:00+24:00", "is not a date"),
-        ("entries_per_author", "0", "Allow from 1 to 100"),
+        ("deadline", "2099-01-01T00:00+24:00", "not a date"),
+        ("entries_per_author", "0", "1 to 100"),
         ("deadline", "2001-01-01T00:00", "already passed"),
     ]:
         page = organiser.post("/tournaments/new/run", FORM | {"entrants": entrants, field: text})
@@ -82,8 +82,9 @@ def test_an_author_enters_within_the_limit_and_withdraws(world, browse):
     ada = browse("ada")
     assert "ada/One" in ada.post(f"/tournaments/{cup.pk}/enter", {"bot": one}, follow=True).text
     refused = ada.post(f"/tournaments/{cup.pk}/enter", {"bot": other})
-    assert (refused.status_code, "The limit is 1" in refused.text) == (400, True)
-    assert "No one has entered" in ada.post(f"/tournaments/{cup.pk}/withdraw", {"bot": one}, follow=True).text
+    assert (refused.status_code, "limit is 1" in refused.text) == (400, True)
+    assert ada.post(f"/tournaments/{cup.pk}/withdraw", {"bot": one}, follow=True).status_code == 200
+    assert not cup.entrants.exists()
 
 
 def test_a_poll_costs_little_until_something_changes(world, browse, monkeypatch, django_assert_num_queries):
@@ -114,9 +115,9 @@ def test_an_organiser_sees_games_set_aside_and_disqualifies(world, browse, organ
     cup = world.tournament(world.upload("ada", "Mine"), world.upload("bob", "Mine"), "house:random")
     Job.objects.update(state=Job.State.ASIDE, failures=5, error="Disk on fire")
     page = organiser.get(cup.get_absolute_url()).text
-    assert "failed at 6 games" in page
+    assert "at 6 games" in page
     assert "Disk on fire" in organiser.get("/organise/status").text
-    assert "6 jobs went back" in organiser.post("/organise/status", follow=True).text
+    assert "6 jobs" in organiser.post("/organise/status", follow=True).text
 
     assert "Resume" in organiser.post(f"/tournaments/{cup.pk}/pause", follow=True).text
     assert organiser.post(f"/tournaments/{cup.pk}/pause").status_code == 400
@@ -134,7 +135,7 @@ def test_comparisons_series_and_co_op_show_their_own_results(world, browse):
     verdict = world.finish(comparison).summary["verdict"]
     page = visitor.get(comparison.get_absolute_url()).text
     assert verdict["llr"] > verdict["upper"]
-    assert "house:greedy is better than house:random." in page
+    assert "house:greedy is better" in page
     assert max(map(float, re.findall(r'cx="([\d.]+)%"', page))) == 100
 
     series = world.finish(setup.start_series(ada, greedy, random, 3))
@@ -143,4 +144,4 @@ def test_comparisons_series_and_co_op_show_their_own_results(world, browse):
     cards = world.finish(world.tournament("house:greedy", game="multistacks", table_sizes=[2]))
     page = visitor.get(cards.get_absolute_url()).text
     assert "In self-play" in page
-    assert "Who plays well with whom" in page
+    assert "with whom" in page

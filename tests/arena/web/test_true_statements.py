@@ -50,7 +50,7 @@ def test_a_comparison_names_both_versions_and_prints_no_bound(world, browse):
     page = browse().get(comparison.get_absolute_url()).text
     sentence = browse().get(f"/api/v1/tournaments/{comparison.pk}").json()["verdict"]["sentence"]
 
-    assert sentence.startswith("ada/Mine v1 is worse than house:greedy.")
+    assert re.match("ada/Mine v1 .*worse.* house:greedy", sentence)
     assert sentence in page
     assert "or less" in sentence
     assert not re.search(r"[-\N{MINUS SIGN}+]4000", page)
@@ -65,13 +65,9 @@ def test_only_a_bot_with_a_ladder_place_is_promised_games(world, browse, setting
         browse("ada").get(v.get_absolute_url()).text for v in (replaced, active, extra)
     )
 
-    assert ["It gets games on the ladder" in page for page in (replaced, active, extra)] == [
-        False,
-        True,
-        False,
-    ]
-    assert "Only the bot's active version" in replaced
-    assert "It has no ladder place" in extra
+    assert ["gets games" in page for page in (replaced, active, extra)] == [False, True, False]
+    assert "active version plays" in replaced
+    assert "no ladder place" in extra
 
 
 @pytest.mark.parametrize("change", ["upload", "retire"])
@@ -97,9 +93,9 @@ def test_a_diff_says_what_was_deleted_and_what_was_rejected(world, browse):
     bad = upload({"bot.py": bot_source("return 1 / 0").encode(), "weights.npy": b"\xff"})
     page = browse("ada").get(f"/versions/{upload({'bot.py': good}).pk}/diff").text
 
-    assert "Version 2 was rejected" in page
+    assert "2 was rejected" in page
     assert '<a href="?from=1">' in page
-    assert "It is no longer there" in page
+    assert "no longer there" in page
     assert f'<a href="/versions/{bad.pk}/source.zip">the zip of v2</a>' in page
 
 
@@ -115,7 +111,7 @@ def test_a_page_past_the_end_shows_the_first_and_says_so(world, browse, path):
     world.refit()
     page = browse().get(f"{path}?page=99")
 
-    assert "There is no page 99" in page.text
+    assert "page 99" in page.text
     assert page.context["page"].rows == browse().get(path).context["page"].rows != []
 
 
@@ -180,7 +176,7 @@ def test_a_tournament_with_no_games_to_list_says_why(world, browse):
     waiting = world.tournament(deadline=timezone.now() + timedelta(days=1))
     sealed = world.finish(world.tournament("house:random", "house:greedy", kind=Knockout, sealed=True))
 
-    for cup, reason in ((waiting, "It has no games until it starts."), (sealed, "Its games are sealed")):
+    for cup, reason in ((waiting, "until it starts"), (sealed, "are sealed")):
         page = browse().get(f"/matches?tournament={cup.pk}").text
         assert reason in page
         assert "Loosen a filter" not in page

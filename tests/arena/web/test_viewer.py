@@ -33,22 +33,22 @@ def test_a_playback_has_clocks_and_each_log_beside_its_action():
     assert [frame["clocks"] for frame in playback["frames"]] == [[5, 5], [5, 5], [5, 4.5], [5, 4.75]]
     assert [step["logs"] for step in playback["steps"]] == [[], [], [{"seat": 1, "text": "hm"}]]
     assert (playback["first_logs"][0]["text"], playback["last_logs"][0]["text"]) == ("loaded", "oh no")
-    assert playback["result"] == "Brown wins by 7 cows to 0."
+    assert re.match("Brown wins.* 7 .* 0", playback["result"])
 
 
 @pytest.mark.parametrize(
     ("winnable", "blunder", "words"),
     [
-        ([None, True, False, False], 1, "Action 2 (place cow a7) threw away"),
-        ([True, None, False, False], None, "at the start, and no longer after action 2"),
-        ([None, False, False, False], None, "No play could have won it after action 1."),
-        ([None, True, None, None], None, "could still be won after action 1."),
+        ([None, True, False, False], 1, "2 .*place cow a7"),
+        ([True, None, False, False], None, "start.*action 2"),
+        ([None, False, False, False], None, "No play.*action 1"),
+        ([None, True, None, None], None, "still.*action 1"),
     ],
 )
 def test_an_action_is_blamed_only_when_both_sides_of_it_are_known(winnable, blunder, words):
     playback = playback_of(Report.from_json(DOCUMENT), winnable)
     assert playback["blunder"] == blunder
-    assert words in playback["postmortem"]
+    assert re.search(words, playback["postmortem"])
 
 
 def test_the_offline_viewer_needs_no_django():

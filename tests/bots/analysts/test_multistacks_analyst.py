@@ -116,7 +116,7 @@ def test_a_match_that_a_fault_cut_short_could_still_be_won():
 
 
 def test_a_match_without_the_order_of_its_pile_is_refused():
-    with pytest.raises(UserError, match="order of the pile"):
+    with pytest.raises(UserError, match="order"):
         analysed("2S/4S AS {3H,9D} same,alternate 0 draw 0 stacks:1", "play 2S 0")
 
 

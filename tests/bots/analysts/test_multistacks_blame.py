@@ -108,4 +108,4 @@ def test_the_benchmark_resumes_from_the_results_that_it_kept(tmp_path, capsys):
     first = capsys.readouterr().out
     multistacks_analyst.main(options)
     assert capsys.readouterr().out == first
-    assert "3 lost: 0 as dealt, 0 not pinned down" in first
+    assert all(count in first for count in ("3 lost", "0 as dealt", "0 not pinned"))

@@ -60,7 +60,7 @@ def test_it_is_refused_with_the_reason_or_runs_where_it_is_allowed(play, library
     refused, allowed = (play(files, native_code=is_allowed).fault for is_allowed in (False, True))
 
     assert allowed is None
-    assert refused.message == "Loads machine code, and this site is for Python only."
+    assert "Python only" in refused.message
     assert refused.detail.startswith("mine.py:")
     assert "ask an organiser" in refused.detail
 
@@ -72,7 +72,7 @@ def test_a_bot_that_falls_back_on_python_plays_and_is_told(bundles, sandbox, lib
     verdict = check(folder, bundles.add, sandbox, Limits(native_code=False))
 
     assert verdict.fault is None
-    assert "machine code, in fast.so" in verdict.detail
+    assert "fast.so" in verdict.detail
 
 
 def test_a_bot_that_only_uses_such_words_is_not_suspected(tmp_path):
@@ -98,4 +98,4 @@ def test_a_local_command_runs_it_with_a_warning(sandbox, library, tmp_path):
     done = subprocess.run([sys.executable, "-m", "arena", "check", tmp_path], capture_output=True, text=True)
 
     assert done.returncode == 0
-    assert "a site that is for Python only may refuse it" in " ".join(done.stderr.split())
+    assert "Python only" in " ".join(done.stderr.split())

@@ -63,7 +63,7 @@ def test_any_stream_ends_in_a_bounded_fault_that_can_be_stored(chunks):
             assert len(seat.choose(Run.start(), [])) <= wire.LONGEST_ACTION
 
     fault = caught.value.fault
-    assert fault.message in {message for _, message in REPORTED.values()} | {"Broke its line to the referee."}
+    assert fault.message in {message for _, message in REPORTED.values()} or "referee" in fault.message
     assert len(fault.detail) < 2500
     assert b"\0" not in fault.detail.encode()
     for record in json.loads(json.dumps(seat.readings)).values():

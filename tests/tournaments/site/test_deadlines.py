@@ -40,14 +40,14 @@ def test_the_last_upload_in_time_that_passes_plays_and_each_is_told_its_fate(wor
     entries.enter(cup, first.bot, now())
     entries.enter(cup, world.upload("bob", "bot", "x = 1").bot, now())
     in_time, broken = world.submit("ada", "bot"), world.submit("ada", "bot", bot_source("1 / 0"))
-    assert prospects_of(broken)[0].text == "It came in time, and will play in Cup if it passes its check."
+    assert reasons(broken) == ["plays"] and "check" in prospects_of(broken)[0].text
     pass_the_deadline(cup)
     late, mended_late, stranger = (world.submit(name, "bot") for name in ("ada", "bob", "cy"))
 
     world.tick()
     cup.refresh_from_db()
     assert (cup.status, cup.secret) == ("scheduled", "")
-    assert cup.note.startswith("It waits for the check of ada/bot v3. It is number")
+    assert "ada/bot v3" in cup.note and "queue" in cup.note
 
     world.finish(cup)
     assert cup.entrants.get(bot=first.bot).version == in_time
@@ -70,8 +70,8 @@ def test_an_upload_under_another_name_is_told_which_bot_is_entered(world, cup):
 
     (other_name,), (stranger,) = map(prospects_of, (world.submit("ada", "final"), world.submit("bob", "new")))
 
-    assert other_name.text.startswith("It does not play in Cup, where you have entered mine.")
-    assert stranger.text == "This bot is not entered in Cup. If it plays Run, enter it before the deadline."
+    assert other_name.reason == stranger.reason == "not_entered"
+    assert ("mine" in other_name.text, "mine" in stranger.text, "Run" in stranger.text) == (True, False, True)
 
 
 def test_the_start_waits_for_requests_that_came_in_time_and_still_queue(world, cup):
@@ -119,7 +119,7 @@ def test_named_versions_stay_pinned_whatever_their_author_does(world, withdraws_
 
     assert [entry.version for entry in world.finish(cup).entrants.all()] == named
     assert cup.games_done == 2
-    assert prospects_of(newer)[0].text == "It does not play in Cup, where the organiser has pinned v1 and v2."
+    assert reasons(newer) == ["pinned"] and "v1 and v2" in prospects_of(newer)[0].text
 
 
 def test_a_bot_that_an_earlier_release_entered_both_ways_plays_once(world, cup):

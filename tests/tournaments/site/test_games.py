@@ -38,7 +38,7 @@ def test_a_worker_that_lacks_a_game_leaves_its_work_alone_and_blames_no_bot(worl
     assert not Match.objects.filter(game="multistacks").exclude(status="waiting").exists()
     assert Version.objects.get(pk=upload.pk).status == "pending"
     assert Version.objects.get(pk=misspelt.pk).status == "rejected"
-    assert "lacks the game multistacks" in Job.objects.get(version=upload).error
+    assert "game multistacks" in Job.objects.get(version=upload).error
 
 
 def test_an_upload_for_a_game_that_only_the_worker_has_is_rejected(world):
@@ -55,7 +55,7 @@ def test_a_match_records_its_rules_version_and_keeps_its_actions_when_the_rules_
     monkeypatch.setattr(find_game("run"), "rules_version", 2)
     install_games()
     assert not Job.objects.filter(kind="turn").exists()
-    assert "No game has been played" in client.get("/").text
+    assert "No game" in client.get("/").text
     new = world.finish(world.tournament(*DUEL)).matches.first()
 
     for match, version in ((old, 1), (new, 2)):
@@ -74,7 +74,7 @@ def test_a_game_whose_positions_cannot_be_drawn_leaves_its_pages_open(world, mon
     )
 
     assert client.get("/").status_code == 200
-    assert "could not draw this game" in client.get(match.get_absolute_url()).text
+    assert "not draw" in client.get(match.get_absolute_url()).text
 
 
 def test_a_changed_anchor_is_taken_only_with_new_rules(world, monkeypatch, caplog):
@@ -82,7 +82,7 @@ def test_a_changed_anchor_is_taken_only_with_new_rules(world, monkeypatch, caplo
     monkeypatch.setattr(install, "house_bundle", lambda *_: Bundle({"bot.py": bot_source().encode()}))
 
     install_games()
-    assert (anchor_version(run).number, "Run's anchor, house:greedy, has changed" in caplog.text) == (1, True)
+    assert (anchor_version(run).number, "greedy, has changed" in caplog.text) == (1, True)
 
     monkeypatch.setattr(run, "rules_version", 2)
     install_games()

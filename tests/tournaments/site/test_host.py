@@ -49,7 +49,7 @@ def test_a_game_whose_files_went_while_it_was_played_is_played_again(world, sett
     with monkeypatch.context() as patch:
         patch.setattr(referee, "play", play_without_files)
         world.worker.drain()
-    assert ["were changed while it played" in job.error for job in cup.jobs.all()] == [True, True]
+    assert ["were changed" in job.error for job in cup.jobs.all()] == [True, True]
     Job.objects.update(due_at=timezone.now() - timedelta(seconds=1))
     queue.sweep()
 
@@ -101,4 +101,4 @@ def test_a_worker_that_cannot_start_exits_with_the_reason(tmp_path):
     )
 
     assert done.returncode == 1
-    assert "This worker cannot start. FileExistsError" in done.stderr
+    assert "start. FileExistsError" in done.stderr

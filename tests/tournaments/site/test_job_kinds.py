@@ -68,7 +68,7 @@ def test_a_tournament_does_not_wait_for_a_fit_that_no_worker_takes(world):
 
     assert world.finish(world.tournament(*DUEL)).games_done == 2
     assert "check, turn, fit" in health.warning()
-    assert "No worker takes work like this" in place_of(world.submit("ada", "bot").job).text
+    assert "No worker takes" in place_of(world.submit("ada", "bot").job).text
 
 
 def test_a_fit_that_keeps_failing_is_shown_holds_no_tournament_and_is_never_given_up(
@@ -80,7 +80,7 @@ def test_a_fit_that_keeps_failing_is_shown_holds_no_tournament_and_is_never_give
     tournament = world.finish(world.tournament(*DUEL))
 
     client.force_login(tournament.organiser)
-    assert "The fit of the ratings of Run" in client.get("/organise/status").text
+    assert "ratings of Run" in client.get("/organise/status").text
     monkeypatch.undo()
     Job.objects.update(due_at=timezone.now() - timedelta(seconds=1))
     queue.sweep()

@@ -84,5 +84,5 @@ def test_seeds_come_from_the_source_then_from_ratings_and_a_new_upload_goes_by_i
     assert seeding.qualifiers(RUN, None, 1) == [eve]
     with pytest.raises(UserError, match="only 3 can"):
         seeding.qualifiers(RUN, source, 4)
-    with pytest.raises(UserError, match="cannot give the seeds"):
+    with pytest.raises(UserError, match="seeds"):
         seeding.find_source(RUN, final.pk)

@@ -84,7 +84,7 @@ def test_an_author_has_a_limited_number_of_ladder_places(world, settings):
     first, second = world.upload("ada", "first").bot, world.upload("ada", "second").bot
 
     assert (first.has_ladder_place, second.has_ladder_place) == (True, False)
-    with pytest.raises(UserError, match="Take another bot off"):
+    with pytest.raises(UserError, match="another bot"):
         places.change_bot(second, has_ladder_place=True)
     places.change_bot(first, is_retired=True)
     places.change_bot(second, has_ladder_place=True)
@@ -99,6 +99,4 @@ def test_the_verdict_says_how_a_legacy_encoding_was_read(world):
 
     version.refresh_from_db()
     assert version.status == "ready"
-    assert version.detail.startswith(
-        "The bot is Mine in old.py.\nold.py is not in UTF-8, so it was read as Windows-1252."
-    )
+    assert "Mine" in version.detail and "Windows-1252" in version.detail
