@@ -141,3 +141,39 @@ def test_a_private_site_shows_a_visitor_nothing(clients, ids):
     } == {401}
     assert clients["other"].get("/api/v1/ratings/run").status_code == 200
     assert clients["visitor"].get("/healthz").status_code == 200
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/matches?limit=0",
+        "/matches?tournament=99999999999999999999",
+        "/matches?result=win",
+        "/matches?fault=%00",
+        "/matches?game=%00",
+        "/matches/99999999999999999999",
+        "/ratings/chess",
+        "/nothing",
+        "/tournaments?status=%00",
+    ],
+)
+def test_a_bad_query_is_refused_with_a_reason(clients, path):
+    response = clients["visitor"].get("/api/v1" + path)
+
+    assert response.status_code in (400, 404, 422)
+    assert response.json()["detail"]
+
+
+def test_lists_take_a_fixed_number_of_queries(world, clients, ids, django_assert_max_num_queries):
+    world.finish(world.tournament(*(world.upload(f"author{n}", "bot") for n in range(5))))
+
+    for path in (
+        "/matches",
+        f"/matches?bot={ids['bot']}",
+        "/ratings/run",
+        "/bots",
+        "/tournaments",
+        f"/bots/{ids['bot']}/versions",
+    ):
+        with django_assert_max_num_queries(9):
+            assert clients["organiser"].get("/api/v1" + path).json()["items"]

@@ -98,3 +98,10 @@ def test_names_that_two_files_use_keep_their_meanings():
 def test_files_that_cannot_be_joined_safely_are_not(source):
     with pytest.raises(CannotJoin):
         joined({"_a.py": "X = 1\ndef f(X): return X", "bot.py": source}, "bot.py")
+
+
+@pytest.mark.parametrize("game", ["run", "multistacks"])
+def test_a_new_starter_passes_the_check(arena, sandbox, game):
+    arena(f"new {game}")
+
+    assert arena(f"check my_{game}_bot.py --json")["status"] == "ready"

@@ -44,3 +44,14 @@ def test_rate_reads_the_columns_of_a_chess_file(arena):
     rows = arena(f"rate {INPUTS}/white_black.csv --json")["standings"]
 
     assert [(row["name"], row["games"]) for row in rows] == [("alpha", 2), ("beta", 2)]
+
+
+def test_rate_reads_a_spreadsheets_file_and_refuses_its_dates(arena, tmp_path):
+    (tmp_path / "a.csv").write_text("Cup\n\nWhite;Brown;Result\nAda;Bob;1-0\nBob;Ada;1/2-1/2\n", "utf-8-sig")
+    (tmp_path / "b.csv").write_text("white,brown,result\nAda,Bob,1-0\nBob,Ada,01-Jan\n")
+
+    best, pinned = arena("rate a.csv --anchor bob --json")["standings"]
+
+    assert (best["name"], best["rating"] > 1500, pinned["rating"]) == ("Ada", True, 1500)
+    assert "date" in (refusal := arena("rate b.csv", 1))
+    assert "ow 3" in refusal

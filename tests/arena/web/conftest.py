@@ -1,6 +1,8 @@
 import pytest
 from django.test import Client
 
+from arena.accounts import tokens
+
 
 @pytest.fixture
 def browse(world):
@@ -13,3 +15,20 @@ def browse(world):
         return client
 
     return as_user
+
+
+@pytest.fixture
+def teacher(browse):
+    return browse("teacher", organiser=True)
+
+
+@pytest.fixture
+def call(world):
+    """The API, as that account."""
+
+    def call(name, method, route, /, **body):
+        token = tokens.make_token(world.user(name, organiser=name == "teacher"), "test")[1]
+        send = getattr(Client(headers={"Authorization": f"Bearer {token}"}), method)
+        return send(f"/api/v1{route}", body, content_type="application/json")
+
+    return call

@@ -204,28 +204,32 @@ def test_a_token_is_shown_once_and_can_be_revoked(client, ada):
     assert tokens.user_of_token(token) is None
 
 
-def test_error_pages_say_what_to_do(monkeypatch):
-    client = Client(enforce_csrf_checks=True, raise_request_exception=False)
-    assert "expired" in log_in(client).text
-    assert "the address" in client.get("/nowhere").text
-    assert "ARENA_ALLOWED_HOSTS" in client.get("/", HTTP_HOST="example.invalid").text
-    monkeypatch.setattr("tournaments.site.jobs.health.warning", lambda: 1 / 0)
-    broken = client.get("/login")
-    assert broken.status_code == 500
-    assert "is ours" in broken.text
+def test_the_log_in_form_says_why_and_signing_up_goes_on_to_that_page(db, client):
+    form = client.get("/play/run?with=3&players=2", follow=True).text
+    way_on = "/sign-up?next=/play/run%3Fwith%3D3%26players%3D2"
 
-
-def test_banners_tell_of_no_worker_and_of_no_sandbox(client, settings):
-    assert "sandbox is off" not in client.get("/").text
-    settings.ARENA_NO_SANDBOX = True
-    page = client.get("/").text
-    assert "sandbox is off" in page
-    assert "No worker" in page
-
-
-def test_a_wrong_query_is_our_fault_and_no_outage(monkeypatch):
-    monkeypatch.setattr(
-        "tournaments.site.jobs.health.warning", lambda: list(User.objects.raw("SELECT nonsense"))
+    assert "Playing against" in form
+    assert f'href="{way_on}"' in form
+    assert "Playing against" in client.post(way_on, {"name": "ada"}).text
+    assert (
+        client.post(way_on, {"name": "ada", "password": PASSWORD})["Location"] == "/play/run?with=3&players=2"
     )
 
-    assert Client(raise_request_exception=False).get("/login").status_code == 500
+
+def test_a_private_site_says_that_it_is_and_how_to_get_in(db, client):
+    people.set_policy("invitation", private=True)
+
+    form = client.get("/", follow=True).text
+
+    assert "is private" in form
+    assert "invitation" in form
+    assert client.get("/login?next=http://elsewhere.example/%00").status_code == 200
+
+
+def test_the_address_for_logging_out_asks_first(browse):
+    ada = browse("ada")
+
+    assert "as ada" in ada.get("/logout").text
+    assert ada.get("/account").status_code == 200
+    ada.post("/logout")
+    assert ada.get("/account").status_code == 302

@@ -1,8 +1,10 @@
 import html
+import re
 import tracemalloc
 from datetime import timedelta
 from random import Random
 
+import pytest
 from django.core.cache import cache
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import DatabaseError, connection
@@ -142,25 +144,6 @@ def test_names_logs_and_faults_stay_text(world, browse):
         assert "<img src=x" not in page, path
 
 
-def test_the_list_of_games_filters_and_explains_a_wrong_filter(world, browse):
-    version = world.upload(
-        "ada", "Mine", bot_source("assert self.time_left < 50\nreturn state.legal_actions()[0]")
-    )
-    world.finish(world.tournament(version, "house:random", "house:greedy", clock="99"))
-    visitor = browse()
-    for query, games in [
-        ("", 6),
-        ("game=multistacks", 0),
-        ("fault=crash", 4),
-        (f"bot={version.bot_id}&result=loss", 4),
-        (f"version={version.pk}&result=win", 0),
-        ("page=nonsense", 6),
-    ]:
-        assert len(visitor.get(f"/matches?{query}").context["page"].rows) == games, query
-    for query in ("result=win", "bot=x", f"bot={'9' * 30}", "fault=tantrum"):
-        assert visitor.get(f"/matches?{query}").status_code == 400, query
-
-
 def test_no_page_needs_more_queries_as_the_site_grows(world, browse):
     organiser = browse("teacher", organiser=True)
     world.upload("teacher", "Mine")
@@ -208,3 +191,51 @@ def test_an_error_in_one_form_leaves_the_pages_other_fields_as_they_were(world, 
 
     assert (full.status_code, 'value="Worth keeping"' in full.text) == (400, True)
     assert (unknown.status_code, 'name="target" value="7"' in unknown.text) == (400, True)
+
+
+def test_only_a_bot_with_a_ladder_place_is_promised_games(world, browse, settings):
+    settings.ARENA_LADDER_PLACES = 1
+    replaced, active = world.upload("ada", "One"), world.upload("ada", "One")
+    extra = world.upload("ada", "Two")
+    replaced, active, extra = (
+        browse("ada").get(v.get_absolute_url()).text for v in (replaced, active, extra)
+    )
+
+    assert ["gets games" in page for page in (replaced, active, extra)] == [False, True, False]
+    assert "active version plays" in replaced
+    assert "no ladder place" in extra
+
+
+@pytest.mark.parametrize("change", ["upload", "retire"])
+def test_a_rejected_version_says_what_keeps_playing_only_while_it_does(world, browse, change):
+    good, bad = world.upload("ada", "Mine"), world.upload("ada", "Mine", bot_source("return 1 / 0"))
+
+    def is_said():
+        return "keeps playing" in browse().get(bad.get_absolute_url()).text
+
+    assert is_said()
+    world.upload("ada", "Mine") if change == "upload" else places.change_bot(good.bot, is_retired=True)
+    assert not is_said()
+
+
+def test_a_diff_says_what_was_deleted_and_what_was_rejected(world, browse):
+    def upload(files):
+        version = checks.submit(world.author("ada"), "Mine", "bot.zip", zipped(files), timezone.now())
+        world.worker.drain()
+        return version
+
+    good = bot_source().encode()
+    upload({"bot.py": good})
+    bad = upload({"bot.py": bot_source("return 1 / 0").encode(), "weights.npy": b"\xff"})
+    page = browse("ada").get(f"/versions/{upload({'bot.py': good}).pk}/diff").text
+
+    assert "2 was rejected" in page
+    assert '<a href="?from=1">' in page
+    assert "no longer there" in page
+    assert f'<a href="/versions/{bad.pk}/source.zip">the zip of v2</a>' in page
+
+
+def test_a_version_without_games_has_no_share_won_and_no_average_time(world, browse):
+    page = browse().get(world.upload("ada", "Mine").get_absolute_url()).text
+
+    assert re.findall(r"<dt>(?:Won|Time used)</dt><dd>([^<]*)", page) == ["\N{EN DASH}"] * 2

@@ -34,18 +34,6 @@ RUN = find_game("run")
 TALKER = bot_source("print('hush')\nassert self.time_left < 50, 'hush'\nreturn state.legal_actions()[0]")
 
 
-@pytest.fixture
-def call(world):
-    """The API, as that account."""
-
-    def call(name, method, route, /, **body):
-        token = tokens.make_token(world.user(name, organiser=name == "teacher"), "test")[1]
-        send = getattr(Client(headers={"Authorization": f"Bearer {token}"}), method)
-        return send(f"/api/v1{route}", body, content_type="application/json")
-
-    return call
-
-
 def tomorrow():
     return timezone.now() + timedelta(days=1)
 

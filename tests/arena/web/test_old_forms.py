@@ -3,8 +3,6 @@
 from dataclasses import replace
 from datetime import UTC, datetime
 
-import pytest
-
 from arena.accounts import actions, moderation, people
 from arena.accounts.models import Policy
 from arena.course import teams
@@ -22,11 +20,6 @@ from tournaments.site.models import Tournament
 from tournaments.site.organising import editing, steering
 
 DEADLINE = datetime(2090, 5, 1, 12, 0, 30, tzinfo=UTC)
-
-
-@pytest.fixture
-def teacher(browse):
-    return browse("teacher", organiser=True)
 
 
 def test_an_old_access_page_leaves_the_site_private(teacher):

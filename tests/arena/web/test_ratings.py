@@ -183,3 +183,29 @@ def test_the_front_page_features_the_strongest_pairing_and_not_the_latest(world,
     featured = re.search(r'A game to watch: <a href="/matches/(\d+)"', browse().get("/").text)[1]
 
     assert Match.objects.get(pk=featured).tournament == strong
+
+
+def test_a_finished_tournament_leaves_the_ratings_and_their_export_and_comes_back(
+    world, teacher, client, call
+):
+    own = world.upload("ada", "Mine")
+    cup = world.tournament(own, "house:random", rounds=2)
+    assert "cancel it instead" in call("teacher", "post", f"/tournaments/{cup.pk}/unrate").json()["detail"]
+    world.finish(cup)
+
+    def seen():
+        world.refit()
+        rating = Rating.objects.get(version=own)
+        return rating.games, rating.rating, client.get("/leaderboards/run/games.csv").getvalue()
+
+    before, standings = seen(), cup.rows
+    page = teacher.post(f"/tournaments/{cup.pk}/unrate", follow=True).text
+    games, _, export = seen()
+
+    assert (before[0], games, len(export.splitlines())) == (4, 0, 1)
+    assert "ratings" in cup.changes.latest("pk").text
+    assert f'"/tournaments/{cup.pk}/rate"' in page
+    assert Tournament.objects.get().rows == standings
+    assert call("teacher", "post", f"/tournaments/{cup.pk}/unrate").status_code == 400
+    assert call("teacher", "post", f"/tournaments/{cup.pk}/rate").json()["out_of_ratings"] is False
+    assert seen() == before

@@ -19,6 +19,7 @@ from tournaments.formats.knockout import Knockout
 from tournaments.site.models import Match, Side, Tournament, Worker
 from tournaments.site.organising import entries, revealing, steering
 from tournaments.site.playing import matches
+from tournaments.site.rated import rated_matches
 
 LONG_AGO = timezone.now() - timedelta(days=30)
 # A form's random fields, the stamp's clock, and when a worker, the scheduler or a token was last seen.
@@ -167,3 +168,14 @@ def test_the_show_has_no_game_to_draw_for_a_walkover(world, browse):
     assert "by walkover" in scenes
     assert "playing" not in scenes
     assert "game by game" not in scenes
+
+
+def test_ties_that_are_revealed_while_it_is_out_count_only_once_it_is_back(world):
+    final = sealed_knockout(world)
+    steering.take_out_of_ratings(final)
+    revealing.reveal(final, 1, world.user("teacher"))
+    assert not rated_matches("run").exists()
+
+    steering.put_back_in_ratings(final)
+
+    assert rated_matches("run").count() == Match.objects.filter(tournament=final).count() > 0

@@ -7,15 +7,11 @@ from django.utils import timezone
 
 from arena.web import scoreboard
 from bots.site.versions import find_version
+from tests.arena.web.counts import assert_counts_hold
 from tournaments.site.models import Job, Tournament
-from tournaments.site.organising import setup
+from tournaments.site.organising import entries, setup
 
 FORM = {"name": "Spring cup", "rounds": "2", "entries_per_author": "1"}
-
-
-@pytest.fixture
-def organiser(browse):
-    return browse("teacher", organiser=True)
 
 
 def house(*names, game="run"):
@@ -26,7 +22,7 @@ def links(page, kind):
     return [html.unescape(found) for found in re.findall(rf'id="{kind}-[\d-]+" href="([^"]+)"', page.text)]
 
 
-def test_the_form_sets_every_term_and_reads_times_in_its_zone(organiser):
+def test_the_form_sets_every_term_and_reads_times_in_its_zone(teacher):
     terms = {
         "entrants": house("greedy", game="multistacks"),
         "deadline": "2099-07-01T18:00",
@@ -37,19 +33,19 @@ def test_the_form_sets_every_term_and_reads_times_in_its_zone(organiser):
         "tables": ["2:2", "4:1"],
         "cross_play": "no",
     }
-    page = organiser.post("/tournaments/new/multistacks", FORM | terms, follow=True)
+    page = teacher.post("/tournaments/new/multistacks", FORM | terms, follow=True)
     made = Tournament.objects.get()
     assert made.deadline == datetime(2099, 7, 1, 16, tzinfo=UTC)
     assert made.starts_at == datetime(2099, 7, 2, 7, tzinfo=UTC)
     assert (made.rounds, made.entries_per_author, made.clock) == (2, 3, "2+0.1")
     assert (made.tables, made.cross_play) == ([[2, "hard"], [4, "stacks:1"]], False)
     assert "1 Jul 2099, 18:00 Europe/Berlin (UTC+02:00)" in page.text
-    again = organiser.get(f"/tournaments/new/multistacks?like={made.pk}").text
+    again = teacher.get(f"/tournaments/new/multistacks?like={made.pk}").text
     assert 'value="2+0.1"' in again
     assert re.findall(r'name="tables" value="([\d:]+)" checked', again) == ["2:2", "4:1"]
 
 
-def test_a_refused_form_says_why_and_keeps_what_was_typed(organiser):
+def test_a_refused_form_says_why_and_keeps_what_was_typed(teacher):
     entrants = house("greedy", "random")
     for field, text, reason in [
         ("clock", "fast", "not a clock"),
@@ -61,7 +57,7 @@ def test_a_refused_form_says_why_and_keeps_what_was_typed(organiser):
         ("entries_per_author", "0", "1 to 100"),
         ("deadline", "2001-01-01T00:00", "already passed"),
     ]:
-        page = organiser.post("/tournaments/new/run", FORM | {"entrants": entrants, field: text})
+        page = teacher.post("/tournaments/new/run", FORM | {"entrants": entrants, field: text})
         assert page.status_code == 400
         assert reason in page.text
         assert f'value="{html.escape(text)}"' in page.text
@@ -69,11 +65,11 @@ def test_a_refused_form_says_why_and_keeps_what_was_typed(organiser):
         assert page.text.count('class="house" checked') == 2
 
 
-def test_the_estimate_counts_games_with_the_expected_entries(organiser):
+def test_the_estimate_counts_games_with_the_expected_entries(teacher):
     form = FORM | {"entrants": house("greedy", "random"), "expected": "3"}
-    assert "<dd>4<" in organiser.post("/tournaments/new/run/estimate", form).text
+    assert "<dd>4<" in teacher.post("/tournaments/new/run/estimate", form).text
     form["deadline"] = "2099-01-01T00:00"
-    assert "<dd>40<" in organiser.post("/tournaments/new/run/estimate", form).text
+    assert "<dd>40<" in teacher.post("/tournaments/new/run/estimate", form).text
 
 
 def test_an_author_enters_within_the_limit_and_withdraws(world, browse):
@@ -111,17 +107,17 @@ def test_cells_lead_to_their_games_and_a_large_field_is_paged(world, browse, mon
     assert (len(links(second, "bot")), links(second, "cell")) == (1, [])
 
 
-def test_an_organiser_sees_games_set_aside_and_disqualifies(world, browse, organiser):
+def test_an_organiser_sees_games_set_aside_and_disqualifies(world, browse, teacher):
     cup = world.tournament(world.upload("ada", "Mine"), world.upload("bob", "Mine"), "house:random")
     Job.objects.update(state=Job.State.ASIDE, failures=5, error="Disk on fire")
-    page = organiser.get(cup.get_absolute_url()).text
+    page = teacher.get(cup.get_absolute_url()).text
     assert "at 6 games" in page
-    assert "Disk on fire" in organiser.get("/organise/status").text
-    assert "6 jobs" in organiser.post("/organise/status", follow=True).text
+    assert "Disk on fire" in teacher.get("/organise/status").text
+    assert "6 jobs" in teacher.post("/organise/status", follow=True).text
 
-    assert "Resume" in organiser.post(f"/tournaments/{cup.pk}/pause", follow=True).text
-    assert organiser.post(f"/tournaments/{cup.pk}/pause").status_code == 400
-    organiser.post(
+    assert "Resume" in teacher.post(f"/tournaments/{cup.pk}/pause", follow=True).text
+    assert teacher.post(f"/tournaments/{cup.pk}/pause").status_code == 400
+    teacher.post(
         f"/tournaments/{cup.pk}/disqualify", {"entrant": cup.entrants.first().pk, "reason": "Copied"}
     )
     assert "is disqualified: Copied" in browse().get(cup.get_absolute_url()).text
@@ -145,3 +141,61 @@ def test_comparisons_series_and_co_op_show_their_own_results(world, browse):
     page = visitor.get(cards.get_absolute_url()).text
     assert "In self-play" in page
     assert "with whom" in page
+
+
+@pytest.fixture
+def entry(world):
+    cup = world.tournament(deadline=timezone.now() + timedelta(days=1))
+    return entries.enter(cup, world.submit("ada", "Mine").bot, timezone.now())
+
+
+def test_a_retired_bot_that_is_entered_says_so_and_can_be_withdrawn(browse, entry):
+    ada, page = browse("ada"), entry.tournament.get_absolute_url()
+
+    retired = ada.post(f"/bots/{entry.bot_id}/change", {"is_retired": "yes"}, follow=True)
+    assert f'<a href="{page}">Withdraw' in retired.text
+    assert f'value="{entry.bot_id}">Withdraw</button>' in ada.get(page).text
+    withdrawn = ada.post(f"{page}/withdraw", {"bot": entry.bot_id}, follow=True)
+
+    assert "Mine is withdrawn." in withdrawn.text
+    assert not entry.tournament.entrants.exists()
+
+
+def test_a_disqualified_entry_has_no_button_and_an_older_page_is_told_why(world, browse, entry):
+    ada, page = browse("ada"), entry.tournament.get_absolute_url()
+    entries.disqualify(entry, "Copied")
+
+    def told(verb, bot):
+        return ada.post(f"{page}/{verb}", {"bot": bot}, follow=True).text
+
+    assert ">Withdraw<" not in ada.get(page).text
+    assert "disqualified, so" in told("withdraw", entry.bot_id)
+    assert "disqualified from" in told("enter", entry.bot_id)
+    assert "disqualified entry" in told("enter", world.submit("ada", "Other").bot_id)
+
+
+def test_a_comparison_names_both_versions_and_prints_no_bound(world, browse):
+    weak, strong = world.upload("ada", "Mine"), find_version("house:greedy", "run")
+    comparison = world.finish(setup.start_comparison(world.user("ada"), weak, strong))
+    comparison.summary["verdict"] |= {"low": -4000.0, "sentence": "The new version is worse."}
+    comparison.save()
+
+    page = browse().get(comparison.get_absolute_url()).text
+    sentence = browse().get(f"/api/v1/tournaments/{comparison.pk}").json()["verdict"]["sentence"]
+
+    assert re.match("ada/Mine v1 .*worse.* house:greedy", sentence)
+    assert sentence in page
+    assert "or less" in sentence
+    assert not re.search(r"[-\N{MINUS SIGN}+]4000", page)
+    assert_counts_hold(browse(), comparison.get_absolute_url())
+
+
+def test_standings_without_games_have_no_share_won_and_no_cards_left(world, browse):
+    cup = world.tournament("house:random", "house:greedy", game="multistacks")
+    world.tick()
+
+    page = browse().get(cup.get_absolute_url()).text
+
+    assert "counted=yes" in page
+    assert "<b>0%</b>" not in page
+    assert ">0.0<" not in page

@@ -17,6 +17,7 @@ from tests.sources import bot_source
 from tournaments.ratings.results_csv import read_results
 from tournaments.site.models import Job, Lane, Match, Rating, Tournament
 from tournaments.site.organising import entries, marking, progress, setup, steering
+from tournaments.site.rated import rated_matches, voiding
 
 
 def standings_of(tournament):
@@ -269,3 +270,20 @@ def test_marking_flags_copies_and_keeps_names_as_text(world):
         ("di", "own", "", "6"),
     ]
     assert zipfile.ZipFile(sources).read(f"bob/___up-v1-{entries[1].pk}/bot.py").startswith(b"# mine")
+
+
+def test_putting_it_back_rates_only_what_would_have_been_rated(world):
+    cup = world.finish(
+        world.tournament("house:random", "house:greedy", world.upload("ada", "Mine"), rounds=1)
+    )
+    first, _, last = cup.entrants.all()
+    # As an erased entrant is: out of the standings, with its games still rated.
+    cup.entrants.filter(pk=first.pk).update(is_disqualified=True)
+
+    steering.take_out_of_ratings(cup)
+    matches = list(cup.matches.all())
+    assert not any(map(voiding(matches), matches))
+    entries.disqualify(last)
+    steering.put_back_in_ratings(cup)
+
+    assert [last.version_id in match.seat_ids for match in rated_matches("run")] == [False, False]

@@ -1,5 +1,3 @@
-"""What other Pythons and other systems need."""
-
 import os
 import subprocess
 import sys
@@ -54,17 +52,3 @@ def test_numpy_starts_no_threads(entry, tmp_path):
     )
 
     assert int(threads) == 1
-
-
-def test_a_python_that_needs_a_library_path_starts_seats(sandbox, needs, tmp_path):
-    """A program that cannot be loaded without it, and then becomes this Python."""
-    cc, python = [needs("cc"), "-x", "c", "-", "-o"], tmp_path / "python"
-    body = f'#include <unistd.h>\nint run(char **v) {{ v[0] = "{sys.executable}"; return execv(v[0], v); }}'
-    main = "int run(char **); int main(int c, char **v) { return run(v); }"
-    subprocess.run([*cc, tmp_path / "libown.so", "-shared", "-fPIC"], input=body, text=True, check=True)
-    subprocess.run([*cc, python, f"-L{tmp_path}", "-lown"], input=main, text=True, check=True)
-    doctor = f"import sys; sys.executable = {str(python)!r}; from arena.cli import main; main(['doctor'])"
-
-    done = subprocess.run([python, "-c", doctor], env=os.environ | {"LD_LIBRARY_PATH": str(tmp_path)})
-
-    assert (done.returncode, subprocess.run([python, "-V"]).returncode) == (0, 127)

@@ -1,0 +1,37 @@
+from tests.routes import HUSH, call
+
+
+def test_a_match_has_the_contracts_shape_and_no_deal_before_it_is_played(clients, ids):
+    match = clients["owner"].get(f"/api/v1/matches/{ids['match']}").json()
+    waiting = (
+        clients["organiser"].get(f"/api/v1/matches?tournament={ids['comparison']}&limit=1&offset=1").json()
+    )
+
+    assert (match["status"], match["seats"], match["scores"], match["winner"]) == (
+        "finished",
+        ["bot", "house:random"],
+        [0, 7],
+        1,
+    )
+    assert match["fault"] | {"detail": ""} == {
+        "seat": 0,
+        "kind": "crash",
+        "message": "Crashed.",
+        "detail": "",
+    }
+    assert match["fault"]["detail"].startswith("bot.py:8: AssertionError")
+    assert match["logs"] == [f"{HUSH}\n", ""]
+    assert (waiting["count"], len(waiting["items"]), waiting["items"][0]["status"]) == (16, 1, "waiting")
+    assert not {"setup", "seat_records"} & waiting["items"][0].keys()
+
+
+def test_logs_can_be_left_out_of_matches(clients, ids):
+    played = ids["played"]
+    for path in ("/matches", f"/matches/{ids['match']}", f"/tournaments/{played}/replays.jsonl"):
+        whole, brief = (
+            call(clients["owner"], {}, "GET", path + end, [], None)[1] for end in ("", "?logs=false")
+        )
+
+        assert f'"{HUSH}\\n"' in whole
+        assert f'"{HUSH}\\n"' not in brief
+        assert whole.count('"actions"') == brief.count('"actions"')

@@ -1,0 +1,39 @@
+import pytest
+from django.contrib.auth.models import User
+from django.test import Client
+
+
+def test_error_pages_say_what_to_do(db, monkeypatch):
+    client = Client(enforce_csrf_checks=True, raise_request_exception=False)
+    assert "expired" in client.post("/login").text
+    assert "the address" in client.get("/nowhere").text
+    assert "ARENA_ALLOWED_HOSTS" in client.get("/", HTTP_HOST="example.invalid").text
+    monkeypatch.setattr("tournaments.site.jobs.health.warning", lambda: 1 / 0)
+    broken = client.get("/login")
+    assert broken.status_code == 500
+    assert "is ours" in broken.text
+
+
+def test_banners_tell_of_no_worker_and_of_no_sandbox(db, client, settings):
+    assert "sandbox is off" not in client.get("/").text
+    settings.ARENA_NO_SANDBOX = True
+    page = client.get("/").text
+    assert "sandbox is off" in page
+    assert "No worker" in page
+
+
+def test_a_wrong_query_is_our_fault_and_no_outage(db, monkeypatch):
+    monkeypatch.setattr(
+        "tournaments.site.jobs.health.warning", lambda: list(User.objects.raw("SELECT nonsense"))
+    )
+
+    assert Client(raise_request_exception=False).get("/login").status_code == 500
+
+
+@pytest.mark.parametrize("method", ["PUT", "DELETE", "OPTIONS"])
+def test_a_method_that_no_page_takes_is_explained(browse, method):
+    refusal = browse("ada").generic(method, "/logout")
+
+    assert (refusal.status_code, refusal["Allow"]) == (405, "GET, HEAD, POST")
+    assert "was changed" in refusal.text
+    assert 'class="button" href="/"' in refusal.text
