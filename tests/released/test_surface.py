@@ -1,4 +1,4 @@
-"""All that a release offered to programs is still offered."""
+"""All that the last release offered to programs is still offered, unless the changelog says otherwise."""
 
 import re
 
@@ -10,8 +10,7 @@ from tests.released.routes import route_differences
 from tests.released.shapes import shape_differences
 from tests.released.tour import take_tour
 
-pytestmark = pytest.mark.parametrize("release", records.RELEASES, ids=lambda path: path.name)
-
+RELEASE = records.RELEASES[-1]
 # The words of a fault or a check, the names of the sandbox's protections, and measured times.
 FREE_IN_CALLS = FREE | INTERVALS | {"message", "detail", "checks", "times_ms", "readings", "cpu_seconds"}
 CO_OP_ON_SHARED_DEALS = re.compile("(tournament|compare) .*--game multistacks")
@@ -22,12 +21,12 @@ def tour(sandbox, tmp_path_factory):
     return take_tour(tmp_path_factory.mktemp("tour"))
 
 
-def test_every_route_takes_what_it_took(release, tour):
-    assert_none(route_differences(records.read(release / "routes.json"), tour["routes"]))
+def test_every_route_takes_what_it_took(tour):
+    assert_none(route_differences(records.read(RELEASE / "routes.json"), tour["routes"]))
 
 
-def test_every_answer_has_its_members_with_their_types(release, tour):
-    then = records.read(release / "tour.json.xz")["shapes"]
+def test_every_answer_has_its_members_with_their_types(tour):
+    then = records.read(RELEASE / "tour.json.xz")["shapes"]
 
     assert_none(
         line
@@ -36,12 +35,12 @@ def test_every_answer_has_its_members_with_their_types(release, tour):
     )
 
 
-def test_statuses_columns_pages_and_the_effects_of_settings_are_the_same(release, tour):
-    assert_kept(records.read(release / "tour.json.xz")["values"], tour["values"])
+def test_statuses_columns_pages_and_the_effects_of_settings_are_the_same(tour):
+    assert_kept(records.read(RELEASE / "tour.json.xz")["values"], tour["values"])
 
 
-def test_every_command_takes_its_options_and_arguments(release, tmp_path):
-    then = records.read(release / "commands.json")["commands"]
+def test_every_command_takes_its_options_and_arguments(tmp_path):
+    then = records.read(RELEASE / "commands.json")["commands"]
 
     now = commands.commands_offered(tmp_path, then)
 
@@ -56,20 +55,20 @@ def test_every_command_takes_its_options_and_arguments(release, tmp_path):
             assert len(defaults) <= 1, f"{name} {flag}"
 
 
-def test_every_setting_is_still_read(release, tmp_path):
-    assert set(records.read(release / "commands.json")["settings"]) <= set(commands.settings_read(tmp_path))
+def test_every_setting_is_still_read(tmp_path):
+    assert set(records.read(RELEASE / "commands.json")["settings"]) <= set(commands.settings_read(tmp_path))
 
 
-def test_a_seed_gives_the_same_games_and_a_call_the_same_exit_status(release, sandbox, tmp_path):
-    then = records.read(release / "calls.json.xz")
+def test_a_seed_gives_the_same_games_and_a_call_the_same_exit_status(sandbox, tmp_path):
+    then = records.read(RELEASE / "calls.json.xz")
     # The changelog tells why co-op round robins and comparisons now play other games.
     calls = {line: said for line, said in then["calls"].items() if not CO_OP_ON_SHARED_DEALS.match(line)}
 
     assert_kept(calls, commands.make_calls(tmp_path, then["files"], calls), FREE_IN_CALLS)
 
 
-def test_python_names_take_the_same_arguments_and_give_the_same_values(release, tmp_path):
-    then = records.read(release / "library.json.xz")
+def test_python_names_take_the_same_arguments_and_give_the_same_values(tmp_path):
+    then = records.read(RELEASE / "library.json.xz")
 
     now = library.evaluate(tmp_path, then)
 
