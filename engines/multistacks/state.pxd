@@ -12,11 +12,11 @@ cdef int HAND_LIMIT, JACK
 @cython.no_gc
 @cython.freelist(64)
 cdef class MultiStacks:
-    cdef public tuple _hands, _tops, _roles
-    cdef public bytes _order
-    cdef public str _phase
-    cdef public Bits _pile
-    cdef public int _player, _given, _stuck, _limit
+    cdef readonly tuple _hands, _tops, _roles
+    cdef readonly bytes _order
+    cdef readonly str _phase
+    cdef readonly Bits _pile
+    cdef readonly int _player, _given, _stuck, _limit
 
     @cython.locals(hand=Bits, fitting=Bits, followers=list, gifts=list, stack=int, seat=int, takers=int)
     cpdef list legal_actions(self)

@@ -15,8 +15,8 @@ cdef int _OVER, _COW_IS_DUE, _COWBOY_IS_DUE, _NEW, _HAS_PLACED
 
 @cython.freelist(64)
 cdef class Run:
-    cdef public Bits _cows, _cowboys, _their_cows, _their_cowboys
-    cdef public int _hand, _their_hand, _player, _phase, _scores
+    cdef readonly Bits _cows, _cowboys, _their_cows, _their_cowboys
+    cdef readonly int _hand, _their_hand, _player, _phase, _scores
 
     @cython.locals(bit=Bits, targets=Bits, moves=dict, steps=list, before=Py_ssize_t)
     cpdef list legal_actions(self)

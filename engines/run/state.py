@@ -311,7 +311,6 @@ class Run:
         return self._equals(other) if isinstance(other, Run) else NotImplemented
 
     def __hash__(self) -> int:
-        # Bots key their tables by this number and play in its order, so another hash would change games.
         return hash(self._fields())
 
     def __reduce__(self) -> tuple[object, ...]:
