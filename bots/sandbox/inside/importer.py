@@ -1,10 +1,9 @@
 """Imports a bot's files as Python does from the bot's folder: each file once, and under its own name.
 
-It also allows what Python would refuse, since bots that were uploaded rely on it:
+It also allows two things that Python would refuse:
 
-- A relative import works anywhere, and a plain one also finds a file beside the importing one or above it.
+- A relative import works anywhere, and a plain one also finds a file beside the importing one.
 - A file that is named like a library hides it only from the bot's other files, and the bot's own from none.
-- Where a name could mean two modules, the one that Python takes borrows from the other what it lacks.
 """
 
 import builtins
@@ -96,13 +95,13 @@ class Importer:
         }
         # By a library's name, its modules, while a file of the bot's has their place.
         self._displaced: dict[str, dict[str, ModuleType]] = {}
-        self._homes = [home for file in bot_files for home in _folders_above(file)]
         # Bots in folders side by side, such as v1 and v2, each keep their own helpers.
         own = [file.split("/")[:-1] for file in bot_files]
         self._rival_folders = [one for one in own[1:] if one[: len(own[0])] != own[0]]
         # A bot in a package is named as from the folder above that, so that its __init__.py runs first.
         roots = [_package_root(file, files) for file in bot_files]
-        self._named_from = self._paths_of([*roots, *self._homes])
+        above = [home for file in bot_files for home in _folders_above(file)]
+        self._named_from = self._paths_of([*roots, *above])
         first = self._paths_of([*map(self._start_folder, bot_files, roots), *roots])
         sys.path[:] = dict.fromkeys([*first, *sys.path, *self._named_from])
         sys.path_hooks.insert(0, partial(self._finder_for, hidden=self._contested))
@@ -117,8 +116,7 @@ class Importer:
     def load(self, file: str) -> ModuleType:
         path = self._path_of(*file.split("/"))
         # A pickle that the bot's file wrote while it ran as a script names its classes there.
-        vars(sys.modules["__main__"]).pop("__getattr__", None)
-        self._lend(lambda: self.loaded[path], to=sys.modules["__main__"])
+        _lend(lambda: self.loaded[path], to=sys.modules["__main__"])
         sys.argv[0] = path
         if path in self.loaded:
             return self.loaded[path]
@@ -201,24 +199,21 @@ class Importer:
                     return self._plain_import(name, None, None, fromlist, 0)
             if spec and spec.origin not in self._bot_paths and top not in self._displaced:
                 self._displace_library(spec)
-        homes = (
-            home for home in (file.split("/")[:-1], *self._homes) if [*home, top] != file[:-3].split("/")
-        )
-        near = next(([*home, top] for home in homes if _private([*home, top]) in self._private_names), None)
-        if near and self._stems[top] > 1 and near[:-1] in self._rival_folders:
-            return self._import_privately(near, name, fromlist)
+        folder = file.split("/")[:-1]
+        beside = [*folder, top]
+        if _private(beside) not in self._private_names or beside == file[:-3].split("/"):
+            return self._plain_import(name, None, None, fromlist, 0)
+        if self._stems[top] > 1 and folder in self._rival_folders:
+            return self._import_privately(beside, name, fromlist)
         try:
             module = self._plain_import(name, None, None, fromlist, 0)
         except ModuleNotFoundError as error:
-            if not (near and f"{name}.".startswith(f"{error.name}.")):
+            if not f"{name}.".startswith(f"{error.name}."):
                 raise
-            return self._import_privately(near, name, fromlist)
-        is_library = top in self._contested and top not in self._displaced
-        is_bare_folder = not vars(sys.modules[top]).get("__file__")
-        if near and (self._stems[top] > 1 or is_library or is_bare_folder):
-            self._lend(partial(import_module, _private(near)), to=sys.modules[top])
-            if "*" in fromlist and not rest:
-                return _merged(import_module(_private(near)), module)
+            return self._import_privately(beside, name, fromlist)
+        # Python takes a folder of data for an empty package, which would hide the file beside this one.
+        if self._stems[top] == 1 and _is_other_bare_folder(sys.modules[top], self._path_of(*beside)):
+            return self._import_privately(beside, name, fromlist)
         return module
 
     def _import_privately(self, route: Route, name: str, fromlist: Sequence[str]) -> ModuleType:
@@ -249,7 +244,8 @@ class Importer:
 
         self._displaced[spec.name] = _take_out(spec.name)
         module = module_from_spec(spec)
-        self._lend(library, to=module)
+        # Pickles and libraries also look a library up in `sys.modules`, where they now meet this file.
+        _lend(library, to=module)
         try:
             _execute(spec, module)
         except BaseException:
@@ -270,21 +266,22 @@ class Importer:
             self._displaced[name] = _take_out(name)
             sys.modules.update(own)
 
-    def _lend(self, lender: Callable[[], ModuleType], to: ModuleType) -> None:
-        is_own = bool(own_name(vars(to).get("__file__"), self._folder))
 
-        def borrow(name: str) -> object:
-            # Libraries probe each other with hasattr, which must not run a file of the bot's.
-            caller = sys._getframe(1).f_code.co_filename
-            if not name.startswith("__") and (is_own or own_name(caller, self._folder)):
-                with suppress(KeyError, ModuleNotFoundError):
-                    members = vars(lender())
-                    if name in members or "__path__" not in members:
-                        return members[name]
-                    return import_module(f"{members['__name__']}.{name}")
-            raise AttributeError(f"module {to.__name__!r} has no attribute {name!r}")
+def _lend(lender: Callable[[], ModuleType], to: ModuleType) -> None:
+    """A name that `to` lacks is looked up in the lender's module."""
 
-        vars(to).setdefault("__getattr__", borrow)
+    def borrow(name: str) -> object:
+        if not name.startswith("__"):
+            with suppress(KeyError, ModuleNotFoundError):
+                return vars(lender())[name]
+        raise AttributeError(f"module {to.__name__!r} has no attribute {name!r}")
+
+    vars(to)["__getattr__"] = borrow
+
+
+def _is_other_bare_folder(module: ModuleType, path: str) -> bool:
+    """Whether it is a folder with no __init__.py, and not the one at `path`."""
+    return vars(module).get("__file__", "") is None and path not in module.__path__
 
 
 def _private(route: Sequence[str]) -> str:
@@ -300,15 +297,6 @@ def _folders_above(file: str) -> list[Route]:
 def _package_root(file: str, files: Collection[str]) -> Route:
     """The first folder above it that is no package."""
     return next((home for home in _folders_above(file) if "/".join([*home, "__init__.py"]) not in files), [])
-
-
-def _merged(*modules: ModuleType) -> ModuleType:
-    """What `import *` gives from each of them in turn."""
-    merged = ModuleType(modules[-1].__name__)
-    for module in modules:
-        public = vars(module).get("__all__") or [name for name in vars(module) if not name.startswith("_")]
-        vars(merged).update({name: getattr(module, name) for name in public})
-    return merged
 
 
 def _execute(spec: ModuleSpec, module: ModuleType) -> ModuleType:
