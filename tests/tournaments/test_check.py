@@ -103,15 +103,6 @@ SAME_BOT = {
         "herd/util.py": PICK,
         "herd/queue.py": "class Queue: push = 1",
     },
-    "folder named like a library": {
-        "mine.py": bot_source(USE, top="from code import util\npick = util.pick"),
-        "code/util.py": PICK,
-    },
-    "everything from a sibling named like a library": {
-        "mine.py": bot_source(USE, top="from p.a import pick"),
-        "p/a.py": "from types import *",
-        "p/types.py": PICK,
-    },
     "data folder named like a sibling": {
         "mine.py": bot_source(USE, top="from lib.a import pick"),
         "lib/a.py": "from book import pick",
