@@ -117,11 +117,8 @@ def _share_seat(facts: dict[str, object]) -> None:
 
 
 def _seat_bot(bot_class: type[Bot], facts: dict[str, object]) -> Bot:
-    """The one that plays. It has these members even where its class has others of those names.
-
-    `increment` is not among them, since a bot from before it existed may use that name for its own ends.
-    """
+    """The one that plays. It has these members even where its class has others of those names."""
     bot = bot_class.__new__(bot_class)
-    vars(bot).update({name: facts[name] for name in ("seat", "rng", "history", "_read_clock")})
+    vars(bot).update({name: facts[name] for name in ("seat", "rng", "history", "increment", "_read_clock")})
     bot_class.__init__(bot)
     return bot
