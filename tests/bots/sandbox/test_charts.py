@@ -83,11 +83,11 @@ def test_notes_that_a_seat_writes_itself_cost_only_its_own_game(play, sends):
     assert len(report.seats[0].charts) <= MOST_CHARTS
 
 
-@pytest.mark.parametrize(("members", "seen"), [("", 0.25), ("increment = 7", 7)])
-def test_increment_is_the_clocks_unless_the_class_has_its_own(play, members, seen):
+@pytest.mark.parametrize("members", ["", "increment = 7"])
+def test_increment_is_the_clocks(play, members):
     report = play(bot_that("self.chart('increment', self.increment)", members), clock=Clock(5, 0.25))
 
-    assert set(report.seats[0].charts["increment"].values()) == {seen}
+    assert set(report.seats[0].charts["increment"].values()) == {0.25}
 
 
 def test_a_bot_made_by_hand_charts_harmlessly_and_has_the_standard_increment(capsys):
