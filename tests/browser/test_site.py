@@ -34,7 +34,7 @@ def duel(teacher):
 @pytest.fixture(scope="module")
 def cards(teacher):
     """A game with a jack that does not end it."""
-    games = play_out(teacher, game="multistacks", entrants=["house:greedy"], players=3)
+    games = play_out(teacher, game="multistacks", entrants=["house:greedy"], players=[3])
     return next(game for game in games if any(re.match("(play|open) J", a) for a in game["actions"][:-1]))
 
 

@@ -122,7 +122,7 @@ def test_a_comparison_is_by_self_play_at_the_same_tables_from_the_page_and_from_
 def test_the_api_takes_tables_or_players_and_otherwise_suits_the_field(world, browse, api):
     tight, usual = (
         api("/tournaments", **TEAMS, tables=[[2, 2], [4, 1]]),
-        api("/tournaments", **TEAMS, players=2),
+        api("/tournaments", **TEAMS, players=[2]),
     )
     for made in Tournament.objects.all():
         world.finish(made)
