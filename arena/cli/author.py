@@ -124,7 +124,7 @@ def submit(bot: str, name: str | None, url: str, token: str | None, no_sandbox: 
 
 def _warn_of_other_runtime(site: str, token: str) -> None:
     """Ask only once the upload is stored, since a deadline may be close."""
-    with suppress(UserError, KeyError):  # A site of release 0.1 does not say.
+    with suppress(UserError):
         about = remote.call(site, token, "GET", "/site")
         theirs, ours = Runtime(about["python"], about["numpy"]), own_runtime()
         if theirs.releases != ours.releases:
