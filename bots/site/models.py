@@ -327,8 +327,6 @@ class Version(models.Model):
     activated_at = models.DateTimeField(null=True)
     # Its rated matches when it last became active. Later ones are fresh.
     games_before = models.PositiveIntegerField(default=0)
-    # False if it was stored before the ladder had such tables. It is then not benched for a fault at one.
-    knows_tight_tables = models.BooleanField(default=True)
 
     class Meta:
         constraints = [models.UniqueConstraint("bot", "number", name="one_version_per_number")]

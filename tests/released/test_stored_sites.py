@@ -59,16 +59,14 @@ def test_the_api_and_the_downloads_say_all_that_they_said(said, opened):
     assert_kept(lasting(said["opening"]), lasting(opened))
 
 
-def test_bots_of_0_1_are_marked_as_not_knowing_tight_tables_and_tables_are_counted(stored, visitors, opened):
-    marked, tallied, played = visitors.site.python("""
-        from bots.site.models import Version
+def test_the_games_at_each_table_are_counted(visitors, opened):
+    tallied, played = visitors.site.python("""
         from tournaments.site.models import Match, TableTally
-        print({version.knows_tight_tables for version in Version.objects.exclude(bot__author__kind="house")})
         print(sum(tally.games for tally in TableTally.objects.filter(lineup="self")))
         print(Match.objects.filter(lineup="self", status="finished").exclude(kind="test").count())
         """).split()
 
-    assert (marked, tallied, int(played) > 0) == (str({stored["release"] != "0.1"}), played, True)
+    assert int(tallied) == int(played) > 0
 
 
 def test_native_code_stays_allowed_on_a_site_of_0_1_until_an_organiser_decides(stored, visitors, opened):

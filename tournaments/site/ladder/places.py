@@ -13,7 +13,7 @@ from bots.site.names import clean_line
 from bots.site.versions import require_playable
 from tournaments.site.jobs import queue
 from tournaments.site.jobs.waiting import hold_up
-from tournaments.site.models import Job, Match, Placement, Rating, Side, SiteGame, known_game
+from tournaments.site.models import Job, Match, Placement, Rating, Side, SiteGame
 from tournaments.site.playing.matches import drop_unplayed
 
 BENCH_WINDOW = 10
@@ -158,8 +158,6 @@ def bench_if_broken(version_id: int) -> None:
     sides = Side.objects.filter(
         version=version, match__kind=Match.Kind.LADDER, match__created_at__gte=version.activated_at
     )
-    if not version.knows_tight_tables:
-        sides = sides.filter(match__variant__in=["", *known_game(version.bot.game).variants])
     recent = list(
         sides.order_by("-match_id").values_list("fault", "match", "match__fault_message")[:BENCH_WINDOW]
     )
