@@ -148,18 +148,16 @@ def test_a_placement_waits_for_no_fit_and_shows_its_rating(world):
     assert (min(chances[:-1]) >= 0.5, chances[-1]) == (True, None)
 
 
-@pytest.mark.parametrize("knows_tight_tables", [True, False])
-def test_a_bot_from_before_the_tight_tables_is_not_benched_for_faults_at_them(world, knows_tight_tables):
+def test_a_bot_is_benched_for_faults_at_tight_tables(world):
     choose = "return state.legal_actions()[0] if state.max_stacks >= state.players else None"
     version = world.upload("ada", "bot", bot_source(choose, game="multistacks"))
-    Version.objects.filter(pk=version.pk).update(knows_tight_tables=knows_tight_tables)
     fixtures = [self_play(version.pk, Table(4, "stacks:2"), str(number)) for number in range(6)]
     schedule(fixtures, Job.Priority.PLACEMENT, "ada", kind=Match.Kind.LADDER, game="multistacks")
 
     world.worker.drain()
 
     assert Match.objects.filter(fault_kind="illegal").count() >= 5
-    assert bool(Bot.objects.get(pk=version.bot_id).benched_because) == knows_tight_tables
+    assert Bot.objects.get(pk=version.bot_id).benched_because
 
 
 def test_a_new_standard_clock_brings_a_fit_and_a_fresh_placement(world, settings):
