@@ -8,9 +8,8 @@ import click
 
 from bots.errors import UserError
 
-_GAMES = (".html", ".htm", ".json", ".jsonl")
-# By what an option writes, the files that it may replace.
-_REPLACEABLE = {".html": _GAMES, ".jsonl": _GAMES, ".txt": (".txt",)}
+# By what an option writes, the files that it may name if they exist.
+_REPLACEABLE = {".html": (".html", ".htm"), ".jsonl": (".json", ".jsonl"), ".txt": (".txt",)}
 
 
 def output_option(name: str, suffix: str, help: str) -> Callable[[Any], Any]:

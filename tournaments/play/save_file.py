@@ -9,7 +9,6 @@ import math
 import os
 import shlex
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
@@ -23,8 +22,6 @@ from tournaments.play.reports import Report
 from tournaments.play.saved import checked_report, documents_in, json_text_of, naming_damage
 
 _LINE_START = '{"seats": ['
-# An older file that took longer than this to play is never deleted.
-_CHEAP_SECONDS = 60
 _OR_BEGIN = "or save to another file. This one was left as it is."
 
 
@@ -185,17 +182,6 @@ def _difference(saved: _Saved, deal: Deal, clock: Clock, names: Sequence[str], c
 
 
 def _place_aside(path: Path) -> Path:
+    """The first name that is free, so that no run is overwritten."""
     places = (path.with_name(f"{path.stem}.old{n if n > 1 else ''}{path.suffix}") for n in count(1))
-    return next(place for place in places if not os.path.lexists(place) or _is_cheap(place))
-
-
-def _is_cheap(path: Path) -> bool:
-    """Whether it is a file of `--save` that took only moments to play."""
-    with suppress(OSError, ValueError, KeyError, TypeError), path.open("rb") as lines:
-        seconds = 0.0
-        for line in lines:
-            # Starting the seats takes time that no clock shows.
-            if (seconds := seconds + 0.05 + sum(json.loads(line)["run"]["cpu_seconds"])) > _CHEAP_SECONDS:
-                return False
-        return True
-    return False
+    return next(place for place in places if not os.path.lexists(place))
