@@ -2,14 +2,11 @@
 
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import TypeVar
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from bots.errors import UserError
 
 _LONGEST_ZONE = 64
-
-T = TypeVar("T")
 
 
 def find_zone(name: str) -> ZoneInfo:
@@ -17,13 +14,6 @@ def find_zone(name: str) -> ZoneInfo:
         if len(name) <= _LONGEST_ZONE:
             return ZoneInfo(name)
     raise UserError(f"{name[:_LONGEST_ZONE]!r} is not a time zone. Write it like Europe/Berlin or UTC.")
-
-
-def require_time_of_day(typed: T) -> T:
-    """A date alone could mean the day's beginning or its end."""
-    if isinstance(typed, str) and ":" not in typed:
-        raise ValueError("Give the time of day too, as in 2030-05-17T23:59.")
-    return typed
 
 
 def in_zone(moment: datetime, zone: ZoneInfo) -> datetime:

@@ -23,7 +23,6 @@ from tournaments.formats.round_robin import RoundRobin
 from tournaments.formats.swiss import Swiss
 from tournaments.play.table_names import find_tables, table_pair
 from tournaments.site.organising import seeding, setup
-from tournaments.times import require_time_of_day
 
 # The members that one kind alone takes.
 _OWN_TERMS = {
@@ -33,7 +32,14 @@ _OWN_TERMS = {
 }
 
 
-Time = Annotated[datetime, BeforeValidator(require_time_of_day)]
+def _require_time_of_day(typed: object) -> object:
+    """A date alone could mean the day's beginning or its end."""
+    if isinstance(typed, str) and ":" not in typed:
+        raise ValueError("Give the time of day too, as in 2030-05-17T23:59.")
+    return typed
+
+
+Time = Annotated[datetime, BeforeValidator(_require_time_of_day)]
 # Pydantic applies the last validator first.
 Start = Annotated[Time, BeforeValidator(lambda value: timezone.now() if value == "now" else value)]
 
@@ -58,7 +64,7 @@ class TournamentTerms(Body):
     tables: Tables = Field(
         [], description="In co-op, as in `[[2, 2], [4, 1]]`. By default, those that suit the field."
     )
-    players: int | list[int] | None = Field(
+    players: list[int] | None = Field(
         None, description="In place of `tables`: the sizes at which `variant` is played."
     )
     hard: bool = False
@@ -107,7 +113,7 @@ class TournamentTerms(Body):
             "game": game,
             "openings": self.openings,
             "tables": find_tables(game, self.tables),
-            "table_sizes": [self.players] if isinstance(self.players, int) else self.players or [],
+            "table_sizes": self.players or [],
             "variant": "hard" if self.hard else self.variant,
             **self.model_dump(include={"rounds"}, exclude_unset=True),
         }

@@ -1,6 +1,7 @@
 """Calls every route of a new site, and notes the status and the shape of each answer.
 
-Later releases add steps. A step that a release has recorded keeps its label and its request.
+Later releases add steps. A step that a release has recorded keeps its label and its request,
+unless the changelog tells scripts to change that request.
 """
 
 import json
@@ -184,7 +185,7 @@ class _Tour:
         self.call("organiser", "POST", "/tournaments/estimate", **duels)
         self.make("duels", "organiser", "/tournaments", **duels)
         teams = {"name": "Teams", "game": "multistacks", "entrants": [team_player, "house:random"]}
-        self.make("teams", "organiser", "/tournaments", **teams, players=2, hard=True)
+        self.make("teams", "organiser", "/tournaments", **teams, players=[2], hard=True)
         faults = {"name": "Faults", "game": "run", "entrants": [duellist, "house:random"]}
         self.make("faults", "organiser", "/tournaments", **faults, clock="60+0", openings=False)
         self.make("comparison", "owner", "/comparisons", new=duellist, old="house:random")

@@ -143,6 +143,16 @@ def id_field(required: bool = True) -> forms.IntegerField:
     return forms.IntegerField(min_value=0, max_value=2**63 - 1, required=required)
 
 
+def time_field(required: bool = True) -> forms.DateTimeField:
+    """Clean it inside `timezone.override`, or the time is read in the site's zone."""
+    return forms.DateTimeField(
+        required=required,
+        input_formats=[],
+        widget=forms.TextInput({"type": "datetime-local"}),
+        error_messages={"invalid": "That is not a date and time. Write it like 2030-05-31 18:00."},
+    )
+
+
 def yes_or_no(neither: str = "") -> forms.TypedChoiceField:
     """True, False, or None if it is left out."""
     choices = [("", neither), ("yes", "Yes"), ("no", "No")]

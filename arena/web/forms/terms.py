@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime
 from itertools import zip_longest
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -11,6 +10,7 @@ from django import forms
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.http import QueryDict
+from django.utils import timezone
 
 from arena.course.assignments import WantedMilestone, with_references
 from arena.web.forms.base import (
@@ -22,6 +22,7 @@ from arena.web.forms.base import (
     count_up_to,
     id_field,
     text_like,
+    time_field,
     yes_or_no,
 )
 from bots.errors import UserError
@@ -42,7 +43,7 @@ from tournaments.site.organising import seeding, setup
 from tournaments.site.organising.editing import present_terms
 from tournaments.site.organising.field_strength import known_ratings
 from tournaments.site.rated import standard_clock
-from tournaments.times import find_zone, in_zone, require_time_of_day
+from tournaments.times import find_zone
 
 # Those that an organiser can set up.
 KINDS = {
@@ -56,21 +57,6 @@ _EMPTY_MILESTONES = 2
 # In a duel, 20 games against each reference. In co-op, 24 deals.
 _ASSIGNMENT_ROUNDS = {False: 10, True: 2}
 _USUAL_QUALIFIERS = 8
-
-
-class TypedTimeField(forms.CharField):
-    """Left without a zone, since the terms name one. Django's own field would give it the site's."""
-
-    widget = forms.DateTimeInput({"type": "datetime-local"})
-
-    def clean(self, value: str | None) -> datetime | None:
-        text = super().clean(value)
-        try:
-            return datetime.fromisoformat(require_time_of_day(text)) if text else None
-        except ValueError:
-            raise ValidationError(
-                f"{text[:40]!r} is not a date and time. Write it like 2030-05-31 18:00."
-            ) from None
 
 
 class _MilestoneRows(forms.Widget):
@@ -116,8 +102,8 @@ class TermsForm(WordingForm):
     tables = ListField(TableField())
     cross_play = yes_or_no(f"With up to {LARGEST_CROSS_PLAY_FIELD} entrants")
     no_openings = forms.BooleanField(required=False)
-    deadline = TypedTimeField(required=False)
-    starts_at = TypedTimeField(required=False)
+    deadline = time_field(required=False)
+    starts_at = time_field(required=False)
     time_zone = forms.CharField(required=False)
     entries_per_author = count_up_to(setup.MOST_ENTRIES_PER_AUTHOR)
     against = ListField(id_field())
@@ -132,6 +118,12 @@ class TermsForm(WordingForm):
     # Only for the estimate.
     hours = forms.FloatField(required=False, widget=forms.NumberInput({"min": 0, "step": "any"}))
     expected = count_up_to(Gauntlet.most_entrants, least=0, required=False)
+
+    def checked(self) -> dict[str, Any]:
+        """A time is read in the zone that stood beside it."""
+        zone = self.data.get("time_zone", self.initial.get("time_zone", ""))
+        with timezone.override(find_zone(zone.strip() or "UTC")):
+            return super().checked()
 
     def clean_entrants(self) -> list[Version]:
         return _versions(self.cleaned_data["entrants"])
@@ -231,6 +223,9 @@ class EditForm(ChangeForm, TermsForm):
         """The present terms, with the changes that were sent."""
         format, game = present.format, present.format.game
         form = cls(data, initial=_as_typed(present), game=game)
+        if "time_zone" not in form.typed_changes:
+            # The page shows a time without its seconds and its offset, and an unchanged one keeps both.
+            form.initial.update(deadline=present.deadline, starts_at=present.starts_at)
         terms, changes = form.terms(game, present.references), form.changes()
         if terms.format.kind != format.kind:
             raise UserError("A tournament cannot change its kind. Make a new one instead.")
@@ -238,15 +233,7 @@ class EditForm(ChangeForm, TermsForm):
         if game.is_coop and changes.keys().isdisjoint(("tables", "milestones")):
             kept = {name: getattr(format, name) for name in ("tables", "table_sizes", "variant")}
             terms = replace(terms, format=replace(terms.format, **kept))
-        # A new time is meant in the zone that stood beside it. An old one keeps its seconds.
-        typed_zone = find_zone(data.get("time_zone") or present.time_zone)
-        times: dict[str, Any] = {}
-        for name in ("deadline", "starts_at"):
-            if name in changes:
-                times[name] = changes[name] and in_zone(changes[name], typed_zone)
-            elif "time_zone" not in changes:
-                times[name] = getattr(present, name)
-        return replace(terms, **times)
+        return terms
 
 
 def _as_typed(terms: setup.Terms) -> dict[str, Any]:

@@ -1,5 +1,4 @@
-from arena.web.forms.base import ChangeForm, Form, id_field, text_like
-from arena.web.forms.terms import TypedTimeField
+from arena.web.forms.base import ChangeForm, Form, id_field, text_like, time_field
 from tournaments.site.models import Entrant
 
 
@@ -17,7 +16,7 @@ class ReasonForm(ChangeForm):
 
 
 class ExtensionForm(Form):
-    deadline = TypedTimeField()
+    deadline = time_field()
 
 
 class VersionChoiceForm(Form):

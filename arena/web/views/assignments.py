@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.contrib.auth.models import User
 from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
 
 from arena.accounts import access, actions
 from arena.accounts.access import Request, Role, Viewer, requires
@@ -176,7 +177,8 @@ def _extensions_page(request: Request, pk: int, extension: int = 0) -> HttpRespo
 @submits(_extensions_page)
 def extend(request: Request, pk: int) -> HttpResponse:
     tournament = access.contest_or_404(request.user, pk)
-    deadline = ExtensionForm(request.POST).checked()["deadline"]
+    with timezone.override(tournament.time_zone):
+        deadline = ExtensionForm(request.POST).checked()["deadline"]
     granted = extensions.grant(tournament, _named_author(request, tournament), deadline, request.user)
     messages.success(request, f"{granted.author} has until {time_text(granted.cutoff, granted.time_zone)}.")
     return redirect("extensions", pk)
