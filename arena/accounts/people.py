@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import Q
 
 from arena.accounts.links import DEAD_LINK, use_up
 from arena.accounts.models import ApiToken, Assistant, Link, Policy
@@ -16,15 +17,20 @@ from bots.site.names import looks_like
 
 LONGEST_NAME = 40
 LARGEST_TEAM = 50
+_LONGEST_STORED_NAME = 150
 
 
 def find_user(name: str) -> User | None:
-    """Whatever the letter case. Where release 0.1 made both Sam and sam, each finds its own account."""
+    """Whatever the letter case. Where a site has both Sam and sam, each finds their own account."""
     wanted = unicodedata.normalize("NFKC", name).strip()
-    names = User.objects.order_by("pk").values_list("username", "pk")
-    # Compared here, because databases disagree about the case of letters outside ASCII.
-    alike = {username: pk for username, pk in names if username.casefold() == wanted.casefold()}
-    return User.objects.get(pk=alike.get(wanted) or next(iter(alike.values()))) if alike else None
+    if len(wanted) > _LONGEST_STORED_NAME or not wanted.isprintable():
+        return None
+    if exact := User.objects.filter(username=wanted).first():
+        return exact
+    # Databases disagree about the case of letters outside ASCII, so names with those are compared here.
+    folded = wanted.casefold()
+    alike = User.objects.filter(Q(username__iexact=folded) | Q(username__regex="[^ -~]")).order_by("pk")
+    return next((user for user in alike if user.username.casefold() == folded), None)
 
 
 def browser_key(user: User) -> str:
