@@ -96,7 +96,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "arena.web.middleware.PrivateSite",
+    "arena.web.middleware.LoginRequired",
 ]
 # The form of a tournament can tick and pin 500 entrants.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 1200

@@ -1,3 +1,4 @@
+from django.contrib.auth.decorators import login_not_required
 from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse
 from django.urls import include, path, re_path
@@ -20,9 +21,9 @@ def healthz(request: HttpRequest) -> HttpResponse:
 handler400, handler500 = errors.bad_request, errors.server_error
 
 urlpatterns = [
-    path("healthz", healthz, name="healthz"),
+    path("healthz", login_not_required(healthz), name="healthz"),
     path("api/v1/", api.urls),
-    re_path("^api/", unknown_route, name="unknown-api-route"),
+    re_path("^api/", login_not_required(unknown_route), name="unknown-api-route"),
     path("", include("arena.web.urls")),
     path("", include("arena.web.shortened")),
 ]

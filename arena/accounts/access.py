@@ -6,7 +6,6 @@ from functools import partial, wraps
 from typing import Any, TypeVar, cast
 
 from django.contrib.auth.models import AnonymousUser, User
-from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404, HttpRequest
@@ -32,13 +31,12 @@ View = TypeVar("View", bound=Callable[..., object])
 
 
 class Role(Enum):
-    MEMBER = "member"  # Anyone with an account.
     STAFF = "staff"  # An assistant or an organiser.
     ORGANISER = "organiser"
 
 
 class Request(HttpRequest):
-    """Behind `requires`, or the API's token."""
+    """It comes from someone who is logged in, or who sent the API's token."""
 
     user: User
 
@@ -49,8 +47,6 @@ def requires(role: Role) -> Callable[[View], View]:
     def decorate(view: View) -> View:
         @wraps(view)
         def guarded(request: HttpRequest, **arguments: object) -> object:
-            if not request.user.is_authenticated:  # The API has answered 401 by now.
-                return redirect_to_login(request.get_full_path())
             if role is Role.ORGANISER and not request.user.is_staff:
                 raise PermissionDenied(_ORGANISERS_ONLY)
             if role is Role.STAFF and not sees_all(request.user):

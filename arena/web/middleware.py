@@ -4,9 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
-from django.contrib.auth.views import redirect_to_login
-from django.http import HttpRequest, HttpResponse
-from django.utils.deprecation import MiddlewareMixin
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 
 from arena.accounts.models import Policy
 
@@ -14,11 +13,12 @@ _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; font-src 'self'; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
-_ALWAYS_OPEN = {"healthz", "login", "sign-up", "link", "erased-accounts", "unknown-api-route"}
+_IS_PUBLIC = "is_public"
 # `account.js` sets this cookie, and locks each open page whose account it no longer names.
 _ACCOUNT_COOKIE = "account"
 
 _Handler = Callable[[HttpRequest], HttpResponse]
+_View = Callable[..., HttpResponseBase]
 
 
 def content_security_policy(get_response: _Handler) -> _Handler:
@@ -44,13 +44,18 @@ def leave_nothing_behind(get_response: _Handler) -> _Handler:
     return protect
 
 
-class PrivateSite(MiddlewareMixin):
-    """On a private site, visitors can only log in or sign up. The API checks its tokens itself."""
+def public(view: _View) -> _View:
+    """Opens a page to visitors, unless the site is private. `login_not_required` opens it even then."""
+    setattr(view, _IS_PUBLIC, True)
+    return view
 
-    def process_view(self, request: HttpRequest, *_: Any) -> HttpResponse | None:
-        route = request.resolver_match
-        if route is None or route.url_name in _ALWAYS_OPEN or route.namespace == "api":
+
+class LoginRequired(LoginRequiredMiddleware):
+    def process_view(self, request: HttpRequest, view: _View, *arguments: Any) -> HttpResponseBase | None:  # type: ignore[override]
+        # The API checks its tokens itself.
+        if request.resolver_match and request.resolver_match.namespace == "api":
             return None
-        if request.user.is_authenticated or not Policy.current().is_private:
+        to_log_in = super().process_view(request, view, *arguments)
+        if to_log_in and hasattr(view, _IS_PUBLIC) and not Policy.current().is_private:
             return None
-        return redirect_to_login(request.get_full_path())
+        return to_log_in

@@ -5,6 +5,7 @@ from django.shortcuts import redirect
 from django.urls import is_valid_path, path, re_path
 from django.utils.encoding import escape_uri_path
 
+from arena.web.middleware import public
 from engines.registry import all_games
 
 # These lead to that page of the first game.
@@ -30,14 +31,17 @@ _OTHERS = {
 }
 
 
+@public
 def _to_first_game(request: HttpRequest, page: str) -> HttpResponse:
     return redirect(page, next(iter(all_games())))
 
 
+@public
 def _to_page(request: HttpRequest, page: str, pk: int | None = None, **_: int) -> HttpResponse:
     return redirect(page) if pk is None else redirect(page, pk)
 
 
+@public
 def _without_slash(request: HttpRequest) -> HttpResponse:
     shorter, query = request.path.rstrip("/"), request.GET.urlencode()
     # Only to an address of ours, which "//elsewhere.example" is not.

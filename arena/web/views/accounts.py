@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from arena.accounts import links, people, tokens
-from arena.accounts.access import Request, Role, requires
+from arena.accounts.access import Request
 from arena.accounts.models import Link
 from arena.accounts.throttle import Rate
 from arena.api.errors import refused
@@ -124,7 +124,6 @@ def follow_link(request: HttpRequest, secret: str) -> HttpResponse:
     )
 
 
-@requires(Role.MEMBER)
 def account(request: Request, pk: int = 0, new_token: str = "") -> HttpResponse:
     context = {
         "tokens": request.user.tokens.order_by("pk"),
@@ -134,7 +133,6 @@ def account(request: Request, pk: int = 0, new_token: str = "") -> HttpResponse:
     return render(request, "accounts/account.html", context)
 
 
-@requires(Role.MEMBER)
 @submits(account)
 def change_password(request: Request) -> HttpResponse:
     # Whoever finds a browser left open must not get to guess without limit.
@@ -150,14 +148,12 @@ def change_password(request: Request) -> HttpResponse:
     return redirect("account")
 
 
-@requires(Role.MEMBER)
 @submits(account)
 def make_token(request: Request) -> HttpResponse:
     _, secret = tokens.make_token(request.user, TokenForm(request.POST).checked()["label"])
     return account(request, new_token=secret)
 
 
-@requires(Role.MEMBER)
 @submits(account)
 def revoke_token(request: Request, pk: int) -> HttpResponse:
     get_object_or_404(request.user.tokens, pk=pk).delete()

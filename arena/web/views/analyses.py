@@ -6,7 +6,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from arena.accounts import access, actions
-from arena.accounts.access import Request, Role, requires
+from arena.accounts.access import Request
 from arena.api.errors import refused
 from arena.viewer.analysis import analysed_playback
 from arena.web.once.middleware import takes_forms
@@ -51,18 +51,15 @@ def match_analysis(request: HttpRequest, pk: int) -> HttpResponse:
     return _fragment(request, access.visible_match(request.user, pk))
 
 
-@requires(Role.MEMBER)
 @takes_forms
 def analyse_match(request: Request, pk: int) -> HttpResponse:
     return _ask(request, access.visible_match(request.user, pk))
 
 
-@requires(Role.MEMBER)
 def table_analysis(request: Request, pk: int) -> HttpResponse:
     return _fragment(request, access.own_table(request.user, pk))
 
 
-@requires(Role.MEMBER)
 @takes_forms
 def analyse_table(request: Request, pk: int) -> HttpResponse:
     return _ask(request, access.own_table(request.user, pk))

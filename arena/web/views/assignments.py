@@ -80,7 +80,6 @@ def own_context(viewer: Viewer, tournament: Tournament) -> dict[str, object]:
     return context
 
 
-@requires(Role.MEMBER)
 @submits(leads_to("tournament"))
 def practise(request: Request, pk: int) -> HttpResponse:
     tournament = access.contest_or_404(request.user, pk)

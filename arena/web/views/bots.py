@@ -10,7 +10,7 @@ from django.shortcuts import redirect, render
 from django.utils.html import format_html
 
 from arena.accounts import access, actions
-from arena.accounts.access import Request, Role, requires
+from arena.accounts.access import Request
 from arena.api import downloads
 from arena.web import choices, sources
 from arena.web.charts import rating_chart
@@ -104,7 +104,6 @@ def bot_page(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "bots/bot.html", context)
 
 
-@requires(Role.MEMBER)
 @submits(bot_page)
 def change_bot(request: Request, pk: int) -> HttpResponse:
     bot = access.own_bot(request.user, pk)
@@ -182,7 +181,6 @@ def _sent(request: Request, form: type[Form], version: Version) -> dict[str, Any
     return form(request.POST, game=find_game(game_played_by(version))).checked()
 
 
-@requires(Role.MEMBER)
 @submits(version_page)
 def activate(request: Request, pk: int) -> HttpResponse:
     version = access.own_version(request.user, pk)
@@ -191,14 +189,12 @@ def activate(request: Request, pk: int) -> HttpResponse:
     return redirect(version.bot)
 
 
-@requires(Role.MEMBER)
 @submits(version_page)
 def test_version(request: Request, pk: int) -> HttpResponse:
     version = access.own_version(request.user, pk)
     return redirect(actions.test_version(request.user, version, **_sent(request, TestForm, version)))
 
 
-@requires(Role.MEMBER)
 @submits(version_page)
 def compare(request: Request, pk: int) -> HttpResponse:
     version = access.own_version(request.user, pk)
@@ -206,7 +202,6 @@ def compare(request: Request, pk: int) -> HttpResponse:
     return redirect(actions.compare(request.user, version, sent["other"], gain=sent["gain"]))
 
 
-@requires(Role.MEMBER)
 @submits(version_page)
 def series(request: Request, pk: int) -> HttpResponse:
     version = access.visible_version(request.user, pk)

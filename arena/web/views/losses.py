@@ -6,7 +6,7 @@ from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
 
 from arena.accounts import access, actions
-from arena.accounts.access import Request, Role, requires
+from arena.accounts.access import Request
 from arena.api import downloads
 from arena.api.schemas.analyses import debug_command
 from arena.viewer.analysis import cost_of, label_of
@@ -48,12 +48,10 @@ def _review(request: Request, version: Version) -> dict[str, object]:
     return context | _wait([loss.progress for loss in review.waiting])
 
 
-@requires(Role.MEMBER)
 def mistakes_page(request: Request, pk: int) -> HttpResponse:
     return render(request, "analyses/mistakes.html", _review(request, _version(request, pk)))
 
 
-@requires(Role.MEMBER)
 def mistakes_progress(request: Request, pk: int) -> HttpResponse:
     """The list is left for its reader while the number in `?waiting=` holds."""
     version = _version(request, pk)
@@ -65,13 +63,11 @@ def mistakes_progress(request: Request, pk: int) -> HttpResponse:
     return response
 
 
-@requires(Role.MEMBER)
 @submits(mistakes_page)
 def analyse_losses(request: Request, pk: int) -> HttpResponse:
     actions.analyse_losses(request.user, _version(request, pk))
     return redirect("mistakes", pk)
 
 
-@requires(Role.MEMBER)
 def positions(request: Request, pk: int) -> StreamingHttpResponse:
     return downloads.mistake_positions(request.user, _version(request, pk))

@@ -91,7 +91,6 @@ def _erase_own_page(request: Request) -> HttpResponse:
     return render(request, "moderation/erase_own.html", {"form": EraseOwnForm(), "refusal": refusal})
 
 
-@requires(Role.MEMBER)
 @submits(_erase_own_page)
 def erase_own(request: Request) -> HttpResponse:
     person = access.erasable_person(request.user, request.user.pk)
@@ -127,7 +126,6 @@ def rename_team(request: Request, pk: int) -> HttpResponse:
     return redirect("moderate-team", pk)
 
 
-@requires(Role.MEMBER)
 @submits(bot_page)
 def delete(request: Request, pk: int) -> HttpResponse:
     bot = access.own_bot(request.user, pk)

@@ -4,7 +4,7 @@ from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 
 from arena.accounts import access, actions
-from arena.accounts.access import Request, Role, requires
+from arena.accounts.access import Request
 from arena.api.errors import refused
 from arena.viewer.analysis import analysed_playback
 from arena.viewer.playback import moment, playback_so_far
@@ -83,7 +83,6 @@ def _seating_page(request: Request, game_name: str) -> HttpResponse:
     return render(request, "matches/seating.html", context)
 
 
-@requires(Role.MEMBER)
 @submits(_seating_page)
 def sit_down(request: Request, game_name: str) -> HttpResponse:
     game = access.game_or_404(game_name)
@@ -109,7 +108,6 @@ def _shown(request: Request, table: Table) -> Json:
     }
 
 
-@requires(Role.MEMBER)
 def table_page(request: Request, pk: int) -> HttpResponse:
     table = access.own_table(request.user, pk)
     context = {
@@ -134,7 +132,6 @@ def _act_once(table: Table, action: str, seen: int | None) -> Table:
         return table
 
 
-@requires(Role.MEMBER)
 def table_state(request: Request, pk: int) -> HttpResponse:
     """A POST first takes an action, or with `retry` queues a bot's turn again."""
     table = access.own_table(request.user, pk)

@@ -31,7 +31,6 @@ def _team_page(request: Request, pk: int = 0, user: int = 0) -> HttpResponse:
     return render(request, "course/team.html", context)
 
 
-@requires(Role.MEMBER)
 @submits(_team_page)
 def own_team(request: Request) -> HttpResponse:
     team = forming.found(request.user, TeamForm(request.POST).checked()["team"])
@@ -39,7 +38,6 @@ def own_team(request: Request) -> HttpResponse:
     return redirect("team")
 
 
-@requires(Role.MEMBER)
 @submits(_team_page)
 def invite(request: Request, pk: int) -> HttpResponse:
     guest = forming.invite(access.own_team(request.user, pk), GuestForm(request.POST).checked()["account"])
@@ -47,7 +45,6 @@ def invite(request: Request, pk: int) -> HttpResponse:
     return redirect("team")
 
 
-@requires(Role.MEMBER)
 @submits(_team_page)
 def end_invitation(request: Request, pk: int, user: int) -> HttpResponse:
     access.team_invitation(request.user, pk, user).delete()
@@ -55,7 +52,6 @@ def end_invitation(request: Request, pk: int, user: int) -> HttpResponse:
     return redirect("team")
 
 
-@requires(Role.MEMBER)
 @submits(_team_page)
 def join(request: Request, pk: int) -> HttpResponse:
     team = access.team_invitation(request.user, pk, request.user.pk).team
@@ -64,7 +60,6 @@ def join(request: Request, pk: int) -> HttpResponse:
     return redirect("team")
 
 
-@requires(Role.MEMBER)
 @submits(_team_page)
 def leave(request: Request, pk: int) -> HttpResponse:
     team = access.own_team(request.user, pk)

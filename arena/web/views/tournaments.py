@@ -108,7 +108,6 @@ def live(request: HttpRequest, pk: int) -> HttpResponse:
     return HttpResponse(drawn)
 
 
-@requires(Role.MEMBER)
 @submits(tournament_page)
 def enter(request: Request, pk: int) -> HttpResponse:
     tournament = access.visible_tournament(request.user, pk)
@@ -125,7 +124,6 @@ def enter(request: Request, pk: int) -> HttpResponse:
     return redirect(tournament)
 
 
-@requires(Role.MEMBER)
 @submits(tournament_page)
 def withdraw(request: Request, pk: int) -> HttpResponse:
     tournament = access.visible_tournament(request.user, pk)
@@ -139,7 +137,6 @@ def withdraw(request: Request, pk: int) -> HttpResponse:
     return redirect(tournament)
 
 
-@requires(Role.MEMBER)
 @submits(tournament_page)
 def steer(request: Request, pk: int, verb: str) -> HttpResponse:
     tournament = access.managed_tournament(request.user, pk)
@@ -157,7 +154,6 @@ def clone(request: Request, pk: int) -> HttpResponse:
     return redirect(setup.clone(request.user, access.visible_tournament(request.user, pk)))
 
 
-@requires(Role.MEMBER)
 @submits(tournament_page)
 def disqualify(request: Request, pk: int) -> HttpResponse:
     tournament = access.managed_tournament(request.user, pk)

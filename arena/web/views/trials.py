@@ -6,7 +6,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from arena.accounts import access, actions
-from arena.accounts.access import Request, Role, requires
+from arena.accounts.access import Request
 from arena.api.errors import refused
 from arena.web import choices
 from arena.web.forms.base import hint
@@ -109,7 +109,6 @@ def _play_on_page(request: Request, pk: int) -> HttpResponse:
     return render(request, "matches/play_on.html", context)
 
 
-@requires(Role.MEMBER)
 @submits(_play_on_page)
 def play_on(request: Request, pk: int) -> HttpResponse:
     match, game = _replayed(request, pk)

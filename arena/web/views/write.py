@@ -8,7 +8,7 @@ from django.utils.html import escape
 from django_htmx.http import HttpResponseClientRedirect
 
 from arena.accounts import access, actions
-from arena.accounts.access import Request, Role, requires
+from arena.accounts.access import Request
 from arena.api.errors import refused
 from arena.operations import package
 from arena.operations.address import site_address
@@ -110,7 +110,6 @@ def _upload_page(request: HttpRequest) -> HttpResponse:
     return render(request, "upload.html", context)
 
 
-@requires(Role.MEMBER)
 @submits(_upload_page)
 def upload(request: Request) -> HttpResponse:
     sent = UploadForm(request.POST, request.FILES).checked()
