@@ -123,6 +123,7 @@ STATICFILES_DIRS = [
 ]
 WHITENOISE_USE_FINDERS = True  # There is no build step.
 
+SESSION_ENGINE = "arena.accounts.sessions"
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "home"
 AUTH_PASSWORD_VALIDATORS = [

@@ -1,6 +1,7 @@
 """Accounts are Django's users, and `is_staff` marks an organiser. These are what goes with them."""
 
 from django.conf import settings
+from django.contrib.sessions.base_session import AbstractBaseSession
 from django.db import models
 from django.utils import timezone
 
@@ -84,6 +85,12 @@ class TeamInvitation(models.Model):
 
     def __str__(self) -> str:
         return f"user {self.user_id} to team {self.team_id}"
+
+
+class Session(AbstractBaseSession):
+    """It names its account, so that a suspension can end it."""
+
+    user_id = models.IntegerField(null=True, db_index=True)
 
 
 class ApiToken(models.Model):

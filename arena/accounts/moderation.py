@@ -1,12 +1,10 @@
 """What an organiser does to a person or a team: suspending, renaming and hiding a name."""
 
-from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.models import User
-from django.contrib.sessions.models import Session
 from django.db import transaction
 
 from arena.accounts import people
-from arena.accounts.models import Link, Policy
+from arena.accounts.models import Link, Policy, Session
 from arena.course import teams
 from bots.site import removed_names
 from bots.site.models import Author
@@ -28,8 +26,7 @@ def set_suspended(user: User, is_suspended: bool) -> None:
 def end_access(user: User) -> None:
     user.tokens.all().delete()
     Link.objects.filter(user=user).delete()
-    own = [one.pk for one in Session.objects.all() if one.get_decoded().get(SESSION_KEY) == str(user.pk)]
-    Session.objects.filter(pk__in=own).delete()
+    Session.objects.filter(user_id=user.pk).delete()
 
 
 @transaction.atomic

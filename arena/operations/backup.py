@@ -32,6 +32,7 @@ _OWN_APPS = ("arena", "bots", "tournaments")
 # These describe the running processes, not the site.
 _LEFT_OUT = {
     "arena.sentform",
+    "arena.session",
     "arena.usage",
     "bots.arrival",
     "tournaments.lane",

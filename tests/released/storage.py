@@ -13,7 +13,7 @@ from tests.servers import Postgres, program
 
 DATABASES = ["sqlite", "postgres"]
 # Log-ins and links expire within weeks, and no setting changes that. Only the recorder uses these names.
-_EXPIRY_COLUMNS = {"django_session": "expire_date", "arena_link": "expires_at"}
+_EXPIRY_COLUMNS = {"arena_session": "expire_date", "arena_link": "expires_at"}
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import time
 from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.contrib.sessions.models import Session
+from django.core.management import call_command
 from django.db import transaction
 from django.db.models import Model, Q, QuerySet
 from django.utils import timezone
@@ -24,7 +24,7 @@ def tidy_up() -> None:
     for process in (Worker, WebServer):
         process.objects.filter(seen_at__lt=now - timedelta(days=1)).delete()
     Lane.objects.filter(served_at__lt=now - timedelta(hours=1)).delete()
-    _delete_in_chunks(Session.objects.filter(expire_date__lt=now))
+    call_command("clearsessions")
     if settings.ARENA_LOG_DAYS:
         expiry = now - timedelta(days=settings.ARENA_LOG_DAYS)
         _delete_in_chunks(SeatLog.objects.filter(created_at__lt=expiry))
