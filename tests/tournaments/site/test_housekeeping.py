@@ -1,9 +1,9 @@
 from datetime import timedelta
 
-from django.contrib.sessions.models import Session
 from django.utils import timezone
 
 from arena.accounts import actions
+from arena.accounts.models import Session
 from bots.site.models import StoredBundle, Version
 from engines.run import GAME
 from tests.sources import bot_source
