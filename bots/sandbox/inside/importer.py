@@ -191,7 +191,7 @@ class Importer:
 
     def _import_plainly(self, name: str, fromlist: Sequence[str], file: str) -> ModuleType:
         """For `file`, a name that something in the upload has."""
-        top, _, rest = name.partition(".")
+        top = name.partition(".")[0]
         if top in self._contested:
             spec = self._spec_before_library(top)
             if spec and spec.origin == self._path_of(*file.split("/")) and not spec.parent:
