@@ -38,6 +38,12 @@ def test_a_name_logs_in_whatever_its_case(client, ada):
     assert not is_logged_in(client)
 
 
+def test_a_name_is_found_in_any_case_outside_ascii_too():
+    for stored, typed in (("Zoë", "ZOË"), ("Straße", "STRASSE"), ("Gross", "groß"), ("a_b", "A_B")):
+        assert people.create_user(stored) == people.find_user(typed)
+    assert not any(map(people.find_user, ("Zoe", "gr_ss", "Zoë\0", "\ud800", "a" * 10**5)))
+
+
 def test_alike_names_that_exist_already_each_reach_their_own_account():
     for name in ("Sam", "sam", "SAM"):
         User.objects.create_user(name, password=f"{name} {PASSWORD}")
