@@ -110,3 +110,14 @@ def test_new_accounts_and_uploads_join_the_old_ones(visitors, finished):
     assert (next_version["status"], next_version["number"]) == ("ready", 4)
     standings = await_status(teacher, path, "finished")["standings"]
     assert [(row["games"], row["faults"]) for row in standings] == [(4, 0)] * 3
+
+
+def test_a_suspension_ends_a_log_in_from_before_the_upgrade(visitors, finished):
+    browser = visitors.site.browser(visitors.keys["cookies"]["Ada"])
+    account = f"/users/{answer(visitors.clients['Ada'].get('/me'))['id']}"
+    assert visit(browser, "/account") == 200
+
+    for is_suspended in (True, False):
+        answer(visitors.teacher.patch(account, json={"suspended": is_suspended}))
+
+    assert visit(browser, "/account") == "log in"
