@@ -89,13 +89,13 @@ MIDDLEWARE = [
     "arena.web.middleware.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "arena.web.middleware.leave_nothing_behind",
-    "arena.web.once.middleware.Once",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "arena.web.once.middleware.Once",
     "arena.web.middleware.LoginRequired",
 ]
 # The form of a tournament can tick and pin 500 entrants.

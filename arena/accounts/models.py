@@ -146,13 +146,8 @@ class SentForm(models.Model):
     received_at = models.DateTimeField()
     claimed_at = models.DateTimeField(default=timezone.now, db_index=True)
     is_answered = models.BooleanField(default=False)
-    # Only the same form can decrypt it, and it is dropped after a few minutes.
-    answer = models.BinaryField(null=True)
-
-    class Meta:
-        indexes = [
-            models.Index(fields=["claimed_at"], condition=models.Q(answer__isnull=False), name="kept_answers")
-        ]
+    # The address that its answer redirected to, if it did.
+    leads_to = models.TextField(default="")
 
     def __str__(self) -> str:
         return f"form sent at {self.received_at}"

@@ -51,7 +51,7 @@ def public(view: _View) -> _View:
 
 
 class LoginRequired(LoginRequiredMiddleware):
-    def process_view(self, request: HttpRequest, view: _View, *arguments: Any) -> HttpResponseBase | None:  # type: ignore[override]
+    def process_view(self, request: HttpRequest, view: _View, *arguments: Any) -> HttpResponseBase | None:
         # The API checks its tokens itself.
         if request.resolver_match and request.resolver_match.namespace == "api":
             return None

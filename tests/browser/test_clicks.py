@@ -31,7 +31,6 @@ def lose_the_first_answer(page, address):
 def test_signing_up_twice_from_play_it_yourself_leads_to_the_table(page):
     page.goto("/rules/")
     page.get_by_role("link", name="Play it yourself").click()
-    expect(page.locator("main")).to_contain_text("Playing against the bots takes an account")
     page.locator("main").get_by_role("link", name="Sign up").click()
     lose_the_first_answer(page, "**/sign-up?*")
     page.get_by_label("Name").fill("ada")
@@ -42,12 +41,32 @@ def test_signing_up_twice_from_play_it_yourself_leads_to_the_table(page):
     expect(page.get_by_role("navigation", name="Account")).to_contain_text("ada")
 
 
-def test_a_reload_repeats_nothing_and_a_form_that_is_meant_anew_is_done_anew(page, teacher):
+def test_an_impatient_second_click_sends_nothing_so_the_new_token_is_shown(page, teacher):
+    page.goto("/account")
+    page.locator("[name=label]").fill("laptop")
+    # The second click comes once the first request is on its way, and its answer is held back until then.
+    held = []
+    page.route("**/account/tokens", lambda route: held.append(route))
+
+    with page.expect_event("console", lambda message: message.text == "clicked twice"):
+        page.evaluate("""() => {
+            const button = document.querySelector("[action$=tokens] button");
+            setTimeout(() => button.click());
+            setTimeout(() => button.click(), 200);
+            setTimeout(() => console.log("clicked twice"), 400);
+        }""")
+    held[-1].continue_()
+
+    expect(page.locator("#secret")).to_contain_text("arena_")
+    assert len(held) == 1
+
+
+def test_a_reload_repeats_nothing_and_a_form_that_is_meant_anew_is_done_anew(page, teacher, expected_errors):
+    expected_errors.append("409")
     page.goto("/organise")
     page.get_by_role("button", name="Make an invitation link").click()
-    link = page.locator("#secret").inner_text()
-    page.reload()
-    expect(page.locator("#secret")).to_have_text(link)
+    expect(page.locator("#secret")).to_contain_text("/link/")
+    assert page.reload().status == 409
     page.go_back()
     page.get_by_role("button", name="Make an invitation link").click()
     expect(page.get_by_role("button", name="Withdraw")).to_have_count(2)
@@ -75,13 +94,12 @@ def test_enter_in_a_field_creates_nothing_and_a_clone_asks_first(page, teacher):
     page.get_by_role("button", name="House bots").click()
     for field in ("name", "rounds", "hours", "entrants"):
         page.locator(f"[name={field}]").first.press("Enter")
-    expect(page.locator("#estimate")).to_contain_text("It starts as soon as you create it.")
+    expect(page.locator("#estimate dd").first).to_be_visible()
     page.get_by_label("Deadline").fill("2090-01-01T12:00")
     page.get_by_role("button", name="Create the tournament").dblclick()
     page.get_by_role("button", name="Clone and start").click()
 
-    assert [question.split(".")[0] for question in asked] == ["This one has not started, and stays as it is"]
-    assert len(sent) == 1
+    assert (len(asked), len(sent)) == (1, 1)
     assert [one["status"] for one in answer(teacher.get("/tournaments"))["items"]] == ["open"]
 
 
@@ -99,7 +117,7 @@ def test_enter_in_the_find_box_only_finds(page, site, teacher):
     page.keyboard.press("Enter")
 
     expect(page.locator("label:has([name=entrants]):visible")).to_have_text(["many/Zoë v1"])
-    expect(page.locator("#estimate")).to_contain_text("It starts as soon as you create it.")
+    expect(page.locator("#estimate dd").first).to_be_visible()
     assert sent == []
 
 

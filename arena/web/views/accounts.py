@@ -17,7 +17,6 @@ from arena.accounts.throttle import Rate
 from arena.api.errors import refused
 from arena.web.forms.accounts import LogInForm, SetPasswordForm, SignUpForm, TokenForm
 from arena.web.log_in_reasons import why_log_in
-from arena.web.once.middleware import changed_nothing
 from arena.web.views.common import submits
 from bots.errors import UserError
 from bots.site import removed_names
@@ -82,9 +81,7 @@ def _log_out_page(request: HttpRequest) -> HttpResponse:
 
 @submits(_log_out_page)
 def log_out(request: HttpRequest) -> HttpResponse:
-    was_logged_in = request.user.is_authenticated
-    response = LogoutView.as_view()(request)
-    return response if was_logged_in else changed_nothing(response)
+    return LogoutView.as_view()(request)
 
 
 def _new_account(request: HttpRequest, link: Link | None = None) -> User:
@@ -164,7 +161,7 @@ def revoke_token(request: Request, pk: int) -> HttpResponse:
 def erased_accounts(request: HttpRequest) -> JsonResponse:
     """Tells a browser which of the accounts that it keeps drafts for are gone.
 
-    Each is named by its `browser_key`, or by its id if its owner has not opened the editor since 0.2.
+    Each is named by its `browser_key`, or by its id if its drafts were stored under that.
     """
     keys = [key for key in request.GET.getlist("key") if re.fullmatch(r"[0-9]{1,18}(-[0-9]+)?", key)]
     users = User.objects.filter(pk__in=[key.partition("-")[0] for key in keys])

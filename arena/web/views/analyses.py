@@ -9,7 +9,6 @@ from arena.accounts import access, actions
 from arena.accounts.access import Request
 from arena.api.errors import refused
 from arena.viewer.analysis import analysed_playback
-from arena.web.once.middleware import takes_forms
 from bots.errors import UserError
 from tournaments.site.history import analyses
 from tournaments.site.history.analyses import Subject
@@ -51,7 +50,6 @@ def match_analysis(request: HttpRequest, pk: int) -> HttpResponse:
     return _fragment(request, access.visible_match(request.user, pk))
 
 
-@takes_forms
 def analyse_match(request: Request, pk: int) -> HttpResponse:
     return _ask(request, access.visible_match(request.user, pk))
 
@@ -60,6 +58,5 @@ def table_analysis(request: Request, pk: int) -> HttpResponse:
     return _fragment(request, access.own_table(request.user, pk))
 
 
-@takes_forms
 def analyse_table(request: Request, pk: int) -> HttpResponse:
     return _ask(request, access.own_table(request.user, pk))

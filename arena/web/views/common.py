@@ -14,7 +14,6 @@ from django.template import Template
 from arena.api.errors import refused
 from arena.viewer.parts import page_part
 from arena.web.forms.base import hint
-from arena.web.once.middleware import takes_forms
 from arena.web.views.errors import wrong_method
 from bots.errors import UserError
 
@@ -32,7 +31,6 @@ def submits(page: View) -> Callable[[View], View]:
     """
 
     def decorate(handle: View) -> View:
-        @takes_forms
         @wraps(handle)
         def view(request: HttpRequest, **arguments: object) -> HttpResponse:
             if request.method in ("GET", "HEAD"):

@@ -14,10 +14,10 @@ from django.db.models import F
 from django.test import Client
 from django.utils import timezone
 
-from arena.accounts import people
-from arena.accounts.models import ApiToken, Link, SentForm
+from arena.accounts import links, people
+from arena.accounts.models import ApiToken, Link, SentForm, Session
 from arena.operations.receipts import RECEIVED_AT
-from arena.web.once.middleware import ANSWER_LIFETIME, PATIENCE
+from arena.web.once.middleware import PATIENCE
 from bots.site.models import Version
 from tests.course import enrol
 from tests.sources import bot_source
@@ -53,35 +53,47 @@ def grow_older(by):
 
 
 @pytest.mark.parametrize("got_the_first_answer", [False, True])
-@pytest.mark.parametrize(
-    ("name", "page", "action", "values"),
-    [
-        (None, "/sign-up", "/sign-up", {"name": "ada", "password": PASSWORD}),
-        (None, "/login", "/login", {"name": "bob", "password": PASSWORD}),
-        (
-            "cy",
-            "/account",
-            "/account/password",
-            {
-                "old_password": PASSWORD,
-                "new_password1": "another-way-round",
-                "new_password2": "another-way-round",
-            },
-        ),
-    ],
-)
-def test_either_answer_leaves_the_browser_logged_in(db, name, page, action, values, got_the_first_answer):
-    people.create_user("bob", PASSWORD)
-    client = browser_of(name)
-    form = form_on(client, page, **values)
+@pytest.mark.parametrize("door", ["sign-up", "login", "password link"])
+def test_either_answer_leaves_the_browser_logged_in(db, door, got_the_first_answer):
+    path = f"/{door}"
+    if door != "sign-up":
+        ada = people.create_user("ada", PASSWORD)
+        path = path if door == "login" else links.make_link(Link.Kind.PASSWORD, ada)
+    client = browser_of()
+    form = form_on(client, path, name="ada", password=PASSWORD)
+    assert 'name="name"' in client.get(path).text
     again = client if got_the_first_answer else twin_of(client)
 
-    first, second = client.post(action, form), again.post(action, form)
+    answers = [browser.post(f"{path}?next=/upload", form) for browser in (client, again)]
 
-    assert (second.status_code, second["Location"]) == (302, first["Location"])
-    account = again.get("/account")
-    assert account.status_code == 200
-    assert ("Your password is changed" in account.text) == bool(name)
+    assert [answer["Location"] for answer in answers] == ["/upload"] * 2
+    assert again.get("/account").status_code == 200
+
+
+def test_a_repeat_logs_in_no_one_whom_the_log_in_page_would_refuse(db):
+    client = browser_of()
+    form, twin = form_on(client, "/sign-up", name="ada", password=PASSWORD), twin_of(client)
+    client.post("/sign-up", form)
+    client.post("/logout", form_on(client, "/account"))
+
+    after_log_out, elsewhere = client.post("/sign-up", form), browser_of().post("/sign-up", form)
+    people.change_password(User.objects.get(), "another-way-round")
+    old_password = twin.post("/sign-up", form)
+
+    assert [answer.status_code for answer in (after_log_out, elsewhere, old_password)] == [403, 403, 400]
+    assert not Session.objects.exists()
+
+
+def test_a_repeat_leads_where_the_first_led(world):
+    client = browser_of("ada")
+    form = form_on(client, "/write/run", name="Mine", source=bot_source())
+
+    first = client.post("/write/run", form)
+    again = client.post("/write/run", form)
+    in_place = client.post("/write/run", form, headers={"HX-Request": "true"})
+
+    address = Version.objects.get(bot__name="Mine").get_absolute_url()
+    assert first["Location"] == again["Location"] == in_place["HX-Redirect"] == address
 
 
 @pytest.mark.parametrize(
@@ -94,34 +106,19 @@ def test_either_answer_leaves_the_browser_logged_in(db, name, page, action, valu
         ("/organise/class", "/organise/class/links", {"renew": "yes"}, Link),
     ],
 )
-def test_a_reload_shows_the_same_secret_for_a_while_and_never_makes_another(db, page, action, values, model):
+def test_a_secret_is_made_once_shown_once_and_not_stored(db, page, action, values, model):
     client, action = browser_of("teacher", organiser=True), action.format(pk=enrol().pk)
     form = form_on(client, page, **values)
     first = client.post(action, form).getvalue()
     made = list(model.objects.values_list("digest"))
     secret = re.search(rb"(?:/link/|arena_)([\w-]{30,})", first)[1]
 
-    assert client.post(action, form).getvalue() == first
-    assert secret not in bytes(SentForm.objects.get().answer)
+    again = client.post(action, form)
 
-    grow_older(ANSWER_LIFETIME)
-    late = client.post(action, form)
-    assert (late.status_code, "That is done already" in late.text) == (409, True)
+    assert again.status_code == 409
+    assert secret.decode() not in again.text + str(SentForm.objects.values().get())
     assert client.get(action).status_code == 200
     assert list(model.objects.values_list("digest")) == made
-
-
-def test_an_answer_is_only_for_the_browser_that_asked_and_only_until_it_logs_out(db):
-    client = browser_of("ada")
-    form = form_on(client, "/account", label="laptop")
-    client.post("/account/tokens", form)
-    client.post("/logout", form_on(client, "/account"))
-    assert client.post("/account/tokens", form).status_code == 409
-
-    log_in = form_on(client, "/login", name="ada", password=PASSWORD)
-    client.post("/login", log_in)
-    elsewhere = browser_of().post("/login", log_in)
-    assert (elsewhere.status_code, list(elsewhere.cookies)) == (409, [])
 
 
 def test_a_new_page_a_change_or_a_script_sends_anew(db):
@@ -152,23 +149,23 @@ def test_a_refused_form_can_be_sent_again_as_it_is(db):
     assert client.post("/sign-up", form).status_code == 302
 
 
-def test_old_answers_and_then_their_rows_are_dropped(db):
+def test_a_row_is_dropped_once_its_session_has_ended(db):
     client = browser_of("ada")
-    for age in (timedelta(days=15), ANSWER_LIFETIME, timedelta()):
+    for days in (15, 13, 0):
         client.post("/account/tokens", form_on(client, "/account", label="laptop"))
-        grow_older(age)
+        grow_older(timedelta(days=days))
 
-    assert [bool(form.answer) for form in SentForm.objects.order_by("claimed_at")] == [False, True]
+    assert SentForm.objects.count() == 2
 
 
-def test_a_form_whose_server_was_stopped_is_not_done_again_and_says_so(db):
+def test_a_form_whose_server_was_stopped_is_not_done_again(db):
     client = browser_of("ada")
     form = form_on(client, "/account", label="laptop")
     client.post("/account/tokens", form)
-    SentForm.objects.update(is_answered=False, answer=None)
+    SentForm.objects.update(is_answered=False)
     grow_older(PATIENCE)
 
-    assert "may or may not have been done" in client.post("/account/tokens", form).text
+    assert client.post("/account/tokens", form).status_code == 409
     assert ApiToken.objects.count() == 1
 
 
