@@ -5,8 +5,9 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 # What a build reads. A compiled module hides its source until it is built again.
 TYPES := $(shell find engines bots -name '*.pxd')
 BUILT_FROM := pyproject.toml constraints.txt hatch_build.py $(TYPES) $(TYPES:.pxd=.py)
+PYTEST := -m pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder
 
-.PHONY: run compile test test-plain lint bench chaos load crowding pins
+.PHONY: run compile test test-slow bytecode lint bench chaos load crowding pins
 
 run: .venv/has-arena
 	@exec $(BIN)/arena up $(ARGS)
@@ -16,14 +17,18 @@ compile: | $(BIN)/python
 	$(INSTALL) .
 	@$(BIN)/python -c 'from engines.compiled import *; IS_COMPILED or exit(PLAIN_ADVICE)'
 
-# The tests start hundreds of processes. Where Python writes no bytecode, each would compile the arena anew.
-test: .venv/has-dev
-	$(BIN)/python -m compileall -q arena bots engines tournaments
-	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(ARGS)
+test: bytecode
+	$(BIN)/python $(PYTEST) -m "not slow" $(ARGS)
 
-# What the build compiles, tested once more as plain Python.
-test-plain: .venv/has-dev
-	$(BIN)/python -m tests.plain -m pytest --numprocesses 2 tests/engines tests/bots/analysts $(ARGS)
+# The slow tests, then the compiled modules' tests as plain Python, then the database's on PostgreSQL.
+test-slow: bytecode
+	$(BIN)/python $(PYTEST) -m slow $(ARGS)
+	$(BIN)/python -m tests.plain $(PYTEST) tests/engines tests/bots/analysts -m "not slow"
+	$(BIN)/python -m tests.servers $(BIN)/python $(PYTEST) -m "database and not slow"
+
+# The tests start hundreds of processes. Where Python writes no bytecode, each would compile the arena anew.
+bytecode: .venv/has-dev
+	$(BIN)/python -m compileall -q arena bots engines tournaments
 
 lint: .venv/has-dev
 	$(BIN)/ruff check

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from benchmarks.ladder_bots import BOTS
 from tests.live import LiveSite, answer, upload, wait_for
-from tests.plugins import install_little_games
+from tests.plugins import install_little_games, with_games
 from tournaments.ratings import Estimate
 from tournaments.ratings.results_csv import read_results
 
@@ -124,7 +124,7 @@ def main():
     with tempfile.TemporaryDirectory() as temporary:
         folder = options.keep or Path(temporary)
         folder.mkdir(exist_ok=True)
-        plugins = install_little_games(folder / "games") if "nim" in games else {}
+        plugins = with_games(install_little_games(folder / "games")) if "nim" in games else {}
         with LiveSite(folder, settings=SETTINGS | plugins) as site:
             began, organiser = time.monotonic(), site.client("organiser", organiser=True)
             print(

@@ -1,21 +1,50 @@
+import gc
 import os
-import shutil
 from contextlib import closing
-from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import patch
 
 import pytest
+from django.apps import apps
+from django.db.models.signals import post_migrate
+from django.dispatch import receiver
 from hypothesis import settings
 
 from bots.cache import BundleCache
 from bots.limits import Limits
-from bots.sandbox.inside.finder import fingerprint
 from bots.sandbox.selftest import proven_launcher
+from tests.plugins import install_little_games
+from tests.random_seats import seat_for
 from tests.servers import Missing, program
+from tests.world import World
+from tournaments.site.install import install_games
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+# At its default pace, the garbage collector takes a third of the time that loading the tests needs.
+gc.set_threshold(50_000)
+
+
+@receiver(post_migrate, sender=apps.get_app_config("tournaments"))
+def install_the_house(**_):
+    """All tests share these rows. Django also sends the signal after a test has emptied the database."""
+    install_games()
+
+
+def pytest_itemcollected(item):
+    if {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
+        item.add_marker("database")
+    is_browser_detail = "browser" in item.fixturenames and not item.get_closest_marker("main_path")
+    if "postgres" in item.name or is_browser_detail:
+        item.add_marker("slow")
+    # One process runs a whole group, so that the fixtures which its tests share are made once.
+    file = item.nodeid.partition("::")[0]
+    item.add_marker(pytest.mark.xdist_group("site" if file.startswith("tests/whole_site/") else file))
+
+
+def pytest_collection_modifyitems(items):
+    """The longest groups start first, or one process would still be at them when the others are done."""
+    items.sort(key=lambda item: not item.nodeid.startswith(("tests/whole_site/", "tests/released/")))
 
 
 @pytest.hookimpl(wrapper=True)
@@ -49,34 +78,19 @@ def bundles():
 
 
 @pytest.fixture(scope="session")
-def chromium():
-    """Its path."""
-    path = (
-        os.environ.get("ARENA_TEST_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
-    )
-    if not path:
-        pytest.skip("Chromium is not on PATH. Install it, or set ARENA_TEST_CHROMIUM.")
-    return path
-
-
-@pytest.fixture(scope="session")
-def remembered_fingerprints():
-    """Every world installs the same house, and parsing its sources is half of that."""
-    known = {}
-
-    def remembered(folder):
-        sources = frozenset(path.read_bytes() for path in Path(folder).iterdir())
-        return known.get(sources) or known.setdefault(sources, fingerprint(folder))
-
-    with patch("tournaments.site.install.fingerprint", remembered):
-        yield
+def little_games(tmp_path_factory):
+    """The folder that the example games are installed in. A test that changes them takes a copy."""
+    return install_little_games(tmp_path_factory.mktemp("games"))
 
 
 @pytest.fixture
-def world(db, proven, remembered_fingerprints):
-    """A site in this process, with the house installed and a real worker that the test drives."""
-    from tests.world import World
+def world(db, proven, request, monkeypatch):
+    """A site in this process, with a real worker that the test drives.
 
+    House bots play at random and outside the sandbox, unless the test is marked `real_games`.
+    """
+    if not request.node.get_closest_marker("real_games"):
+        monkeypatch.setattr("tournaments.play.referee.Seat", seat_for)
     # The worker borrows the session's sandbox, since starting one takes longer than most tests.
     borrowed = SimpleNamespace(start=proven[0].start, close=lambda: None)
     with patch("tournaments.site.jobs.host.proven_launcher", return_value=(borrowed, proven[1])):
@@ -97,11 +111,3 @@ def needs():
         return paths[0]
 
     return needs
-
-
-def pytest_itemcollected(item):
-    if {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
-        item.add_marker("database")
-    if "postgres" in item.name:  # It starts servers of its own, so it runs with the others on PostgreSQL.
-        item.add_marker("database")
-        item.add_marker("servers")

@@ -7,6 +7,8 @@ import socket
 import subprocess
 import sys
 import time
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from textwrap import dedent
 
@@ -15,6 +17,7 @@ import httpx
 ARENA = [sys.executable, "-m", "arena"]
 # No games but those that a test asks for.
 QUIET = {"ARENA_WELCOME": "false", "ARENA_LADDER": "false"}
+PASSWORD = "a-long-way-round"
 
 
 def free_port():
@@ -49,13 +52,24 @@ def descendants(pid):
     return children + [below for child in children for below in descendants(child)]
 
 
+@dataclass
+class Account:
+    """Its password is PASSWORD, and `api` calls the API in its name."""
+
+    id: int
+    name: str
+    session: str
+    token: str
+    api: httpx.Client
+
+
 class LiveSite:
     def __init__(self, folder, *arguments, settings=QUIET, command=ARENA):
         self.folder, self.data, self.port = folder, folder / "data", free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self._arguments, self._command = arguments, command
         self.environment = os.environ | {"ARENA_DATA": str(self.data)} | settings
-        self._clients, self._accounts = [], {}
+        self._clients, self._accounts, self._unused = [], {}, []
 
     def __enter__(self):
         with open(self.folder / "up.log", "w") as log:
@@ -73,11 +87,14 @@ class LiveSite:
     def __exit__(self, *_):
         for client in self._clients:
             client.close()
+        self._stop()
+
+    def _stop(self):
         self.process.send_signal(signal.SIGINT)
         self.process.wait(60)
 
     def restart(self, **settings):
-        self.__exit__()
+        self._stop()
         assert "Traceback" not in self.output
         self.environment |= settings
         self.__enter__()
@@ -98,15 +115,37 @@ class LiveSite:
         environment = self.environment | {"DJANGO_SETTINGS_MODULE": "arena.settings"}
         return subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=True).stdout
 
+    def newcomer(self):
+        """An account that no one has used. Starting Django is slow, so they are made many at a time."""
+        if not self._unused:
+            made = self.python(f"""
+                from django.contrib.auth.hashers import make_password
+                from django.contrib.auth.models import User
+                from django.test import Client
+                from arena.accounts import people, tokens
+                password, first = make_password({PASSWORD!r}), User.objects.count()
+                for number in range(first, first + 30):
+                    user, client = people.create_user(f"author{{number}}"), Client()
+                    user.password = password
+                    user.save()
+                    client.force_login(user)
+                    token = tokens.make_token(user, "test")[1]
+                    print(user.pk, user, client.cookies["sessionid"].value, token)
+                """)
+            self._unused = made.splitlines()
+        pk, name, session, token = self._unused.pop(0).split()
+        return Account(int(pk), name, session, token, self.client(token=token))
+
+    @cached_property
+    def teacher(self):
+        """A newcomer who is an organiser."""
+        account = self.newcomer()
+        self.run("user", account.name, "--organiser", check=True)
+        return account
+
     def authors(self, count):
         """A client for each of that many new accounts."""
-        tokens = self.python(f"""
-            from arena.accounts import tokens
-            from arena.accounts import people
-            for number in range({count}):
-                print(tokens.make_token(people.create_user(f"author{{number}}"), "test")[1])
-            """)
-        return [self.client(token=token) for token in tokens.split()]
+        return [self.newcomer().api for _ in range(count)]
 
     def account(self, name, organiser=False):
         """Its `link` and `token`, made once, since setting a password would revoke any other token."""

@@ -9,17 +9,14 @@ CHECKOUT = Path(__file__).parents[1]
 
 
 def install_little_games(folder):
-    """The environment in which they are installed."""
-    options = [
-        "--quiet",
-        "--no-compile",
-        "--no-deps",
-        "--no-index",
-        "--no-build-isolation",
-        "--target",
-        folder,
-    ]
+    options = ["--quiet", "--no-compile", "--no-deps", "--no-index", "--no-build-isolation"]
+    package = CHECKOUT / "examples/little-games"
     subprocess.run(
-        [sys.executable, "-m", "pip", "install", *options, CHECKOUT / "examples/little-games"], check=True
+        [sys.executable, "-m", "pip", "install", *options, "--target", folder, package], check=True
     )
+    return folder
+
+
+def with_games(folder):
+    """The environment in which the games of that folder are installed."""
     return {"PYTHONPATH": os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")]))}

@@ -21,4 +21,6 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # A file and not memory, so that threads lock it as they do on a real site.
     DATABASES["default"]["TEST"] = {"NAME": os.path.join(_data, "test.sqlite3")}
 ARENA_LADDER = False
+# Otherwise each new test client would list and open every static file.
+WHITENOISE_AUTOREFRESH = True
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -10,7 +10,10 @@ import pytest
 from engines.compiled import IS_COMPILED
 from tests.plain import CHECKOUT, run_plain
 
-pytestmark = pytest.mark.skipif(not IS_COMPILED and "CI" not in os.environ, reason="Nothing is compiled.")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not IS_COMPILED and "CI" not in os.environ, reason="Nothing is compiled."),
+]
 
 GAMES = """
 import pickle, random

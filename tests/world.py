@@ -1,4 +1,4 @@
-"""The site's worker and scheduler, run step by step in the test's own process. Games are real."""
+"""The site's worker and scheduler, run step by step in the test's own process."""
 
 from dataclasses import fields
 
@@ -11,7 +11,6 @@ from engines.registry import all_games, find_game
 from tests.sources import bot_source
 from tournaments.formats.round_robin import RoundRobin
 from tournaments.job_kinds import JobKind
-from tournaments.site.install import install_games
 from tournaments.site.jobs import queue, worker
 from tournaments.site.jobs.scheduler import Scheduler
 from tournaments.site.jobs.shares import Shares
@@ -23,8 +22,6 @@ from tournaments.site.playing import checks
 
 class World:
     def __init__(self):
-        install_games()
-
         self.worker = worker.WorkerProcess()
         self.worker.beat()
 

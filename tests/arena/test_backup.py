@@ -46,6 +46,7 @@ def replays_of(release):
     return [json.loads(line) for line in (release / "replays.jsonl").read_text().splitlines()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 def test_a_releases_backup_opens_whole(empty_site, release):
     kept = rows_of(release / "backup.zip")
@@ -68,6 +69,18 @@ def test_a_releases_backup_opens_whole(empty_site, release):
         assert not any(
             row["faults"] for row in await_status(client, f"/tournaments/{paused}", "finished")["standings"]
         )
+
+
+def test_a_restored_site_is_backed_up_again_with_the_same_rows(tmp_path):
+    site, kept = LiveSite(tmp_path), rows_of(RELEASES[-1] / "backup.zip")
+
+    site.run("restore", RELEASES[-1] / "backup.zip", check=True)
+    site.run("backup", "again.zip", check=True)
+
+    again = rows_of(tmp_path / "again.zip")
+    for table in ("auth.user.jsonl", "bots.storedbundle.jsonl", "tournaments.recording.jsonl"):
+        assert kept[table] and all(row in again[table] for row in kept[table]), table
+    assert "accounts" in site.run("restore", "again.zip").stderr
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
@@ -106,6 +119,7 @@ def taken_in_mid_tournament(sandbox, tmp_path_factory):
     return site.folder / "site.zip", account["token"]
 
 
+@pytest.mark.slow
 def test_a_backup_of_a_running_site_is_consistent_and_carries_on_elsewhere(
     taken_in_mid_tournament, empty_site
 ):
@@ -138,6 +152,7 @@ def test_a_backup_of_a_running_site_is_consistent_and_carries_on_elsewhere(
         )
 
 
+@pytest.mark.slow
 def test_a_backup_whose_only_games_are_sealed_is_restored(tmp_path, empty_site):
     with LiveSite(tmp_path, "--workers", "1") as site:
         token = site.account("teacher", organiser=True)["token"]

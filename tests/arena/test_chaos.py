@@ -2,6 +2,8 @@ import pytest
 
 from benchmarks import chaos
 
+pytestmark = pytest.mark.slow
+
 GAMES = 100
 
 

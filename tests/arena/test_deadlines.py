@@ -8,6 +8,8 @@ from benchmarks import crowding
 from tests.live import QUIET, SplitSite
 from tests.servers import PgBouncer, Postgres, Redis
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module", params=["embedded", "postgres behind pgbouncer and redis"])
 def site(request, sandbox, needs, tmp_path_factory):

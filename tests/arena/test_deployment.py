@@ -85,6 +85,7 @@ def test_no_service_has_root_a_capability_or_the_hosts_files(compose):
     assert not services["worker"].keys() & {"ports", "volumes"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("variables", "status"), [({}, "400"), ({"ARENA_LISTEN": "0.0.0.0:8000"}, "404")])
 def test_a_site_that_listens_on_another_address_answers_to_its_name(compose, tmp_path, variables, status):
     settings = json.loads(compose(**SECRETS, **variables).stdout)["services"]["site"]["environment"]
@@ -103,6 +104,7 @@ def test_a_site_that_listens_on_another_address_answers_to_its_name(compose, tmp
     )
 
 
+@pytest.mark.slow
 def test_the_deployment_check_is_clean(tmp_path):
     settings = {
         "ARENA_URL": "https://arena.example",
@@ -114,6 +116,7 @@ def test_the_deployment_check_is_clean(tmp_path):
     assert "no issues" in subprocess.run(command, env=PATH | settings, capture_output=True, text=True).stdout
 
 
+@pytest.mark.slow
 def test_the_files_own_commands_serve_a_tournament_behind_a_tls_proxy(compose, needs, sandbox, tmp_path):
     nginx = needs("nginx", "openssl", "postgres", "redis-server")
     inside, outside = free_port(), free_port()

@@ -5,6 +5,7 @@ import subprocess
 from random import Random
 
 import httpx
+import pytest
 
 from tests.bots.uploads import zipped
 from tests.live import ARENA, LiveSite, descendants, upload
@@ -19,6 +20,7 @@ def limit_files(pids, size):
         resource.prlimit(pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
 
 
+@pytest.mark.slow
 def test_every_failure_names_the_disk_and_the_site_goes_on_once_there_is_room(sandbox, tmp_path):
     with (
         LiveSite(tmp_path, "--workers", "1") as site,

@@ -16,6 +16,8 @@ from engines.compiled import IS_COMPILED
 from tests.live import QUIET, LiveSite, upload
 from tests.sources import bot_source
 
+pytestmark = pytest.mark.slow
+
 CHECKOUT = Path(__file__).parents[2]
 
 

@@ -8,6 +8,8 @@ from engines.registry import find_game
 from tests.live import LiveSite, answer, upload, wait_for
 from tournaments.ratings.ruler import tracks_of
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def site(sandbox, tmp_path_factory):

@@ -1,4 +1,8 @@
+import pytest
+
 from benchmarks import load
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_class_at_once_sees_no_error_and_uploads_overtake_a_long_tournament(sandbox, tmp_path):

@@ -11,7 +11,7 @@ from django.utils import timezone
 from arena.accounts import actions, erasing, people
 from arena.course import forming, teams
 from bots.errors import UserError
-from bots.site.models import Author, StoredBundle, Version
+from bots.site.models import Author, Version
 from tests.course import import_list
 from tests.live import wait_for
 from tests.sources import bot_source
@@ -75,7 +75,9 @@ def test_a_team_that_is_getting_its_first_bot_is_not_deleted(last_member):
 
     assert not isinstance(overlapping(lambda: upload(person), leave), Exception)
 
-    assert Version.objects.get().bot.author == teams.team_called("Owls") != teams.team_of(person)
+    assert (
+        Version.objects.get(bot__name="Mine").bot.author == teams.team_called("Owls") != teams.team_of(person)
+    )
 
 
 @pytest.mark.parametrize("second", [erasing.erase_person, upload])
@@ -85,8 +87,8 @@ def test_nothing_is_left_of_a_person_who_is_being_erased(second):
 
     assert isinstance(overlapping(lambda: erasing.erase_person(ada), lambda: second(ada)), UserError)
 
-    assert [author.name.partition(":")[0] for author in Author.objects.all()] == ["erased"]
-    assert not Version.objects.exists()
+    assert [author.name.partition(":")[0] for author in Author.objects.exclude(kind="house")] == ["erased"]
+    assert not Version.objects.exclude(bot__author__kind="house").exists()
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -96,4 +98,5 @@ def test_deleting_a_bot_leaves_the_files_of_an_equal_upload(order):
     outcome = overlapping(*[lambda: delete_bot(bot), lambda: upload(bob)][::order])
 
     assert not isinstance(outcome, Exception)
-    assert (Version.objects.get().sent_by, StoredBundle.objects.count()) == (bob, 1)
+    kept = Version.objects.get(bot__name="Mine")
+    assert (kept.sent_by, list(kept.bundle.unpack().files)) == (bob, ["bot.py"])

@@ -50,6 +50,10 @@ def test_every_host_that_is_named_is_allowed(load):
 @pytest.mark.parametrize(
     "variables",
     [
+        *(
+            {name: "arena.example"}
+            for name in ("URL", "DATABASE_URL", "TIME_ZONE", "LOG_LEVEL", "MEMORY_MIB")
+        ),
         {"LADDER": "ture"},
         {"WELCOME": "nope"},
         {"LADDER_PLACES": "0.5"},
@@ -66,7 +70,7 @@ def test_every_host_that_is_named_is_allowed(load):
     ],
 )
 def test_a_value_that_would_not_work_is_refused_by_name(load, variables):
-    with pytest.raises(UserError, match=f"^ARENA_{next(iter(variables))} "):
+    with pytest.raises(UserError, match=f"^ARENA_{next(iter(variables))}[ :]"):
         load(**variables)
 
 
@@ -87,6 +91,7 @@ def test_every_command_points_out_a_misspelt_name(name, meant):
     assert (done.exit_code, re.findall(r"ARENA_\w+", done.stderr)[1:]) == (0, meant)
 
 
+@pytest.mark.slow
 def test_behind_a_proxy_each_client_has_its_own_limit_and_no_redirect_loops(tmp_path):
     site = SplitSite(tmp_path, 0, QUIET | {"ARENA_URL": "https://127.0.0.1", "ARENA_RATE_FACTOR": "0.001"})
     del site.roles["scheduler"]

@@ -77,6 +77,7 @@ def test_a_policy_from_the_environment_plays_the_same_game_as_a_bot(tmp_path, mo
     assert play(run.GAME, run.Run.start(), [bot, bot], seed=0).states[-1] == in_environment
 
 
+@pytest.mark.slow
 def test_a_little_training_writes_a_bot_that_has_learnt(tmp_path):
     def score_after(rounds):
         folder = tmp_path / f"after-{rounds}"

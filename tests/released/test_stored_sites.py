@@ -9,6 +9,8 @@ from tests.released.driving import Site, await_idle, post, visit
 from tests.released.questions import Visitors, as_self_play, lasting, outcomes
 from tests.released.storage import DATABASES, unpacked
 
+pytestmark = pytest.mark.slow
+
 STORED = [release / database for release in records.RELEASES for database in DATABASES]
 # Times, and the words of a check's verdict.
 FREE_IN_NEW_WORK = FREE | INTERVALS | {"finished_at", "times_ms", "readings", "message"}

@@ -21,6 +21,7 @@ def tour(sandbox, tmp_path_factory):
     return take_tour(tmp_path_factory.mktemp("tour"))
 
 
+@pytest.mark.slow
 def test_every_route_takes_what_it_took(tour):
     then = records.read(RELEASE / "routes.json")
     # The changelog tells scripts to give a tournament's `players` as a list.
@@ -34,6 +35,7 @@ def test_every_route_takes_what_it_took(tour):
     assert_none(route_differences(then, tour["routes"]))
 
 
+@pytest.mark.slow
 def test_every_answer_has_its_members_with_their_types(tour):
     then = records.read(RELEASE / "tour.json.xz")["shapes"]
 
@@ -44,6 +46,7 @@ def test_every_answer_has_its_members_with_their_types(tour):
     )
 
 
+@pytest.mark.slow
 def test_statuses_columns_pages_and_the_effects_of_settings_are_the_same(tour):
     assert_kept(records.read(RELEASE / "tour.json.xz")["values"], tour["values"])
 
@@ -64,10 +67,12 @@ def test_every_command_takes_its_options_and_arguments(tmp_path):
             assert len(defaults) <= 1, f"{name} {flag}"
 
 
+@pytest.mark.slow
 def test_every_setting_is_still_read(tmp_path):
     assert set(records.read(RELEASE / "commands.json")["settings"]) <= set(commands.settings_read(tmp_path))
 
 
+@pytest.mark.slow
 def test_a_seed_gives_the_same_games_and_a_call_the_same_exit_status(sandbox, tmp_path):
     then = records.read(RELEASE / "calls.json.xz")
     # The changelog tells why co-op round robins and comparisons now play other games.

@@ -73,6 +73,7 @@ def test_a_series_that_was_stopped_is_not_said_to_have_ended(score, facts):
     assert re.search(facts, SeriesStandings(series=score).sentence(["new", "old"]))
 
 
+@pytest.mark.real_games
 def test_the_site_and_the_commands_play_the_same_pairings_that_depend_on_results(world, monkeypatch):
     monkeypatch.setitem(formats.FORMATS, WinnerStays.kind, WinnerStays)
     versions = [world.upload("ada", "one"), find_version("house:greedy", "run"), world.upload("bob", "two")]

@@ -107,6 +107,7 @@ def test_on_the_ruler_every_bot_is_soon_narrow_and_only_those_beyond_its_ends_ar
     assert [found.rating for found in others] == pytest.approx(truth[1:-1], abs=2 * NARROW)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("coop", [False, True])
 def test_with_only_an_anchor_the_weakest_link_is_played_until_the_intervals_are_narrow(coop):
     ladder = simulate.far_from_the_anchor(Random(0), gap=500, coop=coop)

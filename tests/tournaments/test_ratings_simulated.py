@@ -7,6 +7,8 @@ import pytest
 from benchmarks import ratings as simulate
 from benchmarks import simulated_games as games
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("schedule", "bots", "trials"),

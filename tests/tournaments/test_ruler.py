@@ -18,6 +18,7 @@ def measured(game):
     return json.loads((house_folder(game) / ruler.FILE).read_text())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "name"), [(game, name) for game in GAMES for name in house_names(game)])
 def test_a_pinned_bot_plays_as_it_did_when_it_was_measured(game, name):
     """If this fails, undo the change. Otherwise every site's ratings shift: measure the ruler again."""
@@ -65,6 +66,7 @@ def test_the_stranger_and_the_seat_are_drawn_for_each_deal():
     assert {(fixture.first, fixture.lineup) for fixture in fixtures} == {(0, Lineup.STRANGER)}
 
 
+@pytest.mark.slow
 def test_the_benchmark_reports_how_far_each_pairing_is_from_the_prediction(monkeypatch, capsys, tmp_path):
     monkeypatch.setattr(measuring, "RUN_PAIRS", {"random": 0, "mark02": 20, "greedy": 20})
     monkeypatch.setattr(measuring, "RUN_SIDE_PAIRS", {})

@@ -82,6 +82,7 @@ def test_a_sample_without_both_versions_is_refused(sample, coop):
         compare([sample], NEW, coop, DEFAULT_CAP)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("sample", "coop", "wrong"),
     [

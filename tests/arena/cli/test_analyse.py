@@ -129,21 +129,21 @@ def test_the_games_are_not_overwritten(tmp_path):
     assert json.loads((tmp_path / "games.jsonl").read_text()) == WON
 
 
-def test_duellists_play_each_position_from_both_sides(arena, tmp_path):
+def test_duellists_play_each_position_from_both_sides(call, tmp_path):
     other = TAKE_IT.replace("2-2", "0-2")
     (tmp_path / "p.txt").write_text(f"# Núñez's\r\n{TAKE_IT}\r\n\r\n  {other}\r\n", encoding="utf-16")
 
-    games = arena("play run.py house:greedy --positions p.txt --json")["games"]
+    games = call("play run.py house:greedy --positions p.txt --json")["games"]
 
     assert [(game["setup"], game["seats"][0], game["opening"]) for game in games] == [
         (position, white, 0) for position in (TAKE_IT, other) for white in ("run.py", "house:greedy")
     ]
 
 
-def test_a_team_fills_each_positions_table_and_a_view_gets_a_pile(arena, tmp_path):
+def test_a_team_fills_each_positions_table_and_a_view_gets_a_pile(call, tmp_path):
     (tmp_path / "p.txt").write_text(f"{VIEW}\n{THREE}\n")
 
-    games = arena("play stacks.py --positions p.txt --games 12 --seed 1 --json")["games"]
+    games = call("play stacks.py --positions p.txt --games 12 --seed 1 --json")["games"]
 
     assert [len(game["seats"]) for game in games] == [2, 3] * 6
     assert {game["setup"] for game in games[1::2]} == {THREE}

@@ -8,20 +8,24 @@ import sys
 from tests.sources import bot_source
 
 
-def test_check_exits_with_the_reason(arena, sandbox, tmp_path):
+def test_check_exits_with_the_reason(call, tmp_path):
     (tmp_path / "bad.py").write_text(bot_source("pass"))
 
-    assert "bad.py:7: choose returned None" in arena("check bad.py", 1)
+    assert "bad.py:7: choose returned None" in call("check bad.py", 1)
 
 
-def test_check_says_how_a_legacy_encoding_was_read(arena, sandbox, tmp_path):
+def test_check_says_how_a_legacy_encoding_was_read(call, tmp_path):
     (tmp_path / "old.py").write_text(bot_source(top="GREETING = 'Grüße aus Köln'"), encoding="cp1252")
 
-    assert "read as Windows-1252" in arena("check old.py")
+    assert "read as Windows-1252" in call("check old.py")
 
 
 def test_doctor_lists_the_protections(arena, sandbox):
     assert "ok      Cannot open sockets" in arena("doctor")
+
+
+def test_debug_refuses_a_file_that_holds_no_game(arena):
+    assert "no game" in arena("debug run.py run.py", 1, PYTHONHASHSEED="0")
 
 
 def test_debug_reaches_the_decision_with_the_same_seed_and_clock_readings(arena, sandbox, tmp_path):

@@ -26,8 +26,8 @@ def test_play_changes_colours_and_repeats_with_the_seed_on_any_number_of_cores(a
     assert not (tmp_path / "arena-data").exists()
 
 
-def test_in_co_op_each_bot_is_a_seat(arena):
-    (game,) = arena("play stacks.py house:greedy stacks.py --hard --games 1 --json")["games"]
+def test_in_co_op_each_bot_is_a_seat(call):
+    (game,) = call("play stacks.py house:greedy stacks.py --hard --games 1 --json")["games"]
 
     assert game["seats"] == ["stacks.py", "house:greedy", "stacks.py"]
     assert game["setup"].endswith("hard")
@@ -46,24 +46,24 @@ def test_a_fault_is_explained_and_cannot_steer_the_terminal(arena, tmp_path):
     assert r"\x1b[2J[bold]" in shown
 
 
-def test_a_bot_that_does_not_load_still_loses_its_games(arena, tmp_path):
+def test_a_bot_that_does_not_load_still_loses_its_games(call, tmp_path):
     (tmp_path / "bad.py").write_text(bot_source("return ("))
 
-    games = arena("play bad.py house:random --json")["games"]
+    games = call("play bad.py house:random --json")["games"]
 
     assert [(game["fault"]["seat"], game["winner"]) for game in games] == [(0, 1), (1, 0)]
 
 
-def test_a_series_and_a_comparison_stop_by_themselves(arena):
-    series = arena("play house:greedy run.py --series 7 --seed 1 --json")
-    verdict = arena("compare run.py house:greedy --seed 1 --json")["verdict"]
+def test_a_series_and_a_comparison_stop_by_themselves(call):
+    series = call("play house:greedy run.py --series 7 --seed 1 --json")
+    verdict = call("compare run.py house:greedy --seed 1 --json")["verdict"]
 
     assert (series["series"]["winner"], series["series"]["games"]) == (0, len(series["games"]))
     assert (verdict["answer"], verdict["high"] < 0) == ("worse", True)
 
 
-def test_play_saves_a_replay_as_one_file(arena, tmp_path):
-    arena("play run.py house:random --html game.html")
+def test_play_saves_a_replay_as_one_file(call, tmp_path):
+    call("play run.py house:random --html game.html")
 
     assert "place cow" in (tmp_path / "game.html").read_text()
 

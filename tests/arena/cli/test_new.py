@@ -6,7 +6,7 @@ import pytest
 
 from bots.house import house_names
 from bots.single_file import CannotJoin, joined
-from tests.plugins import install_little_games
+from tests.plugins import with_games
 
 HOUSE = [(game, name) for game in ("run", "multistacks") for name in house_names(game)]
 
@@ -61,8 +61,8 @@ def test_a_copy_in_a_folder_is_free_to_change_too(call):
     assert "must never change" not in Path("folder/greedy.py").read_text()
 
 
-def test_a_plug_in_games_bot_is_copied_and_passes_the_check(arena, sandbox, tmp_path):
-    environment = install_little_games(tmp_path / "games")
+def test_a_plug_in_games_bot_is_copied_and_passes_the_check(arena, sandbox, little_games):
+    environment = with_games(little_games)
     arena("new towers --from house:snug", **environment)
 
     assert arena("check my_towers_bot.py --json", **environment)["status"] == "ready"
@@ -101,7 +101,7 @@ def test_files_that_cannot_be_joined_safely_are_not(source):
 
 
 @pytest.mark.parametrize("game", ["run", "multistacks"])
-def test_a_new_starter_passes_the_check(arena, sandbox, game):
-    arena(f"new {game}")
+def test_a_new_starter_passes_the_check(call, game):
+    call(f"new {game}")
 
-    assert arena(f"check my_{game}_bot.py --json")["status"] == "ready"
+    assert call(f"check my_{game}_bot.py --json")["status"] == "ready"

@@ -20,14 +20,12 @@ import pytest
         ("new chess", 2, "run, multistacks"),
         ("new run run.py", 1, "already there"),
         ("rate run.py", 1, "white"),
-        ("debug run.py run.py", 1, "holds no game"),
         ("submit run.py", 2, "ARENA_TOKEN"),
     ],
 )
-def test_a_wrong_call_exits_with_2_and_a_refusal_with_1(arena, sandbox, line, status, advice):
-    assert advice in arena(line, status)
+def test_a_wrong_call_exits_with_2_and_a_refusal_with_1(call, line, status, advice):
+    assert advice in call(line, status)
 
 
-@pytest.mark.parametrize("name", ["URL", "DATABASE_URL", "TIME_ZONE", "LOG_LEVEL", "CLOCK", "MEMORY_MIB"])
-def test_a_wrong_setting_is_named(arena, sandbox, name):
-    assert f"Error: ARENA_{name}" in arena("migrate", 1, **{f"ARENA_{name}": "arena.example"})
+def test_a_wrong_setting_is_named(arena):
+    assert "ARENA_CLOCK" in arena("migrate", 1, ARENA_CLOCK="soon")

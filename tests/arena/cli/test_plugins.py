@@ -5,30 +5,20 @@ import shutil
 
 import pytest
 
-from tests.plugins import install_little_games
+from tests.plugins import with_games
 
 pytestmark = pytest.mark.usefixtures("sandbox")
 
 
-@pytest.fixture(scope="module")
-def installed(tmp_path_factory):
-    install_little_games(folder := tmp_path_factory.mktemp("games"))
-    return folder
-
-
 @pytest.fixture
-def spoil(installed, tmp_path):
+def spoil(little_games, tmp_path):
     """Changes a copy of the package, and returns the environment that has it."""
 
     def spoil(name, old, new):
-        (path,) = shutil.copytree(installed, tmp_path / "games").glob(name)
+        (path,) = shutil.copytree(little_games, tmp_path / "games").glob(name)
         assert old in path.read_text()
         path.write_text(path.read_text().replace(old, new))
-        return {
-            "PYTHONPATH": os.pathsep.join(
-                filter(None, [str(tmp_path / "games"), os.environ.get("PYTHONPATH")])
-            )
-        }
+        return with_games(tmp_path / "games")
 
     return spoil
 
@@ -59,6 +49,7 @@ def test_a_game_that_cannot_be_loaded_says_why(arena, spoil, old, new, advice):
     assert (advice in said, "Wrote" in said) == (True, True)
 
 
+@pytest.mark.slow
 def test_an_engine_that_fails_in_play_stops_no_other_game(arena, spoil):
     environment = spoil("little_games/nim/engine.py", "rng.randrange(20, 40)", "20 // (rng.random() > 0.8)")
 
@@ -84,6 +75,7 @@ def test_a_variant_is_named_and_every_kind_of_seat_has_the_game(arena, spoil, op
     assert (match["setup"].split("/")[1], len(match["actions"]), match["fault"]) == ("88", 7, None)
 
 
+@pytest.mark.slow
 def test_an_engine_that_no_seat_can_load_stops_no_other_game(arena, spoil, tmp_path):
     environment = spoil("little_games/nim/engine.py", "from random", "import elsewhere\nfrom random")
     (tmp_path / "elsewhere.py").touch()
@@ -95,6 +87,7 @@ def test_an_engine_that_no_seat_can_load_stops_no_other_game(arena, spoil, tmp_p
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "line", ["from ._help import one", "from _help import one", "import _help", "from . import _help"]
 )
@@ -107,8 +100,11 @@ def test_a_house_bot_brings_the_helpers_that_it_imports(arena, spoil, tmp_path, 
     assert [match["fault"] for match in played["games"]] == [None, None]
 
 
-def test_a_game_with_only_an_anchor_places_a_bot_against_that(arena, installed):
-    placed = arena("place house:random --game towers --games 20 --seed 1 --json", PYTHONPATH=str(installed))
+@pytest.mark.slow
+def test_a_game_with_only_an_anchor_places_a_bot_against_that(arena, little_games):
+    placed = arena(
+        "place house:random --game towers --games 20 --seed 1 --json", PYTHONPATH=str(little_games)
+    )
 
     assert (placed["games"], placed["with_strangers"]) == (20, None)
     assert placed["rating"] < 1500

@@ -10,17 +10,18 @@ from tournaments.ratings.ruler import tracks_of
 INPUTS = Path(__file__).parent / "inputs"
 
 
-def test_place_finds_a_copy_of_a_house_bot_where_that_bot_is_pinned(arena, sandbox):
-    placed = arena("place run.py --games 61 --seed 1 --json")
+def test_place_finds_a_copy_of_a_house_bot_where_that_bot_is_pinned(call):
+    placed = call("place run.py --games 61 --seed 1 --json")
 
     assert placed["low"] < tracks_of(find_game("run"))[0].bots["random"] < placed["high"]
     assert (placed["games"], placed["high"] - placed["low"] < 260) == (61, True)
     assert "with_strangers" not in placed
 
 
-def test_in_co_op_place_gives_both_ratings_and_says_what_they_depend_on(arena, sandbox):
-    placed = arena("place house:planner --games 20 --seed 1 --jobs 1 --json")
-    said = arena("place stacks.py --games 20 --seed 1 --jobs 1")
+@pytest.mark.slow
+def test_in_co_op_place_gives_both_ratings_and_says_what_they_depend_on(call):
+    placed = call("place house:planner --games 20 --seed 1 --jobs 1 --json")
+    said = call("place stacks.py --games 20 --seed 1 --jobs 1")
 
     for rating in (placed, placed["with_strangers"]):
         assert (rating["low"] < 1500 < rating["high"], rating["games"]) == (True, 20)
@@ -29,8 +30,8 @@ def test_in_co_op_place_gives_both_ratings_and_says_what_they_depend_on(arena, s
     assert "machine" in said
 
 
-def test_bots_that_won_every_game_against_the_anchor_are_wholly_above_it(arena):
-    *winners, anchor = arena(f"rate {INPUTS}/all_sweep_anchor.csv --anchor anchor --json")["standings"]
+def test_bots_that_won_every_game_against_the_anchor_are_wholly_above_it(call):
+    *winners, anchor = call(f"rate {INPUTS}/all_sweep_anchor.csv --anchor anchor --json")["standings"]
 
     assert all(row["low"] > 1500 for row in winners)
     assert [row["better_than_next"] for row in (*winners, anchor)] == [
@@ -40,18 +41,18 @@ def test_bots_that_won_every_game_against_the_anchor_are_wholly_above_it(arena):
     ]
 
 
-def test_rate_reads_the_columns_of_a_chess_file(arena):
-    rows = arena(f"rate {INPUTS}/white_black.csv --json")["standings"]
+def test_rate_reads_the_columns_of_a_chess_file(call):
+    rows = call(f"rate {INPUTS}/white_black.csv --json")["standings"]
 
     assert [(row["name"], row["games"]) for row in rows] == [("alpha", 2), ("beta", 2)]
 
 
-def test_rate_reads_a_spreadsheets_file_and_refuses_its_dates(arena, tmp_path):
+def test_rate_reads_a_spreadsheets_file_and_refuses_its_dates(call, tmp_path):
     (tmp_path / "a.csv").write_text("Cup\n\nWhite;Brown;Result\nAda;Bob;1-0\nBob;Ada;1/2-1/2\n", "utf-8-sig")
     (tmp_path / "b.csv").write_text("white,brown,result\nAda,Bob,1-0\nBob,Ada,01-Jan\n")
 
-    best, pinned = arena("rate a.csv --anchor bob --json")["standings"]
+    best, pinned = call("rate a.csv --anchor bob --json")["standings"]
 
     assert (best["name"], best["rating"] > 1500, pinned["rating"]) == ("Ada", True, 1500)
-    assert "date" in (refusal := arena("rate b.csv", 1))
+    assert "date" in (refusal := call("rate b.csv", 1))
     assert "ow 3" in refusal

@@ -106,6 +106,7 @@ def test_a_long_comparison_that_is_looked_at_seldom_still_ends_where_it_was_deci
     assert len(games_in("more.jsonl")) > len(watched["games"])
 
 
+@pytest.mark.slow
 def test_a_real_ctrl_c_on_two_cores_prints_the_standings_and_writes_the_files(arena, sandbox, tmp_path):
     line = "play run.py house:random --games 100000 --jobs 2 --save games.jsonl --html game.html"
     saved = tmp_path / "games.jsonl"
@@ -243,6 +244,7 @@ def test_a_file_that_another_run_is_writing_is_left_to_it(call):
     assert len(games_in("games.jsonl")) == 3
 
 
+@pytest.mark.slow
 def test_a_set_among_the_values_is_the_same_in_the_next_process(arena, sandbox, tmp_path):
     (tmp_path / "kinds.py").write_text(bot_source(top="KINDS = {1}"))
     line = "play kinds.py@KINDS={'a','b','c','d'} house:random --games 1 --save games.jsonl --resume"

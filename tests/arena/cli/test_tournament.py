@@ -33,26 +33,26 @@ def test_options_of_another_format_are_refused(call, options, advice):
     assert advice in call(f"tournament {FIELD} {options}", status=2)
 
 
-def test_a_tournament_of_either_game_has_standings(arena, sandbox):
-    duels = arena("tournament run.py house:random house:greedy --json")
-    teams = arena("tournament stacks.py --players 2 --json")
+def test_a_tournament_of_either_game_has_standings(call):
+    duels = call("tournament run.py house:random house:greedy --json")
+    teams = call("tournament stacks.py --players 2 --json")
 
     assert (len(duels["games"]), [row["games"] for row in duels["standings"]]) == (6, [4, 4, 4])
     assert sum(row["rating"] for row in duels["standings"]) == pytest.approx(4500)
     assert [(row["name"], row["games"]) for row in teams["standings"]] == [("stacks.py", 12)]
 
 
-def test_a_gauntlets_entrants_meet_only_its_references_and_on_the_same_openings(arena, sandbox):
-    cup = arena("tournament run.py house:random --against house:random --against house:greedy --json")
+def test_a_gauntlets_entrants_meet_only_its_references_and_on_the_same_openings(call):
+    cup = call("tournament run.py house:random --against house:random --against house:greedy --json")
     openings = Counter(tuple(game["actions"][: game["opening"]]) for game in cup["games"])
 
     assert {(row["name"], row["games"]) for row in cup["standings"]} == {("run.py", 4), ("house:random", 4)}
     assert list(openings.values()) == [4, 4]
 
 
-def test_co_op_is_played_at_the_tables_that_are_named_and_then_ranked_by_self_play(arena, sandbox):
-    (tight,) = arena("play stacks.py stacks.py stacks.py --stacks 2 --games 1 --json")["games"]
-    cup = arena("tournament stacks.py house:planner --table 4:5 --table 2:1 --no-cross-play --json")
+def test_co_op_is_played_at_the_tables_that_are_named_and_then_ranked_by_self_play(call):
+    (tight,) = call("play stacks.py stacks.py stacks.py --stacks 2 --games 1 --json")["games"]
+    cup = call("tournament stacks.py house:planner --table 4:5 --table 2:1 --no-cross-play --json")
 
     assert tight["setup"].endswith("stacks:2")
     assert Counter((len(game["seats"]), game["setup"].split()[-1]) for game in cup["games"]) == {

@@ -8,6 +8,7 @@ import pytest
 
 from arena.cli.references import Reference
 from bots.bundle import Bundle
+from bots.runtime import own_runtime
 from tests.sources import bot_source
 
 SOURCE = """\
@@ -58,9 +59,10 @@ def test_values_reach_their_own_seat_and_no_other(call, decorator):
 
 def test_values_are_written_into_the_copy_that_a_site_gets(call, monkeypatch):
     def site(url, token, method, path, data=None, files=None):
-        if files:
-            Path("sent.py").write_bytes(Bundle.unpack(files["file"][1]).files["mine.py"])
-        return {"status": "ready", "label": data and data["name"], "message": "", "log": ""}
+        if path == "/site":
+            return own_runtime()._asdict()
+        Path("sent.py").write_bytes(Bundle.unpack(files["file"][1]).files["mine.py"])
+        return {"status": "ready", "label": data["name"], "message": "", "log": ""}
 
     monkeypatch.setattr("arena.cli.remote.call", site)
 

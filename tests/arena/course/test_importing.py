@@ -72,7 +72,7 @@ def test_one_bad_row_stops_all_of_it(db, row):
         import_list(OWN + row)
 
     assert not User.objects.exists()
-    assert not Author.objects.exists()
+    assert not Author.objects.exclude(kind="house").exists()
 
 
 def test_those_left_out_stay_unless_they_have_dropped_and_can_come_back(db):
@@ -92,7 +92,7 @@ def test_a_team_keeps_its_bots_whichever_side_renames_it(db):
     import_list(OWN)
     bot = Bot.objects.create(author=Author.objects.teams().get(), name="Scorer")
 
-    Author.objects.update(name="Polite name")
+    Author.objects.teams().update(name="Polite name")
     import_list(OWN)
     assert set(teams_by_number().values()) == {"Polite name"}
     import_list(OWN.replace("Owls", "Larks"))
@@ -134,7 +134,7 @@ def test_bots_stay_with_their_people_whatever_the_teams_are_called(db, names, dr
     for _ in range(2):
         import_list(sheet_of(*names), drop_missing)
 
-        assert [bot.full_name for bot in Bot.objects.order_by("name")] == bots
+        assert [bot.full_name for bot in Bot.objects.filter(name__startswith="of ").order_by("name")] == bots
         assert all(teams_by_number()[f"s{n}"] == name for n, name in enumerate(names) if name)
 
 

@@ -19,11 +19,11 @@ from bots.site.versions import find_version
 from engines import registry
 from engines.registry import find_game
 from tests.played import ended_table, stored_match
-from tests.plugins import install_little_games
 from tournaments.play.analysis import analyse
 from tournaments.play.results import Lineup
 from tournaments.play.saved import read_positions
 from tournaments.site.history import losses
+from tournaments.site.install import install_games
 from tournaments.site.jobs import queue
 from tournaments.site.models import Job, Lane, Match, StoredAnalysis
 from tournaments.site.playing import matches, tables
@@ -33,26 +33,21 @@ THROWN = ("10 0", ["take 1", "take 2", "take 1", "take 2", "take 1", "take 3"])
 IN_PLACE = {"HX-Request": "true"}
 
 
-@pytest.fixture(scope="module")
-def installed(tmp_path_factory):
-    install_little_games(folder := tmp_path_factory.mktemp("games"))
-    return folder
-
-
 @pytest.fixture(autouse=True)
-def games(proven, installed, monkeypatch):
+def games(db, proven, little_games, monkeypatch):
     """After the sandbox has started, and before the world does."""
-    monkeypatch.syspath_prepend(installed)
-    monkeypatch.setenv("PYTHONPATH", str(installed))
+    monkeypatch.syspath_prepend(little_games)
+    monkeypatch.setenv("PYTHONPATH", str(little_games))
     monkeypatch.setattr(registry, "_plugins", None)
+    install_games()
 
 
 @pytest.fixture
-def spoil(installed, tmp_path, monkeypatch):
+def spoil(little_games, tmp_path, monkeypatch):
     """Adds lines to the analyst that workers run."""
 
     def spoil(lines):
-        copy = shutil.copytree(installed, tmp_path / "games", dirs_exist_ok=True)
+        copy = shutil.copytree(little_games, tmp_path / "games", dirs_exist_ok=True)
         with (copy / "little_games/nim/analyst.py").open("a") as analyst:
             analyst.write(lines)
         monkeypatch.setenv("PYTHONPATH", str(copy))

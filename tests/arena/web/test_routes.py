@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from copy import deepcopy
 from datetime import timedelta
 
 import pytest
@@ -264,6 +265,7 @@ def address(route, ids):
 
 def ask(client, route, form, ids):
     """The answer and its text. Whatever the request changed is undone."""
+    cookies = deepcopy(client.cookies)
     with transaction.atomic():
         if form is None:
             response = client.get(address(route, ids))
@@ -274,6 +276,7 @@ def ask(client, route, form, ids):
         assert response["Cache-Control"] == "no-store", route
         body = response.getvalue()
         transaction.set_rollback(True)
+    client.cookies = cookies
     if zipfile.is_zipfile(io.BytesIO(body)):
         with zipfile.ZipFile(io.BytesIO(body)) as archive:
             body = b"".join(map(archive.read, archive.namelist()))
@@ -287,9 +290,10 @@ def test_the_table_has_every_route():
 
 def test_each_role_gets_what_is_theirs_and_no_secret_of_another(browse, ids):
     wrong, seen = [], {role: set() for role in ROLES}
+    clients = {role: browse(role != "visitor" and role, role == "organiser") for role in ROLES}
     for route, form, answers in TABLE:
         for role, expected in zip(ROLES, answers, strict=True):
-            answer, text = ask(browse(role != "visitor" and role, role == "organiser"), route, form, ids)
+            answer, text = ask(clients[role], route, form, ids)
             seen[role] |= {(route, secret) for secret in SECRETS if secret in text}
             if answer != expected:
                 wrong.append((route, form, role, answer))
@@ -306,7 +310,7 @@ def test_each_role_gets_what_is_theirs_and_no_secret_of_another(browse, ids):
 
     # Publishing opens the source, and still no log or fault.
     browse("owner").post(address("change-bot {bot}", ids), {"is_published": "yes"})
-    public = "".join(ask(browse(), route, None, ids)[1] for route, form, _ in TABLE if form is None)
+    public = "".join(ask(clients["visitor"], route, None, ids)[1] for route, form, _ in TABLE if form is None)
     assert [secret for secret in SECRETS if secret in public] == ["hush-source"]
 
 
@@ -341,7 +345,9 @@ def forms_below(form):
     return [form, *(found for child in form.__subclasses__() for found in forms_below(child))]
 
 
-@pytest.mark.parametrize("junk", ["", "\0", "-1", "9" * 30, "²"])
+@pytest.mark.parametrize(
+    "junk", ["\0", *(pytest.param(junk, marks=pytest.mark.slow) for junk in ("", "-1", "9" * 30, "²"))]
+)
 def test_junk_in_any_field_of_any_form_is_answered_without_a_crash(browse, ids, junk):
     owner = browse("owner")
     User.objects.filter(username="owner").update(is_staff=True)

@@ -123,6 +123,7 @@ def test_an_organiser_sees_games_set_aside_and_disqualifies(world, browse, teach
     assert "is disqualified: Copied" in browse().get(cup.get_absolute_url()).text
 
 
+@pytest.mark.real_games
 def test_comparisons_series_and_co_op_show_their_own_results(world, browse):
     greedy, random = (find_version(name, "run") for name in ("house:greedy", "house:random"))
     ada, visitor = world.user("ada"), browse()
@@ -174,6 +175,7 @@ def test_a_disqualified_entry_has_no_button_and_an_older_page_is_told_why(world,
     assert "disqualified entry" in told("enter", world.submit("ada", "Other").bot_id)
 
 
+@pytest.mark.real_games
 def test_a_comparison_names_both_versions_and_prints_no_bound(world, browse):
     weak, strong = world.upload("ada", "Mine"), find_version("house:greedy", "run")
     comparison = world.finish(setup.start_comparison(world.user("ada"), weak, strong))

@@ -102,6 +102,7 @@ def test_fair_play_takes_no_notice_of_cards_that_it_does_not_draw():
     assert 0 < FairPlay().chance(deal, start) == FairPlay().chance(twin, start) < 1
 
 
+@pytest.mark.slow
 def test_the_benchmark_resumes_from_the_results_that_it_kept(tmp_path, capsys):
     options = ["--bots", "greedy", "--games", "1", "--piles", "0", "--keep", str(tmp_path / "kept")]
     multistacks_analyst.main(options)

@@ -80,6 +80,7 @@ def test_a_stranger_plays_one_deal_in_different_ways(name):
     assert first != second
 
 
+@pytest.mark.slow
 def test_the_open_pile_benchmark_prints_a_line_for_each_table(capsys):
     open_pile.main(["--deals", "1"])
     assert capsys.readouterr().out.count("1 deals: at least") == len(open_pile.TABLES)

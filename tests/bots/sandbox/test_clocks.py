@@ -16,6 +16,7 @@ def burn(seconds):
 """
 
 
+@pytest.mark.slow
 def test_a_busy_host_causes_no_timeout(sandbox):
     games = timeouts_under_load(4)
 

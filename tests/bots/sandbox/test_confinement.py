@@ -258,6 +258,7 @@ def test_changing_its_own_copy_of_the_engine_changes_no_result(play):
     assert (record.fault.kind, record.outcome.scores) == ("illegal", (0, 7))
 
 
+@pytest.mark.slow
 def test_an_ordinary_user_is_confined_too(sandbox, as_ordinary_user):
     """As root, this runs the tests above again without its rights. As anyone else, they already did."""
     selected = "forbidden_works or own_descriptors or self_test_passes"

@@ -105,6 +105,7 @@ def test_a_portable_seat_that_is_slow_to_start_is_not_asleep(play, monkeypatch):
     assert play(bot_source(), launcher=PortableLauncher(2**29), sleep_seconds=0.5).fault is None
 
 
+@pytest.mark.slow
 def test_memory_filled_in_small_pieces_is_a_memory_fault(play):
     hoard = "self.kept = []\nfor n in range(10**7): self.kept.append([n] * 20)"
 

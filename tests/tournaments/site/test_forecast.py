@@ -20,6 +20,7 @@ def open_round_robin(**terms):
     return setup.Terms(**{"name": "Cup", "format": RoundRobin(game=RUN), "deadline": deadline} | terms)
 
 
+@pytest.mark.real_games
 def test_quick_house_bots_say_nothing_of_the_entries_to_come(world):
     played = world.finish(world.tournament("house:random", "house:greedy", rounds=3))
     again, found = forecast(setup.terms_of(played)), forecast(open_round_robin(), expected=49)
@@ -32,6 +33,7 @@ def test_quick_house_bots_say_nothing_of_the_entries_to_come(world):
     assert (found.swiss.format.rounds, found.swiss.cost.games) == (12, 588)
 
 
+@pytest.mark.real_games
 def test_it_goes_by_each_bot_and_by_the_clock_and_by_the_workers_that_could_play(world):
     quick, slow = world.upload("ada", "Quick"), world.upload("bob", "Slow")
     assert 0 < quick.check_seconds < 1

@@ -18,6 +18,8 @@ from tournaments.play import referee
 from tournaments.site.jobs import queue
 from tournaments.site.models import Job
 
+pytestmark = pytest.mark.real_games
+
 
 def delete_files(cache):
     for path in cache.rglob("*.py"):
@@ -56,6 +58,7 @@ def test_a_game_whose_files_went_while_it_was_played_is_played_again(world, sett
     assert [match.fault_kind for match in world.finish(cup).matches.all()] == ["", ""]
 
 
+@pytest.mark.slow
 def test_a_worker_mends_itself_when_the_standard_library_is_upgraded(sandbox, tmp_path):
     """The site runs on a library of links, so that one file can be replaced as a package manager would."""
     standard = Path(sysconfig.get_path("stdlib"))
@@ -90,6 +93,7 @@ def test_the_sites_policy_on_native_code_reaches_a_running_worker(world):
     assert world.upload("ada", "bot", source).status == "ready"
 
 
+@pytest.mark.slow
 def test_a_worker_that_cannot_start_exits_with_the_reason(tmp_path):
     (tmp_path / "cache").write_text("in the way")
 

@@ -1,5 +1,6 @@
 from datetime import timedelta
 
+import pytest
 from django.db.models import F
 from django.utils import timezone
 
@@ -88,6 +89,7 @@ def test_a_fit_that_keeps_failing_is_shown_holds_no_tournament_and_is_never_give
     assert Rating.objects.filter(games=2).count() == 2
 
 
+@pytest.mark.slow
 def test_a_worker_kept_for_checks_is_woken_for_them_and_for_nothing_else(sandbox, tmp_path):
     site = SplitSite(tmp_path, 0, QUIET)
     site.roles["checker"] = ["worker", "--kind", "check"]

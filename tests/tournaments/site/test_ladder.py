@@ -203,6 +203,7 @@ def test_only_games_under_the_present_rules_count(world, settings, monkeypatch, 
     assert (counts(), listed(name)["ada/bot v1"]) == ((fresh, fresh), False)
 
 
+@pytest.mark.real_games
 def test_no_house_bot_is_held_to_the_clock(world):
     world.finish(world.tournament("house:alphabeta", "house:random", clock="0.001+0"))
     assert not Match.objects.exclude(fault_kind="").exists()

@@ -33,6 +33,7 @@ def rated_games(version):
     return Rating.objects.get(version=version).games
 
 
+@pytest.mark.real_games
 def test_an_odd_field_plays_every_pair_with_both_colours(world):
     mine = world.upload("ada", "mine")
 
@@ -239,6 +240,7 @@ def test_a_comparison_stops_when_it_knows_and_is_unrated(world):
     assert not Match.objects.filter(is_rated=True).exists()
 
 
+@pytest.mark.real_games
 def test_a_series_alternates_colours_until_one_has_the_total(world):
     greedy, random = find_version("house:greedy", "run"), find_version("house:random", "run")
 

@@ -151,6 +151,7 @@ def test_a_worker_plays_only_under_the_limits_that_the_site_promises(world, sett
         assert ("ARENA_MEMORY_MIB=1024" in health.warning()) == bool(waiting)
 
 
+@pytest.mark.real_games
 def test_a_worker_without_a_sandbox_plays_house_bots_only(world, monkeypatch):
     world.close()
     unconfined = PortableLauncher(2**29), SelfTest(obstacle="Landlock is not available.")

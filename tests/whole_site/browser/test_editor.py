@@ -7,47 +7,13 @@ import pytest
 from playwright.sync_api import expect
 
 from engines.run import Run
-from tests.browser.steps import PASSWORD, assert_accessible, code_in, write_code
-from tests.live import answer, await_status, upload
+from tests.live import PASSWORD, answer, await_status, upload
 from tests.sources import bot_source
+from tests.whole_site.browser.steps import assert_accessible, code_in, enter, press, sign_up, write_code
 
 STARTER = re.compile("A first bot for")
 HOSTILE = "<img src=x onerror=alert(1)>"
 FIRST, SECOND = bot_source(top="# first"), bot_source(top="# second")
-
-
-@pytest.fixture(scope="module")
-def accounts(site):
-    """The first is an organiser. They come with sessions, since a password takes a second to hash."""
-    made = site.python("""
-        import json
-        from django.test import Client
-        from arena.accounts import people, tokens
-        for number in range(12):
-            user, client = people.create_user(f"author{number}"), Client()
-            user.is_staff = number == 0
-            user.save()
-            client.force_login(user)
-            session, token = client.cookies["sessionid"].value, tokens.make_token(user, "test")[1]
-            print(json.dumps({"id": user.pk, "name": user.username, "session": session, "token": token}))
-        """)
-    return [json.loads(line) for line in made.splitlines()]
-
-
-@pytest.fixture
-def enter(page, site, accounts):
-    """Gives the browser a session, of an account that no test has used unless it is named."""
-
-    def as_account(account=None):
-        account = account or accounts.pop()
-        page.context.add_cookies([{"name": "sessionid", "value": account["session"], "url": site.url}])
-        return account | {"api": site.client(token=account["token"])}
-
-    return as_account
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def submit(page):
@@ -55,6 +21,42 @@ def submit(page):
     press(page, "Submit")
     page.wait_for_url("**/versions/*")
     return page.url.rpartition("/")[2]
+
+
+@pytest.mark.main_path
+def test_a_newcomer_edits_tests_mends_and_submits_a_bot(page):
+    sign_up(page, "ada")
+    write_code(page, bot_source("return oops"))
+    page.get_by_role("button", name="Test").click()
+    expect(page.get_by_role("heading", name="Your bot crashed.")).to_be_visible()
+    expect(page.get_by_role("alert")).to_contain_text("Line 7: NameError")
+    expect(page.locator(".ace_gutter-cell.ace_error")).to_have_text("7")
+
+    write_code(page, bot_source("print('thinking')").rstrip())
+    expect(page.locator(".failing-line")).to_have_count(0)
+    page.keyboard.press("Enter")
+    page.keyboard.type("return state.legal_actions()[0]")
+    page.reload()
+    expect(code_in(page)).to_have_value(re.compile(r"thinking'\)\n {8}return state.legal_actions\(\)\[0]$"))
+    page.locator("#code .ace_content").click()
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#test-result .log").first).to_have_text("thinking")
+    expect(page.locator("#test-result .fault")).to_have_count(0)
+    page.get_by_role("button", name="Last position").click()
+    assert_accessible(page)
+    page.get_by_role("button", name="First position").click()
+    page.locator("#test-result h2").click()
+    page.keyboard.press("ArrowRight")
+    expect(page.locator(".caption")).to_contain_text("Action 1,")
+    page.get_by_label("Your bot's name").press_sequentially("a b")
+    page.keyboard.press("ArrowLeft")
+    expect(page.get_by_label("Your bot's name")).to_have_value(re.compile("a b"))
+    expect(page.locator(".caption")).to_contain_text("Action 1,")
+
+    page.get_by_label("Your bot's name").fill("Firstborn")
+    page.get_by_role("button", name="Submit").click()
+    expect(page.get_by_role("heading", level=1)).to_contain_text("active")
+    assert_accessible(page)
 
 
 def test_the_keyboard_alone_enters_indents_completes_finds_and_leaves(page):
@@ -99,8 +101,8 @@ def test_the_keyboard_alone_enters_indents_completes_finds_and_leaves(page):
     expect(page.locator("#code .ace_content")).to_have_text("plain = 1")
 
 
-def test_a_draft_says_that_it_is_one_and_submitting_clears_it(page, enter):
-    api = enter()["api"]
+def test_a_draft_says_that_it_is_one_and_submitting_clears_it(page, site):
+    api = enter(page, site.newcomer()).api
     first = upload(api, "Mine", FIRST)
     answer(api.patch(f"/bots/{first['bot']}", json={"retired": True}))
     address, notice = f"/write/run?version={first['id']}", page.locator("#restored")
@@ -129,8 +131,8 @@ def test_a_draft_says_that_it_is_one_and_submitting_clears_it(page, enter):
     assert_accessible(page)
 
 
-def test_a_refusal_loses_nothing_and_a_submitted_name_does_not_stay(page, enter, accounts, expected_errors):
-    api = enter(accounts[0])["api"]
+def test_a_refusal_loses_nothing_and_a_submitted_name_does_not_stay(page, site, expected_errors):
+    api = enter(page, site.teacher).api
     expected_errors.append("status of 400")
     page.goto("/write/run")
     name = page.get_by_label("Your bot's name")
@@ -153,8 +155,8 @@ def test_a_refusal_loses_nothing_and_a_submitted_name_does_not_stay(page, enter,
     expect(page.locator("#outlook")).to_contain_text(re.compile(f"version 2 .*{re.escape(HOSTILE)}"))
 
 
-def test_a_visitors_code_follows_only_that_tabs_next_log_in(page, enter):
-    ada = enter()
+def test_a_visitors_code_follows_only_that_tabs_next_log_in(page, site):
+    ada = enter(page, site.newcomer())
     page.goto("/write/run")
     write_code(page, FIRST)
     page.context.clear_cookies()
@@ -168,16 +170,16 @@ def test_a_visitors_code_follows_only_that_tabs_next_log_in(page, enter):
         expect(tab.locator("#drafts")).to_be_hidden()
 
     assert_no_draft(other := page.context.new_page())
-    bob = enter()
+    bob = enter(page, site.newcomer())
     assert_no_draft(other)
     other.close()
     # Ada logs in where the code was typed, and does not open the editor before Bob is back.
-    enter(ada)
+    enter(page, ada)
     page.goto("/")
-    enter(bob)
+    enter(page, bob)
     assert_no_draft(page)
 
-    enter(ada)
+    enter(page, ada)
     page.goto("/write/run")
     expect(code_in(page)).to_have_value(SECOND)
     page.get_by_text("Your other drafts").click()
@@ -197,8 +199,8 @@ def test_signing_up_leads_back_to_the_same_editor_and_code(page):
     expect(code_in(page)).to_have_value("cards = 52")
 
 
-def test_each_tab_keeps_its_own_draft(page, enter):
-    enter()
+def test_each_tab_keeps_its_own_draft(page, site):
+    enter(page, site.newcomer())
     page.goto("/write/run")
     write_code(page, FIRST)
     other = page.context.new_page()
@@ -216,8 +218,8 @@ def test_each_tab_keeps_its_own_draft(page, enter):
     assert download.value.path().read_text() == SECOND
 
 
-def test_drafts_of_earlier_releases_open_and_a_full_storage_is_told(page, enter):
-    account = str(enter()["id"])
+def test_drafts_of_earlier_releases_open_and_a_full_storage_is_told(page, site):
+    account = str(enter(page, site.newcomer()).id)
     of_0_2 = {"id": "1-2", "account": account, "address": "/write/multistacks", "source": SECOND}
     stored = {f"draft run  by {account}": {"source": FIRST, "name": "Old"}, "draft:1-2": of_0_2}
     page.goto("/rules/run")
@@ -238,8 +240,8 @@ def test_drafts_of_earlier_releases_open_and_a_full_storage_is_told(page, enter)
     expect(page.get_by_role("alert")).to_contain_text("storage")
 
 
-def test_a_test_says_whose_fault_it_was_and_moves_code_to_its_own_game(page, enter):
-    api = enter()["api"]
+def test_a_test_says_whose_fault_it_was_and_moves_code_to_its_own_game(page, site):
+    api = enter(page, site.newcomer()).api
     # Only a game from a given position has more pieces than actions.
     choose = "assert len(state.cows(0) + state.cows(1) + state.cowboys(1)) <= len(self.history)"
     upload(api, "Brittle", bot_source(f"{choose}\nreturn state.legal_actions()[0]"))
@@ -263,8 +265,8 @@ def test_a_test_says_whose_fault_it_was_and_moves_code_to_its_own_game(page, ent
     expect(page.locator(".failing-line")).to_have_count(0)
 
 
-def test_charts_follow_the_replay_from_which_a_bot_plays_on(page, enter, tmp_path):
-    api = enter()["api"]
+def test_charts_follow_the_replay_from_which_a_bot_plays_on(page, site, tmp_path):
+    api = enter(page, site.newcomer()).api
     choose = f"""
         self.chart({HOSTILE!r}, 1000 + len(self.history))
         self.chart("tiny", -0.5)

@@ -3,9 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import PASSWORD, log_in
-from tests.live import answer, upload
+from tests.live import PASSWORD, answer, upload
 from tests.sources import bot_source
+from tests.whole_site.browser.steps import enter
 
 HOUSE = {"game": "run", "entrants": ["house:random", "house:greedy"]}
 
@@ -13,8 +13,7 @@ HOUSE = {"game": "run", "entrants": ["house:random", "house:greedy"]}
 @pytest.fixture
 def teacher(page, site):
     """Logged in on the page. This is their client for the API."""
-    log_in(page, site, "teacher", organiser=True)
-    return site.client("teacher", organiser=True)
+    return enter(page, site.teacher).api
 
 
 def lose_the_first_answer(page, address):
@@ -33,12 +32,12 @@ def test_signing_up_twice_from_play_it_yourself_leads_to_the_table(page):
     page.get_by_role("link", name="Play it yourself").click()
     page.locator("main").get_by_role("link", name="Sign up").click()
     lose_the_first_answer(page, "**/sign-up?*")
-    page.get_by_label("Name").fill("ada")
+    page.get_by_label("Name").fill("twice")
     page.get_by_label("Password").fill(PASSWORD)
     page.get_by_role("button", name="Sign up").dblclick()
 
     page.wait_for_url("**/play/run")
-    expect(page.get_by_role("navigation", name="Account")).to_contain_text("ada")
+    expect(page.get_by_role("navigation", name="Account")).to_contain_text("twice")
 
 
 def test_an_impatient_second_click_sends_nothing_so_the_new_token_is_shown(page, teacher):
@@ -100,15 +99,17 @@ def test_enter_in_a_field_creates_nothing_and_a_clone_asks_first(page, teacher):
     page.get_by_role("button", name="Clone and start").click()
 
     assert (len(asked), len(sent)) == (1, 1)
-    assert [one["status"] for one in answer(teacher.get("/tournaments"))["items"]] == ["open"]
+    made = [one for one in answer(teacher.get("/tournaments"))["items"] if "Open cup" in one["name"]]
+    assert [one["status"] for one in made] == ["open"]
 
 
 def test_enter_in_the_find_box_only_finds(page, site, teacher):
     sent = []
     page.on("request", lambda one: one.is_navigation_request() and one.method == "POST" and sent.append(one))
     # The box comes with the thirteenth choice.
+    author = site.newcomer()
     for name in ("Zoë", *"ABCDEF"):
-        upload(site.client("many"), name, bot_source())
+        upload(author.api, name, bot_source())
     page.goto("/tournaments/new/run")
     page.get_by_label("Name", exact=True).fill("Too soon")
     page.get_by_role("button", name="House bots").click()
@@ -116,7 +117,7 @@ def test_enter_in_the_find_box_only_finds(page, site, teacher):
     page.get_by_label("Find an entrant").fill("ZOE")
     page.keyboard.press("Enter")
 
-    expect(page.locator("label:has([name=entrants]):visible")).to_have_text(["many/Zoë v1"])
+    expect(page.locator("label:has([name=entrants]):visible")).to_have_text([f"{author.name}/Zoë v1"])
     expect(page.locator("#estimate dd").first).to_be_visible()
     assert sent == []
 

@@ -6,10 +6,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import assert_accessible, code_in, log_in, write_code
 from tests.live import QUIET, LiveSite, answer, await_status, upload, wait_for
-from tests.plugins import install_little_games
+from tests.plugins import with_games
 from tests.sources import bot_source
+from tests.whole_site.browser.steps import assert_accessible, code_in, enter, write_code
 
 PERFECT = bot_source("print('mine')\nreturn f'take {state.stones % 4 or 1}'", game="nim")
 # Whoever takes one stone of 4n + 2 or 4n + 3 throws a win away. The patient bot offers that, and then wins.
@@ -20,17 +20,16 @@ PATIENT = bot_source("return f'take {state.stones < 12 and state.stones % 4 or 1
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory, sandbox, chromium):
-    folder = tmp_path_factory.mktemp("site")
-    with LiveSite(folder, "--workers", "1", settings=QUIET | install_little_games(folder / "games")) as site:
-        site.token = site.account("ada", organiser=True)["token"]
+def site(tmp_path_factory, sandbox, little_games):
+    settings = QUIET | with_games(little_games)
+    with LiveSite(tmp_path_factory.mktemp("site"), "--workers", "1", settings=settings) as site:
         yield site
     assert "Traceback" not in site.output
 
 
 @pytest.fixture
 def api(site):
-    return site.client(token=site.token)
+    return site.teacher.api
 
 
 def start(api, game, *entrants, **terms):
@@ -57,7 +56,7 @@ def test_a_duel_goes_from_upload_to_ratings_and_is_drawn_and_played(site, api, p
 
     page.goto("/rules/nim")
     expect(page.locator("figure .stone")).to_have_count(5)
-    log_in(page, site, "bob")
+    enter(page, site.newcomer())
     page.goto("/write/nim")
     expect(code_in(page)).to_have_value(re.compile("numbers of stones to leave"))
     write_code(page, "state")
@@ -99,7 +98,7 @@ def test_an_analysis_appears_in_the_replay_and_its_better_lines_can_be_followed_
     match = answer(api.post("/tests", json={"version": slow, "other": slow}))["id"]
     stones = int(await_status(api, f"/matches/{match}", "finished")["setup"].split()[0])
     first, second, *later = (index for index in range(stones) if (stones - index) % 4 > 1)
-    log_in(page, site, "ada")
+    enter(page, site.teacher)
     page.goto(f"/matches/{match}#{stones}")
     page.evaluate("() => (window.isSameVisit = true)")
     # Nim has no graph of its own.
@@ -139,7 +138,7 @@ def test_an_author_asks_why_a_version_loses_and_repeats_its_worst_decision(site,
     version, rival = upload(api, "timid", TIMID)["id"], upload(api, "patient", PATIENT)["id"]
     match = answer(api.post("/tests", json={"version": version, "other": rival}))["id"]
     await_status(api, f"/matches/{match}", "finished")
-    log_in(page, site, "ada")
+    enter(page, site.teacher)
     page.goto(f"/versions/{version}")
 
     page.get_by_role("button", name="Why does it lose?").click()
@@ -149,7 +148,9 @@ def test_an_author_asks_why_a_version_loses_and_repeats_its_worst_decision(site,
     assert_accessible(page)
     stones = int(worst.locator(".log").inner_text().split()[1])
     (site.folder / "mine.py").write_text(TIMID)
-    repeated = site.run(*worst.locator(".command pre").inner_text().split()[1:], "--token", site.token)
+    repeated = site.run(
+        *worst.locator(".command pre").inner_text().split()[1:], "--token", site.teacher.token
+    )
     assert (f"<b>at {stones}" in repeated.stdout, repeated.stderr) == (True, "")
     number = worst.get_by_role("link").inner_text().split()[-1]
     assert f"action {number}:" in repeated.stdout
@@ -158,7 +159,7 @@ def test_an_author_asks_why_a_version_loses_and_repeats_its_worst_decision(site,
     expect(page.locator(".turns .coming")).to_have_attribute("data-number", number)
     expect(page.locator("[data-debug-action]")).to_have_text(f"--action {number}")
     assert page.url.endswith(f"#before-{number}")
-    assert site.run("debug", page.url, "mine.py", "--token", site.token).stdout == repeated.stdout
+    assert site.run("debug", page.url, "mine.py", "--token", site.teacher.token).stdout == repeated.stdout
     expect(page.locator(".stone")).to_have_count(stones)
     expect(page.locator(".finding .advised")).to_have_text(f"take {stones % 4}")
 
@@ -172,7 +173,7 @@ def test_a_persons_own_game_can_be_analysed_as_soon_as_it_ends(site, api, page):
     table = answer(
         api.post("/tables", json={"game": "nim", "seats": seats, "match": match["id"], "index": last})
     )
-    log_in(page, site, "ada")
+    enter(page, site.teacher)
     page.goto(f"/tables/{table['id']}")
     take_all = page.get_by_role("button", name=f"stone {match['actions'][-1][-1]}", exact=True)
     expect(take_all).to_be_visible()
@@ -184,6 +185,7 @@ def test_a_persons_own_game_can_be_analysed_as_soon_as_it_ends(site, api, page):
     expect(page.locator(".jumps")).to_contain_text("No mistakes")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "status"),
     [
@@ -194,8 +196,8 @@ def test_a_persons_own_game_can_be_analysed_as_soon_as_it_ends(site, api, page):
         ("pages/rules.html", "rejected"),
     ],
 )
-def test_a_seat_reads_the_engine_and_no_other_part(site, api, name, status):
-    path = site.folder / "games/little_games/nim" / name
+def test_a_seat_reads_the_engine_and_no_other_part(api, little_games, name, status):
+    path = little_games / "little_games/nim" / name
 
     verdict = upload(api, "reader", bot_source(game="nim", top=f"open({str(path)!r}).read()"))
 
@@ -213,7 +215,6 @@ def test_a_removed_game_stays_readable_stops_no_other_and_goes_on_when_it_is_bac
     installed = site.environment["PYTHONPATH"]
 
     site.restart(PYTHONPATH=installed.partition(os.pathsep)[2])
-    api = site.client(token=site.token)
 
     assert await_status(
         api, start(api, "run", upload(api, "runner", bot_source())["id"], "house:random"), "finished"
@@ -238,7 +239,7 @@ def test_a_removed_game_stays_readable_stops_no_other_and_goes_on_when_it_is_bac
         f"/tables/{table}",
     ]:
         assert api.get(path).status_code == 200, path
-    log_in(page, site, "ada")
+    enter(page, site.teacher)
     paths = [
         cup,
         team,
@@ -265,6 +266,5 @@ def test_a_removed_game_stays_readable_stops_no_other_and_goes_on_when_it_is_bac
     )
 
     site.restart(PYTHONPATH=installed)
-    api = site.client(token=site.token)
     wait_for(lambda: answer(api.get(long))["games_done"] > done, "its matches to go on")
     answer(api.post(f"{long}/cancel"))

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import assert_accessible, log_in
+from tests.whole_site.browser.steps import assert_accessible, enter
 
 FIELD = ["house:random", "house:greedy"]
 LOOKS = """(side) => [side, ...side.querySelectorAll("h2, h2 *, output")]
@@ -18,23 +18,6 @@ def press(page, key, state):
     expect(page.locator("knockout-show")).to_have_attribute("data-state", state)
 
 
-def test_the_form_proposes_swiss_and_turns_hours_into_rounds(page, site):
-    log_in(page, site, "teacher", organiser=True)
-    page.goto("/tournaments/new/run")
-    page.get_by_label("Name", exact=True).fill("League")
-    page.get_by_label("Deadline").fill("2099-01-01T12:00")
-    page.get_by_label("Entries you expect").fill("119")
-    click(page, "Make it Swiss, with 30 rounds")
-    expect(page.locator("h1")).to_contain_text("Swiss")
-    expect(page.get_by_label("Name", exact=True)).to_have_value("League")
-
-    page.get_by_label("Hours available").fill("2")
-    click(page, "Play 3 rounds")
-    expect(page.locator("[name=rounds]")).to_have_value("3")
-    page.get_by_label("Deadline").fill("2001-01-01T12:00")
-    expect(page.locator("#estimate")).to_contain_text("already passed")
-
-
 def test_a_sealed_final_is_presented_while_a_spectator_follows(page, site, browser):
     terms = {
         "name": "League",
@@ -43,8 +26,8 @@ def test_a_sealed_final_is_presented_while_a_spectator_follows(page, site, brows
         "rounds": 2,
         "entrants": [*FIELD, "house:mark01"],
     }
-    league = site.client("teacher", organiser=True).post("/tournaments", json=terms).json()["id"]
-    log_in(page, site, "host", organiser=True)
+    league = site.teacher.api.post("/tournaments", json=terms).json()["id"]
+    enter(page, site.teacher)
     page.goto(f"/tournaments/{league}")
     click(page, "Hold a knockout of its best", "link")
     page.get_by_label("Name", exact=True).fill("Final night")

@@ -9,8 +9,9 @@ from selenium.webdriver import ActionChains, Firefox, FirefoxOptions, FirefoxSer
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
-from tests.browser.steps import PASSWORD
-from tests.live import LiveSite
+from tests.live import PASSWORD
+
+pytestmark = pytest.mark.slow
 
 # It only ends a test that would hang.
 PATIENCE_SECONDS = 90
@@ -42,13 +43,6 @@ def firefox(needs):
         yield firefox
 
 
-@pytest.fixture
-def site(firefox, sandbox, tmp_path):
-    with LiveSite(tmp_path, "--workers", "1") as site:
-        yield site
-    assert "Traceback" not in site.output
-
-
 def test_a_newcomer_tests_a_bot_steps_through_its_game_submits_it_and_plays(firefox, site):
     wait = WebDriverWait(firefox, PATIENCE_SECONDS, 0.1, [StaleElementReferenceException])
 
@@ -65,7 +59,7 @@ def test_a_newcomer_tests_a_bot_steps_through_its_game_submits_it_and_plays(fire
         ActionChains(firefox).send_keys(*keys).perform()
 
     firefox.get(f"{site.url}/sign-up")
-    find("[name=name]").send_keys("ada")
+    find("[name=name]").send_keys("fox")
     find("[type=password]").send_keys(PASSWORD, Keys.ENTER)
     find("#code .ace_content", "def choose")
     assert find("body").value_of_css_property("background-color") == "rgb(245, 239, 226)"

@@ -2,7 +2,9 @@
 
 from axe_playwright_python.sync_playwright import Axe
 
-PASSWORD = "a-long-way-round"
+from tests.live import PASSWORD
+
+HOSTILE = "</script><img src=x onerror=alert(1)>"
 
 
 def sign_up(page, name):
@@ -13,15 +15,23 @@ def sign_up(page, name):
     page.wait_for_url("**/write/*")
 
 
-def log_in(page, site, name, organiser=False):
-    """The first time, by the account's link."""
-    link = site.account(name, organiser).pop("link", None)
-    page.goto(link[link.index("/link/") :] if link else "/login")
-    if not link:
-        page.get_by_label("Name").fill(name)
+def log_in(page, account):
+    page.goto("/login")
+    page.get_by_label("Name").fill(account.name)
     page.get_by_label("Password").fill(PASSWORD)
-    page.get_by_role("button", name="Set the password" if link else "Log in").click()
-    page.wait_for_url(f"{site.url}/")
+    press(page, "Log in")
+    page.wait_for_url("/")
+
+
+def enter(page, account):
+    """Gives the browser that account's session, since checking a password takes a second."""
+    cookie = {"name": "sessionid", "value": account.session, "domain": "127.0.0.1", "path": "/"}
+    page.context.add_cookies([cookie])
+    return account
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
 
 
 def write_code(page, source):

@@ -1,24 +1,13 @@
 """The Back button, open tabs and drafts: nothing is left for the next person, and nothing old comes back."""
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.browser.conftest import PATIENCE_MS
-from tests.browser.steps import PASSWORD, assert_accessible, code_in, log_in, sign_up, write_code
-from tests.live import answer, upload, wait_for
+from tests.live import PASSWORD, answer, upload, wait_for
 from tests.sources import bot_source
+from tests.whole_site.browser.steps import assert_accessible, code_in, enter, log_in, write_code
 
 HUSH = "hush_hush"
-
-
-@pytest.fixture(scope="module")
-def browser(chromium):
-    """Playwright turns the back/forward cache off, and people's browsers have it on."""
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=chromium, ignore_default_args=["--disable-back-forward-cache"]
-        )
 
 
 def log_out(page):
@@ -33,10 +22,9 @@ def stored(page):
 
 def test_back_after_logging_out_shows_no_source_and_no_diff(page, site, expected_errors):
     expected_errors.append("status of 403")
-    # The token that `arena user` prints outlasts the first password.
-    log_in(page, site, "ada")
-    upload(site.client("ada"), "Mine", bot_source())
-    version = upload(site.client("ada"), "Mine", bot_source(top=f"# {HUSH}"))["id"]
+    log_in(page, author := site.newcomer())
+    upload(author.api, "Mine", bot_source())
+    version = upload(author.api, "Mine", bot_source(top=f"# {HUSH}"))["id"]
     paths = [f"/versions/{version}", f"/versions/{version}/diff", f"/write/run?version={version}"]
     for path in paths:
         page.goto(path)
@@ -51,7 +39,7 @@ def test_back_after_logging_out_shows_no_source_and_no_diff(page, site, expected
 
 
 def test_an_open_editor_locks_at_log_out_and_opens_again_for_its_owner_alone(page, site):
-    log_in(page, site, "bob")
+    log_in(page, owner := site.newcomer())
     page.goto("/write/run")
     write_code(page, HUSH)
     other = page.context.new_page()
@@ -60,23 +48,23 @@ def test_an_open_editor_locks_at_log_out_and_opens_again_for_its_owner_alone(pag
     expect(page.get_by_role("heading", name="Logged out")).to_be_visible()
     assert HUSH not in page.content()
     assert_accessible(page)
-    log_in(other, site, "cleo")
+    log_in(other, site.newcomer())
     page.evaluate("dispatchEvent(new Event('pageshow'))")
     assert HUSH not in page.content()
 
     log_out(other)
-    log_in(other, site, "bob")
+    log_in(other, owner)
     expect(page.locator("#restored")).to_be_visible()
     expect(code_in(page)).to_have_value(HUSH)
 
 
 @pytest.mark.parametrize("eraser", ["themselves", "organiser"])
 def test_erasing_an_account_clears_its_drafts_and_no_others(page, site, eraser):
-    for name in (f"stays-{eraser}", f"goes-{eraser}"):
-        page.context.clear_cookies()
-        sign_up(page, name)
-        write_code(page, name)
-    assert f"goes-{eraser}" in stored(page)
+    for draft in ("draft-that-stays", "draft-that-goes"):
+        account = enter(page, site.newcomer())
+        page.goto("/write/run")
+        write_code(page, draft)
+    assert "draft-that-goes" in stored(page)
 
     if eraser == "themselves":
         page.goto("/account/erase")
@@ -85,18 +73,15 @@ def test_erasing_an_account_clears_its_drafts_and_no_others(page, site, eraser):
         page.get_by_role("button", name="Erase my account").click()
         expect(page.get_by_text("account is erased")).to_be_visible()
     else:
-        teacher = site.client("teacher", organiser=True)
-        ids = {user["name"]: user["id"] for user in answer(teacher.get("/users"))["items"]}
-        assert teacher.delete(f"/users/{ids['goes-organiser']}").is_success
+        assert site.teacher.api.delete(f"/users/{account.id}").is_success
         page.goto("/")
 
-    wait_for(lambda: f"goes-{eraser}" not in stored(page), "the draft to be cleared", 30)
-    assert f"stays-{eraser}" in stored(page)
+    wait_for(lambda: "draft-that-goes" not in stored(page), "the draft to be cleared", 30)
+    assert "draft-that-stays" in stored(page)
 
 
 def test_a_form_that_back_brings_up_again_undoes_no_later_change(page, site):
-    log_in(page, site, "head", organiser=True)
-    api, terms = site.client("head"), {"game": "multistacks", "deadline": "2999-01-01T00:00"}
+    api, terms = enter(page, site.teacher).api, {"game": "multistacks", "deadline": "2999-01-01T00:00"}
     made = answer(api.post("/tournaments", json=terms | {"name": "Cup", "kind": "knockout"}))
     cup = f"/tournaments/{made['id']}"
 
@@ -116,5 +101,5 @@ def test_a_form_that_back_brings_up_again_undoes_no_later_change(page, site):
     later = {"private": True, "sign_up": "closed"}
     save_after_back("/organise", lambda: api.put("/site/policy", json=later), "Largest team", "3")
     policy = answer(api.get("/site"))
-    answer(api.put("/site/policy", json={"private": False, "sign_up": "open"}))
+    answer(api.put("/site/policy", json={"private": False, "sign_up": "open", "team_size": 1}))
     assert policy.items() >= (later | {"team_size": 3}).items()

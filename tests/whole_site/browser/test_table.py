@@ -5,8 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import PASSWORD, assert_accessible, log_in
-from tests.live import answer
+from tests.live import PASSWORD, answer
+from tests.whole_site.browser.steps import assert_accessible, enter
 
 # White's cow on a7 can score.
 SCORING = "w...../...../....../...../.....b/...../..W... white 0,0 0,0 0-0 new"
@@ -15,30 +15,23 @@ BLOCKED = "....../B..../w...../...../.....b/...../..W... white 0,0 0,0 0-0 new"
 
 
 @pytest.fixture(scope="module")
-def session(browser, site):
-    """The cookies of one log-in, since each takes a second."""
-    with browser.new_context(base_url=site.url) as context:
-        log_in(context.new_page(), site, "ada")
-        return context.cookies()
+def player(site):
+    return site.newcomer()
+
+
+@pytest.fixture
+def api(player):
+    return player.api
 
 
 @pytest.fixture(scope="module")
-def api(site, session):
-    token = site.python("""
-        from arena.accounts import people, tokens
-        print(tokens.make_token(people.find_user("ada"), "test")[1])
-        """)
-    return site.client(token=token.strip())
-
-
-@pytest.fixture(scope="module")
-def prepared(site, session):
+def prepared(site, player):
     """The addresses of tables that play would reach only by chance."""
     addresses = site.python(f"""
         from arena.accounts.people import find_user
         from bots.site.versions import find_version
         from tournaments.site.models import Job, Table
-        ada, seats = find_user("ada"), [None, find_version("house:random", "run").pk]
+        ada, seats = find_user({player.name!r}), [None, find_version("house:random", "run").pk]
         for setup in ({SCORING!r}, {BLOCKED!r}, {SCORING.replace("white", "brown")!r}):
             table = Table.objects.create(owner=ada, game="run", rules_version=1, seats=seats, setup=setup)
             print(table.get_absolute_url())
@@ -48,8 +41,8 @@ def prepared(site, session):
 
 
 @pytest.fixture
-def page(page, session):
-    page.context.add_cookies(session)
+def page(page, player):
+    enter(page, player)
     page.emulate_media(reduced_motion="reduce")
     return page
 
@@ -177,14 +170,14 @@ def test_a_move_outlasts_a_cut_in_the_network_and_a_lost_answer(page, api, expec
     assert actions() == ["start 0", "draw", "draw"]
 
 
-def test_a_move_waits_for_a_log_in_in_another_tab(page, api):
+def test_a_move_waits_for_a_log_in_in_another_tab(page, api, player):
     actions = deal(page, api)
     page.context.clear_cookies(name="sessionid")
     page.get_by_role("button", name="I begin").click()
-    expect(page.get_by_role("status")).to_contain_text(re.compile("logged out.* ada"))
+    expect(page.get_by_role("status")).to_contain_text(re.compile(f"logged out.* {player.name}"))
     with page.expect_popup() as popup:
         page.locator(".prompt").get_by_role("link", name="Log in").click()
-    popup.value.get_by_label("Name").fill("ada")
+    popup.value.get_by_label("Name").fill(player.name)
     popup.value.get_by_label("Password").fill(PASSWORD)
     popup.value.get_by_role("button", name="Log in").click()
     page.get_by_role("button", name="Draw a card").click()

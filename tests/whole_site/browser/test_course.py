@@ -6,9 +6,10 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from benchmarks.disguises import disguised, rename
-from tests.browser.steps import PASSWORD, assert_accessible, log_in
+from tests.live import PASSWORD
+from tests.whole_site.browser.steps import assert_accessible, enter
 
-BOTS = Path(__file__).parents[2] / "benchmarks/independent_bots"
+BOTS = Path(__file__).parents[3] / "benchmarks/independent_bots"
 # It beats house:random nearly always.
 SOURCE = (BOTS / "run_rules_of_thumb.py").read_text()
 MOODLE = """\
@@ -55,12 +56,10 @@ def hand_in(page, assignment, source):
 
 def test_a_lecturer_runs_a_course_from_the_class_list_to_the_marks(page, site):
     page.on("dialog", lambda dialog: dialog.accept())
-    log_in(page, site, "lecturer", organiser=True)
-    lecturer = page.context.cookies()
+    enter(page, site.teacher)
 
     def as_lecturer(address):
-        page.context.clear_cookies()
-        page.context.add_cookies(lecturer)
+        enter(page, site.teacher)
         page.goto(address)
 
     page.goto("/organise/users")

@@ -1,0 +1,38 @@
+"""Pages that no other test walks through work on a phone and with a screen reader."""
+
+from playwright.sync_api import expect
+
+from tests.live import answer, upload
+from tests.sources import bot_source
+from tests.whole_site.browser.steps import assert_accessible, enter, spills
+
+
+def test_the_other_pages_are_accessible(page, site, duel, cards):
+    enter(page, site.teacher)
+    page.emulate_media(reduced_motion="reduce")
+    paths = "/ /leaderboards/run /rules/run /rules/multistacks /matches /bots/1 /account /organise/status"
+    for path in [*paths.split(), f"/tournaments/{cards['tournament']}"]:
+        page.goto(path)
+        expect(page.locator(".board")).to_have_count(page.locator("game-replay, game-diagram").count())
+        assert_accessible(page)
+
+
+def test_the_longest_name_spills_nowhere_and_leaves_enter_and_withdraw_in_reach(page, site):
+    version = upload(site.teacher.api, "W" * 60, bot_source())
+    terms = {"name": "W" * 60, "game": "run", "deadline": "2099-01-01T12:00Z"}
+    cup = answer(site.teacher.api.post("/tournaments", json=terms))["id"]
+    enter(page, site.teacher)
+    page.set_viewport_size({"width": 320, "height": 568})
+    for path in (
+        "/leaderboards/run",
+        "/bots",
+        f"/versions/{version['id']}",
+        "/tournaments",
+        f"/tournaments/{cup}",
+    ):
+        page.goto(path)
+        expect(page.locator("main")).to_contain_text("W" * 60)
+        assert spills(page) == [], path
+    page.locator("form", has_text="W" * 60).get_by_role("button", name="Enter").click()
+    expect(page.get_by_role("button", name="Withdraw")).to_be_visible()
+    assert spills(page) == []
