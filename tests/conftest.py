@@ -72,6 +72,12 @@ def sandbox(proven):
 
 
 @pytest.fixture(scope="session")
+def borrowed_sandbox(proven):
+    """What `proven_launcher` returns. Starting a sandbox takes longer than most tests, so they borrow one."""
+    return SimpleNamespace(start=proven[0].start, close=lambda: None), proven[1]
+
+
+@pytest.fixture(scope="session")
 def bundles():
     with closing(BundleCache()) as bundles:
         yield bundles
@@ -84,16 +90,14 @@ def little_games(tmp_path_factory):
 
 
 @pytest.fixture
-def world(db, proven, request, monkeypatch):
+def world(db, borrowed_sandbox, request, monkeypatch):
     """A site in this process, with a real worker that the test drives.
 
     House bots play at random and outside the sandbox, unless the test is marked `real_games`.
     """
     if not request.node.get_closest_marker("real_games"):
         monkeypatch.setattr("tournaments.play.referee.Seat", seat_for)
-    # The worker borrows the session's sandbox, since starting one takes longer than most tests.
-    borrowed = SimpleNamespace(start=proven[0].start, close=lambda: None)
-    with patch("tournaments.site.jobs.host.proven_launcher", return_value=(borrowed, proven[1])):
+    with patch("tournaments.site.jobs.host.proven_launcher", return_value=borrowed_sandbox):
         world = World()
     with closing(world):
         yield world

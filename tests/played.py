@@ -1,4 +1,4 @@
-"""Games whose every action a test chooses, stored as the site stores those that are played."""
+"""Games and tournaments in a state that a test chooses, stored as the site would store them."""
 
 from datetime import timedelta
 
@@ -20,6 +20,10 @@ from tournaments.site.history import storing
 from tournaments.site.models import Job, Match
 from tournaments.site.organising import extensions, setup
 from tournaments.site.playing import matches, tables
+
+
+def in_hours(count):
+    return timezone.now() + timedelta(hours=count)
 
 
 def stored_match(seats, setup, actions, logs=((), ()), lineup=Lineup.DUEL, **fields):
@@ -51,7 +55,7 @@ def extended_assignment(world, student):
     teacher, greedy = world.user("teacher", organiser=True), find_version("house:greedy", "run").pk
     Student.objects.get_or_create(user=world.user(student), defaults={"student_id": "007", "full_name": "Jo"})
     format = Gauntlet(game=find_game("run"), against=[greedy], milestones=[Milestone(80, 5, greedy)])
-    deadline = timezone.now() + timedelta(days=1)
+    deadline = in_hours(24)
     assignment = setup.create(teacher, setup.Terms(name="Lab", format=format, deadline=deadline))
     return assignment, extensions.grant(
         assignment, world.author(student), deadline + timedelta(days=1), teacher

@@ -1,21 +1,20 @@
 """Every route of the API, with who may call it and a request that works."""
 
-import io
 import json
 import re
-import zipfile
 from contextlib import contextmanager
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 
+from tests.clients import opened
 from tests.sources import bot_source
 
 ANYONE = ("visitor", "other", "owner", "organiser", "assistant")
 USERS, OWNER, ORGANISER, STAFF = ANYONE[1:], ("owner",), ("organiser",), ("organiser", "assistant")
 OWNER_AND_ORGANISER, OWNER_AND_STAFF = OWNER + ORGANISER, OWNER + STAFF
-HUSH = "hush-hush"
-SOURCE = bot_source(f"print('{HUSH}')\nassert self.time_left < 30, '{HUSH}'\nreturn state.legal_actions()[0]")
+# Each secret of the bot `TALKER` begins with it.
+HUSH = "hush-"
 CUP = {"name": "Cup", "game": "run", "entrants": ["house:random", "house:greedy"]}
 
 # The method, the route, who may, the objects that fill the route, and the body. "$name" is an object's id.
@@ -103,14 +102,14 @@ ROUTES = [
     ("DELETE", "/tokens/{id}", OWNER, ["token"], None),
     ("GET", "/users", ORGANISER, [], None),
     ("POST", "/users", ORGANISER, [], {"name": "new"}),
-    ("PATCH", "/users/{id}", ORGANISER, ["user"], {"organiser": True}),
-    ("PATCH", "/users/{id}", ORGANISER, ["user"], {"assistant": True}),
-    ("PATCH", "/users/{id}", ORGANISER, ["user"], {"name": "renamed"}),
+    ("PATCH", "/users/{id}", ORGANISER, ["owner"], {"organiser": True}),
+    ("PATCH", "/users/{id}", ORGANISER, ["owner"], {"assistant": True}),
+    ("PATCH", "/users/{id}", ORGANISER, ["owner"], {"name": "renamed"}),
     ("DELETE", "/users/{id}", ("other", "organiser"), ["other"], None),
     ("PATCH", "/teams/{id}", ORGANISER, ["team"], {"hide_name": True}),
     ("PATCH", "/bots/{id}", ORGANISER, ["bot"], {"hide_name": True}),
     ("DELETE", "/bots/{id}", OWNER_AND_ORGANISER, ["unplayed"], None),
-    ("POST", "/users/{id}/password-link", ORGANISER, ["user"], None),
+    ("POST", "/users/{id}/password-link", ORGANISER, ["owner"], None),
     ("GET", "/students", STAFF, [], None),
     ("POST", "/students", ORGANISER, [], "class list"),
     ("POST", "/students/password-links.csv", ORGANISER, [], None),
@@ -119,10 +118,10 @@ ROUTES = [
     ("GET", "/teams", STAFF, [], None),
     ("POST", "/teams", OWNER_AND_STAFF, [], {"name": "Owls"}),
     ("POST", "/teams/{id}/invitations", ("other",), ["team"], {"name": "assistant"}),
-    ("DELETE", "/teams/{id}/invitations/{user}", ("other", "owner"), ["team", "user"], None),
+    ("DELETE", "/teams/{id}/invitations/{user}", ("other", "owner"), ["team", "owner"], None),
     ("POST", "/teams/{id}/join", OWNER, ["team"], None),
     ("POST", "/teams/{id}/leave", ("other",), ["team"], None),
-    ("PUT", "/users/{id}/team", ORGANISER, ["user"], {"name": "Owls"}),
+    ("PUT", "/users/{id}/team", ORGANISER, ["owner"], {"name": "Owls"}),
     ("GET", "/invitations", ORGANISER, [], None),
     ("POST", "/invitations", ORGANISER, [], None),
     ("DELETE", "/invitations/{id}", ORGANISER, ["invitation"], None),
@@ -151,9 +150,4 @@ def call(client, ids, method, route, fillers, body):
     else:
         text = re.sub(r'"\$(\w+)"', lambda name: str(ids[name[1]]), json.dumps(body))
         response = client.generic(method, path, text if body else "", "application/json")
-    content = b"".join(response.streaming_content) if response.streaming else response.content
-    if content.startswith(b"PK"):
-        content = b"".join(
-            map(zipfile.ZipFile(io.BytesIO(content)).read, zipfile.ZipFile(io.BytesIO(content)).namelist())
-        )
-    return response.status_code, content.decode()
+    return response.status_code, opened(response.getvalue())

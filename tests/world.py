@@ -8,6 +8,7 @@ from django.utils import timezone
 from bots.site.models import Author
 from bots.site.versions import find_version
 from engines.registry import all_games, find_game
+from tests.clients import api_client
 from tests.sources import bot_source
 from tournaments.formats.round_robin import RoundRobin
 from tournaments.job_kinds import JobKind
@@ -30,6 +31,9 @@ class World:
 
     def user(self, name, organiser=False):
         return User.objects.get_or_create(username=name, defaults={"is_staff": organiser})[0]
+
+    def api(self, name):
+        return api_client(self.user(name, organiser=name == "teacher"))
 
     def author(self, name):
         return Author.objects.of(self.user(name))

@@ -31,18 +31,6 @@ def test_the_founders_link_makes_one_organiser():
     assert people.find_user("eve") is None
 
 
-def test_a_password_link_works_once_and_survives_a_weak_password():
-    user = people.create_user("ada")
-    secret = secret_of(Link.Kind.PASSWORD, user)
-    assert not user.has_usable_password()
-
-    with pytest.raises(UserError, match="too short"):
-        people.set_password(links.find_link(secret), "cow")
-    assert people.set_password(links.find_link(secret), PASSWORD)[0].check_password(PASSWORD)
-    with pytest.raises(UserError):
-        links.find_link(secret)
-
-
 def test_an_invitation_admits_many_until_it_expires():
     people.set_policy("invitation", False)
     secret = secret_of(Link.Kind.INVITATION)
@@ -79,11 +67,6 @@ def test_names_that_differ_only_in_case_get_one_account_even_at_once(transaction
 
     assert [user.username for user in User.objects.all()] == admitted
     assert len(admitted) == 1
-
-
-def test_the_last_organiser_stays():
-    with pytest.raises(UserError, match="Appoint another"):
-        people.set_organiser(people.create_user("ada", is_organiser=True), False)
 
 
 def test_a_class_behind_one_address_is_within_the_limits_and_a_flood_is_not():

@@ -8,6 +8,7 @@ from engines.multistacks import CARDS, GAME, ROLES, MultiStacks, solve
 from engines.multistacks._postmortem import winnable
 from engines.multistacks._ranks import RankGame
 from tests.brute_force import brute_force
+from tests.random_games import random_game
 
 
 def small_endgame(rng, players):
@@ -25,13 +26,6 @@ def small_endgame(rng, players):
         f"{'/'.join(','.join(hand) or '-' for hand in hands)} {','.join(tops)} - {','.join(roles)} "
         f"{rng.randrange(players)} {rng.choice(['draw', 'play'])} 0 {'hard' if hard else 'standard'}"
     )
-
-
-def random_game(rng, state):
-    states = [state]
-    while not states[-1].is_over:
-        states.append(states[-1].apply(rng.choice(states[-1].legal_actions())))
-    return states
 
 
 @pytest.mark.parametrize("players", [2, 3, 4])

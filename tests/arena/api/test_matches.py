@@ -1,4 +1,4 @@
-from tests.routes import HUSH, call
+from tests.routes import call
 
 
 def test_a_match_has_the_contracts_shape_and_no_deal_before_it_is_played(clients, ids):
@@ -19,8 +19,8 @@ def test_a_match_has_the_contracts_shape_and_no_deal_before_it_is_played(clients
         "message": "Crashed.",
         "detail": "",
     }
-    assert match["fault"]["detail"].startswith("bot.py:8: AssertionError")
-    assert match["logs"] == [f"{HUSH}\n", ""]
+    assert match["fault"]["detail"].startswith("bot.py:9: ValueError")
+    assert match["logs"] == ["hush-log\n", ""]
     assert (waiting["count"], len(waiting["items"]), waiting["items"][0]["status"]) == (16, 1, "waiting")
     assert not {"setup", "seat_records"} & waiting["items"][0].keys()
 
@@ -32,6 +32,5 @@ def test_logs_can_be_left_out_of_matches(clients, ids):
             call(clients["owner"], {}, "GET", path + end, [], None)[1] for end in ("", "?logs=false")
         )
 
-        assert f'"{HUSH}\\n"' in whole
-        assert f'"{HUSH}\\n"' not in brief
+        assert ("hush-log" in whole, "hush-log" in brief) == (True, False)
         assert whole.count('"actions"') == brief.count('"actions"')

@@ -2,7 +2,6 @@ import json
 import os
 import shlex
 import subprocess
-from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
@@ -30,10 +29,9 @@ def arena(tmp_path):
 
 
 @pytest.fixture
-def call(arena, proven, tmp_path, monkeypatch):
+def call(arena, borrowed_sandbox, tmp_path, monkeypatch):
     """As `arena`, but much faster: in this process, on one core, and in the sandbox that is running."""
-    borrowed = SimpleNamespace(start=proven[0].start, close=lambda: None)
-    monkeypatch.setattr("arena.cli.session.proven_launcher", lambda _: (borrowed, proven[1]))
+    monkeypatch.setattr("arena.cli.session.proven_launcher", lambda _: borrowed_sandbox)
     monkeypatch.setattr("arena.cli.session.usable_cores", lambda: 1)
     monkeypatch.chdir(tmp_path)
 

@@ -10,6 +10,7 @@ from arena.cli import main
 from bots.errors import UserError
 from engines.multistacks import MultiStacks
 from engines.run import GAME
+from tests.random_games import random_game
 from tests.sources import bot_source
 from tournaments.play.saved import read_positions, read_reports
 
@@ -63,10 +64,7 @@ def test_one_bots_losses_are_picked_out(tmp_path):
 
 
 def test_one_bots_json_holds_only_its_own_mistakes(tmp_path):
-    rng, state, actions = Random(7), GAME.parse(TAKE_IT), []
-    while not state.is_over:
-        actions.append(rng.choice(state.legal_actions()))
-        state = state.apply(actions[-1])
+    (*_, state), actions = random_game(Random(7), GAME.parse(TAKE_IT))
     match, loser = WON | {"actions": actions, "scores": state.scores}, 1 - state.winner
 
     (whole,) = json.loads(analyse(tmp_path, [match], "--json").stdout)["games"]

@@ -11,7 +11,7 @@ from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from arena.accounts import moderation, people, tokens
+from arena.accounts import moderation, people
 from arena.accounts.models import Student
 from arena.cli import boot, main
 from arena.course import forming, students, teams
@@ -20,6 +20,7 @@ from arena.course.gradebook import gradebook_csv
 from arena.course.planning import make_plan
 from bots.errors import UserError
 from bots.site.models import Author, Bot
+from tests.clients import api_client
 from tests.course import CANVAS, import_list, read, team_inviting
 
 OWN = "Name,Student number,Section,Team\nAda Lovelace,0012345,A,Owls\nBob Babbage,0012346,A,Owls\n"
@@ -298,8 +299,7 @@ def test_a_second_download_of_links_leaves_the_first_working(organiser):
 
 
 def test_the_api_previews_and_imports(db):
-    token = tokens.make_token(people.create_user("teacher", is_organiser=True), "test")[1]
-    client = Client(headers={"Authorization": f"Bearer {token}"})
+    client = api_client(people.create_user("teacher", is_organiser=True))
 
     def send(**choices):
         return client.post("/api/v1/students", {"file": SimpleUploadedFile("a.csv", OWN.encode())} | choices)

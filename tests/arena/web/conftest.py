@@ -1,8 +1,6 @@
 import pytest
 from django.test import Client
 
-from arena.accounts import tokens
-
 
 @pytest.fixture
 def browse(world):
@@ -27,8 +25,7 @@ def call(world):
     """The API, as that account."""
 
     def call(name, method, route, /, **body):
-        token = tokens.make_token(world.user(name, organiser=name == "teacher"), "test")[1]
-        send = getattr(Client(headers={"Authorization": f"Bearer {token}"}), method)
+        send = getattr(world.api(name), method)
         return send(f"/api/v1{route}", body, content_type="application/json")
 
     return call

@@ -9,9 +9,9 @@ from arena.accounts.models import Link
 from arena.accounts.throttle import Rate
 from arena.operations.address import ADDRESS_FILE
 from tests.course import enrol
+from tests.live import PASSWORD
 
 pytestmark = pytest.mark.django_db
-PASSWORD = "a-long-way-round"
 
 
 @pytest.fixture

@@ -11,7 +11,6 @@ from dataclasses import replace
 import pytest
 from django.test import Client
 
-from arena.accounts import tokens
 from arena.accounts.throttle import Rate
 from bots.analysts import Analysis, Blame, Judgement, Mistake
 from bots.site.models import Bot, Version
@@ -74,12 +73,6 @@ def match(duellists):
     return stored_match(duellists, *THROWN, logs=[[(0, "<b>one</b>"), (2, "two")], [(1, "hush")]])
 
 
-def api(world, name, organiser=False):
-    return Client(
-        headers={"Authorization": f"Bearer {tokens.make_token(world.user(name, organiser), 'test')[1]}"}
-    )
-
-
 def playback_in(page):
     return json.loads(re.search(r'<script type="application/json">(.*?)</script>', page.text)[1])
 
@@ -94,12 +87,12 @@ def test_asking_twice_makes_one_analysis_which_is_kept_and_shown_to_everyone(wor
     url = match.get_absolute_url()
     assert "to analyse" in browse().get(url).text
     assert "next in" in browse("ada").post(f"{url}/analyse", headers=IN_PLACE).text
-    assert api(world, "bob").post(f"/api/v1{url}/analysis").json()["queue"]["position"] == 1
+    assert world.api("bob").post(f"/api/v1{url}/analysis").json()["queue"]["position"] == 1
     assert Job.objects.get().kind == "analysis"
 
     world.worker.drain()
 
-    found = api(world, "bob").post(f"/api/v1{url}/analysis").json()
+    found = world.api("bob").post(f"/api/v1{url}/analysis").json()
     assert not Job.objects.exists()
     assert (found["status"], found["turning_point"], "at action 3" in found["summary"]) == ("done", 2, True)
     assert [judged["value"] for judged in found["positions"]] == [1, -1, 1, -1, -1, -1]
@@ -125,7 +118,7 @@ def test_only_new_work_counts_against_the_limit_which_says_when_to_ask_again(
 ):
     settings.ARENA_RATE_FACTOR = 0.05
     lost = [stored_match(duellists, *THROWN).get_absolute_url() for _ in range(Rate.ANALYSIS.allowed + 1)]
-    ada, why = api(world, "ada"), f"/api/v1/versions/{duellists[0].pk}/mistakes"
+    ada, why = world.api("ada"), f"/api/v1/versions/{duellists[0].pk}/mistakes"
     assert [ada.post(f"/api/v1{lost[-1]}/analysis").status_code for _ in range(5)] == [200] * 5
 
     refusals = [
@@ -138,7 +131,7 @@ def test_only_new_work_counts_against_the_limit_which_says_when_to_ask_again(
         assert (refusal.status_code, int(refusal["Retry-After"]) > 3500) == (429, True)
         assert "60 minutes" in refusal.text
     assert (ada.get(why).json()["waiting"], ada.get(why).json()["unanalysed"]) == (Rate.ANALYSIS.allowed, 1)
-    assert api(world, "bob").post(f"/api/v1{lost[0]}/analysis").json()["status"] == "waiting"
+    assert world.api("bob").post(f"/api/v1{lost[0]}/analysis").json()["status"] == "waiting"
 
 
 @pytest.mark.parametrize(
@@ -158,8 +151,8 @@ def test_an_analyst_that_fails_is_reported_and_can_be_asked_again(world, browse,
     page = browse("ada").get(url).text
     assert ("analyst failed" in page, f"{url}/analyse" in page, error in page) == (True, True, False)
     assert error in browse("teacher", organiser=True).get(url).text
-    assert api(world, "ada").get(f"/api/v1{url}/analysis").json()["error"] == ""
-    assert api(world, "ada").post(f"/api/v1{url}/analysis").json()["status"] == "waiting"
+    assert world.api("ada").get(f"/api/v1{url}/analysis").json()["error"] == ""
+    assert world.api("ada").post(f"/api/v1{url}/analysis").json()["status"] == "waiting"
 
 
 def test_one_that_is_set_aside_leaves_its_match_alone_and_can_be_asked_again(
@@ -167,13 +160,13 @@ def test_one_that_is_set_aside_leaves_its_match_alone_and_can_be_asked_again(
 ):
     url = f"/api/v1{match.get_absolute_url()}/analysis"
     monkeypatch.setattr(queue, "MOST_FAILURES", 1)
-    api(world, "ada").post(url)
+    world.api("ada").post(url)
 
     queue.fail(*queue.claim(queue.waiting(), 1), "Its worker stopped answering.")
 
     assert (Client().get(url).json()["status"], Match.objects.get().status) == ("failed", "finished")
     assert f"of game {match.pk}" in browse("teacher", organiser=True).get("/organise/status").text
-    assert api(world, "ada").post(url).json()["queue"]["state"] == "waiting"
+    assert world.api("ada").post(url).json()["queue"]["state"] == "waiting"
 
 
 def test_the_only_worker_pauses_an_analysis_for_a_check_and_a_tournament(
@@ -224,7 +217,7 @@ def test_a_worker_that_is_stopped_hands_its_analysis_back(world, browse, match, 
 
 
 def test_no_game_is_analysed_before_it_is_over(world, browse, match, duellists):
-    ada, person = api(world, "ada"), world.user("ada")
+    ada, person = world.api("ada"), world.user("ada")
     keep(match)
     taken_over = tables.start_table_from(person, match, 2, [None, duellists[1]])
 
@@ -253,9 +246,9 @@ def test_a_game_with_no_analyst_or_other_rules_has_no_button(world, browse, matc
         (match.get_absolute_url(), "analysis", "rules"),
     ]:
         assert "/analyse" not in browse("ada").get(url).text
-        refusal = api(world, "ada").post(f"/api/v1{url}/{route}")
+        refusal = world.api("ada").post(f"/api/v1{url}/{route}")
         assert (refusal.status_code, reason in refusal.text) == (400, True)
-    assert api(world, "ada").get(f"/api/v1/versions/{match.first_id}/mistakes").json()["losses"] == []
+    assert world.api("ada").get(f"/api/v1/versions/{match.first_id}/mistakes").json()["losses"] == []
 
 
 def test_a_version_is_told_its_own_mistakes_in_its_losses(world, browse, match, duellists, tmp_path):
@@ -263,7 +256,7 @@ def test_a_version_is_told_its_own_mistakes_in_its_losses(world, browse, match, 
     as_second = stored_match([house, mine], "6 0", ["take 1", "take 2", "take 3"])
     stored_match(duellists, "5 0", ["take 2", "take 1", "take 2"])  # Won.
     stored_match(duellists, *THROWN, kind=Match.Kind.TEST, owner=world.user("teacher", organiser=True))
-    ada, url = api(world, "ada"), f"/api/v1/versions/{mine.pk}"
+    ada, url = world.api("ada"), f"/api/v1/versions/{mine.pk}"
     assert "# No mistake" in ada.get(f"{url}/positions.txt").getvalue().decode()
     assert [loss["match"] for loss in ada.post(f"{url}/mistakes").json()["losses"]] == [
         as_second.pk,
@@ -290,7 +283,7 @@ def test_a_version_is_told_its_own_mistakes_in_its_losses(world, browse, match, 
 
 def test_it_takes_the_latest_losses_and_new_ones_do_not_hide_the_answer(world, duellists, monkeypatch):
     monkeypatch.setattr(losses, "MOST_LOSSES", 2)
-    ada, url = api(world, "ada"), f"/api/v1/versions/{duellists[0].pk}/mistakes"
+    ada, url = world.api("ada"), f"/api/v1/versions/{duellists[0].pk}/mistakes"
     stored_match(duellists, *THROWN)
     public = stored_match(duellists, *THROWN)
     test = stored_match(duellists, *THROWN, kind=Match.Kind.TEST, owner=world.user("ada"))
@@ -320,17 +313,5 @@ def test_in_co_op_bad_luck_is_marked_in_the_replay_and_is_no_mistake_of_the_bots
     assert [mistake["label"] for mistake in marked] == ["bad luck", "avoidable", "unknown"]
     assert "0.50" in marked[1]["cost"]
     assert (playback["postmortem"], "winnable" in playback["frames"][0]) == ("", False)
-    found = api(world, "ada").get(f"/api/v1/versions/{builder.pk}/mistakes").json()["mistakes"]
+    found = world.api("ada").get(f"/api/v1/versions/{builder.pk}/mistakes").json()["mistakes"]
     assert [own["index"] for own in found] == [2, 1]
-
-
-@pytest.mark.parametrize(("is_compiled", "badge"), [(True, "compiled"), (False, "plain Python")])
-def test_the_status_page_says_whether_a_worker_is_compiled_and_if_not_how(
-    world, browse, monkeypatch, is_compiled, badge
-):
-    monkeypatch.setattr("tournaments.site.jobs.worker.IS_COMPILED", is_compiled)
-    world.worker.beat()
-
-    page = browse("teacher", organiser=True).get("/organise/status").text
-
-    assert (f">{badge}<" in page, "apt install gcc" in page) == (True, not is_compiled)

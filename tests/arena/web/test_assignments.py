@@ -12,18 +12,17 @@ from django.db.models import F
 from django.test import Client
 from django.utils import timezone
 
-from arena.accounts import people, tokens
+from arena.accounts import people
 from arena.accounts.models import Student
 from arena.course import teams
 from bots.site.models import Author, Membership, Version
 from tests.open_form import OpenForm
-from tests.sources import bot_source
+from tests.played import in_hours
+from tests.sources import CRASHER, bot_source
 from tournaments.site.models import Match, Side, Tournament
 
 PLAIN = bot_source()
-# It passes its check, which is played at the standard clock, and at a long one crashes at once.
-CRASHER = bot_source("assert self.time_left < 50\nreturn state.legal_actions()[0]")
-# This one at its second action, so a crasher loses to it from either side.
+# It crashes as CRASHER does, but only at its second action, so CRASHER loses to it from either side.
 PUSHOVER = bot_source(
     """
     assert self.time_left < 50 or not hasattr(self, "has_acted")
@@ -34,20 +33,17 @@ PUSHOVER = bot_source(
 
 
 def hours(count):
-    return (timezone.now() + timedelta(hours=count)).isoformat()
+    return in_hours(count).isoformat()
 
 
 class Course:
     def __init__(self, world):
-        self.world, self._clients = world, {None: Client()}
+        self.world = world
         world.user("teacher", organiser=True)
         people.set_assistant(world.user("tutor"), True)
 
     def ask(self, who, method, path, status=200, file=None, **body):
-        if who not in self._clients:
-            token = tokens.make_token(self.world.user(who), "test")[1]
-            self._clients[who] = Client(headers={"Authorization": f"Bearer {token}"})
-        client, path = self._clients[who], f"/api/v1{path}"
+        client, path = self.world.api(who) if who else Client(), f"/api/v1{path}"
         if file:
             response = client.post(path, body | {"file": SimpleUploadedFile("bot.py", file.encode())})
         else:
@@ -186,9 +182,7 @@ def test_students_see_only_their_own_result_and_a_hidden_reference_only_once_it_
     def seen_by(who):
         client = browse(who)
         texts = [client.get(path).getvalue() for path in pages]
-        client = Client(
-            headers={"Authorization": f"Bearer {tokens.make_token(course.world.user(who), 'a')[1]}"}
-        )
+        client = course.world.api(who)
         texts += [client.get(f"/api/v1{path}").getvalue() for path in [*lists, "/ratings/run"]]
         return b"".join(texts).decode()
 

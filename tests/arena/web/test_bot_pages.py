@@ -1,7 +1,6 @@
 import html
 import re
 import tracemalloc
-from datetime import timedelta
 from random import Random
 
 import pytest
@@ -14,6 +13,7 @@ from django.utils import timezone
 from arena.web import sources
 from bots.site.models import StoredBundle, Version
 from tests.bots.uploads import zipped
+from tests.played import in_hours
 from tests.sources import bot_source
 from tournaments.formats import sprt
 from tournaments.site.ladder import places
@@ -148,7 +148,7 @@ def test_no_page_needs_more_queries_as_the_site_grows(world, browse):
     organiser = browse("teacher", organiser=True)
     world.upload("teacher", "Mine")
     mine = world.upload("teacher", "Mine")
-    waiting = world.tournament(deadline=timezone.now() + timedelta(days=1), entries_per_author=9)
+    waiting = world.tournament(deadline=in_hours(24), entries_per_author=9)
 
     def grow(authors):
         field = [world.upload(author, "Theirs") for author in authors]

@@ -2,11 +2,9 @@
 
 import csv
 import json
-from datetime import timedelta
 
 import pytest
 from click.testing import CliRunner
-from django.utils import timezone
 
 from arena.cli import main
 from benchmarks.built_on import one_file
@@ -14,6 +12,7 @@ from bots.site.models import StoredBundle, Version
 from bots.site.versions import find_version
 from engines.protocol import Table
 from engines.registry import find_game
+from tests.played import in_hours
 from tests.sources import bot_source
 from tournaments.formats.gauntlet import Gauntlet
 from tournaments.formats.knockout import Knockout
@@ -47,7 +46,7 @@ def board(client):
 def test_the_label_is_on_the_version_and_wherever_it_is_listed(world, browse, copy):
     own, client = world.upload("bob", "Own"), browse("ada")
     world.refit()
-    entered = world.tournament(copy, own, deadline=timezone.now() + timedelta(days=1))
+    entered = world.tournament(copy, own, deadline=in_hours(24))
     pages = ["/", "/leaderboards/run", "/bots", "/play/run", f"/write/run?version={copy.pk}"]
     pages += [each.get_absolute_url() for each in (copy, copy.bot, entered)]
 

@@ -1,16 +1,14 @@
 import re
-from datetime import timedelta
 
 import pytest
-from django.test import Client
 from django.utils import timezone
 
-from arena.accounts import tokens
 from arena.accounts.models import Assistant, Student
 from arena.course import teams
 from benchmarks.copying import independent_bots
 from benchmarks.disguises import USUAL, disguised
 from bots.site.models import Bot, CodePolicy, Version
+from tests.played import in_hours
 from tournaments.job_kinds import JobKind
 from tournaments.site.jobs import queue
 from tournaments.site.models import Entrant, Job, Tournament
@@ -40,7 +38,7 @@ def compared(world, tournament):
 @pytest.fixture
 def cup(world):
     """Before its deadline. Bob has copied ada."""
-    cup = world.tournament("house:greedy", deadline=timezone.now() + timedelta(days=1))
+    cup = world.tournament("house:greedy", deadline=in_hours(24))
     for author, source in (("ada", ORIGINAL), ("bob", COPY), ("cy", BOTS["run_uct"])):
         hand_in(world, cup, author, source)
     return cup
@@ -84,8 +82,7 @@ def test_the_pages_give_the_full_names_of_those_who_were_behind_each_entry(world
 
 
 def test_a_later_upload_makes_the_report_out_of_date(world, cup):
-    token = tokens.make_token(world.user("teacher"), "test")[1]
-    api, route = Client(headers={"Authorization": f"Bearer {token}"}), f"/api/v1/tournaments/{cup.pk}/copying"
+    api, route = world.api("teacher"), f"/api/v1/tournaments/{cup.pk}/copying"
     assert api.post(route).json()["status"] == "waiting"
     world.worker.drain()
     found = api.get(route).json()
@@ -110,7 +107,7 @@ def test_an_extension_replaces_what_came_in_time_and_no_author_is_paired_with_th
     hand_in(world, cup, "ada", ORIGINAL, name="Twin")
     Tournament.objects.filter(pk=cup.pk).update(deadline=timezone.now())
     cup.refresh_from_db()
-    later = timezone.now() + timedelta(days=7)
+    later = in_hours(168)
     extension = extensions.grant(cup, world.author("bob"), later, world.user("teacher"))
     hand_in(world, extension, "bob", BOTS["run_uct"])
 

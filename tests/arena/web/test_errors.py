@@ -14,14 +14,6 @@ def test_error_pages_say_what_to_do(db, monkeypatch):
     assert "is ours" in broken.text
 
 
-def test_banners_tell_of_no_worker_and_of_no_sandbox(db, client, settings):
-    assert "sandbox is off" not in client.get("/").text
-    settings.ARENA_NO_SANDBOX = True
-    page = client.get("/").text
-    assert "sandbox is off" in page
-    assert "No worker" in page
-
-
 def test_a_wrong_query_is_our_fault_and_no_outage(db, monkeypatch):
     monkeypatch.setattr(
         "tournaments.site.jobs.health.warning", lambda: list(User.objects.raw("SELECT nonsense"))

@@ -1,17 +1,15 @@
 """Search boxes, filters, paging, and the counts that open lists."""
 
-from datetime import timedelta
-
 import pytest
 from django.contrib.auth.models import User
-from django.utils import timezone
 
 from bots.site.searching import holding
 from bots.site.versions import find_version
 from engines.protocol import Table
 from tests.arena.web.counts import assert_counts_hold
 from tests.course import import_list
-from tests.sources import bot_source
+from tests.played import in_hours
+from tests.sources import CRASHER
 from tournaments.formats.knockout import Knockout
 from tournaments.formats.swiss import Swiss
 from tournaments.site.organising import entries, setup
@@ -42,7 +40,7 @@ def test_a_search_minds_neither_case_nor_accents_and_takes_signs_as_they_are(db)
 def test_every_search_box_finds_zoe(world, browse):
     import_list("Name,Student number,Team\nZoë Ball,é-1,Zoë's owls")
     world.submit("Zoë", "Mine")
-    cup, teacher = world.tournament(deadline=timezone.now() + timedelta(days=1)), browse("teacher")
+    cup, teacher = world.tournament(deadline=in_hours(24)), browse("teacher")
 
     for page in ("/organise/users", "/organise/class", "/organise/teams", "/bots"):
         assert "Zoë" in teacher.get(page, {"q": "ZOË"}).text, page
@@ -51,9 +49,7 @@ def test_every_search_box_finds_zoe(world, browse):
 
 
 def test_the_list_of_games_filters_and_explains_a_wrong_filter(world, browse):
-    version = world.upload(
-        "ada", "Mine", bot_source("assert self.time_left < 50\nreturn state.legal_actions()[0]")
-    )
+    version = world.upload("ada", "Mine", CRASHER)
     world.finish(world.tournament(version, "house:random", "house:greedy", clock="99"))
     visitor = browse()
     for query, games in [
@@ -85,7 +81,7 @@ def test_a_refused_filter_stays_within_its_tournament(world, browse):
 
 
 def test_a_tournament_with_no_games_to_list_says_why(world, browse):
-    waiting = world.tournament(deadline=timezone.now() + timedelta(days=1))
+    waiting = world.tournament(deadline=in_hours(24))
     sealed = world.finish(world.tournament("house:random", "house:greedy", kind=Knockout, sealed=True))
 
     for cup, reason in ((waiting, "until it starts"), (sealed, "are sealed")):

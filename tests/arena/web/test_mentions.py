@@ -3,9 +3,8 @@
 import re
 
 import pytest
-from django.test import Client
 
-from arena.accounts import erasing, moderation, people, tokens
+from arena.accounts import erasing, moderation, people
 from arena.course import teams
 from tests.course import import_list
 from tests.open_form import OpenForm
@@ -77,8 +76,7 @@ def test_hiding_a_name_lists_them_too(world, browse, cup):
 
 
 def test_the_api_lists_them_and_rewords_a_reason(world, cup, jose):
-    token = tokens.make_token(world.user("teacher"), "test")[1]
-    client = Client(headers={"Authorization": f"Bearer {token}"})
+    client = world.api("teacher")
     out, other = (f"/api/v1/tournaments/{cup.pk}/entrants/{entrant.pk}" for entrant in cup.entrants.all()[:2])
 
     (mention,) = client.delete(f"/api/v1/users/{jose.pk}").json()["mentions"]

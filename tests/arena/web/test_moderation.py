@@ -1,7 +1,4 @@
-import io
 import re
-import zipfile
-from datetime import timedelta
 
 import pytest
 from django.apps import apps
@@ -9,7 +6,7 @@ from django.contrib.auth.models import User
 from django.test import Client
 from django.utils import timezone
 
-from arena.accounts import actions, erasing, links, moderation, people, tokens
+from arena.accounts import actions, erasing, links, moderation, people
 from arena.accounts.models import Link, Student
 from arena.api import api
 from arena.course import forming, teams
@@ -19,37 +16,24 @@ from bots.site import uploads
 from bots.site.models import Author, Bot, StoredBundle, Version
 from bots.site.versions import find_version
 from engines.registry import find_game
+from tests.clients import api_client, opened
 from tests.course import import_list
-from tests.played import ended_table, extended_assignment
-from tests.sources import bot_source
+from tests.live import PASSWORD
+from tests.played import ended_table, extended_assignment, in_hours
+from tests.sources import TALKER, bot_source
 from tournaments.formats.gauntlet import Gauntlet
 from tournaments.site.ladder import places
 from tournaments.site.models import Job, Match, Rating, SeatLog, Table, Tournament
 from tournaments.site.organising import copying, entries, extensions, setup
 from tournaments.site.playing import matches, tables
 
-PASSWORD = "a-long-way-round"
 RUN = find_game("run")
-# It passes its check, which is played at the standard clock, and crashes at a long one.
-TALKER = bot_source("print('hush')\nassert self.time_left < 50, 'hush'\nreturn state.legal_actions()[0]")
-
-
-def tomorrow():
-    return timezone.now() + timedelta(days=1)
-
-
-def opened(content):
-    """As text, a zip's files and their names included."""
-    if not zipfile.is_zipfile(io.BytesIO(content)):
-        return content.decode(errors="replace")
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        return "".join(name + opened(archive.read(name)) for name in archive.namelist())
 
 
 def everything(world):
     """The text of every table, and of every page and API route as an organiser sees it."""
     teacher = world.user("teacher")
-    client = Client(headers={"Authorization": f"Bearer {tokens.make_token(teacher, 'sweep')[1]}"})
+    client = api_client(teacher)
     client.force_login(teacher)
     own_versions = Version.objects.exclude(bot__author=Author.objects.house())
     ids = {
@@ -173,7 +157,7 @@ def test_importing_the_class_list_again_does_not_bring_a_teams_name_back(db):
 def test_suspending_ends_sessions_tokens_and_links_for_good(world, browse, call):
     ada = people.create_user("ada", PASSWORD)
     session, link = browse("ada"), links.make_link(Link.Kind.PASSWORD, ada)
-    script = Client(headers={"Authorization": f"Bearer {tokens.make_token(ada, 'laptop')[1]}"})
+    script = api_client(ada)
     bystander, credentials = browse("bob"), {"name": "ada", "password": PASSWORD}
 
     assert call("teacher", "patch", f"/users/{ada.pk}", suspended=True).json()["suspended"]
@@ -252,12 +236,12 @@ def test_tournaments_go_on_without_an_erased_bot_and_blame_no_one(world):
     own, rival, late = (
         world.upload(name, "Bot", bot_source(top=f"# {name}")) for name in ("ada", "bob", "cy")
     )
-    closed = world.tournament(own, rival, deadline=tomorrow())
+    closed = world.tournament(own, rival, deadline=in_hours(24))
     Tournament.objects.filter(pk=closed.pk).update(deadline=timezone.now(), starts_at=timezone.now())
     world.finish(closed)
     started_late = extensions.hand_in(closed, late, teacher, timezone.now())
     running = world.tournament(own, rival, greedy)
-    coming = world.tournament(own, bots=[rival.bot], deadline=tomorrow())
+    coming = world.tournament(own, bots=[rival.bot], deadline=in_hours(24))
 
     erasing.erase_person(world.user("ada"))
 
@@ -273,7 +257,7 @@ def test_tournaments_go_on_without_an_erased_bot_and_blame_no_one(world):
 def test_the_author_of_a_reference_that_is_in_use_cannot_be_erased(world):
     reference, teacher = world.upload("helper", "Reference"), world.user("teacher", organiser=True)
     format = Gauntlet(game=RUN, against=[reference.pk])
-    setup.create(teacher, setup.Terms(name="Lab", format=format, deadline=tomorrow()))
+    setup.create(teacher, setup.Terms(name="Lab", format=format, deadline=in_hours(24)))
 
     with pytest.raises(UserError, match="reference in Lab"):
         erasing.erase_person(world.user("helper"))
@@ -328,7 +312,7 @@ def test_a_team_that_is_left_empty_keeps_only_what_a_former_member_sent(world):
 
 def test_erasing_takes_a_persons_own_reason_and_only_their_label_from_others(world):
     own, other = world.upload("ada", "late"), world.upload("bob", "Bot")
-    cup = world.tournament(own, other, deadline=tomorrow())
+    cup = world.tournament(own, other, deadline=in_hours(24))
     entries.disqualify(cup.entrants.get(version=own), "Ada Lovelace (007) shared it.")
     entries.disqualify(cup.entrants.get(version=other), "A late copy of ada/late.")
 
@@ -392,7 +376,7 @@ def test_only_a_bot_that_never_played_can_be_deleted(world, browse, call):
     matches.start_test(world.user("ada"), tested)
     world.finish(world.tournament(played, "house:random"))
     tables.start_table(world.user("bob"), RUN, [None, visited])
-    cup = world.tournament(bots=[tested.bot], deadline=tomorrow())
+    cup = world.tournament(bots=[tested.bot], deadline=in_hours(24))
 
     refusals = [
         call("ada", "delete", f"/bots/{one.bot_id}").json()["detail"] for one in (tested, played, visited)

@@ -12,7 +12,6 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.db.models import F
 from django.test import Client
-from django.utils import timezone
 
 from arena.accounts import links, people
 from arena.accounts.models import ApiToken, Link, SentForm, Session
@@ -20,9 +19,9 @@ from arena.operations.receipts import RECEIVED_AT
 from arena.web.once.middleware import PATIENCE
 from bots.site.models import Version
 from tests.course import enrol
+from tests.live import PASSWORD
+from tests.played import in_hours
 from tests.sources import bot_source
-
-PASSWORD = "a-long-way-round"
 
 
 def browser_of(name=None, organiser=False):
@@ -189,7 +188,7 @@ def test_twins_that_arrive_together_are_done_once(transactional_db):
 
 @pytest.mark.parametrize(("seconds", "versions"), [((-1, 1), 1), ((-1, -2), 1), ((1, -1), 2)])
 def test_a_double_click_across_a_deadline_is_in_time_whichever_is_handled_first(world, seconds, versions):
-    deadline = timezone.now() + timedelta(hours=1)
+    deadline = in_hours(1)
     world.tournament(deadline=deadline)
     client = browser_of("ada")
     form = form_on(client, "/upload", name="Mine")

@@ -1,8 +1,5 @@
 """Test games that begin at a given position."""
 
-from django.test import Client
-
-from arena.accounts import tokens
 from engines.registry import find_game
 from engines.run import Run
 from tests.sources import bot_source
@@ -17,11 +14,6 @@ def played(world, version, **terms):
     match = matches.start_test(world.user("ada"), version, **terms)
     world.worker.drain()
     return Match.objects.get(pk=match.pk)
-
-
-def ask_api(world, **wanted):
-    headers = {"Authorization": f"Bearer {tokens.make_token(world.user('ada'), 'test')[1]}"}
-    return Client().post("/api/v1/tests", wanted, content_type="application/json", headers=headers)
 
 
 def test_a_bot_takes_the_seat_that_is_to_act_and_its_loss_there_counts_as_its_own(world, browse):
@@ -57,10 +49,10 @@ def test_playing_on_from_a_replay_keeps_the_table_and_neither_shows_nor_keeps_th
     assert ada.get(f"/matches/{first.pk}/test?index=9999").status_code == 404
 
 
-def test_the_api_tests_a_source_from_a_position_and_explains_a_bad_one(world):
+def test_the_api_tests_a_source_from_a_position_and_explains_a_bad_one(world, call):
     position = str(Run.start().apply("place cow a1"))
     wanted = {"game": "run", "source": bot_source()}
-    made = ask_api(world, **wanted, position=position).json()
+    made = call("ada", "post", "/tests", **wanted, position=position).json()
     world.worker.drain()
     states = Match.objects.get(pk=made["id"]).recording.replay.states()
     assert (str(states[0]), states[-1].is_over) == (position, True)
@@ -72,7 +64,7 @@ def test_the_api_tests_a_source_from_a_position_and_explains_a_bad_one(world):
         ({"position": str(states[-1])}, "is over"),
         ({"position": position, "players": 2}, "own table"),
     ]:
-        refusal = ask_api(world, **wanted, **bad)
+        refusal = call("ada", "post", "/tests", **wanted, **bad)
         assert (refusal.status_code, reason in refusal.json()["detail"]) == (400, True), refusal.text
     assert Match.objects.count() == 1
 

@@ -3,9 +3,7 @@
 import re
 
 import pytest
-from django.test import Client
 
-from arena.accounts import tokens
 from bots.site.versions import find_version
 from engines.protocol import Table
 from engines.registry import find_game
@@ -21,21 +19,13 @@ TEAMS = {"name": "Cup", "game": "multistacks", "entrants": ["house:greedy", "hou
 
 
 @pytest.fixture
-def api(world):
-    token = tokens.make_token(world.user("teacher", organiser=True), "test")[1]
-    client = Client(headers={"Authorization": f"Bearer {token}"})
-
-    def call(path, status=200, **body):
-        address = f"/api/v1{path}"
-        response = (
-            client.post(address, body, content_type="application/json")
-            if body or path.endswith("clone")
-            else client.get(address)
-        )
+def api(call):
+    def ask(path, status=200, **body):
+        response = call("teacher", "post" if body or path.endswith("clone") else "get", path, **body)
         assert response.status_code == status, response.text
         return response.json()
 
-    return call
+    return ask
 
 
 def test_the_leaderboard_has_the_named_house_bots_and_says_how_sure_the_order_is(world, browse, api):

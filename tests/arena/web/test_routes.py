@@ -1,32 +1,23 @@
 """Every page route, tried by everyone."""
 
-import io
-import zipfile
 from copy import deepcopy
-from datetime import timedelta
 
 import pytest
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.urls import reverse
-from django.utils import timezone
 
-from arena.accounts import links, people, tokens
+from arena.accounts import people
 from arena.accounts.models import Link
 from arena.operations import package
 from arena.web.forms.base import Form
 from arena.web.urls import urlpatterns
-from bots.site import uploads
-from bots.site.versions import find_version
-from engines.registry import find_game
-from tests.course import enrol, team_inviting
-from tests.played import disqualified_from, ended_table, extended_assignment, sealed_knockout
-from tests.sources import bot_source
+from tests.clients import opened
+from tests.everything import one_of_everything
+from tests.live import PASSWORD
 from tournaments.site.models import Job
-from tournaments.site.organising import setup
-from tournaments.site.playing import matches, tables
 
-ROLES = ("visitor", "rival", "owner", "organiser", "assistant")
+ROLES = ("visitor", "other", "owner", "organiser", "assistant")
 SECRETS = ("hush-source", "hush-log", "hush-fault")
 
 # What each role gets: a status, or "login" for a redirect to the log-in page.
@@ -44,9 +35,8 @@ STAFF_ACT = ("login", 403, 403, 302, 302)
 ANYONE_ACTS = (302, 302, 302, 302, 302)
 ONLY_OWNER = ("login", 404, 200, 404, 404)
 
-PASSWORD = "a-long-way-round"
 NEWCOMER = {"name": "newcomer", "password": PASSWORD}
-TERMS = {"name": "Cup", "entrants": ["{old}", "{new}"], "rounds": "1", "entries_per_author": "1"}
+TERMS = {"name": "Cup", "entrants": ["{old}", "{version}"], "rounds": "1", "entries_per_author": "1"}
 
 # The route with its arguments, the form to POST or None to GET, and the answers.
 TABLE = [
@@ -60,41 +50,38 @@ TABLE = [
     ("bot {bot}", None, ANYONE),
     ("bot {drafts}", None, (404, 404, 404, 404, 404)),
     ("change-bot {bot}", {"is_published": "yes"}, OWNER_ACTS),
-    ("version {new}", None, ANYONE),
+    ("version {version}", None, ANYONE),
     ("version {rejected}", None, ANYONE),
     ("version {draft}", None, HIDDEN),
     ("version-progress {rejected}", None, ANYONE),
     ("version-progress {draft}", None, HIDDEN),
-    ("source {new}", None, READERS),
+    ("source {version}", None, READERS),
     ("source {draft}", None, HIDDEN),
-    ("diff {new}", None, READERS),
+    ("diff {version}", None, READERS),
     ("activate {old}", {}, OWNER_ACTS),
-    ("test-version {new}", {}, OWNER_ACTS),
-    ("compare {new}", {"other": "{old}"}, OWNER_ACTS),
-    ("series {new}", {"other": "house:random", "target": "3"}, MEMBERS_ACT),
+    ("test-version {version}", {}, OWNER_ACTS),
+    ("compare {version}", {"other": "{old}"}, OWNER_ACTS),
+    ("series {version}", {"other": "house:random", "target": "3"}, MEMBERS_ACT),
     ("series {draft}", {"other": "house:random", "target": "3"}, ("login", 404, 404, 404, 404)),
-    ("analyse-losses {new}", {}, ("login", 403, 302, 302, 302)),
-    *((f"{name} {{new}}", None, OWNER_READS) for name in ("mistakes", "mistakes-progress", "positions")),
+    ("analyse-losses {version}", {}, ("login", 403, 302, 302, 302)),
+    *((f"{name} {{version}}", None, OWNER_READS) for name in ("mistakes", "mistakes-progress", "positions")),
     ("mistakes {rejected}", None, ("login", 403, 404, 404, 404)),
     ("matches", None, ANYONE),
-    *(
-        (f"{name} {{faulted}}", None, ANYONE)
-        for name in ("match", "test-result", "replay-json", "replay-html")
-    ),
+    *((f"{name} {{match}}", None, ANYONE) for name in ("match", "test-result", "replay-json", "replay-html")),
     *((f"{name} {{test}}", None, HIDDEN) for name in ("match", "test-result", "replay-json", "replay-html")),
-    ("play-on {faulted}", None, MEMBERS),
-    ("play-on {faulted}", {"version": "{new}"}, OWNER_ACTS),
+    ("play-on {match}", None, MEMBERS),
+    ("play-on {match}", {"version": "{version}"}, OWNER_ACTS),
     ("play-on {test}", None, ("login", 404, 200, 200, 200)),
-    ("match-progress {faulted}", None, ANYONE),
+    ("match-progress {match}", None, ANYONE),
     ("match-progress {test}", None, HIDDEN),
-    ("match-analysis {faulted}", None, ANYONE),
+    ("match-analysis {match}", None, ANYONE),
     ("match-analysis {test}", None, HIDDEN),
-    ("analyse-match {faulted}", {}, MEMBERS_ACT),
+    ("analyse-match {match}", {}, MEMBERS_ACT),
     ("analyse-match {test}", {}, ("login", 404, 302, 302, 302)),
     ("play run", None, MEMBERS),
     ("play run ?match={test}", None, ("login", 404, 200, 200, 200)),
     ("play run", {"bot": "house:random"}, MEMBERS_ACT),
-    ("play run", {"bot": "{new}"}, MEMBERS_ACT),
+    ("play run", {"bot": "{version}"}, MEMBERS_ACT),
     ("table {table}", None, ONLY_OWNER),
     ("table-state {table}", None, ONLY_OWNER),
     ("table-state {table}", {"action": "place cow a1"}, ONLY_OWNER),
@@ -133,7 +120,7 @@ TABLE = [
     ("edit-tournament {played}", {"name": "Renamed"}, ORGANISERS_ACT),
     ("tournament {assignment}", None, ANYONE),
     ("tournament {extension}", None, HIDDEN),
-    ("practise {assignment}", {"version": "{new}"}, OWNER_ACTS),
+    ("practise {assignment}", {"version": "{version}"}, OWNER_ACTS),
     ("extensions {assignment} ?author=owner", None, STAFF),
     ("extensions {assignment} ?author=owner", {"deadline": "2999-01-01T00:00"}, STAFF_ACT),
     ("take-back {assignment} {extension}", {}, STAFF_ACT),
@@ -142,15 +129,15 @@ TABLE = [
     ("copying {played}", None, STAFF),
     ("copying {played}", {}, STAFF_ACT),
     ("copying-progress {played}", None, STAFF),
-    ("similar-pair {played} {old} {new}", None, ("login", 403, 403, 404, 404)),
+    ("similar-pair {played} {old} {version}", None, ("login", 403, 403, 404, 404)),
     ("write", None, ANYONE_ACTS),
     ("editor run", None, ANYONE),
-    ("editor run ?version={new}", None, READERS),
+    ("editor run ?version={version}", None, READERS),
     ("editor run", {"name": "Second", "source": "pass"}, (400, 302, 302, 302, 302)),
     ("test-draft run", {"source": "pass"}, (400, 200, 200, 200, 200)),
     ("upload", None, MEMBERS),
     ("upload", {"name": "No file"}, ("login", 400, 400, 400, 400)),
-    ("upload-outlook ?name=Mine", None, ANYONE),
+    ("upload-outlook ?name=bot", None, ANYONE),
     ("package", None, ANYONE),
     ("wheel {wheel}", None, ANYONE),
     ("login", None, ANYONE),
@@ -180,7 +167,7 @@ TABLE = [
     ("class-links", {}, ORGANISERS),
     ("student {student}", None, ORGANISERS),
     ("student {student}", {"dropped": "yes"}, ORGANISERS_ACT),
-    ("student {student}", {"account": "rival"}, ORGANISERS_ACT),
+    ("student {student}", {"account": "other"}, ORGANISERS_ACT),
     ("teams", None, STAFF),
     ("assign-team", {"account": "owner", "team": "Owls"}, ORGANISERS_ACT),
     ("team", None, MEMBERS),
@@ -202,59 +189,11 @@ TABLE = [
     ("status", {}, ORGANISERS_ACT),
 ]
 
-# It passes its check, which is played at the standard clock, and crashes at a long one.
-TALKER = bot_source(
-    """
-    print("hush" + "-log")  # hush-source
-    if self.time_left > 50:
-        raise ValueError("hush" + "-fault")
-    return state.legal_actions()[0]
-    """
-)
-
 
 @pytest.fixture
 def ids(world):
-    owner = world.user("owner")
     people.set_assistant(world.user("assistant"), True)
-    old, new = world.upload("owner", "Mine"), world.upload("owner", "Mine", TALKER)
-    rejected = world.upload("owner", "Mine", TALKER.replace("> 50", "> 0"))
-    draft = uploads.save_draft(world.author("owner"), "run", TALKER)
-    test = matches.start_test(owner, draft)
-    played = world.finish(world.tournament(new, "house:random", clock="99"))
-    knockout = sealed_knockout(world)
-    world.refit()
-    secret = links.make_link(Link.Kind.INVITATION).rsplit("/", 1)[1]
-    assignment, extension = extended_assignment(world, "owner")
-    things = {
-        "assignment": assignment,
-        "extension": extension,
-        "out": disqualified_from(assignment),
-        "owner": owner,
-        "bot": new.bot,
-        "drafts": draft.bot,
-        "old": old,
-        "new": new,
-        "rejected": rejected,
-        "draft": draft,
-        "test": test,
-        "played": played,
-        "knockout": knockout,
-        "entrant": played.entrants.first(),
-        "faulted": played.matches.first(),
-        "open": world.tournament(deadline=timezone.now() + timedelta(days=1)),
-        "comparison": setup.start_comparison(owner, new, old),
-        "table": tables.start_table(owner, find_game("run"), [None, find_version("house:random", "run")]),
-        "ended": ended_table(owner),
-        "token": tokens.make_token(owner, "laptop")[0],
-        "invitation": Link.objects.get(),
-        "student": enrol(),
-        "team": team_inviting(owner, world.user("rival")),
-    }
-    return {name: thing.pk for name, thing in things.items()} | {
-        "secret": secret,
-        "wheel": package.wheel_name(),
-    }
+    return one_of_everything(world) | {"wheel": package.wheel_name()}
 
 
 def address(route, ids):
@@ -274,14 +213,11 @@ def ask(client, route, form, ids):
             filled = {name: [text.format(**ids) for text in texts] for name, texts in values.items()}
             response = client.post(address(route, ids), filled)
         assert response["Cache-Control"] == "no-store", route
-        body = response.getvalue()
+        text = opened(response.getvalue())
         transaction.set_rollback(True)
     client.cookies = cookies
-    if zipfile.is_zipfile(io.BytesIO(body)):
-        with zipfile.ZipFile(io.BytesIO(body)) as archive:
-            body = b"".join(map(archive.read, archive.namelist()))
     is_sent_to_log_in = response.get("Location", "").startswith(reverse("login"))
-    return "login" if is_sent_to_log_in else response.status_code, body.decode(errors="replace")
+    return "login" if is_sent_to_log_in else response.status_code, text
 
 
 def test_the_table_has_every_route():
@@ -298,14 +234,14 @@ def test_each_role_gets_what_is_theirs_and_no_secret_of_another(browse, ids):
             if answer != expected:
                 wrong.append((route, form, role, answer))
     assert wrong == []
-    assert seen["visitor"] == seen["rival"] == set()
+    assert seen["visitor"] == seen["other"] == set()
     for role in ("owner", "organiser", "assistant"):
         assert seen[role] >= {
-            ("version {new}", "hush-source"),
-            ("diff {new}", "hush-source"),
+            ("version {version}", "hush-source"),
+            ("diff {version}", "hush-source"),
             ("version {rejected}", "hush-fault"),
-            ("match {faulted}", "hush-log"),
-            ("match {faulted}", "hush-fault"),
+            ("match {match}", "hush-log"),
+            ("match {match}", "hush-fault"),
         }
 
     # Publishing opens the source, and still no log or fault.
@@ -326,7 +262,7 @@ def test_a_get_changes_nothing_and_a_private_site_shows_visitors_only_its_doors(
     answers = {route.split()[0]: ask(browse(), route, None, ids)[0] for route, _, _ in TABLE}
     doors = {"login", "sign-up", "link", "erased-accounts"}
     assert {name for name, answer in answers.items() if answer != "login"} == doors
-    assert browse("rival").get("/").status_code == 200
+    assert browse("other").get("/").status_code == 200
 
 
 def test_an_address_with_its_end_cut_off_leads_to_a_page(browse, ids):

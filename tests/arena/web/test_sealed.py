@@ -7,13 +7,11 @@ from itertools import product
 import pytest
 from django.core.cache import cache
 from django.db import transaction
-from django.test import Client
 from django.utils import timezone
 
-from arena.accounts import tokens
 from arena.api import api
 from arena.web.urls import urlpatterns
-from tests.played import sealed_knockout
+from tests.played import in_hours, sealed_knockout
 from tests.sources import bot_source
 from tournaments.formats.knockout import Knockout
 from tournaments.site.models import Match, Side, Tournament, Worker
@@ -65,11 +63,10 @@ def match_addresses(pk):
 
 
 def test_no_page_export_rating_list_or_route_betrays_a_sealed_tie(world, field):
-    cup = sealed(world, field, starts_at=timezone.now() + timedelta(days=1))
-    readers = []
-    for user in (world.user("ada"), world.user("teacher")):
-        readers.append(Client(headers={"Authorization": f"Bearer {tokens.make_token(user, 'test')[1]}"}))
-        readers[-1].force_login(user)
+    cup = sealed(world, field, starts_at=in_hours(24))
+    readers = [world.api("ada"), world.api("teacher")]
+    for reader, name in zip(readers, ("ada", "teacher"), strict=True):
+        reader.force_login(world.user(name))
 
     def seen_after(secret):
         with transaction.atomic():

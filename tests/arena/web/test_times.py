@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from bots.site.versions import find_version
 from tests.open_form import OpenForm
+from tests.played import in_hours
 from tournaments.site.models import Tournament
 
 
@@ -49,7 +50,7 @@ def test_an_edit_or_an_extension_refuses_such_a_time_only_if_it_is_new(world, te
 
 
 def test_emptying_the_start_after_the_deadline_does_not_start_it(world, teacher):
-    cup = world.tournament("house:random", "house:greedy", starts_at=timezone.now() + timedelta(days=1))
+    cup = world.tournament("house:random", "house:greedy", starts_at=in_hours(24))
     Tournament.objects.update(deadline=datetime(2020, 1, 1, 12, tzinfo=UTC))
 
     answer = OpenForm(teacher, f"/tournaments/{cup.pk}/edit", "starts_at").send(starts_at="")

@@ -1,6 +1,6 @@
 import html
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 import pytest
 from django.utils import timezone
@@ -8,6 +8,7 @@ from django.utils import timezone
 from arena.web import scoreboard
 from bots.site.versions import find_version
 from tests.arena.web.counts import assert_counts_hold
+from tests.played import in_hours
 from tournaments.site.models import Job, Tournament
 from tournaments.site.organising import entries, setup
 
@@ -73,7 +74,7 @@ def test_the_estimate_counts_games_with_the_expected_entries(teacher):
 
 
 def test_an_author_enters_within_the_limit_and_withdraws(world, browse):
-    cup = world.tournament(deadline=timezone.now() + timedelta(days=1))
+    cup = world.tournament(deadline=in_hours(24))
     one, other = (world.submit("ada", name).bot_id for name in ("One", "Other"))
     ada = browse("ada")
     assert "ada/One" in ada.post(f"/tournaments/{cup.pk}/enter", {"bot": one}, follow=True).text
@@ -146,7 +147,7 @@ def test_comparisons_series_and_co_op_show_their_own_results(world, browse):
 
 @pytest.fixture
 def entry(world):
-    cup = world.tournament(deadline=timezone.now() + timedelta(days=1))
+    cup = world.tournament(deadline=in_hours(24))
     return entries.enter(cup, world.submit("ada", "Mine").bot, timezone.now())
 
 

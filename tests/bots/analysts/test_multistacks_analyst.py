@@ -13,6 +13,7 @@ from bots.errors import UserError
 from engines.multistacks import CARDS, GAME, ROLES, MultiStacks
 from engines.multistacks._ranks import RankGame, rank_counts
 from tests.brute_force import brute_force
+from tests.random_games import random_game
 
 
 def small_position(rng, players):
@@ -31,14 +32,6 @@ def small_position(rng, players):
         f"{'/'.join(','.join(hand) or '-' for hand in hands)} {','.join(tops)} {','.join(pile) or '-'} "
         f"{','.join(roles)} {rng.randrange(players)} {rng.choice(['draw', 'play'])} 0 stacks:{stacks}"
     )
-
-
-def random_game(rng, state):
-    states, actions = [state], []
-    while not states[-1].is_over:
-        actions.append(rng.choice(states[-1].legal_actions()))
-        states.append(states[-1].apply(actions[-1]))
-    return states, actions
 
 
 def replayed(state, actions):

@@ -8,16 +8,9 @@ from bots.analysts.run._review import Budget, RunAnalyst, analyse
 from bots.analysts.run._terms import COW, fitted
 from engines.run import Run
 from tests.bots.analysts.run_endings import plain_value
+from tests.random_games import random_game
 
 QUICK = Budget(estimate=60, proof=20_000)
-
-
-def random_game(seed, start=None):
-    rng, states, actions = Random(seed), [start or Run.start()], []
-    while not states[-1].is_over:
-        actions.append(str(rng.choice(states[-1].legal_actions())))
-        states.append(states[-1].apply(actions[-1]))
-    return states, actions
 
 
 def small_ending(seed):
@@ -34,7 +27,7 @@ def small_ending(seed):
 def test_exact_values_are_those_of_brute_force_and_each_change_is_marked():
     changes = 0
     for seed in range(25):
-        states, actions = random_game(seed, small_ending(seed))
+        states, actions = random_game(Random(seed), small_ending(seed))
         truth = [plain_value(state, 10**6) for state in states]
 
         analysis = analyse(states, actions, QUICK._replace(proof=10**6))
@@ -65,7 +58,7 @@ def test_a_proof_that_runs_out_of_nodes_leaves_nothing_false_behind():
 
 
 def test_a_whole_game_gets_a_legal_best_action_and_a_value_everywhere():
-    states, actions = random_game(3)
+    states, actions = random_game(Random(3), Run.start())
 
     analysis = analyse(states, actions, QUICK._replace(proof=2000))
 
@@ -95,7 +88,7 @@ def test_a_cowboy_that_is_given_away_is_a_mistake_and_saving_it_is_not():
 
 @pytest.mark.parametrize("length", [0, 7])
 def test_a_game_that_a_fault_cut_short(length):
-    states, actions = random_game(0)
+    states, actions = random_game(Random(0), Run.start())
 
     assert len(analyse(states[: length + 1], actions[:length], Budget(60, 100)).positions) == length
 
@@ -103,7 +96,7 @@ def test_a_game_that_a_fault_cut_short(length):
 def test_the_terms_that_are_fitted_are_those_that_the_judge_weighs():
     weights, _ = fitted()
     judge = Judge(weights)
-    for state in random_game(1)[0][:-1]:
+    for state in random_game(Random(1), Run.start())[0][:-1]:
         lead = state.scores[state.player] - state.scores[1 - state.player]
         weighed = sum(weight * times for weight, times in zip(weights, judge.terms(state), strict=True))
         assert judge.margin(state) == COW * lead + weighed

@@ -2,7 +2,6 @@
 
 import io
 import zipfile
-from datetime import timedelta
 
 import pytest
 from django.utils import timezone
@@ -10,6 +9,7 @@ from django.utils import timezone
 from arena.course.marks import marks_csv
 from arena.operations.receipts import Receipts
 from bots.errors import UserError
+from tests.played import in_hours
 from tests.sources import bot_source
 from tournaments.site.models import Tournament
 from tournaments.site.organising import entries, marking, steering
@@ -21,7 +21,7 @@ now = timezone.now
 
 @pytest.fixture
 def cup(world):
-    return world.tournament("house:random", deadline=now() + timedelta(hours=1))
+    return world.tournament("house:random", deadline=in_hours(1))
 
 
 def pass_the_deadline(tournament):
@@ -109,7 +109,7 @@ def test_a_large_upload_that_is_stored_after_a_later_one_does_not_replace_it(wor
 @pytest.mark.parametrize("withdraws_first", [False, True])
 def test_named_versions_stay_pinned_whatever_their_author_does(world, withdraws_first):
     named = [world.upload("ada", "bot") for _ in range(2)]
-    cup = world.tournament(*named, deadline=now() + timedelta(hours=1))
+    cup = world.tournament(*named, deadline=in_hours(1))
     newer = world.upload("ada", "bot")
 
     if withdraws_first:

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from bots.errors import UserError
 from engines.registry import find_game
+from tests.played import in_hours
 from tournaments.formats.round_robin import RoundRobin
 from tournaments.site.models import Tally, Worker
 from tournaments.site.organising import setup
@@ -16,7 +17,7 @@ RUN = find_game("run")
 
 
 def open_round_robin(**terms):
-    deadline = timezone.now() + timedelta(days=1)
+    deadline = in_hours(24)
     return setup.Terms(**{"name": "Cup", "format": RoundRobin(game=RUN), "deadline": deadline} | terms)
 
 

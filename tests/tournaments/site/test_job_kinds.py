@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from bots.site.models import Bot
 from tests.live import QUIET, SplitSite, answer, await_status, upload
+from tests.played import in_hours
 from tests.sources import bot_source
 from tournaments import ratings
 from tournaments.job_kinds import JobKind
@@ -39,7 +40,7 @@ def test_the_scheduler_fits_nothing_itself_and_queues_one_fit_for_each_game(worl
 
 def test_fits_rest_but_a_tournament_ends_with_its_matches_in_the_ratings(world):
     world.refit()
-    SiteGame.objects.update(next_fit_at=timezone.now() + timedelta(hours=1), revision=F("revision") + 1)
+    SiteGame.objects.update(next_fit_at=in_hours(1), revision=F("revision") + 1)
     world.tick()
     assert not Job.objects.exists()
 
@@ -54,7 +55,7 @@ def test_fits_rest_but_a_tournament_ends_with_its_matches_in_the_ratings(world):
 
 
 def test_on_a_large_site_a_tournament_asks_for_a_fit_and_does_not_wait_for_it(world):
-    SiteGame.objects.update(games_played=10**6, next_fit_at=timezone.now() + timedelta(hours=1))
+    SiteGame.objects.update(games_played=10**6, next_fit_at=in_hours(1))
     tournament = world.tournament(*DUEL)
     world.worker.drain()
 

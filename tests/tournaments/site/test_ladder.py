@@ -1,12 +1,10 @@
-from datetime import timedelta
-
 import pytest
-from django.utils import timezone
 
 from bots.limits import Clock, Limits
 from bots.site.models import Bot, Version
 from engines.protocol import Table
 from engines.registry import find_game
+from tests.played import in_hours
 from tests.sources import bot_source
 from tournaments.play.fixtures import self_play
 from tournaments.ratings import matchmaking
@@ -135,7 +133,7 @@ def test_a_coop_bot_is_ranked_by_self_play_and_rated_again_with_strangers(world)
 
 def test_a_placement_waits_for_no_fit_and_shows_its_rating(world):
     world.refit()
-    SiteGame.objects.update(games_played=10**6, next_fit_at=timezone.now() + timedelta(hours=1))
+    SiteGame.objects.update(games_played=10**6, next_fit_at=in_hours(1))
     fitted = SiteGame.objects.get(game="run").fitted_revision
     version = world.upload("ada", "bot")
 

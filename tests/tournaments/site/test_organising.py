@@ -13,7 +13,8 @@ from arena.course.marks import marks_csv
 from bots.errors import UserError
 from bots.house import house_bundle
 from bots.site.versions import find_version
-from tests.sources import bot_source
+from tests.played import in_hours
+from tests.sources import CRASHER, bot_source
 from tournaments.ratings.results_csv import read_results
 from tournaments.site.models import Job, Lane, Match, Rating, Tournament
 from tournaments.site.organising import entries, marking, progress, setup, steering
@@ -23,10 +24,6 @@ from tournaments.site.rated import rated_matches, voiding
 def standings_of(tournament):
     """As the API gives them."""
     return Client().get(f"/api/v1/tournaments/{tournament.pk}").json()["standings"]
-
-
-def in_an_hour():
-    return timezone.now() + timedelta(hours=1)
 
 
 def rated_games(version):
@@ -47,9 +44,7 @@ def test_an_odd_field_plays_every_pair_with_both_colours(world):
 
 
 def test_a_faulting_bot_loses_nil_to_seven_and_the_tournament_goes_on(world):
-    fragile = world.upload(
-        "ada", "fragile", bot_source("assert self.time_left < 30\nreturn state.legal_actions()[0]")
-    )
+    fragile = world.upload("ada", "fragile", CRASHER)
 
     tournament = world.finish(world.tournament(fragile, "house:random", "house:greedy", clock="60+0"))
 
@@ -85,7 +80,7 @@ def test_co_op_plays_the_chosen_tables_and_leaves_cross_play_unrated(world):
 
 
 def test_entries_are_limited_per_author_and_can_be_withdrawn(world):
-    tournament = world.tournament(deadline=in_an_hour())
+    tournament = world.tournament(deadline=in_hours(1))
     first, second = world.upload("ada", "first").bot, world.upload("ada", "second").bot
     entries.enter(tournament, first, timezone.now())
 
@@ -96,7 +91,7 @@ def test_entries_are_limited_per_author_and_can_be_withdrawn(world):
 
 
 def test_a_tournament_that_no_one_entered_says_so(world):
-    tournament = world.tournament(deadline=in_an_hour())
+    tournament = world.tournament(deadline=in_hours(1))
     Tournament.objects.update(deadline=timezone.now(), starts_at=timezone.now())
 
     world.tick()
@@ -107,7 +102,7 @@ def test_a_tournament_that_no_one_entered_says_so(world):
 
 def test_a_later_start_waits_and_keeps_its_pinned_versions(world):
     pinned = world.upload("ada", "bot")
-    tournament = world.tournament(pinned, "house:random", starts_at=in_an_hour())
+    tournament = world.tournament(pinned, "house:random", starts_at=in_hours(1))
     newer = world.upload("ada", "bot")
     world.tick()
     assert not Match.objects.exists()
@@ -213,10 +208,10 @@ def test_marks_say_whether_they_are_final(world):
         ([], {"deadline": timezone.now()}, "already passed"),
         (
             [],
-            {"deadline": in_an_hour(), "starts_at": in_an_hour() - timedelta(minutes=1)},
+            {"deadline": in_hours(1), "starts_at": in_hours(1) - timedelta(minutes=1)},
             "before the deadline",
         ),
-        ([], {"deadline": in_an_hour().replace(year=9999, day=1)}, "Check the year"),
+        ([], {"deadline": in_hours(1).replace(year=9999, day=1)}, "Check the year"),
         ([], {"name": "\0"}, "control character"),
         (["house:nobody"], {}, "house:greedy"),
     ],

@@ -1,13 +1,12 @@
 """Swiss tournaments and knockouts on the site, where a stage waits for the one before."""
 
-from datetime import timedelta
-
 import pytest
 from django.utils import timezone
 
 from bots.errors import UserError
 from bots.site.versions import find_version
 from engines.registry import find_game
+from tests.played import in_hours
 from tournaments.formats.knockout import Knockout
 from tournaments.formats.swiss import Swiss
 from tournaments.site.jobs import queue
@@ -67,7 +66,7 @@ def test_seeds_come_from_the_source_then_from_ratings_and_a_new_upload_goes_by_i
         version=eve,
         defaults={"rating": 2000, "low": 1900, "high": 2100, "games": 50, "is_provisional": False},
     )
-    random, later = find_version("house:random", "run"), timezone.now() + timedelta(days=1)
+    random, later = find_version("house:random", "run"), in_hours(24)
     terms = setup.Terms(
         name="Final",
         format=Knockout(game=RUN),
