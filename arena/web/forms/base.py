@@ -143,14 +143,22 @@ def id_field(required: bool = True) -> forms.IntegerField:
     return forms.IntegerField(min_value=0, max_value=2**63 - 1, required=required)
 
 
-def time_field(required: bool = True) -> forms.DateTimeField:
+class TimeField(forms.DateTimeField):
     """Clean it inside `timezone.override`, or the time is read in the site's zone."""
-    return forms.DateTimeField(
-        required=required,
-        input_formats=[],
-        widget=forms.TextInput({"type": "datetime-local"}),
-        error_messages={"invalid": "That is not a date and time. Write it like 2030-05-31 18:00."},
-    )
+
+    widget = forms.TextInput({"type": "datetime-local"})
+    input_formats = []
+    default_error_messages = {
+        "invalid": "That is not a date and time. Write it like 2030-05-31 18:00.",
+        "ambiguous_timezone": "The clocks in %(current_timezone)s skip %(datetime)s or show it twice. "
+        "Choose another time.",
+    }
+
+    def to_python(self, value: Any) -> Any:
+        # A date alone could mean the day's beginning or its end.
+        if isinstance(value, str) and value.strip() and ":" not in value:
+            raise ValidationError(self.error_messages["invalid"])
+        return super().to_python(value)
 
 
 def yes_or_no(neither: str = "") -> forms.TypedChoiceField:

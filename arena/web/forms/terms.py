@@ -18,11 +18,11 @@ from arena.web.forms.base import (
     Form,
     ListField,
     TableField,
+    TimeField,
     VariantField,
     count_up_to,
     id_field,
     text_like,
-    time_field,
     yes_or_no,
 )
 from bots.errors import UserError
@@ -102,8 +102,8 @@ class TermsForm(WordingForm):
     tables = ListField(TableField())
     cross_play = yes_or_no(f"With up to {LARGEST_CROSS_PLAY_FIELD} entrants")
     no_openings = forms.BooleanField(required=False)
-    deadline = time_field(required=False)
-    starts_at = time_field(required=False)
+    deadline = TimeField(required=False)
+    starts_at = TimeField(required=False)
     time_zone = forms.CharField(required=False)
     entries_per_author = count_up_to(setup.MOST_ENTRIES_PER_AUTHOR)
     against = ListField(id_field())

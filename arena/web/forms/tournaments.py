@@ -1,4 +1,4 @@
-from arena.web.forms.base import ChangeForm, Form, id_field, text_like, time_field
+from arena.web.forms.base import ChangeForm, Form, TimeField, id_field, text_like
 from tournaments.site.models import Entrant
 
 
@@ -16,7 +16,7 @@ class ReasonForm(ChangeForm):
 
 
 class ExtensionForm(Form):
-    deadline = time_field()
+    deadline = TimeField()
 
 
 class VersionChoiceForm(Form):

@@ -58,10 +58,12 @@ class Once:
         return _repeat(request, first)
 
     def _do(self, request: HttpRequest, digest: str) -> HttpResponse:
+        was_logged_in = request.user.is_authenticated
         response, claimed = self._get_response(request), SentForm.objects.filter(pk=digest)
         # What was done must be told, even if the disk has filled up since.
         with suppress(DatabaseError):
-            if _was_done(request, response):
+            # A visitor's form leaves nothing stored, or anyone could fill the table.
+            if _was_done(response) and (was_logged_in or request.user.is_authenticated):
                 leads_to = response.get("Location") or response.get("HX-Redirect", "")
                 claimed.update(is_answered=True, leads_to=leads_to)
             else:
@@ -96,10 +98,9 @@ def _claim(digest: str, received: datetime) -> bool:
     return True
 
 
-def _was_done(request: HttpRequest, response: HttpResponse) -> bool:
-    """A refused form may be sent again, since the reason may pass. A visitor's leaves nothing stored."""
-    is_accepted = response.status_code < 400 and not hasattr(response, _CHANGED_NOTHING)
-    return is_accepted and request.user.is_authenticated
+def _was_done(response: HttpResponse) -> bool:
+    """A refused form may be sent again, since the reason may pass."""
+    return response.status_code < 400 and not hasattr(response, _CHANGED_NOTHING)
 
 
 def _has_cutoff_between(earlier: datetime, later: datetime) -> bool:
@@ -112,9 +113,11 @@ def _has_cutoff_between(earlier: datetime, later: datetime) -> bool:
 def _repeat(request: HttpRequest, first: SentForm) -> HttpResponse:
     if request.user.is_anonymous and {"name", "password"} <= request.POST.keys():
         # The browser has missed the answer that logged it in, so this counts as an ordinary log-in.
-        return csrf_protect(log_in)(request)
+        answer = csrf_protect(log_in)(request)
+        if request.user.is_anonymous:
+            return answer
     is_in_place = "HX-Request" in request.headers
-    if first.leads_to:
+    if first.leads_to and request.user.is_authenticated:
         return (HttpResponseClientRedirect if is_in_place else HttpResponseRedirect)(first.leads_to)
     if first.is_answered:
         title = "That is done already"
@@ -125,7 +128,7 @@ def _repeat(request: HttpRequest, first: SentForm) -> HttpResponse:
         "status": 409,
         "title": title,
         "error": f"{text} Open the page afresh to see how things stand, or to do it again.",
-        "way_on": request.get_full_path(),
+        "way_on": request.user.is_authenticated and request.get_full_path(),
     }
     template = "parts/test.html" if is_in_place else "refusal.html"
     return HttpResponse(render_to_string(template, context), status=409)

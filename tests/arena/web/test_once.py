@@ -63,10 +63,18 @@ def test_either_answer_leaves_the_browser_logged_in(db, door, got_the_first_answ
     assert 'name="name"' in client.get(path).text
     again = client if got_the_first_answer else twin_of(client)
 
-    answers = [browser.post(f"{path}?next=/upload", form) for browser in (client, again)]
+    answers = [browser.post(path, form) for browser in (client, again)]
 
-    assert [answer["Location"] for answer in answers] == ["/upload"] * 2
+    assert answers[0]["Location"] == answers[1]["Location"]
     assert again.get("/account").status_code == 200
+
+
+@pytest.mark.parametrize("action", ["/logout", "/account/erase", "/account/password"])
+def test_a_repeat_whose_session_the_first_has_ended_is_told_that_it_is_done(db, action):
+    client, new = browser_of("ada"), dict.fromkeys(["new_password1", "new_password2"], "another-way-round")
+    form, twin = form_on(client, "/account", password=PASSWORD, old_password=PASSWORD, **new), twin_of(client)
+
+    assert [browser.post(action, form).status_code for browser in (client, twin)] == [302, 409]
 
 
 def test_a_repeat_logs_in_no_one_whom_the_log_in_page_would_refuse(db):

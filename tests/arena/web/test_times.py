@@ -23,12 +23,12 @@ def test_the_form_and_the_api_refuse_a_time_that_has_passed_or_is_unclear(call, 
         ("deadline", "2020-01-01T12:00", "already passed"),
         ("starts_at", "2090-03-26T02:30", " 02:30"),
         ("deadline", "2090-10-29T02:00", " 02:00"),
+        ("deadline", "2090-10-29", "2030-05-"),
     ]:
         for path in ("/tournaments/new/run/estimate", "/tournaments/new/run"):
             assert reason in teacher.post(path, terms(**{field: typed})).text
         for path in ("/tournaments/estimate", "/tournaments"):
             assert reason in call("teacher", "post", path, **wanted | {field: typed}).text
-    assert call("teacher", "post", "/tournaments", **wanted, deadline="2090-10-29").status_code == 422
     assert not Tournament.objects.exists()
 
     just_after = terms(starts_at="2090-03-26T03:00")
