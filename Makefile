@@ -24,7 +24,7 @@ test: bytecode
 test-slow: bytecode
 	$(BIN)/python $(PYTEST) -m slow $(ARGS)
 	$(BIN)/python -m tests.plain $(PYTEST) tests/engines tests/bots/analysts -m "not slow"
-	$(BIN)/python -m tests.servers $(BIN)/python $(PYTEST) -m "database and not slow"
+	$(BIN)/python -m tests.servers $(BIN)/python $(PYTEST) -m database
 
 # The tests start hundreds of processes. Where Python writes no bytecode, each would compile the arena anew.
 bytecode: .venv/has-dev

@@ -1,5 +1,6 @@
 """A real `arena up`, for the tests and benchmarks that need the whole site."""
 
+import itertools
 import json
 import os
 import signal
@@ -70,6 +71,7 @@ class LiveSite:
         self._arguments, self._command = arguments, command
         self.environment = os.environ | {"ARENA_DATA": str(self.data)} | settings
         self._clients, self._accounts, self._unused = [], {}, []
+        self._batches = itertools.count()
 
     def __enter__(self):
         with open(self.folder / "up.log", "w") as log:
@@ -120,10 +122,9 @@ class LiveSite:
         if not self._unused:
             made = self.python(f"""
                 from django.contrib.auth.hashers import make_password
-                from django.contrib.auth.models import User
                 from django.test import Client
                 from arena.accounts import people, tokens
-                password, first = make_password({PASSWORD!r}), User.objects.count()
+                password, first = make_password({PASSWORD!r}), {next(self._batches) * 30}
                 for number in range(first, first + 30):
                     user, client = people.create_user(f"author{{number}}"), Client()
                     user.password = password

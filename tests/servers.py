@@ -44,6 +44,10 @@ class Server:
     def __exit__(self, *_):
         self.stop()
 
+    def stop(self):
+        self._process.kill()
+        self._process.wait()
+
 
 class Postgres(Server):
     def __init__(self, user="arena", password="test", database="arena"):
@@ -115,10 +119,6 @@ class PgBouncer(Server):
         self._process = subprocess.Popen([program("pgbouncer"), "--quiet", "pgbouncer.ini"], **behind._as)
         wait_for(lambda: is_listening(self.port), "PgBouncer")
 
-    def stop(self):
-        self._process.kill()
-        self._process.wait()
-
 
 class Redis(Server):
     def __init__(self, *options):
@@ -138,10 +138,6 @@ class Redis(Server):
     def start(self):
         self._process = subprocess.Popen(self._command, stdout=subprocess.DEVNULL)
         wait_for(lambda: is_listening(self.port), "Redis")
-
-    def stop(self):
-        self._process.kill()
-        self._process.wait()
 
 
 if __name__ == "__main__":

@@ -15,3 +15,7 @@ def link(path):
     info = zipfile.ZipInfo(path)
     info.external_attr = 0o120777 << 16
     return info
+
+
+def as_bytes(files):
+    return {name: text.encode() if isinstance(text, str) else text for name, text in files.items()}

@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 
 from engines import IllegalAction
 from engines.registry import UnknownGame, all_games, find_game
+from tests.random_games import random_game
 
 ROOT = Path(__file__).parents[2]
 TABLES = [
@@ -28,13 +29,9 @@ every_table = pytest.mark.parametrize(("game", "players", "variant"), TABLES)
 
 
 @cache
-def random_game(game, players, variant, seed):
+def random_states(game, players, variant, seed):
     rng = Random(seed)
-    states = [game.setup(rng, players, variant)]
-    while not states[-1].is_over:
-        assert len(states) < 1000
-        states.append(states[-1].apply(rng.choice(states[-1].legal_actions())))
-    return states
+    return random_game(rng, game.setup(rng, players, variant))[0]
 
 
 def fresh_python(code):
@@ -50,7 +47,7 @@ def fresh_python(code):
 @settings(max_examples=5, derandomize=True, deadline=None)
 @given(seed=st.integers(0, 2**32))
 def test_random_play_keeps_every_promise(game, players, variant, seed):
-    states = random_game(game, players, variant, seed)
+    states = random_states(game, players, variant, seed)
     rng = Random(seed)
     for state in states:
         text, actions, view = str(state), state.legal_actions(), game.view(state)
@@ -80,7 +77,7 @@ def test_random_play_keeps_every_promise(game, players, variant, seed):
 
 @every_table
 def test_an_action_of_another_position_is_refused_with_its_rule(game, players, variant):
-    states = random_game(game, players, variant, seed=1)[:-1]
+    states = random_states(game, players, variant, seed=1)[:-1]
     texts = sorted({str(action) for state in states for action in state.legal_actions()})
     for state in states[::3]:
         legal = state.legal_actions()
@@ -99,7 +96,7 @@ JUNK = st.text(st.characters(codec=None)) | st.lists(st.sampled_from(WORDS.split
 @settings(max_examples=200, derandomize=True, deadline=None)
 @given(junk=JUNK | st.sampled_from([None, 3, b"draw", ["end"], "move " + "x" * 10**5 + " a1"]))
 def test_junk_gets_a_short_printable_refusal(game, junk):
-    for state in random_game(game, 2, "", seed=2)[:40:13]:
+    for state in random_states(game, 2, "", seed=2)[:40:13]:
         try:
             assert state.action(junk) in state.legal_actions()
         except IllegalAction as refusal:
@@ -111,7 +108,7 @@ def test_junk_gets_a_short_printable_refusal(game, junk):
 @settings(max_examples=300, derandomize=True, deadline=None)
 @given(data=st.data())
 def test_a_damaged_position_is_refused_or_can_be_played_to_its_end(game, data):
-    text = str(data.draw(st.sampled_from(random_game(game, 2, "", seed=3))))
+    text = str(data.draw(st.sampled_from(random_states(game, 2, "", seed=3))))
     at = data.draw(st.integers(0, len(text) - 1))
     damaged = text[:at] + data.draw(st.text("0123579wWbB.,/-{}*: AKSH", max_size=2)) + text[at + 1 :]
     try:
@@ -140,7 +137,7 @@ def test_states_and_actions_cannot_be_changed_and_actions_exist_once(game):
 
 @every_table
 def test_a_forfeit_is_never_better_than_playing_on(game, players, variant):
-    outcome = game.outcome(random_game(game, players, variant, seed=4)[-1])
+    outcome = game.outcome(random_states(game, players, variant, seed=4)[-1])
     for seat in range(players):
         forfeit = game.forfeit(seat)
         if not game.is_coop:

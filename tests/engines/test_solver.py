@@ -92,7 +92,7 @@ def test_with_a_pile_only_a_win_without_drawing_is_certain():
 def test_the_action_that_threw_a_game_away_is_found(players):
     rng, thrown_away = Random(players), 0
     for _ in range(60):
-        states = random_game(rng, small_endgame(rng, players))
+        states, _ = random_game(rng, small_endgame(rng, players))
         verdicts = GAME.winnable(states)
         assert verdicts == [brute_force(state) for state in states]
         thrown_away += verdicts[0] and not verdicts[-1]
@@ -101,7 +101,7 @@ def test_the_action_that_threw_a_game_away_is_found(players):
 
 def test_a_whole_game_is_judged_only_from_the_empty_pile_and_never_wrongly_for_lack_of_nodes():
     rng = Random(1)
-    states = random_game(rng, GAME.setup(rng, 4, ""))
+    states, _ = random_game(rng, GAME.setup(rng, 4, ""))
     verdicts, hurried = GAME.winnable(states), winnable(states, nodes=3)
     assert [verdict is None for verdict in verdicts] == [state.pile_size > 0 for state in states]
     assert hurried.count(None) > verdicts.count(None)

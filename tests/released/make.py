@@ -1,4 +1,4 @@
-"""Adds the records that a release lacks, with its own Python: python -m tests.released.make 0.2
+"""Adds the records that a release lacks, with its own Python: python -m tests.released.make VERSION
 
 It drives the release through its commands, API and pages, and replaces no file. Only the last release's
 surface is tested, so delete that of the one before: all but its sites, its backup and its replays.

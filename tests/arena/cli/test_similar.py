@@ -1,9 +1,5 @@
-import json
-
 import pytest
-from click.testing import CliRunner
 
-from arena.cli import main
 from benchmarks.copying import independent_bots
 from benchmarks.disguises import USUAL, by_module, disguised
 from bots.house import house_bundle
@@ -12,9 +8,8 @@ BOTS = independent_bots("run")
 
 
 @pytest.fixture
-def similar(tmp_path, monkeypatch):
-    """In this process, in a folder where bob has copied ada, and dee the house."""
-    monkeypatch.chdir(tmp_path)
+def similar(call, tmp_path):
+    """The command, in a folder where bob has copied ada, and dee the house."""
     (tmp_path / "ada.py").write_text(f"open('was-run', 'w')\n{BOTS['run_uct']}")
     (tmp_path / "bob").mkdir()
     for path, text in disguised(BOTS["run_uct"], USUAL, split=by_module).items():
@@ -22,13 +17,7 @@ def similar(tmp_path, monkeypatch):
     (tmp_path / "cy.py").write_text(BOTS["run_negamax"])
     (tmp_path / "dee.py").write_text(house_bundle("run", "greedy").sources()["greedy.py"])
     (tmp_path / "empty.py").touch()
-
-    def run(line, status=0):
-        done = CliRunner().invoke(main, ["similar", *line.split()], catch_exceptions=False)
-        assert done.exit_code == status, done.output
-        return json.loads(done.stdout) if "--json" in line else done.output
-
-    return run
+    return lambda line, status=0: call(f"similar {line}", status)
 
 
 def test_every_pair_comes_named_as_given_and_the_most_alike_first(similar, tmp_path):

@@ -6,7 +6,7 @@ from bots.bundle import Bundle
 from bots.house import house_bundle
 from bots.limits import Limits
 from engines.registry import find_game
-from tests.bots.sandbox.seats import as_bytes
+from tests.bots.uploads import as_bytes
 from tournaments.play import referee
 from tournaments.play.deals import deal
 

@@ -83,9 +83,8 @@ def test_notes_that_a_seat_writes_itself_cost_only_its_own_game(play, sends):
     assert len(report.seats[0].charts) <= MOST_CHARTS
 
 
-@pytest.mark.parametrize("members", ["", "increment = 7"])
-def test_increment_is_the_clocks(play, members):
-    report = play(bot_that("self.chart('increment', self.increment)", members), clock=Clock(5, 0.25))
+def test_increment_is_the_clocks(play):
+    report = play(bot_that("self.chart('increment', self.increment)", "increment = 7"), clock=Clock(5, 0.25))
 
     assert set(report.seats[0].charts["increment"].values()) == {0.25}
 

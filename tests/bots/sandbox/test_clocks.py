@@ -4,7 +4,6 @@ from benchmarks.clocks import timeouts_under_load
 from bots.limits import Clock, Limits
 from bots.sandbox.inside.clock import recorded_readings
 from bots.sandbox.portable import PortableLauncher
-from tests.bots.sandbox.seats import printed
 from tests.sources import bot_source
 
 BURN = """
@@ -29,7 +28,7 @@ def test_loading_is_not_billed(play):
 
     record = play(bot_source(choose, top=BURN + "burn(0.5)"), clock=Clock(0.2, 0.002))
 
-    assert (record.fault, printed(record)) == (None, "True\n")
+    assert (record.fault, record.printed(0)) == (None, "True\n")
 
 
 def test_a_short_sleep_is_not_billed(play):
@@ -41,7 +40,7 @@ def test_a_short_sleep_is_not_billed(play):
 def test_the_increment_is_added_after_each_action(play):
     choose = "print(round(self.time_left))\nreturn state.legal_actions()[0]"
 
-    assert printed(play(bot_source(choose), clock=Clock(5, 10))).split()[:3] == ["5", "15", "25"]
+    assert play(bot_source(choose), clock=Clock(5, 10)).printed(0).split()[:3] == ["5", "15", "25"]
 
 
 def test_thinking_out_of_turn_is_billed(play):
@@ -68,7 +67,7 @@ def test_a_bots_clock_readings_can_be_repeated(play):
 
     readings = recorded_readings(record.seats[0].readings[0], 0)
     again = [next(readings) for _ in range(50_000)]
-    assert printed(record) == f"{sum(again)} {len(set(again))}\n"
+    assert record.printed(0) == f"{sum(again)} {len(set(again))}\n"
     assert len(set(again)) > 10
 
 

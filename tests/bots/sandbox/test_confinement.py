@@ -18,7 +18,6 @@ from bots.sandbox.portable import PortableLauncher
 from bots.sandbox.selftest import self_test
 from engines.parts import part_path
 from engines.registry import find_game
-from tests.bots.sandbox.seats import printed
 from tests.sources import bot_source
 from tournaments.play.deals import deal, derive
 
@@ -150,7 +149,7 @@ def test_nothing_forbidden_works_and_everything_allowed_does(play, targets):
     record = play(attempts_source(FORBIDDEN | ALLOWED, **targets))
 
     assert record.fault is None
-    assert json.loads(printed(record).splitlines()[-1]) == dict.fromkeys(FORBIDDEN, False) | dict.fromkeys(
+    assert json.loads(record.printed(0).splitlines()[-1]) == dict.fromkeys(FORBIDDEN, False) | dict.fromkeys(
         ALLOWED, True
     )
 
@@ -162,7 +161,7 @@ def test_the_attempts_are_sound_since_they_work_without_the_sandbox(play, target
 
     record = play(attempts_source(harmless, **targets), launcher=PortableLauncher(2**29))
 
-    assert json.loads(printed(record)) == dict.fromkeys(harmless, True)
+    assert json.loads(record.printed(0)) == dict.fromkeys(harmless, True)
 
 
 def test_the_self_test_passes_in_the_sandbox_and_fails_outside_it(sandbox):
@@ -192,7 +191,7 @@ def test_a_seat_has_only_its_own_descriptors_and_a_bare_environment(play, monkey
     launcher.close()
 
     expected = [[0, 1, 2, 3, 4], ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "PYTHONHASHSEED"]]
-    assert [json.loads(printed(record, seat)) for seat in (0, 1)] == [expected, expected]
+    assert [json.loads(record.printed(seat)) for seat in (0, 1)] == [expected, expected]
 
 
 def test_nothing_is_carried_between_seats_or_games(play):
@@ -207,7 +206,7 @@ def test_nothing_is_carried_between_seats_or_games(play):
 
     records = [play(files, files), play(files, files)]
 
-    assert {printed(record, seat) for record in records for seat in (0, 1)} == {"False False False\n"}
+    assert {record.printed(seat) for record in records for seat in (0, 1)} == {"False False False\n"}
 
 
 def test_a_seats_memory_holds_neither_the_pile_nor_the_secret(play):
@@ -241,7 +240,7 @@ def test_a_seats_memory_holds_neither_the_pile_nor_the_secret(play):
     source = bot_source(choose, "multistacks", top)
     record = play(source, game="multistacks", secret=secret, clock=Clock(60, 0))
 
-    found, pickled = printed(record).splitlines()
+    found, pickled = record.printed(0).splitlines()
     assert found == "[False, False, False, True]"
     shuffled = state.view().sample(Random(1))
     assert shuffled != state

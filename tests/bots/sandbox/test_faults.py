@@ -10,7 +10,6 @@ from bots.limits import Clock
 from bots.sandbox import portable
 from bots.sandbox.portable import PortableLauncher
 from bots.sandbox.process import SandboxError
-from tests.bots.sandbox.seats import printed
 from tests.sources import bot_source
 
 TIGHT = {"clock": Clock(0.3, 0.002), "sleep_seconds": 0.5, "load_seconds": 2.0}
@@ -152,8 +151,8 @@ def test_the_log_keeps_its_start_and_its_end(play):
 
     log = record.seats[0].log
     assert record.fault is None
-    assert 60_000 < len(printed(record)) <= 64 * 1024
-    assert "bytes left out" in printed(record)
+    assert 60_000 < len(record.printed(0)) <= 64 * 1024
+    assert "bytes left out" in record.printed(0)
     assert log[0] == (-1, "loading\n")
     assert log[-1][0] > 50
     assert all(text.startswith(f"<{index}>") for index, text in log[1:4] + log[-4:])

@@ -2,7 +2,6 @@
 
 import pytest
 
-from tests.bots.sandbox.seats import printed
 from tests.sources import bot_source
 
 # The hook sees what is compiled from here on.
@@ -12,7 +11,7 @@ WATCH = "import sys; sys.addaudithook(lambda event, _: event == 'compile' and pr
 def logs(play, files):
     reports = [play(files) for _ in range(3)]
     assert [report.fault for report in reports] == [None] * 3
-    return [printed(report) for report in reports]
+    return [report.printed(0) for report in reports]
 
 
 def test_no_seat_compiles_a_file_again_and_each_runs_it_afresh(play):

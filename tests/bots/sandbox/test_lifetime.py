@@ -3,7 +3,6 @@ import sys
 
 import pytest
 
-from tests.bots.sandbox.seats import printed
 from tests.live import is_running, wait_for
 from tests.sources import bot_source
 
@@ -29,7 +28,7 @@ SAYS_WHO = "import os; print(os.getpid(), os.getppid())"
 def test_seats_are_gone_when_the_game_ends(play):
     record = play(bot_source(top=SAYS_WHO), bot_source(top=SAYS_WHO))
 
-    pids = {printed(record, seat).split()[0] for seat in (0, 1)}
+    pids = {record.printed(seat).split()[0] for seat in (0, 1)}
     assert len(pids) == 2
     assert not any(map(is_running, pids))
 

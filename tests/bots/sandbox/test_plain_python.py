@@ -11,7 +11,7 @@ import pytest
 from bots.api import Bot
 from bots.limits import Clock
 from engines.run import Run
-from tests.bots.sandbox.seats import as_bytes, printed
+from tests.bots.uploads import as_bytes
 from tests.sources import bot_source
 
 CHECKOUT = Path(__file__).parents[3]
@@ -132,7 +132,7 @@ def assert_same(play, folder, files):
     record = play(files, native_code=False)
 
     assert record.fault is None
-    assert printed(record) == python(folder, "import mine") != ""
+    assert record.printed(0) == python(folder, "import mine") != ""
 
 
 @pytest.mark.parametrize("case", IMPORTS)

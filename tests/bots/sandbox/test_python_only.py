@@ -10,7 +10,7 @@ from bots.bundle import Bundle
 from bots.limits import Limits
 from bots.machine_code import file_with_machine_code
 from bots.sandbox.portable import PortableLauncher
-from tests.bots.sandbox.seats import as_bytes, printed
+from tests.bots.uploads import as_bytes
 from tests.sources import bot_source
 from tournaments.play.check import check
 
@@ -83,7 +83,7 @@ def test_a_bot_that_only_uses_such_words_is_not_suspected(tmp_path):
 
 def test_every_extension_of_python_and_numpy_can_still_be_imported_late(play):
     free, confined = (
-        json.loads(printed(play(bot_source(top=IMPORT_ALL), **how)).splitlines()[-1])
+        json.loads(play(bot_source(top=IMPORT_ALL), **how).printed(0).splitlines()[-1])
         for how in ({"launcher": PortableLauncher(2**29)}, {"native_code": False})
     )
 

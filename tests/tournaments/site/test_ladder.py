@@ -131,6 +131,7 @@ def test_a_coop_bot_is_ranked_by_self_play_and_rated_again_with_strangers(world)
     assert row.with_strangers.games == played.filter(lineup="stranger").count()
 
 
+@pytest.mark.real_games
 def test_a_placement_waits_for_no_fit_and_shows_its_rating(world):
     world.refit()
     SiteGame.objects.update(games_played=10**6, next_fit_at=in_hours(1))
@@ -141,7 +142,7 @@ def test_a_placement_waits_for_no_fit_and_shows_its_rating(world):
 
     assert SiteGame.objects.get(game="run").fitted_revision == fitted
     assert listed()["ada/bot v1"] is False
-    assert version.rating.low < version.rating.rating < 1500
+    assert version.rating.low < version.rating.rating < 1300
     chances = [row.better_than_next for row in leaderboard.leaderboard_page("run", 0, 10)]
     assert (min(chances[:-1]) >= 0.5, chances[-1]) == (True, None)
 

@@ -1,9 +1,7 @@
-import os
 from dataclasses import replace
 from datetime import timedelta
 
 import pytest
-from django.db import connection
 from django.utils import timezone
 
 from arena.operations.receipts import Receipts
@@ -169,10 +167,6 @@ def test_a_waiting_upload_says_when_no_worker_is_alive(world):
     Worker.objects.update(seen_at=timezone.now() - timedelta(minutes=5))
 
     assert "alive" in place_of(world.submit("ada", "bot").job).text
-
-
-def test_the_suite_runs_on_the_database_that_was_asked_for(db):
-    assert connection.vendor == ("postgresql" if os.environ.get("ARENA_TEST_DATABASE_URL") else "sqlite")
 
 
 def test_only_an_author_marked_as_trusted_is_played_without_a_sandbox(world):

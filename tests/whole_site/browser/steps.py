@@ -30,8 +30,8 @@ def enter(page, account):
     return account
 
 
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
+def press(page, name, role="button"):
+    page.get_by_role(role, name=name, exact=True).click()
 
 
 def write_code(page, source):

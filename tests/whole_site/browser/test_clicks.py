@@ -40,6 +40,7 @@ def test_signing_up_twice_from_play_it_yourself_leads_to_the_table(page):
     expect(page.get_by_role("navigation", name="Account")).to_contain_text("twice")
 
 
+@pytest.mark.main_path
 def test_an_impatient_second_click_sends_nothing_so_the_new_token_is_shown(page, teacher):
     page.goto("/account")
     page.locator("[name=label]").fill("laptop")

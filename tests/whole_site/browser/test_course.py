@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from benchmarks.disguises import disguised, rename
 from tests.live import PASSWORD
-from tests.whole_site.browser.steps import assert_accessible, enter
+from tests.whole_site.browser.steps import assert_accessible, enter, press
 
 BOTS = Path(__file__).parents[3] / "benchmarks/independent_bots"
 # It beats house:random nearly always.
@@ -21,10 +21,6 @@ Alan,Turing,0012348,alan@example.org,Lab A
 """
 
 
-def click(page, name, role="button"):
-    page.get_by_role(role, name=name, exact=True).click()
-
-
 def choose_file(page, name, text):
     page.locator("[type=file]").set_input_files(
         {"name": name, "mimeType": "text/plain", "buffer": text.encode()}
@@ -33,7 +29,7 @@ def choose_file(page, name, text):
 
 def download(page, name, role):
     with page.expect_download() as started:
-        click(page, name, role)
+        press(page, name, role)
     return list(csv.DictReader(Path(started.value.path()).read_text("utf-8-sig").splitlines()))
 
 
@@ -41,17 +37,17 @@ def follow_password_link(page, link):
     page.context.clear_cookies()
     page.goto(link)
     page.get_by_label("Password").fill(PASSWORD)
-    click(page, "Set the password")
+    press(page, "Set the password")
 
 
 def hand_in(page, assignment, source):
     page.goto("/upload")
     page.get_by_label("Name").fill("Herder")
     choose_file(page, "bot.py", source)
-    click(page, "Upload")
+    press(page, "Upload")
     expect(page.get_by_text("active", exact=True)).to_be_visible()
     page.goto(assignment)
-    click(page, "Enter")
+    press(page, "Enter")
 
 
 def test_a_lecturer_runs_a_course_from_the_class_list_to_the_marks(page, site):
@@ -63,58 +59,58 @@ def test_a_lecturer_runs_a_course_from_the_class_list_to_the_marks(page, site):
         page.goto(address)
 
     page.goto("/organise/users")
-    click(page, "import a class list", "link")
+    press(page, "import a class list", "link")
     choose_file(page, "participants.csv", MOODLE)
-    click(page, "Preview")
+    press(page, "Preview")
     expect(page.get_by_text("export from Moodle")).to_be_visible()
     assert_accessible(page)
-    click(page, "Import 4 people")
+    press(page, "Import 4 people")
     links = {
         row["student_id"]: row["link"] for row in download(page, "Download the password links", "button")
     }
 
-    click(page, "New tournament", "link")
-    click(page, "Assignment", "link")
+    press(page, "New tournament", "link")
+    press(page, "Assignment", "link")
     page.get_by_label("Name", exact=True).fill("Lab 1")
     page.get_by_label("Description").fill("Beat **random**.")
-    click(page, "Add a milestone")
+    press(page, "Add a milestone")
     page.get_by_label("Score, %").last.fill("50")
     page.locator("[name=milestone_against]").last.select_option(label="house:random")
     page.locator("[name=milestone_points]").last.fill("5")
     page.get_by_label("Deadline").fill("2090-01-10T23:59")
     assert_accessible(page)
-    click(page, "Create the assignment")
+    press(page, "Create the assignment")
     expect(page.locator(".description strong")).to_have_text("random")
     assignment = page.url
 
     follow_password_link(page, links["0012345"])
     hand_in(page, assignment, SOURCE)
-    click(page, "Try it")
+    press(page, "Try it")
     expect(page.locator(".verdict")).to_have_text("5 of 5 points")
 
     as_lecturer(f"{assignment}/marks")
     page.get_by_role("row", name="Grace Hopper").get_by_role("link", name="Extend").click()
     page.get_by_label("New deadline").fill("2090-01-17T12:00")
-    click(page, "Grant the extension")
+    press(page, "Grant the extension")
     page.goto(assignment)
-    click(page, "Start now")
+    press(page, "Start now")
     expect(page.locator(".badge.finished")).to_be_visible()
 
     # The others are marked, and the team with more time hands in their code under other names.
     follow_password_link(page, links["0012347"])
     hand_in(page, assignment, disguised(SOURCE, [rename])["bot.py"])
-    click(page, "Follow it", "link")
+    press(page, "Follow it", "link")
     as_lecturer(page.url)
-    click(page, "Start now")
+    press(page, "Start now")
     expect(page.locator(".badge.finished")).to_be_visible()
 
     page.goto(assignment)
-    click(page, "Look for copying", "link")
-    click(page, "Compare the entries")
+    press(page, "Look for copying", "link")
+    press(page, "Compare the entries")
     expect(page.get_by_role("row", name="flagged")).to_contain_text("Team Larks/Herder")
 
     page.goto(assignment)
-    click(page, "Marks", "link")
+    press(page, "Marks", "link")
     assert_accessible(page)
     assert [list(row.values()) for row in download(page, "For the gradebook, CSV", "link")] == [
         ["Alan", "Turing", "0012348", "alan@example.org", "Lab A", "0"],
