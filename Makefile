@@ -22,7 +22,7 @@ test: bytecode
 
 # The slow tests, then the compiled modules' tests as plain Python, then the database's on PostgreSQL.
 test-slow: bytecode
-	$(BIN)/python $(PYTEST) -m slow $(ARGS)
+	$(BIN)/python $(PYTEST) -m "slow and not database"
 	$(BIN)/python -m tests.plain $(PYTEST) tests/engines tests/bots/analysts -m "not slow"
 	$(BIN)/python -m tests.servers $(BIN)/python $(PYTEST) -m database
 

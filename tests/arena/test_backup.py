@@ -153,7 +153,9 @@ def test_a_backup_of_a_running_site_is_consistent_and_carries_on_elsewhere(
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("empty_site", ["postgres"], indirect=True)
 def test_a_backup_whose_only_games_are_sealed_is_restored(tmp_path, empty_site):
+    """Their ids are negative, and PostgreSQL cannot count on from those."""
     with LiveSite(tmp_path, "--workers", "1") as site:
         token = site.account("teacher", organiser=True)["token"]
         final = {

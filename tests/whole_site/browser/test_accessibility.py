@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.live import answer, upload
+from tests.live import answer, upload, wait_for
 from tests.sources import bot_source
 from tests.whole_site.browser.steps import assert_accessible, enter, spills
 
@@ -19,6 +19,7 @@ def test_the_other_pages_are_accessible(page, site, duel, cards):
 
 def test_the_longest_name_spills_nowhere_and_leaves_enter_and_withdraw_in_reach(page, site):
     version = upload(site.teacher.api, "W" * 60, bot_source())
+    wait_for(lambda: "W" * 60 in site.teacher.api.get("/ratings/run").text, "the leaderboard to list it")
     terms = {"name": "W" * 60, "game": "run", "deadline": "2099-01-01T12:00Z"}
     cup = answer(site.teacher.api.post("/tournaments", json=terms))["id"]
     enter(page, site.teacher)

@@ -101,5 +101,5 @@ def test_a_form_that_back_brings_up_again_undoes_no_later_change(page, site):
     later = {"private": True, "sign_up": "closed"}
     save_after_back("/organise", lambda: api.put("/site/policy", json=later), "Largest team", "3")
     policy = answer(api.get("/site"))
-    answer(api.put("/site/policy", json={"private": False, "sign_up": "open", "team_size": 1}))
+    answer(api.put("/site/policy", json={"private": False, "sign_up": "open", "team_size": 0}))
     assert policy.items() >= (later | {"team_size": 3}).items()
