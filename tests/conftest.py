@@ -12,7 +12,7 @@ from hypothesis import settings
 
 from bots.cache import BundleCache
 from bots.limits import Limits
-from bots.sandbox.selftest import proven_launcher
+from bots.sandbox.selftest import is_linux, proven_launcher
 from tests.plugins import install_little_games
 from tests.random_seats import seat_for
 from tests.servers import Missing, program
@@ -58,10 +58,12 @@ def pytest_runtest_makereport():
 
 @pytest.fixture(scope="session")
 def proven():
+    if not is_linux():
+        pytest.skip("The sandbox needs Linux.")
     launcher, result = proven_launcher(Limits())
     with closing(launcher):
-        if not result.passed:
-            pytest.skip(f"The sandbox does not work here. {result.problem}")
+        # A skip would hide a change that breaks the sandbox.
+        assert result.passed, result.problem
         yield launcher, result
 
 

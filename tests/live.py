@@ -164,6 +164,20 @@ class LiveSite:
         )
         return self._clients[-1]
 
+    def browser(self, cookies=None):
+        client = httpx.Client(
+            base_url=self.url, cookies=cookies, follow_redirects=True, timeout=60, trust_env=False
+        )
+        self._clients.append(client)
+        return client
+
+    def fill_in(self, path, **fields):
+        """A new browser that has sent that page's form."""
+        browser = self.browser()
+        browser.get(path).raise_for_status()
+        browser.post(path, data=fields | {"csrfmiddlewaretoken": browser.cookies["csrftoken"]})
+        return browser
+
 
 class SplitSite(LiveSite):
     """Separate processes that nothing restarts. With a broker, each has a data folder of its own."""

@@ -2,8 +2,6 @@
 
 import json
 import zipfile
-from contextlib import ExitStack
-from pathlib import Path
 
 import pytest
 
@@ -11,21 +9,18 @@ from arena.viewer.offline import offline_html
 from engines.registry import find_game
 from tests.live import QUIET, LiveSite, answer, await_status, upload, wait_for
 from tests.released.comparing import assert_kept
-from tests.servers import Postgres
+from tests.released.records import RELEASES
+from tests.released.storage import DATABASES, empty_database
 from tests.sources import bot_source
 from tournaments.play.replays import Replay
 from tournaments.play.reports import Report, outcome_json
 
-RELEASES = sorted(path for path in (Path(__file__).parents[1] / "released").glob("[0-9]*"))
 
-
-@pytest.fixture(params=["sqlite", "postgres"])
+@pytest.fixture(params=DATABASES)
 def empty_site(request, needs, sandbox, tmp_path):
-    with ExitStack() as stack:
-        database = {}
-        if request.param == "postgres":
-            needs("postgres")
-            database["ARENA_DATABASE_URL"] = stack.enter_context(Postgres()).url
+    if request.param == "postgres":
+        needs("postgres")
+    with empty_database(request.param) as database:
         (tmp_path / "empty").mkdir()
         yield LiveSite(tmp_path / "empty", "--workers", "1", settings=QUIET | database)
 

@@ -4,11 +4,10 @@ import resource
 import subprocess
 from random import Random
 
-import httpx
 import pytest
 
 from tests.bots.uploads import zipped
-from tests.live import ARENA, LiveSite, descendants, upload
+from tests.live import ARENA, PASSWORD, LiveSite, descendants, upload
 from tests.sources import bot_source
 
 # Room for the site's log, and not for a page of its database.
@@ -22,18 +21,11 @@ def limit_files(pids, size):
 
 @pytest.mark.slow
 def test_every_failure_names_the_disk_and_the_site_goes_on_once_there_is_room(sandbox, tmp_path):
-    with (
-        LiveSite(tmp_path, "--workers", "1") as site,
-        httpx.Client(base_url=site.url, trust_env=False) as browser,
-    ):
-        ada = site.client("ada")
+    with LiveSite(tmp_path, "--workers", "1") as site:
+        ada, browser = site.client("ada"), site.browser()
         assert upload(ada, "mine", bot_source())["status"] == "ready"
         browser.get("/sign-up")
-        form = {
-            "csrfmiddlewaretoken": browser.cookies["csrftoken"],
-            "name": "bob",
-            "password": "seven brown cows",
-        }
+        form = {"csrfmiddlewaretoken": browser.cookies["csrftoken"], "name": "bob", "password": PASSWORD}
         large = zipped({"bot.py": bot_source(), "weights": Random(0).randbytes(2**21)})
         processes = descendants(site.process.pid)
 

@@ -8,7 +8,6 @@ import sysconfig
 import zipfile
 from pathlib import Path
 
-import httpx
 import pytest
 
 from arena.operations import package
@@ -57,11 +56,8 @@ def test_the_wheel_serves_a_site_whose_own_download_plays_games(sandbox, built_w
         where = upload(
             site.client("ada"), "mine", bot_source("raise ValueError(__import__('engines').__file__)")
         )
-        front, style = (
-            httpx.get(site.url + path, timeout=60, trust_env=False)
-            for path in ("/", "/static/arena/arena.css")
-        )
-        download = httpx.get(f"{site.url}/package/{package.wheel_name()}", timeout=60, trust_env=False)
+        paths = "/", "/static/arena/arena.css", f"/package/{package.wheel_name()}"
+        front, style, download = map(site.browser().get, paths)
     assert str(tmp_path / "site") in where["message"]
     assert (front.status_code, style.status_code, download.status_code) == (200, 200, 200)
 

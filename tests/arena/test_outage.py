@@ -1,8 +1,6 @@
 """A real site whose database server is stopped."""
 
-import httpx
-
-from tests.live import QUIET, SplitSite
+from tests.live import PASSWORD, QUIET, SplitSite
 from tests.servers import Postgres
 
 
@@ -11,17 +9,15 @@ def test_with_postgres_down_everything_answers_503_and_then_goes_on(needs, tmp_p
     with Postgres() as postgres:
         site = SplitSite(tmp_path, 0, QUIET | {"ARENA_DATABASE_URL": postgres.url})
         del site.roles["scheduler"]
-        with site, httpx.Client(base_url=site.url, trust_env=False) as browser:
-            ada = site.client("ada")
-            browser.get("/sign-up")
-            form = {"name": "bob", "password": "seven brown cows"}
-            browser.post("/sign-up", data=form | {"csrfmiddlewaretoken": browser.cookies["csrftoken"]})
+        with site:
+            form = {"name": "bob", "password": PASSWORD}
+            ada, browser = site.client("ada"), site.fill_in("/sign-up", **form)
             assert "sessionid" in browser.cookies
             form["csrfmiddlewaretoken"] = browser.cookies["csrftoken"]
 
             postgres.stop()
             pages = {
-                "a visitor's page": httpx.get(site.url, trust_env=False),
+                "a visitor's page": site.browser().get("/"),
                 "the session": browser.get("/"),
                 "the page for 404": browser.get("/no/such/page"),
                 "a form": browser.post("/login", data=form),

@@ -1,6 +1,5 @@
 import re
 
-import httpx
 import pytest
 
 from tests.live import QUIET, LiveSite, answer, descendants, is_running, wait_for
@@ -13,12 +12,7 @@ def test_a_first_start_is_alive_ctrl_c_stops_everything_and_the_next_start_carri
         return [cup["games_done"] for cup in answer(site.client().get("/tournaments"))["items"]]
 
     with LiveSite(tmp_path, "--workers", "1", settings=QUIET | {"ARENA_WELCOME": "true"}) as first:
-        assert (
-            httpx.get(
-                re.search(r"http\S+/link/\S+", first.output)[0], timeout=60, trust_env=False
-            ).status_code
-            == 200
-        )
+        assert first.browser().get(re.search(r"http\S+/link/\S+", first.output)[0]).status_code == 200
         wait_for(lambda: all(games_done(first)), "a game in each tournament")
         before, started = games_done(first), descendants(first.process.pid)
         key = (first.data / "secret-key").read_text()

@@ -162,8 +162,9 @@ def test_a_source_that_python_chokes_on_is_read(source):
 
 def test_a_huge_file_is_cut_and_the_small_ones_are_still_compared():
     padded = {"a.py": "# " + "x" * MOST_CHARACTERS, "bot.py": ORIGINAL}
+    many_tokens = {"a.py": "f(a,b,c,d)\n" * 6000}
 
-    assert print_of(padded).is_cut
+    assert print_of(padded).is_cut and print_of(many_tokens).is_cut
     assert alike(ORIGINAL, padded) == 1
 
 

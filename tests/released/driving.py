@@ -39,20 +39,6 @@ class Site(LiveSite):
         self.process.wait()
         wait_for(lambda: not any(map(is_running, children)), "the site's processes to end")
 
-    def browser(self, cookies=None):
-        client = httpx.Client(
-            base_url=self.url, cookies=cookies, follow_redirects=True, timeout=60, trust_env=False
-        )
-        self._clients.append(client)
-        return client
-
-    def fill_in(self, path, **fields):
-        """A new browser that has sent that page's form."""
-        browser = self.browser()
-        browser.get(path).raise_for_status()
-        browser.post(path, data=fields | {"csrfmiddlewaretoken": browser.cookies["csrftoken"]})
-        return browser
-
 
 def path_of(link):
     return httpx.URL(link).path

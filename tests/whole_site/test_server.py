@@ -2,12 +2,10 @@
 
 import socket
 
-import httpx
-
 
 def test_every_answer_carries_the_content_security_policy(site):
     for path in ("/", "/api/v1/docs", "/nowhere"):
-        policy = httpx.get(site.url + path, timeout=60, trust_env=False).headers["Content-Security-Policy"]
+        policy = site.browser().get(path).headers["Content-Security-Policy"]
         assert "default-src 'none'" in policy
         assert "unsafe" not in policy
 

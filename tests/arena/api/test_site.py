@@ -36,3 +36,13 @@ def test_tokens_are_stored_hashed_and_can_be_revoked(clients):
     assert made["token"][6:] not in str(list(ApiToken.objects.values()))
     client.delete(f"/api/v1/tokens/{made['id']}")
     assert client.get("/api/v1/me").status_code == client.get("/api/v1/ratings/run").status_code == 401
+
+
+def test_an_organiser_appoints_an_assistant_and_another_change_leaves_that_alone(world, clients):
+    def is_assistant_after(**change):
+        path = f"/api/v1/users/{world.user('other').pk}"
+        return clients["organiser"].patch(path, change, "application/json").json()["assistant"]
+
+    assert is_assistant_after(assistant=True)
+    assert is_assistant_after(suspended=False)
+    assert not is_assistant_after(assistant=False)

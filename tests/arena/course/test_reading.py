@@ -35,6 +35,7 @@ def test_canvas_has_its_names_turned_and_its_own_rows_left_out():
     ("text", "number"),
     [
         ("LastName,FirstName,ID,SIS User ID,SIS Login ID,Section\nNúñez,José,5,007,jn,", "007"),
+        ("LastName,FirstName,ID,Section\nPoints Possible,,,\nNúñez,José,5,\nStudent,Test,6,", "5"),
         ('SIS User ID,ID,Student\n,,Points Possible\n007,5,"Núñez, José"', "007"),
         ('Student,ID,Section\nPoints Possible,,\n"Núñez, José",5,\n"Student, Test",6,', "5"),
         ("First name,Last name,ID number,Email address,Groups\nJosé,Núñez,007,jn@example.edu,", "007"),

@@ -220,7 +220,7 @@ def test_a_rejected_version_says_what_keeps_playing_only_while_it_does(world, br
 
 def test_a_diff_says_what_was_deleted_and_what_was_rejected(world, browse):
     def upload(files):
-        version = checks.submit(world.author("ada"), "Mine", "bot.zip", zipped(files), timezone.now())
+        version = submit_zip(world, files)
         world.worker.drain()
         return version
 

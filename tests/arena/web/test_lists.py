@@ -65,18 +65,13 @@ def test_the_list_of_games_filters_and_explains_a_wrong_filter(world, browse):
         assert visitor.get(f"/matches?{query}").status_code == 400, query
 
 
-def test_a_refused_filter_gives_its_reason_and_no_result(browse):
-    page = browse().get("/matches?result=win")
-
-    assert (page.status_code, "Choose a bot" in page.text, "No game" in page.text) == (400, True, False)
-
-
-def test_a_refused_filter_stays_within_its_tournament(world, browse):
+def test_a_refused_filter_gives_its_reason_and_no_result_and_stays_within_its_tournament(world, browse):
     cup = world.tournament("house:random", "house:greedy")
 
     refusal = browse().get(f"/matches?tournament={cup.pk}&result=win")
 
-    assert refusal.status_code == 400
+    assert (refusal.status_code, "Choose a bot" in refusal.text) == (400, True)
+    assert "No game" not in refusal.text
     assert f'name="tournament" value="{cup.pk}"' in refusal.text
 
 

@@ -166,6 +166,7 @@ def test_people_and_test_games_can_use_the_tighter_tables(world, browse, api):
     assert "are its own" in ada.get("/rules/multistacks").text
 
 
+@pytest.mark.real_games
 def test_the_front_page_features_the_strongest_pairing_and_not_the_latest(world, browse):
     strong = world.finish(world.tournament("house:alphabeta", "house:greedy"))
     world.finish(world.tournament("house:random", "house:greedy", rounds=3))

@@ -81,7 +81,8 @@ def test_an_author_enters_within_the_limit_and_withdraws(world, browse):
     refused = ada.post(f"/tournaments/{cup.pk}/enter", {"bot": other})
     assert (refused.status_code, "limit is 1" in refused.text) == (400, True)
     assert ada.post(f"/tournaments/{cup.pk}/withdraw", {"bot": one}, follow=True).status_code == 200
-    assert not cup.entrants.exists()
+    ada.post(f"/tournaments/{cup.pk}/enter", {"bot": other})
+    assert cup.entrants.get().bot_id == other
 
 
 def test_a_poll_costs_little_until_something_changes(world, browse, monkeypatch, django_assert_num_queries):

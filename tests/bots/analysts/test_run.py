@@ -5,6 +5,7 @@ import pytest
 
 from bots.analysts.run._judge import Judge
 from bots.analysts.run._review import Budget, RunAnalyst, analyse
+from bots.analysts.run._search import Search
 from bots.analysts.run._terms import COW, fitted
 from engines.run import Run
 from tests.bots.analysts.run_endings import plain_value
@@ -100,3 +101,9 @@ def test_the_terms_that_are_fitted_are_those_that_the_judge_weighs():
         lead = state.scores[state.player] - state.scores[1 - state.player]
         weighed = sum(weight * times for weight, times in zip(weights, judge.terms(state), strict=True))
         assert judge.margin(state) == COW * lead + weighed
+
+
+def test_the_search_takes_the_same_path_compiled_and_plain():
+    states, _ = random_game(Random(1), Run.start())
+
+    assert Search(Judge(fitted()[0])).estimate(states[40], 20_000) == (-471, "remove j2")

@@ -55,7 +55,9 @@ def test_a_new_version_is_placed_and_then_the_workers_rest(world, game, anchor):
 
     assert not any(listed(game).values())
     assert {str(row.version): row.rating for row in leaderboard.leaderboard(game)}[anchor] == 1500
-    assert version.rating_points.count() > 1
+    points = version.rating_points.count()
+    world.refit()
+    assert version.rating_points.count() == points > 1
     assert not Match.objects.filter(created_at__lt=version.created_at).exists()
 
 

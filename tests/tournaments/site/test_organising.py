@@ -79,17 +79,6 @@ def test_co_op_plays_the_chosen_tables_and_leaves_cross_play_unrated(world):
     assert rated_games(mine) == 12
 
 
-def test_entries_are_limited_per_author_and_can_be_withdrawn(world):
-    tournament = world.tournament(deadline=in_hours(1))
-    first, second = world.upload("ada", "first").bot, world.upload("ada", "second").bot
-    entries.enter(tournament, first, timezone.now())
-
-    with pytest.raises(UserError, match="1 per author"):
-        entries.enter(tournament, second, timezone.now())
-    entries.withdraw(tournament, first, timezone.now())
-    assert entries.enter(tournament, second, timezone.now()).bot == second
-
-
 def test_a_tournament_that_no_one_entered_says_so(world):
     tournament = world.tournament(deadline=in_hours(1))
     Tournament.objects.update(deadline=timezone.now(), starts_at=timezone.now())
