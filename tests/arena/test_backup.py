@@ -174,6 +174,7 @@ def test_a_backup_whose_only_games_are_sealed_is_restored(tmp_path, empty_site):
         assert answer(site.client().get(f"/matches/{tie['games'][0]}"))["actions"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "advice"),
     [

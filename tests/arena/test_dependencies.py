@@ -42,6 +42,7 @@ def test_every_dependency_has_a_pin_that_it_admits_and_no_pin_names_a_host():
         assert all(version in wanted.specifier for version in versions), wanted
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("entry", ["arena.cli", "arena.wsgi"])
 def test_numpy_starts_no_threads(entry, tmp_path):
     environment = {name: value for name, value in os.environ.items() if "_NUM_THREADS" not in name}

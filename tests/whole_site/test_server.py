@@ -2,6 +2,8 @@
 
 import socket
 
+import pytest
+
 
 def test_every_answer_carries_the_content_security_policy(site):
     for path in ("/", "/api/v1/docs", "/nowhere"):
@@ -23,6 +25,7 @@ def test_an_answer_to_head_has_no_body_to_spoil_the_next_on_its_connection(site)
         assert rest.startswith(b"HTTP/1.1 200") or (rest == b"" and "games.csv" in request), request
 
 
+@pytest.mark.slow
 def test_a_second_start_and_an_open_site_without_a_sandbox_are_refused(site):
     with socket.create_server(("127.0.0.1", 0)) as other:
         port = other.getsockname()[1]

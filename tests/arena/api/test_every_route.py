@@ -103,7 +103,8 @@ def memory_cap():
     resource.setrlimit(resource.RLIMIT_AS, before)
 
 
-@pytest.mark.parametrize("number", [2**31, pytest.param(10**30, marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("number", [2**31, 10**30])
 def test_a_huge_number_is_refused_before_anything_is_built_from_it(clients, ids, number, memory_cap):
     description = api.get_openapi_schema()
     schemas, tried = description["components"]["schemas"], set()

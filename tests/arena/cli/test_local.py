@@ -75,6 +75,7 @@ sys.modules.update(dict.fromkeys(["resource", "fcntl", "termios", "landlockpy", 
 """
 
 
+@pytest.mark.slow
 def test_the_portable_path_needs_nothing_that_windows_lacks(arena, tmp_path):
     """The seats' interpreters lose the same things, by way of their command line."""
     script = f"""{WITHOUT_UNIX}

@@ -11,6 +11,7 @@ from tests.plugins import with_games
 HOUSE = [(game, name) for game in ("run", "multistacks") for name in house_names(game)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "name"), HOUSE)
 def test_every_house_bot_is_copied_as_one_file_that_loads(call, game, name):
     call(f"new {game} mine.py --from house:{name}")

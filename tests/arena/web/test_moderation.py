@@ -69,6 +69,7 @@ def places_with(word, texts):
     return {place for place, text in texts.items() if word in text.casefold()}
 
 
+@pytest.mark.slow
 def test_a_hidden_name_is_gone_from_every_page_route_and_table(world, browse, call):
     teacher, person = world.user("teacher", organiser=True), world.user("rude-person")
     own = world.upload("rude-person", "Rude bot")
@@ -310,6 +311,7 @@ def test_a_team_that_is_left_empty_keeps_only_what_a_former_member_sent(world):
     ]
 
 
+@pytest.mark.slow
 def test_erasing_takes_a_persons_own_reason_and_only_their_label_from_others(world):
     own, other = world.upload("ada", "late"), world.upload("bob", "Bot")
     cup = world.tournament(own, other, deadline=in_hours(24))

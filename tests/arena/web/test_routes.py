@@ -281,9 +281,8 @@ def forms_below(form):
     return [form, *(found for child in form.__subclasses__() for found in forms_below(child))]
 
 
-@pytest.mark.parametrize(
-    "junk", ["\0", *(pytest.param(junk, marks=pytest.mark.slow) for junk in ("", "-1", "9" * 30, "²"))]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("junk", ["", "\0", "-1", "9" * 30, "²"])
 def test_junk_in_any_field_of_any_form_is_answered_without_a_crash(browse, ids, junk):
     owner = browse("owner")
     User.objects.filter(username="owner").update(is_staff=True)

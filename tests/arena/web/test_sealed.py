@@ -62,6 +62,7 @@ def match_addresses(pk):
     return [re.sub("<int:pk>|{id}", str(pk), one) for one in routes if re.search("matches/[<{]|match=", one)]
 
 
+@pytest.mark.slow
 def test_no_page_export_rating_list_or_route_betrays_a_sealed_tie(world, field):
     cup = sealed(world, field, starts_at=in_hours(24))
     readers = [world.api("ada"), world.api("teacher")]

@@ -57,6 +57,7 @@ def seconds_by_lane(claims, until):
     return used
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("workers", [1, 2, 3])
 def test_a_tournament_keeps_half_the_time_whatever_else_waits(workers):
     others = {

@@ -22,6 +22,7 @@ def games_of(tournament):
     return list(tournament.matches.order_by("pk").values_list("first", "second", "deal", "points", "margin"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("terms", [{"kind": Swiss, "rounds": 2}, {"kind": Knockout, "rounds": 1}])
 def test_a_pause_a_lost_worker_and_another_order_of_play_change_nothing(world, terms):
     calm = world.finish(world.tournament(*FIELD, secret="same", **terms))
