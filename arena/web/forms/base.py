@@ -158,7 +158,11 @@ class TimeField(forms.DateTimeField):
         # A date alone could mean the day's beginning or its end.
         if isinstance(value, str) and value.strip() and ":" not in value:
             raise ValidationError(self.error_messages["invalid"])
-        return super().to_python(value)
+        try:
+            return super().to_python(value)
+        except ValidationError as error:
+            # Django does not look up the field's own message for an unclear time.
+            raise ValidationError(self.error_messages[error.code or "invalid"], params=error.params) from None
 
 
 def yes_or_no(neither: str = "") -> forms.TypedChoiceField:

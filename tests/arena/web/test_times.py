@@ -21,8 +21,8 @@ def test_the_form_and_the_api_refuse_a_time_that_has_passed_or_is_unclear(call, 
     for field, typed, reason in [
         ("starts_at", "2020-01-01T12:00", "1 Jan 2020, 12:00 Europe/Berlin (UTC+01:00)"),
         ("deadline", "2020-01-01T12:00", "already passed"),
-        ("starts_at", "2090-03-26T02:30", " 02:30"),
-        ("deadline", "2090-10-29T02:00", " 02:00"),
+        ("starts_at", "2090-03-26T02:30", " skip "),
+        ("deadline", "2090-10-29T02:00", " twice"),
         ("deadline", "2090-10-29", "2030-05-"),
     ]:
         for path in ("/tournaments/new/run/estimate", "/tournaments/new/run"):
