@@ -30,7 +30,6 @@ WON = {
 }
 
 
-@pytest.mark.slow
 def test_mistakes_are_found_and_their_positions_can_be_played_again(arena, tmp_path):
     meek = "return next(a for a in state.legal_actions() if not (a.target and state.piece_at(a.target)))"
     (tmp_path / "meek.py").write_text(bot_source(meek))

@@ -209,6 +209,6 @@ def test_no_house_bot_is_held_to_the_clock(world):
     world.finish(world.tournament("house:alphabeta", "house:random", clock="0.001+0"))
     assert not Match.objects.exclude(fault_kind="").exists()
 
-    thinker = world.upload("ada", "bot", bot_source("return max(state.legal_actions() * 2000)"))
+    thinker = world.upload("ada", "bot", bot_source("return max(state.legal_actions() * 10_000)"))
     cup = world.finish(world.tournament(thinker, "house:alphabeta", clock="0.001+0"))
     assert {row.player: row.faults for row in cup.rows if row.faults} == {thinker.pk: 2}
