@@ -16,6 +16,11 @@ def find_zone(name: str) -> ZoneInfo:
     raise UserError(f"{name[:_LONGEST_ZONE]!r} is not a time zone. Write it like Europe/Berlin or UTC.")
 
 
+def lacks_time_of_day(typed: object) -> bool:
+    """A date alone could mean the day's beginning or its end, so forms and the API refuse it."""
+    return isinstance(typed, str) and ":" not in typed
+
+
 def in_zone(moment: datetime, zone: ZoneInfo) -> datetime:
     """A time without an offset is read as the zone's, and refused if its clocks skip it or show it twice."""
     # Near the ends of the calendar, a time cannot be shown in every zone.

@@ -23,6 +23,7 @@ from tournaments.formats.round_robin import RoundRobin
 from tournaments.formats.swiss import Swiss
 from tournaments.play.table_names import find_tables, table_pair
 from tournaments.site.organising import seeding, setup
+from tournaments.times import lacks_time_of_day
 
 # The members that one kind alone takes.
 _OWN_TERMS = {
@@ -33,8 +34,7 @@ _OWN_TERMS = {
 
 
 def _require_time_of_day(typed: object) -> object:
-    """A date alone could mean the day's beginning or its end."""
-    if isinstance(typed, str) and ":" not in typed:
+    if lacks_time_of_day(typed):
         raise ValueError("Give the time of day too, as in 2030-05-17T23:59.")
     return typed
 

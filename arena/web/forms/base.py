@@ -20,6 +20,7 @@ from bots.site.models import Version
 from bots.site.versions import find_version
 from engines.protocol import GameInfo, Table
 from tournaments.play.table_names import parse_table, table_code, table_title
+from tournaments.times import lacks_time_of_day
 
 
 class Form(forms.Form):
@@ -155,8 +156,7 @@ class TimeField(forms.DateTimeField):
     }
 
     def to_python(self, value: Any) -> Any:
-        # A date alone could mean the day's beginning or its end.
-        if isinstance(value, str) and value.strip() and ":" not in value:
+        if lacks_time_of_day(value) and value.strip():
             raise ValidationError(self.error_messages["invalid"])
         try:
             return super().to_python(value)

@@ -4,7 +4,6 @@ from copy import deepcopy
 
 import pytest
 from django.contrib.auth.models import User
-from django.db import transaction
 from django.urls import reverse
 
 from arena.accounts import people
@@ -15,6 +14,7 @@ from arena.web.urls import urlpatterns
 from tests.clients import opened
 from tests.everything import one_of_everything
 from tests.live import PASSWORD
+from tests.routes import undone
 from tournaments.site.models import Job
 
 ROLES = ("visitor", "other", "owner", "organiser", "assistant")
@@ -205,7 +205,7 @@ def address(route, ids):
 def ask(client, route, form, ids):
     """The answer and its text. Whatever the request changed is undone."""
     cookies = deepcopy(client.cookies)
-    with transaction.atomic():
+    with undone():
         if form is None:
             response = client.get(address(route, ids))
         else:
@@ -214,7 +214,6 @@ def ask(client, route, form, ids):
             response = client.post(address(route, ids), filled)
         assert response["Cache-Control"] == "no-store", route
         text = opened(response.getvalue())
-        transaction.set_rollback(True)
     client.cookies = cookies
     is_sent_to_log_in = response.get("Location", "").startswith(reverse("login"))
     return "login" if is_sent_to_log_in else response.status_code, text

@@ -6,12 +6,12 @@ from itertools import product
 
 import pytest
 from django.core.cache import cache
-from django.db import transaction
 from django.utils import timezone
 
 from arena.api import api
 from arena.web.urls import urlpatterns
 from tests.played import in_hours, sealed_knockout
+from tests.routes import undone
 from tests.sources import bot_source
 from tournaments.formats.knockout import Knockout
 from tournaments.site.models import Match, Side, Tournament, Worker
@@ -70,7 +70,7 @@ def test_no_page_export_rating_list_or_route_betrays_a_sealed_tie(world, field):
         reader.force_login(world.user(name))
 
     def seen_after(secret):
-        with transaction.atomic():
+        with undone():
             Tournament.objects.filter(pk=cup.pk).update(secret=secret)
             steering.start_now(cup, timezone.now())
             world.finish(cup)
@@ -90,7 +90,6 @@ def test_no_page_export_rating_list_or_route_betrays_a_sealed_tie(world, field):
                 assert ask(address).status_code == 404, address
             assert readers[1].get(f"/tournaments/{cup.pk}/show/1").status_code == 404
             final = revealing.bracket_after(cup, 4)[-1]
-            transaction.set_rollback(True)
         return final.winner, cup.games_done, seen
 
     (winner, games, seen), (other_winner, other_games, other_seen) = seen_after("one"), seen_after("two")
