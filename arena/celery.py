@@ -10,7 +10,7 @@ from tournaments.job_kinds import JobKind, task_name
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "arena.settings")
 
-app = Celery("arena", include=["tournaments.site.jobs.tasks"])
+app = Celery("arena", include=["tournaments.site.workers.tasks"])
 app.conf.update(
     # One job at a time in each worker process: scale by starting more of them.
     worker_pool="solo",

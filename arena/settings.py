@@ -95,7 +95,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "arena.web.once.middleware.Once",
+    "arena.web.repeats.middleware.DoFormsOnce",
     "arena.web.middleware.LoginRequired",
 ]
 # The form of a tournament can tick and pin 500 entrants.
@@ -107,7 +107,7 @@ TEMPLATES = [
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "APP_DIRS": True,
         "OPTIONS": {
-            "builtins": ["arena.web.once.tags"],
+            "builtins": ["arena.web.repeats.tags"],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",

@@ -37,9 +37,9 @@ def go_on_without_fits():
 
     from tests.world import World
     from tournaments.job_kinds import JobKind
-    from tournaments.site.jobs import worker
-    from tournaments.site.jobs.scheduler import Scheduler
     from tournaments.site.models import Rating, SiteGame, Tournament
+    from tournaments.site.workers import worker
+    from tournaments.site.workers.scheduler import Scheduler
 
     settings.ARENA_LADDER = True
     SiteGame.objects.update(next_fit_at=timezone.now() + timedelta(hours=1), wanted_pairings=[])

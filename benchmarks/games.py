@@ -13,7 +13,7 @@ from bots.cache import BundleCache
 from bots.house import house_bundle
 from bots.intake import read_upload
 from bots.limits import Limits
-from bots.sandbox.seat import Seat
+from bots.sandbox.bot_process import BotProcess
 from bots.sandbox.selftest import proven_launcher
 from engines.run import GAME
 from tests.sources import bot_source
@@ -73,7 +73,7 @@ def main():
             return len(replay.actions) - replay.opening
 
         def seat(folder=folder):
-            with closing(Seat(launcher, folder, limits)) as started:
+            with closing(BotProcess(launcher, folder, limits)) as started:
                 return bool(started.await_ready())
 
         def interpreter():
@@ -90,7 +90,7 @@ def main():
         rounds = [[per_second(work) for work in works] for _ in range(ROUNDS)]
         counting = bundles.add(read_upload("count.py", (bot_source() + COUNT_FAULTS).encode()))
         for _ in range(2):
-            with closing(Seat(launcher, counting, limits)) as started:
+            with closing(BotProcess(launcher, counting, limits)) as started:
                 started.await_ready()
         faults = started.log.text().strip()
         launcher.close()

@@ -49,10 +49,10 @@ def fill(matches, versions):
 
     from bots.site.models import Bot, Version
     from tests.world import World
+    from tournaments.site.contests import progress
     from tournaments.site.install import install_games
     from tournaments.site.ladder import fitting
     from tournaments.site.models import Match, SiteGame, Tournament
-    from tournaments.site.organising import progress
 
     call_command("migrate", verbosity=0)
     install_games()

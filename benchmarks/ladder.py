@@ -70,7 +70,7 @@ def place(organiser, game, bots, authors):
 def long_run(export):
     """By a bot's name, for each track."""
     file = read_results(re.sub(rb"author\d+/([^,]+?) v\d+", rb"\1", export))
-    fits = [track.fit(file.results, file.players.values(), file.players) for track in file.board.tracks]
+    fits = [pool.fit(file.results, file.players.values(), file.players) for pool in file.board.pools]
     return [{name: fitted[player].rating for name, player in file.players.items()} for fitted in fits]
 
 

@@ -12,7 +12,7 @@ from typing import cast
 from arena.cli.options import Options
 from arena.cli.session import Session
 from engines.registry import find_game
-from tournaments.formats.base import Field
+from tournaments.formats.base import Draw
 from tournaments.formats.gauntlet import Gauntlet, GauntletStandings
 from tournaments.formats.milestones import USUAL_MOST_GAMES, Milestone, Score, Scorecard
 from tournaments.play.fixtures import Fixture
@@ -33,7 +33,7 @@ def gauntlet_for(percents: Sequence[int], most_games: int = USUAL_MOST_GAMES) ->
     )
 
 
-def play_out(gauntlet: Gauntlet, field: Field, wins: Callable[[Fixture], bool]) -> list[Result]:
+def play_out(gauntlet: Gauntlet, field: Draw, wins: Callable[[Fixture], bool]) -> list[Result]:
     """`wins` says whether the entrant wins a fixture."""
     results: list[Result] = []
     while fixtures := list(gauntlet.next_fixtures(field, results, len(results))):
@@ -45,7 +45,7 @@ def play_out(gauntlet: Gauntlet, field: Field, wins: Callable[[Fixture], bool]) 
 
 def simulate(gauntlet: Gauntlet, share: float, bots: int, seed: int, repeats: float = 0) -> list[Scorecard]:
     """With the chance `repeats`, the second game of a pair goes as the first did."""
-    rng, field = Random(seed), Field(range(1, bots + 1), "")
+    rng, field = Random(seed), Draw(range(1, bots + 1), "")
     first_games: dict[int, bool] = {}
 
     def wins(fixture: Fixture) -> bool:

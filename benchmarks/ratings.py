@@ -132,10 +132,10 @@ def ladder_trials(ratings: Callable[[Random], list[float]], coop: bool, trials: 
     rng, found = Random(7), {"after 80 games": [], "at rest": []}
     for _ in range(trials):
         truth = ratings(rng)
-        placed = ladders.on_ruler(rng, truth, coop)
+        placed = ladders.on_anchors(rng, truth, coop)
         placed.place_all(until=80)
         for when, fitted in zip(
-            found, (placed.fit(), ladders.on_ruler(rng, truth, coop).run_to_rest()), strict=True
+            found, (placed.fit(), ladders.on_anchors(rng, truth, coop).run_to_rest()), strict=True
         ):
             found[when] += [(fitted[bot], rating) for bot, rating in enumerate(truth)]
     return found
@@ -147,11 +147,11 @@ def share_held(found: list[tuple[Estimate, float]]) -> float:
 
 def spread_by(spread: float) -> Callable[[Random], list[float]]:
     """Thirty bots round the ruler's middle. Some may lie beyond its ends."""
-    return lambda rng: [rng.gauss(fmean(ladders.RULER.values()), spread) for _ in range(30)]
+    return lambda rng: [rng.gauss(fmean(ladders.ANCHORS.values()), spread) for _ in range(30)]
 
 
 def at_the_ends(rng: Random) -> list[float]:
-    ends = min(ladders.RULER.values()), max(ladders.RULER.values())
+    ends = min(ladders.ANCHORS.values()), max(ladders.ANCHORS.values())
     return [end + rng.uniform(-200, 200) for end in ends for _ in range(10)]
 
 

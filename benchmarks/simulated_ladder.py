@@ -9,7 +9,7 @@ from tournaments.ratings import UNKNOWN, fit, matchmaking
 from tournaments.ratings.matchmaking import Contender
 
 # Like Run's.
-RULER = {-1 - step: 800.0 + 185 * step for step in range(14)}
+ANCHORS = {-1 - step: 800.0 + 185 * step for step in range(14)}
 
 
 @dataclass
@@ -18,7 +18,7 @@ class Ladder:
 
     rng: Random
     truth: dict[int, float]
-    pins: dict[int, float]
+    anchors: dict[int, float]
     tables: tuple[int, ...] = ()
     results: list[Result] = field(default_factory=list)
 
@@ -31,7 +31,7 @@ class Ladder:
             self.results += games.duel_pair(self.rng, one, other, lead, draws=0.2, biased=0.4)
 
     def fit(self):
-        return fit(self.results, self.truth, pins=self.pins)
+        return fit(self.results, self.truth, anchors=self.anchors)
 
     def contenders(self, fitted):
         return {
@@ -41,7 +41,7 @@ class Ladder:
 
     def place_all(self, until=matchmaking.PLACEMENT_GAMES):
         """All at once, as after a class's deadline."""
-        newcomers = [player for player in self.truth if player not in (*self.pins, *self.tables)]
+        newcomers = [player for player in self.truth if player not in (*self.anchors, *self.tables)]
         while True:
             everyone = self.contenders(self.fit())
             if not (short := [everyone[bot] for bot in newcomers if everyone[bot].estimate.games < until]):
@@ -70,6 +70,6 @@ class Ladder:
                 self.play(*pairing)
 
 
-def on_ruler(rng, ratings, coop=False):
+def on_anchors(rng, ratings, coop=False):
     """Bots 0, 1, 2 and so on have these ratings."""
-    return Ladder(rng, dict(enumerate(ratings)) | RULER, RULER, tuple(RULER) if coop else ())
+    return Ladder(rng, dict(enumerate(ratings)) | ANCHORS, ANCHORS, tuple(ANCHORS) if coop else ())

@@ -10,12 +10,12 @@ from statistics import fmean, stdev
 from benchmarks.simulated_games import expected, field
 from engines.protocol import Table
 from engines.registry import find_game
-from tournaments.formats.base import Field, Format
+from tournaments.formats.base import Draw, Format
 from tournaments.formats.round_robin import RoundRobin
 from tournaments.formats.swiss import Swiss
 from tournaments.play.fixtures import Fixture
 from tournaments.play.results import Lineup, Result
-from tournaments.ratings.ruler import tracks_of
+from tournaments.ratings.anchors import pools_of
 
 BOTS = 120
 SPREAD = 500
@@ -23,9 +23,9 @@ SPREAD = 500
 COOP_CENTRE = 2100
 
 
-def simulate(format: Format, truth: Mapping[int, float], rng: Random) -> tuple[Field, list[Result]]:
+def simulate(format: Format, truth: Mapping[int, float], rng: Random) -> tuple[Draw, list[Result]]:
     """Every game is won or lost with the chance that Elo's formula gives."""
-    entrants, tables = Field(list(truth), str(rng.random())), tracks_of(format.game)[0].pinned_tables
+    entrants, tables = Draw(list(truth), str(rng.random())), pools_of(format.game)[0].anchored_tables
 
     def play(fixture: Fixture) -> Result:
         table = Table(len(fixture.seats), fixture.variant)
@@ -55,7 +55,7 @@ def measure(format: Format, truth: Mapping[int, float], rng: Random) -> tuple[in
 
 def contenders(game_name: str, truth: Mapping[int, float]) -> Iterator[tuple[str, Format]]:
     game = find_game(game_name)
-    proposed = tracks_of(game)[0].tables_for(truth.values())
+    proposed = pools_of(game)[0].tables_for(truth.values())
     round_robin = RoundRobin(game=game, tables=proposed)
     if game.is_coop:
         round_robin = replace(round_robin, rounds=10)

@@ -98,8 +98,8 @@ def world(db, borrowed_sandbox, request, monkeypatch):
     House bots play at random and outside the sandbox, unless the test is marked `real_games`.
     """
     if not request.node.get_closest_marker("real_games"):
-        monkeypatch.setattr("tournaments.play.referee.Seat", seat_for)
-    with patch("tournaments.site.jobs.host.proven_launcher", return_value=borrowed_sandbox):
+        monkeypatch.setattr("tournaments.play.referee.BotProcess", seat_for)
+    with patch("tournaments.site.workers.host.proven_launcher", return_value=borrowed_sandbox):
         world = World()
     with closing(world):
         yield world

@@ -8,9 +8,9 @@ from engines.registry import find_game
 from tests.course import enrol, team_inviting
 from tests.played import disqualified_from, ended_table, extended_assignment, in_hours, sealed_knockout
 from tests.sources import TALKER
+from tournaments.site.contests import setup
+from tournaments.site.games import human_games, matches
 from tournaments.site.models import Job
-from tournaments.site.organising import setup
-from tournaments.site.playing import matches, tables
 
 
 def one_of_everything(world):
@@ -44,7 +44,9 @@ def one_of_everything(world):
         "match": played.matches.first(),
         "open": world.tournament(deadline=in_hours(24)),
         "comparison": setup.start_comparison(owner, version, old),
-        "table": tables.start_table(owner, find_game("run"), [None, find_version("house:random", "run")]),
+        "table": human_games.start_human_game(
+            owner, find_game("run"), [None, find_version("house:random", "run")]
+        ),
         "ended": ended_table(owner),
         "job": Job.objects.first(),
         "token": tokens.make_token(owner, "laptop")[0],

@@ -16,10 +16,9 @@ from tournaments.play.fixtures import Fixture
 from tournaments.play.replays import Replay
 from tournaments.play.reports import Report, SeatReport
 from tournaments.play.results import Lineup
-from tournaments.site.history import storing
+from tournaments.site.contests import extensions, setup
+from tournaments.site.games import human_games, matches, storing
 from tournaments.site.models import Job, Match
-from tournaments.site.organising import extensions, setup
-from tournaments.site.playing import matches, tables
 
 
 def in_hours(count):
@@ -41,12 +40,12 @@ def stored_match(seats, setup, actions, logs=((), ()), lineup=Lineup.DUEL, **fie
 
 def ended_table(person, game="run"):
     """Both sides took their last legal action throughout."""
-    table = tables.start_table(person, find_game(game), [None, find_version("house:random", game)])
+    table = human_games.start_human_game(person, find_game(game), [None, find_version("house:random", game)])
     state, _ = table.position()
     while not state.is_over:
         table.actions.append(str(state.legal_actions()[-1]))
         state = state.apply(state.legal_actions()[-1])
-    tables.move_on(table)
+    human_games.move_on(table)
     return table
 
 
@@ -56,7 +55,7 @@ def extended_assignment(world, student):
     Student.objects.get_or_create(user=world.user(student), defaults={"student_id": "007", "full_name": "Jo"})
     format = Gauntlet(game=find_game("run"), against=[greedy], milestones=[Milestone(80, 5, greedy)])
     deadline = in_hours(24)
-    assignment = setup.create(teacher, setup.Terms(name="Lab", format=format, deadline=deadline))
+    assignment = setup.create(teacher, setup.Settings(name="Lab", format=format, deadline=deadline))
     return assignment, extensions.grant(
         assignment, world.author(student), deadline + timedelta(days=1), teacher
     )

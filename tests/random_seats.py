@@ -2,8 +2,8 @@
 
 from random import Random
 
+from bots.sandbox.bot_process import BotProcess
 from bots.sandbox.log import Log
-from bots.sandbox.seat import Seat
 from tests.sources import bot_source
 
 
@@ -26,10 +26,10 @@ class RandomSeat:
         pass
 
 
-def seat_for(launcher, folder, **terms):
+def seat_for(launcher, folder, **settings):
     """House bots and the plain `bot_source()` get a RandomSeat. Any other code runs in the sandbox."""
-    is_house = not terms["is_timed"]
+    is_house = not settings["is_timed"]
     is_plain = [path.read_bytes() for path in folder.rglob("*.py")] == [
-        bot_source(game=terms["game"]).encode()
+        bot_source(game=settings["game"]).encode()
     ]
-    return RandomSeat(**terms) if is_house or is_plain else Seat(launcher, folder, **terms)
+    return RandomSeat(**settings) if is_house or is_plain else BotProcess(launcher, folder, **settings)

@@ -5,6 +5,7 @@ from dataclasses import fields
 from django.contrib.auth.models import User
 from django.utils import timezone
 
+from arena.services import uploading
 from bots.site.models import Author
 from bots.site.versions import find_version
 from engines.registry import all_games, find_game
@@ -12,13 +13,13 @@ from tests.clients import api_client
 from tests.sources import bot_source
 from tournaments.formats.round_robin import RoundRobin
 from tournaments.job_kinds import JobKind
-from tournaments.site.jobs import queue, worker
-from tournaments.site.jobs.scheduler import Scheduler
-from tournaments.site.jobs.shares import Shares
+from tournaments.site import queue
+from tournaments.site.contests import setup
 from tournaments.site.ladder import fitting
 from tournaments.site.models import Tournament
-from tournaments.site.organising import setup
-from tournaments.site.playing import checks
+from tournaments.site.queue.shares import Shares
+from tournaments.site.workers import worker
+from tournaments.site.workers.scheduler import Scheduler
 
 
 class World:
@@ -39,7 +40,7 @@ class World:
         return Author.objects.of(self.user(name))
 
     def submit(self, author, name, source=None):
-        return checks.submit(
+        return uploading.store(
             self.author(author), name, "bot.py", (source or bot_source()).encode(), timezone.now()
         )
 
@@ -49,15 +50,15 @@ class World:
         self.worker.drain()
         return find_version(version.pk, "")
 
-    def tournament(self, *entrants, game="run", kind=RoundRobin, secret="", **terms):
+    def tournament(self, *entrants, game="run", kind=RoundRobin, secret="", **settings):
         """Started, if the terms say so, but not yet played."""
         versions = [
             find_version(entrant, game) if isinstance(entrant, str) else entrant for entrant in entrants
         ]
-        own = {term.name: terms.pop(term.name) for term in fields(kind) if term.name in terms}
+        own = {term.name: settings.pop(term.name) for term in fields(kind) if term.name in settings}
         format = kind(game=find_game(game), **own)
-        terms = setup.Terms(**{"name": "Cup", "format": format, "entrants": versions} | terms)
-        return setup.create(self.user("teacher", organiser=True), terms, secret)
+        settings = setup.Settings(**{"name": "Cup", "format": format, "entrants": versions} | settings)
+        return setup.create(self.user("teacher", organiser=True), settings, secret)
 
     def tick(self):
         Scheduler(wake=str).tick()
@@ -75,7 +76,7 @@ class World:
         self.worker.beat()
         for game in all_games():
             fitting.ask_for_fit(game)
-        while claim := Shares().claim(queue.waiting().filter(kind=JobKind.FIT)):
+        while claim := Shares().claim(queue.waiting_jobs().filter(kind=JobKind.FIT)):
             self.do(claim)
 
     def do(self, claim):

@@ -17,12 +17,12 @@ from engines.protocol import Game, GameInfo, State
 from engines.registry import UnknownGame, find_game
 from tournaments.formats.standings import CoopRow, DuelRow
 from tournaments.play.reports import Report
-from tournaments.site.history.reports import reports_of
-from tournaments.site.history.search import WITH_NAMES, Search
-from tournaments.site.models import Change, Entrant, Match, Table, Tournament, known_game
-from tournaments.site.organising import references
-from tournaments.site.organising.credit import credited_authors
-from tournaments.site.playing.tables import TableView, view_of
+from tournaments.site.contests import references
+from tournaments.site.contests.credit import credited_authors
+from tournaments.site.games.human_games import HumanGameView, view_of
+from tournaments.site.games.reports import reports_of
+from tournaments.site.games.search import WITH_NAMES, Search
+from tournaments.site.models import Change, Entrant, HumanGame, Match, Tournament, known_game
 
 _ORGANISERS_ONLY = "Only an organiser can do that."
 
@@ -272,8 +272,8 @@ def why_not_erase_own(viewer: User) -> str:
     return ""
 
 
-def own_table(viewer: Viewer, pk: int) -> Table:
-    return get_object_or_404(Table, pk=pk, owner=viewer.pk or 0)
+def own_human_game(viewer: Viewer, pk: int) -> HumanGame:
+    return get_object_or_404(HumanGame, pk=pk, owner=viewer.pk or 0)
 
 
 def student_or_404(pk: int) -> Student:
@@ -299,14 +299,14 @@ def visible_reports(viewer: Viewer, matches: Sequence[Match], with_logs: bool = 
     return reports_of(matches, partial(sees_secrets, viewer), with_logs)
 
 
-def table_view(viewer: Viewer, table: Table) -> TableView:
+def human_game_view(viewer: Viewer, table: HumanGame) -> HumanGameView:
     return view_of(table, partial(sees_secrets, viewer))
 
 
-def finished_report(viewer: Viewer, played: Match | Table, with_logs: bool = True) -> Report:
+def finished_report(viewer: Viewer, played: Match | HumanGame, with_logs: bool = True) -> Report:
     """With each seat named by its version."""
     if isinstance(played, Match):
         return visible_reports(viewer, [played], with_logs)[played.pk].named(played.seats)
-    if (report := table_view(viewer, played).report) is None:
+    if (report := human_game_view(viewer, played).report) is None:
         raise Http404
     return report

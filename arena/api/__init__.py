@@ -13,15 +13,15 @@ from arena.api import (
     bots,
     class_list,
     copying,
+    human_games,
     matches,
     site,
-    tables,
     teams,
     tournaments,
 )
 from arena.api.common import token_required
-from arena.api.errors import refused
 from arena.api.parameters import refusing_strays
+from arena.services.errors import refused
 from bots.errors import UserError
 
 api = NinjaAPI(
@@ -35,7 +35,18 @@ api = NinjaAPI(
 )
 api.add_decorator(refusing_strays, mode="view")
 # The last route of `tournaments` takes any word after an id, so others of that shape come before it.
-for _module in (bots, assignments, copying, tournaments, matches, tables, analyses, site, class_list, teams):
+for _module in (
+    bots,
+    assignments,
+    copying,
+    tournaments,
+    matches,
+    human_games,
+    analyses,
+    site,
+    class_list,
+    teams,
+):
     api.add_router("", _module.router)
 
 

@@ -1,13 +1,13 @@
 from django.http import HttpRequest, StreamingHttpResponse
 from ninja import Router
 
-from arena.accounts import access, actions
+from arena.accounts import access
 from arena.accounts.access import Request
-from arena.api import downloads
 from arena.api.common import anyone
 from arena.api.schemas.analyses import AnalysisOut, ReviewOut, analysis_json, review_json
+from arena.services import actions, downloads
 from tournaments.play.replays import Json
-from tournaments.site.history import losses
+from tournaments.site.games import losses
 
 router = Router(tags=["analyses"])
 
@@ -28,15 +28,15 @@ def analyse_match(request: Request, id: int) -> Json:
 
 @router.get("/tables/{int:id}/analysis", response=AnalysisOut)
 def get_table_analysis(request: Request, id: int) -> Json:
-    return analysis_json(request, access.own_table(request.user, id))
+    return analysis_json(request, access.own_human_game(request.user, id))
 
 
 @router.post("/tables/{int:id}/analysis", response=AnalysisOut)
 def analyse_table(request: Request, id: int) -> Json:
     """As for a match, once the game is over."""
-    table = access.own_table(request.user, id)
-    actions.analyse(request.user, table)
-    return analysis_json(request, table)
+    human_game = access.own_human_game(request.user, id)
+    actions.analyse(request.user, human_game)
+    return analysis_json(request, human_game)
 
 
 @router.get("/versions/{int:id}/mistakes", response=ReviewOut)

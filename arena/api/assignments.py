@@ -2,18 +2,18 @@ from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Router, UploadedFile
 
-from arena.accounts import access, actions
+from arena.accounts import access
 from arena.accounts.access import Request, Role, requires
-from arena.api import downloads
 from arena.api.common import Body, Id, paged
-from arena.api.schemas.assignments import MarkOut
+from arena.api.schemas.assignments import GradeOut
 from arena.api.schemas.tournaments import TournamentOut
-from arena.api.terms import Time
-from arena.course import assignments, marks
-from arena.course.marks import MarkLine
+from arena.api.tournament_settings import Time
+from arena.course import grades
+from arena.course.grades import GradeLine
 from arena.operations.receipts import received_at
+from arena.services import actions, assignments, downloads
+from tournaments.site.contests import extensions
 from tournaments.site.models import Tournament
-from tournaments.site.organising import extensions
 
 router = Router(tags=["assignments and marks"])
 
@@ -55,16 +55,16 @@ def take_extension_back(request: Request, id: int, extension: int) -> HttpRespon
 
 @router.post("/tournaments/{int:id}/hand-ins", response=TournamentOut)
 @requires(Role.ORGANISER)
-def hand_in_version(request: Request, id: int, wanted: OneVersion) -> Tournament:
+def submit_version(request: Request, id: int, wanted: OneVersion) -> Tournament:
     """Makes a version its author's entry, even a late one. Answers with where it plays."""
     tournament = access.contest_or_404(request.user, id)
     version = access.visible_version(request.user, wanted.version)
-    return extensions.hand_in(tournament, version, request.user, received_at(request))
+    return extensions.submit_for(tournament, version, request.user, received_at(request))
 
 
 @router.post("/tournaments/{int:id}/hand-ins/file", response=TournamentOut)
 @requires(Role.ORGANISER)
-def hand_in_file(
+def submit_file(
     request: Request,
     id: int,
     author: Form[str],
@@ -75,14 +75,14 @@ def hand_in_file(
     """Uploads the file as that author's bot of that name, and hands it in."""
     tournament = access.contest_or_404(request.user, id)
     found = assignments.find_author(tournament, author, alone)
-    return assignments.hand_in_file(request.user, tournament, found, name, file, received_at(request))
+    return assignments.submit_file(request.user, tournament, found, name, file, received_at(request))
 
 
-@router.get("/tournaments/{int:id}/marks", response=list[MarkOut])
+@router.get("/tournaments/{int:id}/marks", response=list[GradeOut])
 @requires(Role.STAFF)
 @paged
-def list_marks(request: Request, id: int) -> list[MarkLine]:
-    return marks.mark_lines(access.contest_or_404(request.user, id))
+def list_marks(request: Request, id: int) -> list[GradeLine]:
+    return grades.grade_lines(access.contest_or_404(request.user, id))
 
 
 @router.get("/tournaments/{int:id}/gradebook.csv")

@@ -2,18 +2,17 @@ from django.db.models import QuerySet
 from django.http import FileResponse, HttpRequest, HttpResponse
 from ninja import Field, File, Form, Router, UploadedFile
 
-from arena.accounts import access, actions
+from arena.accounts import access
 from arena.accounts.access import Request, Role, requires
-from arena.api import downloads
 from arena.api.common import NameChange, anyone, paged
 from arena.api.schemas.bots import BotDetailOut, BotOut, CareerOut, VersionDetailOut, VersionOut
 from arena.operations.receipts import received_at
+from arena.services import actions, deleting, downloads, uploading
 from bots.site.models import Bot, Version
 from tournaments.play.replays import Json
-from tournaments.site.history import records
-from tournaments.site.ladder import places
-from tournaments.site.moderation import deleting
-from tournaments.site.organising import references
+from tournaments.site.contests import references
+from tournaments.site.games import records
+from tournaments.site.ladder import membership
 
 router = Router(tags=["bots"])
 
@@ -36,7 +35,7 @@ def upload_bot(
 
     Staff can upload a reference as `hidden`.
     """
-    return actions.upload(request.user, name, file, received_at(request), hidden)
+    return uploading.upload(request.user, name, file, received_at(request), hidden)
 
 
 @router.get("/bots", response=list[BotOut], auth=anyone)
@@ -121,5 +120,5 @@ def download_source(request: HttpRequest, id: int) -> FileResponse:
 @router.post("/versions/{int:id}/activate", response=VersionOut)
 def activate_version(request: Request, id: int) -> Version:
     version = access.own_version(request.user, id)
-    places.activate(version)
+    membership.activate(version)
     return version

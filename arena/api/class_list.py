@@ -8,20 +8,21 @@ from pydantic import TypeAdapter, ValidationError
 
 from arena.accounts.access import Request, Role, requires, student_or_404
 from arena.accounts.models import Student
-from arena.api import downloads
 from arena.api.common import Body, paged
-from arena.api.schemas.course import ImportOut, StudentOut
+from arena.api.schemas.course import StudentOut
 from arena.course import columns, grids, importing, students
 from arena.course.planning import make_plan
 from arena.course.reading import Choices, read_people
+from arena.services import downloads
+from arena.services.import_report import ImportOut
 from bots.errors import UserError
 
 router = Router(tags=["the class list"])
 
-_COLUMNS = TypeAdapter(dict[columns.Field, str | int])
+_COLUMNS = TypeAdapter(dict[columns.ColumnKind, str | int])
 _HOW_TO_MAP = (
     'JSON such as {"team": "Project", "section": ""}, with a heading, a number from 1, or nothing, '
-    f"for any of: {', '.join(columns.Field)}."
+    f"for any of: {', '.join(columns.ColumnKind)}."
 )
 
 

@@ -3,7 +3,7 @@ from ninja import Router
 from arena.accounts import access
 from arena.accounts.access import Request, Role, requires
 from arena.api.schemas.copying import CopyingOut
-from tournaments.site.organising import copying
+from tournaments.site.contests import copying
 
 router = Router(tags=["tournaments"])
 

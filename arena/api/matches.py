@@ -1,12 +1,13 @@
 from django.http import HttpRequest, StreamingHttpResponse
 from ninja import Field, Query, Router, Schema
 
-from arena.accounts import access, actions
+from arena.accounts import access
 from arena.accounts.access import Request
-from arena.api import downloads
 from arena.api.common import Body, Id, LazyList, Reference, WithLogs, anyone, paged
-from arena.api.schemas.matches import MatchOut, match_json, matches_json
+from arena.api.schemas.matches import MatchOut
 from arena.api.schemas.tournaments import RatingOut, ranked
+from arena.services import actions, downloads
+from arena.services.documents import match_json, matches_json
 from bots.errors import UserError
 from bots.site.versions import find_version, game_played_by
 from tournaments.play.replays import Json
@@ -90,7 +91,7 @@ def get_leaderboard(request: HttpRequest, game: str) -> LazyList[Json]:
             ranked(
                 row.version,
                 rank=rank if row.has_rank else None,
-                pinned=row.is_pinned,
+                pinned=row.is_anchor,
                 with_strangers=row.with_strangers,
                 **vars(row),
             )

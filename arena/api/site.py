@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema, Status
 from pydantic import StrictInt
 
-from arena.accounts import access, erasing, links, moderation, people, tokens
+from arena.accounts import access, links, people, tokens
 from arena.accounts.access import Request, Role, requires
 from arena.accounts.models import ApiToken, Link, Policy
 from arena.api.common import Body, NameChange, anyone, paged
@@ -25,13 +25,15 @@ from arena.api.schemas.site import (
     UserOut,
 )
 from arena.operations.address import site_address
+from arena.services import erasing, moderation
 from bots.site.models import CodePolicy
 from bots.starter import starter_source
 from engines.registry import all_games
 from tournaments.play.replays import Json
-from tournaments.site.jobs import health, queue
-from tournaments.site.jobs.health import Health
+from tournaments.site import queue
 from tournaments.site.models import Job
+from tournaments.site.workers import health
+from tournaments.site.workers.health import Health
 
 router = Router(tags=["accounts and the site"])
 

@@ -5,9 +5,8 @@ from django.http import FileResponse, HttpRequest, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from ninja import Field, Router
 
-from arena.accounts import access, actions
+from arena.accounts import access
 from arena.accounts.access import Request, Role, requires
-from arena.api import downloads
 from arena.api.common import Body, Id, Reference, Tables, WithLogs, anyone, paged
 from arena.api.schemas.tournaments import (
     ChangeOut,
@@ -16,14 +15,15 @@ from arena.api.schemas.tournaments import (
     TournamentDetailOut,
     TournamentOut,
 )
-from arena.api.terms import NewTournament, PlannedTournament, TournamentChange
+from arena.api.tournament_settings import NewTournament, PlannedTournament, TournamentChange
 from arena.operations.receipts import received_at
+from arena.services import actions, downloads
 from bots.site.versions import find_version, game_played_by
 from engines.registry import find_game
 from tournaments.play.table_names import find_tables
+from tournaments.site.contests import controls, editing, entries, revealing, setup
+from tournaments.site.contests.forecast import forecast
 from tournaments.site.models import Change, Tournament
-from tournaments.site.organising import editing, entries, revealing, setup, steering
-from tournaments.site.organising.forecast import forecast
 
 router = Router(tags=["tournaments"])
 
@@ -61,14 +61,14 @@ class Revelation(Body):
 @requires(Role.ORGANISER)
 def create_tournament(request: Request, wanted: NewTournament) -> Tournament:
     """Organisers only. With no deadline and no start time, it starts as soon as its `bots` are checked."""
-    return setup.create(request.user, wanted.terms())
+    return setup.create(request.user, wanted.settings())
 
 
 @router.post("/tournaments/estimate", response=EstimateOut)
 @requires(Role.ORGANISER)
 def estimate_tournament(request: Request, wanted: PlannedTournament) -> EstimateOut:
     """How many games it would make, and how long they would take. It refuses what creating it would."""
-    return EstimateOut.of(forecast(wanted.terms(), wanted.expected, wanted.hours))
+    return EstimateOut.of(forecast(wanted.settings(), wanted.expected, wanted.hours))
 
 
 @router.post("/comparisons", response=TournamentOut)
@@ -115,8 +115,8 @@ def get_tournament(request: HttpRequest, id: int) -> Tournament:
 def change_tournament(request: Request, id: int, change: TournamentChange) -> Tournament:
     """The name, the description or, before the start, the terms. A start at the deadline moves with it."""
     tournament = access.visible_tournament(request.user, id)
-    new_terms = change.applied_to if change.sent_terms else None
-    editing.edit(tournament, request.user, change.name, change.description, new_terms)
+    new_settings = change.applied_to if change.sent_settings else None
+    editing.edit(tournament, request.user, change.name, change.description, new_settings)
     return tournament
 
 
@@ -170,7 +170,7 @@ def export_replays(request: HttpRequest, id: int, logs: WithLogs = True) -> Stre
 @router.get("/tournaments/{int:id}/marks.csv")
 @requires(Role.STAFF)
 def export_marks(request: Request, id: int) -> StreamingHttpResponse:
-    return downloads.tournament_marks(access.visible_tournament(request.user, id))
+    return downloads.tournament_grades(access.visible_tournament(request.user, id))
 
 
 @router.get("/tournaments/{int:id}/sources.zip")
@@ -201,6 +201,6 @@ def steer_tournament(
 ) -> Tournament:
     """`unrate` takes a finished one's games out of the ratings, and `rate` puts them back."""
     tournament = access.managed_tournament(request.user, id)
-    steering.steer(tournament, verb, received_at(request), request.user)
+    controls.control(tournament, verb, received_at(request), request.user)
     tournament.refresh_from_db()
     return tournament

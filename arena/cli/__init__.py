@@ -13,14 +13,14 @@ from bots.errors import UserError
 from bots.full_disk import is_out_of_room
 from bots.sandbox.process import SandboxError
 from engines.registry import all_games, plugins
-from tournaments.play.fixtures import TermsError
+from tournaments.play.fixtures import SettingsError
 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except TermsError as error:
+        except SettingsError as error:
             raise click.UsageError(plain(str(error))) from None
         except (UserError, SandboxError) as error:
             raise click.ClickException(plain(str(error))) from None

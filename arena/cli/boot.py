@@ -99,7 +99,7 @@ def prepare() -> None:
     from django.conf import settings
 
     from tournaments.site import install
-    from tournaments.site.organising import setup
+    from tournaments.site.contests import setup
 
     migrate()
     install.install_games()

@@ -24,11 +24,11 @@ from bots.cache import BundleCache
 from bots.charts import Notepad
 from bots.errors import UserError
 from bots.limits import Clock
+from bots.overrides import AS_WRITTEN, Overrides
 from bots.sandbox.inside import explain
 from bots.sandbox.inside.clock import recorded_readings
 from bots.sandbox.inside.whereabouts import Whereabouts
 from bots.sandbox.process import interpreter_environment
-from bots.variants import AS_WRITTEN, Variant
 from engines import IllegalAction
 from engines.protocol import Game, State
 from engines.registry import find_game
@@ -93,7 +93,7 @@ def debug(
     with closing(BundleCache()) as bundles:
         try:
             folder = bundles.add(Reference.parse(bot).bundle(rerun.game.name))
-            rerun.run(str(folder), _variant(bot, rerun.name, rerun.game), step)
+            rerun.run(str(folder), _overrides(bot, rerun.name, rerun.game), step)
         finally:
             os.chdir(home)
 
@@ -127,7 +127,7 @@ def _likely_seats(report: Report, bot: str) -> list[int]:
     return [seat for seat, name in enumerate(report.names) if report.seats[seat] and not is_house(name)]
 
 
-def _variant(bot: str, played_as: str, game: Game[State]) -> Variant:
+def _overrides(bot: str, played_as: str, game: Game[State]) -> Overrides:
     """With no values of its own, a bot takes those that it had in the game."""
     reference, recorded = Reference.parse(bot), Reference.parse(played_as).values
     if recorded and not reference.values and _stem(bot) == _stem(played_as):
@@ -136,7 +136,7 @@ def _variant(bot: str, played_as: str, game: Game[State]) -> Variant:
     elif not reference.values:
         return AS_WRITTEN
     with Session([bot], Options(game=game, no_sandbox=True)) as session:
-        return session.players[0].variant
+        return session.players[0].overrides
 
 
 class _Rerun:
@@ -170,9 +170,9 @@ class _Rerun:
         self._secrets = report.seats[self._seat] or SeatReport(seed=0)
         self._readings: Iterator[float] = repeat(self._clock.base)
 
-    def run(self, folder: str, variant: Variant, step: bool) -> None:
+    def run(self, folder: str, overrides: Overrides, step: bool) -> None:
         try:
-            self._repeat_calls(folder, variant, step)
+            self._repeat_calls(folder, overrides, step)
         except explain.Problem as problem:
             raise UserError(problem.detail) from None
         except BdbQuit:
@@ -183,7 +183,7 @@ class _Rerun:
                 pdb.post_mortem(error.__traceback__)
             sys.exit(1)
 
-    def _repeat_calls(self, folder: str, variant: Variant, step: bool) -> None:
+    def _repeat_calls(self, folder: str, overrides: Overrides, step: bool) -> None:
         from bots.sandbox.inside.runner import load_bot
 
         actions = [
@@ -199,7 +199,7 @@ class _Rerun:
             lambda: next(self._readings),
             self._clock.increment,
             notepad,
-            variant,
+            overrides,
         )
         time_left, has_strayed = self._clock.base, False
         for index in self._calls:

@@ -11,10 +11,10 @@ from arena.cli.interruption import Interruption
 from arena.cli.terminal import progress_bar
 from bots.errors import UserError
 from bots.limits import Limits
+from bots.overrides import Overrides
 from bots.sandbox.process import Launcher, SandboxError
-from bots.variants import Variant
 from engines.protocol import Game, State
-from tournaments.formats.base import Field, Format
+from tournaments.formats.base import Draw, Format
 from tournaments.formats.standings import Standings
 from tournaments.play.fixtures import Fixture
 from tournaments.play.local import Referees, Task
@@ -32,7 +32,7 @@ Matches = Generator[tuple[Fixture, Report], None, None]
 class Player:
     name: str
     folder: Path
-    variant: Variant
+    overrides: Overrides
     # A hash of its files and values.
     code: str
     is_timed: bool
@@ -72,7 +72,7 @@ class Driver:
         if self._interruption:
             self._interruption.close()
 
-    def play_out(self, format: Format, field: Field) -> tuple[list[Report], Standings]:
+    def play_out(self, format: Format, field: Draw) -> tuple[list[Report], Standings]:
         """Every match in playing order, and the standings. If it is stopped, those so far."""
         most, step = format.most_matches(len(field.entrants)), format.matches_per_step
         reports: list[Report] = []
@@ -129,7 +129,7 @@ class Driver:
                 if self.is_stopped:
                     return
 
-    def _batches(self, format: Format, field: Field, results: Sequence[Result], most: int) -> Matches:
+    def _batches(self, format: Format, field: Draw, results: Sequence[Result], most: int) -> Matches:
         """The caller adds each result to `results`, which may settle further fixtures."""
         scheduled = -1
         while scheduled < len(results) < most and (self.is_catching_up or not self.is_stopped):
@@ -154,13 +154,13 @@ class Driver:
             fixture.deal(self.game),
             folders=[player.folder for player in seated],
             untimed=[seat for seat, player in enumerate(seated) if not player.is_timed],
-            variants=[player.variant for player in seated],
+            overrides=[player.overrides for player in seated],
             profiled=[seat for seat, player in enumerate(seated) if player.is_profiled],
         )
 
 
 def _decided_after(
-    format: Format, field: Field, results: Sequence[Result], undecided_steps: int
+    format: Format, field: Draw, results: Sequence[Result], undecided_steps: int
 ) -> int | None:
     """How many of the results it took to decide it, if they do."""
     step = format.matches_per_step

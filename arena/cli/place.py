@@ -16,8 +16,8 @@ from tournaments.formats.placing import Placing, PlacingStandings
 from tournaments.play.reports import Report
 from tournaments.play.results import Lineup
 from tournaments.ratings import matchmaking
+from tournaments.ratings.anchors import pools_of
 from tournaments.ratings.built_on import rank_rule
-from tournaments.ratings.ruler import tracks_of
 
 _HEADINGS = {Lineup.DUEL: "Rating", Lineup.SELF: "In self-play", Lineup.STRANGER: "With strangers"}
 
@@ -38,11 +38,11 @@ def place(bot: str, games: int, **options: Any) -> None:
     reports: list[Report] = []
     with Session([bot], Options(**options)) as session:
         house = {name: session.add_house_bot(name) for name in house_names(session.game.name)}
-        tracks = tracks_of(session.game)
-        for track in tracks:
-            format = session.format(Placing, track=track, house=house, games=games)
-            played, standings = session.play_out(format, [0], is_last=track is tracks[-1])
-            placed[track.lineup] = cast(PlacingStandings, standings)
+        pools = pools_of(session.game)
+        for pool in pools:
+            format = session.format(Placing, pool=pool, house=house, games=games)
+            played, standings = session.play_out(format, [0], is_last=pool is pools[-1])
+            placed[pool.lineup] = cast(PlacingStandings, standings)
             reports += played
         _print(bot, placed, session, reports)
 
@@ -72,8 +72,8 @@ def _print(bot: str, placed: dict[Lineup, PlacingStandings], session: Session, r
 
 
 def _caveats(bot: str, placed: PlacingStandings, session: Session) -> list[str]:
-    track, caveats = tracks_of(session.game)[0], []
-    marks = ", ".join(f"house:{name} {rating:.0f}" for name, rating in track.bots.items() if is_listed(name))
+    pool, caveats = pools_of(session.game)[0], []
+    marks = ", ".join(f"house:{name} {rating:.0f}" for name, rating in pool.bots.items() if is_listed(name))
     caveats.append(f"On this scale: {marks}.")
     if placed.is_below_scale:
         caveats.append(

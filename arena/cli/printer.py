@@ -124,16 +124,16 @@ class Printer:
         click.echo()
         print_table(["Bot", "Playing", "Games", "Score"], rows, text_columns=[0, 1])
 
-    def print_ties(self) -> None:
+    def print_match_ups(self) -> None:
         names = self._session.names
         rows = [
             [
-                tie.title,
-                " against ".join(names[player] for player in tie.players if player is not None),
-                "" if tie.winner is None else f"{names[tie.winner]} wins {tie.outcome}",
+                match_up.title,
+                " against ".join(names[player] for player in match_up.players if player is not None),
+                "" if match_up.winner is None else f"{names[match_up.winner]} wins {match_up.outcome}",
             ]
-            for tie in cast(KnockoutStandings, self._standings).ties
-            if tie.games
+            for match_up in cast(KnockoutStandings, self._standings).ties
+            if match_up.games
         ]
         print_table(["Round", "Tie", "Result"], rows, text_columns=[0, 1, 2])
         click.echo()

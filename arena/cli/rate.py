@@ -14,9 +14,9 @@ from arena.cli.terminal import json_option, plain, print_table, warn
 from bots.errors import UserError
 from tournaments import ratings
 from tournaments.ratings import Estimate, chance_text
+from tournaments.ratings.anchors import RatingPool
 from tournaments.ratings.board import PROVISIONAL, has_rank, in_rank_order
 from tournaments.ratings.results_csv import ResultsFile, read_results
-from tournaments.ratings.ruler import Track
 from tournaments.sheets import BadSheet
 
 if TYPE_CHECKING:
@@ -35,13 +35,13 @@ def rate(file: Path, anchor: str | None, as_json: bool) -> None:
     """Rate a leaderboard's export, or a CSV file with the columns white, brown (or black) and result."""
     found = _read(file)
     names, board = found.names, found.board
-    pinned = None if anchor is None else _find_name(anchor, names)
-    fitted, *others = _fit(found, pinned)
+    anchored = None if anchor is None else _find_name(anchor, names)
+    fitted, *others = _fit(found, anchored)
     standings = board.standings if board and anchor is None else dict.fromkeys(names, "")
     provisional = {found.players[name] for name, standing in standings.items() if standing == PROVISIONAL}
     labels = {found.players[name]: label for name, label in board.built_on.items()} if board else {}
     # With an anchor of one's own, this is no longer the site's leaderboard.
-    to_beat = board.tracks[0].bots if board and anchor is None else None
+    to_beat = board.pools[0].bots if board and anchor is None else None
     unranked = {
         one for one, label in labels.items() if to_beat and not has_rank(label, fitted[one].low, to_beat)
     }
@@ -108,12 +108,12 @@ def _fit(file: ResultsFile, anchor: int | None) -> "list[Ratings]":
     players, board = file.players, file.board
     if board is None:
         return [ratings.fit(file.results, players.values(), anchor)]
-    tracks, name = board.tracks, None if anchor is None else file.names[anchor]
-    if name and tracks[0].bots.get(name) != ratings.CENTRE:
-        tracks = [
-            Track(track.lineup, {name: ratings.CENTRE}, dict.fromkeys(track.tables)) for track in tracks
+    pools, name = board.pools, None if anchor is None else file.names[anchor]
+    if name and pools[0].bots.get(name) != ratings.CENTRE:
+        pools = [
+            RatingPool(pool.lineup, {name: ratings.CENTRE}, dict.fromkeys(pool.tables)) for pool in pools
         ]
-    return [track.fit(file.results, players.values(), players) for track in tracks]
+    return [pool.fit(file.results, players.values(), players) for pool in pools]
 
 
 def _rounded(found: Estimate | None) -> str:

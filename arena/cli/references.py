@@ -10,7 +10,7 @@ from arena.operations import environment
 from bots.bundle import Bundle
 from bots.house import PREFIX, house_bundle
 from bots.intake import read_path
-from bots.variants import Values
+from bots.overrides import Values
 from engines.registry import UnknownGame, find_game
 
 

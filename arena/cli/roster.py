@@ -9,18 +9,18 @@ import click
 
 from arena.cli import boot
 from arena.cli.terminal import json_option, plain, print_table, warn
-from arena.course.columns import Field
+from arena.course.columns import ColumnKind
 from bots.errors import UserError
 
 _MOST_SHOWN = 200
 
 
-def _columns(_: click.Context, __: click.Parameter, pairs: Sequence[str]) -> dict[Field, str]:
+def _columns(_: click.Context, __: click.Parameter, pairs: Sequence[str]) -> dict[ColumnKind, str]:
     parts = [pair.partition("=") for pair in pairs]
     for name, equals, _heading in parts:
-        if not equals or name not in list(Field):
-            raise click.BadParameter(f"Give FIELD=HEADING, where FIELD is one of {', '.join(Field)}.")
-    return {Field(name): heading for name, _equals, heading in parts}
+        if not equals or name not in list(ColumnKind):
+            raise click.BadParameter(f"Give FIELD=HEADING, where FIELD is one of {', '.join(ColumnKind)}.")
+    return {ColumnKind(name): heading for name, _equals, heading in parts}
 
 
 @click.command()
@@ -31,7 +31,7 @@ def _columns(_: click.Context, __: click.Parameter, pairs: Sequence[str]) -> dic
     multiple=True,
     metavar="FIELD=HEADING",
     callback=_columns,
-    help=f"Correct a guess, with a heading, a number or nothing. The fields: {', '.join(Field)}.",
+    help=f"Correct a guess, with a heading, a number or nothing. The fields: {', '.join(ColumnKind)}.",
 )
 @click.option("--sheet", type=click.IntRange(1), help="Which of a workbook's sheets, from 1.")
 @click.option("--header-row", type=click.IntRange(0), help="The row of headings, or 0 if there is none.")
@@ -48,7 +48,7 @@ def _columns(_: click.Context, __: click.Parameter, pairs: Sequence[str]) -> dic
 @json_option
 def roster(
     file: Path,
-    columns: dict[Field, str],
+    columns: dict[ColumnKind, str],
     sheet: int | None,
     header_row: int | None,
     skip_unnumbered: bool,
@@ -65,10 +65,10 @@ def roster(
     boot.load_django(data)
     from django.db import transaction
 
-    from arena.api.schemas.course import ImportOut
     from arena.course import grids, importing
     from arena.course.planning import make_plan
     from arena.course.reading import Choices, read_people
+    from arena.services.import_report import ImportOut
 
     with file.open("rb") as opened:
         found = grids.read_grids(opened.read(grids.LARGEST_FILE + 1))

@@ -21,21 +21,21 @@ from bots.cache import BundleCache
 from bots.errors import UserError
 from bots.house import PREFIX, house_names, listed_names
 from bots.machine_code import file_with_machine_code
+from bots.overrides import AS_WRITTEN, Parameters, Values, split_values
 from bots.sandbox.portable import PortableLauncher
 from bots.sandbox.process import Launcher
 from bots.sandbox.selftest import is_linux, proven_launcher
-from bots.variants import AS_WRITTEN, Parameters, Values, split_values
 from bots.words import counted
 from engines.protocol import Game, State
 from engines.registry import all_games, find_game
-from tournaments.formats.base import Field, Format
+from tournaments.formats.base import Draw, Format
 from tournaments.formats.standings import Standings
 from tournaments.play.check import identify
 from tournaments.play.cores import usable_cores
 from tournaments.play.reports import Report
 from tournaments.play.save_file import SaveFile, holds_games
+from tournaments.ratings.anchors import pools_of
 from tournaments.ratings.built_on import label_of
-from tournaments.ratings.ruler import tracks_of
 
 F = TypeVar("F", bound=Format)
 
@@ -144,7 +144,7 @@ class Session:
             Player(
                 name,
                 self.cache.add(self.bundle(reference)),
-                self.parameters(reference).variant(values) if values else AS_WRITTEN,
+                self.parameters(reference).overrides(values) if values else AS_WRITTEN,
                 hashlib.sha256(code).hexdigest()[:16],
                 is_timed=not reference.is_house,
                 is_profiled=self.options.profile and is_studied,
@@ -155,10 +155,10 @@ class Session:
     def add_house_bot(self, name: str) -> int:
         return self.add_player(self._unused(PREFIX + name), Reference(PREFIX + name), {})
 
-    def format(self, format_type: Callable[..., F], **terms: object) -> F:
+    def format(self, format_type: Callable[..., F], **settings: object) -> F:
         """With these terms, and those that every command takes."""
         usual = {"variant": self.options.chosen_variant, "openings": not self.options.no_openings}
-        format = format_type(game=self.game, **usual | terms).suited_to(self._known_ratings())
+        format = format_type(game=self.game, **usual | settings).suited_to(self._known_ratings())
         format.check()
         return format
 
@@ -166,14 +166,14 @@ class Session:
         self, format: Format, entrants: Sequence[int], is_last: bool = True
     ) -> tuple[list[Report], Standings]:
         """As `Driver.play_out`. Unless it is the command's last format, a resumed file may hold more."""
-        played = self.driver.play_out(format, Field(entrants, self.seed))
+        played = self.driver.play_out(format, Draw(entrants, self.seed))
         if self._file and is_last:
             self._file.require_all_taken()
         return played
 
     def _known_ratings(self) -> list[float]:
         """Those of the bots that were named, or none if one of them could be of any strength."""
-        fixed = tracks_of(self.game)[0].bots
+        fixed = pools_of(self.game)[0].bots
         known = [fixed[one.house_name] for one in self.references if one.is_house and one.house_name in fixed]
         return known if len(known) == len(self.references) else []
 

@@ -137,7 +137,7 @@ def scheduler(data: Path | None) -> None:
     """Run the scheduler alone: deadlines, standings, the ladder and lost jobs."""
     boot.load_django(data)
     from arena.celery import wake_a_worker
-    from tournaments.site.jobs.scheduler import Scheduler
+    from tournaments.site.workers.scheduler import Scheduler
 
     stopping = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -170,8 +170,7 @@ def restore(file: Path, data: Path | None) -> None:
     """Read a backup into a site that has no accounts and is not running."""
     boot.load_django(data)
     from arena.operations.backup import restore_backup
-    from tournaments.site import install
-    from tournaments.site.jobs import queue
+    from tournaments.site import install, queue
     from tournaments.site.models import Job
 
     with boot.sole_use(), boot.database_in_reach():

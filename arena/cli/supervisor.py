@@ -168,7 +168,7 @@ def _forget_workers() -> None:
     from django.db import connection
 
     from bots.cache import clear_abandoned
-    from tournaments.site.jobs import queue
+    from tournaments.site import queue
     from tournaments.site.models import Job, WebServer, Worker
 
     clear_abandoned(settings.ARENA_DATA / "cache")

@@ -83,6 +83,6 @@ def tournament(
         if isinstance(format, Gauntlet):
             printer.show(printer.print_standings, partial(printer.print_scorecards, format))
         elif isinstance(format, Knockout):
-            printer.show(printer.print_ties, printer.print_standings, click.echo, printer.print_decision)
+            printer.show(printer.print_match_ups, printer.print_standings, click.echo, printer.print_decision)
         else:
             printer.show(printer.print_standings)

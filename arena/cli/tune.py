@@ -15,7 +15,7 @@ from arena.cli.printer import Printer
 from arena.cli.session import Session, naming
 from arena.cli.terminal import plain, print_table, progress_bar, warn
 from bots.errors import UserError
-from bots.variants import Values
+from bots.overrides import Values
 from bots.words import counted
 from engines.protocol import Table
 from tournaments.formats import sprt

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from enum import StrEnum
 
 
-class Field(StrEnum):
+class ColumnKind(StrEnum):
     STUDENT_ID = "student_id"
     FULL_NAME = "full_name"
     FIRST_NAME = "first_name"
@@ -30,29 +30,30 @@ class System(StrEnum):
 
 
 # Each field's column, counted from 0.
-Columns = Mapping[Field, int]
+Columns = Mapping[ColumnKind, int]
 
 _LABELS = {
-    Field.STUDENT_ID: "Student number",
-    Field.GROUPS: "Groups of any kind",
-    Field.EMAIL: "E-mail address",
-    Field.LOGIN: "University log-in",
-    Field.ACCOUNT: "Existing account",
+    ColumnKind.STUDENT_ID: "Student number",
+    ColumnKind.GROUPS: "Groups of any kind",
+    ColumnKind.EMAIL: "E-mail address",
+    ColumnKind.LOGIN: "University log-in",
+    ColumnKind.ACCOUNT: "Existing account",
 }
 # As `_plain` writes them, the likeliest first.
 _HEADINGS = {
-    Field.STUDENT_ID: "sisuserid studentid studentnumber studentno studentnr studentnum studentidnumber "
+    ColumnKind.STUDENT_ID: "sisuserid studentid studentnumber studentno studentnr studentnum studentidnumber "
     "idnumber matriculationnumber matricnumber matricno matrikelnummer registrationnumber regno rollnumber "
     "rollno candidatenumber sid id userid number",
-    Field.FULL_NAME: "fullname studentname name student",
-    Field.FIRST_NAME: "firstname firstnames givenname givennames forename forenames first vorname prenom",
-    Field.LAST_NAME: "lastname surname familyname last nachname nom",
-    Field.SECTION: "section sections labsection lab labgroup tutorial tutorialgroup seminar class cohort "
-    "childcourseid",
-    Field.TEAM: "team teamname teamnumber teamno teams projectteam projectgroup group groupname",
-    Field.GROUPS: "groups gruppen",
-    Field.EMAIL: "emailaddress email mail emailadresse",
-    Field.LOGIN: "sisloginid username loginid login netid",
+    ColumnKind.FULL_NAME: "fullname studentname name student",
+    ColumnKind.FIRST_NAME: "firstname firstnames givenname givennames forename forenames first "
+    "vorname prenom",
+    ColumnKind.LAST_NAME: "lastname surname familyname last nachname nom",
+    ColumnKind.SECTION: "section sections labsection lab labgroup tutorial tutorialgroup seminar class "
+    "cohort childcourseid",
+    ColumnKind.TEAM: "team teamname teamnumber teamno teams projectteam projectgroup group groupname",
+    ColumnKind.GROUPS: "groups gruppen",
+    ColumnKind.EMAIL: "emailaddress email mail emailadresse",
+    ColumnKind.LOGIN: "sisloginid username loginid login netid",
 }
 _ALIASES = {field: headings.split() for field, headings in _HEADINGS.items()}
 _KNOWN = {alias for aliases in _ALIASES.values() for alias in aliases}
@@ -97,7 +98,7 @@ def canvas_id_column(header: Sequence[str], system: System | None) -> int | None
 
 def guess_columns(
     header: Sequence[str], rows: Sequence[Sequence[str]], system: System | None
-) -> dict[Field, int]:
+) -> dict[ColumnKind, int]:
     """Where no one has a student number, the log-in or else the e-mail address stands in for it."""
     names = [_plain(heading) for heading in header]
     found = {
@@ -106,15 +107,17 @@ def guess_columns(
     }
     # A system's further headings are those of its assignments.
     likely = [at for at, name in enumerate(names) if not system and _OF_A_NUMBER.search(name)]
-    numbers = sorted(found[Field.STUDENT_ID] + likely, key=lambda at: names[at] in _VAGUE)
-    numbers += found[Field.LOGIN] + found[Field.EMAIL]
-    found[Field.STUDENT_ID] = [at for at in numbers if any(row[at] for row in rows)] or numbers
+    numbers = sorted(found[ColumnKind.STUDENT_ID] + likely, key=lambda at: names[at] in _VAGUE)
+    numbers += found[ColumnKind.LOGIN] + found[ColumnKind.EMAIL]
+    found[ColumnKind.STUDENT_ID] = [at for at in numbers if any(row[at] for row in rows)] or numbers
     columns = {field: candidates[0] for field, candidates in found.items() if candidates}
-    if Field.FULL_NAME in columns and (Field.FIRST_NAME in columns) != (Field.LAST_NAME in columns):
+    if ColumnKind.FULL_NAME in columns and (ColumnKind.FIRST_NAME in columns) != (
+        ColumnKind.LAST_NAME in columns
+    ):
         # Beside "Surname", a plain "Name" is the other half.
-        half = Field.LAST_NAME if Field.FIRST_NAME in columns else Field.FIRST_NAME
-        if names[columns[Field.FULL_NAME]] == "name":
-            columns[half] = columns.pop(Field.FULL_NAME)
+        half = ColumnKind.LAST_NAME if ColumnKind.FIRST_NAME in columns else ColumnKind.FIRST_NAME
+        if names[columns[ColumnKind.FULL_NAME]] == "name":
+            columns[half] = columns.pop(ColumnKind.FULL_NAME)
     return columns
 
 
@@ -122,9 +125,9 @@ def identifying_columns(
     header: Sequence[str], columns: Columns, system: System | None
 ) -> list[tuple[int, str]]:
     """Those that go back out with the marks, each with the field that it was taken for, if any."""
-    fields = {at: field for field in reversed(Field) if (at := columns.get(field)) is not None}
+    fields = {at: field for field in reversed(ColumnKind) if (at := columns.get(field)) is not None}
     if system:
         wanted = [at for at, heading in enumerate(header) if _plain(heading) in _IDENTIFYING[system].split()]
     else:
-        wanted = sorted(at for at, field in fields.items() if field is not Field.ACCOUNT)
+        wanted = sorted(at for at, field in fields.items() if field is not ColumnKind.ACCOUNT)
     return [(at, str(fields.get(at, ""))) for at in wanted]

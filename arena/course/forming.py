@@ -11,7 +11,7 @@ from arena.course import teams
 from bots.errors import UserError
 from bots.site import removed_names
 from bots.site.models import Author
-from tournaments.site.organising import team_entries
+from tournaments.site.contests import team_entries
 
 
 def may_change(team: Author | None) -> bool:

@@ -4,21 +4,31 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from arena.accounts.models import Student
-from arena.course.columns import Field, System
+from arena.course.columns import ColumnKind, System
 from tournaments.sheets import csv_lines
 
 # Each column's heading, and what it was taken for.
 Layout = tuple[tuple[str, str], ...]
 
-_PLAIN: Layout = (("Student number", Field.STUDENT_ID), ("Name", Field.FULL_NAME), ("Section", Field.SECTION))
-_STORED = (Field.STUDENT_ID, Field.FULL_NAME, Field.SECTION, Field.EMAIL, Field.LOGIN)
+_PLAIN: Layout = (
+    ("Student number", ColumnKind.STUDENT_ID),
+    ("Name", ColumnKind.FULL_NAME),
+    ("Section", ColumnKind.SECTION),
+)
+_STORED = (
+    ColumnKind.STUDENT_ID,
+    ColumnKind.FULL_NAME,
+    ColumnKind.SECTION,
+    ColumnKind.EMAIL,
+    ColumnKind.LOGIN,
+)
 
 
-def gradebook_csv(column: str, out_of: float, marks: Mapping[int, float | None]) -> Iterator[str]:
+def gradebook_csv(column: str, out_of: float, grades: Mapping[int, float | None]) -> Iterator[str]:
     """A row for everyone who is enrolled. `marks` are by user id, and a missing one is an empty cell."""
     students = list(Student.objects.enrolled().order_by("section", "full_name", "pk"))
     system, layout = _commonest(students)
-    rows = [[*_cells(student, layout), _number(marks.get(student.pk))] for student in students]
+    rows = [[*_cells(student, layout), _number(grades.get(student.pk))] for student in students]
     if system == System.CANVAS:
         rows.insert(0, ["    Points Possible", *[""] * (len(layout) - 1), _number(out_of)])
     return csv_lines([*(heading for heading, _ in layout), column], rows)
@@ -41,14 +51,14 @@ def _cells(student: Student, layout: Layout) -> list[str]:
     by_heading = {heading: text for heading, _, text in student.cells}
     by_field: dict[str, str] = {name: getattr(student, name) for name in _STORED}
     by_field |= {field: text for _, field, text in student.cells if field}
-    if not by_field.get(Field.LAST_NAME):
-        by_field[Field.LAST_NAME] = student.full_name
+    if not by_field.get(ColumnKind.LAST_NAME):
+        by_field[ColumnKind.LAST_NAME] = student.full_name
     # Canvas's `ID` is a number of its own, and not the student number that another sheet calls so.
     spare = by_heading if student.system else {}
     return [by_field.get(field, "") if field else spare.get(heading, "") for heading, field in layout]
 
 
-def _number(mark: float | None) -> float | str:
-    if mark is None:
+def _number(grade: float | None) -> float | str:
+    if grade is None:
         return ""
-    return int(mark) if mark == int(mark) else round(mark, 4)
+    return int(grade) if grade == int(grade) else round(grade, 4)

@@ -11,7 +11,7 @@ from arena.course.planning import Plan, make_plan
 from arena.course.reading import Reading
 from bots.errors import UserError
 from bots.site.models import Author, Membership
-from tournaments.site.moderation import renaming
+from tournaments.site.contests import renaming
 
 MOST_PROBLEMS_SHOWN = 20
 

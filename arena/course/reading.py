@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from arena.course.columns import (
-    Field,
+    ColumnKind,
     System,
     canvas_id_column,
     guess_columns,
@@ -18,8 +18,8 @@ from arena.course.groups import LARGEST_UNNAMED_TEAM, Split, split_groups
 from bots.errors import UserError
 from bots.site.names import clean_line, looks_like
 
-_NAMES = (Field.FULL_NAME, Field.FIRST_NAME, Field.LAST_NAME)
-_LONGEST = {Field.STUDENT_ID: 100, Field.TEAM: 60, Field.EMAIL: 254, Field.LOGIN: 254}
+_NAMES = (ColumnKind.FULL_NAME, ColumnKind.FIRST_NAME, ColumnKind.LAST_NAME)
+_LONGEST = {ColumnKind.STUDENT_ID: 100, ColumnKind.TEAM: 60, ColumnKind.EMAIL: 254, ColumnKind.LOGIN: 254}
 _ROUNDED = re.compile(r"\d(?:[.,]\d+E\+?|E\+)\d+", re.IGNORECASE)
 # What people and spreadsheets put round digits: ="007", '007 and 7.0.
 _WRAPPED = re.compile(r"""="(.*)"|'(\d+)|(\d+)\.0""")
@@ -36,7 +36,7 @@ class Choices:
     sheet: int | None = None
     header_row: int | None = None
     # A column's heading or its number from 1, or "" for no column.
-    columns: Mapping[Field, str] = field(default_factory=dict)
+    columns: Mapping[ColumnKind, str] = field(default_factory=dict)
     skip_unnumbered: bool = False
     # The column of groups holds no teams.
     groups_are_sections: bool = False
@@ -66,7 +66,7 @@ class Reading:
     header: list[str]
     system: System | None
     canvas_ids: int | None
-    columns: dict[Field, int]
+    columns: dict[ColumnKind, int]
     people: list[Person] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     # Any of these stops the import.
@@ -81,7 +81,7 @@ def rows_named(numbers: Sequence[int]) -> str:
 
 def read_people(grids: Sequence[Grid], choices: Choices) -> Reading:
     reading, rows = _lay_out(grids, choices)
-    if Field.STUDENT_ID not in reading.columns:
+    if ColumnKind.STUDENT_ID not in reading.columns:
         reading.problems.append(
             f"No column is known to hold the student numbers. "
             f"The headings are: {', '.join(reading.header)[:300]}. "
@@ -94,7 +94,7 @@ def read_people(grids: Sequence[Grid], choices: Choices) -> Reading:
             reading.people.append(_person(reading, number, row, kept))
         except UserError as error:
             reading.problems.append(f"Row {number}: {error}")
-    if Field.GROUPS in reading.columns:
+    if ColumnKind.GROUPS in reading.columns:
         _use_groups(reading, rows, choices.groups_are_sections)
     _empty_placeholders(reading)
     _remove_repeats(reading)
@@ -133,10 +133,10 @@ def _lay_out(grids: Sequence[Grid], choices: Choices) -> tuple[Reading, dict[int
     reading = Reading(
         sheet, description, top, header, system, canvas_id_column(header, system), kept | chosen
     )
-    numbers = reading.columns.get(Field.STUDENT_ID)
+    numbers = reading.columns.get(ColumnKind.STUDENT_ID)
     if numbers is not None and numbers in (
-        reading.columns.get(Field.LOGIN),
-        reading.columns.get(Field.EMAIL),
+        reading.columns.get(ColumnKind.LOGIN),
+        reading.columns.get(ColumnKind.EMAIL),
     ):
         reading.notes.append(
             f"“{header[numbers]}” stands in for the student number. Keep to that in later imports."
@@ -169,7 +169,7 @@ def _column(header: Sequence[str], text: str) -> int:
 def _of_students(
     reading: Reading, rows: Mapping[int, list[str]], skip_unnumbered: bool
 ) -> dict[int, list[str]]:
-    numbers, canvas_ids = reading.columns[Field.STUDENT_ID], reading.canvas_ids
+    numbers, canvas_ids = reading.columns[ColumnKind.STUDENT_ID], reading.canvas_ids
     kept, left_out = {}, dict[str, list[int]]()
     for number, row in rows.items():
         has_number = bool(row[numbers] or (canvas_ids is not None and row[canvas_ids]))
@@ -201,8 +201,8 @@ def _person(reading: Reading, number: int, row: list[str], kept: Sequence[tuple[
             "It has more cells than there are headings. Put a name that holds a comma in quotation marks."
         )
     texts = {name: _text(name, row[at]) for name, at in reading.columns.items()}
-    canvas_id = "" if reading.canvas_ids is None else _text(Field.STUDENT_ID, row[reading.canvas_ids])
-    if not (student_id := texts[Field.STUDENT_ID] or canvas_id):
+    canvas_id = "" if reading.canvas_ids is None else _text(ColumnKind.STUDENT_ID, row[reading.canvas_ids])
+    if not (student_id := texts[ColumnKind.STUDENT_ID] or canvas_id):
         raise UserError("It has no student number. Fill it in, or leave the row out.")
     if _ROUNDED.fullmatch(student_id):
         raise UserError(
@@ -212,21 +212,24 @@ def _person(reading: Reading, number: int, row: list[str], kept: Sequence[tuple[
     full_name = _full_name(texts, reading.system) if texts.keys() & set(_NAMES) else None
     cells = [[reading.header[at], name, row[at]] for at, name in kept]
     section, team, email, login, account = map(
-        texts.get, (Field.SECTION, Field.TEAM, Field.EMAIL, Field.LOGIN, Field.ACCOUNT)
+        texts.get,
+        (ColumnKind.SECTION, ColumnKind.TEAM, ColumnKind.EMAIL, ColumnKind.LOGIN, ColumnKind.ACCOUNT),
     )
     return Person(number, student_id, full_name, section, team, email, login, account, canvas_id, cells)
 
 
-def _text(name: Field, cell: str) -> str:
+def _text(name: ColumnKind, cell: str) -> str:
     if _NOT_A_VALUE.fullmatch(cell):
         raise UserError(f"A formula gives {cell} for “{name.label}”. Mend it, or empty the cell.")
-    if name in (Field.STUDENT_ID, Field.SECTION, Field.TEAM) and (wrapped := _WRAPPED.fullmatch(cell)):
+    if name in (ColumnKind.STUDENT_ID, ColumnKind.SECTION, ColumnKind.TEAM) and (
+        wrapped := _WRAPPED.fullmatch(cell)
+    ):
         cell = "".join(wrapped.groups(""))
     visible = cell.replace("\N{ZERO WIDTH SPACE}", "")
     return clean_line(visible, name.label.lower(), _LONGEST.get(name, 200), may_be_empty=True)
 
 
-def _full_name(texts: Mapping[Field, str], system: System | None) -> str:
+def _full_name(texts: Mapping[ColumnKind, str], system: System | None) -> str:
     whole, first, last = (texts.get(name, "") for name in _NAMES)
     if system is System.CANVAS and "," in whole:
         last, first, *suffixes = map(str.strip, whole.split(","))
@@ -237,7 +240,8 @@ def _full_name(texts: Mapping[Field, str], system: System | None) -> str:
 def _use_groups(reading: Reading, rows: Mapping[int, list[str]], are_sections: bool) -> None:
     """Only for the section or team that has no column of its own."""
     cells = [
-        _text(Field.GROUPS, rows[person.row][reading.columns[Field.GROUPS]]) for person in reading.people
+        _text(ColumnKind.GROUPS, rows[person.row][reading.columns[ColumnKind.GROUPS]])
+        for person in reading.people
     ]
     found = [Split(cell, "", is_unclear=False) for cell in cells] if are_sections else split_groups(cells)
     splits = list(zip(reading.people, found, strict=True))
@@ -256,11 +260,11 @@ def _use_groups(reading: Reading, rows: Mapping[int, list[str]], are_sections: b
     ]
     for person in reading.people:
         try:
-            _text(Field.TEAM, person.team or "")
-            _text(Field.SECTION, person.section or "")
+            _text(ColumnKind.TEAM, person.team or "")
+            _text(ColumnKind.SECTION, person.section or "")
         except UserError as error:
             reading.problems.append(f"Row {person.row}: {error}")
-    if has_teams and Field.TEAM not in reading.columns:
+    if has_teams and ColumnKind.TEAM not in reading.columns:
         reading.notes.append(
             "Of a person's groups, the team is the one that is called a team, or else a small one, of up to "
             f"{LARGEST_UNNAMED_TEAM} people. The rest are the section. Teams' names are public, so check the "
@@ -286,7 +290,7 @@ def _empty_placeholders(reading: Reading) -> None:
 def _warn_of_counting(reading: Reading) -> None:
     numbers = [person.student_id for person in reading.people]
     if numbers[:3] == ["1", "2", "3"]:
-        heading = reading.header[reading.columns[Field.STUDENT_ID]]
+        heading = reading.header[reading.columns[ColumnKind.STUDENT_ID]]
         reading.notes.append(
             f"The numbers under “{heading}” run 1, 2, 3. If they only count the rows, choose another column "
             "for the student number, or a later import will give people each other's accounts."

@@ -9,7 +9,7 @@ from arena.course import teams
 from bots.site import removed_names
 from bots.site.models import Author, Membership
 from bots.site.names import looks_like
-from tournaments.site.moderation.renaming import placeholder
+from tournaments.site.contests.renaming import placeholder
 
 
 class Listed(NamedTuple):

@@ -13,7 +13,7 @@ from arena.accounts.models import Policy, TeamInvitation
 from bots.errors import UserError
 from bots.site.models import Author, Bot, Membership
 from bots.site.names import clean_line, looks_like
-from tournaments.site.ladder import places
+from tournaments.site.ladder import membership
 
 LONGEST_TEAM_NAME = 60
 
@@ -104,7 +104,7 @@ def move(wanted: Mapping[int, int | None]) -> None:
     empty = left.exclude(pk__in=Membership.objects.current().values("team"))
     TeamInvitation.objects.filter(team__in=empty).delete()
     for bot in Bot.objects.filter(Q(author__user__in=joining) | Q(author__in=empty), has_ladder_place=True):
-        places.change_bot(bot, has_ladder_place=False)
+        membership.change_bot(bot, has_ladder_place=False)
     _delete_unused(list(empty.filter(bots=None).values_list("pk", flat=True)))
 
 

@@ -11,9 +11,9 @@ from django.db.models.functions import Now
 from django.http import HttpRequest
 from django.utils import timezone
 
-from tournaments.site.jobs import health
+from tournaments.site.contests import progress
 from tournaments.site.models import WebServer
-from tournaments.site.organising import progress
+from tournaments.site.workers import health
 
 # In the WSGI environment, where a client's headers all begin with HTTP_.
 RECEIVED_AT = "arena.received_at"

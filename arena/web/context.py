@@ -11,7 +11,7 @@ from arena.accounts.models import Policy, Student
 from arena.course import teams
 from bots.site.models import Author, CodePolicy
 from engines.registry import all_games
-from tournaments.site.jobs import health
+from tournaments.site.workers import health
 
 
 def _way_back(request: HttpRequest, section: str) -> str:

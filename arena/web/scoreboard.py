@@ -19,9 +19,9 @@ from bots.site.models import Version
 from bots.site.versions import versions_by_id
 from tournaments.formats.gauntlet import GauntletStandings
 from tournaments.formats.standings import CoopCell, DuelCell, Row
-from tournaments.site.jobs.waiting import hold_up
+from tournaments.site.contests.progress import is_summed_up
 from tournaments.site.models import Tournament
-from tournaments.site.organising.progress import is_summed_up
+from tournaments.site.queue.waiting import hold_up
 
 # The crosstable is among the entrants of one page, so this bounds it too.
 ROWS_PER_PAGE = 32

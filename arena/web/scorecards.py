@@ -10,8 +10,8 @@ from bots.site.models import Version
 from bots.site.versions import versions_by_id
 from tournaments.formats.gauntlet import Gauntlet
 from tournaments.formats.milestones import Judgement, Matchup, Milestone, Score, Scorecard
+from tournaments.site.contests import references
 from tournaments.site.models import Tournament
-from tournaments.site.organising import references
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +64,7 @@ def shown_cards(tournament: Tournament, cards: Iterable[Scorecard]) -> list[Show
 
     cards = list(cards)
     versions = versions_by_id([card.player for card in cards])
-    out_of = format.full_marks if format.milestones else None
+    out_of = format.full_grade if format.milestones else None
     is_over = tournament.status == Tournament.Status.FINISHED
     return [
         ShownCard(versions[card.player], list(lines(card)), card.mark, out_of, card.is_in_doubt, is_over)

@@ -12,9 +12,9 @@ from bots.bundle import Bundle
 from bots.cache import BundleCache
 from bots.faults import BotFault
 from bots.limits import Limits
+from bots.sandbox.bot_process import BotProcess
 from bots.sandbox.portable import PortableLauncher
 from bots.sandbox.process import Launcher, SandboxError
-from bots.sandbox.seat import Seat
 from engines.registry import all_games
 
 
@@ -73,7 +73,7 @@ def self_test(launcher: Launcher, limits: Limits, private: Path | None = None) -
             source = Path(__file__).with_name("probe_bot.py").read_bytes()
             folder = bundles.add(Bundle({"probe.py": source, "targets.json": json.dumps(targets).encode()}))
             strictest = Limits(memory_bytes=limits.memory_bytes, native_code=False)
-            with closing(Seat(launcher, folder, strictest)) as seat:
+            with closing(BotProcess(launcher, folder, strictest)) as seat:
                 seat.await_ready()
             return SelfTest(json.loads(seat.log.entries()[0][1].splitlines()[-1]))
     except BotFault as failure:

@@ -4,7 +4,7 @@ import struct
 from typing import NamedTuple
 
 from bots.limits import Clock
-from bots.variants import Variant
+from bots.overrides import Overrides
 
 LONGEST_LINE = 16 * 1024
 LONGEST_ACTION = 200
@@ -55,7 +55,7 @@ class Start(NamedTuple):
     seed: int
     history: list[str]
     clock: Clock
-    variant: Variant
+    overrides: Overrides
     want_fingerprint: bool
     want_attributes: bool
     want_profile: bool

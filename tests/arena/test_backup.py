@@ -168,10 +168,10 @@ def test_a_backup_whose_only_games_are_sealed_is_restored(tmp_path, empty_site):
     empty_site.run("restore", tmp_path / "site.zip", check=True)
 
     with empty_site as site:
-        (tie,) = answer(site.client(token=token).post(f"/tournaments/{made['id']}/reveal", json={"ties": 1}))[
-            "ties"
-        ]
-        assert answer(site.client().get(f"/matches/{tie['games'][0]}"))["actions"]
+        (match_up,) = answer(
+            site.client(token=token).post(f"/tournaments/{made['id']}/reveal", json={"ties": 1})
+        )["ties"]
+        assert answer(site.client().get(f"/matches/{match_up['games'][0]}"))["actions"]
 
 
 @pytest.mark.slow

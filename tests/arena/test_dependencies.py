@@ -31,13 +31,13 @@ def test_windows_gets_what_the_file_broker_needs_and_on_arm_nothing_that_has_no_
 
 def test_every_dependency_has_a_pin_that_it_admits_and_no_pin_names_a_host():
     lines = [line for line in (CHECKOUT / "constraints.txt").read_text().splitlines() if line[0] != "#"]
-    pins = [(pin.name, exact) for pin in map(Requirement, lines) for exact in pin.specifier]
+    anchors = [(pin.name, exact) for pin in map(Requirement, lines) for exact in pin.specifier]
     extras = PROJECT["optional-dependencies"].values()
 
-    assert {exact.operator for _, exact in pins} == {"=="}
+    assert {exact.operator for _, exact in anchors} == {"=="}
     assert not any("://" in line for line in lines)
     for wanted in map(Requirement, sum(extras, PROJECT["dependencies"])):
-        versions = [exact.version for name, exact in pins if name == canonicalize_name(wanted.name)]
+        versions = [exact.version for name, exact in anchors if name == canonicalize_name(wanted.name)]
         assert versions, wanted
         assert all(version in wanted.specifier for version in versions), wanted
 

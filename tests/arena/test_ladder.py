@@ -6,7 +6,7 @@ from benchmarks import ladder
 from benchmarks.ladder_bots import BOTS
 from engines.registry import find_game
 from tests.live import LiveSite, answer, upload, wait_for
-from tournaments.ratings.ruler import tracks_of
+from tournaments.ratings.anchors import pools_of
 
 pytestmark = pytest.mark.slow
 
@@ -20,7 +20,7 @@ def site(sandbox, tmp_path_factory):
 
 def pinned(game, name, within=130):
     """The site draws its own deals, so this allows about five standard errors."""
-    return pytest.approx(tracks_of(find_game(game))[0].bots[name], abs=within)
+    return pytest.approx(pools_of(find_game(game))[0].bots[name], abs=within)
 
 
 def test_in_run_a_bot_is_soon_rated_closely_and_a_hopeless_one_is_left_be(site):

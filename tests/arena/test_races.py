@@ -8,14 +8,15 @@ import pytest
 from django.db import connection, transaction
 from django.utils import timezone
 
-from arena.accounts import actions, erasing, people
+from arena.accounts import people
 from arena.course import forming, teams
+from arena.services import erasing, uploading
+from arena.services.deleting import delete_bot
 from bots.errors import UserError
 from bots.site.models import Author, Version
 from tests.course import import_list
 from tests.live import wait_for
 from tests.sources import bot_source
-from tournaments.site.moderation.deleting import delete_bot
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -47,7 +48,7 @@ def overlapping(first, second):
 
 
 def upload(person):
-    return actions.submit_source(person, "Mine", bot_source(), timezone.now())
+    return uploading.submit_source(person, "Mine", bot_source(), timezone.now())
 
 
 @pytest.fixture(params=["import", "leaving"])

@@ -63,8 +63,8 @@ def test_the_api_and_the_downloads_say_all_that_they_said(said, opened):
 
 def test_the_games_at_each_table_are_counted(visitors, opened):
     tallied, played = visitors.site.python("""
-        from tournaments.site.models import Match, TableTally
-        print(sum(tally.games for tally in TableTally.objects.filter(lineup="self")))
+        from tournaments.site.models import Match, TableResultCount
+        print(sum(tally.games for tally in TableResultCount.objects.filter(lineup="self")))
         print(Match.objects.filter(lineup="self", status="finished").exclude(kind="test").count())
         """).split()
 

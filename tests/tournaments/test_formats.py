@@ -12,14 +12,14 @@ from engines.registry import find_game
 from tests.winner_stays import WinnerStays
 from tournaments import formats
 from tournaments.formats import series
-from tournaments.formats.base import Field
+from tournaments.formats.base import Draw
 from tournaments.formats.comparison import Comparison
 from tournaments.formats.friendly import Friendly
 from tournaments.formats.gauntlet import Gauntlet
 from tournaments.formats.round_robin import RoundRobin
 from tournaments.formats.series import Series, SeriesScore, SeriesStandings
 from tournaments.play.results import Result
-from tournaments.site.organising import setup
+from tournaments.site.contests import setup
 
 NEW, OLD = 1, 2
 RUN, STACKS = find_game("run"), find_game("multistacks")
@@ -34,7 +34,7 @@ FORMATS = [
 
 @pytest.mark.parametrize("format", FORMATS, ids=lambda format: f"{format.kind}-{format.game.name}")
 def test_it_has_as_many_fixtures_as_it_says_and_goes_on_from_anywhere(format):
-    field = Field([NEW, OLD], "secret")
+    field = Draw([NEW, OLD], "secret")
     fixtures = list(format.next_fixtures(field, [], 0))
 
     assert len(fixtures) == format.most_matches(2)
@@ -58,7 +58,7 @@ def test_a_series_goes_to_the_first_to_reach_the_target_within_the_cap(margins, 
         Result(*((OLD, NEW) if game % 2 else (NEW, OLD)), (1 + np.sign(margin)) / 2, game, margin=margin)
         for game, margin in enumerate(margins)
     ]
-    assert Series(game=RUN, target=7).standings(Field([NEW, OLD], ""), results).series == score
+    assert Series(game=RUN, target=7).standings(Draw([NEW, OLD], ""), results).series == score
 
 
 @pytest.mark.parametrize(
@@ -77,8 +77,8 @@ def test_a_series_that_was_stopped_is_not_said_to_have_ended(score, facts):
 def test_the_site_and_the_commands_play_the_same_pairings_that_depend_on_results(world, monkeypatch):
     monkeypatch.setitem(formats.FORMATS, WinnerStays.kind, WinnerStays)
     versions = [world.upload("ada", "one"), find_version("house:greedy", "run"), world.upload("bob", "two")]
-    terms = setup.Terms(name="Hill", format=WinnerStays(game=RUN), entrants=versions)
-    on_site = world.finish(setup.create(None, terms, secret="seed")).matches.order_by("pk")
+    settings = setup.Settings(name="Hill", format=WinnerStays(game=RUN), entrants=versions)
+    on_site = world.finish(setup.create(None, settings, secret="seed")).matches.order_by("pk")
 
     options = Options(game=RUN, clock=None, no_sandbox=False, as_json=True, seed="seed", jobs=1)
     with Session(["house:random", "house:greedy", "house:random"], options) as session:

@@ -7,16 +7,16 @@ import pytest
 from benchmarks.milestones import gauntlet_for, play_out, simulate
 from engines.protocol import Table
 from engines.registry import find_game
-from tournaments.formats.base import Field
+from tournaments.formats.base import Draw
 from tournaments.formats.gauntlet import Gauntlet
 from tournaments.formats.milestones import Judgement, Milestone, Score
 from tournaments.formats.round_robin import RoundRobin
-from tournaments.play.fixtures import TermsError
+from tournaments.play.fixtures import SettingsError
 from tournaments.play.results import Lineup, Result
 
 RUN, STACKS = find_game("run"), find_game("multistacks")
 REFERENCE, ALWAYS, NEVER, BORDERLINE = 0, 1, 2, 3
-FIELD = Field([ALWAYS, NEVER, BORDERLINE], "secret")
+FIELD = Draw([ALWAYS, NEVER, BORDERLINE], "secret")
 
 
 def wins(fixture):
@@ -26,7 +26,7 @@ def wins(fixture):
 
 
 def test_120_entries_need_2400_games_on_the_same_openings_from_both_sides():
-    gauntlet, field = Gauntlet(game=RUN, rounds=10, against=[REFERENCE]), Field(range(1, 121), "secret")
+    gauntlet, field = Gauntlet(game=RUN, rounds=10, against=[REFERENCE]), Draw(range(1, 121), "secret")
     played = defaultdict(list)
     for fixture in gauntlet.next_fixtures(field, [], 0):
         played[max(fixture.seats)].append((fixture.secret, fixture.seats.index(REFERENCE)))
@@ -38,7 +38,7 @@ def test_120_entries_need_2400_games_on_the_same_openings_from_both_sides():
 
 def test_in_coop_each_table_is_played_alone_and_with_each_partner_in_every_seat():
     gauntlet = Gauntlet(game=STACKS, tables=[Table(2, "hard"), Table(3)], against=[REFERENCE])
-    fixtures = list(gauntlet.next_fixtures(Field([1], "secret"), [], 0))
+    fixtures = list(gauntlet.next_fixtures(Draw([1], "secret"), [], 0))
 
     assert Counter((one.seats, one.lineup, one.variant) for one in fixtures) == {
         ((1, 1), Lineup.SELF, "hard"): 6,
@@ -86,7 +86,7 @@ def test_disqualifying_holds_no_one_up_and_moves_no_fixture_that_was_made(out, a
     left = [*results[:after], *(one for one in results[after:] if out not in (one.first, one.second))]
     before = list(gauntlet.next_fixtures(FIELD, results[:after], 0))
 
-    later = list(gauntlet.next_fixtures(Field(FIELD.entrants, "secret", disqualified={out}), left, 0))
+    later = list(gauntlet.next_fixtures(Draw(FIELD.entrants, "secret", disqualified={out}), left, 0))
 
     assert later[: len(before)] == before
     assert len(later) == (120 if out == NEVER else len(before))
@@ -120,14 +120,14 @@ def test_a_practice_run_leaves_out_what_is_hidden_and_what_earns_nothing():
     milestones = [Milestone(80, 5, 7), Milestone(50, 3, 8)]
     practice = Gauntlet(game=RUN, against=[7, 8, 9], milestones=milestones).practice(hidden={8})
 
-    assert {seat for one in practice.next_fixtures(Field([1], ""), [], 0) for seat in one.seats} == {1, 7}
-    assert practice.full_marks == 5
+    assert {seat for one in practice.next_fixtures(Draw([1], ""), [], 0) for seat in one.seats} == {1, 7}
+    assert practice.full_grade == 5
 
 
 def test_a_latecomer_to_a_round_robin_plays_everyone_who_is_still_in_it():
-    late = RoundRobin(game=RUN, rounds=3).for_latecomer(Field([4, 5, 6], "", disqualified={5}))
+    late = RoundRobin(game=RUN, rounds=3).for_latecomer(Draw([4, 5, 6], "", disqualified={5}))
 
-    assert Counter(max(one.seats) for one in late.next_fixtures(Field([1], ""), [], 0)) == {4: 6, 6: 6}
+    assert Counter(max(one.seats) for one in late.next_fixtures(Draw([1], ""), [], 0)) == {4: 6, 6: 6}
 
 
 @pytest.mark.parametrize(
@@ -142,6 +142,6 @@ def test_a_latecomer_to_a_round_robin_plays_everyone_who_is_still_in_it():
         ({"game": STACKS, "milestones": [Milestone(50, 1, None)]}, "name .*table"),
     ],
 )
-def test_terms_that_could_not_be_marked_are_refused(terms, reason):
-    with pytest.raises(TermsError, match=reason):
-        Gauntlet(**{"game": RUN, "against": [7]} | terms).check()
+def test_terms_that_could_not_be_marked_are_refused(settings, reason):
+    with pytest.raises(SettingsError, match=reason):
+        Gauntlet(**{"game": RUN, "against": [7]} | settings).check()

@@ -5,10 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engines.registry import find_game
-from tournaments.formats.base import Field
+from tournaments.formats.base import Draw
 from tournaments.formats.knockout import Knockout
-from tournaments.formats.ties import FURTHER_PAIRS, Basis
-from tournaments.play.fixtures import TermsError
+from tournaments.formats.match_ups import FURTHER_PAIRS, Basis
+from tournaments.play.fixtures import SettingsError
 from tournaments.play.results import Result
 
 RUN, STACKS = find_game("run"), find_game("multistacks")
@@ -38,7 +38,7 @@ def play(format, field, result_of, results=(), stages=1000):
 
 
 def seeds(count):
-    return Field(range(1, count + 1), "secret")
+    return Draw(range(1, count + 1), "secret")
 
 
 def favourite(fixture):
@@ -49,7 +49,7 @@ def test_the_top_seeds_get_the_byes_and_meet_last():
     format = Knockout(game=RUN, rounds=1, third_place=True)
     standings = format.standings(seeds(6), play(format, seeds(6), favourite))
 
-    assert [(tie.number, tie.title, tie.players) for tie in standings.ties] == [
+    assert [(match_up.number, match_up.title, match_up.players) for match_up in standings.ties] == [
         (None, "Quarter-final", (1, None)),
         (1, "Quarter-final", (4, 5)),
         (None, "Quarter-final", (2, None)),
@@ -83,8 +83,8 @@ def test_the_top_seeds_get_the_byes_and_meet_last():
         ({"target": 7}, [0], 1, Basis.SEED, 100, 99),
     ],
 )
-def test_every_duel_tie_ends(terms, margins, winner, basis, games, deciding):
-    format, margins = Knockout(game=RUN, rounds=2, **terms), iter(margins * 100)
+def test_every_duel_tie_ends(settings, margins, winner, basis, games, deciding):
+    format, margins = Knockout(game=RUN, rounds=2, **settings), iter(margins * 100)
     results = play(format, seeds(2), lambda fixture: duel(fixture, next(margins)))
     (final,) = format.ties(seeds(2), results)
 
@@ -118,7 +118,7 @@ def test_in_co_op_both_bots_play_the_same_deals(left, winner, basis, deciding):
     )
     assert [one.deal for one in results[::2]] == [one.deal for one in results[1::2]]
     assert len({one.deal for one in results}) == len(left) // 2
-    with pytest.raises(TermsError, match="no series"):
+    with pytest.raises(SettingsError, match="no series"):
         replace(format, target=7).check()
 
 
@@ -134,7 +134,7 @@ def test_a_disqualified_bot_gives_a_walkover_and_no_tie_is_played_again(stages, 
 
     assert [row.player for row in standings.rows] == order
     assert standings.champion == order[0]
-    assert all(tie.decided_by for tie in standings.ties)
+    assert all(match_up.decided_by for match_up in standings.ties)
     assert all(out.isdisjoint((one.first, one.second)) for one in results[len(before) :])
 
 
@@ -144,15 +144,15 @@ def test_any_field_gets_a_champion_and_sealed_standings_owe_nothing_to_later_gam
     format, field = Knockout(game=game, rounds=1, third_place=third, sealed=True), seeds(size)
     result_of = deal if game.is_coop else duel
     results = play(format, field, lambda one: result_of(one, rng.randint(0 if game.is_coop else -1, 1)))
-    ties = [tie for tie in format.ties(field, results) if tie.number]
+    ties = [match_up for match_up in format.ties(field, results) if match_up.number]
 
-    assert len(ties) == format.tie_count(size)
+    assert len(ties) == format.match_up_count(size)
     assert format.planned_matches(size) <= len(results) <= format.most_matches(size)
-    assert sorted(place for tie in ties for place in tie.games) == list(range(len(results)))
+    assert sorted(place for match_up in ties for place in match_up.games) == list(range(len(results)))
     assert ties[-1].winner in field.entrants
 
     field = replace(field, revealed=rng.randrange(len(ties)))
-    told = {place for tie in ties[: field.revealed] for place in tie.games}
+    told = {place for match_up in ties[: field.revealed] for place in match_up.games}
     others = [
         one if at in told else one._replace(points=1 - one.points, margin=7) for at, one in enumerate(results)
     ]
@@ -172,8 +172,8 @@ def test_no_disqualification_reopens_a_tie_or_brings_a_beaten_bot_back(size, gam
             stages,
         )
         ties = format.ties(field, results)
-        now = {(tie.number, tie.loser) for tie in ties[:-2] if tie.deciding}
+        now = {(match_up.number, match_up.loser) for match_up in ties[:-2] if match_up.deciding}
         assert beaten <= now
         beaten, field = now, replace(field, disqualified={*field.disqualified, rng.choice(field.entrants)})
 
-    assert all(tie.decided_by for tie in format.ties(field, results))
+    assert all(match_up.decided_by for match_up in format.ties(field, results))

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from benchmarks import ratings as simulate
-from benchmarks.simulated_ladder import RULER, on_ruler
+from benchmarks.simulated_ladder import ANCHORS, on_anchors
 from tournaments.ratings import UNKNOWN, Z_95, Estimate, matchmaking
 from tournaments.ratings.matchmaking import (
     BELOW_SCALE_GAMES,
@@ -31,7 +31,7 @@ def spare(field, count):
 
 
 ANCHOR = bot(0, None, reach=0)
-MARKS = [bot(player, None, rating, reach=0) for player, rating in RULER.items()]
+MARKS = [bot(player, None, rating, reach=0) for player, rating in ANCHORS.items()]
 
 
 def test_a_version_is_provisional_until_it_has_played_its_placement():
@@ -49,7 +49,7 @@ def test_the_first_games_are_spread_widely_and_always_include_a_pinned_bot():
     newcomer = Contender(99, UNKNOWN, 99)
     unpinned = [bot(player, None, 1000 + 50 * player) for player in range(1, 20)]
     assert all(0 in placement(newcomer, [*unpinned, ANCHOR], 5, Random(seed)) for seed in range(20))
-    met = [RULER[mark] for mark in placement(newcomer, MARKS, 5, Random(0))]
+    met = [ANCHORS[mark] for mark in placement(newcomer, MARKS, 5, Random(0))]
     assert max(met) - min(met) > 700
 
 
@@ -94,11 +94,11 @@ def test_a_large_field_shares_the_games():
 @pytest.mark.parametrize("coop", [False, True])
 def test_on_the_ruler_every_bot_is_soon_narrow_and_only_those_beyond_its_ends_are_not(coop):
     truth = [200, *range(700, 3400, 300), 9000]
-    placed = on_ruler(Random(0), truth[1:-1], coop)
+    placed = on_anchors(Random(0), truth[1:-1], coop)
     placed.place_all(until=80)
     assert median(found.reach for player, found in placed.fit().items() if player >= 0) < 110
 
-    fitted = on_ruler(Random(0), truth, coop).run_to_rest()
+    fitted = on_anchors(Random(0), truth, coop).run_to_rest()
     hopeless, *others, unbeatable = (fitted[player] for player in range(len(truth)))
     assert hopeless.games <= BELOW_SCALE_GAMES + 10
     assert MAX_GAMES <= unbeatable.games <= MAX_GAMES + 10
@@ -119,6 +119,6 @@ def test_with_only_an_anchor_the_weakest_link_is_played_until_the_intervals_are_
 def test_the_ladder_rests_although_a_group_beyond_the_ruler_never_loses_to_it(monkeypatch):
     monkeypatch.setattr(matchmaking, "MAX_GAMES", 100)
     monkeypatch.setattr(matchmaking, "MAX_LINK_GAMES", 300)
-    ladder = on_ruler(Random(0), [3200, 9000, 9300])
+    ladder = on_anchors(Random(0), [3200, 9000, 9300])
     ladder.run_to_rest()
     assert len(ladder.results) < 1500

@@ -165,10 +165,10 @@ def test_the_chance_of_being_better_comes_true_that_often():
 
 
 def test_pinned_players_stay_put_and_place_the_others():
-    pins = {0: 1000.0, 1: 2000.0, 2: 2200.0}
+    anchors = {0: 1000.0, 1: 2000.0, 2: 2200.0}
     upsets = pairs(0, 2, [1] * 50)
-    ratings = fit(upsets + pairs(7, 1, [1, 0] * 100, start=100), pins=pins)
-    assert {player: ratings[player] for player in pins} == {
+    ratings = fit(upsets + pairs(7, 1, [1, 0] * 100, start=100), anchors=anchors)
+    assert {player: ratings[player] for player in anchors} == {
         0: Estimate(1000, 1000, 1000, games=50),
         1: Estimate(2000, 2000, 2000, games=200),
         2: Estimate(2200, 2200, 2200, games=50),
@@ -178,7 +178,7 @@ def test_pinned_players_stay_put_and_place_the_others():
 
 
 def test_two_pins_that_lie_close_are_not_in_a_sure_order():
-    ratings = fit([], pins={0: 1500, 1: 1530, 2: 1730})
+    ratings = fit([], anchors={0: 1500, 1: 1530, 2: 1730})
     assert ratings.better_than_next([2, 1, 0]) == [pytest.approx(1), pytest.approx(0.8, abs=0.01), None]
     assert ratings[1].chance_above(ratings[0]) == pytest.approx(0.8, abs=0.01)
 

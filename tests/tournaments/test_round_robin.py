@@ -5,18 +5,18 @@ import pytest
 
 from engines.protocol import Table
 from engines.registry import find_game
-from tournaments.formats.base import Field
+from tournaments.formats.base import Draw
 from tournaments.formats.round_robin import RoundRobin
 from tournaments.play.deals import deal, derive
 from tournaments.play.results import Lineup
-from tournaments.ratings.ruler import tracks_of
+from tournaments.ratings.anchors import pools_of
 
 RUN, STACKS = find_game("run"), find_game("multistacks")
 
 
-def fixtures(game, size, **terms):
-    format = RoundRobin(game=game, **terms)
-    found = list(format.next_fixtures(Field(range(size), "s"), [], 0))
+def fixtures(game, size, **settings):
+    format = RoundRobin(game=game, **settings)
+    found = list(format.next_fixtures(Draw(range(size), "s"), [], 0))
     assert len(found) == format.most_matches(size)
     return found
 
@@ -49,17 +49,17 @@ def test_without_openings_a_pairs_games_count_as_one_deal():
         ({"variant": "hard"}, [(2, "hard"), (3, "hard"), (4, "hard")]),
     ],
 )
-def test_every_entrant_plays_the_same_deals_with_copies_of_itself_however_tables_are_named(terms, tables):
-    games = fixtures(STACKS, 3, cross_play=False, **terms)
+def test_every_entrant_plays_the_same_deals_with_copies_of_itself_however_tables_are_named(settings, tables):
+    games = fixtures(STACKS, 3, cross_play=False, **settings)
 
     own = [[(g.secret, len(g.seats), g.variant) for g in games if set(g.seats) == {n}] for n in range(3)]
     assert (own[0] == own[1] == own[2], len(games)) == (True, 36)
     assert Counter(table[1:] for table in set(own[0])) == dict.fromkeys(tables, 12 // len(tables))
-    assert RoundRobin(game=STACKS, **terms).suited_to([2000]) == RoundRobin(game=STACKS, **terms)
+    assert RoundRobin(game=STACKS, **settings).suited_to([2000]) == RoundRobin(game=STACKS, **settings)
 
 
 def test_with_no_tables_named_a_stronger_field_gets_harder_ones():
-    ratings = tracks_of(STACKS)[0].pinned_tables
+    ratings = pools_of(STACKS)[0].anchored_tables
 
     weak, strong = (RoundRobin(game=STACKS).suited_to(field).tables for field in ([900, 1000], [2200, 2300]))
 

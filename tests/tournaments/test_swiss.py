@@ -9,10 +9,10 @@ from benchmarks import swiss as benchmark
 from benchmarks.simulated_games import field
 from engines.protocol import Table
 from engines.registry import find_game
-from tournaments.formats.base import Field
+from tournaments.formats.base import Draw
 from tournaments.formats.swiss import Swiss
 from tournaments.play.results import Result
-from tournaments.ratings.ruler import tracks_of
+from tournaments.ratings.anchors import pools_of
 
 RUN, STACKS = find_game("run"), find_game("multistacks")
 
@@ -59,7 +59,7 @@ def test_it_pairs_close_bots_without_rematches_and_orders_them_by_the_fit():
 
 def test_the_pairings_depend_on_the_places_in_the_field_and_not_on_the_ids():
     def schedule(ids):
-        format, entrants, results = Swiss(game=RUN, rounds=4), Field(ids, "secret"), []
+        format, entrants, results = Swiss(game=RUN, rounds=4), Draw(ids, "secret"), []
         while stage := list(format.next_fixtures(entrants, results, len(results))):
             results += [
                 Result(*one.seats, float(ids.index(one.first) > ids.index(one.second)), one.deal_number)
@@ -71,7 +71,7 @@ def test_the_pairings_depend_on_the_places_in_the_field_and_not_on_the_ids():
 
 
 def test_the_games_against_a_disqualified_bot_are_made_up():
-    format, entrants, results = Swiss(game=RUN, rounds=4), Field(range(8), "secret"), []
+    format, entrants, results = Swiss(game=RUN, rounds=4), Draw(range(8), "secret"), []
     for _ in range(2):
         results += higher_wins(format.next_fixtures(entrants, results, len(results)))
     entrants, before = replace(entrants, disqualified={7}), len(results)
@@ -84,14 +84,14 @@ def test_the_games_against_a_disqualified_bot_are_made_up():
 
 
 def test_in_co_op_each_bot_moves_to_the_tables_near_its_rating_and_gets_their_deals():
-    truth, pins = {0: 1500, 1: 2200, 2: 2200, 3: 2900}, tracks_of(STACKS)[0].pinned_tables
+    truth, anchors = {0: 1500, 1: 2200, 2: 2200, 3: 2900}, pools_of(STACKS)[0].anchored_tables
     format = Swiss(game=STACKS, rounds=25)
     entrants, results = benchmark.simulate(format, truth, Random(1))
     standings = format.standings(entrants, results)
 
     assert set(games_each(results).values()) == {50}
     for result in results[-8:]:
-        assert abs(pins[Table(result.players, result.variant)] - truth[result.first]) < 400
+        assert abs(anchors[Table(result.players, result.variant)] - truth[result.first]) < 400
     assert all(row.low < truth[row.player] < row.high for row in standings.rows)
     ours, theirs = ({result.deal for result in results if result.first == player} for player in (1, 2))
     assert len(ours) == 50
@@ -102,6 +102,6 @@ def test_in_co_op_each_bot_moves_to_the_tables_near_its_rating_and_gets_their_de
 
 def test_a_bot_that_is_left_with_no_games_comes_last():
     results = [Result(0, 1, 1, 1), Result(2, 3, 1, 2)]
-    rows = Swiss(game=RUN, rounds=1).standings(Field(range(4), "", disqualified={0}), results).rows
+    rows = Swiss(game=RUN, rounds=1).standings(Draw(range(4), "", disqualified={0}), results).rows
 
     assert [row.player for row in rows] == [2, 3, 1]

@@ -6,8 +6,8 @@ from typing import ClassVar, Self
 
 from engines.protocol import Table
 from tournaments.formats.base import Format
-from tournaments.play.fixtures import TermsError, check_tables
-from tournaments.ratings.ruler import tracks_of
+from tournaments.play.fixtures import SettingsError, require_tables
+from tournaments.ratings.anchors import pools_of
 
 # In a round of a round robin or a gauntlet, every entrant plays this many.
 DEALS_PER_ROUND = 12
@@ -41,13 +41,15 @@ class AtTables(Format):
 
     def suited_to(self, ratings: Collection[float]) -> Self:
         return (
-            replace(self, tables=tracks_of(self.game)[0].tables_for(ratings)) if self.awaits_tables else self
+            replace(self, tables=pools_of(self.game)[0].tables_for(ratings)) if self.awaits_tables else self
         )
 
     def check(self) -> None:
         if self.tables and not self.game.is_coop:
-            raise TermsError(f"{self.game.title} is a duel, so it has no tables to choose. Leave them out.")
+            raise SettingsError(
+                f"{self.game.title} is a duel, so it has no tables to choose. Leave them out."
+            )
         if self.tables and (self.table_sizes or self.variant):
-            raise TermsError("The tables already say how many play, and the variant. Leave those two out.")
+            raise SettingsError("The tables already say how many play, and the variant. Leave those two out.")
         for players, variant in self.tables_played:
-            check_tables(self.game, [players], variant)
+            require_tables(self.game, [players], variant)

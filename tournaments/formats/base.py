@@ -7,12 +7,12 @@ from typing import ClassVar, Self
 
 from engines.protocol import GameInfo
 from tournaments.formats.standings import Standings, rank
-from tournaments.play.fixtures import Fixture, TermsError, check_tables
+from tournaments.play.fixtures import Fixture, SettingsError, require_tables
 from tournaments.play.results import Result
 
 
 @dataclass(frozen=True, slots=True)
-class Field:
+class Draw:
     """Who takes part, and the source of their deals. The same field always gets the same fixtures."""
 
     entrants: Sequence[int]
@@ -74,15 +74,15 @@ class Format(ABC):
         """If the terms leave it to the field which tables are played, this names them."""
         return self
 
-    def for_latecomer(self, field: Field) -> "Format":
+    def for_latecomer(self, field: Draw) -> "Format":
         """What one entrant plays alone, to be marked beside a field that did not wait for it."""
-        raise TermsError(
+        raise SettingsError(
             f"A {self.title.lower()} cannot be played late by one entrant. Move its deadline instead."
         )
 
     def check(self) -> None:
-        """Raise `TermsError` unless the game can be played on these terms."""
-        check_tables(self.game, (), self.variant)
+        """Raise `SettingsError` unless the game can be played on these terms."""
+        require_tables(self.game, (), self.variant)
 
     @abstractmethod
     def most_matches(self, entrants: int) -> int:
@@ -97,12 +97,12 @@ class Format(ABC):
         return 1
 
     @abstractmethod
-    def next_fixtures(self, field: Field, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
+    def next_fixtures(self, field: Draw, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
         """Those after the first `scheduled`, in playing order, as far as these results settle them.
 
         `results` are in playing order with no gap, and cost nothing unless they are read. If there is no
         fixture even with all the results in, the tournament is over.
         """
 
-    def standings(self, field: Field, results: Sequence[Result]) -> Standings:
+    def standings(self, field: Draw, results: Sequence[Result]) -> Standings:
         return rank(self.game, results, field.remaining)

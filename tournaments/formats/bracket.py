@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from tournaments.formats.ties import Basis, Tie
+from tournaments.formats.match_ups import Basis, MatchUp
 
 THIRD_PLACE = "Third place"
 _LAST_ROUNDS = ("Final", "Semi-final", "Quarter-final")
@@ -31,20 +31,22 @@ def seed_order(rounds: int) -> list[int]:
     return order
 
 
-def fill(entrants: Sequence[int], third_place: bool, settle: Callable[[Tie, bool], Tie]) -> list[Tie]:
+def fill(
+    entrants: Sequence[int], third_place: bool, settle: Callable[[MatchUp, bool], MatchUp]
+) -> list[MatchUp]:
     """Every tie and bye, in order. `entrants` are by seed.
 
     `settle` adds the result to a tie that no one else can come to, and is told whether it is the last one
     for its players.
     """
     rounds, seeds = depth(len(entrants)), {player: seed for seed, player in enumerate(entrants, 1)}
-    ties: list[Tie] = []
+    ties: list[MatchUp] = []
     numbers = iter(range(1, len(entrants) + 1))
 
-    def add(round: int, slot: int, title: str, players: Sequence[int | None], is_ready: bool) -> Tie:
+    def add(round: int, slot: int, title: str, players: Sequence[int | None], is_ready: bool) -> MatchUp:
         one, other = players
         is_bye = round == 0 and other is None
-        tie = Tie(
+        match_up = MatchUp(
             number=None if is_bye else next(numbers),
             round=round,
             slot=slot,
@@ -54,15 +56,21 @@ def fill(entrants: Sequence[int], third_place: bool, settle: Callable[[Tie, bool
             winner=one if is_bye else None,
             decided_by=Basis.BYE if is_bye else None,
         )
-        ties.append(settle(tie, round == rounds - 1) if is_ready and not is_bye else tie)
+        ties.append(settle(match_up, round == rounds - 1) if is_ready and not is_bye else match_up)
         return ties[-1]
 
     # Who comes to each place of a round, and whether that is known.
     places = [(entrants[seed - 1] if seed <= len(entrants) else None, True) for seed in seed_order(rounds)]
-    played: list[Tie] = []
+    played: list[MatchUp] = []
     for round in range(rounds):
         if round == rounds - 1 and third_place and has_third_place(len(entrants)):
-            add(round, 1, THIRD_PLACE, [tie.loser for tie in played], all(tie.decided_by for tie in played))
+            add(
+                round,
+                1,
+                THIRD_PLACE,
+                [match_up.loser for match_up in played],
+                all(match_up.decided_by for match_up in played),
+            )
         pairs = enumerate(zip(places[::2], places[1::2], strict=True))
         played = [
             add(
@@ -74,5 +82,5 @@ def fill(entrants: Sequence[int], third_place: bool, settle: Callable[[Tie, bool
             )
             for slot, ((upper, is_upper_known), (lower, is_lower_known)) in pairs
         ]
-        places = [(tie.winner, tie.decided_by is not None) for tie in played]
+        places = [(match_up.winner, match_up.decided_by is not None) for match_up in played]
     return ties

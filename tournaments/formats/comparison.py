@@ -8,11 +8,11 @@ from typing import cast
 
 from tournaments.formats import sprt
 from tournaments.formats.at_tables import DEALS_PER_ROUND, AtTables
-from tournaments.formats.base import Field
+from tournaments.formats.base import Draw
 from tournaments.formats.round_robin import RoundRobin
 from tournaments.formats.sprt import Verdict
 from tournaments.formats.standings import Standings
-from tournaments.play.fixtures import Fixture, TermsError
+from tournaments.play.fixtures import Fixture, SettingsError
 from tournaments.play.results import Result
 
 
@@ -68,12 +68,12 @@ class Comparison(AtTables):
     def check(self) -> None:
         super().check()
         if not self.openings:
-            raise TermsError("A comparison needs openings, or it would count one game many times.")
+            raise SettingsError("A comparison needs openings, or it would count one game many times.")
 
     def most_matches(self, entrants: int) -> int:
         return self.most_samples * self.matches_per_step
 
-    def next_fixtures(self, field: Field, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
+    def next_fixtures(self, field: Draw, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
         schedule = RoundRobin(
             game=self.game,
             variant=self.variant,
@@ -84,7 +84,7 @@ class Comparison(AtTables):
         )
         return islice(schedule.next_fixtures(field, results, scheduled), self.most_matches(2) - scheduled)
 
-    def standings(self, field: Field, results: Sequence[Result]) -> ComparisonStandings:
+    def standings(self, field: Draw, results: Sequence[Result]) -> ComparisonStandings:
         size = self.matches_per_step
         samples = [results[start : start + size] for start in range(0, len(results) - size + 1, size)]
         verdict = sprt.compare(samples, field.entrants[0], self.game.is_coop, self.most_samples, self.gain)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import cycle, islice
 from typing import NamedTuple
 
-from tournaments.formats.base import Field, Format
+from tournaments.formats.base import Draw, Format
 from tournaments.formats.round_robin import RoundRobin
 from tournaments.formats.standings import Standings, rank
 from tournaments.play.fixtures import Fixture
@@ -37,7 +37,7 @@ class Friendly(Format):
     def most_matches(self, entrants: int) -> int:
         return self.matches
 
-    def next_fixtures(self, field: Field, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
+    def next_fixtures(self, field: Draw, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
         if self.starts:
             return (self._from_start(field, number) for number in range(scheduled, self.matches))
         if self.game.is_coop:
@@ -50,7 +50,7 @@ class Friendly(Format):
         )
         return islice(schedule.next_fixtures(field, results, scheduled), self.matches - scheduled)
 
-    def _from_start(self, field: Field, number: int) -> Fixture:
+    def _from_start(self, field: Draw, number: int) -> Fixture:
         """Duellists play it from both sides, and a team takes as many seats as it has, in turn."""
         deal, turned = (number, 0) if self.game.is_coop else divmod(number, 2)
         position, players = self.starts[deal % len(self.starts)]
@@ -58,7 +58,7 @@ class Friendly(Format):
         lineup = Lineup.SELF if self.game.is_coop else Lineup.DUEL
         return Fixture(seats, field.secret, f"position {deal}", lineup, position=position)
 
-    def standings(self, field: Field, results: Sequence[Result]) -> Standings:
+    def standings(self, field: Draw, results: Sequence[Result]) -> Standings:
         players = sorted(set(field.entrants))
         if self.game.is_coop:
             # Players who always share a table cannot be told apart, so each gets the team's results.

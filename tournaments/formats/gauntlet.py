@@ -10,7 +10,7 @@ from typing import Self
 
 from engines.protocol import Table
 from tournaments.formats.at_tables import DEALS_PER_ROUND, AtTables
-from tournaments.formats.base import Field
+from tournaments.formats.base import Draw
 from tournaments.formats.milestones import (
     FEWEST_GAMES,
     USUAL_MOST_GAMES,
@@ -21,7 +21,7 @@ from tournaments.formats.milestones import (
     Scorecard,
 )
 from tournaments.formats.standings import Standings, rank
-from tournaments.play.fixtures import Fixture, TermsError, duel_pair, seating, self_play
+from tournaments.play.fixtures import Fixture, SettingsError, duel_pair, seating, self_play
 from tournaments.play.results import Lineup, Result
 
 MOST_MILESTONES = 20
@@ -88,7 +88,7 @@ class Gauntlet(AtTables):
         return [Matchup(partner, table) for partner in (None, *self.against) for table in self.tables_played]
 
     @property
-    def full_marks(self) -> float:
+    def full_grade(self) -> float:
         return _total(self.milestones)
 
     @property
@@ -106,30 +106,34 @@ class Gauntlet(AtTables):
     def check(self) -> None:
         super().check()
         if not self.matchups:
-            raise TermsError("A gauntlet needs a bot to play against. Name one, or add a milestone.")
+            raise SettingsError("A gauntlet needs a bot to play against. Name one, or add a milestone.")
         if len(self.against) > MOST_REFERENCES or len(self.milestones) > MOST_MILESTONES:
-            raise TermsError(f"Choose at most {MOST_REFERENCES} references and {MOST_MILESTONES} milestones.")
+            raise SettingsError(
+                f"Choose at most {MOST_REFERENCES} references and {MOST_MILESTONES} milestones."
+            )
         if not FEWEST_GAMES <= self.most_games <= HIGHEST_CAP:
-            raise TermsError(f"The most games for a milestone can be from {FEWEST_GAMES} to {HIGHEST_CAP:,}.")
+            raise SettingsError(
+                f"The most games for a milestone can be from {FEWEST_GAMES} to {HIGHEST_CAP:,}."
+            )
         if self.milestones and not self.openings and not self.game.is_coop:
-            raise TermsError("Milestones need openings, or one game would count many times. Turn them on.")
+            raise SettingsError("Milestones need openings, or one game would count many times. Turn them on.")
         for number, milestone in enumerate(self.milestones, 1):
             if not 1 <= milestone.percent <= 99:
-                raise TermsError(f"Milestone {number} asks for {milestone.percent}%. Choose from 1 to 99.")
+                raise SettingsError(f"Milestone {number} asks for {milestone.percent}%. Choose from 1 to 99.")
             if not 0 <= milestone.points <= MOST_POINTS:
-                raise TermsError(f"Give milestone {number} from 0 to {MOST_POINTS:,} points.")
+                raise SettingsError(f"Give milestone {number} from 0 to {MOST_POINTS:,} points.")
             if milestone.matchup not in self.matchups:
                 needed = "one of the tables" if self.game.is_coop else "a bot to play against, and no table"
-                raise TermsError(f"Milestone {number} must name {needed}.")
+                raise SettingsError(f"Milestone {number} must name {needed}.")
 
-    def for_latecomer(self, field: Field) -> Self:
+    def for_latecomer(self, field: Draw) -> Self:
         return self
 
     def practice(self, hidden: Collection[int]) -> "Practice":
         """A shorter run at the milestones that need none of these references."""
-        terms = {term.name: getattr(self, term.name) for term in fields(self)}
+        settings = {term.name: getattr(self, term.name) for term in fields(self)}
         return replace(
-            Practice(**terms),
+            Practice(**settings),
             against=[reference for reference in self.against if reference not in hidden],
             milestones=[milestone for milestone in self.milestones if milestone.reference not in hidden],
             rounds=min(self.rounds, _PRACTICE_ROUNDS),
@@ -143,11 +147,11 @@ class Gauntlet(AtTables):
         judged = {milestone.matchup for milestone in self.milestones}
         return self.planned_matches(entrants) + entrants * len(judged) * (self.cap - self.first_games)
 
-    def next_fixtures(self, field: Field, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
+    def next_fixtures(self, field: Draw, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
         for number, (entrant, matchup) in islice(self._schedule(field, results), scheduled, None):
             yield self._fixture(field.secret, entrant, matchup, number)
 
-    def _schedule(self, field: Field, results: Iterable[Result]) -> Iterator[tuple[int, _Trial]]:
+    def _schedule(self, field: Draw, results: Iterable[Result]) -> Iterator[tuple[int, _Trial]]:
         """Each game's number within its trial. A stage's trials are known once the stage before is over."""
         trials = [(entrant, matchup) for matchup in self.matchups for entrant in field.entrants]
         done, wanted, played = 0, self.first_games, None
@@ -193,7 +197,7 @@ class Gauntlet(AtTables):
                 played[second, Matchup(first)].append(result)
         return played
 
-    def standings(self, field: Field, results: Sequence[Result]) -> GauntletStandings:
+    def standings(self, field: Draw, results: Sequence[Result]) -> GauntletStandings:
         shared = [
             result for games in self._by_trial(results).values() for result in games[: self.first_games]
         ]

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from itertools import islice
 from random import Random
 
-from tournaments.formats.base import Field, Format
+from tournaments.formats.base import Draw, Format
 from tournaments.formats.standings import Standings
 from tournaments.play.deals import derive
 from tournaments.play.fixtures import Fixture
 from tournaments.play.results import Result
 from tournaments.ratings import UNKNOWN, Estimate, matchmaking
+from tournaments.ratings.anchors import RatingPool, table_id
 from tournaments.ratings.matchmaking import GAMES_PER_PAIRING, Contender
-from tournaments.ratings.ruler import Track, table_id
 
 _FEWEST_PAIRINGS = 5
 
@@ -42,7 +42,7 @@ class Placing(Format):
     stops_early = True
     standings_type = PlacingStandings
 
-    track: Track
+    pool: RatingPool
     # The house bots' numbers as players, by name.
     house: Mapping[str, int]
     # The most that the entrant plays.
@@ -54,18 +54,18 @@ class Placing(Format):
 
     @property
     def _has_control(self) -> bool:
-        return None in self.track.tables.values()
+        return None in self.pool.tables.values()
 
     def most_matches(self, entrants: int) -> int:
         return self.games * (1 + self._has_control)
 
-    def next_fixtures(self, field: Field, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
+    def next_fixtures(self, field: Draw, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
         """One batch. They grow as the estimate steadies."""
         (entrant,), played = field.entrants, list(results)
         if len(played) < scheduled:
             return iter(())
         found, opponents = self._rate(entrant, played)
-        secret = derive(field.secret, f"{self.track.lineup} {scheduled}")
+        secret = derive(field.secret, f"{self.pool.lineup} {scheduled}")
         count = max(_FEWEST_PAIRINGS, found.games // 4)
         chosen = matchmaking.placement(Contender(entrant, found), opponents, count, Random(secret))
         players = [entrant, self.house[self.game.anchor]] if self._has_control else [entrant]
@@ -73,21 +73,21 @@ class Placing(Format):
             fixture
             for turn, other in enumerate(chosen)
             for same_deal in zip(
-                *(self.track.fixtures(one, other, self.house, derive(secret, str(turn))) for one in players),
+                *(self.pool.fixtures(one, other, self.house, derive(secret, str(turn))) for one in players),
                 strict=True,
             )
             for fixture in same_deal
         )
         return islice(fixtures, self.most_matches(1) - scheduled)
 
-    def standings(self, field: Field, results: Sequence[Result]) -> PlacingStandings:
+    def standings(self, field: Draw, results: Sequence[Result]) -> PlacingStandings:
         found, opponents = self._rate(field.entrants[0], results)
-        is_below = matchmaking.is_below_scale(found, matchmaking.lowest_mark(opponents))
+        is_below = matchmaking.is_below_scale(found, matchmaking.lowest_anchor(opponents))
         return PlacingStandings(estimate=found, is_below_scale=is_below)
 
     def _rate(self, entrant: int, results: Sequence[Result]) -> tuple[Estimate, list[Contender]]:
         """Its estimate, and its possible opponents."""
-        fitted = self.track.fit(results, [entrant], self.house)
-        opponents = list(map(table_id, self.track.tables)) or list(self.track.pins(self.house))
-        is_table = bool(self.track.tables)
+        fitted = self.pool.fit(results, [entrant], self.house)
+        opponents = list(map(table_id, self.pool.tables)) or list(self.pool.anchors(self.house))
+        is_table = bool(self.pool.tables)
         return fitted[entrant], [Contender(one, fitted[one], is_table=is_table) for one in opponents]

@@ -6,7 +6,7 @@ from itertools import combinations, islice
 
 from engines.protocol import Table
 from tournaments.formats.at_tables import DEALS_PER_ROUND, AtTables
-from tournaments.formats.base import Field
+from tournaments.formats.base import Draw
 from tournaments.formats.gauntlet import Gauntlet
 from tournaments.play.fixtures import Fixture, duel_pair, seating, self_play
 from tournaments.play.results import Lineup, Result
@@ -36,7 +36,7 @@ class RoundRobin(AtTables):
         cross = pairs * CROSS_DEALS_PER_ROUND * self._has_cross_play(entrants)
         return self.rounds * (entrants * DEALS_PER_ROUND + cross)
 
-    def for_latecomer(self, field: Field) -> Gauntlet:
+    def for_latecomer(self, field: Draw) -> Gauntlet:
         partners = [field.partner] if field.partner else []
         return Gauntlet(
             game=self.game,
@@ -48,7 +48,7 @@ class RoundRobin(AtTables):
             against=partners if self.game.is_coop else field.remaining,
         )
 
-    def next_fixtures(self, field: Field, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
+    def next_fixtures(self, field: Draw, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
         play_round = self._coop_round if self.game.is_coop else self._duel_round
         # Rounds are of one length, so those that are past need not be made again.
         past, skipped = divmod(scheduled, self.most_matches(len(field.entrants)) // self.rounds or 1)
@@ -56,13 +56,13 @@ class RoundRobin(AtTables):
         for fixture in islice(fixtures, skipped, None):
             yield fixture._replace(with_opening=self.openings)
 
-    def _duel_round(self, field: Field, number: int) -> Iterator[Fixture]:
+    def _duel_round(self, field: Draw, number: int) -> Iterator[Fixture]:
         for one, other in _circle(len(field.entrants)):
             label, repeats = f"{number} {one} {other}", "" if self.openings else f"{one} {other}"
             pair = duel_pair(field.entrants[one], field.entrants[other], field.secret, label, repeats)
             yield from (fixture._replace(variant=self.variant) for fixture in pair)
 
-    def _coop_round(self, field: Field, number: int) -> Iterator[Fixture]:
+    def _coop_round(self, field: Draw, number: int) -> Iterator[Fixture]:
         tables = self.tables_played
         # Counted on through the rounds, so that each table gets its share.
         for serial in range(number * DEALS_PER_ROUND, (number + 1) * DEALS_PER_ROUND):

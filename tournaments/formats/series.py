@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from bots.words import counted
-from tournaments.formats.base import Field, Format
+from tournaments.formats.base import Draw, Format
 from tournaments.formats.round_robin import RoundRobin
 from tournaments.formats.standings import Standings
-from tournaments.play.fixtures import Fixture, TermsError
+from tournaments.play.fixtures import Fixture, SettingsError
 from tournaments.play.results import Result
 
 LONGEST_SERIES = 100
@@ -60,20 +60,20 @@ class Series(Format):
     def check(self) -> None:
         super().check()
         if self.game.is_coop:
-            raise TermsError(
+            raise SettingsError(
                 f"{self.game.title} is co-operative, so it has no series. Compare the bots instead."
             )
 
     def most_matches(self, entrants: int) -> int:
         return LONGEST_SERIES
 
-    def next_fixtures(self, field: Field, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
+    def next_fixtures(self, field: Draw, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
         schedule = RoundRobin(
             game=self.game, variant=self.variant, openings=self.openings, rounds=self.rounds
         )
         return schedule.next_fixtures(field, results, scheduled)
 
-    def standings(self, field: Field, results: Sequence[Result]) -> SeriesStandings:
+    def standings(self, field: Draw, results: Sequence[Result]) -> SeriesStandings:
         score = self._score(field.entrants, results[:LONGEST_SERIES])
         return SeriesStandings(**vars(super().standings(field, results)), series=score)
 

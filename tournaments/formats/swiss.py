@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING
 
 from engines.protocol import Table
 from tournaments.formats.at_tables import DEALS_PER_ROUND, AtTables
-from tournaments.formats.base import Field
+from tournaments.formats.base import Draw
 from tournaments.formats.gauntlet import Gauntlet
 from tournaments.formats.standings import Ranking, Standings, rank
 from tournaments.play.deals import derive
 from tournaments.play.fixtures import Fixture, duel_pair, self_play
 from tournaments.play.results import Result
 from tournaments.ratings import CENTRE, PRIOR_SD, Z_95, expected_score, fit
-from tournaments.ratings.ruler import table_id, tracks_of
+from tournaments.ratings.anchors import pools_of, table_id
 
 if TYPE_CHECKING:
     from tournaments.ratings.fitted import Ratings
@@ -62,7 +62,7 @@ class Swiss(AtTables):
     def tables_played(self) -> Sequence[Table]:
         """Those that a bot can be moved to. By default, all that the ladder plays."""
         is_chosen = self.names_tables or not self.game.is_coop
-        return super().tables_played if is_chosen else list(tracks_of(self.game)[0].tables)
+        return super().tables_played if is_chosen else list(pools_of(self.game)[0].tables)
 
     def most_matches(self, entrants: int) -> int:
         if self.game.is_coop:
@@ -72,7 +72,7 @@ class Swiss(AtTables):
     def planned_stages(self, entrants: int) -> int:
         return self.rounds
 
-    def for_latecomer(self, field: Field) -> Gauntlet:
+    def for_latecomer(self, field: Draw) -> Gauntlet:
         """Its score is the one that `expected_scores` estimates for the others."""
         if self.game.is_coop:
             rounds = math.ceil(2 * self.rounds / DEALS_PER_ROUND)
@@ -85,12 +85,12 @@ class Swiss(AtTables):
             against=field.remaining,
         )
 
-    def next_fixtures(self, field: Field, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
+    def next_fixtures(self, field: Draw, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
         counted = _counted(field, results)
         play_round = self._coop_round if self.game.is_coop else self._duel_round
         return play_round(field, counted)
 
-    def _duel_round(self, field: Field, results: Sequence[Result]) -> Iterator[Fixture]:
+    def _duel_round(self, field: Draw, results: Sequence[Result]) -> Iterator[Fixture]:
         # NumPy is slow to load, and most commands and pages pair nothing.
         from tournaments.formats.swiss_pairing import pair_up
 
@@ -109,7 +109,7 @@ class Swiss(AtTables):
             for fixture in duel_pair(one, other, field.secret, label, "" if self.openings else places):
                 yield fixture._replace(variant=self.variant, with_opening=self.openings)
 
-    def _coop_round(self, field: Field, results: Sequence[Result]) -> Iterator[Fixture]:
+    def _coop_round(self, field: Draw, results: Sequence[Result]) -> Iterator[Fixture]:
         """At the two tables nearest to each bot's rating. One would reward a bot that is made for it."""
         games = Counter(result.first for result in results)
         if not (players := [player for player in field.remaining if games[player] < 2 * self.rounds]):
@@ -126,13 +126,13 @@ class Swiss(AtTables):
                 yield self_play(player, table, field.secret, f"{table_id(table)} {dealt[player, table]}")
                 dealt[player, table] += 1
 
-    def _fit(self, field: Field, results: Sequence[Result]) -> "Ratings":
+    def _fit(self, field: Draw, results: Sequence[Result]) -> "Ratings":
         if not self.game.is_coop:
             return fit(results, field.remaining)
-        track = replace(tracks_of(self.game)[0], bots={})
-        return track.fit(results, [*field.remaining, *map(table_id, self.tables_played)], house={})
+        pool = replace(pools_of(self.game)[0], bots={})
+        return pool.fit(results, [*field.remaining, *map(table_id, self.tables_played)], house={})
 
-    def _final_fit(self, field: Field, results: Sequence[Result]) -> "Ratings":
+    def _final_fit(self, field: Draw, results: Sequence[Result]) -> "Ratings":
         """In duels the prior is as wide as the field, as far as expectation-maximisation can tell.
 
         Close pairings leave the length of the scale to the prior. One that is too wide stretches it.
@@ -147,12 +147,12 @@ class Swiss(AtTables):
             ratings = fit(results, field.remaining, prior_sd=spread)
         return ratings
 
-    def _ratings(self, field: Field, results: Sequence[Result]) -> dict[int, float]:
+    def _ratings(self, field: Draw, results: Sequence[Result]) -> dict[int, float]:
         if not (results or self.game.is_coop):
             return dict.fromkeys(field.remaining, CENTRE)
         return {player: round(one.rating, _DIGITS) for player, one in self._fit(field, results).items()}
 
-    def standings(self, field: Field, results: Sequence[Result]) -> SwissStandings:
+    def standings(self, field: Draw, results: Sequence[Result]) -> SwissStandings:
         counted = _counted(field, results)
         ratings, left = self._final_fit(field, counted), Counter[int]()
         for result in counted if self.game.is_coop else ():
@@ -174,7 +174,7 @@ class Swiss(AtTables):
         )
 
 
-def _counted(field: Field, results: Iterable[Result]) -> list[Result]:
+def _counted(field: Draw, results: Iterable[Result]) -> list[Result]:
     remaining = set(field.remaining)
     return [result for result in results if result.first in remaining and result.second in remaining]
 

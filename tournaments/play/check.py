@@ -12,10 +12,10 @@ from bots.faults import REPORTED, BotFault, Fault, FaultKind
 from bots.house import house_bundle, house_names
 from bots.limits import Limits
 from bots.machine_code import PYTHON_ONLY, file_with_machine_code
+from bots.overrides import Values
+from bots.sandbox.bot_process import BotProcess
 from bots.sandbox.process import Launcher
-from bots.sandbox.seat import Seat
 from bots.similarity.borrowing import MOST_TOKENS
-from bots.variants import Values
 from engines.protocol import GameInfo
 from engines.registry import all_games, plain_name
 from tournaments.play.deals import deal, derive
@@ -87,7 +87,7 @@ def identify(folder: Path, launcher: Launcher, limits: Limits, want_attributes: 
     """Only load the bot, to learn its game."""
     try:
         with closing(
-            Seat(launcher, folder, limits, want_fingerprint=True, want_attributes=want_attributes)
+            BotProcess(launcher, folder, limits, want_fingerprint=True, want_attributes=want_attributes)
         ) as seat:
             game = seat.await_ready()
     except BotFault as failure:

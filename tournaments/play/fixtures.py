@@ -11,7 +11,7 @@ from tournaments.play.deals import Deal, deal, deal_from, deal_number, derive
 from tournaments.play.results import Lineup, Result, points_and_margin
 
 
-class TermsError(UserError):
+class SettingsError(UserError):
     """The game cannot be played on the terms asked for."""
 
 
@@ -89,15 +89,15 @@ def with_stranger(
     return Fixture(seats, root, label, Lineup.STRANGER, lead_seat, table.variant)
 
 
-def check_tables(game: GameInfo, sizes: Iterable[int], variant: str = "") -> None:
+def require_tables(game: GameInfo, sizes: Iterable[int], variant: str = "") -> None:
     """With no sizes, the variant must exist at all of the game's."""
     sizes = set(sizes) or set(game.table_sizes)
     if wrong := sizes - set(game.table_sizes):
         allowed = " or ".join(map(str, game.table_sizes))
-        raise TermsError(f"{game.title} has no table of {min(wrong)}: it is for {allowed} players.")
+        raise SettingsError(f"{game.title} has no table of {min(wrong)}: it is for {allowed} players.")
     for size in sorted(sizes):
         if Table(size, variant) not in game.tables:
             names = [table.variant for table in game.tables if table.players == size and table.variant]
             where = f" for {size} players" if game.is_coop else ""
             allowed = " or ".join([*names, "no variant"])
-            raise TermsError(f"{game.title} has no {variant[:20]} variant{where}. Name {allowed}.")
+            raise SettingsError(f"{game.title} has no {variant[:20]} variant{where}. Name {allowed}.")

@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from bots.limits import Limits
+from bots.overrides import Overrides
 from bots.sandbox.portable import PortableLauncher
 from bots.sandbox.process import Launcher, SandboxError
-from bots.variants import Variant
 from tournaments.play.cores import cores_for, pin, pool_size
 from tournaments.play.deals import Deal
 from tournaments.play.referee import play
@@ -32,11 +32,11 @@ class Task(NamedTuple):
     deal: Deal
     folders: Sequence[Path]
     untimed: Collection[int] = ()
-    variants: Sequence[Variant] = ()
+    overrides: Sequence[Overrides] = ()
     profiled: Collection[int] = ()
 
     def play(self, launcher: Launcher, limits: Limits) -> Report:
-        return play(self.deal, self.folders, launcher, limits, self.untimed, self.variants, self.profiled)
+        return play(self.deal, self.folders, launcher, limits, self.untimed, self.overrides, self.profiled)
 
 
 # Far enough ahead that one slow match does not leave the other cores idle.

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from bots.faults import REPORTED, BotFault, Fault, wrong_game_message
 from bots.limits import Limits
+from bots.overrides import AS_WRITTEN, Overrides
+from bots.sandbox.bot_process import BotProcess
 from bots.sandbox.process import Launcher
-from bots.sandbox.seat import Seat
-from bots.variants import AS_WRITTEN, Variant
 from engines import IllegalAction
 from engines.protocol import Game, State
 from engines.registry import all_games, find_game
@@ -24,7 +24,7 @@ def play(
     launcher: Launcher,
     limits: Limits,
     untimed: Collection[int] = (),
-    variants: Sequence[Variant] = (),
+    overrides: Sequence[Overrides] = (),
     profiled: Collection[int] = (),
 ) -> Report:
     """`folders` holds each seat's bot. The platform's own failure raises; a bot's is in the report.
@@ -38,7 +38,7 @@ def play(
     cpu_seconds = [0.0] * len(folders)
     fault = None
     with ExitStack() as stack:
-        sit = partial(Seat, launcher, limits=limits, game=game.name, history=history)
+        sit = partial(BotProcess, launcher, limits=limits, game=game.name, history=history)
         seats = [
             stack.enter_context(
                 closing(
@@ -47,7 +47,7 @@ def play(
                         number=number,
                         seed=seed,
                         is_timed=number not in untimed,
-                        variant=variants[number] if variants else AS_WRITTEN,
+                        overrides=overrides[number] if overrides else AS_WRITTEN,
                         want_profile=number in profiled,
                     )
                 )
@@ -97,7 +97,7 @@ def resume(game: Game[State], setup: str, actions: Sequence[str]) -> tuple[State
     return state, history
 
 
-def await_game(seat: Seat, game: Game[State]) -> None:
+def await_game(seat: BotProcess, game: Game[State]) -> None:
     if (claimed := seat.await_ready()) != game.name:
         detail = f'It says game = "{claimed[:40]}", but this is a game of {game.name}.'
         kind, message = REPORTED["no_game"]
@@ -106,7 +106,7 @@ def await_game(seat: Seat, game: Game[State]) -> None:
         raise BotFault(Fault(seat.number, kind, message, detail))
 
 
-def ask(seat: Seat, game: Game[State], state: State, history: Sequence[str]) -> str:
+def ask(seat: BotProcess, game: Game[State], state: State, history: Sequence[str]) -> str:
     """The seat's legal action, or `BotFault`."""
     view = game.view(state)
     answer = seat.choose(view, history, hides_nothing=view is state)

@@ -7,23 +7,23 @@ from collections.abc import Iterable
 
 from bots.words import counted
 from engines.protocol import GameInfo, Table
-from tournaments.play.fixtures import TermsError, check_tables
+from tournaments.play.fixtures import SettingsError, require_tables
 
 
 def find_table(game: GameInfo, players: int, limit: int | None = None, variant: str = "") -> Table:
     """By its limit, or else by its variant."""
-    check_tables(game, [players], variant)
+    require_tables(game, [players], variant)
     if limit is None:
         return Table(players, variant)
     found = {known: table for table, known in game.limits.items() if table.players == players}
     if not found:
-        raise TermsError(f"{game.title} has no limit to set. Leave it out.")
+        raise SettingsError(f"{game.title} has no limit to set. Leave it out.")
     if limit not in found:
-        raise TermsError(
+        raise SettingsError(
             f"A table of {players} has {min(found)} to {max(found)} {game.limited}s, not {limit}."
         )
     if variant not in ("", found[limit].variant):
-        raise TermsError(f"The limit on {game.limited}s settles the variant. Give only one of the two.")
+        raise SettingsError(f"The limit on {game.limited}s settles the variant. Give only one of the two.")
     return found[limit]
 
 
@@ -39,7 +39,9 @@ def find_tables(game: GameInfo, pairs: Iterable[tuple[int, int | str]]) -> list[
 def parse_table(game: GameInfo, text: str) -> Table:
     players, _, limit = (part.strip() for part in text[:40].partition(":"))
     if not players.isdecimal():
-        raise TermsError(f"{text[:40]!r} is not a table. Write one like {table_code(game, game.tables[-1])}.")
+        raise SettingsError(
+            f"{text[:40]!r} is not a table. Write one like {table_code(game, game.tables[-1])}."
+        )
     return find_tables(game, [(int(players), int(limit) if limit.isdecimal() else limit)])[0]
 
 

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 CENTRE = 1500.0
 ELO_PER_LOGIT = 400 / math.log(10)
 PRIOR_SD = 800.0
-# About how far a pin may be off, beside its neighbours: a standard error in `benchmarks.ruler`.
-PIN_ERROR = 25.0
+# About how far a pin may be off, beside its neighbours: a standard error in `benchmarks.anchors`.
+ANCHOR_ERROR = 25.0
 # A 95% interval reaches this many standard errors to either side.
 Z_95 = NormalDist().inv_cdf(0.975)
 
@@ -31,7 +31,7 @@ class Estimate:
     linked: bool = True
 
     @classmethod
-    def pinned(cls, rating: float) -> Self:
+    def anchored(cls, rating: float) -> Self:
         return cls(rating, rating, rating, games=0)
 
     @property
@@ -46,7 +46,7 @@ class Estimate:
         """That it is the stronger, if the two were measured apart. `Ratings` knows better."""
         weaker, stronger = sorted([self, other], key=lambda estimate: estimate.rating)
         arms = stronger.rating - stronger.low, weaker.high - weaker.rating
-        doubt = math.hypot(*(arm / Z_95 or PIN_ERROR for arm in arms))
+        doubt = math.hypot(*(arm / Z_95 or ANCHOR_ERROR for arm in arms))
         return NormalDist(other.rating, doubt).cdf(self.rating)
 
 
@@ -70,7 +70,7 @@ def fit(
     players: Iterable[int] = (),
     anchor: int | None = None,
     prior_sd: float = PRIOR_SD,
-    pins: Mapping[int, float] | None = None,
+    anchors: Mapping[int, float] | None = None,
 ) -> "Ratings":
     """Rate everyone in `players` or in a result. `results` is read once, and its order changes nothing.
 
@@ -83,5 +83,5 @@ def fit(
 
     if not 0 < prior_sd < math.inf:
         raise ValueError(f"prior_sd must be a finite number of Elo points above 0, not {prior_sd}.")
-    pinned = {**(pins or {}), **({} if anchor is None else {anchor: CENTRE})}
-    return Ratings(results, list(players), pinned, prior_sd)
+    anchored = {**(anchors or {}), **({} if anchor is None else {anchor: CENTRE})}
+    return Ratings(results, list(players), anchored, prior_sd)

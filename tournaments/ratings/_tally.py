@@ -99,19 +99,19 @@ def add_up(places: Ints, values: Floats, length: int) -> Floats:
     return np.bincount(places.ravel(), values.ravel(), length).astype(np.float64, copy=False)
 
 
-def tally(results: Iterable[Result], also: Sequence[int], pins: Mapping[int, float]) -> Matches:
+def tally(results: Iterable[Result], also: Sequence[int], anchors: Mapping[int, float]) -> Matches:
     """Count the rated matches. The players in `also` and `pins` get a place even if they have none."""
     rows, decks, unrated = _read(results)
-    others = np.array([*pins, *also, *unrated], dtype=np.int64)
+    others = np.array([*anchors, *also, *unrated], dtype=np.int64)
     players, places = _number(np.concatenate([rows["first"], rows["second"], others]))
     count = len(players)
-    first, second, pinned, _ = np.split(places, np.cumsum([len(rows), len(rows), len(pins)]))
+    first, second, anchored, _ = np.split(places, np.cumsum([len(rows), len(rows), len(anchors)]))
     duel = rows["deck"] == _NO_DECK
     played = np.bincount(first, minlength=count) + np.bincount(second[duel], minlength=count)
 
     size = count + len(decks)
     side_of, offset_of = np.arange(size), np.zeros(size)
-    side_of[pinned], offset_of[pinned] = pinned.min(initial=size), list(pins.values())
+    side_of[anchored], offset_of[anchored] = anchored.min(initial=size), list(anchors.values())
     # A duel between two pinned players tells nothing.
     telling = ~duel | (side_of[first] != side_of[second])
     first, second, duel = first[telling], second[telling], duel[telling]

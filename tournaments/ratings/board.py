@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from tournaments.ratings import Estimate
-from tournaments.ratings.ruler import Track
+from tournaments.ratings.anchors import RatingPool
 
 # The name of one of the export's columns goes on with the ruler, so that no row has to be there to carry it.
-RULER = "ruler="
+ANCHORS = "ruler="
 # The ending of the columns that say who is listed.
 STANDING = "standing"
 # The ending of the columns that say which house bot a version is built on.
@@ -22,7 +22,7 @@ SETTLED, PROVISIONAL, UNLISTED = "settled", "provisional", "unlisted"
 class Board:
     """Bots go by their labels here."""
 
-    tracks: list[Track]
+    pools: list[RatingPool]
     # Of those on the leaderboard.
     standings: dict[str, str] = field(default_factory=dict)
     # Of those that are built on a house bot.
@@ -31,17 +31,17 @@ class Board:
     def standing(self, label: str) -> str:
         return self.standings.get(label, UNLISTED)
 
-    def ruler_text(self) -> str:
+    def anchors_text(self) -> str:
         """It names the pinned bots that are listed, since those need not have played."""
-        tracks = {track.lineup: track.as_json() for track in self.tracks}
-        return json.dumps({"tracks": tracks, "listed": sorted(self.standings.keys() & self.tracks[0].bots)})
+        pools = {pool.lineup: pool.as_json() for pool in self.pools}
+        return json.dumps({"tracks": pools, "listed": sorted(self.standings.keys() & self.pools[0].bots)})
 
     @classmethod
-    def parse(cls, ruler_text: str) -> Self:
-        """`ValueError` unless `ruler_text` wrote it."""
+    def parse(cls, anchors_text: str) -> Self:
+        """`ValueError` unless `anchors_text` wrote it."""
         try:
-            ruler = json.loads(ruler_text)
-            main, *others = (Track.from_json(*track) for track in ruler["tracks"].items())
+            ruler = json.loads(anchors_text)
+            main, *others = (RatingPool.from_json(*pool) for pool in ruler["tracks"].items())
             return cls([main, *others], {label: SETTLED for label in main.bots if label in ruler["listed"]})
         except (TypeError, KeyError, AttributeError, OverflowError, RecursionError) as error:
             raise ValueError(error) from None

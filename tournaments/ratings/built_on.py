@@ -6,12 +6,12 @@ from functools import partial
 from bots.house import PREFIX, house_bundle, house_names, is_listed
 from bots.similarity.borrowing import Files, Origin, origin_among
 from engines.protocol import GameInfo
-from tournaments.ratings.ruler import tracks_of
+from tournaments.ratings.anchors import pools_of
 
 
 def ratings_to_beat(game: GameInfo) -> dict[str, float]:
     """Those of the named house bots that are stronger than the anchor, by label and the weakest first."""
-    fixed = tracks_of(game)[0].bots
+    fixed = pools_of(game)[0].bots
     return {
         PREFIX + name: fixed[name]
         for name in sorted(filter(is_listed, fixed), key=fixed.__getitem__)

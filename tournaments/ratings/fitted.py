@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from tournaments.play.results import Result
-from tournaments.ratings import CENTRE, ELO_PER_LOGIT, PIN_ERROR, Estimate
+from tournaments.ratings import ANCHOR_ERROR, CENTRE, ELO_PER_LOGIT, Estimate
 from tournaments.ratings._model import most_likely_strengths
 from tournaments.ratings._tally import Floats, Ints, Matches, Sparse, tally
 from tournaments.ratings._uncertainty import Uncertainty
@@ -17,19 +17,19 @@ class Ratings(Mapping[int, Estimate]):
     """By player. `fit` makes it."""
 
     def __init__(
-        self, results: Iterable[Result], listed: Sequence[int], pins: Mapping[int, float], prior_sd: float
+        self, results: Iterable[Result], listed: Sequence[int], anchors: Mapping[int, float], prior_sd: float
     ) -> None:
-        offsets = {player: (rating - CENTRE) / ELO_PER_LOGIT for player, rating in pins.items()}
+        offsets = {player: (rating - CENTRE) / ELO_PER_LOGIT for player, rating in anchors.items()}
         matches = tally(results, listed, offsets)
         players = matches.players.tolist()
         self._places = {player: place for place, player in enumerate(players)}
         # A lone pin only says where the scale begins.
-        self._measured_pins = set(pins) if len(pins) > 1 else set()
+        self._measured_anchors = set(anchors) if len(anchors) > 1 else set()
         self._estimates: dict[int, Estimate] = {}
         if not players:
             return
 
-        origins, linked = _origins(matches, listed, pins)
+        origins, linked = _origins(matches, listed, anchors)
         precision = (ELO_PER_LOGIT / prior_sd) ** 2
         strengths = most_likely_strengths(matches, precision)
         self._uncertainty = Uncertainty(matches, strengths, precision, origins, linked)
@@ -38,7 +38,7 @@ class Ratings(Mapping[int, Estimate]):
         elos = CENTRE + ELO_PER_LOGIT * (self._log_odds + np.stack([np.zeros_like(below), -below, above]))
         rows = zip(players, elos.T.tolist(), matches.played.tolist(), linked.tolist(), strict=True)
         for player, figures, played, is_linked in rows:
-            rating, low, high = [pins[player]] * 3 if player in pins else figures
+            rating, low, high = [anchors[player]] * 3 if player in anchors else figures
             self._estimates[player] = Estimate(rating, low, high, played, is_linked)
 
     def __getitem__(self, player: int) -> Estimate:
@@ -56,10 +56,13 @@ class Ratings(Mapping[int, Estimate]):
             return [None] * len(order)
         places = self._places_of(order)
         leads = -np.diff(self._log_odds[places])
-        pins = (
-            np.array([player in self._measured_pins for player in order]) * (PIN_ERROR / ELO_PER_LOGIT) ** 2
+        anchors = (
+            np.array([player in self._measured_anchors for player in order])
+            * (ANCHOR_ERROR / ELO_PER_LOGIT) ** 2
         )
-        chances = self._uncertainty.chances_of_leads(places[:-1], places[1:], leads, pins[:-1] + pins[1:])
+        chances = self._uncertainty.chances_of_leads(
+            places[:-1], places[1:], leads, anchors[:-1] + anchors[1:]
+        )
         return [*chances, None]
 
     def errors(self, players: Sequence[int]) -> Floats:
@@ -71,15 +74,15 @@ class Ratings(Mapping[int, Estimate]):
 
 
 def _origins(
-    matches: Matches, listed: Sequence[int], pins: Mapping[int, float]
+    matches: Matches, listed: Sequence[int], anchors: Mapping[int, float]
 ) -> tuple[Sparse, NDArray[np.bool_]]:
     """For each group, the weights of the sides whose mean is at 1500; and which players are linked."""
     groups = matches.groups[matches.player_sides]
     averaged = np.isin(matches.players, listed) if listed else np.ones(len(groups), dtype=bool)
-    if pins:
-        is_pinned = np.isin(matches.players, list(pins))
-        linked = groups == groups[is_pinned][0]
-        averaged[linked] = is_pinned[linked]
+    if anchors:
+        is_anchor = np.isin(matches.players, list(anchors))
+        linked = groups == groups[is_anchor][0]
+        averaged[linked] = is_anchor[linked]
     else:
         # The group with most players. One player is no group: it has nobody to be measured against.
         sizes = np.bincount(groups, averaged)

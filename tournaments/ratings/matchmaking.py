@@ -52,7 +52,7 @@ class Contender:
     is_table: bool = False
 
     @property
-    def is_pinned(self) -> bool:
+    def is_anchor(self) -> bool:
         return not self.estimate.reach
 
 
@@ -60,15 +60,15 @@ def is_provisional(fresh_games: int) -> bool:
     return fresh_games < PLACEMENT_GAMES
 
 
-def lowest_mark(field: Sequence[Contender]) -> float:
+def lowest_anchor(field: Sequence[Contender]) -> float:
     """The rating of the easiest opponent that the house has."""
     marks = [one for one in field if one.is_table] or [one for one in field if one.author is None]
     return min((one.estimate.rating for one in marks if one.estimate.linked), default=-math.inf)
 
 
-def is_below_scale(found: Estimate, lowest_mark: float) -> bool:
+def is_below_scale(found: Estimate, lowest_anchor: float) -> bool:
     """Losses to strong opponents alone do not show that, and a pinned bot was measured at length."""
-    return found.rating < lowest_mark - _WIDEST_GAP and found.rating < found.high < lowest_mark
+    return found.rating < lowest_anchor - _WIDEST_GAP and found.rating < found.high < lowest_anchor
 
 
 def placement(newcomer: Contender, opponents: Sequence[Contender], count: int, rng: Random) -> list[int]:
@@ -89,13 +89,13 @@ def placement(newcomer: Contender, opponents: Sequence[Contender], count: int, r
         # Lots are drawn among equals, such as tables that were never measured.
         return min(pool, key=lambda other: distance(other) + rng.random()).player
 
-    pinned = [other for other in house if other.is_pinned]
+    anchored = [other for other in house if other.is_anchor]
     chosen = []
     # In no order of strength, in case the last are not played.
     for turn, part in enumerate(rng.sample(range(count), count) if allowed else ()):
         # The first pair links it to the scale for good.
         is_first = turn == 0 and not found.games
-        pool = (pinned if is_first else allowed if turn % 2 else house) or allowed
+        pool = (anchored if is_first else allowed if turn % 2 else house) or allowed
         chosen.append(nearest(pool, spread.inv_cdf((part + rng.uniform(0.05, 0.95)) / count)))
     return chosen
 
@@ -134,16 +134,16 @@ class _Forecast:
         self._ratings = np.array([one.estimate.rating for one in field])
         self._games = np.array([one.estimate.games for one in field])
         self._is_table = np.array([one.is_table for one in field], dtype=bool)
-        self._is_pinned = np.array([one.is_pinned for one in field], dtype=bool)
-        lowest = lowest_mark(field)
+        self._is_anchor = np.array([one.is_anchor for one in field], dtype=bool)
+        lowest = lowest_anchor(field)
         self._is_below_scale = np.array([is_below_scale(one.estimate, lowest) for one in field], dtype=bool)
         is_coop = self._is_table.any()
-        self._only_opposes = self._is_table if is_coop else self._is_pinned
+        self._only_opposes = self._is_table if is_coop else self._is_anchor
         # Games against a near mark are sure to narrow an interval, however many others have told nothing.
-        marks = self._ratings[self._only_opposes & self._is_pinned]
+        marks = self._ratings[self._only_opposes & self._is_anchor]
         ends = np.array([(one.estimate.low, one.estimate.high) for one in field]).reshape(-1, 2)
         is_near = ((ends[:, :1] - _WIDEST_GAP < marks) & (marks < ends[:, 1:] + _WIDEST_GAP)).any(axis=1)
-        self._is_near_a_mark = is_near & ~self._is_below_scale & ~self._only_opposes
+        self._is_near_an_anchor = is_near & ~self._is_below_scale & ~self._only_opposes
         # Those of one camp do not meet. In duels, each house bot is a camp of its own.
         authors = [-1 - place if one.author is None else one.author for place, one in enumerate(field)]
         self._camps = self._is_table if is_coop else np.array(authors)
@@ -155,7 +155,7 @@ class _Forecast:
     def wanting_reaches(self) -> Floats:
         """Of each bot's interval, or 0 if it wants no more games."""
         reaches = self._reach_per_error * np.sqrt(self._variances.clip(0))
-        may_ask = self._has_room(MAX_GAMES) | self._is_near_a_mark
+        may_ask = self._has_room(MAX_GAMES) | self._is_near_an_anchor
         return np.where((reaches > NARROW) & may_ask, reaches, 0)
 
     def give_up(self, bot: int) -> None:
@@ -209,5 +209,5 @@ class _Forecast:
 
     def _table_links(self) -> Places:
         """Every bot at every table that has yet to be measured."""
-        bots, tables = np.flatnonzero(~self._is_table), np.flatnonzero(self._is_table & ~self._is_pinned)
+        bots, tables = np.flatnonzero(~self._is_table), np.flatnonzero(self._is_table & ~self._is_anchor)
         return np.stack([np.repeat(bots, len(tables)), np.tile(tables, len(bots))])

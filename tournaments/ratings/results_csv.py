@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from tournaments.play.results import Lineup, Result
-from tournaments.ratings.board import BUILT_ON, PROVISIONAL, RULER, SETTLED, STANDING, Board
+from tournaments.ratings.board import ANCHORS, BUILT_ON, PROVISIONAL, SETTLED, STANDING, Board
 from tournaments.sheets import BadSheet, NoHeader, Sheet, name_in, read_sheet, sheet_text
 
 # Twice as many as the largest site that the fit is measured for.
@@ -136,13 +136,13 @@ def _team_game(first: int, second: int, cells: Mapping[str, str], row: int) -> R
 
 def _board(header: Sequence[str]) -> Board | None:
     names = [cell.strip().casefold() for cell in header]
-    ruler = next((name for name in names if name.startswith(RULER)), "")
+    ruler = next((name for name in names if name.startswith(ANCHORS)), "")
     has_standings = not _STANDINGS.keys().isdisjoint(names)
     if not (ruler or has_standings):
         return None
     with suppress(ValueError):
         if has_standings:
-            return Board.parse(ruler.removeprefix(RULER))
+            return Board.parse(ruler.removeprefix(ANCHORS))
     raise BadSheet(
         "This is a leaderboard's export, but one of the last columns' headers has been changed or deleted. "
         "They hold the scale and say who is listed. Download the file again."

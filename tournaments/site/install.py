@@ -13,7 +13,7 @@ from bots.site.models import Author, Bot, StoredBundle, Version
 from engines.protocol import Game, State
 from engines.registry import all_games
 from tournaments.play import replays
-from tournaments.site.jobs import queue
+from tournaments.site import queue
 from tournaments.site.ladder.fitting import notice_new_scales
 from tournaments.site.ladder.labelling import label_stored_versions
 from tournaments.site.models import Job, SiteGame, Tournament
@@ -48,7 +48,9 @@ def _install_games() -> None:
         has_new_rules = not SiteGame.objects.filter(game=game.name, rules_version=game.rules_version).exists()
         SiteGame.objects.update_or_create(game=game.name, defaults=running)
         # A table cannot go on under other rules than it began with.
-        Job.objects.filter(table__game=game.name).exclude(table__rules_version=game.rules_version).delete()
+        Job.objects.filter(human_game__game=game.name).exclude(
+            human_game__rules_version=game.rules_version
+        ).delete()
         for name in house_names(game.name):
             _install_house_bot(house, game, name, has_new_rules)
     notice_new_scales()

@@ -8,13 +8,14 @@ from arena.accounts import access
 from arena.accounts.access import Request
 from arena.api.schemas import one_of
 from arena.operations.address import site_address
+from arena.services.documents import debug_command
 from bots.analysts import Blame, Judgement
 from tournaments.play.analysis import summary, turning_point
 from tournaments.play.replays import Json
-from tournaments.site.history import analyses
-from tournaments.site.history.analyses import Stage, Subject
-from tournaments.site.history.losses import OwnMistake, Review
-from tournaments.site.jobs.waiting import Place
+from tournaments.site.games import analyses
+from tournaments.site.games.analyses import Stage, Subject
+from tournaments.site.games.losses import OwnMistake, Review
+from tournaments.site.queue.waiting import QueueStatus
 
 
 class MistakeOut(Schema):
@@ -29,7 +30,7 @@ class MistakeOut(Schema):
 
 class _ProgressOut(Schema):
     status: Annotated[str, one_of(Stage)]
-    queue: Place | None
+    queue: QueueStatus | None
     summary: str = Field(description="Where the game turned. Empty until it is `done`.")
 
 
@@ -65,7 +66,7 @@ def analysis_json(request: HttpRequest, subject: Subject) -> Json:
     """Shaped like `AnalysisOut`."""
     progress = analyses.progress_of(subject)
     error = progress.error if request.user.is_staff else ""
-    shown: Json = {"status": progress.stage, "queue": progress.place, "summary": "", "error": error}
+    shown: Json = {"status": progress.stage, "queue": progress.queue_status, "summary": "", "error": error}
     if (found := progress.analysis) is None:
         return shown
     report = access.finished_report(request.user, subject, with_logs=False)
@@ -77,14 +78,6 @@ def mistake_url(request: HttpRequest, own: OwnMistake) -> str:
     return f"{site_address(request)}{own.match.get_absolute_url()}#{own.mistake.index}"
 
 
-def debug_command(request: HttpRequest, own: OwnMistake, counts_from_one: bool = False) -> str:
-    """Pages number actions from 1, and the API from 0."""
-    bot = own.match.seats[own.mistake.seat].bot
-    address = site_address(request) + own.match.get_absolute_url()
-    which = f"--action {own.mistake.index + 1}" if counts_from_one else f"--at {own.mistake.index}"
-    return f"arena debug {address} {bot if bot.is_house else 'mine.py'} {which}"
-
-
 def review_json(request: Request, review: Review) -> Json:
     """Shaped like `ReviewOut`."""
     return {
@@ -92,7 +85,7 @@ def review_json(request: Request, review: Review) -> Json:
             {
                 "match": loss.match.pk,
                 "status": loss.progress.stage,
-                "queue": loss.progress.place,
+                "queue": loss.progress.queue_status,
                 "summary": loss.summary,
             }
             for loss in review.losses

@@ -8,8 +8,8 @@ from tournaments.formats.gauntlet import Gauntlet
 from tournaments.formats.milestones import Judgement, Matchup, Score
 from tournaments.play.replays import Json
 from tournaments.play.table_names import table_pair
+from tournaments.site.contests import references
 from tournaments.site.models import Tournament
-from tournaments.site.organising import references
 
 
 class MatchupOut(Schema):
@@ -38,7 +38,7 @@ class GauntletOut(Schema):
     scorecards: list[ScorecardOut]
 
 
-class MarkOut(Schema):
+class GradeOut(Schema):
     """A student's, or that of an entry which gives no student their mark."""
 
     user: int | None = Field(None, alias="student.pk")
@@ -46,11 +46,13 @@ class MarkOut(Schema):
     full_name: str | None = Field(None, alias="student.full_name")
     section: str | None = Field(None, alias="student.section")
     author: str = Field(alias="author_name")
-    version: int | None = Field(None, alias="marked.entry.version_id")
+    version: int | None = Field(None, alias="graded.entry.version_id")
     tournament: int | None = Field(
-        None, alias="marked.place.pk", description="Or the extension, if it counts."
+        None, alias="graded.played_in.pk", description="Or the extension, if it counts."
     )
-    mark: float | None = Field(description="An assignment's points, or else the percentage scored.")
+    mark: float | None = Field(
+        alias="grade", description="An assignment's points, or else the percentage scored."
+    )
     in_doubt: bool = Field(alias="is_in_doubt")
     final: bool = Field(alias="is_final")
     note: str

@@ -7,9 +7,9 @@ from arena.accounts import access
 from arena.api.schemas import Context, Moment, Name, one_of
 from bots.site.models import Bot, Version
 from tournaments.formats.standings import WinRate
-from tournaments.site.jobs.waiting import Place, place_for
-from tournaments.site.ladder import places
-from tournaments.site.organising.in_time import Prospect, prospects_of
+from tournaments.site.contests.deadlines import Eligibility, eligibility_of
+from tournaments.site.ladder import membership
+from tournaments.site.queue.waiting import QueueStatus, queue_status_for
 
 
 class BotOut(Schema):
@@ -43,7 +43,7 @@ class BotDetailOut(BotOut):
 
     @staticmethod
     def resolve_ladder_note(bot: Bot, context: Context) -> str:
-        return places.standing_of(bot) if access.sees_secrets(context["request"].user, bot) else ""
+        return membership.standing_of(bot) if access.sees_secrets(context["request"].user, bot) else ""
 
 
 class VersionOut(Schema):
@@ -61,7 +61,7 @@ class VersionOut(Schema):
     built_on: str | None = Field(description="The house bot whose code it holds, such as house:master.")
     active: bool
     created_at: Moment
-    queue: Place | None
+    queue: QueueStatus | None
     sent_by: str | None = Field(description="For its author and the staff: the account that sent it.")
 
     @staticmethod
@@ -91,18 +91,18 @@ class VersionOut(Schema):
         return version.bot.active_id == version.pk
 
     @staticmethod
-    def resolve_queue(version: Version) -> Place | None:
-        return place_for(version=version) if version.status == Version.Status.PENDING else None
+    def resolve_queue(version: Version) -> QueueStatus | None:
+        return queue_status_for(version=version) if version.status == Version.Status.PENDING else None
 
 
 class VersionDetailOut(VersionOut):
-    tournaments: list[Prospect] = Field(
+    tournaments: list[Eligibility] = Field(
         description="For its author: the tournaments that it plays in, and those that it misses, with why."
     )
 
     @staticmethod
-    def resolve_tournaments(version: Version, context: Context) -> list[Prospect]:
-        return prospects_of(version) if access.sees_secrets(context["request"].user, version.bot) else []
+    def resolve_tournaments(version: Version, context: Context) -> list[Eligibility]:
+        return eligibility_of(version) if access.sees_secrets(context["request"].user, version.bot) else []
 
 
 class RecordOut(Schema):

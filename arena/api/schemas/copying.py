@@ -5,8 +5,8 @@ from ninja import Field, Schema
 
 from arena.api.schemas import Name, one_of
 from bots.similarity.passages import Passage
-from tournaments.site.history.analyses import Stage
-from tournaments.site.organising.copying import Entry
+from tournaments.site.contests.copying import Entry
+from tournaments.site.games.analyses import Stage
 
 
 class ComparedEntryOut(Schema):

@@ -121,7 +121,7 @@ class FailedJobOut(Schema):
     game: str
     match: int | None = Field(description="It is null for a sealed game too.")
     version: int | None = Field(alias="version_id")
-    table: int | None = Field(alias="table_id")
+    table: int | None = Field(alias="human_game_id")
     tournament: int | None = Field(alias="tournament_id")
     failures: int
     set_aside: bool = Field(alias="is_set_aside")

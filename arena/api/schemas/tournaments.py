@@ -12,16 +12,16 @@ from bots.site.versions import versions_by_id
 from engines.protocol import Table
 from tournaments.formats import FORMATS
 from tournaments.formats.knockout import KnockoutStandings
+from tournaments.formats.match_ups import MatchUp
 from tournaments.formats.series import SeriesScore
 from tournaments.formats.sprt import Verdict
 from tournaments.formats.standings import CoopCell, DuelCell, WinRate
-from tournaments.formats.ties import Tie
 from tournaments.play.replays import Json
 from tournaments.play.table_names import table_pair
-from tournaments.site.history.verdicts import verdict_of
+from tournaments.site.contests import grading, revealing
+from tournaments.site.contests.forecast import Cost, Fit, Forecast
+from tournaments.site.contests.verdicts import verdict_of
 from tournaments.site.models import Entrant, Tournament, known_game
-from tournaments.site.organising import marking, revealing
-from tournaments.site.organising.forecast import Cost, Fit, Forecast
 
 
 def ranked(version: Version, **figures: object) -> Json:
@@ -85,7 +85,7 @@ class EntrantOut(Schema):
     author: Name = Field(alias="bot.author")
     bot: int = Field(alias="bot_id")
     version: int | None = Field(alias="version_id")
-    pinned: bool = Field(alias="is_pinned", description="The organiser named this very version.")
+    pinned: bool = Field(alias="is_locked", description="The organiser named this very version.")
     seed: int | None = Field(description="In a knockout that has started.")
     disqualified: bool = Field(alias="is_disqualified")
     reason: str
@@ -162,22 +162,26 @@ class TournamentOut(TournamentBriefOut):
     series: SeriesScore | None = Field(None, alias="summary.series")
     against: list[int | None] = Field(description="A gauntlet's references, with null for a hidden one.")
     gauntlet: GauntletOut | None
-    ties: list[Tie] | None = Field(description="Players are versions' ids, and games are matches' ids.")
+    ties: list[MatchUp] | None = Field(description="Players are versions' ids, and games are matches' ids.")
 
     @staticmethod
     def resolve_verdict(tournament: Tournament) -> Verdict | None:
         return verdict_of(tournament)
 
     @staticmethod
-    def resolve_ties(tournament: Tournament) -> list[Tie] | None:
+    def resolve_ties(tournament: Tournament) -> list[MatchUp] | None:
         if not (
             tournament.summary.get("ties") and isinstance(table := tournament.standings, KnockoutStandings)
         ):
             return None
         ids = revealing.match_ids(tournament)
         return [
-            replace(tie, games=[ids[at] for at in tie.games], deciding=[ids[at] for at in tie.deciding])
-            for tie in table.ties
+            replace(
+                match_up,
+                games=[ids[at] for at in match_up.games],
+                deciding=[ids[at] for at in match_up.deciding],
+            )
+            for match_up in table.ties
         ]
 
     @staticmethod
@@ -211,7 +215,7 @@ class TournamentDetailOut(TournamentOut):
 
     @staticmethod
     def resolve_same_as(tournament: Tournament, context: Context) -> dict[int, list[str]] | None:
-        return marking.lookalikes(tournament) if access.sees_all(context["request"].user) else None
+        return grading.lookalikes(tournament) if access.sees_all(context["request"].user) else None
 
 
 class SwissOut(Schema):

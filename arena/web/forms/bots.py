@@ -11,7 +11,7 @@ from arena.web.forms.base import (
     yes_or_no,
 )
 from bots.site.models import Bot
-from tournaments.site.organising import setup
+from tournaments.site.contests import setup
 
 
 class UploadForm(Form):

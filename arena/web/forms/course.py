@@ -5,7 +5,7 @@ from django.conf import settings
 from django.core import signing
 from django.core.exceptions import ValidationError
 
-from arena.course.columns import Field
+from arena.course.columns import ColumnKind
 from arena.course.grids import Grid
 from arena.course.reading import Choices, Reading
 from arena.course.teams import LONGEST_TEAM_NAME
@@ -75,13 +75,13 @@ class ReadingForm(Form):
         headings = [
             (at, text[:_LONGEST_HEADING] or f"Column {at}") for at, text in enumerate(reading.header, 1)
         ]
-        for name in Field:
+        for name in ColumnKind:
             form.fields[name].widget = forms.Select(choices=[("", "None"), *headings])
         return form
 
     @property
     def menus(self) -> list[forms.BoundField]:
-        return [self[name] for name in Field]
+        return [self[name] for name in ColumnKind]
 
     def choices(self) -> Choices:
         """Another sheet, or another row of headings, has other columns, so those are guessed afresh."""
@@ -90,11 +90,13 @@ class ReadingForm(Form):
         ticks = {name: sent[name] for name in ("skip_unnumbered", "groups_are_sections")}
         if not sent["shown"].startswith(f"{sheet} "):
             return Choices(sheet, **ticks)
-        columns = {name: sent[name] for name in Field} if sent["shown"] == f"{sheet} {row}" else {}
+        columns = {name: sent[name] for name in ColumnKind} if sent["shown"] == f"{sheet} {row}" else {}
         return Choices(sheet, row, columns, **ticks)
 
 
-ReadingForm.base_fields.update({name: forms.CharField(label=name.label, required=False) for name in Field})
+ReadingForm.base_fields.update(
+    {name: forms.CharField(label=name.label, required=False) for name in ColumnKind}
+)
 
 
 class LinksForm(Form):

@@ -10,7 +10,7 @@ from bots.site.models import Version
 from bots.site.versions import versions_by_id
 from tournaments.formats.bracket import THIRD_PLACE
 from tournaments.formats.knockout import KnockoutStandings
-from tournaments.formats.ties import Tie
+from tournaments.formats.match_ups import MatchUp
 from tournaments.site.models import Tournament
 
 register = template.Library()
@@ -21,7 +21,7 @@ _PODIUM = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Side:
+class Contestant:
     version: Version | None
     seed: int | None
     score: float
@@ -30,8 +30,8 @@ class Side:
 
 @dataclass(frozen=True, slots=True)
 class Box:
-    tie: Tie
-    sides: list[Side]
+    match_up: MatchUp
+    sides: list[Contestant]
 
     @property
     def is_empty(self) -> bool:
@@ -42,42 +42,48 @@ class Box:
         return next((side.version for side in self.sides if side.has_won), None)
 
 
-def boxes(ties: Sequence[Tie]) -> list[Box]:
-    versions = versions_by_id({player for tie in ties for player in tie.players if player})
+def boxes(ties: Sequence[MatchUp]) -> list[Box]:
+    versions = versions_by_id({player for match_up in ties for player in match_up.players if player})
     return [
         Box(
-            tie,
+            match_up,
             [
-                Side(versions.get(player or 0), seed, score, player is not None and player == tie.winner)
-                for player, seed, score in zip(tie.players, tie.seeds, tie.scores, strict=True)
+                Contestant(
+                    versions.get(player or 0), seed, score, player is not None and player == match_up.winner
+                )
+                for player, seed, score in zip(match_up.players, match_up.seeds, match_up.scores, strict=True)
             ],
         )
-        for tie in ties
+        for match_up in ties
     ]
 
 
 @register.inclusion_tag("knockout/bracket.html")
-def bracket(tournament: Tournament, ties: Sequence[Tie], focus: Tie | None = None) -> dict[str, object]:
+def bracket(
+    tournament: Tournament, ties: Sequence[MatchUp], focus: MatchUp | None = None
+) -> dict[str, object]:
     """With a `focus` it is for the show: only the part around that tie, which is marked, and no links."""
     shown = boxes(_around(focus, ties) if focus else ties)
-    main = (box for box in shown if box.tie.title != THIRD_PLACE)
+    main = (box for box in shown if box.match_up.title != THIRD_PLACE)
     return {
         "tournament": tournament,
-        "rounds": [list(round) for _, round in groupby(main, key=lambda box: box.tie.round)],
-        "third_place": next((box for box in shown if box.tie.title == THIRD_PLACE), None),
+        "rounds": [list(round) for _, round in groupby(main, key=lambda box: box.match_up.round)],
+        "third_place": next((box for box in shown if box.match_up.title == THIRD_PLACE), None),
         "focus": focus,
     }
 
 
-def _around(focus: Tie, ties: Sequence[Tie]) -> list[Tie]:
+def _around(focus: MatchUp, ties: Sequence[MatchUp]) -> list[MatchUp]:
     last = min(ties[-1].round, focus.round + _ROUNDS_SHOWN - 1)
 
-    def leads_to(tie: Tie) -> int:
+    def leads_to(match_up: MatchUp) -> int:
         """The slot in the last round that is shown."""
-        return 0 if tie.title == THIRD_PLACE else tie.slot >> (last - tie.round)
+        return 0 if match_up.title == THIRD_PLACE else match_up.slot >> (last - match_up.round)
 
     return [
-        tie for tie in ties if last - _ROUNDS_SHOWN < tie.round <= last and leads_to(tie) == leads_to(focus)
+        match_up
+        for match_up in ties
+        if last - _ROUNDS_SHOWN < match_up.round <= last and leads_to(match_up) == leads_to(focus)
     ]
 
 

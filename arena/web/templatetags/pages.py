@@ -26,7 +26,7 @@ from tournaments.play.results import points_text
 from tournaments.play.table_names import limit_title, table_code, table_title
 from tournaments.ratings import CENTRE, chance_text
 from tournaments.ratings.built_on import rank_rule
-from tournaments.site.history.verdicts import verdict_of
+from tournaments.site.contests.verdicts import verdict_of
 from tournaments.site.models import Match, Rating, StrangerRating, known_game
 from tournaments.times import time_text
 
@@ -141,7 +141,7 @@ def score(match: Match) -> str:
 
 @register.filter
 def span(rating: Rating | StrangerRating) -> str:
-    return "pinned" if rating.is_pinned else f"{rating.low:.0f} to {rating.high:.0f}"
+    return "pinned" if rating.is_anchor else f"{rating.low:.0f} to {rating.high:.0f}"
 
 
 @register.filter

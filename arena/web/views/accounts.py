@@ -14,7 +14,7 @@ from arena.accounts import links, people, tokens
 from arena.accounts.access import Request
 from arena.accounts.models import Link
 from arena.accounts.throttle import Rate
-from arena.api.errors import refused
+from arena.services.errors import refused
 from arena.web.forms.accounts import LogInForm, SetPasswordForm, SignUpForm, TokenForm
 from arena.web.log_in_reasons import why_log_in
 from arena.web.views.common import submits

@@ -5,19 +5,20 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
-from arena.accounts import access, actions
+from arena.accounts import access
 from arena.accounts.access import Request
-from arena.api.errors import refused
+from arena.services import actions
+from arena.services.errors import refused
 from arena.viewer.analysis import analysed_playback
 from bots.errors import UserError
-from tournaments.site.history import analyses
-from tournaments.site.history.analyses import Subject
-from tournaments.site.models import Table
+from tournaments.site.games import analyses
+from tournaments.site.games.analyses import Subject
+from tournaments.site.models import HumanGame
 
 
 def offer(subject: Subject) -> dict[str, object]:
     """What `analyses/offer.html` needs. It has no `progress` where there can be no analysis."""
-    kind = "table" if isinstance(subject, Table) else "match"
+    kind = "table" if isinstance(subject, HumanGame) else "match"
     return {
         "progress": None if analyses.obstacle(subject) else analyses.progress_of(subject),
         "subject_url": subject.get_absolute_url(),
@@ -55,8 +56,8 @@ def analyse_match(request: Request, pk: int) -> HttpResponse:
 
 
 def table_analysis(request: Request, pk: int) -> HttpResponse:
-    return _fragment(request, access.own_table(request.user, pk))
+    return _fragment(request, access.own_human_game(request.user, pk))
 
 
 def analyse_table(request: Request, pk: int) -> HttpResponse:
-    return _ask(request, access.own_table(request.user, pk))
+    return _ask(request, access.own_human_game(request.user, pk))

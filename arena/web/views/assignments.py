@@ -6,11 +6,11 @@ from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 
-from arena.accounts import access, actions
+from arena.accounts import access
 from arena.accounts.access import Request, Role, Viewer, requires
-from arena.api import downloads
-from arena.course import assignments, marks
+from arena.course import grades
 from arena.operations.receipts import received_at
+from arena.services import actions, assignments, downloads
 from arena.web import choices
 from arena.web.forms.bots import UploadForm
 from arena.web.forms.tournaments import ExtensionForm, VersionChoiceForm
@@ -20,17 +20,17 @@ from bots.errors import UserError
 from bots.site.models import Author, Bot
 from bots.site.names import looks_like
 from tournaments.formats.gauntlet import Gauntlet, Practice
+from tournaments.site.contests import extensions, grading, references
+from tournaments.site.contests.credit import credited_authors
 from tournaments.site.models import Tournament
-from tournaments.site.organising import extensions, marking, references
-from tournaments.site.organising.credit import credited_authors
 from tournaments.times import time_text
 
-_MARKS_PER_PAGE = 200
+_GRADES_PER_PAGE = 200
 _RECENT_RUNS = 5
 _RECENT_UPLOADS = 50
 
 
-def terms_context(viewer: Viewer, tournament: Tournament) -> dict[str, object]:
+def settings_context(viewer: Viewer, tournament: Tournament) -> dict[str, object]:
     """A gauntlet's part of the terms on its page."""
     if not isinstance(format := tournament.format, Gauntlet):
         return {}
@@ -40,7 +40,9 @@ def terms_context(viewer: Viewer, tournament: Tournament) -> dict[str, object]:
     return {
         "gauntlet": format,
         "reference_names": [names[pk] for pk in format.against],
-        "milestones": list(zip(marks.milestone_titles(tournament, sees_all), format.milestones, strict=True)),
+        "milestones": list(
+            zip(grades.milestone_titles(tournament, sees_all), format.milestones, strict=True)
+        ),
         "hidden_bots": hidden_bots.select_related("author").distinct().order_by("pk") if sees_all else (),
     }
 
@@ -50,12 +52,12 @@ def own_context(viewer: Viewer, tournament: Tournament) -> dict[str, object]:
     if not (isinstance(viewer, User) and tournament.is_assignment):
         return {}
     credited = [author.pk for author in credited_authors(tournament, only=viewer).values()]
-    results = marking.marked_entries(tournament, Author.objects.filter(pk__in=credited))
+    results = grading.graded_entries(tournament, Author.objects.filter(pk__in=credited))
     context: dict[str, object] = {
         "own_results": [
-            (one, shown_cards(one.place, [one.card] if one.card else []))
+            (one, shown_cards(one.played_in, [one.card] if one.card else []))
             for one in results
-            if one.place.started_at
+            if one.played_in.started_at
         ]
     }
     authors = Author.objects.including(viewer)
@@ -101,10 +103,10 @@ def reveal(request: Request, pk: int) -> HttpResponse:
 
 
 @requires(Role.STAFF)
-def marks_page(request: Request, pk: int) -> HttpResponse:
+def grades_page(request: Request, pk: int) -> HttpResponse:
     """`?show=` narrows it to those in doubt or with nothing, and `?section=` to one section."""
     tournament = access.contest_or_404(request.user, pk)
-    lines = marks.mark_lines(tournament)
+    lines = grades.grade_lines(tournament)
     sections = list(
         dict.fromkeys(line.student.section for line in lines if line.student and line.student.section)
     )
@@ -113,29 +115,29 @@ def marks_page(request: Request, pk: int) -> HttpResponse:
     groups = {
         "": lines,
         "doubt": [line for line in lines if line.is_in_doubt],
-        "nothing": [line for line in lines if not (line.marked or line.has_late_entry)],
+        "nothing": [line for line in lines if not (line.graded or line.has_late_entry)],
     }
-    cards = {line.marked.card.player: line.marked.card for line in lines if line.marked and line.marked.card}
+    cards = {line.graded.card.player: line.graded.card for line in lines if line.graded and line.graded.card}
     context = {
         "tournament": tournament,
-        "page": page_of(request, groups.get(request.GET.get("show", ""), lines), _MARKS_PER_PAGE),
+        "page": page_of(request, groups.get(request.GET.get("show", ""), lines), _GRADES_PER_PAGE),
         "counts": {name or "all": len(group) for name, group in groups.items()},
         "sections": sections,
         "section_shown": section,
         "has_students": any(line.student for line in lines),
-        "titles": marks.milestone_titles(tournament, with_hidden=True),
-        "out_of": marking.full_marks(tournament),
-        "awaited": len(marking.awaited_extensions(tournament)),
+        "titles": grades.milestone_titles(tournament, with_hidden=True),
+        "out_of": grading.full_grade(tournament),
+        "awaited": len(grading.awaited_extensions(tournament)),
         "reference_faults": sum(score.reference_faults for card in cards.values() for score in card.scores),
-        "has_gradebook": not marks.gradebook_obstacle(tournament),
+        "has_gradebook": not grades.gradebook_obstacle(tournament),
     }
-    return render(request, "assignments/marks.html", context)
+    return render(request, "assignments/grades.html", context)
 
 
 @requires(Role.STAFF)
 def gradebook_csv(request: Request, pk: int) -> StreamingHttpResponse:
     tournament = access.contest_or_404(request.user, pk)
-    if obstacle := marks.gradebook_obstacle(tournament):
+    if obstacle := grades.gradebook_obstacle(tournament):
         raise Http404(obstacle)
     return downloads.tournament_gradebook(tournament)
 
@@ -194,15 +196,15 @@ def take_back(request: Request, pk: int, extension: int) -> HttpResponse:
 
 @requires(Role.ORGANISER)
 @submits(_extensions_page)
-def hand_in(request: Request, pk: int) -> HttpResponse:
+def submit_for(request: Request, pk: int) -> HttpResponse:
     tournament, received = access.contest_or_404(request.user, pk), received_at(request)
     if "version" in request.POST:
         version = access.visible_version(request.user, VersionChoiceForm(request.POST).checked()["version"])
-        place = extensions.hand_in(tournament, version, request.user, received)
+        played_in = extensions.submit_for(tournament, version, request.user, received)
     else:
         sent, author = UploadForm(request.POST, request.FILES).checked(), _named_author(request, tournament)
-        place = assignments.hand_in_file(
+        played_in = assignments.submit_file(
             request.user, tournament, author, sent["name"], sent["file"], received
         )
     messages.success(request, "It is handed in, and plays if it passes its check.")
-    return redirect(place)
+    return redirect(played_in)

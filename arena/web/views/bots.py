@@ -9,9 +9,9 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.html import format_html
 
-from arena.accounts import access, actions
+from arena.accounts import access
 from arena.accounts.access import Request
-from arena.api import downloads
+from arena.services import actions, downloads
 from arena.web import choices, sources
 from arena.web.charts import rating_chart
 from arena.web.forms.accounts import FindForm
@@ -25,12 +25,12 @@ from bots.site.versions import game_played_by
 from engines.registry import all_games, find_game
 from tournaments.formats.series import Series
 from tournaments.ratings import matchmaking
-from tournaments.site.history import losses, records, search
-from tournaments.site.jobs.waiting import place_for
-from tournaments.site.ladder import places
+from tournaments.site.contests import entries
+from tournaments.site.contests.deadlines import eligibility_of
+from tournaments.site.games import losses, records, search
+from tournaments.site.ladder import membership
 from tournaments.site.models import Rating, RatingPoint, known_game
-from tournaments.site.organising import entries
-from tournaments.site.organising.in_time import prospects_of
+from tournaments.site.queue.waiting import queue_status_for
 
 _CHART_POINTS = 300
 _VERSIONS_PER_PAGE = 15
@@ -100,7 +100,7 @@ def bot_page(request: HttpRequest, pk: int) -> HttpResponse:
         context |= _record(bot.active) | {"version": bot.active, "earlier": _earlier(bot.active)}
         context["may_ask_why"] = _may_ask_why(request, bot.active)
     if context["sees_secrets"]:
-        context["ladder_note"] = places.standing_of(bot)
+        context["ladder_note"] = membership.standing_of(bot)
     return render(request, "bots/bot.html", context)
 
 
@@ -124,7 +124,7 @@ def version_page(request: HttpRequest, pk: int) -> HttpResponse:
         "check_message": check_message(version),
     }
     if version.status == Version.Status.PENDING:
-        context["place"] = place_for(version=version)
+        context["queue_status"] = queue_status_for(version=version)
     elif version.status == Version.Status.READY:
         context |= _record(version) | {
             "earlier": _earlier(version),
@@ -140,9 +140,9 @@ def version_page(request: HttpRequest, pk: int) -> HttpResponse:
             context["comparison_form"] = ComparisonForm.to_show(request, game)
             context["series_form"] = SeriesForm.to_show(request, game, target=Series.target)
     if context["sees_secrets"]:
-        context["prospects"] = prospects_of(version)
+        context["eligibilities"] = eligibility_of(version)
         if version.pk == version.bot.active_id and not version.bot.has_ladder_place:
-            context["ladder_note"] = places.standing_of(version.bot)
+            context["ladder_note"] = membership.standing_of(version.bot)
     if context["sees_source"]:
         context["listings"] = sources.listings(version)
         # A bot has no game until a version passes.
@@ -154,7 +154,7 @@ def version_progress(request: HttpRequest, pk: int) -> HttpResponse:
     version = access.visible_version(request.user, pk)
     if version.status != Version.Status.PENDING:
         return reload_page()
-    return render(request, "parts/place.html", {"place": place_for(version=version)})
+    return render(request, "parts/queue_status.html", {"queue_status": queue_status_for(version=version)})
 
 
 def source_zip(request: HttpRequest, pk: int) -> FileResponse:
@@ -184,7 +184,7 @@ def _sent(request: Request, form: type[Form], version: Version) -> dict[str, Any
 @submits(version_page)
 def activate(request: Request, pk: int) -> HttpResponse:
     version = access.own_version(request.user, pk)
-    places.activate(version)
+    membership.activate(version)
     messages.success(request, f"Version {version.number} is now the active one.")
     return redirect(version.bot)
 

@@ -10,14 +10,14 @@ from django.shortcuts import redirect, render
 
 from arena.accounts.access import Request, Role, requires, student_or_404
 from arena.accounts.models import Student
-from arena.api import downloads
 from arena.course import grids, importing, students
 from arena.course.grids import Grid
 from arena.course.planning import make_plan
 from arena.course.reading import Choices, Reading, read_people
+from arena.services import downloads
 from arena.web.forms.accounts import FindForm
 from arena.web.forms.course import AssignForm, ClassFileForm, LinksForm, ReadingForm, StudentForm
-from arena.web.once.middleware import changed_nothing
+from arena.web.repeats.middleware import changed_nothing
 from arena.web.views.common import page_of, submits
 from bots.errors import UserError
 

@@ -11,7 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template import Template
 
-from arena.api.errors import refused
+from arena.services.errors import refused
 from arena.viewer.parts import page_part
 from arena.web.forms.base import hint
 from arena.web.views.errors import wrong_method

@@ -10,8 +10,8 @@ from arena.web import side_by_side
 from arena.web.views.common import page_of, reload_page, submits
 from bots.similarity.given import NOTABLE_HOUSE_SHARE
 from bots.similarity.pairs import FLAGGED_FROM
-from tournaments.site.history.analyses import Stage
-from tournaments.site.organising import copying
+from tournaments.site.contests import copying
+from tournaments.site.games.analyses import Stage
 
 _PAIRS_PER_PAGE = 25
 
@@ -47,7 +47,7 @@ def progress(request: Request, pk: int) -> HttpResponse:
     status = copying.status_of(access.tournament_to_examine(request.user, pk))
     if status.stage != Stage.WAITING:
         return reload_page()
-    return render(request, "parts/place.html", {"place": status.place})
+    return render(request, "parts/queue_status.html", {"queue_status": status.queue_status})
 
 
 @requires(Role.STAFF)
@@ -57,7 +57,7 @@ def pair_page(request: Request, pk: int, first: int, second: int) -> HttpRespons
     status = copying.status_of(tournament)
     pair = get_object_or_404(status.pairs, first=first, second=second)
     order = list(status.pairs.values_list("first", "second"))
-    place = order.index((first, second))
+    queue_status = order.index((first, second))
     entries = {entry.version: entry for entry in status.entries}
     context = {
         "tournament": tournament,
@@ -67,7 +67,7 @@ def pair_page(request: Request, pk: int, first: int, second: int) -> HttpRespons
         "sides": [entries[pair.first], entries[pair.second]],
         "passages": side_by_side.passages(pair),
         "notable_share": NOTABLE_HOUSE_SHARE,
-        "previous": order[place - 1] if place else None,
-        "next": order[place + 1] if place + 1 < len(order) else None,
+        "previous": order[queue_status - 1] if queue_status else None,
+        "next": order[queue_status + 1] if queue_status + 1 < len(order) else None,
     }
     return render(request, "copying/pair.html", context)

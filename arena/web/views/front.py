@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 
 from arena.accounts import access
-from arena.api import downloads
+from arena.services import downloads
 from arena.web.charts import Axis
 from arena.web.views.common import fetch_page, game_template
 from arena.web.views.matches import match_context
@@ -15,8 +15,8 @@ from bots.site.models import Bot
 from engines.registry import all_games
 from tournaments.formats import FORMATS
 from tournaments.ratings import CENTRE
-from tournaments.ratings.ruler import tracks_of
-from tournaments.site.history.search import Search
+from tournaments.ratings.anchors import pools_of
+from tournaments.site.games.search import Search
 from tournaments.site.ladder import leaderboard
 from tournaments.site.models import Rating, Tournament
 
@@ -65,15 +65,15 @@ def happenings(request: HttpRequest) -> HttpResponse:
 def standings(request: HttpRequest, game_name: str) -> HttpResponse:
     game = access.known_game_or_404(game_name)
     page = fetch_page(request, partial(leaderboard.leaderboard_page, game.name))
-    track, *others = tracks_of(game)
-    marks = Bot.objects.of_house().filter(game=game.name, name__in=track.bots).select_related("author")
+    pool, *others = pools_of(game)
+    marks = Bot.objects.of_house().filter(game=game.name, name__in=pool.bots).select_related("author")
     context = {
         "game": game,
         "page": page,
         "axis": _axis(page.rows),
         "has_strangers": bool(others),
-        "marks": sorted(((bot, track.bots[bot.name]) for bot in marks), key=lambda mark: -mark[1]),
-        "tables": sorted(track.pinned_tables.items(), key=lambda table: -table[1]),
+        "marks": sorted(((bot, pool.bots[bot.name]) for bot in marks), key=lambda mark: -mark[1]),
+        "tables": sorted(pool.anchored_tables.items(), key=lambda table: -table[1]),
     }
     return render(request, "leaderboard.html", context)
 

@@ -13,16 +13,16 @@ from arena.accounts import access
 from arena.accounts.access import Request, Role, requires
 from arena.viewer.playback import playback_of
 from arena.web.forms.base import hint
-from arena.web.templatetags.brackets import Side, boxes
+from arena.web.templatetags.brackets import Contestant, boxes
 from arena.web.views.common import fetch_page, submits
 from arena.web.views.tournaments import tournament_page
 from bots.errors import UserError
 from engines.protocol import DuelOutcome
 from tournaments.formats.knockout import KnockoutStandings
-from tournaments.formats.ties import Basis, Tie
-from tournaments.site.history.search import WITH_NAMES
+from tournaments.formats.match_ups import Basis, MatchUp
+from tournaments.site.contests import revealing
+from tournaments.site.games.search import WITH_NAMES
 from tournaments.site.models import Match, Tournament
-from tournaments.site.organising import revealing
 
 # More would not fit on one line of the show.
 _LISTED_GAMES = 24
@@ -32,35 +32,35 @@ _LISTED_GAMES = 24
 class Contender:
     """One side of a tie on the stage. `game` is its place among the games that are shown."""
 
-    side: Side
+    side: Contestant
     game: int = 0
     seat: int = 0
     seat_name: str = ""
     final_score: int = 0
 
 
-def tie_page(request: HttpRequest, pk: int, number: int) -> HttpResponse:
+def match_up_page(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     tournament = access.visible_tournament(request.user, pk)
     standings = tournament.standings
     ties = standings.ties if isinstance(standings, KnockoutStandings) else ()
-    if not (tie := next((tie for tie in ties if tie.number == number), None)):
+    if not (match_up := next((match_up for match_up in ties if match_up.number == number), None)):
         raise Http404("This tournament has no such tie.")
     ids = revealing.match_ids(tournament)
     matches = access.visible_matches(request.user, tournament).select_related(*WITH_NAMES).order_by("pk")
 
     def fetch(offset: int, limit: int) -> list[Match]:
-        return list(matches.filter(pk__in=[ids[place] for place in tie.games[offset : offset + limit]]))
+        return list(matches.filter(pk__in=[ids[place] for place in match_up.games[offset : offset + limit]]))
 
     context = {
         "tournament": tournament,
         "game": tournament.format.game,
-        "tie": tie,
-        "box": boxes([tie])[0],
+        "match_up": match_up,
+        "box": boxes([match_up])[0],
         "page": fetch_page(request, fetch),
-        "deciding": [ids[place] for place in tie.deciding],
-        "may_change": not tie.decided_by and (tournament.keeps_secrets or not tournament.is_over),
+        "deciding": [ids[place] for place in match_up.deciding],
+        "may_change": not match_up.decided_by and (tournament.keeps_secrets or not tournament.is_over),
     }
-    return render(request, "knockout/tie.html", context)
+    return render(request, "knockout/match_up.html", context)
 
 
 def _to_present(request: Request, pk: int) -> Tournament:
@@ -92,7 +92,12 @@ def scenes(request: Request, pk: int, told: int) -> HttpResponse:
         raise Http404("The ties before this one are still sealed.")
     ties = revealing.bracket_after(tournament, told)
     coming = next(
-        (tie for tie in revealing.bracket_after(tournament, told + 1) if tie.number == told + 1), None
+        (
+            match_up
+            for match_up in revealing.bracket_after(tournament, told + 1)
+            if match_up.number == told + 1
+        ),
+        None,
     )
     context: dict[str, object] = {"tournament": tournament, "game": tournament.format.game, "ties": ties}
     if coming is None:
@@ -100,28 +105,36 @@ def scenes(request: Request, pk: int, told: int) -> HttpResponse:
             request, "knockout/scenes.html", context | {"focus": ties[-1], "standings": tournament.standings}
         )
     context |= {
-        "focus": next(tie for tie in ties if tie.number == coming.number),
-        "round_ends": max(tie.number or 0 for tie in ties if tie.title == coming.title),
+        "focus": next(match_up for match_up in ties if match_up.number == coming.number),
+        "round_ends": max(match_up.number or 0 for match_up in ties if match_up.title == coming.title),
     }
     return render(request, "knockout/scenes.html", context | _stage(tournament, coming))
 
 
-def _stage(tournament: Tournament, tie: Tie) -> dict[str, object]:
+def _stage(tournament: Tournament, match_up: MatchUp) -> dict[str, object]:
     """A walkover has no game, and neither has a tie that cannot be drawn any more."""
-    box, ids, game = boxes([tie])[0], revealing.match_ids(tournament), tournament.format.game
-    matches = [Match.objects.select_related(*WITH_NAMES).get(pk=ids[place]) for place in tie.deciding]
+    box, ids, game = boxes([match_up])[0], revealing.match_ids(tournament), tournament.format.game
+    matches = [Match.objects.select_related(*WITH_NAMES).get(pk=ids[place]) for place in match_up.deciding]
     # The room is to see no one's logs, whoever presents.
     reports = [access.finished_report(AnonymousUser(), match, with_logs=False) for match in matches]
-    context: dict[str, object] = {"tie": tie, "box": box, "contenders": list(map(Contender, box.sides))}
-    if len(tie.games) <= _LISTED_GAMES and tie.decided_by != Basis.WALKOVER:  # Its games are void.
-        context["scores"] = _scores(tie, Match.objects.filter(pk__in=[ids[place] for place in tie.games]))
+    context: dict[str, object] = {
+        "match_up": match_up,
+        "box": box,
+        "contenders": list(map(Contender, box.sides)),
+    }
+    if len(match_up.games) <= _LISTED_GAMES and match_up.decided_by != Basis.WALKOVER:  # Its games are void.
+        context["scores"] = _scores(
+            match_up, Match.objects.filter(pk__in=[ids[place] for place in match_up.games])
+        )
     if not reports or any(report.replay.obstacle for report in reports):
         return context
 
-    def contender(place: int, side: Side) -> Contender:
+    def contender(place: int, side: Contestant) -> Contender:
         shown = place if game.is_coop else 0
-        seat = matches[shown].seat_ids.index(tie.players[place])
-        return Contender(side, shown, seat, game.seat_name(seat), _score(matches[shown], tie.players[place]))
+        seat = matches[shown].seat_ids.index(match_up.players[place])
+        return Contender(
+            side, shown, seat, game.seat_name(seat), _score(matches[shown], match_up.players[place])
+        )
 
     return context | {
         "contenders": [contender(place, side) for place, side in enumerate(box.sides)],
@@ -131,11 +144,11 @@ def _stage(tournament: Tournament, tie: Tie) -> dict[str, object]:
     }
 
 
-def _scores(tie: Tie, matches: QuerySet[Match]) -> list[tuple[int, int]]:
+def _scores(match_up: MatchUp, matches: QuerySet[Match]) -> list[tuple[int, int]]:
     """Both sides' in each game, or in co-op on each deal."""
     played = list(matches.order_by("pk"))
     upper, lower = (
-        [_score(one, player) for one in played if player in one.seat_ids] for player in tie.players
+        [_score(one, player) for one in played if player in one.seat_ids] for player in match_up.players
     )
     return list(zip(upper, lower, strict=True))
 

@@ -5,19 +5,19 @@ from collections.abc import Sequence
 from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
 
-from arena.accounts import access, actions
+from arena.accounts import access
 from arena.accounts.access import Request
-from arena.api import downloads
-from arena.api.schemas.analyses import debug_command
+from arena.services import actions, downloads
+from arena.services.documents import debug_command
 from arena.viewer.analysis import cost_of, label_of
 from arena.web.forms.base import hint
 from arena.web.views.common import submits
 from bots.site.models import Version
 from engines.registry import find_game
-from tournaments.site.history import losses
-from tournaments.site.history.analyses import Progress
-from tournaments.site.jobs.waiting import hold_up
+from tournaments.site.games import losses
+from tournaments.site.games.analyses import Progress
 from tournaments.site.models import Job
+from tournaments.site.queue.waiting import hold_up
 
 
 def _version(request: Request, pk: int) -> Version:

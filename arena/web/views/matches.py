@@ -9,9 +9,9 @@ from django.utils.html import json_script
 
 from arena.accounts import access
 from arena.accounts.access import Viewer
-from arena.api.errors import refused
-from arena.api.schemas.matches import match_json
 from arena.operations.address import site_address
+from arena.services.documents import match_json
+from arena.services.errors import refused
 from arena.viewer.analysis import analysed_playback
 from arena.viewer.offline import offline_html
 from arena.viewer.playback import playback_of, result_text
@@ -25,11 +25,11 @@ from bots.site.models import Version
 from engines.registry import find_game
 from tournaments.play.replays import Json
 from tournaments.play.reports import Report
-from tournaments.site.history import analyses
-from tournaments.site.history.search import ANY_FAULT, Search
-from tournaments.site.jobs.waiting import place_for
+from tournaments.site.games import analyses
+from tournaments.site.games.rated import voiding
+from tournaments.site.games.search import ANY_FAULT, Search
 from tournaments.site.models import Match, Recording, Tournament, WinDrawLoss, known_game
-from tournaments.site.rated import voiding
+from tournaments.site.queue.waiting import queue_status_for
 
 _LONGEST_MENU = 300
 
@@ -112,7 +112,7 @@ def match_context(request: HttpRequest, match: Match, is_glimpse: bool = False) 
     game = known_game(match.game)
     context: dict[str, object] = {"match": match, "game": game}
     if match.status != Match.Status.FINISHED:
-        return context | {"place": place_for(match=match)}
+        return context | {"queue_status": queue_status_for(match=match)}
     report = access.finished_report(request.user, match, with_logs=not is_glimpse)
     context |= {"report": report, "replay": report.replay, "result": result_text(game, report.outcome)}
     if report.replay.obstacle:
@@ -140,7 +140,7 @@ def match_progress(request: HttpRequest, pk: int) -> HttpResponse:
     match = access.visible_match(request.user, pk)
     if match.status == Match.Status.FINISHED:
         return reload_page()
-    return render(request, "parts/place.html", {"place": place_for(match=match)})
+    return render(request, "parts/queue_status.html", {"queue_status": queue_status_for(match=match)})
 
 
 def _played(request: HttpRequest, pk: int) -> Match:

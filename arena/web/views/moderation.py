@@ -7,18 +7,19 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 
-from arena.accounts import access, erasing, moderation
+from arena.accounts import access
 from arena.accounts.access import Request, Role, requires
-from arena.accounts.mentions import Mention, mentions_of, names_of
 from arena.accounts.throttle import Rate
 from arena.course import teams
+from arena.services import erasing, moderation
+from arena.services.deleting import delete_bot
+from arena.services.mentions import Mention, mentions_of, names_of
 from arena.web.forms.moderation import EraseForm, EraseOwnForm, NameForm, SuspendForm
 from arena.web.views.accounts import guesses_at
 from arena.web.views.bots import bot_page
 from arena.web.views.common import submits
 from bots.errors import UserError
 from bots.site.models import Author, Bot
-from tournaments.site.moderation.deleting import delete_bot
 
 
 def _person_page(request: Request, pk: int) -> HttpResponse:

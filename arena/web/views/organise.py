@@ -18,8 +18,9 @@ from bots.site.searching import holding
 from bots.words import counted
 from engines.compiled import PLAIN_ADVICE
 from tournaments.job_kinds import JobKind
-from tournaments.site.jobs import health, queue
+from tournaments.site import queue
 from tournaments.site.models import Job
+from tournaments.site.workers import health
 
 
 def _policy_page(request: Request, pk: int = 0, new_link: str = "") -> HttpResponse:

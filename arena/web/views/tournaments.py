@@ -9,8 +9,8 @@ from django.utils import timezone
 
 from arena.accounts import access
 from arena.accounts.access import Request, Role, Viewer, requires
-from arena.api import downloads
 from arena.operations.receipts import received_at
+from arena.services import downloads
 from arena.web.forms.tournaments import DisqualifyForm, EntryForm, ReasonForm
 from arena.web.scoreboard import scoreboard, stamp_of
 from arena.web.views import assignments
@@ -20,9 +20,9 @@ from bots.site.models import Author, Bot
 from tournaments.formats import FORMATS
 from tournaments.formats.comparison import Comparison
 from tournaments.formats.series import Series
+from tournaments.site.contests import controls, entries, seeding, setup
+from tournaments.site.games.rated import rates_its_matches
 from tournaments.site.models import Entrant, Tournament
-from tournaments.site.organising import entries, seeding, setup, steering
-from tournaments.site.rated import rates_its_matches
 
 _CHANGES_SHOWN = 200
 _RATINGS_TOLD = {"unrate": "Its games are out of the ratings.", "rate": "Its games are back in the ratings."}
@@ -48,7 +48,7 @@ def _controls(request: HttpRequest, tournament: Tournament) -> dict[str, object]
         "starts_later": tournament.starts_at > timezone.now(),
         "is_rated": rates_its_matches(tournament),
         "changes": access.visible_changes(viewer, tournament).reverse()[:_CHANGES_SHOWN],
-        **assignments.terms_context(viewer, tournament),
+        **assignments.settings_context(viewer, tournament),
     }
     if tournament.is_contest:
         context |= _entry_context(viewer, tournament) | assignments.own_context(viewer, tournament)
@@ -75,7 +75,7 @@ def _entry_context(viewer: Viewer, tournament: Tournament) -> dict[str, object]:
     own_entries = place.entrants.filter(bot__in=Bot.objects.owned_by(viewer))
     context: dict[str, object] = {"own_extension": own_extension, "takes_entries": place.takes_entries}
     if viewer.is_authenticated and not (place.started_at or place.is_over):
-        context["own_pins"] = own_entries.exclude(version=None).select_related("version__bot__author")
+        context["own_locks"] = own_entries.exclude(version=None).select_related("version__bot__author")
     if viewer.is_authenticated and place.takes_entries:
         # Of a bot's several entries, one that is not disqualified speaks for it.
         entered = {entry.bot_id: entry for entry in own_entries.order_by("-is_disqualified")}
@@ -117,7 +117,7 @@ def enter(request: Request, pk: int) -> HttpResponse:
         raise UserError(f"{bot} is disqualified from this tournament, so it does not play. Ask an organiser.")
     playing = (
         f"The organiser has pinned {entry.version}, so later uploads will not play."
-        if entry.is_pinned
+        if entry.is_locked
         else "Its last upload before the deadline that passes the check will play."
     )
     messages.success(request, f"{bot} is entered. {playing}")
@@ -138,11 +138,11 @@ def withdraw(request: Request, pk: int) -> HttpResponse:
 
 
 @submits(tournament_page)
-def steer(request: Request, pk: int, verb: str) -> HttpResponse:
+def control(request: Request, pk: int, verb: str) -> HttpResponse:
     tournament = access.managed_tournament(request.user, pk)
-    if verb not in steering.VERBS:
+    if verb not in controls.VERBS:
         raise Http404
-    steering.steer(tournament, verb, received_at(request), request.user)
+    controls.control(tournament, verb, received_at(request), request.user)
     if verb in _RATINGS_TOLD:
         messages.success(request, f"{_RATINGS_TOLD[verb]} The leaderboard follows shortly.")
     return redirect(tournament)
@@ -197,8 +197,8 @@ def replays_jsonl(request: HttpRequest, pk: int) -> StreamingHttpResponse:
 
 
 @requires(Role.STAFF)
-def marks_csv(request: Request, pk: int) -> StreamingHttpResponse:
-    return downloads.tournament_marks(access.visible_tournament(request.user, pk))
+def grades_csv(request: Request, pk: int) -> StreamingHttpResponse:
+    return downloads.tournament_grades(access.visible_tournament(request.user, pk))
 
 
 @requires(Role.STAFF)

@@ -5,9 +5,10 @@ import re
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from arena.accounts import access, actions
+from arena.accounts import access
 from arena.accounts.access import Request
-from arena.api.errors import refused
+from arena.services import actions
+from arena.services.errors import refused
 from arena.web import choices
 from arena.web.forms.base import hint
 from arena.web.forms.bots import DraftForm, PlayOnForm
@@ -21,8 +22,8 @@ from bots.site.versions import require_playable
 from engines.protocol import Game, State
 from engines.registry import all_games, find_game
 from tournaments.play.reports import Report
+from tournaments.site.games.positions import position_in
 from tournaments.site.models import Match
-from tournaments.site.playing.positions import position_in
 
 _PLACE_IN_DRAFT = re.compile(rf"{re.escape(EDITORS_FILE)}:(\d+): (.*)")
 

@@ -7,12 +7,13 @@ from django.urls import reverse
 from django.utils.html import escape
 from django_htmx.http import HttpResponseClientRedirect
 
-from arena.accounts import access, actions
+from arena.accounts import access
 from arena.accounts.access import Request
-from arena.api.errors import refused
 from arena.operations import package
 from arena.operations.address import site_address
 from arena.operations.receipts import received_at
+from arena.services import uploading
+from arena.services.errors import refused
 from arena.web import choices, completions, sources
 from arena.web.forms.base import hint
 from arena.web.forms.bots import EditorForm, UploadForm
@@ -72,7 +73,7 @@ def _submit(request: HttpRequest, game_name: str) -> Version:
     if not request.user.is_authenticated:
         raise UserError("Log in to submit a bot. Your code stays in this tab meanwhile.")
     sent = EditorForm(request.POST, game=access.game_or_404(game_name)).checked()
-    return actions.submit_source(
+    return uploading.submit_source(
         request.user, sent["name"], sent["source"], received_at(request), sent["is_hidden"]
     )
 
@@ -94,7 +95,7 @@ def outlook(request: HttpRequest) -> HttpResponse:
     if name and request.user.is_authenticated:
         try:
             text = uploads.outlook(
-                actions.uploading_author(request.user, name, "is_hidden" in request.GET), name
+                uploading.uploading_author(request.user, name, "is_hidden" in request.GET), name
             )
         except UserError as error:
             text = str(error)
@@ -114,7 +115,7 @@ def _upload_page(request: HttpRequest) -> HttpResponse:
 def upload(request: Request) -> HttpResponse:
     sent = UploadForm(request.POST, request.FILES).checked()
     return redirect(
-        actions.upload(request.user, sent["name"], sent["file"], received_at(request), sent["is_hidden"])
+        uploading.upload(request.user, sent["name"], sent["file"], received_at(request), sent["is_hidden"])
     )
 
 

@@ -21,16 +21,16 @@ import numpy.random
 import bots
 from bots.api import Bot, _facts, _seat_bot, _share_seat
 from bots.charts import Notepad
+from bots.overrides import AS_WRITTEN, Overrides
 from bots.sandbox import wire
 from bots.sandbox.inside import explain
 from bots.sandbox.inside.clock import RecordedClock
 from bots.sandbox.inside.explain import Problem
 from bots.sandbox.inside.finder import Survey, describe, find_bot, fingerprint, game_of, survey
+from bots.sandbox.inside.overriding import attributes_of, set_attributes, with_lines
 from bots.sandbox.inside.sampler import Sampler
-from bots.sandbox.inside.varying import attributes_of, set_attributes, with_lines
 from bots.sandbox.inside.whereabouts import Whereabouts
 from bots.sandbox.process import NEEDED_TO_START
-from bots.variants import AS_WRITTEN, Variant
 from engines.registry import find_game
 
 _READINGS_PER_LINE = 400
@@ -118,17 +118,17 @@ def load_bot(
     read_clock: Callable[[], float],
     increment: float,
     notepad: Notepad,
-    variant: Variant = AS_WRITTEN,
+    overrides: Overrides = AS_WRITTEN,
     known: Survey | None = None,
 ) -> Bot:
     # Before the import, which may itself draw numbers.
     random.seed(seed + 1)
     numpy.random.seed(seed % 2**32)
     _share_seat(facts := _facts(seat, seed, history, read_clock, increment, notepad))
-    if variant.lines:
-        known = with_lines(known or survey(folder), folder, variant.lines)
+    if overrides.lines:
+        known = with_lines(known or survey(folder), folder, overrides.lines)
     bot_class = find_bot(folder, known)
-    set_attributes(bot_class, variant.attributes)
+    set_attributes(bot_class, overrides.attributes)
     return _seat_bot(bot_class, facts)
 
 
@@ -175,7 +175,7 @@ def serve(line: Line, recall: Callable[[str], Survey | None] = lambda _: None) -
             clock.read,
             start.clock.increment,
             notepad,
-            start.variant,
+            start.overrides,
             recall(folder),
         )
         _whereabouts.follow(bot.choose)

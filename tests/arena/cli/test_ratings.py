@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from engines.registry import find_game
-from tournaments.ratings.ruler import tracks_of
+from tournaments.ratings.anchors import pools_of
 
 INPUTS = Path(__file__).parent / "inputs"
 
@@ -13,7 +13,7 @@ INPUTS = Path(__file__).parent / "inputs"
 def test_place_finds_a_copy_of_a_house_bot_where_that_bot_is_pinned(call):
     placed = call("place run.py --games 61 --seed 1 --json")
 
-    assert placed["low"] < tracks_of(find_game("run"))[0].bots["random"] < placed["high"]
+    assert placed["low"] < pools_of(find_game("run"))[0].bots["random"] < placed["high"]
     assert (placed["games"], placed["high"] - placed["low"] < 260) == (61, True)
     assert "with_strangers" not in placed
 

@@ -30,7 +30,7 @@ PLAY = "play run.py house:random --games 4"
 def played(monkeypatch):
     """The matches that are really played."""
     tasks, play = [], Task.play
-    monkeypatch.setattr(Task, "play", lambda task, **terms: tasks.append(task) or play(task, **terms))
+    monkeypatch.setattr(Task, "play", lambda task, **settings: tasks.append(task) or play(task, **settings))
     return tasks
 
 
@@ -153,10 +153,10 @@ def test_a_reader_that_leaves_the_pipe_costs_no_file(arena, sandbox, tmp_path):
 def test_the_games_so_far_are_shown_when_the_platform_fails(call, monkeypatch):
     play, failures = Task.play, iter([None, SandboxError("A seat was taken away in mid-game.")])
 
-    def failing(task, **terms):
+    def failing(task, **settings):
         if failure := next(failures):
             raise failure
-        return play(task, **terms)
+        return play(task, **settings)
 
     monkeypatch.setattr(Task, "play", failing)
 

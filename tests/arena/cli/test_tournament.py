@@ -7,8 +7,8 @@ FIELD = "house:greedy house:mark01 run.py"
 
 
 @pytest.mark.parametrize("terms", ["swiss --rounds 2", "knockout --rounds 2"])
-def test_a_run_that_is_cut_short_in_any_stage_resumes_to_the_same_result(call, terms):
-    line = f"tournament {FIELD} --format {terms} --seed 1 --json --save games.jsonl"
+def test_a_run_that_is_cut_short_in_any_stage_resumes_to_the_same_result(call, settings):
+    line = f"tournament {FIELD} --format {settings} --seed 1 --json --save games.jsonl"
     whole = call(line)
     lines = Path("games.jsonl").read_text().splitlines(keepends=True)
     Path("games.jsonl").write_text("".join(lines[:3]))

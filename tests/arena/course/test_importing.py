@@ -11,13 +11,14 @@ from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from arena.accounts import moderation, people
+from arena.accounts import people
 from arena.accounts.models import Student
 from arena.cli import boot, main
 from arena.course import forming, students, teams
-from arena.course.columns import Field
+from arena.course.columns import ColumnKind
 from arena.course.gradebook import gradebook_csv
 from arena.course.planning import make_plan
+from arena.services import moderation
 from bots.errors import UserError
 from bots.site.models import Author, Bot
 from tests.clients import api_client
@@ -219,7 +220,7 @@ def test_a_row_goes_to_an_existing_account_only_on_purpose(db):
     sheet = "Name,ID,Team,Account\nAda Lovelace,1,Owls,ADA\n"
     assert import_list(sheet)[0].user != ada
 
-    import_list(sheet + "Bob Babbage,2,Owls,bob", columns={Field.ACCOUNT: "Account"})
+    import_list(sheet + "Bob Babbage,2,Owls,bob", columns={ColumnKind.ACCOUNT: "Account"})
 
     assert list(User.objects.order_by("pk")) == [ada, bob]
     assert (ada.student.student_id, teams.team_of(ada).name, teams.team_of(bob).name) == ("1", "Owls", "Owls")

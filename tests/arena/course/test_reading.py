@@ -5,7 +5,7 @@ import io
 import openpyxl
 import pytest
 
-from arena.course.columns import Field
+from arena.course.columns import ColumnKind
 from bots.errors import UserError
 from tests.course import CANVAS, read
 
@@ -143,13 +143,13 @@ def test_a_workbook_is_read_as_it_is_shown():
 
 
 def test_guesses_can_be_corrected():
-    columns = {Field.STUDENT_ID: "Matrikel", Field.TEAM: "3", Field.FULL_NAME: "who"}
+    columns = {ColumnKind.STUDENT_ID: "Matrikel", ColumnKind.TEAM: "3", ColumnKind.FULL_NAME: "who"}
 
     assert "student numbers" in read("Who,Matrikel,Class\nAda,7,X").problems[0]
     assert people_in("Who,Matrikel,Class\nAda,7,X", columns=columns) == [("7", "Ada", None, "X")]
-    assert people_in("Ada,7", header_row=0, columns={Field.FULL_NAME: "1", Field.STUDENT_ID: "2"}) == [
-        ("7", "Ada", None, None)
-    ]
+    assert people_in(
+        "Ada,7", header_row=0, columns={ColumnKind.FULL_NAME: "1", ColumnKind.STUDENT_ID: "2"}
+    ) == [("7", "Ada", None, None)]
     assert len(people_in("Name,ID\nAda,7\nThe teacher,", skip_unnumbered=True)) == 1
 
 

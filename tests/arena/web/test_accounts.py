@@ -4,10 +4,11 @@ import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 
-from arena.accounts import erasing, links, people, tokens
+from arena.accounts import links, people, tokens
 from arena.accounts.models import Link
 from arena.accounts.throttle import Rate
 from arena.operations.address import ADDRESS_FILE
+from arena.services import erasing
 from tests.course import enrol
 from tests.live import PASSWORD
 

@@ -21,11 +21,10 @@ from tests.played import ended_table, stored_match
 from tournaments.play.analysis import analyse
 from tournaments.play.results import Lineup
 from tournaments.play.saved import read_positions
-from tournaments.site.history import losses
+from tournaments.site import queue
+from tournaments.site.games import human_games, losses, matches
 from tournaments.site.install import install_games
-from tournaments.site.jobs import queue
 from tournaments.site.models import Job, Lane, Match, StoredAnalysis
-from tournaments.site.playing import matches, tables
 
 # From 10 stones, seat 0 throws the win away, gets it back, and throws it away again.
 THROWN = ("10 0", ["take 1", "take 2", "take 1", "take 2", "take 1", "take 3"])
@@ -162,7 +161,7 @@ def test_one_that_is_set_aside_leaves_its_match_alone_and_can_be_asked_again(
     monkeypatch.setattr(queue, "MOST_FAILURES", 1)
     world.api("ada").post(url)
 
-    queue.fail(*queue.claim(queue.waiting(), 1), "Its worker stopped answering.")
+    queue.fail(*queue.claim(queue.waiting_jobs(), 1), "Its worker stopped answering.")
 
     assert (Client().get(url).json()["status"], Match.objects.get().status) == ("failed", "finished")
     assert f"of game {match.pk}" in browse("teacher", organiser=True).get("/organise/status").text
@@ -219,7 +218,7 @@ def test_a_worker_that_is_stopped_hands_its_analysis_back(world, browse, match, 
 def test_no_game_is_analysed_before_it_is_over(world, browse, match, duellists):
     ada, person = world.api("ada"), world.user("ada")
     keep(match)
-    taken_over = tables.start_table_from(person, match, 2, [None, duellists[1]])
+    taken_over = human_games.start_human_game_from(person, match, 2, [None, duellists[1]])
 
     for unfinished in (matches.start_test(person, duellists[0]), taken_over):
         url = unfinished.get_absolute_url()
@@ -309,9 +308,9 @@ def test_in_co_op_bad_luck_is_marked_in_the_replay_and_is_no_mistake_of_the_bots
 
     playback = playback_in(browse().get(match.get_absolute_url()))
 
-    marked = playback["analysis"]["mistakes"]
-    assert [mistake["label"] for mistake in marked] == ["bad luck", "avoidable", "unknown"]
-    assert "0.50" in marked[1]["cost"]
+    graded = playback["analysis"]["mistakes"]
+    assert [mistake["label"] for mistake in graded] == ["bad luck", "avoidable", "unknown"]
+    assert "0.50" in graded[1]["cost"]
     assert (playback["postmortem"], "winnable" in playback["frames"][0]) == ("", False)
     found = world.api("ada").get(f"/api/v1/versions/{builder.pk}/mistakes").json()["mistakes"]
     assert [own["index"] for own in found] == [2, 1]

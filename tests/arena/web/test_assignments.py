@@ -19,7 +19,7 @@ from bots.site.models import Author, Membership, Version
 from tests.open_form import OpenForm
 from tests.played import in_hours
 from tests.sources import CRASHER, bot_source
-from tournaments.site.models import Match, Side, Tournament
+from tournaments.site.models import Match, Participation, Tournament
 
 PLAIN = bot_source()
 # It crashes as CRASHER does, but only at its second action, so CRASHER loses to it from either side.
@@ -58,9 +58,9 @@ class Course:
         self.world.worker.drain()
         return version
 
-    def assignment(self, **terms):
+    def assignment(self, **settings):
         """Whoever does not crash beats its one reference in all 20 games."""
-        self.boss = self.upload("teacher", "Pushover", PUSHOVER, hidden=terms.pop("hidden", False))
+        self.boss = self.upload("teacher", "Pushover", PUSHOVER, hidden=settings.pop("hidden", False))
         milestones = [{"percent": 80, "points": 5, "against": self.boss["id"]}]
         usual = {
             "name": "Lab 1",
@@ -70,7 +70,7 @@ class Course:
             "rounds": 10,
             "most_games": 20,
         }
-        made = self.ask("teacher", "post", "/tournaments", **usual | {"milestones": milestones} | terms)
+        made = self.ask("teacher", "post", "/tournaments", **usual | {"milestones": milestones} | settings)
         self.id, self.path = made["id"], f"/tournaments/{made['id']}"
         return made
 
@@ -198,7 +198,7 @@ def test_students_see_only_their_own_result_and_a_hidden_reference_only_once_it_
     shown = course.ask("ada", "get", course.path)
     assert [row["version"] for row in shown["standings"]] == [own["id"]] and shown["against"] == [None]
     assert course.ask(None, "get", course.path)["gauntlet"]["scorecards"] == []
-    assert not Side.objects.exists() and not Match.objects.filter(is_rated=True).exists()
+    assert not Participation.objects.exists() and not Match.objects.filter(is_rated=True).exists()
 
     course.ask("teacher", "post", f"/bots/{boss['bot']}/reveal")
 
@@ -217,14 +217,14 @@ def test_a_bot_that_has_played_in_public_cannot_be_hidden_and_a_students_cannot_
     )
     assert Version.objects.filter(bot=known["bot"]).count() == 1
     course.ask("ada", "post", "/bots", 403, PLAIN, name="Sly", hidden=True)
-    terms = {"name": "Lab", "game": "run", "kind": "gauntlet", "entrants": [known["id"]]}
+    settings = {"name": "Lab", "game": "run", "kind": "gauntlet", "entrants": [known["id"]]}
     assert (
         "staff's"
-        in course.ask("teacher", "post", "/tournaments", 400, against=[theirs["id"]], **terms)["detail"]
+        in course.ask("teacher", "post", "/tournaments", 400, against=[theirs["id"]], **settings)["detail"]
     )
     assert (
         "entrant too"
-        in course.ask("teacher", "post", "/tournaments", 400, against=[known["id"]], **terms)["detail"]
+        in course.ask("teacher", "post", "/tournaments", 400, against=[known["id"]], **settings)["detail"]
     )
 
 
@@ -441,8 +441,13 @@ def test_an_extension_of_a_round_robin_plays_the_field_and_leaves_its_standings_
 
 def test_a_coop_assignment_is_marked_at_its_tables(course):
     milestones = [{"percent": 50, "points": 2, "table": [2, 1]}]
-    terms = {"game": "multistacks", "entrants": ["house:random"], "milestones": milestones, "most_games": 20}
-    made = course.ask("teacher", "post", "/tournaments", name="Lab", **terms)
+    settings = {
+        "game": "multistacks",
+        "entrants": ["house:random"],
+        "milestones": milestones,
+        "most_games": 20,
+    }
+    made = course.ask("teacher", "post", "/tournaments", name="Lab", **settings)
 
     played = course.world.finish(Tournament.objects.get(pk=made["id"]))
 
@@ -475,8 +480,8 @@ def test_the_deadline_moves_with_its_start_and_each_change_is_logged(course):
 def test_a_change_starts_nothing_and_after_the_start_only_words_change(course):
     course.assignment(starts_at=hours(5))
     course.enter("ada")
-    for terms in ({"deadline": hours(-1)}, {"deadline": None}, {"rounds": 0}, {"starts_at": hours(-1)}):
-        course.ask("teacher", "patch", course.path, 400, name="Half", **terms)
+    for settings in ({"deadline": hours(-1)}, {"deadline": None}, {"rounds": 0}, {"starts_at": hours(-1)}):
+        course.ask("teacher", "patch", course.path, 400, name="Half", **settings)
     assert course.ask(None, "get", course.path)["name"] == "Lab 1"
 
     # A deadline that has passed can move while the start is still to come.
@@ -519,8 +524,10 @@ def test_a_description_is_markdown_with_no_html_and_nothing_from_another_host(co
         {"game": "run", "openings": False, "starts_at": "2041-01-01T10:00:30", "time_zone": "Asia/Tokyo"},
     ],
 )
-def test_saving_the_form_as_it_came_changes_nothing(course, browse, terms):
-    made = course.ask("teacher", "post", "/tournaments", name="Lab", deadline="2040-01-01T10:00:30", **terms)
+def test_saving_the_form_as_it_came_changes_nothing(course, browse, settings):
+    made = course.ask(
+        "teacher", "post", "/tournaments", name="Lab", deadline="2040-01-01T10:00:30", **settings
+    )
     teacher, path = browse("teacher"), f"/tournaments/{made['id']}"
 
     assert OpenForm(teacher, f"{path}/edit", "rounds").send().status_code == 302

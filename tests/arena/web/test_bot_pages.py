@@ -10,16 +10,16 @@ from django.db import DatabaseError, connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from arena.services import uploading
 from arena.web import sources
 from bots.site.models import StoredBundle, Version
 from tests.bots.uploads import zipped
 from tests.played import in_hours
 from tests.sources import bot_source
 from tournaments.formats import sprt
-from tournaments.site.ladder import places
-from tournaments.site.models import Table, Tournament
-from tournaments.site.organising import entries
-from tournaments.site.playing import checks
+from tournaments.site.contests import entries
+from tournaments.site.ladder import membership
+from tournaments.site.models import HumanGame, Tournament
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"
 
@@ -109,7 +109,7 @@ def test_a_comparison_looks_for_the_gain_that_its_author_names(world, browse):
 
 
 def submit_zip(world, files):
-    return checks.submit(world.author("ada"), "bot", "bot.zip", zipped(files), timezone.now())
+    return uploading.store(world.author("ada"), "bot", "bot.zip", zipped(files), timezone.now())
 
 
 def test_data_and_huge_files_are_named_and_not_shown(world):
@@ -125,12 +125,12 @@ def test_data_and_huge_files_are_named_and_not_shown(world):
 def test_names_logs_and_faults_stay_text(world, browse):
     talk = f"print({HOSTILE!r})\nassert self.time_left < 50, {HOSTILE!r}\nreturn state.legal_actions()[0]"
     version = world.upload("ada", HOSTILE, bot_source(talk))
-    places.change_bot(version.bot, summary=HOSTILE)
+    membership.change_bot(version.bot, summary=HOSTILE)
     cup = world.finish(world.tournament(version, "house:random", name=HOSTILE, clock="99"))
     entries.disqualify(cup.entrants.last(), HOSTILE)
     match, organiser = cup.matches.first(), browse("teacher")
     organiser.post("/play/run", {"bot": "house:random"})
-    places.change_bot(version.bot, is_published=True)
+    membership.change_bot(version.bot, is_published=True)
     paths = [thing.get_absolute_url() for thing in (version, version.bot, cup, match)]
     paths += ["/", "/bots", "/matches", "/tournaments", "/tournaments/new/run", "/play/run"]
     paths += [
@@ -160,7 +160,7 @@ def test_no_page_needs_more_queries_as_the_site_grows(world, browse):
         return world.finish(world.tournament(mine, "house:random", *field))
 
     def queries(cup):
-        things = (mine, mine.bot, cup, waiting, cup.matches.first(), Table.objects.last())
+        things = (mine, mine.bot, cup, waiting, cup.matches.first(), HumanGame.objects.last())
         paths = {type(thing).__name__ + str(n): thing.get_absolute_url() for n, thing in enumerate(things)}
         fixed = "/ /leaderboards/run /bots /matches /tournaments /tournaments/new/run /write/run /play/run"
         fixed += f" /upload /account /organise/users /organise/status /matches?bot={mine.bot_id}"
@@ -184,7 +184,7 @@ def test_no_page_needs_more_queries_as_the_site_grows(world, browse):
 def test_an_error_in_one_form_leaves_the_pages_other_fields_as_they_were(world, browse, settings):
     settings.ARENA_LADDER_PLACES = 0
     version, ada = world.upload("ada", "Mine"), browse("ada")
-    places.change_bot(version.bot, summary="Worth keeping")
+    membership.change_bot(version.bot, summary="Worth keeping")
 
     full = ada.post(f"/bots/{version.bot_id}/change", {"has_ladder_place": "yes"})
     unknown = ada.post(f"/versions/{version.pk}/compare", {"other": "house:nobody"})
@@ -214,7 +214,7 @@ def test_a_rejected_version_says_what_keeps_playing_only_while_it_does(world, br
         return "keeps playing" in browse().get(bad.get_absolute_url()).text
 
     assert is_said()
-    world.upload("ada", "Mine") if change == "upload" else places.change_bot(good.bot, is_retired=True)
+    world.upload("ada", "Mine") if change == "upload" else membership.change_bot(good.bot, is_retired=True)
     assert not is_said()
 
 

@@ -22,9 +22,9 @@ from tournaments.formats.swiss import Swiss
 from tournaments.ratings import matchmaking
 from tournaments.ratings.built_on import ratings_to_beat
 from tournaments.site import install
+from tournaments.site.contests import seeding
 from tournaments.site.ladder.labelling import label_stored_versions
 from tournaments.site.models import Match, Rating
-from tournaments.site.organising import seeding
 
 LABEL = "built on house:mcts"
 
@@ -62,8 +62,8 @@ def test_the_label_is_on_the_version_and_wherever_it_is_listed(world, browse, co
 def test_standings_show_the_label_and_still_rank_it(world, browse, copy, kind):
     rival, teacher = find_version("house:random", "run"), browse("teacher", organiser=True)
     short = {"target": 1} if kind in (Knockout, Series) else {"rounds": 1}
-    terms = short | ({"against": [rival.pk]} if kind is Gauntlet else {})
-    cup = world.finish(world.tournament(copy, *([] if kind is Gauntlet else [rival]), kind=kind, **terms))
+    settings = short | ({"against": [rival.pk]} if kind is Gauntlet else {})
+    cup = world.finish(world.tournament(copy, *([] if kind is Gauntlet else [rival]), kind=kind, **settings))
 
     rows = teacher.get(f"/api/v1/tournaments/{cup.pk}").json()["standings"]
 

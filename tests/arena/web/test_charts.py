@@ -1,11 +1,11 @@
 """What bots note with `Bot.chart`, from the worker to those who may see it."""
 
 from arena.accounts import access
+from arena.services.erasing_versions import erase_versions
 from arena.viewer.playback import playback_of
 from tests.sources import bot_source
+from tournaments.site.games import matches
 from tournaments.site.models import Match
-from tournaments.site.moderation.erasing import erase_versions
-from tournaments.site.playing import matches
 
 CHARTER = "self.chart('hush' + '-chart', len(self.history))\nreturn state.legal_actions()[0]"
 

@@ -10,16 +10,16 @@ from benchmarks.disguises import USUAL, disguised
 from bots.site.models import Bot, CodePolicy, Version
 from tests.played import in_hours
 from tournaments.job_kinds import JobKind
-from tournaments.site.jobs import queue
+from tournaments.site import queue
+from tournaments.site.contests import copying, extensions
 from tournaments.site.models import Entrant, Job, Tournament
-from tournaments.site.organising import copying, extensions
 
 BOTS = independent_bots("run")
 ORIGINAL = BOTS["run_minimax"]
 COPY = disguised(ORIGINAL, USUAL)["bot.py"].replace("My own idea", "<script>My own idea")
 
 
-def hand_in(world, tournament, author, source, name="Entry"):
+def submit_for(world, tournament, author, source, name="Entry"):
     """It is not checked: comparing does not wait for that."""
     version = world.submit(author, name, source)
     Job.objects.filter(version=version).delete()
@@ -40,7 +40,7 @@ def cup(world):
     """Before its deadline. Bob has copied ada."""
     cup = world.tournament("house:greedy", deadline=in_hours(24))
     for author, source in (("ada", ORIGINAL), ("bob", COPY), ("cy", BOTS["run_uct"])):
-        hand_in(world, cup, author, source)
+        submit_for(world, cup, author, source)
     return cup
 
 
@@ -71,7 +71,7 @@ def test_the_pages_give_the_full_names_of_those_who_were_behind_each_entry(world
     for name in ("ada", "di", "ed"):
         Student.objects.create(user=world.user(name), student_id=name, full_name=f"{name.title()} Smith")
     teams.assign(world.user("di"), "Owls")
-    shared = hand_in(world, cup, "di", ORIGINAL)
+    shared = submit_for(world, cup, "di", ORIGINAL)
     teams.assign(world.user("ed"), "Owls")
     compared(world, cup)
     page, first = f"/tournaments/{cup.pk}/copying", Version.objects.get(bot__author__name="ada")
@@ -96,7 +96,7 @@ def test_a_later_upload_makes_the_report_out_of_date(world, cup):
     assert found["pairs"][0]["passages"][0]["first"]["path"] == "bot.py"
     assert [entry["name"] for entry in found["entries"]].count("cy/Entry v1") == 1
 
-    hand_in(world, cup, "bob", BOTS["run_negamax"])
+    submit_for(world, cup, "bob", BOTS["run_negamax"])
 
     assert api.get(route).json()["out_of_date"]
     assert compared(world, cup) == []
@@ -104,12 +104,12 @@ def test_a_later_upload_makes_the_report_out_of_date(world, cup):
 
 
 def test_an_extension_replaces_what_came_in_time_and_no_author_is_paired_with_themselves(world, cup):
-    hand_in(world, cup, "ada", ORIGINAL, name="Twin")
+    submit_for(world, cup, "ada", ORIGINAL, name="Twin")
     Tournament.objects.filter(pk=cup.pk).update(deadline=timezone.now())
     cup.refresh_from_db()
     later = in_hours(168)
     extension = extensions.grant(cup, world.author("bob"), later, world.user("teacher"))
-    hand_in(world, extension, "bob", BOTS["run_uct"])
+    submit_for(world, extension, "bob", BOTS["run_uct"])
 
     assert compared(world, cup) == [("cy/Entry v1", "bob/Entry v2")]
 

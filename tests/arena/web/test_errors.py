@@ -8,7 +8,7 @@ def test_error_pages_say_what_to_do(db, monkeypatch):
     assert "expired" in client.post("/login").text
     assert "the address" in client.get("/nowhere").text
     assert "ARENA_ALLOWED_HOSTS" in client.get("/", HTTP_HOST="example.invalid").text
-    monkeypatch.setattr("tournaments.site.jobs.health.warning", lambda: 1 / 0)
+    monkeypatch.setattr("tournaments.site.workers.health.warning", lambda: 1 / 0)
     broken = client.get("/login")
     assert broken.status_code == 500
     assert "is ours" in broken.text
@@ -16,7 +16,7 @@ def test_error_pages_say_what_to_do(db, monkeypatch):
 
 def test_a_wrong_query_is_our_fault_and_no_outage(db, monkeypatch):
     monkeypatch.setattr(
-        "tournaments.site.jobs.health.warning", lambda: list(User.objects.raw("SELECT nonsense"))
+        "tournaments.site.workers.health.warning", lambda: list(User.objects.raw("SELECT nonsense"))
     )
 
     assert Client(raise_request_exception=False).get("/login").status_code == 500

@@ -12,7 +12,7 @@ from tests.played import in_hours
 from tests.sources import CRASHER
 from tournaments.formats.knockout import Knockout
 from tournaments.formats.swiss import Swiss
-from tournaments.site.organising import entries, setup
+from tournaments.site.contests import entries, setup
 
 
 def test_a_search_minds_neither_case_nor_accents_and_takes_signs_as_they_are(db):
@@ -116,8 +116,8 @@ def test_counts_of_duels_open_lists_of_their_size(world, browse, kind):
 
 
 @pytest.mark.parametrize("terms", [{"table_sizes": [2, 3]}, {"tables": [Table(2, ""), Table(3, "")]}])
-def test_counts_of_co_op_games_open_lists_of_their_size(world, browse, terms):
-    cup = world.tournament("house:greedy", "house:random", game="multistacks", rounds=1, **terms)
+def test_counts_of_co_op_games_open_lists_of_their_size(world, browse, settings):
+    cup = world.tournament("house:greedy", "house:random", game="multistacks", rounds=1, **settings)
     world.finish(cup)
     world.refit()
 

@@ -4,11 +4,12 @@ import re
 
 import pytest
 
-from arena.accounts import erasing, moderation, people
+from arena.accounts import people
 from arena.course import teams
+from arena.services import erasing, moderation
 from tests.course import import_list
 from tests.open_form import OpenForm
-from tournaments.site.organising import entries, references
+from tournaments.site.contests import entries, references
 
 
 @pytest.fixture

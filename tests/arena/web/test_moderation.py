@@ -6,10 +6,11 @@ from django.contrib.auth.models import User
 from django.test import Client
 from django.utils import timezone
 
-from arena.accounts import actions, erasing, links, moderation, people
+from arena.accounts import links, people
 from arena.accounts.models import Link, Student
 from arena.api import api
 from arena.course import forming, teams
+from arena.services import erasing, moderation, uploading
 from arena.web.urls import urlpatterns
 from bots.errors import UserError
 from bots.site import uploads
@@ -22,10 +23,10 @@ from tests.live import PASSWORD
 from tests.played import ended_table, extended_assignment, in_hours
 from tests.sources import TALKER, bot_source
 from tournaments.formats.gauntlet import Gauntlet
-from tournaments.site.ladder import places
-from tournaments.site.models import Job, Match, Rating, SeatLog, Table, Tournament
-from tournaments.site.organising import copying, entries, extensions, setup
-from tournaments.site.playing import matches, tables
+from tournaments.site.contests import copying, entries, extensions, setup
+from tournaments.site.games import human_games, matches
+from tournaments.site.ladder import membership
+from tournaments.site.models import HumanGame, Job, Match, Rating, SeatLog, Tournament
 
 RUN = find_game("run")
 
@@ -41,7 +42,7 @@ def everything(world):
         "versions": own_versions.values_list("pk", flat=True)[:2],
         "matches": Match.objects.filter(status="finished").order_by("pk").values_list("pk", flat=True)[:2],
         "tournaments": Tournament.objects.values_list("pk", flat=True),
-        "tables": Table.objects.filter(owner=teacher).values_list("pk", flat=True),
+        "tables": HumanGame.objects.filter(owner=teacher).values_list("pk", flat=True),
         "users": User.objects.values_list("pk", flat=True),
         "teams": Author.objects.teams().values_list("pk", flat=True),
         "class": Student.objects.values_list("pk", flat=True),
@@ -73,14 +74,14 @@ def places_with(word, texts):
 def test_a_hidden_name_is_gone_from_every_page_route_and_table(world, browse, call):
     teacher, person = world.user("teacher", organiser=True), world.user("rude-person")
     own = world.upload("rude-person", "Rude bot")
-    places.change_bot(own.bot, summary="A rude summary")
+    membership.change_bot(own.bot, summary="A rude summary")
     people.set_policy(team_size=2)
     team = forming.found(person, "Rude team")
     shared = world.upload("rude-person", "Shared")
     cup = world.finish(world.tournament(own, shared, "house:random"))
     entries.disqualify(cup.entrants.get(version=own), "rude-person/Rude bot broke the rules.", teacher)
     copying.ask(cup)
-    tables.start_table(teacher, RUN, [None, own])
+    human_games.start_human_game(teacher, RUN, [None, own])
     world.worker.drain()
     world.refit()
     setup.start_series(person, own, shared)
@@ -196,7 +197,7 @@ def test_erasing_leaves_no_name_source_or_log_and_moves_no_rating(world, browse,
     ended_table(person)
     world.refit()
     world.worker.drain()
-    tables.start_table(teacher, RUN, [own, None])
+    human_games.start_human_game(teacher, RUN, [own, None])
     comparison = setup.start_comparison(person, own, rival)
     matches.start_test(world.user("bob"), rival, own)
     pending = world.submit("hush-person", "Hush bot", f"{TALKER}# Later.")
@@ -240,13 +241,13 @@ def test_tournaments_go_on_without_an_erased_bot_and_blame_no_one(world):
     closed = world.tournament(own, rival, deadline=in_hours(24))
     Tournament.objects.filter(pk=closed.pk).update(deadline=timezone.now(), starts_at=timezone.now())
     world.finish(closed)
-    started_late = extensions.hand_in(closed, late, teacher, timezone.now())
+    started_late = extensions.submit_for(closed, late, teacher, timezone.now())
     running = world.tournament(own, rival, greedy)
     coming = world.tournament(own, bots=[rival.bot], deadline=in_hours(24))
 
     erasing.erase_person(world.user("ada"))
 
-    later = extensions.hand_in(closed, late, teacher, timezone.now())
+    later = extensions.submit_for(closed, late, teacher, timezone.now())
     for tournament in (running, started_late, later):
         assert world.finish(tournament).games_done == tournament.games_total == 2
     assert {row.player for row in running.rows} == {rival.pk, greedy.pk}
@@ -258,7 +259,7 @@ def test_tournaments_go_on_without_an_erased_bot_and_blame_no_one(world):
 def test_the_author_of_a_reference_that_is_in_use_cannot_be_erased(world):
     reference, teacher = world.upload("helper", "Reference"), world.user("teacher", organiser=True)
     format = Gauntlet(game=RUN, against=[reference.pk])
-    setup.create(teacher, setup.Terms(name="Lab", format=format, deadline=in_hours(24)))
+    setup.create(teacher, setup.Settings(name="Lab", format=format, deadline=in_hours(24)))
 
     with pytest.raises(UserError, match="reference in Lab"):
         erasing.erase_person(world.user("helper"))
@@ -271,7 +272,7 @@ def test_what_a_teammate_shares_or_another_sent_too_is_kept(world):
     own, twin = world.submit("ada", "Own", TALKER), world.submit("cy", "Twin", TALKER)
     team = teams.assign(ada, "Larks")
     teams.assign(bob, "Larks")
-    shared = actions.submit_source(ada, "Shared", bot_source(), timezone.now())
+    shared = uploading.submit_source(ada, "Shared", bot_source(), timezone.now())
     world.worker.drain()
     test = matches.start_test(ada, find_version(shared.pk, "run"))
     assignment, extension = extended_assignment(world, "ada")
@@ -300,7 +301,7 @@ def test_a_team_that_is_left_empty_keeps_only_what_a_former_member_sent(world):
     teams.assign(ada, "Larks")
     teams.assign(bob, "Larks")
     for sender in (bob, ada):
-        actions.submit_source(sender, "Bot", bot_source(top=f"# {sender}"), timezone.now())
+        uploading.submit_source(sender, "Bot", bot_source(top=f"# {sender}"), timezone.now())
     teams.assign(bob, None)
 
     erasing.erase_person(ada)
@@ -377,7 +378,7 @@ def test_only_a_bot_that_never_played_can_be_deleted(world, browse, call):
     tested, played, visited = (world.upload("ada", name, bot_source(top=f"# {name}")) for name in "ABC")
     matches.start_test(world.user("ada"), tested)
     world.finish(world.tournament(played, "house:random"))
-    tables.start_table(world.user("bob"), RUN, [None, visited])
+    human_games.start_human_game(world.user("bob"), RUN, [None, visited])
     cup = world.tournament(bots=[tested.bot], deadline=in_hours(24))
 
     refusals = [

@@ -3,9 +3,10 @@
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from arena.accounts import actions, moderation, people
+from arena.accounts import people
 from arena.accounts.models import Policy
 from arena.course import teams
+from arena.services import actions, moderation
 from bots.site.models import CodePolicy
 from bots.site.versions import find_version
 from engines.protocol import Table
@@ -16,8 +17,8 @@ from tournaments.formats.knockout import Knockout
 from tournaments.formats.milestones import Milestone
 from tournaments.formats.round_robin import RoundRobin
 from tournaments.formats.swiss import Swiss
+from tournaments.site.contests import controls, editing
 from tournaments.site.models import Tournament
-from tournaments.site.organising import editing, steering
 
 DEADLINE = datetime(2090, 5, 1, 12, 0, 30, tzinfo=UTC)
 
@@ -92,31 +93,33 @@ def every_kind():
 
 
 def test_an_old_edit_page_changes_one_term_of_any_kind_of_tournament(world, teacher):
-    def changed_meanwhile(terms):
-        format = replace(terms.format, rounds=3)
+    def changed_meanwhile(settings):
+        format = replace(settings.format, rounds=3)
         if isinstance(format, Knockout):
             format = replace(format, sealed=False)
         if isinstance(format, Gauntlet):
             format = replace(format, milestones=[one._replace(percent=60) for one in format.milestones])
-        return replace(terms, format=format, deadline=DEADLINE.replace(day=9), time_zone="Asia/Tokyo")
+        return replace(settings, format=format, deadline=DEADLINE.replace(day=9), time_zone="Asia/Tokyo")
 
-    for terms in every_kind():
-        cup = world.tournament(deadline=DEADLINE, description="One\n\ntwo", **terms)
+    for settings in every_kind():
+        cup = world.tournament(deadline=DEADLINE, description="One\n\ntwo", **settings)
         form = OpenForm(teacher, f"/tournaments/{cup.pk}/edit", "rounds")
         editing.edit(cup, world.user("teacher"), "Renamed", "Reworded", changed_meanwhile)
         before = Tournament.objects.filter(pk=cup.pk).values().get()
 
-        assert form.send(entries_per_author=2).status_code == 302, terms
+        assert form.send(entries_per_author=2).status_code == 302, settings
 
         assert Tournament.objects.filter(pk=cup.pk).values().get() == before | {"entries_per_author": 2}, (
-            terms
+            settings
         )
 
 
 def test_a_new_time_is_meant_in_the_zone_that_the_page_showed(world, teacher):
     cup = world.tournament(deadline=DEADLINE)
     form = OpenForm(teacher, f"/tournaments/{cup.pk}/edit", "rounds")
-    editing.edit(cup, world.user("teacher"), new_terms=lambda terms: replace(terms, time_zone="Asia/Tokyo"))
+    editing.edit(
+        cup, world.user("teacher"), new_settings=lambda settings: replace(settings, time_zone="Asia/Tokyo")
+    )
 
     form.send(deadline="2090-05-02T18:00")
 
@@ -127,7 +130,7 @@ def test_a_new_time_is_meant_in_the_zone_that_the_page_showed(world, teacher):
 def test_an_edit_page_from_before_the_start_can_still_rename_it(world, teacher):
     cup = world.tournament("house:random", "house:greedy", deadline=DEADLINE)
     form = OpenForm(teacher, f"/tournaments/{cup.pk}/edit", "rounds")
-    steering.start_now(cup, datetime.now(UTC))
+    controls.start_now(cup, datetime.now(UTC))
 
     assert form.send(name="Renamed").status_code == 302
     assert Tournament.objects.get(pk=cup.pk).name == "Renamed"

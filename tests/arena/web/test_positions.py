@@ -3,15 +3,14 @@
 from engines.registry import find_game
 from engines.run import Run
 from tests.sources import bot_source
-from tournaments.site.history import losses
+from tournaments.site.games import losses, matches
 from tournaments.site.models import Match
-from tournaments.site.playing import matches
 
 CARDS = find_game("multistacks")
 
 
-def played(world, version, **terms):
-    match = matches.start_test(world.user("ada"), version, **terms)
+def played(world, version, **settings):
+    match = matches.start_test(world.user("ada"), version, **settings)
     world.worker.drain()
     return Match.objects.get(pk=match.pk)
 

@@ -9,8 +9,8 @@ from engines.protocol import Table
 from engines.registry import find_game
 from tests.sources import bot_source
 from tournaments.ratings import matchmaking
+from tournaments.ratings.anchors import pools_of
 from tournaments.ratings.results_csv import read_results
-from tournaments.ratings.ruler import tracks_of
 from tournaments.site.ladder.leaderboard import leaderboard
 from tournaments.site.models import Match, Rating, Tournament
 
@@ -84,7 +84,7 @@ def test_a_coop_bots_page_shows_each_table_and_says_when_it_is_below_the_scale(
 def test_the_form_proposes_tables_that_suit_the_field_and_plays_them_if_none_is_ticked(browse):
     organiser, pinned = (
         browse("teacher", organiser=True),
-        tracks_of(find_game("multistacks"))[0].pinned_tables,
+        pools_of(find_game("multistacks"))[0].anchored_tables,
     )
     played = {}
     for name in ("planner", "master"):
@@ -137,7 +137,7 @@ def test_an_export_with_no_games_still_has_the_pinned_leaderboard(world, browse)
     file = read_results(b"".join(browse().get("/leaderboards/multistacks/games.csv").streaming_content))
 
     assert set(file.board.standings) == {str(row.version) for row in leaderboard("multistacks")}
-    assert file.board.tracks[1].tables == tracks_of(find_game("multistacks"))[1].tables
+    assert file.board.pools[1].tables == pools_of(find_game("multistacks"))[1].tables
 
 
 @pytest.mark.parametrize(
@@ -149,8 +149,8 @@ def test_an_export_with_no_games_still_has_the_pinned_leaderboard(world, browse)
         ({"game": "run", "tables": [[2, ""]]}, "is a duel"),
     ],
 )
-def test_tables_that_cannot_be_played_are_refused(api, terms, advice):
-    assert advice in api("/tournaments", 400, **TEAMS | terms)["detail"]
+def test_tables_that_cannot_be_played_are_refused(api, settings, advice):
+    assert advice in api("/tournaments", 400, **TEAMS | settings)["detail"]
 
 
 def test_people_and_test_games_can_use_the_tighter_tables(world, browse, api):

@@ -14,10 +14,10 @@ from tests.played import in_hours, sealed_knockout
 from tests.routes import undone
 from tests.sources import bot_source
 from tournaments.formats.knockout import Knockout
-from tournaments.site.models import Match, Side, Tournament, Worker
-from tournaments.site.organising import entries, revealing, steering
-from tournaments.site.playing import matches
-from tournaments.site.rated import rated_matches
+from tournaments.site.contests import controls, entries, revealing
+from tournaments.site.games import matches
+from tournaments.site.games.rated import rated_matches
+from tournaments.site.models import Match, Participation, Tournament, Worker
 
 LONG_AGO = timezone.now() - timedelta(days=30)
 # A form's random fields, the stamp's clock, and when a worker, the scheduler or a token was last seen.
@@ -35,8 +35,8 @@ def field(world):
     return [world.upload(name, "Dice", bot_source(choose(draws))) for draws, name in enumerate(names, 1)]
 
 
-def sealed(world, field, **terms):
-    return world.tournament(*field, kind=Knockout, rounds=1, third_place=True, sealed=True, **terms)
+def sealed(world, field, **settings):
+    return world.tournament(*field, kind=Knockout, rounds=1, third_place=True, sealed=True, **settings)
 
 
 def addresses(cup, version):
@@ -72,7 +72,7 @@ def test_no_page_export_rating_list_or_route_betrays_a_sealed_tie(world, field):
     def seen_after(secret):
         with undone():
             Tournament.objects.filter(pk=cup.pk).update(secret=secret)
-            steering.start_now(cup, timezone.now())
+            controls.start_now(cup, timezone.now())
             world.finish(cup)
             world.refit()
             Tournament.objects.update(starts_at=LONG_AGO, started_at=LONG_AGO, finished_at=LONG_AGO)
@@ -111,7 +111,7 @@ def test_revealing_lists_and_rates_one_tie_after_another(world, browse, field):
     told = visitor.get(f"/api/v1/tournaments/{cup.pk}").json()
     listed = [match["id"] for match in visitor.get("/api/v1/matches").json()["items"]]
 
-    assert [tie["winner"] for tie in told["ties"]] == [ties[0].winner, None, None, None]
+    assert [match_up["winner"] for match_up in told["ties"]] == [ties[0].winner, None, None, None]
     assert told["ties"][-1]["players"] == [ties[0].winner, None]
     assert sorted(listed) == told["ties"][0]["games"]
     assert (
@@ -128,7 +128,7 @@ def test_revealing_lists_and_rates_one_tie_after_another(world, browse, field):
 
     assert "Champion" in page
     assert cup.standings.champion == ties[-1].loser
-    assert Side.objects.count() == 2 * cup.games_done
+    assert Participation.objects.count() == 2 * cup.games_done
     unrated = cup.matches.filter(is_rated=False)
     assert set(unrated) == {match for match in cup.matches.all() if cheat.version_id in match.seat_ids}
 
@@ -140,16 +140,19 @@ def test_the_ids_and_times_of_revealed_games_tell_nothing_of_the_sealed_ones(wor
     ties, began, teacher = revealing.bracket_after(cup, 4), timezone.now(), browse("teacher")
     packed = sorted(bytes(match.recording.packed) for match in cup.matches.all())
     # A tie that went on beside another is what left gaps.
-    assert any(len(tie.games) > 2 for tie in ties[:2])
+    assert any(len(match_up.games) > 2 for match_up in ties[:2])
 
     revealed = []
     for told in range(1, 5):
         teacher.post(f"/tournaments/{cup.pk}/show/{told}")
-        tie = teacher.get(f"/api/v1/tournaments/{cup.pk}").json()["ties"][told - 1]
-        revealed += tie["games"]
-        assert (tie["winner"], len(tie["games"])) == (ties[told - 1].winner, len(ties[told - 1].games))
-        assert {frozenset(Match.objects.get(pk=pk).seat_ids) for pk in tie["games"]} == {
-            frozenset(tie["players"])
+        match_up = teacher.get(f"/api/v1/tournaments/{cup.pk}").json()["ties"][told - 1]
+        revealed += match_up["games"]
+        assert (match_up["winner"], len(match_up["games"])) == (
+            ties[told - 1].winner,
+            len(ties[told - 1].games),
+        )
+        assert {frozenset(Match.objects.get(pk=pk).seat_ids) for pk in match_up["games"]} == {
+            frozenset(match_up["players"])
         }
 
     assert [before, after, *revealed] == list(range(before, before + 2 + cup.games_done))
@@ -169,10 +172,10 @@ def test_the_show_has_no_game_to_draw_for_a_walkover(world, browse):
 
 def test_ties_that_are_revealed_while_it_is_out_count_only_once_it_is_back(world):
     final = sealed_knockout(world)
-    steering.take_out_of_ratings(final)
+    controls.take_out_of_ratings(final)
     revealing.reveal(final, 1, world.user("teacher"))
     assert not rated_matches("run").exists()
 
-    steering.put_back_in_ratings(final)
+    controls.put_back_in_ratings(final)
 
     assert rated_matches("run").count() == Match.objects.filter(tournament=final).count() > 0

@@ -7,7 +7,7 @@ import pytest
 def test_the_status_page_says_whether_a_worker_is_compiled_and_if_not_how(
     world, browse, monkeypatch, is_compiled, badge
 ):
-    monkeypatch.setattr("tournaments.site.jobs.worker.IS_COMPILED", is_compiled)
+    monkeypatch.setattr("tournaments.site.workers.worker.IS_COMPILED", is_compiled)
     world.worker.beat()
 
     page = browse("teacher", organiser=True).get("/organise/status").text

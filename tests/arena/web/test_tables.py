@@ -6,14 +6,14 @@ from bots.site.models import Bot
 from bots.site.versions import find_version
 from engines.registry import find_game
 from tests.sources import bot_source
-from tournaments.site.models import Job, Table
-from tournaments.site.playing import matches, tables
+from tournaments.site.games import human_games, matches
+from tournaments.site.models import HumanGame, Job
 
 RUN = find_game("run")
 
 
 def sit_down(world, name="ada"):
-    return tables.start_table(world.user(name), RUN, [None, find_version("house:random", "run")])
+    return human_games.start_human_game(world.user(name), RUN, [None, find_version("house:random", "run")])
 
 
 def test_a_repeated_move_is_done_once_and_only_a_different_one_is_refused(world, browse):
@@ -27,11 +27,11 @@ def test_a_repeated_move_is_done_once_and_only_a_different_one_is_refused(world,
     table.refresh_from_db()
     for action, seen in (("place cow c1", 0), (table.actions[1], 1), ("place cow a1", -3)):
         assert "moved on" in ada.post(url, {"action": action, "seen": seen}).json()["error"]
-    assert len(Table.objects.get().actions) == 3
+    assert len(HumanGame.objects.get().actions) == 3
 
 
 def test_only_its_person_retries_a_turn_that_was_given_up(world, browse):
-    table = tables.act(sit_down(world), "place cow a1")
+    table = human_games.act(sit_down(world), "place cow a1")
     url = f"{table.get_absolute_url()}/state"
     Job.objects.update(state=Job.State.ASIDE)
 
@@ -48,7 +48,7 @@ def test_your_games_are_all_listed_with_opponent_and_result(world, browse):
     sit_down(world, "bob")
     oldest.setup = "w...../...../....../...../....../...../..W... white 0,0 0,0 0-0 new"
     oldest.save()
-    tables.act(oldest, "score a7")
+    human_games.act(oldest, "score a7")
 
     first, second = (browse("ada").get(f"/play/run?page={number}") for number in (1, 2))
     assert [row.status for row in first.context["rows"]] == ["your turn"] * 20
@@ -70,7 +70,7 @@ def test_taking_over_proposes_the_versions_that_played_by_seat_unless_they_are_h
     assert proposed() == played
     for seat in (0, 1):
         browse("ada").post(url, {"seat": seat, "bot": played})
-        assert Table.objects.latest("pk").seats == [None if n == seat else played[n] for n in (0, 1)]
+        assert HumanGame.objects.latest("pk").seats == [None if n == seat else played[n] for n in (0, 1)]
     Bot.objects.filter(pk=old.bot_id).update(is_hidden=True)
     assert proposed()[played.index(old.pk)] == find_version("house:greedy", "run").pk
 

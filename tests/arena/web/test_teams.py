@@ -8,16 +8,17 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from arena.accounts import access, actions, people
+from arena.accounts import access, people
 from arena.accounts.throttle import Rate, TooOften
 from arena.course import forming, teams
+from arena.services import actions, uploading
 from bots.errors import UserError
 from bots.site.models import Author, Bot, Membership
 from bots.site.versions import find_version
 from tests.course import import_list, team_inviting
 from tests.sources import bot_source
-from tournaments.site.ladder import places
-from tournaments.site.organising import entries
+from tournaments.site.contests import entries
+from tournaments.site.ladder import membership
 
 
 @pytest.fixture
@@ -31,7 +32,7 @@ def bob(db):
 
 
 def send(person, name="Scorer"):
-    return actions.submit_source(person, name, bot_source(), timezone.now())
+    return uploading.submit_source(person, name, bot_source(), timezone.now())
 
 
 def test_a_club_sees_nothing_of_teams_or_a_class(browse):
@@ -138,7 +139,7 @@ def test_joining_gives_no_further_place_or_entry_and_loses_no_hand_in(world, ada
     assert (send(bob, "mine").bot, send(bob).bot) == (own, shared)
     assert not Bot.objects.get(pk=own.pk).has_ladder_place
     with pytest.raises(UserError, match="team's bots"):
-        places.change_bot(own, has_ladder_place=True)
+        membership.change_bot(own, has_ladder_place=True)
     with pytest.raises(UserError, match=r"bob .*already"):
         entries.enter(cup, shared, now)
     entries.withdraw(cup, own, now)

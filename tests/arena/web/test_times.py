@@ -10,14 +10,14 @@ from tests.played import in_hours
 from tournaments.site.models import Tournament
 
 
-def terms(**more):
+def settings(**more):
     entrants = [find_version(name, "run").pk for name in ("house:random", "house:greedy")]
     usual = {"kind": "round_robin", "rounds": 1, "entries_per_author": 1, "time_zone": "Europe/Berlin"}
     return {"name": "Cup", "entrants": entrants} | usual | more
 
 
 def test_the_form_and_the_api_refuse_a_time_that_has_passed_or_is_unclear(call, teacher):
-    wanted = {"name": "Cup", "game": "run", "entrants": terms()["entrants"], "time_zone": "Europe/Berlin"}
+    wanted = {"name": "Cup", "game": "run", "entrants": settings()["entrants"], "time_zone": "Europe/Berlin"}
     for field, typed, reason in [
         ("starts_at", "2020-01-01T12:00", "1 Jan 2020, 12:00 Europe/Berlin (UTC+01:00)"),
         ("deadline", "2020-01-01T12:00", "already passed"),
@@ -26,12 +26,12 @@ def test_the_form_and_the_api_refuse_a_time_that_has_passed_or_is_unclear(call, 
         ("deadline", "2090-10-29", "2030-05-"),
     ]:
         for path in ("/tournaments/new/run/estimate", "/tournaments/new/run"):
-            assert reason in teacher.post(path, terms(**{field: typed})).text
+            assert reason in teacher.post(path, settings(**{field: typed})).text
         for path in ("/tournaments/estimate", "/tournaments"):
             assert reason in call("teacher", "post", path, **wanted | {field: typed}).text
     assert not Tournament.objects.exists()
 
-    just_after = terms(starts_at="2090-03-26T03:00")
+    just_after = settings(starts_at="2090-03-26T03:00")
     assert "26 Mar 2090, 03:00" in teacher.post("/tournaments/new/run/estimate", just_after).text
     assert teacher.post("/tournaments/new/run", just_after).status_code == 302
 

@@ -9,8 +9,8 @@ from arena.web import scoreboard
 from bots.site.versions import find_version
 from tests.arena.web.counts import assert_counts_hold
 from tests.played import in_hours
+from tournaments.site.contests import entries, setup
 from tournaments.site.models import Job, Tournament
-from tournaments.site.organising import entries, setup
 
 FORM = {"name": "Spring cup", "rounds": "2", "entries_per_author": "1"}
 
@@ -24,7 +24,7 @@ def links(page, kind):
 
 
 def test_the_form_sets_every_term_and_reads_times_in_its_zone(teacher):
-    terms = {
+    settings = {
         "entrants": house("greedy", game="multistacks"),
         "deadline": "2099-07-01T18:00",
         "starts_at": "2099-07-02T09:00",
@@ -34,7 +34,7 @@ def test_the_form_sets_every_term_and_reads_times_in_its_zone(teacher):
         "tables": ["2:2", "4:1"],
         "cross_play": "no",
     }
-    page = teacher.post("/tournaments/new/multistacks", FORM | terms, follow=True)
+    page = teacher.post("/tournaments/new/multistacks", FORM | settings, follow=True)
     made = Tournament.objects.get()
     assert made.deadline == datetime(2099, 7, 1, 16, tzinfo=UTC)
     assert made.starts_at == datetime(2099, 7, 2, 7, tzinfo=UTC)

@@ -9,8 +9,8 @@ from arena.viewer.playback import playback_of
 from bots.site.versions import find_version
 from engines.registry import find_game
 from tournaments.play.reports import Report
-from tournaments.site.models import Recording, Table
-from tournaments.site.playing import matches
+from tournaments.site.games import matches
+from tournaments.site.models import HumanGame, Recording
 
 DOCUMENT = {
     "format": 1,
@@ -75,7 +75,7 @@ def test_a_co_op_game_is_solved_once_and_can_be_played_on_without_showing_the_pi
     again = ada.post(f"{url}/state", {"action": "draw", "seen": 0})
     assert (again.status_code, len(again.json()["playback"]["steps"])) == (200, 1)
 
-    table = Table.objects.get()
+    table = HumanGame.objects.get()
     order = table.setup.split()[2].split(",")
     for text in (drawn.text, again.text, ada.get(url).text):
         assert table.secret not in text

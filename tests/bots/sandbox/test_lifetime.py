@@ -12,12 +12,12 @@ from pathlib import Path
 from bots.limits import Clock, Limits
 from bots.sandbox.confined import ConfinedLauncher
 from bots.sandbox.portable import PortableLauncher
-from bots.sandbox.seat import Seat
+from bots.sandbox.bot_process import BotProcess
 from engines.run import Run
 
 limits = Limits(Clock(30, 0))
 launcher = (ConfinedLauncher if sys.argv[2] == "confined" else PortableLauncher)(limits.memory_bytes)
-seat = Seat(launcher, Path(sys.argv[1]), limits)
+seat = BotProcess(launcher, Path(sys.argv[1]), limits)
 seat.await_ready()
 print(seat.log.entries()[0][1], flush=True)
 seat.choose(Run.start(), [])

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from bots.faults import REPORTED, BotFault
 from bots.limits import Limits
 from bots.sandbox import wire
+from bots.sandbox.bot_process import BotProcess
 from bots.sandbox.inside.clock import recorded_readings
 from bots.sandbox.log import Log
-from bots.sandbox.seat import Seat
 from engines.run import Run
 
 PIECES = st.sampled_from(
@@ -55,7 +55,7 @@ class Scripted:
 @example([b"\n"])
 @example([b"A" + b"x" * 9000, b"x" * 9000 + b"\n"])
 def test_any_stream_ends_in_a_bounded_fault_that_can_be_stored(chunks):
-    seat = Seat(Scripted(chunks), Path(), Limits())
+    seat = BotProcess(Scripted(chunks), Path(), Limits())
     seat.await_ready()
 
     with pytest.raises(BotFault) as caught:

@@ -6,15 +6,15 @@ import zipfile
 import pytest
 from django.utils import timezone
 
-from arena.course.marks import marks_csv
+from arena.course.grades import grades_csv
 from arena.operations.receipts import Receipts
+from arena.services import uploading
 from bots.errors import UserError
 from tests.played import in_hours
 from tests.sources import bot_source
+from tournaments.site.contests import controls, entries, grading
+from tournaments.site.contests.deadlines import eligibility_of
 from tournaments.site.models import Tournament
-from tournaments.site.organising import entries, marking, steering
-from tournaments.site.organising.in_time import prospects_of
-from tournaments.site.playing import checks
 
 now = timezone.now
 
@@ -31,7 +31,7 @@ def pass_the_deadline(tournament):
 
 def reasons(version):
     version.refresh_from_db()
-    return [prospect.reason for prospect in prospects_of(version)]
+    return [prospect.reason for prospect in eligibility_of(version)]
 
 
 def test_the_last_upload_in_time_that_passes_plays_and_each_is_told_its_fate(world, cup):
@@ -40,7 +40,7 @@ def test_the_last_upload_in_time_that_passes_plays_and_each_is_told_its_fate(wor
     entries.enter(cup, first.bot, now())
     entries.enter(cup, world.upload("bob", "bot", "x = 1").bot, now())
     in_time, broken = world.submit("ada", "bot"), world.submit("ada", "bot", bot_source("1 / 0"))
-    assert reasons(broken) == ["plays"] and "check" in prospects_of(broken)[0].text
+    assert reasons(broken) == ["plays"] and "check" in eligibility_of(broken)[0].text
     pass_the_deadline(cup)
     late, mended_late, stranger = (world.submit(name, "bot") for name in ("ada", "bob", "cy"))
 
@@ -54,11 +54,11 @@ def test_the_last_upload_in_time_that_passes_plays_and_each_is_told_its_fate(wor
     assert (cup.games_total, len(cup.secret), cup.note) == (2, 32, "")
     assert list(map(reasons, (first, in_time, broken))) == [["replaced"], ["plays"], ["rejected"]]
     assert list(map(reasons, (late, mended_late, stranger))) == [["too_late"]] * 3
-    assert "no upload passed" in "".join(marks_csv(cup))
+    assert "no upload passed" in "".join(grades_csv(cup))
     with pytest.raises(UserError, match="deadline has passed"):
         entries.enter(cup, first.bot, now())
 
-    marking.write_sources(cup, sources := io.BytesIO())
+    grading.write_sources(cup, sources := io.BytesIO())
     assert zipfile.ZipFile(sources).namelist() == [
         f"ada/bot-v2-{in_time.pk}/bot.py",
         f"bob/bot-v1-{first.pk + 1}-REJECTED/bot.py",
@@ -68,7 +68,9 @@ def test_the_last_upload_in_time_that_passes_plays_and_each_is_told_its_fate(wor
 def test_an_upload_under_another_name_is_told_which_bot_is_entered(world, cup):
     entries.enter(cup, world.upload("ada", "mine").bot, now())
 
-    (other_name,), (stranger,) = map(prospects_of, (world.submit("ada", "final"), world.submit("bob", "new")))
+    (other_name,), (stranger,) = map(
+        eligibility_of, (world.submit("ada", "final"), world.submit("bob", "new"))
+    )
 
     assert other_name.reason == stranger.reason == "not_entered"
     assert ("mine" in other_name.text, "mine" in stranger.text, "Run" in stranger.text) == (True, False, True)
@@ -86,7 +88,7 @@ def test_the_start_waits_for_requests_that_came_in_time_and_still_queue(world, c
     assert (cup.status, cup.takes_entries, "still being stored" in cup.note) == ("open", False, True)
 
     entries.enter(cup, bot, entered_at)
-    version = checks.submit(world.author("ada"), "bot", "bot.py", bot_source().encode(), sent_at)
+    version = uploading.store(world.author("ada"), "bot", "bot.py", bot_source().encode(), sent_at)
     server.close("entry")
     server.close("upload")
     server.publish()
@@ -98,7 +100,7 @@ def test_a_large_upload_that_is_stored_after_a_later_one_does_not_replace_it(wor
     sent_at = now()
     later = world.upload("ada", "bot")
     entries.enter(cup, later.bot, now())
-    checks.submit(world.author("ada"), "bot", "bot.py", bot_source().encode(), sent_at)
+    uploading.store(world.author("ada"), "bot", "bot.py", bot_source().encode(), sent_at)
     pass_the_deadline(cup)
 
     entry = world.finish(cup).entrants.get(bot=later.bot)
@@ -115,11 +117,11 @@ def test_named_versions_stay_pinned_whatever_their_author_does(world, withdraws_
     if withdraws_first:
         entries.withdraw(cup, newer.bot, now())
     entries.enter(cup, newer.bot, now())
-    steering.start_now(cup, now())
+    controls.start_now(cup, now())
 
     assert [entry.version for entry in world.finish(cup).entrants.all()] == named
     assert cup.games_done == 2
-    assert reasons(newer) == ["pinned"] and "v1 and v2" in prospects_of(newer)[0].text
+    assert reasons(newer) == ["pinned"] and "v1 and v2" in eligibility_of(newer)[0].text
 
 
 def test_a_bot_that_an_earlier_release_entered_both_ways_plays_once(world, cup):
@@ -127,7 +129,7 @@ def test_a_bot_that_an_earlier_release_entered_both_ways_plays_once(world, cup):
     for entered in (None, version):
         cup.entrants.create(bot=version.bot, version=entered)
 
-    steering.start_now(cup, now())
+    controls.start_now(cup, now())
 
     assert (world.finish(cup).games_done, cup.entrants.count()) == (2, 2)
 
@@ -135,8 +137,10 @@ def test_a_bot_that_an_earlier_release_entered_both_ways_plays_once(world, cup):
 def test_ticking_enters_the_bot_unless_a_version_is_pinned(world, client):
     ticked, pinned = world.upload("ada", "bot"), world.upload("bob", "bot")
     client.force_login(world.user("teacher", organiser=True))
-    terms = {"name": "Cup", "rounds": 1, "entries_per_author": 1, "deadline": "2999-01-01T00:00"}
-    client.post("/tournaments/new/run", terms | {"entrants": [ticked.pk, pinned.pk], "pinned": [pinned.pk]})
+    settings = {"name": "Cup", "rounds": 1, "entries_per_author": 1, "deadline": "2999-01-01T00:00"}
+    client.post(
+        "/tournaments/new/run", settings | {"entrants": [ticked.pk, pinned.pk], "pinned": [pinned.pk]}
+    )
     cup = Tournament.objects.get()
     newer = {name: world.upload(name, "bot") for name in ("ada", "bob")}
 
@@ -144,5 +148,5 @@ def test_ticking_enters_the_bot_unless_a_version_is_pinned(world, client):
         client.force_login(world.user(name))
         for page in (cup, newer[name]):
             assert ("organiser has pinned" in client.get(page.get_absolute_url()).text) is is_pinned
-    steering.start_now(cup, now())
+    controls.start_now(cup, now())
     assert {entry.version for entry in cup.entrants.all()} == {newer["ada"], pinned}

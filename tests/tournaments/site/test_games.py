@@ -10,10 +10,10 @@ from engines.registry import find_game
 from tests.sources import bot_source
 from tournaments.ratings import Estimate
 from tournaments.site import install
+from tournaments.site.games import human_games
 from tournaments.site.install import install_games
-from tournaments.site.jobs.worker import WorkerProcess
 from tournaments.site.models import Job, Match, Rating, SiteGame
-from tournaments.site.playing import tables
+from tournaments.site.workers.worker import WorkerProcess
 
 DUEL = ("house:random", "house:greedy")
 
@@ -51,7 +51,7 @@ def test_a_match_records_its_rules_version_and_keeps_its_actions_when_the_rules_
     world, monkeypatch, client
 ):
     old = world.finish(world.tournament(*DUEL)).matches.first()
-    tables.start_table(world.user("ada"), find_game("run"), [old.first, None])
+    human_games.start_human_game(world.user("ada"), find_game("run"), [old.first, None])
     monkeypatch.setattr(find_game("run"), "rules_version", 2)
     install_games()
     assert not Job.objects.filter(kind="turn").exists()
@@ -88,4 +88,4 @@ def test_a_changed_anchor_is_taken_only_with_new_rules(world, monkeypatch, caplo
     install_games()
     world.refit()
     assert anchor_version(run).number == 2
-    assert Rating.objects.get(version=anchor_version(run)).estimate == Estimate.pinned(1500)
+    assert Rating.objects.get(version=anchor_version(run)).estimate == Estimate.anchored(1500)

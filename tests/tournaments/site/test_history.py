@@ -1,10 +1,9 @@
 from itertools import product
 
 from tests.sources import bot_source
-from tournaments.site.history import records
-from tournaments.site.history.search import Search
+from tournaments.site.games import matches, records
+from tournaments.site.games.search import Search
 from tournaments.site.models import Match
-from tournaments.site.playing import matches
 
 
 def test_every_filter_agrees_with_looking_at_each_game(world):

@@ -15,7 +15,7 @@ from bots.site.models import CodePolicy
 from tests.live import LiveSite, answer, await_status, upload
 from tests.sources import bot_source
 from tournaments.play import referee
-from tournaments.site.jobs import queue
+from tournaments.site import queue
 from tournaments.site.models import Job
 
 pytestmark = pytest.mark.real_games

@@ -2,13 +2,13 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from arena.accounts import actions
 from arena.accounts.models import Session
+from arena.services import actions
 from bots.site.models import StoredBundle, Version
 from engines.run import GAME
 from tests.sources import bot_source
-from tournaments.site.jobs.housekeeping import tidy_up
 from tournaments.site.models import Match, SeatLog
+from tournaments.site.workers.housekeeping import tidy_up
 
 
 def long_ago(settings):
@@ -40,7 +40,7 @@ def test_old_drafts_expire_with_their_tests_and_uploads_stay(world, settings):
 
     tidy_up()
 
-    assert not world.user("ada").tables.exists()
+    assert not world.user("ada").human_games.exists()
     assert set(Match.objects.all()) == {own_test, recent}
     assert not Version.objects.filter(pk__in=[same.first_id, other.first_id]).exists()
     assert not StoredBundle.objects.filter(pk=unused).exists()

@@ -10,9 +10,10 @@ from tests.played import in_hours
 from tests.sources import bot_source
 from tournaments import ratings
 from tournaments.job_kinds import JobKind
-from tournaments.site.jobs import health, queue, worker
-from tournaments.site.jobs.waiting import place_of
+from tournaments.site import queue
 from tournaments.site.models import Job, Rating, SiteGame
+from tournaments.site.queue.waiting import queue_status_of
+from tournaments.site.workers import health, worker
 
 DUEL = ("house:random", "house:greedy")
 
@@ -70,7 +71,7 @@ def test_a_tournament_does_not_wait_for_a_fit_that_no_worker_takes(world):
 
     assert world.finish(world.tournament(*DUEL)).games_done == 2
     assert "check, turn, fit" in health.warning()
-    assert "No worker takes" in place_of(world.submit("ada", "bot").job).text
+    assert "No worker takes" in queue_status_of(world.submit("ada", "bot").job).text
 
 
 def test_a_fit_that_keeps_failing_is_shown_holds_no_tournament_and_is_never_given_up(

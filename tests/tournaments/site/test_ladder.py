@@ -9,11 +9,11 @@ from tests.sources import bot_source
 from tournaments.play.fixtures import self_play
 from tournaments.ratings import matchmaking
 from tournaments.ratings.results_csv import read_results
+from tournaments.site.games.matches import schedule
 from tournaments.site.install import install_games
-from tournaments.site.jobs.scheduler import Scheduler
-from tournaments.site.ladder import fitting, leaderboard, places
+from tournaments.site.ladder import fitting, leaderboard, membership
 from tournaments.site.models import Job, Match, Rating, SiteGame
-from tournaments.site.playing.matches import schedule
+from tournaments.site.workers.scheduler import Scheduler
 
 
 @pytest.fixture(autouse=True)
@@ -69,7 +69,7 @@ def test_an_old_version_brings_back_its_record_but_is_provisional_and_ranks_last
     world.refit()
     assert "ada/bot v1" not in listed()
 
-    places.activate(old)
+    membership.activate(old)
     world.refit()
     assert list(listed().items())[-1] == ("ada/bot v1", True)
     assert Rating.objects.get(version=old).games == games
@@ -96,20 +96,20 @@ def test_placements_are_limited_per_day(world, settings):
     run_until_rest(world)
 
     assert Rating.objects.get(version=second).games == 0
-    assert "1 in 24 hours" in places.standing_of(second.bot)
+    assert "1 in 24 hours" in membership.standing_of(second.bot)
 
 
 def test_a_bot_that_keeps_faulting_is_benched_until_it_is_mended(world):
     broken = world.upload("ada", "bot", bot_source("1 / 0"))
     Version.objects.filter(pk=broken.pk).update(status="ready")  # As if its check had been lucky.
     Bot.objects.filter(pk=broken.bot_id).update(game="run")
-    places.activate(Version.objects.get(pk=broken.pk))
+    membership.activate(Version.objects.get(pk=broken.pk))
 
     run_until_rest(world)
 
     assert "ada/bot v1" not in listed()
-    assert places.standing_of(Bot.objects.get(pk=broken.bot_id)).startswith("Benched: it faulted")
-    assert places.standing_of(world.upload("ada", "bot").bot) == ""
+    assert membership.standing_of(Bot.objects.get(pk=broken.bot_id)).startswith("Benched: it faulted")
+    assert membership.standing_of(world.upload("ada", "bot").bot) == ""
 
 
 def test_a_site_with_no_uploads_plays_nothing_and_lists_the_named_house_bots_as_pinned(world):
@@ -117,7 +117,7 @@ def test_a_site_with_no_uploads_plays_nothing_and_lists_the_named_house_bots_as_
 
     assert not Match.objects.exists()
     assert listed() == {"house:greedy": False, "house:random": False}
-    assert all(row.is_pinned for row in Rating.objects.all())
+    assert all(row.is_anchor for row in Rating.objects.all())
 
 
 def test_a_coop_bot_is_ranked_by_self_play_and_rated_again_with_strangers(world):

@@ -9,16 +9,16 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
-from arena.course.marks import marks_csv
+from arena.course.grades import grades_csv
 from bots.errors import UserError
 from bots.house import house_bundle
 from bots.site.versions import find_version
 from tests.played import in_hours
 from tests.sources import CRASHER, bot_source
 from tournaments.ratings.results_csv import read_results
+from tournaments.site.contests import controls, entries, grading, progress, setup
+from tournaments.site.games.rated import rated_matches, voiding
 from tournaments.site.models import Job, Lane, Match, Rating, Tournament
-from tournaments.site.organising import entries, marking, progress, setup, steering
-from tournaments.site.rated import rated_matches, voiding
 
 
 def standings_of(tournament):
@@ -96,7 +96,7 @@ def test_a_later_start_waits_and_keeps_its_pinned_versions(world):
     world.tick()
     assert not Match.objects.exists()
 
-    steering.start_now(tournament, timezone.now())
+    controls.start_now(tournament, timezone.now())
 
     assert pinned.pk in world.finish(tournament).matches.first().seat_ids
     again = setup.clone(tournament.organiser, tournament)
@@ -107,13 +107,13 @@ def test_a_later_start_waits_and_keeps_its_pinned_versions(world):
 def test_pause_holds_the_games_and_resume_plays_them(world):
     tournament = world.tournament("house:random", "house:greedy")
 
-    steering.pause(tournament)
+    controls.pause(tournament)
     world.worker.drain()
     assert not Match.objects.filter(status="finished").exists()
     with pytest.raises(UserError, match="paused"):
-        steering.pause(tournament)
+        controls.pause(tournament)
 
-    steering.resume(tournament)
+    controls.resume(tournament)
     assert world.finish(tournament).games_done == 2
 
 
@@ -130,7 +130,7 @@ def test_cancelling_drops_what_waits_and_unrates_what_was_played(world):
     world.refit()
     assert rated_games(mine) == 2
 
-    steering.cancel(tournament)
+    controls.cancel(tournament)
     world.refit()
 
     assert (Job.objects.count(), tournament.matches.count(), rated_games(mine)) == (0, 2, 0)
@@ -167,7 +167,7 @@ def test_a_disqualified_entrant_leaves_the_standings_the_schedule_and_the_rating
 
 def test_marks_say_whether_they_are_final(world):
     def status(tournament):
-        return next(csv.DictReader(marks_csv(tournament)))["status"]
+        return next(csv.DictReader(grades_csv(tournament)))["status"]
 
     mine = world.upload("ada", "mine")
     finished, stopped = (
@@ -175,10 +175,10 @@ def test_marks_say_whether_they_are_final(world):
         world.tournament(mine, "house:random"),
     )
 
-    steering.pause(stopped)
+    controls.pause(stopped)
     assert status(finished) == "final"
     assert re.match("not final.*paused", status(stopped))
-    steering.cancel(stopped)
+    controls.cancel(stopped)
     assert re.match("not final.*cancelled", status(stopped))
 
 
@@ -205,9 +205,9 @@ def test_marks_say_whether_they_are_final(world):
         (["house:nobody"], {}, "house:greedy"),
     ],
 )
-def test_bad_terms_are_refused(world, entrants, terms, cause):
+def test_bad_terms_are_refused(world, entrants, settings, cause):
     with pytest.raises(UserError, match=cause):
-        world.tournament(*entrants, **terms)
+        world.tournament(*entrants, **settings)
     assert not Tournament.objects.exists()
 
 
@@ -246,8 +246,8 @@ def test_marking_flags_copies_and_keeps_names_as_text(world):
     ]
     tournament = world.finish(world.tournament(*entries))
 
-    marks = list(csv.DictReader(marks_csv(tournament)))
-    marking.write_sources(tournament, sources := io.BytesIO())
+    marks = list(csv.DictReader(grades_csv(tournament)))
+    grading.write_sources(tournament, sources := io.BytesIO())
 
     assert [(row["author"], row["bot"], row["same_as"], row["games"]) for row in marks] == [
         ("ada", "'=1+1", "bob/../up v1", "6"),
@@ -266,10 +266,10 @@ def test_putting_it_back_rates_only_what_would_have_been_rated(world):
     # As an erased entrant is: out of the standings, with its games still rated.
     cup.entrants.filter(pk=first.pk).update(is_disqualified=True)
 
-    steering.take_out_of_ratings(cup)
+    controls.take_out_of_ratings(cup)
     matches = list(cup.matches.all())
     assert not any(map(voiding(matches), matches))
     entries.disqualify(last)
-    steering.put_back_in_ratings(cup)
+    controls.put_back_in_ratings(cup)
 
     assert [last.version_id in match.seat_ids for match in rated_matches("run")] == [False, False]

@@ -11,10 +11,11 @@ from bots.sandbox.process import SandboxError
 from bots.sandbox.selftest import SelfTest
 from bots.site.models import Author
 from tournaments.play import referee
-from tournaments.site.jobs import health, host, queue, worker
-from tournaments.site.jobs.scheduler import Scheduler
-from tournaments.site.jobs.waiting import place_of
-from tournaments.site.models import Job, Lane, Match, Side, SiteGame, Worker
+from tournaments.site import queue
+from tournaments.site.models import Job, Lane, Match, Participation, SiteGame, Worker
+from tournaments.site.queue.waiting import queue_status_of
+from tournaments.site.workers import health, host, worker
+from tournaments.site.workers.scheduler import Scheduler
 
 DUEL = ("house:random", "house:greedy")
 
@@ -26,7 +27,7 @@ def let_time_pass():
 
 def test_a_worker_that_lost_its_lease_stores_nothing(world):
     tournament = world.tournament(*DUEL)
-    (job,) = queue.claim(queue.waiting(), 1)
+    (job,) = queue.claim(queue.waiting_jobs(), 1)
     handler = world.worker._handlers[job.kind]
     late = {job: handler.do(job)}
     let_time_pass()
@@ -35,7 +36,11 @@ def test_a_worker_that_lost_its_lease_stores_nothing(world):
     assert world.worker._store(late, handler) == []
     world.finish(tournament)
     assert world.worker._store(late, handler) == []
-    assert (tournament.games_done, Side.objects.count(), SiteGame.objects.get(game="run").games_played) == (
+    assert (
+        tournament.games_done,
+        Participation.objects.count(),
+        SiteGame.objects.get(game="run").games_played,
+    ) == (
         2,
         4,
         2,
@@ -44,7 +49,7 @@ def test_a_worker_that_lost_its_lease_stores_nothing(world):
 
 def test_a_renewed_lease_is_not_swept(world):
     world.tournament(*DUEL)
-    (job,) = queue.claim(queue.waiting(), 1)
+    (job,) = queue.claim(queue.waiting_jobs(), 1)
     Job.objects.update(due_at=timezone.now() - timedelta(seconds=1))
 
     queue.renew(job.lease)
@@ -159,14 +164,14 @@ def test_a_worker_without_a_sandbox_plays_house_bots_only(world, monkeypatch):
     upload = world.submit("ada", "bot")
 
     assert world.finish(world.tournament(*DUEL)).games_done == 2
-    assert "sandbox" in place_of(Job.objects.get(version=upload)).text
+    assert "sandbox" in queue_status_of(Job.objects.get(version=upload)).text
     assert "Landlock" in health.warning()
 
 
 def test_a_waiting_upload_says_when_no_worker_is_alive(world):
     Worker.objects.update(seen_at=timezone.now() - timedelta(minutes=5))
 
-    assert "alive" in place_of(world.submit("ada", "bot").job).text
+    assert "alive" in queue_status_of(world.submit("ada", "bot").job).text
 
 
 def test_only_an_author_marked_as_trusted_is_played_without_a_sandbox(world):

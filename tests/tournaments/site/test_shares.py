@@ -11,10 +11,10 @@ from django.db import connection
 from django.utils import timezone
 
 from tournaments.job_kinds import JobKind
-from tournaments.site.jobs import queue
-from tournaments.site.jobs.shares import Shares
-from tournaments.site.jobs.waiting import place_of
+from tournaments.site import queue
 from tournaments.site.models import Job, Worker
+from tournaments.site.queue.shares import Shares
+from tournaments.site.queue.waiting import queue_status_of
 
 URGENT, TEST, TOURNAMENT, COMPARISON, PLACEMENT, SPARE, ANALYSIS = Job.Priority
 
@@ -43,7 +43,7 @@ def work(job_seconds, until, workers=1):
         if held:
             Job.objects.filter(lease=held.jobs[0].lease).delete()
             shares.charge(held, job_seconds[held.lane.name] * len(held.jobs), len(held.jobs))
-        claim = shares.claim(queue.waiting())
+        claim = shares.claim(queue.waiting_jobs())
         seconds = job_seconds[claim.lane.name] * len(claim.jobs) if claim else until
         claims += [(now, claim.lane.name, seconds)] if claim else []
         states[number] = (now + seconds, number, shares, claim)
@@ -92,11 +92,11 @@ def analysing(workers):
     start_workers(workers)
     add(ANALYSIS, "reader", 1)
     shares = Shares()
-    shares.claim(queue.waiting())
+    shares.claim(queue.waiting_jobs())
 
     def meanwhile(seconds_run):
         lanes = []
-        while claim := shares.claim_meanwhile(queue.waiting(), seconds_run):
+        while claim := shares.claim_meanwhile(queue.waiting_jobs(), seconds_run):
             Job.objects.filter(lease=claim.jobs[0].lease).delete()
             shares.charge(claim, 20, 1)
             lanes.append(claim.lane.name)
@@ -150,13 +150,13 @@ def test_a_check_does_not_pay_for_a_slow_test():
     add(TOURNAMENT, "cup", 5)
     add(TEST, "ada", 5)
     shares = Shares()
-    slow = shares.claim(queue.waiting())
+    slow = shares.claim(queue.waiting_jobs())
     Job.objects.filter(state="leased").delete()
     shares.charge(slow, 60, 1)
 
     add(URGENT, "ada", 1)
 
-    assert [slow.lane.priority, *(shares.claim(queue.waiting()).lane.priority for _ in range(2))] == [
+    assert [slow.lane.priority, *(shares.claim(queue.waiting_jobs()).lane.priority for _ in range(2))] == [
         TEST,
         URGENT,
         TOURNAMENT,
@@ -167,11 +167,11 @@ def test_a_worker_that_is_kept_for_analyses_takes_nothing_from_test_games():
     start_workers(2)
     Worker.objects.create(name="analyses", seen_at=timezone.now(), kinds="analysis")
     add(ANALYSIS, "bob", 1)
-    Shares().claim(queue.waiting())
+    Shares().claim(queue.waiting_jobs())
     add(TOURNAMENT, "cup", 5)
     add(TEST, "ada", 5)
 
-    assert [Shares().claim(queue.waiting()).lane.name for _ in range(2)] == ["ada", "cup"]
+    assert [Shares().claim(queue.waiting_jobs()).lane.name for _ in range(2)] == ["ada", "cup"]
 
 
 def test_workers_that_claim_at_one_moment_leave_half_of_them_to_a_tournament(transactional_db, monkeypatch):
@@ -183,7 +183,7 @@ def test_workers_that_claim_at_one_moment_leave_half_of_them_to_a_tournament(tra
 
     def claim(shares):
         with closing(connection):
-            return shares.claim(queue.waiting()).lane.name
+            return shares.claim(queue.waiting_jobs()).lane.name
 
     with ThreadPoolExecutor(2) as pool:
         assert sorted(pool.map(claim, [Shares(), Shares()])) == ["ada", "cup"]
@@ -215,12 +215,14 @@ def test_a_lane_that_was_idle_or_paused_has_saved_nothing_up():
 def test_whatever_waits_says_for_what():
     start_workers(1)
     add(TOURNAMENT, "cup", 9)
-    Shares().claim(queue.waiting())
+    Shares().claim(queue.waiting_jobs())
     busy = add(URGENT, "busy", 3)
     (modest,) = add(URGENT, "modest", 1)
     add(TEST, "busy", 14)
     (test,) = add(TEST, "modest", 1)
 
-    assert [place_of(job).position for job in (*busy, modest)] == [1, 3, 4, 2]
-    assert re.search("next.* 1 tournament game", place_of(busy[0]).text)
-    assert re.search("6.* 4 upload checks.* 1 test game.* 1 tournament game.* half", place_of(test).text)
+    assert [queue_status_of(job).position for job in (*busy, modest)] == [1, 3, 4, 2]
+    assert re.search("next.* 1 tournament game", queue_status_of(busy[0]).text)
+    assert re.search(
+        "6.* 4 upload checks.* 1 test game.* 1 tournament game.* half", queue_status_of(test).text
+    )

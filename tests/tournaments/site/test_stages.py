@@ -9,10 +9,10 @@ from engines.registry import find_game
 from tests.played import in_hours
 from tournaments.formats.knockout import Knockout
 from tournaments.formats.swiss import Swiss
-from tournaments.site.jobs import queue
-from tournaments.site.jobs.shares import Shares
+from tournaments.site import queue
+from tournaments.site.contests import controls, entries, seeding, setup
 from tournaments.site.models import Job, Rating
-from tournaments.site.organising import entries, seeding, setup, steering
+from tournaments.site.queue.shares import Shares
 
 FIELD = ["house:random", "house:mark01", "house:mark02", "house:mark03", "house:greedy"]
 RUN = find_game("run")
@@ -24,19 +24,19 @@ def games_of(tournament):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("terms", [{"kind": Swiss, "rounds": 2}, {"kind": Knockout, "rounds": 1}])
-def test_a_pause_a_lost_worker_and_another_order_of_play_change_nothing(world, terms):
-    calm = world.finish(world.tournament(*FIELD, secret="same", **terms))
-    stormy = world.tournament(*FIELD, secret="same", **terms)
+def test_a_pause_a_lost_worker_and_another_order_of_play_change_nothing(world, settings):
+    calm = world.finish(world.tournament(*FIELD, secret="same", **settings))
+    stormy = world.tournament(*FIELD, secret="same", **settings)
     first_stage = stormy.matches.count()
 
-    lost = Shares().claim(queue.waiting().filter(tournament=stormy))
+    lost = Shares().claim(queue.waiting_jobs().filter(tournament=stormy))
     world.worker.drain()
     world.tick()
     assert stormy.matches.count() == first_stage
-    steering.pause(stormy)
+    controls.pause(stormy)
     queue.release(Job.objects.filter(pk__in=[job.pk for job in lost.jobs]))
     world.tick()
-    steering.resume(stormy)
+    controls.resume(stormy)
     world.finish(stormy)
 
     assert games_of(stormy) == games_of(calm)
@@ -68,16 +68,16 @@ def test_seeds_come_from_the_source_then_from_ratings_and_a_new_upload_goes_by_i
         defaults={"rating": 2000, "low": 1900, "high": 2100, "games": 50, "is_provisional": False},
     )
     random, later = find_version("house:random", "run"), in_hours(24)
-    terms = setup.Terms(
+    settings = setup.Settings(
         name="Final",
         format=Knockout(game=RUN),
         entrants=[bob, random, eve],
         seeded_from=source,
         starts_at=later,
     )
-    final = setup.create(None, setup.with_qualifiers(terms, 3))
+    final = setup.create(None, setup.with_qualifiers(settings, 3))
     better = world.upload("ada", "Bot", ada.bundle.unpack().sources()["bot.py"] + "# Better.\n")
-    steering.start_now(final, timezone.now())
+    controls.start_now(final, timezone.now())
 
     seeded = list(final.entrants.order_by("seed").values_list("version", flat=True))
     assert seeded == [*(better.pk if pk == ada.pk else pk for pk in order), eve.pk, random.pk, bob.pk]

@@ -15,12 +15,12 @@ from tournaments.formats.knockout import Knockout
 from tournaments.formats.round_robin import RoundRobin
 from tournaments.play.fixtures import Fixture, seating
 from tournaments.play.results import Lineup
-from tournaments.site.history import analyses
-from tournaments.site.history.search import Search
+from tournaments.site.contests import entries, progress, revealing
+from tournaments.site.games import analyses
+from tournaments.site.games.matches import schedule, start_test
+from tournaments.site.games.rated import voiding
+from tournaments.site.games.search import Search
 from tournaments.site.models import Job, Match, Recording, StoredAnalysis, Tournament
-from tournaments.site.organising import entries, progress, revealing
-from tournaments.site.playing.matches import schedule, start_test
-from tournaments.site.rated import voiding
 
 TEAM = ("house:random", "house:greedy", "house:mark01")
 
@@ -41,9 +41,9 @@ def fixtures_of_0_2(entrants, partner, has_cross_play):
                 yield Fixture(pair, "s", f"{number} cross {deal}", Lineup.CROSS)
 
 
-def left_by_0_2(world, scheduled, played, names=TEAM, kind=RoundRobin, **terms):
+def left_by_0_2(world, scheduled, played, names=TEAM, kind=RoundRobin, **settings):
     """So many of its first fixtures are made, and so many of those are played."""
-    cup = world.tournament(*names, game="multistacks", kind=kind, table_sizes=[2], **terms)
+    cup = world.tournament(*names, game="multistacks", kind=kind, table_sizes=[2], **settings)
     cup.matches.all().delete()
     partner = find_version("house:planner", "multistacks").pk
     fixtures = list(fixtures_of_0_2(progress.field_of(cup).entrants, partner, kind is RoundRobin))
@@ -115,8 +115,8 @@ def test_a_partly_revealed_knockout_keeps_its_games_and_hides_the_rest(world, cl
 
     assert client.get(f"/api/v1/tournaments/{cup.pk}").json()["ties"][0]["games"] == first_tie
     revealing.reveal(cup, 3, world.user("teacher"))
-    assert [(tie.winner, tie.scores) for tie in cup.standings.ties] == [
-        (tie.winner, tie.scores) for tie in ties
+    assert [(match_up.winner, match_up.scores) for match_up in cup.standings.ties] == [
+        (match_up.winner, match_up.scores) for match_up in ties
     ]
     assert Recording.objects.filter(match__gt=0).count() == cup.matches.count() == len(ids)
 

@@ -2,14 +2,14 @@ import pytest
 from django.db import OperationalError
 from django.utils import timezone
 
+from arena.services import uploading
 from bots.errors import UserError
 from bots.site import uploads
 from bots.site.models import Bot, StoredBundle, Version
 from tests.sources import bot_source
-from tournaments.site.jobs import queue
-from tournaments.site.ladder import places
+from tournaments.site import queue
+from tournaments.site.ladder import membership
 from tournaments.site.models import Job
-from tournaments.site.playing import checks
 
 
 def test_a_name_one_owns_gets_a_new_version_and_others_get_their_own_bot(world):
@@ -35,9 +35,9 @@ def test_a_rejected_upload_leaves_the_active_version_playing_and_says_so(world, 
     assert message in bad.message
     assert "Version 1 keeps playing" in bad.message
     with pytest.raises(UserError, match=r"RAR.*Version 1 keeps playing"):
-        checks.submit(world.author("ada"), "bot", "bot.rar", b"Rar!\x1a", timezone.now())
+        uploading.store(world.author("ada"), "bot", "bot.rar", b"Rar!\x1a", timezone.now())
     with pytest.raises(UserError, match="rejected"):
-        places.activate(bad)
+        membership.activate(bad)
 
 
 def test_the_check_deals_what_no_one_could_know_beforehand(world):
@@ -85,15 +85,15 @@ def test_an_author_has_a_limited_number_of_ladder_places(world, settings):
 
     assert (first.has_ladder_place, second.has_ladder_place) == (True, False)
     with pytest.raises(UserError, match="another bot"):
-        places.change_bot(second, has_ladder_place=True)
-    places.change_bot(first, is_retired=True)
-    places.change_bot(second, has_ladder_place=True)
+        membership.change_bot(second, has_ladder_place=True)
+    membership.change_bot(first, is_retired=True)
+    membership.change_bot(second, has_ladder_place=True)
     assert list(Bot.objects.on_ladder().owned_by(world.user("ada"))) == [second]
 
 
 def test_the_verdict_says_how_a_legacy_encoding_was_read(world):
     source = bot_source(top="GREETING = 'Grüße aus Köln'").encode("cp1252")
-    version = checks.submit(world.author("ada"), "bot", "old.py", source, timezone.now())
+    version = uploading.store(world.author("ada"), "bot", "old.py", source, timezone.now())
 
     world.worker.drain()
 

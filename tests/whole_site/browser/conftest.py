@@ -50,9 +50,9 @@ def page(browser, site, expected_errors):
     assert [text for text in problems if not any(part in text for part in expected_errors)] == []
 
 
-def play_out(api, **terms):
+def play_out(api, **settings):
     """A finished tournament's games."""
-    cup = answer(api.post("/tournaments", json={"name": "Cup", **terms}))
+    cup = answer(api.post("/tournaments", json={"name": "Cup", **settings}))
     await_status(api, f"/tournaments/{cup['id']}", "finished")
     return answer(api.get(f"/matches?tournament={cup['id']}"))["items"]
 

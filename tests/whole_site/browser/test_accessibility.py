@@ -20,8 +20,8 @@ def test_the_other_pages_are_accessible(page, site, duel, cards):
 def test_the_longest_name_spills_nowhere_and_leaves_enter_and_withdraw_in_reach(page, site):
     version = upload(site.teacher.api, "W" * 60, bot_source())
     wait_for(lambda: "W" * 60 in site.teacher.api.get("/ratings/run").text, "the leaderboard to list it")
-    terms = {"name": "W" * 60, "game": "run", "deadline": "2099-01-01T12:00Z"}
-    cup = answer(site.teacher.api.post("/tournaments", json=terms))["id"]
+    settings = {"name": "W" * 60, "game": "run", "deadline": "2099-01-01T12:00Z"}
+    cup = answer(site.teacher.api.post("/tournaments", json=settings))["id"]
     enter(page, site.teacher)
     page.set_viewport_size({"width": 320, "height": 568})
     for path in (

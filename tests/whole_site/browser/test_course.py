@@ -40,7 +40,7 @@ def follow_password_link(page, link):
     press(page, "Set the password")
 
 
-def hand_in(page, assignment, source):
+def submit_for(page, assignment, source):
     page.goto("/upload")
     page.get_by_label("Name").fill("Herder")
     choose_file(page, "bot.py", source)
@@ -84,7 +84,7 @@ def test_a_lecturer_runs_a_course_from_the_class_list_to_the_marks(page, site):
     assignment = page.url
 
     follow_password_link(page, links["0012345"])
-    hand_in(page, assignment, SOURCE)
+    submit_for(page, assignment, SOURCE)
     press(page, "Try it")
     expect(page.locator(".verdict")).to_have_text("5 of 5 points")
 
@@ -98,7 +98,7 @@ def test_a_lecturer_runs_a_course_from_the_class_list_to_the_marks(page, site):
 
     # The others are marked, and the team with more time hands in their code under other names.
     follow_password_link(page, links["0012347"])
-    hand_in(page, assignment, disguised(SOURCE, [rename])["bot.py"])
+    submit_for(page, assignment, disguised(SOURCE, [rename])["bot.py"])
     press(page, "Follow it", "link")
     as_lecturer(page.url)
     press(page, "Start now")

@@ -32,8 +32,8 @@ def api(site):
     return site.teacher.api
 
 
-def start(api, game, *entrants, **terms):
-    wanted = {"name": "Cup", "game": game, "entrants": entrants} | terms
+def start(api, game, *entrants, **settings):
+    wanted = {"name": "Cup", "game": game, "entrants": entrants} | settings
     return f"/tournaments/{answer(api.post('/tournaments', json=wanted))['id']}"
 
 

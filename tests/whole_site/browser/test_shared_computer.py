@@ -81,8 +81,8 @@ def test_erasing_an_account_clears_its_drafts_and_no_others(page, site, eraser):
 
 
 def test_a_form_that_back_brings_up_again_undoes_no_later_change(page, site):
-    api, terms = enter(page, site.teacher).api, {"game": "multistacks", "deadline": "2999-01-01T00:00"}
-    made = answer(api.post("/tournaments", json=terms | {"name": "Cup", "kind": "knockout"}))
+    api, settings = enter(page, site.teacher).api, {"game": "multistacks", "deadline": "2999-01-01T00:00"}
+    made = answer(api.post("/tournaments", json=settings | {"name": "Cup", "kind": "knockout"}))
     cup = f"/tournaments/{made['id']}"
 
     def save_after_back(path, meanwhile, label, typed):

@@ -19,14 +19,14 @@ def press(page, key, state):
 
 
 def test_a_sealed_final_is_presented_while_a_spectator_follows(page, site, browser):
-    terms = {
+    settings = {
         "name": "League",
         "game": "run",
         "kind": "swiss",
         "rounds": 2,
         "entrants": [*FIELD, "house:mark01"],
     }
-    league = site.teacher.api.post("/tournaments", json=terms).json()["id"]
+    league = site.teacher.api.post("/tournaments", json=settings).json()["id"]
     enter(page, site.teacher)
     page.goto(f"/tournaments/{league}")
     click(page, "Hold a knockout of its best", "link")

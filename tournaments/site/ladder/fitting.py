@@ -18,16 +18,16 @@ from engines.registry import all_games, find_game
 from tournaments.job_kinds import JobKind
 from tournaments.play.results import Lineup
 from tournaments.ratings import matchmaking
+from tournaments.ratings.anchors import pools_of
 from tournaments.ratings.board import has_rank, in_rank_order
 from tournaments.ratings.built_on import ratings_to_beat
-from tournaments.ratings.ruler import tracks_of
-from tournaments.site.history.exports import results_of
-from tournaments.site.jobs import queue
+from tournaments.site import queue
+from tournaments.site.games.exports import results_of
+from tournaments.site.games.rated import rated_matches, standard_clock
 from tournaments.site.ladder import pairing
-from tournaments.site.ladder.field import Field, fresh_games
 from tournaments.site.ladder.leaderboard import listed_versions, rating_row, save_ratings
+from tournaments.site.ladder.players import LadderPlayers, fresh_games
 from tournaments.site.models import Job, Rating, RatingPoint, SiteGame, StrangerRating, Worker
-from tournaments.site.rated import rated_matches, standard_clock
 
 if TYPE_CHECKING:
     from tournaments.ratings.fitted import Ratings
@@ -65,7 +65,7 @@ def ask_for_fit(game: str) -> bool:
 def notice_new_scales() -> None:
     """Ask for a fit wherever the standard clock, the rules or the ruler have changed."""
     for game in all_games().values():
-        scale = f"{standard_clock()} {zlib.crc32(repr((game.rules_version, tracks_of(game))).encode())}"
+        scale = f"{standard_clock()} {zlib.crc32(repr((game.rules_version, pools_of(game))).encode())}"
         changed = SiteGame.objects.filter(game=game.name).exclude(scale=scale)
         changed.update(scale=scale, revision=F("revision") + 1, next_fit_at=timezone.now())
 
@@ -73,26 +73,26 @@ def notice_new_scales() -> None:
 def fit_ratings(game_name: str) -> Fit:
     began, site_game = time.thread_time(), SiteGame.objects.get(game=game_name)
     game = find_game(game_name)
-    ladder, room = Field.of(game), pairing.room_for_spare_games(site_game)
+    ladder, room = LadderPlayers.of(game), pairing.room_for_spare_games(site_game)
     active = Bot.objects.listed().playable().filter(game=game_name).values_list("active", flat=True)
     # Those already rated too, in case all their matches have been voided since.
     players = {*active, *Rating.objects.filter(version__bot__game=game_name).values_list("pk", flat=True)}
     fit = Fit(game_name, site_game.revision, began)
-    for track in tracks_of(game):
-        results = results_of(rated_matches(game_name).filter(lineup=track.lineup))
-        fitted = track.fit(results, players, ladder.house)
+    for pool in pools_of(game):
+        results = results_of(rated_matches(game_name).filter(lineup=pool.lineup))
+        fitted = pool.fit(results, players, ladder.house)
         # Only now, so that it has every version that those results name.
         before = dict(Version.objects.filter(bot__game=game_name).values_list("pk", "games_before"))
         versions = {version: found for version, found in fitted.items() if version in before}
         unplaced = {
             version
             for version, found in versions.items()
-            if found.reach and matchmaking.is_provisional(fresh_games(track, found.games, before[version]))
+            if found.reach and matchmaking.is_provisional(fresh_games(pool, found.games, before[version]))
         }
-        if track.lineup is Lineup.STRANGER:
+        if pool.lineup is Lineup.STRANGER:
             fit.with_strangers.extend(StrangerRating.of(*rated) for rated in versions.items())
         else:
-            lowest = matchmaking.lowest_mark(ladder.contenders(track, fitted))
+            lowest = matchmaking.lowest_anchor(ladder.contenders(pool, fitted))
             rows = {
                 version: rating_row(version, found, version in unplaced, lowest)
                 for version, found in versions.items()
@@ -100,7 +100,7 @@ def fit_ratings(game_name: str) -> Fit:
             listed = [rows[pk] for pk in sorted(rows.keys() & listed_versions(game_name))]
             _compare_neighbours(game, listed, fitted)
             fit.ratings.extend(rows.values())
-        fit.wanted.extend(pairing.plan(ladder, track, fitted, unplaced, room, Random()))
+        fit.wanted.extend(pairing.plan(ladder, pool, fitted, unplaced, room, Random()))
     return fit
 
 
@@ -124,7 +124,7 @@ def store_fit(fit: Fit) -> None:
     # Matches that have stopped counting, as after a change of the clock, are no longer owed as fresh ones.
     games = Subquery(Rating.objects.filter(version=OuterRef("pk")).values("games"))
     Version.objects.filter(bot__game=fit.game, games_before__gt=games).update(games_before=games)
-    _extend_graphs(fit.game, [row for row in fit.ratings if row.games and not row.is_pinned])
+    _extend_graphs(fit.game, [row for row in fit.ratings if row.games and not row.is_anchor])
     rest = timedelta(seconds=max(_LEAST_REST_SECONDS, REST_FACTOR * (time.thread_time() - fit.began)))
     SiteGame.objects.filter(game=fit.game).update(
         fitted_revision=fit.revision, next_fit_at=Now() + rest, wanted_pairings=fit.wanted

@@ -12,15 +12,15 @@ from bots.site.versions import versions_by_id
 from engines.protocol import GameInfo
 from tournaments.play.results import Lineup
 from tournaments.ratings import Estimate
+from tournaments.ratings.anchors import pools_of
 from tournaments.ratings.board import PROVISIONAL, SETTLED, Board
 from tournaments.ratings.built_on import ratings_to_beat
 from tournaments.ratings.matchmaking import is_below_scale
-from tournaments.ratings.ruler import tracks_of
-from tournaments.site.history import exports
-from tournaments.site.history.search import WITH_NAMES
-from tournaments.site.ladder.field import house_players
-from tournaments.site.models import Match, Rating, Side, StrangerRating, known_game
-from tournaments.site.rated import rated_matches
+from tournaments.site.games import exports
+from tournaments.site.games.rated import rated_matches
+from tournaments.site.games.search import WITH_NAMES
+from tournaments.site.ladder.players import house_players
+from tournaments.site.models import Match, Participation, Rating, StrangerRating, known_game
 
 _FEATURED_BOTS = 4
 _FEATURED_MATCHES_EACH = 30
@@ -63,12 +63,12 @@ def export(game: GameInfo) -> Iterator[str]:
     standings = {str(row.version): PROVISIONAL if row.is_provisional else SETTLED for row in rows}
     labelled = Version.objects.filter(bot__game=game.name).exclude(built_on="").select_related("bot__author")
     built_on = {str(version): version.built_on for version in labelled.defer("log", "detail")}
-    board = Board([track.renamed(labels) for track in tracks_of(game)], standings, built_on)
+    board = Board([pool.renamed(labels) for pool in pools_of(game)], standings, built_on)
     return exports.games_csv(game.name, rated_matches(game.name), board)
 
 
-def rating_row(version: int, found: Estimate, is_unplaced: bool, lowest_mark: float) -> Rating:
-    is_provisional, is_below = is_unplaced or not found.linked, is_below_scale(found, lowest_mark)
+def rating_row(version: int, found: Estimate, is_unplaced: bool, lowest_anchor: float) -> Rating:
+    is_provisional, is_below = is_unplaced or not found.linked, is_below_scale(found, lowest_anchor)
     return Rating.of(version, found, is_provisional=is_provisional, is_below_scale=is_below)
 
 
@@ -81,7 +81,7 @@ def featured_match(game: GameInfo) -> Match | None:
     """Of the leaders' recent matches, one that was played out and won, with the strongest weaker side."""
     recent = Q(pk__in=[])
     for leader in leaderboard(game.name).filter(games__gt=0).values_list("pk", flat=True)[:_FEATURED_BOTS]:
-        sides = Side.objects.filter(version=leader).order_by("-match_id")
+        sides = Participation.objects.filter(version=leader).order_by("-match_id")
         recent |= Q(pk__in=sides.values("match")[:_FEATURED_MATCHES_EACH])
     matches = Match.objects.filter(recent, rules_version=game.rules_version).alias(
         is_played_out=Q(fault_seat=None),

@@ -11,10 +11,10 @@ from engines.protocol import GameInfo
 from tournaments.job_kinds import JobKind
 from tournaments.play.deals import new_secret
 from tournaments.ratings import matchmaking
-from tournaments.ratings.ruler import Track, table_id, tracks_of
-from tournaments.site.ladder.field import Field
+from tournaments.ratings.anchors import RatingPool, pools_of, table_id
+from tournaments.site.games.matches import schedule
+from tournaments.site.ladder.players import LadderPlayers
 from tournaments.site.models import Job, Match, SiteGame, Worker
-from tournaments.site.playing.matches import schedule
 
 if TYPE_CHECKING:
     from tournaments.ratings.fitted import Ratings
@@ -52,15 +52,20 @@ def room_for_spare_games(site_game: SiteGame) -> int:
 
 
 def plan(
-    field: Field, track: Track, fitted: "Ratings", unplaced: Collection[int], room: int, rng: Random
+    field: LadderPlayers,
+    pool: RatingPool,
+    fitted: "Ratings",
+    unplaced: Collection[int],
+    room: int,
+    rng: Random,
 ) -> list[Pairing]:
     if not room:
         return []
-    placed = [one for one in field.contenders(track, fitted) if one.player not in unplaced]
+    placed = [one for one in field.contenders(pool, fitted) if one.player not in unplaced]
     wide = sum(one.estimate.reach > matchmaking.NARROW for one in placed)
     count = max(room, min(_MOST_PAIRINGS, _PAIRINGS_PER_BOT * wide))
     pairings = matchmaking.spare_pairings(placed, fitted.errors([one.player for one in placed]), count, rng)
-    return [Pairing(track.lineup, *pairing) for pairing in pairings]
+    return [Pairing(pool.lineup, *pairing) for pairing in pairings]
 
 
 @transaction.atomic
@@ -70,21 +75,26 @@ def queue_spare_games(game: GameInfo) -> None:
     site_game.save(update_fields=["wanted_pairings"])
     if _spare_games_wait(game.name):
         return
-    field = Field.of(game)
-    for track in tracks_of(game):
+    field = LadderPlayers.of(game)
+    for pool in pools_of(game):
         # A bot may have left the ladder since the fit.
-        present = {*field.authors, *map(table_id, track.tables)}
-        pairings = [(one, other) for lineup, one, other in wanted if lineup == track.lineup]
+        present = {*field.authors, *map(table_id, pool.tables)}
+        pairings = [(one, other) for lineup, one, other in wanted if lineup == pool.lineup]
         pairings = [pairing for pairing in pairings if present.issuperset(pairing)]
-        queue_pairings(game, field, track, pairings, Job.Priority.SPARE, _spare_lane(game.name))
+        queue_pairings(game, field, pool, pairings, Job.Priority.SPARE, _spare_lane(game.name))
 
 
 @transaction.atomic
 def queue_pairings(
-    game: GameInfo, field: Field, track: Track, pairings: Iterable[tuple[int, int]], priority: int, lane: str
+    game: GameInfo,
+    field: LadderPlayers,
+    pool: RatingPool,
+    pairings: Iterable[tuple[int, int]],
+    priority: int,
+    lane: str,
 ) -> None:
     fixtures = [
-        fixture for pairing in pairings for fixture in track.fixtures(*pairing, field.house, new_secret())
+        fixture for pairing in pairings for fixture in pool.fixtures(*pairing, field.house, new_secret())
     ]
     if fixtures:
         schedule(fixtures, priority, lane, kind=Match.Kind.LADDER, game=game.name)

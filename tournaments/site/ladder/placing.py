@@ -16,16 +16,16 @@ from engines.protocol import GameInfo
 from tournaments import ratings
 from tournaments.play.results import Lineup
 from tournaments.ratings import UNKNOWN, Estimate, matchmaking
+from tournaments.ratings.anchors import RatingPool, pools_of
 from tournaments.ratings.matchmaking import Contender
-from tournaments.ratings.ruler import Track, tracks_of
-from tournaments.site.history.exports import results_of
-from tournaments.site.jobs import queue
-from tournaments.site.ladder.field import Field, fresh_games, house_players
+from tournaments.site import queue
+from tournaments.site.games.exports import results_of
+from tournaments.site.games.rated import rated_matches
 from tournaments.site.ladder.leaderboard import listed_versions, rating_row, save_ratings
+from tournaments.site.ladder.membership import admit
 from tournaments.site.ladder.pairing import ladder_jobs, queue_pairings
-from tournaments.site.ladder.places import admit
-from tournaments.site.models import Job, Rating, Side, StrangerRating
-from tournaments.site.rated import rated_matches
+from tournaments.site.ladder.players import LadderPlayers, fresh_games, house_players
+from tournaments.site.models import Job, Participation, Rating, StrangerRating
 
 _PAIRINGS_AT_ONCE = 5
 # How far a new version is expected to lie from the one before it.
@@ -33,23 +33,23 @@ _REACH_OF_A_CHANGE = 600.0
 
 
 def place_newcomers(game: GameInfo, rng: Random) -> None:
-    for track in tracks_of(game):
-        if newcomers := _newcomers(game, track):
-            field = Field.of(game)
-            opponents = field.opponents(track, _stored_estimates(game, track, field))
+    for pool in pools_of(game):
+        if newcomers := _newcomers(game, pool):
+            field = LadderPlayers.of(game)
+            opponents = field.opponents(pool, _stored_estimates(game, pool, field))
             for version in newcomers:
-                _go_on(game, field, track, version, opponents, rng)
+                _go_on(game, field, pool, version, opponents, rng)
 
 
-def _newcomers(game: GameInfo, track: Track) -> list[Version]:
+def _newcomers(game: GameInfo, pool: RatingPool) -> list[Version]:
     """Those that may be short of games by their stored rating, and have none queued."""
     needed = matchmaking.PLACEMENT_GAMES
     is_short = Q(rating=None) | Q(rating__games__lt=F("games_before") + needed)
-    if track.lineup is Lineup.STRANGER:
+    if pool.lineup is Lineup.STRANGER:
         is_short = Q(with_strangers=None) | Q(with_strangers__games__lt=needed)
     short = Version.objects.filter(is_short, pk__in=listed_versions(game.name))
-    short = short.exclude(pk__in=[pk for pk in track.pins(house_players(game)) if pk > 0])
-    queued = ladder_jobs(game.name).filter(match__lineup=track.lineup)
+    short = short.exclude(pk__in=[pk for pk in pool.anchors(house_players(game)) if pk > 0])
+    queued = ladder_jobs(game.name).filter(match__lineup=pool.lineup)
     playing = {
         (lane, player)
         for lane, *players in queued.values_list("lane", "match__first", "match__second")
@@ -62,49 +62,58 @@ def _newcomers(game: GameInfo, track: Track) -> list[Version]:
     ]
 
 
-def _stored_estimates(game: GameInfo, track: Track, field: Field) -> dict[int, Estimate]:
+def _stored_estimates(game: GameInfo, pool: RatingPool, field: LadderPlayers) -> dict[int, Estimate]:
     """Of the duellists that a newcomer may meet: the house, and settled rivals."""
-    if track.lineup is not Lineup.DUEL:
+    if pool.lineup is not Lineup.DUEL:
         return {}
     rows = Rating.objects.filter(version__in=listed_versions(game.name), is_provisional=False)
     figures = rows.values_list("pk", "rating", "low", "high", "games")
     settled = {pk: Estimate(rating, low, high, games) for pk, rating, low, high, games in figures}
-    pins = track.pins(field.house)
+    anchors = pool.anchors(field.house)
     house = {version: UNKNOWN for version, author in field.authors.items() if author is None}
-    return {version: found for version, found in (house | settled).items() if version not in pins}
+    return {version: found for version, found in (house | settled).items() if version not in anchors}
 
 
 def _go_on(
-    game: GameInfo, field: Field, track: Track, version: Version, opponents: Sequence[Contender], rng: Random
+    game: GameInfo,
+    field: LadderPlayers,
+    pool: RatingPool,
+    version: Version,
+    opponents: Sequence[Contender],
+    rng: Random,
 ) -> None:
-    found = _estimate(game, track, version, track.pins(field.house))
-    is_unplaced = matchmaking.is_provisional(fresh_games(track, found.games, version.games_before))
+    found = _estimate(game, pool, version, pool.anchors(field.house))
+    is_unplaced = matchmaking.is_provisional(fresh_games(pool, found.games, version.games_before))
     if found.linked:
-        _store(track, version.pk, found, is_unplaced, matchmaking.lowest_mark(opponents))
+        _store(pool, version.pk, found, is_unplaced, matchmaking.lowest_anchor(opponents))
     if is_unplaced:
         newcomer = Contender(
-            version.pk, found if found.games else _guess(track, version), field.authors.get(version.pk)
+            version.pk, found if found.games else _guess(pool, version), field.authors.get(version.pk)
         )
         pairings = [
             (version.pk, other)
             for other in matchmaking.placement(newcomer, opponents, _PAIRINGS_AT_ONCE, rng)
         ]
         # The rating with strangers ranks no one, so it makes do with spare time.
-        priority = Job.Priority.SPARE if track.lineup is Lineup.STRANGER else Job.Priority.PLACEMENT
-        queue_pairings(game, field, track, pairings, priority, queue.author_lane(version.bot.author_id))
+        priority = Job.Priority.SPARE if pool.lineup is Lineup.STRANGER else Job.Priority.PLACEMENT
+        queue_pairings(game, field, pool, pairings, priority, queue.author_lane(version.bot.author_id))
 
 
-def _estimate(game: GameInfo, track: Track, version: Version, pins: Mapping[int, float]) -> Estimate:
+def _estimate(game: GameInfo, pool: RatingPool, version: Version, anchors: Mapping[int, float]) -> Estimate:
     """It counts as linked only if every opponent's rating is known."""
-    own = rated_matches(game.name).filter(pk__in=Side.objects.filter(version=version).values("match"))
-    duels = list(track.as_duels(results_of(own)))
+    own = rated_matches(game.name).filter(
+        pk__in=Participation.objects.filter(version=version).values("match")
+    )
+    duels = list(pool.as_duels(results_of(own)))
     if not duels:
         return UNKNOWN
     met = [duel.second if duel.first == version.pk else duel.first for duel in duels]
     known = {row.pk: row.estimate for row in Rating.objects.filter(version__in={pk for pk in met if pk > 0})}
-    known |= {player: Estimate.pinned(rating) for player, rating in pins.items()}
+    known |= {player: Estimate.anchored(rating) for player, rating in anchors.items()}
     opponents = {player: known.get(player, UNKNOWN) for player in met}
-    found = ratings.fit(duels, pins={player: other.rating for player, other in opponents.items()})[version.pk]
+    found = ratings.fit(duels, anchors={player: other.rating for player, other in opponents.items()})[
+        version.pk
+    ]
     # At worst, the opponents' ratings all err the same way.
     doubt = fmean(opponents[player].reach for player in met)
     return replace(
@@ -115,8 +124,8 @@ def _estimate(game: GameInfo, track: Track, version: Version, pins: Mapping[int,
     )
 
 
-def _guess(track: Track, version: Version) -> Estimate:
-    model = StrangerRating if track.lineup is Lineup.STRANGER else Rating
+def _guess(pool: RatingPool, version: Version) -> Estimate:
+    model = StrangerRating if pool.lineup is Lineup.STRANGER else Rating
     earlier = model.objects.filter(version__bot=version.bot_id, games__gt=0).order_by("-version").first()
     if earlier is None:
         return UNKNOWN
@@ -125,11 +134,11 @@ def _guess(track: Track, version: Version) -> Estimate:
     )
 
 
-def _store(track: Track, version: int, found: Estimate, is_unplaced: bool, lowest_mark: float) -> None:
+def _store(pool: RatingPool, version: int, found: Estimate, is_unplaced: bool, lowest_anchor: float) -> None:
     """Unless a fit has seen all these games, and so knows better."""
-    if track.lineup is Lineup.STRANGER:
+    if pool.lineup is Lineup.STRANGER:
         if not StrangerRating.objects.filter(version=version, games__gte=found.games).exists():
             save_ratings(StrangerRating, [StrangerRating.of(version, found)])
     elif not Rating.objects.filter(version=version, games__gte=found.games).exists():
-        save_ratings(Rating, [rating_row(version, found, is_unplaced, lowest_mark)])
+        save_ratings(Rating, [rating_row(version, found, is_unplaced, lowest_anchor)])
         Rating.objects.filter(next_id=version).update(next_id=None)

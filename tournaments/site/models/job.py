@@ -9,8 +9,8 @@ from bots.site.models import Version
 from tournaments.job_kinds import JobKind
 from tournaments.site.models.analysis import StoredAnalysis
 from tournaments.site.models.copying import CopyReport
+from tournaments.site.models.human_game import HumanGame
 from tournaments.site.models.match import Match
-from tournaments.site.models.table import Table
 from tournaments.site.models.tournament import Tournament
 
 
@@ -39,7 +39,7 @@ class Job(models.Model):
     game = models.CharField(max_length=40, blank=True)
     match = models.OneToOneField(Match, models.CASCADE, null=True, related_name="job")
     version = models.OneToOneField(Version, models.CASCADE, null=True, related_name="job")
-    table = models.OneToOneField(Table, models.CASCADE, null=True, related_name="job")
+    human_game = models.OneToOneField(HumanGame, models.CASCADE, null=True, related_name="job")
     analysis = models.OneToOneField(StoredAnalysis, models.CASCADE, null=True, related_name="job")
     copy_report = models.OneToOneField(CopyReport, models.CASCADE, null=True, related_name="job")
     tournament = models.ForeignKey(Tournament, models.CASCADE, null=True, related_name="jobs")
@@ -66,7 +66,7 @@ class Job(models.Model):
 
     def __str__(self) -> str:
         """As logs name it."""
-        subject = self.match_id or self.version_id or self.table_id or self.analysis_id
+        subject = self.match_id or self.version_id or self.human_game_id or self.analysis_id
         return f"{self.kind}={subject or self.copy_report_id or self.game}"
 
     @property

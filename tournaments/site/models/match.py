@@ -202,7 +202,7 @@ class WinDrawLoss(models.TextChoices):
     LOSS = "loss"
 
 
-class Side(models.Model):
+class Participation(models.Model):
     """A finished public match as one of its versions saw it: the index behind the list of matches."""
 
     id = models.BigAutoField(primary_key=True)
@@ -232,7 +232,7 @@ class Side(models.Model):
         return f"version {self.version_id} in game {self.match_id}"
 
 
-class Tally(models.Model):
+class ResultCount(models.Model):
     """Sides counted as they are stored, so that no page has to count them."""
 
     version = models.ForeignKey(Version, models.PROTECT, related_name="+", db_index=False)
@@ -247,7 +247,6 @@ class Tally(models.Model):
     cpu_seconds = models.FloatField(default=0)
 
     class Meta:
-        verbose_name_plural = "tallies"
         constraints = [
             models.UniqueConstraint(fields=["version", "opponent", "result", "fault"], name="one_tally"),
             models.UniqueConstraint(
@@ -259,7 +258,7 @@ class Tally(models.Model):
         return f"{self.games} games of version {self.version_id}"
 
 
-class TableTally(models.Model):
+class TableResultCount(models.Model):
     """A co-op version's public matches at one table, in self-play or with strangers."""
 
     version = models.ForeignKey(Version, models.PROTECT, related_name="+", db_index=False)
@@ -271,7 +270,6 @@ class TableTally(models.Model):
     faults = models.BigIntegerField(default=0)
 
     class Meta:
-        verbose_name_plural = "table tallies"
         constraints = [
             models.UniqueConstraint(
                 fields=["version", "lineup", "players", "variant"], name="one_table_tally"

@@ -33,12 +33,12 @@ class _Figures(models.Model):
         return Estimate(self.rating, self.low, self.high, self.games)
 
     @property
-    def is_pinned(self) -> bool:
+    def is_anchor(self) -> bool:
         return self.low == self.high
 
     @property
     def is_known(self) -> bool:
-        return self.is_pinned or self.games > 0
+        return self.is_anchor or self.games > 0
 
 
 class Rating(_Figures):

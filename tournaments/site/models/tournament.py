@@ -71,7 +71,7 @@ class Tournament(models.Model):
     # None if the organiser named all the entrants.
     deadline = models.DateTimeField(null=True)
     # The ids of the versions that the organiser named. Every other entry plays its last upload in time.
-    pinned_versions = models.JSONField(default=list)
+    locked_versions = models.JSONField(default=list)
     entries_per_author = models.PositiveSmallIntegerField(default=1)
     starts_at = models.DateTimeField(default=timezone.now)
     # The zone in which its times are shown.
@@ -129,10 +129,10 @@ class Tournament(models.Model):
     @property
     def format(self) -> Format:
         format_type = FORMATS[self.kind]
-        terms = {
+        settings = {
             term.name: getattr(self, term.name) for term in fields(format_type) if term.name in FORMAT_TERMS
         }
-        return format_type(game=known_game(self.game), **terms)
+        return format_type(game=known_game(self.game), **settings)
 
     @format.setter
     def format(self, format: Format) -> None:
@@ -289,8 +289,8 @@ class Entrant(models.Model):
         return str(self.version or self.bot)
 
     @property
-    def is_pinned(self) -> bool:
-        return self.version_id in self.tournament.pinned_versions
+    def is_locked(self) -> bool:
+        return self.version_id in self.tournament.locked_versions
 
 
 class Change(models.Model):

@@ -1,0 +1,1 @@
+"""What people can do on the site. Pages, the API and commands all call these functions."""

@@ -1,0 +1,124 @@
+"""What a person can start, each within its rate limit. Pages and the API both call these."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+
+from arena.accounts import access
+from arena.accounts.throttle import Rate
+from bots.site import uploads
+from bots.site.models import Author, Bot, Version
+from engines import protocol
+from engines.protocol import Game, State
+from tournaments.site.contests import references, renaming, setup
+from tournaments.site.games import analyses, human_games, losses, matches
+from tournaments.site.games.analyses import Subject
+from tournaments.site.ladder import membership
+from tournaments.site.models import HumanGame, Match, Tournament
+
+
+@transaction.atomic
+def change_bot(
+    person: User,
+    bot: Bot,
+    name: str | None = None,
+    hide_name: bool = False,
+    is_name_locked: bool | None = None,
+    summary: str | None = None,
+    **switches: bool | None,
+) -> None:
+    """None leaves a setting as it is. When an organiser renames another's bot, that is moderation."""
+    if (hide_name or is_name_locked is not None) and not person.is_staff:
+        raise PermissionDenied("Only an organiser can hide or lock a name.")
+    bot.lock()
+    if summary not in (None, bot.summary) and not person.is_staff:
+        bot.require_unlocked()
+    membership.change_bot(bot, summary=summary, **switches)
+    if hide_name:
+        renaming.hide_bot_name(bot)
+    elif name is not None:
+        renaming.rename_bot(bot, name, is_moderation=person.is_staff and not bot.author.includes(person))
+    if is_name_locked is not None:
+        bot.is_name_locked = is_name_locked
+        bot.save()
+
+
+def test_source(
+    person: User,
+    game: Game[State],
+    source: str,
+    other: Version | None = None,
+    table: protocol.Table | None = None,
+    position: str = "",
+) -> Match:
+    Rate.TEST_MATCH.spend_with_team(person)
+    draft = uploads.save_draft(Author.objects.of(person), game.name, source)
+    return matches.start_test(person, draft, other, table, position)
+
+
+def test_version(
+    person: User,
+    version: Version,
+    other: Version | None = None,
+    table: protocol.Table | None = None,
+    position: str = "",
+) -> Match:
+    _require_own(person, version.bot)
+    Rate.TEST_MATCH.spend_with_team(person)
+    return matches.start_test(person, version, other, table, position)
+
+
+def compare(
+    person: User, new: Version, old: Version, at: Sequence[protocol.Table] = (), gain: float | None = None
+) -> Tournament:
+    _require_own(person, new.bot)
+    Rate.TOURNAMENT.spend_with_team(person)
+    return setup.start_comparison(person, new, old, at, gain)
+
+
+def practise(person: User, tournament: Tournament, version: Version, received_at: datetime) -> Tournament:
+    _require_own(person, version.bot)
+    Rate.TOURNAMENT.spend_with_team(person)
+    return references.practise(person, tournament, version, received_at)
+
+
+def series(person: User, one: Version, other: Version, target: int) -> Tournament:
+    Rate.TOURNAMENT.spend_with_team(person)
+    return setup.start_series(person, one, other, target)
+
+
+def sit_down(
+    person: User, game: Game[State], seats: Sequence[Version | None], variant: str = ""
+) -> HumanGame:
+    Rate.TABLE.spend(person.pk)
+    return human_games.start_human_game(person, game, seats, variant)
+
+
+def take_over(person: User, match: Match, index: int, seats: Sequence[Version | None]) -> HumanGame:
+    Rate.TABLE.spend(person.pk)
+    return human_games.start_human_game_from(person, match, index, seats)
+
+
+def analyse(person: User, subject: Subject) -> None:
+    _analyse(person, subject, f"reader {person.pk}")
+
+
+def analyse_losses(person: User, version: Version) -> None:
+    """Those that fit within the rate limit stay queued. Their lane is not that of a single replay's."""
+    for match in losses.recent_losses(version, person):
+        _analyse(person, match, f"losses {person.pk}")
+
+
+@transaction.atomic
+def _analyse(person: User, subject: Subject, lane: str) -> None:
+    # Only new work counts, and a refusal takes it back.
+    if analyses.ask(subject, lane):
+        Rate.ANALYSIS.spend_with_team(person)
+
+
+def _require_own(person: User, bot: Bot) -> None:
+    if not access.may_change(person, bot):
+        raise PermissionDenied("Choose one of your own bots.")

@@ -1,0 +1,112 @@
+"""Takes versions' sources and logs away. Their finished games stay as they are, and so do all ratings."""
+
+from django.db.models import CharField, F, Q, QuerySet
+from django.db.models.functions import Cast
+
+from arena.services.deleting import matches_with
+from bots.bundle import Bundle
+from bots.errors import UserError
+from bots.site.models import Bot, StoredBundle, Version
+from tournaments.site.contests import controls, progress, references, renaming
+from tournaments.site.games.human_games import human_games_with
+from tournaments.site.games.matches import drop_unplayed
+from tournaments.site.models import Entrant, Job, Recording, SeatLog, SimilarPair, SiteGame, Tournament
+
+_OVER = (Tournament.Status.FINISHED, Tournament.Status.CANCELLED)
+
+
+def erase_versions(ids: list[int]) -> None:
+    """Call it in a transaction. Their bots retire, and one that has no other version loses its name."""
+    versions = Version.objects.filter(pk__in=ids)
+    entered = Entrant.objects.filter(
+        Q(version__in=versions) | Q(version=None, bot__in=versions.values("bot"))
+    )
+    referring = [one for one in references.with_references_among(versions) if not one.is_over]
+    if needy := next(
+        (one for one in referring if one.is_contest or (one.is_extension and one.milestones)), None
+    ):
+        raise UserError(
+            f"One of this person's bots is a reference in {needy}, which is not over. "
+            "Let it finish, cancel it or change its references first."
+        )
+    unfinished = Tournament.objects.filter(pk__in=entered.values("tournament")).exclude(status__in=_OVER)
+    tournaments = [
+        controls.lock(one, "changed") for one in sorted({*unfinished, *referring}, key=lambda t: t.pk)
+    ]
+    _remove_sources(versions)
+    for tournament in tournaments:
+        _go_on_without(tournament, versions)
+    drop_unplayed(matches_with(versions))
+    _remove_logs(versions)
+    # An organiser's words may name the person in any way.
+    _entries_of(versions).exclude(reason="").update(reason=renaming.ERASED_REASON)
+    for bot in Bot.objects.filter(pk__in=versions.values("bot")):
+        _retire(bot)
+
+
+def _remove_sources(versions: QuerySet[Version]) -> None:
+    """An empty bundle takes their place, so that whatever reads a version's files finds none."""
+    digests, empty = set(versions.values_list("bundle", flat=True)), Bundle({})
+    StoredBundle.objects.get_or_create(digest=empty.digest, defaults={"packed": empty.pack()})
+    Job.objects.filter(version__in=versions).delete()
+    versions.filter(status=Version.Status.PENDING).update(
+        status=Version.Status.REJECTED, message="It was erased before its check."
+    )
+    # No two are the same as each other.
+    fingerprint = Cast("pk", CharField())
+    versions.update(is_erased=True, bundle=empty.digest, detail="", log="", fingerprint=fingerprint)
+    StoredBundle.delete_unused(digests)
+    SimilarPair.objects.filter(Q(first__in=versions) | Q(second__in=versions)).delete()
+
+
+def _entries_of(versions: QuerySet[Version]) -> QuerySet[Entrant]:
+    """Once they are erased. An entry that has no version yet counts if its bot has none left."""
+    emptied = Bot.objects.filter(pk__in=versions.values("bot")).exclude(versions__is_erased=False)
+    return Entrant.objects.filter(Q(version__in=versions) | Q(version=None, bot__in=emptied))
+
+
+def _go_on_without(tournament: Tournament, versions: QuerySet[Version]) -> None:
+    entries = _entries_of(versions).filter(tournament=tournament)
+    if tournament.is_over:
+        return
+    if not tournament.format.is_official or (tournament.is_extension and entries.exists()):
+        controls.cancel(tournament)
+        Tournament.objects.filter(pk=tournament.pk).update(note="A bot in it was erased.")
+    elif not tournament.started_at:
+        entries.delete()
+    elif (own := matches_with(versions).filter(tournament=tournament, job__isnull=False)).exists() or (
+        not tournament.is_all_scheduled
+    ):
+        # It cannot meet everyone, so it leaves the standings. Its games stay rated.
+        entries.filter(is_disqualified=False).update(is_disqualified=True, reason=renaming.ERASED_REASON)
+        drop_unplayed(own)
+        progress.count_again(tournament)
+
+
+def _remove_logs(versions: QuerySet[Version]) -> None:
+    def sitting_at(seat: str) -> Q:
+        is_lead = Q(**{seat: F("match__lead_seat")})
+        return (is_lead & Q(match__first__in=versions)) | (~is_lead & Q(match__second__in=versions))
+
+    SeatLog.objects.filter(sitting_at("seat")).delete()
+    faulted = Recording.objects.filter(match__fault_seat__isnull=False)
+    faulted.filter(sitting_at("match__fault_seat")).update(fault_detail="")
+    human_games, ids = human_games_with(versions), set(versions.values_list("pk", flat=True))
+    # No one is left to take the bot's turn.
+    human_games.filter(is_over=False).delete()
+    for human_game in human_games:
+        if human_game.fault and human_game.seats[human_game.fault["seat"]] in ids:
+            human_game.fault["detail"] = ""
+            human_game.save(update_fields=["fault"])
+
+
+def _retire(bot: Bot) -> None:
+    bot.is_retired, bot.has_ladder_place, bot.benched_because = True, False, ""
+    bot.save()
+    if not bot.versions.filter(is_erased=False).exists():
+        bot.summary, bot.is_published, bot.is_listed, bot.is_erased = "", False, False, True
+        others = {
+            name.casefold() for name in bot.author.bots.exclude(pk=bot.pk).values_list("name", flat=True)
+        }
+        renaming.set_bot_name(bot, renaming.placeholder(f"Bot-{bot.pk}", others.__contains__))
+    SiteGame.objects.filter(game=bot.game).touch()

@@ -1,0 +1,54 @@
+"""The list of a person's own games against bots."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from arena.viewer.playback import moment
+from bots.site.versions import versions_by_id
+from engines.protocol import CoopOutcome, GameInfo
+from tournaments.site.models import HumanGame, Job
+
+
+@dataclass(frozen=True, slots=True)
+class HumanGameRow:
+    human_game: HumanGame
+    side: str
+    # Each bot once.
+    bots: list[str]
+    # A word or two, the class that colours them, and the score or the length so far.
+    status: str
+    tone: str
+    detail: str
+
+
+def human_game_rows(game: GameInfo, games: Sequence[HumanGame]) -> list[HumanGameRow]:
+    versions = versions_by_id({pk for human_game in games for pk in human_game.seats if pk})
+    jobs = dict(Job.objects.filter(human_game__in=games).values_list("human_game", "state"))
+    return [
+        HumanGameRow(
+            human_game,
+            game.seat_name(human_game.human_seat),
+            [str(versions[pk]) for pk in dict.fromkeys(human_game.seats) if pk in versions],
+            *_standing(game, human_game, jobs.get(human_game.pk)),
+        )
+        for human_game in games
+    ]
+
+
+def _standing(game: GameInfo, human_game: HumanGame, job_state: str | None) -> tuple[str, str, str]:
+    if human_game.replay.obstacle:
+        return "over" if human_game.is_over else "unfinished", "", "under earlier rules"
+    if (outcome := human_game.outcome()) is None:
+        so_far = moment(len(human_game.actions))
+        if job_state == Job.State.ASIDE:
+            return "held up", "error", so_far
+        return "bot's turn" if job_state else "your turn", "pending", so_far
+    if isinstance(outcome, CoopOutcome):
+        has_won, score = outcome.won, "" if outcome.won else game.amount(outcome.left)
+    else:
+        own, other = outcome.scores[human_game.human_seat], outcome.scores[1 - human_game.human_seat]
+        has_won, score = own > other, f"{own}\N{EN DASH}{other}"
+        if own == other:
+            return "drawn", "", score
+    detail = "by a bot's fault" if human_game.fault else score
+    return ("won", "win", detail) if has_won else ("lost", "loss", detail)

@@ -1,0 +1,151 @@
+"""Play it yourself."""
+
+from django.http import Http404, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+
+from arena.accounts import access
+from arena.accounts.access import Request
+from arena.services import actions
+from arena.services.errors import refused
+from arena.viewer.analysis import analysed_playback
+from arena.viewer.playback import moment, playback_so_far
+from arena.web import choices
+from arena.web.forms.base import hint
+from arena.web.forms.matches import ActionForm, SeatingForm
+from arena.web.own_games import human_game_rows
+from arena.web.views.analyses import offer
+from arena.web.views.common import page_of, submits
+from bots.errors import UserError
+from bots.site.models import Bot
+from engines.protocol import Game, State
+from tournaments.play.replays import Json
+from tournaments.site.games import analyses, human_games
+from tournaments.site.models import HumanGame, Match, known_game
+
+_TABLES_A_PAGE = 20
+
+
+def _continued_match(request: Request, game: Game[State]) -> Match | None:
+    """The one named by `?match=`, to play on from after `?index=` of its actions."""
+    if "match" not in request.GET:
+        return None
+    match = access.visible_match(request.user, hint(request.GET, "match"))
+    is_played = match.status == Match.Status.FINISHED
+    if not is_played or (match.game, match.rules_version) != (game.name, game.rules_version):
+        raise Http404
+    return match
+
+
+def _seating_page(request: Request, game_name: str) -> HttpResponse:
+    game = access.game_or_404(game_name)
+    match, index, state = _continued_match(request, game), hint(request.GET, "index"), None
+    if match:
+        states = match.recording.replay.states()
+        index = min(index, len(states) - 1)
+        state = states[index]
+    wanted = hint(request.GET, "players")
+    players = match.players if match else wanted if wanted in game.table_sizes else min(game.table_sizes)
+    allowed = Bot.objects.playable().filter(game=game.name)
+    companions = choices.active_versions(request.user, allowed)
+    # The one that was asked for, even if menus leave it out.
+    asked_for = allowed.filter(active=hint(request.GET, "with")).select_related("active__bot__author")
+    companions += [bot.active for bot in asked_for if bot.active and bot.active not in companions]
+    anchor = next((v.pk for v in companions if v.bot.is_house and v.bot.name == game.anchor), 0)
+    usual = hint(request.GET, "with") or anchor
+    played = match.seats if match else []
+    willing = [
+        version for version in dict.fromkeys(played) if human_games.will_play(version, request.user, game)
+    ]
+    companions += [version for version in willing if version not in companions]
+    proposed = [version.pk if version in willing else usual for version in played] or [usual] * (players - 1)
+    form = SeatingForm.to_show(
+        request, game, seat=str(state.player if state else 0), bot=list(map(str, proposed))
+    )
+    sides = [game.seat_name(seat) for seat in range(players)]
+    page = page_of(
+        request, HumanGame.objects.filter(owner=request.user, game=game.name).order_by("-pk"), _TABLES_A_PAGE
+    )
+    context = {
+        "game": game,
+        "match": match,
+        "index": index,
+        "moment": moment(index),
+        "position": str(game.view(state)) if state else "",
+        "players": players,
+        "sides": sides,
+        "seats": list(zip(sides, played, form["bot"].value(), strict=False)),
+        "willing": willing,
+        "form": form,
+        "tables": [table for table in game.tables if table.players == players],
+        "picked": form["bot"].value(),
+        "companions": companions,
+        "page": page,
+        "rows": human_game_rows(game, page.rows),
+    }
+    return render(request, "matches/seating.html", context)
+
+
+@submits(_seating_page)
+def sit_down(request: Request, game_name: str) -> HttpResponse:
+    game = access.game_or_404(game_name)
+    form = SeatingForm(request.POST, game=game)
+    if match := _continued_match(request, game):
+        seats = form.seats(match.players)
+        return redirect(actions.take_over(request.user, match, hint(request.GET, "index"), seats))
+    return redirect(actions.sit_down(request.user, game, form.seats(), form.checked()["variant"]))
+
+
+def _shown(request: Request, table: HumanGame) -> Json:
+    view = access.human_game_view(request.user, table)
+    if view.report and (analysis := analyses.kept(table)):
+        playback = analysed_playback(view.report, analysis)
+    else:
+        playback = playback_so_far(table.replay, view.names, view.report)
+    return {
+        "playback": playback,
+        "you": table.human_seat,
+        "legal": view.legal,
+        "waiting": view.queue_status.text if view.queue_status else "",
+        "is_given_up": view.queue_status is not None and view.queue_status.state == "error",
+    }
+
+
+def table_page(request: Request, pk: int) -> HttpResponse:
+    table = access.own_human_game(request.user, pk)
+    context = {
+        "table": table,
+        "game": known_game(table.game),
+        "replay": table.replay,
+        "obstacle": table.replay.obstacle,
+    }
+    if not table.replay.obstacle:
+        context["shown"] = _shown(request, table)
+    return render(request, "matches/table.html", context | offer(table))
+
+
+def _act_once(table: HumanGame, action: str, seen: int | None) -> HumanGame:
+    """The page sends a move again if its answer was lost, so a repeat is no error."""
+    try:
+        return human_games.act(table, action, seen)
+    except UserError:
+        table.refresh_from_db()
+        if not human_games.has_taken(table, action, seen):
+            raise
+        return table
+
+
+def table_state(request: Request, pk: int) -> HttpResponse:
+    """A POST first takes an action, or with `retry` queues a bot's turn again."""
+    table = access.own_human_game(request.user, pk)
+    if table.replay.obstacle:
+        raise Http404
+    try:
+        if "retry" in request.POST:
+            human_games.retry_bot_turn(table)
+        elif request.method == "POST":
+            table = _act_once(table, **ActionForm(request.POST).checked())
+    except UserError as error:
+        # The page lists the legal actions itself.
+        reason = str(error).partition(" Legal now:")[0]
+        return refused(JsonResponse(_shown(request, table) | {"error": reason}), error)
+    return JsonResponse(_shown(request, table))

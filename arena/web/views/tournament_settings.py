@@ -1,0 +1,144 @@
+"""The form that sets a tournament up, and changes it."""
+
+import re
+from dataclasses import replace
+from functools import cache, partial
+from zoneinfo import available_timezones
+
+from django.contrib import messages
+from django.db.models import F, Q
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from arena.accounts import access
+from arena.accounts.access import Request, Role, requires
+from arena.services.assignments import reference_bots
+from arena.web import choices
+from arena.web.forms.base import hint
+from arena.web.forms.tournament_settings import (
+    KINDS,
+    EditForm,
+    EstimateForm,
+    SettingsForm,
+    WordingChangeForm,
+    initial_settings,
+    present_values,
+)
+from arena.web.repeats.middleware import changed_nothing
+from arena.web.views.common import leads_to, submits
+from bots.errors import UserError
+from bots.site.models import Version
+from bots.site.versions import versions_by_id
+from engines.protocol import GameInfo
+from tournaments.formats.at_tables import DEALS_PER_ROUND
+from tournaments.formats.gauntlet import Gauntlet
+from tournaments.ratings.anchors import pools_of
+from tournaments.site.contests import editing, seeding, setup
+from tournaments.site.contests.forecast import forecast
+
+_SOURCES_OFFERED = 100
+
+
+@cache
+def _zones() -> list[str]:
+    return sorted(available_timezones())
+
+
+def _form_context(game: GameInfo, form: SettingsForm) -> dict[str, object]:
+    is_gauntlet = form["kind"].value() == Gauntlet.kind
+    return {
+        "game": game,
+        "form": form,
+        "kind": form["kind"].value(),
+        "sources": seeding.sources(game)[:_SOURCES_OFFERED],
+        "is_gauntlet": is_gauntlet,
+        "references": _references(game, form) if is_gauntlet else [],
+        "table_ratings": sorted(pools_of(game)[0].tables.items(), key=lambda table: table[1] or 0),
+        "zones": _zones(),
+        "deals_per_round": DEALS_PER_ROUND,
+    }
+
+
+def _references(game: GameInfo, form: SettingsForm) -> list[Version]:
+    """The staff's and the house's, the weakest first, and any older version that the form names."""
+    bots = reference_bots().filter(game=game.name, is_listed=True, is_retired=False)
+    named = [*(form["against"].value() or ()), *(row[1] for row in form.milestone_rows)]
+    wanted = Q(pk__in=bots.values("active")) | Q(
+        pk__in=[pk for pk in named if re.fullmatch(r"[0-9]{1,18}", pk)]
+    )
+    versions = Version.objects.filter(wanted).select_related("bot__author").defer("log", "detail")
+    return list(versions.order_by(F("rating__rating").asc(nulls_last=True), "pk"))
+
+
+def _form_page(request: Request, game_name: str) -> HttpResponse:
+    """`?like=` fills it in from an earlier tournament, and `?seeds=` names where a knockout's come from."""
+    game, like = access.game_or_404(game_name), hint(request.GET, "like")
+    earlier = access.visible_tournament(request.user, like) if like else None
+    initial = initial_settings(game, request.GET.get("kind", ""), earlier, hint(request.GET, "seeds"))
+    form = SettingsForm.to_show(request, game, **initial)
+    proposed = versions_by_id(list(map(int, initial["entrants"])))
+    context = _form_context(game, form) | {
+        "kinds": KINDS,
+        "is_fresh": not (form.was_sent or like),
+        "offered": list(
+            dict.fromkeys([*choices.rivals(request.user, game.name, setup.MOST_ENTRANTS), *proposed.values()])
+        ),
+        "entered": set(form["entrants"].value()),
+        "pinned": set(form["pinned"].value() or ()),
+    }
+    return render(request, "tournaments/new.html", context)
+
+
+@requires(Role.ORGANISER)
+@submits(_form_page)
+def create(request: Request, game_name: str) -> HttpResponse:
+    game = access.game_or_404(game_name)
+    if "redraw" in request.POST:  # The estimate's buttons change some terms, and keep the rest.
+        return changed_nothing(_form_page(request, game_name))
+    settings = SettingsForm(request.POST, game=game).settings(game)
+    if like := hint(request.GET, "like"):
+        settings = replace(
+            settings, repeats=setup.repeated_by_clone(access.visible_tournament(request.user, like))
+        )
+    return redirect(setup.create(request.user, settings))
+
+
+@requires(Role.ORGANISER)
+@submits(leads_to("new-tournament"))
+def estimate(request: Request, game_name: str) -> HttpResponse:
+    """A form is often wrong while it is being typed, so what is wrong is the answer here and no error."""
+    game = access.game_or_404(game_name)
+    context: dict[str, object]
+    try:
+        form = EstimateForm(request.POST, game=game)
+        settings = form.settings(game)
+        context = {
+            "forecast": forecast(settings, form.checked()["expected"] or 0, form.checked()["hours"]),
+            "game": game,
+            "proposed": form.proposed_tables(game),
+            "later": setup.unsaved(settings) if settings.deadline or settings.starts_at else None,
+        }
+    except UserError as error:
+        context = {"error": error}
+    return render(request, "tournaments/estimate.html", context)
+
+
+def _edit_page(request: Request, pk: int) -> HttpResponse:
+    tournament = access.contest_or_404(request.user, pk)
+    game = tournament.format.game
+    form = EditForm.to_show(request, game, **present_values(tournament))
+    has_settings = game.is_installed and not (tournament.started_at or tournament.is_over)
+    context = _form_context(game, form) if has_settings else {"form": form}
+    return render(
+        request, "tournaments/edit.html", context | {"tournament": tournament, "has_settings": has_settings}
+    )
+
+
+@requires(Role.ORGANISER)
+@submits(_edit_page)
+def edit(request: Request, pk: int) -> HttpResponse:
+    tournament = access.contest_or_404(request.user, pk)
+    settings = partial(EditForm.apply, request.POST) if "kind" in request.POST else None
+    editing.edit(tournament, request.user, **WordingChangeForm(request.POST).changes(), new_settings=settings)
+    messages.success(request, "The change is saved.")
+    return redirect(tournament)

@@ -1,0 +1,282 @@
+"""The referee's side of one seat: it asks, keeps the clock, and turns misbehaviour into a fault."""
+
+import json
+import pickle
+import signal
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn
+
+from bots.charts import Charts, checked_point
+from bots.faults import REPORTED, BotFault, Fault, FaultKind
+from bots.limits import Limits, describe_size
+from bots.machine_code import PYTHON_ONLY
+from bots.overrides import AS_WRITTEN, MOST_ATTRIBUTES, Overrides
+from bots.sandbox import last_words, wire
+from bots.sandbox.log import LOADING, Log
+from bots.sandbox.process import Launcher, SandboxError
+from bots.sandbox.profiles import Profile
+from engines.protocol import State
+
+_TICK_SECONDS = 0.02
+# A clock may run this far into debt, so that an interrupt on the bot's time does not lose it the game.
+_GRACE_SECONDS = 0.01
+# A seat that is not timed is stopped this long after its clock has run out, since it must be in a loop.
+_OVERTIME_SECONDS = 600.0
+# A seat that neither computes nor sleeps for this long has been frozen by someone else.
+_STUCK_TICKS = 15_000
+# For one answer. Reading a line costs the referee far more than writing it costs the seat's clock.
+_MOST_REMARKS = 100
+# A confined seat can send no signal, so these come from an operator or the kernel's OOM killer.
+_OUTSIDE_SIGNALS = {-1: "SIGHUP", -2: "SIGINT", -9: "SIGKILL", -15: "SIGTERM"}
+_HANDS_OFF = "Do not close or write to file descriptors that the bot did not open; use print to log."
+
+
+class BotProcess:
+    """Starts loading at once. `await_ready` and `choose` raise `BotFault` or `SandboxError`."""
+
+    def __init__(
+        self,
+        launcher: Launcher,
+        folder: Path,
+        limits: Limits,
+        *,
+        game: str = "",
+        number: int = 0,
+        seed: int = 0,
+        history: Sequence[str] = (),
+        overrides: Overrides = AS_WRITTEN,
+        want_fingerprint: bool = False,
+        want_attributes: bool = False,
+        want_profile: bool = False,
+        is_timed: bool = True,
+    ) -> None:
+        self.number = number
+        self.log = Log(limits.log_bytes)
+        self.time_left = limits.clock.base
+        # The CPU time charged for the latest decision.
+        self.spent_seconds = 0.0
+        self.fingerprint = ""
+        # The class that plays and its file, in the seat's words.
+        self.bot_class = ""
+        # What `time_left` told the bot, by action index, in the notation of `inside.clock`.
+        self.readings: dict[int, str] = {}
+        self.charts: Charts = {}
+        self.attributes: dict[str, object] = {}
+        self.profile = Profile() if want_profile else None
+        self._attributes_room = MOST_ATTRIBUTES if want_attributes else 0
+        self._readings_room = wire.MOST_READINGS_BYTES
+        self._remarks = 0
+        self._limits = limits
+        self._overtime = 0.0 if is_timed else _OVERTIME_SECONDS
+        self._sleep_left = limits.sleep_seconds
+        self._charged_until = 0.0
+        self._told = len(history)
+        self._reader = wire.Reader()
+        self._has_started = False
+        self._folder = folder
+        # The line that it last named of its own accord: at first, that of `choose`.
+        self._place = ""
+        self._process = launcher.start(folder, self.log, limits.native_code)
+        self._is_ended = False
+        self._can_follow = False
+        wanted = want_fingerprint, want_attributes, want_profile
+        start = wire.Start(str(folder), game, number, seed, list(history), limits.clock, overrides, *wanted)
+        self._process.send(wire.request(wire.PICKLED, pickle.dumps(start)))
+
+    def await_ready(self) -> str:
+        """The game that the bot says it plays."""
+        game, _, bot_class = self._await(wire.READY, self._limits.load_seconds).partition(" ")
+        self.bot_class = bot_class[:200]
+        return game
+
+    def choose(self, view: State, history: Sequence[str], hides_nothing: bool = False) -> str:
+        """The bot's answer, unchecked. If the view hides nothing, the seat can work out later ones itself."""
+        self.log.action_index = len(history)
+        started = self._charged_until
+        deadline = started + self.time_left
+        news = history[self._told :]
+        if self._can_follow and hides_nothing:
+            request = wire.request(wire.NEWS, "\n".join(news).encode(), deadline)
+        else:
+            request = wire.request(wire.PICKLED, pickle.dumps((view, news)), deadline)
+        self._process.send(request)  # If it is not taken, waiting for the answer shows why.
+        self._told, self._can_follow = len(history), hides_nothing
+        try:
+            return self._await(wire.ACTION, deadline + _GRACE_SECONDS)[: wire.LONGEST_ACTION]
+        finally:
+            self.spent_seconds = self._charged_until - started
+            self.time_left += self._limits.clock.increment - self.spent_seconds
+
+    def where(self) -> str:
+        """The line that the bot is on or last returned from, as the start of a fault's detail. Ask once."""
+        return _prefix(last_words.place_when_asked(self._process, self._folder) or self._place)
+
+    def close(self) -> None:
+        with suppress(SandboxError):  # A seat whose template has died is dead too.
+            self._end()
+
+    def _end(self) -> int | None:
+        if self._is_ended:
+            return None
+        self._is_ended = True
+        return self._process.end()
+
+    def _await(self, tag: str, cpu_deadline: float) -> str:
+        process = self._process
+        last_tick = time.monotonic()
+        timeout = _TICK_SECONDS
+        idle_ticks = self._remarks = 0
+        while True:
+            data = process.receive(timeout)
+            if data and data.startswith(wire.DYING):
+                self._place = last_words.place_of_death(process, self._folder, data) or self._place
+                data = b""
+            if data == b"":
+                self._explain_silence()
+            answer = self._take(data, tag) if data else None
+            cpu_seconds = process.cpu_seconds()
+            idle_ticks = idle_ticks + 1 if cpu_seconds == self._charged_until else 0
+            self._charged_until = cpu_seconds
+            if cpu_seconds > cpu_deadline + self._overtime:
+                self._time_out(has_answered=answer is not None)
+            if answer is not None:
+                return answer
+            now = time.monotonic()
+            if now - last_tick >= _TICK_SECONDS:
+                if process.is_asleep():
+                    idle_ticks = 0
+                    # Capped, because a long gap means that the referee itself was kept waiting.
+                    self._sleep(min(now - last_tick, 2 * _TICK_SECONDS))
+                elif idle_ticks > _STUCK_TICKS:
+                    raise SandboxError("A seat got no CPU time for minutes.")
+                last_tick = now
+            timeout = last_tick + _TICK_SECONDS - now
+
+    def _take(self, data: bytes, wanted: str) -> str | None:
+        """The wanted message's text, if `data` completes it."""
+        try:
+            messages = self._reader.feed(data)
+        except wire.Garbled as error:
+            self._break_protocol(str(error))
+        for position, (tag, text) in enumerate(messages, 1):
+            if tag == wanted and position == len(messages) and not self._reader.unfinished:
+                return text
+            self._remarks += tag in (wire.POINT, wire.WHERE)
+            if self._remarks > _MOST_REMARKS:
+                self._break_protocol("It sent far too much.")
+            elif tag == wire.FAULT:
+                self._report(text)
+            elif tag == wire.WHERE:
+                self._place = text
+            elif tag == wire.READINGS:
+                self._keep_readings(text)
+            elif tag in (wire.POINT, wire.SAMPLE, wire.ATTRIBUTE):
+                try:
+                    self._keep_note(tag, text)
+                except (ValueError, RecursionError):
+                    self._break_protocol("It sent something that is not an answer.")
+            elif tag == wire.STARTED and not self._has_started:
+                self._has_started = True
+                self.fingerprint = text[:64]
+            else:
+                self._break_protocol("It answered out of turn.")
+        return None
+
+    def _keep_readings(self, text: str) -> None:
+        self._readings_room -= len(text) or 1
+        if self._readings_room < 0:
+            self._break_protocol("It sent far too much.")
+        index = self.log.action_index
+        self.readings[index] = self.readings.get(index, "") + text
+
+    def _keep_note(self, tag: str, text: str) -> None:
+        """`ValueError` if it is malformed, or was not asked for."""
+        first, _, rest = text.partition(" ")
+        if tag == wire.POINT:
+            value = checked_point(rest, float(first), self.charts)
+            if self.log.action_index != LOADING:
+                self.charts.setdefault(rest, {})[self.log.action_index] = value
+        elif tag == wire.SAMPLE and self.profile:
+            self.profile.add_sample(text)
+        elif tag == wire.ATTRIBUTE and len(self.attributes) < self._attributes_room:
+            self.attributes[first] = json.loads(rest)
+        else:
+            raise ValueError(text)
+
+    def _report(self, text: str) -> NoReturn:
+        code, _, detail = text.partition(" ")
+        if code == "native" and self._limits.native_code:
+            code = "crash"  # Its library failed to load for some other reason.
+        elif code == "native":
+            detail = f"{detail[: wire.LONGEST_DETAIL - len(PYTHON_ONLY)]}\n{PYTHON_ONLY}"
+        kind, message = REPORTED.get(code, REPORTED["crash"])
+        if kind is FaultKind.MEMORY:
+            detail += (
+                f"\nA seat has {describe_size(self._limits.memory_bytes)}. Keep tables and caches smaller."
+            )
+        self._fail(kind, message, detail[: wire.LONGEST_DETAIL + 100])
+
+    def _sleep(self, seconds: float) -> None:
+        self._sleep_left -= seconds
+        if self._sleep_left >= 0:
+            return
+        if not self._has_started:
+            raise SandboxError("A seat hung before it loaded its bot.")
+        if self._reader.unfinished:
+            self._break_protocol("It left an answer half written.")
+        self._fail(
+            FaultKind.TIMEOUT,
+            "Slept or was blocked for too long.",
+            f"{self.where()}It waited for more than {self._limits.sleep_seconds:g} seconds in this game. "
+            "Remove calls such as time.sleep.",
+        )
+
+    def _time_out(self, has_answered: bool) -> NoReturn:
+        is_loading = self.log.action_index == LOADING
+        where = "" if has_answered and is_loading else self.where()
+        if is_loading:
+            self._fail(
+                FaultKind.TIMEOUT,
+                "Took too long to load.",
+                f"{where}Importing the bot and its __init__ may take "
+                f"{self._limits.load_seconds:g} CPU seconds. "
+                'Put training and test code under if __name__ == "__main__":',
+            )
+        self._fail(
+            FaultKind.TIMEOUT,
+            "Ran out of time.",
+            f"{where}It had {max(self.time_left, 0):.3f} CPU seconds left for this action, on a clock of "
+            f"{self._limits.clock}. Read self.time_left and stop searching sooner.",
+        )
+
+    def _explain_silence(self) -> NoReturn:
+        code = self._end()
+        if not self._has_started:
+            complaint = self.log.text().strip().rpartition("\n")[2]
+            raise SandboxError(f"A seat ended with status {code} before it loaded its bot. {complaint}")
+        if code is None or code == wire.LINE_LOST:
+            self._break_protocol("It closed its line to the referee.")
+        if code in _OUTSIDE_SIGNALS:
+            raise SandboxError(f"A seat was ended from outside, by {_OUTSIDE_SIGNALS[code]}.")
+        cause = f"exited with status {code}" if code >= 0 else f"died: {signal.strsignal(-code)}"
+        self._fail(
+            FaultKind.CRASH,
+            "Crashed.",
+            f"{_prefix(self._place)}Its process {cause}. "
+            "Look for os._exit, very deep recursion or a mistake with ctypes.",
+        )
+
+    def _break_protocol(self, what: str) -> NoReturn:
+        self._fail(
+            FaultKind.PROTOCOL, "Broke its line to the referee.", f"{_prefix(self._place)}{what} {_HANDS_OFF}"
+        )
+
+    def _fail(self, kind: FaultKind, message: str, detail: str) -> NoReturn:
+        raise BotFault(Fault(self.number, kind, message, detail))
+
+
+def _prefix(place: str) -> str:
+    return place and f"{place[:300]}: "

@@ -1,0 +1,135 @@
+"""The ruler: house bots and co-op tables whose ratings were measured once, and are the same everywhere."""
+
+import json
+import zlib
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache
+from statistics import median
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+from bots.house import house_folder, is_stranger
+from engines.protocol import GameInfo, Table
+from tournaments import ratings
+from tournaments.play.fixtures import Fixture, duel_pair, self_play, with_stranger
+from tournaments.play.results import Lineup, Result
+from tournaments.ratings import CENTRE
+
+if TYPE_CHECKING:
+    from tournaments.ratings.fitted import Ratings
+
+FILE = "ruler.json"
+# `greedy@1` names an earlier version of a house bot, which has the same pin: its play never changes.
+EARLIER = "@"
+_FEWEST_TABLES = 3
+_HIGHEST_RATING = 10_000
+
+T = TypeVar("T")
+
+
+def table_id(table: Table) -> int:
+    """A table's number as a player in a fit. It is negative, so no bot has it."""
+    return -1 - zlib.crc32(f"{table.players}:{table.variant}".encode())
+
+
+def _rating(value: float) -> float:
+    if not abs(value) < _HIGHEST_RATING:
+        raise ValueError(f"{value} is not a rating.")
+    return float(value)
+
+
+@dataclass(frozen=True, slots=True)
+class RatingPool:
+    """One kind of match with a rating of its own: duels, self-play, or play with strangers."""
+
+    lineup: Lineup
+    # The pinned house bots' ratings, by name.
+    bots: Mapping[str, float]
+    # The tables that its ladder plays. Those that were never measured have None, and are fitted as bots are.
+    tables: Mapping[Table, float | None] = field(default_factory=dict)
+
+    @classmethod
+    def from_json(cls, lineup: str, anchored: Mapping[str, Any]) -> Self:
+        tables = {
+            Table(int(players), str(variant)): None if rating is None else _rating(rating)
+            for players, variant, rating in anchored["tables"]
+        }
+        return cls(
+            Lineup(lineup), {name: _rating(rating) for name, rating in anchored["bots"].items()}, tables
+        )
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "bots": dict(self.bots),
+            "tables": [[*table, rating] for table, rating in self.tables.items()],
+        }
+
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        return replace(self, bots=self._anchored_among(names))
+
+    def _anchored_among(self, house: Mapping[str, T]) -> dict[T, float]:
+        bots = ((name.partition(EARLIER)[0], player) for name, player in house.items())
+        return {player: self.bots[name] for name, player in bots if name in self.bots}
+
+    @property
+    def anchored_tables(self) -> dict[Table, float]:
+        return {table: rating for table, rating in self.tables.items() if rating is not None}
+
+    def tables_for(self, field: Collection[float]) -> list[Table]:
+        """Those that tell bots of these ratings apart, the easiest first. With no ratings, for any field."""
+        anchored = self.anchored_tables
+        if not anchored:
+            return [table for table in self.tables if not table.variant]
+        known = sorted(field or [CENTRE, max(self.bots.values())])
+        # The middle of the ratings' range counts too, so that no one falls between two tables.
+        wanted = [known[0], median(known), known[-1], (known[0] + known[-1]) / 2]
+        chosen = {min(anchored, key=lambda table: abs(anchored[table] - rating)) for rating in wanted}
+        # One table alone would reward a bot that is made for it.
+        others = sorted(
+            anchored.keys() - chosen, key=lambda table: (abs(anchored[table] - wanted[-1]), table)
+        )
+        return sorted([*chosen, *others[: max(0, _FEWEST_TABLES - len(chosen))]], key=anchored.__getitem__)
+
+    def anchors(self, players: Mapping[str, int]) -> dict[int, float]:
+        """By player, given the house bots' numbers."""
+        tables = {table_id(table): rating for table, rating in self.anchored_tables.items()}
+        return self._anchored_among(players) | tables
+
+    def fixtures(self, one: int, other: int, house: Mapping[str, int], secret: str) -> list[Fixture]:
+        """The two matches of a pairing. In co-op, `other` is a table."""
+        if self.lineup is Lineup.DUEL:
+            return duel_pair(one, other, secret)
+        (table,) = (table for table in self.tables if table_id(table) == other)
+        if self.lineup is Lineup.SELF:
+            return [self_play(one, table, secret, label) for label in "12"]
+        strangers = [house[name] for name in sorted(house) if is_stranger(name)]
+        return [with_stranger(one, strangers, table, secret, label) for label in "12"]
+
+    def as_duels(self, results: Iterable[Result]) -> Iterator[Result]:
+        """Its own matches. A team's opponent is its table."""
+        own = (result for result in results if result.lineup == self.lineup)
+        if self.lineup is Lineup.DUEL:
+            return own
+        opponent = cache(lambda *table: table_id(Table(*table)))
+        return (Result(one.first, opponent(one.players, one.variant), one.points, one.deal) for one in own)
+
+    def fit(self, results: Iterable[Result], players: Iterable[int], house: Mapping[str, int]) -> "Ratings":
+        """Rate `players`, everyone in its own matches among `results`, and its tables."""
+        listed = [*players, *map(table_id, self.tables)]
+        return ratings.fit(self.as_duels(results), listed, anchors=self.anchors(house))
+
+
+def pools_of(game: GameInfo) -> list[RatingPool]:
+    """The one that decides the rank comes first. A game whose house was never measured pins its anchor."""
+    if game.is_installed and (measured := _measured(game.name)):
+        return measured
+    if game.is_coop:
+        return [RatingPool(Lineup.SELF, {game.anchor: CENTRE}, dict.fromkeys(game.tables))]
+    return [RatingPool(Lineup.DUEL, {game.anchor: CENTRE})]
+
+
+@cache
+def _measured(game: str) -> list[RatingPool]:
+    path = house_folder(game) / FILE
+    pools = json.loads(path.read_bytes())["tracks"] if path.is_file() else {}
+    return [RatingPool.from_json(lineup, anchored) for lineup, anchored in pools.items()]

@@ -1,0 +1,1 @@
+"""A tournament's life: setting it up, entering it, running it and grading it."""

@@ -1,0 +1,133 @@
+"""Starting, pausing, resuming and cancelling a tournament, and taking it out of the ratings."""
+
+import time
+from datetime import datetime
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from bots.errors import UserError
+from bots.site.versions import require_installed
+from bots.words import counted
+from tournaments.site import queue
+from tournaments.site.contests import progress
+from tournaments.site.games.matches import drop_unplayed
+from tournaments.site.games.rated import put_back, rates_its_matches, take_out, unrate
+from tournaments.site.models import Tournament, WebServer
+
+_PATIENCE_SECONDS = 2
+
+Status = Tournament.Status
+
+
+def lock(tournament: Tournament, verb: str, *allowed: str) -> Tournament:
+    tournament.refresh_from_db(from_queryset=Tournament.objects.select_for_update(no_key=True))
+    if allowed and tournament.status not in allowed:
+        raise UserError(f"This tournament is {tournament.status}, so it cannot be {verb}.")
+    return tournament
+
+
+def start_now(tournament: Tournament, received_at: datetime) -> None:
+    """Close the entries and begin, as soon as the uploads that came before this request are checked."""
+    with transaction.atomic():
+        lock(tournament, "started", Status.OPEN, Status.SCHEDULED)
+        require_installed(tournament.game)
+        if tournament.parent and not (tournament.parent.started_at or tournament.parent.is_over):
+            raise UserError("An extension cannot start before the others do. Start those first.")
+        fewest = tournament.format.fewest_entrants
+        if tournament.entrants.filter(is_disqualified=False).count() < fewest:
+            raise UserError(f"It needs at least {counted(fewest, 'entrant')} before it can start.")
+        tournament.starts_at = min(tournament.starts_at, received_at)
+        tournament.deadline = tournament.deadline and min(tournament.deadline, received_at)
+        tournament.save()
+    # On a site that is not busy, the answer can then say that it has started.
+    patience = time.monotonic() + _PATIENCE_SECONDS
+    while time.monotonic() < patience and WebServer.objects.behind(tournament.cutoff).exists():
+        time.sleep(0.05)
+    progress.start_if_due(tournament.pk)
+
+
+@transaction.atomic
+def pause(tournament: Tournament) -> None:
+    lock(tournament, "paused", Status.RUNNING)
+    tournament.status, tournament.paused_at = Status.PAUSED, timezone.now()
+    tournament.save()
+    queue.hold(tournament.jobs.all())
+
+
+@transaction.atomic
+def resume(tournament: Tournament) -> None:
+    lock(tournament, "resumed", Status.PAUSED)
+    require_installed(tournament.game)
+    tournament.status = Status.RUNNING
+    tournament.paused_for += timezone.now() - (tournament.paused_at or timezone.now())
+    tournament.save()
+    queue.unhold(tournament.jobs.all())
+
+
+@transaction.atomic
+def cancel(tournament: Tournament) -> None:
+    """Unplayed matches are dropped. Played ones stay on view and leave the ratings."""
+    lock(tournament, "cancelled", Status.OPEN, Status.SCHEDULED, Status.RUNNING, Status.PAUSED)
+    tournament.status, tournament.finished_at, tournament.note = Status.CANCELLED, timezone.now(), ""
+    tournament.save()
+    void_matches(tournament, Q())
+    for extension in tournament.extensions().exclude(status=Status.FINISHED):
+        cancel(extension)
+
+
+@transaction.atomic
+def take_out_of_ratings(tournament: Tournament) -> None:
+    """Its games and standings stay on view."""
+    if lock(tournament, "changed").status != Status.FINISHED:
+        advice = "its games are unrated already" if tournament.is_over else "cancel it instead"
+        raise UserError(f"This tournament is {tournament.status}, so {advice}.")
+    if tournament.is_out_of_ratings or not rates_its_matches(tournament):
+        raise UserError("This tournament's games are unrated already.")
+    tournament.is_out_of_ratings = True
+    tournament.save(update_fields=["is_out_of_ratings"])
+    take_out(tournament.game, tournament.matches.all())
+
+
+@transaction.atomic
+def put_back_in_ratings(tournament: Tournament) -> None:
+    if not lock(tournament, "changed").is_out_of_ratings:
+        raise UserError("This tournament was not taken out of the ratings, so there is nothing to put back.")
+    tournament.is_out_of_ratings = False
+    tournament.save(update_fields=["is_out_of_ratings"])
+    put_back(tournament.game, tournament.matches.all())
+
+
+_TIMELESS = {
+    "pause": pause,
+    "resume": resume,
+    "cancel": cancel,
+    "unrate": take_out_of_ratings,
+    "rate": put_back_in_ratings,
+}
+_LOGGED = {
+    "start": "Started the {}.",
+    "pause": "Paused the {}.",
+    "resume": "Resumed the {}.",
+    "cancel": "Cancelled the {}.",
+    "unrate": "Took the {} out of the ratings.",
+    "rate": "Put the {} back in the ratings.",
+}
+VERBS = tuple(_LOGGED)
+
+
+def control(tournament: Tournament, verb: str, received_at: datetime, by: User | None = None) -> None:
+    if verb == "start":
+        start_now(tournament, received_at)
+    else:
+        _TIMELESS[verb](tournament)
+    if tournament.format.is_official:
+        tournament.log(by, _LOGGED[verb].format(tournament.noun))
+
+
+def void_matches(tournament: Tournament, which: Q) -> None:
+    matches = tournament.matches.filter(which)
+    drop_unplayed(matches)
+    unrate(tournament.game, matches)

@@ -1,0 +1,169 @@
+"""Changing a tournament that exists, and saying so in its log."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from datetime import datetime
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Count, Max
+
+from bots.errors import UserError
+from bots.site.names import clean_line, clean_text
+from tournaments.site.contests import setup
+from tournaments.site.contests.controls import cancel, lock
+from tournaments.site.contests.setup import Settings
+from tournaments.site.models import Entrant, Tournament
+from tournaments.site.models.tournament import FORMAT_TERMS
+from tournaments.times import time_text
+
+Status = Tournament.Status
+
+# What the log calls each term. Values that could name a bot, or run long, are left out of it.
+_TOLD_WITH_VALUES = {
+    "rounds": "rounds",
+    "clock": "clock",
+    "time_zone": "time zone",
+    "entries_per_author": "entries per author",
+    "most_games": "most games for a milestone",
+}
+_TOLD = {
+    "openings": "openings",
+    "tables": "tables",
+    "table_sizes": "table sizes",
+    "variant": "variant",
+    "cross_play": "cross-play",
+    "against": "references",
+    "milestones": "milestones",
+    "target": "kind of tie",
+    "third_place": "match for third place",
+    "sealed": "seal",
+}
+
+
+def present_settings(tournament: Tournament) -> Settings:
+    """Without the entrants. A start at the deadline is left out, so that it moves with the deadline."""
+    return Settings(
+        name=tournament.name,
+        description=tournament.description,
+        format=tournament.format,
+        deadline=tournament.deadline,
+        entries_per_author=tournament.entries_per_author,
+        starts_at=None if tournament.starts_at == tournament.deadline else tournament.starts_at,
+        time_zone=tournament.time_zone,
+        clock=tournament.clock,
+        seeded_from=tournament.seeded_from,
+    )
+
+
+@transaction.atomic
+def edit(
+    tournament: Tournament,
+    by: User,
+    name: str | None = None,
+    description: str | None = None,
+    new_settings: Callable[[Settings], Settings] | None = None,
+) -> None:
+    """None leaves a part as it is. `new_settings` gets the present ones, under the tournament's lock."""
+    if not lock(tournament, "changed").is_contest:
+        raise UserError(f"This {tournament.noun} cannot be changed.")
+    if name is not None and (name := clean_line(name, "tournament's name", 200)) != tournament.name:
+        tournament.name = name
+        tournament.extensions().update(name=extension_name(tournament))
+        tournament.log(by, "Changed the name.")
+    if description is not None:
+        description = clean_text(description, "description", setup.LONGEST_DESCRIPTION)
+        if description != tournament.description:
+            tournament.description = description
+            tournament.log(by, "Changed the description.")
+    if new_settings:
+        _change_settings(tournament, by, new_settings(present_settings(tournament)))
+    tournament.save()
+
+
+def extension_name(tournament: Tournament) -> str:
+    return f"{tournament.name[:188]} (extension)"
+
+
+def _change_settings(tournament: Tournament, by: User, settings: Settings) -> None:
+    wanted = setup.unsaved(replace(settings, name=tournament.name), present=tournament)
+    lines = list(_differences(tournament, wanted))
+    if not lines:
+        return
+    if tournament.started_at or tournament.is_over:
+        raise UserError(
+            f"This tournament is {tournament.status}, so only its name and description can change. "
+            "To give a team more time, grant it an extension."
+        )
+    _require_fit(tournament, wanted)
+    if not (settings.starts_at or settings.deadline):
+        raise UserError("The start is missing. Give one. To start at once, press Start now on its page.")
+    if wanted.deadline and wanted.deadline != tournament.deadline:
+        tournament.status, tournament.note = Status.OPEN, ""
+        for extension in tournament.extensions().filter(starts_at__lte=wanted.deadline):
+            _absorb(tournament, extension, by)
+    tournament.extensions().update(entries_per_author=wanted.entries_per_author, time_zone=wanted.time_zone)
+    for term in (
+        *FORMAT_TERMS,
+        "seeded_from",
+        "deadline",
+        "starts_at",
+        "clock",
+        "time_zone",
+        "entries_per_author",
+    ):
+        setattr(tournament, term, getattr(wanted, term))
+    tournament.games_total = wanted.format.planned_matches(tournament.entrants.count())
+    for line in lines:
+        tournament.log(by, line)
+
+
+def _absorb(tournament: Tournament, extension: Tournament, by: User) -> None:
+    """Everyone now has as much time, so its author plays with the others."""
+    usual = tournament.entrants.filter(bot__author=extension.author_id, is_disqualified=False)
+    bots = set(extension.entrants.values_list("bot", flat=True))
+    if bots and bots != set(usual.values_list("bot", flat=True)):
+        usual.delete()
+        Entrant.objects.bulk_create(Entrant(tournament=tournament, bot_id=bot) for bot in bots)
+    cancel(extension)
+    extension.log(by, "Their extension is no longer needed, and their entry plays with the others.")
+
+
+def _require_fit(tournament: Tournament, wanted: Tournament) -> None:
+    if tournament.deadline and not wanted.deadline:
+        raise UserError("The deadline cannot be taken away. Move it, or start the tournament now.")
+    entries = tournament.entrants.select_related("bot__author")
+    setup.require_size(wanted.format, entries.count())
+    setup.require_apart(wanted, (entry.bot for entry in entries))
+    by_author = entries.filter(version=None).order_by().values("bot__author").annotate(bots=Count("bot"))
+    most = by_author.aggregate(most=Max("bots", default=0))["most"]
+    if wanted.entries_per_author < min(most, tournament.entries_per_author):
+        raise UserError(f"An author has entered {most} bots already. Allow as many, or withdraw some first.")
+
+
+def _differences(old: Tournament, new: Tournament) -> Iterator[str]:
+    def moved(what: str, before: datetime | None, after: datetime | None) -> str:
+        to = time_text(after, new.time_zone) if after else "none"
+        return (
+            f"Moved the {what} from {time_text(before, old.time_zone)} to {to}."
+            if before
+            else f"Set the {what}: {to}."
+        )
+
+    if new.deadline != old.deadline:
+        yield moved("deadline", old.deadline, new.deadline)
+    if new.starts_at != old.starts_at and (old.starts_at, new.starts_at) != (old.deadline, new.deadline):
+        yield moved("start", old.starts_at, new.starts_at)
+    for term, words in _TOLD_WITH_VALUES.items():
+        if getattr(old, term) != getattr(new, term):
+            yield f"Changed the {words} from {getattr(old, term)} to {getattr(new, term)}."
+    if old.seeded_from_id != new.seeded_from_id:
+        yield "Changed where the seeds come from."
+    for term, words in _TOLD.items():
+        if _in_any_order(getattr(old.format, term, None)) != _in_any_order(getattr(new.format, term, None)):
+            yield f"Changed the {words}."
+
+
+def _in_any_order(term: object) -> object:
+    return Counter(term) if isinstance(term, list | tuple) else term

@@ -1,0 +1,101 @@
+"""Who takes part: entering, withdrawing and disqualifying."""
+
+from datetime import datetime
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
+
+from bots.errors import UserError
+from bots.site.models import Author, Bot, Version
+from bots.site.names import clean_line
+from tournaments.site.contests import progress, team_entries
+from tournaments.site.contests.controls import lock, void_matches
+from tournaments.site.contests.setup import require_apart, require_enterable, require_size
+from tournaments.site.models import Entrant, Tournament
+
+
+def open_to(tournament: Tournament, author: Author, moment: datetime) -> list[Tournament]:
+    """Of it and the author's extensions of it, those that took entries then. Call it in a transaction."""
+    contest = lock(tournament.parent or tournament, "entered")
+    own = contest.extensions().select_for_update(no_key=True).filter(author=author)
+    return [one for one in (contest, *own) if one.took_entries_at(moment)]
+
+
+@transaction.atomic
+def enter(tournament: Tournament, bot: Bot, received_at: datetime) -> Entrant:
+    """Its last upload before the deadline that passes the check will play, unless a version is pinned."""
+    if not (targets := open_to(tournament, bot.author, received_at)):
+        members = bot.author.memberships.current().values("user")
+        if tournament.extensions().filter(author__user__in=members, status=Tournament.Status.OPEN).exists():
+            raise UserError(
+                f"The deadline has passed for {bot.author}. With an extension of your own, "
+                "upload under a name that your team does not use, and enter that bot."
+            )
+        raise UserError("This tournament takes no entries now: its deadline has passed, or it had none.")
+    require_enterable(bot, tournament.format.game)
+    require_apart(targets[0], [bot])
+    return [_enter(target, bot) for target in targets][-1]
+
+
+def _enter(tournament: Tournament, bot: Bot) -> Entrant:
+    if entered := tournament.entrants.filter(bot=bot).first():
+        return entered
+    own = tournament.entrants.filter(bot__author=bot.author_id)
+    if own.count() >= tournament.entries_per_author:
+        advice = (
+            "Withdraw another bot first."
+            if own.filter(is_disqualified=False).exists()
+            else "A disqualified entry still counts, so ask an organiser."
+        )
+        raise UserError(f"The limit is {tournament.entries_per_author} per author. {advice}")
+    team_entries.require_room(tournament, bot.author)
+    # Withdrawing a bot and entering it again does not undo the organiser's pins.
+    versions: list[Version | None] = [*bot.versions.filter(pk__in=tournament.locked_versions)] or [None]
+    require_size(tournament.format, tournament.entrants.count() + len(versions))
+    made = [Entrant.objects.create(tournament=tournament, bot=bot, version=version) for version in versions]
+    return made[0]
+
+
+@transaction.atomic
+def withdraw(tournament: Tournament, bot: Bot, received_at: datetime) -> bool:
+    """Whether there was an entry to withdraw. A disqualified one stays."""
+    if not (targets := open_to(tournament, bot.author, received_at)):
+        raise UserError("Entries can be withdrawn only before the deadline. Ask an organiser.")
+    return bool(Entrant.objects.filter(tournament__in=targets, bot=bot, is_disqualified=False).delete()[0])
+
+
+def still_to_play(bot: Bot) -> QuerySet[Tournament]:
+    """Those that it is entered in and that have not started. Retiring it withdraws it from none."""
+    entered = bot.entries.filter(is_disqualified=False).values("tournament")
+    waiting = Tournament.objects.filter(pk__in=entered, started_at=None, finished_at=None)
+    return waiting.defer("summary").order_by("pk")
+
+
+def disqualify(entrant: Entrant, reason: str = "", by: User | None = None) -> None:
+    """Its games leave the standings and the ratings, for its opponents too. The reason is public."""
+    tournament = entrant.tournament
+    if not tournament.format.is_official:
+        raise UserError(f"A {tournament.format.title.lower()} is no contest. Cancel it instead.")
+    with transaction.atomic():
+        lock(tournament, "changed")
+        entrant.refresh_from_db()
+        entrant.is_disqualified = True
+        entrant.reason = clean_line(reason, "reason", 200, may_be_empty=True) or entrant.reason
+        entrant.save()
+        tournament.log(by, "Disqualified an entry.", entrant.bot.author)
+        if tournament.started_at and entrant.version_id:
+            void_matches(tournament, progress.matches_of(entrant.version_id))
+            progress.count_again(tournament)
+    tournament.refresh_from_db()
+    progress.summarise(tournament)
+
+
+def change_reason(entrant: Entrant, reason: str, by: User) -> None:
+    """Rewords why an entrant was disqualified. It holds no lock, so it cannot deadlock with a renaming."""
+    tournament, reason = entrant.tournament, clean_line(reason, "reason", 200, may_be_empty=True)
+    if not entrant.is_disqualified:
+        raise UserError(f"{entrant} is not disqualified, so there is no reason to change.")
+    if Entrant.objects.filter(pk=entrant.pk).exclude(reason=reason).update(reason=reason):
+        tournament.log(by, "Changed the reason for a disqualification.", entrant.bot.author)
+        Tournament.objects.filter(pk=tournament.pk).redraw()

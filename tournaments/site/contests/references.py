@@ -1,0 +1,96 @@
+"""The staff's own bots as a gauntlet's references: hiding them, revealing them, and practice runs."""
+
+from datetime import datetime
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
+
+from bots.errors import UserError
+from bots.site.models import Bot, Version
+from bots.site.versions import versions_by_id
+from tournaments.formats.gauntlet import Gauntlet
+from tournaments.site.contests import entries, setup
+from tournaments.site.games.records import has_played_in_public
+from tournaments.site.ladder.membership import leave_ladder_queue
+from tournaments.site.models import Tournament
+
+
+def hidden_among(tournament: Tournament) -> set[int]:
+    """The ids of its references that students may not see."""
+    return set(
+        Version.objects.filter(pk__in=tournament.against, bot__is_hidden=True).values_list("pk", flat=True)
+    )
+
+
+def with_references_among(versions: QuerySet[Version]) -> list[Tournament]:
+    ids = set(versions.values_list("pk", flat=True))
+    settings = Tournament.objects.exclude(against=[]).values_list("pk", "against")
+    wanted = [pk for pk, against in settings if not ids.isdisjoint(against)]
+    return list(Tournament.objects.filter(pk__in=wanted).defer("summary"))
+
+
+def reference_names(tournament: Tournament, with_hidden: bool) -> dict[int, str]:
+    """By version."""
+    names = {pk: str(version) for pk, version in versions_by_id(tournament.against).items()}
+    hidden = set() if with_hidden else hidden_among(tournament)
+    masked = [pk for pk in tournament.against if pk in hidden]
+    return names | {
+        pk: f"hidden bot {number}" if len(masked) > 1 else "a hidden bot"
+        for number, pk in enumerate(masked, 1)
+    }
+
+
+@transaction.atomic
+def hide(bot: Bot) -> None:
+    """Only while no one can have seen it play, since public games are never taken back."""
+    bot.lock()
+    if bot.is_hidden:
+        return
+    leave_ladder_queue(bot)
+    is_known = bot.entries.filter(tournament__parent=None).exists() or has_played_in_public(bot)
+    if bot.is_house or bot.is_published or is_known:
+        raise UserError(
+            f"{bot} is published or has played in public, so it cannot be hidden now. "
+            "Upload it as hidden under a new name."
+        )
+    bot.is_hidden, bot.has_ladder_place = True, False
+    bot.save()
+
+
+@transaction.atomic
+def reveal(bot: Bot, by: User) -> None:
+    """Its page and its games open. Its source stays private, and it stays off the ladder."""
+    if not Bot.objects.filter(pk=bot.pk, is_hidden=True).update(is_hidden=False):
+        return
+    bot.is_hidden = False
+    for tournament in with_references_among(bot.versions.all()):
+        if tournament.is_contest:
+            tournament.log(by, "Revealed a hidden reference.")
+
+
+def practice_format(tournament: Tournament) -> Gauntlet | None:
+    """None unless it has milestones that students may see."""
+    format = tournament.format
+    if not (tournament.is_contest and isinstance(format, Gauntlet)):
+        return None
+    practice = format.practice(hidden_among(tournament))
+    return practice if practice.milestones else None
+
+
+@transaction.atomic
+def practise(person: User, tournament: Tournament, version: Version, received_at: datetime) -> Tournament:
+    """On deals of its own. Organisers may also after the deadline."""
+    if (format := practice_format(tournament)) is None:
+        raise UserError("This tournament has no milestone that can be tried beforehand.")
+    has_time = entries.open_to(tournament, version.bot.author, received_at) or received_at < tournament.cutoff
+    if not (has_time or person.is_staff):
+        raise UserError("The deadline has passed, so there are no more practice runs.")
+    settings = setup.Settings(
+        name=f"{tournament.name[:189]} (practice)",
+        format=format,
+        entrants=[version],
+        clock=tournament.clock,
+        time_zone=tournament.time_zone,
+    )
+    return setup.create(person, settings, parent=tournament)

@@ -1,0 +1,87 @@
+"""A knockout's ties with their matches, and revealing those of a sealed one.
+
+A sealed match is unlisted and unrated, and the stored standings leave its tie out. So only `bracket_after`
+can tell of it.
+"""
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils import timezone
+
+from bots.errors import UserError
+from bots.site.versions import versions_by_id
+from tournaments.formats.knockout import Knockout
+from tournaments.formats.match_ups import MatchUp
+from tournaments.site.contests import progress
+from tournaments.site.contests.controls import lock
+from tournaments.site.contests.sealed_ids import give_real_ids, in_playing_order
+from tournaments.site.games.rated import is_rated, take_out, voiding
+from tournaments.site.games.storing import add_to_records
+from tournaments.site.models import Match, Recording, Tournament
+
+_CHUNK = 250
+
+
+def match_ids(tournament: Tournament) -> list[int]:
+    """A tie names its games by their places in this."""
+    finished = tournament.matches.filter(status=Match.Status.FINISHED)
+    return [pk for part in in_playing_order(finished) for pk in part.values_list("pk", flat=True)]
+
+
+def played_knockout(tournament: Tournament) -> Knockout:
+    if not isinstance(format := tournament.format, Knockout):
+        raise UserError(f"This {tournament.noun} has no ties. Only a knockout has.")
+    if not (tournament.is_over and tournament.started_at):
+        raise UserError(
+            f"This knockout is {tournament.status}. Its ties can be shown once it has been played."
+        )
+    return format
+
+
+def bracket_after(tournament: Tournament, told: int) -> list[MatchUp]:
+    """With the results of the first `told` ties, whether or not they are sealed."""
+    results = list(progress.results_so_far(tournament))
+    return played_knockout(tournament).ties(progress.field_of(tournament), results, told)
+
+
+@transaction.atomic
+def reveal(tournament: Tournament, count: int, by: User) -> None:
+    """Make the first `count` ties public, for good. Those that are so already stay as they are."""
+    if count < 0:
+        raise UserError(f"{count} ties cannot be revealed. Give 0 or more.")
+    ties = [match_up for match_up in bracket_after(lock(tournament, "revealed"), count) if match_up.number]
+    count = min(count, len(ties))
+    if not tournament.keeps_secrets or count <= tournament.ties_revealed:
+        return
+    if not tournament.ties_revealed and count < len(ties):
+        tournament.log(by, "Began to reveal the ties.")
+    ids = match_ids(tournament)
+    wanted = [ids[place] for match_up in ties[tournament.ties_revealed : count] for place in match_up.games]
+    if count == len(ties):
+        # A tie that was cut short may have games that it does not count.
+        wanted = list(dict.fromkeys([*wanted, *(pk for pk in ids if pk < 0)]))
+        tournament.revealed_at = timezone.now()
+        tournament.log(by, "Revealed the last tie.")
+    for start in range(0, len(wanted), _CHUNK):
+        _publish(tournament, wanted[start : start + _CHUNK])
+    tournament.ties_revealed, tournament.revision = count, tournament.revision + 1
+    tournament.save()
+    progress.summarise(tournament)
+
+
+def _publish(tournament: Tournament, sealed_ids: list[int]) -> None:
+    """As if they had been played just now, in the open. Their real times would tell of the sealed ones."""
+    found = Match.objects.in_bulk(sealed_ids)
+    matches = [found[pk] for pk in sealed_ids]
+    versions = versions_by_id({player for match in matches for player in match.seat_ids})
+    is_void, is_finished = voiding(matches), tournament.status == Tournament.Status.FINISHED
+    for match in matches:
+        authors = (versions[player].bot.author for player in (match.first_id, match.second_id))
+        match.is_unlisted, match.finished_at = False, timezone.now()
+        match.is_rated = is_finished and not is_void(match) and is_rated(match, *authors)
+    give_real_ids(matches)
+    if tournament.is_out_of_ratings:
+        take_out(tournament.game, Match.objects.filter(pk__in=[match.pk for match in matches]))
+    recordings = Recording.objects.filter(match__in=matches).only("cpu_seconds")
+    spent = {recording.pk: recording.cpu_seconds or () for recording in recordings}
+    add_to_records({match: spent[match.pk] for match in matches}, lambda version: versions[version].bot_id)

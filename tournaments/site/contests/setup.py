@@ -1,0 +1,285 @@
+"""Setting a tournament up."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils import timezone
+
+from bots.errors import UserError
+from bots.limits import Clock
+from bots.site.models import Bot, Version
+from bots.site.names import clean_line, clean_text
+from bots.site.versions import game_played_by, house_versions, require_playable, versions_by_id
+from bots.words import counted
+from engines.protocol import GameInfo, Table
+from engines.registry import all_games, find_game
+from tournaments.formats.base import Format
+from tournaments.formats.comparison import Comparison
+from tournaments.formats.gauntlet import Gauntlet
+from tournaments.formats.round_robin import RoundRobin
+from tournaments.formats.series import Series
+from tournaments.site.contests import progress, seeding
+from tournaments.site.contests.grading import graded_entries
+from tournaments.site.games.rated import standard_clock
+from tournaments.site.models import Entrant, Tournament
+from tournaments.times import find_zone, in_zone, time_text
+
+MOST_MATCHES = 1_000_000
+# That can be named at once. A gauntlet takes more by open entry.
+MOST_ENTRANTS = Format.most_entrants
+LONGEST_DESCRIPTION = 20_000
+MOST_ROUNDS = 10_000
+MOST_ENTRIES_PER_AUTHOR = 100
+# In Elo. Half a gain takes four times the games, and the workers are shared.
+LEAST_GAIN, MOST_GAIN = 25, 1000
+HIGHEST_TARGET = 100
+# A start this recent means "now": a script has read its own clock, or someone has typed the present minute.
+_JUST_NOW = timedelta(minutes=5)
+
+Status = Tournament.Status
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """What an organiser chooses. With a deadline, authors may enter further bots."""
+
+    name: str
+    description: str = ""
+    format: Format
+    # These play as they are.
+    entrants: Sequence[Version] = ()
+    # Each of these plays its last upload before the deadline, or with none, before the start.
+    bots: Sequence[Bot] = ()
+    deadline: datetime | None = None
+    entries_per_author: int = 1
+    starts_at: datetime | None = None
+    time_zone: str = "UTC"
+    clock: str = ""
+    # An assignment whose hand-ins are marked again. With a deadline there are new ones, and it is ignored.
+    repeats: Tournament | None = None
+    # Whose standings give the seeds, if not the leaderboard.
+    seeded_from: Tournament | None = None
+
+    @property
+    def references(self) -> Sequence[int]:
+        return self.format.against if isinstance(self.format, Gauntlet) else ()
+
+    @property
+    def field(self) -> list[Version | None]:
+        """As far as it is known now."""
+        return [*self.entrants, *(bot.active for bot in self.bots)]
+
+
+def with_qualifiers(settings: Settings, count: int) -> Settings:
+    """Also the best `count` of where its seeds come from. If there is time to upload more, they may."""
+    if not count:
+        return settings
+    named = {bot.pk for bot in settings.bots} | {version.bot_id for version in settings.entrants}
+    best = seeding.qualifiers(settings.format.game, settings.seeded_from, count)
+    further = [version for version in best if version.bot_id not in named]
+    locked = locked_among(further) if settings.deadline or settings.starts_at else further
+    bots = [version.bot for version in further if version not in locked]
+    return replace(settings, entrants=[*settings.entrants, *locked], bots=[*settings.bots, *bots])
+
+
+def locked_among(field: Sequence[Version]) -> list[Version]:
+    """Those for which no later upload can be meant: the house's, and several of one bot."""
+    counts = Counter(version.bot_id for version in field)
+    return [version for version in field if version.bot.is_house or counts[version.bot_id] > 1]
+
+
+@transaction.atomic
+def create(
+    organiser: User | None, settings: Settings, secret: str = "", parent: Tournament | None = None
+) -> Tournament:
+    """A given `secret` makes it repeatable, and is for tests of the platform only.
+
+    With a `parent`, it is private to its entrant's author.
+    """
+    tournament, entrants = checked(settings, parent), settings.entrants
+    tournament.organiser, tournament.secret = organiser, secret
+    tournament.locked_versions = [version.pk for version in entrants]
+    tournament.games_total = settings.format.planned_matches(len(settings.field))
+    tournament.save()
+    Entrant.objects.bulk_create(Entrant(tournament=tournament, bot_id=v.bot_id, version=v) for v in entrants)
+    Entrant.objects.bulk_create(Entrant(tournament=tournament, bot=bot) for bot in settings.bots)
+    progress.start_if_due(tournament.pk)
+    tournament.refresh_from_db()
+    return tournament
+
+
+def checked(settings: Settings, parent: Tournament | None = None) -> Tournament:
+    """Unsaved, or `UserError` if it could not be created with these entrants."""
+    tournament, entrants = unsaved(settings), settings.entrants
+    if parent:
+        tournament.parent, tournament.author = parent, entrants[0].bot.author
+    elif hidden := next((version for version in entrants if version.bot.is_hidden), None):
+        raise UserError(f"{hidden} is hidden, and this would show it. Reveal it first, or test it instead.")
+    for place, version in enumerate(entrants):
+        require_playable(version, tournament.game)
+        if version in entrants[:place]:
+            raise UserError(f"{version} is named twice. Name each version once.")
+    for place, bot in enumerate(settings.bots):
+        require_enterable(bot, settings.format.game)
+        if bot in settings.bots[:place] or any(version.bot_id == bot.pk for version in entrants):
+            raise UserError(f"{bot.full_name} is named twice. Name the bot once, or only versions of it.")
+    require_apart(tournament, [*(version.bot for version in entrants), *settings.bots])
+    size = len(settings.field)
+    if not tournament.deadline and size < (fewest := settings.format.fewest_entrants):
+        raise UserError(f"It needs at least {counted(fewest, 'entrant')}. Add some, or open it for entries.")
+    require_size(settings.format, size)
+    return tournament
+
+
+def require_enterable(bot: Bot, game: GameInfo) -> None:
+    if bot.is_retired or bot.is_draft or bot.game not in ("", game.name):
+        raise UserError(f"{bot} cannot enter. Choose a bot that plays {game.title} and is not retired.")
+    if bot.is_hidden:
+        raise UserError(f"{bot} is hidden, and entering would show it. Reveal it first.")
+
+
+def require_apart(tournament: Tournament, entered: Iterable[Bot]) -> None:
+    references = {version.bot for version in versions_by_id(tournament.against).values()}
+    if both := next((bot for bot in entered if bot in references), None):
+        raise UserError(f"{both.full_name} is a reference, so it cannot be an entrant too. Leave one out.")
+
+
+def start_comparison(
+    person: User, new: Version, old: Version, tables: Sequence[Table] = (), gain: float | None = None
+) -> Tournament:
+    if gain is not None and not LEAST_GAIN <= gain <= MOST_GAIN:
+        raise UserError(
+            f"The gain to look for must be from {LEAST_GAIN} to {MOST_GAIN} Elo. "
+            "For a smaller one, run arena compare --gain on your own machine."
+        )
+    format = Comparison(game=find_game(game_played_by(new)), tables=tables, gain=gain)
+    return create(person, Settings(name=name_for(format, new, old), format=format, entrants=[new, old]))
+
+
+def start_series(person: User, one: Version, other: Version, target: int = 7) -> Tournament:
+    """`one` begins the first match."""
+    format = Series(game=find_game(game_played_by(one)), target=target)
+    return create(person, Settings(name=name_for(format, one, other), format=format, entrants=[one, other]))
+
+
+def name_for(format: Format, one: Version, other: Version) -> str:
+    """A comparison's or a series'. It is made again whenever one of those names changes."""
+    if isinstance(format, Series):
+        return f"{one} against {other}, to {format.target}"[:200]
+    return f"Is {one} better than {other}?"[:200]
+
+
+def unsaved(settings: Settings, present: Tournament | None = None) -> Tournament:
+    """Or `UserError`. A time that the `present` tournament has already may be in the past."""
+    settings.format.check()
+    try:
+        clock = str(Clock.parse(settings.clock)) if settings.clock.strip() else standard_clock()
+    except ValueError as error:
+        raise UserError(str(error)) from None
+    now, zone = timezone.now(), find_zone(settings.time_zone)
+    deadline = settings.deadline and in_zone(settings.deadline, zone)
+    starts_at = in_zone(settings.starts_at or deadline or now, zone)
+    if deadline and deadline != (present and present.deadline):
+        require_future(deadline)
+    if starts_at != (present and present.starts_at):
+        if starts_at < now - _JUST_NOW:
+            at_once = "press Start now on its page" if present else "leave the start out"
+            raise UserError(
+                f"The start, {time_text(starts_at, zone.key)}, has already passed. "
+                f"Choose a later one, and check the time zone. To start at once, {at_once}."
+            )
+        starts_at = max(starts_at, now)
+    if deadline and starts_at < deadline:
+        raise UserError("The start is before the deadline. Start at the deadline or later.")
+    tournament = Tournament(
+        name=clean_line(settings.name, "tournament's name", 200),
+        description=clean_text(settings.description, "description", LONGEST_DESCRIPTION),
+        status=Status.OPEN if deadline else Status.SCHEDULED,
+        deadline=deadline,
+        entries_per_author=settings.entries_per_author,
+        starts_at=starts_at,
+        time_zone=zone.key,
+        clock=clock,
+        repeats=None if deadline else settings.repeats,
+        seeded_from=settings.seeded_from,
+    )
+    tournament.format = settings.format
+    for reference in versions_by_id(tournament.against).values():
+        require_playable(reference, tournament.game)
+    if not 1 <= tournament.rounds <= MOST_ROUNDS:
+        raise UserError(f"Choose from 1 to {MOST_ROUNDS:,} rounds.")
+    if tournament.target is not None and not 1 <= tournament.target <= HIGHEST_TARGET:
+        raise UserError(f"A series is played to a total from 1 to {HIGHEST_TARGET}.")
+    if not 1 <= settings.entries_per_author <= MOST_ENTRIES_PER_AUTHOR:
+        raise UserError(f"Allow from 1 to {MOST_ENTRIES_PER_AUTHOR} entries per author.")
+    return tournament
+
+
+def require_future(deadline: datetime) -> None:
+    if deadline <= timezone.now():
+        raise UserError("The deadline has already passed. Choose a later one, and check the time zone.")
+
+
+def require_size(format: Format, entrants: int) -> None:
+    if entrants > format.most_entrants:
+        raise UserError(f"A tournament takes at most {format.most_entrants:,} entrants. Split the field.")
+    if (matches := format.planned_matches(entrants)) > MOST_MATCHES:
+        raise UserError(
+            f"That makes {matches:,} games, and the limit is {MOST_MATCHES:,}. "
+            "Choose fewer rounds or entrants."
+        )
+
+
+def settings_for_clone(tournament: Tournament) -> Settings:
+    """The same tournament again, to start now."""
+    return Settings(
+        name=f"{tournament.name[:190]} (again)",
+        description=tournament.description,
+        format=tournament.format,
+        entrants=[
+            one
+            for one in _entrants_again(tournament)
+            if one and not one.is_erased and one.bot.game == tournament.game
+        ],
+        entries_per_author=tournament.entries_per_author,
+        time_zone=tournament.time_zone,
+        clock=tournament.clock,
+        repeats=repeated_by_clone(tournament),
+        seeded_from=tournament.seeded_from,
+    )
+
+
+def repeated_by_clone(tournament: Tournament) -> Tournament | None:
+    return (tournament.repeats or tournament) if tournament.is_assignment and tournament.started_at else None
+
+
+def _entrants_again(tournament: Tournament) -> list[Version | None]:
+    """Each bot's active version, less the disqualified. An assignment takes what was handed in."""
+    if repeated_by_clone(tournament):
+        return [one.entry.version for one in graded_entries(tournament) if not one.entry.is_disqualified]
+    entries = tournament.entrants.filter(is_disqualified=False).select_related(
+        "bot__active__bot__author", "version__bot__author"
+    )
+    bots = [entry.bot_id for entry in entries]
+    # Several versions of one bot were entered to be compared, so those stay as they were.
+    return [e.version if bots.count(e.bot_id) > 1 else e.bot.active for e in entries if not e.bot.is_retired]
+
+
+def clone(organiser: User, tournament: Tournament) -> Tournament:
+    """Start the same tournament again, with new deals."""
+    if not tournament.is_contest:
+        raise UserError(f"This {tournament.noun} cannot be cloned. Start a new one instead.")
+    return create(organiser, settings_for_clone(tournament))
+
+
+def welcome() -> None:
+    """Give each game that has had no tournament one between its house bots."""
+    for game in all_games().values():
+        entrants = [version for version in house_versions(game.name) if version.bot.is_listed]
+        if len(entrants) > 1 and not Tournament.objects.filter(game=game.name).exists():
+            format = RoundRobin(game=game)
+            create(None, Settings(name=f"{game.title}: the house bots", format=format, entrants=entrants))

@@ -1,0 +1,1 @@
+"""Single matches, and games against people: making, storing, finding and exporting them."""

@@ -1,0 +1,156 @@
+"""Matches between a person and bots. Between turns, nothing runs."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
+
+from bots.errors import UserError
+from bots.faults import Fault
+from bots.site.models import Bot, Version
+from bots.site.versions import authors_of, require_playable, versions_by_id
+from engines import IllegalAction
+from engines.protocol import Game, State
+from engines.registry import find_game
+from tournaments.job_kinds import JobKind
+from tournaments.play.deals import deal, deal_rng, new_secret
+from tournaments.play.fixtures import require_tables
+from tournaments.play.reports import Report
+from tournaments.site import queue
+from tournaments.site.games.positions import position_in
+from tournaments.site.models import HumanGame, Job, Match
+from tournaments.site.queue.waiting import QueueStatus, queue_status_for
+
+
+def start_human_game(
+    person: User, game: Game[State], seats: Sequence[Version | None], variant: str = ""
+) -> HumanGame:
+    """From the start. `seats` has None where the person sits."""
+    require_tables(game, [len(seats)], variant)
+    secret = new_secret()
+    dealt = deal(game, secret, len(seats), variant, with_opening=False)
+    return _seat_everyone(person, game, seats, secret, dealt.setup)
+
+
+def start_human_game_from(
+    person: User, match: Match, index: int, seats: Sequence[Version | None]
+) -> HumanGame:
+    """From the position after `index` actions of a finished match."""
+    state, game = position_in(match, index), find_game(match.game)
+    if len(seats) != match.players:
+        raise UserError(f"That game has {match.players} seats. Fill exactly those.")
+    secret = new_secret()
+    # The replay shows what was hidden, so that is drawn again.
+    state = game.reshuffle(state, deal_rng(secret))
+    return _seat_everyone(person, game, seats, secret, str(state))
+
+
+def _require_willing(version: Version, person: User, game: Game[State]) -> None:
+    require_playable(version, game.name)
+    if (version.bot.is_hidden or version.bot.is_draft) and not version.bot.author.includes(person):
+        raise UserError("That bot is not listed. Choose one that is.")
+
+
+def will_play(version: Version, person: User, game: Game[State]) -> bool:
+    try:
+        _require_willing(version, person, game)
+    except UserError:
+        return False
+    return True
+
+
+@transaction.atomic
+def _seat_everyone(
+    person: User, game: Game[State], seats: Sequence[Version | None], secret: str, setup: str
+) -> HumanGame:
+    if list(seats).count(None) != 1:
+        raise UserError("Take exactly one seat yourself, and give each of the others to a bot.")
+    for version in filter(None, seats):
+        _require_willing(version, person, game)
+    ids = [version and version.pk for version in seats]
+    human_game = HumanGame(
+        owner=person, game=game.name, rules_version=game.rules_version, seats=ids, secret=secret, setup=setup
+    )
+    move_on(human_game)
+    return human_game
+
+
+@transaction.atomic
+def act(human_game: HumanGame, text: str, seen: int | None = None) -> HumanGame:
+    """The person's action. `seen` is how many actions they had seen, so that a double click counts once."""
+    human_game = HumanGame.objects.select_for_update().get(pk=human_game.pk)
+    state, _ = human_game.position()
+    if human_game.is_over:
+        raise UserError("This game is over.")
+    if state.player != human_game.human_seat or seen not in (None, len(human_game.actions)):
+        raise UserError("It is not your turn, or the game has moved on. Look at the board again.")
+    try:
+        action = find_game(human_game.game).view(state).action(text[:200])
+    except IllegalAction as error:
+        raise UserError(str(error)) from None
+    human_game.actions.append(str(action))
+    move_on(human_game)
+    return human_game
+
+
+def has_taken(human_game: HumanGame, text: str, seen: int | None) -> bool:
+    """Whether `act` has been given just this before, and did it."""
+    if seen is None or seen < 0 or human_game.actions[seen : seen + 1] != [text]:
+        return False
+    return human_game.replay.states()[seen].player == human_game.human_seat
+
+
+def retry_bot_turn(human_game: HumanGame) -> None:
+    """Queues again a turn that the platform gave up on. Any other is left as it is."""
+    queue.retry(list(Job.objects.filter(human_game=human_game).values_list("pk", flat=True)))
+
+
+def move_on(human_game: HumanGame) -> None:
+    """Save it, and queue the turn of a bot that is to act."""
+    state, _ = human_game.position()
+    human_game.is_over = state.is_over or human_game.fault is not None
+    human_game.save()
+    if not human_game.is_over and (version := human_game.seats[state.player]):
+        is_trusted = authors_of([version])[version].is_trusted
+        job = Job(kind=JobKind.TURN, game=human_game.game, human_game=human_game, is_trusted=is_trusted)
+        queue.enqueue([job], Job.Priority.URGENT, f"player {human_game.owner_id}")
+
+
+@dataclass(frozen=True, slots=True)
+class HumanGameView:
+    """A table as its person may see it."""
+
+    names: list[str]
+    # The first position and the present one, as far as the person may know them.
+    setup: str = ""
+    position: str = ""
+    # The person's actions, if it is their turn.
+    legal: Sequence[str] = ()
+    # None until the end.
+    report: Report | None = None
+    queue_status: QueueStatus | None = None
+
+
+def view_of(human_game: HumanGame, sees_secrets: Callable[[Bot], bool]) -> HumanGameView:
+    versions = versions_by_id([pk for pk in human_game.seats if pk])
+    names = [str(versions[pk]) if pk else human_game.owner.username for pk in human_game.seats]
+    if human_game.replay.obstacle:
+        return HumanGameView(names)
+    game, (state, _) = find_game(human_game.game), human_game.position()
+    view = HumanGameView(names, str(game.view(game.parse(human_game.setup))), str(game.view(state)))
+    if (outcome := human_game.outcome()) is not None:
+        fault = Fault(**human_game.fault) if human_game.fault else None
+        whole = Report(human_game.replay, outcome, fault, (None,) * len(names), tuple(names))
+        shown = [bool(pk) and sees_secrets(versions[pk].bot) for pk in human_game.seats]
+        return replace(view, setup=human_game.setup, report=whole.showing(shown))
+    if state.player == human_game.human_seat:
+        return replace(view, legal=list(map(str, game.view(state).legal_actions())))
+    return replace(view, queue_status=queue_status_for(human_game=human_game))
+
+
+def human_games_with(versions: QuerySet[Version]) -> QuerySet[HumanGame]:
+    ids = set(versions.values_list("pk", flat=True))
+    seated = HumanGame.objects.filter(game__in=versions.values("bot__game")).values_list("pk", "seats")
+    return HumanGame.objects.filter(pk__in=[pk for pk, seats in seated if not ids.isdisjoint(seats)])

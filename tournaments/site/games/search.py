@@ -1,0 +1,173 @@
+"""Finds matches. A page is read through an index, and only a tournament's are counted one by one."""
+
+from dataclasses import dataclass, field
+
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Sum
+
+from bots.errors import UserError
+from bots.faults import FaultKind
+from bots.site.models import Version
+from tournaments.play.results import Lineup
+from tournaments.ratings.anchors import pools_of
+from tournaments.site.games.rated import rated_matches
+from tournaments.site.models import (
+    Match,
+    Participation,
+    ResultCount,
+    SiteGame,
+    Tournament,
+    WinDrawLoss,
+    known_game,
+)
+
+ANY_FAULT = "any"
+_MOST_COUNTED = 10_000
+WITH_NAMES = ("first__bot__author", "second__bot__author")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Search:
+    """`opponent` (a bot, or in co-op a partner) and `result` are seen from `bot` or `version`.
+
+    Games come newest first, and only finished ones, except that a tournament lists all in playing order.
+    """
+
+    tournament: int | None = None
+    game: str = ""
+    bot: int | None = None
+    version: int | None = None
+    opponent: int | None = None
+    # For a tournament's crosstable: the other version.
+    against: int | None = None
+    result: str = ""
+    # A kind of fault, or ANY_FAULT.
+    fault: str = ""
+    # Only those behind `version`'s figures: in the tournament's standings, or else on the leaderboard.
+    counted: bool = False
+    # Which of the tournament's matches the reader may see.
+    allowed: Q = field(default_factory=Q)
+
+    def __post_init__(self) -> None:
+        if self.result and self.result not in WinDrawLoss.values:
+            raise UserError(f"A result is one of: {', '.join(WinDrawLoss.values)}.")
+        if self.fault and self.fault not in (ANY_FAULT, *FaultKind):
+            raise UserError(f"A fault is one of: {', '.join((ANY_FAULT, *FaultKind))}.")
+        if (self.opponent or self.result) and not (self.bot or self.version):
+            raise UserError(
+                "A result or an opponent is seen from one bot's side. Choose a bot or a version too."
+            )
+        if self.against and not (self.tournament and self.version):
+            raise UserError("against needs a tournament and a version. Otherwise use opponent.")
+
+    def page(self, offset: int, limit: int) -> list[Match]:
+        wanted = list(self._ids()[offset : offset + limit])
+        found = Match.objects.select_related(*WITH_NAMES).in_bulk(wanted)
+        return [found[pk] for pk in wanted if pk in found]
+
+    def quick_count(self) -> int | None:
+        """None if there are too many, of a kind that no tally holds."""
+        if not (self.tournament or self.counted):
+            return self.count()
+        found = self._ids()[: _MOST_COUNTED + 1].count()
+        return found if found <= _MOST_COUNTED else None
+
+    def count(self) -> int:
+        if self.counted:
+            return self._ids().count()
+        if self._is_by_side:
+            tallies = ResultCount.objects.filter(
+                self._side_filter(), version__in=self._versions(), opponent=self.opponent
+            )
+            counted = F("games") - F("twins") if self._hides_twins else F("games")
+            return tallies.aggregate(games=Sum(counted))["games"] or 0
+        if self.tournament:
+            return self._matches().count()
+        if self.fault:
+            faults = ResultCount.objects.filter(self._side_filter(), opponent=None)
+            faults = faults.filter(version__bot__game=self.game) if self.game else faults
+            return faults.aggregate(games=Sum("games"))["games"] or 0
+        games = SiteGame.objects.filter(game=self.game) if self.game else SiteGame.objects.all()
+        return sum(games.values_list("games_played", flat=True))
+
+    @property
+    def _is_by_side(self) -> bool:
+        return bool(self.bot or self.version) and not self.tournament
+
+    @property
+    def _hides_twins(self) -> bool:
+        # Either filter already picks one side of a match.
+        return not self.version and not self.fault
+
+    def _ids(self) -> "QuerySet[Participation, int] | QuerySet[Match, int]":
+        if self._is_by_side:
+            return self._sides().values_list("match", flat=True)
+        return self._matches().values_list("pk", flat=True)
+
+    def _versions(self) -> QuerySet[Version]:
+        wanted = {"pk": self.version, "bot": self.bot, "bot__game": self.game}
+        return Version.objects.filter(**{name: value for name, value in wanted.items() if value})
+
+    def _side_filter(self) -> Q:
+        found = Q(result=self.result) if self.result else Q()
+        if self.fault:
+            found &= Q(fault__gt="") if self.fault == ANY_FAULT else Q(fault=self.fault)
+        return found
+
+    def _sides(self) -> QuerySet[Participation]:
+        # Named outright, since every index but one begins with the bot.
+        is_known = self.bot and not self.game
+        bot = self.bot if is_known else self._versions().values_list("bot", flat=True).first()
+        wanted = {"version": self.version, "opponent": self.opponent}
+        given = {name: value for name, value in wanted.items() if value}
+        sides = Participation.objects.filter(self._side_filter(), bot=bot or 0, **given).order_by("-match_id")
+        if self.counted and (game := self._versions().values_list("bot__game", flat=True).first()):
+            rated = rated_matches(game).filter(lineup=pools_of(known_game(game))[0].lineup)
+            sides = sides.filter(Exists(rated.filter(pk=OuterRef("match"))))
+        return sides.filter(is_twin=False) if self._hides_twins else sides
+
+    def _matches(self) -> QuerySet[Match]:
+        matches = Match.objects.filter(game=self.game) if self.game else Match.objects.all()
+        if self.fault:
+            matches = matches.filter(fault_seat__isnull=False)
+            matches = matches if self.fault == ANY_FAULT else matches.filter(fault_kind=self.fault)
+        if not self.tournament:
+            public = matches.filter(is_unlisted=False).exclude(kind=Match.Kind.TEST)
+            return public.filter(status=Match.Status.FINISHED).order_by("-pk")
+        matches = matches.filter(self.allowed, tournament=self.tournament).order_by("pk")
+        if self.bot or self.version:
+            matches = matches.filter(self._seen_from("first", "second") | self._seen_from("second", "first"))
+        return matches.filter(self._in_standings()) if self.counted else matches
+
+    def _in_standings(self) -> Q:
+        """What `formats.standings` counts in the version's row, or with `against` in a cell."""
+        found = Q(status=Match.Status.FINISHED)
+        if not (tournament := Tournament.objects.defer("summary").filter(pk=self.tournament or 0).first()):
+            return found
+        out = tournament.entrants.filter(is_disqualified=True).exclude(version=None).values("version")
+        is_duel = not known_game(tournament.game).is_coop
+        if is_duel:
+            found &= ~Q(first__in=out) & ~Q(second__in=out)
+        elif self.against:
+            found &= Q(lineup=Lineup.CROSS) | Q(lineup=Lineup.SELF, players=2)
+        else:
+            counted = tournament.counted_matches.filter(first=self.version).exclude(lineup=Lineup.CROSS)
+            found &= Q(pk__in=counted.values("pk"))
+        if self.fault:
+            is_firsts = Q(fault_seat=F("lead_seat"))
+            found &= (is_firsts & Q(first=self.version)) | (~is_firsts & Q(second=self.version))
+        if tournament.format.stops_early:  # Matches that were under way at the decision are played out.
+            used = sum(row.games for row in tournament.brief_standings.rows) // (2 if is_duel else 1)
+            played = tournament.counted_matches.filter(status=Match.Status.FINISHED).order_by("pk")
+            found &= Q(pk__in=played.values("pk")[:used])
+        return found
+
+    def _seen_from(self, own: str, other: str) -> Q:
+        wanted = {other: self.against, f"{other}__bot": self.opponent}
+        found = Q(
+            **{f"{own}__in": self._versions()}, **{name: value for name, value in wanted.items() if value}
+        )
+        if self.result:
+            points = {"win": 1.0, "draw": 0.5, "loss": 0.0}[self.result]
+            in_duel = Q(lineup=Lineup.DUEL, points=points if own == "first" else 1 - points)
+            found &= in_duel | (Q(points=points) & ~Q(lineup=Lineup.DUEL))
+        return found

@@ -1,1 +1,0 @@
-"""Finished matches: storing, finding and exporting them."""

@@ -1,1 +1,0 @@
-"""The queue, the workers that empty it, and the scheduler that fills it."""

@@ -1,0 +1,173 @@
+"""Which version of a bot plays, and whether it has a place on the ladder."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from bots.errors import UserError
+from bots.site.models import Author, Bot, Membership, Version
+from bots.site.names import clean_line
+from bots.site.versions import require_playable
+from tournaments.site import queue
+from tournaments.site.games.matches import drop_unplayed
+from tournaments.site.models import Job, Match, Participation, Placement, Rating, SiteGame
+from tournaments.site.queue.waiting import hold_up
+
+BENCH_WINDOW = 10
+BENCH_FAULTS = 5
+
+
+@transaction.atomic
+def activate(version: Version) -> None:
+    """Make this the version that plays. It also brings a bot back from the bench or from retirement."""
+    bot = version.bot
+    bot.lock()
+    require_playable(version, bot.game)
+    if bot.active_id != version.pk or bot.benched_because or bot.is_retired:
+        make_active(bot, version)
+
+
+def make_active(bot: Bot, version: Version) -> None:
+    leave_ladder_queue(bot)
+    if bot.active_id is None or bot.is_retired:
+        bot.has_ladder_place = _has_free_place(bot)
+    bot.active, bot.benched_because, bot.is_retired = version, "", False
+    bot.save()
+    version.activated_at = timezone.now()
+    version.games_before = Rating.objects.filter(version=version).values_list("games", flat=True).first() or 0
+    version.save(update_fields=["activated_at", "games_before"])
+    Rating.objects.filter(version=version).update(is_provisional=True)
+    SiteGame.objects.filter(game=bot.game).touch()
+
+
+def _why_no_places(author: Author) -> str:
+    """A member has their team's places and no others."""
+    members = Membership.objects.current()
+    if author.is_team:
+        return "" if members.filter(team=author).exists() else "A team with no members has no ladder places."
+    is_member = author.user_id and members.filter(user=author.user_id).exists()
+    return "While its author is in a team, only the team's bots have ladder places." if is_member else ""
+
+
+def _has_free_place(bot: Bot) -> bool:
+    if bot.is_hidden or _why_no_places(bot.author):
+        return False
+    taken = bot.author.bots.filter(game=bot.game, has_ladder_place=True).exclude(pk=bot.pk)
+    is_organiser = bot.author.user is not None and bot.author.user.is_staff
+    return is_organiser or taken.count() < settings.ARENA_LADDER_PLACES
+
+
+def leave_ladder_queue(bot: Bot) -> None:
+    if bot.active_id:
+        queued = Match.objects.filter(kind=Match.Kind.LADDER, pk__in=Job.objects.values("match"))
+        drop_unplayed(queued.filter(first=bot.active_id) | queued.filter(second=bot.active_id))
+
+
+@transaction.atomic
+def change_bot(
+    bot: Bot,
+    *,
+    summary: str | None = None,
+    is_published: bool | None = None,
+    is_retired: bool | None = None,
+    has_ladder_place: bool | None = None,
+) -> None:
+    """None leaves a setting as it is. Retiring frees the bot's ladder place and keeps its record."""
+    bot.lock()
+    bot.require_changeable()
+    if is_retired is False and bot.active and bot.active.is_erased:
+        raise UserError("Its active version was erased. Activate another, or upload one.")
+    if bot.is_hidden and (is_published or has_ladder_place):
+        raise UserError(f"{bot} is hidden, and that would show it. An organiser must reveal it first.")
+    if summary is not None:
+        bot.summary = clean_line(summary, "summary", 200, may_be_empty=True)
+    if is_published and not bot.may_be_published:
+        raise UserError(
+            "An organiser has forbidden publishing sources on this site, so this one stays private."
+        )
+    if is_published is not None:
+        bot.is_published = is_published
+    if is_retired is not None and is_retired != bot.is_retired:
+        bot.is_retired = is_retired
+        bot.has_ladder_place = not is_retired and bot.active is not None and _has_free_place(bot)
+    if has_ladder_place and not bot.has_ladder_place:
+        if bot.is_retired or bot.active is None:
+            raise UserError("Only a bot that is ready, and not retired, can take a ladder place.")
+        if not _has_free_place(bot):
+            raise UserError(
+                _why_no_places(bot.author)
+                or f"All {settings.ARENA_LADDER_PLACES} of your ladder places in this game are taken. "
+                "Take another bot off the ladder first."
+            )
+    if has_ladder_place is not None:
+        bot.has_ladder_place = has_ladder_place
+    if not bot.has_ladder_place:
+        leave_ladder_queue(bot)
+    bot.save()
+    SiteGame.objects.filter(game=bot.game).touch()
+
+
+def placements_left(bot: Bot) -> int:
+    """For its author, over the last 24 hours. A team's count includes what its members sent before."""
+    members = Membership.objects.current().filter(team=bot.author_id).values("user")
+    own = Q(version__bot__author=bot.author_id) | Q(version__sent_by__in=members)
+    recent = Placement.objects.filter(own, created_at__gt=timezone.now() - timedelta(days=1))
+    return int(settings.ARENA_PLACEMENTS_PER_DAY) - recent.count()
+
+
+def _is_admitted(version: Version) -> bool:
+    is_settled = Rating.objects.filter(version=version, is_provisional=False).exists()
+    return is_settled or version.placements.filter(created_at__gte=version.activated_at).exists()
+
+
+def admit(version: Version) -> bool:
+    """Whether the ladder may place it. The first time, that uses up one of its author's placements."""
+    if version.bot.is_house or _is_admitted(version):
+        return True
+    if placements_left(version.bot) <= 0:
+        return False
+    Placement.objects.create(version=version)
+    return True
+
+
+def standing_of(bot: Bot) -> str:
+    """Why the bot is not playing on the ladder, for its author; empty if it is."""
+    if bot.active is None or bot.is_retired or bot.is_house or bot.is_hidden:
+        return ""
+    if bot.benched_because:
+        return bot.benched_because
+    if not bot.has_ladder_place:
+        why = _why_no_places(bot.author) or f"An author has {settings.ARENA_LADDER_PLACES} in each game."
+        return f"It has no ladder place. {why}"
+    if _is_admitted(bot.active) or placements_left(bot) > 0:
+        plays = Q(match__first=bot.active) | Q(match__second=bot.active)
+        lane = queue.author_lane(bot.author_id)
+        reason = hold_up(Job.objects.filter(plays, priority=Job.Priority.PLACEMENT, lane=lane))
+        return reason and f"Its next placement game waits. {reason}"
+    return f"It waits for a placement: an author has {settings.ARENA_PLACEMENTS_PER_DAY} in 24 hours."
+
+
+@transaction.atomic
+def bench_if_broken(version_id: int) -> None:
+    version = Version.objects.select_related("bot__author").get(pk=version_id)
+    if version.bot.is_house or version.bot.active_id != version.pk:
+        return
+    sides = Participation.objects.filter(
+        version=version, match__kind=Match.Kind.LADDER, match__created_at__gte=version.activated_at
+    )
+    recent = list(
+        sides.order_by("-match_id").values_list("fault", "match", "match__fault_message")[:BENCH_WINDOW]
+    )
+    faults = [(match, message) for kind, match, message in recent if kind]
+    if len(faults) >= BENCH_FAULTS:
+        reason = (
+            f"Benched: it faulted in {len(faults)} of its last {len(recent)} ladder games, "
+            "most recently in game "
+            f"{faults[0][0]}. {faults[0][1]} Upload a mended version, or activate one again."
+        )
+        Bot.objects.filter(pk=version.bot_id, active=version).update(benched_because=reason)
+        leave_ladder_queue(version.bot)
+        SiteGame.objects.filter(game=version.bot.game).touch()

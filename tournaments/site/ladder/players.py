@@ -1,0 +1,58 @@
+"""Who takes part in a game's ladder, as the matchmaker sees them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from django.db.models import Q
+
+from bots.site.models import Author, Bot, Version
+from engines.protocol import GameInfo
+from tournaments.play.results import Lineup
+from tournaments.ratings import UNKNOWN, Estimate
+from tournaments.ratings.anchors import EARLIER, RatingPool, table_id
+from tournaments.ratings.matchmaking import Contender
+
+
+def house_players(game: GameInfo) -> dict[str, int]:
+    """By name, the versions of the house bots that the ruler means."""
+    active = Bot.objects.of_house().playable().filter(game=game.name)
+    players = dict(active.values_list("name", "active"))
+    earlier = Version.objects.filter(bot__in=active).exclude(pk__in=players.values())
+    rows = earlier.values_list("bot__name", "number", "pk")
+    return players | {f"{name}{EARLIER}{number}": version for name, number, version in rows}
+
+
+def fresh_games(pool: RatingPool, games: int, games_before: int) -> int:
+    """Those that count towards its placement. Only the rating that ranks it is earned again on activation."""
+    return games if pool.lineup is Lineup.STRANGER else games - games_before
+
+
+@dataclass(frozen=True, slots=True)
+class LadderPlayers:
+    house: dict[str, int]
+    # By version, its author's id, or None for the house. Those on the leaderboard and the ruler's marks.
+    authors: dict[int, int | None]
+
+    @classmethod
+    def of(cls, game: GameInfo) -> "LadderPlayers":
+        bots = Bot.objects.playable().filter(Q(pk__in=Bot.objects.on_ladder()) | Q(is_listed=False))
+        rows = bots.filter(game=game.name).values_list("active", "author", "author__kind")
+        authors = {version: None if kind == Author.Kind.HOUSE else author for version, author, kind in rows}
+        return cls(house_players(game), authors)
+
+    def contenders(self, pool: RatingPool, estimates: Mapping[int, Estimate]) -> list[Contender]:
+        """The track's tables, the pinned, and every other version that has an estimate here."""
+        anchors = pool.anchors(self.house)
+        known = {player: Estimate.anchored(rating) for player, rating in anchors.items()} | dict(estimates)
+        tables = [
+            Contender(table, known.get(table, UNKNOWN), is_table=True) for table in map(table_id, pool.tables)
+        ]
+        return tables + [
+            Contender(version, known[version], author)
+            for version, author in self.authors.items()
+            if version in known
+        ]
+
+    def opponents(self, pool: RatingPool, estimates: Mapping[int, Estimate]) -> list[Contender]:
+        is_duel = pool.lineup is Lineup.DUEL
+        return [one for one in self.contenders(pool, estimates) if is_duel or one.is_table]

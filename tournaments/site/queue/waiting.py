@@ -1,0 +1,136 @@
+"""Tells whoever waits for a job what it is waiting for."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Literal
+
+from django.db.models import Count, Min, Model, QuerySet
+
+from bots.site import disk
+from engines.registry import all_games
+from tournaments.job_kinds import JobKind
+from tournaments.site import queue
+from tournaments.site.models import Job, Worker
+
+Priority = Job.Priority
+
+_KINDS: dict[str, str] = {
+    JobKind.CHECK: "upload check",
+    JobKind.TURN: "bot's turn",
+    JobKind.FIT: "rating update",
+    JobKind.ANALYSIS: "analysis",
+    JobKind.COPYING: "copying report",
+}
+_PLURALS = {"analysis": "analyses"}
+_MATCHES: dict[int, str] = {
+    Priority.TEST: "test game",
+    Priority.TOURNAMENT: "tournament game",
+    Priority.COMPARISON: "comparison game",
+    Priority.PLACEMENT: "placement game",
+    Priority.SPARE: "ladder game",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class QueueStatus:
+    state: Literal["waiting", "running", "paused", "error"]
+    # From 1, while it waits. It takes all jobs to be equally long.
+    position: int | None
+    # For the person who waits.
+    text: str
+
+
+def queue_status_for(**subject: Model) -> QueueStatus | None:
+    """Of the job for that `match`, `version` or `table`."""
+    return queue_status_of(Job.objects.filter(**subject).first())
+
+
+def hold_up(jobs: QuerySet[Job]) -> str:
+    """What the first of these waits for. Empty if a worker is on one of them, or none waits."""
+    first = queue.waiting_jobs().filter(pk__in=jobs).first()
+    queue_status = None if jobs.filter(state=Job.State.LEASED).exists() else queue_status_of(first)
+    return queue_status.text if queue_status else ""
+
+
+def queue_status_of(job: Job | None) -> QueueStatus | None:
+    if job is None:
+        return None
+    if job.state == Job.State.ASIDE:
+        return QueueStatus(
+            "error", None, "The arena failed at this, through no fault of a bot. An organiser can retry it."
+        )
+    workers = list(Worker.objects.working().only("kinds", "games", "plays_uploads"))
+    if job.state == Job.State.LEASED and workers:
+        return QueueStatus("running", None, "A worker is on it now.")
+    if job.game and job.game not in all_games():
+        return QueueStatus("paused", None, "Its game is not installed here, so it waits. Nothing is lost.")
+    if job.is_held:
+        return QueueStatus("paused", None, "Its tournament is paused.")
+    ahead = _ahead_of(job)
+    position = ahead.total() + 1
+    text = (
+        f"It is number {position:,} in the queue, behind {_listed(ahead)}."
+        if ahead
+        else "It is next in the queue."
+    )
+    return QueueStatus(
+        "waiting", position, f"{text} {_obstacle(job, workers) or _in_hand(job, is_next=not ahead)}".strip()
+    )
+
+
+def _obstacle(job: Job, workers: list[Worker]) -> str:
+    takers = [worker for worker in workers if worker.takes(job)]
+    if not workers:
+        return absence_of_workers() + " Nothing is lost."
+    if not takers:
+        return "No worker takes work like this, so it waits until one does. Nothing is lost."
+    if not job.is_trusted and not any(worker.plays_uploads for worker in takers):
+        return "No worker has a working sandbox, so it waits until one has. Nothing is lost."
+    if job.state == Job.State.COOLING:
+        return "The arena failed at it, through no fault of a bot, and will try again shortly."
+    return ""
+
+
+def absence_of_workers() -> str:
+    """Why none is working."""
+    if problem := disk.problem():  # A worker that cannot write cannot say that it is alive.
+        return problem
+    if refusal := Worker.objects.alive().values_list("refusal", flat=True).first():
+        return f"No worker takes work, so uploads and games wait. {refusal}"
+    return "No worker is alive. Uploads and games wait until one starts."
+
+
+def _ahead_of(job: Job) -> Counter[str]:
+    """Urgent work, and what the lanes of its own priority will have had when its turn comes."""
+    others = queue.waiting_jobs().exclude(pk=job.pk).order_by()
+    rounds = others.filter(priority=job.priority, lane=job.lane, pk__lt=job.pk).count()
+    if job.priority != Priority.SPARE:
+        others = others.filter(priority__in=[Priority.URGENT, job.priority])
+    ahead: Counter[str] = Counter()
+    lanes = others.values_list("kind", "priority", "lane").annotate(Count("pk"), Min("pk"))
+    for kind, priority, lane, count, oldest in lanes:
+        turns = rounds + (lane != job.lane and oldest < job.pk)
+        ahead[_noun(kind, priority)] += min(count, turns) if priority == job.priority else count
+    return +ahead
+
+
+def _in_hand(job: Job, is_next: bool) -> str:
+    leased = Job.objects.filter(state=Job.State.LEASED).values_list("kind", "priority", "lease").distinct()
+    in_hand = Counter(_noun(kind, priority) for kind, priority, _ in leased)
+    text = f"The workers are busy with {_listed(in_hand)}." if in_hand else ""
+    goes_first = job.priority == Priority.TOURNAMENT or (job.priority == Priority.URGENT and is_next)
+    if not goes_first and queue.waiting_jobs().filter(priority=Priority.TOURNAMENT).exists():
+        text += " A running tournament keeps more than half of their time."
+    return text if in_hand else ""
+
+
+def _noun(kind: str, priority: int) -> str:
+    return _KINDS.get(kind) or _MATCHES[priority]
+
+
+def _listed(counts: Counter[str]) -> str:
+    *others, last = (
+        f"{count:,} {noun if count == 1 else _PLURALS.get(noun, f'{noun}s')}"
+        for noun, count in counts.most_common()
+    )
+    return f"{', '.join(others)} and {last}" if others else last

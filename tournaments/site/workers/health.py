@@ -1,0 +1,115 @@
+"""How the platform itself is doing."""
+
+import logging
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import NamedTuple
+
+from django.conf import settings
+from django.db.models import Count
+from django.utils import timezone
+
+from bots.limits import KIB, MIB
+from bots.runtime import Runtime, own_runtime
+from bots.site import disk
+from engines.registry import all_games, plugins
+from tournaments.job_kinds import JobKind
+from tournaments.site import queue
+from tournaments.site.models import Job, Match, SiteGame, Worker
+from tournaments.site.queue.waiting import absence_of_workers
+
+_LISTED_ERRORS = 100
+_QUEUES = {
+    "urgent": [Job.Priority.URGENT, Job.Priority.TEST],
+    "normal": [
+        Job.Priority.TOURNAMENT,
+        Job.Priority.COMPARISON,
+        Job.Priority.PLACEMENT,
+        Job.Priority.ANALYSIS,
+    ],
+    "spare": [Job.Priority.SPARE],
+}
+
+
+class WorkerHealth(NamedTuple):
+    worker: Worker
+    is_alive: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Health:
+    workers: list[WorkerHealth]
+    workers_alive: int
+    # How many jobs wait: `urgent`, `normal` and `spare`.
+    queue: dict[str, int]
+    running: int
+    games_per_minute: int
+    set_aside: int
+    # The jobs that have failed, the worst first.
+    errors: list[Job]
+    # Each game that cannot be loaded, or that the site had and has no longer.
+    game_problems: list[str]
+
+
+def status() -> Health:
+    depths = dict(queue.waiting_jobs().order_by().values_list("priority").annotate(Count("pk")))
+    alive = set(Worker.objects.alive().values_list("pk", flat=True))
+    gone = {
+        game: f"The game {game} is not installed. Its results are kept, and its jobs wait."
+        for game in SiteGame.objects.exclude(game__in=all_games()).values_list("game", flat=True)
+    }
+    failed = Job.objects.filter(failures__gt=0)
+    return Health(
+        workers=[WorkerHealth(worker, worker.pk in alive) for worker in Worker.objects.order_by("-seen_at")],
+        workers_alive=len(alive),
+        queue={name: sum(depths.get(one, 0) for one in group) for name, group in _QUEUES.items()},
+        running=Job.objects.filter(state=Job.State.LEASED).count(),
+        games_per_minute=Match.objects.filter(finished_at__gt=timezone.now() - timedelta(minutes=1)).count(),
+        set_aside=failed.filter(state=Job.State.ASIDE).count(),
+        errors=list(failed.order_by("-failures", "pk")[:_LISTED_ERRORS]),
+        game_problems=list((gone | plugins().problems).values()),
+    )
+
+
+def runtime() -> Runtime:
+    """What bots run on: the oldest among the workers, or while there is none, the site's own."""
+    reported = Worker.objects.alive().exclude(python="").values_list("python", "numpy").distinct()
+    return min(map(Runtime._make, reported), key=lambda found: found.releases, default=own_runtime())
+
+
+def own_limits() -> dict[str, str]:
+    """This process's limits for a bot, each as its setting would be written."""
+    limits = settings.ARENA_LIMITS
+    return {
+        "ARENA_CLOCK": str(limits.clock),
+        "ARENA_SLEEP_SECONDS": f"{limits.sleep_seconds:g}",
+        "ARENA_LOAD_SECONDS": f"{limits.load_seconds:g}",
+        "ARENA_MEMORY_MIB": f"{limits.memory_bytes / MIB:g}",
+        "ARENA_LOG_KIB": f"{limits.log_bytes / KIB:g}",
+    }
+
+
+def log_database_failure(error: Exception) -> None:
+    cause = disk.cause_of(error) or "The database is out of reach."
+    logging.getLogger(__name__).warning("%s (%s)", cause, error)
+
+
+def show_life() -> None:
+    """A container's health check reads this file's age. Failing to write it must stop nothing."""
+    with suppress(OSError):
+        (settings.ARENA_DATA / "alive").touch()
+
+
+def warning() -> str:
+    """What every visitor should be told, if anything."""
+    if problem := disk.problem():
+        return problem
+    workers = list(Worker.objects.working().only("kinds", "plays_uploads", "sandbox_problem"))
+    if not workers:
+        return absence_of_workers()
+    if not any(worker.plays_uploads for worker in workers):
+        return f"The sandbox does not work here, so only house bots play. {workers[0].sandbox_problem}"
+    if untaken := [kind for kind in JobKind if not any(kind in worker.kinds.split() for worker in workers)]:
+        return f"No worker takes jobs of these kinds, so they wait until one does: {', '.join(untaken)}."
+    return ""
