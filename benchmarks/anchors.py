@@ -24,9 +24,10 @@ from bots.house import house_bundle, house_folder, house_names, is_listed, stran
 from engines.protocol import Table
 from engines.registry import find_game
 from tournaments.play.cores import pool_size, usable_cores
+from tournaments.play.fixtures import table_id
 from tournaments.play.results import Lineup, Result
 from tournaments.ratings import fit
-from tournaments.ratings.anchors import RatingPool, table_id
+from tournaments.ratings.anchors import RatingPool
 
 # Weakest first. Each plays this many pairs against the one before it, and half as many against the one
 # before that. The slower a bot is, the fewer it gets.

@@ -1,4 +1,4 @@
-"""A rush of large uploads at a deadline, and slow tests or placements beside a tournament, on a real site."""
+"""This measures a real site in a rush of uploads at a deadline, and with other work beside a tournament."""
 
 import json
 import socket
@@ -26,7 +26,7 @@ class Rush:
     played: int
     told_in_time: set
     told_late: set
-    # Between a client's last byte and the time that the site gives its upload, to the second.
+    # The delay runs from a client's last byte to the time that the site gives its upload, to the second.
     largest_delay_seconds: float
     start_seconds: float
 
@@ -42,7 +42,7 @@ class Sleepers:
 
 
 def heavy_zip(mebibytes):
-    """Slow to take in: it unpacks to several times its size."""
+    """The zip is slow to take in, because it unpacks to several times its size."""
     weights = Random(0).randbytes(int(mebibytes * 2**20 * 2.8)).translate(bytes(b"0123" * 64))
     return zipped({"bot.py": bot_source(), "weights.txt": weights})
 
@@ -115,7 +115,7 @@ def games_in(seconds, organiser, path):
 
 
 def sleepers(site, organiser, authors, sleep_seconds, seconds):
-    """A tournament's games in that many seconds: alone, and then beside one author's sleeping tests."""
+    """This counts a tournament's games in that many seconds, alone and then beside sleeping tests."""
     path = endless_tournament(organiser)
     author, sleepy = authors[0], bot_source(top=f"import time; time.sleep({sleep_seconds})")
 
@@ -138,7 +138,7 @@ def sleepers(site, organiser, authors, sleep_seconds, seconds):
 
 
 def placements(site, organiser, authors, seconds):
-    """A tournament's games in that many seconds: alone, and then while a bot of each author is placed."""
+    """This counts a tournament's games in that many seconds, alone and then while new bots are placed."""
     path = endless_tournament(organiser)
     alone = games_in(seconds, organiser, path)
     for author in authors:

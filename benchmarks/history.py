@@ -70,37 +70,47 @@ def fill(matches, versions):
             )
             bot.save()
         players = list(Version.objects.filter(bundle=model.bundle).values_list("pk", flat=True))
-        first, greedy = tournament.matches.first(), tournament.matches.first().second
-        varied = ["first_id", "second_id", "deal", "points", "fault_seat", "fault_kind"]
-        copied = [f.column for f in Match._meta.fields if f.column not in (*varied, "id", "tournament_id")]
+        first = tournament.matches.first()
+        greedy = first.versions[1]
+        cursor.execute("CREATE TEMP TABLE played (first, second, deal, points, fault_seat, fault_kind)")
         cursor.executemany(
-            f"INSERT INTO tournaments_match ({', '.join(varied + copied)}) "
-            f"SELECT {', '.join(['%s'] * len(varied) + copied)} FROM tournaments_match WHERE id = {first.pk}",
-            _games(players, greedy.pk, matches),
+            "INSERT INTO played VALUES (%s, %s, %s, %s, %s, %s)", _games(players, greedy.pk, matches)
+        )
+        varied, offset = ["deal", "fault_seat", "fault_kind"], Match.objects.latest("pk").pk
+        copied = [f.column for f in Match._meta.fields if f.column not in (*varied, "id", "tournament_id")]
+        cursor.execute(
+            f"INSERT INTO tournaments_match (id, {', '.join(varied + copied)}) "
+            f"SELECT p.rowid + {offset}, {', '.join([f'p.{name}' for name in varied] + copied)} "
+            f"FROM played p, tournaments_match WHERE id = {first.pk}"
+        )
+        cursor.execute(
+            "INSERT INTO tournaments_seat (match_id, number, version_id, role, points, score) "
+            f"SELECT p.rowid + {offset}, n, iif(n, second, first), 'entrant', "
+            "abs(n - points), 2 * abs(n - points) "
+            "FROM played p CROSS JOIN (SELECT 0 AS n UNION ALL SELECT 1)"
         )
         cursor.execute(
             "INSERT INTO tournaments_recording (match_id, packed, fault_detail) SELECT m.id, r.packed, '' "
             "FROM tournaments_match m, tournaments_recording r "
             f"WHERE r.match_id = {first.pk} AND m.tournament_id IS NULL"
         )
-        for own, other, win in (("first", "second", 1), ("second", "first", 0)):
-            cursor.execute(
-                "INSERT INTO tournaments_side "
-                "(match_id, version_id, bot_id, opponent_id, result, fault, is_twin) "
-                f"SELECT m.id, v.id, v.bot_id, o.bot_id, "
-                f"CASE m.points WHEN 0.5 THEN 'draw' WHEN {win} THEN 'win' "
-                f"ELSE 'loss' END, CASE {win} WHEN 1 THEN m.fault_kind ELSE '' END, false "
-                "FROM tournaments_match m "
-                f"JOIN bots_version v ON v.id = m.{own}_id "
-                f"JOIN bots_version o ON o.id = m.{other}_id WHERE m.tournament_id IS NULL"
-            )
-        cursor.execute("DELETE FROM tournaments_tally")
+        cursor.execute(
+            "INSERT INTO tournaments_participation "
+            "(match_id, version_id, bot_id, opponent_id, result, fault, is_twin) "
+            "SELECT m.id, v.id, v.bot_id, o.bot_id, "
+            "CASE own.points WHEN 0.5 THEN 'draw' WHEN 1 THEN 'win' ELSE 'loss' END, "
+            "iif(own.number, '', m.fault_kind), false FROM tournaments_match m "
+            "JOIN tournaments_seat own ON own.match_id = m.id JOIN bots_version v ON v.id = own.version_id "
+            "JOIN tournaments_seat other ON other.match_id = m.id AND other.number <> own.number "
+            "JOIN bots_version o ON o.id = other.version_id WHERE m.tournament_id IS NULL"
+        )
+        cursor.execute("DELETE FROM tournaments_resultcount")
         for opponent in ("opponent_id", "NULL"):
             cursor.execute(
-                "INSERT INTO tournaments_tally "
+                "INSERT INTO tournaments_resultcount "
                 "(version_id, opponent_id, result, fault, games, twins, cpu_seconds) "
                 f"SELECT version_id, {opponent}, result, fault, count(*), 0, count(*) "
-                "FROM tournaments_side GROUP BY 1, 2, 3, 4"
+                "FROM tournaments_participation GROUP BY 1, 2, 3, 4"
             )
         Match.objects.filter(pk__lte=TOURNAMENT_GAMES).update(tournament=tournament)
         SiteGame.objects.filter(game="run").update(games_played=matches)

@@ -14,6 +14,11 @@ import numpy as np
 from benchmarks import simulated_games as games
 from benchmarks import simulated_ladder as ladders
 from tournaments.formats import sprt
+from tournaments.modes import AnyMode
+from tournaments.modes.coop import USUAL_GAIN as COOP_GAIN
+from tournaments.modes.coop import Coop
+from tournaments.modes.duel import USUAL_GAIN as DUEL_GAIN
+from tournaments.modes.duel import Duel
 from tournaments.play.results import Result
 from tournaments.ratings import ELO_PER_LOGIT, Estimate, fit
 
@@ -100,13 +105,13 @@ def distance_from_choix(bots: int, games_each: int) -> float:
     return float(np.abs(1500 + ELO_PER_LOGIT * (theirs - theirs.mean()) - ours).max())
 
 
-def comparisons(sample: Callable[[Random], list[Result]], coop: bool, trials: int) -> list[sprt.Verdict]:
+def comparisons(sample: Callable[[Random], list[Result]], mode: AnyMode, trials: int) -> list[sprt.Verdict]:
     """Verdicts on player 1."""
     rng = Random(6)
     verdicts = []
     for _ in range(trials):
         samples = [sample(rng) for _ in range(200)]
-        while not (verdict := sprt.compare(samples, 1, coop, sprt.cap_for(coop, None))).finished:
+        while not (verdict := sprt.compare(samples, 1, mode, sprt.cap_for(mode, None))).finished:
             samples += [sample(rng) for _ in range(200)]
         verdicts.append(verdict)
     return verdicts
@@ -222,14 +227,14 @@ def _report_accuracy() -> None:
 
 def _report_comparisons() -> None:
     cases = [
-        (f"duel, {name}, {lead:+} Elo", duel_sample(lead, **style), False)
+        (f"duel, {name}, {lead:+} Elo", duel_sample(lead, **style), Duel())
         for name, style in (("independent", {}), ("paired", PAIRED))
-        for lead in (0, sprt.DUEL_GAIN)
+        for lead in (0, DUEL_GAIN)
     ]
-    cases += [(f"duel, paired, {lead:+} Elo", duel_sample(lead, **PAIRED), False) for lead in (150, -150)]
-    cases += [(f"co-op, {gain:+.0%}", coop_sample(gain), True) for gain in (0, sprt.COOP_GAIN, 0.2)]
-    for name, sample, coop in cases:
-        verdicts = comparisons(sample, coop, trials=2000)
+    cases += [(f"duel, paired, {lead:+} Elo", duel_sample(lead, **PAIRED), Duel()) for lead in (150, -150)]
+    cases += [(f"co-op, {gain:+.0%}", coop_sample(gain), Coop()) for gain in (0, COOP_GAIN, 0.2)]
+    for name, sample, mode in cases:
+        verdicts = comparisons(sample, mode, trials=2000)
         answers = Counter(verdict.answer for verdict in verdicts)
         shares = ", ".join(
             f"{answer} {times / len(verdicts):.1%}" for answer, times in sorted(answers.items())

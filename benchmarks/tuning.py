@@ -9,7 +9,7 @@ import subprocess
 import sys
 from typing import Any
 
-from tournaments.formats.standings import wilson_interval
+from tournaments.ratings.win_rates import wilson_interval
 
 # The champion on a small budget, so that games are quick.
 SOUND = "house:champion@NODES=20"

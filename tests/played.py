@@ -5,7 +5,6 @@ from datetime import timedelta
 from django.utils import timezone
 
 from arena.accounts.models import Student
-from bots.site.models import Bot
 from bots.site.versions import find_version
 from engines.registry import find_game
 from tournaments.formats.gauntlet import Gauntlet
@@ -34,7 +33,7 @@ def stored_match(seats, setup, actions, logs=((), ()), lineup=Lineup.DUEL, **fie
     replay = Replay(game.name, setup, tuple(actions), 0, (0,) * len(actions), match.clock, game.rules_version)
     printed = tuple(SeatReport(0, list(log)) for log in logs)
     report = Report(replay, game.outcome(replay.states()[-1]), None, printed, cpu_seconds=(0, 0))
-    storing.store([storing.Played(match, report)], lambda pk: Bot.objects.get(versions=pk).pk)
+    storing.store([storing.Played(match, report)])
     return match
 
 
@@ -69,4 +68,4 @@ def sealed_knockout(world):
 
 def disqualified_from(tournament):
     bot = find_version("house:master", tournament.game).bot
-    return tournament.entrants.create(bot=bot, is_disqualified=True, reason="It copied.")
+    return tournament.entrants.create(bot=bot, is_disqualified=True, reason_parts=["It copied."])

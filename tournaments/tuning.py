@@ -10,9 +10,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 
-from engines.protocol import Table
+from tournaments.modes import AnyMode
 from tournaments.play.deals import derive
-from tournaments.play.fixtures import Fixture, duel_pair, self_play
 from tournaments.play.results import Result
 
 GAMES_PER_TRIAL = 2
@@ -115,19 +114,9 @@ class Tuner:
         return float((self._trials / number) ** _GAMMA)
 
 
-def trial_fixtures(
-    number: int, plus: int, minus: int, secret: str, variant: str, tables: Sequence[Table]
-) -> list[Fixture]:
-    """Duellists play the deal from both sides. With `tables`, each plays it with copies of itself."""
-    label = f"trial {number}"
-    if tables:
-        return [self_play(player, tables[number % len(tables)], secret, label) for player in (plus, minus)]
-    return [fixture._replace(variant=variant) for fixture in duel_pair(plus, minus, secret, label)]
-
-
-def lead_in(results: Sequence[Result], is_coop: bool) -> float:
-    """That of `plus`, in the results of a trial's fixtures. In duels, it is wins less losses."""
-    of_plus, of_minus = results
-    if is_coop and not (of_plus.points or of_minus.points):
-        return _CLOSER_LOSS * ((of_plus.margin < of_minus.margin) - (of_plus.margin > of_minus.margin))
-    return 2 * (of_plus.points - of_minus.points)
+def lead_in(mode: AnyMode, plus: int, results: Sequence[Result]) -> float:
+    """How far `plus` is ahead in a trial's two matches, from -2 to 2."""
+    lead = mode.lead(plus, results)
+    if not any(lead.points):
+        return _CLOSER_LOSS * ((lead.margin > 0) - (lead.margin < 0))
+    return 2 * lead.difference / mode.entrants_per_match

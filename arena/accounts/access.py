@@ -1,9 +1,10 @@
 """Who may see and do what. Pages and the API both look things up through these."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from enum import Enum
 from functools import partial, wraps
-from typing import Any, TypeVar, cast
+from typing import TypeVar, cast
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.core.exceptions import PermissionDenied
@@ -15,17 +16,19 @@ from arena.accounts.models import Student, TeamInvitation
 from bots.site.models import Author, AuthorQuerySet, Bot, BotQuerySet, Membership, Version
 from engines.protocol import Game, GameInfo, State
 from engines.registry import UnknownGame, find_game
-from tournaments.formats.standings import CoopRow, DuelRow
+from tournaments.modes import AnyRow
 from tournaments.play.reports import Report
-from tournaments.site.contests import references
 from tournaments.site.contests.credit import credited_authors
 from tournaments.site.games.human_games import HumanGameView, view_of
 from tournaments.site.games.reports import reports_of
-from tournaments.site.games.search import WITH_NAMES, Search
-from tournaments.site.models import Change, Entrant, HumanGame, Match, Tournament, known_game
+from tournaments.site.games.search import Search
+from tournaments.site.models import Change, Entrant, HumanGame, Match, Seat, Tournament, known_game
+from tournaments.site.models.match import MatchQuerySet, has_seat
+from tournaments.site.models.tournament import TournamentQuerySet
 
 _ORGANISERS_ONLY = "Only an organiser can do that."
 
+Audience = Match.Audience
 Viewer = User | AnonymousUser
 View = TypeVar("View", bound=Callable[..., object])
 
@@ -79,7 +82,7 @@ def sees_source(viewer: Viewer, bot: Bot) -> bool:
 
 def manages(viewer: Viewer, tournament: Tournament) -> bool:
     """Organisers manage every tournament, and authors their own and their team's comparisons and series."""
-    if viewer.is_staff or tournament.format.is_official or not viewer.is_authenticated:
+    if viewer.is_staff or tournament.is_official or not viewer.is_authenticated:
         return viewer.is_staff
     teammates = Membership.objects.at(tournament.created_at).with_viewer(viewer)
     return tournament.organiser_id == viewer.pk or teammates.filter(user=tournament.organiser_id).exists()
@@ -149,48 +152,39 @@ def own_version(viewer: Viewer, pk: int) -> Version:
     return version
 
 
-def visible_match(viewer: Viewer, pk: int) -> Match:
-    found = Match.objects.select_related(*WITH_NAMES)
-    match = get_object_or_404(found, pk=pk)
-    if match.kind == Match.Kind.TEST and not (sees_all(viewer) or _is_own_test(viewer, match)):
-        raise Http404
-    if match.is_unlisted and match.tournament_id:
-        return get_object_or_404(found.filter(_allowed_matches(viewer, match.tournament_id)), pk=pk)
-    return match
-
-
-def _is_own_test(viewer: Viewer, match: Match) -> bool:
-    """A team shares its members' tests of its bots, but not those that an organiser makes of them."""
-    teammates = Membership.objects.with_viewer(viewer).filter(team=match.first.bot.author_id)
-    return viewer.is_authenticated and (
-        match.owner_id == viewer.pk or teammates.filter(user=match.owner_id).exists()
-    )
-
-
-def _allowed_matches(viewer: Viewer, tournament_id: int) -> Q:
-    """Which of a tournament's matches they may see."""
-    tournament = visible_tournaments(viewer).filter(pk=tournament_id).first()
-    if tournament is None:
-        return Q(pk=0)
-    if tournament.keeps_secrets:  # From the staff too, whose screen may be on the projector.
-        return Q(is_unlisted=False)
+def visible_to(viewer: Viewer, tournament_id: int | None) -> Q:
+    """The one rule for which matches the viewer may see: those of that tournament, or those of none."""
     if sees_all(viewer):
-        return Q()
-    hidden = references.hidden_among(tournament)
-    allowed = ~Q(first__in=hidden) & ~Q(second__in=hidden)
-    if tournament.is_assignment:
-        own = own_entries(viewer, tournament).values("version")
-        allowed &= Q(first__in=own) | Q(second__in=own)
+        return ~Q(audience=Audience.NO_ONE)
+    allowed = Q(audience=Audience.EVERYONE)
+    if tournament_id is None and viewer.is_authenticated:
+        # A team shares its members' tests of its bots, but not those that an organiser makes of them.
+        tests_ours = has_seat(
+            role=Seat.Role.ENTRANT, version__bot__author__in=Membership.objects.teams_of(viewer)
+        )
+        by_teammate = Q(owner__in=Membership.objects.with_viewer(viewer).values("user"))
+        allowed |= Q(audience=Audience.TESTER) & (Q(owner=viewer.pk) | (by_teammate & Q(tests_ours)))
+    elif tournament := visible_tournaments(viewer).filter(pk=tournament_id or 0).first():
+        allowed |= Q(audience=Audience.TOURNAMENT)
+        if tournament.is_assignment:
+            own = own_entries(viewer, tournament).values("version")
+            allowed |= Q(has_seat(version__in=own), audience=Audience.ENTRANT)
     return allowed
 
 
-def visible_matches(viewer: Viewer, tournament: Tournament) -> QuerySet[Match]:
-    return tournament.matches.filter(_allowed_matches(viewer, tournament.pk))
+def visible_match(viewer: Viewer, pk: int) -> Match:
+    match = get_object_or_404(Match.objects.with_seats(), pk=pk)
+    if match.audience != Audience.EVERYONE:
+        get_object_or_404(Match.objects.filter(visible_to(viewer, match.tournament_id)).only("pk"), pk=pk)
+    return match
 
 
-def search_for(viewer: Viewer, **filters: Any) -> Search:
-    tournament_id = filters.get("tournament")
-    return Search(**filters, allowed=_allowed_matches(viewer, tournament_id) if tournament_id else Q())
+def visible_matches(viewer: Viewer, tournament: Tournament) -> MatchQuerySet:
+    return Match.objects.filter(visible_to(viewer, tournament.pk), tournament=tournament)
+
+
+def search_for(viewer: Viewer, search: Search) -> Search:
+    return replace(search, allowed=visible_to(viewer, search.tournament)) if search.tournament else search
 
 
 def own_entries(viewer: Viewer, tournament: Tournament) -> QuerySet[Entrant]:
@@ -205,9 +199,8 @@ def authors_in(viewer: Viewer, tournament: Tournament) -> AuthorQuerySet:
     return Author.objects.filter(Q(user=viewer.pk or 0) | Q(pk__in=[author.pk for author in credited]))
 
 
-def visible_tournaments(viewer: Viewer) -> QuerySet[Tournament]:
-    """A huge field's summary is megabytes, so it is read only when it is used."""
-    found = Tournament.objects.defer("summary")
+def visible_tournaments(viewer: Viewer) -> TournamentQuerySet:
+    found = Tournament.objects.all()
     if sees_all(viewer):
         return found
     was_member = Membership.objects.filter(
@@ -223,7 +216,7 @@ def visible_tournament(viewer: Viewer, pk: int) -> Tournament:
     return get_object_or_404(visible_tournaments(viewer).select_related("organiser"), pk=pk)
 
 
-def visible_results(viewer: Viewer, tournament: Tournament) -> list[DuelRow | CoopRow]:
+def visible_results(viewer: Viewer, tournament: Tournament) -> list[AnyRow]:
     """The rows of its standings. In an assignment, students see only their own."""
     if sees_all(viewer) or not tournament.is_assignment:
         return list(tournament.rows)
@@ -306,7 +299,7 @@ def human_game_view(viewer: Viewer, table: HumanGame) -> HumanGameView:
 def finished_report(viewer: Viewer, played: Match | HumanGame, with_logs: bool = True) -> Report:
     """With each seat named by its version."""
     if isinstance(played, Match):
-        return visible_reports(viewer, [played], with_logs)[played.pk].named(played.seats)
+        return visible_reports(viewer, [played], with_logs)[played.pk].named(played.versions)
     if (report := human_game_view(viewer, played).report) is None:
         raise Http404
     return report

@@ -12,6 +12,7 @@ from bots.errors import UserError
 from bots.site.versions import find_version, game_played_by
 from tournaments.play.replays import Json
 from tournaments.play.table_names import find_table
+from tournaments.site.games.search import Search
 from tournaments.site.ladder.leaderboard import leaderboard, leaderboard_page
 
 router = Router(tags=["matches and ratings"])
@@ -45,7 +46,7 @@ class NewTest(Body):
 def list_matches(request: HttpRequest, filters: Query[Filters], logs: WithLogs = True) -> LazyList[Json]:
     """A tournament's matches in playing order; otherwise the finished ones, newest first."""
     filters.game = filters.game and access.known_game_or_404(filters.game).name
-    search = access.search_for(request.user, **filters.model_dump())
+    search = access.search_for(request.user, Search(**filters.model_dump()))
     return LazyList(
         lambda offset, limit: matches_json(request.user, search.page(offset, limit), logs), search.count
     )

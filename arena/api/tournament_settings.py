@@ -1,36 +1,29 @@
-"""A tournament's terms as the API takes them."""
+"""A tournament's settings as the API takes them."""
 
-from collections.abc import Collection
+import json
 from dataclasses import replace
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, cast
 
 from django.utils import timezone
 from ninja import Field
-from pydantic import BeforeValidator, StrictInt
+from pydantic import BeforeValidator, StrictInt, create_model
 
 from arena.api.common import Body, Id, Reference, Tables
-from arena.services.assignments import WantedMilestone, with_references
+from arena.services.formats import WantedMilestone, changed
 from bots.errors import UserError
 from bots.site.versions import find_bots, find_version
 from engines.protocol import GameInfo
 from engines.registry import UnknownGame, find_game
-from tournaments.formats import Contest
-from tournaments.formats.gauntlet import MOST_MILESTONES, MOST_REFERENCES, Gauntlet
-from tournaments.formats.knockout import Knockout
-from tournaments.formats.milestones import USUAL_MOST_GAMES
-from tournaments.formats.round_robin import RoundRobin
-from tournaments.formats.swiss import Swiss
-from tournaments.play.table_names import find_tables, table_pair
+from tournaments.formats import CONTESTS, contest_type
+from tournaments.formats.contest import Contest
+from tournaments.formats.gauntlet import MOST_MILESTONES, MOST_REFERENCES
+from tournaments.formats.settings import Setting, plain_settings, settings_of
+from tournaments.play.table_names import find_tables
 from tournaments.site.contests import seeding, setup
 from tournaments.times import lacks_time_of_day
 
-# The members that one kind alone takes.
-_OWN_TERMS = {
-    RoundRobin.kind: ("cross_play",),
-    Gauntlet.kind: ("against", "milestones", "most_games"),
-    Knockout.kind: ("target", "third_place", "sealed", "seeded_from", "qualifiers"),
-}
+_PLAIN = plain_settings(*CONTESTS.values())
 
 
 def _require_time_of_day(typed: object) -> object:
@@ -52,15 +45,24 @@ class NewMilestone(Body):
     against: Reference | None = Field(None, description="In co-op, a partner. Leave it out for self-play.")
     table: tuple[StrictInt, StrictInt | str] | None = Field(None, description="In co-op, as in `[2, 2]`.")
 
+    def wanted(self, game: GameInfo) -> WantedMilestone:
+        table = find_tables(game, [self.table])[0] if self.table else None
+        return WantedMilestone(self.percent, self.points, self.against, table)
 
-class TournamentSettings(Body):
-    """Those that can change until the start."""
 
-    rounds: int = Field(
-        1,
-        description=f"In a Swiss tournament, pairs of games a bot, and {Swiss.rounds} if it is left out. "
-        f"In a knockout, pairs of games a tie, and {Knockout.rounds} if it is left out.",
-    )
+def _member(setting: Setting) -> Any:
+    """A member that is left out gets the default of the tournament's own format."""
+    owners = {kind: settings_of(one).get(setting.name) for kind, one in CONTESTS.items()}
+    defaults = ", ".join(f"{kind} {json.dumps(one.default)}" for kind, one in owners.items() if one)
+    return setting.annotation, Field(setting.default, description=f"{setting.about} By default: {defaults}.")
+
+
+_PlainSettings = create_model("Plain", __base__=Body, **{name: _member(one) for name, one in _PLAIN.items()})
+
+
+class TournamentSettings(_PlainSettings):  # type: ignore[valid-type,misc]
+    """These can change until the start."""
+
     tables: Tables = Field(
         [], description="In co-op, as in `[[2, 2], [4, 1]]`. By default, those that suit the field."
     )
@@ -69,18 +71,12 @@ class TournamentSettings(Body):
     )
     hard: bool = False
     variant: str = ""
-    cross_play: bool | None = None
-    openings: bool = True
     against: list[Reference] = Field(
         [], max_length=MOST_REFERENCES, description="A gauntlet's references. In co-op they are partners."
     )
     milestones: list[NewMilestone] = Field(
         [], max_length=MOST_MILESTONES, description="They make a gauntlet an assignment."
     )
-    most_games: int = Field(USUAL_MOST_GAMES, description="For an entry whose milestone stays in doubt.")
-    target: int | None = Field(None, description="A knockout's ties are then series to this total.")
-    third_place: bool = False
-    sealed: bool = Field(False, description="A knockout is played in secret, and revealed tie by tie.")
     seeded_from: Id | None = Field(None, description="A finished tournament. By default, the leaderboard.")
     clock: str = ""
     deadline: Time | None = Field(None, description="Opens it for entries until then.")
@@ -90,55 +86,33 @@ class TournamentSettings(Body):
         "UTC", description="For showing times, and for reading those given without an offset."
     )
 
-    def settings_for(
-        self, name: str, kind: str, game: GameInfo, kept: Collection[int] = ()
-    ) -> setup.Settings:
-        self._require_kind(kind)
+    def applied_to(self, present: setup.Settings) -> setup.Settings:
+        """A member that was left out keeps its present value."""
+        format, sent = cast(Contest, present.format), self.model_fields_set
         if self.hard and self.variant not in ("", "hard"):
             raise UserError("hard is short for the variant hard. Give hard or variant, not both.")
-        own = ("deadline", "entries_per_author", "starts_at", "time_zone", "clock")
-        return setup.Settings(
-            name=name,
-            format=self._format(kind, game, kept),
-            seeded_from=seeding.find_source(game, self.seeded_from),
-            **{term: getattr(self, term) for term in own},
-        )
-
-    def _require_kind(self, kind: str) -> None:
-        for owner, settings in _OWN_TERMS.items():
-            for term in settings if owner != kind else ():
-                if (value := getattr(self, term, None)) and value != type(self).model_fields[term].default:
-                    raise UserError(f"Only the kind {owner} takes {term}. Leave it out.")
-
-    def _format(self, kind: str, game: GameInfo, kept: Collection[int]) -> Contest:
-        shared: dict[str, Any] = {
-            "game": game,
-            "openings": self.openings,
-            "tables": find_tables(game, self.tables),
-            "table_sizes": self.players or [],
-            "variant": "hard" if self.hard else self.variant,
-            **self.model_dump(include={"rounds"}, exclude_unset=True),
-        }
-        if kind == RoundRobin.kind:
-            return RoundRobin(cross_play=self.cross_play, **shared)
-        if kind == Swiss.kind:
-            return Swiss(**shared)
-        if kind == Knockout.kind:
-            return Knockout(target=self.target, third_place=self.third_place, sealed=self.sealed, **shared)
-        milestones = [
-            WantedMilestone(
-                one.percent, one.points, one.against, one.table and find_tables(game, [one.table])[0]
-            )
-            for one in self.milestones
-        ]
-        return with_references(Gauntlet(most_games=self.most_games, **shared), self.against, milestones, kept)
+        if (self.seeded_from or getattr(self, "qualifiers", 0)) and not format.is_seeded:
+            raise UserError("Only the kind knockout takes seeded_from and qualifiers. Leave them out.")
+        values = self.model_dump(include=sent & {*_PLAIN, "against", "variant"})
+        if "hard" in sent:
+            values["variant"] = "hard" if self.hard else self.variant
+        if "players" in sent:
+            values["table_sizes"] = self.players or ()
+        if "tables" in sent:
+            values["tables"] = find_tables(format.game, self.tables)
+        if "milestones" in sent:
+            values["milestones"] = [one.wanted(format.game) for one in self.milestones]
+        own = self.model_dump(include=sent & setup.SCHEDULE)
+        if "seeded_from" in sent:
+            own["seeded_from"] = seeding.find_source(format.game, self.seeded_from)
+        return replace(present, format=changed(format, values), **own)
 
 
 class NewTournament(TournamentSettings):
     name: str
     game: str
     description: str = Field("", description="Markdown. Raw HTML is shown as text.")
-    kind: Literal["round_robin", "swiss", "knockout", "gauntlet"] | None = Field(
+    kind: Literal[*CONTESTS] | None = Field(  # type: ignore[valid-type]
         None, description="By default a gauntlet if it has `against` or `milestones`, and else a round robin."
     )
     entrants: list[Reference] = Field(
@@ -158,9 +132,9 @@ class NewTournament(TournamentSettings):
             game = find_game(self.game)
         except UnknownGame as error:
             raise UserError(str(error)) from None
-        kind = self.kind or (Gauntlet.kind if self.against or self.milestones else RoundRobin.kind)
+        format = contest_type(self.kind, has_references=bool(self.against or self.milestones))(game=game)
         settings = replace(
-            self.settings_for(self.name, kind, game),
+            self.applied_to(setup.Settings(name=self.name, format=format)),
             description=self.description,
             entrants=[find_version(reference, game.name) for reference in self.entrants],
             bots=find_bots(self.bots),
@@ -180,39 +154,5 @@ class TournamentChange(TournamentSettings):
     description: str | None = None
 
     @property
-    def sent_settings(self) -> dict[str, Any]:
-        return self.model_dump(include=self.model_fields_set - {"name", "description"})
-
-    def applied_to(self, settings: setup.Settings) -> setup.Settings:
-        format, sent = settings.format, self.sent_settings
-        kept = {term: getattr(settings, term) for term in ("deadline", "starts_at", "time_zone", "clock")}
-        kept |= {"entries_per_author": settings.entries_per_author, "openings": format.openings}
-        if isinstance(format, Contest):
-            kept["rounds"] = format.rounds
-            # Tables are named in one of two ways, and the way that is sent replaces the other.
-            if not sent.get("tables"):
-                kept |= {"players": format.table_sizes, "variant": "" if "hard" in sent else format.variant}
-            if not any(map(sent.get, ("players", "hard", "variant"))):
-                kept["tables"] = [table_pair(format.game, table) for table in format.tables]
-        if isinstance(format, RoundRobin):
-            kept["cross_play"] = format.cross_play
-        if isinstance(format, Knockout):
-            kept |= {term: getattr(format, term) for term in ("target", "third_place", "sealed")}
-            kept["seeded_from"] = settings.seeded_from and settings.seeded_from.pk
-        if isinstance(format, Gauntlet):
-            # A reference that only a milestone brought in goes with that milestone.
-            implied = {one.reference for one in format.milestones}
-            kept["against"] = [pk for pk in format.against if "milestones" not in sent or pk not in implied]
-            kept["most_games"] = format.most_games
-            kept["milestones"] = [
-                NewMilestone(
-                    percent=percent,
-                    points=points,
-                    against=against,
-                    table=table and table_pair(format.game, table),
-                )
-                for percent, points, against, table in format.milestones
-            ]
-        return TournamentSettings(**kept | sent).settings_for(
-            settings.name, format.kind, format.game, settings.references
-        )
+    def has_settings(self) -> bool:
+        return bool(self.model_fields_set - {"name", "description"})

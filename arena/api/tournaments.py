@@ -95,6 +95,7 @@ def list_tournaments(
     found = (
         access.visible_tournaments(request.user)
         .filter(parent=parent)
+        .with_names()
         .select_related("author")
         .order_by("-pk")
     )
@@ -115,7 +116,7 @@ def get_tournament(request: HttpRequest, id: int) -> Tournament:
 def change_tournament(request: Request, id: int, change: TournamentChange) -> Tournament:
     """The name, the description or, before the start, the terms. A start at the deadline moves with it."""
     tournament = access.visible_tournament(request.user, id)
-    new_settings = change.applied_to if change.sent_settings else None
+    new_settings = change.applied_to if change.has_settings else None
     editing.edit(tournament, request.user, change.name, change.description, new_settings)
     return tournament
 

@@ -100,10 +100,7 @@ def _choose(file: Path, reports: Sequence[Report], number: int | None, bot: str 
 
 
 def _has_lost(report: Report, bot: str) -> bool:
-    game, value = find_game(report.replay.game), analysts.final_value(report.outcome)
-    return any(
-        analysts.seat_sign(game, seat) * value < 0 for seat, name in enumerate(report.names) if name == bot
-    )
+    return any(analysts.points_of(report, seat) == 0 for seat, name in enumerate(report.names) if name == bot)
 
 
 def _as_json(number: int, report: Report, analysis: Analysis, bot: str | None) -> dict[str, object]:

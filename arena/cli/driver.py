@@ -16,6 +16,7 @@ from bots.sandbox.process import Launcher, SandboxError
 from engines.protocol import Game, State
 from tournaments.formats.base import Draw, Format
 from tournaments.formats.standings import Standings
+from tournaments.modes import result_of
 from tournaments.play.fixtures import Fixture
 from tournaments.play.local import Referees, Task
 from tournaments.play.reports import Report
@@ -83,7 +84,7 @@ class Driver:
             try:
                 for fixture, report in matches:
                     reports.append(report)
-                    results.append(fixture.result(report.outcome, report.fault))
+                    results.append(result_of(fixture, report.outcome, report.fault))
                     bar.advance(task)
                     steps, rest = divmod(len(results), step)
                     is_due = not rest and steps > undecided_steps + steps // _CLOSELY_WATCHED_STEPS

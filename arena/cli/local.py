@@ -20,6 +20,8 @@ from tournaments.formats.base import Format
 from tournaments.formats.comparison import Comparison
 from tournaments.formats.friendly import Friendly, Start
 from tournaments.formats.series import Series
+from tournaments.modes import mode_of
+from tournaments.play.fixtures import require_tables
 from tournaments.play.saved import read_positions
 from tournaments.play.table_names import find_table, parse_table
 
@@ -60,19 +62,19 @@ def play(
                 if series
                 else session.format(Friendly, matches=games or 2, variant=variant)
             )
-        # A bot that is named for several seats of a team is one player.
-        seats = [bots.index(bot) for bot in bots] if session.game.is_coop else [0, 1]
-        printer = Printer(session, *session.play_out(format, seats))
-        result = printer.print_team if session.game.is_coop else printer.print_standings
-        printer.show(printer.print_matches, result, *([click.echo, printer.print_decision] if series else []))
+        printer = Printer(session, *session.play_out(format, format.mode.friendly_players(bots)))
+        decision = [click.echo, printer.print_decision] if series else []
+        printer.show(printer.print_matches, printer.print_friendly, *decision)
 
 
 def _from_positions(session: Session, file: Path, games: int | None) -> Format:
     game, positions = session.game, read_positions(file, session.game)
-    if not game.is_coop:
-        find_table(game, len(session.references), None, "")
+    sides = mode_of(game).entrants_per_match
+    # A team's bots take the seats in turn, so there may be fewer bots than seats.
+    if not sides <= len(session.references) <= max(game.table_sizes):
+        require_tables(game, [len(session.references)])
     starts = [Start(str(state), game.players_in(state)) for state in positions]
-    return session.format(Friendly, matches=games or len(starts) * (1 if game.is_coop else 2), starts=starts)
+    return session.format(Friendly, matches=games or len(starts) * sides, starts=starts)
 
 
 @click.command()
@@ -98,7 +100,6 @@ def compare(
     """Is NEW better than OLD? Plays until it knows."""
     with Session([new, old], Options(**options)) as session:
         chosen = [parse_table(session.game, table) for table in tables]
-        cap = cap or sprt.cap_for(session.game.is_coop, gain)
         format = session.format(Comparison, gain=gain, cap=cap, tables=chosen, table_sizes=players)
         reports, standings = session.play_out(format, [0, 1])
         printer = Printer(session, reports, format.named(standings, *session.names[:2]))

@@ -14,7 +14,7 @@ from arena.cli.terminal import json_option
 from bots.limits import Clock
 from engines.protocol import Game, State
 from engines.registry import find_game
-from tournaments.formats import sprt
+from tournaments.modes import coop, duel
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -42,7 +42,7 @@ def parsed_by(
     return callback
 
 
-def _all_of(*options: Callable[[Any], Any]) -> Callable[[F], F]:
+def all_of(*options: Callable[[Any], Any]) -> Callable[[F], F]:
     def decorate(command: F) -> F:
         for option in reversed(options):
             command = option(command)
@@ -54,7 +54,7 @@ def _all_of(*options: Callable[[Any], Any]) -> Callable[[F], F]:
 no_sandbox_option = click.option(
     "--no-sandbox", is_flag=True, help="Run the bots as ordinary processes, with all your rights."
 )
-seat_options = _all_of(
+seat_options = all_of(
     click.option(
         "--game", metavar="NAME", callback=parsed_by(find_game), help="The game, where no bot says."
     ),
@@ -64,7 +64,7 @@ seat_options = _all_of(
     no_sandbox_option,
     json_option,
 )
-match_options = _all_of(
+match_options = all_of(
     seat_options,
     click.option("--seed", metavar="S", help="The same seed gives the same deals.  [default: a new one]"),
     click.option("--jobs", type=click.IntRange(1), help="Games at once.  [default: one for each core]"),
@@ -73,7 +73,7 @@ match_options = _all_of(
     click.option("--resume", is_flag=True, is_eager=True, help="Go on from the games in the file of --save."),
     click.option("--profile", is_flag=True, help="Show where your bots' time went."),
 )
-tournament_options = _all_of(
+tournament_options = all_of(
     match_options,
     click.option(
         "--variant", default="", metavar="NAME", help="A variant of the game.  [default: the standard game]"
@@ -86,7 +86,7 @@ tournament_options = _all_of(
 html_option = output_option(
     "--html", ".html", "Save a replay that opens offline: of the first fault, or game 1."
 )
-table_options = _all_of(
+table_options = all_of(
     click.option(
         "--players", type=int, multiple=True, help="Play the variant at this table size; repeat for several."
     ),
@@ -102,8 +102,8 @@ gain_option = click.option(
     "--gain",
     type=NumberRange(1, 1000),
     metavar="ELO",
-    help=f"The gain to look for. Half of it takes four times the games.  [default: {sprt.DUEL_GAIN}, "
-    f"or in co-op {sprt.COOP_GAIN * 100:.0f} more wins in 100]",
+    help=f"The gain to look for. Half of it takes four times the games.  [default: {duel.USUAL_GAIN}, "
+    f"or in co-op {coop.USUAL_GAIN * 100:.0f} more wins in 100]",
 )
 
 

@@ -13,6 +13,7 @@ from arena.cli.terminal import plain, warn
 from bots.house import house_names, is_listed
 from bots.words import counted
 from tournaments.formats.placing import Placing, PlacingStandings
+from tournaments.modes import mode_of
 from tournaments.play.reports import Report
 from tournaments.play.results import Lineup
 from tournaments.ratings import matchmaking
@@ -58,7 +59,11 @@ def _print(bot: str, placed: dict[Lineup, PlacingStandings], session: Session, r
         with_strangers = {"with_strangers": others[0].estimate.as_json() if others else None}
         more = {"below_scale": main.is_below_scale, "built_on": label} | printer.about_the_run()
         click.echo(
-            json.dumps(main.estimate.as_json() | (with_strangers if session.game.is_coop else {}) | more)
+            json.dumps(
+                main.estimate.as_json()
+                | (with_strangers if Lineup.STRANGER in mode_of(session.game).lineups else {})
+                | more
+            )
         )
         printer.print_profiles()
         warn("\n".join(notes).strip())

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from textwrap import indent
-from typing import cast
 
 import click
 
@@ -13,10 +12,11 @@ from arena.cli.files import write_text
 from arena.cli.session import Session
 from arena.cli.terminal import plain, print_table
 from arena.cli.timing import print_cpu_times, print_profiles
-from engines.protocol import CoopOutcome
-from tournaments.formats.gauntlet import Gauntlet, GauntletStandings
-from tournaments.formats.knockout import KnockoutStandings
-from tournaments.formats.standings import CoopRow, DuelRow, Row, Standings, WinRate
+from tournaments.formats.base import Format
+from tournaments.formats.standings import Standings
+from tournaments.modes import mode_of
+from tournaments.modes.coop import CoopRow
+from tournaments.modes.rows import Row
 from tournaments.play.reports import Report
 from tournaments.ratings import Estimate, chance_text
 
@@ -32,17 +32,6 @@ def rating_text(row: Row | Estimate) -> list[str]:
 
 def labelled(name: str, built_on: str | None) -> str:
     return f"{name} (built on {built_on})" if built_on else name
-
-
-def _rate_text(rate: WinRate) -> str:
-    return f"{rate.rate:.0%} ({rate.low:.0%} to {rate.high:.0%})" if rate.games else "-"
-
-
-def _figures(row: DuelRow | CoopRow, has_partner: bool) -> list[object]:
-    if isinstance(row, DuelRow):
-        return [f"{row.points:g}", row.wins, row.draws, row.losses, f"{row.margin:+}"]
-    rates = [row.self_play, row.with_partner] if has_partner else [row.self_play]
-    return [*map(_rate_text, rates), row.cards_left]
 
 
 class Printer:
@@ -87,60 +76,47 @@ class Printer:
             click.echo()
 
     def _result_text(self, report: Report) -> str:
-        outcome, game = report.outcome, self._session.game
-        if isinstance(outcome, CoopOutcome):
-            text = "won" if outcome.won else f"lost, {game.unit}: {outcome.left}"
-        else:
-            verdict = "draw" if outcome.winner is None else f"{report.names[outcome.winner]} wins"
-            text = f"{outcome.scores[0]}-{outcome.scores[1]}, {verdict}"
+        game = self._session.game
+        text = mode_of(game).result_line(game, report.outcome, report.names)
         return f"{text} ({report.names[report.fault.seat]}: {report.fault.kind})" if report.fault else text
 
     def print_standings(self) -> None:
         game, names = self._session.game, self._session.names
-        header = ["Points", "Won", "Drawn", "Lost", f"{game.unit.capitalize()} +/-"]
-        has_partner = self._standings.has_partner_games
-        if game.is_coop:
-            header = ["Self-play", *(["With partner"] if has_partner else []), game.unit.capitalize()]
+        figures = [row.figures(game) for row in self._standings.rows]
+        header = list(max(figures, key=len, default=()))
         rows = [
             [
                 *(row.rank, labelled(names[row.player], self._session.built_on(row.player))),
-                *(row.games, *_figures(row, has_partner), row.faults),
+                *(row.games, *(own.get(heading, "-") for heading in header), row.faults),
                 *(*rating_text(row), chance_text(row.better_than_next)),
             ]
-            for row in self._standings.rows
+            for row, own in zip(self._standings.rows, figures, strict=True)
         ]
         print_table(["#", "Bot", "Games", *header, "Faults", *RATING_HEADER], rows)
 
-    def print_scorecards(self, gauntlet: Gauntlet) -> None:
-        names, cards = self._session.names, cast(GauntletStandings, self._standings).scorecards
-        rows = [
-            [
-                *(names[card.player], matchup.title(gauntlet.game, names.__getitem__), score.games),
-                f"{score.share:.0%} ({score.low:.0%} to {score.high:.0%})",
-            ]
-            for card in cards
-            for matchup, score in zip(gauntlet.matchups, card.scores, strict=True)
-        ]
-        click.echo()
-        print_table(["Bot", "Playing", "Games", "Score"], rows, text_columns=[0, 1])
+    def print_tournament(self, format: Format) -> None:
+        header, rows = format.breakdown(self._standings, self._session.names)
+        if not rows:
+            self.print_standings()
+            return
+        text_columns = [place for place, cell in enumerate(rows[0]) if isinstance(cell, str)]
+        if format.is_seeded:  # A bracket tells the story, so it comes first.
+            print_table(header, rows, text_columns)
+            click.echo()
+            self.print_standings()
+            click.echo()
+            self.print_decision()
+        else:
+            self.print_standings()
+            click.echo()
+            print_table(header, rows, text_columns)
 
-    def print_match_ups(self) -> None:
-        names = self._session.names
-        rows = [
-            [
-                match_up.title,
-                " against ".join(names[player] for player in match_up.players if player is not None),
-                "" if match_up.winner is None else f"{names[match_up.winner]} wins {match_up.outcome}",
-            ]
-            for match_up in cast(KnockoutStandings, self._standings).ties
-            if match_up.games
-        ]
-        print_table(["Round", "Tie", "Result"], rows, text_columns=[0, 1, 2])
-        click.echo()
-
-    def print_team(self) -> None:
-        team = next(row.self_play for row in self._standings.rows if isinstance(row, CoopRow))
-        click.echo(f"The team won {team.wins} of {team.games}: {_rate_text(team)}.")
+    def print_friendly(self) -> None:
+        """A team's bots all have the same row, so one line says it all."""
+        if isinstance(team := self._standings.rows[0], CoopRow):
+            click.echo(f"The team won {team.wins} of {team.games}: {team.self_play}.")
+        else:
+            self.print_standings()
 
     def print_decision(self) -> None:
         click.echo(plain(self._standings.sentence(self._session.names)))

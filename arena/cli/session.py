@@ -159,7 +159,7 @@ class Session:
         """With these terms, and those that every command takes."""
         usual = {"variant": self.options.chosen_variant, "openings": not self.options.no_openings}
         format = format_type(game=self.game, **usual | settings).suited_to(self._known_ratings())
-        format.check()
+        format.validate()
         return format
 
     def play_out(

@@ -1,22 +1,36 @@
 """`arena tournament`: the site's formats, played on this machine."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 import click
 
-from arena.cli.options import COUNT, Options, html_option, table_options, tournament_options
+from arena.cli.options import COUNT, Options, all_of, html_option, table_options, tournament_options
 from arena.cli.printer import Printer
 from arena.cli.session import Session
-from tournaments.formats.base import Format
-from tournaments.formats.gauntlet import Gauntlet
-from tournaments.formats.knockout import Knockout
-from tournaments.formats.round_robin import RoundRobin
-from tournaments.formats.swiss import Swiss
+from tournaments.formats import CONTESTS, contest_type
+from tournaments.formats.settings import Setting, plain_settings, settings_of
 from tournaments.play.table_names import parse_table
 
-_FORMATS: dict[str, type[Format]] = {"round-robin": RoundRobin, "swiss": Swiss, "knockout": Knockout}
+# `--against` chooses the format that has references.
+_KINDS = {kind.replace("_", "-"): kind for kind, one in CONTESTS.items() if "against" not in settings_of(one)}
+_SETTINGS = [one for one in plain_settings(*CONTESTS.values()).values() if one.option is not None]
+
+
+def _flag(setting: Setting) -> str:
+    return setting.option or "--" + setting.name.replace("_", "-")
+
+
+def _option(setting: Setting) -> Callable[[Any], Any]:
+    """An option that is left out is None, so that each format keeps its own default."""
+    flag = _flag(setting)
+    if setting.plain_type is bool:
+        return click.option(f"{flag}/--no-{flag[2:]}", setting.name, default=None, help=setting.about)
+    having = {name: settings_of(CONTESTS[kind]).get(setting.name) for name, kind in _KINDS.items()}
+    defaults = ", ".join(f"{name} {one.default}" for name, one in having.items() if one and one.default)
+    help = f"{setting.about}  [default: {defaults}]" if defaults else setting.about
+    return click.option(flag, setting.name, type=COUNT if setting.plain_type is int else float, help=help)
 
 
 @click.command()
@@ -24,65 +38,41 @@ _FORMATS: dict[str, type[Format]] = {"round-robin": RoundRobin, "swiss": Swiss, 
 @click.option(
     "--format",
     "format_name",
-    type=click.Choice(list(_FORMATS), case_sensitive=False),
+    type=click.Choice(list(_KINDS), case_sensitive=False),
     help="A knockout is seeded in the order given.  [default: round-robin]",
 )
 @click.option("--against", metavar="BOT", multiple=True, help="A gauntlet against this; repeat for several.")
-@click.option(
-    "--rounds",
-    type=COUNT,
-    help=f"Swiss counts pairs a bot ({Swiss.rounds}), and a knockout pairs a tie ({Knockout.rounds})."
-    f"  [default: {RoundRobin.rounds}]",
-)
-@click.option("--series", "target", type=COUNT, metavar="TOTAL", help="A knockout's ties are series to this.")
-@click.option("--third-place", is_flag=True, help="A knockout has a match for third place.")
+@all_of(*map(_option, _SETTINGS))
 @table_options
-@click.option(
-    "--cross-play/--no-cross-play", default=None, help="Pairs share a table.  [default: up to 8 bots]"
-)
 @html_option
 @tournament_options
 def tournament(
     bots: Sequence[str],
     format_name: str | None,
     against: Sequence[str],
-    rounds: int | None,
-    target: int | None,
-    third_place: bool,
     players: Sequence[int],
     tables: Sequence[str],
-    cross_play: bool | None,
     **options: Any,
 ) -> None:
     """Play a round robin, a Swiss tournament, a knockout or a gauntlet, as the site does."""
-    format_type = Gauntlet if against else _FORMATS[format_name or "round-robin"]
     if against and format_name:
         raise click.UsageError("--against makes it a gauntlet. Leave out --format or --against.")
-    if cross_play and format_type is not RoundRobin:
-        raise click.UsageError("Only the entrants of a round robin share tables. Leave out --cross-play.")
-    if (target or third_place) and format_type is not Knockout:
-        raise click.UsageError("--series and --third-place are for a knockout. Add --format knockout.")
-    if target and rounds:
+    format_type = contest_type(_KINDS.get(format_name or ""), has_references=bool(against))
+    values = {}
+    for setting in _SETTINGS:
+        if (value := options.pop(setting.name)) is not None and setting.name in settings_of(format_type):
+            values[setting.name] = value
+        elif value:
+            kind = next(name for name, kind in _KINDS.items() if setting.name in settings_of(CONTESTS[kind]))
+            raise click.UsageError(f"{_flag(setting)} is for --format {kind}. Choose that, or leave it out.")
+    if values.keys() >= {"target", "rounds"}:
         raise click.UsageError("A series ends by itself. Give --rounds or --series, not both.")
     with Session([*bots, *dict.fromkeys(against)], Options(**options)) as session:
-        own_terms: dict[type[Format], dict[str, object]] = {
-            RoundRobin: {"cross_play": cross_play},
-            Gauntlet: {"against": range(len(bots), len(session.references))},
-            Knockout: {"target": target, "third_place": third_place},
-        }
-        format = session.format(
-            format_type,
-            tables=[parse_table(session.game, table) for table in tables],
-            table_sizes=players,
-            **({"rounds": rounds} if rounds else {}),
-            **own_terms.get(format_type, {}),
-        )
+        if against:
+            values["against"] = range(len(bots), len(session.references))
+        chosen = [parse_table(session.game, table) for table in tables]
+        format = session.format(format_type, tables=chosen, table_sizes=players, **values)
         if len(bots) < format.fewest_entrants:
             raise click.UsageError(f"This tournament of {session.game.title} needs two bots or more.")
         printer = Printer(session, *session.play_out(format, range(len(bots))))
-        if isinstance(format, Gauntlet):
-            printer.show(printer.print_standings, partial(printer.print_scorecards, format))
-        elif isinstance(format, Knockout):
-            printer.show(printer.print_match_ups, printer.print_standings, click.echo, printer.print_decision)
-        else:
-            printer.show(printer.print_standings)
+        printer.show(partial(printer.print_tournament, format))

@@ -20,9 +20,11 @@ from bots.words import counted
 from engines.protocol import Table
 from tournaments.formats import sprt
 from tournaments.formats.comparison import Comparison, ComparisonStandings
+from tournaments.modes import mode_of, result_of
+from tournaments.play.fixtures import Dealer
 from tournaments.play.reports import Report
 from tournaments.play.table_names import parse_table
-from tournaments.tuning import GAMES_PER_TRIAL, Numbers, Range, Tuner, lead_in, trial_fixtures
+from tournaments.tuning import GAMES_PER_TRIAL, Numbers, Range, Tuner, lead_in
 
 _PROGRESS_LINES = 10
 # Even a bot that wins every game takes about half as many pairs to prove it.
@@ -118,12 +120,12 @@ def tune(
     if options["no_openings"]:
         raise click.UsageError("Tuning needs openings, or it would fit one game. Leave out --no-openings.")
     with Session([bot], Options(**options)) as session:
-        is_coop, trials = session.game.is_coop, games // GAMES_PER_TRIAL
+        trials = games // GAMES_PER_TRIAL
         chosen = [parse_table(session.game, table) for table in tables]
-        cap = cap or min(max(trials, _LOWEST_CAP), sprt.cap_for(is_coop, gain))
+        cap = cap or min(max(trials, _LOWEST_CAP), sprt.cap_for(mode_of(session.game), gain))
         check = session.format(Comparison, gain=gain, cap=cap, tables=chosen, table_sizes=players)
         tuning = _Tuning(session, wishes, trials, rate)
-        tuning.play(batch, check.tables_played if is_coop else ())
+        tuning.play(batch, check.tables_played)
         tuning.check(check)
         if session.options.as_json:
             tuning.print_json()
@@ -193,27 +195,27 @@ class _Tuning:
     def _learn(self, batch: int, tables: Sequence[Table]) -> Iterator[int]:
         """Yields how many trials are done. A batch begins from the values after the one before it."""
         session, tuner = self._session, self._tuner
+        mode, dealer = mode_of(session.game), Dealer(session.seed, tables)
         for first in range(1, self._trials + 1, batch):
             trials = [tuner.trial(number) for number in range(first, min(first + batch, self._trials + 1))]
             fixtures = [
                 fixture
                 for trial in trials
-                for fixture in trial_fixtures(
-                    trial.number,
+                for fixture in mode.head_to_head(
+                    dealer,
                     self._enter(trial.plus),
                     self._enter(trial.minus),
-                    session.seed,
-                    session.options.chosen_variant,
-                    tables,
+                    f"trial {trial.number}",
+                    trial.number,
                 )
             ]
             results = []
             with closing(session.driver.play(fixtures, self._trials * GAMES_PER_TRIAL)) as matches:
                 for fixture, report in matches:
                     self._reports.append(report)
-                    results.append(fixture.result(report.outcome, report.fault))
+                    results.append(result_of(fixture, report.outcome, report.fault))
                     if len(results) == GAMES_PER_TRIAL:
-                        tuner.learn(trials.pop(0), lead_in(results, session.game.is_coop))
+                        tuner.learn(trials.pop(0), lead_in(mode, results[0].first, results))
                         results = []
                         yield tuner.trials_done
             if trials:

@@ -8,7 +8,7 @@ from arena.accounts.models import Student
 from arena.course.gradebook import gradebook_csv
 from bots.errors import UserError
 from bots.site.models import Author
-from tournaments.formats.gauntlet import Gauntlet
+from tournaments.formats.milestones import opposition_title
 from tournaments.sheets import csv_lines
 from tournaments.site.contests import grading
 from tournaments.site.contests.credit import credited_authors
@@ -82,27 +82,23 @@ def _by_section(student: Student) -> tuple[str, str, str]:
 
 def milestone_titles(tournament: Tournament, with_hidden: bool) -> list[str]:
     """As in "80% against house:greedy"."""
-    if not isinstance(format := tournament.format, Gauntlet):
-        return []
-    names = reference_names(tournament, with_hidden)
+    format, names = tournament.format, reference_names(tournament, with_hidden)
     return [
-        f"{one.percent}% {one.matchup.title(format.game, names.__getitem__)}" for one in format.milestones
+        f"{one.percent}% {opposition_title(format.game, one.opposition, names.__getitem__)}"
+        for one in format.milestones
     ]
 
 
 def grades_csv(tournament: Tournament) -> Iterator[str]:
     """The columns of a class list or of milestones come only with those."""
     lines, copies, format = grade_lines(tournament), grading.lookalikes(tournament), tournament.format
-    counts = (
-        ["wins", "cards_left"] if format.game.is_coop else ["points", "wins", "draws", "losses", "margin"]
-    )
-    figures = ["rank", "games", *counts, "faults", "rating", "low", "high"]
+    figures = ["rank", "games", *format.mode.row_columns, "faults", "rating", "low", "high"]
     has_students = any(line.student for line in lines)
     header = [
         *("author", "bot", "version", "uploaded", *figures, "same_as", "note", "status"),
         *(["section", "student_id", "full_name", "account"] if has_students else []),
-        *(["mark", "out_of"] if has_students or tournament.is_assignment else []),
-        *(["in_doubt"] if tournament.is_assignment else []),
+        *(["mark", "out_of"] if has_students or format.milestones else []),
+        *(["in_doubt"] if format.milestones else []),
     ]
     titles, out_of = milestone_titles(tournament, with_hidden=True), grading.full_grade(tournament)
 

@@ -1,9 +1,6 @@
-"""What pages and the API share about assignments: naming references and teams, and handing in for a team."""
+"""Finds the author that the staff name, and submits for them."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import replace
 from datetime import datetime
-from typing import NamedTuple
 
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
@@ -17,57 +14,9 @@ from bots.errors import UserError
 from bots.site.models import Author, Bot, Version
 from bots.site.names import clean_line
 from bots.site.searching import holding
-from bots.site.versions import find_version
-from engines.protocol import Table
-from tournaments.formats.gauntlet import Gauntlet
-from tournaments.formats.milestones import Milestone
 from tournaments.site.contests import extensions
 from tournaments.site.contests.credit import credited_authors
 from tournaments.site.models import Tournament
-
-
-class WantedMilestone(NamedTuple):
-    percent: int
-    points: float
-    against: int | str | None
-    table: Table | None
-
-
-def reference_bots() -> QuerySet[Bot]:
-    """The house's and the staff's, hidden ones too."""
-    return Bot.objects.uploaded().of_staff() | Bot.objects.of_house()
-
-
-def with_references(
-    gauntlet: Gauntlet,
-    against: Sequence[int | str],
-    wanted: Sequence[WantedMilestone],
-    kept: Collection[int] = (),
-) -> Gauntlet:
-    """A reference or a table that only a milestone names is played too.
-
-    Those in `kept` are references already, and stay so even if their author has left the staff.
-    """
-
-    def find(reference: int | str) -> int:
-        version = find_version(reference, gauntlet.game.name, even_hidden=True)
-        if version.pk not in kept and not reference_bots().filter(pk=version.bot_id).exists():
-            raise UserError(f"{version} cannot be a reference. Choose a house bot or one of the staff's.")
-        return version.pk
-
-    milestones = [
-        Milestone(one.percent, one.points, None if one.against is None else find(one.against), one.table)
-        for one in wanted
-    ]
-    tables = [one.table for one in wanted if one.table]
-    if tables and gauntlet.names_tables:
-        gauntlet = replace(gauntlet, tables=gauntlet.tables_played, table_sizes=(), variant="")
-    return replace(
-        gauntlet,
-        against=[*map(find, against), *(one.reference for one in milestones if one.reference)],
-        tables=[*gauntlet.tables, *tables],
-        milestones=milestones,
-    )
 
 
 def _numbered(number: str) -> User | None:

@@ -9,13 +9,14 @@ from tournaments.site.contests.references import with_references_among
 from tournaments.site.games.human_games import human_games_with
 from tournaments.site.games.records import has_played_in_public
 from tournaments.site.ladder.membership import leave_ladder_queue
-from tournaments.site.models import Match, SiteGame, Tournament
+from tournaments.site.models import Match, Seat, SiteGame, Tournament
+from tournaments.site.models.match import has_seat
 
 _RETIRE = "so it cannot be deleted. Retire it instead."
 
 
 def matches_with(versions: QuerySet[Version]) -> QuerySet[Match]:
-    return Match.objects.filter(Q(first__in=versions) | Q(second__in=versions))
+    return Match.objects.filter(pk__in=Seat.objects.filter(version__in=versions).values("match"))
 
 
 @transaction.atomic
@@ -35,7 +36,9 @@ def delete_bot(bot: Bot) -> None:
         raise UserError(f"{bot} is a reference in {referring[0]}, {_RETIRE}")
     matches, human_games = matches_with(versions), human_games_with(versions)
     people = [bot.author.user_id or 0, *bot.author.memberships.values_list("user", flat=True)]
-    own_tests = Q(kind=Match.Kind.TEST) & (Q(first__bot=bot) | Q(owner__in=people))
+    own_tests = Q(kind=Match.Kind.TEST) & (
+        Q(has_seat(version__bot=bot, role=Seat.Role.ENTRANT)) | Q(owner__in=people)
+    )
     if matches.exclude(own_tests).exists() or human_games.exclude(owner__in=people).exists():
         raise UserError(f"Someone else has a game with {bot}, {_RETIRE}")
     matches.delete()

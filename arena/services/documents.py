@@ -7,12 +7,8 @@ from django.http import HttpRequest
 from arena.accounts import access
 from arena.accounts.access import Viewer
 from arena.operations.address import site_address
-from engines.protocol import CoopOutcome, DuelOutcome
 from tournaments.play.replays import Json
-from tournaments.play.reports import outcome_json
-from tournaments.play.results import Lineup
 from tournaments.site.games.losses import OwnMistake
-from tournaments.site.games.rated import voiding
 from tournaments.site.models import Match
 from tournaments.site.queue.waiting import queue_status_for
 
@@ -20,7 +16,6 @@ from tournaments.site.queue.waiting import queue_status_for
 def matches_json(viewer: Viewer, matches: Sequence[Match], with_logs: bool = True) -> list[Json]:
     """Shaped like `MatchOut`. Downloads write these as they are."""
     reports = access.visible_reports(viewer, matches, with_logs)
-    is_void = voiding(matches)
     return [
         {
             "id": match.pk,
@@ -29,12 +24,12 @@ def matches_json(viewer: Viewer, matches: Sequence[Match], with_logs: bool = Tru
             "kind": match.kind,
             "tournament": match.tournament_id,
             "versions": match.seat_ids,
-            "labels": [str(version) for version in match.seats],
+            "labels": [str(version) for version in match.versions],
             "lineup": match.lineup,
             "variant": match.variant,
             "deal": match.deal,
             "rated": match.is_rated and match.has_present_rules,
-            "void": is_void(match),
+            "void": match.is_void,
             "finished_at": match.finished_at and match.finished_at.isoformat(),
             "rules_version": match.rules_version,
             **(reports[match.pk].as_json() if match.pk in reports else _unplayed_json(match)),
@@ -44,11 +39,10 @@ def matches_json(viewer: Viewer, matches: Sequence[Match], with_logs: bool = Tru
 
 
 def _unplayed_json(match: Match) -> Json:
-    blank = DuelOutcome((0, 0)) if match.lineup == Lineup.DUEL else CoopOutcome(False, 0)
     return {
-        "seats": [str(version.bot) for version in match.seats],
+        "seats": [str(version.bot) for version in match.versions],
         "actions": [],
-        **dict.fromkeys(outcome_json(blank)),
+        **dict.fromkeys(match.mode.json_members),
         "fault": None,
         "logs": [""] * match.players,
     }
@@ -61,7 +55,7 @@ def match_json(viewer: Viewer, match: Match, with_logs: bool = True) -> Json:
 
 def debug_command(request: HttpRequest, own: OwnMistake, counts_from_one: bool = False) -> str:
     """Pages number actions from 1, and the API from 0."""
-    bot = own.match.seats[own.mistake.seat].bot
+    bot = own.match.versions[own.mistake.seat].bot
     address = site_address(request) + own.match.get_absolute_url()
     which = f"--action {own.mistake.index + 1}" if counts_from_one else f"--at {own.mistake.index}"
     return f"arena debug {address} {bot if bot.is_house else 'mine.py'} {which}"

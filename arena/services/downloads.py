@@ -9,7 +9,6 @@ from itertools import chain, islice
 from typing import IO
 
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
 from django.http import FileResponse, HttpRequest, StreamingHttpResponse
 
 from arena.accounts.access import Viewer, visible_matches
@@ -21,9 +20,9 @@ from bots.site.stored_files import open_packed
 from engines.protocol import GameInfo
 from tournaments.site.contests import grading
 from tournaments.site.games import exports, losses
-from tournaments.site.games.search import WITH_NAMES
 from tournaments.site.ladder import leaderboard
-from tournaments.site.models import Match, Tournament
+from tournaments.site.models import Tournament
+from tournaments.site.models.match import MatchQuerySet
 
 
 def _stream(lines: Iterator[str], content_type: str, filename: str) -> StreamingHttpResponse:
@@ -37,8 +36,8 @@ def _csv(lines: Iterator[str], filename: str) -> StreamingHttpResponse:
     return _stream(chain(["\ufeff"], lines), "text/csv", filename)
 
 
-def _replay_lines(viewer: Viewer, matches: QuerySet[Match], with_logs: bool) -> Iterator[str]:
-    for chunk in exports.in_chunks(matches.select_related(*WITH_NAMES), 100):
+def _replay_lines(viewer: Viewer, matches: MatchQuerySet, with_logs: bool) -> Iterator[str]:
+    for chunk in exports.in_chunks(matches.with_seats(), 100):
         yield from (json.dumps(document) + "\n" for document in matches_json(viewer, chunk, with_logs))
 
 

@@ -13,7 +13,8 @@ from arena.services.moderation import end_access
 from bots.errors import UserError
 from bots.site.models import Author, RemovedName, Version
 from tournaments.site.contests import controls, renaming
-from tournaments.site.models import Match, Tournament
+from tournaments.site.models import Match, Seat, Tournament
+from tournaments.site.models.match import has_seat
 
 
 @transaction.atomic
@@ -69,5 +70,7 @@ def _hand_over_tests(user: User, joined: list[Author]) -> None:
     tests = Match.objects.filter(owner=user)
     for team in joined:
         if heir := team.memberships.current().exclude(user=user).first():
-            tests.filter(first__bot__author=team).update(owner=heir.user_id)
+            tests.filter(has_seat(version__bot__author=team, role=Seat.Role.ENTRANT)).update(
+                owner=heir.user_id
+            )
     tests.delete()

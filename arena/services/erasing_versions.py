@@ -1,6 +1,6 @@
 """Takes versions' sources and logs away. Their finished games stay as they are, and so do all ratings."""
 
-from django.db.models import CharField, F, Q, QuerySet
+from django.db.models import CharField, Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Cast
 
 from arena.services.deleting import matches_with
@@ -10,8 +10,19 @@ from bots.site.models import Bot, StoredBundle, Version
 from tournaments.site.contests import controls, progress, references, renaming
 from tournaments.site.games.human_games import human_games_with
 from tournaments.site.games.matches import drop_unplayed
-from tournaments.site.models import Entrant, Job, Recording, SeatLog, SimilarPair, SiteGame, Tournament
+from tournaments.site.models import (
+    Entrant,
+    Job,
+    Match,
+    Recording,
+    Seat,
+    SeatLog,
+    SimilarPair,
+    SiteGame,
+    Tournament,
+)
 
+_ERASED_REASON = ["Its author was erased."]
 _OVER = (Tournament.Status.FINISHED, Tournament.Status.CANCELLED)
 
 
@@ -23,7 +34,7 @@ def erase_versions(ids: list[int]) -> None:
     )
     referring = [one for one in references.with_references_among(versions) if not one.is_over]
     if needy := next(
-        (one for one in referring if one.is_contest or (one.is_extension and one.milestones)), None
+        (one for one in referring if one.is_contest or (one.is_extension and one.format.milestones)), None
     ):
         raise UserError(
             f"One of this person's bots is a reference in {needy}, which is not over. "
@@ -39,7 +50,7 @@ def erase_versions(ids: list[int]) -> None:
     drop_unplayed(matches_with(versions))
     _remove_logs(versions)
     # An organiser's words may name the person in any way.
-    _entries_of(versions).exclude(reason="").update(reason=renaming.ERASED_REASON)
+    _entries_of(versions).exclude(reason_parts=[]).update(reason_parts=_ERASED_REASON)
     for bot in Bot.objects.filter(pk__in=versions.values("bot")):
         _retire(bot)
 
@@ -69,28 +80,26 @@ def _go_on_without(tournament: Tournament, versions: QuerySet[Version]) -> None:
     entries = _entries_of(versions).filter(tournament=tournament)
     if tournament.is_over:
         return
-    if not tournament.format.is_official or (tournament.is_extension and entries.exists()):
-        controls.cancel(tournament)
-        Tournament.objects.filter(pk=tournament.pk).update(note="A bot in it was erased.")
+    if not tournament.is_official or (tournament.is_extension and entries.exists()):
+        controls.cancel(tournament, because="A bot in it was erased.")
     elif not tournament.started_at:
         entries.delete()
     elif (own := matches_with(versions).filter(tournament=tournament, job__isnull=False)).exists() or (
         not tournament.is_all_scheduled
     ):
         # It cannot meet everyone, so it leaves the standings. Its games stay rated.
-        entries.filter(is_disqualified=False).update(is_disqualified=True, reason=renaming.ERASED_REASON)
+        entries.filter(is_disqualified=False).update(is_disqualified=True, reason_parts=_ERASED_REASON)
         drop_unplayed(own)
+        played = tournament.matches.seating(versions, role=Seat.Role.ENTRANT)
+        played.filter(unrated_because=Match.Unrated.UNSUITED).update(unrated_because=Match.Unrated.VOID)
         progress.count_again(tournament)
 
 
 def _remove_logs(versions: QuerySet[Version]) -> None:
-    def sitting_at(seat: str) -> Q:
-        is_lead = Q(**{seat: F("match__lead_seat")})
-        return (is_lead & Q(match__first__in=versions)) | (~is_lead & Q(match__second__in=versions))
-
-    SeatLog.objects.filter(sitting_at("seat")).delete()
-    faulted = Recording.objects.filter(match__fault_seat__isnull=False)
-    faulted.filter(sitting_at("match__fault_seat")).update(fault_detail="")
+    seats = Seat.objects.filter(match=OuterRef("match"), version__in=versions)
+    SeatLog.objects.filter(Exists(seats.filter(number=OuterRef("seat")))).delete()
+    faulted = Seat.objects.filter(version__in=versions, number=F("match__fault_seat"))
+    Recording.objects.filter(match__in=faulted.values("match")).update(fault_detail="")
     human_games, ids = human_games_with(versions), set(versions.values_list("pk", flat=True))
     # No one is left to take the bot's turn.
     human_games.filter(is_over=False).delete()

@@ -53,15 +53,13 @@ def mentions_of(names: Names) -> list[Mention]:
 
 
 def _staff_texts() -> Iterator[tuple[str, Mention]]:
-    for contest in Tournament.objects.filter(parent=None).defer("summary").order_by("pk"):
-        if contest.is_contest:
-            path = reverse("edit-tournament", args=[contest.pk])
-            yield contest.name, Mention(f"The name of {contest}", path)
-            yield contest.description, Mention(f"The description of {contest}", path)
-    reasons = Entrant.objects.exclude(reason="").values_list("pk", "reason", "tournament", "tournament__name")
-    for pk, reason, tournament, title in reasons:
-        path = reverse("reason", args=[tournament, pk])
-        yield reason, Mention(f"The reason for a disqualification in {title}", path)
+    for contest in Tournament.objects.contests().order_by("pk"):
+        path = reverse("edit-tournament", args=[contest.pk])
+        yield contest.name, Mention(f"The name of {contest}", path)
+        yield contest.description, Mention(f"The description of {contest}", path)
+    for entrant in Entrant.objects.exclude(reason_parts=[]).select_related("tournament"):
+        path = reverse("reason", args=[entrant.tournament_id, entrant.pk])
+        yield entrant.reason, Mention(f"The reason for a disqualification in {entrant.tournament}", path)
     for team in Author.objects.teams().order_by("pk"):
         yield team.name, Mention(f"The name of the team {team}", reverse("moderate-team", args=[team.pk]))
     for bot in Bot.objects.public().of_staff().order_by("pk"):

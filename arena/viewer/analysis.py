@@ -3,19 +3,15 @@
 from collections.abc import Sequence
 
 from arena.viewer.playback import frame_of, playback_of
-from bots.analysts import Analysis, Blame, Mistake
+from bots.analysts import Analysis, Mistake
 from engines.protocol import Game, GameInfo, State
 from engines.registry import find_game
-from tournaments.play.analysis import final_value, seat_sign, summary, turning_point
+from tournaments.modes import mode_of
+from tournaments.play.analysis import points_of, summary, turning_point
 from tournaments.play.replays import Json
 from tournaments.play.reports import Report
 
 _RESULTS = {1: "a win", 0: "a draw", -1: "a loss"}
-_BLAMES = {
-    Blame.AVOIDABLE: ("avoidable", "The team could have seen it."),
-    Blame.LUCK: ("bad luck", "By what the team could see, it was sound."),
-    Blame.UNKNOWN: ("unknown", "Whether the team could have seen it is unknown."),
-}
 
 
 def analysed_playback(report: Report, analysis: Analysis) -> Json:
@@ -26,7 +22,7 @@ def analysed_playback(report: Report, analysis: Analysis) -> Json:
         {"value": round(each.value, 3), "exact": each.exact, "best": each.best} for each in analysis.positions
     ]
     if states[-1].is_over:
-        judged.append({"value": final_value(report.outcome), "exact": True})
+        judged.append({"value": round(2 * points_of(report, 0) - 1), "exact": True})
     else:  # A fault ended it, and the graph does not blame the position for that.
         judged.append({"value": judged[-1]["value"] if judged else 0, "exact": False})
     findings = {
@@ -38,22 +34,16 @@ def analysed_playback(report: Report, analysis: Analysis) -> Json:
     return playback_of(report) | {"analysis": findings}
 
 
-def label_of(game: GameInfo, mistake: Mistake) -> str:
-    if game.is_coop or mistake.blame is not Blame.AVOIDABLE:
-        return _BLAMES[mistake.blame][0]
-    return "blunder" if mistake.loss >= 1 else "mistake"
-
-
 def cost_of(game: GameInfo, analysis: Analysis, mistake: Mistake) -> str:
     """In a sentence or two."""
     around = analysis.positions[mistake.index : mistake.index + 2]
-    before = round(around[0].value) * seat_sign(game, mistake.seat)
+    before = round(around[0].value) * mode_of(game).sign(mistake.seat)
     after = before - mistake.loss
     if all(judged.exact for judged in around) and after in _RESULTS:
         cost = f"It turned {_RESULTS[before]} into {_RESULTS[int(after)]}."
     else:
         cost = f"It cost an estimated {mistake.loss:.2f}, where 2 turns a win into a loss."
-    return f"{cost} {_BLAMES[mistake.blame][1]}" if game.is_coop else cost
+    return f"{cost} {mode_of(game).blame_words(mistake)[1]}".strip()
 
 
 def _marked(game: Game[State], states: Sequence[State], analysis: Analysis, mistake: Mistake) -> Json:
@@ -66,7 +56,7 @@ def _marked(game: Game[State], states: Sequence[State], analysis: Analysis, mist
         "seat": mistake.seat,
         "played": mistake.played,
         "blame": mistake.blame,
-        "label": label_of(game, mistake),
+        "label": mode_of(game).blame_words(mistake)[0],
         "cost": cost_of(game, analysis, mistake),
         # The better action first, each with the position after it.
         "line": line,

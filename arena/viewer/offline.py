@@ -13,6 +13,7 @@ from arena.viewer.parts import page_part, static_folder
 from arena.viewer.playback import playback_of
 from bots.analysts import Analysis
 from engines.registry import all_games, find_game
+from tournaments.modes import mode_of
 from tournaments.play.reports import Report
 
 _STATIC = Path(__file__).parent.parent / "web" / "static" / "arena"
@@ -34,7 +35,7 @@ def offline_html(
     board = _module_url(f"{static_folder(game.name)}/board.js") if is_drawn else ""
     style = page_part(game.name, "static/board.css")
 
-    title = html.escape((" with " if game.is_coop else " against ").join(dict.fromkeys(report.names)))
+    title = html.escape(f" {mode_of(game).words['against']} ".join(dict.fromkeys(report.names)))
     return f"""<!doctype html>
 <html lang="en">
 <head>

@@ -6,8 +6,10 @@ from dataclasses import asdict
 
 from bots.limits import Clock
 from bots.sandbox.log import LOADING
-from engines.protocol import CoopOutcome, Game, GameInfo, Outcome, State
+from engines.protocol import Game, GameInfo, State
 from engines.registry import find_game
+from tournaments.modes import mode_of
+from tournaments.play.analysis import points_of
 from tournaments.play.replays import Json, Replay
 from tournaments.play.reports import Report, SeatReport
 
@@ -33,6 +35,7 @@ def playback_so_far(
 ) -> Json:
     """Frame n is the position after n actions, and step n is the action that leaves it."""
     game, states = find_game(replay.game), replay.states()
+    mode = mode_of(game)
     logs = _logs(report.seats if report else ())
     frames = [frame_of(game, state) for state in states]
     steps: list[Json] = [
@@ -46,13 +49,17 @@ def playback_so_far(
             frame["clocks"] = clocks
         for step, spent_ms in list(zip(steps, replay.times_ms, strict=False))[replay.opening :]:
             step["ms"] = spent_ms
-    is_won = report is not None and isinstance(report.outcome, CoopOutcome) and report.outcome.won
+    is_won = report is not None and points_of(report, 0) == 1
     blunder, postmortem = _postmortem(winnable, replay.actions, is_won)
     return {
         "game": game.name,
         "title": game.title,
-        "coop": game.is_coop,
-        "seats": [{"name": name, "side": game.seat_name(seat)} for seat, name in enumerate(names)],
+        "mode": game.mode,
+        "graph_ends": mode.graph_ends(game),
+        "seats": [
+            {"name": name, "side": game.seat_name(seat), "label": mode.seat_label(game, seat, name)[0]}
+            for seat, name in enumerate(names)
+        ],
         "opening": replay.opening,
         "frames": frames,
         "steps": steps,
@@ -61,19 +68,10 @@ def playback_so_far(
         "last_logs": logs.get(len(steps), []),
         "charts": _charts(game, report) if report else [],
         "fault": asdict(report.fault) if report and report.fault else None,
-        "result": result_text(game, report.outcome) if report else "",
+        "result": mode.result_sentence(game, report.outcome) if report else "",
         "blunder": blunder,
         "postmortem": postmortem,
     }
-
-
-def result_text(game: GameInfo, outcome: Outcome) -> str:
-    if isinstance(outcome, CoopOutcome):
-        return "The team wins." if outcome.won else f"The team loses: {game.amount(outcome.left)}."
-    if outcome.winner is None:
-        return f"A draw, with {game.amount(outcome.scores[0])} each."
-    winner = game.seat_name(outcome.winner).capitalize()
-    return f"{winner} wins by {game.amount(max(outcome.scores))} to {min(outcome.scores)}."
 
 
 def moment(index: int) -> str:
@@ -93,8 +91,7 @@ def _charts(game: GameInfo, report: Report) -> list[Json]:
     """A value stands at the position after its action, which is where the viewer shows that action's log."""
     lines: defaultdict[tuple[str, str], dict[int, float]] = defaultdict(dict)
     for number, seat in enumerate(report.seats):
-        # Copies of a bot in a team judge the same thing, so they share a line.
-        owner = report.names[number] if game.is_coop and report.names else game.seat_name(number)
+        _, owner = mode_of(game).seat_label(game, number, report.names[number] if report.names else "")
         for name, values in seat.charts.items() if seat else ():
             for index, value in values.items():
                 lines[owner, name][min(index + 1, len(report.replay.actions))] = value

@@ -5,8 +5,11 @@ from dataclasses import dataclass
 
 from arena.viewer.playback import moment
 from bots.site.versions import versions_by_id
-from engines.protocol import CoopOutcome, GameInfo
+from engines.protocol import GameInfo
+from tournaments.modes import mode_of
 from tournaments.site.models import HumanGame, Job
+
+_RESULTS = {1.0: ("won", "win"), 0.5: ("drawn", ""), 0.0: ("lost", "loss")}
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,12 +46,7 @@ def _standing(game: GameInfo, human_game: HumanGame, job_state: str | None) -> t
         if job_state == Job.State.ASIDE:
             return "held up", "error", so_far
         return "bot's turn" if job_state else "your turn", "pending", so_far
-    if isinstance(outcome, CoopOutcome):
-        has_won, score = outcome.won, "" if outcome.won else game.amount(outcome.left)
-    else:
-        own, other = outcome.scores[human_game.human_seat], outcome.scores[1 - human_game.human_seat]
-        has_won, score = own > other, f"{own}\N{EN DASH}{other}"
-        if own == other:
-            return "drawn", "", score
-    detail = "by a bot's fault" if human_game.fault else score
-    return ("won", "win", detail) if has_won else ("lost", "loss", detail)
+    mode, seat = mode_of(game), human_game.human_seat
+    points = mode.seat_results(outcome, len(human_game.seats))[seat].points
+    detail = "by a bot's fault" if human_game.fault else mode.own_score_text(game, outcome, seat)
+    return *_RESULTS[points], detail

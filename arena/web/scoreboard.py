@@ -17,9 +17,9 @@ from arena.web.scorecards import shown_cards
 from arena.web.views.common import page_number, page_of
 from bots.site.models import Version
 from bots.site.versions import versions_by_id
-from tournaments.formats.gauntlet import GauntletStandings
-from tournaments.formats.standings import CoopCell, DuelCell, Row
-from tournaments.site.contests.progress import is_summed_up
+from tournaments.modes import AnyCell
+from tournaments.modes.rows import Row
+from tournaments.site.contests.progress import is_summed_up, note_on
 from tournaments.site.models import Tournament
 from tournaments.site.queue.waiting import hold_up
 
@@ -35,7 +35,7 @@ class EntrantLine:
 
     row: Row
     version: Version
-    cells: list[tuple[DuelCell | CoopCell | None, int]]
+    cells: list[tuple[AnyCell | None, int]]
 
 
 def is_settled(tournament: Tournament) -> bool:
@@ -54,7 +54,7 @@ def stamp_of(tournament: Tournament) -> str:
         )
         parts += [
             *entries.values(),
-            zlib.crc32(f"{tournament.note} {tournament.deadline} {tournament.starts_at}".encode()),
+            zlib.crc32(f"{note_on(tournament)} {tournament.deadline} {tournament.starts_at}".encode()),
         ]
     if not is_settled(tournament):
         parts.append(int(time.time() / _FRESH_SECONDS))
@@ -81,23 +81,23 @@ def _context(request: HttpRequest, tournament: Tournament, stamp: str) -> dict[s
         "tournament": tournament,
         "game": tournament.format.game,
         "stamp": stamp,
+        "note": note_on(tournament),
         "is_settled": is_settled(tournament),
         "shares": SHARES,
         "games_url": f"{reverse('matches')}?tournament={tournament.pk}&counted=yes",
     }
     if tournament.started_at is None:
         return context | {"page": page_of(request, entrants, ROWS_PER_PAGE)}
-    if tournament.is_assignment and tournament.is_contest:  # Its results are not for everyone.
+    if tournament.is_assignment:  # Its results are not for everyone.
         return context | _obstacles(tournament)
     standings = tournament.standings
     page = page_of(request, standings.rows, ROWS_PER_PAGE)
     lines = _lines(page.rows, standings.cross)
-    cards = standings.scorecards if isinstance(standings, GauntletStandings) else ()
+    cards = getattr(standings, "scorecards", ())
     return context | {
         **_obstacles(tournament),
         "cards": shown_cards(tournament, page_of(request, cards, ROWS_PER_PAGE).rows),
         "standings": standings,
-        "has_partner": standings.has_partner_games,
         "page": page,
         "lines": lines,
         "has_cells": any(cell for line in lines for cell, _ in line.cells),
@@ -113,16 +113,13 @@ def _obstacles(tournament: Tournament) -> dict[str, object]:
     }
 
 
-def _lines(rows: Sequence[Row], cross: Sequence[DuelCell | CoopCell]) -> list[EntrantLine]:
+def _lines(rows: Sequence[Row], cross: Sequence[AnyCell]) -> list[EntrantLine]:
     shown = versions_by_id([row.player for row in rows])
     cells = {(c.player, c.opponent): c for c in cross if c.player in shown and c.opponent in shown}
     best = max((cell.share for cell in cells.values()), default=0) or 1
 
-    def with_heat(cell: DuelCell | CoopCell | None) -> tuple[DuelCell | CoopCell | None, int]:
-        if isinstance(cell, CoopCell):
-            # A co-operative game can be hard for everyone, so its colours only tell better pairs from worse.
-            return cell, 2 + round(2 * cell.share / best)
-        return cell, round(4 * cell.share) if cell else 0
+    def with_heat(cell: AnyCell | None) -> tuple[AnyCell | None, int]:
+        return cell, cell.heat(best) if cell else 0
 
     return [
         EntrantLine(

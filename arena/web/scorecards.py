@@ -8,8 +8,15 @@ from django.urls import reverse
 from arena.web.charts import SHARES, Axis
 from bots.site.models import Version
 from bots.site.versions import versions_by_id
-from tournaments.formats.gauntlet import Gauntlet
-from tournaments.formats.milestones import Judgement, Matchup, Milestone, Score, Scorecard
+from tournaments.formats.milestones import (
+    Judgement,
+    Milestone,
+    Score,
+    Scorecard,
+    opposition_title,
+    total_points,
+)
+from tournaments.play.fixtures import Opposition
 from tournaments.site.contests import references
 from tournaments.site.models import Tournament
 
@@ -43,28 +50,28 @@ class ShownCard:
 
 def shown_cards(tournament: Tournament, cards: Iterable[Scorecard]) -> list[ShownCard]:
     """As students see them, with no name or link for a hidden reference."""
-    if not isinstance(format := tournament.format, Gauntlet):
+    if not (cards := list(cards)):
         return []
+    format = tournament.format
     names = references.reference_names(tournament, with_hidden=False)
     hidden = references.hidden_among(tournament)
 
     def lines(card: Scorecard) -> Iterator[CardLine]:
-        def line(matchup: Matchup, score: Score) -> tuple[str, Score, str]:
-            query = {"tournament": tournament.pk, "version": card.player, "against": matchup.reference}
-            has_list = not (format.game.is_coop or matchup.reference in hidden)
+        def line(opposition: Opposition, score: Score) -> tuple[str, Score, str]:
+            query = {"tournament": tournament.pk, "version": card.player, "against": opposition.reference}
+            has_list = not (opposition.table or opposition.reference in hidden)
             url = reverse("matches", query=query | {"counted": "yes"}) if has_list else ""
-            return matchup.title(format.game, names.__getitem__), score, url
+            return opposition_title(format.game, opposition, names.__getitem__), score, url
 
-        for milestone, score, judgement in format.judged(card):
-            yield CardLine(*line(milestone.matchup, score), milestone, judgement)
-        judged = {milestone.matchup for milestone in format.milestones}
-        for matchup, score in zip(format.matchups, card.scores, strict=True):
-            if matchup not in judged:
-                yield CardLine(*line(matchup, score), None, None)
+        for milestone, score, judgement in card.judged(format.oppositions, format.milestones):
+            yield CardLine(*line(milestone.opposition, score), milestone, judgement)
+        judged = {milestone.opposition for milestone in format.milestones}
+        for opposition, score in zip(format.oppositions, card.scores, strict=True):
+            if opposition not in judged:
+                yield CardLine(*line(opposition, score), None, None)
 
-    cards = list(cards)
     versions = versions_by_id([card.player for card in cards])
-    out_of = format.full_grade if format.milestones else None
+    out_of = total_points(format.milestones) if format.milestones else None
     is_over = tournament.status == Tournament.Status.FINISHED
     return [
         ShownCard(versions[card.player], list(lines(card)), card.mark, out_of, card.is_in_doubt, is_over)

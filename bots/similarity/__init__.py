@@ -1,1 +1,1 @@
-"""How much of their own code bots have in common. It only reads them: nothing here compiles or runs one."""
+"""This package measures how much of their own code bots have in common. It never compiles or runs a bot."""

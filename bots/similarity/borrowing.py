@@ -1,4 +1,4 @@
-"""Which house bot's code an upload holds.
+"""This module finds which house bot's code an upload holds.
 
 A share here is of the house bot's code and not of the upload's, so nothing that is added can lower it. The
 upload is read in batches and to its end, so that padding can neither crowd code out nor fill the memory.
@@ -17,7 +17,8 @@ from bots.similarity.prints import Hashes, Mask, Print, distinct, is_among, prin
 from bots.similarity.statements import Statement, statements_of, tokens_of
 from bots.similarity.tidying import Block, modules_among, modules_named, plain_tokens
 
-# Of one upload. Python cannot parse so many in a bot's loading time: see `python -m benchmarks.built_on`.
+# This many tokens of an upload are read. Python cannot parse so many in a bot's loading time, as
+# `python -m benchmarks.built_on` shows.
 MOST_TOKENS = 3_000_000
 _BATCH_TOKENS = 15_000
 # A longer statement is a table of data.
@@ -25,21 +26,21 @@ _LONGEST_STATEMENT = 2_000
 # A run reaches no further up than through this many headers.
 _HEADERS_IN_A_RUN = 4
 
-# By its path, what reads each `.py` file.
+# The path of each `.py` file maps to a function that reads the file.
 Files = Mapping[str, Callable[[], bytes]]
 
 
 class Origin(NamedTuple):
-    # As in `house:master`, or empty.
+    # The name is written as in `house:master`. It is empty if the upload is built on no house bot.
     house_bot: str
     is_read_whole: bool
 
 
 class Share(NamedTuple):
-    """How much of a house bot's code an upload holds, starters and tutorials aside."""
+    """A share says how much of a house bot's code an upload holds. Starters and tutorials do not count."""
 
     of_all: float
-    # House bots share helpers. This is of the code that no weaker one has, and so tells them apart.
+    # House bots share helpers. This share is of the code that no weaker bot has, so it tells them apart.
     of_its_own: float
 
     @property
@@ -50,9 +51,9 @@ class Share(NamedTuple):
 class _Original(NamedTuple):
     name: str
     code: Print
-    # By token, whether it is in no starter or tutorial.
+    # This marks the tokens that are in no starter or tutorial.
     untaught: Mask
-    # By token, whether it is in no weaker house bot either.
+    # This marks the tokens that are in no weaker house bot either.
     own: Mask
 
     def share_in(self, runs: Hashes) -> Share:
@@ -68,14 +69,14 @@ class _Original(NamedTuple):
 
 
 def origin_among(game: str, names: Sequence[str], files: Files) -> Origin:
-    """The last of these house bots, which come weakest first, whose code the files hold most of."""
+    """`names` lists house bots, weakest first. The origin is the strongest that the files hold most of."""
     shares, is_read_whole = shares_held(game, names, files)
     held = [name for name, share in shares.items() if share.is_most]
     return Origin(PREFIX + held[-1] if held else "", is_read_whole)
 
 
 def shares_held(game: str, names: Sequence[str], files: Files) -> tuple[dict[str, Share], bool]:
-    """By house bot, the share of its code that the files hold; and whether they were read to their end."""
+    """This returns the share that the files hold of each house bot, and whether they were read whole."""
     if not names:
         return {}, True
     originals = _originals(game, tuple(names))
@@ -123,7 +124,7 @@ def _plain_runs(batch: list[Statement], modules: set[str]) -> Hashes:
 
 
 def _batches(statements: Iterable[Statement]) -> Iterator[list[Statement]]:
-    """Each begins with the headers that its first statement stands under."""
+    """Each batch begins with the headers that its first statement stands under."""
     batch: list[Statement] = []
     size = 0
     for statement in statements:

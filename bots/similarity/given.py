@@ -1,4 +1,4 @@
-"""The code that every author was given, and that so says nothing about who copied from whom."""
+"""Every author was given some code, and that code says nothing about who copied from whom."""
 
 import re
 from collections.abc import Iterable
@@ -16,20 +16,20 @@ from engines.registry import find_game
 
 # A share is of at least this many tokens, about six lines, since any two bots have a line or two alike.
 FEWEST_TOKENS = 80
-# Below this, it is no more than the idioms that many bots have.
+# A smaller share is no more than the idioms that many bots have.
 NOTABLE_HOUSE_SHARE = 0.4
 
 
 class HouseShare(NamedTuple):
-    # The house bot that an entry has most of, or empty.
+    # The entry has most code from this house bot. The name is empty if it has none from any.
     bot: str
-    # Of the entry's code, starters and tutorials aside.
+    # The share is of the entry's code. Starters and tutorials do not count.
     share: float
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Given:
-    # Starters, tutorials and handouts.
+    # The lessons are the starters, the tutorials and the handouts.
     lessons: Hashes
     # Where one bot holds another, the smaller comes first.
     house_names: list[str]
@@ -61,7 +61,7 @@ def _union(runs: list[Hashes]) -> Hashes:
 
 @cache
 def lesson_runs(name: str) -> Hashes:
-    """The runs of that game's starter, and of the code that its docs print."""
+    """A game's lessons are its starter and the code that its docs print."""
     game = find_game(name)
     sources = [starter_source(game), *listings(tutorial_text(game))]
     return _union([print_of({"bot.py": source}).runs for source in sources])

@@ -1,4 +1,4 @@
-"""Which of many bots have a run of tokens, as a bit for each bot, so that one pass compares with all."""
+"""Each run of tokens has a bit for each bot that holds it, so one pass compares an entry with all bots."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from bots.similarity.prints import Hashes, Mask, Print, distinct
 
 class Holders:
     def __init__(self, bots: Sequence[Hashes], only_repeated: bool = False) -> None:
-        """Each bot is its distinct runs. `only_repeated` saves the room of those that just one has."""
+        """Each bot is given as its distinct runs. `only_repeated` leaves out runs that only one bot has."""
         every = np.sort(np.concatenate([np.zeros(0, np.uint64), *bots]))
         wanted = every[1:][every[1:] == every[:-1]] if only_repeated else every
         # The first row, which stays empty, is for all other runs.
@@ -23,7 +23,7 @@ class Holders:
         self._bits = bits.view(np.uint64)
 
     def tokens_in_each(self, entry: Print, which: Mask) -> NDArray[np.int32]:
-        """By bot, how many of those tokens of the entry are in a run that it has."""
+        """For each bot, this counts the entry's marked tokens that are in a run which the bot has too."""
         rows = np.concatenate([[0], self._rows(entry.runs)])
         return self._counted(entry.covered(self._bits[rows[entry.run_numbers]])[which])
 

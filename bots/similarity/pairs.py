@@ -1,4 +1,4 @@
-"""Compares every entry with every other."""
+"""This module compares every entry with every other."""
 
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
@@ -16,10 +16,10 @@ _CRUMBS = 0.03
 
 
 class Pair(NamedTuple):
-    # Places among the entries.
+    # These are indices into the list of entries.
     first: int
     second: int
-    # The share of the one's own code that the other has too, whichever way round is greater. So nothing
+    # Each entry has a share of its own code in the other. The greater share is taken, so nothing
     # that is added to a copy lowers it.
     similarity: float
 
@@ -29,16 +29,16 @@ class Pair(NamedTuple):
 
 
 class Index:
-    """Which entries have which runs of tokens."""
+    """The index knows which entries have which runs of tokens."""
 
     def __init__(self, entries: Sequence[Print], given: Given) -> None:
         self.entries, self.given = entries, given
-        # By entry and token, whether it is the author's own.
+        # Each entry has a mask, which marks the tokens that are the author's own.
         self.own = [entry.counts & ~entry.found_in(given.everything) for entry in entries]
         self._holders = Holders([entry.runs for entry in entries], only_repeated=True)
 
     def ranked_pairs(self, authors: Sequence[Hashable] = ()) -> list[Pair]:
-        """The most alike first. With `authors`, one for each entry, none is paired with themselves."""
+        """The most similar pair comes first. Entries with the same item in `authors` are not paired."""
         size = len(self.entries)
         shares = np.zeros((size, size))
         for place, (entry, own) in enumerate(zip(self.entries, self.own, strict=True)):

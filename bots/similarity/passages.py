@@ -1,4 +1,4 @@
-"""The evidence for a pair: each function of the one beside its counterpart in the other."""
+"""The evidence for a pair shows each function of one entry beside its counterpart in the other."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from bots.similarity.pairs import Index, Pair
 from bots.similarity.prints import RUN, Hashes, Mask, Part, Print, distinct, is_among
 
 _MOST_PASSAGES = 25
-# Of each entry, those that share most.
+# Only this many parts of each entry are matched: the parts that share most.
 _MOST_PARTS = 100
 
 Lines = list[tuple[int, int]]
@@ -21,7 +21,7 @@ class Excerpt:
     path: str
     first_line: int
     last_line: int
-    # Ranges of lines, with both ends: those that the other side has too, and those that everyone was given.
+    # Each range of lines includes both ends. The other entry has `shared` too, and everyone has `given`.
     shared: Lines
     given: Lines
 
@@ -30,12 +30,12 @@ class Excerpt:
 class Passage:
     first: Excerpt
     second: Excerpt
-    # How many other entries have most of it. What many have is more likely from a lecture or a book.
+    # This many other entries have most of the passage. Code that many have is likely from a lecture or book.
     also_in: int
 
 
 def passages_of(index: Index, pair: Pair) -> list[Passage]:
-    """The longest first."""
+    """The longest passage comes first."""
     first, second = index.entries[pair.first], index.entries[pair.second]
     common = first.runs[is_among(first.runs, second.runs)]
     common = common[~is_among(common, index.given.everything)]
@@ -52,7 +52,7 @@ def passages_of(index: Index, pair: Pair) -> list[Passage]:
 
 
 def _homes(entry: Print, runs: Hashes) -> tuple[list[Part], Mask]:
-    """The parts that have some of these runs, and for each a row that marks those that it has."""
+    """This returns the parts that have some of these runs, and for each part a row that marks its runs."""
     steps = np.flatnonzero(entry.steps_in(runs))
     owners = np.searchsorted([part.walk.stop for part in entry.parts], steps, side="right")
     sizes = np.bincount(owners)

@@ -1,4 +1,4 @@
-"""A bot as the hashes of its runs of tokens: the k-grams of MOSS (Schleimer, Wilkerson and Aiken, 2003).
+"""A bot's print holds the hashes of its runs of tokens, as in MOSS (Schleimer, Wilkerson and Aiken, 2003).
 
 A name that the author chose counts only by where it last stood in the same run, as in Baker's parameterised
 matching (1993). So `a = max(a, b)` equals `x = max(x, y)`, and differs from `x = max(y, z)`.
@@ -16,7 +16,7 @@ from inspect import isclass
 from itertools import count
 from keyword import iskeyword
 from random import Random
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -28,7 +28,7 @@ from bots.similarity.tidying import Block, blocks_of
 from engines.registry import all_games, plugins
 
 RUN = 12
-# Of one bot. The strongest house bot has under a tenth of either.
+# These limits apply to each bot. The strongest house bot has under a tenth of either.
 MOST_CHARACTERS = 500_000
 _MOST_TOKENS = 50_000
 # A run with fewer kinds of token is a table or a list of constants, and looks the same in anyone's code.
@@ -41,31 +41,31 @@ Bits = TypeVar("Bits", np.bool_, np.uint64)
 
 
 class Part(NamedTuple):
-    """A function, or a run of statements outside any, with its stretch of `Print.walk`."""
+    """A part is a function, or a run of statements outside any. It has its own stretch of `Print.walk`."""
 
     path: str
-    # Each statement's first and last line.
+    # This holds each statement's first and last line.
     lines: list[tuple[int, int]]
-    # The place of each statement's first token, and then the end of the last.
+    # This holds the index of each statement's first token, and then the end of the last statement.
     bounds: NDArray[np.int32]
     walk: slice
 
 
 @dataclass(frozen=True, eq=False)
 class Print:
-    # Places of tokens. It goes through each part in order, and then from each header straight to each
+    # The walk lists indices of tokens. It goes through each part in order, and then from each header to each
     # statement under it, so that a statement is recognised wherever in its block it has been moved to.
     walk: NDArray[np.int32]
-    # Of the run that starts at each step of the walk, or 0 where none does.
+    # Each step of the walk has the hash of the run that starts there, or 0 if no run does.
     hashes: Hashes
-    # By token, whether it is in a run, and in code that is used.
+    # This marks the tokens that count: they are in a run, and in code that is used.
     counts: Mask
     parts: list[Part]
-    # It was too large to be read whole.
+    # The bot was too large to be read whole.
     is_cut: bool
 
     def covered(self, found: NDArray[Bits], start: int = 0) -> NDArray[Bits]:
-        """By token, the union of what was `found` for the runs that it is in, from that step on."""
+        """Each token gets the union of what was `found` for its runs. `found` begins at the step `start`."""
         steps = found.copy()
         reach = 1
         while reach < RUN:
@@ -78,7 +78,7 @@ class Print:
         return tokens
 
     def found_in(self, runs: Hashes) -> Mask:
-        """By token, whether it counts and is in one of these runs, which are sorted."""
+        """The result marks the tokens that count and are in one of these runs. The runs must be sorted."""
         return self.covered(self.steps_in(runs)) & self.counts
 
     def steps_in(self, runs: Hashes) -> Mask:
@@ -90,12 +90,12 @@ class Print:
 
     @cached_property
     def run_numbers(self) -> NDArray[np.int32]:
-        """By step, its run's place among `runs`, from 1. Sorted keys are looked up many times faster."""
+        """Each step has its run's place in `runs`, from 1. Sorted keys are looked up many times faster."""
         return np.searchsorted(self.runs, self.hashes, side="right").astype(np.int32)
 
 
 def distinct(hashes: Hashes) -> Hashes:
-    """Sorted, and without 0."""
+    """The result is sorted, and leaves out 0."""
     ordered = np.sort(hashes)
     is_new = ordered != 0
     is_new[1:] &= ordered[1:] != ordered[:-1]
@@ -110,7 +110,7 @@ def is_among(hashes: Hashes, runs: Hashes) -> Mask:
 
 
 def print_of(sources: Mapping[str, str]) -> Print:
-    """`sources` are by path."""
+    """`sources` maps each file's path to its text."""
     sizes = {path: len(source) for path, source in sources.items()}
     return print_of_files(sizes, lambda path, size: sources[path][:size])
 
@@ -122,7 +122,7 @@ def print_of_files(sizes: Mapping[str, int], read: Callable[[str, int], str]) ->
         size = min(sizes[path], room)
         sources[path] = read(path, size)
         room -= size
-    # The used ones first, so that padding cannot crowd them out.
+    # The blocks that are used come first, so that padding cannot crowd them out.
     blocks = sorted(blocks_of(sources), key=lambda block: not block.is_used)
     return print_of_blocks(blocks, is_cut=sum(sizes.values()) > MOST_CHARACTERS)
 
@@ -136,8 +136,8 @@ def print_of_blocks(blocks: Iterable[Block], is_cut: bool = False) -> Print:
 
 @cache
 def _known_attributes() -> frozenset[str]:
-    """Those of Python and the engines, which a copier cannot rename."""
-    owners: list[Any] = [list, dict, set, str, int, Counter, deque, Random, math, Bot]
+    """These attributes belong to Python and the engines, so a copier cannot rename them."""
+    owners: list[object] = [list, dict, set, str, int, Counter, deque, Random, math, Bot]
     for game in all_games():
         engine = sys.modules[plugins().engines[game].partition(":")[0]]
         owners += filter(isclass, vars(engine).values())
@@ -145,7 +145,7 @@ def _known_attributes() -> frozenset[str]:
 
 
 def _kinds(tokens: list[str]) -> Iterator[tuple[str, str]]:
-    """Each token's kind, and its name if the author chose that."""
+    """This yields each token's kind, and its name if the author chose the name."""
     for before, token, after in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
         if token == ZERO:
             yield NUMBER, ""
@@ -169,11 +169,11 @@ def _code(kind: str) -> int:
 class _Walker:
     def __init__(self) -> None:
         self._kinds: list[int] = []
-        # By token, a number for its name, or 0.
+        # Each token has a number for its name, or 0 if the author did not name it.
         self._names: list[int] = []
         self._numbers = defaultdict(count(1).__next__, {"": 0})
         self._is_used: list[bool] = []
-        # With -1 after each stretch, which no run crosses.
+        # A -1 ends each stretch of the walk, and no run crosses it.
         self._walk: list[int] = []
         self._parts: list[Part] = []
         self._is_full = False
@@ -182,7 +182,7 @@ class _Walker:
         first_token, first_step = len(self._kinds), len(self._walk)
         lines, bounds = [], [first_token]
         shortcuts: list[int] = []
-        # By header, the last tokens on the way down to its body.
+        # Each header maps to the last tokens on the way down to its body.
         ways: dict[Statement | None, list[int]] = {}
         for statement in block.statements:
             if len(self._kinds) + len(statement.tokens) > _MOST_TOKENS:
@@ -224,7 +224,7 @@ class _Walker:
 def _hashes(kinds: Hashes, names: NDArray[np.int64]) -> Hashes:
     order = np.argsort(names, kind="stable")
     is_repeat = (np.diff(names[order]) == 0) & (names[order[1:]] != 0)
-    # How many steps back the same name last stood.
+    # A gap says how many steps back the same name last stood.
     gaps = np.zeros(len(names), np.uint64)
     gaps[order[1:][is_repeat]] = np.diff(order)[is_repeat]
     runs, run_gaps = sliding_window_view(kinds, RUN), sliding_window_view(gaps, RUN)

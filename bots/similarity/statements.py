@@ -1,7 +1,7 @@
-"""Splits source into statements of tokens.
+"""This module splits source into statements of tokens.
 
 Python's own parser and tokenizer refuse a syntax error, differ between versions, and can be crashed by deep
-nesting. This takes any text, in linear time.
+nesting. This module takes any text, in linear time.
 """
 
 import re
@@ -30,7 +30,7 @@ _COMPOUND = {"if", "elif", "else", "for", "while", "try", "except", "finally", "
 # No expression holds these, so they end a bracket that was never closed.
 _NEVER_IN_BRACKETS = {"def", "class", "return", "while", "import"}
 OPENING, CLOSING = frozenset("([{"), frozenset(")]}")
-# Stands for any number, and for a list of them. Only a lone zero is told apart, for the sake of `if 0:`.
+# `NUMBER` stands for any number or list of numbers. Only a lone zero is told apart, for the sake of `if 0:`.
 NUMBER, ZERO = "1", "0"
 # Normalising a name can take quadratic time, so only its start is read.
 _LONGEST_NAME = 200
@@ -38,7 +38,7 @@ _LONGEST_NAME = 200
 
 @dataclass(slots=True, eq=False)
 class Statement:
-    """A simple statement, or the header of a compound one."""
+    """This is a simple statement, or the header of a compound statement."""
 
     tokens: list[str]
     first_line: int
@@ -61,7 +61,7 @@ def tokens_of(source: str) -> Iterator[re.Match[str]]:
 
 
 def statements_of(tokens: Iterable[re.Match[str]]) -> Iterator[Statement]:
-    """In order, each with the header that it is indented under."""
+    """The statements come in order. Each one's `parent` is the header that it is indented under."""
     headers: list[Statement] = []
     for statement in _split(tokens):
         while headers and headers[-1].indent >= statement.indent:

@@ -1,4 +1,4 @@
-"""Takes out of a bot's statements what can be added or changed without changing its play."""
+"""This module strips from a bot's statements whatever can be added or changed without changing its play."""
 
 import re
 from collections import defaultdict
@@ -21,17 +21,17 @@ _NEVER_TRUE = (
     ['"__main__"', "==", "__name__"],
 )
 _ASSIGNING = {"=", "+=", "-=", "*=", "/=", "//=", "%=", "|=", "&=", "^="}
-# Each round removes the variables that only those of the round before had read.
+# Each round removes the variables that only the assignments removed in the round before had read.
 _ROUNDS = 4
 
 
 @dataclass(slots=True, eq=False)
 class Block:
-    """A function with all that is inside it, or a run of statements outside any."""
+    """A block is a function with all that is inside it, or a run of statements outside any function."""
 
     path: str
     statements: list[Statement] = field(default_factory=list)
-    # False for a function that nothing calls.
+    # A function that nothing calls is not used.
     is_used: bool = True
 
 
@@ -63,7 +63,7 @@ def modules_among(paths: Iterable[str]) -> set[str]:
 
 
 def plain_tokens(tokens: list[str], modules: set[str]) -> list[str]:
-    """A statement without annotations and module names. Nothing is left of an idle one."""
+    """This drops a statement's annotations and module names. Nothing is left of an idle statement."""
     if tokens[0] in _IDLE or all(map(is_string, tokens)):
         return []
     tokens = _unannotated(tokens)
@@ -73,7 +73,7 @@ def plain_tokens(tokens: list[str], modules: set[str]) -> list[str]:
 
 
 def _bare(statements: list[Statement], own_modules: Collection[str]) -> list[Statement]:
-    """With their plain tokens, and without those that cannot be reached."""
+    """This makes each statement's tokens plain, and drops the statements that cannot be reached."""
     modules = set(chain.from_iterable(modules_named(each.tokens, own_modules) for each in statements))
     kept: list[Statement] = []
     closed: set[Statement] = set()
@@ -102,7 +102,7 @@ def modules_named(tokens: list[str], own_modules: Collection[str]) -> Iterator[s
 
 
 def _imported(tokens: list[str]) -> Iterator[tuple[str, str]]:
-    """Each name that a `from` statement imports, with what it is called from there on."""
+    """This yields each name that a `from` statement imports, with the name that it is imported as."""
     if tokens[0] == "from" and "import" in tokens:
         for clause in " ".join(tokens[tokens.index("import") + 1 :]).split(","):
             if words := [word for word in clause.split() if word.isidentifier()]:
@@ -110,7 +110,7 @@ def _imported(tokens: list[str]) -> Iterator[tuple[str, str]]:
 
 
 def _with_originals(names: Iterable[str], originals: dict[str, list[str]]) -> Iterator[str]:
-    """And those that were imported under them. It uses `originals` up, so that none is followed twice."""
+    """This yields the names and those imported under them. It uses `originals` up, to follow each once."""
     waiting = list(names)
     while waiting:
         name = waiting.pop()
@@ -152,7 +152,7 @@ def _unadorned(tokens: list[str], modules: Collection[str]) -> Iterator[str]:
 
 
 def _ungrouped(tokens: Iterable[str]) -> Iterator[str]:
-    """With no parentheses but those of calls, since formatters add and remove the others."""
+    """Only the parentheses of calls are kept, since formatters add and remove the others."""
     are_kept: list[bool] = []
     before = ""
     for token in tokens:
@@ -164,7 +164,7 @@ def _ungrouped(tokens: Iterable[str]) -> Iterator[str]:
 
 
 def _target(statement: Statement) -> str:
-    """The one variable or attribute that it assigns to, if that is what it does."""
+    """The result is the one variable or attribute that the statement assigns to, or is empty."""
     tokens = statement.tokens
     sign = 3 if tokens[1:2] == ["."] else 1
     return tokens[sign - 1] if len(tokens) > sign and tokens[sign] in _ASSIGNING else ""
@@ -179,7 +179,7 @@ def _mentions(statement: Statement) -> set[str]:
 def _effective(
     statements: list[Statement], targets: Mapping[Statement, str], read: Collection[str]
 ) -> list[Statement]:
-    """Without assignments that nothing reads, and headers with nothing left under them."""
+    """This drops assignments that nothing reads, and headers with nothing left under them."""
     kept: list[Statement] = []
     parents: set[Statement | None] = set()
     for statement in reversed(statements):
@@ -206,7 +206,7 @@ def _grouped(path: str, statements: list[Statement]) -> Iterator[Block]:
 def _mark_unused(
     blocks: list[Block], reads: Mapping[Statement, set[str]], originals: dict[str, list[str]]
 ) -> None:
-    """Follows names from `choose` and from the code outside functions."""
+    """A function is used if names lead to it from `choose` or from the code outside functions."""
     waiting: defaultdict[str, list[Block]] = defaultdict(list)
     for block in blocks:
         if name := _called_by(block.statements[0]):
@@ -226,7 +226,7 @@ def _mark_unused(
 
 
 def _called_by(header: Statement) -> str:
-    """The name whose use runs this function. Empty for whatever runs anyway."""
+    """The result is the name whose use runs this function. It is empty for code that runs anyway."""
     if header.tokens[0] != "def" or len(header.tokens) < 2:
         return ""
     if not header.tokens[1].startswith("__") or not header.tokens[1].endswith("__"):

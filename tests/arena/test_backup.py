@@ -12,8 +12,9 @@ from tests.released.comparing import assert_kept
 from tests.released.records import RELEASES
 from tests.released.storage import DATABASES, empty_database
 from tests.sources import bot_source
+from tournaments.modes import outcome_json
 from tournaments.play.replays import Replay
-from tournaments.play.reports import Report, outcome_json
+from tournaments.play.reports import Report
 
 
 @pytest.fixture(params=DATABASES)

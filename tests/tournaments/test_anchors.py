@@ -7,7 +7,8 @@ from benchmarks import anchors as measuring
 from bots.house import house_folder, house_names, is_stranger, listed_names
 from engines.protocol import Table
 from engines.registry import find_game
-from tournaments.play.fixtures import with_stranger
+from tournaments.modes.coop import Coop
+from tournaments.play.fixtures import Dealer, table_id
 from tournaments.play.results import Lineup
 from tournaments.ratings import anchors
 
@@ -61,7 +62,13 @@ def test_the_proposed_tables_include_the_nearest_for_the_weakest_and_the_stronge
 
 
 def test_the_stranger_and_the_seat_are_drawn_for_each_deal():
-    fixtures = [with_stranger(0, [1, 2, 3], Table(2), "secret", str(number)) for number in range(60)]
+    fixtures = [
+        one
+        for secret in range(30)
+        for one in Coop().rated_pairing(
+            Dealer(str(secret)), Lineup.STRANGER, 0, table_id(Table(2)), [1, 2, 3]
+        )
+    ]
     assert {fixture.seats for fixture in fixtures} == {(0, 1), (0, 2), (0, 3), (1, 0), (2, 0), (3, 0)}
     assert {(fixture.first, fixture.lineup) for fixture in fixtures} == {(0, Lineup.STRANGER)}
 

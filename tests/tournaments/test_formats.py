@@ -84,7 +84,7 @@ def test_the_site_and_the_commands_play_the_same_pairings_that_depend_on_results
     with Session(["house:random", "house:greedy", "house:random"], options) as session:
         played, _ = session.play_out(session.format(WinnerStays), range(3))
 
-    assert [match.seats for match in on_site] == [versions[:2], versions[1:]]
+    assert [match.versions for match in on_site] == [versions[:2], versions[1:]]
     assert [match.recording.replay.actions for match in on_site] == [
         report.replay.actions for report in played
     ]

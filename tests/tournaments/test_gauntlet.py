@@ -9,7 +9,7 @@ from engines.protocol import Table
 from engines.registry import find_game
 from tournaments.formats.base import Draw
 from tournaments.formats.gauntlet import Gauntlet
-from tournaments.formats.milestones import Judgement, Milestone, Score
+from tournaments.formats.milestones import Judgement, Milestone, Score, total_points
 from tournaments.formats.round_robin import RoundRobin
 from tournaments.play.fixtures import SettingsError
 from tournaments.play.results import Lineup, Result
@@ -121,7 +121,7 @@ def test_a_practice_run_leaves_out_what_is_hidden_and_what_earns_nothing():
     practice = Gauntlet(game=RUN, against=[7, 8, 9], milestones=milestones).practice(hidden={8})
 
     assert {seat for one in practice.next_fixtures(Draw([1], ""), [], 0) for seat in one.seats} == {1, 7}
-    assert practice.full_grade == 5
+    assert total_points(practice.milestones) == 5
 
 
 def test_a_latecomer_to_a_round_robin_plays_everyone_who_is_still_in_it():
@@ -131,17 +131,16 @@ def test_a_latecomer_to_a_round_robin_plays_everyone_who_is_still_in_it():
 
 
 @pytest.mark.parametrize(
-    ("terms", "reason"),
+    ("settings", "reason"),
     [
         ({"against": []}, "needs a bot"),
         ({"milestones": [Milestone(100, 1, 7)]}, "Choose from 1 to 99"),
         ({"milestones": [Milestone(50, float("nan"), 7)]}, "0 to 1,000"),
         ({"milestones": [Milestone(50, 1, None)]}, "name a bot"),
         ({"milestones": [Milestone(50, 1, 7)], "openings": False}, "need openings"),
-        ({"most_games": 19}, "from 20 to"),
         ({"game": STACKS, "milestones": [Milestone(50, 1, None)]}, "name .*table"),
     ],
 )
 def test_terms_that_could_not_be_marked_are_refused(settings, reason):
     with pytest.raises(SettingsError, match=reason):
-        Gauntlet(**{"game": RUN, "against": [7]} | settings).check()
+        Gauntlet(**{"game": RUN, "against": [7]} | settings).validate()

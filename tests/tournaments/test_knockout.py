@@ -72,7 +72,7 @@ def test_the_top_seeds_get_the_byes_and_meet_last():
 
 
 @pytest.mark.parametrize(
-    ("terms", "margins", "winner", "basis", "games", "deciding"),
+    ("settings", "margins", "winner", "basis", "games", "deciding"),
     [
         ({}, [1, 1, 1, 1], 1, Basis.GAMES, 4, 2),
         ({}, [-1, 2, -1, 0], 2, Basis.GAMES, 4, 2),
@@ -119,7 +119,7 @@ def test_in_co_op_both_bots_play_the_same_deals(left, winner, basis, deciding):
     assert [one.deal for one in results[::2]] == [one.deal for one in results[1::2]]
     assert len({one.deal for one in results}) == len(left) // 2
     with pytest.raises(SettingsError, match="no series"):
-        replace(format, target=7).check()
+        replace(format, target=7).validate()
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,7 @@ def test_without_openings_a_pairs_games_count_as_one_deal():
 
 
 @pytest.mark.parametrize(
-    ("terms", "tables"),
+    ("settings", "tables"),
     [
         ({"tables": [Table(2, "hard"), Table(4)]}, [(2, "hard"), (4, "")]),
         ({"table_sizes": [2, 3]}, [(2, ""), (3, "")]),

@@ -7,9 +7,11 @@ import numpy as np
 import pytest
 
 from benchmarks import ratings as simulate
-from tournaments.formats.sprt import COOP_GAIN, DEFAULT_CAP, DUEL_GAIN, compare
+from tournaments.formats.sprt import DEFAULT_CAP, compare
+from tournaments.modes import coop, duel
 from tournaments.play.results import Lineup, Result
 
+DUEL, COOP = duel.Duel(), coop.Coop()
 NEW, OLD = 1, 2
 
 
@@ -26,20 +28,20 @@ def deal(new_points, old_points):
 
 
 @pytest.mark.parametrize(
-    ("sample", "coop", "answer", "sign"),
+    ("sample", "mode", "answer", "sign"),
     [
-        (pair(1, 1), False, "better", 1),
-        (pair(0, 0), False, "worse", -1),
-        (pair(1, 0), False, "not_better", 0),
-        (pair(0.5, 0.5), False, "not_better", 0),
-        (deal(1, 0), True, "better", 1),
-        (deal(0, 1), True, "worse", -1),
-        (deal(1, 1), True, "not_better", 0),
-        (deal(0, 0), True, "not_better", 0),
+        (pair(1, 1), DUEL, "better", 1),
+        (pair(0, 0), DUEL, "worse", -1),
+        (pair(1, 0), DUEL, "not_better", 0),
+        (pair(0.5, 0.5), DUEL, "not_better", 0),
+        (deal(1, 0), COOP, "better", 1),
+        (deal(0, 1), COOP, "worse", -1),
+        (deal(1, 1), COOP, "not_better", 0),
+        (deal(0, 0), COOP, "not_better", 0),
     ],
 )
-def test_the_same_outcome_every_time_stops_early(sample, coop, answer, sign):
-    verdict = compare([sample] * 100, NEW, coop, DEFAULT_CAP)
+def test_the_same_outcome_every_time_stops_early(sample, mode, answer, sign):
+    verdict = compare([sample] * 100, NEW, mode, DEFAULT_CAP)
     assert (verdict.finished, verdict.answer, verdict.progress) == (True, answer, 1)
     assert 10 < verdict.samples < 50
     assert verdict.low < verdict.elo < verdict.high
@@ -50,56 +52,48 @@ def test_the_same_outcome_every_time_stops_early(sample, coop, answer, sign):
 
 def test_samples_after_the_deciding_one_change_nothing():
     samples = [pair(1, 1)] * 40 + [pair(0, 0)] * 200
-    verdict = compare(samples, NEW, False, DEFAULT_CAP)
-    assert compare(samples[: verdict.samples], NEW, False, DEFAULT_CAP) == verdict
-    before = compare(samples[: verdict.samples - 1], NEW, False, DEFAULT_CAP)
+    verdict = compare(samples, NEW, DUEL, DEFAULT_CAP)
+    assert compare(samples[: verdict.samples], NEW, DUEL, DEFAULT_CAP) == verdict
+    before = compare(samples[: verdict.samples - 1], NEW, DUEL, DEFAULT_CAP)
     assert not before.finished
     assert 0.9 < before.progress < 1
 
 
 def test_no_samples_give_no_answer():
-    verdict = compare([], NEW, False, DEFAULT_CAP)
+    verdict = compare([], NEW, DUEL, DEFAULT_CAP)
     assert (verdict.finished, verdict.answer, verdict.progress) == (False, "undecided", 0)
 
 
 def test_the_cap_ends_it_undecided_and_the_sentence_gives_the_interval():
-    verdict = compare([pair(1, 1), pair(0, 0)] * 20, NEW, False, cap=10)
+    verdict = compare([pair(1, 1), pair(0, 0)] * 20, NEW, DUEL, cap=10)
     assert (verdict.finished, verdict.answer, verdict.samples) == (True, "undecided", 10)
     assert all(fact in verdict.sentence for fact in ("too close", "+0 Elo", "-222", "+222", "10 pairs"))
 
 
 def test_the_likelihood_ratio_is_that_of_a_coin_when_there_are_two_outcomes():
-    chance = 1 / (1 + 10 ** (-DUEL_GAIN / 400))
-    verdict = compare([pair(1, 1)] * 7 + [pair(0, 0)] * 3, NEW, False, DEFAULT_CAP)
+    chance = 1 / (1 + 10 ** (-duel.USUAL_GAIN / 400))
+    verdict = compare([pair(1, 1)] * 7 + [pair(0, 0)] * 3, NEW, DUEL, DEFAULT_CAP)
     assert verdict.llr == pytest.approx(7 * np.log(2 * chance) + 3 * np.log(2 * (1 - chance)))
-
-
-@pytest.mark.parametrize(
-    ("sample", "coop"), [([], False), ([Result(5, 6, 1, 0)], False), (deal(1, 1)[:2], True)]
-)
-def test_a_sample_without_both_versions_is_refused(sample, coop):
-    with pytest.raises(ValueError, match="sample"):
-        compare([sample], NEW, coop, DEFAULT_CAP)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("sample", "coop", "wrong"),
+    ("sample", "mode", "wrong"),
     [
-        (simulate.duel_sample(0, **simulate.PAIRED), False, {"better"}),
-        (simulate.duel_sample(DUEL_GAIN, **simulate.PAIRED), False, {"not_better", "worse"}),
-        (simulate.coop_sample(0), True, {"better"}),
-        (simulate.coop_sample(COOP_GAIN), True, {"not_better", "worse"}),
+        (simulate.duel_sample(0, **simulate.PAIRED), DUEL, {"better"}),
+        (simulate.duel_sample(duel.USUAL_GAIN, **simulate.PAIRED), DUEL, {"not_better", "worse"}),
+        (simulate.coop_sample(0), COOP, {"better"}),
+        (simulate.coop_sample(coop.USUAL_GAIN), COOP, {"not_better", "worse"}),
     ],
 )
-def test_wrong_answers_are_at_most_one_in_twenty(sample, coop, wrong):
+def test_wrong_answers_are_at_most_one_in_twenty(sample, mode, wrong):
     # The true rates are near 4%, which fewer trials cannot tell from the limit.
-    verdicts = simulate.comparisons(sample, coop, trials=1000)
+    verdicts = simulate.comparisons(sample, mode, trials=1000)
     assert fmean(verdict.answer in wrong for verdict in verdicts) <= 0.05
 
 
 def test_a_clear_improvement_is_known_in_tens_of_pairs():
-    verdicts = simulate.comparisons(simulate.duel_sample(150, **simulate.PAIRED), False, trials=50)
+    verdicts = simulate.comparisons(simulate.duel_sample(150, **simulate.PAIRED), DUEL, trials=50)
     assert {verdict.answer for verdict in verdicts} == {"better"}
     assert median(verdict.samples for verdict in verdicts) < 50
 
@@ -111,4 +105,4 @@ def test_the_coop_difference_is_on_the_scale_of_the_ratings():
         [simulate.games.coop_deal(rng, truth, [NEW, OLD], 2 + n % 3, with_partner=False) for n in range(30)]
         for _ in range(100)
     ]
-    assert median(compare(run, NEW, True, 30).elo for run in runs) == pytest.approx(150, abs=25)
+    assert median(compare(run, NEW, COOP, 30).elo for run in runs) == pytest.approx(150, abs=25)

@@ -3,6 +3,8 @@ from statistics import fmean
 
 import pytest
 
+from tournaments.modes.coop import Coop
+from tournaments.modes.duel import Duel
 from tournaments.play.results import Result
 from tournaments.tuning import Range, Tuner, lead_in
 
@@ -59,6 +61,8 @@ def test_whole_numbers_are_nudged_evenly_to_both_sides():
     ],
 )
 def test_a_trial_is_led_by_wins_and_between_lost_deals_by_what_is_left(is_coop, first, second, lead):
-    results = [Result(0, 1, points, 0, margin=margin) for points, margin in (first, second)]
+    pairs = [(0, 0), (1, 1)] if is_coop else [(0, 1), (1, 0)]
+    played = zip(pairs, (first, second), strict=True)
+    results = [Result(*pair, points, 0, margin=margin) for pair, (points, margin) in played]
 
-    assert lead_in(results, is_coop) == lead
+    assert lead_in(Coop() if is_coop else Duel(), 0, results) == lead

@@ -2,16 +2,20 @@
 
 from tournaments.formats.base import Format
 from tournaments.formats.comparison import Comparison
+from tournaments.formats.contest import Contest
 from tournaments.formats.gauntlet import Gauntlet, Practice
 from tournaments.formats.knockout import Knockout
 from tournaments.formats.round_robin import RoundRobin
 from tournaments.formats.series import Series
 from tournaments.formats.swiss import Swiss
 
-# Those that an organiser sets up.
-Contest = RoundRobin | Swiss | Knockout | Gauntlet
+# An organiser sets these up.
+CONTESTS: dict[str, type[Contest]] = {one.kind: one for one in (RoundRobin, Swiss, Knockout, Gauntlet)}
+# Each of these answers one author's question.
+CHALLENGES: dict[str, type[Format]] = {one.kind: one for one in (Comparison, Series)}
+FORMATS: dict[str, type[Format]] = {**CONTESTS, Practice.kind: Practice, **CHALLENGES}
 
-# Those that the site offers, by kind.
-FORMATS: dict[str, type[Format]] = {
-    format.kind: format for format in (RoundRobin, Swiss, Knockout, Gauntlet, Practice, Comparison, Series)
-}
+
+def contest_type(kind: str | None, has_references: bool) -> type[Contest]:
+    """Where no kind is named, references make it a gauntlet."""
+    return CONTESTS[kind] if kind else Gauntlet if has_references else RoundRobin

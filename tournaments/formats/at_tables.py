@@ -1,4 +1,4 @@
-"""The terms that say at which tables a co-operative game is played."""
+"""The settings that say at which tables a co-operative game is played."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -6,11 +6,9 @@ from typing import ClassVar, Self
 
 from engines.protocol import Table
 from tournaments.formats.base import Format
+from tournaments.formats.settings import setting
 from tournaments.play.fixtures import SettingsError, require_tables
 from tournaments.ratings.anchors import pools_of
-
-# In a round of a round robin or a gauntlet, every entrant plays this many.
-DEALS_PER_ROUND = 12
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,17 +16,18 @@ class AtTables(Format):
     # Whether the field decides the tables where none are named. Good bots always win the standard ones.
     suits_its_field: ClassVar[bool] = True
 
-    tables: Sequence[Table] = ()
+    tables: Sequence[Table] = setting((), "tables")
     # Without `tables`, the variant is played at these sizes, or at the game's.
-    table_sizes: Sequence[int] = ()
+    table_sizes: Sequence[int] = setting((), "table sizes")
 
     def __post_init__(self) -> None:
         # Stored tables are plain lists.
         object.__setattr__(self, "tables", tuple(dict.fromkeys(Table(*table) for table in self.tables)))
+        object.__setattr__(self, "table_sizes", tuple(sorted(set(self.table_sizes))))
 
     @property
     def tables_played(self) -> Sequence[Table]:
-        sizes = sorted(set(self.table_sizes)) or self.game.table_sizes
+        sizes = self.table_sizes or self.game.table_sizes
         return self.tables or [Table(players, self.variant) for players in sizes]
 
     @property
@@ -37,17 +36,17 @@ class AtTables(Format):
 
     @property
     def awaits_tables(self) -> bool:
-        return self.game.is_coop and self.suits_its_field and not self.names_tables
+        return bool(self.difficulties) and self.suits_its_field and not self.names_tables
 
     def suited_to(self, ratings: Collection[float]) -> Self:
         return (
             replace(self, tables=pools_of(self.game)[0].tables_for(ratings)) if self.awaits_tables else self
         )
 
-    def check(self) -> None:
-        if self.tables and not self.game.is_coop:
+    def validate(self) -> None:
+        if self.tables and not self.difficulties:
             raise SettingsError(
-                f"{self.game.title} is a duel, so it has no tables to choose. Leave them out."
+                f"{self.game.title} is a {self.game.mode}, so it has no tables to choose. Leave them out."
             )
         if self.tables and (self.table_sizes or self.variant):
             raise SettingsError("The tables already say how many play, and the variant. Leave those two out.")

@@ -2,23 +2,24 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import ClassVar, Self
+from dataclasses import dataclass, field, fields
+from typing import Any, ClassVar, NamedTuple, Self
 
-from engines.protocol import GameInfo
+from engines.protocol import GameInfo, Table
+from tournaments.formats.milestones import Milestone
+from tournaments.formats.settings import setting
 from tournaments.formats.standings import Standings, rank
-from tournaments.play.fixtures import Fixture, SettingsError, require_tables
+from tournaments.modes import AnyMode, mode_of
+from tournaments.play.fixtures import Dealer, Fixture, Opposition, SettingsError, require_tables
 from tournaments.play.results import Result
 
 
 @dataclass(frozen=True, slots=True)
 class Draw:
-    """Who takes part, and the source of their deals. The same field always gets the same fixtures."""
+    """Who takes part, and the source of their deals. The same draw always gives the same fixtures."""
 
     entrants: Sequence[int]
     secret: str
-    # Only in a co-op round robin that release 0.2 or 0.1 ranked partly by games with this house bot.
-    partner: int | None = None
     # They stay among the entrants, so that no one else's fixtures change.
     disqualified: Collection[int] = ()
     # How many of a sealed knockout's ties may be told.
@@ -29,15 +30,20 @@ class Draw:
         return [entrant for entrant in self.entrants if entrant not in self.disqualified]
 
 
+class Breakdown(NamedTuple):
+    """A table for a terminal, which tells what the standings cannot."""
+
+    header: Sequence[str] = ()
+    rows: Sequence[Sequence[object]] = ()
+
+
 @dataclass(frozen=True, kw_only=True)
 class Format(ABC):
-    """A subclass's fields are its terms. It keeps no state, so a tournament can go on after a crash."""
+    """A format's value is its settings. It keeps no state, so a tournament can go on after a crash."""
 
     kind: ClassVar[str]
     title: ClassVar[str]
     plural: ClassVar[str]
-    # An organiser runs it. The others answer one author's question.
-    is_official: ClassVar[bool] = False
     is_rated: ClassVar[bool] = False
     # Its standings can say that it is decided before its last fixture.
     stops_early: ClassVar[bool] = False
@@ -49,8 +55,49 @@ class Format(ABC):
     standings_type: ClassVar[type[Standings]] = Standings
 
     game: GameInfo
-    variant: str = ""
-    openings: bool = True
+    variant: str = setting("", "variant")
+    openings: bool = setting(
+        True,
+        "openings",
+        label="Start from the first position, with no paired random openings",
+        hint="(deterministic bots then repeat one game)",
+        about="Each pair of duels begins with a few random actions.",
+        option=None,
+        suits=lambda game: game.opening_length > 0,
+    )
+    # Releases 0.1 and 0.2 ranked some co-op tournaments partly by games with this house bot.
+    partner: int | None = None
+    # A format that has references, milestones or a seal declares these three again, as settings.
+    against: Sequence[int] = field(default=(), init=False)
+    milestones: Sequence[Milestone] = field(default=(), init=False)
+    sealed: bool = field(default=False, init=False)
+
+    @property
+    def mode(self) -> AnyMode:
+        return mode_of(self.game)
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """The format's class makes the same format of these and the game, also after they were JSON."""
+        return {one.name: getattr(self, one.name) for one in fields(self) if one.init and one.name != "game"}
+
+    @property
+    def tables_played(self) -> Sequence[Table]:
+        return [Table(players, self.variant) for players in self.game.table_sizes]
+
+    @property
+    def difficulties(self) -> list[Table]:
+        return self.mode.difficulties(self.tables_played)
+
+    @property
+    def oppositions(self) -> list[Opposition]:
+        """What a scorecard has a score for."""
+        return []
+
+    @property
+    def has_partners(self) -> bool:
+        """Whether games beside a named partner count."""
+        return bool(self.against or self.partner)
 
     @property
     def is_adaptive(self) -> bool:
@@ -59,7 +106,14 @@ class Format(ABC):
 
     @property
     def fewest_entrants(self) -> int:
-        return 1 if self.game.is_coop else 2
+        return self.mode.entrants_per_match
+
+    def dealer(self, draw: Draw) -> Dealer:
+        return Dealer(draw.secret, self.tables_played, self.openings)
+
+    def name_for(self, names: Sequence[object]) -> str:
+        """Names a tournament of these entrants that no one has named."""
+        return " against ".join(map(str, names))
 
     @property
     def matches_per_step(self) -> int:
@@ -71,17 +125,21 @@ class Format(ABC):
         return None
 
     def suited_to(self, ratings: Collection[float]) -> Self:
-        """If the terms leave it to the field which tables are played, this names them."""
+        """Chooses the tables for entrants of these ratings, unless the settings name some."""
         return self
 
-    def for_latecomer(self, field: Draw) -> "Format":
+    def for_latecomer(self, draw: Draw) -> "Format":
         """What one entrant plays alone, to be marked beside a field that did not wait for it."""
         raise SettingsError(
             f"A {self.title.lower()} cannot be played late by one entrant. Move its deadline instead."
         )
 
-    def check(self) -> None:
-        """Raise `SettingsError` unless the game can be played on these terms."""
+    def practice(self, hidden: Collection[int]) -> "Format | None":
+        """A shorter run at the milestones that need none of these references, if there are any."""
+        return None
+
+    def validate(self) -> None:
+        """Raises `SettingsError` unless the game can be played with these settings."""
         require_tables(self.game, (), self.variant)
 
     @abstractmethod
@@ -97,12 +155,15 @@ class Format(ABC):
         return 1
 
     @abstractmethod
-    def next_fixtures(self, field: Draw, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
+    def next_fixtures(self, draw: Draw, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
         """Those after the first `scheduled`, in playing order, as far as these results settle them.
 
         `results` are in playing order with no gap, and cost nothing unless they are read. If there is no
         fixture even with all the results in, the tournament is over.
         """
 
-    def standings(self, field: Draw, results: Sequence[Result]) -> Standings:
-        return rank(self.game, results, field.remaining)
+    def standings(self, draw: Draw, results: Sequence[Result]) -> Standings:
+        return rank(self.game, results, draw.remaining)
+
+    def breakdown(self, standings: Standings, names: Sequence[str]) -> Breakdown:
+        return Breakdown()

@@ -7,13 +7,16 @@ from itertools import islice
 from typing import cast
 
 from tournaments.formats import sprt
-from tournaments.formats.at_tables import DEALS_PER_ROUND, AtTables
+from tournaments.formats.at_tables import AtTables
 from tournaments.formats.base import Draw
 from tournaments.formats.round_robin import RoundRobin
+from tournaments.formats.settings import setting
 from tournaments.formats.sprt import Verdict
 from tournaments.formats.standings import Standings
 from tournaments.play.fixtures import Fixture, SettingsError
 from tournaments.play.results import Result
+
+LEAST_GAIN, MOST_GAIN = 25, 1000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,16 +49,22 @@ class Comparison(AtTables):
 
     # The most samples, if not those that suit the gain.
     cap: int | None = None
-    # In Elo points, if it looks for another gain than the usual one.
-    gain: float | None = None
+    # This is in Elo points. Half a gain takes four times the games, and a site's workers are shared.
+    gain: float | None = setting(
+        None,
+        "gain to look for",
+        least=LEAST_GAIN,
+        most=MOST_GAIN,
+        advice="For a smaller one, run arena compare --gain on your own machine.",
+    )
 
     @property
     def most_samples(self) -> int:
-        return self.cap or sprt.cap_for(self.game.is_coop, self.gain)
+        return self.cap or sprt.cap_for(self.mode, self.gain)
 
     @property
     def rounds(self) -> int:
-        return math.ceil(self.most_samples / DEALS_PER_ROUND) if self.game.is_coop else self.most_samples
+        return math.ceil(self.most_samples * self.mode.entrants_per_match / self.mode.games_per_round)
 
     @property
     def matches_per_step(self) -> int:
@@ -65,15 +74,18 @@ class Comparison(AtTables):
     def lookahead(self, workers: int) -> int:
         return self.matches_per_step * max(8, 2 * workers)
 
-    def check(self) -> None:
-        super().check()
+    def validate(self) -> None:
+        super().validate()
         if not self.openings:
             raise SettingsError("A comparison needs openings, or it would count one game many times.")
+
+    def name_for(self, names: Sequence[object]) -> str:
+        return "Is {} better than {}?".format(*names)
 
     def most_matches(self, entrants: int) -> int:
         return self.most_samples * self.matches_per_step
 
-    def next_fixtures(self, field: Draw, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
+    def next_fixtures(self, draw: Draw, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
         schedule = RoundRobin(
             game=self.game,
             variant=self.variant,
@@ -82,17 +94,17 @@ class Comparison(AtTables):
             table_sizes=self.table_sizes,
             cross_play=self.cross_play,
         )
-        return islice(schedule.next_fixtures(field, results, scheduled), self.most_matches(2) - scheduled)
+        return islice(schedule.next_fixtures(draw, results, scheduled), self.most_matches(2) - scheduled)
 
-    def standings(self, field: Draw, results: Sequence[Result]) -> ComparisonStandings:
+    def standings(self, draw: Draw, results: Sequence[Result]) -> ComparisonStandings:
         size = self.matches_per_step
         samples = [results[start : start + size] for start in range(0, len(results) - size + 1, size)]
-        verdict = sprt.compare(samples, field.entrants[0], self.game.is_coop, self.most_samples, self.gain)
-        table = super().standings(field, results[: verdict.samples * size])
+        verdict = sprt.compare(samples, draw.entrants[0], self.mode, self.most_samples, self.gain)
+        table = super().standings(draw, results[: verdict.samples * size])
         return ComparisonStandings(**vars(table), verdict=verdict)
 
     def named(self, standings: Standings, new: str, old: str) -> ComparisonStandings:
         """Its own standings, with these names in the verdict."""
         own = cast(ComparisonStandings, standings)
-        verdict = own.verdict and sprt.named(own.verdict, new, old, self.game.is_coop, self.gain)
+        verdict = own.verdict and sprt.named(own.verdict, new, old, self.mode, self.gain)
         return replace(own, verdict=verdict)

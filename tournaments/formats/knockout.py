@@ -1,16 +1,20 @@
 """A bracket of ties, whose losers go out. The entrants are in the order of their seeds."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import count, takewhile
+from typing import cast
 
 from tournaments.formats import bracket
-from tournaments.formats.at_tables import AtTables
-from tournaments.formats.base import Draw
+from tournaments.formats.base import Breakdown, Draw
+from tournaments.formats.contest import Contest, rounds_setting
 from tournaments.formats.match_ups import FURTHER_PAIRS, Basis, Bout, MatchUp, MatchUpRules, totals
-from tournaments.formats.standings import Ranking, Standings, rank
-from tournaments.play.fixtures import Fixture, SettingsError, duel_pair, self_play
+from tournaments.formats.series import HIGHEST_TARGET
+from tournaments.formats.settings import setting
+from tournaments.formats.standings import Standings, rank
+from tournaments.modes import mode_of
+from tournaments.modes.rows import Ranking
+from tournaments.play.fixtures import Fixture, SettingsError
 from tournaments.play.results import Result
 
 _USUAL_STAGES = 3
@@ -40,29 +44,46 @@ class KnockoutStandings(Standings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Knockout(AtTables):
-    """In co-op, a pair of games is one deal, which each of the two plays with copies of itself.
+class Knockout(Contest):
+    """No match-up is ever played again.
 
-    A tie that its games have decided stands if its winner is then disqualified, unless it was their last.
-    Their next opponent has a walkover. So no tie is ever played again.
+    One that its games have decided stands if its winner is then disqualified, unless it was their last.
+    Their next opponent has a walkover.
     """
 
     kind = "knockout"
     title = "Knockout"
     plural = "Knockouts"
-    is_official = True
+    tab = "Knockout"
     is_rated = True
     has_stages = True
     is_seeded = True
     standings_type = KnockoutStandings
 
-    # Pairs of games in a tie.
-    rounds: int = 5
-    # With this, a tie is a series to that total instead.
-    target: int | None = None
-    third_place: bool = False
-    # Its standings tell only of the ties that are revealed.
-    sealed: bool = False
+    rounds: int = rounds_setting(5, "{knockout_round} A level tie gets more.", label="Rounds in a tie")
+    target: int | None = setting(
+        None,
+        "kind of tie",
+        label="Total that wins a tie",
+        about="A knockout's ties are then series to this total.",
+        most=HIGHEST_TARGET,
+        option="--series",
+        suits=lambda game: mode_of(game).has_series,
+    )
+    third_place: bool = setting(
+        False,
+        "match for third place",
+        label="Play a match for third place",
+        about="A knockout has a match for third place.",
+    )
+    sealed: bool = setting(
+        False,
+        "seal",
+        label="Keep it sealed for a show",
+        hint="No one sees a result, not even you, until you reveal it on the projector.",
+        about="A knockout is played in secret, and revealed tie by tie.",
+        option=None,
+    )
 
     @property
     def fewest_entrants(self) -> int:
@@ -70,75 +91,92 @@ class Knockout(AtTables):
 
     @property
     def tie_breaks(self) -> str:
-        margin = f"fewer {self.game.unit}" if self.game.is_coop else f"the difference in {self.game.unit}"
         if self.target:
             return (
                 f"A series that no one has won after {self.rules.most_bouts} games goes to the higher total, "
                 "and then to the higher seed."
             )
-        further = "deals" if self.game.is_coop else "pairs of games"
+        further, margin = self.mode.words["pairs"], self.mode.say("margin", self.game)
         return (
             f"A level tie gets up to {FURTHER_PAIRS} further {further}, then goes by {margin}, then by seed."
         )
 
     @property
-    def rules(self) -> MatchUpRules:
-        return MatchUpRules(self.rounds, 1 if self.game.is_coop else 2, self.target)
+    def facts(self) -> list[tuple[str, object]]:
+        pairs = f"{self.rounds} {self.mode.words['pair' if self.rounds == 1 else 'pairs']}"
+        pairs += self.mode.words["shared"]
+        third_place = [("Third place", "The losers of the semi-finals play for it")] * self.third_place
+        return [("A tie is", f"A series to {self.target}" if self.target else pairs), *third_place]
 
-    def check(self) -> None:
-        super().check()
-        if self.target is not None and self.game.is_coop:
-            raise SettingsError(
-                f"{self.game.title} is co-operative, so it has no series. Set the deals instead."
-            )
+    @property
+    def rules(self) -> MatchUpRules:
+        return MatchUpRules(self.rounds, self.mode.entrants_per_match, self.target)
+
+    @property
+    def _games_per_bout(self) -> int:
+        return 2 // self.mode.entrants_per_match
+
+    def validate(self) -> None:
+        super().validate()
+        if self.target is not None and not self.mode.has_series:
+            raise SettingsError(f"{self.game.title} has no series. Set the rounds instead.")
 
     def match_up_count(self, entrants: int) -> int:
         return max(0, entrants - 1) + (self.third_place and bracket.has_third_place(entrants))
 
     def most_matches(self, entrants: int) -> int:
-        return self.match_up_count(entrants) * self.rules.most_bouts * (1 + self.game.is_coop)
+        return self.match_up_count(entrants) * self.rules.most_bouts * self._games_per_bout
 
     def planned_matches(self, entrants: int) -> int:
-        return self.match_up_count(entrants) * self.rules.planned_bouts * (1 + self.game.is_coop)
+        return self.match_up_count(entrants) * self.rules.planned_bouts * self._games_per_bout
 
     def planned_stages(self, entrants: int) -> int:
         """A round also waits for its level ties' further games."""
         return bracket.depth(entrants) * (self.rules.planned_bouts if self.target else _USUAL_STAGES)
 
-    def next_fixtures(self, field: Draw, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
-        record = _Record(self, field, list(results))
+    def next_fixtures(self, draw: Draw, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
+        record = _Record(self, draw, list(results))
         for match_up in record.ties(revealed=None):
             if not match_up.decided_by and None not in match_up.players:
                 bouts = record.bouts(match_up)
                 for number in range(len(bouts), self.rules.bouts_wanted(bouts)):
-                    yield from self.bout_fixtures(field, match_up, number)
+                    yield from self.bout_fixtures(draw, match_up, number)
 
-    def bout_fixtures(self, field: Draw, match_up: MatchUp, bout: int) -> list[Fixture]:
+    def bout_fixtures(self, draw: Draw, match_up: MatchUp, bout: int) -> list[Fixture]:
         higher, lower = _by_seed(match_up)
-        name = f"{match_up.round} {match_up.slot}"
-        if self.game.is_coop:
-            table = self.tables_played[bout % len(self.tables_played)]
-            return [self_play(player, table, field.secret, f"{name} {bout}") for player in (higher, lower)]
-        pair = duel_pair(higher, lower, field.secret, f"{name} {bout // 2}", "" if self.openings else name)
-        return [pair[bout % 2]._replace(variant=self.variant, with_opening=self.openings)]
+        name, (deal, part) = f"{match_up.round} {match_up.slot}", divmod(bout, self.rules.bouts_per_pair)
+        pair = self.mode.head_to_head(self.dealer(draw), higher, lower, f"{name} {deal}", deal, name)
+        return pair[part : part + self._games_per_bout]
 
-    def ties(self, field: Draw, results: Sequence[Result], revealed: int | None = None) -> list[MatchUp]:
+    def ties(self, draw: Draw, results: Sequence[Result], revealed: int | None = None) -> list[MatchUp]:
         """With the byes. Those after the first `revealed` have no result."""
-        return _Record(self, field, results).ties(revealed)
+        return _Record(self, draw, results).ties(revealed)
 
-    def standings(self, field: Draw, results: Sequence[Result]) -> KnockoutStandings:
-        ties = self.ties(field, results, field.revealed if self.sealed else None)
+    def standings(self, draw: Draw, results: Sequence[Result]) -> KnockoutStandings:
+        ties = self.ties(draw, results, draw.revealed if self.sealed else None)
         told = [results[place] for match_up in ties for place in match_up.games]
-        rounds = bracket.depth(len(field.entrants))
-        reached: dict[int, tuple[float, ...]] = dict.fromkeys(field.remaining, (rounds, 0))
+        rounds = bracket.depth(len(draw.entrants))
+        reached: dict[int, tuple[float, ...]] = dict.fromkeys(draw.remaining, (rounds, 0))
         for match_up in ties:
             if match_up.title == bracket.THIRD_PLACE:
                 if match_up.winner is not None:
                     reached[match_up.winner] = match_up.round - 1, 1
             elif match_up.loser in reached:
                 reached[match_up.loser] = match_up.round, 0
-        rows = rank(self.game, told, field.remaining, by=Ranking(reached)).rows
+        rows = rank(self.game, told, draw.remaining, by=Ranking(reached)).rows
         return KnockoutStandings(rows=rows, tie_breaks=self.tie_breaks, ties=ties)
+
+    def breakdown(self, standings: Standings, names: Sequence[str]) -> Breakdown:
+        rows = [
+            [
+                one.title,
+                " against ".join(names[player] for player in one.players if player is not None),
+                "" if one.winner is None else f"{names[one.winner]} wins {one.outcome}",
+            ]
+            for one in cast(KnockoutStandings, standings).ties
+            if one.games
+        ]
+        return Breakdown(["Round", "Tie", "Result"], rows)
 
 
 def _by_seed(match_up: MatchUp) -> list[int]:
@@ -149,24 +187,20 @@ def _by_seed(match_up: MatchUp) -> list[int]:
 class _Record:
     """A knockout's results, found by their ties."""
 
-    def __init__(self, format: Knockout, field: Draw, results: Sequence[Result]) -> None:
-        self._format, self._field, self._results = format, field, results
+    def __init__(self, format: Knockout, draw: Draw, results: Sequence[Result]) -> None:
+        self._format, self._draw, self._results = format, draw, results
         self._places = defaultdict[object, list[int]](list)
         self._last_places: dict[int, int] = {}
         for place, result in enumerate(results):
             self._last_places |= {result.first: place, result.second: place}
-            self._places[self._key(result.first, result.second, result.deal)].append(place)
-
-    def _key(self, first: int, second: int, deal: int) -> object:
-        # Two duellists meet in one tie at most. A co-op game names one bot, so its deal has to tell the tie.
-        return (first, deal) if self._format.game.is_coop else frozenset((first, second))
+            self._places[result.first, result.second, result.deal].append(place)
 
     def ties(self, revealed: int | None) -> list[MatchUp]:
         def settle(match_up: MatchUp, is_last: bool) -> MatchUp:
             is_sealed = revealed is not None and (match_up.number or 0) > revealed
             return match_up if is_sealed else self._settle(match_up, is_last)
 
-        return bracket.fill(self._field.entrants, self._format.third_place, settle)
+        return bracket.fill(self._draw.entrants, self._format.third_place, settle)
 
     def _settle(self, match_up: MatchUp, is_last: bool) -> MatchUp:
         seeded, rules = _by_seed(match_up), self._format.rules
@@ -180,10 +214,10 @@ class _Record:
             if len(bouts) >= rules.bouts_wanted(bouts):
                 has_higher_won, basis = rules.verdict(bouts)
                 winner = seeded[not has_higher_won]
-                if not (is_last and winner in self._field.disqualified):
+                if not (is_last and winner in self._draw.disqualified):
                     deciding = rules.deciding(bouts).games[::turn]
                     return replace(match_up, winner=winner, decided_by=basis, deciding=deciding)
-        left = [player for player in seeded if player not in self._field.disqualified]
+        left = [player for player in seeded if player not in self._draw.disqualified]
         if not (left or is_last):
             # One of them may have had its walkover and played on before it was disqualified too.
             left = sorted(seeded, key=lambda player: self._last_places.get(player, -1))[-1:]
@@ -192,22 +226,19 @@ class _Record:
         return replace(match_up, winner=next(iter(left), None), decided_by=Basis.WALKOVER)
 
     def bouts(self, match_up: MatchUp) -> list[Bout]:
-        higher, lower = _by_seed(match_up)
-        if not self._format.game.is_coop:
-            return [self._duel_bout(higher, place) for place in self._places[self._key(higher, lower, 0)]]
-        deals = (
-            [place for one in fixtures for place in self._places[one.first, one.deal_number]]
-            for fixtures in (self._format.bout_fixtures(self._field, match_up, number) for number in count())
-        )
-        return [self._coop_bout(*places) for places in takewhile(lambda places: len(places) == 2, deals)]
-
-    def _duel_bout(self, higher: int, place: int) -> Bout:
-        result = self._results[place]
-        is_first = result.first == higher
-        points, margin = (result.points, result.margin) if is_first else (1 - result.points, -result.margin)
-        scored = (max(margin, 0), max(-margin, 0)) if self._format.target else (points, 1 - points)
-        return Bout((place,), scored, margin)
-
-    def _coop_bout(self, higher: int, lower: int) -> Bout:
-        ours, theirs = self._results[higher], self._results[lower]
-        return Bout((higher, lower), (ours.points, theirs.points), theirs.margin - ours.margin)
+        """The bouts that were played, up to the first that was not."""
+        bouts: list[Bout] = []
+        # Without openings, a deal comes again.
+        taken = Counter[object]()
+        while True:
+            places = []
+            for fixture in self._format.bout_fixtures(self._draw, match_up, len(bouts)):
+                key = fixture.first, fixture.second, fixture.deal_number
+                if taken[key] == len(self._places[key]):
+                    return bouts
+                places.append(self._places[key][taken[key]])
+                taken[key] += 1
+            results = [self._results[place] for place in places]
+            points, margin = self._format.mode.lead(_by_seed(match_up)[0], results)
+            scored = (max(margin, 0), max(-margin, 0)) if self._format.target else points
+            bouts.append(Bout(tuple(places), scored, margin))

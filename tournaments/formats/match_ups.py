@@ -67,7 +67,7 @@ class MatchUp:
 
 
 class Bout(NamedTuple):
-    """A duel, or a co-op deal that both have played. It is told from the side of the higher seed."""
+    """The fewest games that give both bots a result. They are told from the side of the higher seed."""
 
     games: tuple[int, ...]
     points: tuple[float, float]

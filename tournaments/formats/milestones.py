@@ -1,33 +1,27 @@
 """Marks from results: whether a score reaches a threshold, and whether that is still in doubt."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from engines.protocol import GameInfo, Table
-from tournaments.formats.standings import wilson_interval
-from tournaments.play.results import Lineup, Result
+from tournaments.modes import AnyMode, mode_of
+from tournaments.play.fixtures import Opposition
+from tournaments.play.results import Result
 from tournaments.play.table_names import table_title
+from tournaments.ratings.win_rates import wilson_interval
 
 # With fewer, one bad streak would settle it.
 FEWEST_GAMES = 20
 USUAL_MOST_GAMES = 640
 
 
-class Matchup(NamedTuple):
-    """What a gauntlet has every entrant play, again and again."""
-
-    # The opponent, or in co-op the partner. None for self-play.
-    reference: int | None
-    # None in a duel.
-    table: Table | None = None
-
-    def title(self, game: GameInfo, name_of: Callable[[int], str]) -> str:
-        if self.reference is None:
-            company = "in self-play"
-        else:
-            company = f"{'with' if game.is_coop else 'against'} {name_of(self.reference)}"
-        return f"{company} ({table_title(game, self.table)})" if self.table else company
+def opposition_title(game: GameInfo, opposition: Opposition, name_of: Callable[[int], str]) -> str:
+    reference, table = opposition
+    company = (
+        "in self-play" if reference is None else f"{mode_of(game).words['against']} {name_of(reference)}"
+    )
+    return f"{company} ({table_title(game, table)})" if table else company
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,12 +37,8 @@ class Score:
     reference_faults: int
 
     @classmethod
-    def of(cls, entrant: int, results: Sequence[Result]) -> Self:
-        games = len(results)
-        points = sum(
-            1 - result.points if result.lineup == Lineup.DUEL and result.second == entrant else result.points
-            for result in results
-        )
+    def of(cls, mode: AnyMode, entrant: int, results: Sequence[Result]) -> Self:
+        games, points = len(results), float(mode.lead(entrant, results).points[0])
         faulted = [result.faulted for result in results if result.faulted is not None]
         own = faulted.count(entrant)
         share = points / games if games else 0.0
@@ -71,8 +61,8 @@ class Milestone(NamedTuple):
     table: Table | None = None
 
     @property
-    def matchup(self) -> Matchup:
-        return Matchup(self.reference, self.table)
+    def opposition(self) -> Opposition:
+        return Opposition(self.reference, self.table)
 
     def judge(self, score: Score) -> Judgement:
         return Judgement(
@@ -92,3 +82,17 @@ class Scorecard:
     @property
     def is_in_doubt(self) -> bool:
         return any(judgement.in_doubt for judgement in self.judgements)
+
+    def judged(
+        self, oppositions: Sequence[Opposition], milestones: Sequence[Milestone]
+    ) -> list[tuple[Milestone, Score, Judgement]]:
+        scores = dict(zip(oppositions, self.scores, strict=True))
+        return [
+            (milestone, scores[milestone.opposition], judgement)
+            for milestone, judgement in zip(milestones, self.judgements, strict=True)
+        ]
+
+
+def total_points(milestones: Iterable[Milestone]) -> float:
+    # The sum is rounded, or 0.1 and 0.2 points would make a grade of 0.30000000000000004.
+    return round(sum(milestone.points for milestone in milestones), 6)

@@ -8,10 +8,10 @@ from random import Random
 from tournaments.formats.base import Draw, Format
 from tournaments.formats.standings import Standings
 from tournaments.play.deals import derive
-from tournaments.play.fixtures import Fixture
+from tournaments.play.fixtures import Fixture, table_id
 from tournaments.play.results import Result
 from tournaments.ratings import UNKNOWN, Estimate, matchmaking
-from tournaments.ratings.anchors import RatingPool, table_id
+from tournaments.ratings.anchors import RatingPool
 from tournaments.ratings.matchmaking import GAMES_PER_PAIRING, Contender
 
 _FEWEST_PAIRINGS = 5
@@ -59,13 +59,13 @@ class Placing(Format):
     def most_matches(self, entrants: int) -> int:
         return self.games * (1 + self._has_control)
 
-    def next_fixtures(self, field: Draw, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
+    def next_fixtures(self, draw: Draw, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
         """One batch. They grow as the estimate steadies."""
-        (entrant,), played = field.entrants, list(results)
+        (entrant,), played = draw.entrants, list(results)
         if len(played) < scheduled:
             return iter(())
         found, opponents = self._rate(entrant, played)
-        secret = derive(field.secret, f"{self.pool.lineup} {scheduled}")
+        secret = derive(draw.secret, f"{self.pool.lineup} {scheduled}")
         count = max(_FEWEST_PAIRINGS, found.games // 4)
         chosen = matchmaking.placement(Contender(entrant, found), opponents, count, Random(secret))
         players = [entrant, self.house[self.game.anchor]] if self._has_control else [entrant]
@@ -80,8 +80,8 @@ class Placing(Format):
         )
         return islice(fixtures, self.most_matches(1) - scheduled)
 
-    def standings(self, field: Draw, results: Sequence[Result]) -> PlacingStandings:
-        found, opponents = self._rate(field.entrants[0], results)
+    def standings(self, draw: Draw, results: Sequence[Result]) -> PlacingStandings:
+        found, opponents = self._rate(draw.entrants[0], results)
         is_below = matchmaking.is_below_scale(found, matchmaking.lowest_anchor(opponents))
         return PlacingStandings(estimate=found, is_below_scale=is_below)
 

@@ -1,43 +1,55 @@
 """Everyone plays everyone. In co-op, everyone plays the same deals with copies of itself."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import combinations, islice
+from itertools import islice
 
-from engines.protocol import Table
-from tournaments.formats.at_tables import DEALS_PER_ROUND, AtTables
+from engines.protocol import GameInfo, Table
 from tournaments.formats.base import Draw
+from tournaments.formats.contest import MOST_ROUNDS, Contest, rounds_setting
 from tournaments.formats.gauntlet import Gauntlet
-from tournaments.play.fixtures import Fixture, duel_pair, seating, self_play
+from tournaments.formats.settings import setting
+from tournaments.formats.swiss import Swiss
+from tournaments.modes import mode_of
+from tournaments.play.fixtures import Fixture
 from tournaments.play.results import Lineup, Result
 
-CROSS_DEALS_PER_ROUND = 4
 LARGEST_CROSS_PLAY_FIELD = 8
+# Below this, a quarter of a round robin is too few rounds for the pairing of a Swiss tournament to pay.
+_SMALLEST_SWISS = 16
+
+
+def _has_cross_play(game: GameInfo) -> bool:
+    return Lineup.CROSS in mode_of(game).lineups
 
 
 @dataclass(frozen=True, kw_only=True)
-class RoundRobin(AtTables):
-    """Its deals depend on the entrants' places in the field, and not on who they are."""
+class RoundRobin(Contest):
+    """Its deals depend on the entrants' places in the draw, and not on who they are."""
 
     kind = "round_robin"
     title = "Round Robin"
+    tab = "Round robin"
     plural = "Round robins"
-    is_official = True
     is_rated = True
 
-    rounds: int = 1
-    # None for the default: in small fields only.
-    cross_play: bool | None = None
+    rounds: int = rounds_setting(1, "{round_robin_round}")
+    cross_play: bool | None = setting(
+        None,
+        "cross-play",
+        label="Cross-play",
+        hint="Pairs of entrants at one table. Shown, but unrated.",
+        about=f"In co-op, pairs of entrants share a table: by default up to {LARGEST_CROSS_PLAY_FIELD} bots.",
+        unset=f"With up to {LARGEST_CROSS_PLAY_FIELD} entrants",
+        suits=_has_cross_play,
+    )
 
     def most_matches(self, entrants: int) -> int:
-        pairs = entrants * (entrants - 1) // 2
-        if not self.game.is_coop:
-            return self.rounds * pairs * 2
-        cross = pairs * CROSS_DEALS_PER_ROUND * self._has_cross_play(entrants)
-        return self.rounds * (entrants * DEALS_PER_ROUND + cross)
+        return self.rounds * self.mode.round_size(entrants, bool(self._cross_play_tables(entrants)))
 
-    def for_latecomer(self, field: Draw) -> Gauntlet:
-        partners = [field.partner] if field.partner else []
+    def for_latecomer(self, draw: Draw) -> Gauntlet:
+        partners = [self.partner] if self.partner else []
         return Gauntlet(
             game=self.game,
             variant=self.variant,
@@ -45,56 +57,29 @@ class RoundRobin(AtTables):
             tables=self.tables,
             table_sizes=self.table_sizes,
             rounds=self.rounds,
-            against=partners if self.game.is_coop else field.remaining,
+            against=partners if self.difficulties else draw.remaining,
         )
 
-    def next_fixtures(self, field: Draw, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
-        play_round = self._coop_round if self.game.is_coop else self._duel_round
+    def shorter(self, entrants: int) -> Swiss | None:
+        """Against tables, a round robin's games do not grow with the square of the entrants."""
+        if self.difficulties or entrants < _SMALLEST_SWISS:
+            return None
+        rounds = min(MOST_ROUNDS, math.ceil(self.rounds * (entrants - 1) / 4))
+        return Swiss(game=self.game, variant=self.variant, openings=self.openings, rounds=rounds)
+
+    def next_fixtures(self, draw: Draw, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
+        dealer, cross_play = self.dealer(draw), self._cross_play_tables(len(draw.entrants))
         # Rounds are of one length, so those that are past need not be made again.
-        past, skipped = divmod(scheduled, self.most_matches(len(field.entrants)) // self.rounds or 1)
-        fixtures = (fixture for number in range(past, self.rounds) for fixture in play_round(field, number))
-        for fixture in islice(fixtures, skipped, None):
-            yield fixture._replace(with_opening=self.openings)
+        past, skipped = divmod(scheduled, self.most_matches(len(draw.entrants)) // self.rounds or 1)
+        fixtures = (
+            fixture
+            for number in range(past, self.rounds)
+            for fixture in self.mode.round_robin_round(dealer, draw.entrants, number, cross_play)
+        )
+        return islice(fixtures, skipped, None)
 
-    def _duel_round(self, field: Draw, number: int) -> Iterator[Fixture]:
-        for one, other in _circle(len(field.entrants)):
-            label, repeats = f"{number} {one} {other}", "" if self.openings else f"{one} {other}"
-            pair = duel_pair(field.entrants[one], field.entrants[other], field.secret, label, repeats)
-            yield from (fixture._replace(variant=self.variant) for fixture in pair)
-
-    def _coop_round(self, field: Draw, number: int) -> Iterator[Fixture]:
-        tables = self.tables_played
-        # Counted on through the rounds, so that each table gets its share.
-        for serial in range(number * DEALS_PER_ROUND, (number + 1) * DEALS_PER_ROUND):
-            for entrant in field.entrants:
-                yield self_play(entrant, tables[serial % len(tables)], field.secret, f"deal {serial}")
-        variants = self._cross_play_variants
-        for serial in range(CROSS_DEALS_PER_ROUND if self._has_cross_play(len(field.entrants)) else 0):
-            label, lead_seat, variant = (
-                f"{number} 2 {serial}",
-                serial % 2,
-                variants[serial // 2 % len(variants)],
-            )
-            for one, other in combinations(field.entrants, 2):
-                seats = seating(one, other, 2, lead_seat)
-                yield Fixture(seats, field.secret, label, Lineup.CROSS, lead_seat, variant)
-
-    @property
-    def _cross_play_variants(self) -> list[str]:
-        """Of its own tables for two, if it has any."""
-        return [variant for players, variant in self.tables if players == 2] or [self.variant]
-
-    def _has_cross_play(self, entrants: int) -> bool:
-        wanted = entrants <= LARGEST_CROSS_PLAY_FIELD if self.cross_play is None else self.cross_play
-        return wanted and Table(2, self._cross_play_variants[0]) in self.game.tables
-
-
-def _circle(size: int) -> Iterator[tuple[int, int]]:
-    """Every pair once, in an order that keeps the numbers of matches level all along."""
-    ring = size - 1 + size % 2
-    for turn in range(ring):
-        if ring < size:
-            yield turn, ring
-        for step in range(1, ring // 2 + 1):
-            one, other = sorted([(turn + step) % ring, (turn - step) % ring])
-            yield one, other
+    def _cross_play_tables(self, entrants: int) -> list[Table]:
+        """These are its own tables for two, if it has any."""
+        is_wanted = entrants <= LARGEST_CROSS_PLAY_FIELD if self.cross_play is None else self.cross_play
+        tables = [table for table in self.tables if table.players == 2] or [Table(2, self.variant)]
+        return tables if is_wanted and tables[0] in self.game.tables else []

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from bots.words import counted
 from tournaments.formats.base import Draw, Format
 from tournaments.formats.round_robin import RoundRobin
+from tournaments.formats.settings import setting
 from tournaments.formats.standings import Standings
 from tournaments.play.fixtures import Fixture, SettingsError
 from tournaments.play.results import Result
 
 LONGEST_SERIES = 100
+HIGHEST_TARGET = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,30 +54,31 @@ class Series(Format):
     standings_type = SeriesStandings
     rounds = LONGEST_SERIES // 2
 
-    target: int = 7
+    target: int = setting(7, "total that wins", most=HIGHEST_TARGET)
 
     def lookahead(self, workers: int) -> int:
         return 1
 
-    def check(self) -> None:
-        super().check()
-        if self.game.is_coop:
-            raise SettingsError(
-                f"{self.game.title} is co-operative, so it has no series. Compare the bots instead."
-            )
+    def validate(self) -> None:
+        super().validate()
+        if not self.mode.has_series:
+            raise SettingsError(f"{self.game.title} has no series. Compare the bots instead.")
+
+    def name_for(self, names: Sequence[object]) -> str:
+        return f"{super().name_for(names)}, to {self.target}"
 
     def most_matches(self, entrants: int) -> int:
         return LONGEST_SERIES
 
-    def next_fixtures(self, field: Draw, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
+    def next_fixtures(self, draw: Draw, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
         schedule = RoundRobin(
             game=self.game, variant=self.variant, openings=self.openings, rounds=self.rounds
         )
-        return schedule.next_fixtures(field, results, scheduled)
+        return schedule.next_fixtures(draw, results, scheduled)
 
-    def standings(self, field: Draw, results: Sequence[Result]) -> SeriesStandings:
-        score = self._score(field.entrants, results[:LONGEST_SERIES])
-        return SeriesStandings(**vars(super().standings(field, results)), series=score)
+    def standings(self, draw: Draw, results: Sequence[Result]) -> SeriesStandings:
+        score = self._score(draw.entrants, results[:LONGEST_SERIES])
+        return SeriesStandings(**vars(super().standings(draw, results)), series=score)
 
     def _score(self, entrants: Sequence[int], results: Sequence[Result]) -> SeriesScore:
         totals = [0, 0]

@@ -6,19 +6,16 @@ Nothing is assumed about its distribution: each hypothesis takes the likeliest o
 """
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from bots.words import counted
+from tournaments.modes import AnyMode
 from tournaments.play.results import Result
-from tournaments.ratings import ELO_PER_LOGIT, Z_95
+from tournaments.ratings import Z_95
 
 DEFAULT_CAP = 600
-# The gains that the test is built to find: Elo points in duels, and the share of matches won in co-op.
-DUEL_GAIN = 50
-COOP_GAIN = 0.08
 
 # Wald's bound for error rates of 4%. The likelihoods are estimated, and this keeps the true rates under 5%.
 _BOUND = math.log(0.96 / 0.04)
@@ -62,7 +59,7 @@ class Verdict:
 def compare(
     samples: Sequence[Sequence[Result]],
     new: int,
-    coop: bool,
+    mode: AnyMode,
     cap: int = DEFAULT_CAP,
     gain_elo: float | None = None,
 ) -> Verdict:
@@ -70,11 +67,12 @@ def compare(
 
     Samples after the deciding one are not looked at, so it does not matter how many more have finished.
     """
-    gain = _gain_in_score(coop, gain_elo)
+    gain = mode.score_gain(gain_elo)
     scores: Counter[float] = Counter()
     llr = llr_of_worse = 0.0
     for sample in samples[:cap]:
-        scores[_coop_score(sample, new) if coop else _duel_score(sample, new)] += 1
+        lead = mode.lead(new, sample)
+        scores[_EVEN + lead.difference / (len(sample) * mode.entrants_per_match)] += 1
         llr = _log_likelihood_ratio(scores, gain)
         if llr >= _BOUND:
             break
@@ -95,7 +93,7 @@ def compare(
         answer = "undecided"
 
     finished = answer != "undecided" or used >= cap
-    elo, low, high = _difference(scores, samples[:used], coop)
+    elo, low, high = _difference(scores, samples[:used], mode)
     verdict = Verdict(
         finished=finished,
         answer=answer,
@@ -109,41 +107,20 @@ def compare(
         high=high,
         sentence="",
     )
-    return named(verdict, "The first bot", "the second", coop, gain_elo)
+    return named(verdict, "The first bot", "the second", mode, gain_elo)
 
 
-def named(verdict: Verdict, new: str, old: str, coop: bool, gain_elo: float | None) -> Verdict:
+def named(verdict: Verdict, new: str, old: str, mode: AnyMode, gain_elo: float | None) -> Verdict:
     """With these names in its sentence. A stored one has none, since bots can be renamed."""
-    headline = _headline(verdict, new, old, coop, gain_elo)
-    return replace(verdict, sentence=f"{headline} {_evidence(verdict, coop)}")
+    headline = _headline(verdict, new, old, mode, gain_elo)
+    return replace(verdict, sentence=f"{headline} {_evidence(verdict, mode)}")
 
 
-def cap_for(coop: bool, gain_elo: float | None) -> int:
+def cap_for(mode: AnyMode, gain_elo: float | None) -> int:
     """One that the test seldom reaches. Half the gain takes four times the samples."""
-    ratio = _gain_in_score(coop, None) / _gain_in_score(coop, gain_elo)
-    # A co-op deal tells about half as much as a pair of duels.
-    return round(DEFAULT_CAP * (2 if coop else 1) * max(1, ratio**2))
-
-
-def _gain_in_score(coop: bool, gain_elo: float | None) -> float:
-    """In co-op, Elo points are taken at a table where the two versions win half of their deals."""
-    if not coop:
-        return _expectation(gain_elo or DUEL_GAIN) - _EVEN
-    return _expectation(gain_elo / 2) - _EVEN if gain_elo else COOP_GAIN / 2
-
-
-def _duel_score(sample: Sequence[Result], new: int) -> float:
-    if not sample or any(new not in (result.first, result.second) for result in sample):
-        raise ValueError(f"A sample must hold games of player {new} and no others, but is {sample}.")
-    return sum(result.points if result.first == new else 1 - result.points for result in sample) / len(sample)
-
-
-def _coop_score(sample: Sequence[Result], new: int) -> float:
-    ours = [result.points for result in sample if result.first == new]
-    theirs = [result.points for result in sample if result.first != new]
-    if not ours or not theirs:
-        raise ValueError(f"A sample must hold games of both player {new} and its rival, but is {sample}.")
-    return _EVEN + (sum(ours) / len(ours) - sum(theirs) / len(theirs)) / 2
+    ratio = mode.score_gain(None) / mode.score_gain(gain_elo)
+    # A deal tells twice as much where both bots are in both of its matches.
+    return round(DEFAULT_CAP * 2 / mode.entrants_per_match * max(1, ratio**2))
 
 
 def _log_likelihood_ratio(scores: Mapping[float, int], gain: float) -> float:
@@ -176,14 +153,14 @@ def _misfit(scores: Mapping[float, int], mean: float) -> float:
 
 
 def _difference(
-    scores: Counter[float], samples: Sequence[Sequence[Result]], coop: bool
+    scores: Counter[float], samples: Sequence[Sequence[Result]], mode: AnyMode
 ) -> tuple[float, float, float]:
     """The Elo difference, and the ends of its interval."""
     if not samples:
         return 0.0, -_MAX_ELO, _MAX_ELO
     results = [result for sample in samples for result in sample]
     mean = fmean(scores.elements())
-    expected_score = _coop_expectation(results) if coop else _expectation
+    expected_score = mode.expected_score(results)
 
     def elo_of(score: float) -> float:
         if score in (0, _EVEN, 1):
@@ -196,29 +173,6 @@ def _difference(
     return elo_of(estimate), elo_of(low), elo_of(high)
 
 
-def _expectation(elo: float) -> float:
-    return 1 / (1 + math.exp(-elo / ELO_PER_LOGIT))
-
-
-def _coop_expectation(results: Sequence[Result]) -> Callable[[float], float]:
-    """The mean score of a deal, for a difference in rating, at tables as hard as these proved to be."""
-    outcomes: defaultdict[tuple[int, str], list[float]] = defaultdict(list)
-    for result in results:
-        outcomes[result.players, result.variant].append(result.points)
-    tables = []
-    for points in outcomes.values():
-        odds = (sum(points) + _EVEN) / (len(points) - sum(points) + _EVEN)
-        tables.append((len(points) / len(results), ELO_PER_LOGIT * math.log(odds)))
-
-    def expected_score(elo: float) -> float:
-        return _EVEN + sum(
-            weight * (_expectation(ease + elo / 2) - _expectation(ease - elo / 2)) / 2
-            for weight, ease in tables
-        )
-
-    return expected_score
-
-
 def _last(holds: Callable[[float], bool], start: float, end: float) -> float:
     """The last value, on the way from `start` to `end`, of which something holds."""
     if start == end:
@@ -229,10 +183,9 @@ def _last(holds: Callable[[float], bool], start: float, end: float) -> float:
     return start
 
 
-def _headline(verdict: Verdict, new: str, old: str, coop: bool, gain_elo: float | None) -> str:
+def _headline(verdict: Verdict, new: str, old: str, mode: AnyMode, gain_elo: float | None) -> str:
     if verdict.answer == "not_better":
-        more_wins = f"{200 * _gain_in_score(coop, gain_elo):.1f} more wins in 100 games"
-        gain = more_wins if coop else f"{gain_elo or DUEL_GAIN:g} Elo"
+        gain = mode.gain_text(gain_elo)
         return f"{new} is not clearly better than {old}: if it gains at all, it is less than {gain}."
     if verdict.answer != "undecided":
         return f"{new} is {verdict.answer} than {old}."
@@ -243,8 +196,8 @@ def _headline(verdict: Verdict, new: str, old: str, coop: bool, gain_elo: float 
     return f"{new} is {'ahead of' if verdict.low > 0 else 'behind'} {old}, but the test ran out of games."
 
 
-def _evidence(verdict: Verdict, coop: bool) -> str:
+def _evidence(verdict: Verdict, mode: AnyMode) -> str:
     if not verdict.samples:
         return "No games have finished."
-    played = counted(verdict.samples, "deal") if coop else f"{counted(verdict.samples, 'pair')} of games"
+    played = f"{verdict.samples:,} {mode.words['pair' if verdict.samples == 1 else 'pairs']}"
     return f"The difference is {verdict.difference} (95% interval: {verdict.interval}) after {played}."

@@ -18,6 +18,7 @@ from bots.sandbox.process import Launcher
 from bots.similarity.borrowing import MOST_TOKENS
 from engines.protocol import GameInfo
 from engines.registry import all_games, plain_name
+from tournaments.modes import mode_of
 from tournaments.play.deals import deal, derive
 from tournaments.play.referee import play
 from tournaments.ratings.built_on import find_origin
@@ -100,7 +101,7 @@ def identify(folder: Path, launcher: Launcher, limits: Limits, want_attributes: 
 def check(
     folder: Path, unpack: Callable[[Bundle], Path], launcher: Launcher, limits: Limits, secret: str = "check"
 ) -> CheckResult:
-    """A duellist plays each seat; a co-operative bot plays itself at the smallest and the largest table.
+    """The game's mode says which matches the bot plays.
 
     The default `secret` makes a local check repeatable. The site draws a new one, as for any match.
     """
@@ -124,13 +125,11 @@ def _play_trials(
     if loaded.identity is None:
         return loaded
     game = all_games()[loaded.identity.game]
-    if not game.is_coop:
-        rival = unpack(
-            house_bundle(game.name, "random" if "random" in house_names(game.name) else game.anchor)
-        )
-        lineups = [[folder, rival], [rival, folder]]
-    else:
-        lineups = [[folder] * min(game.table_sizes), [folder] * max(game.table_sizes)]
+    rival = "random" if "random" in house_names(game.name) else game.anchor
+    lineups = [
+        [folder if is_own else unpack(house_bundle(game.name, rival)) for is_own in seating]
+        for seating in mode_of(game).check_seatings(game)
+    ]
     spent: list[float] = []
     for number, lineup in enumerate(lineups):
         # One match without an opening, so that the bot also meets the very first position.

@@ -1,14 +1,13 @@
 """A match that is to be played: who sits where, and on which deal."""
 
+import zlib
 from collections.abc import Iterable, Sequence
-from random import Random
 from typing import NamedTuple
 
 from bots.errors import UserError
-from bots.faults import Fault
-from engines.protocol import Game, GameInfo, Outcome, State, Table
+from engines.protocol import Game, GameInfo, State, Table
 from tournaments.play.deals import Deal, deal, deal_from, deal_number, derive
-from tournaments.play.results import Lineup, Result, points_and_margin
+from tournaments.play.results import Lineup
 
 
 class SettingsError(UserError):
@@ -41,9 +40,13 @@ class Fixture(NamedTuple):
         return self.seats[self.lead_seat - 1]
 
     @property
+    def has_partner(self) -> bool:
+        return self.lineup in (Lineup.PARTNER, Lineup.STRANGER)
+
+    @property
     def entrants(self) -> set[int]:
         """The players, less one who sits in only as a partner."""
-        return {self.first} if self.lineup in (Lineup.PARTNER, Lineup.STRANGER) else set(self.seats)
+        return {self.first} if self.has_partner else set(self.seats)
 
     @property
     def secret(self) -> str:
@@ -58,35 +61,53 @@ class Fixture(NamedTuple):
             return deal_from(game, self.position, self.secret, len(self.seats))
         return deal(game, self.secret, len(self.seats), self.variant, self.with_opening)
 
-    def result(self, outcome: Outcome, fault: Fault | None) -> Result:
-        points, margin = points_and_margin(outcome)
-        faulted = self.seats[fault.seat] if fault else None
-        table = self.lineup, len(self.seats), self.variant
-        return Result(self.first, self.second, points, self.deal_number, *table, margin, faulted)
-
 
 def seating(first: int, second: int, players: int, lead_seat: int) -> tuple[int, ...]:
-    """`first` at `lead_seat`, and `second` everywhere else."""
+    """Seats `first` at `lead_seat`, and `second` everywhere else."""
     return tuple(first if seat == lead_seat else second for seat in range(players))
 
 
-def duel_pair(one: int, other: int, root: str, label: str = "", repeats: str = "") -> list[Fixture]:
-    """One deal, played from both sides."""
-    return [Fixture(seats, root, label, repeats=repeats) for seats in ((one, other), (other, one))]
+class Dealer(NamedTuple):
+    """Makes the fixtures of one tournament. A label names a deal, so the same label gives the same luck."""
+
+    secret: str
+    tables: Sequence[Table] = (Table(2),)
+    openings: bool = True
+
+    def table(self, serial: int) -> Table:
+        """The tables take turns."""
+        return self.tables[serial % len(self.tables)]
+
+    def from_both_sides(self, one: int, other: int, label: str = "", pairing: str = "") -> list[Fixture]:
+        """Two duellists play one deal twice. Without openings, all deals of a `pairing` are the same."""
+        repeats = "" if self.openings else pairing
+        return [
+            Fixture(seats, self.secret, label, Lineup.DUEL, 0, self.table(0).variant, self.openings, repeats)
+            for seats in ((one, other), (other, one))
+        ]
+
+    def self_play(self, entrant: int, table: Table, label: str = "") -> Fixture:
+        return self.beside(entrant, entrant, 0, table, label, Lineup.SELF)
+
+    def beside(
+        self, entrant: int, other: int, seat: int, table: Table, label: str, lineup: Lineup
+    ) -> Fixture:
+        """The entrant takes that seat, and `other` takes the rest."""
+        seats = seating(entrant, other, table.players, seat)
+        return Fixture(seats, self.secret, label, lineup, seat, table.variant, self.openings)
 
 
-def self_play(entrant: int, table: Table, root: str, label: str = "") -> Fixture:
-    return Fixture((entrant,) * table.players, root, label, Lineup.SELF, variant=table.variant)
+class Opposition(NamedTuple):
+    """What a gauntlet has every entrant play, again and again."""
+
+    # This is the opponent or the partner. It is None in self-play.
+    reference: int | None
+    table: Table | None = None
 
 
-def with_stranger(
-    entrant: int, strangers: Sequence[int], table: Table, root: str, label: str = ""
-) -> Fixture:
-    """The deal's secret picks the stranger and the entrant's seat, so no bot can know either in advance."""
-    rng = Random(derive(derive(root, label), "stranger"))
-    lead_seat = rng.randrange(table.players)
-    seats = seating(entrant, rng.choice(strangers), table.players, lead_seat)
-    return Fixture(seats, root, label, Lineup.STRANGER, lead_seat, table.variant)
+def table_id(table: Table) -> int:
+    """A table's number as a player in a fit. It is negative, so no bot has it."""
+    return -1 - zlib.crc32(f"{table.players}:{table.variant}".encode())
 
 
 def require_tables(game: GameInfo, sizes: Iterable[int], variant: str = "") -> None:
@@ -98,6 +119,6 @@ def require_tables(game: GameInfo, sizes: Iterable[int], variant: str = "") -> N
     for size in sorted(sizes):
         if Table(size, variant) not in game.tables:
             names = [table.variant for table in game.tables if table.players == size and table.variant]
-            where = f" for {size} players" if game.is_coop else ""
+            where = f" for {size} players" if len(game.table_sizes) > 1 else ""
             allowed = " or ".join([*names, "no variant"])
             raise SettingsError(f"{game.title} has no {variant[:20]} variant{where}. Name {allowed}.")

@@ -8,7 +8,8 @@ from bots.charts import Charts
 from bots.faults import Fault, FaultKind
 from bots.sandbox.log import LogEntry
 from bots.sandbox.profiles import Profile
-from engines.protocol import CoopOutcome, DuelOutcome, Outcome
+from engines.protocol import Outcome
+from tournaments.modes import outcome_from_json, outcome_json
 from tournaments.play.replays import Json, Replay
 
 
@@ -91,16 +92,8 @@ class Report:
         seats = data.get("seat_records") or [None] * len(data["seats"])
         return cls(
             replay,
-            DuelOutcome(tuple(data["scores"]))
-            if "scores" in data
-            else CoopOutcome(data["won"], data["cards_left"]),
+            outcome_from_json(dict(data)),
             fault and Fault(fault["seat"], FaultKind(fault["kind"]), fault["message"], fault["detail"]),
             tuple(seat and SeatReport.from_json(seat) for seat in seats),
             tuple(data["seats"]),
         )
-
-
-def outcome_json(outcome: Outcome) -> Json:
-    if isinstance(outcome, CoopOutcome):
-        return {"won": outcome.won, "cards_left": outcome.left}
-    return {"scores": list(outcome.scores), "winner": outcome.winner}

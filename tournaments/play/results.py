@@ -3,8 +3,6 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from engines.protocol import CoopOutcome, Outcome
-
 
 class Lineup(StrEnum):
     DUEL = "duel"  # `first` has seat 0 and `second` seat 1.
@@ -12,6 +10,13 @@ class Lineup(StrEnum):
     PARTNER = "partner"  # `first` has one seat and `second`, a partner that was named for it, all the others.
     STRANGER = "stranger"  # The same, with a stranger: a house bot drawn in secret for this deal.
     CROSS = "cross"  # Two entrants share a table of two. Shown, never rated.
+
+
+class SeatResult(NamedTuple):
+    # A win gives 1, a draw a half, and a loss 0.
+    points: float
+    # This is in the game's own unit: a duellist's score, or what a team had left over.
+    score: int
 
 
 class Result(NamedTuple):
@@ -30,14 +35,6 @@ class Result(NamedTuple):
     margin: int = 0
     # The player who faulted, if one did.
     faulted: int | None = None
-
-
-def points_and_margin(outcome: Outcome) -> tuple[float, int]:
-    """As `Result` holds them."""
-    if isinstance(outcome, CoopOutcome):
-        return float(outcome.won), outcome.left
-    points = 0.5 if outcome.winner is None else 1.0 - outcome.winner
-    return points, outcome.scores[0] - outcome.scores[1]
 
 
 def points_text(points: float) -> str:

@@ -40,8 +40,8 @@ class Skew:
         per_error = sparse.diags_array(1 / np.sqrt(self._by_model)) @ responses
         rows, columns, changes = zip(*_large_products(per_error, matches.design[loose].T), strict=True)
         self._rows, self._changes = np.concatenate(rows), np.concatenate(changes)
-        matchups = loose[np.concatenate(columns)]
-        self._log_odds, self._played = log_odds[matchups], matches.counts[matchups]
+        oppositions = loose[np.concatenate(columns)]
+        self._log_odds, self._played = log_odds[oppositions], matches.counts[oppositions]
         self._chances, self._at_mode = win_chance(self._log_odds), np.logaddexp(0, self._log_odds)
 
     def stretch_at(self, shifts: Floats) -> Floats:

@@ -125,11 +125,11 @@ def tally(results: Iterable[Result], also: Sequence[int], anchors: Mapping[int, 
 
     ordered = sorted(decks)
     sorted_deck = np.array([_NO_DECK, *(ordered.index(key) + 1 for key in decks)])[deck]
-    matchups, matchup = _number((sorted_deck * count + first) * count + second)
+    oppositions, opposition = _number((sorted_deck * count + first) * count + second)
     deal = _number(deal)[1]
-    cells, cell = _number(deal * len(matchups) + matchup)
+    cells, cell = _number(deal * len(oppositions) + opposition)
 
-    deck, first, second = matchups // count**2, matchups // count % count, matchups % count
+    deck, first, second = oppositions // count**2, oppositions // count % count, oppositions % count
     coop = deck != _NO_DECK
     share = 1 / np.array([1, *(seats for seats, _ in ordered)])[deck]
     roles = 3 if decks else 2
@@ -144,8 +144,8 @@ def tally(results: Iterable[Result], also: Sequence[int], anchors: Mapping[int, 
         sides=side_of[seated],
         weights=weights,
         offsets=(weights * offset_of[seated]).sum(axis=0),
-        cell_matchup=cells % len(matchups),
-        cell_deal=cells // len(matchups),
+        cell_matchup=cells % len(oppositions),
+        cell_deal=cells // len(oppositions),
         cell_matches=np.bincount(cell).astype(np.float64),
         cell_points=add_up(cell, points, len(cells)),
     )

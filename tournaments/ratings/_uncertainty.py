@@ -86,20 +86,22 @@ class Uncertainty:
 
     def _noise(self, precision: float) -> Sparse:
         """The independent causes of error in the log-posterior's slope: deals, the model and the prior."""
-        matches, matchup = self._matches, self._matches.cell_matchup
+        matches, opposition = self._matches, self._matches.cell_matchup
         by_deal = sparse.csr_array(
-            (np.ones(len(matchup)), (matches.cell_deal, matchup)),
+            (np.ones(len(opposition)), (matches.cell_deal, opposition)),
             (matches.cell_deal.max(initial=0) + 1, len(matches.counts)),
         )
         deals_played = ((by_deal @ abs(matches.design)) > 0).sum(axis=0)
 
-        chance = self._chances[matchup]
+        chance = self._chances[opposition]
         residual = matches.cell_points - matches.cell_matches * chance
         # The most that a cell can vary: no draws, and all its matches copies of one.
         worst = matches.cell_matches**2 * chance * (1 - chance)
         # The cell's leverage, as if the game were even, so that lopsided scores count as little evidence.
-        reliance = matches.cell_matches * self._matchup_variances[matchup] / 4
-        reliance = np.maximum(reliance, 1 / deals_played[matches.sides[:2]].min(axis=0)[matchup]).clip(max=1)
+        reliance = matches.cell_matches * self._matchup_variances[opposition] / 4
+        reliance = np.maximum(reliance, 1 / deals_played[matches.sides[:2]].min(axis=0)[opposition]).clip(
+            max=1
+        )
 
         free = 1 - reliance
         typical = max(_LEAST_SCATTER, (free @ residual**2 + _CAUTION) / (free**2 @ worst + _CAUTION))

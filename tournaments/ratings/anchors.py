@@ -1,8 +1,7 @@
 """The ruler: house bots and co-op tables whose ratings were measured once, and are the same everywhere."""
 
 import json
-import zlib
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from statistics import median
@@ -11,7 +10,8 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from bots.house import house_folder, is_stranger
 from engines.protocol import GameInfo, Table
 from tournaments import ratings
-from tournaments.play.fixtures import Fixture, duel_pair, self_play, with_stranger
+from tournaments.modes import BY_LINEUP, mode_of
+from tournaments.play.fixtures import Dealer, Fixture, table_id
 from tournaments.play.results import Lineup, Result
 from tournaments.ratings import CENTRE
 
@@ -25,11 +25,6 @@ _FEWEST_TABLES = 3
 _HIGHEST_RATING = 10_000
 
 T = TypeVar("T")
-
-
-def table_id(table: Table) -> int:
-    """A table's number as a player in a fit. It is negative, so no bot has it."""
-    return -1 - zlib.crc32(f"{table.players}:{table.variant}".encode())
 
 
 def _rating(value: float) -> float:
@@ -97,21 +92,13 @@ class RatingPool:
 
     def fixtures(self, one: int, other: int, house: Mapping[str, int], secret: str) -> list[Fixture]:
         """The two matches of a pairing. In co-op, `other` is a table."""
-        if self.lineup is Lineup.DUEL:
-            return duel_pair(one, other, secret)
-        (table,) = (table for table in self.tables if table_id(table) == other)
-        if self.lineup is Lineup.SELF:
-            return [self_play(one, table, secret, label) for label in "12"]
+        dealer = Dealer(secret, list(self.tables)) if self.tables else Dealer(secret)
         strangers = [house[name] for name in sorted(house) if is_stranger(name)]
-        return [with_stranger(one, strangers, table, secret, label) for label in "12"]
+        return BY_LINEUP[self.lineup].rated_pairing(dealer, self.lineup, one, other, strangers)
 
-    def as_duels(self, results: Iterable[Result]) -> Iterator[Result]:
-        """Its own matches. A team's opponent is its table."""
-        own = (result for result in results if result.lineup == self.lineup)
-        if self.lineup is Lineup.DUEL:
-            return own
-        opponent = cache(lambda *table: table_id(Table(*table)))
-        return (Result(one.first, opponent(one.players, one.variant), one.points, one.deal) for one in own)
+    def as_duels(self, results: Iterable[Result]) -> Iterable[Result]:
+        """Picks this pool's matches, and restates them for the fit."""
+        return BY_LINEUP[self.lineup].as_duels(one for one in results if one.lineup == self.lineup)
 
     def fit(self, results: Iterable[Result], players: Iterable[int], house: Mapping[str, int]) -> "Ratings":
         """Rate `players`, everyone in its own matches among `results`, and its tables."""
@@ -123,9 +110,8 @@ def pools_of(game: GameInfo) -> list[RatingPool]:
     """The one that decides the rank comes first. A game whose house was never measured pins its anchor."""
     if game.is_installed and (measured := _measured(game.name)):
         return measured
-    if game.is_coop:
-        return [RatingPool(Lineup.SELF, {game.anchor: CENTRE}, dict.fromkeys(game.tables))]
-    return [RatingPool(Lineup.DUEL, {game.anchor: CENTRE})]
+    mode = mode_of(game)
+    return [RatingPool(mode.lineups[0], {game.anchor: CENTRE}, dict.fromkeys(mode.difficulties(game.tables)))]
 
 
 @cache

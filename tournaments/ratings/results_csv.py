@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from tournaments.modes.coop import Coop
 from tournaments.play.results import Lineup, Result
 from tournaments.ratings.board import ANCHORS, BUILT_ON, PROVISIONAL, SETTLED, STANDING, Board
 from tournaments.sheets import BadSheet, NoHeader, Sheet, name_in, read_sheet, sheet_text
@@ -121,7 +122,7 @@ def _duel(first: int, second: int, cells: Mapping[str, str], row: int) -> Result
 
 
 def _team_game(first: int, second: int, cells: Mapping[str, str], row: int) -> Result:
-    lineups = [lineup.value for lineup in Lineup if lineup is not Lineup.DUEL]
+    lineups = [lineup.value for lineup in Coop.lineups]
     lineup, players, won = (cells[name].casefold() for name in ("lineup", "players", "won"))
     for name, is_valid, advice in (
         ("lineup", lineup in lineups, " or ".join(lineups)),

@@ -4,8 +4,8 @@ from ninja import Field, Schema
 
 from arena.accounts import access
 from arena.accounts.access import Viewer
-from tournaments.formats.gauntlet import Gauntlet
-from tournaments.formats.milestones import Judgement, Matchup, Score
+from tournaments.formats.milestones import Judgement, Score, opposition_title
+from tournaments.play.fixtures import Opposition
 from tournaments.play.replays import Json
 from tournaments.play.table_names import table_pair
 from tournaments.site.contests import references
@@ -64,23 +64,23 @@ def hidden_from(viewer: Viewer, tournament: Tournament) -> set[int]:
 
 def gauntlet_json(viewer: Viewer, tournament: Tournament) -> Json | None:
     """Shaped like `GauntletOut`."""
-    if not isinstance(format := tournament.format, Gauntlet):
+    if not (format := tournament.format).oppositions:
         return None
     names = references.reference_names(tournament, access.sees_all(viewer))
     hidden, cards = references.hidden_among(tournament), tournament.scorecards
     masked = hidden_from(viewer, tournament)
 
-    def described(matchup: Matchup) -> Json:
+    def described(opposition: Opposition) -> Json:
         return {
-            "title": matchup.title(format.game, names.__getitem__),
-            "against": None if matchup.reference in masked else matchup.reference,
-            "hidden": matchup.reference in hidden,
-            "table": matchup.table and table_pair(format.game, matchup.table),
+            "title": opposition_title(format.game, opposition, names.__getitem__),
+            "against": None if opposition.reference in masked else opposition.reference,
+            "hidden": opposition.reference in hidden,
+            "table": opposition.table and table_pair(format.game, opposition.table),
         }
 
     return {
-        "matchups": [described(matchup) for matchup in format.matchups],
-        "milestones": [one._asdict() | described(one.matchup) for one in format.milestones],
-        "most_games": format.most_games,
+        "matchups": [described(opposition) for opposition in format.oppositions],
+        "milestones": [one._asdict() | described(one.opposition) for one in format.milestones],
+        "most_games": tournament.settings["most_games"],
         "scorecards": [asdict(cards[row.player]) for row in access.visible_results(viewer, tournament)],
     }

@@ -6,7 +6,7 @@ from ninja import Field, Schema
 from arena.accounts import access
 from arena.api.schemas import Context, Moment, Name, one_of
 from bots.site.models import Bot, Version
-from tournaments.formats.standings import WinRate
+from tournaments.ratings.win_rates import WinRate
 from tournaments.site.contests.deadlines import Eligibility, eligibility_of
 from tournaments.site.ladder import membership
 from tournaments.site.queue.waiting import QueueStatus, queue_status_for

@@ -8,8 +8,9 @@ from arena.accounts import access
 from arena.accounts.access import Viewer
 from arena.api.schemas import one_of
 from bots.faults import Fault
+from tournaments.modes import outcome_json
 from tournaments.play.replays import Json
-from tournaments.play.reports import SeatReport, outcome_json
+from tournaments.play.reports import SeatReport
 from tournaments.play.results import Lineup
 from tournaments.site.models import HumanGame, Match
 from tournaments.site.queue.waiting import QueueStatus

@@ -8,6 +8,7 @@ from arena.api.schemas import Moment
 from bots.limits import Clock
 from engines.protocol import GameInfo, Mode
 from tournaments.job_kinds import JobKind
+from tournaments.modes import mode_of
 from tournaments.play.table_names import table_pair
 from tournaments.site.models import Job
 
@@ -25,7 +26,7 @@ class GameOut(Schema):
 
     @staticmethod
     def resolve_tables(game: GameInfo) -> list[tuple[int, int | str]]:
-        return [table_pair(game, table) for table in game.tables if game.is_coop]
+        return [table_pair(game, table) for table in mode_of(game).difficulties(game.tables)]
 
 
 class LimitsOut(Schema):

@@ -1,27 +1,30 @@
 from dataclasses import asdict, replace
-from typing import Annotated, Self
+from functools import partial
+from typing import Annotated, Any, Self
 
 from django.db.models import QuerySet
 from ninja import Field, Schema
+from pydantic import create_model
 
 from arena.accounts import access
 from arena.api.schemas import Context, Moment, Name, one_of
 from arena.api.schemas.assignments import GauntletOut, gauntlet_json, hidden_from
 from bots.site.models import Version
 from bots.site.versions import versions_by_id
-from engines.protocol import Table
 from tournaments.formats import FORMATS
-from tournaments.formats.knockout import KnockoutStandings
 from tournaments.formats.match_ups import MatchUp
 from tournaments.formats.series import SeriesScore
+from tournaments.formats.settings import Setting, plain_settings
 from tournaments.formats.sprt import Verdict
-from tournaments.formats.standings import CoopCell, DuelCell, WinRate
+from tournaments.modes import AnyCell
 from tournaments.play.replays import Json
 from tournaments.play.table_names import table_pair
+from tournaments.ratings.win_rates import WinRate
 from tournaments.site.contests import grading, revealing
 from tournaments.site.contests.forecast import Cost, Fit, Forecast
+from tournaments.site.contests.progress import note_on
 from tournaments.site.contests.verdicts import verdict_of
-from tournaments.site.models import Entrant, Tournament, known_game
+from tournaments.site.models import Entrant, Tournament
 
 
 def ranked(version: Version, **figures: object) -> Json:
@@ -96,7 +99,24 @@ class EntrantOut(Schema):
         return entrant.version.built_on or None if entrant.version else None
 
 
-class TournamentBriefOut(Schema):
+def _member(setting: Setting) -> Any:
+    """For a format that lacks the setting, it is false or null."""
+    described = partial(Field, alias=f"format.{setting.name}", description=setting.about)
+    if all(hasattr(one, setting.name) for one in FORMATS.values()):
+        return setting.annotation, described()
+    if setting.annotation is bool:
+        return bool, described(False)
+    return setting.plain_type and setting.plain_type | None, described(None)
+
+
+_PlainSettingsOut = create_model(
+    "Plain",
+    __base__=Schema,
+    **{name: _member(one) for name, one in plain_settings(*FORMATS.values()).items()},
+)
+
+
+class TournamentBriefOut(_PlainSettingsOut):  # type: ignore[valid-type,misc]
     id: int
     kind: Annotated[str, one_of(FORMATS)]
     name: str
@@ -107,17 +127,10 @@ class TournamentBriefOut(Schema):
     games_done: int = Field(description="While ties are sealed, only those that are revealed.")
     games_total: int
     seconds_left: float | None
-    rounds: int
     clock: str
-    openings: bool
     players: list[int] = Field(alias="sizes_played")
-    variant: str
+    variant: str = Field(alias="format.variant")
     tables: list[tuple[int, int | str]]
-    cross_play: bool | None
-    target: int | None
-    gain: float | None
-    third_place: bool
-    sealed: bool
     seeded_from: int | None = Field(alias="seeded_from_id")
     ties_revealed: int = Field(description="Of a sealed knockout.")
     revealed_at: Moment | None = Field(description="When a sealed knockout's last tie was revealed.")
@@ -142,7 +155,12 @@ class TournamentBriefOut(Schema):
 
     @staticmethod
     def resolve_tables(tournament: Tournament) -> list[tuple[int, int | str]]:
-        return [table_pair(known_game(tournament.game), Table(*table)) for table in tournament.tables]
+        format = tournament.format
+        return [table_pair(format.game, table) for table in getattr(format, "tables", ())]
+
+    @staticmethod
+    def resolve_note(tournament: Tournament) -> str:
+        return note_on(tournament)
 
 
 class TournamentOut(TournamentBriefOut):
@@ -157,7 +175,7 @@ class TournamentOut(TournamentBriefOut):
     games_set_aside: int
     standings: list[DuelRowOut | CoopRowOut]
     tie_breaks: str | None = Field(None, alias="summary.tie_breaks")
-    cross: list[DuelCell | CoopCell] | None = Field(None, alias="summary.cross")
+    cross: list[AnyCell] | None = Field(None, alias="summary.cross")
     verdict: Verdict | None = None
     series: SeriesScore | None = Field(None, alias="summary.series")
     against: list[int | None] = Field(description="A gauntlet's references, with null for a hidden one.")
@@ -170,9 +188,7 @@ class TournamentOut(TournamentBriefOut):
 
     @staticmethod
     def resolve_ties(tournament: Tournament) -> list[MatchUp] | None:
-        if not (
-            tournament.summary.get("ties") and isinstance(table := tournament.standings, KnockoutStandings)
-        ):
+        if not (match_ups := tournament.match_ups):
             return None
         ids = revealing.match_ids(tournament)
         return [
@@ -181,13 +197,13 @@ class TournamentOut(TournamentBriefOut):
                 games=[ids[at] for at in match_up.games],
                 deciding=[ids[at] for at in match_up.deciding],
             )
-            for match_up in table.ties
+            for match_up in match_ups
         ]
 
     @staticmethod
     def resolve_against(tournament: Tournament, context: Context) -> list[int | None]:
         hidden = hidden_from(context["request"].user, tournament)
-        return [None if pk in hidden else pk for pk in tournament.against]
+        return [None if pk in hidden else pk for pk in tournament.format.against]
 
     @staticmethod
     def resolve_gauntlet(tournament: Tournament, context: Context) -> Json | None:

@@ -95,7 +95,9 @@ class ChangeForm(Form):
     def to_show(cls, request: HttpRequest, game: GameInfo | None = None, **initial: object) -> Self:
         """After a refusal, it shows the present values with the user's changes on top."""
         form = cls(initial=initial, game=game)
-        as_shown = urlencode({name: form._digest(name, value) for name, value in initial.items()})
+        as_shown = urlencode(
+            {name: form._digest(name, value) for name, value in initial.items() if name in form.fields}
+        )
         form.initial.update(form._changes_in(request.POST), as_shown=as_shown)
         return form
 

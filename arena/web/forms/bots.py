@@ -11,7 +11,8 @@ from arena.web.forms.base import (
     yes_or_no,
 )
 from bots.site.models import Bot
-from tournaments.site.contests import setup
+from tournaments.formats.comparison import LEAST_GAIN, MOST_GAIN
+from tournaments.formats.series import HIGHEST_TARGET
 
 
 class UploadForm(Form):
@@ -48,12 +49,12 @@ class EditorForm(DraftForm):
 
 class ComparisonForm(Form):
     other = VersionField(label="Opponent")
-    gain = count_up_to(setup.MOST_GAIN, setup.LEAST_GAIN, required=False)
+    gain = count_up_to(MOST_GAIN, LEAST_GAIN, required=False)
 
 
 class SeriesForm(Form):
     other = VersionField(label="Opponent")
-    target = count_up_to(setup.HIGHEST_TARGET)
+    target = count_up_to(HIGHEST_TARGET)
 
 
 class BotSettingsForm(ChangeForm):

@@ -1,9 +1,9 @@
-"""The form of a tournament's terms, for making one and for changing it."""
+"""The form of a tournament's settings, for making one and for changing it."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import zip_longest
-from typing import Any
+from typing import Any, cast
 from zoneinfo import ZoneInfo
 
 from django import forms
@@ -12,7 +12,7 @@ from django.core.exceptions import ValidationError
 from django.http import QueryDict
 from django.utils import timezone
 
-from arena.services.assignments import WantedMilestone, with_references
+from arena.services.formats import WantedMilestone, changed
 from arena.web.forms.base import (
     ChangeForm,
     Form,
@@ -29,13 +29,13 @@ from bots.errors import UserError
 from bots.site.models import Version
 from bots.site.versions import anchor_version, find_bots, versions_by_id
 from engines.protocol import GameInfo, Table
-from tournaments.formats import Contest
-from tournaments.formats.gauntlet import HIGHEST_CAP, Gauntlet
-from tournaments.formats.knockout import Knockout
-from tournaments.formats.milestones import FEWEST_GAMES, USUAL_MOST_GAMES
-from tournaments.formats.round_robin import LARGEST_CROSS_PLAY_FIELD, RoundRobin
+from tournaments.formats import CONTESTS
+from tournaments.formats.contest import Contest
+from tournaments.formats.gauntlet import Gauntlet
+from tournaments.formats.round_robin import RoundRobin
 from tournaments.formats.series import Series
-from tournaments.formats.swiss import Swiss
+from tournaments.formats.settings import Setting, plain_settings, settings_of
+from tournaments.modes import mode_of
 from tournaments.play.table_names import table_code
 from tournaments.ratings.anchors import pools_of
 from tournaments.site.contests import seeding, setup
@@ -45,17 +45,8 @@ from tournaments.site.games.rated import standard_clock
 from tournaments.site.models import Tournament
 from tournaments.times import find_zone
 
-# Those that an organiser can set up.
-KINDS = {
-    RoundRobin.kind: "Round robin",
-    Swiss.kind: "Swiss",
-    Knockout.kind: "Knockout",
-    Gauntlet.kind: "Assignment",
-}
 _MILESTONE = ("milestone_percent", "milestone_against", "milestone_table", "milestone_points")
 _EMPTY_MILESTONES = 2
-# In a duel, 20 games against each reference. In co-op, 24 deals.
-_ASSIGNMENT_ROUNDS = {False: 10, True: 2}
 _USUAL_QUALIFIERS = 8
 
 
@@ -87,37 +78,62 @@ class MilestonesField(ListField):
 
 
 class WordingForm(Form):
-    name = text_like(Tournament, "name", autofocus=True)
+    name = text_like(Tournament, "given_name", autofocus=True)
     description = forms.CharField(required=False, strip=False, widget=forms.Textarea({"rows": 4}))
 
 
+def _field_name(setting: Setting) -> str:
+    """A box is unticked by default, so the box of a setting that is on by default turns it off."""
+    return f"no_{setting.name}" if setting.default is True else setting.name
+
+
+def _field_for(setting: Setting, game: GameInfo) -> forms.Field:
+    field: forms.Field
+    if setting.plain_type is bool:
+        field = yes_or_no(setting.unset) if setting.is_optional else forms.BooleanField(required=False)
+    else:
+        limits = {"min": setting.least, "max": setting.most, "required": not setting.is_optional}
+        number = forms.IntegerField if setting.plain_type is int else forms.FloatField
+        field = number(required=False, widget=forms.NumberInput(limits))
+    field.label, field.help_text = setting.label, setting.hint.format_map(mode_of(game).words)
+    return field
+
+
 class SettingsForm(WordingForm):
-    kind = forms.ChoiceField(choices=[(kind, kind) for kind in KINDS], required=False)
-    # Both hold versions' ids. Ticking one enters its bot.
+    """It also has a field for each plain setting of the format that `kind` names."""
+
+    kind = forms.ChoiceField(choices=[(kind, kind) for kind in CONTESTS], required=False)
+    # Both hold versions' ids. Ticking a version enters its bot.
     entrants = ListField(id_field())
     pinned = ListField(id_field())
-    rounds = count_up_to(setup.MOST_ROUNDS)
     clock = forms.CharField(required=False)
     variant = VariantField(required=False)
     tables = ListField(TableField())
-    cross_play = yes_or_no(f"With up to {LARGEST_CROSS_PLAY_FIELD} entrants")
-    no_openings = forms.BooleanField(required=False)
     deadline = TimeField(required=False)
     starts_at = TimeField(required=False)
     time_zone = forms.CharField(required=False)
     entries_per_author = count_up_to(setup.MOST_ENTRIES_PER_AUTHOR)
     against = ListField(id_field())
     milestones = MilestonesField()
-    most_games = count_up_to(HIGHEST_CAP, least=FEWEST_GAMES, required=False)
     seeded_from = id_field(required=False)
     qualifiers = count_up_to(setup.MOST_ENTRANTS, least=0, required=False)
+    # Unless this is ticked, the setting `target` is left empty.
     is_series = forms.BooleanField(required=False)
-    target = count_up_to(setup.HIGHEST_TARGET, required=False)
-    third_place = forms.BooleanField(required=False)
-    sealed = forms.BooleanField(required=False)
-    # Only for the estimate.
+    # These two are only for the estimate.
     hours = forms.FloatField(required=False, widget=forms.NumberInput({"min": 0, "step": "any"}))
     expected = count_up_to(Gauntlet.most_entrants, least=0, required=False)
+
+    def __init__(self, data: QueryDict | None = None, *, game: GameInfo, **options: Any) -> None:
+        super().__init__(data, game=game, **options)
+        self.game = game
+        self.format_type = CONTESTS.get(self.initial.get("kind") or self.data.get("kind", ""), RoundRobin)
+        offered = [one for one in plain_settings(self.format_type).values() if one.suits(game)]
+        self._settings = {_field_name(one): one for one in offered}
+        self.fields |= {name: _field_for(one, game) for name, one in self._settings.items()}
+
+    @property
+    def setting_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in self._settings]
 
     def checked(self) -> dict[str, Any]:
         """A time is read in the zone that stood beside it."""
@@ -135,22 +151,17 @@ class SettingsForm(WordingForm):
         ticked = self.checked()["entrants"]
         return [*ticked, *(version for version in self.checked()["pinned"] if version not in ticked)]
 
-    def _pins(self) -> list[Version]:
+    def _locked(self) -> list[Version]:
         values, field = self.checked(), self._field()
         if not (values["deadline"] or values["starts_at"]):
             return field
         locked = {*values["pinned"], *setup.locked_among(field)}
         return [version for version in field if version in locked]
 
-    def _qualifiers(self, game: GameInfo) -> list[Version]:
-        values = self.checked()
-        return seeding.qualifiers(
-            game, seeding.find_source(game, values["seeded_from"]), values["qualifiers"] or 0
-        )
-
-    def proposed_tables(self, game: GameInfo) -> list[Table]:
-        values = self.checked()
-        field = [*self._field(), *self._qualifiers(game)]
+    def proposed_tables(self) -> list[Table]:
+        values, game = self.checked(), self.game
+        source = seeding.find_source(game, values["seeded_from"])
+        field = [*self._field(), *seeding.qualifiers(game, source, values["qualifiers"] or 0)]
         return pools_of(game)[0].tables_for(known_ratings(game, field, is_open=bool(values["deadline"])))
 
     @property
@@ -158,44 +169,51 @@ class SettingsForm(WordingForm):
         """To show: those that it has, and some empty ones."""
         return [*(self["milestones"].value() or ()), *[("", "", "", "")] * _EMPTY_MILESTONES]
 
-    def _format(self, game: GameInfo, kept: Collection[int]) -> Contest:
-        values, milestones = self.checked(), self.checked()["milestones"]
-        # The other kinds find their own tables, and so do milestones.
-        needs_tables = values["kind"] == Gauntlet.kind and not milestones
-        shared: dict[str, Any] = {
-            "game": game,
-            "tables": values["tables"] or (self.proposed_tables(game) if needs_tables else []),
-            "openings": not values["no_openings"],
-            "rounds": values["rounds"],
-            # In co-op the tables say the variant.
-            "variant": "" if game.is_coop else values["variant"],
-        }
-        if values["kind"] == Swiss.kind:
-            return Swiss(**shared)
-        if values["kind"] == Knockout.kind:
-            if values["is_series"] and values["target"] is None:
-                raise UserError(f"A series needs a total to play to, such as {Series.target}.")
-            target = values["target"] if values["is_series"] else None
-            return Knockout(
-                target=target, third_place=values["third_place"], sealed=values["sealed"], **shared
-            )
-        if values["kind"] != Gauntlet.kind:
-            return RoundRobin(cross_play=values["cross_play"], **shared)
-        gauntlet = Gauntlet(most_games=values["most_games"] or USUAL_MOST_GAMES, **shared)
-        return with_references(gauntlet, values["against"], milestones, kept)
+    def _format_values(self, format: Contest, names: Collection[str]) -> dict[str, Any]:
+        """What the fields of these names say of the format's settings."""
+        typed, values = self.checked(), dict[str, Any]()
+        for name, setting in self._settings.items():
+            if name in names:
+                value = not typed[name] if setting.default is True else typed[name]
+                values[setting.name] = setting.default if value is None else value
+        if "target" in self._settings and not {"is_series", "target"}.isdisjoint(names):
+            if typed["is_series"] and typed["target"] is None:
+                raise UserError(f"A series needs a total to play to, such as {Series.target}.", "target")
+            values["target"] = typed["target"] if typed["is_series"] else None
+        if "against" in settings_of(type(format)) and not {"against", "milestones"}.isdisjoint(names):
+            values |= {"against": typed["against"], "milestones": typed["milestones"]}
+            # The other formats find their own tables, and so do milestones.
+            if not (typed["tables"] or typed["milestones"]):
+                typed, names = typed | {"tables": self.proposed_tables()}, {*names, "tables"}
+        # The form shows tables as ticks, however they were named, and a table says its variant.
+        if format.difficulties and "tables" in names:
+            values |= {"tables": typed["tables"], "table_sizes": (), "variant": ""}
+        elif not format.difficulties and "variant" in names:
+            values["variant"] = typed["variant"]
+        return values
 
-    def settings(self, game: GameInfo, kept_references: Collection[int] = ()) -> setup.Settings:
-        values, locked = self.checked(), self._pins()
-        own = ("name", "description", "deadline", "starts_at", "entries_per_author", "clock")
+    def applied_to(self, present: setup.Settings, names: Collection[str]) -> setup.Settings:
+        """Only the fields of these names change the present settings."""
+        typed, format = self.checked(), cast(Contest, present.format)
+        own = {name: typed[name] for name in setup.SCHEDULE if name in names}
+        if "time_zone" in names:
+            # The times stay as the page shows them, and are read in the new zone.
+            own |= {name: typed[name] for name in ("deadline", "starts_at")}
+            own["time_zone"] = typed["time_zone"] or "UTC"
+        if "seeded_from" in names:
+            own["seeded_from"] = seeding.find_source(self.game, typed["seeded_from"])
+        return replace(present, format=changed(format, self._format_values(format, names)), **own)
+
+    def settings(self) -> setup.Settings:
+        typed, locked = self.checked(), self._locked()
         settings = setup.Settings(
-            format=self._format(game, kept_references),
+            name=typed["name"],
+            description=typed["description"],
+            format=self.format_type(game=self.game),
             entrants=locked,
             bots=find_bots([version.bot_id for version in self._field() if version not in locked]),
-            time_zone=values["time_zone"] or "UTC",
-            seeded_from=seeding.find_source(game, values["seeded_from"]),
-            **{name: values[name] for name in own},
         )
-        return setup.with_qualifiers(settings, values["qualifiers"] or 0)
+        return setup.with_qualifiers(self.applied_to(settings, self.fields), typed["qualifiers"] or 0)
 
 
 def _versions(ids: list[int]) -> list[Version]:
@@ -221,24 +239,17 @@ class EditForm(ChangeForm, SettingsForm):
     @classmethod
     def apply(cls, data: QueryDict, present: setup.Settings) -> setup.Settings:
         """The present terms, with the changes that were sent."""
-        format, game = present.format, present.format.game
-        form = cls(data, initial=_as_typed(present), game=game)
+        form = cls(data, initial=_as_typed(present), game=present.format.game)
         if "time_zone" not in form.typed_changes:
-            # The page shows a time without its seconds and its offset, and an unchanged one keeps both.
+            # The page shows a time without its offset, so an unchanged one may be unclear as it is shown.
             form.initial.update(deadline=present.deadline, starts_at=present.starts_at)
-        settings, changes = form.settings(game, present.references), form.changes()
-        if settings.format.kind != format.kind:
-            raise UserError("A tournament cannot change its kind. Make a new one instead.")
-        # The form shows tables as ticks, however they were named.
-        if game.is_coop and changes.keys().isdisjoint(("tables", "milestones")):
-            kept = {name: getattr(format, name) for name in ("tables", "table_sizes", "variant")}
-            settings = replace(settings, format=replace(settings.format, **kept))
-        return settings
+        return form.applied_to(present, form.changes())
 
 
 def _as_typed(settings: setup.Settings) -> dict[str, Any]:
-    format, game = settings.format, settings.format.game
-    typed: dict[str, Any] = {
+    format, game = cast(Contest, settings.format), settings.format.game
+    implied = {one.reference for one in format.milestones}
+    typed = {
         **{
             name: getattr(settings, name)
             for name in ("name", "description", "time_zone", "entries_per_author")
@@ -250,30 +261,26 @@ def _as_typed(settings: setup.Settings) -> dict[str, Any]:
         "kind": format.kind,
         "clock": settings.clock or standard_clock(),
         "variant": format.variant,
-        "no_openings": not format.openings,
+        "tables": [] if format.awaits_tables else [table_code(game, table) for table in format.difficulties],
         "entrants": [str(version.pk) for version in settings.entrants],
-        "expected": 10,
-    }
-    if isinstance(format, Contest):
-        tables = format.tables_played if game.is_coop and not format.awaits_tables else ()
-        typed |= {"rounds": format.rounds, "tables": [table_code(game, table) for table in tables]}
-    if isinstance(format, RoundRobin):
-        typed["cross_play"] = {True: "yes", False: "no", None: ""}[format.cross_play]
-    if isinstance(format, Knockout):
-        typed |= {"is_series": format.target is not None, "target": format.target or Series.target}
-        typed |= {"third_place": format.third_place, "sealed": format.sealed, "qualifiers": 0}
-        typed["seeded_from"] = str(settings.seeded_from.pk) if settings.seeded_from else ""
-    if isinstance(format, Gauntlet):
-        typed["milestones"] = [
+        "against": [str(pk) for pk in format.against if pk not in implied],
+        "milestones": [
             (str(percent), str(against or ""), table_code(game, table) if table else "", _exactly(points))
             for percent, points, against, table in format.milestones
-        ]
-        implied = {one.reference for one in format.milestones}
-        typed |= {
-            "against": [str(pk) for pk in format.against if pk not in implied],
-            "most_games": format.most_games,
-        }
-    return typed
+        ],
+        "seeded_from": str(settings.seeded_from.pk) if settings.seeded_from else "",
+        "qualifiers": 0,
+        "expected": 10,
+    }
+    for name, setting in plain_settings(type(format)).items():
+        value = getattr(format, name)
+        if setting.plain_type is bool and setting.is_optional:
+            value = {True: "yes", False: "no", None: ""}[value]
+        typed[_field_name(setting)] = not value if setting.default is True else value
+    return typed | {
+        "is_series": typed.get("target") is not None,
+        "target": typed.get("target") or Series.target,
+    }
 
 
 def _exactly(number: float) -> str:
@@ -284,17 +291,15 @@ def initial_settings(game: GameInfo, kind: str, like: Tournament | None, seeds: 
     """Those of an earlier tournament, or else the usual ones. `seeds` is the id of a knockout's source."""
     if like and like.is_contest and like.game == game.name:
         return _as_typed(setup.settings_for_clone(like))
-    usual = setup.Settings(name="", format=RoundRobin(game=game), time_zone=settings.TIME_ZONE)
-    more: dict[str, Any] = {"tables": []}
-    if kind == Gauntlet.kind:
-        usual = replace(usual, format=Gauntlet(game=game, rounds=_ASSIGNMENT_ROUNDS[game.is_coop]))
-    elif kind == Knockout.kind:
+    format = CONTESTS.get(kind, RoundRobin).proposed(game)
+    usual = setup.Settings(format=format, time_zone=settings.TIME_ZONE)
+    more: dict[str, object] = {"tables": []}
+    if format.is_seeded:
         source = seeding.sources(game).filter(pk=seeds).first()
-        usual = replace(usual, format=Knockout(game=game), seeded_from=source)
+        usual = replace(usual, seeded_from=source)
         more["qualifiers"] = min(_USUAL_QUALIFIERS, len(seeding.candidates(game, source)))
-    else:
-        format = Swiss(game=game) if kind == Swiss.kind else usual.format
-        usual = replace(usual, format=format, entrants=[anchor_version(game)])
+    elif "against" not in settings_of(type(format)):
+        usual = replace(usual, entrants=[anchor_version(game)])
     return _as_typed(usual) | more
 
 

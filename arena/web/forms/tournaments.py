@@ -1,5 +1,7 @@
-from arena.web.forms.base import ChangeForm, Form, TimeField, id_field, text_like
-from tournaments.site.models import Entrant
+from django import forms
+
+from arena.web.forms.base import ChangeForm, Form, TimeField, id_field
+from tournaments.site.contests.entries import LONGEST_REASON
 
 
 class EntryForm(Form):
@@ -8,11 +10,13 @@ class EntryForm(Form):
 
 class DisqualifyForm(Form):
     entrant = id_field()
-    reason = text_like(Entrant, "reason", required=False)
+    reason = forms.CharField(required=False, max_length=LONGEST_REASON)
 
 
 class ReasonForm(ChangeForm):
-    reason = text_like(Entrant, "reason", required=False, autofocus=True)
+    reason = forms.CharField(
+        required=False, max_length=LONGEST_REASON, widget=forms.TextInput({"autofocus": True})
+    )
 
 
 class ExtensionForm(Form):

@@ -19,9 +19,10 @@ from arena.web.charts import Axis
 from bots.limits import describe_size
 from bots.site.models import Author, Version
 from bots.words import counted
-from engines.protocol import CoopOutcome, Game, GameInfo, State, Table
+from engines.protocol import Game, GameInfo, State, Table
 from engines.registry import all_games
-from tournaments.formats.standings import Row
+from tournaments.modes import mode_of
+from tournaments.modes.rows import Row
 from tournaments.play.results import points_text
 from tournaments.play.table_names import limit_title, table_code, table_title
 from tournaments.ratings import CENTRE, chance_text
@@ -112,6 +113,17 @@ def axis_of(rows: Sequence[Row]) -> Axis:
 
 
 @register.filter
+def says(game: GameInfo, key: str) -> str:
+    """Gives the phrase that the game's mode has for this key."""
+    return mode_of(game).say(key, game)
+
+
+@register.filter
+def difficulties(game: GameInfo) -> list[Table]:
+    return mode_of(game).difficulties(game.tables)
+
+
+@register.filter
 def game_title(name: str) -> str:
     return name and known_game(name).title
 
@@ -134,9 +146,7 @@ def score(match: Match) -> str:
     outcome = match.outcome
     if outcome is None:
         return "set aside" if match.status == Match.Status.ERROR else "waiting"
-    if isinstance(outcome, CoopOutcome):
-        return "won" if outcome.won else f"{outcome.left} left"
-    return "\N{EN DASH}".join(map(str, outcome.scores))
+    return match.mode.score_text(outcome)
 
 
 @register.filter

@@ -19,7 +19,6 @@ from arena.web.views.common import leads_to, page_of, submits
 from bots.errors import UserError
 from bots.site.models import Author, Bot
 from bots.site.names import looks_like
-from tournaments.formats.gauntlet import Gauntlet, Practice
 from tournaments.site.contests import extensions, grading, references
 from tournaments.site.contests.credit import credited_authors
 from tournaments.site.models import Tournament
@@ -32,13 +31,12 @@ _RECENT_UPLOADS = 50
 
 def settings_context(viewer: Viewer, tournament: Tournament) -> dict[str, object]:
     """A gauntlet's part of the terms on its page."""
-    if not isinstance(format := tournament.format, Gauntlet):
+    if not (format := tournament.format).oppositions:
         return {}
     sees_all = access.sees_all(viewer)
     names = references.reference_names(tournament, sees_all)
     hidden_bots = Bot.objects.filter(is_hidden=True, versions__in=format.against)
     return {
-        "gauntlet": format,
         "reference_names": [names[pk] for pk in format.against],
         "milestones": list(
             zip(grades.milestone_titles(tournament, sees_all), format.milestones, strict=True)
@@ -71,12 +69,12 @@ def own_context(viewer: Viewer, tournament: Tournament) -> dict[str, object]:
         and references.practice_format(tournament)
     ):
         own = access.visible_bots(viewer).owned_by(viewer).filter(game=tournament.game, is_retired=False)
-        runs = tournament.children.filter(kind=Practice.kind, author__in=authors).order_by("-pk")[
-            :_RECENT_RUNS
-        ]
+        runs = tournament.children.filter(purpose=Tournament.Purpose.PRACTICE, author__in=authors).order_by(
+            "-pk"
+        )[:_RECENT_RUNS]
         context["may_practise"] = True
         context["own_versions"] = [
-            one for one in choices.active_versions(viewer, own) if one.pk not in tournament.against
+            one for one in choices.active_versions(viewer, own) if one.pk not in tournament.format.against
         ]
         context["practice_runs"] = [(run, shown_cards(run, run.scorecards.values())) for run in runs]
     return context
@@ -151,9 +149,8 @@ def _extensions_page(request: Request, pk: int, extension: int = 0) -> HttpRespo
     tournament = access.contest_or_404(request.user, pk)
     context: dict[str, object] = {
         "tournament": tournament,
-        "extensions": tournament.children.filter(kind=Gauntlet.kind)
+        "extensions": tournament.children.filter(purpose=Tournament.Purpose.EXTENSION)
         .select_related("author")
-        .defer("summary")
         .order_by("pk"),
         "names": Author.objects.exclude(name="").order_by("name").values_list("name", flat=True),
     }

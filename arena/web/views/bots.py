@@ -24,6 +24,7 @@ from bots.site.uploads import check_message
 from bots.site.versions import game_played_by
 from engines.registry import all_games, find_game
 from tournaments.formats.series import Series
+from tournaments.modes import mode_of
 from tournaments.ratings import matchmaking
 from tournaments.site.contests import entries
 from tournaments.site.contests.deadlines import eligibility_of
@@ -138,7 +139,9 @@ def version_page(request: HttpRequest, pk: int) -> HttpResponse:
             context["rivals"] = choices.rivals(request.user, game.name)
             context["form"] = TestForm.to_show(request, game)
             context["comparison_form"] = ComparisonForm.to_show(request, game)
-            context["series_form"] = SeriesForm.to_show(request, game, target=Series.target)
+            context["tests_alone"] = mode_of(game).usual_other(game) is None
+            if mode_of(game).has_series:
+                context["series_form"] = SeriesForm.to_show(request, game, target=Series.target)
     if context["sees_secrets"]:
         context["eligibilities"] = eligibility_of(version)
         if version.pk == version.bot.active_id and not version.bot.has_ladder_place:

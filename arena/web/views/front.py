@@ -13,7 +13,6 @@ from arena.web.views.common import fetch_page, game_template
 from arena.web.views.matches import match_context
 from bots.site.models import Bot
 from engines.registry import all_games
-from tournaments.formats import FORMATS
 from tournaments.ratings import CENTRE
 from tournaments.ratings.anchors import pools_of
 from tournaments.site.games.search import Search
@@ -33,13 +32,12 @@ def _axis(rows: Sequence[Rating]) -> Axis:
 
 def _happenings() -> dict[str, object]:
     tops = {game: list(leaderboard.leaderboard(game.name)[:_LEADERS]) for game in all_games().values()}
-    official = [kind for kind, format in FORMATS.items() if format.is_official]
-    current = Tournament.objects.filter(kind__in=official, parent=None).exclude(
+    current = Tournament.objects.contests().exclude(
         status__in=[Tournament.Status.FINISHED, Tournament.Status.CANCELLED]
     )
     return {
         "boards": [(game, rows, _axis(rows)) for game, rows in tops.items()],
-        "tournaments": list(current.defer("summary").order_by("-pk")[:_TOURNAMENTS]),
+        "tournaments": list(current.order_by("-pk")[:_TOURNAMENTS]),
     }
 
 

@@ -52,7 +52,7 @@ def _seating_page(request: Request, game_name: str) -> HttpResponse:
     companions += [bot.active for bot in asked_for if bot.active and bot.active not in companions]
     anchor = next((v.pk for v in companions if v.bot.is_house and v.bot.name == game.anchor), 0)
     usual = hint(request.GET, "with") or anchor
-    played = match.seats if match else []
+    played = match.versions if match else []
     willing = [
         version for version in dict.fromkeys(played) if human_games.will_play(version, request.user, game)
     ]

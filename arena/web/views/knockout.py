@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from django.contrib import messages
 from django.contrib.auth.models import AnonymousUser
-from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.html import json_script
@@ -17,12 +16,10 @@ from arena.web.templatetags.brackets import Contestant, boxes
 from arena.web.views.common import fetch_page, submits
 from arena.web.views.tournaments import tournament_page
 from bots.errors import UserError
-from engines.protocol import DuelOutcome
-from tournaments.formats.knockout import KnockoutStandings
 from tournaments.formats.match_ups import Basis, MatchUp
 from tournaments.site.contests import revealing
-from tournaments.site.games.search import WITH_NAMES
 from tournaments.site.models import Match, Tournament
+from tournaments.site.models.match import MatchQuerySet
 
 # More would not fit on one line of the show.
 _LISTED_GAMES = 24
@@ -41,12 +38,11 @@ class Contender:
 
 def match_up_page(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     tournament = access.visible_tournament(request.user, pk)
-    standings = tournament.standings
-    ties = standings.ties if isinstance(standings, KnockoutStandings) else ()
+    ties = tournament.match_ups
     if not (match_up := next((match_up for match_up in ties if match_up.number == number), None)):
         raise Http404("This tournament has no such tie.")
     ids = revealing.match_ids(tournament)
-    matches = access.visible_matches(request.user, tournament).select_related(*WITH_NAMES).order_by("pk")
+    matches = access.visible_matches(request.user, tournament).with_seats().order_by("pk")
 
     def fetch(offset: int, limit: int) -> list[Match]:
         return list(matches.filter(pk__in=[ids[place] for place in match_up.games[offset : offset + limit]]))
@@ -114,7 +110,7 @@ def scenes(request: Request, pk: int, told: int) -> HttpResponse:
 def _stage(tournament: Tournament, match_up: MatchUp) -> dict[str, object]:
     """A walkover has no game, and neither has a tie that cannot be drawn any more."""
     box, ids, game = boxes([match_up])[0], revealing.match_ids(tournament), tournament.format.game
-    matches = [Match.objects.select_related(*WITH_NAMES).get(pk=ids[place]) for place in match_up.deciding]
+    matches = [Match.objects.with_seats().get(pk=ids[place]) for place in match_up.deciding]
     # The room is to see no one's logs, whoever presents.
     reports = [access.finished_report(AnonymousUser(), match, with_logs=False) for match in matches]
     context: dict[str, object] = {
@@ -130,7 +126,7 @@ def _stage(tournament: Tournament, match_up: MatchUp) -> dict[str, object]:
         return context
 
     def contender(place: int, side: Contestant) -> Contender:
-        shown = place if game.is_coop else 0
+        shown = next(at for at, match in enumerate(matches) if match_up.players[place] in match.seat_ids)
         seat = matches[shown].seat_ids.index(match_up.players[place])
         return Contender(
             side, shown, seat, game.seat_name(seat), _score(matches[shown], match_up.players[place])
@@ -144,9 +140,9 @@ def _stage(tournament: Tournament, match_up: MatchUp) -> dict[str, object]:
     }
 
 
-def _scores(match_up: MatchUp, matches: QuerySet[Match]) -> list[tuple[int, int]]:
+def _scores(match_up: MatchUp, matches: MatchQuerySet) -> list[tuple[int, int]]:
     """Both sides' in each game, or in co-op on each deal."""
-    played = list(matches.order_by("pk"))
+    played = list(matches.with_seats().order_by("pk"))
     upper, lower = (
         [_score(one, player) for one in played if player in one.seat_ids] for player in match_up.players
     )
@@ -154,9 +150,7 @@ def _scores(match_up: MatchUp, matches: QuerySet[Match]) -> list[tuple[int, int]
 
 
 def _score(match: Match, player: int | None) -> int:
-    if isinstance(outcome := match.outcome, DuelOutcome):
-        return outcome.scores[match.seat_ids.index(player)]
-    return match.margin or 0
+    return match.seat_list[match.seat_ids.index(player)].result.score
 
 
 @requires(Role.ORGANISER)

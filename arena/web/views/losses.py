@@ -9,11 +9,12 @@ from arena.accounts import access
 from arena.accounts.access import Request
 from arena.services import actions, downloads
 from arena.services.documents import debug_command
-from arena.viewer.analysis import cost_of, label_of
+from arena.viewer.analysis import cost_of
 from arena.web.forms.base import hint
 from arena.web.views.common import submits
 from bots.site.models import Version
 from engines.registry import find_game
+from tournaments.modes import mode_of
 from tournaments.site.games import losses
 from tournaments.site.games.analyses import Progress
 from tournaments.site.models import Job
@@ -37,7 +38,7 @@ def _review(request: Request, version: Version) -> dict[str, object]:
     rows = [
         {
             "own": own,
-            "label": label_of(game, own.mistake),
+            "label": mode_of(game).blame_words(own.mistake)[0],
             "cost": cost_of(game, own.analysis, own.mistake),
             "side": game.seat_name(own.mistake.seat),
             "command": debug_command(request, own, counts_from_one=True),

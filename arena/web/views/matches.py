@@ -14,7 +14,7 @@ from arena.services.documents import match_json
 from arena.services.errors import refused
 from arena.viewer.analysis import analysed_playback
 from arena.viewer.offline import offline_html
-from arena.viewer.playback import playback_of, result_text
+from arena.viewer.playback import playback_of
 from arena.web.forms.base import hint
 from arena.web.forms.matches import FilterForm
 from arena.web.views.analyses import offer
@@ -23,10 +23,10 @@ from bots.errors import UserError
 from bots.faults import FaultKind
 from bots.site.models import Version
 from engines.registry import find_game
+from tournaments.modes import mode_of
 from tournaments.play.replays import Json
 from tournaments.play.reports import Report
 from tournaments.site.games import analyses
-from tournaments.site.games.rated import voiding
 from tournaments.site.games.search import ANY_FAULT, Search
 from tournaments.site.models import Match, Recording, Tournament, WinDrawLoss, known_game
 from tournaments.site.queue.waiting import queue_status_for
@@ -38,7 +38,7 @@ def _search(viewer: Viewer, form: FilterForm) -> Search:
     wanted = form.checked()
     wanted["game"] = wanted["game"] and access.known_game_or_404(wanted["game"]).name
     wanted["counted"] = wanted["counted"] and bool(wanted["version"])
-    return access.search_for(viewer, **wanted)
+    return access.search_for(viewer, Search(**wanted))
 
 
 def _menus(viewer: Viewer, search: Search) -> dict[str, object]:
@@ -114,7 +114,11 @@ def match_context(request: HttpRequest, match: Match, is_glimpse: bool = False) 
     if match.status != Match.Status.FINISHED:
         return context | {"queue_status": queue_status_for(match=match)}
     report = access.finished_report(request.user, match, with_logs=not is_glimpse)
-    context |= {"report": report, "replay": report.replay, "result": result_text(game, report.outcome)}
+    context |= {
+        "report": report,
+        "replay": report.replay,
+        "result": mode_of(game).result_sentence(game, report.outcome),
+    }
     if report.replay.obstacle:
         return context | {"obstacle": report.replay.obstacle}
     try:
@@ -128,10 +132,10 @@ def match_context(request: HttpRequest, match: Match, is_glimpse: bool = False) 
 def match_page(request: HttpRequest, pk: int) -> HttpResponse:
     match = access.visible_match(request.user, pk)
     context = match_context(request, match) | {
-        "tournament": Tournament.objects.defer("summary").filter(pk=match.tournament_id or 0).first(),
-        "is_void": voiding([match])(match),
+        "tournament": Tournament.objects.filter(pk=match.tournament_id or 0).first(),
+        "is_void": match.is_void,
         "site_url": site_address(request),
-        "may_debug": any(version.bot.author.includes(request.user) for version in match.seats),
+        "may_debug": any(version.bot.author.includes(request.user) for version in match.versions),
     }
     return render(request, "matches/match.html", context | offer(match))
 

@@ -12,11 +12,10 @@ from django.shortcuts import redirect, render
 
 from arena.accounts import access
 from arena.accounts.access import Request, Role, requires
-from arena.services.assignments import reference_bots
+from arena.services.formats import reference_bots
 from arena.web import choices
 from arena.web.forms.base import hint
 from arena.web.forms.tournament_settings import (
-    KINDS,
     EditForm,
     EstimateForm,
     SettingsForm,
@@ -30,8 +29,7 @@ from bots.errors import UserError
 from bots.site.models import Version
 from bots.site.versions import versions_by_id
 from engines.protocol import GameInfo
-from tournaments.formats.at_tables import DEALS_PER_ROUND
-from tournaments.formats.gauntlet import Gauntlet
+from tournaments.formats import CONTESTS
 from tournaments.ratings.anchors import pools_of
 from tournaments.site.contests import editing, seeding, setup
 from tournaments.site.contests.forecast import forecast
@@ -45,17 +43,15 @@ def _zones() -> list[str]:
 
 
 def _form_context(game: GameInfo, form: SettingsForm) -> dict[str, object]:
-    is_gauntlet = form["kind"].value() == Gauntlet.kind
     return {
         "game": game,
         "form": form,
-        "kind": form["kind"].value(),
+        "kind": form.format_type.kind,
+        "is_rated": form.format_type.is_rated,
         "sources": seeding.sources(game)[:_SOURCES_OFFERED],
-        "is_gauntlet": is_gauntlet,
-        "references": _references(game, form) if is_gauntlet else [],
+        "references": cache(partial(_references, game, form)),
         "table_ratings": sorted(pools_of(game)[0].tables.items(), key=lambda table: table[1] or 0),
         "zones": _zones(),
-        "deals_per_round": DEALS_PER_ROUND,
     }
 
 
@@ -75,10 +71,11 @@ def _form_page(request: Request, game_name: str) -> HttpResponse:
     game, like = access.game_or_404(game_name), hint(request.GET, "like")
     earlier = access.visible_tournament(request.user, like) if like else None
     initial = initial_settings(game, request.GET.get("kind", ""), earlier, hint(request.GET, "seeds"))
+    initial["kind"] = request.POST.get("kind") or initial["kind"]
     form = SettingsForm.to_show(request, game, **initial)
     proposed = versions_by_id(list(map(int, initial["entrants"])))
     context = _form_context(game, form) | {
-        "kinds": KINDS,
+        "kinds": {kind: one.tab for kind, one in CONTESTS.items()},
         "is_fresh": not (form.was_sent or like),
         "offered": list(
             dict.fromkeys([*choices.rivals(request.user, game.name, setup.MOST_ENTRANTS), *proposed.values()])
@@ -86,7 +83,9 @@ def _form_page(request: Request, game_name: str) -> HttpResponse:
         "entered": set(form["entrants"].value()),
         "pinned": set(form["pinned"].value() or ()),
     }
-    return render(request, "tournaments/new.html", context)
+    return render(
+        request, f"formats/{form.format_type.kind}/form.html", context | {"frame": "tournaments/new.html"}
+    )
 
 
 @requires(Role.ORGANISER)
@@ -95,7 +94,7 @@ def create(request: Request, game_name: str) -> HttpResponse:
     game = access.game_or_404(game_name)
     if "redraw" in request.POST:  # The estimate's buttons change some terms, and keep the rest.
         return changed_nothing(_form_page(request, game_name))
-    settings = SettingsForm(request.POST, game=game).settings(game)
+    settings = SettingsForm(request.POST, game=game).settings()
     if like := hint(request.GET, "like"):
         settings = replace(
             settings, repeats=setup.repeated_by_clone(access.visible_tournament(request.user, like))
@@ -111,11 +110,11 @@ def estimate(request: Request, game_name: str) -> HttpResponse:
     context: dict[str, object]
     try:
         form = EstimateForm(request.POST, game=game)
-        settings = form.settings(game)
+        settings = form.settings()
         context = {
             "forecast": forecast(settings, form.checked()["expected"] or 0, form.checked()["hours"]),
             "game": game,
-            "proposed": form.proposed_tables(game),
+            "proposed": form.proposed_tables(),
             "later": setup.unsaved(settings) if settings.deadline or settings.starts_at else None,
         }
     except UserError as error:
@@ -129,9 +128,8 @@ def _edit_page(request: Request, pk: int) -> HttpResponse:
     form = EditForm.to_show(request, game, **present_values(tournament))
     has_settings = game.is_installed and not (tournament.started_at or tournament.is_over)
     context = _form_context(game, form) if has_settings else {"form": form}
-    return render(
-        request, "tournaments/edit.html", context | {"tournament": tournament, "has_settings": has_settings}
-    )
+    context |= {"tournament": tournament, "has_settings": has_settings, "frame": "tournaments/edit.html"}
+    return render(request, f"formats/{tournament.kind}/form.html", context)
 
 
 @requires(Role.ORGANISER)

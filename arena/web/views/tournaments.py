@@ -17,9 +17,7 @@ from arena.web.views import assignments
 from arena.web.views.common import nothing_new, page_of, submits
 from bots.errors import UserError
 from bots.site.models import Author, Bot
-from tournaments.formats import FORMATS
-from tournaments.formats.comparison import Comparison
-from tournaments.formats.series import Series
+from tournaments.formats import CHALLENGES, FORMATS
 from tournaments.site.contests import controls, entries, seeding, setup
 from tournaments.site.games.rated import rates_its_matches
 from tournaments.site.models import Entrant, Tournament
@@ -30,10 +28,14 @@ _RATINGS_TOLD = {"unrate": "Its games are out of the ratings.", "rate": "Its gam
 
 def tournament_list(request: HttpRequest) -> HttpResponse:
     """Without `?kind=`, the organisers' tournaments of every kind."""
-    tabs = {"": "Contests"} | {format.kind: format.plural for format in (Comparison, Series)}
+    tabs = {"": "Contests"} | {kind: format.plural for kind, format in CHALLENGES.items()}
     kind = request.GET.get("kind", "")
-    kinds = [kind] if kind in FORMATS else [kind for kind, format in FORMATS.items() if format.is_official]
-    found = Tournament.objects.filter(kind__in=kinds, parent=None).defer("summary").order_by("-pk")
+    found = (
+        Tournament.objects.filter(kind=kind, parent=None)
+        if kind in FORMATS
+        else Tournament.objects.contests()
+    )
+    found = found.with_names().order_by("-pk")
     context = {"page": page_of(request, found), "kind": kind if kind in tabs else "", "kinds": tabs}
     return render(request, "tournaments/list.html", context)
 
@@ -55,7 +57,7 @@ def _controls(request: HttpRequest, tournament: Tournament) -> dict[str, object]
     if access.sees_all(viewer):
         out = tournament.entrants.filter(is_disqualified=True)
         context["disqualified"] = out.select_related("bot__author", "version__bot__author")
-    if viewer.is_staff and format.is_official:
+    if viewer.is_staff and tournament.is_official:
         context["entrants"] = tournament.entrants.filter(is_disqualified=False).select_related(
             "bot__author", "version__bot__author"
         )

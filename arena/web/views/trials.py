@@ -21,6 +21,7 @@ from bots.site.uploads import EDITORS_FILE
 from bots.site.versions import require_playable
 from engines.protocol import Game, State
 from engines.registry import all_games, find_game
+from tournaments.modes import mode_of
 from tournaments.play.reports import Report
 from tournaments.site.games.positions import position_in
 from tournaments.site.models import Match
@@ -51,11 +52,11 @@ def test_result(request: HttpRequest, pk: int) -> HttpResponse:
 
 def _about_fault(match: Match, fault: Fault) -> dict[str, object]:
     """Whose it was and, if it was the draft's, what the editor can do about it."""
-    culprit, game = match.seats[fault.seat], find_game(match.game)
+    culprit, game = match.versions[fault.seat], find_game(match.game)
     deed = fault.message[:1].lower() + fault.message[1:]
     if not culprit.bot.is_draft:
-        role = "partner" if game.is_coop else "opponent"
-        subject = culprit if culprit == match.first else f"The {role}, {culprit},"
+        role = mode_of(game).words["opponent"]
+        subject = culprit if culprit == match.cast[0] else f"The {role}, {culprit},"
         return {"headline": f"{subject} {deed}"}
     place = _PLACE_IN_DRAFT.match(fault.detail)
     meant = (other for other in all_games().values() if fault.message == wrong_game_message(other, game))
@@ -89,9 +90,9 @@ def _play_on_page(request: Request, pk: int) -> HttpResponse:
     )
     rivals = choices.rivals(request.user, game.name)
     # The usual question is how the mended bot does against the same opponent.
-    seated = [version for version in match.seats if version.bot.author.includes(request.user)]
-    other = match.seats[view.player - 1]
-    is_rematch = not game.is_coop and other in rivals
+    seated = [version for version in match.versions if version.bot.author.includes(request.user)]
+    other = match.versions[view.player - 1]
+    is_rematch = mode_of(game).usual_other(game) and other in rivals
     context = {
         "match": match,
         "game": game,

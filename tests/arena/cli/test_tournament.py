@@ -6,7 +6,7 @@ import pytest
 FIELD = "house:greedy house:mark01 run.py"
 
 
-@pytest.mark.parametrize("terms", ["swiss --rounds 2", "knockout --rounds 2"])
+@pytest.mark.parametrize("settings", ["swiss --rounds 2", "knockout --rounds 2"])
 def test_a_run_that_is_cut_short_in_any_stage_resumes_to_the_same_result(call, settings):
     line = f"tournament {FIELD} --format {settings} --seed 1 --json --save games.jsonl"
     whole = call(line)

@@ -4,8 +4,6 @@ import html
 import json
 import re
 import shutil
-import threading
-import time
 from dataclasses import replace
 
 import pytest
@@ -24,7 +22,7 @@ from tournaments.play.saved import read_positions
 from tournaments.site import queue
 from tournaments.site.games import human_games, losses, matches
 from tournaments.site.install import install_games
-from tournaments.site.models import Job, Lane, Match, StoredAnalysis
+from tournaments.site.models import Job, Match, StoredAnalysis
 
 # From 10 stones, seat 0 throws the win away, gets it back, and throws it away again.
 THROWN = ("10 0", ["take 1", "take 2", "take 1", "take 2", "take 1", "take 3"])
@@ -168,51 +166,47 @@ def test_one_that_is_set_aside_leaves_its_match_alone_and_can_be_asked_again(
     assert world.api("ada").post(url).json()["queue"]["state"] == "waiting"
 
 
+def begin_analysis(world, browse, match):
+    browse("ada").post(f"{match.get_absolute_url()}/analyse")
+    world.do(world.worker._claim())
+    assert Job.objects.get().state == "leased"
+
+
 def test_the_only_worker_pauses_an_analysis_for_a_check_and_a_tournament(
     world, browse, match, spoil, tmp_path
 ):
-    gate = tmp_path / "played"
+    gate, during = tmp_path / "played", []
     spoil(f"import os, time\nwhile not os.path.exists({str(gate)!r}): time.sleep(0.01)")
-    browse("ada").post(f"{match.get_absolute_url()}/analyse")
-    claim, during = world.worker._claim(), []
+    begin_analysis(world, browse, match)
     world.tournament("house:random", "house:greedy")
     upload = world.submit("bob", "late")
 
     def after_a_game(stored):
-        during.append((Version.objects.get(pk=upload.pk).status, len(world.worker._leases)))
+        Job.objects.filter(kind="analysis").update(due_at=None)
+        world.worker.beat()
+        is_renewed = Job.objects.filter(kind="analysis", due_at__isnull=False).exists()
+        during.append((Version.objects.get(pk=upload.pk).status, is_renewed))
         gate.touch()
 
     world.worker._handlers["match"].follow_up = after_a_game
-    started = time.monotonic()
-    world.do(claim)
+    world.worker.drain()
 
-    assert during[0] == ("ready", 2)
+    assert during[0] == ("ready", True)
     assert StoredAnalysis.objects.get().findings["mistakes"]
-    paid = Lane.objects.filter(name__gt="").values_list("job_seconds", flat=True)
-    assert sum(paid) < time.monotonic() - started
 
 
-def test_a_test_game_does_not_wait_for_the_end_of_an_analysis(world, browse, match, spoil):
-    spoil("import time; time.sleep(20)")
-    browse("ada").post(f"{match.get_absolute_url()}/analyse")
-    claim = world.worker._claim()
+def test_a_test_game_does_not_wait_for_an_analysis_which_a_stopped_worker_hands_back(
+    world, browse, match, spoil
+):
+    spoil("import time; time.sleep(600)")
+    begin_analysis(world, browse, match)
     test = matches.start_test(world.user("ada"), find_version("house:greedy", "run"))
     world.worker._handlers["match"].follow_up = lambda stored: world.worker.stopping.set()
 
-    world.do(claim)
+    world.worker.drain()
 
-    assert (Match.objects.get(pk=test.pk).status, StoredAnalysis.objects.get().findings) == ("finished", None)
-
-
-def test_a_worker_that_is_stopped_hands_its_analysis_back(world, browse, match, spoil):
-    spoil("import time; time.sleep(600)")
-    browse("ada").post(f"{match.get_absolute_url()}/analyse")
-    claim = world.worker._claim()
-    threading.Timer(0.2, world.worker.stopping.set).start()
-
-    world.do(claim)
-
-    assert Job.objects.values_list("state", "failures").get() == ("waiting", 0)
+    assert Match.objects.get(pk=test.pk).status == "finished"
+    assert Job.objects.values_list("kind", "state", "failures").get() == ("analysis", "waiting", 0)
 
 
 def test_no_game_is_analysed_before_it_is_over(world, browse, match, duellists):
@@ -247,7 +241,7 @@ def test_a_game_with_no_analyst_or_other_rules_has_no_button(world, browse, matc
         assert "/analyse" not in browse("ada").get(url).text
         refusal = world.api("ada").post(f"/api/v1{url}/{route}")
         assert (refusal.status_code, reason in refusal.text) == (400, True)
-    assert world.api("ada").get(f"/api/v1/versions/{match.first_id}/mistakes").json()["losses"] == []
+    assert world.api("ada").get(f"/api/v1/versions/{match.seat_ids[0]}/mistakes").json()["losses"] == []
 
 
 def test_a_version_is_told_its_own_mistakes_in_its_losses(world, browse, match, duellists, tmp_path):

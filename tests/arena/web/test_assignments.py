@@ -149,7 +149,7 @@ def test_students_see_only_their_own_result_and_a_hidden_reference_only_once_it_
     course.enter("bob")
     course.play()
     course.world.refit()
-    game = Match.objects.filter(first=own["id"]).first().pk
+    game = Match.objects.seating([own["id"]]).first().pk
     closed = [
         f"/bots/{boss['bot']}",
         f"/versions/{boss['id']}",
@@ -198,7 +198,7 @@ def test_students_see_only_their_own_result_and_a_hidden_reference_only_once_it_
     shown = course.ask("ada", "get", course.path)
     assert [row["version"] for row in shown["standings"]] == [own["id"]] and shown["against"] == [None]
     assert course.ask(None, "get", course.path)["gauntlet"]["scorecards"] == []
-    assert not Participation.objects.exists() and not Match.objects.filter(is_rated=True).exists()
+    assert not Participation.objects.exists() and not Match.objects.filter(unrated_because="").exists()
 
     course.ask("teacher", "post", f"/bots/{boss['bot']}/reveal")
 
@@ -508,7 +508,7 @@ def test_a_description_is_markdown_with_no_html_and_nothing_from_another_host(co
 
 
 @pytest.mark.parametrize(
-    "terms",
+    "settings",
     [
         {
             "game": "run",

@@ -13,6 +13,7 @@ from tournaments.job_kinds import JobKind
 from tournaments.site import queue
 from tournaments.site.contests import copying, extensions
 from tournaments.site.models import Entrant, Job, Tournament
+from tournaments.site.workers import worker
 
 BOTS = independent_bots("run")
 ORIGINAL = BOTS["run_minimax"]
@@ -122,6 +123,18 @@ def test_a_bot_that_an_organiser_published_is_a_handout(world, cup):
 
     assert copying.status_of(cup).is_out_of_date
     assert compared(world, cup) == []
+
+
+def test_the_only_worker_pauses_a_comparison_for_a_check(world, cup, monkeypatch):
+    monkeypatch.setattr(worker, "STINT_SECONDS", 0)
+    copying.ask(cup)
+    world.do(world.worker._claim())
+    world.submit("dee", "late")
+
+    world.do(world.worker._claim())
+
+    assert Job.objects.values_list("kind", "state").get() == ("copying", "leased")
+    assert compared(world, cup) == [("ada/Entry v1", "bob/Entry v1")]
 
 
 def test_a_comparison_that_was_set_aside_can_be_asked_for_again(world, browse, cup):

@@ -115,7 +115,7 @@ def test_counts_of_duels_open_lists_of_their_size(world, browse, kind):
     assert_counts_hold(browse(), "/leaderboards/run")
 
 
-@pytest.mark.parametrize("terms", [{"table_sizes": [2, 3]}, {"tables": [Table(2, ""), Table(3, "")]}])
+@pytest.mark.parametrize("settings", [{"table_sizes": [2, 3]}, {"tables": [Table(2, ""), Table(3, "")]}])
 def test_counts_of_co_op_games_open_lists_of_their_size(world, browse, settings):
     cup = world.tournament("house:greedy", "house:random", game="multistacks", rounds=1, **settings)
     world.finish(cup)

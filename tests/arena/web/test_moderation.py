@@ -24,6 +24,7 @@ from tests.played import ended_table, extended_assignment, in_hours
 from tests.sources import TALKER, bot_source
 from tournaments.formats.gauntlet import Gauntlet
 from tournaments.site.contests import copying, entries, extensions, setup
+from tournaments.site.contests.progress import note_on
 from tournaments.site.games import human_games, matches
 from tournaments.site.ladder import membership
 from tournaments.site.models import HumanGame, Job, Match, Rating, SeatLog, Tournament
@@ -88,7 +89,7 @@ def test_a_hidden_name_is_gone_from_every_page_route_and_table(world, browse, ca
     setup.start_comparison(person, shared, own)
     world.submit("rude-person", "Shared")
     waiting = world.tournament(own, bots=[shared.bot])
-    assert "Rude team" in waiting.note
+    assert "Rude team" in note_on(waiting)
     assert "Rude team" in browse().get(cup.get_absolute_url()).text  # Now it is cached.
 
     assert (
@@ -201,7 +202,7 @@ def test_erasing_leaves_no_name_source_or_log_and_moves_no_rating(world, browse,
     comparison = setup.start_comparison(person, own, rival)
     matches.start_test(world.user("bob"), rival, own)
     pending = world.submit("hush-person", "Hush bot", f"{TALKER}# Later.")
-    before, standings, games = ratings(), cup.summary, Match.objects.filter(is_rated=True).count()
+    before, standings, games = ratings(), cup.summary, Match.objects.filter(unrated_because="").count()
     folder = world.worker._host.folder(own.pk)
 
     assert call("hush-person", "delete", f"/users/{person.pk}").status_code == 403
@@ -216,7 +217,11 @@ def test_erasing_leaves_no_name_source_or_log_and_moves_no_rating(world, browse,
     world.refit()
     for changed in (cup, comparison, pending):
         changed.refresh_from_db()
-    assert (ratings(), cup.summary, Match.objects.filter(is_rated=True).count()) == (before, standings, games)
+    assert (ratings(), cup.summary, Match.objects.filter(unrated_because="").count()) == (
+        before,
+        standings,
+        games,
+    )
     assert (comparison.status, comparison.set_up_by, pending.status) == (
         "cancelled",
         "an erased account",

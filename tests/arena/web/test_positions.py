@@ -27,7 +27,7 @@ def test_a_bot_takes_the_seat_that_is_to_act_and_its_loss_there_counts_as_its_ow
 
     match = Match.objects.get()
     assert (match.recording.replay.setup, match.recording.replay.opening) == (str(position), 0)
-    assert (match.seats[1], match.fault_seat, match.outcome.winner) == (version, 1, 0)
+    assert (match.versions[1], match.fault_seat, match.outcome.winner) == (version, 1, 0)
     assert losses.recent_losses(version, world.user("ada")) == [match]
 
 

@@ -141,7 +141,7 @@ def test_an_export_with_no_games_still_has_the_pinned_leaderboard(world, browse)
 
 
 @pytest.mark.parametrize(
-    ("terms", "advice"),
+    ("settings", "advice"),
     [
         ({"tables": [[2, 4]]}, "1 to 3"),
         ({"tables": [[5, 1]]}, "of 5"),

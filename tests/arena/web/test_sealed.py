@@ -115,7 +115,10 @@ def test_revealing_lists_and_rates_one_tie_after_another(world, browse, field):
     assert told["ties"][-1]["players"] == [ties[0].winner, None]
     assert sorted(listed) == told["ties"][0]["games"]
     assert (
-        told["games_done"] == cup.matches.filter(is_rated=True).count() == len(listed) == len(ties[0].games)
+        told["games_done"]
+        == cup.matches.filter(unrated_because="").count()
+        == len(listed)
+        == len(ties[0].games)
     )
     assert "1 tie is revealed" in visitor.get(poll).text
     assert f"wins {ties[0].outcome}" in visitor.get(f"/tournaments/{cup.pk}/ties/1").text
@@ -129,7 +132,7 @@ def test_revealing_lists_and_rates_one_tie_after_another(world, browse, field):
     assert "Champion" in page
     assert cup.standings.champion == ties[-1].loser
     assert Participation.objects.count() == 2 * cup.games_done
-    unrated = cup.matches.filter(is_rated=False)
+    unrated = cup.matches.exclude(unrated_because="")
     assert set(unrated) == {match for match in cup.matches.all() if cheat.version_id in match.seat_ids}
 
 

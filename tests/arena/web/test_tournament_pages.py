@@ -182,6 +182,7 @@ def test_a_comparison_names_both_versions_and_prints_no_bound(world, browse):
     weak, strong = world.upload("ada", "Mine"), find_version("house:greedy", "run")
     comparison = world.finish(setup.start_comparison(world.user("ada"), weak, strong))
     comparison.summary["verdict"] |= {"low": -4000.0, "sentence": "The new version is worse."}
+    comparison.stored_standings.save()
     comparison.save()
 
     page = browse().get(comparison.get_absolute_url()).text

@@ -14,6 +14,7 @@ from tests.played import in_hours
 from tests.sources import bot_source
 from tournaments.site.contests import controls, entries, grading
 from tournaments.site.contests.deadlines import eligibility_of
+from tournaments.site.contests.progress import note_on
 from tournaments.site.models import Tournament
 
 now = timezone.now
@@ -47,11 +48,11 @@ def test_the_last_upload_in_time_that_passes_plays_and_each_is_told_its_fate(wor
     world.tick()
     cup.refresh_from_db()
     assert (cup.status, cup.secret) == ("scheduled", "")
-    assert "ada/bot v3" in cup.note and "queue" in cup.note
+    assert "ada/bot v3" in note_on(cup) and "queue" in note_on(cup)
 
     world.finish(cup)
     assert cup.entrants.get(bot=first.bot).version == in_time
-    assert (cup.games_total, len(cup.secret), cup.note) == (2, 32, "")
+    assert (cup.games_total, len(cup.secret), note_on(cup)) == (2, 32, "")
     assert list(map(reasons, (first, in_time, broken))) == [["replaced"], ["plays"], ["rejected"]]
     assert list(map(reasons, (late, mended_late, stranger))) == [["too_late"]] * 3
     assert "no upload passed" in "".join(grades_csv(cup))
@@ -85,7 +86,7 @@ def test_the_start_waits_for_requests_that_came_in_time_and_still_queue(world, c
 
     world.tick()
     cup.refresh_from_db()
-    assert (cup.status, cup.takes_entries, "still being stored" in cup.note) == ("open", False, True)
+    assert (cup.status, cup.takes_entries, "still being stored" in note_on(cup)) == ("open", False, True)
 
     entries.enter(cup, bot, entered_at)
     version = uploading.store(world.author("ada"), "bot", "bot.py", bot_source().encode(), sent_at)

@@ -74,7 +74,7 @@ def test_two_hours_become_the_most_rounds_that_fit(world):
 
 
 @pytest.mark.parametrize(
-    ("terms", "expected", "cause"),
+    ("settings", "expected", "cause"),
     [
         ({"deadline": timezone.now()}, 5, "already passed"),
         ({"deadline": None}, 5, "at least 2 entrants"),

@@ -51,7 +51,7 @@ def test_a_match_records_its_rules_version_and_keeps_its_actions_when_the_rules_
     world, monkeypatch, client
 ):
     old = world.finish(world.tournament(*DUEL)).matches.first()
-    human_games.start_human_game(world.user("ada"), find_game("run"), [old.first, None])
+    human_games.start_human_game(world.user("ada"), find_game("run"), [old.cast[0], None])
     monkeypatch.setattr(find_game("run"), "rules_version", 2)
     install_games()
     assert not Job.objects.filter(kind="turn").exists()

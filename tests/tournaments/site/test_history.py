@@ -16,10 +16,10 @@ def test_every_filter_agrees_with_looking_at_each_game(world):
     games = list(Match.objects.exclude(kind="test").order_by("-pk"))
 
     def fits(game, opponent, result, fault):
-        seat = game.seats.index(first)
-        points = game.points if seat == 0 else 1 - game.points
+        seat = game.versions.index(first)
+        points = game.seat_list[seat].points
         return (
-            opponent in (None, game.seats[1 - seat].bot_id)
+            opponent in (None, game.versions[1 - seat].bot_id)
             and result in ("", {1: "win", 0.5: "draw", 0: "loss"}[points])
             and (not fault or (game.fault_seat == seat and fault in ("any", game.fault_kind)))
         )
@@ -27,12 +27,12 @@ def test_every_filter_agrees_with_looking_at_each_game(world):
     for opponent, result, fault in product(
         [None, other.bot_id], ["", "win", "draw", "loss"], ["", "any", "crash", "memory"]
     ):
-        expected = [game for game in games if first in game.seats and fits(game, opponent, result, fault)]
+        expected = [game for game in games if first in game.versions and fits(game, opponent, result, fault)]
         wanted = {"version": first.pk, "opponent": opponent, "result": result, "fault": fault}
         for search, order in ((Search(**wanted), 1), (Search(tournament=tournament.pk, **wanted), -1)):
             assert (search.page(0, 99), search.count()) == (expected[::order], len(expected))
 
-    own = [game for game in games if first.bot_id in [seat.bot_id for seat in game.seats]]
+    own = [game for game in games if first.bot_id in [seat.bot_id for seat in game.versions]]
     assert (Search(bot=first.bot_id).page(0, 99), Search(bot=first.bot_id).count()) == (own, len(own))
     assert (Search().page(3, 5), Search().count(), Search(game="multistacks").count()) == (games[3:8], 24, 0)
     assert Search(fault="any").count() == len(Search(fault="crash").page(0, 99)) == 6

@@ -34,15 +34,15 @@ def test_old_drafts_expire_with_their_tests_and_uploads_stay(world, settings):
     )
     world.worker.drain()
     Version.objects.exclude(pk=recent.first_id).update(created_at=long_ago(settings))
-    unused = other.first.bundle_id
-    same.first.refresh_from_db()
-    actions.sit_down(world.user("ada"), GAME, [None, same.first], "")
+    unused = other.cast[0].bundle_id
+    same.cast[0].refresh_from_db()
+    actions.sit_down(world.user("ada"), GAME, [None, same.cast[0]], "")
 
     tidy_up()
 
     assert not world.user("ada").human_games.exists()
     assert set(Match.objects.all()) == {own_test, recent}
-    assert not Version.objects.filter(pk__in=[same.first_id, other.first_id]).exists()
+    assert not Version.objects.filter(pk__in=[same.cast[0].pk, other.cast[0].pk]).exists()
     assert not StoredBundle.objects.filter(pk=unused).exists()
     assert Version.objects.get(pk=uploaded.pk).bundle.unpack().files
 

@@ -6,7 +6,7 @@ from engines.protocol import Table
 from engines.registry import find_game
 from tests.played import in_hours
 from tests.sources import bot_source
-from tournaments.play.fixtures import self_play
+from tournaments.play.fixtures import Dealer
 from tournaments.ratings import matchmaking
 from tournaments.ratings.results_csv import read_results
 from tournaments.site.games.matches import schedule
@@ -125,9 +125,9 @@ def test_a_coop_bot_is_ranked_by_self_play_and_rated_again_with_strangers(world)
 
     run_until_rest(world)
 
-    played = Match.objects.filter(first=version, is_rated=True)
+    played = Match.objects.seating([version]).filter(unrated_because="")
     assert {match.lineup for match in played} == {"self", "stranger"}
-    assert len({str(match.second) for match in played.filter(lineup="stranger")}) > 1
+    assert len({str(match.cast[1]) for match in played.filter(lineup="stranger")}) > 1
     row = leaderboard.leaderboard("multistacks").get(version=version)
     assert row.games == played.filter(lineup="self").count()
     assert row.with_strangers.games == played.filter(lineup="stranger").count()
@@ -152,7 +152,7 @@ def test_a_placement_waits_for_no_fit_and_shows_its_rating(world):
 def test_a_bot_is_benched_for_faults_at_tight_tables(world):
     choose = "return state.legal_actions()[0] if state.max_stacks >= state.players else None"
     version = world.upload("ada", "bot", bot_source(choose, game="multistacks"))
-    fixtures = [self_play(version.pk, Table(4, "stacks:2"), str(number)) for number in range(6)]
+    fixtures = [Dealer(str(number)).self_play(version.pk, Table(4, "stacks:2")) for number in range(6)]
     schedule(fixtures, Job.Priority.PLACEMENT, "ada", kind=Match.Kind.LADDER, game="multistacks")
 
     world.worker.drain()
@@ -183,7 +183,7 @@ def test_only_games_under_the_present_rules_count(world, settings, monkeypatch, 
         monkeypatch.setattr(matchmaking, limit, 10)
     game, version = find_game(name), world.upload("ada", "bot", bot_source(game=name))
     run_until_rest(world)
-    old = Match.objects.filter(is_rated=True).first()
+    old = Match.objects.filter(unrated_because="").first()
 
     def counts():
         row = Rating.objects.get(version=version)

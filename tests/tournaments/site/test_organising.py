@@ -17,7 +17,8 @@ from tests.played import in_hours
 from tests.sources import CRASHER, bot_source
 from tournaments.ratings.results_csv import read_results
 from tournaments.site.contests import controls, entries, grading, progress, setup
-from tournaments.site.games.rated import rated_matches, voiding
+from tournaments.site.contests.progress import note_on
+from tournaments.site.games.rated import rated_matches
 from tournaments.site.models import Job, Lane, Match, Rating, Tournament
 
 
@@ -86,7 +87,7 @@ def test_a_tournament_that_no_one_entered_says_so(world):
     world.tick()
 
     tournament.refresh_from_db()
-    assert (tournament.status, "Too few" in tournament.note) == ("cancelled", True)
+    assert (tournament.status, "Too few" in note_on(tournament)) == ("cancelled", True)
 
 
 def test_a_later_start_waits_and_keeps_its_pinned_versions(world):
@@ -162,7 +163,7 @@ def test_a_disqualified_entrant_leaves_the_standings_the_schedule_and_the_rating
         (True, True),
         (False, False),
     }
-    assert "is void" in Client().get(tournament.matches.filter(first=cheat)[0].get_absolute_url()).text
+    assert "is void" in Client().get(tournament.matches.seating([cheat])[0].get_absolute_url()).text
 
 
 def test_marks_say_whether_they_are_final(world):
@@ -183,7 +184,7 @@ def test_marks_say_whether_they_are_final(world):
 
 
 @pytest.mark.parametrize(
-    ("entrants", "terms", "cause"),
+    ("entrants", "settings", "cause"),
     [
         (["house:random"], {}, "at least 2"),
         (["house:random", "house:random"], {}, "named twice"),
@@ -221,7 +222,7 @@ def test_a_comparison_stops_when_it_knows_and_is_unrated(world):
     assert (verdict.answer, verdict.low > 0) == ("better", True)
     assert 2 * verdict.samples <= comparison.games_done < 200
     assert not Job.objects.exists()
-    assert not Match.objects.filter(is_rated=True).exists()
+    assert not Match.objects.filter(unrated_because="").exists()
 
 
 @pytest.mark.real_games
@@ -231,9 +232,10 @@ def test_a_series_alternates_colours_until_one_has_the_total(world):
     series = world.finish(setup.start_series(world.user("ada"), greedy, random, 12))
 
     games, score = list(series.matches.order_by("pk")), series.standings.series
-    assert [game.first for game in games] == ([greedy, random] * 50)[: len(games)]
-    assert sum(score.totals) == sum(abs(game.margin) for game in games)
-    assert max(score.totals) >= 12 > max(score.totals) - abs(games[-1].margin)
+    assert [game.versions[0] for game in games] == ([greedy, random] * 50)[: len(games)]
+    margins = [abs(first - second) for first, second in (game.outcome.scores for game in games)]
+    assert sum(score.totals) == sum(margins)
+    assert max(score.totals) >= 12 > max(score.totals) - margins[-1]
 
 
 def test_marking_flags_copies_and_keeps_names_as_text(world):
@@ -268,7 +270,7 @@ def test_putting_it_back_rates_only_what_would_have_been_rated(world):
 
     controls.take_out_of_ratings(cup)
     matches = list(cup.matches.all())
-    assert not any(map(voiding(matches), matches))
+    assert not any(match.is_void for match in matches)
     entries.disqualify(last)
     controls.put_back_in_ratings(cup)
 

@@ -1,4 +1,4 @@
-"""The real queue, with jobs that are charged a stated time in place of being played."""
+"""These tests use the real queue, but a job is charged a stated time in place of being played."""
 
 import re
 from collections import Counter
@@ -35,7 +35,7 @@ def start_workers(count):
 
 
 def work(job_seconds, until, workers=1):
-    """Each claim as its start, its lane and its length."""
+    """The result lists each claim as its start, its lane and its length."""
     start_workers(workers)
     states, claims = [(0.0, number, Shares(), None) for number in range(workers)], []
     while (state := min(states))[0] < until:
@@ -75,56 +75,64 @@ def test_a_tournament_keeps_half_the_time_whatever_else_waits(workers):
         assert seconds_by_lane(claims, until)["cup"] >= until * workers / 2
 
 
-@pytest.mark.parametrize("workers", [1, 2])
-def test_slow_analyses_leave_a_tournament_its_share(workers):
-    add(TOURNAMENT, "cup", 100)
-    for reader in "abc":
-        add(ANALYSIS, reader, 10)
+@pytest.mark.parametrize(
+    "percentages",
+    [
+        {TOURNAMENT: 60, TEST: 17.8, ANALYSIS: 8.9, COMPARISON: 8.9, PLACEMENT: 4.4, SPARE: 0},
+        {TOURNAMENT: 60, PLACEMENT: 40},
+        {TOURNAMENT: 100, SPARE: 0},
+        {TEST: 80, PLACEMENT: 20, SPARE: 0},
+    ],
+)
+def test_the_priorities_that_wait_get_their_documented_shares(percentages):
+    for priority in percentages:
+        add(priority, priority.name, 100)
 
-    claims = work({"cup": 10} | dict.fromkeys("abc", 60), 450, workers)
+    used = seconds_by_lane(work(dict.fromkeys(Job.Priority.names, 1), 100), 100)
 
-    assert 0.6 <= seconds_by_lane(claims, 450)["cup"] / (450 * workers) < 0.75
-    assert {lane for _, lane, _ in claims} == {"cup", *"abc"}
+    assert {priority: used[priority.name] for priority in percentages} == pytest.approx(percentages, abs=1)
 
 
-def analysing(workers):
-    """One of them begins an analysis. This gives the lanes that it serves once that has run so long."""
-    start_workers(workers)
-    add(ANALYSIS, "reader", 1)
-    shares = Shares()
-    shares.claim(queue.waiting_jobs())
-
-    def meanwhile(seconds_run):
-        lanes = []
-        while claim := shares.claim_meanwhile(queue.waiting_jobs(), seconds_run):
+def analysing(stints):
+    """A worker begins an endless analysis. The result counts its stints, of a second each, by lane."""
+    start_workers(1)
+    shares, served = Shares(), Counter()
+    in_hand = shares.claim(queue.waiting_jobs().filter(priority=ANALYSIS))
+    for _ in range(stints):
+        claim = shares.claim(queue.waiting_jobs(), in_hand)
+        if claim.jobs != in_hand.jobs:
             Job.objects.filter(lease=claim.jobs[0].lease).delete()
-            shares.charge(claim, 20, 1)
-            lanes.append(claim.lane.name)
-        return lanes
-
-    return meanwhile
+        shares.charge(claim, 1, 1)
+        served[claim.lane.name] += 1
+    return served
 
 
-@pytest.mark.parametrize(("workers", "owed"), [(1, 3), (2, 0)])
-def test_an_analysis_is_paused_for_checks_and_for_a_tournament_that_has_too_few_workers(workers, owed):
-    meanwhile = analysing(workers)
-    add(COMPARISON, "ada", 1)
-    add(TOURNAMENT, "cup", 20)
-    assert (meanwhile(0), meanwhile(39), meanwhile(39)) == ([], ["cup"] * owed, [])
-    add(URGENT, "checks", 10)
-    served = meanwhile(39)
-    assert (served[0], served.count("checks"), "cup" in served[:8]) == ("checks", 10, True)
+@pytest.mark.parametrize(
+    ("other", "stints"), [(URGENT, 30), (TEST, 20), (TOURNAMENT, 18), (PLACEMENT, 10), (SPARE, 0)]
+)
+def test_an_analysis_in_hand_gets_its_share_and_no_second_one_is_begun(other, stints):
+    add(ANALYSIS, "first reader", 1)
+    add(ANALYSIS, "second reader", 1)
+    add(other, "other", 30)
+
+    assert analysing(30) == Counter({"other": stints, "first reader": 30 - stints})
 
 
-@pytest.mark.parametrize(("workers", "cup_games", "played"), [(1, 0, 0), (1, 20, 9), (2, 20, 0)])
-def test_an_analysis_is_paused_for_the_share_of_test_games_and_no_longer(workers, cup_games, played):
-    meanwhile = analysing(workers)
-    add(TOURNAMENT, "cup", cup_games)
-    add(TEST, "ada", 10)
+@pytest.mark.parametrize(("priority", "turns"), [(TEST, 16), (TOURNAMENT, 12)])
+def test_a_priority_that_had_no_work_has_saved_nothing_up(priority, turns):
+    start_workers(1)
+    add(PLACEMENT, "early", 30)
+    shares = Shares()
 
-    served = meanwhile(39)
+    def serve():
+        claim = shares.claim(queue.waiting_jobs())
+        Job.objects.filter(lease=claim.jobs[0].lease).delete()
+        shares.charge(claim, 1, 1)
+        return claim.lane.name
 
-    assert (served.count("ada"), served.count("cup")) == (4, played)
+    assert {serve() for _ in range(20)} == {"early"}
+    add(priority, "late", 30)
+    assert [serve() for _ in range(20)].count("late") == pytest.approx(turns, abs=1)
 
 
 @pytest.mark.parametrize("priority", [TEST, TOURNAMENT])
@@ -163,9 +171,8 @@ def test_a_check_does_not_pay_for_a_slow_test():
     ]
 
 
-def test_a_worker_that_is_kept_for_analyses_takes_nothing_from_test_games():
+def test_an_analysis_does_not_count_among_the_half_of_the_workers_that_test_games_may_hold():
     start_workers(2)
-    Worker.objects.create(name="analyses", seen_at=timezone.now(), kinds="analysis")
     add(ANALYSIS, "bob", 1)
     Shares().claim(queue.waiting_jobs())
     add(TOURNAMENT, "cup", 5)

@@ -23,7 +23,7 @@ def games_of(tournament):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("terms", [{"kind": Swiss, "rounds": 2}, {"kind": Knockout, "rounds": 1}])
+@pytest.mark.parametrize("settings", [{"kind": Swiss, "rounds": 2}, {"kind": Knockout, "rounds": 1}])
 def test_a_pause_a_lost_worker_and_another_order_of_play_change_nothing(world, settings):
     calm = world.finish(world.tournament(*FIELD, secret="same", **settings))
     stormy = world.tournament(*FIELD, secret="same", **settings)
@@ -42,7 +42,10 @@ def test_a_pause_a_lost_worker_and_another_order_of_play_change_nothing(world, s
     assert games_of(stormy) == games_of(calm)
     assert stormy.summary == calm.summary
     assert (
-        stormy.games_done == stormy.games_total == stormy.matches.filter(is_rated=True).count() > first_stage
+        stormy.games_done
+        == stormy.games_total
+        == stormy.matches.filter(unrated_because="").count()
+        > first_stage
     )
 
 

@@ -46,7 +46,7 @@ def left_by_0_2(world, scheduled, played, names=TEAM, kind=RoundRobin, **setting
     cup = world.tournament(*names, game="multistacks", kind=kind, table_sizes=[2], **settings)
     cup.matches.all().delete()
     partner = find_version("house:planner", "multistacks").pk
-    fixtures = list(fixtures_of_0_2(progress.field_of(cup).entrants, partner, kind is RoundRobin))
+    fixtures = list(fixtures_of_0_2(progress.draw_of(cup).entrants, partner, kind is RoundRobin))
     shared = {"kind": Match.Kind.TOURNAMENT, "game": cup.game, "tournament": cup}
     schedule(fixtures[:played], Job.Priority.TOURNAMENT, "old", **shared)
     world.worker.drain()
@@ -94,7 +94,7 @@ def test_a_finished_round_robin_keeps_its_standings_also_when_they_are_worked_ou
     cup.refresh_from_db()
     assert [(row.games, row.with_partner.games) for row in cup.rows] == [(4, 2)] * 2
     assert "With house:planner" in client.get(cup.get_absolute_url()).text
-    assert cup.format.for_latecomer(progress.field_of(cup)).against == (cup.partner_id,)
+    assert cup.format.for_latecomer(progress.draw_of(cup)).against == (cup.partner_id,)
 
 
 def test_a_partly_revealed_knockout_keeps_its_games_and_hides_the_rest(world, client):

@@ -1,11 +1,11 @@
 """Starting, pausing, resuming and cancelling a tournament, and taking it out of the ratings."""
 
 import time
+from collections.abc import Callable
 from datetime import datetime
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Q
 from django.utils import timezone
 
 from bots.errors import UserError
@@ -14,12 +14,12 @@ from bots.words import counted
 from tournaments.site import queue
 from tournaments.site.contests import progress
 from tournaments.site.games.matches import drop_unplayed
-from tournaments.site.games.rated import put_back, rates_its_matches, take_out, unrate
-from tournaments.site.models import Tournament, WebServer
+from tournaments.site.games.rated import rates_its_matches, set_unrated
+from tournaments.site.models import Match, Tournament, WebServer
 
 _PATIENCE_SECONDS = 2
 
-Status = Tournament.Status
+Status, Unrated = Tournament.Status, Match.Unrated
 
 
 def lock(tournament: Tournament, verb: str, *allowed: str) -> Tournament:
@@ -68,12 +68,17 @@ def resume(tournament: Tournament) -> None:
 
 
 @transaction.atomic
-def cancel(tournament: Tournament) -> None:
+def cancel(tournament: Tournament, because: str = "") -> None:
     """Unplayed matches are dropped. Played ones stay on view and leave the ratings."""
     lock(tournament, "cancelled", Status.OPEN, Status.SCHEDULED, Status.RUNNING, Status.PAUSED)
-    tournament.status, tournament.finished_at, tournament.note = Status.CANCELLED, timezone.now(), ""
+    tournament.status, tournament.finished_at, tournament.cancelled_because = (
+        Status.CANCELLED,
+        timezone.now(),
+        because,
+    )
     tournament.save()
-    void_matches(tournament, Q())
+    drop_unplayed(tournament.matches.all())
+    set_unrated(tournament.game, tournament.matches.exclude(unrated_because=Unrated.VOID), Unrated.CANCELLED)
     for extension in tournament.extensions().exclude(status=Status.FINISHED):
         cancel(extension)
 
@@ -88,7 +93,7 @@ def take_out_of_ratings(tournament: Tournament) -> None:
         raise UserError("This tournament's games are unrated already.")
     tournament.is_out_of_ratings = True
     tournament.save(update_fields=["is_out_of_ratings"])
-    take_out(tournament.game, tournament.matches.all())
+    set_unrated(tournament.game, tournament.matches.filter(unrated_because=""), Unrated.TAKEN_OUT)
 
 
 @transaction.atomic
@@ -97,10 +102,10 @@ def put_back_in_ratings(tournament: Tournament) -> None:
         raise UserError("This tournament was not taken out of the ratings, so there is nothing to put back.")
     tournament.is_out_of_ratings = False
     tournament.save(update_fields=["is_out_of_ratings"])
-    put_back(tournament.game, tournament.matches.all())
+    set_unrated(tournament.game, tournament.matches.filter(unrated_because=Unrated.TAKEN_OUT), "")
 
 
-_TIMELESS = {
+_TIMELESS: dict[str, Callable[[Tournament], None]] = {
     "pause": pause,
     "resume": resume,
     "cancel": cancel,
@@ -123,11 +128,5 @@ def control(tournament: Tournament, verb: str, received_at: datetime, by: User |
         start_now(tournament, received_at)
     else:
         _TIMELESS[verb](tournament)
-    if tournament.format.is_official:
+    if tournament.is_official:
         tournament.log(by, _LOGGED[verb].format(tournament.noun))
-
-
-def void_matches(tournament: Tournament, which: Q) -> None:
-    matches = tournament.matches.filter(which)
-    drop_unplayed(matches)
-    unrate(tournament.game, matches)

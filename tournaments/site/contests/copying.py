@@ -1,6 +1,6 @@
-"""Has a worker compare a tournament's entries, keeps what it finds, and says how that stands."""
+"""A worker compares a tournament's entries for copying. This module asks for that, and keeps the report."""
 
-from collections.abc import Callable
+from collections.abc import Generator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from bots.errors import UserError
-from bots.similarity.evidence import Evidence, examine
+from bots.similarity.evidence import Evidence, examine_in_steps
 from bots.similarity.given import Given
 from bots.similarity.prints import Print, print_of_files
 from bots.site.models import Membership, Version
@@ -28,19 +28,19 @@ _MOST_HANDOUTS = 50
 
 class Entry(NamedTuple):
     version: Version
-    # The house bot that it has most of, or empty, and how much of it that is.
+    # The entry has most code from this house bot, if from any. The share is of the entry's code.
     house_bot: str
     house_share: float
-    # Only a part of it was compared.
+    # The entry is so large that only a part of it was compared.
     is_cut: bool
 
 
 @dataclass(frozen=True, slots=True)
 class Status:
     stage: Stage
-    # The last that was finished. It stays while a new one is made.
+    # The last finished report stays here while a new one is made.
     report: CopyReport | None
-    # Entries or handouts have changed since.
+    # Entries or handouts have changed since the report was made.
     is_out_of_date: bool = False
     queue_status: QueueStatus | None = None
 
@@ -52,7 +52,7 @@ class Status:
 
     @property
     def entries(self) -> list[Entry]:
-        """Those with most of a house bot first."""
+        """The entries with the greatest share of a house bot's code come first."""
         rows = self.report.entries if self.report else []
         versions = versions_by_id([pk for pk, *_ in rows])
         found = [
@@ -62,7 +62,7 @@ class Status:
 
 
 class Findings(NamedTuple):
-    """What a worker brings back."""
+    """A worker returns these findings, which `store` makes into a report."""
 
     report_id: int
     versions: list[Version]
@@ -74,13 +74,13 @@ class Findings(NamedTuple):
 def versions_to_compare(tournament: Tournament) -> list[Version]:
     """What an author handed in for an extension takes the place of what they had in time."""
     by_author = _submitted(tournament)
-    for extension in tournament.extensions().defer("summary"):
+    for extension in tournament.extensions():
         by_author |= _submitted(extension)
     return sorted({version for versions in by_author.values() for version in versions}, key=lambda v: v.pk)
 
 
 def _submitted(tournament: Tournament) -> dict[int, list[Version]]:
-    """By author. Where none of a bot's uploads passed its check, the last one stands for it."""
+    """The keys are authors' ids. If no upload of a bot passed its check, its last upload is taken."""
     entries = list(tournament.entrants.values_list("bot", "version"))
     unsettled = [bot for bot, version in entries if version is None]
     last = {version.bot_id: version for version in uploads_in_time(tournament, unsettled)}
@@ -93,7 +93,7 @@ def _submitted(tournament: Tournament) -> dict[int, list[Version]]:
 
 
 def handouts_for(game: str) -> list[Version]:
-    """The versions of the bots that organisers have published."""
+    """A handout is a version of a bot that an organiser has published."""
     published = Version.objects.filter(
         bot__game=game, bot__is_published=True, bot__is_hidden=False, bot__author__user__is_staff=True
     )
@@ -120,7 +120,7 @@ def _is_out_of_date(report: CopyReport, tournament: Tournament) -> bool:
 
 @transaction.atomic
 def ask(tournament: Tournament) -> None:
-    """One that is on its way is left as it is."""
+    """If a report is already being made, no second job is queued."""
     require_installed(tournament.game)
     if not versions_to_compare(tournament):
         raise UserError("No one has handed anything in yet, so there is nothing to compare.")
@@ -133,30 +133,31 @@ def ask(tournament: Tournament) -> None:
         queue.enqueue([job], Job.Priority.ANALYSIS, f"copying {tournament.pk}")
 
 
-def compare(report_id: int, between_steps: Callable[[], None]) -> Findings:
-    """The slow part. It takes the entries as they are now, and leaves the database as it is."""
-    tournament = Tournament.objects.defer("summary").get(copy_report=report_id)
+def compare(report_id: int) -> Generator[None, None, Findings]:
+    """This compares the entries as they are now, in short steps, and writes nothing to the database."""
+    tournament = Tournament.objects.get(copy_report=report_id)
     versions, handouts = versions_to_compare(tournament), handouts_for(tournament.game)
     prints: dict[str, Print] = {}
     for digest in {version.bundle_id for version in [*versions, *handouts]}:
-        between_steps()
+        yield
         prints[digest] = _print_of(digest)
     entries = [prints[version.bundle_id] for version in versions]
     given = Given.of([tournament.game], [prints[version.bundle_id] for version in handouts])
     # What a person entered alone is not paired with their own team's.
     teams = dict(Membership.objects.current().values_list("user", "team"))
     authors = [teams.get(version.bot.author.user_id or 0, version.bot.author_id) for version in versions]
+    evidence = yield from examine_in_steps(entries, given, authors)
     return Findings(
         report_id,
         versions,
         [entry.is_cut for entry in entries],
         [version.pk for version in handouts],
-        examine(entries, given, authors, between_steps),
+        evidence,
     )
 
 
 def _print_of(digest: str) -> Print:
-    """A bundle may hold a hundred megabytes, so no more is read than can be compared."""
+    """A bundle may hold a hundred megabytes, so this reads no more than can be compared."""
     with open_bundle(digest) as bundle:
 
         def read(path: str, size: int) -> str:
@@ -169,7 +170,7 @@ def _print_of(digest: str) -> Print:
 
 def store(findings: Findings) -> None:
     report_id, versions, are_cut, handouts, evidence = findings
-    # Some may have been deleted or erased meanwhile.
+    # Some versions may have been deleted or erased meanwhile.
     kept = set(Version.objects.filter(pk__in=[version.pk for version in versions], is_erased=False))
     SimilarPair.objects.filter(report=report_id).delete()
     SimilarPair.objects.bulk_create(

@@ -11,7 +11,6 @@ from django.utils import timezone
 from django.utils.timesince import timesince
 
 from bots.site.models import Version
-from tournaments.formats.gauntlet import Gauntlet
 from tournaments.site.models import Entrant, Tournament, known_game
 
 # For this long after a cutoff, an upload may have been meant for that tournament.
@@ -54,11 +53,11 @@ def eligibility_of(version: Version) -> list[Eligibility]:
     # Until its check, a new bot may be for any game.
     could_enter = Q(deadline__isnull=False, **({"game": bot.game} if bot.game else {}))
     tournaments = (
-        Tournament.objects.defer("summary")
+        Tournament.objects.with_names()
         .annotate(until=Coalesce("deadline", "starts_at"))
         .filter(entered | could_enter, until__gt=version.created_at - _JUST_MISSED)
         # One that started as it was made had no time to send anything in, unless staff handed it in.
-        .filter(Q(until__gt=F("created_at")) | Q(author=bot.author_id, kind=Gauntlet.kind))
+        .filter(Q(until__gt=F("created_at")) | Q(author=bot.author_id, purpose=Tournament.Purpose.EXTENSION))
         .filter(Q(parent=None) | Q(author=bot.author_id))
         .exclude(status=Tournament.Status.CANCELLED)
         .order_by("-until")[:_MOST_TOLD]

@@ -11,35 +11,17 @@ from django.db.models import Count, Max
 
 from bots.errors import UserError
 from bots.site.names import clean_line, clean_text
+from tournaments.formats.settings import settings_of
 from tournaments.site.contests import setup
 from tournaments.site.contests.controls import cancel, lock
 from tournaments.site.contests.setup import Settings
 from tournaments.site.models import Entrant, Tournament
-from tournaments.site.models.tournament import FORMAT_TERMS
 from tournaments.times import time_text
 
 Status = Tournament.Status
 
-# What the log calls each term. Values that could name a bot, or run long, are left out of it.
-_TOLD_WITH_VALUES = {
-    "rounds": "rounds",
-    "clock": "clock",
-    "time_zone": "time zone",
-    "entries_per_author": "entries per author",
-    "most_games": "most games for a milestone",
-}
-_TOLD = {
-    "openings": "openings",
-    "tables": "tables",
-    "table_sizes": "table sizes",
-    "variant": "variant",
-    "cross_play": "cross-play",
-    "against": "references",
-    "milestones": "milestones",
-    "target": "kind of tie",
-    "third_place": "match for third place",
-    "sealed": "seal",
-}
+# The log calls the tournament's own settings this. A format declares the words for its settings.
+_NOUNS = {"clock": "clock", "time_zone": "time zone", "entries_per_author": "entries per author"}
 
 
 def present_settings(tournament: Tournament) -> Settings:
@@ -69,8 +51,7 @@ def edit(
     if not lock(tournament, "changed").is_contest:
         raise UserError(f"This {tournament.noun} cannot be changed.")
     if name is not None and (name := clean_line(name, "tournament's name", 200)) != tournament.name:
-        tournament.name = name
-        tournament.extensions().update(name=extension_name(tournament))
+        tournament.given_name = name
         tournament.log(by, "Changed the name.")
     if description is not None:
         description = clean_text(description, "description", setup.LONGEST_DESCRIPTION)
@@ -80,10 +61,6 @@ def edit(
     if new_settings:
         _change_settings(tournament, by, new_settings(present_settings(tournament)))
     tournament.save()
-
-
-def extension_name(tournament: Tournament) -> str:
-    return f"{tournament.name[:188]} (extension)"
 
 
 def _change_settings(tournament: Tournament, by: User, settings: Settings) -> None:
@@ -100,20 +77,12 @@ def _change_settings(tournament: Tournament, by: User, settings: Settings) -> No
     if not (settings.starts_at or settings.deadline):
         raise UserError("The start is missing. Give one. To start at once, press Start now on its page.")
     if wanted.deadline and wanted.deadline != tournament.deadline:
-        tournament.status, tournament.note = Status.OPEN, ""
+        tournament.status = Status.OPEN
         for extension in tournament.extensions().filter(starts_at__lte=wanted.deadline):
             _absorb(tournament, extension, by)
     tournament.extensions().update(entries_per_author=wanted.entries_per_author, time_zone=wanted.time_zone)
-    for term in (
-        *FORMAT_TERMS,
-        "seeded_from",
-        "deadline",
-        "starts_at",
-        "clock",
-        "time_zone",
-        "entries_per_author",
-    ):
-        setattr(tournament, term, getattr(wanted, term))
+    for name in ("purpose", "settings", "seeded_from", "deadline", "starts_at", *_NOUNS):
+        setattr(tournament, name, getattr(wanted, name))
     tournament.games_total = wanted.format.planned_matches(tournament.entrants.count())
     for line in lines:
         tournament.log(by, line)
@@ -155,15 +124,18 @@ def _differences(old: Tournament, new: Tournament) -> Iterator[str]:
         yield moved("deadline", old.deadline, new.deadline)
     if new.starts_at != old.starts_at and (old.starts_at, new.starts_at) != (old.deadline, new.deadline):
         yield moved("start", old.starts_at, new.starts_at)
-    for term, words in _TOLD_WITH_VALUES.items():
-        if getattr(old, term) != getattr(new, term):
-            yield f"Changed the {words} from {getattr(old, term)} to {getattr(new, term)}."
+    for name, noun in _NOUNS.items():
+        if getattr(old, name) != getattr(new, name):
+            yield f"Changed the {noun} from {getattr(old, name)} to {getattr(new, name)}."
     if old.seeded_from_id != new.seeded_from_id:
         yield "Changed where the seeds come from."
-    for term, words in _TOLD.items():
-        if _in_any_order(getattr(old.format, term, None)) != _in_any_order(getattr(new.format, term, None)):
-            yield f"Changed the {words}."
+    for name, setting in settings_of(type(new.format)).items():
+        before, after = getattr(old.format, name), getattr(new.format, name)
+        if _in_any_order(before) != _in_any_order(after):
+            # Other values could name a bot, or run long.
+            values = f" from {before} to {after}" if setting.annotation is int else ""
+            yield f"Changed the {setting.noun}{values}."
 
 
-def _in_any_order(term: object) -> object:
-    return Counter(term) if isinstance(term, list | tuple) else term
+def _in_any_order(value: object) -> object:
+    return Counter(value) if isinstance(value, list | tuple) else value

@@ -9,10 +9,15 @@ from django.db.models import QuerySet
 from bots.errors import UserError
 from bots.site.models import Author, Bot, Version
 from bots.site.names import clean_line
+from bots.site.naming_text import Part, parts_of
 from tournaments.site.contests import progress, team_entries
-from tournaments.site.contests.controls import lock, void_matches
+from tournaments.site.contests.controls import lock
 from tournaments.site.contests.setup import require_apart, require_enterable, require_size
-from tournaments.site.models import Entrant, Tournament
+from tournaments.site.games.matches import drop_unplayed
+from tournaments.site.games.rated import set_unrated
+from tournaments.site.models import Entrant, Match, Seat, Tournament
+
+LONGEST_REASON = 200
 
 
 def open_to(tournament: Tournament, author: Author, moment: datetime) -> list[Tournament]:
@@ -69,23 +74,25 @@ def still_to_play(bot: Bot) -> QuerySet[Tournament]:
     """Those that it is entered in and that have not started. Retiring it withdraws it from none."""
     entered = bot.entries.filter(is_disqualified=False).values("tournament")
     waiting = Tournament.objects.filter(pk__in=entered, started_at=None, finished_at=None)
-    return waiting.defer("summary").order_by("pk")
+    return waiting.order_by("pk")
 
 
 def disqualify(entrant: Entrant, reason: str = "", by: User | None = None) -> None:
     """Its games leave the standings and the ratings, for its opponents too. The reason is public."""
     tournament = entrant.tournament
-    if not tournament.format.is_official:
-        raise UserError(f"A {tournament.format.title.lower()} is no contest. Cancel it instead.")
+    if not tournament.is_official:
+        raise UserError(f"A {tournament.noun} is no contest. Cancel it instead.")
     with transaction.atomic():
         lock(tournament, "changed")
         entrant.refresh_from_db()
         entrant.is_disqualified = True
-        entrant.reason = clean_line(reason, "reason", 200, may_be_empty=True) or entrant.reason
+        entrant.reason_parts = _reason_parts(entrant, reason) or entrant.reason_parts
         entrant.save()
         tournament.log(by, "Disqualified an entry.", entrant.bot.author)
         if tournament.started_at and entrant.version_id:
-            void_matches(tournament, progress.matches_of(entrant.version_id))
+            played = tournament.matches.seating([entrant.version_id], role=Seat.Role.ENTRANT)
+            drop_unplayed(played)
+            set_unrated(tournament.game, played, Match.Unrated.VOID)
             progress.count_again(tournament)
     tournament.refresh_from_db()
     progress.summarise(tournament)
@@ -93,9 +100,13 @@ def disqualify(entrant: Entrant, reason: str = "", by: User | None = None) -> No
 
 def change_reason(entrant: Entrant, reason: str, by: User) -> None:
     """Rewords why an entrant was disqualified. It holds no lock, so it cannot deadlock with a renaming."""
-    tournament, reason = entrant.tournament, clean_line(reason, "reason", 200, may_be_empty=True)
+    tournament, parts = entrant.tournament, _reason_parts(entrant, reason)
     if not entrant.is_disqualified:
         raise UserError(f"{entrant} is not disqualified, so there is no reason to change.")
-    if Entrant.objects.filter(pk=entrant.pk).exclude(reason=reason).update(reason=reason):
+    if Entrant.objects.filter(pk=entrant.pk).exclude(reason_parts=parts).update(reason_parts=parts):
         tournament.log(by, "Changed the reason for a disqualification.", entrant.bot.author)
         Tournament.objects.filter(pk=tournament.pk).redraw()
+
+
+def _reason_parts(entrant: Entrant, reason: str) -> list[Part]:
+    return parts_of(clean_line(reason, "reason", LONGEST_REASON, may_be_empty=True), about=entrant.bot)

@@ -13,7 +13,6 @@ from bots.site.uploads import lock_living
 from bots.site.versions import require_installed
 from tournaments.formats.base import Draw
 from tournaments.site.contests import controls, entries, progress, setup
-from tournaments.site.contests.editing import extension_name
 from tournaments.site.contests.grading import graded_entries
 from tournaments.site.models import Entrant, Tournament
 from tournaments.times import in_zone, time_text
@@ -36,7 +35,7 @@ def grant(tournament: Tournament, author: Author, deadline: datetime, by: User) 
         counted = graded_entries(tournament, Author.objects.filter(pk=author.pk))
         own = [graded.entry.bot_id for graded in counted]
         Entrant.objects.bulk_create(Entrant(tournament=extension, bot_id=bot) for bot in dict.fromkeys(own))
-    extension.status, extension.note = Status.OPEN, ""
+    extension.status = Status.OPEN
     extension.deadline = extension.starts_at = deadline
     extension.save()
     extension.log(by, f"Granted an extension until {time_text(deadline, tournament.time_zone)}.")
@@ -95,7 +94,7 @@ def require_extendable(tournament: Tournament, author: Author) -> None:
     require_installed(tournament.game)
     if tournament.status == Status.CANCELLED:
         raise UserError("This tournament is cancelled. Make a new one instead.")
-    if Version.objects.filter(pk__in=tournament.against, is_erased=True).exists():
+    if Version.objects.filter(pk__in=tournament.format.against, is_erased=True).exists():
         raise UserError("One of this tournament's references was erased, so nothing more can be marked.")
     if tournament.entrants.filter(bot__author=author, is_disqualified=True).exists():
         raise UserError(f"{author} is disqualified from this tournament, so a later entry would not count.")
@@ -112,7 +111,7 @@ def _new_extension(tournament: Tournament, author: Author, by: User) -> Tourname
         parent=tournament,
         author=author,
         organiser=by,
-        name=extension_name(tournament),
+        purpose=Tournament.Purpose.EXTENSION,
         status=Status.SCHEDULED,
         starts_at=timezone.now(),
         entries_per_author=tournament.entries_per_author,

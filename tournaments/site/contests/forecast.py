@@ -16,10 +16,7 @@ from bots.limits import Clock
 from bots.site.models import Author, Version
 from bots.site.versions import versions_by_id
 from engines.registry import find_game
-from tournaments.formats import Contest
-from tournaments.formats.knockout import Knockout
-from tournaments.formats.round_robin import RoundRobin
-from tournaments.formats.swiss import Swiss
+from tournaments.formats.contest import MOST_ROUNDS, Contest
 from tournaments.job_kinds import JobKind
 from tournaments.site.contests import setup
 from tournaments.site.models import ResultCount, Tournament, Worker
@@ -36,8 +33,6 @@ _CLOCK_WATCHER = 0.2
 _RANDOM_GAMES = 20
 # A round robin is long if it is likely to take the first, or may take the second.
 _LONG_SECONDS = 30 * 60, 3 * 3600
-# Below this, a quarter of a round robin is too few rounds for the pairing to pay.
-_SMALLEST_SWISS = 16
 _MOST_HOURS = 10_000
 
 
@@ -94,13 +89,13 @@ class Forecast:
         """None with no time limit, or if the rounds change nothing."""
         if not self.seconds_available or not self.cost.games:
             return None
-        if isinstance(self.format, Knockout) and self.format.target:
-            return None
 
         def cost(rounds: int) -> Cost:
             return replace(self, format=replace(self.format, rounds=rounds)).cost
 
-        rounds = range(1, setup.MOST_ROUNDS + 1)
+        if cost(1) == cost(2):
+            return None
+        rounds = range(1, MOST_ROUNDS + 1)
         rounds = rounds[: bisect_right(rounds, setup.MOST_MATCHES, key=lambda count: cost(count).games)]
         likely = bisect_right(rounds, _FILLED * self.seconds_available, key=lambda count: cost(count).seconds)
         sure = bisect_right(rounds, self.seconds_available, key=lambda count: cost(count).longest_seconds)
@@ -109,15 +104,13 @@ class Forecast:
     @property
     def swiss(self) -> "Forecast | None":
         """In place of a long round robin: a quarter of its games, or what fits into the time available."""
-        format, cost = self.format, self.cost
-        if not isinstance(format, RoundRobin) or format.game.is_coop or self.entrants < _SMALLEST_SWISS:
+        swiss, cost = self.format.shorter(self.entrants), self.cost
+        if swiss is None:
             return None
         likely, longest = (self.seconds_available,) * 2 if self.seconds_available else _LONG_SECONDS
         if cost.seconds <= likely and cost.longest_seconds <= longest:
             return None
-        rounds = min(setup.MOST_ROUNDS, math.ceil(format.rounds * (self.entrants - 1) / 4))
-        swiss = Swiss(game=format.game, variant=format.variant, openings=format.openings, rounds=rounds)
-        proposal = replace(self, format=swiss)
+        proposal, rounds = replace(self, format=swiss), swiss.rounds
         if fit := proposal.fit:
             rounds = max(1, min(fit.likely_rounds, max(fit.sure_rounds, rounds), 2 * rounds))
         return replace(proposal, format=replace(swiss, rounds=rounds))
@@ -138,8 +131,8 @@ def forecast(settings: setup.Settings, expected: int = 0, hours: float | None = 
     setup.require_size(format, len(settings.field) + coming)
     field = [*settings.field, *[None] * coming]
     paces = _Paces(tournament)
-    references = list(versions_by_id(tournament.against).values())
-    others = references if references and not format.game.is_coop else field
+    references = list(versions_by_id(tournament.format.against).values())
+    others = references if references and not format.difficulties else field
 
     def match_seconds(is_longest: bool) -> float:
         own, theirs = (paces.mean(versions, is_longest) for versions in (field, others))

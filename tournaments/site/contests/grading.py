@@ -12,9 +12,8 @@ from django.db.models import QuerySet
 
 from bots.site.models import Author, Bot, Version
 from bots.site.stored_files import open_bundle
-from tournaments.formats.gauntlet import Gauntlet
-from tournaments.formats.milestones import Judgement, Milestone, Score, Scorecard
-from tournaments.formats.standings import CoopRow, DuelRow
+from tournaments.formats.milestones import Judgement, Milestone, Score, Scorecard, total_points
+from tournaments.modes import AnyRow
 from tournaments.site.contests.deadlines import uploads_in_time
 from tournaments.site.models import Entrant, Tournament
 
@@ -32,7 +31,7 @@ def _entries(tournament: Tournament, authors: QuerySet[Author] | None = None) ->
 
 def lookalikes(tournament: Tournament) -> dict[int, list[str]]:
     """By version id, the other entries and house bots that it equals, comments and layout aside."""
-    played = tournament.extensions().filter(status=Tournament.Status.FINISHED).defer("summary")
+    played = tournament.extensions().filter(status=Tournament.Status.FINISHED)
     entered = [entry.version for one in (tournament, *played) for entry in _entries(one) if entry.version]
     house = Version.objects.filter(bot__in=Bot.objects.of_house(), bot__game=tournament.game)
     alike: defaultdict[str, dict[int, str]] = defaultdict(dict)
@@ -54,7 +53,7 @@ class Graded:
     entry: Entrant
     # Where it plays: the contest itself, or an extension.
     played_in: Tournament
-    row: DuelRow | CoopRow | None
+    row: AnyRow | None
     # What it has earned, from 0 to 1.
     share: float | None
     card: Scorecard | None
@@ -68,7 +67,7 @@ class Graded:
             return 0.0
         if self.share is None:
             return None
-        if self.played_in.is_assignment and self.card:
+        if self.card and self.milestones:
             return self.card.mark
         return round(100 * self.share, 1)
 
@@ -82,8 +81,8 @@ class Graded:
 
 
 def full_grade(tournament: Tournament) -> float:
-    format = tournament.format
-    return format.full_grade if isinstance(format, Gauntlet) and format.milestones else 100
+    milestones = tournament.format.milestones
+    return total_points(milestones) if milestones else 100
 
 
 def finality(tournament: Tournament, awaited: Tournament | None = None) -> str:
@@ -97,7 +96,7 @@ def finality(tournament: Tournament, awaited: Tournament | None = None) -> str:
 
 def awaited_extensions(tournament: Tournament) -> dict[int | None, Tournament]:
     """By author."""
-    return {one.author_id: one for one in tournament.extensions().defer("summary") if not one.is_over}
+    return {one.author_id: one for one in tournament.extensions() if not one.is_over}
 
 
 def graded_entries(tournament: Tournament, authors: QuerySet[Author] | None = None) -> list[Graded]:
@@ -114,7 +113,7 @@ def graded_entries(tournament: Tournament, authors: QuerySet[Author] | None = No
         for entry in _entries(played_in, authors):
             player = entry.version_id or 0
             row, share, card = rows.get(player), shares.get(player), cards.get(player)
-            judged = format.judged(card) if card and isinstance(format, Gauntlet) else []
+            judged = card.judged(format.oppositions, format.milestones) if card else []
             if not entry.bot.is_house:
                 by_author[entry.bot.author_id].append(Graded(entry, played_in, row, share, card, judged))
         for author, found in by_author.items():

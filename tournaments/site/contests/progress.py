@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import chain, islice
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
@@ -16,7 +16,7 @@ from tournaments.formats.base import Draw
 from tournaments.job_kinds import JobKind
 from tournaments.play.deals import new_secret
 from tournaments.play.fixtures import Fixture
-from tournaments.play.results import Lineup, Result
+from tournaments.play.results import Result
 from tournaments.site import queue
 from tournaments.site.contests import seeding
 from tournaments.site.contests.deadlines import last_uploads
@@ -33,13 +33,8 @@ _CHUNK = 500
 Status = Tournament.Status
 
 
-def matches_of(version_id: int) -> Q:
-    """Where it plays as an entrant, and not merely as a partner."""
-    return Q(first=version_id) | (Q(second=version_id) & ~Q(lineup=Lineup.PARTNER))
-
-
 def _locked(tournament_id: int) -> Tournament:
-    return Tournament.objects.select_for_update(no_key=True).defer("summary").get(pk=tournament_id)
+    return Tournament.objects.select_for_update(no_key=True).get(pk=tournament_id)
 
 
 def awaits(servers: QuerySet[WebServer]) -> bool:
@@ -54,25 +49,23 @@ def start_if_due(tournament_id: int) -> None:
     tournament, now = _locked(tournament_id), timezone.now()
     if tournament.status not in (Status.OPEN, Status.SCHEDULED) or now < tournament.cutoff:
         return
-    can_change = tournament.status == Status.OPEN or tournament.entrants.filter(version=None).exists()
-    if can_change and WebServer.objects.behind(tournament.cutoff).exists():
-        _note(tournament, "It waits for uploads and entries that arrived in time and are still being stored.")
-        return
-    if tournament.status == Status.OPEN:
-        tournament.status, tournament.note = Status.SCHEDULED, ""
+    if tournament.status == Status.OPEN and not _awaits_requests(tournament):
+        tournament.status = Status.SCHEDULED
         tournament.save()
-    if now < tournament.starts_at or tournament.game not in all_games():
+    if tournament.status == Status.OPEN or now < tournament.starts_at or tournament.game not in all_games():
         return
-    if not (_take_parents_settings(tournament) and _choose_versions(tournament)):
+    if what_start_awaits(tournament):
         return
-    tournament.note = ""
+    if tournament.parent and tournament.is_extension:
+        _take_settings_of(tournament.parent, tournament)
+    _choose_versions(tournament)
     format = tournament.format
     entrants = tournament.entrants.filter(version__isnull=False, is_disqualified=False).count()
     is_too_few = entrants < format.fewest_entrants or not format.most_matches(entrants)
     # An assignment has marks to give even if only those with an extension hand in.
     if is_too_few and not (tournament.is_assignment and tournament.extensions().exists()):
         tournament.status, tournament.finished_at = Status.CANCELLED, now
-        tournament.note = (
+        tournament.cancelled_because = (
             "No entry passed its check in time, so nothing changes."
             if tournament.is_extension and not entrants
             else "Too few bots were entered and ready in time."
@@ -81,9 +74,8 @@ def start_if_due(tournament_id: int) -> None:
         tournament.status, tournament.started_at = Status.RUNNING, now
         # Only now, so that every version is older than the deals.
         tournament.secret = tournament.secret or new_secret()
-        if format.game.is_coop:
-            field = versions_by_id(field_of(tournament).remaining).values()
-            tournament.format = format = format.suited_to(known_ratings(format.game, field))
+        field = versions_by_id(draw_of(tournament).remaining).values()
+        tournament.format = format = format.suited_to(known_ratings(format.game, field))
         tournament.games_total = format.planned_matches(entrants)
         # Those disqualified before the start get no place in the schedule.
         tournament.entrants.filter(is_disqualified=True).update(version=None)
@@ -95,41 +87,54 @@ def start_if_due(tournament_id: int) -> None:
         queue_next_matches(tournament.pk)
 
 
-def _note(tournament: Tournament, note: str) -> None:
-    if note != tournament.note:
-        tournament.note = note
-        tournament.save(update_fields=["note"])
+def note_on(tournament: Tournament) -> str:
+    """Says why the tournament was cancelled, or what its start waits for, if there is anything to say."""
+    is_due = tournament.status in (Status.OPEN, Status.SCHEDULED) and tournament.cutoff <= timezone.now()
+    return what_start_awaits(tournament) if is_due else tournament.cancelled_because
 
 
-def _take_parents_settings(tournament: Tournament) -> bool:
-    """An extension's terms are settled once the others have started. False until then."""
-    if not tournament.is_extension or (parent := tournament.parent) is None:
-        return True
-    if not (parent.started_at or parent.is_over):
-        _note(tournament, "It waits for the others to start.")
-        return False
-    own = parent.entrants.filter(bot__author=tournament.author_id).values_list("version", flat=True)
-    field = field_of(parent)
-    left_out = {*field.disqualified, *own, *_erased_among(field.entrants)}
-    tournament.format = parent.format.for_latecomer(replace(field, disqualified=left_out))
-    tournament.clock = parent.clock
-    return True
+def _awaits_requests(tournament: Tournament) -> bool:
+    can_change = tournament.status == Status.OPEN or tournament.entrants.filter(version=None).exists()
+    return can_change and WebServer.objects.behind(tournament.cutoff).exists()
 
 
-def _choose_versions(tournament: Tournament) -> bool:
-    """Give each open entry its last upload in time. False while one of those is still being checked."""
+def what_start_awaits(tournament: Tournament) -> str:
+    """Call it once the tournament's cutoff has passed."""
+    if _awaits_requests(tournament):
+        return "It waits for uploads and entries that arrived in time and are still being stored."
+    if timezone.now() < tournament.starts_at:
+        return ""
+    if (
+        (parent := tournament.parent)
+        and tournament.is_extension
+        and not (parent.started_at or parent.is_over)
+    ):
+        return "It waits for the others to start."
+    pending = Version.objects.filter(status=Version.Status.PENDING)
+    open_entries = tournament.entrants.filter(
+        version=None, is_disqualified=False, bot__in=pending.values("bot")
+    )
+    last = last_uploads(tournament, list(open_entries.values_list("bot", flat=True)))
+    # The staff may lock a version before its check.
+    candidates = chain(last.values(), pending.filter(pk__in=tournament.entrants.values("version")))
+    if unchecked := next((one for one in candidates if one.status == Version.Status.PENDING), None):
+        status = queue_status_for(version=unchecked)
+        return f"It waits for the check of {unchecked}. {status.text if status else ''}".strip()
+    return ""
+
+
+def _take_settings_of(parent: Tournament, extension: Tournament) -> None:
+    own = parent.entrants.filter(bot__author=extension.author_id).values_list("version", flat=True)
+    draw = draw_of(parent)
+    left_out = {*draw.disqualified, *own, *_erased_among(draw.entrants)}
+    extension.format = parent.format.for_latecomer(replace(draw, disqualified=left_out))
+    extension.clock = parent.clock
+
+
+def _choose_versions(tournament: Tournament) -> None:
+    """Gives each open entry its last upload in time. A locked version that failed its check drops out."""
     entries = list(tournament.entrants.filter(version=None, is_disqualified=False))
     last = last_uploads(tournament, [entry.bot_id for entry in entries])
-    # A version that staff hand in is pinned before its check.
-    locked = Version.objects.filter(pk__in=tournament.entrants.values("version")).defer("log", "detail")
-    pending = chain(last.values(), locked.filter(status=Version.Status.PENDING))
-    if unchecked := next((one for one in pending if one.status == Version.Status.PENDING), None):
-        queue_status = queue_status_for(version=unchecked)
-        _note(
-            tournament,
-            f"It waits for the check of {unchecked}. {queue_status.text if queue_status else ''}".strip(),
-        )
-        return False
     taken = set(tournament.entrants.values_list("version", flat=True))
     for entry in entries:
         entry.version = last.get(entry.bot_id)
@@ -137,18 +142,16 @@ def _choose_versions(tournament: Tournament) -> bool:
             entry.delete()
         else:
             entry.save()
+    locked = Version.objects.filter(pk__in=tournament.entrants.values("version"))
     unfit = locked.exclude(status=Version.Status.READY, bot__game=tournament.game)
     tournament.entrants.filter(version__in=unfit).update(version=None)
-    return True
 
 
-def field_of(tournament: Tournament) -> Draw:
+def draw_of(tournament: Tournament) -> Draw:
     entrants = tournament.entrants.filter(version__isnull=False).order_by("seed", "pk")
     locked = dict(entrants.values_list("version", "is_disqualified"))
     disqualified = {version for version, is_out in locked.items() if is_out}
-    return Draw(
-        list(locked), tournament.secret, tournament.partner_id, disqualified, tournament.ties_revealed
-    )
+    return Draw(list(locked), tournament.secret, disqualified, tournament.ties_revealed)
 
 
 def results_so_far(tournament: Tournament) -> Iterator[Result]:
@@ -162,7 +165,7 @@ def results_so_far(tournament: Tournament) -> Iterator[Result]:
 
 def still_to_schedule(tournament: Tournament) -> Iterator[Fixture | None]:
     """The fixtures that are known and not yet queued, with None where a bot is disqualified or erased."""
-    field, erased = field_of(tournament), _erased_among(tournament.against)
+    field, erased = draw_of(tournament), _erased_among(tournament.format.against)
     for fixture in tournament.format.next_fixtures(field, results_so_far(tournament), tournament.cursor):
         is_off = not fixture.entrants.isdisjoint(field.disqualified) or not erased.isdisjoint(fixture.seats)
         yield None if is_off else fixture
@@ -176,7 +179,7 @@ def count_again(tournament: Tournament) -> None:
     """Its games in all, after some were dropped."""
     format, made = tournament.format, tournament.matches.count()
     if format.has_stages:
-        total = max(made, format.planned_matches(len(field_of(tournament).remaining)))
+        total = max(made, format.planned_matches(len(draw_of(tournament).remaining)))
     else:
         total = made + sum(map(bool, still_to_schedule(tournament)))
     Tournament.objects.filter(pk=tournament.pk).update(games_total=total, revision=F("revision") + 1)
@@ -189,7 +192,7 @@ def _window(tournament: Tournament) -> int:
 
 def _priority_and_lane(tournament: Tournament) -> tuple[int, str]:
     """One that answers an author's own question takes turns with that author's others."""
-    if tournament.format.is_official or tournament.organiser is None:
+    if tournament.is_official or tournament.organiser is None:
         return Job.Priority.TOURNAMENT, f"tournament {tournament.pk}"
     return Job.Priority.COMPARISON, queue.author_lane(Author.objects.of(tournament.organiser).pk)
 
@@ -232,16 +235,15 @@ def queue_next_matches(tournament_id: int) -> bool:
     schedule(
         filter(None, fixtures),
         *_priority_and_lane(tournament),
-        first_pk=next_sealed_id(tournament) if tournament.sealed else None,
+        first_pk=next_sealed_id(tournament) if format.sealed else None,
         kind=Match.Kind.TOURNAMENT,
         game=tournament.game,
         tournament=tournament,
         clock=tournament.clock,
-        is_unlisted=tournament.is_assignment or tournament.sealed or tournament.parent_id is not None,
     )
     tournament.cursor += len(fixtures)
     has_run_dry = not fixtures and not tournament.jobs.exists()
-    most = format.most_matches(len(field_of(tournament).entrants))
+    most = format.most_matches(len(draw_of(tournament).entrants))
     # A stage may make up for games that a disqualification has voided.
     tournament.is_all_scheduled = has_run_dry or (tournament.cursor >= most and not format.has_stages)
     tournament.games_total = max(tournament.games_total, tournament.games_done + tournament.jobs.count())
@@ -251,10 +253,12 @@ def queue_next_matches(tournament_id: int) -> bool:
 
 def summarise(tournament: Tournament) -> None:
     """Bring the standings up to the revision at which `tournament` was read, or past it."""
-    tournament.standings = tournament.format.standings(field_of(tournament), list(results_so_far(tournament)))
+    standings = tournament.format.standings(draw_of(tournament), list(results_so_far(tournament)))
     tournament.summary_revision = tournament.revision
-    not_newer = Tournament.objects.filter(pk=tournament.pk, summary_revision__lte=tournament.revision)
-    not_newer.update(summary=tournament.summary, summary_revision=tournament.revision)
+    with transaction.atomic():
+        not_newer = Tournament.objects.filter(pk=tournament.pk, summary_revision__lte=tournament.revision)
+        if not_newer.update(summary_revision=tournament.revision):
+            tournament.store_standings(standings)
 
 
 @transaction.atomic

@@ -9,32 +9,36 @@ from django.db.models import QuerySet
 from bots.errors import UserError
 from bots.site.models import Bot, Version
 from bots.site.versions import versions_by_id
-from tournaments.formats.gauntlet import Gauntlet
+from tournaments.formats.base import Format
 from tournaments.site.contests import entries, setup
+from tournaments.site.contests.controls import lock
+from tournaments.site.games.audiences import private_audience
 from tournaments.site.games.records import has_played_in_public
 from tournaments.site.ladder.membership import leave_ladder_queue
-from tournaments.site.models import Tournament
+from tournaments.site.models import Match, Tournament
 
 
 def hidden_among(tournament: Tournament) -> set[int]:
     """The ids of its references that students may not see."""
     return set(
-        Version.objects.filter(pk__in=tournament.against, bot__is_hidden=True).values_list("pk", flat=True)
+        Version.objects.filter(pk__in=tournament.format.against, bot__is_hidden=True).values_list(
+            "pk", flat=True
+        )
     )
 
 
 def with_references_among(versions: QuerySet[Version]) -> list[Tournament]:
     ids = set(versions.values_list("pk", flat=True))
-    settings = Tournament.objects.exclude(against=[]).values_list("pk", "against")
+    settings = Tournament.objects.filter(settings__has_key="against").values_list("pk", "settings__against")
     wanted = [pk for pk, against in settings if not ids.isdisjoint(against)]
-    return list(Tournament.objects.filter(pk__in=wanted).defer("summary"))
+    return list(Tournament.objects.filter(pk__in=wanted).order_by("pk"))
 
 
 def reference_names(tournament: Tournament, with_hidden: bool) -> dict[int, str]:
     """By version."""
-    names = {pk: str(version) for pk, version in versions_by_id(tournament.against).items()}
+    names = {pk: str(version) for pk, version in versions_by_id(tournament.format.against).items()}
     hidden = set() if with_hidden else hidden_among(tournament)
-    masked = [pk for pk in tournament.against if pk in hidden]
+    masked = [pk for pk in tournament.format.against if pk in hidden]
     return names | {
         pk: f"hidden bot {number}" if len(masked) > 1 else "a hidden bot"
         for number, pk in enumerate(masked, 1)
@@ -48,7 +52,9 @@ def hide(bot: Bot) -> None:
     if bot.is_hidden:
         return
     leave_ladder_queue(bot)
-    is_known = bot.entries.filter(tournament__parent=None).exists() or has_played_in_public(bot)
+    is_known = bot.entries.exclude(
+        tournament__purpose=Tournament.Purpose.PRACTICE
+    ).exists() or has_played_in_public(bot)
     if bot.is_house or bot.is_published or is_known:
         raise UserError(
             f"{bot} is published or has played in public, so it cannot be hidden now. "
@@ -56,6 +62,7 @@ def hide(bot: Bot) -> None:
         )
     bot.is_hidden, bot.has_ladder_place = True, False
     bot.save()
+    _settle_audiences(bot)
 
 
 @transaction.atomic
@@ -64,18 +71,24 @@ def reveal(bot: Bot, by: User) -> None:
     if not Bot.objects.filter(pk=bot.pk, is_hidden=True).update(is_hidden=False):
         return
     bot.is_hidden = False
-    for tournament in with_references_among(bot.versions.all()):
+    for tournament in _settle_audiences(bot):
         if tournament.is_contest:
             tournament.log(by, "Revealed a hidden reference.")
 
 
-def practice_format(tournament: Tournament) -> Gauntlet | None:
-    """None unless it has milestones that students may see."""
-    format = tournament.format
-    if not (tournament.is_contest and isinstance(format, Gauntlet)):
-        return None
-    practice = format.practice(hidden_among(tournament))
-    return practice if practice.milestones else None
+def _settle_audiences(reference: Bot) -> list[Tournament]:
+    """Opens or closes the games of a bot that was just hidden or revealed, and returns their tournaments."""
+    tournaments = with_references_among(reference.versions.all())
+    for tournament in tournaments:
+        lock(tournament, "changed")
+        audience = Match.Audience.STAFF if reference.is_hidden else private_audience(tournament)
+        tournament.matches.seating(reference.versions.all()).update(audience=audience)
+    return tournaments
+
+
+def practice_format(tournament: Tournament) -> Format | None:
+    """There is none unless the tournament has milestones that students may see."""
+    return tournament.format.practice(hidden_among(tournament)) if tournament.is_assignment else None
 
 
 @transaction.atomic
@@ -87,7 +100,6 @@ def practise(person: User, tournament: Tournament, version: Version, received_at
     if not (has_time or person.is_staff):
         raise UserError("The deadline has passed, so there are no more practice runs.")
     settings = setup.Settings(
-        name=f"{tournament.name[:189]} (practice)",
         format=format,
         entrants=[version],
         clock=tournament.clock,

@@ -1,7 +1,6 @@
-"""Changes a name, and the stored text that was made from it."""
+"""Changes the name of a bot or an author. Text is stored with ids, so none has to be rewritten."""
 
-import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from itertools import count
 
 from django.db import transaction
@@ -12,11 +11,8 @@ from bots.site import removed_names
 from bots.site.models import Author, Bot, Version
 from bots.site.names import looks_like
 from bots.site.uploads import clean_bot_name, require_visible
-from tournaments.site.contests import setup
 from tournaments.site.contests.references import with_references_among
 from tournaments.site.models import Entrant, Tournament
-
-ERASED_REASON = "Its author was erased."
 
 
 @transaction.atomic
@@ -33,19 +29,19 @@ def rename_bot(bot: Bot, name: str, is_moderation: bool = False) -> None:
     if is_moderation:
         removed_names.remember(bot, bot.name, name)
         bot.is_name_locked = True
-        set_bot_name(bot, name)
     else:
         bot.require_unlocked()
         removed_names.require_open_to_bots(bot.author, name)
-        bot.name = name
-        bot.save()
-        # Not the reasons, or an author could edit an organiser's words by naming a bot after them.
-        _rewrite_titles(Bot.objects.filter(pk=bot.pk))
+        # An author must not reword an organiser's reason by naming a bot after one of its words.
+        for entrant in bot.entries.exclude(reason_parts=[]):
+            parts = [bot.name if part == ["bot", bot.pk] else part for part in entrant.reason_parts]
+            Entrant.objects.filter(pk=entrant.pk).update(reason_parts=parts)
+    set_bot_name(bot, name)
 
 
 @transaction.atomic
 def hide_bot_name(bot: Bot) -> None:
-    """And its summary."""
+    """The bot's summary is cleared too."""
     bot.lock()
     rename_bot(bot, placeholder(f"Bot-{bot.pk}", _other_names(bot).__contains__), is_moderation=True)
     bot.summary, bot.is_name_locked = "", True
@@ -53,7 +49,7 @@ def hide_bot_name(bot: Bot) -> None:
 
 
 def placeholder(name: str, is_taken: Callable[[str], bool]) -> str:
-    """Someone may have taken it first."""
+    """Adds a number if someone has taken the name first."""
     candidates = (f"{name}-{number}" if number > 1 else name for number in count(1))
     return next(candidate for candidate in candidates if not is_taken(looks_like(candidate)))
 
@@ -64,54 +60,19 @@ def _other_names(bot: Bot) -> set[str]:
 
 
 def set_bot_name(bot: Bot, name: str) -> None:
-    old, bot.name = bot.name, name
+    bot.name = name
     bot.save()
-    _rewrite_reasons({bot.pk: (f"{bot.author}/{old}", bot.full_name)}, old, name)
-    _rewrite_titles(Bot.objects.filter(pk=bot.pk))
+    _redraw_scoreboards(Bot.objects.filter(pk=bot.pk))
 
 
 def set_author_name(author: Author, name: str) -> None:
-    old, author.name = author.name, name
+    author.name = name
     author.save(update_fields=["name"])
-    bots = author.bots.values_list("pk", "name")
-    _rewrite_reasons({pk: (f"{old}/{bot}", f"{name}/{bot}") for pk, bot in bots}, old, name)
-    _rewrite_titles(author.bots.all())
+    _redraw_scoreboards(author.bots.all())
 
 
-def _entered_by(bots: QuerySet[Bot]) -> QuerySet[Tournament]:
-    return Tournament.objects.filter(pk__in=Entrant.objects.filter(bot__in=bots).values("tournament"))
-
-
-def _rewrite_reasons(labels: Mapping[int, tuple[str, str]], old: str, new: str) -> None:
-    """Rewrites the reasons for disqualifications. `labels` has each bot's old and new full name.
-
-    The bare name changes only in those bots' own entries: in another's, it may be an ordinary word.
-    """
-    for entrant in Entrant.objects.exclude(reason__in=("", ERASED_REASON)) if labels else ():
-        changes = [*labels.values(), *([(old, new)] if entrant.bot_id in labels else [])]
-        if (reason := _replaced(entrant.reason, changes)) != entrant.reason:
-            Entrant.objects.filter(pk=entrant.pk, reason=entrant.reason).update(reason=reason[:200])
-            Tournament.objects.filter(pk=entrant.tournament_id).redraw()
-
-
-def _replaced(text: str, changes: list[tuple[str, str]]) -> str:
-    """In one pass and the longest first, so that no new name is taken for an old one."""
-    changes = sorted(changes, key=lambda change: -len(change[0]))
-    names = "|".join(f"({re.escape(old)})" for old, _ in changes)
-    # After a slash stands the name of someone else's bot.
-    pattern = re.compile(rf"(?<![\w/])(?:{names})(?!\w)", re.IGNORECASE)
-    return pattern.sub(lambda found: changes[(found.lastindex or 1) - 1][1], text)
-
-
-def _rewrite_titles(bots: QuerySet[Bot]) -> None:
-    """And notes and scoreboards. Everything else reads a name from its row each time."""
-    entered = _entered_by(bots)
-    for tournament in entered.filter(parent=None).defer("summary"):
-        if not tournament.format.is_official:
-            entrants = tournament.entrants.select_related("version__bot__author")
-            versions = [entrant.version for entrant in entrants if entrant.version]
-            entered.filter(pk=tournament.pk).update(name=setup.name_for(tournament.format, *versions))
-    # It may say whose check it waits for, and the scheduler writes it again.
-    entered.filter(status=Tournament.Status.SCHEDULED).update(note="")
+def _redraw_scoreboards(bots: QuerySet[Bot]) -> None:
+    """Web servers keep scoreboards, and those show the names of entrants and references, and the reasons."""
+    showing = Entrant.objects.filter(Q(bot__in=bots) | Q(is_disqualified=True)).values("tournament")
     referring = [tournament.pk for tournament in with_references_among(Version.objects.filter(bot__in=bots))]
-    Tournament.objects.filter(Q(pk__in=entered) | Q(pk__in=referring)).redraw()
+    Tournament.objects.filter(Q(pk__in=showing) | Q(pk__in=referring)).redraw()

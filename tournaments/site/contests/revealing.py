@@ -1,6 +1,6 @@
 """A knockout's ties with their matches, and revealing those of a sealed one.
 
-A sealed match is unlisted and unrated, and the stored standings leave its tie out. So only `bracket_after`
+No one may see a sealed match, and the stored standings leave its tie out. So only `bracket_after`
 can tell of it.
 """
 
@@ -9,13 +9,11 @@ from django.db import transaction
 from django.utils import timezone
 
 from bots.errors import UserError
-from bots.site.versions import versions_by_id
 from tournaments.formats.knockout import Knockout
 from tournaments.formats.match_ups import MatchUp
 from tournaments.site.contests import progress
 from tournaments.site.contests.controls import lock
 from tournaments.site.contests.sealed_ids import give_real_ids, in_playing_order
-from tournaments.site.games.rated import is_rated, take_out, voiding
 from tournaments.site.games.storing import add_to_records
 from tournaments.site.models import Match, Recording, Tournament
 
@@ -41,7 +39,7 @@ def played_knockout(tournament: Tournament) -> Knockout:
 def bracket_after(tournament: Tournament, told: int) -> list[MatchUp]:
     """With the results of the first `told` ties, whether or not they are sealed."""
     results = list(progress.results_so_far(tournament))
-    return played_knockout(tournament).ties(progress.field_of(tournament), results, told)
+    return played_knockout(tournament).ties(progress.draw_of(tournament), results, told)
 
 
 @transaction.atomic
@@ -71,17 +69,13 @@ def reveal(tournament: Tournament, count: int, by: User) -> None:
 
 def _publish(tournament: Tournament, sealed_ids: list[int]) -> None:
     """As if they had been played just now, in the open. Their real times would tell of the sealed ones."""
-    found = Match.objects.in_bulk(sealed_ids)
+    found = Match.objects.with_seats().in_bulk(sealed_ids)
     matches = [found[pk] for pk in sealed_ids]
-    versions = versions_by_id({player for match in matches for player in match.seat_ids})
-    is_void, is_finished = voiding(matches), tournament.status == Tournament.Status.FINISHED
     for match in matches:
-        authors = (versions[player].bot.author for player in (match.first_id, match.second_id))
-        match.is_unlisted, match.finished_at = False, timezone.now()
-        match.is_rated = is_finished and not is_void(match) and is_rated(match, *authors)
+        match.audience, match.finished_at = Match.Audience.EVERYONE, timezone.now()
+        if match.unrated_because == Match.Unrated.SEALED:
+            match.unrated_because = Match.Unrated.TAKEN_OUT if tournament.is_out_of_ratings else ""
     give_real_ids(matches)
-    if tournament.is_out_of_ratings:
-        take_out(tournament.game, Match.objects.filter(pk__in=[match.pk for match in matches]))
     recordings = Recording.objects.filter(match__in=matches).only("cpu_seconds")
     spent = {recording.pk: recording.cpu_seconds or () for recording in recordings}
-    add_to_records({match: spent[match.pk] for match in matches}, lambda version: versions[version].bot_id)
+    add_to_records({match: spent[match.pk] for match in matches})

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from django.db.models import Case, Max, QuerySet, When
 
-from tournaments.site.models import Match, Recording, SeatLog, Tournament
+from tournaments.site.models import Match, Recording, Seat, SeatLog, Tournament
 
 _IDS_PER_TOURNAMENT = 2**32
 
@@ -30,6 +30,6 @@ def give_real_ids(matches: Sequence[Match]) -> None:
         match.pk = None
     Match.objects.bulk_create(matches)
     real_id = Case(*(When(match=old, then=match.pk) for old, match in zip(sealed_ids, matches, strict=True)))
-    for model in (Recording, SeatLog):
+    for model in (Seat, Recording, SeatLog):
         model.objects.filter(match__in=sealed_ids).update(match=real_id)
     Match.objects.filter(pk__in=sealed_ids).delete()

@@ -8,7 +8,6 @@ from bots.errors import UserError
 from bots.site.models import Author, Version
 from bots.site.versions import versions_by_id
 from engines.protocol import GameInfo
-from tournaments.formats import FORMATS
 from tournaments.ratings.anchors import pools_of
 from tournaments.site.ladder.leaderboard import leaderboard
 from tournaments.site.models import Entrant, Rating, Tournament
@@ -16,10 +15,9 @@ from tournaments.site.models import Entrant, Rating, Tournament
 
 def sources(game: GameInfo) -> QuerySet[Tournament]:
     """The finished contests whose standings everyone may see, the newest first."""
-    kinds = [kind for kind, format in FORMATS.items() if format.is_official]
-    found = Tournament.objects.filter(game=game.name, kind__in=kinds, parent=None, milestones=[])
-    found = found.filter(status=Tournament.Status.FINISHED).exclude(sealed=True, revealed_at=None)
-    return found.defer("summary").order_by("-pk")
+    finished = Tournament.objects.filter(game=game.name, status=Tournament.Status.FINISHED)
+    sealed = finished.filter(settings__sealed=True, revealed_at=None)
+    return finished.filter(purpose=Tournament.Purpose.CONTEST).exclude(pk__in=sealed).order_by("-pk")
 
 
 def find_source(game: GameInfo, pk: int | None) -> Tournament | None:

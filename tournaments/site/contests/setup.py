@@ -17,11 +17,12 @@ from bots.site.versions import game_played_by, house_versions, require_playable,
 from bots.words import counted
 from engines.protocol import GameInfo, Table
 from engines.registry import all_games, find_game
+from tournaments.formats import CONTESTS
 from tournaments.formats.base import Format
 from tournaments.formats.comparison import Comparison
-from tournaments.formats.gauntlet import Gauntlet
 from tournaments.formats.round_robin import RoundRobin
 from tournaments.formats.series import Series
+from tournaments.formats.settings import plain_settings
 from tournaments.site.contests import progress, seeding
 from tournaments.site.contests.grading import graded_entries
 from tournaments.site.games.rated import standard_clock
@@ -32,22 +33,22 @@ MOST_MATCHES = 1_000_000
 # That can be named at once. A gauntlet takes more by open entry.
 MOST_ENTRANTS = Format.most_entrants
 LONGEST_DESCRIPTION = 20_000
-MOST_ROUNDS = 10_000
 MOST_ENTRIES_PER_AUTHOR = 100
-# In Elo. Half a gain takes four times the games, and the workers are shared.
-LEAST_GAIN, MOST_GAIN = 25, 1000
-HIGHEST_TARGET = 100
 # A start this recent means "now": a script has read its own clock, or someone has typed the present minute.
 _JUST_NOW = timedelta(minutes=5)
 
-Status = Tournament.Status
+# A form and the API pass these settings on as they are.
+SCHEDULE = {"deadline", "starts_at", "time_zone", "clock", "entries_per_author"}
+
+Status, Purpose = Tournament.Status, Tournament.Purpose
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     """What an organiser chooses. With a deadline, authors may enter further bots."""
 
-    name: str
+    # A comparison, a series and a practice run have none.
+    name: str = ""
     description: str = ""
     format: Format
     # These play as they are.
@@ -63,10 +64,6 @@ class Settings:
     repeats: Tournament | None = None
     # Whose standings give the seeds, if not the leaderboard.
     seeded_from: Tournament | None = None
-
-    @property
-    def references(self) -> Sequence[int]:
-        return self.format.against if isinstance(self.format, Gauntlet) else ()
 
     @property
     def field(self) -> list[Version | None]:
@@ -116,6 +113,7 @@ def checked(settings: Settings, parent: Tournament | None = None) -> Tournament:
     """Unsaved, or `UserError` if it could not be created with these entrants."""
     tournament, entrants = unsaved(settings), settings.entrants
     if parent:
+        tournament.purpose = Purpose.PRACTICE
         tournament.parent, tournament.author = parent, entrants[0].bot.author
     elif hidden := next((version for version in entrants if version.bot.is_hidden), None):
         raise UserError(f"{hidden} is hidden, and this would show it. Reveal it first, or test it instead.")
@@ -143,7 +141,7 @@ def require_enterable(bot: Bot, game: GameInfo) -> None:
 
 
 def require_apart(tournament: Tournament, entered: Iterable[Bot]) -> None:
-    references = {version.bot for version in versions_by_id(tournament.against).values()}
+    references = {version.bot for version in versions_by_id(tournament.format.against).values()}
     if both := next((bot for bot in entered if bot in references), None):
         raise UserError(f"{both.full_name} is a reference, so it cannot be an entrant too. Leave one out.")
 
@@ -151,35 +149,25 @@ def require_apart(tournament: Tournament, entered: Iterable[Bot]) -> None:
 def start_comparison(
     person: User, new: Version, old: Version, tables: Sequence[Table] = (), gain: float | None = None
 ) -> Tournament:
-    if gain is not None and not LEAST_GAIN <= gain <= MOST_GAIN:
-        raise UserError(
-            f"The gain to look for must be from {LEAST_GAIN} to {MOST_GAIN} Elo. "
-            "For a smaller one, run arena compare --gain on your own machine."
-        )
     format = Comparison(game=find_game(game_played_by(new)), tables=tables, gain=gain)
-    return create(person, Settings(name=name_for(format, new, old), format=format, entrants=[new, old]))
+    return create(person, Settings(format=format, entrants=[new, old]))
 
 
 def start_series(person: User, one: Version, other: Version, target: int = 7) -> Tournament:
     """`one` begins the first match."""
     format = Series(game=find_game(game_played_by(one)), target=target)
-    return create(person, Settings(name=name_for(format, one, other), format=format, entrants=[one, other]))
-
-
-def name_for(format: Format, one: Version, other: Version) -> str:
-    """A comparison's or a series'. It is made again whenever one of those names changes."""
-    if isinstance(format, Series):
-        return f"{one} against {other}, to {format.target}"[:200]
-    return f"Is {one} better than {other}?"[:200]
+    return create(person, Settings(format=format, entrants=[one, other]))
 
 
 def unsaved(settings: Settings, present: Tournament | None = None) -> Tournament:
     """Or `UserError`. A time that the `present` tournament has already may be in the past."""
-    settings.format.check()
+    format = settings.format
+    _require_in_range(format)
+    format.validate()
     try:
         clock = str(Clock.parse(settings.clock)) if settings.clock.strip() else standard_clock()
     except ValueError as error:
-        raise UserError(str(error)) from None
+        raise UserError(str(error), "clock") from None
     now, zone = timezone.now(), find_zone(settings.time_zone)
     deadline = settings.deadline and in_zone(settings.deadline, zone)
     starts_at = in_zone(settings.starts_at or deadline or now, zone)
@@ -190,13 +178,19 @@ def unsaved(settings: Settings, present: Tournament | None = None) -> Tournament
             at_once = "press Start now on its page" if present else "leave the start out"
             raise UserError(
                 f"The start, {time_text(starts_at, zone.key)}, has already passed. "
-                f"Choose a later one, and check the time zone. To start at once, {at_once}."
+                f"Choose a later one, and check the time zone. To start at once, {at_once}.",
+                "starts_at",
             )
         starts_at = max(starts_at, now)
     if deadline and starts_at < deadline:
-        raise UserError("The start is before the deadline. Start at the deadline or later.")
+        raise UserError("The start is before the deadline. Start at the deadline or later.", "starts_at")
+    organised = Purpose.ASSIGNMENT if format.milestones else Purpose.CONTEST
+    purpose = organised if format.kind in CONTESTS else Purpose.CHALLENGE
     tournament = Tournament(
-        name=clean_line(settings.name, "tournament's name", 200),
+        purpose=purpose,
+        given_name=clean_line(
+            settings.name, "tournament's name", 200, may_be_empty=purpose == Purpose.CHALLENGE
+        ),
         description=clean_text(settings.description, "description", LONGEST_DESCRIPTION),
         status=Status.OPEN if deadline else Status.SCHEDULED,
         deadline=deadline,
@@ -207,21 +201,36 @@ def unsaved(settings: Settings, present: Tournament | None = None) -> Tournament
         repeats=None if deadline else settings.repeats,
         seeded_from=settings.seeded_from,
     )
-    tournament.format = settings.format
-    for reference in versions_by_id(tournament.against).values():
+    tournament.format = format
+    for reference in versions_by_id(tournament.format.against).values():
         require_playable(reference, tournament.game)
-    if not 1 <= tournament.rounds <= MOST_ROUNDS:
-        raise UserError(f"Choose from 1 to {MOST_ROUNDS:,} rounds.")
-    if tournament.target is not None and not 1 <= tournament.target <= HIGHEST_TARGET:
-        raise UserError(f"A series is played to a total from 1 to {HIGHEST_TARGET}.")
     if not 1 <= settings.entries_per_author <= MOST_ENTRIES_PER_AUTHOR:
-        raise UserError(f"Allow from 1 to {MOST_ENTRIES_PER_AUTHOR} entries per author.")
+        raise UserError(
+            f"Allow from 1 to {MOST_ENTRIES_PER_AUTHOR} entries per author.", "entries_per_author"
+        )
     return tournament
+
+
+def _require_in_range(format: Format) -> None:
+    """A site's workers are shared, so its limits are tighter than those of the local commands."""
+    for name, setting in plain_settings(type(format)).items():
+        value = getattr(format, name)
+        if (
+            value is not None
+            and setting.plain_type is not bool
+            and not setting.least <= value <= setting.most
+        ):
+            label = setting.label or setting.noun.capitalize()
+            raise UserError(
+                f"{label}: choose from {setting.least} to {setting.most:,}. {setting.advice}".strip(), name
+            )
 
 
 def require_future(deadline: datetime) -> None:
     if deadline <= timezone.now():
-        raise UserError("The deadline has already passed. Choose a later one, and check the time zone.")
+        raise UserError(
+            "The deadline has already passed. Choose a later one, and check the time zone.", "deadline"
+        )
 
 
 def require_size(format: Format, entrants: int) -> None:
@@ -239,7 +248,7 @@ def settings_for_clone(tournament: Tournament) -> Settings:
     return Settings(
         name=f"{tournament.name[:190]} (again)",
         description=tournament.description,
-        format=tournament.format,
+        format=replace(tournament.format, partner=None),
         entrants=[
             one
             for one in _entrants_again(tournament)

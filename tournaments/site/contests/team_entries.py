@@ -58,7 +58,7 @@ def require_room(tournament: Tournament, author: Author) -> None:
 
 def require_room_to_join(person: User, team: Author) -> None:
     own = _open_entries().filter(bot__author__user=person, tournament__status=Tournament.Status.OPEN)
-    for tournament in Tournament.objects.filter(pk__in=own.values("tournament")).defer("summary"):
+    for tournament in Tournament.objects.filter(pk__in=own.values("tournament")):
         entries, limit = tournament.entrants, tournament.entries_per_author
         theirs = entries.filter(bot__author=team).count()
         if theirs and theirs + entries.filter(bot__author__user=person).count() > limit:

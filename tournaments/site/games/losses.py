@@ -15,8 +15,7 @@ from tournaments.play.reports import Report
 from tournaments.site.games import analyses
 from tournaments.site.games.analyses import Progress, Stage
 from tournaments.site.games.reports import reports_of
-from tournaments.site.games.search import WITH_NAMES
-from tournaments.site.models import Match, Participation, StoredAnalysis, WinDrawLoss
+from tournaments.site.models import Match, Participation, Seat, StoredAnalysis, WinDrawLoss
 
 MOST_LOSSES = 10
 MOST_MISTAKES = 20
@@ -67,14 +66,15 @@ def recent_losses(version: Version, reader: User, only_asked_for: bool = False) 
         raise UserError(reason)
     sides = Participation.objects.filter(bot=version.bot_id, version=version, result=WinDrawLoss.LOSS)
     teammates = Membership.objects.with_viewer(reader).filter(team=version.bot.author_id).values("user")
-    tests = Match.objects.filter(Q(owner=reader) | Q(owner__in=teammates), first=version, points=0)
+    tests = Match.objects.filter(Q(owner=reader) | Q(owner__in=teammates))
+    tests = tests.seating([version], role=Seat.Role.ENTRANT, points=0)
     if only_asked_for:
         sides = sides.filter(match__in=StoredAnalysis.objects.values("match"))
         tests = tests.filter(analysis__isnull=False)
     wanted = Q(pk__in=list(sides.order_by("-match_id").values_list("match", flat=True)[:MOST_LOSSES]))
     wanted |= Q(pk__in=list(tests.order_by("-pk").values_list("pk", flat=True)[:MOST_LOSSES]))
     matches = Match.objects.filter(wanted, rules_version=find_game(version.bot.game).rules_version)
-    return list(matches.select_related(*WITH_NAMES).order_by("-pk")[:MOST_LOSSES])
+    return list(matches.with_seats().order_by("-pk")[:MOST_LOSSES])
 
 
 def waiting_for(version: Version, reader: User) -> list[Progress]:

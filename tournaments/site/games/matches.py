@@ -1,50 +1,70 @@
 """Makes matches and queues them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 
+from bots.house import PREFIX
 from bots.site.models import Author, Version
-from bots.site.versions import anchor_version, game_played_by, require_playable, versions_by_id
+from bots.site.versions import find_version, game_played_by, require_playable, versions_by_id
 from engines.protocol import Table
 from engines.registry import find_game
 from tournaments.job_kinds import JobKind
+from tournaments.modes import mode_of
 from tournaments.play.deals import new_secret
 from tournaments.play.fixtures import Fixture, require_tables, seating
-from tournaments.play.results import Lineup
 from tournaments.site import queue
+from tournaments.site.games.audiences import audience_of
 from tournaments.site.games.positions import read_position
-from tournaments.site.games.rated import is_rated, standard_clock
-from tournaments.site.models import Job, Match
+from tournaments.site.games.rated import standard_clock, why_unrated
+from tournaments.site.models import Job, Match, Seat
 
 
 def schedule(
     fixtures: Iterable[Fixture], priority: int, lane: str, first_pk: int | None = None, **fields: object
 ) -> list[Match]:
     """`fields` are those of Match that all the fixtures share. Their ids count up from any `first_pk`."""
-    matches = [Match.of(fixture, **{"clock": standard_clock()} | fields) for fixture in fixtures]
-    players = {player for match in matches for player in match.seat_ids}
-    bots = {pk: version.bot for pk, version in versions_by_id(players).items()}
-    authors = {pk: bot.author for pk, bot in bots.items()}
-    for number, match in enumerate(matches):
-        match.pk = first_pk and first_pk + number
-        match.is_rated = is_rated(match, authors[match.first_id], authors[match.second_id])
-        match.is_unlisted |= bots[match.first_id].is_hidden or bots[match.second_id].is_hidden
+    fixtures = list(fixtures)
+    versions = versions_by_id({player for fixture in fixtures for player in fixture.seats})
+    matches, seats, jobs = [], list[Seat](), []
+    for number, fixture in enumerate(fixtures):
+        match = _match_of(fixture, {"pk": first_pk and first_pk + number, "clock": standard_clock()} | fields)
+        seated = [versions[player] for player in fixture.seats]
+        match.audience = audience_of(match, any(version.bot.is_hidden for version in seated))
+        match.unrated_because = why_unrated(match, [versions[player] for player in fixture.entrants])
+        matches.append(match)
+        seats += _seats_of(match, fixture)
+        is_trusted = all(version.bot.author.is_trusted for version in seated)
+        job = Job(kind=JobKind.MATCH, game=match.game, match=match, is_trusted=is_trusted)
+        job.tournament_id = match.tournament_id
+        jobs.append(job)
     Match.objects.bulk_create(matches)
-    jobs = [
-        Job(
-            kind=JobKind.MATCH,
-            game=match.game,
-            match_id=match.pk,
-            tournament_id=match.tournament_id,
-            is_trusted=all(authors[player].is_trusted for player in match.seat_ids),
-        )
-        for match in matches
-    ]
+    Seat.objects.bulk_create(seats)
     queue.enqueue(jobs, priority, lane)
     return matches
+
+
+def _match_of(fixture: Fixture, fields: Mapping[str, object]) -> Match:
+    return Match(
+        lineup=fixture.lineup,
+        players=len(fixture.seats),
+        variant=fixture.variant,
+        with_opening=fixture.with_opening,
+        position=fixture.position,
+        secret=fixture.secret,
+        deal=fixture.deal_number,
+        **fields,
+    )
+
+
+def _seats_of(match: Match, fixture: Fixture) -> Iterator[Seat]:
+    """In a test, the opponent too only sits in."""
+    has_one_entrant = fixture.has_partner or match.kind == Match.Kind.TEST
+    for number, player in enumerate(fixture.seats):
+        role = Seat.Role.PARTNER if has_one_entrant and number != fixture.lead_seat else Seat.Role.ENTRANT
+        yield Seat(match=match, number=number, version_id=player, role=role)
 
 
 def drop_unplayed(matches: QuerySet[Match]) -> None:
@@ -67,7 +87,8 @@ def start_test(
     A position sets its own table, and the version takes the seat that is to act in it.
     """
     game = find_game(game_played_by(version))
-    other = other or (version if game.is_coop else anchor_version(game))
+    mode = mode_of(game)
+    other = other or (find_version(PREFIX + name, game.name) if (name := mode.usual_other(game)) else version)
     require_playable(other, game.name)
     seat = 0
     if position:
@@ -75,7 +96,7 @@ def start_test(
         table, seat, position = Table(game.players_in(state)), state.player, str(state)
     players, variant = table or Table(min(game.table_sizes))
     require_tables(game, [players], variant)
-    lineup = (Lineup.SELF if other == version else Lineup.PARTNER) if game.is_coop else Lineup.DUEL
+    lineup = mode.lineup_of(version.pk, other.pk)
     seats = seating(version.pk, other.pk, players, seat)
     fixture = Fixture(seats, new_secret(), lineup=lineup, lead_seat=seat, variant=variant, position=position)
     lane = queue.author_lane(Author.objects.of(person).pk)

@@ -7,9 +7,9 @@ from django.db.models import Q, QuerySet, Sum
 
 from bots.site.models import Bot, Version
 from engines.protocol import Table
-from tournaments.formats.standings import WinRate, win_rate
 from tournaments.play.results import Lineup
 from tournaments.ratings.anchors import pools_of
+from tournaments.ratings.win_rates import WinRate, win_rate
 from tournaments.site.models import Participation, ResultCount, TableResultCount, WinDrawLoss, known_game
 
 

@@ -13,8 +13,8 @@ from tournaments.site.models import Match, Recording, SeatLog
 def reports_of(
     matches: Sequence[Match], sees_secrets: Callable[[Bot], bool], with_logs: bool = True
 ) -> dict[int, Report]:
-    """By match id, for the finished ones. It takes two queries, given matches loaded with `WITH_NAMES`."""
-    shown = {match.pk: [sees_secrets(version.bot) for version in match.seats] for match in matches}
+    """By match id, for the finished ones. It takes two queries, given matches loaded `with_seats`."""
+    shown = {match.pk: [sees_secrets(version.bot) for version in match.versions] for match in matches}
     recordings = Recording.objects.defer("winnable").in_bulk(list(shown))
     open_logs = SeatLog.objects.filter(
         match__in=[pk for pk, seats in shown.items() if with_logs and any(seats)]
@@ -32,7 +32,7 @@ def reports_of(
                 match.fault_seat, FaultKind(match.fault_kind), match.fault_message, recording.fault_detail
             )
         whole = Report(recording.replay, outcome, fault, seats)
-        return whole.named(version.bot for version in match.seats).showing(shown[match.pk])
+        return whole.named(version.bot for version in match.versions).showing(shown[match.pk])
 
     return {
         match.pk: report(match, match.outcome, recordings[match.pk])

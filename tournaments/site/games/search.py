@@ -14,15 +14,16 @@ from tournaments.site.models import (
     Match,
     Participation,
     ResultCount,
+    Seat,
     SiteGame,
     Tournament,
     WinDrawLoss,
     known_game,
 )
+from tournaments.site.models.match import has_seat
 
 ANY_FAULT = "any"
 _MOST_COUNTED = 10_000
-WITH_NAMES = ("first__bot__author", "second__bot__author")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,7 +62,7 @@ class Search:
 
     def page(self, offset: int, limit: int) -> list[Match]:
         wanted = list(self._ids()[offset : offset + limit])
-        found = Match.objects.select_related(*WITH_NAMES).in_bulk(wanted)
+        found = Match.objects.with_seats().in_bulk(wanted)
         return [found[pk] for pk in wanted if pk in found]
 
     def quick_count(self) -> int | None:
@@ -131,43 +132,38 @@ class Search:
             matches = matches.filter(fault_seat__isnull=False)
             matches = matches if self.fault == ANY_FAULT else matches.filter(fault_kind=self.fault)
         if not self.tournament:
-            public = matches.filter(is_unlisted=False).exclude(kind=Match.Kind.TEST)
+            public = matches.filter(audience=Match.Audience.EVERYONE)
             return public.filter(status=Match.Status.FINISHED).order_by("-pk")
         matches = matches.filter(self.allowed, tournament=self.tournament).order_by("pk")
         if self.bot or self.version:
-            matches = matches.filter(self._seen_from("first", "second") | self._seen_from("second", "first"))
-        return matches.filter(self._in_standings()) if self.counted else matches
+            matches = matches.filter(Exists(self._own_seats()))
+        return self._in_standings(matches) if self.counted else matches
 
-    def _in_standings(self) -> Q:
-        """What `formats.standings` counts in the version's row, or with `against` in a cell."""
-        found = Q(status=Match.Status.FINISHED)
-        if not (tournament := Tournament.objects.defer("summary").filter(pk=self.tournament or 0).first()):
-            return found
-        out = tournament.entrants.filter(is_disqualified=True).exclude(version=None).values("version")
-        is_duel = not known_game(tournament.game).is_coop
-        if is_duel:
-            found &= ~Q(first__in=out) & ~Q(second__in=out)
-        elif self.against:
-            found &= Q(lineup=Lineup.CROSS) | Q(lineup=Lineup.SELF, players=2)
-        else:
-            counted = tournament.counted_matches.filter(first=self.version).exclude(lineup=Lineup.CROSS)
-            found &= Q(pk__in=counted.values("pk"))
-        if self.fault:
-            is_firsts = Q(fault_seat=F("lead_seat"))
-            found &= (is_firsts & Q(first=self.version)) | (~is_firsts & Q(second=self.version))
-        if tournament.format.stops_early:  # Matches that were under way at the decision are played out.
-            used = sum(row.games for row in tournament.brief_standings.rows) // (2 if is_duel else 1)
-            played = tournament.counted_matches.filter(status=Match.Status.FINISHED).order_by("pk")
-            found &= Q(pk__in=played.values("pk")[:used])
-        return found
-
-    def _seen_from(self, own: str, other: str) -> Q:
-        wanted = {other: self.against, f"{other}__bot": self.opponent}
-        found = Q(
-            **{f"{own}__in": self._versions()}, **{name: value for name, value in wanted.items() if value}
-        )
+    def _own_seats(self) -> QuerySet[Seat]:
+        """The seats of the bot or the version in a match, if they have the result and the opponent."""
+        seats = Seat.objects.filter(match=OuterRef("pk"), version__in=self._versions())
         if self.result:
-            points = {"win": 1.0, "draw": 0.5, "loss": 0.0}[self.result]
-            in_duel = Q(lineup=Lineup.DUEL, points=points if own == "first" else 1 - points)
-            found &= in_duel | (Q(points=points) & ~Q(lineup=Lineup.DUEL))
-        return found
+            seats = seats.filter(points={"win": 1.0, "draw": 0.5, "loss": 0.0}[self.result])
+        wanted = {"version": self.against, "version__bot": self.opponent}
+        if given := {name: value for name, value in wanted.items() if value}:
+            others = Seat.objects.filter(match=OuterRef("match"), **given).exclude(number=OuterRef("number"))
+            seats = seats.filter(Exists(others))
+        return seats
+
+    def _in_standings(self, matches: QuerySet[Match]) -> QuerySet[Match]:
+        """Keeps what the standings count in the version's row, or with `against` in a cell."""
+        if not (tournament := Tournament.objects.filter(pk=self.tournament or 0).first()):
+            return matches.none()
+        format, played = tournament.format, tournament.counted_matches.filter(status=Match.Status.FINISHED)
+        if format.stops_early:  # Matches that were under way at the decision are played out.
+            used = sum(row.games for row in tournament.rows) // format.mode.entrants_per_match
+            played = Match.objects.filter(pk__in=played.order_by("pk").values("pk")[:used])
+        out = tournament.entrants.filter(is_disqualified=True).exclude(version=None).values("version")
+        found = (matches & played).exclude(has_seat(version__in=out, role=Seat.Role.ENTRANT))
+        if self.fault:
+            found = found.filter(has_seat(version=self.version, number=OuterRef("fault_seat")))
+        if self.against:
+            return found.exclude(lineup=Lineup.PARTNER).exclude(lineup=Lineup.SELF, players__gt=2)
+        return found.exclude(lineup=Lineup.CROSS).filter(
+            has_seat(version=self.version, role=Seat.Role.ENTRANT)
+        )

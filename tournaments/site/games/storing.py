@@ -1,22 +1,22 @@
 """Writes finished matches, with everything that is counted from them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db import connection
 from django.db.models import F, Model
 from django.utils import timezone
 
-from engines.protocol import DuelOutcome
 from tournaments.play.reports import Report
-from tournaments.play.results import Lineup, points_and_margin
+from tournaments.play.results import Lineup
 from tournaments.site.models import (
     Match,
     Participation,
     Recording,
     ResultCount,
+    Seat,
     SeatLog,
     SiteGame,
     TableResultCount,
@@ -28,9 +28,6 @@ _RESULTS = {1.0: WinDrawLoss.WIN, 0.5: WinDrawLoss.DRAW, 0.0: WinDrawLoss.LOSS}
 _RESULT_FIELDS = [
     "status",
     "rules_version",
-    "points",
-    "margin",
-    "score",
     "fault_seat",
     "fault_kind",
     "fault_message",
@@ -43,51 +40,50 @@ class Played(NamedTuple):
     report: Report
 
 
-def store(played: Sequence[Played], bot_of: Callable[[int], int]) -> None:
-    """Call it in the transaction that finishes their jobs. `bot_of` gives a version's bot, by their ids."""
+def store(played: Sequence[Played]) -> None:
+    """Call it in the transaction that finishes their jobs."""
     _write_results(played)
     _count_in_tournaments([match for match, _ in played])
-    public = (each for each in played if each.match.kind != Match.Kind.TEST and not each.match.is_unlisted)
-    add_to_records({match: report.cpu_seconds for match, report in public}, bot_of)
+    public = (each for each in played if each.match.audience == Match.Audience.EVERYONE)
+    add_to_records({match: report.cpu_seconds for match, report in public})
 
 
-def add_to_records(cpu_seconds: Mapping[Match, Sequence[float]], bot_of: Callable[[int], int]) -> None:
-    """Put finished matches in the lists and the tallies, once. Each comes with its seats' CPU time."""
+def add_to_records(cpu_seconds: Mapping[Match, Sequence[float]]) -> None:
+    """Puts finished matches in the lists and the counts, once. Each comes with its seats' CPU time."""
     _count_in_games(list(cpu_seconds))
-    _write_sides(cpu_seconds, bot_of)
+    _write_participations(cpu_seconds)
     _add_to_table_counts(list(cpu_seconds))
 
 
+def _update(model: type[Model], names: Sequence[str], rows: Iterable[Model]) -> None:
+    """This is one prepared statement, since the ORM's bulk update costs more than a fast match does."""
+    fields = [field for field in model._meta.fields if field.name in names]
+    assignments = ", ".join(f"{field.column} = %s" for field in fields)
+    values = [
+        [*(field.get_db_prep_save(getattr(row, field.name), connection) for field in fields), row.pk]
+        for row in rows
+    ]
+    with connection.cursor() as cursor:
+        cursor.executemany(f"UPDATE {model._meta.db_table} SET {assignments} WHERE id = %s", values)
+
+
 def _write_results(played: Sequence[Played]) -> None:
-    fields = [field for field in Match._meta.fields if field.name in _RESULT_FIELDS]
-    rows = []
     for match, report in played:
         match.status, match.finished_at = Match.Status.FINISHED, timezone.now()
         match.rules_version = report.replay.rules_version
-        match.points, match.margin = points_and_margin(report.outcome)
-        if isinstance(report.outcome, DuelOutcome):
-            match.score = report.outcome.scores[0]
-            if match.lead_seat:  # In a test from a position where the second seat is to act.
-                match.points = 1 - match.points
+        results = match.mode.seat_results(report.outcome, match.players)
+        for seat, result in zip(match.seat_list, results, strict=True):
+            seat.points, seat.score = result
         if fault := report.fault:
-            match.fault_seat, match.fault_kind, match.fault_message = (
-                fault.seat,
-                fault.kind.value,
-                fault.message,
-            )
-        rows.append(
-            [*(field.get_db_prep_save(getattr(match, field.name), connection) for field in fields), match.pk]
-        )
-    # One prepared statement: the ORM's bulk update costs more than a fast match does.
-    assignments = ", ".join(f"{field.column} = %s" for field in fields)
-    with connection.cursor() as cursor:
-        cursor.executemany(f"UPDATE {Match._meta.db_table} SET {assignments} WHERE id = %s", rows)
+            match.fault_seat, match.fault_kind, match.fault_message = fault.seat, fault.kind, fault.message
+    _update(Match, _RESULT_FIELDS, (match for match, _ in played))
+    _update(Seat, ["points", "score"], (seat for match, _ in played for seat in match.seat_list))
     Recording.objects.bulk_create(
         Recording(
             match_id=match.pk,
             packed=report.replay.pack(),
             fault_detail=report.fault.detail if report.fault else "",
-            cpu_seconds=report.cpu_seconds if match.is_unlisted else None,
+            cpu_seconds=report.cpu_seconds if match.audience == Match.Audience.NO_ONE else None,
         )
         for match, report in played
     )
@@ -114,32 +110,25 @@ def _count_in_games(matches: Sequence[Match]) -> None:
         )
 
 
-def _sides(
-    match: Match, cpu_seconds: Sequence[float], bot_of: Callable[[int], int]
-) -> Iterator[tuple[Participation, float]]:
-    """Each with the CPU time of one of its seats."""
-    seats = match.seat_ids
-    for version, other in {match.first_id: match.second_id, match.second_id: match.first_id}.items():
-        points = match.points or 0.0
-        if match.lineup == Lineup.DUEL and version != match.first_id:
-            points = 1 - points
-        side = Participation(
+def _participations(match: Match, cpu_seconds: Sequence[float]) -> Iterator[tuple[Participation, float]]:
+    """Each comes with the mean CPU time of the version's seats."""
+    cast = match.cast
+    for place, version in enumerate(cast):
+        seats = [seat for seat in match.seat_list if seat.version_id == version.pk]
+        participation = Participation(
             match_id=match.pk,
-            version_id=version,
-            bot_id=bot_of(version),
-            opponent_id=bot_of(other),
-            result=_RESULTS[points].value,
-            fault=match.fault_kind if match.faulted_id == version else "",
-            is_twin=version != match.first_id and bot_of(version) == bot_of(other),
+            version_id=version.pk,
+            bot_id=version.bot_id,
+            opponent_id=cast[place - 1].bot_id,
+            result=_RESULTS[seats[0].result.points].value,
+            fault=match.fault_kind if match.faulted_id == version.pk else "",
+            is_twin=any(earlier.bot_id == version.bot_id for earlier in cast[:place]),
         )
-        yield (
-            side,
-            fmean(spent for spent, seat in zip(cpu_seconds, seats, strict=True) if seat == version),
-        )
+        yield participation, fmean(cpu_seconds[seat.number] for seat in seats)
 
 
-def _write_sides(cpu_seconds: Mapping[Match, Sequence[float]], bot_of: Callable[[int], int]) -> None:
-    sides = [side for match, spent in cpu_seconds.items() for side in _sides(match, spent, bot_of)]
+def _write_participations(cpu_seconds: Mapping[Match, Sequence[float]]) -> None:
+    sides = [side for match, spent in cpu_seconds.items() for side in _participations(match, spent)]
     Participation.objects.bulk_create(side for side, _ in sides)
     _add_to_counts(sides, "(version_id, opponent_id, result, fault)", by_opponent=True)
     _add_to_counts(sides, "(version_id, result, fault) WHERE opponent_id IS NULL", by_opponent=False)
@@ -157,23 +146,21 @@ def _add_to_counts(sides: Sequence[tuple[Participation, float]], unique_key: str
 
 
 def _add_to_table_counts(matches: Sequence[Match]) -> None:
-    rows = [
-        [
-            *(match.first_id, match.lineup, match.players, match.variant),
-            *(1, int(match.points or 0), int(match.faulted_id == match.first_id)),
-        ]
-        for match in matches
-        if match.lineup in (Lineup.SELF, Lineup.STRANGER)
-    ]
+    rows: list[list[str | float]] = []
+    for match in matches:
+        if match.lineup in (Lineup.SELF, Lineup.STRANGER):
+            entrant, has_won = match.cast[0].pk, match.seat_list[0].points == 1
+            counts = 1, int(has_won), int(match.faulted_id == entrant)
+            rows.append([entrant, match.lineup, match.players, match.variant, *counts])
     keys = "version_id lineup players variant"
     _add_up(TableResultCount, keys, "games wins faults", f"({', '.join(keys.split())})", rows)
 
 
 def _add_up(
-    model: type[Model], keys: str, counts: str, unique_key: str, rows: Sequence[Sequence[Any]]
+    model: type[Model], keys: str, counts: str, unique_key: str, rows: Sequence[Sequence[str | float | None]]
 ) -> None:
     """Each row has the columns in `keys`, and then what to add to those in `counts`."""
-    # In SQL, because the ORM's upsert can replace a value but not add to it.
+    # This is SQL because the ORM's upsert can replace a value but not add to it.
     table, columns = model._meta.db_table, [*keys.split(), *counts.split()]
     sums = ", ".join(f"{name} = {table}.{name} + excluded.{name}" for name in counts.split())
     with connection.cursor() as cursor:

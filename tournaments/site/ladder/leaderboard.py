@@ -4,13 +4,12 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import TypeVar
 
-from django.db.models import Q, QuerySet
-from django.db.models.functions import Coalesce, Least
+from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 
 from bots.site.models import Bot, Version
 from bots.site.versions import versions_by_id
 from engines.protocol import GameInfo
-from tournaments.play.results import Lineup
 from tournaments.ratings import Estimate
 from tournaments.ratings.anchors import pools_of
 from tournaments.ratings.board import PROVISIONAL, SETTLED, Board
@@ -18,9 +17,9 @@ from tournaments.ratings.built_on import ratings_to_beat
 from tournaments.ratings.matchmaking import is_below_scale
 from tournaments.site.games import exports
 from tournaments.site.games.rated import rated_matches
-from tournaments.site.games.search import WITH_NAMES
 from tournaments.site.ladder.players import house_players
-from tournaments.site.models import Match, Participation, Rating, StrangerRating, known_game
+from tournaments.site.models import Match, Participation, Rating, Seat, StrangerRating, known_game
+from tournaments.site.models.match import has_seat
 
 _FEATURED_BOTS = 4
 _FEATURED_MATCHES_EACH = 30
@@ -83,9 +82,10 @@ def featured_match(game: GameInfo) -> Match | None:
     for leader in leaderboard(game.name).filter(games__gt=0).values_list("pk", flat=True)[:_FEATURED_BOTS]:
         sides = Participation.objects.filter(version=leader).order_by("-match_id")
         recent |= Q(pk__in=sides.values("match")[:_FEATURED_MATCHES_EACH])
+    seats, rating = Seat.objects.filter(match=OuterRef("pk")), Coalesce("version__rating__rating", 0.0)
     matches = Match.objects.filter(recent, rules_version=game.rules_version).alias(
         is_played_out=Q(fault_seat=None),
-        is_won=Q(points=1) | Q(points=0, lineup=Lineup.DUEL),
-        weaker=Least(Coalesce("first__rating__rating", 0.0), Coalesce("second__rating__rating", 0.0)),
+        is_won=has_seat(points=1),
+        weaker=Subquery(seats.order_by(rating).values_list(rating)[:1]),
     )
-    return matches.select_related(*WITH_NAMES).order_by("-is_played_out", "-is_won", "-weaker", "-pk").first()
+    return matches.order_by("-is_played_out", "-is_won", "-weaker", "-pk").with_seats().first()

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from bots.errors import UserError
@@ -13,7 +13,7 @@ from bots.site.names import clean_line
 from bots.site.versions import require_playable
 from tournaments.site import queue
 from tournaments.site.games.matches import drop_unplayed
-from tournaments.site.models import Job, Match, Participation, Placement, Rating, SiteGame
+from tournaments.site.models import Job, Match, Participation, Placement, Rating, Seat, SiteGame
 from tournaments.site.queue.waiting import hold_up
 
 BENCH_WINDOW = 10
@@ -63,7 +63,7 @@ def _has_free_place(bot: Bot) -> bool:
 def leave_ladder_queue(bot: Bot) -> None:
     if bot.active_id:
         queued = Match.objects.filter(kind=Match.Kind.LADDER, pk__in=Job.objects.values("match"))
-        drop_unplayed(queued.filter(first=bot.active_id) | queued.filter(second=bot.active_id))
+        drop_unplayed(queued.seating([bot.active_id]))
 
 
 @transaction.atomic
@@ -143,7 +143,7 @@ def standing_of(bot: Bot) -> str:
         why = _why_no_places(bot.author) or f"An author has {settings.ARENA_LADDER_PLACES} in each game."
         return f"It has no ladder place. {why}"
     if _is_admitted(bot.active) or placements_left(bot) > 0:
-        plays = Q(match__first=bot.active) | Q(match__second=bot.active)
+        plays = Exists(Seat.objects.filter(match=OuterRef("match"), version=bot.active))
         lane = queue.author_lane(bot.author_id)
         reason = hold_up(Job.objects.filter(plays, priority=Job.Priority.PLACEMENT, lane=lane))
         return reason and f"Its next placement game waits. {reason}"

@@ -10,8 +10,9 @@ from django.db.models import QuerySet
 from engines.protocol import GameInfo
 from tournaments.job_kinds import JobKind
 from tournaments.play.deals import new_secret
+from tournaments.play.fixtures import table_id
 from tournaments.ratings import matchmaking
-from tournaments.ratings.anchors import RatingPool, pools_of, table_id
+from tournaments.ratings.anchors import RatingPool, pools_of
 from tournaments.site.games.matches import schedule
 from tournaments.site.ladder.players import LadderPlayers
 from tournaments.site.models import Job, Match, SiteGame, Worker

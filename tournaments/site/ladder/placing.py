@@ -50,11 +50,7 @@ def _newcomers(game: GameInfo, pool: RatingPool) -> list[Version]:
     short = Version.objects.filter(is_short, pk__in=listed_versions(game.name))
     short = short.exclude(pk__in=[pk for pk in pool.anchors(house_players(game)) if pk > 0])
     queued = ladder_jobs(game.name).filter(match__lineup=pool.lineup)
-    playing = {
-        (lane, player)
-        for lane, *players in queued.values_list("lane", "match__first", "match__second")
-        for player in players
-    }
+    playing = set(queued.values_list("lane", "match__seats__version"))
     return [
         version
         for version in short.select_related("bot__author", "rating").defer("log", "detail").order_by("pk")
@@ -64,7 +60,7 @@ def _newcomers(game: GameInfo, pool: RatingPool) -> list[Version]:
 
 def _stored_estimates(game: GameInfo, pool: RatingPool, field: LadderPlayers) -> dict[int, Estimate]:
     """Of the duellists that a newcomer may meet: the house, and settled rivals."""
-    if pool.lineup is not Lineup.DUEL:
+    if pool.tables:
         return {}
     rows = Rating.objects.filter(version__in=listed_versions(game.name), is_provisional=False)
     figures = rows.values_list("pk", "rating", "low", "high", "games")

@@ -7,9 +7,10 @@ from django.db.models import Q
 
 from bots.site.models import Author, Bot, Version
 from engines.protocol import GameInfo
+from tournaments.play.fixtures import table_id
 from tournaments.play.results import Lineup
 from tournaments.ratings import UNKNOWN, Estimate
-from tournaments.ratings.anchors import EARLIER, RatingPool, table_id
+from tournaments.ratings.anchors import EARLIER, RatingPool
 from tournaments.ratings.matchmaking import Contender
 
 
@@ -54,5 +55,5 @@ class LadderPlayers:
         ]
 
     def opponents(self, pool: RatingPool, estimates: Mapping[int, Estimate]) -> list[Contender]:
-        is_duel = pool.lineup is Lineup.DUEL
-        return [one for one in self.contenders(pool, estimates) if is_duel or one.is_table]
+        contenders = self.contenders(pool, estimates)
+        return [one for one in contenders if one.is_table] or contenders

@@ -3,17 +3,10 @@ from tournaments.site.models.copying import CopyReport, SimilarPair
 from tournaments.site.models.game import SiteGame, known_game
 from tournaments.site.models.human_game import HumanGame
 from tournaments.site.models.job import Job, Lane, Worker
-from tournaments.site.models.match import (
-    Match,
-    Participation,
-    Recording,
-    ResultCount,
-    SeatLog,
-    TableResultCount,
-    WinDrawLoss,
-)
+from tournaments.site.models.match import Match, Recording, Seat, SeatLog
 from tournaments.site.models.rating import Placement, Rating, RatingPoint, StrangerRating
-from tournaments.site.models.tournament import Change, Entrant, Tournament
+from tournaments.site.models.records import Participation, ResultCount, TableResultCount, WinDrawLoss
+from tournaments.site.models.tournament import Change, Entrant, StoredStandings, Tournament
 from tournaments.site.models.web_server import WebServer
 
 __all__ = [
@@ -30,10 +23,12 @@ __all__ = [
     "RatingPoint",
     "Recording",
     "ResultCount",
+    "Seat",
     "SeatLog",
     "SimilarPair",
     "SiteGame",
     "StoredAnalysis",
+    "StoredStandings",
     "StrangerRating",
     "TableResultCount",
     "Tournament",

@@ -15,27 +15,27 @@ from tournaments.site.models.tournament import Tournament
 
 
 class Job(models.Model):
-    """Work that waits. It is deleted when done."""
+    """A job is a piece of work for a worker. It is deleted when it is done."""
 
     class Priority(models.IntegerChoices):
-        """`jobs/shares.py` says how much of the workers' time each gets."""
+        """`queue/shares.py` says how much of the workers' time each priority gets."""
 
-        URGENT = 0  # Checks, turns at a table, and fits.
+        URGENT = 0  # Checks, bots' turns against people, and fits are urgent.
         TEST = 1
         TOURNAMENT = 2
-        COMPARISON = 3  # And series.
+        COMPARISON = 3  # A series has this priority too.
         PLACEMENT = 4
         SPARE = 5
-        ANALYSIS = 6  # And looking for copying.
+        ANALYSIS = 6  # A copying report has this priority too.
 
     class State(models.TextChoices):
         WAITING = "waiting"
-        LEASED = "leased"  # A worker has it, for as long as it renews `due_at`.
-        COOLING = "cooling"  # The platform failed at it, and it waits again from `due_at`.
-        ASIDE = "aside"  # It failed too often, and waits for an organiser.
+        LEASED = "leased"  # A worker has the job, for as long as it renews `due_at`.
+        COOLING = "cooling"  # The platform failed at the job, which waits again from `due_at`.
+        ASIDE = "aside"  # The job failed too often, and waits for an organiser.
 
     kind = models.CharField(max_length=10, choices=[(kind.value, kind.value) for kind in JobKind])
-    # Empty for a check, which has yet to find out.
+    # A check has no game, since it has yet to find out which game the bot plays.
     game = models.CharField(max_length=40, blank=True)
     match = models.OneToOneField(Match, models.CASCADE, null=True, related_name="job")
     version = models.OneToOneField(Version, models.CASCADE, null=True, related_name="job")
@@ -45,11 +45,11 @@ class Job(models.Model):
     tournament = models.ForeignKey(Tournament, models.CASCADE, null=True, related_name="jobs")
 
     priority = models.PositiveSmallIntegerField(choices=Priority)
-    # Whose work it is: a tournament's or an author's, say. The lanes of a priority share its time evenly.
+    # A lane holds the work of one tournament or one author. The lanes of a priority share its time evenly.
     lane = models.CharField(max_length=40)
-    # It runs no code but that of trusted authors, so a worker without a sandbox may do it.
+    # The job runs no code but that of trusted authors, so a worker without a sandbox may do it.
     is_trusted = models.BooleanField(default=False)
-    # Its tournament is paused.
+    # A job is held while its tournament is paused.
     is_held = models.BooleanField(default=False)
 
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
@@ -65,7 +65,7 @@ class Job(models.Model):
         ]
 
     def __str__(self) -> str:
-        """As logs name it."""
+        """Logs call the job by this name."""
         subject = self.match_id or self.version_id or self.human_game_id or self.analysis_id
         return f"{self.kind}={subject or self.copy_report_id or self.game}"
 
@@ -75,18 +75,18 @@ class Job(models.Model):
 
 
 class Lane(models.Model):
-    """The time that a lane's jobs have had, as in start-time fair queueing (Goyal, Vin and Cheng, 1996).
+    """A lane counts its jobs' time, as in start-time fair queueing (Goyal, Vin and Cheng, 1996).
 
     Each priority has a clock that shows the latest `start` of its lanes. The lane that is least ahead of
-    that clock goes next, so one that was idle has saved nothing up.
+    that clock goes next, so a lane that was idle has saved nothing up.
     """
 
     priority = models.PositiveSmallIntegerField()
     name = models.CharField(max_length=40)
-    # Of its latest claim, in seconds on that clock.
+    # The lane's latest claim starts and finishes at these seconds on that clock.
     start = models.FloatField(default=0)
     finish = models.FloatField(default=0)
-    # What one of its jobs took, most recently.
+    # A job of the latest claim took this long on average.
     job_seconds = models.FloatField(default=1)
     served_at = models.DateTimeField(default=timezone.now)
 
@@ -112,20 +112,20 @@ class Worker(models.Model):
     name = models.CharField(primary_key=True, max_length=200)
     seen_at = models.DateTimeField()
     is_busy = models.BooleanField(default=False)
-    # The kinds of job that it takes and the games that it has, each with spaces between them.
+    # The worker takes these kinds of job and has these games. Spaces separate the names.
     kinds = models.CharField(max_length=200, default="")
     games = models.TextField(default="")
-    # The versions that its bots run on.
+    # The worker's bots run on these versions.
     python = models.CharField(max_length=40, default="")
     numpy = models.CharField(max_length=40, default="")
-    # Whether its engines and analysts are.
+    # The worker's engines and analysts are compiled.
     is_compiled = models.BooleanField(default=False)
-    # Whether it plays uploads: its self-test passed, or it was told to do without the sandbox.
+    # A worker plays uploads if its self-test passed, or if it was told to do without the sandbox.
     plays_uploads = models.BooleanField(default=False)
-    # The self-test: each protection and whether it holds, and what is wrong in one line.
+    # The self-test says whether each protection holds, and sums up in one line what is wrong.
     checks = models.JSONField(default=dict)
     sandbox_problem = models.TextField(blank=True)
-    # Why it takes no work at all.
+    # If the worker takes no work at all, this says why.
     refusal = models.TextField(blank=True)
     jobs_done = models.BigIntegerField(default=0)
 

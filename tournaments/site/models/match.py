@@ -1,6 +1,5 @@
 import json
 import zlib
-from typing import Self
 
 from django.conf import settings
 from django.db import models
@@ -8,28 +7,67 @@ from django.urls import reverse
 from django.utils import timezone
 
 from bots.faults import FaultKind
-from bots.site.models import Bot, Version
-from engines.protocol import CoopOutcome, DuelOutcome, Outcome, Table
+from bots.site.models import Version
+from engines.protocol import Outcome, Table
 from engines.registry import find_game
+from tournaments.modes import BY_LINEUP, AnyMode
 from tournaments.play.deals import Deal, deal, deal_from
-from tournaments.play.fixtures import Fixture, seating
 from tournaments.play.replays import Replay
 from tournaments.play.reports import SeatReport
-from tournaments.play.results import Lineup
+from tournaments.play.results import Lineup, SeatResult
 from tournaments.site.models.game import known_game
 from tournaments.site.models.tournament import Tournament
 
 
+class MatchQuerySet(models.QuerySet["Match"]):
+    def with_seats(self) -> "MatchQuerySet":
+        """Loads the seats along with the names of their versions."""
+        return self.prefetch_related(named_seats())
+
+    def seating(self, versions: object, **more: object) -> "MatchQuerySet":
+        """Keeps the matches in which one of these versions has a seat."""
+        return self.filter(has_seat(version__in=versions, **more))
+
+
+def has_seat(**conditions: object) -> models.Exists:
+    """Tells of a match whether one of its seats meets these conditions."""
+    return models.Exists(Seat.objects.filter(match=models.OuterRef("pk"), **conditions))
+
+
+def named_seats() -> "models.Prefetch[str]":
+    seats = Seat.objects.select_related("version__bot__author").defer("version__log", "version__detail")
+    return models.Prefetch("seats", seats)
+
+
 class Match(models.Model):
-    """A fixture, and its result once it is played. `first` sits at `lead_seat`, and `second` elsewhere."""
+    """One playing of a game, from when it is queued. Its seats say who plays, and how each did."""
 
     class Kind(models.TextChoices):
         TOURNAMENT = "tournament"
         LADDER = "ladder"
-        TEST = "test"  # Private to the author who asked for it.
+        TEST = "test"
+
+    class Audience(models.TextChoices):
+        """Who may see the match. The staff see all but the sealed. Only public ones are in bots' records."""
+
+        EVERYONE = "everyone"
+        TOURNAMENT = "tournament"  # Whoever may see its tournament finds it there.
+        ENTRANT = "entrant"  # It gives a grade, so only those who get that grade see it.
+        TESTER = "tester"  # Its owner sees it, and so does the team whose bot it tests.
+        STAFF = "staff"  # A hidden bot plays in it.
+        NO_ONE = "no_one"  # It is sealed, also from the staff, whose screen may be on the projector.
+
+    class Unrated(models.TextChoices):
+        """Why the match does not count for the leaderboard."""
+
+        UNSUITED = "unsuited"  # Matches of its kind, lineup or clock never count, nor those of one author.
+        SEALED = "sealed"  # It counts once it is revealed.
+        TAKEN_OUT = "taken_out"  # It counts again if an organiser puts its tournament back.
+        CANCELLED = "cancelled"
+        VOID = "void"  # It counts for no one in its tournament either, as after a disqualification.
 
     class Status(models.TextChoices):
-        WAITING = "waiting"  # Queued, or being played.
+        WAITING = "waiting"  # It is queued, or being played.
         FINISHED = "finished"
         ERROR = "error"  # The platform failed at it repeatedly. No one has lost; an organiser can retry.
 
@@ -38,35 +76,25 @@ class Match(models.Model):
     tournament = models.ForeignKey(
         Tournament, models.PROTECT, null=True, related_name="matches", db_index=False
     )
-    # Who asked for a test.
+    # This person asked for the test.
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
-    first = models.ForeignKey(Version, models.PROTECT, related_name="+", db_index=False)
-    second = models.ForeignKey(Version, models.PROTECT, related_name="+", db_index=False)
     lineup = models.CharField(max_length=10, choices=[(lineup.value, lineup.value) for lineup in Lineup])
     players = models.PositiveSmallIntegerField(default=2)
-    lead_seat = models.PositiveSmallIntegerField(default=0)
     variant = models.CharField(max_length=20, blank=True)
     with_opening = models.BooleanField(default=True)
-    # Where a test begins, if not at a new deal.
+    # A test may begin here, and not at a new deal.
     position = models.TextField(blank=True, default="", db_default="")
     clock = models.CharField(max_length=20)
-    # The source of the deal and the seeds. Never shown.
+    # The deal and the seeds come from this, so it is never shown.
     secret = models.CharField(max_length=64)
     deal = models.BigIntegerField()
-    is_rated = models.BooleanField(default=False)
-    # True while it is unrated only because its tournament is out of the ratings.
-    was_rated = models.BooleanField(null=True)
-    # Not everyone may see it, so it is in no bot's record, and in no list but its tournament's.
-    is_unlisted = models.BooleanField(default=False, db_default=False)
+    audience = models.CharField(max_length=10, choices=Audience)
+    # This is empty for a match that is rated.
+    unrated_because = models.CharField(max_length=10, choices=Unrated, blank=True)
 
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
-    # Of the rules that it was played under.
+    # The match was played under this version of the rules.
     rules_version = models.PositiveIntegerField(null=True)
-    # As in `results.Result`. The points are those of `first`, and a duel's margin is seat 0's.
-    points = models.FloatField(null=True)
-    margin = models.IntegerField(null=True)
-    # Seat 0's score in a duel.
-    score = models.IntegerField(null=True)
     fault_seat = models.PositiveSmallIntegerField(null=True)
     fault_kind = models.CharField(
         max_length=10, blank=True, choices=[(kind.value, kind.value) for kind in FaultKind]
@@ -74,6 +102,8 @@ class Match(models.Model):
     fault_message = models.CharField(max_length=200, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True, db_index=True)
+
+    objects = MatchQuerySet.as_manager()
 
     class Meta:
         verbose_name_plural = "matches"
@@ -96,25 +126,6 @@ class Match(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("match", args=[self.pk])
 
-    @classmethod
-    def of(cls, fixture: Fixture, **fields: object) -> Self:
-        match = cls(
-            first_id=fixture.first,
-            second_id=fixture.second,
-            lineup=fixture.lineup,
-            players=len(fixture.seats),
-            lead_seat=fixture.lead_seat,
-            variant=fixture.variant,
-            with_opening=fixture.with_opening,
-            position=fixture.position,
-            secret=fixture.secret,
-            deal=fixture.deal_number,
-            **fields,
-        )
-        if match.seat_ids != fixture.seats:
-            raise ValueError(f"A match seats one player beside copies of another, not {fixture.seats}.")
-        return match
-
     def dealt(self) -> Deal:
         game = find_game(self.game)
         if self.position:
@@ -122,12 +133,40 @@ class Match(models.Model):
         return deal(game, self.secret, self.players, self.variant, self.with_opening)
 
     @property
-    def seat_ids(self) -> tuple[int, ...]:
-        return seating(self.first_id, self.second_id, self.players, self.lead_seat)
+    def seat_list(self) -> "list[Seat]":
+        models.prefetch_related_objects([self], named_seats())
+        return list(self.seats.all())
 
     @property
-    def seats(self) -> list[Version]:
-        return [self.first if version == self.first_id else self.second for version in self.seat_ids]
+    def seat_ids(self) -> tuple[int, ...]:
+        return tuple(seat.version_id for seat in self.seat_list)
+
+    @property
+    def versions(self) -> list[Version]:
+        """They are in the order of the seats."""
+        return [seat.version for seat in self.seat_list]
+
+    @property
+    def cast(self) -> list[Version]:
+        """Each version comes once, and the entrants first."""
+        seats = sorted(self.seat_list, key=lambda seat: seat.role != Seat.Role.ENTRANT)
+        return list(dict.fromkeys(seat.version for seat in seats))
+
+    @property
+    def mode(self) -> AnyMode:
+        return BY_LINEUP[Lineup(self.lineup)]
+
+    @property
+    def has_choice_of_size(self) -> bool:
+        return len(known_game(self.game).table_sizes) > 1
+
+    @property
+    def is_rated(self) -> bool:
+        return not self.unrated_because
+
+    @property
+    def is_void(self) -> bool:
+        return self.unrated_because == self.Unrated.VOID
 
     @property
     def faulted_id(self) -> int | None:
@@ -145,16 +184,44 @@ class Match(models.Model):
 
     @property
     def has_present_rules(self) -> bool:
-        """One that is yet to be played will have them."""
+        """A match that is yet to be played will have them."""
         return self.rules_version in (None, known_game(self.game).rules_version)
 
     @property
     def outcome(self) -> Outcome | None:
-        if self.margin is None:
+        if self.status != self.Status.FINISHED:
             return None
-        if self.score is None:
-            return CoopOutcome(bool(self.points), self.margin)
-        return DuelOutcome((self.score, self.score - self.margin))
+        outcome: Outcome = self.mode.outcome([seat.result for seat in self.seat_list])
+        return outcome
+
+
+class Seat(models.Model):
+    """A place in a match. It keeps its version from being deleted."""
+
+    class Role(models.TextChoices):
+        ENTRANT = "entrant"
+        PARTNER = "partner"  # It only sits in: the result is not what it is ranked or tested by.
+
+    id = models.BigAutoField(primary_key=True)
+    match = models.ForeignKey(Match, models.CASCADE, related_name="seats", db_index=False)
+    number = models.PositiveSmallIntegerField()
+    version = models.ForeignKey(Version, models.PROTECT, related_name="+", db_index=False)
+    role = models.CharField(max_length=10, choices=Role)
+    # These two are its `SeatResult`, once the match is played.
+    points = models.FloatField(null=True)
+    score = models.IntegerField(null=True)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["match", "number"], name="one_seat_per_number")]
+        indexes = [models.Index(fields=["version", "match"], name="seat_by_version")]
+
+    def __str__(self) -> str:
+        return f"seat {self.number} in game {self.match_id}"
+
+    @property
+    def result(self) -> SeatResult:
+        return SeatResult(self.points or 0.0, self.score or 0)
 
 
 class Recording(models.Model):
@@ -163,9 +230,9 @@ class Recording(models.Model):
     match = models.OneToOneField(Match, models.CASCADE, primary_key=True)
     packed = models.BinaryField()
     fault_detail = models.TextField(blank=True)
-    # `Game.winnable` for each position, kept once someone has watched the game.
+    # This keeps `Game.winnable` for each position, once someone has watched the game.
     winnable = models.JSONField(null=True)
-    # By seat. Only an unlisted match keeps them, for the tallies that it may yet join.
+    # A sealed match keeps each seat's time here, until it joins the bots' records.
     cpu_seconds = models.JSONField(null=True)
 
     def __str__(self) -> str:
@@ -194,87 +261,3 @@ class SeatLog(models.Model):
 
     def unpack(self, seed: int) -> SeatReport:
         return SeatReport.from_json(json.loads(zlib.decompress(bytes(self.packed))) | {"seed": seed})
-
-
-class WinDrawLoss(models.TextChoices):
-    WIN = "win"
-    DRAW = "draw"
-    LOSS = "loss"
-
-
-class Participation(models.Model):
-    """A finished public match as one of its versions saw it: the index behind the list of matches."""
-
-    id = models.BigAutoField(primary_key=True)
-    # A finished match is never deleted, so nothing needs to look sides up by it.
-    match = models.ForeignKey(Match, models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False)
-    version = models.ForeignKey(Version, models.PROTECT, related_name="+", db_index=False)
-    bot = models.ForeignKey(Bot, models.PROTECT, related_name="+", db_index=False)
-    # In co-op, the partner.
-    opponent = models.ForeignKey(Bot, models.PROTECT, related_name="+", db_index=False)
-    result = models.CharField(max_length=4, choices=WinDrawLoss)
-    # Its own fault's kind.
-    fault = models.CharField(max_length=10, blank=True)
-    # The second side of a match between two versions of one bot, whose list must show that match once.
-    is_twin = models.BooleanField(default=False)
-
-    class Meta:
-        indexes = [
-            models.Index(fields=["bot", "match"], name="side_by_bot"),
-            models.Index(fields=["version", "match"], name="side_by_version"),
-            models.Index(fields=["bot", "opponent", "match"], name="side_by_opponent"),
-            models.Index(fields=["bot", "result", "match"], name="side_by_result"),
-            models.Index(fields=["bot", "fault", "match"], name="side_by_fault"),
-            models.Index(fields=["bot", "match"], condition=models.Q(fault__gt=""), name="side_with_fault"),
-        ]
-
-    def __str__(self) -> str:
-        return f"version {self.version_id} in game {self.match_id}"
-
-
-class ResultCount(models.Model):
-    """Sides counted as they are stored, so that no page has to count them."""
-
-    version = models.ForeignKey(Version, models.PROTECT, related_name="+", db_index=False)
-    # None in the rows that total a version's matches against everyone.
-    opponent = models.ForeignKey(Bot, models.PROTECT, null=True, related_name="+", db_index=False)
-    result = models.CharField(max_length=4, choices=WinDrawLoss)
-    fault = models.CharField(max_length=10, blank=True)
-    games = models.BigIntegerField(default=0)
-    # How many of those are twins.
-    twins = models.BigIntegerField(default=0)
-    # Over those matches, for one seat.
-    cpu_seconds = models.FloatField(default=0)
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["version", "opponent", "result", "fault"], name="one_tally"),
-            models.UniqueConstraint(
-                fields=["version", "result", "fault"], condition=models.Q(opponent=None), name="one_total"
-            ),
-        ]
-
-    def __str__(self) -> str:
-        return f"{self.games} games of version {self.version_id}"
-
-
-class TableResultCount(models.Model):
-    """A co-op version's public matches at one table, in self-play or with strangers."""
-
-    version = models.ForeignKey(Version, models.PROTECT, related_name="+", db_index=False)
-    lineup = models.CharField(max_length=10)
-    players = models.PositiveSmallIntegerField()
-    variant = models.CharField(max_length=20, blank=True)
-    games = models.BigIntegerField(default=0)
-    wins = models.BigIntegerField(default=0)
-    faults = models.BigIntegerField(default=0)
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(
-                fields=["version", "lineup", "players", "variant"], name="one_table_tally"
-            )
-        ]
-
-    def __str__(self) -> str:
-        return f"{self.games} games of version {self.version_id} at a table of {self.players}"

@@ -1,10 +1,8 @@
 from collections.abc import Sequence
-from dataclasses import fields, replace
 from datetime import datetime, timedelta
 from functools import cache
 from typing import TYPE_CHECKING
 
-from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import models
 from django.urls import reverse
@@ -12,21 +10,18 @@ from django.utils import timezone
 from pydantic import TypeAdapter
 
 from bots.site.models import Author, Bot, Version
+from bots.site.naming_text import text_of
 from tournaments.formats import FORMATS
 from tournaments.formats.base import Format
-from tournaments.formats.gauntlet import Gauntlet
+from tournaments.formats.match_ups import MatchUp
 from tournaments.formats.milestones import Scorecard
-from tournaments.formats.standings import CoopRow, DuelRow, Standings
+from tournaments.formats.standings import Standings
+from tournaments.modes import AnyRow
 from tournaments.play.results import Lineup
 from tournaments.site.models.game import known_game
 
 if TYPE_CHECKING:
-    from tournaments.site.models.match import Match
-
-FORMAT_TERMS = (
-    *("rounds", "openings", "tables", "table_sizes", "variant", "cross_play", "target"),
-    *("against", "milestones", "most_games", "gain", "third_place", "sealed"),
-)
+    from tournaments.site.models.match import MatchQuerySet
 
 
 @cache
@@ -35,12 +30,29 @@ def _adapter(kind: str) -> TypeAdapter[Standings]:
 
 
 class TournamentQuerySet(models.QuerySet["Tournament"]):
+    def contests(self) -> "TournamentQuerySet":
+        """These are what organisers have set up, assignments too."""
+        return self.filter(purpose__in=[Tournament.Purpose.CONTEST, Tournament.Purpose.ASSIGNMENT])
+
+    def with_names(self) -> "TournamentQuerySet":
+        """Loads what the names of a list of tournaments are made from."""
+        unnamed = Entrant.objects.filter(tournament__purpose=Tournament.Purpose.CHALLENGE)
+        rivals = models.Prefetch("entrants", unnamed.select_related("version__bot__author"), "rivals")
+        return self.select_related("parent").prefetch_related(rivals)
+
     def redraw(self) -> None:
         """Web servers keep each scoreboard for as long as its revision stays the same."""
         self.update(revision=models.F("revision") + 1, summary_revision=models.F("summary_revision") + 1)
 
 
 class Tournament(models.Model):
+    class Purpose(models.TextChoices):
+        CONTEST = "contest"  # An organiser runs it, and everyone sees its results.
+        ASSIGNMENT = "assignment"  # Its results are grades, so each author sees only their own.
+        EXTENSION = "extension"  # One `author` plays its `parent` late.
+        PRACTICE = "practice"  # One `author` tries its `parent`'s milestones.
+        CHALLENGE = "challenge"  # It is a comparison or a series that an author asked for.
+
     class Status(models.TextChoices):
         OPEN = "open"  # Authors may enter, until the deadline.
         SCHEDULED = "scheduled"  # Waits for its start time, or for the checks of last-minute uploads.
@@ -49,66 +61,52 @@ class Tournament(models.Model):
         FINISHED = "finished"
         CANCELLED = "cancelled"  # What was played stays on view, unrated.
 
-    # A key of `FORMATS`.
+    purpose = models.CharField(max_length=10, choices=Purpose)
+    # This is a key of `FORMATS`, and `settings` are that format's `values`.
     kind = models.CharField(max_length=12)
-    name = models.CharField(max_length=200)
-    # Markdown.
+    settings = models.JSONField(default=dict)
+    # Only an organiser gives a name. Other tournaments' names are made when they are read.
+    given_name = models.CharField(max_length=200, blank=True)
+    # This is Markdown.
     description = models.TextField(blank=True)
     game = models.CharField(max_length=40)
-    # An extension or a practice run is a tournament of its own, which only its author and the staff see.
+    # An extension or a practice run has these two, and only its author and the staff see it.
     parent = models.ForeignKey("self", models.PROTECT, null=True, related_name="children")
     author = models.ForeignKey(Author, models.PROTECT, null=True, related_name="+")
-    # The assignment whose hand-ins this marks again.
+    # This tournament grades that assignment's submissions again.
     repeats = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
-    # None for the house's own.
-    organiser = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    # The house's own tournaments have none.
+    organiser = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     status = models.CharField(max_length=10, choices=Status, db_index=True)
-    # What its start waits for, or why it was cancelled, if not by hand.
-    note = models.TextField(blank=True)
+    # This is empty if someone cancelled it by hand. It names no one.
+    cancelled_because = models.TextField(blank=True)
     # An organiser took it out after it had finished. Its standings stay.
     is_out_of_ratings = models.BooleanField(default=False, db_default=False)
 
-    # None if the organiser named all the entrants.
+    # There is none if the organiser named all the entrants.
     deadline = models.DateTimeField(null=True)
-    # The ids of the versions that the organiser named. Every other entry plays its last upload in time.
+    # The organiser named the versions with these ids. Every other entry plays its last upload in time.
     locked_versions = models.JSONField(default=list)
     entries_per_author = models.PositiveSmallIntegerField(default=1)
     starts_at = models.DateTimeField(default=timezone.now)
-    # The zone in which its times are shown.
+    # Its times are shown in this zone.
     time_zone = models.CharField(max_length=64, default="UTC")
     clock = models.CharField(max_length=20)
 
-    # The format's terms. Each format reads those that it has a field for.
-    rounds = models.PositiveIntegerField(default=1)
-    openings = models.BooleanField(default=True)
-    tables = models.JSONField(default=list)
-    table_sizes = models.JSONField(default=list)
-    variant = models.CharField(max_length=20, blank=True)
-    cross_play = models.BooleanField(null=True)
-    target = models.PositiveIntegerField(null=True)
-    gain = models.FloatField(null=True)
-    against = models.JSONField(default=list)
-    milestones = models.JSONField(default=list)
-    most_games = models.PositiveIntegerField(null=True)
-    third_place = models.BooleanField(default=False, db_default=False)
-    sealed = models.BooleanField(default=False, db_default=False)
-    # Whose standings give a knockout its seeds. None for the leaderboard.
+    # That tournament's standings give a knockout its seeds. Without one, the leaderboard does.
     seeded_from = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
-    # How far the show of a sealed knockout has come, and when it reached the end.
+    # These say how far the show of a sealed knockout has come, and when it reached the end.
     ties_revealed = models.PositiveIntegerField(default=0, db_default=0)
     revealed_at = models.DateTimeField(null=True)
 
-    # Drawn at the start, once the versions are pinned. Never shown.
+    # This is drawn at the start, once the versions are settled. It is never shown.
     secret = models.CharField(max_length=64, blank=True)
-    # Earlier releases ranked some co-op tournaments partly by games with this house bot. Those stay so.
-    partner = models.ForeignKey(Version, models.PROTECT, null=True, related_name="+")
-    # How far into the schedule matches have been made, and whether that is its end.
+    # These say how many fixtures have become matches, and whether that is all of them.
     cursor = models.PositiveIntegerField(default=0)
     is_all_scheduled = models.BooleanField(default=False)
     games_total = models.PositiveIntegerField(default=0)
     games_done = models.PositiveIntegerField(default=0)
-    # `standings` as JSON, as of `summary_revision`.
-    summary = models.JSONField(default=dict)
+    # The first rises with every change. The stored standings are those of the second.
     revision = models.PositiveIntegerField(default=1)
     summary_revision = models.PositiveIntegerField(default=0)
 
@@ -127,59 +125,65 @@ class Tournament(models.Model):
         return reverse("tournament", args=[self.pk])
 
     @property
+    def name(self) -> str:
+        if self.parent:
+            return f"{self.parent.name} ({self.purpose})"
+        if self.given_name:
+            return self.given_name
+        rivals = getattr(self, "rivals", None) or self.entrants.select_related("version__bot__author")
+        return self.format.name_for(list(rivals))
+
+    @property
     def format(self) -> Format:
-        format_type = FORMATS[self.kind]
-        settings = {
-            term.name: getattr(self, term.name) for term in fields(format_type) if term.name in FORMAT_TERMS
-        }
-        return format_type(game=known_game(self.game), **settings)
+        return FORMATS[self.kind](game=known_game(self.game), **self.settings)
 
     @format.setter
     def format(self, format: Format) -> None:
-        self.kind, self.game = format.kind, format.game.name
-        for term in FORMAT_TERMS:
-            setattr(self, term, getattr(format, term, getattr(self, term)))
-        if replace(self.format, game=format.game) != format:
-            raise ValueError(f"One of the terms of {format} has no column.")
-        self.table_sizes = sorted(set(self.table_sizes))
+        self.kind, self.game, self.settings = format.kind, format.game.name, format.values
+
+    @property
+    def summary(self) -> dict[str, object]:
+        """These are the standings as JSON. There are none before the start."""
+        stored: StoredStandings | None = getattr(self, "stored_standings", None)
+        return stored.summary if stored else {}
 
     @property
     def standings(self) -> Standings:
-        """Parsed on every use, and a huge field's are megabytes."""
+        """They are parsed on every use, and a huge field's are megabytes."""
         return _adapter(self.kind).validate_python(self.summary)
-
-    @standings.setter
-    def standings(self, standings: Standings) -> None:
-        self.summary = _adapter(self.kind).dump_python(standings, mode="json")
 
     @property
     def brief_standings(self) -> Standings:
-        """Without the cost of the crosstable."""
+        """These leave out the crosstable, which is most of the cost."""
         return _adapter(self.kind).validate_python(self.summary | {"cross": []})
 
+    def store_standings(self, standings: Standings) -> None:
+        summary = _adapter(self.kind).dump_python(standings, mode="json")
+        StoredStandings(tournament=self, summary=summary).save()
+
     @property
-    def rows(self) -> Sequence[DuelRow | CoopRow]:
+    def rows(self) -> Sequence[AnyRow]:
         return self.brief_standings.rows
 
     @property
     def scorecards(self) -> dict[int, Scorecard]:
-        """By version. Only a gauntlet has them."""
-        standings = self.standings if self.summary.get("scorecards") else None
-        return {card.player: card for card in getattr(standings, "scorecards", ())}
+        """They are by version. Only a gauntlet has any."""
+        return {card.player: card for card in getattr(self.brief_standings, "scorecards", ())}
 
     @property
-    def sizes_played(self) -> Sequence[int]:
-        return (
-            sorted({players for players, _ in self.tables})
-            or self.table_sizes
-            or self.format.game.table_sizes
-        )
+    def match_ups(self) -> Sequence[MatchUp]:
+        """Only a knockout has any."""
+        return getattr(self.brief_standings, "ties", ()) if "ties" in self.summary else ()
 
     @property
-    def counted_matches(self) -> "models.QuerySet[Match]":
-        """One that was running at an upgrade may have matches with a partner that it no longer names."""
-        has_partners = self.against or self.partner_id
-        return self.matches.all() if has_partners else self.matches.exclude(lineup=Lineup.PARTNER)
+    def sizes_played(self) -> list[int]:
+        return sorted({table.players for table in self.format.tables_played})
+
+    @property
+    def counted_matches(self) -> "MatchQuerySet":
+        """One that ran through an upgrade may have matches with a partner that it no longer names."""
+        matches = self.matches.all()
+        return matches if self.format.has_partners else matches.exclude(lineup=Lineup.PARTNER)
 
     @property
     def games_set_aside(self) -> int:
@@ -187,38 +191,40 @@ class Tournament(models.Model):
 
     @property
     def is_assignment(self) -> bool:
-        """Its results are marks, so each author sees only their own."""
-        return bool(self.milestones)
+        return self.purpose == self.Purpose.ASSIGNMENT
 
     @property
     def keeps_secrets(self) -> bool:
         """Some ties are sealed. No one is told of their games, or even how many there are."""
-        return self.sealed and self.started_at is not None and self.revealed_at is None
+        return self.started_at is not None and self.revealed_at is None and self.format.sealed
 
     @property
     def games_told(self) -> tuple[int, int]:
-        """Those done and those in all, as far as they may be told."""
+        """The games done and the games in all, as far as they may be told."""
         if not self.keeps_secrets:
             return self.games_done, self.games_total
-        revealed = self.matches.filter(is_unlisted=False).count()
+        revealed = self.matches.filter(audience=self.matches.model.Audience.EVERYONE).count()
         return revealed, max(
             revealed, self.format.planned_matches(self.entrants.exclude(version=None).count())
         )
 
     @property
     def is_contest(self) -> bool:
-        """An organiser's tournament, and not one author's part of it."""
-        return self.parent_id is None and self.format.is_official
+        """An organiser has set it up, as a contest or as an assignment."""
+        return self.purpose in (self.Purpose.CONTEST, self.Purpose.ASSIGNMENT)
 
     @property
     def is_extension(self) -> bool:
-        return self.parent_id is not None and self.format.is_official
+        return self.purpose == self.Purpose.EXTENSION
+
+    @property
+    def is_official(self) -> bool:
+        """The staff run it. Any other answers one author's question."""
+        return self.is_contest or self.is_extension
 
     @property
     def title(self) -> str:
-        if self.is_extension:
-            return "Extension"
-        return "Assignment" if self.is_assignment and not self.parent_id else self.format.title
+        return self.purpose.capitalize() if self.is_extension or self.is_assignment else self.format.title
 
     @property
     def noun(self) -> str:
@@ -233,8 +239,8 @@ class Tournament(models.Model):
         return "an erased account" if has_authors or self.deadline else "the house"
 
     def extensions(self) -> "models.QuerySet[Tournament]":
-        """Oldest first, without those that were taken back or had nothing to play."""
-        found = self.children.filter(kind=Gauntlet.kind).exclude(status=self.Status.CANCELLED)
+        """The oldest comes first. Those that were taken back or had nothing to play are left out."""
+        found = self.children.filter(purpose=self.Purpose.EXTENSION).exclude(status=self.Status.CANCELLED)
         return found.order_by("pk")
 
     def log(self, by: User | None, text: str, author: Author | None = None) -> None:
@@ -262,7 +268,7 @@ class Tournament(models.Model):
 
     @property
     def seconds_left(self) -> float | None:
-        """At the pace so far. None unless that says something."""
+        """This goes by the pace so far. It is None where that pace says nothing."""
         if self.status != self.Status.RUNNING or self.format.stops_early or not self.format.game.is_installed:
             return None
         if not self.games_done or self.started_at is None:
@@ -271,15 +277,31 @@ class Tournament(models.Model):
         return elapsed / self.games_done * max(0, self.games_total - self.games_done)
 
 
+class StoredStandings(models.Model):
+    """A huge field's standings are megabytes, so they have a row of their own."""
+
+    tournament = models.OneToOneField(
+        Tournament, models.CASCADE, primary_key=True, related_name="stored_standings"
+    )
+    summary = models.JSONField()
+
+    class Meta:
+        verbose_name_plural = "stored standings"
+
+    def __str__(self) -> str:
+        return f"standings of tournament {self.pk}"
+
+
 class Entrant(models.Model):
     tournament = models.ForeignKey(Tournament, models.CASCADE, related_name="entrants")
     bot = models.ForeignKey(Bot, models.PROTECT, related_name="entries")
     # An open entry has none until the start, and none afterwards if no upload passed in time.
     version = models.ForeignKey(Version, models.PROTECT, null=True, related_name="+")
-    # From 1, once a knockout has started.
+    # Seeds count from 1, and are given when a knockout starts.
     seed = models.PositiveIntegerField(null=True)
     is_disqualified = models.BooleanField(default=False)
-    reason = models.CharField(max_length=200, blank=True)
+    # This is the reason for the disqualification, as `bots.site.naming_text` stores it.
+    reason_parts = models.JSONField(default=list)
 
     class Meta:
         # The schedule depends on this order, where there are no seeds.
@@ -287,6 +309,10 @@ class Entrant(models.Model):
 
     def __str__(self) -> str:
         return str(self.version or self.bot)
+
+    @property
+    def reason(self) -> str:
+        return text_of(self.reason_parts)
 
     @property
     def is_locked(self) -> bool:
@@ -297,9 +323,9 @@ class Change(models.Model):
     """A line of a tournament's log. Its text names no one, so renaming and erasing need not touch it."""
 
     tournament = models.ForeignKey(Tournament, models.CASCADE, related_name="changes")
-    made_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    made_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     made_at = models.DateTimeField(default=timezone.now)
-    # Whom it concerns. Then only they and the staff see it.
+    # If the line concerns one author, only they and the staff see it.
     author = models.ForeignKey(Author, models.PROTECT, null=True, related_name="+")
     text = models.TextField()
 

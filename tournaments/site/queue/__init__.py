@@ -1,4 +1,4 @@
-"""The queue of work. The database is the truth; a broker's message only wakes a worker."""
+"""The queue of work is kept in the database. A broker's message only wakes a worker."""
 
 import logging
 import secrets
@@ -7,12 +7,13 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import connection, transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, prefetch_related_objects
 from django.db.models.expressions import CombinedExpression
 from django.db.models.functions import Now
 
 from tournaments.job_kinds import JobKind
 from tournaments.site.models import Job, Match, Tournament
+from tournaments.site.models.match import named_seats
 
 MOST_FAILURES = 5
 
@@ -34,19 +35,20 @@ def waiting_jobs() -> QuerySet[Job]:
 
 
 def _from_now(seconds: float) -> CombinedExpression:
-    # The database's clock, so that workers' clocks need not agree.
+    # This is the database's clock, so the workers' clocks need not agree.
     return Now() + timedelta(seconds=seconds)
 
 
 def claim(available: QuerySet[Job], most: int) -> list[Job]:
-    """Lease the first of `available`, and those of its kind among the first `most`."""
+    """This leases the first available job, and the other jobs of its kind among the first `most`."""
     with transaction.atomic(savepoint=False):
         jobs = list(available.select_related("match").select_for_update(skip_locked=True, of=["self"])[:most])
-        # What has failed before goes alone, so that it cannot drag others down with it.
+        # A job that has failed before goes alone, so that it cannot make other jobs fail too.
         if jobs and jobs[0].failures:
             jobs = jobs[:1]
         else:
             jobs = [job for job in jobs if job.kind == jobs[0].kind and not job.failures]
+        prefetch_related_objects([job.match for job in jobs if job.match], named_seats())
         lease = secrets.token_hex(16)
         Job.objects.filter(pk__in=[job.pk for job in jobs]).update(
             state=Job.State.LEASED, lease=lease, due_at=_from_now(settings.ARENA_LEASE_SECONDS)
@@ -57,7 +59,7 @@ def claim(available: QuerySet[Job], most: int) -> list[Job]:
 
 
 def watch(jobs: QuerySet[Job]) -> Callable[[], bool]:
-    """Like `jobs.exists`, but compiled once, so that it is cheap enough to ask after every match."""
+    """The result works like `jobs.exists`, but its SQL is compiled once, so it is cheap to call often."""
     sql, parameters = jobs.values("pk")[:1].query.sql_with_params()
 
     def exists() -> bool:
@@ -73,14 +75,14 @@ def renew(lease: str) -> None:
 
 
 def release(jobs: QuerySet[Job]) -> None:
-    """Put leased jobs back, with no failure counted."""
+    """The leased jobs go back into the queue, and no failure is counted."""
     jobs.filter(state=Job.State.LEASED).update(state=Job.State.WAITING, lease="", due_at=None)
 
 
 def finish(jobs: Sequence[Job]) -> set[int]:
-    """Delete those of one claim that are still under its lease, and return their ids.
+    """This deletes the jobs of one claim that are still under its lease, and returns their ids.
 
-    Store a result only in the same transaction and only for these: that makes it happen exactly once.
+    The caller stores results in the same transaction and only for those ids, so each is stored exactly once.
     """
     _lock_tournaments(jobs)
     held = Job.objects.filter(pk__in=[job.pk for job in jobs], lease=jobs[0].lease)
@@ -90,7 +92,7 @@ def finish(jobs: Sequence[Job]) -> set[int]:
 
 
 def _lock_tournaments(jobs: Sequence[Job]) -> None:
-    """Before their jobs, in the order that cancelling locks them too."""
+    """Cancelling locks a tournament before its jobs. The same order here prevents a deadlock."""
     ids = {job.tournament_id for job in jobs if job.tournament_id}
     if ids and connection.features.has_select_for_update:
         list(
@@ -103,9 +105,9 @@ def _lock_tournaments(jobs: Sequence[Job]) -> None:
 
 @transaction.atomic
 def fail(job: Job, error: str, only_if: Q | None = None) -> None:
-    """The platform failed at a leased job. It is tried again, later each time, and in the end set aside."""
+    """The platform failed at a leased job. The job is retried after ever longer waits, and then set aside."""
     failures = min(job.failures + 1, MOST_FAILURES)
-    # The ladder stands still without fits, and no organiser can mend one, so those are tried for ever.
+    # The ladder stands still without fits, and no organiser can mend a fit, so fits are tried for ever.
     is_given_up = failures == MOST_FAILURES and job.kind != JobKind.FIT
     state = Job.State.ASIDE if is_given_up else Job.State.COOLING
     still_leased = Job.objects.filter(only_if or Q(), pk=job.pk, lease=job.lease)
@@ -117,7 +119,7 @@ def fail(job: Job, error: str, only_if: Q | None = None) -> None:
 
 
 def sweep() -> None:
-    """Free what dead workers held, and what has cooled off."""
+    """This takes jobs away from dead workers, and queues failed jobs again once their wait is over."""
     is_due = Q(due_at__lt=Now())
     for job in Job.objects.filter(is_due, state=Job.State.LEASED):
         fail(job, "Its worker stopped answering.", only_if=is_due)
@@ -128,7 +130,7 @@ def sweep() -> None:
 
 @transaction.atomic
 def retry(job_ids: Iterable[int]) -> int:
-    """Queue jobs that were set aside again. Returns how many."""
+    """Jobs that were set aside go back into the queue. The result is their number."""
     aside = Job.objects.filter(pk__in=job_ids, state=Job.State.ASIDE)
     Match.objects.filter(job__in=aside).update(status=Match.Status.WAITING)
     return aside.update(state=Job.State.WAITING, failures=0, error="", due_at=None)

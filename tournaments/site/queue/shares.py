@@ -1,8 +1,12 @@
-"""Which work a worker takes next. Time is shared in seconds, so slow games get no more than fast ones."""
+"""This module chooses a worker's next work. It shares out seconds, so slow games get no more than fast ones.
+
+Urgent work goes first. Tournaments go next while they are owed time. Otherwise the turn goes to the priority
+that has used the least time for its weight. The ladder's spare games come last.
+"""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 
 from django.db import transaction
 from django.db.models import F, Max, Min, QuerySet
@@ -14,180 +18,127 @@ from tournaments.site.models import Job, Lane, Worker
 
 Priority = Job.Priority
 
-# Fast matches are claimed and stored several at a time, up to this much work.
-BATCH_SECONDS = 0.5
+# A worker chooses again after this long, or as soon afterwards as its game has ended.
+STINT_SECONDS = 0.5
 _LARGEST_BATCH = 32
-# Someone is watching these, so none waits for another to be stored with it.
+# Someone is watching these jobs, so they are claimed and stored one at a time.
 _WATCHED = (Priority.URGENT, Priority.TEST, Priority.ANALYSIS)
 
-_TOURNAMENTS, _THE_REST = Priority.TOURNAMENT, -1
-# Where two are level, the one that is named first goes first.
-_WEIGHTS: dict[int, int] = {_THE_REST: 2, _TOURNAMENTS: 3}
-_WEIGHTS_OF_THE_REST: dict[int, int] = {
+# Tournaments are owed this many seconds for each second of other work, which makes three fifths of all.
+_TOURNAMENT_RATE = 3 / 2
+# These priorities share the other two fifths. If two are level, the one that is listed first goes first.
+_WEIGHTS: dict[int, int] = {
     Priority.TEST: 4,
     Priority.ANALYSIS: 2,
     Priority.COMPARISON: 2,
     Priority.PLACEMENT: 1,
 }
-# Urgent work goes first, and the rest pay for it, unless it alone has overdrawn their share by this much.
-_OVERDRAFT_SECONDS = 30
-_WEIGHTS_BESIDE_URGENT: dict[int, int] = {
-    Priority.URGENT: _WEIGHTS[_THE_REST],
-    _TOURNAMENTS: _WEIGHTS[_TOURNAMENTS],
-}
-
-
-class _Accounts:
-    """How far each has run ahead of its share."""
-
-    def __init__(self, weights: Mapping[int, int]) -> None:
-        self._weights = weights
-        self._leads = dict.fromkeys(weights, 0.0)
-
-    def in_turn(self, waiting: Collection[int]) -> list[int]:
-        """Those that wait, the furthest behind first. The others save nothing up meanwhile."""
-        order = sorted((key for key in self._weights if key in waiting), key=self._leads.__getitem__)
-        level = self._leads[order[0]] if order else max(self._leads.values())
-        self._leads = {key: max(0.0, lead - level) for key, lead in self._leads.items()}
-        return order
-
-    def charge(self, key: int, seconds: float) -> None:
-        if key in self._weights:
-            self._leads[key] += seconds / self._weights[key]
-
-    def would_lead(self, key: int, other: int, seconds: float) -> bool:
-        return self._leads[key] + seconds / self._weights[key] > self._leads[other]
-
-    def seconds_ahead(self, key: int) -> float:
-        return self._leads[key] * self._weights[key]
+# Urgent work lets tournaments pass once it alone has put them this far behind.
+_MOST_OWED_BY_URGENT_SECONDS = 45
+# Beside a tournament, these games get at most half of the workers. A game cannot be paused, so if all workers
+# began a slow one at once, the tournament would stand still.
+_LIMITED = (Priority.TEST, Priority.COMPARISON, Priority.PLACEMENT)
 
 
 @dataclass(frozen=True, slots=True)
 class Claim:
-    """Jobs of one kind from one lane, under one lease."""
+    """A claim holds jobs of one kind from one lane, under one lease."""
 
     jobs: list[Job]
     lane: Lane
-    # The id of the latest job that waited when these were chosen.
-    newest: int
+    # The lane was charged this guess in advance, so that other workers see that it is being served.
+    prepaid_seconds: float
+    # Any job with a greater id was queued after these jobs were chosen.
+    newest_id: int
 
 
 class Shares:
-    """One worker's. Since each of them keeps to the shares, so do all together."""
+    """Each worker keeps its own accounts. Since each worker keeps to the shares, so do all together."""
 
     def __init__(self) -> None:
-        self._top, self._rest = _Accounts(_WEIGHTS), _Accounts(_WEIGHTS_OF_THE_REST)
-        self._urgent = _Accounts(_WEIGHTS_BESIDE_URGENT)
+        # Each priority's seconds are divided by its weight.
+        self._used = dict.fromkeys(_WEIGHTS, 0.0)
+        # Tournaments are owed these seconds. The number is negative while they are ahead of their share.
+        self._owed = 0.0
+        # Urgent work's debt is also counted alone, so that a check never waits because a test game was slow.
+        self._owed_by_urgent = 0.0
 
-    def claim(self, available: QuerySet[Job]) -> Claim | None:
-        return self._claim(available, self._in_turn, limited=_WEIGHTS_OF_THE_REST)
-
-    def claim_meanwhile(self, available: QuerySet[Job], seconds_run: float) -> Claim | None:
-        """What an analysis must be paused for, once it has run for that long."""
-
-        def in_turn(waiting: Collection[int]) -> list[int]:
-            self._urgent.in_turn(waiting)
-            owes_tests = self._rest.would_lead(Priority.ANALYSIS, Priority.TEST, seconds_run)
-            tests = [Priority.TEST] if owes_tests else []
-            if _TOURNAMENTS not in waiting:
-                return [Priority.URGENT, *tests]
-            if self._is_overdrawn:
-                return [_TOURNAMENTS, Priority.URGENT]
-            owes_tournaments = self._top.would_lead(_THE_REST, _TOURNAMENTS, seconds_run)
-            # While they have half of the workers to themselves, tournaments can be paid back afterwards.
-            if owes_tournaments and _held_by_the_rest() > _match_workers() / 2:
-                return [Priority.URGENT, _TOURNAMENTS]
-            return [Priority.URGENT, *tests]
-
-        # The rest hold this worker already, so a test game takes no further one from the tournaments.
-        return self._claim(available, in_turn, limited=())
-
-    def _claim(
-        self,
-        available: QuerySet[Job],
-        in_turn: Callable[[Collection[int]], list[int]],
-        limited: Collection[int],
-    ) -> Claim | None:
-        """Beside a tournament, the `limited` priorities together get no more than half of the workers."""
+    def claim(self, available: QuerySet[Job], in_hand: Claim | None = None) -> Claim | None:
+        """The worker's unfinished long job, `in_hand`, takes the turns of its priority until it is done."""
         ends = available.order_by().values_list("priority", "lane").annotate(Min("pk"), Max("pk"))
-        oldest: defaultdict[int, dict[str, int]] = defaultdict(dict)
-        newest = 0
+        oldest_ids: defaultdict[int, dict[str, int]] = defaultdict(dict)
+        newest_id = 0
         for priority, lane, first, last in ends:
-            oldest[priority][lane], newest = first, max(newest, last)
-        for priority in in_turn(oldest):
-            is_limited = priority in limited and bool(oldest[_TOURNAMENTS])
-            for lane in _lanes_in_turn(priority, oldest[priority]):
+            oldest_ids[priority][lane], newest_id = first, max(newest_id, last)
+        waiting = {*oldest_ids, in_hand.lane.priority} if in_hand else set(oldest_ids)
+        self._forget_idle_time(waiting)
+        for priority in self._in_turn(waiting):
+            if in_hand and priority == in_hand.lane.priority:
+                return replace(in_hand, prepaid_seconds=0, newest_id=newest_id)
+            is_limited = Priority.TOURNAMENT in waiting and priority in _LIMITED
+            for lane in _lanes_in_turn(priority, oldest_ids[priority]):
                 with transaction.atomic():
-                    if is_limited and _the_rest_hold_half_the_workers():
+                    if is_limited and _limit_is_reached():
                         break
                     if jobs := _claim_from(lane, available):
-                        return Claim(jobs, lane, newest)
+                        return Claim(jobs, lane, lane.job_seconds * len(jobs), newest_id)
         return None
 
     def charge(self, claim: Claim, seconds: float, jobs_tried: int) -> None:
-        """Its lane was charged a guess when it was claimed, so that other workers saw it being served."""
-        lane = claim.lane
-        if lane.priority != Priority.SPARE:
-            self._top.charge(_TOURNAMENTS if lane.priority == _TOURNAMENTS else _THE_REST, seconds)
-        self._rest.charge(lane.priority, seconds)
-        self._urgent.charge(lane.priority, seconds)
-        Lane.objects.filter(priority=lane.priority, name=lane.name).update(
-            finish=F("finish") + seconds - lane.job_seconds * len(claim.jobs),
-            job_seconds=seconds / jobs_tried,
+        priority = claim.lane.priority
+        if priority == Priority.TOURNAMENT:
+            self._owed -= seconds
+            self._owed_by_urgent = max(0, self._owed_by_urgent - seconds)
+        elif priority == Priority.URGENT:
+            self._owed += seconds * _TOURNAMENT_RATE
+            self._owed_by_urgent += seconds * _TOURNAMENT_RATE
+        elif priority in _WEIGHTS:
+            self._owed += seconds * _TOURNAMENT_RATE
+            self._used[priority] += seconds / _WEIGHTS[priority]
+        Lane.objects.filter(priority=priority, name=claim.lane.name).update(
+            finish=F("finish") + seconds - claim.prepaid_seconds, job_seconds=seconds / jobs_tried
         )
 
-    @property
-    def _is_overdrawn(self) -> bool:
-        return self._urgent.seconds_ahead(Priority.URGENT) > _OVERDRAFT_SECONDS
+    def _forget_idle_time(self, waiting: set[int]) -> None:
+        """A priority saves up no time while it has no work."""
+        if Priority.TOURNAMENT not in waiting:
+            self._owed, self._owed_by_urgent = min(0, self._owed), 0
+        if waiting <= {Priority.TOURNAMENT, Priority.SPARE}:
+            self._owed = max(0, self._owed)
+        busy = [used for priority, used in self._used.items() if priority in waiting]
+        level = min(busy, default=max(self._used.values()))
+        self._used = {priority: max(level, used) for priority, used in self._used.items()}
 
     def _in_turn(self, waiting: Collection[int]) -> list[int]:
-        rest = self._rest.in_turn(waiting)
-        urgent = [Priority.URGENT] if Priority.URGENT in waiting else []
-        sides = self._top.in_turn([*waiting, _THE_REST] if urgent or rest else waiting)
-        self._urgent.in_turn(waiting)
-        if _TOURNAMENTS not in sides:
-            return [*urgent, *rest, Priority.SPARE]
-        if self._is_overdrawn:
-            return [_TOURNAMENTS, *urgent, *rest]
-        if sides[0] == _TOURNAMENTS:
-            return [*urgent, _TOURNAMENTS, *rest]
-        return [*urgent, *rest, _TOURNAMENTS]
+        rest = sorted(_WEIGHTS, key=self._used.__getitem__)
+        if self._owed_by_urgent > _MOST_OWED_BY_URGENT_SECONDS:
+            order = [Priority.TOURNAMENT, Priority.URGENT, *rest]
+        elif self._owed > 0:
+            order = [Priority.URGENT, Priority.TOURNAMENT, *rest]
+        else:
+            order = [Priority.URGENT, *rest, Priority.TOURNAMENT]
+        return [priority for priority in (*order, Priority.SPARE) if priority in waiting]
 
 
-def _the_rest_hold_half_the_workers() -> bool:
-    """If all workers began a slow game at once, a tournament would stand still until they paid it back."""
-    # Workers ask and claim one at a time, under the lock of a lane that has no jobs.
+def _limit_is_reached() -> bool:
+    # Workers count and claim one at a time, under the lock of a lane that has no jobs.
     Lane.objects.select_for_update().get_or_create(priority=Priority.URGENT, name="")
-    return _held_by_the_rest() >= max(1, _match_workers() // 2)
+    held = Job.objects.filter(state=Job.State.LEASED, priority__in=_LIMITED).values("lease").distinct()
+    return held.count() >= max(1, Worker.objects.taking(JobKind.MATCH).count() // 2)
 
 
-def _held_by_the_rest() -> int:
-    """Of the workers that play matches."""
-    held = Job.objects.filter(state=Job.State.LEASED, priority__in=_WEIGHTS_OF_THE_REST)
-    analyses = held.filter(kind=JobKind.ANALYSIS).count()
-    kept_for_analyses = Worker.objects.taking(JobKind.ANALYSIS).exclude(kinds__contains=JobKind.MATCH)
-    elsewhere = min(analyses, kept_for_analyses.count()) if analyses else 0
-    return held.values("lease").distinct().count() - elsewhere
-
-
-def _match_workers() -> int:
-    return Worker.objects.taking(JobKind.MATCH).count()
-
-
-def _lanes_in_turn(priority: int, oldest_jobs: Mapping[str, int]) -> list[Lane]:
-    """Each with the `start` that its next claim would have."""
-    if not oldest_jobs:
-        return []
+def _lanes_in_turn(priority: int, oldest_ids: Mapping[str, int]) -> list[Lane]:
+    """Each lane is returned with the `start` that its next claim would have."""
     known = {lane.name: lane for lane in Lane.objects.filter(priority=priority)}
     clock = max((lane.start for lane in known.values()), default=0.0)
-    lanes = [known.get(name) or Lane(priority=priority, name=name) for name in oldest_jobs]
+    lanes = [known.get(name) or Lane(priority=priority, name=name) for name in oldest_ids]
     for lane in lanes:
         lane.start = max(clock, lane.finish)
-    return sorted(lanes, key=lambda lane: (lane.start, oldest_jobs[lane.name]))
+    return sorted(lanes, key=lambda lane: (lane.start, oldest_ids[lane.name]))
 
 
 def _claim_from(lane: Lane, available: QuerySet[Job]) -> list[Job]:
-    batch = 1 if lane.priority in _WATCHED else int(0.8 * BATCH_SECONDS / max(lane.job_seconds, 0.001))
+    batch = 1 if lane.priority in _WATCHED else int(0.8 * STINT_SECONDS / max(lane.job_seconds, 0.001))
     own = available.filter(priority=lane.priority, lane=lane.name)
     if jobs := queue.claim(own, max(1, min(_LARGEST_BATCH, batch))):
         stored, _ = Lane.objects.select_for_update().get_or_create(priority=lane.priority, name=lane.name)

@@ -1,4 +1,4 @@
-"""Tells whoever waits for a job what it is waiting for."""
+"""This module tells a person why their job is waiting."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -34,19 +34,19 @@ _MATCHES: dict[int, str] = {
 @dataclass(frozen=True, slots=True)
 class QueueStatus:
     state: Literal["waiting", "running", "paused", "error"]
-    # From 1, while it waits. It takes all jobs to be equally long.
+    # A waiting job's position counts from 1, and assumes that all jobs take equally long.
     position: int | None
-    # For the person who waits.
+    # The person who waits is shown this text.
     text: str
 
 
 def queue_status_for(**subject: Model) -> QueueStatus | None:
-    """Of the job for that `match`, `version` or `table`."""
+    """The keyword names what the job is for: a `match`, a `version` or a `human_game`."""
     return queue_status_of(Job.objects.filter(**subject).first())
 
 
 def hold_up(jobs: QuerySet[Job]) -> str:
-    """What the first of these waits for. Empty if a worker is on one of them, or none waits."""
+    """The result says why the first of these jobs waits. It is empty if one is running, or if none waits."""
     first = queue.waiting_jobs().filter(pk__in=jobs).first()
     queue_status = None if jobs.filter(state=Job.State.LEASED).exists() else queue_status_of(first)
     return queue_status.text if queue_status else ""
@@ -92,7 +92,7 @@ def _obstacle(job: Job, workers: list[Worker]) -> str:
 
 
 def absence_of_workers() -> str:
-    """Why none is working."""
+    """The result says why no worker is working."""
     if problem := disk.problem():  # A worker that cannot write cannot say that it is alive.
         return problem
     if refusal := Worker.objects.alive().values_list("refusal", flat=True).first():
@@ -101,7 +101,7 @@ def absence_of_workers() -> str:
 
 
 def _ahead_of(job: Job) -> Counter[str]:
-    """Urgent work, and what the lanes of its own priority will have had when its turn comes."""
+    """This counts urgent jobs, and the jobs of the same priority whose turns come before this job's."""
     others = queue.waiting_jobs().exclude(pk=job.pk).order_by()
     rounds = others.filter(priority=job.priority, lane=job.lane, pk__lt=job.pk).count()
     if job.priority != Priority.SPARE:
@@ -117,11 +117,13 @@ def _ahead_of(job: Job) -> Counter[str]:
 def _in_hand(job: Job, is_next: bool) -> str:
     leased = Job.objects.filter(state=Job.State.LEASED).values_list("kind", "priority", "lease").distinct()
     in_hand = Counter(_noun(kind, priority) for kind, priority, _ in leased)
-    text = f"The workers are busy with {_listed(in_hand)}." if in_hand else ""
+    if not in_hand:
+        return ""
+    text = f"The workers are busy with {_listed(in_hand)}."
     goes_first = job.priority == Priority.TOURNAMENT or (job.priority == Priority.URGENT and is_next)
     if not goes_first and queue.waiting_jobs().filter(priority=Priority.TOURNAMENT).exists():
         text += " A running tournament keeps more than half of their time."
-    return text if in_hand else ""
+    return text
 
 
 def _noun(kind: str, priority: int) -> str:

@@ -1,4 +1,4 @@
-"""Runs an analyst in a process of its own, which reads a replay and writes the analysis, both as JSON.
+"""An analyst runs in a process of its own, which reads a replay and writes the analysis, both as JSON.
 
 In the worker's own process, a compiled search would keep the heartbeat from running, could not be paused for
 a check, and would take the worker along if it crashed.
@@ -9,31 +9,27 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, redirect_stdout, suppress
+from collections.abc import Generator
+from contextlib import redirect_stdout, suppress
 from dataclasses import replace
-from functools import partial
 
 from bots.analysts import Analysis
 from engines.registry import with_place
 from tournaments.play.analysis import analyse
 from tournaments.play.replays import Replay
 
-_POLL_SECONDS = 0.1
-# Of running, pauses aside. It only ends an analyst that would hang.
+_STEP_SECONDS = 0.1
+# This limit only ends an analyst that hangs. The time between steps does not count.
 _MOST_SECONDS = 900
 _ERROR_BYTES = 2000
-
-# Does whatever must go first, if anything must. It is given the seconds run so far, and a way to pause.
-GiveWay = Callable[[float, Callable[[], AbstractContextManager[None]]], None]
 
 
 class AnalystFailed(Exception):
     pass
 
 
-def analyse_apart(replay: Replay, give_way: GiveWay) -> Analysis:
-    """Whatever `give_way` raises ends the analyst."""
+def analyse_apart(replay: Replay) -> Generator[None, None, Analysis]:
+    """The analyst runs only during a step. Closing the generator kills it."""
     with tempfile.TemporaryFile() as question:
         question.write(replay.pack())
         question.seek(0)
@@ -41,38 +37,31 @@ def analyse_apart(replay: Replay, give_way: GiveWay) -> Analysis:
         process = subprocess.Popen(command, stdin=question, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
     with process:
         try:
-            answer, errors = _await(process, give_way)
+            answer, errors = yield from _await(process)
         finally:
             process.kill()
     if process.returncode:
-        give_way(0, nullcontext)  # A signal that stops the worker may have reached the analyst too.
+        yield  # If one signal stopped both the analyst and the worker, the worker hands the job back here.
         last_words = errors[-_ERROR_BYTES:].decode(errors="replace").replace("\0", "").strip()
         raise AnalystFailed(last_words or f"Its process ended with status {process.returncode}.")
     return Analysis.from_json(json.loads(answer))
 
 
-def _await(process: subprocess.Popen[bytes], give_way: GiveWay) -> tuple[bytes, bytes]:
-    for polls in range(round(_MOST_SECONDS / _POLL_SECONDS)):
+def _await(process: subprocess.Popen[bytes]) -> Generator[None, None, tuple[bytes, bytes]]:
+    for _ in range(round(_MOST_SECONDS / _STEP_SECONDS)):
         with suppress(subprocess.TimeoutExpired):
-            return process.communicate(timeout=_POLL_SECONDS)
-        give_way(polls * _POLL_SECONDS, partial(_paused, process))
+            return process.communicate(timeout=_STEP_SECONDS)
+        # The analyst shares the worker's core. Windows cannot stop a process, so there it runs on.
+        if sys.platform != "win32":
+            process.send_signal(signal.SIGSTOP)
+        yield
+        if sys.platform != "win32":
+            process.send_signal(signal.SIGCONT)
     raise AnalystFailed(f"It had not finished after {_MOST_SECONDS} seconds.")
 
 
-@contextmanager
-def _paused(process: subprocess.Popen[bytes]) -> Iterator[None]:
-    """It shares the worker's core. Windows cannot stop a process, so there it runs on."""
-    if sys.platform != "win32":
-        process.send_signal(signal.SIGSTOP)
-    try:
-        yield
-    finally:
-        if sys.platform != "win32":
-            process.send_signal(signal.SIGCONT)
-
-
 def _check(replay: Replay, analysis: Analysis) -> None:
-    """An analysis is kept for good, so one that no page could draw counts as a failure."""
+    """An analysis is kept for ever, so an analysis that no page could draw counts as a failure."""
     if len(analysis.positions) != len(replay.actions):
         raise ValueError(f"It judged {len(analysis.positions)} positions for {len(replay.actions)} actions.")
     states = replay.states()

@@ -1,10 +1,8 @@
-"""One handler for each kind of job."""
+"""Each kind of job has a handler, which does the job and stores its result."""
 
 import logging
-import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
 from typing import Any, Generic, TypeVar, cast
 
@@ -23,12 +21,9 @@ from tournaments.site.ladder import fitting, membership
 from tournaments.site.ladder.fitting import Fit
 from tournaments.site.models import HumanGame, Job, Match, SiteGame, StoredAnalysis
 from tournaments.site.workers import checks
-from tournaments.site.workers.analyst_process import AnalystFailed, GiveWay, analyse_apart
+from tournaments.site.workers.analyst_process import AnalystFailed, analyse_apart
 from tournaments.site.workers.host import Host
 from tournaments.site.workers.turns import play_bot_turn
-
-# How long a comparison of sources runs before it asks whether other work must go first.
-_STRETCH_SECONDS = 0.1
 
 T = TypeVar("T")
 
@@ -36,32 +31,39 @@ logger = logging.getLogger(__name__)
 
 
 class Handler(ABC, Generic[T]):
-    """A job may be done several times, and is stored exactly once."""
+    """A job may be done several times, but is stored exactly once. Only storing writes to the database."""
 
-    def __init__(self, host: Host, give_way: GiveWay) -> None:
-        self.host, self.give_way = host, give_way
-
-    @abstractmethod
-    def do(self, job: Job) -> T:
-        """The slow part. It holds no lock, and leaves the database as it is."""
+    def __init__(self, host: Host) -> None:
+        self.host = host
 
     @abstractmethod
     def store(self, done: Sequence[T]) -> None:
-        """In the transaction that deletes the jobs."""
+        """The worker calls this in the transaction that deletes the jobs."""
 
     def follow_up(self, stored: Sequence[T]) -> None:
-        """After that transaction, for what may be lost without harm."""
+        """The worker calls this after that transaction, for work that may be lost without harm."""
 
 
-class CheckHandler(Handler[tuple[int, CheckResult]]):
+class ShortHandler(Handler[T]):
+    @abstractmethod
+    def do(self, job: Job) -> T:
+        """The worker does the whole job in this one call."""
+
+
+class LongHandler(Handler[T]):
+    @abstractmethod
+    def steps(self, job: Job) -> Generator[None, None, T]:
+        """The worker may do other jobs at each `yield`. A long job must have the priority `ANALYSIS`."""
+
+
+class CheckHandler(ShortHandler[tuple[int, CheckResult]]):
     def do(self, job: Job) -> tuple[int, CheckResult]:
         host, version_id = self.host, job.version_id or 0
         folder = host.folder(version_id)
         result = check(folder, host.bundles.add, host.launcher, host.limits, new_secret())
         for game in SiteGame.objects.filter(is_installed=True).exclude(game__in=all_games()):
-            if result.missed(
-                game.game, game.description.get("engine", game.game)
-            ):  # No fault of the bot's, so it is left to another worker.
+            # A missing game is not the bot's fault, so the check is left to another worker.
+            if result.missed(game.game, game.description.get("engine", game.game)):
                 raise UnknownGame(
                     f"This worker lacks the game {game}. Install it here, or run arena migrate."
                 )
@@ -74,7 +76,7 @@ class CheckHandler(Handler[tuple[int, CheckResult]]):
             logger.info("version=%d %s", version_id, version.status)
 
 
-class MatchHandler(Handler[Played]):
+class MatchHandler(ShortHandler[Played]):
     def do(self, job: Job) -> Played:
         match = cast(Match, job.match)
         limits = replace(self.host.limits, clock=Clock.parse(match.clock))
@@ -83,18 +85,21 @@ class MatchHandler(Handler[Played]):
         return Played(match, referee.play(match.dealt(), folders, self.host.launcher, limits, untimed))
 
     def store(self, done: Sequence[Played]) -> None:
-        storing.store(done, self.host.bot_of)
+        storing.store(done)
 
     def follow_up(self, stored: Sequence[Played]) -> None:
         for match, _ in stored:
             logger.info(
-                "match=%d stored points=%s fault=%s", match.pk, match.points, match.fault_kind or "none"
+                "match=%d stored points=%s fault=%s",
+                match.pk,
+                [seat.points for seat in match.seat_list],
+                match.fault_kind or "none",
             )
             if match.kind == Match.Kind.LADDER and match.faulted_id:
                 membership.bench_if_broken(match.faulted_id)
 
 
-class TurnHandler(Handler[HumanGame]):
+class TurnHandler(ShortHandler[HumanGame]):
     def do(self, job: Job) -> HumanGame:
         human_game = HumanGame.objects.get(pk=job.human_game_id or 0)
         play_bot_turn(human_game, self.host)
@@ -105,7 +110,7 @@ class TurnHandler(Handler[HumanGame]):
             human_games.move_on(human_game)
 
 
-class FitHandler(Handler[Fit]):
+class FitHandler(ShortHandler[Fit]):
     def do(self, job: Job) -> Fit:
         return fitting.fit_ratings(job.game)
 
@@ -114,13 +119,13 @@ class FitHandler(Handler[Fit]):
             fitting.store_fit(fit)
 
 
-class AnalysisHandler(Handler[Finding]):
-    def do(self, job: Job) -> Finding:
+class AnalysisHandler(LongHandler[Finding]):
+    def steps(self, job: Job) -> Generator[None, None, Finding]:
         stored = StoredAnalysis.objects.get(pk=job.analysis_id or 0)
         try:
-            return Finding(stored.pk, analyse_apart(stored.replay, self.give_way))
+            return Finding(stored.pk, (yield from analyse_apart(stored.replay)))
         except AnalystFailed as failure:
-            # It would fail the same way at once again, so that is left to whoever asks.
+            # The analyst would fail in the same way again, so it is retried only when someone asks.
             logger.error("The %s failed: %s", stored, failure)
             return Finding(stored.pk, None, str(failure))
 
@@ -129,25 +134,16 @@ class AnalysisHandler(Handler[Finding]):
             analyses.store(finding)
 
 
-class CopyingHandler(Handler[copying.Findings]):
-    def do(self, job: Job) -> copying.Findings:
-        seconds_run, resumed = 0.0, time.monotonic()
-
-        def between_steps() -> None:
-            nonlocal seconds_run, resumed
-            if (stretch := time.monotonic() - resumed) > _STRETCH_SECONDS:
-                seconds_run += stretch
-                self.give_way(seconds_run, nullcontext)
-                resumed = time.monotonic()
-
-        return copying.compare(job.copy_report_id or 0, between_steps)
+class CopyingHandler(LongHandler[copying.Findings]):
+    def steps(self, job: Job) -> Generator[None, None, copying.Findings]:
+        return copying.compare(job.copy_report_id or 0)
 
     def store(self, done: Sequence[copying.Findings]) -> None:
         for findings in done:
             copying.store(findings)
 
 
-HANDLERS: dict[str, Callable[[Host, GiveWay], Handler[Any]]] = {
+HANDLERS: dict[str, Callable[[Host], ShortHandler[Any] | LongHandler[Any]]] = {
     JobKind.CHECK: CheckHandler,
     JobKind.MATCH: MatchHandler,
     JobKind.TURN: TurnHandler,

@@ -1,4 +1,4 @@
-"""How the platform itself is doing."""
+"""This module reports on the workers, the queue and the installed games."""
 
 import logging
 from contextlib import suppress
@@ -41,14 +41,14 @@ class WorkerHealth(NamedTuple):
 class Health:
     workers: list[WorkerHealth]
     workers_alive: int
-    # How many jobs wait: `urgent`, `normal` and `spare`.
+    # The waiting jobs are counted under the keys `urgent`, `normal` and `spare`.
     queue: dict[str, int]
     running: int
     games_per_minute: int
     set_aside: int
-    # The jobs that have failed, the worst first.
+    # These jobs have failed. The job that failed most often comes first.
     errors: list[Job]
-    # Each game that cannot be loaded, or that the site had and has no longer.
+    # There is a sentence for each game that cannot be loaded or is no longer installed.
     game_problems: list[str]
 
 
@@ -73,13 +73,13 @@ def status() -> Health:
 
 
 def runtime() -> Runtime:
-    """What bots run on: the oldest among the workers, or while there is none, the site's own."""
+    """Bots can count on the oldest runtime among the workers, or on the site's own if no worker is alive."""
     reported = Worker.objects.alive().exclude(python="").values_list("python", "numpy").distinct()
     return min(map(Runtime._make, reported), key=lambda found: found.releases, default=own_runtime())
 
 
 def own_limits() -> dict[str, str]:
-    """This process's limits for a bot, each as its setting would be written."""
+    """The result holds this process's limits for a bot, each written as its setting would be."""
     limits = settings.ARENA_LIMITS
     return {
         "ARENA_CLOCK": str(limits.clock),
@@ -102,7 +102,7 @@ def show_life() -> None:
 
 
 def warning() -> str:
-    """What every visitor should be told, if anything."""
+    """Every visitor is shown this warning. It is empty while all is well."""
     if problem := disk.problem():
         return problem
     workers = list(Worker.objects.working().only("kinds", "plays_uploads", "sandbox_problem"))

@@ -1,4 +1,4 @@
-"""What a worker runs bots on: its sandbox, and its cache of their files. It mends both by itself."""
+"""A host holds a worker's sandbox and its cache of bots' files, and mends both by itself."""
 
 import logging
 import shutil
@@ -32,7 +32,7 @@ logger = logging.getLogger(__name__)
 class Host:
     launcher: Launcher
     self_test: SelfTest
-    # Of the libraries, and the time, when the sandbox was last started.
+    # These are the libraries' stamps and the time at which the sandbox was last started.
     _stamps: list[Stamp]
     _started: float
 
@@ -55,7 +55,7 @@ class Host:
         return bool(self.self_test.passed or settings.ARENA_NO_SANDBOX)
 
     def get_ready(self) -> None:
-        """Call it before each claim, since mending the sandbox may fail, and so change what can be played."""
+        """The worker calls this before each claim, since a sandbox that cannot be mended plays no uploads."""
         self.limits = replace(settings.ARENA_LIMITS, native_code=CodePolicy.current().native_code)
         is_broken = self._has_had_sandbox and not self.self_test.passed
         if self._stamps != self._stamps_now() or (
@@ -71,7 +71,7 @@ class Host:
 
     @contextmanager
     def unchanged(self) -> Iterator[None]:
-        """Around a job. Whatever a bot did or failed to do says nothing, if files changed under it."""
+        """A job runs inside this block. If files change under a bot, the job fails and the bot does not."""
         try:
             yield
         finally:
@@ -91,15 +91,12 @@ class Host:
         return folder
 
     def remove_deleted_files(self) -> None:
-        """Those of erased and deleted bots. Another thread may call it: the cache mends itself."""
+        """This removes erased and deleted bots' files. Any thread may call it, as the cache mends itself."""
         held = self._unpacked.copy()
         stored = StoredBundle.objects.filter(pk__in=held).values_list("pk", flat=True)
         for digest in held.keys() - set(stored):
             shutil.rmtree(held[digest], ignore_errors=True)
             self._unpacked.pop(digest, None)
-
-    def bot_of(self, version_id: int) -> int:
-        return self._version(pk=version_id).bot_id
 
     def is_house(self, version_id: int) -> bool:
         return self._version(pk=version_id).bot.is_house

@@ -6,15 +6,15 @@ from datetime import datetime, timedelta
 from django.conf import settings
 from django.core.management import call_command
 from django.db import transaction
-from django.db.models import Model, Q, QuerySet
+from django.db.models import Model, QuerySet
 from django.utils import timezone
 
 from bots.site.models import StoredBundle, Version
 from tournaments.site.games.human_games import human_games_with
-from tournaments.site.models import Lane, Match, SeatLog, WebServer, Worker
+from tournaments.site.models import Lane, Match, Seat, SeatLog, WebServer, Worker
 
 _ROWS_AT_ONCE = 500
-# For each version that it deletes, the database looks through all matches.
+# For each version that it deletes, the database looks through the tables that have no index for it.
 _DRAFTS_AT_ONCE = 10
 _PAUSE_SECONDS = 0.2
 
@@ -44,7 +44,7 @@ def _expire_some_drafts(expiry: datetime) -> bool:
     old = Version.objects.filter(bot__is_draft=True, created_at__lt=expiry)
     drafts = dict(old.values_list("pk", "bundle")[:_DRAFTS_AT_ONCE])
     if drafts:
-        Match.objects.filter(Q(first__in=drafts) | Q(second__in=drafts), owner__isnull=False).delete()
+        Match.objects.filter(pk__in=Seat.objects.filter(version__in=drafts).values("match")).delete()
         human_games_with(Version.objects.filter(pk__in=drafts)).delete()
         Version.objects.filter(pk__in=drafts).delete()
         StoredBundle.delete_unused(drafts.values())

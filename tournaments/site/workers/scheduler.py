@@ -85,7 +85,7 @@ class Scheduler:
         behind = Q(
             status__in=[Status.PAUSED, Status.CANCELLED], revision__gt=F("summary_revision"), games_done__gt=0
         )
-        for tournament in Tournament.objects.filter(Q(status=Status.RUNNING) | behind).defer("summary"):
+        for tournament in Tournament.objects.filter(Q(status=Status.RUNNING) | behind):
             _guarded(partial(self._advance, tournament))
         games = SiteGame.objects.filter(game__in=all_games())
         for site_game in games.filter(fitted_revision__lt=F("revision"), next_fit_at__lte=Now()):

@@ -1,4 +1,4 @@
-"""A Celery task and a queue for each kind of job. Messages carry nothing: the work is in the database."""
+"""Each kind of job has a Celery task and a queue. Messages are empty, since the work is in the database."""
 
 import sys
 import threading
@@ -15,7 +15,7 @@ _process: WorkerProcess
 
 
 def _drain() -> None:
-    """Whichever kind woke it, a worker takes all that it may, the most urgent first."""
+    """A worker takes every kind of job that it may, whichever kind it was woken for."""
     _process.drain()
 
 

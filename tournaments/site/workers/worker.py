@@ -1,4 +1,4 @@
-"""What a worker process does: claim jobs, do them, store them, and say that it is alive."""
+"""A worker process claims jobs, does them, stores their results, and reports that it is alive."""
 
 import logging
 import os
@@ -6,10 +6,9 @@ import secrets
 import socket
 import threading
 import time
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
-from typing import TypeVar
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple, TypeVar
 
 from django.conf import settings
 from django.db import Error as DatabaseError
@@ -25,9 +24,9 @@ from tournaments.job_kinds import JobKind
 from tournaments.play import replays
 from tournaments.site import queue
 from tournaments.site.models import Job, SiteGame, WebServer, Worker
-from tournaments.site.queue.shares import BATCH_SECONDS, Claim, Shares
+from tournaments.site.queue.shares import STINT_SECONDS, Claim, Shares
 from tournaments.site.workers import health
-from tournaments.site.workers.handlers import HANDLERS, Handler
+from tournaments.site.workers.handlers import HANDLERS, Handler, LongHandler, ShortHandler
 from tournaments.site.workers.host import Host
 
 _STORE_ATTEMPTS = 10
@@ -38,7 +37,7 @@ logger = logging.getLogger(__name__)
 
 
 def mismatch() -> str:
-    """How this release differs from the site's in what decides a match, if it does.
+    """The result says how this release differs from the site's in what decides a match, or is empty.
 
     A game that only one of the two has is no difference: the worker just leaves its jobs alone.
     """
@@ -65,29 +64,30 @@ def _other_limits() -> str:
 
 
 def _refusal() -> str:
-    """Why no work is taken. On a full disk it would only fail, and in the end be set aside."""
+    """The result says why this worker takes no work, or is empty. On a full disk, every job would fail."""
     return disk.problem() or mismatch() or _other_limits()
 
 
-class _Stopping(Exception):
-    """Ends a job that is too long to wait for, so that another worker gets it."""
+class _LongJob(NamedTuple):
+    claim: Claim
+    steps: Generator[None, None, Any]
 
 
 class WorkerProcess:
     def __init__(self, kinds: Iterable[JobKind] = JobKind) -> None:
         self.name = f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(2)}"
         self.stopping = threading.Event()
-        self._host = host = Host()
-        self._handlers = {kind.value: HANDLERS[kind](host, self._give_way) for kind in kinds}
+        self._host = Host()
+        self._handlers = {kind.value: HANDLERS[kind](self._host) for kind in kinds}
         self._shares = Shares()
-        # Two, while it has paused one job for another.
-        self._leases: tuple[str, ...] = ()
-        self._paused_seconds = 0.0
+        # The worker keeps one unfinished analysis or copying report, and does other jobs between its stints.
+        self._long_job: _LongJob | None = None
+        self._leases: set[str] = set()
         self._is_busy = False
         self._jobs_done = 0
 
     def keep_beating(self) -> None:
-        """For a thread of its own, so that a long match does not lose its lease."""
+        """This runs in a thread of its own, so that a long match does not lose its lease."""
         while True:
             try:
                 self.beat()
@@ -126,18 +126,22 @@ class WorkerProcess:
             health.log_database_failure(error)
 
     def drain(self) -> None:
-        """Work until nothing waits."""
+        """The worker works until nothing waits, or until it is stopped."""
         try:
             while not self.stopping.is_set() and (claim := self._claim()):
                 self._set_busy(True)
                 self._do(claim, self._handlers[claim.jobs[0].kind])
+            if self._long_job:
+                _hand_back(self._long_job.claim.jobs)
             self._set_busy(False)
         except DatabaseError as error:
             # Whatever was leased comes free by itself, and the sweep wakes this worker again.
             health.log_database_failure(error)
             connection.close()
         finally:
-            self._leases, self._is_busy = (), False
+            if self._long_job:
+                self._long_job.steps.close()
+            self._long_job, self._leases, self._is_busy = None, set(), False
 
     def _set_busy(self, is_busy: bool) -> None:
         if is_busy != self._is_busy:
@@ -152,55 +156,63 @@ class WorkerProcess:
         if _refusal():
             return None
         self._host.get_ready()
-        claim = self._shares.claim(self._available())
-        self._leases = (claim.jobs[0].lease,) if claim else ()
+        in_hand = self._long_job.claim if self._long_job else None
+        claim = self._shares.claim(self._available(), in_hand)
+        self._leases = {held.jobs[0].lease for held in (claim, in_hand) if held}
         return claim
 
-    def _give_way(self, seconds_run: float, pause: Callable[[], AbstractContextManager[None]]) -> None:
-        """A handler that waits for another process calls it often, so that what goes first need not wait."""
-        first = self._available().filter(priority__lte=Job.Priority.TOURNAMENT)
-        held = self._leases
-        while not self.stopping.is_set():
-            if not first.exists() or _refusal():
-                return
-            self._host.get_ready()
-            if (claim := self._shares.claim_meanwhile(first, seconds_run)) is None:
-                return
-            started, self._leases = time.monotonic(), (*held, claim.jobs[0].lease)
-            with pause():
-                self._do(claim, self._handlers[claim.jobs[0].kind])
-            self._leases = held
-            self._paused_seconds += time.monotonic() - started
-        raise _Stopping
+    def _do(self, claim: Claim, handler: ShortHandler[T] | LongHandler[T]) -> None:
+        """The worker spends one stint on the claim. A new check, turn, fit or test game ends it early."""
+        newcomers = self._available().filter(priority__lte=Job.Priority.TEST, pk__gt=claim.newest_id)
+        someone_is_waiting, started = queue.watch(newcomers), time.monotonic()
 
-    def _clock(self) -> float:
-        """It stands still for a job that is paused, whose lane should not pay for another's work."""
-        return time.monotonic() - self._paused_seconds
+        def is_over() -> bool:
+            is_late = time.monotonic() - started > STINT_SECONDS
+            return is_late or self.stopping.is_set() or someone_is_waiting()
 
-    def _do(self, claim: Claim, handler: Handler[T]) -> None:
-        """The jobs that there is no time for go back into the queue."""
-        watched = self._available().filter(priority__lte=Job.Priority.TEST, pk__gt=claim.newest)
-        someone_is_waiting = queue.watch(watched)
-        started, untried = self._clock(), deque(claim.jobs)
-        done: dict[Job, T] = {}
-        while untried:
-            job = untried.popleft()
-            with _failing([job]):
-                with self._host.unchanged():
-                    outcome = handler.do(job)
-                done[job] = outcome
-            must_stop = job not in done or self._clock() - started > BATCH_SECONDS or self.stopping.is_set()
-            if untried and (must_stop or someone_is_waiting()):
-                queue.release(Job.objects.filter(pk__in=[job.pk for job in untried], lease=job.lease))
-                break
+        if isinstance(handler, LongHandler):
+            done = self._do_steps(claim, handler, is_over)
+        else:
+            done = self._do_batch(claim.jobs, handler, is_over)
         if done:
             with _failing(done):
                 handler.follow_up(self._store(done, handler))
                 self._jobs_done += len(done)
-        self._shares.charge(claim, self._clock() - started, len(claim.jobs) - len(untried))
+        self._shares.charge(claim, time.monotonic() - started, max(1, len(done)))
+
+    def _do_batch(
+        self, jobs: list[Job], handler: ShortHandler[T], is_over: Callable[[], bool]
+    ) -> dict[Job, T]:
+        """The jobs that there is no time for go back into the queue."""
+        done: dict[Job, T] = {}
+        for tried, job in enumerate(jobs, 1):
+            with _failing([job]):
+                with self._host.unchanged():
+                    outcome = handler.do(job)
+                done[job] = outcome
+            if jobs[tried:] and (job not in done or is_over()):
+                _hand_back(jobs[tried:])
+                break
+        return done
+
+    def _do_steps(self, claim: Claim, handler: LongHandler[T], is_over: Callable[[], bool]) -> dict[Job, T]:
+        """The job stays in hand unless it ends or fails in this stint."""
+        (job,) = claim.jobs
+        steps = self._long_job.steps if self._long_job else handler.steps(job)
+        self._long_job = None
+        with _failing([job]):
+            with self._host.unchanged():
+                try:
+                    next(steps)
+                    while not is_over():
+                        next(steps)
+                except StopIteration as end:
+                    return {job: end.value}
+            self._long_job = _LongJob(claim, steps)
+        return {}
 
     def _store(self, done: dict[Job, T], handler: Handler[T], attempts: int = _STORE_ATTEMPTS) -> list[T]:
-        """What was stored. A job whose lease was lost is left to whoever holds it now."""
+        """This returns what it stored. A job whose lease was lost is left to the worker that holds it now."""
         try:
             with transaction.atomic():
                 ours = queue.finish(list(done))
@@ -208,23 +220,24 @@ class WorkerProcess:
                 handler.store(stored)
                 return stored
         except DatabaseError:
-            # The work is done, so it is worth waiting out a restart for.
+            # The work is already done, so the worker waits in case the database is only restarting.
             connection.close()
             if attempts == 1 or self.stopping.wait(1):
                 raise
         return self._store(done, handler, attempts - 1)
 
 
+def _hand_back(jobs: list[Job]) -> None:
+    queue.release(Job.objects.filter(pk__in=[job.pk for job in jobs], lease=jobs[0].lease))
+
+
 @contextmanager
 def _failing(jobs: Iterable[Job]) -> Iterator[None]:
-    """Whatever goes wrong counts as the platform's failure at these jobs, unless it is the database."""
+    """Any error but the database's counts as the platform's failure at these jobs."""
     try:
         yield
     except DatabaseError:
         raise
-    except _Stopping:
-        for job in jobs:
-            queue.release(Job.objects.filter(pk=job.pk, lease=job.lease))
     except Exception as error:
         for job in jobs:
             logger.exception("%s could not be done", job)

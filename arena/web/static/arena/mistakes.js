@@ -12,16 +12,17 @@ export function headline({ summary, turning_point }, go) {
 }
 
 // What the analyst makes of the position after `index` actions.
-function judgementText({ analysis, seats, coop }, index) {
+function judgementText({ analysis, seats, mode }, index) {
   const { value, exact, best } = analysis.positions[index];
   if (!best) return "";
-  const leader = seats[value < 0 && !coop ? 1 : 0].side;
-  if (coop && exact && value < 0) return "Exact: it can no longer be won.";
-  const proven = coop ? "with everything in sight, it can still be won" : `${value ? `${leader} wins` : "a draw"} with perfect play`;
-  const estimate = coop ? `${value.toFixed(2)} for the team` : `+${Math.abs(value).toFixed(2)} for ${leader}`;
   // In co-op the best action is one that wins with hindsight, which is no advice.
-  const advice = coop ? "" : ` The analyst's choice: ${best}.`;
-  return `${exact ? `Exact: ${proven}` : `Estimate: ${estimate}`}.${advice}`;
+  if (mode === "coop") {
+    if (!exact) return `Estimate: ${value.toFixed(2)} for the team.`;
+    return value < 0 ? "Exact: it can no longer be won." : "Exact: with everything in sight, it can still be won.";
+  }
+  const leader = seats[value < 0 ? 1 : 0].side;
+  const proven = `Exact: ${value ? `${leader} wins` : "a draw"} with perfect play`;
+  return `${exact ? proven : `Estimate: +${Math.abs(value).toFixed(2)} for ${leader}`}. The analyst's choice: ${best}.`;
 }
 
 function countText(mistakes) {

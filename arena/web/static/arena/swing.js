@@ -32,7 +32,7 @@ export function swingGraph(playback, go) {
     [svg("path", { d: `M${at(index)}h0`, class: "rim" }), svg("path", { d: `M${at(index)}h0`, class: `dot ${blame}` })]);
   const upright = (index, name) => svg("path", { d: "M0-40V48", class: name, transform: `translate(${x(index)})` });
   const cursor = upright(0, "cursor");
-  const [above, below] = playback.coop ? ["going well", "going badly"] : playback.seats.map(({ side }) => `${side} ahead`);
+  const [above, below] = playback.graph_ends;
   const seek = (event) => {
     if (event.buttons !== 1) return;
     const box = event.currentTarget.getBoundingClientRect();

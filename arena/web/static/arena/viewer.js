@@ -140,7 +140,7 @@ export class Viewer extends EventTarget {
     this.caption.textContent = this.#describe(frame, last);
     this.clocks.replaceChildren(...seats.map(({ name, side }, seat) =>
       html("div", { class: seat === frame.player && "to-act" },
-        html("i", { class: `chip seat-${seat}`, title: side }), html("span", { title: name }, this.playback.coop ? side : name),
+        html("i", { class: `chip seat-${seat}`, title: side }), html("span", { title: name }, this.playback.seats[seat].label),
         frame.clocks && html("b", { title: "CPU seconds left" }, frame.clocks[seat].toFixed(2)))));
     this.card?.point(index, depth);
     this.turns.point(index);

@@ -1,6 +1,7 @@
 """Pairs a round of a Swiss tournament: close opponents, and seldom the same two again."""
 
 from collections.abc import Mapping, Sequence
+from random import Random
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,3 +48,18 @@ def _swap_opponents(pairs: NDArray[np.intp], worth: NDArray[np.float64]) -> bool
             pairs[place, 1], pairs[best, side] = pairs[best, side], other
             has_changed = True
     return has_changed
+
+
+def who_plays(owed: Mapping[int, int], ratings: Mapping[int, float], rng: Random) -> list[int]:
+    """An even number of those who are owed games, in a random order."""
+    players = [player for player, pairs in owed.items() if pairs > 0]
+    rng.shuffle(players)
+    if len(players) % 2 == 0:
+        return players
+    behind = max(players, key=owed.__getitem__)
+    if len(players) == 1:
+        others = (player for player in owed if player != behind)
+        return [behind, min(others, key=lambda player: abs(ratings[player] - ratings[behind]))]
+    # Whoever sits one round out plays twice in the next. The last round has no next.
+    can_wait = 1 < owed[behind] == min(owed[player] for player in players)
+    return players[1:] if can_wait else [*players, behind]

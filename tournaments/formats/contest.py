@@ -1,0 +1,42 @@
+"""What the formats that an organiser sets up have in common."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+from engines.protocol import GameInfo
+from tournaments.formats.at_tables import AtTables
+from tournaments.formats.settings import plain_settings, setting
+
+MOST_ROUNDS = 10_000
+
+
+def rounds_setting(default: int, hint: str, label: str = "Rounds") -> int:
+    about = "A Swiss tournament counts pairs of games for each bot, and a knockout for each tie."
+    return setting(default, "rounds", label=label, hint=hint, about=about, most=MOST_ROUNDS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Contest(AtTables):
+    # The form for a new tournament has this on its tab.
+    tab: ClassVar[str]
+
+    rounds: int = 1
+
+    @classmethod
+    def proposed(cls, game: GameInfo) -> Self:
+        """The form for a new tournament begins with these settings."""
+        return cls(game=game)
+
+    @property
+    def facts(self) -> list[tuple[str, object]]:
+        """The settings that a tournament's page lists, each with its label."""
+        chosen = [(one, getattr(self, one.name)) for one in plain_settings(type(self)).values()]
+        return [
+            (one.label, "Yes" if value is True else value)
+            for one, value in chosen
+            if value and one.default is not True
+        ]
+
+    def shorter(self, entrants: int) -> "Contest | None":
+        """Another format that ranks so many entrants nearly as well in far fewer games, if there is one."""
+        return None

@@ -1,0 +1,232 @@
+"""What every mode promises, so that no other code asks whether a game is a duel or co-operative."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from typing import ClassVar, Generic, NamedTuple, TypeVar
+
+from bots.analysts import Analysis, Mistake
+from engines.protocol import GameInfo, Outcome, Table
+from tournaments.modes.rows import Ranking
+from tournaments.play.fixtures import Dealer, Fixture, Opposition
+from tournaments.play.replays import Json
+from tournaments.play.results import Lineup, Result, SeatResult
+
+# A mode's own kinds of outcome, of row in the standings, and of cell in the crosstable.
+OutcomeT = TypeVar("OutcomeT", bound=Outcome)
+RowT = TypeVar("RowT")
+CellT = TypeVar("CellT")
+
+
+class Lead(NamedTuple):
+    """How one bot did beside another on the same deals. A higher margin is better for the first."""
+
+    points: tuple[float, float]
+    margin: int
+
+    @property
+    def difference(self) -> float:
+        return self.points[0] - self.points[1]
+
+
+class SwissState(NamedTuple):
+    """What the next round of a Swiss tournament depends on."""
+
+    entrants: Sequence[int]
+    # By remaining entrant, the pairs of games that it has yet to play.
+    owed: Mapping[int, int]
+    # These are of the remaining entrants and the tables.
+    ratings: Mapping[int, float]
+    results: Sequence[Result]
+    rounds: int
+
+
+class GameMode(ABC, Generic[OutcomeT, RowT, CellT]):
+    """A mode seats the bots, scores an outcome, feeds the ratings and words a result. It keeps no state."""
+
+    outcome_type: type[OutcomeT]
+    # The members that an outcome has in JSON.
+    json_members: ClassVar[tuple[str, ...]]
+    # The lineups of its matches. The first is the one that ranks a bot.
+    lineups: ClassVar[tuple[Lineup, ...]]
+    # An entrant also plays each deal this many times, once from every side.
+    entrants_per_match: ClassVar[int]
+    # In a round of a gauntlet, an entrant plays this many games with each reference.
+    games_per_round: ClassVar[int]
+    has_series: ClassVar[bool] = False
+    # The columns of a row in a file of grades, and those of a match in a file of games.
+    row_columns: ClassVar[tuple[str, ...]]
+    game_columns: ClassVar[tuple[str, ...]]
+    # Pages and messages take these phrases by key. Each may name the `{game}`.
+    words: ClassVar[Mapping[str, str]]
+
+    def say(self, key: str, game: GameInfo) -> str:
+        return self.words[key].format(game=game)
+
+    # Seating
+
+    def difficulties(self, tables: Iterable[Table]) -> list[Table]:
+        """The tables that count as opponents. There are none where bots play against each other."""
+        return []
+
+    @abstractmethod
+    def usual_other(self, game: GameInfo) -> str | None:
+        """The house bot that a test seats beside a bot. With None, the bot plays with copies of itself."""
+
+    @abstractmethod
+    def lineup_of(self, one: int, other: int) -> Lineup:
+        """Tells the lineup of a match in which `one` has a seat and `other` has the rest."""
+
+    @abstractmethod
+    def check_seatings(self, game: GameInfo) -> list[list[bool]]:
+        """For each match of the upload check, whether each seat is the upload's or a house bot's."""
+
+    @abstractmethod
+    def head_to_head(
+        self, dealer: Dealer, one: int, other: int, label: str, serial: int, pairing: str = ""
+    ) -> list[Fixture]:
+        """The two matches that compare two bots on one deal. `serial` counts the deals."""
+
+    @abstractmethod
+    def friendly_players(self, names: Sequence[str]) -> list[int]:
+        """The player that each bot named in `arena play` is."""
+
+    @abstractmethod
+    def friendly_fixture(self, dealer: Dealer, players: Sequence[int], number: int) -> Fixture: ...
+
+    @abstractmethod
+    def round_size(self, entrants: int, has_cross_play: bool) -> int:
+        """The matches in a round of a round robin."""
+
+    @abstractmethod
+    def round_robin_round(
+        self, dealer: Dealer, entrants: Sequence[int], number: int, cross_play: Sequence[Table]
+    ) -> Iterator[Fixture]: ...
+
+    @abstractmethod
+    def swiss_round(self, dealer: Dealer, state: SwissState) -> Iterator[Fixture]: ...
+
+    @abstractmethod
+    def oppositions(self, references: Sequence[int], tables: Sequence[Table]) -> list[Opposition]:
+        """What every entrant of a gauntlet plays."""
+
+    @abstractmethod
+    def gauntlet_fixture(
+        self, dealer: Dealer, entrant: int, opposition: Opposition, label: str, number: int
+    ) -> Fixture:
+        """The entrant's game of that number against the opposition."""
+
+    @abstractmethod
+    def gauntlet_trial(self, result: Result, references: Collection[int]) -> tuple[int, Opposition]:
+        """The entrant and the opposition that a result came from."""
+
+    # Scoring
+
+    @abstractmethod
+    def seat_results(self, outcome: OutcomeT, players: int) -> list[SeatResult]: ...
+
+    @abstractmethod
+    def outcome(self, seats: Sequence[SeatResult]) -> OutcomeT:
+        """The reverse of `seat_results`."""
+
+    @abstractmethod
+    def margin(self, own_score: int, other_score: int) -> int:
+        """A `Result`'s margin, from the scores of its two players' seats."""
+
+    @abstractmethod
+    def as_json(self, outcome: OutcomeT) -> Json: ...
+
+    @abstractmethod
+    def from_json(self, data: Json) -> OutcomeT: ...
+
+    @abstractmethod
+    def game_cells(self, result: Result, outcome: OutcomeT) -> list[object]:
+        """The cells under `game_columns`, after the two names."""
+
+    @abstractmethod
+    def lead(self, player: int, results: Sequence[Result]) -> Lead:
+        """How the player did in these matches of a head-to-head, or against its opposition."""
+
+    @abstractmethod
+    def rank(
+        self,
+        game: GameInfo,
+        results: Iterable[Result],
+        entrants: Sequence[int],
+        references: Sequence[int],
+        by: Ranking | None,
+    ) -> tuple[list[RowT], list[CellT], str]:
+        """The rows, the cells of the crosstable, and how ties are broken. References get no row."""
+
+    def leftovers(self, results: Iterable[Result]) -> Mapping[int, int]:
+        """By player, what it has left over in all. Less breaks a tie in ratings."""
+        return {}
+
+    def credited_to_all(self, results: Sequence[Result], players: Collection[int]) -> Sequence[Result]:
+        """Restates the results of `arena play`, so that each player who had a seat gets a row."""
+        return results
+
+    # Ratings
+
+    @abstractmethod
+    def as_duels(self, results: Iterable[Result]) -> Iterable[Result]:
+        """Restates results as games between two players, which is what the fit reads."""
+
+    @abstractmethod
+    def rated_pairing(
+        self, dealer: Dealer, lineup: Lineup, one: int, other: int, strangers: Sequence[int]
+    ) -> list[Fixture]:
+        """The two matches that the ladder plays between two players of the fit."""
+
+    @abstractmethod
+    def score_gain(self, elo: float | None) -> float:
+        """How far above a half a gain of that much, or the usual gain, lifts a head-to-head's score."""
+
+    @abstractmethod
+    def expected_score(self, results: Sequence[Result]) -> Callable[[float], float]:
+        """A head-to-head's mean score for each difference in rating, in matches like these."""
+
+    # Words
+
+    @abstractmethod
+    def gain_text(self, elo: float | None) -> str: ...
+
+    @abstractmethod
+    def result_sentence(self, game: GameInfo, outcome: OutcomeT) -> str: ...
+
+    @abstractmethod
+    def result_line(self, game: GameInfo, outcome: OutcomeT, names: Sequence[str]) -> str:
+        """Words the outcome for a terminal."""
+
+    @abstractmethod
+    def score_text(self, outcome: OutcomeT) -> str:
+        """Words the outcome for a cell in a list of games."""
+
+    @abstractmethod
+    def own_score_text(self, game: GameInfo, outcome: OutcomeT, seat: int) -> str:
+        """Words the score as the person in that seat sees it."""
+
+    @abstractmethod
+    def seat_label(self, game: GameInfo, seat: int, name: str) -> tuple[str, str]:
+        """What tells a seat from the others, and whose charts it draws."""
+
+    @abstractmethod
+    def graph_ends(self, game: GameInfo) -> tuple[str, str]:
+        """What the top and the bottom of a replay's graph mean."""
+
+    # Analyses. Their values run from -1 to 1, for seat 0.
+
+    @abstractmethod
+    def sign(self, seat: int) -> int:
+        """Turns a value into one for that seat."""
+
+    @abstractmethod
+    def turning_point(self, outcome: OutcomeT, analysis: Analysis) -> Mistake | None:
+        """The largest mistake that the result still bears."""
+
+    @abstractmethod
+    def verdict(self, game: GameInfo, outcome: OutcomeT, analysis: Analysis) -> str:
+        """Says where a game that no fault ended was decided. Actions count from 1."""
+
+    @abstractmethod
+    def blame_words(self, mistake: Mistake) -> tuple[str, str]:
+        """A mistake's label, and perhaps a sentence on who is to blame for it."""

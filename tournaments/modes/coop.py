@@ -1,0 +1,372 @@
+"""All seats win or lose together. A bot is ranked by its games with copies of itself, against the tables."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import chain, combinations, cycle, islice
+from random import Random
+from typing import cast
+
+from bots.analysts import Analysis, Blame, Mistake
+from engines.protocol import CoopOutcome, GameInfo, Table
+from tournaments import ratings
+from tournaments.modes.base import GameMode, Lead, SwissState
+from tournaments.modes.rows import Ranking, Row, in_rank_order
+from tournaments.play.deals import derive
+from tournaments.play.fixtures import Dealer, Fixture, Opposition, table_id
+from tournaments.play.replays import Json
+from tournaments.play.results import Lineup, Result, SeatResult
+from tournaments.ratings.win_rates import WinRate, win_rate
+
+# In a round of a round robin or a gauntlet, every entrant plays this many deals.
+DEALS_PER_ROUND = 12
+CROSS_DEALS_PER_ROUND = 4
+# A comparison looks for a gain of this share of the deals, unless it is told another.
+USUAL_GAIN = 0.08
+_BLAMES = {
+    Blame.AVOIDABLE: ("avoidable", "The team could have seen it."),
+    Blame.LUCK: ("bad luck", "By what the team could see, it was sound."),
+    Blame.UNKNOWN: ("unknown", "Whether the team could have seen it is unknown."),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class CoopRow(Row):
+    wins: int
+    # This sums `CoopOutcome.left` over the bot's ranked matches.
+    cards_left: int
+    self_play: WinRate
+    with_partner: WinRate
+
+    @property
+    def share(self) -> float:
+        return self.wins / self.games
+
+    def figures(self, game: GameInfo) -> dict[str, object]:
+        """Its own columns in a terminal, by heading."""
+        with_partner = {"With partner": self.with_partner} if self.with_partner.games else {}
+        return {"Self-play": self.self_play, **with_partner, game.unit.capitalize(): self.cards_left}
+
+
+@dataclass(frozen=True, slots=True)
+class CoopCell:
+    player: int
+    opponent: int
+    wins: int
+    games: int
+
+    @property
+    def share(self) -> float:
+        return self.wins / self.games
+
+    @property
+    def text(self) -> str:
+        return f"{self.share:.0%}"
+
+    def heat(self, best_share: float) -> int:
+        """A game can be hard for everyone, so the colours from 2 to 4 only tell better pairs from worse."""
+        return 2 + round(2 * self.share / best_share)
+
+
+class Coop(GameMode[CoopOutcome, CoopRow, CoopCell]):
+    outcome_type = CoopOutcome
+    json_members = ("won", "cards_left")
+    lineups = (Lineup.SELF, Lineup.PARTNER, Lineup.STRANGER, Lineup.CROSS)
+    entrants_per_match = 1
+    games_per_round = DEALS_PER_ROUND
+    row_columns = ("wins", "cards_left")
+    game_columns = ("bot", "partner", "lineup", "players", "variant", "deal", "won", "cards_left")
+    words = {
+        "against": "with",
+        "opponent": "partner",
+        "references": "partners",
+        "usual_other": "Copies of itself",
+        "local_other": "mine.py",
+        "other_to_try": "Partner, or bot to compare with",
+        "unrated_too": "",
+        "rating": "Rating in self-play",
+        "score": "Won",
+        "drawn": "",
+        "deal": "deal",
+        "pair": "deal",
+        "pairs": "deals",
+        "shared": ", which both bots play",
+        "margin": "fewer {game.unit}",
+        "easiest": "of its deals at the easiest table",
+        "crosstable": "Who plays well with whom",
+        "about_crosstable": "The share of games won at a table of two. "
+        "Games between different entrants count for neither rank nor rating.",
+        "about_match_up": "Both bots play the same deals, each with copies of itself, "
+        "and a deal that is won is a point.",
+        "round_robin_round": f"A round is {DEALS_PER_ROUND} deals, the same for everyone.",
+        "gauntlet_round": f"A round is {DEALS_PER_ROUND} deals, the same for everyone.",
+        "knockout_round": "A round is one deal that both bots play.",
+        "swiss_round": "In a round, every bot plays two deals at the tables that are "
+        "nearest to its rating so far.",
+        "gauntlet_ties": "fewer {game.unit} per game",
+        "swiss_rank": "how hard each table is, and ties go to fewer {game.unit} per game",
+        "swiss_scale": "It is from these games alone. Stronger bots get harder tables",
+    }
+
+    def difficulties(self, tables: Iterable[Table]) -> list[Table]:
+        return list(tables)
+
+    def usual_other(self, game: GameInfo) -> None:
+        return None
+
+    def lineup_of(self, one: int, other: int) -> Lineup:
+        return Lineup.SELF if one == other else Lineup.PARTNER
+
+    def check_seatings(self, game: GameInfo) -> list[list[bool]]:
+        return [[True] * min(game.table_sizes), [True] * max(game.table_sizes)]
+
+    def head_to_head(
+        self, dealer: Dealer, one: int, other: int, label: str, serial: int, pairing: str = ""
+    ) -> list[Fixture]:
+        return [dealer.self_play(player, dealer.table(serial), label) for player in (one, other)]
+
+    def friendly_players(self, names: Sequence[str]) -> list[int]:
+        """A bot that is named for several seats is one player."""
+        return [names.index(name) for name in names]
+
+    def friendly_fixture(self, dealer: Dealer, players: Sequence[int], number: int) -> Fixture:
+        return dealer.self_play(0, dealer.table(0), f"team {number}")._replace(seats=tuple(players))
+
+    def round_size(self, entrants: int, has_cross_play: bool) -> int:
+        return entrants * DEALS_PER_ROUND + has_cross_play * math.comb(entrants, 2) * CROSS_DEALS_PER_ROUND
+
+    def round_robin_round(
+        self, dealer: Dealer, entrants: Sequence[int], number: int, cross_play: Sequence[Table]
+    ) -> Iterator[Fixture]:
+        # The deals are counted on through the rounds, so that each table gets its share.
+        for serial in range(number * DEALS_PER_ROUND, (number + 1) * DEALS_PER_ROUND):
+            for entrant in entrants:
+                yield dealer.self_play(entrant, dealer.table(serial), f"deal {serial}")
+        for serial in range(CROSS_DEALS_PER_ROUND if cross_play else 0):
+            table = cross_play[serial // 2 % len(cross_play)]
+            for one, other in combinations(entrants, 2):
+                yield dealer.beside(one, other, serial % 2, table, f"{number} 2 {serial}", Lineup.CROSS)
+
+    def swiss_round(self, dealer: Dealer, state: SwissState) -> Iterator[Fixture]:
+        """Each bot plays the two tables nearest to its rating. One alone would reward a bot made for it."""
+        dealt = Counter((result.first, Table(result.players, result.variant)) for result in state.results)
+        for player in (player for player, pairs in state.owed.items() if pairs > 0):
+            distances = {
+                table: (abs(state.ratings[table_id(table)] - state.ratings[player]), dealt[player, table])
+                for table in dealer.tables
+            }
+            for table in islice(cycle(sorted(dealer.tables, key=distances.__getitem__)), 2):
+                # Whoever comes to a table gets its deals in the same order.
+                yield dealer.self_play(player, table, f"{table_id(table)} {dealt[player, table]}")
+                dealt[player, table] += 1
+
+    def oppositions(self, references: Sequence[int], tables: Sequence[Table]) -> list[Opposition]:
+        """Each table is played in self-play, and again with each reference as the partner."""
+        return [Opposition(partner, table) for partner in (None, *references) for table in tables]
+
+    def gauntlet_fixture(
+        self, dealer: Dealer, entrant: int, opposition: Opposition, label: str, number: int
+    ) -> Fixture:
+        partner, table, label = opposition.reference, cast(Table, opposition.table), f"{label} {number}"
+        if partner is None:
+            return dealer.self_play(entrant, table, label)
+        return dealer.beside(entrant, partner, number % table.players, table, label, Lineup.PARTNER)
+
+    def gauntlet_trial(self, result: Result, references: Collection[int]) -> tuple[int, Opposition]:
+        partner = None if result.lineup == Lineup.SELF else result.second
+        return result.first, Opposition(partner, Table(result.players, result.variant))
+
+    def seat_results(self, outcome: CoopOutcome, players: int) -> list[SeatResult]:
+        return [SeatResult(float(outcome.won), outcome.left)] * players
+
+    def outcome(self, seats: Sequence[SeatResult]) -> CoopOutcome:
+        return CoopOutcome(bool(seats[0].points), seats[0].score)
+
+    def margin(self, own_score: int, other_score: int) -> int:
+        return own_score
+
+    def as_json(self, outcome: CoopOutcome) -> Json:
+        return {"won": outcome.won, "cards_left": outcome.left}
+
+    def from_json(self, data: Json) -> CoopOutcome:
+        return CoopOutcome(cast(bool, data["won"]), cast(int, data["cards_left"]))
+
+    def game_cells(self, result: Result, outcome: CoopOutcome) -> list[object]:
+        return [result.lineup, result.players, result.variant, result.deal, int(outcome.won), outcome.left]
+
+    def lead(self, player: int, results: Sequence[Result]) -> Lead:
+        own = [result for result in results if result.first == player]
+        others = [result for result in results if result.first != player]
+        return Lead((_wins(own), _wins(others)), _left(others) - _left(own))
+
+    def rank(
+        self,
+        game: GameInfo,
+        results: Iterable[Result],
+        entrants: Sequence[int],
+        references: Sequence[int],
+        by: Ranking | None,
+    ) -> tuple[list[CoopRow], list[CoopCell], str]:
+        """A match with a partner counts for the entrant alone, and cross-play only in the crosstable."""
+        own: dict[int, list[Result]] = {player: [] for player in entrants}
+        together: defaultdict[tuple[int, int], list[Result]] = defaultdict(list)
+        for result in results:
+            if result.first not in own:
+                continue
+            if result.lineup != Lineup.CROSS:
+                own[result.first].append(result)
+            is_shown = result.lineup == Lineup.CROSS or (result.lineup == Lineup.SELF and result.players == 2)
+            if is_shown and result.second in own:
+                for pair in {(result.first, result.second), (result.second, result.first)}:
+                    together[pair].append(result)
+
+        counted = list(chain.from_iterable(own.values()))
+        merits = {player: _merit(played) for player, played in own.items()}
+        fitted = (by and by.ratings) or ratings.fit(counted, entrants)
+        faults = Counter[int | None](result.faulted for result in counted if result.faulted == result.first)
+        rows = [
+            CoopRow(
+                **vars(row),
+                wins=_wins(own[row.player]),
+                cards_left=_left(own[row.player]),
+                self_play=_win_rate(own[row.player], Lineup.SELF),
+                with_partner=_win_rate(own[row.player], Lineup.PARTNER),
+            )
+            for row in in_rank_order(by.merits if by else merits, fitted, faults)
+        ]
+        cells = [CoopCell(*pair, _wins(shared), len(shared)) for pair, shared in sorted(together.items())]
+        has_partner = any(row.with_partner.games for row in rows)
+        games = "over self-play and games with the house partner" if has_partner else "in self-play"
+        return rows, cells, f"Rank is by win rate {games}, and ties go to fewer {game.unit} per game."
+
+    def leftovers(self, results: Iterable[Result]) -> Mapping[int, int]:
+        left = Counter[int]()
+        for result in results:
+            left[result.first] += result.margin
+        return left
+
+    def credited_to_all(self, results: Sequence[Result], players: Collection[int]) -> Sequence[Result]:
+        """Players who always share a table cannot be told apart, so each gets the team's results."""
+        return [result._replace(first=one, second=one) for result in results for one in players]
+
+    def as_duels(self, results: Iterable[Result]) -> Iterable[Result]:
+        """A team's opponent is its table."""
+        opponent = cache(lambda *table: table_id(Table(*table)))
+        return (
+            Result(one.first, opponent(one.players, one.variant), one.points, one.deal) for one in results
+        )
+
+    def rated_pairing(
+        self, dealer: Dealer, lineup: Lineup, one: int, other: int, strangers: Sequence[int]
+    ) -> list[Fixture]:
+        (table,) = (table for table in dealer.tables if table_id(table) == other)
+
+        def fixture(label: str) -> Fixture:
+            if lineup is Lineup.SELF:
+                return dealer.self_play(one, table, label)
+            # The deal's secret picks the stranger and the seat, so that no bot can know either in advance.
+            rng = Random(derive(derive(dealer.secret, label), "stranger"))
+            seat = rng.randrange(table.players)
+            return dealer.beside(one, rng.choice(strangers), seat, table, label, lineup)
+
+        return [fixture("1"), fixture("2")]
+
+    def score_gain(self, elo: float | None) -> float:
+        """Elo points are taken at a table where the two versions win half of their deals."""
+        return ratings.expected_score(elo / 2) - 0.5 if elo else USUAL_GAIN / 2
+
+    def expected_score(self, results: Sequence[Result]) -> Callable[[float], float]:
+        """The tables are taken to be as hard as they proved to be."""
+        by_table: defaultdict[tuple[int, str], list[Result]] = defaultdict(list)
+        for result in results:
+            by_table[result.players, result.variant].append(result)
+        tables = []
+        for played in by_table.values():
+            odds = (_wins(played) + 0.5) / (len(played) - _wins(played) + 0.5)
+            tables.append((len(played) / len(results), ratings.ELO_PER_LOGIT * math.log(odds)))
+
+        def expected(elo: float) -> float:
+            return 0.5 + sum(
+                weight * (ratings.expected_score(ease + elo / 2) - ratings.expected_score(ease - elo / 2)) / 2
+                for weight, ease in tables
+            )
+
+        return expected
+
+    def gain_text(self, elo: float | None) -> str:
+        return f"{200 * self.score_gain(elo):.1f} more wins in 100 games"
+
+    def result_sentence(self, game: GameInfo, outcome: CoopOutcome) -> str:
+        return "The team wins." if outcome.won else f"The team loses: {game.amount(outcome.left)}."
+
+    def result_line(self, game: GameInfo, outcome: CoopOutcome, names: Sequence[str]) -> str:
+        return "won" if outcome.won else f"lost, {game.unit}: {outcome.left}"
+
+    def score_text(self, outcome: CoopOutcome) -> str:
+        return "won" if outcome.won else f"{outcome.left} left"
+
+    def own_score_text(self, game: GameInfo, outcome: CoopOutcome, seat: int) -> str:
+        return "" if outcome.won else game.amount(outcome.left)
+
+    def seat_label(self, game: GameInfo, seat: int, name: str) -> tuple[str, str]:
+        """Copies of a bot judge the same thing, so they share a line in a chart."""
+        return game.seat_name(seat), name
+
+    def graph_ends(self, game: GameInfo) -> tuple[str, str]:
+        return "going well", "going badly"
+
+    def sign(self, seat: int) -> int:
+        return 1
+
+    def turning_point(self, outcome: CoopOutcome, analysis: Analysis) -> Mistake | None:
+        return next((made for made in analysis.mistakes if made.loss == 2), None)
+
+    def verdict(self, game: GameInfo, outcome: CoopOutcome, analysis: Analysis) -> str:
+        if (turn := self.turning_point(outcome, analysis)) is None:
+            return "The deal was won." if outcome.won else _lost_somewhere(analysis)
+        played = f"action {turn.index + 1}, where {game.seat_name(turn.seat)} chose {turn.played}"
+        if turn.blame is Blame.AVOIDABLE:
+            return f"The deal was lost at {played}, and could have seen that {turn.better} was better."
+        if turn.blame is Blame.LUCK:
+            return f"The deal was lost by bad luck at {played}: only hindsight prefers {turn.better}."
+        return (
+            f"The deal was lost at {played}. It stayed winnable after {turn.better}, "
+            "but whether the team could have seen that is unknown."
+        )
+
+    def blame_words(self, mistake: Mistake) -> tuple[str, str]:
+        return _BLAMES[mistake.blame]
+
+
+def _wins(results: Iterable[Result]) -> int:
+    return sum(result.points == 1 for result in results)
+
+
+def _left(results: Iterable[Result]) -> int:
+    return sum(result.margin for result in results)
+
+
+def _win_rate(results: Sequence[Result], lineup: Lineup) -> WinRate:
+    played = [result for result in results if result.lineup == lineup]
+    return win_rate(len(played), _wins(played))
+
+
+def _merit(results: Sequence[Result]) -> tuple[float, float]:
+    """Both figures are per match, since entrants have played different numbers while a tournament runs."""
+    return (_wins(results) / len(results), -_left(results) / len(results)) if results else (0, -math.inf)
+
+
+def _lost_somewhere(analysis: Analysis) -> str:
+    proven = [(index, judged.value) for index, judged in enumerate(analysis.positions) if judged.exact]
+    alive = max((index for index, value in proven if value > 0), default=None)
+    lost = min((index for index, value in proven if value < 0), default=len(analysis.positions))
+    if lost == 0:
+        return "No play could have won this deal, even with everything in sight."
+    if alive is None:
+        return f"The deal could not be won after action {lost}; whether it ever could is unknown."
+    return (
+        f"The deal could still be won before action {alive + 1}, and no longer after action {lost}; "
+        "which action lost it is unknown."
+    )

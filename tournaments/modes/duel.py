@@ -1,0 +1,324 @@
+"""Two bots play against each other, and the higher score wins."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import cast
+
+from bots.analysts import Analysis, Blame, Mistake
+from bots.words import counted
+from engines.protocol import DuelOutcome, GameInfo, Table
+from tournaments import ratings
+from tournaments.modes.base import GameMode, Lead, SwissState
+from tournaments.modes.rows import Ranking, Row, in_rank_order
+from tournaments.play.deals import derive
+from tournaments.play.fixtures import Dealer, Fixture, Opposition
+from tournaments.play.replays import Json
+from tournaments.play.results import Lineup, Result, SeatResult, points_text
+
+# A comparison looks for a gain of this many Elo points, unless it is told another.
+USUAL_GAIN = 50
+_CSV_RESULTS = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class DuelRow(Row):
+    points: float
+    wins: int
+    draws: int
+    losses: int
+    margin: int
+
+    @property
+    def share(self) -> float:
+        return self.points / self.games
+
+    def figures(self, game: GameInfo) -> dict[str, object]:
+        """Its own columns in a terminal, by heading."""
+        counts = {"Points": f"{self.points:g}", "Won": self.wins, "Drawn": self.draws, "Lost": self.losses}
+        return counts | {f"{game.unit.capitalize()} +/-": f"{self.margin:+}"}
+
+
+@dataclass(frozen=True, slots=True)
+class DuelCell:
+    player: int
+    opponent: int
+    points: float
+    games: int
+
+    @property
+    def share(self) -> float:
+        return self.points / self.games
+
+    @property
+    def text(self) -> str:
+        return points_text(self.points)
+
+    def heat(self, best_share: float) -> int:
+        """Its colour, from 0 to 4."""
+        return round(4 * self.share)
+
+
+class Duel(GameMode[DuelOutcome, DuelRow, DuelCell]):
+    outcome_type = DuelOutcome
+    json_members = ("scores", "winner")
+    lineups = (Lineup.DUEL,)
+    entrants_per_match = 2
+    games_per_round = 2
+    has_series = True
+    row_columns = ("points", "wins", "draws", "losses", "margin")
+    game_columns = ("white", "brown", "result", "pair", "white_score", "brown_score")
+    words = {
+        "against": "against",
+        "opponent": "opponent",
+        "references": "references",
+        "usual_other": "house:{game.anchor}",
+        "local_other": "house:{game.anchor}",
+        "other_to_try": "Against",
+        "unrated_too": ", and none between two bots of one author",
+        "rating": "Rating",
+        "score": "Score",
+        "drawn": "drawn",
+        "deal": "game",
+        "pair": "pair of games",
+        "pairs": "pairs of games",
+        "shared": "",
+        "margin": "the difference in {game.unit}",
+        "easiest": "against the weakest house bot",
+        "crosstable": "Crosstable",
+        "about_crosstable": "The points that each row's bot took from each column's.",
+        "about_match_up": "",
+        "round_robin_round": "In a round, every pair plays from both sides.",
+        "gauntlet_round": "In a round, every entry plays each reference from both sides.",
+        "knockout_round": "A round is one opening played from both sides.",
+        "swiss_round": "In a round, every bot plays an opening from both sides against a bot that is "
+        "nearest to its rating so far.",
+        "gauntlet_ties": "score difference, then wins",
+        "swiss_rank": "how strong each opponent is",
+        "swiss_scale": "It is from these games alone, around a mean of 1500. "
+        "Stronger bots get stronger opponents",
+    }
+
+    def usual_other(self, game: GameInfo) -> str:
+        return game.anchor
+
+    def lineup_of(self, one: int, other: int) -> Lineup:
+        return Lineup.DUEL
+
+    def check_seatings(self, game: GameInfo) -> list[list[bool]]:
+        return [[True, False], [False, True]]
+
+    def head_to_head(
+        self, dealer: Dealer, one: int, other: int, label: str, serial: int, pairing: str = ""
+    ) -> list[Fixture]:
+        return dealer.from_both_sides(one, other, label, pairing)
+
+    def friendly_players(self, names: Sequence[str]) -> list[int]:
+        return [0, 1]
+
+    def friendly_fixture(self, dealer: Dealer, players: Sequence[int], number: int) -> Fixture:
+        deal, side = divmod(number, 2)
+        return list(self.round_robin_round(dealer, players, deal, ()))[side]
+
+    def round_size(self, entrants: int, has_cross_play: bool) -> int:
+        return entrants * (entrants - 1)
+
+    def round_robin_round(
+        self, dealer: Dealer, entrants: Sequence[int], number: int, cross_play: Sequence[Table]
+    ) -> Iterator[Fixture]:
+        for one, other in _circle(len(entrants)):
+            pairing = f"{one} {other}"
+            yield from dealer.from_both_sides(entrants[one], entrants[other], f"{number} {pairing}", pairing)
+
+    def swiss_round(self, dealer: Dealer, state: SwissState) -> Iterator[Fixture]:
+        # NumPy is slow to load, and most commands and pages pair nothing.
+        from tournaments.modes.swiss_pairing import pair_up, who_plays
+
+        met = Counter(frozenset((result.first, result.second)) for result in state.results)
+        meetings = Counter({pair: games // 2 for pair, games in met.items()})
+        rng = Random(derive(dealer.secret, f"round {len(state.results)}"))
+        players = who_plays(state.owed, state.ratings, rng)
+        for one, other in pair_up(players, state.ratings, meetings, state.rounds):
+            pair = frozenset((one, other))
+            pairing = " ".join(map(str, sorted(map(state.entrants.index, pair))))
+            yield from dealer.from_both_sides(one, other, f"{pairing} {meetings[pair]}", pairing)
+            meetings[pair] += 1
+
+    def oppositions(self, references: Sequence[int], tables: Sequence[Table]) -> list[Opposition]:
+        return [Opposition(reference) for reference in references]
+
+    def gauntlet_fixture(
+        self, dealer: Dealer, entrant: int, opposition: Opposition, label: str, number: int
+    ) -> Fixture:
+        deal, side = divmod(number, 2)
+        return dealer.from_both_sides(entrant, opposition.reference or 0, f"{label} {deal}", label)[side]
+
+    def gauntlet_trial(self, result: Result, references: Collection[int]) -> tuple[int, Opposition]:
+        if result.second in references:
+            return result.first, Opposition(result.second)
+        return result.second, Opposition(result.first)
+
+    def seat_results(self, outcome: DuelOutcome, players: int) -> list[SeatResult]:
+        points = 0.5 if outcome.winner is None else 1.0 - outcome.winner
+        return [SeatResult(points, outcome.scores[0]), SeatResult(1 - points, outcome.scores[1])]
+
+    def outcome(self, seats: Sequence[SeatResult]) -> DuelOutcome:
+        return DuelOutcome((seats[0].score, seats[1].score))
+
+    def margin(self, own_score: int, other_score: int) -> int:
+        return own_score - other_score
+
+    def as_json(self, outcome: DuelOutcome) -> Json:
+        return {"scores": list(outcome.scores), "winner": outcome.winner}
+
+    def from_json(self, data: Json) -> DuelOutcome:
+        first, second = cast(list[int], data["scores"])
+        return DuelOutcome((first, second))
+
+    def game_cells(self, result: Result, outcome: DuelOutcome) -> list[object]:
+        return [_CSV_RESULTS[result.points], result.deal, *outcome.scores]
+
+    def lead(self, player: int, results: Sequence[Result]) -> Lead:
+        points = sum(one.points if one.first == player else 1 - one.points for one in results)
+        margin = sum(one.margin if one.first == player else -one.margin for one in results)
+        return Lead((points, len(results) - points), margin)
+
+    def rank(
+        self,
+        game: GameInfo,
+        results: Iterable[Result],
+        entrants: Sequence[int],
+        references: Sequence[int],
+        by: Ranking | None,
+    ) -> tuple[list[DuelRow], list[DuelCell], str]:
+        """Matches against anyone else, such as a disqualified bot, are left out."""
+        entered = {*entrants, *references}
+        counted = [result for result in results if result.first in entered and result.second in entered]
+        scored: dict[int, Counter[float]] = {player: Counter() for player in entered}
+        margins: Counter[int] = Counter()
+        meetings: defaultdict[tuple[int, int], list[float]] = defaultdict(list)
+        for result in counted:
+            for player, opponent, score, margin in (
+                (result.first, result.second, result.points, result.margin),
+                (result.second, result.first, 1 - result.points, -result.margin),
+            ):
+                scored[player][score] += 1
+                margins[player] += margin
+                meetings[player, opponent].append(score)
+
+        points = {player: times[1] + times[0.5] / 2 for player, times in scored.items()}
+        among_tied = dict.fromkeys(entrants, 0.0)
+        for (player, opponent), scores in meetings.items():
+            if player in among_tied and opponent in among_tied and points[player] == points[opponent]:
+                among_tied[player] += sum(scores)
+        merits = {one: (points[one], among_tied[one], margins[one], scored[one][1]) for one in entrants}
+        fitted = (by and by.ratings) or ratings.fit(counted, entrants)
+        faults = Counter(result.faulted for result in counted)
+        rows = [
+            DuelRow(
+                **vars(row),
+                points=points[row.player],
+                wins=scored[row.player][1],
+                draws=scored[row.player][0.5],
+                losses=scored[row.player][0],
+                margin=margins[row.player],
+            )
+            for row in in_rank_order(by.merits if by else merits, fitted, faults)
+        ]
+        cells = [DuelCell(*pair, float(sum(each)), len(each)) for pair, each in sorted(meetings.items())]
+        tie_breaks = "by points in the games among the tied, then by score difference, then by wins"
+        return rows, cells, f"Ties on points are broken {tie_breaks}."
+
+    def as_duels(self, results: Iterable[Result]) -> Iterable[Result]:
+        return results
+
+    def rated_pairing(
+        self, dealer: Dealer, lineup: Lineup, one: int, other: int, strangers: Sequence[int]
+    ) -> list[Fixture]:
+        return dealer.from_both_sides(one, other)
+
+    def score_gain(self, elo: float | None) -> float:
+        return ratings.expected_score(elo or USUAL_GAIN) - 0.5
+
+    def expected_score(self, results: Sequence[Result]) -> Callable[[float], float]:
+        return ratings.expected_score
+
+    def gain_text(self, elo: float | None) -> str:
+        return f"{elo or USUAL_GAIN:g} Elo"
+
+    def result_sentence(self, game: GameInfo, outcome: DuelOutcome) -> str:
+        if outcome.winner is None:
+            return f"A draw, with {game.amount(outcome.scores[0])} each."
+        winner = game.seat_name(outcome.winner).capitalize()
+        return f"{winner} wins by {game.amount(max(outcome.scores))} to {min(outcome.scores)}."
+
+    def result_line(self, game: GameInfo, outcome: DuelOutcome, names: Sequence[str]) -> str:
+        verdict = "draw" if outcome.winner is None else f"{names[outcome.winner]} wins"
+        return f"{outcome.scores[0]}-{outcome.scores[1]}, {verdict}"
+
+    def score_text(self, outcome: DuelOutcome) -> str:
+        return "\N{EN DASH}".join(map(str, outcome.scores))
+
+    def own_score_text(self, game: GameInfo, outcome: DuelOutcome, seat: int) -> str:
+        return f"{outcome.scores[seat]}\N{EN DASH}{outcome.scores[1 - seat]}"
+
+    def seat_label(self, game: GameInfo, seat: int, name: str) -> tuple[str, str]:
+        return name, game.seat_name(seat)
+
+    def graph_ends(self, game: GameInfo) -> tuple[str, str]:
+        return f"{game.seat_name(0)} ahead", f"{game.seat_name(1)} ahead"
+
+    def sign(self, seat: int) -> int:
+        return -1 if seat else 1
+
+    def turning_point(self, outcome: DuelOutcome, analysis: Analysis) -> Mistake | None:
+        """It is the loser's, or in a draw either side's, and not even half of it was ever won back."""
+        values = [judged.value for judged in analysis.positions]
+        values.append(2 * self.seat_results(outcome, 2)[0].points - 1)
+
+        def lasts(made: Mistake) -> bool:
+            before, *later = (self.sign(made.seat) * value for value in values[made.index :])
+            return max(later) < before - made.loss / 2
+
+        lasting = [made for made in analysis.mistakes if made.seat != outcome.winner and lasts(made)]
+        return max(reversed(lasting), key=lambda made: made.loss, default=None)
+
+    def verdict(self, game: GameInfo, outcome: DuelOutcome, analysis: Analysis) -> str:
+        if (turn := self.turning_point(outcome, analysis)) is None:
+            return _undecided(game, outcome.winner, analysis)
+        played = f"action {turn.index + 1}, where {game.seat_name(turn.seat)} chose {turn.played}"
+        return f"The game turned at {played}. Better was {turn.better}."
+
+    def blame_words(self, mistake: Mistake) -> tuple[str, str]:
+        labels = {Blame.AVOIDABLE: "blunder" if mistake.loss >= 1 else "mistake", Blame.LUCK: "bad luck"}
+        return labels.get(mistake.blame, "unknown"), ""
+
+
+def _circle(size: int) -> Iterator[tuple[int, int]]:
+    """Gives every pair once, in an order that keeps the numbers of matches level all along."""
+    ring = size - 1 + size % 2
+    for turn in range(ring):
+        if ring < size:
+            yield turn, ring
+        for step in range(1, ring // 2 + 1):
+            one, other = sorted([(turn + step) % ring, (turn - step) % ring])
+            yield one, other
+
+
+def _undecided(game: GameInfo, winner: int | None, analysis: Analysis) -> str:
+    """Words a duel that has no turning point. It must agree with the mistakes that are listed beside it."""
+    if made_good := [made for made in analysis.mistakes if made.seat != winner]:
+        worst = max(reversed(made_good), key=lambda made: made.loss)
+        side = game.seat_name(worst.seat)
+        return (
+            f"No single mistake decided the game. At action {worst.index + 1}, {side} chose {worst.played} "
+            f"where {worst.better} was better, but {side} later won back at least half of what that cost."
+        )
+    if winner is not None and analysis.mistakes:
+        mistakes = counted(len(analysis.mistakes), "mistake")
+        return (
+            f"{game.seat_name(winner).capitalize()} won in spite of {mistakes}. "
+            f"The analyst finds no single action that lost the game for {game.seat_name(1 - winner)}."
+        )
+    return "The analyst finds no clear mistake that led to this result."

@@ -1,0 +1,233 @@
+"""Matches get seats, an audience and a reason for being unrated. Tournaments get a purpose and settings.
+
+It is one transaction, so a kill leaves the database as it was. The database itself converts the matches, so
+their number does not matter to memory.
+"""
+
+import re
+from typing import Any
+
+from django.conf import settings
+from django.db import migrations, models
+from django.db.models import Case, Exists, Max, OuterRef, Q, Value, When
+
+_AT_TABLES = ("variant", "openings", "tables", "table_sizes")
+_GAUNTLET = (*_AT_TABLES, "rounds", "against", "milestones", "most_games")
+_SETTINGS = {
+    "round_robin": (*_AT_TABLES, "rounds", "cross_play"),
+    "swiss": (*_AT_TABLES, "rounds"),
+    "knockout": (*_AT_TABLES, "rounds", "target", "third_place", "sealed"),
+    "gauntlet": _GAUNTLET,
+    "practice": _GAUNTLET,
+    "comparison": (*_AT_TABLES, "gain"),
+    "series": ("variant", "openings", "target"),
+}
+_DROPPED = {
+    "Tournament": (*sorted({*_GAUNTLET, *_SETTINGS["knockout"]}), "cross_play", "gain", "partner", "summary"),
+    "Entrant": ("reason",),
+    "Match": (
+        "first",
+        "second",
+        "lead_seat",
+        "is_rated",
+        "was_rated",
+        "is_unlisted",
+        "points",
+        "margin",
+        "score",
+    ),
+}
+
+
+def convert(apps: Any, schema_editor: Any) -> None:
+    _convert_tournaments(apps, schema_editor)
+    _convert_reasons(apps)
+    _fill_seats(apps, schema_editor)
+    _convert_flags(apps)
+    if schema_editor.connection.vendor == "postgresql":
+        # It refuses to alter a table whose foreign keys have checks still to come.
+        schema_editor.connection.check_constraints()
+
+
+def _convert_tournaments(apps: Any, schema_editor: Any) -> None:
+    schema_editor.execute(
+        "INSERT INTO tournaments_storedstandings (tournament_id, summary) "
+        "SELECT id, summary FROM tournaments_tournament"
+    )
+    tournaments = apps.get_model("tournaments", "Tournament").objects.defer("summary")
+    for pk in list(tournaments.values_list("pk", flat=True)):
+        one = tournaments.get(pk=pk)
+        one.settings = {name: getattr(one, name) for name in _SETTINGS.get(one.kind, ())}
+        one.settings["partner"] = one.partner_id
+        if one.parent_id:
+            one.purpose, one.given_name = "practice" if one.kind == "practice" else "extension", ""
+        elif one.kind in ("comparison", "series"):
+            one.purpose, one.given_name = "challenge", ""
+        else:
+            one.purpose = "assignment" if one.milestones else "contest"
+        if one.status != "cancelled":
+            one.cancelled_because = ""
+        one.save()
+
+
+def _convert_reasons(apps: Any) -> None:
+    """This is a frozen copy of `parts_of` in `bots.site.naming_text`."""
+    bots = apps.get_model("bots", "Bot").objects.filter(is_draft=False).exclude(author__name="")
+    labels = {
+        f"{author}/{name}": ["label", pk]
+        for pk, author, name in bots.values_list("pk", "author__name", "name")
+    }
+    for entrant in apps.get_model("tournaments", "Entrant").objects.exclude(reason=""):
+        bot, text = entrant.bot, entrant.reason
+        names = {bot.name: ["bot", bot.pk], bot.author.name: ["author", bot.author_id], **labels}
+        found = {name.lower(): part for name, part in names.items() if name and name.lower() in text.lower()}
+        longest_first = "|".join(map(re.escape, sorted(found, key=len, reverse=True))) or "(?!)"
+        pieces = enumerate(re.split(rf"(?<![\w/])({longest_first})(?!\w)", text, flags=re.IGNORECASE))
+        entrant.reason_parts = [found.get(one.lower(), one) if at % 2 else one for at, one in pieces if one]
+        entrant.save()
+
+
+def _fill_seats(apps: Any, schema_editor: Any) -> None:
+    """`first` sat at `lead_seat`, and the points were its. A duel's score and margin were seat 0's."""
+    most = apps.get_model("tournaments", "Match").objects.aggregate(most=Max("players", default=1))["most"]
+    numbers = " UNION ALL ".join(f"SELECT {number} AS n" for number in range(most))
+    schema_editor.execute(
+        f"""
+        INSERT INTO tournaments_seat (match_id, number, version_id, role, points, score)
+        SELECT id, n,
+            CASE WHEN n = lead_seat THEN first_id ELSE second_id END,
+            CASE WHEN n <> lead_seat AND (kind = 'test' OR lineup IN ('partner', 'stranger'))
+                THEN 'partner' ELSE 'entrant' END,
+            CASE WHEN lineup = 'duel' AND n <> lead_seat THEN 1 - points ELSE points END,
+            CASE WHEN lineup <> 'duel' THEN margin WHEN n = 0 THEN score ELSE score - margin END
+        FROM tournaments_match CROSS JOIN ({numbers}) AS numbers
+        WHERE n < players
+        """
+    )
+
+
+def _convert_flags(apps: Any) -> None:
+    def ids(app: str, model: str, *conditions: Q, **more: object) -> Any:
+        return apps.get_model(app, model).objects.filter(*conditions, **more).values("pk")
+
+    def in_tournament(**conditions: object) -> Q:
+        return Q(tournament__in=ids("tournaments", "Tournament", **conditions))
+
+    def is_out(side: str) -> Exists:
+        own = {"tournament": OuterRef("tournament"), "version": OuterRef(side)}
+        return Exists(ids("tournaments", "Entrant", is_disqualified=True, **own))
+
+    hidden = ids("bots", "Version", bot__is_hidden=True)
+    is_sealed = Q(is_unlisted=True) & in_tournament(sealed=True)
+    audiences = {
+        "tester": Q(kind="test"),
+        "everyone": Q(is_unlisted=False),
+        "no_one": is_sealed,
+        "staff": Q(first__in=hidden) | Q(second__in=hidden),
+        "entrant": in_tournament(purpose="assignment"),
+    }
+    has_partner = Q(lineup="partner")
+    lost_its_partner = has_partner & in_tournament(against=[], partner=None)
+    rivals = ids("bots", "Version", ~Q(bot__author__kind="house"), pk=OuterRef("first"))
+    is_among_own = Q(lineup="duel") & Exists(rivals.filter(bot__author__bots__versions=OuterRef("second")))
+    reasons = {
+        "": Q(is_rated=True),
+        "taken_out": Q(was_rated=True),
+        "void": is_out("first") | (~has_partner & is_out("second")) | lost_its_partner,
+        "cancelled": in_tournament(status="cancelled"),
+        "sealed": is_sealed & Q(clock=str(settings.ARENA_LIMITS.clock)) & ~is_among_own,
+    }
+
+    def first_true(cases: dict[str, Any], otherwise: str) -> Case:
+        return Case(*(When(test, then=Value(name)) for name, test in cases.items()), default=Value(otherwise))
+
+    apps.get_model("tournaments", "Match").objects.update(
+        audience=first_true(audiences, "tournament"), unrated_because=first_true(reasons, "unsuited")
+    )
+
+
+def finish_in_this_transaction(_: object, schema_editor: Any) -> None:
+    """While statements are left for the end, Django records the migration only after its transaction."""
+    while schema_editor.deferred_sql:
+        schema_editor.execute(schema_editor.deferred_sql.pop(0), None)
+
+
+def _choice(*values: str, **options: Any) -> models.Field[str, str]:
+    choices = [(value, value.replace("_", " ").title()) for value in values]
+    return models.CharField(max_length=10, choices=choices, **options)
+
+
+class Migration(migrations.Migration):
+    dependencies = [("tournaments", "0020_plain_names"), ("bots", "0011_one_rule_for_benching")]
+
+    operations = [
+        migrations.CreateModel(
+            "StoredStandings",
+            [
+                (
+                    "tournament",
+                    models.OneToOneField(
+                        "tournaments.tournament",
+                        models.CASCADE,
+                        primary_key=True,
+                        related_name="stored_standings",
+                        serialize=False,
+                    ),
+                ),
+                ("summary", models.JSONField()),
+            ],
+            {"verbose_name_plural": "stored standings"},
+        ),
+        migrations.CreateModel(
+            "Seat",
+            [
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                (
+                    "match",
+                    models.ForeignKey(
+                        "tournaments.match", models.CASCADE, related_name="seats", db_index=False
+                    ),
+                ),
+                ("number", models.PositiveSmallIntegerField()),
+                (
+                    "version",
+                    models.ForeignKey("bots.version", models.PROTECT, related_name="+", db_index=False),
+                ),
+                ("role", _choice("entrant", "partner")),
+                ("points", models.FloatField(null=True)),
+                ("score", models.IntegerField(null=True)),
+            ],
+            {
+                "ordering": ["number"],
+                "constraints": [
+                    models.UniqueConstraint(fields=["match", "number"], name="one_seat_per_number")
+                ],
+                "indexes": [models.Index(fields=["version", "match"], name="seat_by_version")],
+            },
+        ),
+        migrations.RenameField("Tournament", "name", "given_name"),
+        migrations.AlterField("Tournament", "given_name", models.CharField(max_length=200, blank=True)),
+        migrations.RenameField("Tournament", "note", "cancelled_because"),
+        migrations.AddField(
+            "Tournament",
+            "purpose",
+            _choice("contest", "assignment", "extension", "practice", "challenge", default="contest"),
+            preserve_default=False,
+        ),
+        migrations.AddField("Tournament", "settings", models.JSONField(default=dict)),
+        migrations.AddField("Entrant", "reason_parts", models.JSONField(default=list)),
+        migrations.AddField(
+            "Match",
+            "audience",
+            _choice("everyone", "tournament", "entrant", "tester", "staff", "no_one", default="no_one"),
+            preserve_default=False,
+        ),
+        migrations.AddField(
+            "Match",
+            "unrated_because",
+            _choice("unsuited", "sealed", "taken_out", "cancelled", "void", blank=True),
+        ),
+        migrations.RunPython(convert, migrations.RunPython.noop),
+        *(migrations.RemoveField(model, name) for model, names in _DROPPED.items() for name in names),
+        migrations.RunPython(finish_in_this_transaction, migrations.RunPython.noop),
+    ]
