@@ -64,7 +64,7 @@ def tournament(
             values[setting.name] = value
         elif value:
             kind = next(name for name, kind in _KINDS.items() if setting.name in settings_of(CONTESTS[kind]))
-            raise click.UsageError(f"{_flag(setting)} is for --format {kind}. Choose that, or leave it out.")
+            raise click.UsageError(f"{_flag(setting)} is for another format. Add --format {kind}.")
     if values.keys() >= {"target", "rounds"}:
         raise click.UsageError("A series ends by itself. Give --rounds or --series, not both.")
     with Session([*bots, *dict.fromkeys(against)], Options(**options)) as session:

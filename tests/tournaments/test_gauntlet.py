@@ -11,6 +11,7 @@ from tournaments.formats.base import Draw
 from tournaments.formats.gauntlet import Gauntlet
 from tournaments.formats.milestones import Judgement, Milestone, Score, total_points
 from tournaments.formats.round_robin import RoundRobin
+from tournaments.modes.duel import Duel
 from tournaments.play.fixtures import SettingsError
 from tournaments.play.results import Lineup, Result
 
@@ -106,7 +107,7 @@ def test_the_score_decides_and_its_interval_says_whether_that_is_in_doubt(points
     outcomes = [1.0] * int(points) + [0.5] * bool(points % 1)
     results = [Result(1, 0, one, 0) for one in outcomes + [0.0] * (games - len(outcomes))]
 
-    assert Milestone(80, 5, 0).judge(Score.of(1, results)) == Judgement(reached, in_doubt)
+    assert Milestone(80, 5, 0).judge(Score.of(Duel(), 1, results)) == Judgement(reached, in_doubt)
 
 
 @pytest.mark.parametrize("share", [0.75, 0.85])

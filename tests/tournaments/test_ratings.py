@@ -183,7 +183,7 @@ def test_two_pins_that_lie_close_are_not_in_a_sure_order():
     assert ratings[1].chance_above(ratings[0]) == pytest.approx(0.8, abs=0.01)
 
 
-@pytest.mark.parametrize("scale", [{}, {"anchor": 0}, {"pins": {0: 1400, 1: 1600, 2: 1900}}])
+@pytest.mark.parametrize("scale", [{}, {"anchor": 0}, {"anchors": {0: 1400, 1: 1600, 2: 1900}}])
 def test_a_field_too_large_to_invert_gets_the_same_ratings_and_nearly_the_same_intervals(monkeypatch, scale):
     rng = Random(0)
     results = list(games.duels(rng, games.field(rng, 100), 60, draws=0.2))

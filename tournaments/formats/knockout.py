@@ -63,7 +63,7 @@ class Knockout(Contest):
     rounds: int = rounds_setting(5, "{knockout_round} A level tie gets more.", label="Rounds in a tie")
     target: int | None = setting(
         None,
-        "kind of tie",
+        "total that wins a tie",
         label="Total that wins a tie",
         about="A knockout's ties are then series to this total.",
         most=HIGHEST_TARGET,

@@ -160,7 +160,7 @@ def _difference(
         return 0.0, -_MAX_ELO, _MAX_ELO
     results = [result for sample in samples for result in sample]
     mean = fmean(scores.elements())
-    expected_score = mode.expected_score(results)
+    expected_score = mode.score_curve(results)
 
     def elo_of(score: float) -> float:
         if score in (0, _EVEN, 1):

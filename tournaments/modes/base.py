@@ -182,7 +182,7 @@ class GameMode(ABC, Generic[OutcomeT, RowT, CellT]):
         """How far above a half a gain of that much, or the usual gain, lifts a head-to-head's score."""
 
     @abstractmethod
-    def expected_score(self, results: Sequence[Result]) -> Callable[[float], float]:
+    def score_curve(self, results: Sequence[Result]) -> Callable[[float], float]:
         """A head-to-head's mean score for each difference in rating, in matches like these."""
 
     # Words

@@ -11,13 +11,13 @@ from typing import cast
 
 from bots.analysts import Analysis, Blame, Mistake
 from engines.protocol import CoopOutcome, GameInfo, Table
-from tournaments import ratings
 from tournaments.modes.base import GameMode, Lead, SwissState
 from tournaments.modes.rows import Ranking, Row, in_rank_order
 from tournaments.play.deals import derive
 from tournaments.play.fixtures import Dealer, Fixture, Opposition, table_id
 from tournaments.play.replays import Json
 from tournaments.play.results import Lineup, Result, SeatResult
+from tournaments.ratings import ELO_PER_LOGIT, expected_score, fit
 from tournaments.ratings.win_rates import WinRate, win_rate
 
 # In a round of a round robin or a gauntlet, every entrant plays this many deals.
@@ -224,7 +224,7 @@ class Coop(GameMode[CoopOutcome, CoopRow, CoopCell]):
 
         counted = list(chain.from_iterable(own.values()))
         merits = {player: _merit(played) for player, played in own.items()}
-        fitted = (by and by.ratings) or ratings.fit(counted, entrants)
+        fitted = (by and by.ratings) or fit(counted, entrants)
         faults = Counter[int | None](result.faulted for result in counted if result.faulted == result.first)
         rows = [
             CoopRow(
@@ -275,9 +275,9 @@ class Coop(GameMode[CoopOutcome, CoopRow, CoopCell]):
 
     def score_gain(self, elo: float | None) -> float:
         """Elo points are taken at a table where the two versions win half of their deals."""
-        return ratings.expected_score(elo / 2) - 0.5 if elo else USUAL_GAIN / 2
+        return expected_score(elo / 2) - 0.5 if elo else USUAL_GAIN / 2
 
-    def expected_score(self, results: Sequence[Result]) -> Callable[[float], float]:
+    def score_curve(self, results: Sequence[Result]) -> Callable[[float], float]:
         """The tables are taken to be as hard as they proved to be."""
         by_table: defaultdict[tuple[int, str], list[Result]] = defaultdict(list)
         for result in results:
@@ -285,11 +285,11 @@ class Coop(GameMode[CoopOutcome, CoopRow, CoopCell]):
         tables = []
         for played in by_table.values():
             odds = (_wins(played) + 0.5) / (len(played) - _wins(played) + 0.5)
-            tables.append((len(played) / len(results), ratings.ELO_PER_LOGIT * math.log(odds)))
+            tables.append((len(played) / len(results), ELO_PER_LOGIT * math.log(odds)))
 
         def expected(elo: float) -> float:
             return 0.5 + sum(
-                weight * (ratings.expected_score(ease + elo / 2) - ratings.expected_score(ease - elo / 2)) / 2
+                weight * (expected_score(ease + elo / 2) - expected_score(ease - elo / 2)) / 2
                 for weight, ease in tables
             )
 

@@ -9,13 +9,13 @@ from typing import cast
 from bots.analysts import Analysis, Blame, Mistake
 from bots.words import counted
 from engines.protocol import DuelOutcome, GameInfo, Table
-from tournaments import ratings
 from tournaments.modes.base import GameMode, Lead, SwissState
 from tournaments.modes.rows import Ranking, Row, in_rank_order
 from tournaments.play.deals import derive
 from tournaments.play.fixtures import Dealer, Fixture, Opposition
 from tournaments.play.replays import Json
 from tournaments.play.results import Lineup, Result, SeatResult, points_text
+from tournaments.ratings import expected_score, fit
 
 # A comparison looks for a gain of this many Elo points, unless it is told another.
 USUAL_GAIN = 50
@@ -213,7 +213,7 @@ class Duel(GameMode[DuelOutcome, DuelRow, DuelCell]):
             if player in among_tied and opponent in among_tied and points[player] == points[opponent]:
                 among_tied[player] += sum(scores)
         merits = {one: (points[one], among_tied[one], margins[one], scored[one][1]) for one in entrants}
-        fitted = (by and by.ratings) or ratings.fit(counted, entrants)
+        fitted = (by and by.ratings) or fit(counted, entrants)
         faults = Counter(result.faulted for result in counted)
         rows = [
             DuelRow(
@@ -239,10 +239,10 @@ class Duel(GameMode[DuelOutcome, DuelRow, DuelCell]):
         return dealer.from_both_sides(one, other)
 
     def score_gain(self, elo: float | None) -> float:
-        return ratings.expected_score(elo or USUAL_GAIN) - 0.5
+        return expected_score(elo or USUAL_GAIN) - 0.5
 
-    def expected_score(self, results: Sequence[Result]) -> Callable[[float], float]:
-        return ratings.expected_score
+    def score_curve(self, results: Sequence[Result]) -> Callable[[float], float]:
+        return expected_score
 
     def gain_text(self, elo: float | None) -> str:
         return f"{elo or USUAL_GAIN:g} Elo"

@@ -33,7 +33,7 @@ def test_old_drafts_expire_with_their_tests_and_uploads_stay(world, settings):
         actions.test_source(world.user("ada"), GAME, bot_source(top=top)) for top in ("", "print(1)", "# new")
     )
     world.worker.drain()
-    Version.objects.exclude(pk=recent.first_id).update(created_at=long_ago(settings))
+    Version.objects.exclude(pk=recent.seat_ids[0]).update(created_at=long_ago(settings))
     unused = other.cast[0].bundle_id
     same.cast[0].refresh_from_db()
     actions.sit_down(world.user("ada"), GAME, [None, same.cast[0]], "")

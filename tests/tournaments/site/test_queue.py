@@ -73,7 +73,7 @@ def test_a_match_that_keeps_breaking_workers_is_set_aside_and_can_be_retried(wor
     tournament.refresh_from_db()
 
     assert tournament.status == "running"
-    assert set(Match.objects.values_list("status", "fault_seat", "points")) == {("error", None, None)}
+    assert set(Match.objects.values_list("status", "fault_seat", "seats__points")) == {("error", None, None)}
     errors = health.status().errors
     assert [(error.is_set_aside, error.error.partition(" (site/test_queue.py:")[0]) for error in errors] == [
         (True, "SandboxError: No seats today.")

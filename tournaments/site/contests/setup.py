@@ -220,10 +220,8 @@ def _require_in_range(format: Format) -> None:
             and setting.plain_type is not bool
             and not setting.least <= value <= setting.most
         ):
-            label = setting.label or setting.noun.capitalize()
-            raise UserError(
-                f"{label}: choose from {setting.least} to {setting.most:,}. {setting.advice}".strip(), name
-            )
+            allowed = f"The {setting.noun} can be from {setting.least} to {setting.most:,}."
+            raise UserError(f"{allowed} {setting.advice}".strip(), name)
 
 
 def require_future(deadline: datetime) -> None:
