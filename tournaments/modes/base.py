@@ -139,7 +139,7 @@ class GameMode(ABC, Generic[OutcomeT, RowT, CellT]):
     def from_json(self, data: Json) -> OutcomeT: ...
 
     @abstractmethod
-    def game_cells(self, result: Result, outcome: OutcomeT) -> list[object]:
+    def game_cells(self, outcome: OutcomeT, deal: int, lineup: str, table: Table) -> list[object]:
         """The cells under `game_columns`, after the two names."""
 
     @abstractmethod

@@ -193,8 +193,8 @@ class Coop(GameMode[CoopOutcome, CoopRow, CoopCell]):
     def from_json(self, data: Json) -> CoopOutcome:
         return CoopOutcome(cast(bool, data["won"]), cast(int, data["cards_left"]))
 
-    def game_cells(self, result: Result, outcome: CoopOutcome) -> list[object]:
-        return [result.lineup, result.players, result.variant, result.deal, int(outcome.won), outcome.left]
+    def game_cells(self, outcome: CoopOutcome, deal: int, lineup: str, table: Table) -> list[object]:
+        return [lineup, *table, deal, int(outcome.won), outcome.left]
 
     def lead(self, player: int, results: Sequence[Result]) -> Lead:
         own = [result for result in results if result.first == player]

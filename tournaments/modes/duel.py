@@ -19,7 +19,7 @@ from tournaments.ratings import expected_score, fit
 
 # A comparison looks for a gain of this many Elo points, unless it is told another.
 USUAL_GAIN = 50
-_CSV_RESULTS = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
+_CSV_RESULTS = {0: "1-0", None: "1/2-1/2", 1: "0-1"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -176,8 +176,8 @@ class Duel(GameMode[DuelOutcome, DuelRow, DuelCell]):
         first, second = cast(list[int], data["scores"])
         return DuelOutcome((first, second))
 
-    def game_cells(self, result: Result, outcome: DuelOutcome) -> list[object]:
-        return [_CSV_RESULTS[result.points], result.deal, *outcome.scores]
+    def game_cells(self, outcome: DuelOutcome, deal: int, lineup: str, table: Table) -> list[object]:
+        return [_CSV_RESULTS[outcome.winner], deal, *outcome.scores]
 
     def lead(self, player: int, results: Sequence[Result]) -> Lead:
         points = sum(one.points if one.first == player else 1 - one.points for one in results)

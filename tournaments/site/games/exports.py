@@ -1,8 +1,6 @@
 """Reads many matches at once: for a fit, for standings, and as a CSV file."""
 
-from collections.abc import Iterator, Sequence
-from itertools import groupby
-from operator import itemgetter
+from collections.abc import Iterator
 
 from django.db.models import QuerySet
 
@@ -15,6 +13,8 @@ from tournaments.sheets import csv_lines
 from tournaments.site.models import Match, Seat, known_game
 
 _SEATS_AT_ONCE = 20_000
+_OF_THE_SEAT = "seats__role", "seats__version", "seats__score", "seats__points"
+_COLUMNS = "pk", "players", *_OF_THE_SEAT, "deal", "lineup", "variant", "fault_seat"
 _LINEUPS = {lineup.value: (lineup, mode) for lineup, mode in BY_LINEUP.items()}
 
 
@@ -37,12 +37,13 @@ def games_csv(game: str, matches: QuerySet[Match], board: Board | None = None) -
     sides = mode.entrants_per_match
 
     def row(match: Match) -> list[object]:
-        seats = [(seat.version_id, seat.role, *seat.result) for seat in match.seat_list]
-        result = _result(match.deal, match.lineup, match.variant, match.fault_seat, seats)
-        if not labels.keys() >= {result.first, result.second}:  # One was uploaded since the download began.
+        seats = sorted(match.seats.all(), key=lambda seat: seat.role != Seat.Role.ENTRANT)
+        players = seats[0].version_id, seats[-1].version_id
+        if not labels.keys() >= set(players):  # One was uploaded since the download began.
             labels.update(labels_of(game))
-        names, faulted = [labels[result.first], labels[result.second]], labels.get(result.faulted or 0, "")
-        cells = [*names, *mode.game_cells(result, match.outcome), match.fault_kind, faulted, match.pk]
+        names, faulted = [labels[player] for player in players], labels.get(match.faulted_id or 0, "")
+        outcome = mode.game_cells(match.outcome, match.deal, match.lineup, match.table)
+        cells = [*names, *outcome, match.fault_kind, faulted, match.pk]
         if board is None:
             return [*cells, int(match.is_void)]
         rated = names[:sides]
@@ -59,28 +60,25 @@ def games_csv(game: str, matches: QuerySet[Match], board: Board | None = None) -
 
 
 def results_of(matches: QuerySet[Match]) -> Iterator[Result]:
-    """Reads the finished matches by id, in short queries, since a pooler keeps no cursor open."""
-    columns = "pk deal lineup variant fault_seat seats__version seats__role seats__points seats__score"
-    finished = rest = matches.filter(status=Match.Status.FINISHED)
+    """Reads the finished matches by id, in short queries, since a pooler keeps no cursor open.
+
+    A fit reads millions of seats, so this takes plain rows, and each result from its first entrant's side.
+    """
+    finished = rest = matches.filter(status=Match.Status.FINISHED).order_by("pk", "seats__number")
+    entrant = Seat.Role.ENTRANT.value
     while True:
-        rows = list(rest.order_by("pk", "seats__number").values_list(*columns.split())[:_SEATS_AT_ONCE])
-        # The last match of a full chunk may lack some seats, so the next chunk begins with it.
-        unfinished = rows[-1][0] if len(rows) == _SEATS_AT_ONCE else None
-        for (pk, deal, lineup, variant, fault_seat), seats in groupby(rows, key=itemgetter(0, 1, 2, 3, 4)):
-            if pk != unfinished:
-                yield _result(deal, lineup, variant, fault_seat, [seat[5:] for seat in seats])
-        if unfinished is None:
+        rows, start = list(rest.values_list(*_COLUMNS)[:_SEATS_AT_ONCE]), 0
+        while start < len(rows) and (end := start + rows[start][1]) <= len(rows):
+            lead = start
+            while rows[lead][2] != entrant:
+                lead += 1
+            pk, players, _, first, score, points, deal, lineup, variant, fault_seat = rows[lead]
+            second, other_score = rows[lead - 1 if lead > start else end - 1][3:5]
+            known, mode = _LINEUPS[lineup]
+            faulted = None if fault_seat is None else rows[start + fault_seat][3]
+            margin = mode.margin(score, other_score)
+            yield Result(first, second, points, deal, known, players, variant, margin, faulted)
+            start = end
+        if len(rows) < _SEATS_AT_ONCE:
             return
-        rest = finished.filter(pk__gte=unfinished)
-
-
-def _result(
-    deal: int, lineup: str, variant: str, fault_seat: int | None, seats: Sequence[tuple[int, str, float, int]]
-) -> Result:
-    """Each seat is its version, role, points and score. The result is told from the first entrant's side."""
-    lead = [role for _, role, _, _ in seats].index(Seat.Role.ENTRANT)
-    (first, _, points, score), (second, _, _, other_score) = seats[lead], seats[lead - 1]
-    known, mode = _LINEUPS[lineup]
-    faulted = None if fault_seat is None else seats[fault_seat][0]
-    margin = mode.margin(score, other_score)
-    return Result(first, second, points, deal, known, len(seats), variant, margin, faulted)
+        rest = finished.filter(pk__gt=pk)
