@@ -1,4 +1,4 @@
-"""A bot with other values for its parameters, as in `mine.py@depth=3,COW=55.5`.
+"""Overrides, which give a bot's parameters other values, as in `mine.py@depth=3,COW=55.5`.
 
 A parameter is a class attribute that holds plain data, or a constant in capitals at the top level of a file.
 """
@@ -22,16 +22,16 @@ _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0"
 _COLLECTIONS = (tuple, list, dict, set)
 _NO_LITERAL = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError)
 
-# By the parameter's name.
+# The keys are the names of parameters.
 Values = Mapping[str, object]
 
 
 @dataclass(frozen=True, slots=True)
 class Overrides:
-    """What a seat changes as it loads the bot."""
+    """The values that a bot's process changes as it loads the bot."""
 
     attributes: Values = field(default_factory=dict)
-    # By file, and then by the names that `assignments` gives.
+    # The keys are files, and within a file the names that `assignments` yields.
     lines: Mapping[str, Values] = field(default_factory=dict)
 
 
@@ -39,7 +39,7 @@ AS_WRITTEN = Overrides()
 
 
 def split_values(text: str) -> dict[str, str]:
-    """The text of each value in `depth=3,weights=(1,2)`."""
+    """Splits a text such as `depth=3,weights=(1,2)` into the text of each value."""
     texts: dict[str, str] = {}
     for part in re.split(r",(?=\s*\w+\s*=)", text.rstrip(", ")):
         name, _, value = (piece.strip() for piece in part.partition("="))
@@ -52,7 +52,7 @@ def split_values(text: str) -> dict[str, str]:
 
 
 def assignments(body: list[ast.stmt], prefix: str = "") -> Iterator[tuple[str, ast.Assign | ast.AnnAssign]]:
-    """The statements that give one name a value. One in a class is named as in `Mine.depth`."""
+    """Yields the statements that give one name a value. A name in a class is written as in `Mine.depth`."""
     for node in body:
         match node:
             case (
@@ -65,12 +65,12 @@ def assignments(body: list[ast.stmt], prefix: str = "") -> Iterator[tuple[str, a
 
 
 class Parameters:
-    """Those of one bot. `attributes` are as its seat reported them."""
+    """The parameters of one bot. `attributes` are those that the bot's process reported."""
 
     def __init__(self, bundle: Bundle, bot_class: str, bot_file: str, attributes: Values) -> None:
         self._bundle, self._attributes = bundle, attributes
         self._bot_class, self._bot_file = bot_class, bot_file
-        # By file, and then by name.
+        # The keys are files, and within a file the names that are assigned.
         self._written: dict[str, dict[str, ast.expr]] = {}
         for file, source in bundle.sources().items():
             with suppress(*_NO_LITERAL):
@@ -78,7 +78,7 @@ class Parameters:
                 self._written[file] = {name: node.value for name, node in lines if node.value}
         constants = {file: _constants(written) for file, written in self._written.items()}
         holders = Counter(name for found in constants.values() for name in found)
-        # A name that several files have means the one in the bot's own.
+        # If several files define a name, the name means the constant in the file of the bot's class.
         self._files = {
             name: file
             for file, found in constants.items()
@@ -106,7 +106,7 @@ class Parameters:
         return {name: _parse(name, text, self.default(name)) for name, text in texts.items()}
 
     def overrides(self, values: Values) -> Overrides:
-        """It changes the lines that `written_in` would, so that the bot that is sent is the one tried."""
+        """Overrides the lines that `written_in` would change, so that the submitted bot plays as tested."""
         lines: dict[str, dict[str, object]] = {}
         for name, value in values.items():
             for file, full_name in self._constant_line(name) + self._class_line(name):
@@ -114,7 +114,7 @@ class Parameters:
         return Overrides({name: values[name] for name in values if name in self._attributes}, lines)
 
     def written_in(self, values: Values) -> Bundle:
-        """The bot's files with these values in their text, since a site plays a bot as its files stand."""
+        """Returns the bot's files with these values written in, since a site plays the files as they are."""
         for name in values:
             if name in self._attributes and not self._class_line(name):
                 raise UserError(f"No single line sets {name}. Write its value into the bot yourself.")
@@ -136,7 +136,7 @@ class Parameters:
         return [(self._files[name], name)] if name in self._files else []
 
     def _class_line(self, name: str) -> list[tuple[str, str]]:
-        """The file and full name of the line that sets this attribute, if it is clear which one does."""
+        """Returns the file and full name of the line that sets this attribute, if that line is clear."""
         found = [
             (file, full_name)
             for file, written in self._written.items()
@@ -158,10 +158,10 @@ def _constants(written: Mapping[str, ast.expr]) -> dict[str, object]:
 
 
 def _parse(name: str, text: str, default: object) -> object:
-    """As a value of the same sort as the one that it replaces."""
+    """Reads the text as a value of the same sort as the default that it replaces."""
     try:
         value, is_literal = ast.literal_eval(text), True
-        ast.literal_eval(repr(value))  # It is written into the bot, where `inf` would be an unknown name.
+        ast.literal_eval(repr(value))  # The value is written into the bot, where `inf` is undefined.
     except _NO_LITERAL:
         value, is_literal = text, False
     if isinstance(default, bool):

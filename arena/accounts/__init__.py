@@ -1,1 +1,1 @@
-"""People, their tokens and links, and what each may see and do."""
+"""People, their tokens and links, and what each person may see and do."""

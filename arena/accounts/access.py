@@ -1,4 +1,4 @@
-"""Who may see and do what. Pages and the API both look things up through these."""
+"""The rules for who may see and do what. Pages and the API both look objects up through this module."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -34,18 +34,18 @@ View = TypeVar("View", bound=Callable[..., object])
 
 
 class Role(Enum):
-    STAFF = "staff"  # An assistant or an organiser.
+    STAFF = "staff"  # The staff are the assistants and the organisers.
     ORGANISER = "organiser"
 
 
 class Request(HttpRequest):
-    """It comes from someone who is logged in, or who sent the API's token."""
+    """A request from someone who is logged in, or who sent an API token."""
 
     user: User
 
 
 def requires(role: Role) -> Callable[[View], View]:
-    """Guards a page or an API route. Whose object it acts on is checked by the lookups below."""
+    """Limits a page or an API route to a role. The lookups below check who owns the object."""
 
     def decorate(view: View) -> View:
         @wraps(view)
@@ -62,17 +62,17 @@ def requires(role: Role) -> Callable[[View], View]:
 
 
 def sees_all(viewer: Viewer) -> bool:
-    """The staff do: organisers and assistants."""
+    """Tells whether the viewer is one of the staff: an organiser or an assistant."""
     return viewer.is_staff or hasattr(viewer, "assistant")
 
 
 def may_change(viewer: Viewer, bot: Bot) -> bool:
-    """Also to enter it or test it. Organisers may, so that they can retire a bot that is in the way."""
+    """Covers entering and testing too. Organisers may, so that they can retire a bot that is in the way."""
     return viewer.is_staff or bot.author.includes(viewer)
 
 
 def sees_secrets(viewer: Viewer, bot: Bot) -> bool:
-    """Logs, seeds and the details of faults."""
+    """Tells whether the viewer may see the bot's logs, its seeds and the details of its faults."""
     return sees_all(viewer) or bot.author.includes(viewer)
 
 
@@ -89,7 +89,7 @@ def manages(viewer: Viewer, tournament: Tournament) -> bool:
 
 
 def game_or_404(name: str) -> Game[State]:
-    """To play it."""
+    """Returns a game that is installed, and so can be played."""
     try:
         return find_game(name)
     except UnknownGame as error:
@@ -97,7 +97,7 @@ def game_or_404(name: str) -> Game[State]:
 
 
 def known_game_or_404(name: str) -> GameInfo:
-    """To read its results, which outlast its being installed."""
+    """Returns a game whose results can be read, even if the game is no longer installed."""
     try:
         return known_game(name)
     except UnknownGame as error:
@@ -129,7 +129,7 @@ def visible_version(viewer: Viewer, pk: int) -> Version:
 
 
 def readable_version(viewer: Viewer, pk: int) -> Version:
-    """To see its source."""
+    """Returns a version whose source the viewer may read."""
     version = visible_version(viewer, pk)
     if version.is_erased:
         raise Http404("This source was erased with its author's account.")
@@ -139,7 +139,7 @@ def readable_version(viewer: Viewer, pk: int) -> Version:
 
 
 def open_version(viewer: Viewer, pk: int) -> Version:
-    """To see its mistakes, which come with its logs."""
+    """Returns a version whose mistakes the viewer may see. The mistakes come with the bot's logs."""
     version = visible_version(viewer, pk)
     if not sees_secrets(viewer, version.bot):
         raise PermissionDenied("Only the bot's owner can see why it loses, since that shows its logs.")
@@ -153,12 +153,12 @@ def own_version(viewer: Viewer, pk: int) -> Version:
 
 
 def visible_to(viewer: Viewer, tournament_id: int | None) -> Q:
-    """The one rule for which matches the viewer may see: those of that tournament, or those of none."""
+    """Selects the matches that the viewer may see in that tournament, or with None outside tournaments."""
     if sees_all(viewer):
         return ~Q(audience=Audience.NO_ONE)
     allowed = Q(audience=Audience.EVERYONE)
     if tournament_id is None and viewer.is_authenticated:
-        # A team shares its members' tests of its bots, but not those that an organiser makes of them.
+        # A team shares its members' tests of its bots, but not an organiser's tests of those bots.
         tests_ours = has_seat(
             role=Seat.Role.ENTRANT, version__bot__author__in=Membership.objects.teams_of(viewer)
         )
@@ -192,7 +192,7 @@ def own_entries(viewer: Viewer, tournament: Tournament) -> QuerySet[Entrant]:
 
 
 def authors_in(viewer: Viewer, tournament: Tournament) -> AuthorQuerySet:
-    """Those whose results in it are the viewer's, given that they may see it at all."""
+    """Returns the authors whose results count as the viewer's. The viewer must see the tournament."""
     if tournament.author_id:
         return Author.objects.filter(pk=tournament.author_id)
     credited = credited_authors(tournament, only=viewer).values() if isinstance(viewer, User) else ()
@@ -217,7 +217,7 @@ def visible_tournament(viewer: Viewer, pk: int) -> Tournament:
 
 
 def visible_results(viewer: Viewer, tournament: Tournament) -> list[AnyRow]:
-    """The rows of its standings. In an assignment, students see only their own."""
+    """Returns the rows of the standings. In an assignment, students see only their own rows."""
     if sees_all(viewer) or not tournament.is_assignment:
         return list(tournament.rows)
     own = set(own_entries(viewer, tournament).values_list("version", flat=True))
@@ -245,7 +245,7 @@ def managed_tournament(viewer: Viewer, pk: int) -> Tournament:
 
 
 def tournament_to_examine(viewer: Viewer, pk: int) -> Tournament:
-    """For copying. An extension is examined with the tournament that it belongs to."""
+    """Returns the tournament to examine for copying. An extension is examined with its parent."""
     tournament = visible_tournament(viewer, pk)
     return visible_tournament(viewer, tournament.parent_id) if tournament.parent_id else tournament
 
@@ -259,7 +259,7 @@ def erasable_person(viewer: User, pk: int) -> User:
 
 
 def why_not_erase_own(viewer: User) -> str:
-    """Empty if they may."""
+    """Returns why the viewer may not erase their own account, or an empty string if they may."""
     if hasattr(viewer, "student") and not viewer.is_staff:
         return "You are on the class list, so only an organiser can erase your account. Ask one."
     return ""
@@ -270,7 +270,7 @@ def own_human_game(viewer: Viewer, pk: int) -> HumanGame:
 
 
 def student_or_404(pk: int) -> Student:
-    """By way of the account, since Django checks the range of a plain id only, and not of a foreign key."""
+    """Looks the student up by account, since Django checks the range of an id but not of a foreign key."""
     return get_object_or_404(Student, user__in=User.objects.filter(pk=pk))
 
 
@@ -279,7 +279,7 @@ def own_team(viewer: Viewer, pk: int) -> Author:
 
 
 def team_invitation(viewer: Viewer, team: int, guest: int) -> TeamInvitation:
-    """For its guest, and for the team's members."""
+    """Returns the invitation, which only its guest and the team's members may see."""
     if viewer.pk != guest:
         own_team(viewer, team)
     teams, guests = Author.objects.filter(pk=team), User.objects.filter(pk=guest)
@@ -292,12 +292,12 @@ def visible_reports(viewer: Viewer, matches: Sequence[Match], with_logs: bool = 
     return reports_of(matches, partial(sees_secrets, viewer), with_logs)
 
 
-def human_game_view(viewer: Viewer, table: HumanGame) -> HumanGameView:
-    return view_of(table, partial(sees_secrets, viewer))
+def human_game_view(viewer: Viewer, human_game: HumanGame) -> HumanGameView:
+    return view_of(human_game, partial(sees_secrets, viewer))
 
 
 def finished_report(viewer: Viewer, played: Match | HumanGame, with_logs: bool = True) -> Report:
-    """With each seat named by its version."""
+    """Returns the report of a finished game, with each seat named after its version."""
     if isinstance(played, Match):
         return visible_reports(viewer, [played], with_logs)[played.pk].named(played.versions)
     if (report := human_game_view(viewer, played).report) is None:

@@ -1,4 +1,4 @@
-"""Accounts are Django's users, and `is_staff` marks an organiser. These are what goes with them."""
+"""The models that go with accounts. An account is a Django user, and `is_staff` means an organiser."""
 
 from django.conf import settings
 from django.contrib.sessions.base_session import AbstractBaseSession
@@ -17,7 +17,7 @@ class Policy(models.Model):
     sign_up = models.CharField(max_length=10, choices=SignUp, default=SignUp.OPEN)
     # Visitors see nothing until they log in.
     is_private = models.BooleanField(default=False)
-    # People form teams of up to this many. At 0 only organisers make and change teams.
+    # People may form teams of up to this size. At 0, only organisers make and change teams.
     team_size = models.PositiveSmallIntegerField(default=0)
 
     class Meta:
@@ -32,12 +32,12 @@ class Policy(models.Model):
 
     @classmethod
     def locked(cls) -> "Policy":
-        """Call it in a transaction."""
+        """Locks and returns the policy. The caller must be in a transaction."""
         return cls.objects.select_for_update().get_or_create(pk=1)[0]
 
 
 class Assistant(models.Model):
-    """Sees sources, logs and marks, and grants extensions."""
+    """A person who may see sources, logs and grades, and may grant extensions."""
 
     user = models.OneToOneField(
         settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="assistant"
@@ -53,7 +53,7 @@ class StudentQuerySet(models.QuerySet["Student"]):
 
 
 class Student(models.Model):
-    """A person on the class list. All of this is for staff only."""
+    """A person on the class list. Only the staff may see these details."""
 
     user = models.OneToOneField(
         settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="student"
@@ -61,12 +61,12 @@ class Student(models.Model):
     student_id = models.CharField(max_length=100, unique=True)
     full_name = models.CharField(max_length=200)
     section = models.CharField(max_length=200, blank=True)
-    # Both only help an organiser to send out the password links.
+    # The address and the log-in only help an organiser to send out the password links.
     email = models.CharField(max_length=254, blank=True)
     login = models.CharField(max_length=254, blank=True)
-    # The row stays, so that someone who comes back has the same account.
+    # A student who drops the course keeps their row, so that they have the same account if they return.
     has_dropped = models.BooleanField(default=False)
-    # The system that exported their row, and its identifying cells as uploaded: heading, field and text.
+    # `system` exported the student's row. `cells` holds its identifying cells as [heading, field, text].
     system = models.CharField(max_length=20, blank=True)
     cells = models.JSONField(default=list)
 
@@ -88,19 +88,19 @@ class TeamInvitation(models.Model):
 
 
 class Session(AbstractBaseSession):
-    """It names its account, so that a suspension can end it."""
+    """A session that names its account, so that suspending the account can end the session."""
 
     user_id = models.IntegerField(null=True, db_index=True)
 
 
 class ApiToken(models.Model):
-    """Only its hash is kept, and deleting the row revokes it."""
+    """A token for the API. Only its hash is kept, and deleting the row revokes the token."""
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="tokens")
     label = models.CharField(max_length=60)
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(default=timezone.now)
-    # To the hour.
+    # This time is only accurate to the hour.
     used_at = models.DateTimeField(null=True)
 
     def __str__(self) -> str:
@@ -111,9 +111,9 @@ class Link(models.Model):
     """A secret address that stands in for e-mail. Only its hash is kept."""
 
     class Kind(models.TextChoices):
-        FOUNDER = "founder"  # Makes the first organiser, once.
-        PASSWORD = "password"  # Sets `user`'s password, once.
-        INVITATION = "invitation"  # Lets a whole class sign up, until it expires or is deleted.
+        FOUNDER = "founder"  # The link makes the first organiser, and works once.
+        PASSWORD = "password"  # The link sets the password of `user`, and works once.
+        INVITATION = "invitation"  # A whole class can sign up, until the link expires or is deleted.
 
     kind = models.CharField(max_length=10, choices=Kind)
     digest = models.CharField(max_length=64, unique=True)
@@ -128,7 +128,7 @@ class Link(models.Model):
 
 
 class Usage(models.Model):
-    """How often something was tried in the current window of its rate limit."""
+    """The number of attempts at an action in the current window of its rate limit."""
 
     key = models.CharField(primary_key=True, max_length=64)
     count = models.PositiveIntegerField(default=0)
@@ -139,14 +139,14 @@ class Usage(models.Model):
 
 
 class SentForm(models.Model):
-    """A page's form that was sent, kept so that sending it again repeats nothing. It names no one."""
+    """A record of a form that was sent, so that sending the form again repeats nothing. It names no one."""
 
-    # Of all that the form held, its random `once` field included.
+    # The hash covers everything that the form held, including its random `once` field.
     digest = models.CharField(primary_key=True, max_length=64)
     received_at = models.DateTimeField()
     claimed_at = models.DateTimeField(default=timezone.now, db_index=True)
     is_answered = models.BooleanField(default=False)
-    # The address that its answer redirected to, if it did.
+    # If the answer was a redirect, this is its address.
     leads_to = models.TextField(default="")
 
     def __str__(self) -> str:

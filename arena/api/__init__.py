@@ -34,7 +34,7 @@ api = NinjaAPI(
     docs=Swagger(settings={"validatorUrl": None}),
 )
 api.add_decorator(refusing_strays, mode="view")
-# The last route of `tournaments` takes any word after an id, so others of that shape come before it.
+# The last route of `tournaments` takes any word after an id, so other routes of that shape must come first.
 for _module in (
     bots,
     assignments,

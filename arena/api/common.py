@@ -1,4 +1,4 @@
-"""What the routes share: tokens, the types of members, and paging."""
+"""What the routes share: authentication by token, the types of JSON members, and paging."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,9 +19,9 @@ _LARGEST_PAGE = 500
 
 T = TypeVar("T")
 Id = Annotated[int, Field(ge=1, lt=2**63)]
-# A version's id, or `house:NAME`.
+# A reference is a version's id, or `house:NAME`.
 Reference = StrictInt | str
-# Co-op tables, each as its players and its limit on stacks. In a game with no limits, its variant.
+# Each co-op table is its number of players and its limit on stacks, or its variant if the game has no limits.
 Tables = Annotated[list[tuple[StrictInt, StrictInt | str]], Field(max_length=100)]
 WithLogs = Annotated[
     bool, Query(description="`false` leaves out what seats printed and read off their clocks.")
@@ -53,9 +53,9 @@ class Bearer(HttpBearer):
 
 
 def _visitor(request: HttpRequest) -> bool:
-    # A session's cookie counts for nothing here, so the API needs no defence against forged requests.
+    # The API ignores session cookies, so it needs no defence against forged requests.
     request.user = AnonymousUser()
-    # A wrong token is refused, or its owner would quietly get the public's answer.
+    # A wrong token is refused, or its owner would get a visitor's answer without noticing.
     return "Authorization" not in request.headers and not Policy.current().is_private
 
 
@@ -74,7 +74,7 @@ paged = paginate(_Pagination, max_limit=_LARGEST_PAGE)
 
 @dataclass(frozen=True)
 class LazyList(Generic[T]):
-    """For `paged`, a list that is no plain query. `fetch` takes an offset and a limit."""
+    """A list that `paged` can slice although it is not a queryset. `fetch` takes an offset and a limit."""
 
     fetch: Callable[[int, int], list[T]]
     count: Callable[[], int]

@@ -1,6 +1,6 @@
-"""Every route that changes something refuses a parameter that it does not take, or takes elsewhere.
+"""Makes every route that changes something refuse a parameter that is unknown or in the wrong place.
 
-Ninja would ignore it, and so `POST /students?preview=true` would import for real.
+Ninja would ignore such a parameter, and so `POST /students?preview=true` would import for real.
 """
 
 import json
@@ -17,7 +17,7 @@ from ninja.operation import Operation
 
 from arena.api.common import token_required
 
-# By Ninja's name for each place that a parameter can be in.
+# The keys are Ninja's names for the places that a parameter can be in.
 _WORDS = {
     "path": "in the path",
     "query": "in the query string",
@@ -31,7 +31,7 @@ _Run = Callable[..., HttpResponseBase]
 
 
 def refusing_strays(run: _Run) -> _Run:
-    """A decorator for every route. It runs before Ninja's checks, which only say that a member is missing."""
+    """Decorates a route. The check runs before Ninja's, which would only say that a member is missing."""
     operation: Operation = run.__self__  # type: ignore[attr-defined]
     if operation.methods == ["GET"]:
         return run
@@ -56,7 +56,7 @@ def refusing_strays(run: _Run) -> _Run:
 
 
 def _places(operation: Operation) -> Iterator[tuple[str, str]]:
-    """Each parameter that the route takes, with its place."""
+    """Yields each parameter that the route takes, with its place."""
     model: Any
     for model in operation.models:
         place = model.__ninja_param_source__
@@ -68,7 +68,7 @@ def _places(operation: Operation) -> Iterator[tuple[str, str]]:
 
 
 def _sent(request: HttpRequest, places: dict[str, str]) -> Iterator[tuple[str, str]]:
-    """Each parameter that the request holds, with its place. A body that cannot be read has no name."""
+    """Yields each parameter in the request, with its place. An unreadable body has an empty name."""
     yield from ((name, "query") for name in request.GET)
     if request.content_type == "multipart/form-data":
         names = [*((name, "form") for name in request.POST), *((name, "file") for name in request.FILES)]
@@ -76,14 +76,14 @@ def _sent(request: HttpRequest, places: dict[str, str]) -> Iterator[tuple[str, s
         is_unread = request.method != "POST" or "body" in places.values()
         yield from [("", "form")] if is_unread and not names else names
     elif body := request.body.strip():
-        # As Ninja does, this takes JSON whatever its content type says.
+        # Like Ninja, this function reads JSON whatever the content type says.
         with suppress(ValueError, RecursionError):
             if isinstance(document := json.loads(body) or {}, dict):
                 yield from ((name, "body") for name in document)
                 return
         if request.content_type == "application/x-www-form-urlencoded" and body[:1] not in b"{[":
             yield from ((name, "form") for name in QueryDict(body))
-        elif "body" not in places.values():  # A route that takes JSON says itself what is wrong with it.
+        elif "body" not in places.values():  # A route that takes JSON explains a bad body itself.
             yield "", "body"
 
 

@@ -51,7 +51,7 @@ class NewMilestone(Body):
 
 
 def _member(setting: Setting) -> Any:
-    """A member that is left out gets the default of the tournament's own format."""
+    """Declares a setting's JSON member. If it is left out, the tournament's format gives the default."""
     owners = {kind: settings_of(one).get(setting.name) for kind, one in CONTESTS.items()}
     defaults = ", ".join(f"{kind} {json.dumps(one.default)}" for kind, one in owners.items() if one)
     return setting.annotation, Field(setting.default, description=f"{setting.about} By default: {defaults}.")
@@ -87,7 +87,7 @@ class TournamentSettings(_PlainSettings):  # type: ignore[valid-type,misc]
     )
 
     def applied_to(self, present: setup.Settings) -> setup.Settings:
-        """A member that was left out keeps its present value."""
+        """Returns the settings with the sent members changed. The other members keep their values."""
         format, sent = cast(Contest, present.format), self.model_fields_set
         if self.hard and self.variant not in ("", "hard"):
             raise UserError("hard is short for the variant hard. Give hard or variant, not both.")

@@ -1,4 +1,4 @@
-"""`arena analyse`: where the games in a file went wrong."""
+"""`arena analyse`, which finds the mistakes in a file of games."""
 
 import json
 import shlex
@@ -25,7 +25,7 @@ from tournaments.play.saved import numbered, read_reports
 
 _LISTED_MISTAKES = 5
 
-# A match with its number in the file.
+# The number is the match's position in the file.
 Analysed = tuple[int, Report, Analysis]
 
 
@@ -72,7 +72,7 @@ def analyse(
 
 
 def _analyse_all(chosen: dict[int, Report], cores: int) -> list[Analysed]:
-    """After Ctrl-C, those that are done."""
+    """Analyses the chosen matches. After Ctrl-C, it returns the analyses that are finished."""
     analysed: list[Analysed] = []
     found = in_processes(
         analysts.analyse, [report.replay for report in chosen.values()], min(len(chosen), cores)

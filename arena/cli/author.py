@@ -1,4 +1,4 @@
-"""The commands of an author's loop: start a bot, check it, send it, and find out what went wrong."""
+"""The commands with which an author starts a bot, checks it, submits it, and finds out what went wrong."""
 
 import json
 import os
@@ -58,10 +58,10 @@ def check(bot: str, **options: Any) -> None:
 
 def _conclude(name: str, verdict: dict[str, Any], as_json: bool) -> None:
     log = f"\nIt printed:\n{verdict['log'].rstrip()}" if verdict["log"].strip() else ""
-    prospects = "".join(f"\n{prospect['text']}" for prospect in verdict.get("tournaments", ()))
+    entries = "".join(f"\n{entry['text']}" for entry in verdict.get("tournaments", ()))
     label = verdict.get("built_on")
     rule = f"\nIt holds most of the code of {label}. {rank_rule(label)}" if label else ""
-    text = f"{name} is {verdict['status']}. {verdict['message']}{rule}{log}{prospects}"
+    text = f"{name} is {verdict['status']}. {verdict['message']}{rule}{log}{entries}"
     click.echo(json.dumps(verdict) if as_json else plain(text))
     sys.exit(0 if verdict["status"] == "ready" else 1)
 
@@ -123,7 +123,7 @@ def submit(bot: str, name: str | None, url: str, token: str | None, no_sandbox: 
 
 
 def _warn_of_other_runtime(site: str, token: str) -> None:
-    """Ask only once the upload is stored, since a deadline may be close."""
+    """Warns if the site's Python or NumPy differs. Call it after the upload, as a deadline may be close."""
     with suppress(UserError):
         about = remote.call(site, token, "GET", "/site")
         theirs, ours = Runtime(about["python"], about["numpy"]), own_runtime()

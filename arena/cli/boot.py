@@ -12,7 +12,7 @@ import click
 from arena.cli.terminal import warn
 from bots.errors import UserError
 
-# Tells a process that `arena up` started it and holds its standard input open.
+# This variable tells a process that `arena up` started it and holds its standard input open.
 SUPERVISED = "_ARENA_SUPERVISED"
 
 data_option = click.option(
@@ -38,12 +38,12 @@ def load_django(data: Path | None) -> None:
 
 def _exit_with_supervisor(lifeline: int) -> None:
     os.read(lifeline, 1)
-    os._exit(0)  # Nothing is lost by stopping dead: unfinished work is in the database.
+    os._exit(0)  # Exiting at once loses nothing, since unfinished work is in the database.
 
 
 @contextmanager
 def _locked(name: str, wait: bool) -> Iterator[None]:
-    """One process at a time for this data folder. Without `wait`, `BlockingIOError` if another has it."""
+    """Holds a lock on the data folder. Without `wait`, raises `BlockingIOError` if the lock is taken."""
     from django.conf import settings
 
     with open(settings.ARENA_DATA / f"{name}.lock", "w") as file:

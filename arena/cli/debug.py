@@ -1,4 +1,4 @@
-"""`arena debug`: one decision of a played match again, in this process."""
+"""`arena debug`, which repeats one decision of a played match in this process."""
 
 import io
 import os
@@ -73,7 +73,7 @@ def debug(
         raise click.UsageError("--action and --at both say where to stop. Give one of them.")
     at = action - 1 if action else at
     if os.environ.get("PYTHONHASHSEED") != "0":
-        # The order of sets is fixed when Python starts, and must be that of a seat.
+        # The order of sets is fixed when Python starts, and must be the same as in the sandbox.
         signal.signal(signal.SIGINT, lambda *_: None)
         command = [sys.executable, "-P", "-m", "arena", *sys.argv[1:]]
         sys.exit(subprocess.call(command, env=os.environ | interpreter_environment()))
@@ -99,7 +99,7 @@ def debug(
 
 
 def _fetch(site: str, match_id: str, token: str | None) -> Json:
-    # A link from someone else must not be handed the token of one's own site.
+    # The user's token must go only to their own site, and never to the address in someone else's link.
     if site == os.environ.get("ARENA_URL", remote.DEFAULT_URL).rstrip("/"):
         token = token or os.environ.get("ARENA_TOKEN")
     document = remote.call(site, token, "GET", f"/matches/{match_id}")
@@ -120,7 +120,7 @@ def _stem(name: str) -> str:
 
 
 def _likely_seats(report: Report, bot: str) -> list[int]:
-    """Those whose names are most like the bot's, or else the reader's own."""
+    """Returns the seats whose names are most like the bot's, or else the seats that the reader owns."""
     for part in (str, lambda name: Reference.parse(name).source, _stem):
         if named := [seat for seat, name in enumerate(report.names) if part(name) == part(bot)]:
             return named
@@ -128,7 +128,7 @@ def _likely_seats(report: Report, bot: str) -> list[int]:
 
 
 def _overrides(bot: str, played_as: str, game: Game[State]) -> Overrides:
-    """With no values of its own, a bot takes those that it had in the game."""
+    """Returns the bot's overrides. If the command gives none, the bot takes those that it had in the game."""
     reference, recorded = Reference.parse(bot), Reference.parse(played_as).values
     if recorded and not reference.values and _stem(bot) == _stem(played_as):
         warn(f"It has the values of that game: {recorded}")
@@ -148,7 +148,7 @@ class _Rerun:
             index for index, state in enumerate(self._states) if index >= replay.opening and not state.is_over
         ]
         if at is None and report.fault:
-            # A bot that faulted while loading was not the one to act.
+            # A bot that faulted while loading may not be the player whose turn it was.
             at, self._seat = len(replay.actions), report.fault.seat
         else:
             seats = _likely_seats(report, name)

@@ -1,4 +1,4 @@
-"""Plays a command's matches until it is stopped: first those of a resumed file, and then new ones."""
+"""Plays a command's matches until it is stopped. The matches of a resumed file come before new matches."""
 
 from bisect import bisect_left
 from collections.abc import Generator, Iterable, Sequence
@@ -23,7 +23,7 @@ from tournaments.play.reports import Report
 from tournaments.play.results import Result
 from tournaments.play.save_file import OtherRun, SaveFile
 
-# Standings take longer to work out as they grow, so after this many steps they are looked at more seldom.
+# Standings take longer to compute as they grow, so after this many steps they are checked less often.
 _CLOSELY_WATCHED_STEPS = 600
 
 Matches = Generator[tuple[Fixture, Report], None, None]
@@ -34,7 +34,7 @@ class Player:
     name: str
     folder: Path
     overrides: Overrides
-    # A hash of its files and values.
+    # This is a hash of the bot's files and overrides.
     code: str
     is_timed: bool
     is_profiled: bool
@@ -42,7 +42,7 @@ class Player:
 
 @dataclass
 class Driver:
-    """Fixtures seat places in `players`, which may grow."""
+    """Plays fixtures whose seats are indexes into `players`. That list may grow during the run."""
 
     game: Game[State]
     players: Sequence[Player]
@@ -54,7 +54,7 @@ class Driver:
 
     def __post_init__(self) -> None:
         self.games = 0
-        # What ended the run after some games, which are still to be shown.
+        # An error that ends the run is kept here, so that the games before it can still be shown.
         self.failure: Exception | None = None
         self._interruption: Interruption | None = None
         self._referees: Referees | None = None
@@ -73,13 +73,13 @@ class Driver:
         if self._interruption:
             self._interruption.close()
 
-    def play_out(self, format: Format, field: Draw) -> tuple[list[Report], Standings]:
-        """Every match in playing order, and the standings. If it is stopped, those so far."""
-        most, step = format.most_matches(len(field.entrants)), format.matches_per_step
+    def play_out(self, format: Format, draw: Draw) -> tuple[list[Report], Standings]:
+        """Returns the matches in playing order, and the standings. A stopped run returns what it has."""
+        most, step = format.most_matches(len(draw.entrants)), format.matches_per_step
         reports: list[Report] = []
         results: list[Result] = []
         undecided_steps, other_run = 0, None
-        with progress_bar() as bar, closing(self._batches(format, field, results, most)) as matches:
+        with progress_bar() as bar, closing(self._batches(format, draw, results, most)) as matches:
             task = bar.add_task("", total=most)
             try:
                 for fixture, report in matches:
@@ -89,20 +89,20 @@ class Driver:
                     steps, rest = divmod(len(results), step)
                     is_due = not rest and steps > undecided_steps + steps // _CLOSELY_WATCHED_STEPS
                     if format.stops_early and is_due and not self.is_catching_up:
-                        if (standings := format.standings(field, results)).is_decided:
+                        if (standings := format.standings(draw, results)).is_decided:
                             break
                         undecided_steps = steps
                         bar.update(task, description=standings.remark)
             except OtherRun as error:
-                # If this format is decided, that game may belong to the command's next one.
+                # If this format is decided, the unexpected game may belong to the command's next format.
                 other_run = error
-        decided_after = _decided_after(format, field, results, undecided_steps)
+        decided_after = _decided_after(format, draw, results, undecided_steps)
         if other_run and decided_after is None:
             raise other_run
-        return reports[:decided_after], format.standings(field, results[:decided_after])
+        return reports[:decided_after], format.standings(draw, results[:decided_after])
 
     def play(self, fixtures: Iterable[Fixture], most: int) -> Matches:
-        """In their order, and fewer if it is stopped. `most` is how many the run may come to."""
+        """Yields the matches in order until the run is stopped. The whole run has at most `most` matches."""
         self._interruption = self._interruption or Interruption()
         fixtures = iter(fixtures)
         while self.file and self.is_catching_up and (fixture := next(fixtures, None)):
@@ -130,12 +130,12 @@ class Driver:
                 if self.is_stopped:
                     return
 
-    def _batches(self, format: Format, field: Draw, results: Sequence[Result], most: int) -> Matches:
-        """The caller adds each result to `results`, which may settle further fixtures."""
+    def _batches(self, format: Format, draw: Draw, results: Sequence[Result], most: int) -> Matches:
+        """Yields the format's matches. The caller adds each result to `results`, to settle later fixtures."""
         scheduled = -1
         while scheduled < len(results) < most and (self.is_catching_up or not self.is_stopped):
             scheduled = len(results)
-            yield from self.play(format.next_fixtures(field, tuple(results), scheduled), most)
+            yield from self.play(format.next_fixtures(draw, tuple(results), scheduled), most)
 
     def _keep(self, report: Report, code: Sequence[str]) -> Report:
         try:
@@ -160,11 +160,9 @@ class Driver:
         )
 
 
-def _decided_after(
-    format: Format, field: Draw, results: Sequence[Result], undecided_steps: int
-) -> int | None:
-    """How many of the results it took to decide it, if they do."""
+def _decided_after(format: Format, draw: Draw, results: Sequence[Result], undecided_steps: int) -> int | None:
+    """Returns how many of the results it took to decide the format, or None if it is undecided."""
     step = format.matches_per_step
     counts = range((undecided_steps + 1) * step, len(results) + 1, step) if format.stops_early else range(0)
-    first = bisect_left(counts, True, key=lambda count: format.standings(field, results[:count]).is_decided)
+    first = bisect_left(counts, True, key=lambda count: format.standings(draw, results[:count]).is_decided)
     return counts[first] if first < len(counts) else None

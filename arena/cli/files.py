@@ -8,12 +8,12 @@ import click
 
 from bots.errors import UserError
 
-# By what an option writes, the files that it may name if they exist.
+# An option that writes the suffix in the key may replace only files with these suffixes.
 _REPLACEABLE = {".html": (".html", ".htm"), ".jsonl": (".json", ".jsonl"), ".txt": (".txt",)}
 
 
 def output_option(name: str, suffix: str, help: str) -> Callable[[Any], Any]:
-    """It never overwrites a bot that was taken for its value."""
+    """Declares an option that names a file to write. It never overwrites a bot that was named by mistake."""
 
     def checked(context: click.Context, _: click.Parameter, path: Path | None) -> Path | None:
         if path and not path.parent.is_dir():

@@ -1,4 +1,4 @@
-"""Ctrl-C as a request to stop, so that it cannot fall between a game's end and the writing of it."""
+"""Turns Ctrl-C into a request to stop, so that a game that has ended is always saved."""
 
 import signal
 import threading
@@ -6,9 +6,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-# What shells give a command that Ctrl-C ended.
+# Shells give this status to a command that Ctrl-C ended.
 EXIT_STATUS = 130
-# A quick run of presses must not cost the result, which takes a moment to print.
+# Several quick presses must not lose the result, which takes a moment to print.
 _SECONDS_BEFORE_INSISTING = 5.0
 
 
@@ -28,7 +28,7 @@ class Interruption:
 
     @contextmanager
     def allowed(self) -> Iterator[None]:
-        """Only in here does it raise `KeyboardInterrupt`, unless it comes again some seconds later."""
+        """Lets Ctrl-C raise `KeyboardInterrupt`. Elsewhere, only another press some seconds later does so."""
         try:
             self._is_allowed = True
             if self.has_come:

@@ -1,4 +1,4 @@
-"""`arena new`: a first bot, or a house bot as one's own."""
+"""`arena new`, which writes a starter bot or a copy of a house bot."""
 
 import shlex
 from pathlib import Path
@@ -48,7 +48,7 @@ def new(game: Game[State], file: Path | None, original: str | None) -> None:
 
 
 def _copy(game: Game[State], name: str, path: Path) -> Path:
-    """Where it was written."""
+    """Copies a house bot, and returns the file or folder that was written."""
     sources = {file: as_own(source) for file, source in house_bundle(game.name, name).sources().items()}
     if path.suffix.lower() == ".py":
         try:

@@ -22,7 +22,7 @@ COUNT = click.IntRange(1, 1_000_000)
 
 
 class NumberRange(click.FloatRange):
-    """Click's own lets `nan` through."""
+    """A range of floats that refuses `nan`, which Click's own range lets through."""
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         if math.isnan(number := super().convert(value, param, ctx)):
@@ -69,7 +69,7 @@ match_options = all_of(
     click.option("--seed", metavar="S", help="The same seed gives the same deals.  [default: a new one]"),
     click.option("--jobs", type=click.IntRange(1), help="Games at once.  [default: one for each core]"),
     output_option("--save", ".jsonl", "Write each game as it ends, as JSON Lines."),
-    # Eager, since it decides what --save may name.
+    # This option is read first, since it decides which files --save may name.
     click.option("--resume", is_flag=True, is_eager=True, help="Go on from the games in the file of --save."),
     click.option("--profile", is_flag=True, help="Show where your bots' time went."),
 )

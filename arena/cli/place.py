@@ -1,4 +1,4 @@
-"""`arena place`: a rating on the site's scale, from games on this machine."""
+"""`arena place`, which rates a bot on the site's scale from games on this machine."""
 
 import json
 from typing import Any, cast
@@ -78,8 +78,8 @@ def _print(bot: str, placed: dict[Lineup, PlacingStandings], session: Session, r
 
 def _caveats(bot: str, placed: PlacingStandings, session: Session) -> list[str]:
     pool, caveats = pools_of(session.game)[0], []
-    marks = ", ".join(f"house:{name} {rating:.0f}" for name, rating in pool.bots.items() if is_listed(name))
-    caveats.append(f"On this scale: {marks}.")
+    scale = ", ".join(f"house:{name} {rating:.0f}" for name, rating in pool.bots.items() if is_listed(name))
+    caveats.append(f"On this scale: {scale}.")
     if placed.is_below_scale:
         caveats.append(
             f"It wins under {matchmaking.LOWEST_SHARE:.0%} against the lowest mark, "

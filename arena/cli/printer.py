@@ -39,7 +39,7 @@ class Printer:
         self._session, self._reports, self._standings = session, reports, standings
 
     def show(self, *parts: Callable[[], None]) -> None:
-        """JSON if that was asked for, or else these parts and what every run ends with. Then `--html`."""
+        """Prints either JSON, or these parts with the times, faults and seed. Then it writes `--html`."""
         try:
             if self._session.options.as_json:
                 self._print_json()
@@ -49,7 +49,7 @@ class Printer:
                     part()
                 self.print_times()
                 self.print_faults_and_seed()
-        finally:  # The reader of a pipe may have left.
+        finally:  # The replay is saved even if the reader of a pipe has left.
             self._save_html()
 
     def _print_json(self) -> None:
@@ -100,7 +100,7 @@ class Printer:
             self.print_standings()
             return
         text_columns = [place for place, cell in enumerate(rows[0]) if isinstance(cell, str)]
-        if format.is_seeded:  # A bracket tells the story, so it comes first.
+        if format.is_seeded:  # A knockout's bracket matters most, so it comes first.
             print_table(header, rows, text_columns)
             click.echo()
             self.print_standings()
@@ -112,7 +112,7 @@ class Printer:
             print_table(header, rows, text_columns)
 
     def print_friendly(self) -> None:
-        """A team's bots all have the same row, so one line says it all."""
+        """Prints the standings. A co-op team's bots all have the same row, so a team gets one line."""
         if isinstance(team := self._standings.rows[0], CoopRow):
             click.echo(f"The team won {team.wins} of {team.games}: {team.self_play}.")
         else:
@@ -122,7 +122,7 @@ class Printer:
         click.echo(plain(self._standings.sentence(self._session.names)))
 
     def print_times(self) -> None:
-        """Of the bots that were named."""
+        """Prints the CPU times and profiles of the bots that the command named."""
         print_cpu_times(self._reports, self._session.names[: len(self._session.references)])
         self.print_profiles()
 
@@ -136,7 +136,7 @@ class Printer:
         click.echo(plain(f"{self.faults_text()}\nThe same games again: --seed {self._session.seed}"))
 
     def faults_text(self) -> str:
-        """The first fault of each bot and kind, with the end of its log."""
+        """Describes each bot's first fault of each kind, with the end of the bot's log."""
         text = ""
         seen: Counter[tuple[str, str]] = Counter()
         for number, report in enumerate(self._reports, 1):

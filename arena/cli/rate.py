@@ -1,4 +1,4 @@
-"""`arena rate`: ratings from a file of results."""
+"""`arena rate`, which computes ratings from a file of results."""
 
 import json
 import unicodedata
@@ -40,7 +40,7 @@ def rate(file: Path, anchor: str | None, as_json: bool) -> None:
     standings = board.standings if board and anchor is None else dict.fromkeys(names, "")
     provisional = {found.players[name] for name, standing in standings.items() if standing == PROVISIONAL}
     labels = {found.players[name]: label for name, label in board.built_on.items()} if board else {}
-    # With an anchor of one's own, this is no longer the site's leaderboard.
+    # If the user chose an anchor, the ratings are no longer the site's leaderboard.
     to_beat = board.pools[0].bots if board and anchor is None else None
     unranked = {
         one for one, label in labels.items() if to_beat and not has_rank(label, fitted[one].low, to_beat)
@@ -104,7 +104,7 @@ def _read(file: Path) -> ResultsFile:
 
 
 def _fit(file: ResultsFile, anchor: int | None) -> "list[Ratings]":
-    """One for each of the ruler's tracks. An anchor that the ruler does not have at 1500 takes its place."""
+    """Fits each rating pool. An anchor that is not fixed at 1500 already replaces the file's anchors."""
     players, board = file.players, file.board
     if board is None:
         return [ratings.fit(file.results, players.values(), anchor)]

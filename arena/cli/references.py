@@ -16,14 +16,14 @@ from engines.registry import UnknownGame, find_game
 
 @dataclass(frozen=True, slots=True)
 class Reference:
-    # A path, or `house:NAME`.
+    # The source is a path, or `house:NAME`.
     source: str
-    # What follows the @, as in `depth=3,cow=55.5`.
+    # The values are the text after the @, as in `depth=3,cow=55.5`.
     values: str = ""
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        """A path that exists is taken as it is. The `#2` that tells two entrants apart is dropped."""
+        """Takes a path that exists as it is. Otherwise drops the `#2` that tells two entrants apart."""
         if not os.path.lexists(text):
             text = re.sub(r"#\d+$", "", text)
         if os.path.lexists(text):
@@ -42,7 +42,7 @@ class Reference:
         return self.source[len(PREFIX) :].lower()
 
     def bundle(self, game: str = "") -> Bundle:
-        """Only a house bot needs `game`."""
+        """Reads the bot's files. Only a house bot needs `game`."""
         if self.is_house:
             return house_bundle(game, self.house_name)
         return read_path(Path(self.source), environment.upload_limits())

@@ -14,7 +14,7 @@ token_option = click.option(
 
 
 class Unreachable(UserError):
-    """It may be worth trying again."""
+    """The site did not answer properly, and a later request may succeed."""
 
 
 def call(site: str, token: str | None, method: str, path: str, **options: Any) -> dict[str, Any]:

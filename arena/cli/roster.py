@@ -112,7 +112,7 @@ def _write_links(path: Path) -> None:
         return
     lines = students.password_links_csv(boot.address())
     try:
-        # Only its owner may read it, and it never replaces links that may not have been sent yet.
+        # Only its owner may read the file, and it never replaces links that may not have been sent yet.
         with open(
             path,
             "x",

@@ -41,9 +41,9 @@ F = TypeVar("F", bound=Format)
 
 
 class Session:
-    """Players are places in `players`, where the bots that were named come first.
+    """The bots of one command. A player is an index into `players`, where the named bots come first.
 
-    If the run was stopped, leaving the session says so and sets the exit status. So print inside it.
+    If the run was stopped, leaving the session says so and sets the exit status. So print before leaving.
     """
 
     def __init__(self, bots: Sequence[str], options: Options) -> None:
@@ -55,7 +55,7 @@ class Session:
         self.seed = self._settle_seed()
         self._given_names = bots
         self._names: set[str] = set()
-        # These three are by source.
+        # These three caches are keyed by `Reference.source`.
         self._bundles: dict[str, Bundle] = {}
         self._digests: dict[str, str] = {}
         self._parameters: dict[str, Parameters] = {}
@@ -105,7 +105,7 @@ class Session:
         return self._bundles[reference.source]
 
     def built_on(self, player: int) -> str | None:
-        """The house bot whose code one of the named bots holds."""
+        """Returns the house bot whose code this player holds. Only the named bots are examined."""
         if player >= len(self.references) or (reference := self.references[player]).is_house:
             return None
         return label_of(self.game, self.bundle(reference).files) or None
@@ -126,15 +126,15 @@ class Session:
             return self.parameters(reference).parse(texts) if texts else {}
 
     def bundle_with_values(self, reference: Reference) -> Bundle:
-        """As a site is to get it."""
+        """Returns the bot's files with its overrides written in, ready to send to a site."""
         if not (values := self.values(reference)):
             return self.bundle(reference)
         with naming(reference):
             return self.parameters(reference).written_in(values)
 
     def add_player(self, name: str, reference: Reference, values: Values) -> int:
-        """Its place."""
-        # At this width it sorts sets, whose order differs from run to run.
+        """Adds a player, and returns its index in `players`."""
+        # At this width `pformat` sorts sets, whose order would otherwise differ from run to run.
         code = f"{self._digest(reference)} {pformat(values, width=1)}".encode(errors="replace")
         is_studied = not reference.is_house or (
             reference in self.references and all(each.is_house for each in self.references)
@@ -156,7 +156,7 @@ class Session:
         return self.add_player(self._unused(PREFIX + name), Reference(PREFIX + name), {})
 
     def format(self, format_type: Callable[..., F], **settings: object) -> F:
-        """With these terms, and those that every command takes."""
+        """Makes a valid format from these settings and the options that every command takes."""
         usual = {"variant": self.options.chosen_variant, "openings": not self.options.no_openings}
         format = format_type(game=self.game, **usual | settings).suited_to(self._known_ratings())
         format.validate()
@@ -165,14 +165,14 @@ class Session:
     def play_out(
         self, format: Format, entrants: Sequence[int], is_last: bool = True
     ) -> tuple[list[Report], Standings]:
-        """As `Driver.play_out`. Unless it is the command's last format, a resumed file may hold more."""
+        """Plays the format out. After the command's last format, a resumed file must have no games left."""
         played = self.driver.play_out(format, Draw(entrants, self.seed))
         if self._file and is_last:
             self._file.require_all_taken()
         return played
 
     def _known_ratings(self) -> list[float]:
-        """Those of the bots that were named, or none if one of them could be of any strength."""
+        """Returns the fixed ratings of the named bots, or an empty list unless every bot has one."""
         fixed = pools_of(self.game)[0].bots
         known = [fixed[one.house_name] for one in self.references if one.is_house and one.house_name in fixed]
         return known if len(known) == len(self.references) else []
@@ -184,7 +184,7 @@ class Session:
         return unused
 
     def _digest(self, reference: Reference) -> str:
-        """Of its files, less any that commands write into its folder."""
+        """Hashes the bot's files, except the replays and games that commands write into its folder."""
         if reference.source not in self._digests:
             files = {
                 path: content
@@ -223,7 +223,7 @@ class Session:
         trouble = ""
         for name, bundle in own.items():
             verdict = identify(self.cache.add(bundle), self.launcher, self.limits)
-            # One that does not load goes on to lose its games, as long as it is clear which game is meant.
+            # A bot that does not load goes on to lose its games, as long as it is clear which game is meant.
             if game := verdict.identity.game if verdict.identity else game_in_text(bundle):
                 claims[name] = game
             else:
@@ -247,7 +247,7 @@ class Session:
 
 @contextmanager
 def naming(reference: Reference) -> Iterator[None]:
-    """Errors in here say which bot they are about."""
+    """Adds the bot's name to any `UserError` that is raised inside the block."""
     try:
         yield
     except UserError as error:

@@ -1,4 +1,4 @@
-"""`arena similar`: which bots have code in common."""
+"""`arena similar`, which finds the bots that have code in common."""
 
 import json
 import os
@@ -61,7 +61,7 @@ def similar(bots: Sequence[str], handouts: Sequence[str], game: Game[State] | No
 def _read(
     bots: Sequence[str], handouts: Sequence[str], game: Game[State] | None
 ) -> tuple[dict[str, Print], list[str]]:
-    """Those that can be read, and the games that they play."""
+    """Returns the prints of the bots that can be read, and the games that those bots play."""
     prints, games = {}, {game.name} if game else set()
     with progress_bar() as bar:
         # House bots come last, when the others have said which game is meant.
@@ -72,7 +72,7 @@ def _read(
             try:
                 bundle = reference.bundle(min(games, default=""))
             except UserError as error:
-                # One student's empty file must not stop the look at a whole class.
+                # One student's empty file must not stop the comparison of a whole class.
                 if name in handouts or not os.path.lexists(reference.source):
                     raise
                 warn(f"Warning: {name} is left out. {error}")

@@ -121,8 +121,8 @@ def worker(kinds: Sequence[str], data: Path | None) -> None:
     from arena.celery import app
 
     if hasattr(os, "nice"):
-        os.nice(5)  # Pages come first. Bots lose nothing by it, since their clocks count CPU time.
-    # Celery warns of root because of pickled messages. These are JSON, and carry nothing.
+        os.nice(5)  # Pages get the CPU first. Bots lose nothing, since their clocks count CPU time.
+    # Celery warns against running as root because of pickled messages. Ours are JSON, and carry nothing.
     os.environ["C_FORCE_ROOT"] = "1"
     warnings.filterwarnings("ignore", "(?s).*superuser privileges")
     quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]

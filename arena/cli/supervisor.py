@@ -1,4 +1,4 @@
-"""`arena up`: starts the site's processes, restarts any that die, and stops them all."""
+"""`arena up`, which starts the site's processes, restarts any that die, and stops them all."""
 
 import ipaddress
 import os
@@ -19,7 +19,7 @@ from bots.errors import UserError
 from tournaments.play.cores import cores_for, pin
 
 _RESTART_SECONDS = 1.0
-# One that keeps failing waits twice as long each time, up to this.
+# A process that keeps failing waits twice as long before each restart, up to this limit.
 _SLOWEST_RESTART_SECONDS = 30.0
 _STOP_SECONDS = 5.0
 
@@ -32,7 +32,7 @@ class _Child:
 
     def _start(self) -> None:
         self._started = time.monotonic()
-        # It ends when its standard input closes, so it goes even if this process is killed.
+        # The child ends when its standard input closes, so it ends even if this process is killed.
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "arena", *self._arguments],
             stdin=subprocess.PIPE,
@@ -75,7 +75,7 @@ def run(host: str, port: int, data: Path | None, workers: int, no_sandbox: bool)
     os.environ["_ARENA_NO_SANDBOX"] = str(no_sandbox)
     _set_default("ARENA_LOG_LEVEL", "WARNING")
     if not listening.is_loopback:
-        # A class reaches this machine by whichever name or address it has on their network.
+        # Students may reach this machine by any name or address that it has on their network.
         _set_default("ARENA_ALLOWED_HOSTS", "*")
     elif host != "127.0.0.1":
         _set_default("ARENA_ALLOWED_HOSTS", f"[{host}]" if ":" in host else host)
@@ -108,7 +108,7 @@ def _set_default(name: str, value: str) -> None:
 
 
 def _claim_port(host: str, port: int) -> ipaddress.IPv4Address | ipaddress.IPv6Address:
-    """Fails now, and clearly, if the server would fail later."""
+    """Tries the port, so that the command fails now, and clearly, if the server would fail later."""
     try:
         with socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -127,7 +127,7 @@ def _answers(host: str, port: int) -> bool:
 
 
 def _network_address() -> str:
-    """This machine's first address that others could reach, or else its name."""
+    """Returns this machine's first address that others could reach, or else the machine's name."""
     with suppress(OSError):
         # Linux lists its own addresses here, and /etc/hosts often knows only loopback.
         lines = Path("/proc/net/fib_trie").read_text().splitlines()
@@ -163,7 +163,7 @@ def _stop(children: list[_Child]) -> None:
 
 
 def _forget_workers() -> None:
-    """With SQLite, all workers are this command's, so their matches need not wait out their leases."""
+    """Clears up after old workers. With SQLite all workers are ours, so their jobs are freed at once."""
     from django.conf import settings
     from django.db import connection
 

@@ -1,4 +1,4 @@
-"""Printing. Names, logs and fault details come from strangers, so none may steer the terminal."""
+"""Prints to the terminal. Names, logs and faults come from strangers, so control characters are escaped."""
 
 import re
 import sys
@@ -18,13 +18,13 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON a
 
 
 def plain(text: str) -> str:
-    """With control characters written out."""
+    """Returns the text with its control characters written as escapes."""
     return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
 
 
 def warn(text: str) -> None:
-    with suppress(BrokenPipeError):  # A reader that has left must not end a run.
-        # Click would write past a progress bar's hold on the stream, and into its line.
+    with suppress(BrokenPipeError):  # A closed pipe must not end a run.
+        # `click.echo` would bypass a progress bar's redirection of the stream, and write into the bar's line.
         print(plain(text), file=sys.stderr, flush=True)
 
 
@@ -47,7 +47,7 @@ def print_table(
 
 
 def progress_bar() -> Progress:
-    """On standard error, and only on a terminal."""
+    """Returns a bar that is drawn on standard error, and only if that is a terminal."""
     console = Console(stderr=True)
     columns = (
         BarColumn(),

@@ -20,7 +20,7 @@ _LISTED_LINES = 8
 
 
 def print_cpu_times(reports: Sequence[Report], names: Iterable[str]) -> None:
-    """A game counts once for each seat that the bot had."""
+    """Prints each bot's CPU times. A game counts once for each seat that the bot had."""
     used: defaultdict[str, list[tuple[float, float, float]]] = defaultdict(list)
     for report in reports:
         for name, figures in zip(report.names, _seat_times(report), strict=True):
@@ -37,7 +37,7 @@ def print_cpu_times(reports: Sequence[Report], names: Iterable[str]) -> None:
 
 
 def _seat_times(report: Report) -> Iterator[tuple[float, float, float]]:
-    """For each seat: all that it used, its longest action, and the least that its clock showed."""
+    """Yields each seat's total seconds, its longest action, and the least time that its clock showed."""
     replay, clock = report.replay, Clock.parse(report.replay.clock)
     actors = [state.player for state in replay.states()[: len(replay.actions)]]
     decisions = list(zip(actors, replay.times_ms, strict=False))[replay.opening :]
@@ -53,7 +53,7 @@ def _seat_times(report: Report) -> Iterator[tuple[float, float, float]]:
 
 
 def print_profiles(reports: Sequence[Report], bundles: Mapping[str, Bundle], err: bool) -> None:
-    """`bundles` are by the bots' names."""
+    """Prints where each bot's time went. `bundles` is keyed by the bots' names."""
     profiles: defaultdict[str, Profile] = defaultdict(Profile)
     for report in reports:
         for seat, profile in report.profiles.items():

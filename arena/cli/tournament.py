@@ -1,4 +1,4 @@
-"""`arena tournament`: the site's formats, played on this machine."""
+"""`arena tournament`, which plays the site's formats on this machine."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -13,7 +13,7 @@ from tournaments.formats import CONTESTS, contest_type
 from tournaments.formats.settings import Setting, plain_settings, settings_of
 from tournaments.play.table_names import parse_table
 
-# `--against` chooses the format that has references.
+# `--format` does not offer the format that has references, since `--against` chooses it.
 _KINDS = {kind.replace("_", "-"): kind for kind, one in CONTESTS.items() if "against" not in settings_of(one)}
 _SETTINGS = [one for one in plain_settings(*CONTESTS.values()).values() if one.option is not None]
 
@@ -23,7 +23,7 @@ def _flag(setting: Setting) -> str:
 
 
 def _option(setting: Setting) -> Callable[[Any], Any]:
-    """An option that is left out is None, so that each format keeps its own default."""
+    """Declares a setting's option. It defaults to None, so that each format keeps its own default."""
     flag = _flag(setting)
     if setting.plain_type is bool:
         return click.option(f"{flag}/--no-{flag[2:]}", setting.name, default=None, help=setting.about)

@@ -1,4 +1,4 @@
-"""`arena tune`: better values for a bot's numbers, and a check that they are better."""
+"""`arena tune`, which finds better values for a bot's numbers and checks that they are better."""
 
 import json
 import math
@@ -27,15 +27,15 @@ from tournaments.play.table_names import parse_table
 from tournaments.tuning import GAMES_PER_TRIAL, Numbers, Range, Tuner, lead_in
 
 _PROGRESS_LINES = 10
-# Even a bot that wins every game takes about half as many pairs to prove it.
+# Even a bot that wins every game needs about half this many pairs to prove that it is better.
 _LOWEST_CAP = 50
 _LARGEST_NUMBER = 1e15
-# A value this near an end of its range may want to go further.
+# If a value ends within this share of an end of its range, the best value may lie outside the range.
 _NEAR_AN_END = 0.05
 
 
 class _Wish(NamedTuple):
-    """A `--vary`, before the bot is known."""
+    """The range that a `--vary` option asks for, before the bot is loaded."""
 
     name: str
     low: float
@@ -157,7 +157,7 @@ class _Tuning:
                     )
 
     def check(self, comparison: Comparison) -> None:
-        """Its deals are none of those that the values were fitted to."""
+        """Compares the tuned values with the starting values, on deals that the tuning did not use."""
         session, values = self._session, self._tuner.values
         if values != self._start and (session.driver.is_catching_up or not session.driver.is_stopped):
             warn("Checking them against the starting values.")
@@ -193,7 +193,7 @@ class _Tuning:
         self._printer().print_faults_and_seed()
 
     def _learn(self, batch: int, tables: Sequence[Table]) -> Iterator[int]:
-        """Yields how many trials are done. A batch begins from the values after the one before it."""
+        """Yields how many trials are done. Each batch begins from the values that the last batch reached."""
         session, tuner = self._session, self._tuner
         mode, dealer = mode_of(session.game), Dealer(session.seed, tables)
         for first in range(1, self._trials + 1, batch):

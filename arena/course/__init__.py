@@ -1,1 +1,1 @@
-"""What a course adds to the contest: the class list, teams, and marks in the form that it came in."""
+"""What a course adds to a contest: the class list, teams, and grades in the class list's own layout."""

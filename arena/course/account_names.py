@@ -23,7 +23,7 @@ _SHORT_TRIES = 8
 
 
 def draw_name(taken: Container[str], full_name: str) -> str:
-    """Such as `brisk-otter`, with further words once those run short. No word of it is in the full name."""
+    """Draws a name such as `brisk-otter`, or a longer one if need be. No word of it is in `full_name`."""
     tries, own = 0, full_name.casefold().split()
     while True:
         words = [

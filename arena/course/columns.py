@@ -1,4 +1,4 @@
-"""Which column of a class list is which, going by its headings."""
+"""Works out from its headings what each column of a class list holds."""
 
 import re
 import unicodedata
@@ -13,10 +13,10 @@ class ColumnKind(StrEnum):
     LAST_NAME = "last_name"
     SECTION = "section"
     TEAM = "team"
-    GROUPS = "groups"  # Sections and teams in one cell, as Moodle has them.
+    GROUPS = "groups"  # One cell holds both sections and teams, as in Moodle.
     EMAIL = "email"
     LOGIN = "login"
-    ACCOUNT = "account"  # Never guessed, since it hands a row to an account that someone already has.
+    ACCOUNT = "account"  # This is never guessed, since it hands a row to someone's existing account.
 
     @property
     def label(self) -> str:
@@ -29,7 +29,7 @@ class System(StrEnum):
     BLACKBOARD = "Blackboard"
 
 
-# Each field's column, counted from 0.
+# The values are the positions of the columns, counted from 0.
 Columns = Mapping[ColumnKind, int]
 
 _LABELS = {
@@ -39,7 +39,7 @@ _LABELS = {
     ColumnKind.LOGIN: "University log-in",
     ColumnKind.ACCOUNT: "Existing account",
 }
-# As `_plain` writes them, the likeliest first.
+# The headings are spelt as `_plain` writes them, with the likeliest first.
 _HEADINGS = {
     ColumnKind.STUDENT_ID: "sisuserid studentid studentnumber studentno studentnr studentnum studentidnumber "
     "idnumber matriculationnumber matricnumber matricno matrikelnummer registrationnumber regno rollnumber "
@@ -57,10 +57,10 @@ _HEADINGS = {
 }
 _ALIASES = {field: headings.split() for field, headings in _HEADINGS.items()}
 _KNOWN = {alias for aliases in _ALIASES.values() for alias in aliases}
-# These may as well count the rows, so any heading that speaks of a student number comes before them.
+# A column with one of these headings may only count the rows, so any clearer heading is preferred.
 _VAGUE = {"id", "userid", "number"}
 _OF_A_NUMBER = re.compile(r"student(num|id|n[or]$)|matric(?!.*(date|year|status))")
-# What each system reads to know whose row it is. It would take any other column for marks.
+# Each system reads these columns to know whose row it is, and would take any other column for grades.
 _IDENTIFYING = {
     System.CANVAS: "student lastname firstname id sisuserid sisloginid integrationid rootaccount section",
     System.MOODLE: "firstname lastname surname idnumber username emailaddress institution department groups",
@@ -92,20 +92,20 @@ def system_of(header: Sequence[str], rows: Sequence[Sequence[str]]) -> System | 
 
 
 def canvas_id_column(header: Sequence[str], system: System | None) -> int | None:
-    """Canvas's own number for a person, which it has even for those who have no student number."""
+    """Finds the column of Canvas's own ids, which even people without a student number have."""
     return [*map(_plain, header)].index("id") if system is System.CANVAS else None
 
 
 def guess_columns(
     header: Sequence[str], rows: Sequence[Sequence[str]], system: System | None
 ) -> dict[ColumnKind, int]:
-    """Where no one has a student number, the log-in or else the e-mail address stands in for it."""
+    """Guesses the columns. If no one has a student number, the log-in or else the e-mail address is used."""
     names = [_plain(heading) for heading in header]
     found = {
         field: [at for alias in aliases for at, name in enumerate(names) if name == alias]
         for field, aliases in _ALIASES.items()
     }
-    # A system's further headings are those of its assignments.
+    # In a system's export, any other heading is the name of an assignment.
     likely = [at for at, name in enumerate(names) if not system and _OF_A_NUMBER.search(name)]
     numbers = sorted(found[ColumnKind.STUDENT_ID] + likely, key=lambda at: names[at] in _VAGUE)
     numbers += found[ColumnKind.LOGIN] + found[ColumnKind.EMAIL]
@@ -114,7 +114,7 @@ def guess_columns(
     if ColumnKind.FULL_NAME in columns and (ColumnKind.FIRST_NAME in columns) != (
         ColumnKind.LAST_NAME in columns
     ):
-        # Beside "Surname", a plain "Name" is the other half.
+        # Beside "Surname", a plain "Name" is the other half of the name.
         half = ColumnKind.LAST_NAME if ColumnKind.FIRST_NAME in columns else ColumnKind.FIRST_NAME
         if names[columns[ColumnKind.FULL_NAME]] == "name":
             columns[half] = columns.pop(ColumnKind.FULL_NAME)
@@ -124,7 +124,7 @@ def guess_columns(
 def identifying_columns(
     header: Sequence[str], columns: Columns, system: System | None
 ) -> list[tuple[int, str]]:
-    """Those that go back out with the marks, each with the field that it was taken for, if any."""
+    """Returns the columns that are exported with the grades, each with the field that it was read as."""
     fields = {at: field for field in reversed(ColumnKind) if (at := columns.get(field)) is not None}
     if system:
         wanted = [at for at, heading in enumerate(header) if _plain(heading) in _IDENTIFYING[system].split()]

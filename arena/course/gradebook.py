@@ -1,4 +1,4 @@
-"""Marks in the form that the class list came in, which is what its system imports."""
+"""Writes grades in the layout that the class list came in, so that the same system can import them."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,7 +7,7 @@ from arena.accounts.models import Student
 from arena.course.columns import ColumnKind, System
 from tournaments.sheets import csv_lines
 
-# Each column's heading, and what it was taken for.
+# A layout holds each column's heading, and the field that the column was read as.
 Layout = tuple[tuple[str, str], ...]
 
 _PLAIN: Layout = (
@@ -25,7 +25,7 @@ _STORED = (
 
 
 def gradebook_csv(column: str, out_of: float, grades: Mapping[int, float | None]) -> Iterator[str]:
-    """A row for everyone who is enrolled. `marks` are by user id, and a missing one is an empty cell."""
+    """Writes a row for each enrolled student. `grades` is keyed by user id, and a missing grade is empty."""
     students = list(Student.objects.enrolled().order_by("section", "full_name", "pk"))
     system, layout = _commonest(students)
     rows = [[*_cells(student, layout), _number(grades.get(student.pk))] for student in students]
@@ -39,13 +39,13 @@ def _layout_of(student: Student) -> Layout:
 
 
 def _commonest(students: Sequence[Student]) -> tuple[str, Layout]:
-    """A system's export goes before a sheet of the organiser's own, since only it can go back in."""
+    """Chooses the commonest layout. A system's export is preferred, since only that can be imported again."""
     uploads = Counter((student.system, _layout_of(student)) for student in students if student.cells)
     return max(uploads, key=lambda upload: (bool(upload[0]), uploads[upload]), default=("", _PLAIN))
 
 
 def _cells(student: Student, layout: Layout) -> list[str]:
-    """Someone who came in another file has what is known of them under the same headings."""
+    """Returns a student's cells. If the student came in another file, known details fill this layout."""
     if layout == _layout_of(student):
         return [text for _, _, text in student.cells]
     by_heading = {heading: text for heading, _, text in student.cells}
@@ -53,7 +53,7 @@ def _cells(student: Student, layout: Layout) -> list[str]:
     by_field |= {field: text for _, field, text in student.cells if field}
     if not by_field.get(ColumnKind.LAST_NAME):
         by_field[ColumnKind.LAST_NAME] = student.full_name
-    # Canvas's `ID` is a number of its own, and not the student number that another sheet calls so.
+    # Canvas's `ID` is a number of its own, whereas in an organiser's sheet `ID` is the student number.
     spare = by_heading if student.system else {}
     return [by_field.get(field, "") if field else spare.get(heading, "") for heading, field in layout]
 

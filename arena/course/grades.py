@@ -1,4 +1,4 @@
-"""A tournament's marks, with a line for every student on the class list."""
+"""A tournament's grades, with a line for every student on the class list."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -19,17 +19,17 @@ from tournaments.site.models import Tournament
 
 @dataclass(frozen=True, slots=True)
 class GradeLine:
-    """A student's, or that of an entry which gives no student their mark."""
+    """The grade of a student, or of an entry that gives no student their grade."""
 
     student: Student | None
-    # None for a student who is in no team and has no entry.
+    # A student who is in no team and has no entry has no author.
     author: Author | None
-    # None if nothing was handed in.
+    # This is None if nothing was submitted.
     graded: Graded | None
     grade: float | None
     is_final: bool
     status: str
-    # Whether an entry waits for its extension to end.
+    # A late entry is waiting for its extension to end.
     has_late_entry: bool
 
     @property
@@ -49,7 +49,7 @@ class GradeLine:
 
 
 def grade_lines(tournament: Tournament) -> list[GradeLine]:
-    """Students by section and name, each with their best entry. Other entries follow, by author."""
+    """Lists the students by section and name, each with their best entry, and then the other entries."""
     entries = defaultdict[int, list[Graded]](list)
     for graded in grading.graded_entries(tournament):
         entries[graded.entry.bot.author_id].append(graded)
@@ -81,7 +81,7 @@ def _by_section(student: Student) -> tuple[str, str, str]:
 
 
 def milestone_titles(tournament: Tournament, with_hidden: bool) -> list[str]:
-    """As in "80% against house:greedy"."""
+    """Returns titles such as "80% against house:greedy"."""
     format, names = tournament.format, reference_names(tournament, with_hidden)
     return [
         f"{one.percent}% {opposition_title(format.game, one.opposition, names.__getitem__)}"
@@ -90,7 +90,7 @@ def milestone_titles(tournament: Tournament, with_hidden: bool) -> list[str]:
 
 
 def grades_csv(tournament: Tournament) -> Iterator[str]:
-    """The columns of a class list or of milestones come only with those."""
+    """Writes the grades. The columns for students and for milestones appear only if there are any."""
     lines, copies, format = grade_lines(tournament), grading.lookalikes(tournament), tournament.format
     figures = ["rank", "games", *format.mode.row_columns, "faults", "rating", "low", "high"]
     has_students = any(line.student for line in lines)
@@ -139,7 +139,7 @@ def _entry_cells(graded: Graded, figures: list[str]) -> dict[str, object]:
     if version := graded.entry.version:
         cells |= {"version": version.number, "uploaded": version.created_at.isoformat(timespec="seconds")}
         cells["built_on"] = version.built_on
-    # An extension is a field of one, where these would mislead.
+    # An extension has only one entrant, so a rank or a rating there would mislead.
     left_out = ("rank", "rating", "low", "high") if graded.played_in.is_extension else ()
     for figure in figures if graded.row else ():
         value = "" if figure in left_out else getattr(graded.row, figure)
@@ -158,7 +158,7 @@ def gradebook_obstacle(tournament: Tournament) -> str:
 
 
 def gradebook(tournament: Tournament) -> Iterator[str]:
-    """A mark that is not final is left empty, since the file has no place to say so."""
+    """Writes the gradebook. A grade that is not final is left empty, since the file cannot say so."""
     if obstacle := gradebook_obstacle(tournament):
         raise UserError(obstacle)
     grades = {

@@ -1,4 +1,4 @@
-"""A CSV file or a workbook as rows of text."""
+"""Reads a CSV file or a workbook as rows of text."""
 
 import io
 import re
@@ -17,25 +17,25 @@ from tournaments import sheets
 
 MOST_PEOPLE = 5000
 LARGEST_FILE = 10 * 2**20
-_LARGEST_WORKBOOK = 40 * 2**20  # Unpacked.
+_LARGEST_WORKBOOK = 40 * 2**20  # This limit applies to the unpacked size.
 _MOST_ROWS = 3 * MOST_PEOPLE
 _MOST_COLUMNS = 100
 # A title and notes may stand above the headings.
 _TOP_ROWS = 30
 _DELIMITER_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs"}
-# A number format such as 00000000 or "S"000\-0000.
+# This matches a number format such as 00000000 or "S"000\-0000.
 _PADDED = re.compile(r'(?:0|"[^"]*"|\\.|[- /])+')
 
 
 class Grid(NamedTuple):
-    # How it was read, for the organiser.
+    # The description tells the organiser how the file was read.
     description: str
     # Row N is at index N - 1.
     rows: list[list[str]]
 
 
 def read_grids(data: bytes) -> list[Grid]:
-    """One for each of a workbook's sheets that has anything in it."""
+    """Returns a grid for a CSV file, or for each sheet of a workbook that is not empty."""
     if len(data) > LARGEST_FILE:
         raise UserError(f"The file is over {describe_size(LARGEST_FILE)}. Delete its columns of marks.")
     if data.startswith(b"\xd0\xcf\x11\xe0"):
@@ -49,14 +49,14 @@ def read_grids(data: bytes) -> list[Grid]:
 
 
 def likeliest_header(rows: Sequence[Sequence[str]]) -> int:
-    """The number of the first row with the most headings that are known, or else with the most cells."""
+    """Returns the number of the first row with the most known headings, or else with the most cells."""
     merits = [(known_headings(row), sum(map(bool, row))) for row in rows[:_TOP_ROWS]]
     best = max(merits, default=(0, 0))
     return next((at for at, merit in enumerate(merits, 1) if merit[0] == best[0] > 0 or merit == best), 1)
 
 
 def merit_of(rows: Sequence[Sequence[str]]) -> tuple[int, int]:
-    """Higher for rows that look more like a class list."""
+    """Returns a score that is higher for rows that look more like a class list."""
     header = rows[likeliest_header(rows) - 1] if rows else []
     return known_headings(header), len(header)
 
@@ -78,7 +78,7 @@ def _read_csv(data: bytes) -> Grid:
 
 
 def _read_workbook(data: bytes) -> list[Grid]:
-    # Imported here, since it would slow the start of every process.
+    # Importing openpyxl at the top would slow the start of every process.
     import openpyxl
 
     try:
@@ -108,7 +108,7 @@ def _read_workbook(data: bytes) -> list[Grid]:
 
 
 def _shown(value: object, number_format: str) -> str:
-    """As the spreadsheet shows it, where that may be with leading zeros."""
+    """Returns a cell's text as the spreadsheet shows it, including any leading zeros."""
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()
     if isinstance(value, float) and value.is_integer():
@@ -119,7 +119,7 @@ def _shown(value: object, number_format: str) -> str:
     parts = re.findall(r'"[^"]*"|\\.|.', pattern)
     places = parts.count("0")
     digits = str(value).zfill(places)
-    # The first place takes any digits that there are too many of.
+    # If the number has more digits than the format has places, the first place takes the extra digits.
     filling = iter([digits[: len(digits) - places + 1], *digits[len(digits) - places + 1 :]])
     return (
         "".join(next(filling) if part == "0" else part.strip('"\\') for part in parts) if places else digits

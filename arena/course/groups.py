@@ -8,9 +8,9 @@ from typing import NamedTuple
 LARGEST_UNNAMED_TEAM = 8
 
 _TEAM = re.compile(r"team|équipe|equipo", re.IGNORECASE)
-# What Moodle calls the groups that it makes.
+# Moodle gives such names to the groups that it makes.
 _NUMBERED = re.compile(r"(group|groupe|gruppe|grupo)[ _-]*(\d+|[a-z])", re.IGNORECASE)
-# A class, a time in the week, or an arrangement that is no one else's business.
+# These words suggest a class, a time in the week, or an arrangement that is no one else's business.
 _NO_TEAM = re.compile(
     r"\b(section|sec|lab|tut|tutorial|seminar|class|cohort|lecture|workshop"
     r"|(mon|tues|wednes|thurs|fri|satur|sun)days?|\d+ ?[ap]m|\d+:\d\d"
@@ -22,12 +22,12 @@ _NO_TEAM = re.compile(
 class Split(NamedTuple):
     section: str
     team: str
-    # A group might be the team, but none is: a wrong guess would publish its name and share its sources.
+    # A group might be the team, but none was chosen: a wrong guess would publish its name and share sources.
     is_unclear: bool
 
 
 def split_groups(cells: Sequence[str]) -> list[Split]:
-    """A person's team is the group that is called one, or else a small one that nothing competes with."""
+    """Takes for each person's team the group that is called a team, or else their only small group."""
     everyones = [[*dict.fromkeys(filter(None, map(str.strip, cell.split(","))))] for cell in cells]
     sizes = Counter(group for groups in everyones for group in groups)
     small = {group for group in sizes if sizes[group] <= LARGEST_UNNAMED_TEAM and not _NO_TEAM.search(group)}

@@ -1,4 +1,4 @@
-"""Carries a class list into the site, all of it or none."""
+"""Imports a class list into the site, either completely or not at all."""
 
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
@@ -50,11 +50,11 @@ def import_people(reading: Reading, drop_missing: bool = False) -> Plan:
 
 
 def _rename_teams(renamed: list[Author]) -> None:
-    """One that has bots may also be named in titles and on scoreboards."""
+    """Saves the teams' new names. A team that has bots may be on scoreboards, which are then redrawn."""
     names = {team.pk: team.name for team in renamed}
     with_bots = list(Author.objects.filter(pk__in=names).exclude(bots=None))
     wanted = set(names.values())
-    # A name is given up before another team takes it, or stored text would confuse the two.
+    # A team gives up its name before another team takes that name.
     for stored in with_bots:
         if stored.name in wanted:
             renaming.set_author_name(stored, f"team:{stored.pk}")

@@ -1,4 +1,4 @@
-"""What importing a class list would change. Nothing here writes."""
+"""Works out what importing a class list would change. Nothing here writes to the database."""
 
 import re
 import unicodedata
@@ -19,7 +19,7 @@ from bots.errors import UserError
 from bots.site.models import Author, Bot, Membership
 from bots.site.names import looks_like
 
-# A shorter one may equal a team's number by chance.
+# A shorter student number may equal a team's number by chance.
 _SHORTEST_TELLING_NUMBER = 5
 _MOST_TEAM_NOTES = 20
 _SHOWN = ("full_name", "section", "email", "login", "has_dropped")
@@ -28,10 +28,10 @@ _SHOWN = ("full_name", "section", "email", "login", "has_dropped")
 @dataclass(slots=True)
 class Step:
     person: Person
-    # Their row as it is, and as it will be. A new one has no user yet.
+    # These are the student's row before and after the import. A new student's row has no user yet.
     before: Student | None
     after: Student
-    # The existing account that the sheet gives them.
+    # The sheet gives the student this existing account.
     account: User | None = None
     old_team: Author | None = None
     team: Author | None = None
@@ -59,9 +59,8 @@ class Plan:
     notes: list[str]
     problems: list[str]
     steps: list[Step] = field(default_factory=list)
-    # Enrolled, and not in the sheet.
+    # These students are enrolled, but are not in the sheet.
     missing: list[Student] = field(default_factory=list)
-    # Those that are new, and those that have a new name.
     new_teams: list[Author] = field(default_factory=list)
     renamed_teams: list[Author] = field(default_factory=list)
 
@@ -95,7 +94,7 @@ def make_plan(reading: Reading, drop_missing: bool = False) -> Plan:
 
 
 def _recognise(plan: Plan, students: Sequence[Student]) -> dict[int, Student]:
-    """By row, those who are on the list already."""
+    """Returns the students who are on the class list already, keyed by their row in the sheet."""
     unmatched = {looks_like(student.student_id): student for student in students}
     known = {
         person.row: student
@@ -131,7 +130,7 @@ def _words(name: str) -> frozenset[str]:
 
 
 def _parts(text: str) -> list[str]:
-    """Its runs of letters and of digits, without accents."""
+    """Splits the text into runs of letters and runs of digits, without accents."""
     letters = unicodedata.normalize("NFKD", looks_like(text))
     return re.findall(r"\d+|[^\W\d_]+", "".join(char for char in letters if not unicodedata.combining(char)))
 
@@ -151,7 +150,7 @@ def _updated(before: Student | None, person: Person, system: System | None) -> S
     has_lost_zeros = len(new) < len(old) and old.lstrip("0") == new.lstrip("0")
     if not has_lost_zeros and old != new:
         after.student_id = person.student_id
-    # A sheet that only sets teams, say, must not replace the columns that the marks go back in.
+    # A sheet that only sets teams, say, must not replace the columns that the grades are exported with.
     if before is None or system or (not before.system and person.full_name is not None):
         after.system = system or ""
         after.cells = [
@@ -162,7 +161,7 @@ def _updated(before: Student | None, person: Person, system: System | None) -> S
 
 
 class _Accounts:
-    """The existing accounts that a sheet names, each for one row."""
+    """The existing accounts that a sheet names. Each account can be given to only one row."""
 
     def __init__(self, students: Sequence[Student]) -> None:
         self._holders = {student.pk: student.full_name for student in students}
@@ -257,7 +256,7 @@ def _plan_teams(plan: Plan, with_bots: Collection[int], drop_missing: bool) -> N
 
 
 def _numbers_in(text: str) -> set[str]:
-    """Whatever in it might be a student number, with neither punctuation nor leading zeros."""
+    """Returns whatever in the text might be a student number, without punctuation or leading zeros."""
     parts = _parts(text)
     runs = (run for start in range(len(parts)) for run in accumulate(parts[start:]))
     return {run.lstrip("0") for run in runs if len(run) >= _SHORTEST_TELLING_NUMBER}
@@ -267,7 +266,7 @@ def _check_team_names(plan: Plan, students: Sequence[Student]) -> None:
     numbers = set()
     for student in (*students, *(step.after for step in plan.steps)):
         parts = _parts(student.student_id)
-        # The digits of S0012345 tell as much as the whole.
+        # The digits of S0012345 give away as much as the whole number.
         telling = ["".join(parts), *filter(str.isdecimal, parts)]
         numbers |= {text.lstrip("0") for text in telling if len(text) >= _SHORTEST_TELLING_NUMBER}
     named_after = []
@@ -287,7 +286,7 @@ def _check_team_names(plan: Plan, students: Sequence[Student]) -> None:
 
 
 def _holds_name(text: str, full_name: str) -> bool:
-    """The first name and the last are enough, in either order or run together."""
+    """Tells whether the text holds the first and the last name, in either order or run together."""
     names, words = [part for part in _parts(full_name) if part.isalpha()], _words(text)
     return bool(names) and ({names[0], names[-1]} <= words or names[0] + names[-1] in words)
 

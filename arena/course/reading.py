@@ -1,4 +1,4 @@
-"""The people in a sheet, and what is wrong with its rows. Nothing here looks at the site."""
+"""Reads the people in a sheet, and finds what is wrong with its rows. Nothing here reads the database."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -21,7 +21,7 @@ from bots.site.names import clean_line, looks_like
 _NAMES = (ColumnKind.FULL_NAME, ColumnKind.FIRST_NAME, ColumnKind.LAST_NAME)
 _LONGEST = {ColumnKind.STUDENT_ID: 100, ColumnKind.TEAM: 60, ColumnKind.EMAIL: 254, ColumnKind.LOGIN: 254}
 _ROUNDED = re.compile(r"\d(?:[.,]\d+E\+?|E\+)\d+", re.IGNORECASE)
-# What people and spreadsheets put round digits: ="007", '007 and 7.0.
+# People and spreadsheets wrap digits in these ways: ="007", '007 and 7.0.
 _WRAPPED = re.compile(r"""="(.*)"|'(\d+)|(\d+)\.0""")
 _NOT_A_VALUE = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!)")
 _NO_TEAM = re.compile(r"[-\u2010-\u2015?._ ]+|n/?a|n\.a\.|tb[acd]|none|null|no (team|group)|unassigned")
@@ -32,13 +32,13 @@ _MOST_ROWS_NAMED = 10
 class Choices:
     """What an organiser has corrected. Whatever is left out is guessed."""
 
-    # Counted from 1, as the row of headings is. That is 0 if there is none.
+    # Both numbers count from 1. `header_row` is 0 if the sheet has no headings.
     sheet: int | None = None
     header_row: int | None = None
-    # A column's heading or its number from 1, or "" for no column.
+    # Each value is a column's heading, its number from 1, or "" for no column.
     columns: Mapping[ColumnKind, str] = field(default_factory=dict)
     skip_unnumbered: bool = False
-    # The column of groups holds no teams.
+    # If this is set, the column of groups holds no teams.
     groups_are_sections: bool = False
 
 
@@ -46,7 +46,7 @@ class Choices:
 class Person:
     row: int
     student_id: str
-    # Each is None if the sheet has no column for it.
+    # Each of these six fields is None if the sheet has no column for it.
     full_name: str | None
     section: str | None
     team: str | None
@@ -54,7 +54,7 @@ class Person:
     login: str | None
     account: str | None
     canvas_id: str
-    # As in `Student.cells`.
+    # The cells have the same shape as `Student.cells`.
     cells: list[list[str]]
 
 
@@ -69,7 +69,7 @@ class Reading:
     columns: dict[ColumnKind, int]
     people: list[Person] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    # Any of these stops the import.
+    # Any problem stops the import.
     problems: list[str] = field(default_factory=list)
 
 
@@ -109,7 +109,7 @@ def read_people(grids: Sequence[Grid], choices: Choices) -> Reading:
 
 
 def _lay_out(grids: Sequence[Grid], choices: Choices) -> tuple[Reading, dict[int, list[str]]]:
-    """With the rows below the headings, by number, each at least as long as the headings."""
+    """Finds the headings and columns. Also returns the rows below, by number, padded to the same width."""
     sheet = choices.sheet or 1 + max(range(len(grids)), key=lambda at: merit_of(grids[at].rows)[0])
     if not 1 <= sheet <= len(grids):
         raise UserError(f"There is no sheet {sheet}. Give a number from 1 to {len(grids)}.")
@@ -126,7 +126,7 @@ def _lay_out(grids: Sequence[Grid], choices: Choices) -> tuple[Reading, dict[int
     system = system_of(header, list(rows.values()))
     guessed = guess_columns(header, list(rows.values()), system)
     chosen = {name: _column(header, text) for name, text in choices.columns.items() if text}
-    # A column that is said to be one thing is no longer guessed to be another.
+    # A column that the organiser chose for one field is not guessed for another field.
     kept = {
         name: at for name, at in guessed.items() if name not in choices.columns and at not in chosen.values()
     }
@@ -238,7 +238,7 @@ def _full_name(texts: Mapping[ColumnKind, str], system: System | None) -> str:
 
 
 def _use_groups(reading: Reading, rows: Mapping[int, list[str]], are_sections: bool) -> None:
-    """Only for the section or team that has no column of its own."""
+    """Takes the section and the team from the groups, unless they have columns of their own."""
     cells = [
         _text(ColumnKind.GROUPS, rows[person.row][reading.columns[ColumnKind.GROUPS]])
         for person in reading.people

@@ -1,4 +1,4 @@
-"""Which team on the site each of a class list's teams is. Nothing here writes."""
+"""Matches the teams of a class list to the teams on the site. Nothing here writes to the database."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
@@ -16,14 +16,14 @@ class Listed(NamedTuple):
     """A team as the sheet has it."""
 
     name: str
-    # For each of its rows, the person's account and present team, if they have them.
+    # For each of the team's rows, these hold the person's account and present team, or None.
     users: list[int | None]
     old_teams: list[Author | None]
 
 
 @dataclass(slots=True)
 class Matching:
-    # With the keys that the sheet's teams were given under.
+    # `found` has the same keys as the `listed` teams that `Matcher` was given.
     found: dict[str, Author] = field(default_factory=dict)
     new: list[Author] = field(default_factory=list)
     renamed: list[Author] = field(default_factory=list)
@@ -31,7 +31,7 @@ class Matching:
 
 
 class Matcher:
-    """People count before names, so that renumbering the teams gives no one another's bots."""
+    """Matches teams by members before names, so that renumbering gives no team another team's bots."""
 
     def __init__(
         self,
@@ -40,13 +40,13 @@ class Matcher:
         staying: Collection[int],
         with_bots: Collection[int],
     ) -> None:
-        """`listed` is by `looks_like`. Teams that are `staying` keep someone whom the sheet puts in none."""
+        """`listed` is keyed by `looks_like`. A `staying` team keeps a member whom the sheet does not move."""
         self._listed, self._staying, self._with_bots = listed, staying, with_bots
         self._removed = removed_names.taken_from_authors(listed)
         self._sizes = Counter(old.pk for team in listed.values() for old in team.old_teams if old)
         self._by_name = {looks_like(team.name): team for team in existing if team.listed_as}
         self._by_name |= {looks_like(team.listed_as): team for team in existing if team.listed_as}
-        # By team that everyone has left, who they were.
+        # This holds the former members of each team that everyone has left.
         self._former = defaultdict[int, set[int]](set)
         left = Membership.objects.exclude(team__in=Membership.objects.current().values("team"))
         for team_id, user_id in left.values_list("team", "user"):
@@ -73,7 +73,7 @@ class Matcher:
         return key in (looks_like(team.name), looks_like(team.listed_as)) or self._removed.get(key) == team.pk
 
     def _namesake(self, key: str) -> Author | None:
-        """A team that formed itself is meant only if the sheet lists one of its members there."""
+        """Finds the team of that name. A team that formed itself counts only if a member is listed in it."""
         own = (team for team in self._listed[key].old_teams if team and self._is_called(team, key))
         return self._by_name.get(key) or next(own, None)
 
@@ -82,11 +82,11 @@ class Matcher:
         team = old_teams[0]
         if team is None or team.pk in self._staying or old_teams != [team] * self._sizes[team.pk]:
             return None
-        # They join those whom the sheet leaves in the team of that name.
+        # If the team of that name keeps some of its members, these people join that team instead.
         return None if namesake and namesake.pk in self._staying else team
 
     def _carries_on(self, team: Author, listed: Listed) -> bool:
-        """Bots never pass to a team of strangers."""
+        """Tells whether the listed people may continue this team. Bots never pass to strangers."""
         return (
             team.pk not in self._with_bots
             or team.pk in self._staying

@@ -11,7 +11,7 @@ _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
 
 def site_address(request: HttpRequest | None = None) -> str:
-    """`ARENA_URL`, or else the address that the request came to, or the one that `arena up` printed.
+    """Returns `ARENA_URL`, or else the address that the request came to, or that `arena up` printed.
 
     An organiser who sits at the server reaches it by an address that is of no use to anyone else.
     """

@@ -29,7 +29,7 @@ FORMAT = 1
 
 _MANIFEST = "manifest.json"
 _OWN_APPS = ("arena", "bots", "tournaments")
-# These describe the running processes, not the site.
+# These tables describe the running processes, not the site.
 _LEFT_OUT = {
     "arena.sentform",
     "arena.session",
@@ -61,7 +61,7 @@ def _known(executor: MigrationExecutor, targets: Targets, what: str) -> Targets:
 
 
 def write_backup(path: Path) -> int:
-    """Safe while the site runs. Returns the number of rows. The file appears whole or not at all."""
+    """Writes a backup, whole or not at all, and returns its number of rows. The site may be running."""
     executor = MigrationExecutor(connection)
     latest = dict(sorted(executor.loader.applied_migrations or ()))
     if not latest:
@@ -91,7 +91,7 @@ def write_backup(path: Path) -> int:
 
 @contextmanager
 def _snapshot() -> Iterator[None]:
-    """One instant's view. Not `atomic`, which on SQLite would stop every writer meanwhile."""
+    """Shows the database as it is at one instant. On SQLite, `atomic` would block every writer meanwhile."""
     is_sqlite = connection.vendor == "sqlite"
     with connection.cursor() as cursor:
         cursor.execute("BEGIN DEFERRED" if is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
@@ -113,7 +113,7 @@ def _dump(model: type[Model], archive: zipfile.ZipFile) -> int:
 
 
 def _as_text(value: object) -> str:
-    """In the forms that each field's `to_python` reads."""
+    """Returns the value in the form that its field's `to_python` reads."""
     if isinstance(value, datetime):
         return value.isoformat()
     if isinstance(value, timedelta):
@@ -124,7 +124,7 @@ def _as_text(value: object) -> str:
 
 
 def restore_backup(path: Path) -> int:
-    """Into a site that has no accounts. Returns the number of rows. Migrate afterwards."""
+    """Restores into a site with no accounts, and returns the number of rows. The caller then migrates."""
     with _opened(path) as (archive, manifest):
         executor = MigrationExecutor(connection)
         targets = _known(executor, list(manifest["migrations"].items()), "This backup")
@@ -145,7 +145,7 @@ def restore_backup(path: Path) -> int:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
-    """Checked from end to end, before anything is changed."""
+    """Opens a backup, and checks the whole file before anything is changed."""
     try:
         archive = zipfile.ZipFile(path)
         manifest = json.loads(archive.read(_MANIFEST))
@@ -162,8 +162,8 @@ def _opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
 
 
 def _empty_the_site() -> None:
-    """A site with no accounts holds only the house's own bots and matches."""
-    # By name, since a database of an earlier release has tables that no model has now.
+    """Empties a site that has no accounts. Such a site holds only the house's own bots and matches."""
+    # The tables are found by name, since an earlier release's database has tables that no model has now.
     prefixes = tuple(f"{app}_" for app in (*_OWN_APPS, "auth"))
     tables = [table for table in connection.introspection.table_names() if table.startswith(prefixes)]
     with connection.cursor() as cursor:

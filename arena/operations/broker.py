@@ -12,7 +12,7 @@ from kombu.utils.json import dumps, loads
 
 
 class Channel(filesystem.Channel):  # type: ignore[misc]
-    """Kombu's own shows a message before it is written, and a worker that reads it then crashes."""
+    """A channel that writes messages whole. Kombu's own shows half-written messages, which crash a worker."""
 
     def _put(self, queue: str, payload: Any, **_: Any) -> None:
         folder = Path(self.data_folder_out)
@@ -25,7 +25,7 @@ class Channel(filesystem.Channel):  # type: ignore[misc]
         for path in sorted(Path(self.data_folder_in).glob(f"*.{queue}.msg")):
             try:
                 message = path.read_bytes()
-                os.remove(path)  # Only one worker can succeed at this.
+                os.remove(path)  # Only one worker can remove the file, and so take the message.
                 return loads(message)
             except (OSError, ValueError):
                 continue

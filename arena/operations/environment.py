@@ -24,12 +24,12 @@ SETTINGS = (
     *("UNPACKED_MIB", "UPLOAD_FILES", "LADDER", "LADDER_PLACES", "PLACEMENTS_PER_DAY", "WELCOME"),
     *("RATE_FACTOR", "LOG_DAYS", "LEASE_SECONDS", "LOG_LEVEL"),
 )
-# A name, an IPv4 address, or an IPv6 address in brackets.
+# A host is a name, an IPv4 address, or an IPv6 address in brackets.
 HOST = r"([a-z0-9.-]+|\[[0-9a-f:.]+\])"
 
 
 def misspelt_names() -> Iterator[str]:
-    """A warning for each near miss. Compose, the tests and other programs use the prefix too."""
+    """Yields a warning for near misses only, since Compose, the tests and others use the prefix too."""
     for name in os.environ:
         if not name.startswith(_PREFIX) or name.startswith(f"{_PREFIX}TEST_"):
             continue
@@ -39,7 +39,7 @@ def misspelt_names() -> Iterator[str]:
 
 
 def database(url: str) -> dict[str, Any]:
-    """Django's settings for `ARENA_DATABASE_URL`. An error never quotes it, for the password's sake."""
+    """Returns Django's database settings. An error never quotes the URL, as it may hold a password."""
     import environ
 
     with suppress(ValueError), warnings.catch_warnings(action="ignore"):
@@ -78,13 +78,13 @@ def number(name: str, default: float, least: float = 0) -> float:
 def text(name: str, default: str, pattern: str, example: str) -> str:
     value = os.environ.get(name, "").strip()
     if value and not re.fullmatch(pattern, value, re.IGNORECASE):
-        # Not quoted, since an address may hold a password.
+        # The value is not quoted, since an address may hold a password.
         raise UserError(f"{name} cannot be read. Write it like {example}")
     return value or default
 
 
 def proxies(is_https: bool) -> int:
-    """The site speaks no TLS itself, so an https address always has a proxy in front."""
+    """Returns the number of proxies. The site speaks no TLS, so an https address always has a proxy."""
     count = whole_number("ARENA_PROXIES", int(is_https))
     if is_https and not count:
         raise UserError(
@@ -148,7 +148,7 @@ def data_folder() -> Path:
 
 
 def stored_secret_key(folder: Path) -> str:
-    """Generated on first use, and readable by its owner alone."""
+    """Returns the secret key, which is generated on first use into a file that only its owner can read."""
     path = folder / "secret-key"
     if not path.exists():
         descriptor, draft = tempfile.mkstemp(dir=folder)

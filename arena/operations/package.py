@@ -25,7 +25,7 @@ def holds(game: str) -> bool:
 
 @cache
 def wheel() -> bytes:
-    """Put together from the installed files, since an installed site has no source tree to build from."""
+    """Builds the wheel from the installed files, since an installed site has no source tree."""
     installed = distribution("bot-arena")
     info = f"bot_arena-{installed.version}.dist-info"
     files = {

@@ -1,4 +1,4 @@
-"""When each request was received, and up to when all of them have been handled. Deadlines go by these."""
+"""Records when each request was received, and up to when all are handled. Deadlines go by these times."""
 
 import threading
 import time
@@ -15,7 +15,7 @@ from tournaments.site.contests import progress
 from tournaments.site.models import WebServer
 from tournaments.site.workers import health
 
-# In the WSGI environment, where a client's headers all begin with HTTP_.
+# A client cannot forge this key of the WSGI environment, since its headers all begin with HTTP_.
 RECEIVED_AT = "arena.received_at"
 
 _LOOK_SECONDS = 0.2
@@ -23,23 +23,23 @@ _BEAT_SECONDS = 5
 
 
 def received_at(request: HttpRequest) -> datetime:
-    """When the server had its last byte, however long it then waited for a thread."""
+    """Returns when the request's last byte arrived, however long the request then waited for a thread."""
     return request.META.get(RECEIVED_AT) or timezone.now()
 
 
 class Receipts:
-    """One server's."""
+    """The receipts of the requests that one web server has not handled yet."""
 
     def __init__(self, name: str) -> None:
         self._name = name
         self._lock = threading.Lock()
         self._unhandled: dict[object, datetime] = {}
-        # Whatever arrived before this has been read from its socket.
+        # Whatever arrived before this moment has been read from its socket.
         self.read_before = timezone.now()
         self._promised = self.read_before
 
     def open(self, request: object, arrived_at: datetime) -> datetime:
-        """Its time of receipt, which is never before a moment that a tournament may have started at."""
+        """Returns the time of receipt, which is after any moment at which a tournament may have started."""
         with self._lock:
             self._unhandled[request] = max(arrived_at, self._promised + timedelta(microseconds=1))
             return self._unhandled[request]
@@ -55,7 +55,7 @@ class Receipts:
         WebServer.objects.update_or_create(name=self._name, defaults=fields)
 
     def keep_publishing(self, stopping: threading.Event) -> None:
-        """At once when a tournament waits for it, and otherwise often enough to be known as alive."""
+        """Publishes at once when a tournament is waiting, and otherwise often enough to count as alive."""
         next_beat = 0.0
         while not stopping.is_set():
             try:

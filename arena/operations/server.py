@@ -33,7 +33,7 @@ _LARGE_BODY_BYTES = MIB
 _POLL_SECONDS = 0.1
 # A flood must not hold a deadline open for ever.
 _LONGEST_BACKLOG = timedelta(seconds=60)
-# `tcpi_last_data_recv` in Linux's `struct tcp_info`: the milliseconds since data last arrived.
+# This reads `tcpi_last_data_recv` in Linux's `struct tcp_info`: the milliseconds since data last arrived.
 _QUIET_MS = struct.Struct("52xI")
 
 
@@ -55,7 +55,7 @@ class _Request(HTTPRequestParser):  # type: ignore[misc]
             return len(data)
 
     def close(self) -> None:
-        with suppress(OSError):  # Closing that file flushes it, which fails again.
+        with suppress(OSError):  # Closing the temporary file flushes it, which fails again.
             super().close()
 
 
@@ -64,11 +64,11 @@ class _Task(WSGITask):  # type: ignore[misc]
         return {**super().get_environment(), RECEIVED_AT: self.request.received_at}
 
     def build_response_header(self) -> bytes:
-        # Now, and not when the answer is sent, or a client that does not read could hold up a deadline.
+        # The receipt closes before the answer is sent, or a client that does not read could delay a deadline.
         self.channel.server.receipts.close(self.request)
         header: bytes = super().build_response_header()
         if self.request.command == "HEAD":
-            self.chunked_response = False  # Not even the last, empty chunk.
+            self.chunked_response = False  # An answer to HEAD must not have even the last, empty chunk.
         return header
 
 
@@ -87,7 +87,7 @@ class _Channel(HTTPChannel):  # type: ignore[misc]
             self.server.receipts.close(request)
 
     def last_byte_at(self) -> datetime:
-        """The kernel had it before this process did, by seconds when the machine is busy."""
+        """Returns when the kernel got the last byte, which on a busy machine is seconds before we read it."""
         now = timezone.now()
         with suppress(OSError, AttributeError, struct.error):
             if sys.platform == "linux":
@@ -97,12 +97,12 @@ class _Channel(HTTPChannel):  # type: ignore[misc]
 
 
 class _Server(TcpWSGIServer):  # type: ignore[misc]
-    """One for each address that it listens on. They all share the pools and the receipts."""
+    """The server for one listening address. All servers share the thread pools and the receipts."""
 
     channel_class = _Channel
     receipts: Receipts
     large_bodies: ThreadedTaskDispatcher
-    # Whether the last look at its sockets may have left something unread.
+    # This is true if the last poll of the sockets may have left something unread.
     has_backlog = False
 
     def handle_accept(self) -> None:
@@ -140,7 +140,7 @@ def _application(environment: dict[str, Any], start_response: Any) -> Iterable[b
 
 
 def serve(host: str, port: int) -> None:
-    """Until `KeyboardInterrupt`."""
+    """Serves the site until `KeyboardInterrupt` is raised."""
     adjustments, receipts = _adjustments(host, port), Receipts(f"{socket.gethostname()} {host}:{port}")
     pools, sockets = [ThreadedTaskDispatcher(), ThreadedTaskDispatcher()], dict[int, object]()
     for pool, threads in zip(pools, (_THREADS, _THREADS_FOR_LARGE_BODIES), strict=True):
@@ -179,7 +179,7 @@ def _adjustments(host: str, port: int) -> Adjustments:
         connection_limit=1000,
         # Each read waits for the interpreter's lock, so small ones would make a busy site slow to receive.
         recv_bytes=MIB,
-        # Well above the upload limit, so that a file that is too large still gets our own explanation.
+        # This is well above the upload limit, so that a file that is too large still gets our explanation.
         max_request_body_size=10 * settings.ARENA_UPLOAD_LIMITS.upload_bytes + 2**22,
         ident="",
         # Without this default, a proxy that does not name the scheme would be redirected for ever.

@@ -1,4 +1,4 @@
-"""What a person can start, each within its rate limit. Pages and the API both call these."""
+"""What a person can start, within the rate limits. Pages and the API both call these functions."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -30,7 +30,7 @@ def change_bot(
     summary: str | None = None,
     **switches: bool | None,
 ) -> None:
-    """None leaves a setting as it is. When an organiser renames another's bot, that is moderation."""
+    """Changes the settings that are not None. An organiser's renaming of another's bot is moderation."""
     if (hide_name or is_name_locked is not None) and not person.is_staff:
         raise PermissionDenied("Only an organiser can hide or lock a name.")
     bot.lock()
@@ -107,14 +107,14 @@ def analyse(person: User, subject: Subject) -> None:
 
 
 def analyse_losses(person: User, version: Version) -> None:
-    """Those that fit within the rate limit stay queued. Their lane is not that of a single replay's."""
+    """Queues analyses up to the rate limit. They have their own lane, so a single replay need not wait."""
     for match in losses.recent_losses(version, person):
         _analyse(person, match, f"losses {person.pk}")
 
 
 @transaction.atomic
 def _analyse(person: User, subject: Subject, lane: str) -> None:
-    # Only new work counts, and a refusal takes it back.
+    # Only new work counts against the rate limit, and a refusal rolls the new job back.
     if analyses.ask(subject, lane):
         Rate.ANALYSIS.spend_with_team(person)
 

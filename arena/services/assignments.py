@@ -1,4 +1,4 @@
-"""Finds the author that the staff name, and submits for them."""
+"""Finds the author whom the staff name, and submits a bot for that author."""
 
 from datetime import datetime
 
@@ -27,7 +27,7 @@ def _numbered(number: str) -> User | None:
 
 
 def find_author(tournament: Tournament, name: str, alone: bool = False) -> Author:
-    """A team, or a person by account name or student number. Unless `alone`, it is whose mark they get."""
+    """Finds a team or a person. Unless `alone`, a person stands for the author whose grade they get."""
     name = clean_line(name, "name", 200)
     if team := team_called(name):
         return team
@@ -47,14 +47,14 @@ def submit_file(
     file: "UploadedFile[bytes]",
     received_at: datetime,
 ) -> Tournament:
-    """Stores it as the author's upload. If it cannot be handed in, nothing is stored."""
+    """Stores the file as the author's upload, and submits it. If that fails, nothing is stored."""
     extensions.require_extendable(tournament, author)
     version = uploading.store(author, name, file.name or "", uploading.read_upload(file), received_at, by)
     return extensions.submit_for(tournament, version, by, received_at)
 
 
 def uploads_of(author: Author, tournament: Tournament) -> QuerySet[Version]:
-    """Those that could be handed in, the latest first."""
+    """Returns the author's versions that could be submitted, the latest first."""
     bots = Bot.objects.public().filter(author=author, is_retired=False, game__in=["", tournament.game])
     versions = Version.objects.filter(bot__in=bots).exclude(status=Version.Status.REJECTED)
     return versions.select_related("bot__author").defer("log", "detail").order_by("-created_at")

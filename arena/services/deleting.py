@@ -21,7 +21,7 @@ def matches_with(versions: QuerySet[Version]) -> QuerySet[Match]:
 
 @transaction.atomic
 def delete_bot(bot: Bot) -> None:
-    """Its author's own tests and tables do not count as play, and go with it."""
+    """Deletes the bot. Its author's own tests and games against it do not count as play, and go too."""
     bot.lock()
     bot.require_changeable()
     versions = bot.versions.all()

@@ -14,7 +14,7 @@ from tournaments.site.queue.waiting import queue_status_for
 
 
 def matches_json(viewer: Viewer, matches: Sequence[Match], with_logs: bool = True) -> list[Json]:
-    """Shaped like `MatchOut`. Downloads write these as they are."""
+    """Returns the members of `MatchOut` for each match. Downloads write these documents unchanged."""
     reports = access.visible_reports(viewer, matches, with_logs)
     return [
         {
@@ -54,7 +54,7 @@ def match_json(viewer: Viewer, match: Match, with_logs: bool = True) -> Json:
 
 
 def debug_command(request: HttpRequest, own: OwnMistake, counts_from_one: bool = False) -> str:
-    """Pages number actions from 1, and the API from 0."""
+    """Returns the command that repeats a mistake. Pages number actions from 1, and the API from 0."""
     bot = own.match.versions[own.mistake.seat].bot
     address = site_address(request) + own.match.get_absolute_url()
     which = f"--action {own.mistake.index + 1}" if counts_from_one else f"--at {own.mistake.index}"

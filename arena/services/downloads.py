@@ -1,4 +1,4 @@
-"""Files to download, for pages and the API alike. Their names hold none of a user's text."""
+"""The files that pages and the API offer for download. The files' names hold no text from users."""
 
 import json
 import shutil
@@ -73,7 +73,7 @@ def mistake_positions(reader: User, version: Version) -> StreamingHttpResponse:
 
 
 def _zip(write: Callable[[IO[bytes]], object], filename: str) -> FileResponse:
-    """By way of a file, so that neither memory nor a thread is held while a slow client reads it."""
+    """Sends a zip from a temporary file, so that a slow client holds neither memory nor a thread."""
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     write(file)
     file.seek(0)

@@ -19,9 +19,9 @@ from tournaments.site.models.match import has_seat
 
 @transaction.atomic
 def erase_person(user: User) -> list[Mention]:
-    """Their games stay, under names that only tell one bot from another.
+    """Erases the person. Their games stay, under names that only tell one bot from another.
 
-    It returns the staff's texts that still hold one of the person's names.
+    Returns the staff's texts that still hold one of the person's names.
     """
     Policy.locked()
     if not User.objects.filter(pk=user.pk).exists():
@@ -46,7 +46,7 @@ def erase_person(user: User) -> list[Mention]:
 
 
 def _unshared(author: Author, user: User) -> list[int]:
-    """None while the team has someone else. Those who left see nothing, but what they sent is their work."""
+    """Returns the versions to erase: none while a teammate remains, and never a former member's work."""
     others = author.memberships.exclude(user=user)
     if others.filter(left_at=None).exists():
         return []
@@ -66,7 +66,7 @@ def _erase_name(author: Author) -> None:
 
 
 def _hand_over_tests(user: User, joined: list[Author]) -> None:
-    """A team keeps the tests of its bots. The others were private to this person."""
+    """Gives the person's tests of a team's bots to a teammate, and deletes their other, private tests."""
     tests = Match.objects.filter(owner=user)
     for team in joined:
         if heir := team.memberships.current().exclude(user=user).first():

@@ -1,4 +1,4 @@
-"""Takes versions' sources and logs away. Their finished games stay as they are, and so do all ratings."""
+"""Erases the sources and logs of versions. Their finished games stay as they are, and so do all ratings."""
 
 from django.db.models import CharField, Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Cast
@@ -27,7 +27,7 @@ _OVER = (Tournament.Status.FINISHED, Tournament.Status.CANCELLED)
 
 
 def erase_versions(ids: list[int]) -> None:
-    """Call it in a transaction. Their bots retire, and one that has no other version loses its name."""
+    """Erases versions, in the caller's transaction. Their bots retire, and an emptied bot loses its name."""
     versions = Version.objects.filter(pk__in=ids)
     entered = Entrant.objects.filter(
         Q(version__in=versions) | Q(version=None, bot__in=versions.values("bot"))
@@ -49,21 +49,21 @@ def erase_versions(ids: list[int]) -> None:
         _go_on_without(tournament, versions)
     drop_unplayed(matches_with(versions))
     _remove_logs(versions)
-    # An organiser's words may name the person in any way.
+    # An organiser's reason may name the person in any way, so the whole reason is replaced.
     _entries_of(versions).exclude(reason_parts=[]).update(reason_parts=_ERASED_REASON)
     for bot in Bot.objects.filter(pk__in=versions.values("bot")):
         _retire(bot)
 
 
 def _remove_sources(versions: QuerySet[Version]) -> None:
-    """An empty bundle takes their place, so that whatever reads a version's files finds none."""
+    """Replaces the sources with an empty bundle, so that whatever reads a version's files finds none."""
     digests, empty = set(versions.values_list("bundle", flat=True)), Bundle({})
     StoredBundle.objects.get_or_create(digest=empty.digest, defaults={"packed": empty.pack()})
     Job.objects.filter(version__in=versions).delete()
     versions.filter(status=Version.Status.PENDING).update(
         status=Version.Status.REJECTED, message="It was erased before its check."
     )
-    # No two are the same as each other.
+    # Each version gets its own fingerprint, so that erased versions do not count as copies.
     fingerprint = Cast("pk", CharField())
     versions.update(is_erased=True, bundle=empty.digest, detail="", log="", fingerprint=fingerprint)
     StoredBundle.delete_unused(digests)
@@ -71,7 +71,7 @@ def _remove_sources(versions: QuerySet[Version]) -> None:
 
 
 def _entries_of(versions: QuerySet[Version]) -> QuerySet[Entrant]:
-    """Once they are erased. An entry that has no version yet counts if its bot has none left."""
+    """Returns the erased versions' entries. An entry without a version counts if its bot has none left."""
     emptied = Bot.objects.filter(pk__in=versions.values("bot")).exclude(versions__is_erased=False)
     return Entrant.objects.filter(Q(version__in=versions) | Q(version=None, bot__in=emptied))
 
@@ -87,7 +87,7 @@ def _go_on_without(tournament: Tournament, versions: QuerySet[Version]) -> None:
     elif (own := matches_with(versions).filter(tournament=tournament, job__isnull=False)).exists() or (
         not tournament.is_all_scheduled
     ):
-        # It cannot meet everyone, so it leaves the standings. Its games stay rated.
+        # The entrant cannot meet everyone, so it leaves the standings. Its games stay rated.
         entries.filter(is_disqualified=False).update(is_disqualified=True, reason_parts=_ERASED_REASON)
         drop_unplayed(own)
         played = tournament.matches.seating(versions, role=Seat.Role.ENTRANT)
@@ -101,7 +101,7 @@ def _remove_logs(versions: QuerySet[Version]) -> None:
     faulted = Seat.objects.filter(version__in=versions, number=F("match__fault_seat"))
     Recording.objects.filter(match__in=faulted.values("match")).update(fault_detail="")
     human_games, ids = human_games_with(versions), set(versions.values_list("pk", flat=True))
-    # No one is left to take the bot's turn.
+    # An unfinished game cannot go on, since no code is left to take the bot's turn.
     human_games.filter(is_over=False).delete()
     for human_game in human_games:
         if human_game.fault and human_game.seats[human_game.fault["seat"]] in ids:

@@ -1,4 +1,4 @@
-"""Which status an error gets, on pages and in the API."""
+"""Gives an error its HTTP status, on pages and in the API."""
 
 from django.http import HttpResponse
 

@@ -24,12 +24,12 @@ class WantedMilestone(NamedTuple):
 
 
 def reference_bots() -> QuerySet[Bot]:
-    """The house's and the staff's, hidden ones too."""
+    """Returns the bots that can be references: the house's and the staff's, including hidden bots."""
     return Bot.objects.uploaded().of_staff() | Bot.objects.of_house()
 
 
 def changed(format: Contest, sent: Mapping[str, Any]) -> Contest:
-    """`sent` holds values by setting, with references as people name them. The rest keep their values."""
+    """Returns the format with the settings in `sent` changed. References are given as people name them."""
     values = {name: value for name, value in sent.items() if name in settings_of(type(format))}
     for name in (name for name in sent.keys() - values.keys() if sent[name]):
         kind, owner = next((kind, one) for kind, one in CONTESTS.items() if name in settings_of(one))
@@ -48,18 +48,18 @@ def changed(format: Contest, sent: Mapping[str, Any]) -> Contest:
 def _with_references(
     format: Contest, against: Sequence[int | str] | None, wanted: Sequence[WantedMilestone] | None
 ) -> Contest:
-    """A reference or a table that only a milestone names is played too. None leaves a part as it is."""
+    """Sets references and milestones, unless None. A reference or table in a milestone is played too."""
 
     def find(reference: int | str) -> int:
         version = find_version(reference, format.game.name, even_hidden=True)
-        # A reference stays one even if its author has left the staff.
+        # A version stays a reference even if its author has left the staff.
         if version.pk not in format.against and not reference_bots().filter(pk=version.bot_id).exists():
             raise UserError(f"{version} cannot be a reference. Choose a house bot or one of the staff's.")
         return version.pk
 
     milestones, references = format.milestones, format.against
     if wanted is not None:
-        # A reference that only a milestone brought in goes with that milestone.
+        # A reference that a milestone names is dropped with the old milestones.
         references = [pk for pk in references if pk not in {one.reference for one in milestones}]
         milestones = [
             Milestone(percent, points, None if reference is None else find(reference), table)

@@ -1,4 +1,4 @@
-"""What importing a class list did or would do. The API and `arena roster` both answer with it."""
+"""The report of what importing a class list did or would do. The API and `arena roster` both give it."""
 
 from typing import Literal, Self
 

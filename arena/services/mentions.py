@@ -17,10 +17,10 @@ _SHORT_NAME = 2
 
 
 class Mention(NamedTuple):
-    """It quotes no private text, so a person who erases their own account may be told of it too."""
+    """A text that names a person. Nothing private is quoted, so a person who erases themselves may see it."""
 
     what: str
-    # The page on which the staff can edit the text.
+    # The staff can edit the text on this page.
     path: str
 
 
@@ -31,7 +31,7 @@ class Names(NamedTuple):
 
 
 def names_of(author: Author) -> Names:
-    """Those of a team, or of a person with the details on the class list."""
+    """Returns the names of a team, or of a person together with their details on the class list."""
     known = [author.name]
     for student in Student.objects.filter(user=author.user_id or 0):
         parts = re.findall(r"\w\w+", student.full_name)
@@ -41,7 +41,7 @@ def names_of(author: Author) -> Names:
 
 
 def mentions_of(names: Names) -> list[Mention]:
-    """A name counts where a word begins with it: "Ada" is in "Ada's" and "AdaBot", and not in "Canada"."""
+    """Finds the names at the start of a word: "Ada" is in "Ada's" and "AdaBot", but not in "Canada"."""
     spelt = (re.escape(name) + ("(?![a-z0-9])" if len(name) <= _SHORT_NAME else "") for name in names.known)
     pattern = re.compile(f"(?<![a-z0-9])(?:{'|'.join(spelt)})")
 

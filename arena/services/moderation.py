@@ -14,10 +14,10 @@ from tournaments.site.contests import renaming
 
 @transaction.atomic
 def set_suspended(user: User, is_suspended: bool) -> None:
-    """Their bots play on. Sessions, tokens and links end for good."""
+    """Suspends or restores an account. Its bots play on, but its sessions, tokens and links never return."""
     if is_suspended:
         people.require_another_organiser(user)
-    # Also when it is lifted, for a log-in that was under way as it began.
+    # Lifting a suspension ends access too, in case a log-in was under way when the suspension began.
     if User.objects.filter(pk=user.pk, is_active=is_suspended).update(is_active=not is_suspended):
         end_access(user)
     user.is_active = not is_suspended
@@ -31,7 +31,7 @@ def end_access(user: User) -> None:
 
 @transaction.atomic
 def rename_person(user: User, name: str) -> None:
-    """It is the name that they log in with too."""
+    """Renames the person, who then logs in with the new name too."""
     Policy.locked()
     name = people.clean_user_name(name)
     if name != user.username:
@@ -43,7 +43,7 @@ def rename_person(user: User, name: str) -> None:
 
 @transaction.atomic
 def rename_team(team: Author, name: str) -> None:
-    """The class list still finds it by what it calls it."""
+    """Renames the team. A class list still finds the team under the name that the list uses."""
     Policy.locked()
     team.refresh_from_db()
     if name != team.name:

@@ -20,7 +20,7 @@ from tournaments.site.models import Job
 
 
 def read_upload(file: "UploadedFile[bytes]") -> bytes:
-    # One byte past the limit is enough to refuse it.
+    # Reading one byte past the limit is enough to refuse the file.
     return bytes(file.read(settings.ARENA_UPLOAD_LIMITS.upload_bytes + 1))
 
 
@@ -51,7 +51,7 @@ def _submit(
 
 
 def uploading_author(person: User, name: str, is_hidden: bool) -> Author:
-    # A team would see a hidden bot of its own.
+    # A hidden bot belongs to the person, since a team's members would all see the team's bot.
     return Author.objects.personal(person) if is_hidden else author_for_upload(person, name)
 
 

@@ -15,7 +15,7 @@ _RESULTS = {1: "a win", 0: "a draw", -1: "a loss"}
 
 
 def analysed_playback(report: Report, analysis: Analysis) -> Json:
-    """It says nothing of `Game.winnable`, which the analysis supersedes and could contradict."""
+    """Returns the playback with the analysis. `Game.winnable` is left out, as the two could disagree."""
     game, states = find_game(report.replay.game), report.replay.states()
     turn = turning_point(report, analysis)
     judged: list[Json] = [
@@ -23,7 +23,7 @@ def analysed_playback(report: Report, analysis: Analysis) -> Json:
     ]
     if states[-1].is_over:
         judged.append({"value": round(2 * points_of(report, 0) - 1), "exact": True})
-    else:  # A fault ended it, and the graph does not blame the position for that.
+    else:  # A fault ended the game, and the graph does not blame the position for that.
         judged.append({"value": judged[-1]["value"] if judged else 0, "exact": False})
     findings = {
         "summary": summary(report, analysis),
@@ -35,7 +35,7 @@ def analysed_playback(report: Report, analysis: Analysis) -> Json:
 
 
 def cost_of(game: GameInfo, analysis: Analysis, mistake: Mistake) -> str:
-    """In a sentence or two."""
+    """Says in a sentence or two what the mistake cost."""
     around = analysis.positions[mistake.index : mistake.index + 2]
     before = round(around[0].value) * mode_of(game).sign(mistake.seat)
     after = before - mistake.loss
@@ -58,6 +58,6 @@ def _marked(game: Game[State], states: Sequence[State], analysis: Analysis, mist
         "blame": mistake.blame,
         "label": mode_of(game).blame_words(mistake)[0],
         "cost": cost_of(game, analysis, mistake),
-        # The better action first, each with the position after it.
+        # The line begins with the better action, and each action comes with the position after it.
         "line": line,
     }

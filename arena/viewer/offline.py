@@ -24,7 +24,7 @@ _POLICY = "default-src 'none'; script-src 'unsafe-inline' data:; style-src 'unsa
 def offline_html(
     report: Report, winnable: Sequence[bool | None] | None = None, *, analysis: Analysis | None = None
 ) -> str:
-    """`winnable` is worked out unless it is given, or an analysis takes its place."""
+    """Returns the page. `winnable` is worked out unless it is given, or an analysis takes its place."""
     game = find_game(report.replay.game)
     if analysis:
         playback = analysed_playback(report, analysis)
@@ -60,7 +60,7 @@ def offline_html(
 
 
 def _module_url(name: str) -> str:
-    """A data URL, with those of the module's imports inside it: Safari before 16.4 has no import maps."""
+    """Returns a module as a data URL with its imports embedded, as Safari before 16.4 has no import maps."""
 
     def embedded(relative: re.Match[str]) -> str:
         imported = posixpath.normpath(posixpath.join(posixpath.dirname(name), relative[2]))

@@ -8,14 +8,14 @@ from engines.registry import all_games
 
 
 def page_part(game: str, name: str) -> Path | None:
-    """None if the game has no such file or folder, or is not installed."""
+    """Returns the path of a game's file or folder, or None if it is missing or the game is not installed."""
     found = all_games().get(game)
-    with suppress(ModuleNotFoundError):  # It was uninstalled while the site ran.
+    with suppress(ModuleNotFoundError):  # The game was uninstalled while the site ran.
         if found and found.pages and (path := part_path(found.pages) / name).exists():
             return path
     return None
 
 
 def static_folder(game: str) -> str:
-    """Where its `static` appears among the arena's own files. It is one level down, for `../dom.js`."""
+    """Names the folder that serves a game's `static` files. It is one level down, so `../dom.js` works."""
     return f"game-{game}"

@@ -15,7 +15,7 @@ from tournaments.play.reports import Report, SeatReport
 
 
 def frame_of(game: Game[State], state: State) -> Json:
-    """It is made from the view, so it can be sent while the match goes on."""
+    """Draws a position from the players' view, so that the frame can be sent while the match goes on."""
     view = game.view(state)
     return {
         "picture": game.picture(view),
@@ -26,14 +26,14 @@ def frame_of(game: Game[State], state: State) -> Json:
 
 
 def playback_of(report: Report, winnable: Sequence[bool | None] = ()) -> Json:
-    """`winnable` is `Game.winnable` of its positions."""
+    """Returns a finished match's playback. `winnable` holds `Game.winnable` for each position."""
     return playback_so_far(report.replay, report.names, report, winnable)
 
 
 def playback_so_far(
     replay: Replay, names: Sequence[str], report: Report | None = None, winnable: Sequence[bool | None] = ()
 ) -> Json:
-    """Frame n is the position after n actions, and step n is the action that leaves it."""
+    """Returns the playback. Frame n is the position after n actions, and step n is the next action."""
     game, states = find_game(replay.game), replay.states()
     mode = mode_of(game)
     logs = _logs(report.seats if report else ())
@@ -64,7 +64,7 @@ def playback_so_far(
         "frames": frames,
         "steps": steps,
         "first_logs": logs.get(LOADING, []),
-        # Printed while choosing an action that never came.
+        # A bot printed these lines while choosing an action that never came.
         "last_logs": logs.get(len(steps), []),
         "charts": _charts(game, report) if report else [],
         "fault": asdict(report.fault) if report and report.fault else None,
@@ -88,7 +88,7 @@ def _logs(seats: Sequence[SeatReport | None]) -> dict[int, list[Json]]:
 
 
 def _charts(game: GameInfo, report: Report) -> list[Json]:
-    """A value stands at the position after its action, which is where the viewer shows that action's log."""
+    """Returns the charts. A value stands at the position after its action, as that action's log does."""
     lines: defaultdict[tuple[str, str], dict[int, float]] = defaultdict(dict)
     for number, seat in enumerate(report.seats):
         _, owner = mode_of(game).seat_label(game, number, report.names[number] if report.names else "")
@@ -103,7 +103,7 @@ def _charts(game: GameInfo, report: Report) -> list[Json]:
 
 
 def _clocks(replay: Replay, states: Sequence[State], players: int) -> Iterator[list[float]]:
-    """The seconds that each seat has left, in each position."""
+    """Yields, for each position, the seconds that each seat has left."""
     clock = Clock.parse(replay.clock)
     left = [clock.base] * players
     yield left.copy()
@@ -114,7 +114,7 @@ def _clocks(replay: Replay, states: Sequence[State], players: int) -> Iterator[l
 
 
 def _postmortem(winnable: Sequence[bool | None], actions: Sequence[str], won: bool) -> tuple[int | None, str]:
-    """The step that threw the game away, if that is known, and the finding in words."""
+    """Returns the step that threw the game away, if that is known, and a sentence with the finding."""
     alive = [index for index, verdict in enumerate(winnable) if verdict]
     lost = [index for index, verdict in enumerate(winnable) if verdict is False]
     if won or not (alive or lost):

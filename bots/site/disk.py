@@ -13,19 +13,19 @@ FULL = (
     "What was stored before is safe."
 )
 
-# The disk that failed may be another one: that of the temporary files, or the database server's.
+# A failure is remembered, since the full disk may be that of the temporary files or of the database server.
 _REMEMBERED_SECONDS = 15
 
 _failed_at = -math.inf
 
 
 def problem() -> str:
-    """`FULL`, or empty."""
+    """Returns `FULL` while the disk is full, and otherwise an empty string."""
     return FULL if time.monotonic() - _failed_at < _REMEMBERED_SECONDS or is_full(settings.ARENA_DATA) else ""
 
 
 def cause_of(error: BaseException | None) -> str:
-    """`FULL` if that is why it failed, or else empty."""
+    """Returns `FULL` if a full disk caused the error, and otherwise an empty string."""
     global _failed_at
     if is_out_of_room(error):
         _failed_at = time.monotonic()

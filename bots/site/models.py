@@ -17,7 +17,7 @@ from bots.house import PREFIX
 
 class AuthorQuerySet(models.QuerySet["Author"]):
     def of(self, person: User) -> "Author":
-        """The author that this person acts as: their team, if they are in one."""
+        """Returns the author that this person acts as: their team, if they are in one."""
         return self.filter(pk__in=Membership.objects.teams_of(person)).first() or self.personal(person)
 
     def personal(self, person: User) -> "Author":
@@ -28,13 +28,13 @@ class AuthorQuerySet(models.QuerySet["Author"]):
             raise UserError("The account was erased just now, so nothing was done.") from None
 
     def including(self, viewer: User | AnonymousUser) -> "AuthorQuerySet":
-        """The person, and their team."""
+        """Keeps the viewer's own author and the viewer's team."""
         return self.filter(
             models.Q(user=viewer.pk or 0) | models.Q(pk__in=Membership.objects.teams_of(viewer))
         )
 
     def lock(self) -> None:
-        """Locks them all, in an order in which two transactions cannot wait for each other."""
+        """Locks these authors in the order of their ids, so that two transactions cannot deadlock."""
         list(self.select_for_update(no_key=True).order_by("pk").values_list("pk"))
 
     def teams(self) -> "AuthorQuerySet":
@@ -45,20 +45,20 @@ class AuthorQuerySet(models.QuerySet["Author"]):
 
 
 class Author(models.Model):
-    """Owns bots, and has the ladder places, the entries and the lane in the queue that go with them."""
+    """The owner of bots, and of the ladder places, entries and lane in the queue that go with them."""
 
     class Kind(models.TextChoices):
         PERSON = "person"
         TEAM = "team"
-        HOUSE = "house"  # Owns the bots that come with the games.
+        HOUSE = "house"  # The house owns the bots that come with the games.
 
     kind = models.CharField(max_length=10, choices=Kind)
-    # Shown beside its bots. The house has none.
+    # The name is shown beside the author's bots. The house has no name.
     name = models.CharField(max_length=150, blank=True)
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
-    # Its code may run on a worker that has no sandbox.
+    # A trusted author's code may run on a worker that has no sandbox.
     is_trusted = models.BooleanField(default=False)
-    # What the class list or an organiser called a team, whatever its name is now. Empty if it formed itself.
+    # The class list or an organiser gave the team this name. It is empty for a team that formed itself.
     listed_as = models.CharField(max_length=150, blank=True)
 
     objects = AuthorQuerySet.as_manager()
@@ -83,12 +83,12 @@ class Author(models.Model):
         return viewer.is_authenticated and self.user_id == viewer.pk
 
     def lock(self) -> None:
-        """One change at a time to its bots, so that numbers and limits hold. Call it in a transaction."""
+        """Locks the author until the transaction ends, so that version numbers and limits on bots hold."""
         Author.objects.filter(pk=self.pk).lock()
 
 
 def _team_id(viewer: User | AnonymousUser) -> int | None:
-    """Kept on the viewer, which lasts for one request, since a list asks it of every row."""
+    """Returns the id of the viewer's team. It is cached for the request, since a list asks for every row."""
     known = vars(viewer)
     if viewer.is_authenticated and "_team_id" not in known:
         known["_team_id"] = Membership.objects.teams_of(viewer).first()
@@ -103,22 +103,22 @@ class MembershipQuerySet(models.QuerySet["Membership"]):
         return self.filter(joined_at__lte=moment).exclude(left_at__lte=moment)
 
     def with_viewer(self, viewer: User | AnonymousUser) -> "MembershipQuerySet":
-        """In the team that the viewer is in now."""
+        """Keeps the memberships of the team that the viewer is in now."""
         return self.filter(team__in=Membership.objects.teams_of(viewer))
 
     def teams_of(self, viewer: User | AnonymousUser) -> "models.QuerySet[Membership, int]":
-        """The id of their present team, if they have one."""
+        """Selects the id of the viewer's present team, if they have one."""
         return self.current().filter(user=viewer.pk or 0).values_list("team", flat=True)
 
 
 class Membership(models.Model):
-    """A person's time in a team. Past ones are kept: marks go to those who were in it at the deadline."""
+    """A person's time in a team. It is kept after they leave, as grades go to the members at the deadline."""
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
     team = models.ForeignKey(Author, models.PROTECT, related_name="memberships")
     joined_at = models.DateTimeField(default=timezone.now)
     left_at = models.DateTimeField(null=True)
-    # A class list has put them there, so a later one may take them out with an empty cell.
+    # A class list put the person in the team, so a later list may take them out with an empty cell.
     is_imported = models.BooleanField(default=False)
 
     objects = MembershipQuerySet.as_manager()
@@ -133,7 +133,7 @@ class Membership(models.Model):
 
 
 class StoredBundle(models.Model):
-    """In the database, so that an upload commits with its version and any worker can fetch it."""
+    """A version's files. They are in the database, to commit with the version and to reach every worker."""
 
     digest = models.CharField(primary_key=True, max_length=64)
     packed = models.BinaryField()
@@ -146,7 +146,7 @@ class StoredBundle(models.Model):
 
     @classmethod
     def delete_unused(cls, digests: Collection[str]) -> None:
-        """Of these. Versions with the same files share one, whoever sent them."""
+        """Deletes those of these bundles that no version uses. Versions with equal files share a bundle."""
         bundles = cls.objects.filter(pk__in=digests).only("pk")
         # An upload of the same files holds this lock until its version is stored.
         list(bundles.select_for_update().order_by("pk"))
@@ -184,21 +184,21 @@ class BotQuerySet(models.QuerySet["Bot"]):
 class Bot(models.Model):
     author = models.ForeignKey(Author, models.PROTECT, related_name="bots")
     name = models.CharField(max_length=60)
-    # Empty until a version has passed its check.
+    # The game is empty until a version has passed its check.
     game = models.CharField(max_length=40, blank=True)
     summary = models.CharField(max_length=200, blank=True)
     active = models.ForeignKey("Version", models.PROTECT, null=True, related_name="+")
     is_published = models.BooleanField(default=False)
     is_retired = models.BooleanField(default=False)
-    # Holds the drafts that its author tests from the editor. No one else sees it.
+    # A draft bot holds the sources that its author tests from the editor. No one else sees it.
     is_draft = models.BooleanField(default=False)
     # Lists and forms leave out the house bots that only serve the ratings.
     is_listed = models.BooleanField(default=True)
-    # A reference of the staff's that no one else may see or play until an organiser reveals it.
+    # A hidden bot is a reference that only the staff may see or play, until an organiser reveals it.
     is_hidden = models.BooleanField(default=False)
-    # An organiser has renamed it, so its author can change neither its name nor its summary.
+    # An organiser has renamed the bot, so its author can change neither its name nor its summary.
     is_name_locked = models.BooleanField(default=False, db_default=False)
-    # All its versions are, and its name is gone too.
+    # All the bot's versions are erased, and its name is gone too.
     is_erased = models.BooleanField(default=False, db_default=False)
     has_ladder_place = models.BooleanField(default=False)
     benched_because = models.TextField(blank=True)
@@ -208,7 +208,7 @@ class Bot(models.Model):
 
     class Meta:
         constraints = [
-            # By game, since the house has a `random` for each. An upload finds its bot by name alone.
+            # Each game has its own `house:random`, so the game counts. An upload finds its bot by name alone.
             models.UniqueConstraint("author", Lower("name"), "game", "is_draft", name="one_name_per_author"),
         ]
 
@@ -224,13 +224,13 @@ class Bot(models.Model):
 
     @property
     def may_be_published(self) -> bool:
-        """The house's and the organisers' always may, since that is how code is handed out."""
+        """The house's and organisers' bots may always be published, since that is how code is handed out."""
         user = self.author.user
         return self.is_house or (user is not None and user.is_staff) or CodePolicy.current().publishing
 
     @property
     def is_open(self) -> bool:
-        """Whether anyone may read its source."""
+        """Tells whether everyone may read the bot's source."""
         return self.is_published and self.may_be_published
 
     @property
@@ -238,7 +238,7 @@ class Bot(models.Model):
         return str(self) if self.is_house else f"{self.author}/{self.name}"
 
     def lock(self) -> None:
-        """Lock its author, and read it again."""
+        """Locks the bot's author, and reads the bot again."""
         self.author.lock()
         self.refresh_from_db()
 
@@ -259,7 +259,7 @@ class RemovedName(models.Model):
     digest = models.CharField(max_length=64, db_index=True)
     author = models.ForeignKey(Author, models.SET_NULL, null=True, related_name="+")
     bot = models.ForeignKey(Bot, models.SET_NULL, null=True, related_name="+")
-    # The author's own, and not a bot's.
+    # This is true if the name was the author's own, and false if it was a bot's.
     was_authors = models.BooleanField()
 
     def __str__(self) -> str:
@@ -267,12 +267,12 @@ class RemovedName(models.Model):
 
 
 class CodePolicy(models.Model):
-    """What organisers have decided that bots may run, and who may read them. There is at most one row."""
+    """The organisers' rules for what bots may run, and who may read them. There is at most one row."""
 
     native_code = models.BooleanField(default=False)
-    # An upgrade allowed it, so that no bot stopped working, and no organiser has decided since.
+    # An upgrade allowed native code, so that no bot stopped working, and no organiser has decided since.
     is_inherited = models.BooleanField(default=False)
-    # Whether authors may publish their sources. While they may not, what they had published is closed.
+    # While this is off, authors may not publish their sources, and what they had published is closed.
     publishing = models.BooleanField(default=True)
 
     class Meta:
@@ -295,44 +295,44 @@ class CodePolicy(models.Model):
 
 
 class Version(models.Model):
-    """Its files never change, unless they are erased."""
+    """One upload of a bot. Its files never change, unless they are erased."""
 
     class Status(models.TextChoices):
-        PENDING = "pending"  # Waits for a worker to check it.
+        PENDING = "pending"  # The version is waiting for a worker to check it.
         READY = "ready"
         REJECTED = "rejected"
 
     bot = models.ForeignKey(Bot, models.PROTECT, related_name="versions")
     number = models.PositiveIntegerField()
     bundle = models.ForeignKey(StoredBundle, models.PROTECT, related_name="+")
-    # None for the house's, and once that person is erased.
+    # This is None for the house's versions, and once the sender is erased.
     sent_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)
-    # With its author's account. Its games stay, its bundle is empty, and it never plays again.
+    # A version is erased with its author's account. Its games stay, its bundle is empty, and it never plays.
     is_erased = models.BooleanField(default=False, db_default=False)
-    # The check's verdict. Only `message` is public: the other two quote the bot.
+    # These three hold the check's verdict. Only `message` is public, since the other two quote the bot.
     message = models.TextField(blank=True)
     detail = models.TextField(blank=True)
     log = models.TextField(blank=True)
-    # The CPU time that it used in a game of its check. It stands in until it has played others.
+    # The version used this CPU time in a game of its check. Estimates use it until other games are played.
     check_seconds = models.FloatField(null=True)
-    # Equal for sources that differ only in comments and layout.
+    # Sources that differ only in comments and layout have the same fingerprint.
     fingerprint = models.CharField(max_length=64, blank=True)
-    # The house bot whose code it holds, as in `house:master`. The house's own versions have none.
+    # The version holds this house bot's code, as in `house:master`. It is empty for the house's versions.
     built_on = models.CharField(max_length=70, blank=True, default="", db_default="")
-    # False until its code has been read for that label, which earlier releases did not do.
+    # This is false until the code has been examined for `built_on`, which earlier releases did not do.
     is_origin_known = models.BooleanField(default=False, db_default=False)
-    # When the server had its last byte. A large upload can be stored, and numbered, after a later one.
+    # The upload's last byte arrived then. A large upload can be stored, and numbered, after a later upload.
     created_at = models.DateTimeField(default=timezone.now)
     activated_at = models.DateTimeField(null=True)
-    # Its rated matches when it last became active. Later ones are fresh.
+    # The version had this many rated matches when it last became active. Later matches count as fresh.
     games_before = models.PositiveIntegerField(default=0)
 
     class Meta:
         constraints = [models.UniqueConstraint("bot", "number", name="one_version_per_number")]
 
     def __str__(self) -> str:
-        """Unique within a game: `ada/Scorer v2`, `house:greedy`."""
+        """Returns a label that is unique within a game, such as `ada/Scorer v2` or `house:greedy`."""
         name = self.bot.full_name
         return name if self.bot.is_house and self.number == 1 else f"{name} v{self.number}"
 
@@ -340,6 +340,6 @@ class Version(models.Model):
         return reverse("version", args=[self.pk])
 
     def sent_later(self) -> "models.QuerySet[Version]":
-        """Its bot's versions that its author sent after it."""
+        """Returns the versions of the same bot that were sent after this version."""
         is_tied = models.Q(created_at=self.created_at, number__gt=self.number)
         return self.bot.versions.filter(models.Q(created_at__gt=self.created_at) | is_tied)

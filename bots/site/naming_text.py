@@ -19,7 +19,7 @@ def parts_of(text: str, about: Bot) -> list[Part]:
     names |= {f"{author}/{name}": ["label", pk] for pk, author, name in (uploaded if "/" in text else ())}
     found = {name.lower(): part for name, part in names.items() if name and name.lower() in text.lower()}
     longest_first = "|".join(map(re.escape, sorted(found, key=len, reverse=True))) or "(?!)"
-    # After a slash stands the name of someone else's bot.
+    # A name that follows a slash belongs to someone else's bot.
     pieces = re.split(rf"(?<![\w/])({longest_first})(?!\w)", text, flags=re.IGNORECASE)
     return [
         found.get(piece.lower(), piece) if place % 2 else piece for place, piece in enumerate(pieces) if piece

@@ -13,7 +13,7 @@ from bots.site.models import StoredBundle
 
 
 class _Packed(io.RawIOBase):
-    """One bundle's stored form, as a file. Each read is a query of its own, so none holds a lock."""
+    """One stored bundle as a file. Each read is a query of its own, so no lock is held between reads."""
 
     def __init__(self, digest: str) -> None:
         self._digest, self._position = digest, 0

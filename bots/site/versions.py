@@ -1,4 +1,4 @@
-"""Finding the version that someone names, and whether it can play."""
+"""Finds the version that someone names, and checks whether the version can play."""
 
 from collections.abc import Collection, Sequence
 
@@ -10,7 +10,7 @@ from engines.registry import all_games
 
 
 def house_versions(game: str) -> list[Version]:
-    """The active ones, listed or not."""
+    """Returns the active version of each of the game's house bots, listed or not."""
     bots = Bot.objects.of_house().filter(game=game).select_related("active__bot__author").order_by("name")
     return [bot.active for bot in bots if bot.active]
 
@@ -20,7 +20,7 @@ def anchor_version(game: GameInfo) -> Version:
 
 
 def find_version(reference: int | str, game: str, even_hidden: bool = False) -> Version:
-    """By its id, or as `house:NAME`."""
+    """Finds a version by its id, or by a name of the form `house:NAME`."""
     text = str(reference).strip()
     if text.lower().startswith(PREFIX):
         house = {str(version.bot): version for version in house_versions(game)}
@@ -71,7 +71,7 @@ def game_played_by(version: Version) -> str:
 
 
 def versions_by_id(ids: Collection[int]) -> dict[int, Version]:
-    """With their bots and authors, and without the long texts of their checks."""
+    """Loads the versions with their bots and authors, but without the long texts of their checks."""
     return Version.objects.select_related("bot__author").defer("detail", "log").in_bulk(ids)
 
 

@@ -63,7 +63,7 @@ class ReviewOut(Schema):
 
 
 def analysis_json(request: HttpRequest, subject: Subject) -> Json:
-    """Shaped like `AnalysisOut`."""
+    """Returns the members of `AnalysisOut`."""
     progress = analyses.progress_of(subject)
     error = progress.error if request.user.is_staff else ""
     shown: Json = {"status": progress.stage, "queue": progress.queue_status, "summary": "", "error": error}
@@ -79,7 +79,7 @@ def mistake_url(request: HttpRequest, own: OwnMistake) -> str:
 
 
 def review_json(request: Request, review: Review) -> Json:
-    """Shaped like `ReviewOut`."""
+    """Returns the members of `ReviewOut`."""
     return {
         "losses": [
             {

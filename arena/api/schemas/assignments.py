@@ -63,7 +63,7 @@ def hidden_from(viewer: Viewer, tournament: Tournament) -> set[int]:
 
 
 def gauntlet_json(viewer: Viewer, tournament: Tournament) -> Json | None:
-    """Shaped like `GauntletOut`."""
+    """Returns the members of `GauntletOut`, or None if the tournament is not a gauntlet."""
     if not (format := tournament.format).oppositions:
         return None
     names = references.reference_names(tournament, access.sees_all(viewer))

@@ -1,4 +1,4 @@
-"""A match's members depend on its game and on whether it is over, so routes leave out those not set."""
+"""A match's members depend on its game and on whether it is over, so the routes leave out unset members."""
 
 from typing import Annotated
 
@@ -47,7 +47,7 @@ class MatchOut(_OutcomeOut):
     finished_at: str | None
     rules_version: int | None
     logs: list[str]
-    # These come once it is played.
+    # The members below appear once the match is played.
     format: int | None = None
     setup: str | None = None
     opening: int | None = None
@@ -67,7 +67,7 @@ class TableOut(_OutcomeOut):
 
 
 def human_game_json(viewer: Viewer, human_game: HumanGame) -> Json:
-    """Shaped like `TableOut`."""
+    """Returns the members of `TableOut`."""
     view = access.human_game_view(viewer, human_game)
     return {
         "id": human_game.pk,

@@ -28,7 +28,7 @@ from tournaments.site.models import Entrant, Tournament
 
 
 def ranked(version: Version, **figures: object) -> Json:
-    """Shaped like `RankedOut`. Ninja follows a dotted alias slowly, and these lists are long."""
+    """Returns the members of `RankedOut`. Ninja follows dotted aliases too slowly for such long lists."""
     bot = version.bot
     names = {"name": str(bot), "author": bot.author.name, "label": str(version)}
     return names | {"bot": bot.pk, "version": version.pk, "built_on": version.built_on or None, **figures}
@@ -100,7 +100,7 @@ class EntrantOut(Schema):
 
 
 def _member(setting: Setting) -> Any:
-    """For a format that lacks the setting, it is false or null."""
+    """Declares a setting's JSON member, which is false or null for a format that lacks the setting."""
     described = partial(Field, alias=f"format.{setting.name}", description=setting.about)
     if all(hasattr(one, setting.name) for one in FORMATS.values()):
         return setting.annotation, described()

@@ -45,7 +45,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
         return connection
 
     def _keep_log_short(self, execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
-        """Whoever is about to write makes the checkpoint, so no other process has to be running."""
+        """Checkpoints before a write if the log is long, so that no other process has to be running."""
         if not (self.connection.in_transaction or sql.startswith("SELECT")) and _has_long_log(self._file):
             with self.wrap_database_errors:
                 _checkpoint(self._file)
@@ -60,13 +60,13 @@ def _has_long_log(file: str) -> bool:
 
 
 def _checkpoint(file: str) -> None:
-    """It takes two connections, since one that is in a transaction may not checkpoint.
+    """Checkpoints with two connections, since a connection that is in a transaction may not checkpoint.
 
-    The modes that take the write lock themselves are no use: they go on without it when it is busy.
+    The modes that take the write lock themselves are no use: they go on without the lock when it is busy.
     """
     with closing(sqlite3.connect(file, _WAIT_SECONDS)) as holder:
         holder.execute("BEGIN IMMEDIATE")
-        # Another writer may have done it while this one waited for the lock.
+        # Another writer may have made the checkpoint while this writer waited for the lock.
         if _has_long_log(file):
             with closing(sqlite3.connect(file, _WAIT_SECONDS)) as copier:
                 copier.execute("PRAGMA wal_checkpoint(PASSIVE)")
