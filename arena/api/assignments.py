@@ -5,7 +5,7 @@ from ninja import Field, File, Form, Router, UploadedFile
 from arena.accounts import access
 from arena.accounts.access import Request, Role, requires
 from arena.api.common import Body, Id, paged
-from arena.api.schemas.assignments import GradeOut
+from arena.api.schemas.assignments import MarkOut
 from arena.api.schemas.tournaments import TournamentOut
 from arena.api.tournament_settings import Time
 from arena.course import grades
@@ -55,7 +55,7 @@ def take_extension_back(request: Request, id: int, extension: int) -> HttpRespon
 
 @router.post("/tournaments/{int:id}/hand-ins", response=TournamentOut)
 @requires(Role.ORGANISER)
-def submit_version(request: Request, id: int, wanted: OneVersion) -> Tournament:
+def hand_in_version(request: Request, id: int, wanted: OneVersion) -> Tournament:
     """Makes a version its author's entry, even a late one. Answers with where it plays."""
     tournament = access.contest_or_404(request.user, id)
     version = access.visible_version(request.user, wanted.version)
@@ -64,7 +64,7 @@ def submit_version(request: Request, id: int, wanted: OneVersion) -> Tournament:
 
 @router.post("/tournaments/{int:id}/hand-ins/file", response=TournamentOut)
 @requires(Role.ORGANISER)
-def submit_file(
+def hand_in_file(
     request: Request,
     id: int,
     author: Form[str],
@@ -78,7 +78,7 @@ def submit_file(
     return assignments.submit_file(request.user, tournament, found, name, file, received_at(request))
 
 
-@router.get("/tournaments/{int:id}/marks", response=list[GradeOut])
+@router.get("/tournaments/{int:id}/marks", response=list[MarkOut])
 @requires(Role.STAFF)
 @paged
 def list_marks(request: Request, id: int) -> list[GradeLine]:

@@ -96,10 +96,10 @@ class Printer:
 
     def print_tournament(self, format: Format) -> None:
         header, rows = format.breakdown(self._standings, self._session.names)
-        if not rows:
+        if not header:
             self.print_standings()
             return
-        text_columns = [place for place, cell in enumerate(rows[0]) if isinstance(cell, str)]
+        text_columns = [place for row in rows[:1] for place, cell in enumerate(row) if isinstance(cell, str)]
         if format.is_seeded:  # A knockout's bracket matters most, so it comes first.
             print_table(header, rows, text_columns)
             click.echo()

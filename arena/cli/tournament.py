@@ -26,7 +26,8 @@ def _option(setting: Setting) -> Callable[[Any], Any]:
     """Declares a setting's option. It defaults to None, so that each format keeps its own default."""
     flag = _flag(setting)
     if setting.plain_type is bool:
-        return click.option(f"{flag}/--no-{flag[2:]}", setting.name, default=None, help=setting.about)
+        flags = flag if setting.default is False else f"{flag}/--no-{flag[2:]}"
+        return click.option(flags, setting.name, is_flag=True, default=None, help=setting.about)
     having = {name: settings_of(CONTESTS[kind]).get(setting.name) for name, kind in _KINDS.items()}
     defaults = ", ".join(f"{name} {one.default}" for name, one in having.items() if one and one.default)
     help = f"{setting.about}  [default: {defaults}]" if defaults else setting.about
@@ -64,7 +65,9 @@ def tournament(
             values[setting.name] = value
         elif value:
             kind = next(name for name, kind in _KINDS.items() if setting.name in settings_of(CONTESTS[kind]))
-            raise click.UsageError(f"{_flag(setting)} is for another format. Add --format {kind}.")
+            raise click.UsageError(
+                f"{_flag(setting)} is for another format. Add --format {kind}, or leave it out."
+            )
     if values.keys() >= {"target", "rounds"}:
         raise click.UsageError("A series ends by itself. Give --rounds or --series, not both.")
     with Session([*bots, *dict.fromkeys(against)], Options(**options)) as session:

@@ -56,7 +56,7 @@ def tournament_replays(viewer: Viewer, tournament: Tournament, with_logs: bool) 
 
 
 def tournament_grades(tournament: Tournament) -> StreamingHttpResponse:
-    return _csv(grades.grades_csv(tournament), f"tournament-{tournament.pk}-grades.csv")
+    return _csv(grades.grades_csv(tournament), f"tournament-{tournament.pk}-marks.csv")
 
 
 def tournament_gradebook(tournament: Tournament) -> StreamingHttpResponse:

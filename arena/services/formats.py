@@ -31,7 +31,7 @@ def reference_bots() -> QuerySet[Bot]:
 def changed(format: Contest, sent: Mapping[str, Any]) -> Contest:
     """Returns the format with the settings in `sent` changed. References are given as people name them."""
     values = {name: value for name, value in sent.items() if name in settings_of(type(format))}
-    for name in (name for name in sent.keys() - values.keys() if sent[name]):
+    for name in (name for name in sent if sent[name] and name not in values):
         kind, owner = next((kind, one) for kind, one in CONTESTS.items() if name in settings_of(one))
         if sent[name] != settings_of(owner)[name].default:
             raise UserError(f"Only the kind {kind} takes {name}. Leave it out.")

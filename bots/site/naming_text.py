@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from bots.site.models import Author, Bot
 
-# A part is plain text, or a kind of name with an id, as in `["label", 12]`.
-Part = str | list[str | int]
+# A part is plain text, or the id of what is named, as in `{"bot": 12}` or `{"author": 3}`.
+Part = str | dict[str, int]
 
 
 def parts_of(text: str, about: Bot) -> list[Part]:
@@ -14,24 +14,24 @@ def parts_of(text: str, about: Bot) -> list[Part]:
 
     Any other bare name may be an ordinary word.
     """
-    names: dict[str, Part] = {about.name: ["bot", about.pk], about.author.name: ["author", about.author_id]}
-    uploaded = Bot.objects.uploaded().exclude(author__name="").values_list("pk", "author__name", "name")
-    names |= {f"{author}/{name}": ["label", pk] for pk, author, name in (uploaded if "/" in text else ())}
-    found = {name.lower(): part for name, part in names.items() if name and name.lower() in text.lower()}
+    names: dict[str, list[Part]] = {about.name: [{"bot": about.pk}]}
+    names[about.author.name] = [{"author": about.author_id}]
+    bots = Bot.objects.public().exclude(author__name="").values_list("pk", "name", "author", "author__name")
+    for pk, name, author, author_name in bots if "/" in text else ():
+        names[f"{author_name}/{name}"] = [{"author": author}, "/", {"bot": pk}]
+    found = {name.lower(): parts for name, parts in names.items() if name and name.lower() in text.lower()}
     longest_first = "|".join(map(re.escape, sorted(found, key=len, reverse=True))) or "(?!)"
-    # A name that follows a slash belongs to someone else's bot.
+    # After a slash stands the name of someone else's bot.
     pieces = re.split(rf"(?<![\w/])({longest_first})(?!\w)", text, flags=re.IGNORECASE)
-    return [
-        found.get(piece.lower(), piece) if place % 2 else piece for place, piece in enumerate(pieces) if piece
-    ]
+    # The names are at the odd places.
+    named = (found.get(piece.lower(), [piece]) if at % 2 else [piece] for at, piece in enumerate(pieces))
+    return [part for parts in named for part in parts if part]
 
 
 def text_of(parts: Sequence[Part]) -> str:
-    return "".join(part if isinstance(part, str) else _name(*part) for part in parts)
+    return "".join(part if isinstance(part, str) else _name(part) for part in parts)
 
 
-def _name(kind: object, pk: object) -> str:
-    if kind == "author":
-        return str(Author.objects.filter(pk=str(pk)).first() or "a deleted team")
-    bot = Bot.objects.select_related("author").filter(pk=str(pk)).first()
-    return "a deleted bot" if bot is None else bot.full_name if kind == "label" else bot.name
+def _name(part: dict[str, int]) -> str:
+    named = Bot.objects.filter(pk=part["bot"]) if "bot" in part else Author.objects.filter(pk=part["author"])
+    return named.values_list("name", flat=True).first() or "(deleted)"

@@ -38,7 +38,7 @@ class GauntletOut(Schema):
     scorecards: list[ScorecardOut]
 
 
-class GradeOut(Schema):
+class MarkOut(Schema):
     """A student's, or that of an entry which gives no student their mark."""
 
     user: int | None = Field(None, alias="student.pk")
