@@ -1,1 +1,1 @@
-"""Playing, organising and rating matches. Only `site` imports Django."""
+"""This package plays, organises and rates matches. Only `site` imports Django."""

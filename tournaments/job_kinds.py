@@ -4,14 +4,14 @@ from enum import StrEnum
 
 
 class JobKind(StrEnum):
-    CHECK = "check"  # Of a version that has just been uploaded.
+    CHECK = "check"  # The job checks a version that has just been uploaded.
     MATCH = "match"
-    TURN = "turn"  # A bot's, at a table where a person plays.
-    FIT = "fit"  # Of one game's ratings.
-    ANALYSIS = "analysis"  # Of a game that is over.
-    COPYING = "copying"  # A comparison of the sources of a tournament's entries.
+    TURN = "turn"  # The job plays a bot's turn in a person's game.
+    FIT = "fit"  # The job fits one game's ratings.
+    ANALYSIS = "analysis"  # The job analyses a game that is over.
+    COPYING = "copying"  # The job compares the sources of a tournament's entries.
 
 
 def task_name(kind: str) -> str:
-    """Of its Celery task, and of the queue that carries it."""
+    """Returns the name of this kind's Celery task, which is also the name of its queue."""
     return f"arena.{kind}"

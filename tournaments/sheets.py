@@ -1,4 +1,4 @@
-"""CSV out and in: the writer of every export, and a reader of files that a spreadsheet has touched."""
+"""Writes every CSV export, and reads CSV files that a spreadsheet has touched."""
 
 import csv
 import io
@@ -20,7 +20,7 @@ class BadSheet(ValueError):
 
 
 def csv_lines(header: Sequence[str], rows: Iterable[Iterable[object]]) -> Iterator[str]:
-    """The header and each row as a line. Text that a spreadsheet would run goes behind an apostrophe."""
+    """Yields the header and each row as a line. Text that a spreadsheet would run gets an apostrophe."""
     line = io.StringIO()
     writer = csv.writer(line)
     for row in chain([header], rows):
@@ -46,7 +46,6 @@ def sheet_text(data: bytes) -> str:
 
 
 def delimiters_of(text: str) -> str:
-    """Those that it may have."""
     declared = re.match(r'"?sep=(.)', text, re.IGNORECASE)
     return _DELIMITERS + (declared[1].strip('"\r') if declared else "")
 
@@ -56,16 +55,16 @@ class NoHeader(BadSheet):
 
 
 class Sheet(NamedTuple):
-    # The first of those asked for whose columns are all there.
+    # This is the first of the wanted layouts whose columns are all there.
     layout: Sequence[str]
-    # As written.
+    # The header is kept as it was written.
     header: list[str]
-    # With their numbers, and a cell for every column that was asked for.
+    # Each row has its number, and a cell for every column that was asked for.
     rows: Iterator[tuple[int, Mapping[str, str]]]
 
 
 def read_sheet(text: str, layouts: Sequence[Sequence[str]], optional: Sequence[str]) -> Sheet:
-    """Whatever stands above the header is skipped, such as a title. So are empty rows and repeats of it."""
+    """Skips whatever stands above the header, such as a title, and also empty rows and repeated headers."""
     lines = io.StringIO(text, newline="").readlines()
     delimiters = delimiters_of(text)
     names, hint = set(chain(*layouts)), ""
@@ -115,7 +114,7 @@ def _cells(
 def rows_in(
     lines: list[str], delimiter: str, above: int = 0, strict: bool = True
 ) -> Iterator[tuple[int, list[str]]]:
-    """With their numbers, which count on from `above`."""
+    """Yields the rows with their numbers, which count on from `above`."""
     number = above
     try:
         for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict):
@@ -128,6 +127,6 @@ def rows_in(
 
 
 def name_in(cell: str) -> str:
-    """As it was before `csv_lines` or a spreadsheet had it."""
+    """Returns the name as it was before `csv_lines` or a spreadsheet changed it."""
     name = cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
     return unicodedata.normalize("NFC", name.replace("\N{NO-BREAK SPACE}", " "))

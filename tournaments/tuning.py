@@ -15,16 +15,16 @@ from tournaments.play.deals import derive
 from tournaments.play.results import Result
 
 GAMES_PER_TRIAL = 2
-# The usual last nudge, as a share of the range.
+# By default, the last nudge is this share of the range.
 USUAL_STEP = 1 / 6
 
-# Spall's exponents for the decay of the moves and of the nudges, and his delay of the first.
+# These are Spall's exponents for the decay of the moves and of the nudges, and his delay of the moves'.
 _ALPHA, _GAMMA, _STABILITY = 0.602, 0.101, 0.1
 # The usual rate is this over the root of the trials, so that luck carries a value as far in any run.
 _RATE_SCALE = 0.9
 # The result is the mean over this last share of the trials, which has less luck in it than the last value.
 _AVERAGED_SHARE = 0.25
-# A win counts 2. Where both teams lose, leaving less over is the only hint.
+# A win counts 2. Where both teams lose, having less left over is the only hint, and counts this much.
 _CLOSER_LOSS = 0.5
 
 Numbers = dict[str, float]
@@ -37,20 +37,20 @@ class Range:
     high: float
     start: float
     is_whole: bool = False
-    # The last nudge, which Fishtest calls c_end.
+    # The step is the last nudge, which Fishtest calls c_end.
     step: float | None = None
 
     @property
     def last_nudge(self) -> float:
         nudge = self.step or USUAL_STEP * (self.high - self.low)
-        # With less, both sides could be the same whole number.
+        # With a smaller nudge, both sides could be the same whole number.
         return max(nudge, 0.5) if self.is_whole else nudge
 
     def clamp(self, value: float) -> float:
         return min(max(value, self.low), self.high)
 
     def rounded(self, value: float, chance: float = 0.5) -> float:
-        """As a bot gets it. With a random `chance`, a whole number is right on average."""
+        """Rounds the value for a bot. With a random `chance`, a whole number is right on average."""
         if self.is_whole:
             return int(self.clamp(math.floor(value + chance)))
         return float(self.clamp(round(value, 2 - math.floor(math.log10(self.last_nudge)))))
@@ -59,7 +59,7 @@ class Range:
 @dataclass(frozen=True, slots=True)
 class Trial:
     number: int
-    # For each range, 1 if `plus` has the higher value, and otherwise -1.
+    # A range's sign is 1 if `plus` has the higher value, and otherwise -1.
     signs: tuple[int, ...]
     plus: Numbers
     minus: Numbers
@@ -80,7 +80,6 @@ class Tuner:
 
     @property
     def values(self) -> Numbers:
-        """The best guess so far."""
         recent = self._path[-max(1, round(_AVERAGED_SHARE * self.trials_done)) :]
         return {
             each.name: each.rounded(sum(visited) / len(recent))
@@ -88,7 +87,7 @@ class Tuner:
         }
 
     def trial(self, number: int) -> Trial:
-        """They count from 1."""
+        """Trials count from 1."""
         rng = Random(derive(self._secret, f"nudges {number}"))
         signs = tuple(rng.choice((1, -1)) for _ in self._ranges)
         plus, minus = {}, {}
@@ -99,7 +98,7 @@ class Tuner:
         return Trial(number, signs, plus, minus)
 
     def learn(self, trial: Trial, lead: float) -> None:
-        """`lead` is that of `plus`, from -2 to 2."""
+        """`lead` says how far `plus` was ahead, from -2 to 2."""
         delay = _STABILITY * self._trials
         haste = ((delay + self._trials) / (delay + trial.number)) ** _ALPHA
         move = lead * self._last_rate * haste / self._widening(trial.number)
@@ -115,7 +114,7 @@ class Tuner:
 
 
 def lead_in(mode: AnyMode, plus: int, results: Sequence[Result]) -> float:
-    """How far `plus` is ahead in a trial's two matches, from -2 to 2."""
+    """Returns how far `plus` is ahead in a trial's two matches, from -2 to 2."""
     lead = mode.lead(plus, results)
     if not any(lead.points):
         return _CLOSER_LOSS * ((lead.margin > 0) - (lead.margin < 0))

@@ -9,13 +9,13 @@ from tournaments.formats.round_robin import RoundRobin
 from tournaments.formats.series import Series
 from tournaments.formats.swiss import Swiss
 
-# An organiser sets these up.
+# An organiser sets up these formats.
 CONTESTS: dict[str, type[Contest]] = {one.kind: one for one in (RoundRobin, Swiss, Knockout, Gauntlet)}
-# Each of these answers one author's question.
+# Each of these formats answers one author's question.
 CHALLENGES: dict[str, type[Format]] = {one.kind: one for one in (Comparison, Series)}
 FORMATS: dict[str, type[Format]] = {**CONTESTS, Practice.kind: Practice, **CHALLENGES}
 
 
 def contest_type(kind: str | None, has_references: bool) -> type[Contest]:
-    """Where no kind is named, references make it a gauntlet."""
+    """Returns the named format. The default is a gauntlet if there are references, or a round robin."""
     return CONTESTS[kind] if kind else Gauntlet if has_references else RoundRobin

@@ -13,15 +13,15 @@ from tournaments.ratings.anchors import pools_of
 
 @dataclass(frozen=True, kw_only=True)
 class AtTables(Format):
-    # Whether the field decides the tables where none are named. Good bots always win the standard ones.
+    # If no tables are named, the entrants' ratings choose them, since good bots always win the standard ones.
     suits_its_field: ClassVar[bool] = True
 
     tables: Sequence[Table] = setting((), "tables")
-    # Without `tables`, the variant is played at these sizes, or at the game's.
+    # Without `tables`, the variant is played at these table sizes, or else at all that the game has.
     table_sizes: Sequence[int] = setting((), "table sizes")
 
     def __post_init__(self) -> None:
-        # Stored tables are plain lists.
+        # Tables that were stored as JSON come back as plain lists.
         object.__setattr__(self, "tables", tuple(dict.fromkeys(Table(*table) for table in self.tables)))
         object.__setattr__(self, "table_sizes", tuple(sorted(set(self.table_sizes))))
 

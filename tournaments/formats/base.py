@@ -20,9 +20,9 @@ class Draw:
 
     entrants: Sequence[int]
     secret: str
-    # They stay among the entrants, so that no one else's fixtures change.
+    # Disqualified bots stay among the entrants, so that no one else's fixtures change.
     disqualified: Collection[int] = ()
-    # How many of a sealed knockout's ties may be told.
+    # This many match-ups of a sealed knockout have been revealed.
     revealed: int = 0
 
     @property
@@ -31,7 +31,7 @@ class Draw:
 
 
 class Breakdown(NamedTuple):
-    """A table for a terminal, which tells what the standings cannot."""
+    """Rows for a terminal that show the results in more detail than the standings do."""
 
     header: Sequence[str] = ()
     rows: Sequence[Sequence[object]] = ()
@@ -39,17 +39,17 @@ class Breakdown(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Format(ABC):
-    """A format's value is its settings. It keeps no state, so a tournament can go on after a crash."""
+    """A format holds its settings and no other state, so a tournament can go on after a crash."""
 
     kind: ClassVar[str]
     title: ClassVar[str]
     plural: ClassVar[str]
     is_rated: ClassVar[bool] = False
-    # Its standings can say that it is decided before its last fixture.
+    # The standings can declare the tournament decided before its last fixture.
     stops_early: ClassVar[bool] = False
-    # It is asked for fixtures only once all earlier ones are played or dropped, and gives a whole stage.
+    # The format gives a whole stage of fixtures at a time, once all earlier ones are played or dropped.
     has_stages: ClassVar[bool] = False
-    # The order of its entrants matters: the best come first.
+    # The order of the entrants matters, and the best come first.
     is_seeded: ClassVar[bool] = False
     most_entrants: ClassVar[int] = 500
     standings_type: ClassVar[type[Standings]] = Standings
@@ -78,7 +78,7 @@ class Format(ABC):
 
     @property
     def values(self) -> dict[str, Any]:
-        """The format's class makes the same format of these and the game, also after they were JSON."""
+        """Returns the arguments, other than the game, that rebuild this format. They survive JSON."""
         return {one.name: getattr(self, one.name) for one in fields(self) if one.init and one.name != "game"}
 
     @property
@@ -91,17 +91,16 @@ class Format(ABC):
 
     @property
     def oppositions(self) -> list[Opposition]:
-        """What a scorecard has a score for."""
+        """Returns the oppositions for which a scorecard has a score."""
         return []
 
     @property
     def has_partners(self) -> bool:
-        """Whether games beside a named partner count."""
         return bool(self.against or self.partner)
 
     @property
     def is_adaptive(self) -> bool:
-        """Whether its results decide what is played next, or when it ends."""
+        """Tells whether the results decide what is played next, or when the tournament ends."""
         return self.stops_early or self.has_stages
 
     @property
@@ -112,16 +111,16 @@ class Format(ABC):
         return Dealer(draw.secret, self.tables_played, self.openings)
 
     def name_for(self, names: Sequence[object]) -> str:
-        """Names a tournament of these entrants that no one has named."""
+        """Makes a name from the entrants' names, for a tournament that was given none."""
         return " against ".join(map(str, names))
 
     @property
     def matches_per_step(self) -> int:
-        """Only a whole step of this many matches can decide anything."""
+        """Results can decide something only in whole steps of this many matches."""
         return 1
 
     def lookahead(self, workers: int) -> int | None:
-        """How many matches are worth playing ahead of the results. None for all of them."""
+        """Returns how many matches are worth playing ahead of the results, or None for no limit."""
         return None
 
     def suited_to(self, ratings: Collection[float]) -> Self:
@@ -129,13 +128,13 @@ class Format(ABC):
         return self
 
     def for_latecomer(self, draw: Draw) -> "Format":
-        """What one entrant plays alone, to be marked beside a field that did not wait for it."""
+        """Returns the format that a late entrant plays alone, to be graded beside the others."""
         raise SettingsError(
             f"A {self.title.lower()} cannot be played late by one entrant. Move its deadline instead."
         )
 
     def practice(self, hidden: Collection[int]) -> "Format | None":
-        """A shorter run at the milestones that need none of these references, if there are any."""
+        """Returns a shorter run at the milestones that need no hidden reference, if there are any."""
         return None
 
     def validate(self) -> None:
@@ -144,19 +143,19 @@ class Format(ABC):
 
     @abstractmethod
     def most_matches(self, entrants: int) -> int:
-        """How many fixtures there are, unless it is decided sooner."""
+        """Returns the number of fixtures, if the tournament is not decided sooner."""
 
     def planned_matches(self, entrants: int) -> int:
-        """Those of `most_matches` that a tournament counts on at its start."""
+        """Returns how many of `most_matches` a tournament expects at its start."""
         return self.most_matches(entrants)
 
     def planned_stages(self, entrants: int) -> int:
-        """How often the workers all wait for the slowest match."""
+        """Returns how often all workers have to wait for the slowest match."""
         return 1
 
     @abstractmethod
     def next_fixtures(self, draw: Draw, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
-        """Those after the first `scheduled`, in playing order, as far as these results settle them.
+        """Yields the fixtures after the first `scheduled`, in order, as far as the results settle them.
 
         `results` are in playing order with no gap, and cost nothing unless they are read. If there is no
         fixture even with all the results in, the tournament is over.

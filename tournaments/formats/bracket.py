@@ -9,22 +9,20 @@ _LAST_ROUNDS = ("Final", "Semi-final", "Quarter-final")
 
 
 def depth(entrants: int) -> int:
-    """The number of rounds."""
     return max(0, entrants - 1).bit_length()
 
 
 def has_third_place(entrants: int) -> bool:
-    """With fewer than four, one semi-final at most has a loser."""
+    """With fewer than four entrants, at most one semi-final has a loser."""
     return entrants >= 4
 
 
 def round_title(rounds_left: int) -> str:
-    """0 is the final."""
     return _LAST_ROUNDS[rounds_left] if rounds_left < len(_LAST_ROUNDS) else f"Round of {2 << rounds_left}"
 
 
 def seed_order(rounds: int) -> list[int]:
-    """From the top of the bracket down. The best meet as late as they can: 1, 8, 4, 5, 2, 7, 3, 6."""
+    """Lists the seeds from the top down, so that the best meet last: 1, 8, 4, 5, 2, 7, 3, 6."""
     order = [1]
     for _ in range(rounds):
         order = [each for seed in order for each in (seed, 2 * len(order) + 1 - seed)]
@@ -34,13 +32,13 @@ def seed_order(rounds: int) -> list[int]:
 def fill(
     entrants: Sequence[int], third_place: bool, settle: Callable[[MatchUp, bool], MatchUp]
 ) -> list[MatchUp]:
-    """Every tie and bye, in order. `entrants` are by seed.
+    """Returns every match-up and bye in order, given the entrants in the order of their seeds.
 
-    `settle` adds the result to a tie that no one else can come to, and is told whether it is the last one
-    for its players.
+    `settle` adds the result to a match-up whose players are known. Its second argument says whether the
+    match-up is their last.
     """
     rounds, seeds = depth(len(entrants)), {player: seed for seed, player in enumerate(entrants, 1)}
-    ties: list[MatchUp] = []
+    bracket: list[MatchUp] = []
     numbers = iter(range(1, len(entrants) + 1))
 
     def add(round: int, slot: int, title: str, players: Sequence[int | None], is_ready: bool) -> MatchUp:
@@ -56,10 +54,10 @@ def fill(
             winner=one if is_bye else None,
             decided_by=Basis.BYE if is_bye else None,
         )
-        ties.append(settle(match_up, round == rounds - 1) if is_ready and not is_bye else match_up)
-        return ties[-1]
+        bracket.append(settle(match_up, round == rounds - 1) if is_ready and not is_bye else match_up)
+        return bracket[-1]
 
-    # Who comes to each place of a round, and whether that is known.
+    # Each place in a round holds the player who comes there, and whether that is known yet.
     places = [(entrants[seed - 1] if seed <= len(entrants) else None, True) for seed in seed_order(rounds)]
     played: list[MatchUp] = []
     for round in range(rounds):
@@ -83,4 +81,4 @@ def fill(
             for slot, ((upper, is_upper_known), (lower, is_lower_known)) in pairs
         ]
         places = [(match_up.winner, match_up.decided_by is not None) for match_up in played]
-    return ties
+    return bracket

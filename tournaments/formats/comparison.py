@@ -1,4 +1,4 @@
-"""Is the first entrant better than the second? It stops as soon as it knows."""
+"""A comparison tests whether the first entrant is better than the second, and stops as soon as it knows."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -38,7 +38,7 @@ class ComparisonStandings(Standings):
 
 @dataclass(frozen=True, kw_only=True)
 class Comparison(AtTables):
-    """A round robin of two. Each deal is one sample for the test in `sprt`."""
+    """A round robin of two entrants. Each deal is one sample for the test in `sprt`."""
 
     kind = "comparison"
     title = "Comparison"
@@ -47,9 +47,9 @@ class Comparison(AtTables):
     standings_type = ComparisonStandings
     cross_play = False
 
-    # The most samples, if not those that suit the gain.
+    # The test takes at most this many samples. With None, the limit follows from the gain.
     cap: int | None = None
-    # This is in Elo points. Half a gain takes four times the games, and a site's workers are shared.
+    # The gain is in Elo points. Half the gain takes four times the games, and a site's workers are shared.
     gain: float | None = setting(
         None,
         "gain to look for",
@@ -68,7 +68,7 @@ class Comparison(AtTables):
 
     @property
     def matches_per_step(self) -> int:
-        """A pair of duels, or both bots' matches on one deal."""
+        """A step is a pair of duels, or both bots' matches on one deal."""
         return 2
 
     def lookahead(self, workers: int) -> int:
@@ -104,7 +104,7 @@ class Comparison(AtTables):
         return ComparisonStandings(**vars(table), verdict=verdict)
 
     def named(self, standings: Standings, new: str, old: str) -> ComparisonStandings:
-        """Its own standings, with these names in the verdict."""
+        """Returns the standings with these names in the verdict."""
         own = cast(ComparisonStandings, standings)
         verdict = own.verdict and sprt.named(own.verdict, new, old, self.mode, self.gain)
         return replace(own, verdict=verdict)

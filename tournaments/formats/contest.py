@@ -17,7 +17,7 @@ def rounds_setting(default: int, hint: str, label: str = "Rounds") -> int:
 
 @dataclass(frozen=True, kw_only=True)
 class Contest(AtTables):
-    # The form for a new tournament has this on its tab.
+    # The form for a new tournament labels the format's tab with this text.
     tab: ClassVar[str]
 
     rounds: int = 1
@@ -29,7 +29,7 @@ class Contest(AtTables):
 
     @property
     def facts(self) -> list[tuple[str, object]]:
-        """The settings that a tournament's page lists, each with its label."""
+        """Returns the settings that a tournament's page lists, each with its label."""
         chosen = [(one, getattr(self, one.name)) for one in plain_settings(type(self)).values()]
         return [
             (one.label, "Yes" if value is True else value)
@@ -38,5 +38,5 @@ class Contest(AtTables):
         ]
 
     def shorter(self, entrants: int) -> "Contest | None":
-        """Another format that ranks so many entrants nearly as well in far fewer games, if there is one."""
+        """Returns a format that ranks the entrants nearly as well in far fewer games, if one exists."""
         return None

@@ -1,4 +1,4 @@
-"""A set number of matches between the same players, as `arena play` gives."""
+"""A set number of matches between the same players, which is what `arena play` runs."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class Friendly(Format):
     plural = "Friendlies"
 
     matches: int = 2
-    # To begin at, in turn and over again, in place of new deals.
+    # If positions are given, the matches cycle through them in place of new deals.
     starts: Sequence[Start] = ()
 
     def validate(self) -> None:

@@ -29,23 +29,23 @@ from tournaments.play.results import Result
 MOST_MILESTONES = 20
 MOST_REFERENCES = 20
 MOST_POINTS = 1000
-# A practice run is asked for often, and its author waits for it.
+# Practice runs are short, since authors ask for them often and wait for the answer.
 _PRACTICE_ROUNDS = 10
 _PRACTICE_CAP = 160
 
-# An entrant in a matchup.
+# A trial is one entrant's games against one opposition.
 _Trial = tuple[int, Opposition]
 
 
 @dataclass(frozen=True, kw_only=True)
 class GauntletStandings(Standings):
-    # In the order of the rows.
+    # The scorecards are in the order of the rows.
     scorecards: Sequence[Scorecard] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
 class Gauntlet(Contest):
-    """With milestones it is an assignment: an entrant's games double while a milestone is in doubt."""
+    """A gauntlet with milestones is an assignment. A trial's games double while a milestone is in doubt."""
 
     kind = "gauntlet"
     title = "Gauntlet"
@@ -75,7 +75,7 @@ class Gauntlet(Contest):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        # Stored ones are plain lists.
+        # Milestones that were stored as JSON come back as plain lists.
         milestones = tuple(
             Milestone(percent, points, reference, table and Table(*table))
             for percent, points, reference, table in self.milestones
@@ -97,12 +97,12 @@ class Gauntlet(Contest):
 
     @property
     def first_games(self) -> int:
-        """Every entrant plays this many against each opposition."""
+        """Every entrant plays this many games against each opposition."""
         return math.ceil(self.rounds * self.mode.games_per_round / len(self.tables_played))
 
     @property
     def cap(self) -> int:
-        """This is `most_games` in whole deals, and never fewer than `first_games`."""
+        """Returns `most_games` rounded down to whole deals, but at least `first_games`."""
         return max(self.first_games, self.most_games - self.most_games % self.mode.entrants_per_match)
 
     @property
@@ -157,7 +157,7 @@ class Gauntlet(Contest):
             yield self.mode.gauntlet_fixture(self.dealer(draw), entrant, opposition, label, number)
 
     def _schedule(self, draw: Draw, results: Iterable[Result]) -> Iterator[tuple[int, _Trial]]:
-        """Each game's number within its trial. A stage's trials are known once the stage before is over."""
+        """Yields each game's number and trial. A stage's trials are known once the stage before ends."""
         trials = [(entrant, opposition) for opposition in self.oppositions for entrant in draw.entrants]
         done, wanted, played = 0, self.first_games, None
         while trials and done < wanted:
@@ -176,7 +176,7 @@ class Gauntlet(Contest):
         return any(one.opposition == opposition and one.judge(score).in_doubt for one in self.milestones)
 
     def _by_trial(self, results: Iterable[Result]) -> Mapping[_Trial, list[Result]]:
-        """Empty for a trial that has no result yet."""
+        """Groups the results by trial. A trial with no result yet gives an empty list."""
         references, played = set(self.against), defaultdict[_Trial, list[Result]](list)
         for result in results:
             played[self.mode.gauntlet_trial(result, references)].append(result)
@@ -225,7 +225,7 @@ class Gauntlet(Contest):
 
 @dataclass(frozen=True, kw_only=True)
 class Practice(Gauntlet):
-    """An author's own try at an assignment. It earns no mark."""
+    """An author's own try at an assignment, which earns no grade."""
 
     kind = "practice"
     title = "Practice run"

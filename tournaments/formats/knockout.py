@@ -1,4 +1,4 @@
-"""A bracket of ties, whose losers go out. The entrants are in the order of their seeds."""
+"""A bracket of match-ups, whose losers go out. The entrants are in the order of their seeds."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -22,7 +22,7 @@ _USUAL_STAGES = 3
 
 @dataclass(frozen=True, kw_only=True)
 class KnockoutStandings(Standings):
-    """While it is sealed, all of this is as if only the revealed ties had been played."""
+    """A sealed knockout's standings are made as if only the revealed match-ups had been played."""
 
     ties: Sequence[MatchUp] = ()
 
@@ -34,7 +34,7 @@ class KnockoutStandings(Standings):
         return "" if self.champion is None else f"{names[self.champion]} wins the knockout."
 
     def shares(self) -> dict[int, float]:
-        """Of the other entrants, those that it finished above. Those that share its place count half."""
+        """A share is the part of the other entrants that a bot finished above. Equals count half."""
         ranks = [row.rank for row in self.rows]
         return {
             row.player: (len(ranks) - row.rank - (ranks.count(row.rank) - 1) / 2) / max(1, len(ranks) - 1)
@@ -47,8 +47,8 @@ class KnockoutStandings(Standings):
 class Knockout(Contest):
     """No match-up is ever played again.
 
-    One that its games have decided stands if its winner is then disqualified, unless it was their last.
-    Their next opponent has a walkover.
+    If a bot is disqualified after winning a match-up, its next opponent has a walkover and the win stands.
+    Only a win in the last round is taken away.
     """
 
     kind = "knockout"
@@ -131,7 +131,7 @@ class Knockout(Contest):
         return self.match_up_count(entrants) * self.rules.planned_bouts * self._games_per_bout
 
     def planned_stages(self, entrants: int) -> int:
-        """A round also waits for its level ties' further games."""
+        """A round of the bracket also waits for the further games of its level match-ups."""
         return bracket.depth(entrants) * (self.rules.planned_bouts if self.target else _USUAL_STAGES)
 
     def next_fixtures(self, draw: Draw, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
@@ -149,7 +149,7 @@ class Knockout(Contest):
         return pair[part : part + self._games_per_bout]
 
     def ties(self, draw: Draw, results: Sequence[Result], revealed: int | None = None) -> list[MatchUp]:
-        """With the byes. Those after the first `revealed` have no result."""
+        """Returns the match-ups and byes. The match-ups after the first `revealed` have no result."""
         return _Record(self, draw, results).ties(revealed)
 
     def standings(self, draw: Draw, results: Sequence[Result]) -> KnockoutStandings:
@@ -185,7 +185,7 @@ def _by_seed(match_up: MatchUp) -> list[int]:
 
 
 class _Record:
-    """A knockout's results, found by their ties."""
+    """A knockout's results, indexed so that each match-up can find its games."""
 
     def __init__(self, format: Knockout, draw: Draw, results: Sequence[Result]) -> None:
         self._format, self._draw, self._results = format, draw, results
@@ -219,16 +219,16 @@ class _Record:
                     return replace(match_up, winner=winner, decided_by=basis, deciding=deciding)
         left = [player for player in seeded if player not in self._draw.disqualified]
         if not (left or is_last):
-            # One of them may have had its walkover and played on before it was disqualified too.
+            # One of the two bots may have had its walkover and played on before it too was disqualified.
             left = sorted(seeded, key=lambda player: self._last_places.get(player, -1))[-1:]
         if len(left) == 2:
             return match_up
         return replace(match_up, winner=next(iter(left), None), decided_by=Basis.WALKOVER)
 
     def bouts(self, match_up: MatchUp) -> list[Bout]:
-        """The bouts that were played, up to the first that was not."""
+        """Returns the match-up's bouts up to the first that has not been played."""
         bouts: list[Bout] = []
-        # Without openings, a deal comes again.
+        # Without openings the same deal comes again, so its results are taken in turn.
         taken = Counter[object]()
         while True:
             places = []

@@ -1,4 +1,4 @@
-"""One tie of a knockout: how many games it takes, who has won it, and which game decided it."""
+"""One match-up of a knockout: how many games it takes, who has won it, and which game decided it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,18 +9,18 @@ from typing import NamedTuple
 from tournaments.formats.series import LONGEST_SERIES
 from tournaments.play.results import points_text
 
-# A level tie gets one more pair of games at a time, up to this many.
+# A level match-up gets one more pair of games at a time, up to this many pairs.
 FURTHER_PAIRS = 10
 
 
 class Basis(StrEnum):
-    """What decided a tie."""
+    """What decided a match-up."""
 
     BYE = "bye"
     WALKOVER = "walkover"  # The opponent is disqualified.
     GAMES = "games"
     FURTHER_GAMES = "further_games"
-    MARGIN = "margin"  # The score difference, or in co-op what was left over.
+    MARGIN = "margin"  # The score difference decides, or in co-op what was left over.
     SEED = "seed"
 
 
@@ -28,22 +28,22 @@ class Basis(StrEnum):
 class MatchUp:
     """Field names are those of the public JSON. Each pair is in the order of `players`."""
 
-    # From 1, in the order in which they are shown. A bye has none.
+    # Match-ups count from 1, in the order in which they are shown. A bye has no number.
     number: int | None
-    # Both from 0. The match for third place is slot 1 of the last round.
+    # Rounds and slots count from 0. The match for third place is slot 1 of the last round.
     round: int
     slot: int
     title: str
-    # None where no one has come through, or no one has yet.
+    # A player is None where no one has come through so far.
     players: tuple[int | None, int | None]
     seeds: tuple[int | None, int | None]
     scores: tuple[float, float] = (0, 0)
-    # Places among the tournament's results.
+    # Games are given as indexes into the tournament's results.
     games: Sequence[int] = ()
-    # The game that won it. In co-op, both bots' games on that deal.
+    # This game won the match-up. In co-op, both bots' games on that deal are listed.
     deciding: Sequence[int] = ()
     winner: int | None = None
-    # None until it is over.
+    # This is None until the match-up is over.
     decided_by: Basis | None = None
 
     @property
@@ -53,7 +53,7 @@ class MatchUp:
 
     @property
     def outcome(self) -> str:
-        """It follows "wins"."""
+        """Returns the words that follow "wins" in a sentence."""
         score = "\N{EN DASH}".join(map(points_text, sorted(self.scores, reverse=True)))
         return {
             None: "",
@@ -67,7 +67,7 @@ class MatchUp:
 
 
 class Bout(NamedTuple):
-    """The fewest games that give both bots a result. They are told from the side of the higher seed."""
+    """The fewest games that give both bots a result. The figures are from the higher seed's side."""
 
     games: tuple[int, ...]
     points: tuple[float, float]
@@ -86,12 +86,12 @@ def totals(bouts: Sequence[Bout]) -> tuple[float, float]:
 class MatchUpRules:
     pairs: int
     bouts_per_pair: int
-    # If it is a series, which takes the place of the pairs.
+    # With a target, the match-up is a series to that total, and `pairs` is ignored.
     target: int | None
 
     @property
     def planned_bouts(self) -> int:
-        """A series is guessed at, as if each game were won by a little."""
+        """The length of a series is guessed, as if each game were won by a small margin."""
         return min(self.target, LONGEST_SERIES) if self.target else self.pairs * self.bouts_per_pair
 
     @property
@@ -99,7 +99,7 @@ class MatchUpRules:
         return LONGEST_SERIES if self.target else (self.pairs + FURTHER_PAIRS) * self.bouts_per_pair
 
     def bouts_wanted(self, bouts: Sequence[Bout]) -> int:
-        """In all, as far as these tell. The tie is over once it has that many."""
+        """Returns how many bouts the match-up needs in all, going by those played so far."""
         higher, lower = totals(bouts)
         if self.target:
             wanted = len(bouts) + (max(higher, lower) < self.target)
@@ -112,7 +112,7 @@ class MatchUpRules:
         return min(wanted, self.most_bouts)
 
     def verdict(self, bouts: Sequence[Bout]) -> tuple[bool, Basis]:
-        """Whether the higher seed has won a tie that is over, and why."""
+        """Tells whether the higher seed has won a finished match-up, and on what basis."""
         if lead := sum(bout.lead for bout in bouts):
             is_late = not self.target and len(bouts) > self.planned_bouts
             return lead > 0, Basis.FURTHER_GAMES if is_late else Basis.GAMES
@@ -120,7 +120,7 @@ class MatchUpRules:
         return margin >= 0, Basis.MARGIN if margin else Basis.SEED
 
     def deciding(self, bouts: Sequence[Bout]) -> Bout:
-        """The winner's last win up to the leg that put the tie out of reach. With no win, its best leg."""
+        """Returns the winner's last win until its lead was safe, or its best bout if it won none."""
         sign = 1 if self.verdict(bouts)[0] else -1
         leads = enumerate(accumulate(sign * bout.lead for bout in bouts), 1)
         safe = (played for played, lead in leads if not self.target and lead > len(bouts) - played)

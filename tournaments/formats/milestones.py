@@ -1,4 +1,4 @@
-"""Marks from results: whether a score reaches a threshold, and whether that is still in doubt."""
+"""Milestones turn results into grades: a score reaches a threshold or not, and that may be in doubt."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from tournaments.play.results import Result
 from tournaments.play.table_names import table_title
 from tournaments.ratings.win_rates import wilson_interval
 
-# With fewer, one bad streak would settle it.
+# With fewer games, one bad streak would settle a milestone.
 FEWEST_GAMES = 20
 USUAL_MOST_GAMES = 640
 
@@ -47,13 +47,13 @@ class Score:
 
 @dataclass(frozen=True, slots=True)
 class Judgement:
-    # By the score itself, in doubt or not.
+    # The score alone decides this, even while it is in doubt.
     reached: bool
     in_doubt: bool
 
 
 class Milestone(NamedTuple):
-    """As in "80% against greedy: 5 points"."""
+    """A threshold that earns part of a grade, as in "80% against greedy: 5 points"."""
 
     percent: int
     points: float
@@ -74,7 +74,7 @@ class Milestone(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Scorecard:
     player: int
-    # In the order of the gauntlet's matchups, and of its milestones.
+    # The scores follow the gauntlet's oppositions, and the judgements follow its milestones.
     scores: Sequence[Score]
     judgements: Sequence[Judgement]
     mark: float

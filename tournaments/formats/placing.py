@@ -1,4 +1,4 @@
-"""One bot against the ruler, until its rating is known, as `arena place` gives."""
+"""`arena place` has one bot play against the anchors until its rating is known."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ class PlacingStandings(Standings):
 
 @dataclass(frozen=True, kw_only=True)
 class Placing(Format):
-    """Where the tables were never measured, the anchor plays every deal too."""
+    """If the tables were never measured, the game's anchor bot plays every deal too, as a control."""
 
     kind = "placement"
     title = "Placement"
@@ -43,9 +43,9 @@ class Placing(Format):
     standings_type = PlacingStandings
 
     pool: RatingPool
-    # The house bots' numbers as players, by name.
+    # This maps each house bot's name to its number as a player.
     house: Mapping[str, int]
-    # The most that the entrant plays.
+    # The entrant plays at most this many games.
     games: int
 
     @property
@@ -60,7 +60,7 @@ class Placing(Format):
         return self.games * (1 + self._has_control)
 
     def next_fixtures(self, draw: Draw, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
-        """One batch. They grow as the estimate steadies."""
+        """Returns one batch of fixtures. Batches grow as the estimate steadies."""
         (entrant,), played = draw.entrants, list(results)
         if len(played) < scheduled:
             return iter(())
@@ -86,7 +86,6 @@ class Placing(Format):
         return PlacingStandings(estimate=found, is_below_scale=is_below)
 
     def _rate(self, entrant: int, results: Sequence[Result]) -> tuple[Estimate, list[Contender]]:
-        """Its estimate, and its possible opponents."""
         fitted = self.pool.fit(results, [entrant], self.house)
         opponents = list(map(table_id, self.pool.tables)) or list(self.pool.anchors(self.house))
         is_table = bool(self.pool.tables)

@@ -16,7 +16,7 @@ from tournaments.play.fixtures import Fixture
 from tournaments.play.results import Lineup, Result
 
 LARGEST_CROSS_PLAY_FIELD = 8
-# Below this, a quarter of a round robin is too few rounds for the pairing of a Swiss tournament to pay.
+# With fewer entrants, a quarter of a round robin is too few rounds for Swiss pairing to pay.
 _SMALLEST_SWISS = 16
 
 
@@ -26,7 +26,7 @@ def _has_cross_play(game: GameInfo) -> bool:
 
 @dataclass(frozen=True, kw_only=True)
 class RoundRobin(Contest):
-    """Its deals depend on the entrants' places in the draw, and not on who they are."""
+    """The deals depend on the entrants' places in the draw, and not on who the entrants are."""
 
     kind = "round_robin"
     title = "Round Robin"
@@ -61,7 +61,7 @@ class RoundRobin(Contest):
         )
 
     def shorter(self, entrants: int) -> Swiss | None:
-        """Against tables, a round robin's games do not grow with the square of the entrants."""
+        """Co-op needs no shorter format, since its games do not grow with the square of the entrants."""
         if self.difficulties or entrants < _SMALLEST_SWISS:
             return None
         rounds = min(MOST_ROUNDS, math.ceil(self.rounds * (entrants - 1) / 4))
@@ -69,7 +69,7 @@ class RoundRobin(Contest):
 
     def next_fixtures(self, draw: Draw, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
         dealer, cross_play = self.dealer(draw), self._cross_play_tables(len(draw.entrants))
-        # Rounds are of one length, so those that are past need not be made again.
+        # All rounds have the same length, so past rounds can be skipped without making their fixtures.
         past, skipped = divmod(scheduled, self.most_matches(len(draw.entrants)) // self.rounds or 1)
         fixtures = (
             fixture
@@ -79,7 +79,6 @@ class RoundRobin(Contest):
         return islice(fixtures, skipped, None)
 
     def _cross_play_tables(self, entrants: int) -> list[Table]:
-        """These are its own tables for two, if it has any."""
         is_wanted = entrants <= LARGEST_CROSS_PLAY_FIELD if self.cross_play is None else self.cross_play
         tables = [table for table in self.tables if table.players == 2] or [Table(2, self.variant)]
         return tables if is_wanted and tables[0] in self.game.tables else []

@@ -45,7 +45,7 @@ class SeriesStandings(Standings):
 
 @dataclass(frozen=True, kw_only=True)
 class Series(Format):
-    """After `LONGEST_SERIES` it ends with no winner."""
+    """A series ends with no winner after `LONGEST_SERIES` games."""
 
     kind = "series"
     title = "Series"

@@ -1,4 +1,4 @@
-"""How a format declares a setting. The form, the API, the command and the log are all drawn from that.
+"""How a format declares a setting. The form, the API, the command and the log all read the declaration.
 
 They handle a number or a yes-or-no by themselves. A setting of any other type needs a reader in each.
 """
@@ -16,32 +16,32 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, kw_only=True)
 class Setting:
-    # The log and errors call it this, as in "Changed the rounds".
+    # The log and error messages call the setting by this noun, as in "Changed the rounds".
     noun: str
-    # The form shows these two. The hint may name the mode's `words`, as in "{swiss_round}".
+    # The form shows the label and the hint. The hint may name the mode's `words`, as in "{swiss_round}".
     label: str = ""
     hint: str = ""
-    # The form's menu says this for a yes-or-no that is left unset.
+    # The form's menu shows this text for a yes-or-no that is left unset.
     unset: str = ""
-    # The API's docs and the command's help say this.
+    # The API's docs and the command's help show this text.
     about: str = ""
     # A site takes numbers in this range.
     least: int = 1
     most: int = 1_000_000
-    # An error about the range adds this.
+    # An error about the range adds this advice.
     advice: str = ""
-    # `arena tournament` takes it under its own name, under this one, or with None not at all.
+    # `arena tournament` takes the setting as this option. Empty means its own name, and None no option.
     option: str | None = ""
-    # The form offers it for these games only.
+    # The form offers the setting only for games that pass this test.
     suits: Callable[[GameInfo], bool] = lambda game: True
-    # These three come from the format's field.
+    # `settings_of` copies these three from the format's field.
     name: str = ""
     default: object = None
     annotation: object = None
 
     @property
     def plain_type(self) -> type | None:
-        """It is `int`, `float` or `bool`, or None for a setting that needs readers of its own."""
+        """Returns `int`, `float` or `bool`, or None for a setting that needs readers of its own."""
         return next((kind for kind in (int, float, bool) if self.annotation in (kind, kind | None)), None)
 
     @property
@@ -64,7 +64,7 @@ def settings_of(format_type: type) -> dict[str, Setting]:
 
 
 def plain_settings(*format_types: type) -> dict[str, Setting]:
-    """The numbers and yes-or-no settings of all these formats. The first to declare a name describes it."""
+    """Returns these formats' numbers and yes-or-no settings. The first declaration of a name wins."""
     found: dict[str, Setting] = {}
     for format_type in format_types:
         for name, one in settings_of(format_type).items():

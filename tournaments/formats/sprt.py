@@ -20,7 +20,7 @@ DEFAULT_CAP = 600
 # Wald's bound for error rates of 4%. The likelihoods are estimated, and this keeps the true rates under 5%.
 _BOUND = math.log(0.96 / 0.04)
 _INTERVAL_FALL = Z_95**2 / 2
-# A perfect score puts no limit on the difference, so it is cut off here.
+# A perfect score puts no limit on the difference, so the difference is cut off here.
 _MAX_ELO = 4000.0
 _BISECTIONS = 24
 _EVEN = 0.5
@@ -29,7 +29,7 @@ _EVEN = 0.5
 @dataclass(frozen=True, slots=True)
 class Verdict:
     finished: bool
-    # "better", "worse", "not_better" (any gain is smaller than the one sought), or "undecided".
+    # The answer is "better", "worse", "not_better" (any gain is less than the one sought) or "undecided".
     answer: str
     samples: int
     llr: float
@@ -47,7 +47,7 @@ class Verdict:
 
     @property
     def interval(self) -> str:
-        """The 95% one. An end at the cut-off is no limit, and is not shown."""
+        """Words the 95% interval. An end at the cut-off is no real limit, so it is not shown."""
         has_low, has_high = abs(self.low) < _MAX_ELO, abs(self.high) < _MAX_ELO
         if has_low and has_high:
             return f"{round(self.low):+} to {round(self.high):+}"
@@ -63,7 +63,7 @@ def compare(
     cap: int = DEFAULT_CAP,
     gain_elo: float | None = None,
 ) -> Verdict:
-    """Judge `new` by the samples so far, each being all the matches of one deal.
+    """Judges the player `new` by the samples so far. A sample is all the matches of one deal.
 
     Samples after the deciding one are not looked at, so it does not matter how many more have finished.
     """
@@ -77,7 +77,7 @@ def compare(
         if llr >= _BOUND:
             break
         if llr <= -_BOUND:
-            # "Worse" needs the evidence that "better" would with the bots swapped. If that is near, wait.
+            # "Worse" needs as much evidence as "better" does. If that is near, the test goes on.
             llr_of_worse = _log_likelihood_ratio(scores, -gain)
             if not _BOUND / 2 < llr_of_worse < _BOUND:
                 break
@@ -111,25 +111,25 @@ def compare(
 
 
 def named(verdict: Verdict, new: str, old: str, mode: AnyMode, gain_elo: float | None) -> Verdict:
-    """With these names in its sentence. A stored one has none, since bots can be renamed."""
+    """Puts these names in the verdict's sentence. A stored verdict has none, since bots can be renamed."""
     headline = _headline(verdict, new, old, mode, gain_elo)
     return replace(verdict, sentence=f"{headline} {_evidence(verdict, mode)}")
 
 
 def cap_for(mode: AnyMode, gain_elo: float | None) -> int:
-    """One that the test seldom reaches. Half the gain takes four times the samples."""
+    """Returns a limit that the test seldom reaches. Half the gain takes four times the samples."""
     ratio = mode.score_gain(None) / mode.score_gain(gain_elo)
     # A deal tells twice as much where both bots are in both of its matches.
     return round(DEFAULT_CAP * 2 / mode.entrants_per_match * max(1, ratio**2))
 
 
 def _log_likelihood_ratio(scores: Mapping[float, int], gain: float) -> float:
-    """The evidence that the mean score is `gain` above even, and not even."""
+    """Returns the evidence that the mean score is `gain` above even, rather than even."""
     return _misfit(scores, _EVEN) - _misfit(scores, _EVEN + gain)
 
 
 def _misfit(scores: Mapping[float, int], mean: float) -> float:
-    """The log-likelihood lost by the best distribution on [0, 1] that has this mean.
+    """Returns the log-likelihood that is lost by the best distribution on [0, 1] with this mean.
 
     By Lagrange duality that is the maximum over t of sum(log(1 + t * (score - mean))), where t keeps the
     bracket positive for scores of 0 and 1, seen or not. So a run of equal scores is finite evidence.
@@ -155,7 +155,6 @@ def _misfit(scores: Mapping[float, int], mean: float) -> float:
 def _difference(
     scores: Counter[float], samples: Sequence[Sequence[Result]], mode: AnyMode
 ) -> tuple[float, float, float]:
-    """The Elo difference, and the ends of its interval."""
     if not samples:
         return 0.0, -_MAX_ELO, _MAX_ELO
     results = [result for sample in samples for result in sample]
@@ -174,7 +173,7 @@ def _difference(
 
 
 def _last(holds: Callable[[float], bool], start: float, end: float) -> float:
-    """The last value, on the way from `start` to `end`, of which something holds."""
+    """Finds by bisection the last value from `start` towards `end` for which `holds` is true."""
     if start == end:
         return end
     for _ in range(_BISECTIONS):

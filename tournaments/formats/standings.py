@@ -1,4 +1,4 @@
-"""The table of a tournament, at any stage of it. Field names are those of the public JSON."""
+"""The standings of a tournament, at any stage. The field names are those of the public JSON."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -11,29 +11,28 @@ from tournaments.play.results import Result
 
 @dataclass(frozen=True, kw_only=True)
 class Standings:
-    """A format that has more to tell extends this. Before the start, every field has its default."""
+    """A format that has more to tell extends this class. Before the start, every field has its default."""
 
-    # The rows are in rank order.
     rows: Sequence[AnyRow] = ()
     cross: Sequence[AnyCell] = ()
     tie_breaks: str = ""
 
     @property
     def is_decided(self) -> bool:
-        """Whether the tournament is over, whatever fixtures are left."""
+        """Tells whether the tournament is over, even if fixtures are left."""
         return False
 
     @property
     def remark(self) -> str:
-        """A few words for a progress bar."""
+        """Returns a few words for a progress bar."""
         return ""
 
     def sentence(self, names: Sequence[str]) -> str:
-        """How the tournament ended, where the rows do not tell. `names` are by player."""
+        """Says how the tournament ended, where the rows do not. `names` is indexed by player."""
         return ""
 
     def shares(self) -> dict[int, float]:
-        """What each player that has played has earned, from 0 to 1. Grades are made of it."""
+        """Returns each player's share from 0 to 1, for grades. Players with no games are left out."""
         return {row.player: row.share for row in self.rows if row.games}
 
 

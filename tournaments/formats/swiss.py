@@ -25,13 +25,13 @@ if TYPE_CHECKING:
 # Ratings that agree to this many places are equal, and differ only by the order of the fit's sums.
 _DIGITS = 4
 _SPREAD_STEPS = 3
-# A few bots say little about their own spread, so the usual prior counts as this many more of them.
+# A few bots say little about their own spread, so the usual prior counts as this many more bots.
 _PRIOR_BOTS = 10
 
 
 @dataclass(frozen=True, kw_only=True)
 class SwissStandings(Standings):
-    # In the order of the rows: the share of points that the fit expects in a round robin.
+    # For each row, this is the share of points that the fit expects the bot to get in a round robin.
     expected_scores: Sequence[float] = ()
 
     def shares(self) -> dict[int, float]:
@@ -41,7 +41,7 @@ class SwissStandings(Standings):
 
 @dataclass(frozen=True, kw_only=True)
 class Swiss(Contest):
-    """It goes on until every entrant has `rounds` pairs of games that count.
+    """The tournament goes on until every entrant has `rounds` pairs of games that count.
 
     So the games against a bot that is disqualified are made up, and so is a round that a bot sits out.
     """
@@ -59,7 +59,7 @@ class Swiss(Contest):
 
     @property
     def tables_played(self) -> Sequence[Table]:
-        """A bot can be moved to any of these. By default they are all that the ladder plays."""
+        """A bot can be sent to any of these tables. The default is all that the ladder plays."""
         usual = [] if self.names_tables else list(pools_of(self.game)[0].tables)
         return usual or super().tables_played
 
@@ -71,7 +71,7 @@ class Swiss(Contest):
         return self.rounds
 
     def for_latecomer(self, draw: Draw) -> Gauntlet:
-        """The latecomer's score is the one that `expected_scores` estimates for the others."""
+        """The latecomer's gauntlet measures the score that `expected_scores` estimates for the others."""
         against = [] if self.difficulties else draw.remaining
         return Gauntlet(
             game=self.game,
@@ -100,7 +100,7 @@ class Swiss(Contest):
     def _final_fit(self, draw: Draw, results: Sequence[Result]) -> "Ratings":
         """Where no tables set the scale, the prior is made as wide as the field, by expectation-maximisation.
 
-        Close pairings leave the length of the scale to the prior. One that is too wide stretches it.
+        Close pairings leave the length of the scale to the prior, and too wide a prior would stretch it.
         """
         ratings = self._fit(draw, results)
         for _ in range(_SPREAD_STEPS if results and not self.difficulties else 0):

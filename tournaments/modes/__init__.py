@@ -30,7 +30,7 @@ def outcome_json(outcome: Outcome) -> Json:
 
 
 def outcome_from_json(data: Json) -> Outcome:
-    """The members tell the mode, since the game need not be installed. Without any, it is a `KeyError`."""
+    """Tells the mode from the members, as the game need not be installed. Raises `KeyError` if none fit."""
     modes = [mode for mode in MODES.values() if mode.json_members[0] in data]
     outcome: Outcome = (modes or [*MODES.values()])[0].from_json(data)
     return outcome

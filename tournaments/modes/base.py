@@ -11,14 +11,14 @@ from tournaments.play.fixtures import Dealer, Fixture, Opposition
 from tournaments.play.replays import Json
 from tournaments.play.results import Lineup, Result, SeatResult
 
-# A mode's own kinds of outcome, of row in the standings, and of cell in the crosstable.
+# Each mode has its own types for an outcome, a row of the standings and a cell of the crosstable.
 OutcomeT = TypeVar("OutcomeT", bound=Outcome)
 RowT = TypeVar("RowT")
 CellT = TypeVar("CellT")
 
 
 class Lead(NamedTuple):
-    """How one bot did beside another on the same deals. A higher margin is better for the first."""
+    """How one bot did beside another on the same deals. A higher margin is better for the first bot."""
 
     points: tuple[float, float]
     margin: int
@@ -32,9 +32,9 @@ class SwissState(NamedTuple):
     """What the next round of a Swiss tournament depends on."""
 
     entrants: Sequence[int]
-    # By remaining entrant, the pairs of games that it has yet to play.
+    # Each remaining entrant has yet to play this many pairs of games.
     owed: Mapping[int, int]
-    # These are of the remaining entrants and the tables.
+    # The ratings are those of the remaining entrants and the tables.
     ratings: Mapping[int, float]
     results: Sequence[Result]
     rounds: int
@@ -44,16 +44,16 @@ class GameMode(ABC, Generic[OutcomeT, RowT, CellT]):
     """A mode seats the bots, scores an outcome, feeds the ratings and words a result. It keeps no state."""
 
     outcome_type: type[OutcomeT]
-    # The members that an outcome has in JSON.
+    # An outcome has these members in JSON.
     json_members: ClassVar[tuple[str, ...]]
-    # The lineups of its matches. The first is the one that ranks a bot.
+    # The mode's matches have these lineups. The first lineup is the one that ranks a bot.
     lineups: ClassVar[tuple[Lineup, ...]]
     # An entrant also plays each deal this many times, once from every side.
     entrants_per_match: ClassVar[int]
     # In a round of a gauntlet, an entrant plays this many games with each reference.
     games_per_round: ClassVar[int]
     has_series: ClassVar[bool] = False
-    # The columns of a row in a file of grades, and those of a match in a file of games.
+    # A row in a file of grades has the first columns, and a match in a file of games has the second.
     row_columns: ClassVar[tuple[str, ...]]
     game_columns: ClassVar[tuple[str, ...]]
     # Pages and messages take these phrases by key. Each may name the `{game}`.
@@ -65,12 +65,12 @@ class GameMode(ABC, Generic[OutcomeT, RowT, CellT]):
     # Seating
 
     def difficulties(self, tables: Iterable[Table]) -> list[Table]:
-        """The tables that count as opponents. There are none where bots play against each other."""
+        """Returns the tables that count as opponents. There are none where bots play each other."""
         return []
 
     @abstractmethod
     def usual_other(self, game: GameInfo) -> str | None:
-        """The house bot that a test seats beside a bot. With None, the bot plays with copies of itself."""
+        """Names the house bot that a test seats beside a bot, or None for copies of the bot itself."""
 
     @abstractmethod
     def lineup_of(self, one: int, other: int) -> Lineup:
@@ -78,24 +78,24 @@ class GameMode(ABC, Generic[OutcomeT, RowT, CellT]):
 
     @abstractmethod
     def check_seatings(self, game: GameInfo) -> list[list[bool]]:
-        """For each match of the upload check, whether each seat is the upload's or a house bot's."""
+        """Tells for each seat in each match of the upload check whether the upload takes it."""
 
     @abstractmethod
     def head_to_head(
         self, dealer: Dealer, one: int, other: int, label: str, serial: int, pairing: str = ""
     ) -> list[Fixture]:
-        """The two matches that compare two bots on one deal. `serial` counts the deals."""
+        """Returns the two matches that compare two bots on one deal. `serial` counts the deals."""
 
     @abstractmethod
     def friendly_players(self, names: Sequence[str]) -> list[int]:
-        """The player that each bot named in `arena play` is."""
+        """Returns the player's number for each bot that is named in `arena play`."""
 
     @abstractmethod
     def friendly_fixture(self, dealer: Dealer, players: Sequence[int], number: int) -> Fixture: ...
 
     @abstractmethod
     def round_size(self, entrants: int, has_cross_play: bool) -> int:
-        """The matches in a round of a round robin."""
+        """Returns the number of matches in one round of a round robin."""
 
     @abstractmethod
     def round_robin_round(
@@ -107,17 +107,17 @@ class GameMode(ABC, Generic[OutcomeT, RowT, CellT]):
 
     @abstractmethod
     def oppositions(self, references: Sequence[int], tables: Sequence[Table]) -> list[Opposition]:
-        """What every entrant of a gauntlet plays."""
+        """Returns what every entrant of a gauntlet plays."""
 
     @abstractmethod
     def gauntlet_fixture(
         self, dealer: Dealer, entrant: int, opposition: Opposition, label: str, number: int
     ) -> Fixture:
-        """The entrant's game of that number against the opposition."""
+        """Returns the entrant's game with this number against the opposition."""
 
     @abstractmethod
     def gauntlet_trial(self, result: Result, references: Collection[int]) -> tuple[int, Opposition]:
-        """The entrant and the opposition that a result came from."""
+        """Returns the entrant and the opposition that a result came from."""
 
     # Scoring
 
@@ -126,11 +126,11 @@ class GameMode(ABC, Generic[OutcomeT, RowT, CellT]):
 
     @abstractmethod
     def outcome(self, seats: Sequence[SeatResult]) -> OutcomeT:
-        """The reverse of `seat_results`."""
+        """Rebuilds the outcome from what `seat_results` returned."""
 
     @abstractmethod
     def margin(self, own_score: int, other_score: int) -> int:
-        """A `Result`'s margin, from the scores of its two players' seats."""
+        """Works out a `Result`'s margin from the scores of its two players' seats."""
 
     @abstractmethod
     def as_json(self, outcome: OutcomeT) -> Json: ...
@@ -140,11 +140,11 @@ class GameMode(ABC, Generic[OutcomeT, RowT, CellT]):
 
     @abstractmethod
     def game_cells(self, outcome: OutcomeT, deal: int, lineup: str, table: Table) -> list[object]:
-        """The cells under `game_columns`, after the two names."""
+        """Returns the cells under `game_columns` that follow the two names."""
 
     @abstractmethod
     def lead(self, player: int, results: Sequence[Result]) -> Lead:
-        """How the player did in these matches of a head-to-head, or against its opposition."""
+        """Tells how the player did in these matches of a head-to-head, or against its opposition."""
 
     @abstractmethod
     def rank(
@@ -155,10 +155,10 @@ class GameMode(ABC, Generic[OutcomeT, RowT, CellT]):
         references: Sequence[int],
         by: Ranking | None,
     ) -> tuple[list[RowT], list[CellT], str]:
-        """The rows, the cells of the crosstable, and how ties are broken. References get no row."""
+        """Returns the rows, the crosstable's cells and the tie-break rule. References get no row."""
 
     def leftovers(self, results: Iterable[Result]) -> Mapping[int, int]:
-        """By player, what it has left over in all. Less breaks a tie in ratings."""
+        """Returns what each player has left over in all. Between equal ratings, less ranks higher."""
         return {}
 
     def credited_to_all(self, results: Sequence[Result], players: Collection[int]) -> Sequence[Result]:
@@ -175,15 +175,15 @@ class GameMode(ABC, Generic[OutcomeT, RowT, CellT]):
     def rated_pairing(
         self, dealer: Dealer, lineup: Lineup, one: int, other: int, strangers: Sequence[int]
     ) -> list[Fixture]:
-        """The two matches that the ladder plays between two players of the fit."""
+        """Returns the two matches that the ladder plays between two players of the fit."""
 
     @abstractmethod
     def score_gain(self, elo: float | None) -> float:
-        """How far above a half a gain of that much, or the usual gain, lifts a head-to-head's score."""
+        """Returns how far above a half this gain, or else the usual gain, lifts a head-to-head's score."""
 
     @abstractmethod
     def score_curve(self, results: Sequence[Result]) -> Callable[[float], float]:
-        """A head-to-head's mean score for each difference in rating, in matches like these."""
+        """Returns the function from a rating difference to the mean score, in matches like these."""
 
     # Words
 
@@ -207,21 +207,21 @@ class GameMode(ABC, Generic[OutcomeT, RowT, CellT]):
 
     @abstractmethod
     def seat_label(self, game: GameInfo, seat: int, name: str) -> tuple[str, str]:
-        """What tells a seat from the others, and whose charts it draws."""
+        """Returns the label that tells this seat from the others, and the name of its line in charts."""
 
     @abstractmethod
     def graph_ends(self, game: GameInfo) -> tuple[str, str]:
-        """What the top and the bottom of a replay's graph mean."""
+        """Says what the top and the bottom of a replay's graph mean."""
 
-    # Analyses. Their values run from -1 to 1, for seat 0.
+    # Analyses. Their values run from -1 to 1, and are seen from seat 0.
 
     @abstractmethod
     def sign(self, seat: int) -> int:
-        """Turns a value into one for that seat."""
+        """Returns the factor that turns an analysis's value into a value for this seat."""
 
     @abstractmethod
     def turning_point(self, outcome: OutcomeT, analysis: Analysis) -> Mistake | None:
-        """The largest mistake that the result still bears."""
+        """Returns the largest mistake that still shows in the result."""
 
     @abstractmethod
     def verdict(self, game: GameInfo, outcome: OutcomeT, analysis: Analysis) -> str:
@@ -229,4 +229,4 @@ class GameMode(ABC, Generic[OutcomeT, RowT, CellT]):
 
     @abstractmethod
     def blame_words(self, mistake: Mistake) -> tuple[str, str]:
-        """A mistake's label, and perhaps a sentence on who is to blame for it."""
+        """Returns a mistake's label, and perhaps a sentence on who is to blame."""

@@ -23,7 +23,7 @@ from tournaments.ratings.win_rates import WinRate, win_rate
 # In a round of a round robin or a gauntlet, every entrant plays this many deals.
 DEALS_PER_ROUND = 12
 CROSS_DEALS_PER_ROUND = 4
-# A comparison looks for a gain of this share of the deals, unless it is told another.
+# A comparison looks for a gain of this share of the deals, unless it is given another gain.
 USUAL_GAIN = 0.08
 _BLAMES = {
     Blame.AVOIDABLE: ("avoidable", "The team could have seen it."),
@@ -45,7 +45,7 @@ class CoopRow(Row):
         return self.wins / self.games
 
     def figures(self, game: GameInfo) -> dict[str, object]:
-        """Its own columns in a terminal, by heading."""
+        """Returns this mode's columns for a terminal, by heading."""
         with_partner = {"With partner": self.with_partner} if self.with_partner.games else {}
         return {"Self-play": self.self_play, **with_partner, game.unit.capitalize(): self.cards_left}
 
@@ -150,7 +150,7 @@ class Coop(GameMode[CoopOutcome, CoopRow, CoopCell]):
                 yield dealer.beside(one, other, serial % 2, table, f"{number} 2 {serial}", Lineup.CROSS)
 
     def swiss_round(self, dealer: Dealer, state: SwissState) -> Iterator[Fixture]:
-        """Each bot plays the two tables nearest to its rating. One alone would reward a bot made for it."""
+        """Each bot plays the two tables nearest its rating. A single table would reward a specialist."""
         dealt = Counter((result.first, Table(result.players, result.variant)) for result in state.results)
         for player in (player for player, pairs in state.owed.items() if pairs > 0):
             distances = {

@@ -17,7 +17,7 @@ from tournaments.play.replays import Json
 from tournaments.play.results import Lineup, Result, SeatResult, points_text
 from tournaments.ratings import expected_score, fit
 
-# A comparison looks for a gain of this many Elo points, unless it is told another.
+# A comparison looks for a gain of this many Elo points, unless it is given another gain.
 USUAL_GAIN = 50
 _CSV_RESULTS = {0: "1-0", None: "1/2-1/2", 1: "0-1"}
 
@@ -35,7 +35,7 @@ class DuelRow(Row):
         return self.points / self.games
 
     def figures(self, game: GameInfo) -> dict[str, object]:
-        """Its own columns in a terminal, by heading."""
+        """Returns this mode's columns for a terminal, by heading."""
         counts = {"Points": f"{self.points:g}", "Won": self.wins, "Drawn": self.draws, "Lost": self.losses}
         return counts | {f"{game.unit.capitalize()} +/-": f"{self.margin:+}"}
 
@@ -56,7 +56,7 @@ class DuelCell:
         return points_text(self.points)
 
     def heat(self, best_share: float) -> int:
-        """Its colour, from 0 to 4."""
+        """Returns the cell's colour, from 0 to 4."""
         return round(4 * self.share)
 
 
@@ -192,7 +192,7 @@ class Duel(GameMode[DuelOutcome, DuelRow, DuelCell]):
         references: Sequence[int],
         by: Ranking | None,
     ) -> tuple[list[DuelRow], list[DuelCell], str]:
-        """Matches against anyone else, such as a disqualified bot, are left out."""
+        """Only matches among entrants and references count, so a disqualified bot's are left out."""
         entered = {*entrants, *references}
         counted = [result for result in results if result.first in entered and result.second in entered]
         scored: dict[int, Counter[float]] = {player: Counter() for player in entered}
@@ -273,7 +273,7 @@ class Duel(GameMode[DuelOutcome, DuelRow, DuelCell]):
         return -1 if seat else 1
 
     def turning_point(self, outcome: DuelOutcome, analysis: Analysis) -> Mistake | None:
-        """It is the loser's, or in a draw either side's, and not even half of it was ever won back."""
+        """Picks among the loser's mistakes (in a draw, anyone's) that were never half won back."""
         values = [judged.value for judged in analysis.positions]
         values.append(2 * self.seat_results(outcome, 2)[0].points - 1)
 
@@ -307,7 +307,7 @@ def _circle(size: int) -> Iterator[tuple[int, int]]:
 
 
 def _undecided(game: GameInfo, winner: int | None, analysis: Analysis) -> str:
-    """Words a duel that has no turning point. It must agree with the mistakes that are listed beside it."""
+    """Words a duel that has no turning point. The text must agree with the mistakes listed beside it."""
     if made_good := [made for made in analysis.mistakes if made.seat != winner]:
         worst = max(reversed(made_good), key=lambda made: made.loss)
         side = game.seat_name(worst.seat)

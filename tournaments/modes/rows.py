@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from tournaments.ratings.fitted import Ratings
 
-# By player. The highest comes first, and equals share a rank.
+# Each player has a merit. The highest merit comes first, and equal merits share a rank.
 Merits = Mapping[int, tuple[float, ...]]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Row:
-    """Each mode adds its own figures."""
+    """Each mode adds its own figures to this row."""
 
     player: int
     rank: int
@@ -22,19 +22,19 @@ class Row:
     rating: float
     low: float
     high: float
-    # The chance that this bot is stronger than the one below. The last row has none, nor has release 0.1.
+    # This is the chance that the bot is stronger than the next. The last row and release 0.1's have none.
     better_than_next: float | None = None
 
 
 class Ranking(NamedTuple):
-    """A format in which points do not decide gives the order itself."""
+    """The order of the entrants, for a format in which points do not decide it."""
 
     merits: Merits
     ratings: "Ratings | None" = None
 
 
 def in_rank_order(merits: Merits, ratings: "Ratings", faults: Mapping[int | None, int]) -> Iterator[Row]:
-    """Equals share a rank, as in 1, 2, 2, 4, and keep their order."""
+    """Players with equal merits share a rank, as in 1, 2, 2, 4, and keep their order."""
     order = sorted(merits, key=merits.__getitem__, reverse=True)
     ranks: dict[tuple[float, ...], int] = {}
     for place, (player, chance) in enumerate(zip(order, ratings.better_than_next(order), strict=True), 1):

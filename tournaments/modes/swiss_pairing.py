@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from tournaments.ratings import ELO_PER_LOGIT
 
-# One opponent's style must not weigh much in a rating. So each earlier meeting costs a pairing this, divided
-# by the rounds, where a game between equals is worth 1. With fewer rounds, a new opponent is always better.
+# One opponent's style must not weigh much in a rating, so each earlier meeting costs a pairing this much,
+# divided by the rounds. A game between equals is worth 1. With fewer rounds, a new opponent is better.
 _REMATCH_COST = 25
 _LEAST_GAIN = 1e-9
 
@@ -17,9 +17,9 @@ _LEAST_GAIN = 1e-9
 def pair_up(
     players: Sequence[int], ratings: Mapping[int, float], meetings: Mapping[frozenset[int], int], rounds: int
 ) -> list[tuple[int, int]]:
-    """There is an even number of `players`. One that is named twice gets two opponents."""
+    """The number of `players` must be even. A player that is listed twice gets two opponents."""
     strengths = np.array([ratings[player] for player in players]) / ELO_PER_LOGIT
-    # A game's Fisher information about the difference in strength, as a share of the most that it can be.
+    # A game is worth its Fisher information about the difference in strength, scaled to at most 1.
     worth = np.cosh((strengths[:, None] - strengths) / 2) ** -2
     same = np.equal.outer(players, players)
     places = {player: np.flatnonzero(row) for player, row in zip(players, same, strict=True)}
@@ -28,7 +28,7 @@ def pair_up(
             for second in places.get(other, ()):
                 worth[first, second] -= times * _REMATCH_COST / rounds
                 worth[second, first] = worth[first, second]
-    worth[same] = 2 * worth.min() - 3  # Worse than any two other pairings.
+    worth[same] = 2 * worth.min() - 3  # Playing oneself is worse than any two other pairings.
     pairs = np.argsort(-strengths, kind="stable").reshape(-1, 2)
     while _swap_opponents(pairs, worth):
         pass
@@ -36,7 +36,7 @@ def pair_up(
 
 
 def _swap_opponents(pairs: NDArray[np.intp], worth: NDArray[np.float64]) -> bool:
-    """Let each pair change opponents with the pair that gains most by it. Whether any did."""
+    """Lets each pair swap opponents with the pair where that gains most. Tells whether any pair did."""
     has_changed = False
     for place in range(len(pairs)):
         (one, other), (firsts, seconds) = pairs[place], pairs.T
@@ -51,7 +51,7 @@ def _swap_opponents(pairs: NDArray[np.intp], worth: NDArray[np.float64]) -> bool
 
 
 def who_plays(owed: Mapping[int, int], ratings: Mapping[int, float], rng: Random) -> list[int]:
-    """An even number of those who are owed games, in a random order."""
+    """Returns an even number of the players who are owed games, in a random order."""
     players = [player for player, pairs in owed.items() if pairs > 0]
     rng.shuffle(players)
     if len(players) % 2 == 0:
@@ -60,6 +60,6 @@ def who_plays(owed: Mapping[int, int], ratings: Mapping[int, float], rng: Random
     if len(players) == 1:
         others = (player for player in owed if player != behind)
         return [behind, min(others, key=lambda player: abs(ratings[player] - ratings[behind]))]
-    # Whoever sits one round out plays twice in the next. The last round has no next.
+    # Whoever sits one round out plays twice in the next, so no one can sit out the last round.
     can_wait = 1 < owed[behind] == min(owed[player] for player in players)
     return players[1:] if can_wait else [*players, behind]

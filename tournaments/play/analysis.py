@@ -12,7 +12,7 @@ from tournaments.play.reports import Report
 
 
 def game_obstacle(name: str) -> str:
-    """Why none of that game's matches can be analysed, if none can."""
+    """Says why none of this game's matches can be analysed, or returns an empty string."""
     if (game := all_games().get(name)) is None:
         return f"The game {name} is not installed here, so its games cannot be analysed."
     return "" if game.analyst else f"{game.title} has no analyst, so its games cannot be analysed."
@@ -27,10 +27,10 @@ def analyst_of(name: str) -> Analyst:
 
 def analyse(replay: Replay) -> Analysis:
     states = replay.states()
-    # A file may spell them in another case or spacing.
+    # A file may spell the actions in another case or spacing.
     actions = [str(state.action(text)) for state, text in zip(states, replay.actions, strict=False)]
     found = analyst_of(replay.game)(states, actions)
-    # The opening was played for the bots.
+    # The bots did not choose the opening's actions, so those are not their mistakes.
     return replace(found, mistakes=tuple(made for made in found.mistakes if made.index >= replay.opening))
 
 

@@ -1,4 +1,4 @@
-"""The upload check: load the bot, then let it play real matches."""
+"""The upload check loads the bot, and then lets it play real matches."""
 
 import re
 from collections.abc import Callable
@@ -36,9 +36,9 @@ _TOO_MUCH_CODE = Fault(
 class Identity:
     game: str
     fingerprint: str
-    # As in `Mine in mine.py`.
+    # This names the class and its file, as in `Mine in mine.py`.
     bot_class: str
-    # Its class attributes, if they were asked for.
+    # The bot's class attributes are here only if they were asked for.
     attributes: Values = field(default_factory=dict)
 
 
@@ -46,18 +46,18 @@ class Identity:
 class CheckResult:
     identity: Identity | None
     fault: Fault | None = None
-    # The end of what the bot printed before its fault.
+    # This is the end of what the bot printed before its fault.
     log: str = ""
     matches: int = 0
-    # More for the author, whatever the verdict.
+    # The author is shown this note whatever the verdict.
     note: str = ""
-    # What one of its seats used in one of those matches, on average.
+    # One of the bot's seats used this much in an average match of the check.
     cpu_seconds: float | None = None
-    # The house bot whose code it holds, as in `house:master`, or empty.
+    # If the bot holds a house bot's code, this names that bot, as in `house:master`.
     built_on: str = ""
 
     def missed(self, game: str, engine: str) -> bool:
-        """Whether the bot did not load for want of this game, which it names or whose engine it imports."""
+        """Tells whether the bot failed to load because it names or imports this missing game."""
         named = re.search(r"has game = '(.*?)', which is no game here", self.detail)
         package = re.split("[.:]", engine)[0]
         is_imported = re.search(rf"['/]{re.escape(package)}\b", self.detail)
@@ -67,7 +67,7 @@ class CheckResult:
 
     @property
     def headline(self) -> str:
-        """In our words alone."""
+        """The headline holds only our own words, and no text from the bot."""
         if self.fault:
             return self.fault.message
         origin = f" It is built on {self.built_on}." if self.built_on else ""
@@ -75,7 +75,7 @@ class CheckResult:
 
     @property
     def detail(self) -> str:
-        """For the author."""
+        """The detail is for the bot's author only."""
         found = f"The bot is {self.identity.bot_class}." if self.identity else ""
         return f"{self.fault.detail if self.fault else found}\n{self.note}".strip()
 
@@ -85,7 +85,7 @@ class CheckResult:
 
 
 def identify(folder: Path, launcher: Launcher, limits: Limits, want_attributes: bool = False) -> CheckResult:
-    """Only load the bot, to learn its game."""
+    """Loads the bot to learn its game, and plays nothing."""
     try:
         with closing(
             BotProcess(launcher, folder, limits, want_fingerprint=True, want_attributes=want_attributes)
@@ -132,7 +132,7 @@ def _play_trials(
     ]
     spent: list[float] = []
     for number, lineup in enumerate(lineups):
-        # One match without an opening, so that the bot also meets the very first position.
+        # The first match has no opening, so that the bot also meets the very first position.
         dealt = deal(game, derive(secret, str(number)), len(lineup), with_opening=number > 0)
         house_seats = [seat for seat, player in enumerate(lineup) if player != folder]
         report = play(dealt, lineup, launcher, limits, house_seats)
@@ -143,7 +143,7 @@ def _play_trials(
 
 
 def _with_origin(result: CheckResult, game: GameInfo, folder: Path) -> CheckResult:
-    """What cannot be read to its end could hide a house bot, so it is rejected."""
+    """Code that cannot be read to its end could hide a house bot, so it is rejected."""
     paths = [path for path in folder.rglob("*.py") if path.is_file()]
     files = {path.relative_to(folder).as_posix(): path.read_bytes for path in paths}
     origin = find_origin(game, files)

@@ -1,4 +1,4 @@
-"""A referee and its seats take turns, so they are fastest on one core: waking another is slow."""
+"""A referee and its seats take turns, so they are fastest on one core, since waking another core is slow."""
 
 import os
 import sys
@@ -15,14 +15,14 @@ def pool_size(wanted: int) -> int:
 
 
 def cores_for(workers: int) -> list[int | None]:
-    """A core for each, if they fill the machine. Otherwise others may share it, so they float."""
+    """Gives each worker a core only if the workers fill the machine, since otherwise it may be shared."""
     if hasattr(os, "sched_getaffinity") and workers == usable_cores():
         return [*sorted(os.sched_getaffinity(0))]
     return [None] * workers
 
 
 def pin(pid: int, core: int | None) -> None:
-    """Whatever the process starts from now on stays on that core too."""
+    """Keeps the process on that core, along with whatever it starts from now on."""
     if core is not None:
         with suppress(OSError):
             os.sched_setaffinity(pid, {core})

@@ -13,7 +13,7 @@ def new_secret() -> str:
 
 
 def derive(secret: str, purpose: str) -> str:
-    """128 bits that reveal nothing of `secret`, or of what else is derived from it."""
+    """Returns 128 bits that reveal nothing of `secret`, or of what else is derived from it."""
     return hmac.digest(secret.encode(), purpose.encode(), "sha256")[:16].hex()
 
 
@@ -22,16 +22,16 @@ def deal_rng(secret: str) -> Random:
 
 
 def deal_number(secret: str) -> int:
-    """A public name for the deal, small enough for a spreadsheet to keep every digit."""
+    """Returns a public name for the deal, small enough for a spreadsheet to keep every digit."""
     return int(derive(secret, "number")[:12], 16)
 
 
 @dataclass(frozen=True, slots=True)
 class Deal:
     game: str
-    # The first position's text, hidden parts included.
+    # This is the text of the first position, including its hidden parts.
     setup: str
-    # Actions taken before the bots begin.
+    # These actions are taken before the bots begin.
     opening: tuple[str, ...]
     seeds: tuple[int, ...]
 
@@ -52,7 +52,7 @@ def deal(
 
 
 def deal_from(game: Game[State], position: str, secret: str, players: int) -> Deal:
-    """What the position does not tell is drawn from the secret."""
+    """Whatever the position leaves hidden is drawn from the secret."""
     state = game.parse(position)
     if game.view(state) == state:
         state = game.reshuffle(state, deal_rng(secret))
@@ -60,5 +60,5 @@ def deal_from(game: Game[State], position: str, secret: str, players: int) -> De
 
 
 def seat_seeds(secret: str, players: int) -> tuple[int, ...]:
-    # 52 bits, which JSON readers in any language keep exactly.
+    # A seed has 52 bits, which JSON readers in any language keep exactly.
     return tuple(int(derive(secret, f"seat {seat}")[:13], 16) for seat in range(players))

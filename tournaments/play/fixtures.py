@@ -11,24 +11,24 @@ from tournaments.play.results import Lineup
 
 
 class SettingsError(UserError):
-    """The game cannot be played on the terms asked for."""
+    """The game cannot be played with the settings that were asked for."""
 
 
 class Fixture(NamedTuple):
     """Players are whole numbers, as in `Result`."""
 
     seats: tuple[int, ...]
-    # The deal's secret is derived from these two only when it is needed.
+    # The deal's secret is derived from the root and the label, and only when it is needed.
     root: str
     label: str = ""
     lineup: Lineup = Lineup.DUEL
-    # The seat of the player whose side the result is told from.
+    # The result is told from the side of the player in this seat.
     lead_seat: int = 0
     variant: str = ""
     with_opening: bool = True
-    # Deterministic bots with no opening repeat one match, so then all their matches count as one deal.
+    # With no opening, deterministic bots repeat one match. Fixtures that share this label count as one deal.
     repeats: str = ""
-    # Where it begins, if not at a new deal.
+    # If a position is given, the match begins there and not at a new deal.
     position: str = ""
 
     @property
@@ -45,7 +45,7 @@ class Fixture(NamedTuple):
 
     @property
     def entrants(self) -> set[int]:
-        """The players, less one who sits in only as a partner."""
+        """Returns the players, except a player who sits in only as a partner."""
         return {self.first} if self.has_partner else set(self.seats)
 
     @property
@@ -75,7 +75,6 @@ class Dealer(NamedTuple):
     openings: bool = True
 
     def table(self, serial: int) -> Table:
-        """The tables take turns."""
         return self.tables[serial % len(self.tables)]
 
     def from_both_sides(self, one: int, other: int, label: str = "", pairing: str = "") -> list[Fixture]:
@@ -98,20 +97,20 @@ class Dealer(NamedTuple):
 
 
 class Opposition(NamedTuple):
-    """What a gauntlet has every entrant play, again and again."""
+    """What every entrant of a gauntlet plays many times: a reference, a table, or both."""
 
-    # This is the opponent or the partner. It is None in self-play.
+    # The reference is the opponent or the partner. It is None in self-play.
     reference: int | None
     table: Table | None = None
 
 
 def table_id(table: Table) -> int:
-    """A table's number as a player in a fit. It is negative, so no bot has it."""
+    """Returns a table's number as a player in a fit. The number is negative, so no bot has it."""
     return -1 - zlib.crc32(f"{table.players}:{table.variant}".encode())
 
 
 def require_tables(game: GameInfo, sizes: Iterable[int], variant: str = "") -> None:
-    """With no sizes, the variant must exist at all of the game's."""
+    """Raises `SettingsError` unless the game has the variant at these sizes, or by default at all."""
     sizes = set(sizes) or set(game.table_sizes)
     if wrong := sizes - set(game.table_sizes):
         allowed = " or ".join(map(str, game.table_sizes))

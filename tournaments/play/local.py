@@ -27,7 +27,7 @@ R = TypeVar("R")
 
 
 class Task(NamedTuple):
-    """As `referee.play` takes them."""
+    """The arguments of `referee.play` for one match."""
 
     deal: Deal
     folders: Sequence[Path]
@@ -39,19 +39,19 @@ class Task(NamedTuple):
         return play(self.deal, self.folders, launcher, limits, self.untimed, self.overrides, self.profiled)
 
 
-# Far enough ahead that one slow match does not leave the other cores idle.
+# Tasks are queued so far ahead that one slow match does not leave the other cores idle.
 _QUEUED_PER_CORE = 16
 
 
 class Workers:
-    """One for each core. They are kept from one batch of work to the next, as they are slow to start."""
+    """A worker for each core. Workers are slow to start, so they are kept from one batch to the next."""
 
     def __init__(self, cores: int, are_threads: bool = False) -> None:
         self.cores, self._are_threads = cores if are_threads else pool_size(cores), are_threads
         self._pool: Executor | None = None
 
     def map(self, work: Callable[[T], R], tasks: Iterable[T]) -> Generator[R, None, None]:
-        """The results in the order of `tasks`. Close the generator to stop early."""
+        """Yields the results in the order of `tasks`. Closing the generator stops the work early."""
         if self.cores == 1:
             yield from map(work, tasks)
             return
@@ -106,7 +106,6 @@ class Referees(Workers):
 
 
 def in_processes(work: Callable[[T], R], tasks: Iterable[T], cores: int) -> Generator[R, None, None]:
-    """`Workers.map`, for a single batch."""
     with closing(Workers(cores)) as workers:
         yield from workers.map(work, tasks)
 
@@ -124,7 +123,7 @@ def _launcher(memory_bytes: int) -> Launcher:
 
 @contextmanager
 def _deaf_to_ctrl_c() -> Iterator[None]:
-    """It is held back meanwhile. A worker that starts now inherits that, and so does not die half started."""
+    """Holds back Ctrl-C. A worker that starts meanwhile inherits that, so it does not die half started."""
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
@@ -136,7 +135,7 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
 
 
 def _settle_in(free_cores: "SimpleQueue[int | None]") -> None:
-    """Take a core, leave Ctrl-C to the parent, and go when it goes."""
+    """A new worker takes a core, leaves Ctrl-C to its parent, and exits when the parent does."""
     pin(0, free_cores.get())
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 

@@ -27,10 +27,10 @@ def play(
     overrides: Sequence[Overrides] = (),
     profiled: Collection[int] = (),
 ) -> Report:
-    """`folders` holds each seat's bot. The platform's own failure raises; a bot's is in the report.
+    """Plays the bots in `folders`, by seat. The platform's failure raises, and a bot's is in the report.
 
     `untimed` are the house bots' seats. They count nodes, so a slow machine must not make them weaker.
-    `variants` are by seat, if any bot is not to play as written.
+    `overrides` are given by seat, if any bot is not to play as written.
     """
     game = find_game(deal.game)
     state, history = resume(game, deal.setup, deal.opening)
@@ -89,7 +89,7 @@ def play(
 
 
 def resume(game: Game[State], setup: str, actions: Sequence[str]) -> tuple[State, list[str]]:
-    """The position after these actions, and the actions as the engine's own objects."""
+    """Returns the position after these actions, and the actions as the engine's own objects."""
     state, history = game.parse(setup), []
     for text in actions:
         history.append(state.action(text))
@@ -107,11 +107,11 @@ def await_game(seat: BotProcess, game: Game[State]) -> None:
 
 
 def ask(seat: BotProcess, game: Game[State], state: State, history: Sequence[str]) -> str:
-    """The seat's legal action, or `BotFault`."""
+    """Returns the seat's legal action, or raises `BotFault`."""
     view = game.view(state)
     answer = seat.choose(view, history, hides_nothing=view is state)
     try:
-        # Judged on the view, so that the explanation cannot tell more than the seat knew.
+        # The answer is judged on the view, so that the explanation cannot tell more than the seat knew.
         action = view.action(answer)
     except IllegalAction as error:
         detail = f"{seat.where()}choose returned {answer!r}. {error}\nPosition: {view}"

@@ -19,16 +19,16 @@ class Replay:
     game: str
     setup: str
     actions: tuple[str, ...]
-    # How many of the actions were made for the bots.
+    # This many of the first actions were made for the bots.
     opening: int
-    # The CPU time that each action took.
+    # Each action took this much CPU time.
     times_ms: tuple[int, ...]
     clock: str
     rules_version: int
 
     @property
     def obstacle(self) -> str:
-        """Why its positions cannot be derived here, if they cannot."""
+        """Says why the positions cannot be derived here, or returns an empty string."""
         if (game := all_games().get(self.game)) is None:
             return f"The game {self.game[:40]} is not installed here, so its positions cannot be worked out."
         if game.rules_version != self.rules_version:
@@ -39,7 +39,7 @@ class Replay:
         return ""
 
     def states(self) -> list[State]:
-        """The position before each action, and the last one."""
+        """Returns the position before each action, and then the final position."""
         if self.obstacle:
             raise UserError(self.obstacle)
         states = [find_game(self.game).parse(self.setup)]
@@ -73,7 +73,7 @@ class Replay:
                 int(data["opening"]),
                 times_ms,
                 str(data["clock"]),
-                # Release 0.1 wrote none, and its games were at version 1.
+                # Release 0.1 wrote no rules version, and its games were at version 1.
                 int(data.get("rules_version", 1)),
             )
         except (KeyError, TypeError) as error:

@@ -18,11 +18,11 @@ class SeatReport:
     """What only a seat's author and organisers may see."""
 
     seed: int
-    # Each piece with the index of the action that was being chosen, or -1 while loading.
+    # Each piece of the log has the index of the action that was being chosen, or -1 while the bot loaded.
     log: list[LogEntry] = field(default_factory=list)
-    # What `time_left` told the bot, by action index.
+    # This is what `time_left` told the bot, by the index of the action.
     readings: dict[int, str] = field(default_factory=dict)
-    # What it noted with `Bot.chart`: by name, and then by action index.
+    # This is what the bot noted with `Bot.chart`, by the chart's name and then by the index of the action.
     charts: Charts = field(default_factory=dict)
 
     @property
@@ -44,11 +44,11 @@ class Report:
     replay: Replay
     outcome: Outcome
     fault: Fault | None
-    # None for a seat that is hidden from the reader.
+    # A seat that is hidden from the reader is None.
     seats: tuple[SeatReport | None, ...]
-    # By seat. The referee knows none, and whoever shows the match gives them.
+    # The referee does not know the seats' names, so whoever shows the match adds them.
     names: tuple[str, ...] = ()
-    # By seat, and only as the referee returns it.
+    # Only a report that comes straight from the referee has the seats' times and profiles.
     cpu_seconds: tuple[float, ...] = field(default=(), compare=False)
     profiles: Mapping[int, Profile] = field(default_factory=dict, compare=False)
 
@@ -56,7 +56,7 @@ class Report:
         return replace(self, names=tuple(map(str, names)))
 
     def showing(self, is_shown: Sequence[bool]) -> Self:
-        """Without the other seats' seeds, logs and fault details."""
+        """Removes the seeds, logs and fault details of the seats that are not shown."""
         seats = tuple(seat if shown else None for seat, shown in zip(self.seats, is_shown, strict=True))
         fault = replace(self.fault, detail="") if self.fault and not is_shown[self.fault.seat] else self.fault
         return replace(self, seats=seats, fault=fault)
@@ -65,7 +65,7 @@ class Report:
         return shown.printed if (shown := self.seats[seat]) else ""
 
     def as_json(self, with_times: bool = True) -> Json:
-        """The shape that docs/commands.md describes. Without measured times, one seed gives one text."""
+        """docs/commands.md describes this shape. Without measured times, one seed gives one text."""
         hidden = () if with_times else ("times_ms", "readings")
 
         def shown(members: Json) -> Json:

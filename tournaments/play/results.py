@@ -8,32 +8,32 @@ class Lineup(StrEnum):
     DUEL = "duel"  # `first` has seat 0 and `second` seat 1.
     SELF = "self"  # `first` has every seat, and `second` is the same player.
     PARTNER = "partner"  # `first` has one seat and `second`, a partner that was named for it, all the others.
-    STRANGER = "stranger"  # The same, with a stranger: a house bot drawn in secret for this deal.
-    CROSS = "cross"  # Two entrants share a table of two. Shown, never rated.
+    STRANGER = "stranger"  # It is like PARTNER, but `second` is a house bot that is drawn in secret.
+    CROSS = "cross"  # Two entrants share a table of two. Such matches are shown, but never rated.
 
 
 class SeatResult(NamedTuple):
     # A win gives 1, a draw a half, and a loss 0.
     points: float
-    # This is in the game's own unit: a duellist's score, or what a team had left over.
+    # The score is in the game's own unit: a duellist's score, or what a team had left over.
     score: int
 
 
 class Result(NamedTuple):
-    """Players are whole numbers: version ids on the site, places in the list of bots locally."""
+    """Players are whole numbers: version ids on the site, and places in the list of bots locally."""
 
     first: int
     second: int
-    # What `first`, or the team, got: 1, 0.5 or 0.
+    # `first`, or the team, got these points: 1, 0.5 or 0.
     points: float
-    # Matches with the same number share an opening or a deal, so they are not independent. Up to 63 bits.
+    # Matches with the same number (of up to 63 bits) share an opening or a deal, so are not independent.
     deal: int
     lineup: Lineup = Lineup.DUEL
     players: int = 2
     variant: str = ""
-    # A duel's score of `first` less that of `second`; in co-op, what was left over.
+    # In a duel, the margin is the score of `first` less that of `second`. In co-op, it is what was left over.
     margin: int = 0
-    # The player who faulted, if one did.
+    # This player faulted, if any did.
     faulted: int | None = None
 
 

@@ -1,7 +1,7 @@
-"""The file of `--save`: a game on each line, written as it ends, from which a run can go on.
+"""The file of `--save` has a line for each game, written as the game ends, so that a run can be resumed.
 
-It holds no list of terms. A run that goes on asks its format for fixtures from the very first, and takes
-each game from the file if that is the game which it would play now: the same deal, clock and code.
+The file holds no settings. A resumed run asks its format for fixtures from the very first, and takes each
+game from the file if that is the game which it would play now: the same deal, clock and code.
 """
 
 import json
@@ -33,7 +33,7 @@ class OtherRun(UserError):
 class _Saved:
     report: Report
     seed: str
-    # By seat, a hash of the bot's files and values.
+    # Each seat has a hash of its bot's files and overrides.
     code: tuple[str, ...]
 
 
@@ -46,7 +46,7 @@ class SaveFile:
         self._saved: list[_Saved] = []
         self._taken = 0
         self._has_begun = False
-        # As this run found it or left it.
+        # The file had this size when this run last saw it.
         self._size = self._size_now()
         if resume:
             self._read()
@@ -60,7 +60,7 @@ class SaveFile:
         return self._taken < len(self._saved)
 
     def take(self, deal: Deal, clock: Clock, names: Sequence[str], code: Sequence[str]) -> Report:
-        """The next game of the file, or `OtherRun` if it is not this one."""
+        """Returns the file's next game, or raises `OtherRun` if that is not the game described here."""
         saved = self._saved[self._taken]
         if difference := _difference(saved, deal, clock, names, code):
             raise OtherRun(f"{self.path} cannot be resumed: game {self._taken + 1} {difference}, {_OR_BEGIN}")
@@ -140,7 +140,7 @@ class SaveFile:
                 f"To go on from those, give --save {shlex.quote(str(shown))} --resume."
             )
         elif (whole := "".join(self._lines).encode()) != path.read_bytes():
-            # It ends in half a line, or an editor has saved it in its own way.
+            # The file ends in half a line, or an editor has saved it in its own way.
             mended = path.with_name(f".{path.name}.new")
             mended.write_bytes(whole)
             os.replace(mended, path)
@@ -148,7 +148,6 @@ class SaveFile:
 
 
 def holds_games(content: bytes) -> bool:
-    """Whether `--save` wrote it."""
     return content.startswith(_LINE_START.encode())
 
 
@@ -161,7 +160,7 @@ def _is_half_written(line: str) -> bool:
 
 
 def _difference(saved: _Saved, deal: Deal, clock: Clock, names: Sequence[str], code: Sequence[str]) -> str:
-    """What is wrong and what to do about it, if anything is."""
+    """Says how the saved game differs and what to do about it, or returns an empty string."""
     report, replay = saved.report, saved.report.replay
     if saved.code != tuple(code) and report.names == tuple(names):
         changed = next(
@@ -182,6 +181,6 @@ def _difference(saved: _Saved, deal: Deal, clock: Clock, names: Sequence[str], c
 
 
 def _place_aside(path: Path) -> Path:
-    """The first name that is free, so that no run is overwritten."""
+    """Returns the first name that is free, so that no run is overwritten."""
     places = (path.with_name(f"{path.stem}.old{n if n > 1 else ''}{path.suffix}") for n in count(1))
     return next(place for place in places if not os.path.lexists(place))

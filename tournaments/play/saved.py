@@ -29,12 +29,12 @@ def text_of(path: Path) -> str:
 
 
 def json_text_of(path: Path) -> str:
-    """Without what a power cut or an old editor leaves at the end."""
+    """Reads the file, without what a power cut or an old editor leaves at its end."""
     return text_of(path).rstrip("\0\x1a \t\r\n")
 
 
 def read_matches(path: Path, warn: Callable[[str], None]) -> list[Json]:
-    """From a download, the output of `--json`, or the lines of `--save`, whose run may be writing still."""
+    """Reads a download, the output of `--json`, or a `--save` file that may still be growing."""
     text, matches = json_text_of(path), []
     try:
         for document in documents_in(text):
@@ -62,14 +62,13 @@ def documents_in(text: str) -> Iterator[Any]:
 
 
 def numbered(path: Path, matches: Sequence[T], number: int) -> T:
-    """The one of that file's that `--number` names, from 1."""
     if number > len(matches):
         raise UserError(f"{path} has no game {number}. Choose a --number up to {len(matches)}.")
     return matches[number - 1]
 
 
 def read_reports(path: Path, warn: Callable[[str], None]) -> list[Report]:
-    """Every one has been replayed, so that a damaged match is named before any work is done."""
+    """Replays every match as it is read, so that a damaged match is named before any work is done."""
     reports = []
     for number, match in enumerate(read_matches(path, warn), 1):
         with naming_damage(f"{path}, game {number}", "Download or save it again."):
@@ -106,7 +105,7 @@ def checked_report(match: Json) -> Report:
 
 
 def read_positions(path: Path, game: Game[State]) -> list[State]:
-    """One a line. Blank lines, and those that begin with #, are skipped."""
+    """Reads a position from each line. Blank lines and lines that begin with # are skipped."""
     positions = []
     for number, line in enumerate(text_of(path).splitlines(), 1):
         if not line.strip() or line.lstrip().startswith("#"):

@@ -11,7 +11,6 @@ from tournaments.play.fixtures import SettingsError, require_tables
 
 
 def find_table(game: GameInfo, players: int, limit: int | None = None, variant: str = "") -> Table:
-    """By its limit, or else by its variant."""
     require_tables(game, [players], variant)
     if limit is None:
         return Table(players, variant)
@@ -46,12 +45,12 @@ def parse_table(game: GameInfo, text: str) -> Table:
 
 
 def table_pair(game: GameInfo, table: Table) -> tuple[int, int | str]:
-    """What `find_tables` takes."""
+    """Returns the table in the form that `find_tables` takes."""
     return table.players, game.limits.get(table, table.variant)
 
 
 def table_code(game: GameInfo, table: Table) -> str:
-    """What `parse_table` takes."""
+    """Returns the table in the form that `parse_table` takes."""
     return ":".join(map(str, table_pair(game, table))).rstrip(":")
 
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 CENTRE = 1500.0
 ELO_PER_LOGIT = 400 / math.log(10)
 PRIOR_SD = 800.0
-# About how far a pin may be off, beside its neighbours: a standard error in `benchmarks.anchors`.
+# An anchor may be off by about this much beside its neighbours, as `benchmarks.anchors` measures it.
 ANCHOR_ERROR = 25.0
 # A 95% interval reaches this many standard errors to either side.
 Z_95 = NormalDist().inv_cdf(0.975)
@@ -25,9 +25,9 @@ class Estimate:
     rating: float
     low: float
     high: float
-    # Its rated matches. Filling seats as someone else's partner does not count.
+    # This counts the player's rated matches, but not those in which it was someone else's partner.
     games: int
-    # Whether a chain of matches joins it to a pinned player or, with none pinned, to the main group.
+    # A chain of matches joins the player to an anchor or, if there are no anchors, to the main group.
     linked: bool = True
 
     @classmethod
@@ -36,14 +36,14 @@ class Estimate:
 
     @property
     def reach(self) -> float:
-        """The longer arm of its interval."""
+        """Returns the length of the interval's longer arm."""
         return max(self.rating - self.low, self.high - self.rating)
 
     def as_json(self) -> dict[str, float]:
         return {"rating": self.rating, "low": self.low, "high": self.high, "games": self.games}
 
     def chance_above(self, other: "Estimate") -> float:
-        """That it is the stronger, if the two were measured apart. `Ratings` knows better."""
+        """Returns the chance of being the stronger, taking the two as independent. `Ratings` does better."""
         weaker, stronger = sorted([self, other], key=lambda estimate: estimate.rating)
         arms = stronger.rating - stronger.low, weaker.high - weaker.rating
         doubt = math.hypot(*(arm / Z_95 or ANCHOR_ERROR for arm in arms))
@@ -51,12 +51,12 @@ class Estimate:
 
 
 def expected_score(lead: float) -> float:
-    """Of a player that is this many Elo points above its opponent, or its table."""
+    """Returns the score of a player that is this many Elo points above its opponent or its table."""
     return 1 / (1 + math.exp(-lead / ELO_PER_LOGIT))
 
 
 def chance_text(chance: float | None) -> str:
-    """Games never prove a certainty, so it is never 0% or 100%."""
+    """Games never prove a certainty, so the text is never 0% or 100%."""
     if chance is None:
         return ""
     return ">99%" if chance >= 0.995 else "<1%" if chance <= 0.005 else f"{chance:.0%}"
@@ -72,11 +72,11 @@ def fit(
     prior_sd: float = PRIOR_SD,
     anchors: Mapping[int, float] | None = None,
 ) -> "Ratings":
-    """Rate everyone in `players` or in a result. `results` is read once, and its order changes nothing.
+    """Rates everyone in `players` or in a result. `results` is read once, and its order changes nothing.
 
-    Those in `pins` have exactly those ratings, and the anchor 1500. With neither, `players` (or everyone,
-    if it is empty) average 1500. A group that is not linked averages 1500 by itself, and its intervals are
-    as wide as the prior.
+    The players in `anchors` have exactly those ratings, and `anchor` has 1500. With neither, `players` (or
+    everyone, if it is empty) average 1500. A group that is not linked averages 1500 by itself, and its
+    intervals are as wide as the prior.
     """
     # SciPy is slow to load, and most commands and pages fit nothing.
     from tournaments.ratings.fitted import Ratings

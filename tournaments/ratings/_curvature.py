@@ -1,6 +1,6 @@
 """The negative Hessian of the log-posterior, and what the fit asks of its inverse.
 
-A small one is inverted. A large one is only ever multiplied by, so time and memory grow with the matches.
+A small matrix is inverted. A large matrix is only multiplied by, so time and memory grow with the matches.
 """
 
 from abc import ABC, abstractmethod
@@ -14,7 +14,7 @@ from scipy.sparse.linalg import LinearOperator, cg
 from tournaments.ratings._tally import Floats, Ints, Matches, Sparse
 
 MOST_INVERTED = 1000
-# How many sets of errors are simulated where there is no inverse.
+# Where there is no inverse, this many sets of errors are simulated.
 _DRAWS = 64
 
 
@@ -34,15 +34,15 @@ class Curvature(ABC):
 
     @abstractmethod
     def covariances(self, ones: Ints, others: Ints) -> Floats:
-        """The inverse's entries for these pairs of sides, or a guess at them."""
+        """Returns the inverse's entries for these pairs of sides, or a guess at them."""
 
     @abstractmethod
     def responses(self, origins: Sparse) -> Floats | Sparse:
-        """Row i says how rating i answers to a surprise in each side's score. It may leave some out."""
+        """Row i says how rating i answers to a surprise in each side's score. Some may be left out."""
 
     @abstractmethod
     def errors(self, noise: Sparse, origins: Sparse) -> tuple[Floats, Floats]:
-        """A row for each side, whose products are the covariances; and what to add to each variance.
+        """Returns a row for each side, whose products are the covariances, and an addition to each variance.
 
         Each row of `noise` is one independent cause of error in the slope.
         """
@@ -77,12 +77,12 @@ class _Inverted(Curvature):
 class _Iterated(Curvature):
     @cached_property
     def _own_variances(self) -> Floats:
-        """Each side's, with all others held still."""
+        """Returns each side's variance when all other sides are held still."""
         variances: Floats = 1 / (self._information @ self._matches.design.power(2) + self._precision)
         return variances
 
     def solve(self, slope: Floats) -> Floats:
-        """Roughly, since Newton's next step mends the rest. One column is not worth making the matrix for."""
+        """A rough answer will do, as Newton's next step mends it. One column is not worth the matrix."""
         design = self._matches.design
 
         def times(column: Floats) -> Floats:
@@ -92,7 +92,7 @@ class _Iterated(Curvature):
         return self._solve_all(times, slope[:, None], tolerance=1e-2).ravel()
 
     def _solve_all(self, times: Callable[[Floats], Floats], columns: Floats, tolerance: float) -> Floats:
-        """By conjugate gradients, as one system, so that each multiplication serves every column."""
+        """Solves all columns as one system by conjugate gradients, so they share each multiplication."""
         scale, shape = np.sqrt(self._own_variances)[:, None], columns.shape
         system = LinearOperator(
             (columns.size,) * 2,
@@ -124,7 +124,7 @@ class _Iterated(Curvature):
         shared_slope = shared @ noise
         others = (noise.T @ draws).toarray() - np.outer(shared_slope, shared @ draws)
         slopes = np.column_stack([shared_slope, others])
-        # And most of the rest of a side's variance is its own, which needs no simulating either.
+        # Most of the rest of a side's variance is its own, and needs no simulating either.
         missed = noise.power(2).sum(axis=0) - (slopes**2).sum(axis=1)
         return self._solve_within_groups(slopes), missed * self._own_responses(origins) ** 2
 

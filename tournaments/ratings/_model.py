@@ -16,7 +16,7 @@ def win_chance(log_odds: Floats) -> Floats:
 
 
 def most_likely_strengths(matches: Matches, precision: float) -> Floats:
-    """The posterior's mode. Each group of sides averages zero, so the prior pulls to its own mean."""
+    """Returns the posterior's mode. Each group of sides averages zero, so the prior pulls to its mean."""
 
     def log_posterior(strengths: Floats) -> float:
         log_odds = matches.log_odds(strengths)

@@ -23,7 +23,7 @@ _TINY = 1e-30
 
 
 class Skew:
-    """For each row of `responses`, whose variance is `by_model` in theory and `variances` as measured."""
+    """The skew of each row of `responses`, whose variance is `by_model` in theory and `variances` in fact."""
 
     def __init__(
         self,
@@ -40,15 +40,15 @@ class Skew:
         per_error = sparse.diags_array(1 / np.sqrt(self._by_model)) @ responses
         rows, columns, changes = zip(*_large_products(per_error, matches.design[loose].T), strict=True)
         self._rows, self._changes = np.concatenate(rows), np.concatenate(changes)
-        oppositions = loose[np.concatenate(columns)]
-        self._log_odds, self._played = log_odds[oppositions], matches.counts[oppositions]
+        matchups = loose[np.concatenate(columns)]
+        self._log_odds, self._played = log_odds[matchups], matches.counts[matchups]
         self._chances, self._at_mode = win_chance(self._log_odds), np.logaddexp(0, self._log_odds)
 
     def stretch_at(self, shifts: Floats) -> Floats:
         return self._stretch(shifts / np.sqrt(self._by_model))
 
     def stretch_at_95(self, way: int) -> Floats:
-        """At the end of the interval: the lower for -1, and the upper for 1."""
+        """Returns the stretch at the interval's lower end if `way` is -1, or at its upper end if 1."""
         parabola_end = way * Z_95 * np.sqrt(self.variances / self._by_model)
         least, most = np.full((2, len(parabola_end)), [[_LEAST_STRETCH], [_MOST_STRETCH]])
         for _ in range(_BISECTIONS):
@@ -58,7 +58,7 @@ class Skew:
         return np.where(np.bincount(self._rows, minlength=len(least)), np.sqrt(least * most), 1.0)
 
     def _stretch(self, errors: Floats) -> Floats:
-        """So many of the model's standard errors away."""
+        """Returns the stretch at this many of the model's standard errors from the mode."""
         change, chance = self._changes * errors[self._rows], self._chances
         lost = np.logaddexp(0, self._log_odds + change) - self._at_mode - chance * change
         beyond_parabola = self._played * (lost - chance * (1 - chance) * change**2 / 2)
@@ -68,7 +68,7 @@ class Skew:
 
 
 def _large_products(left: Floats | Sparse, right: Sparse) -> Iterator[tuple[Ints, Ints, Floats]]:
-    """The rows, columns and values in `left @ right` that bend the posterior. A dense one goes in pieces."""
+    """Yields the entries of `left @ right` that bend the posterior. A dense product is made in pieces."""
     step = left.shape[0] if sparse.issparse(left) else max(1, _MOST_AT_ONCE // (right.shape[1] + 1))
     for start in range(0, left.shape[0], step):
         product = left[start : start + step] @ right

@@ -15,7 +15,7 @@ from tournaments.play.results import Lineup, Result
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
-# One of SciPy's arrays, which have no types.
+# This stands for any of SciPy's sparse arrays, which have no type hints.
 Sparse = Any
 
 _NO_DECK = 0
@@ -35,21 +35,21 @@ class Matches:
 
     A *cell* is the matches of one matchup on one deal, such as a pair of duels.
 
-    Pinned players lie at known distances from each other, so they share one side and each has an *offset*.
+    Anchors lie at known distances from each other, so they share one side and each has an *offset*.
     """
 
-    # An entry for each player.
+    # These arrays have an entry for each player.
     players: Ints
     played: Ints
     player_sides: Ints
     player_offsets: Floats
     size: int
-    # A column for each matchup, and a row for each role. Where there are only duels, the deck's is left off.
+    # These have a column for each matchup and a row for each role. With only duels, the deck has no row.
     sides: Ints
     weights: Floats
-    # What the offsets add to each matchup's log-odds.
+    # The players' offsets add this to each matchup's log-odds.
     offsets: Floats
-    # An entry for each cell.
+    # These arrays have an entry for each cell.
     cell_matchup: Ints
     cell_deal: Ints
     cell_matches: Floats
@@ -65,7 +65,7 @@ class Matches:
 
     @cached_property
     def design(self) -> Sparse:
-        """The weights, with a row for each matchup and a column for each side."""
+        """Returns the weights, with a row for each matchup and a column for each side."""
         roles, count = self.sides.shape
         starts = np.arange(count + 1) * roles
         design = sparse.csr_array(
@@ -76,7 +76,7 @@ class Matches:
 
     @cached_property
     def groups(self) -> Ints:
-        """For each side, a number that it shares with all that a chain of matches joins it to."""
+        """Numbers the sides' groups. Sides are in one group if a chain of matches joins them."""
         firsts = np.tile(self.sides[0], len(self.sides) - 1)
         met = sparse.coo_array((np.ones(len(firsts)), (firsts, self.sides[1:].ravel())), (self.size,) * 2)
         groups: Ints = connected_components(met, directed=False)[1]
@@ -87,7 +87,7 @@ class Matches:
         return log_odds
 
     def relative(self, by_side: Floats, origins: Sparse) -> Floats:
-        """For each player, its side's value or row less that of its group's origin."""
+        """Returns for each player its side's value or row, less that of its group's origin."""
         relative: Floats = by_side[self.player_sides] - (origins @ by_side)[self.groups[self.player_sides]]
         return relative
 
@@ -100,7 +100,7 @@ def add_up(places: Ints, values: Floats, length: int) -> Floats:
 
 
 def tally(results: Iterable[Result], also: Sequence[int], anchors: Mapping[int, float]) -> Matches:
-    """Count the rated matches. The players in `also` and `pins` get a place even if they have none."""
+    """Counts the rated matches. The players in `also` and `anchors` get a place even with no matches."""
     rows, decks, unrated = _read(results)
     others = np.array([*anchors, *also, *unrated], dtype=np.int64)
     players, places = _number(np.concatenate([rows["first"], rows["second"], others]))
@@ -112,7 +112,7 @@ def tally(results: Iterable[Result], also: Sequence[int], anchors: Mapping[int, 
     size = count + len(decks)
     side_of, offset_of = np.arange(size), np.zeros(size)
     side_of[anchored], offset_of[anchored] = anchored.min(initial=size), list(anchors.values())
-    # A duel between two pinned players tells nothing.
+    # A duel between two anchors tells nothing.
     telling = ~duel | (side_of[first] != side_of[second])
     first, second, duel = first[telling], second[telling], duel[telling]
     points, deal, deck = (rows[name][telling] for name in ("points", "deal", "deck"))
@@ -125,11 +125,11 @@ def tally(results: Iterable[Result], also: Sequence[int], anchors: Mapping[int, 
 
     ordered = sorted(decks)
     sorted_deck = np.array([_NO_DECK, *(ordered.index(key) + 1 for key in decks)])[deck]
-    oppositions, opposition = _number((sorted_deck * count + first) * count + second)
+    matchups, matchup = _number((sorted_deck * count + first) * count + second)
     deal = _number(deal)[1]
-    cells, cell = _number(deal * len(oppositions) + opposition)
+    cells, cell = _number(deal * len(matchups) + matchup)
 
-    deck, first, second = oppositions // count**2, oppositions // count % count, oppositions % count
+    deck, first, second = matchups // count**2, matchups // count % count, matchups % count
     coop = deck != _NO_DECK
     share = 1 / np.array([1, *(seats for seats, _ in ordered)])[deck]
     roles = 3 if decks else 2
@@ -144,15 +144,15 @@ def tally(results: Iterable[Result], also: Sequence[int], anchors: Mapping[int, 
         sides=side_of[seated],
         weights=weights,
         offsets=(weights * offset_of[seated]).sum(axis=0),
-        cell_matchup=cells % len(oppositions),
-        cell_deal=cells // len(oppositions),
+        cell_matchup=cells % len(matchups),
+        cell_deal=cells // len(matchups),
         cell_matches=np.bincount(cell).astype(np.float64),
         cell_points=add_up(cell, points, len(cells)),
     )
 
 
 def _number(keys: Ints) -> tuple[Ints, Ints]:
-    """The distinct keys in order, and the place of each key among them."""
+    """Returns the distinct keys in order, and the place of each key among them."""
     if not keys.size or keys.min() < 0 or keys.max() > 4 * keys.size:
         return np.unique(keys, return_inverse=True)
     # Small keys need no sort.
@@ -162,7 +162,7 @@ def _number(keys: Ints) -> tuple[Ints, Ints]:
 
 
 def _read(results: Iterable[Result]) -> tuple[NDArray[np.void], dict[tuple[int, str], int], set[int]]:
-    """Rows of five numbers, the number given to each deck, and the players of matches that are not rated."""
+    """Returns rows of five numbers, each deck's number, and the players of matches that are not rated."""
     rows, pack = bytearray(), struct.Struct("qqdqq").pack
     decks: dict[tuple[int, str], int] = {}
     unrated: set[int] = set()

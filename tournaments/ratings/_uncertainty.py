@@ -22,13 +22,13 @@ from tournaments.ratings._tally import Floats, Ints, Matches, Sparse
 _MODEL_DEALS = 6
 # The field's scatter starts from the worst case, with the weight of this much variance (in points squared).
 _CAUTION = 1.0
-# Nor does it fall below this share of the worst case: a run of draws does not prove that all are drawn.
+# The scatter never falls below this share of the worst case, since a run of draws proves little.
 _LEAST_SCATTER = 0.25
 _TINY = 1e-30
 
 
 class Uncertainty:
-    """In log-odds. Players are places in `Matches.players`, and each is measured from its group's origin."""
+    """The figures are log-odds from each group's origin. Players are places in `Matches.players`."""
 
     def __init__(
         self,
@@ -49,21 +49,21 @@ class Uncertainty:
         self._errors = matches.relative(errors, origins)
         self._corrections = corrections[matches.player_sides]
         self._responses = self._curvature.responses(origins)
-        # Only the prior says where a group lies that is not linked.
+        # Only the prior says where a group lies if the group is not linked.
         self._drift = np.where(linked, 0, 1 / precision)
 
     def errors(self, players: Ints) -> Floats:
         return np.column_stack([self._errors[players], np.sqrt(self._drift[players])])
 
     def margins(self) -> tuple[Floats, Floats]:
-        """How far each player's 95% interval reaches below and above its rating."""
+        """Returns how far each player's 95% interval reaches below and above its rating."""
         variances = (self._errors**2).sum(axis=1) + self._corrections + self._drift
         skew = self._skew(self._responses)
         below, above = (Z_95 * np.sqrt(_bent(variances, skew, skew.stretch_at_95(way))) for way in (-1, 1))
         return below, above
 
     def chances_of_leads(self, ones: Ints, others: Ints, leads: Floats, more_variance: Floats) -> list[float]:
-        """That each of `ones` is truly above its rival in `others`, given how far above it is fitted."""
+        """Returns the chance that each of `ones` is truly above its rival, given its fitted lead."""
         groups = self._matches.groups[self._matches.player_sides]
         variances = ((self._errors[ones] - self._errors[others]) ** 2).sum(axis=1) + more_variance
         variances += self._corrections[ones] + self._corrections[others]
@@ -85,23 +85,21 @@ class Uncertainty:
         )
 
     def _noise(self, precision: float) -> Sparse:
-        """The independent causes of error in the log-posterior's slope: deals, the model and the prior."""
-        matches, opposition = self._matches, self._matches.cell_matchup
+        """Returns the independent causes of error in the log-posterior's slope: deals, model and prior."""
+        matches, matchup = self._matches, self._matches.cell_matchup
         by_deal = sparse.csr_array(
-            (np.ones(len(opposition)), (matches.cell_deal, opposition)),
+            (np.ones(len(matchup)), (matches.cell_deal, matchup)),
             (matches.cell_deal.max(initial=0) + 1, len(matches.counts)),
         )
         deals_played = ((by_deal @ abs(matches.design)) > 0).sum(axis=0)
 
-        chance = self._chances[opposition]
+        chance = self._chances[matchup]
         residual = matches.cell_points - matches.cell_matches * chance
-        # The most that a cell can vary: no draws, and all its matches copies of one.
+        # A cell varies most if it has no draws and all its matches are copies of one match.
         worst = matches.cell_matches**2 * chance * (1 - chance)
-        # The cell's leverage, as if the game were even, so that lopsided scores count as little evidence.
-        reliance = matches.cell_matches * self._matchup_variances[opposition] / 4
-        reliance = np.maximum(reliance, 1 / deals_played[matches.sides[:2]].min(axis=0)[opposition]).clip(
-            max=1
-        )
+        # This is the cell's leverage in an even game, so that lopsided scores count as little evidence.
+        reliance = matches.cell_matches * self._matchup_variances[matchup] / 4
+        reliance = np.maximum(reliance, 1 / deals_played[matches.sides[:2]].min(axis=0)[matchup]).clip(max=1)
 
         free = 1 - reliance
         typical = max(_LEAST_SCATTER, (free @ residual**2 + _CAUTION) / (free**2 @ worst + _CAUTION))
@@ -116,7 +114,7 @@ class Uncertainty:
         return sparse.vstack([by_deal @ matches.design, by_model @ matches.design, prior], format="csr")
 
     def _variances_by_model(self) -> Floats:
-        """Of each matchup's log-odds."""
+        """Returns the variance of each matchup's log-odds."""
         sides, weights = self._matches.sides, self._matches.weights
         variance = np.zeros(sides.shape[1])
         for one, other in combinations_with_replacement(range(len(sides)), 2):
@@ -126,6 +124,5 @@ class Uncertainty:
 
 
 def _bent(variances: Floats, skew: Skew, stretches: Floats) -> Floats:
-    """With the part that is skewed stretched."""
     bent: Floats = (variances + np.minimum(skew.variances, variances) * (stretches**2 - 1)).clip(0)
     return bent

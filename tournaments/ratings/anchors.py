@@ -1,4 +1,4 @@
-"""The ruler: house bots and co-op tables whose ratings were measured once, and are the same everywhere."""
+"""Anchors are house bots and co-op tables whose ratings were measured once, and are the same everywhere."""
 
 import json
 from collections.abc import Collection, Iterable, Mapping
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from tournaments.ratings.fitted import Ratings
 
 FILE = "ruler.json"
-# `greedy@1` names an earlier version of a house bot, which has the same pin: its play never changes.
+# `greedy@1` names an earlier version of a house bot. Its rating is the same, since its play never changes.
 EARLIER = "@"
 _FEWEST_TABLES = 3
 _HIGHEST_RATING = 10_000
@@ -38,9 +38,9 @@ class RatingPool:
     """One kind of match with a rating of its own: duels, self-play, or play with strangers."""
 
     lineup: Lineup
-    # The pinned house bots' ratings, by name.
+    # These are the house bots' fixed ratings, by name.
     bots: Mapping[str, float]
-    # The tables that its ladder plays. Those that were never measured have None, and are fitted as bots are.
+    # The ladder plays these tables. A table that was never measured has None, and is fitted as a bot is.
     tables: Mapping[Table, float | None] = field(default_factory=dict)
 
     @classmethod
@@ -71,7 +71,7 @@ class RatingPool:
         return {table: rating for table, rating in self.tables.items() if rating is not None}
 
     def tables_for(self, field: Collection[float]) -> list[Table]:
-        """Those that tell bots of these ratings apart, the easiest first. With no ratings, for any field."""
+        """Returns the tables that tell bots of these ratings (or of any) apart, the easiest first."""
         anchored = self.anchored_tables
         if not anchored:
             return [table for table in self.tables if not table.variant]
@@ -86,12 +86,12 @@ class RatingPool:
         return sorted([*chosen, *others[: max(0, _FEWEST_TABLES - len(chosen))]], key=anchored.__getitem__)
 
     def anchors(self, players: Mapping[str, int]) -> dict[int, float]:
-        """By player, given the house bots' numbers."""
+        """Returns the fixed ratings by player, given the house bots' numbers as players."""
         tables = {table_id(table): rating for table, rating in self.anchored_tables.items()}
         return self._anchored_among(players) | tables
 
     def fixtures(self, one: int, other: int, house: Mapping[str, int], secret: str) -> list[Fixture]:
-        """The two matches of a pairing. In co-op, `other` is a table."""
+        """Returns the two matches of a pairing. In co-op, `other` is a table."""
         dealer = Dealer(secret, list(self.tables)) if self.tables else Dealer(secret)
         strangers = [house[name] for name in sorted(house) if is_stranger(name)]
         return BY_LINEUP[self.lineup].rated_pairing(dealer, self.lineup, one, other, strangers)
@@ -101,13 +101,13 @@ class RatingPool:
         return BY_LINEUP[self.lineup].as_duels(one for one in results if one.lineup == self.lineup)
 
     def fit(self, results: Iterable[Result], players: Iterable[int], house: Mapping[str, int]) -> "Ratings":
-        """Rate `players`, everyone in its own matches among `results`, and its tables."""
+        """Rates `players`, the pool's tables, and everyone in the pool's matches among `results`."""
         listed = [*players, *map(table_id, self.tables)]
         return ratings.fit(self.as_duels(results), listed, anchors=self.anchors(house))
 
 
 def pools_of(game: GameInfo) -> list[RatingPool]:
-    """The one that decides the rank comes first. A game whose house was never measured pins its anchor."""
+    """The pool that ranks bots comes first. A game that was never measured fixes only its anchor bot."""
     if game.is_installed and (measured := _measured(game.name)):
         return measured
     mode = mode_of(game)

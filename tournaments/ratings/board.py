@@ -1,4 +1,4 @@
-"""What makes a leaderboard of a fit, for the site and for `arena rate` on the site's export."""
+"""The rules that turn a fit into a leaderboard, for the site and for `arena rate` on the site's export."""
 
 import json
 import math
@@ -9,40 +9,40 @@ from typing import Self
 from tournaments.ratings import Estimate
 from tournaments.ratings.anchors import RatingPool
 
-# The name of one of the export's columns goes on with the ruler, so that no row has to be there to carry it.
+# One column's header goes on with the fixed ratings, so that an export needs no row to carry them.
 ANCHORS = "ruler="
-# The ending of the columns that say who is listed.
+# The columns that say who is listed have this ending.
 STANDING = "standing"
-# The ending of the columns that say which house bot a version is built on.
+# The columns that say which house bot a version is built on have this ending.
 BUILT_ON = "built_on"
 SETTLED, PROVISIONAL, UNLISTED = "settled", "provisional", "unlisted"
 
 
 @dataclass(frozen=True, slots=True)
 class Board:
-    """Bots go by their labels here."""
+    """What an export says about its leaderboard. Bots are known by their labels here."""
 
     pools: list[RatingPool]
-    # Of those on the leaderboard.
+    # Only the bots on the leaderboard have a standing.
     standings: dict[str, str] = field(default_factory=dict)
-    # Of those that are built on a house bot.
+    # This names the house bot for each bot that is built on one.
     built_on: dict[str, str] = field(default_factory=dict)
 
     def standing(self, label: str) -> str:
         return self.standings.get(label, UNLISTED)
 
     def anchors_text(self) -> str:
-        """It names the pinned bots that are listed, since those need not have played."""
+        """The text also names the anchors that are listed, since they need not have played."""
         pools = {pool.lineup: pool.as_json() for pool in self.pools}
         return json.dumps({"tracks": pools, "listed": sorted(self.standings.keys() & self.pools[0].bots)})
 
     @classmethod
     def parse(cls, anchors_text: str) -> Self:
-        """`ValueError` unless `anchors_text` wrote it."""
+        """Reads what the method `anchors_text` wrote, and raises `ValueError` for any other text."""
         try:
-            ruler = json.loads(anchors_text)
-            main, *others = (RatingPool.from_json(*pool) for pool in ruler["tracks"].items())
-            return cls([main, *others], {label: SETTLED for label in main.bots if label in ruler["listed"]})
+            stored = json.loads(anchors_text)
+            main, *others = (RatingPool.from_json(*pool) for pool in stored["tracks"].items())
+            return cls([main, *others], {label: SETTLED for label in main.bots if label in stored["listed"]})
         except (TypeError, KeyError, AttributeError, OverflowError, RecursionError) as error:
             raise ValueError(error) from None
 
@@ -58,7 +58,7 @@ def in_rank_order(
     provisional: Collection[int],
     unranked: Collection[int],
 ) -> list[int]:
-    """Those with a rank lead. In both groups the settled come first and the unplayed last.
+    """Players with a rank lead. In both groups, settled ratings come first and players with no games last.
 
     Equals keep their order.
     """

@@ -10,7 +10,7 @@ from tournaments.ratings.anchors import pools_of
 
 
 def ratings_to_beat(game: GameInfo) -> dict[str, float]:
-    """Those of the named house bots that are stronger than the anchor, by label and the weakest first."""
+    """Returns by label the ratings of the listed house bots above the anchor bot, the weakest first."""
     fixed = pools_of(game)[0].bots
     return {
         PREFIX + name: fixed[name]
@@ -24,19 +24,19 @@ def find_origin(game: GameInfo, files: Files) -> Origin:
 
 
 def label_of(game: GameInfo, files: Mapping[str, bytes]) -> str:
-    """The house bot that a bot of these files is built on, or empty."""
+    """Names the house bot that these files are built on, or returns an empty string."""
     readers = {path: partial(bytes, content) for path, content in files.items() if path.endswith(".py")}
     return find_origin(game, readers).house_bot
 
 
 def label_of_copies(game: GameInfo, house_name: str) -> str:
-    """The label that a copy of this house bot gets. Empty too if the game has no such bot."""
+    """Returns the label that a copy of this house bot gets. It is empty if the game has no such bot."""
     is_there = house_name in house_names(game.name)
     return label_of(game, house_bundle(game.name, house_name).files) if is_there else ""
 
 
 def rank_rule(label: str) -> str:
-    """What that label means for a bot, in words for its author."""
+    """Tells a bot's author what this label means."""
     return (
         "It gets a rank on the leaderboard only when the whole 95% interval of its rating "
         f"is above the rating of {label}."
@@ -44,5 +44,5 @@ def rank_rule(label: str) -> str:
 
 
 def note_for_copier(label: str) -> str:
-    """For whoever starts from code that has this label. Empty if it has none."""
+    """Warns a person who starts from code with this label. With no label, the note is empty."""
     return label and f"A bot that keeps most of this code is labelled as built on {label}. {rank_rule(label)}"

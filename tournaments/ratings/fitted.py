@@ -14,7 +14,7 @@ from tournaments.ratings._uncertainty import Uncertainty
 
 
 class Ratings(Mapping[int, Estimate]):
-    """By player. `fit` makes it."""
+    """Each player's estimate, as `fit` returns it."""
 
     def __init__(
         self, results: Iterable[Result], listed: Sequence[int], anchors: Mapping[int, float], prior_sd: float
@@ -23,7 +23,7 @@ class Ratings(Mapping[int, Estimate]):
         matches = tally(results, listed, offsets)
         players = matches.players.tolist()
         self._places = {player: place for place, player in enumerate(players)}
-        # A lone pin only says where the scale begins.
+        # A lone anchor has no error, since it only says where the scale begins.
         self._measured_anchors = set(anchors) if len(anchors) > 1 else set()
         self._estimates: dict[int, Estimate] = {}
         if not players:
@@ -51,7 +51,7 @@ class Ratings(Mapping[int, Estimate]):
         return len(self._estimates)
 
     def better_than_next(self, order: Sequence[int]) -> list[float | None]:
-        """For each of these players, the chance that it is stronger than the one after it."""
+        """Returns for each of these players the chance that it is stronger than the next."""
         if len(order) < 2:
             return [None] * len(order)
         places = self._places_of(order)
@@ -66,7 +66,7 @@ class Ratings(Mapping[int, Estimate]):
         return [*chances, None]
 
     def errors(self, players: Sequence[int]) -> Floats:
-        """A row for each player. The product of two rows is the covariance of those ratings."""
+        """Returns a row for each player. The product of two rows is the covariance of those ratings."""
         return ELO_PER_LOGIT * self._uncertainty.errors(self._places_of(players))
 
     def _places_of(self, players: Sequence[int]) -> Ints:
@@ -76,7 +76,7 @@ class Ratings(Mapping[int, Estimate]):
 def _origins(
     matches: Matches, listed: Sequence[int], anchors: Mapping[int, float]
 ) -> tuple[Sparse, NDArray[np.bool_]]:
-    """For each group, the weights of the sides whose mean is at 1500; and which players are linked."""
+    """Returns the weights of the sides that average 1500 in each group, and which players are linked."""
     groups = matches.groups[matches.player_sides]
     averaged = np.isin(matches.players, listed) if listed else np.ones(len(groups), dtype=bool)
     if anchors:
@@ -84,10 +84,10 @@ def _origins(
         linked = groups == groups[is_anchor][0]
         averaged[linked] = is_anchor[linked]
     else:
-        # The group with most players. One player is no group: it has nobody to be measured against.
+        # The main group has the most players. A lone player is no group, having no one to be measured by.
         sizes = np.bincount(groups, averaged)
         linked = (groups == sizes.argmax()) & (sizes.max() > 1)
-    # A group with none to average takes all its players.
+    # A group with no player to average takes all its players.
     averaged |= np.bincount(groups, averaged)[groups] == 0
     weights = averaged / np.bincount(groups, averaged)[groups]
     shape = matches.groups.max() + 1, matches.size

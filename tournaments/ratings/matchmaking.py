@@ -18,15 +18,15 @@ PLACEMENT_GAMES = 40
 GAMES_PER_PAIRING = 2
 # An interval is narrow when it reaches this many Elo points to either side.
 NARROW = 50.0
-# A bot that is far from all that is pinned may never get a narrow interval, so it asks for no more than this.
+# A bot far from every anchor may never get a narrow interval, so it asks for no more games than this.
 MAX_GAMES = 1000
-# It plays up to this many for the sake of others, whose ratings hang on its own.
+# A bot plays up to this many games for the sake of others whose ratings hang on its own.
 MAX_LINK_GAMES = 4000
-# One that wins less than this share against the lowest mark is below the scale, and asks for far fewer.
+# A bot that scores less than this against the lowest anchor is below the scale, and asks for few games.
 LOWEST_SHARE = 0.15
 BELOW_SCALE_GAMES = 80
 
-# The gap at which the weaker side wins that share.
+# At this gap in rating, the weaker side scores `LOWEST_SHARE`.
 _WIDEST_GAP = ELO_PER_LOGIT * math.log(1 / LOWEST_SHARE - 1)
 # A placement looks this far to either side at least, so that no rating hangs on how two styles match.
 _LEAST_SPREAD, _MOST_SPREAD = 70.0, 450.0
@@ -34,7 +34,7 @@ _LEAST_SPREAD, _MOST_SPREAD = 70.0, 450.0
 _RIVAL_ALLOWANCE = 100.0
 # A pairing is judged by what this many games of it would tell.
 _HORIZON_GAMES = 10
-# So many that the bots of one author, who may not meet, seldom hide a gap.
+# Links reach this many neighbours, so that one author's bots, which may not meet, seldom hide a gap.
 _NEIGHBOURS = 5
 
 Floats = NDArray[np.float64]
@@ -47,7 +47,7 @@ class Contender:
 
     player: int
     estimate: Estimate
-    # None for the house, whose bots may meet each other.
+    # The author is None for the house, whose bots may meet each other.
     author: int | None = None
     is_table: bool = False
 
@@ -61,20 +61,20 @@ def is_provisional(fresh_games: int) -> bool:
 
 
 def lowest_anchor(field: Sequence[Contender]) -> float:
-    """The rating of the easiest opponent that the house has."""
-    marks = [one for one in field if one.is_table] or [one for one in field if one.author is None]
-    return min((one.estimate.rating for one in marks if one.estimate.linked), default=-math.inf)
+    """Returns the rating of the easiest opponent that the house has."""
+    fixed = [one for one in field if one.is_table] or [one for one in field if one.author is None]
+    return min((one.estimate.rating for one in fixed if one.estimate.linked), default=-math.inf)
 
 
 def is_below_scale(found: Estimate, lowest_anchor: float) -> bool:
-    """Losses to strong opponents alone do not show that, and a pinned bot was measured at length."""
+    """Losses to strong opponents alone prove nothing, and an anchor is never below the scale."""
     return found.rating < lowest_anchor - _WIDEST_GAP and found.rating < found.high < lowest_anchor
 
 
 def placement(newcomer: Contender, opponents: Sequence[Contender], count: int, rng: Random) -> list[int]:
-    """The opponents of its next `count` pairings. The less is known of it, the more widely they are spread.
+    """Returns the newcomer's next `count` opponents. The less is known of it, the wider they are spread.
 
-    Estimate its rating afresh and call again. Empty only if it may play none of `opponents`.
+    The caller estimates the rating afresh between calls. The list is empty only if no opponent is allowed.
     """
     allowed = [other for other in opponents if _may_meet(newcomer, other)]
     house = [other for other in allowed if other.author is None]
@@ -91,9 +91,9 @@ def placement(newcomer: Contender, opponents: Sequence[Contender], count: int, r
 
     anchored = [other for other in house if other.is_anchor]
     chosen = []
-    # In no order of strength, in case the last are not played.
+    # The opponents come in no order of strength, in case the last are not played.
     for turn, part in enumerate(rng.sample(range(count), count) if allowed else ()):
-        # The first pair links it to the scale for good.
+        # The first pair of games is against an anchor, which links the newcomer to the scale.
         is_first = turn == 0 and not found.games
         pool = (anchored if is_first else allowed if turn % 2 else house) or allowed
         chosen.append(nearest(pool, spread.inv_cdf((part + rng.uniform(0.05, 0.95)) / count)))
@@ -103,9 +103,9 @@ def placement(newcomer: Contender, opponents: Sequence[Contender], count: int, r
 def spare_pairings(
     field: Sequence[Contender], errors: Floats, count: int, rng: Random
 ) -> list[tuple[int, int]]:
-    """Up to `count`, each for the interval that is then the widest. `errors` are the fit's, for `field`.
+    """Returns up to `count` pairings, each for the interval that is then the widest.
 
-    Empty once every interval is narrow, or belongs to a bot that asks for no more games.
+    `errors` are the fit's, for `field`. The list is empty once no bot with a wide interval asks for games.
     """
     forecast = _Forecast(field, errors)
     pairings: list[tuple[int, int]] = []
@@ -139,12 +139,12 @@ class _Forecast:
         self._is_below_scale = np.array([is_below_scale(one.estimate, lowest) for one in field], dtype=bool)
         is_coop = self._is_table.any()
         self._only_opposes = self._is_table if is_coop else self._is_anchor
-        # Games against a near mark are sure to narrow an interval, however many others have told nothing.
-        marks = self._ratings[self._only_opposes & self._is_anchor]
+        # Games against a near anchor are sure to narrow an interval, however many others told nothing.
+        fixed = self._ratings[self._only_opposes & self._is_anchor]
         ends = np.array([(one.estimate.low, one.estimate.high) for one in field]).reshape(-1, 2)
-        is_near = ((ends[:, :1] - _WIDEST_GAP < marks) & (marks < ends[:, 1:] + _WIDEST_GAP)).any(axis=1)
+        is_near = ((ends[:, :1] - _WIDEST_GAP < fixed) & (fixed < ends[:, 1:] + _WIDEST_GAP)).any(axis=1)
         self._is_near_an_anchor = is_near & ~self._is_below_scale & ~self._only_opposes
-        # Those of one camp do not meet. In duels, each house bot is a camp of its own.
+        # Contenders in the same camp do not meet. In duels, each house bot is a camp of its own.
         authors = [-1 - place if one.author is None else one.author for place, one in enumerate(field)]
         self._camps = self._is_table if is_coop else np.array(authors)
         reaches = np.array([one.estimate.reach for one in field])
@@ -153,7 +153,7 @@ class _Forecast:
         self._link_doubts = ((errors[self._links[0]] - errors[self._links[1]]) ** 2).sum(axis=1)
 
     def wanting_reaches(self) -> Floats:
-        """Of each bot's interval, or 0 if it wants no more games."""
+        """Returns the reach of each bot's interval, or 0 for a bot that wants no more games."""
         reaches = self._reach_per_error * np.sqrt(self._variances.clip(0))
         may_ask = self._has_room(MAX_GAMES) | self._is_near_an_anchor
         return np.where((reaches > NARROW) & may_ask, reaches, 0)
@@ -162,7 +162,7 @@ class _Forecast:
         self._reach_per_error[bot] = 0
 
     def best_pairing(self, bot: int, wanting: NDArray[np.bool_], rng: Random) -> tuple[int, int] | None:
-        """One that tells much about this bot: its own with an even opponent, or a link that it hangs on."""
+        """Picks a pairing that tells much about the bot: an even game of its own, or a link it hangs on."""
         covariances = self._errors @ self._errors[bot]
         opponents = np.flatnonzero(self._camps != self._camps[bot])
         ones, others = np.hstack([np.stack([np.full_like(opponents, bot), opponents]), self._links])
@@ -176,7 +176,7 @@ class _Forecast:
         worth *= 1 + (wanting[ones] & wanting[others])
         if not worth.any():
             return None
-        # Drawn and not simply the best, so that no rating hangs on how two styles happen to match.
+        # The pairing is drawn by lot, so that no rating hangs on how two styles happen to match.
         odds = np.cumsum((worth / worth.max()) ** 4)
         chosen = odds.searchsorted(rng.random() * odds[-1], side="right")
         return int(ones[chosen]), int(others[chosen])
@@ -197,17 +197,17 @@ class _Forecast:
         return has_room
 
     def _game_variances(self, ones: Places | int, others: Places | int) -> Floats:
-        """Of the difference in Elo points, as one game measures it."""
+        """Returns the variance of the difference in Elo points, as one game measures it."""
         half_gaps = (self._ratings[ones] - self._ratings[others]) / ELO_PER_LOGIT / 2
         return np.asarray((2 * ELO_PER_LOGIT * np.cosh(half_gaps)) ** 2)
 
     def _neighbour_links(self) -> Places:
-        """The duels that the scale may hang on: those across each gap between ratings."""
+        """Returns the duels that the scale may hang on, which cross each gap between ratings."""
         order = self._ratings.argsort()
         links = np.hstack([np.stack([order[:-step], order[step:]]) for step in range(1, _NEIGHBOURS + 1)])
         return links[:, self._camps[links[0]] != self._camps[links[1]]]
 
     def _table_links(self) -> Places:
-        """Every bot at every table that has yet to be measured."""
+        """Pairs every bot with every table that has yet to be measured."""
         bots, tables = np.flatnonzero(~self._is_table), np.flatnonzero(self._is_table & ~self._is_anchor)
         return np.stack([np.repeat(bots, len(tables)), np.tile(tables, len(bots))])

@@ -11,9 +11,9 @@ from tournaments.play.results import Lineup, Result
 from tournaments.ratings.board import ANCHORS, BUILT_ON, PROVISIONAL, SETTLED, STANDING, Board
 from tournaments.sheets import BadSheet, NoHeader, Sheet, name_in, read_sheet, sheet_text
 
-# Twice as many as the largest site that the fit is measured for.
+# This is twice as many names as the largest site that the fit is measured for has.
 MOST_NAMES = 20_000
-# The column that marks the games of a disqualified entrant.
+# This column flags the games of a disqualified entrant.
 VOID = "void"
 
 _COOP = ("bot", "partner", "lineup", "players", "won")
@@ -30,7 +30,7 @@ _OPTIONAL = (
 _PGN_TAG = re.compile(r'^[ \t]*\[(?:Event|White|Result) +"', re.MULTILINE)
 _IS_SET = re.compile(r"1([.,]0+)?|true|yes|void", re.IGNORECASE)
 _POINTS = {"1-0": 1.0, "0-1": 0.0, "1/2-1/2": 0.5, "0.5-0.5": 0.5}
-# Dashes, the fraction slash and the decimal comma, as autocorrect and other locales write them.
+# Autocorrect and other locales write these dashes, the fraction slash and the decimal comma.
 _PLAIN_SIGNS = str.maketrans(
     dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-") | {"\u2044": "/", ",": "."}
 )
@@ -50,9 +50,9 @@ class ResultsFile:
 
     players: dict[str, int] = field(default_factory=dict)
     results: list[Result] = field(default_factory=list)
-    # None unless it is a leaderboard's export.
+    # Only a leaderboard's export has a board.
     board: Board | None = None
-    # How many rows were left out as void.
+    # This many rows were left out as void.
     voided: int = 0
 
     @property
@@ -137,13 +137,13 @@ def _team_game(first: int, second: int, cells: Mapping[str, str], row: int) -> R
 
 def _board(header: Sequence[str]) -> Board | None:
     names = [cell.strip().casefold() for cell in header]
-    ruler = next((name for name in names if name.startswith(ANCHORS)), "")
+    anchors = next((name for name in names if name.startswith(ANCHORS)), "")
     has_standings = not _STANDINGS.keys().isdisjoint(names)
-    if not (ruler or has_standings):
+    if not (anchors or has_standings):
         return None
     with suppress(ValueError):
         if has_standings:
-            return Board.parse(ruler.removeprefix(ANCHORS))
+            return Board.parse(anchors.removeprefix(ANCHORS))
     raise BadSheet(
         "This is a leaderboard's export, but one of the last columns' headers has been changed or deleted. "
         "They hold the scale and say who is listed. Download the file again."

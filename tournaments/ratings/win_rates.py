@@ -25,7 +25,7 @@ def win_rate(count: int, wins: int) -> WinRate:
 
 
 def wilson_interval(games: int, points: float) -> tuple[float, float]:
-    """Wilson's 95% score interval for the share of points. With draws it is a little too wide."""
+    """Returns Wilson's 95% score interval for the share of points. With draws it is a little too wide."""
     if not games:
         return 0.0, 1.0
     centre = (points + Z_95**2 / 2) / (games + Z_95**2)

@@ -6,7 +6,7 @@ from django.db.backends.signals import connection_created
 
 class TournamentsConfig(AppConfig):
     name = "tournaments.site"
-    label = "tournaments"  # Tables, migrations and backups are named after it.
+    label = "tournaments"  # Database tables, migrations and backups are named after this label.
 
     def ready(self) -> None:
         connection_created.connect(_limit_idle_transactions)
@@ -15,6 +15,6 @@ class TournamentsConfig(AppConfig):
 def _limit_idle_transactions(connection: BaseDatabaseWrapper, **_: object) -> None:
     """A frozen worker must not keep its locks for longer than its lease."""
     if connection.vendor == "postgresql":
-        # A statement, since PgBouncer refuses it as a start-up option.
+        # This is a statement because PgBouncer refuses the setting as a start-up option.
         milliseconds = int(max(settings.ARENA_LEASE_SECONDS, 5) * 1000)
         connection.connection.execute(f"SET idle_in_transaction_session_timeout = {milliseconds}")

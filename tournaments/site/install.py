@@ -19,7 +19,7 @@ from tournaments.site.ladder.labelling import label_stored_versions
 from tournaments.site.models import Job, SiteGame, Tournament
 from tournaments.site.models.game import describe
 
-# That is enough for a small site. The scheduler labels the rest of a large one while the site runs.
+# This is enough for a small site. The scheduler labels the rest of a large site while it runs.
 _LABELLING_SECONDS = 2.0
 
 
@@ -47,7 +47,7 @@ def _install_games() -> None:
         }
         has_new_rules = not SiteGame.objects.filter(game=game.name, rules_version=game.rules_version).exists()
         SiteGame.objects.update_or_create(game=game.name, defaults=running)
-        # A table cannot go on under other rules than it began with.
+        # A person's game cannot go on under other rules than it began with.
         Job.objects.filter(human_game__game=game.name).exclude(
             human_game__rules_version=game.rules_version
         ).delete()
@@ -76,15 +76,15 @@ def _install_house_bot(house: Author, game: Game[State], name: str, has_new_rule
         )
         return
     with closing(BundleCache()) as bundles:
-        # The house's own code, so it may be parsed here.
-        mark = fingerprint(str(bundles.add(bundle)))
+        # This is the house's own code, so it may be parsed outside the sandbox.
+        code_hash = fingerprint(str(bundles.add(bundle)))
     StoredBundle.objects.get_or_create(digest=bundle.digest, defaults={"packed": bundle.pack()})
     bot.active = Version.objects.create(
         bot=bot,
         number=bot.versions.count() + 1,
         bundle_id=bundle.digest,
         status=Version.Status.READY,
-        fingerprint=mark,
+        fingerprint=code_hash,
         activated_at=timezone.now(),
     )
     bot.save()

@@ -30,7 +30,7 @@ def lock(tournament: Tournament, verb: str, *allowed: str) -> Tournament:
 
 
 def start_now(tournament: Tournament, received_at: datetime) -> None:
-    """Close the entries and begin, as soon as the uploads that came before this request are checked."""
+    """Closes the entries, and starts as soon as the uploads that came before this request are checked."""
     with transaction.atomic():
         lock(tournament, "started", Status.OPEN, Status.SCHEDULED)
         require_installed(tournament.game)
@@ -42,7 +42,7 @@ def start_now(tournament: Tournament, received_at: datetime) -> None:
         tournament.starts_at = min(tournament.starts_at, received_at)
         tournament.deadline = tournament.deadline and min(tournament.deadline, received_at)
         tournament.save()
-    # On a site that is not busy, the answer can then say that it has started.
+    # On a site that is not busy, this short wait lets the answer say that the tournament has started.
     patience = time.monotonic() + _PATIENCE_SECONDS
     while time.monotonic() < patience and WebServer.objects.behind(tournament.cutoff).exists():
         time.sleep(0.05)
@@ -69,7 +69,7 @@ def resume(tournament: Tournament) -> None:
 
 @transaction.atomic
 def cancel(tournament: Tournament, because: str = "") -> None:
-    """Unplayed matches are dropped. Played ones stay on view and leave the ratings."""
+    """Unplayed matches are dropped. Played matches stay on view and leave the ratings."""
     lock(tournament, "cancelled", Status.OPEN, Status.SCHEDULED, Status.RUNNING, Status.PAUSED)
     tournament.status, tournament.finished_at, tournament.cancelled_because = (
         Status.CANCELLED,
@@ -85,7 +85,7 @@ def cancel(tournament: Tournament, because: str = "") -> None:
 
 @transaction.atomic
 def take_out_of_ratings(tournament: Tournament) -> None:
-    """Its games and standings stay on view."""
+    """The tournament's games and standings stay on view."""
     if lock(tournament, "changed").status != Status.FINISHED:
         advice = "its games are unrated already" if tournament.is_over else "cancel it instead"
         raise UserError(f"This tournament is {tournament.status}, so {advice}.")

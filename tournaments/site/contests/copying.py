@@ -38,7 +38,7 @@ class Entry(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Status:
     stage: Stage
-    # The last finished report stays here while a new one is made.
+    # The last finished report stays here while a new report is made.
     report: CopyReport | None
     # Entries or handouts have changed since the report was made.
     is_out_of_date: bool = False
@@ -72,7 +72,7 @@ class Findings(NamedTuple):
 
 
 def versions_to_compare(tournament: Tournament) -> list[Version]:
-    """What an author handed in for an extension takes the place of what they had in time."""
+    """What an author submitted for an extension replaces what they had submitted in time."""
     by_author = _submitted(tournament)
     for extension in tournament.extensions():
         by_author |= _submitted(extension)
@@ -80,7 +80,7 @@ def versions_to_compare(tournament: Tournament) -> list[Version]:
 
 
 def _submitted(tournament: Tournament) -> dict[int, list[Version]]:
-    """The keys are authors' ids. If no upload of a bot passed its check, its last upload is taken."""
+    """Returns the versions by author's id. If no upload of a bot passed its check, its last is taken."""
     entries = list(tournament.entrants.values_list("bot", "version"))
     unsettled = [bot for bot, version in entries if version is None]
     last = {version.bot_id: version for version in uploads_in_time(tournament, unsettled)}
@@ -134,7 +134,7 @@ def ask(tournament: Tournament) -> None:
 
 
 def compare(report_id: int) -> Generator[None, None, Findings]:
-    """This compares the entries as they are now, in short steps, and writes nothing to the database."""
+    """Compares the entries as they are now, in short steps, and writes nothing to the database."""
     tournament = Tournament.objects.get(copy_report=report_id)
     versions, handouts = versions_to_compare(tournament), handouts_for(tournament.game)
     prints: dict[str, Print] = {}
@@ -143,7 +143,7 @@ def compare(report_id: int) -> Generator[None, None, Findings]:
         prints[digest] = _print_of(digest)
     entries = [prints[version.bundle_id] for version in versions]
     given = Given.of([tournament.game], [prints[version.bundle_id] for version in handouts])
-    # What a person entered alone is not paired with their own team's.
+    # A bot that a person entered alone is not paired with their own team's bot.
     teams = dict(Membership.objects.current().values_list("user", "team"))
     authors = [teams.get(version.bot.author.user_id or 0, version.bot.author_id) for version in versions]
     evidence = yield from examine_in_steps(entries, given, authors)

@@ -1,4 +1,4 @@
-"""Whose result each person gets in a tournament. The marks and what a student sees both come from here."""
+"""Whose result each person gets in a tournament. The grades and what a student sees both come from here."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,8 +11,8 @@ from tournaments.site.models import Tournament
 
 
 def credited_authors(tournament: Tournament, only: User | None = None) -> dict[int, Author]:
-    """By person, or for only that one. It is an author that took part, or else their team at the deadline."""
-    # Marking again must not follow teams that have changed since.
+    """Maps each person, or `only` one, to an author that took part, or else their team at the deadline."""
+    # Grading again must not follow teams that have changed since the first deadline.
     contest = tournament.repeats or tournament
     members = Membership.objects.at(contest.cutoff).select_related("team").order_by("pk")
     late = Membership.objects.select_related("team")
@@ -50,7 +50,7 @@ def credited_authors(tournament: Tournament, only: User | None = None) -> dict[i
             # A bot that a member entered before joining has taken the team's place.
             yield from members_entries[team.pk]
             yield team
-        elif person in joined:  # Such as a late enrolment.
+        elif person in joined:  # A student who enrolled late is one such person.
             yield joined[person]
 
     everyone = [only.pk] if only else {*teams, *own, *joined}

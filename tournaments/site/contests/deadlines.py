@@ -21,13 +21,13 @@ Reason = Literal["plays", "too_late", "pinned", "not_entered", "rejected", "repl
 
 
 def uploads_in_time(tournament: Tournament, bot_ids: Collection[int]) -> QuerySet[Version]:
-    """In the order that they were sent."""
+    """Returns these bots' uploads from before the cutoff, in the order in which they were sent."""
     versions = Version.objects.filter(bot__in=bot_ids, created_at__lt=tournament.cutoff, is_erased=False)
     return versions.select_related("bot__author").defer("detail", "log").order_by("created_at", "number")
 
 
 def last_uploads(tournament: Tournament, bot_ids: Collection[int]) -> dict[int, Version]:
-    """By bot, the last in time that has passed its check or still may."""
+    """Returns for each bot its last upload in time that has passed its check or still may."""
     may_play = Q(status=Version.Status.PENDING) | Q(status=Version.Status.READY, bot__game=tournament.game)
     return {version.bot_id: version for version in uploads_in_time(tournament, bot_ids).filter(may_play)}
 
@@ -40,12 +40,12 @@ class Eligibility:
     name: str
     plays: bool
     reason: Reason
-    # A sentence for its author.
+    # The upload's author is shown this sentence.
     text: str
 
 
 def eligibility_of(version: Version) -> list[Eligibility]:
-    """In the tournaments that its bot is entered in or could be, from those that it just missed on."""
+    """Covers the tournaments that the bot is in or could enter, and those that the upload just missed."""
     bot = version.bot
     if bot.is_draft or bot.is_house or bot.is_hidden:
         return []
@@ -56,7 +56,7 @@ def eligibility_of(version: Version) -> list[Eligibility]:
         Tournament.objects.with_names()
         .annotate(until=Coalesce("deadline", "starts_at"))
         .filter(entered | could_enter, until__gt=version.created_at - _JUST_MISSED)
-        # One that started as it was made had no time to send anything in, unless staff handed it in.
+        # A tournament that started as it was made took no uploads, unless the staff submitted this one.
         .filter(Q(until__gt=F("created_at")) | Q(author=bot.author_id, purpose=Tournament.Purpose.EXTENSION))
         .filter(Q(parent=None) | Q(author=bot.author_id))
         .exclude(status=Tournament.Status.CANCELLED)
@@ -100,7 +100,7 @@ def _eligibility(version: Version, tournament: Tournament) -> Eligibility | None
 
 
 def _not_entered(version: Version, tournament: Tournament) -> str:
-    """Empty where that no longer matters."""
+    """Returns an empty string where it no longer matters that the bot is not entered."""
     if not tournament.takes_entries or version.status == Version.Status.REJECTED:
         return ""
     others = tournament.entrants.filter(bot__author=version.bot.author_id).values_list("bot__name", flat=True)

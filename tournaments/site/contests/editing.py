@@ -20,12 +20,12 @@ from tournaments.times import time_text
 
 Status = Tournament.Status
 
-# The log calls the tournament's own settings this. A format declares the words for its settings.
+# The log uses these nouns for the tournament's own settings. A format declares the nouns for its own.
 _NOUNS = {"clock": "clock", "time_zone": "time zone", "entries_per_author": "entries per author"}
 
 
 def present_settings(tournament: Tournament) -> Settings:
-    """Without the entrants. A start at the deadline is left out, so that it moves with the deadline."""
+    """The entrants are left out. So is a start at the deadline, so that it moves with the deadline."""
     return Settings(
         name=tournament.name,
         description=tournament.description,
@@ -47,7 +47,7 @@ def edit(
     description: str | None = None,
     new_settings: Callable[[Settings], Settings] | None = None,
 ) -> None:
-    """None leaves a part as it is. `new_settings` gets the present ones, under the tournament's lock."""
+    """None leaves a part as it is. `new_settings` gets the present settings, under the tournament's lock."""
     if not lock(tournament, "changed").is_contest:
         raise UserError(f"This {tournament.noun} cannot be changed.")
     if name is not None and (name := clean_line(name, "tournament's name", 200)) != tournament.name:
@@ -89,7 +89,7 @@ def _change_settings(tournament: Tournament, by: User, settings: Settings) -> No
 
 
 def _absorb(tournament: Tournament, extension: Tournament, by: User) -> None:
-    """Everyone now has as much time, so its author plays with the others."""
+    """Everyone now has as much time as the extension gave, so its author plays with the others."""
     usual = tournament.entrants.filter(bot__author=extension.author_id, is_disqualified=False)
     bots = set(extension.entrants.values_list("bot", flat=True))
     if bots and bots != set(usual.values_list("bot", flat=True)):
@@ -132,7 +132,7 @@ def _differences(old: Tournament, new: Tournament) -> Iterator[str]:
     for name, setting in settings_of(type(new.format)).items():
         before, after = getattr(old.format, name), getattr(new.format, name)
         if _in_any_order(before) != _in_any_order(after):
-            # Other values could name a bot, or run long.
+            # Only whole numbers are logged, since other values could name a bot or run long.
             values = f" from {before} to {after}" if setting.annotation is int else ""
             yield f"Changed the {setting.noun}{values}."
 

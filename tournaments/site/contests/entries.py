@@ -21,7 +21,10 @@ LONGEST_REASON = 200
 
 
 def open_to(tournament: Tournament, author: Author, moment: datetime) -> list[Tournament]:
-    """Of it and the author's extensions of it, those that took entries then. Call it in a transaction."""
+    """Returns the contest and the author's extensions, if they took entries at that moment.
+
+    It locks them, so it must be called in a transaction.
+    """
     contest = lock(tournament.parent or tournament, "entered")
     own = contest.extensions().select_for_update(no_key=True).filter(author=author)
     return [one for one in (contest, *own) if one.took_entries_at(moment)]
@@ -29,7 +32,7 @@ def open_to(tournament: Tournament, author: Author, moment: datetime) -> list[To
 
 @transaction.atomic
 def enter(tournament: Tournament, bot: Bot, received_at: datetime) -> Entrant:
-    """Its last upload before the deadline that passes the check will play, unless a version is pinned."""
+    """The bot's last upload in time that passes the check will play, unless a version is locked."""
     if not (targets := open_to(tournament, bot.author, received_at)):
         members = bot.author.memberships.current().values("user")
         if tournament.extensions().filter(author__user__in=members, status=Tournament.Status.OPEN).exists():
@@ -55,7 +58,7 @@ def _enter(tournament: Tournament, bot: Bot) -> Entrant:
         )
         raise UserError(f"The limit is {tournament.entries_per_author} per author. {advice}")
     team_entries.require_room(tournament, bot.author)
-    # Withdrawing a bot and entering it again does not undo the organiser's pins.
+    # Withdrawing a bot and entering it again does not unlock the versions that the organiser locked.
     versions: list[Version | None] = [*bot.versions.filter(pk__in=tournament.locked_versions)] or [None]
     require_size(tournament.format, tournament.entrants.count() + len(versions))
     made = [Entrant.objects.create(tournament=tournament, bot=bot, version=version) for version in versions]
@@ -64,21 +67,21 @@ def _enter(tournament: Tournament, bot: Bot) -> Entrant:
 
 @transaction.atomic
 def withdraw(tournament: Tournament, bot: Bot, received_at: datetime) -> bool:
-    """Whether there was an entry to withdraw. A disqualified one stays."""
+    """Tells whether there was an entry to withdraw. A disqualified entry stays."""
     if not (targets := open_to(tournament, bot.author, received_at)):
         raise UserError("Entries can be withdrawn only before the deadline. Ask an organiser.")
     return bool(Entrant.objects.filter(tournament__in=targets, bot=bot, is_disqualified=False).delete()[0])
 
 
 def still_to_play(bot: Bot) -> QuerySet[Tournament]:
-    """Those that it is entered in and that have not started. Retiring it withdraws it from none."""
+    """Returns the bot's tournaments that have not started. Retiring a bot withdraws it from none."""
     entered = bot.entries.filter(is_disqualified=False).values("tournament")
     waiting = Tournament.objects.filter(pk__in=entered, started_at=None, finished_at=None)
     return waiting.order_by("pk")
 
 
 def disqualify(entrant: Entrant, reason: str = "", by: User | None = None) -> None:
-    """Its games leave the standings and the ratings, for its opponents too. The reason is public."""
+    """The entrant's games leave the standings and ratings, for its opponents too. The reason is public."""
     tournament = entrant.tournament
     if not tournament.is_official:
         raise UserError(f"A {tournament.noun} is no contest. Cancel it instead.")

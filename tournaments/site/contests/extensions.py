@@ -1,4 +1,4 @@
-"""One author's later deadline. It is a tournament of its own, so it has its own deals and holds no one up."""
+"""An extension is a tournament of its own for one late author, so it has its own deals and delays no one."""
 
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -22,7 +22,7 @@ Status = Tournament.Status
 
 @transaction.atomic
 def grant(tournament: Tournament, author: Author, deadline: datetime, by: User) -> Tournament:
-    """One that has not started is moved. A deadline that names no offset is in the tournament's zone."""
+    """An extension that has not started is moved. A deadline with no offset is in the tournament's zone."""
     require_extendable(tournament, author)
     deadline = in_zone(deadline, ZoneInfo(tournament.time_zone))
     setup.require_future(deadline)
@@ -52,9 +52,9 @@ def take_back(extension: Tournament, by: User) -> None:
 
 @transaction.atomic
 def submit_for(tournament: Tournament, version: Version, by: User, received_at: datetime) -> Tournament:
-    """In place of its author's entries. Returns the tournament that it will play in.
+    """Submits the version in place of its author's entries, and returns the tournament that it will play in.
 
-    While the author may still enter, it is entered as they would have. Later, it is marked at once.
+    While the author may still enter, the version is entered as usual. Later, it is graded at once.
     """
     bot = version.bot
     require_extendable(tournament, bot.author)
@@ -69,7 +69,7 @@ def submit_for(tournament: Tournament, version: Version, by: User, received_at: 
                 f"{bot.author} has entered {other.bot}. Hand the file in under that name, "
                 "so that they keep their entry if it fails its check."
             )
-        # It need not be pinned unless a later upload would take its place.
+        # The version need not be locked unless a later upload would take its place.
         locked = version if version.sent_later().exists() else None
     else:
         targets, locked = [_new_extension(tournament, bot.author, by)], version
@@ -87,7 +87,7 @@ def submit_for(tournament: Tournament, version: Version, by: User, received_at: 
 
 
 def require_extendable(tournament: Tournament, author: Author) -> None:
-    """It also locks the author and the tournament."""
+    """Also locks the author and the tournament."""
     lock_living(author)
     if not controls.lock(tournament, "changed").is_contest or not tournament.deadline:
         raise UserError("This has no deadline, so nothing can be handed in or extended.")
@@ -106,7 +106,7 @@ def _unstarted(tournament: Tournament, author: Author) -> Tournament | None:
 
 
 def _new_extension(tournament: Tournament, author: Author, by: User) -> Tournament:
-    """Due at once. It takes its terms anew when it starts."""
+    """The extension is due at once. It takes its settings from the parent again when it starts."""
     extension = Tournament(
         parent=tournament,
         author=author,

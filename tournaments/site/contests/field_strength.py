@@ -12,7 +12,7 @@ from tournaments.site.models import Rating
 
 
 def known_ratings(game: GameInfo, entrants: Collection[Version], is_open: bool = False) -> list[float]:
-    """The ratings of those that have one. The list is empty if the field could be of any strength."""
+    """Returns the entrants' known ratings. The list is empty if the field could be of any strength."""
     fixed = pools_of(game)[0].bots
     wanted = Q(version__in=[version.pk for version in entrants if not version.bot.is_house])
     if is_open:  # Those who enter are likely to be on the leaderboard.

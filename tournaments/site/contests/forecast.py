@@ -21,17 +21,17 @@ from tournaments.job_kinds import JobKind
 from tournaments.site.contests import setup
 from tournaments.site.models import ResultCount, Tournament, Worker
 
-# Starting a match's seats and storing its result; and the scheduler's noticing that a stage is over.
+# Starting a match and storing it takes the first time. Noticing that a stage is over takes the second.
 _MATCH_SECONDS = 0.06
 _STAGE_SECONDS = 0.8
 # The rounds that are likely to fit leave the rest of the time spare.
 _FILLED = 0.8
-# With fewer authors' bots to go by, one that has not played is taken to use half its clock.
+# With fewer authors' bots to go by, a bot that has not played is taken to use half its clock.
 _FEWEST_EXAMPLES = 5
-# A bot that uses this share of its clock or more is taken to use more of a longer one.
+# A bot that uses at least this share of its clock is taken to use more of a longer clock.
 _CLOCK_WATCHER = 0.2
 _RANDOM_GAMES = 20
-# A round robin is long if it is likely to take the first, or may take the second.
+# A round robin is long if it is likely to take the first time, or may take the second.
 _LONG_SECONDS = 30 * 60, 3 * 3600
 _MOST_HOURS = 10_000
 
@@ -40,7 +40,7 @@ _MOST_HOURS = 10_000
 class Cost:
     games: int
     seconds: float
-    # If it needs every game that it may, and every bot uses its whole clock.
+    # These two apply if the tournament needs every game that it may, and every bot uses its whole clock.
     most_games: int
     longest_seconds: float
 
@@ -57,11 +57,11 @@ class Fit:
 class Forecast:
     format: Contest
     entrants: int
-    # Those that have no games to go by.
+    # This many entrants have no games to go by.
     guessed: int
-    # With none, the times are for one.
+    # If no worker is alive, the times are for one worker.
     workers: int
-    # Other tournaments, which take their share of the workers for as long as they run.
+    # This many other tournaments take their share of the workers for as long as they run.
     rivals: int
     match_seconds: float
     longest_match_seconds: float
@@ -86,7 +86,7 @@ class Forecast:
 
     @property
     def fit(self) -> Fit | None:
-        """None with no time limit, or if the rounds change nothing."""
+        """Returns None if there is no time limit, or if the number of rounds changes nothing."""
         if not self.seconds_available or not self.cost.games:
             return None
 
@@ -103,7 +103,7 @@ class Forecast:
 
     @property
     def swiss(self) -> "Forecast | None":
-        """In place of a long round robin: a quarter of its games, or what fits into the time available."""
+        """Proposes a Swiss for a long round robin, with a quarter of its games or as many as fit."""
         swiss, cost = self.format.shorter(self.entrants), self.cost
         if swiss is None:
             return None
@@ -117,7 +117,7 @@ class Forecast:
 
 
 def forecast(settings: setup.Settings, expected: int = 0, hours: float | None = None) -> Forecast:
-    """Or the `UserError` that creating it would raise. `expected` entrants come by the deadline."""
+    """Raises the same `UserError` as `create` would. `expected` more entrants come by the deadline."""
     if expected < 0:
         raise UserError("The entries that you expect cannot be fewer than 0.")
     if hours is not None and not 0 < hours <= _MOST_HOURS:
@@ -179,7 +179,7 @@ class _Paces:
         self._guess = fmean(map(self._on_this_clock, examples)) if is_enough else self._allowed / 2
 
     def known(self, version: Version | None) -> float | None:
-        """In its games so far, or else in its check."""
+        """Returns the version's seconds per match in its games so far, or else in its check."""
         return self._by_version.get(version.pk, version.check_seconds) if version else None
 
     def mean(self, versions: Sequence[Version | None], is_longest: bool) -> float:
@@ -187,7 +187,7 @@ class _Paces:
 
     def _of(self, version: Version | None, is_longest: bool) -> float:
         pace = self.known(version)
-        if version and version.bot.is_house and pace is not None:  # It counts nodes, whatever the clock.
+        if version and version.bot.is_house and pace is not None:  # House bots count nodes, not time.
             return pace
         return self._allowed if is_longest else self._guess if pace is None else self._on_this_clock(pace)
 
@@ -198,7 +198,7 @@ class _Paces:
 
 @cache
 def _longest_game(name: str, players: int) -> int:
-    """The most actions in some games of random play."""
+    """Returns the number of actions in the longest of some games of random play."""
     game, rng = find_game(name), Random(0)
     variant = next(table.variant for table in sorted(game.tables) if table.players == players)
 

@@ -1,4 +1,4 @@
-"""What staff mark from: each entry's result, and the sources."""
+"""What the staff grade from: each entry's result, and the sources."""
 
 import re
 import shutil
@@ -18,7 +18,7 @@ from tournaments.site.contests.deadlines import uploads_in_time
 from tournaments.site.models import Entrant, Tournament
 
 FINAL = "final"
-# More than a round robin can have. Thousands may hand in an untouched starter.
+# The limit is above a round robin's entrants. It exists because thousands may submit an untouched starter.
 _MOST_ALIKE = 600
 _SUFFIXES: dict[str, str] = {Version.Status.REJECTED: "-REJECTED", Version.Status.PENDING: "-UNCHECKED"}
 
@@ -30,7 +30,7 @@ def _entries(tournament: Tournament, authors: QuerySet[Author] | None = None) ->
 
 
 def lookalikes(tournament: Tournament) -> dict[int, list[str]]:
-    """By version id, the other entries and house bots that it equals, comments and layout aside."""
+    """Names by version id the other entries and house bots with the same code, comments and layout aside."""
     played = tournament.extensions().filter(status=Tournament.Status.FINISHED)
     entered = [entry.version for one in (tournament, *played) for entry in _entries(one) if entry.version]
     house = Version.objects.filter(bot__in=Bot.objects.of_house(), bot__game=tournament.game)
@@ -51,18 +51,18 @@ class Graded:
     """An entry that counts for its author."""
 
     entry: Entrant
-    # Where it plays: the contest itself, or an extension.
+    # The entry plays in the contest itself, or in an extension.
     played_in: Tournament
     row: AnyRow | None
-    # What it has earned, from 0 to 1.
+    # The entry has earned this share, from 0 to 1.
     share: float | None
     card: Scorecard | None
-    # Each of an assignment's, once the entry has a scorecard.
+    # An assignment's milestones are listed here once the entry has a scorecard.
     milestones: list[tuple[Milestone, Score, Judgement]]
 
     @property
     def grade(self) -> float | None:
-        """An assignment's points, or else its share as a percentage. None until it has played."""
+        """Returns an assignment's points, or else the share as a percentage, or None before any game."""
         if self.entry.is_disqualified or (self.played_in.started_at and not self.entry.version_id):
             return 0.0
         if self.share is None:
@@ -95,12 +95,11 @@ def finality(tournament: Tournament, awaited: Tournament | None = None) -> str:
 
 
 def awaited_extensions(tournament: Tournament) -> dict[int | None, Tournament]:
-    """By author."""
     return {one.author_id: one for one in tournament.extensions() if not one.is_over}
 
 
 def graded_entries(tournament: Tournament, authors: QuerySet[Author] | None = None) -> list[Graded]:
-    """By author, of all or of these. The last extension played takes the place of what came before it."""
+    """Sorts the entries by author. An author's last finished extension replaces their earlier entries."""
     counted = dict[int, list[Graded]]()
     extensions = tournament.extensions().filter(status=Tournament.Status.FINISHED)
     for played_in in (
@@ -123,7 +122,7 @@ def graded_entries(tournament: Tournament, authors: QuerySet[Author] | None = No
 
 
 def write_sources(tournament: Tournament, file: IO[bytes]) -> None:
-    """One zip, with a folder for each entry that sent anything in time."""
+    """Writes one zip file, with a folder for each entry that sent anything in time."""
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         in_time = _submitted(tournament)
         later = chain.from_iterable(map(_submitted, tournament.extensions()))
@@ -150,7 +149,7 @@ def _submitted(tournament: Tournament) -> list[Version]:
 
 
 def _still_in_question(uploads: list[Version]) -> list[Version]:
-    """The last that passed its check, and later ones that still may. If there is none, the last of all."""
+    """Returns the last upload that passed its check and later ones that still may, or else the very last."""
     standing: list[Version] = []
     for version in uploads:
         if version.status != Version.Status.REJECTED:

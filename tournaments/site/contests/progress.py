@@ -1,4 +1,4 @@
-"""Takes a tournament from start to end. The scheduler calls these, and repeating a call is harmless."""
+"""Takes a tournament from start to end. The scheduler calls these functions, and may safely repeat a call."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
@@ -38,7 +38,7 @@ def _locked(tournament_id: int) -> Tournament:
 
 
 def awaits(servers: QuerySet[WebServer]) -> bool:
-    """Whether some tournament's cutoff has come, and one of these has yet to say that it is past it."""
+    """Tells whether a tournament's cutoff has come that one of these web servers has yet to get past."""
     unstarted = Tournament.objects.filter(status__in=[Status.OPEN, Status.SCHEDULED])
     due = unstarted.annotate(until=Coalesce("deadline", "starts_at")).filter(until__lte=timezone.now())
     return due.filter(Exists(servers.filter(handled_before__lt=OuterRef("until")))).exists()
@@ -62,7 +62,7 @@ def start_if_due(tournament_id: int) -> None:
     format = tournament.format
     entrants = tournament.entrants.filter(version__isnull=False, is_disqualified=False).count()
     is_too_few = entrants < format.fewest_entrants or not format.most_matches(entrants)
-    # An assignment has marks to give even if only those with an extension hand in.
+    # An assignment has grades to give even if only the authors with an extension submit.
     if is_too_few and not (tournament.is_assignment and tournament.extensions().exists()):
         tournament.status, tournament.finished_at = Status.CANCELLED, now
         tournament.cancelled_because = (
@@ -72,12 +72,12 @@ def start_if_due(tournament_id: int) -> None:
         )
     else:
         tournament.status, tournament.started_at = Status.RUNNING, now
-        # Only now, so that every version is older than the deals.
+        # The secret is drawn only now, so that every version is older than the deals.
         tournament.secret = tournament.secret or new_secret()
         field = versions_by_id(draw_of(tournament).remaining).values()
         tournament.format = format = format.suited_to(known_ratings(format.game, field))
         tournament.games_total = format.planned_matches(entrants)
-        # Those disqualified before the start get no place in the schedule.
+        # Entrants that were disqualified before the start get no place in the schedule.
         tournament.entrants.filter(is_disqualified=True).update(version=None)
         if format.is_seeded:
             seeding.seed(tournament)
@@ -99,7 +99,7 @@ def _awaits_requests(tournament: Tournament) -> bool:
 
 
 def what_start_awaits(tournament: Tournament) -> str:
-    """Call it once the tournament's cutoff has passed."""
+    """Says what the start waits for, if anything. The tournament's cutoff must have passed."""
     if _awaits_requests(tournament):
         return "It waits for uploads and entries that arrived in time and are still being stored."
     if timezone.now() < tournament.starts_at:
@@ -157,17 +157,17 @@ def draw_of(tournament: Tournament) -> Draw:
 def results_so_far(tournament: Tournament) -> Iterator[Result]:
     matches = tournament.counted_matches
     if tournament.format.is_adaptive and (gap := tournament.jobs.order_by("match").first()):
-        # Only those before the first gap, so that it does not matter which worker was faster.
+        # Only the results before the first gap count, so it does not matter which worker was faster.
         matches = matches.filter(pk__lt=gap.match_id or 0)
     for part in in_playing_order(matches):
         yield from results_of(part)
 
 
 def still_to_schedule(tournament: Tournament) -> Iterator[Fixture | None]:
-    """The fixtures that are known and not yet queued, with None where a bot is disqualified or erased."""
-    field, erased = draw_of(tournament), _erased_among(tournament.format.against)
-    for fixture in tournament.format.next_fixtures(field, results_so_far(tournament), tournament.cursor):
-        is_off = not fixture.entrants.isdisjoint(field.disqualified) or not erased.isdisjoint(fixture.seats)
+    """Yields the fixtures that are known and not queued, with None where a bot is disqualified or erased."""
+    draw, erased = draw_of(tournament), _erased_among(tournament.format.against)
+    for fixture in tournament.format.next_fixtures(draw, results_so_far(tournament), tournament.cursor):
+        is_off = not fixture.entrants.isdisjoint(draw.disqualified) or not erased.isdisjoint(fixture.seats)
         yield None if is_off else fixture
 
 
@@ -176,7 +176,7 @@ def _erased_among(version_ids: Collection[int]) -> set[int]:
 
 
 def count_again(tournament: Tournament) -> None:
-    """Its games in all, after some were dropped."""
+    """Works out the tournament's total of games again, after some were dropped."""
     format, made = tournament.format, tournament.matches.count()
     if format.has_stages:
         total = max(made, format.planned_matches(len(draw_of(tournament).remaining)))
@@ -186,12 +186,12 @@ def count_again(tournament: Tournament) -> None:
 
 
 def _window(tournament: Tournament) -> int:
-    """How many matches are queued at a time."""
+    """Returns how many matches are queued at a time."""
     return tournament.format.lookahead(Worker.objects.taking(JobKind.MATCH).count()) or _CHUNK
 
 
 def _priority_and_lane(tournament: Tournament) -> tuple[int, str]:
-    """One that answers an author's own question takes turns with that author's others."""
+    """A tournament that answers an author's own question takes turns with that author's other work."""
     if tournament.is_official or tournament.organiser is None:
         return Job.Priority.TOURNAMENT, f"tournament {tournament.pk}"
     return Job.Priority.COMPARISON, queue.author_lane(Author.objects.of(tournament.organiser).pk)
@@ -218,7 +218,7 @@ def needs_matches(tournament: Tournament) -> bool:
         or tournament.game not in all_games()
     ):
         return False
-    # One that may be decided already gets no more matches until its results have been looked at.
+    # A tournament that may be decided already gets no more matches until its standings are up to date.
     if tournament.format.stops_early and not is_summed_up(tournament):
         return False
     return tournament.jobs.count() < (1 if tournament.format.has_stages else _window(tournament))
@@ -226,7 +226,7 @@ def needs_matches(tournament: Tournament) -> bool:
 
 @transaction.atomic
 def queue_next_matches(tournament_id: int) -> bool:
-    """Whether it had further fixtures."""
+    """Tells whether the tournament had further fixtures."""
     tournament = _locked(tournament_id)
     if not needs_matches(tournament) or is_decided(tournament):
         return False
@@ -252,7 +252,7 @@ def queue_next_matches(tournament_id: int) -> bool:
 
 
 def summarise(tournament: Tournament) -> None:
-    """Bring the standings up to the revision at which `tournament` was read, or past it."""
+    """Brings the standings up to the revision at which `tournament` was read, or past it."""
     standings = tournament.format.standings(draw_of(tournament), list(results_so_far(tournament)))
     tournament.summary_revision = tournament.revision
     with transaction.atomic():

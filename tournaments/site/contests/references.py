@@ -19,7 +19,7 @@ from tournaments.site.models import Match, Tournament
 
 
 def hidden_among(tournament: Tournament) -> set[int]:
-    """The ids of its references that students may not see."""
+    """Returns the ids of the tournament's references that students may not see."""
     return set(
         Version.objects.filter(pk__in=tournament.format.against, bot__is_hidden=True).values_list(
             "pk", flat=True
@@ -35,7 +35,7 @@ def with_references_among(versions: QuerySet[Version]) -> list[Tournament]:
 
 
 def reference_names(tournament: Tournament, with_hidden: bool) -> dict[int, str]:
-    """By version."""
+    """Returns the references' names by version id. Hidden names are masked unless `with_hidden` is set."""
     names = {pk: str(version) for pk, version in versions_by_id(tournament.format.against).items()}
     hidden = set() if with_hidden else hidden_among(tournament)
     masked = [pk for pk in tournament.format.against if pk in hidden]
@@ -47,7 +47,7 @@ def reference_names(tournament: Tournament, with_hidden: bool) -> dict[int, str]
 
 @transaction.atomic
 def hide(bot: Bot) -> None:
-    """Only while no one can have seen it play, since public games are never taken back."""
+    """A bot can be hidden only if no one can have seen it play, since public games are never taken back."""
     bot.lock()
     if bot.is_hidden:
         return
@@ -67,7 +67,7 @@ def hide(bot: Bot) -> None:
 
 @transaction.atomic
 def reveal(bot: Bot, by: User) -> None:
-    """Its page and its games open. Its source stays private, and it stays off the ladder."""
+    """The bot's page and games open. Its source stays private, and it stays off the ladder."""
     if not Bot.objects.filter(pk=bot.pk, is_hidden=True).update(is_hidden=False):
         return
     bot.is_hidden = False
@@ -87,13 +87,13 @@ def _settle_audiences(reference: Bot) -> list[Tournament]:
 
 
 def practice_format(tournament: Tournament) -> Format | None:
-    """There is none unless the tournament has milestones that students may see."""
+    """There is no practice run unless the tournament has milestones that students may see."""
     return tournament.format.practice(hidden_among(tournament)) if tournament.is_assignment else None
 
 
 @transaction.atomic
 def practise(person: User, tournament: Tournament, version: Version, received_at: datetime) -> Tournament:
-    """On deals of its own. Organisers may also after the deadline."""
+    """Starts a practice run on deals of its own. Organisers may practise after the deadline too."""
     if (format := practice_format(tournament)) is None:
         raise UserError("This tournament has no milestone that can be tried beforehand.")
     has_time = entries.open_to(tournament, version.bot.author, received_at) or received_at < tournament.cutoff

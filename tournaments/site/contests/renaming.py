@@ -17,7 +17,7 @@ from tournaments.site.models import Entrant, Tournament
 
 @transaction.atomic
 def rename_bot(bot: Bot, name: str, is_moderation: bool = False) -> None:
-    """After moderation, its author can change neither its name nor its summary."""
+    """After moderation, the bot's author can change neither its name nor its summary."""
     bot.lock()
     bot.require_changeable()
     name = clean_bot_name(name)
@@ -72,7 +72,7 @@ def set_author_name(author: Author, name: str) -> None:
 
 
 def _redraw_scoreboards(bots: QuerySet[Bot]) -> None:
-    """Web servers keep scoreboards, and those show the names of entrants and references, and the reasons."""
+    """Web servers cache scoreboards, which name entrants and references and give the reasons."""
     showing = Entrant.objects.filter(Q(bot__in=bots) | Q(is_disqualified=True)).values("tournament")
     referring = [tournament.pk for tournament in with_references_among(Version.objects.filter(bot__in=bots))]
     Tournament.objects.filter(Q(pk__in=showing) | Q(pk__in=referring)).redraw()

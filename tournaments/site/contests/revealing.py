@@ -1,7 +1,7 @@
-"""A knockout's ties with their matches, and revealing those of a sealed one.
+"""Finds the matches of a knockout's match-ups, and reveals the match-ups of a sealed knockout.
 
-No one may see a sealed match, and the stored standings leave its tie out. So only `bracket_after`
-can tell of it.
+No one may see a sealed match, and the stored standings leave its match-up out. So only `bracket_after` can
+tell of it.
 """
 
 from django.contrib.auth.models import User
@@ -21,7 +21,7 @@ _CHUNK = 250
 
 
 def match_ids(tournament: Tournament) -> list[int]:
-    """A tie names its games by their places in this."""
+    """A match-up names its games by their places in this list."""
     finished = tournament.matches.filter(status=Match.Status.FINISHED)
     return [pk for part in in_playing_order(finished) for pk in part.values_list("pk", flat=True)]
 
@@ -37,14 +37,14 @@ def played_knockout(tournament: Tournament) -> Knockout:
 
 
 def bracket_after(tournament: Tournament, told: int) -> list[MatchUp]:
-    """With the results of the first `told` ties, whether or not they are sealed."""
+    """Returns the bracket with the results of the first `told` match-ups, even if they are sealed."""
     results = list(progress.results_so_far(tournament))
     return played_knockout(tournament).ties(progress.draw_of(tournament), results, told)
 
 
 @transaction.atomic
 def reveal(tournament: Tournament, count: int, by: User) -> None:
-    """Make the first `count` ties public, for good. Those that are so already stay as they are."""
+    """Makes the first `count` match-ups public, which cannot be undone. Public ones stay as they are."""
     if count < 0:
         raise UserError(f"{count} ties cannot be revealed. Give 0 or more.")
     ties = [match_up for match_up in bracket_after(lock(tournament, "revealed"), count) if match_up.number]
@@ -56,7 +56,7 @@ def reveal(tournament: Tournament, count: int, by: User) -> None:
     ids = match_ids(tournament)
     wanted = [ids[place] for match_up in ties[tournament.ties_revealed : count] for place in match_up.games]
     if count == len(ties):
-        # A tie that was cut short may have games that it does not count.
+        # A match-up that was cut short may have games that it does not count.
         wanted = list(dict.fromkeys([*wanted, *(pk for pk in ids if pk < 0)]))
         tournament.revealed_at = timezone.now()
         tournament.log(by, "Revealed the last tie.")
@@ -68,7 +68,7 @@ def reveal(tournament: Tournament, count: int, by: User) -> None:
 
 
 def _publish(tournament: Tournament, sealed_ids: list[int]) -> None:
-    """As if they had been played just now, in the open. Their real times would tell of the sealed ones."""
+    """Publishes the matches as if played just now, since their real times would tell of sealed matches."""
     found = Match.objects.with_seats().in_bulk(sealed_ids)
     matches = [found[pk] for pk in sealed_ids]
     for match in matches:

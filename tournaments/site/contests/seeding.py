@@ -14,7 +14,7 @@ from tournaments.site.models import Entrant, Rating, Tournament
 
 
 def sources(game: GameInfo) -> QuerySet[Tournament]:
-    """The finished contests whose standings everyone may see, the newest first."""
+    """Returns the finished contests whose standings everyone may see, the newest first."""
     finished = Tournament.objects.filter(game=game.name, status=Tournament.Status.FINISHED)
     sealed = finished.filter(settings__sealed=True, revealed_at=None)
     return finished.filter(purpose=Tournament.Purpose.CONTEST).exclude(pk__in=sealed).order_by("-pk")
@@ -33,7 +33,7 @@ def find_source(game: GameInfo, pk: int | None) -> Tournament | None:
 
 
 def candidates(game: GameInfo, source: Tournament | None) -> list[Version]:
-    """Those that can still play, the best first. Of the leaderboard, one for each person or team."""
+    """Returns the versions that can still play, the best first. The leaderboard gives one for each author."""
     if source:
         return [version for version in _ranked(source) if not (version.is_erased or version.bot.is_retired)]
     rows = leaderboard(game.name).filter(games__gt=0).exclude(version__bot__author__kind=Author.Kind.HOUSE)
@@ -61,10 +61,10 @@ def _ranked(source: Tournament) -> list[Version]:
 
 
 def seed(tournament: Tournament) -> None:
-    """By place in the source, then by rating, then in the order of entry.
+    """Seeds the entrants by their place in the source, then by rating, then in the order of entry.
 
-    A version that has neither, such as a last-minute upload, goes by its bot's. One that is built on a
-    house bot has no rating here until it has a rank on the leaderboard.
+    A version with no place or rating, such as a last-minute upload, takes its bot's. A version that is built
+    on a house bot has no rating here until it has a rank on the leaderboard.
     """
     entrants = list(tournament.entrants.exclude(version=None).select_related("bot__author"))
     ranked = _ranked(tournament.seeded_from) if tournament.seeded_from else []

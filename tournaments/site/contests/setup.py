@@ -1,4 +1,4 @@
-"""Setting a tournament up."""
+"""Sets a tournament up."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -30,7 +30,7 @@ from tournaments.site.models import Entrant, Tournament
 from tournaments.times import find_zone, in_zone, time_text
 
 MOST_MATCHES = 1_000_000
-# That can be named at once. A gauntlet takes more by open entry.
+# This many entrants can be named at once. A gauntlet takes more by open entry.
 MOST_ENTRANTS = Format.most_entrants
 LONGEST_DESCRIPTION = 20_000
 MOST_ENTRIES_PER_AUTHOR = 100
@@ -47,32 +47,32 @@ Status, Purpose = Tournament.Status, Tournament.Purpose
 class Settings:
     """What an organiser chooses. With a deadline, authors may enter further bots."""
 
-    # A comparison, a series and a practice run have none.
+    # A comparison, a series and a practice run are given no name.
     name: str = ""
     description: str = ""
     format: Format
-    # These play as they are.
+    # These versions are locked, so they play as they are.
     entrants: Sequence[Version] = ()
-    # Each of these plays its last upload before the deadline, or with none, before the start.
+    # Each of these bots plays its last upload before the deadline, or else before the start.
     bots: Sequence[Bot] = ()
     deadline: datetime | None = None
     entries_per_author: int = 1
     starts_at: datetime | None = None
     time_zone: str = "UTC"
     clock: str = ""
-    # An assignment whose hand-ins are marked again. With a deadline there are new ones, and it is ignored.
+    # This assignment's submissions are graded again. With a deadline, which brings new ones, it is ignored.
     repeats: Tournament | None = None
-    # Whose standings give the seeds, if not the leaderboard.
+    # This tournament's standings give the seeds. With None, the leaderboard gives them.
     seeded_from: Tournament | None = None
 
     @property
     def field(self) -> list[Version | None]:
-        """As far as it is known now."""
+        """Returns the versions that will play, as far as they are known now."""
         return [*self.entrants, *(bot.active for bot in self.bots)]
 
 
 def with_qualifiers(settings: Settings, count: int) -> Settings:
-    """Also the best `count` of where its seeds come from. If there is time to upload more, they may."""
+    """Adds the best `count` bots of the seeds' source. If there is time, their authors may upload again."""
     if not count:
         return settings
     named = {bot.pk for bot in settings.bots} | {version.bot_id for version in settings.entrants}
@@ -84,7 +84,7 @@ def with_qualifiers(settings: Settings, count: int) -> Settings:
 
 
 def locked_among(field: Sequence[Version]) -> list[Version]:
-    """Those for which no later upload can be meant: the house's, and several of one bot."""
+    """Returns the versions that no later upload should replace: the house's, and several of one bot."""
     counts = Counter(version.bot_id for version in field)
     return [version for version in field if version.bot.is_house or counts[version.bot_id] > 1]
 
@@ -93,9 +93,9 @@ def locked_among(field: Sequence[Version]) -> list[Version]:
 def create(
     organiser: User | None, settings: Settings, secret: str = "", parent: Tournament | None = None
 ) -> Tournament:
-    """A given `secret` makes it repeatable, and is for tests of the platform only.
+    """A given `secret` makes the deals repeatable, and is only for tests of the platform.
 
-    With a `parent`, it is private to its entrant's author.
+    With a `parent`, the tournament is a practice run, which is private to its entrant's author.
     """
     tournament, entrants = checked(settings, parent), settings.entrants
     tournament.organiser, tournament.secret = organiser, secret
@@ -110,7 +110,7 @@ def create(
 
 
 def checked(settings: Settings, parent: Tournament | None = None) -> Tournament:
-    """Unsaved, or `UserError` if it could not be created with these entrants."""
+    """Returns the unsaved tournament, or raises `UserError` if it cannot be made with these entrants."""
     tournament, entrants = unsaved(settings), settings.entrants
     if parent:
         tournament.purpose = Purpose.PRACTICE
@@ -160,7 +160,7 @@ def start_series(person: User, one: Version, other: Version, target: int = 7) ->
 
 
 def unsaved(settings: Settings, present: Tournament | None = None) -> Tournament:
-    """Or `UserError`. A time that the `present` tournament has already may be in the past."""
+    """Raises `UserError` for bad settings. A time that `present` already has may be in the past."""
     format = settings.format
     _require_in_range(format)
     format.validate()
@@ -242,7 +242,6 @@ def require_size(format: Format, entrants: int) -> None:
 
 
 def settings_for_clone(tournament: Tournament) -> Settings:
-    """The same tournament again, to start now."""
     return Settings(
         name=f"{tournament.name[:190]} (again)",
         description=tournament.description,
@@ -265,7 +264,7 @@ def repeated_by_clone(tournament: Tournament) -> Tournament | None:
 
 
 def _entrants_again(tournament: Tournament) -> list[Version | None]:
-    """Each bot's active version, less the disqualified. An assignment takes what was handed in."""
+    """Takes each bot's active version, unless it is disqualified. An assignment takes what was submitted."""
     if repeated_by_clone(tournament):
         return [one.entry.version for one in graded_entries(tournament) if not one.entry.is_disqualified]
     entries = tournament.entrants.filter(is_disqualified=False).select_related(
@@ -277,14 +276,14 @@ def _entrants_again(tournament: Tournament) -> list[Version | None]:
 
 
 def clone(organiser: User, tournament: Tournament) -> Tournament:
-    """Start the same tournament again, with new deals."""
+    """Starts the same tournament again, with new deals."""
     if not tournament.is_contest:
         raise UserError(f"This {tournament.noun} cannot be cloned. Start a new one instead.")
     return create(organiser, settings_for_clone(tournament))
 
 
 def welcome() -> None:
-    """Give each game that has had no tournament one between its house bots."""
+    """Starts a round robin of the house bots for each game that has had no tournament."""
     for game in all_games().values():
         entrants = [version for version in house_versions(game.name) if version.bot.is_listed]
         if len(entrants) > 1 and not Tournament.objects.filter(game=game.name).exists():

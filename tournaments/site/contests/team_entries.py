@@ -1,4 +1,4 @@
-"""Entries where there are teams. A person's own and their team's count against one limit."""
+"""Entries where there are teams. A person's own entries and their team's count against one limit."""
 
 from collections import Counter
 
@@ -12,13 +12,13 @@ from tournaments.site.models import Entrant, Tournament
 
 
 def _open_entries() -> QuerySet[Entrant]:
-    """Those that a further upload may still count for."""
+    """Returns the entries for which a further upload may still count."""
     waiting = (Tournament.Status.OPEN, Tournament.Status.SCHEDULED)
     return Entrant.objects.filter(tournament__status__in=waiting, is_disqualified=False)
 
 
 def author_for_upload(person: User, name: str) -> Author:
-    """Their team, unless the upload is for an entry of their own that is yet to play."""
+    """Returns the person's team, unless the upload is for an entry of their own that is yet to play."""
     author, name = Author.objects.of(person), clean_line(name, "bot's name", 60).casefold()
     if not author.is_team:
         return author
@@ -30,7 +30,7 @@ def author_for_upload(person: User, name: str) -> Author:
     }
     if entered:
         return author if author in entered else entered.pop()
-    # Someone with an extension of their own and no entry yet could otherwise never hand in.
+    # Someone with an extension of their own and no entry yet could otherwise never submit.
     awaits_entry = Tournament.objects.filter(
         author__user=person, status=Tournament.Status.OPEN, entrants=None
     )
@@ -39,7 +39,7 @@ def author_for_upload(person: User, name: str) -> Author:
 
 
 def require_room(tournament: Tournament, author: Author) -> None:
-    """For one more entry by this author, which has room among its own."""
+    """Raises `UserError` if one more entry would break the limit that a team shares with its members."""
     room = tournament.entries_per_author - tournament.entrants.filter(bot__author=author).count()
     if author.is_team:
         others = Q(bot__author__user__in=author.memberships.current().values("user"))
@@ -70,7 +70,7 @@ def require_room_to_join(person: User, team: Author) -> None:
 
 
 def require_none_open(team: Author) -> None:
-    """Before its last member leaves, who could otherwise enter once more with each new team."""
+    """Keeps a team's last member from leaving an open entry, and entering again with each new team."""
     if entry := _open_entries().filter(bot__author=team, tournament__status=Tournament.Status.OPEN).first():
         raise UserError(
             f"You are the last in {team}, and its entry in {entry.tournament.name} "

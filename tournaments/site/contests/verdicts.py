@@ -6,7 +6,6 @@ from tournaments.site.models import Tournament
 
 
 def verdict_of(tournament: Tournament) -> Verdict | None:
-    """None for any other format, and before the start."""
     if not (isinstance(format := tournament.format, Comparison) and tournament.summary.get("verdict")):
         return None
     new, old = tournament.entrants.select_related("version__bot__author").order_by("pk")

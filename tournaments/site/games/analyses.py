@@ -1,4 +1,4 @@
-"""Queues the analysis of a finished match or table, keeps it, and says how it stands."""
+"""Queues the analysis of a finished match or a person's game, keeps it, and says how it stands."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -20,9 +20,9 @@ Subject = Match | HumanGame
 
 class Stage(StrEnum):
     UNASKED = "unasked"
-    WAITING = "waiting"  # Queued, or with a worker.
+    WAITING = "waiting"  # The job is queued, or a worker has it.
     DONE = "done"
-    FAILED = "failed"  # It can be asked for again.
+    FAILED = "failed"  # The analysis can be asked for again.
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +30,7 @@ class Progress:
     stage: Stage
     analysis: Analysis | None = None
     job: Job | None = None
-    # For organisers: it may name the server's files.
+    # The error is for organisers only, since it may name the server's files.
     error: str = ""
 
     @property
@@ -51,7 +51,7 @@ class Finding(NamedTuple):
 
 
 def obstacle(subject: Subject) -> str:
-    """Why it has no analysis and can get none, if so."""
+    """Says why this game cannot be analysed, or returns an empty string."""
     if reason := game_obstacle(subject.game):
         return reason
     if not (subject.is_over if isinstance(subject, HumanGame) else subject.status == Match.Status.FINISHED):
@@ -68,7 +68,7 @@ def _key(subject: Subject) -> dict[str, Any]:
 def progress_of(subject: Subject) -> Progress:
     if reason := obstacle(subject):
         raise UserError(reason)
-    # With its job in one query, or a result that is stored in between would look like a failure.
+    # The job is read in the same query, or a result that is stored in between would look like a failure.
     stored = StoredAnalysis.objects.select_related("job").filter(**_key(subject)).first()
     if stored is None:
         return Progress(Stage.UNASKED)
@@ -86,7 +86,7 @@ def kept(subject: Subject) -> Analysis | None:
 
 @transaction.atomic
 def ask(subject: Subject, lane: str) -> bool:
-    """Whether this queued it. One that is done or on its way is left as it is."""
+    """Tells whether this call queued the analysis. An analysis that is done or on its way is left alone."""
     if not progress_of(subject).may_be_asked_for:
         return False
     stored, _ = StoredAnalysis.objects.select_for_update().get_or_create(**_key(subject))

@@ -19,5 +19,5 @@ def audience_of(match: Match, has_hidden_bot: bool) -> Audience:
 
 
 def private_audience(tournament: Tournament) -> Audience:
-    """Who sees a tournament's match that is not public, unless a hidden bot plays in it."""
+    """Returns the audience of a tournament's match that is not public and has no hidden bot."""
     return Audience.ENTRANT if tournament.is_assignment else Audience.TOURNAMENT

@@ -32,14 +32,14 @@ def in_chunks(matches: QuerySet[Match], size: int = 2000) -> Iterator[list[Match
 
 
 def games_csv(game: str, matches: QuerySet[Match], board: Board | None = None) -> Iterator[str]:
-    """The file that `arena rate` reads. With a `board`, it also says how to make that leaderboard of it."""
+    """Writes the file that `arena rate` reads. With a `board`, the file can rebuild that leaderboard."""
     labels, mode = labels_of(game), mode_of(known_game(game))
     sides = mode.entrants_per_match
 
     def row(match: Match) -> list[object]:
         seats = sorted(match.seats.all(), key=lambda seat: seat.role != Seat.Role.ENTRANT)
         players = seats[0].version_id, seats[-1].version_id
-        if not labels.keys() >= set(players):  # One was uploaded since the download began.
+        if not labels.keys() >= set(players):  # A version was uploaded since the download began.
             labels.update(labels_of(game))
         names, faulted = [labels[player] for player in players], labels.get(match.faulted_id or 0, "")
         outcome = mode.game_cells(match.outcome, match.deal, match.lineup, match.table)

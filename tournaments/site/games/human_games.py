@@ -27,7 +27,7 @@ from tournaments.site.queue.waiting import QueueStatus, queue_status_for
 def start_human_game(
     person: User, game: Game[State], seats: Sequence[Version | None], variant: str = ""
 ) -> HumanGame:
-    """From the start. `seats` has None where the person sits."""
+    """Starts a person's game from the first position. `seats` has None where the person sits."""
     require_tables(game, [len(seats)], variant)
     secret = new_secret()
     dealt = deal(game, secret, len(seats), variant, with_opening=False)
@@ -37,12 +37,12 @@ def start_human_game(
 def start_human_game_from(
     person: User, match: Match, index: int, seats: Sequence[Version | None]
 ) -> HumanGame:
-    """From the position after `index` actions of a finished match."""
+    """Starts a person's game from the position after `index` actions of a finished match."""
     state, game = position_in(match, index), find_game(match.game)
     if len(seats) != match.players:
         raise UserError(f"That game has {match.players} seats. Fill exactly those.")
     secret = new_secret()
-    # The replay shows what was hidden, so that is drawn again.
+    # The replay shows what was hidden, so the hidden parts are drawn again.
     state = game.reshuffle(state, deal_rng(secret))
     return _seat_everyone(person, game, seats, secret, str(state))
 
@@ -79,7 +79,7 @@ def _seat_everyone(
 
 @transaction.atomic
 def act(human_game: HumanGame, text: str, seen: int | None = None) -> HumanGame:
-    """The person's action. `seen` is how many actions they had seen, so that a double click counts once."""
+    """Takes the person's action. `seen` counts the actions they had seen, so a double click counts once."""
     human_game = HumanGame.objects.select_for_update().get(pk=human_game.pk)
     state, _ = human_game.position()
     if human_game.is_over:
@@ -96,19 +96,19 @@ def act(human_game: HumanGame, text: str, seen: int | None = None) -> HumanGame:
 
 
 def has_taken(human_game: HumanGame, text: str, seen: int | None) -> bool:
-    """Whether `act` has been given just this before, and did it."""
+    """Tells whether `act` has already taken this very action."""
     if seen is None or seen < 0 or human_game.actions[seen : seen + 1] != [text]:
         return False
     return human_game.replay.states()[seen].player == human_game.human_seat
 
 
 def retry_bot_turn(human_game: HumanGame) -> None:
-    """Queues again a turn that the platform gave up on. Any other is left as it is."""
+    """Queues again a turn that the platform gave up on. Any other turn is left as it is."""
     queue.retry(list(Job.objects.filter(human_game=human_game).values_list("pk", flat=True)))
 
 
 def move_on(human_game: HumanGame) -> None:
-    """Save it, and queue the turn of a bot that is to act."""
+    """Saves the person's game, and queues a turn if a bot is to act."""
     state, _ = human_game.position()
     human_game.is_over = state.is_over or human_game.fault is not None
     human_game.save()
@@ -120,15 +120,14 @@ def move_on(human_game: HumanGame) -> None:
 
 @dataclass(frozen=True, slots=True)
 class HumanGameView:
-    """A table as its person may see it."""
+    """A person's game, as far as the person may see it."""
 
     names: list[str]
-    # The first position and the present one, as far as the person may know them.
+    # The first position and the present position show only what the person may know.
     setup: str = ""
     position: str = ""
-    # The person's actions, if it is their turn.
+    # The person's legal actions are listed only on their turn.
     legal: Sequence[str] = ()
-    # None until the end.
     report: Report | None = None
     queue_status: QueueStatus | None = None
 

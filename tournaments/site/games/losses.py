@@ -25,7 +25,7 @@ MOST_MISTAKES = 20
 class Loss:
     match: Match
     progress: Progress
-    # Where it turned, once it is analysed.
+    # The summary says where the match turned, once it is analysed.
     summary: str
 
 
@@ -34,19 +34,19 @@ class OwnMistake:
     match: Match
     analysis: Analysis
     mistake: Mistake
-    # The whole state before the action. A finished match's replay hides nothing either.
+    # This is the whole state before the action. A finished match's replay hides nothing either.
     position: str
-    # What the bot printed while it chose the action.
+    # The bot printed this while it chose the action.
     log: str
 
 
 @dataclass(frozen=True, slots=True)
 class Review:
-    # The latest whose analysis was asked for, so that new losses do not push an answer out of sight.
+    # These are the latest losses whose analysis was asked for, so new losses push no answer out of sight.
     losses: list[Loss]
-    # The worst first.
+    # The worst mistake comes first.
     mistakes: list[OwnMistake]
-    # How many analyses asking now would queue.
+    # Asking now would queue this many analyses.
     unanalysed: int
 
     @property
@@ -61,30 +61,30 @@ def obstacle(version: Version) -> str:
 
 
 def recent_losses(version: Version, reader: User, only_asked_for: bool = False) -> list[Match]:
-    """Newest first: its public ones, and those in tests of it by the reader or the reader's team."""
+    """Returns public losses and losses in the reader's or their team's tests, the newest first."""
     if reason := obstacle(version):
         raise UserError(reason)
-    sides = Participation.objects.filter(bot=version.bot_id, version=version, result=WinDrawLoss.LOSS)
+    public = Participation.objects.filter(bot=version.bot_id, version=version, result=WinDrawLoss.LOSS)
     teammates = Membership.objects.with_viewer(reader).filter(team=version.bot.author_id).values("user")
     tests = Match.objects.filter(Q(owner=reader) | Q(owner__in=teammates))
     tests = tests.seating([version], role=Seat.Role.ENTRANT, points=0)
     if only_asked_for:
-        sides = sides.filter(match__in=StoredAnalysis.objects.values("match"))
+        public = public.filter(match__in=StoredAnalysis.objects.values("match"))
         tests = tests.filter(analysis__isnull=False)
-    wanted = Q(pk__in=list(sides.order_by("-match_id").values_list("match", flat=True)[:MOST_LOSSES]))
+    wanted = Q(pk__in=list(public.order_by("-match_id").values_list("match", flat=True)[:MOST_LOSSES]))
     wanted |= Q(pk__in=list(tests.order_by("-pk").values_list("pk", flat=True)[:MOST_LOSSES]))
     matches = Match.objects.filter(wanted, rules_version=find_game(version.bot.game).rules_version)
     return list(matches.with_seats().order_by("-pk")[:MOST_LOSSES])
 
 
 def waiting_for(version: Version, reader: User) -> list[Progress]:
-    """Of those of `Review.waiting`, without the cost of the rest."""
+    """Returns the progress of the losses in `Review.waiting`, without the cost of a whole review."""
     stages = map(analyses.progress_of, recent_losses(version, reader, only_asked_for=True))
     return [progress for progress in stages if progress.stage is Stage.WAITING]
 
 
 def review(version: Version, reader: User) -> Review:
-    """It holds the version's logs, so the reader must be one who may see them."""
+    """The review holds the version's logs, so the reader must be someone who may see them."""
     matches = recent_losses(version, reader, only_asked_for=True)
     reports = reports_of(matches, lambda bot: bot.pk == version.bot_id)
     losses, mistakes = [], list[OwnMistake]()
@@ -100,7 +100,7 @@ def review(version: Version, reader: User) -> Review:
 
 def _own_mistakes(version: Version, match: Match, report: Report, analysis: Analysis) -> Iterator[OwnMistake]:
     states = report.replay.states()
-    for mistake in reversed(analysis.mistakes):  # Of two that are as bad, the later one was not made good.
+    for mistake in reversed(analysis.mistakes):  # Of two equal mistakes, the later was not made good.
         seat = report.seats[mistake.seat]
         if seat and match.seat_ids[mistake.seat] == version.pk and mistake.blame is not Blame.LUCK:
             log = "".join(text for index, text in seat.log if index == mistake.index)
@@ -108,7 +108,7 @@ def _own_mistakes(version: Version, match: Match, report: Report, analysis: Anal
 
 
 def positions_file(version: Version, mistakes: Sequence[OwnMistake]) -> Iterator[str]:
-    """Its lines, for `arena play --positions`. They hold no user's text."""
+    """Yields the lines of a file for `arena play --positions`. They hold no text that a user wrote."""
     yield f"# Where version {version.pk} went wrong, the worst first. For arena play --positions.\n"
     if not mistakes:
         yield "# No mistake is known yet. Ask why it loses, and wait for the analyses.\n"

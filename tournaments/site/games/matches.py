@@ -25,7 +25,7 @@ from tournaments.site.models import Job, Match, Seat
 def schedule(
     fixtures: Iterable[Fixture], priority: int, lane: str, first_pk: int | None = None, **fields: object
 ) -> list[Match]:
-    """`fields` are those of Match that all the fixtures share. Their ids count up from any `first_pk`."""
+    """All the matches get these `fields`. If `first_pk` is given, their ids count up from it."""
     fixtures = list(fixtures)
     versions = versions_by_id({player for fixture in fixtures for player in fixture.seats})
     matches, seats, jobs = [], list[Seat](), []
@@ -60,7 +60,7 @@ def _match_of(fixture: Fixture, fields: Mapping[str, object]) -> Match:
 
 
 def _seats_of(match: Match, fixture: Fixture) -> Iterator[Seat]:
-    """In a test, the opponent too only sits in."""
+    """In a test, the opponent has the role of a partner, since only the tested version's result matters."""
     has_one_entrant = fixture.has_partner or match.kind == Match.Kind.TEST
     for number, player in enumerate(fixture.seats):
         role = Seat.Role.PARTNER if has_one_entrant and number != fixture.lead_seat else Seat.Role.ENTRANT
@@ -68,7 +68,7 @@ def _seats_of(match: Match, fixture: Fixture) -> Iterator[Seat]:
 
 
 def drop_unplayed(matches: QuerySet[Match]) -> None:
-    """A worker that is playing one finds its job gone, and stores nothing."""
+    """A worker that is playing one of these matches finds its job gone, and stores nothing."""
     # Locking the jobs first waits for results that are being stored this instant.
     jobs = Job.objects.filter(match__in=matches).select_for_update()
     Match.objects.filter(pk__in=list(jobs.values_list("match", flat=True))).delete()
@@ -82,7 +82,7 @@ def start_test(
     table: Table | None = None,
     position: str = "",
 ) -> Match:
-    """One private, unrated match: against the anchor by default, or in co-op with copies of itself.
+    """Queues a private, unrated match. The default is against the anchor, or in co-op self-play.
 
     A position sets its own table, and the version takes the seat that is to act in it.
     """

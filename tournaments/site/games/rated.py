@@ -19,10 +19,10 @@ def rates_its_matches(tournament: Tournament) -> bool:
 
 
 def why_unrated(match: Match, entrants: Collection[Version]) -> str:
-    """Settles this for a new match that has its audience. The answer is empty if the match is rated."""
+    """Returns why a new match is unrated, or an empty string. The match must have its audience already."""
     authors = [version.bot.author for version in set(entrants) if not version.bot.is_house]
-    # An author could throw a duel to another bot of their own, and a friend a rival's cross-play. A bot
-    # can predict a partner that it knows, by running a copy of it.
+    # An author could throw a duel to another bot of their own, and a friend could spoil a rival's cross-play.
+    # A bot can predict a partner that it knows, by running a copy of that partner.
     is_unfair = len(set(authors)) < len(authors) or match.lineup in (Lineup.CROSS, Lineup.PARTNER)
     counts = rates_its_matches(match.tournament) if match.tournament else match.kind == Match.Kind.LADDER
     if is_unfair or not counts or match.audience not in (Match.Audience.EVERYONE, Match.Audience.NO_ONE):
@@ -31,7 +31,7 @@ def why_unrated(match: Match, entrants: Collection[Version]) -> str:
 
 
 def set_unrated(game: str, matches: QuerySet[Match], because: str) -> None:
-    """An empty reason rates them. Either way the ratings are fitted again."""
+    """An empty reason makes the matches rated. Either way, the ratings are fitted again."""
     matches.update(unrated_because=because)
     SiteGame.objects.filter(game=game).touch()
 

@@ -1,4 +1,4 @@
-"""How a version has fared, read from its tallies."""
+"""How a version has fared, read from its result counts."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -23,13 +23,13 @@ class Record:
     draws: int
     losses: int
     faults: int
-    # For one seat in an average match.
+    # One seat used this much in an average match.
     cpu_seconds: float
 
 
-def _records(tallies: QuerySet[ResultCount], limit: int) -> list[Record]:
+def _records(counts: QuerySet[ResultCount], limit: int) -> list[Record]:
     rows = list(
-        tallies.values("opponent")
+        counts.values("opponent")
         .annotate(
             played=Sum("games"),
             win=Sum("games", filter=Q(result=WinDrawLoss.WIN), default=0),
@@ -65,7 +65,7 @@ def overall_record(version: Version) -> Record:
 
 
 def records_by_opponent(version: Version, limit: int = 20) -> list[Record]:
-    """Those that it has met most often."""
+    """Returns the version's records with the bots that it has met most often."""
     return _records(ResultCount.objects.filter(version=version, opponent__isnull=False), limit)
 
 
@@ -79,7 +79,7 @@ class TableRecord:
     """How a co-op version has fared at one table."""
 
     table: Table
-    # The table's own, if it is pinned: a bot of that rating wins half of its deals in self-play.
+    # This is the table's fixed rating, if any. A bot with that rating wins half its deals in self-play.
     rating: float | None
     self_play: WinRate
     with_strangers: WinRate
@@ -87,13 +87,13 @@ class TableRecord:
 
 
 def records_by_table(version: Version) -> list[TableRecord]:
-    """Those that it has played at, the easiest first."""
-    tallies: defaultdict[Table, dict[str, TableResultCount]] = defaultdict(dict)
-    for tally in TableResultCount.objects.filter(version=version).order_by("players", "variant"):
-        tallies[Table(tally.players, tally.variant)][tally.lineup] = tally
-    anchored = pools_of(known_game(version.bot.game))[0].anchored_tables if tallies else {}
+    """Returns a record for each table that the version has played at, the easiest first."""
+    counts: defaultdict[Table, dict[str, TableResultCount]] = defaultdict(dict)
+    for count in TableResultCount.objects.filter(version=version).order_by("players", "variant"):
+        counts[Table(count.players, count.variant)][count.lineup] = count
+    anchored = pools_of(known_game(version.bot.game))[0].anchored_tables if counts else {}
     records = []
-    for table, by_lineup in tallies.items():
+    for table, by_lineup in counts.items():
         alone, mixed = (
             by_lineup.get(lineup, TableResultCount()) for lineup in (Lineup.SELF, Lineup.STRANGER)
         )

@@ -13,7 +13,7 @@ from tournaments.site.models import Match, Recording, SeatLog
 def reports_of(
     matches: Sequence[Match], sees_secrets: Callable[[Bot], bool], with_logs: bool = True
 ) -> dict[int, Report]:
-    """By match id, for the finished ones. It takes two queries, given matches loaded `with_seats`."""
+    """Returns the finished matches' reports by id. Matches loaded `with_seats` take only two queries."""
     shown = {match.pk: [sees_secrets(version.bot) for version in match.versions] for match in matches}
     recordings = Recording.objects.defer("winnable").in_bulk(list(shown))
     open_logs = SeatLog.objects.filter(

@@ -1,4 +1,4 @@
-"""Finds matches. A page is read through an index, and only a tournament's are counted one by one."""
+"""Finds matches. A page is read through an index, and only a tournament's matches are counted one by one."""
 
 from dataclasses import dataclass, field
 
@@ -38,14 +38,14 @@ class Search:
     bot: int | None = None
     version: int | None = None
     opponent: int | None = None
-    # For a tournament's crosstable: the other version.
+    # A cell of a tournament's crosstable names the other version here.
     against: int | None = None
     result: str = ""
-    # A kind of fault, or ANY_FAULT.
+    # This is a kind of fault, or ANY_FAULT.
     fault: str = ""
-    # Only those behind `version`'s figures: in the tournament's standings, or else on the leaderboard.
+    # This keeps only the matches behind `version`'s figures in the standings, or else on the leaderboard.
     counted: bool = False
-    # Which of the tournament's matches the reader may see.
+    # The reader may see these of the tournament's matches.
     allowed: Q = field(default_factory=Q)
 
     def __post_init__(self) -> None:
@@ -66,7 +66,7 @@ class Search:
         return [found[pk] for pk in wanted if pk in found]
 
     def quick_count(self) -> int | None:
-        """None if there are too many, of a kind that no tally holds."""
+        """Returns None if no result count holds the answer and there are too many matches to count."""
         if not (self.tournament or self.counted):
             return self.count()
         found = self._ids()[: _MOST_COUNTED + 1].count()
@@ -75,56 +75,58 @@ class Search:
     def count(self) -> int:
         if self.counted:
             return self._ids().count()
-        if self._is_by_side:
-            tallies = ResultCount.objects.filter(
-                self._side_filter(), version__in=self._versions(), opponent=self.opponent
+        if self._is_by_bot:
+            counts = ResultCount.objects.filter(
+                self._result_filter(), version__in=self._versions(), opponent=self.opponent
             )
             counted = F("games") - F("twins") if self._hides_twins else F("games")
-            return tallies.aggregate(games=Sum(counted))["games"] or 0
+            return counts.aggregate(games=Sum(counted))["games"] or 0
         if self.tournament:
             return self._matches().count()
         if self.fault:
-            faults = ResultCount.objects.filter(self._side_filter(), opponent=None)
+            faults = ResultCount.objects.filter(self._result_filter(), opponent=None)
             faults = faults.filter(version__bot__game=self.game) if self.game else faults
             return faults.aggregate(games=Sum("games"))["games"] or 0
         games = SiteGame.objects.filter(game=self.game) if self.game else SiteGame.objects.all()
         return sum(games.values_list("games_played", flat=True))
 
     @property
-    def _is_by_side(self) -> bool:
+    def _is_by_bot(self) -> bool:
         return bool(self.bot or self.version) and not self.tournament
 
     @property
     def _hides_twins(self) -> bool:
-        # Either filter already picks one side of a match.
+        # A filter by version or by fault already picks one participation in each match.
         return not self.version and not self.fault
 
     def _ids(self) -> "QuerySet[Participation, int] | QuerySet[Match, int]":
-        if self._is_by_side:
-            return self._sides().values_list("match", flat=True)
+        if self._is_by_bot:
+            return self._participations().values_list("match", flat=True)
         return self._matches().values_list("pk", flat=True)
 
     def _versions(self) -> QuerySet[Version]:
         wanted = {"pk": self.version, "bot": self.bot, "bot__game": self.game}
         return Version.objects.filter(**{name: value for name, value in wanted.items() if value})
 
-    def _side_filter(self) -> Q:
+    def _result_filter(self) -> Q:
         found = Q(result=self.result) if self.result else Q()
         if self.fault:
             found &= Q(fault__gt="") if self.fault == ANY_FAULT else Q(fault=self.fault)
         return found
 
-    def _sides(self) -> QuerySet[Participation]:
-        # Named outright, since every index but one begins with the bot.
+    def _participations(self) -> QuerySet[Participation]:
+        # The query always names the bot, since every index but one begins with the bot.
         is_known = self.bot and not self.game
         bot = self.bot if is_known else self._versions().values_list("bot", flat=True).first()
         wanted = {"version": self.version, "opponent": self.opponent}
         given = {name: value for name, value in wanted.items() if value}
-        sides = Participation.objects.filter(self._side_filter(), bot=bot or 0, **given).order_by("-match_id")
+        rows = Participation.objects.filter(self._result_filter(), bot=bot or 0, **given).order_by(
+            "-match_id"
+        )
         if self.counted and (game := self._versions().values_list("bot__game", flat=True).first()):
             rated = rated_matches(game).filter(lineup=pools_of(known_game(game))[0].lineup)
-            sides = sides.filter(Exists(rated.filter(pk=OuterRef("match"))))
-        return sides.filter(is_twin=False) if self._hides_twins else sides
+            rows = rows.filter(Exists(rated.filter(pk=OuterRef("match"))))
+        return rows.filter(is_twin=False) if self._hides_twins else rows
 
     def _matches(self) -> QuerySet[Match]:
         matches = Match.objects.filter(game=self.game) if self.game else Match.objects.all()
@@ -140,7 +142,7 @@ class Search:
         return self._in_standings(matches) if self.counted else matches
 
     def _own_seats(self) -> QuerySet[Seat]:
-        """The seats of the bot or the version in a match, if they have the result and the opponent."""
+        """Selects the bot's or version's seats in a match, if they have the wanted result and opponent."""
         seats = Seat.objects.filter(match=OuterRef("pk"), version__in=self._versions())
         if self.result:
             seats = seats.filter(points={"win": 1.0, "draw": 0.5, "loss": 0.0}[self.result])

@@ -41,7 +41,7 @@ class Played(NamedTuple):
 
 
 def store(played: Sequence[Played]) -> None:
-    """Call it in the transaction that finishes their jobs."""
+    """Must be called in the transaction that finishes the matches' jobs."""
     _write_results(played)
     _count_in_tournaments([match for match, _ in played])
     public = (each for each in played if each.match.audience == Match.Audience.EVERYONE)
@@ -111,7 +111,7 @@ def _count_in_games(matches: Sequence[Match]) -> None:
 
 
 def _participations(match: Match, cpu_seconds: Sequence[float]) -> Iterator[tuple[Participation, float]]:
-    """Each comes with the mean CPU time of the version's seats."""
+    """Yields each version's participation, with the mean CPU time of that version's seats."""
     cast = match.cast
     for place, version in enumerate(cast):
         seats = [seat for seat in match.seat_list if seat.version_id == version.pk]

@@ -44,7 +44,7 @@ _LEAST_REST_SECONDS = 1
 class Fit:
     game: str
     revision: int
-    # The CPU time of the worker's thread when the fit began.
+    # The worker's thread had used this much CPU time when the fit began.
     began: float
     ratings: list[Rating] = field(default_factory=list)
     with_strangers: list[StrangerRating] = field(default_factory=list)
@@ -52,18 +52,18 @@ class Fit:
 
 
 def ask_for_fit(game: str) -> bool:
-    """Queue one, unless one is queued already. False if none can be expected."""
+    """Queues a fit, unless one is queued already. Returns False if no fit can be expected."""
     if not any(game in worker.games.split() for worker in Worker.objects.taking(JobKind.FIT).only("games")):
         return False
     if queued := Job.objects.filter(kind=JobKind.FIT, game=game).first():
         return queued.failures < queue.MOST_FAILURES
-    # Urgent, or a long tournament would leave the leaderboard behind. Its rests keep its share small.
+    # A fit is urgent, or a long tournament would leave the leaderboard behind. Rests keep its share small.
     queue.enqueue([Job(kind=JobKind.FIT, game=game, is_trusted=True)], Job.Priority.URGENT, "ratings")
     return True
 
 
 def notice_new_scales() -> None:
-    """Ask for a fit wherever the standard clock, the rules or the ruler have changed."""
+    """Asks for a fit wherever the standard clock, the rules or the anchors have changed."""
     for game in all_games().values():
         scale = f"{standard_clock()} {zlib.crc32(repr((game.rules_version, pools_of(game))).encode())}"
         changed = SiteGame.objects.filter(game=game.name).exclude(scale=scale)
@@ -75,13 +75,13 @@ def fit_ratings(game_name: str) -> Fit:
     game = find_game(game_name)
     ladder, room = LadderPlayers.of(game), pairing.room_for_spare_games(site_game)
     active = Bot.objects.listed().playable().filter(game=game_name).values_list("active", flat=True)
-    # Those already rated too, in case all their matches have been voided since.
+    # Versions that have a rating are fitted too, in case all their matches have been voided since.
     players = {*active, *Rating.objects.filter(version__bot__game=game_name).values_list("pk", flat=True)}
     fit = Fit(game_name, site_game.revision, began)
     for pool in pools_of(game):
         results = results_of(rated_matches(game_name).filter(lineup=pool.lineup))
         fitted = pool.fit(results, players, ladder.house)
-        # Only now, so that it has every version that those results name.
+        # The versions are read after the results, so that every version in those results is among them.
         before = dict(Version.objects.filter(bot__game=game_name).values_list("pk", "games_before"))
         versions = {version: found for version, found in fitted.items() if version in before}
         unplaced = {
@@ -116,12 +116,12 @@ def _compare_neighbours(game: GameInfo, listed: Sequence[Rating], fitted: "Ratin
 
 
 def store_fit(fit: Fit) -> None:
-    """Call it in a transaction."""
+    """Must be called in a transaction."""
     # A bot may have been deleted meanwhile.
     kept = set(Version.objects.filter(bot__game=fit.game).values_list("pk", flat=True))
     save_ratings(Rating, [row for row in fit.ratings if row.pk in kept])
     save_ratings(StrangerRating, [row for row in fit.with_strangers if row.pk in kept])
-    # Matches that have stopped counting, as after a change of the clock, are no longer owed as fresh ones.
+    # Matches that have stopped counting, as after a change of the clock, need not be made up by fresh ones.
     games = Subquery(Rating.objects.filter(version=OuterRef("pk")).values("games"))
     Version.objects.filter(bot__game=fit.game, games_before__gt=games).update(games_before=games)
     _extend_graphs(fit.game, [row for row in fit.ratings if row.games and not row.is_anchor])

@@ -1,4 +1,4 @@
-"""Finds what the versions that an earlier release checked are built on. It reads them, and runs none."""
+"""Finds the house bots that versions from an earlier release are built on. It reads code, and runs none."""
 
 import logging
 import math
@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 
 
 def label_stored_versions(seconds: float = math.inf) -> None:
-    """The active ones go first, since the leaderboard shows them. None is begun after `seconds`."""
+    """Active versions go first, since the leaderboard shows them. No version is begun after `seconds`."""
     end = time.monotonic() + seconds
     ready = Version.objects.filter(
         status=Version.Status.READY, bot__game__in=all_games(), bot__is_draft=False

@@ -32,7 +32,7 @@ def listed_versions(game: str) -> "QuerySet[Bot, int]":
 
 
 def leaderboard(game: str) -> QuerySet[Rating]:
-    """The active version of each bot on the ladder, in the order of `board.in_rank_order`."""
+    """Returns the rating of each ladder bot's active version, in the order of `board.in_rank_order`."""
     rows = Rating.objects.filter(version__in=listed_versions(game))
     rows = rows.select_related("version__bot__author", "version__with_strangers")
     is_ranked = Q(version__built_on="")
@@ -43,7 +43,7 @@ def leaderboard(game: str) -> QuerySet[Rating]:
 
 
 def leaderboard_page(game: str, offset: int, limit: int) -> list[Rating]:
-    """With `better_than_next` true of the row below, even if that has changed since the last fit."""
+    """Each row's `better_than_next` is about the row now below it, even if that changed since the fit."""
     rows = list(leaderboard(game).defer("version__log", "version__detail")[offset : offset + limit + 1])
     for row, below in pairwise(rows):
         if row.next_id != below.pk:
@@ -54,7 +54,7 @@ def leaderboard_page(game: str, offset: int, limit: int) -> list[Rating]:
 
 
 def export(game: GameInfo) -> Iterator[str]:
-    """The rated matches as CSV, with all else that it takes to rebuild the leaderboard."""
+    """Returns the rated matches as CSV, with all else that it takes to rebuild the leaderboard."""
     house = house_players(game)
     versions = versions_by_id(list(house.values()))
     labels = {name: str(versions[version]) for name, version in house.items()}
@@ -77,11 +77,11 @@ def save_ratings(model: type[Row], rows: Sequence[Row]) -> None:
 
 
 def featured_match(game: GameInfo) -> Match | None:
-    """Of the leaders' recent matches, one that was played out and won, with the strongest weaker side."""
+    """Picks a leader's recent match: played out and won if possible, and with the strongest weaker side."""
     recent = Q(pk__in=[])
     for leader in leaderboard(game.name).filter(games__gt=0).values_list("pk", flat=True)[:_FEATURED_BOTS]:
-        sides = Participation.objects.filter(version=leader).order_by("-match_id")
-        recent |= Q(pk__in=sides.values("match")[:_FEATURED_MATCHES_EACH])
+        played = Participation.objects.filter(version=leader).order_by("-match_id")
+        recent |= Q(pk__in=played.values("match")[:_FEATURED_MATCHES_EACH])
     seats, rating = Seat.objects.filter(match=OuterRef("pk")), Coalesce("version__rating__rating", 0.0)
     matches = Match.objects.filter(recent, rules_version=game.rules_version).alias(
         is_played_out=Q(fault_seat=None),

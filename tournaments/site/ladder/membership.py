@@ -22,7 +22,7 @@ BENCH_FAULTS = 5
 
 @transaction.atomic
 def activate(version: Version) -> None:
-    """Make this the version that plays. It also brings a bot back from the bench or from retirement."""
+    """Makes this the version that plays. That also brings a bot back from the bench or from retirement."""
     bot = version.bot
     bot.lock()
     require_playable(version, bot.game)
@@ -44,7 +44,7 @@ def make_active(bot: Bot, version: Version) -> None:
 
 
 def _why_no_places(author: Author) -> str:
-    """A member has their team's places and no others."""
+    """A team's member has the team's ladder places and no others."""
     members = Membership.objects.current()
     if author.is_team:
         return "" if members.filter(team=author).exists() else "A team with no members has no ladder places."
@@ -111,7 +111,7 @@ def change_bot(
 
 
 def placements_left(bot: Bot) -> int:
-    """For its author, over the last 24 hours. A team's count includes what its members sent before."""
+    """Counts the author's placements over 24 hours. A team's count includes what its members sent before."""
     members = Membership.objects.current().filter(team=bot.author_id).values("user")
     own = Q(version__bot__author=bot.author_id) | Q(version__sent_by__in=members)
     recent = Placement.objects.filter(own, created_at__gt=timezone.now() - timedelta(days=1))
@@ -124,7 +124,7 @@ def _is_admitted(version: Version) -> bool:
 
 
 def admit(version: Version) -> bool:
-    """Whether the ladder may place it. The first time, that uses up one of its author's placements."""
+    """Tells whether the ladder may place the version. The first yes uses one of the author's placements."""
     if version.bot.is_house or _is_admitted(version):
         return True
     if placements_left(version.bot) <= 0:
@@ -134,7 +134,7 @@ def admit(version: Version) -> bool:
 
 
 def standing_of(bot: Bot) -> str:
-    """Why the bot is not playing on the ladder, for its author; empty if it is."""
+    """Tells the author why the bot is not playing on the ladder, or returns an empty string."""
     if bot.active is None or bot.is_retired or bot.is_house or bot.is_hidden:
         return ""
     if bot.benched_because:
@@ -155,11 +155,11 @@ def bench_if_broken(version_id: int) -> None:
     version = Version.objects.select_related("bot__author").get(pk=version_id)
     if version.bot.is_house or version.bot.active_id != version.pk:
         return
-    sides = Participation.objects.filter(
+    played = Participation.objects.filter(
         version=version, match__kind=Match.Kind.LADDER, match__created_at__gte=version.activated_at
     )
     recent = list(
-        sides.order_by("-match_id").values_list("fault", "match", "match__fault_message")[:BENCH_WINDOW]
+        played.order_by("-match_id").values_list("fault", "match", "match__fault_message")[:BENCH_WINDOW]
     )
     faults = [(match, message) for kind, match, message in recent if kind]
     if len(faults) >= BENCH_FAULTS:

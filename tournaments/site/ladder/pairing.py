@@ -28,7 +28,7 @@ _MOST_PAIRINGS = 100
 class Pairing(NamedTuple):
     lineup: str
     one: int
-    # A version, or a table.
+    # The other player is a version or a table.
     other: int
 
 
@@ -45,7 +45,7 @@ def _spare_games_wait(game: str) -> bool:
 
 
 def room_for_spare_games(site_game: SiteGame) -> int:
-    """The pairings that keep the workers busy until the next fit. None while some wait: those bring one."""
+    """Returns how many pairings fill the time to the next fit, or 0 if some wait, as those bring a fit."""
     if _spare_games_wait(site_game.game):
         return 0
     room = _PAIRINGS_PER_WORKER * max(1, Worker.objects.taking(JobKind.MATCH).count())

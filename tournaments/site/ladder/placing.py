@@ -1,6 +1,6 @@
 """Gives new versions their first games.
 
-It waits for no fit: between batches, a newcomer is rated from its own games, with its opponents held still.
+Placing waits for no fit: between batches, a newcomer is rated from its own games, with opponents held still.
 """
 
 import math
@@ -28,7 +28,7 @@ from tournaments.site.ladder.players import LadderPlayers, fresh_games, house_pl
 from tournaments.site.models import Job, Participation, Rating, StrangerRating
 
 _PAIRINGS_AT_ONCE = 5
-# How far a new version is expected to lie from the one before it.
+# A new version is expected to lie within this many Elo points of the version before it.
 _REACH_OF_A_CHANGE = 600.0
 
 
@@ -42,7 +42,7 @@ def place_newcomers(game: GameInfo, rng: Random) -> None:
 
 
 def _newcomers(game: GameInfo, pool: RatingPool) -> list[Version]:
-    """Those that may be short of games by their stored rating, and have none queued."""
+    """Returns the versions whose stored rating is short of games, and that have no game queued."""
     needed = matchmaking.PLACEMENT_GAMES
     is_short = Q(rating=None) | Q(rating__games__lt=F("games_before") + needed)
     if pool.lineup is Lineup.STRANGER:
@@ -59,7 +59,7 @@ def _newcomers(game: GameInfo, pool: RatingPool) -> list[Version]:
 
 
 def _stored_estimates(game: GameInfo, pool: RatingPool, field: LadderPlayers) -> dict[int, Estimate]:
-    """Of the duellists that a newcomer may meet: the house, and settled rivals."""
+    """Returns the estimates of the duellists that a newcomer may meet: the house, and settled rivals."""
     if pool.tables:
         return {}
     rows = Rating.objects.filter(version__in=listed_versions(game.name), is_provisional=False)
@@ -96,7 +96,7 @@ def _go_on(
 
 
 def _estimate(game: GameInfo, pool: RatingPool, version: Version, anchors: Mapping[int, float]) -> Estimate:
-    """It counts as linked only if every opponent's rating is known."""
+    """The estimate counts as linked only if every opponent's rating is known."""
     own = rated_matches(game.name).filter(
         pk__in=Participation.objects.filter(version=version).values("match")
     )
@@ -131,7 +131,7 @@ def _guess(pool: RatingPool, version: Version) -> Estimate:
 
 
 def _store(pool: RatingPool, version: int, found: Estimate, is_unplaced: bool, lowest_anchor: float) -> None:
-    """Unless a fit has seen all these games, and so knows better."""
+    """Stores the estimate, unless a fit has seen all these games and so knows better."""
     if pool.lineup is Lineup.STRANGER:
         if not StrangerRating.objects.filter(version=version, games__gte=found.games).exists():
             save_ratings(StrangerRating, [StrangerRating.of(version, found)])

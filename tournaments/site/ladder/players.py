@@ -15,7 +15,7 @@ from tournaments.ratings.matchmaking import Contender
 
 
 def house_players(game: GameInfo) -> dict[str, int]:
-    """By name, the versions of the house bots that the ruler means."""
+    """Returns the ids of the house bots' versions, under the names that the rating pools use."""
     active = Bot.objects.of_house().playable().filter(game=game.name)
     players = dict(active.values_list("name", "active"))
     earlier = Version.objects.filter(bot__in=active).exclude(pk__in=players.values())
@@ -24,14 +24,14 @@ def house_players(game: GameInfo) -> dict[str, int]:
 
 
 def fresh_games(pool: RatingPool, games: int, games_before: int) -> int:
-    """Those that count towards its placement. Only the rating that ranks it is earned again on activation."""
+    """Counts the games towards a placement. Only the rating that ranks is earned again on activation."""
     return games if pool.lineup is Lineup.STRANGER else games - games_before
 
 
 @dataclass(frozen=True, slots=True)
 class LadderPlayers:
     house: dict[str, int]
-    # By version, its author's id, or None for the house. Those on the leaderboard and the ruler's marks.
+    # Each version on the leaderboard and each calibration bot has its author's id, or None for the house.
     authors: dict[int, int | None]
 
     @classmethod
@@ -42,7 +42,7 @@ class LadderPlayers:
         return cls(house_players(game), authors)
 
     def contenders(self, pool: RatingPool, estimates: Mapping[int, Estimate]) -> list[Contender]:
-        """The track's tables, the pinned, and every other version that has an estimate here."""
+        """Returns the pool's tables, the anchors, and every other version that has an estimate here."""
         anchors = pool.anchors(self.house)
         known = {player: Estimate.anchored(rating) for player, rating in anchors.items()} | dict(estimates)
         tables = [

@@ -6,13 +6,13 @@ from tournaments.site.models.match import Match
 
 
 class StoredAnalysis(models.Model):
-    """Of a finished match or table. It is made when someone first asks, and a job fills it in."""
+    """The analysis of a match or a person's game. It is made when first asked for, and a job fills it in."""
 
     match = models.OneToOneField(Match, models.CASCADE, null=True, related_name="analysis")
     human_game = models.OneToOneField(HumanGame, models.CASCADE, null=True, related_name="analysis")
-    # An `Analysis` as JSON.
+    # This is an `Analysis` as JSON.
     findings = models.JSONField(null=True)
-    # What the analyst's last try ended with, if it failed.
+    # If the analyst's last try failed, it ended with this error.
     error = models.TextField(blank=True)
 
     class Meta:

@@ -14,11 +14,11 @@ class CopyReport(models.Model):
 
     tournament = models.OneToOneField(Tournament, models.CASCADE, related_name="copy_report")
     made_at = models.DateTimeField(null=True)
-    # For each version that was compared, the fields of an `organising.copying.Entry`.
+    # Each version that was compared has a row here with the fields of a `contests.copying.Entry`.
     entries = models.JSONField(default=list)
-    # The ids of the versions that counted as given to all.
+    # The versions with these ids counted as given to everyone.
     handouts = models.JSONField(default=list)
-    # Pairs, of which only the closest are kept.
+    # These two count pairs of entries. Only the closest pairs are stored.
     compared = models.PositiveIntegerField(default=0)
     flagged = models.PositiveIntegerField(default=0)
 
@@ -31,7 +31,7 @@ class SimilarPair(models.Model):
     first = models.ForeignKey(Version, models.CASCADE, related_name="+")
     second = models.ForeignKey(Version, models.CASCADE, related_name="+")
     similarity = models.FloatField()
-    # `passages` as JSON: paths and line numbers, and none of the source.
+    # This is `passages` as JSON. It has paths and line numbers, and none of the source.
     evidence = models.JSONField()
 
     class Meta:

@@ -22,7 +22,7 @@ _QUICKLY_FITTED = 50_000
 
 class SiteGameQuerySet(models.QuerySet["SiteGame"]):
     def touch(self) -> None:
-        """Ask for a new fit."""
+        """Asks for a new fit of the ratings."""
         self.update(revision=models.F("revision") + 1)
 
 
@@ -30,21 +30,21 @@ class SiteGame(models.Model):
     """What the site keeps about one game."""
 
     game = models.CharField(primary_key=True, max_length=40)
-    # As of the last start or `arena migrate`.
+    # This was true at the last start or `arena migrate`.
     is_installed = models.BooleanField(default=True)
-    # Its `GameInfo` and its engine's name, for when it is gone.
+    # The game's `GameInfo` and its engine's name are kept for when the game is no longer installed.
     description = models.JSONField(default=dict)
-    # What the site runs. A worker that differs refuses work.
+    # The site runs these versions. A worker that has others refuses work.
     rules_version = models.PositiveIntegerField()
     replay_format = models.PositiveIntegerField()
-    # Finished and public.
+    # This counts the matches that are finished and public.
     games_played = models.BigIntegerField(default=0)
-    # Rises with everything that could move the ratings, which are those of `fitted_revision`.
+    # The revision rises with everything that could move the ratings. They were fitted at `fitted_revision`.
     revision = models.BigIntegerField(default=1)
     fitted_revision = models.BigIntegerField(default=0)
-    # The clock, the rules and the ruler that `revision` was last raised for.
+    # This names the clock, the rules and the anchors for which `revision` was last raised.
     scale = models.CharField(max_length=40, blank=True)
-    # The spare games that the last fit asks for, each as a lineup and two players.
+    # The last fit asks for these spare games, each given as a lineup and two players.
     wanted_pairings = models.JSONField(default=list)
     # Fits rest until then, so that matches get the cores.
     next_fit_at = models.DateTimeField(default=timezone.now)
@@ -70,7 +70,7 @@ def describe(game: GameInfo) -> dict[str, object]:
 
 
 def known_game(name: str) -> GameInfo:
-    """An installed game, or else what the site remembers of one. `UnknownGame` if it is neither."""
+    """Returns an installed game, or else what the site remembers of it, or raises `UnknownGame`."""
     try:
         return find_game(name)
     except UnknownGame:

@@ -16,14 +16,14 @@ class HumanGame(models.Model):
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="human_games")
     game = models.CharField(max_length=40)
     rules_version = models.PositiveIntegerField()
-    # A version id for each seat, and None for the person's.
+    # Each seat has a version's id, and the person's seat has None.
     seats = models.JSONField()
-    # Both are hidden until the end.
+    # The secret and the set-up are hidden until the end.
     secret = models.CharField(max_length=64)
     setup = models.TextField()
     actions = models.JSONField(default=list)
     is_over = models.BooleanField(default=False)
-    # The fields of a `Fault`, if a bot's ended the match.
+    # If a bot's fault ended the match, this holds the fields of the `Fault`.
     fault = models.JSONField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -39,18 +39,17 @@ class HumanGame(models.Model):
 
     @property
     def replay(self) -> Replay:
-        """Its set-up hides nothing, so a person may see it only at the end."""
+        """The replay's set-up hides nothing, so the person may see it only at the end."""
         untimed = (0,) * len(self.actions)
         return Replay(self.game, self.setup, tuple(self.actions), 0, untimed, "", self.rules_version)
 
     def position(self) -> tuple[State, list[str]]:
-        """The full state, and the actions as the engine's own objects."""
+        """Returns the full state, and the actions as the engine's own objects."""
         if obstacle := self.replay.obstacle:
             raise UserError(obstacle)
         return resume(find_game(self.game), self.setup, self.actions)
 
     def outcome(self) -> Outcome | None:
-        """None until the end."""
         if not self.is_over:
             return None
         game = find_game(self.game)

@@ -48,28 +48,28 @@ class Match(models.Model):
         TEST = "test"
 
     class Audience(models.TextChoices):
-        """Who may see the match. The staff see all but the sealed. Only public ones are in bots' records."""
+        """Who may see the match. The staff see all but sealed matches. Only public ones are in records."""
 
         EVERYONE = "everyone"
-        TOURNAMENT = "tournament"  # Whoever may see its tournament finds it there.
-        ENTRANT = "entrant"  # It gives a grade, so only those who get that grade see it.
-        TESTER = "tester"  # Its owner sees it, and so does the team whose bot it tests.
-        STAFF = "staff"  # A hidden bot plays in it.
-        NO_ONE = "no_one"  # It is sealed, also from the staff, whose screen may be on the projector.
+        TOURNAMENT = "tournament"  # Whoever may see the tournament finds the match there.
+        ENTRANT = "entrant"  # The match gives a grade, so only those who get that grade see it.
+        TESTER = "tester"  # The test's owner sees it, and so does the team whose bot it tests.
+        STAFF = "staff"  # A hidden bot plays in the match.
+        NO_ONE = "no_one"  # The match is sealed, also from the staff, whose screen may be projected.
 
     class Unrated(models.TextChoices):
         """Why the match does not count for the leaderboard."""
 
-        UNSUITED = "unsuited"  # Matches of its kind, lineup or clock never count, nor those of one author.
-        SEALED = "sealed"  # It counts once it is revealed.
-        TAKEN_OUT = "taken_out"  # It counts again if an organiser puts its tournament back.
+        UNSUITED = "unsuited"  # The kind, lineup or clock never counts, or both bots have one author.
+        SEALED = "sealed"  # The match counts once it is revealed.
+        TAKEN_OUT = "taken_out"  # The match counts again if an organiser puts its tournament back.
         CANCELLED = "cancelled"
-        VOID = "void"  # It counts for no one in its tournament either, as after a disqualification.
+        VOID = "void"  # The match does not count in its tournament either, as after a disqualification.
 
     class Status(models.TextChoices):
-        WAITING = "waiting"  # It is queued, or being played.
+        WAITING = "waiting"  # The match is queued, or being played.
         FINISHED = "finished"
-        ERROR = "error"  # The platform failed at it repeatedly. No one has lost; an organiser can retry.
+        ERROR = "error"  # The platform failed repeatedly. No one has lost, and an organiser can retry.
 
     kind = models.CharField(max_length=10, choices=Kind)
     game = models.CharField(max_length=40)
@@ -82,10 +82,10 @@ class Match(models.Model):
     players = models.PositiveSmallIntegerField(default=2)
     variant = models.CharField(max_length=20, blank=True)
     with_opening = models.BooleanField(default=True)
-    # A test may begin here, and not at a new deal.
+    # A test may begin at this position, and not at a new deal.
     position = models.TextField(blank=True, default="", db_default="")
     clock = models.CharField(max_length=20)
-    # The deal and the seeds come from this, so it is never shown.
+    # The deal and the seeds come from this secret, so it is never shown.
     secret = models.CharField(max_length=64)
     deal = models.BigIntegerField()
     audience = models.CharField(max_length=10, choices=Audience)
@@ -143,12 +143,11 @@ class Match(models.Model):
 
     @property
     def versions(self) -> list[Version]:
-        """They are in the order of the seats."""
         return [seat.version for seat in self.seat_list]
 
     @property
     def cast(self) -> list[Version]:
-        """Each version comes once, and the entrants first."""
+        """Returns each version once, with the entrants first."""
         seats = sorted(self.seat_list, key=lambda seat: seat.role != Seat.Role.ENTRANT)
         return list(dict.fromkeys(seat.version for seat in seats))
 
@@ -184,7 +183,7 @@ class Match(models.Model):
 
     @property
     def has_present_rules(self) -> bool:
-        """A match that is yet to be played will have them."""
+        """A match that is yet to be played will have the present rules."""
         return self.rules_version in (None, known_game(self.game).rules_version)
 
     @property
@@ -196,18 +195,18 @@ class Match(models.Model):
 
 
 class Seat(models.Model):
-    """A place in a match. It keeps its version from being deleted."""
+    """A place in a match. A seat keeps its version from being deleted."""
 
     class Role(models.TextChoices):
         ENTRANT = "entrant"
-        PARTNER = "partner"  # It only sits in: the result is not what it is ranked or tested by.
+        PARTNER = "partner"  # The version only sits in, and is not ranked or tested by the result.
 
     id = models.BigAutoField(primary_key=True)
     match = models.ForeignKey(Match, models.CASCADE, related_name="seats", db_index=False)
     number = models.PositiveSmallIntegerField()
     version = models.ForeignKey(Version, models.PROTECT, related_name="+", db_index=False)
     role = models.CharField(max_length=10, choices=Role)
-    # These two are its `SeatResult`, once the match is played.
+    # The points and the score are the seat's `SeatResult`, once the match is played.
     points = models.FloatField(null=True)
     score = models.IntegerField(null=True)
 
@@ -244,7 +243,7 @@ class Recording(models.Model):
 
 
 class SeatLog(models.Model):
-    """What a seat printed, charted and read off its clock. There is none for a seat that did none of it."""
+    """What a seat printed, charted and read off its clock. A seat that did none of that has no row."""
 
     match = models.ForeignKey(Match, models.CASCADE, related_name="logs")
     seat = models.PositiveSmallIntegerField()

@@ -42,14 +42,14 @@ class _Figures(models.Model):
 
 
 class Rating(_Figures):
-    """The latest fit: of duels, or in co-op of self-play. It can always be rebuilt from the matches."""
+    """A version's rating in duels, or in co-op in self-play. It can always be rebuilt from the matches."""
 
     version = models.OneToOneField(Version, models.CASCADE, primary_key=True, related_name="rating")
-    # Too few matches since it became active, or none that link it to the ruler.
+    # The version has too few matches since it became active, or none that link it to the anchors.
     is_provisional = models.BooleanField()
-    # It wins too seldom against the lowest mark to be measured well.
+    # The version wins too seldom against the lowest anchor to be measured well.
     is_below_scale = models.BooleanField(default=False)
-    # The version below it on the leaderboard, as of that fit, and the chance that this one is stronger.
+    # At the last fit, `next_id` was next on the leaderboard, and this version was stronger with that chance.
     next_id = models.BigIntegerField(null=True)
     better_than_next = models.FloatField(null=True)
 
@@ -65,7 +65,7 @@ class Rating(_Figures):
 
 
 class StrangerRating(_Figures):
-    """A co-op version's second rating."""
+    """A co-op version's second rating, from its games with strangers."""
 
     version = models.OneToOneField(Version, models.CASCADE, primary_key=True, related_name="with_strangers")
 
@@ -78,7 +78,7 @@ class RatingPoint(_Figures):
 
 
 class Placement(models.Model):
-    """A version let onto the ladder. An author gets so many a day."""
+    """A version's admission to the ladder. An author gets a limited number of them each day."""
 
     version = models.ForeignKey(Version, models.CASCADE, related_name="placements")
     created_at = models.DateTimeField(default=timezone.now)

@@ -16,7 +16,7 @@ class Participation(models.Model):
     """A version's part in a finished public match. These rows are the index behind the list of matches."""
 
     id = models.BigAutoField(primary_key=True)
-    # A finished match is never deleted, so nothing needs to look these up by it.
+    # A finished public match is never deleted, so nothing needs to look these rows up by match.
     match = models.ForeignKey(Match, models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False)
     version = models.ForeignKey(Version, models.PROTECT, related_name="+", db_index=False)
     bot = models.ForeignKey(Bot, models.PROTECT, related_name="+", db_index=False)
@@ -25,7 +25,7 @@ class Participation(models.Model):
     result = models.CharField(max_length=4, choices=WinDrawLoss)
     # This is the kind of the version's own fault, if it made one.
     fault = models.CharField(max_length=10, blank=True)
-    # This marks the second of two versions of one bot in a match, so that the bot's list shows it once.
+    # This flags the second of two versions of one bot in a match, so the bot's list shows the match once.
     is_twin = models.BooleanField(default=False)
 
     class Meta:
@@ -46,7 +46,7 @@ class ResultCount(models.Model):
     """How many participations of a version ended in one way."""
 
     version = models.ForeignKey(Version, models.PROTECT, related_name="+", db_index=False)
-    # This is None in the rows that total a version's matches against everyone.
+    # The opponent is None in the rows that total a version's matches against everyone.
     opponent = models.ForeignKey(Bot, models.PROTECT, null=True, related_name="+", db_index=False)
     result = models.CharField(max_length=4, choices=WinDrawLoss)
     fault = models.CharField(max_length=10, blank=True)

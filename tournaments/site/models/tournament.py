@@ -31,7 +31,7 @@ def _adapter(kind: str) -> TypeAdapter[Standings]:
 
 class TournamentQuerySet(models.QuerySet["Tournament"]):
     def contests(self) -> "TournamentQuerySet":
-        """These are what organisers have set up, assignments too."""
+        """Keeps the tournaments that organisers have set up, including assignments."""
         return self.filter(purpose__in=[Tournament.Purpose.CONTEST, Tournament.Purpose.ASSIGNMENT])
 
     def with_names(self) -> "TournamentQuerySet":
@@ -41,7 +41,7 @@ class TournamentQuerySet(models.QuerySet["Tournament"]):
         return self.select_related("parent").prefetch_related(rivals)
 
     def redraw(self) -> None:
-        """Web servers keep each scoreboard for as long as its revision stays the same."""
+        """Raises the revision, since web servers cache a scoreboard for as long as that stays the same."""
         self.update(revision=models.F("revision") + 1, summary_revision=models.F("summary_revision") + 1)
 
 
@@ -55,58 +55,58 @@ class Tournament(models.Model):
 
     class Status(models.TextChoices):
         OPEN = "open"  # Authors may enter, until the deadline.
-        SCHEDULED = "scheduled"  # Waits for its start time, or for the checks of last-minute uploads.
+        SCHEDULED = "scheduled"  # It waits for its start time, or for the checks of last-minute uploads.
         RUNNING = "running"
         PAUSED = "paused"  # Matches under way finish, and no more start.
         FINISHED = "finished"
         CANCELLED = "cancelled"  # What was played stays on view, unrated.
 
     purpose = models.CharField(max_length=10, choices=Purpose)
-    # This is a key of `FORMATS`, and `settings` are that format's `values`.
+    # The kind is a key of `FORMATS`, and the settings are that format's `values`.
     kind = models.CharField(max_length=12)
     settings = models.JSONField(default=dict)
     # Only an organiser gives a name. Other tournaments' names are made when they are read.
     given_name = models.CharField(max_length=200, blank=True)
-    # This is Markdown.
+    # The description is Markdown.
     description = models.TextField(blank=True)
     game = models.CharField(max_length=40)
-    # An extension or a practice run has these two, and only its author and the staff see it.
+    # An extension or a practice run has a parent and an author. Only that author and the staff see it.
     parent = models.ForeignKey("self", models.PROTECT, null=True, related_name="children")
     author = models.ForeignKey(Author, models.PROTECT, null=True, related_name="+")
     # This tournament grades that assignment's submissions again.
     repeats = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
-    # The house's own tournaments have none.
+    # The house's own tournaments have no organiser.
     organiser = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     status = models.CharField(max_length=10, choices=Status, db_index=True)
-    # This is empty if someone cancelled it by hand. It names no one.
+    # The reason is empty if someone cancelled the tournament by hand. It names no one.
     cancelled_because = models.TextField(blank=True)
-    # An organiser took it out after it had finished. Its standings stay.
+    # An organiser took the finished tournament out of the ratings. Its standings stay.
     is_out_of_ratings = models.BooleanField(default=False, db_default=False)
 
-    # There is none if the organiser named all the entrants.
+    # There is no deadline if the organiser named all the entrants.
     deadline = models.DateTimeField(null=True)
     # The organiser named the versions with these ids. Every other entry plays its last upload in time.
     locked_versions = models.JSONField(default=list)
     entries_per_author = models.PositiveSmallIntegerField(default=1)
     starts_at = models.DateTimeField(default=timezone.now)
-    # Its times are shown in this zone.
+    # The tournament's times are shown in this zone.
     time_zone = models.CharField(max_length=64, default="UTC")
     clock = models.CharField(max_length=20)
 
-    # That tournament's standings give a knockout its seeds. Without one, the leaderboard does.
+    # That tournament's standings give a knockout its seeds. With None, the leaderboard gives them.
     seeded_from = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
     # These say how far the show of a sealed knockout has come, and when it reached the end.
     ties_revealed = models.PositiveIntegerField(default=0, db_default=0)
     revealed_at = models.DateTimeField(null=True)
 
-    # This is drawn at the start, once the versions are settled. It is never shown.
+    # The secret is drawn at the start, once the versions are settled. It is never shown.
     secret = models.CharField(max_length=64, blank=True)
     # These say how many fixtures have become matches, and whether that is all of them.
     cursor = models.PositiveIntegerField(default=0)
     is_all_scheduled = models.BooleanField(default=False)
     games_total = models.PositiveIntegerField(default=0)
     games_done = models.PositiveIntegerField(default=0)
-    # The first rises with every change. The stored standings are those of the second.
+    # `revision` rises with every change. The stored standings are those of `summary_revision`.
     revision = models.PositiveIntegerField(default=1)
     summary_revision = models.PositiveIntegerField(default=0)
 
@@ -143,18 +143,18 @@ class Tournament(models.Model):
 
     @property
     def summary(self) -> dict[str, object]:
-        """These are the standings as JSON. There are none before the start."""
+        """Returns the standings as JSON, which is empty before the start."""
         stored: StoredStandings | None = getattr(self, "stored_standings", None)
         return stored.summary if stored else {}
 
     @property
     def standings(self) -> Standings:
-        """They are parsed on every use, and a huge field's are megabytes."""
+        """Parses the standings on every use, and a huge field's standings are megabytes."""
         return _adapter(self.kind).validate_python(self.summary)
 
     @property
     def brief_standings(self) -> Standings:
-        """These leave out the crosstable, which is most of the cost."""
+        """Returns the standings without the crosstable, which is most of the cost of parsing them."""
         return _adapter(self.kind).validate_python(self.summary | {"cross": []})
 
     def store_standings(self, standings: Standings) -> None:
@@ -167,12 +167,11 @@ class Tournament(models.Model):
 
     @property
     def scorecards(self) -> dict[int, Scorecard]:
-        """They are by version. Only a gauntlet has any."""
+        """Returns a gauntlet's scorecards by version id. Other formats have none."""
         return {card.player: card for card in getattr(self.brief_standings, "scorecards", ())}
 
     @property
     def match_ups(self) -> Sequence[MatchUp]:
-        """Only a knockout has any."""
         return getattr(self.brief_standings, "ties", ()) if "ties" in self.summary else ()
 
     @property
@@ -181,7 +180,7 @@ class Tournament(models.Model):
 
     @property
     def counted_matches(self) -> "MatchQuerySet":
-        """One that ran through an upgrade may have matches with a partner that it no longer names."""
+        """A tournament that ran through an upgrade may have matches with a partner it no longer names."""
         matches = self.matches.all()
         return matches if self.format.has_partners else matches.exclude(lineup=Lineup.PARTNER)
 
@@ -195,12 +194,12 @@ class Tournament(models.Model):
 
     @property
     def keeps_secrets(self) -> bool:
-        """Some ties are sealed. No one is told of their games, or even how many there are."""
+        """While some match-ups are sealed, no one is told of their games, or even how many there are."""
         return self.started_at is not None and self.revealed_at is None and self.format.sealed
 
     @property
     def games_told(self) -> tuple[int, int]:
-        """The games done and the games in all, as far as they may be told."""
+        """Returns the games done and the games in all, as far as they may be told."""
         if not self.keeps_secrets:
             return self.games_done, self.games_total
         revealed = self.matches.filter(audience=self.matches.model.Audience.EVERYONE).count()
@@ -210,7 +209,7 @@ class Tournament(models.Model):
 
     @property
     def is_contest(self) -> bool:
-        """An organiser has set it up, as a contest or as an assignment."""
+        """An organiser has set the tournament up, as a contest or as an assignment."""
         return self.purpose in (self.Purpose.CONTEST, self.Purpose.ASSIGNMENT)
 
     @property
@@ -219,7 +218,7 @@ class Tournament(models.Model):
 
     @property
     def is_official(self) -> bool:
-        """The staff run it. Any other answers one author's question."""
+        """The staff run an official tournament. Any other tournament answers one author's question."""
         return self.is_contest or self.is_extension
 
     @property
@@ -228,7 +227,7 @@ class Tournament(models.Model):
 
     @property
     def noun(self) -> str:
-        """Its title, inside a sentence."""
+        """Returns the title as it is written inside a sentence."""
         return "Swiss tournament" if self.title == "Swiss" else self.title.lower()
 
     @property
@@ -239,7 +238,7 @@ class Tournament(models.Model):
         return "an erased account" if has_authors or self.deadline else "the house"
 
     def extensions(self) -> "models.QuerySet[Tournament]":
-        """The oldest comes first. Those that were taken back or had nothing to play are left out."""
+        """Returns the extensions, oldest first, except those taken back or with nothing to play."""
         found = self.children.filter(purpose=self.Purpose.EXTENSION).exclude(status=self.Status.CANCELLED)
         return found.order_by("pk")
 
@@ -255,7 +254,7 @@ class Tournament(models.Model):
 
     @property
     def cutoff(self) -> datetime:
-        """What the server has received before this is in time."""
+        """A request is in time if the server received it before this moment."""
         return self.deadline or self.starts_at
 
     @property
@@ -263,12 +262,12 @@ class Tournament(models.Model):
         return self.took_entries_at(timezone.now())
 
     def took_entries_at(self, moment: datetime) -> bool:
-        """It stays open until every request that came in time has been handled."""
+        """A tournament stays open until every request that came in time has been handled."""
         return self.status == self.Status.OPEN and moment < self.cutoff
 
     @property
     def seconds_left(self) -> float | None:
-        """This goes by the pace so far. It is None where that pace says nothing."""
+        """Estimates from the pace so far. Returns None where that pace says nothing."""
         if self.status != self.Status.RUNNING or self.format.stops_early or not self.format.game.is_installed:
             return None
         if not self.games_done or self.started_at is None:
@@ -295,7 +294,7 @@ class StoredStandings(models.Model):
 class Entrant(models.Model):
     tournament = models.ForeignKey(Tournament, models.CASCADE, related_name="entrants")
     bot = models.ForeignKey(Bot, models.PROTECT, related_name="entries")
-    # An open entry has none until the start, and none afterwards if no upload passed in time.
+    # An open entry has no version until the start, and none afterwards if no upload passed in time.
     version = models.ForeignKey(Version, models.PROTECT, null=True, related_name="+")
     # Seeds count from 1, and are given when a knockout starts.
     seed = models.PositiveIntegerField(null=True)

@@ -3,24 +3,24 @@ from datetime import datetime, timedelta
 from django.db import models
 from django.db.models.functions import Now
 
-# Longer than SQLite can keep a writer waiting. The requests of a server that is dead are lost with it.
+# This is longer than SQLite can keep a writer waiting. A server that is dead has lost its requests.
 _SILENCE = timedelta(seconds=90)
 
 
 class WebServerQuerySet(models.QuerySet["WebServer"]):
     def behind(self, moment: datetime) -> "WebServerQuerySet":
-        """Those that may still hold a request that they received before then."""
+        """Keeps the servers that may still hold a request that they received before that moment."""
         return self.filter(seen_at__gt=Now() - _SILENCE, handled_before__lt=moment)
 
 
 class WebServer(models.Model):
-    """A running `arena serve`. A deadline waits for all of them."""
+    """A running `arena serve`. A deadline waits for every web server."""
 
     name = models.CharField(primary_key=True, max_length=300)
     seen_at = models.DateTimeField()
-    # Every request that can change something and was received before this has had its effect.
+    # Every request that can change something and was received before this moment has had its effect.
     handled_before = models.DateTimeField()
-    # The limits that its pages promise to authors, by setting. A worker that differs refuses work.
+    # The server's pages promise these limits to authors, by setting. A worker with other limits refuses work.
     limits = models.JSONField(default=dict)
 
     objects = WebServerQuerySet.as_manager()

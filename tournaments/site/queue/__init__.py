@@ -40,7 +40,7 @@ def _from_now(seconds: float) -> CombinedExpression:
 
 
 def claim(available: QuerySet[Job], most: int) -> list[Job]:
-    """This leases the first available job, and the other jobs of its kind among the first `most`."""
+    """Leases the first available job, and the other jobs of its kind among the first `most`."""
     with transaction.atomic(savepoint=False):
         jobs = list(available.select_related("match").select_for_update(skip_locked=True, of=["self"])[:most])
         # A job that has failed before goes alone, so that it cannot make other jobs fail too.
@@ -59,7 +59,7 @@ def claim(available: QuerySet[Job], most: int) -> list[Job]:
 
 
 def watch(jobs: QuerySet[Job]) -> Callable[[], bool]:
-    """The result works like `jobs.exists`, but its SQL is compiled once, so it is cheap to call often."""
+    """Returns a function like `jobs.exists` whose SQL is compiled once, so it is cheap to call often."""
     sql, parameters = jobs.values("pk")[:1].query.sql_with_params()
 
     def exists() -> bool:
@@ -80,7 +80,7 @@ def release(jobs: QuerySet[Job]) -> None:
 
 
 def finish(jobs: Sequence[Job]) -> set[int]:
-    """This deletes the jobs of one claim that are still under its lease, and returns their ids.
+    """Deletes the jobs of one claim that are still under its lease, and returns their ids.
 
     The caller stores results in the same transaction and only for those ids, so each is stored exactly once.
     """
@@ -119,7 +119,7 @@ def fail(job: Job, error: str, only_if: Q | None = None) -> None:
 
 
 def sweep() -> None:
-    """This takes jobs away from dead workers, and queues failed jobs again once their wait is over."""
+    """Takes jobs away from dead workers, and queues failed jobs again once their wait is over."""
     is_due = Q(due_at__lt=Now())
     for job in Job.objects.filter(is_due, state=Job.State.LEASED):
         fail(job, "Its worker stopped answering.", only_if=is_due)
@@ -130,7 +130,7 @@ def sweep() -> None:
 
 @transaction.atomic
 def retry(job_ids: Iterable[int]) -> int:
-    """Jobs that were set aside go back into the queue. The result is their number."""
+    """Puts jobs that were set aside back into the queue, and returns their number."""
     aside = Job.objects.filter(pk__in=job_ids, state=Job.State.ASIDE)
     Match.objects.filter(job__in=aside).update(status=Match.Status.WAITING)
     return aside.update(state=Job.State.WAITING, failures=0, error="", due_at=None)

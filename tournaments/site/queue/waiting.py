@@ -46,7 +46,7 @@ def queue_status_for(**subject: Model) -> QueueStatus | None:
 
 
 def hold_up(jobs: QuerySet[Job]) -> str:
-    """The result says why the first of these jobs waits. It is empty if one is running, or if none waits."""
+    """Says why the first of these jobs waits. The text is empty if any is running, or if none waits."""
     first = queue.waiting_jobs().filter(pk__in=jobs).first()
     queue_status = None if jobs.filter(state=Job.State.LEASED).exists() else queue_status_of(first)
     return queue_status.text if queue_status else ""
@@ -92,7 +92,6 @@ def _obstacle(job: Job, workers: list[Worker]) -> str:
 
 
 def absence_of_workers() -> str:
-    """The result says why no worker is working."""
     if problem := disk.problem():  # A worker that cannot write cannot say that it is alive.
         return problem
     if refusal := Worker.objects.alive().values_list("refusal", flat=True).first():
@@ -101,7 +100,7 @@ def absence_of_workers() -> str:
 
 
 def _ahead_of(job: Job) -> Counter[str]:
-    """This counts urgent jobs, and the jobs of the same priority whose turns come before this job's."""
+    """Counts urgent jobs, and the jobs of the same priority whose turns come before this job's."""
     others = queue.waiting_jobs().exclude(pk=job.pk).order_by()
     rounds = others.filter(priority=job.priority, lane=job.lane, pk__lt=job.pk).count()
     if job.priority != Priority.SPARE:

@@ -8,12 +8,12 @@ from tournaments.site.models import SiteGame
 
 
 def record_check(version: Version, result: CheckResult) -> None:
-    """Call it in the transaction that finishes the check's job."""
+    """Must be called in the transaction that finishes the check's job."""
     bot = version.bot
     bot.lock()
     identity = result.identity
     version.message, version.log, version.check_seconds = result.headline, result.log, result.cpu_seconds
-    # Until now it held what intake had to say.
+    # Until now, the detail held only the notes from taking the upload in.
     version.detail = f"{result.detail}\n{version.detail}".strip()
     if result.fault or identity is None:
         version.status = Version.Status.REJECTED

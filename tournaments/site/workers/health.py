@@ -79,7 +79,7 @@ def runtime() -> Runtime:
 
 
 def own_limits() -> dict[str, str]:
-    """The result holds this process's limits for a bot, each written as its setting would be."""
+    """Returns this process's limits for a bot, each written as its setting would be."""
     limits = settings.ARENA_LIMITS
     return {
         "ARENA_CLOCK": str(limits.clock),

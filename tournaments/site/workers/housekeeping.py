@@ -29,18 +29,18 @@ def tidy_up() -> None:
         expiry = now - timedelta(days=settings.ARENA_LOG_DAYS)
         _delete_in_chunks(SeatLog.objects.filter(created_at__lt=expiry))
         while _expire_some_drafts(expiry):
-            time.sleep(_PAUSE_SECONDS)  # Lets others write.
+            time.sleep(_PAUSE_SECONDS)  # The pause lets others write.
 
 
 def _delete_in_chunks(rows: QuerySet[Model]) -> None:
-    """So that no lock is held for long."""
+    """Deletes a few rows at a time, so that no lock is held for long."""
     while chunk := list(rows.values_list("pk", flat=True)[:_ROWS_AT_ONCE]):
         rows.filter(pk__in=chunk).delete()
 
 
 @transaction.atomic
 def _expire_some_drafts(expiry: datetime) -> bool:
-    """With the test matches and tables that they played, which is all that a draft can play."""
+    """Deletes some old drafts with their tests and people's games, which are all that a draft can play."""
     old = Version.objects.filter(bot__is_draft=True, created_at__lt=expiry)
     drafts = dict(old.values_list("pk", "bundle")[:_DRAFTS_AT_ONCE])
     if drafts:

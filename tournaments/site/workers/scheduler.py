@@ -1,4 +1,4 @@
-"""The site's clockwork. Everything here can be rebuilt from the database, so it may be restarted at will."""
+"""The scheduler moves the site along. Its state can be rebuilt from the database, so it may be restarted."""
 
 import logging
 import threading
@@ -28,7 +28,7 @@ _TICK_SECONDS = 0.25
 _WAKE_SECONDS = 0.1
 _REWAKE_SECONDS = 1.0
 _LADDER_SECONDS = 5
-# An author is waiting for a placement, so it rests this many times less than other recurring work.
+# An author is waiting for a placement, so placing rests this many times less than other recurring work.
 _PLACING_HASTE = 10
 _HOUSEKEEPING_SECONDS = 600
 
@@ -41,16 +41,16 @@ class Scheduler:
         """`wake` sends a message to one worker that takes this kind of job."""
         self._wake = wake
         self._rests_until: dict[str, float] = {}
-        # By the kinds that workers take, the job that they were last woken for.
+        # For each set of kinds that workers take, this is the job that they were last woken for.
         self._woken_for: dict[str, int] = {}
-        # By tournament, the revision of the ratings that holds its last match.
+        # For each tournament, this is the revision of the ratings that holds its last match.
         self._awaited_revisions: dict[int, int] = {}
-        # By game, its revision when newcomers were last looked at.
+        # For each game, this is its revision when newcomers were last looked at.
         self._placed_revisions: dict[str, int] = {}
         self._rng = Random()
 
     def run(self, stopping: threading.Event) -> None:
-        """Several loops, so that a dead broker, a big clear-out or long standings hold up nothing else."""
+        """Runs several loops, so that a dead broker, a big clear-out or long standings delay no other."""
         chores = (
             (self.wake_workers, _WAKE_SECONDS),
             (queue.sweep, 1.0),
@@ -62,7 +62,7 @@ class Scheduler:
         _repeat(self.tick, _TICK_SECONDS, stopping)
 
     def wake_workers(self) -> None:
-        """At most one message for each idle worker, however much waits."""
+        """Sends at most one message for each idle worker, however many jobs wait."""
         if not queue.waiting_jobs().exists():
             return
         idle = Counter(Worker.objects.working().filter(is_busy=False).values_list("kinds", flat=True))
@@ -112,7 +112,7 @@ class Scheduler:
             self._queue_matches(tournament, f"{task} fixtures")
 
     def _queue_matches(self, tournament: Tournament, task: str) -> None:
-        """A format that waits for a stage's last results reads all the others each time that it is asked."""
+        """Rests after asking in vain, since a format that awaits a stage reads all results each time."""
         if self._is_resting(task) and tournament.jobs.exists():
             return
         started = time.thread_time()
@@ -120,7 +120,7 @@ class Scheduler:
             self._rests_until[task] = time.monotonic() + fitting.REST_FACTOR * (time.thread_time() - started)
 
     def _awaits_fit(self, tournament: Tournament) -> bool:
-        """So that whoever sees "finished" also sees its matches in the ratings, where that takes no time."""
+        """A tournament waits for a quick fit, so that "finished" means its matches are in the ratings."""
         if not rates_its_matches(tournament):
             return False
         site_game = SiteGame.objects.get(game=tournament.game)

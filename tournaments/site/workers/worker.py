@@ -37,7 +37,7 @@ logger = logging.getLogger(__name__)
 
 
 def mismatch() -> str:
-    """The result says how this release differs from the site's in what decides a match, or is empty.
+    """Says how this release differs from the site's in what decides a match, or returns an empty string.
 
     A game that only one of the two has is no difference: the worker just leaves its jobs alone.
     """
@@ -64,7 +64,7 @@ def _other_limits() -> str:
 
 
 def _refusal() -> str:
-    """The result says why this worker takes no work, or is empty. On a full disk, every job would fail."""
+    """Says why this worker takes no work, if it takes none. On a full disk, every job would fail."""
     return disk.problem() or mismatch() or _other_limits()
 
 
@@ -162,7 +162,7 @@ class WorkerProcess:
         return claim
 
     def _do(self, claim: Claim, handler: ShortHandler[T] | LongHandler[T]) -> None:
-        """The worker spends one stint on the claim. A new check, turn, fit or test game ends it early."""
+        """Spends one stint on the claim. A new check, turn, fit or test game ends the stint early."""
         newcomers = self._available().filter(priority__lte=Job.Priority.TEST, pk__gt=claim.newest_id)
         someone_is_waiting, started = queue.watch(newcomers), time.monotonic()
 
@@ -212,7 +212,7 @@ class WorkerProcess:
         return {}
 
     def _store(self, done: dict[Job, T], handler: Handler[T], attempts: int = _STORE_ATTEMPTS) -> list[T]:
-        """This returns what it stored. A job whose lease was lost is left to the worker that holds it now."""
+        """Returns what was stored. A job whose lease was lost is left to the worker that now holds it."""
         try:
             with transaction.atomic():
                 ours = queue.finish(list(done))
