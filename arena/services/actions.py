@@ -1,4 +1,4 @@
-"""What a person can start, within the rate limits. Pages and the API both call these functions."""
+"""What a person can start, each within its rate limit. The caller looks objects up through `access`."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -7,7 +7,6 @@ from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
-from arena.accounts import access
 from arena.accounts.throttle import Rate
 from bots.site import uploads
 from bots.site.models import Author, Bot, Version
@@ -66,7 +65,6 @@ def test_version(
     table: protocol.Table | None = None,
     position: str = "",
 ) -> Match:
-    _require_own(person, version.bot)
     Rate.TEST_MATCH.spend_with_team(person)
     return matches.start_test(person, version, other, table, position)
 
@@ -74,13 +72,11 @@ def test_version(
 def compare(
     person: User, new: Version, old: Version, at: Sequence[protocol.Table] = (), gain: float | None = None
 ) -> Tournament:
-    _require_own(person, new.bot)
     Rate.TOURNAMENT.spend_with_team(person)
     return setup.start_comparison(person, new, old, at, gain)
 
 
 def practise(person: User, tournament: Tournament, version: Version, received_at: datetime) -> Tournament:
-    _require_own(person, version.bot)
     Rate.TOURNAMENT.spend_with_team(person)
     return references.practise(person, tournament, version, received_at)
 
@@ -117,8 +113,3 @@ def _analyse(person: User, subject: Subject, lane: str) -> None:
     # Only new work counts against the rate limit, and a refusal rolls the new job back.
     if analyses.ask(subject, lane):
         Rate.ANALYSIS.spend_with_team(person)
-
-
-def _require_own(person: User, bot: Bot) -> None:
-    if not access.may_change(person, bot):
-        raise PermissionDenied("Choose one of your own bots.")

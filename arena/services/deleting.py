@@ -6,6 +6,7 @@ from django.db.models import Q, QuerySet
 from bots.errors import UserError
 from bots.site.models import Bot, StoredBundle, Version
 from tournaments.site.contests.references import with_references_among
+from tournaments.site.contests.renaming import keep_name_in_reasons
 from tournaments.site.games.human_games import human_games_with
 from tournaments.site.games.records import has_played_in_public
 from tournaments.site.ladder.membership import leave_ladder_queue
@@ -41,6 +42,7 @@ def delete_bot(bot: Bot) -> None:
     )
     if matches.exclude(own_tests).exists() or human_games.exclude(owner__in=people).exists():
         raise UserError(f"Someone else has a game with {bot}, {_RETIRE}")
+    keep_name_in_reasons(bot)
     matches.delete()
     human_games.delete()
     digests = set(versions.values_list("bundle", flat=True))

@@ -91,7 +91,8 @@ def _go_on_without(tournament: Tournament, versions: QuerySet[Version]) -> None:
         entries.filter(is_disqualified=False).update(is_disqualified=True, reason_parts=_ERASED_REASON)
         drop_unplayed(own)
         played = tournament.matches.seating(versions, role=Seat.Role.ENTRANT)
-        played.filter(unrated_because=Match.Unrated.UNSUITED).update(unrated_because=Match.Unrated.VOID)
+        unrated = played.filter(unrated_because__in=[Match.Unrated.UNSUITED, Match.Unrated.SEALED])
+        unrated.update(unrated_because=Match.Unrated.VOID)
         progress.count_again(tournament)
 
 

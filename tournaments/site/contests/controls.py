@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from datetime import datetime
+from functools import partial
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -105,28 +106,20 @@ def put_back_in_ratings(tournament: Tournament) -> None:
     set_unrated(tournament.game, tournament.matches.filter(unrated_because=Unrated.TAKEN_OUT), "")
 
 
-_TIMELESS: dict[str, Callable[[Tournament], None]] = {
-    "pause": pause,
-    "resume": resume,
-    "cancel": cancel,
-    "unrate": take_out_of_ratings,
-    "rate": put_back_in_ratings,
+# Each verb has its function and its line in the log. Only starting needs the time of the request.
+_VERBS: dict[str, tuple[Callable[[Tournament], None] | None, str]] = {
+    "start": (None, "Started the {}."),
+    "pause": (pause, "Paused the {}."),
+    "resume": (resume, "Resumed the {}."),
+    "cancel": (cancel, "Cancelled the {}."),
+    "unrate": (take_out_of_ratings, "Took the {} out of the ratings."),
+    "rate": (put_back_in_ratings, "Put the {} back in the ratings."),
 }
-_LOGGED = {
-    "start": "Started the {}.",
-    "pause": "Paused the {}.",
-    "resume": "Resumed the {}.",
-    "cancel": "Cancelled the {}.",
-    "unrate": "Took the {} out of the ratings.",
-    "rate": "Put the {} back in the ratings.",
-}
-VERBS = tuple(_LOGGED)
+VERBS = tuple(_VERBS)
 
 
 def control(tournament: Tournament, verb: str, received_at: datetime, by: User | None = None) -> None:
-    if verb == "start":
-        start_now(tournament, received_at)
-    else:
-        _TIMELESS[verb](tournament)
+    act, line = _VERBS[verb]
+    (act or partial(start_now, received_at=received_at))(tournament)
     if tournament.is_official:
-        tournament.log(by, _LOGGED[verb].format(tournament.noun))
+        tournament.log(by, line.format(tournament.noun))

@@ -32,11 +32,16 @@ def rename_bot(bot: Bot, name: str, is_moderation: bool = False) -> None:
     else:
         bot.require_unlocked()
         removed_names.require_open_to_bots(bot.author, name)
-        # An author must not reword an organiser's reason by naming a bot after one of its words.
-        for entrant in bot.entries.exclude(reason_parts=[]):
-            parts = [bot.name if part == ["bot", bot.pk] else part for part in entrant.reason_parts]
-            Entrant.objects.filter(pk=entrant.pk).update(reason_parts=parts)
+        keep_name_in_reasons(bot)
     set_bot_name(bot, name)
+
+
+def keep_name_in_reasons(bot: Bot) -> None:
+    """An author must not be able to reword an organiser's reason, by renaming or deleting a bot."""
+    for pk, parts in Entrant.objects.filter(is_disqualified=True).values_list("pk", "reason_parts"):
+        if (mention := {"bot": bot.pk}) in parts:
+            kept = [bot.name if part == mention else part for part in parts]
+            Entrant.objects.filter(pk=pk, reason_parts=parts).update(reason_parts=kept)
 
 
 @transaction.atomic

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from bots.errors import UserError
 from bots.limits import Clock
-from bots.site.models import Bot, Version
+from bots.site.models import Author, Bot, Version
 from bots.site.names import clean_line, clean_text
 from bots.site.versions import game_played_by, house_versions, require_playable, versions_by_id
 from bots.words import counted
@@ -97,6 +97,9 @@ def create(
 
     With a `parent`, the tournament is a practice run, which is private to its entrant's author.
     """
+    # Hiding a reference takes the same lock, so it either comes first or finds this tournament.
+    references = Version.objects.filter(pk__in=settings.format.against, bot__author__user__isnull=False)
+    Author.objects.filter(pk__in=references.values("bot__author")).lock()
     tournament, entrants = checked(settings, parent), settings.entrants
     tournament.organiser, tournament.secret = organiser, secret
     tournament.locked_versions = [version.pk for version in entrants]

@@ -46,7 +46,7 @@ class Search:
     # This keeps only the matches behind `version`'s figures in the standings, or else on the leaderboard.
     counted: bool = False
     # The reader may see these of the tournament's matches.
-    allowed: Q = field(default_factory=Q)
+    allowed: Q = field(default_factory=lambda: Q(audience=Match.Audience.EVERYONE))
 
     def __post_init__(self) -> None:
         if self.result and self.result not in WinDrawLoss.values:

@@ -1,14 +1,30 @@
-"""Records the verdict of an upload's check."""
+"""Runs the check of an upload, and records its verdict."""
+
+import logging
 
 from bots.site.models import Version
 from bots.site.uploads import still_playing
-from tournaments.play.check import CheckResult
+from engines.registry import UnknownGame, all_games
+from tournaments.play.check import CheckResult, check
+from tournaments.play.deals import new_secret
 from tournaments.site.ladder.membership import make_active
-from tournaments.site.models import SiteGame
+from tournaments.site.models import Job, SiteGame
+from tournaments.site.workers.host import Host
 
 
-def record_check(version: Version, result: CheckResult) -> None:
+def run_check(host: Host, job: Job) -> tuple[int, CheckResult]:
+    version_id = job.version_id or 0
+    result = check(host.folder(version_id), host.bundles.add, host.launcher, host.limits, new_secret())
+    for game in SiteGame.objects.filter(is_installed=True).exclude(game__in=all_games()):
+        # A missing game is not the bot's fault, so the check is left to another worker.
+        if result.missed(game.game, game.description.get("engine", game.game)):
+            raise UnknownGame(f"This worker lacks the game {game}. Install it here, or run arena migrate.")
+    return version_id, result
+
+
+def record_check(version_id: int, result: CheckResult) -> None:
     """Must be called in the transaction that finishes the check's job."""
+    version = Version.objects.select_related("bot__author").get(pk=version_id)
     bot = version.bot
     bot.lock()
     identity = result.identity
@@ -32,6 +48,7 @@ def record_check(version: Version, result: CheckResult) -> None:
     if version.status == Version.Status.REJECTED:
         version.message = f"{version.message} {still_playing(bot)}".strip()
     version.save()
+    logging.getLogger(__name__).info("version=%d %s", version_id, version.status)
     # Checks can finish out of order, and the latest upload is the one that its author means.
     is_superseded = version.sent_later().filter(status=Version.Status.READY).exists()
     if version.status == Version.Status.READY and not is_superseded:

@@ -9,12 +9,13 @@ from bots.sandbox.bot_process import BotProcess
 from engines.registry import find_game
 from tournaments.play import referee
 from tournaments.play.deals import derive, seat_seeds
-from tournaments.site.models import HumanGame
+from tournaments.site.models import HumanGame, Job
 from tournaments.site.workers.host import Host
 
 
-def play_bot_turn(human_game: HumanGame, host: Host) -> None:
+def play_bot_turn(host: Host, job: Job) -> HumanGame:
     """A fresh seat with a full clock plays until someone else is to act. `move_on` saves what it did."""
+    human_game = HumanGame.objects.get(pk=job.human_game_id or 0)
     game = find_game(human_game.game)
     state, history = human_game.position()
     number = state.player
@@ -32,3 +33,4 @@ def play_bot_turn(human_game: HumanGame, host: Host) -> None:
     except BotFault as failure:
         human_game.fault = asdict(failure.fault)
     human_game.actions = list(map(str, history))
+    return human_game

@@ -78,7 +78,7 @@ class WorkerProcess:
         self.name = f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(2)}"
         self.stopping = threading.Event()
         self._host = Host()
-        self._handlers = {kind.value: HANDLERS[kind](self._host) for kind in kinds}
+        self._handlers = {kind.value: HANDLERS[kind] for kind in kinds}
         self._shares = Shares()
         # The worker keeps one unfinished analysis or copying report, and does other jobs between its stints.
         self._long_job: _LongJob | None = None
@@ -176,7 +176,8 @@ class WorkerProcess:
             done = self._do_batch(claim.jobs, handler, is_over)
         if done:
             with _failing(done):
-                handler.follow_up(self._store(done, handler))
+                for stored in self._store(done, handler):
+                    handler.follow_up(stored)
                 self._jobs_done += len(done)
         self._shares.charge(claim, time.monotonic() - started, max(1, len(done)))
 
@@ -188,7 +189,7 @@ class WorkerProcess:
         for tried, job in enumerate(jobs, 1):
             with _failing([job]):
                 with self._host.unchanged():
-                    outcome = handler.do(job)
+                    outcome = handler.do(self._host, job)
                 done[job] = outcome
             if jobs[tried:] and (job not in done or is_over()):
                 _hand_back(jobs[tried:])
