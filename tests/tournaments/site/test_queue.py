@@ -29,7 +29,7 @@ def test_a_worker_that_lost_its_lease_stores_nothing(world):
     tournament = world.tournament(*DUEL)
     (job,) = queue.claim(queue.waiting_jobs(), 1)
     handler = world.worker._handlers[job.kind]
-    late = {job: handler.do(job)}
+    late = {job: handler.do(world.worker._host, job)}
     let_time_pass()
     let_time_pass()
 
@@ -93,7 +93,7 @@ def test_a_worker_that_trips_over_anything_can_be_woken_again(world, monkeypatch
     assert not Worker.objects.get().is_busy
 
 
-def test_an_upload_is_checked_as_soon_as_the_running_game_ends(world, monkeypatch):
+def test_an_upload_is_checked_as_soon_as_the_running_game_ends(world):
     tournament = world.tournament(*DUEL, rounds=10)
     Lane.objects.create(
         priority=Job.Priority.TOURNAMENT, name=f"tournament {tournament.pk}", job_seconds=0.01
@@ -101,17 +101,17 @@ def test_an_upload_is_checked_as_soon_as_the_running_game_ends(world, monkeypatc
     playing, checking = world.worker._handlers["match"], world.worker._handlers["check"]
     play, check, done_at_check = playing.do, checking.do, []
 
-    def play_while_someone_uploads(job):
+    def play_while_someone_uploads(host, job):
         if not Job.objects.filter(version__isnull=False).exists() and not done_at_check:
             world.submit("ada", "late")
-        return play(job)
+        return play(host, job)
 
-    def note_and_check(job):
+    def note_and_check(host, job):
         done_at_check.append(tournament.matches.filter(status="finished").count())
-        return check(job)
+        return check(host, job)
 
-    monkeypatch.setattr(playing, "do", play_while_someone_uploads)
-    monkeypatch.setattr(checking, "do", note_and_check)
+    world.worker._handlers["match"] = replace(playing, do=play_while_someone_uploads)
+    world.worker._handlers["check"] = replace(checking, do=note_and_check)
     world.finish(tournament)
 
     assert done_at_check == [1]
