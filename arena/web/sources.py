@@ -1,16 +1,17 @@
 """A version's files, and what changed between two versions. Only what a page can hold is read."""
 
 import difflib
+import io
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from zipfile import ZipInfo
+from zipfile import ZipFile, ZipInfo
 
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from arena.web.colouring import Colourist
 from bots.site.models import Version
-from bots.site.stored_files import open_bundle
+from bots.site.stored_files import open_packed
 
 _MOST_FILES = 100
 _MOST_BYTES = 200_000
@@ -39,7 +40,10 @@ class _Reader:
     """Hands out one version's source lines until the page is full."""
 
     def __init__(self, version: Version) -> None:
-        self._bundle = open_bundle(version.bundle_id)
+        packed = open_packed(version.bundle_id)
+        # Each jump within the stored zip is a query, so a small zip is read in one go.
+        start = packed.read(_MOST_BYTES)
+        self._bundle = ZipFile(io.BytesIO(start) if len(start) < _MOST_BYTES else packed)
         self.files: dict[str, ZipInfo] = {file.filename: file for file in self._bundle.infolist()}
         self._bytes_left, self._lines_left = _MOST_BYTES, _MOST_LINES
 

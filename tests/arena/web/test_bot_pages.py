@@ -102,7 +102,7 @@ def test_a_comparison_looks_for_the_gain_that_its_author_names(world, browse):
     address, form = f"/versions/{version.pk}/compare", {"other": "house:random"}
 
     refusal = ada.post(address, form | {"gain": "2"})
-    assert (refusal.status_code, "25 to 1000" in refusal.text) == (400, True)
+    assert (refusal.status_code, "25 to 1,000" in refusal.text) == (400, True)
     ada.post(address, form | {"gain": "25"})
     format = Tournament.objects.get().format
     assert (format.gain, round(format.most_samples / sprt.DEFAULT_CAP)) == (25, 4)

@@ -24,7 +24,7 @@ from tournaments.ratings.built_on import ratings_to_beat
 from tournaments.site import install
 from tournaments.site.contests import seeding
 from tournaments.site.ladder.labelling import label_stored_versions
-from tournaments.site.models import Match, Rating
+from tournaments.site.models import Rating, Seat
 
 LABEL = "built on house:mcts"
 
@@ -130,8 +130,7 @@ def test_arena_rate_rebuilds_the_labels_and_ranks_from_the_export(
     monkeypatch.setattr(matchmaking, "PLACEMENT_GAMES", 10)
     world.finish(world.tournament(copy, "house:random", rounds=10))
     # Its even score now counts against this rival, and so decides whether it is above house:mcts.
-    for side in ("first", "second"):
-        Match.objects.exclude(**{side: copy}).update(**{side: find_version(rival, "run")})
+    Seat.objects.exclude(version=copy).update(version=find_version(rival, "run"))
     world.refit()
     (tmp_path / "games.csv").write_bytes(client.get("/api/v1/ratings/run/games.csv").getvalue())
 

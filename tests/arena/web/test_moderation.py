@@ -100,7 +100,7 @@ def test_a_hidden_name_is_gone_from_every_page_route_and_table(world, browse, ca
 
     texts = everything(world)
     assert places_with("rude", texts) == set()
-    assert places_with("larks", texts) > {"Tournament", "/bots", f"/api/v1/tournaments/{cup.pk}/sources.zip"}
+    assert places_with("larks", texts) > {"Author", "/bots", f"/api/v1/tournaments/{cup.pk}/sources.zip"}
     label = f"user-{person.pk}/Bot-{own.bot_id} v1"
     assert Tournament.objects.get(kind="series").name == f"{label} against Larks/Shared v1, to 7"
     assert label in opened(browse().get(f"/tournaments/{cup.pk}/games.csv").getvalue())

@@ -46,7 +46,7 @@ def test_an_edit_or_an_extension_refuses_such_a_time_only_if_it_is_new(world, te
     assert teacher.post(f"{extend}?author=teacher", {"deadline": "2091-03-25T02:30"}).status_code == 400
     assert "skip 02:30" in call("teacher", "post", extend, author="teacher", deadline="2091-03-25T02:30").text
     cup.refresh_from_db()
-    assert (cup.deadline, cup.rounds, cup.children.count()) == (second_half_past_two, 2, 0)
+    assert (cup.deadline, cup.format.rounds, cup.children.count()) == (second_half_past_two, 2, 0)
 
 
 def test_emptying_the_start_after_the_deadline_does_not_start_it(world, teacher):

@@ -38,8 +38,8 @@ def test_the_form_sets_every_term_and_reads_times_in_its_zone(teacher):
     made = Tournament.objects.get()
     assert made.deadline == datetime(2099, 7, 1, 16, tzinfo=UTC)
     assert made.starts_at == datetime(2099, 7, 2, 7, tzinfo=UTC)
-    assert (made.rounds, made.entries_per_author, made.clock) == (2, 3, "2+0.1")
-    assert (made.tables, made.cross_play) == ([[2, "hard"], [4, "stacks:1"]], False)
+    assert (made.format.rounds, made.entries_per_author, made.clock) == (2, 3, "2+0.1")
+    assert (list(made.format.tables), made.format.cross_play) == ([(2, "hard"), (4, "stacks:1")], False)
     assert "1 Jul 2099, 18:00 Europe/Berlin (UTC+02:00)" in page.text
     again = teacher.get(f"/tournaments/new/multistacks?like={made.pk}").text
     assert 'value="2+0.1"' in again
