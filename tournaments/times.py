@@ -1,4 +1,4 @@
-"""Time zones, and the times that people give in them."""
+"""These functions read and word the times that people give in their time zones."""
 
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -13,7 +13,9 @@ def find_zone(name: str) -> ZoneInfo:
     with suppress(ZoneInfoNotFoundError, ValueError, OSError, TypeError):
         if len(name) <= _LONGEST_ZONE:
             return ZoneInfo(name)
-    raise UserError(f"{name[:_LONGEST_ZONE]!r} is not a time zone. Write it like Europe/Berlin or UTC.")
+    raise UserError(
+        f"{name[:_LONGEST_ZONE]!r} is not a time zone. Write it like Europe/Berlin or UTC.", "time_zone"
+    )
 
 
 def lacks_time_of_day(typed: object) -> bool:
@@ -26,7 +28,7 @@ def in_zone(moment: datetime, zone: ZoneInfo) -> datetime:
     # Near the ends of the calendar, a time cannot be shown in every zone.
     if not 2000 <= moment.year < 3000:
         raise UserError(f"{moment.date()} is not in this millennium. Check the year.")
-    # In UTC, since databases refuse some of the offsets that Python allows.
+    # The result is in UTC, since databases refuse some of the offsets that Python allows.
     if moment.tzinfo:
         return moment.astimezone(UTC)
     earlier, later = (moment.replace(tzinfo=zone, fold=fold).astimezone(UTC) for fold in (0, 1))

@@ -1,4 +1,4 @@
-"""Secret addresses, which stand in for e-mail."""
+"""Links are secret addresses, which stand in for e-mail."""
 
 import hashlib
 import secrets
@@ -32,7 +32,7 @@ def digest_of(secret: str) -> str:
 
 @transaction.atomic
 def make_link(kind: Link.Kind, user: User | None = None) -> str:
-    """The link's path, which cannot be shown again. A one-time link replaces the one before it."""
+    """Returns the link's path, which cannot be shown again. A one-time link replaces the one before it."""
     if user and not user.is_active:
         raise UserError(f"{user.username} is suspended. Lift that first.")
     if kind != Link.Kind.INVITATION:
@@ -42,7 +42,7 @@ def make_link(kind: Link.Kind, user: User | None = None) -> str:
 
 @transaction.atomic
 def make_password_links(user_ids: Sequence[int], lifetime: timedelta) -> list[str]:
-    """As `make_link`, for a whole class at once."""
+    """Does what `make_link` does, for a whole class at once."""
     Link.objects.filter(kind=Link.Kind.PASSWORD, user__in=user_ids).delete()
     return _store(Link.Kind.PASSWORD, user_ids, lifetime)
 

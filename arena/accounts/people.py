@@ -1,4 +1,4 @@
-"""Making accounts, setting passwords, and who may join."""
+"""These functions make accounts, set passwords, and decide who may join."""
 
 import unicodedata
 
@@ -21,7 +21,7 @@ _LONGEST_STORED_NAME = 150
 
 
 def find_user(name: str) -> User | None:
-    """Whatever the letter case. Where a site has both Sam and sam, each finds their own account."""
+    """Letter case does not matter. Where a site has both Sam and sam, each finds their own account."""
     wanted = unicodedata.normalize("NFKC", name).strip()
     if len(wanted) > _LONGEST_STORED_NAME or not wanted.isprintable():
         return None
@@ -34,7 +34,7 @@ def find_user(name: str) -> User | None:
 
 
 def browser_key(user: User) -> str:
-    """What a browser files this person's drafts under. Next year's site gives the id to someone else."""
+    """A browser files the person's drafts under this key. Next year's site gives the id to someone else."""
     return f"{user.pk}-{int(user.date_joined.timestamp())}"
 
 
@@ -56,19 +56,21 @@ def _new_user(name: str, password: str | None, is_organiser: bool) -> User:
 def clean_user_name(name: str) -> str:
     name = unicodedata.normalize("NFKC", name).strip()
     if not 0 < len(name) <= LONGEST_NAME or not all(char.isalnum() or char in "._-@+" for char in name):
-        raise UserError(f"A user name has 1 to {LONGEST_NAME} letters, digits and . _ - @ +, and no spaces.")
+        raise UserError(
+            f"A user name has 1 to {LONGEST_NAME} letters, digits and . _ - @ +, and no spaces.", "name"
+        )
     return name
 
 
 def require_free(name: str, but: User | None = None) -> None:
     teams = map(looks_like, Author.objects.teams().values_list("name", flat=True))
     if name.casefold() == "house" or find_user(name) not in (None, but) or looks_like(name) in teams:
-        raise UserError(f"The name {name} is taken. Choose another.")
+        raise UserError(f"The name {name} is taken. Choose another.", "name")
 
 
 @transaction.atomic
 def _save_new(user: User) -> None:
-    """One at a time, since no index knows which names are alike."""
+    """Accounts are saved one at a time, since no index knows which names are alike."""
     Policy.locked()
     require_free(user.username)
     user.save()
@@ -79,12 +81,12 @@ def _set_password(user: User, password: str | None) -> None:
         if password is not None:
             validate_password(password, user)
     except ValidationError as error:
-        raise UserError(" ".join(error.messages)) from None
+        raise UserError(" ".join(error.messages), "password") from None
     user.set_password(password)
 
 
 def sign_up(name: str, password: str, link: Link | None = None) -> User:
-    """As the site's policy allows: openly, by an invitation, or by the founder's link."""
+    """Makes an account as the site's policy allows: openly, by an invitation, or by the founder's link."""
     if link and link.kind == Link.Kind.FOUNDER:
         user = _new_user(name, password, is_organiser=True)
         with transaction.atomic():
@@ -126,7 +128,7 @@ def set_password(link: Link, password: str) -> tuple[User, int]:
 
 
 def require_another_organiser(user: User) -> None:
-    """Before this person stops being able to act as one. Call it in a transaction."""
+    """Call this in a transaction, before the person stops being able to act as an organiser."""
     organisers = User.objects.select_for_update(no_key=True).filter(is_staff=True, is_active=True)
     if set(organisers.values_list("pk", flat=True)) == {user.pk}:
         raise UserError("The site needs an organiser. Appoint another one first.")
@@ -165,7 +167,9 @@ def set_policy(
 ) -> None:
     """None leaves a setting as it is."""
     if team_size and not 2 <= team_size <= LARGEST_TEAM:
-        raise UserError(f"A team's size is from 2 to {LARGEST_TEAM}. Give 0 if people are not to form teams.")
+        raise UserError(
+            f"A team's size is from 2 to {LARGEST_TEAM}. Give 0 if people are not to form teams.", "team_size"
+        )
     policy = Policy.locked()
     policy.team_size = policy.team_size if team_size is None else team_size
     policy.sign_up = sign_up or policy.sign_up

@@ -1,4 +1,4 @@
-"""Rate limits, set above what a whole class behind one address does in earnest."""
+"""The rate limits are set above what a whole class behind one address does in earnest."""
 
 import hashlib
 import math
@@ -25,7 +25,7 @@ class TooOften(UserError):
 
 
 class Rate(Enum):
-    """What is counted, how many are allowed, and in how many minutes."""
+    """Each rate says what is counted, how many are allowed, and in how many minutes."""
 
     LOG_IN_BY_ADDRESS = ("failed log-ins from this address", 300, 10)
     LOG_IN_BY_NAME = ("failed log-ins to this account from this address", 15, 10)
@@ -46,13 +46,13 @@ class Rate(Enum):
 
     @transaction.atomic
     def spend_with_team(self, person: User) -> None:
-        """A team shares one allowance. The person's own counts too, or a new team would renew it."""
+        """A team shares one allowance. The person's own counts too, or forming a team would renew it."""
         if team := Membership.objects.teams_of(person).first():
             self.spend(f"team {team}", self.what.replace("this account", "your team"))
         self.spend(person.pk)
 
     def spend(self, who: object, what: str = "") -> None:
-        """Count one try by `who`, an address or a user's id, or raise `TooOften`."""
+        """Counts one try by `who`, which is an address or a user's id, or raises `TooOften`."""
         now = timezone.now()
         with transaction.atomic():
             Usage.objects.filter(resets_at__lte=now).delete()
@@ -65,7 +65,7 @@ class Rate(Enum):
         raise TooOften(what or self.what, math.ceil((resets_at - now).total_seconds()))
 
     def refund(self, who: object) -> None:
-        """For a log-in that was right. Counting first keeps parallel guesses within the limit."""
+        """Takes back a log-in that was right. Counting first keeps parallel guesses within the limit."""
         Usage.objects.filter(key=self._key(who), count__gt=0).update(count=F("count") - 1)
 
     def _key(self, who: object) -> str:

@@ -1,4 +1,4 @@
-"""API tokens."""
+"""A token lets a program use the API in a person's name."""
 
 import secrets
 from datetime import timedelta
@@ -15,7 +15,7 @@ _MOST_TOKENS = 50
 
 
 def make_token(user: User, label: str) -> tuple[ApiToken, str]:
-    """The row, and the token itself, which cannot be shown again."""
+    """Returns the stored row, and the token itself, which cannot be shown again."""
     if user.tokens.count() >= _MOST_TOKENS:
         raise UserError(
             f"An account has at most {_MOST_TOKENS} tokens. Revoke one on its account page first."

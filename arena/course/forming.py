@@ -1,4 +1,4 @@
-"""Teams that form themselves, by invitation."""
+"""People form their own teams here, by invitation."""
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -15,7 +15,7 @@ from tournaments.site.contests import team_entries
 
 
 def may_change(team: Author | None) -> bool:
-    """Whether its members, or with None someone who has no team, decide that for themselves."""
+    """Tells whether the team's members decide who is in it. None asks whether people may form teams."""
     return Policy.current().team_size > 0 and not (team and team.listed_as)
 
 
@@ -44,11 +44,11 @@ def invite(team: Author, name: str) -> User:
     guest = find_user(name)
     if guest is None or not guest.is_active:
         raise UserError(
-            f"There is no account called {name[:40]}. Ask them for the name that they log in with."
+            f"There is no account called {name[:40]}. Ask them for the name that they log in with.", "account"
         )
     members = team.memberships.current()
     if members.filter(user=guest).exists():
-        raise UserError(f"{guest.username} is in the team already.")
+        raise UserError(f"{guest.username} is in the team already.", "account")
     if members.count() + team.invitations.exclude(user=guest).count() >= size:
         raise UserError(
             f"A team has up to {size} people, counting those invited, and {team} has no place left."
@@ -80,7 +80,7 @@ def leave(person: User, team: Author) -> None:
 
 
 def _largest_size(team: Author | None) -> int:
-    """It takes the lock under which teams change."""
+    """This also takes the lock under which teams change."""
     size = Policy.locked().team_size
     if not size:
         raise UserError("On this site, only an organiser makes and changes teams. Ask one.")

@@ -1,4 +1,4 @@
-"""What an organiser does with the people on the class list."""
+"""An organiser manages the people on the class list with these functions."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -21,12 +21,12 @@ from bots.site.models import Membership, Version
 from bots.site.searching import holding
 from tournaments.sheets import csv_lines
 
-# They are often sent out well before the first class.
+# Password links are often sent out well before the first class.
 LINK_LIFETIME = timedelta(days=30)
 
 
 def listed(wanted: str = "") -> QuerySet[Student]:
-    """By section and name, each with the name of their `team`. `wanted` is part of anything shown of them."""
+    """Lists students by section and name, each with their `team`. `wanted` is part of any text shown."""
     team = Membership.objects.current().filter(user=OuterRef("user")).values("team__name")
     everyone = Student.objects.select_related("user").annotate(team=Coalesce(Subquery(team), Value("")))
     matches = holding(wanted, "full_name", "student_id", "section", "team", "user__username")
@@ -35,7 +35,7 @@ def listed(wanted: str = "") -> QuerySet[Student]:
 
 @transaction.atomic
 def set_dropped(user_ids: Collection[int], has_dropped: bool) -> None:
-    """Those who drop the course leave their teams and the marks. Their accounts and bots stay."""
+    """Those who drop the course leave their teams and the list of grades. Their accounts and bots stay."""
     Policy.locked()
     Student.objects.filter(pk__in=user_ids).update(has_dropped=has_dropped)
     if has_dropped:
@@ -43,7 +43,7 @@ def set_dropped(user_ids: Collection[int], has_dropped: bool) -> None:
 
 
 def names_behind(versions: Collection[Version]) -> dict[int, str]:
-    """By version, the full names of its author, or of those who were in its team when it was sent."""
+    """Returns for each version its author's full name, or those of the team's members when it was sent."""
     names = dict(Student.objects.values_list("user", "full_name"))
     members = defaultdict[int, list[Membership]](list)
     for member in Membership.objects.filter(team__in={version.bot.author_id for version in versions}):
@@ -63,24 +63,24 @@ def names_behind(versions: Collection[Version]) -> dict[int, str]:
 def account_called(name: str) -> User:
     if account := find_user(name):
         return account
-    raise UserError(f"There is no account called {name[:40]}. Organise > People lists them.")
+    raise UserError(f"There is no account called {name[:40]}. Organise > People lists them.", "account")
 
 
 @transaction.atomic
 def attach(student: Student, new: User) -> User:
-    """Moves the row, with its team, to an account that exists. The old one goes if it was never used."""
+    """Moves the student and their team to an existing account. An old account that was never used goes."""
     Policy.locked()
     old = student.user
     if new == old:
         return new
     if other := Student.objects.filter(user=new).first():
-        raise UserError(f"{new.username} is the account of {other.full_name}. Choose another.")
+        raise UserError(f"{new.username} is the account of {other.full_name}. Choose another.", "account")
     Student.objects.filter(user=old).update(user=new)
     if team := teams.team_of(old):
         has_history = Membership.objects.filter(user=new).exists()
         teams.move({new.pk: team.pk, old.pk: None})
         if not has_history:
-            # So that they keep the marks of what the team has handed in already.
+            # The student keeps the grades for what the team has submitted already.
             since = Membership.objects.filter(user=old, team=team).latest("joined_at").joined_at
             Membership.objects.filter(user=new).update(joined_at=since)
     if not (old.has_usable_password() or old.last_login or old.is_staff or old.tokens.exists()):
@@ -90,7 +90,7 @@ def attach(student: Student, new: User) -> User:
 
 
 def without_password(including_linked: bool) -> QuerySet[Student]:
-    """Those who are enrolled and cannot log in yet."""
+    """Returns the students who are enrolled and cannot log in yet."""
     waiting = listed().filter(
         has_dropped=False, user__is_active=True, user__password__startswith=UNUSABLE_PASSWORD_PREFIX
     )
@@ -100,7 +100,7 @@ def without_password(including_linked: bool) -> QuerySet[Student]:
 
 @transaction.atomic
 def password_links_csv(site_address: str, renew: bool = False) -> Iterator[str]:
-    """For those who have neither a password nor a link. `renew` also replaces unused links."""
+    """Makes links for those who have neither a password nor a link. `renew` also replaces unused links."""
     Policy.locked()
     details = ["full_name", "student_id", "section", "team", "email", "login"]
     rows = list(without_password(renew).values_list("user", "user__username", *details))

@@ -1,4 +1,4 @@
-"""Teams' names, and moving people in and out of teams."""
+"""These functions check the names of teams, and move people in and out of teams."""
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -28,7 +28,7 @@ def team_called(name: str) -> Author | None:
 
 
 def with_people(teams: QuerySet[Author]) -> QuerySet[Author]:
-    """Each with its present memberships as `members`, and with its invitations."""
+    """Loads each team's present memberships as `members`, and its invitations."""
     members = Membership.objects.current().select_related("user__student").order_by("joined_at", "pk")
     return teams.prefetch_related(Prefetch("memberships", members, to_attr="members"), "invitations__user")
 
@@ -40,21 +40,21 @@ def taken_names() -> set[str]:
 
 
 def checked_name(name: str, but: Author | None = None) -> str:
-    """For a new team, or a new name for that one. Call it with the policy locked."""
+    """Checks the name of a new team, or a new name for the team `but`. Call it with the policy locked."""
     name = clean_line(name, "team's name", LONGEST_TEAM_NAME)
     if not looks_like(name):
-        raise UserError("The team's name is empty. Give one.")
+        raise UserError("The team's name is empty. Give one.", "name")
     if _without_separators(name) != name:
         raise UserError(
-            "A team's name has no / or :, since those set an author apart from a bot. Leave them out."
+            "A team's name has no / or :, since those set an author apart from a bot. Leave them out.", "name"
         )
     if looks_like(name) in taken_names() - {looks_like(but.name if but else "")}:
-        raise UserError(f"The name {name} is taken. Choose another.")
+        raise UserError(f"The name {name} is taken. Choose another.", "name")
     return name
 
 
 def free_name(wanted: str, taken: Collection[str]) -> str:
-    """As near as can be, so that no one can stop an import by taking a name first."""
+    """Returns the nearest free name, so that no one can stop an import by taking a name first."""
     name = _without_separators(wanted)
     further = (f"{name} (team {number})" for number in count(2))
     for candidate in (name, f"{name} (team)"):
@@ -72,7 +72,7 @@ def _without_separators(name: str) -> str:
 
 @transaction.atomic
 def assign(person: User, name: str | None) -> Author | None:
-    """As an organiser: into the team of that name, which is made if it is missing, or into none."""
+    """Puts the person in the team of that name, which is made if it is missing. None means no team."""
     Policy.locked()
     team = None
     if name is not None:
@@ -94,7 +94,7 @@ def move(wanted: Mapping[int, int | None]) -> None:
     moves = {user: team for user, team in wanted.items() if present.get(user) != team}
     joining = {user: team for user, team in moves.items() if team}
     left = Author.objects.filter(pk__in={present[user] for user in moves if user in present})
-    # An upload holds its author's lock, so from here on it is certain which of these have bots.
+    # An upload holds its author's lock, so from here on it is certain which of these authors have bots.
     (left | Author.objects.filter(user__in=joining)).lock()
     Membership.objects.current().filter(user__in=moves).update(left_at=now)
     Membership.objects.bulk_create(
@@ -109,7 +109,7 @@ def move(wanted: Mapping[int, int | None]) -> None:
 
 
 def _delete_unused(teams: list[int]) -> None:
-    """That frees their names. One that a tournament refers to stays."""
+    """Deleting the teams frees their names. A team that a tournament refers to stays."""
     with suppress(ProtectedError), transaction.atomic():
         Membership.objects.filter(team__in=teams).delete()
         Author.objects.filter(pk__in=teams).delete()

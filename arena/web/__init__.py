@@ -1,1 +1,1 @@
-"""The pages: views, forms, templates and static files."""
+"""This package holds the pages: their views, forms, templates and static files."""

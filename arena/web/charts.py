@@ -1,4 +1,4 @@
-"""The geometry of the drawn figures. Templates turn it into SVG."""
+"""This module works out the geometry of the charts. Templates turn it into SVG."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,7 +10,7 @@ from tournaments.site.models import RatingPoint
 
 _TICK = 50
 _COLOURS = 8
-# How far apart two labels must be on a phone, across or up, in hundredths of the chart.
+# Two labels must be this far apart on a phone, across or up, in hundredths of the chart.
 _LABEL_WIDTH, _LABEL_HEIGHT = 12, 9
 
 
@@ -18,7 +18,7 @@ _LABEL_WIDTH, _LABEL_HEIGHT = 12, 9
 class Axis:
     low: float
     high: float
-    # Where a dotted line is drawn.
+    # A dotted line is drawn at this value.
     mark: float | None = None
 
     @classmethod
@@ -37,7 +37,7 @@ SHARES = Axis(0, 1, 0.5)
 
 @dataclass(frozen=True, slots=True)
 class VersionLine:
-    """Paths in a box of 100 by 100. The line ends at `x` and `y`."""
+    """The paths lie in a box of 100 by 100. The line ends at `x` and `y`."""
 
     number: int
     rating: float
@@ -45,7 +45,7 @@ class VersionLine:
     line: str
     x: float
     y: float
-    # False where the label would cover a later version's. The legend still names the line.
+    # A line has no label where that would cover a later version's. The legend still names the line.
     is_labelled: bool
 
     @property
@@ -62,9 +62,9 @@ class RatingChart:
 
 
 def rating_chart(points: Sequence[RatingPoint], numbers: Mapping[int, int]) -> RatingChart | None:
-    """Oldest first, and evenly spaced, since matches come in bursts. Each version has a line of its own.
+    """The points come oldest first. They are spaced evenly, since matches come in bursts.
 
-    `numbers` has each version's number by its id.
+    Each version has a line of its own. `numbers` has each version's number by its id.
     """
     if not points:
         return None

@@ -1,4 +1,4 @@
-"""The bots that menus offer. A menu is cut short on a large site, with the likeliest choices kept."""
+"""Menus offer these bots. On a large site a menu is cut short, and keeps the likeliest choices."""
 
 from django.db.models import Case, F, QuerySet, When
 
@@ -9,7 +9,7 @@ _LONGEST_MENU = 200
 
 
 def active_versions(viewer: Viewer, bots: QuerySet[Bot], most: int = _LONGEST_MENU) -> list[Version]:
-    """The house's, the viewer's own, and then the strongest."""
+    """The house's versions come first, then the viewer's own, and then the strongest."""
     nearness = Case(
         When(bot__in=Bot.objects.of_house(), then=0),
         When(bot__in=Bot.objects.owned_by(viewer), then=1),

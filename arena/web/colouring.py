@@ -13,7 +13,7 @@ from pygments.token import Comment, Keyword, Name, Number, Operator, String, _To
 _CPU_SECONDS = 0.5
 # Some of the lexer's patterns take quadratic time in the length of a line, or of a run of white space.
 _LONGEST_LINE = 300
-# The classes of code.css. The first that holds a token counts.
+# These are the classes of code.css. A token gets the first class whose family holds it.
 _STYLES = (
     (Comment, "comment"),
     (String, "string"),
@@ -30,14 +30,14 @@ _STYLES = (
 
 
 class Colourist:
-    """For one page. Once its time is spent, the remaining lines are plain."""
+    """A colourist serves one page. Once its time is spent, the remaining lines stay plain."""
 
     def __init__(self, cpu_seconds: float = _CPU_SECONDS) -> None:
         self._lexer = PythonLexer()
         self._seconds_left = cpu_seconds
 
     def lines(self, source: Sequence[str]) -> list[SafeString]:
-        """Each line as HTML that reads exactly as the line does."""
+        """Returns each line as HTML that reads exactly as the line does."""
         lexed = [line.rstrip() if len(line) <= _LONGEST_LINE else "" for line in source]
         marked: list[list[str]] = [[] for _ in source]
         lengths, row = [0] * len(source), 0
@@ -56,7 +56,7 @@ class Colourist:
         ]
 
     def _tokens(self, text: str) -> Iterator[tuple[str, str]]:
-        """Styled pieces of a beginning of the text."""
+        """Yields the pieces of the text with their styles, until the time is spent."""
         deadline, position = time.thread_time() + self._seconds_left, 0
         for _, kind, piece in self._lexer.get_tokens_unprocessed(text + "\n"):
             self._seconds_left = deadline - time.thread_time()

@@ -1,4 +1,4 @@
-"""What the editor offers to complete. It is read off the real classes, so it holds for any game."""
+"""The editor offers these completions. They are read off the real classes, so they hold for any game."""
 
 import ast
 import inspect
@@ -16,17 +16,17 @@ from engines.registry import find_game, plugins
 
 class Completion(TypedDict):
     name: str
-    # Such as `(seat)`, or empty for what is not called.
+    # The parameters read like `(seat)`. They are empty for a name that cannot be called.
     parameters: str
     doc: str
-    # The class or module that has it.
+    # The owner is the class or module that has the name.
     owner: str
 
 
 class Vocabulary(TypedDict):
-    # By the word before the dot: `self`, `rng`, `state`, `action`, and each engine class in small letters.
+    # The key is the word before the dot: `self`, `rng`, `state`, `action`, or an engine class in lower case.
     members: dict[str, list[Completion]]
-    # What can be imported from the engine.
+    # These names can be imported from the engine.
     names: list[Completion]
 
 
@@ -50,7 +50,7 @@ def vocabulary(game_name: str) -> Vocabulary:
 
 
 def _exports(module: object) -> list[str]:
-    """Its `__all__`, or else the public names that it has not imported from another package."""
+    """Returns the module's `__all__`, or else the public names that come from its own package."""
     if hasattr(module, "__all__"):
         return list(module.__all__)
     package = vars(module)["__name__"].partition(".")[0]
@@ -64,7 +64,7 @@ def _exports(module: object) -> list[str]:
 
 
 def _members(owner: type) -> Iterator[Completion]:
-    """Without those of `str` or `tuple`, which would bury an action's own."""
+    """The members of `str` and `tuple` are left out, since they would bury an action's own."""
     found: dict[str, Completion] = {}
     for base in reversed(owner.__mro__):
         if base.__module__ == "builtins":
@@ -100,7 +100,7 @@ def _parameters(value: object) -> str:
 
 
 def _attribute_docs(owner: type) -> dict[str, str]:
-    """The string under an annotation, which Python itself does not keep."""
+    """Finds the string under each annotation in the source, since Python itself does not keep it."""
     try:
         definition = ast.parse(dedent(inspect.getsource(owner))).body[0]
     except (OSError, TypeError, SyntaxError):

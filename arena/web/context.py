@@ -1,4 +1,4 @@
-"""What every template can use."""
+"""Every template can use these values."""
 
 from functools import cache
 from urllib.parse import quote
@@ -15,7 +15,7 @@ from tournaments.site.workers import health
 
 
 def _way_back(request: HttpRequest, section: str) -> str:
-    """The query for a link to log in or sign up, which then leads back to where the visitor began."""
+    """Returns the query for a link to log in or sign up, which leads back to where the visitor began."""
     is_on_the_way = section in ("", "login", "logout", "sign-up", "link")
     origin = request.GET.get("next") if is_on_the_way else request.get_full_path()
     return f"?next={quote(origin)}" if origin else ""

@@ -1,4 +1,4 @@
-"""Why a visitor who was on the way to a page is asked to log in."""
+"""The log-in page tells a visitor why the page that they wanted takes an account."""
 
 from django.http import HttpRequest
 from django.urls import is_valid_path
@@ -9,7 +9,7 @@ _PLAY = "Playing against the bots takes an account, which keeps your games."
 _TEST = "Testing and comparing bots takes an account."
 _STAFF = "That page is for organisers and their assistants."
 _OWNER = "Only a bot's owner can see why it loses."
-# By the name of the route, or else by the first part of the address.
+# The key is the name of the route, or else the first part of the address.
 _REASONS = {
     "play": _PLAY,
     "tables": "A game against the bots is private to the account that plays it.",
@@ -28,7 +28,7 @@ _REASONS = {
 
 
 def why_log_in(request: HttpRequest) -> str:
-    """Empty if they came of their own accord, and from nowhere."""
+    """The reason is empty if the visitor was not on the way to another page."""
     wanted = request.GET.get("next", "").partition("?")[0]
     if request.user.is_authenticated or not (route := is_valid_path(wanted)):
         return ""

@@ -1,4 +1,4 @@
-"""What holds for every page."""
+"""These rules hold for every page."""
 
 from collections.abc import Callable
 from typing import Any
@@ -18,7 +18,7 @@ _IS_PUBLIC = "is_public"
 _ACCOUNT_COOKIE = "account"
 
 _Handler = Callable[[HttpRequest], HttpResponse]
-_View = Callable[..., HttpResponseBase]
+View = Callable[..., HttpResponseBase]
 
 
 def content_security_policy(get_response: _Handler) -> _Handler:
@@ -44,14 +44,14 @@ def leave_nothing_behind(get_response: _Handler) -> _Handler:
     return protect
 
 
-def public(view: _View) -> _View:
+def public(view: View) -> View:
     """Opens a page to visitors, unless the site is private. `login_not_required` opens it even then."""
     setattr(view, _IS_PUBLIC, True)
     return view
 
 
 class LoginRequired(LoginRequiredMiddleware):
-    def process_view(self, request: HttpRequest, view: _View, *arguments: Any) -> HttpResponseBase | None:
+    def process_view(self, request: HttpRequest, view: View, *arguments: Any) -> HttpResponseBase | None:
         # The API checks its tokens itself.
         if request.resolver_match and request.resolver_match.namespace == "api":
             return None

@@ -1,4 +1,4 @@
-"""The list of a person's own games against bots."""
+"""This module words the list of a person's own games against bots."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,9 +16,9 @@ _RESULTS = {1.0: ("won", "win"), 0.5: ("drawn", ""), 0.0: ("lost", "loss")}
 class HumanGameRow:
     human_game: HumanGame
     side: str
-    # Each bot once.
+    # Each bot is named once.
     bots: list[str]
-    # A word or two, the class that colours them, and the score or the length so far.
+    # The status is a word or two, and the tone is its CSS class. The detail is the score or the length.
     status: str
     tone: str
     detail: str

@@ -1,4 +1,4 @@
-"""The part of a tournament's page that is the same for everyone and changes as matches finish."""
+"""A scoreboard is the part of a tournament's page that is the same for everyone, and changes with results."""
 
 import time
 import zlib
@@ -23,15 +23,15 @@ from tournaments.site.contests.progress import is_summed_up, note_on
 from tournaments.site.models import Tournament
 from tournaments.site.queue.waiting import hold_up
 
-# The crosstable is among the entrants of one page, so this bounds it too.
+# The crosstable is among the entrants of one page, so this number bounds the crosstable too.
 ROWS_PER_PAGE = 32
-# The time left, what it waits for, and matches set aside change with no new result.
+# The time left, the hold-up and the matches that are set aside can change with no new result.
 _FRESH_SECONDS = 20
 
 
 @dataclass(frozen=True, slots=True)
 class EntrantLine:
-    """An entrant's row of the standings, and of the crosstable. Each cell has a heat from 0 to 4."""
+    """This is an entrant's row of the standings and of the crosstable. Each cell has a heat from 0 to 4."""
 
     row: Row
     version: Version
@@ -44,7 +44,7 @@ def is_settled(tournament: Tournament) -> bool:
 
 
 def stamp_of(tournament: Tournament) -> str:
-    """It differs whenever the scoreboard would. It begins with the status."""
+    """The stamp differs whenever the scoreboard would. It begins with the tournament's status."""
     # The revision would tell how many games are sealed.
     progress = f"{tournament.ties_revealed}t" if tournament.keeps_secrets else tournament.summary_revision
     parts: list[object] = [tournament.status, progress]
@@ -62,7 +62,7 @@ def stamp_of(tournament: Tournament) -> str:
 
 
 def scoreboard(request: HttpRequest, tournament: Tournament, stamp: str) -> SafeString:
-    """Drawn once for all spectators, so it is rendered without the request."""
+    """The scoreboard is drawn once for all spectators, so it is rendered without the request."""
     key = f"scoreboard/{tournament.pk}/{tournament.created_at.timestamp()}/{stamp}/{page_number(request)}"
     drawn = cache.get_or_set(
         key,
@@ -88,7 +88,7 @@ def _context(request: HttpRequest, tournament: Tournament, stamp: str) -> dict[s
     }
     if tournament.started_at is None:
         return context | {"page": page_of(request, entrants, ROWS_PER_PAGE)}
-    if tournament.is_assignment:  # Its results are not for everyone.
+    if tournament.is_assignment:  # An assignment's results are not for everyone.
         return context | _obstacles(tournament)
     standings = tournament.standings
     page = page_of(request, standings.rows, ROWS_PER_PAGE)

@@ -1,4 +1,4 @@
-"""A gauntlet's scorecards, as pages show them."""
+"""This module prepares a gauntlet's scorecards for the pages."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -23,11 +23,11 @@ from tournaments.site.models import Tournament
 
 @dataclass(frozen=True, slots=True)
 class CardLine:
-    """A milestone's, or that of a matchup with none."""
+    """A line shows one milestone, or one opposition that has no milestone."""
 
     title: str
     score: Score
-    # Empty where no list has just these games.
+    # The address is empty where no list has just these games.
     games_url: str
     milestone: Milestone | None
     judgement: Judgement | None
@@ -42,14 +42,14 @@ class ShownCard:
     version: Version
     lines: list[CardLine]
     mark: float
-    # None without milestones.
+    # The full grade is None if there are no milestones.
     out_of: float | None
     is_in_doubt: bool
     is_over: bool
 
 
 def shown_cards(tournament: Tournament, cards: Iterable[Scorecard]) -> list[ShownCard]:
-    """As students see them, with no name or link for a hidden reference."""
+    """Returns the cards as students see them, with no name or link for a hidden reference."""
     if not (cards := list(cards)):
         return []
     format = tournament.format

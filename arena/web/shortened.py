@@ -8,7 +8,7 @@ from django.utils.encoding import escape_uri_path
 from arena.web.middleware import public
 from engines.registry import all_games
 
-# These lead to that page of the first game.
+# Each of these addresses leads to the named page of the first game.
 _OF_A_GAME = {
     "leaderboards": "leaderboard",
     "rules": "rules",
@@ -16,7 +16,7 @@ _OF_A_GAME = {
     "tables": "play",
     "tournaments/new": "new-tournament",
 }
-# That page is given the `pk`, if there is one.
+# Each of these addresses leads to the named page, which is given the `pk` if there is one.
 _OTHERS = {
     "versions": "bots",
     "link": "login",
@@ -44,7 +44,7 @@ def _to_page(request: HttpRequest, page: str, pk: int | None = None, **_: int) -
 @public
 def _without_slash(request: HttpRequest) -> HttpResponse:
     shorter, query = request.path.rstrip("/"), request.GET.urlencode()
-    # Only to an address of ours, which "//elsewhere.example" is not.
+    # The redirect goes only to an address of ours, which "//elsewhere.example" is not.
     if request.method == "POST" or not is_valid_path(shorter):
         raise Http404
     return redirect(escape_uri_path(shorter) + (f"?{query}" if query else ""))

@@ -1,4 +1,4 @@
-"""The lines of two entries' shared passages. Only what a page can hold is read."""
+"""This module finds the lines of two entries' shared passages. It reads only what a page can hold."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -17,10 +17,10 @@ _LINES_AROUND = 5
 
 
 class Line(NamedTuple):
-    # None where lines are left out.
+    # The number is None where lines are left out.
     number: int | None
     html: str
-    # "shared", "given" or empty.
+    # The kind is "shared", "given" or empty.
     kind: str = ""
 
 

@@ -1,4 +1,4 @@
-"""A version's files, and what changed between two versions. Only what a page can hold is read."""
+"""This module lists a version's files, or the changes between two. It reads only what a page can hold."""
 
 import difflib
 import io
@@ -23,16 +23,16 @@ _MOST_LINES = 3000
 class Listing:
     path: str
     size: int
-    # Each as its kind and its HTML. None for a data file, and for one that is too long to show.
+    # Each line has a kind and its HTML. A data file has no lines, nor has a file that is too long to show.
     lines: list[tuple[str, SafeString]] | None
-    # In a diff: "added", "deleted" or "changed".
+    # In a diff, the change is "added", "deleted" or "changed".
     change: str = ""
 
 
 @dataclass(frozen=True, slots=True)
 class Listings:
     files: list[Listing]
-    # How many more there are.
+    # This many further files are not listed.
     left_out: int
 
 
@@ -78,7 +78,7 @@ def listings(version: Version) -> Listings:
 
 def changes(old: Version, new: Version) -> Listings:
     before, after, colourist, found = _Reader(old), _Reader(new), Colourist(), []
-    if len(before.files) == len(after.files) == 1:  # The same file, even if it was sent under another name.
+    if len(before.files) == len(after.files) == 1:  # A single file is the same file, whatever its name.
         before.files = dict(zip(after.files, before.files.values(), strict=True))
     paths = [path for path in before.files | after.files if before.checksum(path) != after.checksum(path)]
     for path in _sources_first(paths):
@@ -93,7 +93,7 @@ def changes(old: Version, new: Version) -> Listings:
 
 
 def _diff(was: list[str], now: list[str], colourist: Colourist) -> Iterator[tuple[str, SafeString]]:
-    """A unified diff. Both files are coloured whole, since a hunk may begin inside a string."""
+    """Yields a unified diff. Both files are coloured whole, since a hunk may begin inside a string."""
     new, old = colourist.lines(now), colourist.lines(was)
     for hunk in difflib.SequenceMatcher(None, was, now).get_grouped_opcodes():
         (_, old_start, _, new_start, _), (_, _, old_end, _, new_end) = hunk[0], hunk[-1]
@@ -111,7 +111,7 @@ def _span(start: int, end: int) -> str:
 
 
 def only_source(version: Version, most_bytes: int) -> str | None:
-    """None unless it has exactly one, of at most that size."""
+    """Returns None unless the version has exactly one Python file, of at most that size."""
     reader = _Reader(version)
     paths = [path for path in reader.files if path.endswith(".py")]
     return (

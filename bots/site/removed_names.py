@@ -1,4 +1,4 @@
-"""Names that an organiser took away, and that their authors may not bring back."""
+"""An organiser can take a name away, and its author may then not bring it back."""
 
 import hashlib
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ from bots.site.names import looks_like
 
 
 def digest_of_name(name: str) -> str:
-    """The same for spellings that differ only in case, spaces and punctuation."""
+    """The digest is the same for spellings that differ only in case, spaces and punctuation."""
     folded = looks_like(name)
     letters = "".join(filter(str.isalnum, folded))
     return hashlib.sha256((letters or folded).encode(errors="replace")).hexdigest()
@@ -40,7 +40,7 @@ def author_once_called(name: str) -> Author | None:
 
 
 def taken_from_authors(names: Iterable[str]) -> dict[str, int | None]:
-    """Those of the names that were, each with the id of its last author, unless that one is gone."""
+    """Returns those names that were taken away, each with its last author's id, or None if they are gone."""
     owners = dict(RemovedName.objects.filter(was_authors=True).order_by("pk").values_list("digest", "author"))
     return {name: owners[digest] for name in names if (digest := digest_of_name(name)) in owners}
 
@@ -53,10 +53,12 @@ def require_open_to_bots(author: Author, name: str) -> None:
 
 
 def require_open_to_authors(name: str) -> None:
-    """For anyone, since a new account costs nothing."""
+    """An author's removed name is closed to everyone, since a new account costs nothing."""
     _refuse(_rows(name).filter(was_authors=True))
 
 
 def _refuse(rows: QuerySet[RemovedName]) -> None:
     if rows.exists():
-        raise UserError("An organiser has removed that name, so it cannot be used again. Choose another.")
+        raise UserError(
+            "An organiser has removed that name, so it cannot be used again. Choose another.", "name"
+        )

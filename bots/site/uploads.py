@@ -20,7 +20,7 @@ from bots.site.models import Author, Bot, StoredBundle, Version
 from bots.site.names import clean_line, looks_like
 from engines.registry import all_games
 
-# What the editor's text is stored as.
+# The editor's text is stored as a file of this name.
 EDITORS_FILE = "bot.py"
 
 _KEEPS_PLAYING = re.compile(r" ?Version \d+ keeps playing\.$")
@@ -29,7 +29,7 @@ logger = logging.getLogger(__name__)
 
 
 class StoreUnavailable(UserError):
-    """The platform's failure, not the upload's."""
+    """The platform has failed, and the upload is not at fault."""
 
 
 class TeamDeleted(UserError):
@@ -49,33 +49,36 @@ def lock_living(author: Author, sender: User | None = None) -> None:
 def clean_bot_name(name: str) -> str:
     name = clean_line(name, "bot's name", 60)
     if looks_like(name).startswith(PREFIX):
-        raise UserError(f"Names that begin with {PREFIX} belong to the house. Choose another.")
+        raise UserError(f"Names that begin with {PREFIX} belong to the house. Choose another.", "name")
     return name
 
 
 def require_visible(name: str) -> None:
-    """Only for a new name, so that a bot that has such a one still takes uploads."""
+    """Only a new name is checked, so that a bot that has an invisible name still takes uploads."""
     if not looks_like(name):
-        raise UserError("The bot's name has only characters that do not show. Give one that can be read.")
+        raise UserError(
+            "The bot's name has only characters that do not show. Give one that can be read.", "name"
+        )
 
 
 @contextmanager
 def new_version(
     author: Author, name: str, filename: str, data: bytes, received_at: datetime, sent_by: User | None = None
 ) -> Iterator[Version]:
-    """The block runs in the transaction that stores it. A name that the author has gets a further version."""
+    """The block runs in the transaction that stores the version. A name in use gets a further version."""
     name = clean_bot_name(name)
     with _storing(author):
         try:
             bundle = read_upload(filename, data, settings.ARENA_UPLOAD_LIMITS)
         except UserError as error:
-            raise UserError(f"{error} {still_playing(_find_bot(author, name, False))}".strip()) from None
+            reason = f"{error} {still_playing(_find_bot(author, name, is_draft=False))}"
+            raise UserError(reason.strip(), "file") from None
         with _store(author, name, bundle, created_at=received_at, sent_by=sent_by) as version:
             yield version
 
 
 def save_draft(author: Author, game: str, source: str) -> Version:
-    """The editor's text as a private version that can play test matches at once."""
+    """Stores the editor's text as a private version that can play test matches at once."""
     bundle = read_upload(EDITORS_FILE, source.encode(errors="replace"), settings.ARENA_UPLOAD_LIMITS)
     with (
         _storing(author),
@@ -98,7 +101,7 @@ def _storing(author: Author) -> Iterator[None]:
 
 
 def _find_bot(author: Author, name: str, is_draft: bool) -> Bot | None:
-    # Folded here, because databases disagree about the case of letters outside ASCII.
+    # Names are folded here, because databases disagree about the case of letters outside ASCII.
     bots = Bot.objects.filter(author=author, is_draft=is_draft)
     named = next((bot for bot in bots if bot.name.casefold() == name.casefold()), None)
     # An upload at the deadline must not go astray because an organiser has just renamed its bot.
@@ -135,7 +138,7 @@ def _store(
 
 
 def outlook(author: Author, name: str) -> str:
-    """What an upload under this name would do, so that none replaces a bot by surprise."""
+    """Says what an upload under this name would do, so that no upload replaces a bot by surprise."""
     bot = _find_bot(author, clean_bot_name(name), is_draft=False)
     if bot is None:
         return (
@@ -158,11 +161,11 @@ def _next_number(bot: Bot) -> int:
 
 
 def _erased(bot: Bot) -> UserError:
-    return UserError(f"{bot} was erased, and takes no uploads. Choose another name.")
+    return UserError(f"{bot} was erased, and takes no uploads. Choose another name.", "name")
 
 
 def check_message(version: Version) -> str:
-    """For pages. The stored one says which version played on at the time, and this one which does now."""
+    """The stored message says which version played on at the time. This one says which version plays now."""
     bot, message = version.bot, _KEEPS_PLAYING.sub("", version.message)
     if version.status == Version.Status.REJECTED and bot.active and bot.active.number < version.number:
         return f"{message} {still_playing(bot)}".strip()

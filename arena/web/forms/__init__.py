@@ -1,1 +1,1 @@
-"""Forms read what was sent and fill it in again. What is allowed is decided where the API asks too."""
+"""Forms read what was sent, and show refusals. The functions behind them decide what is allowed."""

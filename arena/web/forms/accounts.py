@@ -1,38 +1,41 @@
+from typing import Any
+
 from django import forms
+from django.contrib.auth.forms import PasswordChangeForm
+from django.contrib.auth.models import User
+from django.http import QueryDict
 
 from arena.accounts.models import ApiToken, Policy
 from arena.accounts.people import LARGEST_TEAM, LONGEST_NAME
-from arena.web.forms.base import ChangeForm, Form, count_up_to, id_field, text_like, yes_or_no
+from arena.web.forms.base import ChangeForm, Form
+from arena.web.forms.fields import count_up_to, id_field, password_field, text_like, yes_or_no
 
 _USER_NAME = {"autocomplete": "username", "autocapitalize": "off", "autofocus": True}
 
 
-def _password(**attributes: object) -> forms.CharField:
-    return forms.CharField(strip=False, widget=forms.PasswordInput(attributes))
-
-
-def _either(**labels: str) -> forms.TypedChoiceField:
-    """Radio buttons for `yes` and `no`. None if neither is chosen."""
-    return forms.TypedChoiceField(
-        widget=forms.RadioSelect,
-        choices=labels.items(),
-        coerce="yes".__eq__,
-        empty_value=None,
-        required=False,
-    )
-
-
 class LogInForm(Form):
     name = forms.CharField(widget=forms.TextInput(_USER_NAME))
-    password = _password(autocomplete="current-password")
+    password = password_field()
 
 
 class SetPasswordForm(Form):
-    password = _password(autocomplete="new-password", minlength=8)
+    password = password_field("new-password", minlength=8)
 
 
 class SignUpForm(SetPasswordForm):
     name = forms.CharField(widget=forms.TextInput(_USER_NAME | {"maxlength": LONGEST_NAME}))
+
+
+class ChangePasswordForm(Form, PasswordChangeForm):
+    old_password = password_field()
+    new_password1 = password_field("new-password", minlength=8)
+
+    def __init__(self, data: QueryDict | None = None, user: User | None = None, **options: Any) -> None:
+        super().__init__(data, user=user, **options)
+
+    def validate_password_for_user(self, user: User, password_field_name: str = "") -> None:
+        """Django would show what is wrong with the new password at the field that repeats it."""
+        super().validate_password_for_user(user, "new_password1")
 
 
 class TokenForm(Form):
@@ -50,9 +53,15 @@ class PolicyForm(ChangeForm):
         ],
     )
     private = forms.BooleanField(required=False)
-    # None while an upgraded site's organiser has not decided.
-    native_code = _either(no="Python only", yes="Also machine code that they bring, such as compiled C")
-    publishing = _either(yes="Authors may publish them", no="Publishing is forbidden")
+    # The value is None while an upgraded site's organiser has not decided.
+    native_code = yes_or_no(
+        ("no", "Python only"),
+        ("yes", "Also machine code that they bring, such as compiled C"),
+        widget=forms.RadioSelect,
+    )
+    publishing = yes_or_no(
+        ("yes", "Authors may publish them"), ("no", "Publishing is forbidden"), widget=forms.RadioSelect
+    )
     team_size = count_up_to(LARGEST_TEAM, least=0, required=False)
 
 
@@ -74,5 +83,5 @@ class FindForm(Form):
 
     @property
     def wanted(self) -> str:
-        """Empty if it is nonsense."""
+        """The text to find is empty if what was sent is nonsense."""
         return str(self.cleaned_data["q"]) if self.is_valid() else ""

@@ -1,8 +1,8 @@
 from django import forms
 
-from arena.web.forms.base import (
-    ChangeForm,
-    Form,
+from arena.web.forms.base import ChangeForm, Form
+from arena.web.forms.fields import (
+    AS_TYPED,
     TableField,
     VersionField,
     count_up_to,
@@ -26,10 +26,7 @@ class UploadForm(Form):
 class TestForm(Form):
     other = VersionField(required=False)
     table = TableField(required=False)
-    position = forms.CharField(
-        required=False,
-        widget=forms.TextInput({"autocomplete": "off", "autocapitalize": "off", "spellcheck": "false"}),
-    )
+    position = forms.CharField(required=False, widget=forms.TextInput(AS_TYPED | {"spellcheck": "false"}))
 
 
 class PlayOnForm(Form):
@@ -38,7 +35,7 @@ class PlayOnForm(Form):
 
 
 class DraftForm(TestForm):
-    # Intake says what is wrong with an empty one.
+    # The intake of uploads says what is wrong with an empty source.
     source = forms.CharField(required=False, strip=False)
 
 
@@ -47,9 +44,14 @@ class EditorForm(DraftForm):
     is_hidden = forms.BooleanField(required=False)
 
 
-class ComparisonForm(Form):
-    other = VersionField(label="Opponent")
+class TryOutForm(TestForm):
+    """On a version's page, one form starts either a test or a comparison."""
+
     gain = count_up_to(MOST_GAIN, LEAST_GAIN, required=False)
+
+
+class ComparisonForm(TryOutForm):
+    other = VersionField(label="Opponent")
 
 
 class SeriesForm(Form):

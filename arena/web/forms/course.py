@@ -4,17 +4,19 @@ from django import forms
 from django.conf import settings
 from django.core import signing
 from django.core.exceptions import ValidationError
+from django.http import HttpRequest
 
 from arena.course.columns import ColumnKind
 from arena.course.grids import Grid
 from arena.course.reading import Choices, Reading
 from arena.course.teams import LONGEST_TEAM_NAME
-from arena.web.forms.base import ChangeForm, Form, yes_or_no
+from arena.web.forms.base import ChangeForm, Form
+from arena.web.forms.fields import AS_TYPED, yes_or_no
 from bots.errors import UserError
 
 _SALT = "class list"
-_ACCOUNT_NAME = {"autocomplete": "off", "autocapitalize": "off"}
 _LONGEST_HEADING = 40
+_TICKS = ("skip_unnumbered", "groups_are_sections", "drop_missing")
 
 
 class ClassFileForm(Form):
@@ -45,31 +47,32 @@ class GridsField(forms.CharField):
 
 
 class ReadingForm(Form):
-    """How a class list is to be read. It also has a menu for each `Field`."""
+    """The form says how to read a class list. It also has a menu for each `ColumnKind`."""
 
     grids = GridsField()
     sheet = forms.IntegerField(min_value=1, widget=forms.Select)
     header_row = forms.IntegerField(min_value=0)
-    # The sheet and the row that the menus of columns were made for.
+    # This holds the sheet and the row that the menus of columns were made for.
     shown = forms.CharField(widget=forms.HiddenInput)
     skip_unnumbered = forms.BooleanField(required=False)
     groups_are_sections = forms.BooleanField(required=False)
     drop_missing = forms.BooleanField(required=False)
-    # What was previewed, if the button to import it was pressed.
+    # The button that imports the list sends a digest of what was previewed.
     confirm = forms.CharField(required=False)
 
     @classmethod
-    def showing(cls, grids: Sequence[Grid], reading: Reading, **ticks: bool) -> "ReadingForm":
-        form = cls(
-            initial={
-                "grids": GridsField.pack(grids),
-                "sheet": reading.sheet,
-                "header_row": reading.header_row,
-                "shown": f"{reading.sheet} {reading.header_row}",
-                **{name: at + 1 for name, at in reading.columns.items()},
-                **ticks,
-            }
+    def showing(cls, request: HttpRequest, grids: Sequence[Grid], reading: Reading) -> "ReadingForm":
+        """The menus show this reading. The ticks, and a value that was refused, stay as they were sent."""
+        form = cls.for_page(
+            request,
+            game=None,
+            grids=GridsField.pack(grids),
+            sheet=reading.sheet,
+            header_row=reading.header_row,
+            shown=f"{reading.sheet} {reading.header_row}",
+            **{name: at + 1 for name, at in reading.columns.items()},
         )
+        form.typed = {name: value for name, value in form.typed.items() if name in (*_TICKS, *form.errors)}
         sheets = [(number, grid.description) for number, grid in enumerate(grids, 1)]
         form.fields["sheet"].widget = forms.Select(choices=sheets) if len(grids) > 1 else forms.HiddenInput()
         headings = [
@@ -85,7 +88,7 @@ class ReadingForm(Form):
 
     def choices(self) -> Choices:
         """Another sheet, or another row of headings, has other columns, so those are guessed afresh."""
-        sent = self.checked()
+        sent = self.cleaned_data
         sheet, row = sent["sheet"], sent["header_row"]
         ticks = {name: sent[name] for name in ("skip_unnumbered", "groups_are_sections")}
         if not sent["shown"].startswith(f"{sheet} "):
@@ -105,7 +108,7 @@ class LinksForm(Form):
 
 class StudentForm(Form):
     dropped = yes_or_no()
-    account = forms.CharField(required=False, widget=forms.TextInput(_ACCOUNT_NAME | {"required": True}))
+    account = forms.CharField(required=False, widget=forms.TextInput(AS_TYPED | {"required": True}))
 
 
 class TeamForm(Form):
@@ -113,7 +116,7 @@ class TeamForm(Form):
 
 
 class GuestForm(Form):
-    account = forms.CharField(widget=forms.TextInput(_ACCOUNT_NAME))
+    account = forms.CharField(widget=forms.TextInput(AS_TYPED))
 
 
 class AssignForm(ChangeForm, GuestForm):

@@ -1,11 +1,19 @@
 from django import forms
 
-from arena.web.forms.base import Form, ListField, VersionField, id_field
+from arena.web.forms.base import Form
+from arena.web.forms.fields import ListField, VersionField, id_field
+from bots.faults import FaultKind
 from bots.site.models import Version
+from tournaments.site.games.search import ANY_FAULT
+from tournaments.site.models import WinDrawLoss
+
+
+def _one_of(words: list[str], otherwise: str) -> forms.ChoiceField:
+    return forms.ChoiceField(choices=[("", otherwise), *((word, word) for word in words)], required=False)
 
 
 class FilterForm(Form):
-    """The fields of `Search`."""
+    """The form has the fields of `Search`."""
 
     tournament = id_field(required=False)
     game = forms.CharField(required=False)
@@ -13,20 +21,20 @@ class FilterForm(Form):
     version = id_field(required=False)
     opponent = id_field(required=False)
     against = id_field(required=False)
-    result = forms.CharField(required=False)
-    fault = forms.CharField(required=False)
+    result = _one_of(WinDrawLoss.values, "Any")
+    fault = _one_of([ANY_FAULT, *FaultKind], "With or without")
     counted = forms.BooleanField(required=False)
 
 
 class SeatingForm(Form):
     seat = forms.IntegerField(required=False, min_value=0)
-    # In order of seats, with or without the person's own.
+    # The bots are in the order of their seats, with or without one for the person's own seat.
     bot = ListField(VersionField())
     variant = forms.CharField(required=False)
 
     def seats(self, players: int | None = None) -> list[Version | None]:
-        """With None where the person sits. If all `players` seats have a bot, the person replaces one."""
-        bots, own = self.checked()["bot"], self.checked()["seat"] or 0
+        """The person's seat holds None. If all `players` seats have a bot, the person replaces one."""
+        bots, own = self.cleaned_data["bot"], self.cleaned_data["seat"] or 0
         return [*bots[:own], None, *bots[own + (len(bots) == players) :]]
 
 

@@ -1,12 +1,13 @@
 from django import forms
 
-from arena.web.forms.base import ChangeForm, Form, yes_or_no
+from arena.web.forms.base import ChangeForm, Form
+from arena.web.forms.fields import AS_TYPED, password_field, yes_or_no
 
 
 class NameForm(ChangeForm):
-    """A new name, or else the button that hides the present one."""
+    """The form sends a new name, or else the button that hides the present name."""
 
-    name = forms.CharField(required=False, widget=forms.TextInput({"autocomplete": "off", "required": True}))
+    name = forms.CharField(required=False, widget=forms.TextInput({"required": True}))
     hide_name = forms.BooleanField(required=False)
 
 
@@ -15,8 +16,8 @@ class SuspendForm(Form):
 
 
 class EraseForm(Form):
-    confirmation = forms.CharField(widget=forms.TextInput({"autocomplete": "off", "autocapitalize": "off"}))
+    confirmation = forms.CharField(widget=forms.TextInput(AS_TYPED))
 
 
 class EraseOwnForm(Form):
-    password = forms.CharField(strip=False, widget=forms.PasswordInput({"autocomplete": "current-password"}))
+    password = password_field()

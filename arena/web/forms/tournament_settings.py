@@ -1,7 +1,8 @@
-"""The form of a tournament's settings, for making one and for changing it."""
+"""One form holds a tournament's settings, both to make a tournament and to change it."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 from itertools import zip_longest
 from typing import Any, cast
 from zoneinfo import ZoneInfo
@@ -10,16 +11,14 @@ from django import forms
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.http import QueryDict
-from django.utils import timezone
 
 from arena.services.formats import WantedMilestone, changed
-from arena.web.forms.base import (
-    ChangeForm,
-    Form,
+from arena.web.forms.base import ChangeForm, Form, about
+from arena.web.forms.fields import (
     ListField,
     TableField,
     TimeField,
-    VariantField,
+    as_invalid,
     count_up_to,
     id_field,
     text_like,
@@ -39,11 +38,10 @@ from tournaments.modes import mode_of
 from tournaments.play.table_names import table_code
 from tournaments.ratings.anchors import pools_of
 from tournaments.site.contests import seeding, setup
-from tournaments.site.contests.editing import present_settings
 from tournaments.site.contests.field_strength import known_ratings
 from tournaments.site.games.rated import standard_clock
 from tournaments.site.models import Tournament
-from tournaments.times import find_zone
+from tournaments.times import find_zone, in_zone
 
 _MILESTONE = ("milestone_percent", "milestone_against", "milestone_table", "milestone_points")
 _EMPTY_MILESTONES = 2
@@ -77,11 +75,6 @@ class MilestonesField(ListField):
         return milestones
 
 
-class WordingForm(Form):
-    name = text_like(Tournament, "given_name", autofocus=True)
-    description = forms.CharField(required=False, strip=False, widget=forms.Textarea({"rows": 4}))
-
-
 def _field_name(setting: Setting) -> str:
     """A box is unticked by default, so the box of a setting that is on by default turns it off."""
     return f"no_{setting.name}" if setting.default is True else setting.name
@@ -90,7 +83,8 @@ def _field_name(setting: Setting) -> str:
 def _field_for(setting: Setting, game: GameInfo) -> forms.Field:
     field: forms.Field
     if setting.plain_type is bool:
-        field = yes_or_no(setting.unset) if setting.is_optional else forms.BooleanField(required=False)
+        choices = ("", setting.unset), ("yes", "Yes"), ("no", "No")
+        field = yes_or_no(*choices) if setting.is_optional else forms.BooleanField(required=False)
     else:
         limits = {"min": setting.least, "max": setting.most, "required": not setting.is_optional}
         number = forms.IntegerField if setting.plain_type is int else forms.FloatField
@@ -99,19 +93,22 @@ def _field_for(setting: Setting, game: GameInfo) -> forms.Field:
     return field
 
 
-class SettingsForm(WordingForm):
-    """It also has a field for each plain setting of the format that `kind` names."""
+class SettingsForm(Form):
+    """The form also has a field for each plain setting of the format that `kind` names."""
 
+    name = text_like(Tournament, "given_name", autofocus=True)
+    description = forms.CharField(required=False, strip=False, widget=forms.Textarea({"rows": 4}))
     kind = forms.ChoiceField(choices=[(kind, kind) for kind in CONTESTS], required=False)
-    # Both hold versions' ids. Ticking a version enters its bot.
+    # Both lists hold versions' ids. Ticking a version enters its bot.
     entrants = ListField(id_field())
     pinned = ListField(id_field())
     clock = forms.CharField(required=False)
-    variant = VariantField(required=False)
+    variant = forms.CharField(required=False)
     tables = ListField(TableField())
+    # The zone is cleaned before the times that are read in it.
+    time_zone = forms.CharField(required=False, widget=forms.TextInput({"list": "zones", "required": True}))
     deadline = TimeField(required=False)
     starts_at = TimeField(required=False)
-    time_zone = forms.CharField(required=False)
     entries_per_author = count_up_to(setup.MOST_ENTRIES_PER_AUTHOR)
     against = ListField(id_field())
     milestones = MilestonesField()
@@ -119,13 +116,15 @@ class SettingsForm(WordingForm):
     qualifiers = count_up_to(setup.MOST_ENTRANTS, least=0, required=False)
     # Unless this is ticked, the setting `target` is left empty.
     is_series = forms.BooleanField(required=False)
-    # These two are only for the estimate.
+    # These two fields are only for the estimate.
     hours = forms.FloatField(required=False, widget=forms.NumberInput({"min": 0, "step": "any"}))
     expected = count_up_to(Gauntlet.most_entrants, least=0, required=False)
 
     def __init__(self, data: QueryDict | None = None, *, game: GameInfo, **options: Any) -> None:
         super().__init__(data, game=game, **options)
         self.game = game
+        variants = [("", "standard"), *((name, name) for name in game.variants)]
+        self.fields["variant"].widget = forms.Select(choices=variants)
         self.format_type = CONTESTS.get(self.initial.get("kind") or self.data.get("kind", ""), RoundRobin)
         offered = [one for one in plain_settings(self.format_type).values() if one.suits(game)]
         self._settings = {_field_name(one): one for one in offered}
@@ -135,11 +134,24 @@ class SettingsForm(WordingForm):
     def setting_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in self._settings]
 
-    def checked(self) -> dict[str, Any]:
-        """A time is read in the zone that stood beside it."""
-        zone = self.data.get("time_zone", self.initial.get("time_zone", ""))
-        with timezone.override(find_zone(zone.strip() or "UTC")):
-            return super().checked()
+    @as_invalid()
+    def clean_time_zone(self) -> str:
+        """A time is read in the zone that stood beside it, even if someone has changed the zone since."""
+        return find_zone(self.data.get("time_zone", self["time_zone"].data or "").strip() or "UTC").key
+
+    def clean_deadline(self) -> datetime | None:
+        return self._in_zone("deadline")
+
+    def clean_starts_at(self) -> datetime | None:
+        return self._in_zone("starts_at")
+
+    @as_invalid()
+    def _in_zone(self, name: str) -> datetime | None:
+        moment: datetime | None = self.cleaned_data[name]
+        # The page shows a time without its offset, so a time that no one has changed may be unclear.
+        is_new = name in self.typed or "time_zone" in self.typed
+        zone = self.cleaned_data.get("time_zone")
+        return in_zone(moment, ZoneInfo(zone)) if moment and zone and is_new else moment
 
     def clean_entrants(self) -> list[Version]:
         return _versions(self.cleaned_data["entrants"])
@@ -148,30 +160,30 @@ class SettingsForm(WordingForm):
         return _versions(self.cleaned_data["pinned"])
 
     def _field(self) -> list[Version]:
-        ticked = self.checked()["entrants"]
-        return [*ticked, *(version for version in self.checked()["pinned"] if version not in ticked)]
+        ticked = self.cleaned_data["entrants"]
+        return [*ticked, *(version for version in self.cleaned_data["pinned"] if version not in ticked)]
 
     def _locked(self) -> list[Version]:
-        values, field = self.checked(), self._field()
+        values, field = self.cleaned_data, self._field()
         if not (values["deadline"] or values["starts_at"]):
             return field
         locked = {*values["pinned"], *setup.locked_among(field)}
         return [version for version in field if version in locked]
 
     def proposed_tables(self) -> list[Table]:
-        values, game = self.checked(), self.game
+        values, game = self.cleaned_data, self.game
         source = seeding.find_source(game, values["seeded_from"])
         field = [*self._field(), *seeding.qualifiers(game, source, values["qualifiers"] or 0)]
         return pools_of(game)[0].tables_for(known_ratings(game, field, is_open=bool(values["deadline"])))
 
     @property
     def milestone_rows(self) -> list[tuple[str, ...]]:
-        """To show: those that it has, and some empty ones."""
+        """The page shows the milestones that the form has, and some empty rows."""
         return [*(self["milestones"].value() or ()), *[("", "", "", "")] * _EMPTY_MILESTONES]
 
     def _format_values(self, format: Contest, names: Collection[str]) -> dict[str, Any]:
-        """What the fields of these names say of the format's settings."""
-        typed, values = self.checked(), dict[str, Any]()
+        """Returns the format's settings as the fields of these names give them."""
+        typed, values = self.cleaned_data, dict[str, Any]()
         for name, setting in self._settings.items():
             if name in names:
                 value = not typed[name] if setting.default is True else typed[name]
@@ -194,18 +206,22 @@ class SettingsForm(WordingForm):
 
     def applied_to(self, present: setup.Settings, names: Collection[str]) -> setup.Settings:
         """Only the fields of these names change the present settings."""
-        typed, format = self.checked(), cast(Contest, present.format)
+        typed, format = self.cleaned_data, cast(Contest, present.format)
         own = {name: typed[name] for name in setup.SCHEDULE if name in names}
         if "time_zone" in names:
             # The times stay as the page shows them, and are read in the new zone.
             own |= {name: typed[name] for name in ("deadline", "starts_at")}
-            own["time_zone"] = typed["time_zone"] or "UTC"
         if "seeded_from" in names:
-            own["seeded_from"] = seeding.find_source(self.game, typed["seeded_from"])
-        return replace(present, format=changed(format, self._format_values(format, names)), **own)
+            with about("seeded_from"):
+                own["seeded_from"] = seeding.find_source(self.game, typed["seeded_from"])
+        # The other settings of a format are menus and ticks, or have refusals that name their fields.
+        with about("milestones"):
+            format = changed(format, self._format_values(format, names))
+            format.validate()
+        return replace(present, format=format, **own)
 
     def settings(self) -> setup.Settings:
-        typed, locked = self.checked(), self._locked()
+        typed, locked = self.cleaned_data, self._locked()
         settings = setup.Settings(
             name=typed["name"],
             description=typed["description"],
@@ -213,7 +229,9 @@ class SettingsForm(WordingForm):
             entrants=locked,
             bots=find_bots([version.bot_id for version in self._field() if version not in locked]),
         )
-        return setup.with_qualifiers(self.applied_to(settings, self.fields), typed["qualifiers"] or 0)
+        settings = self.applied_to(settings, self.fields)
+        with about("qualifiers"):
+            return setup.with_qualifiers(settings, typed["qualifiers"] or 0)
 
 
 def _versions(ids: list[int]) -> list[Version]:
@@ -231,22 +249,16 @@ class EstimateForm(SettingsForm):
         return str(self.cleaned_data["name"] or "Unnamed")
 
 
-class WordingChangeForm(ChangeForm, WordingForm):
-    """What can still be changed after the start."""
-
-
 class EditForm(ChangeForm, SettingsForm):
     @classmethod
     def apply(cls, data: QueryDict, present: setup.Settings) -> setup.Settings:
-        """The present terms, with the changes that were sent."""
-        form = cls(data, initial=_as_typed(present), game=present.format.game)
-        if "time_zone" not in form.typed_changes:
-            # The page shows a time without its offset, so an unchanged one may be unclear as it is shown.
-            form.initial.update(deadline=present.deadline, starts_at=present.starts_at)
-        return form.applied_to(present, form.changes())
+        """Returns the present settings with the changes that were sent."""
+        form = cls(data, initial=as_typed(present), game=present.format.game)
+        form.require_valid()
+        return form.applied_to(present, form.typed)
 
 
-def _as_typed(settings: setup.Settings) -> dict[str, Any]:
+def as_typed(settings: setup.Settings) -> dict[str, object]:
     format, game = cast(Contest, settings.format), settings.format.game
     implied = {one.reference for one in format.milestones}
     typed = {
@@ -288,9 +300,9 @@ def _exactly(number: float) -> str:
 
 
 def initial_settings(game: GameInfo, kind: str, like: Tournament | None, seeds: int = 0) -> dict[str, Any]:
-    """Those of an earlier tournament, or else the usual ones. `seeds` is the id of a knockout's source."""
+    """Returns an earlier tournament's settings, or the usual ones. `seeds` is the id of the seeds' source."""
     if like and like.is_contest and like.game == game.name:
-        return _as_typed(setup.settings_for_clone(like))
+        return as_typed(setup.settings_for_clone(like))
     format = CONTESTS.get(kind, RoundRobin).proposed(game)
     usual = setup.Settings(format=format, time_zone=settings.TIME_ZONE)
     more: dict[str, object] = {"tables": []}
@@ -300,8 +312,4 @@ def initial_settings(game: GameInfo, kind: str, like: Tournament | None, seeds: 
         more["qualifiers"] = min(_USUAL_QUALIFIERS, len(seeding.candidates(game, source)))
     elif "against" not in settings_of(type(format)):
         usual = replace(usual, entrants=[anchor_version(game)])
-    return _as_typed(usual) | more
-
-
-def present_values(tournament: Tournament) -> dict[str, Any]:
-    return _as_typed(present_settings(tournament))
+    return as_typed(usual) | more

@@ -1,6 +1,7 @@
 from django import forms
 
-from arena.web.forms.base import ChangeForm, Form, TimeField, id_field
+from arena.web.forms.base import ChangeForm, Form
+from arena.web.forms.fields import TimeField, id_field
 from tournaments.site.contests.entries import LONGEST_REASON
 
 
@@ -17,6 +18,10 @@ class ReasonForm(ChangeForm):
     reason = forms.CharField(
         required=False, max_length=LONGEST_REASON, widget=forms.TextInput({"autofocus": True})
     )
+
+
+class AuthorForm(Form):
+    author = forms.CharField(widget=forms.TextInput({"list": "authors", "autocomplete": "off"}))
 
 
 class ExtensionForm(Form):

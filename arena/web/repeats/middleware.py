@@ -1,4 +1,4 @@
-"""It acts before the CSRF check, which a repeat would fail once the first has logged its browser in."""
+"""This middleware acts before the CSRF check, which a repeat would fail once the first form has logged in."""
 
 import hashlib
 import json
@@ -23,7 +23,7 @@ from arena.web.repeats import FIELD
 from arena.web.views.accounts import log_in
 from tournaments.site.models import Tournament
 
-# Longer than this, and the server that had the first has probably been stopped.
+# If the first request takes longer than this, its server has probably been stopped.
 PATIENCE = timedelta(seconds=90)
 _LOOK_SECONDS = 0.05
 _CHANGED_NOTHING = "changed_nothing"
@@ -53,7 +53,7 @@ class DoFormsOnce:
             else:
                 time.sleep(_LOOK_SECONDS)
         if _has_cutoff_between(received, first.received_at):
-            # Its twin overtook it, and came too late. Doing it twice is better than missing a deadline.
+            # A twin overtook this request, but came too late. Doing both is better than missing a deadline.
             return self._get_response(request)
         return _repeat(request, first)
 
@@ -72,7 +72,7 @@ class DoFormsOnce:
 
 
 def _digest_of(request: HttpRequest) -> str:
-    """It gives no password away, since the `once` field is stored nowhere."""
+    """The digest gives no password away, since the `once` field is stored nowhere."""
     files = []
     for name, sent in request.FILES.lists():
         for file in sent:
@@ -86,7 +86,7 @@ def _digest_of(request: HttpRequest) -> str:
 
 
 def _claim(digest: str, received: datetime) -> bool:
-    """False if its twin was faster."""
+    """Returns False if the request's twin has claimed the form first."""
     # An older form's session has ended, and the next log-in makes the form fail the CSRF check.
     expiry = timezone.now() - timedelta(seconds=settings.SESSION_COOKIE_AGE)
     try:
@@ -105,7 +105,7 @@ def _was_done(response: HttpResponse) -> bool:
 
 def _has_cutoff_between(earlier: datetime, later: datetime) -> bool:
     cutoffs = Tournament.objects.annotate(until=Coalesce("deadline", "starts_at"))
-    # Neither one that the twin has made, nor one whose cutoff it has set by starting it.
+    # This leaves out a tournament that the twin has made, or whose cutoff the twin has set by starting it.
     waited_for = cutoffs.filter(created_at__lt=earlier, until__gt=earlier, until__lt=later)
     return earlier < later and waited_for.exists()
 

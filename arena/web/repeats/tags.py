@@ -1,4 +1,4 @@
-"""It takes the place of Django's `{% csrf_token %}`, so that no form can be left without a `once` field."""
+"""This tag replaces Django's `{% csrf_token %}`, so that no form can be left without a `once` field."""
 
 import secrets
 

@@ -15,7 +15,7 @@ from tournaments.site.models import Tournament
 
 register = template.Library()
 
-# On a projector, so 16 entrants.
+# A projector has room for this many rounds, which makes 16 entrants.
 _ROUNDS_SHOWN = 4
 _PODIUM = 3
 
@@ -62,7 +62,7 @@ def boxes(ties: Sequence[MatchUp]) -> list[Box]:
 def bracket(
     tournament: Tournament, ties: Sequence[MatchUp], focus: MatchUp | None = None
 ) -> dict[str, object]:
-    """With a `focus` it is for the show: only the part around that tie, which is marked, and no links."""
+    """The show gives a `focus`. Only the part around that match-up is then drawn, with no links."""
     shown = boxes(_around(focus, ties) if focus else ties)
     main = (box for box in shown if box.match_up.title != THIRD_PLACE)
     return {
@@ -77,7 +77,7 @@ def _around(focus: MatchUp, ties: Sequence[MatchUp]) -> list[MatchUp]:
     last = min(ties[-1].round, focus.round + _ROUNDS_SHOWN - 1)
 
     def leads_to(match_up: MatchUp) -> int:
-        """The slot in the last round that is shown."""
+        """Returns the slot that the match-up leads to in the last round that is shown."""
         return 0 if match_up.title == THIRD_PLACE else match_up.slot >> (last - match_up.round)
 
     return [

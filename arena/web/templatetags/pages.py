@@ -1,4 +1,4 @@
-"""The tags and filters of the site's templates."""
+"""The site's templates use these tags and filters."""
 
 import math
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from functools import cache
 from random import Random
 
 from django import template
+from django.template.defaultfilters import linebreaksbr, pluralize
 from django.templatetags.static import static
 from django.utils import timezone
 from django.utils.html import format_html, format_html_join, json_script
@@ -16,6 +17,7 @@ from markdown_it import MarkdownIt
 from arena.viewer.parts import page_part, static_folder
 from arena.viewer.playback import frame_of
 from arena.web.charts import Axis
+from arena.web.forms.base import sent_form
 from bots.limits import describe_size
 from bots.site.models import Author, Version
 from bots.words import counted
@@ -48,6 +50,21 @@ _MARKDOWN = MarkdownIt("js-default").disable("image")
 _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
 
 
+@register.simple_block_tag(takes_context=True)
+def below_refusal(context: template.Context, content: str) -> str:
+    """Puts a notice above a page whose form has errors. It spells out those whose field the page lacks."""
+    form = sent_form(context.get("request"))
+    if not (form and form.errors):
+        return content
+    marked = [name for name in form.errors if f'id="{name}-error"' in content]
+    lines = form.error_lines(name for name in form.errors if name not in marked)
+    if marked:
+        lines.append(f"The form was not accepted. Correct the marked field{pluralize(marked)} below.")
+    return format_html(
+        '<p class="notice error" role="alert">{}</p>{}', linebreaksbr("\n".join(lines)), content
+    )
+
+
 @cache
 def _static_url(game: str, name: str) -> str:
     return static(f"arena/{static_folder(game)}/{name}") if page_part(game, f"static/{name}") else ""
@@ -55,7 +72,7 @@ def _static_url(game: str, name: str) -> str:
 
 @register.simple_tag
 def board_url(game: str) -> str:
-    """Empty for a game that has no drawing."""
+    """The address is empty for a game that has no drawing."""
     return _static_url(game, "board.js")
 
 
@@ -67,7 +84,7 @@ def board_styles() -> SafeString:
 
 @register.simple_tag
 def diagram(game: Game[State], position: str = "", action: str = "", players: int = 0) -> SafeString:
-    """The position, or else a first one. With an action, the position after it, with the action marked."""
+    """Draws the position, or else a first position. An action is played on it, and marked."""
     players = players or min(game.table_sizes)
     state = game.parse(position) if position else game.setup(Random(1), players, "")
     last = None
@@ -83,7 +100,7 @@ def diagram(game: Game[State], position: str = "", action: str = "", players: in
 def interval(
     axis: Axis, low: float, value: float, high: float, is_provisional: bool = False
 ) -> dict[str, object]:
-    """Decoration: the figures belong beside it."""
+    """The bar is only decoration, so the figures belong beside it."""
     return {
         "low": axis.percent(low),
         "value": axis.percent(value),
@@ -95,7 +112,7 @@ def interval(
 
 @register.filter
 def origin(version: Version | None) -> str:
-    """The label of a version that is built on a house bot, to follow its name."""
+    """Returns the label that follows the name of a version that is built on a house bot."""
     if not (version and version.built_on):
         return ""
     return format_html(' <span class="badge origin">built on {}</span>', version.built_on)
@@ -130,14 +147,14 @@ def game_title(name: str) -> str:
 
 @register.filter
 def limit_choice(game: GameInfo, table: Table) -> str:
-    """As in "2 stacks (hard)"."""
+    """Words a choice in a menu, as in "2 stacks (hard)"."""
     variant = (table.variant or "standard") if table.variant in ("", *game.variants) else "the arena's own"
     return f"{limit_title(game, table)} ({variant})" if table in game.limits else variant
 
 
 @register.filter
 def variant_title(match: Match) -> str:
-    """Empty for the standard game."""
+    """The title is empty for the standard game."""
     return match.variant and limit_title(known_game(match.game), match.table)
 
 
@@ -161,7 +178,7 @@ def percent(share: float) -> str:
 
 @register.filter
 def percent_tenths(share: float) -> str:
-    """Rounded down, so that a score just short of a threshold never reads as the threshold."""
+    """The share is rounded down, so that a score just short of a threshold never reads as the threshold."""
     return f"{math.floor(round(1000 * share, 6)) / 10:g}%"
 
 
@@ -188,7 +205,7 @@ def duration(seconds: float) -> str:
 
 @register.filter
 def time_needed(seconds: float) -> str:
-    """Closer than `duration` and never too short, for planning: "2 h 25 min"."""
+    """Words a time for planning, as in "2 h 25 min". It is closer than `duration`, and never too short."""
     if seconds < 60:
         return f"{math.ceil(seconds)} s"
     hours, minutes = divmod(math.ceil(round(seconds / 60, 6)), 60)
@@ -214,5 +231,5 @@ def markdown(text: str) -> SafeString:
     """Raw HTML stays text. An image becomes a link, since pages load nothing from another host."""
     tokens = _MARKDOWN.parse(text)
     for token in tokens:
-        token.attrs.pop("style", None)  # A table's alignment, which the page's policy would refuse.
+        token.attrs.pop("style", None)  # The page's security policy would refuse a table's alignment.
     return SafeString(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))

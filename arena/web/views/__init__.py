@@ -1,1 +1,1 @@
-"""Thin views on the functions that the API calls too."""
+"""The views are thin. They call the functions that the API calls too."""

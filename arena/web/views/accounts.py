@@ -1,9 +1,8 @@
-"""Signing up, logging in, and a person's own account."""
+"""These pages let a person sign up, log in, and look after their own account."""
 
 import re
 
 from django.contrib import auth, messages
-from django.contrib.auth.forms import PasswordChangeForm
 from django.contrib.auth.models import User
 from django.contrib.auth.views import LogoutView
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -15,9 +14,9 @@ from arena.accounts.access import Request
 from arena.accounts.models import Link
 from arena.accounts.throttle import Rate
 from arena.services.errors import refused
-from arena.web.forms.accounts import LogInForm, SetPasswordForm, SignUpForm, TokenForm
+from arena.web.forms.accounts import ChangePasswordForm, LogInForm, SetPasswordForm, SignUpForm, TokenForm
 from arena.web.log_in_reasons import why_log_in
-from arena.web.views.common import submits
+from arena.web.views.common import done, submits
 from bots.errors import UserError
 from bots.site import removed_names
 from bots.words import counted
@@ -28,7 +27,7 @@ def _address(request: HttpRequest) -> str:
 
 
 def guesses_at(request: HttpRequest, user: User) -> str:
-    """What the limit on guesses counts under. It holds the password's hash, so a new one lifts the lock."""
+    """Guesses are counted under this key. It holds the password's hash, so a new password lifts the lock."""
     return f"{user.pk} {user.password} {_address(request)}"
 
 
@@ -46,25 +45,25 @@ def _enter(request: HttpRequest, user: User, otherwise: str) -> HttpResponse:
 
 
 def _log_in_page(request: HttpRequest) -> HttpResponse:
-    context = {"form": LogInForm.to_show(request), "reason": why_log_in(request)}
+    context = {"form": LogInForm.for_page(request), "reason": why_log_in(request)}
     return render(request, "accounts/login.html", context)
 
 
 @submits(_log_in_page)
 def log_in(request: HttpRequest) -> HttpResponse:
-    sent, address = LogInForm(request.POST).checked(), _address(request)
+    sent, address = LogInForm.read(request), _address(request)
     Rate.LOG_IN_BY_ADDRESS.spend(address)
     named = people.find_user(sent["name"])
     renamed = None if named else removed_names.author_once_called(sent["name"])
     known = renamed.user if renamed else named
-    # By the account, so that another spelling of its name earns no more guesses.
+    # Guesses count against the account, so that another spelling of its name earns no more of them.
     account = guesses_at(request, known) if known else f"{sent['name'].casefold()} {address}"
     Rate.LOG_IN_BY_NAME.spend(account)
     user = auth.authenticate(request, username=known.username if known else "", password=sent["password"])
     if known and not known.is_active and known.check_password(sent["password"]):
         raise UserError("An organiser has suspended this account.")
     if user and renamed:
-        raise UserError(f"An organiser has changed your name to {user.username}. Log in with that.")
+        raise UserError(f"An organiser has changed your name to {user.username}. Log in with that.", "name")
     if user is None:
         raise UserError(
             "That name and password do not match. An organiser can give you a link to set a new one."
@@ -75,7 +74,7 @@ def log_in(request: HttpRequest) -> HttpResponse:
 
 
 def _log_out_page(request: HttpRequest) -> HttpResponse:
-    """It only asks, or any link could log its reader out."""
+    """A GET only asks, since otherwise any link could log its reader out."""
     return render(request, "accounts/logout.html") if request.user.is_authenticated else redirect("home")
 
 
@@ -85,13 +84,13 @@ def log_out(request: HttpRequest) -> HttpResponse:
 
 
 def _new_account(request: HttpRequest, link: Link | None = None) -> User:
+    sent = SignUpForm.read(request)
     Rate.SIGN_UP.spend(_address(request))
-    sent = SignUpForm(request.POST).checked()
     return people.sign_up(sent["name"], sent["password"], link)
 
 
 def _sign_up_page(request: HttpRequest) -> HttpResponse:
-    context = {"form": SignUpForm.to_show(request), "reason": why_log_in(request)}
+    context = {"form": SignUpForm.for_page(request), "reason": why_log_in(request)}
     return render(request, "accounts/sign_up.html", context)
 
 
@@ -105,7 +104,8 @@ def _link_page(request: HttpRequest, secret: str) -> HttpResponse:
         link = links.find_link(secret)
     except UserError as error:
         return refused(render(request, "accounts/dead_link.html", {"reason": error}), error)
-    return render(request, "accounts/sign_up.html", {"link": link, "form": SignUpForm.to_show(request)})
+    form = (SetPasswordForm if link.kind == Link.Kind.PASSWORD else SignUpForm).for_page(request)
+    return render(request, "accounts/sign_up.html", {"link": link, "form": form})
 
 
 @submits(_link_page)
@@ -113,19 +113,19 @@ def follow_link(request: HttpRequest, secret: str) -> HttpResponse:
     """Django's Referrer-Policy of same-origin keeps the secret in this address from other hosts."""
     link = links.find_link(secret)
     if link.kind == Link.Kind.PASSWORD:
-        user, revoked = people.set_password(link, SetPasswordForm(request.POST).checked()["password"])
+        user, revoked = people.set_password(link, SetPasswordForm.read(request)["password"])
         messages.success(request, f"Your password is set. {_what_ended(revoked)}")
         return _enter(request, user, "home")
-    return _enter(
-        request, _new_account(request, link), "organise" if link.kind == Link.Kind.FOUNDER else "write"
-    )
+    user = _new_account(request, link)
+    return _enter(request, user, "organise" if user.is_staff else "write")
 
 
 def account(request: Request, pk: int = 0, new_token: str = "") -> HttpResponse:
     context = {
         "tokens": request.user.tokens.order_by("pk"),
         "new_token": new_token,
-        "form": TokenForm.to_show(request),
+        "form": TokenForm.for_page(request),
+        "password_form": ChangePasswordForm.for_page(request),
     }
     return render(request, "accounts/account.html", context)
 
@@ -135,27 +135,23 @@ def change_password(request: Request) -> HttpResponse:
     # Whoever finds a browser left open must not get to guess without limit.
     guesser = guesses_at(request, request.user)
     Rate.LOG_IN_BY_NAME.spend(guesser)
-    form = PasswordChangeForm(request.user, request.POST)
-    if not form.is_valid():
-        raise UserError(" ".join(str(error) for errors in form.errors.values() for error in errors))
+    password = ChangePasswordForm.read(request, user=request.user)["new_password1"]
     Rate.LOG_IN_BY_NAME.refund(guesser)
-    revoked = people.change_password(request.user, form.cleaned_data["new_password1"])
+    revoked = people.change_password(request.user, password)
     auth.update_session_auth_hash(request, request.user)
-    messages.success(request, f"Your password is changed. {_what_ended(revoked)}")
-    return redirect("account")
+    return done(request, f"Your password is changed. {_what_ended(revoked)}", "account")
 
 
 @submits(account)
 def make_token(request: Request) -> HttpResponse:
-    _, secret = tokens.make_token(request.user, TokenForm(request.POST).checked()["label"])
+    _, secret = tokens.make_token(request.user, TokenForm.read(request)["label"])
     return account(request, new_token=secret)
 
 
 @submits(account)
 def revoke_token(request: Request, pk: int) -> HttpResponse:
     get_object_or_404(request.user.tokens, pk=pk).delete()
-    messages.success(request, "The token is revoked.")
-    return redirect("account")
+    return done(request, "The token is revoked.", "account")
 
 
 def erased_accounts(request: HttpRequest) -> JsonResponse:

@@ -1,4 +1,4 @@
-"""The analysis of one game, which appears in its replay."""
+"""These views ask for the analysis of one game, which appears in the game's replay."""
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -17,7 +17,7 @@ from tournaments.site.models import HumanGame
 
 
 def offer(subject: Subject) -> dict[str, object]:
-    """What `analyses/offer.html` needs. It has no `progress` where there can be no analysis."""
+    """Returns the context of `analyses/offer.html`. It has no `progress` where there can be no analysis."""
     kind = "table" if isinstance(subject, HumanGame) else "match"
     return {
         "progress": None if analyses.obstacle(subject) else analyses.progress_of(subject),
@@ -28,7 +28,7 @@ def offer(subject: Subject) -> dict[str, object]:
 
 
 def _fragment(request: HttpRequest, subject: Subject, refusal: str = "") -> HttpResponse:
-    """Once the analysis is there, it carries the playback that the viewer goes on with."""
+    """Once the analysis is there, the fragment carries the playback that the viewer goes on with."""
     context = offer(subject) | {"refusal": refusal}
     if analysis := analyses.kept(subject):
         context["arrived"] = analysed_playback(access.finished_report(request.user, subject), analysis)

@@ -1,21 +1,21 @@
-"""Assignments: practice runs and hidden references, and for any contest, extensions and marks."""
+"""These pages show an assignment's own parts, and any contest's extensions and grades."""
 
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils import timezone
 
 from arena.accounts import access
-from arena.accounts.access import Request, Role, Viewer, requires
+from arena.accounts.access import Request, Viewer
 from arena.course import grades
 from arena.operations.receipts import received_at
-from arena.services import actions, assignments, downloads
+from arena.services import assignments, downloads
 from arena.web import choices
+from arena.web.forms.base import about
 from arena.web.forms.bots import UploadForm
-from arena.web.forms.tournaments import ExtensionForm, VersionChoiceForm
+from arena.web.forms.tournaments import AuthorForm, ExtensionForm, VersionChoiceForm
 from arena.web.scorecards import shown_cards
-from arena.web.views.common import leads_to, page_of, submits
+from arena.web.views.common import done, page_of, submits
 from bots.errors import UserError
 from bots.site.models import Author, Bot
 from bots.site.names import looks_like
@@ -30,7 +30,7 @@ _RECENT_UPLOADS = 50
 
 
 def settings_context(viewer: Viewer, tournament: Tournament) -> dict[str, object]:
-    """A gauntlet's part of the terms on its page."""
+    """Returns a gauntlet's references and milestones, for the settings on its page."""
     if not (format := tournament.format).oppositions:
         return {}
     sees_all = access.sees_all(viewer)
@@ -46,7 +46,7 @@ def settings_context(viewer: Viewer, tournament: Tournament) -> dict[str, object
 
 
 def own_context(viewer: Viewer, tournament: Tournament) -> dict[str, object]:
-    """The viewer's own results and practice runs, on an assignment's page."""
+    """Returns the viewer's own results and practice runs, for an assignment's page."""
     if not (isinstance(viewer, User) and tournament.is_assignment):
         return {}
     credited = [author.pk for author in credited_authors(tournament, only=viewer).values()]
@@ -80,29 +80,8 @@ def own_context(viewer: Viewer, tournament: Tournament) -> dict[str, object]:
     return context
 
 
-@submits(leads_to("tournament"))
-def practise(request: Request, pk: int) -> HttpResponse:
-    tournament = access.contest_or_404(request.user, pk)
-    try:
-        version = access.own_version(request.user, VersionChoiceForm(request.POST).checked()["version"])
-        return redirect(actions.practise(request.user, tournament, version, received_at(request)))
-    except UserError as error:
-        messages.error(request, str(error))
-        return redirect(tournament)
-
-
-@requires(Role.ORGANISER)
-@submits(leads_to("bot"))
-def reveal(request: Request, pk: int) -> HttpResponse:
-    bot = access.visible_bot(request.user, pk)
-    references.reveal(bot, request.user)
-    messages.success(request, f"{bot} is revealed. Students can play it, and replay their games with it.")
-    return redirect(bot)
-
-
-@requires(Role.STAFF)
 def grades_page(request: Request, pk: int) -> HttpResponse:
-    """`?show=` narrows it to those in doubt or with nothing, and `?section=` to one section."""
+    """`?show=` narrows the list to those in doubt or with nothing, and `?section=` to one section."""
     tournament = access.contest_or_404(request.user, pk)
     lines = grades.grade_lines(tournament)
     sections = list(
@@ -132,7 +111,6 @@ def grades_page(request: Request, pk: int) -> HttpResponse:
     return render(request, "assignments/grades.html", context)
 
 
-@requires(Role.STAFF)
 def gradebook_csv(request: Request, pk: int) -> StreamingHttpResponse:
     tournament = access.contest_or_404(request.user, pk)
     if obstacle := grades.gradebook_obstacle(tournament):
@@ -145,63 +123,65 @@ def _named_author(request: Request, tournament: Tournament) -> Author:
 
 
 def _extensions_page(request: Request, pk: int, extension: int = 0) -> HttpResponse:
-    """With `?author=`, it has the forms for that team or person."""
+    """With `?author=`, the page has the forms for that team or person."""
     tournament = access.contest_or_404(request.user, pk)
+    author_form = AuthorForm(request.GET if request.GET.get("author") else None)
     context: dict[str, object] = {
         "tournament": tournament,
+        "author_form": author_form,
         "extensions": tournament.children.filter(purpose=Tournament.Purpose.EXTENSION)
         .select_related("author")
         .order_by("pk"),
         "names": Author.objects.exclude(name="").order_by("name").values_list("name", flat=True),
     }
-    if request.GET.get("author"):
+    if author_form.is_bound:
         try:
             author = _named_author(request, tournament)
         except UserError as error:
-            return render(request, "assignments/extensions.html", context | {"unknown": error}, status=404)
+            author_form.add_error("author", str(error))
+            return render(request, "assignments/extensions.html", context, status=404)
         entered = Bot.objects.filter(author=author, entries__tournament=tournament).first()
         context |= {
             "author": author,
             "is_named_by_member": looks_like(author.name) != looks_like(request.GET["author"])
             and author.is_team,
             "uploads": assignments.uploads_of(author, tournament)[:_RECENT_UPLOADS],
-            "form": ExtensionForm.to_show(request),
-            "upload_form": UploadForm.to_show(request, name=entered.name if entered else ""),
+            "form": ExtensionForm.for_page(request),
+            "version_form": VersionChoiceForm.for_page(request),
+            "upload_form": UploadForm.for_page(request, name=entered.name if entered else ""),
         }
     return render(request, "assignments/extensions.html", context)
 
 
-@requires(Role.STAFF)
 @submits(_extensions_page)
 def extend(request: Request, pk: int) -> HttpResponse:
-    tournament = access.contest_or_404(request.user, pk)
-    with timezone.override(tournament.time_zone):
-        deadline = ExtensionForm(request.POST).checked()["deadline"]
-    granted = extensions.grant(tournament, _named_author(request, tournament), deadline, request.user)
+    tournament, deadline = access.contest_or_404(request.user, pk), ExtensionForm.read(request)["deadline"]
+    author = _named_author(request, tournament)
+    extensions.require_extendable(tournament, author)
+    with about("deadline"):
+        granted = extensions.grant(tournament, author, deadline, request.user)
     messages.success(request, f"{granted.author} has until {time_text(granted.cutoff, granted.time_zone)}.")
     return redirect("extensions", pk)
 
 
-@requires(Role.STAFF)
 @submits(_extensions_page)
 def take_back(request: Request, pk: int, extension: int) -> HttpResponse:
     granted = get_object_or_404(access.contest_or_404(request.user, pk).extensions(), pk=extension)
     extensions.take_back(granted, request.user)
-    messages.success(request, f"{granted.author} no longer has an extension.")
-    return redirect("extensions", pk)
+    return done(request, f"{granted.author} no longer has an extension.", "extensions", pk)
 
 
-@requires(Role.ORGANISER)
 @submits(_extensions_page)
 def submit_for(request: Request, pk: int) -> HttpResponse:
     tournament, received = access.contest_or_404(request.user, pk), received_at(request)
     if "version" in request.POST:
-        version = access.visible_version(request.user, VersionChoiceForm(request.POST).checked()["version"])
-        played_in = extensions.submit_for(tournament, version, request.user, received)
+        version = access.visible_version(request.user, VersionChoiceForm.read(request)["version"])
+        extensions.require_extendable(tournament, version.bot.author)
+        with about("version"):
+            played_in = extensions.submit_for(tournament, version, request.user, received)
     else:
-        sent, author = UploadForm(request.POST, request.FILES).checked(), _named_author(request, tournament)
+        sent, author = UploadForm.read(request), _named_author(request, tournament)
         played_in = assignments.submit_file(
             request.user, tournament, author, sent["name"], sent["file"], received
         )
-    messages.success(request, "It is handed in, and plays if it passes its check.")
-    return redirect(played_in)
+    return done(request, "It is handed in, and plays if it passes its check.", played_in)

@@ -1,6 +1,4 @@
-"""Bots and their versions."""
-
-from typing import Any
+"""These pages show and change bots and their versions."""
 
 from django.contrib import messages
 from django.db.models import F
@@ -15,9 +13,10 @@ from arena.services import actions, downloads
 from arena.web import choices, sources
 from arena.web.charts import rating_chart
 from arena.web.forms.accounts import FindForm
-from arena.web.forms.base import Form, hint
-from arena.web.forms.bots import BotSettingsForm, ComparisonForm, SeriesForm, TestForm
-from arena.web.views.common import page_of, reload_page, submits
+from arena.web.forms.base import about
+from arena.web.forms.bots import BotSettingsForm, ComparisonForm, SeriesForm, TryOutForm
+from arena.web.forms.fields import hint
+from arena.web.views.common import done, page_of, reload_page, submits
 from bots.site.models import Bot, Version
 from bots.site.searching import holding
 from bots.site.uploads import check_message
@@ -26,7 +25,7 @@ from engines.registry import all_games, find_game
 from tournaments.formats.series import Series
 from tournaments.modes import mode_of
 from tournaments.ratings import matchmaking
-from tournaments.site.contests import entries
+from tournaments.site.contests import entries, references
 from tournaments.site.contests.deadlines import eligibility_of
 from tournaments.site.games import losses, records, search
 from tournaments.site.ladder import membership
@@ -93,7 +92,7 @@ def bot_page(request: HttpRequest, pk: int) -> HttpResponse:
     versions = bot.versions.select_related("rating", "sent_by").defer("log", "detail").order_by("-number")
     context = _about(request, bot, version__bot=bot) | {
         "page": page_of(request, versions, _VERSIONS_PER_PAGE),
-        "form": BotSettingsForm.to_show(request, name=bot.name, summary=bot.summary),
+        "form": BotSettingsForm.for_page(request, name=bot.name, summary=bot.summary),
     }
     context["may_be_deleted"] = context["may_change"] and not records.has_played_in_public(bot)
     if bot.active:
@@ -108,7 +107,7 @@ def bot_page(request: HttpRequest, pk: int) -> HttpResponse:
 @submits(bot_page)
 def change_bot(request: Request, pk: int) -> HttpResponse:
     bot = access.own_bot(request.user, pk)
-    actions.change_bot(request.user, bot, **BotSettingsForm(request.POST).changes())
+    actions.change_bot(request.user, bot, **BotSettingsForm.read(request))
     messages.success(request, "The change is saved.")
     for tournament in entries.still_to_play(bot) if bot.is_retired else ():
         link = format_html('<a href="{}">Withdraw it there</a>', tournament.get_absolute_url())
@@ -116,6 +115,13 @@ def change_bot(request: Request, pk: int) -> HttpResponse:
         text = format_html("{} is still entered in {}. {} if it is not to play.", bot, tournament, advice)
         messages.warning(request, text)
     return redirect(bot)
+
+
+@submits(bot_page)
+def reveal(request: Request, pk: int) -> HttpResponse:
+    bot = access.visible_bot(request.user, pk)
+    references.reveal(bot, request.user)
+    return done(request, f"{bot} is revealed. Students can play it, and replay their games with it.", bot)
 
 
 def version_page(request: HttpRequest, pk: int) -> HttpResponse:
@@ -137,11 +143,10 @@ def version_page(request: HttpRequest, pk: int) -> HttpResponse:
             and (game := all_games().get(version.bot.game))
         ):
             context["rivals"] = choices.rivals(request.user, game.name)
-            context["form"] = TestForm.to_show(request, game)
-            context["comparison_form"] = ComparisonForm.to_show(request, game)
+            context["form"] = TryOutForm.for_page(request, game)
             context["tests_alone"] = mode_of(game).usual_other(game) is None
             if mode_of(game).has_series:
-                context["series_form"] = SeriesForm.to_show(request, game, target=Series.target)
+                context["series_form"] = SeriesForm.for_page(request, game, target=Series.target)
     if context["sees_secrets"]:
         context["eligibilities"] = eligibility_of(version)
         if version.pk == version.bot.active_id and not version.bot.has_ladder_place:
@@ -165,7 +170,7 @@ def source_zip(request: HttpRequest, pk: int) -> FileResponse:
 
 
 def diff(request: HttpRequest, pk: int) -> HttpResponse:
-    """Against the version numbered `?from=`, or else the one before."""
+    """Compares the version with the one numbered `?from=`, or else with the one before it."""
     new = access.readable_version(request.user, pk)
     old = new.bot.versions.filter(number=hint(request.GET, "from") or new.number - 1).first()
     if old is None:
@@ -180,29 +185,28 @@ def diff(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "bots/diff.html", context)
 
 
-def _sent(request: Request, form: type[Form], version: Version) -> dict[str, Any]:
-    return form(request.POST, game=find_game(game_played_by(version))).checked()
-
-
 @submits(version_page)
 def activate(request: Request, pk: int) -> HttpResponse:
     version = access.own_version(request.user, pk)
     membership.activate(version)
-    messages.success(request, f"Version {version.number} is now the active one.")
-    return redirect(version.bot)
+    return done(request, f"Version {version.number} is now the active one.", version.bot)
 
 
 @submits(version_page)
 def test_version(request: Request, pk: int) -> HttpResponse:
     version = access.own_version(request.user, pk)
-    return redirect(actions.test_version(request.user, version, **_sent(request, TestForm, version)))
+    sent = TryOutForm.read(request, game=find_game(game_played_by(version)))
+    with about("other"):
+        match = actions.test_version(request.user, version, sent["other"], sent["table"], sent["position"])
+    return redirect(match)
 
 
 @submits(version_page)
 def compare(request: Request, pk: int) -> HttpResponse:
     version = access.own_version(request.user, pk)
-    sent = _sent(request, ComparisonForm, version)
-    return redirect(actions.compare(request.user, version, sent["other"], gain=sent["gain"]))
+    sent = ComparisonForm.read(request, game=find_game(game_played_by(version)))
+    with about("other"):
+        return redirect(actions.compare(request.user, version, sent["other"], gain=sent["gain"]))
 
 
 @submits(version_page)
@@ -210,4 +214,6 @@ def series(request: Request, pk: int) -> HttpResponse:
     version = access.visible_version(request.user, pk)
     if version.bot.is_draft:  # A draft must not appear on a public page.
         raise Http404
-    return redirect(actions.series(request.user, version, **_sent(request, SeriesForm, version)))
+    sent = SeriesForm.read(request, game=find_game(game_played_by(version)))
+    with about("other"):
+        return redirect(actions.series(request.user, version, **sent))

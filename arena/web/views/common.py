@@ -1,4 +1,4 @@
-"""What the views share: errors in forms, polling, and paging."""
+"""The views share these ways to answer a form, to answer a poll, and to cut a list into pages."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,14 +8,17 @@ from typing import Generic, TypeVar
 from django.contrib import messages
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.template import Template
 
 from arena.services.errors import refused
 from arena.viewer.parts import page_part
-from arena.web.forms.base import hint
+from arena.web.forms.base import show_refusal
+from arena.web.forms.fields import hint
 from arena.web.views.errors import wrong_method
 from bots.errors import UserError
+from bots.site.models import Bot
+from tournaments.site.models import Tournament
 
 PAGE_SIZE = 50
 _LAST_PAGE = 10**7
@@ -27,7 +30,7 @@ View = Callable[..., HttpResponse]
 def submits(page: View) -> Callable[[View], View]:
     """Makes a view the handler of a form on `page`, which takes the same arguments.
 
-    A GET shows the page. So does a `UserError`, with its reason, and the page fills its form in again.
+    A GET shows the page. So does a `UserError`, and the form then shows what was typed and what is wrong.
     """
 
     def decorate(handle: View) -> View:
@@ -40,7 +43,9 @@ def submits(page: View) -> Callable[[View], View]:
             try:
                 return handle(request, **arguments)
             except UserError as error:
-                messages.error(request, str(error))
+                if "HX-Request" in request.headers:  # htmx puts the answer inside the page that asked.
+                    return refused(render(request, "parts/test.html", {"error": error}), error)
+                show_refusal(request, error)
                 return refused(page(request, **arguments), error)
 
         return view
@@ -48,14 +53,10 @@ def submits(page: View) -> Callable[[View], View]:
     return decorate
 
 
-def leads_to(route: str) -> View:
-    """A page for `submits` that only redirects. It is for a handler that answers its own refusals."""
-    return lambda request, **arguments: redirect(route, **arguments)
-
-
-def nothing_new() -> HttpResponse:
-    """htmx leaves the page as it is, and polls on."""
-    return HttpResponse(status=204)
+def done(request: HttpRequest, news: str, to: str | Bot | Tournament, *arguments: object) -> HttpResponse:
+    """Answers a form that succeeded: the user goes on to that page, and reads the news there."""
+    messages.success(request, news)
+    return redirect(to, *arguments)
 
 
 def reload_page() -> HttpResponse:
@@ -64,13 +65,13 @@ def reload_page() -> HttpResponse:
 
 @dataclass(frozen=True)
 class Page(Generic[T]):
-    """It knows whether more follows by fetching one row too many, so nothing is counted."""
+    """One row too many is fetched to tell whether a next page exists, so nothing is counted."""
 
     rows: Sequence[T]
     number: int
     offset: int
     has_next: bool
-    # The page that was asked for, if that lies past the end and this is the first instead.
+    # If the page that was asked for lies past the end, this is its number, and the first page is shown.
     missing: int | None = None
 
 
@@ -97,6 +98,6 @@ def page_of(request: HttpRequest, rows: QuerySet[Model, T] | Sequence[T], size: 
 
 @cache
 def game_template(game: str, name: str) -> Template | None:
-    """One that the game brings among its pages."""
+    """Returns the template of that name that the game brings, if it brings one."""
     path = page_part(game, name)
     return Template(path.read_text(encoding="utf-8")) if path else None

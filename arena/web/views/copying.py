@@ -1,10 +1,10 @@
-"""For staff: what a tournament's entries have in common."""
+"""These pages show the staff what a tournament's entries have in common."""
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from arena.accounts import access
-from arena.accounts.access import Request, Role, requires
+from arena.accounts.access import Request
 from arena.course.students import names_behind
 from arena.web import side_by_side
 from arena.web.views.common import page_of, reload_page, submits
@@ -35,14 +35,12 @@ def _report_page(request: Request, pk: int) -> HttpResponse:
     return render(request, "copying/report.html", context)
 
 
-@requires(Role.STAFF)
 @submits(_report_page)
 def report(request: Request, pk: int) -> HttpResponse:
     copying.ask(access.tournament_to_examine(request.user, pk))
     return redirect("copying", pk)
 
 
-@requires(Role.STAFF)
 def progress(request: Request, pk: int) -> HttpResponse:
     status = copying.status_of(access.tournament_to_examine(request.user, pk))
     if status.stage != Stage.WAITING:
@@ -50,9 +48,8 @@ def progress(request: Request, pk: int) -> HttpResponse:
     return render(request, "parts/queue_status.html", {"queue_status": status.queue_status})
 
 
-@requires(Role.STAFF)
 def pair_page(request: Request, pk: int, first: int, second: int) -> HttpResponse:
-    """Addressed by its versions, so that a link outlasts a new comparison."""
+    """The address names the pair's versions, so that a link outlasts a new comparison."""
     tournament = access.tournament_to_examine(request.user, pk)
     status = copying.status_of(tournament)
     pair = get_object_or_404(status.pairs, first=first, second=second)

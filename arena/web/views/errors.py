@@ -1,4 +1,4 @@
-"""The pages for requests that no view could answer. They need no database."""
+"""These pages are for requests that no view could answer. They need no database."""
 
 import sys
 
@@ -25,7 +25,7 @@ def _explained(request: HttpRequest, status: int, title: str, text: str) -> Http
 
 
 def _is_from_database(error: BaseException | None) -> bool:
-    """Whether a database that cannot be used raised this error, or one that led to it."""
+    """Tells whether a database that cannot be used raised this error, or an error that led to it."""
     if error is None:
         return False
     # SQLite reports a wrong query as an operational error too, and that is a bug with a traceback.
@@ -69,5 +69,5 @@ def wrong_method(request: HttpRequest) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    """Django calls it for a failure in a view, in a route of the API, in middleware or in an error page."""
+    """Django calls this for a failure in a view, in a route of the API, in middleware or in an error page."""
     return _outage(request, sys.exception()) or defaults.server_error(request)

@@ -1,4 +1,4 @@
-"""The front page, the leaderboards and the rules."""
+"""These views show the front page, the leaderboards and the rules."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -42,7 +42,7 @@ def _happenings() -> dict[str, object]:
 
 
 def _worth_watching(request: HttpRequest) -> dict[str, object]:
-    """A recent match between strong bots, or until some are rated, the latest."""
+    """Picks a recent match between strong bots. Until some bots are rated, it picks the latest match."""
     for game in all_games().values():
         latest = [
             match for match in Search(game=game.name).page(0, 1) if match.rules_version == game.rules_version

@@ -1,4 +1,4 @@
-"""Play it yourself."""
+"""These pages let a person play against bots."""
 
 from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
@@ -10,7 +10,8 @@ from arena.services.errors import refused
 from arena.viewer.analysis import analysed_playback
 from arena.viewer.playback import moment, playback_so_far
 from arena.web import choices
-from arena.web.forms.base import hint
+from arena.web.forms.base import about
+from arena.web.forms.fields import hint
 from arena.web.forms.matches import ActionForm, SeatingForm
 from arena.web.own_games import human_game_rows
 from arena.web.views.analyses import offer
@@ -26,7 +27,7 @@ _TABLES_A_PAGE = 20
 
 
 def _continued_match(request: Request, game: Game[State]) -> Match | None:
-    """The one named by `?match=`, to play on from after `?index=` of its actions."""
+    """Returns the match named by `?match=`. The person plays on from it after `?index=` actions."""
     if "match" not in request.GET:
         return None
     match = access.visible_match(request.user, hint(request.GET, "match"))
@@ -47,7 +48,7 @@ def _seating_page(request: Request, game_name: str) -> HttpResponse:
     players = match.players if match else wanted if wanted in game.table_sizes else min(game.table_sizes)
     allowed = Bot.objects.playable().filter(game=game.name)
     companions = choices.active_versions(request.user, allowed)
-    # The one that was asked for, even if menus leave it out.
+    # The bot that was asked for is offered, even if menus leave it out.
     asked_for = allowed.filter(active=hint(request.GET, "with")).select_related("active__bot__author")
     companions += [bot.active for bot in asked_for if bot.active and bot.active not in companions]
     anchor = next((v.pk for v in companions if v.bot.is_house and v.bot.name == game.anchor), 0)
@@ -58,7 +59,7 @@ def _seating_page(request: Request, game_name: str) -> HttpResponse:
     ]
     companions += [version for version in willing if version not in companions]
     proposed = [version.pk if version in willing else usual for version in played] or [usual] * (players - 1)
-    form = SeatingForm.to_show(
+    form = SeatingForm.for_page(
         request, game, seat=str(state.player if state else 0), bot=list(map(str, proposed))
     )
     sides = [game.seat_name(seat) for seat in range(players)]
@@ -88,11 +89,12 @@ def _seating_page(request: Request, game_name: str) -> HttpResponse:
 @submits(_seating_page)
 def sit_down(request: Request, game_name: str) -> HttpResponse:
     game = access.game_or_404(game_name)
-    form = SeatingForm(request.POST, game=game)
-    if match := _continued_match(request, game):
-        seats = form.seats(match.players)
-        return redirect(actions.take_over(request.user, match, hint(request.GET, "index"), seats))
-    return redirect(actions.sit_down(request.user, game, form.seats(), form.checked()["variant"]))
+    form, match = SeatingForm.valid(request, game=game), _continued_match(request, game)
+    with about("bot"):
+        if match:
+            index = hint(request.GET, "index")
+            return redirect(actions.take_over(request.user, match, index, form.seats(match.players)))
+        return redirect(actions.sit_down(request.user, game, form.seats(), form.cleaned_data["variant"]))
 
 
 def _shown(request: Request, table: HumanGame) -> Json:
@@ -143,7 +145,7 @@ def table_state(request: Request, pk: int) -> HttpResponse:
         if "retry" in request.POST:
             human_games.retry_bot_turn(table)
         elif request.method == "POST":
-            table = _act_once(table, **ActionForm(request.POST).checked())
+            table = _act_once(table, **ActionForm.read(request))
     except UserError as error:
         # The page lists the legal actions itself.
         reason = str(error).partition(" Legal now:")[0]

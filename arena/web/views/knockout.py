@@ -1,19 +1,18 @@
-"""A knockout's ties, and the show that reveals them."""
+"""These pages show a knockout's match-ups, and the show that reveals them."""
 
 from dataclasses import dataclass
 
-from django.contrib import messages
 from django.contrib.auth.models import AnonymousUser
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.utils.html import json_script
 
 from arena.accounts import access
-from arena.accounts.access import Request, Role, requires
+from arena.accounts.access import Request
 from arena.viewer.playback import playback_of
-from arena.web.forms.base import hint
+from arena.web.forms.fields import hint
 from arena.web.templatetags.brackets import Contestant, boxes
-from arena.web.views.common import fetch_page, submits
+from arena.web.views.common import done, fetch_page, submits
 from arena.web.views.tournaments import tournament_page
 from bots.errors import UserError
 from tournaments.formats.match_ups import Basis, MatchUp
@@ -21,13 +20,13 @@ from tournaments.site.contests import revealing
 from tournaments.site.models import Match, Tournament
 from tournaments.site.models.match import MatchQuerySet
 
-# More would not fit on one line of the show.
+# More games would not fit on one line of the show.
 _LISTED_GAMES = 24
 
 
 @dataclass(frozen=True, slots=True)
 class Contender:
-    """One side of a tie on the stage. `game` is its place among the games that are shown."""
+    """A contender is one side of a match-up on the stage. `game` is its place among the games shown."""
 
     side: Contestant
     game: int = 0
@@ -70,17 +69,15 @@ def _to_present(request: Request, pk: int) -> Tournament:
     return tournament
 
 
-@requires(Role.ORGANISER)
 def show(request: Request, pk: int) -> HttpResponse:
-    """It goes on where the revealing stopped. With no secret left, `?told=` says where."""
+    """The show goes on where the revealing stopped. With no secret left, `?told=` says where."""
     tournament = _to_present(request, pk)
     told = tournament.ties_revealed if tournament.keeps_secrets else hint(request.GET, "told")
     return render(request, "knockout/show.html", {"tournament": tournament, "told": told})
 
 
-@requires(Role.ORGANISER)
 def scenes(request: Request, pk: int, told: int) -> HttpResponse:
-    """A POST first reveals that many ties. Of the sealed ones, only the next is ever sent."""
+    """A POST first reveals that many match-ups. Of the sealed ones, only the next is ever sent."""
     tournament = _to_present(request, pk)
     if request.method == "POST":
         revealing.reveal(tournament, told, request.user)
@@ -108,7 +105,7 @@ def scenes(request: Request, pk: int, told: int) -> HttpResponse:
 
 
 def _stage(tournament: Tournament, match_up: MatchUp) -> dict[str, object]:
-    """A walkover has no game, and neither has a tie that cannot be drawn any more."""
+    """A walkover has no game to show, and neither has a match-up that cannot be drawn any more."""
     box, ids, game = boxes([match_up])[0], revealing.match_ids(tournament), tournament.format.game
     matches = [Match.objects.with_seats().get(pk=ids[place]) for place in match_up.deciding]
     # The room is to see no one's logs, whoever presents.
@@ -118,7 +115,9 @@ def _stage(tournament: Tournament, match_up: MatchUp) -> dict[str, object]:
         "box": box,
         "contenders": list(map(Contender, box.sides)),
     }
-    if len(match_up.games) <= _LISTED_GAMES and match_up.decided_by != Basis.WALKOVER:  # Its games are void.
+    if (
+        len(match_up.games) <= _LISTED_GAMES and match_up.decided_by != Basis.WALKOVER
+    ):  # A walkover's games do not count.
         context["scores"] = _scores(
             match_up, Match.objects.filter(pk__in=[ids[place] for place in match_up.games])
         )
@@ -141,7 +140,7 @@ def _stage(tournament: Tournament, match_up: MatchUp) -> dict[str, object]:
 
 
 def _scores(match_up: MatchUp, matches: MatchQuerySet) -> list[tuple[int, int]]:
-    """Both sides' in each game, or in co-op on each deal."""
+    """Returns both sides' scores in each game, or in co-op on each deal."""
     played = list(matches.with_seats().order_by("pk"))
     upper, lower = (
         [_score(one, player) for one in played if player in one.seat_ids] for player in match_up.players
@@ -153,10 +152,8 @@ def _score(match: Match, player: int | None) -> int:
     return match.seat_list[match.seat_ids.index(player)].result.score
 
 
-@requires(Role.ORGANISER)
 @submits(tournament_page)
 def reveal_all(request: Request, pk: int) -> HttpResponse:
     tournament = access.visible_tournament(request.user, pk)
     revealing.reveal(tournament, tournament.entrants.count(), request.user)
-    messages.success(request, "Every tie is revealed.")
-    return redirect(tournament)
+    return done(request, "Every tie is revealed.", tournament)

@@ -1,4 +1,4 @@
-"""Why a version loses."""
+"""These pages show why a version loses."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from arena.accounts.access import Request
 from arena.services import actions, downloads
 from arena.services.documents import debug_command
 from arena.viewer.analysis import cost_of
-from arena.web.forms.base import hint
+from arena.web.forms.fields import hint
 from arena.web.views.common import submits
 from bots.site.models import Version
 from engines.registry import find_game
@@ -54,7 +54,7 @@ def mistakes_page(request: Request, pk: int) -> HttpResponse:
 
 
 def mistakes_progress(request: Request, pk: int) -> HttpResponse:
-    """The list is left for its reader while the number in `?waiting=` holds."""
+    """The list of mistakes is not drawn again while as many games wait as `?waiting=` says."""
     version = _version(request, pk)
     waiting = losses.waiting_for(version, request.user)
     if len(waiting) == hint(request.GET, "waiting"):

@@ -1,47 +1,47 @@
-"""The list of matches, and each one's replay."""
+"""These pages show the list of matches, and each match's replay."""
 
 import logging
 
-from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils.html import json_script
 
 from arena.accounts import access
-from arena.accounts.access import Viewer
 from arena.operations.address import site_address
 from arena.services.documents import match_json
 from arena.services.errors import refused
 from arena.viewer.analysis import analysed_playback
 from arena.viewer.offline import offline_html
 from arena.viewer.playback import playback_of
-from arena.web.forms.base import hint
+from arena.web.forms.base import about, show_refusal
+from arena.web.forms.fields import hint
 from arena.web.forms.matches import FilterForm
 from arena.web.views.analyses import offer
 from arena.web.views.common import fetch_page, reload_page
 from bots.errors import UserError
-from bots.faults import FaultKind
 from bots.site.models import Version
 from engines.registry import find_game
 from tournaments.modes import mode_of
 from tournaments.play.replays import Json
 from tournaments.play.reports import Report
 from tournaments.site.games import analyses
-from tournaments.site.games.search import ANY_FAULT, Search
-from tournaments.site.models import Match, Recording, Tournament, WinDrawLoss, known_game
+from tournaments.site.games.search import Search
+from tournaments.site.models import Match, Recording, Tournament, known_game
 from tournaments.site.queue.waiting import queue_status_for
 
 _LONGEST_MENU = 300
 
 
-def _search(viewer: Viewer, form: FilterForm) -> Search:
-    wanted = form.checked()
+def _search(request: HttpRequest) -> Search:
+    wanted = FilterForm.read(request)
     wanted["game"] = wanted["game"] and access.known_game_or_404(wanted["game"]).name
     wanted["counted"] = wanted["counted"] and bool(wanted["version"])
-    return access.search_for(viewer, Search(**wanted))
+    with about("bot"):  # A result or an opponent needs a bot.
+        return access.search_for(request.user, Search(**wanted))
 
 
-def _menus(viewer: Viewer, search: Search) -> dict[str, object]:
+def _filters(request: HttpRequest, search: Search) -> dict[str, object]:
+    viewer = request.user
     versions = Version.objects.filter(bot__in=access.visible_bots(viewer))
     versions = versions.select_related("bot__author").defer("log", "detail")
     chosen = versions.in_bulk([search.version or 0, search.against or 0])
@@ -57,35 +57,30 @@ def _menus(viewer: Viewer, search: Search) -> dict[str, object]:
         versions.filter(bot=bot, status=Version.Status.READY).order_by("-number")[:_LONGEST_MENU]
     )
     return {
+        "form": FilterForm.for_page(request),
         "chosen_bot": bot,
         "bots": sorted(offered, key=lambda b: (b.game, b.author.name.casefold(), b.name.casefold())),
         "versions": sorted(own_versions | ({version} if version else set()), key=lambda v: -v.number),
         "against": chosen.get(search.against or 0),
         "tournament": access.visible_tournaments(viewer).filter(pk=search.tournament or 0).first(),
-        "results": WinDrawLoss.values,
-        "fault_kinds": [ANY_FAULT, *FaultKind],
     }
 
 
 def match_list(request: HttpRequest) -> HttpResponse:
-    form = FilterForm(request.GET)
     try:
-        search = _search(request.user, form)
+        search = _search(request)
     except UserError as error:
-        messages.error(request, str(error))
-        # Or the mended filter would search the whole site, without a word.
+        show_refusal(request, error)
+        # The form keeps these two, or the corrected filter would search the whole site without a word.
         kept = Search(tournament=hint(request.GET, "tournament"), bot=hint(request.GET, "bot"))
-        return refused(
-            render(request, "matches/list.html", _menus(request.user, kept) | {"form": form}), error
-        )
+        return refused(render(request, "matches/list.html", _filters(request, kept)), error)
     context = {
-        "form": form,
         "page": fetch_page(request, search.page),
         "total": search.quick_count(),
         "is_counted": search.counted,
         "is_filtered": search != Search(),
     }
-    return render(request, "matches/list.html", context | _menus(request.user, search))
+    return render(request, "matches/list.html", context | _filters(request, search))
 
 
 def _winnable(match: Match) -> list[bool | None]:

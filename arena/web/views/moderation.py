@@ -1,4 +1,4 @@
-"""Renaming, suspending, deleting and erasing."""
+"""These pages rename, suspend, delete and erase people, teams and bots."""
 
 from django.contrib import auth, messages
 from django.contrib.auth.models import User
@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 
 from arena.accounts import access
-from arena.accounts.access import Request, Role, requires
+from arena.accounts.access import Request
 from arena.accounts.throttle import Rate
 from arena.course import teams
 from arena.services import erasing, moderation
@@ -17,7 +17,7 @@ from arena.services.mentions import Mention, mentions_of, names_of
 from arena.web.forms.moderation import EraseForm, EraseOwnForm, NameForm, SuspendForm
 from arena.web.views.accounts import guesses_at
 from arena.web.views.bots import bot_page
-from arena.web.views.common import submits
+from arena.web.views.common import done, submits
 from bots.errors import UserError
 from bots.site.models import Author, Bot
 
@@ -29,16 +29,15 @@ def _person_page(request: Request, pk: int) -> HttpResponse:
         "person": person,
         "team": teams.team_of(person),
         "bots": Bot.objects.uploaded().owned_by(person).select_related("author").order_by("pk"),
-        "name_form": NameForm.to_show(request, name=person.username),
-        "erase_form": EraseForm(),
+        "name_form": NameForm.for_page(request, name=person.username),
+        "erase_form": EraseForm.for_page(request),
     }
     return render(request, "moderation/person.html", context)
 
 
-@requires(Role.ORGANISER)
 @submits(_person_page)
 def rename_person(request: Request, pk: int) -> HttpResponse:
-    person, sent = get_object_or_404(User, pk=pk), NameForm(request.POST).changes()
+    person, sent = get_object_or_404(User, pk=pk), NameForm.read(request)
     if sent.get("hide_name"):
         names = names_of(Author.objects.personal(person))
         moderation.hide_person_name(person)
@@ -49,11 +48,10 @@ def rename_person(request: Request, pk: int) -> HttpResponse:
     return redirect("person", pk)
 
 
-@requires(Role.ORGANISER)
 @submits(_person_page)
 def suspend(request: Request, pk: int) -> HttpResponse:
     person = get_object_or_404(User, pk=pk)
-    moderation.set_suspended(person, bool(SuspendForm(request.POST).checked()["suspended"]))
+    moderation.set_suspended(person, bool(SuspendForm.read(request)["suspended"]))
     if person == request.user and not person.is_active:
         auth.logout(request)
         return redirect("home")
@@ -61,12 +59,13 @@ def suspend(request: Request, pk: int) -> HttpResponse:
     return redirect("person", pk)
 
 
-@requires(Role.ORGANISER)
 @submits(_person_page)
 def erase_person(request: Request, pk: int) -> HttpResponse:
     person = get_object_or_404(User, pk=pk)
-    if EraseForm(request.POST).checked()["confirmation"].casefold() != person.username.casefold():
-        raise UserError(f"Nothing was erased. To confirm, type the account's name: {person.username}.")
+    if EraseForm.read(request)["confirmation"].casefold() != person.username.casefold():
+        raise UserError(
+            f"Nothing was erased. To confirm, type the account's name: {person.username}.", "confirmation"
+        )
     return _erase(request, person)
 
 
@@ -88,8 +87,8 @@ def _erase(request: Request, person: User) -> HttpResponse:
 
 
 def _erase_own_page(request: Request) -> HttpResponse:
-    refusal = access.why_not_erase_own(request.user)
-    return render(request, "moderation/erase_own.html", {"form": EraseOwnForm(), "refusal": refusal})
+    context = {"form": EraseOwnForm.for_page(request), "refusal": access.why_not_erase_own(request.user)}
+    return render(request, "moderation/erase_own.html", context)
 
 
 @submits(_erase_own_page)
@@ -97,8 +96,8 @@ def erase_own(request: Request) -> HttpResponse:
     person = access.erasable_person(request.user, request.user.pk)
     # Whoever finds a browser left open must not get to guess without limit.
     Rate.LOG_IN_BY_NAME.spend(guesses_at(request, person))
-    if not person.check_password(EraseOwnForm(request.POST).checked()["password"]):
-        raise UserError("That is not your password, so nothing was erased.")
+    if not person.check_password(EraseOwnForm.read(request)["password"]):
+        raise UserError("That is not your password, so nothing was erased.", "password")
     return _erase(request, person)
 
 
@@ -108,23 +107,21 @@ def _team_page(request: Request, pk: int) -> HttpResponse:
         "tab": "teams",
         "team": team,
         "bots": Bot.objects.uploaded().filter(author=team).select_related("author").order_by("pk"),
-        "name_form": NameForm.to_show(request, name=team.name),
+        "name_form": NameForm.for_page(request, name=team.name),
     }
     return render(request, "moderation/team.html", context)
 
 
-@requires(Role.ORGANISER)
 @submits(_team_page)
 def rename_team(request: Request, pk: int) -> HttpResponse:
-    team, sent = get_object_or_404(Author.objects.teams(), pk=pk), NameForm(request.POST).changes()
+    team, sent = get_object_or_404(Author.objects.teams(), pk=pk), NameForm.read(request)
     if sent.get("hide_name"):
         names = names_of(team)
         moderation.hide_team_name(team)
         _tell_of(request, mentions_of(names))
     elif "name" in sent:
         moderation.rename_team(team, sent["name"])
-    messages.success(request, f"The team is called {team}.")
-    return redirect("moderate-team", pk)
+    return done(request, f"The team is called {team}.", "moderate-team", pk)
 
 
 @submits(bot_page)

@@ -1,4 +1,4 @@
-"""For organisers: who may join, the accounts, and how the platform is doing."""
+"""These pages show organisers who may join, the accounts, and how the platform is doing."""
 
 from django.contrib import messages
 from django.contrib.auth.models import User
@@ -9,10 +9,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import yesno
 
 from arena.accounts import links, people
-from arena.accounts.access import Request, Role, requires
+from arena.accounts.access import Request
 from arena.accounts.models import Link, Policy
 from arena.web.forms.accounts import AppointForm, FindForm, NewUserForm, PolicyForm, RetryForm
-from arena.web.views.common import page_of, submits
+from arena.web.views.common import done, page_of, submits
 from bots.site.models import CodePolicy
 from bots.site.searching import holding
 from bots.words import counted
@@ -25,7 +25,7 @@ from tournaments.site.workers import health
 
 def _policy_page(request: Request, pk: int = 0, new_link: str = "") -> HttpResponse:
     current, code = Policy.current(), CodePolicy.current()
-    form = PolicyForm.to_show(
+    form = PolicyForm.for_page(
         request,
         sign_up=current.sign_up,
         private=current.is_private,
@@ -33,39 +33,31 @@ def _policy_page(request: Request, pk: int = 0, new_link: str = "") -> HttpRespo
         native_code="" if code.is_inherited else yesno(code.native_code),
         publishing=yesno(code.publishing),
     )
-    return render(
-        request,
-        "organise/policy.html",
-        {"form": form, "invitations": links.invitations(), "new_link": new_link},
-    )
+    context = {"form": form, "invitations": links.invitations(), "new_link": new_link}
+    return render(request, "organise/policy.html", context)
 
 
-@requires(Role.ORGANISER)
 @submits(_policy_page)
 def policy(request: Request) -> HttpResponse:
-    changes = PolicyForm(request.POST).changes()
+    changes = PolicyForm.read(request)
     is_left_open = "sign_up" not in changes and Policy.current().sign_up == Policy.SignUp.OPEN
     told = "The policy is saved."
     if changes.get("private") and is_left_open:
         changes["sign_up"] = Policy.SignUp.INVITATION
         told += " Sign-up is now by invitation, or anyone could make an account and look."
     people.set_policy(**changes)
-    messages.success(request, told)
-    return redirect("organise")
+    return done(request, told, "organise")
 
 
-@requires(Role.ORGANISER)
 @submits(_policy_page)
 def invite(request: Request) -> HttpResponse:
     return _policy_page(request, new_link=links.make_address(request, Link.Kind.INVITATION))
 
 
-@requires(Role.ORGANISER)
 @submits(_policy_page)
 def withdraw_invitation(request: Request, pk: int) -> HttpResponse:
     get_object_or_404(links.invitations(), pk=pk).delete()
-    messages.success(request, "The invitation is withdrawn.")
-    return redirect("organise")
+    return done(request, "The invitation is withdrawn.", "organise")
 
 
 def _users_page(request: Request, pk: int = 0, linked: User | None = None) -> HttpResponse:
@@ -74,7 +66,7 @@ def _users_page(request: Request, pk: int = 0, linked: User | None = None) -> Ht
     found = User.objects.filter(named).select_related("assistant", "student")
     context = {
         "find": find,
-        "form": NewUserForm.to_show(request),
+        "form": NewUserForm.for_page(request),
         "page": page_of(
             request, found.order_by("-is_staff", F("assistant").asc(nulls_last=True), Lower("username"))
         ),
@@ -84,29 +76,24 @@ def _users_page(request: Request, pk: int = 0, linked: User | None = None) -> Ht
     return render(request, "organise/users.html", context)
 
 
-@requires(Role.ORGANISER)
 @submits(_users_page)
 def users(request: Request) -> HttpResponse:
-    return _users_page(request, linked=people.create_user(NewUserForm(request.POST).checked()["name"]))
+    return _users_page(request, linked=people.create_user(NewUserForm.read(request)["name"]))
 
 
-@requires(Role.ORGANISER)
 @submits(_users_page)
 def password_link(request: Request, pk: int) -> HttpResponse:
     return _users_page(request, linked=get_object_or_404(User, pk=pk))
 
 
-@requires(Role.ORGANISER)
 @submits(_users_page)
 def appoint(request: Request, pk: int) -> HttpResponse:
     user = get_object_or_404(User, pk=pk)
-    sent = AppointForm(request.POST).checked()
+    sent = AppointForm.read(request)
     if (is_assistant := sent["assistant"]) is not None:
         people.set_assistant(user, is_assistant)
-        messages.success(
-            request, f"{user.username} is {'now' if is_assistant else 'no longer'} an assistant."
-        )
-        return redirect("users")
+        state = "now" if is_assistant else "no longer"
+        return done(request, f"{user.username} is {state} an assistant.", "users")
     people.set_organiser(user, bool(sent["organiser"]))
     messages.success(request, f"{user.username} is {'now' if user.is_staff else 'no longer'} an organiser.")
     return redirect("home" if user == request.user and not user.is_staff else "users")
@@ -117,11 +104,9 @@ def _status_page(request: Request) -> HttpResponse:
     return render(request, "organise/status.html", context)
 
 
-@requires(Role.ORGANISER)
 @submits(_status_page)
 def status(request: Request) -> HttpResponse:
-    """Its form retries one job, or with none named all that were set aside."""
-    job = RetryForm(request.POST).checked()["job"]
+    """The form retries one job. If it names none, it retries all jobs that were set aside."""
+    job = RetryForm.read(request)["job"]
     count = queue.retry([job] if job else Job.objects.values_list("pk", flat=True))
-    messages.success(request, f"{counted(count, 'job')} went back into the queue.")
-    return redirect("status")
+    return done(request, f"{counted(count, 'job')} went back into the queue.", "status")

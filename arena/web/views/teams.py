@@ -1,4 +1,4 @@
-"""A person's own team, and all teams for the staff."""
+"""These pages show a person their own team, and the staff all teams."""
 
 from django.contrib import messages
 from django.db.models import Q
@@ -7,12 +7,13 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from arena.accounts import access
-from arena.accounts.access import Request, Role, requires
+from arena.accounts.access import Request
 from arena.accounts.models import Student
 from arena.course import forming, students, teams
 from arena.web.forms.accounts import FindForm
+from arena.web.forms.base import about
 from arena.web.forms.course import AssignForm, GuestForm, TeamForm
-from arena.web.views.common import page_of, submits
+from arena.web.views.common import done, page_of, submits
 from bots.site.models import Author, Bot, Membership
 from bots.site.searching import holding
 
@@ -26,23 +27,22 @@ def _team_page(request: Request, pk: int = 0, user: int = 0) -> HttpResponse:
         "may_change": forming.may_change(team),
         "invited_by": teams.with_people(forming.invitations_to(request.user)),
         "bots": Bot.objects.public().owned_by(request.user).select_related("author").order_by(Lower("name")),
-        "form": (GuestForm if team else TeamForm).to_show(request),
+        "form": (GuestForm if team else TeamForm).for_page(request),
     }
     return render(request, "course/team.html", context)
 
 
 @submits(_team_page)
 def own_team(request: Request) -> HttpResponse:
-    team = forming.found(request.user, TeamForm(request.POST).checked()["team"])
-    messages.success(request, f"You have formed {team}. Now invite the others.")
-    return redirect("team")
+    with about("team", instead_of="name"):
+        team = forming.found(request.user, TeamForm.read(request)["team"])
+    return done(request, f"You have formed {team}. Now invite the others.", "team")
 
 
 @submits(_team_page)
 def invite(request: Request, pk: int) -> HttpResponse:
-    guest = forming.invite(access.own_team(request.user, pk), GuestForm(request.POST).checked()["account"])
-    messages.success(request, f"{guest.username} is invited, and can accept under My team.")
-    return redirect("team")
+    guest = forming.invite(access.own_team(request.user, pk), GuestForm.read(request)["account"])
+    return done(request, f"{guest.username} is invited, and can accept under My team.", "team")
 
 
 @submits(_team_page)
@@ -56,19 +56,16 @@ def end_invitation(request: Request, pk: int, user: int) -> HttpResponse:
 def join(request: Request, pk: int) -> HttpResponse:
     team = access.team_invitation(request.user, pk, request.user.pk).team
     forming.join(request.user, team)
-    messages.success(request, f"You are in {team}.")
-    return redirect("team")
+    return done(request, f"You are in {team}.", "team")
 
 
 @submits(_team_page)
 def leave(request: Request, pk: int) -> HttpResponse:
     team = access.own_team(request.user, pk)
     forming.leave(request.user, team)
-    messages.success(request, f"You have left {team}.")
-    return redirect("team")
+    return done(request, f"You have left {team}.", "team")
 
 
-@requires(Role.STAFF)
 def all_teams(request: Request) -> HttpResponse:
     find = FindForm(request.GET)
     members = Membership.objects.current()
@@ -81,20 +78,19 @@ def all_teams(request: Request) -> HttpResponse:
         "tab": "teams",
         "find": find,
         "page": page_of(request, teams.with_people(found.order_by(Lower("name"), "pk"))),
-        "form": AssignForm.to_show(request),
+        "form": AssignForm.for_page(request),
         "unteamed": unteamed[:_MOST_UNTEAMED],
         "unteamed_count": unteamed.count(),
     }
     return render(request, "course/teams.html", context)
 
 
-@requires(Role.ORGANISER)
 @submits(all_teams)
 def assign(request: Request) -> HttpResponse:
-    sent = AssignForm(request.POST).changes()
+    sent = AssignForm.read(request)
     account = sent.get("account", "")
     student = Student.objects.filter(student_id=account).first()
     person = student.user if student else students.account_called(account)
-    team = teams.assign(person, sent["team"] or None) if "team" in sent else teams.team_of(person)
-    messages.success(request, f"{person.username} is in {team or 'no team'}.")
-    return redirect("teams")
+    with about("team", instead_of="name"):
+        team = teams.assign(person, sent["team"] or None) if "team" in sent else teams.team_of(person)
+    return done(request, f"{person.username} is in {team or 'no team'}.", "teams")

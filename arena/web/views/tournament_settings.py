@@ -1,30 +1,29 @@
-"""The form that sets a tournament up, and changes it."""
+"""These pages set a tournament up, and change its settings."""
 
 import re
 from dataclasses import replace
 from functools import cache, partial
 from zoneinfo import available_timezones
 
-from django.contrib import messages
 from django.db.models import F, Q
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from arena.accounts import access
-from arena.accounts.access import Request, Role, requires
+from arena.accounts.access import Request
 from arena.services.formats import reference_bots
 from arena.web import choices
-from arena.web.forms.base import hint
+from arena.web.forms.base import about
+from arena.web.forms.fields import hint
 from arena.web.forms.tournament_settings import (
     EditForm,
     EstimateForm,
     SettingsForm,
-    WordingChangeForm,
+    as_typed,
     initial_settings,
-    present_values,
 )
 from arena.web.repeats.middleware import changed_nothing
-from arena.web.views.common import leads_to, submits
+from arena.web.views.common import done, submits
 from bots.errors import UserError
 from bots.site.models import Version
 from bots.site.versions import versions_by_id
@@ -56,7 +55,7 @@ def _form_context(game: GameInfo, form: SettingsForm) -> dict[str, object]:
 
 
 def _references(game: GameInfo, form: SettingsForm) -> list[Version]:
-    """The staff's and the house's, the weakest first, and any older version that the form names."""
+    """Returns the staff's and the house's versions, weakest first, with any older one that the form names."""
     bots = reference_bots().filter(game=game.name, is_listed=True, is_retired=False)
     named = [*(form["against"].value() or ()), *(row[1] for row in form.milestone_rows)]
     wanted = Q(pk__in=bots.values("active")) | Q(
@@ -67,16 +66,18 @@ def _references(game: GameInfo, form: SettingsForm) -> list[Version]:
 
 
 def _form_page(request: Request, game_name: str) -> HttpResponse:
-    """`?like=` fills it in from an earlier tournament, and `?seeds=` names where a knockout's come from."""
+    """`?like=` fills the form in from an earlier tournament, and `?seeds=` names the source of the seeds."""
     game, like = access.game_or_404(game_name), hint(request.GET, "like")
     earlier = access.visible_tournament(request.user, like) if like else None
     initial = initial_settings(game, request.GET.get("kind", ""), earlier, hint(request.GET, "seeds"))
-    initial["kind"] = request.POST.get("kind") or initial["kind"]
-    form = SettingsForm.to_show(request, game, **initial)
     proposed = versions_by_id(list(map(int, initial["entrants"])))
+    if request.POST:  # The estimate's buttons redraw the form with what was typed, and refuse nothing.
+        initial |= SettingsForm(request.POST, game=game).typed
+    form = SettingsForm.for_page(request, game, **initial)
+    if not (request.POST or like):
+        form.fields["time_zone"].widget.attrs["data-local-zone"] = True
     context = _form_context(game, form) | {
         "kinds": {kind: one.tab for kind, one in CONTESTS.items()},
-        "is_fresh": not (form.was_sent or like),
         "offered": list(
             dict.fromkeys([*choices.rivals(request.user, game.name, setup.MOST_ENTRANTS), *proposed.values()])
         ),
@@ -88,31 +89,30 @@ def _form_page(request: Request, game_name: str) -> HttpResponse:
     )
 
 
-@requires(Role.ORGANISER)
 @submits(_form_page)
 def create(request: Request, game_name: str) -> HttpResponse:
     game = access.game_or_404(game_name)
-    if "redraw" in request.POST:  # The estimate's buttons change some terms, and keep the rest.
+    if "redraw" in request.POST:
         return changed_nothing(_form_page(request, game_name))
-    settings = SettingsForm(request.POST, game=game).settings()
+    settings = SettingsForm.valid(request, game=game).settings()
     if like := hint(request.GET, "like"):
         settings = replace(
             settings, repeats=setup.repeated_by_clone(access.visible_tournament(request.user, like))
         )
-    return redirect(setup.create(request.user, settings))
+    with about("entrants"):
+        return redirect(setup.create(request.user, settings))
 
 
-@requires(Role.ORGANISER)
-@submits(leads_to("new-tournament"))
+@submits(lambda request, game_name: redirect("new-tournament", game_name))
 def estimate(request: Request, game_name: str) -> HttpResponse:
     """A form is often wrong while it is being typed, so what is wrong is the answer here and no error."""
     game = access.game_or_404(game_name)
     context: dict[str, object]
     try:
-        form = EstimateForm(request.POST, game=game)
+        form = EstimateForm.valid(request, game=game)
         settings = form.settings()
         context = {
-            "forecast": forecast(settings, form.checked()["expected"] or 0, form.checked()["hours"]),
+            "forecast": forecast(settings, form.cleaned_data["expected"] or 0, form.cleaned_data["hours"]),
             "game": game,
             "proposed": form.proposed_tables(),
             "later": setup.unsaved(settings) if settings.deadline or settings.starts_at else None,
@@ -125,18 +125,19 @@ def estimate(request: Request, game_name: str) -> HttpResponse:
 def _edit_page(request: Request, pk: int) -> HttpResponse:
     tournament = access.contest_or_404(request.user, pk)
     game = tournament.format.game
-    form = EditForm.to_show(request, game, **present_values(tournament))
+    form = EditForm.for_page(request, game, **as_typed(editing.present_settings(tournament)))
     has_settings = game.is_installed and not (tournament.started_at or tournament.is_over)
     context = _form_context(game, form) if has_settings else {"form": form}
     context |= {"tournament": tournament, "has_settings": has_settings, "frame": "tournaments/edit.html"}
     return render(request, f"formats/{tournament.kind}/form.html", context)
 
 
-@requires(Role.ORGANISER)
 @submits(_edit_page)
 def edit(request: Request, pk: int) -> HttpResponse:
     tournament = access.contest_or_404(request.user, pk)
+    shown = as_typed(editing.present_settings(tournament))
+    changes = EditForm.read(request, game=tournament.format.game, initial=shown)
+    # The changes are applied to the settings that the tournament has once it is locked.
     settings = partial(EditForm.apply, request.POST) if "kind" in request.POST else None
-    editing.edit(tournament, request.user, **WordingChangeForm(request.POST).changes(), new_settings=settings)
-    messages.success(request, "The change is saved.")
-    return redirect(tournament)
+    editing.edit(tournament, request.user, changes.get("name"), changes.get("description"), settings)
+    return done(request, "The change is saved.", tournament)

@@ -1,4 +1,4 @@
-"""Tournaments, comparisons and series: following one, entering it, and steering it."""
+"""These pages let people follow, enter and manage tournaments, comparisons and series."""
 
 from django.contrib import messages
 from django.db.models import Q
@@ -8,13 +8,13 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 
 from arena.accounts import access
-from arena.accounts.access import Request, Role, Viewer, requires
+from arena.accounts.access import Request, Viewer
 from arena.operations.receipts import received_at
-from arena.services import downloads
-from arena.web.forms.tournaments import DisqualifyForm, EntryForm, ReasonForm
+from arena.services import actions, downloads
+from arena.web.forms.tournaments import DisqualifyForm, EntryForm, ReasonForm, VersionChoiceForm
 from arena.web.scoreboard import scoreboard, stamp_of
 from arena.web.views import assignments
-from arena.web.views.common import nothing_new, page_of, submits
+from arena.web.views.common import done, page_of, submits
 from bots.errors import UserError
 from bots.site.models import Author, Bot
 from tournaments.formats import CHALLENGES, FORMATS
@@ -27,7 +27,7 @@ _RATINGS_TOLD = {"unrate": "Its games are out of the ratings.", "rate": "Its gam
 
 
 def tournament_list(request: HttpRequest) -> HttpResponse:
-    """Without `?kind=`, the organisers' tournaments of every kind."""
+    """Without `?kind=`, the page lists the organisers' tournaments of every kind."""
     tabs = {"": "Contests"} | {kind: format.plural for kind, format in CHALLENGES.items()}
     kind = request.GET.get("kind", "")
     found = (
@@ -41,7 +41,7 @@ def tournament_list(request: HttpRequest) -> HttpResponse:
 
 
 def _controls(request: HttpRequest, tournament: Tournament) -> dict[str, object]:
-    """What differs from one viewer to the next."""
+    """Returns the part of the page's context that differs from one viewer to the next."""
     viewer, format = request.user, tournament.format
     context: dict[str, object] = {
         "tournament": tournament,
@@ -61,7 +61,7 @@ def _controls(request: HttpRequest, tournament: Tournament) -> dict[str, object]
         context["entrants"] = tournament.entrants.filter(is_disqualified=False).select_related(
             "bot__author", "version__bot__author"
         )
-        context["form"] = DisqualifyForm.to_show(request)
+        context["form"] = DisqualifyForm.for_page(request)
         may_seed = format.game.is_installed and not format.is_seeded
         context["gives_seeds"] = may_seed and seeding.sources(format.game).filter(pk=tournament.pk).exists()
     return context
@@ -79,9 +79,9 @@ def _entry_context(viewer: Viewer, tournament: Tournament) -> dict[str, object]:
     if viewer.is_authenticated and not (place.started_at or place.is_over):
         context["own_locks"] = own_entries.exclude(version=None).select_related("version__bot__author")
     if viewer.is_authenticated and place.takes_entries:
-        # Of a bot's several entries, one that is not disqualified speaks for it.
+        # If a bot has several entries, an entry that is not disqualified speaks for the bot.
         entered = {entry.bot_id: entry for entry in own_entries.order_by("-is_disqualified")}
-        # One that is entered is listed whatever has become of it, so that it can be withdrawn.
+        # A bot that is entered is listed whatever has become of it, so that it can be withdrawn.
         listed = Q(is_retired=False, game__in=["", tournament.game]) | Q(pk__in=entered)
         own = Bot.objects.public().owned_by(viewer).select_related("author").filter(listed)
         context["own_bots"] = [(bot, entered.get(bot.pk)) for bot in own.order_by("name")]
@@ -97,11 +97,11 @@ def tournament_page(request: HttpRequest, pk: int, verb: str = "") -> HttpRespon
 
 
 def live(request: HttpRequest, pk: int) -> HttpResponse:
-    """What spectators poll. When the status has changed, the viewer's own controls come along."""
+    """Spectators poll this view. When the status has changed, the viewer's own controls come along."""
     tournament = access.visible_tournament(request.user, pk)
     stamp, seen = stamp_of(tournament), request.GET.get("seen", "")
     if stamp == seen:
-        return nothing_new()
+        return HttpResponse(status=204)  # htmx leaves the page as it is, and polls on.
     drawn = scoreboard(request, tournament, stamp)
     if not seen.startswith(tournament.status):
         drawn += render_to_string(
@@ -113,7 +113,7 @@ def live(request: HttpRequest, pk: int) -> HttpResponse:
 @submits(tournament_page)
 def enter(request: Request, pk: int) -> HttpResponse:
     tournament = access.visible_tournament(request.user, pk)
-    bot = access.own_bot(request.user, EntryForm(request.POST).checked()["bot"])
+    bot = access.own_bot(request.user, EntryForm.read(request)["bot"])
     entry = entries.enter(tournament, bot, received_at(request))
     if entry.is_disqualified:
         raise UserError(f"{bot} is disqualified from this tournament, so it does not play. Ask an organiser.")
@@ -122,14 +122,13 @@ def enter(request: Request, pk: int) -> HttpResponse:
         if entry.is_locked
         else "Its last upload before the deadline that passes the check will play."
     )
-    messages.success(request, f"{bot} is entered. {playing}")
-    return redirect(tournament)
+    return done(request, f"{bot} is entered. {playing}", tournament)
 
 
 @submits(tournament_page)
 def withdraw(request: Request, pk: int) -> HttpResponse:
     tournament = access.visible_tournament(request.user, pk)
-    bot = access.own_bot(request.user, EntryForm(request.POST).checked()["bot"])
+    bot = access.own_bot(request.user, EntryForm.read(request)["bot"])
     if entries.withdraw(tournament, bot, received_at(request)):
         messages.success(request, f"{bot} is withdrawn.")
     elif tournament.entrants.filter(bot=bot).exists():
@@ -137,6 +136,13 @@ def withdraw(request: Request, pk: int) -> HttpResponse:
     else:
         messages.info(request, f"{bot} is not entered.")
     return redirect(tournament)
+
+
+@submits(tournament_page)
+def practise(request: Request, pk: int) -> HttpResponse:
+    tournament = access.contest_or_404(request.user, pk)
+    version = access.own_version(request.user, VersionChoiceForm.read(request)["version"])
+    return redirect(actions.practise(request.user, tournament, version, received_at(request)))
 
 
 @submits(tournament_page)
@@ -150,7 +156,6 @@ def control(request: Request, pk: int, verb: str) -> HttpResponse:
     return redirect(tournament)
 
 
-@requires(Role.ORGANISER)
 @submits(tournament_page)
 def clone(request: Request, pk: int) -> HttpResponse:
     return redirect(setup.clone(request.user, access.visible_tournament(request.user, pk)))
@@ -159,13 +164,14 @@ def clone(request: Request, pk: int) -> HttpResponse:
 @submits(tournament_page)
 def disqualify(request: Request, pk: int) -> HttpResponse:
     tournament = access.managed_tournament(request.user, pk)
-    sent = DisqualifyForm(request.POST).checked()
+    sent = DisqualifyForm.read(request)
     entrant = get_object_or_404(tournament.entrants, pk=sent["entrant"])
-    if entrant.is_disqualified:  # The page is older than that, and must not overwrite the reason.
-        raise UserError(f"{entrant} is disqualified already. You can edit the reason under Disqualified.")
+    if entrant.is_disqualified:  # An old page must not overwrite the reason.
+        raise UserError(
+            f"{entrant} is disqualified already. You can edit the reason under Disqualified.", "entrant"
+        )
     entries.disqualify(entrant, sent["reason"], request.user)
-    messages.success(request, f"{entrant} is disqualified.")
-    return redirect(tournament)
+    return done(request, f"{entrant} is disqualified.", tournament)
 
 
 def _entrant(request: Request, pk: int, entrant: int) -> Entrant:
@@ -175,18 +181,16 @@ def _entrant(request: Request, pk: int, entrant: int) -> Entrant:
 
 def _reason_page(request: Request, pk: int, entrant: int) -> HttpResponse:
     found = _entrant(request, pk, entrant)
-    context = {"entrant": found, "form": ReasonForm.to_show(request, reason=found.reason)}
+    context = {"entrant": found, "form": ReasonForm.for_page(request, reason=found.reason)}
     return render(request, "tournaments/reason.html", context)
 
 
-@requires(Role.STAFF)
 @submits(_reason_page)
 def reason(request: Request, pk: int, entrant: int) -> HttpResponse:
-    found, sent = _entrant(request, pk, entrant), ReasonForm(request.POST).changes()
+    found, sent = _entrant(request, pk, entrant), ReasonForm.read(request)
     if "reason" in sent:
         entries.change_reason(found, sent["reason"], request.user)
-    messages.success(request, "The reason is saved.")
-    return redirect(found.tournament)
+    return done(request, "The reason is saved.", found.tournament)
 
 
 def games_csv(request: HttpRequest, pk: int) -> StreamingHttpResponse:
@@ -198,11 +202,9 @@ def replays_jsonl(request: HttpRequest, pk: int) -> StreamingHttpResponse:
     return downloads.tournament_replays(request.user, tournament, request.GET.get("logs") != "false")
 
 
-@requires(Role.STAFF)
 def grades_csv(request: Request, pk: int) -> StreamingHttpResponse:
     return downloads.tournament_grades(access.visible_tournament(request.user, pk))
 
 
-@requires(Role.STAFF)
 def sources_zip(request: Request, pk: int) -> FileResponse:
     return downloads.tournament_sources(access.visible_tournament(request.user, pk))

@@ -1,4 +1,4 @@
-"""Test games: of the editor's draft, and from a position in a replay."""
+"""These views start test games, of the editor's draft or from a position in a replay."""
 
 import re
 
@@ -8,12 +8,13 @@ from django.shortcuts import redirect, render
 from arena.accounts import access
 from arena.accounts.access import Request
 from arena.services import actions
-from arena.services.errors import refused
 from arena.web import choices
-from arena.web.forms.base import hint
+from arena.web.forms.base import about
 from arena.web.forms.bots import DraftForm, PlayOnForm
-from arena.web.views.common import leads_to, submits
+from arena.web.forms.fields import hint
+from arena.web.views.common import submits
 from arena.web.views.matches import match_context
+from arena.web.views.write import editor_page
 from bots.errors import UserError
 from bots.faults import Fault, wrong_game_message
 from bots.site.models import Bot
@@ -29,16 +30,13 @@ from tournaments.site.models import Match
 _PLACE_IN_DRAFT = re.compile(rf"{re.escape(EDITORS_FILE)}:(\d+): (.*)")
 
 
-@submits(leads_to("editor"))
+@submits(editor_page)
 def test_draft(request: HttpRequest, game_name: str) -> HttpResponse:
-    """A fragment. A redirect to the log-in page would be shown inside the editor's, so it refuses instead."""
+    """The view refuses a visitor itself, since htmx would show the log-in page inside the editor."""
     game = access.game_or_404(game_name)
-    try:
-        if not request.user.is_authenticated:
-            raise UserError("Log in to test a bot. Your code stays in this tab meanwhile.")
-        match = actions.test_source(request.user, game, **DraftForm(request.POST, game=game).checked())
-    except UserError as error:
-        return refused(render(request, "parts/test.html", {"error": error}), error)
+    if not request.user.is_authenticated:
+        raise UserError("Log in to test a bot. Your code stays in this tab meanwhile.")
+    match = actions.test_source(request.user, game, **DraftForm.read(request, game=game))
     return test_result(request, match.pk)
 
 
@@ -51,7 +49,7 @@ def test_result(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _about_fault(match: Match, fault: Fault) -> dict[str, object]:
-    """Whose it was and, if it was the draft's, what the editor can do about it."""
+    """Says whose fault it was. For a fault of the draft, it adds what the editor can do about it."""
     culprit, game = match.versions[fault.seat], find_game(match.game)
     deed = fault.message[:1].lower() + fault.message[1:]
     if not culprit.bot.is_draft:
@@ -75,7 +73,7 @@ def _replayed(request: Request, pk: int) -> tuple[Match, Game[State]]:
 
 
 def _view_in(request: Request, match: Match, game: Game[State]) -> State:
-    """After `?index=` actions. It is only what the seats knew, so the test draws the rest afresh."""
+    """Returns only what the seats knew after `?index=` actions, so the test draws the rest afresh."""
     return game.view(position_in(match, hint(request.GET, "index")))
 
 
@@ -101,7 +99,7 @@ def _play_on_page(request: Request, pk: int) -> HttpResponse:
         "side": game.seat_name(view.player),
         "own": own,
         "rivals": rivals,
-        "form": PlayOnForm.to_show(
+        "form": PlayOnForm.for_page(
             request,
             game,
             version=str(seated[0].bot.active_id) if seated else "",
@@ -114,8 +112,9 @@ def _play_on_page(request: Request, pk: int) -> HttpResponse:
 @submits(_play_on_page)
 def play_on(request: Request, pk: int) -> HttpResponse:
     match, game = _replayed(request, pk)
-    sent = PlayOnForm(request.POST, game=game).checked()
+    sent = PlayOnForm.read(request, game=game)
     version = access.own_version(request.user, sent["version"])
-    require_playable(version, game.name)
+    with about("version"):
+        require_playable(version, game.name)
     position = str(_view_in(request, match, game))
     return redirect(actions.test_version(request.user, version, sent["other"], position=position))

@@ -1,4 +1,4 @@
-"""Writing a bot: the editor, uploads, and the package to work with locally."""
+"""These pages are for writing a bot: the editor, uploads, and the package to work with locally."""
 
 from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
@@ -13,10 +13,9 @@ from arena.operations import package
 from arena.operations.address import site_address
 from arena.operations.receipts import received_at
 from arena.services import uploading
-from arena.services.errors import refused
 from arena.web import choices, completions, sources
-from arena.web.forms.base import hint
 from arena.web.forms.bots import EditorForm, UploadForm
+from arena.web.forms.fields import hint
 from arena.web.views.common import game_template, submits
 from bots.errors import UserError
 from bots.site import uploads
@@ -30,8 +29,8 @@ def begin(request: HttpRequest) -> HttpResponse:
     return redirect("editor", next(iter(all_games())))
 
 
-def _editor_page(request: HttpRequest, game_name: str) -> HttpResponse:
-    """It begins from the starter, or from the one-file version named by `?version=`."""
+def editor_page(request: HttpRequest, game_name: str) -> HttpResponse:
+    """The editor begins from the starter, or from the one-file version named by `?version=`."""
     game = access.game_or_404(game_name)
     base = (
         access.readable_version(request.user, hint(request.GET, "version"))
@@ -56,7 +55,7 @@ def _editor_page(request: HttpRequest, game_name: str) -> HttpResponse:
             "title": f"Edit {base}" if base else f"A bot for {game.title}",
             "vocabulary": completions.vocabulary(game.name),
         },
-        "form": EditorForm.to_show(request, game, **original, position=request.GET.get("position", "")),
+        "form": EditorForm.for_page(request, game, **original, position=request.GET.get("position", "")),
         "crib": game_template(game.name, "crib.html"),
         "rivals": choices.rivals(request.user, game.name),
     }
@@ -69,28 +68,21 @@ def _label_of_copies(base: Version) -> str:
     return base.built_on
 
 
-def _submit(request: HttpRequest, game_name: str) -> Version:
-    if not request.user.is_authenticated:
-        raise UserError("Log in to submit a bot. Your code stays in this tab meanwhile.")
-    sent = EditorForm(request.POST, game=access.game_or_404(game_name)).checked()
-    return uploading.submit_source(
-        request.user, sent["name"], sent["source"], received_at(request), sent["is_hidden"]
-    )
-
-
-@submits(_editor_page)
+@submits(editor_page)
 def editor(request: HttpRequest, game_name: str) -> HttpResponse:
     """The page submits through htmx, so that it learns when the site has its draft."""
-    if "HX-Request" not in request.headers:
-        return redirect(_submit(request, game_name))
-    try:
-        return HttpResponseClientRedirect(_submit(request, game_name).get_absolute_url())
-    except UserError as error:
-        return refused(render(request, "parts/test.html", {"error": error}), error)
+    sent = EditorForm.read(request, game=access.game_or_404(game_name))
+    if not request.user.is_authenticated:
+        raise UserError("Log in to submit a bot. Your code stays in this tab meanwhile.")
+    version = uploading.submit_source(
+        request.user, sent["name"], sent["source"], received_at(request), sent["is_hidden"]
+    )
+    is_in_place = "HX-Request" in request.headers
+    return HttpResponseClientRedirect(version.get_absolute_url()) if is_in_place else redirect(version)
 
 
 def outlook(request: HttpRequest) -> HttpResponse:
-    """A fragment for the editor and the upload form: what sending a bot under `?name=` would do."""
+    """Tells the editor and the upload form what sending a bot under `?name=` would do."""
     name, text = request.GET.get("name", "").strip(), ""
     if name and request.user.is_authenticated:
         try:
@@ -106,14 +98,14 @@ def _upload_page(request: HttpRequest) -> HttpResponse:
     own = Bot.objects.uploaded().owned_by(request.user).order_by("name")
     context = {
         "own_names": own.values_list("name", flat=True),
-        "form": UploadForm.to_show(request, name=request.GET.get("name", "")),
+        "form": UploadForm.for_page(request, name=request.GET.get("name", "")),
     }
     return render(request, "upload.html", context)
 
 
 @submits(_upload_page)
 def upload(request: Request) -> HttpResponse:
-    sent = UploadForm(request.POST, request.FILES).checked()
+    sent = UploadForm.read(request)
     return redirect(
         uploading.upload(request.user, sent["name"], sent["file"], received_at(request), sent["is_hidden"])
     )

@@ -1,4 +1,4 @@
-"""Where a match begins if not at a new deal: at a position that someone typed, or at one from a replay."""
+"""A match can begin at a position that someone typed, or at a position from a replay."""
 
 from bots.errors import UserError
 from engines.protocol import Game, State
@@ -8,7 +8,7 @@ LONGEST_POSITION = 2000
 
 
 def read_position(game: Game[State], text: str) -> State:
-    """One that can be played on from, or `UserError`."""
+    """Returns a position that can be played on from, or raises `UserError`."""
     text = " ".join(text.split())
     if len(text) > LONGEST_POSITION:
         raise _unusable(game, f"It has over {LONGEST_POSITION:,} characters")
@@ -27,12 +27,13 @@ def read_position(game: Game[State], text: str) -> State:
 def _unusable(game: Game[State], reason: str) -> UserError:
     return UserError(
         f"The test cannot begin at that position. {reason.rstrip('.')}.\n"
-        f"Copy one from under the graph in a replay of {game.title}, or give none for a new game."
+        f"Copy one from under the graph in a replay of {game.title}, or give none for a new game.",
+        "position",
     )
 
 
 def position_in(match: Match, index: int) -> State:
-    """After `index` actions of a finished match, with whatever the game hides."""
+    """Returns the position after `index` actions of a finished match, with whatever the game hides."""
     if match.status != Match.Status.FINISHED:
         raise UserError("That game has not been played yet.")
     states = match.recording.replay.states()

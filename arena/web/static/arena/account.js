@@ -4,12 +4,12 @@ import { html } from "./dom.js";
 
 const LOOK_MS = 500;
 
-// Empty for a visitor.
+// The account is empty for a visitor.
 export const account = document.querySelector("meta[name=account]")?.content ?? "";
 
 // All tabs share the cookie, and the server deletes it at log-out.
 const isLoggedIn = () => document.cookie.split("; ").includes(`account=${account}`);
-// What the page showed before it was locked.
+// This holds what the page showed before it was locked.
 let content = null;
 
 function lock() {

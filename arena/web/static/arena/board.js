@@ -1,4 +1,4 @@
-// Shows one position, with the module static/board.js in its game's pages. That module exports:
+// This module shows one position, with the module static/board.js in its game's pages. That module exports:
 //
 //   draw(scene)    Returns a new element. The scene has
 //                    picture  the engine's Game.picture of the position

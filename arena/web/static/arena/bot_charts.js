@@ -1,9 +1,9 @@
-// The numbers that bots noted with Bot.chart, as lines over the graph of a game. Each has a scale of its own.
+// This module draws the numbers that bots noted with Bot.chart over a game's graph. Each line has its own scale.
 
 import { html, svg } from "./dom.js";
 
 const COLOURS = 8;
-// How far a line may go above and below the graph's axis.
+// A line may go this far above and below the graph's axis.
 const REACH = 34;
 
 function written(value) {
@@ -16,7 +16,7 @@ function written(value) {
 function scaleOf(values) {
   let [low, high] = [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))];
   if (low < 0 && high > 0) [low, high] = [Math.min(low, -high), Math.max(high, -low)];
-  // Halved first, since the difference of two finite numbers may not be finite.
+  // The values are halved first, since the difference of two finite numbers may not be finite.
   const [middle, half] = [low / 2 + high / 2, high / 2 - low / 2];
   return { low, high, y: (value) => (half ? (-(value - middle) / half) * REACH : 0) };
 }

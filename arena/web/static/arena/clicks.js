@@ -1,4 +1,4 @@
-// Makes a double click or a double tap count once, even if the first has changed what lies under the pointer.
+// This makes a double click or a double tap count once, even if the first has changed what lies under the pointer.
 
 const DOUBLE_MS = 450;
 const DOUBLE_PX = 24;
@@ -18,7 +18,7 @@ export function ignoreSecondClicks(root, within) {
       event.stopPropagation();
     } else counted = { timeStamp, screenX, screenY };
   }, true);
-  // Nor does a key that is held down press twice.
+  // A key that is held down presses only once too.
   root.addEventListener("keydown", (event) => {
     if (!event.repeat || !["Enter", " "].includes(event.key) || !event.target.closest(within)) return;
     event.preventDefault();

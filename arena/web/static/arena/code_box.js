@@ -1,11 +1,11 @@
-// Puts Ace in front of a textarea. The textarea stays the form's field and always holds the code, so it can
+// This module puts Ace in front of a textarea. The textarea stays the form's field and always holds the code, so it can
 // take over at any time: as the plain box that some phones and screen readers do better with.
 
 import { botCompleter } from "./completions.js";
 import { html } from "./dom.js";
 
 function startAce(container, vocabulary) {
-  // Its styles then come from its stylesheet, since the site's policy allows none inline.
+  // Ace's styles then come from its stylesheet, since the site's policy allows none inline.
   ace.config.set("useStrictCSP", true);
   const editor = ace.edit(container, {
     mode: "ace/mode/python",
@@ -25,7 +25,7 @@ function startAce(container, vocabulary) {
     // A list that opens unasked has nothing chosen, so that Enter still begins a new line.
     if (!editor.completer.activated) editor.completer.autoSelect = false;
   });
-  // These would take keys that belong to the browser.
+  // These commands would take keys that belong to the browser.
   editor.commands.removeCommands(["showSettingsMenu", "openCommandPalette", "gotoline"]);
   editor.textInput.setAriaOptions({ setLabel: true });
   editor.textInput.getElement().setAttribute("aria-describedby", "keys");
@@ -36,7 +36,7 @@ function startAce(container, vocabulary) {
   return editor;
 }
 
-// Sends "edit" when a person has changed the code.
+// The box sends "edit" when a person has changed the code.
 export class CodeBox extends EventTarget {
   #textarea;
   #editor;
@@ -86,7 +86,7 @@ export class CodeBox extends EventTarget {
     this.#editor.resize(true);
   }
 
-  // One of Ace's commands, by name.
+  // Runs one of Ace's commands, by name.
   run(command) {
     this.#editor.focus();
     this.#editor.execCommand(command);
@@ -96,7 +96,7 @@ export class CodeBox extends EventTarget {
     (this.isPlain ? this.#textarea : this.#editor).focus();
   }
 
-  // Until the next edit. Lines count from 1.
+  // The mark stays until the next edit. Lines count from 1.
   mark(line, text) {
     const { session } = this.#editor;
     const row = Math.min(line, session.getLength()) - 1;

@@ -1,4 +1,4 @@
-// Ace's completer for the bot API, from a vocabulary as arena/web/completions.py makes it.
+// Ace completes the bot API here, from a vocabulary as arena/web/completions.py makes it.
 
 const unique = (words) => [...new Set(words)];
 const captured = (text, pattern) => unique([...text.matchAll(pattern)].map((match) => match[1]));

@@ -1,4 +1,4 @@
-// Builds elements. A string child becomes a text node, so a name or a log can never become markup.
+// This module builds elements. A string child becomes a text node, so a name or a log can never become markup.
 
 function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {

@@ -1,4 +1,4 @@
-// The list of a person's drafts other than the one in the editor.
+// This module lists a person's drafts other than the one in the editor.
 
 import { html } from "./dom.js";
 import { ownDrafts, remove } from "./drafts.js";
@@ -6,14 +6,14 @@ import { ownDrafts, remove } from "./drafts.js";
 export const savedWhen = ({ savedAt }) =>
   savedAt ? new Date(savedAt).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" }) : "an earlier visit";
 
-// It gets a draft out even if the version that it began from is gone.
+// A download gets a draft out even if the version that it began from is gone.
 function download({ source, name }) {
   const href = URL.createObjectURL(new Blob([source], { type: "text/x-python" }));
   html("a", { href, download: `${name || "bot"}.py` }).click();
   URL.revokeObjectURL(href);
 }
 
-// Returns the function that draws it again.
+// Returns the function that draws the list again.
 export function draftList(details, current, open) {
   const summary = details.querySelector("summary");
 

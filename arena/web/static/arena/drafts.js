@@ -1,4 +1,4 @@
-// The editor's drafts. Each belongs to the address of one editor. An account's are in the browser's storage, and a
+// Each draft belongs to the address of one editor. An account's drafts are in the browser's storage, and a
 // visitor's in that of one tab. While a tab holds a draft, any other tab that changes it makes a copy.
 
 import { account } from "./account.js";
@@ -7,7 +7,7 @@ const PREFIX = "draft:";
 const CHOICE_PREFIX = "chosen draft:";
 const RELEASE_0_1_KEY = /^draft (\w+) (\d*) by (\d*)$/;
 
-// Not randomUUID, which a plain-HTTP site lacks.
+// A plain-HTTP site lacks randomUUID.
 const newId = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
 
 // Storage can be full or forbidden, and the editor must work all the same.
@@ -31,11 +31,11 @@ const draftsIn = (store) =>
 
 export const remove = (id, store = storeOf(account)) => attempt(() => store.removeItem(PREFIX + id));
 
-// The newest first.
+// The newest draft comes first.
 export const ownDrafts = () =>
   draftsIn(storeOf(account)).filter((draft) => draft.account === account).sort((one, other) => other.savedAt - one.savedAt);
 
-// Which draft this tab shows at that address. An empty id stands for the editor's own code.
+// This says which draft the tab shows at that address. An empty id stands for the editor's own code.
 export const choose = (address, id) => attempt(() => tabStore.setItem(CHOICE_PREFIX + address, id));
 const chosen = (address) => attempt(() => tabStore.getItem(CHOICE_PREFIX + address));
 
@@ -71,7 +71,7 @@ export async function clearErasedDrafts() {
   for (const draft of others) if (answer?.erased?.includes(draft.account)) remove(draft.id, browserStore);
 }
 
-// The one that this tab writes to. It is not stored until there is something to keep.
+// This tab writes to this draft. The draft is not stored until there is something to keep.
 export class TabDraft {
   id = null;
   #tab = newId();
@@ -80,7 +80,7 @@ export class TabDraft {
     Object.assign(this, { address, title });
   }
 
-  // The one that this tab had here, or else the newest, or null.
+  // Returns the draft that this tab had here, or else the newest draft, or null.
   restore() {
     const here = ownDrafts().filter(({ address }) => address === this.address);
     const wanted = chosen(this.address);
@@ -95,7 +95,7 @@ export class TabDraft {
     if (!draft.holder) write({ ...draft, holder: this.#tab });
   }
 
-  // Whether the browser kept it.
+  // Returns whether the browser kept the draft.
   save(fields) {
     if (!this.#held) this.#point(newId());
     const { id, address, title } = this;
@@ -107,7 +107,7 @@ export class TabDraft {
     if (held) write({ ...held, holder: null });
   }
 
-  // It stays among the drafts, and this tab goes back to the editor's own code.
+  // The draft stays in the list, and this tab goes back to the editor's own code.
   setAside() {
     this.release();
     this.#point(null);

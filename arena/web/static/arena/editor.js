@@ -1,4 +1,4 @@
-// The editor's page: the code and its tools, the draft that it is kept in, and what comes of Test and Submit.
+// This module runs the editor's page: the code and its tools, the draft, and the answers to Test and Submit.
 
 import { CodeBox } from "./code_box.js";
 import { html } from "./dom.js";
@@ -16,7 +16,7 @@ const box = new CodeBox(textarea, given.vocabulary);
 const draft = new TabDraft(given.address, given.title);
 const drawDrafts = draftList(byId("drafts"), draft, openDraft);
 const typed = () => ({ source: box.source, name: name.value, is_hidden: hidden?.checked });
-// The code as Test and Submit last sent it.
+// These hold the code as Test and Submit last sent it.
 let tested, submitted;
 let isKept = true;
 
@@ -36,7 +36,7 @@ function show(saved) {
   box.source = shown.source;
   name.value = shown.name ?? "";
   if (hidden) hidden.checked = Boolean(shown.is_hidden);
-  // So that the page says again what submitting under that name would do.
+  // The event makes the page say again what submitting under that name would do.
   name.dispatchEvent(new Event("change", { bubbles: true }));
   restored.hidden = !saved;
   restored.querySelector("time").textContent = saved ? savedWhen(saved) : "";
@@ -120,7 +120,25 @@ form.addEventListener("keydown", (event) => {
 
 const notice = (text) => html("p", { class: "notice error", role: "alert" }, text);
 
+function unmarkField() {
+  const field = form.querySelector("[aria-invalid=true]");
+  for (const attribute of ["aria-invalid", "aria-describedby"]) field?.removeAttribute(attribute);
+  form.querySelector(".field-error")?.remove();
+}
+
+// A refusal comes as a notice. If it names a field, it moves there.
+document.addEventListener("htmx:afterSettle", ({ target }) => {
+  const error = target.querySelector("[data-field]");
+  const field = error && form.querySelector(`label > [name="${error.dataset.field}"]`);
+  if (!field) return;
+  field.after(Object.assign(error, { id: `${field.name}-error`, className: "field-error" }));
+  field.setAttribute("aria-invalid", "true");
+  field.setAttribute("aria-describedby", error.id);
+  field.closest("details")?.setAttribute("open", "");
+  field.focus();
+});
 form.addEventListener("htmx:beforeRequest", ({ target }) => {
+  if (target === form || target.id === "test") unmarkField();
   if (target === form) submitted = box.source;
   if (target.id !== "test") return;
   tested = box.source;
@@ -170,7 +188,7 @@ testResult.addEventListener("click", ({ target }) => {
 importOldDrafts();
 claimDrafts();
 byId("tools").hidden = false;
-// It may have been typed into before this script came, or hold what a refused form had sent.
+// The box may have been typed into before this script came, or hold what a refused form had sent.
 const early = textarea.value === original.source ? null : typed();
 show(early ?? draft.restore());
 if (early) save();

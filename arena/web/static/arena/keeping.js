@@ -5,7 +5,7 @@ import { attempt } from "./drafts.js";
 const PARTS = "input:not([type=hidden], [type=file], [type=password]), textarea, select, details, summary, a, button, .scroll";
 const ACROSS_RELOAD = "arena.kept";
 
-// Each part under a name that its successor will have too.
+// Returns each part under a name that its successor will have too.
 function namedParts() {
   const named = new Map();
   const counts = new Map();
@@ -24,7 +24,7 @@ function namedParts() {
   return named;
 }
 
-// Only what the reader has changed, so that the rest can come anew from the server.
+// The state holds only what the reader has changed, so that the rest can come anew from the server.
 function stateOf(part) {
   const state = {};
   if (part.matches("details")) state.open = part.open;
@@ -51,7 +51,7 @@ function note() {
   return noted.filter(({ state }) => Object.keys(state).length);
 }
 
-// In the page's order, so that a <details> is open before the field in it takes the focus.
+// Parts are restored in the page's order, so that a <details> is open before its field takes the focus.
 function putBack(noted) {
   const replaced = noted.filter(({ part }) => !part?.isConnected);
   const named = replaced.length ? namedParts() : null;

@@ -1,4 +1,4 @@
-// Whose a key is: the focused control's, or the page's. A control that was clicked keeps the focus too, but
+// A key belongs to the focused control or to the page. A control that was clicked keeps the focus too, but
 // only one that was reached by keyboard keeps its keys.
 
 const TYPED_INTO = "textarea, [contenteditable], input:not([type=range], [type=checkbox], [type=radio], [type=submit])";

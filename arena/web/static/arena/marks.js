@@ -1,11 +1,11 @@
-// Shows actions on any game's board: a ring round each thing that picks() names, and an arrow between them.
+// This module shows actions on any board, as rings round the things that picks() names and an arrow between.
 // An action that cannot be shown so, such as ending a turn, gets a label.
 
 import { html, svg } from "./dom.js";
 
 const radius = ({ width, height }) => Math.min(width, height) / 2;
 
-// In a fan of cards, only the strip that the next one leaves uncovered.
+// In a fan of cards, the ring holds only the strip that the next card leaves uncovered.
 function visibleBox(element) {
   const { x, y, width, height } = element.getBoundingClientRect();
   const next = !element.ownerSVGElement && element.nextElementSibling?.getBoundingClientRect();
@@ -22,7 +22,7 @@ function ring({ element, x, y, width, height }) {
 function arrow(from, to) {
   const length = Math.hypot(to.x - from.x, to.y - from.y);
   const degrees = (Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI;
-  // It stops short of a box, whose text it would hide.
+  // The arrow stops short of a box, whose text it would hide.
   const gap = to.element.ownerSVGElement ? Math.min(radius(to) / 2, length / 8) : Math.min(to.height / 2, length / 2);
   const [tail, tip] = [Math.min(radius(from), length / 4), length - gap];
   return svg("path", {

@@ -1,4 +1,4 @@
-// What an analysis adds beside the board: where the game turned, and a card for the mistake about to be made.
+// An analysis adds two things beside the board: where the game turned, and a card for the coming mistake.
 
 import { html } from "./dom.js";
 
@@ -11,7 +11,7 @@ export function headline({ summary, turning_point }, go) {
     turning_point != null && html("button", { type: "button", class: "small", onclick: () => go(turning_point) }, "Show it"));
 }
 
-// What the analyst makes of the position after `index` actions.
+// Says what the analyst makes of the position after `index` actions.
 function judgementText({ analysis, seats, mode }, index) {
   const { value, exact, best } = analysis.positions[index];
   if (!best) return "";
@@ -34,7 +34,7 @@ function countText(mistakes) {
 export function mistakeCard(viewer) {
   const { playback } = viewer;
   const { mistakes } = playback.analysis;
-  // Never `disabled`, which would throw the keyboard's focus away.
+  // The button is never `disabled`, since that would throw the keyboard's focus away.
   const jumper = (text, label, key, direction) => html("button", {
     type: "button", class: "small", "aria-label": label, title: `${label} (${key})`, "aria-keyshortcuts": key,
     onclick: () => viewer.jump(direction),

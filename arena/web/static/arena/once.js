@@ -1,7 +1,7 @@
 // The server does a form once for each value of its `once` field. A form that is meant anew gets a new value.
 
 const PATIENCE_MS = 15_000;
-// The button that last sent a form, and when.
+// This holds the button that last sent a form, and the time.
 let sent = null;
 
 function renew(within) {

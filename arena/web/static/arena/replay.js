@@ -1,4 +1,4 @@
-// <game-replay>: a finished game. With data-linked it owns the page's keys and its #fragment: #12 is the
+// <game-replay> shows a finished game. With data-linked it owns the page's keys and its #fragment: #12 is the
 // position after action 12, and #before-12 the one in which it was chosen.
 // With data-autoplay it starts by itself. It sends "shown" once it is drawn.
 

@@ -1,4 +1,4 @@
-// Asks the arena from a page that stays open for long, through cuts in the network and changes of log-in.
+// This module asks the arena from a page that stays open for long, through cuts in the network and changes of log-in.
 
 const PATIENCE_MS = 15_000;
 

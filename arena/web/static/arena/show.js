@@ -1,4 +1,4 @@
-// <knockout-show>: presents a knockout. For each number of ties that are told, the server sends the scenes of
+// <knockout-show> presents a knockout. For each number of ties that are told, the server sends the scenes of
 // templates/knockout/scenes.html: the bracket, and then the next tie's deciding game or the podium.
 
 import "./account.js";
@@ -26,7 +26,7 @@ function shrinkToFit(board, slot) {
   observer.observe(slot);
 }
 
-// The games of one scene, played side by side. Nothing on screen says how long they are.
+// The games of one scene are played side by side. Nothing on screen says how long they are.
 class Stage {
   index = 0;
 
@@ -57,13 +57,13 @@ class Stage {
 }
 
 class KnockoutShow extends HTMLElement {
-  // One of welcome, loading, bracket, game, verdict and podium.
+  // The scene is one of welcome, loading, bracket, game, verdict and podium.
   #state = "welcome";
   #stepMs = STEP_MS;
   #timer = null;
   #told;
   #stage;
-  // The scenes that follow a verdict, which are asked for as soon as it is shown.
+  // These scenes follow a verdict. They are asked for as soon as the verdict is shown.
   #coming;
 
   connectedCallback() {
@@ -113,7 +113,7 @@ class KnockoutShow extends HTMLElement {
   }
 
   finishRound() {
-    // It asks for a second press, since a dialog would end the full screen.
+    // The button asks for a second press, since a dialog would end the full screen.
     if (!this.roundButton.classList.contains("danger")) return this.#offerRound(true);
     this.#open(this.#fetch(Number(this.#scene("bracket").dataset.roundEnds), "POST"));
   }

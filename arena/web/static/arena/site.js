@@ -1,4 +1,4 @@
-// Small conveniences for every page, each asked for by a data attribute.
+// Every page gets these small conveniences. A data attribute asks for each.
 
 import { embeddedJson } from "./board.js";
 import { claimDrafts, clearErasedDrafts } from "./drafts.js";
@@ -29,7 +29,7 @@ function tick(button) {
   button.dispatchEvent(new Event("input", { bubbles: true }));
 }
 
-// An empty copy of the row of fields above the button.
+// Adds an empty copy of the row of fields above the button.
 function repeat(button) {
   const row = button.previousElementSibling.cloneNode(true);
   for (const input of row.querySelectorAll("input")) input.value = "";
@@ -47,7 +47,7 @@ document.addEventListener("click", (event) => {
   else if ("repeat" in dataset) repeat(control);
 });
 
-// As the server's search boxes do, it minds neither case nor accents.
+// As the server's search boxes do, this search minds neither case nor accents.
 const plain = (text) => text.toUpperCase().normalize("NFD").replace(/[\u0300-\u036f]/g, "");
 
 document.addEventListener("input", ({ target }) => {
@@ -57,7 +57,7 @@ document.addEventListener("input", ({ target }) => {
   }
 });
 
-// For Enter in these, Chromium passes over the disabled button of no_enter.html and presses the next one.
+// For Enter in a box or a menu, Chromium passes over the disabled button of no_enter.html and presses the next one.
 document.addEventListener("keydown", (event) => {
   const isChoice = event.key === "Enter" && event.target.matches("[type=checkbox], [type=radio], select");
   if (isChoice && event.target.form?.querySelector("[data-no-enter]")) event.preventDefault();
@@ -72,6 +72,11 @@ for (const input of document.querySelectorAll("[data-local-zone]")) {
   const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   if ([...input.list.options].some((option) => option.value === zone)) input.value = zone;
 }
+
+// The first field that was refused takes the focus, even if it lies in a closed <details>.
+const refused = document.querySelectorAll("[aria-invalid=true]");
+for (const field of refused) field.closest("details")?.setAttribute("open", "");
+refused[0]?.focus();
 
 // A poll that was sent on to the log-in page must not put that page inside this one.
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {

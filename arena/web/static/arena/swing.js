@@ -1,4 +1,4 @@
-// The graph of how a game swung: by the analyst's values if there are any, and otherwise by the engine's guess.
+// The graph shows how a game swung: by the analyst's values if there are any, and otherwise by the engine's guess.
 // What the bots charted themselves is drawn over it.
 
 import { botCharts } from "./bot_charts.js";

@@ -1,4 +1,4 @@
-// <game-table>: a person's game against bots. The server says what is legal; this only turns clicks into it.
+// <game-table> shows a person's game against bots. It turns clicks into the actions that the server allows.
 // It sends "over" when the game ends.
 
 import { Board, embeddedJson } from "./board.js";
@@ -11,7 +11,7 @@ const NAMED_ACTIONS = 4;
 
 const button = (text, onclick, kind) => html("button", { type: "button", class: kind, onclick }, text);
 
-// For a board that words no prompts of its own.
+// This prompt is for a board that words no prompts of its own.
 function plainPrompt({ picked, actions }) {
   const named = `${actions.slice(0, NAMED_ACTIONS).join(", ")}${actions.length > NAMED_ACTIONS ? " and so on" : ""}`;
   return `Click something that is marked to ${picked.length ? "finish the" : "choose an"} action: ${named}.`;
@@ -19,7 +19,7 @@ function plainPrompt({ picked, actions }) {
 
 class GameTable extends HTMLElement {
   #picked = [];
-  // Why the server refused the last click.
+  // This says why the server refused the last click.
   #refusal = "";
   #usesKeyboard = false;
 
@@ -59,7 +59,7 @@ class GameTable extends HTMLElement {
       event.stopPropagation();
       this.#pick(event.target.dataset.pick);
     });
-    // Not on the table itself: drawing throws away whatever was clicked, and with it the focus.
+    // The listener is not on the table itself, since drawing throws away what was clicked, and the focus.
     document.addEventListener("keydown", ({ key }) => {
       if (key !== "Escape" || !this.#picked.length) return;
       this.#picked = [];
@@ -79,7 +79,7 @@ class GameTable extends HTMLElement {
     return this.viewer.index === this.viewer.end && !this.link.unsent ? this.link.table.legal : [];
   }
 
-  // The legal actions that begin with these picks, each with the picks that it still needs.
+  // Returns the legal actions that begin with these picks, each with the picks that it still needs.
   #after(picked) {
     return this.#legal
       .map((action) => ({ action, picks: this.board.module.picks?.(action) ?? [] }))
@@ -87,7 +87,7 @@ class GameTable extends HTMLElement {
       .map(({ action, picks }) => ({ action, rest: picks.slice(picked.length) }));
   }
 
-  // What the board's module is told, as board.js describes it.
+  // Returns what the board's module is told, as board.js describes it.
   #turn(picked = this.#picked) {
     const { playback, you } = this.link.table;
     const actions = picked.length ? this.#after(picked).map(({ action }) => action) : this.#legal;
@@ -176,7 +176,7 @@ class GameTable extends HTMLElement {
     if (this.alert.textContent !== this.#refusal) this.alert.textContent = this.#refusal;
   }
 
-  // What the prompt says, and then its buttons.
+  // Returns what the prompt says, and then its buttons.
   #advice() {
     const { viewer } = this;
     const { table, unsent, trouble } = this.link;
@@ -209,7 +209,7 @@ class GameTable extends HTMLElement {
       return [`The arena cannot be reached. Keep this page open.${move || " The game goes on"} as soon as it can be.`];
     }
     const cause = trouble === "logged out" ? "You are logged out." : "The account that is now logged in has no such game.";
-    // In another tab, so that this one keeps the move.
+    // The link opens another tab, so that this tab keeps the move.
     return [`${cause} Log in as ${owner}, and come back to this tab.${move || " The game goes on"} then.`,
       html("a", { class: "button primary", href: login, target: "_blank" }, "Log in")];
   }

@@ -1,20 +1,20 @@
-// A table's line to the server. It sends a move until the server has answered it, and polls while bots play.
+// This class links a person's game to the server. It sends a move until the server has answered it, and polls while bots play.
 
 import { ask, pause } from "./requests.js";
 
 const POLL_MS = 400;
 const SLOWEST_POLL_MS = 4000;
 
-// Sends "change" after each request.
+// It sends "change" after each request.
 export class TableLink extends EventTarget {
-  // The fields of the POST that is not answered yet. The server does a repeated one once.
+  // These are the fields of the POST that is not answered yet. The server does a repeated POST once.
   unsent = null;
-  // As `ask` names it, while requests fail.
+  // While requests fail, this is the trouble as `ask` names it.
   trouble = null;
   #isRunning = false;
   #hurry = () => {};
 
-  // `table` is the latest that the server said, as views/tables.py makes it.
+  // `table` is the latest that the server said, as views/human_games.py makes it.
   constructor(address, csrf, table) {
     super();
     Object.assign(this, { address, csrf, table });

@@ -1,4 +1,4 @@
-// The list of actions, numbered from 1 and grouped by turn, with each log beside the action that printed it.
+// This module lists the actions, numbered from 1 and grouped by turn. Each log stands beside its action.
 
 import { html } from "./dom.js";
 import { signOf } from "./mistakes.js";
@@ -48,7 +48,7 @@ export function turnList(playback, go) {
     current = buttons[index - 1];
     current?.setAttribute("aria-current", "step");
     for (const number of mistakes.keys()) buttons[number].classList.toggle("coming", number === index);
-    // Not scrollIntoView, which would drag the whole page along.
+    // scrollIntoView would drag the whole page along.
     if (index === buttons.length) element.scrollTop = element.scrollHeight;
     else element.scrollTop = current ? current.offsetTop - element.clientHeight / 2 : 0;
   }

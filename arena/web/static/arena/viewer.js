@@ -1,4 +1,4 @@
-// Steps through a playback, as arena/viewer/playback.py makes it: board, controls, clocks, actions and graph.
+// The viewer steps through a playback, as arena/viewer/playback.py makes it: board, controls, clocks, actions and graph.
 // With an analysis, as arena/viewer/analysis.py adds it, it also steps through each mistake's better line.
 
 import { html, svg } from "./dom.js";
@@ -24,10 +24,10 @@ function shareInSight(element) {
   return Math.max(0, Math.min(bottom, innerHeight) - Math.max(top, 0)) / Math.min(height, innerHeight);
 }
 
-// Sends "step" whenever it has drawn a position. An "analysed" event at its root brings it a new playback.
+// It sends "step" whenever it has drawn a position. An "analysed" event at its root brings it a new playback.
 export class Viewer extends EventTarget {
   index = 0;
-  // How many actions of the better line from `index` are on the board. At 0 it shows the game itself.
+  // This many actions of the better line from `index` are on the board. At 0 the board shows the game.
   depth = 0;
   // Nothing then tells what is still to come.
   hidesResult = false;
@@ -63,7 +63,7 @@ export class Viewer extends EventTarget {
     this.deck = html("div", { class: "deck" }, this.caption, controls, this.cardSlot);
     root.append(this.headlineSlot, html("div", { class: "viewer" }, board.element, this.deck, this.panel));
     this.load(playback);
-    // On its way down, since a click on a legal action takes that button out of the page.
+    // The event is caught on its way down, since a click on a legal action removes that button.
     root.addEventListener("click", (event) => this.#keepBoardInSight(event), true);
     root.addEventListener("analysed", ({ detail }) => {
       this.load(detail);
@@ -93,13 +93,13 @@ export class Viewer extends EventTarget {
     this.headlineSlot.replaceChildren(headline(playback.analysis, (index) => this.seek(index)));
   }
 
-  // The one that is made in the position after `index` actions, if any.
+  // Returns the mistake that is made in the position after `index` actions, if any.
   mistakeAt(index) {
     if (this.hidesResult) return undefined;
     return this.playback.analysis?.mistakes.find((mistake) => mistake.index === index);
   }
 
-  // To the next mistake, or with -1 the previous one.
+  // Goes to the next mistake, or with -1 to the previous one.
   jump(direction) {
     const beyond = this.playback.analysis.mistakes.filter(({ index }) => Math.sign(index - this.index) === direction);
     if (beyond.length) this.seek(beyond.at(direction > 0 ? 0 : -1).index);

@@ -1,4 +1,4 @@
-// The buttons with which a replay goes full screen, and hides whatever tells how it ends.
+// These buttons make a replay fill the screen, and hide whatever tells how it ends.
 
 import { html } from "./dom.js";
 
