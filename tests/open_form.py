@@ -9,6 +9,8 @@ class OpenForm(HTMLParser):
     def __init__(self, client, path, field, page=None):
         super().__init__()
         self._client, self._forms, self._open = client, [], None
+        # For each field that is marked as invalid, this holds the id of its description.
+        self.invalid = {}
         self.feed((page or client.get(path)).text)
         action, self.values = next(form for form in self._forms if field in form[1])
         self._action = action or path
@@ -21,6 +23,8 @@ class OpenForm(HTMLParser):
         if tag == "form":
             self._forms.append((attributes.get("action"), {}))
         elif tag in ("input", "select", "textarea") and attributes.get("name") not in (None, "once"):
+            if attributes.get("aria-invalid") == "true":
+                self.invalid[attributes["name"]] = attributes["aria-describedby"]
             sent = self._forms[-1][1].setdefault(attributes["name"], [])
             if tag != "input":
                 self._open = tag, sent, len(sent)

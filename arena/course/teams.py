@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from itertools import count
+from itertools import chain, count
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.db import transaction
@@ -56,11 +56,8 @@ def checked_name(name: str, but: Author | None = None) -> str:
 def free_name(wanted: str, taken: Collection[str]) -> str:
     """Returns the nearest free name, so that no one can stop an import by taking a name first."""
     name = _without_separators(wanted)
-    further = (f"{name} (team {number})" for number in count(2))
-    for candidate in (name, f"{name} (team)"):
-        if looks_like(candidate) not in taken:
-            return candidate
-    return next(candidate for candidate in further if looks_like(candidate) not in taken)
+    candidates = chain([name, f"{name} (team)"], (f"{name} (team {number})" for number in count(2)))
+    return next(candidate for candidate in candidates if looks_like(candidate) not in taken)
 
 
 def _without_separators(name: str) -> str:

@@ -41,7 +41,7 @@ class CardLine:
 class ShownCard:
     version: Version
     lines: list[CardLine]
-    mark: float
+    grade: float
     # The full grade is None if there are no milestones.
     out_of: float | None
     is_in_doubt: bool

@@ -4,6 +4,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import is_valid_path, path, re_path
 from django.utils.encoding import escape_uri_path
+from django.views.generic import RedirectView
 
 from arena.web.middleware import public
 from engines.registry import all_games
@@ -16,29 +17,24 @@ _OF_A_GAME = {
     "tables": "play",
     "tournaments/new": "new-tournament",
 }
-# Each of these addresses leads to the named page, which is given the `pk` if there is one.
+# Each of these addresses leads to the address beside it.
 _OTHERS = {
-    "versions": "bots",
-    "link": "login",
+    "versions": "/bots",
+    "link": "/login",
     "api": "/api/v1/docs",
-    "account/tokens/<int:token>": "account",
-    "teams": "team",
-    "teams/<int:team>": "team",
-    "teams/<int:team>/invitations/<int:user>": "team",
-    "organise/invitations/<int:invitation>": "organise",
-    "tournaments/<int:pk>/extensions/<int:extension>": "extensions",
-    "tournaments/<int:pk>/copying/<int:first>": "copying",
+    "account/tokens/<int:token>": "/account",
+    "teams": "/team",
+    "teams/<int:team>": "/team",
+    "teams/<int:team>/invitations/<int:user>": "/team",
+    "organise/invitations/<int:invitation>": "/organise",
+    "tournaments/<int:pk>/extensions/<int:extension>": "/tournaments/%(pk)s/extensions",
+    "tournaments/<int:pk>/copying/<int:first>": "/tournaments/%(pk)s/copying",
 }
 
 
 @public
-def _to_first_game(request: HttpRequest, page: str) -> HttpResponse:
+def to_first_game(request: HttpRequest, page: str) -> HttpResponse:
     return redirect(page, next(iter(all_games())))
-
-
-@public
-def _to_page(request: HttpRequest, page: str, pk: int | None = None, **_: int) -> HttpResponse:
-    return redirect(page) if pk is None else redirect(page, pk)
 
 
 @public
@@ -51,7 +47,7 @@ def _without_slash(request: HttpRequest) -> HttpResponse:
 
 
 urlpatterns = [
-    *(path(route, _to_first_game, {"page": page}) for route, page in _OF_A_GAME.items()),
-    *(path(route, _to_page, {"page": page}) for route, page in _OTHERS.items()),
+    *(path(route, to_first_game, {"page": page}) for route, page in _OF_A_GAME.items()),
+    *(path(route, public(RedirectView.as_view(url=url))) for route, url in _OTHERS.items()),
     re_path("^.+/$", _without_slash),
 ]

@@ -7,6 +7,7 @@ from django.urls import URLPattern, path
 
 from arena.accounts.access import Role, requires
 from arena.web.middleware import View, public
+from arena.web.shortened import to_first_game
 from arena.web.views import (
     accounts,
     analyses,
@@ -53,14 +54,14 @@ _FOR_VISITORS = [
     path("matches/<int:pk>/trial", trials.test_result, name="test-result"),
     path("matches/<int:pk>/replay.json", matches.download_json, name="replay-json"),
     path("matches/<int:pk>/replay.html", matches.download_html, name="replay-html"),
-    path("matches/<int:pk>/analysis", analyses.match_analysis, name="match-analysis"),
+    path("matches/<int:pk>/analysis", analyses.progress, {"of": "match"}, name="match-analysis"),
     path("tournaments", tournaments.tournament_list, name="tournaments"),
     path("tournaments/<int:pk>", tournaments.tournament_page, name="tournament"),
     path("tournaments/<int:pk>/live", tournaments.live, name="live"),
     path("tournaments/<int:pk>/games.csv", tournaments.games_csv, name="tournament-games"),
     path("tournaments/<int:pk>/replays.jsonl", tournaments.replays_jsonl, name="tournament-replays"),
     path("tournaments/<int:pk>/ties/<int:number>", knockout.match_up_page, name="tie"),
-    path("write", write.begin, name="write"),
+    path("write", to_first_game, {"page": "editor"}, name="write"),
     path("write/<slug:game_name>", write.editor, name="editor"),
     path("write/<slug:game_name>/test", trials.test_draft, name="test-draft"),
     path("upload/outlook", write.outlook, name="upload-outlook"),
@@ -80,12 +81,12 @@ _FOR_USERS = [
     path("versions/<int:pk>/mistakes/progress", losses.mistakes_progress, name="mistakes-progress"),
     path("versions/<int:pk>/positions.txt", losses.positions, name="positions"),
     path("matches/<int:pk>/test", trials.play_on, name="play-on"),
-    path("matches/<int:pk>/analyse", analyses.analyse_match, name="analyse-match"),
+    path("matches/<int:pk>/analyse", analyses.ask, {"of": "match"}, name="analyse-match"),
     path("play/<slug:game_name>", human_games.sit_down, name="play"),
     path("tables/<int:pk>", human_games.table_page, name="table"),
     path("tables/<int:pk>/state", human_games.table_state, name="table-state"),
-    path("tables/<int:pk>/analyse", analyses.analyse_table, name="analyse-table"),
-    path("tables/<int:pk>/analysis", analyses.table_analysis, name="table-analysis"),
+    path("tables/<int:pk>/analyse", analyses.ask, {"of": "table"}, name="analyse-table"),
+    path("tables/<int:pk>/analysis", analyses.progress, {"of": "table"}, name="table-analysis"),
     path("tournaments/<int:pk>/enter", tournaments.enter, name="enter"),
     path("tournaments/<int:pk>/withdraw", tournaments.withdraw, name="withdraw"),
     path("tournaments/<int:pk>/disqualify", tournaments.disqualify, name="disqualify"),
@@ -148,7 +149,7 @@ _FOR_ORGANISERS = [
 
 
 def _guarded(guard: Callable[[View], View], pages: list[URLPattern]) -> list[URLPattern]:
-    return [URLPattern(page.pattern, guard(page.callback), name=page.name) for page in pages]
+    return [URLPattern(page.pattern, guard(page.callback), page.default_args, page.name) for page in pages]
 
 
 urlpatterns = [

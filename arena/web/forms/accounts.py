@@ -8,7 +8,7 @@ from django.http import QueryDict
 from arena.accounts.models import ApiToken, Policy
 from arena.accounts.people import LARGEST_TEAM, LONGEST_NAME
 from arena.web.forms.base import ChangeForm, Form
-from arena.web.forms.fields import count_up_to, id_field, password_field, text_like, yes_or_no
+from arena.web.forms.fields import count_up_to, password_field, text_like, yes_or_no
 
 _USER_NAME = {"autocomplete": "username", "autocapitalize": "off", "autofocus": True}
 
@@ -67,15 +67,6 @@ class PolicyForm(ChangeForm):
 
 class NewUserForm(Form):
     name = forms.CharField(widget=forms.TextInput({"maxlength": LONGEST_NAME, "autocomplete": "off"}))
-
-
-class AppointForm(Form):
-    organiser = yes_or_no()
-    assistant = yes_or_no()
-
-
-class RetryForm(Form):
-    job = id_field(required=False)
 
 
 class FindForm(Form):

@@ -11,7 +11,7 @@ from arena.course.grids import Grid
 from arena.course.reading import Choices, Reading
 from arena.course.teams import LONGEST_TEAM_NAME
 from arena.web.forms.base import ChangeForm, Form
-from arena.web.forms.fields import AS_TYPED, yes_or_no
+from arena.web.forms.fields import AS_TYPED
 from bots.errors import UserError
 
 _SALT = "class list"
@@ -102,22 +102,13 @@ ReadingForm.base_fields.update(
 )
 
 
-class LinksForm(Form):
-    renew = forms.BooleanField(required=False)
-
-
-class StudentForm(Form):
-    dropped = yes_or_no()
-    account = forms.CharField(required=False, widget=forms.TextInput(AS_TYPED | {"required": True}))
+class AccountForm(Form):
+    account = forms.CharField(widget=forms.TextInput(AS_TYPED))
 
 
 class TeamForm(Form):
     team = forms.CharField(label="Team's name", widget=forms.TextInput({"maxlength": LONGEST_TEAM_NAME}))
 
 
-class GuestForm(Form):
-    account = forms.CharField(widget=forms.TextInput(AS_TYPED))
-
-
-class AssignForm(ChangeForm, GuestForm):
+class AssignForm(ChangeForm, AccountForm):
     team = forms.CharField(required=False, widget=forms.TextInput({"maxlength": LONGEST_TEAM_NAME}))

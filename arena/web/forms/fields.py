@@ -58,7 +58,7 @@ def yes_or_no(*choices: tuple[str, str], widget: type[forms.Widget] = forms.Sele
 
 
 def hint(query: QueryDict, name: str) -> int:
-    """Reads a number in the address that only steers what is shown, so nonsense counts as 0."""
+    """Reads a number that no one types, such as a link's or a button's. Nonsense counts as 0."""
     try:
         return int(id_field().clean(query.get(name)))
     except ValidationError:

@@ -1,7 +1,7 @@
 from django import forms
 
 from arena.web.forms.base import ChangeForm, Form
-from arena.web.forms.fields import AS_TYPED, password_field, yes_or_no
+from arena.web.forms.fields import AS_TYPED, password_field
 
 
 class NameForm(ChangeForm):
@@ -9,10 +9,6 @@ class NameForm(ChangeForm):
 
     name = forms.CharField(required=False, widget=forms.TextInput({"required": True}))
     hide_name = forms.BooleanField(required=False)
-
-
-class SuspendForm(Form):
-    suspended = yes_or_no()
 
 
 class EraseForm(Form):

@@ -163,13 +163,6 @@ class SettingsForm(Form):
         ticked = self.cleaned_data["entrants"]
         return [*ticked, *(version for version in self.cleaned_data["pinned"] if version not in ticked)]
 
-    def _locked(self) -> list[Version]:
-        values, field = self.cleaned_data, self._field()
-        if not (values["deadline"] or values["starts_at"]):
-            return field
-        locked = {*values["pinned"], *setup.locked_among(field)}
-        return [version for version in field if version in locked]
-
     def proposed_tables(self) -> list[Table]:
         values, game = self.cleaned_data, self.game
         source = seeding.find_source(game, values["seeded_from"])
@@ -221,13 +214,15 @@ class SettingsForm(Form):
         return replace(present, format=format, **own)
 
     def settings(self) -> setup.Settings:
-        typed, locked = self.cleaned_data, self._locked()
+        typed, field = self.cleaned_data, self._field()
+        is_later = typed["deadline"] or typed["starts_at"]
+        locked = {*typed["pinned"], *setup.locked_among(field)} if is_later else field
         settings = setup.Settings(
             name=typed["name"],
             description=typed["description"],
             format=self.format_type(game=self.game),
-            entrants=locked,
-            bots=find_bots([version.bot_id for version in self._field() if version not in locked]),
+            entrants=[version for version in field if version in locked],
+            bots=find_bots([version.bot_id for version in field if version not in locked]),
         )
         settings = self.applied_to(settings, self.fields)
         with about("qualifiers"):
@@ -239,14 +234,6 @@ def _versions(ids: list[int]) -> list[Version]:
     if len(found) < len(set(ids)):
         raise ValidationError("One of those entrants does not exist. Choose them again.")
     return [found[pk] for pk in ids]
-
-
-class EstimateForm(SettingsForm):
-    name = forms.CharField(required=False)
-
-    def clean_name(self) -> str:
-        """The name can wait, since it changes no figure."""
-        return str(self.cleaned_data["name"] or "Unnamed")
 
 
 class EditForm(ChangeForm, SettingsForm):

@@ -5,10 +5,6 @@ from arena.web.forms.fields import TimeField, id_field
 from tournaments.site.contests.entries import LONGEST_REASON
 
 
-class EntryForm(Form):
-    bot = id_field()
-
-
 class DisqualifyForm(Form):
     entrant = id_field()
     reason = forms.CharField(required=False, max_length=LONGEST_REASON)

@@ -11,7 +11,6 @@ from django.conf import settings
 from django.db import DatabaseError, IntegrityError, transaction
 from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
-from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.views.decorators.csrf import csrf_protect
@@ -21,6 +20,7 @@ from arena.accounts.models import SentForm
 from arena.operations.receipts import received_at
 from arena.web.repeats import FIELD
 from arena.web.views.accounts import log_in
+from arena.web.views.errors import explained
 from tournaments.site.models import Tournament
 
 # If the first request takes longer than this, its server has probably been stopped.
@@ -124,11 +124,6 @@ def _repeat(request: HttpRequest, first: SentForm) -> HttpResponse:
         text = "This form was not done a second time. A token or a link is shown only the first time."
     else:
         title, text = "That was sent already", "This form was sent before, and may or may not have been done."
-    context = {
-        "status": 409,
-        "title": title,
-        "error": f"{text} Open the page afresh to see how things stand, or to do it again.",
-        "way_on": request.user.is_authenticated and request.get_full_path(),
-    }
-    template = "parts/test.html" if is_in_place else "refusal.html"
-    return HttpResponse(render_to_string(template, context), status=409)
+    text += " Open the page afresh to see how things stand, or to do it again."
+    way_on = request.get_full_path() if request.user.is_authenticated else ""
+    return explained(request, 409, title, text, way_on)

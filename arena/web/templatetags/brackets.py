@@ -42,8 +42,8 @@ class Box:
         return next((side.version for side in self.sides if side.has_won), None)
 
 
-def boxes(ties: Sequence[MatchUp]) -> list[Box]:
-    versions = versions_by_id({player for match_up in ties for player in match_up.players if player})
+def boxes(match_ups: Sequence[MatchUp]) -> list[Box]:
+    versions = versions_by_id({player for match_up in match_ups for player in match_up.players if player})
     return [
         Box(
             match_up,
@@ -54,16 +54,16 @@ def boxes(ties: Sequence[MatchUp]) -> list[Box]:
                 for player, seed, score in zip(match_up.players, match_up.seeds, match_up.scores, strict=True)
             ],
         )
-        for match_up in ties
+        for match_up in match_ups
     ]
 
 
 @register.inclusion_tag("knockout/bracket.html")
 def bracket(
-    tournament: Tournament, ties: Sequence[MatchUp], focus: MatchUp | None = None
+    tournament: Tournament, match_ups: Sequence[MatchUp], focus: MatchUp | None = None
 ) -> dict[str, object]:
     """The show gives a `focus`. Only the part around that match-up is then drawn, with no links."""
-    shown = boxes(_around(focus, ties) if focus else ties)
+    shown = boxes(_around(focus, match_ups) if focus else match_ups)
     main = (box for box in shown if box.match_up.title != THIRD_PLACE)
     return {
         "tournament": tournament,
@@ -73,8 +73,8 @@ def bracket(
     }
 
 
-def _around(focus: MatchUp, ties: Sequence[MatchUp]) -> list[MatchUp]:
-    last = min(ties[-1].round, focus.round + _ROUNDS_SHOWN - 1)
+def _around(focus: MatchUp, match_ups: Sequence[MatchUp]) -> list[MatchUp]:
+    last = min(match_ups[-1].round, focus.round + _ROUNDS_SHOWN - 1)
 
     def leads_to(match_up: MatchUp) -> int:
         """Returns the slot that the match-up leads to in the last round that is shown."""
@@ -82,7 +82,7 @@ def _around(focus: MatchUp, ties: Sequence[MatchUp]) -> list[MatchUp]:
 
     return [
         match_up
-        for match_up in ties
+        for match_up in match_ups
         if last - _ROUNDS_SHOWN < match_up.round <= last and leads_to(match_up) == leads_to(focus)
     ]
 

@@ -35,8 +35,18 @@ def _fragment(request: HttpRequest, subject: Subject, refusal: str = "") -> Http
     return render(request, "analyses/offer.html", context)
 
 
-def _ask(request: Request, subject: Subject) -> HttpResponse:
-    is_in_place = "HX-Request" in request.headers
+def _subject(request: HttpRequest, pk: int, of: str) -> Subject:
+    return (
+        access.own_human_game(request.user, pk) if of == "table" else access.visible_match(request.user, pk)
+    )
+
+
+def progress(request: HttpRequest, pk: int, of: str) -> HttpResponse:
+    return _fragment(request, _subject(request, pk, of))
+
+
+def ask(request: Request, pk: int, of: str) -> HttpResponse:
+    subject, is_in_place = _subject(request, pk, of), "HX-Request" in request.headers
     try:
         if request.method == "POST":
             actions.analyse(request.user, subject)
@@ -45,19 +55,3 @@ def _ask(request: Request, subject: Subject) -> HttpResponse:
             return refused(_fragment(request, subject, str(error)), error)
         messages.error(request, str(error))
     return _fragment(request, subject) if is_in_place else redirect(subject)
-
-
-def match_analysis(request: HttpRequest, pk: int) -> HttpResponse:
-    return _fragment(request, access.visible_match(request.user, pk))
-
-
-def analyse_match(request: Request, pk: int) -> HttpResponse:
-    return _ask(request, access.visible_match(request.user, pk))
-
-
-def table_analysis(request: Request, pk: int) -> HttpResponse:
-    return _fragment(request, access.own_human_game(request.user, pk))
-
-
-def analyse_table(request: Request, pk: int) -> HttpResponse:
-    return _ask(request, access.own_human_game(request.user, pk))

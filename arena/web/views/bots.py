@@ -50,8 +50,11 @@ def bot_list(request: HttpRequest) -> HttpResponse:
     return render(request, "bots/list.html", {"page": page, "is_mine": is_mine, "find": find})
 
 
-def _record(version: Version) -> dict[str, object]:
+def _record(request: HttpRequest, version: Version) -> dict[str, object]:
     return {
+        "version": version,
+        "earlier": _earlier(version),
+        "may_ask_why": access.sees_secrets(request.user, version.bot) and not losses.obstacle(version),
         "rating": Rating.objects.filter(version=version).select_related("version__with_strangers").first(),
         "lowest_share": matchmaking.LOWEST_SHARE,
         "table_records": records.records_by_table(version),
@@ -83,10 +86,6 @@ def _earlier(version: Version) -> list[Version]:
     return list(ready.defer("log", "detail").order_by("-number")[:_VERSIONS_PER_PAGE])
 
 
-def _may_ask_why(request: HttpRequest, version: Version) -> bool:
-    return access.sees_secrets(request.user, version.bot) and not losses.obstacle(version)
-
-
 def bot_page(request: HttpRequest, pk: int) -> HttpResponse:
     bot = access.visible_bot(request.user, pk)
     versions = bot.versions.select_related("rating", "sent_by").defer("log", "detail").order_by("-number")
@@ -97,8 +96,7 @@ def bot_page(request: HttpRequest, pk: int) -> HttpResponse:
     context["may_be_deleted"] = context["may_change"] and not records.has_played_in_public(bot)
     if bot.active:
         bot.active.bot = bot
-        context |= _record(bot.active) | {"version": bot.active, "earlier": _earlier(bot.active)}
-        context["may_ask_why"] = _may_ask_why(request, bot.active)
+        context |= _record(request, bot.active)
     if context["sees_secrets"]:
         context["ladder_note"] = membership.standing_of(bot)
     return render(request, "bots/bot.html", context)
@@ -133,15 +131,9 @@ def version_page(request: HttpRequest, pk: int) -> HttpResponse:
     if version.status == Version.Status.PENDING:
         context["queue_status"] = queue_status_for(version=version)
     elif version.status == Version.Status.READY:
-        context |= _record(version) | {
-            "earlier": _earlier(version),
-            "may_ask_why": _may_ask_why(request, version),
-        }
-        if (
-            request.user.is_authenticated
-            and not version.is_erased
-            and (game := all_games().get(version.bot.game))
-        ):
+        context |= _record(request, version)
+        game = all_games().get(version.bot.game)
+        if game and request.user.is_authenticated and not version.is_erased:
             context["rivals"] = choices.rivals(request.user, game.name)
             context["form"] = TryOutForm.for_page(request, game)
             context["tests_alone"] = mode_of(game).usual_other(game) is None

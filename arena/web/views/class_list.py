@@ -17,7 +17,7 @@ from arena.course.reading import Choices, Reading, read_people
 from arena.services import downloads
 from arena.web.forms.accounts import FindForm
 from arena.web.forms.base import about, show_refusal
-from arena.web.forms.course import AssignForm, ClassFileForm, LinksForm, ReadingForm, StudentForm
+from arena.web.forms.course import AccountForm, AssignForm, ClassFileForm, ReadingForm
 from arena.web.repeats.middleware import changed_nothing
 from arena.web.views.common import done, page_of, submits
 from bots.errors import UserError
@@ -91,7 +91,7 @@ def confirm(request: Request) -> HttpResponse:
 
 @submits(class_list)
 def password_links(request: Request) -> HttpResponse:
-    return cast(HttpResponse, downloads.password_links(request, LinksForm.read(request)["renew"]))
+    return cast(HttpResponse, downloads.password_links(request, "renew" in request.POST))
 
 
 def _student_page(request: Request, pk: int) -> HttpResponse:
@@ -99,7 +99,7 @@ def _student_page(request: Request, pk: int) -> HttpResponse:
     context = {
         "tab": "class",
         "student": student,
-        "form": StudentForm.for_page(request),
+        "form": AccountForm.for_page(request),
         "team_form": AssignForm.for_page(request, team=getattr(student, "team", "")),
     }
     return render(request, "course/student.html", context)
@@ -107,10 +107,11 @@ def _student_page(request: Request, pk: int) -> HttpResponse:
 
 @submits(_student_page)
 def student(request: Request, pk: int) -> HttpResponse:
-    row, sent = student_or_404(pk), StudentForm.read(request)
-    if sent["dropped"] is None:
-        account = students.attach(row, students.account_called(sent["account"]))
+    row = student_or_404(pk)
+    if "dropped" not in request.POST:
+        account = students.attach(row, students.account_called(AccountForm.read(request)["account"]))
         return done(request, f"{row.full_name} has the account {account.username}.", "student", account.pk)
-    students.set_dropped([pk], sent["dropped"])
-    state = "has dropped the course" if sent["dropped"] else "is enrolled"
+    has_dropped = request.POST["dropped"] == "yes"
+    students.set_dropped([pk], has_dropped)
+    state = "has dropped the course" if has_dropped else "is enrolled"
     return done(request, f"{row.full_name} {state}.", "student", pk)

@@ -14,14 +14,14 @@ from bots.limits import describe_size
 from bots.site import disk
 
 
-def _explained(request: HttpRequest, status: int, title: str, text: str) -> HttpResponse:
+def explained(request: HttpRequest, status: int, title: str, text: str, way_on: str = "") -> HttpResponse:
+    """`way_on` is the address of a page to offer."""
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": text}, status=status)
     # htmx puts the answer inside the page that asked.
     template = "parts/test.html" if "HX-Request" in request.headers else "refusal.html"
-    return HttpResponse(
-        render_to_string(template, {"status": status, "title": title, "error": text}), status=status
-    )
+    context = {"status": status, "title": title, "error": text, "way_on": way_on}
+    return HttpResponse(render_to_string(template, context), status=status)
 
 
 def _is_from_database(error: BaseException | None) -> bool:
@@ -37,10 +37,10 @@ def _is_from_database(error: BaseException | None) -> bool:
 
 def _outage(request: HttpRequest, error: BaseException | None) -> HttpResponse | None:
     if cause := disk.cause_of(error):
-        response = _explained(request, 503, "The disk is full", cause)
+        response = explained(request, 503, "The disk is full", cause)
     elif _is_from_database(error):
         text = "The arena cannot reach its database just now. Try again in a minute."
-        response = _explained(request, 503, "The database is out of reach", text)
+        response = explained(request, 503, "The database is out of reach", text)
     else:
         return None
     response["Retry-After"] = 60
@@ -56,14 +56,14 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
             f"A form, such as the editor, can send {describe_size(form)} at most, so nothing was stored. "
             f"Save your source as a file and upload that: an upload may be {describe_size(upload)}."
         )
-        return _explained(request, 413, "That is too much text for a form", text)
+        return explained(request, 413, "That is too much text for a form", text)
     # Django reports a session that cannot be saved as a bad request.
     return _outage(request, exception) or defaults.bad_request(request, exception)
 
 
 def wrong_method(request: HttpRequest) -> HttpResponse:
     text = "Nothing was changed. A page takes GET and POST, and a script uses the API under /api/v1."
-    response = _explained(request, 405, "A page cannot do that", text)
+    response = explained(request, 405, "A page cannot do that", text)
     response["Allow"] = "GET, HEAD, POST"
     return response
 

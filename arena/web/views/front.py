@@ -64,13 +64,13 @@ def standings(request: HttpRequest, game_name: str) -> HttpResponse:
     game = access.known_game_or_404(game_name)
     page = fetch_page(request, partial(leaderboard.leaderboard_page, game.name))
     pool, *others = pools_of(game)
-    marks = Bot.objects.of_house().filter(game=game.name, name__in=pool.bots).select_related("author")
+    anchors = Bot.objects.of_house().filter(game=game.name, name__in=pool.bots).select_related("author")
     context = {
         "game": game,
         "page": page,
         "axis": _axis(page.rows),
         "has_strangers": bool(others),
-        "marks": sorted(((bot, pool.bots[bot.name]) for bot in marks), key=lambda mark: -mark[1]),
+        "anchors": sorted(((bot, pool.bots[bot.name]) for bot in anchors), key=lambda anchor: -anchor[1]),
         "tables": sorted(pool.anchored_tables.items(), key=lambda table: -table[1]),
     }
     return render(request, "leaderboard.html", context)

@@ -16,6 +16,7 @@ from arena.web.forms.matches import ActionForm, SeatingForm
 from arena.web.own_games import human_game_rows
 from arena.web.views.analyses import offer
 from arena.web.views.common import page_of, submits
+from arena.web.views.matches import played_match
 from bots.errors import UserError
 from bots.site.models import Bot
 from engines.protocol import Game, State
@@ -23,16 +24,15 @@ from tournaments.play.replays import Json
 from tournaments.site.games import analyses, human_games
 from tournaments.site.models import HumanGame, Match, known_game
 
-_TABLES_A_PAGE = 20
+_GAMES_PER_PAGE = 20
 
 
 def _continued_match(request: Request, game: Game[State]) -> Match | None:
     """Returns the match named by `?match=`. The person plays on from it after `?index=` actions."""
     if "match" not in request.GET:
         return None
-    match = access.visible_match(request.user, hint(request.GET, "match"))
-    is_played = match.status == Match.Status.FINISHED
-    if not is_played or (match.game, match.rules_version) != (game.name, game.rules_version):
+    match = played_match(request, hint(request.GET, "match"))
+    if (match.game, match.rules_version) != (game.name, game.rules_version):
         raise Http404
     return match
 
@@ -64,7 +64,7 @@ def _seating_page(request: Request, game_name: str) -> HttpResponse:
     )
     sides = [game.seat_name(seat) for seat in range(players)]
     page = page_of(
-        request, HumanGame.objects.filter(owner=request.user, game=game.name).order_by("-pk"), _TABLES_A_PAGE
+        request, HumanGame.objects.filter(owner=request.user, game=game.name).order_by("-pk"), _GAMES_PER_PAGE
     )
     context = {
         "game": game,
@@ -97,15 +97,15 @@ def sit_down(request: Request, game_name: str) -> HttpResponse:
         return redirect(actions.sit_down(request.user, game, form.seats(), form.cleaned_data["variant"]))
 
 
-def _shown(request: Request, table: HumanGame) -> Json:
-    view = access.human_game_view(request.user, table)
-    if view.report and (analysis := analyses.kept(table)):
+def _shown(request: Request, human_game: HumanGame) -> Json:
+    view = access.human_game_view(request.user, human_game)
+    if view.report and (analysis := analyses.kept(human_game)):
         playback = analysed_playback(view.report, analysis)
     else:
-        playback = playback_so_far(table.replay, view.names, view.report)
+        playback = playback_so_far(human_game.replay, view.names, view.report)
     return {
         "playback": playback,
-        "you": table.human_seat,
+        "you": human_game.human_seat,
         "legal": view.legal,
         "waiting": view.queue_status.text if view.queue_status else "",
         "is_given_up": view.queue_status is not None and view.queue_status.state == "error",
@@ -113,41 +113,41 @@ def _shown(request: Request, table: HumanGame) -> Json:
 
 
 def table_page(request: Request, pk: int) -> HttpResponse:
-    table = access.own_human_game(request.user, pk)
+    human_game = access.own_human_game(request.user, pk)
     context = {
-        "table": table,
-        "game": known_game(table.game),
-        "replay": table.replay,
-        "obstacle": table.replay.obstacle,
+        "table": human_game,
+        "game": known_game(human_game.game),
+        "replay": human_game.replay,
+        "obstacle": human_game.replay.obstacle,
     }
-    if not table.replay.obstacle:
-        context["shown"] = _shown(request, table)
-    return render(request, "matches/table.html", context | offer(table))
+    if not human_game.replay.obstacle:
+        context["shown"] = _shown(request, human_game)
+    return render(request, "matches/table.html", context | offer(human_game))
 
 
-def _act_once(table: HumanGame, action: str, seen: int | None) -> HumanGame:
+def _act_once(human_game: HumanGame, action: str, seen: int | None) -> HumanGame:
     """The page sends a move again if its answer was lost, so a repeat is no error."""
     try:
-        return human_games.act(table, action, seen)
+        return human_games.act(human_game, action, seen)
     except UserError:
-        table.refresh_from_db()
-        if not human_games.has_taken(table, action, seen):
+        human_game.refresh_from_db()
+        if not human_games.has_taken(human_game, action, seen):
             raise
-        return table
+        return human_game
 
 
 def table_state(request: Request, pk: int) -> HttpResponse:
     """A POST first takes an action, or with `retry` queues a bot's turn again."""
-    table = access.own_human_game(request.user, pk)
-    if table.replay.obstacle:
+    human_game = access.own_human_game(request.user, pk)
+    if human_game.replay.obstacle:
         raise Http404
     try:
         if "retry" in request.POST:
-            human_games.retry_bot_turn(table)
+            human_games.retry_bot_turn(human_game)
         elif request.method == "POST":
-            table = _act_once(table, **ActionForm.read(request))
+            human_game = _act_once(human_game, **ActionForm.read(request))
     except UserError as error:
         # The page lists the legal actions itself.
         reason = str(error).partition(" Legal now:")[0]
-        return refused(JsonResponse(_shown(request, table) | {"error": reason}), error)
-    return JsonResponse(_shown(request, table))
+        return refused(JsonResponse(_shown(request, human_game) | {"error": reason}), error)
+    return JsonResponse(_shown(request, human_game))

@@ -37,8 +37,8 @@ class Contender:
 
 def match_up_page(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     tournament = access.visible_tournament(request.user, pk)
-    ties = tournament.match_ups
-    if not (match_up := next((match_up for match_up in ties if match_up.number == number), None)):
+    match_ups = tournament.match_ups
+    if not (match_up := next((match_up for match_up in match_ups if match_up.number == number), None)):
         raise Http404("This tournament has no such tie.")
     ids = revealing.match_ids(tournament)
     matches = access.visible_matches(request.user, tournament).with_seats().order_by("pk")
@@ -83,23 +83,21 @@ def scenes(request: Request, pk: int, told: int) -> HttpResponse:
         revealing.reveal(tournament, told, request.user)
     if tournament.keeps_secrets and told > tournament.ties_revealed:
         raise Http404("The ties before this one are still sealed.")
-    ties = revealing.bracket_after(tournament, told)
-    coming = next(
-        (
-            match_up
-            for match_up in revealing.bracket_after(tournament, told + 1)
-            if match_up.number == told + 1
-        ),
-        None,
+    match_ups, later = (
+        revealing.bracket_after(tournament, told),
+        revealing.bracket_after(tournament, told + 1),
     )
-    context: dict[str, object] = {"tournament": tournament, "game": tournament.format.game, "ties": ties}
+    coming = next((match_up for match_up in later if match_up.number == told + 1), None)
+    context: dict[str, object] = {"tournament": tournament, "game": tournament.format.game, "ties": match_ups}
     if coming is None:
         return render(
-            request, "knockout/scenes.html", context | {"focus": ties[-1], "standings": tournament.standings}
+            request,
+            "knockout/scenes.html",
+            context | {"focus": match_ups[-1], "standings": tournament.standings},
         )
     context |= {
-        "focus": next(match_up for match_up in ties if match_up.number == coming.number),
-        "round_ends": max(match_up.number or 0 for match_up in ties if match_up.title == coming.title),
+        "focus": next(match_up for match_up in match_ups if match_up.number == coming.number),
+        "round_ends": max(match_up.number or 0 for match_up in match_ups if match_up.title == coming.title),
     }
     return render(request, "knockout/scenes.html", context | _stage(tournament, coming))
 

@@ -142,7 +142,7 @@ def match_progress(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "parts/queue_status.html", {"queue_status": queue_status_for(match=match)})
 
 
-def _played(request: HttpRequest, pk: int) -> Match:
+def played_match(request: HttpRequest, pk: int) -> Match:
     match = access.visible_match(request.user, pk)
     if match.status != Match.Status.FINISHED:
         raise Http404
@@ -154,12 +154,12 @@ def _attachment(match: Match, extension: str) -> dict[str, str]:
 
 
 def download_json(request: HttpRequest, pk: int) -> HttpResponse:
-    match = _played(request, pk)
+    match = played_match(request, pk)
     return JsonResponse(match_json(request.user, match), headers=_attachment(match, "json"))
 
 
 def download_html(request: HttpRequest, pk: int) -> HttpResponse:
-    match = _played(request, pk)
+    match = played_match(request, pk)
     report = access.finished_report(request.user, match)
     if report.replay.obstacle:
         raise Http404

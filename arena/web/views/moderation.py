@@ -14,7 +14,7 @@ from arena.course import teams
 from arena.services import erasing, moderation
 from arena.services.deleting import delete_bot
 from arena.services.mentions import Mention, mentions_of, names_of
-from arena.web.forms.moderation import EraseForm, EraseOwnForm, NameForm, SuspendForm
+from arena.web.forms.moderation import EraseForm, EraseOwnForm, NameForm
 from arena.web.views.accounts import guesses_at
 from arena.web.views.bots import bot_page
 from arena.web.views.common import done, submits
@@ -51,7 +51,7 @@ def rename_person(request: Request, pk: int) -> HttpResponse:
 @submits(_person_page)
 def suspend(request: Request, pk: int) -> HttpResponse:
     person = get_object_or_404(User, pk=pk)
-    moderation.set_suspended(person, bool(SuspendForm.read(request)["suspended"]))
+    moderation.set_suspended(person, request.POST.get("suspended") == "yes")
     if person == request.user and not person.is_active:
         auth.logout(request)
         return redirect("home")

@@ -11,7 +11,8 @@ from django.template.defaultfilters import yesno
 from arena.accounts import links, people
 from arena.accounts.access import Request
 from arena.accounts.models import Link, Policy
-from arena.web.forms.accounts import AppointForm, FindForm, NewUserForm, PolicyForm, RetryForm
+from arena.web.forms.accounts import FindForm, NewUserForm, PolicyForm
+from arena.web.forms.fields import hint
 from arena.web.views.common import done, page_of, submits
 from bots.site.models import CodePolicy
 from bots.site.searching import holding
@@ -89,12 +90,12 @@ def password_link(request: Request, pk: int) -> HttpResponse:
 @submits(_users_page)
 def appoint(request: Request, pk: int) -> HttpResponse:
     user = get_object_or_404(User, pk=pk)
-    sent = AppointForm.read(request)
-    if (is_assistant := sent["assistant"]) is not None:
+    if "assistant" in request.POST:
+        is_assistant = request.POST["assistant"] == "yes"
         people.set_assistant(user, is_assistant)
         state = "now" if is_assistant else "no longer"
         return done(request, f"{user.username} is {state} an assistant.", "users")
-    people.set_organiser(user, bool(sent["organiser"]))
+    people.set_organiser(user, request.POST.get("organiser") == "yes")
     messages.success(request, f"{user.username} is {'now' if user.is_staff else 'no longer'} an organiser.")
     return redirect("home" if user == request.user and not user.is_staff else "users")
 
@@ -107,6 +108,6 @@ def _status_page(request: Request) -> HttpResponse:
 @submits(_status_page)
 def status(request: Request) -> HttpResponse:
     """The form retries one job. If it names none, it retries all jobs that were set aside."""
-    job = RetryForm.read(request)["job"]
-    count = queue.retry([job] if job else Job.objects.values_list("pk", flat=True))
+    jobs = [hint(request.POST, "job")] if "job" in request.POST else Job.objects.values_list("pk", flat=True)
+    count = queue.retry(jobs)
     return done(request, f"{counted(count, 'job')} went back into the queue.", "status")

@@ -1,10 +1,9 @@
 """These pages show a person their own team, and the staff all teams."""
 
-from django.contrib import messages
 from django.db.models import Q
 from django.db.models.functions import Lower
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 
 from arena.accounts import access
 from arena.accounts.access import Request
@@ -12,7 +11,7 @@ from arena.accounts.models import Student
 from arena.course import forming, students, teams
 from arena.web.forms.accounts import FindForm
 from arena.web.forms.base import about
-from arena.web.forms.course import AssignForm, GuestForm, TeamForm
+from arena.web.forms.course import AccountForm, AssignForm, TeamForm
 from arena.web.views.common import done, page_of, submits
 from bots.site.models import Author, Bot, Membership
 from bots.site.searching import holding
@@ -27,7 +26,7 @@ def _team_page(request: Request, pk: int = 0, user: int = 0) -> HttpResponse:
         "may_change": forming.may_change(team),
         "invited_by": teams.with_people(forming.invitations_to(request.user)),
         "bots": Bot.objects.public().owned_by(request.user).select_related("author").order_by(Lower("name")),
-        "form": (GuestForm if team else TeamForm).for_page(request),
+        "form": (AccountForm if team else TeamForm).for_page(request),
     }
     return render(request, "course/team.html", context)
 
@@ -41,15 +40,15 @@ def own_team(request: Request) -> HttpResponse:
 
 @submits(_team_page)
 def invite(request: Request, pk: int) -> HttpResponse:
-    guest = forming.invite(access.own_team(request.user, pk), GuestForm.read(request)["account"])
+    guest = forming.invite(access.own_team(request.user, pk), AccountForm.read(request)["account"])
     return done(request, f"{guest.username} is invited, and can accept under My team.", "team")
 
 
 @submits(_team_page)
 def end_invitation(request: Request, pk: int, user: int) -> HttpResponse:
     access.team_invitation(request.user, pk, user).delete()
-    messages.success(request, f"The invitation is {'declined' if user == request.user.pk else 'withdrawn'}.")
-    return redirect("team")
+    fate = "declined" if user == request.user.pk else "withdrawn"
+    return done(request, f"The invitation is {fate}.", "team")
 
 
 @submits(_team_page)

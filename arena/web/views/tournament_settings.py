@@ -15,13 +15,7 @@ from arena.services.formats import reference_bots
 from arena.web import choices
 from arena.web.forms.base import about
 from arena.web.forms.fields import hint
-from arena.web.forms.tournament_settings import (
-    EditForm,
-    EstimateForm,
-    SettingsForm,
-    as_typed,
-    initial_settings,
-)
+from arena.web.forms.tournament_settings import EditForm, SettingsForm, as_typed, initial_settings
 from arena.web.repeats.middleware import changed_nothing
 from arena.web.views.common import done, submits
 from bots.errors import UserError
@@ -109,7 +103,7 @@ def estimate(request: Request, game_name: str) -> HttpResponse:
     game = access.game_or_404(game_name)
     context: dict[str, object]
     try:
-        form = EstimateForm.valid(request, game=game)
+        form = SettingsForm.valid(request, game=game, initial={"name": "Unnamed"})  # No name is sent.
         settings = form.settings()
         context = {
             "forecast": forecast(settings, form.cleaned_data["expected"] or 0, form.cleaned_data["hours"]),

@@ -11,7 +11,8 @@ from arena.accounts import access
 from arena.accounts.access import Request, Viewer
 from arena.operations.receipts import received_at
 from arena.services import actions, downloads
-from arena.web.forms.tournaments import DisqualifyForm, EntryForm, ReasonForm, VersionChoiceForm
+from arena.web.forms.fields import hint
+from arena.web.forms.tournaments import DisqualifyForm, ReasonForm, VersionChoiceForm
 from arena.web.scoreboard import scoreboard, stamp_of
 from arena.web.views import assignments
 from arena.web.views.common import done, page_of, submits
@@ -113,7 +114,7 @@ def live(request: HttpRequest, pk: int) -> HttpResponse:
 @submits(tournament_page)
 def enter(request: Request, pk: int) -> HttpResponse:
     tournament = access.visible_tournament(request.user, pk)
-    bot = access.own_bot(request.user, EntryForm.read(request)["bot"])
+    bot = access.own_bot(request.user, hint(request.POST, "bot"))
     entry = entries.enter(tournament, bot, received_at(request))
     if entry.is_disqualified:
         raise UserError(f"{bot} is disqualified from this tournament, so it does not play. Ask an organiser.")
@@ -128,7 +129,7 @@ def enter(request: Request, pk: int) -> HttpResponse:
 @submits(tournament_page)
 def withdraw(request: Request, pk: int) -> HttpResponse:
     tournament = access.visible_tournament(request.user, pk)
-    bot = access.own_bot(request.user, EntryForm.read(request)["bot"])
+    bot = access.own_bot(request.user, hint(request.POST, "bot"))
     if entries.withdraw(tournament, bot, received_at(request)):
         messages.success(request, f"{bot} is withdrawn.")
     elif tournament.entrants.filter(bot=bot).exists():

@@ -13,7 +13,7 @@ from arena.web.forms.base import about
 from arena.web.forms.bots import DraftForm, PlayOnForm
 from arena.web.forms.fields import hint
 from arena.web.views.common import submits
-from arena.web.views.matches import match_context
+from arena.web.views.matches import match_context, played_match
 from arena.web.views.write import editor_page
 from bots.errors import UserError
 from bots.faults import Fault, wrong_game_message
@@ -66,21 +66,16 @@ def _about_fault(match: Match, fault: Fault) -> dict[str, object]:
 
 
 def _replayed(request: Request, pk: int) -> tuple[Match, Game[State]]:
-    match = access.visible_match(request.user, pk)
-    if match.status != Match.Status.FINISHED or match.recording.replay.obstacle:
+    match = played_match(request, pk)
+    if match.recording.replay.obstacle:
         raise Http404
     return match, find_game(match.game)
-
-
-def _view_in(request: Request, match: Match, game: Game[State]) -> State:
-    """Returns only what the seats knew after `?index=` actions, so the test draws the rest afresh."""
-    return game.view(position_in(match, hint(request.GET, "index")))
 
 
 def _play_on_page(request: Request, pk: int) -> HttpResponse:
     match, game = _replayed(request, pk)
     try:
-        view = _view_in(request, match, game)
+        view = game.view(position_in(match, hint(request.GET, "index")))
     except UserError as error:
         raise Http404(str(error)) from None
     own = choices.active_versions(
@@ -116,5 +111,6 @@ def play_on(request: Request, pk: int) -> HttpResponse:
     version = access.own_version(request.user, sent["version"])
     with about("version"):
         require_playable(version, game.name)
-    position = str(_view_in(request, match, game))
+    # The view holds only what the seats knew, so the test draws the rest afresh.
+    position = str(game.view(position_in(match, hint(request.GET, "index"))))
     return redirect(actions.test_version(request.user, version, sent["other"], position=position))

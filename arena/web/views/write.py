@@ -25,10 +25,6 @@ from engines.registry import all_games
 from tournaments.ratings.built_on import label_of_copies, note_for_copier
 
 
-def begin(request: HttpRequest) -> HttpResponse:
-    return redirect("editor", next(iter(all_games())))
-
-
 def editor_page(request: HttpRequest, game_name: str) -> HttpResponse:
     """The editor begins from the starter, or from the one-file version named by `?version=`."""
     game = access.game_or_404(game_name)

@@ -95,7 +95,7 @@ def test_the_keyboard_alone_enters_indents_completes_finds_and_leaves(page):
             colours.add(page.locator(part).first.evaluate("each => getComputedStyle(each).color"))
     assert len(colours) == 4
 
-    page.get_by_label("Plain text box").validate()
+    page.get_by_label("Plain text box").check()
     code_in(page).fill("plain = 1")
     page.get_by_label("Plain text box").uncheck()
     expect(page.locator("#code .ace_content")).to_have_text("plain = 1")
@@ -138,9 +138,10 @@ def test_a_refusal_loses_nothing_and_a_submitted_name_does_not_stay(page, site, 
     name = page.get_by_label("Your bot's name")
     write_code(page, FIRST)
     name.fill("house:mine")
-    page.get_by_label("Hidden").validate()
+    page.get_by_label("Hidden").check()
     press(page, "Submit")
     expect(page.get_by_role("alert")).to_contain_text("the house")
+    expect(page.locator("[name=name][aria-invalid=true]")).to_have_accessible_description(re.compile("house"))
     page.reload()
     expect(code_in(page)).to_have_value(FIRST)
 
