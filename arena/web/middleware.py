@@ -1,6 +1,7 @@
 """These rules hold for every page."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from django.conf import settings
@@ -46,8 +47,9 @@ def leave_nothing_behind(get_response: _Handler) -> _Handler:
 
 def public(view: View) -> View:
     """Opens a page to visitors, unless the site is private. `login_not_required` opens it even then."""
-    setattr(view, _IS_PUBLIC, True)
-    return view
+    opened = partial(view)  # The mark goes on a copy, since the view may also serve a page that is not open.
+    setattr(opened, _IS_PUBLIC, True)
+    return opened
 
 
 class LoginRequired(LoginRequiredMiddleware):
