@@ -101,6 +101,7 @@ def _context(request: HttpRequest, tournament: Tournament, stamp: str) -> dict[s
         "page": page,
         "lines": lines,
         "has_cells": any(cell for line in lines for cell, _ in line.cells),
+        "partner": Version.objects.filter(pk=tournament.format.partner or 0).first,
         "entrants": entrants,
         "left_out": entrants.filter(Q(is_disqualified=True) | Q(version=None)),
     }

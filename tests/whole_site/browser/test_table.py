@@ -30,12 +30,13 @@ def prepared(site, player):
     addresses = site.python(f"""
         from arena.accounts.people import find_user
         from bots.site.versions import find_version
-        from tournaments.site.models import Job, Table
+        from tournaments.site.models import HumanGame, Job
         ada, seats = find_user({player.name!r}), [None, find_version("house:random", "run").pk]
         for setup in ({SCORING!r}, {BLOCKED!r}, {SCORING.replace("white", "brown")!r}):
-            table = Table.objects.create(owner=ada, game="run", rules_version=1, seats=seats, setup=setup)
-            print(table.get_absolute_url())
-        Job.objects.create(kind="turn", game="run", table=table, state="aside", priority=Job.Priority.URGENT)
+            game = HumanGame.objects.create(owner=ada, game="run", rules_version=1, seats=seats, setup=setup)
+            print(game.get_absolute_url())
+        urgent = Job.Priority.URGENT
+        Job.objects.create(kind="turn", game="run", human_game=game, state="aside", priority=urgent)
         """)
     return dict(zip(("scoring", "blocked", "given up"), addresses.split(), strict=True))
 
