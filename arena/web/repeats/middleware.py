@@ -1,4 +1,4 @@
-"""It acts before the CSRF check, which a repeat would fail once the first has logged its browser in."""
+"""This middleware acts before the CSRF check, which a repeat would fail once the first form has logged in."""
 
 import hashlib
 import json
@@ -11,7 +11,6 @@ from django.conf import settings
 from django.db import DatabaseError, IntegrityError, transaction
 from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
-from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.views.decorators.csrf import csrf_protect
@@ -21,9 +20,10 @@ from arena.accounts.models import SentForm
 from arena.operations.receipts import received_at
 from arena.web.repeats import FIELD
 from arena.web.views.accounts import log_in
+from arena.web.views.errors import explained
 from tournaments.site.models import Tournament
 
-# Longer than this, and the server that had the first has probably been stopped.
+# If the first request takes longer than this, its server has probably been stopped.
 PATIENCE = timedelta(seconds=90)
 _LOOK_SECONDS = 0.05
 _CHANGED_NOTHING = "changed_nothing"
@@ -53,7 +53,7 @@ class DoFormsOnce:
             else:
                 time.sleep(_LOOK_SECONDS)
         if _has_cutoff_between(received, first.received_at):
-            # Its twin overtook it, and came too late. Doing it twice is better than missing a deadline.
+            # A twin overtook this request, but came too late. Doing both is better than missing a deadline.
             return self._get_response(request)
         return _repeat(request, first)
 
@@ -72,7 +72,7 @@ class DoFormsOnce:
 
 
 def _digest_of(request: HttpRequest) -> str:
-    """It gives no password away, since the `once` field is stored nowhere."""
+    """The digest gives no password away, since the `once` field is stored nowhere."""
     files = []
     for name, sent in request.FILES.lists():
         for file in sent:
@@ -86,7 +86,7 @@ def _digest_of(request: HttpRequest) -> str:
 
 
 def _claim(digest: str, received: datetime) -> bool:
-    """False if its twin was faster."""
+    """Returns False if the request's twin has claimed the form first."""
     # An older form's session has ended, and the next log-in makes the form fail the CSRF check.
     expiry = timezone.now() - timedelta(seconds=settings.SESSION_COOKIE_AGE)
     try:
@@ -105,7 +105,7 @@ def _was_done(response: HttpResponse) -> bool:
 
 def _has_cutoff_between(earlier: datetime, later: datetime) -> bool:
     cutoffs = Tournament.objects.annotate(until=Coalesce("deadline", "starts_at"))
-    # Neither one that the twin has made, nor one whose cutoff it has set by starting it.
+    # This leaves out a tournament that the twin has made, or whose cutoff the twin has set by starting it.
     waited_for = cutoffs.filter(created_at__lt=earlier, until__gt=earlier, until__lt=later)
     return earlier < later and waited_for.exists()
 
@@ -124,11 +124,6 @@ def _repeat(request: HttpRequest, first: SentForm) -> HttpResponse:
         text = "This form was not done a second time. A token or a link is shown only the first time."
     else:
         title, text = "That was sent already", "This form was sent before, and may or may not have been done."
-    context = {
-        "status": 409,
-        "title": title,
-        "error": f"{text} Open the page afresh to see how things stand, or to do it again.",
-        "way_on": request.user.is_authenticated and request.get_full_path(),
-    }
-    template = "parts/test.html" if is_in_place else "refusal.html"
-    return HttpResponse(render_to_string(template, context), status=409)
+    text += " Open the page afresh to see how things stand, or to do it again."
+    way_on = request.get_full_path() if request.user.is_authenticated else ""
+    return explained(request, 409, title, text, way_on)

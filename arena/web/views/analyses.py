@@ -1,4 +1,4 @@
-"""The analysis of one game, which appears in its replay."""
+"""These views ask for the analysis of one game, which appears in the game's replay."""
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -17,7 +17,7 @@ from tournaments.site.models import HumanGame
 
 
 def offer(subject: Subject) -> dict[str, object]:
-    """What `analyses/offer.html` needs. It has no `progress` where there can be no analysis."""
+    """Returns the context of `analyses/offer.html`. It has no `progress` where there can be no analysis."""
     kind = "table" if isinstance(subject, HumanGame) else "match"
     return {
         "progress": None if analyses.obstacle(subject) else analyses.progress_of(subject),
@@ -28,15 +28,25 @@ def offer(subject: Subject) -> dict[str, object]:
 
 
 def _fragment(request: HttpRequest, subject: Subject, refusal: str = "") -> HttpResponse:
-    """Once the analysis is there, it carries the playback that the viewer goes on with."""
+    """Once the analysis is there, the fragment carries the playback that the viewer goes on with."""
     context = offer(subject) | {"refusal": refusal}
     if analysis := analyses.kept(subject):
         context["arrived"] = analysed_playback(access.finished_report(request.user, subject), analysis)
     return render(request, "analyses/offer.html", context)
 
 
-def _ask(request: Request, subject: Subject) -> HttpResponse:
-    is_in_place = "HX-Request" in request.headers
+def _subject(request: HttpRequest, pk: int, of: str) -> Subject:
+    return (
+        access.own_human_game(request.user, pk) if of == "table" else access.visible_match(request.user, pk)
+    )
+
+
+def progress(request: HttpRequest, pk: int, of: str) -> HttpResponse:
+    return _fragment(request, _subject(request, pk, of))
+
+
+def ask(request: Request, pk: int, of: str) -> HttpResponse:
+    subject, is_in_place = _subject(request, pk, of), "HX-Request" in request.headers
     try:
         if request.method == "POST":
             actions.analyse(request.user, subject)
@@ -45,19 +55,3 @@ def _ask(request: Request, subject: Subject) -> HttpResponse:
             return refused(_fragment(request, subject, str(error)), error)
         messages.error(request, str(error))
     return _fragment(request, subject) if is_in_place else redirect(subject)
-
-
-def match_analysis(request: HttpRequest, pk: int) -> HttpResponse:
-    return _fragment(request, access.visible_match(request.user, pk))
-
-
-def analyse_match(request: Request, pk: int) -> HttpResponse:
-    return _ask(request, access.visible_match(request.user, pk))
-
-
-def table_analysis(request: Request, pk: int) -> HttpResponse:
-    return _fragment(request, access.own_human_game(request.user, pk))
-
-
-def analyse_table(request: Request, pk: int) -> HttpResponse:
-    return _ask(request, access.own_human_game(request.user, pk))

@@ -1,4 +1,4 @@
-"""The front page, the leaderboards and the rules."""
+"""These views show the front page, the leaderboards and the rules."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -42,7 +42,7 @@ def _happenings() -> dict[str, object]:
 
 
 def _worth_watching(request: HttpRequest) -> dict[str, object]:
-    """A recent match between strong bots, or until some are rated, the latest."""
+    """Picks a recent match between strong bots. Until some bots are rated, it picks the latest match."""
     for game in all_games().values():
         latest = [
             match for match in Search(game=game.name).page(0, 1) if match.rules_version == game.rules_version
@@ -64,13 +64,13 @@ def standings(request: HttpRequest, game_name: str) -> HttpResponse:
     game = access.known_game_or_404(game_name)
     page = fetch_page(request, partial(leaderboard.leaderboard_page, game.name))
     pool, *others = pools_of(game)
-    marks = Bot.objects.of_house().filter(game=game.name, name__in=pool.bots).select_related("author")
+    anchors = Bot.objects.of_house().filter(game=game.name, name__in=pool.bots).select_related("author")
     context = {
         "game": game,
         "page": page,
         "axis": _axis(page.rows),
         "has_strangers": bool(others),
-        "marks": sorted(((bot, pool.bots[bot.name]) for bot in marks), key=lambda mark: -mark[1]),
+        "anchors": sorted(((bot, pool.bots[bot.name]) for bot in anchors), key=lambda anchor: -anchor[1]),
         "tables": sorted(pool.anchored_tables.items(), key=lambda table: -table[1]),
     }
     return render(request, "leaderboard.html", context)
