@@ -188,7 +188,8 @@ def test_the_only_worker_pauses_an_analysis_for_a_check_and_a_tournament(
         during.append((Version.objects.get(pk=upload.pk).status, is_renewed))
         gate.touch()
 
-    world.worker._handlers["match"].follow_up = after_a_game
+    handlers = world.worker._handlers
+    handlers["match"] = replace(handlers["match"], follow_up=after_a_game)
     world.worker.drain()
 
     assert during[0] == ("ready", True)
@@ -201,7 +202,8 @@ def test_a_test_game_does_not_wait_for_an_analysis_which_a_stopped_worker_hands_
     spoil("import time; time.sleep(600)")
     begin_analysis(world, browse, match)
     test = matches.start_test(world.user("ada"), find_version("house:greedy", "run"))
-    world.worker._handlers["match"].follow_up = lambda stored: world.worker.stopping.set()
+    handlers = world.worker._handlers
+    handlers["match"] = replace(handlers["match"], follow_up=lambda stored: world.worker.stopping.set())
 
     world.worker.drain()
 

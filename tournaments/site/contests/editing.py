@@ -75,7 +75,9 @@ def _change_settings(tournament: Tournament, by: User, settings: Settings) -> No
         )
     _require_fit(tournament, wanted)
     if not (settings.starts_at or settings.deadline):
-        raise UserError("The start is missing. Give one. To start at once, press Start now on its page.")
+        raise UserError(
+            "The start is missing. Give one. To start at once, press Start now on its page.", "starts_at"
+        )
     if wanted.deadline and wanted.deadline != tournament.deadline:
         tournament.status = Status.OPEN
         for extension in tournament.extensions().filter(starts_at__lte=wanted.deadline):
@@ -101,14 +103,19 @@ def _absorb(tournament: Tournament, extension: Tournament, by: User) -> None:
 
 def _require_fit(tournament: Tournament, wanted: Tournament) -> None:
     if tournament.deadline and not wanted.deadline:
-        raise UserError("The deadline cannot be taken away. Move it, or start the tournament now.")
+        raise UserError(
+            "The deadline cannot be taken away. Move it, or start the tournament now.", "deadline"
+        )
     entries = tournament.entrants.select_related("bot__author")
     setup.require_size(wanted.format, entries.count())
     setup.require_apart(wanted, (entry.bot for entry in entries))
     by_author = entries.filter(version=None).order_by().values("bot__author").annotate(bots=Count("bot"))
     most = by_author.aggregate(most=Max("bots", default=0))["most"]
     if wanted.entries_per_author < min(most, tournament.entries_per_author):
-        raise UserError(f"An author has entered {most} bots already. Allow as many, or withdraw some first.")
+        raise UserError(
+            f"An author has entered {most} bots already. Allow as many, or withdraw some first.",
+            "entries_per_author",
+        )
 
 
 def _differences(old: Tournament, new: Tournament) -> Iterator[str]:

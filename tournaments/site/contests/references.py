@@ -58,7 +58,8 @@ def hide(bot: Bot) -> None:
     if bot.is_house or bot.is_published or is_known:
         raise UserError(
             f"{bot} is published or has played in public, so it cannot be hidden now. "
-            "Upload it as hidden under a new name."
+            "Upload it as hidden under a new name.",
+            "name",
         )
     bot.is_hidden, bot.has_ladder_place = True, False
     bot.save()

@@ -25,7 +25,7 @@ def rename_bot(bot: Bot, name: str, is_moderation: bool = False) -> None:
         return
     require_visible(name)
     if looks_like(name) in _other_names(bot):
-        raise UserError(f"{bot.author} has a bot called {name} already. Choose another name.")
+        raise UserError(f"{bot.author} has a bot called {name} already. Choose another name.", "name")
     if is_moderation:
         removed_names.remember(bot, bot.name, name)
         bot.is_name_locked = True
