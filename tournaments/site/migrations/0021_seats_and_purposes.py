@@ -10,6 +10,7 @@ from typing import Any
 from django.conf import settings
 from django.db import migrations, models
 from django.db.models import Case, Exists, Max, OuterRef, Q, Value, When
+from django.db.models.expressions import RawSQL
 
 _AT_TABLES = ("variant", "openings", "tables", "table_sizes")
 _GAUNTLET = (*_AT_TABLES, "rounds", "against", "milestones", "most_games")
@@ -22,21 +23,13 @@ _SETTINGS = {
     "comparison": (*_AT_TABLES, "gain"),
     "series": ("variant", "openings", "target"),
 }
-_DROPPED = {
-    "Tournament": (*sorted({*_GAUNTLET, *_SETTINGS["knockout"]}), "cross_play", "gain", "partner", "summary"),
-    "Entrant": ("reason",),
-    "Match": (
-        "first",
-        "second",
-        "lead_seat",
-        "is_rated",
-        "was_rated",
-        "is_unlisted",
-        "points",
-        "margin",
-        "score",
-    ),
-}
+_OLD_TOURNAMENT_FIELDS = sorted({"partner", "summary"}.union(*_SETTINGS.values()))
+_OLD_MATCH_FIELDS = [
+    *("first", "second", "lead_seat"),
+    *("is_rated", "was_rated", "is_unlisted"),
+    *("points", "margin", "score"),
+]
+_ERASED_REASON = "Its author was erased."
 
 
 def convert(apps: Any, schema_editor: Any) -> None:
@@ -67,7 +60,7 @@ def _convert_tournaments(apps: Any, schema_editor: Any) -> None:
             one.purpose = "assignment" if one.milestones else "contest"
         if one.status != "cancelled":
             one.cancelled_because = ""
-        one.save()
+        one.save(update_fields=["settings", "purpose", "given_name", "cancelled_because"])
 
 
 def _convert_reasons(apps: Any) -> None:
@@ -77,7 +70,10 @@ def _convert_reasons(apps: Any) -> None:
         f"{author}/{name}": ["label", pk]
         for pk, author, name in bots.values_list("pk", "author__name", "name")
     }
-    for entrant in apps.get_model("tournaments", "Entrant").objects.exclude(reason=""):
+    entrants = apps.get_model("tournaments", "Entrant").objects
+    # These are the site's own words, so they name no bot, whatever a bot is called.
+    entrants.filter(reason=_ERASED_REASON).update(reason_parts=[_ERASED_REASON])
+    for entrant in entrants.exclude(reason__in=["", _ERASED_REASON]):
         bot, text = entrant.bot, entrant.reason
         names = {bot.name: ["bot", bot.pk], bot.author.name: ["author", bot.author_id], **labels}
         found = {name.lower(): part for name, part in names.items() if name and name.lower() in text.lower()}
@@ -113,9 +109,10 @@ def _convert_flags(apps: Any) -> None:
     def in_tournament(**conditions: object) -> Q:
         return Q(tournament__in=ids("tournaments", "Tournament", **conditions))
 
-    def is_out(side: str) -> Exists:
-        own = {"tournament": OuterRef("tournament"), "version": OuterRef(side)}
-        return Exists(ids("tournaments", "Entrant", is_disqualified=True, **own))
+    def is_out(side: str) -> Q:
+        """The database lists the disqualified once, and does not search a large field for every match."""
+        out = "SELECT tournament_id, version_id FROM tournaments_entrant WHERE is_disqualified"
+        return Q(RawSQL(f"(tournament_id, {side}_id) IN ({out})", (), models.BooleanField()))
 
     hidden = ids("bots", "Version", bot__is_hidden=True)
     is_sealed = Q(is_unlisted=True) & in_tournament(sealed=True)
@@ -141,9 +138,36 @@ def _convert_flags(apps: Any) -> None:
     def first_true(cases: dict[str, Any], otherwise: str) -> Case:
         return Case(*(When(test, then=Value(name)) for name, test in cases.items()), default=Value(otherwise))
 
-    apps.get_model("tournaments", "Match").objects.update(
+    # The new columns' defaults are right for a public, rated match.
+    others = Q(is_unlisted=True) | Q(is_rated=False) | Q(kind="test")
+    apps.get_model("tournaments", "Match").objects.filter(others).update(
         audience=first_true(audiences, "tournament"), unrated_because=first_true(reasons, "unsuited")
     )
+
+
+class AddMatchColumn(migrations.AddField):
+    """On SQLite, Django would copy all the matches for each new column. `copy_matches` does so once."""
+
+    def database_forwards(self, app_label: str, schema_editor: Any, from_state: Any, to_state: Any) -> None:
+        if schema_editor.connection.vendor == "sqlite":
+            column = f"{self.name} varchar(10) NOT NULL DEFAULT '{self.field.get_default()}'"
+            schema_editor.execute(f"ALTER TABLE tournaments_match ADD COLUMN {column}")
+        else:
+            super().database_forwards(app_label, schema_editor, from_state, to_state)
+
+
+class RemoveMatchColumn(migrations.RemoveField):
+    """On SQLite, the column stays until `copy_matches` leaves it behind."""
+
+    def database_forwards(self, app_label: str, schema_editor: Any, from_state: Any, to_state: Any) -> None:
+        if schema_editor.connection.vendor != "sqlite":
+            super().database_forwards(app_label, schema_editor, from_state, to_state)
+
+
+def copy_matches(apps: Any, schema_editor: Any) -> None:
+    """Gives SQLite's table exactly the columns of the model, as Django does after a change of its own."""
+    if schema_editor.connection.vendor == "sqlite":
+        schema_editor._remake_table(apps.get_model("tournaments", "Match"))
 
 
 def finish_in_this_transaction(_: object, schema_editor: Any) -> None:
@@ -216,18 +240,21 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField("Tournament", "settings", models.JSONField(default=dict)),
         migrations.AddField("Entrant", "reason_parts", models.JSONField(default=list)),
-        migrations.AddField(
+        AddMatchColumn(
             "Match",
             "audience",
-            _choice("everyone", "tournament", "entrant", "tester", "staff", "no_one", default="no_one"),
+            _choice("everyone", "tournament", "entrant", "tester", "staff", "no_one", default="everyone"),
             preserve_default=False,
         ),
-        migrations.AddField(
+        AddMatchColumn(
             "Match",
             "unrated_because",
             _choice("unsuited", "sealed", "taken_out", "cancelled", "void", blank=True),
         ),
         migrations.RunPython(convert, migrations.RunPython.noop),
-        *(migrations.RemoveField(model, name) for model, names in _DROPPED.items() for name in names),
+        *(migrations.RemoveField("Tournament", name) for name in _OLD_TOURNAMENT_FIELDS),
+        migrations.RemoveField("Entrant", "reason"),
+        *(RemoveMatchColumn("Match", name) for name in _OLD_MATCH_FIELDS),
+        migrations.RunPython(copy_matches, migrations.RunPython.noop),
         migrations.RunPython(finish_in_this_transaction, migrations.RunPython.noop),
     ]
