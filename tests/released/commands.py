@@ -100,7 +100,8 @@ def _read_help(text):
     options = {}
     for entry in re.split(r"\n  (?=-)", rest.partition("Options:")[2].partition("\n\n")[0])[1:]:
         spelling, words = re.split(r"\s{2,}", entry)[0], " ".join(entry.split())
-        default = re.search(r"\[default: ([\d.]+)[];]", words)
+        # Where each kind of tournament has a default, the first is that of the kind played by default.
+        default = re.search(r"\[default: (?:round-robin )?([\d.]+)[];,]", words)
         for flag in re.findall(r"(?<![\w-])--?[a-z][a-z-]*", spelling):
             options[flag] = {
                 "takes_a_value": not spelling.split()[-1].startswith("-"),

@@ -76,6 +76,20 @@ def as_self_play(said):
     return said
 
 
+def in_seat_order(answers):
+    """Names the two bots of each cross-play row in a file of games in the order of their seats.
+
+    Releases 0.1 and 0.2 put the earlier entrant first. Both bots share the result, and no ranking uses it.
+    """
+    answers = deepcopy(answers)
+    files = (said.get("content") for question, said in answers.items() if question.endswith("/games.csv"))
+    for row in (row for file in files if file for row in file["rows"] if row.get("lineup") == "cross"):
+        first_seat = answers[f"teacher /matches/{row['match']}"]["content"]["seats"][0]
+        if f"/{first_seat} v" in row["partner"]:
+            row["bot"], row["partner"] = row["partner"], row["bot"]
+    return answers
+
+
 def _lasting(path, said):
     content = said.get("content")
     if not isinstance(content, dict):
