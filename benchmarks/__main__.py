@@ -16,6 +16,7 @@ SLOW = [
     "copying",
     "built_on",
     "tuning",
+    "upgrade",
 ]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
