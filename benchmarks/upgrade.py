@@ -64,9 +64,8 @@ def fill(matches):
         # One knockout is still sealed, so its matches will change their ids.
         sealed = "(SELECT max(id) FROM tournaments_tournament WHERE sealed)"
         cursor.execute(f"UPDATE tournaments_tournament SET revealed_at = NULL WHERE id = {sealed}")
-        cursor.execute(
-            f"UPDATE tournaments_match SET is_unlisted = true, is_rated = false WHERE tournament_id = {sealed}"
-        )
+        flags = "is_unlisted = true, is_rated = false"
+        cursor.execute(f"UPDATE tournaments_match SET {flags} WHERE tournament_id = {sealed}")
     if connection.vendor == "postgresql":
         # On a site in use, the server has done both of these by itself.
         for statement in ("VACUUM ANALYZE", "CHECKPOINT"):

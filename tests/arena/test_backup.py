@@ -139,7 +139,7 @@ def test_a_backup_of_a_running_site_is_consistent_and_carries_on_elsewhere(
     with empty_site as site:
         client = site.client(token=token)
         (analysis,) = kept["tournaments.storedanalysis.jsonl"]
-        restored = answer(client.get(f"/tables/{analysis['table_id']}/analysis"))
+        restored = answer(client.get(f"/tables/{analysis['human_game_id']}/analysis"))
         assert restored["positions"] == analysis["findings"]["positions"] != []
         assert upload(client, "mine", bot_source())["number"] == 2
         wait_for(

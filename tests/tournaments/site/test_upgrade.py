@@ -176,6 +176,7 @@ def who_sees(world, match):
     return "all" if len(names) > len(viewers) else " ".join(names)
 
 
+# The next five tests are not marked slow, since a slow test of the database runs only on PostgreSQL.
 def test_each_match_is_seen_by_those_who_saw_it_before(world, old):
     teacher = world.user("teacher", organiser=True)
     ada, ben = (made_up_version(world.author(name), "Mine") for name in ("ada", "ben"))
@@ -432,6 +433,8 @@ main(["migrate"])
 """
 # These come in the order of the upgrade, so each run gets further than the last.
 KILLS = [
+    ('"token_id"', "after the commit"),
+    ('CREATE TABLE "arena_session"', "after the commit"),
     ('UPDATE "tournaments_match" SET "id"', "before the commit"),
     ('UPDATE "tournaments_match" SET "id"', "after the commit"),
     ('"limits"', "after the commit"),
