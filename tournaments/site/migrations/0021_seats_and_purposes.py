@@ -65,21 +65,27 @@ def _convert_tournaments(apps: Any, schema_editor: Any) -> None:
 
 def _convert_reasons(apps: Any) -> None:
     """This is a frozen copy of `parts_of` in `bots.site.naming_text`."""
-    bots = apps.get_model("bots", "Bot").objects.filter(is_draft=False).exclude(author__name="")
+    bots = apps.get_model("bots", "Bot").objects.filter(is_draft=False, is_hidden=False)
     labels = {
-        f"{author}/{name}": ["label", pk]
-        for pk, author, name in bots.values_list("pk", "author__name", "name")
+        f"{author_name}/{name}": [{"author": author}, "/", {"bot": pk}]
+        for pk, name, author, author_name in bots.values_list("pk", "name", "author", "author__name")
+        if author_name
     }
     entrants = apps.get_model("tournaments", "Entrant").objects
     # These are the site's own words, so they name no bot, whatever a bot is called.
     entrants.filter(reason=_ERASED_REASON).update(reason_parts=[_ERASED_REASON])
     for entrant in entrants.exclude(reason__in=["", _ERASED_REASON]):
         bot, text = entrant.bot, entrant.reason
-        names = {bot.name: ["bot", bot.pk], bot.author.name: ["author", bot.author_id], **labels}
+        names: dict[str, Any] = {
+            bot.name: [{"bot": bot.pk}],
+            bot.author.name: [{"author": bot.author_id}],
+            **labels,
+        }
         found = {name.lower(): part for name, part in names.items() if name and name.lower() in text.lower()}
         longest_first = "|".join(map(re.escape, sorted(found, key=len, reverse=True))) or "(?!)"
         pieces = enumerate(re.split(rf"(?<![\w/])({longest_first})(?!\w)", text, flags=re.IGNORECASE))
-        entrant.reason_parts = [found.get(one.lower(), one) if at % 2 else one for at, one in pieces if one]
+        named = (found.get(piece.lower(), [piece]) if at % 2 else [piece] for at, piece in pieces)
+        entrant.reason_parts = [part for parts in named for part in parts if part]
         entrant.save()
 
 
