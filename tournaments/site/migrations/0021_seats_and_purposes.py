@@ -176,12 +176,6 @@ def copy_matches(apps: Any, schema_editor: Any) -> None:
         schema_editor._remake_table(apps.get_model("tournaments", "Match"))
 
 
-def finish_in_this_transaction(_: object, schema_editor: Any) -> None:
-    """While statements are left for the end, Django records the migration only after its transaction."""
-    while schema_editor.deferred_sql:
-        schema_editor.execute(schema_editor.deferred_sql.pop(0), None)
-
-
 def _choice(*values: str, **options: Any) -> models.Field[str, str]:
     choices = [(value, value.replace("_", " ").title()) for value in values]
     return models.CharField(max_length=10, choices=choices, **options)
@@ -262,5 +256,4 @@ class Migration(migrations.Migration):
         migrations.RemoveField("Entrant", "reason"),
         *(RemoveMatchColumn("Match", name) for name in _OLD_MATCH_FIELDS),
         migrations.RunPython(copy_matches, migrations.RunPython.noop),
-        migrations.RunPython(finish_in_this_transaction, migrations.RunPython.noop),
     ]
