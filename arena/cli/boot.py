@@ -6,7 +6,6 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -80,28 +79,9 @@ def database_in_reach() -> Iterator[None]:
         raise UserError(f"The database cannot be used: {error}\n{advice}") from None
 
 
-def _run_deferred_statements(_: object, schema_editor: Any) -> None:
-    while schema_editor.deferred_sql:
-        schema_editor.execute(schema_editor.deferred_sql.pop(0), None)
-
-
-def _finish_each_in_its_transaction(plan: list[tuple[Any, bool]], **_: object) -> None:
-    """Django records a migration only after its commit if it left statements for the end, as for an index.
-
-    After a kill in between, every later run would fail at what is already there.
-    """
-    from django.db.migrations import RunPython
-
-    for migration, _is_backwards in plan:
-        migration.operations = [*migration.operations, RunPython(_run_deferred_statements, RunPython.noop)]
-
-
 def migrate() -> None:
-    from django.apps import apps
     from django.core.management import call_command
-    from django.db.models.signals import pre_migrate
 
-    pre_migrate.connect(_finish_each_in_its_transaction, sender=apps.get_app_config("arena"))
     with _locked("migrate", wait=True), database_in_reach():
         call_command("migrate", verbosity=0, interactive=False)
 

@@ -6,7 +6,15 @@ from typing import Any
 
 import click
 
-from arena.cli.options import COUNT, Options, all_of, html_option, table_options, tournament_options
+from arena.cli.options import (
+    COUNT,
+    NumberRange,
+    Options,
+    all_of,
+    html_option,
+    table_options,
+    tournament_options,
+)
 from arena.cli.printer import Printer
 from arena.cli.session import Session
 from tournaments.formats import CONTESTS, contest_type
@@ -31,7 +39,10 @@ def _option(setting: Setting) -> Callable[[Any], Any]:
     having = {name: settings_of(CONTESTS[kind]).get(setting.name) for name, kind in _KINDS.items()}
     defaults = ", ".join(f"{name} {one.default}" for name, one in having.items() if one and one.default)
     help = f"{setting.about}  [default: {defaults}]" if defaults else setting.about
-    return click.option(flag, setting.name, type=COUNT if setting.plain_type is int else float, help=help)
+    kind = (
+        click.IntRange(setting.least, COUNT.max) if setting.plain_type is int else NumberRange(setting.least)
+    )
+    return click.option(flag, setting.name, type=kind, help=help)
 
 
 @click.command()

@@ -24,14 +24,14 @@ class Line(NamedTuple):
     kind: str = ""
 
 
-class Side(NamedTuple):
+class Pane(NamedTuple):
     version: Version
     excerpt: Excerpt
     lines: list[Line]
 
 
 class Row(NamedTuple):
-    sides: tuple[Side, Side]
+    sides: tuple[Pane, Pane]
     also_in: int
 
 
@@ -43,8 +43,8 @@ def passages(pair: SimilarPair) -> list[Row]:
         with open_bundle(digest) as bundle, bundle.open(path) as file:
             return file.read(MOST_CHARACTERS).decode(errors="replace").split("\n")
 
-    def side(version: Version, excerpt: Excerpt) -> Side:
-        return Side(
+    def side(version: Version, excerpt: Excerpt) -> Pane:
+        return Pane(
             version, excerpt, list(_lines(source(version.bundle_id, excerpt.path), excerpt, colourist))
         )
 

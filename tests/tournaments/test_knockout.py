@@ -86,7 +86,7 @@ def test_the_top_seeds_get_the_byes_and_meet_last():
 def test_every_duel_tie_ends(settings, margins, winner, basis, games, deciding):
     format, margins = Knockout(game=RUN, rounds=2, **settings), iter(margins * 100)
     results = play(format, seeds(2), lambda fixture: duel(fixture, next(margins)))
-    (final,) = format.ties(seeds(2), results)
+    (final,) = format.match_ups(seeds(2), results)
 
     assert (final.winner, final.decided_by, len(results), final.deciding) == (
         winner,
@@ -108,7 +108,7 @@ def test_every_duel_tie_ends(settings, margins, winner, basis, games, deciding):
 def test_in_co_op_both_bots_play_the_same_deals(left, winner, basis, deciding):
     format, coming = Knockout(game=STACKS, rounds=2), iter(left)
     results = play(format, seeds(2), lambda fixture: deal(fixture, next(coming)))
-    (final,) = format.ties(seeds(2), results)
+    (final,) = format.match_ups(seeds(2), results)
 
     assert (final.winner, final.decided_by, final.deciding, len(results)) == (
         winner,
@@ -144,7 +144,7 @@ def test_any_field_gets_a_champion_and_sealed_standings_owe_nothing_to_later_gam
     format, field = Knockout(game=game, rounds=1, third_place=third, sealed=True), seeds(size)
     result_of = deal if game.is_coop else duel
     results = play(format, field, lambda one: result_of(one, rng.randint(0 if game.is_coop else -1, 1)))
-    ties = [match_up for match_up in format.ties(field, results) if match_up.number]
+    ties = [match_up for match_up in format.match_ups(field, results) if match_up.number]
 
     assert len(ties) == format.match_up_count(size)
     assert format.planned_matches(size) <= len(results) <= format.most_matches(size)
@@ -171,9 +171,9 @@ def test_no_disqualification_reopens_a_tie_or_brings_a_beaten_bot_back(size, gam
             results,
             stages,
         )
-        ties = format.ties(field, results)
+        ties = format.match_ups(field, results)
         now = {(match_up.number, match_up.loser) for match_up in ties[:-2] if match_up.deciding}
         assert beaten <= now
         beaten, field = now, replace(field, disqualified={*field.disqualified, rng.choice(field.entrants)})
 
-    assert all(match_up.decided_by for match_up in format.ties(field, results))
+    assert all(match_up.decided_by for match_up in format.match_ups(field, results))

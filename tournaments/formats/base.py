@@ -73,6 +73,10 @@ class Format(ABC):
     sealed: bool = field(default=False, init=False)
 
     @property
+    def noun(self) -> str:
+        return self.title.lower()
+
+    @property
     def mode(self) -> AnyMode:
         return mode_of(self.game)
 

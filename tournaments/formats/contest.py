@@ -34,7 +34,7 @@ class Contest(AtTables):
         return [
             (one.label, "Yes" if value is True else value)
             for one, value in chosen
-            if value and one.default is not True
+            if value is not None and value is not False and one.default is not True
         ]
 
     def shorter(self, entrants: int) -> "Contest | None":

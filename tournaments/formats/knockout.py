@@ -136,7 +136,7 @@ class Knockout(Contest):
 
     def next_fixtures(self, draw: Draw, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
         record = _Record(self, draw, list(results))
-        for match_up in record.ties(revealed=None):
+        for match_up in record.match_ups(revealed=None):
             if not match_up.decided_by and None not in match_up.players:
                 bouts = record.bouts(match_up)
                 for number in range(len(bouts), self.rules.bouts_wanted(bouts)):
@@ -148,12 +148,12 @@ class Knockout(Contest):
         pair = self.mode.head_to_head(self.dealer(draw), higher, lower, f"{name} {deal}", deal, name)
         return pair[part : part + self._games_per_bout]
 
-    def ties(self, draw: Draw, results: Sequence[Result], revealed: int | None = None) -> list[MatchUp]:
+    def match_ups(self, draw: Draw, results: Sequence[Result], revealed: int | None = None) -> list[MatchUp]:
         """Returns the match-ups and byes. The match-ups after the first `revealed` have no result."""
-        return _Record(self, draw, results).ties(revealed)
+        return _Record(self, draw, results).match_ups(revealed)
 
     def standings(self, draw: Draw, results: Sequence[Result]) -> KnockoutStandings:
-        ties = self.ties(draw, results, draw.revealed if self.sealed else None)
+        ties = self.match_ups(draw, results, draw.revealed if self.sealed else None)
         told = [results[place] for match_up in ties for place in match_up.games]
         rounds = bracket.depth(len(draw.entrants))
         reached: dict[int, tuple[float, ...]] = dict.fromkeys(draw.remaining, (rounds, 0))
@@ -195,7 +195,7 @@ class _Record:
             self._last_places |= {result.first: place, result.second: place}
             self._places[result.first, result.second, result.deal].append(place)
 
-    def ties(self, revealed: int | None) -> list[MatchUp]:
+    def match_ups(self, revealed: int | None) -> list[MatchUp]:
         def settle(match_up: MatchUp, is_last: bool) -> MatchUp:
             is_sealed = revealed is not None and (match_up.number or 0) > revealed
             return match_up if is_sealed else self._settle(match_up, is_last)

@@ -50,6 +50,7 @@ class Swiss(Contest):
     title = "Swiss"
     plural = "Swiss tournaments"
     tab = "Swiss"
+    noun = "Swiss tournament"
     is_rated = True
     has_stages = True
     suits_its_field = False

@@ -86,7 +86,7 @@ def _field_for(setting: Setting, game: GameInfo) -> forms.Field:
         choices = ("", setting.unset), ("yes", "Yes"), ("no", "No")
         field = yes_or_no(*choices) if setting.is_optional else forms.BooleanField(required=False)
     else:
-        limits = {"min": setting.least, "max": setting.most, "required": not setting.is_optional}
+        limits = {"min": setting.least, "max": setting.most}
         number = forms.IntegerField if setting.plain_type is int else forms.FloatField
         field = number(required=False, widget=forms.NumberInput(limits))
     field.label, field.help_text = setting.label, setting.hint.format_map(mode_of(game).words)

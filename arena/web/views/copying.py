@@ -54,7 +54,7 @@ def pair_page(request: Request, pk: int, first: int, second: int) -> HttpRespons
     status = copying.status_of(tournament)
     pair = get_object_or_404(status.pairs, first=first, second=second)
     order = list(status.pairs.values_list("first", "second"))
-    queue_status = order.index((first, second))
+    position = order.index((first, second))
     entries = {entry.version: entry for entry in status.entries}
     context = {
         "tournament": tournament,
@@ -64,7 +64,7 @@ def pair_page(request: Request, pk: int, first: int, second: int) -> HttpRespons
         "sides": [entries[pair.first], entries[pair.second]],
         "passages": side_by_side.passages(pair),
         "notable_share": NOTABLE_HOUSE_SHARE,
-        "previous": order[queue_status - 1] if queue_status else None,
-        "next": order[queue_status + 1] if queue_status + 1 < len(order) else None,
+        "previous": order[position - 1] if position else None,
+        "next": order[position + 1] if position + 1 < len(order) else None,
     }
     return render(request, "copying/pair.html", context)

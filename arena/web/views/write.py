@@ -67,9 +67,9 @@ def _label_of_copies(base: Version) -> str:
 @submits(editor_page)
 def editor(request: HttpRequest, game_name: str) -> HttpResponse:
     """The page submits through htmx, so that it learns when the site has its draft."""
-    sent = EditorForm.read(request, game=access.game_or_404(game_name))
     if not request.user.is_authenticated:
         raise UserError("Log in to submit a bot. Your code stays in this tab meanwhile.")
+    sent = EditorForm.read(request, game=access.game_or_404(game_name))
     version = uploading.submit_source(
         request.user, sent["name"], sent["source"], received_at(request), sent["is_hidden"]
     )

@@ -211,6 +211,14 @@ def test_a_test_game_does_not_wait_for_an_analysis_which_a_stopped_worker_hands_
     assert Job.objects.values_list("kind", "state", "failures").get() == ("analysis", "waiting", 0)
 
 
+def test_a_worker_gives_up_an_analysis_that_was_deleted(world, browse, match, spoil):
+    spoil("import time; time.sleep(600)")
+    begin_analysis(world, browse, match)
+    StoredAnalysis.objects.all().delete()
+
+    assert world.worker._claim() is None
+
+
 def test_no_game_is_analysed_before_it_is_over(world, browse, match, duellists):
     ada, person = world.api("ada"), world.user("ada")
     keep(match)

@@ -93,6 +93,21 @@ def test_the_priorities_that_wait_get_their_documented_shares(percentages):
     assert {priority: used[priority.name] for priority in percentages} == pytest.approx(percentages, abs=1)
 
 
+def test_time_that_the_others_could_not_use_is_not_taken_from_a_tournament_later():
+    add(TOURNAMENT, "cup", 20)
+    add(ANALYSIS, "reader", 20)
+    shares, served = Shares(), Counter()
+    alone = shares.claim(queue.waiting_jobs().filter(priority=TOURNAMENT))
+    for _ in range(100):
+        shares.charge(alone, 1, 1)
+    for _ in range(10):
+        claim = shares.claim(queue.waiting_jobs())
+        shares.charge(claim, 1, 1)
+        served[claim.lane.name] += 1
+
+    assert served["cup"] >= 5
+
+
 def analysing(stints):
     """A worker begins an endless analysis. The result counts its stints, of a second each, by lane."""
     start_workers(1)

@@ -128,7 +128,7 @@ def test_a_partly_revealed_knockout_keeps_its_games_and_hides_the_rest(world, ol
             score = 7 + len(results)
             ids.append(old.schedule(cup, fixture, True, is_unlisted=True, score=score, margin=score).pk)
             results.append(result_of(fixture, DuelOutcome((score, 0)), None))
-    ties = format.ties(draw, results)
+    ties = format.match_ups(draw, results)
     first_tie = [ids[place] for place in ties[0].games]
     assert first_tie != ids[: len(first_tie)]
     cup.summary = asdict(format.standings(draw, results))

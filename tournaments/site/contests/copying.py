@@ -17,7 +17,7 @@ from bots.site.stored_files import open_bundle
 from bots.site.versions import require_installed, versions_by_id
 from tournaments.job_kinds import JobKind
 from tournaments.site import queue
-from tournaments.site.contests.deadlines import last_uploads, uploads_in_time
+from tournaments.site.contests.deadlines import last_uploads, uploads_before_cutoff
 from tournaments.site.games.analyses import Stage
 from tournaments.site.models import CopyReport, Job, SimilarPair, Tournament
 from tournaments.site.models.copying import PASSAGES
@@ -83,7 +83,7 @@ def _submitted(tournament: Tournament) -> dict[int, list[Version]]:
     """Returns the versions by author's id. If no upload of a bot passed its check, its last is taken."""
     entries = list(tournament.entrants.values_list("bot", "version"))
     unsettled = [bot for bot, version in entries if version is None]
-    last = {version.bot_id: version for version in uploads_in_time(tournament, unsettled)}
+    last = {version.bot_id: version for version in uploads_before_cutoff(tournament, unsettled)}
     last |= last_uploads(tournament, unsettled)
     by_author: dict[int, list[Version]] = {}
     for version in [*versions_by_id([pk for _, pk in entries if pk]).values(), *last.values()]:

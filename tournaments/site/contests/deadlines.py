@@ -20,7 +20,7 @@ _MOST_TOLD = 20
 Reason = Literal["plays", "too_late", "pinned", "not_entered", "rejected", "replaced", "disqualified"]
 
 
-def uploads_in_time(tournament: Tournament, bot_ids: Collection[int]) -> QuerySet[Version]:
+def uploads_before_cutoff(tournament: Tournament, bot_ids: Collection[int]) -> QuerySet[Version]:
     """Returns these bots' uploads from before the cutoff, in the order in which they were sent."""
     versions = Version.objects.filter(bot__in=bot_ids, created_at__lt=tournament.cutoff, is_erased=False)
     return versions.select_related("bot__author").defer("detail", "log").order_by("created_at", "number")
@@ -29,7 +29,9 @@ def uploads_in_time(tournament: Tournament, bot_ids: Collection[int]) -> QuerySe
 def last_uploads(tournament: Tournament, bot_ids: Collection[int]) -> dict[int, Version]:
     """Returns for each bot its last upload in time that has passed its check or still may."""
     may_play = Q(status=Version.Status.PENDING) | Q(status=Version.Status.READY, bot__game=tournament.game)
-    return {version.bot_id: version for version in uploads_in_time(tournament, bot_ids).filter(may_play)}
+    return {
+        version.bot_id: version for version in uploads_before_cutoff(tournament, bot_ids).filter(may_play)
+    }
 
 
 @dataclass(frozen=True, slots=True)

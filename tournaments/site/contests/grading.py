@@ -14,7 +14,7 @@ from bots.site.models import Author, Bot, Version
 from bots.site.stored_files import open_bundle
 from tournaments.formats.milestones import Judgement, Milestone, Score, Scorecard, total_points
 from tournaments.modes import AnyRow
-from tournaments.site.contests.deadlines import uploads_in_time
+from tournaments.site.contests.deadlines import uploads_before_cutoff
 from tournaments.site.models import Entrant, Tournament
 
 FINAL = "final"
@@ -140,7 +140,9 @@ def write_sources(tournament: Tournament, file: IO[bytes]) -> None:
 def _submitted(tournament: Tournament) -> list[Version]:
     entries = [entry for entry in _entries(tournament) if not entry.bot.is_house]
     sent = defaultdict(list)
-    for version in uploads_in_time(tournament, [entry.bot_id for entry in entries if not entry.version]):
+    for version in uploads_before_cutoff(
+        tournament, [entry.bot_id for entry in entries if not entry.version]
+    ):
         sent[version.bot_id].append(version)
     found = (
         [entry.version] if entry.version else _still_in_question(sent[entry.bot_id]) for entry in entries

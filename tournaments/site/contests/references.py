@@ -12,7 +12,7 @@ from bots.site.versions import versions_by_id
 from tournaments.formats.base import Format
 from tournaments.site.contests import entries, setup
 from tournaments.site.contests.controls import lock
-from tournaments.site.games.audiences import private_audience
+from tournaments.site.games.audiences import audience_of
 from tournaments.site.games.records import has_played_in_public
 from tournaments.site.ladder.membership import leave_ladder_queue
 from tournaments.site.models import Match, Tournament
@@ -82,7 +82,9 @@ def _settle_audiences(reference: Bot) -> list[Tournament]:
     tournaments = with_references_among(reference.versions.all())
     for tournament in tournaments:
         lock(tournament, "changed")
-        audience = Match.Audience.STAFF if reference.is_hidden else private_audience(tournament)
+        audience = audience_of(Match.Kind.TOURNAMENT, tournament, reference.is_hidden)
+        if audience == Match.Audience.EVERYONE:  # These games were never put in the bots' records.
+            audience = Match.Audience.TOURNAMENT
         tournament.matches.seating(reference.versions.all()).update(audience=audience)
     return tournaments
 

@@ -1,4 +1,4 @@
-"""Changes the name of a bot or an author. Text is stored with ids, so none has to be rewritten."""
+"""Changes the name of a bot or an author. Text is stored with ids, so it shows the new name by itself."""
 
 from collections.abc import Callable
 from itertools import count

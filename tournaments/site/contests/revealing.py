@@ -39,7 +39,7 @@ def played_knockout(tournament: Tournament) -> Knockout:
 def bracket_after(tournament: Tournament, told: int) -> list[MatchUp]:
     """Returns the bracket with the results of the first `told` match-ups, even if they are sealed."""
     results = list(progress.results_so_far(tournament))
-    return played_knockout(tournament).ties(progress.draw_of(tournament), results, told)
+    return played_knockout(tournament).match_ups(progress.draw_of(tournament), results, told)
 
 
 @transaction.atomic

@@ -32,7 +32,8 @@ def schedule(
     for number, fixture in enumerate(fixtures):
         match = _match_of(fixture, {"pk": first_pk and first_pk + number, "clock": standard_clock()} | fields)
         seated = [versions[player] for player in fixture.seats]
-        match.audience = audience_of(match, any(version.bot.is_hidden for version in seated))
+        has_hidden_bot = any(version.bot.is_hidden for version in seated)
+        match.audience = audience_of(match.kind, match.tournament, has_hidden_bot)
         match.unrated_because = why_unrated(match, [versions[player] for player in fixture.entrants])
         matches.append(match)
         seats += _seats_of(match, fixture)

@@ -228,7 +228,7 @@ class Tournament(models.Model):
     @property
     def noun(self) -> str:
         """Returns the title as it is written inside a sentence."""
-        return "Swiss tournament" if self.title == "Swiss" else self.title.lower()
+        return self.purpose if self.is_extension or self.is_assignment else self.format.noun
 
     @property
     def set_up_by(self) -> str:

@@ -87,7 +87,8 @@ class Shares:
     def charge(self, claim: Claim, seconds: float, jobs_tried: int) -> None:
         priority = claim.lane.priority
         if priority == Priority.TOURNAMENT:
-            self._owed -= seconds
+            # Time that the others could not use is not kept, or they could later take it all at once.
+            self._owed = max(0, self._owed) - seconds
             self._owed_by_urgent = max(0, self._owed_by_urgent - seconds)
         elif priority == Priority.URGENT:
             self._owed += seconds * _TOURNAMENT_RATE

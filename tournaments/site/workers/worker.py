@@ -7,7 +7,7 @@ import socket
 import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple, TypeVar
 
 from django.conf import settings
@@ -156,6 +156,10 @@ class WorkerProcess:
         if _refusal():
             return None
         self._host.get_ready()
+        if self._long_job and not Job.objects.filter(lease=self._long_job.claim.jobs[0].lease).exists():
+            # The job was deleted, or another worker has it now.
+            self._long_job.steps.close()
+            self._long_job = None
         in_hand = self._long_job.claim if self._long_job else None
         claim = self._shares.claim(self._available(), in_hand)
         self._leases = {held.jobs[0].lease for held in (claim, in_hand) if held}
@@ -201,7 +205,8 @@ class WorkerProcess:
         (job,) = claim.jobs
         steps = self._long_job.steps if self._long_job else handler.steps(job)
         self._long_job = None
-        with _failing([job]):
+        with _failing([job]), ExitStack() as unless_kept:
+            unless_kept.callback(steps.close)
             with self._host.unchanged():
                 try:
                     next(steps)
@@ -209,6 +214,7 @@ class WorkerProcess:
                         next(steps)
                 except StopIteration as end:
                     return {job: end.value}
+            unless_kept.pop_all()
             self._long_job = _LongJob(claim, steps)
         return {}
 

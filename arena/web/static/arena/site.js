@@ -3,7 +3,7 @@
 import { embeddedJson } from "./board.js";
 import { claimDrafts, clearErasedDrafts } from "./drafts.js";
 import "./keeping.js";
-import "./once.js";
+import "./repeats.js";
 import "./replay.js";
 import { csrfToken } from "./requests.js";
 
