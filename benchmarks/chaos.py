@@ -56,11 +56,11 @@ def start_tournament(site, games, nap_seconds):
         from bots.site import versions
         from engines.run import GAME
         from tournaments.formats.round_robin import RoundRobin
-        from tournaments.site.organising import setup
+        from tournaments.site.contests import setup
         entrants = [versions.find_version(pk, "run") for pk in {[*versions]}]
         format = RoundRobin(game=GAME, rounds={games // GAMES_PER_ROUND})
-        terms = setup.Terms(name="Chaos", format=format, entrants=entrants)
-        print(setup.create(None, terms, secret="the same seed").pk)
+        settings = setup.Settings(name="Chaos", format=format, entrants=entrants)
+        print(setup.create(None, settings, secret="the same seed").pk)
         """)
     return int(created)
 
