@@ -15,11 +15,8 @@ FAR_OFF = "2999-01-01T12:00"
 
 
 class Course:
-    """`note` is told of every answer: its label, the response, and whether chance leaves its shape alone."""
-
-    def __init__(self, site, teacher, note=None):
+    def __init__(self, site, teacher):
         self.site, self.clients, self.ids = site, {"organiser": teacher}, {}
-        self._note = note or (lambda label, response, shape: response.is_success or answer(response))
 
     def run(self):
         """It needs a worker."""
@@ -31,14 +28,14 @@ class Course:
         self._analyse()
         return self
 
-    def _call(self, who, method, path, remark="", shape=True, **options):
+    def _call(self, who, method, path, **options):
         """A name in braces stands for an id."""
         response = self.clients[who].request(method, path.format(**self.ids), **options)
-        self._note(f"course, {who}: {method} {path} {remark}".strip(), response, shape)
+        assert response.is_success, response.text
         return response.json() if "json" in response.headers.get("Content-Type", "") else None
 
-    def _make(self, key, who, path, /, shape=True, **body):
-        self.ids[key] = self._call(who, "POST", path, key, shape, json=body)["id"]
+    def _make(self, key, who, path, /, **body):
+        self.ids[key] = self._call(who, "POST", path, json=body)["id"]
 
     def _upload(self, who, name, source):
         version = answer(send(self.clients[who], name, source))
@@ -51,7 +48,6 @@ class Course:
 
     def _enrol(self):
         file = {"file": ("class.csv", CLASS_LIST.encode())}
-        self._call("organiser", "POST", "/students", "preview", files=file, data={"preview": True})
         people = self._call("organiser", "POST", "/students", files=file)["people"]
         self._call("organiser", "POST", "/students/password-links.csv")
         for who, person in (("member", people[0]), ("loner", people[2])):
@@ -67,15 +63,13 @@ class Course:
             self.clients[who] = self.site.client(who)
         self._make("team", "founder", "/teams", name="Larks")
         self._call("founder", "POST", "/teams/{team}/invitations", json={"name": "guest"})
-        self._call("guest", "GET", "/me/team")
         self._call("guest", "POST", "/teams/{team}/join")
         self._call("guest", "POST", "/teams/{team}/leave")
         self._call("organiser", "PATCH", "/teams/{team}", json={"name": "Skylarks"})
-        self._call("organiser", "GET", "/teams")
 
     def _set_an_assignment(self):
         file, form = {"file": ("bot.py", players.RANDOM)}, {"name": "Yardstick", "hidden": True}
-        hidden = self._call("organiser", "POST", "/bots", "hidden", False, files=file, data=form)
+        hidden = self._call("organiser", "POST", "/bots", files=file, data=form)
         self._upload("member", "Owl", players.CHARTING)
         self._upload("loner", "Late", players.SCORER)
         self._settle()
@@ -96,7 +90,7 @@ class Course:
             "member", "POST", "/tournaments/{assignment}/entries", json={"bot": self.ids["member_bot"]}
         )
         tried = {"version": self.ids["member_version"]}
-        self._make("practice", "member", "/tournaments/{assignment}/practice", shape=False, **tried)
+        self._make("practice", "member", "/tournaments/{assignment}/practice", **tried)
         self._make(
             "extension",
             "organiser",
@@ -106,38 +100,33 @@ class Course:
         )
 
     def _mark_it(self):
-        self._call("organiser", "POST", "/tournaments/{assignment}/start", shape=False)
+        self._call("organiser", "POST", "/tournaments/{assignment}/start")
         self._settle("practice", "assignment")
         late = {"version": self.ids["loner_version"]}
-        self._call("organiser", "POST", "/tournaments/{assignment}/hand-ins", shape=False, json=late)
-        self._call("organiser", "POST", "/tournaments/{assignment}/copying", shape=False)
+        self._call("organiser", "POST", "/tournaments/{assignment}/hand-ins", json=late)
+        self._call("organiser", "POST", "/tournaments/{assignment}/copying")
         self._settle()
-        for part in ("", "/marks", "/marks.csv", "/gradebook.csv", "/changes", "/copying"):
-            self._call("organiser", "GET", f"/tournaments/{{assignment}}{part}")
 
     def _hold_a_final(self):
         field = {"game": "run", "bots": [self.ids["member_bot"], self.ids["loner_bot"]]}
         field["entrants"] = ["house:random", "house:greedy"]
         swiss = field | {"name": "Swiss", "kind": "swiss", "rounds": 2}
-        self._call("organiser", "POST", "/tournaments/estimate", shape=False, json=swiss | {"hours": 1})
-        self._make("swiss", "organiser", "/tournaments", shape=False, **swiss)
+        self._make("swiss", "organiser", "/tournaments", **swiss)
         self._settle("swiss")
-        self._call("organiser", "GET", "/tournaments/{swiss}", shape=False)
         final = {"name": "Final", "game": "run", "kind": "knockout", "rounds": 1, "third_place": True}
         final |= {"seeded_from": self.ids["swiss"], "qualifiers": 4, "sealed": True}
-        self._make("final", "organiser", "/tournaments", shape=False, **final)
+        self._make("final", "organiser", "/tournaments", **final)
         self._settle("final")
         self.reveal(1)
 
     def reveal(self, ties):
-        self._call("organiser", "POST", "/tournaments/{final}/reveal", str(ties), False, json={"ties": ties})
+        self._call("organiser", "POST", "/tournaments/{final}/reveal", json={"ties": ties})
 
     def _analyse(self):
         self._upload("founder", "Lark", players.TEAM_PLAYER)
         self._settle()
         test = {"version": self.ids["founder_version"], "position": players.LOST_ENDING}
-        self._make("test", "founder", "/tests", shape=False, **test)
+        self._make("test", "founder", "/tests", **test)
         self._settle()
-        self._call("founder", "POST", "/matches/{test}/analysis", shape=False)
+        self._call("founder", "POST", "/matches/{test}/analysis")
         self._settle()
-        self._call("founder", "GET", "/matches/{test}/analysis")

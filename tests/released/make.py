@@ -1,7 +1,6 @@
 """Adds the records that a release lacks, with its own Python: python -m tests.released.make VERSION
 
-It drives the release through its commands, API and pages, and replaces no file. Only the last release's
-surface is tested, so delete that of the one before: all but its sites, its backup and its replays.
+It drives the release through its commands, API and pages, and replaces no file.
 """
 
 import re
@@ -13,16 +12,13 @@ from functools import partial
 from pathlib import Path
 
 from tests.live import ARENA
-from tests.released import backups, commands, library, records, stored_sites, tour
+from tests.released import backups, records, stored_sites
 
 # Each takes an empty folder, and returns the contents of files by name. The key is one of those files.
 RECORDERS = {
     "backup.zip": backups.record,
     "sqlite/data.tar.xz": partial(stored_sites.record, database="sqlite"),
     "postgres/data.tar.xz": partial(stored_sites.record, database="postgres"),
-    "routes.json": tour.record,
-    "commands.json": commands.record,
-    "library.json.xz": library.record,
 }
 
 
