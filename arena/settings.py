@@ -71,6 +71,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [
     "arena.web",
+    "arena.course",
     "arena.accounts",
     "tournaments.site",
     "bots.site",
@@ -98,8 +99,8 @@ MIDDLEWARE = [
     "arena.web.repeats.middleware.DoFormsOnce",
     "arena.web.middleware.LoginRequired",
 ]
-# The form of a tournament can tick and pin 500 entrants.
-DATA_UPLOAD_MAX_NUMBER_FIELDS = 1200
+# The preview of a class list can tick a team for each of 5,000 people.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 5200
 ROOT_URLCONF = "arena.urls"
 APPEND_SLASH = False  # No page ends in one.
 TEMPLATES = [

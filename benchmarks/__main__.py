@@ -17,6 +17,7 @@ SLOW = [
     "built_on",
     "tuning",
     "upgrade",
+    "assignment",
 ]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

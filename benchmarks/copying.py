@@ -1,7 +1,12 @@
-"""How well the measure of copying tells disguised copies from independent bots, and how fast it is."""
+"""How well the measure of copying tells disguised copies from independent bots, and how fast it is.
+
+With a number, it only times that many entries: python -m benchmarks.copying 5000
+"""
 
 import resource
+import sys
 import time
+from contextlib import closing
 from itertools import combinations
 from pathlib import Path
 from random import Random
@@ -10,10 +15,11 @@ from statistics import median
 from benchmarks import disguises
 from benchmarks.disguises import USUAL, by_alias, by_module, disguised
 from bots.house import house_bundle, listed_names
-from bots.similarity.evidence import examine
+from bots.similarity.evidence import examine_in_steps
 from bots.similarity.given import Given
-from bots.similarity.pairs import FLAGGED_FROM, Index
+from bots.similarity.pairs import FLAGGED_FROM, Index, run_to_end
 from bots.similarity.prints import print_of
+from bots.similarity.shelf import Shelf
 
 GAMES = {"run": "run", "stacks": "multistacks"}
 SEEDS = range(5)
@@ -38,7 +44,7 @@ def independent_bots(prefix):
 
 def similarity(one, other, game):
     prints = [print_of({p: text for p, text in files.items() if p.endswith(".py")}) for files in (one, other)]
-    return Index(prints, Given.of([game])).ranked_pairs()[0].similarity
+    return Index(prints, Given.of([game])).ranking().closest_to(0).similarity
 
 
 def row(title, found):
@@ -87,21 +93,20 @@ def accuracy():
     )
 
 
-def speed():
+def speed(count):
     """A hard case: the entries are made of the same few bots, so every pair has much in common."""
     sources = [source for name, source in independent_bots("run").items() if "beginner" not in name]
     pool = [disguised(source, USUAL[:3], seed)["bot.py"] for source in sources for seed in range(20)]
-    entries = [
-        {f"part{part}.py": text for part, text in enumerate(Random(number).sample(pool, BOTS_IN_AN_ENTRY))}
-        for number in range(ENTRIES)
-    ]
-    lines = sum(text.count("\n") for entry in entries for text in entry.values()) / ENTRIES
-    started, used = time.perf_counter(), time.process_time()
-    prints = list(map(print_of, entries))
-    reading = time.process_time() - used
-    found = examine(prints, Given.of(["run"]), range(ENTRIES))
+    started, used, lines = time.perf_counter(), time.process_time(), 0
+    with closing(Shelf(list(map(str, range(count))))) as prints:
+        for number in range(count):
+            parts = Random(number).sample(pool, BOTS_IN_AN_ENTRY)
+            lines += sum(text.count("\n") for text in parts)
+            prints.put(str(number), print_of({f"part{part}.py": text for part, text in enumerate(parts)}))
+        reading = time.process_time() - used
+        found = run_to_end(examine_in_steps(prints, Given.of(["run"]), range(count)))
     print(
-        f"\n{ENTRIES} entries of {lines:.0f} lines, with the passages of {len(found.closest)} pairs: "
+        f"\n{count} entries of {lines / count:.0f} lines, with the passages of {len(found.closest)} pairs: "
         f"{time.perf_counter() - started:.1f} s, {time.process_time() - used:.1f} s of CPU, "
         f"of which {reading:.1f} to read them, "
         f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MiB"
@@ -109,5 +114,8 @@ def speed():
 
 
 if __name__ == "__main__":
-    accuracy()
-    speed()
+    if sys.argv[1:]:
+        speed(int(sys.argv[1]))
+    else:
+        accuracy()
+        speed(ENTRIES)

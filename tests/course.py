@@ -1,5 +1,7 @@
 """Class lists and teams, for tests."""
 
+from pathlib import Path
+
 from arena.accounts import people
 from arena.course import forming
 from arena.course.grids import read_grids
@@ -15,6 +17,10 @@ Student,ID,SIS User ID,SIS Login ID,Section,Essay (101),Current Score
 "King, Martin, Jr.",503,,mking,Lab B,,
 "Student, Test",599,,8d1b0c,Lab A and Lab B,,
 """
+
+
+def sample(name):
+    return (Path(__file__).parent / "arena/course/inputs" / name).read_bytes()
 
 
 def read(file, **choices):

@@ -8,6 +8,7 @@ from engines.registry import find_game
 from tests.course import enrol, team_inviting
 from tests.played import disqualified_from, ended_table, extended_assignment, in_hours, sealed_knockout
 from tests.sources import TALKER
+from tournaments.formats.gauntlet import Gauntlet
 from tournaments.site.contests import setup
 from tournaments.site.games import human_games, matches
 from tournaments.site.models import Job
@@ -25,7 +26,11 @@ def one_of_everything(world):
     world.refit()
     secret = links.make_link(Link.Kind.INVITATION).rsplit("/", 1)[1]
     assignment, extension = extended_assignment(world, "owner")
+    graded = world.tournament(
+        old, kind=Gauntlet, against=assignment.format.against, milestones=assignment.format.milestones
+    )
     things = {
+        "graded": graded,
         "assignment": assignment,
         "extension": extension,
         "out": disqualified_from(assignment),

@@ -4,7 +4,8 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from arena.accounts.models import Student
+from arena.course import extensions
+from arena.course.models import Student
 from bots.site.versions import find_version
 from engines.registry import find_game
 from tournaments.formats.gauntlet import Gauntlet
@@ -15,7 +16,7 @@ from tournaments.play.fixtures import Fixture
 from tournaments.play.replays import Replay
 from tournaments.play.reports import Report, SeatReport
 from tournaments.play.results import Lineup
-from tournaments.site.contests import extensions, setup
+from tournaments.site.contests import setup
 from tournaments.site.games import human_games, matches, storing
 from tournaments.site.models import Job, Match
 

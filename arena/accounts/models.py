@@ -47,46 +47,6 @@ class Assistant(models.Model):
         return f"assistant {self.pk}"
 
 
-class StudentQuerySet(models.QuerySet["Student"]):
-    def enrolled(self) -> "StudentQuerySet":
-        return self.filter(has_dropped=False)
-
-
-class Student(models.Model):
-    """A person on the class list. Only the staff may see these details."""
-
-    user = models.OneToOneField(
-        settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="student"
-    )
-    student_id = models.CharField(max_length=100, unique=True)
-    full_name = models.CharField(max_length=200)
-    section = models.CharField(max_length=200, blank=True)
-    # The address and the log-in only help an organiser to send out the password links.
-    email = models.CharField(max_length=254, blank=True)
-    login = models.CharField(max_length=254, blank=True)
-    # A student who drops the course keeps their row, so that they have the same account if they return.
-    has_dropped = models.BooleanField(default=False)
-    # `system` exported the student's row. `cells` holds its identifying cells as [heading, field, text].
-    system = models.CharField(max_length=20, blank=True)
-    cells = models.JSONField(default=list)
-
-    objects = StudentQuerySet.as_manager()
-
-    def __str__(self) -> str:
-        return self.full_name
-
-
-class TeamInvitation(models.Model):
-    team = models.ForeignKey("bots.Author", models.CASCADE, related_name="invitations")
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="team_invitations")
-
-    class Meta:
-        constraints = [models.UniqueConstraint("team", "user", name="one_invitation_per_team")]
-
-    def __str__(self) -> str:
-        return f"user {self.user_id} to team {self.team_id}"
-
-
 class Session(AbstractBaseSession):
     """A session that names its account, so that suspending the account can end the session."""
 

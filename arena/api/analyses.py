@@ -1,11 +1,10 @@
 from django.http import HttpRequest, StreamingHttpResponse
 from ninja import Router
 
-from arena.accounts import access
-from arena.accounts.access import Request
 from arena.api.common import anyone
 from arena.api.schemas.analyses import AnalysisOut, ReviewOut, analysis_json, review_json
-from arena.services import actions, downloads
+from arena.services import access, actions, downloads
+from arena.services.access import Request
 from tournaments.play.replays import Json
 from tournaments.site.games import losses
 

@@ -2,12 +2,11 @@ from django.db.models import QuerySet
 from django.http import FileResponse, HttpRequest, HttpResponse
 from ninja import Field, File, Form, Router, UploadedFile
 
-from arena.accounts import access
-from arena.accounts.access import Request, Role, requires
 from arena.api.common import NameChange, anyone, paged
 from arena.api.schemas.bots import BotDetailOut, BotOut, CareerOut, VersionDetailOut, VersionOut
 from arena.operations.receipts import received_at
-from arena.services import actions, deleting, downloads, uploading
+from arena.services import access, actions, deleting, downloads, uploading
+from arena.services.access import Request, Role, requires
 from bots.site.models import Bot, Version
 from tournaments.play.replays import Json
 from tournaments.site.contests import references
@@ -120,5 +119,5 @@ def download_source(request: HttpRequest, id: int) -> FileResponse:
 @router.post("/versions/{int:id}/activate", response=VersionOut)
 def activate_version(request: Request, id: int) -> Version:
     version = access.own_version(request.user, id)
-    membership.activate(version)
+    membership.activate(version, request.user, received_at(request))
     return version

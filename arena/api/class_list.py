@@ -6,14 +6,14 @@ from django.http import StreamingHttpResponse
 from ninja import Field, File, Form, Router, Schema, UploadedFile
 from pydantic import TypeAdapter, ValidationError
 
-from arena.accounts.access import Request, Role, requires, student_or_404
-from arena.accounts.models import Student
 from arena.api.common import Body, paged
 from arena.api.schemas.course import StudentOut
 from arena.course import columns, grids, importing, students
+from arena.course.models import Student
 from arena.course.planning import make_plan
 from arena.course.reading import Choices, read_people
 from arena.services import downloads
+from arena.services.access import Request, Role, requires, student_or_404
 from arena.services.import_report import ImportOut
 from bots.errors import UserError
 
@@ -32,7 +32,8 @@ class ImportChoices(Schema):
     sheet: Annotated[int, Field(ge=1)] | None = None
     header_row: int | None = Field(None, description="0 if there is none.")
     skip_unnumbered: bool = False
-    groups_are_sections: bool = Field(False, description="The column of groups holds no teams.")
+    groups_are_sections: bool = Field(False, description="An export of groups then gives no teams.")
+    team_groups: list[str] = Field([], description="These groups are teams. Send the field once for each.")
     drop_missing: bool = Field(False, description="Whoever is not in the file has dropped the course.")
 
 
@@ -51,14 +52,12 @@ def list_students(request: Request) -> QuerySet[Student]:
 @router.post("/students", response=ImportOut)
 @requires(Role.ORGANISER)
 def import_students(request: Request, file: File[UploadedFile], wanted: Form[ImportChoices]) -> ImportOut:
-    """Import a class list, as CSV or xlsx. It matches people by student number. A bad row stops it all."""
+    """Import a class list, as CSV or xlsx. Known people are updated. A bad row stops it all."""
     try:
         chosen = {name: str(text) for name, text in _COLUMNS.validate_json(wanted.columns).items()}
     except ValidationError:
         raise UserError(f"`columns` is {_HOW_TO_MAP}") from None
-    choices = Choices(
-        wanted.sheet, wanted.header_row, chosen, wanted.skip_unnumbered, wanted.groups_are_sections
-    )
+    choices = Choices(columns=chosen, **wanted.model_dump(exclude={"columns", "preview", "drop_missing"}))
     reading = read_people(grids.read_grids(file.read(grids.LARGEST_FILE + 1)), choices)
     act = make_plan if wanted.preview else importing.import_people
     return ImportOut.of(act(reading, wanted.drop_missing))

@@ -1,8 +1,9 @@
 from ninja import Router
 
-from arena.accounts import access
-from arena.accounts.access import Request, Role, requires
 from arena.api.schemas.copying import CopyingOut
+from arena.course import sources
+from arena.services import access
+from arena.services.access import Request, Role, requires
 from tournaments.site.contests import copying
 
 router = Router(tags=["tournaments"])
@@ -12,7 +13,8 @@ router = Router(tags=["tournaments"])
 @requires(Role.STAFF)
 def get_copying(request: Request, id: int) -> copying.Status:
     """What its entries have in common, as of the last comparison. It is evidence, and no verdict."""
-    return copying.status_of(access.tournament_to_examine(request.user, id))
+    tournament = access.tournament_to_examine(request.user, id)
+    return copying.status_of(tournament, sources.to_compare(tournament))
 
 
 @router.post("/tournaments/{int:id}/copying", response=CopyingOut)
@@ -20,5 +22,6 @@ def get_copying(request: Request, id: int) -> copying.Status:
 def look_for_copying(request: Request, id: int) -> copying.Status:
     """Queues a comparison of its entries, unless one is on its way. Poll until `status` is `done`."""
     tournament = access.tournament_to_examine(request.user, id)
-    copying.ask(tournament)
-    return copying.status_of(tournament)
+    submitted = sources.to_compare(tournament)
+    copying.ask(tournament, sources.groups_of(submitted))
+    return copying.status_of(tournament, submitted)

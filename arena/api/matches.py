@@ -1,12 +1,11 @@
 from django.http import HttpRequest, StreamingHttpResponse
 from ninja import Field, Query, Router, Schema
 
-from arena.accounts import access
-from arena.accounts.access import Request
 from arena.api.common import Body, Id, LazyList, Reference, WithLogs, anyone, paged
 from arena.api.schemas.matches import MatchOut
 from arena.api.schemas.tournaments import RatingOut, ranked
-from arena.services import actions, downloads
+from arena.services import access, actions, downloads
+from arena.services.access import Request
 from arena.services.documents import match_json, matches_json
 from bots.errors import UserError
 from bots.site.versions import find_version, game_played_by

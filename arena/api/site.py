@@ -9,8 +9,7 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema, Status
 from pydantic import StrictInt
 
-from arena.accounts import access, links, people, tokens
-from arena.accounts.access import Request, Role, requires
+from arena.accounts import links, people, tokens
 from arena.accounts.models import ApiToken, Link, Policy
 from arena.api.common import Body, NameChange, anyone, paged
 from arena.api.schemas.site import (
@@ -25,7 +24,8 @@ from arena.api.schemas.site import (
     UserOut,
 )
 from arena.operations.address import site_address
-from arena.services import erasing, moderation
+from arena.services import access, erasing, moderation
+from arena.services.access import Request, Role, requires
 from bots.site.models import CodePolicy
 from bots.starter import starter_source
 from engines.registry import all_games

@@ -1,10 +1,9 @@
 from ninja import Field, Router
 
-from arena.accounts import access
-from arena.accounts.access import Request
 from arena.api.common import Body, Id, Reference
 from arena.api.schemas.matches import TableOut, human_game_json
-from arena.services import actions
+from arena.services import access, actions
+from arena.services.access import Request
 from bots.errors import UserError
 from bots.site.versions import find_version
 from tournaments.play.replays import Json

@@ -4,12 +4,11 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from ninja import Field, Router
 
-from arena.accounts import access
-from arena.accounts.access import Request, Role, requires
 from arena.api.common import Body, NameChange, paged
 from arena.api.schemas.course import OwnTeamOut, TeamOut
 from arena.course import forming, teams
-from arena.services import moderation
+from arena.services import access, moderation
+from arena.services.access import Request, Role, requires
 from bots.site.models import Author
 
 router = Router(tags=["teams"])

@@ -77,6 +77,11 @@ class TournamentSettings(_PlainSettings):  # type: ignore[valid-type,misc]
     milestones: list[NewMilestone] = Field(
         [], max_length=MOST_MILESTONES, description="They make a gauntlet an assignment."
     )
+    starting_points: list[str] = Field(
+        [],
+        max_length=MOST_REFERENCES,
+        description="House bots that a submission may be built on, as `house:NAME`.",
+    )
     seeded_from: Id | None = Field(None, description="A finished tournament. By default, the leaderboard.")
     clock: str = ""
     deadline: Time | None = Field(None, description="Opens it for entries until then.")
@@ -93,7 +98,7 @@ class TournamentSettings(_PlainSettings):  # type: ignore[valid-type,misc]
             raise UserError("hard is short for the variant hard. Give hard or variant, not both.")
         if (self.seeded_from or getattr(self, "qualifiers", 0)) and not format.is_seeded:
             raise UserError("Only the kind knockout takes seeded_from and qualifiers. Leave them out.")
-        values = self.model_dump(include=sent & {*_PLAIN, "against", "variant"})
+        values = self.model_dump(include=sent & {*_PLAIN, "against", "variant", "starting_points"})
         if "hard" in sent:
             values["variant"] = "hard" if self.hard else self.variant
         if "players" in sent:
@@ -119,7 +124,9 @@ class NewTournament(TournamentSettings):
         [], max_length=setup.MOST_ENTRANTS, description="Version ids, or `house:NAME`. They are pinned."
     )
     bots: list[Id] = Field(
-        [], max_length=setup.MOST_ENTRANTS, description="Bot ids. The last upload in time of each plays."
+        [],
+        max_length=setup.MOST_ENTRANTS,
+        description="Bot ids. Each plays its last upload or activation in time.",
     )
     qualifiers: int = Field(
         0,

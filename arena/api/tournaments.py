@@ -5,8 +5,6 @@ from django.http import FileResponse, HttpRequest, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from ninja import Field, Router
 
-from arena.accounts import access
-from arena.accounts.access import Request, Role, requires
 from arena.api.common import Body, Id, Reference, Tables, WithLogs, anyone, paged
 from arena.api.schemas.tournaments import (
     ChangeOut,
@@ -16,8 +14,10 @@ from arena.api.schemas.tournaments import (
     TournamentOut,
 )
 from arena.api.tournament_settings import NewTournament, PlannedTournament, TournamentChange
+from arena.course import cloning, decisions
 from arena.operations.receipts import received_at
-from arena.services import actions, downloads
+from arena.services import access, actions, downloads, submitting
+from arena.services.access import Request, Role, requires
 from bots.site.versions import find_version, game_played_by
 from engines.registry import find_game
 from tournaments.play.table_names import find_tables
@@ -131,28 +131,28 @@ def list_changes(request: HttpRequest, id: int) -> QuerySet[Change]:
 @router.post("/tournaments/{int:id}/entries", response=TournamentOut)
 def enter_tournament(request: Request, id: int, entry: NewEntry) -> Tournament:
     tournament = access.visible_tournament(request.user, id)
-    entries.enter(tournament, access.own_bot(request.user, entry.bot), received_at(request))
+    submitting.enter(request.user, tournament, access.own_bot(request.user, entry.bot), received_at(request))
     return tournament
 
 
 @router.delete("/tournaments/{int:id}/entries/{int:bot}", response=TournamentOut)
 def withdraw_entry(request: Request, id: int, bot: int) -> Tournament:
     tournament = access.visible_tournament(request.user, id)
-    entries.withdraw(tournament, access.own_bot(request.user, bot), received_at(request))
+    submitting.withdraw(request.user, tournament, access.own_bot(request.user, bot), received_at(request))
     return tournament
 
 
 @router.post("/tournaments/{int:id}/entrants/{int:entrant}/disqualify", response=TournamentOut)
 def disqualify_entrant(request: Request, id: int, entrant: int, why: Disqualification) -> Tournament:
     tournament = access.managed_tournament(request.user, id)
-    entries.disqualify(get_object_or_404(tournament.entrants, pk=entrant), why.reason, request.user)
+    decisions.disqualify(get_object_or_404(tournament.entrants, pk=entrant), why.reason, request.user)
     return tournament
 
 
 @router.patch("/tournaments/{int:id}/entrants/{int:entrant}", response=TournamentOut)
 @requires(Role.STAFF)
 def change_reason(request: Request, id: int, entrant: int, why: NewReason) -> Tournament:
-    """Rewords the public reason for a disqualification."""
+    """Rewords the reason for a disqualification."""
     tournament = access.visible_tournament(request.user, id)
     entries.change_reason(get_object_or_404(tournament.entrants, pk=entrant), why.reason, request.user)
     return tournament
@@ -183,8 +183,8 @@ def export_sources(request: Request, id: int) -> FileResponse:
 @router.post("/tournaments/{int:id}/clone", response=TournamentOut)
 @requires(Role.ORGANISER)
 def clone_tournament(request: Request, id: int) -> Tournament:
-    """The same again, at once, with new deals and each bot's active version."""
-    return setup.clone(request.user, access.visible_tournament(request.user, id))
+    """Plays it again on new deals, with each bot's active version, or an assignment's submissions."""
+    return cloning.clone(request.user, access.visible_tournament(request.user, id))
 
 
 @router.post("/tournaments/{int:id}/reveal", response=TournamentOut)

@@ -36,7 +36,14 @@ def _columns(_: click.Context, __: click.Parameter, pairs: Sequence[str]) -> dic
 @click.option("--sheet", type=click.IntRange(1), help="Which of a workbook's sheets, from 1.")
 @click.option("--header-row", type=click.IntRange(0), help="The row of headings, or 0 if there is none.")
 @click.option("--skip-unnumbered", is_flag=True, help="Leave out rows that have no student number.")
-@click.option("--groups-are-sections", is_flag=True, help="The column of groups holds no teams.")
+@click.option(
+    "--team-group",
+    "team_groups",
+    multiple=True,
+    metavar="NAME",
+    help="A group that is a team. May be repeated.",
+)
+@click.option("--groups-are-sections", is_flag=True, help="An export of groups then gives no teams.")
 @click.option("--drop-missing", is_flag=True, help="Whoever is not in FILE has dropped the course.")
 @click.option("--preview", is_flag=True, help="Show what would be done, and change nothing.")
 @click.option(
@@ -52,6 +59,7 @@ def roster(
     sheet: int | None,
     header_row: int | None,
     skip_unnumbered: bool,
+    team_groups: Sequence[str],
     groups_are_sections: bool,
     drop_missing: bool,
     preview: bool,
@@ -59,7 +67,7 @@ def roster(
     data: Path | None,
     as_json: bool,
 ) -> None:
-    """Import a class list: CSV or xlsx, from Canvas, Moodle or Blackboard, or your own."""
+    """Import a class list: CSV or xlsx, from Canvas, Moodle, Blackboard or Brightspace, or your own."""
     if links and preview:
         raise click.UsageError("A preview makes no links. Give --links or --preview, not both.")
     boot.load_django(data)
@@ -72,7 +80,9 @@ def roster(
 
     with file.open("rb") as opened:
         found = grids.read_grids(opened.read(grids.LARGEST_FILE + 1))
-    reading = read_people(found, Choices(sheet, header_row, columns, skip_unnumbered, groups_are_sections))
+    reading = read_people(
+        found, Choices(sheet, header_row, columns, skip_unnumbered, team_groups, groups_are_sections)
+    )
     boot.migrate()
     boot.note_an_unused_folder()
     with boot.database_in_reach(), transaction.atomic():

@@ -2,7 +2,10 @@
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
+from itertools import islice
+from typing import NamedTuple
 
 import click
 
@@ -11,13 +14,22 @@ from arena.cli.references import Reference, game_in_text, is_house
 from arena.cli.terminal import json_option, plain, print_table, progress_bar, warn
 from bots.errors import UserError
 from bots.similarity.given import NOTABLE_HOUSE_SHARE, Given, HouseShare
-from bots.similarity.pairs import Index
+from bots.similarity.pairs import Index, Pair, Ranking
 from bots.similarity.passages import Excerpt, passages_of
-from bots.similarity.prints import Print, print_of
+from bots.similarity.prints import print_of
+from bots.similarity.shelf import Shelf
 from engines.protocol import Game, State
 from engines.registry import all_games, find_game
 
 _UNFLAGGED_SHOWN = 10
+_MOST_SHOWN = 2000
+
+
+class _Gaps(NamedTuple):
+    """What was not compared of a bot. The names are those of the JSON."""
+
+    cut: bool
+    unread: Sequence[str]
 
 
 @click.command()
@@ -31,38 +43,46 @@ def similar(bots: Sequence[str], handouts: Sequence[str], game: Game[State] | No
     """Find the BOTs that have code in common, starters, tutorials and house bots aside. None is run."""
     if len(bots) < 2:
         raise click.UsageError("Name at least two bots. For a folder with one in each, write FOLDER/*.")
-    prints, games = _read(bots, handouts, game)
-    names = [name for name in bots if name in prints]
-    if len(names) < 2:
-        raise UserError("Fewer than two of the bots can be read, so there is nothing to compare.")
-    given = Given.of(games or all_games(), [prints[name] for name in handouts])
-    index = Index([prints[name] for name in names], given)
-    shares = {name: given.house_share(prints[name]) for name in names}
-    if not as_json:
-        _print(index, names, shares)
-        return
-    pairs = [
+    names: list[str] = []
+    with closing(Shelf(names)) as prints:
+        read, games = _read(prints, bots, handouts, game)
+        names += [name for name in bots if name in read]
+        if len(names) < 2:
+            raise UserError("Fewer than two of the bots can be read, so there is nothing to compare.")
+        given = Given.of(games or all_games(), map(prints.get, handouts))
+        index = Index(prints, given)
+        ranking, shares = index.ranking(), dict(zip(names, map(given.house_share, prints), strict=True))
+        unsure = {place for place, name in enumerate(names) if read[name].unread}
+        # A low figure says nothing about a bot that could not be read whole.
+        pairs = (pair for pair in ranking if pair.is_flagged or unsure.isdisjoint(pair[:2]))
+        if not as_json:
+            _print(index, ranking, pairs, names, shares)
+            return
+    listed = [
         {
             "first": names[pair.first],
             "second": names[pair.second],
             "similarity": pair.similarity,
             "flagged": pair.is_flagged,
         }
-        for pair in index.ranked_pairs()
+        for pair in pairs
     ]
     entries = [
-        {"name": name, "house_bot": bot or None, "house_share": share, "cut": prints[name].is_cut}
+        {"name": name, "house_bot": bot or None, "house_share": share, **read[name]._asdict()}
         for name, (bot, share) in shares.items()
     ]
-    skipped = [name for name in bots if name not in prints]
-    click.echo(json.dumps({"pairs": pairs, "entries": entries, "skipped": skipped}))
+    click.echo(
+        json.dumps(
+            {"pairs": listed, "entries": entries, "skipped": [name for name in bots if name not in read]}
+        )
+    )
 
 
 def _read(
-    bots: Sequence[str], handouts: Sequence[str], game: Game[State] | None
-) -> tuple[dict[str, Print], list[str]]:
-    """Returns the prints of the bots that can be read, and the games that those bots play."""
-    prints, games = {}, {game.name} if game else set()
+    prints: Shelf, bots: Sequence[str], handouts: Sequence[str], game: Game[State] | None
+) -> tuple[dict[str, _Gaps], list[str]]:
+    """Stores the prints of the bots that can be read. Returns those bots, and the games that they play."""
+    read, games = {}, {game.name} if game else set()
     with progress_bar() as bar:
         # House bots come last, when the others have said which game is meant.
         for name in bar.track(sorted(dict.fromkeys([*bots, *handouts]), key=is_house)):
@@ -77,17 +97,25 @@ def _read(
                     raise
                 warn(f"Warning: {name} is left out. {error}")
                 continue
-            prints[name] = print_of(bundle.sources())
-            if prints[name].is_cut:
+            prints.put(name, entry := print_of(bundle.sources()))
+            read[name] = _Gaps(entry.is_cut, entry.unread)
+            if entry.is_cut:
                 warn(f"Warning: {name} is so large that only a part of it is compared.")
+            for path in entry.unread:
+                warn(f"Warning: {name} is not compared in full, since a string in {path} is never closed.")
             if not game and (stated := game_in_text(bundle)):
                 games.add(stated)
-    return prints, sorted(games)
+    return read, sorted(games)
 
 
-def _print(index: Index, names: Sequence[str], shares: Mapping[str, HouseShare]) -> None:
-    pairs = index.ranked_pairs()
-    flagged = sum(pair.is_flagged for pair in pairs)
+def _print(
+    index: Index,
+    ranking: Ranking,
+    pairs: Iterable[Pair],
+    names: Sequence[str],
+    shares: Mapping[str, HouseShare],
+) -> None:
+    shown = list(islice(pairs, min(ranking.flagged + _UNFLAGGED_SHOWN, _MOST_SHOWN)))
     rows = (
         [
             f"{pair.similarity:.0%}",
@@ -95,10 +123,12 @@ def _print(index: Index, names: Sequence[str], shares: Mapping[str, HouseShare])
             names[pair.second],
             "flagged" if pair.is_flagged else "",
         ]
-        for pair in pairs[: flagged + _UNFLAGGED_SHOWN]
+        for pair in shown
     )
     print_table(["Alike", "First", "Second", ""], rows, text_columns=(1, 2, 3))
-    if passages := passages_of(index, pairs[0]):
+    if ranking.flagged > len(shown):
+        click.echo("These are only the closest pairs. --json lists them all.")
+    if shown and (passages := passages_of(index, shown[0])):
         click.echo("\nWhat the closest pair shares:")
         places = ([_place(passage.first), _place(passage.second), passage.also_in] for passage in passages)
         print_table(["In the first", "In the second", "Others that have it"], places, text_columns=(0, 1))
@@ -106,7 +136,8 @@ def _print(index: Index, names: Sequence[str], shares: Mapping[str, HouseShare])
     for name, (bot, share) in shares.items():
         if share >= NOTABLE_HOUSE_SHARE and not is_house(name):
             click.echo(plain(f"{share:.0%} of {name} is in {bot}."))
-    click.echo(f"Flagged: {flagged:,} of {len(pairs):,}. A flag is a reason to read a pair, and no verdict.")
+    count = f"{ranking.flagged:,} of {ranking.compared:,}"
+    click.echo(f"Flagged: {count}. A flag is a reason to read a pair, and no verdict.")
 
 
 def _place(excerpt: Excerpt) -> str:

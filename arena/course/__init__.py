@@ -1,1 +1,1 @@
-"""What a course adds to a contest: the class list, teams, and grades in the class list's own layout."""
+"""The Django app for a course: the class list, teams, submissions and grades."""

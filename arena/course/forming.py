@@ -4,10 +4,11 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 
-from arena.accounts.models import Policy, TeamInvitation
+from arena.accounts.models import Policy
 from arena.accounts.people import find_user
 from arena.accounts.throttle import Rate
 from arena.course import teams
+from arena.course.models import TeamInvitation
 from bots.errors import UserError
 from bots.site import removed_names
 from bots.site.models import Author

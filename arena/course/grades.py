@@ -1,83 +1,166 @@
-"""A tournament's grades, with a line for every student on the class list."""
+"""A tournament's grades, with a line for every student."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from arena.accounts.models import Student
+from django.contrib.auth.models import User
+from django.db.models import Q
+
+from arena.course import grading, sources
 from arena.course.gradebook import gradebook_csv
+from arena.course.grading import Graded
+from arena.course.models import Student, SubmittedEntry
+from arena.course.rule import Pick
+from arena.course.submissions import Work, works_of
 from bots.errors import UserError
-from bots.site.models import Author
+from bots.site.models import Author, Version
 from tournaments.formats.milestones import opposition_title
 from tournaments.sheets import csv_lines
-from tournaments.site.contests import grading
-from tournaments.site.contests.credit import credited_authors
-from tournaments.site.contests.grading import Graded
 from tournaments.site.contests.references import reference_names
-from tournaments.site.models import Tournament
+from tournaments.site.models import Entrant, Tournament
+
+FINAL = "final"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class GradeLine:
-    """The grade of a student, or of an entry that gives no student their grade."""
+    """The grade of one student, or of an entry that gives no one a grade."""
 
+    # Someone who is not on the class list has work and no `student`.
+    work: Work | None
     student: Student | None
-    # A student who is in no team and has no entry has no author.
-    author: Author | None
-    # This is None if nothing was submitted.
+    author_name: str
+    # The grade comes from this entry.
     graded: Graded | None
     grade: float | None
-    is_final: bool
     status: str
-    # A late entry is waiting for its extension to end.
-    has_late_entry: bool
+    # What is submitted is built on this house bot, and waits for the staff to accept it.
+    held_for: str = ""
 
     @property
-    def author_name(self) -> str:
-        return self.author.name if self.author else self.student.user.username if self.student else ""
+    def is_final(self) -> bool:
+        return self.status == FINAL
+
+    @property
+    def pick(self) -> Pick | None:
+        """Returns what is submitted now. Of several entries, that is the best."""
+        picks, entry = self.work.picks if self.work else [], self.graded and self.graded.entry.pk
+        return max(picks, key=lambda one: (one.entry == entry, one.version is not None), default=None)
+
+    @property
+    def version_id(self) -> int | None:
+        """Returns the version that the grade is for, or before the start the one that is submitted."""
+        if self.graded and (self.graded.played_in.started_at or not self.pick):
+            return self.graded.entry.version_id
+        return self.pick.version if self.pick else None
+
+    @property
+    def shown_version(self) -> int | None:
+        return self.pick.version if self.pick else self.version_id
+
+    @property
+    def label(self) -> str:
+        """Returns everything that the line can be looked up by."""
+        student = self.student
+        return f"{student.full_name} {student.student_id} {self.author_name}" if student else self.author_name
 
     @property
     def note(self) -> str:
-        if self.graded:
-            return self.graded.note
-        return "its entry plays once its extension ends" if self.has_late_entry else "nothing was handed in"
+        work, graded = self.work, self.graded
+        if work and work.row.set_grade is not None:
+            return f"set by the staff: {work.row.reason}"
+        if graded and graded.entry.is_disqualified:
+            return f"disqualified {graded.entry.reason}".strip()
+        if self.held_for:
+            return f"built on {self.held_for}, and not accepted yet"
+        if work and work.row.is_frozen and work.picks != work.graded:
+            return "a new version plays once its extension ends"
+        if graded and graded.has_no_version:
+            return "no upload passed its check in time"
+        if graded and graded.played_in.is_extension:
+            return "graded late, on deals of its own"
+        return "" if graded or self.pick else "nothing was submitted"
 
     @property
     def is_in_doubt(self) -> bool:
-        card = self.graded and self.graded.card
-        return bool(card and card.is_in_doubt and self.graded and self.graded.played_in.is_over)
+        graded = self.graded
+        return bool(graded and graded.card and graded.card.is_in_doubt and graded.played_in.is_over)
+
+
+def _status_of(tournament: Tournament) -> str:
+    if tournament.keeps_secrets:
+        return "not final: some ties are sealed"
+    is_final = tournament.status == Tournament.Status.FINISHED
+    return FINAL if is_final else f"not final: the tournament is {tournament.status}"
+
+
+def lines_of(
+    contest: Tournament, works: list[Work], results: dict[int, Graded] | None = None
+) -> list[GradeLine]:
+    """Returns a line for each of these works. The caller may have loaded their entries' `results`."""
+    if results is None:
+        entries = [pick.entry or 0 for work in works for pick in (*work.graded, *work.picks)]
+        results = grading.graded_entries(Entrant.objects.filter(pk__in=entries))
+    users = [work.row.user_id for work in works]
+    students = Student.objects.filter(pk__in=users).only("student_id", "full_name", "section", "has_dropped")
+    listed = {student.pk: student for student in students}
+    accounts = dict(User.objects.filter(pk__in=users).values_list("pk", "username"))
+    authors = {pick.author for work in works for pick in work.picks} | {
+        work.row.team_id or 0 for work in works
+    }
+    names = dict(Author.objects.filter(pk__in=authors).values_list("pk", "name"))
+    held, usual = grading.held_versions(contest), _status_of(contest)
+
+    def line(work: Work) -> GradeLine:
+        row, first = work.row, work.picks[0] if work.picks else None
+        author = None if row.is_alone else first.author if first else row.team_id
+        entry = row.entry_id if row.is_frozen else first and first.entry
+        waits = [f"not final: an extension is {extension.status}" for extension in work.extensions]
+        waits += [_status_of(results[pick.entry or 0].played_in) for pick in work.graded] or [usual]
+        waits += ["not final: the staff have yet to accept it"] * row.is_held
+        status = next((one for one in waits if one != FINAL and row.set_grade is None), FINAL)
+        # Someone who still has time is not shown a 0 for having submitted nothing.
+        grade = row.set_grade if work.extensions and not work.graded else row.grade
+        origins = (
+            held[pick.version] for pick in work.picks if pick.version in held and not pick.is_disqualified
+        )
+        name = names[author] if author else accounts[row.user_id]
+        return GradeLine(
+            work, listed.get(row.user_id), name, results.get(entry or 0), grade, status, next(origins, "")
+        )
+
+    return [line(work) for work in works]
 
 
 def grade_lines(tournament: Tournament) -> list[GradeLine]:
-    """Lists the students by section and name, each with their best entry, and then the other entries."""
-    entries = defaultdict[int, list[Graded]](list)
-    for graded in grading.graded_entries(tournament):
-        entries[graded.entry.bot.author_id].append(graded)
-    awaited = grading.awaited_extensions(tournament)
-    entered = set(tournament.extensions().exclude(entrants=None).values_list("pk", flat=True))
-
-    def line(student: Student | None, author: Author | None, graded: Graded | None) -> GradeLine:
-        played_in, extension = (
-            graded.played_in if graded else tournament,
-            awaited.get(author.pk if author else 0),
-        )
-        grade = graded.grade if graded else 0.0 if tournament.started_at and not extension else None
-        status = grading.finality(played_in, extension)
-        has_late_entry = extension is not None and extension.pk in entered
-        return GradeLine(student, author, graded, grade, status == grading.FINAL, status, has_late_entry)
-
-    credited, lines = credited_authors(tournament), []
-    for student in sorted(Student.objects.enrolled().select_related("user"), key=_by_section):
-        author = credited.get(student.pk)
-        own = entries.get(author.pk, []) if author else []
-        lines.append(line(student, author, max(own, key=lambda one: one.grade or 0, default=None)))
-    counted = {one.graded.entry.pk for one in lines if one.graded}
-    others = (graded for own in entries.values() for graded in own if graded.entry.pk not in counted)
-    return [*lines, *(line(None, graded.entry.bot.author, graded) for graded in others)]
+    """Lists the enrolled students by section and name, and then by author whatever else was submitted."""
+    played_late = tournament.extensions().exclude(started_at=None)
+    entries = Entrant.objects.filter(Q(tournament=tournament) | Q(tournament__in=played_late))
+    results = grading.graded_entries(entries.exclude(bot__author__kind=Author.Kind.HOUSE))
+    works = works_of(tournament) if tournament.is_contest else []
+    enrolled, others = [], dict[tuple[object, ...], GradeLine]()
+    for line in lines_of(tournament, works, results):
+        if line.student and not line.student.has_dropped:
+            enrolled.append(line)
+        elif line.work and (line.work.picks or line.work.extensions or line.work.row.set_grade is not None):
+            line.student = None
+            # The members of a team share a line, since nothing on it would tell them apart.
+            others.setdefault((line.author_name, line.version_id, line.grade), line)
+    shown = {(line.author_name, line.version_id, line.grade) for line in enrolled}
+    rest = [line for key, line in others.items() if key not in shown]
+    counted = {line.graded.entry.pk for line in (*enrolled, *rest) if line.graded}
+    current = {pick.entry for work in works for pick in work.graded}
+    replaced = set(SubmittedEntry.objects.filter(entry__in=entries).values_list("entry", flat=True)) - current
+    spare = entries.filter(pk__in=results.keys() - counted - replaced).values_list("pk", "bot__author__name")
+    for entry, author in spare:
+        graded = results[entry]
+        rest.append(GradeLine(None, None, author, graded, graded.grade, _status_of(graded.played_in)))
+    return [*sorted(enrolled, key=_by_section), *sorted(rest, key=lambda line: line.author_name.casefold())]
 
 
-def _by_section(student: Student) -> tuple[str, str, str]:
-    return student.section.casefold(), student.full_name.casefold(), student.student_id
+def _by_section(line: GradeLine) -> tuple[str, ...]:
+    student = line.student
+    return (student.section.casefold(), student.full_name.casefold(), student.student_id) if student else ()
 
 
 def milestone_titles(tournament: Tournament, with_hidden: bool) -> list[str]:
@@ -91,7 +174,16 @@ def milestone_titles(tournament: Tournament, with_hidden: bool) -> list[str]:
 
 def grades_csv(tournament: Tournament) -> Iterator[str]:
     """Writes the grades. The columns for students and for milestones appear only if there are any."""
-    lines, copies, format = grade_lines(tournament), grading.lookalikes(tournament), tournament.format
+    lines, copies, format = grade_lines(tournament), sources.lookalikes(tournament), tournament.format
+    accounts = dict(Student.objects.values_list("user", "user__username"))
+    uploads = Version.objects.filter(pk__in={line.version_id for line in lines})
+    versions = {
+        row[0]: row[1:] for row in uploads.values_list("pk", "bot__name", "number", "created_at", "built_on")
+    }
+    unready = Entrant.objects.filter(
+        pk__in=[line.graded.entry.pk for line in lines if line.graded and not line.version_id]
+    )
+    bots = dict(unready.values_list("pk", "bot__name"))
     figures = ["rank", "games", *format.mode.row_columns, "faults", "rating", "low", "high"]
     has_students = any(line.student for line in lines)
     header = [
@@ -113,10 +205,13 @@ def grades_csv(tournament: Tournament) -> Iterator[str]:
         }
         if student := line.student:
             cells |= {name: getattr(student, name) for name in ("section", "student_id", "full_name")}
-            cells["account"] = student.user.username
+            cells["account"] = accounts[student.pk]
         if graded := line.graded:
-            cells |= _entry_cells(graded, figures)
-            cells["same_as"] = ", ".join(copies.get(graded.entry.version_id or 0, []))
+            cells |= {"bot": bots.get(graded.entry.pk, ""), **_figure_cells(graded, figures)}
+        if version := line.version_id:
+            cells["bot"], cells["version"], sent_at, cells["built_on"] = versions[version]
+            cells["uploaded"] = sent_at.isoformat(timespec="seconds")
+            cells["same_as"] = ", ".join(copies.get(version, []))
         judged = graded.milestones if graded else []
         more = [
             cell
@@ -134,11 +229,8 @@ def grades_csv(tournament: Tournament) -> Iterator[str]:
     return csv_lines([*header, *by_milestone, "built_on"], map(row, lines))
 
 
-def _entry_cells(graded: Graded, figures: list[str]) -> dict[str, object]:
-    cells: dict[str, object] = {"bot": graded.entry.bot.name}
-    if version := graded.entry.version:
-        cells |= {"version": version.number, "uploaded": version.created_at.isoformat(timespec="seconds")}
-        cells["built_on"] = version.built_on
+def _figure_cells(graded: Graded, figures: list[str]) -> dict[str, object]:
+    cells: dict[str, object] = {}
     # An extension has only one entrant, so a rank or a rating there would mislead.
     left_out = ("rank", "rating", "low", "high") if graded.played_in.is_extension else ()
     for figure in figures if graded.row else ():
@@ -151,9 +243,9 @@ def gradebook_obstacle(tournament: Tournament) -> str:
     if not Student.objects.exists():
         return "This site has no class list. Import one first."
     if tournament.status != Tournament.Status.FINISHED:
-        return f"The tournament is {tournament.status}, so its marks are not final. Wait until it finishes."
+        return f"The tournament is {tournament.status}, so its grades are not final. Wait until it finishes."
     if tournament.keeps_secrets:
-        return "Some ties are sealed, so the marks are too. Reveal them first."
+        return "Some ties are sealed, so the grades are too. Reveal them first."
     return ""
 
 

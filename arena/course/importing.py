@@ -4,9 +4,11 @@ from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from arena.accounts.models import Policy, Student
+from arena.accounts import people
+from arena.accounts.models import Policy
 from arena.course import students, teams
 from arena.course.account_names import draw_name
+from arena.course.models import Student
 from arena.course.planning import Plan, make_plan
 from arena.course.reading import Reading
 from bots.errors import UserError
@@ -26,9 +28,12 @@ def require_sound(plan: Plan) -> None:
 @transaction.atomic
 def import_people(reading: Reading, drop_missing: bool = False) -> Plan:
     """Returns what was done. With `drop_missing`, whoever is not in the sheet has dropped the course."""
-    Policy.locked()
+    policy = Policy.locked()
     plan = make_plan(reading, drop_missing)
     require_sound(plan)
+    if plan.closes_site:
+        is_open = policy.sign_up == Policy.SignUp.OPEN
+        people.set_policy(sign_up=Policy.SignUp.CLOSED if is_open else None, publishing=False)
     Author.objects.bulk_create(plan.new_teams)
     _rename_teams(plan.renamed_teams)
     _give_accounts(plan)

@@ -1,7 +1,5 @@
 """Works out what importing a class list would change. Nothing here writes to the database."""
 
-import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from copy import copy
@@ -11,12 +9,13 @@ from typing import Literal
 
 from django.contrib.auth.models import User
 
-from arena.accounts.models import Student
-from arena.course.columns import System
+from arena.accounts.models import Policy
+from arena.course.models import Student
 from arena.course.reading import Person, Reading, rows_named
+from arena.course.recognising import Recogniser, has_own_number, parts_of, words_of
 from arena.course.team_matching import Listed, Matcher
 from bots.errors import UserError
-from bots.site.models import Author, Bot, Membership
+from bots.site.models import Author, Bot, CodePolicy, Membership
 from bots.site.names import looks_like
 
 # A shorter student number may equal a team's number by chance.
@@ -63,6 +62,8 @@ class Plan:
     missing: list[Student] = field(default_factory=list)
     new_teams: list[Author] = field(default_factory=list)
     renamed_teams: list[Author] = field(default_factory=list)
+    # The import closes open sign-up and the publishing of sources.
+    closes_site: bool = False
 
     @property
     def counts(self) -> dict[str, int]:
@@ -73,17 +74,20 @@ class Plan:
 def make_plan(reading: Reading, drop_missing: bool = False) -> Plan:
     plan = Plan(reading, list(reading.notes), list(reading.problems))
     students = list(Student.objects.select_related("user").order_by("section", "full_name"))
-    known = _recognise(plan, students)
-    accounts = _Accounts(students)
+    recogniser, accounts, found = Recogniser(students), _Accounts(students), set[int]()
     for person in reading.people:
-        before = known.get(person.row)
         try:
-            after = _updated(before, person, reading.system)
-            plan.steps.append(Step(person, before, after, accounts.take(person, before)))
+            before = recogniser.find(person)
+            found.add(before.pk if before else 0)
+            plan.steps.append(
+                Step(person, before, _updated(before, person, reading), accounts.take(person, before))
+            )
         except UserError as error:
             plan.problems.append(f"Row {person.row}: {error}")
-    found = {student.pk for student in known.values()}
     plan.missing = [student for student in students if student.pk not in found and not student.has_dropped]
+    if not students:
+        _plan_closing(plan)
+    _warn_of_numbers(plan)
     _warn_of_doubles(plan)
     _warn_of_strangers(plan)
     with_bots = set(Bot.objects.public().values_list("author", flat=True))
@@ -93,49 +97,31 @@ def make_plan(reading: Reading, drop_missing: bool = False) -> Plan:
     return plan
 
 
-def _recognise(plan: Plan, students: Sequence[Student]) -> dict[int, Student]:
-    """Returns the students who are on the class list already, keyed by their row in the sheet."""
-    unmatched = {looks_like(student.student_id): student for student in students}
-    known = {
-        person.row: student
-        for person in plan.reading.people
-        if (student := unmatched.pop(looks_like(person.student_id), None))
-    }
-    by_digits = {number.lstrip("0"): student for number, student in unmatched.items()}
-    by_canvas_id = {
-        text: student
-        for student in unmatched.values()
-        for heading, _, text in student.cells
-        if student.system == System.CANVAS and heading.casefold() == "id" and text
-    }
-    rezeroed = []
-    for person in (person for person in plan.reading.people if person.row not in known):
-        alike = by_digits.get(looks_like(person.student_id).lstrip("0"))
-        if alike and person.full_name and _words(person.full_name) != _words(alike.full_name):
-            alike = None
-        student = alike or by_canvas_id.get(person.canvas_id)
-        if student and unmatched.pop(looks_like(student.student_id), None):
-            known[person.row] = student
-            rezeroed += [person.row] if alike else []
-    if rezeroed:
+def _plan_closing(plan: Plan) -> None:
+    """A course's site should let in no strangers, and keep students from reading each other's work."""
+    closed = ["open sign-up"] * (Policy.current().sign_up == Policy.SignUp.OPEN)
+    closed += ["the publishing of sources"] * CodePolicy.current().publishing
+    plan.closes_site = bool(closed)
+    if closed:
         plan.notes.append(
-            f"The student number differs only in leading zeros from a known one in {rows_named(rezeroed)}. "
-            "That is taken for the same person, and the zeros are kept."
+            f"The first import closes {' and '.join(closed)}. You can change that under Organise > Access."
         )
-    return known
 
 
-def _words(name: str) -> frozenset[str]:
-    return frozenset(_parts(name))
+def _warn_of_numbers(plan: Plan) -> None:
+    known = [
+        (step, step.before.student_id) for step in plan.steps if step.before and has_own_number(step.person)
+    ]
+    if rows := [
+        step.person.row for step, old in known if looks_like(old) != looks_like(step.person.student_id)
+    ]:
+        plan.notes.append(
+            f"The student number differs from the one on the class list in {rows_named(rows)}. "
+            "The other details show that it is the same person. Lost leading zeros are kept."
+        )
 
 
-def _parts(text: str) -> list[str]:
-    """Splits the text into runs of letters and runs of digits, without accents."""
-    letters = unicodedata.normalize("NFKD", looks_like(text))
-    return re.findall(r"\d+|[^\W\d_]+", "".join(char for char in letters if not unicodedata.combining(char)))
-
-
-def _updated(before: Student | None, person: Person, system: System | None) -> Student:
+def _updated(before: Student | None, person: Person, reading: Reading) -> Student:
     if before is None and person.full_name is None:
         raise UserError(
             f"No one has the student number {person.student_id} yet, and no column is known to hold names. "
@@ -148,10 +134,12 @@ def _updated(before: Student | None, person: Person, system: System | None) -> S
     after.has_dropped = False
     old, new = looks_like(after.student_id), looks_like(person.student_id)
     has_lost_zeros = len(new) < len(old) and old.lstrip("0") == new.lstrip("0")
-    if not has_lost_zeros and old != new:
+    if not has_lost_zeros and old != new and (before is None or has_own_number(person)):
         after.student_id = person.student_id
     # A sheet that only sets teams, say, must not replace the columns that the grades are exported with.
-    if before is None or system or (not before.system and person.full_name is not None):
+    system = reading.system
+    has_fewer = before and before.system == system and len(person.cells) < len(before.cells)
+    if before is None or (system and not has_fewer) or (not before.system and person.full_name is not None):
         after.system = system or ""
         after.cells = [
             [heading, name, after.student_id if has_lost_zeros and text == person.student_id else text]
@@ -186,9 +174,11 @@ class _Accounts:
 
 
 def _warn_of_doubles(plan: Plan) -> None:
-    missing = {_words(student.full_name) for student in plan.missing}
+    missing = {words_of(student.full_name) for student in plan.missing}
     if rows := [
-        step.person.row for step in plan.steps if not step.before and _words(step.after.full_name) in missing
+        step.person.row
+        for step in plan.steps
+        if not step.before and words_of(step.after.full_name) in missing
     ]:
         plan.notes.append(
             f"The name in {rows_named(rows)} is on the class list already, under another student number, "
@@ -202,14 +192,14 @@ def _warn_of_strangers(plan: Plan) -> None:
         for step in plan.steps
         if step.before
         and step.before.full_name != step.after.full_name
-        and _words(step.before.full_name).isdisjoint(_words(step.after.full_name))
+        and words_of(step.before.full_name).isdisjoint(words_of(step.after.full_name))
     ]
     if changed:
         _, old, new = changed[0]
         rows = rows_named([row for row, *_ in changed])
         plan.notes.append(
             f"A known student number has a wholly different name in {rows}: "
-            f"{new} gets the account, bots and marks of {old}. "
+            f"{new} gets the account, bots and grades of {old}. "
             "If that is another person, check the number and its column."
         )
 
@@ -257,7 +247,7 @@ def _plan_teams(plan: Plan, with_bots: Collection[int], drop_missing: bool) -> N
 
 def _numbers_in(text: str) -> set[str]:
     """Returns whatever in the text might be a student number, without punctuation or leading zeros."""
-    parts = _parts(text)
+    parts = parts_of(text)
     runs = (run for start in range(len(parts)) for run in accumulate(parts[start:]))
     return {run.lstrip("0") for run in runs if len(run) >= _SHORTEST_TELLING_NUMBER}
 
@@ -265,7 +255,7 @@ def _numbers_in(text: str) -> set[str]:
 def _check_team_names(plan: Plan, students: Sequence[Student]) -> None:
     numbers = set()
     for student in (*students, *(step.after for step in plan.steps)):
-        parts = _parts(student.student_id)
+        parts = parts_of(student.student_id)
         # The digits of S0012345 give away as much as the whole number.
         telling = ["".join(parts), *filter(str.isdecimal, parts)]
         numbers |= {text.lstrip("0") for text in telling if len(text) >= _SHORTEST_TELLING_NUMBER}
@@ -287,7 +277,7 @@ def _check_team_names(plan: Plan, students: Sequence[Student]) -> None:
 
 def _holds_name(text: str, full_name: str) -> bool:
     """Tells whether the text holds the first and the last name, in either order or run together."""
-    names, words = [part for part in _parts(full_name) if part.isalpha()], _words(text)
+    names, words = [part for part in parts_of(full_name) if part.isalpha()], words_of(text)
     return bool(names) and ({names[0], names[-1]} <= words or names[0] + names[-1] in words)
 
 

@@ -1,7 +1,8 @@
 """Reads the people in a sheet, and finds what is wrong with its rows. Nothing here reads the database."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from arena.course.columns import (
@@ -11,20 +12,24 @@ from arena.course.columns import (
     guess_columns,
     identifying_columns,
     known_headings,
+    names_of,
     system_of,
 )
 from arena.course.grids import MOST_PEOPLE, Grid, likeliest_header, merit_of
-from arena.course.groups import LARGEST_UNNAMED_TEAM, Split, split_groups
+from arena.course.workbooks import NO_VALUE
 from bots.errors import UserError
 from bots.site.names import clean_line, looks_like
 
 _NAMES = (ColumnKind.FULL_NAME, ColumnKind.FIRST_NAME, ColumnKind.LAST_NAME)
+_IDENTIFIERS = {ColumnKind.STUDENT_ID, ColumnKind.LOGIN}
 _LONGEST = {ColumnKind.STUDENT_ID: 100, ColumnKind.TEAM: 60, ColumnKind.EMAIL: 254, ColumnKind.LOGIN: 254}
 _ROUNDED = re.compile(r"\d(?:[.,]\d+E\+?|E\+)\d+", re.IGNORECASE)
 # People and spreadsheets wrap digits in these ways: ="007", '007 and 7.0.
 _WRAPPED = re.compile(r"""="(.*)"|'(\d+)|(\d+)\.0""")
 _NOT_A_VALUE = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!)")
 _NO_TEAM = re.compile(r"[-\u2010-\u2015?._ ]+|n/?a|n\.a\.|tb[acd]|none|null|no (team|group)|unassigned")
+# Moodle writes one of these for a person who is in no group.
+_NO_GROUP = {"default group", "standardgruppe", "groupe par défaut"}
 _MOST_ROWS_NAMED = 10
 
 
@@ -38,7 +43,9 @@ class Choices:
     # Each value is a column's heading, its number from 1, or "" for no column.
     columns: Mapping[ColumnKind, str] = field(default_factory=dict)
     skip_unnumbered: bool = False
-    # If this is set, the column of groups holds no teams.
+    # Groups are sections, except for those that are named here.
+    team_groups: Collection[str] = ()
+    # If this is set, an export of groups gives no teams either.
     groups_are_sections: bool = False
 
 
@@ -68,6 +75,9 @@ class Reading:
     canvas_ids: int | None
     columns: dict[ColumnKind, int]
     people: list[Person] = field(default_factory=list)
+    # Each group in the column of groups has its number of people here. `team_groups` are taken for teams.
+    groups: dict[str, int] = field(default_factory=dict)
+    team_groups: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     # Any problem stops the import.
     problems: list[str] = field(default_factory=list)
@@ -95,7 +105,7 @@ def read_people(grids: Sequence[Grid], choices: Choices) -> Reading:
         except UserError as error:
             reading.problems.append(f"Row {number}: {error}")
     if ColumnKind.GROUPS in reading.columns:
-        _use_groups(reading, rows, choices.groups_are_sections)
+        _use_groups(reading, rows, choices.team_groups)
     _empty_placeholders(reading)
     _remove_repeats(reading)
     _warn_of_counting(reading)
@@ -125,6 +135,12 @@ def _lay_out(grids: Sequence[Grid], choices: Choices) -> tuple[Reading, dict[int
     }
     system = system_of(header, list(rows.values()))
     guessed = guess_columns(header, list(rows.values()), system)
+    if (
+        choices.groups_are_sections
+        and (at := guessed.get(ColumnKind.TEAM))
+        and names_of(header)[at].startswith("group")
+    ):
+        guessed[ColumnKind.GROUPS] = guessed.pop(ColumnKind.TEAM)
     chosen = {name: _column(header, text) for name, text in choices.columns.items() if text}
     # A column that the organiser chose for one field is not guessed for another field.
     kept = {
@@ -138,9 +154,7 @@ def _lay_out(grids: Sequence[Grid], choices: Choices) -> tuple[Reading, dict[int
         reading.columns.get(ColumnKind.LOGIN),
         reading.columns.get(ColumnKind.EMAIL),
     ):
-        reading.notes.append(
-            f"“{header[numbers]}” stands in for the student number. Keep to that in later imports."
-        )
+        reading.notes.append(f"“{header[numbers]}” stands in for the student number.")
     if description.casefold().startswith("text in windows-1252") and not all(
         cell.isascii() for row in cells for cell in row
     ):
@@ -195,12 +209,14 @@ def _of_students(
     return kept
 
 
-def _person(reading: Reading, number: int, row: list[str], kept: Sequence[tuple[int, str]]) -> Person:
+def _person(reading: Reading, number: int, row: list[str], kept: Sequence[tuple[int, str, str]]) -> Person:
     if any(row[len(reading.header) :]):
         raise UserError(
             "It has more cells than there are headings. Put a name that holds a comma in quotation marks."
         )
     texts = {name: _text(name, row[at]) for name, at in reading.columns.items()}
+    if reading.system is System.BRIGHTSPACE:  # It writes a # before each identifier.
+        texts |= {name: texts[name].removeprefix("#") for name in texts.keys() & _IDENTIFIERS}
     canvas_id = "" if reading.canvas_ids is None else _text(ColumnKind.STUDENT_ID, row[reading.canvas_ids])
     if not (student_id := texts[ColumnKind.STUDENT_ID] or canvas_id):
         raise UserError("It has no student number. Fill it in, or leave the row out.")
@@ -210,7 +226,7 @@ def _person(reading: Reading, number: int, row: list[str], kept: Sequence[tuple[
             "Export the list again, and upload it without opening it."
         )
     full_name = _full_name(texts, reading.system) if texts.keys() & set(_NAMES) else None
-    cells = [[reading.header[at], name, row[at]] for at, name in kept]
+    cells = [[heading, name, row[at]] for at, heading, name in kept]
     section, team, email, login, account = map(
         texts.get,
         (ColumnKind.SECTION, ColumnKind.TEAM, ColumnKind.EMAIL, ColumnKind.LOGIN, ColumnKind.ACCOUNT),
@@ -219,6 +235,11 @@ def _person(reading: Reading, number: int, row: list[str], kept: Sequence[tuple[
 
 
 def _text(name: ColumnKind, cell: str) -> str:
+    if cell.startswith(NO_VALUE):
+        raise UserError(
+            f"The formula in cell {cell.removeprefix(NO_VALUE)[:12]} was saved without its value. "
+            "Open the workbook in a spreadsheet program, and save it again."
+        )
     if _NOT_A_VALUE.fullmatch(cell):
         raise UserError(f"A formula gives {cell} for “{name.label}”. Mend it, or empty the cell.")
     if name in (ColumnKind.STUDENT_ID, ColumnKind.SECTION, ColumnKind.TEAM) and (
@@ -237,54 +258,60 @@ def _full_name(texts: Mapping[ColumnKind, str], system: System | None) -> str:
     return clean_line(whole or f"{first} {last}", "name", 200)
 
 
-def _use_groups(reading: Reading, rows: Mapping[int, list[str]], are_sections: bool) -> None:
-    """Takes the section and the team from the groups, unless they have columns of their own."""
-    cells = [
-        _text(ColumnKind.GROUPS, rows[person.row][reading.columns[ColumnKind.GROUPS]])
-        for person in reading.people
-    ]
-    found = [Split(cell, "", is_unclear=False) for cell in cells] if are_sections else split_groups(cells)
-    splits = list(zip(reading.people, found, strict=True))
-    # Groups that hold no team at all must not break up the teams that were set in another way.
-    has_teams, has_sections = (
-        any(split.team for _, split in splits),
-        any(split.section for _, split in splits),
+def _use_groups(reading: Reading, rows: Mapping[int, list[str]], team_groups: Collection[str]) -> None:
+    """A person's groups are their section, and a chosen one is their team, unless those have columns."""
+    cells = (
+        _text(ColumnKind.GROUPS, rows[one.row][reading.columns[ColumnKind.GROUPS]]) for one in reading.people
     )
-    reading.people = [
-        replace(
-            person,
-            section=split.section if has_sections and person.section is None else person.section,
-            team=split.team if has_teams and person.team is None and not split.is_unclear else person.team,
-        )
-        for person, split in splits
+    everyones = [
+        [
+            group
+            for group in dict.fromkeys(map(str.strip, cell.split(",")))
+            if group and group.casefold() not in _NO_GROUP
+        ]
+        for cell in cells
     ]
-    for person in reading.people:
+    reading.groups = dict(sorted(Counter(group for groups in everyones for group in groups).items()))
+    if ColumnKind.TEAM not in reading.columns:
+        known = {looks_like(group): group for group in reading.groups}
+        reading.team_groups = sorted({known[name] for name in map(looks_like, team_groups) if name in known})
+        reading.problems += [
+            f"No group in the file is called “{name[:60]}”. Check its spelling."
+            for name in team_groups
+            if looks_like(name) not in known
+        ]
+    teams = set(reading.team_groups)
+    has_sections = ColumnKind.SECTION not in reading.columns and len(teams) < len(reading.groups)
+    for at, (person, groups) in enumerate(zip(reading.people, everyones, strict=True)):
+        own = [group for group in groups if group in teams]
         try:
-            _text(ColumnKind.TEAM, person.team or "")
-            _text(ColumnKind.SECTION, person.section or "")
+            if len(own) > 1:
+                raise UserError(f"It is in both {own[0]} and {own[1]}. Only one of those can be a team.")
+            reading.people[at] = replace(
+                person,
+                team=_text(ColumnKind.TEAM, "".join(own)) if teams else person.team,
+                section=", ".join(one for one in groups if one not in teams)
+                if has_sections
+                else person.section,
+            )
         except UserError as error:
             reading.problems.append(f"Row {person.row}: {error}")
-    if has_teams and ColumnKind.TEAM not in reading.columns:
+    if reading.groups and not teams and ColumnKind.TEAM not in reading.columns:
         reading.notes.append(
-            "Of a person's groups, the team is the one that is called a team, or else a small one, of up to "
-            f"{LARGEST_UNNAMED_TEAM} people. The rest are the section. Teams' names are public, so check the "
-            "new teams. If they are wrong, say that the groups hold no teams."
-        )
-    if unclear := [person.row for person, split in splits if split.is_unclear and person.team is None]:
-        reading.notes.append(
-            f"It is not clear which group, if any, is the team in {rows_named(unclear)}, so none is set. "
-            "Put “team” in the name of each group that is one."
+            "The groups are read as sections, which only the staff see. If some are teams, choose those."
         )
 
 
 def _empty_placeholders(reading: Reading) -> None:
     rows = []
     for at, person in enumerate(reading.people):
-        if _NO_TEAM.fullmatch(looks_like(person.team or "")):
+        if _NO_TEAM.fullmatch(name := looks_like(person.team or "")) or name in _NO_GROUP:
             reading.people[at] = replace(person, team="")
             rows.append(person.row)
     if rows:
-        reading.notes.append(f"A team such as “-”, “N/A” or “TBD” is read as none, in {rows_named(rows)}.")
+        reading.notes.append(
+            f"A team such as “-”, “TBD” or “Default group” is read as none, in {rows_named(rows)}."
+        )
 
 
 def _warn_of_counting(reading: Reading) -> None:

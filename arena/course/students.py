@@ -1,6 +1,5 @@
 """An organiser manages the people on the class list with these functions."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from datetime import timedelta
@@ -13,11 +12,12 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from arena.accounts import links
-from arena.accounts.models import Link, Policy, Student
+from arena.accounts.models import Link, Policy
 from arena.accounts.people import find_user
-from arena.course import teams
+from arena.course import decisions, teams
+from arena.course.models import Student
 from bots.errors import UserError
-from bots.site.models import Membership, Version
+from bots.site.models import Membership
 from bots.site.searching import holding
 from tournaments.sheets import csv_lines
 
@@ -39,25 +39,7 @@ def set_dropped(user_ids: Collection[int], has_dropped: bool) -> None:
     Policy.locked()
     Student.objects.filter(pk__in=user_ids).update(has_dropped=has_dropped)
     if has_dropped:
-        teams.move(dict.fromkeys(user_ids))
-
-
-def names_behind(versions: Collection[Version]) -> dict[int, str]:
-    """Returns for each version its author's full name, or those of the team's members when it was sent."""
-    names = dict(Student.objects.values_list("user", "full_name"))
-    members = defaultdict[int, list[Membership]](list)
-    for member in Membership.objects.filter(team__in={version.bot.author_id for version in versions}):
-        members[member.team_id].append(member)
-    found = {}
-    for version in versions:
-        author, sent = version.bot.author, version.created_at
-        users = {author.user_id} | {
-            member.user_id
-            for member in members[author.pk]
-            if member.joined_at <= sent and (member.left_at is None or sent < member.left_at)
-        }
-        found[version.pk] = ", ".join(sorted(names[user] for user in users if user in names))
-    return found
+        teams.move(dict.fromkeys(user_ids), keeps_extensions=False)
 
 
 def account_called(name: str) -> User:
@@ -68,19 +50,20 @@ def account_called(name: str) -> User:
 
 @transaction.atomic
 def attach(student: Student, new: User) -> User:
-    """Moves the student and their team to an existing account. An old account that was never used goes."""
+    """Moves the student, their team and their grades to an existing account. An unused old account goes."""
     Policy.locked()
     old = student.user
     if new == old:
         return new
     if other := Student.objects.filter(user=new).first():
         raise UserError(f"{new.username} is the account of {other.full_name}. Choose another.", "account")
+    decisions.move_to_account(old, new)
     Student.objects.filter(user=old).update(user=new)
     if team := teams.team_of(old):
         has_history = Membership.objects.filter(user=new).exists()
-        teams.move({new.pk: team.pk, old.pk: None})
+        teams.move({new.pk: team.pk, old.pk: None}, keeps_extensions=False)
         if not has_history:
-            # The student keeps the grades for what the team has submitted already.
+            # The team also counts for a deadline that has passed and is yet to be graded.
             since = Membership.objects.filter(user=old, team=team).latest("joined_at").joined_at
             Membership.objects.filter(user=new).update(joined_at=since)
     if not (old.has_usable_password() or old.last_login or old.is_staff or old.tokens.exists()):

@@ -9,7 +9,9 @@ from django.db import transaction
 from django.db.models import Prefetch, ProtectedError, Q, QuerySet
 from django.utils import timezone
 
-from arena.accounts.models import Policy, TeamInvitation
+from arena.accounts.models import Policy
+from arena.course import extensions
+from arena.course.models import TeamInvitation
 from bots.errors import UserError
 from bots.site.models import Author, Bot, Membership
 from bots.site.names import clean_line, looks_like
@@ -81,7 +83,7 @@ def assign(person: User, name: str | None) -> Author | None:
     return team
 
 
-def move(wanted: Mapping[int, int | None]) -> None:
+def move(wanted: Mapping[int, int | None], keeps_extensions: bool = True) -> None:
     """Puts each user, by id, in that team or in none. Call it with the policy locked.
 
     No bot changes its author, and no entry is withdrawn. Ladder places are given up by the own bots of those
@@ -93,7 +95,10 @@ def move(wanted: Mapping[int, int | None]) -> None:
     left = Author.objects.filter(pk__in={present[user] for user in moves if user in present})
     # An upload holds its author's lock, so from here on it is certain which of these authors have bots.
     (left | Author.objects.filter(user__in=joining)).lock()
-    Membership.objects.current().filter(user__in=moves).update(left_at=now)
+    leaving = Membership.objects.current().filter(user__in=moves)
+    if keeps_extensions:
+        extensions.keep_for_leavers(list(leaving))
+    leaving.update(left_at=now)
     Membership.objects.bulk_create(
         Membership(user_id=user, team_id=team, joined_at=now) for user, team in joining.items()
     )

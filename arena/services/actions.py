@@ -8,6 +8,8 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
 from arena.accounts.throttle import Rate
+from arena.course import extensions
+from bots.errors import UserError
 from bots.site import uploads
 from bots.site.models import Author, Bot, Version
 from engines import protocol
@@ -77,8 +79,12 @@ def compare(
 
 
 def practise(person: User, tournament: Tournament, version: Version, received_at: datetime) -> Tournament:
+    """Organisers may practise after the deadline too."""
+    place = extensions.place_for(tournament, person, version.bot.author, received_at)
+    if received_at >= place.cutoff and not person.is_staff:
+        raise UserError("The deadline has passed, so there are no more practice runs.")
     Rate.TOURNAMENT.spend_with_team(person)
-    return references.practise(person, tournament, version, received_at)
+    return references.practise(person, tournament, version)
 
 
 def series(person: User, one: Version, other: Version, target: int) -> Tournament:

@@ -2,7 +2,9 @@
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 
+from arena.course.submissions import works_under
 from bots.errors import UserError
 from bots.site.models import Bot, StoredBundle, Version
 from tournaments.site.contests.references import with_references_among
@@ -33,6 +35,12 @@ def delete_bot(bot: Bot) -> None:
     if entry := bot.entries.first():
         advice = "so withdraw it first." if entry.tournament.takes_entries else _RETIRE
         raise UserError(f"{bot} is entered in {entry.tournament}, {advice}")
+    closed = Tournament.objects.contests().filter(
+        game=bot.game, deadline__lte=timezone.now(), finished_at=None
+    )
+    for contest in closed.filter(started_at=None):
+        if any(pick.bot == bot.pk for work in works_under(contest, bot.author) for pick in work.in_time):
+            raise UserError(f"{bot} is submitted to {contest}, {_RETIRE}")
     if referring := with_references_among(versions):
         raise UserError(f"{bot} is a reference in {referring[0]}, {_RETIRE}")
     matches, human_games = matches_with(versions), human_games_with(versions)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from django.http import HttpRequest
 
-from arena.accounts import access
-from arena.accounts.access import Viewer
 from arena.operations.address import site_address
+from arena.services import access
+from arena.services.access import Viewer
 from tournaments.play.replays import Json
 from tournaments.site.games.losses import OwnMistake
 from tournaments.site.models import Match

@@ -11,14 +11,13 @@ from typing import IO
 from django.contrib.auth.models import User
 from django.http import FileResponse, HttpRequest, StreamingHttpResponse
 
-from arena.accounts.access import Viewer, visible_matches
-from arena.course import grades, students
+from arena.course import grades, sources, students
 from arena.operations.address import site_address
+from arena.services.access import Viewer, visible_matches
 from arena.services.documents import matches_json
 from bots.site.models import Version
 from bots.site.stored_files import open_packed
 from engines.protocol import GameInfo
-from tournaments.site.contests import grading
 from tournaments.site.games import exports, losses
 from tournaments.site.ladder import leaderboard
 from tournaments.site.models import Tournament
@@ -81,7 +80,7 @@ def _zip(write: Callable[[IO[bytes]], object], filename: str) -> FileResponse:
 
 
 def tournament_sources(tournament: Tournament) -> FileResponse:
-    return _zip(partial(grading.write_sources, tournament), f"tournament-{tournament.pk}-sources.zip")
+    return _zip(partial(sources.write_zip, tournament), f"tournament-{tournament.pk}-sources.zip")
 
 
 def version_source(version: Version) -> FileResponse:

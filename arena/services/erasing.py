@@ -37,7 +37,7 @@ def erase_person(user: User) -> list[Mention]:
         if not author.memberships.exclude(user=user).exists():
             _erase_name(author)
     _hand_over_tests(user, joined)
-    teams.move({user.pk: None})
+    teams.move({user.pk: None}, keeps_extensions=False)
     Tournament.objects.filter(organiser=user).update(organiser=None)
     Author.objects.filter(pk=own.pk).update(user=None)
     end_access(user)

@@ -14,6 +14,7 @@ from tournaments.formats import CONTESTS
 from tournaments.formats.contest import Contest
 from tournaments.formats.milestones import Milestone
 from tournaments.formats.settings import settings_of
+from tournaments.ratings.built_on import ratings_to_beat
 
 
 class WantedMilestone(NamedTuple):
@@ -41,6 +42,12 @@ def changed(format: Contest, sent: Mapping[str, Any]) -> Contest:
     elif values.get("table_sizes") or values.get("variant"):
         values = {"tables": ()} | values
     against, milestones = values.pop("against", None), values.pop("milestones", None)
+    for name in values.get("starting_points", ()):
+        if name not in (labels := ratings_to_beat(format.game)):
+            allowed = ", ".join(labels) or "none in this game"
+            raise UserError(
+                f"{name[:40]} cannot be a starting point. Those that can: {allowed}.", "starting_points"
+            )
     format = replace(format, **values)
     return _with_references(format, against, milestones) if "against" in settings_of(type(format)) else format
 

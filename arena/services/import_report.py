@@ -36,11 +36,16 @@ class ImportedOut(BaseModel):
 class ImportOut(BaseModel):
     people: list[ImportedOut]
     read_as: str
-    system: str = Field(description="Canvas, Moodle or Blackboard, or empty for any other sheet.")
+    system: str = Field(
+        description="Canvas, Moodle, Blackboard or Brightspace, or empty for any other sheet."
+    )
     headings: list[str]
     columns: dict[str, str] = Field(description="The heading that each field was taken from.")
     missing: list[str] = Field(description="The numbers of those who were enrolled and are not in the file.")
     new_teams: list[str] = Field(description="Their names, which are public.")
+    groups: list[str] = Field(
+        description="The groups in the file. They are sections, unless chosen as teams."
+    )
     notes: list[str]
     problems: list[str] = Field(description="Only a preview has any, since they stop an import.")
 
@@ -55,6 +60,7 @@ class ImportOut(BaseModel):
             columns={name: reading.header[at] for name, at in reading.columns.items()},
             missing=[student.student_id for student in plan.missing],
             new_teams=[team.name for team in plan.new_teams],
+            groups=list(reading.groups),
             notes=plan.notes,
             problems=plan.problems,
         )

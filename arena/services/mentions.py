@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from django.urls import reverse
 
-from arena.accounts.models import Student
+from arena.course.models import Student, Submission
 from bots.site.models import Author, Bot, RemovedName
 from bots.site.removed_names import digest_of_name
 from bots.site.searching import plain
@@ -60,6 +60,8 @@ def _staff_texts() -> Iterator[tuple[str, Mention]]:
     for entrant in Entrant.objects.exclude(reason_parts=[]).select_related("tournament"):
         path = reverse("reason", args=[entrant.tournament_id, entrant.pk])
         yield entrant.reason, Mention(f"The reason for a disqualification in {entrant.tournament}", path)
+    for row in Submission.objects.exclude(reason="").select_related("contest"):
+        yield row.reason, Mention(f"The reason for a grade in {row.contest}", row.get_absolute_url())
     for team in Author.objects.teams().order_by("pk"):
         yield team.name, Mention(f"The name of the team {team}", reverse("moderate-team", args=[team.pk]))
     for bot in Bot.objects.public().of_staff().order_by("pk"):

@@ -8,8 +8,8 @@ from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.core.files.uploadedfile import UploadedFile
 
-from arena.accounts import access
 from arena.accounts.throttle import Rate
+from arena.services import access
 from bots.site.models import Author, Version
 from bots.site.uploads import EDITORS_FILE, TeamDeleted, new_version
 from tournaments.job_kinds import JobKind

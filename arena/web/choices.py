@@ -2,7 +2,7 @@
 
 from django.db.models import Case, F, QuerySet, When
 
-from arena.accounts.access import Viewer
+from arena.services.access import Viewer
 from bots.site.models import Bot, Version
 
 _LONGEST_MENU = 200

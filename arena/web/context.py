@@ -6,9 +6,11 @@ from urllib.parse import quote
 from django.conf import settings
 from django.http import HttpRequest
 
-from arena.accounts import access, people
-from arena.accounts.models import Policy, Student
+from arena.accounts import people
+from arena.accounts.models import Policy
 from arena.course import teams
+from arena.course.models import Student
+from arena.services import access
 from bots.site.models import Author, CodePolicy
 from engines.registry import all_games
 from tournaments.site.workers import health

@@ -86,10 +86,10 @@ def _context(request: HttpRequest, tournament: Tournament, stamp: str) -> dict[s
         "shares": SHARES,
         "games_url": f"{reverse('matches')}?tournament={tournament.pk}&counted=yes",
     }
+    if tournament.is_assignment:  # An assignment's entries and results are not for everyone.
+        return context | _obstacles(tournament)
     if tournament.started_at is None:
         return context | {"page": page_of(request, entrants, ROWS_PER_PAGE)}
-    if tournament.is_assignment:  # An assignment's results are not for everyone.
-        return context | _obstacles(tournament)
     standings = tournament.standings
     page = page_of(request, standings.rows, ROWS_PER_PAGE)
     lines = _lines(page.rows, standings.cross)

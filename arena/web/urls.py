@@ -5,7 +5,7 @@ from collections.abc import Callable
 from django.contrib.auth.decorators import login_not_required
 from django.urls import URLPattern, path
 
-from arena.accounts.access import Role, requires
+from arena.services.access import Role, requires
 from arena.web.middleware import View, public
 from arena.web.shortened import to_first_game
 from arena.web.views import (
@@ -22,6 +22,7 @@ from arena.web.views import (
     matches,
     moderation,
     organise,
+    submissions,
     teams,
     tournament_settings,
     tournaments,
@@ -107,8 +108,10 @@ _FOR_STAFF = [
     path("tournaments/<int:pk>/disqualify/<int:entrant>", tournaments.reason, name="reason"),
     path("tournaments/<int:pk>/marks.csv", tournaments.grades_csv, name="marks"),
     path("tournaments/<int:pk>/sources.zip", tournaments.sources_zip, name="sources"),
-    path("tournaments/<int:pk>/marks", assignments.grades_page, name="marks-page"),
-    path("tournaments/<int:pk>/gradebook.csv", assignments.gradebook_csv, name="gradebook"),
+    path("tournaments/<int:pk>/marks", submissions.grades_page, name="marks-page"),
+    path("tournaments/<int:pk>/submissions/<int:user>", submissions.set_grade, name="submission"),
+    path("tournaments/<int:pk>/submissions/<int:user>/accept", submissions.accept, name="accept"),
+    path("tournaments/<int:pk>/gradebook.csv", submissions.gradebook_csv, name="gradebook"),
     path("tournaments/<int:pk>/extensions", assignments.extend, name="extensions"),
     path(
         "tournaments/<int:pk>/extensions/<int:extension>/take-back", assignments.take_back, name="take-back"
@@ -126,6 +129,13 @@ _FOR_ORGANISERS = [
     path("tournaments/<int:pk>/clone", tournaments.clone, name="clone"),
     path("tournaments/<int:pk>/edit", tournament_settings.edit, name="edit-tournament"),
     path("tournaments/<int:pk>/hand-in", assignments.submit_for, name="hand-in"),
+    path("tournaments/<int:pk>/regrade", tournament_settings.regrade, name="regrade"),
+    path(
+        "tournaments/<int:pk>/submissions/<int:user>/version",
+        submissions.choose_version,
+        name="choose-version",
+    ),
+    path("tournaments/<int:pk>/submissions/<int:user>/team", submissions.change_team, name="change-team"),
     path("tournaments/<int:pk>/show", knockout.show, name="show"),
     path("tournaments/<int:pk>/show/<int:told>", knockout.scenes, name="scenes"),
     path("tournaments/<int:pk>/reveal", knockout.reveal_all, name="reveal-ties"),

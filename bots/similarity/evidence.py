@@ -1,52 +1,41 @@
 """This module picks the pairs of a whole class that are worth showing, and finds their passages."""
 
+import json
 from collections.abc import Generator, Hashable, Sequence
-from dataclasses import dataclass
-from typing import cast
+from dataclasses import asdict, dataclass
+from itertools import islice
 
 from bots.similarity.given import Given, HouseShare
 from bots.similarity.pairs import Index, Pair
-from bots.similarity.passages import Passage, passages_of
-from bots.similarity.prints import Print
+from bots.similarity.passages import passages_of
+from bots.similarity.shelf import Prints
 
 _CLOSEST = 100
 
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    # The most similar pair comes first.
-    closest: list[tuple[Pair, list[Passage]]]
+    # The most similar pair comes first. Its passages are JSON, which takes far less memory.
+    closest: list[tuple[Pair, str]]
     # The shares are in the order of the entries.
     house_shares: list[HouseShare]
     compared: int
     flagged: int
 
 
-def examine(entries: Sequence[Print], given: Given, authors: Sequence[Hashable]) -> Evidence:
-    steps = examine_in_steps(entries, given, authors)
-    while True:
-        try:
-            next(steps)
-        except StopIteration as end:
-            return cast(Evidence, end.value)
-
-
 def examine_in_steps(
-    entries: Sequence[Print], given: Given, authors: Sequence[Hashable]
+    entries: Prints, given: Given, authors: Sequence[Hashable]
 ) -> Generator[None, None, Evidence]:
     """Each flagged entry's closest pair is kept too, so that one large ring cannot crowd out the rest."""
     index = Index(entries, given)
-    yield
-    pairs = index.ranked_pairs(authors)
+    ranking = yield from index.rank_in_steps(authors)
+    pairs = {pair for pair in islice(ranking, _CLOSEST) if pair.similarity}
+    pairs.update(pair for pair in map(ranking.closest_to, range(len(entries))) if pair.is_flagged)
     closest, shares = [], []
-    seen: set[int] = set()
-    for rank, pair in enumerate(pairs):
-        is_news = pair.is_flagged and not seen >= {pair.first, pair.second}
-        if pair.similarity and (rank < _CLOSEST or is_news):
-            yield
-            seen |= {pair.first, pair.second}
-            closest.append((pair, passages_of(index, pair)))
-    for entry in entries:
+    for pair in sorted(pairs, key=lambda pair: (-pair.similarity, pair)):
+        closest.append((pair, json.dumps([asdict(passage) for passage in passages_of(index, pair)])))
         yield
+    for entry in entries:
         shares.append(given.house_share(entry))
-    return Evidence(closest, shares, len(pairs), sum(pair.is_flagged for pair in pairs))
+        yield
+    return Evidence(closest, shares, ranking.compared, ranking.flagged)

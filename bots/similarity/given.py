@@ -42,7 +42,7 @@ class Given:
         lessons = _union([*map(lesson_runs, names), *(handout.runs for handout in handouts)])
         house = [bot for game in names for bot in _house(game)]
         runs = [runs for _, runs in house]
-        return cls(lessons, [name for name, _ in house], Holders(runs), _union([lessons, *runs]))
+        return cls(lessons, [name for name, _ in house], Holders(lambda: runs), _union([lessons, *runs]))
 
     def house_share(self, entry: Print) -> HouseShare:
         rest = entry.counts & ~entry.found_in(self.lessons)

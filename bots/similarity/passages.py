@@ -40,10 +40,11 @@ def passages_of(index: Index, pair: Pair) -> list[Passage]:
     common = first.runs[is_among(first.runs, second.runs)]
     common = common[~is_among(common, index.given.everything)]
     (lefts, here), (rights, there) = _homes(first, common), _homes(second, common)
+    own = index.own_tokens(first), index.own_tokens(second)
     passages = (
         Passage(
-            _excerpt(first, lefts[one], index.own[pair.first], second.hashes[rights[other].walk]),
-            _excerpt(second, rights[other], index.own[pair.second], first.hashes[lefts[one].walk]),
+            _excerpt(first, lefts[one], own[0], second.hashes[rights[other].walk]),
+            _excerpt(second, rights[other], own[1], first.hashes[lefts[one].walk]),
             index.entries_with_most_of(common[here[one] & there[other]]) - 2,
         )
         for one, other in islice(_counterparts(here, there), _MOST_PASSAGES)

@@ -9,8 +9,8 @@ import math
 import sys
 import zlib
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from inspect import isclass
 from itertools import count
@@ -23,7 +23,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from bots.api import Bot
-from bots.similarity.statements import NUMBER, ZERO, Statement, is_string
+from bots.similarity.statements import CLOSING, NUMBER, ZERO, Statement, ends_in_a_string, is_string
 from bots.similarity.tidying import Block, blocks_of
 from engines.registry import all_games, plugins
 
@@ -33,6 +33,9 @@ MOST_CHARACTERS = 500_000
 _MOST_TOKENS = 50_000
 # A run with fewer kinds of token is a table or a list of constants, and looks the same in anyone's code.
 _FEWEST_KINDS = 5
+# Literal data is written with only these kinds of token, so a run needs a few tokens of other kinds.
+_DATA = [NUMBER, '"', "True", "False", "None", *"()[]{},:;"]
+_FEWEST_OF_CODE = 3
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 Hashes = NDArray[np.uint64]
@@ -58,11 +61,13 @@ class Print:
     walk: NDArray[np.int32]
     # Each step of the walk has the hash of the run that starts there, or 0 if no run does.
     hashes: Hashes
-    # This marks the tokens that count: they are in a run, and in code that is used.
+    # This marks the tokens that count: they are in code that is used, and in the first occurrence of a run.
     counts: Mask
     parts: list[Part]
     # The bot was too large to be read whole.
     is_cut: bool
+    # These files could not be split into tokens.
+    unread: Sequence[str] = ()
 
     def covered(self, found: NDArray[Bits], start: int = 0) -> NDArray[Bits]:
         """Each token gets the union of what was `found` for its runs. `found` begins at the step `start`."""
@@ -124,7 +129,12 @@ def print_of_files(sizes: Mapping[str, int], read: Callable[[str, int], str]) ->
         room -= size
     # The blocks that are used come first, so that padding cannot crowd them out.
     blocks = sorted(blocks_of(sources), key=lambda block: not block.is_used)
-    return print_of_blocks(blocks, is_cut=sum(sizes.values()) > MOST_CHARACTERS)
+    unread = [
+        path
+        for path, text in sources.items()
+        if sizes[path] <= len(text.encode(errors="replace")) and ends_in_a_string(text)
+    ]
+    return replace(print_of_blocks(blocks, is_cut=sum(sizes.values()) > MOST_CHARACTERS), unread=unread)
 
 
 def print_of_blocks(blocks: Iterable[Block], is_cut: bool = False) -> Print:
@@ -147,6 +157,8 @@ def _known_attributes() -> frozenset[str]:
 def _kinds(tokens: list[str]) -> Iterator[tuple[str, str]]:
     """This yields each token's kind, and its name if the author chose the name."""
     for before, token, after in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
+        if token in ("-", "+") and after in (NUMBER, ZERO) and not _ends_a_value(before):
+            continue  # A sign is a part of its number.
         if token == ZERO:
             yield NUMBER, ""
         elif not token.isidentifier():
@@ -159,6 +171,10 @@ def _kinds(tokens: list[str]) -> Iterator[tuple[str, str]]:
             yield "name", token
     if tokens[-1] != ":":
         yield ";", ""
+
+
+def _ends_a_value(token: str) -> bool:
+    return token in (*CLOSING, NUMBER, ZERO) or (token.isidentifier() and not iskeyword(token))
 
 
 @lru_cache(maxsize=4096)
@@ -217,7 +233,10 @@ class _Walker:
         hashes = _hashes(kinds[walk], names[walk])
         counts = np.array([*self._is_used, False])
         made = Print(walk, hashes, counts, self._parts, is_cut or self._is_full)
-        counts &= made.covered(hashes != 0)
+        # A table that is written as code repeats a few runs, and so counts for no more than those.
+        is_first = np.zeros(len(hashes), np.bool_)
+        is_first[np.unique(hashes, return_index=True)[1]] = True
+        counts &= made.covered(is_first & (hashes != 0))
         return made
 
 
@@ -235,4 +254,7 @@ def _hashes(kinds: Hashes, names: NDArray[np.int64]) -> Hashes:
         hashes ^= hashes >> np.uint64(29)
     ordered = np.sort(runs, axis=1)
     is_varied = np.count_nonzero(np.diff(ordered, axis=1), axis=1) + 1 >= _FEWEST_KINDS
-    return np.pad(hashes * (is_varied & (ordered[:, 0] != 0)), (0, RUN - 1))
+    has_code = (
+        sliding_window_view(~np.isin(kinds, list(map(_code, _DATA))), RUN).sum(axis=1) >= _FEWEST_OF_CODE
+    )
+    return np.pad(hashes * (is_varied & has_code & (ordered[:, 0] != 0)), (0, RUN - 1))

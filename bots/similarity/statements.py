@@ -32,6 +32,7 @@ _NEVER_IN_BRACKETS = {"def", "class", "return", "while", "import"}
 OPENING, CLOSING = frozenset("([{"), frozenset(")]}")
 # `NUMBER` stands for any number or list of numbers. Only a lone zero is told apart, for the sake of `if 0:`.
 NUMBER, ZERO = "1", "0"
+_LONG_QUOTES = ('"""', "'''")
 # Normalising a name can take quadratic time, so only its start is read.
 _LONGEST_NAME = 200
 
@@ -58,6 +59,15 @@ def is_string(token: str) -> bool:
 def tokens_of(source: str) -> Iterator[re.Match[str]]:
     """A string is one token, and so is a list of numbers, or a line end with the comments that follow it."""
     return _TOKEN.finditer(source)
+
+
+def ends_in_a_string(source: str) -> bool:
+    """Tells whether a long string is never closed. Which parts of such a file are code cannot be known."""
+    if not any(source.count(quotes) % 2 for quotes in _LONG_QUOTES):
+        return False
+    *_, last = ["", *(found["string"] for found in tokens_of(source) if found["string"])]
+    text = last.lstrip("rRbBuUfFtT")
+    return text.startswith(_LONG_QUOTES) and not text[3:].endswith(text[:3])
 
 
 def statements_of(tokens: Iterable[re.Match[str]]) -> Iterator[Statement]:

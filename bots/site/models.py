@@ -112,7 +112,7 @@ class MembershipQuerySet(models.QuerySet["Membership"]):
 
 
 class Membership(models.Model):
-    """A person's time in a team. It is kept after they leave, as grades go to the members at the deadline."""
+    """A person's time in a team. It is kept after they leave, since deadlines go by the team of that time."""
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
     team = models.ForeignKey(Author, models.PROTECT, related_name="memberships")
@@ -294,6 +294,12 @@ class CodePolicy(models.Model):
         cls.objects.update_or_create(pk=1, defaults={"publishing": publishing})
 
 
+def version_label(is_house: bool, author: str, bot: str, number: int) -> str:
+    """Returns a label that is unique within a game, such as `ada/Scorer v2` or `house:greedy`."""
+    name = PREFIX + bot if is_house else f"{author}/{bot}"
+    return name if is_house and number == 1 else f"{name} v{number}"
+
+
 class Version(models.Model):
     """One upload of a bot. Its files never change, unless they are erased."""
 
@@ -332,14 +338,18 @@ class Version(models.Model):
         constraints = [models.UniqueConstraint("bot", "number", name="one_version_per_number")]
 
     def __str__(self) -> str:
-        """Returns a label that is unique within a game, such as `ada/Scorer v2` or `house:greedy`."""
-        name = self.bot.full_name
-        return name if self.bot.is_house and self.number == 1 else f"{name} v{self.number}"
+        return version_label(self.bot.is_house, self.bot.author.name, self.bot.name, self.number)
 
     def get_absolute_url(self) -> str:
         return reverse("version", args=[self.pk])
 
-    def sent_later(self) -> "models.QuerySet[Version]":
-        """Returns the versions of the same bot that were sent after this version."""
-        is_tied = models.Q(created_at=self.created_at, number__gt=self.number)
-        return self.bot.versions.filter(models.Q(created_at__gt=self.created_at) | is_tied)
+
+class Activation(models.Model):
+    """Someone asked for this version to be the active one again. Deadlines count that like an upload."""
+
+    version = models.ForeignKey(Version, models.CASCADE, related_name="activations")
+    sent_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    received_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"activation of version {self.version_id}"

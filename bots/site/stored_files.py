@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from django.db import connection
@@ -10,6 +11,9 @@ from django.db.models.functions import Length, Substr
 
 from bots.limits import MIB
 from bots.site.models import StoredBundle
+
+_BUNDLES_AT_ONCE = 250
+_SMALL_BYTES = MIB // 8
 
 
 class _Packed(io.RawIOBase):
@@ -59,3 +63,16 @@ def open_packed(digest: str) -> io.BufferedReader:
 
 def open_bundle(digest: str) -> zipfile.ZipFile:
     return zipfile.ZipFile(open_packed(digest))
+
+
+def open_bundles(digests: Collection[str]) -> Iterator[tuple[str, zipfile.ZipFile]]:
+    """Yields each bundle with its digest. Small bundles are fetched many at a time."""
+    ordered = sorted(digests)
+    for start in range(0, len(ordered), _BUNDLES_AT_ONCE):
+        batch = ordered[start : start + _BUNDLES_AT_ONCE]
+        small = StoredBundle.objects.alias(size=Length("packed")).filter(pk__in=batch, size__lte=_SMALL_BYTES)
+        packed = dict(small.values_list("pk", "packed"))
+        for digest in batch:
+            file = io.BytesIO(packed[digest]) if digest in packed else open_packed(digest)
+            with zipfile.ZipFile(file) as bundle:
+                yield digest, bundle

@@ -1,5 +1,7 @@
 from pathlib import Path
+from random import Random
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -8,9 +10,10 @@ from benchmarks import disguises
 from benchmarks.copying import independent_bots, similarity
 from benchmarks.disguises import USUAL, disguised
 from bots.house import house_bundle
-from bots.similarity.evidence import examine
+from bots.similarity.evidence import examine_in_steps
 from bots.similarity.given import Given, listings
-from bots.similarity.pairs import FLAGGED_FROM, Index
+from bots.similarity.holders import Holders
+from bots.similarity.pairs import FLAGGED_FROM, Index, run_to_end
 from bots.similarity.passages import passages_of
 from bots.similarity.prints import MOST_CHARACTERS, print_of
 from bots.similarity.tidying import blocks_of
@@ -81,11 +84,11 @@ def test_added_files_hide_no_copy():
 
 
 def test_independent_bots_are_not_flagged():
-    assert index_of(*BOTS.values()).ranked_pairs()[0].similarity < FLAGGED_FROM
+    assert next(iter(index_of(*BOTS.values()).ranking())).similarity < FLAGGED_FROM
 
 
 def test_beginners_who_follow_the_starters_ideas_are_not_flagged_with_each_other():
-    assert index_of(*BEGINNERS.values()).ranked_pairs()[0].similarity < FLAGGED_FROM
+    assert next(iter(index_of(*BEGINNERS.values()).ranking())).similarity < FLAGGED_FROM
 
 
 def test_what_everyone_was_given_makes_no_two_alike():
@@ -94,7 +97,7 @@ def test_what_everyone_was_given_makes_no_two_alike():
         assert alike(source, source) == 0
     champion = house_bundle("run", "champion").sources()
     assert alike(champion, champion) == 0
-    assert index_of(ORIGINAL, ORIGINAL, handouts=[ORIGINAL]).ranked_pairs()[0].similarity == 0
+    assert next(iter(index_of(ORIGINAL, ORIGINAL, handouts=[ORIGINAL]).ranking())).similarity == 0
 
 
 def test_the_share_that_is_a_house_bot_is_told_apart():
@@ -120,7 +123,7 @@ def test_the_package_has_every_bot_that_the_docs_teach():
 def test_passages_pair_each_function_with_its_counterpart_and_count_who_else_has_it():
     moved = "\n" * 100 + disguised(ORIGINAL, [disguises.reorder, disguises.rename])["bot.py"]
     index = index_of(ORIGINAL, moved, ORIGINAL, BOTS["run_uct"])
-    (pair,) = (pair for pair in index.ranked_pairs() if (pair.first, pair.second) == (0, 1))
+    (pair,) = (pair for pair in index.ranking() if (pair.first, pair.second) == (0, 1))
 
     search, *others = passages_of(index, pair)
 
@@ -131,7 +134,7 @@ def test_passages_pair_each_function_with_its_counterpart_and_count_who_else_has
 
 
 def test_no_author_is_paired_with_themselves():
-    pairs = index_of(ORIGINAL, ORIGINAL, ORIGINAL).ranked_pairs(["ada", "ada", "bob"])
+    pairs = index_of(ORIGINAL, ORIGINAL, ORIGINAL).ranking(["ada", "ada", "bob"])
 
     assert [(pair.first, pair.second) for pair in pairs] == [(0, 2), (1, 2)]
 
@@ -140,7 +143,7 @@ def test_a_large_ring_does_not_crowd_out_another_copy():
     half_changed = BOTS["run_uct"].replace("node.visits += 1", "node.visits = 1 + node.visits")
     index = index_of(*[ORIGINAL] * 16, BOTS["run_uct"], half_changed)
 
-    found = examine(index.entries, index.given, range(18))
+    found = run_to_end(examine_in_steps(index.entries, index.given, range(18)))
 
     assert (found.compared, found.flagged) == (153, 121)
     assert found.closest[-1][0][:2] == (16, 17)
@@ -175,7 +178,52 @@ WORDS = "def class if import from as x y __init__ return lambda ( ) [ ] : ; , . 
 @given(st.lists(st.sampled_from([*WORDS.split(), "\n", "\n    "]), max_size=30).map(" ".join))
 def test_any_jumble_of_tokens_is_read(source):
     index = index_of(source, source)
-    (pair,) = index.ranked_pairs()
+    (pair,) = index.ranking()
 
     assert 0 <= pair.similarity <= 1
     assert pair.similarity or not passages_of(index, pair)
+
+
+def test_two_tables_of_weights_make_no_two_bots_alike():
+    ann, ben = ((Path(__file__).parent / f"inputs/weights_{name}.txt").read_text() for name in ("ann", "ben"))
+
+    assert alike(ann, ben) == 0
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "    [{}, {}],",
+        "    ({}, 'a', {{'b': {}}}, None),",
+        "    np.array([{}]) * Weight(a={}),",
+        "] + [f({}, x, {})",
+    ],
+)
+def test_data_is_no_evidence_however_it_is_written(row):
+    def with_table(seed, source):
+        rng = Random(seed)
+        rows = "\n".join(row.format(rng.uniform(-1, 1), rng.uniform(-1, 1)) for _ in range(400))
+        return f"TABLE = [\n{rows}\n]\nprint_it(TABLE)\n{source}"
+
+    assert alike(with_table(1, ORIGINAL), with_table(2, BOTS["run_uct"])) < FLAGGED_FROM / 2
+    assert alike(with_table(1, ORIGINAL), with_table(2, ORIGINAL)) > 0.9
+
+
+def test_repeating_a_copy_does_not_make_it_data():
+    assert alike(ORIGINAL, ORIGINAL * 6) == 1
+
+
+@pytest.mark.parametrize(
+    ("source", "is_unread"),
+    [("x = '''never closed", True), ("x = '''", True), ("# '''\nx = 1", False), ("x = \"'''\"", False)],
+)
+def test_a_file_whose_string_is_never_closed_is_reported(source, is_unread):
+    assert print_of({"a.py": source, "b.py": ORIGINAL}).unread == ["a.py"] * is_unread
+
+
+def test_common_and_rare_runs_are_both_counted_for_each_of_many_bots():
+    rng = Random(1)
+    held = [{run for run in range(1, 60) if rng.random() < run**3 / 60**3} for _ in range(300)]
+    holders = Holders(lambda: (np.array(sorted(runs), np.uint64) for runs in held))
+
+    assert holders.runs_in_each(np.arange(70, dtype=np.uint64)).tolist() == list(map(len, held))

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, ClassVar, NamedTuple, Self
 
 from engines.protocol import GameInfo, Table
@@ -47,8 +47,6 @@ class Format(ABC):
     is_rated: ClassVar[bool] = False
     # The standings can declare the tournament decided before its last fixture.
     stops_early: ClassVar[bool] = False
-    # The format gives a whole stage of fixtures at a time, once all earlier ones are played or dropped.
-    has_stages: ClassVar[bool] = False
     # The order of the entrants matters, and the best come first.
     is_seeded: ClassVar[bool] = False
     most_entrants: ClassVar[int] = 500
@@ -67,9 +65,10 @@ class Format(ABC):
     )
     # Releases 0.1 and 0.2 ranked some co-op tournaments partly by games with this house bot.
     partner: int | None = None
-    # A format that has references, milestones or a seal declares these three again, as settings.
+    # A format that has references, milestones or a seal declares these again, as settings.
     against: Sequence[int] = field(default=(), init=False)
     milestones: Sequence[Milestone] = field(default=(), init=False)
+    starting_points: Sequence[str] = field(default=(), init=False)
     sealed: bool = field(default=False, init=False)
 
     @property
@@ -103,6 +102,11 @@ class Format(ABC):
         return bool(self.against or self.partner)
 
     @property
+    def has_stages(self) -> bool:
+        """Tells whether fixtures come a stage at a time, once all earlier ones are played or dropped."""
+        return False
+
+    @property
     def is_adaptive(self) -> bool:
         """Tells whether the results decide what is played next, or when the tournament ends."""
         return self.stops_early or self.has_stages
@@ -130,6 +134,10 @@ class Format(ABC):
     def suited_to(self, ratings: Collection[float]) -> Self:
         """Chooses the tables for entrants of these ratings, unless the settings name some."""
         return self
+
+    def afresh(self) -> Self:
+        """Returns the settings for a new tournament, without what only concerns this one's past."""
+        return replace(self, partner=None)
 
     def for_latecomer(self, draw: Draw) -> "Format":
         """Returns the format that a late entrant plays alone, to be graded beside the others."""

@@ -32,6 +32,7 @@ MOST_POINTS = 1000
 # Practice runs are short, since authors ask for them often and wait for the answer.
 _PRACTICE_ROUNDS = 10
 _PRACTICE_CAP = 160
+_GAMES_IN_A_STAGE = 2000
 
 # A trial is one entrant's games against one opposition.
 _Trial = tuple[int, Opposition]
@@ -68,6 +69,10 @@ class Gauntlet(Contest):
         most=10_000,
         option=None,
     )
+    # A submission may be built on these house bots, which are named as in `house:master`.
+    starting_points: Sequence[str] = setting((), "starting points")
+    # The gauntlet had these oppositions before it was graded again.
+    earlier: Sequence[Opposition] = ()
 
     @classmethod
     def proposed(cls, game: GameInfo) -> Self:
@@ -82,6 +87,24 @@ class Gauntlet(Contest):
         )
         object.__setattr__(self, "milestones", milestones)
         object.__setattr__(self, "against", tuple(dict.fromkeys(self.against)))
+        earlier = tuple(Opposition(reference, table and Table(*table)) for reference, table in self.earlier)
+        object.__setattr__(self, "earlier", earlier)
+
+    def after(self, old: "Gauntlet") -> Self:
+        """Returns a gauntlet that goes on from the games of `old`, and plays only those that are missing."""
+        return replace(self, earlier=old._all_oppositions)
+
+    def afresh(self) -> Self:
+        return replace(super().afresh(), earlier=())
+
+    @cached_property
+    def _all_oppositions(self) -> list[Opposition]:
+        """An opposition's place in this list decides its deals, so the list only ever grows."""
+        return list(dict.fromkeys([*self.earlier, *self.oppositions]))
+
+    @property
+    def has_stages(self) -> bool:
+        return bool(self.earlier)
 
     @property
     def is_adaptive(self) -> bool:
@@ -136,7 +159,7 @@ class Gauntlet(Contest):
 
     def practice(self, hidden: Collection[int]) -> "Practice | None":
         practice = replace(
-            Practice(game=self.game, **self.values),
+            Practice(game=self.game, **self.afresh().values),
             against=[reference for reference in self.against if reference not in hidden],
             milestones=[milestone for milestone in self.milestones if milestone.reference not in hidden],
             rounds=min(self.rounds, _PRACTICE_ROUNDS),
@@ -152,9 +175,21 @@ class Gauntlet(Contest):
         return self.planned_matches(entrants) + entrants * len(judged) * (self.cap - self.first_games)
 
     def next_fixtures(self, draw: Draw, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
-        for number, (entrant, opposition) in islice(self._schedule(draw, results), scheduled, None):
-            label = str(self.oppositions.index(opposition))
+        games = (
+            self._missing(draw, results)
+            if self.earlier
+            else islice(self._schedule(draw, results), scheduled, None)
+        )
+        for number, (entrant, opposition) in games:
+            label = str(self._all_oppositions.index(opposition))
             yield self.mode.gauntlet_fixture(self.dealer(draw), entrant, opposition, label, number)
+
+    def _missing(self, draw: Draw, results: Iterable[Result]) -> Iterator[tuple[int, _Trial]]:
+        """Yields the next games of the schedule that have not been played under any earlier settings."""
+        results = list(results)
+        played, schedule = self._by_trial(results), self._schedule(Draw(draw.remaining, draw.secret), results)
+        missing = ((number, trial) for number, trial in schedule if number >= len(played[trial]))
+        return islice(missing, _GAMES_IN_A_STAGE)
 
     def _schedule(self, draw: Draw, results: Iterable[Result]) -> Iterator[tuple[int, _Trial]]:
         """Yields each game's number and trial. A stage's trials are known once the stage before ends."""
@@ -177,14 +212,18 @@ class Gauntlet(Contest):
 
     def _by_trial(self, results: Iterable[Result]) -> Mapping[_Trial, list[Result]]:
         """Groups the results by trial. A trial with no result yet gives an empty list."""
-        references, played = set(self.against), defaultdict[_Trial, list[Result]](list)
+        references = {*self.against, *(one.reference for one in self.earlier if one.reference)}
+        played = defaultdict[_Trial, list[Result]](list)
         for result in results:
             played[self.mode.gauntlet_trial(result, references)].append(result)
         return played
 
     def standings(self, draw: Draw, results: Sequence[Result]) -> GauntletStandings:
         shared = [
-            result for games in self._by_trial(results).values() for result in games[: self.first_games]
+            result
+            for (_, opposition), games in self._by_trial(results).items()
+            if opposition in self.oppositions
+            for result in games[: self.first_games]
         ]
         rows = rank(self.game, shared, draw.remaining, references=self.against).rows
         tie_breaks = self.mode.say("gauntlet_ties", self.game)

@@ -4,10 +4,10 @@ from typing import Annotated
 from django.http import HttpRequest
 from ninja import Field, Schema
 
-from arena.accounts import access
-from arena.accounts.access import Request
 from arena.api.schemas import one_of
 from arena.operations.address import site_address
+from arena.services import access
+from arena.services.access import Request
 from arena.services.documents import debug_command
 from bots.analysts import Blame, Judgement
 from tournaments.play.analysis import summary, turning_point

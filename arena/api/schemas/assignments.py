@@ -2,8 +2,9 @@ from dataclasses import asdict
 
 from ninja import Field, Schema
 
-from arena.accounts import access
-from arena.accounts.access import Viewer
+from arena.api.schemas import Moment
+from arena.services import access
+from arena.services.access import Viewer
 from tournaments.formats.milestones import Judgement, Score, opposition_title
 from tournaments.play.fixtures import Opposition
 from tournaments.play.replays import Json
@@ -35,18 +36,23 @@ class GauntletOut(Schema):
     matchups: list[MatchupOut]
     milestones: list[MilestoneOut]
     most_games: int
+    starting_points: list[str]
     scorecards: list[ScorecardOut]
 
 
 class MarkOut(Schema):
     """A student's, or that of an entry which gives no student their mark."""
 
-    user: int | None = Field(None, alias="student.pk")
+    user: int | None = Field(None, alias="student.pk", description="Null for someone not on the class list.")
     student_id: str | None = Field(None, alias="student.student_id")
     full_name: str | None = Field(None, alias="student.full_name")
     section: str | None = Field(None, alias="student.section")
     author: str = Field(alias="author_name")
-    version: int | None = Field(None, alias="graded.entry.version_id")
+    version: int | None = Field(alias="version_id", description="The version that the mark is for.")
+    submitted: int | None = Field(None, alias="pick.version", description="It differs during an extension.")
+    received_at: Moment | None = Field(None, alias="pick.received_at")
+    deadline: Moment | None = Field(None, alias="work.deadline", description="The student's own.")
+    held_for: str = Field(description="The house bot that it is built on, until the staff accept that.")
     tournament: int | None = Field(
         None, alias="graded.played_in.pk", description="Or the extension, if it counts."
     )
@@ -56,6 +62,13 @@ class MarkOut(Schema):
     in_doubt: bool = Field(alias="is_in_doubt")
     final: bool = Field(alias="is_final")
     note: str
+
+
+class HappeningOut(Schema):
+    made_at: Moment
+    made_by: str | None
+    version: int | None = Field(None, alias="version.pk")
+    text: str
 
 
 def hidden_from(viewer: Viewer, tournament: Tournament) -> set[int]:
@@ -82,5 +95,6 @@ def gauntlet_json(viewer: Viewer, tournament: Tournament) -> Json | None:
         "matchups": [described(opposition) for opposition in format.oppositions],
         "milestones": [one._asdict() | described(one.opposition) for one in format.milestones],
         "most_games": tournament.settings["most_games"],
+        "starting_points": format.starting_points,
         "scorecards": [asdict(cards[row.player]) for row in access.visible_results(viewer, tournament)],
     }

@@ -3,11 +3,11 @@ from typing import Annotated
 
 from ninja import Field, Schema
 
-from arena.accounts import access
 from arena.api.schemas import Context, Moment, Name, one_of
+from arena.course.eligibility import Eligibility, eligibility_of
+from arena.services import access
 from bots.site.models import Bot, Version
 from tournaments.ratings.win_rates import WinRate
-from tournaments.site.contests.deadlines import Eligibility, eligibility_of
 from tournaments.site.ladder import membership
 from tournaments.site.queue.waiting import QueueStatus, queue_status_for
 
@@ -102,7 +102,8 @@ class VersionDetailOut(VersionOut):
 
     @staticmethod
     def resolve_tournaments(version: Version, context: Context) -> list[Eligibility]:
-        return eligibility_of(version) if access.sees_secrets(context["request"].user, version.bot) else []
+        viewer = context["request"].user
+        return eligibility_of(version, viewer) if access.sees_secrets(viewer, version.bot) else []
 
 
 class RecordOut(Schema):

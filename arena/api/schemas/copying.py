@@ -15,6 +15,7 @@ class ComparedEntryOut(Schema):
     house_bot: str | None = Field(description="The house bot that it has most of.")
     house_share: float
     cut: bool = Field(alias="is_cut", description="It is so large that only a part was compared.")
+    unread: list[str] = Field(description="Files that could not be split into tokens, and were not compared.")
 
     @staticmethod
     def resolve_house_bot(entry: Entry) -> str | None:

@@ -1,7 +1,7 @@
 from ninja import Field, Schema
 
-from arena.accounts.models import Student
 from arena.api.schemas import Moment
+from arena.course.models import Student
 from bots.site.models import Author
 
 

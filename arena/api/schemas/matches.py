@@ -4,9 +4,9 @@ from typing import Annotated
 
 from ninja import Field, Schema
 
-from arena.accounts import access
-from arena.accounts.access import Viewer
 from arena.api.schemas import one_of
+from arena.services import access
+from arena.services.access import Viewer
 from bots.faults import Fault
 from tournaments.modes import outcome_json
 from tournaments.play.replays import Json

@@ -6,9 +6,10 @@ from django.db.models import QuerySet
 from ninja import Field, Schema
 from pydantic import create_model
 
-from arena.accounts import access
 from arena.api.schemas import Context, Moment, Name, one_of
 from arena.api.schemas.assignments import GauntletOut, gauntlet_json, hidden_from
+from arena.course import sources
+from arena.services import access
 from bots.site.models import Version
 from bots.site.versions import versions_by_id
 from tournaments.formats import FORMATS
@@ -20,7 +21,7 @@ from tournaments.modes import AnyCell
 from tournaments.play.replays import Json
 from tournaments.play.table_names import table_pair
 from tournaments.ratings.win_rates import WinRate
-from tournaments.site.contests import grading, revealing
+from tournaments.site.contests import revealing
 from tournaments.site.contests.forecast import Cost, Fit, Forecast
 from tournaments.site.contests.progress import note_on
 from tournaments.site.contests.verdicts import verdict_of
@@ -167,7 +168,7 @@ class TournamentOut(TournamentBriefOut):
     """A comparison has a `verdict`, a series its score in `series`, a gauntlet `gauntlet`, and a
     knockout `ties`.
 
-    In an assignment, students get only their own `standings` and scorecards.
+    In an assignment, students get only their own `entrants`, `standings` and scorecards.
     """
 
     description: str
@@ -210,9 +211,11 @@ class TournamentOut(TournamentBriefOut):
         return gauntlet_json(context["request"].user, tournament)
 
     @staticmethod
-    def resolve_entrants(tournament: Tournament) -> QuerySet[Entrant]:
-        return tournament.entrants.select_related("bot__author", "version").defer(
-            "version__log", "version__detail"
+    def resolve_entrants(tournament: Tournament, context: Context) -> QuerySet[Entrant]:
+        return (
+            access.visible_entries(context["request"].user, tournament)
+            .select_related("bot__author", "version")
+            .defer("version__log", "version__detail")
         )
 
     @staticmethod
@@ -226,12 +229,12 @@ class TournamentDetailOut(TournamentOut):
     same_as: dict[int, list[str]] | None = Field(
         None,
         exclude_if=lambda value: value is None,
-        description="For staff: by version, the other entries and house bots that it equals.",
+        description="For staff: by version, what it equals. The first of a group names the others.",
     )
 
     @staticmethod
     def resolve_same_as(tournament: Tournament, context: Context) -> dict[int, list[str]] | None:
-        return grading.lookalikes(tournament) if access.sees_all(context["request"].user) else None
+        return sources.lookalikes(tournament) if access.sees_all(context["request"].user) else None
 
 
 class SwissOut(Schema):

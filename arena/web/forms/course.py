@@ -11,12 +11,12 @@ from arena.course.grids import Grid
 from arena.course.reading import Choices, Reading
 from arena.course.teams import LONGEST_TEAM_NAME
 from arena.web.forms.base import ChangeForm, Form
-from arena.web.forms.fields import AS_TYPED
+from arena.web.forms.fields import AS_TYPED, ListField
 from bots.errors import UserError
 
 _SALT = "class list"
 _LONGEST_HEADING = 40
-_TICKS = ("skip_unnumbered", "groups_are_sections", "drop_missing")
+_TICKS = ("skip_unnumbered", "drop_missing")
 
 
 class ClassFileForm(Form):
@@ -35,7 +35,7 @@ class GridsField(forms.CharField):
         packed = signing.dumps(grids, salt=_SALT, compress=True)
         if len(packed) > 0.9 * settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
             raise UserError(
-                "The file holds too much to preview. Delete its other sheets and columns of marks."
+                "The file holds too much to preview. Delete its other sheets and columns of grades."
             )
         return packed
 
@@ -55,7 +55,7 @@ class ReadingForm(Form):
     # This holds the sheet and the row that the menus of columns were made for.
     shown = forms.CharField(widget=forms.HiddenInput)
     skip_unnumbered = forms.BooleanField(required=False)
-    groups_are_sections = forms.BooleanField(required=False)
+    team_groups = ListField(forms.CharField())
     drop_missing = forms.BooleanField(required=False)
     # The button that imports the list sends a digest of what was previewed.
     confirm = forms.CharField(required=False)
@@ -90,7 +90,7 @@ class ReadingForm(Form):
         """Another sheet, or another row of headings, has other columns, so those are guessed afresh."""
         sent = self.cleaned_data
         sheet, row = sent["sheet"], sent["header_row"]
-        ticks = {name: sent[name] for name in ("skip_unnumbered", "groups_are_sections")}
+        ticks = {name: sent[name] for name in ("skip_unnumbered", "team_groups")}
         if not sent["shown"].startswith(f"{sheet} "):
             return Choices(sheet, **ticks)
         columns = {name: sent[name] for name in ColumnKind} if sent["shown"] == f"{sheet} {row}" else {}

@@ -112,10 +112,13 @@ class SettingsForm(Form):
     entries_per_author = count_up_to(setup.MOST_ENTRIES_PER_AUTHOR)
     against = ListField(id_field())
     milestones = MilestonesField()
+    starting_points = ListField(forms.CharField())
     seeded_from = id_field(required=False)
     qualifiers = count_up_to(setup.MOST_ENTRANTS, least=0, required=False)
     # Unless this is ticked, the setting `target` is left empty.
     is_series = forms.BooleanField(required=False)
+    # The clone of an assignment takes over what was submitted to it.
+    keeps_submissions = forms.BooleanField(required=False)
     # These two fields are only for the estimate.
     hours = forms.FloatField(required=False, widget=forms.NumberInput({"min": 0, "step": "any"}))
     expected = count_up_to(Gauntlet.most_entrants, least=0, required=False)
@@ -190,6 +193,8 @@ class SettingsForm(Form):
             # The other formats find their own tables, and so do milestones.
             if not (typed["tables"] or typed["milestones"]):
                 typed, names = typed | {"tables": self.proposed_tables()}, {*names, "tables"}
+        if "starting_points" in names:
+            values["starting_points"] = typed["starting_points"]
         # The form shows tables as ticks, however they were named, and a table says its variant.
         if format.difficulties and "tables" in names:
             values |= {"tables": typed["tables"], "table_sizes": (), "variant": ""}
@@ -245,6 +250,16 @@ class EditForm(ChangeForm, SettingsForm):
         return form.applied_to(present, form.typed)
 
 
+class RegradeForm(EditForm):
+    @classmethod
+    def apply_to_format(cls, data: QueryDict, present: Contest) -> Contest:
+        settings = setup.Settings(format=present)
+        form = cls(data, initial=as_typed(settings), game=present.game)
+        form.require_valid()
+        names = form.typed.keys() & {"milestones", "against", "starting_points"}
+        return cast(Contest, form.applied_to(settings, names).format)
+
+
 def as_typed(settings: setup.Settings) -> dict[str, object]:
     format, game = cast(Contest, settings.format), settings.format.game
     implied = {one.reference for one in format.milestones}
@@ -267,6 +282,7 @@ def as_typed(settings: setup.Settings) -> dict[str, object]:
             (str(percent), str(against or ""), table_code(game, table) if table else "", _exactly(points))
             for percent, points, against, table in format.milestones
         ],
+        "starting_points": list(format.starting_points),
         "seeded_from": str(settings.seeded_from.pk) if settings.seeded_from else "",
         "qualifiers": 0,
         "expected": 10,
@@ -289,7 +305,7 @@ def _exactly(number: float) -> str:
 def initial_settings(game: GameInfo, kind: str, like: Tournament | None, seeds: int = 0) -> dict[str, Any]:
     """Returns an earlier tournament's settings, or the usual ones. `seeds` is the id of the seeds' source."""
     if like and like.is_contest and like.game == game.name:
-        return as_typed(setup.settings_for_clone(like))
+        return as_typed(setup.settings_for_clone(like)) | {"keeps_submissions": like.is_assignment}
     format = CONTESTS.get(kind, RoundRobin).proposed(game)
     usual = setup.Settings(format=format, time_zone=settings.TIME_ZONE)
     more: dict[str, object] = {"tables": []}

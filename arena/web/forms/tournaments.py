@@ -26,3 +26,9 @@ class ExtensionForm(Form):
 
 class VersionChoiceForm(Form):
     version = id_field()
+    with_team = forms.BooleanField(required=False)
+
+
+class GradeForm(Form):
+    grade = forms.FloatField(required=False, widget=forms.NumberInput({"min": 0, "step": "any"}))
+    reason = forms.CharField(required=False, max_length=LONGEST_REASON)

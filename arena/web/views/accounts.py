@@ -10,9 +10,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from arena.accounts import links, people, tokens
-from arena.accounts.access import Request
 from arena.accounts.models import Link
 from arena.accounts.throttle import Rate
+from arena.services.access import Request
 from arena.services.errors import refused
 from arena.web.forms.accounts import ChangePasswordForm, LogInForm, SetPasswordForm, SignUpForm, TokenForm
 from arena.web.log_in_reasons import why_log_in

@@ -5,9 +5,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
-from arena.accounts import access
-from arena.accounts.access import Request
-from arena.services import actions
+from arena.services import access, actions
+from arena.services.access import Request
 from arena.services.errors import refused
 from arena.viewer.analysis import analysed_playback
 from bots.errors import UserError

@@ -7,9 +7,10 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.html import format_html
 
-from arena.accounts import access
-from arena.accounts.access import Request
-from arena.services import actions, downloads
+from arena.course.eligibility import eligibility_of
+from arena.operations.receipts import received_at
+from arena.services import access, actions, downloads
+from arena.services.access import Request
 from arena.web import choices, sources
 from arena.web.charts import rating_chart
 from arena.web.forms.accounts import FindForm
@@ -26,7 +27,6 @@ from tournaments.formats.series import Series
 from tournaments.modes import mode_of
 from tournaments.ratings import matchmaking
 from tournaments.site.contests import entries, references
-from tournaments.site.contests.deadlines import eligibility_of
 from tournaments.site.games import losses, records, search
 from tournaments.site.ladder import membership
 from tournaments.site.models import Rating, RatingPoint, known_game
@@ -140,7 +140,7 @@ def version_page(request: HttpRequest, pk: int) -> HttpResponse:
             if mode_of(game).has_series:
                 context["series_form"] = SeriesForm.for_page(request, game, target=Series.target)
     if context["sees_secrets"]:
-        context["eligibilities"] = eligibility_of(version)
+        context["eligibilities"] = eligibility_of(version, request.user)
         if version.pk == version.bot.active_id and not version.bot.has_ladder_place:
             context["ladder_note"] = membership.standing_of(version.bot)
     if context["sees_source"]:
@@ -180,7 +180,7 @@ def diff(request: HttpRequest, pk: int) -> HttpResponse:
 @submits(version_page)
 def activate(request: Request, pk: int) -> HttpResponse:
     version = access.own_version(request.user, pk)
-    membership.activate(version)
+    membership.activate(version, request.user, received_at(request))
     return done(request, f"Version {version.number} is now the active one.", version.bot)
 
 

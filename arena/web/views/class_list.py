@@ -8,19 +8,20 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from arena.accounts.access import Request, student_or_404
-from arena.accounts.models import Student
 from arena.course import grids, importing, students
 from arena.course.grids import Grid
+from arena.course.models import Student
 from arena.course.planning import make_plan
 from arena.course.reading import Choices, Reading, read_people
 from arena.services import downloads
+from arena.services.access import Request, student_or_404
 from arena.web.forms.accounts import FindForm
 from arena.web.forms.base import about, show_refusal
 from arena.web.forms.course import AccountForm, AssignForm, ClassFileForm, ReadingForm
 from arena.web.repeats.middleware import changed_nothing
 from arena.web.views.common import done, page_of, submits
 from bots.errors import UserError
+from bots.site.models import Author
 
 _MOST_PREVIEWED = 200
 
@@ -51,6 +52,8 @@ def _preview(request: Request, found: Sequence[Grid], reading: Reading, drops: b
         "tab": "class",
         "plan": plan,
         "reading": reading,
+        "groups": list(reading.groups.items()),
+        "ticked": set(reading.team_groups),
         "seal": _seal(reading),
         "form": ReadingForm.showing(request, found, reading),
         "steps": sorted(plan.steps, key=lambda step: step.change == "unchanged")[:_MOST_PREVIEWED],
@@ -64,7 +67,12 @@ def upload(request: Request) -> HttpResponse:
     file = ClassFileForm.read(request)["file"]
     with about("file"):
         found = grids.read_grids(file.read(grids.LARGEST_FILE + 1))
-        return _preview(request, found, read_people(found, Choices()))
+        # The groups that an earlier import made into teams are ticked again.
+        listed = Author.objects.teams().exclude(listed_as="").values_list("listed_as", flat=True)
+        reading = read_people(found, Choices())
+        if ticked := reading.groups.keys() & set(listed):
+            reading = read_people(found, Choices(team_groups=ticked))
+        return _preview(request, found, reading)
 
 
 @submits(class_list)

@@ -3,9 +3,9 @@
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from arena.accounts import access
-from arena.accounts.access import Request
-from arena.course.students import names_behind
+from arena.course import sources
+from arena.services import access
+from arena.services.access import Request
 from arena.web import side_by_side
 from arena.web.views.common import page_of, reload_page, submits
 from bots.similarity.given import NOTABLE_HOUSE_SHARE
@@ -18,15 +18,17 @@ _PAIRS_PER_PAGE = 25
 
 def _report_page(request: Request, pk: int) -> HttpResponse:
     tournament = access.tournament_to_examine(request.user, pk)
-    status = copying.status_of(tournament)
+    submitted = sources.to_compare(tournament)
+    status = copying.status_of(tournament, submitted)
     entries = status.entries
     context = {
         "tournament": tournament,
         "status": status,
         "entries": entries,
-        "names": names_behind([entry.version for entry in entries]),
+        "names": sources.names_behind(submitted),
         "like_the_house": [entry for entry in entries if entry.house_share >= NOTABLE_HOUSE_SHARE],
         "cut": [entry.version for entry in entries if entry.is_cut],
+        "unread": [entry for entry in entries if entry.unread],
         "handouts": list(dict.fromkeys(version.bot for version in copying.handouts_for(tournament.game))),
         "page": page_of(request, status.pairs.defer("evidence"), _PAIRS_PER_PAGE),
         "flagged_from": FLAGGED_FROM,
@@ -37,12 +39,13 @@ def _report_page(request: Request, pk: int) -> HttpResponse:
 
 @submits(_report_page)
 def report(request: Request, pk: int) -> HttpResponse:
-    copying.ask(access.tournament_to_examine(request.user, pk))
+    tournament = access.tournament_to_examine(request.user, pk)
+    copying.ask(tournament, sources.groups_of(sources.to_compare(tournament)))
     return redirect("copying", pk)
 
 
 def progress(request: Request, pk: int) -> HttpResponse:
-    status = copying.status_of(access.tournament_to_examine(request.user, pk))
+    status = copying.status_of(access.tournament_to_examine(request.user, pk), submitted=())
     if status.stage != Stage.WAITING:
         return reload_page()
     return render(request, "parts/queue_status.html", {"queue_status": status.queue_status})
@@ -51,7 +54,8 @@ def progress(request: Request, pk: int) -> HttpResponse:
 def pair_page(request: Request, pk: int, first: int, second: int) -> HttpResponse:
     """The address names the pair's versions, so that a link outlasts a new comparison."""
     tournament = access.tournament_to_examine(request.user, pk)
-    status = copying.status_of(tournament)
+    submitted = sources.to_compare(tournament)
+    status = copying.status_of(tournament, submitted)
     pair = get_object_or_404(status.pairs, first=first, second=second)
     order = list(status.pairs.values_list("first", "second"))
     position = order.index((first, second))
@@ -60,7 +64,7 @@ def pair_page(request: Request, pk: int, first: int, second: int) -> HttpRespons
         "tournament": tournament,
         "status": status,
         "pair": pair,
-        "names": names_behind([pair.first, pair.second]),
+        "names": sources.names_behind(submitted),
         "sides": [entries[pair.first], entries[pair.second]],
         "passages": side_by_side.passages(pair),
         "notable_share": NOTABLE_HOUSE_SHARE,

@@ -6,8 +6,7 @@ from functools import partial
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 
-from arena.accounts import access
-from arena.services import downloads
+from arena.services import access, downloads
 from arena.web.charts import Axis
 from arena.web.views.common import fetch_page, game_template
 from arena.web.views.matches import match_context

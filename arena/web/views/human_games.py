@@ -3,9 +3,8 @@
 from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 
-from arena.accounts import access
-from arena.accounts.access import Request
-from arena.services import actions
+from arena.services import access, actions
+from arena.services.access import Request
 from arena.services.errors import refused
 from arena.viewer.analysis import analysed_playback
 from arena.viewer.playback import moment, playback_so_far

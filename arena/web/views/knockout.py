@@ -7,8 +7,8 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.html import json_script
 
-from arena.accounts import access
-from arena.accounts.access import Request
+from arena.services import access
+from arena.services.access import Request
 from arena.viewer.playback import playback_of
 from arena.web.forms.fields import hint
 from arena.web.templatetags.brackets import Contestant, boxes

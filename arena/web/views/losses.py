@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
 
-from arena.accounts import access
-from arena.accounts.access import Request
-from arena.services import actions, downloads
+from arena.services import access, actions, downloads
+from arena.services.access import Request
 from arena.services.documents import debug_command
 from arena.viewer.analysis import cost_of
 from arena.web.forms.fields import hint

@@ -6,8 +6,8 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils.html import json_script
 
-from arena.accounts import access
 from arena.operations.address import site_address
+from arena.services import access
 from arena.services.documents import match_json
 from arena.services.errors import refused
 from arena.viewer.analysis import analysed_playback

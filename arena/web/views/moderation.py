@@ -7,11 +7,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 
-from arena.accounts import access
-from arena.accounts.access import Request
 from arena.accounts.throttle import Rate
 from arena.course import teams
-from arena.services import erasing, moderation
+from arena.services import access, erasing, moderation
+from arena.services.access import Request
 from arena.services.deleting import delete_bot
 from arena.services.mentions import Mention, mentions_of, names_of
 from arena.web.forms.moderation import EraseForm, EraseOwnForm, NameForm

@@ -9,8 +9,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import yesno
 
 from arena.accounts import links, people
-from arena.accounts.access import Request
 from arena.accounts.models import Link, Policy
+from arena.services.access import Request
 from arena.web.forms.accounts import FindForm, NewUserForm, PolicyForm
 from arena.web.forms.fields import hint
 from arena.web.views.common import done, page_of, submits

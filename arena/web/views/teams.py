@@ -5,10 +5,10 @@ from django.db.models.functions import Lower
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from arena.accounts import access
-from arena.accounts.access import Request
-from arena.accounts.models import Student
 from arena.course import forming, students, teams
+from arena.course.models import Student
+from arena.services import access
+from arena.services.access import Request
 from arena.web.forms.accounts import FindForm
 from arena.web.forms.base import about
 from arena.web.forms.course import AccountForm, AssignForm, TeamForm

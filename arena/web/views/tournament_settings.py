@@ -1,21 +1,27 @@
 """These pages set a tournament up, and change its settings."""
 
 import re
-from dataclasses import replace
 from functools import cache, partial
 from zoneinfo import available_timezones
 
 from django.db.models import F, Q
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 
-from arena.accounts import access
-from arena.accounts.access import Request
+from arena.course import cloning
+from arena.services import access
+from arena.services.access import Request
 from arena.services.formats import reference_bots
 from arena.web import choices
 from arena.web.forms.base import about
 from arena.web.forms.fields import hint
-from arena.web.forms.tournament_settings import EditForm, SettingsForm, as_typed, initial_settings
+from arena.web.forms.tournament_settings import (
+    EditForm,
+    RegradeForm,
+    SettingsForm,
+    as_typed,
+    initial_settings,
+)
 from arena.web.repeats.middleware import changed_nothing
 from arena.web.views.common import done, submits
 from bots.errors import UserError
@@ -24,7 +30,8 @@ from bots.site.versions import versions_by_id
 from engines.protocol import GameInfo
 from tournaments.formats import CONTESTS
 from tournaments.ratings.anchors import pools_of
-from tournaments.site.contests import editing, seeding, setup
+from tournaments.ratings.built_on import ratings_to_beat
+from tournaments.site.contests import editing, regrading, seeding, setup
 from tournaments.site.contests.forecast import forecast
 
 _SOURCES_OFFERED = 100
@@ -45,6 +52,7 @@ def _form_context(game: GameInfo, form: SettingsForm) -> dict[str, object]:
         "references": cache(partial(_references, game, form)),
         "table_ratings": sorted(pools_of(game)[0].tables.items(), key=lambda table: table[1] or 0),
         "zones": _zones(),
+        "house_labels": list(ratings_to_beat(game)),
     }
 
 
@@ -71,6 +79,7 @@ def _form_page(request: Request, game_name: str) -> HttpResponse:
     if not (request.POST or like):
         form.fields["time_zone"].widget.attrs["data-local-zone"] = True
     context = _form_context(game, form) | {
+        "cloned": earlier if earlier and earlier.is_assignment else None,
         "kinds": {kind: one.tab for kind, one in CONTESTS.items()},
         "offered": list(
             dict.fromkeys([*choices.rivals(request.user, game.name, setup.MOST_ENTRANTS), *proposed.values()])
@@ -88,12 +97,11 @@ def create(request: Request, game_name: str) -> HttpResponse:
     game = access.game_or_404(game_name)
     if "redraw" in request.POST:
         return changed_nothing(_form_page(request, game_name))
-    settings = SettingsForm.valid(request, game=game).settings()
-    if like := hint(request.GET, "like"):
-        settings = replace(
-            settings, repeats=setup.repeated_by_clone(access.visible_tournament(request.user, like))
-        )
+    form = SettingsForm.valid(request, game=game)
+    settings, like = form.settings(), hint(request.GET, "like")
     with about("entrants"):
+        if like and form.cleaned_data["keeps_submissions"]:
+            return redirect(cloning.clone(request.user, access.contest_or_404(request.user, like), settings))
         return redirect(setup.create(request.user, settings))
 
 
@@ -135,3 +143,23 @@ def edit(request: Request, pk: int) -> HttpResponse:
     settings = partial(EditForm.apply, request.POST) if "kind" in request.POST else None
     editing.edit(tournament, request.user, changes.get("name"), changes.get("description"), settings)
     return done(request, "The change is saved.", tournament)
+
+
+def _regrade_page(request: Request, pk: int) -> HttpResponse:
+    tournament = access.contest_or_404(request.user, pk)
+    if not (tournament.is_assignment and tournament.started_at):
+        raise Http404("Only an assignment that has started can be graded again.")
+    game = access.game_or_404(tournament.game)
+    form = RegradeForm.for_page(request, game, **as_typed(editing.present_settings(tournament)))
+    return render(request, "assignments/regrade.html", _form_context(game, form) | {"tournament": tournament})
+
+
+@submits(_regrade_page)
+def regrade(request: Request, pk: int) -> HttpResponse:
+    tournament = access.contest_or_404(request.user, pk)
+    RegradeForm.read(
+        request, game=tournament.format.game, initial=as_typed(editing.present_settings(tournament))
+    )
+    with about("milestones"):
+        regrading.regrade(tournament, request.user, partial(RegradeForm.apply_to_format, request.POST))
+    return done(request, "It is being graded again. The grades are final once it has finished.", tournament)

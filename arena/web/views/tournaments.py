@@ -1,25 +1,28 @@
 """These pages let people follow, enter and manage tournaments, comparisons and series."""
 
 from django.contrib import messages
+from django.contrib.auth.models import User
 from django.db.models import Q
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
 from django.utils import timezone
 
-from arena.accounts import access
-from arena.accounts.access import Request, Viewer
+from arena.course import cloning, decisions, extensions, teams
+from arena.course.submissions import playing
 from arena.operations.receipts import received_at
-from arena.services import actions, downloads
+from arena.services import access, actions, downloads, submitting
+from arena.services.access import Request, Viewer
 from arena.web.forms.fields import hint
 from arena.web.forms.tournaments import DisqualifyForm, ReasonForm, VersionChoiceForm
 from arena.web.scoreboard import scoreboard, stamp_of
 from arena.web.views import assignments
 from arena.web.views.common import done, page_of, submits
 from bots.errors import UserError
-from bots.site.models import Author, Bot
+from bots.site.models import Author, Bot, Version
+from bots.site.versions import versions_by_id
 from tournaments.formats import CHALLENGES, FORMATS
-from tournaments.site.contests import controls, entries, seeding, setup
+from tournaments.site.contests import controls, entries, seeding
 from tournaments.site.games.rated import rates_its_matches
 from tournaments.site.models import Entrant, Tournament
 
@@ -57,11 +60,12 @@ def _controls(request: HttpRequest, tournament: Tournament) -> dict[str, object]
         context |= _entry_context(viewer, tournament) | assignments.own_context(viewer, tournament)
     if access.sees_all(viewer):
         out = tournament.entrants.filter(is_disqualified=True)
-        context["disqualified"] = out.select_related("bot__author", "version__bot__author")
+        context["disqualified"] = out.select_related("bot__author", "version__bot__author")[:_CHANGES_SHOWN]
     if viewer.is_staff and tournament.is_official:
-        context["entrants"] = tournament.entrants.filter(is_disqualified=False).select_related(
-            "bot__author", "version__bot__author"
-        )
+        others = tournament.entrants.filter(is_disqualified=False)
+        # An assignment may have thousands of entries, so a student's is handled on their submission's page.
+        others = others.filter(bot__author__kind=Author.Kind.HOUSE) if tournament.is_assignment else others
+        context["entrants"] = others.select_related("bot__author", "version__bot__author")
         context["form"] = DisqualifyForm.for_page(request)
         may_seed = format.game.is_installed and not format.is_seeded
         context["gives_seeds"] = may_seed and seeding.sources(format.game).filter(pk=tournament.pk).exists()
@@ -70,15 +74,14 @@ def _controls(request: HttpRequest, tournament: Tournament) -> dict[str, object]
 
 def _entry_context(viewer: Viewer, tournament: Tournament) -> dict[str, object]:
     """An author who has an extension enters through the tournament's own page too."""
-    extensions = tournament.extensions().filter(author__in=Author.objects.including(viewer))
-    own_extension = (
-        extensions.filter(author__in=access.authors_in(viewer, tournament)).last() if extensions else None
-    )
-    place = own_extension if own_extension and not own_extension.started_at else tournament
+    place = tournament
+    if isinstance(viewer, User) and tournament.deadline and not tournament.takes_entries:
+        team = teams.team_of(viewer)
+        place = extensions.place_for(tournament, viewer, team, timezone.now())
     own_entries = place.entrants.filter(bot__in=Bot.objects.owned_by(viewer))
-    context: dict[str, object] = {"own_extension": own_extension, "takes_entries": place.takes_entries}
-    if viewer.is_authenticated and not (place.started_at or place.is_over):
-        context["own_locks"] = own_entries.exclude(version=None).select_related("version__bot__author")
+    context: dict[str, object] = {"takes_entries": place.takes_entries, "is_extended": place != tournament}
+    if viewer.is_authenticated and not tournament.is_assignment:
+        context["own_entries"] = _versions_playing(viewer, tournament)
     if viewer.is_authenticated and place.takes_entries:
         # If a bot has several entries, an entry that is not disqualified speaks for the bot.
         entered = {entry.bot_id: entry for entry in own_entries.order_by("-is_disqualified")}
@@ -87,6 +90,14 @@ def _entry_context(viewer: Viewer, tournament: Tournament) -> dict[str, object]:
         own = Bot.objects.public().owned_by(viewer).select_related("author").filter(listed)
         context["own_bots"] = [(bot, entered.get(bot.pk)) for bot in own.order_by("name")]
     return context
+
+
+def _versions_playing(viewer: Viewer, tournament: Tournament) -> list[tuple[Bot, Version | None]]:
+    """Returns each of the viewer's entries with the version that plays, or would if it started now."""
+    picks = playing(tournament, access.own_entries(viewer, tournament).filter(is_disqualified=False))
+    versions = versions_by_id([pick.version for pick in picks if pick.version])
+    unready = Bot.objects.filter(pk__in=[pick.bot for pick in picks if not pick.version])
+    return [*((version.bot, version) for version in versions.values()), *((bot, None) for bot in unready)]
 
 
 def tournament_page(request: HttpRequest, pk: int, verb: str = "") -> HttpResponse:
@@ -115,13 +126,13 @@ def live(request: HttpRequest, pk: int) -> HttpResponse:
 def enter(request: Request, pk: int) -> HttpResponse:
     tournament = access.visible_tournament(request.user, pk)
     bot = access.own_bot(request.user, hint(request.POST, "bot"))
-    entry = entries.enter(tournament, bot, received_at(request))
+    entry = submitting.enter(request.user, tournament, bot, received_at(request))
     if entry.is_disqualified:
         raise UserError(f"{bot} is disqualified from this tournament, so it does not play. Ask an organiser.")
     playing = (
-        f"The organiser has pinned {entry.version}, so later uploads will not play."
+        f"The organiser has locked {entry.version}, so later uploads will not play."
         if entry.is_locked
-        else "Its last upload before the deadline that passes the check will play."
+        else "The version that you upload or activate last before the deadline will play."
     )
     return done(request, f"{bot} is entered. {playing}", tournament)
 
@@ -130,7 +141,7 @@ def enter(request: Request, pk: int) -> HttpResponse:
 def withdraw(request: Request, pk: int) -> HttpResponse:
     tournament = access.visible_tournament(request.user, pk)
     bot = access.own_bot(request.user, hint(request.POST, "bot"))
-    if entries.withdraw(tournament, bot, received_at(request)):
+    if submitting.withdraw(request.user, tournament, bot, received_at(request)):
         messages.success(request, f"{bot} is withdrawn.")
     elif tournament.entrants.filter(bot=bot).exists():
         messages.error(request, f"{bot} is disqualified, so it does not play, and cannot be withdrawn.")
@@ -159,7 +170,7 @@ def control(request: Request, pk: int, verb: str) -> HttpResponse:
 
 @submits(tournament_page)
 def clone(request: Request, pk: int) -> HttpResponse:
-    return redirect(setup.clone(request.user, access.visible_tournament(request.user, pk)))
+    return redirect(cloning.clone(request.user, access.visible_tournament(request.user, pk)))
 
 
 @submits(tournament_page)
@@ -171,7 +182,7 @@ def disqualify(request: Request, pk: int) -> HttpResponse:
         raise UserError(
             f"{entrant} is disqualified already. You can edit the reason under Disqualified.", "entrant"
         )
-    entries.disqualify(entrant, sent["reason"], request.user)
+    decisions.disqualify(entrant, sent["reason"], request.user)
     return done(request, f"{entrant} is disqualified.", tournament)
 
 

@@ -5,9 +5,8 @@ import re
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from arena.accounts import access
-from arena.accounts.access import Request
-from arena.services import actions
+from arena.services import access, actions
+from arena.services.access import Request
 from arena.web import choices
 from arena.web.forms.base import about
 from arena.web.forms.bots import DraftForm, PlayOnForm

@@ -7,12 +7,11 @@ from django.urls import reverse
 from django.utils.html import escape
 from django_htmx.http import HttpResponseClientRedirect
 
-from arena.accounts import access
-from arena.accounts.access import Request
 from arena.operations import package
 from arena.operations.address import site_address
 from arena.operations.receipts import received_at
-from arena.services import uploading
+from arena.services import access, uploading
+from arena.services.access import Request
 from arena.web import choices, completions, sources
 from arena.web.forms.bots import EditorForm, UploadForm
 from arena.web.forms.fields import hint

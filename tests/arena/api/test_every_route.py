@@ -86,7 +86,7 @@ def test_a_misplaced_parameter_is_told_where_it_belongs(clients, method, route, 
 def test_a_form_that_cannot_be_read_is_refused_in_json(clients):
     answers = [
         clients["owner"].generic("POST", "/api/v1/bots", "x", "multipart/form-data"),
-        clients["owner"].post("/api/v1/bots?" + "a=1&" * 1300),
+        clients["owner"].post("/api/v1/bots?" + "a=1&" * 6000),
     ]
 
     assert [(one.status_code, "form" in one.json()["detail"]) for one in answers] == [(400, True)] * 2

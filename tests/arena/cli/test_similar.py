@@ -31,6 +31,7 @@ def test_every_pair_comes_named_as_given_and_the_most_alike_first(similar, tmp_p
         "house_bot": "house:greedy",
         "house_share": 1,
         "cut": False,
+        "unread": [],
     }
     assert not (tmp_path / "was-run").exists()
 
@@ -49,6 +50,15 @@ def test_a_handout_is_no_ones_own(similar):
 def test_an_unreadable_bot_is_named_and_the_rest_are_compared(similar):
     assert similar("ada.py bob empty.py --json")["skipped"] == ["empty.py"]
     assert "empty.py is left out" in similar("ada.py bob empty.py")
+
+
+def test_a_bot_that_cannot_be_split_into_tokens_is_reported_and_not_scored(similar, tmp_path):
+    (tmp_path / "eve.py").write_text(f"'''Notes\n{BOTS['run_uct']}")
+
+    found = similar("ada.py eve.py --json")
+
+    assert (found["pairs"], found["entries"][1]["unread"]) == ([], ["eve.py"])
+    assert "never closed" in similar("ada.py eve.py")
 
 
 @pytest.mark.parametrize(

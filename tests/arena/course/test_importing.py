@@ -12,17 +12,18 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from arena.accounts import people
-from arena.accounts.models import Student
+from arena.accounts.models import Policy
 from arena.cli import boot, main
-from arena.course import forming, students, teams
+from arena.course import forming, gradebook, students, teams
 from arena.course.columns import ColumnKind
 from arena.course.gradebook import gradebook_csv
+from arena.course.models import Student
 from arena.course.planning import make_plan
 from arena.services import moderation
 from bots.errors import UserError
-from bots.site.models import Author, Bot
+from bots.site.models import Author, Bot, CodePolicy
 from tests.clients import api_client
-from tests.course import CANVAS, import_list, read, team_inviting
+from tests.course import CANVAS, import_list, read, sample, team_inviting
 
 OWN = "Name,Student number,Section,Team\nAda Lovelace,0012345,A,Owls\nBob Babbage,0012346,A,Owls\n"
 
@@ -194,16 +195,118 @@ def test_the_hidden_name_of_a_team_that_formed_itself_stays_hidden(db):
     assert teams_by_number()["s2"] == "Unnamed team"
 
 
-def test_the_preview_lists_the_new_teams_and_can_be_told_that_there_are_none(organiser):
-    file = SimpleUploadedFile("class.csv", b"Name,ID,Groups\nAda,7,Quiet room\nBob,8,Quiet room")
-    preview = organiser.post("/organise/class/upload", {"file": file})
-    assert "<p>Quiet room</p>" in preview.text
+def test_the_preview_makes_teams_of_the_groups_that_are_ticked_and_ticks_them_again(organiser):
+    def preview():
+        file = SimpleUploadedFile("class.csv", b"Name,ID,Groups\nAda,7,Owls\nBob,8,Quiet room")
+        return organiser.post("/organise/class/upload", {"file": file})
 
-    tick = {"groups_are_sections": "on"}
-    corrected = organiser.post("/organise/class/confirm", form_on(preview) | tick)
+    first, tick = preview(), {"team_groups": "Owls"}
+    assert first.context["plan"].new_teams == []
+    corrected = organiser.post("/organise/class/confirm", form_on(first) | tick)
     organiser.post("/organise/class/confirm", form_on(corrected) | tick)
 
-    assert teams_by_number() == {"7": "", "8": ""}
+    assert teams_by_number() == {"7": "Owls", "8": ""}
+    assert preview().context["ticked"] == {"Owls"}
+
+
+def test_the_first_import_closes_sign_up_and_publishing_and_its_preview_says_so(db):
+    assert "closes open sign-up and the publishing" in notes_on(OWN)
+    assert Policy.current().sign_up == "open"
+
+    import_list(OWN)
+    assert (Policy.current().sign_up, CodePolicy.current().publishing) == ("closed", False)
+
+    people.set_policy(sign_up="open", publishing=True)
+    import_list(OWN)
+    assert (Policy.current().sign_up, CodePolicy.current().publishing) == ("open", True)
+
+
+@pytest.mark.parametrize("has_sis_rights", [True, False])
+@pytest.mark.parametrize("groups_first", [False, True])
+def test_canvass_groups_join_up_with_its_gradebook(db, has_sis_rights, groups_first):
+    groups = sample("canvas_groups.csv").decode()
+    if not has_sis_rights:
+        groups = re.sub(r"(?<=,700\d),\w*|,user_id", "", groups)
+
+    for file in [sample("canvas_gradebook.csv"), groups][:: -1 if groups_first else 1]:
+        import_list(file)
+
+    assert list(students.listed().values_list("full_name", "student_id", "team")) == [
+        ("Orla Quill", "S0045001", "Owls"),
+        ("Tomás Brindle", "S0045002", "Owls"),
+        ("Nadia Vex", "7003", "Wrens"),
+    ]
+    assert gradebook_lines()[::2] == [
+        "Student,ID,SIS User ID,SIS Login ID,Section,Run",
+        '"Quill, Orla",7001,S0045001,oquill,Lab A,',
+        '"Vex, Nadia",7003,,nvex,Lab B,',
+    ]
+
+
+@pytest.mark.parametrize(
+    ("first", "one", "other"),
+    [
+        ("canvas_gradebook.csv", "S0045001", "S0045002"),
+        ("canvas_gradebook.csv", "7001", "7002"),
+        ("moodle_participants_de.csv", "0045001", "0045002"),
+        ("blackboard_ok.csv", "oquill", "tbrindle"),
+    ],
+)
+def test_swapped_identifiers_are_refused(db, first, one, other):
+    import_list(text := sample(first).decode())
+
+    with pytest.raises(UserError, match=r"Row \d: Its .* Orla Quill"):
+        import_list(re.sub(f"{one}|{other}", lambda found: other if found[0] == one else one, text))
+
+
+def test_numbers_that_are_swapped_in_a_sheet_of_names_are_refused(db):
+    import_list(OWN)
+
+    with pytest.raises(UserError, match="number is that of Bob Babbage, but its name is that of Ada"):
+        import_list("Name,ID\nAda Lovelace,0012346\nBob Babbage,0012345")
+
+
+def gradebook_lines(name="Run", grades=None):
+    return "".join(gradebook_csv(name, 10, grades or {})).splitlines()
+
+
+@pytest.mark.parametrize("export", ["moodle_participants.csv", "blackboard_ok.csv", "brightspace.csv"])
+def test_a_student_from_the_teachers_own_sheet_is_left_out_of_the_gradebook(db, export):
+    import_list(sample(export))
+    import_list(sample("late_own_sheet.csv"))
+
+    assert len(gradebook_lines()) == 3 and "0045003" not in "".join(gradebook_lines())
+    assert [student.full_name for student in gradebook.left_out()] == ["Nadia Vex"]
+
+
+def test_no_key_of_moodles_is_left_empty(db):
+    import_list("First name,Last name,ID number,Email address\nA,B,,a@example.edu\nC,D,,c@example.edu")
+
+    assert gradebook_lines()[:2] == ["First name,Last name,Email address,Run", "A,B,a@example.edu,"]
+
+
+def test_grades_go_back_in_brightspaces_import_format(db):
+    orla, _ = import_list(sample("brightspace.csv"))
+
+    assert gradebook_lines(grades={orla.pk: 7.5}) == [
+        "OrgDefinedId,Username,Run Points Grade,End-of-Line Indicator",
+        "#0045001,#oquill,7.5,#",
+        "#0045002,#tbrindle,,#",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "heading"),
+    [
+        ("Final Score (2026)", "Final-Score 2026"),
+        ("Lab (part 2)", "Lab (part 2)"),
+        ("Section", "Section (arena)"),
+    ],
+)
+def test_the_heading_is_one_that_canvas_keeps(db, name, heading):
+    import_list(CANVAS)
+
+    assert gradebook_lines(name)[0].endswith(f",Section,{heading}")
 
 
 def test_the_list_neither_joins_nor_breaks_up_a_team_that_formed_itself(db):
@@ -244,7 +347,6 @@ def test_marks_go_back_in_canvass_own_columns_after_a_sheet_has_set_the_teams(db
     assert "".join(gradebook_csv("Run", 10.0, {ada.pk: 7.5, jose.pk: 0})).splitlines() == [
         "Student,ID,SIS User ID,SIS Login ID,Section,Run",
         "    Points Possible,,,,,10",
-        "'=Late Comer,,0012399,,,",
         '"Lovelace, Ada",501,0012345,0012345,Lab A,7.5',
         '"Núñez, José",502,0012346,jnunez,Lab B,0',
         '"King, Martin, Jr.",503,,mking,Lab B,',
@@ -267,7 +369,7 @@ def form_on(page):
     sent = re.findall(r'<(?:input|button)[^>]* name="(\w+)" value="([^"]*)"', page.text)
     for name, options in re.findall(r'<select name="(\w+)">(.*?)</select>', page.text, re.DOTALL):
         sent += [(name, value) for value in re.findall(r'value="(\w*)" selected', options)]
-    return {name: html.unescape(value) for name, value in sent}
+    return {name: html.unescape(value) for name, value in sent if name != "team_groups"}
 
 
 def test_the_page_imports_only_what_its_preview_has_shown(organiser):

@@ -6,8 +6,10 @@ import openpyxl
 import pytest
 
 from arena.course.columns import ColumnKind
+from arena.course.workbooks import read_sheets
 from bots.errors import UserError
-from tests.course import CANVAS, read
+from tests.bots.uploads import zipped
+from tests.course import CANVAS, read, sample
 
 
 def people_in(file, **choices):
@@ -53,51 +55,85 @@ def test_each_layout_gives_the_name_and_the_number(text, number, encoding):
     assert [person[:2] for person in people_in(text.encode(encoding))] == [(number, "José Núñez")]
 
 
-@pytest.mark.parametrize(
-    ("groups", "section", "team"),
-    [
-        ("Lab A, Team 3", "Lab A", "Team 3"),
-        ("Owls, Monday", "Monday", "Owls"),
-        ("Group 4, Quiet room", "Quiet room", "Group 4"),
-        ("Extra time", "Extra time", None),
-        ("Tuesday 10am", "Tuesday 10am", None),
-        ("Monday", "Monday", None),
-        ("Lab A", "Lab A", None),
-        ("Owls, Larks", "Owls, Larks", None),
-    ],
-)
-def test_moodles_groups_are_told_apart(groups, section, team):
-    pair = f'Ada,L,007,,"{groups}"\nBob,B,008,,"{groups}"\n'
-    others = "".join(f"P,Q,{number},,Monday\n" for number in range(9))
-    text = f"First name,Last name,ID number,Email address,Groups\n{pair}{others}"
-
-    assert people_in(text)[0][2:] == (section, team)
-
-
 def moodle(*groups):
     rows = (f'P,Q,s{number},,"{cell}"\n' for number, cell in enumerate(groups))
     return "First name,Last name,ID number,Email address,Groups\n" + "".join(rows)
 
 
+def test_groups_are_sections_whatever_they_are_called():
+    found = people_in(moodle("Lab A, Team 3", "Lab A, Team 3", "Default group"))
+
+    assert [person[2:] for person in found] == [("Lab A, Team 3", None), ("Lab A, Team 3", None), ("", None)]
+
+
+def test_the_groups_that_are_chosen_are_teams():
+    found = people_in(moodle("Lab A, Owls", "Lab B"), team_groups=["owls"])
+
+    assert [person[2:] for person in found] == [("Lab A", "Owls"), ("Lab B", "")]
+
+
 @pytest.mark.parametrize(
-    ("groups", "teams"),
+    ("groups", "chosen", "cause"),
     [
-        (["Quiet room"], [None]),
-        (["Owls, Quiet room", "Owls", "Owls", "Quiet room"], [None] * 4),
-        (["Group 1, Quiet room", "Quiet room"], ["Group 1", None]),
-        (["Group A"] * 9, [None] * 9),
+        ("Owls, Larks", ["Owls", "Larks"], "both Owls and Larks"),
+        ("x" * 61, ["x" * 61], "Shorten it to 60"),
+        ("Owls", ["Olws"], "called “Olws”"),
     ],
 )
-def test_no_team_is_guessed_from_a_group_that_may_be_something_else(groups, teams):
-    assert [team for *_, team in people_in(moodle(*groups))] == teams
+def test_a_choice_of_teams_that_cannot_be_followed_is_refused(groups, chosen, cause):
+    assert cause in read(moodle(groups), team_groups=chosen).problems[0]
 
 
-def test_the_groups_can_be_said_to_hold_no_teams():
-    assert people_in(moodle("Group 1"), groups_are_sections=True)[0][2:] == ("Group 1", None)
+def test_an_export_of_groups_can_be_said_to_hold_no_teams():
+    assert {team for *_, team in people_in(sample("canvas_groups.csv"), groups_are_sections=True)} == {None}
 
 
-def test_a_team_from_the_groups_has_the_usual_limit():
-    assert "Shorten it to 60" in read(moodle("Team " + "x" * 60)).problems[0]
+@pytest.mark.parametrize(
+    ("file", "numbers", "teams"),
+    [
+        ("canvas_groups.csv", ["S0045001", "S0045002", "7003"], ["Owls", "Owls", "Wrens"]),
+        (
+            "moodle_worksheet.csv",
+            ["oquill@example.edu", "tbrindle@example.edu", "nvex@example.edu"],
+            ["", "", "Owls"],
+        ),
+        ("moodle_participants_de.csv", ["0045001", "0045002"], [None, None]),
+        ("brightspace.csv", ["0045001", "0045002"], [None, None]),
+    ],
+)
+def test_each_systems_export_gives_its_numbers_and_teams(file, numbers, teams):
+    found = people_in(sample(file))
+
+    assert [(number, team) for number, *_, team in found] == list(zip(numbers, teams, strict=True))
+    assert [name for _, name, *_ in found[:2]] == ["Orla Quill", "Tomás Brindle"]
+
+
+def test_small_groups_make_no_teams():
+    assert {team for *_, team in people_in(sample("moodle_groups_small.csv"))} == {None}
+
+
+def test_moodles_french_headings_are_known():
+    text = "Prénom,Nom de famille,Numéro d\u2019identification,Adresse de courriel,Groupes\n"
+    text += "José,Núñez,007,j@example.edu,TD 1"
+
+    assert (read(text).system, people_in(text)) == ("Moodle", [("007", "José Núñez", "TD 1", None)])
+
+
+def test_a_formula_without_a_stored_value_is_refused_by_its_cell_unless_its_column_is_not_read():
+    file = sample("uncached_formula_team.xlsx")
+
+    assert "cell C2" in read(file).problems[0]
+    assert len(people_in(file, columns={ColumnKind.TEAM: ""})) == 3
+
+
+def test_a_formatted_cell_far_away_adds_no_cells():
+    book = openpyxl.Workbook()
+    book.active.append(["Student ID", "Name"])
+    book.active.append(["7", "Ada_x000D_\nKing"])
+    book.active["CZ14000"].number_format = "0.00"
+
+    assert sum(map(len, read_sheets(saved(book), 15_000, 100)[0][1])) == 104
+    assert people_in(saved(book)) == [("7", "Ada King", None, None)]
 
 
 @pytest.mark.parametrize("cell", ["-", "N/A", "TBD", "none", "?"])
@@ -178,10 +214,12 @@ def test_a_bad_row_is_named_with_its_cause(row, cause):
         (b"\n\n", "empty"),
         (b"PK\x03\x04 and no more", "damaged"),
         (b"\xd0\xcf\x11\xe0", "old .xls"),
+        (sample("strict.xlsx"), "Strict Open XML.*Save it as"),
+        (zipped({"content.xml": ""}), "OpenDocument"),
         (b'Name,ID\n"Ada,7\nBob,8', "Row 2 .*CSV"),
         (b"Name,ID\n" + b"Ada,7\n" * 20_000, "up to 5,000"),
     ],
-    ids=["empty", "damaged", "xls", "quotes", "long"],
+    ids=["empty", "damaged", "xls", "strict", "ods", "quotes", "long"],
 )
 def test_a_file_that_cannot_be_read_says_why(data, cause):
     with pytest.raises(UserError, match=cause):

@@ -1,6 +1,8 @@
 import pytest
 from django.test import Client
 
+from tests.assignments import Course
+
 
 @pytest.fixture
 def browse(world):
@@ -29,3 +31,8 @@ def call(world):
         return send(f"/api/v1{route}", body, content_type="application/json")
 
     return call
+
+
+@pytest.fixture
+def course(world):
+    return Course(world)

@@ -1,6 +1,6 @@
 """What bots note with `Bot.chart`, from the worker to those who may see it."""
 
-from arena.accounts import access
+from arena.services import access
 from arena.services.erasing_versions import erase_versions
 from arena.viewer.playback import playback_of
 from tests.sources import bot_source

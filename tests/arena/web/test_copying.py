@@ -3,15 +3,16 @@ import re
 import pytest
 from django.utils import timezone
 
-from arena.accounts.models import Assistant, Student
-from arena.course import teams
+from arena.accounts.models import Assistant
+from arena.course import extensions, sources, teams
+from arena.course.models import Student
 from benchmarks.copying import independent_bots
 from benchmarks.disguises import USUAL, disguised
 from bots.site.models import Bot, CodePolicy, Version
 from tests.played import in_hours
 from tournaments.job_kinds import JobKind
 from tournaments.site import queue
-from tournaments.site.contests import copying, extensions
+from tournaments.site.contests import copying
 from tournaments.site.models import Entrant, Job, Tournament
 from tournaments.site.workers import worker
 
@@ -28,12 +29,18 @@ def submit_for(world, tournament, author, source, name="Entry"):
     return version
 
 
+def ask(tournament):
+    copying.ask(tournament, sources.groups_of(sources.to_compare(tournament)))
+
+
+def status_of(tournament):
+    return copying.status_of(tournament, sources.to_compare(tournament))
+
+
 def compared(world, tournament):
-    copying.ask(tournament)
+    ask(tournament)
     world.worker.drain()
-    return [
-        (str(pair.first), str(pair.second)) for pair in copying.status_of(tournament).pairs if pair.is_flagged
-    ]
+    return [(str(pair.first), str(pair.second)) for pair in status_of(tournament).pairs if pair.is_flagged]
 
 
 @pytest.fixture
@@ -73,6 +80,8 @@ def test_the_pages_give_the_full_names_of_those_who_were_behind_each_entry(world
         Student.objects.create(user=world.user(name), student_id=name, full_name=f"{name.title()} Smith")
     teams.assign(world.user("di"), "Owls")
     shared = submit_for(world, cup, "di", ORIGINAL)
+    Tournament.objects.filter(pk=cup.pk).update(deadline=timezone.now())
+    cup.refresh_from_db()
     teams.assign(world.user("ed"), "Owls")
     compared(world, cup)
     page, first = f"/tournaments/{cup.pk}/copying", Version.objects.get(bot__author__name="ada")
@@ -115,19 +124,35 @@ def test_an_extension_replaces_what_came_in_time_and_no_author_is_paired_with_th
     assert compared(world, cup) == [("cy/Entry v1", "bob/Entry v2")]
 
 
+def test_two_who_copied_are_still_paired_when_they_form_a_team_after_the_deadline(world, cup):
+    Tournament.objects.filter(pk=cup.pk).update(deadline=timezone.now())
+    cup.refresh_from_db()
+    for name in ("ada", "bob"):
+        teams.assign(world.user(name), "Owls")
+
+    assert compared(world, cup) == [("ada/Entry v1", "bob/Entry v1")]
+
+
+def test_a_file_that_cannot_be_split_into_tokens_is_named(world, browse, cup):
+    submit_for(world, cup, "bob", f"'''Notes\n{ORIGINAL}")
+    compared(world, cup)
+
+    assert "bob/Entry v2</a> (bot.py)" in browse("teacher").get(f"/tournaments/{cup.pk}/copying").text
+
+
 def test_a_bot_that_an_organiser_published_is_a_handout(world, cup):
     assert compared(world, cup) == [("ada/Entry v1", "bob/Entry v1")]
     handout = world.submit("teacher", "Skeleton", ORIGINAL)
     Job.objects.all().delete()
     Bot.objects.filter(pk=handout.bot_id).update(game="run", is_published=True)
 
-    assert copying.status_of(cup).is_out_of_date
+    assert status_of(cup).is_out_of_date
     assert compared(world, cup) == []
 
 
 def test_the_only_worker_pauses_a_comparison_for_a_check(world, cup, monkeypatch):
     monkeypatch.setattr(worker, "STINT_SECONDS", 0)
-    copying.ask(cup)
+    ask(cup)
     world.do(world.worker._claim())
     world.submit("dee", "late")
 
@@ -138,7 +163,7 @@ def test_the_only_worker_pauses_a_comparison_for_a_check(world, cup, monkeypatch
 
 
 def test_a_comparison_that_was_set_aside_can_be_asked_for_again(world, browse, cup):
-    copying.ask(cup)
+    ask(cup)
     Job.objects.update(state=Job.State.ASIDE, failures=queue.MOST_FAILURES)
 
     assert "failed to compare" in browse("teacher").get(f"/tournaments/{cup.pk}/copying").text

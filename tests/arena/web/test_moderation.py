@@ -7,9 +7,10 @@ from django.test import Client
 from django.utils import timezone
 
 from arena.accounts import links, people
-from arena.accounts.models import Link, Student
+from arena.accounts.models import Link
 from arena.api import api
-from arena.course import forming, teams
+from arena.course import cloning, decisions, forming, sources, teams
+from arena.course.models import Student
 from arena.services import erasing, moderation, uploading
 from arena.web.urls import urlpatterns
 from bots.errors import UserError
@@ -23,7 +24,7 @@ from tests.live import PASSWORD
 from tests.played import ended_table, extended_assignment, in_hours
 from tests.sources import TALKER, bot_source
 from tournaments.formats.gauntlet import Gauntlet
-from tournaments.site.contests import copying, entries, extensions, setup
+from tournaments.site.contests import copying, entries, setup
 from tournaments.site.contests.progress import note_on
 from tournaments.site.games import human_games, matches
 from tournaments.site.ladder import membership
@@ -81,7 +82,7 @@ def test_a_hidden_name_is_gone_from_every_page_route_and_table(world, browse, ca
     shared = world.upload("rude-person", "Shared")
     cup = world.finish(world.tournament(own, shared, "house:random"))
     entries.disqualify(cup.entrants.get(version=own), "rude-person/Rude bot broke the rules.", teacher)
-    copying.ask(cup)
+    copying.ask(cup, sources.groups_of(sources.to_compare(cup)))
     human_games.start_human_game(teacher, RUN, [None, own])
     world.worker.drain()
     world.refit()
@@ -194,7 +195,7 @@ def test_erasing_leaves_no_name_source_or_log_and_moves_no_rating(world, browse,
     matches.start_test(person, uploads.save_draft(own.bot.author, "run", f"{TALKER}# A draft."))
     crashed = world.finish(world.tournament(own, rival, clock="99"))
     cup = world.finish(world.tournament(own, rival, "house:random"))
-    copying.ask(cup)
+    copying.ask(cup, sources.groups_of(sources.to_compare(cup)))
     ended_table(person)
     world.refit()
     world.worker.drain()
@@ -235,7 +236,7 @@ def test_erasing_leaves_no_name_source_or_log_and_moves_no_rating(world, browse,
     ):
         assert "was erased" in call("teacher", "post", route, **body).json()["detail"]
     assert call("teacher", "patch", f"/bots/{own.bot_id}", retired=False).status_code == 400
-    assert setup.clone(teacher, cup).entrants.count() == 2
+    assert cloning.clone(teacher, cup).entrants.count() == 2
 
 
 def test_tournaments_go_on_without_an_erased_bot_and_blame_no_one(world):
@@ -246,13 +247,13 @@ def test_tournaments_go_on_without_an_erased_bot_and_blame_no_one(world):
     closed = world.tournament(own, rival, deadline=in_hours(24))
     Tournament.objects.filter(pk=closed.pk).update(deadline=timezone.now(), starts_at=timezone.now())
     world.finish(closed)
-    started_late = extensions.submit_for(closed, late, teacher, timezone.now())
+    started_late = decisions.choose_version(closed, late.bot.author, late, teacher, timezone.now())
     running = world.tournament(own, rival, greedy)
     coming = world.tournament(own, bots=[rival.bot], deadline=in_hours(24))
 
     erasing.erase_person(world.user("ada"))
 
-    later = extensions.submit_for(closed, late, teacher, timezone.now())
+    later = decisions.choose_version(closed, late.bot.author, late, teacher, timezone.now())
     for tournament in (running, started_late, later):
         assert world.finish(tournament).games_done == tournament.games_total == 2
     assert {row.player for row in running.rows} == {rival.pk, greedy.pk}

@@ -8,10 +8,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from arena.accounts import access, people
+from arena.accounts import people
 from arena.accounts.throttle import Rate, TooOften
 from arena.course import forming, teams
-from arena.services import actions, uploading
+from arena.services import access, actions, uploading
 from bots.errors import UserError
 from bots.site.models import Author, Bot, Membership
 from bots.site.versions import find_version

@@ -29,12 +29,12 @@ def made_up_version(author, name, game="run", **fields):
 @cache
 def _old_apps():
     loader = MigrationLoader(None)
-    others = [node for node in loader.graph.leaf_nodes() if node[0] != RELEASE_0_2[0]]
+    others = [node for node in loader.graph.leaf_nodes() if node[0] not in (RELEASE_0_2[0], "course")]
     return loader.project_state([RELEASE_0_2, *others]).apps
 
 
 class OldSite:
-    """Only the tournaments' tables go back, so accounts and bots are made with the present models."""
+    """Only the tournaments' and submissions' tables go back, so the rest is made with the present models."""
 
     def __init__(self):
         MigrationExecutor(connection).migrate([RELEASE_0_2])

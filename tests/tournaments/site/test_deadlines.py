@@ -4,16 +4,18 @@ import io
 import zipfile
 
 import pytest
+from django.contrib.auth.models import AnonymousUser
 from django.utils import timezone
 
+from arena.course import eligibility
 from arena.course.grades import grades_csv
+from arena.course.sources import write_zip
 from arena.operations.receipts import Receipts
 from arena.services import uploading
 from bots.errors import UserError
 from tests.played import in_hours
 from tests.sources import bot_source
-from tournaments.site.contests import controls, entries, grading
-from tournaments.site.contests.deadlines import eligibility_of
+from tournaments.site.contests import controls, entries
 from tournaments.site.contests.progress import note_on
 from tournaments.site.models import Tournament
 
@@ -28,6 +30,10 @@ def cup(world):
 def pass_the_deadline(tournament):
     Tournament.objects.update(deadline=now(), starts_at=now())
     tournament.refresh_from_db()
+
+
+def eligibility_of(version):
+    return eligibility.eligibility_of(version, AnonymousUser())
 
 
 def reasons(version):
@@ -59,7 +65,7 @@ def test_the_last_upload_in_time_that_passes_plays_and_each_is_told_its_fate(wor
     with pytest.raises(UserError, match="deadline has passed"):
         entries.enter(cup, first.bot, now())
 
-    grading.write_sources(cup, sources := io.BytesIO())
+    write_zip(cup, sources := io.BytesIO())
     assert zipfile.ZipFile(sources).namelist() == [
         f"ada/bot-v2-{in_time.pk}/bot.py",
         f"bob/bot-v1-{first.pk + 1}-REJECTED/bot.py",
@@ -148,6 +154,6 @@ def test_ticking_enters_the_bot_unless_a_version_is_pinned(world, client):
     for name, is_pinned in (("ada", False), ("bob", True)):
         client.force_login(world.user(name))
         for page in (cup, newer[name]):
-            assert ("organiser has pinned" in client.get(page.get_absolute_url()).text) is is_pinned
+            assert ("organiser has locked" in client.get(page.get_absolute_url()).text) is is_pinned
     controls.start_now(cup, now())
     assert {entry.version for entry in cup.entrants.all()} == {newer["ada"], pinned}

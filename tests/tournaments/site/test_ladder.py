@@ -1,4 +1,5 @@
 import pytest
+from django.utils import timezone
 
 from bots.limits import Clock, Limits
 from bots.site.models import Bot, Version
@@ -69,7 +70,7 @@ def test_an_old_version_brings_back_its_record_but_is_provisional_and_ranks_last
     world.refit()
     assert "ada/bot v1" not in listed()
 
-    membership.activate(old)
+    membership.activate(old, world.user("ada"), timezone.now())
     world.refit()
     assert list(listed().items())[-1] == ("ada/bot v1", True)
     assert Rating.objects.get(version=old).games == games
@@ -103,7 +104,7 @@ def test_a_bot_that_keeps_faulting_is_benched_until_it_is_mended(world):
     broken = world.upload("ada", "bot", bot_source("1 / 0"))
     Version.objects.filter(pk=broken.pk).update(status="ready")  # As if its check had been lucky.
     Bot.objects.filter(pk=broken.bot_id).update(game="run")
-    membership.activate(Version.objects.get(pk=broken.pk))
+    membership.activate(Version.objects.get(pk=broken.pk), world.user("ada"), timezone.now())
 
     run_until_rest(world)
 

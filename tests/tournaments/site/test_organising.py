@@ -9,14 +9,16 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
+from arena.course import cloning
 from arena.course.grades import grades_csv
+from arena.course.sources import write_zip
 from bots.errors import UserError
 from bots.house import house_bundle
 from bots.site.versions import find_version
 from tests.played import in_hours
 from tests.sources import CRASHER, bot_source
 from tournaments.ratings.results_csv import read_results
-from tournaments.site.contests import controls, entries, grading, progress, setup
+from tournaments.site.contests import controls, entries, progress, setup
 from tournaments.site.contests.progress import note_on
 from tournaments.site.games.rated import rated_matches
 from tournaments.site.models import Job, Lane, Match, Rating, Tournament
@@ -100,7 +102,7 @@ def test_a_later_start_waits_and_keeps_its_pinned_versions(world):
     controls.start_now(tournament, timezone.now())
 
     assert pinned.pk in world.finish(tournament).matches.first().seat_ids
-    again = setup.clone(tournament.organiser, tournament)
+    again = cloning.clone(tournament.organiser, tournament)
     assert newer.pk in again.matches.first().seat_ids
     assert again.secret != tournament.secret
 
@@ -249,7 +251,7 @@ def test_marking_flags_copies_and_keeps_names_as_text(world):
     tournament = world.finish(world.tournament(*entries))
 
     marks = list(csv.DictReader(grades_csv(tournament)))
-    grading.write_sources(tournament, sources := io.BytesIO())
+    write_zip(tournament, sources := io.BytesIO())
 
     assert [(row["author"], row["bot"], row["same_as"], row["games"]) for row in marks] == [
         ("ada", "'=1+1", "bob/../up v1", "6"),

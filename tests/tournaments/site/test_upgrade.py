@@ -6,6 +6,7 @@ import sys
 from collections import Counter
 from contextlib import closing, suppress
 from dataclasses import asdict
+from datetime import timedelta
 from itertools import combinations
 
 import pytest
@@ -15,9 +16,11 @@ from django.db.models.functions import Concat
 from django.http import Http404
 from django.utils import timezone
 
-from arena.accounts import access
+from arena.course import grades
+from arena.course.models import Student, Submission
+from arena.services import access
 from benchmarks.upgrade import make_site
-from bots.site.models import Author, Bot
+from bots.site.models import Author, Bot, Membership, Version
 from bots.site.versions import find_version
 from engines.protocol import CoopOutcome, DuelOutcome, Table
 from engines.registry import find_game
@@ -26,6 +29,7 @@ from tests.released.storage import DATABASES, empty_database
 from tests.tournaments.site.old_site import OldSite, made_up_version
 from tournaments.formats import FORMATS
 from tournaments.formats.base import Draw
+from tournaments.formats.gauntlet import Gauntlet
 from tournaments.formats.knockout import Knockout
 from tournaments.formats.milestones import Milestone
 from tournaments.modes import result_of
@@ -442,6 +446,8 @@ KILLS = [
     ("INSERT INTO tournaments_seat", "before the commit"),
     ("0021_seats_and_purposes", "before the commit"),
     ("INSERT INTO tournaments_seat", "after the commit"),
+    ('INSERT INTO "course_submission"', "before the commit"),
+    ('INSERT INTO "course_submission"', "after the commit"),
 ]
 PRINT_ROWS = """
     from django.db import connection
@@ -492,3 +498,47 @@ def test_an_upgrade_that_is_killed_again_and_again_loses_nothing(database, needs
 
         assert rows("SELECT count(DISTINCT match_id), count(*) FROM tournaments_seat") == [count]
         assert rows(NEW_MATCHES) == duels and len(duels) > 1000
+
+
+def test_stored_tournaments_keep_the_grades_that_they_gave(old, world):
+    people = {name: world.user(name) for name in ("ada", "bob", "cyd", "dee", "eve", "fay")}
+    for name, user in people.items():
+        Student.objects.create(user=user, student_id=name, full_name=name)
+    deadline, (boss,) = timezone.now() - timedelta(days=2), house("run", "house:greedy")
+    owls = Author.objects.create(kind="team", name="Owls")
+    for name in ("ada", "bob"):
+        Membership.objects.create(user=people[name], team=owls, joined_at=deadline - timedelta(days=1))
+    Membership.objects.create(user=people["fay"], team=owls)
+    own = {
+        name: made_up_version(Author.objects.personal(people[name]), "Bot") for name in ("bob", "cyd", "dee")
+    }
+    shared, mended = made_up_version(owls, "Bot"), made_up_version(own["dee"].bot.author, "Mended")
+    Version.objects.filter(pk=shared.pk).update(built_on="house:master")
+    format = Gauntlet(game=find_game("run"), against=[boss.pk], milestones=[Milestone(50, 5, boss.pk)])
+
+    def graded(wins, **fields):
+        """Each version wins both of its games, or loses both."""
+        draw = Draw([version.pk for version in wins], "s")
+        skill = {boss.pk: 1} | {version.pk: 2 * won for version, won in wins.items()}
+        fixtures = format.next_fixtures(draw, [], 0)
+        results = [
+            result_of(one, DuelOutcome((skill[one.first], skill[one.second])), None) for one in fixtures
+        ]
+        settings = {"kind": "gauntlet", "against": format.against, "milestones": format.milestones}
+        return old.tournament(*wins, summary=asdict(format.standings(draw, results)), **settings | fields)
+
+    lab = graded({shared: True, own["cyd"]: False, own["dee"]: True}, deadline=deadline, starts_at=deadline)
+    lab.entrants.filter(version=own["dee"].pk).update(is_disqualified=True)
+    for version, won in ((own["bob"], False), (own["cyd"], True), (mended, True)):
+        graded({version: won}, parent=lab, author_id=version.bot.author_id)
+    again = graded({shared: False, own["bob"]: True, own["cyd"]: True}, repeats=lab)
+
+    old.upgrade()
+
+    def given(pk):
+        lines = grades.grade_lines(Tournament.objects.get(pk=pk))
+        return [line.grade for line in lines if line.student and line.is_final]
+
+    assert (given(lab.pk), given(again.pk)) == ([5, 0, 5, 0, 0, 0], [0, 5, 5, 0, 0, 0])
+    progress.summarise(Tournament.objects.get(pk=lab.pk))
+    assert not Submission.objects.filter(is_held=True).exists()

@@ -37,7 +37,7 @@ def test_a_rejected_upload_leaves_the_active_version_playing_and_says_so(world, 
     with pytest.raises(UserError, match=r"RAR.*Version 1 keeps playing"):
         uploading.store(world.author("ada"), "bot", "bot.rar", b"Rar!\x1a", timezone.now())
     with pytest.raises(UserError, match="rejected"):
-        membership.activate(bad)
+        membership.activate(bad, world.user("ada"), timezone.now())
 
 
 def test_the_check_deals_what_no_one_could_know_beforehand(world):

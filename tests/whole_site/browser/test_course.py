@@ -1,4 +1,4 @@
-"""A small course, from its class list to its marks, by the pages alone."""
+"""A small course, from its class list to its grades, by the pages alone."""
 
 import csv
 from pathlib import Path
@@ -47,10 +47,10 @@ def submit_for(page, assignment, source):
     press(page, "Upload")
     expect(page.get_by_text("active", exact=True)).to_be_visible()
     page.goto(assignment)
-    press(page, "Enter")
+    expect(page.locator("#submitted")).to_contain_text("Herder v1 is submitted")
 
 
-def test_a_lecturer_runs_a_course_from_the_class_list_to_the_marks(page, site):
+def test_a_lecturer_runs_a_course_from_the_class_list_to_the_grades(page, site):
     page.on("dialog", lambda dialog: dialog.accept())
     enter(page, site.teacher)
 
@@ -63,6 +63,9 @@ def test_a_lecturer_runs_a_course_from_the_class_list_to_the_marks(page, site):
     choose_file(page, "participants.csv", MOODLE)
     press(page, "Preview")
     expect(page.get_by_text("export from Moodle")).to_be_visible()
+    for team in ("Team Otters", "Team Larks"):
+        page.get_by_label(team).check()
+    press(page, "Read it again")
     assert_accessible(page)
     press(page, "Import 4 people")
     links = {
@@ -89,18 +92,19 @@ def test_a_lecturer_runs_a_course_from_the_class_list_to_the_marks(page, site):
     expect(page.locator(".verdict")).to_have_text("5 of 5 points")
 
     as_lecturer(f"{assignment}/marks")
-    page.get_by_role("row", name="Grace Hopper").get_by_role("link", name="Extend").click()
+    press(page, "Grace Hopper", "link")
+    press(page, "Grant an extension, or submit a file", "link")
     page.get_by_label("New deadline").fill("2090-01-17T12:00")
     press(page, "Grant the extension")
     page.goto(assignment)
     press(page, "Start now")
     expect(page.locator(".badge.finished")).to_be_visible()
 
-    # The others are marked, and the team with more time hands in their code under other names.
+    # The others are graded, and the team with more time submits their code under other names.
     follow_password_link(page, links["0012347"])
     submit_for(page, assignment, disguised(SOURCE, [rename])["bot.py"])
-    press(page, "Follow it", "link")
-    as_lecturer(page.url)
+    as_lecturer(f"{assignment}/extensions")
+    press(page, "Team Larks", "link")
     press(page, "Start now")
     expect(page.locator(".badge.finished")).to_be_visible()
 
@@ -110,17 +114,28 @@ def test_a_lecturer_runs_a_course_from_the_class_list_to_the_marks(page, site):
     expect(page.get_by_role("row", name="flagged")).to_contain_text("Team Larks/Herder")
 
     page.goto(assignment)
-    press(page, "Marks", "link")
+    press(page, "Grade again", "link")
+    page.locator("[name=milestone_points]").first.fill("8")
+    assert_accessible(page)
+    press(page, "Grade again")
+    expect(page.locator(".badge.finished")).to_be_visible()
+    press(page, "Submissions and grades", "link")
+    press(page, "Ada Lovelace", "link")
+    page.get_by_label("Grade out of 8").fill("6.5")
+    page.get_by_label("Reason").first.fill("She shared her code.")
+    press(page, "Set the grade")
+    assert_accessible(page)
+    press(page, "All submissions", "link")
     assert_accessible(page)
     assert [list(row.values()) for row in download(page, "For the gradebook, CSV", "link")] == [
         ["Alan", "Turing", "0012348", "alan@example.org", "Lab A", "0"],
-        ["Grace", "Hopper", "0012347", "grace@example.org", "Lab A, Team Larks", "5"],
-        ["Ada", "Lovelace", "0012345", "ada@example.org", "Lab B, Team Otters", "5"],
-        ["José", "Núñez", "0012346", "jose@example.org", "Lab B, Team Otters", "5"],
+        ["Grace", "Hopper", "0012347", "grace@example.org", "Lab A, Team Larks", "8"],
+        ["Ada", "Lovelace", "0012345", "ada@example.org", "Lab B, Team Otters", "6.5"],
+        ["José", "Núñez", "0012346", "jose@example.org", "Lab B, Team Otters", "8"],
     ]
 
     follow_password_link(page, links["0012346"])
     page.goto(assignment)
-    expect(page.locator(".own-result")).to_contain_text("5 of 5 points")
+    expect(page.get_by_text("Your grade is 8 of 8.")).to_be_visible()
     expect(page.locator("main")).not_to_contain_text("Larks")
     assert_accessible(page)

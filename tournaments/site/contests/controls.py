@@ -13,7 +13,7 @@ from bots.errors import UserError
 from bots.site.versions import require_installed
 from bots.words import counted
 from tournaments.site import queue
-from tournaments.site.contests import progress
+from tournaments.site.contests import progress, signals
 from tournaments.site.games.matches import drop_unplayed
 from tournaments.site.games.rated import rates_its_matches, set_unrated
 from tournaments.site.models import Match, Tournament, WebServer
@@ -38,7 +38,9 @@ def start_now(tournament: Tournament, received_at: datetime) -> None:
         if tournament.parent and not (tournament.parent.started_at or tournament.parent.is_over):
             raise UserError("An extension cannot start before the others do. Start those first.")
         fewest = tournament.format.fewest_entrants
-        if tournament.entrants.filter(is_disqualified=False).count() < fewest:
+        # What is submitted for a grade need not have been entered.
+        needs_entries = not (tournament.is_assignment or tournament.is_extension)
+        if needs_entries and tournament.entrants.filter(is_disqualified=False).count() < fewest:
             raise UserError(f"It needs at least {counted(fewest, 'entrant')} before it can start.")
         tournament.starts_at = min(tournament.starts_at, received_at)
         tournament.deadline = tournament.deadline and min(tournament.deadline, received_at)
@@ -47,7 +49,7 @@ def start_now(tournament: Tournament, received_at: datetime) -> None:
     patience = time.monotonic() + _PATIENCE_SECONDS
     while time.monotonic() < patience and WebServer.objects.behind(tournament.cutoff).exists():
         time.sleep(0.05)
-    progress.start_if_due(tournament.pk)
+    progress.start_if_quick(tournament)
 
 
 @transaction.atomic
@@ -82,6 +84,7 @@ def cancel(tournament: Tournament, because: str = "") -> None:
     set_unrated(tournament.game, tournament.matches.exclude(unrated_because=Unrated.VOID), Unrated.CANCELLED)
     for extension in tournament.extensions().exclude(status=Status.FINISHED):
         cancel(extension)
+    signals.ended.send(Tournament, tournament=tournament)
 
 
 @transaction.atomic

@@ -65,13 +65,13 @@ def edit(
 
 def _change_settings(tournament: Tournament, by: User, settings: Settings) -> None:
     wanted = setup.unsaved(replace(settings, name=tournament.name), present=tournament)
-    lines = list(_differences(tournament, wanted))
+    lines = list(differences(tournament, wanted))
     if not lines:
         return
     if tournament.started_at or tournament.is_over:
         raise UserError(
             f"This tournament is {tournament.status}, so only its name and description can change. "
-            "To give a team more time, grant it an extension."
+            "To give a team more time, grant it an extension. To change milestones, grade it again."
         )
     _require_fit(tournament, wanted)
     if not (settings.starts_at or settings.deadline):
@@ -93,7 +93,7 @@ def _change_settings(tournament: Tournament, by: User, settings: Settings) -> No
 def _absorb(tournament: Tournament, extension: Tournament, by: User) -> None:
     """Everyone now has as much time as the extension gave, so its author plays with the others."""
     usual = tournament.entrants.filter(bot__author=extension.author_id, is_disqualified=False)
-    bots = set(extension.entrants.values_list("bot", flat=True))
+    bots = set(extension.entrants.filter(bot__author=extension.author_id).values_list("bot", flat=True))
     if bots and bots != set(usual.values_list("bot", flat=True)):
         usual.delete()
         Entrant.objects.bulk_create(Entrant(tournament=tournament, bot_id=bot) for bot in bots)
@@ -106,9 +106,9 @@ def _require_fit(tournament: Tournament, wanted: Tournament) -> None:
         raise UserError(
             "The deadline cannot be taken away. Move it, or start the tournament now.", "deadline"
         )
-    entries = tournament.entrants.select_related("bot__author")
+    entries = tournament.entrants.all()
     setup.require_size(wanted.format, entries.count())
-    setup.require_apart(wanted, (entry.bot for entry in entries))
+    setup.require_apart(wanted, set(entries.values_list("bot", flat=True)))
     by_author = entries.filter(version=None).order_by().values("bot__author").annotate(bots=Count("bot"))
     most = by_author.aggregate(most=Max("bots", default=0))["most"]
     if wanted.entries_per_author < min(most, tournament.entries_per_author):
@@ -118,7 +118,9 @@ def _require_fit(tournament: Tournament, wanted: Tournament) -> None:
         )
 
 
-def _differences(old: Tournament, new: Tournament) -> Iterator[str]:
+def differences(old: Tournament, new: Tournament) -> Iterator[str]:
+    """Yields a line for the log for each setting that differs."""
+
     def moved(what: str, before: datetime | None, after: datetime | None) -> str:
         to = time_text(after, new.time_zone) if after else "none"
         return (

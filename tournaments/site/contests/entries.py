@@ -7,11 +7,12 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from bots.errors import UserError
-from bots.site.models import Author, Bot, Version
+from bots.site.models import Bot, Version
 from bots.site.names import clean_line
 from bots.site.naming_text import Part, parts_of
 from tournaments.site.contests import progress, team_entries
 from tournaments.site.contests.controls import lock
+from tournaments.site.contests.deadlines import last_events
 from tournaments.site.contests.setup import require_apart, require_enterable, require_size
 from tournaments.site.games.matches import drop_unplayed
 from tournaments.site.games.rated import set_unrated
@@ -20,33 +21,12 @@ from tournaments.site.models import Entrant, Match, Seat, Tournament
 LONGEST_REASON = 200
 
 
-def open_to(tournament: Tournament, author: Author, moment: datetime) -> list[Tournament]:
-    """Returns the contest and the author's extensions, if they took entries at that moment.
-
-    It locks them, so it must be called in a transaction.
-    """
-    contest = lock(tournament.parent or tournament, "entered")
-    own = contest.extensions().select_for_update(no_key=True).filter(author=author)
-    return [one for one in (contest, *own) if one.took_entries_at(moment)]
-
-
 @transaction.atomic
 def enter(tournament: Tournament, bot: Bot, received_at: datetime) -> Entrant:
-    """The bot's last upload in time that passes the check will play, unless a version is locked."""
-    if not (targets := open_to(tournament, bot.author, received_at)):
-        members = bot.author.memberships.current().values("user")
-        if tournament.extensions().filter(author__user__in=members, status=Tournament.Status.OPEN).exists():
-            raise UserError(
-                f"The deadline has passed for {bot.author}. With an extension of your own, "
-                "upload under a name that your team does not use, and enter that bot."
-            )
+    if not lock(tournament, "entered").took_entries_at(received_at):
         raise UserError("This tournament takes no entries now: its deadline has passed, or it had none.")
     require_enterable(bot, tournament.format.game)
-    require_apart(targets[0], [bot])
-    return [_enter(target, bot) for target in targets][-1]
-
-
-def _enter(tournament: Tournament, bot: Bot) -> Entrant:
+    require_apart(tournament, [bot.pk])
     if entered := tournament.entrants.filter(bot=bot).first():
         return entered
     own = tournament.entrants.filter(bot__author=bot.author_id)
@@ -68,9 +48,23 @@ def _enter(tournament: Tournament, bot: Bot) -> Entrant:
 @transaction.atomic
 def withdraw(tournament: Tournament, bot: Bot, received_at: datetime) -> bool:
     """Tells whether there was an entry to withdraw. A disqualified entry stays."""
-    if not (targets := open_to(tournament, bot.author, received_at)):
+    if not lock(tournament, "changed").took_entries_at(received_at):
         raise UserError("Entries can be withdrawn only before the deadline. Ask an organiser.")
-    return bool(Entrant.objects.filter(tournament__in=targets, bot=bot, is_disqualified=False).delete()[0])
+    return bool(tournament.entrants.filter(bot=bot, is_disqualified=False).delete()[0])
+
+
+def replace_entries(tournament: Tournament, replaced: QuerySet[Entrant], version: Version) -> None:
+    """Enters this version in place of those entries. Call it with the tournament locked."""
+    unlocked = set(replaced.values_list("version", flat=True))
+    replaced.delete()
+    # The version is locked only if another would play, so that its author can still upload a better one.
+    last = last_events(tournament, Bot.objects.filter(pk=version.bot_id)).get(version.bot_id)
+    is_open = tournament.deadline and tournament.author_id in (None, version.bot.author_id)
+    is_locked = not (is_open and last and last.version == version.pk)
+    tournament.entrants.create(bot_id=version.bot_id, version=version if is_locked else None)
+    kept = [pk for pk in tournament.locked_versions if pk not in unlocked]
+    tournament.locked_versions = [*kept, version.pk] if is_locked else kept
+    tournament.save(update_fields=["locked_versions"])
 
 
 def still_to_play(bot: Bot) -> QuerySet[Tournament]:
@@ -81,7 +75,7 @@ def still_to_play(bot: Bot) -> QuerySet[Tournament]:
 
 
 def disqualify(entrant: Entrant, reason: str = "", by: User | None = None) -> None:
-    """The entrant's games leave the standings and ratings, for its opponents too. The reason is public."""
+    """The entrant's games leave the standings and ratings, for its opponents too."""
     tournament = entrant.tournament
     if not tournament.is_official:
         raise UserError(f"A {tournament.noun} is no contest. Cancel it instead.")

@@ -2,24 +2,24 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import islice
 
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from bots.site.models import Author, Version
+from bots.site.models import Author, Bot, Version
 from bots.site.versions import versions_by_id
 from engines.registry import all_games
-from tournaments.formats.base import Draw
+from tournaments.formats.base import Draw, Format
 from tournaments.job_kinds import JobKind
 from tournaments.play.deals import new_secret
 from tournaments.play.fixtures import Fixture
 from tournaments.play.results import Result
 from tournaments.site import queue
-from tournaments.site.contests import seeding
-from tournaments.site.contests.deadlines import last_uploads
+from tournaments.site.contests import seeding, signals
+from tournaments.site.contests.deadlines import awaited_check, choose_versions
 from tournaments.site.contests.field_strength import known_ratings
 from tournaments.site.contests.sealed_ids import in_playing_order, next_sealed_id
 from tournaments.site.games.exports import results_of
@@ -56,17 +56,18 @@ def start_if_due(tournament_id: int) -> None:
         return
     if what_start_awaits(tournament):
         return
+    signals.starting.send(Tournament, tournament=tournament)
     if tournament.parent and tournament.is_extension:
         _take_settings_of(tournament.parent, tournament)
-    _choose_versions(tournament)
+    choose_versions(tournament)
     format = tournament.format
     entrants = tournament.entrants.filter(version__isnull=False, is_disqualified=False).count()
     is_too_few = entrants < format.fewest_entrants or not format.most_matches(entrants)
-    # An assignment has grades to give even if only the authors with an extension submit.
-    if is_too_few and not (tournament.is_assignment and tournament.extensions().exists()):
+    # An assignment has grades to give even if no one has submitted anything.
+    if is_too_few and not tournament.is_assignment:
         tournament.status, tournament.finished_at = Status.CANCELLED, now
         tournament.cancelled_because = (
-            "No entry passed its check in time, so nothing changes."
+            "No new version came in time and passed its check, so nothing was played."
             if tournament.is_extension and not entrants
             else "Too few bots were entered and ready in time."
         )
@@ -85,6 +86,16 @@ def start_if_due(tournament_id: int) -> None:
     if tournament.status == Status.RUNNING:
         summarise(tournament)
         queue_next_matches(tournament.pk)
+    else:
+        signals.ended.send(Tournament, tournament=tournament)
+
+
+def start_if_quick(tournament: Tournament) -> None:
+    """Starts a tournament that is due, for a request that waits. A huge field is left to the scheduler."""
+    may_submit = tournament.is_assignment and tournament.deadline
+    field = Bot.objects.public().filter(game=tournament.game) if may_submit else tournament.entrants
+    if field.count() <= Format.most_entrants:
+        start_if_due(tournament.pk)
 
 
 def note_on(tournament: Tournament) -> str:
@@ -110,41 +121,19 @@ def what_start_awaits(tournament: Tournament) -> str:
         and not (parent.started_at or parent.is_over)
     ):
         return "It waits for the others to start."
-    pending = Version.objects.filter(status=Version.Status.PENDING)
-    open_entries = tournament.entrants.filter(
-        version=None, is_disqualified=False, bot__in=pending.values("bot")
-    )
-    last = last_uploads(tournament, list(open_entries.values_list("bot", flat=True)))
-    # The staff may lock a version before its check.
-    candidates = chain(last.values(), pending.filter(pk__in=tournament.entrants.values("version")))
-    if unchecked := next((one for one in candidates if one.status == Version.Status.PENDING), None):
+    if unchecked := awaited_check(tournament):
         status = queue_status_for(version=unchecked)
         return f"It waits for the check of {unchecked}. {status.text if status else ''}".strip()
     return ""
 
 
 def _take_settings_of(parent: Tournament, extension: Tournament) -> None:
-    own = parent.entrants.filter(bot__author=extension.author_id).values_list("version", flat=True)
+    authors = [extension.author_id, *extension.entrants.values_list("bot__author", flat=True)]
+    own = parent.entrants.filter(bot__author__in=authors).values_list("version", flat=True)
     draw = draw_of(parent)
     left_out = {*draw.disqualified, *own, *_erased_among(draw.entrants)}
     extension.format = parent.format.for_latecomer(replace(draw, disqualified=left_out))
     extension.clock = parent.clock
-
-
-def _choose_versions(tournament: Tournament) -> None:
-    """Gives each open entry its last upload in time. A locked version that failed its check drops out."""
-    entries = list(tournament.entrants.filter(version=None, is_disqualified=False))
-    last = last_uploads(tournament, [entry.bot_id for entry in entries])
-    taken = set(tournament.entrants.values_list("version", flat=True))
-    for entry in entries:
-        entry.version = last.get(entry.bot_id)
-        if entry.version and entry.version.pk in taken:  # Release 0.1 could store one bot both ways.
-            entry.delete()
-        else:
-            entry.save()
-    locked = Version.objects.filter(pk__in=tournament.entrants.values("version"))
-    unfit = locked.exclude(status=Version.Status.READY, bot__game=tournament.game)
-    tournament.entrants.filter(version__in=unfit).update(version=None)
 
 
 def draw_of(tournament: Tournament) -> Draw:
@@ -259,6 +248,7 @@ def summarise(tournament: Tournament) -> None:
         not_newer = Tournament.objects.filter(pk=tournament.pk, summary_revision__lte=tournament.revision)
         if not_newer.update(summary_revision=tournament.revision):
             tournament.store_standings(standings)
+            signals.standings_stored.send(Tournament, tournament=tournament)
 
 
 @transaction.atomic
@@ -269,3 +259,4 @@ def finish(tournament_id: int) -> None:
         tournament.status, tournament.finished_at = Status.FINISHED, timezone.now()
         tournament.games_total = tournament.games_done
         tournament.save(update_fields=["status", "finished_at", "games_total"])
+        signals.ended.send(Tournament, tournament=tournament)

@@ -1,7 +1,5 @@
 """The staff's own bots as a gauntlet's references: hiding them, revealing them, and practice runs."""
 
-from datetime import datetime
-
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
@@ -10,7 +8,7 @@ from bots.errors import UserError
 from bots.site.models import Bot, Version
 from bots.site.versions import versions_by_id
 from tournaments.formats.base import Format
-from tournaments.site.contests import entries, setup
+from tournaments.site.contests import setup
 from tournaments.site.contests.controls import lock
 from tournaments.site.games.audiences import audience_of
 from tournaments.site.games.records import has_played_in_public
@@ -95,13 +93,10 @@ def practice_format(tournament: Tournament) -> Format | None:
 
 
 @transaction.atomic
-def practise(person: User, tournament: Tournament, version: Version, received_at: datetime) -> Tournament:
-    """Starts a practice run on deals of its own. Organisers may practise after the deadline too."""
+def practise(person: User, tournament: Tournament, version: Version) -> Tournament:
+    """Starts a practice run on deals of its own."""
     if (format := practice_format(tournament)) is None:
         raise UserError("This tournament has no milestone that can be tried beforehand.")
-    has_time = entries.open_to(tournament, version.bot.author, received_at) or received_at < tournament.cutoff
-    if not (has_time or person.is_staff):
-        raise UserError("The deadline has passed, so there are no more practice runs.")
     settings = setup.Settings(
         format=format,
         entrants=[version],

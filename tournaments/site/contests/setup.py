@@ -1,7 +1,7 @@
 """Sets a tournament up."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
@@ -24,7 +24,6 @@ from tournaments.formats.round_robin import RoundRobin
 from tournaments.formats.series import Series
 from tournaments.formats.settings import plain_settings
 from tournaments.site.contests import progress, seeding
-from tournaments.site.contests.grading import graded_entries
 from tournaments.site.games.rated import standard_clock
 from tournaments.site.models import Entrant, Tournament
 from tournaments.times import find_zone, in_zone, time_text
@@ -53,15 +52,13 @@ class Settings:
     format: Format
     # These versions are locked, so they play as they are.
     entrants: Sequence[Version] = ()
-    # Each of these bots plays its last upload before the deadline, or else before the start.
+    # These bots may get new versions until the deadline, or else until the start.
     bots: Sequence[Bot] = ()
     deadline: datetime | None = None
     entries_per_author: int = 1
     starts_at: datetime | None = None
     time_zone: str = "UTC"
     clock: str = ""
-    # This assignment's submissions are graded again. With a deadline, which brings new ones, it is ignored.
-    repeats: Tournament | None = None
     # This tournament's standings give the seeds. With None, the leaderboard gives them.
     seeded_from: Tournament | None = None
 
@@ -107,7 +104,7 @@ def create(
     tournament.save()
     Entrant.objects.bulk_create(Entrant(tournament=tournament, bot_id=v.bot_id, version=v) for v in entrants)
     Entrant.objects.bulk_create(Entrant(tournament=tournament, bot=bot) for bot in settings.bots)
-    progress.start_if_due(tournament.pk)
+    progress.start_if_quick(tournament)
     tournament.refresh_from_db()
     return tournament
 
@@ -120,15 +117,17 @@ def checked(settings: Settings, parent: Tournament | None = None) -> Tournament:
         tournament.parent, tournament.author = parent, entrants[0].bot.author
     elif hidden := next((version for version in entrants if version.bot.is_hidden), None):
         raise UserError(f"{hidden} is hidden, and this would show it. Reveal it first, or test it instead.")
-    for place, version in enumerate(entrants):
+    versions = Counter(version.pk for version in entrants)
+    for version in entrants:
         require_playable(version, tournament.game)
-        if version in entrants[:place]:
+        if versions[version.pk] > 1:
             raise UserError(f"{version} is named twice. Name each version once.")
-    for place, bot in enumerate(settings.bots):
+    bots = Counter([*{version.bot_id for version in entrants}, *(bot.pk for bot in settings.bots)])
+    for bot in settings.bots:
         require_enterable(bot, settings.format.game)
-        if bot in settings.bots[:place] or any(version.bot_id == bot.pk for version in entrants):
+        if bots[bot.pk] > 1:
             raise UserError(f"{bot.full_name} is named twice. Name the bot once, or only versions of it.")
-    require_apart(tournament, [*(version.bot for version in entrants), *settings.bots])
+    require_apart(tournament, bots)
     size = len(settings.field)
     if not tournament.deadline and size < (fewest := settings.format.fewest_entrants):
         raise UserError(f"It needs at least {counted(fewest, 'entrant')}. Add some, or open it for entries.")
@@ -143,9 +142,9 @@ def require_enterable(bot: Bot, game: GameInfo) -> None:
         raise UserError(f"{bot} is hidden, and entering would show it. Reveal it first.")
 
 
-def require_apart(tournament: Tournament, entered: Iterable[Bot]) -> None:
-    references = {version.bot for version in versions_by_id(tournament.format.against).values()}
-    if both := next((bot for bot in entered if bot in references), None):
+def require_apart(tournament: Tournament, entered_bots: Container[int]) -> None:
+    references = versions_by_id(tournament.format.against).values()
+    if both := next((version.bot for version in references if version.bot_id in entered_bots), None):
         raise UserError(f"{both.full_name} is a reference, so it cannot be an entrant too. Leave one out.")
 
 
@@ -201,7 +200,6 @@ def unsaved(settings: Settings, present: Tournament | None = None) -> Tournament
         starts_at=starts_at,
         time_zone=zone.key,
         clock=clock,
-        repeats=None if deadline else settings.repeats,
         seeded_from=settings.seeded_from,
     )
     tournament.format = format
@@ -245,44 +243,30 @@ def require_size(format: Format, entrants: int) -> None:
 
 
 def settings_for_clone(tournament: Tournament) -> Settings:
+    """An assignment's clone gets no entrants here, since the course knows what was submitted."""
+    if not tournament.is_contest:
+        raise UserError(f"This {tournament.noun} cannot be cloned. Start a new one instead.")
+    field = [] if tournament.is_assignment else _entrants_again(tournament)
     return Settings(
         name=f"{tournament.name[:190]} (again)",
         description=tournament.description,
-        format=replace(tournament.format, partner=None),
-        entrants=[
-            one
-            for one in _entrants_again(tournament)
-            if one and not one.is_erased and one.bot.game == tournament.game
-        ],
+        format=tournament.format.afresh(),
+        entrants=[one for one in field if one and not one.is_erased and one.bot.game == tournament.game],
         entries_per_author=tournament.entries_per_author,
         time_zone=tournament.time_zone,
         clock=tournament.clock,
-        repeats=repeated_by_clone(tournament),
         seeded_from=tournament.seeded_from,
     )
 
 
-def repeated_by_clone(tournament: Tournament) -> Tournament | None:
-    return (tournament.repeats or tournament) if tournament.is_assignment and tournament.started_at else None
-
-
 def _entrants_again(tournament: Tournament) -> list[Version | None]:
-    """Takes each bot's active version, unless it is disqualified. An assignment takes what was submitted."""
-    if repeated_by_clone(tournament):
-        return [one.entry.version for one in graded_entries(tournament) if not one.entry.is_disqualified]
+    """Takes each bot's active version, unless it is disqualified."""
     entries = tournament.entrants.filter(is_disqualified=False).select_related(
         "bot__active__bot__author", "version__bot__author"
     )
-    bots = [entry.bot_id for entry in entries]
+    bots = Counter(entry.bot_id for entry in entries)
     # Several versions of one bot were entered to be compared, so those stay as they were.
-    return [e.version if bots.count(e.bot_id) > 1 else e.bot.active for e in entries if not e.bot.is_retired]
-
-
-def clone(organiser: User, tournament: Tournament) -> Tournament:
-    """Starts the same tournament again, with new deals."""
-    if not tournament.is_contest:
-        raise UserError(f"This {tournament.noun} cannot be cloned. Start a new one instead.")
-    return create(organiser, settings_for_clone(tournament))
+    return [e.version if bots[e.bot_id] > 1 else e.bot.active for e in entries if not e.bot.is_retired]
 
 
 def welcome() -> None:

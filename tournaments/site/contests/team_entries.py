@@ -30,12 +30,10 @@ def author_for_upload(person: User, name: str) -> Author:
     }
     if entered:
         return author if author in entered else entered.pop()
-    # Someone with an extension of their own and no entry yet could otherwise never submit.
-    awaits_entry = Tournament.objects.filter(
-        author__user=person, status=Tournament.Status.OPEN, entrants=None
-    )
+    # Work under an extension of one's own is not shared with a team, unless it is sent to the team's bot.
+    extensions = Tournament.objects.filter(author__user=person, status=Tournament.Status.OPEN)
     is_teams = name in {known.casefold() for known in author.bots.values_list("name", flat=True)}
-    return Author.objects.personal(person) if awaits_entry.exists() and not is_teams else author
+    return Author.objects.personal(person) if extensions.exists() and not is_teams else author
 
 
 def require_room(tournament: Tournament, author: Author) -> None:

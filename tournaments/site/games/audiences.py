@@ -1,4 +1,4 @@
-"""Gives each new match its audience. `visible_to` in `arena.accounts.access` says who belongs to each."""
+"""Gives each new match its audience. `visible_to` in `arena.services.access` says who belongs to each."""
 
 from tournaments.site.models import Match, Tournament
 

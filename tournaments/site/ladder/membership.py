@@ -1,14 +1,16 @@
 """Which version of a bot plays, and whether it has a place on the ladder."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from bots.errors import UserError
-from bots.site.models import Author, Bot, Membership, Version
+from bots.site.events import events_of
+from bots.site.models import Activation, Author, Bot, Membership, Version
 from bots.site.names import clean_line
 from bots.site.versions import require_playable
 from tournaments.site import queue
@@ -21,16 +23,22 @@ BENCH_FAULTS = 5
 
 
 @transaction.atomic
-def activate(version: Version) -> None:
+def activate(version: Version, by: User, received_at: datetime) -> None:
     """Makes this the version that plays. That also brings a bot back from the bench or from retirement."""
     bot = version.bot
     bot.lock()
     require_playable(version, bot.game)
+    Activation.objects.create(version=version, sent_by=by, received_at=received_at)
     if bot.active_id != version.pk or bot.benched_because or bot.is_retired:
         make_active(bot, version)
 
 
 def make_active(bot: Bot, version: Version) -> None:
+    """Does nothing if the author has since meant another ready version: checks can finish out of order."""
+    events = events_of(Bot.objects.filter(pk=bot.pk), bot.game)
+    meant = [event.version for event in events if event.status == Version.Status.READY]
+    if meant and meant[-1] != version.pk:
+        return
     leave_ladder_queue(bot)
     if bot.active_id is None or bot.is_retired:
         bot.has_ladder_place = _has_free_place(bot)

@@ -13,6 +13,8 @@ class CopyReport(models.Model):
     """What a tournament's entries have in common. It is made when staff first ask, and a job fills it in."""
 
     tournament = models.OneToOneField(Tournament, models.CASCADE, related_name="copy_report")
+    # The job compares these versions. Each row holds a version's id, and a key that a team's versions share.
+    wanted = models.JSONField(default=list)
     made_at = models.DateTimeField(null=True)
     # Each version that was compared has a row here with the fields of a `contests.copying.Entry`.
     entries = models.JSONField(default=list)

@@ -70,11 +70,9 @@ class Tournament(models.Model):
     # The description is Markdown.
     description = models.TextField(blank=True)
     game = models.CharField(max_length=40)
-    # An extension or a practice run has a parent and an author. Only that author and the staff see it.
+    # An extension or a practice run has a parent and an author, and is private.
     parent = models.ForeignKey("self", models.PROTECT, null=True, related_name="children")
     author = models.ForeignKey(Author, models.PROTECT, null=True, related_name="+")
-    # This tournament grades that assignment's submissions again.
-    repeats = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
     # The house's own tournaments have no organiser.
     organiser = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     status = models.CharField(max_length=10, choices=Status, db_index=True)
@@ -82,10 +80,12 @@ class Tournament(models.Model):
     cancelled_because = models.TextField(blank=True)
     # An organiser took the finished tournament out of the ratings. Its standings stay.
     is_out_of_ratings = models.BooleanField(default=False, db_default=False)
+    # The tournament's games have given grades, so their logs do not expire.
+    keeps_logs = models.BooleanField(default=False, db_default=False)
 
     # There is no deadline if the organiser named all the entrants.
     deadline = models.DateTimeField(null=True)
-    # The organiser named the versions with these ids. Every other entry plays its last upload in time.
+    # The organiser named the versions with these ids. `deadlines.py` says what every other entry plays.
     locked_versions = models.JSONField(default=list)
     entries_per_author = models.PositiveSmallIntegerField(default=1)
     starts_at = models.DateTimeField(default=timezone.now)

@@ -49,7 +49,6 @@ def record_check(version_id: int, result: CheckResult) -> None:
         version.message = f"{version.message} {still_playing(bot)}".strip()
     version.save()
     logging.getLogger(__name__).info("version=%d %s", version_id, version.status)
-    # Checks can finish out of order, and the latest upload is the one that its author means.
-    is_superseded = version.sent_later().filter(status=Version.Status.READY).exists()
-    if version.status == Version.Status.READY and not is_superseded:
+    if version.status == Version.Status.READY:
+        bot.save(update_fields=["game"])
         make_active(bot, version)

@@ -27,7 +27,8 @@ def tidy_up() -> None:
     call_command("clearsessions")
     if settings.ARENA_LOG_DAYS:
         expiry = now - timedelta(days=settings.ARENA_LOG_DAYS)
-        _delete_in_chunks(SeatLog.objects.filter(created_at__lt=expiry))
+        old_logs = SeatLog.objects.filter(created_at__lt=expiry)
+        _delete_in_chunks(old_logs.exclude(match__tournament__keeps_logs=True))
         while _expire_some_drafts(expiry):
             time.sleep(_PAUSE_SECONDS)  # The pause lets others write.
 

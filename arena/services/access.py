@@ -12,13 +12,13 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
-from arena.accounts.models import Student, TeamInvitation
+from arena.course.models import Student, Submission, SubmittedEntry, TeamInvitation
+from arena.course.submissions import Work, work_of
 from bots.site.models import Author, AuthorQuerySet, Bot, BotQuerySet, Membership, Version
 from engines.protocol import Game, GameInfo, State
 from engines.registry import UnknownGame, find_game
 from tournaments.modes import AnyRow
 from tournaments.play.reports import Report
-from tournaments.site.contests.credit import credited_authors
 from tournaments.site.games.human_games import HumanGameView, view_of
 from tournaments.site.games.reports import reports_of
 from tournaments.site.games.search import Search
@@ -188,28 +188,37 @@ def search_for(viewer: Viewer, search: Search) -> Search:
 
 
 def own_entries(viewer: Viewer, tournament: Tournament) -> QuerySet[Entrant]:
-    return tournament.entrants.filter(bot__author__in=authors_in(viewer, tournament))
+    """Returns the viewer's own entries, and those that the viewer's submission holds or has held."""
+    submitted = SubmittedEntry.objects.filter(submission__user=viewer.pk or 0).values("entry")
+    own = Q(bot__author__user=viewer.pk or 0) | Q(pk__in=submitted)
+    if tournament.started_at is None:
+        own |= Q(bot__author__in=_teams_in(viewer, tournament))
+    return tournament.entrants.filter(own)
 
 
-def authors_in(viewer: Viewer, tournament: Tournament) -> AuthorQuerySet:
-    """Returns the authors whose results count as the viewer's. The viewer must see the tournament."""
-    if tournament.author_id:
-        return Author.objects.filter(pk=tournament.author_id)
-    credited = credited_authors(tournament, only=viewer).values() if isinstance(viewer, User) else ()
-    return Author.objects.filter(Q(user=viewer.pk or 0) | Q(pk__in=[author.pk for author in credited]))
+def visible_entries(viewer: Viewer, tournament: Tournament) -> QuerySet[Entrant]:
+    """In an assignment, what became of an entry is its authors' business alone."""
+    is_private = tournament.is_assignment and not sees_all(viewer)
+    return own_entries(viewer, tournament) if is_private else tournament.entrants.all()
+
+
+def _teams_in(viewer: Viewer, contest: Tournament) -> AuthorQuerySet:
+    """Selects the viewer's team at the deadline, and the one that the staff have given them since."""
+    at_deadline = Membership.objects.at(contest.cutoff).filter(user=viewer.pk or 0)
+    frozen = contest.submissions.filter(user=viewer.pk or 0).exclude(deadline=None)
+    return Author.objects.filter(Q(pk__in=at_deadline.values("team")) | Q(pk__in=frozen.values("team")))
 
 
 def visible_tournaments(viewer: Viewer) -> TournamentQuerySet:
     found = Tournament.objects.all()
     if sees_all(viewer):
         return found
-    was_member = Membership.objects.filter(
-        user=viewer.pk or 0,
-        team=OuterRef("author"),
-        joined_at__lte=OuterRef("parent__deadline"),
-        left_at__gt=OuterRef("parent__deadline"),
+    own = Submission.objects.filter(user=viewer.pk or 0).exclude(deadline=None)
+    is_teams = Exists(own.filter(contest=OuterRef("parent"), team=OuterRef("author"), is_alone=False))
+    gave_grade = Q(pk__in=SubmittedEntry.objects.filter(submission__in=own).values("entry__tournament"))
+    return found.filter(
+        Q(author=None) | Q(author__in=Author.objects.including(viewer)) | is_teams | gave_grade
     )
-    return found.filter(Q(author=None) | Q(author__in=Author.objects.including(viewer)) | Exists(was_member))
 
 
 def visible_tournament(viewer: Viewer, pk: int) -> Tournament:
@@ -228,13 +237,23 @@ def visible_changes(viewer: Viewer, tournament: Tournament) -> QuerySet[Change]:
     changes = tournament.changes.select_related("made_by", "author")
     if sees_all(viewer):
         return changes
-    return changes.filter(Q(author=None) | Q(author__in=authors_in(viewer, tournament)))
+    return changes.filter(
+        Q(author=None) | Q(author__user=viewer.pk or 0) | Q(author__in=_teams_in(viewer, tournament))
+    )
 
 
 def contest_or_404(viewer: Viewer, pk: int) -> Tournament:
     if not (tournament := visible_tournament(viewer, pk)).is_contest:
         raise Http404(f"This {tournament.noun} is not a contest.")
     return tournament
+
+
+def work_or_404(viewer: Viewer, contest: Tournament, user: int) -> Work:
+    """A submission is for its student and the staff."""
+    exists = (viewer.pk == user or sees_all(viewer)) and User.objects.filter(pk=user).exists()
+    if work := work_of(contest, user) if exists else None:
+        return work
+    raise Http404("That account has no submission in this tournament.")
 
 
 def managed_tournament(viewer: Viewer, pk: int) -> Tournament:
