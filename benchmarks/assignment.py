@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from datetime import timedelta
+from importlib import import_module
 
 from benchmarks import history
 
@@ -78,9 +79,8 @@ def play_out(lab):
 
 
 def measure():
-    import django
-
-    django.setup()
+    # This sets Django up as the web server does.
+    import_module("arena.wsgi")
     from django.core.management import call_command
     from django.db import connection
     from django.test import Client

@@ -34,10 +34,15 @@ class ImportChoices(Schema):
     skip_unnumbered: bool = False
     groups_are_sections: bool = Field(False, description="An export of groups then gives no teams.")
     team_groups: list[str] = Field([], description="These groups are teams. Send the field once for each.")
+    own_sheet: bool = Field(False, description="It is no export of a system, whatever its headings suggest.")
     drop_missing: bool = Field(False, description="Whoever is not in the file has dropped the course.")
 
 
 class StudentChange(Body):
+    full_name: str | None = None
+    student_id: str | None = None
+    email: str | None = None
+    login: str | None = None
     dropped: bool | None = None
     account: str | None = Field(None, description="The name of an existing account, which the row moves to.")
 
@@ -75,6 +80,7 @@ def make_password_links(request: Request, renew: bool = False) -> StreamingHttpR
 def change_student(request: Request, id: int, change: StudentChange) -> Student:
     student = student_or_404(id)
     with transaction.atomic():
+        students.correct(student, **change.model_dump(exclude={"dropped", "account"}, exclude_none=True))
         if change.account is not None:
             id = students.attach(student, students.account_called(change.account)).pk
         if change.dropped is not None:

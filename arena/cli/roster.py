@@ -44,6 +44,9 @@ def _columns(_: click.Context, __: click.Parameter, pairs: Sequence[str]) -> dic
     help="A group that is a team. May be repeated.",
 )
 @click.option("--groups-are-sections", is_flag=True, help="An export of groups then gives no teams.")
+@click.option(
+    "--own-sheet", is_flag=True, help="FILE is no export of a system, whatever its headings suggest."
+)
 @click.option("--drop-missing", is_flag=True, help="Whoever is not in FILE has dropped the course.")
 @click.option("--preview", is_flag=True, help="Show what would be done, and change nothing.")
 @click.option(
@@ -61,6 +64,7 @@ def roster(
     skip_unnumbered: bool,
     team_groups: Sequence[str],
     groups_are_sections: bool,
+    own_sheet: bool,
     drop_missing: bool,
     preview: bool,
     links: Path | None,
@@ -81,7 +85,8 @@ def roster(
     with file.open("rb") as opened:
         found = grids.read_grids(opened.read(grids.LARGEST_FILE + 1))
     reading = read_people(
-        found, Choices(sheet, header_row, columns, skip_unnumbered, team_groups, groups_are_sections)
+        found,
+        Choices(sheet, header_row, columns, skip_unnumbered, team_groups, groups_are_sections, own_sheet),
     )
     boot.migrate()
     boot.note_an_unused_folder()

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from itertools import islice
@@ -58,24 +59,18 @@ def similar(bots: Sequence[str], handouts: Sequence[str], game: Game[State] | No
         if not as_json:
             _print(index, ranking, pairs, names, shares)
             return
-    listed = [
-        {
-            "first": names[pair.first],
-            "second": names[pair.second],
-            "similarity": pair.similarity,
-            "flagged": pair.is_flagged,
-        }
-        for pair in pairs
-    ]
     entries = [
         {"name": name, "house_bot": bot or None, "house_share": share, **read[name]._asdict()}
         for name, (bot, share) in shares.items()
     ]
-    click.echo(
-        json.dumps(
-            {"pairs": listed, "entries": entries, "skipped": [name for name in bots if name not in read]}
-        )
-    )
+    # A large class has millions of pairs, so they are written one at a time.
+    click.echo('{"pairs": [', nl=False)
+    for rank, pair in enumerate(pairs):
+        first, second = names[pair.first], names[pair.second]
+        one = {"first": first, "second": second, "similarity": pair.similarity, "flagged": pair.is_flagged}
+        sys.stdout.write(", " * bool(rank) + json.dumps(one))
+    skipped = [name for name in bots if name not in read]
+    click.echo(f'], "entries": {json.dumps(entries)}, "skipped": {json.dumps(skipped)}}}')
 
 
 def _read(
@@ -102,7 +97,7 @@ def _read(
             if entry.is_cut:
                 warn(f"Warning: {name} is so large that only a part of it is compared.")
             for path in entry.unread:
-                warn(f"Warning: {name} is not compared in full, since a string in {path} is never closed.")
+                warn(f"Warning: {name} is not compared in full: {path} cannot be split into tokens of code.")
             if not game and (stated := game_in_text(bundle)):
                 games.add(stated)
     return read, sorted(games)
@@ -125,10 +120,13 @@ def _print(
         ]
         for pair in shown
     )
+    if not shown:
+        click.echo("No two bots could be compared in full.")
+        return
     print_table(["Alike", "First", "Second", ""], rows, text_columns=(1, 2, 3))
     if ranking.flagged > len(shown):
         click.echo("These are only the closest pairs. --json lists them all.")
-    if shown and (passages := passages_of(index, shown[0])):
+    if passages := passages_of(index, shown[0]):
         click.echo("\nWhat the closest pair shares:")
         places = ([_place(passage.first), _place(passage.second), passage.also_in] for passage in passages)
         print_table(["In the first", "In the second", "Others that have it"], places, text_columns=(0, 1))

@@ -65,8 +65,6 @@ _IN_OTHER_WORDS = {
     "username": "anmeldename nomdutilisateur",
     "groups": "gruppen groupes",
     "group": "gruppe groupe",
-    "identifier": "identifiant",
-    "status": "statut",
     "department": "abteilung departement",
 }
 _IN_ENGLISH = {other: name for name, others in _IN_OTHER_WORDS.items() for other in others.split()}
@@ -91,6 +89,7 @@ _IDENTIFYING = {
     System.BLACKBOARD: "lastname firstname username studentid",
     System.BRIGHTSPACE: "orgdefinedid username",
 }
+_PARTICIPANT = re.compile(r"(Participant|Teilnehmer)\D*\d+")
 # Canvas puts rows of its own above the first person.
 _CANVAS_ROWS = 3
 
@@ -126,8 +125,12 @@ def system_of(header: Sequence[str], rows: Sequence[Sequence[str]]) -> System | 
     if {"lastname", "firstname", "username", "studentid"} <= set(names):
         return System.BLACKBOARD
     is_participants = {"firstname", "emailaddress"} <= set(names) and {"idnumber", "groups"} & set(names)
-    is_worksheet = names[:2] in (["identifier", "fullname"], ["id", "fullname"]) and "status" in names
-    return System.MOODLE if is_participants or is_worksheet else None
+    return System.MOODLE if is_participants or _is_worksheet(rows) else None
+
+
+def _is_worksheet(rows: Sequence[Sequence[str]]) -> bool:
+    """Moodle's grading worksheet begins each row with a label such as "Participant 811"."""
+    return bool(rows) and all(_PARTICIPANT.fullmatch(row[0]) for row in rows)
 
 
 def canvas_id_column(header: Sequence[str], system: System | None) -> int | None:
@@ -154,7 +157,7 @@ def guess_columns(
     columns = {field: candidates[0] for field, candidates in found.items() if candidates}
     groups = columns.get(ColumnKind.GROUPS)
     # In Canvas's export of a group set and in Moodle's worksheet, the one group is a person's team.
-    if groups is not None and system in (System.CANVAS, System.MOODLE) and names[groups] != "groups":
+    if groups is not None and system and ("canvasuserid" in map(_plain, header) or _is_worksheet(rows)):
         columns.setdefault(ColumnKind.TEAM, columns.pop(ColumnKind.GROUPS))
     if ColumnKind.FULL_NAME in columns and (ColumnKind.FIRST_NAME in columns) != (
         ColumnKind.LAST_NAME in columns

@@ -5,14 +5,13 @@ from datetime import datetime
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Q
 
 from arena.course import extensions, freezing, grading
 from arena.course.models import AcceptedVersion, HistoryLine, Submission
 from arena.course.rule import Pick
-from arena.course.submissions import Work, work_of, works_of, works_under
+from arena.course.submissions import NO_EXTENSIONS, Work, work_of, works_of, works_under
 from bots.errors import UserError
-from bots.site.models import Author, Version
+from bots.site.models import Author, Bot, Version
 from bots.site.names import clean_line
 from tournaments.site.contests import controls, entries, progress, setup
 from tournaments.site.models import Entrant, Tournament
@@ -56,10 +55,12 @@ def choose_version(
 
 
 def _enter_for(contest: Tournament, author: Author, works: Sequence[Work], version: Version) -> None:
-    has_other = any(pick.version and pick.bot != version.bot_id for work in works for pick in work.picks)
-    if has_other and version.status == Version.Status.PENDING:
+    others = [
+        pick.bot for work in works for pick in work.picks if pick.version and pick.bot != version.bot_id
+    ]
+    if others and version.status == Version.Status.PENDING:
         raise UserError(
-            f"{author} has submitted another bot. Send the file under that name, "
+            f"{author} has submitted {Bot.objects.get(pk=others[0])}. Send the file under that name, "
             "so that they keep their submission if the file fails its check."
         )
     entries.replace_entries(contest, contest.entrants.filter(bot__author=author), version)
@@ -73,17 +74,17 @@ def _count_again(
     """A version that has been graded keeps its games."""
     for work in works:
         work.picks = work.graded if [one.entry for one in work.graded] == [pick.entry] else [pick]
-        work.row.counts_from = max(at, contest.cutoff)
         work.row.is_alone = work.row.is_alone or (work.row.team_id is not None and not author.is_team)
-    freezing.store(works, "Counted this version from now on.")
+    freezing.drop_earlier_events(contest, author, works, at)
+    freezing.store(works, freezing.CHANGED)
     grading.store_grades(contest, [work.row.user_id for work in works])
 
 
 def _locked_work(contest: Tournament, user: int) -> Work:
-    """Returns a student's work, whose row is then stored. Only its frozen part is read."""
+    """Locks the contest, and returns the student's frozen work. A student who had no row gets one."""
     if controls.lock(contest, "changed").started_at is None:
-        raise UserError("This can be done once the grading has started. Until then, grant an extension.")
-    (work,) = works_of(contest, [user], are_students=True, extensions=Q(pk=None))
+        raise UserError("The grading has not started. Do this once it has.")
+    (work,) = works_of(contest, [user], are_students=True, extensions=NO_EXTENSIONS)
     if work.row.pk is None:
         work.row.save()
     return work
@@ -129,7 +130,7 @@ def change_team(contest: Tournament, user: int, team: Author, by: User) -> None:
     row, model = work.row, teammates[0].row
     row.team, row.is_alone, row.counts_from, work.picks = team, False, model.counts_from, teammates[0].graded
     row.history.create(made_by=by, text="Moved the student to another team, for this tournament only.")
-    freezing.store([work], "Counted this version from now on.")
+    freezing.store([work], freezing.CHANGED)
     grading.store_grades(contest, [user])
 
 
@@ -143,7 +144,7 @@ def disqualify(entry: Entrant, reason: str, by: User) -> None:
     granted = {
         extension
         for work in works_of(contest, people)
-        if any(pick.bot == entry.bot_id for pick in (*work.graded, *work.picks))
+        if any(pick.entry == entry.pk for pick in (*work.unextended, *work.picks))
         for extension in work.extensions
         if extension.started_at is None
     }
@@ -161,6 +162,7 @@ def move_to_account(old: User, new: User) -> None:
         if work and work.versions and not work.row.shared_with:
             work.row.carried_over_id = work.versions[0]
             work.row.save()
+    _move_extensions(old, new)
     theirs = {row.contest_id: row for row in Submission.objects.filter(user=new)}
     for row in Submission.objects.filter(user=old):
         if other := theirs.get(row.contest_id):
@@ -170,6 +172,15 @@ def move_to_account(old: User, new: User) -> None:
         row.user = new
         row.save(update_fields=["user"])
         HistoryLine.objects.create(submission=row, text="The student was moved to another account.")
+
+
+def _move_extensions(old: User, new: User) -> None:
+    """What the student has sent under an extension so far is locked, as the new account does not own it."""
     granted = Tournament.objects.filter(author__user=old, purpose=Tournament.Purpose.EXTENSION)
+    for extension in granted.filter(started_at=None, finished_at=None).select_related("parent"):
+        work = work_of(controls.lock(extension.parent or extension, "changed"), old.pk)
+        if work and work.picks != work.unextended:
+            version = Version.objects.get(pk=work.versions[0])
+            entries.replace_entries(extension, extension.entrants.all(), version, must_lock=True)
     if granted.exists():
         granted.update(author=Author.objects.personal(new))

@@ -128,7 +128,7 @@ def _not_entered(version: Version, contest: Tournament, work: Work | None) -> st
     bots = Bot.objects.filter(Q(pk__in=[pick.bot for pick in work.picks]) if work else entered)
     if others := " and ".join(bots.values_list("name", flat=True)):
         if work and not any(pick.is_entered for pick in work.picks):
-            return f"It does not count for {contest.name}, where {others} is submitted. Enter it to swap."
+            return f"{others} is your submission for {contest.name}. To submit this bot instead, enter it."
         return (
             f"It does not play in {contest.name}, where you have entered {others}. "
             "Upload it under that name, or enter this bot, before the deadline."

@@ -75,7 +75,7 @@ def take_back(extension: Tournament, by: User) -> None:
 
 
 def require_extendable(contest: Tournament, author: Author) -> list[Work]:
-    """Locks the author and the contest, and returns the work of the students whom the author stands for."""
+    """Locks the author and the contest, and stores a submission for each of the author's people."""
     lock_living(author)
     if not controls.lock(contest, "changed").is_contest or not contest.deadline:
         raise UserError("This has no deadline, so nothing can be submitted or extended.")

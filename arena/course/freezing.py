@@ -1,15 +1,18 @@
 """Freezes submissions when their contest or extension starts, and keeps their grades up to date."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
-from django.db.models import Exists, Max, OuterRef, Q
+from django.db.models import Exists, Max, OuterRef, Q, Subquery
+from django.db.models.functions import Coalesce
 
 from arena.course import grading
 from arena.course.models import HistoryLine, Student, Submission, SubmittedEntry
-from arena.course.submissions import Work, works_of, works_under
-from bots.site.models import Author
+from arena.course.submissions import NO_EXTENSIONS, Work, works_of, works_under
+from bots.site.models import Author, Version
 from tournaments.site.models import Entrant, Tournament
 
+CHANGED = "This version replaced the one that was submitted before."
 _FROZEN = ["team", "is_alone", "deadline", "counts_from", "entry"]
 
 
@@ -21,10 +24,10 @@ def on_start(tournament: Tournament, **_: object) -> None:
 
 
 def _freeze_contest(contest: Tournament) -> None:
-    works = works_of(contest, extensions=Q(pk=None))
+    works = works_of(contest, extensions=NO_EXTENSIONS)
     # Where nothing can be submitted later, a student without an entry needs no row.
     works = [work for work in works if not work.row.is_frozen and (work.picks or contest.deadline)]
-    # The rule has given each open entry the version that the tournament is about to give it too.
+    # An entered bot has an entry, which `choose_versions` completes. The other bots get their entries here.
     entered = dict(contest.entrants.order_by("-pk").values_list("bot", "pk"))
     unentered = {pick.bot: pick for work in works for pick in work.picks if not pick.entry}
     made = Entrant.objects.bulk_create(
@@ -36,14 +39,14 @@ def _freeze_contest(contest: Tournament) -> None:
     for work in works:
         work.picks = [pick._replace(entry=pick.entry or entered[pick.bot]) for pick in work.picks]
         work.row.deadline = work.row.counts_from = contest.cutoff
-    store(works, "Counted this version at the deadline.")
+    store(works, "This version was the submission at the deadline.")
     is_listed = Student.objects.filter(pk__in=[work.row.user_id for work in works if work.picks]).exists()
     contest.keeps_logs = contest.is_assignment or is_listed
 
 
 def _freeze_extension(extension: Tournament, contest: Tournament, author: Author) -> None:
     works = works_under(contest, author, Q(pk=extension.pk))
-    is_staffs_choice = extension.entrants.exclude(version=None).exists()
+    is_staffs_choice = extension.entrants.filter(version__status=Version.Status.READY).exists()
     # Only a version that has no entry yet is played, so no version is graded twice.
     extension.entrants.all().delete()
     entries = entries_by_version(contest)
@@ -57,11 +60,21 @@ def _freeze_extension(extension: Tournament, contest: Tournament, author: Author
             ).pk
         work.picks = [pick._replace(entry=entries[pick.version]) for pick in work.picks if pick.version]
         work.row.is_alone = work.row.is_alone or (work.row.team_id is not None and not author.is_team)
-        if is_staffs_choice:
-            work.row.counts_from = extension.cutoff
-    store(works, "Counted this version from now on.")
+    if is_staffs_choice:
+        drop_earlier_events(contest, author, works, extension.cutoff)
+    store(works, CHANGED)
     grading.store_grades(contest, [work.row.user_id for work in works])
     extension.keeps_logs = True
+
+
+def drop_earlier_events(
+    contest: Tournament, author: Author, works: Sequence[Work], chosen_at: datetime
+) -> None:
+    """Keeps a later extension from undoing the staff's choice. A member's own open one is left alone."""
+    granted = contest.extensions().filter(status=Tournament.Status.OPEN).exclude(author=author)
+    has_own = set(granted.values_list("author", flat=True))
+    for work in (work for work in works if work.own_author not in has_own):
+        work.row.counts_from = max(chosen_at, contest.cutoff)
 
 
 def entries_by_version(contest: Tournament) -> dict[int, int]:
@@ -90,6 +103,7 @@ def store(works: Sequence[Work], why: str) -> None:
             entry_id=entry,
             received_at=pick.received_at,
             is_entered=pick.is_entered,
+            is_alone=work.row.is_alone,
         )
         for work in changed
         for entry, pick in {pick.entry: pick for pick in work.picks}.items()
@@ -130,4 +144,7 @@ def on_end(tournament: Tournament, **_: object) -> None:
             submission=OuterRef("submission"), attempt=OuterRef("attempt"), entry__tournament=tournament
         )
         SubmittedEntry.objects.filter(Exists(cancelled), submission__contest=contest).delete()
+        last = SubmittedEntry.objects.filter(submission=OuterRef("pk")).order_by("-attempt")
+        was_alone = Coalesce(Subquery(last.values("is_alone")[:1]), False)
+        contest.submissions.filter(user__in=users).update(is_alone=was_alone)
         grading.store_grades(contest, users)

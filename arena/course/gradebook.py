@@ -46,7 +46,7 @@ def gradebook_csv(name: str, out_of: float, grades: Mapping[int, float | None]) 
         rows.insert(0, ["    Points Possible", *[""] * (len(header) - 1), _number(out_of)])
     if system == System.BRIGHTSPACE:
         header = [*header, f"{re.sub('[<>]', '', name)} Points Grade", "End-of-Line Indicator"]
-        return csv_lines(header, ([*row, "#"] for row in rows))
+        return csv_lines(header, ([*(f"#{key}" for key in keys), grade, "#"] for *keys, grade in rows))
     return csv_lines([*header, _heading(name, system, header)], rows)
 
 
@@ -70,9 +70,7 @@ def _sheet() -> _Sheet:
         return _Sheet("", header, {student.pk: _own_cells(student, layout) for student in students}, [])
     names = _names(layout)
     known = {one.pk: _cells_by_name(one) for one in students if one.system == system}
-    holders = {
-        key: {pk for pk, cells in known.items() if cells.get(key, "").strip("#")} for key in _KEYS[system]
-    }
+    holders = {key: _identified_by(key, known) for key in _KEYS[system]}
     included = max((holders[key] for key in holders if key in names), key=len, default=set(known))
     # Moodle files a row with an empty key under the student above, so no key column may have a gap.
     kept = [at for at, name in enumerate(names) if name not in holders or holders[name] >= included]
@@ -80,6 +78,13 @@ def _sheet() -> _Sheet:
     return _Sheet(
         system, [header[at] for at in kept], rows, [one for one in students if one.pk not in included]
     )
+
+
+def _identified_by(key: str, known: Mapping[int, Mapping[str, str]]) -> set[int]:
+    """Returns the students whose cell in that column is filled in, and is no one else's."""
+    texts = {pk: cells.get(key, "").casefold() for pk, cells in known.items()}
+    counts = Counter(texts.values())
+    return {pk for pk, text in texts.items() if text and counts[text] == 1}
 
 
 def _layout_of(student: Student) -> Layout:
@@ -102,11 +107,11 @@ def _cells_by_name(student: Student) -> dict[str, str]:
 
 
 def _own_cells(student: Student, layout: Layout) -> list[str]:
-    """If the student came in another of the organiser's sheets, their known details fill this layout."""
+    """Fills the layout of the organiser's own sheet with what is known of the student now."""
     known = {
         name: getattr(student, name) for name in ("student_id", "full_name", "section", "email", "login")
     }
-    known = {"last_name": student.full_name} | known | {field: text for _, field, text in student.cells}
+    known = {"last_name": student.full_name} | {field: text for _, field, text in student.cells} | known
     return [known.get(field, "") for _, field in layout]
 
 

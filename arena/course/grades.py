@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from django.contrib.auth.models import User
 from django.db.models import Q
@@ -109,14 +110,17 @@ def lines_of(
         work.row.team_id or 0 for work in works
     }
     names = dict(Author.objects.filter(pk__in=authors).values_list("pk", "name"))
-    held, usual = grading.held_versions(contest), _status_of(contest)
+    held, status_of = grading.held_versions(contest), cache(_status_of)
 
     def line(work: Work) -> GradeLine:
         row, first = work.row, work.picks[0] if work.picks else None
         author = None if row.is_alone else first.author if first else row.team_id
-        entry = row.entry_id if row.is_frozen else first and first.entry
+        if not row.is_frozen:
+            grading.take_best(row, [results[pick.entry] for pick in work.picks if pick.entry], contest)
         waits = [f"not final: an extension is {extension.status}" for extension in work.extensions]
-        waits += [_status_of(results[pick.entry or 0].played_in) for pick in work.graded] or [usual]
+        waits += [status_of(results[pick.entry or 0].played_in) for pick in work.graded] or [
+            status_of(contest)
+        ]
         waits += ["not final: the staff have yet to accept it"] * row.is_held
         status = next((one for one in waits if one != FINAL and row.set_grade is None), FINAL)
         # Someone who still has time is not shown a 0 for having submitted nothing.
@@ -126,7 +130,13 @@ def lines_of(
         )
         name = names[author] if author else accounts[row.user_id]
         return GradeLine(
-            work, listed.get(row.user_id), name, results.get(entry or 0), grade, status, next(origins, "")
+            work,
+            listed.get(row.user_id),
+            name,
+            results.get(row.entry_id or 0),
+            grade,
+            status,
+            next(origins, ""),
         )
 
     return [line(work) for work in works]
@@ -137,7 +147,7 @@ def grade_lines(tournament: Tournament) -> list[GradeLine]:
     played_late = tournament.extensions().exclude(started_at=None)
     entries = Entrant.objects.filter(Q(tournament=tournament) | Q(tournament__in=played_late))
     results = grading.graded_entries(entries.exclude(bot__author__kind=Author.Kind.HOUSE))
-    works = works_of(tournament) if tournament.is_contest else []
+    works = works_of(tournament)
     enrolled, others = [], dict[tuple[object, ...], GradeLine]()
     for line in lines_of(tournament, works, results):
         if line.student and not line.student.has_dropped:

@@ -1,7 +1,7 @@
 """Reads what each entry has earned from the standings, and stores that in the submissions."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from django.db.models import QuerySet
@@ -80,29 +80,34 @@ def held_versions(contest: Tournament) -> dict[int, str]:
     return dict(built_on.exclude(pk__in=accepted).values_list("pk", "built_on"))
 
 
+def take_best(row: Submission, own: Sequence[Graded], contest: Tournament) -> Graded | None:
+    """Gives the row the best of these entries, and returns that one."""
+    best = max(own, key=lambda one: one.grade or 0, default=None)
+    row.entry_id = best.entry.pk if best else None
+    row.earned = best.grade if best else 0.0 if contest.started_at else None
+    return best
+
+
 def store_grades(contest: Tournament, users: Collection[int] | None = None) -> None:
     """Gives each frozen submission, or those of these users, its best entry. Call it in a transaction."""
     rows = contest.submissions.exclude(deadline=None)
     rows = rows if users is None else rows.filter(user__in=users)
-    stored = list(rows.select_for_update().order_by("pk").values_list("pk", "entry", "earned", "is_held"))
-    if not stored:
+    if not (
+        stored := list(rows.select_for_update().order_by("pk").only("contest", "entry", "earned", "is_held"))
+    ):
         return
     picks, held = graded_picks(rows), held_versions(contest)
-    results = graded_entries(
-        Entrant.objects.filter(pk__in={pick.entry for own in picks.values() for pick in own})
-    )
+    entries = {pick.entry or 0 for own in picks.values() for pick in own}
+    results = graded_entries(Entrant.objects.filter(pk__in=entries))
     moved, changed = [], defaultdict[tuple[float | None, bool], list[int]](list)
-    for pk, entry, *old in stored:
-        own = [results[pick.entry or 0] for pick in picks.get(pk, ())]
-        best = max(own, key=lambda one: one.grade or 0, default=None)
-        if entry != (best_entry := best.entry.pk if best else None):
-            moved.append(Submission(pk=pk, entry_id=best_entry))
-        if best is None:
-            new = 0.0 if contest.started_at else None, False
-        else:
-            new = best.grade, best.entry.version_id in held and not best.entry.is_disqualified
-        if new != tuple(old):
-            changed[new].append(pk)
+    for row in stored:
+        old_entry, old_grade = row.entry_id, (row.earned, row.is_held)
+        best = take_best(row, [results[pick.entry or 0] for pick in picks.get(row.pk, ())], contest)
+        is_held = best is not None and best.entry.version_id in held and not best.entry.is_disqualified
+        moved += [row] if row.entry_id != old_entry else []
+        if (row.earned, is_held) != old_grade:
+            changed[row.earned, is_held].append(row.pk)
     Submission.objects.bulk_update(moved, ["entry"], batch_size=200)
+    # Many rows get the same grade, so this takes far fewer statements than there are students.
     for (earned, is_held), pks in changed.items():
         Submission.objects.filter(pk__in=pks).update(earned=earned, is_held=is_held)

@@ -91,4 +91,4 @@ def _trimmed(rows: Iterable[list[str]]) -> list[list[str]]:
 def _padded(rows: list[list[str]]) -> list[list[str]]:
     """A sheet's rows all have the same width, so a note beside the table is under an empty heading."""
     width = max((at for row in rows for at, cell in enumerate(row, 1) if cell), default=0)
-    return [(row + [""] * width)[:width] for row in rows]
+    return [(row + [""] * width)[:width] if any(row) else [] for row in rows]

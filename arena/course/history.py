@@ -25,7 +25,7 @@ class Happening(NamedTuple):
 
 
 def history_of(contest: Tournament, work: Work) -> list[Happening]:
-    """Lists the oldest first."""
+    """Returns what has happened to the submission, the oldest first."""
     row, authors = work.row, [author for author in (work.row.team_id, work.own_author) if author]
     bots = Bot.objects.public().filter(Q(author__in=authors) | Q(pk__in=[pick.bot for pick in work.picks]))
     events = [

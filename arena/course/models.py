@@ -23,7 +23,7 @@ class Student(models.Model):
     student_id = models.CharField(max_length=100, unique=True)
     full_name = models.CharField(max_length=200)
     section = models.CharField(max_length=200, blank=True)
-    # The address and the log-in only help an organiser to send out the password links.
+    # The address and the log-in help to recognise the student in an import, and to send them their link.
     email = models.CharField(max_length=254, blank=True)
     login = models.CharField(max_length=254, blank=True)
     # A student who drops the course keeps their row, so that they have the same account if they return.
@@ -67,7 +67,7 @@ class Submission(models.Model):
 
     # The row was last frozen at this deadline. It is None until the contest starts.
     deadline = models.DateTimeField(null=True)
-    # An extension counts what is sent from then on: the common deadline, or the staff's last choice.
+    # An extension counts only events after this time: the common deadline, or the staff's last choice.
     counts_from = models.DateTimeField(null=True)
 
     # This is the best of the submitted entries, and what its games have earned so far.
@@ -115,6 +115,8 @@ class SubmittedEntry(models.Model):
     received_at = models.DateTimeField(null=True)
     # Someone entered this bot. Otherwise it was taken as the last one that its author had worked on.
     is_entered = models.BooleanField(default=True)
+    # This is the submission's `is_alone` at that attempt, for the case that a later one is cancelled.
+    is_alone = models.BooleanField(default=False)
 
     class Meta:
         verbose_name_plural = "submitted entries"

@@ -10,9 +10,10 @@ from typing import Literal
 from django.contrib.auth.models import User
 
 from arena.accounts.models import Policy
+from arena.course.columns import System, names_of
 from arena.course.models import Student
 from arena.course.reading import Person, Reading, rows_named
-from arena.course.recognising import Recogniser, has_own_number, parts_of, words_of
+from arena.course.recognising import Recogniser, has_own_number, is_same_name, parts_of, words_of
 from arena.course.team_matching import Listed, Matcher
 from bots.errors import UserError
 from bots.site.models import Author, Bot, CodePolicy, Membership
@@ -109,15 +110,12 @@ def _plan_closing(plan: Plan) -> None:
 
 
 def _warn_of_numbers(plan: Plan) -> None:
-    known = [
-        (step, step.before.student_id) for step in plan.steps if step.before and has_own_number(step.person)
-    ]
-    if rows := [
-        step.person.row for step, old in known if looks_like(old) != looks_like(step.person.student_id)
-    ]:
+    known = [(step, step.before.student_id) for step in plan.steps if step.before]
+    if changed := [(step, old) for step, old in known if step.after.student_id != old]:
+        step, old = changed[0]
         plan.notes.append(
-            f"The student number differs from the one on the class list in {rows_named(rows)}. "
-            "The other details show that it is the same person. Lost leading zeros are kept."
+            f"A known student gets another number in {rows_named([step.person.row for step, _ in changed])}: "
+            f"that of {step.after.full_name} changes from {old} to {step.after.student_id}."
         )
 
 
@@ -136,16 +134,29 @@ def _updated(before: Student | None, person: Person, reading: Reading) -> Studen
     has_lost_zeros = len(new) < len(old) and old.lstrip("0") == new.lstrip("0")
     if not has_lost_zeros and old != new and (before is None or has_own_number(person)):
         after.student_id = person.student_id
-    # A sheet that only sets teams, say, must not replace the columns that the grades are exported with.
-    system = reading.system
-    has_fewer = before and before.system == system and len(person.cells) < len(before.cells)
-    if before is None or (system and not has_fewer) or (not before.system and person.full_name is not None):
-        after.system = system or ""
-        after.cells = [
-            [heading, name, after.student_id if has_lost_zeros and text == person.student_id else text]
-            for heading, name, text in person.cells
-        ]
+    cells = [
+        [heading, name, after.student_id if has_lost_zeros and text == person.student_id else text]
+        for heading, name, text in person.cells
+    ]
+    if before and reading.system and reading.system == before.system:
+        after.cells = _merged(before.cells, cells)
+    elif before is None or _replaces_cells(before, person, reading.system):
+        after.system, after.cells = reading.system or "", cells
     return after
+
+
+def _merged(old: list[list[str]], new: list[list[str]]) -> list[list[str]]:
+    """Each export of a system updates the cells that it has. The one with more columns gives their order."""
+    by_name = [dict(zip(names_of([cell[0] for cell in cells]), cells, strict=True)) for cells in (old, new)]
+    return list((max(reversed(by_name), key=len) | by_name[0] | by_name[1]).values())
+
+
+def _replaces_cells(before: Student, person: Person, system: System | None) -> bool:
+    """The grades are exported with these cells, so a sheet that only sets teams, say, must leave them."""
+    if before.system:
+        # Moodle's headings are so ordinary that they may be those of the organiser's own sheet.
+        return system not in (None, System.MOODLE)
+    return system is not None or (person.full_name is not None and has_own_number(person))
 
 
 class _Accounts:
@@ -190,15 +201,13 @@ def _warn_of_strangers(plan: Plan) -> None:
     changed = [
         (step.person.row, step.before.full_name, step.after.full_name)
         for step in plan.steps
-        if step.before
-        and step.before.full_name != step.after.full_name
-        and words_of(step.before.full_name).isdisjoint(words_of(step.after.full_name))
+        if step.before and not is_same_name(step.before.full_name, step.after.full_name)
     ]
     if changed:
         _, old, new = changed[0]
         rows = rows_named([row for row, *_ in changed])
         plan.notes.append(
-            f"A known student number has a wholly different name in {rows}: "
+            f"A known student has a different name in {rows}: "
             f"{new} gets the account, bots and grades of {old}. "
             "If that is another person, check the number and its column."
         )
@@ -214,7 +223,7 @@ def _plan_teams(plan: Plan, with_bots: Collection[int], drop_missing: bool) -> N
         step.team = step.old_team = existing[own[0].team_id] if own else None
         if name := looks_like(step.person.team or ""):
             named[name].append(step)
-        elif step.person.team is not None and step.team and step.team.listed_as:
+        elif step.person.team is not None and step.team and _may_leave(plan.reading, step.team):
             if own[0].is_imported:
                 step.team = None
             else:
@@ -243,6 +252,11 @@ def _plan_teams(plan: Plan, with_bots: Collection[int], drop_missing: bool) -> N
     for name, steps in named.items():
         for step in steps:
             step.team = matching.found[name]
+
+
+def _may_leave(reading: Reading, team: Author) -> bool:
+    """An empty cell says nothing about a team that formed itself, or about a group that was not chosen."""
+    return bool(team.listed_as) and (not reading.team_groups or team.listed_as in reading.team_groups)
 
 
 def _numbers_in(text: str) -> set[str]:

@@ -21,13 +21,12 @@ from bots.errors import UserError
 from bots.site.names import clean_line, looks_like
 
 _NAMES = (ColumnKind.FULL_NAME, ColumnKind.FIRST_NAME, ColumnKind.LAST_NAME)
-_IDENTIFIERS = {ColumnKind.STUDENT_ID, ColumnKind.LOGIN}
 _LONGEST = {ColumnKind.STUDENT_ID: 100, ColumnKind.TEAM: 60, ColumnKind.EMAIL: 254, ColumnKind.LOGIN: 254}
 _ROUNDED = re.compile(r"\d(?:[.,]\d+E\+?|E\+)\d+", re.IGNORECASE)
 # People and spreadsheets wrap digits in these ways: ="007", '007 and 7.0.
 _WRAPPED = re.compile(r"""="(.*)"|'(\d+)|(\d+)\.0""")
 _NOT_A_VALUE = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!)")
-_NO_TEAM = re.compile(r"[-\u2010-\u2015?._ ]+|n/?a|n\.a\.|tb[acd]|none|null|no (team|group)|unassigned")
+_NOTHING = re.compile(r"[-\u2010-\u2015?._ ]+|n/?a|n\.a\.|tb[acd]|none|null|no (team|group)|unassigned")
 # Moodle writes one of these for a person who is in no group.
 _NO_GROUP = {"default group", "standardgruppe", "groupe par défaut"}
 _MOST_ROWS_NAMED = 10
@@ -47,6 +46,8 @@ class Choices:
     team_groups: Collection[str] = ()
     # If this is set, an export of groups gives no teams either.
     groups_are_sections: bool = False
+    # The organiser made the sheet, although its headings are those of a system's export.
+    own_sheet: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +82,11 @@ class Reading:
     notes: list[str] = field(default_factory=list)
     # Any problem stops the import.
     problems: list[str] = field(default_factory=list)
+
+
+def is_placeholder(text: str) -> bool:
+    """Tells whether a cell only says that there is nothing, as "-" and "N/A" do."""
+    return bool(_NOTHING.fullmatch(looks_like(text))) or looks_like(text) in _NO_GROUP
 
 
 def rows_named(numbers: Sequence[int]) -> str:
@@ -133,7 +139,12 @@ def _lay_out(grids: Sequence[Grid], choices: Choices) -> tuple[Reading, dict[int
         for number, row in enumerate(cells[top:], top + 1)
         if any(row) and row != header
     }
-    system = system_of(header, list(rows.values()))
+    system = None if choices.own_sheet else system_of(header, list(rows.values()))
+    if system is System.BRIGHTSPACE:  # It writes a # before each identifier, even an empty one.
+        rows = {
+            number: [cell if _NOT_A_VALUE.fullmatch(cell) else cell.removeprefix("#") for cell in row]
+            for number, row in rows.items()
+        }
     guessed = guess_columns(header, list(rows.values()), system)
     if (
         choices.groups_are_sections
@@ -215,8 +226,6 @@ def _person(reading: Reading, number: int, row: list[str], kept: Sequence[tuple[
             "It has more cells than there are headings. Put a name that holds a comma in quotation marks."
         )
     texts = {name: _text(name, row[at]) for name, at in reading.columns.items()}
-    if reading.system is System.BRIGHTSPACE:  # It writes a # before each identifier.
-        texts |= {name: texts[name].removeprefix("#") for name in texts.keys() & _IDENTIFIERS}
     canvas_id = "" if reading.canvas_ids is None else _text(ColumnKind.STUDENT_ID, row[reading.canvas_ids])
     if not (student_id := texts[ColumnKind.STUDENT_ID] or canvas_id):
         raise UserError("It has no student number. Fill it in, or leave the row out.")
@@ -305,7 +314,7 @@ def _use_groups(reading: Reading, rows: Mapping[int, list[str]], team_groups: Co
 def _empty_placeholders(reading: Reading) -> None:
     rows = []
     for at, person in enumerate(reading.people):
-        if _NO_TEAM.fullmatch(name := looks_like(person.team or "")) or name in _NO_GROUP:
+        if is_placeholder(person.team or ""):
             reading.people[at] = replace(person, team="")
             rows.append(person.row)
     if rows:

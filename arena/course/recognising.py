@@ -4,10 +4,12 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 from arena.course.columns import System
+from arena.course.grids import MOST_PEOPLE
 from arena.course.models import Student
-from arena.course.reading import Person
+from arena.course.reading import Person, is_placeholder
 from bots.errors import UserError
 from bots.site.names import looks_like
 
@@ -20,13 +22,20 @@ def parts_of(text: str) -> list[str]:
     return re.findall(r"\d+|[^\W\d_]+", "".join(char for char in letters if not unicodedata.combining(char)))
 
 
+@lru_cache(maxsize=2 * MOST_PEOPLE)
 def words_of(name: str) -> frozenset[str]:
     return frozenset(parts_of(name))
 
 
+def is_same_name(one: str, other: str) -> bool:
+    """The order of the words does not matter, and nor does a missing middle name."""
+    return one == other or words_of(one) <= words_of(other) or words_of(other) <= words_of(one)
+
+
 def _identifiers(number: str, canvas_id: str, login: str | None, email: str | None) -> dict[str, str]:
-    named = {_NUMBER: number, "Canvas ID": canvas_id, "log-in": login, "e-mail address": email}
-    return {kind: looks_like(text) for kind, text in named.items() if text}
+    address = email if email and "@" in email else None
+    named = {_NUMBER: number, "Canvas ID": canvas_id, "log-in": login, "e-mail address": address}
+    return {kind: looks_like(text) for kind, text in named.items() if text and not is_placeholder(text)}
 
 
 def _stored_identifiers(student: Student) -> dict[str, str]:
@@ -45,11 +54,12 @@ class Recogniser:
 
     def __init__(self, students: Sequence[Student]) -> None:
         self._holders = defaultdict[tuple[str, str], list[Student]](list)
-        self._named = defaultdict[frozenset[str], list[Student]](list)
+        self._by_word = defaultdict[str, list[Student]](list)
         self._by_digits = {looks_like(student.student_id).lstrip("0"): student for student in students}
         self._rows: dict[int, int] = {}
         for student in students:
-            self._named[words_of(student.full_name)].append(student)
+            for word in words_of(student.full_name):
+                self._by_word[word].append(student)
             for identifier in _stored_identifiers(student).items():
                 self._holders[identifier].append(student)
 
@@ -59,21 +69,25 @@ class Recogniser:
         found = {kind: held[0] for kind, text in sent.items() if len(held := self._holders[kind, text]) == 1}
         if not (student := next(iter(found.values()), None) or self._with_other_zeros(person)):
             return None
-        kind = next(iter(found), _NUMBER)
-        claims = [(other_kind, other) for other_kind, other in found.items() if other != student]
-        words, own_words = words_of(person.full_name or student.full_name), words_of(student.full_name)
-        claims += [("name", other) for other in self._named[words] if words != own_words]
-        if claims:
-            raise UserError(
-                f"Its {kind} is that of {student.full_name}, but its {claims[0][0]} is that of "
-                f"{claims[0][1].full_name}. Check whether two rows are mixed up."
+        kind, name = next(iter(found), _NUMBER), person.full_name or student.full_name
+        doubts = [
+            f"its {one} is that of {other.full_name}" for one, other in found.items() if other != student
+        ]
+        if not is_same_name(name, student.full_name):
+            alike = min(
+                filter(None, map(self._by_word.get, words_of(name))), key=len, default=list[Student]()
             )
-        stored = _stored_identifiers(student)
-        differing = next((one for one in sent if stored.get(one, sent[one]) != sent[one]), None)
-        if differing and words.isdisjoint(own_words):
+            doubts += [
+                f"its name is that of {one.full_name}" for one in alike if is_same_name(name, one.full_name)
+            ]
+            stored = _stored_identifiers(student)
+            doubts += [
+                f"its name and its {one} are not" for one in sent if stored.get(one, sent[one]) != sent[one]
+            ]
+        if doubts:
             raise UserError(
-                f"Its {kind} is that of {student.full_name}, who has another name and {differing}. "
-                "Check whether two rows are mixed up."
+                f"Its {kind} is that of {student.full_name}, but {doubts[0]}. "
+                "Correct the row, or if the site is wrong, correct the student on the class list."
             )
         if (earlier := self._rows.setdefault(student.pk, person.row)) != person.row:
             raise UserError(
@@ -84,5 +98,5 @@ class Recogniser:
     def _with_other_zeros(self, person: Person) -> Student | None:
         """A spreadsheet may have dropped leading zeros. The name must then be the same."""
         student = self._by_digits.get(looks_like(person.student_id).lstrip("0"))
-        is_same = student and words_of(person.full_name or student.full_name) == words_of(student.full_name)
+        is_same = student and is_same_name(person.full_name or student.full_name, student.full_name)
         return student if is_same else None

@@ -49,11 +49,29 @@ def at_deadline(
 
 
 def after_extension(
-    before: list[Pick], fresh: Sequence[Event], place: int, takes_unentered: bool
+    before: list[Pick],
+    entered: list[Pick],
+    events: Sequence[Event],
+    since: datetime,
+    place: int,
+    any_bot: bool,
 ) -> list[Pick]:
-    """`fresh` holds the events under the extension that count. Without any, nothing changes."""
-    has_entered = {pick.author for pick in before if pick.is_entered}
-    if takes_unentered and (free := [event for event in fresh if event.author not in has_entered]):
-        return [Pick.of(free[-1], place, is_entered=False)]
-    last = last_by_bot(fresh)
-    return [Pick.of(last[pick.bot], place, True) if pick.bot in last else pick for pick in before]
+    """Returns what is submitted once an extension is counted. Unless a version is new, that is `before`.
+
+    `events` holds all that passed their check in time, and `entered` what was entered in the extension.
+    With `any_bot`, no entry binds the student, and so their last event counts whichever bot it is for.
+    """
+    fresh = [event for event in events if event.received_at >= since]
+    if any_bot and fresh and not entered:
+        picks = [Pick.of(fresh[-1], place, is_entered=False)]
+    else:
+        last = last_by_bot(events if entered else fresh)
+        # An entry of the extension that has a time already is one that the staff have locked.
+        picks = [
+            Pick.of(last[pick.bot], place, True)
+            if pick.bot in last and not (entered and pick.received_at)
+            else pick
+            for pick in entered or before
+        ]
+    versions = {pick.version for pick in picks} - {None}
+    return picks if versions and versions != {pick.version for pick in before} - {None} else before

@@ -12,6 +12,7 @@ from django.db.models import Q
 from arena.course.models import Student
 from arena.course.rule import Pick
 from arena.course.submissions import entered_picks, works_of
+from bots.site.events import events_of, last_by_bot
 from bots.site.models import Author, Bot, Version, version_label
 from bots.site.stored_files import open_bundles
 from tournaments.site.contests.deadlines import last_events
@@ -33,7 +34,7 @@ class Source(NamedTuple):
 
 def submitted(tournament: Tournament) -> dict[int, Source]:
     """Returns every version that is or was submitted, by id. If no upload passed, the last is taken."""
-    works = works_of(tournament) if tournament.is_contest else []
+    works = works_of(tournament)
     played_late = tournament.extensions().exclude(started_at=None)
     entries = Entrant.objects.filter(Q(tournament=tournament) | Q(tournament__in=played_late))
     entries = entries.exclude(bot__author__kind=Author.Kind.HOUSE)
@@ -45,19 +46,24 @@ def submitted(tournament: Tournament) -> dict[int, Source]:
         return pick.version or (last[pick.bot].version if pick.bot in last else 0)
 
     replaced = {*entries.exclude(submitted=None).values_list("pk", flat=True)}
-    replaced.update(pick.entry or 0 for work in works for pick in work.in_time)
+    replaced.update(pick.entry or 0 for work in works for pick in work.unextended)
     found = {
         version_of(pick): Source(pick.place != tournament.pk, pick.entry in replaced, [], pick.author)
         for pick in entered_picks(entries, last)
     }
     for work in works:
-        for pick in work.in_time:
+        for pick in work.unextended:
             found.setdefault(version_of(pick), Source(pick.place != tournament.pk, True, [], pick.author))
         for pick in work.picks:
             known = found.get(version_of(pick), Source(pick.place != tournament.pk, False, [], pick.author))
             known.users.append(work.row.user_id)
             group = work.row.team_id or work.own_author or pick.author
             found[version_of(pick)] = known._replace(is_replaced=False, group=group)
+    # Should an unchecked version fail its check, the last ready one counts.
+    unchecked = Version.objects.filter(pk__in=found, status=Version.Status.PENDING).values("bot")
+    earlier = events_of(Bot.objects.filter(pk__in=unchecked), tournament.game, tournament.cutoff)
+    for event in last_by_bot(one for one in earlier if one.status == Version.Status.READY).values():
+        found.setdefault(event.version, Source(False, True, [], event.author))
     kept = Version.objects.filter(pk__in=found, is_erased=False).order_by("pk")
     return {pk: found[pk] for pk in kept.values_list("pk", flat=True)}
 
@@ -99,6 +105,7 @@ def lookalikes(tournament: Tournament) -> dict[int, list[str]]:
         found |= {pk: [label] for pk, _, is_of_house in others if not is_of_house}
         if others and not is_house:
             found[first] = [label for _, label, _ in others[:_MOST_ALIKE]]
+            found[first] += [f"and {more:,} more"] if (more := len(others[_MOST_ALIKE:])) else []
     return found
 
 

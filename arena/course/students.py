@@ -15,9 +15,11 @@ from arena.accounts import links
 from arena.accounts.models import Link, Policy
 from arena.accounts.people import find_user
 from arena.course import decisions, teams
+from arena.course.columns import ColumnKind
 from arena.course.models import Student
 from bots.errors import UserError
 from bots.site.models import Membership
+from bots.site.names import clean_line, looks_like
 from bots.site.searching import holding
 from tournaments.sheets import csv_lines
 
@@ -40,6 +42,31 @@ def set_dropped(user_ids: Collection[int], has_dropped: bool) -> None:
     Student.objects.filter(pk__in=user_ids).update(has_dropped=has_dropped)
     if has_dropped:
         teams.move(dict.fromkeys(user_ids), keeps_extensions=False)
+
+
+@transaction.atomic
+def correct(student: Student, **details: str) -> None:
+    """Changes any of `full_name`, `student_id`, `email` and `login`, where the class list has them wrong."""
+    Policy.locked()
+    for name, text in details.items():
+        kind, longest = ColumnKind(name), getattr(Student._meta.get_field(name), "max_length", 0)
+        try:
+            setattr(
+                student,
+                name,
+                clean_line(text, kind.label.lower(), longest, may_be_empty=name in ("email", "login")),
+            )
+        except UserError as error:
+            raise UserError(str(error), name) from None
+    others = Student.objects.exclude(pk=student.pk).values_list("student_id", "full_name")
+    if holder := next(
+        (name for number, name in others if looks_like(number) == looks_like(student.student_id)), None
+    ):
+        raise UserError(
+            f"That is the number of {holder}. To swap two numbers, give one a spare number first.",
+            "student_id",
+        )
+    student.save(update_fields=list(details))
 
 
 def account_called(name: str) -> User:

@@ -11,12 +11,13 @@ from django.db.models import Q, QuerySet
 from arena.course import rule
 from arena.course.models import Student, Submission, SubmittedEntry
 from arena.course.rule import Pick
-from bots.site.events import Event, events_of, last_by_bot
+from bots.site.events import Event, events_of
 from bots.site.models import Author, Bot, Membership, Version
 from tournaments.site.contests.deadlines import last_events
 from tournaments.site.models import Entrant, Tournament
 
 _ANY = Q()
+NO_EXTENSIONS = Q(pk__in=())
 
 
 @dataclass(slots=True)
@@ -28,8 +29,9 @@ class Work:
     own_author: int | None
     # The grade comes from these entries. There are none before the contest starts.
     graded: list[Pick]
-    # This is what is submitted if no open extension is counted, and then what is submitted now.
-    in_time: list[Pick]
+    # This would be submitted if the open extensions were taken back.
+    unextended: list[Pick]
+    # This is submitted now.
     picks: list[Pick]
     deadline: datetime
     # These extensions are not over. The team's come before the student's own.
@@ -38,6 +40,11 @@ class Work:
     @property
     def authors(self) -> list[int]:
         return [author for author in (self.row.shared_with, self.own_author) if author]
+
+    @property
+    def owners(self) -> set[int]:
+        """Only these authors' bots can count, so no one gains by joining a team after the deadline."""
+        return {self.own_author or 0, self.row.team_id or 0, *(pick.author for pick in self.unextended)} - {0}
 
     @property
     def is_late(self) -> bool:
@@ -87,7 +94,7 @@ def works_of(
     listed = Student.objects.all() if people is None else Student.objects.filter(pk__in=[*people, *teams])
     students = {*stored, *listed.values_list("pk", flat=True), *(people if people and are_students else ())}
     works = []
-    for user in sorted(students if contest.started_at else _with_entrants(contest, students, teams, own)):
+    for user in sorted(students if _has_frozen(contest) else _with_entrants(contest, students, teams, own)):
         row = stored.get(user) or _blank(contest, user, teams.get(user))
         row.team_id = row.team_id if row.is_frozen else teams.get(user)
         picks = graded.get(row.pk, [])
@@ -97,6 +104,11 @@ def works_of(
     works = works if people is None else [work for work in works if work.row.user_id in people]
     _follow_extensions(contest, works, extensions)
     return works
+
+
+def _has_frozen(tournament: Tournament) -> bool:
+    """Only a contest stores submissions. Any other tournament's are followed for good."""
+    return tournament.is_contest and tournament.started_at is not None
 
 
 def _members(contest: Tournament) -> QuerySet[Membership]:
@@ -116,7 +128,7 @@ def _with_entrants(
 
 def _blank(contest: Tournament, user: int, team: int | None) -> Submission:
     """Someone who becomes a student after the start has submitted nothing."""
-    if contest.started_at is None:
+    if not _has_frozen(contest):
         return Submission(contest_id=contest.pk, user_id=user)
     frozen = {"deadline": contest.cutoff, "counts_from": contest.cutoff, "earned": 0.0}
     return Submission(contest_id=contest.pk, user_id=user, team_id=team, **frozen)
@@ -186,64 +198,56 @@ def _follow(contest: Tournament, works: Sequence[Work]) -> None:
         picks = rule.at_deadline([[team], members[team]] if team else [work.authors], entered, unentered)
         if not any(pick.version for pick in picks):
             picks = former.get(work.row.carried_over_id or 0, picks)
-        work.in_time = work.picks = picks
+        work.unextended = work.picks = picks
 
 
 def _follow_extensions(contest: Tournament, works: Sequence[Work], which: Q) -> None:
-    """Finds what each student has submitted since, under an extension that has not started."""
-    found = contest.extensions().filter(
-        which, finished_at=None, author__in={a for work in works for a in work.authors}
-    )
+    """Finds what each student has submitted since, under the extensions that have not started."""
+    found = contest.extensions().filter(which, finished_at=None).defer("settings", "locked_versions")
     granted = defaultdict[int | None, list[Tournament]](list)
-    for extension in found:
+    for extension in found if len(works) > 1 else found.filter(author__in=works[0].authors if works else ()):
         granted[extension.author_id].append(extension)
-    for work in works:
+    for work in works if granted else ():
         work.extensions = [extension for author in work.authors for extension in granted.get(author, ())]
     if not (late := [work for work in works if work.extensions]):
         return
-    entries = Entrant.objects.filter(tournament__in=found.filter(started_at=None), is_disqualified=False)
-    entered = defaultdict[int, list[Pick]](list)
-    for pick in entered_picks(entries, {}):
+    entered, events = defaultdict[int, list[Pick]](list), defaultdict[int, list[Event]](list)
+    for pick in entered_picks(Entrant.objects.filter(tournament__in=found, is_disqualified=False), {}):
         entered[pick.place].append(pick)
-    ever_joined = Membership.objects.filter(user__in=[work.row.user_id for work in late])
-    authors = {*ever_joined.values_list("team", flat=True), *(a for work in late for a in work.authors)}
-    authors.update(pick.author for work in late for pick in work.picks)
-    by_author, by_sender = defaultdict[int, list[Event]](list), defaultdict[int | None, list[Event]](list)
-    for event in filter(attrgetter("may_play"), events_of(_bots_of(contest, authors), contest.game)):
-        by_author[event.author].append(event)
-        by_sender[event.sender].append(event)
+    for event in events_of(
+        _bots_of(contest, {author for work in late for author in work.owners}), contest.game
+    ):
+        events[event.author] += [event] if event.may_play else []
+    members = Membership.objects.current().filter(user__in=[work.row.user_id for work in late])
+    teams = dict(members.values_list("user", "team"))
     for work in late:
-        for extension in (one for one in work.extensions if one.started_at is None):
-            work.deadline = max(work.deadline, extension.deadline or work.deadline)
-            own = set(by_author[extension.author_id or 0])
-            if extension.author_id == work.own_author:
-                own.update(by_sender[work.row.user_id])
-            else:  # A bot that a member had entered may be the team's submission.
-                own.update(e for pick in work.picks for e in by_author[pick.author] if e.bot == pick.bot)
-            picks = _extended(contest, work, extension, entered[extension.pk], own, by_author)
-            if any(pick.version for pick in picks) and {pick.version for pick in picks} != set(work.versions):
-                work.picks = picks
+        known = sorted(
+            (event for author in work.owners for event in events[author]), key=attrgetter("received_at")
+        )
+        for extension in (one for one in work.extensions if not one.started_at):
+            _extend(contest, work, extension, entered[extension.pk], known, teams.get(work.row.user_id))
 
 
-def _extended(
+def _extend(
     contest: Tournament,
     work: Work,
     extension: Tournament,
     entered: list[Pick],
-    own: Collection[Event],
-    by_author: Mapping[int, list[Event]],
-) -> list[Pick]:
-    """`own` holds the events that count under this extension, whenever they came."""
-    since = work.row.counts_from or contest.cutoff
-    fresh = sorted((e for e in own if since <= e.received_at < extension.cutoff), key=lambda e: e[:2])
-    if not entered:
-        return rule.after_extension(
-            work.picks, fresh if extension.deadline else [], extension.pk, contest.is_assignment
-        )
-    # What is entered in the extension replaces what was submitted before.
-    earlier = [e for pick in entered for e in by_author[pick.author] if e.received_at < since]
-    last = last_by_bot([*earlier, *fresh])
-    return [
-        Pick.of(last[pick.bot], extension.pk, True) if pick.received_at is None and pick.bot in last else pick
-        for pick in entered
-    ]
+    events: list[Event],
+    team: int | None,
+) -> None:
+    """`team` is the one that the student is in now."""
+    since, submitted = work.row.counts_from or contest.cutoff, {pick.bot for pick in work.picks}
+    is_own = extension.author_id == work.own_author
+
+    def counts(event: Event) -> bool:
+        is_theirs = event.sender == work.row.user_id if is_own else event.bot in submitted
+        is_covered = event.received_at < since or event.author == extension.author_id or is_theirs
+        return is_covered and event.received_at < (extension.deadline or since)
+
+    # An entry does not bind a student who has left its team, since they cannot upload to that bot.
+    entrants = {pick.author for pick in work.picks if pick.is_entered}
+    any_bot = contest.is_assignment and not (entrants & {work.own_author, team} if is_own else entrants)
+    counted = list(filter(counts, events))
+    work.picks = rule.after_extension(work.picks, entered, counted, since, extension.pk, any_bot)
+    work.deadline = max(work.deadline, extension.deadline or work.deadline)

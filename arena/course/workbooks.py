@@ -14,6 +14,9 @@ from bots.errors import UserError
 NO_VALUE = "#NO VALUE IN "
 
 _LARGEST_UNPACKED = 40 * 2**20
+# All sheets together may have the rows of this many full ones.
+_SHEETS_WORTH = 4
+_TOO_LARGE = "The workbook is too large. Save the class list's sheet alone, as CSV."
 _SAVE_AGAIN = "Save it as “Excel Workbook (.xlsx)” or as CSV."
 # A zip file that holds one of these parts is of a kind that cannot be read.
 _OTHER_KINDS = {
@@ -46,7 +49,12 @@ def read_sheets(data: bytes, most_rows: int, most_columns: int) -> list[tuple[st
                     raise UserError(
                         "Every sheet of this workbook is hidden. Unhide the one with the class list."
                     )
-                return [(sheet.title, _rows_of(sheet, most_rows, most_columns)) for sheet in visible]
+                sheets, room = [], _SHEETS_WORTH * most_rows
+                for sheet in visible:
+                    sheets.append((sheet.title, rows := _rows_of(sheet, most_rows, most_columns)))
+                    if (room := room - len(rows)) < 0:
+                        raise UserError(_TOO_LARGE)
+                return sheets
     except UserError:
         raise
     except Exception:  # A damaged workbook raises whatever its zip or XML reader does.
@@ -58,7 +66,7 @@ def _require_readable(data: bytes) -> None:
         if kind := next((kind for part, kind in _OTHER_KINDS.items() if part in archive.namelist()), None):
             raise UserError(f"This is {kind}, which cannot be read. {_SAVE_AGAIN}")
         if sum(part.file_size for part in archive.infolist()) > _LARGEST_UNPACKED:
-            raise UserError("The workbook is too large. Save the class list's sheet alone, as CSV.")
+            raise UserError(_TOO_LARGE)
 
 
 def _rows_of(sheet: Any, most_rows: int, most_columns: int) -> Rows:
@@ -73,6 +81,9 @@ def _rows_of(sheet: Any, most_rows: int, most_columns: int) -> Rows:
         ]
         for row in sheet.iter_rows(max_row=most_rows)
     ]
+
+    while rows and not any(rows[-1]):
+        rows.pop()
 
     def put(row: int, column: int, text: str) -> None:
         if row <= len(rows) and column <= most_columns:

@@ -17,7 +17,6 @@ from arena.course.submissions import Work, work_of
 from bots.site.models import Author, AuthorQuerySet, Bot, BotQuerySet, Membership, Version
 from engines.protocol import Game, GameInfo, State
 from engines.registry import UnknownGame, find_game
-from tournaments.modes import AnyRow
 from tournaments.play.reports import Report
 from tournaments.site.games.human_games import HumanGameView, view_of
 from tournaments.site.games.reports import reports_of
@@ -225,12 +224,11 @@ def visible_tournament(viewer: Viewer, pk: int) -> Tournament:
     return get_object_or_404(visible_tournaments(viewer).select_related("organiser"), pk=pk)
 
 
-def visible_results(viewer: Viewer, tournament: Tournament) -> list[AnyRow]:
-    """Returns the rows of the standings. In an assignment, students see only their own rows."""
+def visible_players(viewer: Viewer, tournament: Tournament) -> set[int | None] | None:
+    """Returns the versions whose results the viewer may see, or None for all. Students see only their own."""
     if sees_all(viewer) or not tournament.is_assignment:
-        return list(tournament.rows)
-    own = set(own_entries(viewer, tournament).values_list("version", flat=True))
-    return [row for row in tournament.rows if row.player in own]
+        return None
+    return set(own_entries(viewer, tournament).values_list("version", flat=True))
 
 
 def visible_changes(viewer: Viewer, tournament: Tournament) -> QuerySet[Change]:

@@ -39,7 +39,7 @@ def delete_bot(bot: Bot) -> None:
         game=bot.game, deadline__lte=timezone.now(), finished_at=None
     )
     for contest in closed.filter(started_at=None):
-        if any(pick.bot == bot.pk for work in works_under(contest, bot.author) for pick in work.in_time):
+        if any(pick.bot == bot.pk for work in works_under(contest, bot.author) for pick in work.unextended):
             raise UserError(f"{bot} is submitted to {contest}, {_RETIRE}")
     if referring := with_references_among(versions):
         raise UserError(f"{bot} is a reference in {referring[0]}, {_RETIRE}")

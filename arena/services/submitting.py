@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 
 from arena.accounts.people import find_user
 from arena.course import decisions, extensions
-from arena.course.submissions import Work, works_of
+from arena.course.submissions import Work, work_of, works_of
 from arena.course.teams import team_called, team_of
 from arena.services import uploading
 from bots.errors import UserError
@@ -64,15 +64,19 @@ def submit_file(
 
 def uploads_of(contest: Tournament, work: Work) -> QuerySet[Version]:
     """Returns the versions that the staff can choose for a student, the latest first."""
-    owners = {work.own_author, work.row.team_id, *(pick.author for pick in work.picks)}
-    bots = Bot.objects.public().filter(author__in=owners, is_retired=False, game__in=["", contest.game])
+    bots = Bot.objects.public().filter(author__in=work.owners, is_retired=False, game__in=["", contest.game])
     versions = Version.objects.filter(bot__in=bots, is_erased=False).exclude(status=Version.Status.REJECTED)
     return versions.select_related("bot__author").defer("log", "detail").order_by("-created_at")
 
 
 @transaction.atomic
 def enter(person: User, tournament: Tournament, bot: Bot, received_at: datetime) -> Entrant:
-    return entries.enter(extensions.place_for(tournament, person, bot.author, received_at), bot, received_at)
+    place = extensions.place_for(tournament, person, bot.author, received_at)
+    if place.parent and place.author != bot.author:
+        work = work_of(place.parent, person.pk)
+        if not (work and bot.author_id in work.owners):
+            raise UserError(f"You were not in {bot.author} at the deadline. Enter a bot of your own.")
+    return entries.enter(place, bot, received_at)
 
 
 @transaction.atomic

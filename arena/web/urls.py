@@ -144,6 +144,7 @@ _FOR_ORGANISERS = [
     path("organise/class/confirm", class_list.confirm, name="class-confirm"),
     path("organise/class/links", class_list.password_links, name="class-links"),
     path("organise/class/<int:pk>", class_list.student, name="student"),
+    path("organise/class/<int:pk>/details", class_list.correct_student, name="correct-student"),
     path("organise", organise.policy, name="organise"),
     path("organise/invitations", organise.invite, name="invite"),
     path("organise/invitations/<int:pk>/withdraw", organise.withdraw_invitation, name="withdraw-invitation"),

@@ -23,7 +23,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from bots.api import Bot
-from bots.similarity.statements import CLOSING, NUMBER, ZERO, Statement, ends_in_a_string, is_string
+from bots.similarity.statements import CLOSING, NUMBER, OPENING, ZERO, Statement, ends_in_a_string, is_string
 from bots.similarity.tidying import Block, blocks_of
 from engines.registry import all_games, plugins
 
@@ -34,8 +34,12 @@ _MOST_TOKENS = 50_000
 # A run with fewer kinds of token is a table or a list of constants, and looks the same in anyone's code.
 _FEWEST_KINDS = 5
 # Literal data is written with only these kinds of token, so a run needs a few tokens of other kinds.
-_DATA = [NUMBER, '"', "True", "False", "None", *"()[]{},:;"]
+_DATA = [NUMBER, '"', "True", "False", "None", *"()[]{},:;*+-"]
 _FEWEST_OF_CODE = 3
+# Brackets hold a table if they have this many tokens, no keyword, and at most one new name in ten tokens.
+_SHORTEST_TABLE = 40
+# An entry of this many characters has more tokens, unless its code is in strings or comments.
+_LONG_ENTRY, _FEW_TOKENS = 600, 30
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 Hashes = NDArray[np.uint64]
@@ -129,12 +133,12 @@ def print_of_files(sizes: Mapping[str, int], read: Callable[[str, int], str]) ->
         room -= size
     # The blocks that are used come first, so that padding cannot crowd them out.
     blocks = sorted(blocks_of(sources), key=lambda block: not block.is_used)
+    made = print_of_blocks(blocks, is_cut=sum(sizes.values()) > MOST_CHARACTERS)
+    is_empty = sum(map(len, sources.values())) >= _LONG_ENTRY and len(made.counts) < _FEW_TOKENS
     unread = [
-        path
-        for path, text in sources.items()
-        if sizes[path] <= len(text.encode(errors="replace")) and ends_in_a_string(text)
+        path for path, text in sources.items() if is_empty or (not made.is_cut and ends_in_a_string(text))
     ]
-    return replace(print_of_blocks(blocks, is_cut=sum(sizes.values()) > MOST_CHARACTERS), unread=unread)
+    return replace(made, unread=unread)
 
 
 def print_of_blocks(blocks: Iterable[Block], is_cut: bool = False) -> Print:
@@ -171,6 +175,21 @@ def _kinds(tokens: list[str]) -> Iterator[tuple[str, str]]:
             yield "name", token
     if tokens[-1] != ":":
         yield ";", ""
+
+
+def _without_tables(tokens: list[str]) -> list[str]:
+    """A table of data counts as one number, whatever names or calls it is written with."""
+    kept: list[str] = []
+    depth = start = 0
+    for token in tokens:
+        if token in CLOSING and depth == 1 and len(inside := kept[start:]) >= _SHORTEST_TABLE:
+            names = set(filter(str.isidentifier, inside)).difference(_DATA)
+            if 10 * len(names) <= len(inside) and not any(map(iskeyword, names)):
+                kept[start:] = [NUMBER]
+        kept.append(token)
+        depth = max(0, depth + (token in OPENING) - (token in CLOSING))
+        start = len(kept) if token in OPENING and depth == 1 else start
+    return kept
 
 
 def _ends_a_value(token: str) -> bool:
@@ -221,7 +240,7 @@ class _Walker:
 
     def _read(self, statement: Statement) -> range:
         start = len(self._kinds)
-        kinds, names = zip(*_kinds(statement.tokens), strict=True)
+        kinds, names = zip(*_kinds(_without_tables(statement.tokens)), strict=True)
         self._kinds += map(_code, kinds)
         self._names += map(self._numbers.__getitem__, names)
         return range(start, len(self._kinds))

@@ -21,7 +21,7 @@ _TOKEN = re.compile(
         | " (?: [^"\\\n]++ | \\. )*+ "?
         | ' (?: [^'\\\n]++ | \\. )*+ '? ) )
     | (?P<numbers> {_NUMBER} (?: \s*+ , \s*+ -? {_NUMBER} )*+ )
-    | (?P<word> [\w\x80-\U0010ffff]++ )
+    | (?P<word> [^\s\x00-\x2f\x3a-\x40\x5b-\x5e\x60\x7b-\x7f]++ )
     | (?P<other> -> | (?: \*\* | // | << | >> | [-+*/%&|^<>=!:@] ) =? | . ) )
     """,
     re.VERBOSE | re.DOTALL,
@@ -63,7 +63,7 @@ def tokens_of(source: str) -> Iterator[re.Match[str]]:
 
 def ends_in_a_string(source: str) -> bool:
     """Tells whether a long string is never closed. Which parts of such a file are code cannot be known."""
-    if not any(source.count(quotes) % 2 for quotes in _LONG_QUOTES):
+    if not any(quotes in source for quotes in _LONG_QUOTES):
         return False
     *_, last = ["", *(found["string"] for found in tokens_of(source) if found["string"])]
     text = last.lstrip("rRbBuUfFtT")

@@ -209,6 +209,20 @@ def test_data_is_no_evidence_however_it_is_written(row):
     assert alike(with_table(1, ORIGINAL), with_table(2, ORIGINAL)) > 0.9
 
 
+@pytest.mark.parametrize("cells", [["INF", "-INF", "0.5"], ["Move(1, 2)", "PASS"], ["LOW", "MID", "HIGH"]])
+def test_a_table_of_names_is_no_evidence_either(cells):
+    def with_table(seed):
+        rows = ",\n".join(f"[{', '.join(Random(seed + row).choices(cells, k=6))}]" for row in range(100))
+        return f"class Mine(Bot):\n    def choose(self, state):\n        return pick([{rows}])"
+
+    assert alike(with_table(0), with_table(1000)) < FLAGGED_FROM / 2
+
+
+def test_no_break_spaces_hide_no_copy_and_code_inside_a_string_is_reported():
+    assert alike(ORIGINAL, ORIGINAL.replace(" ", "\N{NO-BREAK SPACE}")) == 1
+    assert print_of({"bot.py": f"'''{ORIGINAL}'''"}).unread == ["bot.py"]
+
+
 def test_repeating_a_copy_does_not_make_it_data():
     assert alike(ORIGINAL, ORIGINAL * 6) == 1
 

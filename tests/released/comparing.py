@@ -3,7 +3,7 @@
 import math
 
 # Prose and measurements. They must still be there, and may say something else.
-FREE = {"ladder_note", "seconds_left", "sentence", "text", "tie_breaks", "used_at"}
+FREE = {"ladder_note", "note", "seconds_left", "sentence", "text", "tie_breaks", "used_at"}
 # The ends of a rating's interval, in whatever is fitted afresh. They are corrected as the method improves.
 INTERVALS = {"low of a rating", "high of a rating"}
 # Lists that may grow at their ends: a file's columns, and the points of a rating's graph.
@@ -39,7 +39,7 @@ def _is_equal(then, now):
 def assert_none(lines):
     __tracebackhide__ = True
     if lines := list(lines):
-        raise AssertionError("\n".join([f"{len(lines)} differences from the release:", *lines[:30]]))
+        raise AssertionError("\n".join([f"{len(lines)} differences from the release:", *lines[:60]]))
 
 
 def assert_kept(then, now, free=FREE):

@@ -90,6 +90,17 @@ def in_seat_order(answers):
     return answers
 
 
+def without_unsettled(answers):
+    """Without the empty version that a release gave for an entry that had yet to start."""
+    answers = deepcopy(answers)
+    for question, said in answers.items():
+        if question.endswith(("/marks", "/marks.csv")) and (content := said.get("content")):
+            for line in content.get("rows") or content.get("items") or ():
+                for name in () if line["version"] else line.keys() & {"version", "uploaded"}:
+                    del line[name]
+    return answers
+
+
 def _lasting(path, said):
     content = said.get("content")
     if not isinstance(content, dict):

@@ -6,7 +6,14 @@ from tests.live import answer, await_status, upload
 from tests.released import players, records
 from tests.released.comparing import FREE, INTERVALS, assert_kept
 from tests.released.driving import Site, await_idle, post, visit
-from tests.released.questions import Visitors, as_self_play, in_seat_order, lasting, outcomes
+from tests.released.questions import (
+    Visitors,
+    as_self_play,
+    in_seat_order,
+    lasting,
+    outcomes,
+    without_unsettled,
+)
 from tests.released.storage import DATABASES, unpacked
 
 pytestmark = pytest.mark.slow
@@ -58,7 +65,7 @@ def finished(visitors, said, pages):
 
 
 def test_the_api_and_the_downloads_say_all_that_they_said(said, opened):
-    assert_kept(lasting(in_seat_order(said["opening"])), lasting(opened))
+    assert_kept(lasting(without_unsettled(in_seat_order(said["opening"]))), lasting(opened))
 
 
 def test_the_games_at_each_table_are_counted(visitors, opened):

@@ -107,6 +107,10 @@ class Format(ABC):
         return False
 
     @property
+    def is_graded_again(self) -> bool:
+        return False
+
+    @property
     def is_adaptive(self) -> bool:
         """Tells whether the results decide what is played next, or when the tournament ends."""
         return self.stops_early or self.has_stages

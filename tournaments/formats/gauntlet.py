@@ -103,8 +103,12 @@ class Gauntlet(Contest):
         return list(dict.fromkeys([*self.earlier, *self.oppositions]))
 
     @property
-    def has_stages(self) -> bool:
+    def is_graded_again(self) -> bool:
         return bool(self.earlier)
+
+    @property
+    def has_stages(self) -> bool:
+        return self.is_graded_again
 
     @property
     def is_adaptive(self) -> bool:

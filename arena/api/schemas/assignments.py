@@ -1,5 +1,3 @@
-from dataclasses import asdict
-
 from ninja import Field, Schema
 
 from arena.api.schemas import Moment
@@ -81,7 +79,7 @@ def gauntlet_json(viewer: Viewer, tournament: Tournament) -> Json | None:
         return None
     names = references.reference_names(tournament, access.sees_all(viewer))
     hidden, cards = references.hidden_among(tournament), tournament.scorecards
-    masked = hidden_from(viewer, tournament)
+    masked, own = hidden_from(viewer, tournament), access.visible_players(viewer, tournament)
 
     def described(opposition: Opposition) -> Json:
         return {
@@ -96,5 +94,5 @@ def gauntlet_json(viewer: Viewer, tournament: Tournament) -> Json | None:
         "milestones": [one._asdict() | described(one.opposition) for one in format.milestones],
         "most_games": tournament.settings["most_games"],
         "starting_points": format.starting_points,
-        "scorecards": [asdict(cards[row.player]) for row in access.visible_results(viewer, tournament)],
+        "scorecards": [card for card in cards.values() if own is None or card.player in own],
     }

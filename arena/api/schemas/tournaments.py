@@ -220,7 +220,8 @@ class TournamentOut(TournamentBriefOut):
 
     @staticmethod
     def resolve_standings(tournament: Tournament, context: Context) -> list[Json]:
-        rows = access.visible_results(context["request"].user, tournament)
+        own = access.visible_players(context["request"].user, tournament)
+        rows = [row for row in tournament.rows if own is None or row.player in own]
         versions = versions_by_id([row.player for row in rows])
         return [ranked(versions[row.player], **asdict(row)) for row in rows]
 

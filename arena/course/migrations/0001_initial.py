@@ -94,6 +94,7 @@ class Migration(migrations.Migration):
                 ("entry", models.ForeignKey("tournaments.entrant", models.CASCADE, related_name="submitted")),
                 ("received_at", models.DateTimeField(null=True)),
                 ("is_entered", models.BooleanField(default=True)),
+                ("is_alone", models.BooleanField(default=False)),
             ],
             {"verbose_name_plural": "submitted entries"},
         ),

@@ -137,6 +137,7 @@ def _store_submissions(apps: Any, contest: Any) -> None:
             link(
                 submission=row,
                 attempt=number,
+                is_alone=is_alone,
                 entry=entry,
                 received_at=entry.version and entry.version.created_at,
             )

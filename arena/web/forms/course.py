@@ -8,15 +8,16 @@ from django.http import HttpRequest
 
 from arena.course.columns import ColumnKind
 from arena.course.grids import Grid
+from arena.course.models import Student
 from arena.course.reading import Choices, Reading
 from arena.course.teams import LONGEST_TEAM_NAME
 from arena.web.forms.base import ChangeForm, Form
-from arena.web.forms.fields import AS_TYPED, ListField
+from arena.web.forms.fields import AS_TYPED, ListField, text_like
 from bots.errors import UserError
 
 _SALT = "class list"
 _LONGEST_HEADING = 40
-_TICKS = ("skip_unnumbered", "drop_missing")
+_TICKS = ("skip_unnumbered", "own_sheet", "drop_missing")
 
 
 class ClassFileForm(Form):
@@ -56,6 +57,7 @@ class ReadingForm(Form):
     shown = forms.CharField(widget=forms.HiddenInput)
     skip_unnumbered = forms.BooleanField(required=False)
     team_groups = ListField(forms.CharField())
+    own_sheet = forms.BooleanField(required=False)
     drop_missing = forms.BooleanField(required=False)
     # The button that imports the list sends a digest of what was previewed.
     confirm = forms.CharField(required=False)
@@ -90,7 +92,7 @@ class ReadingForm(Form):
         """Another sheet, or another row of headings, has other columns, so those are guessed afresh."""
         sent = self.cleaned_data
         sheet, row = sent["sheet"], sent["header_row"]
-        ticks = {name: sent[name] for name in ("skip_unnumbered", "team_groups")}
+        ticks = {name: sent[name] for name in ("skip_unnumbered", "own_sheet", "team_groups")}
         if not sent["shown"].startswith(f"{sheet} "):
             return Choices(sheet, **ticks)
         columns = {name: sent[name] for name in ColumnKind} if sent["shown"] == f"{sheet} {row}" else {}
@@ -104,6 +106,13 @@ ReadingForm.base_fields.update(
 
 class AccountForm(Form):
     account = forms.CharField(widget=forms.TextInput(AS_TYPED))
+
+
+class StudentForm(ChangeForm):
+    full_name = text_like(Student, "full_name")
+    student_id = text_like(Student, "student_id")
+    email = text_like(Student, "email", required=False)
+    login = text_like(Student, "login", required=False)
 
 
 class TeamForm(Form):

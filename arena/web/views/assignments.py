@@ -127,6 +127,10 @@ def extend(request: Request, pk: int) -> HttpResponse:
     with about("deadline"):
         granted = extensions.grant(tournament, author, deadline, request.user)
     messages.success(request, f"{granted.author} has until {time_text(granted.cutoff, granted.time_zone)}.")
+    work = works_under(tournament, author)[0]
+    if work.picks != work.unextended:
+        names = " and ".join(map(str, versions_by_id(work.versions).values()))
+        messages.warning(request, f"{names} came after the usual deadline, and now counts.")
     return redirect("extensions", pk)
 
 

@@ -17,13 +17,14 @@ from arena.services import downloads
 from arena.services.access import Request, student_or_404
 from arena.web.forms.accounts import FindForm
 from arena.web.forms.base import about, show_refusal
-from arena.web.forms.course import AccountForm, AssignForm, ClassFileForm, ReadingForm
+from arena.web.forms.course import AccountForm, AssignForm, ClassFileForm, ReadingForm, StudentForm
 from arena.web.repeats.middleware import changed_nothing
 from arena.web.views.common import done, page_of, submits
 from bots.errors import UserError
 from bots.site.models import Author
 
 _MOST_PREVIEWED = 200
+_DETAILS = ("full_name", "student_id", "email", "login")
 
 
 def class_list(request: Request) -> HttpResponse:
@@ -108,6 +109,7 @@ def _student_page(request: Request, pk: int) -> HttpResponse:
         "tab": "class",
         "student": student,
         "form": AccountForm.for_page(request),
+        "details_form": StudentForm.for_page(request, **{name: getattr(student, name) for name in _DETAILS}),
         "team_form": AssignForm.for_page(request, team=getattr(student, "team", "")),
     }
     return render(request, "course/student.html", context)
@@ -123,3 +125,9 @@ def student(request: Request, pk: int) -> HttpResponse:
     students.set_dropped([pk], has_dropped)
     state = "has dropped the course" if has_dropped else "is enrolled"
     return done(request, f"{row.full_name} {state}.", "student", pk)
+
+
+@submits(_student_page)
+def correct_student(request: Request, pk: int) -> HttpResponse:
+    students.correct(student_or_404(pk), **StudentForm.read(request))
+    return done(request, "The change is saved.", "student", pk)

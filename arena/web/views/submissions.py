@@ -1,5 +1,7 @@
 """These pages show the staff a contest's submissions, and let them decide about each."""
 
+from functools import cache
+
 from django.contrib.auth.models import User
 from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
@@ -54,7 +56,7 @@ def grades_page(request: Request, pk: int) -> HttpResponse:
         "awaited": tournament.extensions().filter(finished_at=None).count(),
         "reference_faults": sum(score.reference_faults for card in cards.values() for score in card.scores),
         "has_gradebook": not grades.gradebook_obstacle(tournament),
-        "left_out": gradebook.left_out(),
+        "left_out": cache(gradebook.left_out),
     }
     return render(request, "assignments/grades.html", context)
 

@@ -162,7 +162,7 @@ def test_the_preview_notes_what_would_give_something_away(db):
     assert "row 4 joins" in notes_on(OWN + "Cy,9,A,Owls")
     assert "own in row 4" in notes_on(OWN + "Grace B. Hopper,9,A,hopper_grace")
     assert "Zed Other gets" in notes_on(OWN.replace("Ada Lovelace", "Zed Other"))
-    assert notes_on(OWN.replace("Lovelace", "King")) == ""
+    assert notes_on(OWN.replace("Lovelace", "King Lovelace")) == ""
 
 
 @pytest.mark.parametrize("name", ["0012345-0012346", "Team_0012345", "(0012345)", "T12345", "001 2345"])
@@ -264,6 +264,68 @@ def test_numbers_that_are_swapped_in_a_sheet_of_names_are_refused(db):
 
     with pytest.raises(UserError, match="number is that of Bob Babbage, but its name is that of Ada"):
         import_list("Name,ID\nAda Lovelace,0012346\nBob Babbage,0012345")
+
+
+def test_a_shared_word_of_a_name_or_a_placeholder_gives_no_one_anothers_account(db):
+    import_list("Name,ID,Username,Email\nJohn Smith,1001,jsmith,n/a")
+
+    with pytest.raises(UserError, match="its name and its log-in are not"):
+        import_list("Name,ID,Username\nJane Smith,1001,jsmith7")
+    import_list("Name,ID,Email\nJo Smith,1003,n/a")
+
+    assert Student.objects.count() == 2
+
+
+def test_numbers_that_the_site_has_swapped_can_be_corrected(organiser):
+    ada, bob = import_list("Name,ID\nAda Lovelace,0012346\nBob Babbage,0012345")
+
+    def renumber(student, number):
+        return organiser.post(f"/organise/class/{student.pk}/details", {"student_id": number}).status_code
+
+    steps = [(ada, "0012345"), (ada, "spare"), (bob, "0012346"), (ada, "0012345")]
+    assert [renumber(*step) for step in steps] == [400, 302, 302, 302]
+    assert [student.pk for student in import_list(OWN)] == [ada.pk, bob.pk]
+
+
+def test_a_sheet_with_moodles_headings_neither_makes_teams_nor_replaces_canvass_cells(db):
+    import_list(sample("canvas_gradebook.csv"))
+    before = set(gradebook_lines())
+
+    import_list(
+        "First name,Last name,ID number,Email address,Group\nOrla,Quill,S0045001,o@example.edu,Quiet room"
+    )
+
+    assert (set(gradebook_lines()), set(teams_by_number().values())) == (before, {""})
+
+
+def test_a_sheet_can_be_said_to_be_the_teachers_own(db):
+    import_list(sample("moodle_participants.csv"))
+    import_list(
+        "First name,Last name,ID number,Email address\nNadia,Vex,3,private@example.org", own_sheet=True
+    )
+
+    assert [student.full_name for student in gradebook.left_out()] == ["Nadia Vex"]
+
+
+def test_a_narrower_export_updates_the_keys_of_the_gradebook(db):
+    import_list(sample("moodle_participants_de.csv"))
+    import_list("Vorname,Nachname,ID-Nummer,E-Mail-Adresse\nOrla,Quill,0045001,new@example.edu")
+
+    assert gradebook_lines()[1] == "Orla,Quill,0045001,new@example.edu,Gruppe A,"
+
+
+def test_choosing_one_group_breaks_up_no_other_team(db):
+    sheet = "Name,ID,Groups\nAda,7,Owls\nBob,8,Larks"
+    import_list(sheet, team_groups=["Owls"])
+    import_list(sheet, team_groups=["Larks"])
+
+    assert teams_by_number() == {"7": "Owls", "8": "Larks"}
+
+
+def test_brightspaces_usernames_stand_in_for_missing_numbers(db):
+    import_list(re.sub(r"#\d+", "#", sample("brightspace.csv").decode()))
+
+    assert gradebook_lines()[:2] == ["Username,Run Points Grade,End-of-Line Indicator", "#oquill,,#"]
 
 
 def gradebook_lines(name="Run", grades=None):

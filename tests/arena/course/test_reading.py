@@ -132,7 +132,7 @@ def test_a_formatted_cell_far_away_adds_no_cells():
     book.active.append(["7", "Ada_x000D_\nKing"])
     book.active["CZ14000"].number_format = "0.00"
 
-    assert sum(map(len, read_sheets(saved(book), 15_000, 100)[0][1])) == 104
+    assert sum(map(len, read_sheets(saved(book), 15_000, 100)[0][1])) == 4
     assert people_in(saved(book)) == [("7", "Ada King", None, None)]
 
 

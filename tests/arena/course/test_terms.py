@@ -48,7 +48,8 @@ class Model:
 
     def close(self):
         self.submitted = {person: self.at_deadline(person) for person in self.team}
-        self.graded_with, self.since = dict(self.team), dict.fromkeys(self.team, len(self.events))
+        self.team_then, self.graded_with = dict(self.team), dict(self.team)
+        self.since = dict.fromkeys(self.team, len(self.events))
 
     def under(self, author):
         return [person for person in self.team if author in (person, self.graded_with[person])]
@@ -57,20 +58,25 @@ class Model:
         self.extensions.remove(author)
         for person in self.under(author):
             before, is_entered = self.submitted[person]
+            owners = {person, self.team_then[person], *(bot.author for bot in before)}
             fresh = [
                 version
                 for sender, version in self.events[self.since[person] :]
                 if version.bot.author == author
-                or (version.bot in before if author.is_team else sender == person)
+                or (
+                    version.bot in before
+                    if author.is_team
+                    else sender == person and version.bot.author in owners
+                )
             ]
-            bound = {bot.author for bot in before if is_entered}
-            if free := [version for version in fresh if version.bot.author not in bound]:
-                self.submit(person, author, {free[-1].bot: free[-1]}, False)
+            can_upload = author.is_team or any(bot.author in (person, self.team[person]) for bot in before)
+            if fresh and not (is_entered and can_upload):
+                self.submit(person, author, {fresh[-1].bot: fresh[-1]}, False)
             else:
                 self.submit(person, author, before | {v.bot: v for v in fresh if v.bot in before}, is_entered)
 
     def submit(self, person, author, bots, is_entered):
-        if set(bots.values()) != set(self.submitted[person][0].values()):
+        if set(bots.values()) - {None} != set(self.submitted[person][0].values()) - {None}:
             self.submitted[person] = {bot: version for bot, version in bots.items() if version}, is_entered
             self.graded_with[person] = self.graded_with[person] if author.is_team else None
 

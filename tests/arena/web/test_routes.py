@@ -175,6 +175,7 @@ TABLE = [
     ("student {student}", None, ORGANISERS),
     ("student {student}", {"dropped": "yes"}, ORGANISERS_ACT),
     ("student {student}", {"account": "other"}, ORGANISERS_ACT),
+    ("correct-student {student}", {"email": "grace@example.edu"}, ORGANISERS_ACT),
     ("teams", None, STAFF),
     ("assign-team", {"account": "owner", "team": "Owls"}, ORGANISERS_ACT),
     ("team", None, MEMBERS),

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from arena.course import students, teams
 from arena.course.models import Student
+from arena.services import erasing
 from bots.site.models import Bot, Version
 from tests.arena.web.test_built_on import holding
 from tests.assignments import PLAIN, PUSHOVER, hours
@@ -273,6 +274,72 @@ def test_no_one_can_join_a_team_whose_grade_is_known_unless_the_staff_change_it(
     assert lab.submission("cyd", "patch", by="teacher", team="owls")["mark"] == 5
 
 
+def test_an_extension_of_her_own_gives_no_way_into_another_teams_grade(lab):
+    theirs = lab.enter("ada")
+    granted = lab.extend("cyd")
+    lab.play()
+    teams.assign(lab.world.user("cyd"), "Owls")
+
+    lab.ask("cyd", "post", f"/versions/{theirs['id']}/activate")
+    assert "not in Owls" in lab.ask("cyd", "post", f"{lab.path}/entries", 400, bot=theirs["bot"])["detail"]
+    lab.settle(granted)
+
+    assert lab.marks()["Cyd"] == (0, True)
+
+
+def test_under_an_extension_another_bot_counts_only_if_it_is_entered(lab):
+    entered = lab.enter("ada")
+    lab.extend("ada", alone=True)
+    lab.play()
+
+    other = lab.upload("ada", "Scratch")
+    assert lab.submission("ada")["submitted"] == entered["id"]
+    lab.ask("ada", "post", f"{lab.path}/entries", bot=other["bot"])
+
+    assert (lab.submission("ada")["submitted"], lab.submission("bob")["submitted"]) == (
+        other["id"],
+        entered["id"],
+    )
+
+
+def test_what_is_done_about_a_teammate_leaves_a_students_own_extension_alone(lab):
+    first = lab.enter("ada")
+    lab.play()
+    late = lab.extend("ada", alone=True)
+    lab.upload("ada", "Bot")
+    lab.settle(late)
+    lab.extend("bob", alone=True)
+    his = lab.upload("bob", "Bot")
+
+    disqualify(lab, late["id"])
+    hand_in(lab, first)
+
+    assert lab.submission("bob")["submitted"] == his["id"]
+
+
+def test_what_was_sent_under_an_extension_still_counts_on_another_account(lab):
+    granted = lab.extend("cyd")
+    lab.play()
+    lab.upload("cyd", "Bot")
+
+    students.attach(Student.objects.get(student_id="3"), lab.world.user("cyd2"))
+    lab.settle(granted)
+
+    assert lab.marks()["Cyd"] == (5, True)
+
+
+def test_a_second_grading_cannot_be_cancelled_and_plays_no_erased_bot(lab):
+    lab.enter("ada")
+    lab.enter("cyd")
+    played, other = lab.play(), lab.upload("teacher", "Other", PUSHOVER)["id"]
+    erasing.erase_person(lab.world.user("cyd"))
+
+    lab.ask("teacher", "post", f"{lab.path}/regrade", against=[other])
+
+    assert "again instead" in lab.ask("teacher", "post", f"{lab.path}/cancel", 400)["detail"]
+    assert lab.world.finish(played).games_done == 60
+
+
 @pytest.mark.parametrize("is_graded_first", [True, False])
 def test_a_student_keeps_their_submission_on_another_account(lab, is_graded_first):
     lab.upload("cyd", "Bot")
@@ -311,15 +378,19 @@ def test_choosing_a_version_that_was_graded_brings_its_grade_back_without_a_game
     assert (lab.marks()["Cyd"], Match.objects.count()) == ((5, True), 40)
 
 
-def test_cancelling_a_late_grading_brings_the_earlier_grade_back(lab):
-    lab.enter("cyd")
+def test_cancelling_a_late_grading_brings_back_the_earlier_grade_and_the_team(lab):
+    lab.enter("ada")
     lab.play()
-    late = hand_in(lab, lab.upload("cyd", "Bot", CRASHER))
-    assert lab.marks()["Cyd"] == (None, False)
+    late = lab.ask(
+        "teacher", "post", f"{lab.path}/hand-ins/file", file=CRASHER, author="ada", name="Own", alone=True
+    )
+    lab.world.worker.drain()
+    lab.world.tick()
+    assert lab.marks()["Ada"] == (None, False)
 
     lab.ask("teacher", "post", f"/tournaments/{late['id']}/cancel")
 
-    assert lab.marks()["Cyd"] == (5, True)
+    assert lab.submission("ada").items() >= {"mark": 5, "final": True, "author": "Owls"}.items()
 
 
 @pytest.mark.parametrize("is_started", [False, True])
@@ -355,7 +426,7 @@ def test_a_set_grade_needs_a_reason_stands_through_a_second_grading_and_is_in_th
     assert lab.submission("ada", "patch", mark=None)["mark"] == 4
     history = lab.ask("tutor", "get", f"{lab.path}/submissions/{lab.world.user('ada').pk}/history")["items"]
     assert [(line["made_by"], line["text"].split()[0]) for line in history] == [
-        *(("ada", "Uploaded"), (None, "Counted"), ("teacher", "Started"), (None, "Its")),
+        *(("ada", "Uploaded"), (None, "This"), ("teacher", "Started"), (None, "Its")),
         *(("tutor", "Set"), ("teacher", "Graded"), (None, "Its"), ("tutor", "Took")),
     ]
 

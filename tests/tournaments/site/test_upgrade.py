@@ -525,6 +525,7 @@ def test_stored_tournaments_keep_the_grades_that_they_gave(old, world):
             result_of(one, DuelOutcome((skill[one.first], skill[one.second])), None) for one in fixtures
         ]
         settings = {"kind": "gauntlet", "against": format.against, "milestones": format.milestones}
+        settings["finished_at"] = timezone.now()
         return old.tournament(*wins, summary=asdict(format.standings(draw, results)), **settings | fields)
 
     lab = graded({shared: True, own["cyd"]: False, own["dee"]: True}, deadline=deadline, starts_at=deadline)

@@ -53,14 +53,16 @@ def withdraw(tournament: Tournament, bot: Bot, received_at: datetime) -> bool:
     return bool(tournament.entrants.filter(bot=bot, is_disqualified=False).delete()[0])
 
 
-def replace_entries(tournament: Tournament, replaced: QuerySet[Entrant], version: Version) -> None:
+def replace_entries(
+    tournament: Tournament, replaced: QuerySet[Entrant], version: Version, must_lock: bool = False
+) -> None:
     """Enters this version in place of those entries. Call it with the tournament locked."""
     unlocked = set(replaced.values_list("version", flat=True))
     replaced.delete()
     # The version is locked only if another would play, so that its author can still upload a better one.
     last = last_events(tournament, Bot.objects.filter(pk=version.bot_id)).get(version.bot_id)
     is_open = tournament.deadline and tournament.author_id in (None, version.bot.author_id)
-    is_locked = not (is_open and last and last.version == version.pk)
+    is_locked = must_lock or not (is_open and last and last.version == version.pk)
     tournament.entrants.create(bot_id=version.bot_id, version=version if is_locked else None)
     kept = [pk for pk in tournament.locked_versions if pk not in unlocked]
     tournament.locked_versions = [*kept, version.pk] if is_locked else kept

@@ -46,6 +46,10 @@ def awaits(servers: QuerySet[WebServer]) -> bool:
 
 @transaction.atomic
 def start_if_due(tournament_id: int) -> None:
+    # An extension's start reads and writes what belongs to its parent, whose lock always comes first.
+    parents = Tournament.objects.filter(pk=tournament_id, purpose=Tournament.Purpose.EXTENSION)
+    for parent in parents.values_list("parent", flat=True):
+        _locked(parent)
     tournament, now = _locked(tournament_id), timezone.now()
     if tournament.status not in (Status.OPEN, Status.SCHEDULED) or now < tournament.cutoff:
         return
@@ -155,6 +159,8 @@ def results_so_far(tournament: Tournament) -> Iterator[Result]:
 def still_to_schedule(tournament: Tournament) -> Iterator[Fixture | None]:
     """Yields the fixtures that are known and not queued, with None where a bot is disqualified or erased."""
     draw, erased = draw_of(tournament), _erased_among(tournament.format.against)
+    if tournament.format.milestones:  # An assignment may be graded again after an entrant was erased.
+        draw = replace(draw, disqualified={*draw.disqualified, *_erased_among(draw.entrants)})
     for fixture in tournament.format.next_fixtures(draw, results_so_far(tournament), tournament.cursor):
         is_off = not fixture.entrants.isdisjoint(draw.disqualified) or not erased.isdisjoint(fixture.seats)
         yield None if is_off else fixture
