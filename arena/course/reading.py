@@ -157,9 +157,9 @@ def _lay_out(grids: Sequence[Grid], choices: Choices) -> tuple[Reading, dict[int
     kept = {
         name: at for name, at in guessed.items() if name not in choices.columns and at not in chosen.values()
     }
-    reading = Reading(
-        sheet, description, top, header, system, canvas_id_column(header, system), kept | chosen
-    )
+    # The order is fixed, so that a reading whose guesses are confirmed equals the one that made them.
+    columns = {name: at for name in ColumnKind if (at := (kept | chosen).get(name)) is not None}
+    reading = Reading(sheet, description, top, header, system, canvas_id_column(header, system), columns)
     numbers = reading.columns.get(ColumnKind.STUDENT_ID)
     if numbers is not None and numbers in (
         reading.columns.get(ColumnKind.LOGIN),

@@ -448,6 +448,15 @@ def test_the_page_imports_only_what_its_preview_has_shown(organiser):
     assert teams_by_number() == {"007": "Owls"}
 
 
+@pytest.mark.parametrize(
+    "name", ["canvas_groups.csv", "moodle_worksheet.csv", "moodle_participants_de.csv", "brightspace.csv"]
+)
+def test_a_preview_that_is_confirmed_as_it_came_imports(organiser, name):
+    preview = organiser.post("/organise/class/upload", {"file": SimpleUploadedFile(name, sample(name))})
+
+    assert organiser.post("/organise/class/confirm", form_on(preview)).status_code == 302
+
+
 def test_a_second_download_of_links_leaves_the_first_working(organiser):
     def download(**form):
         text = organiser.post("/organise/class/links", form).getvalue().decode("utf-8-sig")
