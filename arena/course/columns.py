@@ -125,12 +125,16 @@ def system_of(header: Sequence[str], rows: Sequence[Sequence[str]]) -> System | 
     if {"lastname", "firstname", "username", "studentid"} <= set(names):
         return System.BLACKBOARD
     is_participants = {"firstname", "emailaddress"} <= set(names) and {"idnumber", "groups"} & set(names)
-    return System.MOODLE if is_participants or _is_worksheet(rows) else None
+    return (
+        System.MOODLE
+        if is_participants or ({"fullname", "emailaddress"} <= set(names) and _is_worksheet(rows))
+        else None
+    )
 
 
 def _is_worksheet(rows: Sequence[Sequence[str]]) -> bool:
-    """Moodle's grading worksheet begins each row with a label such as "Participant 811"."""
-    return bool(rows) and all(_PARTICIPANT.fullmatch(row[0]) for row in rows)
+    """Moodle's grading worksheet gives each row a label such as "Participant 811"."""
+    return bool(rows) and all(any(map(_PARTICIPANT.fullmatch, row)) for row in rows)
 
 
 def canvas_id_column(header: Sequence[str], system: System | None) -> int | None:

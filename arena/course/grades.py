@@ -76,7 +76,7 @@ class GradeLine:
             return f"built on {self.held_for}, and not accepted yet"
         if work and work.row.is_frozen and work.picks != work.graded:
             return "a new version plays once its extension ends"
-        if graded and graded.has_no_version:
+        if (graded and graded.has_no_version) or (self.pick and not self.pick.version):
             return "no upload passed its check in time"
         if graded and graded.played_in.is_extension:
             return "graded late, on deals of its own"
@@ -126,7 +126,9 @@ def lines_of(
         # Someone who still has time is not shown a 0 for having submitted nothing.
         grade = row.set_grade if work.extensions and not work.graded else row.grade
         origins = (
-            held[pick.version] for pick in work.picks if pick.version in held and not pick.is_disqualified
+            held[pick.version]
+            for pick in work.picks
+            if pick.version in held and not pick.is_disqualified and row.set_grade is None
         )
         name = names[author] if author else accounts[row.user_id]
         return GradeLine(

@@ -5,18 +5,21 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection, transaction
 from django.utils import timezone
 
 from arena.accounts import people
-from arena.course import forming, teams
-from arena.services import erasing, uploading
+from arena.course import decisions, forming, teams
+from arena.services import erasing, submitting, uploading
 from arena.services.deleting import delete_bot
 from bots.errors import UserError
 from bots.site.models import Author, Version
+from tests.assignments import Course
 from tests.course import import_list
 from tests.live import wait_for
 from tests.sources import bot_source
+from tournaments.site.models import Match, Tournament
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -101,3 +104,22 @@ def test_deleting_a_bot_leaves_the_files_of_an_equal_upload(order):
     assert not isinstance(outcome, Exception)
     kept = Version.objects.get(bot__name="Mine")
     assert (kept.sent_by, list(kept.bundle.unpack().files)) == (bob, ["bot.py"])
+
+
+@pytest.mark.parametrize("is_file", [False, True])
+def test_the_same_hand_in_twice_at_once_is_graded_once(world, is_file):
+    lab = Course(world)
+    lab.enrol("ada", "1")
+    lab.assignment()
+    played, teacher = lab.play(), world.user("teacher")
+    version = world.upload("ada", "Bot")
+
+    def hand_in():
+        contest, author, now = Tournament.objects.get(pk=played.pk), world.author("ada"), timezone.now()
+        if is_file:
+            file = SimpleUploadedFile("bot.py", f"{bot_source()}#".encode())
+            return submitting.submit_file(teacher, contest, author, "Bot", file, now)
+        return decisions.choose_version(contest, author, version, teacher, now)
+
+    assert overlapping(hand_in, hand_in) == played.children.get()
+    assert world.finish(played.children.get()).games_done == Match.objects.count() == 20

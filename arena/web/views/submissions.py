@@ -39,7 +39,7 @@ def grades_page(request: Request, pk: int) -> HttpResponse:
         "": lines,
         "doubt": [line for line in lines if line.is_in_doubt],
         "held": [line for line in lines if line.held_for],
-        "nothing": [line for line in lines if not (line.graded or line.pick)],
+        "nothing": [line for line in lines if not line.shown_version],
     }
     page = page_of(request, groups.get(request.GET.get("show", ""), lines), _LINES_PER_PAGE)
     cards = {line.graded.entry.pk: line.graded.card for line in everyone if line.graded and line.graded.card}
