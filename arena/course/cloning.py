@@ -24,9 +24,9 @@ def clone(organiser: User, source: Tournament, settings: setup.Settings | None =
         return setup.create(organiser, settings)
     works = works_of(lock(source, "cloned"))
     for work in works:
-        work.picks = [
-            pick for pick in (work.graded if work.row.is_frozen else work.picks) if not pick.is_disqualified
-        ]
+        # Without a deadline, an open extension is copied, and what was sent under it counts there.
+        picks = work.graded if work.row.is_frozen and not settings.deadline else work.picks
+        work.picks = [pick for pick in picks if not pick.is_disqualified]
     of_house = source.entrants.filter(bot__author__kind="house", is_disqualified=False)
     ids = [*of_house.values_list("version", flat=True), *(pk for work in works for pk in work.versions)]
     named = {version.bot_id for version in settings.entrants} | {bot.pk for bot in settings.bots}

@@ -16,8 +16,6 @@ from bots.site.names import clean_line
 from tournaments.site.contests import controls, entries, progress, setup
 from tournaments.site.models import Entrant, Tournament
 
-LONGEST_REASON = 200
-
 
 @transaction.atomic
 def choose_version(
@@ -97,7 +95,7 @@ def set_grade(contest: Tournament, user: int, grade: float | None, reason: str, 
     if grade is not None and not 0 <= grade <= out_of:
         raise UserError(f"A grade here is from 0 to {out_of:g}. Give one in that range.", "grade")
     row.set_grade = grade
-    row.reason = "" if grade is None else clean_line(reason, "reason", LONGEST_REASON)
+    row.reason = "" if grade is None else clean_line(reason, "reason", entries.LONGEST_REASON)
     row.save(update_fields=["set_grade", "reason"])
     text = (
         "Took away the grade that was set." if grade is None else f"Set the grade to {grade:g}: {row.reason}"
@@ -144,9 +142,9 @@ def disqualify(entry: Entrant, reason: str, by: User) -> None:
     granted = {
         extension
         for work in works_of(contest, people)
-        if any(pick.entry == entry.pk for pick in (*work.unextended, *work.picks))
         for extension in work.extensions
         if extension.started_at is None
+        if extension == place or any(pick.entry == entry.pk for pick in (*work.unextended, *work.picks))
     }
     entries.disqualify(entry, reason, by)
     for extension in granted:
@@ -160,6 +158,8 @@ def move_to_account(old: User, new: User) -> None:
     ):
         work = work_of(controls.lock(contest, "changed"), old.pk)
         if work and work.versions and not work.row.shared_with:
+            if len(work.versions) > 1:
+                raise UserError(f"{old} has several entries in {contest}. Move them once it has started.")
             work.row.carried_over_id = work.versions[0]
             work.row.save()
     _move_extensions(old, new)
@@ -175,12 +175,13 @@ def move_to_account(old: User, new: User) -> None:
 
 
 def _move_extensions(old: User, new: User) -> None:
-    """What the student has sent under an extension so far is locked, as the new account does not own it."""
+    """The new account does not own what was sent under an open extension, so that would stop counting."""
     granted = Tournament.objects.filter(author__user=old, purpose=Tournament.Purpose.EXTENSION)
     for extension in granted.filter(started_at=None, finished_at=None).select_related("parent"):
         work = work_of(controls.lock(extension.parent or extension, "changed"), old.pk)
         if work and work.picks != work.unextended:
-            version = Version.objects.get(pk=work.versions[0])
-            entries.replace_entries(extension, extension.entrants.all(), version, must_lock=True)
+            raise UserError(
+                f"{old} has submitted under an extension of {extension.parent}. Move them once it has ended."
+            )
     if granted.exists():
         granted.update(author=Author.objects.personal(new))

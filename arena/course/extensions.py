@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from datetime import datetime
+from typing import cast
 from zoneinfo import ZoneInfo
 
 from django.contrib.auth.models import User
@@ -16,7 +17,7 @@ from bots.site.models import Author, Membership, Version
 from bots.site.uploads import lock_living
 from bots.site.versions import require_installed
 from tournaments.formats.base import Draw
-from tournaments.site.contests import controls, setup
+from tournaments.site.contests import controls, entries, setup
 from tournaments.site.models import Tournament
 from tournaments.times import in_zone, time_text
 
@@ -39,9 +40,13 @@ def grant(contest: Tournament, author: Author, deadline: datetime, by: User) -> 
 
 def open_until(contest: Tournament, author: Author, deadline: datetime, by: User | None) -> Tournament:
     extension = waiting_extension(contest, author, by)
+    was_due = extension.status == Status.SCHEDULED
     extension.status = Status.OPEN
     extension.deadline = extension.starts_at = deadline
     extension.save()
+    if was_due and (entry := extension.entrants.exclude(version=None).first()):
+        # The staff had submitted a file, and the student now has time to replace it.
+        entries.replace_entries(extension, extension.entrants.all(), cast(Version, entry.version))
     return extension
 
 

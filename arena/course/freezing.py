@@ -60,7 +60,7 @@ def _freeze_extension(extension: Tournament, contest: Tournament, author: Author
             ).pk
         work.picks = [pick._replace(entry=entries[pick.version]) for pick in work.picks if pick.version]
         work.row.is_alone = work.row.is_alone or (work.row.team_id is not None and not author.is_team)
-    if is_staffs_choice:
+    if is_staffs_choice or author.is_team:
         drop_earlier_events(contest, author, works, extension.cutoff)
     store(works, CHANGED)
     grading.store_grades(contest, [work.row.user_id for work in works])
@@ -68,13 +68,13 @@ def _freeze_extension(extension: Tournament, contest: Tournament, author: Author
 
 
 def drop_earlier_events(
-    contest: Tournament, author: Author, works: Sequence[Work], chosen_at: datetime
+    contest: Tournament, author: Author, works: Sequence[Work], settled_at: datetime
 ) -> None:
-    """Keeps a later extension from undoing the staff's choice. A member's own open one is left alone."""
+    """Keeps a later extension from reviving what was replaced. A member's own open one is left alone."""
     granted = contest.extensions().filter(status=Tournament.Status.OPEN).exclude(author=author)
     has_own = set(granted.values_list("author", flat=True))
     for work in (work for work in works if work.own_author not in has_own):
-        work.row.counts_from = max(chosen_at, contest.cutoff)
+        work.row.counts_from = max(settled_at, contest.cutoff)
 
 
 def entries_by_version(contest: Tournament) -> dict[int, int]:

@@ -111,6 +111,7 @@ def lines_of(
     }
     names = dict(Author.objects.filter(pk__in=authors).values_list("pk", "name"))
     held, status_of = grading.held_versions(contest), cache(_status_of)
+    erased = set(Version.objects.filter(is_erased=True).values_list("pk", flat=True))
 
     def line(work: Work) -> GradeLine:
         row, first = work.row, work.picks[0] if work.picks else None
@@ -122,6 +123,9 @@ def lines_of(
             status_of(contest)
         ]
         waits += ["not final: the staff have yet to accept it"] * row.is_held
+        graded = results.get(row.entry_id or 0)
+        if graded and graded.entry.version_id in erased and graded.lacks_games:
+            waits.append("not final: the version was erased, so the staff must set the grade")
         status = next((one for one in waits if one != FINAL and row.set_grade is None), FINAL)
         # Someone who still has time is not shown a 0 for having submitted nothing.
         grade = row.set_grade if work.extensions and not work.graded else row.grade
@@ -131,15 +135,7 @@ def lines_of(
             if pick.version in held and not pick.is_disqualified and row.set_grade is None
         )
         name = names[author] if author else accounts[row.user_id]
-        return GradeLine(
-            work,
-            listed.get(row.user_id),
-            name,
-            results.get(row.entry_id or 0),
-            grade,
-            status,
-            next(origins, ""),
-        )
+        return GradeLine(work, listed.get(row.user_id), name, graded, grade, status, next(origins, ""))
 
     return [line(work) for work in works]
 

@@ -42,6 +42,14 @@ class Graded:
         return self.card.mark if self.card and self.format.milestones else round(100 * self.share, 1)
 
     @property
+    def lacks_games(self) -> bool:
+        return (
+            self.entry.is_disqualified
+            or self.share is None
+            or any(score.games == 0 for _, score, _ in self.milestones)
+        )
+
+    @property
     def milestones(self) -> list[tuple[Milestone, Score, Judgement]]:
         return self.card.judged(self.format.oppositions, self.format.milestones) if self.card else []
 

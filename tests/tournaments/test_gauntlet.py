@@ -1,6 +1,7 @@
 """The gauntlet and its milestones, with results that the tests choose."""
 
 from collections import Counter, defaultdict
+from dataclasses import replace
 
 import pytest
 
@@ -66,6 +67,17 @@ def test_only_a_result_near_the_threshold_gets_more_games_and_it_is_flagged_at_t
         (BORDERLINE, 20, 16),
         (NEVER, 20, 0),
     ]
+
+
+@pytest.mark.parametrize(
+    ("bot", "percent", "games"), [(ALWAYS, 80, 20), (BORDERLINE, 50, 80), (BORDERLINE, 85, 128)]
+)
+def test_a_second_grading_plays_more_only_if_all_the_games_so_far_leave_a_doubt(bot, percent, games):
+    field, first = Draw([bot], "secret"), gauntlet_for([80], most_games=80)
+    results = play_out(first, field, wins)
+    second = replace(gauntlet_for([percent], most_games=640), rounds=4).after(first)
+
+    assert len(results) + len(list(second.next_fixtures(field, results, 0))) == games
 
 
 def test_it_goes_on_from_anywhere_and_waits_for_a_stages_last_result():

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import islice, product
 from typing import Self, cast
 
 from engines.protocol import GameInfo, Table
@@ -189,11 +189,21 @@ class Gauntlet(Contest):
             yield self.mode.gauntlet_fixture(self.dealer(draw), entrant, opposition, label, number)
 
     def _missing(self, draw: Draw, results: Iterable[Result]) -> Iterator[tuple[int, _Trial]]:
-        """Yields the next games of the schedule that have not been played under any earlier settings."""
-        results = list(results)
-        played, schedule = self._by_trial(results), self._schedule(Draw(draw.remaining, draw.secret), results)
-        missing = ((number, trial) for number, trial in schedule if number >= len(played[trial]))
-        return islice(missing, _GAMES_IN_A_STAGE)
+        """Goes on from the games that earlier settings have played. A stage holds whole trials only."""
+        played, count = self._by_trial(results), 0
+        for trial in product(draw.remaining, self.oppositions):
+            if count >= _GAMES_IN_A_STAGE:
+                return
+            numbers = range(len(played[trial]), self._games_wanted(trial, played[trial]))
+            yield from ((number, trial) for number in numbers)
+            count += len(numbers)
+
+    def _games_wanted(self, trial: _Trial, played: Sequence[Result]) -> int:
+        wanted = self.first_games
+        if len(played) >= wanted and self._is_open(*trial, played):
+            while wanted <= len(played):
+                wanted *= 2
+        return min(wanted, self.cap)
 
     def _schedule(self, draw: Draw, results: Iterable[Result]) -> Iterator[tuple[int, _Trial]]:
         """Yields each game's number and trial. A stage's trials are known once the stage before ends."""

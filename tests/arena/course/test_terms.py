@@ -74,6 +74,8 @@ class Model:
                 self.submit(person, author, {fresh[-1].bot: fresh[-1]}, False)
             else:
                 self.submit(person, author, before | {v.bot: v for v in fresh if v.bot in before}, is_entered)
+            if author.is_team and person not in self.extensions:
+                self.since[person] = len(self.events)
 
     def submit(self, person, author, bots, is_entered):
         if set(bots.values()) - {None} != set(self.submitted[person][0].values()) - {None}:

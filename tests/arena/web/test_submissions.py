@@ -10,6 +10,7 @@ from django.utils import timezone
 from arena.course import students, teams
 from arena.course.models import Student
 from arena.services import erasing
+from bots.errors import UserError
 from bots.site.models import Bot, Version
 from tests.arena.web.test_built_on import holding
 from tests.assignments import PLAIN, PUSHOVER, hours
@@ -317,15 +318,116 @@ def test_what_is_done_about_a_teammate_leaves_a_students_own_extension_alone(lab
     assert lab.submission("bob")["submitted"] == his["id"]
 
 
-def test_what_was_sent_under_an_extension_still_counts_on_another_account(lab):
+def test_a_move_to_another_account_waits_for_what_was_sent_under_an_extension(lab):
     granted = lab.extend("cyd")
     lab.play()
     lab.upload("cyd", "Bot")
+    student, account = Student.objects.get(student_id="3"), lab.world.user("cyd2")
 
-    students.attach(Student.objects.get(student_id="3"), lab.world.user("cyd2"))
+    with pytest.raises(UserError, match="once it has ended"):
+        students.attach(student, account)
     lab.settle(granted)
+    students.attach(student, account)
 
     assert lab.marks()["Cyd"] == (5, True)
+
+
+def test_a_move_to_another_account_drops_none_of_several_entries(course):
+    course.enrol("cyd", "3")
+    course.assignment(entries_per_author=2)
+    course.enter("cyd", "First")
+    course.enter("cyd", "Second", CRASHER)
+
+    with pytest.raises(UserError, match="several entries"):
+        students.attach(Student.objects.get(), course.world.user("cyd2"))
+
+
+def test_an_extension_lets_a_student_replace_the_file_that_the_staff_submitted(lab):
+    Tournament.objects.filter(pk=lab.id).update(deadline=timezone.now())
+    lab.ask("teacher", "post", f"{lab.path}/hand-ins/file", file=CRASHER, author="cyd", name="Bot")
+    lab.extend("cyd")
+
+    better = lab.upload("cyd", "Bot")
+
+    assert lab.submission("cyd")["submitted"] == better["id"]
+
+
+def test_an_unused_extension_does_not_revive_what_her_team_has_replaced(lab):
+    lab.enter("ada")
+    lab.play()
+    granted = lab.extend("Owls")
+    lab.upload("ada", "Bot", CRASHER)
+    lab.upload("bob", "Bot", f"{PLAIN}#")
+    lab.settle(granted)
+
+    lab.settle(lab.extend("ada", alone=True))
+
+    assert lab.marks()["Ada"] == (5, True)
+
+
+def test_disqualifying_the_entry_of_an_open_extension_ends_it(lab):
+    lab.play()
+    granted = lab.extend("cyd")
+    lab.enter("cyd")
+
+    disqualify(lab, granted["id"])
+
+    assert lab.marks()["Cyd"] == (0, True)
+
+
+def test_a_clone_with_a_deadline_takes_over_what_was_sent_under_an_open_extension(lab, browse):
+    lab.play()
+    lab.extend("cyd")
+    lab.upload("cyd", "Bot")
+
+    form = OpenForm(browse("teacher"), f"/tournaments/new/run?like={lab.id}", "rounds")
+    assert form.send(deadline="2090-01-01T00:00").status_code == 302
+
+    assert Tournament.objects.latest("pk").entrants.get().bot.author.name == "cyd"
+
+
+def test_an_entrant_cannot_become_a_reference_by_grading_again(lab):
+    yardstick = lab.enter("teacher", "Yardstick")
+    lab.play()
+
+    lab.ask("teacher", "post", f"{lab.path}/regrade", 400, against=[yardstick["id"]])
+
+
+def test_milestones_can_be_edited_after_a_disqualification(lab):
+    lab.enter("ada")
+    first = lab.upload("cyd", "Bot")
+    lab.upload("cyd", "Bot", f"{PLAIN}#")
+    hand_in(lab, first)
+    owls = Tournament.objects.get(pk=lab.id).entrants.get(bot__author__name="Owls")
+    lab.ask("teacher", "post", f"{lab.path}/entrants/{owls.pk}/disqualify")
+
+    two = [{"percent": percent, "points": 1, "against": lab.boss["id"]} for percent in (50, 60)]
+    lab.ask("teacher", "patch", lab.path, milestones=two)
+
+    assert [row["mark"] for row in lab.sheet()] == ["0", "0", ""]
+
+
+def test_a_grade_from_an_erased_version_is_not_lowered_by_games_that_it_cannot_play(lab):
+    lab.enter("bob")
+    other = lab.upload("teacher", "Other", PUSHOVER)["id"]
+    lab.play()
+    teams.assign(lab.world.user("ada"), None)
+    erasing.erase_person(lab.world.user("bob"))
+    assert lab.marks()["Ada"] == (5, True)
+
+    regrade(lab, (70, 1, other), (70, 4, lab.boss["id"]))
+
+    assert lab.marks()["Ada"] == (4, False)
+
+
+def test_a_late_grading_can_be_cancelled_after_a_second_grading(lab):
+    lab.play()
+    regrade(lab, (70, 4, lab.boss["id"]))
+    late = hand_in(lab, lab.upload("cyd", "Bot"))
+
+    lab.ask("teacher", "post", f"/tournaments/{late['id']}/cancel")
+
+    assert lab.marks()["Cyd"] == (0, True)
 
 
 def test_a_second_grading_cannot_be_cancelled_and_plays_no_erased_bot(lab):

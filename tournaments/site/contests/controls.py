@@ -123,7 +123,7 @@ VERBS = tuple(_VERBS)
 
 def control(tournament: Tournament, verb: str, received_at: datetime, by: User | None = None) -> None:
     act, line = _VERBS[verb]
-    if verb == "cancel" and tournament.format.is_graded_again:
+    if verb == "cancel" and tournament.holds_earlier_grades:
         raise UserError("Cancelling would lose the grades that were given before. Grade it again instead.")
     (act or partial(start_now, received_at=received_at))(tournament)
     if tournament.is_official:

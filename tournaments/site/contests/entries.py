@@ -53,16 +53,14 @@ def withdraw(tournament: Tournament, bot: Bot, received_at: datetime) -> bool:
     return bool(tournament.entrants.filter(bot=bot, is_disqualified=False).delete()[0])
 
 
-def replace_entries(
-    tournament: Tournament, replaced: QuerySet[Entrant], version: Version, must_lock: bool = False
-) -> None:
+def replace_entries(tournament: Tournament, replaced: QuerySet[Entrant], version: Version) -> None:
     """Enters this version in place of those entries. Call it with the tournament locked."""
     unlocked = set(replaced.values_list("version", flat=True))
     replaced.delete()
     # The version is locked only if another would play, so that its author can still upload a better one.
     last = last_events(tournament, Bot.objects.filter(pk=version.bot_id)).get(version.bot_id)
     is_open = tournament.deadline and tournament.author_id in (None, version.bot.author_id)
-    is_locked = must_lock or not (is_open and last and last.version == version.pk)
+    is_locked = not (is_open and last and last.version == version.pk)
     tournament.entrants.create(bot_id=version.bot_id, version=version if is_locked else None)
     kept = [pk for pk in tournament.locked_versions if pk not in unlocked]
     tournament.locked_versions = [*kept, version.pk] if is_locked else kept
@@ -93,8 +91,10 @@ def disqualify(entrant: Entrant, reason: str = "", by: User | None = None) -> No
             drop_unplayed(played)
             set_unrated(tournament.game, played, Match.Unrated.VOID)
             progress.count_again(tournament)
+        Tournament.objects.filter(pk=tournament.pk).redraw()
     tournament.refresh_from_db()
-    progress.summarise(tournament)
+    if tournament.started_at:
+        progress.summarise(tournament)
 
 
 def change_reason(entrant: Entrant, reason: str, by: User) -> None:

@@ -32,14 +32,14 @@ def regrade(assignment: Tournament, by: User, change: Callable[[Contest], Contes
         require_playable(reference, assignment.game)
     played = assignment.extensions().exclude(started_at=None).select_for_update(no_key=True)
     ids = [assignment.pk, *played.values_list("pk", flat=True)]
-    setup.require_apart(
-        assignment, set(Entrant.objects.filter(tournament__in=ids).values_list("bot", flat=True))
-    )
     entrants = assignment.entrants.count()
     setup.require_size(new, entrants)
 
     before = copy(assignment)
     assignment.format = new.after(old)
+    setup.require_apart(
+        assignment, set(Entrant.objects.filter(tournament__in=ids).values_list("bot", flat=True))
+    )
     assignment.log(by, " ".join(["Graded it again.", *editing.differences(before, assignment)]))
     dropped = set(old.against) - set(new.against)
     drop_unplayed(Match.objects.filter(job__tournament__in=ids).seating(dropped))

@@ -193,6 +193,10 @@ class Tournament(models.Model):
         return self.purpose == self.Purpose.ASSIGNMENT
 
     @property
+    def holds_earlier_grades(self) -> bool:
+        return self.is_assignment and self.format.is_graded_again
+
+    @property
     def keeps_secrets(self) -> bool:
         """While some match-ups are sealed, no one is told of their games, or even how many there are."""
         return self.started_at is not None and self.revealed_at is None and self.format.sealed
