@@ -17,8 +17,8 @@ from bots.similarity.prints import Hashes, Mask, Print, distinct, is_among, prin
 from bots.similarity.statements import Statement, statements_of, tokens_of
 from bots.similarity.tidying import Block, modules_among, modules_named, plain_tokens
 
-# This many tokens of an upload are read. Python cannot parse so many in a bot's loading time, as
-# `python -m benchmarks.built_on` shows.
+# This many tokens of an upload are read. Parsing so many takes Python about a bot's whole loading time,
+# as `python -m benchmarks.built_on` shows.
 MOST_TOKENS = 3_000_000
 _BATCH_TOKENS = 15_000
 # A longer statement is a table of data.
