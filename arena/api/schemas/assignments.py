@@ -49,7 +49,9 @@ class MarkOut(Schema):
     version: int | None = Field(alias="version_id", description="The version that the mark is for.")
     submitted: int | None = Field(None, alias="pick.version", description="It differs during an extension.")
     received_at: Moment | None = Field(None, alias="pick.received_at")
-    deadline: Moment | None = Field(None, alias="work.deadline", description="The student's own.")
+    deadline: Moment | None = Field(
+        None, alias="work.deadline", description="The student's own, or with none, the start."
+    )
     held_for: str = Field(description="The house bot that it is built on, until the staff accept that.")
     tournament: int | None = Field(
         None, alias="graded.played_in.pk", description="Or the extension, if it counts."

@@ -112,7 +112,7 @@ def test_a_huge_number_is_refused_before_anything_is_built_from_it(clients, ids,
         if not isinstance(body, dict):
             continue
         described = description["paths"][f"/api/v1{route}"][method.lower()]["requestBody"]
-        members = schemas[described["content"]["application/json"]["schema"]["$ref"].split("/")[-1]]
+        members = schemas[re.search(r"schemas/(\w+)", str(described))[1]]
         numeric = [
             name for name, one in members["properties"].items() if re.search("integer|number", str(one))
         ]

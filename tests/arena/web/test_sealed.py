@@ -76,6 +76,7 @@ def test_no_page_export_rating_list_or_route_betrays_a_sealed_tie(world, field):
             world.finish(cup)
             world.refit()
             Tournament.objects.update(starts_at=LONG_AGO, started_at=LONG_AGO, finished_at=LONG_AGO)
+            cup.submissions.update(deadline=LONG_AGO)
             # The status page counts all the workers' jobs, which says nothing of who played.
             Match.objects.update(finished_at=LONG_AGO)
             Worker.objects.update(jobs_done=0, seen_at=LONG_AGO)

@@ -11,7 +11,7 @@ from tournaments.formats.knockout import Knockout
 from tournaments.formats.swiss import Swiss
 from tournaments.site import queue
 from tournaments.site.contests import controls, entries, seeding, setup
-from tournaments.site.models import Job, Rating
+from tournaments.site.models import Job, Rating, Seat
 from tournaments.site.queue.shares import Shares
 
 FIELD = ["house:random", "house:mark01", "house:mark02", "house:mark03", "house:greedy"]
@@ -19,7 +19,8 @@ RUN = find_game("run")
 
 
 def games_of(tournament):
-    return list(tournament.matches.order_by("pk").values_list("first", "second", "deal", "points", "margin"))
+    seats = Seat.objects.filter(match__tournament=tournament).order_by("match", "number")
+    return list(seats.values_list("match__deal", "version", "points", "score"))
 
 
 @pytest.mark.slow

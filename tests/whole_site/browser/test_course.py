@@ -3,10 +3,11 @@
 import csv
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from benchmarks.disguises import disguised, rename
-from tests.live import PASSWORD
+from tests.live import PASSWORD, LiveSite
 from tests.whole_site.browser.steps import assert_accessible, enter, press
 
 BOTS = Path(__file__).parents[3] / "benchmarks/independent_bots"
@@ -19,6 +20,14 @@ José,Núñez,0012346,jose@example.org,"Lab B, Team Otters"
 Grace,Hopper,0012347,grace@example.org,"Lab A, Team Larks"
 Alan,Turing,0012348,alan@example.org,Lab A
 """
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory, sandbox):
+    """A class list changes a site for good, so the course has a site of its own."""
+    with LiveSite(tmp_path_factory.mktemp("course"), "--workers", "1") as site:
+        yield site
+    assert "Traceback" not in site.output
 
 
 def choose_file(page, name, text):
