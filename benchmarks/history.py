@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from datetime import timedelta
 from random import Random
 
 from benchmarks.simulated_games import duel_pair
@@ -72,6 +73,8 @@ def fill(matches, versions):
         players = list(Version.objects.filter(bundle=model.bundle).values_list("pk", flat=True))
         first = tournament.matches.first()
         greedy = first.versions[1]
+        # The status page counts the last minute's games, and no site plays its whole history in a minute.
+        tournament.matches.update(finished_at=first.finished_at - timedelta(days=1))
         cursor.execute("CREATE TEMP TABLE played (first, second, deal, points, fault_seat, fault_kind)")
         cursor.executemany(
             "INSERT INTO played VALUES (%s, %s, %s, %s, %s, %s)", _games(players, greedy.pk, matches)
