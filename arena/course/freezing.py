@@ -8,7 +8,7 @@ from django.db.models.functions import Coalesce
 
 from arena.course import grading
 from arena.course.models import HistoryLine, Student, Submission, SubmittedEntry
-from arena.course.submissions import NO_EXTENSIONS, Work, works_of, works_under
+from arena.course.submissions import NO_EXTENSIONS, Work, all_entries, works_of, works_under
 from bots.site.models import Author, Version
 from tournaments.site.models import Entrant, Tournament
 
@@ -79,8 +79,7 @@ def drop_earlier_events(
 
 def entries_by_version(contest: Tournament) -> dict[int, int]:
     """Returns the id of the entry in which each version has been graded, or is being graded."""
-    places = Q(tournament=contest) | Q(tournament__in=contest.extensions().exclude(started_at=None))
-    return dict(Entrant.objects.filter(places).exclude(version=None).values_list("version", "pk"))
+    return dict(all_entries(contest).exclude(version=None).values_list("version", "pk"))
 
 
 def store(works: Sequence[Work], why: str) -> None:

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from functools import cache
 
 from django.contrib.auth.models import User
-from django.db.models import Q
 
 from arena.course import grading, sources
 from arena.course.gradebook import gradebook_csv
 from arena.course.grading import Graded
 from arena.course.models import Student, SubmittedEntry
 from arena.course.rule import Pick
-from arena.course.submissions import Work, works_of
+from arena.course.submissions import Work, all_entries, works_of
 from bots.errors import UserError
 from bots.site.models import Author, Version
 from tournaments.formats.milestones import opposition_title
@@ -95,13 +94,16 @@ def _status_of(tournament: Tournament) -> str:
     return FINAL if is_final else f"not final: the tournament is {tournament.status}"
 
 
+def results_of(works: list[Work]) -> dict[int, Graded]:
+    entries = [pick.entry or 0 for work in works for pick in (*work.graded, *work.picks)]
+    return grading.graded_entries(Entrant.objects.filter(pk__in=entries))
+
+
 def lines_of(
     contest: Tournament, works: list[Work], results: dict[int, Graded] | None = None
 ) -> list[GradeLine]:
     """Returns a line for each of these works. The caller may have loaded their entries' `results`."""
-    if results is None:
-        entries = [pick.entry or 0 for work in works for pick in (*work.graded, *work.picks)]
-        results = grading.graded_entries(Entrant.objects.filter(pk__in=entries))
+    results = results_of(works) if results is None else results
     users = [work.row.user_id for work in works]
     students = Student.objects.filter(pk__in=users).only("student_id", "full_name", "section", "has_dropped")
     listed = {student.pk: student for student in students}
@@ -142,8 +144,7 @@ def lines_of(
 
 def grade_lines(tournament: Tournament) -> list[GradeLine]:
     """Lists the enrolled students by section and name, and then by author whatever else was submitted."""
-    played_late = tournament.extensions().exclude(started_at=None)
-    entries = Entrant.objects.filter(Q(tournament=tournament) | Q(tournament__in=played_late))
+    entries = all_entries(tournament)
     results = grading.graded_entries(entries.exclude(bot__author__kind=Author.Kind.HOUSE))
     works = works_of(tournament)
     enrolled, others = [], dict[tuple[object, ...], GradeLine]()

@@ -67,7 +67,8 @@ class Submission(models.Model):
 
     # The row was last frozen at this deadline. It is None until the contest starts.
     deadline = models.DateTimeField(null=True)
-    # An extension counts only events after this time: the common deadline, or the staff's last choice.
+    # An extension counts only events after this time. It is the common deadline at first, and moves on with
+    # each choice of the staff and with the end of each extension of the team.
     counts_from = models.DateTimeField(null=True)
 
     # This is the best of the submitted entries, and what its games have earned so far.

@@ -11,12 +11,12 @@ from django.db.models import Q
 
 from arena.course.models import Student
 from arena.course.rule import Pick
-from arena.course.submissions import entered_picks, works_of
+from arena.course.submissions import all_entries, entered_picks, works_of
 from bots.site.events import events_of, last_by_bot
 from bots.site.models import Author, Bot, Version, version_label
 from bots.site.stored_files import open_bundles
 from tournaments.site.contests.deadlines import last_events
-from tournaments.site.models import Entrant, Tournament
+from tournaments.site.models import Tournament
 
 # A spreadsheet's cell holds about this many labels.
 _MOST_ALIKE = 600
@@ -35,9 +35,7 @@ class Source(NamedTuple):
 def submitted(tournament: Tournament) -> dict[int, Source]:
     """Returns every version that is or was submitted, by id. If no upload passed, the last is taken."""
     works = works_of(tournament)
-    played_late = tournament.extensions().exclude(started_at=None)
-    entries = Entrant.objects.filter(Q(tournament=tournament) | Q(tournament__in=played_late))
-    entries = entries.exclude(bot__author__kind=Author.Kind.HOUSE)
+    entries = all_entries(tournament).exclude(bot__author__kind=Author.Kind.HOUSE)
     unready = {pick.bot for work in works for pick in work.picks if not pick.version}
     bots = Bot.objects.filter(Q(pk__in=entries.filter(version=None).values("bot")) | Q(pk__in=unready))
     last = last_events(tournament, bots)
@@ -90,9 +88,8 @@ def lookalikes(tournament: Tournament) -> dict[int, list[str]]:
 
     The first of such a group names the others, and each of the others names the first.
     """
-    played = Q(tournament=tournament) | Q(tournament__in=tournament.extensions().exclude(started_at=None))
     of_house = Q(bot__author__kind=Author.Kind.HOUSE, bot__game=tournament.game)
-    versions = Version.objects.filter(Q(pk__in=Entrant.objects.filter(played).values("version")) | of_house)
+    versions = Version.objects.filter(Q(pk__in=all_entries(tournament).values("version")) | of_house)
     rows = versions.exclude(fingerprint="").order_by("bot__author__kind", "pk")
     groups = defaultdict[str, list[tuple[int, str, bool]]](list)
     for pk, code, kind, author, bot, number in rows.values_list(

@@ -134,6 +134,12 @@ def _blank(contest: Tournament, user: int, team: int | None) -> Submission:
     return Submission(contest_id=contest.pk, user_id=user, team_id=team, **frozen)
 
 
+def all_entries(contest: Tournament) -> QuerySet[Entrant]:
+    """Returns the entries of the contest, and those of its extensions that have started."""
+    played_late = contest.extensions().exclude(started_at=None)
+    return Entrant.objects.filter(Q(tournament=contest) | Q(tournament__in=played_late))
+
+
 def graded_picks(rows: QuerySet[Submission]) -> dict[int, list[Pick]]:
     """Returns the entries of each row's last attempt, by the row's id."""
     links = SubmittedEntry.objects.filter(submission__in=rows).order_by("attempt", "entry")

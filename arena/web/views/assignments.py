@@ -22,7 +22,7 @@ from bots.site.models import Author, Bot
 from bots.site.names import looks_like
 from bots.site.versions import versions_by_id
 from tournaments.site.contests import references
-from tournaments.site.models import Entrant, Tournament
+from tournaments.site.models import Tournament
 from tournaments.times import time_text
 
 _RECENT_RUNS = 5
@@ -50,8 +50,8 @@ def own_context(viewer: Viewer, tournament: Tournament) -> dict[str, object]:
     context = _practice_context(viewer, tournament, work)
     if work is None or not (tournament.is_assignment or work.deadline > tournament.cutoff or work.is_late):
         return context
-    results = grading.graded_entries(Entrant.objects.filter(pk__in=[pick.entry for pick in work.graded]))
-    (line,) = grades.lines_of(tournament, [work])
+    results, graded = grades.results_of([work]), {pick.entry for pick in work.graded}
+    (line,) = grades.lines_of(tournament, [work], results)
     versions = versions_by_id(work.versions)
     return context | {
         "own_line": line,
@@ -60,7 +60,9 @@ def own_context(viewer: Viewer, tournament: Tournament) -> dict[str, object]:
         "held_notice": line.held_for and held_notice(line.held_for),
         "out_of": grading.full_grade(tournament),
         "own_results": [
-            (one, shown_cards(one.played_in, [one.card] if one.card else [])) for one in results.values()
+            (one, shown_cards(one.played_in, [one.card] if one.card else []))
+            for one in results.values()
+            if one.entry.pk in graded
         ],
     }
 
