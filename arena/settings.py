@@ -8,9 +8,10 @@ from django.http.request import split_domain_port
 
 from arena.operations import environment
 from arena.viewer.parts import page_part, static_folder
-from engines.registry import all_games
+from engines.registry import all_games, keep_to_offered_games
 
 django_stubs_ext.monkeypatch()
+keep_to_offered_games()
 
 ARENA_DATA = environment.data_folder()
 ARENA_TITLE = os.environ.get("ARENA_TITLE") or "Bot arena"

@@ -229,7 +229,7 @@ def write(game, measured):
         "tracks": pools,
         "play": play,
     }
-    (house_folder(game.name) / anchors.FILE).write_text(json.dumps(document, indent=1) + "\n")
+    (house_folder(game.name) / game.ratings_file).write_text(json.dumps(document, indent=1) + "\n")
 
 
 def main(argv=None):

@@ -73,7 +73,7 @@ def main():
             return len(replay.actions) - replay.opening
 
         def seat(folder=folder):
-            with closing(BotProcess(launcher, folder, limits)) as started:
+            with closing(BotProcess(launcher, folder, limits, game="run")) as started:
                 return bool(started.await_ready())
 
         def interpreter():
@@ -90,7 +90,7 @@ def main():
         rounds = [[per_second(work) for work in works] for _ in range(ROUNDS)]
         counting = bundles.add(read_upload("count.py", (bot_source() + COUNT_FAULTS).encode()))
         for _ in range(2):
-            with closing(BotProcess(launcher, counting, limits)) as started:
+            with closing(BotProcess(launcher, counting, limits, game="run")) as started:
                 started.await_ready()
         faults = started.log.text().strip()
         launcher.close()

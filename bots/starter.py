@@ -1,13 +1,32 @@
 """The first bot that an author edits."""
 
+from bots.house import house_bundle, written_for
+from bots.single_file import CannotJoin, as_own, joined
 from engines.parts import part_path
 from engines.protocol import Game, State
 
+_RANDOM_BOT = """from bots.api import Bot
+
+
+class MyBot(Bot):
+    game = "{game}"
+
+    def choose(self, state):
+        return self.rng.choice(state.legal_actions())
+"""
+
 
 def starter_source(game: Game[State]) -> str:
-    """A game that brings no starter of its own begins from its anchor's source."""
-    path = part_path(game.starter) if game.starter else part_path(game.house) / f"{game.anchor}.py"
-    return path.read_text(encoding="utf-8", errors="replace")
+    """A game that brings no starter of its own begins from its anchor, joined with its helpers."""
+    if game.starter:
+        return written_for(game.name, part_path(game.starter).read_text(encoding="utf-8", errors="replace"))
+    sources = {
+        file: as_own(source) for file, source in house_bundle(game.name, game.anchor).sources().items()
+    }
+    try:
+        return joined(sources, f"{game.anchor}.py")
+    except CannotJoin:
+        return _RANDOM_BOT.format(game=game.name)
 
 
 def tutorial_text(game: Game[State]) -> str:

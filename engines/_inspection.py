@@ -4,6 +4,7 @@ import json
 import pickle
 import pkgutil
 import re
+from importlib.util import find_spec
 from random import Random
 
 from engines.parts import part_path
@@ -11,6 +12,10 @@ from engines.protocol import Game, Mode, State
 
 _REQUIRED = ("name", "title", "summary", "mode", "anchor", "house")
 _REHEARSED_ACTIONS = 50
+_MOST_SEATS = 8
+# A file of fixed ratings has these tracks, or only the first.
+_TRACKS = {Mode.DUEL: ["duel"], Mode.COOP: ["self", "stranger"], Mode.FREE_FOR_ALL: ["ranked"]}
+_HIGHEST_RATING = 10_000
 _NAME = re.compile("[a-z][a-z0-9_]{0,39}")
 _NAME_RULE = "up to 40 small letters, digits and _"
 
@@ -21,7 +26,9 @@ def inspected(name: str, engine: str) -> Game[State]:
     if not isinstance(game, Game):
         raise TypeError("The entry point must name an instance of engines.protocol.Game.")
     _check_description(game, name)
+    _check_seats(game)
     _check_parts(game, engine.partition(":")[0])
+    _check_fixed_ratings(game)
     _rehearse(game)
     return game
 
@@ -32,11 +39,31 @@ def _check_description(game: Game[State], name: str) -> None:
     if game.name != name or not _NAME.fullmatch(name):
         raise ValueError(f"Its name must be the entry point's, of {_NAME_RULE}.")
     if not isinstance(game.mode, Mode):
-        raise TypeError("Its mode must be Mode.DUEL or Mode.COOP.")
-    if not all(isinstance(listed, tuple | list) for listed in (game.table_sizes, game.variants)):
-        raise TypeError('Its table_sizes and variants must be tuples, such as (2, 3) and ("tight",).')
-    if not game.is_coop and tuple(game.table_sizes) != (2,):
-        raise ValueError("A duel has two seats. Leave out table_sizes.")
+        raise TypeError("Its mode must be Mode.DUEL, Mode.COOP or Mode.FREE_FOR_ALL.")
+    listed = game.table_sizes, game.variants, game.sides, game.libraries
+    if not all(isinstance(each, tuple | list) for each in listed):
+        raise TypeError(
+            'Its table_sizes, variants, sides and libraries must be tuples, such as (2, 3) and ("tight",).'
+        )
+    if game.has_private_views and type(game).view is Game.view:
+        raise TypeError("It defines view_for, so it must define view too: what everyone may know.")
+    if game.mode is not Mode.FREE_FOR_ALL and type(game).forfeit is Game.forfeit:
+        raise TypeError("Its class lacks forfeit(seat), the outcome when that seat faults.")
+
+
+def _check_seats(game: Game[State]) -> None:
+    if game.mode is not Mode.DUEL and tuple(game.sides) != (0, 1):
+        raise ValueError("Only a duel has sides. Leave them out.")
+    if set(game.sides) != {0, 1} or game.sides[0] != 0 or len(game.sides) > _MOST_SEATS:
+        raise ValueError(
+            f"Its sides must give each of up to {_MOST_SEATS} seats 0 or 1, and begin with 0: (0, 1, 0, 1)."
+        )
+    if game.mode is Mode.DUEL and tuple(game.table_sizes) != (len(game.sides),):
+        raise ValueError("A duel has two seats, unless its sides name more. Leave out table_sizes.")
+    if game.mode is Mode.FREE_FOR_ALL and not {*range(3, _MOST_SEATS + 1)}.issuperset(
+        game.table_sizes or [0]
+    ):
+        raise ValueError(f"A free-for-all has 3 to {_MOST_SEATS} seats. Say how many: table_sizes = (3, 4).")
 
 
 def _check_parts(game: Game[State], engine: str) -> None:
@@ -46,11 +73,39 @@ def _check_parts(game: Game[State], engine: str) -> None:
                 f"{part} lies inside the engine's package, which every bot can read. Move it out."
             )
         part_path(part)
+    for library in game.libraries:
+        if not (library.isidentifier() and find_spec(library)):
+            raise ValueError(f"Its library {library!r} is missing. Install it, and name it as import does.")
     house = [path.stem for path in part_path(game.house).glob("[!_]*.py")]
     if game.anchor not in house:
         raise ValueError(f"Its anchor is missing: {game.house} has no {game.anchor}.py.")
     if wrong := [name for name in house if not _NAME.fullmatch(name)]:
         raise ValueError(f"Rename {wrong[0]}.py: a house bot's name has {_NAME_RULE}.")
+
+
+def _check_fixed_ratings(game: Game[State]) -> None:
+    path = part_path(game.house) / game.ratings_file
+    if path.is_file() and not _fixes_anchor(path.read_bytes(), game):
+        example = {"tracks": {_TRACKS[game.mode][0]: {"bots": {game.anchor: 1500}}}}
+        raise ValueError(
+            f"Its {path.name} is not like {json.dumps(example)}. Delete the file, and let "
+            f"arena game calibrate {game.name} write it."
+        )
+
+
+def _fixes_anchor(text: bytes, game: Game[State]) -> bool:
+    lineups = _TRACKS[game.mode]
+    try:
+        tracks = json.loads(text)["tracks"]
+        ratings = [rating for track in tracks.values() for rating in track["bots"].values()]
+        ratings += [rating or 0 for track in tracks.values() for _, _, rating in track.get("tables", ())]
+        return (
+            list(tracks) == lineups[: len(tracks)]
+            and game.anchor in tracks[lineups[0]]["bots"]
+            and all(abs(rating) < _HIGHEST_RATING for rating in ratings)
+        )
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return False
 
 
 def _rehearse(game: Game[State]) -> None:
@@ -60,7 +115,7 @@ def _rehearse(game: Game[State]) -> None:
     for _ in range(_REHEARSED_ACTIONS):
         if game.parse(str(state)) != state:
             raise ValueError(f"parse({str(state)!r}) must equal the state that prints so.")
-        view, picture = game.view(state), game.picture(state)
+        view, picture = game.view_for(state, 0 if state.is_over else state.player), game.picture(state)
         try:
             pickle.dumps(view)
             json.dumps(picture)

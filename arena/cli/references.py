@@ -8,10 +8,10 @@ from typing import Self
 
 from arena.operations import environment
 from bots.bundle import Bundle
+from bots.claims import games_claimed
 from bots.house import PREFIX, house_bundle
 from bots.intake import read_path
 from bots.overrides import Values
-from engines.registry import UnknownGame, find_game
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,10 +56,4 @@ def is_house(name: str) -> bool:
 
 
 def game_in_text(bundle: Bundle) -> str:
-    stated = re.search(
-        r"""^[ \t]+game\b[^=\n]*= *["'](.+?)["']""", "\n".join(bundle.sources().values()), re.MULTILINE
-    )
-    try:
-        return find_game(stated[1]).name if stated else ""
-    except UnknownGame:
-        return ""
+    return next(iter(games_claimed(map(str.encode, bundle.sources().values()))), "")

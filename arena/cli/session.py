@@ -64,7 +64,7 @@ class Session:
         own = {each.source: self.bundle(each) for each in self.references if not each.is_house}
         self.notes = [note for bundle in own.values() for note in bundle.notes]
         with ExitStack() as stack:
-            self.launcher = stack.enter_context(closing(self._choose_launcher(has_strangers=bool(own))))
+            self.launcher = stack.enter_context(closing(self._choose_launcher(own)))
             self.cache = stack.enter_context(closing(BundleCache(capacity_bytes=2**62)))
             for name, bundle in own.items():
                 if file := file_with_machine_code(self.cache.add(bundle)):
@@ -202,16 +202,17 @@ class Session:
             )
         return given or saved or str(secrets.randbelow(10**9))
 
-    def _choose_launcher(self, has_strangers: bool) -> Launcher:
+    def _choose_launcher(self, own: dict[str, Bundle]) -> Launcher:
         if self.options.no_sandbox:
             return PortableLauncher(self.limits.memory_bytes)
-        launcher, result = proven_launcher(self.limits)
+        likely = [self.options.game.name] if self.options.game else map(game_in_text, own.values())
+        launcher, result = proven_launcher(self.limits, game=next(filter(None, likely), ""))
         if not is_linux():
             warn(
                 "Warning: the sandbox needs Linux, so bots run with all your rights. "
                 "Play only bots that you trust."
             )
-        elif has_strangers and not result.passed:
+        elif own and not result.passed:
             raise UserError(
                 f"The sandbox does not work here. {result.problem}\n"
                 "For bots that you trust, add --no-sandbox."

@@ -22,7 +22,7 @@ SETTINGS = (
     *("DATA", "DATABASE_URL", "BROKER_URL", "SECRET_KEY", "URL", "ALLOWED_HOSTS", "PROXIES", "TITLE"),
     *("TIME_ZONE", "CLOCK", "SLEEP_SECONDS", "LOAD_SECONDS", "MEMORY_MIB", "LOG_KIB", "UPLOAD_MIB"),
     *("UNPACKED_MIB", "UPLOAD_FILES", "LADDER", "LADDER_PLACES", "PLACEMENTS_PER_DAY", "WELCOME"),
-    *("RATE_FACTOR", "LOG_DAYS", "LEASE_SECONDS", "LOG_LEVEL"),
+    *("RATE_FACTOR", "LOG_DAYS", "LEASE_SECONDS", "LOG_LEVEL", "GAMES"),
 )
 # A host is a name, an IPv4 address, or an IPv6 address in brackets.
 HOST = r"([a-z0-9.-]+|\[[0-9a-f:.]+\])"

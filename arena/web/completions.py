@@ -11,7 +11,7 @@ from textwrap import dedent
 from typing import TypedDict
 
 from bots.api import Bot
-from engines.registry import find_game, plugins
+from engines.registry import engine_module, find_game
 
 
 class Completion(TypedDict):
@@ -33,8 +33,9 @@ class Vocabulary(TypedDict):
 @cache
 def vocabulary(game_name: str) -> Vocabulary:
     game = find_game(game_name)
-    engine = sys.modules[plugins().engines[game.name].partition(":")[0]]
-    state = game.view(game.setup(Random(0), min(game.table_sizes), ""))
+    engine = sys.modules[engine_module(game.name)]
+    start = game.setup(Random(0), min(game.table_sizes), "")
+    state = game.view_for(start, start.player)
     exported = {name: getattr(engine, name) for name in _exports(engine)}
     classes = {
         name.lower(): value

@@ -37,6 +37,11 @@ def stranger_names(game: str) -> list[str]:
     return list(filter(is_stranger, house_names(game)))
 
 
+def written_for(game: str, source: str) -> str:
+    """A house bot or a starter that several games share leaves its game's name to be filled in."""
+    return source.replace('game = "GAME"', f'game = "{game}"')
+
+
 def house_bundle(game: str, name: str) -> Bundle:
     """The bot's file, with the files beside it that it imports."""
     if name not in house_names(game):
@@ -49,7 +54,7 @@ def house_bundle(game: str, name: str) -> Bundle:
         filename = f"{wanted.pop()}.py"
         if filename not in files:
             source = (folder / filename).read_text(encoding="utf-8", errors="replace")
-            files[filename] = source.encode()
+            files[filename] = written_for(game, source).encode()
             wanted += [module for module in _imports(source) if (folder / f"{module}.py").is_file()]
     return Bundle(files)
 

@@ -43,10 +43,10 @@ class BotProcess:
         folder: Path,
         limits: Limits,
         *,
-        game: str = "",
+        game: str,
         number: int = 0,
         seed: int = 0,
-        history: Sequence[str] = (),
+        history: Sequence[str | None] = (),
         overrides: Overrides = AS_WRITTEN,
         want_fingerprint: bool = False,
         want_attributes: bool = False,
@@ -79,11 +79,11 @@ class BotProcess:
         self._folder = folder
         # The line that it last named of its own accord: at first, that of `choose`.
         self._place = ""
-        self._process = launcher.start(folder, self.log, limits.native_code)
+        self._process = launcher.start(game, folder, self.log, limits.native_code)
         self._is_ended = False
         self._can_follow = False
         wanted = want_fingerprint, want_attributes, want_profile
-        start = wire.Start(str(folder), game, number, seed, list(history), limits.clock, overrides, *wanted)
+        start = wire.Start(str(folder), number, seed, list(history), limits.clock, overrides, *wanted)
         self._process.send(wire.request(wire.PICKLED, pickle.dumps(start)))
 
     def await_ready(self) -> str:
@@ -92,16 +92,20 @@ class BotProcess:
         self.bot_class = bot_class[:200]
         return game
 
-    def choose(self, view: State, history: Sequence[str], hides_nothing: bool = False) -> str:
+    def choose(self, view: State, history: Sequence[str | None], hides_nothing: bool = False) -> str:
         """The bot's answer, unchecked. If the view hides nothing, the seat can work out later ones itself."""
         self.log.action_index = len(history)
         started = self._charged_until
         deadline = started + self.time_left
         news = history[self._told :]
         if self._can_follow and hides_nothing:
-            request = wire.request(wire.NEWS, "\n".join(news).encode(), deadline)
+            request = wire.request(wire.NEWS, "\n".join(map(str, news)).encode(), deadline)
         else:
             request = wire.request(wire.PICKLED, pickle.dumps((view, news)), deadline)
+        if len(request) > wire.LONGEST_REQUEST:
+            raise SandboxError(
+                f"The game's view takes over {describe_size(wire.LONGEST_REQUEST)} as a pickle."
+            )
         self._process.send(request)  # If it is not taken, waiting for the answer shows why.
         self._told, self._can_follow = len(history), hides_nothing
         try:

@@ -8,7 +8,6 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
 from pathlib import Path
 
 from landlockpy import Ruleset
@@ -22,19 +21,25 @@ from bots.sandbox.process import SandboxError, interpreter_command, interpreter_
 _CHUNK_BYTES = 65536
 # Small enough for Python's own quick allocator.
 _ANSWER_BYTES = 448
-_KEPT_VERSIONS = 128
+_KEPT_TEMPLATES = 4
+# Each holds two file descriptors, of the 1,024 that a process usually may have.
+_KEPT_VERSIONS = 100
 _TEMPLATE_PATIENCE_SECONDS = 120
 
 
 class _Template:
-    """The referee's end of the process that forks seats."""
+    """The referee's end of the process that forks one game's seats. A bot can use all that it has loaded."""
 
-    def __init__(self, memory_bytes: int) -> None:
+    def __init__(self, game: str, memory_bytes: int) -> None:
+        self._rules = shared_rules(game)
+        self._versions: dict[Path, _Version] = {}
         python_only, native = build_filter(native_code=False), build_filter(native_code=True)
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
             self._process = subprocess.Popen(
-                interpreter_command("bots.sandbox.inside.template", str(theirs.fileno()), str(memory_bytes)),
+                interpreter_command(
+                    game, "bots.sandbox.inside.template", str(theirs.fileno()), str(memory_bytes)
+                ),
                 env=interpreter_environment(),
                 cwd="/",
                 stdin=subprocess.DEVNULL,
@@ -53,6 +58,13 @@ class _Template:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
+    def version(self, folder: Path) -> "_Version":
+        version = self._versions.pop(folder, None) or _Version(ruleset_for(folder, self._rules))
+        self._versions[folder] = version
+        if len(self._versions) > _KEPT_VERSIONS:
+            self._versions.pop(next(iter(self._versions))).close()
+        return version
+
     def ask(self, request: bytes, descriptors: list[int] | None = None) -> int:
         try:
             socket.send_fds(self._control, [request], descriptors or [])
@@ -70,6 +82,8 @@ class _Template:
         self._process.wait()
         if self._process.stdout:
             self._process.stdout.close()
+        while self._versions:
+            self._versions.popitem()[1].close()
 
 
 class _Version:
@@ -99,27 +113,23 @@ class ConfinedLauncher:
 
     def __init__(self, memory_bytes: int) -> None:
         self._memory_bytes = memory_bytes
-        self._template: _Template | None = None
-        self._versions: dict[Path, _Version] = {}
-        self._shared_rules = cache(shared_rules)
+        # The template that was used last comes last.
+        self._templates: dict[str, _Template] = {}
 
-    def start(self, folder: Path, log: Log, native_code: bool) -> "ConfinedProcess":
-        if self._template and not self._template.is_alive:
-            self.close()  # The next may be another Python, with other bytecode.
-        version = self._versions.pop(folder, None) or _Version(ruleset_for(folder, self._shared_rules()))
-        self._versions[folder] = version
-        if len(self._versions) > _KEPT_VERSIONS:
-            self._versions.pop(next(iter(self._versions))).close()
-        self._template = self._template or _Template(self._memory_bytes)
-        with version.descriptors() as shared:
-            return ConfinedProcess(self._template, shared, log, native_code)
+    def start(self, game: str, folder: Path, log: Log, native_code: bool) -> "ConfinedProcess":
+        template = self._templates.pop(game, None)
+        if template and not template.is_alive:
+            template.close()
+            template = None
+        self._templates[game] = template = template or _Template(game, self._memory_bytes)
+        if len(self._templates) > _KEPT_TEMPLATES:
+            self._templates.pop(next(iter(self._templates))).close()
+        with template.version(folder).descriptors() as shared:
+            return ConfinedProcess(template, shared, log, native_code)
 
     def close(self) -> None:
-        if self._template:
-            self._template.close()
-            self._template = None
-        while self._versions:
-            self._versions.popitem()[1].close()
+        while self._templates:
+            self._templates.popitem()[1].close()
 
 
 class ConfinedProcess:

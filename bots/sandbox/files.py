@@ -28,8 +28,8 @@ def ruleset_for(folder: Path, shared: Rules) -> Ruleset:
     return ruleset
 
 
-def shared_rules() -> Rules:
-    standard, *others = library_folders()
+def shared_rules(game: str) -> Rules:
+    standard, *others = library_folders(game)
     readable = [
         # One by one, because installed packages lie inside the standard library's folder.
         *(path for path in standard.iterdir() if path.name not in _NOT_STANDARD),

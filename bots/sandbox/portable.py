@@ -28,18 +28,18 @@ class PortableLauncher:
     def __init__(self, memory_bytes: int) -> None:
         self._memory_bytes = memory_bytes
 
-    def start(self, folder: Path, log: Log, native_code: bool) -> "PortableProcess":
-        return PortableProcess(log, self._memory_bytes)
+    def start(self, game: str, folder: Path, log: Log, native_code: bool) -> "PortableProcess":
+        return PortableProcess(game, log, self._memory_bytes)
 
     def close(self) -> None:
         """Nothing is kept between seats."""
 
 
 class PortableProcess:
-    def __init__(self, log: Log, memory_bytes: int) -> None:
+    def __init__(self, game: str, log: Log, memory_bytes: int) -> None:
         self._log = log
         self._process = subprocess.Popen(
-            interpreter_command("bots.sandbox.inside.portable", str(memory_bytes)),
+            interpreter_command(game, "bots.sandbox.inside.portable", str(memory_bytes)),
             env=interpreter_environment(),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from bots.sandbox.log import Log
 from engines.parts import part_path
-from engines.registry import engine_paths, plugins
+from engines.registry import engine_module, engine_path, find_game, game_names, plugins
 
 # Some Pythons do not start without one of these.
 NEEDED_TO_START = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME")
@@ -38,18 +38,19 @@ class SeatProcess(Protocol):
 
 
 class Launcher(Protocol):
-    def start(self, folder: Path, log: Log, native_code: bool) -> SeatProcess: ...
+    def start(self, game: str, folder: Path, log: Log, native_code: bool) -> SeatProcess: ...
 
     def close(self) -> None: ...
 
 
-def interpreter_command(module: str, *arguments: str) -> list[str]:
-    """A new interpreter that sees only our packages, the engines and NumPy, and calls the module's `main`."""
-    packages = {name: part_path(name) for name in ("bots", "engines", "numpy")} | engine_paths()
+def interpreter_command(game: str, module: str, *arguments: str) -> list[str]:
+    """A new interpreter that has this game and no other, and calls the module's `main`."""
+    packages = {name: part_path(name) for name in ("bots", "engines")} | packages_of(game)
     roots = list(dict.fromkeys(str(path.parents[name.count(".")]) for name, path in packages.items()))
+    engines = {game: plugins().engines[game]}
     boot = (
         f"import sys; standard = sys.path[:]; sys.path += {roots!a}; "
-        f"from engines.registry import load; load({plugins().engines!a}); "
+        f"from engines.registry import load; load({engines!a}, {game_names()!a}); "
         f"from {module} import main; main(standard, *sys.argv[1:])"
     )
     return [sys.executable, "-S", "-P", "-B", "-X", "utf8", "-c", boot, *arguments]
@@ -62,15 +63,16 @@ def interpreter_environment() -> dict[str, str]:
     }
 
 
-def library_folders() -> list[Path]:
-    """Where a seat imports from, the standard library first. An engine may be a single file."""
-    standard, numpy = Path(sysconfig.get_path("stdlib")), part_path("numpy")
+def packages_of(game: str) -> dict[str, Path]:
+    """Returns the file or folder of the game's engine, of NumPy and of the game's libraries, by name."""
+    libraries = {name: part_path(name) for name in ("numpy", *find_game(game).libraries)}
+    return libraries | {engine_module(game): engine_path(game)}
+
+
+def library_folders(game: str) -> list[Path]:
+    """Returns where a seat of this game imports from, with the standard library first."""
+    standard, packages = Path(sysconfig.get_path("stdlib")), packages_of(game)
     extensions = Path(sysconfig.get_config_var("DESTSHARED") or standard / "lib-dynload")
-    return [
-        standard,
-        extensions,
-        numpy,
-        numpy.with_name("numpy.libs"),
-        part_path("engines"),
-        *engine_paths().values(),
-    ]
+    # A wheel keeps the shared libraries that it links to beside its package.
+    linked = (path.with_name(f"{name}.libs") for name, path in packages.items())
+    return [standard, extensions, part_path("engines"), *packages.values(), *filter(Path.exists, linked)]

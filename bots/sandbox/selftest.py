@@ -38,8 +38,11 @@ def is_linux() -> bool:
     return sys.platform == "linux" and hasattr(os, "fork")
 
 
-def proven_launcher(limits: Limits, private: Path | None = None) -> tuple[Launcher, SelfTest]:
-    """The confined launcher if it passes. Otherwise the portable one, which is for trusted code only."""
+def proven_launcher(limits: Limits, private: Path | None = None, game: str = "") -> tuple[Launcher, SelfTest]:
+    """The confined launcher if it passes. Otherwise the portable one, which is for trusted code only.
+
+    The test starts the template of `game`, or of the first game, which is then ready for its matches.
+    """
     if not is_linux():
         return PortableLauncher(limits.memory_bytes), SelfTest(
             obstacle="The sandbox needs Linux 5.13 or newer."
@@ -47,15 +50,16 @@ def proven_launcher(limits: Limits, private: Path | None = None) -> tuple[Launch
     from bots.sandbox.confined import ConfinedLauncher
 
     launcher = ConfinedLauncher(limits.memory_bytes)
-    result = self_test(launcher, limits, private)
+    result = self_test(launcher, limits, private, game)
     if result.passed:
         return launcher, result
     launcher.close()
     return PortableLauncher(limits.memory_bytes), result
 
 
-def self_test(launcher: Launcher, limits: Limits, private: Path | None = None) -> SelfTest:
+def self_test(launcher: Launcher, limits: Limits, private: Path | None = None, game: str = "") -> SelfTest:
     """`private` is a folder that no bot may read. The probe's files go inside it, where real bots' will."""
+    game = game or next(iter(all_games()))
     try:
         with (
             tempfile.TemporaryDirectory(dir=private) as temporary,
@@ -68,12 +72,12 @@ def self_test(launcher: Launcher, limits: Limits, private: Path | None = None) -
                 "private": str(private or temporary),
                 "referee": os.getpid(),
                 "memory_bytes": limits.memory_bytes,
-                "game": next(iter(all_games())),
+                "game": game,
             }
             source = Path(__file__).with_name("probe_bot.py").read_bytes()
             folder = bundles.add(Bundle({"probe.py": source, "targets.json": json.dumps(targets).encode()}))
             strictest = Limits(memory_bytes=limits.memory_bytes, native_code=False)
-            with closing(BotProcess(launcher, folder, strictest)) as seat:
+            with closing(BotProcess(launcher, folder, strictest, game=game)) as seat:
                 seat.await_ready()
             return SelfTest(json.loads(seat.log.entries()[0][1].splitlines()[-1]))
     except BotFault as failure:

@@ -8,6 +8,8 @@ from bots.overrides import Overrides
 
 LONGEST_LINE = 16 * 1024
 LONGEST_ACTION = 200
+# A pipe holds this much, and the referee never waits for a seat to read.
+LONGEST_REQUEST = 64 * 1024
 LONGEST_DETAIL = 2000
 # For a whole match. A seat stops recording its clock readings there.
 MOST_READINGS_BYTES = 256 * 1024
@@ -50,10 +52,9 @@ class Start(NamedTuple):
     """The first request."""
 
     folder: str
-    game: str
     seat: int
     seed: int
-    history: list[str]
+    history: list[str | None]
     clock: Clock
     overrides: Overrides
     want_fingerprint: bool

@@ -25,7 +25,7 @@ from numpy.typing import NDArray
 from bots.api import Bot
 from bots.similarity.statements import CLOSING, NUMBER, OPENING, ZERO, Statement, ends_in_a_string, is_string
 from bots.similarity.tidying import Block, blocks_of
-from engines.registry import all_games, plugins
+from engines.registry import all_games, engine_module
 
 RUN = 12
 # These limits apply to each bot. The strongest house bot has under a tenth of either.
@@ -153,7 +153,7 @@ def _known_attributes() -> frozenset[str]:
     """These attributes belong to Python and the engines, so a copier cannot rename them."""
     owners: list[object] = [list, dict, set, str, int, Counter, deque, Random, math, Bot]
     for game in all_games():
-        engine = sys.modules[plugins().engines[game].partition(":")[0]]
+        engine = sys.modules[engine_module(game)]
         owners += filter(isclass, vars(engine).values())
     return frozenset(name for owner in owners for name in dir(owner))
 

@@ -16,7 +16,7 @@ GAMES = ("run", "multistacks")
 
 
 def measured(game):
-    return json.loads((house_folder(game) / anchors.FILE).read_text())
+    return json.loads((house_folder(game) / "ruler.json").read_text())
 
 
 @pytest.mark.slow

@@ -5,7 +5,7 @@ from importlib import import_module
 
 from bots.analysts import Analysis, Analyst, Mistake
 from bots.errors import UserError
-from engines.registry import all_games, find_game
+from engines.registry import find_game, game_or_none
 from tournaments.modes import mode_of
 from tournaments.play.replays import Replay
 from tournaments.play.reports import Report
@@ -13,7 +13,7 @@ from tournaments.play.reports import Report
 
 def game_obstacle(name: str) -> str:
     """Says why none of this game's matches can be analysed, or returns an empty string."""
-    if (game := all_games().get(name)) is None:
+    if (game := game_or_none(name)) is None:
         return f"The game {name} is not installed here, so its games cannot be analysed."
     return "" if game.analyst else f"{game.title} has no analyst, so its games cannot be analysed."
 

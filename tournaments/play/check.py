@@ -4,10 +4,12 @@ import re
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 
 from bots.bundle import Bundle
+from bots.claims import games_claimed
 from bots.faults import REPORTED, BotFault, Fault, FaultKind
 from bots.house import house_bundle, house_names
 from bots.limits import Limits
@@ -17,7 +19,7 @@ from bots.sandbox.bot_process import BotProcess
 from bots.sandbox.process import Launcher
 from bots.similarity.borrowing import MOST_TOKENS
 from engines.protocol import GameInfo
-from engines.registry import all_games, plain_name
+from engines.registry import all_games, engine_module, plain_name
 from tournaments.modes import mode_of
 from tournaments.play.deals import deal, derive
 from tournaments.play.referee import play
@@ -85,17 +87,38 @@ class CheckResult:
 
 
 def identify(folder: Path, launcher: Launcher, limits: Limits, want_attributes: bool = False) -> CheckResult:
-    """Loads the bot to learn its game, and plays nothing."""
+    """Loads the bot to learn its game, and plays nothing.
+
+    A seat has only one game's engine and libraries, so the bot must load in a seat of the game that it names.
+    """
+    load = partial(_load, folder, launcher, limits, want_attributes)
+    claimed = games_claimed(path.read_bytes() for path in sorted(folder.rglob("*.py")) if path.is_file())
+    one_of_each_engine = {engine_module(game): game for game in reversed(all_games())}
+    failures = []
+    for game in claimed or [game for game in all_games() if game in one_of_each_engine.values()]:
+        result = load(game)
+        if result.identity:
+            return result if result.identity.game == game else load(result.identity.game, is_final=True)
+        if result.fault and result.fault.message != REPORTED["import"][1]:
+            return result
+        failures.append(result)
+    return failures[0]
+
+
+def _load(
+    folder: Path, launcher: Launcher, limits: Limits, want_attributes: bool, game: str, is_final: bool = False
+) -> CheckResult:
+    sit = partial(
+        BotProcess, launcher, folder, limits, want_fingerprint=True, want_attributes=want_attributes
+    )
     try:
-        with closing(
-            BotProcess(launcher, folder, limits, want_fingerprint=True, want_attributes=want_attributes)
-        ) as seat:
-            game = seat.await_ready()
+        with closing(sit(game=game)) as seat:
+            named = seat.await_ready()
     except BotFault as failure:
         return CheckResult(None, failure.fault, _tail(seat.log.text()))
-    if game not in all_games():
+    if named not in ([game] if is_final else all_games()):
         return CheckResult(None, Fault(0, *REPORTED["no_game"]))
-    return CheckResult(Identity(game, seat.fingerprint, seat.bot_class, seat.attributes))
+    return CheckResult(Identity(named, seat.fingerprint, seat.bot_class, seat.attributes))
 
 
 def check(

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from bots.errors import UserError
 from engines.protocol import State
-from engines.registry import all_games, find_game
+from engines.registry import find_game, game_or_none
 
 FORMAT = 1
 
@@ -29,7 +29,7 @@ class Replay:
     @property
     def obstacle(self) -> str:
         """Says why the positions cannot be derived here, or returns an empty string."""
-        if (game := all_games().get(self.game)) is None:
+        if (game := game_or_none(self.game)) is None:
             return f"The game {self.game[:40]} is not installed here, so its positions cannot be worked out."
         if game.rules_version != self.rules_version:
             return (

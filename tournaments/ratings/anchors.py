@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from bots.house import house_folder, is_stranger
 from engines.protocol import GameInfo, Table
+from engines.registry import find_game
 from tournaments import ratings
 from tournaments.modes import BY_LINEUP, mode_of
 from tournaments.play.fixtures import Dealer, Fixture, table_id
@@ -18,7 +19,6 @@ from tournaments.ratings import CENTRE
 if TYPE_CHECKING:
     from tournaments.ratings.fitted import Ratings
 
-FILE = "ruler.json"
 # `greedy@1` names an earlier version of a house bot. Its rating is the same, since its play never changes.
 EARLIER = "@"
 _FEWEST_TABLES = 3
@@ -47,7 +47,7 @@ class RatingPool:
     def from_json(cls, lineup: str, anchored: Mapping[str, Any]) -> Self:
         tables = {
             Table(int(players), str(variant)): None if rating is None else _rating(rating)
-            for players, variant, rating in anchored["tables"]
+            for players, variant, rating in anchored.get("tables", ())
         }
         return cls(
             Lineup(lineup), {name: _rating(rating) for name, rating in anchored["bots"].items()}, tables
@@ -116,6 +116,6 @@ def pools_of(game: GameInfo) -> list[RatingPool]:
 
 @cache
 def _measured(game: str) -> list[RatingPool]:
-    path = house_folder(game) / FILE
+    path = house_folder(game) / find_game(game).ratings_file
     pools = json.loads(path.read_bytes())["tracks"] if path.is_file() else {}
     return [RatingPool.from_json(lineup, anchored) for lineup, anchored in pools.items()]

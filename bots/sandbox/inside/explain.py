@@ -12,10 +12,10 @@ from types import ModuleType
 from bots.runtime import own_runtime
 from bots.sandbox.inside.syntax import advise_on_syntax
 from engines import IllegalAction
+from engines.registry import all_games
 
 PACKAGE = "_upload"
 RESERVED = ("bots", "engines", "numpy")
-_AVAILABLE = "A bot can import the standard library, numpy, engines, bots.api and its own files."
 _READ_ONLY = (
     "A bot can only read. Open a file with mode 'r' or 'rb', not 'r+', and a database with sqlite3.connect."
 )
@@ -111,7 +111,7 @@ def _advise_on_module(missing: str, folder: str) -> str:
             "of yours. Rename yours, and its imports."
         )
     if top in RESERVED:
-        return f"{_AVAILABLE} The name {top} is taken by one of those. {_advise_on_versions()}"
+        return f"{_available()} The name {top} is taken by one of those. {_advise_on_versions()}"
     if sent := _modules_named(stem, folder):
         return f"From the bot's own folder, that is {sent[0]!r}. Import it by that path, and mind the case."
     if top not in (missing, PACKAGE):
@@ -119,9 +119,14 @@ def _advise_on_module(missing: str, folder: str) -> str:
     if top in sys.stdlib_module_names:
         return f"The Python that bots run on, {own_runtime().python}, is installed without that module."
     return (
-        f"{_AVAILABLE} {_advise_on_versions()} The upload has no .py file of that name: "
+        f"{_available()} {_advise_on_versions()} The upload has no .py file of that name: "
         "if it is one of yours, send it in one zip with the bot."
     )
+
+
+def _available() -> str:
+    libraries = "".join(f"{name}, " for game in all_games().values() for name in game.libraries)
+    return f"A bot can import the standard library, numpy, {libraries}engines, bots.api and its own files."
 
 
 def _advise_on_versions() -> str:

@@ -15,7 +15,7 @@ from bots.api import Bot
 from bots.sandbox.inside.compiler import compile_file
 from bots.sandbox.inside.explain import Problem, own_name
 from bots.sandbox.inside.importer import Importer
-from engines.registry import UnknownGame, all_games, find_game, plugins
+from engines.registry import all_games, game_names, name_meant
 
 # Fingerprinting runs on the bot's loading time, so source beyond this is taken as plain bytes.
 _MOST_PARSED_BYTES = 200_000
@@ -23,6 +23,7 @@ _MOST_PARSED_BYTES = 200_000
 _SIDE_SCRIPT = re.compile(
     r"(^|/)(tests?/|(test_[^/]*|[^/]*_test|tests?|conftest|train|training|train_[^/]*)\.py$)"
 )
+_SUGGESTED_GAMES = 10
 _EXAMPLE = (
     "from bots.api import Bot\n\nclass MyBot(Bot):\n"
     '    game = "{game}"\n\n    def choose(self, state):\n        return state.legal_actions()[0]'
@@ -66,7 +67,7 @@ def find_bot(folder: str, known: Survey | None = None) -> type[Bot]:
 
 
 def game_of(bot_class: type[Bot]) -> str:
-    return find_game(bot_class.game).name
+    return name_meant(bot_class.game, game_names()) or ""
 
 
 def describe(bot_class: type[Bot], folder: str) -> str:
@@ -205,14 +206,11 @@ def _check_shape(bot: type[Bot], folder: str) -> None:
         raise refuse(
             "crash", "is made without arguments. Give the parameters of its __init__ default values."
         )
-    choices = " or ".join(f'game = "{name}"' for name in all_games())
+    choices = " or ".join(f'game = "{name}"' for name in game_names()[:_SUGGESTED_GAMES])
     if not isinstance(getattr(bot, "game", None), str):
         raise refuse("no_game", f"needs a line inside the class, outside any method: {choices}")
-    try:
-        find_game(bot.game)
-    except UnknownGame:
-        problem = plugins().problems.get(bot.game) or f"Write {choices}"
-        raise refuse("no_game", f"has game = {bot.game[:40]!r}, which is no game here. {problem}") from None
+    if not game_of(bot):
+        raise refuse("no_game", f"has game = {bot.game[:40]!r}, which is no game here. Write {choices}")
 
 
 def _can_call(function: object, arguments: int) -> bool:

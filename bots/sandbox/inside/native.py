@@ -3,20 +3,16 @@
 import ctypes
 import mmap
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-
-import numpy
-
-from engines.registry import engine_paths
 
 # Python's own tests and examples.
 _UNWANTED = ("_test", "_xx", "xx", "_ctypes_test")
 
 
-def map_libraries(standard_path: list[str]) -> None:
+def map_libraries(standard_path: list[str], packages: Iterable[Path]) -> None:
     """Every extension module that a bot may import, with all that it links to. None is initialised."""
-    packages = [Path(numpy.__file__).parent, *engine_paths().values()]
     paths = [path for folder in standard_path for path in Path(folder).glob("*.so")]
     for path in [*paths, *(path for folder in packages for path in folder.rglob("*.so"))]:
         if not path.name.startswith(_UNWANTED):

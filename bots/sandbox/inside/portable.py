@@ -81,6 +81,7 @@ def main(standard_path: list[str], memory_bytes: str) -> None:
     line = _Line()
     printed = io.BufferedWriter(_Printed(line))
     sys.stdout = sys.stderr = io.TextIOWrapper(printed, encoding="utf-8", errors="replace", newline="\n")
+    runner.load_game()
     runner.prepare(standard_path)
     _limit_memory(int(memory_bytes))
     runner.serve(line)

@@ -12,6 +12,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 from os import _exit
 from types import FrameType
 from typing import Any, NoReturn, Protocol
@@ -31,7 +32,8 @@ from bots.sandbox.inside.overriding import attributes_of, set_attributes, with_l
 from bots.sandbox.inside.sampler import Sampler
 from bots.sandbox.inside.whereabouts import Whereabouts
 from bots.sandbox.process import NEEDED_TO_START
-from engines.registry import find_game
+from engines.protocol import Game, State
+from engines.registry import find_game, plugins
 
 _READINGS_PER_LINE = 400
 _HEADER_BYTES = wire.HEADER.size
@@ -85,6 +87,15 @@ class _NoKeyboard(io.TextIOBase):
     read = readline = _refuse
 
 
+def load_game() -> Game[State]:
+    """Returns this interpreter's one game, with its libraries loaded while they are still within reach."""
+    (name,) = [*plugins().games, *plugins().problems]
+    game = find_game(name)
+    for library in game.libraries:
+        import_module(library)
+    return game
+
+
 def prepare(standard_path: list[str]) -> None:
     """Leave only what a bot may import within reach, so that it fails here as it would on the site."""
     sys.path[:] = standard_path
@@ -136,10 +147,8 @@ def serve(line: Line, recall: Callable[[str], Survey | None] = lambda _: None) -
     start: wire.Start = pickle.loads(line.read()[1])
     folder, history = start.folder, start.history
     _whereabouts.folder = folder
-    # If the files or the engine are out of reach, that is not the bot's fault.
+    # If the files are out of reach, that is not the bot's fault.
     os.scandir(folder).close()
-    if start.game:
-        find_game(start.game)
     line.write(wire.encode(wire.STARTED, fingerprint(folder) if start.want_fingerprint else ""))
     printed = sys.stdout
     clock, notepad = RecordedClock(start.clock.base), Notepad()

@@ -18,6 +18,8 @@ from bots.sandbox import wire
 from bots.sandbox.inside import databases, native, runner
 from bots.sandbox.inside.handover import shared_survey
 from bots.sandbox.inside.warm_up import warm_up
+from bots.sandbox.process import packages_of
+from engines.parts import part_path
 
 _PR_SET_PDEATHSIG = 1
 _PR_SET_SECCOMP = 22
@@ -48,9 +50,10 @@ def main(standard_path: list[str], control_descriptor: str, memory_bytes: str) -
         os.close(int(control_descriptor))
     # By the request that starts a seat with it.
     programs = {verb: _receive_filter(control) for verb in (wire.START_PYTHON_ONLY, wire.START_NATIVE)}
-    native.map_libraries(standard_path)
+    game = runner.load_game()
+    native.map_libraries(standard_path, {part_path("engines"), *packages_of(game.name).values()})
     databases.open_them_read_only()
-    warm_up()
+    warm_up(game)
     native.forbid_running_writable_memory()
     runner.prepare(standard_path)
     runner.report_where_on(signal.SIGUSR1, _ANSWERS)

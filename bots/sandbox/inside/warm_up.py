@@ -4,6 +4,7 @@ import os
 import pickle
 import sys
 import tempfile
+import time
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -17,11 +18,11 @@ from bots.sandbox.inside.explain import PACKAGE
 from bots.sandbox.inside.finder import game_of
 from bots.sandbox.inside.runner import load_bot
 from engines.protocol import Game, State
-from engines.registry import all_games
 
 _COMMON_IMPORTS = "collections copy dataclasses functools heapq itertools math numpy.random pathlib typing"
 _MATCHES = 20
 _MOST_ACTIONS = 1000
+_MOST_SECONDS = 0.25
 _REHEARSALS = 30
 _STAND_IN = """
 from bots.api import Bot
@@ -34,10 +35,10 @@ class StandIn(Bot):
 """
 
 
-def _rehearse_loading() -> None:
+def _rehearse_loading(game: str) -> None:
     """Python tunes code as it runs it, and a page that a seat writes to is a page that it must copy."""
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "stand_in.py").write_text(_STAND_IN.format(game=next(iter(all_games()))))
+        Path(folder, "stand_in.py").write_text(_STAND_IN.format(game=game))
         for _ in range(_REHEARSALS):
             wire.encode(wire.READY, game_of(type(load_bot(folder, 0, 0, [], float, 0.0, Notepad()))))
             del sys.modules[PACKAGE], sys.modules["stand_in"]
@@ -47,23 +48,24 @@ def _rehearse_loading() -> None:
 
 def _rehearse_playing(game: Game[State]) -> None:
     """These throwaway matches fill the engine's caches. Their seed is no real match's."""
-    rng = Random(0)
+    rng, deadline = Random(0), time.process_time() + _MOST_SECONDS
     for _ in range(_MATCHES):
         state = game.setup(rng, rng.choice(game.table_sizes), "")
         for _ in range(_MOST_ACTIONS):
+            if time.process_time() > deadline:
+                return
             if state.is_over:
                 break
-            pickle.loads(pickle.dumps(game.view(state)))
+            pickle.loads(pickle.dumps(game.view_for(state, state.player)))
             state = state.apply(state.action(str(rng.choice(state.legal_actions()))))
 
 
-def warm_up() -> None:
+def warm_up(game: Game[State]) -> None:
     for name in _COMMON_IMPORTS.split():
         import_module(name)
     # OpenBLAS reserves its buffer on first use, and exits if the memory limit refuses it then.
     numpy.ones((256, 256)) @ numpy.ones((256, 256))
     with suppress(OSError):  # Without a temporary folder, seats only start a little slower.
-        _rehearse_loading()
-    for game in all_games().values():
-        with suppress(Exception):  # A fault in one engine must not keep the other games from being played.
-            _rehearse_playing(game)
+        _rehearse_loading(game.name)
+    with suppress(Exception):  # A fault in the engine is named when the referee meets it.
+        _rehearse_playing(game)

@@ -31,7 +31,7 @@ def arena(tmp_path):
 @pytest.fixture
 def call(arena, borrowed_sandbox, tmp_path, monkeypatch):
     """As `arena`, but much faster: in this process, on one core, and in the sandbox that is running."""
-    monkeypatch.setattr("arena.cli.session.proven_launcher", lambda _: borrowed_sandbox)
+    monkeypatch.setattr("arena.cli.session.proven_launcher", lambda *_, **__: borrowed_sandbox)
     monkeypatch.setattr("arena.cli.session.usable_cores", lambda: 1)
     monkeypatch.chdir(tmp_path)
 

@@ -17,7 +17,7 @@ from engines.run import Run
 
 limits = Limits(Clock(30, 0))
 launcher = (ConfinedLauncher if sys.argv[2] == "confined" else PortableLauncher)(limits.memory_bytes)
-seat = BotProcess(launcher, Path(sys.argv[1]), limits)
+seat = BotProcess(launcher, Path(sys.argv[1]), limits, game="run")
 seat.await_ready()
 print(seat.log.entries()[0][1], flush=True)
 seat.choose(Run.start(), [])

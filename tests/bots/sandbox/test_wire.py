@@ -30,7 +30,7 @@ class Scripted:
     def __init__(self, chunks):
         self._chunks = iter([b"S\nRrun\n", *chunks])
 
-    def start(self, folder, log, native_code):
+    def start(self, game, folder, log, native_code):
         return self
 
     def receive(self, timeout):
@@ -55,7 +55,7 @@ class Scripted:
 @example([b"\n"])
 @example([b"A" + b"x" * 9000, b"x" * 9000 + b"\n"])
 def test_any_stream_ends_in_a_bounded_fault_that_can_be_stored(chunks):
-    seat = BotProcess(Scripted(chunks), Path(), Limits())
+    seat = BotProcess(Scripted(chunks), Path(), Limits(), game="run")
     seat.await_ready()
 
     with pytest.raises(BotFault) as caught:

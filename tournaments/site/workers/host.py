@@ -20,6 +20,7 @@ from bots.sandbox.process import Launcher, SandboxError, library_folders
 from bots.sandbox.selftest import SelfTest, proven_launcher
 from bots.site.models import CodePolicy, StoredBundle, Version
 from bots.stamps import Stamp, stamp_of
+from engines.registry import all_games
 
 _REMEMBERED_VERSIONS = 4096
 # An upgrade counts as over once nothing has changed for this long.
@@ -43,7 +44,8 @@ class Host:
         self.bundles = BundleCache(self._cache)
         self._unpacked: dict[str, Path] = {}
         self.limits: Limits = settings.ARENA_LIMITS
-        self._libraries = [*library_folders(), Path(sys.executable), Path("/etc/ld.so.cache")]
+        folders = {folder for game in all_games() for folder in library_folders(game)}
+        self._libraries = [*folders, Path(sys.executable), Path("/etc/ld.so.cache")]
         self._start_sandbox()
         self._has_had_sandbox = self.self_test.passed
         # A version's bot never changes, and nor do its files for as long as it has jobs.
