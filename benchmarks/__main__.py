@@ -7,6 +7,7 @@ import sys
 SPEED = ["engines", "games", "throughput", "pages", "fit"]
 SLOW = [
     "ratings",
+    "free_for_all",
     "ladder",
     "swiss",
     "house",

@@ -17,8 +17,8 @@ from tournaments.formats import sprt
 from tournaments.modes import AnyMode
 from tournaments.modes.coop import USUAL_GAIN as COOP_GAIN
 from tournaments.modes.coop import Coop
-from tournaments.modes.duel import USUAL_GAIN as DUEL_GAIN
 from tournaments.modes.duel import Duel
+from tournaments.modes.rivalry import USUAL_GAIN as DUEL_GAIN
 from tournaments.play.results import Result
 from tournaments.ratings import ELO_PER_LOGIT, Estimate, fit
 

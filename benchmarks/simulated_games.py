@@ -1,10 +1,13 @@
 """Seeded games between players of known strength, for the rating benchmark and the tests."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from random import Random
 
-from tournaments.play.results import Lineup, Result
+from engines.protocol import places_by
+from tournaments.play.results import Finisher, Lineup, Result, shares_beaten
+from tournaments.ratings import ELO_PER_LOGIT
 
 PARTNER = 0
 DECKS = {2: 1400.0, 3: 1550.0, 4: 1700.0}
@@ -78,3 +81,37 @@ def coop_deal(
 def coop_tournament(rng: Random, truth: Mapping[int, float], deals: int) -> Iterator[Result]:
     for deal in range(deals):
         yield from coop_deal(rng, truth, list(truth), seats=2 + deal % 3)
+
+
+def ranked_deal(
+    rng: Random, group: Sequence[int], truth: Mapping[int, float], advantage: float = 0, repeated: float = 0
+) -> list[Result]:
+    """One deal of a free-for-all from every seat. Gumbel noise makes each pair's chances those of Elo.
+
+    Seat 0 gains `advantage` Elo points. In the share `repeated` of deals, the luck stays with the player.
+    """
+
+    def luck() -> list[float]:
+        return [-ELO_PER_LOGIT * math.log(rng.expovariate(1)) for _ in group]
+
+    size, deal, kept = len(group), rng.getrandbits(63), rng.random() < repeated and luck()
+    results = []
+    for turn in range(size):
+        scores = [
+            truth[player] + own + advantage * (place == turn)
+            for place, (player, own) in enumerate(zip(group, kept or luck(), strict=True))
+        ]
+        seats = tuple(map(Finisher, group, shares_beaten(places_by(scores))))
+        results.append(Result(group[0], group[1], seats[0].points, deal, Lineup.RANKED, size, seats=seats))
+    return results
+
+
+def free_for_alls(
+    rng: Random, truth: Mapping[int, float], seats: int, games_each: int, **style: float
+) -> Iterator[Result]:
+    """Rounds in which the field is put into groups at random."""
+    players = list(truth)
+    for _ in range(math.ceil(games_each / seats)):
+        rng.shuffle(players)
+        for start in range(0, len(players), seats):
+            yield from ranked_deal(rng, players[start : start + seats], truth, **style)

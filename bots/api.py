@@ -22,7 +22,7 @@ class Bot:
     """
 
     game: str
-    """The game that it plays: "run" or "multistacks"."""
+    """The name of the game that it plays."""
 
     seat: int
     """Its seat, from 0."""
@@ -31,7 +31,7 @@ class Bot:
     """Seeded for this seat, as are the `random` and `numpy.random` modules."""
 
     history: list[Any]
-    """The actions of the game so far, the opening's included."""
+    """The actions of the game so far, the opening's included. One that is hidden from it is None."""
 
     increment: float
     """The seconds that its clock gains with each action."""

@@ -1,7 +1,9 @@
 """The ways in which a bot loses a match by its own doing."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any, Self
 
 from engines.protocol import GameInfo
 
@@ -22,6 +24,19 @@ class Fault:
     message: str
     # For the author: it may quote the bot.
     detail: str = ""
+    # It came when this many actions had been taken.
+    index: int = 0
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any], index: int = 0) -> Self:
+        """Release 0.2 wrote no index, so the caller gives that of the end of the match."""
+        kind = FaultKind(data["kind"])
+        return cls(data["seat"], kind, data["message"], data["detail"], int(data.get("index", index)))
+
+
+def is_stand_in(faults: Iterable[Fault], seat: int, index: int) -> bool:
+    """Tells whether the seat had faulted by the action with this index, which is then not its bot's."""
+    return any(fault.seat == seat and fault.index <= index for fault in faults)
 
 
 class BotFault(Exception):

@@ -33,7 +33,7 @@ def stored_match(seats, setup, actions, logs=((), ()), lineup=Lineup.DUEL, **fie
     Job.objects.filter(match=match).delete()
     replay = Replay(game.name, setup, tuple(actions), 0, (0,) * len(actions), match.clock, game.rules_version)
     printed = tuple(SeatReport(0, list(log)) for log in logs)
-    report = Report(replay, game.outcome(replay.states()[-1]), None, printed, cpu_seconds=(0, 0))
+    report = Report(replay, game.outcome(replay.states()[-1]), (), printed, cpu_seconds=(0, 0))
     storing.store([storing.Played(match, report)])
     return match
 
@@ -41,7 +41,7 @@ def stored_match(seats, setup, actions, logs=((), ()), lineup=Lineup.DUEL, **fie
 def ended_table(person, game="run"):
     """Both sides took their last legal action throughout."""
     table = human_games.start_human_game(person, find_game(game), [None, find_version("house:random", game)])
-    state, _ = table.position()
+    state = table.resumed().state
     while not state.is_over:
         table.actions.append(str(state.legal_actions()[-1]))
         state = state.apply(state.legal_actions()[-1])

@@ -14,7 +14,6 @@ from tournaments.modes import AnyMode
 from tournaments.play.deals import derive
 from tournaments.play.results import Result
 
-GAMES_PER_TRIAL = 2
 # By default, the last nudge is this share of the range.
 USUAL_STEP = 1 / 6
 
@@ -114,8 +113,8 @@ class Tuner:
 
 
 def lead_in(mode: AnyMode, plus: int, results: Sequence[Result]) -> float:
-    """Returns how far `plus` is ahead in a trial's two matches, from -2 to 2."""
+    """Returns how far `plus` is ahead in a trial's matches, from -2 to 2."""
     lead = mode.lead(plus, results)
     if not any(lead.points):
         return _CLOSER_LOSS * ((lead.margin > 0) - (lead.margin < 0))
-    return 2 * lead.difference / mode.entrants_per_match
+    return 4 * lead.difference / (len(results) * mode.entrants_per_match)

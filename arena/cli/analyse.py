@@ -19,6 +19,7 @@ from engines import compiled
 from engines.registry import find_game
 from tournaments.play import analysis as analysts
 from tournaments.play.cores import usable_cores
+from tournaments.play.deals import position_to_play_on
 from tournaments.play.local import in_processes
 from tournaments.play.reports import Report
 from tournaments.play.saved import numbered, read_reports
@@ -80,7 +81,7 @@ def _analyse_all(chosen: dict[int, Report], cores: int) -> list[Analysed]:
     with suppress(KeyboardInterrupt), progress_bar() as bar, closing(found):
         task = bar.add_task("Analysing", total=len(chosen))
         for (number, report), analysis in zip(chosen.items(), found, strict=True):
-            analysed.append((number, report, analysis))
+            analysed.append((number, report, analysts.without_stand_ins(analysis, report.faults)))
             bar.advance(task)
     if not analysed:
         raise click.Abort
@@ -100,7 +101,7 @@ def _choose(file: Path, reports: Sequence[Report], number: int | None, bot: str 
 
 
 def _has_lost(report: Report, bot: str) -> bool:
-    return any(analysts.points_of(report, seat) == 0 for seat, name in enumerate(report.names) if name == bot)
+    return any(analysts.has_lost(report, seat) for seat, name in enumerate(report.names) if name == bot)
 
 
 def _as_json(number: int, report: Report, analysis: Analysis, bot: str | None) -> dict[str, object]:
@@ -142,7 +143,7 @@ def _print(file: Path, number: int, report: Report, analysis: Analysis, bot: str
 
 
 def _is_proved(made: Mistake, report: Report, analysis: Analysis) -> bool:
-    exact = [judged.exact for judged in analysis.positions] + [report.fault is None]
+    exact = [judged.exact for judged in analysis.positions] + [not report.is_cut_short]
     return exact[made.index] and exact[made.index + 1]
 
 
@@ -153,5 +154,6 @@ def _positions_text(analysed: Sequence[Analysed], bot: str | None) -> str:
         for made in _worst_first(report, analysis, bot):
             if made.blame is not Blame.LUCK:
                 note = f"# Game {number}, action {made.index + 1}: {made.better}, and not {made.played}"
-                lines.append((made.loss, f"{note}\n{game.view(states[made.index])}\n"))
+                position = position_to_play_on(game, states[made.index])
+                lines.append((made.loss, f"{note}\n{position}\n"))
     return "".join(text for _, text in sorted(lines, key=lambda line: -line[0]))

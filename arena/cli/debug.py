@@ -30,7 +30,7 @@ from bots.sandbox.inside.clock import recorded_readings
 from bots.sandbox.inside.whereabouts import Whereabouts
 from bots.sandbox.process import interpreter_environment
 from engines import IllegalAction
-from engines.protocol import Game, State
+from engines.protocol import Game, State, history_for
 from engines.registry import find_game
 from tournaments.play.replays import Json
 from tournaments.play.reports import Report, SeatReport
@@ -144,20 +144,29 @@ class _Rerun:
         self._replay = replay = report.replay
         self._states = replay.states()
         self.game, self._clock = find_game(replay.game), Clock.parse(replay.clock)
+        # A bot was asked up to its fault. The referee played its seat from there.
         decisions = [
-            index for index, state in enumerate(self._states) if index >= replay.opening and not state.is_over
+            index
+            for index, state in enumerate(self._states)
+            if index >= replay.opening
+            and not state.is_over
+            and not report.is_stand_in(state.player, index - 1)
         ]
-        if at is None and report.fault:
+        seats = _likely_seats(report, name)
+        faults = [fault for fault in report.faults if fault.seat in seats or report.is_cut_short]
+        if at is None and faults:
             # A bot that faulted while loading may not be the player whose turn it was.
-            at, self._seat = len(replay.actions), report.fault.seat
+            at, self._seat = faults[0].index, faults[0].seat
         else:
-            seats = _likely_seats(report, name)
             own = [index for index in decisions if self._states[index].player in seats]
             at = (own or decisions)[-1] if at is None else at
             if at not in decisions:
                 first, last = decisions[0] + 1, decisions[-1] + 1
-                raise UserError(f"No bot chose action {at + 1}. Give --action, from {first} to {last}.")
+                raise UserError(
+                    f"No bot chose action {at + 1}. Give another --action, from {first} to {last}."
+                )
             self._seat = self._states[at].player
+        self._has_faulted = report.is_stand_in(self._seat, at)
         self._at, self.name = at, report.names[self._seat]
         self._calls = [
             index for index in decisions if index <= at and self._states[index].player == self._seat
@@ -189,7 +198,8 @@ class _Rerun:
         actions = [
             state.action(text) for state, text in zip(self._states, self._replay.actions, strict=False)
         ]
-        history, told = actions[: self._replay.opening], self._replay.opening
+        seen = history_for(self.game, self._states, actions, self._seat)
+        history, told = seen[: self._replay.opening], self._replay.opening
         notepad = Notepad()
         bot = load_bot(
             folder,
@@ -203,8 +213,8 @@ class _Rerun:
         )
         time_left, has_strayed = self._clock.base, False
         for index in self._calls:
-            history += actions[told:index]
-            told, view = index, self.game.view(self._states[index])
+            history += seen[told:index]
+            told, view = index, self.game.view_for(self._states[index], self._seat)
             self._readings = recorded_readings(self._secrets.readings.get(index, ""), time_left)
             if index == self._at:
                 click.echo(
@@ -233,14 +243,11 @@ class _Rerun:
 
     def _show(self, view: State, answer: object, place: str) -> None:
         played = self._replay.actions[self._at : self._at + 1]
+        deed = "faulted here" if self._has_faulted or not played else f"chose {played[0]}"
         try:
             chosen = view.action(str(answer))
         except IllegalAction as error:
             raise explain.Problem(
                 "illegal", f"{place and f'{place}: '}It chooses {answer!r}. {error}"
             ) from None
-        click.echo(
-            plain(
-                f"It chooses {chosen}. In the game it {f'chose {played[0]}' if played else 'faulted here'}."
-            )
-        )
+        click.echo(plain(f"It chooses {chosen}. In the game it {deed}."))

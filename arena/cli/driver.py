@@ -84,7 +84,7 @@ class Driver:
             try:
                 for fixture, report in matches:
                     reports.append(report)
-                    results.append(result_of(fixture, report.outcome, report.fault))
+                    results.append(result_of(self.game, fixture, report.outcome, report.faults))
                     bar.advance(task)
                     steps, rest = divmod(len(results), step)
                     is_due = not rest and steps > undecided_steps + steps // _CLOSELY_WATCHED_STEPS

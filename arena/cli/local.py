@@ -28,7 +28,7 @@ from tournaments.play.table_names import find_table, parse_table
 
 @click.command()
 @click.argument("bots", nargs=-1, required=True, metavar="BOT BOT...")
-@click.option("--games", type=COUNT, help="How many.  [default: 2]")
+@click.option("--games", type=COUNT, help="How many.  [default: 2, or in a free-for-all one from each seat]")
 @click.option("--series", type=COUNT, metavar="TOTAL", help="Play on until one duellist has this total.")
 @click.option(
     "--positions",
@@ -47,34 +47,43 @@ def play(
     stacks: int | None,
     **options: Any,
 ) -> None:
-    """Play games. Two duellists change colours; in a co-operative game each BOT is a seat."""
+    """Play games. Two duellists change sides. In any other game each BOT takes a seat.
+
+    In a free-for-all the bots move on by a seat for each game, and a single BOT takes all the seats.
+    """
     if games and series:
         raise click.UsageError("A series ends by itself. Give --games or --series, not both.")
     if positions and (series or stacks or options["hard"] or options["variant"]):
         raise click.UsageError("A position sets its own table. Leave out --series, --stacks and the variant.")
     with Session(bots, Options(**options)) as session:
+        game = session.game
+        seats, entrants = (
+            mode_of(game).friendly_seats(game, len(bots)),
+            mode_of(game).friendly_players(game, bots),
+        )
         if positions:
-            format = _from_positions(session, positions, games)
+            format = _from_positions(session, positions, games, len(entrants))
         else:
-            _, variant = find_table(session.game, len(bots), stacks, session.options.chosen_variant)
+            _, variant = find_table(game, seats, stacks, session.options.chosen_variant)
+            matches = games or mode_of(game, seats).games_per_pairing
             format = (
                 session.format(Series, target=series, variant=variant)
                 if series
-                else session.format(Friendly, matches=games or 2, variant=variant)
+                else session.format(Friendly, matches=matches, variant=variant)
             )
-        printer = Printer(session, *session.play_out(format, format.mode.friendly_players(bots)))
+        printer = Printer(session, *session.play_out(format, entrants))
         decision = [click.echo, printer.print_decision] if series else []
         printer.show(printer.print_matches, printer.print_friendly, *decision)
 
 
-def _from_positions(session: Session, file: Path, games: int | None) -> Format:
+def _from_positions(session: Session, file: Path, games: int | None, entrants: int) -> Format:
     game, positions = session.game, read_positions(file, session.game)
-    sides = mode_of(game).entrants_per_match
-    # A team's bots take the seats in turn, so there may be fewer bots than seats.
-    if not sides <= len(session.references) <= max(game.table_sizes):
-        require_tables(game, [len(session.references)])
+    mode = mode_of(game, entrants)
+    # The bots take the seats in turn, so there may be fewer bots than seats.
+    if not mode.entrants_per_match <= entrants <= max(game.table_sizes):
+        require_tables(game, [entrants])
     starts = [Start(str(state), game.players_in(state)) for state in positions]
-    return session.format(Friendly, matches=games or len(starts) * sides, starts=starts)
+    return session.format(Friendly, matches=games or len(starts) * mode.games_per_deal, starts=starts)
 
 
 @click.command()

@@ -13,6 +13,7 @@ from bots.single_file import CannotJoin, as_own, joined
 from bots.starter import starter_source
 from engines.protocol import Game, State
 from engines.registry import find_game
+from tournaments.modes import rivals_to_try
 from tournaments.ratings.built_on import label_of_copies, note_for_copier
 
 
@@ -41,7 +42,7 @@ def new(game: Game[State], file: Path | None, original: str | None) -> None:
         ) from None
     except OSError as error:
         raise UserError(f"{file} cannot be written: {error.strerror}. Choose another place.") from None
-    rival = PREFIX + (name or game.anchor)
+    rival = rivals_to_try(game, name or game.anchor)
     click.echo(plain(f"Wrote {file}. Try it: arena play {shlex.quote(str(file))} {rival}"))
     if label := label_of_copies(game, name):
         click.echo(plain(note_for_copier(label)))

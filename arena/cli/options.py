@@ -14,7 +14,7 @@ from arena.cli.terminal import json_option
 from bots.limits import Clock
 from engines.protocol import Game, State
 from engines.registry import find_game
-from tournaments.modes import coop, duel
+from tournaments.modes import coop, rivalry
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -79,16 +79,17 @@ tournament_options = all_of(
         "--variant", default="", metavar="NAME", help="A variant of the game.  [default: the standard game]"
     ),
     click.option("--hard", is_flag=True, help="Short for --variant hard."),
-    click.option(
-        "--no-openings", is_flag=True, help="Begin duels at the first position, with no random actions."
-    ),
+    click.option("--no-openings", is_flag=True, help="Begin at the first position, with no random actions."),
 )
 html_option = output_option(
     "--html", ".html", "Save a replay that opens offline: of the first fault, or game 1."
 )
 table_options = all_of(
     click.option(
-        "--players", type=int, multiple=True, help="Play the variant at this table size; repeat for several."
+        "--players",
+        type=int,
+        multiple=True,
+        help="Play with this many seats. In co-op, repeat it for several.",
     ),
     click.option(
         "--table",
@@ -102,7 +103,7 @@ gain_option = click.option(
     "--gain",
     type=NumberRange(1, 1000),
     metavar="ELO",
-    help=f"The gain to look for. Half of it takes four times the games.  [default: {duel.USUAL_GAIN}, "
+    help=f"The gain to look for. Half of it takes four times the games.  [default: {rivalry.USUAL_GAIN}, "
     f"or in co-op {coop.USUAL_GAIN * 100:.0f} more wins in 100]",
 )
 

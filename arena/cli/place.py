@@ -20,7 +20,7 @@ from tournaments.ratings import matchmaking
 from tournaments.ratings.anchors import pools_of
 from tournaments.ratings.built_on import rank_rule
 
-_HEADINGS = {Lineup.DUEL: "Rating", Lineup.SELF: "In self-play", Lineup.STRANGER: "With strangers"}
+_HEADINGS = {Lineup.SELF: "In self-play", Lineup.STRANGER: "With strangers"}
 
 
 @click.command()
@@ -38,7 +38,7 @@ def place(bot: str, games: int, **options: Any) -> None:
     placed: dict[Lineup, PlacingStandings] = {}
     reports: list[Report] = []
     with Session([bot], Options(**options)) as session:
-        house = {name: session.add_house_bot(name) for name in house_names(session.game.name)}
+        house = {name: session.house_bot(name) for name in house_names(session.game.name)}
         pools = pools_of(session.game)
         for pool in pools:
             format = session.format(Placing, pool=pool, house=house, games=games)
@@ -71,7 +71,7 @@ def _print(bot: str, placed: dict[Lineup, PlacingStandings], session: Session, r
     for lineup, standings in placed.items():
         (rating, interval), count = rating_text(standings.estimate), standings.estimate.games
         found = f"{rating} (95% interval: {interval}) after {counted(count, 'game')}"
-        click.echo(f"{_HEADINGS[lineup]}: {found if count else 'no game was played'}.")
+        click.echo(f"{_HEADINGS.get(lineup, 'Rating')}: {found if count else 'no game was played'}.")
     printer.print_times()
     click.echo(plain("\n".join([*notes, f"The same games again: --seed {session.seed}"])))
 

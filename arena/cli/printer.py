@@ -78,7 +78,7 @@ class Printer:
     def _result_text(self, report: Report) -> str:
         game = self._session.game
         text = mode_of(game).result_line(game, report.outcome, report.names)
-        return f"{text} ({report.names[report.fault.seat]}: {report.fault.kind})" if report.fault else text
+        return text + "".join(f" ({report.names[fault.seat]}: {fault.kind})" for fault in report.faults)
 
     def print_standings(self) -> None:
         game, names = self._session.game, self._session.names
@@ -139,9 +139,8 @@ class Printer:
         """Describes each bot's first fault of each kind, with the end of the bot's log."""
         text = ""
         seen: Counter[tuple[str, str]] = Counter()
-        for number, report in enumerate(self._reports, 1):
-            if not (fault := report.fault):
-                continue
+        faults = [(at, report, one) for at, report in enumerate(self._reports, 1) for one in report.faults]
+        for number, report, fault in faults:
             seen[key := (report.names[fault.seat], fault.message)] += 1
             if seen[key] == 1 and len(seen) <= _EXPLAINED_FAULTS:
                 log = report.printed(fault.seat).splitlines()[-_LOG_LINES:]

@@ -55,6 +55,7 @@ class Session:
         self.seed = self._settle_seed()
         self._given_names = bots
         self._names: set[str] = set()
+        self._house: dict[str, int] = {}
         # These three caches are keyed by `Reference.source`.
         self._bundles: dict[str, Bundle] = {}
         self._digests: dict[str, str] = {}
@@ -152,15 +153,22 @@ class Session:
         )
         return len(self.players) - 1
 
-    def add_house_bot(self, name: str) -> int:
-        return self.add_player(self._unused(PREFIX + name), Reference(PREFIX + name), {})
+    def house_bot(self, name: str) -> int:
+        """Returns the player of a house bot that the command brings in by itself, and adds it only once."""
+        if name not in self._house:
+            self._house[name] = self.add_player(self._unused(PREFIX + name), Reference(PREFIX + name), {})
+        return self._house[name]
 
     def format(self, format_type: Callable[..., F], **settings: object) -> F:
         """Makes a valid format from these settings and the options that every command takes."""
         usual = {"variant": self.options.chosen_variant, "openings": not self.options.no_openings}
         format = format_type(game=self.game, **usual | settings).suited_to(self._known_ratings())
         format.validate()
-        return format
+        return (
+            replace(format, filler=self.house_bot(self.game.anchor))
+            if format.mode.has_many_rivals
+            else format
+        )
 
     def play_out(
         self, format: Format, entrants: Sequence[int], is_last: bool = True

@@ -43,7 +43,7 @@ def _seat_times(report: Report) -> Iterator[tuple[float, float, float]]:
     decisions = list(zip(actors, replay.times_ms, strict=False))[replay.opening :]
     for seat, total in enumerate(report.cpu_seconds):
         spent = [milliseconds / 1000 for actor, milliseconds in decisions if actor == seat]
-        if report.fault and (report.fault.seat, report.fault.kind) == (seat, FaultKind.TIMEOUT):
+        if (fault := report.fault_of(seat)) and fault.kind == FaultKind.TIMEOUT:
             spent.append(total - sum(spent))
         left = least = clock.base
         for seconds in spent:

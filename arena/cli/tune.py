@@ -5,7 +5,7 @@ import math
 import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
 import click
@@ -17,14 +17,13 @@ from arena.cli.terminal import plain, print_table, progress_bar, warn
 from bots.errors import UserError
 from bots.overrides import Values
 from bots.words import counted
-from engines.protocol import Table
 from tournaments.formats import sprt
+from tournaments.formats.base import Draw
 from tournaments.formats.comparison import Comparison, ComparisonStandings
-from tournaments.modes import mode_of, result_of
-from tournaments.play.fixtures import Dealer
+from tournaments.modes import result_of
 from tournaments.play.reports import Report
 from tournaments.play.table_names import parse_table
-from tournaments.tuning import GAMES_PER_TRIAL, Numbers, Range, Tuner, lead_in
+from tournaments.tuning import Numbers, Range, Tuner, lead_in
 
 _PROGRESS_LINES = 10
 # Even a bot that wins every game needs about half this many pairs to prove that it is better.
@@ -120,13 +119,13 @@ def tune(
     if options["no_openings"]:
         raise click.UsageError("Tuning needs openings, or it would fit one game. Leave out --no-openings.")
     with Session([bot], Options(**options)) as session:
-        trials = games // GAMES_PER_TRIAL
         chosen = [parse_table(session.game, table) for table in tables]
-        cap = cap or min(max(trials, _LOWEST_CAP), sprt.cap_for(mode_of(session.game), gain))
-        check = session.format(Comparison, gain=gain, cap=cap, tables=chosen, table_sizes=players)
-        tuning = _Tuning(session, wishes, trials, rate)
-        tuning.play(batch, check.tables_played)
-        tuning.check(check)
+        check = session.format(Comparison, gain=gain, tables=chosen, table_sizes=players)
+        trials = max(1, games // check.mode.games_per_pairing)
+        cap = cap or min(max(trials, _LOWEST_CAP), sprt.cap_for(check.mode, gain))
+        tuning = _Tuning(session, replace(check, cap=cap), wishes, trials, rate)
+        tuning.play(batch)
+        tuning.check()
         if session.options.as_json:
             tuning.print_json()
         else:
@@ -134,8 +133,16 @@ def tune(
 
 
 class _Tuning:
-    def __init__(self, session: Session, wishes: Sequence[_Wish], trials: int, rate: float | None) -> None:
-        self._session, self._trials = session, trials
+    def __init__(
+        self,
+        session: Session,
+        comparison: Comparison,
+        wishes: Sequence[_Wish],
+        trials: int,
+        rate: float | None,
+    ) -> None:
+        self._session, self._comparison, self._trials = session, comparison, trials
+        self._trial_games = comparison.mode.games_per_pairing
         (self._reference,) = session.references
         self._given = session.values(self._reference)
         with naming(self._reference):
@@ -145,20 +152,19 @@ class _Tuning:
         self._reports: list[Report] = []
         self._standings = ComparisonStandings()
 
-    def play(self, batch: int, tables: Sequence[Table]) -> None:
+    def play(self, batch: int) -> None:
         with progress_bar() as bar:
-            task = bar.add_task("Tuning", total=self._trials * GAMES_PER_TRIAL)
-            for done in self._learn(batch, tables):
-                bar.update(task, completed=done * GAMES_PER_TRIAL)
+            task = bar.add_task("Tuning", total=self._trials * self._trial_games)
+            for done in self._learn(batch):
+                bar.update(task, completed=done * self._trial_games)
                 if done % math.ceil(self._trials / _PROGRESS_LINES) == 0:
                     values = ", ".join(f"{name}={value}" for name, value in self._tuner.values.items())
-                    warn(
-                        f"After {done * GAMES_PER_TRIAL} of {self._trials * GAMES_PER_TRIAL} games: {values}"
-                    )
+                    played, planned = (trials * self._trial_games for trials in (done, self._trials))
+                    warn(f"After {played} of {planned} games: {values}")
 
-    def check(self, comparison: Comparison) -> None:
+    def check(self) -> None:
         """Compares the tuned values with the starting values, on deals that the tuning did not use."""
-        session, values = self._session, self._tuner.values
+        session, comparison, values = self._session, self._comparison, self._tuner.values
         if values != self._start and (session.driver.is_catching_up or not session.driver.is_stopped):
             warn("Checking them against the starting values.")
             reports, standings = session.play_out(comparison, [self._enter(values), 0])
@@ -168,7 +174,10 @@ class _Tuning:
     def print_json(self) -> None:
         verdict, values = self._standings.verdict, self._tuner.values
         found = {"values": values, "start": self._start, "bot": self._name(values)}
-        played = {"games": self._tuner.trials_done * GAMES_PER_TRIAL, "verdict": verdict and asdict(verdict)}
+        played = {
+            "games": self._tuner.trials_done * self._trial_games,
+            "verdict": verdict and asdict(verdict),
+        }
         click.echo(json.dumps(found | played | self._printer().about_the_run()))
         self._printer(as_one_bot=True).print_profiles()
         if notes := "\n".join([*self._advice(), self._printer().faults_text()]).strip():
@@ -179,7 +188,7 @@ class _Tuning:
         rows = [
             [each.name, f"{each.low} to {each.high}", each.start, values[each.name]] for each in self._ranges
         ]
-        heading = f"After {counted(self._tuner.trials_done * GAMES_PER_TRIAL, 'game')}"
+        heading = f"After {counted(self._tuner.trials_done * self._trial_games, 'game')}"
         print_table(["Name", "Range", "Start", heading], rows, text_columns=[0, 1])
         if self._standings.verdict:
             finding = f"Checked on fresh games: {self._standings.verdict.sentence}"
@@ -192,10 +201,10 @@ class _Tuning:
         self._printer(as_one_bot=True).print_times()
         self._printer().print_faults_and_seed()
 
-    def _learn(self, batch: int, tables: Sequence[Table]) -> Iterator[int]:
+    def _learn(self, batch: int) -> Iterator[int]:
         """Yields how many trials are done. Each batch begins from the values that the last batch reached."""
         session, tuner = self._session, self._tuner
-        mode, dealer = mode_of(session.game), Dealer(session.seed, tables)
+        mode, dealer = self._comparison.mode, self._comparison.dealer(Draw((), session.seed))
         for first in range(1, self._trials + 1, batch):
             trials = [tuner.trial(number) for number in range(first, min(first + batch, self._trials + 1))]
             fixtures = [
@@ -210,11 +219,11 @@ class _Tuning:
                 )
             ]
             results = []
-            with closing(session.driver.play(fixtures, self._trials * GAMES_PER_TRIAL)) as matches:
+            with closing(session.driver.play(fixtures, self._trials * self._trial_games)) as matches:
                 for fixture, report in matches:
                     self._reports.append(report)
-                    results.append(result_of(fixture, report.outcome, report.fault))
-                    if len(results) == GAMES_PER_TRIAL:
+                    results.append(result_of(session.game, fixture, report.outcome, report.faults))
+                    if len(results) == self._trial_games:
                         tuner.learn(trials.pop(0), lead_in(mode, results[0].first, results))
                         results = []
                         yield tuner.trials_done

@@ -44,6 +44,7 @@ def _unplayed_json(match: Match) -> Json:
         "actions": [],
         **dict.fromkeys(match.mode.json_members),
         "fault": None,
+        "faults": [],
         "logs": [""] * match.players,
     }
 

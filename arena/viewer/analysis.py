@@ -22,7 +22,7 @@ def analysed_playback(report: Report, analysis: Analysis) -> Json:
         {"value": round(each.value, 3), "exact": each.exact, "best": each.best} for each in analysis.positions
     ]
     if states[-1].is_over:
-        judged.append({"value": round(2 * points_of(report, 0) - 1), "exact": True})
+        judged.append({"value": round(2 * points_of(report, 0) - 1, 3), "exact": True})
     else:  # A fault ended the game, and the graph does not blame the position for that.
         judged.append({"value": judged[-1]["value"] if judged else 0, "exact": False})
     findings = {
@@ -37,9 +37,9 @@ def analysed_playback(report: Report, analysis: Analysis) -> Json:
 def cost_of(game: GameInfo, analysis: Analysis, mistake: Mistake) -> str:
     """Says in a sentence or two what the mistake cost."""
     around = analysis.positions[mistake.index : mistake.index + 2]
-    before = round(around[0].value) * mode_of(game).sign(mistake.seat)
+    before = round(around[0].value) * (sign := mode_of(game).sign(mistake.seat))
     after = before - mistake.loss
-    if all(judged.exact for judged in around) and after in _RESULTS:
+    if sign and all(judged.exact for judged in around) and after in _RESULTS:
         cost = f"It turned {_RESULTS[before]} into {_RESULTS[int(after)]}."
     else:
         cost = f"It cost an estimated {mistake.loss:.2f}, where 2 turns a win into a loss."

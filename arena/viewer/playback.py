@@ -1,12 +1,14 @@
 """Turns a report into the JSON that the viewer draws. The engine derives every board."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
+from typing import NamedTuple
 
+from bots.faults import Fault, is_stand_in
 from bots.limits import Clock
 from bots.sandbox.log import LOADING
-from engines.protocol import Game, GameInfo, State
+from engines.protocol import Game, GameInfo, State, history_for
 from engines.registry import find_game
 from tournaments.modes import mode_of
 from tournaments.play.analysis import points_of
@@ -15,8 +17,11 @@ from tournaments.play.reports import Report, SeatReport
 
 
 def frame_of(game: Game[State], state: State) -> Json:
-    """Draws a position from the players' view, so that the frame can be sent while the match goes on."""
-    view = game.view(state)
+    """Draws a position of a finished match. The seats' own secrets are out by then, and so are shown."""
+    return frame_showing(game, state, state if game.has_private_views else game.view(state))
+
+
+def frame_showing(game: Game[State], state: State, view: State) -> Json:
     return {
         "picture": game.picture(view),
         "position": str(view),
@@ -25,36 +30,76 @@ def frame_of(game: Game[State], state: State) -> Json:
     }
 
 
-def playback_of(report: Report, winnable: Sequence[bool | None] = ()) -> Json:
+def playback_of(report: Report, winnable: Sequence[bool | None] = (), with_views: bool = True) -> Json:
     """Returns a finished match's playback. `winnable` holds `Game.winnable` for each position."""
-    return playback_so_far(report.replay, report.names, report, winnable)
-
-
-def playback_so_far(
-    replay: Replay, names: Sequence[str], report: Report | None = None, winnable: Sequence[bool | None] = ()
-) -> Json:
-    """Returns the playback. Frame n is the position after n actions, and step n is the next action."""
-    game, states = find_game(replay.game), replay.states()
-    mode = mode_of(game)
-    logs = _logs(report.seats if report else ())
+    replay, game, states = report.replay, find_game(report.replay.game), report.replay.states()
+    mode, seats = mode_of(game), range(len(report.seats))
     frames = [frame_of(game, state) for state in states]
-    steps: list[Json] = [
-        {"action": action, "seat": state.player, "logs": logs.get(index, [])}
-        for index, (action, state) in enumerate(zip(replay.actions, states, strict=False))
-    ]
     for frame, could_win in zip(frames, winnable, strict=False):
         frame["winnable"] = could_win
+    blunder, postmortem = _postmortem(winnable, replay.actions, points_of(report, 0) == 1)
+    by_place = sorted(seats, key=lambda seat: -points_of(report, seat)) if mode.has_many_rivals else []
+    shown = _Shown(frames, replay.actions, report.faults, _logs(report.seats))
+    return _playback(replay, states, report.names, shown) | {
+        "views": [
+            _as_seen(game, states, replay, seat) for seat in seats if with_views and game.hides_actions
+        ],
+        "charts": _charts(game, report),
+        "fault": asdict(report.faults[0]) if report.is_cut_short else None,
+        "result": mode.result_sentence(game, report.outcome),
+        "finishers": [[seat, mode.own_score_text(game, report.outcome, seat)] for seat in by_place],
+        "blunder": blunder,
+        "postmortem": postmortem,
+    }
+
+
+def playback_so_far(replay: Replay, names: Sequence[str], seat: int, faults: Sequence[Fault]) -> Json:
+    """Returns what the person in that seat may know of a match that goes on."""
+    game, states = find_game(replay.game), replay.states()
+    frames = [frame_showing(game, state, game.view_for(state, seat)) for state in states]
+    # A fault's detail may quote what that bot saw.
+    told = [replace(fault, detail="") for fault in faults]
+    shown = _Shown(frames, history_for(game, states, replay.actions, seat), told, {})
+    return _playback(replay, states, names, shown)
+
+
+def _as_seen(game: Game[State], states: Sequence[State], replay: Replay, seat: int) -> Json:
+    views = (game.view_for(state, seat) for state in states)
+    return {
+        "frames": [{"picture": game.picture(view), "position": str(view)} for view in views],
+        "actions": history_for(game, states, replay.actions, seat),
+    }
+
+
+class _Shown(NamedTuple):
+    frames: list[Json]
+    actions: Sequence[str | None]
+    faults: Sequence[Fault]
+    logs: Mapping[int, list[Json]]
+
+
+def _playback(replay: Replay, states: Sequence[State], names: Sequence[str], shown: _Shown) -> Json:
+    """Frame n is the position after n actions, and step n is the next action."""
+    game, (frames, actions, faults, logs) = find_game(replay.game), shown
+    mode = mode_of(game)
+    steps: list[Json] = [
+        {"action": action, "seat": state.player, "logs": logs.get(index, [])}
+        for index, (action, state) in enumerate(zip(actions, states, strict=False))
+    ]
+    for index in (
+        index for index, state in enumerate(states[:-1]) if is_stand_in(faults, state.player, index)
+    ):
+        steps[index]["is_stand_in"] = True
     if replay.clock:
-        for frame, clocks in zip(frames, _clocks(replay, states, len(names)), strict=False):
+        for frame, clocks in zip(frames, _clocks(replay, states, len(names), faults), strict=False):
             frame["clocks"] = clocks
         for step, spent_ms in list(zip(steps, replay.times_ms, strict=False))[replay.opening :]:
             step["ms"] = spent_ms
-    is_won = report is not None and points_of(report, 0) == 1
-    blunder, postmortem = _postmortem(winnable, replay.actions, is_won)
     return {
         "game": game.name,
         "title": game.title,
         "mode": game.mode,
+        "sides": game.sides,
         "graph_ends": mode.graph_ends(game),
         "seats": [
             {"name": name, "side": game.seat_name(seat), "label": mode.seat_label(game, seat, name)[0]}
@@ -66,11 +111,11 @@ def playback_so_far(
         "first_logs": logs.get(LOADING, []),
         # A bot printed these lines while choosing an action that never came.
         "last_logs": logs.get(len(steps), []),
-        "charts": _charts(game, report) if report else [],
-        "fault": asdict(report.fault) if report and report.fault else None,
-        "result": mode.result_sentence(game, report.outcome) if report else "",
-        "blunder": blunder,
-        "postmortem": postmortem,
+        "faults": list(map(asdict, faults)),
+        # A finished match has more to put in these.
+        **dict.fromkeys(["views", "charts", "finishers"], ()),
+        **dict.fromkeys(["result", "postmortem"], ""),
+        **dict.fromkeys(["fault", "blunder"]),
     }
 
 
@@ -102,13 +147,15 @@ def _charts(game: GameInfo, report: Report) -> list[Json]:
     ]
 
 
-def _clocks(replay: Replay, states: Sequence[State], players: int) -> Iterator[list[float]]:
+def _clocks(
+    replay: Replay, states: Sequence[State], players: int, faults: Sequence[Fault]
+) -> Iterator[list[float]]:
     """Yields, for each position, the seconds that each seat has left."""
     clock = Clock.parse(replay.clock)
     left = [clock.base] * players
     yield left.copy()
     for index, (state, spent_ms) in enumerate(zip(states, replay.times_ms, strict=False)):
-        if index >= replay.opening:
+        if index >= replay.opening and not is_stand_in(faults, state.player, index):
             left[state.player] += clock.increment - spent_ms / 1000
         yield [round(max(0, seconds), 2) for seconds in left]
 

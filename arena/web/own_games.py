@@ -7,9 +7,10 @@ from arena.viewer.playback import moment
 from bots.site.versions import versions_by_id
 from engines.protocol import GameInfo
 from tournaments.modes import mode_of
+from tournaments.play.results import win_draw_loss
 from tournaments.site.models import HumanGame, Job
 
-_RESULTS = {1.0: ("won", "win"), 0.5: ("drawn", ""), 0.0: ("lost", "loss")}
+_RESULTS = {"win": ("won", "win"), "draw": ("drawn", ""), "loss": ("lost", "loss")}
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +48,7 @@ def _standing(game: GameInfo, human_game: HumanGame, job_state: str | None) -> t
             return "held up", "error", so_far
         return "bot's turn" if job_state else "your turn", "pending", so_far
     mode, seat = mode_of(game), human_game.human_seat
-    points = mode.seat_results(outcome, len(human_game.seats))[seat].points
-    detail = "by a bot's fault" if human_game.fault else mode.own_score_text(game, outcome, seat)
-    return *_RESULTS[points], detail
+    points = [result.points for result in mode.seat_results(outcome, len(human_game.seats))]
+    is_cut_short = human_game.faults and not mode.has_many_rivals
+    detail = "by a bot's fault" if is_cut_short else mode.own_score_text(game, outcome, seat)
+    return *_RESULTS[win_draw_loss(points[seat], points)], detail

@@ -12,7 +12,7 @@ from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 from engines import multistacks, run
 from engines.multistacks import encoding as multistacks_encoding
 from engines.multistacks.cards import variant_of
-from engines.protocol import DuelOutcome, Game, IllegalAction
+from engines.protocol import CoopOutcome, Game, IllegalAction
 from engines.run import encoding as run_encoding
 
 _RENDER_MODES = ["ansi", "human"]
@@ -104,9 +104,10 @@ class _Environment(AECEnv):  # type: ignore[misc]
 
     def _reward(self, seat: int) -> float:
         outcome = self._game.outcome(self._state)
-        if not isinstance(outcome, DuelOutcome):
+        if isinstance(outcome, CoopOutcome):
             return 1.0 if outcome.won else -1.0
-        return {seat: 1.0, None: 0.0}.get(outcome.winner, -1.0)
+        own, other = outcome.scores[seat], outcome.scores[1 - seat]
+        return float((own > other) - (own < other))
 
     def render(self) -> str | None:
         if self.render_mode != "human":

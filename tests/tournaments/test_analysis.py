@@ -20,7 +20,7 @@ def sentence(outcome, values, mistakes=(), fault=None, blame=Blame.AVOIDABLE):
         tuple(Judgement(value, isinstance(value, int), "best") for value in values),
         tuple(Mistake(index, seat, "this", "that", loss, blame=blame) for index, seat, loss in mistakes),
     )
-    return summary(Report(replay, outcome, fault, (None, None)), analysis)
+    return summary(Report(replay, outcome, (fault,) if fault else (), (None, None)), analysis)
 
 
 def test_a_mistake_that_was_given_back_is_not_where_the_game_turned():

@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks import ratings as simulate
 from tournaments.formats.sprt import DEFAULT_CAP, compare
-from tournaments.modes import coop, duel
+from tournaments.modes import coop, duel, rivalry
 from tournaments.play.results import Lineup, Result
 
 DUEL, COOP = duel.Duel(), coop.Coop()
@@ -71,7 +71,7 @@ def test_the_cap_ends_it_undecided_and_the_sentence_gives_the_interval():
 
 
 def test_the_likelihood_ratio_is_that_of_a_coin_when_there_are_two_outcomes():
-    chance = 1 / (1 + 10 ** (-duel.USUAL_GAIN / 400))
+    chance = 1 / (1 + 10 ** (-rivalry.USUAL_GAIN / 400))
     verdict = compare([pair(1, 1)] * 7 + [pair(0, 0)] * 3, NEW, DUEL, DEFAULT_CAP)
     assert verdict.llr == pytest.approx(7 * np.log(2 * chance) + 3 * np.log(2 * (1 - chance)))
 
@@ -81,7 +81,7 @@ def test_the_likelihood_ratio_is_that_of_a_coin_when_there_are_two_outcomes():
     ("sample", "mode", "wrong"),
     [
         (simulate.duel_sample(0, **simulate.PAIRED), DUEL, {"better"}),
-        (simulate.duel_sample(duel.USUAL_GAIN, **simulate.PAIRED), DUEL, {"not_better", "worse"}),
+        (simulate.duel_sample(rivalry.USUAL_GAIN, **simulate.PAIRED), DUEL, {"not_better", "worse"}),
         (simulate.coop_sample(0), COOP, {"better"}),
         (simulate.coop_sample(coop.USUAL_GAIN), COOP, {"not_better", "worse"}),
     ],

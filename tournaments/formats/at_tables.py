@@ -1,4 +1,4 @@
-"""The settings that say at which tables a co-operative game is played."""
+"""The settings that say at which tables a game is played."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -7,6 +7,7 @@ from typing import ClassVar, Self
 from engines.protocol import Table
 from tournaments.formats.base import Format
 from tournaments.formats.settings import setting
+from tournaments.modes import mode_of
 from tournaments.play.fixtures import SettingsError, require_tables
 from tournaments.ratings.anchors import pools_of
 
@@ -17,7 +18,7 @@ class AtTables(Format):
     suits_its_field: ClassVar[bool] = True
 
     tables: Sequence[Table] = setting((), "tables")
-    # Without `tables`, the variant is played at these table sizes, or else at all that the game has.
+    # Without `tables`, the variant is played at these table sizes, or else at those that the mode chooses.
     table_sizes: Sequence[int] = setting((), "table sizes")
 
     def __post_init__(self) -> None:
@@ -27,7 +28,7 @@ class AtTables(Format):
 
     @property
     def tables_played(self) -> Sequence[Table]:
-        sizes = self.table_sizes or self.game.table_sizes
+        sizes = self.table_sizes or mode_of(self.game).usual_sizes(self.game)
         return self.tables or [Table(players, self.variant) for players in sizes]
 
     @property
@@ -46,9 +47,11 @@ class AtTables(Format):
     def validate(self) -> None:
         if self.tables and not self.difficulties:
             raise SettingsError(
-                f"{self.game.title} is a {self.game.mode}, so it has no tables to choose. Leave them out."
+                f"{self.game.title} is not co-operative, so it has no tables to choose. Leave them out."
             )
         if self.tables and (self.table_sizes or self.variant):
             raise SettingsError("The tables already say how many play, and the variant. Leave those two out.")
+        if self.mode.has_many_rivals and len(self.table_sizes) > 1:
+            raise SettingsError("A free-for-all is played by one number of players at a time. Name only one.")
         for players, variant in self.tables_played:
             require_tables(self.game, [players], variant)

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self
 
 from engines.protocol import GameInfo, Table
@@ -65,6 +66,9 @@ class Format(ABC):
     )
     # Releases 0.1 and 0.2 ranked some co-op tournaments partly by games with this house bot.
     partner: int | None = None
+    # A free-for-all gets these two at its start, and hands them to its dealer.
+    filler: int | None = None
+    stablemates: Sequence[Sequence[int]] = ()
     # A format that has references, milestones or a seal declares these again, as settings.
     against: Sequence[int] = field(default=(), init=False)
     milestones: Sequence[Milestone] = field(default=(), init=False)
@@ -75,9 +79,9 @@ class Format(ABC):
     def noun(self) -> str:
         return self.title.lower()
 
-    @property
+    @cached_property
     def mode(self) -> AnyMode:
-        return mode_of(self.game)
+        return mode_of(self.game, self.tables_played[0].players)
 
     @property
     def values(self) -> dict[str, Any]:
@@ -86,7 +90,7 @@ class Format(ABC):
 
     @property
     def tables_played(self) -> Sequence[Table]:
-        return [Table(players, self.variant) for players in self.game.table_sizes]
+        return [Table(players, self.variant) for players in mode_of(self.game).usual_sizes(self.game)]
 
     @property
     def difficulties(self) -> list[Table]:
@@ -120,7 +124,7 @@ class Format(ABC):
         return self.mode.entrants_per_match
 
     def dealer(self, draw: Draw) -> Dealer:
-        return Dealer(draw.secret, self.tables_played, self.openings)
+        return Dealer(draw.secret, self.tables_played, self.openings, self.filler, self.stablemates)
 
     def name_for(self, names: Sequence[object]) -> str:
         """Makes a name from the entrants' names, for a tournament that was given none."""
@@ -139,9 +143,13 @@ class Format(ABC):
         """Chooses the tables for entrants of these ratings, unless the settings name some."""
         return self
 
+    @classmethod
+    def suits(cls, game: GameInfo) -> bool:
+        return True
+
     def afresh(self) -> Self:
         """Returns the settings for a new tournament, without what only concerns this one's past."""
-        return replace(self, partner=None)
+        return replace(self, partner=None, filler=None, stablemates=())
 
     def for_latecomer(self, draw: Draw) -> "Format":
         """Returns the format that a late entrant plays alone, to be graded beside the others."""

@@ -64,12 +64,12 @@ class Comparison(AtTables):
 
     @property
     def rounds(self) -> int:
-        return math.ceil(self.most_samples * self.mode.entrants_per_match / self.mode.games_per_round)
+        return math.ceil(self.most_samples * self.mode.games_per_deal / self.mode.games_per_round)
 
     @property
     def matches_per_step(self) -> int:
-        """A step is a pair of duels, or both bots' matches on one deal."""
-        return 2
+        """A step is all the matches of one deal."""
+        return self.mode.games_per_pairing
 
     def lookahead(self, workers: int) -> int:
         return self.matches_per_step * max(8, 2 * workers)
@@ -93,6 +93,7 @@ class Comparison(AtTables):
             tables=self.tables,
             table_sizes=self.table_sizes,
             cross_play=self.cross_play,
+            filler=self.filler,
         )
         return islice(schedule.next_fixtures(draw, results, scheduled), self.most_matches(2) - scheduled)
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import cycle, islice
 from typing import NamedTuple
 
 from tournaments.formats.base import Draw, Format
 from tournaments.formats.standings import Standings, rank
+from tournaments.modes import mode_of
 from tournaments.play.fixtures import Fixture
 from tournaments.play.results import Result
 
@@ -18,7 +18,7 @@ class Start(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Friendly(Format):
-    """Two duellists change seats. In co-op each entrant is a seat, so one player may enter several times."""
+    """Rivals change seats on each deal. Where an entrant is a seat, one player may enter several times."""
 
     kind = "friendly"
     title = "Friendly"
@@ -43,10 +43,11 @@ class Friendly(Format):
                 yield self.mode.friendly_fixture(dealer, draw.entrants, number)
 
     def _from_start(self, draw: Draw, number: int) -> Fixture:
-        """Duellists play a position from both sides. A team's bots take its seats in turn."""
-        deal, turned = divmod(number, self.mode.entrants_per_match)
+        """Rivals play a position from every side. Bots that are fewer than its seats take them in turn."""
+        deal, turned = divmod(number, mode_of(self.game, len(draw.entrants)).games_per_deal)
         position, players = self.starts[deal % len(self.starts)]
-        seats = tuple(islice(cycle(draw.entrants), turned, turned + players))
+        sides = self.game.sides if players == len(self.game.sides) else range(players)
+        seats = tuple(draw.entrants[(side + turned) % len(draw.entrants)] for side in sides)
         return Fixture(seats, draw.secret, f"position {deal}", self.mode.lineups[0], position=position)
 
     def standings(self, draw: Draw, results: Sequence[Result]) -> Standings:

@@ -130,7 +130,7 @@ class Gauntlet(Contest):
     @property
     def cap(self) -> int:
         """Returns `most_games` rounded down to whole deals, but at least `first_games`."""
-        return max(self.first_games, self.most_games - self.most_games % self.mode.entrants_per_match)
+        return max(self.first_games, self.most_games - self.most_games % self.mode.games_per_deal)
 
     @property
     def facts(self) -> list[tuple[str, object]]:

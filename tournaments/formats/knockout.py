@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import cast
 
+from engines.protocol import GameInfo
 from tournaments.formats import bracket
 from tournaments.formats.base import Breakdown, Draw
 from tournaments.formats.contest import Contest, rounds_setting
@@ -116,8 +117,17 @@ class Knockout(Contest):
     def _games_per_bout(self) -> int:
         return 2 // self.mode.entrants_per_match
 
+    @classmethod
+    def suits(cls, game: GameInfo) -> bool:
+        return not mode_of(game).has_many_rivals
+
     def validate(self) -> None:
         super().validate()
+        if not self.suits(self.game):
+            raise SettingsError(
+                f"A knockout is between two bots at a time, and {self.game.title} is a free-for-all. "
+                "Choose a round robin or a Swiss tournament."
+            )
         if self.target is not None and not self.mode.has_series:
             raise SettingsError(f"{self.game.title} has no series. Set the rounds instead.")
 

@@ -6,6 +6,7 @@ from enum import StrEnum
 from itertools import accumulate
 from typing import NamedTuple
 
+from engines.protocol import Score
 from tournaments.formats.series import LONGEST_SERIES
 from tournaments.play.results import points_text
 
@@ -71,7 +72,7 @@ class Bout(NamedTuple):
 
     games: tuple[int, ...]
     points: tuple[float, float]
-    margin: int
+    margin: Score
 
     @property
     def lead(self) -> float:

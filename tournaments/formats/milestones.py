@@ -39,7 +39,7 @@ class Score:
     @classmethod
     def of(cls, mode: AnyMode, entrant: int, results: Sequence[Result]) -> Self:
         games, points = len(results), float(mode.lead(entrant, results).points[0])
-        faulted = [result.faulted for result in results if result.faulted is not None]
+        faulted = [player for result in results for player in result.culprits]
         own = faulted.count(entrant)
         share = points / games if games else 0.0
         return cls(games, points, share, *wilson_interval(games, points), own, len(faulted) - own)
@@ -66,7 +66,7 @@ class Milestone(NamedTuple):
 
     def judge(self, score: Score) -> Judgement:
         return Judgement(
-            reached=score.games > 0 and 100 * score.points >= self.percent * score.games,
+            reached=score.games > 0 and round(100 * score.points, 3) >= self.percent * score.games,
             in_doubt=score.games < FEWEST_GAMES or score.low < self.percent / 100 <= score.high,
         )
 

@@ -12,7 +12,7 @@ from tournaments.play.fixtures import Fixture, table_id
 from tournaments.play.results import Result
 from tournaments.ratings import UNKNOWN, Estimate, matchmaking
 from tournaments.ratings.anchors import RatingPool
-from tournaments.ratings.matchmaking import GAMES_PER_PAIRING, Contender
+from tournaments.ratings.matchmaking import Contender
 
 _FEWEST_PAIRINGS = 5
 
@@ -50,7 +50,7 @@ class Placing(Format):
 
     @property
     def matches_per_step(self) -> int:
-        return GAMES_PER_PAIRING * (1 + self._has_control)
+        return self.mode.games_per_pairing * (1 + self._has_control)
 
     @property
     def _has_control(self) -> bool:
@@ -66,14 +66,17 @@ class Placing(Format):
             return iter(())
         found, opponents = self._rate(entrant, played)
         secret = derive(draw.secret, f"{self.pool.lineup} {scheduled}")
-        count = max(_FEWEST_PAIRINGS, found.games // 4)
+        count = max(_FEWEST_PAIRINGS, found.games // (2 * self.mode.games_per_pairing))
         chosen = matchmaking.placement(Contender(entrant, found), opponents, count, Random(secret))
         players = [entrant, self.house[self.game.anchor]] if self._has_control else [entrant]
         fixtures = (
             fixture
             for turn, other in enumerate(chosen)
             for same_deal in zip(
-                *(self.pool.fixtures(one, other, self.house, derive(secret, str(turn))) for one in players),
+                *(
+                    self.pool.fixtures(self.game, one, other, self.house, derive(secret, str(turn)))
+                    for one in players
+                ),
                 strict=True,
             )
             for fixture in same_deal

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from engines.protocol import GameInfo, Table
-from tournaments.formats.base import Draw
+from tournaments.formats.base import Draw, Format
 from tournaments.formats.contest import MOST_ROUNDS, Contest, rounds_setting
 from tournaments.formats.gauntlet import Gauntlet
 from tournaments.formats.settings import setting
@@ -48,7 +48,9 @@ class RoundRobin(Contest):
     def most_matches(self, entrants: int) -> int:
         return self.rounds * self.mode.round_size(entrants, bool(self._cross_play_tables(entrants)))
 
-    def for_latecomer(self, draw: Draw) -> Gauntlet:
+    def for_latecomer(self, draw: Draw) -> Format:
+        if self.mode.has_many_rivals:  # The latecomer would face copies of one rival, which could gang up.
+            return super().for_latecomer(draw)
         partners = [self.partner] if self.partner else []
         return Gauntlet(
             game=self.game,
@@ -61,8 +63,8 @@ class RoundRobin(Contest):
         )
 
     def shorter(self, entrants: int) -> Swiss | None:
-        """Co-op needs no shorter format, since its games do not grow with the square of the entrants."""
-        if self.difficulties or entrants < _SMALLEST_SWISS:
+        """Only a duel's games grow with the square of the entrants."""
+        if self.difficulties or self.mode.has_many_rivals or entrants < _SMALLEST_SWISS:
             return None
         rounds = min(MOST_ROUNDS, math.ceil(self.rounds * (entrants - 1) / 4))
         return Swiss(game=self.game, variant=self.variant, openings=self.openings, rounds=rounds)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from bots.words import counted
+from engines.protocol import Score, as_score, score_text
 from tournaments.formats.base import Draw, Format
 from tournaments.formats.round_robin import RoundRobin
 from tournaments.formats.settings import setting
@@ -17,7 +18,7 @@ HIGHEST_TARGET = 100
 
 @dataclass(frozen=True, slots=True)
 class SeriesScore:
-    totals: tuple[int, int]
+    totals: tuple[Score, Score]
     games: int
     finished: bool
     winner: int | None
@@ -34,7 +35,7 @@ class SeriesStandings(Standings):
     def sentence(self, names: Sequence[str]) -> str:
         if (score := self.series) is None:
             return ""
-        totals = f"{max(score.totals)} to {min(score.totals)}"
+        totals = " to ".join(map(score_text, sorted(score.totals, reverse=True)))
         games = counted(score.games, "game")
         if not score.finished:
             return f"The series is unfinished. It stands at {totals} after {games}."
@@ -81,10 +82,11 @@ class Series(Format):
         return SeriesStandings(**vars(super().standings(draw, results)), series=score)
 
     def _score(self, entrants: Sequence[int], results: Sequence[Result]) -> SeriesScore:
-        totals = [0, 0]
+        totals: list[Score] = [0, 0]
         for played, result in enumerate(results, start=1):
             winner = result.first if result.points == 1 else result.second
-            totals[entrants.index(winner)] += abs(result.margin)
+            side = entrants.index(winner)
+            totals[side] = as_score(totals[side] + abs(result.margin))
             if max(totals) >= self.target:
                 return SeriesScore((totals[0], totals[1]), played, finished=True, winner=winner)
         return SeriesScore((totals[0], totals[1]), len(results), len(results) == LONGEST_SERIES, winner=None)

@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import TYPE_CHECKING
 
 from engines.protocol import Table
-from tournaments.formats.base import Draw
+from tournaments.formats.base import Draw, Format
 from tournaments.formats.contest import Contest, rounds_setting
 from tournaments.formats.gauntlet import Gauntlet
 from tournaments.formats.standings import Standings, rank
@@ -65,14 +65,15 @@ class Swiss(Contest):
         return usual or super().tables_played
 
     def most_matches(self, entrants: int) -> int:
-        per_match = self.mode.entrants_per_match
-        return 2 * math.ceil(self.rounds * entrants / per_match) if entrants >= per_match else 0
+        return self.mode.swiss_size(entrants, self.rounds) if entrants >= self.fewest_entrants else 0
 
     def planned_stages(self, entrants: int) -> int:
         return self.rounds
 
-    def for_latecomer(self, draw: Draw) -> Gauntlet:
+    def for_latecomer(self, draw: Draw) -> Format:
         """The latecomer's gauntlet measures the score that `expected_scores` estimates for the others."""
+        if self.mode.has_many_rivals:  # The latecomer would face copies of one rival, which could gang up.
+            return super().for_latecomer(draw)
         against = [] if self.difficulties else draw.remaining
         return Gauntlet(
             game=self.game,
@@ -85,12 +86,14 @@ class Swiss(Contest):
 
     def next_fixtures(self, draw: Draw, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
         counted = _counted(draw, results)
-        games = Counter(player for result in counted for player in {result.first, result.second})
-        owed = {player: self.rounds - games[player] // 2 for player in draw.remaining}
+        games = Counter(player for result in counted for player in result.entrants)
+        owed = {
+            player: self.rounds - games[player] // self.mode.games_per_pairing for player in draw.remaining
+        }
         if len(owed) < self.fewest_entrants or max(owed.values()) <= 0:
             return iter(())
         ratings = {player: round(one.rating, _DIGITS) for player, one in self._fit(draw, counted).items()}
-        state = SwissState(draw.entrants, owed, ratings, counted, self.rounds)
+        state = SwissState(draw.entrants, owed, ratings, counted, self.rounds, scheduled)
         return self.mode.swiss_round(self.dealer(draw), state)
 
     def _fit(self, draw: Draw, results: Sequence[Result]) -> "Ratings":
@@ -133,7 +136,7 @@ class Swiss(Contest):
 
 def _counted(draw: Draw, results: Iterable[Result]) -> list[Result]:
     remaining = set(draw.remaining)
-    return [result for result in results if result.first in remaining and result.second in remaining]
+    return [result for result in results if result.entrants <= remaining]
 
 
 def _expected_against(player: int, opponents: Iterable[int], ratings: "Ratings") -> float:

@@ -1,13 +1,14 @@
-"""What every mode promises, so that no other code asks whether a game is a duel or co-operative."""
+"""What every mode promises, so that no other code asks which mode a game has."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from typing import ClassVar, Generic, NamedTuple, TypeVar
+from typing import ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from bots.analysts import Analysis, Mistake
-from engines.protocol import GameInfo, Outcome, Table
+from engines.protocol import Game, GameInfo, Outcome, Score, State, Table
 from tournaments.modes.rows import Ranking
-from tournaments.play.fixtures import Dealer, Fixture, Opposition
+from tournaments.play.fixtures import Dealer, Fixture, Opposition, seating
 from tournaments.play.replays import Json
 from tournaments.play.results import Lineup, Result, SeatResult
 
@@ -21,7 +22,7 @@ class Lead(NamedTuple):
     """How one bot did beside another on the same deals. A higher margin is better for the first bot."""
 
     points: tuple[float, float]
-    margin: int
+    margin: Score
 
     @property
     def difference(self) -> float:
@@ -38,26 +39,41 @@ class SwissState(NamedTuple):
     ratings: Mapping[int, float]
     results: Sequence[Result]
     rounds: int
+    # This many fixtures were made before, counting those that a disqualification has voided.
+    scheduled: int
 
 
 class GameMode(ABC, Generic[OutcomeT, RowT, CellT]):
-    """A mode seats the bots, scores an outcome, feeds the ratings and words a result. It keeps no state."""
+    """A mode seats the bots, scores an outcome, feeds the ratings and words a result.
+
+    It knows how many seats a match has, and nothing else. Reading a stored result does not need even that.
+    """
 
     outcome_type: type[OutcomeT]
     # An outcome has these members in JSON.
     json_members: ClassVar[tuple[str, ...]]
     # The mode's matches have these lineups. The first lineup is the one that ranks a bot.
     lineups: ClassVar[tuple[Lineup, ...]]
-    # An entrant also plays each deal this many times, once from every side.
+    # Each match of a head-to-head holds this many of the two bots.
     entrants_per_match: ClassVar[int]
+    # An entrant plays each deal this many times, once from every side.
+    games_per_deal: int
+    # A head-to-head, the ladder and a Swiss round give a bot this many matches at a time.
+    games_per_pairing = 2
     # In a round of a gauntlet, an entrant plays this many games with each reference.
-    games_per_round: ClassVar[int]
+    games_per_round: int
+    # More than two bots compete in a match. So the house fills empty seats, and a fault ends no match.
+    has_many_rivals: ClassVar[bool] = False
     has_series: ClassVar[bool] = False
     # A row in a file of grades has the first columns, and a match in a file of games has the second.
     row_columns: ClassVar[tuple[str, ...]]
     game_columns: ClassVar[tuple[str, ...]]
     # Pages and messages take these phrases by key. Each may name the `{game}`.
-    words: ClassVar[Mapping[str, str]]
+    words: ClassVar[dict[str, str]]
+
+    @classmethod
+    def of(cls, game: GameInfo, players: int) -> Self:
+        return cls()
 
     def say(self, key: str, game: GameInfo) -> str:
         return self.words[key].format(game=game)
@@ -67,6 +83,14 @@ class GameMode(ABC, Generic[OutcomeT, RowT, CellT]):
     def difficulties(self, tables: Iterable[Table]) -> list[Table]:
         """Returns the tables that count as opponents. There are none where bots play each other."""
         return []
+
+    def usual_sizes(self, game: GameInfo) -> Sequence[int]:
+        """Returns the numbers of seats that a tournament plays at, unless it names some."""
+        return game.table_sizes
+
+    def seating(self, one: int, other: int, players: int, seat: int) -> tuple[int, ...]:
+        """Gives `one` that seat, with any others of its side, and `other` the rest."""
+        return seating(one, other, players, seat)
 
     @abstractmethod
     def usual_other(self, game: GameInfo) -> str | None:
@@ -84,11 +108,15 @@ class GameMode(ABC, Generic[OutcomeT, RowT, CellT]):
     def head_to_head(
         self, dealer: Dealer, one: int, other: int, label: str, serial: int, pairing: str = ""
     ) -> list[Fixture]:
-        """Returns the two matches that compare two bots on one deal. `serial` counts the deals."""
+        """Returns the matches that compare two bots on one deal. `serial` counts the deals."""
 
     @abstractmethod
-    def friendly_players(self, names: Sequence[str]) -> list[int]:
-        """Returns the player's number for each bot that is named in `arena play`."""
+    def friendly_players(self, game: GameInfo, names: Sequence[str]) -> list[int]:
+        """Returns the entrants of `arena play`, as places among the bots that are named."""
+
+    def friendly_seats(self, game: GameInfo, bots: int) -> int:
+        """Returns the number of seats in a match of `arena play` that names this many bots."""
+        return bots
 
     @abstractmethod
     def friendly_fixture(self, dealer: Dealer, players: Sequence[int], number: int) -> Fixture: ...
@@ -101,6 +129,10 @@ class GameMode(ABC, Generic[OutcomeT, RowT, CellT]):
     def round_robin_round(
         self, dealer: Dealer, entrants: Sequence[int], number: int, cross_play: Sequence[Table]
     ) -> Iterator[Fixture]: ...
+
+    def swiss_size(self, entrants: int, rounds: int) -> int:
+        """Returns the number of matches in a Swiss tournament."""
+        return 2 * math.ceil(rounds * entrants / self.entrants_per_match)
 
     @abstractmethod
     def swiss_round(self, dealer: Dealer, state: SwissState) -> Iterator[Fixture]: ...
@@ -121,6 +153,10 @@ class GameMode(ABC, Generic[OutcomeT, RowT, CellT]):
 
     # Scoring
 
+    def final_outcome(self, game: Game[State], state: State, faulted: Sequence[int]) -> Outcome:
+        """Returns the outcome of a match that stopped in this state, with faults in these seats."""
+        return game.forfeit(faulted[0]) if faulted else game.outcome(state)
+
     @abstractmethod
     def seat_results(self, outcome: OutcomeT, players: int) -> list[SeatResult]: ...
 
@@ -129,7 +165,7 @@ class GameMode(ABC, Generic[OutcomeT, RowT, CellT]):
         """Rebuilds the outcome from what `seat_results` returned."""
 
     @abstractmethod
-    def margin(self, own_score: int, other_score: int) -> int:
+    def margin(self, own_score: Score, other_score: Score) -> Score:
         """Works out a `Result`'s margin from the scores of its two players' seats."""
 
     @abstractmethod
@@ -139,8 +175,8 @@ class GameMode(ABC, Generic[OutcomeT, RowT, CellT]):
     def from_json(self, data: Json) -> OutcomeT: ...
 
     @abstractmethod
-    def game_cells(self, outcome: OutcomeT, deal: int, lineup: str, table: Table) -> list[object]:
-        """Returns the cells under `game_columns` that follow the two names."""
+    def game_cells(self, outcome: OutcomeT, deal: int, lineup: str, table: Table, seat: int) -> list[object]:
+        """Returns the cells under `game_columns` that follow the names. A row may be about just that seat."""
 
     @abstractmethod
     def lead(self, player: int, results: Sequence[Result]) -> Lead:
@@ -157,7 +193,7 @@ class GameMode(ABC, Generic[OutcomeT, RowT, CellT]):
     ) -> tuple[list[RowT], list[CellT], str]:
         """Returns the rows, the crosstable's cells and the tie-break rule. References get no row."""
 
-    def leftovers(self, results: Iterable[Result]) -> Mapping[int, int]:
+    def leftovers(self, results: Iterable[Result]) -> Mapping[int, float]:
         """Returns what each player has left over in all. Between equal ratings, less ranks higher."""
         return {}
 
@@ -167,15 +203,15 @@ class GameMode(ABC, Generic[OutcomeT, RowT, CellT]):
 
     # Ratings
 
-    @abstractmethod
-    def as_duels(self, results: Iterable[Result]) -> Iterable[Result]:
-        """Restates results as games between two players, which is what the fit reads."""
+    def as_fitted(self, results: Iterable[Result]) -> Iterable[Result]:
+        """Restates results as the fit reads them."""
+        return results
 
     @abstractmethod
     def rated_pairing(
-        self, dealer: Dealer, lineup: Lineup, one: int, other: int, strangers: Sequence[int]
+        self, dealer: Dealer, lineup: Lineup, one: int, other: int, house: Mapping[str, int]
     ) -> list[Fixture]:
-        """Returns the two matches that the ladder plays between two players of the fit."""
+        """Returns the matches that the ladder plays between two players of the fit."""
 
     @abstractmethod
     def score_gain(self, elo: float | None) -> float:
@@ -217,7 +253,7 @@ class GameMode(ABC, Generic[OutcomeT, RowT, CellT]):
 
     @abstractmethod
     def sign(self, seat: int) -> int:
-        """Returns the factor that turns an analysis's value into a value for this seat."""
+        """Returns the factor that turns an analysis's value into this seat's, or 0 if none does."""
 
     @abstractmethod
     def turning_point(self, outcome: OutcomeT, analysis: Analysis) -> Mistake | None:

@@ -10,7 +10,8 @@ from random import Random
 from typing import cast
 
 from bots.analysts import Analysis, Blame, Mistake
-from engines.protocol import CoopOutcome, GameInfo, Table
+from bots.house import is_stranger
+from engines.protocol import CoopOutcome, GameInfo, Score, Table
 from tournaments.modes.base import GameMode, Lead, SwissState
 from tournaments.modes.rows import Ranking, Row, in_rank_order
 from tournaments.play.deals import derive
@@ -75,6 +76,7 @@ class Coop(GameMode[CoopOutcome, CoopRow, CoopCell]):
     json_members = ("won", "cards_left")
     lineups = (Lineup.SELF, Lineup.PARTNER, Lineup.STRANGER, Lineup.CROSS)
     entrants_per_match = 1
+    games_per_deal = 1
     games_per_round = DEALS_PER_ROUND
     row_columns = ("wins", "cards_left")
     game_columns = ("bot", "partner", "lineup", "players", "variant", "deal", "won", "cards_left")
@@ -98,6 +100,7 @@ class Coop(GameMode[CoopOutcome, CoopRow, CoopCell]):
         "crosstable": "Who plays well with whom",
         "about_crosstable": "The share of games won at a table of two. "
         "Games between different entrants count for neither rank nor rating.",
+        "about_record": "",
         "about_match_up": "Both bots play the same deals, each with copies of itself, "
         "and a deal that is won is a point.",
         "round_robin_round": f"A round is {DEALS_PER_ROUND} deals, the same for everyone.",
@@ -127,7 +130,7 @@ class Coop(GameMode[CoopOutcome, CoopRow, CoopCell]):
     ) -> list[Fixture]:
         return [dealer.self_play(player, dealer.table(serial), label) for player in (one, other)]
 
-    def friendly_players(self, names: Sequence[str]) -> list[int]:
+    def friendly_players(self, game: GameInfo, names: Sequence[str]) -> list[int]:
         """A bot that is named for several seats is one player."""
         return [names.index(name) for name in names]
 
@@ -182,9 +185,9 @@ class Coop(GameMode[CoopOutcome, CoopRow, CoopCell]):
         return [SeatResult(float(outcome.won), outcome.left)] * players
 
     def outcome(self, seats: Sequence[SeatResult]) -> CoopOutcome:
-        return CoopOutcome(bool(seats[0].points), seats[0].score)
+        return CoopOutcome(bool(seats[0].points), int(seats[0].score))
 
-    def margin(self, own_score: int, other_score: int) -> int:
+    def margin(self, own_score: Score, other_score: Score) -> Score:
         return own_score
 
     def as_json(self, outcome: CoopOutcome) -> Json:
@@ -193,7 +196,9 @@ class Coop(GameMode[CoopOutcome, CoopRow, CoopCell]):
     def from_json(self, data: Json) -> CoopOutcome:
         return CoopOutcome(cast(bool, data["won"]), cast(int, data["cards_left"]))
 
-    def game_cells(self, outcome: CoopOutcome, deal: int, lineup: str, table: Table) -> list[object]:
+    def game_cells(
+        self, outcome: CoopOutcome, deal: int, lineup: str, table: Table, seat: int
+    ) -> list[object]:
         return [lineup, *table, deal, int(outcome.won), outcome.left]
 
     def lead(self, player: int, results: Sequence[Result]) -> Lead:
@@ -244,14 +249,14 @@ class Coop(GameMode[CoopOutcome, CoopRow, CoopCell]):
     def leftovers(self, results: Iterable[Result]) -> Mapping[int, int]:
         left = Counter[int]()
         for result in results:
-            left[result.first] += result.margin
+            left[result.first] += int(result.margin)
         return left
 
     def credited_to_all(self, results: Sequence[Result], players: Collection[int]) -> Sequence[Result]:
         """Players who always share a table cannot be told apart, so each gets the team's results."""
         return [result._replace(first=one, second=one) for result in results for one in players]
 
-    def as_duels(self, results: Iterable[Result]) -> Iterable[Result]:
+    def as_fitted(self, results: Iterable[Result]) -> Iterable[Result]:
         """A team's opponent is its table."""
         opponent = cache(lambda *table: table_id(Table(*table)))
         return (
@@ -259,9 +264,10 @@ class Coop(GameMode[CoopOutcome, CoopRow, CoopCell]):
         )
 
     def rated_pairing(
-        self, dealer: Dealer, lineup: Lineup, one: int, other: int, strangers: Sequence[int]
+        self, dealer: Dealer, lineup: Lineup, one: int, other: int, house: Mapping[str, int]
     ) -> list[Fixture]:
         (table,) = (table for table in dealer.tables if table_id(table) == other)
+        strangers = [house[name] for name in sorted(house) if is_stranger(name)]
 
         def fixture(label: str) -> Fixture:
             if lineup is Lineup.SELF:
@@ -345,7 +351,7 @@ def _wins(results: Iterable[Result]) -> int:
 
 
 def _left(results: Iterable[Result]) -> int:
-    return sum(result.margin for result in results)
+    return sum(int(result.margin) for result in results)
 
 
 def _win_rate(results: Sequence[Result], lineup: Lineup) -> WinRate:

@@ -1,24 +1,23 @@
-"""Two bots play against each other, and the higher score wins."""
+"""Two bots play against each other, and the higher score wins. A side's seats are copies of one bot."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import cast
+from typing import Self, cast
 
-from bots.analysts import Analysis, Blame, Mistake
+from bots.analysts import Analysis, Mistake
 from bots.words import counted
-from engines.protocol import DuelOutcome, GameInfo, Table
-from tournaments.modes.base import GameMode, Lead, SwissState
+from engines.protocol import DuelOutcome, GameInfo, Score, Table, as_score, score_text
+from tournaments.modes.base import Lead, SwissState
+from tournaments.modes.rivalry import Rivalry
 from tournaments.modes.rows import Ranking, Row, in_rank_order
 from tournaments.play.deals import derive
-from tournaments.play.fixtures import Dealer, Fixture, Opposition
+from tournaments.play.fixtures import Dealer, Fixture, Opposition, SettingsError
 from tournaments.play.replays import Json
 from tournaments.play.results import Lineup, Result, SeatResult, points_text
-from tournaments.ratings import expected_score, fit
+from tournaments.ratings import fit
 
-# A comparison looks for a gain of this many Elo points, unless it is given another gain.
-USUAL_GAIN = 50
 _CSV_RESULTS = {0: "1-0", None: "1/2-1/2", 1: "0-1"}
 
 
@@ -28,7 +27,7 @@ class DuelRow(Row):
     wins: int
     draws: int
     losses: int
-    margin: int
+    margin: Score
 
     @property
     def share(self) -> float:
@@ -37,7 +36,7 @@ class DuelRow(Row):
     def figures(self, game: GameInfo) -> dict[str, object]:
         """Returns this mode's columns for a terminal, by heading."""
         counts = {"Points": f"{self.points:g}", "Won": self.wins, "Drawn": self.draws, "Lost": self.losses}
-        return counts | {f"{game.unit.capitalize()} +/-": f"{self.margin:+}"}
+        return counts | {f"{game.unit.capitalize()} +/-": f"{self.margin:+g}"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,62 +59,65 @@ class DuelCell:
         return round(4 * self.share)
 
 
-class Duel(GameMode[DuelOutcome, DuelRow, DuelCell]):
+class Duel(Rivalry[DuelOutcome, DuelRow, DuelCell]):
     outcome_type = DuelOutcome
     json_members = ("scores", "winner")
     lineups = (Lineup.DUEL,)
-    entrants_per_match = 2
-    games_per_round = 2
+    games_per_deal = games_per_round = 2
     has_series = True
     row_columns = ("points", "wins", "draws", "losses", "margin")
     game_columns = ("white", "brown", "result", "pair", "white_score", "brown_score")
-    words = {
-        "against": "against",
-        "opponent": "opponent",
-        "references": "references",
-        "usual_other": "house:{game.anchor}",
-        "local_other": "house:{game.anchor}",
-        "other_to_try": "Against",
-        "unrated_too": ", and none between two bots of one author",
-        "rating": "Rating",
-        "score": "Score",
-        "drawn": "drawn",
+    words = Rivalry.words | {
         "deal": "game",
         "pair": "pair of games",
         "pairs": "pairs of games",
-        "shared": "",
         "margin": "the difference in {game.unit}",
-        "easiest": "against the weakest house bot",
-        "crosstable": "Crosstable",
         "about_crosstable": "The points that each row's bot took from each column's.",
-        "about_match_up": "",
         "round_robin_round": "In a round, every pair plays from both sides.",
         "gauntlet_round": "In a round, every entry plays each reference from both sides.",
         "knockout_round": "A round is one opening played from both sides.",
         "swiss_round": "In a round, every bot plays an opening from both sides against a bot that is "
         "nearest to its rating so far.",
         "gauntlet_ties": "score difference, then wins",
-        "swiss_rank": "how strong each opponent is",
-        "swiss_scale": "It is from these games alone, around a mean of 1500. "
-        "Stronger bots get stronger opponents",
     }
 
-    def usual_other(self, game: GameInfo) -> str:
-        return game.anchor
+    def __init__(self, sides: Sequence[int] = (0, 1)) -> None:
+        self._sides = tuple(sides)
 
-    def lineup_of(self, one: int, other: int) -> Lineup:
-        return Lineup.DUEL
+    @classmethod
+    def of(cls, game: GameInfo, players: int) -> Self:
+        return cls(game.sides)
+
+    def seating(self, one: int, other: int, players: int, seat: int) -> tuple[int, ...]:
+        return tuple(one if side == self._sides[seat] else other for side in self._sides)
+
+    def _from_both_sides(
+        self, dealer: Dealer, one: int, other: int, label: str = "", pairing: str = ""
+    ) -> list[Fixture]:
+        seatings = ([pair[side] for side in self._sides] for pair in ((one, other), (other, one)))
+        return dealer.on_one_deal(seatings, Lineup.DUEL, label, pairing)
+
+    def _seats_of(self, side: int) -> list[int]:
+        return [seat for seat, own in enumerate(self._sides) if own == side]
+
+    def _side_name(self, game: GameInfo, side: int) -> str:
+        return " with ".join(map(game.seat_name, self._seats_of(side)))
 
     def check_seatings(self, game: GameInfo) -> list[list[bool]]:
-        return [[True, False], [False, True]]
+        return [[side == own for side in self._sides] for own in (0, 1)]
 
     def head_to_head(
         self, dealer: Dealer, one: int, other: int, label: str, serial: int, pairing: str = ""
     ) -> list[Fixture]:
-        return dealer.from_both_sides(one, other, label, pairing)
+        return self._from_both_sides(dealer, one, other, label, pairing)
 
-    def friendly_players(self, names: Sequence[str]) -> list[int]:
+    def friendly_players(self, game: GameInfo, names: Sequence[str]) -> list[int]:
         return [0, 1]
+
+    def friendly_seats(self, game: GameInfo, bots: int) -> int:
+        if bots != 2:
+            raise SettingsError(f"{game.title} is a duel, so name two bots, and not {bots}.")
+        return len(self._sides)
 
     def friendly_fixture(self, dealer: Dealer, players: Sequence[int], number: int) -> Fixture:
         deal, side = divmod(number, 2)
@@ -129,7 +131,9 @@ class Duel(GameMode[DuelOutcome, DuelRow, DuelCell]):
     ) -> Iterator[Fixture]:
         for one, other in _circle(len(entrants)):
             pairing = f"{one} {other}"
-            yield from dealer.from_both_sides(entrants[one], entrants[other], f"{number} {pairing}", pairing)
+            yield from self._from_both_sides(
+                dealer, entrants[one], entrants[other], f"{number} {pairing}", pairing
+            )
 
     def swiss_round(self, dealer: Dealer, state: SwissState) -> Iterator[Fixture]:
         # NumPy is slow to load, and most commands and pages pair nothing.
@@ -142,47 +146,42 @@ class Duel(GameMode[DuelOutcome, DuelRow, DuelCell]):
         for one, other in pair_up(players, state.ratings, meetings, state.rounds):
             pair = frozenset((one, other))
             pairing = " ".join(map(str, sorted(map(state.entrants.index, pair))))
-            yield from dealer.from_both_sides(one, other, f"{pairing} {meetings[pair]}", pairing)
+            yield from self._from_both_sides(dealer, one, other, f"{pairing} {meetings[pair]}", pairing)
             meetings[pair] += 1
-
-    def oppositions(self, references: Sequence[int], tables: Sequence[Table]) -> list[Opposition]:
-        return [Opposition(reference) for reference in references]
 
     def gauntlet_fixture(
         self, dealer: Dealer, entrant: int, opposition: Opposition, label: str, number: int
     ) -> Fixture:
         deal, side = divmod(number, 2)
-        return dealer.from_both_sides(entrant, opposition.reference or 0, f"{label} {deal}", label)[side]
-
-    def gauntlet_trial(self, result: Result, references: Collection[int]) -> tuple[int, Opposition]:
-        if result.second in references:
-            return result.first, Opposition(result.second)
-        return result.second, Opposition(result.first)
+        return self._from_both_sides(dealer, entrant, opposition.reference or 0, f"{label} {deal}", label)[
+            side
+        ]
 
     def seat_results(self, outcome: DuelOutcome, players: int) -> list[SeatResult]:
         points = 0.5 if outcome.winner is None else 1.0 - outcome.winner
-        return [SeatResult(points, outcome.scores[0]), SeatResult(1 - points, outcome.scores[1])]
+        by_side = SeatResult(points, outcome.scores[0]), SeatResult(1 - points, outcome.scores[1])
+        return [by_side[side] for side in self._sides]
 
     def outcome(self, seats: Sequence[SeatResult]) -> DuelOutcome:
-        return DuelOutcome((seats[0].score, seats[1].score))
-
-    def margin(self, own_score: int, other_score: int) -> int:
-        return own_score - other_score
+        other = next((seat for seat in seats if seat != seats[0]), seats[0])
+        return DuelOutcome((seats[0].score, other.score))
 
     def as_json(self, outcome: DuelOutcome) -> Json:
         return {"scores": list(outcome.scores), "winner": outcome.winner}
 
     def from_json(self, data: Json) -> DuelOutcome:
-        first, second = cast(list[int], data["scores"])
+        first, second = cast(list[Score], data["scores"])
         return DuelOutcome((first, second))
 
-    def game_cells(self, outcome: DuelOutcome, deal: int, lineup: str, table: Table) -> list[object]:
+    def game_cells(
+        self, outcome: DuelOutcome, deal: int, lineup: str, table: Table, seat: int
+    ) -> list[object]:
         return [_CSV_RESULTS[outcome.winner], deal, *outcome.scores]
 
     def lead(self, player: int, results: Sequence[Result]) -> Lead:
         points = sum(one.points if one.first == player else 1 - one.points for one in results)
         margin = sum(one.margin if one.first == player else -one.margin for one in results)
-        return Lead((points, len(results) - points), margin)
+        return Lead((points, len(results) - points), as_score(margin))
 
     def rank(
         self,
@@ -196,7 +195,7 @@ class Duel(GameMode[DuelOutcome, DuelRow, DuelCell]):
         entered = {*entrants, *references}
         counted = [result for result in results if result.first in entered and result.second in entered]
         scored: dict[int, Counter[float]] = {player: Counter() for player in entered}
-        margins: Counter[int] = Counter()
+        margins: dict[int, Score] = dict.fromkeys(entered, 0)
         meetings: defaultdict[tuple[int, int], list[float]] = defaultdict(list)
         for result in counted:
             for player, opponent, score, margin in (
@@ -207,6 +206,7 @@ class Duel(GameMode[DuelOutcome, DuelRow, DuelCell]):
                 margins[player] += margin
                 meetings[player, opponent].append(score)
 
+        margins = {player: as_score(margin) for player, margin in margins.items()}
         points = {player: times[1] + times[0.5] / 2 for player, times in scored.items()}
         among_tied = dict.fromkeys(entrants, 0.0)
         for (player, opponent), scores in meetings.items():
@@ -230,47 +230,32 @@ class Duel(GameMode[DuelOutcome, DuelRow, DuelCell]):
         tie_breaks = "by points in the games among the tied, then by score difference, then by wins"
         return rows, cells, f"Ties on points are broken {tie_breaks}."
 
-    def as_duels(self, results: Iterable[Result]) -> Iterable[Result]:
-        return results
-
     def rated_pairing(
-        self, dealer: Dealer, lineup: Lineup, one: int, other: int, strangers: Sequence[int]
+        self, dealer: Dealer, lineup: Lineup, one: int, other: int, house: Mapping[str, int]
     ) -> list[Fixture]:
-        return dealer.from_both_sides(one, other)
-
-    def score_gain(self, elo: float | None) -> float:
-        return expected_score(elo or USUAL_GAIN) - 0.5
-
-    def score_curve(self, results: Sequence[Result]) -> Callable[[float], float]:
-        return expected_score
-
-    def gain_text(self, elo: float | None) -> str:
-        return f"{elo or USUAL_GAIN:g} Elo"
+        return self._from_both_sides(dealer, one, other)
 
     def result_sentence(self, game: GameInfo, outcome: DuelOutcome) -> str:
         if outcome.winner is None:
             return f"A draw, with {game.amount(outcome.scores[0])} each."
-        winner = game.seat_name(outcome.winner).capitalize()
-        return f"{winner} wins by {game.amount(max(outcome.scores))} to {min(outcome.scores)}."
+        winner, fewer = self._side_name(game, outcome.winner).capitalize(), score_text(min(outcome.scores))
+        return f"{winner} wins by {game.amount(max(outcome.scores))} to {fewer}."
 
     def result_line(self, game: GameInfo, outcome: DuelOutcome, names: Sequence[str]) -> str:
-        verdict = "draw" if outcome.winner is None else f"{names[outcome.winner]} wins"
-        return f"{outcome.scores[0]}-{outcome.scores[1]}, {verdict}"
+        verdict = "draw" if outcome.winner is None else f"{names[self._sides.index(outcome.winner)]} wins"
+        return f"{_both(outcome.scores, '-')}, {verdict}"
 
     def score_text(self, outcome: DuelOutcome) -> str:
-        return "\N{EN DASH}".join(map(str, outcome.scores))
+        return _both(outcome.scores)
 
     def own_score_text(self, game: GameInfo, outcome: DuelOutcome, seat: int) -> str:
-        return f"{outcome.scores[seat]}\N{EN DASH}{outcome.scores[1 - seat]}"
-
-    def seat_label(self, game: GameInfo, seat: int, name: str) -> tuple[str, str]:
-        return name, game.seat_name(seat)
+        return _both(outcome.scores[:: self.sign(seat)])
 
     def graph_ends(self, game: GameInfo) -> tuple[str, str]:
-        return f"{game.seat_name(0)} ahead", f"{game.seat_name(1)} ahead"
+        return f"{self._side_name(game, 0)} ahead", f"{self._side_name(game, 1)} ahead"
 
     def sign(self, seat: int) -> int:
-        return -1 if seat else 1
+        return -1 if self._sides[seat] else 1
 
     def turning_point(self, outcome: DuelOutcome, analysis: Analysis) -> Mistake | None:
         """Picks among the loser's mistakes (in a draw, anyone's) that were never half won back."""
@@ -281,18 +266,35 @@ class Duel(GameMode[DuelOutcome, DuelRow, DuelCell]):
             before, *later = (self.sign(made.seat) * value for value in values[made.index :])
             return max(later) < before - made.loss / 2
 
-        lasting = [made for made in analysis.mistakes if made.seat != outcome.winner and lasts(made)]
+        lasting = [
+            made for made in analysis.mistakes if self._sides[made.seat] != outcome.winner and lasts(made)
+        ]
         return max(reversed(lasting), key=lambda made: made.loss, default=None)
 
     def verdict(self, game: GameInfo, outcome: DuelOutcome, analysis: Analysis) -> str:
         if (turn := self.turning_point(outcome, analysis)) is None:
-            return _undecided(game, outcome.winner, analysis)
+            return self._undecided(game, outcome.winner, analysis)
         played = f"action {turn.index + 1}, where {game.seat_name(turn.seat)} chose {turn.played}"
         return f"The game turned at {played}. Better was {turn.better}."
 
-    def blame_words(self, mistake: Mistake) -> tuple[str, str]:
-        labels = {Blame.AVOIDABLE: "blunder" if mistake.loss >= 1 else "mistake", Blame.LUCK: "bad luck"}
-        return labels.get(mistake.blame, "unknown"), ""
+    def _undecided(self, game: GameInfo, winner: int | None, analysis: Analysis) -> str:
+        """Words a duel that has no turning point. The text must agree with the mistakes listed beside it."""
+        if made_good := [made for made in analysis.mistakes if self._sides[made.seat] != winner]:
+            worst = max(reversed(made_good), key=lambda made: made.loss)
+            side = game.seat_name(worst.seat)
+            return (
+                f"No single mistake decided the game. At action {worst.index + 1}, {side} "
+                f"chose {worst.played} where {worst.better} was better, "
+                f"but {side} later won back at least half of what that cost."
+            )
+        if winner is not None and analysis.mistakes:
+            mistakes = counted(len(analysis.mistakes), "mistake")
+            return (
+                f"{self._side_name(game, winner).capitalize()} won in spite of {mistakes}. "
+                "The analyst finds no single action that lost the game "
+                f"for {self._side_name(game, 1 - winner)}."
+            )
+        return "The analyst finds no clear mistake that led to this result."
 
 
 def _circle(size: int) -> Iterator[tuple[int, int]]:
@@ -306,19 +308,6 @@ def _circle(size: int) -> Iterator[tuple[int, int]]:
             yield one, other
 
 
-def _undecided(game: GameInfo, winner: int | None, analysis: Analysis) -> str:
-    """Words a duel that has no turning point. The text must agree with the mistakes listed beside it."""
-    if made_good := [made for made in analysis.mistakes if made.seat != winner]:
-        worst = max(reversed(made_good), key=lambda made: made.loss)
-        side = game.seat_name(worst.seat)
-        return (
-            f"No single mistake decided the game. At action {worst.index + 1}, {side} chose {worst.played} "
-            f"where {worst.better} was better, but {side} later won back at least half of what that cost."
-        )
-    if winner is not None and analysis.mistakes:
-        mistakes = counted(len(analysis.mistakes), "mistake")
-        return (
-            f"{game.seat_name(winner).capitalize()} won in spite of {mistakes}. "
-            f"The analyst finds no single action that lost the game for {game.seat_name(1 - winner)}."
-        )
-    return "The analyst finds no clear mistake that led to this result."
+def _both(scores: Sequence[Score], dash: str = "\N{EN DASH}") -> str:
+    """A dash would run into a minus sign."""
+    return (" to " if min(scores) < 0 else dash).join(map(score_text, scores))

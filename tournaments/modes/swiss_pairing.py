@@ -10,7 +10,7 @@ from tournaments.ratings import ELO_PER_LOGIT
 
 # One opponent's style must not weigh much in a rating, so each earlier meeting costs a pairing this much,
 # divided by the rounds. A game between equals is worth 1. With fewer rounds, a new opponent is better.
-_REMATCH_COST = 25
+REMATCH_COST = 25
 _LEAST_GAIN = 1e-9
 
 
@@ -26,7 +26,7 @@ def pair_up(
     for (one, other), times in meetings.items():
         for first in places.get(one, ()):
             for second in places.get(other, ()):
-                worth[first, second] -= times * _REMATCH_COST / rounds
+                worth[first, second] -= times * REMATCH_COST / rounds
                 worth[second, first] = worth[first, second]
     worth[same] = 2 * worth.min() - 3  # Playing oneself is worse than any two other pairings.
     pairs = np.argsort(-strengths, kind="stable").reshape(-1, 2)

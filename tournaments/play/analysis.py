@@ -1,14 +1,17 @@
 """Hands a finished match to its game's analyst, and says in a sentence where it turned."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from importlib import import_module
 
 from bots.analysts import Analysis, Analyst, Mistake
 from bots.errors import UserError
+from bots.faults import Fault, is_stand_in
 from engines.registry import find_game, game_or_none
 from tournaments.modes import mode_of
 from tournaments.play.replays import Replay
 from tournaments.play.reports import Report
+from tournaments.play.results import win_draw_loss
 
 
 def game_obstacle(name: str) -> str:
@@ -34,18 +37,29 @@ def analyse(replay: Replay) -> Analysis:
     return replace(found, mistakes=tuple(made for made in found.mistakes if made.index >= replay.opening))
 
 
+def without_stand_ins(analysis: Analysis, faults: Sequence[Fault]) -> Analysis:
+    """What the referee played in a seat after its fault is no mistake of that seat's bot."""
+    own = (made for made in analysis.mistakes if not is_stand_in(faults, made.seat, made.index))
+    return replace(analysis, mistakes=tuple(own))
+
+
 def points_of(report: Report, seat: int) -> float:
     mode = mode_of(find_game(report.replay.game))
     return mode.seat_results(report.outcome, len(report.seats))[seat].points
 
 
+def has_lost(report: Report, seat: int) -> bool:
+    points = [points_of(report, each) for each in range(len(report.seats))]
+    return win_draw_loss(points[seat], points) == "loss"
+
+
 def turning_point(report: Report, analysis: Analysis) -> Mistake | None:
     mode = mode_of(find_game(report.replay.game))
-    return None if report.fault else mode.turning_point(report.outcome, analysis)
+    return None if report.is_cut_short else mode.turning_point(report.outcome, analysis)
 
 
 def summary(report: Report, analysis: Analysis) -> str:
     game = find_game(report.replay.game)
-    if report.fault:
-        return f"It was ended by a fault of {game.seat_name(report.fault.seat)}."
+    if report.is_cut_short:
+        return f"It was ended by a fault of {game.seat_name(report.faults[0].seat)}."
     return mode_of(game).verdict(game, report.outcome, analysis)

@@ -159,8 +159,8 @@ def _play_trials(
         dealt = deal(game, derive(secret, str(number)), len(lineup), with_opening=number > 0)
         house_seats = [seat for seat, player in enumerate(lineup) if player != folder]
         report = play(dealt, lineup, launcher, limits, house_seats)
-        if report.fault and lineup[report.fault.seat] == folder:
-            return CheckResult(loaded.identity, report.fault, _tail(report.printed(report.fault.seat)))
+        if fault := next((fault for fault in report.faults if lineup[fault.seat] == folder), None):
+            return CheckResult(loaded.identity, fault, _tail(report.printed(fault.seat)))
         spent += (seconds for seat, seconds in enumerate(report.cpu_seconds) if seat not in house_seats)
     return CheckResult(loaded.identity, matches=len(lineups), cpu_seconds=fmean(spent))
 

@@ -2,10 +2,13 @@
 
 import hmac
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from random import Random
 
+from bots.errors import UserError
 from engines.protocol import Game, State
+
+_TRIED_ACTIONS = 200
 
 
 def new_secret() -> str:
@@ -34,6 +37,8 @@ class Deal:
     # These actions are taken before the bots begin.
     opening: tuple[str, ...]
     seeds: tuple[int, ...]
+    # The referee plays a faulted seat of a free-for-all from this secret, which no seat learns.
+    stand_in: str = field(default="", compare=False)
 
 
 def deal(
@@ -48,15 +53,57 @@ def deal(
         if state.is_over:
             break
         opening.append(str(action))
-    return Deal(game.name, str(start), tuple(opening), seat_seeds(secret, players))
+    return Deal(
+        game.name, str(start), tuple(opening), seat_seeds(secret, players), derive(secret, "stand-in")
+    )
 
 
 def deal_from(game: Game[State], position: str, secret: str, players: int) -> Deal:
     """Whatever the position leaves hidden is drawn from the secret."""
-    state = game.parse(position)
-    if game.view(state) == state:
-        state = game.reshuffle(state, deal_rng(secret))
-    return Deal(game.name, str(state), (), seat_seeds(secret, players))
+    state = filled_in(game, game.parse(position), deal_rng(secret))
+    return Deal(game.name, str(state), (), seat_seeds(secret, players), derive(secret, "stand-in"))
+
+
+def require_playing_on(game: Game[State]) -> None:
+    if not game.can_play_on:
+        raise UserError(
+            f"{game.title} cannot shuffle its secrets again, so no game can go on from one of its replays. "
+            "Start a new game instead."
+        )
+
+
+def position_to_play_on(game: Game[State], state: State) -> str:
+    """Returns what the seat to act knew, so that a match from there draws the rest afresh."""
+    require_playing_on(game)
+    return str(game.view_for(state, state.player))
+
+
+def filled_in(game: Game[State], state: State, rng: Random) -> State:
+    """Makes a whole state of the view of the seat that is to act. A whole state stays as it is."""
+    is_view = game.view_for(state, state.player) == state
+    return game.reshuffle_for(state, state.player, rng) if is_view else state
+
+
+def require_playable_from(game: Game[State], state: State) -> None:
+    """Raises `ValueError` for a view that cannot be made whole. Only playing on shows that, for any game."""
+    if not game.has_private_views or state.is_over:
+        return
+    rng = Random(0)
+    try:
+        state = filled_in(game, state, rng)
+        for _ in range(_TRIED_ACTIONS):
+            if state.is_over:
+                game.outcome(state)
+                return
+            state = state.apply(rng.choice(game.view_for(state, state.player).legal_actions()))
+    except Exception:
+        own_view = ", or as the player to act saw it" if game.can_play_on else ""
+        raise ValueError(f"It hides what the game needs. Give the whole position{own_view}.") from None
+
+
+def stand_in_action(secret: str, state: State, index: int) -> str:
+    """Returns the random action that the referee takes, at this index, for a seat that has faulted."""
+    return Random(derive(secret, f"action {index}")).choice(state.legal_actions())
 
 
 def seat_seeds(secret: str, players: int) -> tuple[int, ...]:

@@ -30,6 +30,8 @@ class Fixture(NamedTuple):
     repeats: str = ""
     # If a position is given, the match begins there and not at a new deal.
     position: str = ""
+    # In these seats, a house bot only fills a free-for-all that has too few entrants.
+    filled: tuple[int, ...] = ()
 
     @property
     def first(self) -> int:
@@ -37,7 +39,7 @@ class Fixture(NamedTuple):
 
     @property
     def second(self) -> int:
-        return self.seats[self.lead_seat - 1]
+        return next((player for player in self.seats if player != self.first), self.first)
 
     @property
     def has_partner(self) -> bool:
@@ -45,8 +47,11 @@ class Fixture(NamedTuple):
 
     @property
     def entrants(self) -> set[int]:
-        """Returns the players, except a player who sits in only as a partner."""
-        return {self.first} if self.has_partner else set(self.seats)
+        """Returns the players, except those who only sit in, as a partner or to fill a seat."""
+        return {player for seat, player in enumerate(self.seats) if self.is_entrant(seat)}
+
+    def is_entrant(self, seat: int) -> bool:
+        return seat == self.lead_seat if self.has_partner else seat not in self.filled
 
     @property
     def secret(self) -> str:
@@ -73,16 +78,22 @@ class Dealer(NamedTuple):
     secret: str
     tables: Sequence[Table] = (Table(2),)
     openings: bool = True
+    # This house bot takes the seats of a free-for-all that no entrant takes.
+    filler: int | None = None
+    # The entrants in each of these groups have one author.
+    stablemates: Sequence[Sequence[int]] = ()
 
     def table(self, serial: int) -> Table:
         return self.tables[serial % len(self.tables)]
 
-    def from_both_sides(self, one: int, other: int, label: str = "", pairing: str = "") -> list[Fixture]:
-        """Two duellists play one deal twice. Without openings, all deals of a `pairing` are the same."""
-        repeats = "" if self.openings else pairing
+    def on_one_deal(
+        self, seatings: Iterable[Sequence[int]], lineup: Lineup, label: str, pairing: str
+    ) -> list[Fixture]:
+        """Each seating plays the same deal. Without openings, all deals of a `pairing` are the same."""
+        repeats, variant = "" if self.openings else pairing, self.table(0).variant
         return [
-            Fixture(seats, self.secret, label, Lineup.DUEL, 0, self.table(0).variant, self.openings, repeats)
-            for seats in ((one, other), (other, one))
+            Fixture(tuple(seats), self.secret, label, lineup, 0, variant, self.openings, repeats)
+            for seats in seatings
         ]
 
     def self_play(self, entrant: int, table: Table, label: str = "") -> Fixture:

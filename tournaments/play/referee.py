@@ -14,6 +14,7 @@ from engines import IllegalAction
 from engines.protocol import Game, State
 from engines.registry import all_games, find_game
 from tournaments.play.deals import Deal
+from tournaments.play.live import LiveMatch
 from tournaments.play.replays import Replay
 from tournaments.play.reports import Report, SeatReport
 
@@ -33,12 +34,11 @@ def play(
     `overrides` are given by seat, if any bot is not to play as written.
     """
     game = find_game(deal.game)
-    state, history = resume(game, deal.setup, deal.opening)
-    times_ms = [0] * len(history)
+    live = LiveMatch(game, deal.setup, deal.opening, len(folders), deal.stand_in)
+    spent_ms: dict[int, int] = {}
     cpu_seconds = [0.0] * len(folders)
-    fault = None
     with ExitStack() as stack:
-        sit = partial(BotProcess, launcher, limits=limits, game=game.name, history=history)
+        sit = partial(BotProcess, launcher, limits=limits, game=game.name)
         seats = [
             stack.enter_context(
                 closing(
@@ -46,6 +46,7 @@ def play(
                         folder,
                         number=number,
                         seed=seed,
+                        history=live.histories[number],
                         is_timed=number not in untimed,
                         overrides=overrides[number] if overrides else AS_WRITTEN,
                         want_profile=number in profiled,
@@ -54,31 +55,38 @@ def play(
             )
             for number, (folder, seed) in enumerate(zip(folders, deal.seeds, strict=True))
         ]
-        try:
-            for seat in seats:
+        for seat in seats:
+            try:
                 await_game(seat, game)
-            while not state.is_over:
-                seat = seats[state.player]
-                action = ask(seat, game, state, history)
+            except BotFault as failure:
+                live.note(failure.fault)
+                seat.close()
+            if live.is_over:
+                break
+        while live.awaits_a_choice():
+            seat = seats[live.state.player]
+            try:
+                action = ask(seat, live)
+            except BotFault as failure:
+                cpu_seconds[seat.number] += seat.spent_seconds * (failure.fault.kind == "timeout")
+                live.note(failure.fault)
+                seat.close()
+            else:
                 cpu_seconds[seat.number] += seat.spent_seconds
-                times_ms.append(round(seat.spent_seconds * 1000))
-                history.append(action)
-                state = state.apply(action)
-        except BotFault as failure:
-            fault = failure.fault
-            cpu_seconds[fault.seat] += seats[fault.seat].spent_seconds * (fault.kind == "timeout")
+                spent_ms[len(live.actions)] = round(seat.spent_seconds * 1000)
+                live.take(action)
     return Report(
         Replay(
             game.name,
             deal.setup,
-            tuple(map(str, history)),
+            tuple(map(str, live.actions)),
             len(deal.opening),
-            tuple(times_ms),
+            tuple(spent_ms.get(index, 0) for index in range(len(live.actions))),
             str(limits.clock),
             game.rules_version,
         ),
-        game.forfeit(fault.seat) if fault else game.outcome(state),
-        fault,
+        live.outcome(),
+        tuple(live.faults),
         tuple(
             SeatReport(deal.seeds[seat.number], seat.log.entries(), seat.readings, seat.charts)
             for seat in seats
@@ -86,15 +94,6 @@ def play(
         cpu_seconds=tuple(cpu_seconds),
         profiles={seat.number: seat.profile for seat in seats if seat.profile},
     )
-
-
-def resume(game: Game[State], setup: str, actions: Sequence[str]) -> tuple[State, list[str]]:
-    """Returns the position after these actions, and the actions as the engine's own objects."""
-    state, history = game.parse(setup), []
-    for text in actions:
-        history.append(state.action(text))
-        state = state.apply(history[-1])
-    return state, history
 
 
 def await_game(seat: BotProcess, game: Game[State]) -> None:
@@ -106,14 +105,17 @@ def await_game(seat: BotProcess, game: Game[State]) -> None:
         raise BotFault(Fault(seat.number, kind, message, detail))
 
 
-def ask(seat: BotProcess, game: Game[State], state: State, history: Sequence[str]) -> str:
+def ask(seat: BotProcess, live: LiveMatch) -> str:
     """Returns the seat's legal action, or raises `BotFault`."""
-    view = game.view(state)
-    answer = seat.choose(view, history, hides_nothing=view is state)
+    game, state = live.game, live.state
+    view = game.view_for(state, seat.number)
+    hides_nothing = view is state and not game.hides_actions
+    answer = seat.choose(view, live.histories[seat.number], hides_nothing)
     try:
         # The answer is judged on the view, so that the explanation cannot tell more than the seat knew.
         action = view.action(answer)
     except IllegalAction as error:
         detail = f"{seat.where()}choose returned {answer!r}. {error}\nPosition: {view}"
         raise BotFault(Fault(seat.number, *REPORTED["illegal"], detail)) from None
-    return action
+    # A view's action may carry less than the state's does, so only its text is kept.
+    return state.action(str(action)) if game.hides_actions else action

@@ -5,11 +5,11 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 from bots.charts import Charts
-from bots.faults import Fault, FaultKind
+from bots.faults import Fault, is_stand_in
 from bots.sandbox.log import LogEntry
 from bots.sandbox.profiles import Profile
 from engines.protocol import Outcome
-from tournaments.modes import outcome_from_json, outcome_json
+from tournaments.modes import mode_of_outcome, outcome_from_json, outcome_json
 from tournaments.play.replays import Json, Replay
 
 
@@ -43,7 +43,8 @@ class SeatReport:
 class Report:
     replay: Replay
     outcome: Outcome
-    fault: Fault | None
+    # A fault ends a match, except in a free-for-all. There each seat can have one, and the earliest is first.
+    faults: tuple[Fault, ...]
     # A seat that is hidden from the reader is None.
     seats: tuple[SeatReport | None, ...]
     # The referee does not know the seats' names, so whoever shows the match adds them.
@@ -52,14 +53,29 @@ class Report:
     cpu_seconds: tuple[float, ...] = field(default=(), compare=False)
     profiles: Mapping[int, Profile] = field(default_factory=dict, compare=False)
 
+    @property
+    def fault(self) -> Fault | None:
+        return self.faults[0] if self.faults else None
+
+    @property
+    def is_cut_short(self) -> bool:
+        return bool(self.faults) and not mode_of_outcome(self.outcome).has_many_rivals
+
+    def fault_of(self, seat: int) -> Fault | None:
+        return next((fault for fault in self.faults if fault.seat == seat), None)
+
+    def is_stand_in(self, seat: int, index: int) -> bool:
+        """Tells whether the referee took the seat's action with this index, since its bot had faulted."""
+        return is_stand_in(self.faults, seat, index)
+
     def named(self, names: Iterable[object]) -> Self:
         return replace(self, names=tuple(map(str, names)))
 
     def showing(self, is_shown: Sequence[bool]) -> Self:
         """Removes the seeds, logs and fault details of the seats that are not shown."""
         seats = tuple(seat if shown else None for seat, shown in zip(self.seats, is_shown, strict=True))
-        fault = replace(self.fault, detail="") if self.fault and not is_shown[self.fault.seat] else self.fault
-        return replace(self, seats=seats, fault=fault)
+        faults = tuple(fault if is_shown[fault.seat] else replace(fault, detail="") for fault in self.faults)
+        return replace(self, seats=seats, faults=faults)
 
     def printed(self, seat: int) -> str:
         return shown.printed if (shown := self.seats[seat]) else ""
@@ -76,6 +92,7 @@ class Report:
             **shown(self.replay.as_json()),
             **outcome_json(self.outcome),
             "fault": self.fault and asdict(self.fault),
+            "faults": list(map(asdict, self.faults)),
             "logs": [self.printed(seat) for seat in range(len(self.seats))],
             "seat_records": [
                 seat
@@ -88,12 +105,12 @@ class Report:
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
-        replay, fault = Replay.from_json(data), data.get("fault")
+        replay, faults = Replay.from_json(data), data.get("faults") or filter(None, [data.get("fault")])
         seats = data.get("seat_records") or [None] * len(data["seats"])
         return cls(
             replay,
             outcome_from_json(dict(data)),
-            fault and Fault(fault["seat"], FaultKind(fault["kind"]), fault["message"], fault["detail"]),
+            tuple(Fault.from_json(fault, len(replay.actions)) for fault in faults),
             tuple(seat and SeatReport.from_json(seat) for seat in seats),
             tuple(data["seats"]),
         )

@@ -12,6 +12,8 @@ from bots.limits import Clock
 from bots.text import decode
 from engines.protocol import Game, State
 from engines.registry import find_game
+from tournaments.modes import mode_of
+from tournaments.play.deals import require_playable_from
 from tournaments.play.replays import Json
 from tournaments.play.reports import Report
 
@@ -90,16 +92,21 @@ def naming_damage(where: str, advice: str) -> Iterator[None]:
 def checked_report(match: Json) -> Report:
     report = Report.from_json(match)
     states, game = report.replay.states(), find_game(report.replay.game)
-    acting = {state.player for state in states} | {report.fault.seat if report.fault else 0}
+    acting = {state.player for state in states if not state.is_over} | {
+        0,
+        *(fault.seat for fault in report.faults),
+    }
     if not all(isinstance(name, str) for name in report.names) or acting - set(range(len(report.names))):
         raise ValueError("not every seat has a name")
     if len(report.names) > game.players_in(states[0]):
         raise ValueError("it names more seats than the table has")
     if report.replay.clock:
         Clock.parse(report.replay.clock)
-    if report.fault is None and not states[-1].is_over:
+    if not report.is_cut_short and not states[-1].is_over:
         raise ValueError("its actions stop before the end")
-    if report.outcome != (game.forfeit(report.fault.seat) if report.fault else game.outcome(states[-1])):
+    if report.outcome != mode_of(game).final_outcome(
+        game, states[-1], [fault.seat for fault in report.faults]
+    ):
         raise ValueError("its result is not that of its actions")
     return report
 
@@ -112,6 +119,7 @@ def read_positions(path: Path, game: Game[State]) -> list[State]:
             continue
         try:
             positions.append(game.parse(line.strip()))
+            require_playable_from(game, positions[-1])
         except ValueError as error:
             raise UserError(f"{path}, line {number}: {error}") from None
         if positions[-1].is_over:

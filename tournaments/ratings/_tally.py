@@ -1,9 +1,11 @@
 """Results, counted into sorted arrays. Counting is exact, so nothing after it can depend on their order."""
 
 import struct
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from tournaments.play.results import Lineup, Result
+from tournaments.play.results import Finisher, Lineup, Result
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -33,7 +35,8 @@ class Matches:
         duel    1       -1          0
         co-op   1/n     (n - 1)/n   -1      for a table of n; in self-play `second` is `first`
 
-    A *cell* is the matches of one matchup on one deal, such as a pair of duels.
+    A *cell* is the matches of one matchup on one deal, such as a pair of duels. A free-for-all counts
+    as a duel between every two of its seats.
 
     Anchors lie at known distances from each other, so they share one side and each has an *offset*.
     """
@@ -54,6 +57,8 @@ class Matches:
     cell_deal: Ints
     cell_matches: Floats
     cell_points: Floats
+    # A cell of a free-for-all has its number of seats here, and any other has 0.
+    cell_seats: Ints
 
     @cached_property
     def counts(self) -> Floats:
@@ -101,13 +106,14 @@ def add_up(places: Ints, values: Floats, length: int) -> Floats:
 
 def tally(results: Iterable[Result], also: Sequence[int], anchors: Mapping[int, float]) -> Matches:
     """Counts the rated matches. The players in `also` and `anchors` get a place even with no matches."""
-    rows, decks, unrated = _read(results)
+    rows, decks, unrated, crowds = _read(results)
     others = np.array([*anchors, *also, *unrated], dtype=np.int64)
     players, places = _number(np.concatenate([rows["first"], rows["second"], others]))
     count = len(players)
     first, second, anchored, _ = np.split(places, np.cumsum([len(rows), len(rows), len(anchors)]))
     duel = rows["deck"] == _NO_DECK
     played = np.bincount(first, minlength=count) + np.bincount(second[duel], minlength=count)
+    played[np.searchsorted(players, list(crowds.surplus))] -= np.array([*crowds.surplus.values()], np.int64)
 
     size = count + len(decks)
     side_of, offset_of = np.arange(size), np.zeros(size)
@@ -126,7 +132,8 @@ def tally(results: Iterable[Result], also: Sequence[int], anchors: Mapping[int, 
     ordered = sorted(decks)
     sorted_deck = np.array([_NO_DECK, *(ordered.index(key) + 1 for key in decks)])[deck]
     matchups, matchup = _number((sorted_deck * count + first) * count + second)
-    deal = _number(deal)[1]
+    deals, deal = _number(deal)
+    seats = np.array([crowds.seats.get(one, 0) for one in deals.tolist()]) if crowds.seats else 0 * deals
     cells, cell = _number(deal * len(matchups) + matchup)
 
     deck, first, second = matchups // count**2, matchups // count % count, matchups % count
@@ -148,6 +155,7 @@ def tally(results: Iterable[Result], also: Sequence[int], anchors: Mapping[int, 
         cell_deal=cells // len(matchups),
         cell_matches=np.bincount(cell).astype(np.float64),
         cell_points=add_up(cell, points, len(cells)),
+        cell_seats=seats[cells // len(matchups)],
     )
 
 
@@ -161,19 +169,42 @@ def _number(keys: Ints) -> tuple[Ints, Ints]:
     return np.flatnonzero(present), (np.cumsum(present) - 1)[keys]
 
 
-def _read(results: Iterable[Result]) -> tuple[NDArray[np.void], dict[tuple[int, str], int], set[int]]:
+@dataclass
+class _Crowds:
+    """What the duels that stand for free-for-alls do not tell."""
+
+    # Each deal had this many seats.
+    seats: dict[int, int] = field(default_factory=dict)
+    # Each player has this many more duels than matches.
+    surplus: Counter[int] = field(default_factory=Counter)
+
+    def duels(self, finishers: Sequence[Finisher], deal: int) -> list[tuple[int, int, float]]:
+        pairs = [(one, other) for one, other in combinations(finishers, 2) if one.player != other.player]
+        self.seats[deal] = len(finishers)
+        self.surplus.update(seat.player for pair in pairs for seat in pair)
+        self.surplus.subtract({seat.player for pair in pairs for seat in pair})
+        return [(one.player, other.player, one.points_against(other)) for one, other in pairs]
+
+
+def _read(
+    results: Iterable[Result],
+) -> tuple[NDArray[np.void], dict[tuple[int, str], int], set[int], _Crowds]:
     """Returns rows of five numbers, each deck's number, and the players of matches that are not rated."""
+    crowds = _Crowds()
     rows, pack = bytearray(), struct.Struct("qqdqq").pack
     decks: dict[tuple[int, str], int] = {}
     unrated: set[int] = set()
     duel, cross = Lineup.DUEL, Lineup.CROSS
-    for first, second, points, deal, lineup, seats, variant, _, _ in results:
+    for first, second, points, deal, lineup, seats, variant, _, _, finishers in results:
         if lineup == duel and first != second:
             deck = _NO_DECK
+        elif finishers:
+            rows += b"".join(pack(*pair, deal, _NO_DECK) for pair in crowds.duels(finishers, deal))
+            continue
         elif lineup in (duel, cross):
             unrated.update((first, second))
             continue
         else:
             deck = decks.setdefault((seats, variant), len(decks) + 1)
         rows += pack(first, second, points, deal, deck)
-    return np.frombuffer(rows, dtype=_ROW), decks, unrated
+    return np.frombuffer(rows, dtype=_ROW), decks, unrated, crowds

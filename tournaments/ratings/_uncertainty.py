@@ -24,6 +24,9 @@ _MODEL_DEALS = 6
 _CAUTION = 1.0
 # The scatter never falls below this share of the worst case, since a run of draws proves little.
 _LEAST_SCATTER = 0.25
+# A free-for-all's matches on one deal are expected to go together by this factor, until the deals show
+# otherwise. That expectation weighs as much as this many deals of one player.
+_FEARED_SCATTER, _CROWD_CAUTION = 2.0, 4
 _TINY = 1e-30
 
 
@@ -96,13 +99,22 @@ class Uncertainty:
         chance = self._chances[matchup]
         residual = matches.cell_points - matches.cell_matches * chance
         # A cell varies most if it has no draws and all its matches are copies of one match.
-        worst = matches.cell_matches**2 * chance * (1 - chance)
+        # In a free-for-all a seat's duels go together, as much as in Mann and Whitney's sum of ranks.
+        is_crowd = matches.cell_seats > 0
+        alike = np.where(is_crowd, (matches.cell_seats + 1) / 3, matches.cell_matches)
+        worst = matches.cell_matches * alike * chance * (1 - chance)
         # This is the cell's leverage in an even game, so that lopsided scores count as little evidence.
         reliance = matches.cell_matches * self._matchup_variances[matchup] / 4
         reliance = np.maximum(reliance, 1 / deals_played[matches.sides[:2]].min(axis=0)[matchup]).clip(max=1)
 
         free = 1 - reliance
-        typical = max(_LEAST_SCATTER, (free @ residual**2 + _CAUTION) / (free**2 @ worst + _CAUTION))
+        scatter, caution, feared = free @ residual**2, _CAUTION, 1.0
+        if is_crowd.any():
+            # There each side's sum over a deal shows the scatter, and every cell is in two such sums.
+            by_deal.data = residual * np.sqrt(free)
+            scatter = (by_deal @ matches.design).power(2).sum() / 2
+            caution, feared = _CROWD_CAUTION * worst.sum() / deals_played.sum(), _FEARED_SCATTER
+        typical = max(_LEAST_SCATTER, (scatter + feared * caution) / (free**2 @ worst + caution))
         # A cell that decides a rating almost alone is taken at its worst, whatever the field is like.
         modelled = worst * (typical + (1 - typical) * reliance**4)
         # A fitted residual has lost the share `reliance` of its variance, so the two weights add up to one.

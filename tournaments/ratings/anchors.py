@@ -7,7 +7,7 @@ from functools import cache
 from statistics import median
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from bots.house import house_folder, is_stranger
+from bots.house import house_folder
 from engines.protocol import GameInfo, Table
 from engines.registry import find_game
 from tournaments import ratings
@@ -35,7 +35,7 @@ def _rating(value: float) -> float:
 
 @dataclass(frozen=True, slots=True)
 class RatingPool:
-    """One kind of match with a rating of its own: duels, self-play, or play with strangers."""
+    """One kind of match with a rating of its own: duels, free-for-alls, self-play, or play with strangers."""
 
     lineup: Lineup
     # These are the house bots' fixed ratings, by name.
@@ -90,20 +90,22 @@ class RatingPool:
         tables = {table_id(table): rating for table, rating in self.anchored_tables.items()}
         return self._anchored_among(players) | tables
 
-    def fixtures(self, one: int, other: int, house: Mapping[str, int], secret: str) -> list[Fixture]:
-        """Returns the two matches of a pairing. In co-op, `other` is a table."""
+    def fixtures(
+        self, game: GameInfo, one: int, other: int, house: Mapping[str, int], secret: str
+    ) -> list[Fixture]:
+        """Returns the matches of a pairing. In co-op, `other` is a table."""
         dealer = Dealer(secret, list(self.tables)) if self.tables else Dealer(secret)
-        strangers = [house[name] for name in sorted(house) if is_stranger(name)]
-        return BY_LINEUP[self.lineup].rated_pairing(dealer, self.lineup, one, other, strangers)
+        present = {name: player for name, player in house.items() if EARLIER not in name}
+        return mode_of(game).rated_pairing(dealer, self.lineup, one, other, present)
 
-    def as_duels(self, results: Iterable[Result]) -> Iterable[Result]:
+    def as_fitted(self, results: Iterable[Result]) -> Iterable[Result]:
         """Picks this pool's matches, and restates them for the fit."""
-        return BY_LINEUP[self.lineup].as_duels(one for one in results if one.lineup == self.lineup)
+        return BY_LINEUP[self.lineup].as_fitted(one for one in results if one.lineup == self.lineup)
 
     def fit(self, results: Iterable[Result], players: Iterable[int], house: Mapping[str, int]) -> "Ratings":
         """Rates `players`, the pool's tables, and everyone in the pool's matches among `results`."""
         listed = [*players, *map(table_id, self.tables)]
-        return ratings.fit(self.as_duels(results), listed, anchors=self.anchors(house))
+        return ratings.fit(self.as_fitted(results), listed, anchors=self.anchors(house))
 
 
 def pools_of(game: GameInfo) -> list[RatingPool]:

@@ -1,6 +1,7 @@
 """Who plays next on the ladder: first to place a new version, then to narrow the intervals.
 
-A pairing is two games: a pair of duels or, where the opponent is a co-op table, two deals at it.
+A pairing is two games: a pair of duels or, where the opponent is a co-op table, two deals at it. In a
+free-for-all it is one deal from every seat, which tells at least as much.
 """
 
 import math

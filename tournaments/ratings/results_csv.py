@@ -1,13 +1,16 @@
-"""Reads a file of results: duels from anywhere, or a site's export of either kind of game."""
+"""Reads a file of results: duels from anywhere, or a site's export of any kind of game."""
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from bots.words import counted
 from tournaments.modes.coop import Coop
-from tournaments.play.results import Lineup, Result
+from tournaments.play.results import Finisher, Lineup, Result, shares_beaten
 from tournaments.ratings.board import ANCHORS, BUILT_ON, PROVISIONAL, SETTLED, STANDING, Board
 from tournaments.sheets import BadSheet, NoHeader, Sheet, name_in, read_sheet, sheet_text
 
@@ -17,7 +20,9 @@ MOST_NAMES = 20_000
 VOID = "void"
 
 _COOP = ("bot", "partner", "lineup", "players", "won")
-_LAYOUTS = [("white", "brown", "result"), ("white", "black", "result"), _COOP]
+# A free-for-all has a row for each seat.
+_SEATS = ("bot", "players", "place", "match")
+_LAYOUTS = [("white", "brown", "result"), ("white", "black", "result"), _COOP, _SEATS]
 _STANDINGS = {f"{side}_{STANDING}": side for side in ("white", "brown", "bot")}
 _OPTIONAL = (
     "pair",
@@ -68,28 +73,50 @@ class ResultsFile:
         return self.players.setdefault(name, len(self.players))
 
 
+class _Seat(NamedTuple):
+    row: int
+    player: int
+    deal: str
+    players: int
+    place: int
+
+
 def read_results(data: bytes) -> ResultsFile:
     """Games of the same two bots with the same `pair` share a deal. A row with no `pair` stands alone."""
     layout, header, rows = _sheet(sheet_text(data))
     file = ResultsFile(board=_board(header))
     deals: dict[object, int] = {}
+    seats: defaultdict[str, list[_Seat]] = defaultdict(list)
     for number, cells in rows:
         if _IS_SET.fullmatch(cells[VOID]):
-            file.voided += 1
+            file.voided += layout is not _SEATS or cells["match"] not in seats
+            seats.setdefault(cells.get("match", ""), [])
             continue
-        first, second = (file.player(name_in(cells[side])) for side in layout[:2])
-        if layout is _COOP:
-            result, deal = _team_game(first, second, cells, number), _deal(cells["deal"])
+        if layout is _SEATS:
+            figures = (_whole_number(cells, name, number) for name in ("players", "place"))
+            seats[cells["match"]].append(
+                _Seat(number, file.player(name_in(cells["bot"])), cells["deal"], *figures)
+            )
         else:
-            # Spreadsheets round long numbers. With the two bots in the key, such pairs still stay apart.
-            result, deal = _duel(first, second, cells, number), _deal(cells["pair"], *sorted([first, second]))
-        file.results.append(result._replace(deal=deals.setdefault(deal or number, len(deals))))
+            first, second = (file.player(name_in(cells[side])) for side in layout[:2])
+            if layout is _COOP:
+                result, deal = _team_game(first, second, cells, number), _deal(cells["deal"])
+            else:
+                # Spreadsheets round long numbers. With the two bots in the key, such pairs still stay apart.
+                result, deal = (
+                    _duel(first, second, cells, number),
+                    _deal(cells["pair"], *sorted([first, second])),
+                )
+            file.results.append(result._replace(deal=deals.setdefault(deal or number, len(deals))))
         for column, side in _STANDINGS.items():
             standing = cells[column].casefold()
             if file.board and side in layout and standing in (SETTLED, PROVISIONAL):
                 file.board.standings[name_in(cells[side])] = standing
             if file.board and side in layout and (label := cells[f"{side}_{BUILT_ON}"].casefold()):
                 file.board.built_on[name_in(cells[side])] = label
+    for match in filter(None, seats.values()):
+        deal = _deal(match[0].deal, *sorted(seat.player for seat in match))
+        file.results.append(_free_for_all(match, deals.setdefault(deal or match[0].row, len(deals))))
     for name in file.board.standings if file.board else ():
         file.player(name)
     return file
@@ -123,16 +150,34 @@ def _duel(first: int, second: int, cells: Mapping[str, str], row: int) -> Result
 
 def _team_game(first: int, second: int, cells: Mapping[str, str], row: int) -> Result:
     lineups = [lineup.value for lineup in Coop.lineups]
-    lineup, players, won = (cells[name].casefold() for name in ("lineup", "players", "won"))
+    lineup, won = cells["lineup"].casefold(), cells["won"].casefold()
     for name, is_valid, advice in (
         ("lineup", lineup in lineups, " or ".join(lineups)),
-        ("players", re.fullmatch(r"[1-9]\d?([.,]0+)?", players, re.ASCII), "the number of seats"),
         ("won", re.fullmatch(r"[01]([.,]0+)?", won), "1 or 0"),
     ):
         if not is_valid:
             raise BadSheet(f"Row {row} has {cells[name][:40]!r} under '{name}'. Write {advice}.")
-    seats = int(re.split("[.,]", players)[0])
+    seats = _whole_number(cells, "players", row)
     return Result(first, second, float(won[0]), 0, Lineup(lineup), seats, cells["variant"].casefold())
+
+
+def _whole_number(cells: Mapping[str, str], name: str, row: int) -> int:
+    if not (found := re.fullmatch(r"([1-9]\d?)([.,]0+)?", cells[name], re.ASCII)):
+        raise BadSheet(f"Row {row} has {cells[name][:40]!r} under '{name}'. Write a whole number from 1.")
+    return int(found[1])
+
+
+def _free_for_all(seats: Sequence[_Seat], deal: int) -> Result:
+    if len(seats) < 2 or any(seat.players != len(seats) for seat in seats):
+        raise BadSheet(
+            f"The match in row {seats[0].row} has {counted(len(seats), 'row')}, and needs one for each "
+            "of its players. Download the file again, or delete all the rows of that match."
+        )
+    shares = shares_beaten([seat.place for seat in seats])
+    finishers = tuple(Finisher(seat.player, share) for seat, share in zip(seats, shares, strict=True))
+    return Result(
+        seats[0].player, seats[1].player, shares[0], deal, Lineup.RANKED, len(seats), seats=finishers
+    )
 
 
 def _board(header: Sequence[str]) -> Board | None:

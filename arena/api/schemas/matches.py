@@ -8,6 +8,7 @@ from arena.api.schemas import one_of
 from arena.services import access
 from arena.services.access import Viewer
 from bots.faults import Fault
+from engines.protocol import Score
 from tournaments.modes import outcome_json
 from tournaments.play.replays import Json
 from tournaments.play.reports import SeatReport
@@ -17,23 +18,30 @@ from tournaments.site.queue.waiting import QueueStatus
 
 
 class _OutcomeOut(Schema):
-    """A duel has `scores` and `winner`; a co-operative game `won` and `cards_left`."""
+    """A duel has `scores` and `winner`, and a free-for-all `scores` and `places`.
+
+    A co-operative game has `won` and `cards_left`.
+    """
 
     id: int
     game: str
     seats: list[str]
-    actions: list[str]
-    scores: tuple[int, int] | None = None
+    scores: list[Score] | None = Field(None, description="By side in a duel, and otherwise by seat.")
+    places: list[int] | None = Field(None, description="By seat. The best is 1, and places can be shared.")
     winner: int | None = None
     won: bool | None = None
     cards_left: int | None = None
-    fault: Fault | None
+    fault: Fault | None = Field(description="The first of `faults`.")
+    faults: list[Fault] = Field(
+        description="Only a free-for-all goes on after a fault, and can have several."
+    )
     queue: QueueStatus | None = None
 
 
 class MatchOut(_OutcomeOut):
     """A seat's log, record and fault `detail` are empty except for its author and the staff."""
 
+    actions: list[str]
     status: Annotated[str, one_of(Match.Status)]
     kind: Annotated[str, one_of(Match.Kind)]
     tournament: int | None
@@ -59,6 +67,7 @@ class MatchOut(_OutcomeOut):
 class TableOut(_OutcomeOut):
     """Until the end, `setup` and `position` leave out what the game hides."""
 
+    actions: list[str | None] = Field(description="An action that is hidden from you is null until the end.")
     your_seat: int
     setup: str
     position: str
@@ -75,11 +84,12 @@ def human_game_json(viewer: Viewer, human_game: HumanGame) -> Json:
         "seats": view.names,
         "your_seat": human_game.human_seat,
         "setup": view.setup,
-        "actions": human_game.actions,
+        "actions": view.actions,
         "position": view.position,
         "legal": view.legal,
         "over": human_game.is_over,
         "fault": view.report and view.report.fault,
+        "faults": view.report.faults if view.report else [],
         "queue": view.queue_status,
         **(outcome_json(view.report.outcome) if view.report else {}),
     }

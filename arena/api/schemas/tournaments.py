@@ -12,6 +12,7 @@ from arena.course import sources
 from arena.services import access
 from bots.site.models import Version
 from bots.site.versions import versions_by_id
+from engines.protocol import Score
 from tournaments.formats import FORMATS
 from tournaments.formats.match_ups import MatchUp
 from tournaments.formats.series import SeriesScore
@@ -72,7 +73,15 @@ class DuelRowOut(RankedOut):
     wins: int
     draws: int
     losses: int
-    margin: int
+    margin: Score
+
+
+class RankedRowOut(RankedOut):
+    faults: int
+    points: float = Field(description="The sum, over its games, of the share of the others that it beat.")
+    wins: int
+    mean_place: float
+    mean_score: float
 
 
 class CoopRowOut(RankedOut):
@@ -174,7 +183,7 @@ class TournamentOut(TournamentBriefOut):
     description: str
     entrants: list[EntrantOut]
     games_set_aside: int
-    standings: list[DuelRowOut | CoopRowOut]
+    standings: list[DuelRowOut | CoopRowOut | RankedRowOut]
     tie_breaks: str | None = Field(None, alias="summary.tie_breaks")
     cross: list[AnyCell] | None = Field(None, alias="summary.cross")
     verdict: Verdict | None = None

@@ -128,6 +128,9 @@ class SettingsForm(Form):
         self.game = game
         variants = [("", "standard"), *((name, name) for name in game.variants)]
         self.fields["variant"].widget = forms.Select(choices=variants)
+        if mode_of(game).has_many_rivals and len(game.table_sizes) > 1:
+            sizes = [(size, size) for size in sorted(game.table_sizes)]
+            self.fields["players"] = forms.TypedChoiceField(choices=sizes, coerce=int, required=False)
         self.format_type = CONTESTS.get(self.initial.get("kind") or self.data.get("kind", ""), RoundRobin)
         offered = [one for one in plain_settings(self.format_type).values() if one.suits(game)]
         self._settings = {_field_name(one): one for one in offered}
@@ -200,6 +203,8 @@ class SettingsForm(Form):
             values |= {"tables": typed["tables"], "table_sizes": (), "variant": ""}
         elif not format.difficulties and "variant" in names:
             values["variant"] = typed["variant"]
+        if "players" in names and typed["players"]:
+            values["table_sizes"] = [typed["players"]]
         return values
 
     def applied_to(self, present: setup.Settings, names: Collection[str]) -> setup.Settings:
@@ -275,6 +280,7 @@ def as_typed(settings: setup.Settings) -> dict[str, object]:
         "kind": format.kind,
         "clock": settings.clock or standard_clock(),
         "variant": format.variant,
+        "players": format.tables_played[0].players,
         "tables": [] if format.awaits_tables else [table_code(game, table) for table in format.difficulties],
         "entrants": [str(version.pk) for version in settings.entrants],
         "against": [str(pk) for pk in format.against if pk not in implied],
@@ -306,7 +312,9 @@ def initial_settings(game: GameInfo, kind: str, like: Tournament | None, seeds: 
     """Returns an earlier tournament's settings, or the usual ones. `seeds` is the id of the seeds' source."""
     if like and like.is_contest and like.game == game.name:
         return as_typed(setup.settings_for_clone(like)) | {"keeps_submissions": like.is_assignment}
-    format = CONTESTS.get(kind, RoundRobin).proposed(game)
+    format = (CONTESTS[kind] if kind in CONTESTS and CONTESTS[kind].suits(game) else RoundRobin).proposed(
+        game
+    )
     usual = setup.Settings(format=format, time_zone=settings.TIME_ZONE)
     more: dict[str, object] = {"tables": []}
     if format.is_seeded:

@@ -1,9 +1,12 @@
 """The site's templates use these tags and filters."""
 
+import logging
 import math
 from collections.abc import Sequence
+from copy import copy
 from datetime import datetime
 from functools import cache
+from pathlib import Path
 from random import Random
 
 from django import template
@@ -21,9 +24,9 @@ from arena.web.forms.base import sent_form
 from bots.limits import describe_size
 from bots.site.models import Author, Version
 from bots.words import counted
-from engines.protocol import Game, GameInfo, State, Table
+from engines.protocol import Game, GameInfo, State, Table, score_text
 from engines.registry import all_games
-from tournaments.modes import mode_of
+from tournaments.modes import mode_of, rivals_to_try
 from tournaments.modes.rows import Row
 from tournaments.play.results import points_text
 from tournaments.play.table_names import limit_title, table_code, table_title
@@ -37,6 +40,8 @@ register = template.Library()
 register.filter("size", describe_size)
 register.filter("points", points_text)
 register.filter("chance", chance_text)
+register.filter("score_text", lambda score: score_text(score).replace("-", "\N{MINUS SIGN}"))
+register.filter(rivals_to_try)
 register.filter(table_code)
 register.filter(table_title)
 register.filter(verdict_of)
@@ -82,18 +87,31 @@ def board_styles() -> SafeString:
     return format_html_join("", '<link rel="stylesheet" href="{}">', ([url] for url in urls))
 
 
+@register.simple_tag(takes_context=True)
+def game_part(context: template.Context, path: Path) -> str:
+    """Renders a template that a game brings. A mistake in it must not close the page around it."""
+    try:
+        return template.Template(path.read_text(encoding="utf-8")).render(copy(context))
+    except Exception as error:
+        logging.getLogger(__name__).exception("%s cannot be shown", path)
+        user = context.get("user")
+        cause = f"{type(error).__name__}: {error}" if user and user.is_staff else "Tell an organiser."
+        return format_html('<p class="notice error">The game\'s {} has a mistake. {}</p>', path.name, cause)
+
+
 @register.simple_tag
 def diagram(game: Game[State], position: str = "", action: str = "", players: int = 0) -> SafeString:
     """Draws the position, or else a first position. An action is played on it, and marked."""
-    players = players or min(game.table_sizes)
-    state = game.parse(position) if position else game.setup(Random(1), players, "")
+    state = game.parse(position) if position else game.setup(Random(1), players or min(game.table_sizes), "")
+    players = players or (game.players_in(state) if position else min(game.table_sizes))
     last = None
     if action:
         last = {"action": action, "seat": state.player, "picture": frame_of(game, state)["picture"]}
         state = state.apply(state.action(action))
     seats = [{"name": "", "side": game.seat_name(seat)} for seat in range(players)]
     shown = json_script({"frame": frame_of(game, state), "scene": {"seats": seats, "last": last}})
-    return format_html('<game-diagram data-board="{}">{}</game-diagram>', board_url(game.name), shown)
+    element = '<game-diagram data-game="{}" data-board="{}">{}</game-diagram>'
+    return format_html(element, game.name, board_url(game.name), shown)
 
 
 @register.inclusion_tag("parts/interval.html")
@@ -138,6 +156,11 @@ def says(game: GameInfo, key: str) -> str:
 @register.filter
 def difficulties(game: GameInfo) -> list[Table]:
     return mode_of(game).difficulties(game.tables)
+
+
+@register.filter
+def has_many_rivals(game: GameInfo) -> bool:
+    return mode_of(game).has_many_rivals
 
 
 @register.filter

@@ -2,17 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, wraps
+from functools import wraps
 from typing import Generic, TypeVar
 
 from django.contrib import messages
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.template import Template
 
 from arena.services.errors import refused
-from arena.viewer.parts import page_part
 from arena.web.forms.base import show_refusal
 from arena.web.forms.fields import hint
 from arena.web.views.errors import wrong_method
@@ -94,10 +92,3 @@ def fetch_page(
 
 def page_of(request: HttpRequest, rows: QuerySet[Model, T] | Sequence[T], size: int = PAGE_SIZE) -> Page[T]:
     return fetch_page(request, lambda offset, limit: list(rows[offset : offset + limit]), size)
-
-
-@cache
-def game_template(game: str, name: str) -> Template | None:
-    """Returns the template of that name that the game brings, if it brings one."""
-    path = page_part(game, name)
-    return Template(path.read_text(encoding="utf-8")) if path else None

@@ -7,8 +7,9 @@ from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 
 from arena.services import access, downloads
+from arena.viewer.parts import page_part
 from arena.web.charts import Axis
-from arena.web.views.common import fetch_page, game_template
+from arena.web.views.common import fetch_page
 from arena.web.views.matches import match_context
 from bots.site.models import Bot
 from engines.registry import all_games
@@ -86,7 +87,7 @@ def rules(request: HttpRequest, game_name: str) -> HttpResponse:
         "rules.html",
         {
             "game": game,
-            "own_rules": game_template(game.name, "rules.html"),
-            "rulings": game_template(game.name, "rulings.html"),
+            "own_rules": page_part(game.name, "rules.html"),
+            "rulings": page_part(game.name, "rulings.html"),
         },
     )

@@ -7,7 +7,7 @@ from arena.services import access, actions
 from arena.services.access import Request
 from arena.services.errors import refused
 from arena.viewer.analysis import analysed_playback
-from arena.viewer.playback import moment, playback_so_far
+from arena.viewer.playback import moment, playback_of, playback_so_far
 from arena.web import choices
 from arena.web.forms.base import about
 from arena.web.forms.fields import hint
@@ -31,7 +31,7 @@ def _continued_match(request: Request, game: Game[State]) -> Match | None:
     if "match" not in request.GET:
         return None
     match = played_match(request, hint(request.GET, "match"))
-    if (match.game, match.rules_version) != (game.name, game.rules_version):
+    if (match.game, match.rules_version) != (game.name, game.rules_version) or not game.can_play_on:
         raise Http404
     return match
 
@@ -98,10 +98,12 @@ def sit_down(request: Request, game_name: str) -> HttpResponse:
 
 def _shown(request: Request, human_game: HumanGame) -> Json:
     view = access.human_game_view(request.user, human_game)
-    if view.report and (analysis := analyses.kept(human_game)):
+    if view.report is None:
+        playback = playback_so_far(human_game.replay, view.names, human_game.human_seat, human_game.faults)
+    elif analysis := analyses.kept(human_game):
         playback = analysed_playback(view.report, analysis)
     else:
-        playback = playback_so_far(human_game.replay, view.names, view.report)
+        playback = playback_of(view.report)
     return {
         "playback": playback,
         "you": human_game.human_seat,
@@ -116,10 +118,11 @@ def table_page(request: Request, pk: int) -> HttpResponse:
     context = {
         "table": human_game,
         "game": known_game(human_game.game),
-        "replay": human_game.replay,
         "obstacle": human_game.replay.obstacle,
     }
-    if not human_game.replay.obstacle:
+    if human_game.replay.obstacle:
+        context["replay"] = {"actions": access.human_game_view(request.user, human_game).actions}
+    else:
         context["shown"] = _shown(request, human_game)
     return render(request, "matches/table.html", context | offer(human_game))
 

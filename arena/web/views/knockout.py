@@ -15,6 +15,7 @@ from arena.web.templatetags.brackets import Contestant, boxes
 from arena.web.views.common import done, fetch_page, submits
 from arena.web.views.tournaments import tournament_page
 from bots.errors import UserError
+from engines.protocol import Score
 from tournaments.formats.match_ups import Basis, MatchUp
 from tournaments.site.contests import revealing
 from tournaments.site.models import Match, Tournament
@@ -32,7 +33,7 @@ class Contender:
     game: int = 0
     seat: int = 0
     seat_name: str = ""
-    final_score: int = 0
+    final_score: Score = 0
 
 
 def match_up_page(request: HttpRequest, pk: int, number: int) -> HttpResponse:
@@ -131,13 +132,13 @@ def _stage(tournament: Tournament, match_up: MatchUp) -> dict[str, object]:
 
     return context | {
         "contenders": [contender(place, side) for place, side in enumerate(box.sides)],
-        "playbacks": [json_script(playback_of(report)) for report in reports],
+        "playbacks": [json_script(playback_of(report, with_views=False)) for report in reports],
         "table": matches[0].table,
         "faults": [f"{one.names[one.fault.seat]}: {one.fault.message}" for one in reports if one.fault],
     }
 
 
-def _scores(match_up: MatchUp, matches: MatchQuerySet) -> list[tuple[int, int]]:
+def _scores(match_up: MatchUp, matches: MatchQuerySet) -> list[tuple[Score, Score]]:
     """Returns both sides' scores in each game, or in co-op on each deal."""
     played = list(matches.with_seats().order_by("pk"))
     upper, lower = (
@@ -146,7 +147,7 @@ def _scores(match_up: MatchUp, matches: MatchQuerySet) -> list[tuple[int, int]]:
     return list(zip(upper, lower, strict=True))
 
 
-def _score(match: Match, player: int | None) -> int:
+def _score(match: Match, player: int | None) -> Score:
     return match.seat_list[match.seat_ids.index(player)].result.score
 
 

@@ -117,7 +117,7 @@ def match_context(request: HttpRequest, match: Match, is_glimpse: bool = False) 
     if report.replay.obstacle:
         return context | {"obstacle": report.replay.obstacle}
     try:
-        playback = playback_of(report) if is_glimpse else _playback(match, report)
+        playback = playback_of(report, with_views=False) if is_glimpse else _playback(match, report)
         return context | {"playback": json_script(playback), "analysis": playback.get("analysis")}
     except Exception:  # A mistake in one game's engine must not close the front page.
         logging.getLogger(__name__).exception("match=%d cannot be drawn", match.pk)

@@ -80,7 +80,7 @@ def _form_page(request: Request, game_name: str) -> HttpResponse:
         form.fields["time_zone"].widget.attrs["data-local-zone"] = True
     context = _form_context(game, form) | {
         "cloned": earlier if earlier and earlier.is_assignment else None,
-        "kinds": {kind: one.tab for kind, one in CONTESTS.items()},
+        "kinds": {kind: one.tab for kind, one in CONTESTS.items() if one.suits(game)},
         "offered": list(
             dict.fromkeys([*choices.rivals(request.user, game.name, setup.MOST_ENTRANTS), *proposed.values()])
         ),

@@ -22,6 +22,7 @@ from bots.site.versions import require_playable
 from engines.protocol import Game, State
 from engines.registry import all_games, find_game
 from tournaments.modes import mode_of
+from tournaments.play.deals import position_to_play_on
 from tournaments.play.reports import Report
 from tournaments.site.games.positions import position_in
 from tournaments.site.models import Match
@@ -43,7 +44,9 @@ def test_result(request: HttpRequest, pk: int) -> HttpResponse:
     match = access.visible_match(request.user, pk)
     context = match_context(request, match)
     if "playback" in context and isinstance(report := context["report"], Report) and report.fault:
-        context |= _about_fault(match, report.fault)
+        # In a free-for-all, the author's own fault matters most, even if it was not the first.
+        own = (fault for fault in report.faults if match.versions[fault.seat] == match.cast[0])
+        context |= _about_fault(match, next(own, report.fault))
     return render(request, "parts/test.html", context)
 
 
@@ -54,10 +57,11 @@ def _about_fault(match: Match, fault: Fault) -> dict[str, object]:
     if not culprit.bot.is_draft:
         role = mode_of(game).words["opponent"]
         subject = culprit if culprit == match.cast[0] else f"The {role}, {culprit},"
-        return {"headline": f"{subject} {deed}"}
+        return {"fault": fault, "headline": f"{subject} {deed}"}
     place = _PLACE_IN_DRAFT.match(fault.detail)
     meant = (other for other in all_games().values() if fault.message == wrong_game_message(other, game))
     return {
+        "fault": fault,
         "headline": f"Your bot {deed}",
         "failure": place and {"line": place[1], "text": place[2]},
         "meant_game": next(meant, None),
@@ -74,7 +78,8 @@ def _replayed(request: Request, pk: int) -> tuple[Match, Game[State]]:
 def _play_on_page(request: Request, pk: int) -> HttpResponse:
     match, game = _replayed(request, pk)
     try:
-        view = game.view(position_in(match, hint(request.GET, "index")))
+        state = position_in(match, hint(request.GET, "index"))
+        position = position_to_play_on(game, state)
     except UserError as error:
         raise Http404(str(error)) from None
     own = choices.active_versions(
@@ -83,14 +88,15 @@ def _play_on_page(request: Request, pk: int) -> HttpResponse:
     rivals = choices.rivals(request.user, game.name)
     # The usual question is how the mended bot does against the same opponent.
     seated = [version for version in match.versions if version.bot.author.includes(request.user)]
-    other = match.versions[view.player - 1]
+    to_act = match.versions[state.player]
+    other = next((version for version in match.versions if version != to_act), to_act)
     is_rematch = mode_of(game).usual_other(game) and other in rivals
     context = {
         "match": match,
         "game": game,
         "index": hint(request.GET, "index"),
-        "position": str(view),
-        "side": game.seat_name(view.player),
+        "position": position,
+        "side": game.seat_name(state.player),
         "own": own,
         "rivals": rivals,
         "form": PlayOnForm.for_page(
@@ -110,6 +116,5 @@ def play_on(request: Request, pk: int) -> HttpResponse:
     version = access.own_version(request.user, sent["version"])
     with about("version"):
         require_playable(version, game.name)
-    # The view holds only what the seats knew, so the test draws the rest afresh.
-    position = str(game.view(position_in(match, hint(request.GET, "index"))))
+    position = position_to_play_on(game, position_in(match, hint(request.GET, "index")))
     return redirect(actions.test_version(request.user, version, sent["other"], position=position))

@@ -12,10 +12,11 @@ from arena.operations.address import site_address
 from arena.operations.receipts import received_at
 from arena.services import access, uploading
 from arena.services.access import Request
+from arena.viewer.parts import page_part
 from arena.web import choices, completions, sources
 from arena.web.forms.bots import EditorForm, UploadForm
 from arena.web.forms.fields import hint
-from arena.web.views.common import game_template, submits
+from arena.web.views.common import submits
 from bots.errors import UserError
 from bots.site import uploads
 from bots.site.models import Bot, Version
@@ -51,7 +52,7 @@ def editor_page(request: HttpRequest, game_name: str) -> HttpResponse:
             "vocabulary": completions.vocabulary(game.name),
         },
         "form": EditorForm.for_page(request, game, **original, position=request.GET.get("position", "")),
-        "crib": game_template(game.name, "crib.html"),
+        "crib": page_part(game.name, "crib.html"),
         "rivals": choices.rivals(request.user, game.name),
     }
     return render(request, "editor.html", context)
@@ -110,7 +111,6 @@ def local(request: HttpRequest) -> HttpResponse:
     name = package.wheel_name()
     context = {
         "wheel_name": name,
-        "other_games": [game for game in all_games().values() if not package.holds(game.name)],
         "site_url": site_address(request),
         "wheel_url": site_address(request) + reverse("wheel", args=[name]),
     }

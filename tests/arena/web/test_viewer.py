@@ -81,4 +81,6 @@ def test_a_co_op_game_is_solved_once_and_can_be_played_on_without_showing_the_pi
         assert table.secret not in text
         assert ",".join(order[1:]) not in text
         piles = [json.loads(position).split()[2] for position in re.findall(r'"position": ("[^"]+")', text)]
-        assert piles == [str(game.view(s)).split()[2] for s in (game.parse(table.setup), table.position()[0])]
+        assert piles == [
+            str(game.view(s)).split()[2] for s in (game.parse(table.setup), table.resumed().state)
+        ]

@@ -26,7 +26,7 @@ def test_a_whole_game_with_partners_never_shows_the_pile_before_its_end(world):
         table = human_games.act(table, document["legal"][-1].upper())
 
     assert pile in document["setup"]
-    assert document["cards_left"] == table.position()[0].cards_left
+    assert document["cards_left"] == table.resumed().state.cards_left
 
 
 def test_wrong_repeated_and_early_actions_are_refused(world):
@@ -50,7 +50,7 @@ def test_playing_on_from_a_replay_keeps_the_view_and_shuffles_the_pile(world):
 
     table = human_games.start_human_game_from(world.user("ada"), match, 2, [None, version])
 
-    ours, theirs = table.position()[0], match.recording.replay.states()[2]
+    ours, theirs = table.resumed().state, match.recording.replay.states()[2]
     assert ours.view() == theirs.view()
     assert ours != theirs
 

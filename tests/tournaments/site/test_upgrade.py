@@ -131,7 +131,7 @@ def test_a_partly_revealed_knockout_keeps_its_games_and_hides_the_rest(world, ol
         for fixture in stage:
             score = 7 + len(results)
             ids.append(old.schedule(cup, fixture, True, is_unlisted=True, score=score, margin=score).pk)
-            results.append(result_of(fixture, DuelOutcome((score, 0)), None))
+            results.append(result_of(find_game("run"), fixture, DuelOutcome((score, 0))))
     ties = format.match_ups(draw, results)
     first_tie = [ids[place] for place in ties[0].games]
     assert first_tie != ids[: len(first_tie)]
@@ -522,7 +522,8 @@ def test_stored_tournaments_keep_the_grades_that_they_gave(old, world):
         skill = {boss.pk: 1} | {version.pk: 2 * won for version, won in wins.items()}
         fixtures = format.next_fixtures(draw, [], 0)
         results = [
-            result_of(one, DuelOutcome((skill[one.first], skill[one.second])), None) for one in fixtures
+            result_of(find_game("run"), one, DuelOutcome((skill[one.first], skill[one.second])))
+            for one in fixtures
         ]
         settings = {"kind": "gauntlet", "against": format.against, "milestones": format.milestones}
         settings["finished_at"] = timezone.now()

@@ -1,6 +1,7 @@
 """Takes a tournament from start to end. The scheduler calls these functions, and may safely repeat a call."""
 
-from collections.abc import Collection, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -10,7 +11,7 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from bots.site.models import Author, Bot, Version
-from bots.site.versions import versions_by_id
+from bots.site.versions import anchor_version, versions_by_id
 from engines.registry import all_games
 from tournaments.formats.base import Draw, Format
 from tournaments.job_kinds import JobKind
@@ -80,7 +81,10 @@ def start_if_due(tournament_id: int) -> None:
         # The secret is drawn only now, so that every version is older than the deals.
         tournament.secret = tournament.secret or new_secret()
         field = versions_by_id(draw_of(tournament).remaining).values()
-        tournament.format = format = format.suited_to(known_ratings(format.game, field))
+        format = format.suited_to(known_ratings(format.game, field))
+        if format.mode.has_many_rivals:
+            format = replace(format, filler=anchor_version(format.game).pk, stablemates=_stablemates(field))
+        tournament.format = format
         tournament.games_total = format.planned_matches(entrants)
         # Entrants that were disqualified before the start get no place in the schedule.
         tournament.entrants.filter(is_disqualified=True).update(version=None)
@@ -92,6 +96,15 @@ def start_if_due(tournament_id: int) -> None:
         queue_next_matches(tournament.pk)
     else:
         signals.ended.send(Tournament, tournament=tournament)
+
+
+def _stablemates(field: Iterable[Version]) -> list[list[int]]:
+    """The groups are stored, so that the schedule stays the same if a bot moves to another author."""
+    by_author = defaultdict(list)
+    for version in field:
+        if not version.bot.is_house:
+            by_author[version.bot.author_id].append(version.pk)
+    return [versions for versions in by_author.values() if len(versions) > 1]
 
 
 def start_if_quick(tournament: Tournament) -> None:

@@ -1,19 +1,20 @@
 """Reads many matches at once: for a fit, for standings, and as a CSV file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from django.db.models import QuerySet
 
 from bots.site.models import Version
 from tournaments.modes import BY_LINEUP, mode_of
-from tournaments.play.results import Result
+from tournaments.play.results import Finisher, Result
 from tournaments.ratings.board import ANCHORS, BUILT_ON, STANDING, Board
 from tournaments.ratings.results_csv import VOID
 from tournaments.sheets import csv_lines
 from tournaments.site.models import Match, Seat, known_game
 
 _SEATS_AT_ONCE = 20_000
-_OF_THE_SEAT = "seats__role", "seats__version", "seats__score", "seats__points"
+_OF_THE_SEAT = "seats__role", "seats__version", "seats__score", "seats__points", "seats__fault_kind"
 _COLUMNS = "pk", "players", *_OF_THE_SEAT, "deal", "lineup", "variant", "fault_seat"
 _LINEUPS = {lineup.value: (lineup, mode) for lineup, mode in BY_LINEUP.items()}
 
@@ -34,20 +35,31 @@ def in_chunks(matches: QuerySet[Match], size: int = 2000) -> Iterator[list[Match
 def games_csv(game: str, matches: QuerySet[Match], board: Board | None = None) -> Iterator[str]:
     """Writes the file that `arena rate` reads. With a `board`, the file can rebuild that leaderboard."""
     labels, mode = labels_of(game), mode_of(known_game(game))
-    sides = mode.entrants_per_match
+    # A row is about this many bots. A free-for-all has a row for each seat.
+    sides = 1 if mode.has_many_rivals else mode.entrants_per_match
 
-    def row(match: Match) -> list[object]:
-        seats = sorted(match.seats.all(), key=lambda seat: seat.role != Seat.Role.ENTRANT)
-        players = seats[0].version_id, seats[-1].version_id
-        if not labels.keys() >= set(players):  # A version was uploaded since the download began.
+    def rows(match: Match) -> Iterator[list[object]]:
+        seats = list(match.seats.all())
+        if not labels.keys() >= {seat.version_id for seat in seats}:  # One was uploaded since this began.
             labels.update(labels_of(game))
-        names, faulted = [labels[player] for player in players], labels.get(match.faulted_id or 0, "")
-        outcome = mode.game_cells(match.outcome, match.deal, match.lineup, match.table)
-        cells = [*names, *outcome, match.fault_kind, faulted, match.pk]
-        if board is None:
-            return [*cells, int(match.is_void)]
-        rated = names[:sides]
-        return [*cells, *map(board.standing, rated), "", *(board.built_on.get(name, "") for name in rated)]
+        outcome = mode.outcome([seat.result for seat in seats])
+        for named in [[seat] for seat in seats] if mode.has_many_rivals else [_first_and_second(seats)]:
+            names = [labels[seat.version_id] for seat in named]
+            culprit = next(
+                (one for one in (named if mode.has_many_rivals else seats) if one.fault_kind), None
+            )
+            fault = [culprit.fault_kind, labels[culprit.version_id]] if culprit else ["", ""]
+            told = mode.game_cells(outcome, match.deal, match.lineup, match.table, named[0].number)
+            cells, rated = [*names, *told, *fault, match.pk], names[:sides]
+            if board is None:
+                yield [*cells, int(match.is_void)]
+            else:
+                yield [
+                    *cells,
+                    *map(board.standing, rated),
+                    "",
+                    *(board.built_on.get(one, "") for one in rated),
+                ]
 
     header = [*mode.game_columns, "fault", "faulted", "match"]
     if board:
@@ -56,7 +68,12 @@ def games_csv(game: str, matches: QuerySet[Match], board: Board | None = None) -
     else:  # A leaderboard's games are all rated, so none of them is void.
         header.append(VOID)
     chunks = in_chunks(matches.prefetch_related("seats"))
-    return csv_lines(header, (row(match) for chunk in chunks for match in chunk))
+    return csv_lines(header, (row for chunk in chunks for match in chunk for row in rows(match)))
+
+
+def _first_and_second(seats: Sequence[Seat]) -> list[Seat]:
+    first = next(seat for seat in seats if seat.role == Seat.Role.ENTRANT)
+    return [first, next((seat for seat in seats if seat.version_id != first.version_id), first)]
 
 
 def results_of(matches: QuerySet[Match]) -> Iterator[Result]:
@@ -72,13 +89,21 @@ def results_of(matches: QuerySet[Match]) -> Iterator[Result]:
             lead = start
             while rows[lead][2] != entrant:
                 lead += 1
-            pk, players, _, first, score, points, deal, lineup, variant, fault_seat = rows[lead]
-            second, other_score = rows[lead - 1 if lead > start else end - 1][3:5]
+            pk, players, _, first, score, points, _, deal, lineup, variant, fault_seat = own = rows[lead]
+            other = rows[lead - 1 if lead > start else end - 1]
+            if players > 2:  # The seat beside the first entrant's may be of its own side.
+                other = next((row for row in rows[start:end] if row[3:6] != own[3:6]), own)
             known, mode = _LINEUPS[lineup]
             faulted = None if fault_seat is None else rows[start + fault_seat][3]
-            margin = mode.margin(score, other_score)
-            yield Result(first, second, points, deal, known, players, variant, margin, faulted)
+            margin = mode.margin(score, other[4])
+            seats = tuple(map(_finisher, rows[start:end])) if mode.has_many_rivals else ()
+            yield Result(first, other[3], points, deal, known, players, variant, margin, faulted, seats)
             start = end
         if len(rows) < _SEATS_AT_ONCE:
             return
         rest = finished.filter(pk__gt=pk)
+
+
+def _finisher(row: tuple[Any, ...]) -> Finisher:
+    role, version, score, points, fault_kind = row[2:7]
+    return Finisher(version, points, score, role == Seat.Role.ENTRANT, bool(fault_kind))

@@ -8,19 +8,18 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from bots.errors import UserError
-from bots.faults import Fault
 from bots.site.models import Bot, Version
 from bots.site.versions import authors_of, require_playable, versions_by_id
 from engines import IllegalAction
 from engines.protocol import Game, State
 from engines.registry import find_game
 from tournaments.job_kinds import JobKind
-from tournaments.play.deals import deal, deal_rng, new_secret
+from tournaments.play.deals import deal, deal_rng, new_secret, require_playing_on
 from tournaments.play.fixtures import require_tables
 from tournaments.play.reports import Report
 from tournaments.site import queue
 from tournaments.site.games.positions import position_in
-from tournaments.site.models import HumanGame, Job, Match
+from tournaments.site.models import HumanGame, Job, Match, known_game
 from tournaments.site.queue.waiting import QueueStatus, queue_status_for
 
 
@@ -41,10 +40,17 @@ def start_human_game_from(
     state, game = position_in(match, index), find_game(match.game)
     if len(seats) != match.players:
         raise UserError(f"That game has {match.players} seats. Fill exactly those.")
+    require_playing_on(game)
     secret = new_secret()
-    # The replay shows what was hidden, so the hidden parts are drawn again.
-    state = game.reshuffle(state, deal_rng(secret))
+    # The replay shows what was hidden from the person's seat, so that is drawn again.
+    state = game.reshuffle_for(state, _own_seat(seats), deal_rng(secret))
     return _seat_everyone(person, game, seats, secret, str(state))
+
+
+def _own_seat(seats: Sequence[Version | None]) -> int:
+    if seats.count(None) != 1:
+        raise UserError("Take exactly one seat yourself, and give each of the others to a bot.")
+    return seats.index(None)
 
 
 def _require_willing(version: Version, person: User, game: Game[State]) -> None:
@@ -65,8 +71,7 @@ def will_play(version: Version, person: User, game: Game[State]) -> bool:
 def _seat_everyone(
     person: User, game: Game[State], seats: Sequence[Version | None], secret: str, setup: str
 ) -> HumanGame:
-    if list(seats).count(None) != 1:
-        raise UserError("Take exactly one seat yourself, and give each of the others to a bot.")
+    _own_seat(seats)
     for version in filter(None, seats):
         _require_willing(version, person, game)
     ids = [version and version.pk for version in seats]
@@ -81,13 +86,13 @@ def _seat_everyone(
 def act(human_game: HumanGame, text: str, seen: int | None = None) -> HumanGame:
     """Takes the person's action. `seen` counts the actions they had seen, so a double click counts once."""
     human_game = HumanGame.objects.select_for_update().get(pk=human_game.pk)
-    state, _ = human_game.position()
+    state = human_game.resumed().state
     if human_game.is_over:
         raise UserError("This game is over.")
     if state.player != human_game.human_seat or seen not in (None, len(human_game.actions)):
         raise UserError("It is not your turn, or the game has moved on. Look at the board again.")
     try:
-        action = find_game(human_game.game).view(state).action(text[:200])
+        action = find_game(human_game.game).view_for(state, state.player).action(text[:200])
     except IllegalAction as error:
         raise UserError(str(error)) from None
     human_game.actions.append(str(action))
@@ -109,10 +114,9 @@ def retry_bot_turn(human_game: HumanGame) -> None:
 
 def move_on(human_game: HumanGame) -> None:
     """Saves the person's game, and queues a turn if a bot is to act."""
-    state, _ = human_game.position()
-    human_game.is_over = state.is_over or human_game.fault is not None
+    human_game.take_in(live := human_game.resumed())
     human_game.save()
-    if not human_game.is_over and (version := human_game.seats[state.player]):
+    if not human_game.is_over and (version := human_game.seats[live.state.player]):
         is_trusted = authors_of([version])[version].is_trusted
         job = Job(kind=JobKind.TURN, game=human_game.game, human_game=human_game, is_trusted=is_trusted)
         queue.enqueue([job], Job.Priority.URGENT, f"player {human_game.owner_id}")
@@ -123,7 +127,8 @@ class HumanGameView:
     """A person's game, as far as the person may see it."""
 
     names: list[str]
-    # The first position and the present position show only what the person may know.
+    # Until the end, the actions and the first and the present position show only what the person may know.
+    actions: Sequence[str | None]
     setup: str = ""
     position: str = ""
     # The person's legal actions are listed only on their turn.
@@ -136,16 +141,22 @@ def view_of(human_game: HumanGame, sees_secrets: Callable[[Bot], bool]) -> Human
     versions = versions_by_id([pk for pk in human_game.seats if pk])
     names = [str(versions[pk]) if pk else human_game.owner.username for pk in human_game.seats]
     if human_game.replay.obstacle:
-        return HumanGameView(names)
-    game, (state, _) = find_game(human_game.game), human_game.position()
-    view = HumanGameView(names, str(game.view(game.parse(human_game.setup))), str(game.view(state)))
-    if (outcome := human_game.outcome()) is not None:
-        fault = Fault(**human_game.fault) if human_game.fault else None
-        whole = Report(human_game.replay, outcome, fault, (None,) * len(names), tuple(names))
+        is_secret = known_game(human_game.game).hides_actions and not human_game.is_over
+        return HumanGameView(names, [None if is_secret else action for action in human_game.actions])
+    live, seat = human_game.resumed(), human_game.human_seat
+    game, seen = live.game, live.game.view_for(live.state, seat)
+    if human_game.is_over:
+        whole = Report(
+            human_game.replay, live.outcome(), human_game.faults, (None,) * len(names), tuple(names)
+        )
         shown = [bool(pk) and sees_secrets(versions[pk].bot) for pk in human_game.seats]
-        return replace(view, setup=human_game.setup, report=whole.showing(shown))
-    if state.player == human_game.human_seat:
-        return replace(view, legal=list(map(str, game.view(state).legal_actions())))
+        return HumanGameView(
+            names, human_game.actions, human_game.setup, str(seen), report=whole.showing(shown)
+        )
+    actions = [action and str(action) for action in live.histories[seat]]
+    view = HumanGameView(names, actions, str(game.view_for(game.parse(human_game.setup), seat)), str(seen))
+    if live.state.player == seat:
+        return replace(view, legal=list(map(str, seen.legal_actions())))
     return replace(view, queue_status=queue_status_for(human_game=human_game))
 
 

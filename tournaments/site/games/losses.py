@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from django.contrib.auth.models import User
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 
 from bots.analysts import Analysis, Blame, Mistake
 from bots.errors import UserError
@@ -16,6 +16,7 @@ from tournaments.site.games import analyses
 from tournaments.site.games.analyses import Progress, Stage
 from tournaments.site.games.reports import reports_of
 from tournaments.site.models import Match, Participation, Seat, StoredAnalysis, WinDrawLoss
+from tournaments.site.models.match import with_result
 
 MOST_LOSSES = 10
 MOST_MISTAKES = 20
@@ -67,7 +68,8 @@ def recent_losses(version: Version, reader: User, only_asked_for: bool = False) 
     public = Participation.objects.filter(bot=version.bot_id, version=version, result=WinDrawLoss.LOSS)
     teammates = Membership.objects.with_viewer(reader).filter(team=version.bot.author_id).values("user")
     tests = Match.objects.filter(Q(owner=reader) | Q(owner__in=teammates))
-    tests = tests.seating([version], role=Seat.Role.ENTRANT, points=0)
+    tested = Seat.objects.filter(match=OuterRef("pk"), version=version, role=Seat.Role.ENTRANT)
+    tests = tests.filter(Exists(tested.filter(with_result(WinDrawLoss.LOSS))))
     if only_asked_for:
         public = public.filter(match__in=StoredAnalysis.objects.values("match"))
         tests = tests.filter(analysis__isnull=False)

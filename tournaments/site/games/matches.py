@@ -14,7 +14,7 @@ from engines.registry import find_game
 from tournaments.job_kinds import JobKind
 from tournaments.modes import mode_of
 from tournaments.play.deals import new_secret
-from tournaments.play.fixtures import Fixture, require_tables, seating
+from tournaments.play.fixtures import Fixture, require_tables
 from tournaments.site import queue
 from tournaments.site.games.audiences import audience_of
 from tournaments.site.games.positions import read_position
@@ -62,9 +62,11 @@ def _match_of(fixture: Fixture, fields: Mapping[str, object]) -> Match:
 
 def _seats_of(match: Match, fixture: Fixture) -> Iterator[Seat]:
     """In a test, the opponent has the role of a partner, since only the tested version's result matters."""
-    has_one_entrant = fixture.has_partner or match.kind == Match.Kind.TEST
     for number, player in enumerate(fixture.seats):
-        role = Seat.Role.PARTNER if has_one_entrant and number != fixture.lead_seat else Seat.Role.ENTRANT
+        is_entrant = (
+            number == fixture.lead_seat if match.kind == Match.Kind.TEST else fixture.is_entrant(number)
+        )
+        role = Seat.Role.ENTRANT if is_entrant else Seat.Role.PARTNER
         yield Seat(match=match, number=number, version_id=player, role=role)
 
 
@@ -98,7 +100,7 @@ def start_test(
     players, variant = table or Table(min(game.table_sizes))
     require_tables(game, [players], variant)
     lineup = mode.lineup_of(version.pk, other.pk)
-    seats = seating(version.pk, other.pk, players, seat)
+    seats = mode.seating(version.pk, other.pk, players, seat)
     fixture = Fixture(seats, new_secret(), lineup=lineup, lead_seat=seat, variant=variant, position=position)
     lane = queue.author_lane(Author.objects.of(person).pk)
     return schedule([fixture], Job.Priority.TEST, lane, kind=Match.Kind.TEST, game=game.name, owner=person)[0]

@@ -2,6 +2,7 @@
 
 from bots.errors import UserError
 from engines.protocol import Game, State
+from tournaments.play.deals import require_playable_from
 from tournaments.site.models import Match
 
 LONGEST_POSITION = 2000
@@ -14,6 +15,7 @@ def read_position(game: Game[State], text: str) -> State:
         raise _unusable(game, f"It has over {LONGEST_POSITION:,} characters")
     try:
         state = game.parse(text)
+        require_playable_from(game, state)
     except (ValueError, LookupError) as error:
         raise _unusable(game, str(error)[:500]) from None
     if state.is_over:

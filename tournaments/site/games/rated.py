@@ -21,7 +21,7 @@ def rates_its_matches(tournament: Tournament) -> bool:
 def why_unrated(match: Match, entrants: Collection[Version]) -> str:
     """Returns why a new match is unrated, or an empty string. The match must have its audience already."""
     authors = [version.bot.author for version in set(entrants) if not version.bot.is_house]
-    # An author could throw a duel to another bot of their own, and a friend could spoil a rival's cross-play.
+    # An author could throw a game to another bot of their own, and a friend could spoil a rival's cross-play.
     # A bot can predict a partner that it knows, by running a copy of that partner.
     is_unfair = len(set(authors)) < len(authors) or match.lineup in (Lineup.CROSS, Lineup.PARTNER)
     counts = rates_its_matches(match.tournament) if match.tournament else match.kind == Match.Kind.LADDER

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 
-from bots.faults import Fault, FaultKind
 from bots.site.models import Bot
 from engines.protocol import Outcome
 from tournaments.play.deals import seat_seeds
@@ -26,12 +25,7 @@ def reports_of(
             logs[match.pk, seat].unpack(seed) if (match.pk, seat) in logs else SeatReport(seed)
             for seat, seed in enumerate(seat_seeds(match.secret, match.players))
         )
-        fault = None
-        if match.fault_seat is not None:
-            fault = Fault(
-                match.fault_seat, FaultKind(match.fault_kind), match.fault_message, recording.fault_detail
-            )
-        whole = Report(recording.replay, outcome, fault, seats)
+        whole = Report(recording.replay, outcome, recording.faults_of(match), seats)
         return whole.named(version.bot for version in match.versions).showing(shown[match.pk])
 
     return {

@@ -1,12 +1,14 @@
 """Finds matches. A page is read through an index, and only a tournament's matches are counted one by one."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Sum
 
 from bots.errors import UserError
 from bots.faults import FaultKind
 from bots.site.models import Version
+from tournaments.modes import mode_of
 from tournaments.play.results import Lineup
 from tournaments.ratings.anchors import pools_of
 from tournaments.site.games.rated import rated_matches
@@ -20,7 +22,7 @@ from tournaments.site.models import (
     WinDrawLoss,
     known_game,
 )
-from tournaments.site.models.match import has_seat
+from tournaments.site.models.match import has_seat, with_result
 
 ANY_FAULT = "any"
 _MOST_COUNTED = 10_000
@@ -67,13 +69,15 @@ class Search:
 
     def quick_count(self) -> int | None:
         """Returns None if no result count holds the answer and there are too many matches to count."""
-        if not (self.tournament or self.counted):
+        if not (
+            self.tournament or self.counted or self._is_among_many or (self.fault and not self._is_by_bot)
+        ):
             return self.count()
         found = self._ids()[: _MOST_COUNTED + 1].count()
         return found if found <= _MOST_COUNTED else None
 
     def count(self) -> int:
-        if self.counted:
+        if self.counted or self._is_among_many:
             return self._ids().count()
         if self._is_by_bot:
             counts = ResultCount.objects.filter(
@@ -81,18 +85,20 @@ class Search:
             )
             counted = F("games") - F("twins") if self._hides_twins else F("games")
             return counts.aggregate(games=Sum(counted))["games"] or 0
-        if self.tournament:
+        if self.tournament or self.fault:
             return self._matches().count()
-        if self.fault:
-            faults = ResultCount.objects.filter(self._result_filter(), opponent=None)
-            faults = faults.filter(version__bot__game=self.game) if self.game else faults
-            return faults.aggregate(games=Sum("games"))["games"] or 0
         games = SiteGame.objects.filter(game=self.game) if self.game else SiteGame.objects.all()
         return sum(games.values_list("games_played", flat=True))
 
     @property
     def _is_by_bot(self) -> bool:
         return bool(self.bot or self.version) and not self.tournament
+
+    @cached_property
+    def _is_among_many(self) -> bool:
+        """Tells whether an opponent is sought in free-for-alls, where a participation names only one."""
+        game = self.opponent and self._versions().values_list("bot__game", flat=True).first()
+        return bool(game) and mode_of(known_game(str(game))).has_many_rivals
 
     @property
     def _hides_twins(self) -> bool:
@@ -118,11 +124,14 @@ class Search:
         # The query always names the bot, since every index but one begins with the bot.
         is_known = self.bot and not self.game
         bot = self.bot if is_known else self._versions().values_list("bot", flat=True).first()
-        wanted = {"version": self.version, "opponent": self.opponent}
+        wanted = {"version": self.version, "opponent": not self._is_among_many and self.opponent}
         given = {name: value for name, value in wanted.items() if value}
         rows = Participation.objects.filter(self._result_filter(), bot=bot or 0, **given).order_by(
             "-match_id"
         )
+        if self._is_among_many:
+            rivals = Seat.objects.filter(match=OuterRef("match"), version__bot=self.opponent)
+            rows = rows.filter(Exists(rivals.exclude(version=OuterRef("version"))))
         if self.counted and (game := self._versions().values_list("bot__game", flat=True).first()):
             rated = rated_matches(game).filter(lineup=pools_of(known_game(game))[0].lineup)
             rows = rows.filter(Exists(rated.filter(pk=OuterRef("match"))))
@@ -132,7 +141,7 @@ class Search:
         matches = Match.objects.filter(game=self.game) if self.game else Match.objects.all()
         if self.fault:
             matches = matches.filter(fault_seat__isnull=False)
-            matches = matches if self.fault == ANY_FAULT else matches.filter(fault_kind=self.fault)
+            matches = matches if self.fault == ANY_FAULT else matches.filter(has_seat(fault_kind=self.fault))
         if not self.tournament:
             public = matches.filter(audience=Match.Audience.EVERYONE)
             return public.filter(status=Match.Status.FINISHED).order_by("-pk")
@@ -145,7 +154,7 @@ class Search:
         """Selects the bot's or version's seats in a match, if they have the wanted result and opponent."""
         seats = Seat.objects.filter(match=OuterRef("pk"), version__in=self._versions())
         if self.result:
-            seats = seats.filter(points={"win": 1.0, "draw": 0.5, "loss": 0.0}[self.result])
+            seats = seats.filter(with_result(self.result))
         wanted = {"version": self.against, "version__bot": self.opponent}
         if given := {name: value for name, value in wanted.items() if value}:
             others = Seat.objects.filter(match=OuterRef("match"), **given).exclude(number=OuterRef("number"))
@@ -163,7 +172,7 @@ class Search:
         out = tournament.entrants.filter(is_disqualified=True).exclude(version=None).values("version")
         found = (matches & played).exclude(has_seat(version__in=out, role=Seat.Role.ENTRANT))
         if self.fault:
-            found = found.filter(has_seat(version=self.version, number=OuterRef("fault_seat")))
+            found = found.filter(has_seat(version=self.version, fault_kind__gt=""))
         if self.against:
             return found.exclude(lineup=Lineup.PARTNER).exclude(lineup=Lineup.SELF, players__gt=2)
         return found.exclude(lineup=Lineup.CROSS).filter(

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict
 from statistics import fmean
 from typing import NamedTuple
 
@@ -9,8 +10,10 @@ from django.db import connection
 from django.db.models import F, Model
 from django.utils import timezone
 
+from engines.registry import find_game
+from tournaments.modes import mode_of
 from tournaments.play.reports import Report
-from tournaments.play.results import Lineup
+from tournaments.play.results import Lineup, win_draw_loss
 from tournaments.site.models import (
     Match,
     Participation,
@@ -24,7 +27,6 @@ from tournaments.site.models import (
     WinDrawLoss,
 )
 
-_RESULTS = {1.0: WinDrawLoss.WIN, 0.5: WinDrawLoss.DRAW, 0.0: WinDrawLoss.LOSS}
 _RESULT_FIELDS = [
     "status",
     "rules_version",
@@ -71,18 +73,22 @@ def _write_results(played: Sequence[Played]) -> None:
     for match, report in played:
         match.status, match.finished_at = Match.Status.FINISHED, timezone.now()
         match.rules_version = report.replay.rules_version
-        results = match.mode.seat_results(report.outcome, match.players)
+        results = mode_of(find_game(match.game)).seat_results(report.outcome, match.players)
         for seat, result in zip(match.seat_list, results, strict=True):
             seat.points, seat.score = result
+            seat.fault_kind = fault.kind if (fault := report.fault_of(seat.number)) else ""
         if fault := report.fault:
             match.fault_seat, match.fault_kind, match.fault_message = fault.seat, fault.kind, fault.message
     _update(Match, _RESULT_FIELDS, (match for match, _ in played))
-    _update(Seat, ["points", "score"], (seat for match, _ in played for seat in match.seat_list))
+    _update(
+        Seat, ["points", "score", "fault_kind"], (seat for match, _ in played for seat in match.seat_list)
+    )
     Recording.objects.bulk_create(
         Recording(
             match_id=match.pk,
             packed=report.replay.pack(),
-            fault_detail=report.fault.detail if report.fault else "",
+            fault_detail=report.faults[0].detail if report.is_cut_short else "",
+            faults=None if report.is_cut_short else list(map(asdict, report.faults)) or None,
             cpu_seconds=report.cpu_seconds if match.audience == Match.Audience.NO_ONE else None,
         )
         for match, report in played
@@ -110,37 +116,59 @@ def _count_in_games(matches: Sequence[Match]) -> None:
         )
 
 
-def _participations(match: Match, cpu_seconds: Sequence[float]) -> Iterator[tuple[Participation, float]]:
-    """Yields each version's participation, with the mean CPU time of that version's seats."""
-    cast = match.cast
+class _Part(NamedTuple):
+    """A version's part in a match, with the mean CPU time of its seats."""
+
+    participation: Participation
+    cpu_seconds: float
+    # Each opposing or partnering bot has the version's result with it, by its id.
+    results: Mapping[int, str]
+
+
+def _parts(match: Match, cpu_seconds: Sequence[float]) -> Iterator[_Part]:
+    cast, culprits, all_seats = match.cast, match.culprits, match.seat_list
+    points = [seat.result.points for seat in all_seats]
     for place, version in enumerate(cast):
-        seats = [seat for seat in match.seat_list if seat.version_id == version.pk]
+        seats = [seat.number for seat in all_seats if seat.version_id == version.pk]
         participation = Participation(
             match_id=match.pk,
             version_id=version.pk,
             bot_id=version.bot_id,
             opponent_id=cast[place - 1].bot_id,
-            result=_RESULTS[seats[0].result.points].value,
-            fault=match.fault_kind if match.faulted_id == version.pk else "",
+            result=win_draw_loss(points[seats[0]], points),
+            fault=culprits.get(version.pk, ""),
             is_twin=any(earlier.bot_id == version.bot_id for earlier in cast[:place]),
         )
-        yield participation, fmean(cpu_seconds[seat.number] for seat in seats)
+        results = {participation.opponent_id: participation.result}
+        if match.mode.has_many_rivals:
+            rivals = (seat for seat in all_seats if seat.number not in seats)
+            results = {
+                seat.version.bot_id: _against(points[seats[0]], points[seat.number]) for seat in rivals
+            }
+        yield _Part(participation, fmean(cpu_seconds[seat] for seat in seats), results)
+
+
+def _against(own: float, other: float) -> str:
+    return (
+        WinDrawLoss.DRAW.value
+        if own == other
+        else (WinDrawLoss.WIN if own > other else WinDrawLoss.LOSS).value
+    )
 
 
 def _write_participations(cpu_seconds: Mapping[Match, Sequence[float]]) -> None:
-    sides = [side for match, spent in cpu_seconds.items() for side in _participations(match, spent)]
-    Participation.objects.bulk_create(side for side, _ in sides)
-    _add_to_counts(sides, "(version_id, opponent_id, result, fault)", by_opponent=True)
-    _add_to_counts(sides, "(version_id, result, fault) WHERE opponent_id IS NULL", by_opponent=False)
+    parts = [part for match, spent in cpu_seconds.items() for part in _parts(match, spent)]
+    Participation.objects.bulk_create(part.participation for part in parts)
+    by_opponent = [(part, *met) for part in parts for met in part.results.items()]
+    _add_to_counts(by_opponent, "(version_id, opponent_id, result, fault)")
+    totals = [(part, None, part.participation.result) for part in parts]
+    _add_to_counts(totals, "(version_id, result, fault) WHERE opponent_id IS NULL")
 
 
-def _add_to_counts(sides: Sequence[tuple[Participation, float]], unique_key: str, by_opponent: bool) -> None:
-    rows = [
-        [
-            *(side.version_id, side.opponent_id if by_opponent else None, side.result, side.fault),
-            *(1, int(side.is_twin), spent),
-        ]
-        for side, spent in sides
+def _add_to_counts(counted: Iterable[tuple[_Part, int | None, str]], unique_key: str) -> None:
+    rows: list[list[str | float | None]] = [
+        [own.version_id, opponent, result, own.fault, 1, int(own.is_twin), spent]
+        for (own, spent, _), opponent, result in counted
     ]
     _add_up(ResultCount, "version_id opponent_id result fault", "games twins cpu_seconds", unique_key, rows)
 
@@ -150,7 +178,7 @@ def _add_to_table_counts(matches: Sequence[Match]) -> None:
     for match in matches:
         if match.lineup in (Lineup.SELF, Lineup.STRANGER):
             entrant, has_won = match.cast[0].pk, match.seat_list[0].points == 1
-            counts = 1, int(has_won), int(match.faulted_id == entrant)
+            counts = 1, int(has_won), int(entrant in match.culprits)
             rows.append([entrant, match.lineup, match.players, match.variant, *counts])
     keys = "version_id lineup players variant"
     _add_up(TableResultCount, keys, "games wins faults", f"({', '.join(keys.split())})", rows)

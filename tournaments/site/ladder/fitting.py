@@ -67,6 +67,9 @@ def notice_new_scales() -> None:
     for game in all_games().values():
         scale = f"{standard_clock()} {zlib.crc32(repr((game.rules_version, pools_of(game))).encode())}"
         changed = SiteGame.objects.filter(game=game.name).exclude(scale=scale)
+        if changed.exclude(scale__endswith=scale.split()[-1]).exists():
+            # Which house bots a version can be built on depends on their fixed ratings.
+            Version.objects.filter(bot__game=game.name).update(is_origin_known=False)
         changed.update(scale=scale, revision=F("revision") + 1, next_fit_at=timezone.now())
 
 

@@ -166,15 +166,14 @@ def bench_if_broken(version_id: int) -> None:
     played = Participation.objects.filter(
         version=version, match__kind=Match.Kind.LADDER, match__created_at__gte=version.activated_at
     )
-    recent = list(
-        played.order_by("-match_id").values_list("fault", "match", "match__fault_message")[:BENCH_WINDOW]
-    )
-    faults = [(match, message) for kind, match, message in recent if kind]
-    if len(faults) >= BENCH_FAULTS:
+    recent = list(played.order_by("-match_id").values_list("fault", "match")[:BENCH_WINDOW])
+    faulty = [match for kind, match in recent if kind]
+    if len(faulty) >= BENCH_FAULTS:
+        last = Match.objects.get(pk=faulty[0])
+        message = next(fault.message for fault in last.faults if last.seat_ids[fault.seat] == version.pk)
         reason = (
-            f"Benched: it faulted in {len(faults)} of its last {len(recent)} ladder games, "
-            "most recently in game "
-            f"{faults[0][0]}. {faults[0][1]} Upload a mended version, or activate one again."
+            f"Benched: it faulted in {len(faulty)} of its last {len(recent)} ladder games, "
+            f"most recently in game {last.pk}. {message} Upload a mended version, or activate one again."
         )
         Bot.objects.filter(pk=version.bot_id, active=version).update(benched_because=reason)
         leave_ladder_queue(version.bot)

@@ -95,7 +95,9 @@ def queue_pairings(
     lane: str,
 ) -> None:
     fixtures = [
-        fixture for pairing in pairings for fixture in pool.fixtures(*pairing, field.house, new_secret())
+        fixture
+        for pairing in pairings
+        for fixture in pool.fixtures(game, *pairing, field.house, new_secret())
     ]
     if fixtures:
         schedule(fixtures, priority, lane, kind=Match.Kind.LADDER, game=game.name)

@@ -100,16 +100,15 @@ def _estimate(game: GameInfo, pool: RatingPool, version: Version, anchors: Mappi
     own = rated_matches(game.name).filter(
         pk__in=Participation.objects.filter(version=version).values("match")
     )
-    duels = list(pool.as_duels(results_of(own)))
-    if not duels:
+    played = list(pool.as_fitted(results_of(own)))
+    met = [player for result in played for player in result.participants if player != version.pk]
+    if not met:
         return UNKNOWN
-    met = [duel.second if duel.first == version.pk else duel.first for duel in duels]
     known = {row.pk: row.estimate for row in Rating.objects.filter(version__in={pk for pk in met if pk > 0})}
     known |= {player: Estimate.anchored(rating) for player, rating in anchors.items()}
     opponents = {player: known.get(player, UNKNOWN) for player in met}
-    found = ratings.fit(duels, anchors={player: other.rating for player, other in opponents.items()})[
-        version.pk
-    ]
+    held_still = {player: other.rating for player, other in opponents.items()}
+    found = ratings.fit(played, anchors=held_still)[version.pk]
     # At worst, the opponents' ratings all err the same way.
     doubt = fmean(opponents[player].reach for player in met)
     return replace(

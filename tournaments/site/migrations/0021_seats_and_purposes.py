@@ -95,13 +95,14 @@ def _fill_seats(apps: Any, schema_editor: Any) -> None:
     numbers = " UNION ALL ".join(f"SELECT {number} AS n" for number in range(most))
     schema_editor.execute(
         f"""
-        INSERT INTO tournaments_seat (match_id, number, version_id, role, points, score)
+        INSERT INTO tournaments_seat (match_id, number, version_id, role, points, score, fault_kind)
         SELECT id, n,
             CASE WHEN n = lead_seat THEN first_id ELSE second_id END,
             CASE WHEN n <> lead_seat AND (kind = 'test' OR lineup IN ('partner', 'stranger'))
                 THEN 'partner' ELSE 'entrant' END,
             CASE WHEN lineup = 'duel' AND n <> lead_seat THEN 1 - points ELSE points END,
-            CASE WHEN lineup <> 'duel' THEN margin WHEN n = 0 THEN score ELSE score - margin END
+            CASE WHEN lineup <> 'duel' THEN margin WHEN n = 0 THEN score ELSE score - margin END,
+            CASE WHEN n = fault_seat THEN fault_kind ELSE '' END
         FROM tournaments_match CROSS JOIN ({numbers}) AS numbers
         WHERE n < players
         """
@@ -219,7 +220,8 @@ class Migration(migrations.Migration):
                 ),
                 ("role", _choice("entrant", "partner")),
                 ("points", models.FloatField(null=True)),
-                ("score", models.IntegerField(null=True)),
+                ("score", models.FloatField(null=True)),
+                ("fault_kind", models.CharField(max_length=10, blank=True)),
             ],
             {
                 "ordering": ["number"],

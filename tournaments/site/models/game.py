@@ -9,6 +9,8 @@ _DESCRIBED = (
     "summary",
     "mode",
     "table_sizes",
+    "sides",
+    "hides_actions",
     "variants",
     "anchor",
     "opening_length",
@@ -34,7 +36,7 @@ class SiteGame(models.Model):
     is_installed = models.BooleanField(default=True)
     # The game's `GameInfo` and its engine's name are kept for when the game is no longer installed.
     description = models.JSONField(default=dict)
-    # The site runs these versions. A worker that has others refuses work.
+    # The site runs these versions. A worker that has others leaves the game's jobs alone.
     rules_version = models.PositiveIntegerField()
     replay_format = models.PositiveIntegerField()
     # This counts the matches that are finished and public.

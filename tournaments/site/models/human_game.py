@@ -1,12 +1,16 @@
+from dataclasses import asdict
+
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
 from bots.errors import UserError
-from engines.protocol import Outcome, State
+from bots.faults import Fault
+from engines.protocol import Outcome
 from engines.registry import find_game
-from tournaments.play.referee import resume
+from tournaments.play.deals import derive
+from tournaments.play.live import LiveMatch
 from tournaments.play.replays import Replay
 
 
@@ -23,8 +27,8 @@ class HumanGame(models.Model):
     setup = models.TextField()
     actions = models.JSONField(default=list)
     is_over = models.BooleanField(default=False)
-    # If a bot's fault ended the match, this holds the fields of the `Fault`.
-    fault = models.JSONField(null=True)
+    # Each bot's fault is kept here, with the fields of a `Fault`.
+    stored_faults = models.JSONField(default=list)
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
@@ -43,14 +47,20 @@ class HumanGame(models.Model):
         untimed = (0,) * len(self.actions)
         return Replay(self.game, self.setup, tuple(self.actions), 0, untimed, "", self.rules_version)
 
-    def position(self) -> tuple[State, list[str]]:
-        """Returns the full state, and the actions as the engine's own objects."""
+    @property
+    def faults(self) -> tuple[Fault, ...]:
+        return tuple(map(Fault.from_json, self.stored_faults))
+
+    def resumed(self) -> LiveMatch:
         if obstacle := self.replay.obstacle:
             raise UserError(obstacle)
-        return resume(find_game(self.game), self.setup, self.actions)
+        game, secret = find_game(self.game), derive(self.secret, "stand-in")
+        return LiveMatch(game, self.setup, self.actions, len(self.seats), secret, self.faults)
+
+    def take_in(self, live: LiveMatch) -> None:
+        """Notes how far the match has come, and saves nothing."""
+        self.is_over = not live.awaits_a_choice()
+        self.actions, self.stored_faults = list(map(str, live.actions)), list(map(asdict, live.faults))
 
     def outcome(self) -> Outcome | None:
-        if not self.is_over:
-            return None
-        game = find_game(self.game)
-        return game.forfeit(self.fault["seat"]) if self.fault else game.outcome(self.position()[0])
+        return self.resumed().outcome() if self.is_over else None

@@ -127,6 +127,8 @@ class Worker(models.Model):
     sandbox_problem = models.TextField(blank=True)
     # If the worker takes no work at all, this says why.
     refusal = models.TextField(blank=True)
+    # If the worker leaves some games to others, this says why.
+    mismatch = models.TextField(blank=True)
     jobs_done = models.BigIntegerField(default=0)
 
     objects = WorkerQuerySet.as_manager()
@@ -136,7 +138,7 @@ class Worker(models.Model):
 
     @property
     def problem(self) -> str:
-        return self.refusal or self.sandbox_problem
+        return self.refusal or f"{self.sandbox_problem} {self.mismatch}".strip()
 
     def takes(self, job: Job) -> bool:
         return job.kind in self.kinds.split() and job.game in ("", *self.games.split())

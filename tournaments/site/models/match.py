@@ -6,9 +6,9 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from bots.faults import FaultKind
+from bots.faults import Fault, FaultKind
 from bots.site.models import Version
-from engines.protocol import Outcome, Table
+from engines.protocol import Outcome, Table, as_score
 from engines.registry import find_game
 from tournaments.modes import BY_LINEUP, AnyMode
 from tournaments.play.deals import Deal, deal, deal_from
@@ -32,6 +32,13 @@ class MatchQuerySet(models.QuerySet["Match"]):
 def has_seat(**conditions: object) -> models.Exists:
     """Tells of a match whether one of its seats meets these conditions."""
     return models.Exists(Seat.objects.filter(match=models.OuterRef("pk"), **conditions))
+
+
+def with_result(result: str) -> models.Q:
+    """Tells of a seat whether it has this result, as `win_draw_loss` words it."""
+    better = Seat.objects.filter(match=models.OuterRef("match"), points__gt=models.OuterRef("points"))
+    is_beaten = models.Q(points=0) | models.Q(models.Exists(better))
+    return {"win": models.Q(points=1), "draw": models.Q(points__lt=1) & ~is_beaten, "loss": is_beaten}[result]
 
 
 def named_seats() -> "models.Prefetch[str]":
@@ -95,6 +102,7 @@ class Match(models.Model):
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
     # The match was played under this version of the rules.
     rules_version = models.PositiveIntegerField(null=True)
+    # These three fields describe the first fault.
     fault_seat = models.PositiveSmallIntegerField(null=True)
     fault_kind = models.CharField(
         max_length=10, blank=True, choices=[(kind.value, kind.value) for kind in FaultKind]
@@ -112,11 +120,6 @@ class Match(models.Model):
             models.Index(fields=["game", "id"], name="match_by_game"),
             models.Index(
                 fields=["id"], condition=models.Q(fault_seat__isnull=False), name="match_with_fault"
-            ),
-            models.Index(
-                fields=["fault_kind", "id"],
-                condition=models.Q(fault_seat__isnull=False),
-                name="match_by_fault",
             ),
         ]
 
@@ -152,6 +155,11 @@ class Match(models.Model):
         return list(dict.fromkeys(seat.version for seat in seats))
 
     @property
+    def billing(self) -> list[Version]:
+        """Returns the versions as a heading names them. A free-for-all's are by seat, as its places are."""
+        return self.versions if self.mode.has_many_rivals and len(self.cast) > 1 else self.cast
+
+    @property
     def mode(self) -> AnyMode:
         return BY_LINEUP[Lineup(self.lineup)]
 
@@ -168,8 +176,13 @@ class Match(models.Model):
         return self.unrated_because == self.Unrated.VOID
 
     @property
-    def faulted_id(self) -> int | None:
-        return None if self.fault_seat is None else self.seat_ids[self.fault_seat]
+    def culprits(self) -> dict[int, str]:
+        """Returns the kind of each version's fault, by its id."""
+        return {seat.version_id: seat.fault_kind for seat in self.seat_list if seat.fault_kind}
+
+    @property
+    def faults(self) -> tuple[Fault, ...]:
+        return self.recording.faults_of(self) if self.fault_kind else ()
 
     @property
     def table(self) -> Table:
@@ -199,7 +212,9 @@ class Seat(models.Model):
 
     class Role(models.TextChoices):
         ENTRANT = "entrant"
-        PARTNER = "partner"  # The version only sits in, and is not ranked or tested by the result.
+        PARTNER = (
+            "partner"  # The version only sits in, or fills a seat, and the result does not rank or test it.
+        )
 
     id = models.BigAutoField(primary_key=True)
     match = models.ForeignKey(Match, models.CASCADE, related_name="seats", db_index=False)
@@ -208,7 +223,8 @@ class Seat(models.Model):
     role = models.CharField(max_length=10, choices=Role)
     # The points and the score are the seat's `SeatResult`, once the match is played.
     points = models.FloatField(null=True)
-    score = models.IntegerField(null=True)
+    score = models.FloatField(null=True)
+    fault_kind = models.CharField(max_length=10, blank=True)
 
     class Meta:
         ordering = ["number"]
@@ -220,7 +236,7 @@ class Seat(models.Model):
 
     @property
     def result(self) -> SeatResult:
-        return SeatResult(self.points or 0.0, self.score or 0)
+        return SeatResult(self.points or 0.0, as_score(self.score or 0))
 
 
 class Recording(models.Model):
@@ -228,7 +244,9 @@ class Recording(models.Model):
 
     match = models.OneToOneField(Match, models.CASCADE, primary_key=True)
     packed = models.BinaryField()
+    # A match that a fault ended keeps its detail. A match that was played on keeps all its faults instead.
     fault_detail = models.TextField(blank=True)
+    faults = models.JSONField(null=True)
     # This keeps `Game.winnable` for each position, once someone has watched the game.
     winnable = models.JSONField(null=True)
     # A sealed match keeps each seat's time here, until it joins the bots' records.
@@ -240,6 +258,12 @@ class Recording(models.Model):
     @property
     def replay(self) -> Replay:
         return Replay.unpack(bytes(self.packed))
+
+    def faults_of(self, match: Match) -> tuple[Fault, ...]:
+        if self.faults or match.fault_seat is None:
+            return tuple(Fault.from_json(fault) for fault in self.faults or ())
+        kind, index = FaultKind(match.fault_kind), len(self.replay.actions)
+        return (Fault(match.fault_seat, kind, match.fault_message, self.fault_detail, index),)
 
 
 class SeatLog(models.Model):

@@ -20,7 +20,7 @@ class Participation(models.Model):
     match = models.ForeignKey(Match, models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False)
     version = models.ForeignKey(Version, models.PROTECT, related_name="+", db_index=False)
     bot = models.ForeignKey(Bot, models.PROTECT, related_name="+", db_index=False)
-    # In co-op this is the partner.
+    # In co-op this is the partner. A free-for-all has several opponents, so it is searched by its seats.
     opponent = models.ForeignKey(Bot, models.PROTECT, related_name="+", db_index=False)
     result = models.CharField(max_length=4, choices=WinDrawLoss)
     # This is the kind of the version's own fault, if it made one.
@@ -47,6 +47,7 @@ class ResultCount(models.Model):
 
     version = models.ForeignKey(Version, models.PROTECT, related_name="+", db_index=False)
     # The opponent is None in the rows that total a version's matches against everyone.
+    # Against one opponent in a free-for-all, a win is to finish ahead of that opponent.
     opponent = models.ForeignKey(Bot, models.PROTECT, null=True, related_name="+", db_index=False)
     result = models.CharField(max_length=4, choices=WinDrawLoss)
     fault = models.CharField(max_length=10, blank=True)

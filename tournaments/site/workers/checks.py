@@ -9,6 +9,7 @@ from tournaments.play.check import CheckResult, check
 from tournaments.play.deals import new_secret
 from tournaments.site.ladder.membership import make_active
 from tournaments.site.models import Job, SiteGame
+from tournaments.site.workers.health import games_in_step
 from tournaments.site.workers.host import Host
 
 
@@ -19,6 +20,9 @@ def run_check(host: Host, job: Job) -> tuple[int, CheckResult]:
         # A missing game is not the bot's fault, so the check is left to another worker.
         if result.missed(game.game, game.description.get("engine", game.game)):
             raise UnknownGame(f"This worker lacks the game {game}. Install it here, or run arena migrate.")
+    playable, mismatch = games_in_step()
+    if result.identity and result.identity.game not in playable:
+        raise UnknownGame(f"This worker cannot check the bot. {mismatch}")
     return version_id, result
 
 

@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar, cast
 from bots.limits import Clock
 from tournaments.job_kinds import JobKind
 from tournaments.play import referee
+from tournaments.play.analysis import without_stand_ins
 from tournaments.site.contests import copying
 from tournaments.site.games import analyses, human_games, storing
 from tournaments.site.games.analyses import Finding
@@ -60,14 +61,15 @@ def _play(host: Host, job: Job) -> Played:
 def _after_match(played: Played) -> None:
     match, points = played.match, [seat.points for seat in played.match.seat_list]
     logger.info("match=%d stored points=%s fault=%s", match.pk, points, match.fault_kind or "none")
-    if match.kind == Match.Kind.LADDER and match.faulted_id:
-        membership.bench_if_broken(match.faulted_id)
+    for culprit in match.culprits if match.kind == Match.Kind.LADDER else ():
+        membership.bench_if_broken(culprit)
 
 
 def _analyse(job: Job) -> Generator[None, None, Finding]:
     stored = StoredAnalysis.objects.get(pk=job.analysis_id or 0)
     try:
-        return Finding(stored.pk, (yield from analyse_apart(stored.replay)))
+        analysis = yield from analyse_apart(stored.replay)
+        return Finding(stored.pk, without_stand_ins(analysis, stored.subject.faults))
     except AnalystFailed as failure:
         # The analyst would fail in the same way again, so it is retried only when someone asks.
         logger.error("The %s failed: %s", stored, failure)

@@ -15,6 +15,7 @@ from bots.runtime import Runtime, own_runtime
 from bots.site import disk
 from engines.registry import all_games, plugins
 from tournaments.job_kinds import JobKind
+from tournaments.play import replays
 from tournaments.site import queue
 from tournaments.site.models import Job, Match, SiteGame, Worker
 from tournaments.site.queue.waiting import absence_of_workers
@@ -76,6 +77,23 @@ def runtime() -> Runtime:
     """Bots can count on the oldest runtime among the workers, or on the site's own if no worker is alive."""
     reported = Worker.objects.alive().exclude(python="").values_list("python", "numpy").distinct()
     return min(map(Runtime._make, reported), key=lambda found: found.releases, default=own_runtime())
+
+
+def games_in_step() -> tuple[list[str], str]:
+    """Returns the games that this process would decide as the site does, and how the others differ."""
+    sites = SiteGame.objects.filter(game__in=all_games()).values_list(
+        "game", "rules_version", "replay_format"
+    )
+    differences = {
+        game: f"It leaves {game} to other workers: it has rules version {all_games()[game].rules_version} "
+        f"and replay format {replays.FORMAT}, and the site has {rules} and {form}."
+        for game, rules, form in sites
+        if (rules, form) != (all_games()[game].rules_version, replays.FORMAT)
+    }
+    advice = ["Install the same release on both, and run arena migrate."] * bool(differences)
+    return [game for game in all_games() if game not in differences], " ".join(
+        [*differences.values(), *advice]
+    )
 
 
 def own_limits() -> dict[str, str]:

@@ -6,7 +6,7 @@ import secrets
 import socket
 import threading
 import time
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple, TypeVar
 
@@ -21,9 +21,8 @@ from bots.site import disk
 from engines.compiled import IS_COMPILED
 from engines.registry import all_games, with_place
 from tournaments.job_kinds import JobKind
-from tournaments.play import replays
 from tournaments.site import queue
-from tournaments.site.models import Job, SiteGame, WebServer, Worker
+from tournaments.site.models import Job, WebServer, Worker
 from tournaments.site.queue.shares import STINT_SECONDS, Claim, Shares
 from tournaments.site.workers import health
 from tournaments.site.workers.handlers import HANDLERS, Handler, LongHandler, ShortHandler
@@ -36,25 +35,6 @@ T = TypeVar("T")
 logger = logging.getLogger(__name__)
 
 
-def mismatch() -> str:
-    """Says how this release differs from the site's in what decides a match, or returns an empty string.
-
-    A game that only one of the two has is no difference: the worker just leaves its jobs alone.
-    """
-    shared = SiteGame.objects.filter(game__in=all_games())
-    theirs = {
-        game: (rules, form)
-        for game, rules, form in shared.values_list("game", "rules_version", "replay_format")
-    }
-    ours = {game: (all_games()[game].rules_version, replays.FORMAT) for game in theirs}
-    if ours == theirs:
-        return ""
-    return (
-        f"Its (rules version, replay format) by game are {ours}, but the site's are {theirs}. "
-        "Install the same release on both, and run arena migrate."
-    )
-
-
 def _other_limits() -> str:
     """A bot must not lose by a limit that only one worker has."""
     promised = WebServer.objects.order_by("-seen_at").values_list("limits", flat=True).first() or {}
@@ -63,9 +43,9 @@ def _other_limits() -> str:
     return wanted and f"Its limits for bots differ from the site's. Start the worker again with {wanted}."
 
 
-def _refusal() -> str:
+def _refusal(playable: Sequence[str], mismatch: str) -> str:
     """Says why this worker takes no work, if it takes none. On a full disk, every job would fail."""
-    return disk.problem() or mismatch() or _other_limits()
+    return disk.problem() or ("" if playable else mismatch) or _other_limits()
 
 
 class _LongJob(NamedTuple):
@@ -80,6 +60,8 @@ class WorkerProcess:
         self._host = Host()
         self._handlers = {kind.value: HANDLERS[kind] for kind in kinds}
         self._shares = Shares()
+        # At its last claim, the worker had these games just as the site has them.
+        self._games = list(all_games())
         # The worker keeps one unfinished analysis or copying report, and does other jobs between its stints.
         self._long_job: _LongJob | None = None
         self._leases: set[str] = set()
@@ -100,17 +82,19 @@ class WorkerProcess:
     def beat(self) -> None:
         for lease in self._leases:
             queue.renew(lease)
+        playable, mismatch = health.games_in_step()
         fields = {
             "seen_at": Now(),
             "is_busy": self._is_busy,
             "kinds": " ".join(self._handlers),
-            "games": " ".join(all_games()),
+            "games": " ".join(playable),
+            "mismatch": mismatch,
             **own_runtime()._asdict(),
             "is_compiled": IS_COMPILED,
             "plays_uploads": self._host.plays_uploads,
             "checks": self._host.self_test.checks,
             "sandbox_problem": self._host.self_test.problem,
-            "refusal": _refusal(),
+            "refusal": _refusal(playable, mismatch),
             "jobs_done": self._jobs_done,
         }
         Worker.objects.update_or_create(name=self.name, defaults=fields)
@@ -149,11 +133,12 @@ class WorkerProcess:
             Worker.objects.filter(name=self.name).update(is_busy=is_busy, jobs_done=self._jobs_done)
 
     def _available(self) -> QuerySet[Job]:
-        jobs = queue.waiting_jobs().filter(kind__in=self._handlers, game__in=["", *all_games()])
+        jobs = queue.waiting_jobs().filter(kind__in=self._handlers, game__in=["", *self._games])
         return jobs if self._host.plays_uploads else jobs.filter(is_trusted=True)
 
     def _claim(self) -> Claim | None:
-        if _refusal():
+        self._games, mismatch = health.games_in_step()
+        if _refusal(self._games, mismatch):
             return None
         self._host.get_ready()
         if self._long_job and not Job.objects.filter(lease=self._long_job.claim.jobs[0].lease).exists():

@@ -1,32 +1,4 @@
-// This module shows one position, with the module static/board.js in its game's pages. That module exports:
-//
-//   draw(scene)    Returns a new element. The scene has
-//                    picture  the engine's Game.picture of the position
-//                    player   the seat to act, or null at the end
-//                    seats    a {name, side} for each seat
-//                    last     null, or the {action, seat, picture} that led here, with the picture before it
-//                    you      the person's seat at a table, or null
-//   picks(action)  Optional. The names of the things to click, in order, to take that action.
-//                  An analysis draws its better actions over those things.
-//   prompt(turn)   Optional. What a click will do, in words, at a table. The turn has picture, seats and you, and
-//                    picked   the names that are picked so far
-//                    actions  the legal actions that begin with those picks
-//   button(name, turn)  Optional. A label, to offer that name as a button as well.
-//   attempt(turn)  Optional. For picks that begin no legal action, the action that they stand for.
-//                  It is sent as any other, so that the person reads the engine's reason for refusing it.
-//   scores(picture)  Optional. Each seat's score so far, or in co-op what is left over, for a knockout's show.
-//
-// Its elements may carry
-//
-//   data-pick  a name that picks() uses. A name that is not on the board is offered as a button.
-//              The element gets the class pickable or picked, which puts a ring round a span or a div.
-//   data-key   an identity: the element glides from where that key was in the drawing before.
-//   data-from  the key to glide from, for an element whose own key is new.
-//
-// A whole board can be as small as this. People then play from the list of legal actions.
-//
-//   import { html } from "../dom.js";
-//   export const draw = ({ picture }) => html("p", {}, `${picture.sticks} sticks are left`);
+// This module shows one position, with the drawing that its game brings. docs/games.md says what that exports.
 
 import { html, prefersStillness } from "./dom.js";
 import { marksOver } from "./marks.js";

@@ -12,7 +12,7 @@ export function headline({ summary, turning_point }, go) {
 }
 
 // Says what the analyst makes of the position after `index` actions.
-function judgementText({ analysis, seats, mode }, index) {
+function judgementText({ analysis, seats, sides, mode }, index) {
   const { value, exact, best } = analysis.positions[index];
   if (!best) return "";
   // In co-op the best action is one that wins with hindsight, which is no advice.
@@ -20,7 +20,8 @@ function judgementText({ analysis, seats, mode }, index) {
     if (!exact) return `Estimate: ${value.toFixed(2)} for the team.`;
     return value < 0 ? "Exact: it can no longer be won." : "Exact: with everything in sight, it can still be won.";
   }
-  const leader = seats[value < 0 ? 1 : 0].side;
+  if (mode === "free_for_all") return `${exact ? "Exact" : "Estimate"}: ${value.toFixed(2)} for ${seats[0].side}. The analyst's choice: ${best}.`;
+  const leader = seats[value < 0 ? sides.indexOf(1) : 0].side;
   const proven = `Exact: ${value ? `${leader} wins` : "a draw"} with perfect play`;
   return `${exact ? proven : `Estimate: +${Math.abs(value).toFixed(2)} for ${leader}`}. The analyst's choice: ${best}.`;
 }

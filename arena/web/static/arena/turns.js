@@ -3,9 +3,11 @@
 import { html } from "./dom.js";
 import { signOf } from "./mistakes.js";
 
+export const STAND_IN = ", played at random by the referee";
+
 // A fault before any bot has acted may have come while loading, when no action was being chosen.
-export function faultPlace({ steps, opening }) {
-  return `${steps.length > opening ? "At" : "Before"} action ${steps.length + 1}`;
+export function faultPlace({ opening }, { index }) {
+  return `${index > opening ? "At" : "Before"} action ${index + 1}`;
 }
 
 export function turnList(playback, go) {
@@ -13,6 +15,12 @@ export function turnList(playback, go) {
   const logs = (entries, when = "") =>
     entries.map(({ seat, text }) => html("pre", { class: "log" }, when && html("b", {}, `${side(seat)}, ${when}\n`), text));
   const mistakes = new Map(playback.analysis?.mistakes.map((mistake) => [mistake.index, mistake]));
+  const chip = (seat) => html("i", { class: `chip seat-${seat}`, role: "img", "aria-label": side(seat), title: side(seat) });
+  const faultsAt = (index) => playback.faults.filter((fault) => fault.index === index).map((fault) =>
+    html("div", { class: "fault" },
+      html("b", {}, `${faultPlace(playback, fault)}, ${playback.seats[fault.seat].name} (${side(fault.seat)}): ${fault.message}`),
+      !playback.fault && " It is placed last, and the referee plays its seat at random.",
+      fault.detail && html("pre", {}, fault.detail)));
   const buttons = [];
   const turns = [];
   playback.steps.forEach((step, index) => {
@@ -22,11 +30,11 @@ export function turnList(playback, go) {
     const button = html("button", {
       // A mistake is shown from the position before it, where the better action can be drawn too.
       type: "button", tabindex: -1, "data-number": index + 1, onclick: () => go(mistake ? index : index + 1),
-      class: mistake ? `mistake ${mistake.blame}` : index === playback.blunder ? "blunder" : isDealt && "dealt",
-      title: `Action ${index + 1}${isDealt ? ", from the random opening" : step.ms == null ? "" : `, ${step.ms} ms`}${mistake ? `: ${mistake.label}` : ""}`,
-    }, step.action, mistake ? ` ${signOf(mistake)}` : index === playback.blunder && " ??");
+      class: mistake ? `mistake ${mistake.blame}` : index === playback.blunder ? "blunder" : (isDealt || step.is_stand_in) && "dealt",
+      title: `Action ${index + 1}${isDealt ? ", from the random opening" : step.is_stand_in ? STAND_IN : step.ms == null ? "" : `, ${step.ms} ms`}${mistake ? `: ${mistake.label}` : ""}`,
+    }, step.action ?? "hidden", step.is_stand_in && " (referee)", mistake ? ` ${signOf(mistake)}` : index === playback.blunder && " ??");
     buttons.push(button);
-    turns.at(-1).parts.push(button, logs(step.logs));
+    turns.at(-1).parts.push(faultsAt(index), button, logs(step.logs));
   });
   const { fault } = playback;
   const element = html("div", { class: "turns", tabindex: 0, role: "group", "aria-label": "Actions" },
@@ -34,13 +42,11 @@ export function turnList(playback, go) {
     !playback.steps.length && !fault && html("p", { class: "hint" }, "The actions will be listed here."),
     logs(playback.first_logs, "while loading"),
     html("ol", {}, turns.map(({ seat, parts }) =>
-      html("li", {}, html("span", {}, html("i", { class: `chip seat-${seat}`, role: "img", "aria-label": side(seat), title: side(seat) })),
-        html("div", {}, parts)))),
+      html("li", {}, html("span", {}, chip(seat)), html("div", {}, parts)))),
     logs(playback.last_logs, "at the end"),
-    fault && html("div", { class: "fault" },
-      html("b", {}, `${faultPlace(playback)}, ${playback.seats[fault.seat].name} (${side(fault.seat)}): ${fault.message}`),
-      fault.detail && html("pre", {}, fault.detail)),
-    playback.result && html("p", { class: "result" }, playback.result));
+    faultsAt(playback.steps.length),
+    playback.result && html("p", { class: "result" }, playback.result),
+    playback.finishers.map(([seat, text]) => html("p", { class: "finisher" }, chip(seat), `${text}: ${playback.seats[seat].name}`)));
 
   let current;
   function point(index) {

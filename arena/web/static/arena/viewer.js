@@ -5,7 +5,7 @@ import { html, svg } from "./dom.js";
 import { isForControl, takeKey } from "./keys.js";
 import { headline, mistakeCard } from "./mistakes.js";
 import { swingGraph } from "./swing.js";
-import { faultPlace, turnList } from "./turns.js";
+import { STAND_IN, faultPlace, turnList } from "./turns.js";
 
 const STEP_MS = 700;
 const SPEEDS = [0.5, 1, 2, 4, 8];
@@ -22,6 +22,16 @@ const icon = (name) => svg("svg", { viewBox: "0 0 24 24", "aria-hidden": true },
 function shareInSight(element) {
   const { top, bottom, height } = element.getBoundingClientRect();
   return Math.max(0, Math.min(bottom, innerHeight) - Math.max(top, 0)) / Math.min(height, innerHeight);
+}
+
+// Returns the playback with the positions and actions that one seat saw. With no seat it stays whole.
+function asSeenBy(playback, seat) {
+  const view = playback.views[seat];
+  if (!view) return playback;
+  const frames = playback.frames.map((frame, index) => ({ ...frame, ...view.frames[index] }));
+  const steps = playback.steps.map((step, index) =>
+    ({ ...step, action: view.actions[index], logs: step.seat === seat ? step.logs : [] }));
+  return { ...playback, frames, steps };
 }
 
 // It sends "step" whenever it has drawn a position. An "analysed" event at its root brings it a new playback.
@@ -44,6 +54,9 @@ export class Viewer extends EventTarget {
     this.scrubber = html("input", {
       type: "range", min: 0, "aria-label": "Position", oninput: () => this.seek(this.scrubber.valueAsNumber),
     });
+    this.viewpoint = html("select", { onchange: () => this.#reload(this.whole) }, html("option", { value: "" }, "Nothing hidden"),
+      playback.seats.map(({ name, side }, seat) => html("option", { value: seat }, `As ${side} (${name}) saw it`)));
+    this.viewpointLabel = html("label", { class: "viewpoint" }, "Watch", this.viewpoint);
     this.counter = html("span", { class: "counter" });
     this.caption = html("p", { class: "caption", "aria-live": "polite" });
     this.clocks = html("div", { class: "clocks" });
@@ -60,15 +73,23 @@ export class Viewer extends EventTarget {
       this.speed);
     this.headlineSlot = html("div", { class: "headline-slot" });
     this.cardSlot = html("div", { class: "card-slot" });
-    this.deck = html("div", { class: "deck" }, this.caption, controls, this.cardSlot);
+    this.deck = html("div", { class: "deck" }, this.caption, controls, this.viewpointLabel, this.cardSlot);
+    root.dataset.game = playback.game;
     root.append(this.headlineSlot, html("div", { class: "viewer" }, board.element, this.deck, this.panel));
     this.load(playback);
     // The event is caught on its way down, since a click on a legal action removes that button.
     root.addEventListener("click", (event) => this.#keepBoardInSight(event), true);
-    root.addEventListener("analysed", ({ detail }) => {
-      this.load(detail);
-      this.show(this.index);
-    });
+    root.addEventListener("analysed", ({ detail }) => this.#reload(detail));
+  }
+
+  #reload(playback) {
+    this.load(playback);
+    this.show(this.index);
+  }
+
+  // A finished game can be watched as this seat saw it.
+  get #seenBy() {
+    return this.viewpoint.value ? Number(this.viewpoint.value) : null;
   }
 
   get end() {
@@ -80,8 +101,10 @@ export class Viewer extends EventTarget {
   }
 
   // Takes a playback, or a longer or analysed one of the same game. Nothing is drawn until the next step.
-  load(playback) {
-    this.playback = playback;
+  load(whole) {
+    const playback = asSeenBy(whole, this.#seenBy);
+    Object.assign(this, { whole, playback });
+    this.viewpointLabel.hidden = !whole.views.length;
     this.scrubber.max = this.end;
     this.turns = turnList(playback, (index) => this.seek(index));
     this.graph = swingGraph(playback, (index) => this.seek(index));
@@ -133,7 +156,7 @@ export class Viewer extends EventTarget {
     const last = path.length > 1 ? { ...(depth ? line[depth - 1] : steps[index - 1]), picture: path.at(-2).picture } : null;
     const marked = mistake && !depth ? [{ action: mistake.played, kind: "played" }, { action: line[0].action, kind: "advised" }] : [];
     this.board.element.classList.toggle("imagined", depth > 0);
-    this.board.show(frame, { seats, last, you: this.you }, isOneStep ? Math.min(380, 0.8 * this.#stepMs) : 0, marked);
+    this.board.show(frame, { seats, last, you: this.#seenBy ?? this.you }, isOneStep ? Math.min(380, 0.8 * this.#stepMs) : 0, marked);
     this.scrubber.value = index;
     this.counter.textContent = this.hidesResult ? index : `${index} / ${this.end}`;
     this.position.textContent = frame.position;
@@ -152,8 +175,8 @@ export class Viewer extends EventTarget {
     const { seats, result, fault, blunder } = this.playback;
     const isEnd = this.index === this.end;
     const [made, coming] = [this.mistakeAt(this.index - 1), this.mistakeAt(this.index)];
-    if (isEnd && fault) return `${faultPlace(this.playback)}, ${seats[fault.seat].side}: ${fault.message} ${result}`;
-    const deed = last && `${seats[last.seat].side}: ${last.action}`;
+    if (isEnd && fault) return `${faultPlace(this.playback, fault)}, ${seats[fault.seat].side}: ${fault.message} ${result}`;
+    const deed = last && `${seats[last.seat].side}: ${last.action ?? "hidden"}${last.is_stand_in ? STAND_IN : ""}`;
     if (this.depth) return `The better line, ${this.depth} of ${coming.line.length} · ${deed}.`;
     const action = last ? `Action ${this.index}, ${deed}.` : "The start.";
     if (coming) return `Before action ${this.index + 1}, ${seats[coming.seat].side}: ${coming.played} (${coming.label}).`;
