@@ -26,7 +26,7 @@ _CAUTION = 1.0
 _LEAST_SCATTER = 0.25
 # A free-for-all's matches on one deal are expected to go together by this factor, until the deals show
 # otherwise. That expectation weighs as much as this many deals of one player.
-_FEARED_SCATTER, _CROWD_CAUTION = 2.0, 4
+_FEARED_SCATTER, _CROWD_CAUTION = 2.0, 6
 _TINY = 1e-30
 
 
