@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from arena.cli import author, local, site
+from arena.cli import author, game, local, rules, site
 from arena.cli.terminal import plain, warn
 from arena.operations.environment import misspelt_names
 from bots.errors import UserError
@@ -49,5 +49,5 @@ def main() -> None:
         )
 
 
-for _command in (*local.COMMANDS, *author.COMMANDS, *site.COMMANDS):
+for _command in (*local.COMMANDS, *author.COMMANDS, game.game, rules.rules, *site.COMMANDS):
     main.add_command(_command)

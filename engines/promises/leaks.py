@@ -1,0 +1,203 @@
+"""Looks for secrets that get out.
+
+No program knows what a game means to hide. So each check looks for two parts of the game that disagree: one
+hides a thing, and the other gives it away.
+"""
+
+import pickle
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from itertools import combinations, islice
+from random import Random
+
+from engines.promises.rules import NO_ACTION, random_play, refusal
+from engines.promises.trial import Promise, Trial
+from engines.protocol import Game, State, Table
+
+# A position is played on for this many actions at most.
+_HORIZON = 40
+_SMALLEST_SEED, _SAFE_SEED = 2**24, 2**64
+# Fewer positions than this could fit a pattern by chance.
+_ENOUGH = 12
+
+
+def check_position(trial: Trial, state: State, players: int) -> None:
+    game = trial.game
+    if state.is_over:
+        return
+    if type(game).reshuffle is not Game.reshuffle:
+        _reshuffled(trial, state, None)
+    if game.view(state) == state and not game.has_private_views:
+        return
+    trial.samples.append((state, players))
+    legal = state.legal_actions()
+    actions = trial.rng.sample(legal, min(3, len(legal)))
+    for seat in {state.player, trial.rng.randrange(players), (state.player + 1) % players}:
+        twin = _reshuffled(trial, state, seat) if _can_reshuffle(game) else state
+        public = game.view(twin) == game.view(state)
+        trial.require(public, Promise.PUBLIC, f"Seat {seat} cannot tell it from {twin}, but view can.")
+        if seat == state.player:
+            said = refusal(trial, state.action, NO_ACTION)
+            trial.require(
+                said == refusal(trial, twin.action, NO_ACTION), Promise.ERRORS, f"It raised {said}."
+            )
+            continue
+        options = [(state, action) for action in actions]
+        options += [(twin, action) for action in actions[:1] if action in twin.legal_actions()]
+        for one, other in combinations(options, 2):
+            _check_history(trial, seat, one, other)
+
+
+def _view(game: Game[State], state: State, seat: int | None) -> State:
+    return game.view(state) if seat is None else game.view_for(state, seat)
+
+
+def _can_reshuffle(game: Game[State]) -> bool:
+    has_own = type(game).reshuffle is not Game.reshuffle or type(game).reshuffle_for is not Game.reshuffle_for
+    return has_own and game.can_play_on
+
+
+def _reshuffled(trial: Trial, state: State, seat: int | None) -> State:
+    """Returns a state that is made from the text of the view, and so cannot have the secrets of `state`."""
+    game, rng, view = trial.game, trial.rng, _view(trial.game, state, seat)
+    name = "reshuffle(state, rng)" if seat is None else f"reshuffle_for(state, {seat}, rng)"
+    for given in (state, game.parse(str(view))):
+        with trial.blaming_the_engine(Promise.RESHUFFLE):
+            twin = game.reshuffle(given, rng) if seat is None else game.reshuffle_for(given, seat, rng)
+            again = _view(game, twin, seat)
+            is_kept = (again, str(again), game.picture(again)) == (view, str(view), game.picture(view))
+            trial.require(is_kept, Promise.RESHUFFLE, f"{name} changed the view from {view} to {again}.")
+    mine, theirs = _contents(view), _contents(again)
+    for path in sorted(mine.keys() & theirs.keys()):
+        trial.require(mine[path] == theirs[path], Promise.HIDDEN_FIELD, f"view{path} is {mine[path]!r}.")
+    with trial.blaming_the_engine(Promise.RESHUFFLE):
+        *_, last = islice(random_play(twin, rng), _HORIZON)
+        trial.require(last.is_over or last.legal_actions(), Promise.RESHUFFLE, f"{twin} cannot be played.")
+    return twin
+
+
+def _contents(thing: object, path: str = "", within: tuple[int, ...] = ()) -> dict[str, object]:
+    """Lists all that a pickle of the thing holds. Its very bytes vary with caches and shared parts."""
+    if id(thing) in within or callable(thing):
+        return {}
+    if thing is None or isinstance(thing, str | bytes | int | float):
+        return {path: repr(thing)}
+    parts: dict[str, object]
+    if isinstance(thing, dict):
+        parts = {f".{key}": value for key, value in thing.items()}
+    elif isinstance(thing, tuple | list | set | frozenset):
+        items = thing if isinstance(thing, tuple | list) else sorted(thing, key=repr)
+        parts = {f"[{index}]": item for index, item in enumerate(items)} | {".length": len(items)}
+    else:
+        _, arguments, *rest = thing.__reduce_ex__(pickle.DEFAULT_PROTOCOL)
+        parts = {".arguments": arguments, "": rest[0] if rest else None}
+    found: dict[str, object] = {path: type(thing).__name__}
+    for name, part in parts.items():
+        found |= _contents(part, path + name, (*within, id(thing)))
+    return found
+
+
+def _check_history(trial: Trial, seat: int, one: tuple[State, str], other: tuple[State, str]) -> None:
+    """Each of the two is a position and an action in it."""
+    game = trial.game
+    told, told_other = game.seen_by(*one, seat), game.seen_by(*other, seat)
+    trial.require(told is None or isinstance(told, str), Promise.HISTORY, f"seen_by returned {told!r}.")
+    if told == told_other:
+        return
+    first, second = one[0].apply(one[1]), other[0].apply(other[1])
+    if first == second or first.is_over or game.view_for(first, seat) != game.view_for(second, seat):
+        return
+    finding = (
+        f"Seat {seat} has the same view after {told!r} as after {told_other!r}, but its history tells which."
+    )
+    # A card that is played openly may leave the view at once. A secret move takes its effect later.
+    trial.require(not _turn_out_differently(trial, seat, first, second), Promise.HISTORY, finding)
+    trial.doubts.setdefault(Promise.HISTORY, f"{finding} If that is a secret, hide it with seen_by.")
+
+
+def _turn_out_differently(trial: Trial, seat: int, first: State, second: State) -> bool:
+    game = trial.game
+    for _ in range(_HORIZON):
+        if first.is_over and second.is_over:
+            return game.outcome(first) != game.outcome(second)
+        if not (shared := sorted({*first.legal_actions()} & {*second.legal_actions()})):
+            break
+        action = str(trial.rng.choice(shared))
+        first, second = first.apply(action), second.apply(action)
+        if game.view_for(first, seat) != game.view_for(second, seat):
+            return True
+    return False
+
+
+class _WatchedRandom(Random):
+    def __init__(self, note: Callable[[int], object]) -> None:
+        super().__init__(0)
+        self._note = note
+
+    def getrandbits(self, bits: int, /) -> int:
+        self._note(number := super().getrandbits(bits))
+        return number
+
+
+def check_seeds(trial: Trial, table: Table) -> None:
+    """A large number that is drawn and kept, but that no picture shows, is taken to be a seed."""
+    game, drawn = trial.game, list[int]()
+    trial.position = state = game.setup(_WatchedRandom(drawn.append), *table)
+    for number in (number for number in drawn if number >= _SMALLEST_SEED):
+        for twin in _with_another(game, state, number):
+            for seat in (None, *range(table.players)):
+                view, other = _view(game, state, seat), _view(game, twin, seat)
+                is_shown = game.picture(view) != game.picture(other)
+                trial.require(view == other or is_shown, Promise.LUCK, f"The view {view} holds the seed.")
+            if number < _SAFE_SEED and view == other:
+                advice = "A bot may find so small a seed by trying them all. Use rng.getrandbits(128)."
+                trial.doubts[Promise.LUCK] = f"The state keeps the secret number {number}. {advice}"
+
+
+def _with_another(game: Game[State], state: State, number: int) -> Iterator[State]:
+    for base in "dx":
+        text = str(state).replace(f"{number:{base}}", f"{number ^ 1:{base}}")
+        try:
+            yield from {game.parse(text)} - {state}
+        except ValueError:
+            continue
+
+
+def check_viewers(trial: Trial) -> None:
+    """Looks for patterns in what is shown to whom, over all the samples."""
+    game, samples = trial.game, trial.samples
+    if not samples:
+        return
+    trial.position = samples[0][0]
+    if game.has_private_views and any(game.view(state) != state for state, _ in samples):
+        hides = any(game.view_for(state, seat) != state for state, seats in samples for seat in range(seats))
+        trial.require(
+            hides, Promise.OWN_VIEW, "view hides something, but view_for shows every seat all of it."
+        )
+    for viewer in (None, 0)[: 1 + game.has_private_views]:
+        paths = _shown_only_in_turn(trial, viewer)
+        name = "view" if viewer is None else f"view_for(state, {viewer})"
+        listed = ", and ".join(
+            f"state{path} only while seat {seat} is to act" for seat, path in paths.items()
+        )
+        trial.require(len(paths) < 2, Promise.OWN_VIEW, f"{name} shows {listed}. A person would see both.")
+    if not _can_reshuffle(game):
+        trial.doubts[Promise.RESHUFFLE] = "Without reshuffle_for, most leaks in a view cannot be looked for."
+
+
+def _shown_only_in_turn(trial: Trial, viewer: int | None) -> dict[int, str]:
+    """For each seat, names a part of the state that is shown in all its turns, and mostly hidden otherwise."""
+    sightings = defaultdict(list)
+    for state, _ in trial.samples:
+        shown = _contents(_view(trial.game, state, viewer))
+        for path, value in _contents(state).items():
+            sightings[path].append((state.player, value, shown.get(path) == value))
+    found: dict[int, str] = {}
+    for path, seen in sightings.items():
+        for seat in {player for player, _, _ in seen}:
+            own = [(value, is_shown) for player, value, is_shown in seen if player == seat]
+            others = [is_shown for player, _, is_shown in seen if player != seat]
+            is_own = len(set(own)) > 1 and all(is_shown for _, is_shown in own)
+            if is_own and min(len(own), len(others)) >= _ENOUGH and sum(others) < len(others) / 2:
+                found.setdefault(seat, path)
+    return found
