@@ -9,8 +9,11 @@ CHECKOUT = Path(__file__).parents[1]
 
 
 def install_little_games(folder):
+    return install_package(CHECKOUT / "examples/little-games", folder)
+
+
+def install_package(package, folder):
     options = ["--quiet", "--no-compile", "--no-deps", "--no-index", "--no-build-isolation"]
-    package = CHECKOUT / "examples/little-games"
     subprocess.run(
         [sys.executable, "-m", "pip", "install", *options, "--target", folder, package], check=True
     )

@@ -22,13 +22,13 @@ def check_promises(game: Game[State], cpu_seconds: float = 4) -> Trial:
     with trial.blaming_the_engine():
         for table in _tables(game, time.process_time() + cpu_seconds):
             states = rules.play_match(trial, table, seed=trial.matches)
-            if trial.matches < len(game.tables):
-                leaks.check_seeds(trial, table)
             middle = Random(trial.matches).sample(states, min(_SAMPLES, len(states)))
             for state in dict.fromkeys([*states[:2], *middle, states[-1]]):
                 trial.position = state
                 rules.check_position(trial, state, table.players)
                 leaks.check_position(trial, state, table.players)
+            if trial.matches < len(game.tables):
+                leaks.check_seeds(trial, table)
             trial.matches += 1
         leaks.check_viewers(trial)
     return trial

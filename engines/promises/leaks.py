@@ -27,12 +27,17 @@ def check_position(trial: Trial, state: State, players: int) -> None:
         return
     if type(game).reshuffle is not Game.reshuffle:
         _reshuffled(trial, state, None)
-    if game.view(state) == state and not game.has_private_views:
+    if type(game).view is Game.view:
+        action = state.legal_actions()[0]
+        is_hidden = game.seen_by(state, action, (state.player + 1) % players) is None
+        trial.require(not is_hidden, Promise.OWN_VIEW, f"seen_by hides {action!r}, but the game has no view.")
         return
     trial.samples.append((state, players))
     legal = state.legal_actions()
     actions = trial.rng.sample(legal, min(3, len(legal)))
     for seat in {state.player, trial.rng.randrange(players), (state.player + 1) % players}:
+        view = game.view_for(state, seat)
+        _compare_contents(trial, view, game.parse(str(view)))
         twin = _reshuffled(trial, state, seat) if _can_reshuffle(game) else state
         public = game.view(twin) == game.view(state)
         trial.require(public, Promise.PUBLIC, f"Seat {seat} cannot tell it from {twin}, but view can.")
@@ -42,10 +47,10 @@ def check_position(trial: Trial, state: State, players: int) -> None:
                 said == refusal(trial, twin.action, NO_ACTION), Promise.ERRORS, f"It raised {said}."
             )
             continue
-        options = [(state, action) for action in actions]
-        options += [(twin, action) for action in actions[:1] if action in twin.legal_actions()]
-        for one, other in combinations(options, 2):
-            _check_history(trial, seat, one, other)
+        for action, other in combinations(actions, 2):
+            _check_history(trial, seat, (state, action), (state, other))
+        for action in [action for action in actions if action in twin.legal_actions()][:1]:
+            _check_history(trial, seat, (state, action), (twin, action))
 
 
 def _view(game: Game[State], state: State, seat: int | None) -> State:
@@ -67,13 +72,20 @@ def _reshuffled(trial: Trial, state: State, seat: int | None) -> State:
             again = _view(game, twin, seat)
             is_kept = (again, str(again), game.picture(again)) == (view, str(view), game.picture(view))
             trial.require(is_kept, Promise.RESHUFFLE, f"{name} changed the view from {view} to {again}.")
-    mine, theirs = _contents(view), _contents(again)
-    for path in sorted(mine.keys() & theirs.keys()):
-        trial.require(mine[path] == theirs[path], Promise.HIDDEN_FIELD, f"view{path} is {mine[path]!r}.")
+    _compare_contents(trial, view, again)
     with trial.blaming_the_engine(Promise.RESHUFFLE):
         *_, last = islice(random_play(twin, rng), _HORIZON)
         trial.require(last.is_over or last.legal_actions(), Promise.RESHUFFLE, f"{twin} cannot be played.")
     return twin
+
+
+def _compare_contents(trial: Trial, view: State, copy: State) -> None:
+    """The copy has the same text and no secrets. Both are used first, so that both fill their caches."""
+    for each in (view, copy):
+        hash(each), str(each), each.legal_actions(), trial.game.picture(each)
+    mine, theirs = _contents(view), _contents(copy)
+    for path in sorted(mine.keys() & theirs.keys()):
+        trial.require(mine[path] == theirs[path], Promise.HIDDEN_FIELD, f"view{path} is {mine[path]}.")
 
 
 def _contents(thing: object, path: str = "", within: tuple[int, ...] = ()) -> dict[str, object]:
@@ -98,35 +110,31 @@ def _contents(thing: object, path: str = "", within: tuple[int, ...] = ()) -> di
 
 
 def _check_history(trial: Trial, seat: int, one: tuple[State, str], other: tuple[State, str]) -> None:
-    """Each of the two is a position and an action in it."""
+    """Each of the two is a position and an action in it. Both are played on with the same actions."""
     game = trial.game
     told, told_other = game.seen_by(*one, seat), game.seen_by(*other, seat)
     trial.require(told is None or isinstance(told, str), Promise.HISTORY, f"seen_by returned {told!r}.")
-    if told == told_other:
-        return
     first, second = one[0].apply(one[1]), other[0].apply(other[1])
-    if first == second or first.is_over or game.view_for(first, seat) != game.view_for(second, seat):
+    if told == told_other or first == second:
         return
     finding = (
         f"Seat {seat} has the same view after {told!r} as after {told_other!r}, but its history tells which."
     )
-    # A card that is played openly may leave the view at once. A secret move takes its effect later.
-    trial.require(not _turn_out_differently(trial, seat, first, second), Promise.HISTORY, finding)
-    trial.doubts.setdefault(Promise.HISTORY, f"{finding} If that is a secret, hide it with seen_by.")
-
-
-def _turn_out_differently(trial: Trial, seat: int, first: State, second: State) -> bool:
-    game = trial.game
+    has_chosen = False
     for _ in range(_HORIZON):
-        if first.is_over and second.is_over:
-            return game.outcome(first) != game.outcome(second)
+        ends_otherwise = first.is_over and second.is_over and game.outcome(first) != game.outcome(second)
+        if ends_otherwise or game.view_for(first, seat) != game.view_for(second, seat):
+            # The difference has come to light, but the seat knew it in time to choose by it.
+            trial.require(not has_chosen, Promise.HISTORY, finding)
+            return
         if not (shared := sorted({*first.legal_actions()} & {*second.legal_actions()})):
             break
+        has_chosen |= first.player == seat
         action = str(trial.rng.choice(shared))
         first, second = first.apply(action), second.apply(action)
-        if game.view_for(first, seat) != game.view_for(second, seat):
-            return True
-    return False
+    # It may be a secret discard, or a card that was played openly and left the view with its trick.
+    if has_chosen:
+        trial.doubts.setdefault(Promise.HISTORY, f"{finding} If that is a secret, hide it with seen_by.")
 
 
 class _WatchedRandom(Random):
@@ -186,7 +194,7 @@ def check_viewers(trial: Trial) -> None:
 
 
 def _shown_only_in_turn(trial: Trial, viewer: int | None) -> dict[int, str]:
-    """For each seat, names a part of the state that is shown in all its turns, and mostly hidden otherwise."""
+    """For each seat, names a part of the state that is shown in all its turns, and seldom in others."""
     sightings = defaultdict(list)
     for state, _ in trial.samples:
         shown = _contents(_view(trial.game, state, viewer))

@@ -30,7 +30,8 @@ def test_every_command_line_shown_has_only_real_options():
 
     assert {name for name, _ in lines} <= main.commands.keys()
     for name, rest in lines:
-        parameters = main.commands[name].params
+        command = main.commands[name]
+        parameters = getattr(command, "commands", {}).get("".join(rest.split()[:1]), command).params
         options = {option for each in parameters for option in (*each.opts, *each.secondary_opts)}
         assert set(re.findall(r"--[a-z-]+", rest)) <= options, f"arena {name}{rest}"
 
@@ -62,6 +63,6 @@ def test_the_page_on_games_shows_the_examples_own_files():
         r"^`(\S+)`:\n\n```\w+\n(.*?)```", (CHECKOUT / "docs/games.md").read_text(), re.DOTALL | re.MULTILINE
     )
 
-    assert len(shown) == 6
+    assert len(shown) == 5
     for name, text in shown:
         assert text == (CHECKOUT / "examples/little-games" / name).read_text(), name

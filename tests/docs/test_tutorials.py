@@ -12,6 +12,7 @@ import pytest
 
 from benchmarks.house import bot_in, house_bot, pair_scores, play, play_multistacks, play_pairs
 from engines import run
+from engines.promises import check_promises
 from examples import train_run
 from examples.learner.bot import predict
 
@@ -60,6 +61,15 @@ def test_the_example_of_testing_a_bot_passes(monkeypatch):
     assert len(examples) == 2
     for example in examples:
         example()
+
+
+def test_the_simultaneous_game_keeps_its_promises_and_paper_wraps_rock(monkeypatch):
+    (source,) = (listing for listing in listings("games.md") if "SimultaneousGame" in listing)
+    monkeypatch.setitem(sys.modules, "mine", module := ModuleType("mine"))
+    exec(source, vars(module))
+
+    assert not check_promises(module.Signs(), cpu_seconds=0).doubts
+    assert module.Match(9, 0).after({0: "paper", 1: "rock"}).lead == 1
 
 
 def test_the_examples_in_the_engine_reference_print_what_they_show():

@@ -13,4 +13,4 @@ class MyBot(Bot):
         for bid in state.higher_bids():
             if bid.matches(hand) >= bid.dice:
                 return str(bid)
-        return LIAR
+        return LIAR if state.bids else "bid 1 2"
