@@ -101,8 +101,8 @@ def _contents(thing: object, path: str = "", within: tuple[int, ...] = ()) -> di
         items = thing if isinstance(thing, tuple | list) else sorted(thing, key=repr)
         parts = {f"[{index}]": item for index, item in enumerate(items)} | {".length": len(items)}
     else:
-        _, arguments, *rest = thing.__reduce_ex__(pickle.DEFAULT_PROTOCOL)
-        parts = {".arguments": arguments, "": rest[0] if rest else None}
+        # The object is made from these arguments, and then given these attributes.
+        parts = dict(zip((".arguments", ""), thing.__reduce_ex__(pickle.DEFAULT_PROTOCOL)[1:], strict=False))
     found: dict[str, object] = {path: type(thing).__name__}
     for name, part in parts.items():
         found |= _contents(part, path + name, (*within, id(thing)))
