@@ -16,7 +16,7 @@ def load(little_games, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("bid", "sizes", "starter"), [("4x5", [3, 2], 1), ("5x5", [2, 3], 0), ("2x6", [3, 2], 1)]
+    ("bid", "sizes", "starter"), [("5x5", [3, 2], 1), ("6x5", [2, 3], 0), ("2x6", [3, 2], 1)]
 )
 def test_ones_are_wild_and_whoever_was_wrong_loses_a_die_and_bids_next(load, bid, sizes, starter):
     state = load("liars_dice").parse(f"155/135 1 {bid} - ff").apply("liar")

@@ -1,4 +1,4 @@
-"""Holds every registered game to the promises of `engines.protocol`."""
+"""What our own games promise beyond the protocol, which `arena game check` holds them to."""
 
 import copy
 import json
@@ -44,33 +44,14 @@ def fresh_python(code):
 
 
 @every_table
-@settings(max_examples=5, derandomize=True, deadline=None)
-@given(seed=st.integers(0, 2**32))
-def test_random_play_keeps_every_promise(game, players, variant, seed):
-    states = random_states(game, players, variant, seed)
-    rng = Random(seed)
-    for state in states:
-        text, actions, view = str(state), state.legal_actions(), game.view(state)
-        assert "\n" not in text
-        assert state.player in range(players)
-        assert bool(actions) != state.is_over
-        assert len(set(actions)) == len(actions)
-        for original in (state, view):
-            for twin in (
-                game.parse(str(original)),
-                pickle.loads(pickle.dumps(original)),
-                copy.copy(original),
-            ):
-                assert (twin, hash(twin), twin.legal_actions()) == (original, hash(original), actions)
-        for action in rng.sample(actions, min(3, len(actions))):
-            assert state.action(str(action)) is action
-            assert state.action(f" {action.swapcase().replace(' ', '  ')}\n") is action
-            assert state.apply(str(action)) == state.apply(action) != state
-        assert str(state) == text
-        assert game.view(game.reshuffle(state, rng)) == view
-        assert json.loads(json.dumps(game.picture(state))) == game.picture(view)
-        assert -1 <= game.swing(state) <= 1
-    assert type(game.outcome(states[-1])) is type(game.forfeit(0))
+def test_an_action_is_the_engines_own_object_and_none_follows_the_end(game, players, variant):
+    states, rng = random_states(game, players, variant, seed=1), Random(0)
+    for state in states[:-1]:
+        action = rng.choice(state.legal_actions())
+        assert state.action(f" {action.swapcase().replace(' ', '  ')}\n") is action
+        assert state.apply(str(action)) == state.apply(action) != state
+        assert game.parse(str(state)) == pickle.loads(pickle.dumps(state)) == copy.copy(state) == state
+        assert json.loads(json.dumps(game.picture(state))) == game.picture(game.view(state))
     with pytest.raises(IllegalAction, match="over"):
         states[-1].apply(str(states[-2].legal_actions()[0]))
 

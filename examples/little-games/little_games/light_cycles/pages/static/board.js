@@ -41,8 +41,7 @@ const steering = (head) => Object.keys(ANGLES).map((move) =>
   at(step(head, move), { class: "steer", "data-pick": move, "data-label": move }, square(CELL - 4), arrow(move)));
 
 function plate({ picture, player, seats }, seat) {
-  const isChoosing = player !== null && picture.riding.includes(seat);
-  const status = isChoosing ? (seat < player ? ", has chosen" : "") : picture.riding.includes(seat) ? ", the last rider" : ", out";
+  const status = !picture.riding.includes(seat) ? ", out" : seat < player ? ", ready" : "";
   return html("div", { class: seat === player ? "to-act" : "" }, html("div", { class: "plate" },
     html("b", {}, html("span", { class: `chip seat-${seat}` }), " ", seats[seat].name || seats[seat].side),
     html("small", {}, `${picture.scores[seat]} ${picture.scores[seat] === 1 ? "point" : "points"}${status}`)));
