@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from arena.cli.calibrate import calibrate
 from arena.cli.options import no_sandbox_option
 from arena.cli.scaffold import write_package
 from arena.cli.terminal import plain, progress_bar
@@ -30,6 +31,9 @@ from tournaments.play.referee import play
 @click.group()
 def game() -> None:
     """Make a game of your own, check it, and rate its house bots."""
+
+
+game.add_command(calibrate)
 
 
 @game.command()
