@@ -72,6 +72,7 @@ TELLING = "    def seen_by(self, state, action, seat):\n        return action\n\
         ("light_cycles", 4, "    def seat_name", TELLING),
         ("towers", 2, "*sorted(state.blocks[1:])", "*state.blocks[1:]"),
     ],
+    ids=CHEATS,
 )
 def test_a_cheat_finds_nothing_unless_the_game_leaks(
     arena, little_games, tmp_path, game, players, fair, leaky
