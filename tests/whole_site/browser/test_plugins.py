@@ -261,7 +261,7 @@ def test_a_removed_game_stays_readable_stops_no_other_and_goes_on_when_it_is_bac
     status = answer(api.get("/status"))
     assert (status["errors"], len(status["game_problems"]), answer(api.get(long))["seconds_left"]) == (
         [],
-        2,
+        4,
         None,
     )
 
