@@ -87,9 +87,9 @@ def fill(matches, versions):
             f"FROM played p, tournaments_match WHERE id = {first.pk}"
         )
         cursor.execute(
-            "INSERT INTO tournaments_seat (match_id, number, version_id, role, points, score) "
+            "INSERT INTO tournaments_seat (match_id, number, version_id, role, points, score, fault_kind) "
             f"SELECT p.rowid + {offset}, n, iif(n, second, first), 'entrant', "
-            "abs(n - points), 2 * abs(n - points) "
+            "abs(n - points), 2 * abs(n - points), iif(n, '', fault_kind) "
             "FROM played p CROSS JOIN (SELECT 0 AS n UNION ALL SELECT 1)"
         )
         cursor.execute(

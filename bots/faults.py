@@ -27,9 +27,13 @@ class Fault:
     # It came when this many actions had been taken.
     index: int = 0
 
+    def as_json(self) -> dict[str, object]:
+        """A fault that ended its match needs no index, since it came after the last action."""
+        return {"seat": self.seat, "kind": self.kind, "message": self.message, "detail": self.detail}
+
     @classmethod
     def from_json(cls, data: Mapping[str, Any], index: int = 0) -> Self:
-        """Release 0.2 wrote no index, so the caller gives that of the end of the match."""
+        """For a fault that was written with no index, the caller gives that of the end of the match."""
         kind = FaultKind(data["kind"])
         return cls(data["seat"], kind, data["message"], data["detail"], int(data.get("index", index)))
 

@@ -13,6 +13,7 @@ from hypothesis import settings
 from bots.cache import BundleCache
 from bots.limits import Limits
 from bots.sandbox.selftest import is_linux, proven_launcher
+from engines import registry
 from tests.plugins import install_little_games
 from tests.random_seats import seat_for
 from tests.servers import Missing, program
@@ -89,6 +90,14 @@ def bundles():
 def little_games(tmp_path_factory):
     """The folder that the example games are installed in. A test that changes them takes a copy."""
     return install_little_games(tmp_path_factory.mktemp("games"))
+
+
+@pytest.fixture
+def other_games(monkeypatch):
+    """This process then has a free-for-all, `crowd`, and a game of two against two, `pairs`, and no other."""
+    monkeypatch.setattr(registry, "_plugins", registry.plugins())
+    registry.load({name: f"tests.other_games.engine:{name.upper()}" for name in ("crowd", "pairs")})
+    return SimpleNamespace(**registry.all_games())
 
 
 @pytest.fixture

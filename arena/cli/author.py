@@ -5,7 +5,7 @@ import os
 import sys
 import time
 from contextlib import suppress
-from dataclasses import asdict, astuple
+from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +46,7 @@ def check(bot: str, **options: Any) -> None:
             "status": "rejected" if result.fault else "ready",
             "game": session.game.name,
             "message": "\n".join([result.message, *session.notes]),
-            "fault": result.fault and asdict(result.fault),
+            "fault": result.fault and result.fault.as_json(),
             "log": result.log,
             "built_on": result.built_on or None,
         }

@@ -44,7 +44,6 @@ def _unplayed_json(match: Match) -> Json:
         "actions": [],
         **dict.fromkeys(match.mode.json_members),
         "fault": None,
-        "faults": [],
         "logs": [""] * match.players,
     }
 

@@ -1,8 +1,5 @@
 """Erases the sources and logs of versions. Their finished games stay as they are, and so do all ratings."""
 
-from collections.abc import Sequence
-from typing import Any
-
 from django.db.models import CharField, Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Cast
 
@@ -105,21 +102,15 @@ def _remove_logs(versions: QuerySet[Version]) -> None:
     faulted = Seat.objects.filter(version__in=versions, number=F("match__fault_seat"))
     Recording.objects.filter(match__in=faulted.values("match")).update(fault_detail="")
     human_games, ids = human_games_with(versions), set(versions.values_list("pk", flat=True))
-    played_on = Seat.objects.filter(version__in=versions).exclude(fault_kind="").values("match")
-    for recording in Recording.objects.filter(match__in=played_on, faults__isnull=False):
-        _blank_details(recording.faults or [], recording.match.seat_ids, ids)
-        recording.save(update_fields=["faults"])
+    for seat in Seat.objects.filter(version__in=versions, fault__isnull=False):
+        Seat.objects.filter(pk=seat.pk).update(fault=(seat.fault or {}) | {"detail": ""})
     # An unfinished game cannot go on, since no code is left to take the bot's turn.
     human_games.filter(is_over=False).delete()
     for human_game in human_games:
-        _blank_details(human_game.stored_faults, human_game.seats, ids)
-        human_game.save(update_fields=["stored_faults"])
-
-
-def _blank_details(faults: Sequence[dict[str, Any]], seats: Sequence[int | None], erased: set[int]) -> None:
-    for fault in faults:
-        if seats[fault["seat"]] in erased:
-            fault["detail"] = ""
+        for fault in human_game.stored_faults:
+            if human_game.seats[fault["seat"]] in ids:
+                fault["detail"] = ""
+                human_game.save(update_fields=["stored_faults"])
 
 
 def _retire(bot: Bot) -> None:

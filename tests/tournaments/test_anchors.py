@@ -66,7 +66,11 @@ def test_the_stranger_and_the_seat_are_drawn_for_each_deal():
         one
         for secret in range(30)
         for one in Coop().rated_pairing(
-            Dealer(str(secret)), Lineup.STRANGER, 0, table_id(Table(2)), [1, 2, 3]
+            Dealer(str(secret)),
+            Lineup.STRANGER,
+            0,
+            table_id(Table(2)),
+            {f"stranger{n}": n for n in (1, 2, 3)},
         )
     ]
     assert {fixture.seats for fixture in fixtures} == {(0, 1), (0, 2), (0, 3), (1, 0), (2, 0), (3, 0)}

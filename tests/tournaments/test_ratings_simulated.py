@@ -4,6 +4,7 @@ from functools import partial
 
 import pytest
 
+from benchmarks import free_for_all
 from benchmarks import ratings as simulate
 from benchmarks import simulated_games as games
 
@@ -40,3 +41,11 @@ def test_the_prior_does_not_squash_a_long_scale():
 
 def test_with_a_negligible_prior_the_fit_agrees_with_choix():
     assert simulate.distance_from_choix(bots=12, games_each=100) < 0.5
+
+
+@pytest.mark.parametrize(
+    ("seats", "games_each", "trials", "style"),
+    [(3, 40, 50, {}), (4, 40, 50, {"advantage": 150}), (8, 40, 50, {}), (3, 400, 40, {"advantage": 150})],
+)
+def test_the_intervals_of_a_free_for_all_hold_the_truth_as_often(seats, games_each, trials, style):
+    assert 0.93 <= free_for_all.in_a_tournament(seats, games_each, trials, **style) <= 0.97

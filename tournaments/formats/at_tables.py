@@ -47,7 +47,8 @@ class AtTables(Format):
     def validate(self) -> None:
         if self.tables and not self.difficulties:
             raise SettingsError(
-                f"{self.game.title} is not co-operative, so it has no tables to choose. Leave them out."
+                f"{self.game.title} is a {self.game.mode.replace('_', '-')}, so it has no tables to choose. "
+                "Leave them out."
             )
         if self.tables and (self.table_sizes or self.variant):
             raise SettingsError("The tables already say how many play, and the variant. Leave those two out.")

@@ -115,9 +115,9 @@ class Duel(Rivalry[DuelOutcome, DuelRow, DuelCell]):
         return [0, 1]
 
     def friendly_seats(self, game: GameInfo, bots: int) -> int:
-        if bots != 2:
-            raise SettingsError(f"{game.title} is a duel, so name two bots, and not {bots}.")
-        return len(self._sides)
+        if bots != 2 and len(self._sides) > 2:
+            raise SettingsError(f"{game.title} has two sides, each with copies of one bot. Name two bots.")
+        return len(self._sides) if bots == 2 else bots
 
     def friendly_fixture(self, dealer: Dealer, players: Sequence[int], number: int) -> Fixture:
         deal, side = divmod(number, 2)

@@ -80,6 +80,11 @@ class Report:
     def printed(self, seat: int) -> str:
         return shown.printed if (shown := self.seats[seat]) else ""
 
+    def faults_json(self) -> Json:
+        if not mode_of_outcome(self.outcome).has_many_rivals:
+            return {"fault": self.fault and self.fault.as_json()}
+        return {"fault": self.fault and asdict(self.fault), "faults": list(map(asdict, self.faults))}
+
     def as_json(self, with_times: bool = True) -> Json:
         """docs/commands.md describes this shape. Without measured times, one seed gives one text."""
         hidden = () if with_times else ("times_ms", "readings")
@@ -91,8 +96,7 @@ class Report:
             "seats": self.names,
             **shown(self.replay.as_json()),
             **outcome_json(self.outcome),
-            "fault": self.fault and asdict(self.fault),
-            "faults": list(map(asdict, self.faults)),
+            **self.faults_json(),
             "logs": [self.printed(seat) for seat in range(len(self.seats))],
             "seat_records": [
                 seat

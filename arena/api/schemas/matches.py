@@ -7,7 +7,7 @@ from ninja import Field, Schema
 from arena.api.schemas import one_of
 from arena.services import access
 from arena.services.access import Viewer
-from bots.faults import Fault
+from bots.faults import FaultKind
 from engines.protocol import Score
 from tournaments.modes import outcome_json
 from tournaments.play.replays import Json
@@ -15,6 +15,16 @@ from tournaments.play.reports import SeatReport
 from tournaments.play.results import Lineup
 from tournaments.site.models import HumanGame, Match
 from tournaments.site.queue.waiting import QueueStatus
+
+
+class FaultOut(Schema):
+    seat: int
+    kind: FaultKind
+    message: str
+    detail: str
+    index: int | None = Field(
+        None, description="In a free-for-all, the referee played the seat from this action on."
+    )
 
 
 class _OutcomeOut(Schema):
@@ -31,10 +41,8 @@ class _OutcomeOut(Schema):
     winner: int | None = None
     won: bool | None = None
     cards_left: int | None = None
-    fault: Fault | None = Field(description="The first of `faults`.")
-    faults: list[Fault] = Field(
-        description="Only a free-for-all goes on after a fault, and can have several."
-    )
+    fault: FaultOut | None = Field(description="The first, if there are several.")
+    faults: list[FaultOut] = Field([], description="A finished free-for-all lists each of its faults.")
     queue: QueueStatus | None = None
 
 
@@ -88,8 +96,6 @@ def human_game_json(viewer: Viewer, human_game: HumanGame) -> Json:
         "position": view.position,
         "legal": view.legal,
         "over": human_game.is_over,
-        "fault": view.report and view.report.fault,
-        "faults": view.report.faults if view.report else [],
         "queue": view.queue_status,
-        **(outcome_json(view.report.outcome) if view.report else {}),
+        **(outcome_json(view.report.outcome) | view.report.faults_json() if view.report else {"fault": None}),
     }

@@ -104,6 +104,7 @@ def test_counts_of_duels_open_lists_of_their_size(world, browse, kind):
     for match in cup.matches.all()[:6]:
         match.fault_seat, match.fault_kind = 0, "crash"
         match.save()
+        match.seats.filter(number=0).update(fault_kind="crash")
     entries.disqualify(cup.entrants.get(version=cheat), "Copied")
     world.finish(
         setup.start_series(world.user("ada"), mine, find_version("house:random", "run"), 1)

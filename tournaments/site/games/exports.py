@@ -89,10 +89,10 @@ def results_of(matches: QuerySet[Match]) -> Iterator[Result]:
             lead = start
             while rows[lead][2] != entrant:
                 lead += 1
-            pk, players, _, first, score, points, _, deal, lineup, variant, fault_seat = own = rows[lead]
+            pk, players, _, first, score, points, _, deal, lineup, variant, fault_seat = rows[lead]
             other = rows[lead - 1 if lead > start else end - 1]
-            if players > 2:  # The seat beside the first entrant's may be of its own side.
-                other = next((row for row in rows[start:end] if row[3:6] != own[3:6]), own)
+            if players > 2:
+                other = _other_side(rows[start:end], rows[lead])
             known, mode = _LINEUPS[lineup]
             faulted = None if fault_seat is None else rows[start + fault_seat][3]
             margin = mode.margin(score, other[4])
@@ -107,3 +107,8 @@ def results_of(matches: QuerySet[Match]) -> Iterator[Result]:
 def _finisher(row: tuple[Any, ...]) -> Finisher:
     role, version, score, points, fault_kind = row[2:7]
     return Finisher(version, points, score, role == Seat.Role.ENTRANT, bool(fault_kind))
+
+
+def _other_side(seats: Sequence[tuple[Any, ...]], own: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Finds a seat of another version, or where a version plays itself, a seat with another result."""
+    return max(seats, key=lambda seat: (seat[3] != own[3], seat[4:6] != own[4:6]))

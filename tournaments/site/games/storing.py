@@ -76,19 +76,21 @@ def _write_results(played: Sequence[Played]) -> None:
         results = mode_of(find_game(match.game)).seat_results(report.outcome, match.players)
         for seat, result in zip(match.seat_list, results, strict=True):
             seat.points, seat.score = result
-            seat.fault_kind = fault.kind if (fault := report.fault_of(seat.number)) else ""
+            if fault := report.fault_of(seat.number):
+                seat.fault_kind, seat.fault = fault.kind, None if report.is_cut_short else asdict(fault)
         if fault := report.fault:
             match.fault_seat, match.fault_kind, match.fault_message = fault.seat, fault.kind, fault.message
     _update(Match, _RESULT_FIELDS, (match for match, _ in played))
     _update(
-        Seat, ["points", "score", "fault_kind"], (seat for match, _ in played for seat in match.seat_list)
+        Seat,
+        ["points", "score", "fault_kind", "fault"],
+        (seat for match, _ in played for seat in match.seat_list),
     )
     Recording.objects.bulk_create(
         Recording(
             match_id=match.pk,
             packed=report.replay.pack(),
             fault_detail=report.faults[0].detail if report.is_cut_short else "",
-            faults=None if report.is_cut_short else list(map(asdict, report.faults)) or None,
             cpu_seconds=report.cpu_seconds if match.audience == Match.Audience.NO_ONE else None,
         )
         for match, report in played

@@ -22,7 +22,7 @@ class Migration(migrations.Migration):
         migrations.AddField("HumanGame", "stored_faults", models.JSONField(default=list)),
         migrations.RunPython(list_faults, migrations.RunPython.noop),
         migrations.RemoveField("HumanGame", "fault"),
-        migrations.AddField("Recording", "faults", models.JSONField(null=True)),
+        migrations.AddField("Seat", "fault", models.JSONField(null=True)),
         migrations.AddField("Worker", "mismatch", models.TextField(blank=True)),
         migrations.RemoveIndex("Match", "match_by_fault"),
         migrations.AlterField(

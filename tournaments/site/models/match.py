@@ -225,6 +225,8 @@ class Seat(models.Model):
     points = models.FloatField(null=True)
     score = models.FloatField(null=True)
     fault_kind = models.CharField(max_length=10, blank=True)
+    # A fault after which the match went on is kept here, with the fields of a `Fault`.
+    fault = models.JSONField(null=True)
 
     class Meta:
         ordering = ["number"]
@@ -244,9 +246,8 @@ class Recording(models.Model):
 
     match = models.OneToOneField(Match, models.CASCADE, primary_key=True)
     packed = models.BinaryField()
-    # A match that a fault ended keeps its detail. A match that was played on keeps all its faults instead.
+    # This is the detail of the fault that ended the match.
     fault_detail = models.TextField(blank=True)
-    faults = models.JSONField(null=True)
     # This keeps `Game.winnable` for each position, once someone has watched the game.
     winnable = models.JSONField(null=True)
     # A sealed match keeps each seat's time here, until it joins the bots' records.
@@ -260,8 +261,9 @@ class Recording(models.Model):
         return Replay.unpack(bytes(self.packed))
 
     def faults_of(self, match: Match) -> tuple[Fault, ...]:
-        if self.faults or match.fault_seat is None:
-            return tuple(Fault.from_json(fault) for fault in self.faults or ())
+        if match.mode.has_many_rivals or match.fault_seat is None:
+            faults = (Fault.from_json(seat.fault) for seat in match.seat_list if seat.fault)
+            return tuple(sorted(faults, key=lambda fault: (fault.index, fault.seat != match.fault_seat)))
         kind, index = FaultKind(match.fault_kind), len(self.replay.actions)
         return (Fault(match.fault_seat, kind, match.fault_message, self.fault_detail, index),)
 

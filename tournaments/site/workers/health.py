@@ -85,7 +85,7 @@ def games_in_step() -> tuple[list[str], str]:
         "game", "rules_version", "replay_format"
     )
     differences = {
-        game: f"It leaves {game} to other workers: it has rules version {all_games()[game].rules_version} "
+        game: f"A worker leaves {game} to others: it has rules version {all_games()[game].rules_version} "
         f"and replay format {replays.FORMAT}, and the site has {rules} and {form}."
         for game, rules, form in sites
         if (rules, form) != (all_games()[game].rules_version, replays.FORMAT)
@@ -123,11 +123,14 @@ def warning() -> str:
     """Every visitor is shown this warning. It is empty while all is well."""
     if problem := disk.problem():
         return problem
-    workers = list(Worker.objects.working().only("kinds", "plays_uploads", "sandbox_problem"))
+    workers = list(Worker.objects.working().defer("checks"))
     if not workers:
         return absence_of_workers()
     if not any(worker.plays_uploads for worker in workers):
         return f"The sandbox does not work here, so only house bots play. {workers[0].sandbox_problem}"
     if untaken := [kind for kind in JobKind if not any(kind in worker.kinds.split() for worker in workers)]:
         return f"No worker takes jobs of these kinds, so they wait until one does: {', '.join(untaken)}."
+    unplayed = all_games().keys() - {game for worker in workers for game in worker.games.split()}
+    if unplayed and workers[0].mismatch:
+        return f"No worker plays {', '.join(sorted(unplayed))}, so those games wait. {workers[0].mismatch}"
     return ""
