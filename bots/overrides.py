@@ -1,4 +1,4 @@
-"""Overrides, which give a bot's parameters other values, as in `mine.py@depth=3,COW=55.5`.
+"""Overrides, which give a bot's parameters other values, as in `mine.py@depth=3,WEIGHT=55.5`.
 
 A parameter is a class attribute that holds plain data, or a constant in capitals at the top level of a file.
 """
@@ -44,7 +44,7 @@ def split_values(text: str) -> dict[str, str]:
     for part in re.split(r",(?=\s*\w+\s*=)", text.rstrip(", ")):
         name, _, value = (piece.strip() for piece in part.partition("="))
         if not (name.isidentifier() and value):
-            raise UserError(f"{part!r:.60} sets nothing. Write values like this: mine.py@depth=3,cow=55.5")
+            raise UserError(f"{part!r:.60} sets nothing. Write values like this: mine.py@depth=3,weight=55.5")
         if name in texts:
             raise UserError(f"{name} is given two values. Keep one.")
         texts[name] = value

@@ -154,7 +154,7 @@ class GameInfo:
         return self.unit if count != 1 else self.unit_of_one or re.sub(r"s\b", "", self.unit, count=1)
 
     def amount(self, count: float) -> str:
-        """As in "1 cow" and "2 cards left"."""
+        """As in "1 point" and "2 points"."""
         return f"{score_text(count)} {self.unit_for(count)}"
 
 

@@ -18,7 +18,7 @@ from bots.overrides import Values
 class Reference:
     # The source is a path, or `house:NAME`.
     source: str
-    # The values are the text after the @, as in `depth=3,cow=55.5`.
+    # The values are the text after the @, as in `depth=3,weight=55.5`.
     values: str = ""
 
     @classmethod

@@ -65,8 +65,8 @@ def _wish(text: str) -> _Wish:
     except ValueError:
         pass
     raise click.BadParameter(
-        f"{text!r:.60} is no range. Write one name with its lowest and highest value, as in cow=20:80, "
-        "and perhaps a step that fits between them, as in cow=20:80:5. Repeat --vary for each name."
+        f"{text!r:.60} is no range. Write one name with its lowest and highest value, as in weight=20:80, "
+        "and perhaps a step that fits between them, as in weight=20:80:5. Repeat --vary for each name."
     )
 
 
