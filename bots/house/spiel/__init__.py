@@ -1,0 +1,1 @@
+"""The house bots for the OpenSpiel games that allow no search."""

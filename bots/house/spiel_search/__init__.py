@@ -1,0 +1,1 @@
+"""The house bots for the OpenSpiel games in which the seats take turns and see everything."""

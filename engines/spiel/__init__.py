@@ -1,0 +1,23 @@
+"""OpenSpiel's games. Each is the attribute `spiel_NAME` of this module, made when it is first asked for."""
+
+from engines.protocol import Game, State
+from engines.registry import SPIEL_PREFIX, UnknownGame
+
+try:
+    from engines.spiel.games import hosted
+    from engines.spiel.observation import Observation
+    from engines.spiel.position import Position
+except ModuleNotFoundError as error:
+    if error.name != "pyspiel":
+        raise
+    raise UnknownGame(
+        "OpenSpiel is not installed. Its games need the arena's extra: pip install 'bot-arena[openspiel]'."
+    ) from None
+
+__all__ = ["Observation", "Position"]
+
+
+def __getattr__(name: str) -> Game[State]:
+    if not name.startswith(SPIEL_PREFIX):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return hosted(name.removeprefix(SPIEL_PREFIX))

@@ -1,0 +1,83 @@
+"""What one seat knows of a game with secrets. It is plain data, with no way back to the position."""
+
+import json
+from dataclasses import astuple, dataclass
+from functools import cached_property
+from math import prod
+from typing import NoReturn
+
+import numpy
+
+from engines.spiel import _senses
+from engines.spiel._actions import Choices
+from engines.spiel._packing import pack, unpack
+from engines.spiel.catalogue import load
+from engines.spiel.position import Position
+
+PREFIX = "view:"
+
+
+@dataclass(frozen=True)
+class Observation(Choices):
+    """Only the seat to act has the information state, the array and the legal actions."""
+
+    name: str
+    """OpenSpiel's name for the game."""
+
+    player: int
+    """The seat to act."""
+
+    is_over: bool
+
+    observation: str = ""
+    """OpenSpiel's text of what this seat sees now."""
+
+    information_state: str = ""
+    """OpenSpiel's text of all that this seat has seen so far. It is empty if the game has no such text."""
+
+    _packed_array: str = ""
+    _legal: tuple[tuple[str, int], ...] = ()
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return dict(self._legal)
+
+    @property
+    def array(self) -> _senses.Array | None:
+        """What this seat knows, as a NumPy array. It is None if the game has no array."""
+        if not self._packed_array:
+            return None
+        values = numpy.frombuffer(unpack(self._packed_array), numpy.float32)
+        return values.reshape(_senses.array_shape(self.name)).copy()
+
+    def apply(self, action: str) -> NoReturn:
+        """This game has secrets, so a bot cannot see what an action leads to."""
+        raise ValueError(
+            "This is one player's view of a game with secrets, so it cannot be played on. "
+            "Choose by state.observation, state.information_state or state.array."
+        )
+
+    def __str__(self) -> str:
+        return PREFIX + pack(json.dumps(astuple(self)[1:], ensure_ascii=False).encode())
+
+
+def observe(position: Position, seat: int) -> Observation:
+    name, state = position.name, position._state
+    seen = name, position.player, position.is_over, _senses.observation(name, state, seat)
+    if position.is_over or seat != position.player:
+        return Observation(*seen)
+    array = position.array
+    packed = "" if array is None else pack(array.tobytes())
+    return Observation(*seen, _senses.information_state(name, state, seat), packed, (*position._numbers.items(),))
+
+
+def parse_observation(name: str, text: str) -> Observation:
+    try:
+        player, is_over, seen, recalled, packed, legal = json.loads(unpack(text.strip().removeprefix(PREFIX)))
+        actions = tuple((str(action), int(number)) for action, number in legal)
+        fits = not packed or len(unpack(packed)) == 4 * prod(_senses.array_shape(name))
+        if fits and player in range(load(name).num_players()):
+            return Observation(name, int(player), bool(is_over), str(seen), str(recalled), packed or "", actions)
+    except (ValueError, TypeError, OverflowError, RecursionError):
+        pass
+    raise ValueError("This is no view of this game. Copy the whole line again.")
