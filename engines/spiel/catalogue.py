@@ -25,15 +25,16 @@ OPEN_ACTIONS = {
     "liars_dice",
     "liars_dice_ir",
     "oh_hell",
-    "repeated_leduc_poker",
     "spades",
     "tiny_bridge_4p",
     "universal_poker",
 }
 # These endings of an action's text tell a secret: a check sign says where the unseen king stands.
 TELLTALE_ENDINGS = {"dark_chess": "+#"}
-# These games' arrays tell a seat more than the rules do, so their bots get none.
-TELLTALE_ARRAYS: set[str] = set()
+# These parts of an observation tell a secret: the card that another seat drew, and whether its pawn moved.
+TELLTALE_TEXTS = {"go_fish": r"(?<=asked -3) for \d+", "dark_chess": r" \d+(?= \d+$)"}
+# These cells of an array count how often the unseen board has recurred, and the moves since a pawn's.
+TELLTALE_CELLS = {"dark_chess": [832, 833, 834, 837], "kriegspiel": [0, 1, 2, 5]}
 
 # OpenSpiel calls these general-sum, but their two players always get the same score.
 _SHARED_SCORE = {"coin_game", "lewis_signaling", "trade_comm"}
@@ -70,6 +71,8 @@ def _why_refused(name: str, game: pyspiel.Game) -> str:
         return "its players share one score, with no win or loss"
     if name in _SECRET_RETRIES:
         return "a blocked move is tried again in secret, and the length of a bot's history would tell of it"
+    if name == "repeated_leduc_poker":
+        return "its observation shows a player the card that the other has folded"
     return ""
 
 
@@ -87,7 +90,6 @@ def has_chance(game: pyspiel.Game) -> bool:
 
 
 def title(name: str) -> str:
-    """OpenSpiel's own title, unless another game has it too or it is written as a name in code."""
+    """Returns OpenSpiel's own title, in words even where it is written as a name in code."""
     own = str(load(name).get_type().long_name)
-    is_shared = sum(kind.long_name == own for kind in pyspiel.registered_games()) > 1
-    return name.replace("_", " ").title() if is_shared or "_" in own or own.islower() else own
+    return own.replace("_", " ").title() if "_" in own else own

@@ -25,6 +25,8 @@ class SpielGame(Game[Any]):
     most_moves = MOST_MOVES
     # The summary ends with these words.
     secrets = "Nothing is hidden"
+    # The pages say whether a bot's history holds the other seats' actions.
+    shows_actions = True
 
     def __init__(self, spiel_name: str) -> None:
         self._spiel = catalogue.load(spiel_name)
@@ -35,6 +37,7 @@ class SpielGame(Game[Any]):
         self.parameters = catalogue.PARAMETERS.get(spiel_name, {})
         self.array_shape = _senses.array_shape(spiel_name)
         self.is_simultaneous = catalogue.is_simultaneous(self._spiel)
+        self.has_chance = catalogue.has_chance(self._spiel)
         players = self._spiel.num_players()
         self.table_sizes = (players,)
         if is_partnership := spiel_name in catalogue.PARTNERSHIPS:
@@ -42,7 +45,7 @@ class SpielGame(Game[Any]):
         self.mode = Mode.DUEL if players == 2 or is_partnership else Mode.FREE_FOR_ALL
         who = "two teams of two" if is_partnership else f"{players} players"
         self.summary = f"A game from OpenSpiel for {who}. {self.secrets}."
-        self.opening_length = 0 if catalogue.has_chance(self._spiel) else self._opening_length()
+        self.opening_length = 0 if self.has_chance else self._opening_length()
 
     def _opening_length(self) -> int:
         """Takes enough pairs of actions for many different openings, but at most a quarter of the game."""
@@ -68,7 +71,7 @@ class SpielGame(Game[Any]):
     def picture(self, state: Position | Observation) -> dict[str, object]:
         if isinstance(state, Observation):
             return {"text": state.observation, "last_turn": []}
-        return {"text": _senses.board(state._state), "last_turn": state.last_turn}
+        return {"text": _senses.board(state.name, state._state), "last_turn": state.last_turn}
 
 
 class DiceGame(SpielGame):
@@ -88,6 +91,7 @@ class SimultaneousGame(DiceGame):
 
     house = "bots.house.spiel"
     secrets = "All players move at once"
+    shows_actions = False
 
     def seen_by(self, state: Position, action: str, seat: int) -> None:
         return None
@@ -99,9 +103,9 @@ class SecretGame(SpielGame):
     house = "bots.house.spiel"
     secrets = "Each player knows something that the others do not"
 
-    @property
-    def shows_actions(self) -> bool:
-        return self.spiel_name in catalogue.OPEN_ACTIONS
+    def __init__(self, spiel_name: str) -> None:
+        super().__init__(spiel_name)
+        self.shows_actions = spiel_name in catalogue.OPEN_ACTIONS
 
     def parse(self, text: str) -> Position | Observation:
         is_view = text.lstrip().startswith(PREFIX)

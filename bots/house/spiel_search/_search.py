@@ -1,7 +1,6 @@
 """OpenSpiel's Monte Carlo tree search, at a size that suits the game."""
 
-from functools import cache
-from math import log10
+from math import log
 from random import Random
 
 import pyspiel
@@ -9,29 +8,27 @@ import pyspiel
 from engines.spiel import Position
 from engines.spiel.catalogue import load
 
-# A simulation costs about as much as the actions that it lists on its way. The largest search lists this many.
-_MOST_LISTED = 1_000_000
 _LARGEST = 1000
-_SMALLEST = 2
-_SAMPLES = 3
+# A full search would take minutes for one match of these games, so their largest has this many simulations.
+_LARGEST_IF_SLOW = {
+    "backgammon": 300,
+    "chess": 100,
+    "chinese_checkers": 100,
+    "crazyhouse": 100,
+    "go": 100,
+    "hive": 30,
+    "lines_of_action": 300,
+    "mnk": 100,
+    "shogi": 50,
+    "xiangqi": 100,
+    "yacht": 300,
+}
 _MEMORY_MIB = 100
 
 
-@cache
-def _listed_in_a_match(name: str) -> float:
-    rng, listed = Random(0), 0
-    for _ in range(_SAMPLES):
-        state = load(name).new_initial_state()
-        while not state.is_terminal():
-            listed += len(actions := state.legal_actions())
-            state.apply_action(rng.choice(actions))
-    return listed / _SAMPLES
-
-
 def simulations_for(name: str, size: int) -> int:
-    """In a long game every size shrinks, and each stays the same factor above the one before."""
-    largest = min(_LARGEST, _MOST_LISTED / _listed_in_a_match(name))
-    return max(_SMALLEST, round(float(largest ** (log10(size) / log10(_LARGEST)))))
+    """In a slow game every size shrinks, so that the sizes still differ by equal factors."""
+    return round(float(_LARGEST_IF_SLOW.get(name, _LARGEST) ** log(size, _LARGEST)))
 
 
 def search(position: Position, size: int, rng: Random) -> str:

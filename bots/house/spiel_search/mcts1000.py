@@ -5,7 +5,7 @@ from ._search import search
 
 
 class MonteCarloBot(Bot):
-    """A Monte Carlo tree search of 1000 simulations for each action, or fewer in a long game."""
+    """A Monte Carlo tree search of 1000 simulations for each action, or fewer in a slow game."""
 
     game = "GAME"
 
