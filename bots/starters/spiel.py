@@ -13,7 +13,7 @@ class MyBot(Bot):
         # Shuffled, so that a tie goes to a random action. With self.rng, a game can be repeated.
         self.rng.shuffle(actions)
         if isinstance(state, Observation):
-            # The game has secrets, so a bot cannot look ahead. Try print(state.observation), and choose by it.
+            # The game has secrets, so a bot cannot look ahead. Print state.observation, and choose by it.
             return actions[0]
         # apply() gives the position after an action, and leaves `state` as it is.
         return max(actions, key=lambda action: self.judge(state.apply(action)))

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 import pyspiel
 
 from engines.protocol import IllegalAction
-from engines.spiel.catalogue import TELLTALE_ENDINGS
 
 _LONGEST_TEXT = 180
 _MOST_LISTED = 30
@@ -16,11 +15,10 @@ def _plain(text: str) -> str:
     return "".join(text.lower().split())
 
 
-def numbers_by_text(name: str, state: pyspiel.State, seat: int) -> dict[str, int]:
+def numbers_by_text(state: pyspiel.State, seat: int) -> dict[str, int]:
     """Names the seat's legal actions. Those that read alike, as bxc3 and Bxc3 do, end in their number."""
-    ending = TELLTALE_ENDINGS.get(name, "")
     texts = {
-        number: " ".join(state.action_to_string(seat, number).split()).rstrip(ending)[:_LONGEST_TEXT]
+        number: " ".join(state.action_to_string(seat, number).split())[:_LONGEST_TEXT]
         for number in state.legal_actions(seat)
     }
     uses = Counter(map(_plain, texts.values()))
@@ -54,7 +52,9 @@ class Choices:
 
     def action_for(self, number: int) -> str:
         """The legal action that has this number in OpenSpiel."""
-        return next((text for text, own in self._numbers.items() if own == number), None) or self._refuse(number)
+        return next((text for text, own in self._numbers.items() if own == number), None) or self._refuse(
+            number
+        )
 
     def _refuse(self, wanted: str | int) -> str:
         legal = self.legal_actions()

@@ -29,8 +29,6 @@ OPEN_ACTIONS = {
     "tiny_bridge_4p",
     "universal_poker",
 }
-# These endings of an action's text tell a secret: a check sign says where the unseen king stands.
-TELLTALE_ENDINGS = {"dark_chess": "+#"}
 # These parts of an observation tell a secret: the card that another seat drew, and whether its pawn moved.
 TELLTALE_TEXTS = {"go_fish": r"(?<=asked -3) for \d+", "dark_chess": r" \d+(?= \d+$)"}
 # These cells of an array count how often the unseen board has recurred, and the moves since a pawn's.

@@ -8,7 +8,7 @@ from typing import Any
 from engines.protocol import DuelOutcome, Game, Mode, Outcome, RankedOutcome
 from engines.registry import SPIEL_PREFIX
 from engines.spiel import _senses, catalogue
-from engines.spiel.observation import PREFIX, Observation, observe, parse_observation
+from engines.spiel.observation import PREFIX, Observation, observe, parse_observation, public_view
 from engines.spiel.position import MOST_MOVES, Position, first_position, parse_position
 
 _OPENINGS_WANTED = 1000
@@ -112,7 +112,9 @@ class SecretGame(SpielGame):
         return parse_observation(self.spiel_name, text) if is_view else super().parse(text)
 
     def view(self, state: Position | Observation) -> Observation:
-        return Observation(state.name, state.player, state.is_over)
+        if isinstance(state, Position):
+            return public_view(state)
+        return Observation(state.name, state.player, state.is_over, state.public_moves)
 
     def view_for(self, state: Position | Observation, seat: int) -> Observation:
         return state if isinstance(state, Observation) else observe(state, seat)

@@ -1,7 +1,8 @@
 """What one seat knows of a game with secrets. It is plain data, with no way back to the position."""
 
 import json
-from dataclasses import astuple, dataclass
+from contextlib import suppress
+from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 from math import prod
 from typing import NoReturn
@@ -11,10 +12,11 @@ import numpy
 from engines.spiel import _senses
 from engines.spiel._actions import Choices
 from engines.spiel._packing import pack, unpack
-from engines.spiel.catalogue import load
+from engines.spiel.catalogue import OPEN_ACTIONS, load
 from engines.spiel.position import Position
 
 PREFIX = "view:"
+_BYTES_PER_CELL = 4
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,9 @@ class Observation(Choices):
     """The seat to act."""
 
     is_over: bool
+
+    public_moves: tuple[int, ...] = ()
+    """OpenSpiel's numbers for all seats' actions so far. It is empty in a game that hides any action."""
 
     observation: str = ""
     """OpenSpiel's text of what this seat sees now."""
@@ -61,23 +66,41 @@ class Observation(Choices):
         return PREFIX + pack(json.dumps(astuple(self)[1:], ensure_ascii=False).encode())
 
 
+def public_view(position: Position) -> Observation:
+    history = position._state.full_history() if position.name in OPEN_ACTIONS else []
+    numbers = tuple(move.action for move in history if move.player >= 0)
+    return Observation(position.name, position.player, position.is_over, numbers)
+
+
 def observe(position: Position, seat: int) -> Observation:
     name, state = position.name, position._state
-    seen = name, position.player, position.is_over, _senses.observation(name, state, seat)
+    view = replace(public_view(position), observation=_senses.observation(name, state, seat))
     if position.is_over or seat != position.player:
-        return Observation(*seen)
+        return view
     array = position.array
-    packed = "" if array is None else pack(array.tobytes())
-    return Observation(*seen, _senses.information_state(name, state, seat), packed, (*position._numbers.items(),))
+    return replace(
+        view,
+        information_state=_senses.information_state(name, state, seat),
+        _packed_array="" if array is None else pack(array.tobytes()),
+        _legal=tuple(position._numbers.items()),
+    )
 
 
 def parse_observation(name: str, text: str) -> Observation:
-    try:
-        player, is_over, seen, recalled, packed, legal = json.loads(unpack(text.strip().removeprefix(PREFIX)))
-        actions = tuple((str(action), int(number)) for action, number in legal)
-        fits = not packed or len(unpack(packed)) == 4 * prod(_senses.array_shape(name))
-        if fits and player in range(load(name).num_players()):
-            return Observation(name, int(player), bool(is_over), str(seen), str(recalled), packed or "", actions)
-    except (ValueError, TypeError, OverflowError, RecursionError):
-        pass
+    with suppress(ValueError, TypeError, OverflowError, RecursionError):
+        match json.loads(unpack(text.strip().removeprefix(PREFIX))):
+            case [
+                int(player),
+                bool(is_over),
+                list(public),
+                str(seen),
+                str(recalled),
+                str(packed),
+                list(legal),
+            ]:
+                numbers = tuple(map(int, public))
+                actions = tuple((str(action), int(number)) for action, number in legal)
+                fits = not packed or len(unpack(packed)) == _BYTES_PER_CELL * prod(_senses.array_shape(name))
+                if fits and player in range(load(name).num_players()):
+                    return Observation(name, player, is_over, numbers, seen, recalled, packed, actions)
     raise ValueError("This is no view of this game. Copy the whole line again.")

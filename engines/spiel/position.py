@@ -54,7 +54,7 @@ class Position(Choices):
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
-        return {} if self.is_over else numbers_by_text(self.name, self._state, self.player)
+        return {} if self.is_over else numbers_by_text(self._state, self.player)
 
     @property
     def is_over(self) -> bool:
@@ -137,7 +137,9 @@ class Position(Choices):
         text = " ".join(str(move) for move in (*self.moves, *self._chosen) if move is not None) or "start"
         if len(text) > _LONGEST_PLAIN_TEXT:
             text = f"packed:{pack(text.encode())}"
-        return text + " ?" * self._chosen.count(None) + ("" if self._seed is None else f" seed:{self._seed:x}")
+        return (
+            text + " ?" * self._chosen.count(None) + ("" if self._seed is None else f" seed:{self._seed:x}")
+        )
 
 
 def _new_seed(name: str, rng: Random) -> int | None:

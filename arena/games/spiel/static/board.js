@@ -15,7 +15,7 @@ function usualWidth(text) {
 }
 
 export function draw({ picture, seats }) {
-  const text = unfolded(picture.text) || "There is nothing to see yet.";
+  const text = unfolded(picture.text) || "Only the players can see this position.";
   const board = html("pre", { tabindex: 0, role: "group", "aria-label": "The position, as text" }, text);
   board.style.setProperty("--columns", Math.max(20, usualWidth(text)));
   board.style.setProperty("--rows", text.split("\n").length);
