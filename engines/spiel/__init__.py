@@ -11,7 +11,7 @@ except ModuleNotFoundError as error:
     if error.name != "pyspiel":
         raise
     raise UnknownGame(
-        "OpenSpiel is not installed. Its games need the arena's extra: pip install 'bot-arena[openspiel]'."
+        "OpenSpiel is not installed. Install the arena's openspiel extra, or run pip install open_spiel==2.0.2."
     ) from None
 
 __all__ = ["Observation", "Position"]

@@ -169,7 +169,7 @@ def parse_position(name: str, text: str) -> Position:
 
 def _checked_replay(game: pyspiel.Game, numbers: Iterable[int]) -> tuple[pyspiel.State, list[int]]:
     """Also returns the choices of an unfinished turn. OpenSpiel may abort at an illegal action."""
-    state, chosen = game.new_initial_state(), []
+    state, chosen = game.new_initial_state(), list[int]()
     for index, number in enumerate(numbers):
         if state.is_terminal() or (index - len(chosen) >= MOST_MOVES and not state.is_chance_node()):
             raise ValueError(f"The game is over after {index} numbers.")

@@ -300,7 +300,7 @@ def twin_of(game, state, rng):
 
 
 def knowledge(game, position, seat):
-    """Lists what the seat has learnt by OpenSpiel's own account, with whose turn it was and each open action."""
+    """Lists OpenSpiel's own account of what the seat has learnt, with each turn and each open action."""
     state, learnt = position.spiel().get_game().new_initial_state(), []
     has_recall = state.get_game().get_type().provides_information_state_string
     for move in position.moves:
