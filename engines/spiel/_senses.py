@@ -20,10 +20,8 @@ def _cleaned(text: str, telltale: str = "") -> str:
 
 
 def board(name: str, state: pyspiel.State) -> str:
-    """Draws the whole state, secrets included. A few games print as one line, and draw a board elsewhere."""
-    if name == "hive":
-        return observation(name, state, 0)
-    return _cleaned(getattr(state, "debug_string", state.to_string)())
+    """Draws the whole state, secrets included. Two games print as one line, and draw a board on request."""
+    return _cleaned(state.debug_string() if name in ("crazyhouse", "shogi") else str(state))
 
 
 def information_state(name: str, state: pyspiel.State, seat: int) -> str:

@@ -9,7 +9,8 @@ from engines.registry import SPIEL_PREFIX, UnknownGame
 _Type = pyspiel.GameType
 
 # By default nobody plays bridge's cards: a solver does, which takes a second and starts threads.
-PARAMETERS = {"bridge": {"use_double_dummy_result": False}}
+# Hive draws its board only when it is asked for colours.
+PARAMETERS = {"bridge": {"use_double_dummy_result": False}, "hive": {"ansi_color_output": True}}
 # Seats 0 and 2 play against seats 1 and 3.
 PARTNERSHIPS = {"bridge", "euchre", "spades", "tiny_bridge_4p"}
 # These games hide cards or dice, but the whole table sees every action.

@@ -2,16 +2,17 @@ import { html } from "../dom.js";
 
 // Some kinds of chess print their board as one line, in which a digit counts empty squares.
 function unfolded(text) {
-  const squares = text.replace(/\d/g, (count) => ".".repeat(count)).match(/^(?:[^/\n]{8}\/){7}[^/\n]{8}/);
+  const [, squares, rest] = text.match(/^((?:[\w? ]{1,8}\/){7}[\w? ]{1,8}?) ((?:[wb-]|[KQkq]+) [^]*)/) ?? [];
   if (!squares) return text;
-  const ranks = squares[0].split("/").map((rank, index) => `${8 - index}  ${[...rank].join(" ")}`);
-  return [...ranks, "", "   a b c d e f g h", "", text].join("\n");
+  const ranks = squares.split("/").map((rank, index) =>
+    `${8 - index}  ${[...rank.replace(/\d/g, (count) => ".".repeat(count))].join(" ")}`);
+  return [...ranks, "", "   a b c d e f g h", "", rest].join("\n");
 }
 
-// The letters are sized so that most lines fit. A few longer ones, such as a list of moves, scroll.
+// The letters are sized so that the lines fit. A few very long ones, such as a list of moves, scroll.
 function usualWidth(text) {
   const widths = text.split("\n").map((line) => line.trimEnd().length).sort((a, b) => a - b);
-  return widths[Math.floor((widths.length - 1) * 0.85)];
+  return widths.at(-1) <= 50 ? widths.at(-1) : widths[Math.floor((widths.length - 1) * 0.85)];
 }
 
 export function draw({ picture, seats }) {
