@@ -18,4 +18,6 @@ def page_part(game: str, name: str) -> Path | None:
 
 def static_folder(game: str) -> str:
     """Names the folder that serves a game's `static` files. It is one level down, so `../dom.js` works."""
-    return f"game-{game}"
+    # Django serves a folder under one name only, so games that share their pages use the first one's.
+    games = all_games()
+    return "game-" + next(name for name, other in games.items() if other.pages == games[game].pages)

@@ -83,7 +83,7 @@ def board_url(game: str) -> str:
 
 @register.simple_tag
 def board_styles() -> SafeString:
-    urls = filter(None, (_static_url(game, "board.css") for game in all_games()))
+    urls = filter(None, dict.fromkeys(_static_url(game, "board.css") for game in all_games()))
     return format_html_join("", '<link rel="stylesheet" href="{}">', ([url] for url in urls))
 
 
