@@ -10,6 +10,7 @@ from random import Random
 import pyspiel
 import pytest
 
+from arena.viewer.parts import static_folder
 from bots.house import house_bundle, house_names
 from bots.house.spiel_search._search import search
 from bots.intake import read_upload
@@ -221,6 +222,12 @@ def test_a_board_has_no_colour_codes():
     state = hosted("twixt").parse("start")
     assert "\x1b" in str(state.spiel())
     assert "\x1b" not in hosted("twixt").picture(state)["text"] + state.observation
+
+
+def test_games_that_share_their_pages_share_one_static_folder():
+    names = [find_game(name).name for name in ("spiel_nim", "spiel_pig", "run")]
+    nim, pig, run = map(static_folder, names)
+    assert nim == pig != run
 
 
 def test_a_search_beats_the_starter_and_repeats_its_match(match):
