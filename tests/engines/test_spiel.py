@@ -17,6 +17,7 @@ from bots.intake import read_upload
 from bots.limits import Limits
 from bots.starter import starter_source
 from engines import IllegalAction, registry
+from engines.promises import check_promises
 from engines.protocol import Mode
 from engines.registry import UnknownGame, find_game
 from engines.spiel import Position, _packing, position
@@ -286,6 +287,12 @@ def test_every_hosted_game_plays_in_the_sandbox(match, name):
     else:
         assert report.fault is None
         assert game.outcome(report.replay.states()[-1]) == report.outcome
+
+
+@pytest.mark.slow
+def test_every_hosted_game_keeps_the_promises_of_the_protocol():
+    for name in HOSTED:
+        assert check_promises(find_game(f"spiel_{name}"), cpu_seconds=0).matches == 1
 
 
 @pytest.mark.slow
