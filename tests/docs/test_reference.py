@@ -38,7 +38,8 @@ def test_every_command_line_shown_has_only_real_options():
 
 def test_every_setting_is_listed_and_no_other():
     code = "".join(
-        (CHECKOUT / "arena" / name).read_text() for name in ("settings.py", "operations/environment.py")
+        (CHECKOUT / name).read_text()
+        for name in ("arena/settings.py", "arena/operations/environment.py", "engines/registry.py")
     )
     table = (CHECKOUT / "docs/operating.md").read_text().split("## Settings")[1].split("##")[0]
 

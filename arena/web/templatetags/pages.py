@@ -18,7 +18,7 @@ from django.utils.safestring import SafeString
 from markdown_it import MarkdownIt
 
 from arena.viewer.parts import page_part, static_folder
-from arena.viewer.playback import frame_of
+from arena.viewer.playback import frame_showing
 from arena.web.charts import Axis
 from arena.web.forms.base import sent_form
 from bots.limits import describe_size
@@ -101,15 +101,17 @@ def game_part(context: template.Context, path: Path) -> str:
 
 @register.simple_tag
 def diagram(game: Game[State], position: str = "", action: str = "", players: int = 0) -> SafeString:
-    """Draws the position, or else a first position. An action is played on it, and marked."""
+    """Draws what everyone may know of the position, or else of a first one. An action is played on it, and marked."""
     state = game.parse(position) if position else game.setup(Random(1), players or min(game.table_sizes), "")
     players = players or (game.players_in(state) if position else min(game.table_sizes))
     last = None
     if action:
-        last = {"action": action, "seat": state.player, "picture": frame_of(game, state)["picture"]}
+        last = {"action": action, "seat": state.player, "picture": game.picture(game.view(state))}
         state = state.apply(state.action(action))
     seats = [{"name": "", "side": game.seat_name(seat)} for seat in range(players)]
-    shown = json_script({"frame": frame_of(game, state), "scene": {"seats": seats, "last": last}})
+    shown = json_script(
+        {"frame": frame_showing(game, state, game.view(state)), "scene": {"seats": seats, "last": last}}
+    )
     element = '<game-diagram data-game="{}" data-board="{}">{}</game-diagram>'
     return format_html(element, game.name, board_url(game.name), shown)
 
