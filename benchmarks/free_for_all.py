@@ -1,14 +1,21 @@
-"""How often a free-for-all's 95% intervals hold the truth: `python -m benchmarks.free_for_all`."""
+"""Whether a free-for-all's ratings can be trusted: `python -m benchmarks.free_for_all [simulated] [site]`."""
 
 import math
+import sys
+import tempfile
 from itertools import combinations, product
+from pathlib import Path
 from random import Random
 from statistics import fmean
 
 from benchmarks import simulated_games as games
+from benchmarks.ladder import await_rest, largest_difference_from_export
+from tests.live import LiveSite, answer, upload
+from tests.plugins import install_little_games, with_games
 from tournaments.play.results import Result
 from tournaments.ratings import fit
 
+GAME = "light_cycles"
 FIELD = 24
 NEWCOMER = 1
 HOUSE = {-1: 1200.0, -2: 1500.0, -3: 1800.0}
@@ -59,7 +66,7 @@ def on_a_ladder(seats, games_each, trials, **style):
     return fmean(held)
 
 
-def main():
+def simulated():
     for seats, games_each, (name, style) in product((3, 4, 8), (40, 400), STYLES.items()):
         tournament, ladder = (
             in_a_tournament(seats, games_each, 80, **style),
@@ -69,5 +76,28 @@ def main():
         print(f"{seats} seats, {games_each} games, {name}: {held}", flush=True)
 
 
+def site():
+    """Uploads two copies of each house bot of Light Cycles to a real site, and lets the ladder rate them."""
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        games = with_games(install_little_games(folder / "games")) | {"ARENA_GAMES": GAME}
+        with LiveSite(folder, settings=games) as live:
+            organiser = live.client("organiser", organiser=True)
+            await_rest(organiser)
+            fixed = {row["name"]: row["rating"] for row in answer(organiser.get(f"/ratings/{GAME}"))["items"]}
+            for author, name in zip(live.authors(2 * len(fixed)), [*fixed] * 2, strict=True):
+                live.run("new", GAME, "copy.py", "--from", name, check=True)
+                upload(author, name.removeprefix("house:"), (folder / "copy.py").read_bytes())
+                (folder / "copy.py").unlink()
+            await_rest(organiser)
+            for row in answer(organiser.get(f"/ratings/{GAME}"))["items"]:
+                if not row["pinned"]:
+                    found = "{rating:.0f} ({low:.0f} to {high:.0f}) after {games} games".format_map(row)
+                    print(f"A copy of {row['name']}, which has {fixed['house:' + row['name']]:.0f}: {found}")
+            difference = largest_difference_from_export(live, organiser, GAME)
+            print(f"arena rate on the export differs by at most {difference:.4f} Elo")
+
+
 if __name__ == "__main__":
-    main()
+    for part in sys.argv[1:] or ["simulated", "site"]:
+        {"simulated": simulated, "site": site}[part]()

@@ -44,7 +44,7 @@ def offline_html(
 <meta http-equiv="Content-Security-Policy" content="{_POLICY}">
 <title>{title}</title>
 <link rel="icon" href="{_data_url("image/svg+xml", _read("icon.svg"))}">
-<style>{_read("arena.css")}{style.read_text(encoding="utf-8") if style else ""}</style>
+<style>{_read("arena.css")}{_read("boards.css")}{style.read_text(encoding="utf-8") if style else ""}</style>
 <script type="module">import "{_module_url("replay.js")}";</script>
 </head>
 <body>

@@ -84,7 +84,9 @@ def board_url(game: str) -> str:
 @register.simple_tag
 def board_styles() -> SafeString:
     urls = filter(None, dict.fromkeys(_static_url(game, "board.css") for game in all_games()))
-    return format_html_join("", '<link rel="stylesheet" href="{}">', ([url] for url in urls))
+    return format_html_join(
+        "", '<link rel="stylesheet" href="{}">', ([url] for url in (static("arena/boards.css"), *urls))
+    )
 
 
 @register.simple_tag(takes_context=True)
@@ -101,7 +103,7 @@ def game_part(context: template.Context, path: Path) -> str:
 
 @register.simple_tag
 def diagram(game: Game[State], position: str = "", action: str = "", players: int = 0) -> SafeString:
-    """Draws what everyone may know of the position, or else of a first one. An action is played on it, and marked."""
+    """Draws what everyone may know of the position, or of a first one. An action is played, and marked."""
     state = game.parse(position) if position else game.setup(Random(1), players or min(game.table_sizes), "")
     players = players or (game.players_in(state) if position else min(game.table_sizes))
     last = None

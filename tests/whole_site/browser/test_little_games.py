@@ -3,8 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.live import QUIET, LiveSite
+from tests.live import QUIET, LiveSite, answer, await_status
 from tests.plugins import with_games
+from tests.sources import bot_source
 from tests.whole_site.browser.steps import assert_accessible, enter
 
 
@@ -45,3 +46,59 @@ def test_a_person_steers_and_all_four_riders_move(site, page):
     page.locator(".steer.pickable").first.click()
 
     expect(page.locator(".plate small")).to_have_text(["1 point"] * 4)
+
+
+def first_game(site, game, *entrants):
+    api, wanted = site.teacher.api, {"name": "Cup", "game": game, "entrants": entrants}
+    cup = answer(api.post("/tournaments", json=wanted))["id"]
+    await_status(api, f"/tournaments/{cup}", "finished")
+    return answer(api.get(f"/matches?tournament={cup}"))["items"][0]
+
+
+def test_a_replay_hides_nothing_and_can_be_watched_as_one_seat_saw_it(site, page):
+    page.goto(f"/matches/{first_game(site, 'liars_dice', 'house:honest', 'house:random')['id']}")
+    expect(page.locator(".cup .die")).to_have_count(10)
+    expect(page.locator(".cup .face-hidden")).to_have_count(0)
+
+    page.get_by_label("Watch").select_option("1")
+
+    expect(page.locator(".cup .face-hidden")).to_have_count(5)
+    assert_accessible(page)
+
+
+def test_the_referees_actions_are_told_from_those_of_a_bot_that_faulted(site, page):
+    source = bot_source("assert len(self.history) < 4\nreturn state.legal_actions()[0]", "light_cycles")
+    wanted = {"game": "light_cycles", "source": source}
+    match = answer(site.teacher.api.post("/tests", json=wanted))["id"]
+    await_status(site.teacher.api, f"/matches/{match}", "finished")
+    enter(page, site.teacher)
+    page.goto(f"/matches/{match}#5")
+
+    expect(page.locator(".caption")).to_contain_text("by the referee")
+    expect(page.locator(".fault")).to_contain_text("At action 5")
+    expect(page.locator(".finisher").last).to_contain_text("4th")
+    page.get_by_label("Watch").select_option("1")
+    expect(page.locator(".caption")).to_contain_text("hidden")
+    assert_accessible(page)
+
+
+def test_no_class_of_the_site_styles_an_element_of_a_board(page):
+    page.goto("/rules/liars_dice")
+    expect(page.locator(".board").first).to_be_visible()
+
+    styled = page.evaluate("""() => {
+        const sheets = [...document.styleSheets].filter(({ href }) => !href?.includes("/game-"));
+        const text = sheets.flatMap((sheet) => [...sheet.cssRules]).map((rule) => rule.cssText).join();
+        const holder = document.querySelector(".board").appendChild(document.createElement("div"));
+        const look = (name) => {
+            holder.replaceChildren(Object.assign(document.createElement("span"), { className: name }));
+            const styles = [null, "::before"].map((part) => getComputedStyle(holder.firstChild, part));
+            return styles.flatMap((style) => [...style].filter((key) => !key.startsWith("--"))
+                .map((key) => style.getPropertyValue(key))).join();
+        };
+        const names = new Set(text.match(/(?<=\\.)[a-z][\\w-]*/g));
+        return [...names].filter((name) => look(name) !== look(""));
+    }""")
+
+    offered = {"tabletop", "plate", "pickable", "picked", "chip", *(f"seat-{seat}" for seat in range(8))}
+    assert set(styled) == offered

@@ -23,7 +23,8 @@ export function swingGraph(playback, go) {
   const parts = [[stretches(false), analysis ? "estimate" : ""], [stretches(true), "exact"]].filter(([starts]) => starts.length);
   const charts = botCharts(playback.charts, x);
   // A game need not guess at all, and then the graph is the bots' alone.
-  const isBare = charts.lines.length > 0 && !analysis && judged.every(({ value }) => !value);
+  const isBare = !analysis && judged.every(({ value }) => !value);
+  const isEmpty = isBare && !charts.lines.length && frames.every(({ winnable }) => winnable == null);
   const half = (top, name) => svg("svg", { y: top, width: WIDTH, height: 40, viewBox: `0 ${top} ${WIDTH} 40` },
     parts.map(([starts, kind]) => svg("path", { d: area(starts), class: `${name} ${kind}` })));
   const verdicts = frames.map(({ winnable }, index) => winnable != null &&
@@ -53,7 +54,7 @@ export function swingGraph(playback, go) {
     mistakes.some(({ blame }) => blame === "luck") && key("luck", "bad luck"), mistakes.some(({ blame }) => blame === "unknown") && key("unknown")];
   return {
     elements: [
-      html("div", { class: analysis ? "swing analysed" : "swing" }, graph, !isBare && [html("small", {}, above), html("small", {}, below)]),
+      html("div", { class: analysis ? "swing analysed" : "swing", hidden: isEmpty }, graph, !isBare && [html("small", {}, above), html("small", {}, below)]),
       ...charts.elements,
       html("p", { class: "hint" }, legend ?? playback.postmortem),
     ],

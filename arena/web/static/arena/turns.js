@@ -46,7 +46,8 @@ export function turnList(playback, go) {
     logs(playback.last_logs, "at the end"),
     faultsAt(playback.steps.length),
     playback.result && html("p", { class: "result" }, playback.result),
-    playback.finishers.map(([seat, text]) => html("p", { class: "finisher" }, chip(seat), `${text}: ${playback.seats[seat].name}`)));
+    playback.finishers.map(([seat, text]) => html("p", { class: "finisher" }, chip(seat), `${text}: ${playback.seats[seat].name}`,
+      playback.faults.filter((fault) => fault.seat === seat).map(({ kind }) => html("span", { class: "badge error" }, kind)))));
 
   let current;
   function point(index) {
