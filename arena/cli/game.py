@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
+from random import Random
 
 import click
 
@@ -22,10 +23,13 @@ from bots.starter import starter_source
 from bots.words import counted
 from engines.promises import BrokenPromise, check_promises
 from engines.promises.elsewhere import check_other_processes
+from engines.promises.rules import random_play
 from engines.protocol import Game, State
 from engines.registry import UnknownGame, find_game
 from tournaments.play.deals import deal
 from tournaments.play.referee import play
+
+_LONGEST_SHOWN = 600
 
 
 @click.group()
@@ -75,7 +79,22 @@ def check(name: str, no_sandbox: bool) -> None:
     for template in ("rules.html", "rulings.html", "crib.html"):
         page_text(checked, template)
     click.echo(f"These played without an error: {', '.join(_play_bots(checked, no_sandbox))}.")
-    click.echo(plain(f"{checked.title} keeps every promise."))
+    click.echo(plain("\n".join(_who_sees_what(checked))))
+    click.echo(plain(f"{checked.title} passes. The drawing was not tried: watch it with arena play --html."))
+
+
+def _who_sees_what(game: Game[State]) -> Iterator[str]:
+    """Only a game's maker knows what should be secret, so the check ends by showing what is not."""
+    table, rng = game.tables[0], Random(0)
+    states = list(random_play(game.setup(rng, *table), rng))
+    state = states[min(1, len(states) - 1)]
+    yield "Read this, to see that the game hides what you mean to hide:"
+    yield f"  A position: {str(state)[:_LONGEST_SHOWN]}"
+    views = {"Everyone": game.view(state)}
+    if game.has_private_views:
+        views |= {f"Seat {seat}": game.view_for(state, seat) for seat in range(table.players)}
+    for who, view in views.items():
+        yield f"  {who} sees: {'all of it' if view == state else str(view)[:_LONGEST_SHOWN]}"
 
 
 def _play_bots(game: Game[State], no_sandbox: bool) -> Iterator[str]:

@@ -16,9 +16,10 @@ from engines.protocol import Game, State, Table
 
 # A position is played on for this many actions at most.
 _HORIZON = 40
-_SMALLEST_SEED, _SAFE_SEED = 2**24, 2**64
+_SMALLEST_SEED, _SAFE_SEED = 2**16, 2**64
 # Fewer positions than this could fit a pattern by chance.
 _ENOUGH = 12
+_IF_SECRET = "That is right for an action that is taken openly. For a secret one, let seen_by return None."
 
 
 def check_position(trial: Trial, state: State, players: int) -> None:
@@ -134,7 +135,7 @@ def _check_history(trial: Trial, seat: int, one: tuple[State, str], other: tuple
         first, second = first.apply(action), second.apply(action)
     # It may be a secret discard, or a card that was played openly and left the view with its trick.
     if has_chosen:
-        trial.doubts.setdefault(Promise.HISTORY, f"{finding} If that is a secret, hide it with seen_by.")
+        trial.doubts.setdefault(Promise.HISTORY, f"{finding} {_IF_SECRET}")
 
 
 class _WatchedRandom(Random):
@@ -144,6 +145,10 @@ class _WatchedRandom(Random):
 
     def getrandbits(self, bits: int, /) -> int:
         self._note(number := super().getrandbits(bits))
+        return number
+
+    def randint(self, a: int, b: int) -> int:
+        self._note(number := super().randint(a, b))
         return number
 
 
@@ -177,11 +182,10 @@ def check_viewers(trial: Trial) -> None:
     if not samples:
         return
     trial.position = samples[0][0]
-    if game.has_private_views and any(game.view(state) != state for state, _ in samples):
+    if game.has_private_views:
         hides = any(game.view_for(state, seat) != state for state, seats in samples for seat in range(seats))
-        trial.require(
-            hides, Promise.OWN_VIEW, "view hides something, but view_for shows every seat all of it."
-        )
+        trial.require(hides, Promise.OWN_VIEW, "view_for hides nothing. A game with no secrets needs none.")
+        _check_public_parts(trial)
     for viewer in (None, 0)[: 1 + game.has_private_views]:
         paths = _shown_only_in_turn(trial, viewer)
         name = "view" if viewer is None else f"view_for(state, {viewer})"
@@ -190,7 +194,26 @@ def check_viewers(trial: Trial) -> None:
         )
         trial.require(len(paths) < 2, Promise.OWN_VIEW, f"{name} shows {listed}. A person would see both.")
     if not _can_reshuffle(game):
-        trial.doubts[Promise.RESHUFFLE] = "Without reshuffle_for, most leaks in a view cannot be looked for."
+        missing = "reshuffle_for" if game.has_private_views else "reshuffle"
+        trial.doubts[Promise.RESHUFFLE] = f"Without {missing}, most leaks in a view cannot be looked for."
+
+
+def _check_public_parts(trial: Trial) -> None:
+    """A part of the state that `view` always shows must be in every seat's view too."""
+    shown, hidden, kept_from = defaultdict(list), set[str](), dict[str, int]()
+    for state, players in trial.samples:
+        public = _contents(trial.game.view(state))
+        views = [_contents(trial.game.view_for(state, seat)) for seat in range(players)]
+        for path, value in _contents(state).items():
+            shown[path].append(value)
+            if public.get(path) != value:
+                hidden.add(path)
+            if blind := [seat for seat, view in enumerate(views) if view.get(path) != value]:
+                kept_from[path] = blind[0]
+    for path, seat in kept_from.items():
+        is_public = path not in hidden and len(shown[path]) >= _ENOUGH and len(set(shown[path])) > 1
+        finding = f"view shows state{path} to everyone, but view_for hides it from seat {seat}."
+        trial.require(not is_public, Promise.PUBLIC, finding)
 
 
 def _shown_only_in_turn(trial: Trial, viewer: int | None) -> dict[int, str]:

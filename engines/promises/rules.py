@@ -79,7 +79,7 @@ def _check_value(trial: Trial, state: State) -> None:
     with trial.blaming_the_engine(Promise.TEXT):
         trial.require(text.splitlines() == [text], Promise.TEXT, f"{text!r} is not one line.")
         parsed = game.parse(text)
-        trial.require(parsed in {state}, Promise.TEXT, f"parse({text!r}) does not equal what prints so.")
+        trial.require(parsed in {state}, Promise.TEXT, f"parse({text!r}) gave {parsed!r}, and not {state!r}.")
     with trial.blaming_the_engine(Promise.PICTURE):
         picture = json.loads(json.dumps(game.picture(state), allow_nan=False))
         trial.require(isinstance(picture, dict), Promise.PICTURE, f"It is {picture!r}.")

@@ -18,7 +18,10 @@ class Promise(Enum):
         "A state is immutable, hashable, equal by value and picklable",
         "Use @dataclass(frozen=True) at the top of the module, with tuples and not lists.",
     )
-    TEXT = "A state or a view is one line that parse reads back", "Put every field into __str__ and parse."
+    TEXT = (
+        "A state or a view is one line that parse reads back",
+        "Put every field into __str__, and let parse give each its type back: a tuple does not equal a list.",
+    )
     REPEATS = (
         "setup depends on rng alone, and apply is deterministic",
         "Draw all luck from rng, keep a seed in the state for later dice, and sort a set before you use it.",

@@ -197,6 +197,27 @@ BROKEN = {
     ),
     "dice and no view": (Promise.LUCK, game(OldStyle, view=Game.view)),
     "a public hand": (Promise.PUBLIC, game(view=lambda self, state: shown(state, 0))),
+    "the same with no reshuffle": (
+        Promise.PUBLIC,
+        game(NoReshuffle, view=lambda self, state: shown(state, 0)),
+    ),
+    "a view that hides nothing": (
+        Promise.PUBLIC,
+        game(NoReshuffle, view=lambda self, state: replace(state, seed=0)),
+    ),
+    "a view_for that hides nothing": (
+        Promise.OWN_VIEW,
+        game(
+            NoReshuffle,
+            setup=lambda *_: Bets((1, 1), 0),
+            view=lambda self, state: state,
+            view_for=lambda self, state, seat: state,
+        ),
+    ),
+    "a seed from randint": (
+        Promise.LUCK,
+        game(OldStyle, view=Game.view, setup=lambda self, rng, *_: Bets((1, 1), rng.randint(5, 10**6))),
+    ),
     "the hand of the seat to act": (
         Promise.OWN_VIEW,
         game(OldStyle, view=in_turn, seen_by=lambda self, *_: None),

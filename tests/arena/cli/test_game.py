@@ -52,7 +52,12 @@ def test_a_new_game_passes_its_tests_and_the_check_and_plays(arena, sandbox, tmp
     subprocess.run(
         [sys.executable, "-m", "pytest", "-q", "-p", "no:django"], cwd=engine.parents[1], check=True
     )
-    assert "Note" not in arena("game check my_cards", **environment)
+    checked = arena("game check my_cards", **environment)
+    assert ("Note" in checked, "all of it" in checked, checked.count(" sees: ")) == (
+        False,
+        False,
+        1 + players,
+    )
     assert "house:careful" in arena(f"play house:careful{' house:random' * (players - 1)}", **environment)
 
 
