@@ -1,5 +1,7 @@
 """People play the example games with private views by clicking, on a real site."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -80,6 +82,15 @@ def test_the_referees_actions_are_told_from_those_of_a_bot_that_faulted(site, pa
     page.get_by_label("Watch").select_option("1")
     expect(page.locator(".caption")).to_contain_text("hidden")
     assert_accessible(page)
+
+
+@pytest.mark.parametrize("code", ["export function draw(", "export function draw() { missing(); }"])
+def test_a_drawing_that_fails_gives_way_to_the_text_and_says_why(page, expected_errors, code):
+    expected_errors.append("Error")
+    page.route("**/game-*/board*.js", lambda route: route.fulfill(body=code, content_type="text/javascript"))
+    page.goto("/rules/liars_dice")
+
+    expect(page.locator(".board pre").first).to_contain_text(re.compile("board.js, failed: .*Error"))
 
 
 def test_no_class_of_the_site_styles_an_element_of_a_board(page):

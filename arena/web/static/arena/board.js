@@ -6,9 +6,10 @@ import { marksOver } from "./marks.js";
 export class Board {
   #marks = [];
 
-  // A game with no module, or one that does not load, is shown as its position's text.
+  // A game with no module is shown as its position's text. So is one whose module fails, with the error.
   static async load(address) {
-    return new Board(address ? await import(address).catch((error) => console.error(error) ?? {}) : {});
+    const failing = (error) => ({ draw() { throw error; } });
+    return new Board(address ? await import(address).catch(failing) : {});
   }
 
   constructor(module) {
@@ -20,11 +21,19 @@ export class Board {
   // Each of `marked` is an {action, kind} to draw over the position.
   show(frame, scene, glideMs = 0, marked = []) {
     const before = glideMs && !prefersStillness() ? this.#places() : null;
-    const drawing = this.module.draw?.({ last: null, you: null, ...frame, ...scene });
-    this.element.replaceChildren(drawing ?? html("pre", {}, frame.position));
+    this.element.replaceChildren(this.#drawing(frame, scene));
     this.#marks = marked.map((mark) => ({ ...mark, picks: this.module.picks?.(mark.action) ?? [] }));
     this.#drawMarks(); // While everything is still where it will come to rest.
     if (before) this.#glide(before, glideMs);
+  }
+
+  #drawing(frame, scene) {
+    try {
+      return this.module.draw?.({ last: null, you: null, ...frame, ...scene }) ?? html("pre", {}, frame.position);
+    } catch (error) {
+      console.error(error);
+      return html("pre", {}, `${frame.position}\n\nThe game's drawing, board.js, failed: ${error}`);
+    }
   }
 
   #drawMarks() {
