@@ -51,7 +51,8 @@ def as_score(number: float) -> Score:
 
 
 def score_text(score: float) -> str:
-    return str(as_score(float(f"{score:.3g}") if abs(score) < 1 else round(score, 2)))
+    rounded = float(f"{score:.3g}") if abs(score) < 1 else round(score, 2)
+    return f"{as_score(rounded):f}".rstrip("0").rstrip(".")
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,7 +152,8 @@ class GameInfo:
         return f"seat {seat}"
 
     def unit_for(self, count: float) -> str:
-        return self.unit if count != 1 else self.unit_of_one or re.sub(r"s\b", "", self.unit, count=1)
+        is_one = score_text(count) == "1"
+        return (self.unit_of_one or re.sub(r"s\b", "", self.unit, count=1)) if is_one else self.unit
 
     def amount(self, count: float) -> str:
         """As in "1 point" and "2 points"."""
@@ -245,9 +247,14 @@ class Game(GameInfo, ABC, Generic[S]):
         return [None] * len(states)
 
 
+def history_entry(game: Game[S], state: S, action: str, seat: int) -> str | None:
+    """Returns plain text, since an engine's own action object may carry more than a seat may know."""
+    seen = action if state.player == seat else game.seen_by(state, action, seat)
+    return None if seen is None else str(seen)
+
+
 def history_for(game: Game[S], states: Sequence[S], actions: Sequence[str], seat: int) -> list[str | None]:
     """Returns the actions as that seat learnt of them. Each was taken in the state with its index."""
-    return [
-        action if state.player == seat else game.seen_by(state, action, seat)
-        for state, action in zip(states, actions, strict=False)
-    ]
+    if not game.hides_actions:
+        return list(actions[: len(states)])
+    return [history_entry(game, state, action, seat) for state, action in zip(states, actions, strict=False)]

@@ -15,6 +15,8 @@ from bots.sandbox.process import SandboxError
 from engines.registry import all_games, plugins
 from tournaments.play.fixtures import SettingsError
 
+_INSTALL_AGAIN = "Install the arena again, so that its own games are found: pip install ."
+
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
@@ -44,9 +46,8 @@ def main() -> None:
     for problem in plugins().problems.values():
         warn(f"Warning: {problem}")
     if not all_games():
-        raise UserError(
-            "No game is installed. Install the arena again, so that its own are found: pip install ."
-        )
+        advice = "Mend what the warning above names." if plugins().problems else _INSTALL_AGAIN
+        raise UserError(f"There is no game to play. {advice}")
 
 
 for _command in (*local.COMMANDS, *author.COMMANDS, game.game, rules.rules, *site.COMMANDS):

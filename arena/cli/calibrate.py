@@ -29,7 +29,11 @@ _SEED = "calibration"
 @click.command()
 @click.argument("game", metavar="NAME", callback=parsed_by(find_game))
 @click.option(
-    "--games", type=click.IntRange(20, 100_000), default=600, show_default=True, help="For each house bot."
+    "--games",
+    type=click.IntRange(20, 100_000),
+    default=600,
+    show_default=True,
+    help="The fewest that each house bot plays.",
 )
 @click.option("--jobs", type=click.IntRange(1), help="Games at once.  [default: one for each core]")
 @no_sandbox_option

@@ -93,7 +93,7 @@ def _read(file: Path) -> ResultsFile:
     except BadSheet as error:
         raise UserError(f"{file}: {error}") from None
     if found.voided:
-        warn(f"Note: games that are marked void are left out ({found.voided:,}).")
+        warn(f"Note: rows that are marked void are left out ({found.voided:,}).")
     spellings = Counter(unicodedata.normalize("NFKC", name).casefold().strip(" .") for name in found.players)
     if repeated := [name for name, count in spellings.items() if count > 1]:
         warn(

@@ -52,6 +52,9 @@ def open_until(contest: Tournament, author: Author, deadline: datetime, by: User
 
 def waiting_extension(contest: Tournament, author: Author, by: User | None) -> Tournament:
     """Returns the author's extension that has not started, or a new one that is due at once."""
+    if not contest.format.takes_latecomers:
+        what = f"{contest.format.title.lower()} of {contest.format.game.title}"
+        raise UserError(f"A {what} cannot be played late by one entrant. Move its deadline instead.")
     waiting = contest.extensions().select_for_update(no_key=True).filter(author=author, started_at=None)
     if extension := waiting.last():
         return extension

@@ -89,8 +89,8 @@ def _go_on_without(tournament: Tournament, versions: QuerySet[Version]) -> None:
     ):
         # The entrant cannot meet everyone, so it leaves the standings. Its games stay rated.
         entries.filter(is_disqualified=False).update(is_disqualified=True, reason_parts=_ERASED_REASON)
+        played = progress.take_out_of_games(tournament, list(versions.values_list("pk", flat=True)))
         drop_unplayed(own)
-        played = tournament.matches.seating(versions, role=Seat.Role.ENTRANT)
         unrated = played.filter(unrated_because__in=[Match.Unrated.UNSUITED, Match.Unrated.SEALED])
         unrated.update(unrated_because=Match.Unrated.VOID)
         progress.count_again(tournament)

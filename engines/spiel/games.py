@@ -64,9 +64,7 @@ class SpielGame(Game[Any]):
 
     def forfeit(self, seat: int) -> Outcome:
         worst, best = self._spiel.min_utility(), self._spiel.max_utility()
-        if self.mode is Mode.DUEL:
-            return DuelOutcome((best, worst) if self.sides[seat] else (worst, best))
-        return RankedOutcome(tuple(worst if one == seat else best for one in range(self.table_sizes[0])))
+        return DuelOutcome((best, worst) if self.sides[seat] else (worst, best))
 
     def picture(self, state: Position | Observation) -> dict[str, object]:
         if isinstance(state, Observation):
@@ -86,7 +84,7 @@ class DiceGame(SpielGame):
         return state.reshuffled(rng)
 
 
-class SimultaneousGame(DiceGame):
+class AllAtOnceGame(DiceGame):
     """A game such as Goofspiel. The seats choose one after another, and see no choice until all are in."""
 
     house = "bots.house.spiel"
@@ -129,5 +127,5 @@ def hosted(name: str) -> SpielGame:
     if not catalogue.is_open(game):
         return SecretGame(name)
     if catalogue.is_simultaneous(game):
-        return SimultaneousGame(name)
+        return AllAtOnceGame(name)
     return DiceGame(name) if catalogue.has_chance(game) else SpielGame(name)

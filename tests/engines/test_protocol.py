@@ -15,6 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engines import IllegalAction
+from engines.protocol import GameInfo
 from engines.registry import UnknownGame, all_games, find_game
 from tests.random_games import random_game
 
@@ -194,3 +195,20 @@ def test_parse_can_be_sent_to_another_process(game):
     state = game.setup(Random(0), 2, "")
 
     assert pickle.loads(pickle.dumps(type(state).parse))(str(state)) == state
+
+
+@pytest.mark.parametrize(
+    ("score", "text"),
+    [
+        (0, "0 points"),
+        (-1, "-1 points"),
+        (100, "100 points"),
+        (-2.5, "-2.5 points"),
+        (1.001, "1 point"),
+        (1 / 3, "0.333 points"),
+        (1e-5, "0.00001 points"),
+        (-1e-9, "0 points"),
+    ],
+)
+def test_a_score_is_written_as_people_write_it(score, text):
+    assert GameInfo().amount(score) == text

@@ -107,3 +107,13 @@ def test_the_last_to_move_must_guess_the_other_moves_to_look_ahead():
 def test_a_text_with_impossible_seats_is_refused(tail):
     with pytest.raises(ValueError, match=r"seat|int"):
         GAME.parse(f"1|2|3|3 {tail}")
+
+
+def test_a_history_holds_plain_text_and_not_the_engines_own_objects():
+    class Rich(str):
+        secret = "ace"
+
+    telling = type("Telling", (type(GAME),), {"seen_by": lambda self, state, action, seat: action})()
+    state = GAME.setup(Random(1), 3, "")
+
+    assert {type(history_for(telling, [state], [Rich("pay")], seat)[0]) for seat in (0, 1)} == {str}

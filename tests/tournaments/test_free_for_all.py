@@ -157,3 +157,26 @@ def test_the_fit_counts_matches_and_takes_a_deal_as_one_sample():
 
     assert (once[0].games, copied[0].games) == (400, 1200)
     assert copied[0].reach == pytest.approx(once[0].reach, rel=0.1)
+
+
+@pytest.mark.parametrize("size", [7, 10])
+def test_the_spare_seats_of_a_swiss_do_not_bring_one_authors_bots_together(size):
+    swiss = Swiss(game=CROWD, rounds=6, filler=HOUSE, stablemates=[[1, 2]])
+    fixtures, standings = play(swiss, range(1, size + 1))
+
+    assert (meetings(fixtures)[1, 2], {row.games for row in standings.rows}) == (0, {18})
+
+
+@pytest.mark.parametrize("kind", [RoundRobin, Swiss])
+def test_a_disqualified_bot_is_struck_from_the_finishing_order(kind):
+    format = kind(game=CROWD, table_sizes=[4], rounds=2, filler=HOUSE)
+    fixtures, _ = play(format, [1, 2, 3, 4])
+    results = [result_of(CROWD, one, RankedOutcome(one.seats)) for one in fixtures]
+
+    rows = format.standings(Draw([1, 2, 3, 4], "secret", disqualified={4}), results).rows
+
+    assert [(row.player, row.games, row.share, row.mean_place) for row in rows] == [
+        (3, 8, 1, 1),
+        (2, 8, 0.5, 2),
+        (1, 8, 0, 3),
+    ]

@@ -11,7 +11,7 @@ from tournaments.formats.milestones import Milestone
 from tournaments.formats.settings import setting
 from tournaments.formats.standings import Standings, rank
 from tournaments.modes import AnyMode, mode_of
-from tournaments.play.fixtures import Dealer, Fixture, Opposition, SettingsError, require_tables
+from tournaments.play.fixtures import Dealer, Fixture, Opposition, require_tables
 from tournaments.play.results import Result
 
 
@@ -151,11 +151,13 @@ class Format(ABC):
         """Returns the settings for a new tournament, without what only concerns this one's past."""
         return replace(self, partner=None, filler=None, stablemates=())
 
+    @property
+    def takes_latecomers(self) -> bool:
+        return False
+
     def for_latecomer(self, draw: Draw) -> "Format":
-        """Returns the format that a late entrant plays alone, to be graded beside the others."""
-        raise SettingsError(
-            f"A {self.title.lower()} cannot be played late by one entrant. Move its deadline instead."
-        )
+        """Returns the format that a late entrant plays alone, if this one takes latecomers."""
+        raise NotImplementedError
 
     def practice(self, hidden: Collection[int]) -> "Format | None":
         """Returns a shorter run at the milestones that need no hidden reference, if there are any."""

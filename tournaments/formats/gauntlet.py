@@ -158,6 +158,10 @@ class Gauntlet(Contest):
                 needed = "one of the tables" if self.difficulties else "a bot to play against, and no table"
                 raise SettingsError(f"Milestone {number} must name {needed}.")
 
+    @property
+    def takes_latecomers(self) -> bool:
+        return True
+
     def for_latecomer(self, draw: Draw) -> Self:
         return self
 

@@ -48,9 +48,12 @@ class RoundRobin(Contest):
     def most_matches(self, entrants: int) -> int:
         return self.rounds * self.mode.round_size(entrants, bool(self._cross_play_tables(entrants)))
 
+    @property
+    def takes_latecomers(self) -> bool:
+        """In a free-for-all, a latecomer could not meet the mixed groups that the others met."""
+        return not self.mode.has_many_rivals
+
     def for_latecomer(self, draw: Draw) -> Format:
-        if self.mode.has_many_rivals:  # The latecomer would face copies of one rival, which could gang up.
-            return super().for_latecomer(draw)
         partners = [self.partner] if self.partner else []
         return Gauntlet(
             game=self.game,

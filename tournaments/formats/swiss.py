@@ -70,10 +70,13 @@ class Swiss(Contest):
     def planned_stages(self, entrants: int) -> int:
         return self.rounds
 
+    @property
+    def takes_latecomers(self) -> bool:
+        """In a free-for-all, a latecomer could not meet the mixed groups that the others met."""
+        return not self.mode.has_many_rivals
+
     def for_latecomer(self, draw: Draw) -> Format:
         """The latecomer's gauntlet measures the score that `expected_scores` estimates for the others."""
-        if self.mode.has_many_rivals:  # The latecomer would face copies of one rival, which could gang up.
-            return super().for_latecomer(draw)
         against = [] if self.difficulties else draw.remaining
         return Gauntlet(
             game=self.game,
@@ -85,7 +88,7 @@ class Swiss(Contest):
         )
 
     def next_fixtures(self, draw: Draw, results: Iterable[Result], scheduled: int) -> Iterator[Fixture]:
-        counted = _counted(draw, results)
+        counted = list(self.mode.among(results, set(draw.remaining)))
         games = Counter(player for result in counted for player in result.entrants)
         owed = {
             player: self.rounds - games[player] // self.mode.games_per_pairing for player in draw.remaining
@@ -117,7 +120,7 @@ class Swiss(Contest):
         return ratings
 
     def standings(self, draw: Draw, results: Sequence[Result]) -> SwissStandings:
-        counted = _counted(draw, results)
+        counted = list(self.mode.among(results, set(draw.remaining)))
         ratings, left = self._final_fit(draw, counted), self.mode.leftovers(counted)
         # A bot with no games has only the prior's rating.
         merits = {
@@ -132,11 +135,6 @@ class Swiss(Contest):
             tie_breaks=f"Rank is by the rating, which allows for {self.mode.say('swiss_rank', self.game)}.",
             expected_scores=[_expected_against(row.player, opponents, ratings) for row in table.rows],
         )
-
-
-def _counted(draw: Draw, results: Iterable[Result]) -> list[Result]:
-    remaining = set(draw.remaining)
-    return [result for result in results if result.entrants <= remaining]
 
 
 def _expected_against(player: int, opponents: Iterable[int], ratings: "Ratings") -> float:

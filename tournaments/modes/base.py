@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
 from typing import ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from bots.analysts import Analysis, Mistake
@@ -181,6 +181,10 @@ class GameMode(ABC, Generic[OutcomeT, RowT, CellT]):
     @abstractmethod
     def lead(self, player: int, results: Sequence[Result]) -> Lead:
         """Tells how the player did in these matches of a head-to-head, or against its opposition."""
+
+    def among(self, results: Iterable[Result], players: Set[int]) -> Iterator[Result]:
+        """Yields what counts of the results, once every entrant but these players is disqualified."""
+        return (result for result in results if result.entrants <= players)
 
     @abstractmethod
     def rank(

@@ -101,7 +101,7 @@ class Duel(Rivalry[DuelOutcome, DuelRow, DuelCell]):
         return [seat for seat, own in enumerate(self._sides) if own == side]
 
     def _side_name(self, game: GameInfo, side: int) -> str:
-        return " with ".join(map(game.seat_name, self._seats_of(side)))
+        return " and ".join(map(game.seat_name, self._seats_of(side)))
 
     def check_seatings(self, game: GameInfo) -> list[list[bool]]:
         return [[side == own for side in self._sides] for own in (0, 1)]
@@ -239,17 +239,18 @@ class Duel(Rivalry[DuelOutcome, DuelRow, DuelCell]):
         if outcome.winner is None:
             return f"A draw, with {game.amount(outcome.scores[0])} each."
         winner, fewer = self._side_name(game, outcome.winner).capitalize(), score_text(min(outcome.scores))
-        return f"{winner} wins by {game.amount(max(outcome.scores))} to {fewer}."
+        wins = "wins" if len(self._seats_of(outcome.winner)) == 1 else "win"
+        return f"{winner} {wins} by {game.amount(max(outcome.scores))} to {fewer}."
 
     def result_line(self, game: GameInfo, outcome: DuelOutcome, names: Sequence[str]) -> str:
         verdict = "draw" if outcome.winner is None else f"{names[self._sides.index(outcome.winner)]} wins"
-        return f"{_both(outcome.scores, '-')}, {verdict}"
+        return f"{both_scores(outcome.scores, '-')}, {verdict}"
 
     def score_text(self, outcome: DuelOutcome) -> str:
-        return _both(outcome.scores)
+        return both_scores(outcome.scores)
 
     def own_score_text(self, game: GameInfo, outcome: DuelOutcome, seat: int) -> str:
-        return _both(outcome.scores[:: self.sign(seat)])
+        return both_scores(outcome.scores[:: self.sign(seat)])
 
     def graph_ends(self, game: GameInfo) -> tuple[str, str]:
         return f"{self._side_name(game, 0)} ahead", f"{self._side_name(game, 1)} ahead"
@@ -308,6 +309,6 @@ def _circle(size: int) -> Iterator[tuple[int, int]]:
             yield one, other
 
 
-def _both(scores: Sequence[Score], dash: str = "\N{EN DASH}") -> str:
+def both_scores(scores: Sequence[Score], dash: str = "\N{EN DASH}") -> str:
     """A dash would run into a minus sign."""
     return (" to " if min(scores) < 0 else dash).join(map(score_text, scores))

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from itertools import count, permutations
 from random import Random
@@ -88,7 +88,8 @@ class FreeForAll(Rivalry[RankedOutcome, RankedRow, RankedCell]):
         "pair": "deal",
         "pairs": "deals",
         "margin": "the mean {game.unit}",
-        "about_record": "Here a game is won if the bot finished ahead of that opponent.",
+        "about_record": "Here a game is won if the bot finished ahead of that opponent. "
+        "Everywhere else, only first place is a win.",
         "about_crosstable": "How often each row's bot finished ahead of each column's.",
         "round_robin_round": "In a round, every bot plays equally many deals, each from every seat, "
         "against rivals that are mixed as evenly as can be.",
@@ -185,15 +186,15 @@ class FreeForAll(Rivalry[RankedOutcome, RankedRow, RankedCell]):
         size, rng = self._players, Random(derive(dealer.secret, f"round {len(state.results)}"))
         owed = [player for player, deals in state.owed.items() if deals > 0]
         rng.shuffle(owed)
-        may_play_twice = [player for player in owed if state.owed[player] > 1 and len(owed) > size]
-        again = sorted(may_play_twice, key=state.owed.__getitem__, reverse=True)[: -len(owed) % size]
+        camps = _camps(dealer, owed)
+        again = _playing_twice(dict(zip(owed, camps, strict=True)), state.owed, size)
         # The house's seats are places after those of the entrants.
         empty = -(len(owed) + len(again)) % size
         places = {player: place for place, player in enumerate(owed)}
         groups = swiss_groups(
             [*places.values(), *map(places.__getitem__, again), *range(len(owed), len(owed) + empty)],
             size,
-            (*_camps(dealer, owed), *range(len(owed), len(owed) + empty)),
+            (*camps, *range(len(owed), len(owed) + empty)),
             ([places[one] for one in result.entrants if one in places] for result in state.results[::size]),
             [state.ratings[player] / ELO_PER_LOGIT for player in owed] + [CENTRE / ELO_PER_LOGIT] * empty,
             REMATCH_COST / state.rounds / (size - 1),
@@ -247,6 +248,26 @@ class FreeForAll(Rivalry[RankedOutcome, RankedRow, RankedCell]):
             margin += own.score - fmean(rival.score for rival in rivals)
         return Lead((round(points, 6), round(len(results) - points, 6)), as_score(margin))
 
+    def among(self, results: Iterable[Result], players: Set[int]) -> Iterator[Result]:
+        """A disqualified bot is struck from each finishing order, and the rest are placed without it."""
+        for result in results:
+            if result.entrants <= players:
+                yield result
+                continue
+            seats = [seat for seat in result.seats if seat.player in players or not seat.is_entrant]
+            if len(seats) > 1 and not result.entrants.isdisjoint(players):
+                shares = shares_beaten([-seat.points for seat in seats])
+                kept = tuple(seat._replace(points=share) for seat, share in zip(seats, shares, strict=True))
+                yield Result(
+                    kept[0].player,
+                    kept[1].player,
+                    shares[0],
+                    result.deal,
+                    Lineup.RANKED,
+                    len(kept),
+                    seats=kept,
+                )
+
     def rank(
         self,
         game: GameInfo,
@@ -255,9 +276,8 @@ class FreeForAll(Rivalry[RankedOutcome, RankedRow, RankedCell]):
         references: Sequence[int],
         by: Ranking | None,
     ) -> tuple[list[RankedRow], list[RankedCell], str]:
-        """A match with a disqualified bot counts for no one."""
         entered = {*entrants, *references}
-        counted = [result for result in results if result.entrants <= entered]
+        counted = [one for one in self.among(results, entered) if not one.entrants.isdisjoint(entrants)]
         finishes: dict[int, list[tuple[Finisher, int]]] = {player: [] for player in entered}
         meetings: defaultdict[tuple[int, int], list[float]] = defaultdict(list)
         for result in counted:
@@ -353,3 +373,21 @@ def _camps(dealer: Dealer, entrants: Sequence[int]) -> tuple[int, ...]:
     leaders = {player: group[0] for group in dealer.stablemates for player in group}
     numbers: dict[int, int] = {}
     return tuple(numbers.setdefault(leaders.get(player, player), len(numbers)) for player in entrants)
+
+
+def _playing_twice(camps: Mapping[int, int], owed: Mapping[int, int], size: int) -> list[int]:
+    """Chooses who takes a Swiss round's spare seats, among the players in `camps`.
+
+    An author's bots take their turns early and one by one, so that they need not share a group.
+    """
+    groups, seats_of = math.ceil(len(camps) / size), Counter(camps.values())
+    waiting = [player for player in camps if owed[player] > 1 and groups > 1]
+    chosen: list[int] = []
+    while waiting and len(camps) + len(chosen) < groups * size:
+        player = max(
+            waiting, key=lambda one: (owed[one], seats_of[camps[one]] < groups, seats_of[camps[one]])
+        )
+        waiting.remove(player)
+        chosen.append(player)
+        seats_of[camps[player]] += 1
+    return chosen

@@ -1,7 +1,7 @@
 """A match that is to be played: who sits where, and on which deal."""
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from bots.errors import UserError
@@ -52,6 +52,15 @@ class Fixture(NamedTuple):
 
     def is_entrant(self, seat: int) -> bool:
         return seat == self.lead_seat if self.has_partner else seat not in self.filled
+
+    def with_filler(self, filler: int, instead_of: Collection[int]) -> "Fixture":
+        """Gives the seats of these players to the house, in a free-for-all that others still play."""
+        freed = [seat for seat, player in enumerate(self.seats) if player in instead_of]
+        filled = tuple(sorted({*self.filled, *freed}))
+        if not freed or len(filled) == len(self.seats):
+            return self
+        seats = tuple(filler if seat in freed else player for seat, player in enumerate(self.seats))
+        return self._replace(seats=seats, filled=filled)
 
     @property
     def secret(self) -> str:

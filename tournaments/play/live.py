@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import cast
 
 from bots.faults import Fault
-from engines.protocol import Game, Outcome, State
+from engines.protocol import Game, Outcome, State, history_entry
 from tournaments.modes import mode_of
 from tournaments.play.deals import stand_in_action
 
@@ -41,7 +41,7 @@ class LiveMatch:
         game, state = self.game, self.state
         if game.hides_actions:
             for seat, history in enumerate(self.histories):
-                history.append(action if seat == state.player else game.seen_by(state, action, seat))
+                history.append(history_entry(game, state, action, seat))
         self.actions.append(action)
         self.state = state.apply(action)
 

@@ -117,5 +117,5 @@ def ask(seat: BotProcess, live: LiveMatch) -> str:
     except IllegalAction as error:
         detail = f"{seat.where()}choose returned {answer!r}. {error}\nPosition: {view}"
         raise BotFault(Fault(seat.number, *REPORTED["illegal"], detail)) from None
-    # A view's action may carry less than the state's does, so only its text is kept.
+    # A view's action may carry less than the state needs, so the state looks its own up by the text.
     return state.action(str(action)) if game.hides_actions else action

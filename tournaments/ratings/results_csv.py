@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -87,10 +87,11 @@ def read_results(data: bytes) -> ResultsFile:
     file = ResultsFile(board=_board(header))
     deals: dict[object, int] = {}
     seats: defaultdict[str, list[_Seat]] = defaultdict(list)
+    rows_of = Counter[str]()
     for number, cells in rows:
+        rows_of[cells.get("match", "")] += 1
         if _IS_SET.fullmatch(cells[VOID]):
-            file.voided += layout is not _SEATS or cells["match"] not in seats
-            seats.setdefault(cells.get("match", ""), [])
+            file.voided += 1
             continue
         if layout is _SEATS:
             figures = (_whole_number(cells, name, number) for name in ("players", "place"))
@@ -114,9 +115,15 @@ def read_results(data: bytes) -> ResultsFile:
                 file.board.standings[name_in(cells[side])] = standing
             if file.board and side in layout and (label := cells[f"{side}_{BUILT_ON}"].casefold()):
                 file.board.built_on[name_in(cells[side])] = label
-    for match in filter(None, seats.values()):
-        deal = _deal(match[0].deal, *sorted(seat.player for seat in match))
-        file.results.append(_free_for_all(match, deals.setdefault(deal or match[0].row, len(deals))))
+    for label, match in seats.items():
+        if rows_of[label] < 2 or any(seat.players != rows_of[label] for seat in match):
+            raise BadSheet(
+                f"The match in row {match[0].row} has {counted(rows_of[label], 'row')}, and needs one for "
+                "each of its players. Download the file again, or delete all the rows of that match."
+            )
+        if len(match) > 1:
+            deal = _deal(match[0].deal, *sorted(seat.player for seat in match))
+            file.results.append(_free_for_all(match, deals.setdefault(deal or match[0].row, len(deals))))
     for name in file.board.standings if file.board else ():
         file.player(name)
     return file
@@ -168,11 +175,6 @@ def _whole_number(cells: Mapping[str, str], name: str, row: int) -> int:
 
 
 def _free_for_all(seats: Sequence[_Seat], deal: int) -> Result:
-    if len(seats) < 2 or any(seat.players != len(seats) for seat in seats):
-        raise BadSheet(
-            f"The match in row {seats[0].row} has {counted(len(seats), 'row')}, and needs one for each "
-            "of its players. Download the file again, or delete all the rows of that match."
-        )
     shares = shares_beaten([seat.place for seat in seats])
     finishers = tuple(Finisher(seat.player, share) for seat, share in zip(seats, shares, strict=True))
     return Result(

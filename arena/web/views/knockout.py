@@ -17,6 +17,7 @@ from arena.web.views.tournaments import tournament_page
 from bots.errors import UserError
 from engines.protocol import Score
 from tournaments.formats.match_ups import Basis, MatchUp
+from tournaments.modes.duel import both_scores
 from tournaments.site.contests import revealing
 from tournaments.site.models import Match, Tournament
 from tournaments.site.models.match import MatchQuerySet
@@ -33,6 +34,8 @@ class Contender:
     game: int = 0
     seat: int = 0
     seat_name: str = ""
+    # The drawing's list of scores has this side's score at this place.
+    score_index: int = 0
     final_score: Score = 0
 
 
@@ -126,8 +129,9 @@ def _stage(tournament: Tournament, match_up: MatchUp) -> dict[str, object]:
     def contender(place: int, side: Contestant) -> Contender:
         shown = next(at for at, match in enumerate(matches) if match_up.players[place] in match.seat_ids)
         seat = matches[shown].seat_ids.index(match_up.players[place])
+        score = _score(matches[shown], match_up.players[place])
         return Contender(
-            side, shown, seat, game.seat_name(seat), _score(matches[shown], match_up.players[place])
+            side, shown, seat, game.seat_name(seat), 0 if game.is_coop else game.sides[seat], score
         )
 
     return context | {
@@ -138,13 +142,13 @@ def _stage(tournament: Tournament, match_up: MatchUp) -> dict[str, object]:
     }
 
 
-def _scores(match_up: MatchUp, matches: MatchQuerySet) -> list[tuple[Score, Score]]:
+def _scores(match_up: MatchUp, matches: MatchQuerySet) -> list[str]:
     """Returns both sides' scores in each game, or in co-op on each deal."""
     played = list(matches.with_seats().order_by("pk"))
     upper, lower = (
         [_score(one, player) for one in played if player in one.seat_ids] for player in match_up.players
     )
-    return list(zip(upper, lower, strict=True))
+    return list(map(both_scores, zip(upper, lower, strict=True)))
 
 
 def _score(match: Match, player: int | None) -> Score:

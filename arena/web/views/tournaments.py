@@ -22,6 +22,7 @@ from bots.errors import UserError
 from bots.site.models import Author, Bot, Version
 from bots.site.versions import versions_by_id
 from tournaments.formats import CHALLENGES, FORMATS
+from tournaments.formats.knockout import Knockout
 from tournaments.site.contests import controls, entries, seeding
 from tournaments.site.games.rated import rates_its_matches
 from tournaments.site.models import Entrant, Tournament
@@ -67,7 +68,7 @@ def _controls(request: HttpRequest, tournament: Tournament) -> dict[str, object]
         others = others.filter(bot__author__kind=Author.Kind.HOUSE) if tournament.is_assignment else others
         context["entrants"] = others.select_related("bot__author", "version__bot__author")
         context["form"] = DisqualifyForm.for_page(request)
-        may_seed = format.game.is_installed and not format.is_seeded
+        may_seed = format.game.is_installed and not format.is_seeded and Knockout.suits(format.game)
         context["gives_seeds"] = may_seed and seeding.sources(format.game).filter(pk=tournament.pk).exists()
     return context
 

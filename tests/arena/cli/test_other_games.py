@@ -107,7 +107,7 @@ def test_tuning_finds_that_higher_picks_are_better(call, tmp_path, game):
     )
     (tmp_path / "mine.py").write_text(source)
 
-    assert call("tune mine.py --param number=0:3 --games 300 --cap 5 --seed 1 --json")["values"]["number"] > 0
+    assert call("tune mine.py --vary number=0:3 --games 300 --cap 5 --seed 1 --json")["values"]["number"] > 0
 
 
 def test_the_house_fills_a_small_field_and_a_knockout_is_refused(call):

@@ -4,18 +4,26 @@ import csv
 import io
 import json
 import re
+from datetime import timedelta
 
 import pytest
 from click.testing import CliRunner
+from django.utils import timezone
 
 from arena.cli import main
+from arena.course import extensions
 from arena.services import erasing_versions
+from bots.errors import UserError
 from bots.site.models import Version
 from bots.site.versions import find_version
 from tests.sources import bot_source
 from tournaments.formats.gauntlet import Gauntlet
 from tournaments.formats.milestones import Milestone
+from tournaments.formats.round_robin import RoundRobin
 from tournaments.formats.swiss import Swiss
+from tournaments.ratings.results_csv import read_results
+from tournaments.site import queue
+from tournaments.site.contests import entries, progress
 from tournaments.site.games.records import records_by_opponent
 from tournaments.site.install import install_games
 from tournaments.site.models import HumanGame, Match, Tournament
@@ -120,6 +128,73 @@ def test_lists_and_records_agree_with_the_places(world, client):
     assert count(f"opponent={rival.bot_id}") == 12
     record = next(record for record in records_by_opponent(version) if record.opponent == rival.bot)
     assert (record.games, record.wins) == (12, sum(each[version.pk] < each[rival.pk] for each in places))
+
+
+def test_a_version_with_several_seats_has_one_result_in_every_list(world, client):
+    cup = world.finish(
+        world.tournament(upload(world, "ada"), upload(world, "bob"), game="crowd", table_sizes=[4])
+    )
+    filler = find_version("house:random", "crowd")
+
+    def counts(query):
+        paths = (f"{API}/matches?version={filler.pk}&result={one}{query}" for one in ("win", "draw", "loss"))
+        return [client.get(path).json()["count"] for path in paths]
+
+    assert counts("") == counts(f"&tournament={cup.pk}")
+    assert sum(counts("")) == 4
+
+
+@pytest.mark.parametrize("kind", [RoundRobin, Swiss])
+@pytest.mark.parametrize("moment", ["first chunk", "later chunk", "after the end"])
+def test_the_others_keep_their_games_when_a_bot_is_disqualified(world, client, monkeypatch, kind, moment):
+    if moment == "later chunk":
+        monkeypatch.setattr(progress, "_CHUNK", 3)
+    cheat, *others = upload(world, "ada"), upload(world, "bob"), "house:high"
+    cup = world.tournament(cheat, *others, game="crowd", kind=kind, rounds=2)
+    if moment == "after the end":
+        world.finish(cup)
+
+    entries.disqualify(cup.entrants.get(bot=cheat.bot))
+    cup = world.finish(cup)
+
+    assert [row.games for row in cup.rows] == [6, 6]
+    shared = cup.matches.seating([cheat])
+    assert (shared.count(), shared.filter(unrated_because="").count()) == (6 * (moment == "after the end"), 0)
+    behind = client.get(f"{API}/matches?tournament={cup.pk}&version={others[0].pk}&counted=true").json()
+    assert behind["count"] == 6
+    export = read_results(b"".join(client.get(f"{API}/tournaments/{cup.pk}/games.csv").streaming_content))
+    assert (len(export.results), str(cheat) in export.names) == (6, False)
+
+
+def test_a_match_in_play_is_not_stored_once_the_house_has_taken_a_seat_in_it(world):
+    cheat = upload(world, "ada")
+    cup = world.tournament(cheat, upload(world, "bob"), game="crowd")
+    claimed = queue.claim(queue.waiting_jobs().filter(tournament=cup), 3)
+
+    entries.disqualify(cup.entrants.get(bot=cheat.bot))
+
+    assert (len(claimed), queue.finish(claimed), cup.jobs.count()) == (3, set(), 3)
+
+
+def test_a_round_robin_goes_on_when_an_entrant_is_erased(world):
+    gone = upload(world, "ada")
+    cup = world.tournament(gone, upload(world, "bob"), "house:high", game="crowd")
+
+    erasing_versions.erase_versions([gone.pk])
+
+    assert [row.games for row in world.finish(cup).rows] == [3, 3]
+
+
+def test_a_round_robin_offers_no_extension_and_no_knockout(world, client):
+    teacher, tomorrow = world.user("teacher", organiser=True), timezone.now() + timedelta(days=1)
+    bots = upload(world, "ada"), upload(world, "bob")
+    waiting = world.tournament(*bots, game="crowd", deadline=tomorrow)
+    client.force_login(teacher)
+
+    for cup in (waiting, world.finish(world.tournament(*bots, game="crowd"))):
+        assert re.findall("Extensions|Hold a knockout", client.get(cup.get_absolute_url()).text) == []
+    with pytest.raises(UserError, match="round robin of Crowd cannot be played late"):
+        extensions.grant(waiting, world.author("ada"), tomorrow + timedelta(days=1), teacher)
 
 
 def test_every_fault_of_a_match_is_kept_and_only_its_author_reads_the_detail(world):

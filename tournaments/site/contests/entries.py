@@ -14,7 +14,6 @@ from tournaments.site.contests import progress, team_entries
 from tournaments.site.contests.controls import lock
 from tournaments.site.contests.deadlines import last_events
 from tournaments.site.contests.setup import require_apart, require_enterable, require_size
-from tournaments.site.games.matches import drop_unplayed
 from tournaments.site.games.rated import set_unrated
 from tournaments.site.models import Entrant, Match, Seat, Tournament
 
@@ -75,7 +74,7 @@ def still_to_play(bot: Bot) -> QuerySet[Tournament]:
 
 
 def disqualify(entrant: Entrant, reason: str = "", by: User | None = None) -> None:
-    """The entrant's games leave the standings and ratings, for its opponents too."""
+    """The entrant's games leave the ratings. Only in a free-for-all do they count for others' standings."""
     tournament = entrant.tournament
     if not tournament.is_official:
         raise UserError(f"A {tournament.noun} is no contest. Cancel it instead.")
@@ -87,9 +86,10 @@ def disqualify(entrant: Entrant, reason: str = "", by: User | None = None) -> No
         entrant.save()
         tournament.log(by, "Disqualified an entry.", entrant.bot.author)
         if tournament.started_at and entrant.version_id:
+            void = progress.take_out_of_games(tournament, [entrant.version_id])
             played = tournament.matches.seating([entrant.version_id], role=Seat.Role.ENTRANT)
-            drop_unplayed(played)
-            set_unrated(tournament.game, played, Match.Unrated.VOID)
+            set_unrated(tournament.game, played, Match.Unrated.UNSUITED)
+            set_unrated(tournament.game, void, Match.Unrated.VOID)
             progress.count_again(tournament)
         Tournament.objects.filter(pk=tournament.pk).redraw()
     tournament.refresh_from_db()

@@ -25,7 +25,8 @@ from tournaments.site.contests.field_strength import known_ratings
 from tournaments.site.contests.sealed_ids import in_playing_order, next_sealed_id
 from tournaments.site.games.exports import results_of
 from tournaments.site.games.matches import drop_unplayed, schedule
-from tournaments.site.models import Job, Match, Tournament, WebServer, Worker
+from tournaments.site.models import Job, Match, Seat, Tournament, WebServer, Worker
+from tournaments.site.models.match import has_seat
 from tournaments.site.queue.waiting import queue_status_for
 
 # Matches are made this many at a time, so that a huge tournament holds no lock for long.
@@ -174,13 +175,36 @@ def still_to_schedule(tournament: Tournament) -> Iterator[Fixture | None]:
     draw, erased = draw_of(tournament), _erased_among(tournament.format.against)
     if tournament.format.milestones:  # An assignment may be graded again after an entrant was erased.
         draw = replace(draw, disqualified={*draw.disqualified, *_erased_among(draw.entrants)})
-    for fixture in tournament.format.next_fixtures(draw, results_so_far(tournament), tournament.cursor):
+    format = tournament.format
+    for fixture in format.next_fixtures(draw, results_so_far(tournament), tournament.cursor):
+        if format.filler:
+            fixture = fixture.with_filler(format.filler, draw.disqualified)
         is_off = not fixture.entrants.isdisjoint(draw.disqualified) or not erased.isdisjoint(fixture.seats)
         yield None if is_off else fixture
 
 
 def _erased_among(version_ids: Collection[int]) -> set[int]:
     return set(Version.objects.filter(pk__in=version_ids, is_erased=True).values_list("pk", flat=True))
+
+
+def take_out_of_games(tournament: Tournament, versions: Collection[int]) -> QuerySet[Match]:
+    """Takes disqualified versions out of the unplayed matches. Returns the matches that count for no one.
+
+    A free-for-all's match still counts for its other entrants, so the house takes the seat.
+    """
+    own = tournament.matches.seating(versions, role=Seat.Role.ENTRANT)
+    if filler := tournament.format.filler:
+        has_others = has_seat(version__in=draw_of(tournament).remaining, role=Seat.Role.ENTRANT)
+        # A worker that is playing such a match loses its lease, and stores nothing.
+        jobs = Job.objects.filter(match__in=own.filter(has_others))
+        locked = list(jobs.select_for_update().values_list("pk", flat=True))
+        queue.release(jobs)
+        queue.retry(locked)
+        seats = Seat.objects.filter(match__in=jobs.values("match"), version__in=versions)
+        seats.update(version=filler, role=Seat.Role.PARTNER)
+        own = own.exclude(has_others)
+    drop_unplayed(own)
+    return own
 
 
 def count_again(tournament: Tournament) -> None:

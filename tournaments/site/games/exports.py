@@ -11,7 +11,7 @@ from tournaments.play.results import Finisher, Result
 from tournaments.ratings.board import ANCHORS, BUILT_ON, STANDING, Board
 from tournaments.ratings.results_csv import VOID
 from tournaments.sheets import csv_lines
-from tournaments.site.models import Match, Seat, known_game
+from tournaments.site.models import Entrant, Match, Seat, known_game
 
 _SEATS_AT_ONCE = 20_000
 _OF_THE_SEAT = "seats__role", "seats__version", "seats__score", "seats__points", "seats__fault_kind"
@@ -37,6 +37,8 @@ def games_csv(game: str, matches: QuerySet[Match], board: Board | None = None) -
     labels, mode = labels_of(game), mode_of(known_game(game))
     # A row is about this many bots. A free-for-all has a row for each seat.
     sides = 1 if mode.has_many_rivals else mode.entrants_per_match
+    disqualified = Entrant.objects.filter(is_disqualified=True, tournament__game=game)
+    struck = set(disqualified.values_list("tournament", "version")) if mode.has_many_rivals else ()
 
     def rows(match: Match) -> Iterator[list[object]]:
         seats = list(match.seats.all())
@@ -52,7 +54,8 @@ def games_csv(game: str, matches: QuerySet[Match], board: Board | None = None) -
             told = mode.game_cells(outcome, match.deal, match.lineup, match.table, named[0].number)
             cells, rated = [*names, *told, *fault, match.pk], names[:sides]
             if board is None:
-                yield [*cells, int(match.is_void)]
+                is_struck = not match.is_rated and (match.tournament_id, named[0].version_id) in struck
+                yield [*cells, int(match.is_void or (is_struck and named[0].role == Seat.Role.ENTRANT))]
             else:
                 yield [
                     *cells,

@@ -154,7 +154,11 @@ class Search:
         """Selects the bot's or version's seats in a match, if they have the wanted result and opponent."""
         seats = Seat.objects.filter(match=OuterRef("pk"), version__in=self._versions())
         if self.result:
-            seats = seats.filter(with_result(self.result))
+            # A version with several seats has the result of its first, as in its record.
+            earlier = Seat.objects.filter(
+                match=OuterRef("match"), version=OuterRef("version"), number__lt=OuterRef("number")
+            )
+            seats = seats.filter(with_result(self.result), ~Exists(earlier))
         wanted = {"version": self.against, "version__bot": self.opponent}
         if given := {name: value for name, value in wanted.items() if value}:
             others = Seat.objects.filter(match=OuterRef("match"), **given).exclude(number=OuterRef("number"))
@@ -170,7 +174,9 @@ class Search:
             used = sum(row.games for row in tournament.rows) // format.mode.entrants_per_match
             played = Match.objects.filter(pk__in=played.order_by("pk").values("pk")[:used])
         out = tournament.entrants.filter(is_disqualified=True).exclude(version=None).values("version")
-        found = (matches & played).exclude(has_seat(version__in=out, role=Seat.Role.ENTRANT))
+        found = matches & played
+        if not format.mode.has_many_rivals:
+            found = found.exclude(has_seat(version__in=out, role=Seat.Role.ENTRANT))
         if self.fault:
             found = found.filter(has_seat(version=self.version, fault_kind__gt=""))
         if self.against:

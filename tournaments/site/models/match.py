@@ -67,7 +67,8 @@ class Match(models.Model):
     class Unrated(models.TextChoices):
         """Why the match does not count for the leaderboard."""
 
-        UNSUITED = "unsuited"  # The kind, lineup or clock never counts, or both bots have one author.
+        # The kind, lineup or clock never counts, two bots have one author, or one of many is disqualified.
+        UNSUITED = "unsuited"
         SEALED = "sealed"  # The match counts once it is revealed.
         TAKEN_OUT = "taken_out"  # The match counts again if an organiser puts its tournament back.
         CANCELLED = "cancelled"
@@ -179,6 +180,10 @@ class Match(models.Model):
     def culprits(self) -> dict[int, str]:
         """Returns the kind of each version's fault, by its id."""
         return {seat.version_id: seat.fault_kind for seat in self.seat_list if seat.fault_kind}
+
+    @property
+    def first_culprit(self) -> Version | None:
+        return None if self.fault_seat is None else self.versions[self.fault_seat]
 
     @property
     def faults(self) -> tuple[Fault, ...]:

@@ -49,7 +49,7 @@ class Stage {
     for (const output of this.scene.querySelectorAll("output")) {
       const { board, frames } = this.games[output.dataset.game];
       const isOver = index >= frames.length - 1;
-      output.value = isOver ? output.dataset.final : (board.module.scores?.(frames[index].picture)[output.dataset.seat] ?? "");
+      output.value = isOver ? output.dataset.final : (board.module.scores?.(frames[index].picture)[output.dataset.index] ?? "");
       const unit = output.parentElement.querySelector("[data-one]");
       unit.textContent = output.value === "1" ? unit.dataset.one : unit.dataset.many;
     }
