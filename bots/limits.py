@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Self
 
+from bots.libraries import Library
+
 KIB = 1024
 MIB = 1024 * KIB
 
@@ -43,6 +45,8 @@ class Limits:
     log_bytes: int = 64 * KIB
     # Whether it may run machine code of its own. A site's organisers decide that.
     native_code: bool = True
+    # A bot may ask for these libraries, by importing them.
+    libraries: tuple[Library, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

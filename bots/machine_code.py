@@ -5,7 +5,7 @@ from pathlib import Path
 
 PYTHON_ONLY = (
     "This site is for Python only, so that every bot has the same means: it runs no machine code but that "
-    "of the standard library and NumPy. Write that part in Python, or ask an organiser to allow native code."
+    "of the libraries that it offers. Write that part in Python, or ask an organiser to allow native code."
 )
 
 # ELF, Mach-O and Windows' libraries.

@@ -88,6 +88,7 @@ def get_site(request: HttpRequest) -> Json:
         "title": settings.ARENA_TITLE,
         **_policy(),
         **health.runtime()._asdict(),
+        "libraries": {library.name: library.version for library in health.libraries_for_bots()},
         "warning": health.warning(),
         "games": list(all_games().values()),
         "limits": asdict(settings.ARENA_LIMITS) | asdict(settings.ARENA_UPLOAD_LIMITS),

@@ -9,6 +9,7 @@ import click
 from arena.cli import author, game, local, rules, site
 from arena.cli.terminal import plain, warn
 from arena.operations.environment import misspelt_names
+from bots import libraries
 from bots.errors import UserError
 from bots.full_disk import is_out_of_room
 from bots.sandbox.process import SandboxError
@@ -43,7 +44,7 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
     for warning in misspelt_names():
         warn(warning)
-    for problem in plugins().problems.values():
+    for problem in (*plugins().problems.values(), *libraries.problems()):
         warn(f"Warning: {problem}")
     if not all_games():
         advice = "Mend what the warning above names." if plugins().problems else _INSTALL_AGAIN

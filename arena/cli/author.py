@@ -4,7 +4,7 @@ import json
 import os
 import sys
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import astuple
 from pathlib import Path
 from typing import Any
@@ -19,11 +19,12 @@ from arena.cli.references import Reference
 from arena.cli.session import Session
 from arena.cli.terminal import json_option, plain, warn
 from arena.operations import environment
+from bots import libraries
 from bots.errors import UserError
 from bots.intake import read_path
 from bots.limits import UploadLimits
 from bots.runtime import Runtime, own_runtime
-from bots.sandbox.selftest import proven_launcher
+from bots.sandbox.selftest import SelfTest, proven_launcher, self_test
 from engines import compiled
 from engines.registry import all_games, plugins
 from tournaments.play import check as checks
@@ -123,7 +124,7 @@ def submit(bot: str, name: str | None, url: str, token: str | None, no_sandbox: 
 
 
 def _warn_of_other_runtime(site: str, token: str) -> None:
-    """Warns if the site's Python or NumPy differs. Call it after the upload, as a deadline may be close."""
+    """Warns if the site's versions differ. Call it after the upload, as a deadline may be close."""
     with suppress(UserError):
         about = remote.call(site, token, "GET", "/site")
         theirs, ours = Runtime(about["python"], about["numpy"]), own_runtime()
@@ -132,14 +133,24 @@ def _warn_of_other_runtime(site: str, token: str) -> None:
                 f"Warning: the site runs bots on {theirs}, and you have {ours}. "
                 "What works here may not work there."
             )
+        for library in libraries.offered():
+            if (version := about.get("libraries", {}).get(library.name, library.version)) != library.version:
+                warn(
+                    f"Warning: the site has {library.name} {version}, and you have {library.version}. "
+                    "A model that you saved may not load there."
+                )
 
 
 @click.command()
 @json_option
 def doctor(as_json: bool) -> None:
     """Report which of the sandbox's protections hold on this machine. Exits with 1 if any does not."""
-    launcher, result = proven_launcher(environment.limits())
-    launcher.close()
+    launcher, result = proven_launcher(limits := environment.limits())
+    with closing(launcher):
+        for library in limits.libraries if result.passed else ():
+            tried = self_test(launcher, limits, libraries=[library.name])
+            held = result.checks | {f"All of that holds with {library}": tried.passed}
+            result = SelfTest(held, result.obstacle or tried.problem)
     if as_json:
         click.echo(
             json.dumps(

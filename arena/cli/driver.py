@@ -38,6 +38,7 @@ class Player:
     code: str
     is_timed: bool
     is_profiled: bool
+    libraries: tuple[str, ...] = ()
 
 
 @dataclass
@@ -157,6 +158,7 @@ class Driver:
             untimed=[seat for seat, player in enumerate(seated) if not player.is_timed],
             overrides=[player.overrides for player in seated],
             profiled=[seat for seat, player in enumerate(seated) if player.is_profiled],
+            libraries=[player.libraries for player in seated],
         )
 
 

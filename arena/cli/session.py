@@ -56,9 +56,10 @@ class Session:
         self._given_names = bots
         self._names: set[str] = set()
         self._house: dict[str, int] = {}
-        # These three caches are keyed by `Reference.source`.
+        # These four caches are keyed by `Reference.source`.
         self._bundles: dict[str, Bundle] = {}
         self._digests: dict[str, str] = {}
+        self._libraries: dict[str, tuple[str, ...]] = {}
         self._parameters: dict[str, Parameters] = {}
 
     def __enter__(self) -> Self:
@@ -149,6 +150,7 @@ class Session:
                 hashlib.sha256(code).hexdigest()[:16],
                 is_timed=not reference.is_house,
                 is_profiled=self.options.profile and is_studied,
+                libraries=self._libraries.get(reference.source, ()),
             )
         )
         return len(self.players) - 1
@@ -232,6 +234,7 @@ class Session:
         trouble = ""
         for name, bundle in own.items():
             verdict = identify(self.cache.add(bundle), self.launcher, self.limits)
+            self._libraries[name] = verdict.libraries
             # A bot that does not load goes on to lose its games, as long as it is clear which game is meant.
             if game := verdict.identity.game if verdict.identity else game_in_text(bundle):
                 claims[name] = game

@@ -13,6 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from bots import libraries
 from bots.errors import UserError
 from bots.limits import KIB, MIB, Clock, Limits, UploadLimits
 from tournaments.times import find_zone
@@ -22,7 +23,7 @@ SETTINGS = (
     *("DATA", "DATABASE_URL", "BROKER_URL", "SECRET_KEY", "URL", "ALLOWED_HOSTS", "PROXIES", "TITLE"),
     *("TIME_ZONE", "CLOCK", "SLEEP_SECONDS", "LOAD_SECONDS", "MEMORY_MIB", "LOG_KIB", "UPLOAD_MIB"),
     *("UNPACKED_MIB", "UPLOAD_FILES", "LADDER", "LADDER_PLACES", "PLACEMENTS_PER_DAY", "WELCOME"),
-    *("RATE_FACTOR", "LOG_DAYS", "LEASE_SECONDS", "LOG_LEVEL", "GAMES"),
+    *("RATE_FACTOR", "LOG_DAYS", "LEASE_SECONDS", "LOG_LEVEL", "GAMES", "LIBRARIES"),
 )
 # A host is a name, an IPv4 address, or an IPv6 address in brackets.
 HOST = r"([a-z0-9.-]+|\[[0-9a-f:.]+\])"
@@ -124,6 +125,7 @@ def limits() -> Limits:
         load_seconds=number("ARENA_LOAD_SECONDS", standard.load_seconds, 0.1),
         memory_bytes=int(number("ARENA_MEMORY_MIB", standard.memory_bytes / MIB, 32) * MIB),
         log_bytes=int(number("ARENA_LOG_KIB", standard.log_bytes / KIB, 1) * KIB),
+        libraries=libraries.offered(),
     )
 
 

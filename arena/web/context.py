@@ -43,4 +43,5 @@ def site(request: HttpRequest) -> dict[str, object]:
         "current_policy": Policy.current,
         "current_code_policy": CodePolicy.current,
         "current_runtime": health.runtime,
+        "current_libraries": health.libraries_for_bots,
     }

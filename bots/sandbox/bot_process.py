@@ -2,21 +2,24 @@
 
 import json
 import pickle
+import re
 import signal
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import NoReturn
 
 from bots.charts import Charts, checked_point
 from bots.faults import REPORTED, BotFault, Fault, FaultKind
+from bots.libraries import find_library
 from bots.limits import Limits, describe_size
 from bots.machine_code import PYTHON_ONLY
 from bots.overrides import AS_WRITTEN, MOST_ATTRIBUTES, Overrides
 from bots.sandbox import last_words, wire
 from bots.sandbox.log import LOADING, Log
-from bots.sandbox.process import Launcher, SandboxError
+from bots.sandbox.process import Kit, Launcher, SandboxError
 from bots.sandbox.profiles import Profile
 from engines.protocol import State
 
@@ -44,6 +47,7 @@ class BotProcess:
         limits: Limits,
         *,
         game: str,
+        libraries: Iterable[str] = (),
         number: int = 0,
         seed: int = 0,
         history: Sequence[str | None] = (),
@@ -65,6 +69,8 @@ class BotProcess:
         self.readings: dict[int, str] = {}
         self.charts: Charts = {}
         self.attributes: dict[str, object] = {}
+        # The bot imports these modules of libraries that it does not have.
+        self.wanted_modules: set[str] = set()
         self.profile = Profile() if want_profile else None
         self._attributes_room = MOST_ATTRIBUTES if want_attributes else 0
         self._readings_room = wire.MOST_READINGS_BYTES
@@ -79,12 +85,22 @@ class BotProcess:
         self._folder = folder
         # The line that it last named of its own accord: at first, that of `choose`.
         self._place = ""
-        self._process = launcher.start(game, folder, self.log, limits.native_code)
+        kit = Kit(game, tuple(sorted(libraries)), _may_use_numpy(folder))
+        self._process = launcher.start(kit, folder, self.log, limits.native_code)
+        self._libraries = kit.libraries
         self._is_ended = False
         self._can_follow = False
         wanted = want_fingerprint, want_attributes, want_profile
-        start = wire.Start(str(folder), number, seed, list(history), limits.clock, overrides, *wanted)
+        start = wire.Start(
+            str(folder), number, seed, list(history), limits.clock, overrides, limits.libraries, *wanted
+        )
         self._process.send(wire.request(wire.PICKLED, pickle.dumps(start)))
+
+    def refuse_compilers(self) -> None:
+        """Where the kernel refuses new machine code, a compiler would die without a word of why."""
+        for library in () if self._limits.native_code else filter(None, map(find_library, self._libraries)):
+            if library.makes_machine_code:
+                self._report(f"native It imports {library.name}, which makes machine code as it runs.")
 
     def await_ready(self) -> str:
         """The game that the bot says it plays."""
@@ -168,13 +184,15 @@ class BotProcess:
         for position, (tag, text) in enumerate(messages, 1):
             if tag == wanted and position == len(messages) and not self._reader.unfinished:
                 return text
-            self._remarks += tag in (wire.POINT, wire.WHERE)
+            self._remarks += tag in (wire.POINT, wire.WHERE, wire.WANTS)
             if self._remarks > _MOST_REMARKS:
                 self._break_protocol("It sent far too much.")
             elif tag == wire.FAULT:
                 self._report(text)
             elif tag == wire.WHERE:
                 self._place = text
+            elif tag == wire.WANTS and self.log.action_index == LOADING:
+                self.wanted_modules.add(text)
             elif tag == wire.READINGS:
                 self._keep_readings(text)
             elif tag in (wire.POINT, wire.SAMPLE, wire.ATTRIBUTE):
@@ -280,6 +298,15 @@ class BotProcess:
 
     def _fail(self, kind: FaultKind, message: str, detail: str) -> NoReturn:
         raise BotFault(Fault(self.number, kind, message, detail))
+
+
+@lru_cache(maxsize=4096)
+def _may_use_numpy(folder: Path) -> bool:
+    """A wrong guess costs only time. Data files may hold arrays, as do the engines' encodings and batches."""
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return any(
+        path.suffix != ".py" or re.search(rb"numpy|encoding|batch", path.read_bytes()) for path in files
+    )
 
 
 def _prefix(place: str) -> str:

@@ -16,29 +16,31 @@ from bots.sandbox import wire
 from bots.sandbox.calls import build_filter
 from bots.sandbox.files import ruleset_for, shared_rules
 from bots.sandbox.log import Log
-from bots.sandbox.process import SandboxError, interpreter_command, interpreter_environment
+from bots.sandbox.process import Kit, SandboxError, interpreter_command, interpreter_environment
 
 _CHUNK_BYTES = 65536
 # Small enough for Python's own quick allocator.
 _ANSWER_BYTES = 448
-_KEPT_TEMPLATES = 4
-# Each holds two file descriptors, of the 1,024 that a process usually may have.
-_KEPT_VERSIONS = 100
+_KEPT_TEMPLATES = 6
+# Each holds two file descriptors in its template, of the 1,024 that a process usually may have.
+_KEPT_VERSIONS = 60
 _TEMPLATE_PATIENCE_SECONDS = 120
 
 
 class _Template:
-    """The referee's end of the process that forks one game's seats. A bot can use all that it has loaded."""
+    """The referee's end of the process that forks the seats of one kit."""
 
-    def __init__(self, game: str, memory_bytes: int) -> None:
-        self._rules = shared_rules(game)
+    def __init__(self, kit: Kit, memory_bytes: int) -> None:
+        self.seats_in_play = 0
+        self._kit = kit
+        self._rules = shared_rules(kit)
         self._versions: dict[Path, _Version] = {}
         python_only, native = build_filter(native_code=False), build_filter(native_code=True)
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
             self._process = subprocess.Popen(
                 interpreter_command(
-                    game, "bots.sandbox.inside.template", str(theirs.fileno()), str(memory_bytes)
+                    kit, "bots.sandbox.inside.template", str(theirs.fileno()), str(memory_bytes)
                 ),
                 env=interpreter_environment(),
                 cwd="/",
@@ -71,7 +73,8 @@ class _Template:
             return int(self._control.recv(64))
         except (OSError, ValueError) as error:
             self.close()
-            raise SandboxError("The process that starts seats has stopped.") from error
+            having = "".join(f" It had the library {name}." for name in self._kit.libraries)
+            raise SandboxError(f"The process that starts seats has stopped.{having}") from error
         except BaseException:
             self.close()  # Its answer would be taken for the next request's.
             raise
@@ -114,16 +117,17 @@ class ConfinedLauncher:
     def __init__(self, memory_bytes: int) -> None:
         self._memory_bytes = memory_bytes
         # The template that was used last comes last.
-        self._templates: dict[str, _Template] = {}
+        self._templates: dict[Kit, _Template] = {}
 
-    def start(self, game: str, folder: Path, log: Log, native_code: bool) -> "ConfinedProcess":
-        template = self._templates.pop(game, None)
+    def start(self, kit: Kit, folder: Path, log: Log, native_code: bool) -> "ConfinedProcess":
+        template = self._templates.pop(kit, None)
         if template and not template.is_alive:
             template.close()
             template = None
-        self._templates[game] = template = template or _Template(game, self._memory_bytes)
-        if len(self._templates) > _KEPT_TEMPLATES:
-            self._templates.pop(next(iter(self._templates))).close()
+        for old in list(self._templates)[: 1 - _KEPT_TEMPLATES]:
+            if not self._templates[old].seats_in_play:
+                self._templates.pop(old).close()
+        self._templates[kit] = template = template or _Template(kit, self._memory_bytes)
         with template.version(folder).descriptors() as shared:
             return ConfinedProcess(template, shared, log, native_code)
 
@@ -151,6 +155,7 @@ class ConfinedProcess:
         finally:
             for descriptor in theirs:
                 os.close(descriptor)
+        template.seats_in_play += 1
         os.set_blocking(self._requests, False)
         # What clock_getcpuclockid(3) returns, which Python does not offer.
         self._cpu_clock = (~self.pid << 3) | 2
@@ -197,6 +202,7 @@ class ConfinedProcess:
         self._template.ask(b"where %d" % self.pid)
 
     def end(self) -> int | None:
+        self._template.seats_in_play -= 1
         try:
             code = self._template.ask(b"%b %d" % (b"await" if self._closed_its_end else b"end", self.pid))
             os.set_blocking(self._printed, False)

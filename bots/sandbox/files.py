@@ -6,7 +6,7 @@ from pathlib import Path
 
 from landlockpy import AccessFS, LandlockError, Ruleset, UnsupportedError
 
-from bots.sandbox.process import SandboxError, library_folders
+from bots.sandbox.process import Kit, SandboxError, library_folders
 
 _READ = AccessFS.READ_FILE | AccessFS.READ_DIR
 _NOT_STANDARD = {"site-packages", "dist-packages"}
@@ -28,8 +28,8 @@ def ruleset_for(folder: Path, shared: Rules) -> Ruleset:
     return ruleset
 
 
-def shared_rules(game: str) -> Rules:
-    standard, *others = library_folders(game)
+def shared_rules(kit: Kit) -> Rules:
+    standard, *others = library_folders(kit)
     readable = [
         # One by one, because installed packages lie inside the standard library's folder.
         *(path for path in standard.iterdir() if path.name not in _NOT_STANDARD),

@@ -11,7 +11,7 @@ from typing import IO
 
 from bots.sandbox import wire
 from bots.sandbox.log import Log
-from bots.sandbox.process import interpreter_command, interpreter_environment
+from bots.sandbox.process import Kit, interpreter_command, interpreter_environment
 
 # A portable seat also reports its own CPU time and its prints on the answer pipe, in lines with these tags.
 CPU = b"C"
@@ -20,7 +20,7 @@ PRINTED = b"L"
 # A seat counts as asleep when it has not used this much CPU in this much time.
 _PROGRESS_CPU_SECONDS = 0.002
 _ASLEEP_AFTER_SECONDS = 0.25
-# One that reports nothing is starting up or waiting for a core, until it has been silent for this long.
+# One that stops reporting is waiting for a core, until it has been silent for this long.
 _LONGEST_SILENCE_SECONDS = 10
 
 
@@ -28,18 +28,20 @@ class PortableLauncher:
     def __init__(self, memory_bytes: int) -> None:
         self._memory_bytes = memory_bytes
 
-    def start(self, game: str, folder: Path, log: Log, native_code: bool) -> "PortableProcess":
-        return PortableProcess(game, log, self._memory_bytes)
+    def start(self, kit: Kit, folder: Path, log: Log, native_code: bool) -> "PortableProcess":
+        return PortableProcess(kit, log, self._memory_bytes)
 
     def close(self) -> None:
         """Nothing is kept between seats."""
 
 
 class PortableProcess:
-    def __init__(self, game: str, log: Log, memory_bytes: int) -> None:
+    def __init__(self, kit: Kit, log: Log, memory_bytes: int) -> None:
         self._log = log
+        # On Windows, importing NumPy later could deadlock with the thread that reads the requests.
+        kit = kit._replace(has_numpy=True)
         self._process = subprocess.Popen(
-            interpreter_command(game, "bots.sandbox.inside.portable", str(memory_bytes)),
+            interpreter_command(kit, "bots.sandbox.inside.portable", str(memory_bytes)),
             env=interpreter_environment(),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -48,7 +50,7 @@ class PortableProcess:
         self._answers: queue.Queue[bytes] = queue.Queue(maxsize=256)
         self._cpu_seconds = 0.0
         self._last_progress = self._last_report = time.monotonic()
-        self._closed_its_end = False
+        self._closed_its_end = self._has_reported = False
         self._reader = threading.Thread(target=self._read, args=[self._process.stdout], daemon=True)
         self._reader.start()
 
@@ -60,8 +62,10 @@ class PortableProcess:
                     self._log.write(json.loads(line[1:]).encode(errors="replace"))
                 elif line.startswith(CPU):
                     self._cpu_seconds, self._last_report = float(line[1:]), time.monotonic()
-                    if self._cpu_seconds - cpu_at_last_progress > _PROGRESS_CPU_SECONDS:
+                    has_progressed = self._cpu_seconds - cpu_at_last_progress > _PROGRESS_CPU_SECONDS
+                    if has_progressed or not self._has_reported:
                         self._last_progress, cpu_at_last_progress = time.monotonic(), self._cpu_seconds
+                    self._has_reported = True
                 else:
                     self._answers.put_nowait(line)
         self._closed_its_end = True
@@ -90,7 +94,8 @@ class PortableProcess:
     def is_asleep(self) -> bool:
         silence, idleness = time.monotonic() - self._last_report, self._last_report - self._last_progress
         is_reporting = silence < _ASLEEP_AFTER_SECONDS
-        return (is_reporting and idleness > _ASLEEP_AFTER_SECONDS) or silence > _LONGEST_SILENCE_SECONDS
+        is_idle = (is_reporting and idleness > _ASLEEP_AFTER_SECONDS) or silence > _LONGEST_SILENCE_SECONDS
+        return is_idle and self._has_reported
 
     def ask_where(self) -> None:
         self.send(wire.request(wire.ASK_WHERE))

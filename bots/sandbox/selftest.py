@@ -4,6 +4,7 @@ import json
 import os
 import sys
 import tempfile
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -57,7 +58,13 @@ def proven_launcher(limits: Limits, private: Path | None = None, game: str = "")
     return PortableLauncher(limits.memory_bytes), result
 
 
-def self_test(launcher: Launcher, limits: Limits, private: Path | None = None, game: str = "") -> SelfTest:
+def self_test(
+    launcher: Launcher,
+    limits: Limits,
+    private: Path | None = None,
+    game: str = "",
+    libraries: Iterable[str] = (),
+) -> SelfTest:
     """`private` is a folder that no bot may read. The probe's files go inside it, where real bots' will."""
     game = game or next(iter(all_games()))
     try:
@@ -77,7 +84,7 @@ def self_test(launcher: Launcher, limits: Limits, private: Path | None = None, g
             source = Path(__file__).with_name("probe_bot.py").read_bytes()
             folder = bundles.add(Bundle({"probe.py": source, "targets.json": json.dumps(targets).encode()}))
             strictest = Limits(memory_bytes=limits.memory_bytes, native_code=False)
-            with closing(BotProcess(launcher, folder, strictest, game=game)) as seat:
+            with closing(BotProcess(launcher, folder, strictest, game=game, libraries=libraries)) as seat:
                 seat.await_ready()
             return SelfTest(json.loads(seat.log.entries()[0][1].splitlines()[-1]))
     except BotFault as failure:

@@ -3,6 +3,7 @@
 import struct
 from typing import NamedTuple
 
+from bots.libraries import Library
 from bots.limits import Clock
 from bots.overrides import Overrides
 
@@ -17,13 +18,14 @@ MOST_READINGS_BYTES = 256 * 1024
 STARTED = "S"  # Sent before any of the bot's code runs, with a hash of that code if one was asked for.
 READY = "R"  # The game that the bot plays.
 ATTRIBUTE = "V"  # If they were asked for, one of its class attributes: the name, a space, and JSON.
+WANTS = "M"  # If a hash was asked for, a module that the bot imports and that some library would provide.
 READINGS = "T"  # What `time_left` told the bot during this decision.
 POINT = "G"  # For a chart: its value during this decision, a space, and its name.
 SAMPLE = "P"  # Of its profile, if that was asked for.
 ACTION = "A"
 FAULT = "F"  # A code of `faults.REPORTED`, a space, and the detail.
 WHERE = "W"  # The line that the bot is on, or else the one that it last returned from.
-_TAGS = frozenset(map(ord, STARTED + READY + ATTRIBUTE + READINGS + POINT + SAMPLE + ACTION + FAULT + WHERE))
+_TAGS = frozenset(map(ord, (STARTED, READY, ATTRIBUTE, WANTS, READINGS, POINT, SAMPLE, ACTION, FAULT, WHERE)))
 
 # The exit code of a seat that can no longer read its requests or write its answers.
 LINE_LOST = 97
@@ -57,6 +59,8 @@ class Start(NamedTuple):
     history: list[str | None]
     clock: Clock
     overrides: Overrides
+    # The site offers these libraries, whether or not this seat has them.
+    libraries: tuple[Library, ...]
     want_fingerprint: bool
     want_attributes: bool
     want_profile: bool

@@ -322,6 +322,8 @@ class Version(models.Model):
     log = models.TextField(blank=True)
     # The version used this CPU time in a game of its check. Estimates use it until other games are played.
     check_seconds = models.FloatField(null=True)
+    # The check found that the version uses these libraries. Spaces separate their names, in order.
+    libraries = models.TextField(blank=True, default="", db_default="")
     # Sources that differ only in comments and layout have the same fingerprint.
     fingerprint = models.CharField(max_length=64, blank=True)
     # The version holds this house bot's code, as in `house:master`. It is empty for the house's versions.

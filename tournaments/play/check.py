@@ -12,6 +12,7 @@ from bots.bundle import Bundle
 from bots.claims import games_claimed
 from bots.faults import REPORTED, BotFault, Fault, FaultKind
 from bots.house import house_bundle, house_names
+from bots.libraries import Library, providers
 from bots.limits import Limits
 from bots.machine_code import PYTHON_ONLY, file_with_machine_code
 from bots.overrides import Values
@@ -57,6 +58,10 @@ class CheckResult:
     cpu_seconds: float | None = None
     # If the bot holds a house bot's code, this names that bot, as in `house:master`.
     built_on: str = ""
+    # The bot asked for these libraries, by pip's names, whether or not it then loaded.
+    libraries: tuple[str, ...] = ()
+    # One of them is not installed here as the site has it, so this result is no verdict.
+    is_left_to_others: bool = False
 
     def missed(self, game: str, engine: str) -> bool:
         """Tells whether the bot failed to load because it names or imports this missing game."""
@@ -79,6 +84,7 @@ class CheckResult:
     def detail(self) -> str:
         """The detail is for the bot's author only."""
         found = f"The bot is {self.identity.bot_class}." if self.identity else ""
+        found += f" It uses {', '.join(self.libraries)}." if self.libraries else ""
         return f"{self.fault.detail if self.fault else found}\n{self.note}".strip()
 
     @property
@@ -99,7 +105,7 @@ def identify(folder: Path, launcher: Launcher, limits: Limits, want_attributes: 
         result = load(game)
         if result.identity:
             return result if result.identity.game == game else load(result.identity.game, is_final=True)
-        if result.fault and result.fault.message != REPORTED["import"][1]:
+        if not result.fault or result.fault.message != REPORTED["import"][1]:
             return result
         failures.append(result)
     return failures[0]
@@ -108,17 +114,29 @@ def identify(folder: Path, launcher: Launcher, limits: Limits, want_attributes: 
 def _load(
     folder: Path, launcher: Launcher, limits: Limits, want_attributes: bool, game: str, is_final: bool = False
 ) -> CheckResult:
+    """Each library that the bot asks for is added to its seat, and the bot is loaded afresh."""
     sit = partial(
         BotProcess, launcher, folder, limits, want_fingerprint=True, want_attributes=want_attributes
     )
-    try:
-        with closing(sit(game=game)) as seat:
-            named = seat.await_ready()
-    except BotFault as failure:
-        return CheckResult(None, failure.fault, _tail(seat.log.text()))
+    libraries: set[Library] = set()
+    while True:
+        names = tuple(sorted(library.name for library in libraries))
+        if not all(library.is_installed for library in libraries):
+            return CheckResult(None, libraries=names, is_left_to_others=True)
+        named, fault = "", None
+        with closing(sit(game=game, libraries=names)) as seat:
+            try:
+                named = seat.await_ready()
+            except BotFault as failure:
+                fault = failure.fault
+        if (wanted := providers(seat.wanted_modules, limits.libraries)) <= libraries:
+            break
+        libraries |= wanted
+    if fault:
+        return CheckResult(None, fault, _tail(seat.log.text()), libraries=names)
     if named not in ([game] if is_final else all_games()):
         return CheckResult(None, Fault(0, *REPORTED["no_game"]))
-    return CheckResult(Identity(named, seat.fingerprint, seat.bot_class, seat.attributes))
+    return CheckResult(Identity(named, seat.fingerprint, seat.bot_class, seat.attributes), libraries=names)
 
 
 def check(
@@ -158,11 +176,12 @@ def _play_trials(
         # The first match has no opening, so that the bot also meets the very first position.
         dealt = deal(game, derive(secret, str(number)), len(lineup), with_opening=number > 0)
         house_seats = [seat for seat, player in enumerate(lineup) if player != folder]
-        report = play(dealt, lineup, launcher, limits, house_seats)
+        libraries = [loaded.libraries if player == folder else () for player in lineup]
+        report = play(dealt, lineup, launcher, limits, house_seats, libraries=libraries)
         if fault := next((fault for fault in report.faults if lineup[fault.seat] == folder), None):
-            return CheckResult(loaded.identity, fault, _tail(report.printed(fault.seat)))
+            return replace(loaded, fault=fault, log=_tail(report.printed(fault.seat)))
         spent += (seconds for seat, seconds in enumerate(report.cpu_seconds) if seat not in house_seats)
-    return CheckResult(loaded.identity, matches=len(lineups), cpu_seconds=fmean(spent))
+    return replace(loaded, matches=len(lineups), cpu_seconds=fmean(spent))
 
 
 def _with_origin(result: CheckResult, game: GameInfo, folder: Path) -> CheckResult:

@@ -34,9 +34,10 @@ class Task(NamedTuple):
     untimed: Collection[int] = ()
     overrides: Sequence[Overrides] = ()
     profiled: Collection[int] = ()
+    libraries: Sequence[Collection[str]] = ()
 
     def play(self, launcher: Launcher, limits: Limits) -> Report:
-        return play(self.deal, self.folders, launcher, limits, self.untimed, self.overrides, self.profiled)
+        return play(self.deal, self.folders, launcher, limits, *self[2:])
 
 
 # Tasks are queued so far ahead that one slow match does not leave the other cores idle.

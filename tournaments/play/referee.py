@@ -27,11 +27,13 @@ def play(
     untimed: Collection[int] = (),
     overrides: Sequence[Overrides] = (),
     profiled: Collection[int] = (),
+    libraries: Sequence[Collection[str]] = (),
 ) -> Report:
     """Plays the bots in `folders`, by seat. The platform's failure raises, and a bot's is in the report.
 
     `untimed` are the house bots' seats. They count nodes, so a slow machine must not make them weaker.
-    `overrides` are given by seat, if any bot is not to play as written.
+    `overrides` are given by seat, if any bot is not to play as written. So are the `libraries` that
+    `check.identify` has found, if any bot has some.
     """
     game = find_game(deal.game)
     live = LiveMatch(game, deal.setup, deal.opening, len(folders), deal.stand_in)
@@ -44,6 +46,7 @@ def play(
                 closing(
                     sit(
                         folder,
+                        libraries=libraries[number] if libraries else (),
                         number=number,
                         seed=seed,
                         history=live.histories[number],
@@ -97,6 +100,7 @@ def play(
 
 
 def await_game(seat: BotProcess, game: Game[State]) -> None:
+    seat.refuse_compilers()
     if (claimed := seat.await_ready()) != game.name:
         detail = f'It says game = "{claimed[:40]}", but this is a game of {game.name}.'
         kind, message = REPORTED["no_game"]

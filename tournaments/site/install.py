@@ -1,4 +1,4 @@
-"""Brings the database in line with the installed games and their house bots."""
+"""Brings the database in line with the installed games, their house bots and the libraries."""
 
 import logging
 from contextlib import closing
@@ -6,6 +6,7 @@ from contextlib import closing
 from django.db import transaction
 from django.utils import timezone
 
+from bots import libraries
 from bots.cache import BundleCache
 from bots.house import house_bundle, house_names, house_summary, is_listed
 from bots.sandbox.inside.finder import fingerprint
@@ -16,8 +17,9 @@ from tournaments.play import replays
 from tournaments.site import queue
 from tournaments.site.ladder.fitting import notice_new_scales
 from tournaments.site.ladder.labelling import label_stored_versions
-from tournaments.site.models import Job, SiteGame, Tournament
+from tournaments.site.models import Job, SiteGame, SiteLibrary, Tournament
 from tournaments.site.models.game import describe
+from tournaments.site.workers.health import library_problems
 
 # This is enough for a small site. The scheduler labels the rest of a large site while it runs.
 _LABELLING_SECONDS = 2.0
@@ -25,6 +27,8 @@ _LABELLING_SECONDS = 2.0
 
 def install_games() -> None:
     _install_games()
+    for problem in library_problems():
+        logging.getLogger(__name__).warning(problem)
     label_stored_versions(_LABELLING_SECONDS)
 
 
@@ -53,6 +57,8 @@ def _install_games() -> None:
         ).delete()
         for name in house_names(game.name):
             _install_house_bot(house, game, name, has_new_rules)
+    SiteLibrary.objects.all().delete()
+    SiteLibrary.objects.bulk_create(SiteLibrary(**library._asdict()) for library in libraries.offered())
     notice_new_scales()
 
 

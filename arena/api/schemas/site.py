@@ -52,6 +52,7 @@ class SiteOut(PolicyOut):
     title: str
     python: str = Field(description="The version that bots run on.")
     numpy: str
+    libraries: dict[str, str] = Field(description="What else bots can import: each one's version, by name.")
     warning: str
     games: list[GameOut]
     limits: LimitsOut
@@ -108,6 +109,7 @@ class WorkerOut(Schema):
     busy: bool = Field(alias="worker.is_busy")
     kinds: list[JobKind] = Field(alias="worker.kinds.split")
     games: list[str] = Field(alias="worker.games.split")
+    libraries: list[str] = Field(alias="worker.libraries.split")
     seen_at: Moment = Field(alias="worker.seen_at")
     jobs_done: int = Field(alias="worker.jobs_done")
     plays_uploads: bool = Field(alias="worker.plays_uploads")
@@ -142,3 +144,4 @@ class StatusOut(Schema):
     set_aside: int
     errors: list[FailedJobOut]
     game_problems: list[str]
+    library_problems: list[str]

@@ -6,9 +6,10 @@ import os
 import reprlib
 import sys
 import traceback
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from types import ModuleType
 
+from bots.libraries import Library, providers
 from bots.runtime import own_runtime
 from bots.sandbox.inside.syntax import advise_on_syntax
 from engines import IllegalAction
@@ -55,7 +56,9 @@ def not_an_action(value: object, place: str) -> Problem:
     return Problem("no_action", f"{place and f'{place}: '}choose returned {reprlib.repr(value)}. {fix}")
 
 
-def diagnose(error: BaseException, folder: str, last_place: str = "") -> Problem:
+def diagnose(
+    error: BaseException, folder: str, last_place: str = "", libraries: Sequence[Library] = ()
+) -> Problem:
     """`last_place` is named if no line of the bot's was running."""
     if isinstance(error, SyntaxError) and (name := own_name(error.filename, folder)):
         text = (error.text or "").strip()[:200]
@@ -68,7 +71,7 @@ def diagnose(error: BaseException, folder: str, last_place: str = "") -> Problem
         for frame, line in traceback.walk_tb(error.__traceback__)
         if (name := own_name(frame.f_code.co_filename, folder))
     ]
-    code, advice = _classify(error, folder)
+    code, advice = _classify(error, folder, libraries)
     place = f"{frames[-1][0]}:{frames[-1][1]}: " if frames else last_place and f"{last_place}: "
     lines = [
         place + _describe(error, folder),
@@ -103,7 +106,7 @@ def _modules_named(stem: str, folder: str) -> list[str]:
     return [*_paths_named(f"{stem}.py", folder), *folders]
 
 
-def _advise_on_module(missing: str, folder: str) -> str:
+def _advise_on_module(missing: str, folder: str, libraries: Sequence[Library]) -> str:
     top, stem = missing.partition(".")[0], missing.rpartition(".")[2]
     if top in RESERVED and _modules_named(top, folder):
         return (
@@ -111,22 +114,31 @@ def _advise_on_module(missing: str, folder: str) -> str:
             "of yours. Rename yours, and its imports."
         )
     if top in RESERVED:
-        return f"{_available()} The name {top} is taken by one of those. {_advise_on_versions()}"
+        return f"{_available(libraries)} The name {top} is taken by one of those. {_advise_on_versions()}"
     if sent := _modules_named(stem, folder):
         return f"From the bot's own folder, that is {sent[0]!r}. Import it by that path, and mind the case."
     if top not in (missing, PACKAGE):
         return f"Check the spelling of {missing}. {_advise_on_versions()}"
+    if providers([top], libraries):
+        return f"A bot gets only the libraries that it asks for. Put import {top} at the top of its file."
     if top in sys.stdlib_module_names:
         return f"The Python that bots run on, {own_runtime().python}, is installed without that module."
     return (
-        f"{_available()} {_advise_on_versions()} The upload has no .py file of that name: "
+        f"{_available(libraries)} {_advise_on_versions()} The upload has no .py file of that name: "
         "if it is one of yours, send it in one zip with the bot."
     )
 
 
-def _available() -> str:
-    libraries = "".join(f"{name}, " for game in all_games().values() for name in game.libraries)
-    return f"A bot can import the standard library, numpy, {libraries}engines, bots.api and its own files."
+def _available(libraries: Sequence[Library]) -> str:
+    names = [
+        *(name for game in all_games().values() for name in game.libraries),
+        *(library.main_module for library in libraries),
+    ]
+    listed = "".join(f"{name}, " for name in names)
+    return (
+        f"A bot can import the standard library, numpy, {listed}engines, bots.api and its own files. "
+        "Whoever runs the arena allows more with ARENA_LIBRARIES."
+    )
 
 
 def _advise_on_versions() -> str:
@@ -152,7 +164,7 @@ def _describe(error: BaseException, folder: str) -> str:
     return f"{name}: {text}" if text else name
 
 
-def _classify(error: BaseException, folder: str) -> tuple[str, str]:
+def _classify(error: BaseException, folder: str, libraries: Sequence[Library]) -> tuple[str, str]:
     match error:
         case MemoryError() | OSError(errno=errno.ENOMEM):
             return "memory", ""
@@ -167,9 +179,9 @@ def _classify(error: BaseException, folder: str) -> tuple[str, str]:
         case OSError() | ImportError() if "failed to map segment" in repr(error.args):
             return "native", ""
         case ModuleNotFoundError(name=str(name)):
-            return "import", _advise_on_module(name, folder)
+            return "import", _advise_on_module(name, folder, libraries)
         case ImportError(name=str(name)) if name in RESERVED and _modules_named(name, folder):
-            return "import", _advise_on_module(name, folder)
+            return "import", _advise_on_module(name, folder, libraries)
         case PermissionError(filename=str(path)) if os.path.isfile(path) and own_name(
             os.path.abspath(path), folder
         ):

@@ -104,6 +104,21 @@ def _essence(path: str, may_parse: bool) -> bytes:
     return ast.unparse(tree).encode(errors="replace")
 
 
+def modules_named(folder: str) -> set[str]:
+    """Returns what the import statements of the bot's loaded files name, apart from its own files."""
+    paths = {getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())}
+    names: set[str] = set()
+    for path in (path for path in paths if own_name(path, folder) and str(path).endswith(".py")):
+        for node in ast.walk(compile_file(str(path), ast.PyCF_ONLY_AST)):
+            match node:
+                case ast.Import(names=aliases):
+                    names.update(alias.name for alias in aliases)
+                case ast.ImportFrom(module=str(module), level=0):
+                    names.add(module)
+    own = {part for file in _python_files(folder) for part in file.removesuffix(".py").split("/")}
+    return {name.partition(".")[0] for name in names} - own
+
+
 def _python_files(folder: str) -> list[str]:
     paths = (os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in names)
     return sorted(own_name(path, folder) or "" for path in paths if path.endswith(".py"))

@@ -14,6 +14,7 @@ from typing import BinaryIO
 
 from bots.sandbox import wire
 from bots.sandbox.inside import runner
+from bots.sandbox.inside.libraries import Imports
 from bots.sandbox.portable import CPU, PRINTED
 
 _REPORT_SECONDS = 0.05
@@ -23,7 +24,7 @@ _PRINT_CHUNK = 2000
 class _Line:
     def __init__(self) -> None:
         self._out = os.fdopen(os.dup(1), "wb")
-        requests = os.fdopen(os.dup(0), "rb")
+        self._in = os.fdopen(os.dup(0), "rb")
         nowhere = os.open(os.devnull, os.O_RDWR)
         os.dup2(nowhere, 0)
         os.dup2(nowhere, 1)
@@ -31,7 +32,12 @@ class _Line:
             faulthandler.enable(self._out, all_threads=False)
         self._lock = threading.RLock()
         self._requests: queue.SimpleQueue[runner.Request] = queue.SimpleQueue()
-        threading.Thread(target=self._listen, args=[requests], daemon=True).start()
+        self._free_seconds = 0.0
+
+    def open(self) -> None:
+        """The CPU time up to here went on loading libraries, and is not the bot's."""
+        self._free_seconds = time.process_time()
+        threading.Thread(target=self._listen, args=[self._in], daemon=True).start()
         threading.Thread(target=self._report_cpu, daemon=True).start()
 
     def read(self) -> runner.Request:
@@ -40,7 +46,7 @@ class _Line:
     def write(self, data: bytes) -> None:
         try:
             with self._lock:
-                self._out.write(b"%b%f\n%b" % (CPU, time.process_time(), data))
+                self._out.write(b"%b%f\n%b" % (CPU, time.process_time() - self._free_seconds, data))
                 self._out.flush()
         except OSError:
             _exit(wire.LINE_LOST)
@@ -50,7 +56,7 @@ class _Line:
             while header := requests.read(wire.HEADER.size):
                 size, deadline, kind = wire.HEADER.unpack(header)
                 if kind != wire.ASK_WHERE:
-                    self._requests.put((kind, requests.read(size), deadline))
+                    self._requests.put((kind, requests.read(size), deadline + self._free_seconds))
                 else:
                     frame = sys._current_frames()[threading.main_thread().ident or 0]
                     self.write(runner.where_message(frame))
@@ -77,12 +83,14 @@ class _Printed(io.RawIOBase):
         return len(raw)
 
 
-def main(standard_path: list[str], memory_bytes: str) -> None:
+def main(imports: Imports, memory_bytes: str) -> None:
     line = _Line()
+    runner.load_game()
+    imports.load()
     printed = io.BufferedWriter(_Printed(line))
     sys.stdout = sys.stderr = io.TextIOWrapper(printed, encoding="utf-8", errors="replace", newline="\n")
-    runner.load_game()
-    runner.prepare(standard_path)
+    runner.prepare()
+    line.open()
     _limit_memory(int(memory_bytes))
     runner.serve(line)
 

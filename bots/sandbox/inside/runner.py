@@ -5,7 +5,6 @@ import io
 import json
 import os
 import pickle
-import random
 import signal
 import struct
 import sys
@@ -17,8 +16,6 @@ from os import _exit
 from types import FrameType
 from typing import Any, NoReturn, Protocol
 
-import numpy.random
-
 import bots
 from bots.api import Bot, _facts, _seat_bot, _share_seat
 from bots.charts import Notepad
@@ -27,9 +24,11 @@ from bots.sandbox import wire
 from bots.sandbox.inside import explain
 from bots.sandbox.inside.clock import RecordedClock
 from bots.sandbox.inside.explain import Problem
-from bots.sandbox.inside.finder import Survey, describe, find_bot, fingerprint, game_of, survey
+from bots.sandbox.inside.finder import Survey, describe, find_bot, fingerprint, game_of, modules_named, survey
+from bots.sandbox.inside.libraries import Listener
 from bots.sandbox.inside.overriding import attributes_of, set_attributes, with_lines
 from bots.sandbox.inside.sampler import Sampler
+from bots.sandbox.inside.taming import seed_libraries
 from bots.sandbox.inside.whereabouts import Whereabouts
 from bots.sandbox.process import NEEDED_TO_START
 from engines.protocol import Game, State
@@ -96,9 +95,8 @@ def load_game() -> Game[State]:
     return game
 
 
-def prepare(standard_path: list[str]) -> None:
+def prepare() -> None:
     """Leave only what a bot may import within reach, so that it fails here as it would on the site."""
-    sys.path[:] = standard_path
     bots.__path__ = []
     sys.argv[1:] = []
     for name in NEEDED_TO_START:
@@ -133,8 +131,7 @@ def load_bot(
     known: Survey | None = None,
 ) -> Bot:
     # Before the import, which may itself draw numbers.
-    random.seed(seed + 1)
-    numpy.random.seed(seed % 2**32)
+    seed_libraries(seed)
     _share_seat(facts := _facts(seat, seed, history, read_clock, increment, notepad))
     if overrides.lines:
         known = with_lines(known or survey(folder), folder, overrides.lines)
@@ -175,6 +172,10 @@ def serve(line: Line, recall: Callable[[str], Survey | None] = lambda _: None) -
         _exit(status)
 
     os._exit = say_where_and_exit
+    listener = None
+    if start.want_fingerprint and start.libraries:
+        listener = Listener(start.libraries, lambda module: line.write(wire.encode(wire.WANTS, module)))
+        sys.meta_path.append(listener)
     try:
         bot = load_bot(
             folder,
@@ -188,6 +189,9 @@ def serve(line: Line, recall: Callable[[str], Survey | None] = lambda _: None) -
             recall(folder),
         )
         _whereabouts.follow(bot.choose)
+        if listener:  # An import inside a function has yet to run.
+            for module in modules_named(folder) - sys.modules.keys():
+                listener.find_spec(module)
         ready = wire.encode(wire.READY, f"{game_of(type(bot))} {describe(type(bot), folder)}")
         for name, value in attributes_of(type(bot)).items() if start.want_attributes else ():
             line.write(wire.encode(wire.ATTRIBUTE, f"{name} {json.dumps(value)}"))
@@ -213,8 +217,9 @@ def serve(line: Line, recall: Callable[[str], Survey | None] = lambda _: None) -
     except BaseException as error:
         _reserve.clear()
         sys.setprofile(None)
+        place = _whereabouts.place()
         problem = (
-            error if isinstance(error, Problem) else explain.diagnose(error, folder, _whereabouts.place())
+            error if isinstance(error, Problem) else explain.diagnose(error, folder, place, start.libraries)
         )
         answer(wire.encode(wire.FAULT, f"{problem.code} {problem.detail[: wire.LONGEST_DETAIL]}"))
     while True:

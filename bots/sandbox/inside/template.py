@@ -17,9 +17,8 @@ from typing import NoReturn
 from bots.sandbox import wire
 from bots.sandbox.inside import databases, native, runner
 from bots.sandbox.inside.handover import shared_survey
+from bots.sandbox.inside.libraries import Imports
 from bots.sandbox.inside.warm_up import warm_up
-from bots.sandbox.process import packages_of
-from engines.parts import part_path
 
 _PR_SET_PDEATHSIG = 1
 _PR_SET_SECCOMP = 22
@@ -29,6 +28,7 @@ _LANDLOCK_RESTRICT_SELF = 446  # The same on every architecture.
 _BPF_INSTRUCTION_BYTES = 8
 _MOST_OPEN_FILES = 64
 _ANSWERS, _REQUESTS, _HANDOVER = 3, 4, 5
+_Spans = list[tuple[int, int]]
 
 _libc = ctypes.PyDLL(None, use_errno=True)
 # Not os.fork, whose clearing up after threads and reseeding are needless here and a tenth of a seat's start.
@@ -43,7 +43,7 @@ class _FilterProgram(ctypes.Structure):
     _fields_ = [("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p)]
 
 
-def main(standard_path: list[str], control_descriptor: str, memory_bytes: str) -> None:
+def main(imports: Imports, control_descriptor: str, memory_bytes: str) -> None:
     # On the number that a seat's answers will take, so that no seat can keep it.
     control = socket.socket(fileno=os.dup2(int(control_descriptor), _ANSWERS))
     if int(control_descriptor) != _ANSWERS:
@@ -51,18 +51,20 @@ def main(standard_path: list[str], control_descriptor: str, memory_bytes: str) -
     # By the request that starts a seat with it.
     programs = {verb: _receive_filter(control) for verb in (wire.START_PYTHON_ONLY, wire.START_NATIVE)}
     game = runner.load_game()
-    native.map_libraries(standard_path, {part_path("engines"), *packages_of(game.name).values()})
+    imports.load()
+    native.map_libraries(imports.standard_path, map(Path, imports.folders))
     databases.open_them_read_only()
     warm_up(game)
-    native.forbid_running_writable_memory()
-    runner.prepare(standard_path)
+    native.make_memory_private()
+    native.let_run(writable_code := native.writable_code(), may_run=False)
+    runner.prepare()
     runner.report_where_on(signal.SIGUSR1, _ANSWERS)
     # These two write from C, so they work within a long call, at the recursion limit and in a crash.
     faulthandler.register(signal.SIGUSR2, _ANSWERS, all_threads=False)
     faulthandler.enable(_ANSWERS, all_threads=False)
     sys.stdout = sys.stderr = open(1, "w", encoding="utf-8", errors="replace", closefd=False)  # noqa: SIM115
     _check(_prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
-    # The limit is on address space, so what the interpreter and NumPy have reserved comes on top.
+    # The limit is on address space, so what the interpreter and the libraries have reserved comes on top.
     reserved = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
     resource.setrlimit(resource.RLIMIT_AS, (reserved + int(memory_bytes),) * 2)
     resource.setrlimit(resource.RLIMIT_NOFILE, (_MOST_OPEN_FILES,) * 2)
@@ -72,7 +74,7 @@ def main(standard_path: list[str], control_descriptor: str, memory_bytes: str) -
     gc.collect()
     gc.freeze()  # Or each seat's first collection would copy every page.
     control.send(b"0")
-    _serve(control, programs)
+    _serve(control, programs, writable_code)
 
 
 def _receive_filter(control: socket.socket) -> _FilterProgram:
@@ -80,7 +82,7 @@ def _receive_filter(control: socket.socket) -> _FilterProgram:
     return _FilterProgram(len(instructions) // _BPF_INSTRUCTION_BYTES, instructions)
 
 
-def _serve(control: socket.socket, programs: dict[bytes, _FilterProgram]) -> None:
+def _serve(control: socket.socket, programs: dict[bytes, _FilterProgram], writable_code: _Spans) -> None:
     """Until the referee's end closes, as it does when the worker is killed."""
     own_pid = os.getpid()
     while True:
@@ -89,7 +91,9 @@ def _serve(control: socket.socket, programs: dict[bytes, _FilterProgram]) -> Non
         if verb in programs:
             answer = _fork()
             if answer == 0:
-                _become_seat(own_pid, descriptors, programs[verb])
+                _become_seat(
+                    own_pid, descriptors, programs[verb], writable_code * (verb == wire.START_NATIVE)
+                )
             for descriptor in descriptors:
                 os.close(descriptor)
         elif verb == b"where":
@@ -115,13 +119,16 @@ def _reap(pid: int, patience: int) -> int:
     return wire.STILL_RUNNING if code == -signal.SIGKILL else code
 
 
-def _become_seat(template_pid: int, descriptors: list[int], program: _FilterProgram) -> NoReturn:
+def _become_seat(
+    template_pid: int, descriptors: list[int], program: _FilterProgram, own_code: _Spans
+) -> NoReturn:
     try:
         requests, answers, prints, ruleset, handover = descriptors
         _check(_prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0))
         if os.getppid() != template_pid:  # It died before the line above took hold.
             os._exit(1)
         _check(_syscall(_LANDLOCK_RESTRICT_SELF, ruleset, 0))
+        native.let_run(own_code, may_run=True)  # Numba's callbacks lie there.
         os.dup2(prints, 1)
         os.dup2(prints, 2)
         # Descriptors arrive in rising order from 4 on, so none of these overwrites a later one.

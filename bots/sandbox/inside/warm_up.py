@@ -10,8 +10,6 @@ from importlib import import_module
 from pathlib import Path
 from random import Random
 
-import numpy
-
 from bots.charts import Notepad
 from bots.sandbox import wire
 from bots.sandbox.inside.explain import PACKAGE
@@ -19,7 +17,7 @@ from bots.sandbox.inside.finder import game_of
 from bots.sandbox.inside.runner import load_bot
 from engines.protocol import Game, State
 
-_COMMON_IMPORTS = "collections copy dataclasses functools heapq itertools math numpy.random pathlib typing"
+_COMMON_IMPORTS = "collections copy dataclasses functools heapq itertools math pathlib typing"
 _MATCHES = 20
 _MOST_ACTIONS = 1000
 _MOST_SECONDS = 0.25
@@ -63,8 +61,6 @@ def _rehearse_playing(game: Game[State]) -> None:
 def warm_up(game: Game[State]) -> None:
     for name in _COMMON_IMPORTS.split():
         import_module(name)
-    # OpenBLAS reserves its buffer on first use, and exits if the memory limit refuses it then.
-    numpy.ones((256, 256)) @ numpy.ones((256, 256))
     with suppress(OSError):  # Without a temporary folder, seats only start a little slower.
         _rehearse_loading(game.name)
     with suppress(Exception):  # A fault in the engine is named when the referee meets it.

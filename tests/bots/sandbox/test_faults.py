@@ -165,14 +165,14 @@ def test_closing_the_log_is_harmless(play):
 @pytest.mark.parametrize("victim", ["seat", "template"])
 def test_a_seat_killed_from_outside_is_the_platforms_failure(play, sandbox, victim):
     class Killing:
-        def start(self, game, folder, log, native_code):
-            process = sandbox.start(game, folder, log, native_code)
+        def start(self, kit, folder, log, native_code):
+            process = sandbox.start(kit, folder, log, native_code)
             send = process.send
 
             def kill_and_send(request):
                 if log.action_index == 0:
                     os.kill(
-                        process.pid if victim == "seat" else sandbox._templates[game]._process.pid,
+                        process.pid if victim == "seat" else sandbox._templates[kit]._process.pid,
                         signal.SIGKILL,
                     )
                 return send(request)

@@ -30,7 +30,7 @@ class Scripted:
     def __init__(self, chunks):
         self._chunks = iter([b"S\nRrun\n", *chunks])
 
-    def start(self, game, folder, log, native_code):
+    def start(self, kit, folder, log, native_code):
         return self
 
     def receive(self, timeout):

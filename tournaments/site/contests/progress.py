@@ -24,7 +24,7 @@ from tournaments.site.contests.deadlines import awaited_check, choose_versions
 from tournaments.site.contests.field_strength import known_ratings
 from tournaments.site.contests.sealed_ids import in_playing_order, next_sealed_id
 from tournaments.site.games.exports import results_of
-from tournaments.site.games.matches import drop_unplayed, schedule
+from tournaments.site.games.matches import drop_unplayed, libraries_of, schedule
 from tournaments.site.models import Job, Match, Seat, Tournament, WebServer, Worker
 from tournaments.site.models.match import has_seat
 from tournaments.site.queue.waiting import queue_status_for
@@ -198,10 +198,14 @@ def take_out_of_games(tournament: Tournament, versions: Collection[int]) -> Quer
         # A worker that is playing such a match loses its lease, and stores nothing.
         jobs = Job.objects.filter(match__in=own.filter(has_others))
         locked = list(jobs.select_for_update().values_list("pk", flat=True))
+        needy = list(jobs.exclude(libraries="").select_related("match"))
         queue.release(jobs)
         queue.retry(locked)
         seats = Seat.objects.filter(match__in=jobs.values("match"), version__in=versions)
         seats.update(version=filler, role=Seat.Role.PARTNER)
+        for job in needy:
+            job.libraries = libraries_of(job.match.versions if job.match else ())
+        Job.objects.bulk_update(needy, ["libraries"])
         own = own.exclude(has_others)
     drop_unplayed(own)
     return own

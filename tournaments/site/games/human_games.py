@@ -119,6 +119,7 @@ def move_on(human_game: HumanGame) -> None:
     if not human_game.is_over and (version := human_game.seats[live.state.player]):
         is_trusted = authors_of([version])[version].is_trusted
         job = Job(kind=JobKind.TURN, game=human_game.game, human_game=human_game, is_trusted=is_trusted)
+        job.libraries = Version.objects.values_list("libraries", flat=True).get(pk=version)
         queue.enqueue([job], Job.Priority.URGENT, f"player {human_game.owner_id}")
 
 

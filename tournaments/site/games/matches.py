@@ -39,12 +39,16 @@ def schedule(
         seats += _seats_of(match, fixture)
         is_trusted = all(version.bot.author.is_trusted for version in seated)
         job = Job(kind=JobKind.MATCH, game=match.game, match=match, is_trusted=is_trusted)
-        job.tournament_id = match.tournament_id
+        job.tournament_id, job.libraries = match.tournament_id, libraries_of(seated)
         jobs.append(job)
     Match.objects.bulk_create(matches)
     Seat.objects.bulk_create(seats)
     queue.enqueue(jobs, priority, lane)
     return matches
+
+
+def libraries_of(versions: Iterable[Version]) -> str:
+    return " ".join(sorted({name for version in versions for name in version.libraries.split()}))
 
 
 def _match_of(fixture: Fixture, fields: Mapping[str, object]) -> Match:

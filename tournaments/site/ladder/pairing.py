@@ -16,6 +16,7 @@ from tournaments.ratings.anchors import RatingPool, pools_of
 from tournaments.site.games.matches import schedule
 from tournaments.site.ladder.players import LadderPlayers
 from tournaments.site.models import Job, Match, SiteGame, Worker
+from tournaments.site.models.library import needs_only
 
 if TYPE_CHECKING:
     from tournaments.ratings.fitted import Ratings
@@ -41,7 +42,8 @@ def _spare_lane(game: str) -> str:
 
 
 def _spare_games_wait(game: str) -> bool:
-    return Job.objects.filter(lane=_spare_lane(game), state=Job.State.WAITING).exists()
+    playable = needs_only(Worker.objects.taking(JobKind.MATCH).most_libraries())
+    return Job.objects.filter(playable, lane=_spare_lane(game), state=Job.State.WAITING).exists()
 
 
 def room_for_spare_games(site_game: SiteGame) -> int:

@@ -7,11 +7,14 @@ from django.db.models import Q
 
 from bots.site.models import Author, Bot, Version
 from engines.protocol import GameInfo
+from tournaments.job_kinds import JobKind
 from tournaments.play.fixtures import table_id
 from tournaments.play.results import Lineup
 from tournaments.ratings import UNKNOWN, Estimate
 from tournaments.ratings.anchors import EARLIER, RatingPool
 from tournaments.ratings.matchmaking import Contender
+from tournaments.site.models import Worker
+from tournaments.site.models.library import needs_only
 
 
 def house_players(game: GameInfo) -> dict[str, int]:
@@ -37,6 +40,10 @@ class LadderPlayers:
     @classmethod
     def of(cls, game: GameInfo) -> "LadderPlayers":
         bots = Bot.objects.playable().filter(Q(pk__in=Bot.objects.on_ladder()) | Q(is_listed=False))
+        # A bot whose games would only wait is no one's opponent.
+        bots = bots.filter(
+            needs_only(Worker.objects.taking(JobKind.MATCH).most_libraries(), "active__libraries")
+        )
         rows = bots.filter(game=game.name).values_list("active", "author", "author__kind")
         authors = {version: None if kind == Author.Kind.HOUSE else author for version, author, kind in rows}
         return cls(house_players(game), authors)

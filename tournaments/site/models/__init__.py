@@ -3,6 +3,7 @@ from tournaments.site.models.copying import CopyReport, SimilarPair
 from tournaments.site.models.game import SiteGame, known_game
 from tournaments.site.models.human_game import HumanGame
 from tournaments.site.models.job import Job, Lane, Worker
+from tournaments.site.models.library import SiteLibrary
 from tournaments.site.models.match import Match, Recording, Seat, SeatLog
 from tournaments.site.models.rating import Placement, Rating, RatingPoint, StrangerRating
 from tournaments.site.models.records import Participation, ResultCount, TableResultCount, WinDrawLoss
@@ -27,6 +28,7 @@ __all__ = [
     "SeatLog",
     "SimilarPair",
     "SiteGame",
+    "SiteLibrary",
     "StoredAnalysis",
     "StoredStandings",
     "StrangerRating",

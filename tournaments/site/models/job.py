@@ -49,6 +49,8 @@ class Job(models.Model):
     lane = models.CharField(max_length=40)
     # The job runs no code but that of trusted authors, so a worker without a sandbox may do it.
     is_trusted = models.BooleanField(default=False)
+    # The job's bots need these libraries. Spaces separate the names.
+    libraries = models.TextField(blank=True, default="", db_default="")
     # A job is held while its tournament is paused.
     is_held = models.BooleanField(default=False)
 
@@ -107,14 +109,19 @@ class WorkerQuerySet(models.QuerySet["Worker"]):
     def taking(self, kind: JobKind) -> "WorkerQuerySet":
         return self.working().filter(kinds__contains=kind)
 
+    def most_libraries(self) -> list[str]:
+        """Returns the libraries of the worker that has most. Any bots that need only these can meet."""
+        return max(map(str.split, self.values_list("libraries", flat=True)), key=len, default=[])
+
 
 class Worker(models.Model):
     name = models.CharField(primary_key=True, max_length=200)
     seen_at = models.DateTimeField()
     is_busy = models.BooleanField(default=False)
-    # The worker takes these kinds of job and has these games. Spaces separate the names.
+    # The worker takes these kinds of job, and has these games and libraries. Spaces separate the names.
     kinds = models.CharField(max_length=200, default="")
     games = models.TextField(default="")
+    libraries = models.TextField(default="")
     # The worker's bots run on these versions.
     python = models.CharField(max_length=40, default="")
     numpy = models.CharField(max_length=40, default="")
@@ -141,4 +148,5 @@ class Worker(models.Model):
         return self.refusal or f"{self.sandbox_problem} {self.mismatch}".strip()
 
     def takes(self, job: Job) -> bool:
-        return job.kind in self.kinds.split() and job.game in ("", *self.games.split())
+        has_libraries = set(job.libraries.split()) <= set(self.libraries.split())
+        return has_libraries and job.kind in self.kinds.split() and job.game in ("", *self.games.split())

@@ -59,7 +59,7 @@ def queue_status_of(job: Job | None) -> QueueStatus | None:
         return QueueStatus(
             "error", None, "The arena failed at this, through no fault of a bot. An organiser can retry it."
         )
-    workers = list(Worker.objects.working().only("kinds", "games", "plays_uploads"))
+    workers = list(Worker.objects.working().only("kinds", "games", "libraries", "plays_uploads"))
     if job.state == Job.State.LEASED and workers:
         return QueueStatus("running", None, "A worker is on it now.")
     if job.game and job.game not in all_games():
@@ -82,6 +82,9 @@ def _obstacle(job: Job, workers: list[Worker]) -> str:
     takers = [worker for worker in workers if worker.takes(job)]
     if not workers:
         return absence_of_workers() + " Nothing is lost."
+    if not takers and job.libraries:
+        needed = ", ".join(job.libraries.split())
+        return f"It needs a worker that has {needed}, so it waits. Nothing is lost. Tell an organiser."
     if not takers:
         return "No worker takes work like this, so it waits until one does. Nothing is lost."
     if not job.is_trusted and not any(worker.plays_uploads for worker in takers):

@@ -5,8 +5,10 @@ import logging
 from bots.site.models import Version
 from bots.site.uploads import still_playing
 from engines.registry import UnknownGame, all_games
+from tournaments.job_kinds import JobKind
 from tournaments.play.check import CheckResult, check
 from tournaments.play.deals import new_secret
+from tournaments.site import queue
 from tournaments.site.ladder.membership import make_active
 from tournaments.site.models import Job, SiteGame
 from tournaments.site.workers.health import games_in_step
@@ -29,7 +31,11 @@ def run_check(host: Host, job: Job) -> tuple[int, CheckResult]:
 def record_check(version_id: int, result: CheckResult) -> None:
     """Must be called in the transaction that finishes the check's job."""
     version = Version.objects.select_related("bot__author").get(pk=version_id)
-    bot = version.bot
+    bot, version.libraries = version.bot, " ".join(result.libraries)
+    if result.is_left_to_others:
+        again = Job(kind=JobKind.CHECK, version=version, libraries=version.libraries)
+        queue.enqueue([again], Job.Priority.URGENT, queue.author_lane(bot.author_id))
+        return
     bot.lock()
     identity = result.identity
     version.message, version.log, version.check_seconds = result.headline, result.log, result.cpu_seconds

@@ -55,7 +55,10 @@ def _play(host: Host, job: Job) -> Played:
     limits = replace(host.limits, clock=Clock.parse(match.clock))
     folders = [host.folder(version.pk) for version in match.versions]
     untimed = [seat for seat, version in enumerate(match.versions) if version.bot.is_house]
-    return Played(match, referee.play(match.dealt(), folders, host.launcher, limits, untimed))
+    libraries = [version.libraries.split() for version in match.versions]
+    return Played(
+        match, referee.play(match.dealt(), folders, host.launcher, limits, untimed, libraries=libraries)
+    )
 
 
 def _after_match(played: Played) -> None:

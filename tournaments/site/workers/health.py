@@ -1,6 +1,7 @@
 """This module reports on the workers, the queue and the installed games."""
 
 import logging
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
@@ -10,14 +11,19 @@ from django.conf import settings
 from django.db.models import Count
 from django.utils import timezone
 
+from bots import libraries
+from bots.libraries import Library
 from bots.limits import KIB, MIB
 from bots.runtime import Runtime, own_runtime
 from bots.site import disk
+from bots.site.models import Bot, CodePolicy, Version
+from bots.words import counted
 from engines.registry import all_games, plugins
 from tournaments.job_kinds import JobKind
 from tournaments.play import replays
 from tournaments.site import queue
 from tournaments.site.models import Job, Match, SiteGame, Worker
+from tournaments.site.models.library import importable_libraries, needs_only, site_libraries
 from tournaments.site.queue.waiting import absence_of_workers
 
 _LISTED_ERRORS = 100
@@ -51,6 +57,7 @@ class Health:
     errors: list[Job]
     # There is a sentence for each game that cannot be loaded or is no longer installed.
     game_problems: list[str]
+    library_problems: list[str]
 
 
 def status() -> Health:
@@ -70,6 +77,7 @@ def status() -> Health:
         set_aside=failed.filter(state=Job.State.ASIDE).count(),
         errors=list(failed.order_by("-failures", "pk")[:_LISTED_ERRORS]),
         game_problems=list((gone | plugins().problems).values()),
+        library_problems=library_problems(),
     )
 
 
@@ -77,6 +85,10 @@ def runtime() -> Runtime:
     """Bots can count on the oldest runtime among the workers, or on the site's own if no worker is alive."""
     reported = Worker.objects.alive().exclude(python="").values_list("python", "numpy").distinct()
     return min(map(Runtime._make, reported), key=lambda found: found.releases, default=own_runtime())
+
+
+def libraries_for_bots() -> tuple[Library, ...]:
+    return importable_libraries(CodePolicy.current().native_code)
 
 
 def games_in_step() -> tuple[list[str], str]:
@@ -94,6 +106,32 @@ def games_in_step() -> tuple[list[str], str]:
     return [game for game in all_games() if game not in differences], " ".join(
         [*differences.values(), *advice]
     )
+
+
+def libraries_in_step() -> tuple[list[str], str]:
+    """Returns the site's libraries that this process has at the same version, and says which it lacks."""
+    wanted = site_libraries()
+    lacking = ", ".join(str(library) for library in wanted if not library.is_installed)
+    return [library.name for library in wanted if library.is_installed], lacking and (
+        f"A worker lacks {lacking}, and leaves the bots that need it to others. "
+        "Install just that version there, and name it in ARENA_LIBRARIES."
+    )
+
+
+def library_problems() -> list[str]:
+    """Tells the organisers which libraries bots cannot use, and what that holds up."""
+    offered = site_libraries()
+    needy = Version.objects.filter(pk__in=Bot.objects.playable().values("active"))
+    needy = needy.exclude(needs_only([library.name for library in offered]))
+    needs = Counter(name for names in needy.values_list("libraries", flat=True) for name in names.split())
+    removed = [
+        f"The site no longer offers {name}, which is used by {counted(needs[name], 'bot')}. Their games "
+        "wait, and none is lost. Name it in ARENA_LIBRARIES again, or retire those bots."
+        for name in sorted(needs.keys() - {library.name for library in offered})
+    ]
+    compilers = set(offered) - set(libraries_for_bots())
+    refused = [f"Bots cannot import {library.name} until you allow native code." for library in compilers]
+    return [*libraries.problems(), *removed, *refused]
 
 
 def own_limits() -> dict[str, str]:

@@ -12,15 +12,17 @@ from pathlib import Path
 
 from django.conf import settings
 
+from bots import libraries
 from bots.bundle import Bundle
 from bots.cache import BundleCache, clear_abandoned
 from bots.limits import Limits
 from bots.sandbox.portable import PortableLauncher
-from bots.sandbox.process import Launcher, SandboxError, library_folders
+from bots.sandbox.process import Kit, Launcher, SandboxError, library_folders
 from bots.sandbox.selftest import SelfTest, proven_launcher
 from bots.site.models import CodePolicy, StoredBundle, Version
 from bots.stamps import Stamp, stamp_of
 from engines.registry import all_games
+from tournaments.site.models.library import importable_libraries
 
 _REMEMBERED_VERSIONS = 4096
 # An upgrade counts as over once nothing has changed for this long.
@@ -44,8 +46,6 @@ class Host:
         self.bundles = BundleCache(self._cache)
         self._unpacked: dict[str, Path] = {}
         self.limits: Limits = settings.ARENA_LIMITS
-        folders = {folder for game in all_games() for folder in library_folders(game)}
-        self._libraries = [*folders, Path(sys.executable), Path("/etc/ld.so.cache")]
         self._start_sandbox()
         self._has_had_sandbox = self.self_test.passed
         # A version's bot never changes, and nor do its files for as long as it has jobs.
@@ -58,7 +58,10 @@ class Host:
 
     def get_ready(self) -> None:
         """The worker calls this before each claim, since a sandbox that cannot be mended plays no uploads."""
-        self.limits = replace(settings.ARENA_LIMITS, native_code=CodePolicy.current().native_code)
+        native_code = CodePolicy.current().native_code
+        self.limits = replace(
+            settings.ARENA_LIMITS, native_code=native_code, libraries=importable_libraries(native_code)
+        )
         is_broken = self._has_had_sandbox and not self.self_test.passed
         if self._stamps != self._stamps_now() or (
             is_broken and time.monotonic() - self._started > _RETRY_SECONDS
@@ -111,6 +114,10 @@ class Host:
         return list(map(stamp_of, self._libraries))
 
     def _start_sandbox(self) -> None:
+        libraries.look_again()
+        names = tuple(library.name for library in libraries.offered())
+        folders = {folder for game in all_games() for folder in library_folders(Kit(game, names))}
+        self._libraries = [*folders, Path(sys.executable), Path("/etc/ld.so.cache")]
         self._stamps, self._started = self._stamps_now(), time.monotonic()
         if settings.ARENA_NO_SANDBOX:
             self.launcher = PortableLauncher(self.limits.memory_bytes)

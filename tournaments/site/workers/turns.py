@@ -18,7 +18,14 @@ def play_bot_turn(host: Host, job: Job) -> HumanGame:
     number = live.state.player
     seed = seat_seeds(derive(human_game.secret, f"turn {len(live.actions)}"), len(human_game.seats))[number]
     version, history = human_game.seats[number], live.histories[number]
-    sit = partial(BotProcess, host.launcher, host.folder(version), host.limits, game=human_game.game)
+    sit = partial(
+        BotProcess,
+        host.launcher,
+        host.folder(version),
+        host.limits,
+        game=human_game.game,
+        libraries=job.libraries.split(),
+    )
     try:
         with closing(
             sit(number=number, seed=seed, history=history, is_timed=not host.is_house(version))

@@ -23,6 +23,7 @@ from engines.registry import all_games, with_place
 from tournaments.job_kinds import JobKind
 from tournaments.site import queue
 from tournaments.site.models import Job, WebServer, Worker
+from tournaments.site.models.library import needs_only
 from tournaments.site.queue.shares import STINT_SECONDS, Claim, Shares
 from tournaments.site.workers import health
 from tournaments.site.workers.handlers import HANDLERS, Handler, LongHandler, ShortHandler
@@ -60,8 +61,8 @@ class WorkerProcess:
         self._host = Host()
         self._handlers = {kind.value: HANDLERS[kind] for kind in kinds}
         self._shares = Shares()
-        # At its last claim, the worker had these games just as the site has them.
-        self._games = list(all_games())
+        # At its last claim, the worker had these games and libraries just as the site has them.
+        self._games, self._libraries = list(all_games()), list[str]()
         # The worker keeps one unfinished analysis or copying report, and does other jobs between its stints.
         self._long_job: _LongJob | None = None
         self._leases: set[str] = set()
@@ -83,12 +84,14 @@ class WorkerProcess:
         for lease in self._leases:
             queue.renew(lease)
         playable, mismatch = health.games_in_step()
+        libraries, lacking = health.libraries_in_step()
         fields = {
             "seen_at": Now(),
             "is_busy": self._is_busy,
             "kinds": " ".join(self._handlers),
             "games": " ".join(playable),
-            "mismatch": mismatch,
+            "libraries": " ".join(libraries),
+            "mismatch": f"{mismatch} {lacking}".strip(),
             **own_runtime()._asdict(),
             "is_compiled": IS_COMPILED,
             "plays_uploads": self._host.plays_uploads,
@@ -134,6 +137,7 @@ class WorkerProcess:
 
     def _available(self) -> QuerySet[Job]:
         jobs = queue.waiting_jobs().filter(kind__in=self._handlers, game__in=["", *self._games])
+        jobs = jobs.filter(needs_only(self._libraries))
         return jobs if self._host.plays_uploads else jobs.filter(is_trusted=True)
 
     def _claim(self) -> Claim | None:
@@ -141,6 +145,7 @@ class WorkerProcess:
         if _refusal(self._games, mismatch):
             return None
         self._host.get_ready()
+        self._libraries, _ = health.libraries_in_step()
         if self._long_job and not Job.objects.filter(lease=self._long_job.claim.jobs[0].lease).exists():
             # The job was deleted, or another worker has it now.
             self._long_job.steps.close()
