@@ -69,8 +69,8 @@ class BotProcess:
         self.readings: dict[int, str] = {}
         self.charts: Charts = {}
         self.attributes: dict[str, object] = {}
-        # The bot imports these modules of libraries that it does not have.
-        self.wanted_modules: set[str] = set()
+        # If a fingerprint was asked for, the bot has said that it imports these libraries.
+        self.wanted_libraries: set[str] = set()
         self.profile = Profile() if want_profile else None
         self._attributes_room = MOST_ATTRIBUTES if want_attributes else 0
         self._readings_room = wire.MOST_READINGS_BYTES
@@ -192,7 +192,7 @@ class BotProcess:
             elif tag == wire.WHERE:
                 self._place = text
             elif tag == wire.WANTS and self.log.action_index == LOADING:
-                self.wanted_modules.add(text)
+                self.wanted_libraries.add(text)
             elif tag == wire.READINGS:
                 self._keep_readings(text)
             elif tag in (wire.POINT, wire.SAMPLE, wire.ATTRIBUTE):

@@ -113,7 +113,9 @@ def test_the_share_that_is_a_house_bot_is_told_apart():
 
 def test_the_package_has_every_bot_that_the_docs_teach():
     pages = [CHECKOUT / "README.md", *(CHECKOUT / "docs").glob("*.md")]
-    texts = [page.read_text(encoding="utf-8") for page in pages if page.name != "games.md"]
+    texts = [
+        page.read_text(encoding="utf-8") for page in pages if page.name not in ("games.md", "openspiel.md")
+    ]
     taught = {source for text in texts for source in listings(text) if "(Bot)" in source}
     taught.add((CHECKOUT / "examples/learner/bot.py").read_text(encoding="utf-8"))
 

@@ -12,7 +12,7 @@ from bots.bundle import Bundle
 from bots.claims import games_claimed
 from bots.faults import REPORTED, BotFault, Fault, FaultKind
 from bots.house import house_bundle, house_names
-from bots.libraries import Library, providers
+from bots.libraries import Library
 from bots.limits import Limits
 from bots.machine_code import PYTHON_ONLY, file_with_machine_code
 from bots.overrides import Values
@@ -129,7 +129,7 @@ def _load(
                 named = seat.await_ready()
             except BotFault as failure:
                 fault = failure.fault
-        if (wanted := providers(seat.wanted_modules, limits.libraries)) <= libraries:
+        if (wanted := {one for one in limits.libraries if one.name in seat.wanted_libraries}) <= libraries:
             break
         libraries |= wanted
     if fault:

@@ -3,6 +3,7 @@
 import errno
 import linecache
 import os
+import re
 import reprlib
 import sys
 import traceback
@@ -168,6 +169,8 @@ def _classify(error: BaseException, folder: str, libraries: Sequence[Library]) -
     match error:
         case MemoryError() | OSError(errno=errno.ENOMEM):
             return "memory", ""
+        case Exception() if re.search("(can't|Failed to) allocate memory|bad_alloc", repr(error.args)):
+            return "memory", ""  # PyTorch and ONNX Runtime have errors of their own for it.
         case NoKeyboard():
             return (
                 "input",

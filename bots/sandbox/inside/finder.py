@@ -14,7 +14,7 @@ from typing import NamedTuple
 from bots.api import Bot
 from bots.sandbox.inside.compiler import compile_file
 from bots.sandbox.inside.explain import Problem, own_name
-from bots.sandbox.inside.importer import Importer
+from bots.sandbox.inside.importer import Importer, loaded_paths
 from engines.registry import all_games, game_names, name_meant
 
 # Fingerprinting runs on the bot's loading time, so source beyond this is taken as plain bytes.
@@ -106,10 +106,9 @@ def _essence(path: str, may_parse: bool) -> bytes:
 
 def modules_named(folder: str) -> set[str]:
     """Returns what the import statements of the bot's loaded files name, apart from its own files."""
-    paths = {getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())}
     names: set[str] = set()
-    for path in (path for path in paths if own_name(path, folder) and str(path).endswith(".py")):
-        for node in ast.walk(compile_file(str(path), ast.PyCF_ONLY_AST)):
+    for path in loaded_paths:
+        for node in ast.walk(compile_file(path, ast.PyCF_ONLY_AST)):
             match node:
                 case ast.Import(names=aliases):
                     names.update(alias.name for alias in aliases)

@@ -2,14 +2,14 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from importlib import import_module
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import find_spec
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from bots.libraries import Library, plain_name
+from bots.libraries import plain_name
 from bots.sandbox.inside import taming
 
 
@@ -60,16 +60,3 @@ class _SeedingLoader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
         super().exec_module(module)
         taming.seed_numpy()
-
-
-class Listener:
-    """Hears of the imports that nothing else could serve, and tells of those that a library would."""
-
-    def __init__(self, libraries: Iterable[Library], tell: Callable[[str], None]) -> None:
-        self._untold = {module for library in libraries for module in library.all_modules}
-        self._tell = tell
-
-    def find_spec(self, name: str, *_: object) -> None:
-        if name in self._untold:
-            self._untold.remove(name)
-            self._tell(name)

@@ -19,13 +19,13 @@ from typing import Any, NoReturn, Protocol
 import bots
 from bots.api import Bot, _facts, _seat_bot, _share_seat
 from bots.charts import Notepad
+from bots.libraries import providers
 from bots.overrides import AS_WRITTEN, Overrides
 from bots.sandbox import wire
 from bots.sandbox.inside import explain
 from bots.sandbox.inside.clock import RecordedClock
 from bots.sandbox.inside.explain import Problem
 from bots.sandbox.inside.finder import Survey, describe, find_bot, fingerprint, game_of, modules_named, survey
-from bots.sandbox.inside.libraries import Listener
 from bots.sandbox.inside.overriding import attributes_of, set_attributes, with_lines
 from bots.sandbox.inside.sampler import Sampler
 from bots.sandbox.inside.taming import seed_libraries
@@ -171,11 +171,16 @@ def serve(line: Line, recall: Callable[[str], Survey | None] = lambda _: None) -
         line.write(where_message(sys._getframe()))
         _exit(status)
 
+    def tell_wants(missing: str = "") -> None:
+        """A pickle may import a library that no statement names. Then the error does."""
+        if start.want_fingerprint and start.libraries:
+            modules = {missing.partition(".")[0]}
+            with suppress(MemoryError, RecursionError):
+                modules |= modules_named(folder)
+            for library in providers(modules, start.libraries):
+                line.write(wire.encode(wire.WANTS, library.name))
+
     os._exit = say_where_and_exit
-    listener = None
-    if start.want_fingerprint and start.libraries:
-        listener = Listener(start.libraries, lambda module: line.write(wire.encode(wire.WANTS, module)))
-        sys.meta_path.append(listener)
     try:
         bot = load_bot(
             folder,
@@ -189,9 +194,7 @@ def serve(line: Line, recall: Callable[[str], Survey | None] = lambda _: None) -
             recall(folder),
         )
         _whereabouts.follow(bot.choose)
-        if listener:  # An import inside a function has yet to run.
-            for module in modules_named(folder) - sys.modules.keys():
-                listener.find_spec(module)
+        tell_wants()
         ready = wire.encode(wire.READY, f"{game_of(type(bot))} {describe(type(bot), folder)}")
         for name, value in attributes_of(type(bot)).items() if start.want_attributes else ():
             line.write(wire.encode(wire.ATTRIBUTE, f"{name} {json.dumps(value)}"))
@@ -217,6 +220,7 @@ def serve(line: Line, recall: Callable[[str], Survey | None] = lambda _: None) -
     except BaseException as error:
         _reserve.clear()
         sys.setprofile(None)
+        tell_wants((error.name or "") if isinstance(error, ModuleNotFoundError) else "")
         place = _whereabouts.place()
         problem = (
             error if isinstance(error, Problem) else explain.diagnose(error, folder, place, start.libraries)

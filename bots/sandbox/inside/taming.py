@@ -4,6 +4,7 @@ What a library would load or set up on its first use is done here, so that no bo
 """
 
 import io
+import os
 import random
 import sys
 from collections.abc import Callable
@@ -76,19 +77,25 @@ def _onnx_runtime(runtime: Any) -> None:
 def _torch(torch: Any) -> None:
     torch.set_num_interop_threads(1)
     torch.set_num_threads = torch.set_num_interop_threads = lambda count: None
-    # oneDNN writes machine code for each convolution.
+    # These write machine code: oneDNN for convolutions, FBGEMM for quantised layers, and the compiler.
     torch.backends.mkldnn.enabled = False
+    if "qnnpack" in torch.backends.quantized.supported_engines:
+        torch.backends.quantized.engine = "qnnpack"
+    # The compiler loads with the first optimiser, and wants a folder that exists.
+    os.environ.update(TORCHDYNAMO_DISABLE="1", TORCHINDUCTOR_CACHE_DIR=os.path.abspath(os.sep))
     model, saved = torch.nn.Sequential(torch.nn.Conv2d(1, 2, 3), torch.nn.Linear(6, 2)), io.BytesIO()
     torch.save(model.state_dict(), saved)
     model.load_state_dict(torch.load(io.BytesIO(saved.getvalue())))
     model(torch.ones(1, 1, 8, 8))
+    torch.optim.Adam(model.parameters())
     _seeders.append(torch.default_generator.manual_seed)
 
 
 def _numba(numba: Any) -> None:
     numpy = sys.modules["numpy"]
     # `cache=True` would write files.
-    numba.core.dispatcher.Dispatcher.enable_caching = lambda self: None
+    caching = numba.core.caching
+    caching.Cache.__new__ = lambda *_: caching.NullCache()
 
     def seed(number: int) -> None:
         random.seed(number + 1)

@@ -48,9 +48,9 @@ def test_in_co_op_both_sides_of_a_trial_play_the_same_deal_with_copies_of_themse
 @pytest.mark.parametrize(
     ("options", "status", "advice"),
     [
-        ("--vary A=3:1", 2, "cow=20:80"),
-        ("--vary A=0:nan", 2, "cow=20:80"),
-        ("--vary A=0:5e-324", 2, "cow=20:80"),
+        ("--vary A=3:1", 2, "weight=20:80"),
+        ("--vary A=0:nan", 2, "weight=20:80"),
+        ("--vary A=0:5e-324", 2, "weight=20:80"),
         ("--vary A=0:1,B=0:1", 2, "Repeat --vary"),
         ("--vary A=0:1:5", 2, "a step"),
         ("--vary A=0:1 --vary A=0:2", 2, "two ranges"),

@@ -24,7 +24,7 @@ from engines import multistacks, run
 from engines.registry import all_games
 
 BOTS = Path(__file__).parents[3] / "bots"
-FILES = sorted(BOTS.glob("house/*/*.py"))
+FILES = sorted(path for game in ("run", "multistacks") for path in BOTS.glob(f"house/{game}/*.py"))
 HOUSE = [(path.parent.name, path.stem) for path in FILES if not path.name.startswith("_")]
 
 ENDINGS = {

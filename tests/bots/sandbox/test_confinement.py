@@ -190,7 +190,8 @@ def test_a_seat_has_only_its_own_descriptors_and_a_bare_environment(play, monkey
     record = play(bot_source(top=top), bot_source(top=top), launcher=launcher)
     launcher.close()
 
-    expected = [[0, 1, 2, 3, 4], ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "PYTHONHASHSEED"]]
+    threads = [f"{name}_NUM_THREADS" for name in ("MKL", "NUMBA", "OMP", "OPENBLAS")]
+    expected = [[0, 1, 2, 3, 4], sorted([*threads, "JOBLIB_MULTIPROCESSING", "PYTHONHASHSEED"])]
     assert [json.loads(record.printed(seat)) for seat in (0, 1)] == [expected, expected]
 
 

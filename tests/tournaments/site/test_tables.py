@@ -73,4 +73,4 @@ def test_any_listed_bot_can_be_played_and_their_faults_stay_private(world):
     table.refresh_from_db()
 
     document = human_game_json(ada, table)
-    assert (document["over"], document["winner"], document["fault"].detail) == (True, 0, "")
+    assert (document["over"], document["winner"], document["fault"]["detail"]) == (True, 0, "")
