@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 
 # Python's own tests and examples.
@@ -59,5 +60,23 @@ def writable_code() -> list[tuple[int, int]]:
 
 def let_run(spans: Iterable[tuple[int, int]], may_run: bool) -> None:
     for start, size in spans:
-        if _protect(start, size, mmap.PROT_READ | mmap.PROT_WRITE | (mmap.PROT_EXEC if may_run else 0)):
-            raise OSError(ctypes.get_errno(), "The rights of writable memory could not be set")
+        protect(start, size, mmap.PROT_READ | mmap.PROT_WRITE | (mmap.PROT_EXEC if may_run else 0))
+
+
+def protect(start: int, size: int, rights: int) -> None:
+    if _protect(start, size, rights):
+        raise OSError(ctypes.get_errno(), "The rights of some memory could not be set")
+
+
+def merge_mappings() -> None:
+    """Each library lies in about five mappings, and a fork copies each one. This leaves two.
+
+    Constants become runnable, and tables of addresses writable. No memory becomes both.
+    """
+    lines = [line.split(maxsplit=5) for line in Path("/proc/self/maps").read_text().splitlines()]
+    for _, group in groupby(lines, key=lambda fields: fields[3:]):
+        parts = [(span, rights) for span, rights, *_ in group]
+        if [rights for _, rights in parts] == ["r--p", "r-xp", "r--p", "r--p", "rw-p"]:
+            starts = [int(span.partition("-")[0], 16) for span, _ in parts]
+            protect(starts[0], starts[3] - starts[0], mmap.PROT_READ | mmap.PROT_EXEC)
+            protect(starts[3], starts[4] - starts[3], mmap.PROT_READ | mmap.PROT_WRITE)

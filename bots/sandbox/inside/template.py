@@ -57,6 +57,7 @@ def main(imports: Imports, control_descriptor: str, memory_bytes: str) -> None:
     warm_up(game)
     native.make_memory_private()
     native.let_run(writable_code := native.writable_code(), may_run=False)
+    native.merge_mappings()
     runner.prepare()
     runner.report_where_on(signal.SIGUSR1, _ANSWERS)
     # These two write from C, so they work within a long call, at the recursion limit and in a crash.
