@@ -34,6 +34,8 @@ _STUCK_TICKS = 15_000
 _MOST_REMARKS = 100
 # A confined seat can send no signal, so these come from an operator or the kernel's OOM killer.
 _OUTSIDE_SIGNALS = {-1: "SIGHUP", -2: "SIGINT", -9: "SIGKILL", -15: "SIGTERM"}
+# Most answers are just this, and need none of the care that the rest get.
+_LONE_ACTION = re.compile(wire.ACTION.encode() + rb"([ -~]*)\n")
 _HANDS_OFF = "Do not close or write to file descriptors that the bot did not open; use print to log."
 
 
@@ -177,6 +179,8 @@ class BotProcess:
 
     def _take(self, data: bytes, wanted: str) -> str | None:
         """The wanted message's text, if `data` completes it."""
+        if wanted == wire.ACTION and not self._reader.unfinished and (usual := _LONE_ACTION.fullmatch(data)):
+            return usual[1].decode()
         try:
             messages = self._reader.feed(data)
         except wire.Garbled as error:

@@ -5,6 +5,7 @@ import mmap
 import os
 import tempfile
 import termios
+from contextlib import suppress
 from fcntl import F_DUPFD_CLOEXEC, F_GETFD, F_GETFL, F_SETFD
 
 from bots.sandbox.process import SandboxError
@@ -30,6 +31,7 @@ _MADV_FREE = 8  # A Python that was built with old headers has no name for it.
 _MAP_KIND = 0xF
 _MAP_PINNED = 0x2000 | 0x40000  # MAP_LOCKED and MAP_HUGETLB
 _FUTEX_PRIVATE = 128
+_BINARY_TREE = 2
 _LAST_OWN_CLOCK = 7  # Higher numbers include the CPU clocks of other processes.
 
 
@@ -78,6 +80,8 @@ def build_filter(native_code: bool) -> bytes:
         ("sched_getaffinity", equals(0, 0)),
     ]
     program = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+    with suppress(Exception):  # A tree is quicker to install than a list, but takes libseccomp 2.5.
+        program.set_attr(seccomp.Attr.CTL_OPTIMIZE, _BINARY_TREE)
     for call, *conditions in rules:
         # An older libseccomp does not know the newest calls, and neither does the libc beside it.
         if seccomp.resolve_syscall(seccomp.Arch.NATIVE, call) != -1:

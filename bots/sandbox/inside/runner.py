@@ -145,7 +145,7 @@ def serve(line: Line, recall: Callable[[str], Survey | None] = lambda _: None) -
     folder, history = start.folder, start.history
     _whereabouts.folder = folder
     # If the files are out of reach, that is not the bot's fault.
-    os.scandir(folder).close()
+    os.listdir(folder)
     line.write(wire.encode(wire.STARTED, fingerprint(folder) if start.want_fingerprint else ""))
     printed = sys.stdout
     clock, notepad = RecordedClock(start.clock.base), Notepad()
