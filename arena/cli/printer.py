@@ -80,7 +80,7 @@ class Printer:
         text = mode_of(game).result_line(game, report.outcome, report.names)
         return text + "".join(f" ({report.names[fault.seat]}: {fault.kind})" for fault in report.faults)
 
-    def print_standings(self) -> None:
+    def print_standings(self, with_elo: bool = True) -> None:
         game, names = self._session.game, self._session.names
         figures = [row.figures(game) for row in self._standings.rows]
         header = list(max(figures, key=len, default=()))
@@ -88,11 +88,15 @@ class Printer:
             [
                 *(row.rank, labelled(names[row.player], self._session.built_on(row.player))),
                 *(row.games, *(own.get(heading, "-") for heading in header), row.faults),
-                *(*rating_text(row), chance_text(row.better_than_next)),
+                *(rating_text(row) if with_elo else ()),
+                chance_text(row.better_than_next),
             ]
             for row, own in zip(self._standings.rows, figures, strict=True)
         ]
-        print_table(["#", "Bot", "Games", *header, "Faults", *RATING_HEADER], rows)
+        last = RATING_HEADER if with_elo else RATING_HEADER[-1:]
+        print_table(["#", "Bot", "Games", *header, "Faults", *last], rows)
+        scale = "This Elo compares only these bots. " if with_elo else ""
+        click.echo(f"{scale}For a rating on the site's scale, run arena place BOT.")
 
     def print_tournament(self, format: Format) -> None:
         header, rows = format.breakdown(self._standings, self._session.names)
@@ -116,7 +120,8 @@ class Printer:
         if isinstance(team := self._standings.rows[0], CoopRow):
             click.echo(f"The team won {team.wins} of {team.games}: {team.self_play}.")
         else:
-            self.print_standings()
+            # An Elo among so few bots says no more than the score, and would be taken for the site's rating.
+            self.print_standings(with_elo=False)
 
     def print_decision(self) -> None:
         click.echo(plain(self._standings.sentence(self._session.names)))

@@ -70,6 +70,15 @@ def test_the_cap_ends_it_undecided_and_the_sentence_gives_the_interval():
     assert all(fact in verdict.sentence for fact in ("too close", "+0 Elo", "-222", "+222", "10 pairs"))
 
 
+@pytest.mark.parametrize(
+    ("points", "cap", "warning"),
+    [(1, 99, "overstate the gain"), (0, 99, "overstate the loss"), (0.5, 99, "too low"), (1, 3, "")],
+)
+def test_a_test_that_stopped_early_says_which_way_its_figure_errs(points, cap, warning):
+    sentence = compare([pair(points, points)] * 99, NEW, DUEL, cap).sentence
+    assert (warning in sentence, "stopped early" in sentence) == (True, bool(warning))
+
+
 def test_the_likelihood_ratio_is_that_of_a_coin_when_there_are_two_outcomes():
     chance = 1 / (1 + 10 ** (-rivalry.USUAL_GAIN / 400))
     verdict = compare([pair(1, 1)] * 7 + [pair(0, 0)] * 3, NEW, DUEL, DEFAULT_CAP)

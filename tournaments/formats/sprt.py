@@ -24,6 +24,8 @@ _INTERVAL_FALL = Z_95**2 / 2
 _MAX_ELO = 4000.0
 _BISECTIONS = 24
 _EVEN = 0.5
+# The test stops when the evidence reaches a bound, which luck in that direction helps it to do.
+_BIAS = {"better": "overstate the gain", "worse": "overstate the loss", "not_better": "be too low"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -199,4 +201,7 @@ def _evidence(verdict: Verdict, mode: AnyMode) -> str:
     if not verdict.samples:
         return "No games have finished."
     played = f"{verdict.samples:,} {mode.words['pair' if verdict.samples == 1 else 'pairs']}"
-    return f"The difference is {verdict.difference} (95% interval: {verdict.interval}) after {played}."
+    found = f"The difference is {verdict.difference} (95% interval: {verdict.interval}) after {played}."
+    if bias := _BIAS.get(verdict.answer):
+        return f"{found} The test stopped early, as soon as it had an answer, so this figure tends to {bias}."
+    return found

@@ -62,9 +62,10 @@ def test_a_series_and_a_comparison_stop_by_themselves(call):
     assert (verdict["answer"], verdict["high"] < 0) == ("worse", True)
 
 
-def test_play_saves_a_replay_as_one_file(call, tmp_path):
-    call("play run.py house:random --html game.html")
+def test_play_prints_no_elo_and_saves_a_replay_as_one_file(call, tmp_path):
+    said = call("play run.py house:random --html game.html")
 
+    assert ("Elo" in said, "arena place" in said) == (False, True)
     assert "place cow" in (tmp_path / "game.html").read_text()
 
 

@@ -1,6 +1,7 @@
 import html
 import re
 import tracemalloc
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -17,6 +18,8 @@ from tests.bots.uploads import zipped
 from tests.played import in_hours
 from tests.sources import bot_source
 from tournaments.formats import sprt
+from tournaments.formats.comparison import ComparisonStandings
+from tournaments.play.results import Result
 from tournaments.site.contests import entries
 from tournaments.site.ladder import membership
 from tournaments.site.models import HumanGame, Tournament
@@ -106,6 +109,17 @@ def test_a_comparison_looks_for_the_gain_that_its_author_names(world, browse):
     ada.post(address, form | {"gain": "25"})
     format = Tournament.objects.get().format
     assert (format.gain, round(format.most_samples / sprt.DEFAULT_CAP)) == (25, 4)
+
+
+def test_a_comparisons_page_says_that_an_early_answer_overstates_the_gain(world, browse):
+    version, ada = world.upload("ada", "Mine"), browse("ada")
+    ada.post(f"/versions/{version.pk}/compare", {"other": "house:random"})
+    comparison = Tournament.objects.get()
+    sweep = [Result(1, 2, 1, 0), Result(2, 1, 0, 0)]
+    verdict = sprt.compare([sweep] * 99, 1, comparison.format.mode)
+    comparison.store_standings(ComparisonStandings(verdict=replace(verdict, sentence="")))
+
+    assert "overstate the gain" in ada.get(comparison.get_absolute_url()).text
 
 
 def submit_zip(world, files):
