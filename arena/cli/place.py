@@ -9,13 +9,15 @@ from arena.cli.options import COUNT, Options, match_options
 from arena.cli.printer import Printer, rating_text
 from arena.cli.references import is_house
 from arena.cli.session import Session
-from arena.cli.terminal import plain, warn
+from arena.cli.terminal import plain, print_table, warn
 from bots.house import house_names, is_listed
 from bots.words import counted
+from engines.protocol import GameInfo
 from tournaments.formats.placing import Placing, PlacingStandings
 from tournaments.modes import mode_of
 from tournaments.play.reports import Report
 from tournaments.play.results import Lineup
+from tournaments.play.table_names import table_code, table_title
 from tournaments.ratings import matchmaking
 from tournaments.ratings.anchors import pools_of
 from tournaments.ratings.built_on import rank_rule
@@ -56,11 +58,11 @@ def _print(bot: str, placed: dict[Lineup, PlacingStandings], session: Session, r
     if label:
         notes.append(f"It is built on {label}. {rank_rule(label)}")
     if session.options.as_json:
-        with_strangers = {"with_strangers": others[0].estimate.as_json() if others else None}
+        with_strangers = {"with_strangers": _as_json(session.game, others[0]) if others else None}
         more = {"below_scale": main.is_below_scale, "built_on": label} | printer.about_the_run()
         click.echo(
             json.dumps(
-                main.estimate.as_json()
+                _as_json(session.game, main)
                 | (with_strangers if Lineup.STRANGER in mode_of(session.game).lineups else {})
                 | more
             )
@@ -72,8 +74,22 @@ def _print(bot: str, placed: dict[Lineup, PlacingStandings], session: Session, r
         (rating, interval), count = rating_text(standings.estimate), standings.estimate.games
         found = f"{rating} (95% interval: {interval}) after {counted(count, 'game')}"
         click.echo(f"{_HEADINGS.get(lineup, 'Rating')}: {found if count else 'no game was played'}.")
+        if rows := [
+            [table_title(session.game, table), record.games, record.wins, record]
+            for table, record in standings.records.items()
+        ]:
+            print_table(["Difficulty", "Games", "Won", "Share (95% interval)"], rows, text_columns=[0])
+            click.echo()
     printer.print_times()
     click.echo(plain("\n".join([*notes, f"The same games again: --seed {session.seed}"])))
+
+
+def _as_json(game: GameInfo, placed: PlacingStandings) -> dict[str, object]:
+    records = [
+        {"table": table_code(game, table), "games": record.games, "wins": record.wins}
+        for table, record in placed.records.items()
+    ]
+    return {**placed.estimate.as_json(), **({"difficulties": records} if game.is_coop else {})}
 
 
 def _caveats(bot: str, placed: PlacingStandings, session: Session) -> list[str]:

@@ -1,10 +1,11 @@
 """`arena place` has one bot play against the anchors until its rating is known."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from random import Random
 
+from engines.protocol import Table
 from tournaments.formats.base import Draw, Format
 from tournaments.formats.standings import Standings
 from tournaments.play.deals import derive
@@ -13,6 +14,7 @@ from tournaments.play.results import Result
 from tournaments.ratings import UNKNOWN, Estimate, matchmaking
 from tournaments.ratings.anchors import RatingPool
 from tournaments.ratings.matchmaking import Contender
+from tournaments.ratings.win_rates import WinRate, win_rate
 
 _FEWEST_PAIRINGS = 5
 
@@ -21,6 +23,8 @@ _FEWEST_PAIRINGS = 5
 class PlacingStandings(Standings):
     estimate: Estimate = UNKNOWN
     is_below_scale: bool = False
+    # In co-op, the entrant has a record at each table that it played. The easiest table comes first.
+    records: Mapping[Table, WinRate] = field(default_factory=dict)
 
     @property
     def is_decided(self) -> bool:
@@ -86,7 +90,17 @@ class Placing(Format):
     def standings(self, draw: Draw, results: Sequence[Result]) -> PlacingStandings:
         found, opponents = self._rate(draw.entrants[0], results)
         is_below = matchmaking.is_below_scale(found, matchmaking.lowest_anchor(opponents))
-        return PlacingStandings(estimate=found, is_below_scale=is_below)
+        records = dict(self._records(draw.entrants[0], results, opponents))
+        return PlacingStandings(estimate=found, is_below_scale=is_below, records=records)
+
+    def _records(
+        self, entrant: int, results: Sequence[Result], opponents: Sequence[Contender]
+    ) -> Iterator[tuple[Table, WinRate]]:
+        own = [result for result in results if result.first == entrant]
+        ratings = {other.player: other.estimate.rating for other in opponents}
+        for table in sorted(self.pool.tables, key=lambda table: ratings[table_id(table)]):
+            if wins := [one.points == 1 for one in own if Table(one.players, one.variant) == table]:
+                yield table, win_rate(len(wins), sum(wins))
 
     def _rate(self, entrant: int, results: Sequence[Result]) -> tuple[Estimate, list[Contender]]:
         fitted = self.pool.fit(results, [entrant], self.house)

@@ -25,6 +25,9 @@ def test_in_co_op_place_gives_both_ratings_and_says_what_they_depend_on(call):
 
     for rating in (placed, placed["with_strangers"]):
         assert (rating["low"] < 1500 < rating["high"], rating["games"]) == (True, 20)
+        assert sum(record["games"] for record in rating["difficulties"]) == 20
+        assert 0 < sum(record["wins"] for record in rating["difficulties"]) < 20
+    assert said.count("Difficulty") == 2
     assert "With strangers: " in said
     assert "under 15%" in said
     assert "machine" in said
