@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -21,10 +22,12 @@ from tournaments.play import analysis as analysts
 from tournaments.play.cores import usable_cores
 from tournaments.play.deals import position_to_play_on
 from tournaments.play.local import in_processes
+from tournaments.play.replays import Json
 from tournaments.play.reports import Report
 from tournaments.play.saved import numbered, read_reports
 
 _LISTED_MISTAKES = 5
+_CERTAINTY = {True: "proved", False: "estimated"}
 
 # The number is the match's position in the file.
 Analysed = tuple[int, Report, Analysis]
@@ -51,16 +54,14 @@ def analyse(
     if any(path and path.exists() and file.exists() and path.samefile(file) for path in (html, positions)):
         raise click.UsageError(f"That would overwrite {file}. Name another file after the option.")
     chosen = _choose(file, read_reports(file, warn), number, bot)
-    for report in chosen.values():
-        analysts.analyst_of(report.replay.game)
-    if not compiled.IS_COMPILED:
-        warn(compiled.PLAIN_ADVICE)
-    analysed = _analyse_all(chosen, jobs or usable_cores())
+    analysed = analyse_all(chosen, jobs or usable_cores())
+    tally = _tally(analysed, bot)
     if as_json:
-        click.echo(json.dumps({"games": [_as_json(*game, bot) for game in analysed]}))
+        click.echo(json.dumps({"games": [_as_json(*game, bot) for game in analysed], "tally": tally}))
     else:
         for game in analysed:
             _print(file, *game, bot)
+        _print_tally(file, tally)
     if html:
         from arena.viewer.offline import offline_html
 
@@ -72,8 +73,12 @@ def analyse(
         raise click.exceptions.Exit(interruption.EXIT_STATUS)
 
 
-def _analyse_all(chosen: dict[int, Report], cores: int) -> list[Analysed]:
+def analyse_all(chosen: dict[int, Report], cores: int) -> list[Analysed]:
     """Analyses the chosen matches. After Ctrl-C, it returns the analyses that are finished."""
+    for report in chosen.values():
+        analysts.analyst_of(report.replay.game)
+    if not compiled.IS_COMPILED:
+        warn(compiled.PLAIN_ADVICE)
     analysed: list[Analysed] = []
     found = in_processes(
         analysts.analyse, [report.replay for report in chosen.values()], min(len(chosen), cores)
@@ -126,7 +131,7 @@ def _print(file: Path, number: int, report: Report, analysis: Analysis, bot: str
     rows = [
         [
             *(made.index + 1, report.names[made.seat], made.played, made.better, f"{made.loss:.2f}"),
-            made.blame if game.is_coop else "proved" if _is_proved(made, report, analysis) else "estimated",
+            made.blame if game.is_coop else _CERTAINTY[analysts.is_proved(made, report, analysis)],
         ]
         for made in mistakes
     ]
@@ -142,9 +147,26 @@ def _print(file: Path, number: int, report: Report, analysis: Analysis, bot: str
     click.echo()
 
 
-def _is_proved(made: Mistake, report: Report, analysis: Analysis) -> bool:
-    exact = [judged.exact for judged in analysis.positions] + [not report.is_cut_short]
-    return exact[made.index] and exact[made.index + 1]
+def _tally(analysed: Sequence[Analysed], bot: str | None) -> list[Json]:
+    """Counts each bot's mistakes by kind, with its costliest kind first. Bad luck is no mistake."""
+    losses: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
+    for _, report, analysis in analysed:
+        for made in _made_by(report, analysis, bot):
+            if made.blame is not Blame.LUCK:
+                losses[report.names[made.seat], analysts.kind_of(made)].append(made.loss)
+    return [
+        {"bot": name, "kind": kind, "mistakes": len(lost), "loss": round(sum(lost), 3)}
+        for (name, kind), lost in sorted(losses.items(), key=lambda item: (item[0][0], -sum(item[1])))
+    ]
+
+
+def _print_tally(file: Path, tally: Sequence[Json]) -> None:
+    if not tally:
+        click.echo("There is no mistake to count. Bad luck does not count as one.")
+        return
+    rows = [[row["bot"], row["kind"], row["mistakes"], f"{row['loss']:.2f}"] for row in tally]
+    print_table(["Bot", "Kind of mistake", "Mistakes", "Total loss"], rows, text_columns=[0, 1])
+    click.echo(plain(f"To see how many a changed bot avoids: arena retry BOT {shlex.quote(str(file))}"))
 
 
 def _positions_text(analysed: Sequence[Analysed], bot: str | None) -> str:

@@ -17,7 +17,7 @@ import click
 
 from arena.cli import remote
 from arena.cli.options import Options
-from arena.cli.references import Reference, is_house
+from arena.cli.references import Reference, is_house, namesakes, stem
 from arena.cli.session import Session
 from arena.cli.terminal import plain, warn
 from bots.cache import BundleCache
@@ -115,22 +115,17 @@ def _read(path: Path, number: int | None) -> Json:
     return numbered(path, games, number)
 
 
-def _stem(name: str) -> str:
-    return Path(Reference.parse(name).source).stem
-
-
 def _likely_seats(report: Report, bot: str) -> list[int]:
     """Returns the seats whose names are most like the bot's, or else the seats that the reader owns."""
-    for part in (str, lambda name: Reference.parse(name).source, _stem):
-        if named := [seat for seat, name in enumerate(report.names) if part(name) == part(bot)]:
-            return named
+    if alike := [bot] if bot in report.names else namesakes(bot, report.names):
+        return [seat for seat, name in enumerate(report.names) if name in alike]
     return [seat for seat, name in enumerate(report.names) if report.seats[seat] and not is_house(name)]
 
 
 def _overrides(bot: str, played_as: str, game: Game[State]) -> Overrides:
     """Returns the bot's overrides. If the command gives none, the bot takes those that it had in the game."""
     reference, recorded = Reference.parse(bot), Reference.parse(played_as).values
-    if recorded and not reference.values and _stem(bot) == _stem(played_as):
+    if recorded and not reference.values and stem(bot) == stem(played_as):
         warn(f"It has the values of that game: {recorded}")
         bot = f"{reference.source}@{recorded}"
     elif not reference.values:

@@ -11,10 +11,12 @@ from arena.cli.options import COUNT, Options, gain_option, html_option, table_op
 from arena.cli.place import place
 from arena.cli.printer import Printer
 from arena.cli.rate import rate
+from arena.cli.retry import retry
 from arena.cli.session import Session
 from arena.cli.similar import similar
 from arena.cli.tournament import tournament
 from arena.cli.tune import tune
+from engines.protocol import State
 from tournaments.formats import sprt
 from tournaments.formats.base import Format
 from tournaments.formats.comparison import Comparison
@@ -56,34 +58,33 @@ def play(
     if positions and (series or stacks or options["hard"] or options["variant"]):
         raise click.UsageError("A position sets its own table. Leave out --series, --stacks and the variant.")
     with Session(bots, Options(**options)) as session:
-        game = session.game
-        seats, entrants = (
-            mode_of(game).friendly_seats(game, len(bots)),
-            mode_of(game).friendly_players(game, bots),
-        )
-        if positions:
-            format = _from_positions(session, positions, games, len(entrants))
-        else:
-            _, variant = find_table(game, seats, stacks, session.options.chosen_variant)
-            matches = games or mode_of(game, seats).games_per_pairing
-            format = (
-                session.format(Series, target=series, variant=variant)
-                if series
-                else session.format(Friendly, matches=matches, variant=variant)
-            )
+        starts = read_positions(positions, session.game) if positions else []
+        format, entrants = plan_games(session, bots, games, stacks, starts)
+        if series:
+            format = session.format(Series, target=series, variant=format.variant)
         printer = Printer(session, *session.play_out(format, entrants))
         decision = [click.echo, printer.print_decision] if series else []
         printer.show(printer.print_matches, printer.print_friendly, *decision)
 
 
-def _from_positions(session: Session, file: Path, games: int | None, entrants: int) -> Format:
-    game, positions = session.game, read_positions(file, session.game)
-    mode = mode_of(game, entrants)
+def plan_games(
+    session: Session, bots: Sequence[str], games: int | None, stacks: int | None, positions: Sequence[State]
+) -> tuple[Format, list[int]]:
+    """Returns the format of `arena play`, and its entrants as places among `bots`."""
+    game = session.game
+    seats = mode_of(game).friendly_seats(game, len(bots))
+    entrants = mode_of(game).friendly_players(game, bots)
+    if not positions:
+        _, variant = find_table(game, seats, stacks, session.options.chosen_variant)
+        matches = games or mode_of(game, seats).games_per_pairing
+        return session.format(Friendly, matches=matches, variant=variant), entrants
+    mode = mode_of(game, len(entrants))
     # The bots take the seats in turn, so there may be fewer bots than seats.
-    if not mode.entrants_per_match <= entrants <= max(game.table_sizes):
-        require_tables(game, [entrants])
+    if not mode.entrants_per_match <= seats <= max(game.table_sizes):
+        require_tables(game, [seats])
     starts = [Start(str(state), game.players_in(state)) for state in positions]
-    return session.format(Friendly, matches=games or len(starts) * mode.games_per_deal, starts=starts)
+    matches = games or len(starts) * mode.games_per_deal
+    return session.format(Friendly, matches=matches, starts=starts), entrants
 
 
 @click.command()
@@ -115,4 +116,4 @@ def compare(
         printer.show(printer.print_decision)
 
 
-COMMANDS = [play, tournament, compare, place, tune, analyse, rate, similar]
+COMMANDS = [play, tournament, compare, place, tune, analyse, retry, rate, similar]

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -53,6 +54,18 @@ class Reference:
 
 def is_house(name: str) -> bool:
     return name.lower().startswith(PREFIX)
+
+
+def stem(name: str) -> str:
+    return Path(Reference.parse(name).source).stem
+
+
+def namesakes(bot: str, names: Sequence[str]) -> list[str]:
+    """Returns the names that are most like the bot's: with its values, its path, or its file's name."""
+    for part in (Reference.parse, lambda name: Reference.parse(name).source, stem):
+        if alike := [name for name in names if part(name) == part(bot)]:
+            return alike
+    return []
 
 
 def game_in_text(bundle: Bundle) -> str:

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from enum import StrEnum
 from importlib import import_module
 
-from bots.analysts import Analysis, Analyst, Mistake
+from bots.analysts import Analysis, Analyst, Blame, Mistake
 from bots.errors import UserError
 from bots.faults import Fault, is_stand_in
 from engines.registry import find_game, game_or_none
@@ -12,6 +13,16 @@ from tournaments.modes import mode_of
 from tournaments.play.replays import Replay
 from tournaments.play.reports import Report
 from tournaments.play.results import win_draw_loss
+
+
+class Retried(StrEnum):
+    """What the analyst makes of a new action in the position of a mistake."""
+
+    AVOIDED = "avoided"
+    REPEATED = "repeated"  # It is the very action that was played.
+    OTHER_MISTAKE = "other_mistake"
+    UNCLEAR = "unclear"  # The old action was proved wrong, and the new action is not proved either way.
+    FAULT = "fault"  # The bot gave no legal action.
 
 
 def game_obstacle(name: str) -> str:
@@ -41,6 +52,41 @@ def without_stand_ins(analysis: Analysis, faults: Sequence[Fault]) -> Analysis:
     """What the referee played in a seat after its fault is no mistake of that seat's bot."""
     own = (made for made in analysis.mistakes if not is_stand_in(faults, made.seat, made.index))
     return replace(analysis, mistakes=tuple(own))
+
+
+def is_proved(made: Mistake, report: Report, analysis: Analysis) -> bool:
+    exact = [judged.exact for judged in analysis.positions] + [not report.is_cut_short]
+    return exact[made.index] and exact[made.index + 1]
+
+
+def kind_of(made: Mistake) -> str:
+    """Names a mistake by the first words of the two actions, which in most games say what an action does."""
+    played, better = (action.partition(" ")[0] for action in (made.played, made.better))
+    return f"the wrong {played}" if played == better else f"{played} instead of {better}"
+
+
+def judge_instead(report: Report, analysis: Analysis, made: Mistake, action: str) -> Retried:
+    """Has the analyst judge a legal action as if it had been played in place of the mistake."""
+    game, state = find_game(report.replay.game), report.replay.states()[made.index]
+    if action in (made.played, made.better):
+        return Retried.REPEATED if action == made.played else Retried.AVOIDED
+    states, actions = [state, state.apply(state.action(action))], [action]
+    needs_proof = is_proved(made, report, analysis) and not states[1].is_over
+    if needs_proof:
+        # An analyst gives a value only for a position in which an action follows.
+        actions.append(str(states[1].legal_actions()[0]))
+        states.append(states[1].apply(states[1].action(actions[1])))
+    found = analyst_of(game.name)(states, actions)
+    if again := next((other for other in found.mistakes if other.index == 0), None):
+        return Retried.AVOIDED if again.blame is Blame.LUCK else Retried.OTHER_MISTAKE
+    if not needs_proof:
+        return Retried.AVOIDED
+    # A search that runs out of nodes marks no mistake, which must not pass for approval.
+    before, after = analysis.positions[made.index], found.positions[1]
+    if not after.exact:
+        return Retried.UNCLEAR
+    has_fallen = mode_of(game).sign(made.seat) * (before.value - after.value) > 0
+    return Retried.OTHER_MISTAKE if has_fallen else Retried.AVOIDED
 
 
 def points_of(report: Report, seat: int) -> float:

@@ -111,6 +111,15 @@ def checked_report(match: Json) -> Report:
     return report
 
 
+def starting_position(game: Game[State], text: str) -> State:
+    """Raises `ValueError` unless a match can begin at this position."""
+    state = game.parse(text.strip())
+    require_playable_from(game, state)
+    if state.is_over:
+        raise UserError("That game is over. Give a position from before its end.")
+    return state
+
+
 def read_positions(path: Path, game: Game[State]) -> list[State]:
     """Reads a position from each line. Blank lines and lines that begin with # are skipped."""
     positions = []
@@ -118,12 +127,9 @@ def read_positions(path: Path, game: Game[State]) -> list[State]:
         if not line.strip() or line.lstrip().startswith("#"):
             continue
         try:
-            positions.append(game.parse(line.strip()))
-            require_playable_from(game, positions[-1])
+            positions.append(starting_position(game, line))
         except ValueError as error:
             raise UserError(f"{path}, line {number}: {error}") from None
-        if positions[-1].is_over:
-            raise UserError(f"{path}, line {number}: that game is over. Give a position from before its end.")
     if not positions:
         raise UserError(f"{path} holds no position. Write one on each line, as a replay shows it.")
     return positions

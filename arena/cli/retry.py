@@ -1,0 +1,180 @@
+"""`arena retry`, which asks a bot again wherever a mistake was made in a file of games."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import click
+
+from arena.cli import interruption
+from arena.cli.analyse import analyse_all
+from arena.cli.options import Options, no_sandbox_option
+from arena.cli.references import is_house, namesakes
+from arena.cli.session import Session
+from arena.cli.terminal import json_option, plain, print_table, progress_bar, warn
+from bots.analysts import Analysis, Blame, Mistake
+from bots.errors import UserError
+from bots.faults import BotFault, Fault
+from bots.limits import Clock
+from bots.sandbox.bot_process import BotProcess
+from bots.words import counted
+from engines.registry import find_game
+from tournaments.play import referee
+from tournaments.play.analysis import Retried, judge_instead, kind_of
+from tournaments.play.live import LiveMatch
+from tournaments.play.local import in_processes
+from tournaments.play.reports import Report
+from tournaments.play.saved import read_reports
+
+_LISTED_POSITIONS = 10
+
+
+class _Attempt(NamedTuple):
+    # The number is the match's position in the file.
+    number: int
+    report: Report
+    analysis: Analysis
+    made: Mistake
+    answer: str | Fault
+
+    def judge(self) -> Retried:
+        if isinstance(self.answer, Fault):
+            return Retried.FAULT
+        return judge_instead(self.report, self.analysis, self.made, self.answer)
+
+    def as_json(self, verdict: Retried) -> dict[str, Any]:
+        made, answer = self.made, self.answer
+        old = {name: getattr(made, name) for name in ("index", "seat", "played", "better", "loss")}
+        action, fault = (None, answer.as_json()) if isinstance(answer, Fault) else (answer, None)
+        new = {"kind": kind_of(made), "action": action, "fault": fault, "verdict": verdict}
+        return {"number": self.number} | old | new
+
+
+@click.command()
+@click.argument("bot")
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option(
+    "--of",
+    metavar="NAME",
+    help="Whose mistakes to retry.  [default: those of BOT's name, or else of all but the house bots]",
+)
+@click.option("--jobs", type=click.IntRange(1), help="Analyses at once.  [default: one for each core]")
+@no_sandbox_option
+@json_option
+def retry(bot: str, file: Path, of: str | None, **options: Any) -> None:
+    """Ask BOT for its action at each mistake in FILE, the games of --save, and count those that it avoids."""
+    reports = read_reports(file, warn)
+    names = _whose(reports, bot, of)
+    chosen = {number: report for number, report in enumerate(reports, 1) if set(names) & set(report.names)}
+    games = sorted({report.replay.game for report in chosen.values()})
+    with Session([bot], Options(game=find_game(games[0]) if is_house(bot) else None, **options)) as session:
+        if games != [session.game.name]:
+            held = f"{bot} plays {session.game.name}, and {file} holds games of {' and '.join(games)}."
+            raise UserError(f"{held} Give a file with games of {session.game.name} alone.")
+        try:
+            positions = _retry_all(session, chosen, names)
+        except (KeyboardInterrupt, click.Abort):
+            warn("Stopped before every mistake was retried.")
+            raise click.exceptions.Exit(interruption.EXIT_STATUS) from None
+    avoided = sum(position["verdict"] is Retried.AVOIDED for position in positions)
+    if session.options.as_json:
+        counts = {"mistakes": len(positions), "avoided": avoided}
+        click.echo(json.dumps(counts | {"of": names, "positions": positions}))
+    elif positions:
+        _print_positions(positions)
+        total = counted(len(positions), "mistake")
+        click.echo(plain(f"{bot} avoids {avoided} of the {total} that {' and '.join(names)} made."))
+    else:
+        click.echo(plain(f"The analyst finds no mistake of {' or '.join(names)} to retry."))
+
+
+def _whose(reports: Sequence[Report], bot: str, of: str | None) -> list[str]:
+    names = sorted({name for report in reports for name in report.names})
+    if of is None:
+        own = [name for name in names if not is_house(name)] or names
+        return namesakes(bot, own) or own
+    if of not in names:
+        raise UserError(f"{of} does not play there. Give --of one of these: {', '.join(names)}.")
+    return [of]
+
+
+def _retry_all(session: Session, chosen: dict[int, Report], names: Sequence[str]) -> list[dict[str, Any]]:
+    """Returns a record of each mistake with the bot's new answer, in the order of the file."""
+    analysed = analyse_all(chosen, session.driver.cores)
+    if len(analysed) < len(chosen):
+        raise KeyboardInterrupt
+    attempts: list[_Attempt] = []
+    with progress_bar() as bar:
+        for number, report, analysis in bar.track(analysed, description="Asking"):
+            for seat in (seat for seat, name in enumerate(report.names) if name in names):
+                own = [one for one in analysis.mistakes if one.seat == seat and one.blame is not Blame.LUCK]
+                answers = dict(_answers(session, report, seat, [made.index for made in own]))
+                attempts += [_Attempt(number, report, analysis, made, answers[made.index]) for made in own]
+        attempts.sort(key=lambda attempt: (attempt.number, attempt.made.index))
+        with closing(in_processes(_Attempt.judge, attempts, session.driver.cores)) as verdicts:
+            judged = bar.track(verdicts, len(attempts), description="Judging")
+            return [attempt.as_json(verdict) for attempt, verdict in zip(attempts, judged, strict=True)]
+
+
+def _answers(
+    session: Session, report: Report, seat: int, indexes: Sequence[int]
+) -> Iterator[tuple[int, str | Fault]]:
+    """Yields the bot's answers in that seat, for the actions with these indexes and for some before them.
+
+    One instance plays along for as long as it chooses what was played, so an unchanged bot repeats itself.
+    Once it differs, its memory no longer fits the game, and a new instance joins at the next mistake.
+    """
+    replay, (player,), record = report.replay, session.players, report.seats[seat]
+    live = LiveMatch(session.game, replay.setup, replay.actions[: replay.opening], len(report.names), "")
+    limits = replace(session.limits, clock=Clock.parse(replay.clock)) if replay.clock else session.limits
+    process, is_following = None, True
+    with ExitStack() as running:
+        for index in range(replay.opening, max(indexes, default=-1) + 1):
+            played = live.state.action(replay.actions[index])
+            if live.state.player == seat and (is_following or index in indexes):
+                try:
+                    if process is None:
+                        process = BotProcess(
+                            session.launcher,
+                            player.folder,
+                            limits,
+                            game=replay.game,
+                            number=seat,
+                            seed=record.seed if record else 0,
+                            history=live.histories[seat],
+                            overrides=player.overrides,
+                            is_timed=player.is_timed,
+                        )
+                        referee.await_game(running.enter_context(closing(process)), live.game)
+                    answer: str | Fault = str(referee.ask(process, live))
+                except BotFault as failure:
+                    answer = failure.fault
+                yield index, answer
+                if not (is_following := answer == str(played)):
+                    running.close()
+                    process = None
+            live.take(played)
+
+
+def _print_positions(positions: Sequence[dict[str, Any]]) -> None:
+    left = [one for one in positions if one["verdict"] is not Retried.AVOIDED]
+    rows = [
+        [
+            *(one["number"], one["index"] + 1, one["played"], one["better"], one["action"] or "-"),
+            one["fault"]["kind"] if one["fault"] else one["verdict"].replace("_", " "),
+        ]
+        for one in sorted(left, key=lambda one: -one["loss"])[:_LISTED_POSITIONS]
+    ]
+    if rows:
+        print_table(["Game", "Action", "Played", "Better", "Now", "Not avoided"], rows, range(2, 6))
+        click.echo(f"The other {len(left) - len(rows)} are in --json.\n" if len(left) > len(rows) else "")
+    for one in [one for one in left if one["fault"]][:1]:
+        where = f"In game {one['number']}, at action {one['index'] + 1}"
+        click.echo(plain(f"{where}: {one['fault']['message']}\n{one['fault']['detail']}\n"))
+    made, kept = (Counter(one["kind"] for one in some) for some in (positions, left))
+    rows = [[kind, count, count - kept[kind]] for kind, count in made.most_common()]
+    print_table(["Kind of mistake", "Mistakes", "Avoided"], rows, text_columns=[0])
