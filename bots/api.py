@@ -3,6 +3,7 @@
 import time
 import weakref
 from collections.abc import Callable
+from numbers import Real
 from random import Random
 from typing import Any
 
@@ -41,8 +42,16 @@ class Bot:
 
     @property
     def time_left(self) -> float:
-        """CPU seconds on its clock, now."""
+        """CPU seconds on its clock, now. A test may assign to it, and the clock then runs down from there."""
         return self._read_clock()
+
+    @time_left.setter
+    def time_left(self, seconds: float) -> None:
+        if _seat:
+            raise AttributeError("The referee sets time_left in a game. Give your own variable another name.")
+        if not (isinstance(seconds, Real) and float(seconds) >= 0):
+            raise ValueError(f"time_left takes a number of seconds, 0 or more, and not {seconds!r}.")
+        _facts_of(self)["_read_clock"] = _UnwatchedClock(float(seconds)).read
 
     def chart(self, name: str, value: float) -> None:
         """Note a number for this action, for your graph over the replay: `self.chart("eval", score)`.
@@ -59,12 +68,14 @@ class Bot:
 class _UnwatchedClock:
     """Runs down from its first reading, so that a search which goes by it comes to an end."""
 
-    _deadline: float | None = None
+    def __init__(self, seconds: float = _STANDARD.base) -> None:
+        self._seconds = seconds
+        self._deadline: float | None = None
 
     def read(self) -> float:
         if self._deadline is None:
-            self._deadline = time.process_time() + _STANDARD.base
-            return _STANDARD.base
+            self._deadline = time.process_time() + self._seconds
+            return self._seconds
         return max(0.0, self._deadline - time.process_time())
 
 
@@ -83,10 +94,15 @@ class _Fact:
     def __get__(self, bot: Bot | None, owner: type) -> object:
         if bot is None:
             raise AttributeError(f"Only an instance of {owner.__name__} has {self._name}.")
-        if not _seat and id(bot) not in _own_seats:
-            weakref.finalize(bot, _own_seats.pop, id(bot))
-            _own_seats[id(bot)] = _facts(0, 0, [], _UnwatchedClock().read)
-        return (_seat or _own_seats[id(bot)])[self._name]
+        return (_seat or _facts_of(bot))[self._name]
+
+
+def _facts_of(bot: Bot) -> dict[str, object]:
+    """Returns the seat of a bot that was made by hand."""
+    if id(bot) not in _own_seats:
+        weakref.finalize(bot, _own_seats.pop, id(bot))
+        _own_seats[id(bot)] = _facts(0, 0, [], _UnwatchedClock().read)
+    return _own_seats[id(bot)]
 
 
 for _name in ("seat", "rng", "history", "increment", "_read_clock", "_notepad"):

@@ -113,7 +113,7 @@ class Driver:
             return
         self._referees = self._referees or Referees(self.launcher, self.limits, min(most, self.cores))
         queued, finished = tee(fixtures)
-        with closing(self._referees.play(map(self._task, queued))) as reports:
+        with closing(self._referees.play(map(self.task, queued))) as reports:
             for fixture in finished:
                 names, code = self._seated(fixture)
                 try:
@@ -149,7 +149,7 @@ class Driver:
         seated = [self.players[player] for player in fixture.seats]
         return [player.name for player in seated], [player.code for player in seated]
 
-    def _task(self, fixture: Fixture) -> Task:
+    def task(self, fixture: Fixture) -> Task:
         seated = [self.players[player] for player in fixture.seats]
         return Task(
             fixture.deal(self.game),

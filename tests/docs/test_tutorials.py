@@ -63,6 +63,17 @@ def test_the_example_of_testing_a_bot_passes(monkeypatch):
         example()
 
 
+def test_the_examples_of_playing_from_python_run(borrowed_sandbox, tmp_path, monkeypatch):
+    monkeypatch.setattr("arena.cli.session.proven_launcher", lambda *_, **__: borrowed_sandbox)
+    monkeypatch.chdir(tmp_path)
+    notebook = load("\n".join(listings("python.md")))
+    examples = [test for name, test in vars(notebook).items() if name.startswith("test_")]
+
+    assert (len(examples), len((tmp_path / "games.jsonl").read_text().splitlines())) == (2, 10)
+    for example in examples:
+        example()
+
+
 def test_the_simultaneous_game_keeps_its_promises_and_paper_wraps_rock(monkeypatch):
     (source,) = (listing for listing in listings("games.md") if "SimultaneousGame" in listing)
     monkeypatch.setitem(sys.modules, "mine", module := ModuleType("mine"))

@@ -1,6 +1,6 @@
 """Plays one match. Only the referee holds the real state, and it believes nothing that a seat says."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
@@ -27,6 +27,7 @@ def play(
     untimed: Collection[int] = (),
     overrides: Sequence[Overrides] = (),
     profiled: Collection[int] = (),
+    start_bot: Callable[..., BotProcess] | None = None,
 ) -> Report:
     """Plays the bots in `folders`, by seat. The platform's failure raises, and a bot's is in the report.
 
@@ -38,7 +39,7 @@ def play(
     spent_ms: dict[int, int] = {}
     cpu_seconds = [0.0] * len(folders)
     with ExitStack() as stack:
-        sit = partial(BotProcess, launcher, limits=limits, game=game.name)
+        sit = partial(start_bot or BotProcess, launcher, limits=limits, game=game.name)
         seats = [
             stack.enter_context(
                 closing(
