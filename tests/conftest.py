@@ -1,6 +1,7 @@
 import gc
 import os
 from contextlib import closing
+from functools import partial
 from types import SimpleNamespace
 from unittest.mock import patch
 
@@ -10,10 +11,12 @@ from django.db.models.signals import post_migrate
 from django.dispatch import receiver
 from hypothesis import settings
 
+from bots import libraries
 from bots.cache import BundleCache
 from bots.limits import Limits
 from bots.sandbox.selftest import is_linux, proven_launcher
 from engines import registry
+from tests import fake_libraries
 from tests.plugins import install_little_games
 from tests.random_seats import seat_for
 from tests.servers import Missing, program
@@ -98,6 +101,22 @@ def other_games(monkeypatch):
     monkeypatch.setattr(registry, "_plugins", registry.plugins())
     registry.load({name: f"tests.other_games.engine:{name.upper()}" for name in ("crowd", "pairs")})
     return SimpleNamespace(**registry.all_games())
+
+
+@pytest.fixture(scope="session")
+def fake_library_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("libraries")
+    for name in fake_libraries.FILES:
+        fake_libraries.install(folder, name)
+    return folder
+
+
+@pytest.fixture
+def offer(fake_library_folder, monkeypatch):
+    """Sets `ARENA_LIBRARIES`, which may also name the fake libraries, and returns what is then offered."""
+    monkeypatch.syspath_prepend(fake_library_folder)
+    yield partial(fake_libraries.offer, monkeypatch)
+    libraries.look_again()
 
 
 @pytest.fixture

@@ -22,9 +22,6 @@ class RandomSeat:
     def choose(self, view, history, hides_nothing):
         return self._rng.choice(view.legal_actions())
 
-    def refuse_compilers(self):
-        pass
-
     def close(self):
         pass
 

@@ -6,7 +6,9 @@ from functools import cache
 from random import Random
 
 import numpy as np
+import pytest
 
+from bots.libraries import find_library
 from engines.run import GAME
 from engines.run.encoding import observe
 
@@ -186,3 +188,8 @@ BY_LIBRARY = {
     "numba": numba_bot,
     "torch": torch_bot,
 }
+
+
+def require_library(name):
+    if not find_library(name):
+        pytest.skip(f"{name} is not installed.")

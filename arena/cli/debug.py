@@ -10,6 +10,7 @@ import sys
 from bdb import BdbQuit
 from collections.abc import Iterator
 from contextlib import closing, redirect_stderr, redirect_stdout
+from importlib import import_module
 from itertools import repeat
 from pathlib import Path
 
@@ -20,13 +21,16 @@ from arena.cli.options import Options
 from arena.cli.references import Reference, is_house, namesakes, stem
 from arena.cli.session import Session
 from arena.cli.terminal import plain, warn
+from bots.bundle import Bundle
 from bots.cache import BundleCache
 from bots.charts import Notepad
 from bots.errors import UserError
+from bots.libraries import offered, providers
 from bots.limits import Clock
 from bots.overrides import AS_WRITTEN, Overrides
 from bots.sandbox.inside import explain
 from bots.sandbox.inside.clock import recorded_readings
+from bots.sandbox.inside.taming import tame_libraries
 from bots.sandbox.inside.whereabouts import Whereabouts
 from bots.sandbox.process import interpreter_environment
 from engines import IllegalAction
@@ -92,10 +96,19 @@ def debug(
     home = Path.cwd()
     with closing(BundleCache()) as bundles:
         try:
-            folder = bundles.add(Reference.parse(bot).bundle(rerun.game.name))
+            folder = bundles.add(bundle := Reference.parse(bot).bundle(rerun.game.name))
+            _load_libraries(bundle)
             rerun.run(str(folder), _overrides(bot, rerun.name, rerun.game), step)
         finally:
             os.chdir(home)
+
+
+def _load_libraries(bundle: Bundle) -> None:
+    """Loads the libraries that the bot mentions before the bot, so that they are seeded as in its game."""
+    words = re.findall(r"\w+", " ".join(bundle.sources().values()))
+    for module in ("numpy", *(library.main_module for library in providers(words, offered()))):
+        import_module(module)
+    tame_libraries()
 
 
 def _fetch(site: str, match_id: str, token: str | None) -> Json:

@@ -143,6 +143,7 @@ def _answers(
                             player.folder,
                             limits,
                             game=replay.game,
+                            libraries=player.libraries,
                             number=seat,
                             seed=record.seed if record else 0,
                             history=live.histories[seat],

@@ -79,10 +79,8 @@ def _play(session: Session, fixture: Fixture, classes: dict[int, type[Bot]]) -> 
             return cast(BotProcess, InProcessBot(bot_class, **needed))
         return BotProcess(*arguments, **given)
 
-    deal, folders, untimed, overrides, *_ = session.driver.task(fixture)
-    report = referee.play(
-        deal, folders, session.launcher, session.limits, untimed, overrides, start_bot=start_bot
-    )
+    task = session.driver.task(fixture)._asdict()
+    report = referee.play(**task, launcher=session.launcher, limits=session.limits, start_bot=start_bot)
     return Match(report.named(session.names[player] for player in fixture.seats), session.seed)
 
 

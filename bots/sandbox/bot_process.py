@@ -98,14 +98,15 @@ class BotProcess:
         )
         self._process.send(wire.request(wire.PICKLED, pickle.dumps(start)))
 
-    def refuse_compilers(self) -> None:
-        """Where the kernel refuses new machine code, a compiler would die without a word of why."""
+    def await_ready(self) -> str:
+        """The game that the bot says it plays."""
+        # Where the kernel refuses new machine code, a compiler would die without a word of why.
         for library in () if self._limits.native_code else filter(None, map(find_library, self._libraries)):
             if library.makes_machine_code:
                 self._report(f"native It imports {library.name}, which makes machine code as it runs.")
+        return self.await_loading()
 
-    def await_ready(self) -> str:
-        """The game that the bot says it plays."""
+    def await_loading(self) -> str:
         game, _, bot_class = self._await(wire.READY, self._limits.load_seconds).partition(" ")
         self.bot_class = bot_class[:200]
         return game

@@ -85,7 +85,7 @@ def self_test(
             folder = bundles.add(Bundle({"probe.py": source, "targets.json": json.dumps(targets).encode()}))
             strictest = Limits(memory_bytes=limits.memory_bytes, native_code=False)
             with closing(BotProcess(launcher, folder, strictest, game=game, libraries=libraries)) as seat:
-                seat.await_ready()
+                seat.await_loading()
             return SelfTest(json.loads(seat.log.entries()[0][1].splitlines()[-1]))
     except BotFault as failure:
         return SelfTest(obstacle=f"The test bot could not run: {failure.fault.detail}")

@@ -101,7 +101,6 @@ def play(
 
 
 def await_game(seat: BotProcess, game: Game[State]) -> None:
-    seat.refuse_compilers()
     if (claimed := seat.await_ready()) != game.name:
         detail = f'It says game = "{claimed[:40]}", but this is a game of {game.name}.'
         kind, message = REPORTED["no_game"]
