@@ -9,7 +9,7 @@ A view writes its pile sorted and in braces. A dash is no cards.
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from engines._tokens import quote
 from engines.multistacks.cards import (
@@ -27,6 +27,8 @@ from engines.multistacks.cards import (
     variant_of,
 )
 
+Phase = Literal["start", "draw", "play", "give", "over"]
+
 _EXAMPLE = "2S,7H/9D,KC 8S,JD {AH,4C,5S} same,alternate 1 draw 0 standard"
 _POSITION = re.compile(
     r"(\S+) (\S+) (\S+) (\S+) (\d) (start|draw|play|over|give:\d(?:,\d)*) (\d) (standard|hard|stacks:\d)",
@@ -41,7 +43,7 @@ class Fields(NamedTuple):
     order: bytes
     roles: tuple[str, ...]
     player: int
-    phase: str
+    phase: Phase
     given: int
     stuck: int
     limit: int
@@ -70,7 +72,7 @@ def write(fields: Fields) -> str:
         pile = "{" + _listed(cards_of(fields.pile)) + "}"
     else:
         pile = _listed(CARDS[number] for number in fields.order)
-    phase = fields.phase
+    phase: str = fields.phase
     if fields.given:
         phase += ":" + _listed(str(seat) for seat in range(players) if fields.given >> seat & 1)
     variant = variant_of(players, fields.limit) or "standard"
@@ -99,7 +101,7 @@ def read(text: str) -> Fields:
         order=b"" if hidden else _numbers(pile),
         roles=roles,
         player=int(player),
-        phase=phase,
+        phase=cast(Phase, phase),
         given=sum({1 << int(seat) for seat in given.split(",") if seat}),
         stuck=int(stuck),
         limit=stack_limit(len(hands), variant.removeprefix("standard")),

@@ -20,9 +20,10 @@ from engines.multistacks.cards import (
     not_a_seat,
     standard_stacks,
 )
+from engines.multistacks.notation import Phase
 
 # In the order of `notation.Fields`. A plain tuple is quicker to make, for hashing and comparing.
-_Values = tuple[tuple[int, ...], tuple[int, ...], int, bytes, tuple[str, ...], int, str, int, int, int]
+_Values = tuple[tuple[int, ...], tuple[int, ...], int, bytes, tuple[str, ...], int, Phase, int, int, int]
 
 
 class MultiStacks:
@@ -49,7 +50,7 @@ class MultiStacks:
     _order: bytes  # The pile's card numbers, top first. Empty in a view.
     _roles: tuple[str, ...]  # By seat, the spare last.
     _player: int
-    _phase: str
+    _phase: Phase
     _given: int  # Bit n is set if seat n has had its gift this turn.
     _stuck: int  # How many players in a row have been stuck.
     _limit: int  # The most stacks that there may be.
@@ -84,7 +85,7 @@ class MultiStacks:
         return self._phase == "over"
 
     @property
-    def phase(self) -> str:
+    def phase(self) -> Phase:
         """One of start, draw (no card played yet), play (a card played), give (a card given) and over."""
         return self._phase
 

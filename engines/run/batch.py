@@ -14,6 +14,7 @@ from engines.protocol import IllegalAction
 from engines.run import encoding
 from engines.run.actions import Action
 from engines.run.board import BOARD, START_ROWS
+from engines.run.notation import Phase
 from engines.run.state import Run, _restore
 
 __all__ = ["Batch"]
@@ -34,7 +35,7 @@ _HAND_BIT = {"cow": 45, "cowboy": 46}
 # The phase is a set of flags. The opening is one action of either kind.
 _COW_DUE, _COWBOY_DUE, _PLACED, _OPENING = 1, 2, 4, 8
 _NEW = _COW_DUE | _COWBOY_DUE
-_PHASE_CODES = {
+_PHASE_CODES: dict[Phase, int] = {
     "opening": _NEW | _OPENING,
     "new": _NEW,
     "cow": _COW_DUE,

@@ -1,13 +1,15 @@
 """A position of Run as one line of text."""
 
 import re
-from typing import NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from engines._tokens import quote
 from engines.run.board import CELLS, SIDES, cells_of
 
 START = "....../...../....../...../....../...../...... white 7,5 7,5 0-0 opening"
 COWS, COWBOYS = 7, 5
+
+Phase = Literal["opening", "new", "cow", "cowboy", "cow*", "cowboy*", "over"]
 
 _LETTERS = "wWbB"
 _ROWS_FROM_TOP = [[cell for cell in CELLS if cell.row == row] for row in range(7, 0, -1)]
@@ -22,7 +24,7 @@ class Fields(NamedTuple):
     boards: list[int]  # In the order of `_LETTERS`.
     hands: list[tuple[int, int]]
     player: int
-    phase: str
+    phase: Phase
     scores: tuple[int, int]
 
 
@@ -48,7 +50,7 @@ def read(text: str) -> Fields:
     marks = list(zip(cells, rows.replace("/", ""), strict=True))
     boards = [sum(cell.bit for cell, mark in marks if mark == letter) for letter in _LETTERS]
     white_hand, brown_hand, scores = ((int(digits[at]), int(digits[at + 1])) for at in (0, 2, 4))
-    fields = Fields(boards, [white_hand, brown_hand], SIDES.index(side), phase, scores)
+    fields = Fields(boards, [white_hand, brown_hand], SIDES.index(side), cast(Phase, phase), scores)
     if phase == "opening" and match.group() != START:
         raise ValueError(f"Only the first position is in the phase 'opening': {START}")
     if flaw := _flaw(fields):

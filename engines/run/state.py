@@ -19,6 +19,7 @@ from engines.run.actions import (
     removals,
 )
 from engines.run.board import START_ROWS, Cell, cells_of, find_cell, not_a_seat
+from engines.run.notation import Phase
 
 # A hand is one small number: its cows, plus eight for each cowboy.
 _COWS_HELD = 0o07
@@ -30,7 +31,7 @@ _ONE_FOR_BROWN = 0o10
 # A phase is a sum of these.
 _OVER, _COW_IS_DUE, _COWBOY_IS_DUE, _HAS_PLACED, _IS_FIRST = 0, 1, 2, 4, 8
 _NEW = _COW_IS_DUE | _COWBOY_IS_DUE
-_PHASES = {
+_PHASES: dict[Phase, int] = {
     "opening": _NEW | _IS_FIRST,
     "new": _NEW,
     "cow": _COW_IS_DUE,
@@ -41,7 +42,7 @@ _PHASES = {
 }
 
 # As pickles hold them.
-_Values = tuple[int, int, int, int, int, int, int, str, tuple[int, int]]
+_Values = tuple[int, int, int, int, int, int, int, Phase, tuple[int, int]]
 
 
 class Hand(NamedTuple):
@@ -100,7 +101,7 @@ class Run:
         return self._phase == _OVER
 
     @property
-    def phase(self) -> str:
+    def phase(self) -> Phase:
         """As in the position text: opening, new, cow, cowboy, cow*, cowboy* or over."""
         return _PHASE_NAMES[self._phase]
 
