@@ -1,5 +1,9 @@
-"""Compiles each module that has a .pxd beside it. If any of them fails, all run as plain Python."""
+"""Compiles each module that has a .pxd beside it. If any of them fails, all run as plain Python.
 
+An editor cannot read a compiled module, so each one gets a stub, which comes and goes with it.
+"""
+
+import ast
 import os
 import shutil
 import sysconfig
@@ -42,23 +46,36 @@ class CompileHook(BuildHookInterface[Any]):
         with chdir(self.root):
             if version == "editable":
                 # Python prefers a compiled module to its source, however old it is.
-                for stale in _files(_SUFFIX):
+                for stale in _files(_SUFFIX) + _files(".pyi"):
                     stale.unlink()
+            sources = [path.with_suffix(".py") for path in _files(".pxd") if path != _HEADER]
             try:
-                libraries = _compile([path.with_suffix(".py") for path in _files(".pxd") if path != _HEADER])
+                built = [*_compile(sources), *map(_write_stub, sources)]
             except (CCompilerError, ExecError, PlatformError, OSError) as error:
                 self.app.display_warning(f"The engines will run as plain Python, and more slowly: {error}")
                 return
-            for library in libraries:
+            for file in built:
                 if version == "editable":
-                    shutil.copy(_BUILD / library, library)
+                    shutil.copy(_BUILD / file, file)
                 else:
-                    build_data["force_include"][str(_BUILD / library)] = library.as_posix()
+                    build_data["force_include"][str(_BUILD / file)] = file.as_posix()
             build_data.update(pure_python=False, infer_tag=True)
 
 
 def _files(suffix: str) -> list[Path]:
     return sorted(path for folder in _FOLDERS for path in Path(folder).rglob(f"*{suffix}"))
+
+
+def _write_stub(source: Path) -> Path:
+    """A stub is the source with each function cut down to its signature and its docstring."""
+    tree = ast.parse(source.read_bytes())
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef):
+            node.body = node.body[:1] if ast.get_docstring(node) else [ast.Expr(ast.Constant(...))]
+    stub = source.with_suffix(".pyi")
+    notice = f"# The build made this from {source.name}. Read or change the code there."
+    (_BUILD / stub).write_text(f"{notice}\n{ast.unparse(tree)}\n", encoding="utf-8")
+    return stub
 
 
 def _compile(sources: list[Path]) -> list[Path]:

@@ -15,7 +15,7 @@ _IS_PLAIN = "from engines.compiled import IS_COMPILED; assert not IS_COMPILED"
 def run_plain(*arguments, **options):
     with tempfile.TemporaryDirectory(prefix="plain-") as copy:
         for folder in _FOLDERS:
-            ignored = shutil.ignore_patterns("*.so", "released")
+            ignored = shutil.ignore_patterns("*.so", "*.pyi", "released")
             shutil.copytree(CHECKOUT / folder, Path(copy, folder), ignore=ignored)
         shutil.copy(CHECKOUT / "pyproject.toml", copy)
         where = {"cwd": copy, "env": os.environ | {"PYTHONPATH": copy}}
