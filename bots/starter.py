@@ -29,6 +29,13 @@ def starter_source(game: Game[State]) -> str:
         return _RANDOM_BOT.format(game=game.name)
 
 
+def learner_sources(game: Game[State]) -> dict[str, str]:
+    """Returns the files of a bot with its trainer, by name. Most games have none."""
+    # The files import each other as an upload's do. The hyphen keeps them from being a package of ours.
+    folder = part_path("bots.starters") / f"{game.name}-learner"
+    return {path.name: path.read_text(encoding="utf-8") for path in sorted(folder.glob("*.py"))}
+
+
 def tutorial_text(game: Game[State]) -> str:
     """The Markdown file beside its starter, with the code that its docs teach. Empty if there is none."""
     path = part_path(game.starter).with_suffix(".md") if game.starter else None

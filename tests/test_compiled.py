@@ -4,8 +4,10 @@ import os
 import shutil
 import subprocess
 import sys
+import zipfile
 
 import pytest
+from mypy.main import process_options
 
 from engines.compiled import IS_COMPILED
 from tests.plain import CHECKOUT, run_plain
@@ -63,4 +65,15 @@ def test_a_checkout_that_cannot_be_built_in_gives_a_plain_wheel(tmp_path):
 
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel"], cwd=tmp_path, check=True)
 
-    assert len(list(tmp_path.glob("dist/*-any.whl"))) == 1
+    (wheel,) = tmp_path.glob("dist/*-any.whl")
+    assert not [name for name in zipfile.ZipFile(wheel).namelist() if name.endswith((".so", ".pyi"))]
+
+
+def test_mypy_checks_the_sources_and_not_their_stubs(monkeypatch):
+    monkeypatch.chdir(CHECKOUT)
+
+    checked = {source.path for source in process_options([])[0]}
+
+    assert (CHECKOUT / "engines/run/state.pyi").exists()
+    assert {"engines/run/state.py", "bots/starters/run-learner/train.py"} <= checked
+    assert not [path for path in checked if path.endswith(".pyi")]

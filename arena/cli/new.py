@@ -1,6 +1,7 @@
-"""`arena new`, which writes a starter bot or a copy of a house bot."""
+"""`arena new`, which writes a starter bot, a copy of a house bot or a bot with its trainer."""
 
 import shlex
+import sys
 from pathlib import Path
 
 import click
@@ -10,11 +11,13 @@ from arena.cli.terminal import plain, warn
 from bots.errors import UserError
 from bots.house import PREFIX, house_bundle
 from bots.single_file import CannotJoin, as_own, joined
-from bots.starter import starter_source
+from bots.starter import learner_sources, starter_source
 from engines.protocol import Game, State
 from engines.registry import find_game
 from tournaments.modes import rivals_to_try
 from tournaments.ratings.built_on import label_of_copies, note_for_copier
+
+_LEARNER = "learner"
 
 
 @click.command()
@@ -23,20 +26,25 @@ from tournaments.ratings.built_on import label_of_copies, note_for_copier
 @click.option(
     "--from",
     "original",
-    metavar="house:NAME",
-    help="Copy this house bot. If FILE does not end in .py, it is a folder with the bot's files kept apart.",
+    metavar="house:NAME|learner",
+    help="Copy this house bot. If FILE does not end in .py, it is a folder with the bot's files kept apart. "
+    "Or, with learner, write a folder with a neural network's bot and its trainer.",
 )
 def new(game: Game[State], file: Path | None, original: str | None) -> None:
     """Write a commented starter bot for GAME, to FILE or to my_GAME_bot.py."""
-    file = file or Path(f"my_{game.name}_bot.py")
-    name = original.lower().removeprefix(PREFIX) if original else ""
+    original = (original or "").lower()
+    is_learner = original == _LEARNER
+    file = file or Path(_LEARNER if is_learner else f"my_{game.name}_bot.py")
+    name = "" if is_learner else original.removeprefix(PREFIX)
     try:
-        if name:
+        if is_learner:
+            _write_learner(game, file)
+        elif name:
             file = _copy(game, name, file)
         else:
             _write(file, starter_source(game))
     except FileExistsError as error:
-        again = f"arena new {game.name} FILE" + f" --from {PREFIX}{name}" * bool(name)
+        again = f"arena new {game.name} FILE" + f" --from {original}" * bool(original)
         raise UserError(
             f"{error.filename} is already there, and was left as it is. Name another: {again}"
         ) from None
@@ -44,8 +52,21 @@ def new(game: Game[State], file: Path | None, original: str | None) -> None:
         raise UserError(f"{file} cannot be written: {error.strerror}. Choose another place.") from None
     rival = rivals_to_try(game, name or game.anchor)
     click.echo(plain(f"Wrote {file}. Try it: arena play {shlex.quote(str(file))} {rival}"))
+    if is_learner:
+        # A plain `python` may be another one, which does not have the arena.
+        training = shlex.join([sys.executable, str(file / "train.py")])
+        click.echo(plain(f"It plays badly until you train it, which takes a few minutes: {training}"))
     if label := label_of_copies(game, name):
         click.echo(plain(note_for_copier(label)))
+
+
+def _write_learner(game: Game[State], folder: Path) -> None:
+    sources = learner_sources(game)
+    if not sources:
+        raise UserError(f"{game.title} has no learner. Leave out --from, or copy a bot: --from {PREFIX}NAME")
+    if folder.suffix.lower() == ".py":
+        raise UserError(f"The learner is a folder of several files. Name it without .py: {folder.stem}")
+    _write_folder(folder, sources)
 
 
 def _copy(game: Game[State], name: str, path: Path) -> Path:
@@ -58,10 +79,14 @@ def _copy(game: Game[State], name: str, path: Path) -> Path:
         except CannotJoin as error:
             warn(f"{PREFIX}{name} does not fit in one file, since {error}. It is written as a folder.")
             path = path.with_suffix("")
-    path.mkdir()
-    for filename, source in sources.items():
-        _write(path / filename, source)
+    _write_folder(path, sources)
     return path
+
+
+def _write_folder(folder: Path, sources: dict[str, str]) -> None:
+    folder.mkdir()
+    for filename, source in sources.items():
+        _write(folder / filename, source)
 
 
 def _write(path: Path, source: str) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from bots.house import PREFIX, house_bundle, house_names, is_listed
 from bots.similarity.holders import Holders
 from bots.similarity.prints import Hashes, Print, distinct, print_of
-from bots.starter import starter_source, tutorial_text
+from bots.starter import learner_sources, starter_source, tutorial_text
 from engines.registry import find_game
 
 # A share is of at least this many tokens, about six lines, since any two bots have a line or two alike.
@@ -61,10 +61,11 @@ def _union(runs: list[Hashes]) -> Hashes:
 
 @cache
 def lesson_runs(name: str) -> Hashes:
-    """A game's lessons are its starter and the code that its docs print."""
+    """A game's lessons are its starter, its learner and the code that its docs print."""
     game = find_game(name)
     sources = [starter_source(game), *listings(tutorial_text(game))]
-    return _union([print_of({"bot.py": source}).runs for source in sources])
+    lessons = [learner_sources(game), *({"bot.py": source} for source in sources)]
+    return _union([print_of(files).runs for files in lessons])
 
 
 @cache

@@ -1,13 +1,16 @@
 """The package works away from its checkout."""
 
+import io
 import json
 import os
+import re
 import subprocess
 import sys
 import sysconfig
 import zipfile
 from pathlib import Path
 
+import jedi
 import pytest
 
 from arena.operations import package
@@ -68,6 +71,8 @@ def test_the_wheel_serves_a_site_whose_own_download_plays_games(sandbox, built_w
             [*arena, "play", name, "house:greedy", "--html", "a.html", "--json"], cwd=tmp_path
         )
         assert [game["fault"] for game in json.loads(played)["games"]] == [None, None]
+        subprocess.run([*arena, "new", "run", name[:-3], "--from", "learner"], cwd=tmp_path, check=True)
+        assert (tmp_path / name[:-3] / "train.py").is_file()
 
 
 def test_the_sites_download_holds_all_of_the_built_wheel_but_what_is_compiled(built_wheel, tmp_path):
@@ -77,3 +82,46 @@ def test_the_sites_download_holds_all_of_the_built_wheel_but_what_is_compiled(bu
 
     assert served == {name for name in built if not name.endswith(".so")}
     assert (built != served, built_wheel.name.endswith("-any.whl")) == (IS_COMPILED, not IS_COMPILED)
+
+
+@pytest.mark.parametrize("source", ["built", "served", "checkout"])
+def test_an_editor_knows_the_types_and_docstrings_of_the_states(built_wheel, tmp_path, monkeypatch, source):
+    folder = CHECKOUT if source == "checkout" else tmp_path / "packages"
+    if source != "checkout":
+        zipfile.ZipFile(built_wheel if source == "built" else io.BytesIO(package.wheel())).extractall(folder)
+    monkeypatch.setattr(jedi.settings, "cache_directory", tmp_path / "cache")
+    project = jedi.Project(tmp_path, sys_path=[str(folder), sysconfig.get_path("stdlib")])
+
+    def offered(typed):
+        imports = "from engines.run import Run\nfrom engines.multistacks import MultiStacks\n"
+        code = f"{imports}def choose(run: Run, stacks: MultiStacks):\n    {typed}"
+        (completion,) = jedi.Script(code, project=project).complete()
+        assert completion.module_path.is_relative_to(folder)
+        return completion
+
+    assert offered("run.apply('score e7').legal_actions()[0].ki").name == "kind"
+    assert offered("stacks.view().tops[0].is_r").name == "is_red"
+    assert "yet to place" in offered("run.han").docstring()
+    assert offered("run.han").get_signatures()[0].to_string() == "hand(seat: int) -> Hand"
+
+
+def test_a_type_checker_finds_a_misspelt_phase_with_the_built_wheel(built_wheel, tmp_path):
+    install(built_wheel, tmp_path / "author")
+    (tmp_path / "mine.py").write_text(
+        "from engines.multistacks import MultiStacks\n"
+        "from engines.run import Run\n"
+        "def choose(run: Run, stacks: MultiStacks) -> None:\n"
+        "    print(run.phase == 'cow*', stacks.phase == 'give')\n"
+        "    print(run.phase == 'cows')\n"
+        "    print(stacks.phase == 'gift')\n"
+    )
+
+    report = subprocess.run(
+        [sys.executable, "-m", "mypy", "--strict", "--python-executable", "author/bin/python", "mine.py"],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": ""},
+        capture_output=True,
+        text=True,
+    ).stdout
+
+    assert re.findall(r"^(\S+): error", report, re.MULTILINE) == ["mine.py:5", "mine.py:6"]

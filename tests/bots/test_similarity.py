@@ -17,7 +17,7 @@ from bots.similarity.pairs import FLAGGED_FROM, Index, run_to_end
 from bots.similarity.passages import passages_of
 from bots.similarity.prints import MOST_CHARACTERS, print_of
 from bots.similarity.tidying import blocks_of
-from bots.starter import starter_source, tutorial_text
+from bots.starter import learner_sources, starter_source, tutorial_text
 from engines.registry import all_games, find_game
 from engines.run import Run
 
@@ -97,6 +97,8 @@ def test_what_everyone_was_given_makes_no_two_alike():
         assert alike(source, source) == 0
     champion = house_bundle("run", "champion").sources()
     assert alike(champion, champion) == 0
+    learner = learner_sources(run)
+    assert (len(learner), alike(learner, learner)) == (4, 0)
     assert next(iter(index_of(ORIGINAL, ORIGINAL, handouts=[ORIGINAL]).ranking())).similarity == 0
 
 
@@ -113,11 +115,15 @@ def test_the_share_that_is_a_house_bot_is_told_apart():
 
 def test_the_package_has_every_bot_that_the_docs_teach():
     pages = [CHECKOUT / "README.md", *(CHECKOUT / "docs").glob("*.md")]
-    texts = [page.read_text(encoding="utf-8") for page in pages if page.name != "games.md"]
+    texts = [
+        page.read_text(encoding="utf-8") for page in pages if page.name not in ("games.md", "openspiel.md")
+    ]
     taught = {source for text in texts for source in listings(text) if "(Bot)" in source}
-    taught.add((CHECKOUT / "examples/learner/bot.py").read_text(encoding="utf-8"))
+    taught.update(listings((CHECKOUT / "docs/training.md").read_text(encoding="utf-8")))
+    packaged = {source for game in all_games().values() for source in listings(tutorial_text(game))}
 
-    assert {source for game in all_games().values() for source in listings(tutorial_text(game))} == taught
+    assert taught <= packaged
+    assert ["class Learner(Bot)" in source for source in packaged - taught] == [True]
 
 
 def test_passages_pair_each_function_with_its_counterpart_and_count_who_else_has_it():

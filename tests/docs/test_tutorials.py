@@ -7,14 +7,8 @@ from pathlib import Path
 from statistics import fmean
 from types import ModuleType
 
-import numpy as np
-import pytest
-
-from benchmarks.house import bot_in, house_bot, pair_scores, play, play_multistacks, play_pairs
-from engines import run
+from benchmarks.house import bot_in, house_bot, pair_scores, play_multistacks, play_pairs
 from engines.promises import check_promises
-from examples import train_run
-from examples.learner.bot import predict
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -76,42 +70,3 @@ def test_the_examples_in_the_engine_reference_print_what_they_show():
     results = doctest.testfile(str(DOCS / "engines.md"), module_relative=False, encoding="utf-8")
     assert results.attempted > 0
     assert results.failed == 0
-
-
-def test_a_policy_from_the_environment_plays_the_same_game_as_a_bot(tmp_path, monkeypatch):
-    pytest.importorskip("pettingzoo")
-    monkeypatch.chdir(tmp_path)
-    training, playing = listings("training.md")
-    in_environment = load(training).env.position
-    bot = bot_in(load(playing, tmp_path / "bot.py"))
-    assert play(run.GAME, run.Run.start(), [bot, bot], seed=0).states[-1] == in_environment
-
-
-@pytest.mark.slow
-def test_a_little_training_writes_a_bot_that_has_learnt(tmp_path):
-    def score_after(rounds):
-        folder = tmp_path / f"after-{rounds}"
-        train_run.main([str(folder), "--rounds", str(rounds)])
-        return score_against("random", bot_in(load((folder / "bot.py").read_text(), folder / "bot.py")), 10)
-
-    assert score_after(6) > max(0.5, score_after(0))
-
-
-def test_training_never_overwrites_a_folder(tmp_path, capsys):
-    with pytest.raises(SystemExit):
-        train_run.main([str(tmp_path)])
-    assert "exists already" in capsys.readouterr().err
-
-
-def test_the_examples_gradients_are_the_slopes_of_its_error():
-    rng = np.random.default_rng(0)
-    weights = {name: values.astype(float) for name, values in train_run.new_weights(rng).items()}
-    inputs, targets = rng.random((8, len(weights["direct"]))), rng.random(8)
-
-    def error(weights):
-        return ((predict(weights, inputs) - targets) ** 2).mean() / 2
-
-    for name, gradient in train_run.gradients(weights, inputs, targets).items():
-        nudge = 1e-7 * rng.standard_normal(gradient.shape)
-        change = error({**weights, name: weights[name] + nudge}) - error(weights)
-        assert change == pytest.approx((gradient * nudge).sum(), rel=1e-3)

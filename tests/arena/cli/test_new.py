@@ -75,6 +75,24 @@ def test_nothing_is_overwritten_and_an_unknown_bot_is_refused(call):
     assert not Path("my_run_bot.py").exists()
 
 
+def test_a_new_learner_plays_at_once(call):
+    assert "learner/train.py" in call("new run --from learner")
+
+    (game,) = call("play learner@most_batches=1 house:random --games 1 --json")["games"]
+    assert game["fault"] is None
+
+
+@pytest.mark.parametrize(
+    ("line", "hint"),
+    [("multistacks", "no learner"), ("run mine.py", "folder"), ("run .", "already there")],
+)
+def test_a_learner_that_cannot_be_written_leaves_nothing(call, line, hint):
+    before = set(Path().iterdir())
+
+    assert hint in call(f"new {line} --from learner", 1)
+    assert set(Path().iterdir()) == before
+
+
 def test_names_that_two_files_use_keep_their_meanings():
     sources = {
         "_a.py": "LIMIT = 1\ndef max(x): return LIMIT + x\ndef über(): return 'é', max(LIMIT)",

@@ -1,1 +1,0 @@
-"""The bot that `examples.train_run` trains."""
