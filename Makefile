@@ -1,7 +1,8 @@
 # Needs only Python 3.11 or newer. Pass flags on with ARGS: make run ARGS="--host 0.0.0.0"
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+INSTALL := $(PIP) --constraint constraints.txt --editable
 # What a build reads. A compiled module hides its source until it is built again.
 TYPES := $(shell find engines bots -name '*.pxd')
 BUILT_FROM := pyproject.toml constraints.txt hatch_build.py $(TYPES) $(TYPES:.pxd=.py)
@@ -36,7 +37,7 @@ lint: .venv/has-dev
 	ARENA_DATA=.mypy_cache/data $(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/has-bench
+bench: .venv/has-bench .venv/has-dev .venv/peers
 	$(BIN)/python -m benchmarks $(ARGS)
 
 chaos: .venv/has-arena
@@ -50,13 +51,19 @@ crowding: .venv/has-arena
 
 # Keeps the pins that still fit. ARGS=--upgrade renews them all.
 pins: | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
+	$(PIP) uv
 	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --universal --python-version 3.11 \
 		--no-annotate --custom-compile-command "make pins" --output-file constraints.txt $(ARGS)
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("This needs Python 3.11 or newer. Name one: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
+
+.venv/peers: | $(BIN)/python
+	$(PIP) --target $@.new/kaggle --no-deps kaggle-environments==1.33.3
+	$(PIP) --target $@.new/kaggle jsonschema requests
+	$(PIP) --target $@.new/release-0.2 --no-deps git+file://$(CURDIR)@d5f1fff
+	mv $@.new $@
 
 .venv/has-arena: $(BUILT_FROM) | $(BIN)/python
 	$(INSTALL) .

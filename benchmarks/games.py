@@ -1,5 +1,6 @@
-"""What a sandboxed game costs, beside PettingZoo's Connect Four and the start of an interpreter."""
+"""What a sandboxed game and a bot's start cost, beside release 0.2, PettingZoo and Kaggle's ConnectX."""
 
+import operator
 import os
 import statistics
 import subprocess
@@ -7,21 +8,29 @@ import sys
 import time
 from contextlib import closing, contextmanager
 from functools import partial
+from pathlib import Path
 from random import Random
 
+from bots.bundle import Bundle
 from bots.cache import BundleCache
 from bots.house import house_bundle
-from bots.intake import read_upload
+from bots.libraries import find_library
 from bots.limits import Limits
 from bots.sandbox.bot_process import BotProcess
 from bots.sandbox.selftest import proven_launcher
 from engines.run import GAME
 from tests.sources import bot_source
+from tests.trained_bots import BY_LIBRARY
 from tournaments.play.deals import deal
 from tournaments.play.referee import play
 
 ROUNDS = 7
-COUNT_FAULTS = "\nimport resource\nprint(resource.getrusage(resource.RUSAGE_SELF).ru_minflt)\n"
+CHECKOUT = Path(__file__).parents[1]
+# The Makefile installs these peers apart, since their requirements clash with ours.
+PEERS = CHECKOUT / ".venv/peers"
+# With this many hidden units, a model takes 1 MiB.
+HIDDEN = 425
+LIMITS = Limits(native_code=False)
 
 
 @contextmanager
@@ -59,48 +68,68 @@ def connect_four():
     return game
 
 
+def connect_x():
+    sys.path.append(str(PEERS / "kaggle"))
+    from kaggle_environments import make
+
+    environment = make("connectx")
+    return lambda: len(environment.run(["random", "random"])) - 1
+
+
+def sandboxed_rate(release):
+    """Each measurement has a new process, since the layout of its memory moves the result a little."""
+    command = [sys.executable, "-P", CHECKOUT / "benchmarks/quick_games.py", bot_source()]
+    environment = os.environ | {"PYTHONPATH": str(release)}
+    return float(subprocess.check_output(command, env=environment))
+
+
+def compare_games():
+    peers = {
+        "Release 0.2": partial(sandboxed_rate, PEERS / "release-0.2"),
+        "PettingZoo's Connect Four": partial(per_second, connect_four()),
+        "Kaggle's ConnectX": partial(per_second, connect_x()),
+    }
+    # In turns, so that a change in the machine's load falls on all alike.
+    rounds = [[sandboxed_rate(CHECKOUT), *(rate() for rate in peers.values())] for _ in range(ROUNDS)]
+    ours, *theirs = zip(*rounds, strict=True)
+    print(f"{'Sandboxed Run, one core':30} {statistics.median(ours):8,.0f} actions/s")
+    for name, rates in zip(peers, theirs, strict=True):
+        ratio = statistics.median(map(operator.truediv, ours, rates))
+        print(f"{name:30} {statistics.median(rates):8,.0f} actions/s  ours is {ratio:.2f} times that")
+
+
+def compare_starts(launcher, bundles):
+    def seat(folder, libraries):
+        with closing(BotProcess(launcher, folder, LIMITS, game="run", libraries=libraries)) as started:
+            return bool(started.await_ready())
+
+    bots = {
+        "A random bot": (Bundle({"random.py": bot_source().encode()}), []),
+        "house:master": (house_bundle("run", "master"), []),
+    }
+    for name in filter(find_library, ("onnxruntime", "torch")):
+        files = BY_LIBRARY[name](HIDDEN)
+        bots[f"{len(files['model']) / 2**20:.1f} MiB model, {name}"] = Bundle(files), [name]
+    works = {
+        name: partial(seat, bundles.add(bundle), libraries) for name, (bundle, libraries) in bots.items()
+    }
+    works["python -c 'import numpy'"] = lambda: not subprocess.call([sys.executable, "-c", "import numpy"])
+    print("To start, load and end:")
+    for name, work in works.items():
+        started = time.perf_counter()
+        work()
+        first, rate = time.perf_counter() - started, statistics.median(per_second(work) for _ in range(3))
+        print(f"{name:30} {1000 / rate:8.1f} ms, and {first:.1f} s the first time")
+
+
 def main():
-    limits, rng, sizes = Limits(), Random(0), []
     with on_one_core(), closing(BundleCache()) as bundles:
-        launcher, result = proven_launcher(limits)
-        if not result.passed:
-            sys.exit(result.problem)
-        folder = bundles.add(read_upload("random.py", bot_source().encode()))
-
-        def game():
-            replay = play(deal(GAME, str(rng.random())), [folder, folder], launcher, limits).replay
-            sizes.append(replay)
-            return len(replay.actions) - replay.opening
-
-        def seat(folder=folder):
-            with closing(BotProcess(launcher, folder, limits, game="run")) as started:
-                return bool(started.await_ready())
-
-        def interpreter():
-            return subprocess.run([sys.executable, "-c", "import numpy"]).returncode == 0
-
-        # In turns, so that a change in the machine's load falls on all alike.
-        works = (
-            game,
-            connect_four(),
-            seat,
-            partial(seat, bundles.add(house_bundle("run", "master"))),
-            interpreter,
-        )
-        rounds = [[per_second(work) for work in works] for _ in range(ROUNDS)]
-        counting = bundles.add(read_upload("count.py", (bot_source() + COUNT_FAULTS).encode()))
-        for _ in range(2):
-            with closing(BotProcess(launcher, counting, limits, game="run")) as started:
-                started.await_ready()
-        faults = started.log.text().strip()
-        launcher.close()
-    ours, theirs, seats, masters, starts = map(statistics.median, zip(*rounds, strict=True))
-    print(f"Sandboxed Run, one core        {ours:8,.0f} actions/s")
-    print(f"PettingZoo's Connect Four      {theirs:8,.0f} actions/s  ours is {ours / theirs:.2f} times that")
-    print(f"A seat: start, load and end    {1000 / seats:8.2f} ms         {faults} page faults to load")
-    print(f"A seat of house:master         {1000 / masters:8.2f} ms")
-    print(f"python -c 'import numpy'       {1000 / starts:8.2f} ms         {seats / starts:.1f} times a seat")
-    print(f"The largest stored replay      {max(len(replay.pack()) for replay in sizes):8} bytes")
+        compare_games()
+        with closing(launcher := proven_launcher(LIMITS)[0]):
+            compare_starts(launcher, bundles)
+            folders = [bundles.add(house_bundle("run", "random"))] * 2
+            replays = [play(deal(GAME, str(seed)), folders, launcher, LIMITS).replay for seed in range(300)]
+    print(f"{'The largest stored replay':30} {max(len(replay.pack()) for replay in replays):8} bytes")
 
 
 if __name__ == "__main__":

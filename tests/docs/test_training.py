@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
+from arena import lab
 from arena.cli import main
 from benchmarks.house import house_bot, pair_scores, play, play_pairs
 from bots.intake import read_path
@@ -173,7 +174,7 @@ def test_training_carries_on_after_ctrl_c_as_if_never_stopped_and_learns(folder,
 
 
 @pytest.mark.slow
-def test_a_model_from_pytorch_learns_and_plays_through_onnx(folder, monkeypatch):
+def test_a_model_from_pytorch_learns_and_plays_through_onnx(folder, monkeypatch, offer, sandbox):
     pytest.importorskip("torch")
     probe = "probe = rng.random((5, INPUTS), dtype=np.float32)\nnp.savez('probe', probe, network(probe))\n"
     (folder / "train_torch.py").write_text(TORCH_TRAINER.replace("ROUNDS = 200", "ROUNDS = 6") + probe)
@@ -185,6 +186,8 @@ def test_a_model_from_pytorch_learns_and_plays_through_onnx(folder, monkeypatch)
     inputs, by_pytorch = np.load(folder.parent / "probe.npz").values()
     assert bot().network(inputs) == pytest.approx(by_pytorch, abs=1e-4)
     assert score_against_random(bot, monkeypatch) > 0.5
+    offer("onnxruntime")
+    assert lab.play(folder, "house:random", clock="0.5+0.005").faults == ()
 
 
 def test_a_policy_from_the_environment_plays_the_same_game_as_a_bot(tmp_path, monkeypatch):

@@ -37,15 +37,15 @@ def work(world):
         world.worker.drain()
 
 
-def test_the_site_lists_its_libraries_with_their_versions(world, client, offer):
+def test_the_site_lists_its_libraries_with_their_versions(world, client, teacher, offer):
     offer("dice-bag,numba")
     install_games()
-    client.force_login(world.user("teacher", organiser=True))
+    client.force_login(world.user("ada"))
 
     assert client.get(f"{API}/site").json()["libraries"] == {"dice-bag": "1.0"}
     for path in ("/rules/run", "/upload", "/write/run"):
         assert "dice-bag 1.0" in client.get(path).text
-    assert client.get(f"{API}/status").json()["library_problems"] == [
+    assert teacher.get(f"{API}/status").json()["library_problems"] == [
         "Bots cannot import numba until you allow native code."
     ]
     CodePolicy.objects.create(native_code=True)

@@ -156,7 +156,7 @@ IDIOMS = {
     "torch": """
         import io, torch
         nn, seen, saved = torch.nn, torch.ones(20, 3, 8, 8), io.BytesIO()
-        model = nn.Sequential(nn.Conv2d(3, 8, 3), nn.BatchNorm2d(8), nn.GELU(), nn.MaxPool2d(2), nn.Linear(3, 3))
+        model = nn.Sequential(nn.Conv2d(3, 8, 3), nn.BatchNorm2d(8), nn.GELU(), nn.Linear(6, 3))
         torch.compile(model)(seen).sum().backward()
         torch.optim.Adam(model.parameters()).step()
         nn.LSTM(8, 16)(seen[0])
