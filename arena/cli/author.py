@@ -146,8 +146,9 @@ def _warn_of_other_runtime(site: str, token: str) -> None:
 def doctor(as_json: bool) -> None:
     """Report which of the sandbox's protections hold on this machine. Exits with 1 if any does not."""
     launcher, result = proven_launcher(limits := environment.limits())
+    is_confined = result.passed
     with closing(launcher):
-        for library in limits.libraries if result.passed else ():
+        for library in limits.libraries if is_confined else ():
             tried = self_test(launcher, limits, libraries=[library.name])
             held = result.checks | {f"All of that holds with {library}": tried.passed}
             result = SelfTest(held, result.obstacle or tried.problem)
@@ -171,9 +172,7 @@ def doctor(as_json: bool) -> None:
             "The engines and analysts are compiled." if compiled.IS_COMPILED else compiled.PLAIN_ADVICE
         )
         verdict = (
-            "This machine can host strangers' bots."
-            if result.passed
-            else "A site here plays house bots only."
+            "This machine can host strangers' bots." if is_confined else "A site here plays house bots only."
         )
         click.echo(f"{result.problem}\n{verdict}".strip())
     sys.exit(0 if result.passed else 1)

@@ -68,13 +68,15 @@ class _Template:
         return version
 
     def ask(self, request: bytes, descriptors: list[int] | None = None) -> int:
+        answer = b""
         try:
             socket.send_fds(self._control, [request], descriptors or [])
-            return int(self._control.recv(64))
+            return int(answer := self._control.recv(wire.LONGEST_DETAIL))
         except (OSError, ValueError) as error:
             self.close()
-            having = "".join(f" It had the library {name}." for name in self._kit.libraries)
-            raise SandboxError(f"The process that starts seats has stopped.{having}") from error
+            names = " and ".join(self._kit.libraries)
+            cause = f" It could not load {names}: {wire.text_of(answer)}" if answer else ""
+            raise SandboxError(f"The process that starts seats has stopped.{cause}") from error
         except BaseException:
             self.close()  # Its answer would be taken for the next request's.
             raise

@@ -39,7 +39,12 @@ def test_every_command_line_shown_has_only_real_options():
 def test_every_setting_is_listed_and_no_other():
     code = "".join(
         (CHECKOUT / name).read_text()
-        for name in ("arena/settings.py", "arena/operations/environment.py", "engines/registry.py")
+        for name in (
+            "arena/settings.py",
+            "arena/operations/environment.py",
+            "engines/registry.py",
+            "bots/libraries.py",
+        )
     )
     table = (CHECKOUT / "docs/operating.md").read_text().split("## Settings")[1].split("##")[0]
 

@@ -19,6 +19,7 @@ from bots.sandbox.inside import databases, native, runner
 from bots.sandbox.inside.handover import shared_survey
 from bots.sandbox.inside.libraries import Imports
 from bots.sandbox.inside.warm_up import warm_up
+from engines.registry import with_place
 
 _PR_SET_PDEATHSIG = 1
 _PR_SET_SECCOMP = 22
@@ -51,7 +52,11 @@ def main(imports: Imports, control_descriptor: str, memory_bytes: str) -> None:
     # By the request that starts a seat with it.
     programs = {verb: _receive_filter(control) for verb in (wire.START_PYTHON_ONLY, wire.START_NATIVE)}
     game = runner.load_game()
-    imports.load()
+    try:
+        imports.load()
+    except Exception as error:
+        control.send(with_place(error).encode(errors="replace")[: wire.LONGEST_DETAIL])
+        return
     native.map_libraries(imports.standard_path, map(Path, imports.folders))
     databases.open_them_read_only()
     warm_up(game)
