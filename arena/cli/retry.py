@@ -75,6 +75,8 @@ def retry(bot: str, file: Path, of: str | None, **options: Any) -> None:
         if games != [session.game.name]:
             held = f"{bot} plays {session.game.name}, and {file} holds games of {' and '.join(games)}."
             raise UserError(f"{held} Give a file with games of {session.game.name} alone.")
+        if not is_house(bot):
+            session.parameters(session.references[0])  # This refuses a bot that does not load.
         try:
             positions = _retry_all(session, chosen, names)
         except (KeyboardInterrupt, click.Abort):

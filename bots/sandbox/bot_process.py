@@ -5,7 +5,7 @@ import pickle
 import re
 import signal
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -49,7 +49,7 @@ class BotProcess:
         limits: Limits,
         *,
         game: str,
-        libraries: Iterable[str] = (),
+        libraries: Collection[str] = (),
         number: int = 0,
         seed: int = 0,
         history: Sequence[str | None] = (),
@@ -87,14 +87,22 @@ class BotProcess:
         self._folder = folder
         # The line that it last named of its own accord: at first, that of `choose`.
         self._place = ""
-        kit = Kit(game, tuple(sorted(libraries)), _may_use_numpy(folder))
+        kit = Kit(game, tuple(sorted(libraries)), bool(libraries) or _may_use_numpy(folder))
         self._process = launcher.start(kit, folder, self.log, limits.native_code)
         self._libraries = kit.libraries
         self._is_ended = False
         self._can_follow = False
         wanted = want_fingerprint, want_attributes, want_profile
         start = wire.Start(
-            str(folder), number, seed, list(history), limits.clock, overrides, limits.libraries, *wanted
+            str(folder),
+            number,
+            seed,
+            list(history),
+            limits.clock,
+            overrides,
+            limits.libraries,
+            limits.native_code,
+            *wanted,
         )
         self._process.send(wire.request(wire.PICKLED, pickle.dumps(start)))
 
@@ -289,12 +297,10 @@ class BotProcess:
         if code in _OUTSIDE_SIGNALS:
             raise SandboxError(f"A seat was ended from outside, by {_OUTSIDE_SIGNALS[code]}.")
         cause = f"exited with status {code}" if code >= 0 else f"died: {signal.strsignal(-code)}"
-        self._fail(
-            FaultKind.CRASH,
-            "Crashed.",
-            f"{_prefix(self._place)}Its process {cause}. "
-            "Look for os._exit, very deep recursion or a mistake with ctypes.",
-        )
+        advice = "Look for os._exit, very deep recursion or a mistake with ctypes."
+        if self._libraries and not self._limits.native_code:
+            advice += " A library also dies so if it tries to make machine code, which this site refuses."
+        self._fail(FaultKind.CRASH, "Crashed.", f"{_prefix(self._place)}Its process {cause}. {advice}")
 
     def _break_protocol(self, what: str) -> NoReturn:
         self._fail(

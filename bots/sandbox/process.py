@@ -93,7 +93,9 @@ def _library(name: str) -> Library:
 
 
 def _library_paths(names: Iterable[str]) -> list[Path]:
-    return list(dict.fromkeys(path for name in names for path in paths_of(name)))
+    paths = list(dict.fromkeys(path for name in names for path in paths_of(name)))
+    # Some libraries look NumPy's version up.
+    return paths and [*paths, *part_path("numpy").parent.glob("numpy-*.dist-info")]
 
 
 def _packages_of(game: str) -> dict[str, Path]:

@@ -4,7 +4,7 @@ import json
 import os
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Collection
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -63,7 +63,7 @@ def self_test(
     limits: Limits,
     private: Path | None = None,
     game: str = "",
-    libraries: Iterable[str] = (),
+    libraries: Collection[str] = (),
 ) -> SelfTest:
     """`private` is a folder that no bot may read. The probe's files go inside it, where real bots' will."""
     game = game or next(iter(all_games()))

@@ -61,6 +61,7 @@ class Start(NamedTuple):
     overrides: Overrides
     # The site offers these libraries, whether or not this seat has them.
     libraries: tuple[Library, ...]
+    native_code: bool
     want_fingerprint: bool
     want_attributes: bool
     want_profile: bool

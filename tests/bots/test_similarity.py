@@ -115,8 +115,11 @@ def test_the_share_that_is_a_house_bot_is_told_apart():
 
 def test_the_package_has_every_bot_that_the_docs_teach():
     pages = [CHECKOUT / "README.md", *(CHECKOUT / "docs").glob("*.md")]
+    # The bot in python.md is the README's again.
     texts = [
-        page.read_text(encoding="utf-8") for page in pages if page.name not in ("games.md", "openspiel.md")
+        page.read_text(encoding="utf-8")
+        for page in pages
+        if page.name not in ("games.md", "openspiel.md", "python.md")
     ]
     taught = {source for text in texts for source in listings(text) if "(Bot)" in source}
     taught.update(listings((CHECKOUT / "docs/training.md").read_text(encoding="utf-8")))

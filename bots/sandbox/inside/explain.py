@@ -121,7 +121,9 @@ def _advise_on_module(missing: str, folder: str, libraries: Sequence[Library]) -
     if top not in (missing, PACKAGE):
         return f"Check the spelling of {missing}. {_advise_on_versions()}"
     if providers([top], libraries):
-        return f"A bot gets only the libraries that it asks for. Put import {top} at the top of its file."
+        return (
+            f"The check did not see that the bot uses it. Put import {top} at the top of the bot's main file."
+        )
     if top in sys.stdlib_module_names:
         return f"The Python that bots run on, {own_runtime().python}, is installed without that module."
     return (
@@ -138,7 +140,7 @@ def _available(libraries: Sequence[Library]) -> str:
     listed = "".join(f"{name}, " for name in names)
     return (
         f"A bot can import the standard library, numpy, {listed}engines, bots.api and its own files. "
-        "Whoever runs the arena allows more with ARENA_LIBRARIES."
+        "To allow a library on your own machine, or on a site that you run, name it in ARENA_LIBRARIES."
     )
 
 

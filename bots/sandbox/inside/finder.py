@@ -14,7 +14,7 @@ from typing import NamedTuple
 from bots.api import Bot
 from bots.sandbox.inside.compiler import compile_file
 from bots.sandbox.inside.explain import Problem, own_name
-from bots.sandbox.inside.importer import Importer, loaded_paths
+from bots.sandbox.inside.importer import Importer
 from engines.registry import all_games, game_names, name_meant
 
 # Fingerprinting runs on the bot's loading time, so source beyond this is taken as plain bytes.
@@ -102,20 +102,6 @@ def _essence(path: str, may_parse: bool) -> bytes:
         if isinstance(body := getattr(node, "body", None), list):
             body[:] = [s for s in body if not (isinstance(s, ast.Expr) and isinstance(s.value, ast.Constant))]
     return ast.unparse(tree).encode(errors="replace")
-
-
-def modules_named(folder: str) -> set[str]:
-    """Returns what the import statements of the bot's loaded files name, apart from its own files."""
-    names: set[str] = set()
-    for path in loaded_paths:
-        for node in ast.walk(compile_file(path, ast.PyCF_ONLY_AST)):
-            match node:
-                case ast.Import(names=aliases):
-                    names.update(alias.name for alias in aliases)
-                case ast.ImportFrom(module=str(module), level=0):
-                    names.add(module)
-    own = {part for file in _python_files(folder) for part in file.removesuffix(".py").split("/")}
-    return {name.partition(".")[0] for name in names} - own
 
 
 def _python_files(folder: str) -> list[str]:

@@ -34,8 +34,8 @@ from bots.sandbox.inside.explain import PACKAGE, RESERVED, own_name
 
 # A path in the upload, by its parts.
 Route = list[str]
-# These files of the bot's have begun to run.
-loaded_paths: set[str] = set()
+# Each of these is shown the code of a file of the bot's, just before it runs.
+watchers: list[Callable[[CodeType], None]] = []
 
 
 class _Loader(SourceFileLoader):
@@ -45,7 +45,8 @@ class _Loader(SourceFileLoader):
 
     def get_code(self, fullname: str) -> CodeType:
         code: CodeType = self._importer.bytecode.get(self.path) or compile_file(self.path)
-        loaded_paths.add(self.path)
+        for watcher in watchers:
+            watcher(code)
         return code
 
     def exec_module(self, module: ModuleType) -> None:

@@ -9,11 +9,11 @@ import signal
 import struct
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from importlib import import_module
 from os import _exit
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any, NoReturn, Protocol
 
 import bots
@@ -22,10 +22,10 @@ from bots.charts import Notepad
 from bots.libraries import providers
 from bots.overrides import AS_WRITTEN, Overrides
 from bots.sandbox import wire
-from bots.sandbox.inside import explain
+from bots.sandbox.inside import explain, importer, wants
 from bots.sandbox.inside.clock import RecordedClock
 from bots.sandbox.inside.explain import Problem
-from bots.sandbox.inside.finder import Survey, describe, find_bot, fingerprint, game_of, modules_named, survey
+from bots.sandbox.inside.finder import Survey, describe, find_bot, fingerprint, game_of, survey
 from bots.sandbox.inside.overriding import attributes_of, set_attributes, with_lines
 from bots.sandbox.inside.sampler import Sampler
 from bots.sandbox.inside.taming import seed_libraries
@@ -171,16 +171,20 @@ def serve(line: Line, recall: Callable[[str], Survey | None] = lambda _: None) -
         line.write(where_message(sys._getframe()))
         _exit(status)
 
-    def tell_wants(missing: str = "") -> None:
-        """A pickle may import a library that no statement names. Then the error does."""
-        if start.want_fingerprint and start.libraries:
-            modules = {missing.partition(".")[0]}
-            with suppress(MemoryError, RecursionError):
-                modules |= modules_named(folder)
-            for library in providers(modules, start.libraries):
-                line.write(wire.encode(wire.WANTS, library.name))
+    def want(modules: Iterable[str]) -> None:
+        for library in providers(modules, start.libraries) if start.want_fingerprint else ():
+            line.write(wire.encode(wire.WANTS, library.name))
 
     os._exit = say_where_and_exit
+    # A bot that can do without a compiler plays without it, on a site that is for Python only.
+    usable = [one for one in start.libraries if start.native_code or not one.makes_machine_code]
+    if start.want_fingerprint and (untold := {module for one in usable for module in one.modules}):
+
+        def tell(code: CodeType) -> None:
+            want(named := set(wants.named_in(code, untold)))
+            untold.difference_update(named)
+
+        importer.watchers.append(tell)
     try:
         bot = load_bot(
             folder,
@@ -194,7 +198,6 @@ def serve(line: Line, recall: Callable[[str], Survey | None] = lambda _: None) -
             recall(folder),
         )
         _whereabouts.follow(bot.choose)
-        tell_wants()
         ready = wire.encode(wire.READY, f"{game_of(type(bot))} {describe(type(bot), folder)}")
         for name, value in attributes_of(type(bot)).items() if start.want_attributes else ():
             line.write(wire.encode(wire.ATTRIBUTE, f"{name} {json.dumps(value)}"))
@@ -220,11 +223,9 @@ def serve(line: Line, recall: Callable[[str], Survey | None] = lambda _: None) -
     except BaseException as error:
         _reserve.clear()
         sys.setprofile(None)
-        tell_wants((error.name or "") if isinstance(error, ModuleNotFoundError) else "")
+        want(wants.missed_in(error))
         place = _whereabouts.place()
-        problem = (
-            error if isinstance(error, Problem) else explain.diagnose(error, folder, place, start.libraries)
-        )
+        problem = error if isinstance(error, Problem) else explain.diagnose(error, folder, place, usable)
         answer(wire.encode(wire.FAULT, f"{problem.code} {problem.detail[: wire.LONGEST_DETAIL]}"))
     while True:
         line.read()

@@ -77,8 +77,10 @@ def _onnx_runtime(runtime: Any) -> None:
 def _torch(torch: Any) -> None:
     torch.set_num_interop_threads(1)
     torch.set_num_threads = torch.set_num_interop_threads = lambda count: None
-    # These write machine code: oneDNN for convolutions, FBGEMM for quantised layers, and the compiler.
+    # These write machine code: oneDNN for convolutions, FBGEMM for some layers, and the compiler.
     torch.backends.mkldnn.enabled = False
+    torch.jit.optimize_for_inference = lambda module, other_methods=None: module
+    os.environ["FBGEMM_NO_ASMJIT"] = "1"
     if "qnnpack" in torch.backends.quantized.supported_engines:
         torch.backends.quantized.engine = "qnnpack"
     # The compiler loads with the first optimiser, and wants a folder that exists.

@@ -14,7 +14,6 @@ from bots.charts import Notepad
 from bots.sandbox import wire
 from bots.sandbox.inside.explain import PACKAGE
 from bots.sandbox.inside.finder import game_of
-from bots.sandbox.inside.importer import loaded_paths
 from bots.sandbox.inside.runner import load_bot
 from engines.protocol import Game, State
 
@@ -43,7 +42,6 @@ def _rehearse_loading(game: str) -> None:
             del sys.modules[PACKAGE], sys.modules["stand_in"]
             del sys.path[0], sys.path_hooks[0], sys.path_importer_cache[folder]
         os.chdir("/")
-    loaded_paths.clear()
 
 
 def _rehearse_playing(game: Game[State]) -> None:

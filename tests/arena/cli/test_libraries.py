@@ -10,7 +10,7 @@ from tests.trained_bots import require_library
 
 def test_a_bot_plays_with_a_library_only_once_it_is_named(call, offer, tmp_path):
     (tmp_path / "mine.py").write_text(bot_source(top="import dicebag"))
-    assert "allows more with ARENA_LIBRARIES" in call("check mine.py", 1)
+    assert "name it in ARENA_LIBRARIES" in call("check mine.py", 1)
 
     offer("dice-bag")
 

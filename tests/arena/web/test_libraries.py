@@ -7,9 +7,12 @@ import pytest
 from bots.site.models import CodePolicy
 from engines.run import GAME as RUN
 from tests.sources import bot_source
+from tournaments.ratings.anchors import pools_of
+from tournaments.site import queue
 from tournaments.site.games import human_games
 from tournaments.site.install import install_games
 from tournaments.site.ladder import placing
+from tournaments.site.ladder.pairing import queue_pairings
 from tournaments.site.ladder.players import LadderPlayers
 from tournaments.site.models import Job, SiteLibrary, Worker
 
@@ -105,5 +108,29 @@ def test_no_bot_loses_by_a_library_that_was_removed_and_the_ladder_goes_on(world
     games = {one: teacher.get(f"{API}/matches?version={one.pk}").json()["count"] for one in (needy, plain)}
     assert (games[needy], games[plain] > 0, needy.pk in LadderPlayers.of(RUN).authors) == (0, True, False)
     (told,) = teacher.get(f"{API}/status").json()["library_problems"]
-    assert "no longer offers dice-bag, which is used by 1 bot." in told
+    assert "no longer offers dice-bag. That leaves 1 active bot unable" in told
     assert "No module named 'dicebag'" in world.upload("cy", "late", NEEDY).detail
+
+
+def test_a_plain_bot_is_placed_although_one_of_its_games_waits_for_a_library(world, offer):
+    needy, plain = world.upload("ada", "needy", NEEDY), world.upload("bob", "plain")
+    pairings, lane = [(plain.pk, needy.pk)], queue.author_lane(plain.bot.author_id)
+    queue_pairings(RUN, LadderPlayers.of(RUN), pools_of(RUN)[0], pairings, Job.Priority.PLACEMENT, lane)
+    offer("")
+    install_games()
+    world.worker.beat()
+
+    placing.place_newcomers(RUN, Random(0))
+
+    assert Job.objects.filter(lane=lane, libraries="").exists()
+
+
+def test_the_organiser_is_told_for_as_long_as_games_wait(world, offer, teacher):
+    world.tournament(world.upload("ada", "needy", NEEDY), "house:random")
+    offer("")
+    install_games()
+
+    world.upload("ada", "needy")
+
+    (told,) = teacher.get(f"{API}/status").json()["library_problems"]
+    assert "0 active bots unable to play, and 2 jobs waiting" in told

@@ -17,6 +17,13 @@ from tests.trained_bots import BY_LIBRARY, require_library
 from tournaments.play.check import check
 
 FIRST = "return state.legal_actions()[0]"
+WRAPPED_PICKLE = """
+import pickle
+try:
+    pickle.loads(b"cdicebag\\nDie\\n.")
+except Exception as error:
+    raise RuntimeError("no model") from error
+"""
 
 
 @pytest.fixture
@@ -53,12 +60,18 @@ def test_a_library_comes_with_what_it_requires_but_never_with_the_arena(offer):
         (bot_source(top="import dicebag.late; assert dicebag.VERSION == '1.0'"), ("dice-bag",)),
         (bot_source(f"from dicebag import late\n{FIRST}"), ("dice-bag",)),
         (bot_source(top="import pips, nosy"), ("dice-bag", "nosy")),
-        (bot_source(top="try:\n    import nosy\nexcept ImportError:\n    exit()"), ("nosy",)),
+        (
+            bot_source(top="try:\n    import nosy\nexcept ImportError:\n    __import__('os')._exit(1)"),
+            ("nosy",),
+        ),
         (
             bot_source(top="import pickle; assert pickle.loads(b'cdicebag\\nDie\\n.').faces == 6"),
             ("dice-bag",),
         ),
         ({"mine.py": bot_source(top="import helper"), "helper.py": "import nosy"}, ("nosy",)),
+        (bot_source(top=WRAPPED_PICKLE), ("dice-bag",)),
+        ({"mine.py": bot_source(f"import nosy\n{FIRST}"), "backends/nosy.py": ""}, ("nosy",)),
+        (bot_source(top="try:\n    import pips\nexcept ImportError:\n    pass"), ()),
         ({"mine.py": bot_source(), "train.py": "import nosy"}, ()),
         ({"mine.py": bot_source(top="from nosy import OWN"), "nosy.py": "OWN = 1"}, ()),
     ],
@@ -69,6 +82,9 @@ def test_a_library_comes_with_what_it_requires_but_never_with_the_arena(offer):
         "optional",
         "by a pickle",
         "by a helper",
+        "by a wrapped error",
+        "beside a namesake",
+        "a requirement that it can do without",
         "by a trainer",
         "its own",
     ],
@@ -77,6 +93,12 @@ def test_the_check_finds_the_libraries_that_a_bot_uses(checked, files, found):
     result = checked(files)
 
     assert (result.fault, result.libraries) == (None, found)
+
+
+def test_a_library_can_look_up_the_version_of_numpy(printed, offer):
+    assert (
+        printed("from importlib.metadata import version; print(version('numpy'))", "pips") == np.__version__
+    )
 
 
 def test_an_import_that_is_not_allowed_is_refused_with_those_that_are(checked):
@@ -128,7 +150,7 @@ def test_a_template_is_kept_while_one_of_its_seats_plays(bundles, offer, monkeyp
             seat.close()
         BotProcess(launcher, folder, Limits(), game="run").close()
 
-        assert list(launcher._templates) == [Kit("run", ("nosy",)), Kit("run")]
+        assert list(launcher._templates) == [Kit("run", ("nosy",), True), Kit("run")]
 
 
 @pytest.mark.slow
@@ -152,6 +174,12 @@ def test_numba_is_refused_with_the_reason_on_a_site_for_python_only(checked):
     )
 
 
+def test_a_bot_that_can_do_without_numba_plays_on_a_site_for_python_only(checked):
+    result = checked(bot_source(top="try:\n    import numba\nexcept ImportError:\n    pass"), "numba")
+
+    assert (result.fault, result.libraries) == (None, ())
+
+
 IDIOMS = {
     "torch": """
         import io, torch
@@ -160,8 +188,9 @@ IDIOMS = {
         torch.compile(model)(seen).sum().backward()
         torch.optim.Adam(model.parameters()).step()
         nn.LSTM(8, 16)(seen[0])
+        nn.EmbeddingBag(10, 16, mode="sum")(torch.tensor([[1, 2, 3]]))
         torch.ao.quantization.quantize_dynamic(model.eval())(seen)
-        traced = torch.jit.trace(model, seen)
+        traced = torch.jit.optimize_for_inference(torch.jit.trace(model, seen))
         for _ in range(30):
             traced(seen)
         print(torch.rand(1).item())

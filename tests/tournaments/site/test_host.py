@@ -44,9 +44,9 @@ def test_a_cache_that_was_damaged_between_games_is_filled_again(world, settings,
 def test_a_game_whose_files_went_while_it_was_played_is_played_again(world, settings, monkeypatch):
     cup, play = world.tournament(world.upload("ada", "bot"), "house:random"), referee.play
 
-    def play_without_files(*arguments):
+    def play_without_files(*arguments, **named):
         delete_files(settings.ARENA_DATA / "cache")
-        return play(*arguments)
+        return play(*arguments, **named)
 
     with monkeypatch.context() as patch:
         patch.setattr(referee, "play", play_without_files)

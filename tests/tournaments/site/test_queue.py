@@ -61,7 +61,7 @@ def test_a_renewed_lease_is_not_swept(world):
 def test_a_match_that_keeps_breaking_workers_is_set_aside_and_can_be_retried(world, monkeypatch):
     tournament = world.tournament(*DUEL)
 
-    def broken(*_):
+    def broken(*_, **__):
         raise SandboxError("No seats today.")
 
     with monkeypatch.context() as patch:

@@ -14,6 +14,7 @@ from django.db.models import F, Q
 from bots.site.models import Version
 from engines.protocol import GameInfo
 from tournaments import ratings
+from tournaments.job_kinds import JobKind
 from tournaments.play.results import Lineup
 from tournaments.ratings import UNKNOWN, Estimate, matchmaking
 from tournaments.ratings.anchors import RatingPool, pools_of
@@ -25,7 +26,8 @@ from tournaments.site.ladder.leaderboard import listed_versions, rating_row, sav
 from tournaments.site.ladder.membership import admit
 from tournaments.site.ladder.pairing import ladder_jobs, queue_pairings
 from tournaments.site.ladder.players import LadderPlayers, fresh_games, house_players
-from tournaments.site.models import Job, Participation, Rating, StrangerRating
+from tournaments.site.models import Job, Participation, Rating, StrangerRating, Worker
+from tournaments.site.models.library import needs_only
 
 _PAIRINGS_AT_ONCE = 5
 # A new version is expected to lie within this many Elo points of the version before it.
@@ -49,7 +51,9 @@ def _newcomers(game: GameInfo, pool: RatingPool) -> list[Version]:
         is_short = Q(with_strangers=None) | Q(with_strangers__games__lt=needed)
     short = Version.objects.filter(is_short, pk__in=listed_versions(game.name))
     short = short.exclude(pk__in=[pk for pk in pool.anchors(house_players(game)) if pk > 0])
-    queued = ladder_jobs(game.name).filter(match__lineup=pool.lineup)
+    # A game that waits for a library must not hold up the bot in it that needs none.
+    playable = needs_only(Worker.objects.taking(JobKind.MATCH).most_libraries())
+    short, queued = short.filter(playable), ladder_jobs(game.name).filter(playable, match__lineup=pool.lineup)
     playing = set(queued.values_list("lane", "match__seats__version"))
     return [
         version

@@ -147,6 +147,9 @@ class Worker(models.Model):
     def problem(self) -> str:
         return self.refusal or f"{self.sandbox_problem} {self.mismatch}".strip()
 
+    def has_libraries_for(self, job: Job) -> bool:
+        return set(job.libraries.split()) <= set(self.libraries.split())
+
     def takes(self, job: Job) -> bool:
-        has_libraries = set(job.libraries.split()) <= set(self.libraries.split())
-        return has_libraries and job.kind in self.kinds.split() and job.game in ("", *self.games.split())
+        has_game = job.game in ("", *self.games.split())
+        return has_game and job.kind in self.kinds.split() and self.has_libraries_for(job)

@@ -29,11 +29,6 @@ def site_libraries() -> list[Library]:
     return [stored.library for stored in SiteLibrary.objects.all()]
 
 
-def importable_libraries(native_code: bool) -> tuple[Library, ...]:
-    """A site that is for Python only cannot offer a library that compiles its bots' code."""
-    return tuple(library for library in site_libraries() if native_code or not library.makes_machine_code)
-
-
 def needs_only(names: Collection[str], field: str = "libraries") -> models.Q:
     """Tells of a job or a version whether these libraries are all that it needs."""
     none = models.Q(**{field: ""})

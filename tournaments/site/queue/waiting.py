@@ -66,6 +66,11 @@ def queue_status_of(job: Job | None) -> QueueStatus | None:
         return QueueStatus("paused", None, "Its game is not installed here, so it waits. Nothing is lost.")
     if job.is_held:
         return QueueStatus("paused", None, "Its tournament is paused.")
+    if workers and not any(worker.has_libraries_for(job) for worker in workers):
+        needed = " and ".join(job.libraries.split())
+        return QueueStatus(
+            "paused", None, f"It needs a worker that has {needed}, so it waits. Nothing is lost."
+        )
     ahead = _ahead_of(job)
     position = ahead.total() + 1
     text = (
@@ -82,9 +87,6 @@ def _obstacle(job: Job, workers: list[Worker]) -> str:
     takers = [worker for worker in workers if worker.takes(job)]
     if not workers:
         return absence_of_workers() + " Nothing is lost."
-    if not takers and job.libraries:
-        needed = ", ".join(job.libraries.split())
-        return f"It needs a worker that has {needed}, so it waits. Nothing is lost. Tell an organiser."
     if not takers:
         return "No worker takes work like this, so it waits until one does. Nothing is lost."
     if not job.is_trusted and not any(worker.plays_uploads for worker in takers):

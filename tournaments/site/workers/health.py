@@ -8,7 +8,7 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from django.conf import settings
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from bots import libraries
@@ -23,7 +23,7 @@ from tournaments.job_kinds import JobKind
 from tournaments.play import replays
 from tournaments.site import queue
 from tournaments.site.models import Job, Match, SiteGame, Worker
-from tournaments.site.models.library import importable_libraries, needs_only, site_libraries
+from tournaments.site.models.library import needs_only, site_libraries
 from tournaments.site.queue.waiting import absence_of_workers
 
 _LISTED_ERRORS = 100
@@ -88,7 +88,9 @@ def runtime() -> Runtime:
 
 
 def libraries_for_bots() -> tuple[Library, ...]:
-    return importable_libraries(CodePolicy.current().native_code)
+    """A site that is for Python only cannot offer a library that compiles its bots' code."""
+    offered = site_libraries()
+    return tuple(one for one in offered if not one.makes_machine_code or CodePolicy.current().native_code)
 
 
 def games_in_step() -> tuple[list[str], str]:
@@ -121,17 +123,22 @@ def libraries_in_step() -> tuple[list[str], str]:
 def library_problems() -> list[str]:
     """Tells the organisers which libraries bots cannot use, and what that holds up."""
     offered = site_libraries()
-    needy = Version.objects.filter(pk__in=Bot.objects.playable().values("active"))
-    needy = needy.exclude(needs_only([library.name for library in offered]))
-    needs = Counter(name for names in needy.values_list("libraries", flat=True) for name in names.split())
+    names = [library.name for library in offered]
+    active = Version.objects.filter(pk__in=Bot.objects.playable().values("active"))
+    bots, jobs = (_by_library(rows.exclude(needs_only(names))) for rows in (active, Job.objects.all()))
     removed = [
-        f"The site no longer offers {name}, which is used by {counted(needs[name], 'bot')}. Their games "
-        "wait, and none is lost. Name it in ARENA_LIBRARIES again, or retire those bots."
-        for name in sorted(needs.keys() - {library.name for library in offered})
+        f"The site no longer offers {name}. That leaves {counted(bots[name], 'active bot')} unable to play, "
+        f"and {counted(jobs[name], 'job')} waiting. No bot loses by it. Name it in ARENA_LIBRARIES again, or "
+        "disqualify the bots that use it from their tournaments."
+        for name in sorted({*bots, *jobs} - {*names})
     ]
     compilers = set(offered) - set(libraries_for_bots())
     refused = [f"Bots cannot import {library.name} until you allow native code." for library in compilers]
     return [*libraries.problems(), *removed, *refused]
+
+
+def _by_library(rows: QuerySet[Version] | QuerySet[Job]) -> Counter[str]:
+    return Counter(name for names in rows.values_list("libraries", flat=True) for name in names.split())
 
 
 def own_limits() -> dict[str, str]:

@@ -22,7 +22,7 @@ from bots.sandbox.selftest import SelfTest, proven_launcher
 from bots.site.models import CodePolicy, StoredBundle, Version
 from bots.stamps import Stamp, stamp_of
 from engines.registry import all_games
-from tournaments.site.models.library import importable_libraries
+from tournaments.site.models.library import site_libraries
 
 _REMEMBERED_VERSIONS = 4096
 # An upgrade counts as over once nothing has changed for this long.
@@ -58,10 +58,8 @@ class Host:
 
     def get_ready(self) -> None:
         """The worker calls this before each claim, since a sandbox that cannot be mended plays no uploads."""
-        native_code = CodePolicy.current().native_code
-        self.limits = replace(
-            settings.ARENA_LIMITS, native_code=native_code, libraries=importable_libraries(native_code)
-        )
+        native_code, offered = CodePolicy.current().native_code, tuple(site_libraries())
+        self.limits = replace(settings.ARENA_LIMITS, native_code=native_code, libraries=offered)
         is_broken = self._has_had_sandbox and not self.self_test.passed
         if self._stamps != self._stamps_now() or (
             is_broken and time.monotonic() - self._started > _RETRY_SECONDS
