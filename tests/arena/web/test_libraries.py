@@ -4,14 +4,14 @@ from random import Random
 
 import pytest
 
-from bots.site.models import CodePolicy
+from bots.site.models import Bot, CodePolicy
 from engines.run import GAME as RUN
 from tests.sources import bot_source
 from tournaments.ratings.anchors import pools_of
 from tournaments.site import queue
 from tournaments.site.games import human_games
 from tournaments.site.install import install_games
-from tournaments.site.ladder import placing
+from tournaments.site.ladder import membership, placing
 from tournaments.site.ladder.pairing import queue_pairings
 from tournaments.site.ladder.players import LadderPlayers
 from tournaments.site.models import Job, SiteLibrary, Worker
@@ -109,6 +109,7 @@ def test_no_bot_loses_by_a_library_that_was_removed_and_the_ladder_goes_on(world
     assert (games[needy], games[plain] > 0, needy.pk in LadderPlayers.of(RUN).authors) == (0, True, False)
     (told,) = teacher.get(f"{API}/status").json()["library_problems"]
     assert "no longer offers dice-bag. That leaves 1 active bot unable" in told
+    assert "no longer offers dice-bag" in membership.standing_of(Bot.objects.get(pk=needy.bot_id))
     assert "No module named 'dicebag'" in world.upload("cy", "late", NEEDY).detail
 
 

@@ -15,7 +15,7 @@ from bots.site.names import clean_line
 from bots.site.versions import require_playable
 from tournaments.site import queue
 from tournaments.site.games.matches import drop_unplayed
-from tournaments.site.models import Job, Match, Participation, Placement, Rating, Seat, SiteGame
+from tournaments.site.models import Job, Match, Participation, Placement, Rating, Seat, SiteGame, SiteLibrary
 from tournaments.site.queue.waiting import hold_up
 
 BENCH_WINDOW = 10
@@ -147,6 +147,10 @@ def standing_of(bot: Bot) -> str:
         return ""
     if bot.benched_because:
         return bot.benched_because
+    if gone := [
+        name for name in bot.active.libraries.split() if not SiteLibrary.objects.filter(pk=name).exists()
+    ]:
+        return f"The site no longer offers {' or '.join(gone)}, so its games wait. Ask an organiser."
     if not bot.has_ladder_place:
         why = _why_no_places(bot.author) or f"An author has {settings.ARENA_LADDER_PLACES} in each game."
         return f"It has no ladder place. {why}"
