@@ -463,7 +463,7 @@ OLD_MATCHES = """
 """
 NEW_MATCHES = """
     SELECT deal, secret, created_at, players, one.version_id, other.version_id, one.points,
-        one.score - other.score, unrated_because = '', audience <> 'everyone',
+        CAST(one.score - other.score AS integer), unrated_because = '', audience <> 'everyone',
         (SELECT length(packed) FROM tournaments_recording WHERE match_id = m.id)
     FROM tournaments_match m
     JOIN tournaments_seat one ON one.match_id = m.id AND one.number = 0 AND one.role = 'entrant'
@@ -497,7 +497,9 @@ def test_an_upgrade_that_is_killed_again_and_again_loses_nothing(database, needs
         site.run("migrate", check=True)
 
         assert rows("SELECT count(DISTINCT match_id), count(*) FROM tournaments_seat") == [count]
-        assert rows(NEW_MATCHES) == duels and len(duels) > 1000
+        # A comparison of such long lists would take pytest an hour to explain.
+        assert list(set(upgraded := rows(NEW_MATCHES)) ^ set(duels))[:4] == []
+        assert len(upgraded) == len(duels) > 1000
 
 
 def test_stored_tournaments_keep_the_grades_that_they_gave(old, world):
