@@ -74,7 +74,7 @@ class _Template:
             return int(answer := self._control.recv(wire.LONGEST_DETAIL))
         except (OSError, ValueError) as error:
             self.close()
-            names = " and ".join(self._kit.libraries)
+            names = " with ".join([self._kit.game, *self._kit.libraries])
             cause = f" It could not load {names}: {wire.text_of(answer)}" if answer else ""
             raise SandboxError(f"The process that starts seats has stopped.{cause}") from error
         except BaseException:

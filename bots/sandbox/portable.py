@@ -65,7 +65,7 @@ class PortableProcess:
                     has_progressed = self._cpu_seconds - cpu_at_last_progress > _PROGRESS_CPU_SECONDS
                     if has_progressed or not self._has_reported:
                         self._last_progress, cpu_at_last_progress = time.monotonic(), self._cpu_seconds
-                    self._has_reported = True
+                    self._has_reported = self._cpu_seconds > 0
                 else:
                     self._answers.put_nowait(line)
         self._closed_its_end = True

@@ -4,6 +4,7 @@ import contextlib
 import faulthandler
 import io
 import json
+import math
 import os
 import queue
 import sys
@@ -32,7 +33,7 @@ class _Line:
             faulthandler.enable(self._out, all_threads=False)
         self._lock = threading.RLock()
         self._requests: queue.SimpleQueue[runner.Request] = queue.SimpleQueue()
-        self._free_seconds = 0.0
+        self._free_seconds = math.inf
 
     def open(self) -> None:
         """The CPU time up to here went on loading libraries, and is not the bot's."""
@@ -46,7 +47,7 @@ class _Line:
     def write(self, data: bytes) -> None:
         try:
             with self._lock:
-                self._out.write(b"%b%f\n%b" % (CPU, time.process_time() - self._free_seconds, data))
+                self._out.write(b"%b%f\n%b" % (CPU, max(0, time.process_time() - self._free_seconds), data))
                 self._out.flush()
         except OSError:
             _exit(wire.LINE_LOST)
@@ -85,10 +86,10 @@ class _Printed(io.RawIOBase):
 
 def main(imports: Imports, memory_bytes: str) -> None:
     line = _Line()
-    runner.load_game()
-    imports.load()
     printed = io.BufferedWriter(_Printed(line))
     sys.stdout = sys.stderr = io.TextIOWrapper(printed, encoding="utf-8", errors="replace", newline="\n")
+    runner.load_game()
+    imports.load()
     runner.prepare()
     line.open()
     _limit_memory(int(memory_bytes))

@@ -51,8 +51,8 @@ def main(imports: Imports, control_descriptor: str, memory_bytes: str) -> None:
         os.close(int(control_descriptor))
     # By the request that starts a seat with it.
     programs = {verb: _receive_filter(control) for verb in (wire.START_PYTHON_ONLY, wire.START_NATIVE)}
-    game = runner.load_game()
     try:
+        game = runner.load_game()
         imports.load()
     except Exception as error:
         control.send(with_place(error).encode(errors="replace")[: wire.LONGEST_DETAIL])

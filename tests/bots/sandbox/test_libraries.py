@@ -122,7 +122,7 @@ def test_a_seat_cannot_read_a_library_that_it_does_not_have(checked, fake_librar
 
 
 def test_a_library_that_does_not_load_is_the_platforms_failure(checked):
-    with pytest.raises(SandboxError, match="could not load broken: OSError: no such device"):
+    with pytest.raises(SandboxError, match="could not load run with broken: OSError: no such device"):
         checked(bot_source(top="import broken"), "broken")
 
 
