@@ -1,4 +1,4 @@
-"""Trained models on a real site, and in the local commands."""
+"""Trained models on a real site."""
 
 import pytest
 
@@ -21,13 +21,14 @@ def test_a_model_of_each_library_is_uploaded_and_gets_a_rating(tmp_path):
             upload(author, name, Bundle(make()).pack(), "bot.zip")["id"]
             for author, (name, make) in zip(site.authors(len(BY_LIBRARY)), BY_LIBRARY.items(), strict=True)
         ]
-        wanted = {"name": "Models", "game": "run", "entrants": [*versions, "house:greedy"]}
-        cup = answer(teacher.post("/tournaments", json=wanted))["id"]
-        standings = await_status(teacher, f"/tournaments/{cup}", "finished")["standings"]
+        for version in versions:
+            wanted = {"name": "Cup", "game": "run", "entrants": [version, "house:greedy"]}
+            cup = answer(teacher.post("/tournaments", json=wanted))["id"]
+            standings = await_status(teacher, f"/tournaments/{cup}", "finished")["standings"]
+            assert [row["faults"] for row in standings] == [0, 0]
 
         def rated():
             rows = answer(teacher.get("/ratings/run"))["items"]
-            return [row["games"] for row in rows if row["version"] in versions] == [10] * len(versions)
+            return [row["games"] for row in rows if row["version"] in versions] == [2] * len(versions)
 
         wait_for(rated, "the ratings")
-        assert {row["faults"] for row in standings} == {0}

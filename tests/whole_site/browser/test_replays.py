@@ -54,7 +54,7 @@ def test_space_and_the_arrows_are_the_replays_whatever_was_clicked_but_not_what_
         "[aria-label='Next action']",
         "[type=range]",
         ".board",
-        "select",
+        "select[aria-label=Speed]",
     ):
         page.locator(clicked).click()
         page.keyboard.press("Escape")  # Closes the menu of speeds.
