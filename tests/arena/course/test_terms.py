@@ -97,7 +97,9 @@ class Term:
 
     def own_versions(self, person):
         return list(
-            Version.objects.filter(bot__author__in=Author.objects.including(person.user), status="ready")
+            Version.objects.filter(
+                bot__author__in=Author.objects.including(person.user), status="ready"
+            ).order_by("pk")
         )
 
     def upload(self, person):

@@ -126,7 +126,7 @@ def test_named_versions_stay_pinned_whatever_their_author_does(world, withdraws_
     entries.enter(cup, newer.bot, now())
     controls.start_now(cup, now())
 
-    assert [entry.version for entry in world.finish(cup).entrants.all()] == named
+    assert [entry.version for entry in world.finish(cup).entrants.order_by("version")] == named
     assert cup.games_done == 2
     assert reasons(newer) == ["pinned"] and "v1 and v2" in eligibility_of(newer)[0].text
 
