@@ -197,7 +197,7 @@ class Term:
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(8), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(8, 40))]
+    "seed", [*range(3), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(3, 40))]
 )
 def test_a_random_term_follows_the_rule(db, seed):
     term = Term(seed)

@@ -28,6 +28,8 @@ from tournaments.site.games.records import records_by_opponent
 from tournaments.site.install import install_games
 from tournaments.site.models import HumanGame, Match, Tournament
 
+pytestmark = pytest.mark.slow
+
 API = "/api/v1"
 # It passes its check, which is played at the standard clock.
 CRASHER = bot_source("assert self.time_left < 50, 'hush' + '-fault'\nreturn 'pick 3'", "crowd")

@@ -19,6 +19,8 @@ from tests.sources import CRASHER, TALKER
 from tournaments.site.models import Match, SeatLog, Tournament
 from tournaments.site.workers.housekeeping import tidy_up
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def lab(course):

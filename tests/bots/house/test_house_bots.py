@@ -89,11 +89,13 @@ def test_the_anchors_play_as_they_always_have():
         ("champion", "alphabeta", 1),
     ],
 )
+@pytest.mark.slow
 def test_each_rung_of_run_beats_a_lower_one(stronger, weaker, pairs):
     games = play_pairs(house_bot("run", stronger), house_bot("run", weaker), range(pairs))
     assert fmean(pair_scores(games)) >= 0.75
 
 
+@pytest.mark.slow
 def test_each_rung_of_multistacks_wins_more_deals_than_the_one_below():
     def wins(name):
         bot = house_bot("multistacks", name)
