@@ -1,4 +1,4 @@
-"""What a bot may use."""
+"""These are the limits on what a bot may use."""
 
 import re
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ MIB = 1024 * KIB
 
 @dataclass(frozen=True, slots=True)
 class Clock:
-    """CPU seconds for the game, and those added after each action."""
+    """A bot has `base` CPU seconds for the game, and gains `increment` seconds after each action."""
 
     base: float = 5.0
     increment: float = 0.05
@@ -33,17 +33,23 @@ class Clock:
     def __str__(self) -> str:
         return f"{self.base:.8g}+{self.increment:.8g}"
 
+    @property
+    def in_words(self) -> str:
+        """The clock as people read it: "5 seconds a game, plus 0.05 for each action"."""
+        words = f"{self.base:.8g} {'second' if self.base == 1 else 'seconds'} a game"
+        return f"{words}, plus {self.increment:.8g} for each action" if self.increment else words
+
 
 @dataclass(frozen=True, slots=True)
 class Limits:
-    """For one seat in one match."""
+    """These limits hold for one bot in one game."""
 
     clock: Clock = Clock()
     sleep_seconds: float = 10.0
     load_seconds: float = 5.0
     memory_bytes: int = 512 * MIB
     log_bytes: int = 64 * KIB
-    # Whether it may run machine code of its own. A site's organisers decide that.
+    # A site's organisers decide whether a bot may run machine code of its own.
     native_code: bool = True
     # A bot may ask for these libraries, by importing them.
     libraries: tuple[Library, ...] = ()

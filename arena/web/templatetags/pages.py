@@ -21,7 +21,7 @@ from arena.viewer.parts import page_part, static_folder
 from arena.viewer.playback import frame_showing
 from arena.web.charts import Axis
 from arena.web.forms.base import sent_form
-from bots.limits import describe_size
+from bots.limits import Clock, describe_size
 from bots.site.models import Author, Version
 from bots.words import counted
 from engines.protocol import Game, GameInfo, State, Table, score_text
@@ -222,6 +222,15 @@ def signed(value: float) -> str:
 @register.filter
 def per(total: float, count: int) -> float:
     return total / count if count else 0.0
+
+
+@register.filter
+def clock_in_words(clock: Clock | str) -> str:
+    """Words a clock, or its short form "5+0.05". Any other text is shown as it is."""
+    try:
+        return (clock if isinstance(clock, Clock) else Clock.parse(str(clock))).in_words
+    except ValueError:
+        return str(clock)
 
 
 @register.filter
