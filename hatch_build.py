@@ -48,6 +48,9 @@ class CompileHook(BuildHookInterface[Any]):
                 # Python prefers a compiled module to its source, however old it is.
                 for stale in _files(_SUFFIX) + _files(".pyi"):
                     stale.unlink()
+            else:
+                # The site serves the manual. An editable install reads it from the checkout.
+                build_data["force_include"]["docs"] = "arena/docs"
             sources = [path.with_suffix(".py") for path in _files(".pxd") if path != _HEADER]
             try:
                 built = [*_compile(sources), *map(_write_stub, sources)]

@@ -7,6 +7,7 @@ import zipfile
 from functools import cache
 from importlib.metadata import distribution, packages_distributions
 
+from arena.operations.manual import PACKAGED_AS, manual_files
 from engines.parts import part_path
 from engines.protocol import Game, State
 from engines.registry import GROUP, all_games, engine_module, is_ours, plugins
@@ -33,6 +34,7 @@ def wheel() -> bytes:
         for path in sorted(folder.rglob("*"))
         if path.suffix in _KINDS and path.is_file()
     }
+    files |= {f"{PACKAGED_AS}/{name}": path.read_bytes() for name, path in manual_files().items()}
     for game in all_games().values():
         files |= {} if is_ours(plugins().engines[game.name]) else _files_of(game)
     files[f"{info}/METADATA"] = _with_libraries(installed.read_text("METADATA") or "").encode()
