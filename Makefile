@@ -8,7 +8,7 @@ TYPES := $(shell find engines bots -name '*.pxd')
 BUILT_FROM := pyproject.toml constraints.txt hatch_build.py $(TYPES) $(TYPES:.pxd=.py)
 PYTEST := -m pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder
 
-.PHONY: run compile test test-slow bytecode lint bench chaos load crowding pins
+.PHONY: run compile test test-slow bytecode lint manual pictures bench chaos load crowding pins
 
 run: .venv/has-arena
 	@exec $(BIN)/arena up $(ARGS)
@@ -36,6 +36,12 @@ lint: .venv/has-dev
 	$(BIN)/ruff format --check
 	ARENA_DATA=.mypy_cache/data $(BIN)/mypy
 	$(BIN)/lint-imports
+
+manual: .venv/has-arena
+	$(BIN)/python -m manual.reference
+
+pictures: .venv/has-dev
+	$(BIN)/python -m manual.pictures
 
 bench: .venv/has-bench .venv/has-dev .venv/peers
 	$(BIN)/python -m benchmarks $(ARGS)

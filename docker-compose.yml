@@ -1,4 +1,4 @@
-# docs/operating.md explains this file. The three secrets go in .env, and none has a default.
+# docs/operators/running.md explains this file. The three secrets go in .env, and none has a default.
 name: bot-arena
 
 x-hardened: &hardened

@@ -1,6 +1,14 @@
 """Compiles each module that has a .pxd beside it. If any of them fails, all run as plain Python.
 
 An editor cannot read a compiled module, so each one gets a stub, which comes and goes with it.
+
+The .py stays ordinary Python, and every C type is in the .pxd. When you change such a module, remember:
+
+- An inferred integer is a C integer. Keep sums within 63 bits, and look `1 << n` up in a table, since C
+  shifts only 32 bits.
+- Python code cannot reach a variable or a method that is declared `cdef`.
+- A compiled static method cannot be pickled, as `Pool.map` would do, so write a class method.
+- A bot can forge any argument of an engine, so engines use no C arrays, and keep Cython's checks.
 """
 
 import ast

@@ -1,3 +1,15 @@
+"""Take the cheapest fixture that can show the fault. Assert a status, a figure or a name, not a sentence.
+
+- `world` is the site's code and a worker, in the test's process. House bots play at random there, unless the
+  test is marked `real_games`. An upload with code of its own runs in the sandbox.
+- `call` and `arena`, in tests/arena/cli, run a command in the test's process or in a process of its own.
+- `other_games` replaces the usual games with a tiny free-for-all and a game of two against two.
+- `smtp`, in tests/arena/web, is a real mail server. tests/campus.py has a real OpenID provider.
+- `offer` sets ARENA_LIBRARIES, which may name the tiny libraries of tests/fake_libraries.py.
+- `site` and `page`, in tests/whole_site, are one real `arena up` that the tests share, and Chromium.
+- A `LiveSite` of the test's own takes 15 seconds or more, so mark such a test `slow`.
+"""
+
 import gc
 import os
 from contextlib import closing

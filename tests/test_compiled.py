@@ -57,7 +57,7 @@ def test_the_doctor_says_which_is_in_use_and_how_to_get_the_faster():
 
 
 def test_a_checkout_that_cannot_be_built_in_gives_a_plain_wheel(tmp_path):
-    for folder in ("engines", "bots"):
+    for folder in ("engines", "bots", "docs"):
         shutil.copytree(CHECKOUT / folder, tmp_path / folder)
     for file in ("pyproject.toml", "hatch_build.py", "README.md"):
         shutil.copy(CHECKOUT / file, tmp_path)
