@@ -27,16 +27,16 @@ def in_zone(moment: datetime, zone: ZoneInfo) -> datetime:
     """A time without an offset is read as the zone's, and refused if its clocks skip it or show it twice."""
     # Near the ends of the calendar, a time cannot be shown in every zone.
     if not 2000 <= moment.year < 3000:
-        raise UserError(f"{moment.date()} is not in this millennium. Check the year.")
+        raise UserError(f"{moment.date()} is not between the years 2000 and 2999. Check the year.")
     # The result is in UTC, since databases refuse some of the offsets that Python allows.
     if moment.tzinfo:
         return moment.astimezone(UTC)
     earlier, later = (moment.replace(tzinfo=zone, fold=fold).astimezone(UTC) for fold in (0, 1))
     if earlier != later:
-        cause = "go forward, and skip" if earlier > later else "go back, and twice show"
+        change, effect = ("forward", "does not exist") if earlier > later else ("back", "happens twice")
         raise UserError(
-            f"On {moment.day} {moment:%b %Y} the clocks in {zone.key} {cause} {moment:%H:%M}. "
-            "Choose an earlier or a later time."
+            f"On {moment.day} {moment:%b %Y} the clocks in {zone.key} go {change}, "
+            f"so {moment:%H:%M} {effect}. Choose an earlier or a later time."
         )
     return earlier
 

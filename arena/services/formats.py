@@ -35,7 +35,7 @@ def changed(format: Contest, sent: Mapping[str, Any]) -> Contest:
     for name in (name for name in sent if sent[name] and name not in values):
         kind, owner = next((kind, one) for kind, one in CONTESTS.items() if name in settings_of(one))
         if sent[name] != settings_of(owner)[name].default:
-            raise UserError(f"Only the kind {kind} takes {name}. Leave it out.")
+            raise UserError(f"The setting {name} is only for the kind {kind}. Leave the setting out.")
     # Tables are named in one of two ways, and the way that is sent replaces the other.
     if values.get("tables"):
         values = {"table_sizes": (), "variant": ""} | values
@@ -46,7 +46,8 @@ def changed(format: Contest, sent: Mapping[str, Any]) -> Contest:
         if name not in (labels := ratings_to_beat(format.game)):
             allowed = ", ".join(labels) or "none in this game"
             raise UserError(
-                f"{name[:40]} cannot be a starting point. Those that can: {allowed}.", "starting_points"
+                f"{name[:40]} cannot be a starting point. Students can build on: {allowed}.",
+                "starting_points",
             )
     format = replace(format, **values)
     return _with_references(format, against, milestones) if "against" in settings_of(type(format)) else format
@@ -61,7 +62,9 @@ def _with_references(
         version = find_version(reference, format.game.name, even_hidden=True)
         # A version stays a reference even if its author has left the staff.
         if version.pk not in format.against and not reference_bots().filter(pk=version.bot_id).exists():
-            raise UserError(f"{version} cannot be a reference. Choose a house bot or one of the staff's.")
+            raise UserError(
+                f"{version} cannot be a reference bot. Choose a house bot or a staff member's bot."
+            )
         return version.pk
 
     milestones, references = format.milestones, format.against

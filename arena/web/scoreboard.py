@@ -117,7 +117,9 @@ def _uncounted(tournament: Tournament, standings: Standings) -> list[tuple[int, 
         mixed = played.filter(lineup=Lineup.CROSS).exclude(unrated_because=Match.Unrated.VOID).count()
     used = tournament.format.matches_used(standings)
     why_unused = (
-        "the answer came before they were needed" if standings.is_decided else "games count in their order"
+        "the result was clear before they were needed"
+        if standings.is_decided
+        else "earlier games have not finished"
     )
     reasons = [
         (void, "a bot in them is disqualified" if has_disqualified else "they no longer apply"),

@@ -1,4 +1,4 @@
-"""The settings that say at which tables a game is played."""
+"""These settings say at which tables a game is played. Users know a co-op table as a difficulty."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -17,9 +17,9 @@ class AtTables(Format):
     # If no tables are named, the entrants' ratings choose them, since good bots always win the standard ones.
     suits_its_field: ClassVar[bool] = True
 
-    tables: Sequence[Table] = setting((), "tables")
+    tables: Sequence[Table] = setting((), "difficulties")
     # Without `tables`, the variant is played at these table sizes, or else at those that the mode chooses.
-    table_sizes: Sequence[int] = setting((), "table sizes")
+    table_sizes: Sequence[int] = setting((), "numbers of players")
 
     def __post_init__(self) -> None:
         # Tables that were stored as JSON come back as plain lists.
@@ -47,12 +47,16 @@ class AtTables(Format):
     def validate(self) -> None:
         if self.tables and not self.difficulties:
             raise SettingsError(
-                f"{self.game.title} is a {self.game.mode.replace('_', '-')}, so it has no tables to choose. "
-                "Leave them out."
+                f"{self.game.title} is not a co-op game, so it has no difficulties to choose. Leave them out."
             )
         if self.tables and (self.table_sizes or self.variant):
-            raise SettingsError("The tables already say how many play, and the variant. Leave those two out.")
+            raise SettingsError(
+                "A difficulty already sets the number of players and the variant. "
+                "Give either difficulties, or players and a variant."
+            )
         if self.mode.has_many_rivals and len(self.table_sizes) > 1:
-            raise SettingsError("A free-for-all is played by one number of players at a time. Name only one.")
+            raise SettingsError(
+                "All games of a free-for-all have the same number of players. Give one number."
+            )
         for players, variant in self.tables_played:
             require_tables(self.game, [players], variant)

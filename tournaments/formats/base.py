@@ -70,9 +70,11 @@ class Format(ABC):
     openings: bool = setting(
         True,
         "openings",
-        label="Start from the first position, with no paired random openings",
-        hint="(deterministic bots then repeat one game)",
-        about="Each pair of duels begins with a few random actions.",
+        label="Use no random openings",
+        hint="Every game then begins from the normal starting position. "
+        "Two bots that use no randomness will play the same game again and again.",
+        about="Begin each pair of two-player games with the same few random actions. Without openings, "
+        "two bots may repeat one game, so the ratings trust all their games together only as much as one.",
         option=None,
         suits=lambda game: game.opening_length > 0,
     )
@@ -198,7 +200,7 @@ class Format(ABC):
         return None
 
     def builds_on_absence(self, draw: Draw, results: Sequence[Result], player: int) -> bool:
-        """Tells whether the stages after a disqualification would have been others without it."""
+        """Tells whether later stages would have been different if the player had not been disqualified."""
         return True
 
     def for_comeback(self, was_over: bool) -> Self:

@@ -11,7 +11,11 @@ MOST_ROUNDS = 10_000
 
 
 def rounds_setting(default: int, hint: str, label: str = "Rounds") -> int:
-    about = "A Swiss tournament counts pairs of games for each bot, and a knockout for each tie."
+    about = (
+        "How many rounds are played. In a two-player game, a round is two games: for every two bots of a "
+        "round robin, for each bot of a Swiss tournament, in each match-up of a knockout, or against each "
+        "reference bot of an assignment."
+    )
     return setting(default, "rounds", label=label, hint=hint, about=about, most=MOST_ROUNDS)
 
 

@@ -49,22 +49,25 @@ class Gauntlet(Contest):
     """A gauntlet with milestones is an assignment. A trial's games double while a milestone is in doubt."""
 
     kind = "gauntlet"
-    title = "Gauntlet"
-    plural = "Gauntlets"
+    # A tournament that has milestones is shown as "Assignment" instead.
+    title = "Ungraded assignment"
+    plural = "Ungraded assignments"
     tab = "Assignment"
     most_entrants = 5000
     suits_its_field = False
     standings_type = GauntletStandings
 
     rounds: int = rounds_setting(1, "{gauntlet_round}")
-    against: Sequence[int] = setting((), "references")
+    against: Sequence[int] = setting((), "reference bots")
     milestones: Sequence[Milestone] = setting((), "milestones")
     most_games: int = setting(
         USUAL_MOST_GAMES,
         "most games for a milestone",
         label="Most games for a milestone",
-        hint="A result near a threshold gets more games, up to this many.",
-        about="An entry whose milestone stays in doubt plays up to this many.",
+        hint="When a bot's score is too close to a milestone to be sure, the bot plays more games, "
+        "up to this many.",
+        about="In an assignment, a bot whose score is too close to a milestone to be sure plays more games, "
+        "up to this many.",
         least=FEWEST_GAMES,
         most=10_000,
         option=None,
@@ -149,26 +152,39 @@ class Gauntlet(Contest):
     def facts(self) -> list[tuple[str, object]]:
         if not self.milestones:
             return [("Rounds", self.rounds)]
-        more = f", and up to {self.cap} near a threshold" if self.cap > self.first_games else ""
-        return [("Games for each", f"{self.first_games}{more}")]
+        more = (
+            f", and up to {self.cap} if the score is close to the milestone"
+            if self.cap > self.first_games
+            else ""
+        )
+        return [("Games for each milestone", f"{self.first_games}{more}")]
 
     def validate(self) -> None:
         super().validate()
         if not self.oppositions:
-            raise SettingsError("A gauntlet needs a bot to play against. Name one, or add a milestone.")
+            raise SettingsError(
+                "An assignment needs a bot to play against. Add a milestone or a reference bot."
+            )
         if len(self.against) > MOST_REFERENCES or len(self.milestones) > MOST_MILESTONES:
             raise SettingsError(
-                f"Choose at most {MOST_REFERENCES} references and {MOST_MILESTONES} milestones."
+                f"Choose at most {MOST_REFERENCES} reference bots and {MOST_MILESTONES} milestones."
             )
         if self.milestones and not self.openings and self.game.opening_length:
-            raise SettingsError("Milestones need openings, or one game would count many times. Turn them on.")
+            raise SettingsError(
+                "Milestones need random openings, or the bots could repeat one game many times. "
+                "Turn the openings on."
+            )
         for number, milestone in enumerate(self.milestones, 1):
             if not 1 <= milestone.percent <= 99:
                 raise SettingsError(f"Milestone {number} asks for {milestone.percent}%. Choose from 1 to 99.")
             if not 0 <= milestone.points <= MOST_POINTS:
                 raise SettingsError(f"Give milestone {number} from 0 to {MOST_POINTS:,} points.")
             if milestone.opposition not in self.oppositions:
-                needed = "one of the tables" if self.difficulties else "a bot to play against, and no table"
+                needed = (
+                    "one of the difficulties"
+                    if self.difficulties
+                    else "a bot to play against, and no difficulty"
+                )
                 raise SettingsError(f"Milestone {number} must name {needed}.")
 
     @property
@@ -262,7 +278,8 @@ class Gauntlet(Contest):
         tie_breaks = self.mode.say("gauntlet_ties", self.game)
         return GauntletStandings(
             rows=rows,
-            tie_breaks=f"Rank is by the games that every entrant plays. Ties go to {tie_breaks}.",
+            tie_breaks="Bots are ranked by their score in the games that every bot plays. "
+            f"Ties go to {tie_breaks}.",
             scorecards=self.scorecards([row.player for row in rows], results),
         )
 
@@ -283,7 +300,7 @@ class Gauntlet(Contest):
             for card in cast(GauntletStandings, standings).scorecards
             for opposition, score in zip(self.oppositions, card.scores, strict=True)
         ]
-        return Breakdown(["Bot", "Playing", "Games", "Score"], rows)
+        return Breakdown(["Bot", "Playing", "Games", "Score (likely range)"], rows)
 
     def _scorecard(self, entrant: int, played: Mapping[_Trial, list[Result]]) -> Scorecard:
         scores = {

@@ -61,28 +61,32 @@ class Knockout(Contest):
     is_seeded = True
     standings_type = KnockoutStandings
 
-    rounds: int = rounds_setting(5, "{knockout_round} A level tie gets more.", label="Rounds in a tie")
+    rounds: int = rounds_setting(
+        5, "{knockout_round} If the score is level, more rounds follow.", label="Rounds in a match-up"
+    )
     target: int | None = setting(
         None,
-        "total that wins a tie",
-        label="Total that wins a tie",
-        about="A knockout's ties are then series to this total.",
+        "total that wins a match-up",
+        label="Total that wins a match-up",
+        about="Play each match-up of a knockout as a series to this total, instead of a number of rounds. "
+        "The higher seed moves first in the first game.",
         most=HIGHEST_TARGET,
         option="--series",
         suits=lambda game: mode_of(game).has_series,
     )
     third_place: bool = setting(
         False,
-        "match for third place",
-        label="Play a match for third place",
-        about="A knockout has a match for third place.",
+        "match-up for third place",
+        label="Play for third place",
+        hint="The two losers of the semi-finals play one more match-up.",
+        about="In a knockout, the losers of the semi-finals play for third place.",
     )
     sealed: bool = setting(
         False,
-        "seal",
-        label="Keep it sealed for a show",
-        hint="No one sees a result, not even you, until you reveal it on the projector.",
-        about="A knockout is played in secret, and revealed tie by tie.",
+        "sealing of the results",
+        label="Keep the results sealed for a show",
+        hint="No one sees a result, not even you, until you reveal it in the show on a projector.",
+        about="Keep a knockout's results secret, even from organisers, until each match-up is revealed.",
         option=None,
     )
 
@@ -94,12 +98,13 @@ class Knockout(Contest):
     def tie_breaks(self) -> str:
         if self.target:
             return (
-                f"A series that no one has won after {self.rules.most_bouts} games goes to the higher total, "
-                "and then to the higher seed."
+                f"If no one has won a series after {self.rules.most_bouts} games, the higher total wins. "
+                "If the totals are equal, the higher seed wins."
             )
         further, margin = self.mode.words["pairs"], self.mode.say("margin", self.game)
         return (
-            f"A level tie gets up to {FURTHER_PAIRS} further {further}, then goes by {margin}, then by seed."
+            f"If a match-up is level, the bots play up to {FURTHER_PAIRS} more {further}. "
+            f"If it is still level, the tie-break is {margin}, and then the higher seed."
         )
 
     @property
@@ -107,7 +112,7 @@ class Knockout(Contest):
         pairs = f"{self.rounds} {self.mode.words['pair' if self.rounds == 1 else 'pairs']}"
         pairs += self.mode.words["shared"]
         third_place = [("Third place", "The losers of the semi-finals play for it")] * self.third_place
-        return [("A tie is", f"A series to {self.target}" if self.target else pairs), *third_place]
+        return [("Each match-up", f"A series to {self.target}" if self.target else pairs), *third_place]
 
     @property
     def rules(self) -> MatchUpRules:
@@ -151,7 +156,7 @@ class Knockout(Contest):
         )
 
     def builds_on_absence(self, draw: Draw, results: Sequence[Result], player: int) -> bool:
-        """A later match-up builds on it once that has both its bots, and they would have been others."""
+        """Tells whether a later match-up has both its bots, and would have had others with the player in."""
         back = replace(draw, disqualified=set(draw.disqualified) - {player})
         without, within = (self.match_ups(one, results) for one in (draw, back))
         return any(
@@ -206,7 +211,7 @@ class Knockout(Contest):
             for one in cast(KnockoutStandings, standings).ties
             if one.games
         ]
-        return Breakdown(["Round", "Tie", "Result"], rows)
+        return Breakdown(["Round", "Match-up", "Result"], rows)
 
 
 def _by_seed(match_up: MatchUp) -> list[int]:

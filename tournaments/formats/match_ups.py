@@ -61,7 +61,7 @@ class MatchUp:
             Basis.BYE: "by a bye",
             Basis.WALKOVER: "by walkover",
             Basis.GAMES: score,
-            Basis.FURTHER_GAMES: f"{score}, after further games",
+            Basis.FURTHER_GAMES: f"{score}, after extra games",
             Basis.MARGIN: f"on the tie-break, after {score}",
             Basis.SEED: f"as the higher seed, after {score}",
         }[self.decided_by]

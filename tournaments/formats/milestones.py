@@ -26,7 +26,7 @@ def opposition_title(game: GameInfo, opposition: Opposition, name_of: Callable[[
 
 @dataclass(frozen=True, slots=True)
 class Score:
-    """One entrant's, in one matchup. `low` and `high` bound the 95% interval of its share of the points."""
+    """An entrant's score against one opposition. `low` and `high` bound the 95% interval of `share`."""
 
     games: int
     points: float

@@ -39,9 +39,11 @@ class RoundRobin(Contest):
         None,
         "cross-play",
         label="Cross-play",
-        hint="Pairs of entrants at one table. Shown, but unrated.",
-        about=f"In co-op, pairs of entrants share a table: by default up to {LARGEST_CROSS_PLAY_FIELD} bots.",
-        unset=f"With up to {LARGEST_CROSS_PLAY_FIELD} entrants",
+        hint="Every two bots also play together as partners. These games count for neither rank nor rating.",
+        about="In a co-op round robin, every two bots also play together as partners. These games are never "
+        "rated, since a bot could lose on purpose to hurt a rival. "
+        f"If this is not set, it is on for up to {LARGEST_CROSS_PLAY_FIELD} bots.",
+        unset=f"Only with up to {LARGEST_CROSS_PLAY_FIELD} bots",
         suits=_has_cross_play,
     )
 

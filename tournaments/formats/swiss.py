@@ -43,7 +43,9 @@ class SwissStandings(Standings):
 class Swiss(Contest):
     """The tournament goes on until every entrant has `rounds` pairs of games that count.
 
-    So the games against a bot that is disqualified are made up, and so is a round that a bot sits out.
+    So the games against a bot that is disqualified are made up, unless the tournament has already ended.
+    A bot that sits a round out plays twice in the next. If the numbers of bots and of rounds are both odd,
+    one bot gets an extra pair of games.
     """
 
     kind = "swiss"
@@ -132,7 +134,8 @@ class Swiss(Contest):
         return SwissStandings(
             rows=table.rows,
             cross=[cell for cell in table.cross if cell.player != cell.opponent],
-            tie_breaks=f"Rank is by the rating, which allows for {self.mode.say('swiss_rank', self.game)}.",
+            tie_breaks="Bots are ranked by their rating in this tournament. "
+            f"The rating allows for {self.mode.say('swiss_rank', self.game)}.",
             expected_scores=[_expected_against(row.player, opponents, ratings) for row in table.rows],
         )
 

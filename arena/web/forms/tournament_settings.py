@@ -189,7 +189,7 @@ class SettingsForm(Form):
                 values[setting.name] = setting.default if value is None else value
         if "target" in self._settings and not {"is_series", "target"}.isdisjoint(names):
             if typed["is_series"] and typed["target"] is None:
-                raise UserError(f"A series needs a total to play to, such as {Series.target}.", "target")
+                raise UserError(f"Give the total that wins a series, such as {Series.target}.", "target")
             values["target"] = typed["target"] if typed["is_series"] else None
         if "against" in settings_of(type(format)) and not {"against", "milestones"}.isdisjoint(names):
             values |= {"against": typed["against"], "milestones": typed["milestones"]}
@@ -242,7 +242,7 @@ class SettingsForm(Form):
 def _versions(ids: list[int]) -> list[Version]:
     found = {pk: version for pk, version in versions_by_id(ids).items() if not version.bot.is_draft}
     if len(found) < len(set(ids)):
-        raise ValidationError("One of those entrants does not exist. Choose them again.")
+        raise ValidationError("One of the bots that you ticked no longer exists. Choose the bots again.")
     return [found[pk] for pk in ids]
 
 

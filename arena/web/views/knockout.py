@@ -43,7 +43,7 @@ def match_up_page(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     tournament = access.visible_tournament(request.user, pk)
     match_ups = tournament.match_ups
     if not (match_up := next((match_up for match_up in match_ups if match_up.number == number), None)):
-        raise Http404("This tournament has no such tie.")
+        raise Http404("This tournament has no such match-up.")
     ids = revealing.match_ids(tournament)
     matches = access.visible_matches(request.user, tournament).with_seats().order_by("pk")
 
@@ -86,7 +86,7 @@ def scenes(request: Request, pk: int, told: int) -> HttpResponse:
     if request.method == "POST":
         revealing.reveal(tournament, told, request.user)
     if tournament.keeps_secrets and told > tournament.ties_revealed:
-        raise Http404("The ties before this one are still sealed.")
+        raise Http404("The earlier match-ups are still sealed. Reveal them first.")
     match_ups, later = (
         revealing.bracket_after(tournament, told),
         revealing.bracket_after(tournament, told + 1),
@@ -110,7 +110,7 @@ def _stage(tournament: Tournament, match_up: MatchUp) -> dict[str, object]:
     """A walkover has no game to show, and neither has a match-up that cannot be drawn any more."""
     box, ids, game = boxes(tournament, [match_up])[0], revealing.match_ids(tournament), tournament.format.game
     matches = [Match.objects.with_seats().get(pk=ids[place]) for place in match_up.deciding]
-    # The room is to see no one's logs, whoever presents.
+    # The audience must not see any bot's logs, whoever presents the show.
     reports = [access.finished_report(AnonymousUser(), match, with_logs=False) for match in matches]
     context: dict[str, object] = {
         "match_up": match_up,
@@ -159,4 +159,4 @@ def _score(match: Match, player: int | None) -> Score:
 def reveal_all(request: Request, pk: int) -> HttpResponse:
     tournament = access.visible_tournament(request.user, pk)
     revealing.reveal(tournament, tournament.entrants.count(), request.user)
-    return done(request, "Every tie is revealed.", tournament)
+    return done(request, "Every match-up is revealed.", tournament)

@@ -108,7 +108,7 @@ def create(request: Request, game_name: str) -> HttpResponse:
 
 @submits(lambda request, game_name: redirect("new-tournament", game_name))
 def estimate(request: Request, game_name: str) -> HttpResponse:
-    """A form is often wrong while it is being typed, so what is wrong is the answer here and no error."""
+    """A form is often wrong while it is being typed, so a refusal is shown as an ordinary answer."""
     game = access.game_or_404(game_name)
     context: dict[str, object]
     try:
@@ -163,4 +163,8 @@ def regrade(request: Request, pk: int) -> HttpResponse:
     )
     with about("milestones"):
         regrading.regrade(tournament, request.user, partial(RegradeForm.apply_to_format, request.POST))
-    return done(request, "It is being graded again. The grades are final once it has finished.", tournament)
+    return done(
+        request,
+        "The assignment is being graded again. The grades are final when that has finished.",
+        tournament,
+    )

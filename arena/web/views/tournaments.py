@@ -31,7 +31,7 @@ from tournaments.site.games.rated import rates_its_matches
 from tournaments.site.models import Entrant, Tournament
 
 _CHANGES_SHOWN = 200
-_RATINGS_TOLD = {"unrate": "Its games are out of the ratings.", "rate": "Its games are back in the ratings."}
+_RATINGS_TOLD = {"unrate": "The games are out of the ratings.", "rate": "The games are back in the ratings."}
 
 
 def tournament_list(request: HttpRequest) -> HttpResponse:
@@ -131,7 +131,8 @@ def enter(request: Request, pk: int) -> HttpResponse:
         if entry.is_locked
         else "The version that you upload or activate last before the deadline will play."
     )
-    return done(request, f"{bot} is entered. {playing}", tournament)
+    verb = "submitted" if tournament.is_assignment else "entered"
+    return done(request, f"{bot} is {verb}. {playing}", tournament)
 
 
 @submits(tournament_page)
@@ -141,7 +142,7 @@ def withdraw(request: Request, pk: int) -> HttpResponse:
     if submitting.withdraw(request.user, tournament, bot, received_at(request)):
         messages.success(request, f"{bot} is withdrawn.")
     elif tournament.entrants.filter(bot=bot).exists():
-        messages.error(request, f"{bot} is disqualified, so it does not play, and cannot be withdrawn.")
+        messages.error(request, f"{bot} is disqualified. It does not play, and you cannot withdraw it.")
     else:
         messages.info(request, f"{bot} is not entered.")
     return redirect(tournament)
@@ -161,7 +162,7 @@ def control(request: Request, pk: int, verb: str) -> HttpResponse:
         raise Http404
     controls.control(tournament, verb, received_at(request), request.user)
     if verb in _RATINGS_TOLD:
-        messages.success(request, f"{_RATINGS_TOLD[verb]} The leaderboard follows shortly.")
+        messages.success(request, f"{_RATINGS_TOLD[verb]} The leaderboard will be updated shortly.")
     return redirect(tournament)
 
 

@@ -36,12 +36,14 @@ def start_now(tournament: Tournament, received_at: datetime) -> None:
         lock(tournament, "started", Status.OPEN, Status.SCHEDULED)
         require_installed(tournament.game)
         if tournament.parent and not (tournament.parent.started_at or tournament.parent.is_over):
-            raise UserError("An extension cannot start before the others do. Start those first.")
+            raise UserError(
+                "An extension cannot start before its assignment or tournament. Start that first."
+            )
         fewest = tournament.format.fewest_entrants
         # What is submitted for a grade need not have been entered.
         needs_entries = not (tournament.is_assignment or tournament.is_extension)
         if needs_entries and tournament.entrants.filter(is_disqualified=False).count() < fewest:
-            raise UserError(f"It needs at least {counted(fewest, 'entrant')} before it can start.")
+            raise UserError(f"The tournament needs at least {counted(fewest, 'bot')} before it can start.")
         tournament.starts_at = min(tournament.starts_at, received_at)
         tournament.deadline = tournament.deadline and min(tournament.deadline, received_at)
         tournament.save()
@@ -123,7 +125,10 @@ VERBS = tuple(_VERBS)
 def control(tournament: Tournament, verb: str, received_at: datetime, by: User | None = None) -> None:
     act, line = _VERBS[verb]
     if verb == "cancel" and tournament.holds_earlier_grades:
-        raise UserError("Cancelling would lose the grades that were given before. Grade it again instead.")
+        raise UserError(
+            "Cancelling would lose the grades that were given before. "
+            "To correct the milestones, press Grade again instead."
+        )
     (act or partial(start_now, received_at=received_at))(tournament)
     if tournament.is_official:
         tournament.log(by, line.format(tournament.noun))

@@ -12,7 +12,7 @@ def last_events(tournament: Tournament, bots: QuerySet[Bot]) -> dict[int, Event]
 
 
 def awaited_check(tournament: Tournament) -> Version | None:
-    """Returns an upload that may yet play in the tournament, and has no verdict."""
+    """Returns an upload that may yet play in the tournament, and whose check has not finished."""
     pending = Version.objects.filter(status=Version.Status.PENDING).select_related("bot__author")
     entries, is_open = tournament.entrants.all(), Q(version=None, is_disqualified=False)
     bots = Q(bot__in=entries.filter(is_open).values("bot"))

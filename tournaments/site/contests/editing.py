@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import Count, Max
 
 from bots.errors import UserError
+from bots.limits import Clock
 from bots.site.names import clean_line, clean_text
 from tournaments.formats.settings import settings_of
 from tournaments.site.contests import setup
@@ -71,12 +72,13 @@ def _change_settings(tournament: Tournament, by: User, settings: Settings) -> No
     if tournament.started_at or tournament.is_over:
         raise UserError(
             f"This tournament is {tournament.status}, so only its name and description can change. "
-            "To give a team more time, grant it an extension. To change milestones, grade it again."
+            "To give a student or team more time, grant an extension. "
+            "To change milestones, press Grade again."
         )
     _require_fit(tournament, wanted)
     if not (settings.starts_at or settings.deadline):
         raise UserError(
-            "The start is missing. Give one. To start at once, press Start now on its page.", "starts_at"
+            "Give a start time. To start at once, press Start now on the tournament's page.", "starts_at"
         )
     if wanted.deadline and wanted.deadline != tournament.deadline:
         tournament.status = Status.OPEN
@@ -98,13 +100,13 @@ def _absorb(tournament: Tournament, extension: Tournament, by: User) -> None:
         usual.delete()
         Entrant.objects.bulk_create(Entrant(tournament=tournament, bot_id=bot) for bot in bots)
     cancel(extension)
-    extension.log(by, "Their extension is no longer needed, and their entry plays with the others.")
+    extension.log(by, "Ended an extension, because the new deadline gives everyone as much time.")
 
 
 def _require_fit(tournament: Tournament, wanted: Tournament) -> None:
     if tournament.deadline and not wanted.deadline:
         raise UserError(
-            "The deadline cannot be taken away. Move it, or start the tournament now.", "deadline"
+            "The deadline cannot be removed. Move the deadline, or start the tournament now.", "deadline"
         )
     entries = tournament.entrants.all()
     setup.require_size(wanted.format, entries.count())
@@ -113,7 +115,7 @@ def _require_fit(tournament: Tournament, wanted: Tournament) -> None:
     most = by_author.aggregate(most=Max("bots", default=0))["most"]
     if wanted.entries_per_author < min(most, tournament.entries_per_author):
         raise UserError(
-            f"An author has entered {most} bots already. Allow as many, or withdraw some first.",
+            f"An author has entered {most} bots already. Allow at least {most}, or withdraw some first.",
             "entries_per_author",
         )
 
@@ -134,8 +136,11 @@ def differences(old: Tournament, new: Tournament) -> Iterator[str]:
     if new.starts_at != old.starts_at and (old.starts_at, new.starts_at) != (old.deadline, new.deadline):
         yield moved("start", old.starts_at, new.starts_at)
     for name, noun in _NOUNS.items():
-        if getattr(old, name) != getattr(new, name):
-            yield f"Changed the {noun} from {getattr(old, name)} to {getattr(new, name)}."
+        was, now = getattr(old, name), getattr(new, name)
+        if was != now and name == "clock":
+            yield f"Changed the {noun} to {Clock.parse(now).in_words}. It was {Clock.parse(was).in_words}."
+        elif was != now:
+            yield f"Changed the {noun} from {was} to {now}."
     if old.seeded_from_id != new.seeded_from_id:
         yield "Changed where the seeds come from."
     for name, setting in settings_of(type(new.format)).items():

@@ -10,6 +10,7 @@ from bots.errors import UserError
 from bots.site.models import Bot, Version
 from bots.site.names import clean_line
 from bots.site.naming_text import Part, parts_of
+from bots.words import counted
 from tournaments.site.contests import progress, team_entries
 from tournaments.site.contests.controls import lock
 from tournaments.site.contests.deadlines import last_events
@@ -23,7 +24,9 @@ LONGEST_REASON = 200
 @transaction.atomic
 def enter(tournament: Tournament, bot: Bot, received_at: datetime) -> Entrant:
     if not lock(tournament, "entered").took_entries_at(received_at):
-        raise UserError("This tournament takes no entries now: its deadline has passed, or it had none.")
+        raise UserError(
+            "You cannot enter this tournament. Its deadline has passed, or the organiser chose the bots."
+        )
     require_enterable(bot, tournament.format.game)
     require_apart(tournament, [bot.pk])
     if entered := tournament.entrants.filter(bot=bot).first():
@@ -35,7 +38,9 @@ def enter(tournament: Tournament, bot: Bot, received_at: datetime) -> Entrant:
             if own.filter(is_disqualified=False).exists()
             else "A disqualified entry still counts, so ask an organiser."
         )
-        raise UserError(f"The limit is {tournament.entries_per_author} per author. {advice}")
+        raise UserError(
+            f"Each author can enter only {counted(tournament.entries_per_author, 'bot')}. {advice}"
+        )
     team_entries.require_room(tournament, bot.author)
     # Withdrawing a bot and entering it again does not unlock the versions that the organiser locked.
     versions: list[Version | None] = [*bot.versions.filter(pk__in=tournament.locked_versions)] or [None]
@@ -77,7 +82,7 @@ def disqualify(entrant: Entrant, reason: str = "", by: User | None = None) -> No
     """The entrant's games leave the ratings. Only in a free-for-all do they count for others' standings."""
     tournament = entrant.tournament
     if not tournament.is_official:
-        raise UserError(f"A {tournament.noun} is no contest. Cancel it instead.")
+        raise UserError(f"No bot can be disqualified from a {tournament.noun}. Cancel it instead.")
     with transaction.atomic():
         lock(tournament, "changed")
         entrant.refresh_from_db()

@@ -1,4 +1,11 @@
-"""How long a tournament would take on the workers that are alive. docs/tournaments.md gives the method."""
+"""Estimates how long a tournament would take on the workers that are alive.
+
+The likely time uses each bot's CPU time in its games so far, or else in its check. The longest time assumes
+that every game that the format may need is played, and that every uploaded bot uses its whole clock in a long
+game. Neither counts the time that bots take to load or sleep, or other work on the same workers.
+
+A round robin of 16 or more bots in a two-player game gets a Swiss tournament proposed, if it may be long.
+"""
 
 import math
 from bisect import bisect_right
@@ -119,14 +126,14 @@ class Forecast:
 def forecast(settings: setup.Settings, expected: int = 0, hours: float | None = None) -> Forecast:
     """Raises the same `UserError` as `create` would. `expected` more entrants come by the deadline."""
     if expected < 0:
-        raise UserError("The entries that you expect cannot be fewer than 0.")
+        raise UserError("The number of entries that you expect must be 0 or more.")
     if hours is not None and not 0 < hours <= _MOST_HOURS:
         raise UserError(
             f"Give the time available in hours, above 0 and up to {_MOST_HOURS:,}, or leave it out."
         )
     tournament, format = setup.checked(settings), settings.format
     if not isinstance(format, Contest):
-        raise UserError(f"A {format.title.lower()} stops when it knows, so there is no estimate for it.")
+        raise UserError(f"A {format.title.lower()} stops as soon as it is decided, so it has no estimate.")
     coming = expected if settings.deadline else 0
     setup.require_size(format, len(settings.field) + coming)
     field = [*settings.field, *[None] * coming]

@@ -73,9 +73,9 @@ def start_if_due(tournament_id: int) -> None:
     if is_too_few and not tournament.is_assignment:
         tournament.status, tournament.finished_at = Status.CANCELLED, now
         tournament.cancelled_because = (
-            "No new version came in time and passed its check, so nothing was played."
+            "No games were played, because no new version was uploaded in time and passed its check."
             if tournament.is_extension and not entrants
-            else "Too few bots were entered and ready in time."
+            else "Too few bots were entered and passed their check in time, so no games were played."
         )
     else:
         tournament.status, tournament.started_at = Status.RUNNING, now
@@ -130,7 +130,7 @@ def _awaits_requests(tournament: Tournament) -> bool:
 def what_start_awaits(tournament: Tournament) -> str:
     """Says what the start waits for, if anything. The tournament's cutoff must have passed."""
     if _awaits_requests(tournament):
-        return "It waits for uploads and entries that arrived in time and are still being stored."
+        return "The games will start when the site has stored the uploads and entries that arrived in time."
     if timezone.now() < tournament.starts_at:
         return ""
     if (
@@ -138,10 +138,10 @@ def what_start_awaits(tournament: Tournament) -> str:
         and tournament.is_extension
         and not (parent.started_at or parent.is_over)
     ):
-        return "It waits for the others to start."
+        return "The games of this extension will start when everyone else's games have started."
     if unchecked := awaited_check(tournament):
         status = queue_status_for(version=unchecked)
-        return f"It waits for the check of {unchecked}. {status.text if status else ''}".strip()
+        return f"The start is waiting for the check of {unchecked}. {status.text if status else ''}".strip()
     return ""
 
 

@@ -72,7 +72,7 @@ def reveal(bot: Bot, by: User) -> None:
     bot.is_hidden = False
     for tournament in _settle_audiences(bot):
         if tournament.is_contest:
-            tournament.log(by, "Revealed a hidden reference.")
+            tournament.log(by, "Revealed a hidden reference bot.")
 
 
 def _settle_audiences(reference: Bot) -> list[Tournament]:
@@ -96,7 +96,7 @@ def practice_format(tournament: Tournament) -> Format | None:
 def practise(person: User, tournament: Tournament, version: Version) -> Tournament:
     """Starts a practice run on deals of its own."""
     if (format := practice_format(tournament)) is None:
-        raise UserError("This tournament has no milestone that can be tried beforehand.")
+        raise UserError("There is no practice run here, because no milestone is open for practice.")
     settings = setup.Settings(
         format=format,
         entrants=[version],

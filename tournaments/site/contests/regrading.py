@@ -1,4 +1,4 @@
-"""Grades an assignment again, in place. The games that still apply are kept, so no one gets a second roll."""
+"""Grades an assignment again, in place. Games that still apply are kept, so luck gets no second try."""
 
 from collections.abc import Callable
 from copy import copy
@@ -40,7 +40,7 @@ def regrade(assignment: Tournament, by: User, change: Callable[[Contest], Contes
     setup.require_apart(
         assignment, set(Entrant.objects.filter(tournament__in=ids).values_list("bot", flat=True))
     )
-    assignment.log(by, " ".join(["Graded it again.", *editing.differences(before, assignment)]))
+    assignment.log(by, " ".join(["Graded the assignment again.", *editing.differences(before, assignment)]))
     dropped = set(old.against) - set(new.against)
     drop_unplayed(Match.objects.filter(job__tournament__in=ids).seating(dropped))
     tournaments = Tournament.objects.filter(pk__in=ids)

@@ -54,15 +54,20 @@ def _obstacle(tournament: Tournament, entrant: Entrant) -> str:
         return ""
     if not entrant.version_id:
         instead = (
-            "Choose its version on the student's submission" if tournament.is_assignment else "Use a clone"
+            "Choose the version on the student's submission page"
+            if tournament.is_assignment
+            else "Clone the tournament to play it again"
         )
-        return f"The tournament started without {entrant}, so it has no place in the schedule. {instead}."
+        return f"The tournament started without {entrant}, so the bot cannot join now. {instead}."
     require_installed(tournament.game)
     if tournament.cursor == entrant.out_at_cursor or not tournament.format.has_stages:
         return ""
     results, draw = list(progress.results_so_far(tournament)), progress.draw_of(tournament)
     if tournament.format.builds_on_absence(draw, results, entrant.version_id):
-        return f"A later round was drawn without {entrant}, so that cannot be undone. Use a clone."
+        return (
+            f"The disqualification cannot be undone, because a later round was paired without {entrant}. "
+            "Clone the tournament to play it again."
+        )
     return ""
 
 
@@ -104,11 +109,15 @@ def _play_missed_games(tournament: Tournament, version: int) -> None:
 def _require_playable_again(tournament: Tournament) -> None:
     if tournament.format.sealed and tournament.ties_revealed:
         raise UserError(
-            "That would take new games, and the results have been revealed. So it cannot be undone."
+            "The disqualification cannot be undone. The bot would need new games, "
+            "but results have already been revealed."
         )
     opponents = tournament.format.against or progress.draw_of(tournament).remaining
     if Version.objects.filter(pk__in=opponents, is_erased=True).exists():
-        raise UserError("That would take new games, and an opponent has been erased. So it cannot be undone.")
+        raise UserError(
+            "The disqualification cannot be undone. The bot would need new games, "
+            "but an opponent has been erased."
+        )
 
 
 def _queue_skipped_fixtures(tournament: Tournament, version: int) -> None:
@@ -127,7 +136,7 @@ def _queue_skipped_fixtures(tournament: Tournament, version: int) -> None:
     drop_unplayed(Match.objects.filter(pk__in=stand_ins))
     if Match.objects.filter(pk__in=stand_ins).exists():
         raise UserError(
-            "The others have since played with a house bot in its seat, so that cannot be undone."
+            "The disqualification cannot be undone, because a house bot has since played in this bot's place."
         )
     progress.queue_matches(tournament, skipped)
 

@@ -28,10 +28,10 @@ def match_ids(tournament: Tournament) -> list[int]:
 
 def played_knockout(tournament: Tournament) -> Knockout:
     if not isinstance(format := tournament.format, Knockout):
-        raise UserError(f"This {tournament.noun} has no ties. Only a knockout has.")
+        raise UserError(f"This {tournament.noun} has no match-ups. Only a knockout has them.")
     if not (tournament.is_over and tournament.started_at):
         raise UserError(
-            f"This knockout is {tournament.status}. Its ties can be shown once it has been played."
+            f"This knockout is {tournament.status}. You can show its match-ups when it has finished."
         )
     return format
 
@@ -46,20 +46,20 @@ def bracket_after(tournament: Tournament, told: int) -> list[MatchUp]:
 def reveal(tournament: Tournament, count: int, by: User) -> None:
     """Makes the first `count` match-ups public, which cannot be undone. Public ones stay as they are."""
     if count < 0:
-        raise UserError(f"{count} ties cannot be revealed. Give 0 or more.")
+        raise UserError(f"{count} match-ups cannot be revealed. Give 0 or more.")
     ties = [match_up for match_up in bracket_after(lock(tournament, "revealed"), count) if match_up.number]
     count = min(count, len(ties))
     if not tournament.keeps_secrets or count <= tournament.ties_revealed:
         return
     if not tournament.ties_revealed and count < len(ties):
-        tournament.log(by, "Began to reveal the ties.")
+        tournament.log(by, "Began to reveal the match-ups.")
     ids = match_ids(tournament)
     wanted = [ids[place] for match_up in ties[tournament.ties_revealed : count] for place in match_up.games]
     if count == len(ties):
         # A match-up that was cut short may have games that it does not count.
         wanted = list(dict.fromkeys([*wanted, *(pk for pk in ids if pk < 0)]))
         tournament.revealed_at = timezone.now()
-        tournament.log(by, "Revealed the last tie.")
+        tournament.log(by, "Revealed the last match-up.")
     for start in range(0, len(wanted), _CHUNK):
         _publish(tournament, wanted[start : start + _CHUNK])
     tournament.ties_revealed, tournament.revision = count, tournament.revision + 1

@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from bots.errors import UserError
 from bots.site.models import Author, Version
 from bots.site.versions import versions_by_id
+from bots.words import counted
 from engines.protocol import GameInfo
 from tournaments.ratings.anchors import pools_of
 from tournaments.site.ladder.leaderboard import leaderboard
@@ -49,8 +50,11 @@ def qualifiers(game: GameInfo, source: Tournament | None, count: int) -> list[Ve
         raise UserError(f"{count} bots cannot qualify. Give 0 or more.")
     best = candidates(game, source)[:count] if count else []
     if len(best) < count:
-        where = f"in {source}" if source else "on the leaderboard, counting one for each author"
-        raise UserError(f"{count} are to qualify, but only {len(best)} can, {where}. Let fewer qualify.")
+        where = source or "the leaderboard (one for each author)"
+        raise UserError(
+            f"You asked for {counted(count, 'bot')}, but only {len(best)} can qualify from {where}. "
+            "Choose a lower number."
+        )
     return best
 
 

@@ -116,7 +116,9 @@ def checked(settings: Settings, parent: Tournament | None = None) -> Tournament:
         tournament.purpose = Purpose.PRACTICE
         tournament.parent, tournament.author = parent, entrants[0].bot.author
     elif hidden := next((version for version in entrants if version.bot.is_hidden), None):
-        raise UserError(f"{hidden} is hidden, and this would show it. Reveal it first, or test it instead.")
+        raise UserError(
+            f"{hidden} is hidden, and these games would be public. Reveal the bot first, or play a test game."
+        )
     versions = Counter(version.pk for version in entrants)
     for version in entrants:
         require_playable(version, tournament.game)
@@ -126,11 +128,14 @@ def checked(settings: Settings, parent: Tournament | None = None) -> Tournament:
     for bot in settings.bots:
         require_enterable(bot, settings.format.game)
         if bots[bot.pk] > 1:
-            raise UserError(f"{bot.full_name} is named twice. Name the bot once, or only versions of it.")
+            raise UserError(f"{bot.full_name} is named twice. Name either the bot or its versions, not both.")
     require_apart(tournament, bots)
     size = len(settings.field)
     if not tournament.deadline and size < (fewest := settings.format.fewest_entrants):
-        raise UserError(f"It needs at least {counted(fewest, 'entrant')}. Add some, or open it for entries.")
+        raise UserError(
+            f"The tournament needs at least {counted(fewest, 'bot')}. "
+            "Add bots, or set a deadline so that authors can enter their own."
+        )
     require_size(settings.format, size)
     return tournament
 
@@ -139,13 +144,16 @@ def require_enterable(bot: Bot, game: GameInfo) -> None:
     if bot.is_retired or bot.is_draft or bot.game not in ("", game.name):
         raise UserError(f"{bot} cannot enter. Choose a bot that plays {game.title} and is not retired.")
     if bot.is_hidden:
-        raise UserError(f"{bot} is hidden, and entering would show it. Reveal it first.")
+        raise UserError(f"{bot} is hidden, and entering would make it public. Reveal the bot first.")
 
 
 def require_apart(tournament: Tournament, entered_bots: Container[int]) -> None:
     references = versions_by_id(tournament.format.against).values()
     if both := next((version.bot for version in references if version.bot_id in entered_bots), None):
-        raise UserError(f"{both.full_name} is a reference, so it cannot be an entrant too. Leave one out.")
+        raise UserError(
+            f"{both.full_name} is a reference bot, so it cannot also be an entry. "
+            "Remove it from the entries, or choose another reference bot."
+        )
 
 
 def start_comparison(
@@ -179,10 +187,10 @@ def unsaved(settings: Settings, present: Tournament | None = None) -> Tournament
         require_future(deadline)
     if starts_at != (present and present.starts_at):
         if starts_at < now - _JUST_NOW:
-            at_once = "press Start now on its page" if present else "leave the start out"
+            at_once = "press Start now on the tournament's page" if present else "leave the start out"
             raise UserError(
                 f"The start, {time_text(starts_at, zone.key)}, has already passed. "
-                f"Choose a later one, and check the time zone. To start at once, {at_once}.",
+                f"Choose a later time, and check the time zone. To start at once, {at_once}.",
                 "starts_at",
             )
         starts_at = max(starts_at, now)
@@ -230,17 +238,19 @@ def _require_in_range(format: Format) -> None:
 def require_future(deadline: datetime) -> None:
     if deadline <= timezone.now():
         raise UserError(
-            "The deadline has already passed. Choose a later one, and check the time zone.", "deadline"
+            "The deadline has already passed. Choose a later time, and check the time zone.", "deadline"
         )
 
 
 def require_size(format: Format, entrants: int) -> None:
     if entrants > format.most_entrants:
-        raise UserError(f"A tournament takes at most {format.most_entrants:,} entrants. Split the field.")
+        raise UserError(
+            f"A tournament takes at most {format.most_entrants:,} bots. Hold several smaller ones."
+        )
     if (matches := format.planned_matches(entrants)) > MOST_MATCHES:
         raise UserError(
-            f"That makes {matches:,} games, and the limit is {MOST_MATCHES:,}. "
-            "Choose fewer rounds or entrants."
+            f"The tournament would have {matches:,} games, and the limit is {MOST_MATCHES:,}. "
+            "Choose fewer rounds or fewer bots."
         )
 
 

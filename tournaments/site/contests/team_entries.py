@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 from bots.errors import UserError
 from bots.site.models import Author, Membership
 from bots.site.names import clean_line
+from bots.words import counted
 from tournaments.site.models import Entrant, Tournament
 
 
@@ -48,8 +49,8 @@ def require_room(tournament: Tournament, author: Author) -> None:
     ).items():
         if entered >= room:
             raise UserError(
-                f"The limit is {tournament.entries_per_author} per author, and a team shares it "
-                f"with each member. {name} has entered already, so {name} or an organiser "
+                f"Each author can enter only {counted(tournament.entries_per_author, 'bot')}, and a team "
+                f"shares that limit with its members. {name} has entered already, so {name} or an organiser "
                 "must withdraw that bot first."
             )
 
@@ -62,7 +63,7 @@ def require_room_to_join(person: User, team: Author) -> None:
         if theirs and theirs + entries.filter(bot__author__user=person).count() > limit:
             raise UserError(
                 f"You and {team} have both entered {tournament.name}, "
-                f"where you would share a limit of {limit}. "
+                f"and together you could enter only {counted(limit, 'bot')}. "
                 "Withdraw your own bot there, or have the team withdraw its bot, and then join."
             )
 
@@ -71,6 +72,6 @@ def require_none_open(team: Author) -> None:
     """Keeps a team's last member from leaving an open entry, and entering again with each new team."""
     if entry := _open_entries().filter(bot__author=team, tournament__status=Tournament.Status.OPEN).first():
         raise UserError(
-            f"You are the last in {team}, and its entry in {entry.tournament.name} "
-            "would then count for no one. Withdraw it first, or leave after the deadline."
+            f"You are the last member of {team}. If you left, the team's entry in {entry.tournament.name} "
+            "would count for no one. Withdraw the entry first, or leave after the deadline."
         )

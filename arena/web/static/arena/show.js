@@ -1,5 +1,5 @@
 // <knockout-show> presents a knockout. For each number of ties that are told, the server sends the scenes of
-// templates/knockout/scenes.html: the bracket, and then the next tie's deciding game or the podium.
+// templates/knockout/scenes.html: the bracket, and then the next match-up's deciding game or the podium.
 
 import "./account.js";
 import { Board, embeddedJson } from "./board.js";
@@ -135,7 +135,7 @@ class KnockoutShow extends HTMLElement {
     const button = this.roundButton;
     button.hidden = this.#state !== "bracket" || !this.#scene("bracket").dataset.roundEnds;
     button.classList.toggle("danger", isSure);
-    button.textContent = isSure ? "Press again to reveal them for good" : "Reveal the rest of the round";
+    button.textContent = isSure ? "Press again to make these results public" : "Reveal the rest of the round";
   }
 
   #enter(state) {
@@ -182,7 +182,8 @@ class KnockoutShow extends HTMLElement {
     for (;;) {
       const { ok, text, trouble } = await ask(this.dataset.scenes + told, { method, csrf: this.dataset.csrf });
       const problem = trouble === "logged out"
-        ? "Log in as an organiser in another tab, and the show goes on." : "The arena did not answer. Trying again.";
+        ? "You are logged out. Log in as an organiser in another tab, and the show will continue."
+        : "The site did not answer. Trying again.";
       alert.textContent = ok ? "" : problem;
       if (ok) return { told, scenes: text };
       await pause(RETRY_MS);
