@@ -1,1 +1,1 @@
-"""Commented first bots, one for each game."""
+"""Each game has a starter here: a first bot with comments."""

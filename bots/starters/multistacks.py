@@ -8,22 +8,22 @@ class MyBot(Bot):
     game = "multistacks"
 
     def choose(self, state: MultiStacks) -> Action:
-        """Called once for each action. A turn is: draw some cards, play at least one, give some, end."""
+        """Returns your next action. In a turn you may draw, must play a card, may give, and then end."""
         actions = state.legal_actions()
-        # Shuffled, so that a tie goes to a random action. With self.rng, a game can be repeated.
+        # Shuffle first, so that the bot picks at random between equally good actions.
         self.rng.shuffle(actions)
         return max(actions, key=lambda action: self.judge(state, action))
 
     def judge(self, state: MultiStacks, action: Action) -> float:
-        """How much this bot likes an action. Making this wiser is the best way to start."""
+        """Says how good an action is: higher is better. Start by improving this method."""
         if action.kind == "play":
-            # apply() gives the position after an action, and leaves `state` as it is.
+            # apply() returns the position after an action. It does not change `state`.
             after = state.apply(action)
-            # Best of all is a card that lets this bot play another.
+            # Prefer a card that lets this bot play more cards afterwards.
             return 10 + len(after.playable(self.seat))
         # Ideas to try:
-        # - Drawing early gives longer runs: state.hand(self.seat) is the hand, and it may hold 8.
-        # - A gift helps if its receiver can play it: look at state.apply(action).playable(action.seat).
-        # - Stacks are few. Save the opening of one for when the team needs it.
+        # - Draw more cards, to have more choice. state.hand(self.seat) is your hand. It can hold 8 cards.
+        # - Give a card that your partner can play: look at state.apply(action).playable(action.seat).
+        # - There are only a few stacks, so open a new stack only when the team needs it.
         # Whatever you print() appears in the game's log.
         return {"end": 3, "open": 2, "draw": 1}.get(action.kind, 0)

@@ -8,24 +8,24 @@ class MyBot(Bot):
     game = "run"
 
     def choose(self, state: Run) -> Action:
-        """Called once for each action, so usually twice in a turn: for a cow and for a cowboy."""
+        """Returns your next action. A turn usually has two actions: one for a cow, one for a cowboy."""
         actions = state.legal_actions()
-        # Shuffled, so that a tie goes to a random action. With self.rng, a game can be repeated.
+        # Shuffle first, so that the bot picks at random between equally good actions.
         self.rng.shuffle(actions)
-        # apply() gives the position after an action, and leaves `state` as it is.
+        # apply() returns the position after an action. It does not change `state`.
         return max(actions, key=lambda action: self.judge(state.apply(action)))
 
     def judge(self, state: Run) -> float:
-        """How good a position is for this bot. Making this wiser is the best way to start."""
+        """Says how good a position is for this bot: higher is better. Start by improving this method."""
         me, opponent = self.seat, 1 - self.seat
         return self.worth(state, me) - self.worth(state, opponent)
 
     def worth(self, state: Run, seat: int) -> float:
-        # A cow that has scored is safe. The others may still be caught.
+        # Count the cows on the board and in hand. They may still be captured, so a scored cow counts more.
         cows = len(state.cows(seat)) + state.hand(seat).cows
         # Ideas to try:
-        # - Cowboys are worth something too: state.cowboys(seat) and state.hand(seat).cowboys.
-        # - So is progress: a cell has a .row, and white (seat 0) heads for row 7, brown for row 1.
-        # - A piece beside an enemy cowboy is in danger: see engines.run.neighbours(cell).
+        # - Count the cowboys too: state.cowboys(seat) and state.hand(seat).cowboys.
+        # - Reward progress: each cell has a .row. White (seat 0) moves towards row 7, Brown towards row 1.
+        # - Avoid enemy cowboys: engines.run.neighbours(cell) gives the cells next to a cell.
         # Whatever you print() appears in the game's log.
         return 10 * state.scores[seat] + 5 * cows

@@ -8,18 +8,18 @@ class MyBot(Bot):
     game = "GAME"
 
     def choose(self, state: Position | Observation) -> str:
-        """Called once for each action. Whatever you print() appears in the game's log."""
+        """Returns your next action. Whatever you print() appears in the game's log."""
         actions = state.legal_actions()
-        # Shuffled, so that a tie goes to a random action. With self.rng, a game can be repeated.
+        # Shuffle first, so that the bot picks at random between equally good actions.
         self.rng.shuffle(actions)
         if isinstance(state, Observation):
-            # The game has secrets, so a bot cannot look ahead. Print state.observation, and choose by it.
+            # This game hides something, so you cannot look ahead. state.observation is what you can see.
             return actions[0]
-        # apply() gives the position after an action, and leaves `state` as it is.
+        # apply() returns the position after an action. It does not change `state`.
         return max(actions, key=lambda action: self.judge(state.apply(action)))
 
     def judge(self, state: Position) -> float:
-        """How good a position is for this bot. Making this wiser is the best way to start."""
+        """Says how good a position is for this bot: higher is better. Start by improving this method."""
         # Most games score 0 until the end, so this only finds an action that wins at once. Ideas to try:
         # - Read the board in state.observation, which is text, or in state.array, which is numbers.
         # - Look at the opponent's replies too.

@@ -19,14 +19,21 @@ _RENDER_MODES = ["ansi", "human"]
 
 
 def run_env(render_mode: str | None = None) -> Any:
-    """At the end the winner gets 1 and the loser -1; a draw gives 0."""
+    """Returns a PettingZoo environment of Run. `help("engines.envs")` describes its use.
+
+    The only reward comes at the end: 1 for a win, -1 for a loss and 0 for a draw.
+    """
     return OrderEnforcingWrapper(_Environment(run.GAME, run_encoding, 2, "", render_mode))
 
 
 def multistacks_env(
     players: int = 2, hard: bool = False, render_mode: str | None = None, stacks: int | None = None
 ) -> Any:
-    """At the end every seat gets 1 for a win, or -1 for a loss. `stacks` sets a limit in place of `hard`."""
+    """Returns a PettingZoo environment of Multi-Stacks. `help("engines.envs")` describes its use.
+
+    The only reward comes at the end: every player gets 1 for a win, or -1 for a loss. `hard` allows one stack
+    fewer than the standard game. `stacks` sets the limit on stacks directly, and then `hard` is ignored.
+    """
     variant = ("hard" if hard else "") if stacks is None else variant_of(players, stacks)
     return OrderEnforcingWrapper(
         _Environment(multistacks.GAME, multistacks_encoding, players, variant, render_mode)
@@ -39,7 +46,7 @@ class _Environment(AECEnv):  # type: ignore[misc]
     ) -> None:
         super().__init__()
         if render_mode is not None and render_mode not in _RENDER_MODES:
-            raise ValueError(f"{render_mode!r} is not a render mode. They are: {', '.join(_RENDER_MODES)}.")
+            raise ValueError(f"{render_mode!r} is not a render mode. Use one of: {', '.join(_RENDER_MODES)}.")
         self.metadata = {"name": f"{game.name}_v0", "render_modes": _RENDER_MODES, "is_parallelizable": False}
         self.render_mode = render_mode
         self.possible_agents = [f"player_{seat}" for seat in range(players)]
@@ -58,7 +65,7 @@ class _Environment(AECEnv):  # type: ignore[misc]
 
     @property
     def position(self) -> Any:
-        """What a bot's `choose` would be given now."""
+        """The state that a bot's `choose` would be given now."""
         return self._game.view(self._state)
 
     def observation_space(self, agent: str) -> Any:
@@ -81,7 +88,7 @@ class _Environment(AECEnv):  # type: ignore[misc]
 
     def observe(self, agent: str) -> dict[str, Any]:
         if agent not in self.possible_agents:
-            raise ValueError(f"{agent!r} is not an agent. They are: {', '.join(self.possible_agents)}.")
+            raise ValueError(f"{agent!r} is not an agent. Use one of: {', '.join(self.possible_agents)}.")
         seat = self.possible_agents.index(agent)
         mask = self._encoding.legal_mask(self._state) & (seat == self._state.player)
         return {"observation": self._encoding.observe(self._state, seat), "action_mask": mask.astype(np.int8)}
@@ -92,7 +99,9 @@ class _Environment(AECEnv):  # type: ignore[misc]
             return
         texts = self._encoding.ACTIONS
         if action is None or not 0 <= action < len(texts):
-            raise IllegalAction(f"{action} is not an action number: they run from 0 to {len(texts) - 1}.")
+            raise IllegalAction(
+                f"{action} is not an action number. Give a number from 0 to {len(texts) - 1}."
+            )
         self._state = self._state.apply(texts[action])
         self.agent_selection = self.possible_agents[self._state.player]
         if self._state.is_over:

@@ -1,4 +1,8 @@
-"""Multi-Stacks, a co-operative card game for two to four players."""
+"""Multi-Stacks is a co-operative card game for two to four players. A position is a `MultiStacks`.
+
+`CARDS` has all 52 cards. `ROLES` has same, alternate, up and down. `HAND_LIMIT` is 8 cards.
+`engines.multistacks.encoding` turns a position into arrays.
+"""
 
 from engines.multistacks.actions import Action
 from engines.multistacks.cards import CARDS, HAND_LIMIT, ROLES, Card, cards_of, fits

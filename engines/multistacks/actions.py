@@ -10,13 +10,21 @@ MOST_STACKS = 5
 
 
 class Action(Token):
-    """An action's text, such as "play 7H 0". An attribute that its kind lacks is None."""
+    """An action is a string, such as "play 7H 0", with the attributes `kind`, `card`, `stack` and `seat`.
+
+    The actions are "start SEAT", "draw", "play CARD STACK", "open CARD", "give CARD SEAT", "end" and
+    "stuck". An attribute that is not in the action's text is None.
+    """
 
     __slots__ = ("card", "kind", "seat", "stack")
     kind: Literal["start", "draw", "play", "open", "give", "end", "stuck"]
+    """The action's first word: start, draw, play, open, give, end or stuck."""
     card: Card | None
+    """The card that is played, opens a stack or is given. Otherwise None."""
     stack: int | None
-    seat: int | None  # Who begins, or who is given the card.
+    """The stack that the card is played on, counted from 0. Otherwise None."""
+    seat: int | None
+    """The player who starts or who receives the card, counted from 0. Otherwise None."""
 
 
 def _action(kind: str, card: Card | None = None, stack: int | None = None, seat: int | None = None) -> Action:

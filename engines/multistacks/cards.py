@@ -23,14 +23,19 @@ DEMANDS = {
 
 
 class Card(Token):
-    """A card's name, such as "7H"."""
+    """A card is a string, such as "7H", with the attributes `rank`, `suit`, `is_red`, `number` and `bit`."""
 
     __slots__ = ("bit", "is_red", "number", "rank", "suit")
-    rank: int  # 0 for the ace to 12 for the king.
+    rank: int
+    """The rank, from 0 for the ace to 12 for the king. A card's text writes the ten as T."""
     suit: str
+    """The suit: S for spades, H for hearts, D for diamonds or C for clubs."""
     is_red: bool
-    number: int  # Its place in `CARDS`.
+    """Whether the card is a heart or a diamond."""
+    number: int
+    """The card's index in `CARDS`: four times its rank, plus its suit's index in "SHDC"."""
     bit: int
+    """The set of cards that holds only this card: `1 << card.number`."""
 
 
 def _card(number: int) -> Card:
@@ -46,12 +51,14 @@ BY_NAME: dict[str, Card] = {card: card for card in CARDS}
 
 def find_card(name: str) -> Card:
     if name not in BY_NAME:
-        raise ValueError(f"{quote(name)} is not a card: that is a rank of {RANKS} and a suit of {SUITS}.")
+        raise ValueError(
+            f"{quote(name)} is not a card. Write a rank ({RANKS}) and a suit ({SUITS}), as in 7H."
+        )
     return BY_NAME[name]
 
 
 def cards_of(bits: int) -> tuple[Card, ...]:
-    """The cards of a set, from the aces to the kings."""
+    """Returns the cards in a sum of `card.bit`, sorted from the aces to the kings."""
     cards = []
     while bits:
         lowest = bits & -bits
@@ -73,7 +80,7 @@ FOLLOWERS = {role: [_followers(top, role) for top in CARDS] for role in ROLES}
 
 
 def fits(card: str, top: str, role: str) -> bool:
-    """Whether a player with that role may put `card` on `top`: `fits("AH", "KS", "up")` is true."""
+    """Says whether a player with that role may put `card` on `top`: `fits("AH", "KS", "up")` is true."""
     if role not in FOLLOWERS:
         raise ValueError(f"{quote(role)} is not a role. The roles are: {', '.join(ROLES)}.")
     return bool(FOLLOWERS[role][find_card(top).number] & find_card(card).bit)
@@ -82,7 +89,7 @@ def fits(card: str, top: str, role: str) -> bool:
 def not_a_seat(seat: object, players: int) -> ValueError:
     return ValueError(
         f"{reprlib.repr(seat)} is not a seat. Give a number from 0 to {players - 1}. "
-        "To count round the table, write (seat - 1) % state.players."
+        "For the previous player, write (seat - 1) % state.players."
     )
 
 
@@ -103,7 +110,9 @@ def stack_limit(players: int, variant: str) -> int:
     limits = {variant_of(players, stacks): stacks for stacks in range(standard_stacks(players), 0, -1)}
     if variant not in limits:
         known = ", ".join(repr(name) for name in limits if name)
-        raise ValueError(f"Multi-Stacks for {players} has no variant {quote(variant)}, only {known}.")
+        raise ValueError(
+            f"Multi-Stacks for {players} players has no variant {quote(variant)}. Use one of: {known}."
+        )
     return limits[variant]
 
 

@@ -1,4 +1,9 @@
-"""Multi-Stacks as arrays, for learning. The PettingZoo environment uses the same ones."""
+"""Turns positions and actions of Multi-Stacks into NumPy arrays, for machine learning.
+
+The PettingZoo environment uses the same arrays, so a bot can compute what its network saw in training.
+`ACTIONS` has the texts of all 527 actions, by number. `SECTIONS` names the parts of an observation, with
+their shapes. The numbers and the layout never change.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,21 +37,25 @@ SECTIONS: dict[str, tuple[int, ...]] = {
 
 
 def action_number(action: str) -> int:
-    """The place of an action, or of its exact text, in `ACTIONS`."""
+    """Returns the index in `ACTIONS` of an action, or of its exact text."""
     if action not in _NUMBERS:
         raise ValueError(f"{action!r} is not an action of Multi-Stacks.")
     return _NUMBERS[action]
 
 
 def legal_mask(state: MultiStacks) -> NDArray[np.bool_]:
-    """True at the number of each legal action."""
+    """Returns an array with an entry for each action number, which is true if that action is legal."""
     mask = np.zeros(len(ACTIONS), dtype=np.bool_)
     mask[[_NUMBERS[action] for action in state.legal_actions()]] = True
     return mask
 
 
 def observe(state: MultiStacks, seat: int | None = None) -> NDArray[np.float32]:
-    """The view as one vector, for a seat: by default the one to act. It tells nothing of the pile's order."""
+    """Returns the position as one vector of zeros and ones: the arrays of `SECTIONS`, flattened and joined.
+
+    "My seat" is `seat`, by default the player who acts next. The vector has the same length for any number
+    of players, and does not reveal the pile's order.
+    """
     me = state.player if seat is None else seat
     if me not in SEATS[state.players]:
         raise not_a_seat(me, state.players)

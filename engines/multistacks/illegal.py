@@ -1,11 +1,11 @@
-"""Names the rule that an action breaks. What is legal is decided in `state` alone."""
+"""Names the rule that an action breaks. Only the module `state` decides what is legal."""
 
 from engines._tokens import quote
 from engines.multistacks.cards import BY_NAME, CARDS, DEMANDS, HAND_LIMIT
 from engines.multistacks.notation import Fields
 
-_NO_GOING_BACK = "A turn goes draw, play, give, with no going back."
-_PLAY_FIRST = "Playing is compulsory: a turn needs a card played before any gift or its end."
+_NO_GOING_BACK = "In a turn you first draw, then play, and then give. You cannot go back to a step."
+_PLAY_FIRST = "You must play a card before you give a card or end your turn."
 
 
 def explain(state: Fields, words: list[str]) -> str | None:
@@ -13,7 +13,7 @@ def explain(state: Fields, words: list[str]) -> str | None:
         case ["start", seat]:
             return _no_seat(state, seat) if state.phase == "start" else "The game has already started."
         case ["draw" | "end" | "stuck" | "play" | "open" | "give", *_] if state.phase == "start":
-            return "Seat 0 must first say who begins."
+            return "The first action must say who starts."
         case ["draw"]:
             return _draw(state)
         case ["end"]:
@@ -36,7 +36,7 @@ def explain(state: Fields, words: list[str]) -> str | None:
 
 def _no_seat(state: Fields, word: str) -> str | None:
     if word not in map(str, range(len(state.hands))):
-        return f"{quote(word)} is not a seat: they count from 0 to {len(state.hands) - 1}."
+        return f"{quote(word)} is not a player. In an action, players count from 0 to {len(state.hands) - 1}."
     return None
 
 
@@ -56,7 +56,7 @@ def _draw(state: Fields) -> str:
 def _play(state: Fields, card: str, stack: str) -> str:
     tops, role = state.tops, state.roles[state.player]
     if stack not in map(str, range(len(tops))):
-        return f"{quote(stack)} is not a stack: they count from 0 to {len(tops) - 1}."
+        return f"{quote(stack)} is not a stack. In an action, stacks count from 0 to {len(tops) - 1}."
     top = CARDS[tops[int(stack)]]
     return f"{card} does not go on {top}: your role is '{role}', so the card must be {DEMANDS[role]}."
 
@@ -65,7 +65,7 @@ def _give(state: Fields, seat: int) -> str:
     if state.phase == "draw":
         return _PLAY_FIRST
     if seat == state.player:
-        return "A gift goes to another player."
+        return "You can give a card only to another player."
     if state.given >> seat & 1:
-        return f"Each player gets at most one card a turn, and seat {seat} has had one."
-    return f"A hand holds at most {HAND_LIMIT} cards, and seat {seat}'s is full."
+        return "You may give each player only one card a turn, and that player has had one."
+    return f"A hand holds at most {HAND_LIMIT} cards, and that player's hand is full."

@@ -1,10 +1,6 @@
-"""Where positions come from: a deal, or one line of text. Replays store this text, so it never changes.
+"""Makes a position from a deal, or from the line of text that `MultiStacks.parse` describes.
 
-    2S,7H/-/9D,KC 8S,JD 4C,AH,5S up,same,down,alternate 2 give:0 0 standard
-
-That is: hands, tops, pile, roles, seat to act, phase, how many are stuck, and the variant: standard,
-hard, or a still lower limit such as stacks:2.
-A view writes its pile sorted and in braces. A dash is no cards.
+Replays store that text, so its form never changes.
 """
 
 import re
@@ -53,11 +49,14 @@ def deal(players: int, deck: Sequence[str], roles: Sequence[str], hard: bool, st
     _check_table(players, roles)
     most = standard_stacks(players) - bool(hard)
     if stacks is not None and stacks not in range(1, most + 1):
-        table = f"A {'hard ' if hard else ''}table of {players}"
-        raise ValueError(f"{table} has a limit of 1 to {most} stacks, not {stacks!r}.")
+        game = f"A {'hard ' if hard else ''}game of {players} players"
+        raise ValueError(f"{game} has a limit of 1 to {most} stacks, not {stacks!r}.")
     cards = [find_card(name) for name in deck]
     if sorted(cards) != sorted(CARDS):
-        raise ValueError(f"A deck has each of the 52 cards once; this has {len(set(cards))} in {len(cards)}.")
+        raise ValueError(
+            "A deck must have each of the 52 cards once. "
+            f"This deck has {len(cards)} cards, of which {len(set(cards))} are different."
+        )
     hands = tuple(_bits(cards[DEALT * seat : DEALT * (seat + 1)]) for seat in range(players))
     top, *pile = cards[DEALT * players :]
     limit = int(stacks or most)
@@ -82,7 +81,9 @@ def write(fields: Fields) -> str:
 def read(text: str) -> Fields:
     match = _POSITION.fullmatch(" ".join(text.split()))
     if not match:
-        raise ValueError(f"{quote(text)} is not a position of Multi-Stacks. One looks like this: {_EXAMPLE}")
+        raise ValueError(
+            f"{quote(text)} is not a position of Multi-Stacks. A position looks like this: {_EXAMPLE}"
+        )
     hands_text, tops_text, pile_text, roles_text, player, phase_text, stuck, variant = match.groups()
     hands = [_cards(hand) for hand in hands_text.split("/")]
     roles = tuple(roles_text.split(","))
@@ -122,7 +123,9 @@ def _check_table(players: int, roles: Sequence[str]) -> None:
 
 def _flaw_on_table(fields: Fields) -> str | None:
     if not 1 <= len(fields.tops) <= fields.limit:
-        return f"this table has {f'from 1 to {fields.limit} stacks' if fields.limit > 1 else 'one stack'}"
+        return (
+            f"this game must have {f'from 1 to {fields.limit} stacks' if fields.limit > 1 else 'one stack'}"
+        )
     if any(hand.bit_count() > HAND_LIMIT for hand in fields.hands):
         return f"a hand holds at most {HAND_LIMIT} cards"
     if fields.player >= len(fields.hands):
@@ -144,7 +147,7 @@ def _flaw_in_turn(fields: Fields) -> str | None:
             return f"at the start seat 0 acts, each hand has {DEALT} cards and the pile has {undealt}"
     takers = sum(1 << seat for seat in range(players) if hands[seat] and seat != fields.player)
     if fields.given & ~takers:
-        return "a gift goes to another seat at the table, and is then in its hand"
+        return "each seat after 'give:' must be another seat than the giver's, and must hold a card"
     return None
 
 

@@ -17,9 +17,14 @@ _RANK_NODE_COST = 3
 
 
 class Solution(NamedTuple):
-    winnable: bool | None  # None is "unknown".
-    line: tuple[Action, ...]  # If winnable, every seat's actions up to the win.
+    """The answer of `solve`, with `winnable`, `line` and `nodes`. It counts as true only for a proven win."""
+
+    winnable: bool | None
+    """Whether the team can win. True and False are proved. None means that the search could not tell."""
+    line: tuple[Action, ...]
+    """All players' actions up to a win, or nothing if no win was found. A shorter win may exist."""
     nodes: int
+    """About how many positions were searched."""
 
     def __bool__(self) -> bool:
         """Only a proven win is true. As a plain tuple, every result would be."""
@@ -30,9 +35,11 @@ _Line = tuple["_Line", Action] | None
 
 
 def solve(state: MultiStacks, nodes: int = 50_000) -> Solution:
-    """Search about `nodes` positions at most, and answer None if they do not settle it.
+    """Searches for a certain win, through at most about `nodes` positions.
 
-    While the pile has cards, only a win that needs no draw is found, and the lack of one proves nothing.
+    The answer's `winnable` is True with the winning actions in `line`, False if no win exists, or None if
+    the search could not tell. While the pile has cards, the search finds only wins that need no draw, and
+    otherwise answers None.
     """
     if state.is_over:
         return Solution(state.won, (), 0)

@@ -27,9 +27,13 @@ _Values = tuple[tuple[int, ...], tuple[int, ...], int, bytes, tuple[str, ...], i
 
 
 class MultiStacks:
-    """A position, from `MultiStacks.deal`, `MultiStacks.parse` or `apply`. It never changes.
+    """A position of Multi-Stacks. Get one from `MultiStacks.deal`, `MultiStacks.parse` or `apply`.
 
-    A view is a position that knows the pile's cards but not their order.
+    A position never changes. You can compare, hash, copy, pickle and subclass it. A `seat` is a player's
+    number, counted from 0, and a seat that the game does not have raises `ValueError`.
+
+    A bot is given a view: a position that knows the pile's cards but not their order. Applying `draw` to a
+    view raises `ValueError`, so draw from `view.sample(rng)`.
     """
 
     __slots__ = (
@@ -64,42 +68,55 @@ class MultiStacks:
         hard: bool = False,
         stacks: int | None = None,
     ) -> "MultiStacks":
-        """The first position, from all 52 cards, top first, and the roles by seat, the spare last.
+        """Returns the first position of a game with this deck and these roles.
 
-        `stacks` sets a limit from 1 to the standard one, and `hard` alone the one just below the standard.
+        `deck` has all 52 cards, top card first. `roles` has each player's role, and then any spare role.
+        The standard game allows one stack more than it has players. `hard` allows one stack fewer than
+        that, and `stacks` sets any limit from 1 to the standard limit.
         """
         return _restore(*notation.deal(players, deck, roles, hard, stacks))
 
     @classmethod
     def parse(cls, text: str) -> "MultiStacks":
-        """The state or view that prints as `text`, or `ValueError` saying what is wrong with it."""
+        """Returns the position that `str` prints as `text`. An impossible position raises `ValueError`.
+
+            2S,7H/-/9D,KC 8S,JD 4C,AH,5S up,same,down,alternate 2 give:0 0 standard
+
+        The parts are: the hands; the top card of each stack; the pile, top card first; the roles, with any
+        spare role last; the player who acts next; the phase, with the players who have received a card;
+        how many players in a row have been stuck; and the limit on stacks, which is standard, hard or a
+        lower limit such as stacks:2. A dash means no cards. A view writes its pile sorted and in braces.
+        """
         return _restore(*notation.read(text))
 
     @property
     def player(self) -> int:
-        """The seat to act. Once the game is over, the one that acted last."""
+        """Who acts next, counted from 0. When the game is over, this is who acted last."""
         return self._player
 
     @property
     def is_over(self) -> bool:
+        """Whether the game has ended."""
         return self._phase == "over"
 
     @property
     def phase(self) -> Phase:
-        """One of start, draw (no card played yet), play (a card played), give (a card given) and over."""
+        """How far the turn has got: start, draw (no card played yet), play, give (a card given) or over."""
         return self._phase
 
     @property
     def won(self) -> bool:
+        """Whether the team has won, by emptying every hand."""
         return not any(self._hands)
 
     @property
     def cards_left(self) -> int:
-        """The cards in all hands."""
+        """The number of cards in all hands together."""
         return sum(self._hands).bit_count()
 
     @property
     def players(self) -> int:
+        """The number of players."""
         return len(self._hands)
 
     @property
@@ -109,6 +126,7 @@ class MultiStacks:
 
     @property
     def max_stacks(self) -> int:
+        """The most stacks that this game allows."""
         return self._limit
 
     @property
@@ -118,21 +136,22 @@ class MultiStacks:
 
     @property
     def roles(self) -> tuple[str, ...]:
-        """By seat."""
+        """Each player's role, indexed by seat: same, alternate, up or down."""
         return self._roles[: len(self._hands)]
 
     @property
     def spare(self) -> str | None:
-        """The role that lies aside at a table of three."""
+        """The role that no one has in a game of three players. In other games it is None."""
         return self._roles[3] if self.players == 3 else None
 
     @property
     def pile(self) -> tuple[Card, ...]:
-        """The cards yet to be drawn, from the aces to the kings: this never tells their order."""
+        """The cards in the pile, sorted from the aces to the kings. This is not the order of drawing."""
         return cards_of(self._pile)
 
     @property
     def pile_size(self) -> int:
+        """The number of cards in the pile."""
         return _bits.count(self._pile)
 
     @property
@@ -143,26 +162,27 @@ class MultiStacks:
 
     @property
     def given(self) -> tuple[int, ...]:
-        """The seats that have had their gift this turn."""
+        """The seats that have received a card this turn."""
         return tuple(seat for seat in range(self.players) if self._given >> seat & 1)
 
     def hand(self, seat: int) -> tuple[Card, ...]:
-        """From the aces to the kings."""
+        """Returns that player's cards, sorted from the aces to the kings."""
         if seat not in SEATS[len(self._hands)]:
             raise not_a_seat(seat, self.players)
         return cards_of(self._hands[seat])
 
     @property
     def hand_bits(self) -> tuple[int, ...]:
-        """By seat, the sum of `card.bit` over the hand."""
+        """Each player's cards as a sum of `card.bit`, indexed by seat."""
         return self._hands
 
     @property
     def pile_bits(self) -> int:
+        """The pile's cards, as a sum of `card.bit`."""
         return self._pile
 
     def playable(self, seat: int) -> tuple[Card, ...]:
-        """The seat's cards that its role lets it put on one of the stacks as they lie."""
+        """Returns that player's cards that fit on a stack now, with the player's present role."""
         if seat not in SEATS[len(self._hands)]:
             raise not_a_seat(seat, self.players)
         followers = FOLLOWERS[self._roles[seat]]
@@ -172,13 +192,13 @@ class MultiStacks:
         return cards_of(self._hands[seat] & fitting)
 
     def view(self) -> "MultiStacks":
-        """This position without the order of the pile."""
+        """Returns this position without the order of the pile."""
         view = self._copy()
         view._order = b""
         return view
 
     def sample(self, rng: Random) -> "MultiStacks":
-        """This position with the pile in a random order, so that `draw` can be applied."""
+        """Returns this position with the pile in a random order, so that `draw` can be applied."""
         order = [card.number for card in self.pile]
         rng.shuffle(order)
         state = self._copy()
@@ -186,7 +206,7 @@ class MultiStacks:
         return state
 
     def legal_actions(self) -> list[Action]:
-        """A new list each time."""
+        """Returns a new list of the legal actions, in a fixed order. Only a finished game has none."""
         phase = self._phase
         if phase == "over":
             return []
@@ -227,7 +247,7 @@ class MultiStacks:
         return actions
 
     def action(self, text: str) -> Action:
-        """The legal action with this text, letter case and spacing aside, or `IllegalAction`."""
+        """Returns the legal action with this text, in any case and spacing, or raises `IllegalAction`."""
         legal = self.legal_actions()
         if isinstance(text, str) and text in legal:
             return legal[legal.index(cast(Action, text))]
@@ -236,7 +256,11 @@ class MultiStacks:
         )
 
     def apply(self, action: str) -> "MultiStacks":
-        """The next position. Text is checked; an `Action` is trusted to be one of `legal_actions()`."""
+        """Returns the position after an action. This position does not change.
+
+        An illegal text raises `IllegalAction`. For speed, an `Action` object is not checked. If the object
+        comes from another position, first test `action in state.legal_actions()`.
+        """
         # Any, because the kind settles which attributes are None, and checks would cost time.
         known: Any = action if type(action) is Action else self.action(action)
         after = self._copy()

@@ -1,4 +1,8 @@
-"""Run, by Reiner Knizia. `engines.run.batch` plays many games at once, and needs NumPy."""
+"""The engine of Run, a board game by Reiner Knizia. A position is a `Run`.
+
+`CELLS` has all 39 cells, from a1 to k7. `ROWS[row]` is the bitboard of a row, from 1 to 7.
+`engines.run.encoding` turns a position into arrays, and `engines.run.batch` plays many games at once.
+"""
 
 from engines.run.actions import Action
 from engines.run.board import CELLS, ROWS, Cell, ahead, around, cells_of, distance, neighbours

@@ -13,13 +13,25 @@ BY_COWBOY, FROM_HAND, PLACES, SCORES = 1, 2, 4, 8
 
 
 class Action(Token):
-    """An action's text, such as "move c1 d2"."""
+    """An action is a string, such as "move c1 d2", with attributes `kind`, `piece`, `source` and `target`.
+
+    Action              kind      source  target
+    place cow c1        "place"   None    c1
+    move c1 d2          "move"    c1      d2
+    score e7            "score"   e7      None
+    remove e3           "remove"  e3      None
+    remove cow          "remove"  None    None
+    """
 
     __slots__ = ("kind", "piece", "source", "target")
     kind: Literal["place", "move", "score", "remove"]
+    """The action's first word: place, move, score or remove."""
     piece: Piece
-    source: Cell | None  # None for a piece that comes from the hand.
-    target: Cell | None  # None for a piece that leaves the game.
+    """The piece that acts: "cow" or "cowboy"."""
+    source: Cell | None
+    """The cell that the piece leaves, or None if the piece comes from the hand."""
+    target: Cell | None
+    """The cell that the piece goes to, or None if the piece leaves the game."""
 
 
 def _action(kind: str, piece: Piece, source: Cell | None = None, target: Cell | None = None) -> Action:
@@ -73,5 +85,5 @@ _REMOVALS_FROM_HAND = {piece: _action("remove", piece) for piece in PIECES}
 
 
 def removals(piece: Piece, on_board: int) -> list[Action]:
-    """What is left to a player who cannot act with this kind of piece."""
+    """Returns the removals open to a player who has no other action with this kind of piece."""
     return [_REMOVALS[piece][cell] for cell in cells_of(on_board)] or [_REMOVALS_FROM_HAND[piece]]

@@ -1,4 +1,4 @@
-"""Thousands of games of Run, stepped at once in NumPy.
+"""Plays thousands of games of Run at once, in NumPy.
 
 Each field is an array with one entry for each game. Nothing here branches on a single game: a
 condition becomes a factor of 0 or 1, which is several times quicker than `numpy.where`.
@@ -93,9 +93,11 @@ class _Games(NamedTuple):
 
 
 class Batch:
-    """Many positions, from `Batch.start` or `Batch.of`. Like a single one, it never changes.
+    """A batch holds many positions. Get one from `Batch.start` or `Batch.of`. A batch never changes.
 
-    Actions are numbers, as in `engines.run.encoding`. Finished games stay as they are.
+    `len(batch)` is the number of games, and `batch[game]` is one game as a `Run`. Actions are numbers, as in
+    `engines.run.encoding`. Finished games stay as they are. A batch is faster than single positions once it
+    has several hundred games. Bots may use it.
     """
 
     def __init__(self, games: _Games) -> None:
@@ -104,10 +106,12 @@ class Batch:
 
     @staticmethod
     def start(size: int) -> "Batch":
+        """Returns a batch of `size` new games."""
         return Batch.of([Run.start()]).take(np.zeros(size, dtype=np.intp))
 
     @staticmethod
     def of(states: Iterable[Run]) -> "Batch":
+        """Returns a batch of these positions."""
         table = np.array([_row(state) for state in states], dtype=np.uint64).reshape(-1, len(_Games._fields))
         return Batch(_Games(*table.T[:3].copy(), *table.T[3:].astype(np.uint8, order="C")))
 
@@ -124,29 +128,31 @@ class Batch:
         return (self[game] for game in range(len(self)))
 
     def take(self, games: ArrayLike) -> "Batch":
-        """The games at these indices, which may repeat, or where this mask is true."""
+        """Returns a batch of the games at these indices, which may repeat, or where this mask is true."""
         which = np.atleast_1d(games)
         return Batch(self._games.select(which if which.size else slice(0)))
 
     @property
     def player(self) -> NDArray[np.intp]:
+        """For each game, who acts next: 0 is White, and 1 is Brown."""
         return self._games.player.astype(np.intp)
 
     @property
     def is_over(self) -> Flags:
+        """For each game, whether it has ended."""
         return np.equal(self._games.phase, 0)
 
     @property
     def scores(self) -> NDArray[np.intp]:
-        """Indexed `[game, seat]`."""
+        """The cows scored, indexed `[game, seat]`."""
         return np.stack([self._games.white_score, self._games.brown_score], axis=1).astype(np.intp)
 
     def legal_mask(self) -> Flags:
-        """Indexed `[game, action number]`."""
+        """Returns which actions are legal, indexed `[game, action number]`."""
         return encoding._unpack(self._legal().T).take(_SLOTS, axis=1).view(np.bool_)
 
     def observe(self) -> NDArray[np.float32]:
-        """`encoding.observe` of every game, for its player to act."""
+        """Returns `encoding.observe` of every game, for the player who acts next in that game."""
         own, enemy, cows, *held, white, brown, player, phase = self._games
         boards = [own & cows, own & ~cows, enemy & cows, enemy & ~cows]
         scores = [np.where(player, brown, white), np.where(player, white, brown)]
@@ -158,7 +164,10 @@ class Batch:
         return encoding._planes(np.stack(boards, axis=1), np.stack([*held, *scores, *flags], axis=1))
 
     def step(self, actions: ArrayLike) -> "Batch":
-        """The batch after one action in each game, or `IllegalAction`. A finished game ignores its number."""
+        """Returns the batch after one action in each game. Give one action number for each game.
+
+        An illegal action raises `IllegalAction`. A finished game ignores its number.
+        """
         numbers = np.asarray(actions)
         if numbers.shape != (len(self),) or (numbers.size and numbers.dtype.kind not in "iu"):
             raise ValueError(f"Give one whole action number for each of the {len(self)} games.")
@@ -174,11 +183,11 @@ class Batch:
         return Batch(_step(self._games, slots))
 
     def random_actions(self, rng: np.random.Generator) -> NDArray[np.intp]:
-        """For each game one of its legal actions, each as likely as the next. 0 for a finished game."""
+        """Returns the number of a random legal action for each game, or 0 for a finished game."""
         return _NUMBERS.take(_random_slots(self._legal(), rng))
 
     def playout(self, rng: np.random.Generator) -> "Batch":
-        """Every game played to its end at random."""
+        """Returns the batch after every game has been played to its end with random actions."""
         ends = [field.copy() for field in self._games.arrays()]
         for first in range(0, len(self), _PLAYOUT_PART):
             places = np.arange(first, min(first + _PLAYOUT_PART, len(self)))
@@ -212,7 +221,7 @@ def _refusal(state: Run, number: int) -> str:
             state.action(encoding.ACTIONS[number])
     except IllegalAction as error:
         return str(error)
-    return f"{number} is not an action number: they run from 0 to {len(encoding.ACTIONS) - 1}."
+    return f"{number} is not an action number. Give a number from 0 to {len(encoding.ACTIONS) - 1}."
 
 
 def _legal_lanes(games: _Games) -> Bits:

@@ -1,4 +1,4 @@
-"""The prairie. A bitboard is an int with one bit for each cell, numbered like this:
+"""The board of Run. A bitboard is an int with one bit for each cell, numbered like this:
 
     7   39  40  41  42  43  44
     6     33  34  35  36  37
@@ -19,13 +19,17 @@ _FILES = "abcdefghijk"
 
 
 class Cell(Token):
-    """A cell's name, such as "e3"."""
+    """A cell is a string, such as "e3", with the attributes `row`, `column`, `number` and `bit`."""
 
     __slots__ = ("bit", "column", "number", "row")
-    row: int  # 1 to 7, as in the name.
-    column: int  # 0 to 10, for a to k.
+    row: int
+    """The row, from 1 to 7, as in the cell's name."""
+    column: int
+    """The column, from 0 for a to 10 for k."""
     number: int
+    """The place of the cell's bit in a bitboard."""
     bit: int
+    """The bitboard that holds only this cell: `1 << cell.number`."""
 
 
 def _cell(row: int, column: int) -> Cell:
@@ -44,7 +48,7 @@ SIDES = ("white", "brown")
 
 
 def not_a_seat(seat: object) -> ValueError:
-    return ValueError(f"{reprlib.repr(seat)} is not a seat. Give the number 0 for white, or 1 for brown.")
+    return ValueError(f"{reprlib.repr(seat)} is not a seat. Give the number 0 for White, or 1 for Brown.")
 
 
 def find_cell(name: str) -> Cell:
@@ -54,7 +58,7 @@ def find_cell(name: str) -> Cell:
 
 
 def cells_of(bits: int) -> tuple[Cell, ...]:
-    """The cells of a bitboard, from a1 to k7."""
+    """Returns the cells of a bitboard, from a1 to k7."""
     cells = []
     while bits:
         lowest = bits & -bits
@@ -64,12 +68,12 @@ def cells_of(bits: int) -> tuple[Cell, ...]:
 
 
 def around(bits: int) -> int:
-    """The bitboard of every cell that touches one of `bits`."""
+    """Returns the bitboard of all cells that are next to a cell of the bitboard `bits`."""
     return (bits << 1 | bits << 6 | bits << 7 | bits >> 1 | bits >> 6 | bits >> 7) & BOARD
 
 
 def ahead(bits: int, seat: int) -> int:
-    """The bitboard of every cell one step forward, for that seat, from one of `bits`."""
+    """Returns the bitboard of all cells that are one step forward, for that player, from a cell of `bits`."""
     if seat == 0:
         return (bits << 6 | bits << 7) & BOARD
     if seat == 1:
@@ -81,12 +85,12 @@ _NEIGHBOURS = {cell: cells_of(around(cell.bit)) for cell in CELLS}
 
 
 def neighbours(cell: str) -> tuple[Cell, ...]:
-    """The cells that touch this one: `neighbours("a1")` is `("c1", "b2")`."""
+    """Returns the cells next to a cell: `neighbours("a1")` is `("c1", "b2")`."""
     return _NEIGHBOURS[find_cell(cell)]
 
 
 def distance(first: str, second: str) -> int:
-    """How many steps a cowboy needs between two cells of an empty board."""
+    """Returns how many steps a cowboy needs between two cells of an empty board."""
     one, other = find_cell(first), find_cell(second)
     rows, columns = abs(one.row - other.row), abs(one.column - other.column)
     return max(rows, (rows + columns) // 2)

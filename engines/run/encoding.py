@@ -1,4 +1,9 @@
-"""Run as arrays, for learning. The batch engine and the PettingZoo environment use the same ones."""
+"""Turns positions and actions of Run into NumPy arrays, for machine learning.
+
+The batch engine and the PettingZoo environment use the same arrays, so a bot can compute what its network
+saw in training. `ACTIONS` has the texts of all 261 actions, by number. `PLANES` names the 15 planes of an
+observation. The numbers and the layout never change.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,23 +57,24 @@ _BIT_OF_SQUARE[_SQUARES] = [cell.number for cell in CELLS]
 
 
 def action_number(action: str) -> int:
-    """The place of an action, or of its exact text, in `ACTIONS`."""
+    """Returns the index in `ACTIONS` of an action, or of its exact text."""
     if action not in _NUMBERS:
         raise ValueError(f"{action!r} is not an action of Run.")
     return _NUMBERS[action]
 
 
 def legal_mask(state: Run) -> NDArray[np.bool_]:
-    """True at the number of each legal action."""
+    """Returns an array with an entry for each action number, which is true if that action is legal."""
     mask = np.zeros(len(ACTIONS), dtype=np.bool_)
     mask[[_NUMBERS[action] for action in state.legal_actions()]] = True
     return mask
 
 
 def observe(state: Run, seat: int | None = None) -> NDArray[np.float32]:
-    """The position for a seat, by default the one to act, indexed `[plane, cell.row - 1, cell.column]`.
+    """Returns the position as an array of shape (15, 7, 11), indexed `[plane, cell.row - 1, cell.column]`.
 
-    Values run from 0 to 1. The board is never turned round: row 1 is white's start row for both seats.
+    "My" in `PLANES` means the player `seat`, by default the player who acts next. Values run from 0 to 1.
+    The board is never turned round: row 1 is White's start row for both players.
     """
     me = state.player if seat is None else seat
     boards = [*state.bitboards(me), *state.bitboards(1 - me)]

@@ -1,4 +1,4 @@
-"""Names the rule that an action breaks. What is legal is decided in `state` alone."""
+"""Names the rule that an action breaks. Only the module `state` decides what is legal."""
 
 from engines._tokens import quote
 from engines.run.actions import PIECES, Action
@@ -42,20 +42,20 @@ def _place(state: Fields, piece: str, cell: Cell) -> str:
         return f"You have no {piece} in hand."
     start_row = START_ROWS[state.player]
     if not cell.bit & start_row:
-        return f"{cell} is not on {SIDES[state.player]}'s start row, {' '.join(cells_of(start_row))}."
+        return f"{cell} is not on {SIDES[state.player].title()}'s start row: {' '.join(cells_of(start_row))}."
     return f"{cell} is occupied, and placing never captures."
 
 
 def _remove(legal: list[Action], piece: str) -> str:
     if any(action.piece == piece and action.kind != "remove" for action in legal):
-        return f"A {piece} is removed only when no other {piece} action is possible."
-    return f"A {piece} is removed from the hand only when you have none on the board."
+        return f"You may remove a {piece} only when no other {piece} action is possible."
+    return f"You may remove a {piece} from your hand only when you have no {piece} on the board."
 
 
 def _from_board(state: Fields, legal: list[Action], kind: str, source: Cell, target: Cell | None) -> str:
     found = _piece_at(state, source)
     if found is None or found[0] != state.player:
-        return f"You play {SIDES[state.player]} and have no piece on {source}."
+        return f"You play {SIDES[state.player].title()} and have no piece on {source}."
     piece = found[1]
     if reason := _not_due(state, piece):
         return reason
@@ -69,7 +69,7 @@ def _score(state: Fields, piece: str, source: Cell) -> str | None:
     if piece != "cow":
         return f"Only cows score, and {source} holds a cowboy."
     if ahead(source.bit, state.player):
-        return f"A cow scores from the farthest row, and {source} is not on it."
+        return f"A cow scores only from the farthest row, and {source} is not on that row."
     return None
 
 

@@ -1,4 +1,4 @@
-"""A position of Run as one line of text."""
+"""Reads and writes a position of Run as one line of text. `Run.parse` describes the text."""
 
 import re
 from typing import Literal, NamedTuple, cast
@@ -29,7 +29,7 @@ class Fields(NamedTuple):
 
 
 def letters(boards: list[int]) -> dict[str, str]:
-    """The letter of each occupied cell, from white's cows and cowboys and then brown's."""
+    """Returns the letter of each occupied cell. `boards` has White's cows and cowboys, and then Brown's."""
     marked = zip(_LETTERS, boards, strict=True)
     return {str(cell): letter for letter, bits in marked for cell in cells_of(bits)}
 
@@ -44,7 +44,7 @@ def write(fields: Fields) -> str:
 def read(text: str) -> Fields:
     match = _POSITION.fullmatch(" ".join(text.split()))
     if not match:
-        raise ValueError(f"{quote(text)} is not a position of Run. One looks like this: {START}")
+        raise ValueError(f"{quote(text)} is not a position of Run. A position looks like this: {START}")
     rows, side, *digits, phase = match.groups()
     cells = [cell for row in _ROWS_FROM_TOP for cell in row]
     marks = list(zip(cells, rows.replace("/", ""), strict=True))
@@ -71,5 +71,5 @@ def _flaw(fields: Fields) -> str | None:
         return "the phase is 'over' exactly when no cow is left"
     due = {"cow": cows[player], "cowboy": cowboys[player], "new": cows[player] + cowboys[player]}
     if due.get(phase.rstrip("*")) == 0:
-        return f"{SIDES[player]} is to act but has no piece to act with"
+        return f"{SIDES[player]} acts next, but has no piece to act with"
     return None

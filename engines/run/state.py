@@ -46,16 +46,20 @@ _Values = tuple[int, int, int, int, int, int, int, Phase, tuple[int, int]]
 
 
 class Hand(NamedTuple):
+    """A hand counts the `cows` and `cowboys` that a player has yet to place."""
+
     cows: int
     cowboys: int
 
 
 class Run:
-    """A position, from `Run.start()`, `Run.parse(text)` or `apply`. It never changes.
+    """A position of Run. Get one from `Run.start()`, `Run.parse(text)` or `apply`.
 
-    The fields are kept from the side of the player to act, so that the rules are written once for both.
+    A position never changes. You can compare, hash, copy, pickle and subclass it. A `seat` is 0 for White
+    or 1 for Brown, and any other seat raises `ValueError`.
     """
 
+    # The fields are kept from the side of the player to act, so that the rules are written once for both.
     __slots__ = (
         "_cowboys",
         "_cows",
@@ -79,11 +83,18 @@ class Run:
 
     @classmethod
     def start(cls) -> "Run":
+        """Returns the first position, with an empty board."""
         return _START
 
     @classmethod
     def parse(cls, text: str) -> "Run":
-        """The position that prints as `text`, or `ValueError` saying what is wrong with it."""
+        """Returns the position that `str` prints as `text`. An impossible position raises `ValueError`.
+
+            .....B/...../....../...../....../...../.w.... brown 6,5 7,4 0-0 cow*
+
+        The parts are: rows 7 down to 1 (w and b are cows, W and B are cowboys); the side that acts next;
+        White's and Brown's hand as cows,cowboys; the score, White first; and the `phase`.
+        """
         boards, hands, player, phase, scores = notation.read(text)
         sides = [
             (boards[2 * seat], boards[2 * seat + 1], cows + cowboys * _ONE_COWBOY)
@@ -93,31 +104,36 @@ class Run:
 
     @property
     def player(self) -> int:
-        """The seat to act: 0 is white, 1 is brown. Once the game is over, the one that acted last."""
+        """Who acts next: 0 is White, and 1 is Brown. When the game is over, this is who acted last."""
         return self._player
 
     @property
     def is_over(self) -> bool:
+        """Whether the game has ended."""
         return self._phase == _OVER
 
     @property
     def phase(self) -> Phase:
-        """As in the position text: opening, new, cow, cowboy, cow*, cowboy* or over."""
+        """How far the turn has got: opening, new, cow, cowboy, cow*, cowboy* or over.
+
+        "opening" is White's first turn, which is one placement. "new" means that the turn has had no action
+        yet. "cow" and "cowboy" name the action that is still due, with * if the first was a placement.
+        """
         return _PHASE_NAMES[self._phase]
 
     @property
     def scores(self) -> tuple[int, int]:
-        """The cows scored, by seat."""
+        """How many cows White and Brown have scored, in that order."""
         return _SCORES[self._scores]
 
     @property
     def winner(self) -> int | None:
-        """The winning seat. None for a draw, and while the game goes on."""
+        """The winner: 0 for White, or 1 for Brown. It is None for a draw, and before the game ends."""
         white, brown = self.scores
         return int(brown > white) if self._phase == _OVER and white != brown else None
 
     def bitboards(self, seat: int) -> tuple[int, int]:
-        """That seat's cows and cowboys on the board, as sums of `cell.bit`."""
+        """Returns two bitboards: that player's cows and cowboys. A bitboard is a sum of `cell.bit`."""
         if seat == self._player:
             return self._cows, self._cowboys
         if seat == 1 - self._player:
@@ -125,13 +141,15 @@ class Run:
         raise not_a_seat(seat)
 
     def cows(self, seat: int) -> tuple[Cell, ...]:
+        """Returns the cells that hold that player's cows."""
         return cells_of(self.bitboards(seat)[0])
 
     def cowboys(self, seat: int) -> tuple[Cell, ...]:
+        """Returns the cells that hold that player's cowboys."""
         return cells_of(self.bitboards(seat)[1])
 
     def hand(self, seat: int) -> Hand:
-        """The pieces that the seat has yet to place."""
+        """Returns how many `cows` and `cowboys` that player has yet to place."""
         if seat == self._player:
             return _HANDS[self._hand]
         if seat == 1 - self._player:
@@ -139,7 +157,7 @@ class Run:
         raise not_a_seat(seat)
 
     def piece_at(self, cell: str) -> tuple[int, Piece] | None:
-        """The owner and kind of the piece on a cell, such as `(1, "cow")`, or None if it is empty."""
+        """Returns the seat and kind of the piece on a cell, such as `(1, "cow")`, or None if it is empty."""
         bit = find_cell(cell).bit
         for seat in (0, 1):
             cows, cowboys = self.bitboards(seat)
@@ -148,7 +166,7 @@ class Run:
         return None
 
     def legal_actions(self) -> list[Action]:
-        """A new list each time, with the cows' actions first."""
+        """Returns a new list of the legal actions, in a fixed order. Only a finished game has none."""
         if self._hand:
             return self._actions_while_placing()
         # Most of a game is played with empty hands, so this case has a path of its own, without calls.
@@ -213,14 +231,18 @@ class Run:
         return actions
 
     def action(self, text: str) -> Action:
-        """The legal action with this text, letter case and spacing aside, or `IllegalAction`."""
+        """Returns the legal action with this text, in any case and spacing, or raises `IllegalAction`."""
         legal = self.legal_actions()
         if isinstance(text, str) and text in legal:
             return legal[legal.index(cast(Action, text))]
         return match_loosely(text, legal, lambda words: illegal.explain(self._by_seat(), legal, words))
 
     def apply(self, action: str) -> "Run":
-        """The next position. Text is checked; an `Action` is trusted to be one of `legal_actions()`."""
+        """Returns the position after an action. This position does not change.
+
+        An illegal text raises `IllegalAction`. For speed, an `Action` object is not checked. If the object
+        comes from another position, first test `action in state.legal_actions()`.
+        """
         known = action if type(action) is Action else self.action(action)
         cows = self._cows
         cowboys = self._cowboys

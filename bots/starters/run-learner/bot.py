@@ -7,13 +7,13 @@ from search import Search
 from bots.api import Bot
 from engines.run import Action, Run
 
-# The search leaves this much on the clock, because a batch cannot stop halfway.
+# The search leaves this many seconds on the clock, because it cannot stop in the middle of a batch.
 RESERVE_SECONDS = 0.15
 
 
 class Learner(Bot):
     game = "run"
-    # This bounds the memory on a long clock. With 1, the bot looks only at the results of its own action.
+    # This limit saves memory when the clock is long. With 1, the bot looks only one action ahead.
     most_batches = 200
 
     def __init__(self) -> None:

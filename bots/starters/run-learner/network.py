@@ -12,7 +12,7 @@ from engines.run.encoding import PLANES
 
 Array = NDArray[np.float32]
 Weights = dict[str, Array]
-# Any network will do that takes rows of features, and gives one number for each row.
+# A network is any function that takes rows of features and returns one number for each row.
 Network = Callable[[Array], Array]
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
@@ -24,7 +24,7 @@ IS_BROWN = PLANES.index("I am brown")
 
 
 def features(batch: Batch) -> Array:
-    """One row of inputs for each position. Brown's board is turned round, so both sides learn as one."""
+    """Returns a row of inputs for each position. Brown's board is turned round to look like White's."""
     planes = batch.observe()
     pieces = planes[:, :4, ROWS, COLUMNS]
     numbers = planes[:, 4:, 0, 0]
@@ -68,7 +68,7 @@ def predict(weights: Weights, inputs: Array) -> Array:
 
 
 def sign(batch: Batch) -> Array:
-    """Turns a value for the player to act into a value for white, and back. It is 0 for a finished game."""
+    """Returns 1 for each game where White acts next, -1 where Brown does, and 0 if the game is over."""
     signs: Array = ((1 - 2 * batch.player) * ~batch.is_over).astype(np.float32)
     return signs
 
@@ -78,5 +78,5 @@ def white_lead(batch: Batch) -> Array:
 
 
 def final_lead(network: Network, batch: Batch) -> Array:
-    """By how many cows white can expect to lead at the end of each game."""
+    """Predicts by how many cows White will lead at the end of each game."""
     return white_lead(batch) + sign(batch) * network(features(batch))

@@ -1,4 +1,4 @@
-"""A best-first minimax search. It asks the network about hundreds of positions at once, which is cheap."""
+"""A best-first minimax search. For speed, it asks the network about hundreds of positions at once."""
 
 import heapq
 from itertools import count
@@ -10,7 +10,7 @@ from engines.run.batch import Batch
 
 # One batch holds all the positions that follow from this many leaves.
 LEAVES_A_BATCH = 32
-# Each action adds this many cows to the cost of its line. With more, the search is wider and shallower.
+# Each action adds this many cows to the cost of its line. A higher value makes the search wider.
 DEPTH_COST = 0.03
 
 
@@ -19,7 +19,7 @@ class Node:
 
     def __init__(self, state: Run) -> None:
         self.state = state
-        # This is white's expected final lead: by the network at a leaf, and by minimax elsewhere.
+        # The value is White's expected final lead. It comes from the network at a leaf, else from minimax.
         self.value = 0.0
         self.children: list[Node] = []
 

@@ -32,14 +32,14 @@ from engines.run.batch import Batch
 
 GAMES_A_ROUND = 64
 EXPLORATION = 0.05
-# This is how far a position is corrected by what really followed, and not by the network's next guess.
+# With 1, the network learns only from a game's final result. With 0, it learns only from its next guess.
 LAMBDA = 0.7
 MINIBATCH = 128
 LEARNING_RATE = 0.002
 
 
 def best_actions(network: Network, batch: Batch) -> tuple[NDArray[np.intp], Array]:
-    """Each game's best action, and the final lead that white can then expect."""
+    """Returns each game's best action, and the final lead that White can then expect."""
     mask = batch.legal_mask()
     games, actions = np.nonzero(mask)
     table = np.full(mask.shape, -np.inf, dtype=np.float32)
@@ -48,7 +48,7 @@ def best_actions(network: Network, batch: Batch) -> tuple[NDArray[np.intp], Arra
 
 
 def self_play(network: Network, rng: np.random.Generator) -> tuple[Array, Array]:
-    """The features of some games' positions, and what the network should have said of each."""
+    """Plays some games. Returns each position's features, and what the network should have predicted."""
     batch, games = Batch.start(GAMES_A_ROUND), np.arange(GAMES_A_ROUND)
     leads = np.zeros(GAMES_A_ROUND, dtype=np.float32)
     steps = []
@@ -70,7 +70,7 @@ def self_play(network: Network, rng: np.random.Generator) -> tuple[Array, Array]
 
 
 def gradients(weights: Weights, inputs: Array, targets: Array) -> Weights:
-    """The slope of half the mean squared error, for each weight."""
+    """Returns the slope of half the mean squared error, for each weight."""
     hidden = hidden_layer(weights, inputs)
     errors = (predict(weights, inputs) - targets) / len(targets)
     blame = np.outer(errors, weights["output"]) * (hidden > 0)
@@ -104,7 +104,7 @@ def save(arrays: Weights, rounds: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=200, help="in all, with earlier runs (default: 200)")
+    parser.add_argument("--rounds", type=int, default=200, help="the round to train up to (default: 200)")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     if options.rounds < 1 or options.seed < 0:
