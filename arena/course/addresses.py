@@ -73,6 +73,6 @@ def set_own_address(user: User, address: str) -> None:
 def confirm(user: User, link: Link) -> None:
     Policy.locked()
     if any(other != user for other in holders(link.mailed_to)):
-        raise UserError("Another account has this e-mail address. Log in to that account with the address.")
+        raise UserError("Another account has this e-mail address. Use the address to log in to that account.")
     links.use_up(link)
     set_own_address(user, link.mailed_to)

@@ -62,7 +62,7 @@ def _copy_submissions(works: list[Work], made: Tournament) -> None:
         work.picks = [
             pick._replace(entry=entries[pick.version]) for pick in work.picks if pick.version in entries
         ]
-    freezing.store(works, "Took this version over from the assignment that was cloned.")
+    freezing.store(works, "This version was taken over from the assignment that was cloned.")
 
 
 def _copy_extensions(source: Tournament, made: Tournament, organiser: User) -> None:

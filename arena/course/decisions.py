@@ -34,7 +34,7 @@ def choose_version(
     if graded and graded.is_disqualified:
         raise UserError(f"{version} is disqualified. Choose another version, or set the grade.")
     when = "in time" if received_at < contest.cutoff else "after the deadline"
-    contest.log(by, f"Submitted a version for them, {when}.", author)
+    contest.log(by, f"Submitted a version on their behalf, {when}.", author)
     if contest.took_entries_at(received_at) and bot.author == author:
         _enter_for(contest, author, works, version)
         return contest
@@ -58,8 +58,8 @@ def _enter_for(contest: Tournament, author: Author, works: Sequence[Work], versi
     ]
     if others and version.status == Version.Status.PENDING:
         raise UserError(
-            f"{author} has submitted {Bot.objects.get(pk=others[0])}. Send the file under that name, "
-            "so that they keep their submission if the file fails its check."
+            f"{author} has submitted {Bot.objects.get(pk=others[0])}. Give that bot's name for the file. "
+            "Then they keep their submission if the file fails its check."
         )
     entries.replace_entries(contest, contest.entrants.filter(bot__author=author), version)
     if not author.is_team and works[0].row.team_id:
@@ -81,7 +81,7 @@ def _count_again(
 def _locked_work(contest: Tournament, user: int) -> Work:
     """Locks the contest, and returns the student's frozen work. A student who had no row gets one."""
     if controls.lock(contest, "changed").started_at is None:
-        raise UserError("The grading has not started. Do this once it has.")
+        raise UserError("The grading has not started. Try again once it has started.")
     (work,) = works_of(contest, [user], are_students=True, extensions=NO_EXTENSIONS)
     if work.row.pk is None:
         work.row.save()
@@ -93,7 +93,7 @@ def set_grade(contest: Tournament, user: int, grade: float | None, reason: str, 
     """The grade stands until the staff take it away again, which None does."""
     row, out_of = _locked_work(contest, user).row, grading.full_grade(contest)
     if grade is not None and not 0 <= grade <= out_of:
-        raise UserError(f"A grade here is from 0 to {out_of:g}. Give one in that range.", "grade")
+        raise UserError(f"Give a grade from 0 to {out_of:g}.", "grade")
     row.set_grade = grade
     row.reason = "" if grade is None else clean_line(reason, "reason", entries.LONGEST_REASON)
     row.save(update_fields=["set_grade", "reason"])
@@ -109,7 +109,7 @@ def accept(contest: Tournament, user: int, by: User) -> None:
     work, held = work_of(controls.lock(contest, "changed"), user), grading.held_versions(contest)
     picks = [*work.graded, *work.picks] if work else []
     if not (versions := {pick.version: pick.author for pick in picks if pick.version in held}):
-        raise UserError("Nothing that this student has submitted waits to be accepted.")
+        raise UserError("This student has no submission that needs to be accepted.")
     for version, author in versions.items():
         AcceptedVersion.objects.create(contest=contest, version_id=version or 0)
         text = f"Accepted a version that is built on {held[version or 0]}."
@@ -124,7 +124,9 @@ def change_team(contest: Tournament, user: int, team: Author, by: User) -> None:
     work = _locked_work(contest, user)
     teammates = [one for one in works_under(contest, team) if one.row.user_id != user and one.graded]
     if not teammates:
-        raise UserError(f"{team} has submitted nothing here. Choose another team, or a version.", "team")
+        raise UserError(
+            f"{team} has submitted nothing here. Choose another team, or choose a version instead.", "team"
+        )
     row, model = work.row, teammates[0].row
     row.team, row.is_alone, row.counts_from, work.picks = team, False, model.counts_from, teammates[0].graded
     row.history.create(made_by=by, text="Moved the student to another team, for this tournament only.")
@@ -159,7 +161,10 @@ def move_to_account(old: User, new: User) -> None:
         work = work_of(controls.lock(contest, "changed"), old.pk)
         if work and work.versions and not work.row.shared_with:
             if len(work.versions) > 1:
-                raise UserError(f"{old} has several entries in {contest}. Move them once it has started.")
+                raise UserError(
+                    f"{old} has several entries in {contest}. "
+                    "Move the student after that tournament has started."
+                )
             work.row.carried_over_id = work.versions[0]
             work.row.save()
     _move_extensions(old, new)
@@ -181,7 +186,8 @@ def _move_extensions(old: User, new: User) -> None:
         work = work_of(controls.lock(extension.parent or extension, "changed"), old.pk)
         if work and work.picks != work.unextended:
             raise UserError(
-                f"{old} has submitted under an extension of {extension.parent}. Move them once it has ended."
+                f"{old} has submitted under an extension of {extension.parent}. "
+                "Move the student after the extension has ended."
             )
     if granted.exists():
         granted.update(author=Author.objects.personal(new))

@@ -85,18 +85,22 @@ def _eligibility(version: Version, contest: Tournament, work: Work | None) -> El
         return Eligibility(place.pk, place.name, reason == "plays", reason, text)
 
     if picks and all(pick.is_disqualified for pick in picks):
-        return told("disqualified", f"It does not play in {name}: this bot is disqualified.")
+        return told("disqualified", f"This version does not play in {name}, because the bot is disqualified.")
     if pick := next((pick for pick in picks if pick.version == version.pk), None):
         place = contest if pick.place == contest.pk else Tournament.objects.get(pk=pick.place)
         return told("plays", _plays(version, contest, place, pick), place)
     locked = Version.objects.filter(pk__in={pick.version or 0 for pick in picks} & {*contest.locked_versions})
     if numbers := " and ".join(f"v{one.number}" for one in locked.order_by("number")):
-        return told("pinned", f"It does not play in {name}, where the organiser has locked {numbers}.")
+        return told(
+            "pinned", f"This version does not play in {name}, where the organiser has locked {numbers}."
+        )
     deadline = work.deadline if work else contest.cutoff
     if version.created_at >= deadline:
-        return told("too_late", f"It came {_span(version.created_at - deadline)} too late for {name}.")
+        return told(
+            "too_late", f"This version came {_span(version.created_at - deadline)} too late for {name}."
+        )
     if version.status == Version.Status.REJECTED or version.bot.game not in ("", contest.game):
-        text = f"It came in time for {name}, but did not pass the check for its game."
+        text = f"This version came in time for {name}, but did not pass the check for that game."
         return told("rejected", text) if picks or (work and contest.is_assignment) else None
     if picks:
         return told("replaced", f"Another version of this bot counts for {name}.")
@@ -108,19 +112,19 @@ def _plays(version: Version, contest: Tournament, place: Tournament, pick: Pick)
     condition = " if it passes its check" if version.status == Version.Status.PENDING else ""
     if not contest.is_assignment:
         verb = "played" if place.is_over else "plays" if place.started_at else "came in time, and will play"
-        return f"It {verb} in {place.name}{condition}."
-    sentences = [f"It is your submission for {contest.name}{condition}."]
+        return f"This version {verb} in {place.name}{condition}."
+    sentences = [f"This version is your submission for {contest.name}{condition}."]
     if place != contest:
         sentences.append("It counts under your extension.")
     if not (pick.is_entered or place.started_at):
-        sentences.append("You have entered no bot, so the version that you upload or activate last counts.")
+        sentences.append("You have not chosen a bot, so the version that you upload or activate last counts.")
     if house_bot := grading.held_versions(contest).get(version.pk):
         sentences.append(held_notice(house_bot))
     return " ".join(sentences)
 
 
 def held_notice(house_bot: str) -> str:
-    return f"It is built on {house_bot}, so it gets no grade until the staff accept it."
+    return f"This version is built on {house_bot}, so it gets no grade until the staff accept it."
 
 
 def _not_entered(version: Version, contest: Tournament, work: Work | None) -> str:
@@ -128,13 +132,25 @@ def _not_entered(version: Version, contest: Tournament, work: Work | None) -> st
     bots = Bot.objects.filter(Q(pk__in=[pick.bot for pick in work.picks]) if work else entered)
     if others := " and ".join(bots.values_list("name", flat=True)):
         if work and not any(pick.is_entered for pick in work.picks):
-            return f"{others} is your submission for {contest.name}. To submit this bot instead, enter it."
+            return (
+                f"{others} is your submission for {contest.name}. "
+                "To submit this bot instead, press Submit beside it on the assignment's page."
+            )
+        if contest.is_assignment:
+            return (
+                f"This version does not count for {contest.name}, where you have chosen {others}. "
+                "Before the deadline, upload your code under that name, "
+                "or submit this bot on the assignment's page."
+            )
         return (
-            f"It does not play in {contest.name}, where you have entered {others}. "
-            "Upload it under that name, or enter this bot, before the deadline."
+            f"This version does not play in {contest.name}, where you have entered {others}. "
+            "Before the deadline, upload your code under that name, or enter this bot."
         )
-    advice = "Enter" if version.bot.game else f"If it plays {known_game(contest.game).title}, enter"
-    return f"This bot is not entered in {contest.name}. {advice} it before the deadline."
+    state, verb = ("submitted for", "submit") if contest.is_assignment else ("entered in", "enter")
+    advice = (
+        verb.capitalize() if version.bot.game else f"If it plays {known_game(contest.game).title}, {verb}"
+    )
+    return f"This bot is not {state} {contest.name}. {advice} it before the deadline."
 
 
 def _span(late: timedelta) -> str:

@@ -32,7 +32,9 @@ def grant(contest: Tournament, author: Author, deadline: datetime, by: User) -> 
     setup.require_future(deadline)
     if deadline <= contest.cutoff:
         usual = time_text(contest.cutoff, contest.time_zone)
-        raise UserError(f"That is no later than the deadline for everyone, {usual}. Choose a later time.")
+        raise UserError(
+            f"An extension must end after the deadline for everyone, {usual}. Choose a later time."
+        )
     extension = open_until(contest, author, deadline, by)
     extension.log(by, f"Granted an extension until {time_text(deadline, contest.time_zone)}.")
     return extension
@@ -54,7 +56,9 @@ def waiting_extension(contest: Tournament, author: Author, by: User | None) -> T
     """Returns the author's extension that has not started, or a new one that is due at once."""
     if not contest.format.takes_latecomers:
         what = f"{contest.format.title.lower()} of {contest.format.game.title}"
-        raise UserError(f"A {what} cannot be played late by one entrant. Move its deadline instead.")
+        raise UserError(
+            f"A {what} has no extensions, because one bot cannot play it late. Move the deadline instead."
+        )
     waiting = contest.extensions().select_for_update(no_key=True).filter(author=author, started_at=None)
     if extension := waiting.last():
         return extension
@@ -86,14 +90,14 @@ def require_extendable(contest: Tournament, author: Author) -> list[Work]:
     """Locks the author and the contest, and stores a submission for each of the author's people."""
     lock_living(author)
     if not controls.lock(contest, "changed").is_contest or not contest.deadline:
-        raise UserError("This has no deadline, so nothing can be submitted or extended.")
+        raise UserError("This tournament has no deadline, so nothing can be submitted or extended.")
     require_installed(contest.game)
     if contest.status == Status.CANCELLED:
         raise UserError("This tournament is cancelled. Make a new one instead.")
     if Version.objects.filter(pk__in=contest.format.against, is_erased=True).exists():
-        raise UserError("One of this tournament's references was erased, so nothing more can be graded.")
+        raise UserError("One of this tournament's reference bots was erased, so nothing more can be graded.")
     if not (works := works_under(contest, author)):
-        raise UserError(f"The work of {author} counts for no one in this tournament. Name a student instead.")
+        raise UserError(f"No student gets a grade from {author} in this tournament. Name a student instead.")
     Submission.objects.bulk_create([work.row for work in works if work.row.pk is None])
     return works
 
@@ -123,4 +127,4 @@ def keep_for_leavers(leaving: Collection[Membership]) -> None:
                     [work.row for work in works_under(contest, author) if not work.row.pk]
                 )
                 kept = open_until(contest, author, until, extension.organiser)
-                kept.log(extension.organiser, "They left their team, and keep its extension as their own.")
+                kept.log(extension.organiser, "The student left their team, and keeps the team's extension.")

@@ -45,7 +45,7 @@ def invite(team: Author, name: str) -> User:
     guest = find_user(name)
     if guest is None or not guest.is_active:
         raise UserError(
-            f"There is no account called {name[:40]}. Ask them for the name that they log in with.", "account"
+            f"There is no account called {name[:40]}. Ask the person for their account's name.", "account"
         )
     members = team.memberships.current()
     if members.filter(user=guest).exists():
@@ -84,14 +84,14 @@ def _largest_size(team: Author | None) -> int:
     """This also takes the lock under which teams change."""
     size = Policy.locked().team_size
     if not size:
-        raise UserError("On this site, only an organiser makes and changes teams. Ask one.")
+        raise UserError("On this site, only an organiser makes and changes teams. Ask an organiser.")
     if team and team.listed_as:
         raise UserError(
-            f"An organiser made the team {team}, and so only an organiser can change it. Ask one."
+            f"An organiser made the team {team}, so only an organiser can change it. Ask an organiser."
         )
     return size
 
 
 def _require_no_team(person: User) -> None:
     if team := teams.team_of(person):
-        raise UserError(f"You are in {team}, and can be in one team at a time. Leave it first.")
+        raise UserError(f"You are in {team}, and can be in one team at a time. Leave that team first.")

@@ -74,11 +74,11 @@ class GradeLine:
         if self.held_for:
             return f"built on {self.held_for}, and not accepted yet"
         if work and work.row.is_frozen and work.picks != work.graded:
-            return "a new version plays once its extension ends"
+            return "a new version will be graded when the extension ends"
         if (graded and graded.has_no_version) or (self.pick and not self.pick.version):
             return "no upload passed its check in time"
         if graded and graded.played_in.is_extension:
-            return "graded late, on deals of its own"
+            return "graded after the usual deadline, in separate games"
         return "" if graded or self.pick else "nothing was submitted"
 
     @property
@@ -254,7 +254,7 @@ def gradebook_obstacle(tournament: Tournament) -> str:
     if tournament.status != Tournament.Status.FINISHED:
         return f"The tournament is {tournament.status}, so its grades are not final. Wait until it finishes."
     if tournament.keeps_secrets:
-        return "Some ties are sealed, so the grades are too. Reveal them first."
+        return "Some match-ups are still sealed, and the grades would give them away. Reveal them first."
     return ""
 
 

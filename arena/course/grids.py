@@ -31,10 +31,13 @@ class Grid(NamedTuple):
 def read_grids(data: bytes) -> list[Grid]:
     """Returns a grid for a CSV file, or for each sheet of a workbook that is not empty."""
     if len(data) > LARGEST_FILE:
-        raise UserError(f"The file is over {describe_size(LARGEST_FILE)}. Delete its columns of grades.")
+        raise UserError(
+            f"The file is over {describe_size(LARGEST_FILE)}. Delete the columns of grades, "
+            "and upload the file again."
+        )
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise UserError(
-            "This is an old .xls workbook, or has a password. Save it as .xlsx or CSV, with none."
+            "This is an old .xls workbook, or it has a password. Save it as .xlsx or CSV, without a password."
         )
     if data.startswith(b"PK\x03\x04"):
         sheets_read = workbooks.read_sheets(data, _MOST_ROWS, _MOST_COLUMNS)

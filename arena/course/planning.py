@@ -100,12 +100,12 @@ def make_plan(reading: Reading, drop_missing: bool = False) -> Plan:
 
 def _plan_closing(plan: Plan) -> None:
     """A course's site should let in no strangers, and keep students from reading each other's work."""
-    closed = ["open sign-up"] * (Policy.current().sign_up == Policy.SignUp.OPEN)
-    closed += ["the publishing of sources"] * CodePolicy.current().publishing
+    closed = ["closes open sign-up"] * (Policy.current().sign_up == Policy.SignUp.OPEN)
+    closed += ["stops students from publishing their code"] * CodePolicy.current().publishing
     plan.closes_site = bool(closed)
     if closed:
         plan.notes.append(
-            f"The first import closes {' and '.join(closed)}. You can change that under Organise > Access."
+            f"The first import {' and '.join(closed)}. You can change that under Organise > Access."
         )
 
 
@@ -114,16 +114,17 @@ def _warn_of_numbers(plan: Plan) -> None:
     if changed := [(step, old) for step, old in known if step.after.student_id != old]:
         step, old = changed[0]
         plan.notes.append(
-            f"A known student gets another number in {rows_named([step.person.row for step, _ in changed])}: "
-            f"that of {step.after.full_name} changes from {old} to {step.after.student_id}."
+            "A student on the class list gets another number in "
+            f"{rows_named([step.person.row for step, _ in changed])}. "
+            f"The number of {step.after.full_name} changes from {old} to {step.after.student_id}."
         )
 
 
 def _updated(before: Student | None, person: Person, reading: Reading) -> Student:
     if before is None and person.full_name is None:
         raise UserError(
-            f"No one has the student number {person.student_id} yet, and no column is known to hold names. "
-            "Correct the number, or say which column has the names."
+            f"No one has the student number {person.student_id} yet, and the file has no column of names. "
+            "Correct the number, or choose the column that has the names."
         )
     after = copy(before) if before else Student()
     for name in ("full_name", "section", "email", "login"):
@@ -179,7 +180,9 @@ class _Accounts:
         if before and before.pk == user.pk:
             return None
         if user.pk in self._holders:
-            raise UserError(f"{user.username} is the account of {self._holders[user.pk]}. Name another.")
+            raise UserError(
+                f"{user.username} is the account of {self._holders[user.pk]}. Name another account."
+            )
         self._holders[user.pk] = f"row {person.row}"
         return user
 
@@ -192,8 +195,9 @@ def _warn_of_doubles(plan: Plan) -> None:
         if not step.before and words_of(step.after.full_name) in missing
     ]:
         plan.notes.append(
-            f"The name in {rows_named(rows)} is on the class list already, under another student number, "
-            "and will get a second account. If it is the same person, check the number and its column."
+            f"The name in {rows_named(rows)} is on the class list already, under another student number. "
+            "The import will make a second account. If this is the same person, correct the student number, "
+            "or choose another column for it."
         )
 
 
@@ -207,9 +211,9 @@ def _warn_of_strangers(plan: Plan) -> None:
         _, old, new = changed[0]
         rows = rows_named([row for row, *_ in changed])
         plan.notes.append(
-            f"A known student has a different name in {rows}: "
+            f"A student on the class list has a different name in {rows}. "
             f"{new} gets the account, bots and grades of {old}. "
-            "If that is another person, check the number and its column."
+            "If these are two people, correct the student number, or choose another column for it."
         )
 
 
@@ -232,8 +236,8 @@ def _plan_teams(plan: Plan, with_bots: Collection[int], drop_missing: bool) -> N
             leaving.update(membership.user_id for membership in own)
     if kept:
         plan.notes.append(
-            f"The team is empty in {rows_named(kept)}, but whoever an organiser put in a team by hand stays "
-            "there. Change that under Organise > Teams."
+            f"The team is empty in {rows_named(kept)}, but students whom an organiser put in a team by hand "
+            "stay in that team. You can move them under Organise > Teams."
         )
     listed = {
         name: Listed(
@@ -278,14 +282,14 @@ def _check_team_names(plan: Plan, students: Sequence[Student]) -> None:
         if not numbers.isdisjoint(_numbers_in(step.person.team or "")):
             plan.problems.append(
                 f"Row {step.person.row}: The team's name holds a student number, and everyone would see it. "
-                "Call it something else."
+                "Give the team another name."
             )
         if step.team and _holds_name(step.team.name, step.after.full_name):
             named_after.append(step.person.row)
     if named_after:
         plan.notes.append(
-            f"The team's name holds the person's own in {rows_named(named_after)}, and everyone will see it. "
-            "To keep their name private, call the team something else."
+            f"The team's name holds the student's real name in {rows_named(named_after)}. "
+            "Everyone sees team names. To keep the student's name private, give the team another name."
         )
 
 
@@ -307,13 +311,13 @@ def _warn_of_moves(plan: Plan, with_bots: Collection[int]) -> None:
     if mixed := [name for name, found in sections.items() if len(found) > 1]:
         plan.notes.append(
             f"Some teams, such as {mixed[0]}, have people from several sections. "
-            "If each section numbers its own teams, give those names that differ."
+            "If two sections use the same name for different teams, rename one of the teams in the file."
         )
     if leaving:
         plan.notes.append(
-            f"Whoever is in {rows_named(leaving)} leaves a team that has bots. The team keeps them."
+            f"In {rows_named(leaving)}, a student leaves a team that has bots. The team keeps its bots."
         )
     if joining:
         plan.notes.append(
-            f"Whoever is in {rows_named(joining)} joins a team that has bots, and will see their sources."
+            f"In {rows_named(joining)}, a student joins a team that has bots, and will see their code."
         )

@@ -99,9 +99,9 @@ def read_people(grids: Sequence[Grid], choices: Choices) -> Reading:
     reading, rows = _lay_out(grids, choices)
     if ColumnKind.STUDENT_ID not in reading.columns:
         reading.problems.append(
-            f"No column is known to hold the student numbers. "
+            "No column of student numbers was found. "
             f"The headings are: {', '.join(reading.header)[:300]}. "
-            "Say which it is, or call it “Student number”."
+            "Choose the right column, or change its heading to “Student number”."
         )
         return reading
     kept = identifying_columns(reading.header, reading.columns, reading.system)
@@ -117,7 +117,7 @@ def read_people(grids: Sequence[Grid], choices: Choices) -> Reading:
     _warn_of_counting(reading)
     if len(reading.people) > MOST_PEOPLE:
         reading.problems.append(
-            f"It has {len(reading.people):,} people. A class list holds up to {MOST_PEOPLE:,}."
+            f"The file has {len(reading.people):,} people. A class list holds up to {MOST_PEOPLE:,}."
         )
     if not reading.people and not reading.problems:
         reading.problems.append("No one is listed below the headings. Check that this is the right file.")
@@ -165,20 +165,22 @@ def _lay_out(grids: Sequence[Grid], choices: Choices) -> tuple[Reading, dict[int
         reading.columns.get(ColumnKind.LOGIN),
         reading.columns.get(ColumnKind.EMAIL),
     ):
-        reading.notes.append(f"“{header[numbers]}” stands in for the student number.")
+        reading.notes.append(f"“{header[numbers]}” is used as the student number.")
     if description.casefold().startswith("text in windows-1252") and not all(
         cell.isascii() for row in cells for cell in row
     ):
         reading.notes.append(
-            "The file is not Unicode, so Windows-1252 is a guess. Check the accents in the names. "
-            "If they are wrong, save it as “CSV UTF-8” or as xlsx."
+            "The file is not Unicode, so it was read as Windows-1252. Check the accents in the names. "
+            "If they are wrong, save the file as “CSV UTF-8” or as xlsx."
         )
     if len(grids) > 1:
         reading.notes.append(
-            f"Only one of the workbook's {len(grids)} sheets is read. Import each by itself."
+            f"Only one of the workbook's {len(grids)} sheets is read. Import each sheet separately."
         )
     if top and not known_headings(header):
-        reading.notes.append(f"Row {top} is taken for the headings. If it is a person, give 0 as their row.")
+        reading.notes.append(
+            f"Row {top} is read as the headings. If that row is a person, set the row of headings to 0."
+        )
     return reading, rows
 
 
@@ -201,7 +203,7 @@ def _of_students(
         name = " ".join(row[reading.columns[part]] for part in _NAMES if part in reading.columns)
         name = name.replace(",", "").casefold()
         if canvas_ids is not None and not has_number and name.strip() in ("", "points possible"):
-            left_out.setdefault("Canvas's own, such as Points Possible", []).append(number)
+            left_out.setdefault("added by Canvas, such as Points Possible", []).append(number)
         elif (
             canvas_ids is not None
             and name in ("student test", "test student")
@@ -215,7 +217,7 @@ def _of_students(
     reading.notes += [f"Left out: {rows_named(found)} ({why})." for why, found in left_out.items()]
     if standing_in := [number for number, row in kept.items() if canvas_ids is not None and not row[numbers]]:
         reading.notes.append(
-            f"Canvas's ID stands in for a missing student number in {rows_named(standing_in)}."
+            f"Canvas's ID is used instead of the missing student number in {rows_named(standing_in)}."
         )
     return kept
 
@@ -223,12 +225,13 @@ def _of_students(
 def _person(reading: Reading, number: int, row: list[str], kept: Sequence[tuple[int, str, str]]) -> Person:
     if any(row[len(reading.header) :]):
         raise UserError(
-            "It has more cells than there are headings. Put a name that holds a comma in quotation marks."
+            "The row has more cells than there are headings. If a name holds a comma, "
+            "put the name in quotation marks."
         )
     texts = {name: _text(name, row[at]) for name, at in reading.columns.items()}
     canvas_id = "" if reading.canvas_ids is None else _text(ColumnKind.STUDENT_ID, row[reading.canvas_ids])
     if not (student_id := texts[ColumnKind.STUDENT_ID] or canvas_id):
-        raise UserError("It has no student number. Fill it in, or leave the row out.")
+        raise UserError("The student number is missing. Fill it in, or leave the row out.")
     if _ROUNDED.fullmatch(student_id):
         raise UserError(
             f"A spreadsheet has rounded the student number to {student_id}. "
@@ -250,7 +253,7 @@ def _text(name: ColumnKind, cell: str) -> str:
             "Open the workbook in a spreadsheet program, and save it again."
         )
     if _NOT_A_VALUE.fullmatch(cell):
-        raise UserError(f"A formula gives {cell} for “{name.label}”. Mend it, or empty the cell.")
+        raise UserError(f"A formula gives {cell} for “{name.label}”. Correct the formula, or empty the cell.")
     if name in (ColumnKind.STUDENT_ID, ColumnKind.SECTION, ColumnKind.TEAM) and (
         wrapped := _WRAPPED.fullmatch(cell)
     ):
@@ -295,7 +298,10 @@ def _use_groups(reading: Reading, rows: Mapping[int, list[str]], team_groups: Co
         own = [group for group in groups if group in teams]
         try:
             if len(own) > 1:
-                raise UserError(f"It is in both {own[0]} and {own[1]}. Only one of those can be a team.")
+                raise UserError(
+                    f"The student is in both {own[0]} and {own[1]}. "
+                    "Choose only one of these groups as a team."
+                )
             reading.people[at] = replace(
                 person,
                 team=_text(ColumnKind.TEAM, "".join(own)) if teams else person.team,
@@ -307,7 +313,8 @@ def _use_groups(reading: Reading, rows: Mapping[int, list[str]], team_groups: Co
             reading.problems.append(f"Row {person.row}: {error}")
     if reading.groups and not teams and ColumnKind.TEAM not in reading.columns:
         reading.notes.append(
-            "The groups are read as sections, which only the staff see. If some are teams, choose those."
+            "The groups are read as sections, which only the staff see. If some groups are teams, "
+            "choose them as teams."
         )
 
 
@@ -319,7 +326,7 @@ def _empty_placeholders(reading: Reading) -> None:
             rows.append(person.row)
     if rows:
         reading.notes.append(
-            f"A team such as “-”, “TBD” or “Default group” is read as none, in {rows_named(rows)}."
+            f"A team such as “-”, “TBD” or “Default group” is read as no team, in {rows_named(rows)}."
         )
 
 
@@ -329,7 +336,7 @@ def _warn_of_counting(reading: Reading) -> None:
         heading = reading.header[reading.columns[ColumnKind.STUDENT_ID]]
         reading.notes.append(
             f"The numbers under “{heading}” run 1, 2, 3. If they only count the rows, choose another column "
-            "for the student number, or a later import will give people each other's accounts."
+            "for the student number. Otherwise a later import may give people each other's accounts."
         )
 
 

@@ -71,27 +71,29 @@ class Recogniser:
             return None
         kind, name = next(iter(found), _NUMBER), person.full_name or student.full_name
         doubts = [
-            f"its {one} is that of {other.full_name}" for one, other in found.items() if other != student
+            f"the {one} belongs to {other.full_name}" for one, other in found.items() if other != student
         ]
         if not is_same_name(name, student.full_name):
             alike = min(
                 filter(None, map(self._by_word.get, words_of(name))), key=len, default=list[Student]()
             )
             doubts += [
-                f"its name is that of {one.full_name}" for one in alike if is_same_name(name, one.full_name)
+                f"the name belongs to {one.full_name}" for one in alike if is_same_name(name, one.full_name)
             ]
             stored = _stored_identifiers(student)
             doubts += [
-                f"its name and its {one} are not" for one in sent if stored.get(one, sent[one]) != sent[one]
+                f"the name and the {one} are different"
+                for one in sent
+                if stored.get(one, sent[one]) != sent[one]
             ]
         if doubts:
             raise UserError(
-                f"Its {kind} is that of {student.full_name}, but {doubts[0]}. "
-                "Correct the row, or if the site is wrong, correct the student on the class list."
+                f"The {kind} belongs to {student.full_name}, but {doubts[0]}. "
+                "Correct the row. If the row is right, correct the student's details on the class list."
             )
         if (earlier := self._rows.setdefault(student.pk, person.row)) != person.row:
             raise UserError(
-                f"Its {kind} is that of {student.full_name}, who is in row {earlier}. Correct the row."
+                f"The {kind} belongs to {student.full_name}, who is in row {earlier}. Correct the row."
             )
         return student
 

@@ -75,7 +75,8 @@ def correct(student: Student, **details: str) -> None:
         (name for number, name in others if looks_like(number) == looks_like(student.student_id)), None
     ):
         raise UserError(
-            f"That is the number of {holder}. To swap two numbers, give one a spare number first.",
+            f"That number belongs to {holder}. To swap two numbers, "
+            "first give one of the students an unused number.",
             "student_id",
         )
     student.save(update_fields=list(details))
@@ -84,18 +85,25 @@ def correct(student: Student, **details: str) -> None:
 def account_called(name: str) -> User:
     if account := find_user(name):
         return account
-    raise UserError(f"There is no account called {name[:40]}. Organise > People lists them.", "account")
+    raise UserError(
+        f"There is no account called {name[:40]}. The accounts are listed under Organise > People.", "account"
+    )
 
 
 @transaction.atomic
 def attach(student: Student, new: User) -> User:
-    """Moves the student, with team, grades and sign-on, to an existing account. An unused old one goes."""
+    """Moves the student, with team, grades and sign-on, to an existing account.
+
+    The old account is deleted if it was never used.
+    """
     Policy.locked()
     old = student.user
     if new == old:
         return new
     if other := Student.objects.filter(user=new).first():
-        raise UserError(f"{new.username} is the account of {other.full_name}. Choose another.", "account")
+        raise UserError(
+            f"{new.username} is the account of {other.full_name}. Choose another account.", "account"
+        )
     decisions.move_to_account(old, new)
     Student.objects.filter(user=old).update(user=new)
     if not sign_ons.has_sign_on(new):

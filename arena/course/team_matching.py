@@ -104,8 +104,8 @@ class Matcher:
         matching.renamed.append(team)
         if team.pk in self._with_bots:
             matching.notes.append(
-                f"None of the present members of {was} stays in it, so that name goes to another team. "
-                f"The old one keeps its bots and results, as {team}."
+                f"All members of {was} leave that team, so its name goes to another team. "
+                f"The old team keeps its bots and results, under the name {team}."
             )
 
     def _name(self, matching: Matching, key: str, taken: set[str]) -> None:
@@ -115,7 +115,7 @@ class Matcher:
             why = "an organiser has removed its name"
         else:
             name = teams.free_name(wanted, taken)
-            why = "its name is taken or has a / or :"
+            why = "its name is taken, or holds a slash or a colon"
         if team := matching.found.get(key):
             matching.notes.append(f"The team {team} has the same members as {name}, and takes that name.")
         else:

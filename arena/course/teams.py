@@ -45,11 +45,9 @@ def checked_name(name: str, but: Author | None = None) -> str:
     """Checks the name of a new team, or a new name for the team `but`. Call it with the policy locked."""
     name = clean_line(name, "team's name", LONGEST_TEAM_NAME)
     if not looks_like(name):
-        raise UserError("The team's name is empty. Give one.", "name")
+        raise UserError("The team's name is empty. Give the team a name.", "name")
     if _without_separators(name) != name:
-        raise UserError(
-            "A team's name has no / or :, since those set an author apart from a bot. Leave them out.", "name"
-        )
+        raise UserError("A team's name cannot hold a slash (/) or a colon (:). Leave them out.", "name")
     if looks_like(name) in taken_names() - {looks_like(but.name if but else "")}:
         raise UserError(f"The name {name} is taken. Choose another.", "name")
     return name

@@ -16,7 +16,7 @@ NO_VALUE = "#NO VALUE IN "
 _LARGEST_UNPACKED = 40 * 2**20
 # All sheets together may have the rows of this many full ones.
 _SHEETS_WORTH = 4
-_TOO_LARGE = "The workbook is too large. Save the class list's sheet alone, as CSV."
+_TOO_LARGE = "The workbook is too large. Save only the sheet with the class list, as CSV."
 _SAVE_AGAIN = "Save it as “Excel Workbook (.xlsx)” or as CSV."
 # A zip file that holds one of these parts is of a kind that cannot be read.
 _OTHER_KINDS = {
@@ -58,7 +58,7 @@ def read_sheets(data: bytes, most_rows: int, most_columns: int) -> list[tuple[st
     except UserError:
         raise
     except Exception:  # A damaged workbook raises whatever its zip or XML reader does.
-        raise UserError(f"This is no .xlsx workbook, or it is damaged. {_SAVE_AGAIN}") from None
+        raise UserError(f"This is not an .xlsx workbook, or it is damaged. {_SAVE_AGAIN}") from None
 
 
 def _require_readable(data: bytes) -> None:

@@ -17,6 +17,11 @@ from arena.course.models import Student
 from arena.mail.models import NOTICES, Kind, Letter, MailService, OptOut
 from bots.errors import UserError
 
+_NO_SETTINGS = (
+    "No mail is sent, because the scheduler lacks the mail settings. "
+    "Start the scheduler with the same ARENA_EMAIL_URL and ARENA_EMAIL_FROM as the site."
+)
+
 Status = Letter.Status
 
 
@@ -153,7 +158,7 @@ def health() -> MailHealth | None:
     if not settings.ARENA_MAIL_SERVER:
         return None
     service = MailService.objects.first()
-    problem = service.problem if service else "The scheduler sends the mail, and lacks the mail settings."
+    problem = service.problem if service else _NO_SETTINGS
     return MailHealth(Letter.objects.filter(status=Status.WAITING).count(), refused().count(), problem)
 
 

@@ -141,7 +141,7 @@ def problem(address: str | None) -> str:
     try:
         with _connected() as server:
             if address:
-                text = "The arena can send mail. This letter came from arena doctor.\n"
+                text = "The arena can send mail. This mail came from arena doctor.\n"
                 server.send_messages([writing.message("A test from the arena", text, address)])
             elif smtp := server.connection:
                 smtp.ehlo_or_helo_if_needed()

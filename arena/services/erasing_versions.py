@@ -37,8 +37,8 @@ def erase_versions(ids: list[int]) -> None:
         (one for one in referring if one.is_contest or (one.is_extension and one.format.milestones)), None
     ):
         raise UserError(
-            f"One of this person's bots is a reference in {needy}, which is not over. "
-            "Let it finish, cancel it or change its references first."
+            f"One of this person's bots is a reference bot in {needy}, which is not over. "
+            "First let that tournament finish, cancel it, or change its reference bots."
         )
     unfinished = Tournament.objects.filter(pk__in=entered.values("tournament")).exclude(status__in=_OVER)
     tournaments = [

@@ -9,7 +9,9 @@ from arena.course.planning import Plan, Step
 
 class ImportedOut(BaseModel):
     id: int | None
-    name: str = Field(description="Their account's. In a preview it is empty for one that is yet to be made.")
+    name: str = Field(
+        description="The name of the student's account. In a preview, it is empty for a new account."
+    )
     full_name: str
     student_id: str
     section: str
@@ -41,13 +43,17 @@ class ImportOut(BaseModel):
     )
     headings: list[str]
     columns: dict[str, str] = Field(description="The heading that each field was taken from.")
-    missing: list[str] = Field(description="The numbers of those who were enrolled and are not in the file.")
-    new_teams: list[str] = Field(description="Their names, which are public.")
+    missing: list[str] = Field(
+        description="The student numbers of enrolled students who are not in the file."
+    )
+    new_teams: list[str] = Field(description="The names of the new teams. Everyone can see these names.")
     groups: list[str] = Field(
         description="The groups in the file. They are sections, unless chosen as teams."
     )
     notes: list[str]
-    problems: list[str] = Field(description="Only a preview has any, since they stop an import.")
+    problems: list[str] = Field(
+        description="The problems that stop the import. Only a preview lists them here."
+    )
 
     @classmethod
     def of(cls, plan: Plan) -> Self:

@@ -67,5 +67,5 @@ def _staff_texts() -> Iterator[tuple[str, Mention]]:
     for bot in Bot.objects.public().of_staff().order_by("pk"):
         yield (
             f"{bot.name} {bot.summary}",
-            Mention("The name or summary of a bot of the staff's", bot.get_absolute_url()),
+            Mention("The name or summary of one of the staff's bots", bot.get_absolute_url()),
         )

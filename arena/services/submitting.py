@@ -35,7 +35,7 @@ def find_author(contest: Tournament, name: str, alone: bool = False) -> Author:
         return team
     person = find_user(name) or _numbered(name)
     if person is None:
-        raise UserError(f"No team, account or student number is {name[:60]!r}. Check the spelling.")
+        raise UserError(f"No team, account or student number matches {name[:60]!r}. Check the spelling.")
     (work,) = works_of(contest, [person.pk], are_students=True)
     team = team_of(person)
     is_with_team = team and not alone and team.pk == work.row.shared_with
@@ -75,7 +75,7 @@ def enter(person: User, tournament: Tournament, bot: Bot, received_at: datetime)
     if place.parent and place.author != bot.author:
         work = work_of(place.parent, person.pk)
         if not (work and bot.author_id in work.owners):
-            raise UserError(f"You were not in {bot.author} at the deadline. Enter a bot of your own.")
+            raise UserError(f"You were not in {bot.author} at the deadline. Submit a bot of your own.")
     return entries.enter(place, bot, received_at)
 
 

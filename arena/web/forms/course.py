@@ -36,7 +36,7 @@ class GridsField(forms.CharField):
         packed = signing.dumps(grids, salt=_SALT, compress=True)
         if len(packed) > 0.9 * settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
             raise UserError(
-                "The file holds too much to preview. Delete its other sheets and columns of grades."
+                "The file holds too much to preview. Delete its other sheets and its columns of grades."
             )
         return packed
 
@@ -44,7 +44,7 @@ class GridsField(forms.CharField):
         try:
             return [Grid(*grid) for grid in signing.loads(value or "", salt=_SALT)]
         except signing.BadSignature:
-            raise ValidationError("The preview has lost its file. Upload it again.") from None
+            raise ValidationError("The preview has lost its file. Upload the file again.") from None
 
 
 class ReadingForm(Form):

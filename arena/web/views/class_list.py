@@ -108,7 +108,8 @@ def confirm(request: Request) -> HttpResponse:
             return done(request, f"The class list is imported: {told}.", "class-list")
         if sent["confirm"]:
             messages.info(
-                request, "You changed how it is read, so nothing is imported yet. Check it once more."
+                request,
+                "You changed how the file is read, so nothing is imported yet. Check the new preview.",
             )
     except UserError as error:
         show_refusal(request, error)
@@ -147,7 +148,9 @@ def student(request: Request, pk: int) -> HttpResponse:
     row = student_or_404(pk)
     if "dropped" not in request.POST:
         account = students.attach(row, students.account_called(AccountForm.read(request)["account"]))
-        return done(request, f"{row.full_name} has the account {account.username}.", "student", account.pk)
+        return done(
+            request, f"{row.full_name} now has the account {account.username}.", "student", account.pk
+        )
     has_dropped = request.POST["dropped"] == "yes"
     students.set_dropped([pk], has_dropped)
     state = "has dropped the course" if has_dropped else "is enrolled"

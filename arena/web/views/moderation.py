@@ -85,9 +85,15 @@ def unlink_person(request: Request, pk: int) -> HttpResponse:
 
 def _tell_of(request: Request, mentions: list[Mention]) -> None:
     if mentions:
-        advice = "Open each, and reword it" if request.user.is_staff else "Ask an organiser to reword them"
+        advice = (
+            "Open each text, and take the name out"
+            if request.user.is_staff
+            else "Ask an organiser to take the name out"
+        )
         links = format_html_join("\n", '<a href="{1}" target="_blank">{0}</a>', mentions)
-        told = format_html("These texts of the staff may still hold the name. {}:\n{}", advice, links)
+        told = format_html(
+            "These texts, which the staff wrote, may still hold the name. {}:\n{}", advice, links
+        )
         messages.warning(request, told)
 
 

@@ -56,7 +56,7 @@ def policy(request: Request) -> HttpResponse:
     told = "The policy is saved."
     if changes.get("private") and is_left_open:
         changes["sign_up"] = Policy.SignUp.INVITATION
-        told += " Sign-up is now by invitation, or anyone could make an account and look."
+        told += " Sign-up is now by invitation. Otherwise anyone could make an account and see the site."
     people.set_policy(**changes)
     return done(request, told, "organise")
 

@@ -104,7 +104,7 @@ def set_grade(request: Request, pk: int, user: int) -> HttpResponse:
         decisions.set_grade(contest, user, None, "", request.user)
         return done(request, "The grade comes from the games again.", "submission", pk, user)
     if sent["grade"] is None:
-        raise UserError("The grade is missing. Give one.", "grade")
+        raise UserError("The grade is missing. Type a number.", "grade")
     decisions.set_grade(contest, user, sent["grade"], sent["reason"], request.user)
     return done(request, "The grade is set.", "submission", pk, user)
 
@@ -131,4 +131,10 @@ def choose_version(request: Request, pk: int, user: int) -> HttpResponse:
 @submits(_submission_page)
 def change_team(request: Request, pk: int, user: int) -> HttpResponse:
     submitting.change_team(request.user, _contest(request, pk, user), user, TeamForm.read(request)["team"])
-    return done(request, "The student has that team's submission here.", "submission", pk, user)
+    return done(
+        request,
+        "The student now has that team's submission, in this tournament only.",
+        "submission",
+        pk,
+        user,
+    )

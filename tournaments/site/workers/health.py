@@ -101,12 +101,15 @@ def games_in_step() -> tuple[list[str], str]:
         "game", "rules_version", "replay_format"
     )
     differences = {
-        game: f"A worker leaves {game} to others: it has rules version {all_games()[game].rules_version} "
-        f"and replay format {replays.FORMAT}, and the site has {rules} and {form}."
+        game: f"A worker does not play {game}, because the worker has rules version "
+        f"{all_games()[game].rules_version} and replay format {replays.FORMAT}, "
+        f"and the site has {rules} and {form}."
         for game, rules, form in sites
         if (rules, form) != (all_games()[game].rules_version, replays.FORMAT)
     }
-    advice = ["Install the same release on both, and run arena migrate."] * bool(differences)
+    advice = ["Install the same release on the worker and the site, and run arena migrate."] * bool(
+        differences
+    )
     return [game for game in all_games() if game not in differences], " ".join(
         [*differences.values(), *advice]
     )
@@ -117,8 +120,8 @@ def libraries_in_step() -> tuple[list[str], str]:
     wanted = site_libraries()
     lacking = ", ".join(str(library) for library in wanted if not library.is_installed)
     return [library.name for library in wanted if library.is_installed], lacking and (
-        f"A worker lacks {lacking}, and leaves the bots that need it to others. "
-        "Install just that version there, and name it in ARENA_LIBRARIES."
+        f"A worker lacks {lacking}, so it does not play the bots that need it. "
+        "Install exactly that version on the worker, and name the library in ARENA_LIBRARIES."
     )
 
 
@@ -130,12 +133,16 @@ def library_problems() -> list[str]:
     bots, jobs = (_by_library(rows.exclude(needs_only(names))) for rows in (active, Job.objects.all()))
     removed = [
         f"The site no longer offers {name}. That leaves {counted(bots[name], 'active bot')} unable to play, "
-        f"and {counted(jobs[name], 'job')} waiting. No bot loses by it. Name it in ARENA_LIBRARIES again, or "
+        f"and {counted(jobs[name], 'job')} waiting. No bot loses a game because of this. "
+        "Name the library in ARENA_LIBRARIES again, or "
         "disqualify the bots that use it from their tournaments."
         for name in sorted({*bots, *jobs} - {*names})
     ]
     compilers = set(offered) - set(libraries_for_bots())
-    refused = [f"Bots cannot import {library.name} until you allow native code." for library in compilers]
+    refused = [
+        f"Bots cannot import {library.name} until you allow machine code under Organise > Access."
+        for library in compilers
+    ]
     return [*libraries.problems(), *removed, *refused]
 
 
