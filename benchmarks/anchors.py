@@ -1,7 +1,15 @@
-"""Measures the ruler: `python -m benchmarks.anchors GAME [--write]`.
+"""Measures the house bots' fixed ratings: `python -m benchmarks.anchors GAME [--write]`.
 
 It plays the house bots on fixed seeds, fits their ratings and the tables', and says how far each pairing is
 from what those predict. The bots count nodes, so every machine gets the same figures.
+
+The seeds are not those that the bots were tuned on. In Run each bot plays its two neighbours on either side,
+in pairs of games that share an opening. An interval is of the distance from the anchor, so errors add up
+along the chain. In Multi-Stacks one number for each table is only roughly true, which is why the ladder
+spreads a bot's games over several tables.
+
+A game takes up to an hour of CPU time. With --keep FILE the run can be resumed, and --write stores the result
+in the game's ruler.json. A test fails if the play of a bot with a fixed rating changes.
 """
 
 import argparse

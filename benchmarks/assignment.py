@@ -1,4 +1,4 @@
-"""What the pages of the largest assignment cost, before its deadline, after it, and when it is graded again.
+"""Times the pages of the largest assignment: before its deadline, after it, and when it is graded again.
 
 Each of 5,000 students has uploaded five versions, and 200 have an extension. Games get made-up results.
 """

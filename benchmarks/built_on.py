@@ -1,4 +1,9 @@
-"""How well the label "built on" tells copies of house bots from other bots, and what it adds to a check."""
+"""Measures how well the label "built on" finds copies of house bots, and what it adds to a check.
+
+It disguises the six candidates of both games, and also tries the model-written bots in `independent_bots` and
+the starters. Two rules were chosen with these bots in view: that only whole statements count, and that an
+upload needs a quarter of the code that no weaker house bot has.
+"""
 
 import ast
 import multiprocessing

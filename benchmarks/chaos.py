@@ -1,6 +1,14 @@
 """Plays one tournament twice, once in peace and once while everything is broken in turn, and compares.
 
 It harms only processes that it started.
+
+The tournament has 2,000 games, on three workers with PostgreSQL and Redis, or on SQLite with --embedded. It
+kills one worker in mid-game and another between playing and storing, freezes a worker past its lease, repeats
+messages, empties and restarts Redis, restarts PostgreSQL, the scheduler and the site, and makes the table of
+uploads refuse writes.
+
+Every game must be stored once, no bot may be blamed, and every acknowledged upload must be whole. Games,
+standings and ratings must equal those of the undisturbed run.
 """
 
 import argparse

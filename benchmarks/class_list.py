@@ -1,6 +1,7 @@
-"""How long the largest class list takes, through a running site's API.
+"""Times the import of 5,000 people in teams of three, through a running site's API.
 
-python -m benchmarks.class_list [--postgres]
+Run `python -m benchmarks.class_list [--postgres]`. On SQLite, uploads and results wait while an import
+writes.
 """
 
 import io

@@ -1,4 +1,8 @@
-"""Does a busy host make a careful bot lose on time?"""
+"""Tests whether a busy machine makes a careful bot lose on time.
+
+It plays 200 games at 0.2 seconds a game plus 0.002 for each action, beside four busy processes for each core.
+The bots spend 80% of their remaining time on every action.
+"""
 
 import subprocess
 import sys

@@ -1,6 +1,15 @@
-"""How well the measure of copying tells disguised copies from independent bots, and how fast it is.
+"""Measures how well disguised copies are told from independent bots, and how fast.
 
-With a number, it only times that many entries: python -m benchmarks.copying 5000
+It uses the 20 bots in `independent_bots`, which a language model wrote. Six are beginners' bots, which only
+follow the hints in Run's starter, and count only in the rows that name them. A script makes the disguises. No
+real class has been measured.
+
+The threshold and the length of a run do not depend on these bots. The rules for parentheses, the floor of 3%,
+imports under other names and conditions that always hold were fitted to them, so those rows may flatter the
+measure.
+
+The timed entries have about 340 lines. They are made of the same few bots, so nearly every entry has passages
+to be found. With a number, it only times that many entries: `python -m benchmarks.copying 5000`.
 """
 
 import resource

@@ -1,4 +1,9 @@
-"""This measures a real site in a rush of uploads at a deadline, and with other work beside a tournament."""
+"""This measures a real site in a rush of uploads at a deadline, and with other work beside a tournament.
+
+In the rush, 24 zips of 20 MiB and one tiny file each end half a second before the deadline. The tournament is
+of two fast house bots, on two workers. It runs alone, beside 14 tests of a bot that sleeps for nine seconds,
+and beside 30 placements.
+"""
 
 import json
 import socket

@@ -1,7 +1,12 @@
-"""Actions per CPU second in random play, beside other engines: `python -m benchmarks.engines`.
+"""Counts actions per CPU second in random play, beside other engines: `python -m benchmarks.engines`.
 
-The peers play other games, so this compares the cost of one step and nothing more. They come with the
-`bench` extra, and are left out where they are missing.
+The peers play other games, so this compares the cost of one step and nothing more. They come with the `bench`
+extra, and are left out where they are missing.
+
+A step lists the legal actions, chooses one and applies it. The peers change a position in place, where our
+engines make a new one. The engines take turns, and each ratio is taken within a round. The published figures
+are medians with --rounds 9. For the engines as plain Python, run `python -m tests.plain -m
+benchmarks.engines`.
 """
 
 import argparse

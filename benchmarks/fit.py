@@ -1,4 +1,4 @@
-"""A site with 10,000 versions and 1,000,000 games: what a fit costs, and whether anyone waits for it."""
+"""Measures what a fit costs with 10,000 versions and 1,000,000 games, and whether anyone waits for it."""
 
 import json
 import resource

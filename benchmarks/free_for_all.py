@@ -1,4 +1,13 @@
-"""Whether a free-for-all's ratings can be trusted: `python -m benchmarks.free_for_all [simulated] [site]`."""
+"""Tests a free-for-all's ratings: `python -m benchmarks.free_for_all [simulated] [site]`.
+
+The simulation counts how often an interval holds the truth, for 24 bots and for one newcomer among three
+house bots. The truth is the rating that endless games would give. A seat's advantage is then one more kind of
+luck: it favours no bot, and draws all ratings a little closer together. Forty games at eight seats are only
+five deals, so intervals are a little too narrow there when deals repeat.
+
+The second part uploads two copies of each house bot of Light Cycles to a real site, and compares their
+ratings with the original's.
+"""
 
 import math
 import sys

@@ -1,4 +1,14 @@
-"""What a sandboxed game and a bot's start cost, beside release 0.2, PettingZoo and Kaggle's ConnectX."""
+"""Measures what a sandboxed game and a bot's start cost, beside release 0.2, PettingZoo and Kaggle.
+
+Each figure is the median of seven rounds on one core, taken in turn. PettingZoo and Kaggle's ConnectX play
+another game, in one process with no sandbox, so this compares only actions a second in random play. A model's
+time includes its first prediction.
+
+Half of a random game goes to starting and ending its two bots. Most of that is the kernel copying the pages
+that Python writes to as it counts references, and copying them beforehand with MADV_POPULATE_WRITE was no
+cheaper. Reusing a bot's process would save that time, but would let a bot carry notes from one game to the
+next.
+"""
 
 import operator
 import os

@@ -1,4 +1,4 @@
-"""Real bots on a real site: how soon their ratings are narrow, and whether the intervals hold.
+"""Uploads real bots to a real site, to see how soon their intervals are narrow and whether they hold.
 
 `python -m benchmarks.ladder [GAME...]`. Every round uploads each bot as a new version and waits until the
 ladder rests. A bot's long-run rating is fitted to the games of all its versions together.

@@ -1,4 +1,8 @@
-"""A class at once, on `arena up` with SQLite: spectators follow a long tournament while authors upload."""
+"""Measures `arena up` with SQLite while a whole class uses it at once.
+
+For a minute, 200 spectators open and follow a tournament of 20,000 games while 30 authors upload. The ladder
+is on, and the load generator shares the site's cores.
+"""
 
 import argparse
 import re

@@ -1,6 +1,10 @@
-"""How often a milestone marks a bot wrongly, and how many games it takes: python -m benchmarks.milestones
+"""Measures how often a milestone grades a bot wrongly: `python -m benchmarks.milestones`.
 
 The gauntlet is the real one, and the games are drawn at random. With --real they are played by house bots.
+
+A milestone is in doubt with under 20 games, and while Wilson's 95% interval for the score holds its
+threshold. The games then double, up to the cap. The interval treats games as independent, though two share
+each opening, so one case repeats some results. Draws make the interval wider than it need be.
 """
 
 import argparse

@@ -1,7 +1,9 @@
 """The Multi-Stacks analyst on games that house bots lost: `python -m benchmarks.multistacks_analyst`.
 
-To check the blame, `house:master` plays on to the end after the played action and after the better one,
-with new orders of the pile. It should gain much where the mistake was avoidable, and little after bad luck.
+To check the blame, `house:master` plays on to the end after the played action and after the better one, with
+new orders of the pile. It should gain much where the mistake was avoidable, and little after bad luck.
+
+The master shares its evaluation with the analyst's team, so this check is not wholly independent.
 """
 
 import argparse

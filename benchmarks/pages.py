@@ -1,4 +1,7 @@
-"""Do pages slow down as history grows? Times them with 1,000 versions and 10,000, then 1,000,000, matches."""
+"""Times pages on a site with 1,000 versions, first with 10,000 matches and then with 1,000,000.
+
+Each figure is the fastest of 15 requests.
+"""
 
 import json
 import sys

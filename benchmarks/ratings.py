@@ -1,4 +1,15 @@
-"""Seeded simulations of ratings, comparisons and the ladder: `python -m benchmarks.ratings [PART...]`."""
+"""Simulates ratings, comparisons and the ladder: `python -m benchmarks.ratings [PART...]`.
+
+The parts are coverage, accuracy, comparisons and ladder. The published figures were measured with
+OPENBLAS_NUM_THREADS=1.
+
+Simulated duels come in pairs, and in three kinds. Independent games have no draws. Paired games have 20%
+draws between equals, and in 40% of openings the luck stays with the colour. In repeated games both halves of
+a pair end alike. In co-op, 60% of games take their luck from the deal. True ratings have a spread of 200.
+
+Accuracy is the root mean square error of 40 bots, beside game-by-game Elo with K = 24. The simulated ladders
+have 14 house bots, 185 points apart.
+"""
 
 import math
 import sys

@@ -1,4 +1,8 @@
-"""How fast, how strong and how truthful the analyst of Run is: `python -m benchmarks.run_analyst`."""
+"""Measures the speed, strength and truthfulness of Run's analyst: `python -m benchmarks.run_analyst`.
+
+The analyst plays `house:master`, and its proofs are compared with a plain search of the same endings. Its
+estimates are compared with the results of games between equal house bots, counting a win for white as 1.
+"""
 
 import argparse
 import resource

@@ -1,4 +1,8 @@
-"""How well a Swiss tournament orders simulated bots of known strength, beside a round robin."""
+"""Measures how well a Swiss tournament orders simulated bots of known strength, beside a round robin.
+
+It simulates 30 tournaments of 120 bots, whose ratings have a standard deviation of 500 Elo. The error is the
+mean distance of a bot from its true place, and has a standard error of about 0.05 places.
+"""
 
 import argparse
 from collections import Counter

@@ -1,4 +1,8 @@
-"""What the queue and the database cost, how workers scale, and whether a worker's memory stays flat."""
+"""Measures what the queue and the database cost, how workers scale, and whether their memory grows.
+
+It plays 2,000 random games through Celery on two workers, beside `arena tournament` on the same cores. The
+site's rates run from the request to the finished ratings.
+"""
 
 import re
 import statistics

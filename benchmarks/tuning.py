@@ -1,6 +1,10 @@
 """Spoils a house bot's evaluation, and measures how much of the damage `arena tune` repairs.
 
 The bots count nodes, so every machine gets the same figures.
+
+It spoils three weights of `house:champion@NODES=20`, and tunes them for 600 games with the default steps and
+rate. Each bot then plays 300 other games against the unspoilt one. The strength comes back and the original
+numbers do not: at this depth, any high price on a cowboy plays about as well.
 """
 
 import argparse

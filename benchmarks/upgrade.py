@@ -2,6 +2,9 @@
 
 The site is that release's stored backup, with its versions, tournaments and played matches copied many times.
 Memory and disk space are read from /proc, so this needs Linux.
+
+PostgreSQL reuses the write-ahead log that filling the site has left. On a quiet server, that log may also
+grow to about `max_wal_size`.
 """
 
 import argparse

@@ -2,6 +2,15 @@
 
 A share here is of the house bot's code and not of the upload's, so nothing that is added can lower it. The
 upload is read in batches and to its end, so that padding can neither crowd code out nor fill the memory.
+
+The candidates are the listed house bots that are rated above the anchor. A calibration bot holds the code of
+the listed bot that it comes from, so a copy of it gets that bot's label. The label names the strongest
+candidate of which the upload has over half. House bots share helpers, so the upload must also have over a
+quarter of the code that no weaker candidate has.
+
+Every `.py` file is read, whether or not the bot uses it. The label misses a house bot that was rewritten, or
+that is run from a string or a data file. A bot cannot import a house bot, since the sandbox lacks their
+files.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence

@@ -1,4 +1,15 @@
-"""Elo ratings fitted to all matches at once, with 95% intervals. docs/ratings.md gives the method."""
+"""This package fits Elo ratings to all matches at once, each with a 95% interval.
+
+The model is Bradley-Terry on Elo's scale: a lead of 400 points means odds of ten to one, and a draw is half a
+win. Since all matches are fitted together, any order of the same results gives the same ratings, to the last
+bit. A normal prior, centred on the players, keeps the rating of a perfect score finite.
+
+House bots with fixed ratings (the anchors) set the scale, so ratings mean the same on every site. In co-op
+the opponent is the table, which has a rating as a bot does. Cross-play is never rated. A free-for-all counts
+as a duel between every two of its seats.
+
+`_uncertainty` and `_skew` explain the intervals. docs/figures.md says how often they hold the truth.
+"""
 
 import math
 from collections.abc import Iterable, Mapping

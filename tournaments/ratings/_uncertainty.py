@@ -1,8 +1,19 @@
-"""How far a rating may be from the truth: a sandwich estimate, with each deal as one observation.
+"""This module estimates how far a rating may be from the truth, by a sandwich estimate over deals.
 
-A plain sandwich believes the scatter it has seen, so one drawn pair or a perfect score would get an
-interval of no width. Here each cell's own residual is trusted only as far as the fit does not rest on
-that cell. The rest of its variance comes from the model.
+A plain sandwich believes the scatter it has seen, so one drawn pair or a perfect score would get an interval
+of no width. Here each cell's own residual is trusted only as far as the fit does not rest on that cell. The
+rest of its variance comes from the model.
+
+The deal is the observation because matches that share an opening or a deal are not independent. In a
+free-for-all a seat's duels go together too, so the model's variance is that of a sum of ranks.
+
+An interval says where a bot lies on the scale as the anchors fix it, so it leaves out the anchors' own error.
+Two ratings can err together, and then their order is sure although their intervals overlap. The chance that
+one bot is better than the next allows for that, and gives each anchor the standard error `ANCHOR_ERROR`.
+
+With over 1,000 players, the part of an interval that comes from the opponents' errors is simulated. Widths
+are then within about a tenth of the exact ones, and only a bot's own score makes its interval lopsided. The
+ratings themselves are exact at any size.
 """
 
 from itertools import combinations_with_replacement

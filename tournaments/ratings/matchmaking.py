@@ -1,7 +1,15 @@
-"""Who plays next on the ladder: first to place a new version, then to narrow the intervals.
+"""This module chooses who plays next on the ladder: it places new versions, and then narrows intervals.
 
 A pairing is two games: a pair of duels or, where the opponent is a co-op table, two deals at it. In a
-free-for-all it is one deal from every seat, which tells at least as much.
+free-for-all it is one deal from every seat, which tells at least as much. House bots, drawn by lot, take the
+other seats.
+
+A new version meets the house bots and settled rivals that are nearest to its estimate, or in co-op the
+nearest tables. Between batches it is rated from its own games alone, so that it waits for no fit.
+
+Spare games go to the widest interval, and are those that would narrow it most. Where there are many anchors,
+that is a game against an even opponent. Where there is only one, it is often the weakest link between the
+other bots and that anchor. The constants below say when a bot asks for no more games.
 """
 
 import math
