@@ -28,7 +28,7 @@ class Token(Numbered):
 
     def __new__(cls, *args: object) -> Self:
         raise TypeError(
-            f"Only the engine makes a {cls.__name__}. Plain text works wherever one is asked for."
+            f"Only the engine makes a {cls.__name__}. Use plain text, which the engine accepts everywhere."
         )
 
     def __setattr__(self, name: str, value: object) -> NoReturn:

@@ -1,4 +1,4 @@
-"""Whether the build compiled the hot modules. It compiles all of them or none."""
+"""Tells whether the build compiled the hot modules. It compiles all of them or none."""
 
 from engines import _numbered
 

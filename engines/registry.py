@@ -41,7 +41,7 @@ def plugins() -> Plugins:
 
 
 def all_games() -> dict[str, Game[State]]:
-    """By name, in the order of `ARENA_GAMES`. Without it ours come first, and co-op games after others."""
+    """Returns the games in the order of `ARENA_GAMES`. Without that setting, ours come first."""
     return plugins().games
 
 
@@ -113,7 +113,7 @@ def _add(found: Plugins, engines: Mapping[str, str], loaded: Callable[[str, str]
 
 
 def with_place(error: BaseException) -> str:
-    """The error, and the line that raised it."""
+    """Describes the error, with the line that raised it."""
     frame = traceback.extract_tb(error.__traceback__)[-1]
     return f"{type(error).__name__}: {error} ({'/'.join(Path(frame.filename).parts[-2:])}:{frame.lineno})"
 
@@ -157,12 +157,15 @@ def _discover() -> Plugins:
     _add(found, _engines_named(wanted, installed) if wanted else installed, _inspected)
     for name in (name for name in wanted if not _engines_named([name], installed)):
         found.problems[name] = (
-            f"ARENA_GAMES names {name[:40]!r}, which is not installed. Install its package, or choose among "
-            f"{', '.join(installed)} and OpenSpiel's {SPIEL_PREFIX}NAME, with commas between them."
+            f"ARENA_GAMES names {name[:40]!r}, which is not installed. Install its package, or correct the "
+            f"name. The installed games are {', '.join(installed)}. For a game from OpenSpiel, write "
+            f"{SPIEL_PREFIX}NAME. Put commas between the names."
         )
     for name, engine in _entry_points():
         if found.engines.get(name, engine) != engine:
-            found.problems[engine] = f"{engine} is left out: another game is called {name}."
+            found.problems[engine] = (
+                f"The game in {engine} is left out, because another game is called {name}. Rename it."
+            )
     if not wanted:
         order = sorted(
             found.games, key=lambda name: (not is_ours(installed[name]), found.games[name].is_coop, name)

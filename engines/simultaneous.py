@@ -1,6 +1,8 @@
-"""Turns in which all move at once. A game says what each seat may do, and what happens once all have moved.
+"""This module supports games in which all players move at once. It works in every mode.
 
-The referee still asks one seat after another. Each move stays hidden until the last is in.
+A game says what each seat may do, and what happens once all have moved. The referee still asks one seat after
+another, and each move stays hidden until the last is in. A bot's history never holds the others' moves: the
+bot reads them in `Turn.last`.
 """
 
 from abc import abstractmethod
@@ -73,7 +75,7 @@ class Turn(Generic[P]):
         moves = {seat: move for seat, move in turn.moves.items() if move is not None}
         if len(moves) < len(turn.movers):
             raise ValueError(
-                "A view hides the others' moves. Guess them, and call state.position.after(moves)."
+                "A view hides the other players' moves. Guess them, and call state.position.after(moves)."
             )
         return self.begin(self.position.after(moves), tuple(map(moves.get, range(len(self.last)))))
 
@@ -97,11 +99,11 @@ class SimultaneousGame(Game[Turn[P]]):
         """The position, or the visible part of one, that prints as `text`, or `ValueError`."""
 
     def visible(self, position: P, seat: int | None) -> P:
-        """What that seat may know of the position. For None, it is what everyone may know."""
+        """Blanks out the hands and the seed that this seat may not know. The seat None is a spectator."""
         return position
 
     def fill_in(self, position: P, rng: Random) -> P:
-        """A whole position, given what `visible` has left of one. All that is hidden is drawn afresh."""
+        """Returns a whole position, in which whatever `visible` blanked out is drawn afresh."""
         return position
 
     def setup(self, rng: Random, players: int, variant: str) -> Turn[P]:
@@ -116,9 +118,13 @@ class SimultaneousGame(Game[Turn[P]]):
         if len(turn.last) not in self.table_sizes or list(seats) != sorted(
             {*seats} & {*range(len(turn.last))}
         ):
-            raise ValueError("The position must be followed by each seat's last move, and the seats to move.")
+            raise ValueError(
+                "The position must be followed by each player's last move, and the seats that move next."
+            )
         if turn.chosen and len(turn.chosen) >= len(seats):
-            raise ValueError("All seats have moved, so the position must be that of the next turn.")
+            raise ValueError(
+                "Every seat has already moved in this turn. Give the next turn's position instead."
+            )
         return turn
 
     def players_in(self, state: Turn[P]) -> int:

@@ -20,7 +20,7 @@ def check_other_processes(name: str) -> None:
         command = [sys.executable, "-P", "-m", __name__, name]
         done = subprocess.run(command, env=environment, capture_output=True, text=True, errors="replace")
         if done.returncode:
-            raise BrokenPromise(Promise.RUNS, f"In another process: {done.stderr[-1000:]}")
+            raise BrokenPromise(Promise.RUNS, f"The engine failed in another process: {done.stderr[-1000:]}")
         for mine, theirs in zip_longest(here, done.stdout.splitlines()[-len(here) :]):
             if mine != theirs:
                 raise BrokenPromise(

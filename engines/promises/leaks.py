@@ -19,7 +19,7 @@ _HORIZON = 40
 _SMALLEST_SEED, _SAFE_SEED = 2**16, 2**64
 # Fewer positions than this could fit a pattern by chance.
 _ENOUGH = 12
-_IF_SECRET = "That is right for an action that is taken openly. For a secret one, let seen_by return None."
+_IF_SECRET = "That is fine if the action is public. If it is secret, let seen_by return None."
 
 
 def check_position(trial: Trial, state: State, players: int) -> None:
@@ -31,7 +31,9 @@ def check_position(trial: Trial, state: State, players: int) -> None:
     if type(game).view is Game.view:
         action = state.legal_actions()[0]
         is_hidden = game.seen_by(state, action, (state.player + 1) % players) is None
-        trial.require(not is_hidden, Promise.OWN_VIEW, f"seen_by hides {action!r}, but the game has no view.")
+        trial.require(
+            not is_hidden, Promise.OWN_VIEW, f"seen_by hides {action!r}, but the game has no view method."
+        )
         return
     trial.samples.append((state, players))
     legal = state.legal_actions()
@@ -41,11 +43,17 @@ def check_position(trial: Trial, state: State, players: int) -> None:
         _compare_contents(trial, view, game.parse(str(view)))
         twin = _reshuffled(trial, state, seat) if _can_reshuffle(game) else state
         public = game.view(twin) == game.view(state)
-        trial.require(public, Promise.PUBLIC, f"Seat {seat} cannot tell it from {twin}, but view can.")
+        trial.require(
+            public,
+            Promise.PUBLIC,
+            f"view tells this position from {twin}, but view_for(state, {seat}) does not.",
+        )
         if seat == state.player:
             said = refusal(trial, state.action, NO_ACTION)
             trial.require(
-                said == refusal(trial, twin.action, NO_ACTION), Promise.ERRORS, f"It raised {said}."
+                said == refusal(trial, twin.action, NO_ACTION),
+                Promise.ERRORS,
+                f"This message depends on a secret: {said}.",
             )
             continue
         for action, other in combinations(actions, 2):
@@ -76,7 +84,11 @@ def _reshuffled(trial: Trial, state: State, seat: int | None) -> State:
     _compare_contents(trial, view, again)
     with trial.blaming_the_engine(Promise.RESHUFFLE):
         *_, last = islice(random_play(twin, rng), _HORIZON)
-        trial.require(last.is_over or last.legal_actions(), Promise.RESHUFFLE, f"{twin} cannot be played.")
+        trial.require(
+            last.is_over or last.legal_actions(),
+            Promise.RESHUFFLE,
+            f"The reshuffled position {twin} cannot be played on.",
+        )
     return twin
 
 
@@ -86,7 +98,11 @@ def _compare_contents(trial: Trial, view: State, copy: State) -> None:
         hash(each), str(each), each.legal_actions(), trial.game.picture(each)
     mine, theirs = _contents(view), _contents(copy)
     for path in sorted(mine.keys() & theirs.keys()):
-        trial.require(mine[path] == theirs[path], Promise.HIDDEN_FIELD, f"view{path} is {mine[path]}.")
+        trial.require(
+            mine[path] == theirs[path],
+            Promise.HIDDEN_FIELD,
+            f"view{path} is {mine[path]}, which the view's text does not show.",
+        )
 
 
 def _contents(thing: object, path: str = "", within: tuple[int, ...] = ()) -> dict[str, object]:
@@ -119,7 +135,8 @@ def _check_history(trial: Trial, seat: int, one: tuple[State, str], other: tuple
     if told == told_other or first == second:
         return
     finding = (
-        f"Seat {seat} has the same view after {told!r} as after {told_other!r}, but its history tells which."
+        f"Seat {seat} has the same view after {told!r} as after {told_other!r}, "
+        "but its bot's history says which action was taken."
     )
     has_chosen = False
     for _ in range(_HORIZON):
@@ -163,8 +180,8 @@ def check_seeds(trial: Trial, table: Table) -> None:
                 is_shown = game.picture(view) != game.picture(other)
                 trial.require(view == other or is_shown, Promise.LUCK, f"The view {view} holds the seed.")
             if number < _SAFE_SEED and view == other:
-                advice = "A bot may find so small a seed by trying them all. Use rng.getrandbits(128)."
-                trial.doubts[Promise.LUCK] = f"The state keeps the secret number {number}. {advice}"
+                advice = "A bot could guess a seed this small. Use rng.getrandbits(128)."
+                trial.doubts[Promise.LUCK] = f"The position keeps the secret number {number}. {advice}"
 
 
 def _with_another(game: Game[State], state: State, number: int) -> Iterator[State]:
@@ -184,7 +201,9 @@ def check_viewers(trial: Trial) -> None:
     trial.position = samples[0][0]
     if game.has_private_views:
         hides = any(game.view_for(state, seat) != state for state, seats in samples for seat in range(seats))
-        trial.require(hides, Promise.OWN_VIEW, "view_for hides nothing. A game with no secrets needs none.")
+        trial.require(
+            hides, Promise.OWN_VIEW, "view_for hides nothing. If the game has no secrets, remove view_for."
+        )
         _check_public_parts(trial)
     for viewer in (None, 0)[: 1 + game.has_private_views]:
         paths = _shown_only_in_turn(trial, viewer)
@@ -192,10 +211,16 @@ def check_viewers(trial: Trial) -> None:
         listed = ", and ".join(
             f"state{path} only while seat {seat} is to act" for seat, path in paths.items()
         )
-        trial.require(len(paths) < 2, Promise.OWN_VIEW, f"{name} shows {listed}. A person would see both.")
+        trial.require(
+            len(paths) < 2,
+            Promise.OWN_VIEW,
+            f"{name} shows {listed}. A person who watches would see these secrets.",
+        )
     if not _can_reshuffle(game):
         missing = "reshuffle_for" if game.has_private_views else "reshuffle"
-        trial.doubts[Promise.RESHUFFLE] = f"Without {missing}, most leaks in a view cannot be looked for."
+        trial.doubts[Promise.RESHUFFLE] = (
+            f"The game has no {missing} method, so the check cannot find most leaks in its views."
+        )
 
 
 def _check_public_parts(trial: Trial) -> None:

@@ -11,65 +11,77 @@ from engines.registry import with_place
 
 
 class Promise(Enum):
-    """Each has its words, and the usual fix."""
+    """Each member holds the promise in words, and the usual fix."""
 
-    RUNS = "The engine raises no errors", "Correct that line. It may be given a view as well as a state."
+    RUNS = (
+        "The engine raises no errors",
+        "Correct the line that raised the error. Your code may be given a view instead of a whole position.",
+    )
     VALUE = (
-        "A state is immutable, hashable, equal by value and picklable",
-        "Use @dataclass(frozen=True) at the top of the module, with tuples and not lists.",
+        "A position never changes, can be hashed and pickled, and equals its copy",
+        "Use @dataclass(frozen=True) on a top-level class, and store tuples instead of lists.",
     )
     TEXT = (
-        "A state or a view is one line that parse reads back",
-        "Put every field into __str__, and let parse give each its type back: a tuple does not equal a list.",
+        "A position or a view prints as one line, and parse reads that line back",
+        "Put every field into __str__. Let parse restore each type: a tuple does not equal a list.",
     )
     REPEATS = (
-        "setup depends on rng alone, and apply is deterministic",
-        "Draw all luck from rng, keep a seed in the state for later dice, and sort a set before you use it.",
+        "The same seed and the same actions always give the same game",
+        "Draw all luck from rng, keep a seed in the position for later dice, and sort sets before use.",
     )
     LEGAL = (
-        "Legal actions are stable, distinct lines of up to 200 characters, and run out only at the end",
-        'Correct legal_actions. Give a seat that cannot act a "pass".',
+        "Until the game ends there are legal actions: different lines of text, always in the same order",
+        'Correct legal_actions. An action has up to 200 characters. Give a player who cannot act a "pass".',
     )
     ACTION = (
-        "action ignores case and spacing, and refuses all else with IllegalAction",
-        'Look up " ".join(text.lower().split()) among the legal actions, and call action in apply.',
+        "action(text) accepts a legal action in any case and spacing, and raises IllegalAction otherwise",
+        'Look up " ".join(text.lower().split()) among the legal actions, and let apply call action.',
     )
-    PLAYER = "player is a seat", "Count the seats from 0."
-    ENDS = "Every match ends", "Count the turns in the state, and end the match at a limit."
+    PLAYER = "state.player is the number of a player", "Count the players from 0."
+    ENDS = "Every game ends", "Count the turns in the position, and end the game at a limit."
     OUTCOME = (
-        "The outcome suits the mode and the seats, with finite scores",
-        "Return a DuelOutcome with two scores, a CoopOutcome, or a RankedOutcome with a score for each seat.",
+        "The outcome fits the mode and the number of players, and its scores are finite",
+        "Return a DuelOutcome with two scores, a CoopOutcome, or a RankedOutcome with a score per player.",
     )
-    FORFEIT = "forfeit loses for that seat's side", "Return the worst outcome that the side can have."
+    FORFEIT = (
+        "forfeit(seat) is a loss for that player",
+        "Return the worst outcome that the player or team can have.",
+    )
     PICTURE = (
-        "A picture is JSON",
+        "picture returns a dict of JSON values",
         "Return a dict of lists, dicts, strings, finite numbers, booleans and None.",
     )
-    SWING = "swing is between -1 and 1", "Scale it."
-    SIZE = "A pickled view is under 60 KB", "Keep tables and caches out of the state."
+    SWING = "swing returns a number from -1 to 1", "Scale the number to that range."
+    SIZE = "A pickled view is smaller than 60 KB", "Keep large tables and caches out of the position."
     SAME_ACTIONS = (
-        "The seat to act has the same legal actions in its view",
-        "Let view_for keep all that the seat's own actions depend on.",
+        "The player to act has the same legal actions in their view as in the whole position",
+        "Let view_for keep everything that the player's own actions depend on.",
     )
     RESHUFFLE = (
-        "A reshuffle keeps the view, and gives a whole state",
-        "Let the view hide all that is drawn afresh, and draw afresh all that the view hides.",
+        "A reshuffle returns a whole position with the same view",
+        "Let the reshuffle deal again everything that the view hides, and change nothing else.",
     )
     HIDDEN_FIELD = (
         "A view holds no more than its text shows",
-        "Clear that field in the view: bots can read it.",
+        "Clear that field in the view, because bots can read it.",
     )
     LUCK = "A view hides future luck", "Replace the seed with None in every view."
-    PUBLIC = "view shows only what every seat may know", "Hide all hands in view, and show one in view_for."
+    PUBLIC = (
+        "view shows only what every player may know",
+        "Hide all hands in view. Show a player's own hand only in view_for.",
+    )
     OWN_VIEW = (
-        "A view hides the other seats' secrets",
-        "Hide all hands in view. In view_for(state, seat), show the hand of seat, whoever is to act.",
+        "A view hides the other players' secrets",
+        "Hide all hands in view. In view_for(state, seat), show only that seat's hand, whoever is to act.",
     )
     HISTORY = (
-        "The history hides what the views hide",
+        "A bot's history hides what its view hides",
         "Let seen_by return None for a secret action. If the action is public, show it in the view too.",
     )
-    ERRORS = "IllegalAction tells no secrets", "Word the message from what the seat to act may know."
+    ERRORS = (
+        "The message of an IllegalAction tells no secrets",
+        "Use only what the player to act may know in the message.",
+    )
 
 
 class BrokenPromise(Exception):
@@ -77,7 +89,7 @@ class BrokenPromise(Exception):
         self.promise = promise
         words, fix = promise.value
         example = "" if position is None else f"\nPosition: {str(position)[:600]}"
-        super().__init__(f"Broken promise: {words}.\n{finding[:1200]}{example}\nFix: {fix}")
+        super().__init__(f"Broken promise: {words}.\nFound: {finding[:1200]}{example}\nFix: {fix}")
 
 
 @dataclass

@@ -11,7 +11,7 @@ except ModuleNotFoundError as error:
     if error.name != "pyspiel":
         raise
     raise UnknownGame(
-        "OpenSpiel is not installed. Install the openspiel extra, or run pip install open_spiel==2.0.2."
+        "OpenSpiel is not installed. To install it, run: pip install open_spiel==2.0.2"
     ) from None
 
 __all__ = ["Observation", "Position"]

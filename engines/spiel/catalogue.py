@@ -45,7 +45,10 @@ def load(name: str) -> pyspiel.Game:
     """Returns OpenSpiel's game of that name, or raises `UnknownGame` with the reason why it is not hosted."""
     kind = next((kind for kind in pyspiel.registered_games() if kind.short_name == name), None)
     if kind is None:
-        raise UnknownGame(f"OpenSpiel has no game called {name[:40]!r}. docs/openspiel.md lists its games.")
+        raise UnknownGame(
+            f"OpenSpiel has no game called {name[:40]!r}. "
+            "The games are listed in the manual, at /manual/game-makers/openspiel on any site."
+        )
     if not kind.default_loadable:
         raise _refusal(name, "it needs parameters, such as another game or a file")
     game = pyspiel.load_game(name, PARAMETERS.get(name, {}))
@@ -65,13 +68,15 @@ def _why_refused(name: str, game: pyspiel.Game) -> str:
     if game.num_players() == 1:
         return "it has only one player"
     if kind.chance_mode == _Type.ChanceMode.SAMPLED_STOCHASTIC:
-        return "it draws its own chance, which a match's seed cannot repeat"
+        return "it makes its own random numbers, which a replay's seed cannot repeat"
     if kind.utility == _Type.Utility.IDENTICAL or name in _SHARED_SCORE:
         return "its players share one score, with no win or loss"
     if name in _SECRET_RETRIES:
-        return "a blocked move is tried again in secret, and the length of a bot's history would tell of it"
+        return (
+            "a blocked move is tried again in secret, and the length of a bot's history would give that away"
+        )
     if name == "repeated_leduc_poker":
-        return "its observation shows a player the card that the other has folded"
+        return "its observation shows a player the card that the opponent has folded"
     return ""
 
 

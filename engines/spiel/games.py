@@ -75,7 +75,7 @@ class SpielGame(Game[Any]):
 class DiceGame(SpielGame):
     """A game such as backgammon. Its view is the position without the seed."""
 
-    secrets = "Only the luck to come is hidden"
+    secrets = "Only future dice and cards are hidden"
 
     def view(self, state: Position) -> Position:
         return state._concealed()

@@ -58,8 +58,8 @@ class Observation(Choices):
     def apply(self, action: str) -> NoReturn:
         """This game has secrets, so a bot cannot see what an action leads to."""
         raise ValueError(
-            "This is one player's view of a game with secrets, so it cannot be played on. "
-            "Choose by state.observation, state.information_state or state.array."
+            "state.apply does not work in this game, because a bot cannot see the other players' secrets. "
+            "Base your choice on state.observation, state.information_state or state.array."
         )
 
     def __str__(self) -> str:
@@ -103,4 +103,4 @@ def parse_observation(name: str, text: str) -> Observation:
                 fits = not packed or len(unpack(packed)) == _BYTES_PER_CELL * prod(_senses.array_shape(name))
                 if fits and player in range(load(name).num_players()):
                     return Observation(name, player, is_over, numbers, seen, recalled, packed, actions)
-    raise ValueError("This is no view of this game. Copy the whole line again.")
+    raise ValueError("This text is not a player's view of this game. Copy the whole line again.")

@@ -153,12 +153,14 @@ def first_position(name: str, rng: Random) -> Position:
 def parse_position(name: str, text: str) -> Position:
     game = load(name)
     if not (parts := _TEXT.fullmatch(" ".join(text.split()))):
-        raise ValueError("Write a position as start, or as OpenSpiel's action numbers: 3 0 4.")
+        raise ValueError("Write a position as start, or as OpenSpiel's action numbers, such as 3 0 4.")
     numbers = unpack(parts["packed"]).decode() if parts["packed"] else parts["plain"] or ""
     state, chosen = _checked_replay(game, map(int, numbers.split()))
     seed = int(parts["seed"], 16) if parts["seed"] and has_chance(game) else None
     if seed is None and state.is_chance_node():
-        raise ValueError("A card or a die is due next. Add its number, or a seed such as seed:1f.")
+        raise ValueError(
+            "A card must be dealt or a die rolled next. Add its number, or a seed such as seed:1f."
+        )
     position = Position(name, _seed=seed)._rolled(state, tuple(state.history()))
     unknown = parts["unknown"].count("?")
     room = game.num_players() - 1 if state.is_simultaneous_node() and not (chosen or position.is_over) else 0
@@ -172,10 +174,12 @@ def _checked_replay(game: pyspiel.Game, numbers: Iterable[int]) -> tuple[pyspiel
     state, chosen = game.new_initial_state(), list[int]()
     for index, number in enumerate(numbers):
         if state.is_terminal() or (index - len(chosen) >= MOST_MOVES and not state.is_chance_node()):
-            raise ValueError(f"The game is over after {index} numbers.")
+            raise ValueError(f"The game is over after the first {index} numbers. Remove the rest.")
         is_joint = state.is_simultaneous_node()
         if number not in (state.legal_actions(len(chosen)) if is_joint else state.legal_actions()):
-            raise ValueError(f"{number}, which is number {index + 1} of the position, is not legal there.")
+            raise ValueError(
+                f"The action {number}, at place {index + 1} in the list, is not legal at that point."
+            )
         if not is_joint:
             state.apply_action(number)
         elif len(chosen := [*chosen, number]) == game.num_players():

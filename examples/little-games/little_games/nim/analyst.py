@@ -17,7 +17,7 @@ def analyse(states: Sequence[Nim], actions: Sequence[str]) -> Analysis:
 
 
 def value(state: Nim) -> int:
-    """For seat 0. Whoever faces a multiple of four loses."""
+    """Returns 1 if seat 0 wins, or else -1. The player who faces a multiple of four loses."""
     winner = state.player if state.stones % 4 else 1 - state.player
     return 1 if winner == 0 else -1
 

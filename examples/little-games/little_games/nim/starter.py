@@ -4,7 +4,7 @@ from bots.api import Bot
 
 
 class MyBot(Bot):
-    """Takes all that it can. Can you find the numbers of stones to leave?"""
+    """Takes as many stones as it can. How many stones should you leave instead?"""
 
     game = "nim"
 

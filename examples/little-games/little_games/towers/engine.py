@@ -8,7 +8,7 @@ BLOCKS = 7
 
 @dataclass(frozen=True)
 class Towers:
-    # The widths of those to come. Only the first is known, so a view has the others sorted.
+    # These are the widths of the blocks to come. Only the first is known, so a view has the others sorted.
     blocks: tuple[int, ...]
     # The width of the top of each tower.
     tops: tuple[int, ...]
@@ -30,7 +30,9 @@ class Towers:
 
     def action(self, text: str) -> str:
         if (action := " ".join(text.lower().split())) not in self.legal_actions():
-            raise IllegalAction(f"A block goes on a wider one. Legal now: {', '.join(self.legal_actions())}.")
+            raise IllegalAction(
+                f"A block must go on a wider block. Legal now: {', '.join(self.legal_actions())}."
+            )
         return action
 
     def apply(self, action: str) -> "Towers":
@@ -47,7 +49,7 @@ class Towers:
 class TowersGame(Game[Towers]):
     name = "towers"
     title = "Towers"
-    summary = "Take turns to put each block on a wider one. The team wins if it drops none."
+    summary = "Take turns to put each block on a wider block. The team wins if no block is dropped."
     mode = Mode.COOP
     table_sizes = (2, 3)
     variants = ("tight",)
