@@ -1,4 +1,7 @@
-"""What every game promises, so that the rest of the arena needs to know none by name."""
+"""Every game keeps to this protocol, so the rest of the arena needs to know no game by name.
+
+docs/game-makers/engine.md introduces it. A seat is a player's number, from 0, and a match is one game played.
+"""
 
 import re
 from abc import ABC, abstractmethod
@@ -15,7 +18,11 @@ class IllegalAction(ValueError):
 
 
 class State(Protocol):
-    """A position: immutable, hashable, equal by value, picklable, and one line as `str(state)`."""
+    """A position is immutable, hashable, equal by value and picklable, and `str(state)` is one line.
+
+    Replays store that line and the actions, so a game must stay able to read both. The legal actions are
+    distinct lines of up to 200 characters. Every match must end.
+    """
 
     @property
     def player(self) -> int:
@@ -107,27 +114,32 @@ class Table(NamedTuple):
 class GameInfo:
     """What a game says of itself. Lists, standings and formats need no more than this."""
 
+    # The name has up to 40 small letters, digits and _. Bots give it as their `game`.
     name: str
     title: str
     summary: str
     mode: Mode
-    # Raised whenever a change of the rules could alter a match: workers and the site must agree on it.
+    # Raise this whenever a change of the rules could alter a match. Matches of another version leave the
+    # ratings and show no board. A worker with another version than the site leaves the game to other workers.
     rules_version = 1
-    # In a duel, each seat plays for this side. Two against two is (0, 1, 0, 1).
+    # In a duel, each seat plays for this side. Two against two is (0, 1, 0, 1). A side's seats are copies of
+    # one bot, which share no memory.
     sides: tuple[int, ...] = (0, 1)
-    # Besides the standard game, whose variant is "".
+    # `setup` is given one of these names, of up to 20 characters, or "" for the standard game.
     variants: tuple[str, ...] = ()
-    # For a game that a lower limit makes harder: every table with its limit, and what is limited.
-    # These tables may have further variants, which people ask for by their limit.
+    # A co-op game that a lower limit makes harder maps every table to its limit, and names what is limited.
+    # These tables may have further variants, which people ask for by their limit. Without limits, people
+    # name a table by its variant, as in `--table 3:tight`.
     limits: Mapping[Table, int] = {}
     limited = ""
-    # The house bot pinned at 1500.
+    # This house bot's rating is fixed at 1500. Every rating depends on it, so a site keeps the source that it
+    # saw first, until `rules_version` rises.
     anchor: str
-    # This many random actions begin each deal.
+    # This many random actions begin each deal. Without luck or an opening, two bots would repeat one match.
     opening_length = 0
-    # What scores count, or in a co-operative game what is left over.
+    # This plural names what scores count, or in a co-operative game what is left over.
     unit = "points"
-    # For one of them, where dropping the "s" of the first word that has one would be wrong.
+    # Set the singular here if dropping the "s" would be wrong, as for "matches" or "dice".
     unit_of_one = ""
     # False in what a site remembers of a game that it no longer has.
     is_installed = False
@@ -136,7 +148,7 @@ class GameInfo:
 
     @cached_property
     def table_sizes(self) -> tuple[int, ...]:
-        """A game that is no duel sets its numbers of seats here."""
+        """A game that is no duel sets its numbers of seats here. Tournaments default to the smallest."""
         return (len(self.sides),)
 
     @property
@@ -164,21 +176,24 @@ class Game(GameInfo, ABC, Generic[S]):
     """The rules. A package names an instance in the entry-point group `bot_arena.games`.
 
     Its other parts are named by dotted path, so that an engine imports none of them. Every seat may read
-    the engine's module or package, so they lie outside it.
+    the engine's module or package, so they lie outside it. For an engine of several files, name a package
+    with the instance in its `__init__.py`. Any other `__init__.py` must import nothing. An engine should do
+    its own imports at its top.
     """
 
     is_installed = True
-    # A package with one file for each house bot.
+    # This package has one file for each house bot. The first line of a bot's docstring is its summary.
     house: str
-    # The module that authors start from. By default, the anchor's.
+    # Authors start from this module, or by default from the anchor's source.
     starter = ""
-    # A package that may hold rules.html, rulings.html, crib.html, static/board.js and static/board.css.
+    # This package may hold rules.html, rulings.html, crib.html, static/board.js and static/board.css.
     pages = ""
-    # A module with a function `analyse`, as `bots.analysts` describes.
+    # This module has a function `analyse`, as `bots.analysts` describes.
     analyst = ""
     # The engine imports these packages besides NumPy. The game's own bots can import them, and no others can.
     libraries: tuple[str, ...] = ()
-    # This file, among the house bots, holds their fixed ratings.
+    # `arena game calibrate` writes the house bots' fixed ratings to this file beside them. Until then, a site
+    # rates them as it rates uploads.
     ratings_file = "ruler.json"
 
     def __init_subclass__(cls, **options: object) -> None:
@@ -196,54 +211,75 @@ class Game(GameInfo, ABC, Generic[S]):
 
     @abstractmethod
     def setup(self, rng: Random, players: int, variant: str) -> S:
-        """The first position. All of the match's luck is drawn here."""
+        """Returns the first position. All of the match's luck is drawn here, from `rng`."""
 
     @abstractmethod
     def parse(self, text: str) -> S:
-        """The state or view that prints as `text`, or `ValueError`."""
+        """Returns the state or view that prints as `text`, or raises `ValueError`.
+
+        Authors can start a test from any text that this accepts, so refuse one that would not end soon.
+        """
 
     @abstractmethod
     def outcome(self, state: S) -> Outcome:
-        """The result of a finished match."""
+        """Returns the result of a finished match. Scores may be negative, or floats."""
 
     @abstractmethod
     def picture(self, state: S) -> dict[str, object]:
-        """What the drawing of a state or a view needs, as JSON values."""
+        """Returns what the drawing of a state or a view needs, as JSON values."""
 
     def forfeit(self, seat: int) -> Outcome:
-        """The result when `seat` faults: never better for it than playing on. A free-for-all needs none."""
+        """Returns the result when that seat's bot crashes, runs out of time or acts illegally.
+
+        The result must be no better for the bot than playing on. A free-for-all needs no such method.
+        """
         raise NotImplementedError
 
     def players_in(self, state: S) -> int:
-        """How many seats a match from this position needs. Seats that never act do no harm."""
+        """Counts the seats of a match from this position. Define it if there are several `table_sizes`."""
         return max(self.table_sizes)
 
     def view(self, state: S) -> S:
-        """What everyone may know."""
+        """Returns what everyone may know, spectators too: the position with the secrets blanked out.
+
+        A view keeps the promises of a position, and its pickle stays under 60 KB. Never show the hand of the
+        seat to act here, or a person would see the bot's cards while it thinks.
+        """
         return state
 
     def view_for(self, state: S, seat: int) -> S:
-        """What that seat may know. The seat to act has the same legal actions in its view as in the state."""
+        """Returns what that seat may know, whoever is to act. A game that defines this must define `view`.
+
+        The seat to act has the same legal actions in its view as in the state. With this method, a finished
+        replay shows everything, and can be watched as one seat saw it. Without it, a replay shows `view`.
+        """
         return self.view(state)
 
     def seen_by(self, state: S, action: str, seat: int) -> str | None:
-        """What that seat learns of another seat's action, taken in `state`: its entry in `Bot.history`."""
+        """Returns what that seat learns of another seat's action in `state`: its entry in `Bot.history`."""
         return None if self.has_private_views else action
 
     def reshuffle(self, state: S, rng: Random) -> S:
-        """The same view, with whatever it hides drawn afresh."""
+        """Returns a whole position with the same `view`, and all else drawn afresh. It may get a view."""
         return state
 
     def reshuffle_for(self, state: S, seat: int, rng: Random) -> S:
-        """The same view for that seat, with all else drawn afresh. It may be given that very view."""
+        """Returns a whole position with the same view for that seat, and all else drawn afresh.
+
+        It may be given that very view. If a game has `view_for` and lacks this method, no one can play on
+        from a position of its replays.
+        """
         return self.reshuffle(state, rng)
 
     def swing(self, state: S) -> float:
-        """A quick guess from -1 to 1 at how well seat 0, or the team, stands."""
+        """Guesses from -1 to 1 how well seat 0 or the team stands, for a replay that has no analysis."""
         return 0.0
 
     def winnable(self, states: Sequence[S]) -> list[bool | None]:
-        """For each position of one co-operative match, whether the team could still win; None if unknown."""
+        """Says for each position of a co-operative match whether the team could still win; None if unknown.
+
+        It runs when a replay is first opened, so keep it quick. An analysis takes its place.
+        """
         return [None] * len(states)
 
 
