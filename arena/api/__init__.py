@@ -1,11 +1,14 @@
 """The HTTP API, under /api/v1."""
 
+from typing import Any
+
 from django.conf import settings
 from django.core.exceptions import PermissionDenied, RequestDataTooBig
 from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI, Swagger
 from ninja.errors import AuthenticationError
+from ninja.openapi.schema import OpenAPISchema
 
 from arena.api import (
     analyses,
@@ -14,6 +17,7 @@ from arena.api import (
     class_list,
     copying,
     matches,
+    overview,
     site,
     tables,
     teams,
@@ -24,11 +28,22 @@ from arena.api.parameters import refusing_strays
 from arena.services.errors import refused
 from bots.errors import UserError
 
-api = NinjaAPI(
+
+class _Api(NinjaAPI):
+    def get_openapi_schema(self, **options: Any) -> OpenAPISchema:
+        """A route's summary is its docstring's first paragraph. Ninja would use the function's name."""
+        schema = super().get_openapi_schema(**options)
+        for methods in schema["paths"].values():
+            for route in methods.values():
+                route["summary"], _, route["description"] = route.get("description", "").partition("\n\n")
+        return schema
+
+
+api = _Api(
     title=f"{settings.ARENA_TITLE} API",
     version="1",
-    description="Public things need no account. For the rest, make a token on your account page and send "
-    "`Authorization: Bearer TOKEN`. A refusal has its reason in `detail`.",
+    description=overview.DESCRIPTION,
+    openapi_extra={"tags": [{"name": tag} for tag in overview.TAGS]},
     urls_namespace="api",
     auth=token_required,
     docs=Swagger(settings={"validatorUrl": None}),
@@ -61,7 +76,10 @@ def _refused(request: HttpRequest, error: UserError) -> HttpResponse:
 
 @api.exception_handler(AuthenticationError)
 def _unknown(request: HttpRequest, _: Exception) -> HttpResponse:
-    detail = "This needs a valid token: make one on your account page, and send Authorization: Bearer TOKEN."
+    detail = (
+        "This request needs a valid token. Make a token on your account page, and send it in the header "
+        "Authorization: Bearer TOKEN."
+    )
     response = _answer(request, 401, detail)
     response["WWW-Authenticate"] = "Bearer"
     return response
@@ -74,16 +92,16 @@ def _forbidden(request: HttpRequest, error: Exception) -> HttpResponse:
 
 @api.exception_handler(RequestDataTooBig)
 def _too_big(request: HttpRequest, _: Exception) -> HttpResponse:
-    return _answer(request, 413, "The request is too large. Send a large bot as a file, to POST /bots.")
+    return _answer(request, 413, "The request is too large. Upload a large bot as a file, with POST /bots.")
 
 
 @csrf_exempt
 def unknown_route(request: HttpRequest) -> HttpResponse:
     return _answer(
-        request, 404, "The API has no such route. /api/v1/docs lists them, with no slash at the end."
+        request, 404, "The API has no such route. /api/v1/docs lists the routes. No route ends in a slash."
     )
 
 
 @api.exception_handler(Http404)
 def _missing(request: HttpRequest, error: Exception) -> HttpResponse:
-    return _answer(request, 404, str(error) or "There is no such thing here.")
+    return _answer(request, 404, str(error) or "This does not exist, or you may not see it. Check the id.")

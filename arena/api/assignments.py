@@ -20,43 +20,62 @@ from tournaments.formats.gauntlet import MOST_MILESTONES, MOST_REFERENCES
 from tournaments.site.contests import regrading
 from tournaments.site.models import Tournament
 
-router = Router(tags=["assignments and marks"])
+router = Router(tags=["assignments and grades"])
 
 
 class NewExtension(Body):
-    author: str = Field(description="A team's name, an account's, or a student number.")
-    alone: bool = Field(False, description="For that person, and not for their team.")
+    author: str
+    """Who gets more time: the name of a team, the name of an account, or a student number. Naming a student
+    gives the extension to their team, if they are still in it.
+    """
+    alone: bool = False
+    """Gives the extension only to that student, and not to their team."""
     deadline: Time
+    """The new deadline for that team or student."""
 
 
 class OneVersion(Body):
     version: Id
+    """A version's id."""
 
 
 class Regrading(Body):
-    """A member that is left out keeps its value."""
+    """A member that you leave out keeps its value."""
 
     milestones: list[NewMilestone] = Field([], max_length=MOST_MILESTONES)
-    against: list[Reference] = Field([], max_length=MOST_REFERENCES, description="References for no points.")
+    """The new milestones, which replace all the old ones."""
+    against: list[Reference] = Field([], max_length=MOST_REFERENCES)
+    """Further reference bots, which are played for no points: version ids or `house:NAME`."""
     starting_points: list[str] = Field([], max_length=MOST_REFERENCES)
+    """The house bots that students may build on, as in `["house:mcts"]`."""
 
 
 _AS_IT_IS = Regrading.model_validate({})
 
 
 class SubmissionChange(Body):
-    mark: float | None = Field(None, description="Sets the grade. Null takes a set grade away again.")
-    reason: str = Field("", description="A set grade needs one. The student sees it.")
-    accepted: Literal[True] | None = Field(
-        None, description="Lets a version that is built on a house bot count."
-    )
-    team: str | None = Field(None, description="The student gets the submission of the team of this name.")
+    """Send only the members that you want to change."""
+
+    mark: float | None = None
+    """Sets the grade by hand. Null removes a grade that was set by hand."""
+    reason: str = ""
+    """Why the grade is set by hand. A grade needs a reason, and the student sees it."""
+    accepted: Literal[True] | None = None
+    """Accepts a version that is built on a house bot, so that the whole team gets its grade."""
+    team: str | None = None
+    """A team's name. The student gets that team's submission, in this tournament only. Only organisers may
+    send this member.
+    """
 
 
 @router.post("/tournaments/{int:id}/regrade", response=TournamentOut)
 @requires(Role.ORGANISER)
 def regrade(request: Request, id: int, wanted: Regrading = _AS_IT_IS) -> Tournament:
-    """Grades the same submissions again, in place. Games that still apply are kept."""
+    """Grade an assignment again.
+
+    For organisers. Use this to correct a milestone or a reference bot. The submissions stay the same, and
+    only the missing games are played.
+    """
     tournament = access.contest_or_404(request.user, id)
     values = wanted.model_dump(include=wanted.model_fields_set)
     if "milestones" in values:
@@ -72,7 +91,10 @@ def _submission(request: Request, id: int, user: int) -> GradeLine:
 
 @router.get("/tournaments/{int:id}/submissions/{int:user}", response=MarkOut)
 def get_submission(request: Request, id: int, user: int) -> GradeLine:
-    """Your own submission and grade, by your account's id. The staff may ask for anyone's."""
+    """Get one student's submission and grade.
+
+    For that student and the staff. `user` is the id of the student's account, which `GET /me` gives.
+    """
     return _submission(request, id, user)
 
 
@@ -80,7 +102,11 @@ def get_submission(request: Request, id: int, user: int) -> GradeLine:
 @requires(Role.STAFF)
 @paged
 def list_history(request: Request, id: int, user: int) -> list[Happening]:
-    """What the student sent, what the staff did, and what was graded, oldest first."""
+    """List the history of one student's submission.
+
+    For the staff. The history says what the student sent, what the staff did and what was graded, oldest
+    first.
+    """
     contest = access.contest_or_404(request.user, id)
     return history_of(contest, access.work_or_404(request.user, contest, user))
 
@@ -88,7 +114,10 @@ def list_history(request: Request, id: int, user: int) -> list[Happening]:
 @router.patch("/tournaments/{int:id}/submissions/{int:user}", response=MarkOut)
 @requires(Role.STAFF)
 def change_submission(request: Request, id: int, user: int, change: SubmissionChange) -> GradeLine:
-    """To choose another version, use `hand-ins`. Only organisers can change the team."""
+    """Set a student's grade, accept their submission or correct their team.
+
+    For the staff. To choose another version for the student, use `POST /tournaments/{id}/hand-ins`.
+    """
     contest = access.contest_or_404(request.user, id)
     access.work_or_404(request.user, contest, user)
     with transaction.atomic():
@@ -103,7 +132,12 @@ def change_submission(request: Request, id: int, user: int, change: SubmissionCh
 
 @router.post("/tournaments/{int:id}/practice", response=TournamentOut)
 def start_practice_run(request: Request, id: int, wanted: OneVersion) -> Tournament:
-    """Try a version of yours against the visible milestones. Follow it as a tournament."""
+    """Try a version against an assignment's milestones.
+
+    For the bot's owner until the deadline, and for organisers at any time. A practice run gives no grade, and
+    students cannot practise against hidden reference bots. The answer is the practice run, which is a
+    tournament of its own: follow it with `GET /tournaments/{id}`.
+    """
     tournament = access.contest_or_404(request.user, id)
     version = access.own_version(request.user, wanted.version)
     return actions.practise(request.user, tournament, version, received_at(request))
@@ -112,7 +146,12 @@ def start_practice_run(request: Request, id: int, wanted: OneVersion) -> Tournam
 @router.post("/tournaments/{int:id}/extensions", response=TournamentOut)
 @requires(Role.STAFF)
 def grant_extension(request: Request, id: int, wanted: NewExtension) -> Tournament:
-    """Answers with the extension, which is a tournament of its own. One that has not started is moved."""
+    """Give a team or a student more time.
+
+    For the staff. The answer is the extension, which is a tournament of its own. If the team or student
+    already has an extension that has not started, its deadline is moved. An extension that brings no new
+    version ends with the status `cancelled`. A knockout has no extensions.
+    """
     tournament = access.contest_or_404(request.user, id)
     author = submitting.find_author(tournament, wanted.author, wanted.alone)
     return extensions.grant(tournament, author, wanted.deadline, request.user)
@@ -121,6 +160,11 @@ def grant_extension(request: Request, id: int, wanted: NewExtension) -> Tourname
 @router.delete("/tournaments/{int:id}/extensions/{int:extension}", response={204: None})
 @requires(Role.STAFF)
 def take_extension_back(request: Request, id: int, extension: int) -> HttpResponse:
+    """Take an extension back.
+
+    For the staff, until the extension starts. `extension` is the extension's id, which
+    `GET /tournaments?parent={id}` gives.
+    """
     granted = access.contest_or_404(request.user, id).extensions()
     extensions.take_back(get_object_or_404(granted, pk=extension), request.user)
     return HttpResponse(status=204)
@@ -129,7 +173,11 @@ def take_extension_back(request: Request, id: int, extension: int) -> HttpRespon
 @router.post("/tournaments/{int:id}/hand-ins", response=TournamentOut)
 @requires(Role.ORGANISER)
 def hand_in_version(request: Request, id: int, wanted: OneVersion) -> Tournament:
-    """Makes a version its author's entry, even a late one. Answers with where it plays."""
+    """Choose the version that counts as its author's submission.
+
+    For organisers. The version counts even if it came after the deadline. The answer is the tournament in
+    which the version plays, which can be an extension.
+    """
     tournament = access.contest_or_404(request.user, id)
     version = access.visible_version(request.user, wanted.version)
     return decisions.choose_version(
@@ -147,7 +195,13 @@ def hand_in_file(
     file: File[UploadedFile],
     alone: Form[bool] = False,
 ) -> Tournament:
-    """Uploads the file as that author's bot of that name, and hands it in."""
+    """Upload a file as a student's submission.
+
+    For organisers. `author` is the name of a team, the name of an account, or a student number. `name` is the
+    bot's name, and `file` is a `.py` file or a zip. With `alone`, the file counts only for that student, and
+    not for their team. The answer is the tournament in which the new version plays, which can be an
+    extension.
+    """
     tournament = access.contest_or_404(request.user, id)
     found = submitting.find_author(tournament, author, alone)
     return submitting.submit_file(request.user, tournament, found, name, file, received_at(request))
@@ -157,11 +211,20 @@ def hand_in_file(
 @requires(Role.STAFF)
 @paged
 def list_marks(request: Request, id: int) -> list[GradeLine]:
+    """List a tournament's grades.
+
+    For the staff. The list has one item for each student.
+    """
     return grades.grade_lines(access.contest_or_404(request.user, id))
 
 
 @router.get("/tournaments/{int:id}/gradebook.csv")
 @requires(Role.STAFF)
 def export_gradebook(request: Request, id: int) -> StreamingHttpResponse:
-    """The class list's own identifying columns and the final marks, for the system that it came from."""
+    """Download the grades for your gradebook.
+
+    For the staff, once the tournament has finished. The answer is a CSV file that Canvas, Moodle, Blackboard
+    or Brightspace can import. It has the class list's identifying columns and one column of grades. A grade
+    that is not final is left empty.
+    """
     return downloads.tournament_gradebook(access.contest_or_404(request.user, id))

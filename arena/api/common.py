@@ -24,24 +24,28 @@ Reference = StrictInt | str
 # Each co-op table is its number of players and its limit on stacks, or its variant if the game has no limits.
 Tables = Annotated[list[tuple[StrictInt, StrictInt | str]], Field(max_length=100)]
 WithLogs = Annotated[
-    bool, Query(description="`false` leaves out what seats printed and read off their clocks.")
+    bool, Query(description="`false` leaves out what the bots printed, and their readings of the clock.")
 ]
 
 
 class Body(BaseModel):
-    """A misspelt member is refused, not ignored."""
+    """This is the base of every request's JSON body. A misspelt member is refused, and not ignored."""
 
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
 
 
 class NameChange(Body):
+    """Send either `name` or `hide_name`."""
+
     name: str | None = None
-    hide_name: bool = Field(False, description="For organisers: puts a neutral name in its place.")
+    """The new name."""
+    hide_name: bool = False
+    """Replaces the name with a neutral one, such as `user-17`. Only organisers may send this member."""
 
     @model_validator(mode="after")
     def _one_or_the_other(self) -> Self:
         if self.hide_name and self.name is not None:
-            raise ValueError("Give either name or hide_name.")
+            raise ValueError("Send either name or hide_name, but not both.")
         return self
 
 
@@ -65,8 +69,8 @@ anyone = [token_required, _visitor]
 
 class _Pagination(LimitOffsetPagination):
     class Input(LimitOffsetPagination.Input):
-        limit: int = Field(100, ge=1, description=f"At most {_LARGEST_PAGE} come at once.")
-        offset: int = Field(0, ge=0, le=10**9)
+        limit: int = Field(100, ge=1, description=f"How many items to give, up to {_LARGEST_PAGE}.")
+        offset: int = Field(0, ge=0, le=10**9, description="How many items to skip.")
 
 
 paged = paginate(_Pagination, max_limit=_LARGEST_PAGE)

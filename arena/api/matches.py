@@ -1,7 +1,8 @@
 from django.http import HttpRequest, StreamingHttpResponse
-from ninja import Field, Query, Router, Schema
+from ninja import Query, Router
 
 from arena.api.common import Body, Id, LazyList, Reference, WithLogs, anyone, paged
+from arena.api.schemas import Schema
 from arena.api.schemas.matches import MatchOut
 from arena.api.schemas.tournaments import RatingOut, ranked
 from arena.services import access, actions, downloads
@@ -14,36 +15,59 @@ from tournaments.play.table_names import find_table
 from tournaments.site.games.search import Search
 from tournaments.site.ladder.leaderboard import leaderboard, leaderboard_page
 
-router = Router(tags=["matches and ratings"])
+router = Router(tags=["games and ratings"])
 
 
 class Filters(Schema):
     tournament: Id | None = None
+    """A tournament's id."""
     game: str = ""
+    """A game's name, such as `run`."""
     bot: Id | None = None
+    """A bot's id."""
     version: Id | None = None
-    opponent: Id | None = Field(
-        None, description="A bot's id. It needs `bot` or `version`, as does `result`."
-    )
-    against: Id | None = Field(None, description="A version's id, within a tournament.")
-    result: str = Field("", description="`win`, `draw` or `loss`.")
-    fault: str = Field("", description="A kind of fault, or `any`.")
+    """A version's id."""
+    opponent: Id | None = None
+    """The id of the other bot, which in co-op is the partner. Send `bot` or `version` too."""
+    against: Id | None = None
+    """The id of the other version. Send `tournament` and `version` too."""
+    result: str = ""
+    """`win`, `draw` or `loss`. Send `bot` or `version` too, to say whose result you mean."""
+    fault: str = ""
+    """Only games with this error: `crash`, `illegal`, `timeout`, `memory`, `protocol` or `any`."""
 
 
 class NewTest(Body):
-    version: Id | None = Field(None, description="One of yours. Or give `game` and `source`.")
+    """Send either `version`, or `game` and `source`."""
+
+    version: Id | None = None
+    """The id of one of your versions."""
     game: str = ""
+    """The name of the game that `source` plays, such as `run`."""
     source: str = ""
-    other: Reference | None = Field(None, description="The opponent or partner.")
+    """A bot's Python code."""
+    other: Reference | None = None
+    """The opponent or partner: a version's id or `house:NAME`. By default the opponent is a house bot, and in
+    co-op your bot plays with copies of itself.
+    """
     players: int | None = None
-    stacks: int | None = Field(None, description="A lower limit, for a harder co-op table.")
-    position: str = Field("", description="Where it begins. Your bot takes the seat that is to act.")
+    """How many players the game has. The default is the fewest that the game allows."""
+    stacks: int | None = None
+    """In co-op, the limit on stacks. Fewer stacks make the game harder."""
+    position: str = ""
+    """The text of a position to start from. Your bot is the player whose turn it is. Leave out `players` and
+    `stacks`.
+    """
 
 
 @router.get("/matches", response=list[MatchOut], auth=anyone, exclude_unset=True)
 @paged
 def list_matches(request: HttpRequest, filters: Query[Filters], logs: WithLogs = True) -> LazyList[Json]:
-    """A tournament's matches in playing order; otherwise the finished ones, newest first."""
+    """List games.
+
+    For anyone. With `tournament`, the list has that tournament's games in playing order. Without it, the list
+    has finished games, newest first.
+    """
     filters.game = filters.game and access.known_game_or_404(filters.game).name
     search = access.search_for(request.user, Search(**filters.model_dump()))
     return LazyList(
@@ -53,22 +77,31 @@ def list_matches(request: HttpRequest, filters: Query[Filters], logs: WithLogs =
 
 @router.get("/matches/{int:id}", response=MatchOut, exclude_unset=True, auth=anyone)
 def get_match(request: HttpRequest, id: int, logs: WithLogs = True) -> Json:
+    """Get a game.
+
+    For anyone, if the game is public. A test game is only for whoever started it, their team and the staff.
+    An assignment's game is only for the students whose submission played, and the staff.
+    """
     return match_json(request.user, access.visible_match(request.user, id), logs)
 
 
 @router.post("/tests", response=MatchOut, exclude_unset=True)
 def create_test_game(request: Request, wanted: NewTest) -> Json:
-    """One private, unrated game, which seldom waits for more than a game or two."""
+    """Start a test game.
+
+    For any account. A test game is private, changes no rating, and usually starts soon. Repeat
+    `GET /matches/{id}` until `status` is no longer `waiting`.
+    """
     if not wanted.version and not wanted.game:
-        raise UserError("Give a version, or a game and a source.")
+        raise UserError("The request names no bot to test. Send either version, or game and source.")
     if wanted.version and wanted.source:
-        raise UserError("Give a version or a source, not both.")
+        raise UserError("Send either version or source, but not both.")
     if wanted.position and (wanted.players, wanted.stacks) != (None, None):
-        raise UserError("A position sets its own table. Leave out players and stacks.")
+        raise UserError("The position already sets the players and the stacks. Leave out players and stacks.")
     version = access.own_version(request.user, wanted.version) if wanted.version else None
     game = access.game_or_404(game_played_by(version) if version else wanted.game)
     if wanted.game not in ("", game.name):
-        raise UserError(f"That version plays {game.name}. Leave out game.")
+        raise UserError(f"That version plays {game.name}. Leave out the member game.")
     other = find_version(wanted.other, game.name) if wanted.other else None
     table = find_table(
         game, min(game.table_sizes) if wanted.players is None else wanted.players, wanted.stacks
@@ -83,7 +116,11 @@ def create_test_game(request: Request, wanted: NewTest) -> Json:
 @router.get("/ratings/{game}", response=list[RatingOut], auth=anyone)
 @paged
 def get_leaderboard(request: HttpRequest, game: str) -> LazyList[Json]:
-    """Each bot's active version. Provisional ones follow the settled, and those without a rank come last."""
+    """Get a game's leaderboard.
+
+    For anyone. Each item is a bot's active version, and the best comes first. Bots with a provisional rating
+    follow the others, and bots with no `rank` come last.
+    """
     name = access.known_game_or_404(game).name
 
     def fetch(offset: int, limit: int) -> list[Json]:
@@ -103,5 +140,8 @@ def get_leaderboard(request: HttpRequest, game: str) -> LazyList[Json]:
 
 @router.get("/ratings/{game}/games.csv", auth=anyone)
 def export_rated_games(request: HttpRequest, game: str) -> StreamingHttpResponse:
-    """Every rated game. `arena rate` rebuilds the leaderboard from this file."""
+    """Download all the games behind a leaderboard.
+
+    For anyone. The answer is a CSV file, from which `arena rate` works out the same leaderboard.
+    """
     return downloads.rated_games(access.known_game_or_404(game))

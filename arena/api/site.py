@@ -6,12 +6,13 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
-from ninja import Field, Router, Schema, Status
+from ninja import Router, Status
 from pydantic import StrictInt
 
 from arena.accounts import links, people, tokens
 from arena.accounts.models import ApiToken, Link, Policy
 from arena.api.common import Body, NameChange, anyone, paged
+from arena.api.schemas import Schema
 from arena.api.schemas.site import (
     InvitationOut,
     LinkOut,
@@ -40,34 +41,55 @@ router = Router(tags=["accounts and the site"])
 
 class NewToken(Body):
     label: str
+    """A name that reminds you what the token is for, such as `laptop`."""
 
 
 class NewUser(Body):
     name: str
+    """The account's public name. A name that an organiser has removed cannot be used again."""
     organiser: bool = False
+    """Makes the person an organiser."""
 
 
 class UserChange(NameChange):
+    """Send only the members that you want to change."""
+
     suspended: bool | None = None
+    """Logs the person out and stops them from logging in. Their old tokens and password links stay invalid
+    afterwards. Their bots, entries and grades stay.
+    """
     organiser: bool | None = None
+    """Whether the person is an organiser."""
     assistant: bool | None = None
-    unlink_sign_on: bool = Field(
-        False, description="Parts the account from its campus account, and logs it out."
-    )
+    """Whether the person is an assistant."""
+    unlink_sign_on: bool = False
+    """Removes the link to the person's campus account, and logs the person out."""
 
 
 class PolicyChange(Body):
+    """A member that you leave out keeps its value."""
+
     sign_up: Policy.SignUp | None = None
+    """Who may make an account: anyone, only people with an invitation link, or no one."""
     private: bool | None = None
+    """Whether people need an account to see anything."""
     native_code: bool | None = None
+    """Whether bots may run compiled code of their own. If not, the site is for Python only."""
     publishing: bool | None = None
+    """Whether authors may publish their bots' source."""
     team_size: StrictInt | None = None
+    """The largest team that people may form by themselves, up to 50. With 0 they cannot form teams."""
     passwords: bool | None = None
+    """Whether people other than organisers may log in with a password."""
 
 
 class MentionOut(Schema):
+    """A text, written by the staff, that still holds a name of the erased person."""
+
     what: str
-    url: str = Field(description="The page on which the staff can edit the text.")
+    """Which text it is."""
+    url: str
+    """The page on which the staff can edit the text."""
 
 
 class ErasedOut(Schema):
@@ -88,7 +110,10 @@ def _policy() -> Json:
 
 @router.get("/site", response=SiteOut, auth=anyone)
 def get_site(request: HttpRequest) -> Json:
-    """The games, what bots run on, and the policy and limits in force."""
+    """Get the site's games, limits and access settings.
+
+    For anyone. The answer also says which Python and which libraries bots run on.
+    """
     return {
         "title": settings.ARENA_TITLE,
         **_policy(),
@@ -105,20 +130,32 @@ def get_site(request: HttpRequest) -> Json:
 @router.put("/site/policy", response=PolicyOut)
 @requires(Role.ORGANISER)
 def set_policy(request: Request, wanted: PolicyChange) -> Json:
-    """A member that is left out keeps its value."""
+    """Change the site's access settings.
+
+    For organisers.
+    """
     people.set_policy(**wanted.model_dump())
     return _policy()
 
 
 @router.get("/starters/{game}", auth=anyone)
 def get_starter(request: HttpRequest, game: str) -> Json:
+    """Get a game's starter bot.
+
+    For anyone. The answer is `{"source": "..."}`, with the Python code of a simple bot to start from.
+    """
     return {"source": starter_source(access.game_or_404(game))}
 
 
 @router.get("/status", response=StatusOut)
 @requires(Role.ORGANISER)
 def get_status(request: Request) -> Json:
-    """For a monitor, with an organiser's token: workers, queue depth, pace, errors and mail."""
+    """Get the state of the workers, the queue and the mail.
+
+    For organisers. A monitor should raise an alert if `workers_alive` is 0, `scheduler_alive` is false,
+    `set_aside` is above 0 or `mail.problem` is not empty. If all four are fine and the queue does not move,
+    the broker is down.
+    """
     status = health.status()
     return {field.name: getattr(status, field.name) for field in fields(status)} | {"mail": outbox.health()}
 
@@ -126,28 +163,51 @@ def get_status(request: Request) -> Json:
 @router.post("/jobs/{int:id}/retry")
 @requires(Role.ORGANISER)
 def retry_job(request: Request, id: int) -> Json:
+    """Try a failed job again.
+
+    For organisers. The site gives up on a job after 5 failures, and this route puts the job back in the
+    queue. `id` is the `job` of an item of `errors` in `GET /status`. The answer is `{"retried": 1}`, or
+    `{"retried": 0}` if the site had not given up on the job.
+    """
     return {"retried": queue.retry([get_object_or_404(Job, pk=id).pk])}
 
 
 @router.get("/me", response=UserOut)
 def get_me(request: Request) -> User:
+    """Get your own account.
+
+    For any account.
+    """
     return request.user
 
 
 @router.get("/tokens", response=list[TokenOut])
 @paged
 def list_tokens(request: Request) -> QuerySet[ApiToken]:
+    """List your tokens.
+
+    For any account. The list does not hold the tokens' secret texts.
+    """
     return request.user.tokens.order_by("pk")
 
 
 @router.post("/tokens", response=NewTokenOut)
 def create_token(request: Request, wanted: NewToken) -> NewTokenOut:
+    """Make a token.
+
+    For any account. Keep the answer's `token`, because the site never shows it again. An account can have up
+    to 50 tokens.
+    """
     token, secret = tokens.make_token(request.user, wanted.label)
     return NewTokenOut(id=token.pk, label=token.label, token=secret)
 
 
 @router.delete("/tokens/{int:id}", response={204: None})
 def revoke_token(request: Request, id: int) -> HttpResponse:
+    """Revoke one of your tokens.
+
+    For the token's account. The token stops working at once.
+    """
     get_object_or_404(request.user.tokens, pk=id).delete()
     return HttpResponse(status=204)
 
@@ -156,13 +216,20 @@ def revoke_token(request: Request, id: int) -> HttpResponse:
 @requires(Role.ORGANISER)
 @paged
 def list_users(request: Request) -> QuerySet[User]:
+    """List all accounts.
+
+    For organisers.
+    """
     return User.objects.select_related("assistant").order_by("pk")
 
 
 @router.post("/users", response=NewUserOut)
 @requires(Role.ORGANISER)
 def create_user(request: Request, wanted: NewUser) -> NewUserOut:
-    """Answers with the one-time link that sets the account's password."""
+    """Make an account for someone.
+
+    For organisers. Give the person the answer's `link`, with which they choose their password.
+    """
     user = people.create_user(wanted.name, is_organiser=wanted.organiser)
     link = links.make_address(request, Link.Kind.PASSWORD, user)
     return NewUserOut(id=user.pk, name=user.username, organiser=user.is_staff, link=link)
@@ -171,6 +238,10 @@ def create_user(request: Request, wanted: NewUser) -> NewUserOut:
 @router.patch("/users/{int:id}", response=UserOut)
 @requires(Role.ORGANISER)
 def change_user(request: Request, id: int, change: UserChange) -> User:
+    """Rename or suspend a person, or change their role.
+
+    For organisers. The last organiser cannot be suspended.
+    """
     user = get_object_or_404(User, pk=id)
     with transaction.atomic():
         if change.organiser is not None:
@@ -190,9 +261,14 @@ def change_user(request: Request, id: int, change: UserChange) -> User:
 
 @router.delete("/users/{int:id}", response={200: ErasedOut, 204: None})
 def erase_user(request: Request, id: int) -> HttpResponse | Status[Json]:
-    """Erases the person, for good. Organisers may erase anyone, and those on no class list themselves.
+    """Erase a person.
 
-    If texts of the staff still hold one of the person's names, the answer lists them.
+    Organisers may erase anyone but the last organiser. Other people may erase themselves, unless they are on
+    the class list. The account, its submissions and the source of its own bots are deleted, and finished
+    games stay under a neutral name. You cannot undo this.
+
+    The status is 204. If texts that the staff wrote still hold one of the person's names, the status is 200
+    and the answer lists those texts.
     """
     mentions = erasing.erase_person(access.erasable_person(request.user, id))
     listed = [{"what": what, "url": site_address(request) + path} for what, path in mentions]
@@ -202,6 +278,10 @@ def erase_user(request: Request, id: int) -> HttpResponse | Status[Json]:
 @router.post("/users/{int:id}/password-link", response=LinkOut)
 @requires(Role.ORGANISER)
 def create_password_link(request: Request, id: int) -> LinkOut:
+    """Make a link with which a person chooses a new password.
+
+    For organisers. The link works once, within 7 days.
+    """
     return LinkOut(link=links.make_address(request, Link.Kind.PASSWORD, get_object_or_404(User, pk=id)))
 
 
@@ -209,17 +289,29 @@ def create_password_link(request: Request, id: int) -> LinkOut:
 @requires(Role.ORGANISER)
 @paged
 def list_invitations(request: Request) -> QuerySet[Link]:
+    """List the invitations to sign up.
+
+    For organisers. The list does not hold the links themselves.
+    """
     return links.invitations()
 
 
 @router.post("/invitations", response=LinkOut)
 @requires(Role.ORGANISER)
 def create_invitation(request: Request) -> LinkOut:
+    """Make an invitation to sign up.
+
+    For organisers. A whole class can sign up with the same link, for 30 days.
+    """
     return LinkOut(link=links.make_address(request, Link.Kind.INVITATION))
 
 
 @router.delete("/invitations/{int:id}", response={204: None})
 @requires(Role.ORGANISER)
 def withdraw_invitation(request: Request, id: int) -> HttpResponse:
+    """Withdraw an invitation to sign up.
+
+    For organisers. The invitation's link stops working.
+    """
     get_object_or_404(links.invitations(), pk=id).delete()
     return HttpResponse(status=204)

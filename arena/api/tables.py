@@ -10,36 +10,47 @@ from tournaments.play.replays import Json
 from tournaments.play.table_names import find_table
 from tournaments.site.games import human_games
 
-router = Router(tags=["play it yourself"])
+router = Router(tags=["your own games"])
 
 
 class NewTable(Body):
     game: str
-    seats: list[Reference | None] = Field(
-        max_length=16, description="Versions or `house:NAME`, and null for you."
-    )
+    """A game's name, such as `run`."""
+    seats: list[Reference | None] = Field(max_length=16)
+    """The players, in order: null for you, and a version's id or `house:NAME` for each bot."""
     variant: str = ""
-    stacks: int | None = Field(None, description="A lower limit, in place of `variant`.")
-    match: Id | None = Field(None, description="To play on from this match, after `index` of its actions.")
+    """The name of one of the game's variants. Leave it out for the standard game."""
+    stacks: int | None = None
+    """In co-op, the limit on stacks. Send it in place of `variant`."""
+    match: Id | None = None
+    """The id of a finished game to play on from. Leave out `variant` and `stacks`."""
     index: int = 0
-    better: int = Field(0, description="This many actions of the analysis's better line at `index` follow.")
+    """With `match`: you take over after this many of that game's actions."""
+    better: int = 0
+    """With `match`: first plays this many actions of the better line that the analysis found at `index`."""
 
 
 class NewAction(Body):
     action: str
-    seen: int | None = Field(
-        None, description="How many actions you have seen, so that a repeat counts once."
-    )
+    """One of the texts in the game's `legal`."""
+    seen: int | None = None
+    """The length of `actions` when you chose. If the game has moved on since, the action is refused, so a
+    request that is sent twice counts once.
+    """
 
 
 @router.post("/tables", response=TableOut, exclude_unset=True)
 def sit_down(request: Request, wanted: NewTable) -> Json:
+    """Start a game in which you play against bots, or with them.
+
+    For any account. The game changes no rating, and you have no clock.
+    """
     game = access.game_or_404(wanted.game)
     seats = [None if seat is None else find_version(seat, game.name) for seat in wanted.seats]
     if wanted.match and (wanted.variant or wanted.stacks is not None):
-        raise UserError("A match sets its own table. Leave out variant and stacks.")
+        raise UserError("The game that you play on from has its own variant. Leave out variant and stacks.")
     if (wanted.index or wanted.better) and not wanted.match:
-        raise UserError("index counts the actions of a match. Give the match too.")
+        raise UserError("index and better need a game to play on from. Send that game's id as match.")
     if wanted.match:
         match = access.visible_match(request.user, wanted.match)
         human_game = actions.take_over(request.user, match, wanted.index, seats, wanted.better)
@@ -51,16 +62,29 @@ def sit_down(request: Request, wanted: NewTable) -> Json:
 
 @router.get("/tables/{int:id}", response=TableOut, exclude_unset=True)
 def get_table(request: Request, id: int) -> Json:
+    """Get your game.
+
+    Only for the person who plays the game. While the bots are thinking, repeat this request until `legal` is
+    not empty or `over` is true.
+    """
     return human_game_json(request.user, access.own_human_game(request.user, id))
 
 
 @router.post("/tables/{int:id}/actions", response=TableOut, exclude_unset=True)
 def act(request: Request, id: int, chosen: NewAction) -> Json:
+    """Take an action in your game.
+
+    Only for the person who plays the game, in their turn.
+    """
     human_game = human_games.act(access.own_human_game(request.user, id), chosen.action, chosen.seen)
     return human_game_json(request.user, human_game)
 
 
 @router.post("/tables/{int:id}/resign", response=TableOut, exclude_unset=True)
 def resign(request: Request, id: int) -> Json:
-    """You lose. In a free-for-all you are placed last, and the game is over once the bots have finished."""
+    """Resign your game.
+
+    Only for the person who plays the game. You lose. In a free-for-all you take the last place, and the game
+    is over once the bots have finished it.
+    """
     return human_game_json(request.user, human_games.resign(access.own_human_game(request.user, id)))

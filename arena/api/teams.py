@@ -2,7 +2,7 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
-from ninja import Field, Router
+from ninja import Router
 
 from arena.api.common import Body, NameChange, paged
 from arena.api.schemas.course import OwnTeamOut, TeamOut
@@ -19,7 +19,8 @@ class Named(Body):
 
 
 class TeamChoice(Body):
-    name: str | None = Field(description="A team's, which is made if it is missing, or null for no team.")
+    name: str | None
+    """A team's name, or null for no team. If no team has that name, the team is made."""
 
 
 def _shown(team: Author) -> Author:
@@ -33,6 +34,10 @@ def _own(person: User) -> dict[str, object]:
 
 @router.get("/me/team", response=OwnTeamOut)
 def get_own_team(request: Request) -> dict[str, object]:
+    """Get your team, and the teams that have invited you.
+
+    For any account.
+    """
     return _own(request.user)
 
 
@@ -40,17 +45,29 @@ def get_own_team(request: Request) -> dict[str, object]:
 @requires(Role.STAFF)
 @paged
 def list_teams(request: Request) -> QuerySet[Author]:
+    """List all teams.
+
+    For the staff.
+    """
     return teams.with_people(Author.objects.teams().order_by("pk"))
 
 
 @router.post("/teams", response=TeamOut)
 def found_team(request: Request, wanted: Named) -> Author:
-    """With you as its first member. Your own bots stay yours, and leave the ladder."""
+    """Form a team.
+
+    For any account that is in no team, if the site's `team_size` allows teams. `name` is the team's name, and
+    you are its first member. Your earlier bots stay yours alone, and leave the leaderboard.
+    """
     return _shown(forming.found(request.user, wanted.name))
 
 
 @router.post("/teams/{int:id}/invitations", response=TeamOut)
 def invite_to_team(request: Request, id: int, guest: Named) -> Author:
+    """Invite someone to your team.
+
+    For the team's members. `name` is the name of the person's account.
+    """
     team = access.own_team(request.user, id)
     forming.invite(team, guest.name)
     return _shown(team)
@@ -58,14 +75,20 @@ def invite_to_team(request: Request, id: int, guest: Named) -> Author:
 
 @router.delete("/teams/{int:id}/invitations/{int:user}", response={204: None})
 def end_team_invitation(request: Request, id: int, user: int) -> HttpResponse:
-    """A member withdraws it, or its guest declines it."""
+    """Withdraw or decline an invitation to a team.
+
+    For the team's members and the invited person. `user` is the id of that person's account.
+    """
     access.team_invitation(request.user, id, user).delete()
     return HttpResponse(status=204)
 
 
 @router.post("/teams/{int:id}/join", response=TeamOut)
 def join_team(request: Request, id: int) -> Author:
-    """Accepts an invitation. Your own bots stay yours, and leave the ladder."""
+    """Accept an invitation to a team.
+
+    For the invited person. Your earlier bots stay yours alone, and leave the leaderboard.
+    """
     team = access.team_invitation(request.user, id, request.user.pk).team
     forming.join(request.user, team)
     return _shown(team)
@@ -73,7 +96,11 @@ def join_team(request: Request, id: int) -> Author:
 
 @router.post("/teams/{int:id}/leave", response={204: None})
 def leave_team(request: Request, id: int) -> HttpResponse:
-    """The team keeps all its bots, and you no longer see their sources and logs."""
+    """Leave your team.
+
+    For the team's members. The team keeps all its bots, even those that you wrote, and you can no longer see
+    their source and logs.
+    """
     forming.leave(request.user, access.own_team(request.user, id))
     return HttpResponse(status=204)
 
@@ -81,7 +108,10 @@ def leave_team(request: Request, id: int) -> HttpResponse:
 @router.put("/users/{int:id}/team", response=OwnTeamOut)
 @requires(Role.ORGANISER)
 def assign_team(request: Request, id: int, wanted: TeamChoice) -> dict[str, object]:
-    """Whatever the limit on size. The team that they leave keeps its bots."""
+    """Put a person in a team, or in no team.
+
+    For organisers. The site's `team_size` does not apply. The team that the person leaves keeps its bots.
+    """
     person = get_object_or_404(User, pk=id)
     teams.assign(person, wanted.name)
     return _own(person)
@@ -90,6 +120,10 @@ def assign_team(request: Request, id: int, wanted: TeamChoice) -> dict[str, obje
 @router.patch("/teams/{int:id}", response=TeamOut)
 @requires(Role.ORGANISER)
 def change_team(request: Request, id: int, change: NameChange) -> Author:
+    """Rename a team.
+
+    For organisers. The name changes everywhere, in past games too.
+    """
     team = get_object_or_404(Author.objects.teams(), pk=id)
     if change.hide_name:
         moderation.hide_team_name(team)

@@ -38,12 +38,21 @@ Start = Annotated[Time, BeforeValidator(lambda value: timezone.now() if value ==
 
 
 class NewMilestone(Body):
-    """As in "80% against greedy: 5 points"."""
+    """A result that earns points, such as `{"percent": 80, "against": "house:greedy", "points": 5}`.
+
+    The grade is the sum of the points of the milestones that a submission reaches.
+    """
 
     percent: int
+    """The percentage of its games that the bot must win. A draw counts as half a win."""
     points: float
-    against: Reference | None = Field(None, description="In co-op, a partner. Leave it out for self-play.")
-    table: tuple[StrictInt, StrictInt | str] | None = Field(None, description="In co-op, as in `[2, 2]`.")
+    """The points that the milestone adds to the grade."""
+    against: Reference | None = None
+    """The reference bot: `house:NAME`, or the id of a version that belongs to the staff. In co-op it is the
+    partner, and without it the bot plays with copies of itself.
+    """
+    table: tuple[StrictInt, StrictInt | str] | None = None
+    """In co-op, the difficulty. `[2, 2]` means 2 players and 2 stacks."""
 
     def wanted(self, game: GameInfo) -> WantedMilestone:
         table = find_tables(game, [self.table])[0] if self.table else None
@@ -53,51 +62,67 @@ class NewMilestone(Body):
 def _member(setting: Setting) -> Any:
     """Declares a setting's JSON member. If it is left out, the tournament's format gives the default."""
     owners = {kind: settings_of(one).get(setting.name) for kind, one in CONTESTS.items()}
-    defaults = ", ".join(f"{kind} {json.dumps(one.default)}" for kind, one in owners.items() if one)
-    return setting.annotation, Field(setting.default, description=f"{setting.about} By default: {defaults}.")
+    defaults = ", ".join(f"{json.dumps(one.default)} for `{kind}`" for kind, one in owners.items() if one)
+    description = f"{setting.about} The default is {defaults}."
+    return setting.annotation, Field(setting.default, description=description)
 
 
 _PlainSettings = create_model("Plain", __base__=Body, **{name: _member(one) for name, one in _PLAIN.items()})
 
 
 class TournamentSettings(_PlainSettings):  # type: ignore[valid-type,misc]
-    """These can change until the start."""
+    """These settings can be changed until the tournament starts."""
 
-    tables: Tables = Field(
-        [], description="In co-op, as in `[[2, 2], [4, 1]]`. By default, those that suit the field."
-    )
-    players: list[int] | None = Field(
-        None, description="In place of `tables`: the sizes at which `variant` is played."
-    )
+    tables: Tables = []
+    """In co-op, the difficulties, each as players and stacks: `[[2, 2], [4, 1]]`. The deals are shared evenly
+    among them. By default the site chooses difficulties that suit the entries.
+    """
+    players: list[int] | None = None
+    """How many players a game has. For a free-for-all, send a list of one, such as `[4]`. In co-op you can
+    send it in place of `tables`: `[2, 3]` means games of 2 and of 3 players.
+    """
     hard: bool = False
+    """Short for `"variant": "hard"`."""
     variant: str = ""
-    against: list[Reference] = Field(
-        [], max_length=MOST_REFERENCES, description="A gauntlet's references. In co-op they are partners."
-    )
-    milestones: list[NewMilestone] = Field(
-        [], max_length=MOST_MILESTONES, description="They make a gauntlet an assignment."
-    )
-    starting_points: list[str] = Field(
-        [],
-        max_length=MOST_REFERENCES,
-        description="House bots that a submission may be built on, as `house:NAME`.",
-    )
-    seeded_from: Id | None = Field(None, description="A finished tournament. By default, the leaderboard.")
+    """The name of one of the game's variants. Leave it out for the standard game."""
+    against: list[Reference] = Field([], max_length=MOST_REFERENCES)
+    """For the kind `gauntlet`: reference bots that are played for no points, as version ids or `house:NAME`.
+    In co-op they are partners.
+    """
+    milestones: list[NewMilestone] = Field([], max_length=MOST_MILESTONES)
+    """For the kind `gauntlet`: the milestones, which make the tournament an assignment with private results.
+    Without milestones, all results are public.
+    """
+    starting_points: list[str] = Field([], max_length=MOST_REFERENCES)
+    """For an assignment: the house bots that students may build on, as in `["house:mcts"]`."""
+    seeded_from: Id | None = None
+    """For a knockout: the id of a finished tournament whose standings give the seeds. By default the
+    leaderboard gives them.
+    """
     clock: str = ""
-    deadline: Time | None = Field(None, description="Opens it for entries until then.")
+    """Each bot's CPU time. `5+0.05` means 5 seconds a game, plus 0.05 for each action. The default is the
+    site's standard clock, and games on any other clock do not count for the leaderboard.
+    """
+    deadline: Time | None = None
+    """Authors can enter their bots until this time."""
     entries_per_author: int = 1
-    starts_at: Start | None = Field(None, description="A time that has not passed, or `now`.")
-    time_zone: str = Field(
-        "UTC", description="For showing times, and for reading those given without an offset."
-    )
+    """How many bots each author may enter, up to 100."""
+    starts_at: Start | None = None
+    """When the tournament starts: a time, or `now`. By default it starts at the deadline, or at once if it
+    has no deadline. A time in the last five minutes means now, and an earlier time is refused.
+    """
+    time_zone: str = "UTC"
+    """A zone such as `Europe/London`. The tournament's page shows times in this zone, and times that you send
+    without an offset are read in it.
+    """
 
     def applied_to(self, present: setup.Settings) -> setup.Settings:
         """Returns the settings with the sent members changed. The other members keep their values."""
         format, sent = cast(Contest, present.format), self.model_fields_set
         if self.hard and self.variant not in ("", "hard"):
-            raise UserError("hard is short for the variant hard. Give hard or variant, not both.")
+            raise UserError("hard and variant name different variants. Send either hard or variant.")
         if (self.seeded_from or getattr(self, "qualifiers", 0)) and not format.is_seeded:
-            raise UserError("Only the kind knockout takes seeded_from and qualifiers. Leave them out.")
+            raise UserError("seeded_from and qualifiers are only for the kind knockout. Leave them out.")
         values = self.model_dump(include=sent & {*_PLAIN, "against", "variant", "starting_points"})
         if "hard" in sent:
             values["variant"] = "hard" if self.hard else self.variant
@@ -116,23 +141,26 @@ class TournamentSettings(_PlainSettings):  # type: ignore[valid-type,misc]
 class NewTournament(TournamentSettings):
     name: str
     game: str
-    description: str = Field("", description="Markdown. Raw HTML is shown as text.")
-    kind: Literal[*CONTESTS] | None = Field(  # type: ignore[valid-type]
-        None, description="By default a gauntlet if it has `against` or `milestones`, and else a round robin."
-    )
-    entrants: list[Reference] = Field(
-        [], max_length=setup.MOST_ENTRANTS, description="Version ids, or `house:NAME`. They are pinned."
-    )
-    bots: list[Id] = Field(
-        [],
-        max_length=setup.MOST_ENTRANTS,
-        description="Bot ids. Each plays its last upload or activation in time.",
-    )
-    qualifiers: int = Field(
-        0,
-        description="So many of the best in `seeded_from` enter a knockout too. "
-        "With a deadline or a start time, the last upload in time of each plays.",
-    )
+    """A game's name, such as `run`."""
+    description: str = ""
+    """Markdown, of up to 20,000 characters. HTML in it is shown as plain text."""
+    kind: Literal[*CONTESTS] | None = None  # type: ignore[valid-type]
+    """The format. In a `gauntlet` every entry plays the same reference bots and no other entry, which is how
+    an assignment works. The default is `gauntlet` if you send `against` or `milestones`, and otherwise
+    `round_robin`.
+    """
+    entrants: list[Reference] = Field([], max_length=setup.MOST_ENTRANTS)
+    """Locked versions, as version ids or `house:NAME`. Exactly these versions play, whatever their authors
+    upload later.
+    """
+    bots: list[Id] = Field([], max_length=setup.MOST_ENTRANTS)
+    """The ids of bots. Each plays the version that was uploaded or activated last before the deadline, or
+    else before the start, among the versions that pass the check.
+    """
+    qualifiers: int = 0
+    """For a knockout: this many of the best bots in `seeded_from` are entered, as if they were in `bots`.
+    From the leaderboard, only each author's best bot qualifies, and no house bot does.
+    """
 
     def settings(self) -> setup.Settings:
         try:
@@ -150,12 +178,17 @@ class NewTournament(TournamentSettings):
 
 
 class PlannedTournament(NewTournament):
-    expected: int = Field(0, description="The entries that you expect by the deadline.")
-    hours: float | None = Field(None, description="The time available.")
+    expected: int = 0
+    """How many entries you expect by the deadline."""
+    hours: float | None = None
+    """How many hours the tournament may take. The answer's `fit` then says how many rounds fit."""
 
 
 class TournamentChange(TournamentSettings):
-    """A member that is left out keeps its value, whatever default is shown here."""
+    """A member that you leave out keeps its value, whatever default is shown here.
+
+    After the start, only `name` and `description` can be changed.
+    """
 
     name: str | None = None
     description: str | None = None

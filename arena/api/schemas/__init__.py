@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Annotated
 
+import ninja
 from django.http import HttpRequest
-from pydantic import BeforeValidator, PlainSerializer, WithJsonSchema
+from pydantic import BeforeValidator, ConfigDict, PlainSerializer, WithJsonSchema
 
 # A moment keeps its microseconds and its numeric offset, which Ninja's encoder would drop.
 Moment = Annotated[datetime, PlainSerializer(datetime.isoformat)]
@@ -13,6 +14,12 @@ Moment = Annotated[datetime, PlainSerializer(datetime.isoformat)]
 Name = Annotated[str, BeforeValidator(str)]
 # Ninja passes this context to a resolver.
 Context = Mapping[str, HttpRequest]
+
+
+class Schema(ninja.Schema):
+    """The string below a member becomes its description in the API's reference."""
+
+    model_config = ConfigDict(use_attribute_docstrings=True)
 
 
 def one_of(values: Iterable[str]) -> WithJsonSchema:

@@ -1,9 +1,9 @@
 from datetime import datetime
 from typing import Annotated
 
-from ninja import Field, Schema
+from ninja import Field
 
-from arena.api.schemas import Context, Moment, Name, one_of
+from arena.api.schemas import Context, Moment, Name, Schema, one_of
 from arena.course.eligibility import Eligibility, eligibility_of
 from arena.services import access
 from bots.site.models import Bot, Version
@@ -19,15 +19,23 @@ class BotOut(Schema):
     game: str
     summary: str
     active_version: int | None = Field(alias="active_id")
+    """The id of the version that plays, or null if the bot has none."""
     published: bool = Field(alias="is_open")
+    """Whether others can read the bot's source."""
     hidden: bool = Field(alias="is_hidden")
+    """Whether the bot is a reference bot that students cannot see."""
     retired: bool = Field(alias="is_retired")
+    """Whether the bot has been retired, and so is off the leaderboard."""
     on_ladder: bool = Field(alias="has_ladder_place")
+    """Whether the bot has one of its author's places on the leaderboard."""
     benched: bool
-    name_locked: bool = Field(
-        alias="is_name_locked", description="An organiser has set its name and summary."
-    )
+    """Whether the bot's leaderboard games are paused because it made too many errors. Uploading or activating
+    a version ends the pause.
+    """
+    name_locked: bool = Field(alias="is_name_locked")
+    """Whether an organiser has stopped the author from changing the name and the summary."""
     erased: bool = Field(alias="is_erased")
+    """Whether the bot's source and name were erased with its author's account."""
 
     @staticmethod
     def resolve_name(bot: Bot) -> str:
@@ -39,7 +47,8 @@ class BotOut(Schema):
 
 
 class BotDetailOut(BotOut):
-    ladder_note: str = Field(description="For its author: why it is not playing on the ladder.")
+    ladder_note: str
+    """Why the bot is playing no leaderboard games. Only the bot's owner and the staff get this text."""
 
     @staticmethod
     def resolve_ladder_note(bot: Bot, context: Context) -> str:
@@ -47,22 +56,36 @@ class BotDetailOut(BotOut):
 
 
 class VersionOut(Schema):
+    """One upload of a bot."""
+
     id: int
     version: int = Field(alias="pk")
+    """The same as `id`."""
     bot: int = Field(alias="bot_id")
+    """The bot's id."""
     name: Name = Field(alias="bot")
+    """The bot's name."""
     author: Name = Field(alias="bot.author")
     label: str
+    """The version's full name, such as `ada/Scorer v2`."""
     number: int
+    """Which of the bot's versions this is, counted from 1."""
     game: str = Field(alias="bot.game")
     status: Annotated[str, one_of(Version.Status)]
-    message: str = Field(description="For its author, it includes the file and line of a fault.")
+    """`pending` until the check is over. Then `ready` if the version passed, or `rejected` if it failed."""
+    message: str
+    """The result of the check, in words. The bot's owner and the staff also get an error's file and line."""
     log: str
-    built_on: str | None = Field(description="The house bot whose code it holds, such as house:master.")
+    """The end of what the bot printed in a failed check. Only the bot's owner and the staff get this text."""
+    built_on: str | None
+    """The house bot whose code the version holds, such as `house:master`, or null."""
     active: bool
+    """Whether this is the version of the bot that plays."""
     created_at: Moment
     queue: QueueStatus | None
-    sent_by: str | None = Field(description="For its author and the staff: the account that sent it.")
+    """How the check is getting on, while `status` is `pending`."""
+    sent_by: str | None
+    """The name of the account that uploaded the version. Only the bot's owner and the staff get it."""
 
     @staticmethod
     def resolve_sent_by(version: Version, context: Context) -> str | None:
@@ -96,9 +119,10 @@ class VersionOut(Schema):
 
 
 class VersionDetailOut(VersionOut):
-    tournaments: list[Eligibility] = Field(
-        description="For its author: the tournaments that it plays in, and those that it misses, with why."
-    )
+    tournaments: list[Eligibility]
+    """The tournaments that the version plays in and those that it misses, each with the `reason` and a
+    sentence in `text`. Only the bot's owner and the staff get this list.
+    """
 
     @staticmethod
     def resolve_tournaments(version: Version, context: Context) -> list[Eligibility]:
@@ -107,16 +131,23 @@ class VersionDetailOut(VersionOut):
 
 
 class RecordOut(Schema):
+    """A version's results: in all, or against one opponent."""
+
     opponent: int | None = Field(None, alias="opponent.pk")
+    """The id of the other bot, or null for the results in all."""
     games: int
     wins: int
     draws: int
     losses: int
     faults: int
+    """How many errors the version made: crashes, timeouts, illegal actions and the like."""
     cpu_seconds: float
+    """The CPU time that the version used in these games."""
 
 
 class RatingPointOut(Schema):
+    """A version's rating at one time."""
+
     created_at: datetime
     games: int
     rating: float
@@ -125,17 +156,27 @@ class RatingPointOut(Schema):
 
 
 class TableRecordOut(Schema):
+    """A version's results at one co-op difficulty."""
+
     players: int = Field(alias="table.players")
     variant: str = Field(alias="table.variant")
-    rating: float | None = Field(description="The table's own.")
+    rating: float | None
+    """The difficulty's own rating. A bot with this rating wins half of its games at this difficulty."""
     self_play: WinRate
+    """The results with copies of itself."""
     with_strangers: WinRate
+    """The results with unknown partners."""
     faults: int
+    """How many errors the version made."""
 
 
 class CareerOut(Schema):
     overall: RecordOut
     opponents: list[RecordOut]
+    """The results with each opponent or partner, for the 100 that the version has met most often."""
     tables: list[TableRecordOut]
+    """In co-op, the results at each difficulty."""
     faults: dict[str, int]
+    """How many errors of each kind the version made."""
     ratings: list[RatingPointOut]
+    """The version's rating over time, oldest first."""
