@@ -16,57 +16,67 @@ _STANDARD = Clock()
 
 
 class Bot:
-    """Plays one seat of one game. It may join at any position, and may keep what it likes on `self`.
+    """Extend this class to write a bot: set `game`, and write `choose`.
 
-    It has `seat`, `rng`, `history` and the clock before the subclass's `__init__` runs. One that is made
-    by hand has seat 0, a seeded `rng`, no history and a full clock; one that a bot makes shares that bot's.
+    Each game gets a new instance, which can store anything on `self` until that game ends. The game may
+    start at any position. `seat`, `rng`, `history` and `time_left` are ready before your `__init__` runs.
+
+    An instance that you make yourself, as in a test, has seat 0, a seeded `rng`, an empty history and a full
+    clock. An instance that your bot makes during a game shares these with your bot.
     """
 
     game: str
-    """The name of the game that it plays."""
+    """The name of the game that your bot plays, such as "run"."""
 
     seat: int
-    """Its seat, from 0."""
+    """Which player your bot is, counted from 0. The first player is 0."""
 
     rng: Random
-    """Seeded for this seat, as are the `random` and `numpy.random` modules."""
+    """Random numbers, seeded so that the game can be repeated. So are `random` and `numpy.random`."""
 
     history: list[Any]
-    """The actions of the game so far, the opening's included. One that is hidden from it is None."""
+    """All actions of the game so far, including the opening. An action that is hidden from you is None."""
 
     increment: float
-    """The seconds that its clock gains with each action."""
+    """The seconds that are added to your bot's clock after each of its actions."""
 
     _read_clock: Callable[[], float]
     _notepad: Notepad
 
     @property
     def time_left(self) -> float:
-        """CPU seconds on its clock, now. A test may assign to it, and the clock then runs down from there."""
+        """The CPU seconds that your bot has left for this game. If they run out, your bot loses.
+
+        In your own tests you can set `time_left`, and the clock then runs down from that value.
+        """
         return self._read_clock()
 
     @time_left.setter
     def time_left(self, seconds: float) -> None:
         if _seat:
-            raise AttributeError("The referee sets time_left in a game. Give your own variable another name.")
+            raise AttributeError("A bot cannot set time_left during a game. Give your variable another name.")
         if not (isinstance(seconds, Real) and float(seconds) >= 0):
-            raise ValueError(f"time_left takes a number of seconds, 0 or more, and not {seconds!r}.")
+            raise ValueError(f"time_left must be a number of seconds, 0 or more, but you gave {seconds!r}.")
         _facts_of(self)["_read_clock"] = _UnwatchedClock(float(seconds)).read
 
     def chart(self, name: str, value: float) -> None:
-        """Note a number for this action, for your graph over the replay: `self.chart("eval", score)`.
+        """Record a number for this action, to see in the replay's graph: `self.chart("eval", score)`.
 
-        The last value under a name counts. One that is no finite number is left out, and the log says so.
+        If you use a name twice in one action, the last value counts. A value that is not a finite number is
+        left out, and your bot's log says so.
         """
         self._notepad.note(name, value)
 
     def choose(self, state: Any) -> Any:
-        """Return one of `state.legal_actions()`, or its text. Called once for each action."""
+        """Return one of `state.legal_actions()`, or that action's text.
+
+        This method is called once for each action. If a turn has several actions, it is called several times.
+        """
         raise NotImplementedError("Give your bot a method choose(self, state) that returns an action.")
 
 
 class _UnwatchedClock:
-    """Runs down from its first reading, so that a search which goes by it comes to an end."""
+    """This clock runs down from its first reading, so that a search which watches it comes to an end."""
 
     def __init__(self, seconds: float = _STANDARD.base) -> None:
         self._seconds = seconds
@@ -79,14 +89,14 @@ class _UnwatchedClock:
         return max(0.0, self._deadline - time.process_time())
 
 
-# Of the seat that this process plays, if it plays one.
+# If this process plays a seat, these are that seat's facts.
 _seat: dict[str, object] = {}
-# Otherwise each bot has its own, here by its id.
+# Otherwise each bot has its own facts, which are kept here by the bot's id.
 _own_seats: dict[int, dict[str, object]] = {}
 
 
 class _Fact:
-    """Kept outside the bot, so that a pickle of a trained one brings no stale seat or clock into a game."""
+    """A fact is kept outside the bot, so that a pickled bot brings no stale seat or clock into a game."""
 
     def __init__(self, name: str) -> None:
         self._name = name
@@ -133,7 +143,7 @@ def _share_seat(facts: dict[str, object]) -> None:
 
 
 def _seat_bot(bot_class: type[Bot], facts: dict[str, object]) -> Bot:
-    """The one that plays. It has these members even where its class has others of those names."""
+    """Makes the bot that plays. It gets these members even if its class has others of the same names."""
     bot = bot_class.__new__(bot_class)
     vars(bot).update({name: facts[name] for name in ("seat", "rng", "history", "increment", "_read_clock")})
     bot_class.__init__(bot)

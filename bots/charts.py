@@ -13,18 +13,18 @@ Charts = dict[str, dict[int, float]]
 
 
 def checked_point(name: object, value: Any, names: Collection[str]) -> float:
-    """The value as a plain number, or `ValueError` if it cannot go on a chart beside those with `names`."""
+    """Returns the value as a float. Raises `ValueError` if it cannot be charted beside the charts `names`."""
     if not (isinstance(name, str) and name.strip() and name.isprintable() and len(name) <= LONGEST_NAME):
-        raise ValueError(f"its name must be a text of 1 to {LONGEST_NAME} printable characters")
+        raise ValueError(f"the name must be a string of 1 to {LONGEST_NAME} printable characters")
     if name not in names and len(names) >= MOST_CHARTS:
-        raise ValueError(f"a bot has at most {MOST_CHARTS} charts")
+        raise ValueError(f"a bot can have at most {MOST_CHARTS} charts")
     try:
         # Unlike `float`, this takes NumPy's numbers and refuses a text.
         if math.isfinite(value):
             return float(value)
     except (TypeError, ValueError, OverflowError):
         pass
-    raise ValueError("its value must be a finite number, so chart a won position as a large one")
+    raise ValueError("the value must be a finite number. Use a large number in place of infinity")
 
 
 class Notepad:

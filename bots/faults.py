@@ -26,11 +26,11 @@ class Resignation(StrEnum):
 class Fault:
     seat: int
     kind: FaultKind | Resignation
-    # Public, so it holds our words alone.
+    # The message is public, so it holds only our own words. It must read well after "Your bot".
     message: str
-    # For the author: it may quote the bot.
+    # The detail is only for the author, and may quote the bot.
     detail: str = ""
-    # It came when this many actions had been taken.
+    # The fault came when this many actions had been taken.
     index: int = 0
 
     @property
@@ -60,7 +60,7 @@ class BotFault(Exception):
 
 
 def wrong_game_message(meant: GameInfo, played: GameInfo) -> str:
-    return f"Is written for {meant.title}, and this is a game of {played.title}."
+    return f"Is written for {meant.title}, but this is a game of {played.title}."
 
 
 # A seat reports its own trouble by one of these codes, so that it cannot choose the public words.
@@ -69,8 +69,8 @@ REPORTED = {
     "syntax": (FaultKind.CRASH, "Has a syntax error."),
     "import": (FaultKind.CRASH, "Imports something that is not available."),
     "blocked": (FaultKind.CRASH, "Tried something that the sandbox does not allow."),
-    "native": (FaultKind.CRASH, "Loads machine code, and this site is for Python only."),
-    "input": (FaultKind.CRASH, "Waited for a person to type."),
+    "native": (FaultKind.CRASH, "Loads compiled code, but this site is for Python only."),
+    "input": (FaultKind.CRASH, "Waited for keyboard input."),
     "no_bot": (FaultKind.CRASH, "Has no bot class."),
     "several": (FaultKind.CRASH, "Has several bot classes."),
     "no_choose": (FaultKind.CRASH, "Has no working choose method."),

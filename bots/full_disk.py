@@ -16,7 +16,7 @@ _POSTGRESQL_NO_ROOM = "53100"
 
 
 def is_out_of_room(error: BaseException | None) -> bool:
-    """Whether it, or an error that led to it, says so."""
+    """Tells whether the error, or an error that led to it, reports a full disk."""
     return error is not None and (
         getattr(error, "errno", None) in _NO_ROOM
         or getattr(error, "sqlite_errorname", None) in _SQLITE_NO_ROOM
@@ -26,7 +26,7 @@ def is_out_of_room(error: BaseException | None) -> bool:
 
 
 def is_full(folder: Path) -> bool:
-    """Of bytes, or of files."""
+    """Tells whether the folder's disk has no room for more bytes or for more files."""
     with suppress(OSError):
         if hasattr(os, "statvfs") and (room := os.statvfs(folder)).f_files and not room.f_favail:
             return True

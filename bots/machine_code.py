@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 PYTHON_ONLY = (
-    "This site is for Python only, so that every bot has the same means: it runs no machine code but that "
-    "of the libraries that it offers. Write that part in Python, or ask an organiser to allow native code."
+    "This site is for Python only, which keeps the games fair. Only the site's own libraries may use "
+    "compiled code. Write that part of your bot in Python, or ask an organiser to allow compiled code."
 )
 
 # ELF, Mach-O and Windows' libraries.
@@ -19,7 +19,7 @@ _CALLS_INTO_C = re.compile(
 
 
 def file_with_machine_code(folder: Path) -> str:
-    """One that is compiled, or else one that calls into compiled code. Empty if there seems to be none."""
+    """Names a file that is compiled, or else one that calls compiled code, or returns an empty string."""
     paths = sorted(
         (path for path in folder.rglob("*") if path.is_file()), key=lambda path: (path.suffix == ".py", path)
     )

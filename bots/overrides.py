@@ -92,7 +92,7 @@ class Parameters:
             return self.defaults[name]
         if not self.defaults:
             raise UserError(
-                f"It has no {name:.60}, and nothing else to set. "
+                f"The bot has no parameter {name:.60}, and no other parameter either. "
                 f"Write a line such as {name:.60} = 3 inside the class, outside any method."
             )
         names = sorted(self.defaults, key=lambda known: known not in self._attributes)
@@ -100,7 +100,7 @@ class Parameters:
         close = difflib.get_close_matches(name.lower(), by_lower_case, n=1)
         guess = f" Did you mean {by_lower_case[close[0]]}?" if close else ""
         listed = ", ".join(names[:_LISTED_NAMES]) + (" and more" if len(names) > _LISTED_NAMES else "")
-        raise UserError(f"It has no {name:.60} to set.{guess} It has: {listed}.")
+        raise UserError(f"The bot has no parameter {name:.60}.{guess} Its parameters are: {listed}.")
 
     def parse(self, texts: Mapping[str, str]) -> dict[str, object]:
         return {name: _parse(name, text, self.default(name)) for name, text in texts.items()}
@@ -117,7 +117,10 @@ class Parameters:
         """Returns the bot's files with these values written in, since a site plays the files as they are."""
         for name in values:
             if name in self._attributes and not self._class_line(name):
-                raise UserError(f"No single line sets {name}. Write its value into the bot yourself.")
+                raise UserError(
+                    f"{name} cannot be changed for you, because no single line of the bot sets it. "
+                    "Write the value into the bot yourself."
+                )
         files = dict(self._bundle.files)
         edits = [
             (file, self._written[file][name], value)

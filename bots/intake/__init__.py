@@ -18,26 +18,26 @@ _STANDARD = UploadLimits()
 
 
 def read_upload(filename: str, data: bytes, limits: UploadLimits = _STANDARD) -> Bundle:
-    """One Python file or a zip. The content decides which, whatever the name says."""
+    """Reads one Python file or a zip. The content decides which it is, whatever the name says."""
     name = re.sub(r'[\x00-\x1f\x7f-\x9f\ud800-\udfff<>:"|?*]', "_", re.split(r"[/\\]", filename)[-1])
     name = name or "bot.py"
     if len(data) > limits.upload_bytes:
         raise UserError(
             f"{name} is larger than the {describe_size(limits.upload_bytes)} allowed. "
-            "Leave out what the bot does not read while it plays."
+            "Leave out the files that your bot does not need while it plays."
         )
     if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return read_zip(name, data, limits)
     refuse_other_formats(name, data)
     source, notes = clean_source(name, data)
     if not source.strip():
-        raise UserError(f"{name} is empty. Save your bot in the editor, then send the file again.")
+        raise UserError(f"{name} is empty. Save the file in your editor, then send it again.")
     stem = re.sub(r"(\.(py|pyw|txt|zip))+$", "", name.strip(), flags=re.IGNORECASE).lstrip(".")[:50]
     return Bundle({f"{stem or 'bot'}.py": source}, notes)
 
 
 def read_path(path: Path, limits: UploadLimits = _STANDARD) -> Bundle:
-    """A Python file, a zip or a folder on this machine."""
+    """Reads a Python file, a zip or a folder on this machine."""
     try:
         if path.is_dir():
             return bundle_of(str(path), _entries_below(path), limits)

@@ -49,7 +49,7 @@ def read_zip(name: str, data: bytes, limits: UploadLimits) -> Bundle:
         raise
     except _DAMAGE:
         raise UserError(
-            f"{name} is a damaged zip, or only part of one. Make it again and send that."
+            f"{name} is a damaged or incomplete zip. Make the zip again, and send the new file."
         ) from None
 
 
@@ -69,7 +69,9 @@ def _read(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
         raise UserError("The zip is encrypted. Make it again without a password.")
     # zipfile cannot bound how much the other methods inflate.
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise UserError("The zip uses an unusual compression. Make it again with the standard one, Deflate.")
+        raise UserError(
+            "The zip uses an unusual compression method. Make it again with the standard method, Deflate."
+        )
     with archive.open(info) as file:
         # With a size, inflating stops there even if the entry lied about its own.
         return file.read(info.file_size + 1)

@@ -15,7 +15,7 @@ _SIGNATURES = [
     (rb"%PDF-", "a PDF", _PLAIN),
     (rb"\{\\rtf", "a rich-text document", _PLAIN),
     (rb"\xd0\xcf\x11\xe0", "an office document", _PLAIN),
-    (rb"(?i:\s*<(!doctype html|html))", "a web page", "Download the raw .py file and send that."),
+    (rb"(?i:\s*<(!doctype html|html))", "a web page", "Download the raw .py file, and send that file."),
     (rb'(\xef\xbb\xbf)?\s*\{\s*"(cells|nbformat|metadata)"', "a Jupyter notebook", NOTEBOOK_FIX),
 ]
 
@@ -23,4 +23,4 @@ _SIGNATURES = [
 def refuse_other_formats(name: str, data: bytes) -> None:
     for signature, what, fix in _SIGNATURES:
         if re.match(signature, data[:512], re.DOTALL):
-            raise UserError(f"{name} is {what}, which the arena does not read. {fix}")
+            raise UserError(f"{name} is {what}, which cannot be used as a bot. {fix}")

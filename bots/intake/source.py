@@ -23,8 +23,8 @@ def clean_source(name: str, data: bytes) -> Source:
         raise UserError(f"{name} is not text. Send the bot's Python source as a .py file, or a .zip of it.")
     head, rest = content[:_DECLARATION_SPAN], content[_DECLARATION_SPAN:]
     note = (
-        f"{name} is not in UTF-8, so it was read as {decoded.encoding}. "
-        "Its accents and other special characters may be wrong: save it as UTF-8."
+        f"{name} is not saved as UTF-8, so it was read as {decoded.encoding}. "
+        "Its accents and other special characters may be wrong. To be sure, save it as UTF-8."
     )
     return Source(_DECLARATION.sub(rb"\1utf-8", head) + rest, (note,) if decoded.is_guess else ())
 

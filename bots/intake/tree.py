@@ -46,21 +46,21 @@ def bundle_of(name: str, entries: list[ListedFile], limits: UploadLimits) -> Bun
     kept = _without_clutter(entries)
     if len(kept) > limits.files:
         raise UserError(
-            f"{name} holds {len(kept):,} files, and at most {limits.files:,} are allowed. "
-            "Leave out what the bot does not read while it plays."
+            f"{name} holds {len(kept):,} files, but at most {limits.files:,} are allowed. "
+            "Leave out the files that your bot does not need while it plays."
         )
     if sum(entry.size for entry in kept) > limits.unpacked_bytes:
         largest = max(kept, key=lambda entry: entry.size)
         raise UserError(
             f"{name} unpacks to more than the {describe_size(limits.unpacked_bytes)} allowed. "
-            f"Its largest file is {largest.path[:80]!r}: shrink it or leave it out."
+            f"Its largest file is {largest.path[:80]!r}. Make that file smaller, or leave it out."
         )
     paths = [_safe_path(entry) for entry in kept]
     _refuse_clashes(paths)
     if not any(path.endswith(".py") for path in paths):
         if any(path.lower().endswith(".ipynb") for path in paths):
             raise UserError(f"{name} holds a notebook but no .py file. {NOTEBOOK_FIX}")
-        found = f"only {', '.join(paths[:5])}" if paths else "it is empty"
+        found = f"it has only {', '.join(paths[:5])}" if paths else "it is empty"
         raise UserError(f"{name} holds no .py file: {found}. Add the file with your bot's class.")
     files = {path: entry.read() for path, entry in zip(paths, kept, strict=True)}
     notes: list[str] = []
@@ -69,7 +69,7 @@ def bundle_of(name: str, entries: list[ListedFile], limits: UploadLimits) -> Bun
             files[path], more = clean_source(path, files[path])
             notes += more
     if len(notes) > _MOST_NOTES:
-        notes[_MOST_NOTES - 1 :] = [f"The same goes for {len(notes) - _MOST_NOTES + 1:,} more files."]
+        notes[_MOST_NOTES - 1 :] = [f"{len(notes) - _MOST_NOTES + 1:,} more files are not saved as UTF-8."]
     return Bundle(_without_top_folders(files), tuple(notes))
 
 
@@ -108,7 +108,7 @@ def _refuse_clashes(paths: list[str]) -> None:
     taken = {path[: slash.start()] for path in paths for slash in re.finditer("/", path)}
     for path in paths:
         if path in taken:
-            raise UserError(f"Two things are both called {path!r}. Keep one, or rename the other.")
+            raise UserError(f"Two files or folders are both called {path!r}. Remove or rename one of them.")
         taken.add(path)
 
 
@@ -121,7 +121,7 @@ def _without_top_folders(files: dict[str, bytes]) -> dict[str, bytes]:
 
 
 def _is_imported(folder: str, files: dict[str, bytes]) -> bool:
-    """Whether the code uses its top folder as a package, which then has to stay."""
+    """Tells whether the code uses its top folder as a package, which then has to stay."""
     if folder in ("bots", "engines") or not folder.isidentifier():
         return False
     if any(path == f"{folder}/{folder}.py" or path.startswith(f"{folder}/{folder}/") for path in files):

@@ -36,11 +36,14 @@ _MOST_REMARKS = 100
 _OUTSIDE_SIGNALS = {-1: "SIGHUP", -2: "SIGINT", -9: "SIGKILL", -15: "SIGTERM"}
 # Most answers are just this, and need none of the care that the rest get.
 _LONE_ACTION = re.compile(wire.ACTION.encode() + rb"([ -~]*)\n")
-_HANDS_OFF = "Do not close or write to file descriptors that the bot did not open; use print to log."
+_HANDS_OFF = (
+    "The referee talks to your bot through open files. Do not close or write to any file descriptor that "
+    "your bot did not open. Use print to write to the log."
+)
 
 
 class BotProcess:
-    """Starts loading at once. `await_ready` and `choose` raise `BotFault` or `SandboxError`."""
+    """The bot starts loading at once. `await_ready` and `choose` raise `BotFault` or `SandboxError`."""
 
     def __init__(
         self,
@@ -107,11 +110,11 @@ class BotProcess:
         self._process.send(wire.request(wire.PICKLED, pickle.dumps(start)))
 
     def await_ready(self) -> str:
-        """The game that the bot says it plays."""
+        """Returns the game that the bot says it plays."""
         # Where the kernel refuses new machine code, a compiler would die without a word of why.
         for library in () if self._limits.native_code else filter(None, map(find_library, self._libraries)):
             if library.makes_machine_code:
-                self._report(f"native It imports {library.name}, which makes machine code as it runs.")
+                self._report(f"native The bot imports {library.name}, which compiles code as it runs.")
         return self.await_loading()
 
     def await_loading(self) -> str:
@@ -120,7 +123,7 @@ class BotProcess:
         return game
 
     def choose(self, view: State, history: Sequence[str | None], hides_nothing: bool = False) -> str:
-        """The bot's answer, unchecked. If the view hides nothing, the seat can work out later ones itself."""
+        """Returns the bot's answer, unchecked. If the view hides nothing, the seat works later views out."""
         self.log.action_index = len(history)
         started = self._charged_until
         deadline = started + self.time_left
@@ -142,7 +145,7 @@ class BotProcess:
             self.time_left += self._limits.clock.increment - self.spent_seconds
 
     def where(self) -> str:
-        """The line that the bot is on or last returned from, as the start of a fault's detail. Ask once."""
+        """Names the line that the bot is on or last returned from, to begin a fault's detail. Ask once."""
         return _prefix(last_words.place_when_asked(self._process, self._folder) or self._place)
 
     def close(self) -> None:
@@ -182,12 +185,12 @@ class BotProcess:
                     # Capped, because a long gap means that the referee itself was kept waiting.
                     self._sleep(min(now - last_tick, 2 * _TICK_SECONDS))
                 elif idle_ticks > _STUCK_TICKS:
-                    raise SandboxError("A seat got no CPU time for minutes.")
+                    raise SandboxError("A bot's sandbox got no CPU time for several minutes.")
                 last_tick = now
             timeout = last_tick + _TICK_SECONDS - now
 
     def _take(self, data: bytes, wanted: str) -> str | None:
-        """The wanted message's text, if `data` completes it."""
+        """Returns the wanted message's text, if `data` completes it."""
         if wanted == wire.ACTION and not self._reader.unfinished and (usual := _LONE_ACTION.fullmatch(data)):
             return usual[1].decode()
         try:
@@ -199,7 +202,7 @@ class BotProcess:
                 return text
             self._remarks += tag in (wire.POINT, wire.WHERE, wire.WANTS)
             if self._remarks > _MOST_REMARKS:
-                self._break_protocol("It sent far too much.")
+                self._break_protocol("The bot sent far too much data.")
             elif tag == wire.FAULT:
                 self._report(text)
             elif tag == wire.WHERE:
@@ -212,23 +215,23 @@ class BotProcess:
                 try:
                     self._keep_note(tag, text)
                 except (ValueError, RecursionError):
-                    self._break_protocol("It sent something that is not an answer.")
+                    self._break_protocol("The bot sent something that is not an answer.")
             elif tag == wire.STARTED and not self._has_started:
                 self._has_started = True
                 self.fingerprint = text[:64]
             else:
-                self._break_protocol("It answered out of turn.")
+                self._break_protocol("The bot answered out of turn.")
         return None
 
     def _keep_readings(self, text: str) -> None:
         self._readings_room -= len(text) or 1
         if self._readings_room < 0:
-            self._break_protocol("It sent far too much.")
+            self._break_protocol("The bot sent far too much data.")
         index = self.log.action_index
         self.readings[index] = self.readings.get(index, "") + text
 
     def _keep_note(self, tag: str, text: str) -> None:
-        """`ValueError` if it is malformed, or was not asked for."""
+        """Raises `ValueError` if the note is malformed, or was not asked for."""
         first, _, rest = text.partition(" ")
         if tag == wire.POINT:
             value = checked_point(rest, float(first), self.charts)
@@ -250,7 +253,8 @@ class BotProcess:
         kind, message = REPORTED.get(code, REPORTED["crash"])
         if kind is FaultKind.MEMORY:
             detail += (
-                f"\nA seat has {describe_size(self._limits.memory_bytes)}. Keep tables and caches smaller."
+                f"\nA bot may use {describe_size(self._limits.memory_bytes)} of memory. "
+                "Limit the size of your lists, dictionaries and caches."
             )
         self._fail(kind, message, detail[: wire.LONGEST_DETAIL + 100])
 
@@ -259,14 +263,14 @@ class BotProcess:
         if self._sleep_left >= 0:
             return
         if not self._has_started:
-            raise SandboxError("A seat hung before it loaded its bot.")
+            raise SandboxError("A sandbox hung before it loaded its bot.")
         if self._reader.unfinished:
-            self._break_protocol("It left an answer half written.")
+            self._break_protocol("The bot left an answer half written.")
         self._fail(
             FaultKind.TIMEOUT,
-            "Slept or was blocked for too long.",
-            f"{self.where()}It waited for more than {self._limits.sleep_seconds:g} seconds in this game. "
-            "Remove calls such as time.sleep.",
+            "Slept or waited for too long.",
+            f"{self.where()}The bot waited for more than {self._limits.sleep_seconds:g} seconds "
+            "in this game. Remove calls such as time.sleep.",
         )
 
     def _time_out(self, has_answered: bool) -> NoReturn:
@@ -276,35 +280,38 @@ class BotProcess:
             self._fail(
                 FaultKind.TIMEOUT,
                 "Took too long to load.",
-                f"{where}Importing the bot and its __init__ may take "
-                f"{self._limits.load_seconds:g} CPU seconds. "
-                'Put training and test code under if __name__ == "__main__":',
+                f"{where}Importing the bot and running its __init__ may take at most "
+                f"{self._limits.load_seconds:g} CPU seconds. Do less work there. "
+                'Put training and test code under the line if __name__ == "__main__":',
             )
         self._fail(
             FaultKind.TIMEOUT,
             "Ran out of time.",
-            f"{where}It had {max(self.time_left, 0):.3f} CPU seconds left for this action, on a clock of "
-            f"{self._limits.clock}. Read self.time_left and stop searching sooner.",
+            f"{where}The bot had {max(self.time_left, 0):.3f} CPU seconds left, and needed more for this "
+            f"action. Its clock gives {self._limits.clock.in_words}. Look for an endless loop, "
+            "or check self.time_left as you search and stop sooner.",
         )
 
     def _explain_silence(self) -> NoReturn:
         code = self._end()
         if not self._has_started:
             complaint = self.log.text().strip().rpartition("\n")[2]
-            raise SandboxError(f"A seat ended with status {code} before it loaded its bot. {complaint}")
+            raise SandboxError(f"A sandbox ended with status {code} before it loaded its bot. {complaint}")
         if code is None or code == wire.LINE_LOST:
-            self._break_protocol("It closed its line to the referee.")
+            self._break_protocol("The bot closed its connection to the referee.")
         if code in _OUTSIDE_SIGNALS:
-            raise SandboxError(f"A seat was ended from outside, by {_OUTSIDE_SIGNALS[code]}.")
+            raise SandboxError(f"A bot's sandbox was stopped from outside, by {_OUTSIDE_SIGNALS[code]}.")
         cause = f"exited with status {code}" if code >= 0 else f"died: {signal.strsignal(-code)}"
         advice = "Look for os._exit, very deep recursion or a mistake with ctypes."
         if self._libraries and not self._limits.native_code:
-            advice += " A library also dies so if it tries to make machine code, which this site refuses."
-        self._fail(FaultKind.CRASH, "Crashed.", f"{_prefix(self._place)}Its process {cause}. {advice}")
+            advice += " A library can also cause this by compiling code, which this site does not allow."
+        self._fail(FaultKind.CRASH, "Crashed.", f"{_prefix(self._place)}The bot's process {cause}. {advice}")
 
     def _break_protocol(self, what: str) -> NoReturn:
         self._fail(
-            FaultKind.PROTOCOL, "Broke its line to the referee.", f"{_prefix(self._place)}{what} {_HANDS_OFF}"
+            FaultKind.PROTOCOL,
+            "Broke its connection to the referee.",
+            f"{_prefix(self._place)}{what} {_HANDS_OFF}",
         )
 
     def _fail(self, kind: FaultKind, message: str, detail: str) -> NoReturn:

@@ -76,7 +76,7 @@ class _Template:
             self.close()
             names = " with ".join([self._kit.game, *self._kit.libraries])
             cause = f" It could not load {names}: {wire.text_of(answer)}" if answer else ""
-            raise SandboxError(f"The process that starts seats has stopped.{cause}") from error
+            raise SandboxError(f"The process that starts sandboxes has stopped.{cause}") from error
         except BaseException:
             self.close()  # Its answer would be taken for the next request's.
             raise
@@ -150,7 +150,7 @@ class ConfinedProcess:
             verb = wire.START_NATIVE if native_code else wire.START_PYTHON_ONLY
             self.pid = template.ask(verb, [*theirs, *shared])
             if self.pid <= 0:
-                raise SandboxError("No process could be started for a seat.")
+                raise SandboxError("No process could be started for a bot's sandbox.")
         except BaseException:
             self._close_pipes()
             raise
@@ -189,14 +189,14 @@ class ConfinedProcess:
         try:
             return time.clock_gettime(self._cpu_clock)
         except OSError as error:
-            raise SandboxError("A seat was taken away in mid-game.") from error
+            raise SandboxError("A bot's sandbox disappeared during a game.") from error
 
     def is_asleep(self) -> bool:
         # Waiting for a core shows as R, for the disk as D, and being frozen as T: none is the bot's doing.
         try:
             state = Path(f"/proc/{self.pid}/stat").read_bytes().rpartition(b") ")[2][:1]
         except OSError as error:
-            raise SandboxError("A seat's state cannot be read from /proc.") from error
+            raise SandboxError("The state of a bot's sandbox cannot be read from /proc.") from error
         # Nor is waiting for the referee to read what it has written.
         return state in b"SZ" and not self._poll.poll(0)
 

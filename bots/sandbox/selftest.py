@@ -32,7 +32,7 @@ class SelfTest:
     @property
     def problem(self) -> str:
         failed = "; ".join(name for name, holds in self.checks.items() if not holds)
-        return self.obstacle or (f"These do not hold: {failed}." if failed else "")
+        return self.obstacle or (f"These tests of the sandbox failed: {failed}." if failed else "")
 
 
 def is_linux() -> bool:

@@ -97,10 +97,10 @@ class Reader:
     def feed(self, data: bytes) -> list[Message]:
         *lines, self.unfinished = (self.unfinished + data).split(b"\n")
         if len(self.unfinished) > LONGEST_LINE:
-            raise Garbled("It sent an answer that was far too long.")
+            raise Garbled("The bot sent an answer that was far too long.")
         messages = []
         for line in lines:
             if not line or line[0] not in _TAGS or len(line) > LONGEST_LINE:
-                raise Garbled("It sent something that is not an answer.")
+                raise Garbled("The bot sent something that is not an answer.")
             messages.append((chr(line[0]), text_of(line[1:])))
         return messages

@@ -29,9 +29,9 @@ from tournaments.ratings.built_on import find_origin
 _TOO_MUCH_CODE = Fault(
     0,
     FaultKind.MEMORY,
-    "Has more Python code than the arena can read.",
-    f"Its .py files hold over {MOST_TOKENS:,} names and signs. "
-    "Leave out what the bot does not use, and keep large tables in data files.",
+    "Has more Python code than the check can read.",
+    f"The bot's .py files hold more than {MOST_TOKENS:,} tokens (names, numbers and symbols). "
+    "Leave out the code that your bot does not use, and move large tables of values into data files.",
 )
 
 
@@ -65,7 +65,7 @@ class CheckResult:
 
     def missed(self, game: str, engine: str) -> bool:
         """Tells whether the bot failed to load because it names or imports this missing game."""
-        named = re.search(r"has game = '(.*?)', which is no game here", self.detail)
+        named = re.search(r"has game = '(.*?)', which is not a game here", self.detail)
         package = re.split("[.:]", engine)[0]
         is_imported = re.search(rf"['/]{re.escape(package)}\b", self.detail)
         return self.identity is None and bool(
@@ -78,7 +78,7 @@ class CheckResult:
         if self.fault:
             return self.fault.message
         origin = f" It is built on {self.built_on}." if self.built_on else ""
-        return f"Played {self.matches} games without a fault.{origin}"
+        return f"Played {self.matches} games without an error.{origin}"
 
     @property
     def detail(self) -> str:
@@ -155,7 +155,7 @@ def check(
         and PYTHON_ONLY not in result.detail
         and (file := file_with_machine_code(folder))
     ):
-        return replace(result, note=f"It seems to bring machine code, in {file}. {PYTHON_ONLY}")
+        return replace(result, note=f"The file {file} seems to hold or load compiled code. {PYTHON_ONLY}")
     return result
 
 

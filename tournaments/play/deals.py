@@ -67,8 +67,8 @@ def deal_from(game: Game[State], position: str, secret: str, players: int) -> De
 def require_playing_on(game: Game[State]) -> None:
     if not game.can_play_on:
         raise UserError(
-            f"{game.title} cannot shuffle its secrets again, so no game can go on from one of its replays. "
-            "Start a new game instead."
+            f"You cannot play on from a replay of {game.title}, because its hidden information cannot be "
+            "dealt again. Start a new game instead."
         )
 
 
@@ -97,8 +97,10 @@ def require_playable_from(game: Game[State], state: State) -> None:
                 return
             state = state.apply(rng.choice(game.view_for(state, state.player).legal_actions()))
     except Exception:
-        own_view = ", or as the player to act saw it" if game.can_play_on else ""
-        raise ValueError(f"It hides what the game needs. Give the whole position{own_view}.") from None
+        own_view = ", or the view of the player whose turn it is" if game.can_play_on else ""
+        raise ValueError(
+            f"The position hides information that the game needs. Give the whole position{own_view}."
+        ) from None
 
 
 def stand_in_action(secret: str, state: State, index: int) -> str:

@@ -134,10 +134,10 @@ def require_tables(game: GameInfo, sizes: Iterable[int], variant: str = "") -> N
     sizes = set(sizes) or set(game.table_sizes)
     if wrong := sizes - set(game.table_sizes):
         allowed = " or ".join(map(str, game.table_sizes))
-        raise SettingsError(f"{game.title} has no table of {min(wrong)}: it is for {allowed} players.")
+        raise SettingsError(f"{game.title} is for {allowed} players, and not for {min(wrong)}.")
     for size in sorted(sizes):
         if Table(size, variant) not in game.tables:
             names = [table.variant for table in game.tables if table.players == size and table.variant]
             where = f" for {size} players" if len(game.table_sizes) > 1 else ""
             allowed = " or ".join([*names, "no variant"])
-            raise SettingsError(f"{game.title} has no {variant[:20]} variant{where}. Name {allowed}.")
+            raise SettingsError(f"{game.title} has no {variant[:20]} variant{where}. Choose {allowed}.")

@@ -102,7 +102,7 @@ def play(
 
 def await_game(seat: BotProcess, game: Game[State]) -> None:
     if (claimed := seat.await_ready()) != game.name:
-        detail = f'It says game = "{claimed[:40]}", but this is a game of {game.name}.'
+        detail = f'The bot has the line game = "{claimed[:40]}", but this is a game of {game.name}.'
         kind, message = REPORTED["no_game"]
         if meant := all_games().get(claimed):
             message = wrong_game_message(meant, game)

@@ -30,11 +30,11 @@ class Replay:
     def obstacle(self) -> str:
         """Says why the positions cannot be derived here, or returns an empty string."""
         if (game := game_or_none(self.game)) is None:
-            return f"The game {self.game[:40]} is not installed here, so its positions cannot be worked out."
+            return f"The game {self.game[:40]} is not installed here, so its positions cannot be shown."
         if game.rules_version != self.rules_version:
             return (
-                f"This was played under version {self.rules_version} of the rules of {game.title}, "
-                f"and version {game.rules_version} is installed here, so its positions cannot be worked out."
+                f"This game was played under version {self.rules_version} of the rules of {game.title}, "
+                f"but version {game.rules_version} is installed here, so its positions cannot be shown."
             )
         return ""
 
@@ -78,7 +78,7 @@ class Replay:
             )
         except (KeyError, TypeError) as error:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else "a member has the wrong type"
-            raise UserError(f"This is not a replay: {cause}. Download one from a game's page.") from None
+            raise UserError(f"This is not a replay: {cause}. Download a replay from a game's page.") from None
 
     def pack(self) -> bytes:
         return zlib.compress(json.dumps(self.as_json(), separators=(",", ":")).encode())

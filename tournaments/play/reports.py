@@ -15,14 +15,16 @@ from tournaments.play.replays import Json, Replay
 
 @dataclass(frozen=True, slots=True)
 class SeatReport:
-    """What only a seat's author and organisers may see."""
+    """One player's private record of a game, which only the bot's owner and the staff may see.
+
+    `seed` is the seed of the bot's random numbers. `log` holds what the bot printed, in pieces: each has the
+    index of the action that the bot was choosing, or -1 while it loaded. `readings` has what `time_left` told
+    the bot, by the action's index. `charts` has the values of `Bot.chart`, by name and then by that index.
+    """
 
     seed: int
-    # Each piece of the log has the index of the action that was being chosen, or -1 while the bot loaded.
     log: list[LogEntry] = field(default_factory=list)
-    # This is what `time_left` told the bot, by the index of the action.
     readings: dict[int, str] = field(default_factory=dict)
-    # This is what the bot noted with `Bot.chart`, by the chart's name and then by the index of the action.
     charts: Charts = field(default_factory=dict)
 
     @property
@@ -86,7 +88,7 @@ class Report:
         return {"fault": self.fault and asdict(self.fault), "faults": list(map(asdict, self.faults))}
 
     def as_json(self, with_times: bool = True) -> Json:
-        """docs/commands.md describes this shape. Without measured times, one seed gives one text."""
+        """The API's `MatchOut` describes this shape. Without measured times, one seed gives one text."""
         hidden = () if with_times else ("times_ms", "readings")
 
         def shown(members: Json) -> Json:

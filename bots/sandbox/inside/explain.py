@@ -19,11 +19,12 @@ from engines.registry import all_games
 PACKAGE = "_upload"
 RESERVED = ("bots", "engines", "numpy")
 _READ_ONLY = (
-    "A bot can only read. Open a file with mode 'r' or 'rb', not 'r+', and a database with sqlite3.connect."
+    "A bot can read its files, but cannot change them. Open a file with mode 'r' or 'rb', not 'r+'. "
+    "Open a database with sqlite3.connect."
 )
 _FORBIDDEN = (
     "A bot cannot write files, read outside its own folder, start threads or processes, or use the network. "
-    "Keep state on self, and use print for logging."
+    "To remember something during a game, store it on self. To write to the log, use print."
 )
 _MOST_FRAMES = 8
 
@@ -38,11 +39,11 @@ class Problem(Exception):
 
 
 class NoKeyboard(BaseException):
-    """Not an Exception, so that a loop which asks again after bad input does not spin for ever."""
+    """This is not an Exception, so that a loop which asks again after bad input does not spin for ever."""
 
 
 def own_name(filename: str | None, folder: str) -> str | None:
-    """The path as the author knows it, or None for a file that is not theirs."""
+    """Returns the path as the author knows it, or None for a file that is not theirs."""
     if folder and filename and filename.startswith(folder + os.sep):
         return filename[len(folder) + 1 :].replace(os.sep, "/")
     return None
@@ -51,9 +52,9 @@ def own_name(filename: str | None, folder: str) -> str | None:
 def not_an_action(value: object, place: str) -> Problem:
     fix = "Return one of state.legal_actions(), or its text."
     if value is None:
-        fix = "Every path through it must end in a return of one of state.legal_actions()."
+        fix = "A return statement may be missing. choose must always return one of state.legal_actions()."
     elif isinstance(value, list | tuple):
-        fix = "Return one action: choose is called again for the next action of the same turn."
+        fix = "Return one action at a time. If the turn has another action, choose is called again."
     return Problem("no_action", f"{place and f'{place}: '}choose returned {reprlib.repr(value)}. {fix}")
 
 
@@ -84,7 +85,7 @@ def diagnose(
 
 
 def _paths_named(wanted: str, folder: str) -> Iterator[str]:
-    """Files and folders, in any letter case, as seen from the bot's own folder."""
+    """Yields the files and folders of that name, in any letter case, as seen from the bot's folder."""
     for parent, folders, files in os.walk(folder):
         for name in (*files, *folders):
             if name.lower() == wanted.lower():
@@ -94,11 +95,12 @@ def _paths_named(wanted: str, folder: str) -> Iterator[str]:
 def _advise_on_file(missing: str, folder: str) -> str:
     route = missing.removeprefix(folder).replace("\\", "/").split("/")
     if meant := next(_paths_named(route[-1], folder), ""):
-        return f"From the bot's own folder, that file is {meant!r}. Mind the case, and use /."
+        return f"Did you mean {meant!r}? Capital letters matter, and folders are separated by /."
     if any(part.startswith(".") and part.strip(".") for part in route):
-        return "Files and folders whose names begin with a dot are left out of an upload. Rename it."
+        return "Files and folders whose names begin with a dot are left out of an upload. Rename yours."
     return (
-        "It is not in the upload. Send data files in one zip with the bot, and open them by a relative path."
+        "That file is not in the upload. Send your data files and your bot together in one zip. "
+        "Open each file by its path from the bot's folder, such as 'data/weights.txt'."
     )
 
 
@@ -111,24 +113,26 @@ def _advise_on_module(missing: str, folder: str, libraries: Sequence[Library]) -
     top, stem = missing.partition(".")[0], missing.rpartition(".")[2]
     if top in RESERVED and _modules_named(top, folder):
         return (
-            f"The name {top} is taken: it means the arena's own {top}, and never a file or a folder "
-            "of yours. Rename yours, and its imports."
+            f"The name {top} is taken: import {top} always loads the site's own {top}, and never yours. "
+            "Rename your file or folder, and change the lines that import it."
         )
     if top in RESERVED:
-        return f"{_available(libraries)} The name {top} is taken by one of those. {_advise_on_versions()}"
+        taken = f"The name {top} always means the site's own {top}."
+        return f"{_available(libraries)} {taken} {_advise_on_versions()}"
     if sent := _modules_named(stem, folder):
-        return f"From the bot's own folder, that is {sent[0]!r}. Import it by that path, and mind the case."
+        return f"Did you mean {sent[0]!r}? Import it by that path. Capital letters matter."
     if top not in (missing, PACKAGE):
         return f"Check the spelling of {missing}. {_advise_on_versions()}"
     if providers([top], libraries):
         return (
-            f"The check did not see that the bot uses it. Put import {top} at the top of the bot's main file."
+            f"The check did not see that your bot uses {top}, so {top} was not loaded. "
+            f"Put the line import {top} at the top of your bot's main file."
         )
     if top in sys.stdlib_module_names:
-        return f"The Python that bots run on, {own_runtime().python}, is installed without that module."
+        return f"Bots run on Python {own_runtime().python}, which is installed here without {top}."
     return (
-        f"{_available(libraries)} {_advise_on_versions()} The upload has no .py file of that name: "
-        "if it is one of yours, send it in one zip with the bot."
+        f"{_available(libraries)} {_advise_on_versions()} If {top} is your own file, it is missing from "
+        "the upload: send it and your bot together in one zip."
     )
 
 
@@ -176,8 +180,8 @@ def _classify(error: BaseException, folder: str, libraries: Sequence[Library]) -
         case NoKeyboard():
             return (
                 "input",
-                "Remove the call: choose gets the position as its argument. "
-                "To step through a decision, use arena debug.",
+                "Remove that call. choose gets the position in its argument, state. "
+                "To step through your code, run arena debug on your own computer.",
             )
         case OSError(errno=errno.ENOEXEC):
             return "native", ""
@@ -194,11 +198,13 @@ def _classify(error: BaseException, folder: str, libraries: Sequence[Library]) -
         case PermissionError():
             return "blocked", _FORBIDDEN
         case Exception() if getattr(error, "sqlite_errorname", "") in ("SQLITE_READONLY", "SQLITE_PERM"):
-            return "blocked", f"{_READ_ONLY} To change one, copy it into ':memory:' with backup."
+            fix = "To change a database, first copy it into ':memory:' with the connection's backup method."
+            return "blocked", f"{_READ_ONLY} {fix}"
         case Exception() if getattr(error, "sqlite_errorname", "") == "SQLITE_CANTOPEN":
             return (
                 "crash",
-                "A bot cannot make a database file. Send it in one zip with the bot, and check its path.",
+                "The database file was not found, and a bot cannot create it. Check the path, "
+                "and send the file and your bot together in one zip.",
             )
         case RuntimeError() if "can't start new thread" in repr(error.args):
             return "blocked", _FORBIDDEN
@@ -209,19 +215,20 @@ def _classify(error: BaseException, folder: str, libraries: Sequence[Library]) -
         case AttributeError() if "module '__main__'" in repr(error.args):
             return (
                 "crash",
-                "That pickle names a class of the script that wrote it. Define or import that class in the "
-                "bot's file, above the line that loads it.",
+                "The pickle needs a class from the script that saved it. Define or import that class in your "
+                "bot's file, above the line that loads the pickle.",
             )
         case ImportError(name=library) | AttributeError(obj=ModuleType() as library) if _is_library(
             library, folder
         ):
-            return "crash", f"{_advise_on_versions()} Check that they have it."
+            return "crash", f"{_advise_on_versions()} Check the spelling, and that the name exists there."
         case IllegalAction() if "sample" not in repr(error.args):
-            return "crash", "Apply only actions from that same state's legal_actions()."
+            return "crash", "Call state.apply(action) only with an action from that state's legal_actions()."
         case SystemExit():
             return (
                 "crash",
-                'Do not exit. Put code that runs the file as a script under if __name__ == "__main__":',
+                "Do not exit from a bot: remove the call of exit(). If the call belongs to code for running "
+                'the file yourself, put that code under the line if __name__ == "__main__":',
             )
     return "crash", ""
 

@@ -56,7 +56,8 @@ def find_bot(folder: str, known: Survey | None = None) -> type[Bot]:
         except Exception as error:
             if len(bot_files) > 1:
                 error.add_note(
-                    f"{', '.join(bot_files)} all define bots. To load only one, end it with BOT = ItsClass"
+                    f"Several files define a bot: {', '.join(bot_files)}. To load only one of them, "
+                    "add a line at the end of that file with your class's name: BOT = MyBot"
                 )
             raise
     bot_class = _pick(modules, folder)
@@ -79,7 +80,7 @@ def _path_of(found: type) -> str:
 
 
 def fingerprint(folder: str) -> str:
-    """The same for uploads that differ only in comments, docstrings, layout and file names."""
+    """Uploads that differ only in comments, docstrings, layout and file names get the same fingerprint."""
     hashes, room = [], _MOST_PARSED_BYTES
     paths = [os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in names]
     for path in sorted(paths, key=os.path.getsize):
@@ -110,7 +111,7 @@ def _python_files(folder: str) -> list[str]:
 
 
 def _files_with_bots(folder: str, files: list[str]) -> list[str]:
-    """Read without running anything, since a training script beside the bot must not start."""
+    """Reads the files without running them, since a training script beside the bot must not start."""
     classes: list[tuple[str, str, set[str]]] = []
     chosen, with_choose, unreadable = set(), set(), []
     for file in files:
@@ -163,8 +164,8 @@ def _pick(modules: list[ModuleType], folder: str) -> type[Bot]:
         listed = ", ".join(f"{bot.__name__} ({_place(bot, folder)})" for bot in candidates)
         raise Problem(
             "several",
-            f"These could all be the bot: {listed}. Pick one with a line at the end of its file: "
-            f"BOT = {candidates[-1].__name__}",
+            f"Each of these classes could be the bot: {listed}. To say which class plays, add a line such "
+            f"as this at the end of its file: BOT = {candidates[-1].__name__}",
         )
     return candidates[0]
 
@@ -175,7 +176,8 @@ def _no_bot(classes: list[type], folder: str) -> Problem:
             return Problem(
                 "no_bot",
                 f"{_place(found, folder)}: {found.__name__} does not extend Bot. "
-                f"Add from bots.api import Bot, and write class {found.__name__}(Bot):",
+                "Start the file with the line from bots.api import Bot, "
+                f"and start the class with the line class {found.__name__}(Bot):",
             )
     files = ", ".join(_python_files(folder)[:10])
     example = _EXAMPLE.format(game=next(iter(all_games())))
@@ -201,16 +203,18 @@ def _check_shape(bot: type[Bot], folder: str) -> None:
         )
         raise refuse("no_choose", f"has no method choose. {fix}")
     if not _can_call(inspect.getattr_static(bot, "choose"), 2):
-        raise refuse("no_choose", "has a choose with other parameters. Write def choose(self, state):")
+        raise refuse("no_choose", "has the wrong parameters in choose. Write def choose(self, state):")
     if not _can_call(bot.__init__, 1):
         raise refuse(
-            "crash", "is made without arguments. Give the parameters of its __init__ default values."
+            "crash",
+            "has an __init__ that needs arguments, but the referee passes none. "
+            "Give the parameters of __init__ default values.",
         )
     choices = " or ".join(f'game = "{name}"' for name in game_names()[:_SUGGESTED_GAMES])
     if not isinstance(getattr(bot, "game", None), str):
-        raise refuse("no_game", f"needs a line inside the class, outside any method: {choices}")
+        raise refuse("no_game", f"needs this line inside the class, outside any method: {choices}")
     if not game_of(bot):
-        raise refuse("no_game", f"has game = {bot.game[:40]!r}, which is no game here. Write {choices}")
+        raise refuse("no_game", f"has game = {bot.game[:40]!r}, which is not a game here. Write {choices}")
 
 
 def _can_call(function: object, arguments: int) -> bool:

@@ -31,7 +31,7 @@ def advise_on_syntax(message: str, line: str) -> str:
         for (major, minor), pattern, older_way in _NEWER_SYNTAX:
             if sys.version_info < (major, minor) and re.search(pattern, line):
                 ours = own_runtime().python
-                return f"That needs Python {major}.{minor}, and bots run on Python {ours}. {older_way}"
+                return f"That line needs Python {major}.{minor}, but bots run on Python {ours}. {older_way}"
     return "The mistake is in that line, or in the one before it."
 
 
@@ -42,7 +42,7 @@ def _advise_on_character(character: str) -> str:
     elif category in ("Pi", "Pf"):
         fix = "Replace each one with a straight quote."
     elif category.startswith(("C", "Z")):
-        fix = "It is invisible, so type the line again."
+        fix = "The character is invisible, so type the line again."
     else:
         fix = "Replace each one with the plain character from your keyboard."
     return f"That character ({name}) often comes with code that is pasted from a web page or a PDF. {fix}"
