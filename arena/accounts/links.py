@@ -34,7 +34,7 @@ def digest_of(secret: str) -> str:
 def make_link(kind: Link.Kind, user: User | None = None) -> str:
     """Returns the link's path, which cannot be shown again. A one-time link replaces the one before it."""
     if user and not user.is_active:
-        raise UserError(f"{user.username} is suspended. Lift that first.")
+        raise UserError(f"{user.username} is suspended. Lift the suspension first.")
     if kind != Link.Kind.INVITATION:
         Link.objects.filter(kind=kind, user=user).delete()
     return _store(kind, [user.pk if user else None], _LIFETIMES[kind])[0]

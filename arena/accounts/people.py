@@ -62,7 +62,8 @@ def clean_user_name(name: str) -> str:
     name = unicodedata.normalize("NFKC", name).strip()
     if not 0 < len(name) <= LONGEST_NAME or not all(char.isalnum() or char in "._-@+" for char in name):
         raise UserError(
-            f"A user name has 1 to {LONGEST_NAME} letters, digits and . _ - @ +, and no spaces.", "name"
+            f"A user name has 1 to {LONGEST_NAME} letters, digits or . _ - @ +, and no spaces.",
+            "name",
         )
     return name
 
@@ -172,7 +173,7 @@ def set_assistant(user: User, is_assistant: bool) -> None:
     if is_assistant and user.is_staff:
         raise UserError(
             f"{user.username} is an organiser, and so can do all that an assistant can. "
-            "Stand them down as an organiser first."
+            "Take away their organiser role first."
         )
     if is_assistant:
         Assistant.objects.get_or_create(user=user)
@@ -193,7 +194,7 @@ def set_policy(
     """None leaves a setting as it is."""
     if team_size and not 2 <= team_size <= LARGEST_TEAM:
         raise UserError(
-            f"A team's size is from 2 to {LARGEST_TEAM}. Give 0 if people are not to form teams.", "team_size"
+            f"Give a team size from 2 to {LARGEST_TEAM}, or 0 to stop people from forming teams.", "team_size"
         )
     policy = Policy.locked()
     policy.team_size = policy.team_size if team_size is None else team_size

@@ -24,7 +24,7 @@ _TELL = "Tell an organiser: the site's log has the details."
 _DOWN = "The campus sign-on cannot be reached just now. Try again in a few minutes."
 _SLOW = "The campus sign-on took too long to answer. Try again in a few minutes."
 _WRONG_SECRET = f"The campus sign-on does not accept this site's client id or secret. {_TELL}"
-_WRONG_KEY = "The answer is not signed with a key that the campus sign-on publishes. Try again in a minute."
+_WRONG_KEY = "This site could not verify the signature of the campus sign-on. Try again in a minute."
 _UNEXPECTED = f"The campus sign-on gave an answer that this site cannot accept. {_TELL}"
 # The keys are the errors of OAuth, and Authlib's own.
 _EXPLANATIONS = {

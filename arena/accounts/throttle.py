@@ -27,11 +27,11 @@ class TooOften(UserError):
 class Rate(Enum):
     """Each rate says what is counted, how many are allowed, and in how many minutes."""
 
-    LOG_IN_BY_ADDRESS = ("failed log-ins from this address", 300, 10)
-    LOG_IN_BY_NAME = ("failed log-ins to this account from this address", 15, 10)
-    SIGN_UP = ("sign-ups from this address", 300, 60)
-    SIGN_ON = ("sign-ons from this address", 1000, 10)
-    MAIL_BY_ADDRESS = ("requests for mail from this address", 300, 60)
+    LOG_IN_BY_ADDRESS = ("failed log-ins from this network address", 300, 10)
+    LOG_IN_BY_NAME = ("failed log-ins to this account from this network address", 15, 10)
+    SIGN_UP = ("sign-ups from this network address", 300, 60)
+    SIGN_ON = ("sign-ons from this network address", 1000, 10)
+    MAIL_BY_ADDRESS = ("requests for mail from this network address", 300, 60)
     MAIL_BY_RECIPIENT = ("requests for mail to that e-mail address", 5, 60)
     NEW_ADDRESS = ("new e-mail addresses for this account", 5, 60)
     UPLOAD = ("uploads from this account", 120, 60)
@@ -39,7 +39,7 @@ class Rate(Enum):
     TABLE = ("games against bots from this account", 120, 60)
     TOURNAMENT = ("comparisons, series and practice runs from this account", 30, 60)
     ANALYSIS = ("analyses from this account", 40, 60)
-    ANALYSIS_BY_ADDRESS = ("analyses from this address without an account", 10, 60)
+    ANALYSIS_BY_ADDRESS = ("analyses from this network address without an account", 10, 60)
     # Addresses are cheap, so all visitors also share one allowance.
     ANALYSIS_BY_VISITORS = ("analyses for visitors without an account", 60, 60)
     TEAM = ("new teams from this account", 5, 60)

@@ -18,7 +18,7 @@ def make_token(user: User, label: str) -> tuple[ApiToken, str]:
     """Returns the stored row, and the token itself, which cannot be shown again."""
     if user.tokens.count() >= _MOST_TOKENS:
         raise UserError(
-            f"An account has at most {_MOST_TOKENS} tokens. Revoke one on its account page first."
+            f"An account has at most {_MOST_TOKENS} tokens. Revoke a token on the account page first."
         )
     secret = f"arena_{secrets.token_urlsafe(32)}"
     return ApiToken.objects.create(

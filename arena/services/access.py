@@ -150,7 +150,7 @@ def open_version(viewer: Viewer, pk: int) -> Version:
     """Returns a version whose mistakes the viewer may see. The mistakes come with the bot's logs."""
     version = visible_version(viewer, pk)
     if not sees_secrets(viewer, version.bot):
-        raise PermissionDenied("Only the bot's owner can see why it loses, since that shows its logs.")
+        raise PermissionDenied("Only the bot's owner can see why it loses, because the page shows its logs.")
     return version
 
 
@@ -288,7 +288,7 @@ def visible_changes(viewer: Viewer, tournament: Tournament) -> QuerySet[Change]:
 
 def contest_or_404(viewer: Viewer, pk: int) -> Tournament:
     if not (tournament := visible_tournament(viewer, pk)).is_contest:
-        raise Http404(f"This {tournament.noun} is not a contest.")
+        raise Http404(f"This {tournament.noun} is not a tournament that bots can enter.")
     return tournament
 
 
@@ -324,7 +324,7 @@ def erasable_person(viewer: User, pk: int) -> User:
 def why_not_erase_own(viewer: User) -> str:
     """Returns why the viewer may not erase their own account, or an empty string if they may."""
     if hasattr(viewer, "student") and not viewer.is_staff:
-        return "You are on the class list, so only an organiser can erase your account. Ask one."
+        return "You are on the class list, so only an organiser can erase your account. Ask an organiser."
     return ""
 
 

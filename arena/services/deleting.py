@@ -30,7 +30,7 @@ def delete_bot(bot: Bot) -> None:
     versions = bot.versions.all()
     leave_ladder_queue(bot)
     if has_played_in_public(bot):
-        raise UserError(f"{bot} has played, and those games are others' too, {_RETIRE}")
+        raise UserError(f"{bot} has played public games, {_RETIRE}")
     bot.entries.filter(tournament__status=Tournament.Status.CANCELLED, tournament__started_at=None).delete()
     if entry := bot.entries.first():
         advice = "so withdraw it first." if entry.tournament.takes_entries else _RETIRE
@@ -42,7 +42,7 @@ def delete_bot(bot: Bot) -> None:
         if any(pick.bot == bot.pk for work in works_under(contest, bot.author) for pick in work.unextended):
             raise UserError(f"{bot} is submitted to {contest}, {_RETIRE}")
     if referring := with_references_among(versions):
-        raise UserError(f"{bot} is a reference in {referring[0]}, {_RETIRE}")
+        raise UserError(f"{bot} is a reference bot in {referring[0]}, {_RETIRE}")
     matches, human_games = matches_with(versions), human_games_with(versions)
     people = [bot.author.user_id or 0, *bot.author.memberships.values_list("user", flat=True)]
     own_tests = Q(kind=Match.Kind.TEST) & (

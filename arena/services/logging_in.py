@@ -49,7 +49,9 @@ def owner_of_password(typed: str, password: str, client: str) -> User:
     if not people.may_use_password(user):
         raise UserError(people.PASSWORDS_ARE_OFF)
     if renamed and user == named:
-        raise UserError(f"An organiser has changed your name to {user.username}. Log in with that.", "name")
+        raise UserError(
+            f"An organiser has changed your name to {user.username}. Log in with that name.", "name"
+        )
     Rate.LOG_IN_BY_ADDRESS.refund(client)
     for count in counts:
         Rate.LOG_IN_BY_NAME.refund(count)

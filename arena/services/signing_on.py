@@ -69,7 +69,10 @@ def link(identity: Identity, user: User) -> None:
     """Lets the person sign on to the account that they are logged in to."""
     Policy.locked()
     if SignOn.objects.filter(pk=identity.digest, user__isnull=False).exclude(user=user).exists():
-        raise UserError("That campus account is linked to another account here. Log out, and log in with it.")
+        raise UserError(
+            "That campus account is linked to another account on this site. "
+            "To use that account, log out and log in with your campus account."
+        )
     _bring_row(identity, user)
     _tie(identity, user)
 
@@ -101,7 +104,7 @@ def _bring_row(identity: Identity, user: User) -> None:
         return
     if hasattr(user, "student") or not students.is_unused(student.user):
         raise UserError(
-            f"The class list gives {identity.listed_as} another account. "
+            f"On the class list, {identity.listed_as} belongs to another account. "
             "Log out and log in with your campus account, or ask an organiser to move you to this account."
         )
     students.attach(student, user)
@@ -115,7 +118,7 @@ def _require_active(user: User) -> None:
 def _tie(identity: Identity, user: User) -> None:
     if sign_ons.current().filter(user=user).exclude(pk=identity.digest).exists():
         raise UserError(
-            "Your account here is linked to another campus account. An organiser can unlink that."
+            "Your account here is linked to another campus account. Ask an organiser to unlink it."
         )
     SignOn(identity.digest, sign_ons.configured().issuer, user.pk).save()
     is_free = addresses.is_address(identity.address) and not addresses.holders(identity.address)

@@ -9,7 +9,7 @@ from django.db import OperationalError
 from bots.full_disk import is_full, is_out_of_room
 
 FULL = (
-    "The arena's disk is full, so nothing new can be stored until an organiser frees some space. "
+    "The site's disk is full, so nothing new can be stored until an organiser frees some space. "
     "What was stored before is safe."
 )
 

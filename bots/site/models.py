@@ -223,6 +223,11 @@ class Bot(models.Model):
         return self.author.is_house
 
     @property
+    def is_calibration(self) -> bool:
+        """A calibration bot, such as `house:mark01`, only fills a gap in the rating scale."""
+        return self.is_house and not self.is_listed and self.name.startswith("mark")
+
+    @property
     def may_be_published(self) -> bool:
         """The house's and organisers' bots may always be published, since that is how code is handed out."""
         user = self.author.user
@@ -250,7 +255,9 @@ class Bot(models.Model):
 
     def require_unlocked(self) -> None:
         if self.is_name_locked:
-            raise UserError("An organiser has set this bot's name and summary. Ask one to change them.")
+            raise UserError(
+                "An organiser has locked this bot's name and summary. Ask an organiser to change them."
+            )
 
 
 class RemovedName(models.Model):
@@ -316,7 +323,7 @@ class Version(models.Model):
     status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)
     # A version is erased with its author's account. Its games stay, its bundle is empty, and it never plays.
     is_erased = models.BooleanField(default=False, db_default=False)
-    # These three hold the check's verdict. Only `message` is public, since the other two quote the bot.
+    # These three hold the check's result. Only `message` is public, since the other two quote the bot.
     message = models.TextField(blank=True)
     detail = models.TextField(blank=True)
     log = models.TextField(blank=True)

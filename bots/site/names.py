@@ -12,11 +12,13 @@ def clean_line(text: str, what: str, longest: int, may_be_empty: bool = False) -
     """The last word of `what`, as in "team's name", is the field that a refusal names."""
     line, field = " ".join(unicodedata.normalize("NFC", text).split()), what.split()[-1]
     if not line and not may_be_empty:
-        raise UserError(f"The {what} is empty. Give one.", field)
+        raise UserError(f"The {what} is empty. Fill it in.", field)
     if len(line) > longest:
         raise UserError(f"The {what} has {len(line)} characters. Shorten it to {longest}.", field)
     if any(unicodedata.category(char) in ("Cc", "Cs") or char in _BIDI_MARKS for char in line):
-        raise UserError(f"The {what} holds a control character. Type it again as plain text.", field)
+        raise UserError(
+            f"The {what} holds an invisible control character. Type it again as plain text.", field
+        )
     return line
 
 
@@ -32,5 +34,7 @@ def clean_text(text: str, what: str, longest: int) -> str:
     if len(text) > longest:
         raise UserError(f"The {what} has {len(text):,} characters. Shorten it to {longest:,}.", what)
     if any(unicodedata.category(char) in ("Cc", "Cs") and not char.isspace() for char in text):
-        raise UserError(f"The {what} holds a control character. Type it again as plain text.", what)
+        raise UserError(
+            f"The {what} holds an invisible control character. Type it again as plain text.", what
+        )
     return text

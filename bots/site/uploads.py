@@ -46,16 +46,14 @@ def lock_living(author: Author, sender: User | None = None) -> None:
 def clean_bot_name(name: str) -> str:
     name = clean_line(name, "bot's name", 60)
     if looks_like(name).startswith(PREFIX):
-        raise UserError(f"Names that begin with {PREFIX} belong to the house. Choose another.", "name")
+        raise UserError(f"Names that begin with {PREFIX} are for house bots. Choose another.", "name")
     return name
 
 
 def require_visible(name: str) -> None:
     """Only a new name is checked, so that a bot that has an invisible name still takes uploads."""
     if not looks_like(name):
-        raise UserError(
-            "The bot's name has only characters that do not show. Give one that can be read.", "name"
-        )
+        raise UserError("The bot's name has only invisible characters. Give a name that can be read.", "name")
 
 
 @contextmanager
@@ -92,8 +90,8 @@ def _storing(author: Author) -> Iterator[None]:
         cause = disk.cause_of(error)
         logger.error("An upload by author=%s could not be stored. %s", author.pk, cause, exc_info=not cause)
         raise StoreUnavailable(
-            f"{cause} The arena could not store the upload, and nothing has changed. Your file is not at "
-            "fault: send it again in a minute, and tell an organiser if this goes on.".strip()
+            f"{cause} The site could not store the upload, and nothing has changed. Your file is not the "
+            "cause. Send it again in a minute, and tell an organiser if this happens again.".strip()
         ) from error
 
 
@@ -158,7 +156,7 @@ def _next_number(bot: Bot) -> int:
 
 
 def _erased(bot: Bot) -> UserError:
-    return UserError(f"{bot} was erased, and takes no uploads. Choose another name.", "name")
+    return UserError(f"{bot} was erased, so you cannot upload to it. Choose another name.", "name")
 
 
 def check_message(version: Version) -> str:

@@ -44,7 +44,7 @@ def find_version(reference: int | str, game: str, even_hidden: bool = False) -> 
 def find_bots(ids: Sequence[int]) -> list[Bot]:
     found = Bot.objects.public().select_related("author", "active").in_bulk(ids)
     if missing := [pk for pk in ids if pk not in found]:
-        raise UserError(f"There is no bot {missing[0]}. Give a bot's id, and not a version's.")
+        raise UserError(f"There is no bot {missing[0]}. Give the id of a bot, not of a version.")
     return [found[pk] for pk in ids]
 
 

@@ -75,8 +75,8 @@ def _install_house_bot(house: Author, game: Game[State], name: str, has_new_rule
         return
     if bot.active and name == game.anchor and not has_new_rules:
         logging.getLogger(__name__).warning(
-            "The source of %s's anchor, %s, has changed. The site keeps the old one, since every rating "
-            "hangs on its play. To take the new one, raise the game's rules_version.",
+            "In %s, the source of %s has changed. The site keeps the old source, because every rating "
+            "depends on how this bot plays. To use the new source, raise the game's rules_version.",
             game.title,
             bot,
         )

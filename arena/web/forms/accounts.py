@@ -87,11 +87,13 @@ class PolicyForm(ChangeForm):
     # The value is None while an upgraded site's organiser has not decided.
     native_code = yes_or_no(
         ("no", "Python only"),
-        ("yes", "Also machine code that they bring, such as compiled C"),
+        ("yes", "Python, and compiled code that a bot brings, such as C"),
         widget=forms.RadioSelect,
     )
     publishing = yes_or_no(
-        ("yes", "Authors may publish them"), ("no", "Publishing is forbidden"), widget=forms.RadioSelect
+        ("yes", "Authors may publish their source code"),
+        ("no", "Publishing is forbidden"),
+        widget=forms.RadioSelect,
     )
     team_size = count_up_to(LARGEST_TEAM, least=0, required=False)
 

@@ -121,9 +121,13 @@ def _repeat(request: HttpRequest, first: SentForm) -> HttpResponse:
         return (HttpResponseClientRedirect if is_in_place else HttpResponseRedirect)(first.leads_to)
     if first.is_answered:
         title = "That is done already"
-        text = "This form was not done a second time. A token or a link is shown only the first time."
+        text = (
+            "You sent this form twice, and the site acted on it only once. "
+            "A token or a link is shown only the first time."
+        )
     else:
-        title, text = "That was sent already", "This form was sent before, and may or may not have been done."
-    text += " Open the page afresh to see how things stand, or to do it again."
+        title = "That was sent already"
+        text = "You sent this form before, and the site cannot tell whether that worked."
+    text += " Open the page again to see the result, or to send a new form."
     way_on = request.get_full_path() if request.user.is_authenticated else ""
     return explained(request, 409, title, text, way_on)

@@ -47,8 +47,8 @@ def require_own_password(request: Request, password: str) -> None:
 
 
 def _what_ended(tokens_revoked: int) -> str:
-    ended = "Any other sessions and password links of this account have ended."
-    revoked = f"This also revoked {counted(tokens_revoked, 'API token')}. Your account page makes new ones."
+    ended = "You are logged out everywhere else, and your old password links no longer work."
+    revoked = f"This also revoked {counted(tokens_revoked, 'API token')}. Make new ones on your account page."
     return f"{ended} {revoked}" if tokens_revoked else ended
 
 

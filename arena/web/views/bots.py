@@ -127,7 +127,7 @@ def change_bot(request: Request, pk: int) -> HttpResponse:
     for tournament in entries.still_to_play(bot) if bot.is_retired else ():
         link = format_html('<a href="{}">Withdraw it there</a>', tournament.get_absolute_url())
         advice = link if tournament.takes_entries else "Ask an organiser"
-        text = format_html("{} is still entered in {}. {} if it is not to play.", bot, tournament, advice)
+        text = format_html("{} is still entered in {}. {} if it should not play.", bot, tournament, advice)
         messages.warning(request, text)
     return redirect(bot)
 
@@ -198,7 +198,7 @@ def diff(request: HttpRequest, pk: int) -> HttpResponse:
 def activate(request: Request, pk: int) -> HttpResponse:
     version = access.own_version(request.user, pk)
     membership.activate(version, request.user, received_at(request))
-    return done(request, f"Version {version.number} is now the active one.", version.bot)
+    return done(request, f"Version {version.number} is now the active version.", version.bot)
 
 
 @submits(version_page)
@@ -218,7 +218,7 @@ def compare(request: Request, pk: int) -> HttpResponse:
     with about("other"):
         comparison = actions.compare(request.user, version, sent["other"], gain=sent["gain"])
     if comparison.created_at < asked_at:
-        messages.info(request, "This comparison was asked for before, so no new one was started.")
+        messages.info(request, "Someone asked for this comparison before, so you see that comparison.")
     return redirect(comparison)
 
 

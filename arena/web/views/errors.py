@@ -39,8 +39,8 @@ def _outage(request: HttpRequest, error: BaseException | None) -> HttpResponse |
     if cause := disk.cause_of(error):
         response = explained(request, 503, "The disk is full", cause)
     elif _is_from_database(error):
-        text = "The arena cannot reach its database just now. Try again in a minute."
-        response = explained(request, 503, "The database is out of reach", text)
+        text = "The site cannot reach its database just now. Try again in a minute."
+        response = explained(request, 503, "The database is not available", text)
     else:
         return None
     response["Retry-After"] = 60
@@ -54,7 +54,7 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
         form, upload = settings.DATA_UPLOAD_MAX_MEMORY_SIZE, settings.ARENA_UPLOAD_LIMITS.upload_bytes
         text = (
             f"A form, such as the editor, can send {describe_size(form)} at most, so nothing was stored. "
-            f"Save your source as a file and upload that: an upload may be {describe_size(upload)}."
+            f"Save your code as a file and upload the file. An upload may be up to {describe_size(upload)}."
         )
         return explained(request, 413, "That is too much text for a form", text)
     # Django reports a session that cannot be saved as a bad request.
@@ -62,7 +62,7 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def wrong_method(request: HttpRequest) -> HttpResponse:
-    text = "Nothing was changed. A page takes GET and POST, and a script uses the API under /api/v1."
+    text = "Nothing was changed. Pages accept only GET and POST. Scripts should use the API under /api/v1."
     response = explained(request, 405, "A page cannot do that", text)
     response["Allow"] = "GET, HEAD, POST"
     return response

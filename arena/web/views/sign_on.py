@@ -91,7 +91,7 @@ def _invitation(request: HttpRequest) -> Link | None:
 def _identity(request: HttpRequest) -> Identity:
     signed_on_at, *identity = request.session.get(_IDENTITY, [0])
     if time.time() > signed_on_at + _LAST_STEP_SECONDS:
-        raise UserError("This sign-on was finished already, or has expired.")
+        raise UserError("This sign-on was finished already, or has expired. Start again.")
     return Identity(*identity)
 
 

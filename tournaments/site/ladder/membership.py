@@ -13,6 +13,7 @@ from bots.site.events import events_of
 from bots.site.models import Activation, Author, Bot, Membership, Version
 from bots.site.names import clean_line
 from bots.site.versions import require_playable
+from bots.words import counted
 from tournaments.site import queue
 from tournaments.site.games.matches import drop_unplayed
 from tournaments.site.models import Job, Match, Participation, Placement, Rating, Seat, SiteGame, SiteLibrary
@@ -52,12 +53,16 @@ def make_active(bot: Bot, version: Version) -> None:
 
 
 def _why_no_places(author: Author) -> str:
-    """A team's member has the team's ladder places and no others."""
+    """A member of a team shares the team's places on the leaderboard, and has no others."""
     members = Membership.objects.current()
     if author.is_team:
-        return "" if members.filter(team=author).exists() else "A team with no members has no ladder places."
+        return (
+            ""
+            if members.filter(team=author).exists()
+            else "A team with no members has no places on the leaderboard."
+        )
     is_member = author.user_id and members.filter(user=author.user_id).exists()
-    return "While its author is in a team, only the team's bots have ladder places." if is_member else ""
+    return "The author is in a team, so only the team's bots can be on the leaderboard." if is_member else ""
 
 
 def _has_free_place(bot: Bot) -> bool:
@@ -87,14 +92,16 @@ def change_bot(
     bot.lock()
     bot.require_changeable()
     if is_retired is False and bot.active and bot.active.is_erased:
-        raise UserError("Its active version was erased. Activate another, or upload one.")
+        raise UserError(
+            "This bot's active version was erased. Activate another version, or upload a new one."
+        )
     if bot.is_hidden and (is_published or has_ladder_place):
-        raise UserError(f"{bot} is hidden, and that would show it. An organiser must reveal it first.")
+        raise UserError(f"{bot} is hidden, and this change would show it. An organiser must reveal it first.")
     if summary is not None:
         bot.summary = clean_line(summary, "summary", 200, may_be_empty=True)
     if is_published and not bot.may_be_published:
         raise UserError(
-            "An organiser has forbidden publishing sources on this site, so this one stays private."
+            "An organiser has forbidden publishing source code on this site, so this source stays private."
         )
     if is_published is not None:
         bot.is_published = is_published
@@ -103,12 +110,14 @@ def change_bot(
         bot.has_ladder_place = not is_retired and bot.active is not None and _has_free_place(bot)
     if has_ladder_place and not bot.has_ladder_place:
         if bot.is_retired or bot.active is None:
-            raise UserError("Only a bot that is ready, and not retired, can take a ladder place.")
+            raise UserError(
+                "A bot can join the leaderboard only if it has passed its check and is not retired."
+            )
         if not _has_free_place(bot):
             raise UserError(
                 _why_no_places(bot.author)
-                or f"All {settings.ARENA_LADDER_PLACES} of your ladder places in this game are taken. "
-                "Take another bot off the ladder first."
+                or f"All {settings.ARENA_LADDER_PLACES} of your places on this game's leaderboard are taken. "
+                "Take another bot off the leaderboard first."
             )
     if has_ladder_place is not None:
         bot.has_ladder_place = has_ladder_place
@@ -150,16 +159,19 @@ def standing_of(bot: Bot) -> str:
     if gone := [
         name for name in bot.active.libraries.split() if not SiteLibrary.objects.filter(pk=name).exists()
     ]:
-        return f"The site no longer offers {' or '.join(gone)}, so its games wait. Ask an organiser."
+        return f"The site no longer offers {' or '.join(gone)}, so this bot's games wait. Ask an organiser."
     if not bot.has_ladder_place:
-        why = _why_no_places(bot.author) or f"An author has {settings.ARENA_LADDER_PLACES} in each game."
-        return f"It has no ladder place. {why}"
+        limit = f"An author can have {counted(settings.ARENA_LADDER_PLACES, 'bot')} on each leaderboard."
+        return f"This bot is not on the leaderboard. {_why_no_places(bot.author) or limit}"
     if _is_admitted(bot.active) or placements_left(bot) > 0:
         plays = Exists(Seat.objects.filter(match=OuterRef("match"), version=bot.active))
         lane = queue.author_lane(bot.author_id)
         reason = hold_up(Job.objects.filter(plays, priority=Job.Priority.PLACEMENT, lane=lane))
-        return reason and f"Its next placement game waits. {reason}"
-    return f"It waits for a placement: an author has {settings.ARENA_PLACEMENTS_PER_DAY} in 24 hours."
+        return reason and f"This bot's next rated game is waiting. {reason}"
+    return (
+        "This bot is waiting for its first rated games, which will start by themselves. The site rates "
+        f"at most {counted(settings.ARENA_PLACEMENTS_PER_DAY, 'new version')} for each author in 24 hours."
+    )
 
 
 @transaction.atomic
@@ -176,8 +188,9 @@ def bench_if_broken(version_id: int) -> None:
         last = Match.objects.get(pk=faulty[0])
         message = next(fault.message for fault in last.faults if last.seat_ids[fault.seat] == version.pk)
         reason = (
-            f"Benched: it faulted in {len(faulty)} of its last {len(recent)} ladder games, "
-            f"most recently in game {last.pk}. {message} Upload a mended version, or activate one again."
+            f"This bot is paused, because it had an error in {len(faulty)} of its last {len(recent)} "
+            f"leaderboard games, most recently in game {last.pk}. {message} "
+            "To let the bot play again, upload a fixed version, or make a version active again."
         )
         Bot.objects.filter(pk=version.bot_id, active=version).update(benched_because=reason)
         leave_ladder_queue(version.bot)

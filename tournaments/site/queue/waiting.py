@@ -14,7 +14,7 @@ from tournaments.site.models import Job, SchedulerBeat, Worker
 
 Priority = Job.Priority
 
-NO_SCHEDULER = "The scheduler has stopped. Uploads, games and standings wait until it starts."
+NO_SCHEDULER = "The scheduler has stopped, so the site cannot update uploads, games and standings."
 
 _KINDS: dict[str, str] = {
     JobKind.CHECK: "upload check",
@@ -28,8 +28,8 @@ _MATCHES: dict[int, str] = {
     Priority.TEST: "test game",
     Priority.TOURNAMENT: "tournament game",
     Priority.COMPARISON: "comparison game",
-    Priority.PLACEMENT: "placement game",
-    Priority.SPARE: "ladder game",
+    Priority.PLACEMENT: "first rated game",
+    Priority.SPARE: "leaderboard game",
 }
 
 
@@ -59,27 +59,25 @@ def queue_status_of(job: Job | None) -> QueueStatus | None:
         return None
     if job.state == Job.State.ASIDE:
         return QueueStatus(
-            "error", None, "The arena failed at this, through no fault of a bot. An organiser can retry it."
+            "error", None, "The site failed at this. No bot caused the failure. An organiser can retry it."
         )
     workers = list(Worker.objects.working().only("kinds", "games", "libraries", "plays_uploads"))
     if job.state == Job.State.LEASED and workers:
-        return QueueStatus("running", None, "A worker is on it now.")
+        return QueueStatus("running", None, "The site is working on it now.")
     if job.game and job.game not in all_games():
-        return QueueStatus("paused", None, "Its game is not installed here, so it waits. Nothing is lost.")
+        return QueueStatus("paused", None, "This game is not installed on the site now. Nothing is lost.")
     if job.is_held:
-        return QueueStatus("paused", None, "Its tournament is paused.")
+        return QueueStatus("paused", None, "The tournament is paused.")
     if workers and not any(worker.has_libraries_for(job) for worker in workers):
         needed = " and ".join(job.libraries.split())
         return QueueStatus(
-            "paused", None, f"It needs a worker that has {needed}, so it waits. Nothing is lost."
+            "paused",
+            None,
+            f"This needs {needed}, which the site does not have at the moment. Nothing is lost.",
         )
     ahead = _ahead_of(job)
     position = ahead.total() + 1
-    text = (
-        f"It is number {position:,} in the queue, behind {_listed(ahead)}."
-        if ahead
-        else "It is next in the queue."
-    )
+    text = f"It is number {position:,} in line, behind {_listed(ahead)}." if ahead else "It is next in line."
     return QueueStatus(
         "waiting", position, f"{text} {_obstacle(job, workers) or _in_hand(job, is_next=not ahead)}".strip()
     )
@@ -92,11 +90,11 @@ def _obstacle(job: Job, workers: list[Worker]) -> str:
     if not SchedulerBeat.is_alive():
         return f"{NO_SCHEDULER} Nothing is lost."
     if not takers:
-        return "No worker takes work like this, so it waits until one does. Nothing is lost."
+        return "The site cannot do this kind of work at the moment. Nothing is lost."
     if not job.is_trusted and not any(worker.plays_uploads for worker in takers):
-        return "No worker has a working sandbox, so it waits until one has. Nothing is lost."
+        return "The site has no working sandbox to run bots in at the moment. Nothing is lost."
     if job.state == Job.State.COOLING:
-        return "The arena failed at it, through no fault of a bot, and will try again shortly."
+        return "The site failed at this, and will try again shortly. No bot caused the failure."
     return ""
 
 
@@ -104,8 +102,8 @@ def absence_of_workers() -> str:
     if problem := disk.problem():  # A worker that cannot write cannot say that it is alive.
         return problem
     if refusal := Worker.objects.alive().values_list("refusal", flat=True).first():
-        return f"No worker takes work, so uploads and games wait. {refusal}"
-    return "No worker is alive. Uploads and games wait until one starts."
+        return f"No worker takes work, so the site cannot check uploads or play games. {refusal}"
+    return "No worker is running, so the site cannot check uploads or play games."
 
 
 def _ahead_of(job: Job) -> Counter[str]:
@@ -127,10 +125,10 @@ def _in_hand(job: Job, is_next: bool) -> str:
     in_hand = Counter(_noun(kind, priority) for kind, priority, _ in leased)
     if not in_hand:
         return ""
-    text = f"The workers are busy with {_listed(in_hand)}."
+    text = f"The site is busy with {_listed(in_hand)}."
     goes_first = job.priority == Priority.TOURNAMENT or (job.priority == Priority.URGENT and is_next)
     if not goes_first and queue.waiting_jobs().filter(priority=Priority.TOURNAMENT).exists():
-        text += " A running tournament keeps more than half of their time."
+        text += " A running tournament takes more than half of the site's time."
     return text
 
 

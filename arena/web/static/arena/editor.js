@@ -58,7 +58,7 @@ function markFailure({ line, text }) {
   failure.hidden = false;
 }
 
-const mayReplaceCode = () => isKept || confirm("This browser has not kept the code in the editor. Replace it anyway?");
+const mayReplaceCode = () => isKept || confirm("This browser could not save the code in the editor, so the code will be lost. Replace it anyway?");
 
 function openDraft(saved) {
   if (saved.address !== draft.address) {
@@ -80,7 +80,7 @@ function startAgain() {
 
 function moveTo(address, title) {
   const moved = new TabDraft(address, title);
-  if (!moved.save(typed())) return alert("This browser cannot keep drafts. Copy the code, and paste it there.");
+  if (!moved.save(typed())) return alert("This browser cannot keep drafts. Copy your code, open the other page, and paste the code there.");
   moved.release();
   draft.discard();
   location.assign(address);
@@ -168,7 +168,7 @@ for (const trouble of ["htmx:sendError", "htmx:responseError"]) {
     const answer = new DOMParser().parseFromString(detail.xhr.responseText, "text/html");
     const advice = isKept ? "Your draft is kept: reload the page" : "Copy your code, reload the page";
     const text = answer.querySelector("body > .notice")?.textContent;
-    detail.target.replaceChildren(notice(text ?? `The arena could not take it just now. ${advice} and try again.`));
+    detail.target.replaceChildren(notice(text ?? `The site could not take your code just now. ${advice} and try again.`));
     detail.target.scrollIntoView({ block: "nearest" });
   });
 }

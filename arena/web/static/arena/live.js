@@ -25,7 +25,7 @@ function heard() {
 }
 
 const since = () => `This page shows how things stood at ${lastHeard.toLocaleTimeString([], { hour: "2-digit", minute: "2-digit", hourCycle: "h23", timeZoneName: "short" })}.`;
-const tellOfSilence = () => tell(`The server does not answer. ${since()} It keeps trying.`);
+const tellOfSilence = () => tell(`The server does not answer. ${since()} The page keeps trying to update.`);
 
 function tellOfLogOut() {
   const href = `/login?next=${encodeURIComponent(location.pathname + location.search)}`;
@@ -55,7 +55,7 @@ async function refresh() {
   if (answer.status === 204) heard();
   else if (answer.ok) takeOver(new DOMParser().parseFromString(await answer.text(), "text/html"));
   else if (answer.type === "opaqueredirect") tellOfLogOut();
-  else if (answer.status < 500) tell(`${since()} It is now gone, or no longer open to you.`);
+  else if (answer.status < 500) tell(`${since()} Since then the page has been deleted, or you are no longer allowed to see it.`);
   else tellOfSilence();
 }
 
