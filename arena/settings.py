@@ -1,4 +1,4 @@
-"""Every setting comes from an `ARENA_*` variable. docs/operating.md lists them."""
+"""Every setting comes from an `ARENA_*` variable. docs/reference/settings.md lists them."""
 
 import os
 from typing import Any
@@ -15,7 +15,7 @@ keep_to_offered_games()
 
 ARENA_DATA = environment.data_folder()
 ARENA_TITLE = os.environ.get("ARENA_TITLE") or "Bot arena"
-# The address that people reach the site by, for the links that commands print.
+# People reach the site at this address. The links that commands print begin with it.
 _url_pattern = rf"https?://{environment.HOST}(:\d+)?/?"
 _url = environment.text("ARENA_URL", "", _url_pattern, "https://arena.example, with no path")
 ARENA_URL = _url.lower().rstrip("/")
@@ -30,7 +30,7 @@ ARENA_WELCOME = environment.flag("ARENA_WELCOME", True)
 ARENA_LEASE_SECONDS = environment.number("ARENA_LEASE_SECONDS", 30, 1)
 ARENA_LOG_DAYS = environment.number("ARENA_LOG_DAYS", 90)
 ARENA_RATE_FACTOR = environment.number("ARENA_RATE_FACTOR", 1, 0.001)
-# Set by `arena up --no-sandbox` for its own processes.
+# `arena up --no-sandbox` sets this for its own processes.
 ARENA_NO_SANDBOX = environment.flag("_ARENA_NO_SANDBOX", False)
 ARENA_BROKER_URL = environment.text("ARENA_BROKER_URL", "", r"\w+://\S+", "redis://:password@host:6379/0")
 ARENA_PROVIDER = campus.provider()
@@ -86,9 +86,9 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
-    "django_ace",  # For its copy of the Ace editor.
-    "django_htmx",  # For its copy of htmx.
-    "ninja",  # Or the API's docs would load from a CDN.
+    "django_ace",  # This brings the Ace editor.
+    "django_htmx",  # This brings htmx.
+    "ninja",  # Without this, the API's docs would load from a CDN.
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -107,7 +107,7 @@ MIDDLEWARE = [
 # The preview of a class list can tick a team for each of 5,000 people.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 5200
 ROOT_URLCONF = "arena.urls"
-APPEND_SLASH = False  # No page ends in one.
+APPEND_SLASH = False  # No address ends in a slash.
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",

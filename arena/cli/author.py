@@ -31,11 +31,33 @@ _POLL_SECONDS = 0.5
 _POLLS_WITHOUT_ANSWER = 60
 
 
-@click.command()
+_CHECK_DETAILS = """
+Parameters, as in mine.py@depth=3, are written into the copy that is checked. Your own files do not change.
+
+\b
+With --json, the members are:
+  status    ready or rejected.
+  game      The game that the bot plays.
+  message   The result of the check, in words.
+  fault     The bot's error, or null.
+  log       What the bot printed.
+  built_on  The house bot whose code makes up most of the bot, or null.
+"""
+
+
+@click.command(epilog=_CHECK_DETAILS)
 @click.argument("bot")
 @seat_options
 def check(bot: str, **options: Any) -> None:
-    """Run the site's upload check here. Exits with 1 and the reason if the site would reject BOT."""
+    """Check a bot as the site checks an upload.
+
+    The check loads BOT and plays a few games with it. If the site would reject BOT, the command says why, and
+    exits with status 1.
+
+    \b
+    Example:
+      arena check mine.py
+    """
     try:
         with Session([bot], Options(**options)) as session:
             folder = session.cache.add(session.bundle_with_values(session.references[0]))
@@ -55,35 +77,57 @@ def check(bot: str, **options: Any) -> None:
 
 
 def _conclude(name: str, verdict: dict[str, Any], as_json: bool) -> None:
-    log = f"\nIt printed:\n{verdict['log'].rstrip()}" if verdict["log"].strip() else ""
+    log = f"\nThe bot printed:\n{verdict['log'].rstrip()}" if verdict["log"].strip() else ""
     entries = "".join(f"\n{entry['text']}" for entry in verdict.get("tournaments", ()))
     label = verdict.get("built_on")
-    rule = f"\nIt holds most of the code of {label}. {rank_rule(label)}" if label else ""
+    rule = f"\nThe bot holds most of the code of {label}. {rank_rule(label)}" if label else ""
     text = f"{name} is {verdict['status']}. {verdict['message']}{rule}{log}{entries}"
     click.echo(json.dumps(verdict) if as_json else plain(text))
     sys.exit(0 if verdict["status"] == "ready" else 1)
 
 
-@click.command()
+_SUBMIT_DETAILS = """
+Parameters, as in mine.py@depth=3, are written into the copy that is sent. To do that, the command loads the
+bot on your machine. Without parameters, the bot does not run here.
+
+With --json, the command prints the new version, as the site's API describes a version.
+"""
+
+
+@click.command(epilog=_SUBMIT_DETAILS)
 @click.argument("bot")
-@click.option("--name", help="A name that you own gets a new version.  [default: the file's]")
+@click.option(
+    "--name",
+    metavar="NAME",
+    help="The bot's name on the site. If you already have a bot of this name, the upload becomes its next "
+    "version.  [default: the name of the file or folder]",
+)
 @click.option(
     "--url",
     envvar="ARENA_URL",
     default=remote.DEFAULT_URL,
-    help="The site.  [default: $ARENA_URL, or this machine]",
+    metavar="ADDRESS",
+    help=f"The site's address.  [default: $ARENA_URL, or {remote.DEFAULT_URL}]",
 )
 @remote.token_option
 @no_sandbox_option
 @json_option
 def submit(bot: str, name: str | None, url: str, token: str | None, no_sandbox: bool, as_json: bool) -> None:
-    """Upload BOT to a site and wait for the verdict. Exits with 1 if it is rejected.
+    """Upload a bot to a site.
 
-    Values, as in mine.py@depth=3, are written into the copy that is sent. Only then is it loaded here.
+    The command waits for the site's check, and says which tournaments BOT will play in. If the site rejects
+    BOT, the command says why, and exits with status 1.
+
+    You need an API token, which you make on your account page on the site.
+
+    \b
+    Example:
+      arena submit mine.py --url https://arena.example --token YOUR_TOKEN
     """
     if not (token := token or os.environ.get("ARENA_TOKEN")):
         raise click.UsageError(
-            "Make a token on the site's account page. Then give --token, or set ARENA_TOKEN."
+            "You need an API token. Make one on your account page on the site. "
+            "Then give --token, or set ARENA_TOKEN."
         )
     site = url.rstrip("/") if "://" in url else f"http://{url.rstrip('/')}"
     reference = Reference.parse(bot)
@@ -115,7 +159,7 @@ def submit(bot: str, name: str | None, url: str, token: str | None, no_sandbox: 
         except remote.Unreachable as error:
             if (misses := misses + 1) > _POLLS_WITHOUT_ANSWER:
                 raise UserError(
-                    f"{error}\nThe upload is stored: look for its verdict on the site later."
+                    f"{error}\nThe upload is stored. Look for the result of the check on the site later."
                 ) from None
     _conclude(version["label"], version, as_json)
 

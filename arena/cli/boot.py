@@ -18,7 +18,8 @@ SUPERVISED = "_ARENA_SUPERVISED"
 data_option = click.option(
     "--data",
     type=click.Path(file_okay=False, path_type=Path),
-    help="The data folder.  [default: $ARENA_DATA, or ./arena-data]",
+    metavar="FOLDER",
+    help="The folder that holds the site's data.  [default: $ARENA_DATA, or ./arena-data]",
 )
 
 
@@ -61,7 +62,7 @@ def sole_use() -> Iterator[None]:
             stack.enter_context(_locked("up", wait=False))
         except BlockingIOError:
             raise UserError(
-                f"This data folder is already being served, at {address()}. Stop that first."
+                f"A site is already running from this data folder, at {address()}. Stop that site first."
             ) from None
         yield
 
@@ -92,7 +93,10 @@ def note_an_unused_folder() -> None:
     from tournaments.site.models import SiteGame
 
     if not SiteGame.objects.exists():
-        warn(f"Note: no site has run from {settings.ARENA_DATA} yet. Name another with --data.")
+        warn(
+            f"Note: no site has run from {settings.ARENA_DATA} yet. "
+            "If your site uses another data folder, name that folder with --data."
+        )
 
 
 def prepare() -> None:
@@ -104,7 +108,7 @@ def prepare() -> None:
 
     migrate()
     install.install_games()
-    if settings.ARENA_MAIL_SERVER:  # Whatever happens from now on is news, even before the scheduler is up.
+    if settings.ARENA_MAIL_SERVER:  # Events are mailed from now on, even before the scheduler is up.
         notices.follow_settings()
     if settings.ARENA_WELCOME:
         setup.welcome()

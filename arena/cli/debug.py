@@ -17,6 +17,7 @@ from pathlib import Path
 import click
 
 from arena.cli import remote
+from arena.cli.numbers import WholeRange
 from arena.cli.options import Options
 from arena.cli.references import Reference, is_house, namesakes, stem
 from arena.cli.session import Session
@@ -48,19 +49,45 @@ _ADDRESS = re.compile(
 )
 
 
-@click.command()
-@click.argument("match")
+_DEBUG_DETAILS = """
+BOT first repeats its earlier actions silently, with the same seed, so that it remembers what it did in the
+game. It gets the parameters that it had in the game, unless you give others.
+
+BOT also gets the same readings of self.time_left. Up to 256 KiB of readings are kept for a game, and a site
+deletes them together with the bot's log. Readings from Python's time module are not kept.
+
+On a site, your bot's seed and readings are private. To get them, give --token, or set both ARENA_URL and
+ARENA_TOKEN. ARENA_TOKEN is sent only to the site in ARENA_URL.
+
+Actions count from 1, and a random opening counts too. A link that ends in #before-12, or in #11, means action
+12.
+"""
+
+
+@click.command(epilog=_DEBUG_DETAILS)
+@click.argument("match", metavar="LINK_OR_FILE")
 @click.argument("bot")
 @click.option(
     "--action",
-    type=click.IntRange(1),
-    help="Which one, as the replay numbers them.  [default: the next after the link, or the fault's]",
+    type=WholeRange(1),
+    help="The number of the action to repeat, as the replay shows it.  [default: the action after the "
+    "link's position, or the action of the error, or your bot's last action]",
 )
-@click.option("--at", type=click.IntRange(0), help="After this many actions: --at 11 is --action 12.")
 @click.option(
-    "--number", type=click.IntRange(1), help="Which game of a file.  [default: the first with a fault, or 1]"
+    "--at",
+    type=WholeRange(0),
+    help="Repeat the action that follows this many actions. So --at 11 is the same as --action 12.",
 )
-@click.option("--step", is_flag=True, help="Stop in the debugger as choose begins.")
+@click.option(
+    "--number",
+    type=WholeRange(1),
+    help="Which game to use, if the file has several.  [default: the first game with an error, or game 1]",
+)
+@click.option(
+    "--step",
+    is_flag=True,
+    help="Stop in Python's debugger at the first line of your choose method.",
+)
 @remote.token_option
 def debug(
     match: str,
@@ -71,9 +98,18 @@ def debug(
     step: bool,
     token: str | None,
 ) -> None:
-    """Bring BOT to one decision of MATCH, an address or a file, so that breakpoint() works there.
+    """Repeat one action of a played game, to debug your bot.
 
-    Its earlier calls are repeated silently, with the same seed and clock readings. It runs with no sandbox.
+    LINK_OR_FILE is the address of a game's page on a site, a game that you downloaded as JSON, or a file from
+    --save. BOT is asked to choose that action again, and you see what it prints. A breakpoint() in your code
+    stops only at that action.
+
+    BOT runs without the sandbox, so debug only bots that you trust.
+
+    \b
+    Examples:
+      arena debug games.jsonl mine.py --number 2 --action 12
+      arena debug "https://arena.example/matches/412#before-12" mine.py
     """
     if action is not None and at is not None:
         raise click.UsageError("--action and --at both say where to stop. Give one of them.")
@@ -141,7 +177,7 @@ def _overrides(bot: str, played_as: str, game: Game[State]) -> Overrides:
     """Returns the bot's overrides. If the command gives none, the bot takes those that it had in the game."""
     reference, recorded = Reference.parse(bot), Reference.parse(played_as).values
     if recorded and not reference.values and stem(bot) == stem(played_as):
-        warn(f"It has the values of that game: {recorded}")
+        warn(f"The bot gets the parameters that it had in that game: {recorded}")
         bot = f"{reference.source}@{recorded}"
     elif not reference.values:
         return AS_WRITTEN
@@ -183,8 +219,8 @@ class _Rerun:
         ]
         if not report.seats[self._seat]:
             warn(
-                "This seat's seed and clock readings are private, so its play may differ. "
-                "If it is yours, give --token."
+                "This bot's seed and clock readings are private, so it may play differently here. "
+                "If the bot is yours, give --token."
             )
         self._secrets = report.seats[self._seat] or SeatReport(seed=0)
         self._readings: Iterator[float] = repeat(self._clock.base)
@@ -234,7 +270,7 @@ class _Rerun:
                 notepad.take()
                 answer = pdb.runcall(bot.choose, view) if step else whereabouts.call(bot.choose, view)
                 for name, value in notepad.take().items():
-                    click.echo(f"It charts {name}: {value:g}")
+                    click.echo(f"The bot charts {name}: {value:g}")
                 self._show(view, answer, whereabouts.place())
                 return
             sys.breakpointhook = lambda *_, **__: None
@@ -245,19 +281,21 @@ class _Rerun:
                 has_strayed := str(answer).lower().split() != actions[index].lower().split()
             ):
                 warn(
-                    f"At action {index + 1} it now chooses {answer}, not {actions[index]}. "
-                    "Going on as the game went."
+                    f"At action {index + 1} the bot now chooses {answer}, not {actions[index]}. "
+                    "The command carries on with the action from the game."
                 )
             time_left += self._clock.increment - self._replay.times_ms[index] / 1000
-        click.echo("It loads without a fault here, and had not yet been asked to choose.")
+        click.echo(
+            "The bot loads without an error here. In the game it failed before it was asked to choose."
+        )
 
     def _show(self, view: State, answer: object, place: str) -> None:
         played = self._replay.actions[self._at : self._at + 1]
-        deed = "faulted here" if self._has_faulted or not played else f"chose {played[0]}"
+        deed = "had an error here" if self._has_faulted or not played else f"chose {played[0]}"
         try:
             chosen = view.action(str(answer))
         except IllegalAction as error:
             raise explain.Problem(
-                "illegal", f"{place and f'{place}: '}It chooses {answer!r}. {error}"
+                "illegal", f"{place and f'{place}: '}The bot chooses {answer!r}. {error}"
             ) from None
-        click.echo(plain(f"It chooses {chosen}. In the game it {deed}."))
+        click.echo(plain(f"The bot chooses {chosen}. In the game it {deed}."))

@@ -15,20 +15,42 @@ from bots.sandbox.selftest import SelfTest, proven_launcher, self_test
 from engines import compiled
 from engines.registry import all_games, plugins
 
+_DOCTOR_DETAILS = """
+\b
+With --json, the members are:
+  passed    True if every test passed.
+  checks    Each test's name, with true or false.
+  problem   What went wrong, in words.
+  games     The installed games.
+  compiled  True if the engines are compiled.
+"""
 
-@click.command()
+
+@click.command(epilog=_DOCTOR_DETAILS)
 @click.option("--mail-to", metavar="ADDRESS", help="Also send a test mail to this address.")
 @boot.data_option
 @json_option
 def doctor(mail_to: str | None, data: Path | None, as_json: bool) -> None:
-    """Try the sandbox's protections, and any sign-on provider and mail server. Exits with 1 if one fails."""
+    """Test whether this machine can run a site safely.
+
+    The command tries each protection of the sandbox, and tries them again with each library in
+    ARENA_LIBRARIES. If campus sign-on or e-mail is set up, it also tries those servers. It exits with status
+    1 if any test fails.
+
+    It also lists the installed games, and says whether the engines are compiled.
+
+    \b
+    Examples:
+      arena doctor
+      arena doctor --mail-to you@example.edu
+    """
     servers, notes = _try_servers(mail_to, data)
     launcher, result = proven_launcher(limits := environment.limits())
     is_confined = result.passed
     with closing(launcher):
         for library in limits.libraries if is_confined else ():
             tried = self_test(launcher, limits, libraries=[library.name])
-            held = result.checks | {f"All of that holds with {library}": tried.passed}
+            held = result.checks | {f"Every protection also holds with {library}": tried.passed}
             result = SelfTest(held, result.obstacle or tried.problem)
     checks = result.checks | {name: not problem for name, problem in servers.items()}
     problem = "\n".join(filter(None, [result.problem, *servers.values()]))
@@ -44,7 +66,9 @@ def doctor(mail_to: str | None, data: Path | None, as_json: bool) -> None:
             "The engines and analysts are compiled." if compiled.IS_COMPILED else compiled.PLAIN_ADVICE
         )
         verdict = (
-            "This machine can host strangers' bots." if is_confined else "A site here plays house bots only."
+            "The sandbox works, so this machine can run bots that other people upload."
+            if is_confined
+            else "The sandbox does not work here, so a site on this machine plays house bots only."
         )
         click.echo(plain("\n".join(filter(None, [result.problem, verdict, *notes, *servers.values()]))))
     sys.exit(0 if passed else 1)
@@ -74,5 +98,5 @@ def _try_servers(mail_to: str | None, data: Path | None) -> tuple[dict[str, str]
         notes.append(f"The provider must have this redirect address: {provider.return_address()}")
     if settings.ARENA_MAIL_SERVER:
         problems["The mail server takes mail from this site"] = sending.problem(mail_to)
-        notes.append(f"Links in mail begin with {boot.address()}. ARENA_URL changes that.")
+        notes.append(f"Links in mail begin with {boot.address()}. To change that address, set ARENA_URL.")
     return problems, notes

@@ -34,7 +34,12 @@ _LONGEST_SHOWN = 600
 
 @click.group()
 def game() -> None:
-    """Make a game of your own, check it, and rate its house bots."""
+    """Make a game of your own, check it, and rate its house bots.
+
+    \b
+    Example:
+      arena game new my_cards
+    """
 
 
 game.add_command(calibrate)
@@ -44,7 +49,17 @@ game.add_command(calibrate)
 @click.argument("name")
 @click.argument("folder", required=False, type=click.Path(path_type=Path))
 def new(name: str, folder: Path | None) -> None:
-    """Write a small card game called NAME, to make your own. It goes into FOLDER, or a folder NAME."""
+    """Write a small card game that you can change into your own.
+
+    The game is called NAME. It is a Python package that you can install and play as it is. The package goes
+    into FOLDER, or into a new folder called NAME.
+
+    NAME has up to 40 small letters, digits and underscores, and begins with a letter.
+
+    \b
+    Example:
+      arena game new my_cards
+    """
     folder = folder or Path(name)
     write_package(name, folder)
     place = shlex.quote(str(folder if folder.is_absolute() else f"./{folder}"))
@@ -59,11 +74,30 @@ def new(name: str, folder: Path | None) -> None:
     )
 
 
-@game.command()
+_CHECK_DETAILS = """
+The check cannot know what your game should keep secret. So it ends by printing one position, and what each
+player sees of that position. Read those lines yourself.
+
+The check does not try the drawing of the board, which needs a browser. To see the drawing, use arena play
+--html.
+"""
+
+
+@game.command(epilog=_CHECK_DETAILS)
 @click.argument("name")
 @no_sandbox_option
 def check(name: str, no_sandbox: bool) -> None:
-    """Hold the game NAME to every promise of the protocol, and name the first that it breaks."""
+    """Check that your game works with the arena.
+
+    The command plays random games of NAME, and tests that the engine keeps every promise that the arena
+    relies on. Then it renders the rules pages, and plays each house bot and the starter bot.
+
+    At the first broken promise, it says how to fix the problem, and exits with status 1.
+
+    \b
+    Example:
+      arena game check my_cards
+    """
     # This imports Django, which the other local commands start faster without.
     from arena.cli.page_text import page_text
 
@@ -80,7 +114,7 @@ def check(name: str, no_sandbox: bool) -> None:
         page_text(checked, template)
     click.echo(f"These played without an error: {', '.join(_play_bots(checked, no_sandbox))}.")
     click.echo(plain("\n".join(_who_sees_what(checked))))
-    click.echo(plain(f"{checked.title} passes. The drawing was not tried: watch it with arena play --html."))
+    click.echo(plain(f"{checked.title} passes. To check how the board is drawn, use arena play --html."))
 
 
 def _who_sees_what(game: Game[State]) -> Iterator[str]:
@@ -92,7 +126,9 @@ def _who_sees_what(game: Game[State]) -> Iterator[str]:
     yield f"  A position: {str(state)[:_LONGEST_SHOWN]}"
     views = {"Everyone": game.view(state)}
     if game.has_private_views:
-        views |= {f"Seat {seat}": game.view_for(state, seat) for seat in range(table.players)}
+        views |= {
+            game.seat_name(seat).capitalize(): game.view_for(state, seat) for seat in range(table.players)
+        }
     for who, view in views.items():
         yield f"  {who} sees: {'all of it' if view == state else str(view)[:_LONGEST_SHOWN]}"
 
@@ -115,6 +151,6 @@ def _play_bots(game: Game[State], no_sandbox: bool) -> Iterator[str]:
                 raise UserError(
                     "Broken promise: The house bots and the starter play without an error.\n"
                     f"{seated[fault.seat]}: {fault.message} {fault.detail}\n"
-                    "Fix: Correct that bot. Of the game's package, it can import only the engine."
+                    "Fix: Correct that bot. A bot can import only the engine from the game's package."
                 )
             yield name

@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 from arena.cli.analyse import analyse
-from arena.cli.options import COUNT, Options, gain_option, html_option, table_options, tournament_options
+from arena.cli.numbers import COUNT
+from arena.cli.options import Options, gain_option, html_option, table_options, tournament_options
 from arena.cli.place import place
 from arena.cli.printer import Printer
 from arena.cli.rate import rate
@@ -27,18 +28,46 @@ from tournaments.play.fixtures import require_tables
 from tournaments.play.saved import read_positions
 from tournaments.play.table_names import find_table, parse_table
 
+_PLAY_DETAILS = """
+In a two-player game, the bots change sides after each game. In a co-op game, the bots play as one team, and
+you see the team's results. In a free-for-all, the order of play moves on by one after each game. If you name
+only one bot there, it plays against copies of itself, with as many players as the game allows.
 
-@click.command()
+A file of positions has one position on each line. Empty lines, and lines that begin with #, are skipped.
+Unless you give --games, two bots play each position once from each side. A team fills as many places as the
+position has, and a hidden pile is shuffled again for each game.
+
+To read about parameters, stopping and resuming, and --json, type arena --help. To play from a script or a
+notebook, use arena.lab in Python.
+"""
+
+
+@click.command(epilog=_PLAY_DETAILS)
 @click.argument("bots", nargs=-1, required=True, metavar="BOT BOT...")
-@click.option("--games", type=COUNT, help="How many.  [default: 2, or in a free-for-all one from each seat]")
-@click.option("--series", type=COUNT, metavar="TOTAL", help="Play on until one duellist has this total.")
+@click.option(
+    "--games",
+    type=COUNT,
+    help="How many games to play.  [default: 2; in a free-for-all, as many as there are players]",
+)
+@click.option(
+    "--series",
+    type=COUNT,
+    metavar="TOTAL",
+    help="In a two-player game, keep playing until one bot's scores add up to this total.",
+)
 @click.option(
     "--positions",
     type=click.Path(path_type=Path),
     metavar="FILE",
-    help="Begin at these, one a line. Unless --games is given, each is played once by each duellist.",
+    help="Begin the games at the positions in this file, such as the file that arena analyse --positions "
+    "writes.",
 )
-@click.option("--stacks", type=int, help="A lower limit on stacks, for a harder table.")
+@click.option(
+    "--stacks",
+    type=int,
+    metavar="N",
+    help="In Multi-Stacks, allow only this many stacks. Fewer stacks are harder.",
+)
 @html_option
 @tournament_options
 def play(
@@ -49,14 +78,22 @@ def play(
     stacks: int | None,
     **options: Any,
 ) -> None:
-    """Play games. Two duellists change sides. In any other game each BOT takes a seat.
+    """Play games between bots, and show the results.
 
-    In a free-for-all the bots move on by a seat for each game, and a single BOT takes all the seats.
+    Each BOT is one player. A BOT is a .py file, a folder, a zip file or a house bot such as house:greedy.
+
+    \b
+    Examples:
+      arena play mine.py house:greedy
+      arena play mine.py house:greedy --games 20 --save games.jsonl
+      arena play team.py team.py house:planner --html replay.html
     """
     if games and series:
         raise click.UsageError("A series ends by itself. Give --games or --series, not both.")
     if positions and (series or stacks or options["hard"] or options["variant"]):
-        raise click.UsageError("A position sets its own table. Leave out --series, --stacks and the variant.")
+        raise click.UsageError(
+            "--positions sets up each game by itself. Leave out --series, --stacks, --variant and --hard."
+        )
     with Session(bots, Options(**options)) as session:
         starts = read_positions(positions, session.game) if positions else []
         format, entrants = plan_games(session, bots, games, stacks, starts)
@@ -87,14 +124,31 @@ def plan_games(
     return session.format(Friendly, matches=matches, starts=starts), entrants
 
 
-@click.command()
+_COMPARE_DETAILS = """
+A comparison stops as soon as it has an answer, so the difference that it shows is often too large. To measure
+the difference fairly, rate both bots with arena place.
+
+With --json, the member "verdict" has the result in words as "sentence", and the difference as "elo", with its
+95% interval from "low" to "high". An end of 4000 or -4000 means that the games set no limit. The "answer" is
+one of these:
+
+\b
+  better      NEW is better than OLD.
+  not_better  If NEW is better at all, it is by less than --gain.
+  worse       OLD is better than NEW.
+  undecided   The run reached --cap, or you stopped it.
+"""
+
+
+@click.command(epilog=_COMPARE_DETAILS)
 @click.argument("new")
 @click.argument("old")
 @gain_option
 @click.option(
     "--cap",
     type=COUNT,
-    help=f"Most pairs or deals.  [default: {sprt.DEFAULT_CAP}; more in co-op, and for a smaller gain]",
+    help="Give up after this many pairs of games, or in a co-op game after this many deals.  [default: "
+    f"{sprt.DEFAULT_CAP}; twice that in co-op, and more for a smaller --gain]",
 )
 @table_options
 @tournament_options
@@ -107,7 +161,16 @@ def compare(
     tables: Sequence[str],
     **options: Any,
 ) -> None:
-    """Is NEW better than OLD? Plays until it knows."""
+    """Find out whether one bot is better than another.
+
+    The bots NEW and OLD play until the answer is clear. In a co-op game, each bot plays the same deals with
+    copies of itself.
+
+    \b
+    Examples:
+      arena compare new.py old.py
+      arena compare mine.py@depth=3 mine.py --gain 30
+    """
     with Session([new, old], Options(**options)) as session:
         chosen = [parse_table(session.game, table) for table in tables]
         format = session.format(Comparison, gain=gain, cap=cap, tables=chosen, table_sizes=players)

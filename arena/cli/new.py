@@ -27,11 +27,22 @@ _LEARNER = "learner"
     "--from",
     "original",
     metavar="house:NAME|learner",
-    help="Copy this house bot. If FILE does not end in .py, it is a folder with the bot's files kept apart. "
-    "Or, with learner, write a folder with a neural network's bot and its trainer.",
+    help="Start from a working copy of a house bot, such as house:greedy. If FILE does not end in .py, the "
+    "copy is a folder of separate files. For Run you can also give learner, which writes a folder "
+    "with a neural network bot and the script that trains it.",
 )
 def new(game: Game[State], file: Path | None, original: str | None) -> None:
-    """Write a commented starter bot for GAME, to FILE or to my_GAME_bot.py."""
+    """Write a starter bot for you to change.
+
+    GAME is the name of a game, such as run or multistacks. The bot works as it is, and its comments explain
+    it. It is written to FILE, or to a file such as my_run_bot.py.
+
+    \b
+    Examples:
+      arena new run mine.py
+      arena new run strong.py --from house:champion
+      arena new run --from learner
+    """
     original = (original or "").lower()
     is_learner = original == _LEARNER
     file = file or Path(_LEARNER if is_learner else f"my_{game.name}_bot.py")
@@ -46,7 +57,7 @@ def new(game: Game[State], file: Path | None, original: str | None) -> None:
     except FileExistsError as error:
         again = f"arena new {game.name} FILE" + f" --from {original}" * bool(original)
         raise UserError(
-            f"{error.filename} is already there, and was left as it is. Name another: {again}"
+            f"{error.filename} is already there, and was left as it is. Choose another name: {again}"
         ) from None
     except OSError as error:
         raise UserError(f"{file} cannot be written: {error.strerror}. Choose another place.") from None
@@ -55,7 +66,7 @@ def new(game: Game[State], file: Path | None, original: str | None) -> None:
     if is_learner:
         # A plain `python` may be another one, which does not have the arena.
         training = shlex.join([sys.executable, str(file / "train.py")])
-        click.echo(plain(f"It plays badly until you train it, which takes a few minutes: {training}"))
+        click.echo(plain(f"The bot plays badly until you train it, which takes a few minutes: {training}"))
     if label := label_of_copies(game, name):
         click.echo(plain(note_for_copier(label)))
 

@@ -13,11 +13,12 @@ import click
 from arena.cli.printer import RATING_HEADER, labelled, rating_text
 from arena.cli.terminal import json_option, plain, print_table, warn
 from bots.errors import UserError
+from bots.words import counted
 from tournaments import ratings
 from tournaments.ratings import Estimate, chance_text
 from tournaments.ratings.anchors import RatingPool
 from tournaments.ratings.board import PROVISIONAL, Section, has_rank, in_rank_order
-from tournaments.ratings.results_csv import ResultsFile, read_results
+from tournaments.ratings.results_csv import MOST_NAMES, ResultsFile, read_results
 from tournaments.sheets import BadSheet
 
 if TYPE_CHECKING:
@@ -25,20 +26,71 @@ if TYPE_CHECKING:
 
 _HEADINGS = {
     Section.PROVISIONAL: "Provisional. These bots have too few games for a rank:",
-    Section.BUILT_ON: "No rank yet. These bots need their whole interval above the bot they are built on:",
+    Section.BUILT_ON: (
+        "No rank yet. These bots must first be clearly stronger than the house bot that they are built on:"
+    ),
 }
 
 
-@click.command()
+_RATE_DETAILS = f"""
+Your own file needs the columns "white", "brown" (or "black") and "result", in any order, in capitals or not.
+A result is 1-0, 0-1, 1/2-1/2, ½-½ or 0.5-0.5. Other columns, empty rows and anything above the header are
+ignored.
+
+Two more columns are optional. Games of the same two bots with the same value under "pair" count as having the
+same opening. A game with 1 under "void" does not count.
+
+The file may be in UTF-8, UTF-16 or Windows-1252. Commas, semicolons, tabs or vertical bars may separate its
+cells, or the sign that a first line such as sep=: names. It may hold up to {MOST_NAMES:,} different names.
+PGN files cannot be read.
+
+A site's exports of co-op games and of free-for-alls work too. A free-for-all has a row for each player. Co-op
+rows with "partner" under "lineup" do not count. An export puts an apostrophe before any text that a
+spreadsheet would run as a formula, and this command removes the apostrophe again.
+
+A leaderboard's export gives the same leaderboard again, except for uploads that have no games yet. Keep its
+last columns. Those that end in _standing say who is listed. Those that end in _built_on say which house bot a
+bot is built on. The heading that begins with ruler= holds the fixed ratings.
+
+With --anchor, every version in an export is listed and ranked. The export's fixed ratings are then ignored,
+unless the bot that you name is fixed at 1500 already.
+
+\b
+With --json, "standings" has a row for each bot:
+  name, rank, games
+  rating, low, high  The rating and its likely range (a 95% interval).
+  better_than_next   The chance that the bot is better than the next bot.
+  linked             False if no games connect the bot to the others.
+  built_on           The house bot that the bot is built on, or null.
+  provisional        In an export, true if the bot has too few games.
+  with_strangers     In co-op, the rating with unknown partners.
+"""
+
+
+@click.command(epilog=_RATE_DETAILS)
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option(
     "--anchor",
     metavar="NAME",
-    help="Pin this bot at 1500, and list everyone.  [default: an export's scale, or the bots average 1500]",
+    help="Give this bot a rating of 1500, and rate the others from there.  [default: the site's scale for "
+    "a leaderboard's export; otherwise the ratings average 1500]",
 )
 @json_option
 def rate(file: Path, anchor: str | None, as_json: bool) -> None:
-    """Rate a leaderboard's export, or a CSV file with the columns white, brown (or black) and result."""
+    """Work out ratings from a CSV file of results.
+
+    FILE is a file of games that you downloaded from a site, or a file of your own that looks like this:
+
+    \b
+      white,brown,result
+      alice,bob,1-0
+      bob,alice,1/2-1/2
+
+    \b
+    Examples:
+      arena rate results.csv
+      arena rate results.csv --anchor alice
+    """
     found = _read(file)
     names, board = found.names, found.board
     anchored = None if anchor is None else _find_name(anchor, names)
@@ -88,9 +140,11 @@ def rate(file: Path, anchor: str | None, as_json: bool) -> None:
             ]
             for player in players
         ]
-        print_table([*header, "With strangers"] if others else header, lines)
+        print_table([*header, "With unknown partners"] if others else header, lines)
     if apart := ", ".join(names[player] for player in order if not fitted[player].linked):
-        click.echo(plain(f"\nNo games link these to the rest, so they cannot be compared with it: {apart}"))
+        click.echo(
+            plain(f"\nNo games link these bots to the others, so their ratings cannot be compared: {apart}")
+        )
 
 
 def _read(file: Path) -> ResultsFile:
@@ -101,11 +155,11 @@ def _read(file: Path) -> ResultsFile:
     except BadSheet as error:
         raise UserError(f"{file}: {error}") from None
     if found.voided:
-        warn(f"Note: rows that are marked void are left out ({found.voided:,}).")
+        warn(f"Note: the ratings leave out {counted(found.voided, 'row')} that the column 'void' marks.")
     spellings = Counter(unicodedata.normalize("NFKC", name).casefold().strip(" .") for name in found.players)
     if repeated := [name for name, count in spellings.items() if count > 1]:
         warn(
-            f"Warning: these are spelt in several ways, and each is rated as a bot of its own: "
+            "Warning: these names are spelt in several ways, and each spelling is rated as a separate bot: "
             f"{', '.join(repeated)}"
         )
     return found
@@ -132,6 +186,6 @@ def _find_name(wanted: str, names: list[str]) -> int:
     alike = [name for name in names if name.casefold() == wanted.strip().casefold()]
     if wanted not in names and len(alike) != 1:
         raise UserError(
-            f"The anchor {wanted} has no games in the file. Choose one of: {', '.join(names[:20])}."
+            f"{wanted} has no games in the file. Give --anchor one of these: {', '.join(names[:20])}."
         )
     return names.index(wanted if wanted in names else alike[0])

@@ -9,7 +9,9 @@ from bots.errors import UserError
 DEFAULT_URL = "http://127.0.0.1:8000"
 
 token_option = click.option(
-    "--token", metavar="TOKEN", help="From your account page.  [default: $ARENA_TOKEN]"
+    "--token",
+    metavar="TOKEN",
+    help="An API token, which you make on your account page on the site.  [default: $ARENA_TOKEN]",
 )
 
 
@@ -33,9 +35,10 @@ def call(site: str, token: str | None, method: str, path: str, **options: Any) -
     try:
         document = dict(response.json())
     except (ValueError, TypeError):
-        moved = f" It points to {response.headers['location']}." if response.has_redirect_location else ""
+        moved = f" It redirects to {response.headers['location']}." if response.has_redirect_location else ""
         raise failure(
-            f"{site} answered {response.status_code}, and not as an arena does.{moved} Check the address."
+            f"{site} does not seem to be an arena: it answered with HTTP status {response.status_code}."
+            f"{moved} Check the address."
         ) from None
     if not response.is_success:
         raise failure(str(document.get("detail", document)))

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from arena.cli import boot
+from arena.cli.numbers import WholeRange
 from arena.cli.terminal import json_option, plain, print_table, warn
 from arena.course.columns import ColumnKind
 from bots.errors import UserError
@@ -23,7 +24,16 @@ def _columns(_: click.Context, __: click.Parameter, pairs: Sequence[str]) -> dic
     return {ColumnKind(name): heading for name, _equals, heading in parts}
 
 
-@click.command()
+_ROSTER_DETAILS = f"""
+If any row has a problem, the command names the row and imports nothing.
+
+The output shows up to {_MOST_SHOWN} people. With --json, "people" lists everyone, each with "name" (the
+account), "full_name", "student_id", "section" and "team". The other members are the same as in the answer to
+POST /students in the API.
+"""
+
+
+@click.command(epilog=_ROSTER_DETAILS)
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option(
     "--column",
@@ -31,28 +41,51 @@ def _columns(_: click.Context, __: click.Parameter, pairs: Sequence[str]) -> dic
     multiple=True,
     metavar="FIELD=HEADING",
     callback=_columns,
-    help=f"Correct a guess, with a heading, a number or nothing. The fields: {', '.join(ColumnKind)}.",
+    help="Say which column holds a field, if the guess is wrong. Give the column's heading, or its number "
+    "from 1, or nothing to leave the field out. Repeat the option for each field. The fields are"
+    f" {', '.join(ColumnKind)}.",
 )
-@click.option("--sheet", type=click.IntRange(1), help="Which of a workbook's sheets, from 1.")
-@click.option("--header-row", type=click.IntRange(0), help="The row of headings, or 0 if there is none.")
+@click.option(
+    "--sheet",
+    type=WholeRange(1),
+    help="Which sheet of an xlsx file to read. The first sheet is 1.",
+)
+@click.option(
+    "--header-row",
+    type=WholeRange(0),
+    help="The number of the row that has the headings, or 0 if there are no headings.  [default: a guess]",
+)
 @click.option("--skip-unnumbered", is_flag=True, help="Leave out rows that have no student number.")
 @click.option(
     "--team-group",
     "team_groups",
     multiple=True,
     metavar="NAME",
-    help="A group that is a team. May be repeated.",
+    help="Make this group a team. Repeat the option for each team. Other groups become sections. Team "
+    "names are public.",
 )
-@click.option("--groups-are-sections", is_flag=True, help="An export of groups then gives no teams.")
 @click.option(
-    "--own-sheet", is_flag=True, help="FILE is no export of a system, whatever its headings suggest."
+    "--groups-are-sections",
+    is_flag=True,
+    help="Read the groups in a Canvas group set or a Moodle grading worksheet as sections, not as teams.",
 )
-@click.option("--drop-missing", is_flag=True, help="Whoever is not in FILE has dropped the course.")
-@click.option("--preview", is_flag=True, help="Show what would be done, and change nothing.")
+@click.option(
+    "--own-sheet",
+    is_flag=True,
+    help="Read FILE as a sheet that you made, even if its headings look like an export from Canvas or "
+    "another system.",
+)
+@click.option(
+    "--drop-missing",
+    is_flag=True,
+    help="Mark students who are on the class list but not in FILE as having dropped the course.",
+)
+@click.option("--preview", is_flag=True, help="Show what would be imported, and change nothing.")
 @click.option(
     "--links",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="Write a new CSV file of password links, for those who have no password and no link.",
+    help="Write password links to this new CSV file, for the students who have neither a password nor a "
+    "link yet. Keep the file private.",
 )
 @boot.data_option
 @json_option
@@ -71,7 +104,17 @@ def roster(
     data: Path | None,
     as_json: bool,
 ) -> None:
-    """Import a class list: CSV or xlsx, from Canvas, Moodle, Blackboard or Brightspace, or your own."""
+    """Import a class list, and make an account for each student.
+
+    FILE is a CSV or xlsx file, of up to 10 MiB and 5,000 people. It can be an export from Canvas, Moodle,
+    Blackboard or Brightspace, or a sheet of your own. The command guesses what each column holds, so try
+    --preview first.
+
+    \b
+    Examples:
+      arena roster class.csv --preview
+      arena roster class.csv --column team=Project --links links.csv
+    """
     if links and preview:
         raise click.UsageError("A preview makes no links. Give --links or --preview, not both.")
     boot.load_django(data)
@@ -106,18 +149,22 @@ def roster(
         text_columns=range(6),
     )
     if more := len(report.people) - len(shown):
-        click.echo(f"And {more:,} more, with those that change shown first. --json lists everyone.")
+        click.echo(
+            f"And {more:,} more people. New and changed people are shown first. --json lists everyone."
+        )
     if report.new_teams:
         click.echo(plain(f"New teams, whose names are public: {', '.join(report.new_teams)}."))
     mapping = "; ".join(f"{name} = {heading}" for name, heading in report.columns.items())
     for line in (f"Read as {report.read_as}. Columns: {mapping}.", *report.notes):
         warn(line)
     counts = ", ".join(f"{count:,} {change}" for change, count in plan.counts.items())
-    missing = f" {len(plan.missing):,} not in the file: {'dropped' if drop_missing else 'kept'}."
+    fate = "dropped" if drop_missing else "kept"
+    missing = f" On the class list but not in the file: {len(plan.missing):,} {fate}."
     click.echo(f"{'Would import' if preview else 'Imported'}: {counts}.{missing if plan.missing else ''}")
     if not links and not preview and plan.counts["new"]:
         click.echo(
-            "Organise > Class list shows how they get in. For a file of password links, add --links FILE."
+            "To let the new students log in, open Organise > Class list on the site. "
+            "Or, for a file of password links, run this command again with --links FILE."
         )
 
 

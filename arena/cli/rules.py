@@ -11,7 +11,14 @@ from engines.registry import find_game
 @click.command()
 @click.argument("game", callback=parsed_by(find_game))
 def rules(game: Game[State]) -> None:
-    """Print the rules of GAME."""
+    """Print the rules of a game.
+
+    GAME is the name of a game, such as run or multistacks.
+
+    \b
+    Example:
+      arena rules run
+    """
     # This imports Django, which the other local commands start faster without.
     from arena.cli.page_text import page_text
 

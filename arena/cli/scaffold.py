@@ -20,7 +20,8 @@ def write_package(name: str, folder: Path) -> None:
     try:
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
             raise UserError(
-                f"{folder} is there already, and was left alone. Name another: arena game new {name} FOLDER"
+                f"{folder} is there already, and was left alone. "
+                f"Choose another folder: arena game new {name} FOLDER"
             )
         for source in sorted(_TEMPLATE.rglob("*.tmpl")):
             relative = source.relative_to(_TEMPLATE).with_suffix("").as_posix()

@@ -71,8 +71,8 @@ class Session:
             for name, bundle in own.items():
                 if file := file_with_machine_code(self.cache.add(bundle)):
                     warn(
-                        f"Warning: {name} seems to bring machine code, in {file}. It runs here, "
-                        "but a site that is for Python only may refuse it."
+                        f"Warning: {name} seems to hold machine code, in {file}. The bot runs here, "
+                        "but a site that allows only Python may refuse it."
                     )
             self.game = self._settle_game(own)
             for name, reference in zip(self._given_names, self.references, strict=True):
@@ -90,9 +90,9 @@ class Session:
         self._resources.close()
         if is_stopped and not error_type:
             advice = (
-                "To go on, give the same command with --resume."
+                "To carry on, give the same command with --resume."
                 if self._file
-                else "With --save FILE, a run can be resumed."
+                else "Next time, add --save FILE, so that you can resume a stopped run."
             )
             warn(f"Stopped after {counted(self.driver.games, 'game')}. {advice}")
             raise self.driver.failure or click.exceptions.Exit(interruption.EXIT_STATUS)
@@ -219,7 +219,7 @@ class Session:
         launcher, result = proven_launcher(self.limits, game=next(filter(None, likely), ""))
         if not is_linux():
             warn(
-                "Warning: the sandbox needs Linux, so bots run with all your rights. "
+                "Warning: the sandbox needs Linux, so here a bot can do anything that you can. "
                 "Play only bots that you trust."
             )
         elif own and not result.passed:
@@ -242,7 +242,7 @@ class Session:
                 trouble = trouble or f"{name}: {verdict.message}"
         if len(set(claims.values())) > 1:
             listed = ", ".join(f"{name} is for {game}" for name, game in claims.items())
-            raise UserError(f"These do not play the same game: {listed}.")
+            raise UserError(f"These bots do not play the same game: {listed}.")
         if claims:
             return find_game(next(iter(claims.values())))
         house = {reference.house_name for reference in self.references if reference.is_house}
@@ -253,7 +253,10 @@ class Session:
             raise UserError(trouble)
         if not fitting:
             known = "; ".join(f"{game}: {', '.join(listed_names(game))}" for game in all_games())
-            raise UserError(f"No game has the house bots {', '.join(sorted(house))}. There are, for {known}.")
+            raise UserError(
+                f"No game has the house bots {', '.join(sorted(house))}. "
+                f"These are the house bots of each game. {known}."
+            )
         raise click.UsageError(f"Say which game: {' or '.join(f'--game {game.name}' for game in fitting)}.")
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import click
 
-from arena.cli.options import parsed_by
+from arena.cli.options import game_option
 from arena.cli.references import Reference, game_in_text, is_house
 from arena.cli.terminal import json_option, plain, print_table, progress_bar, warn
 from bots.errors import UserError
@@ -20,7 +20,7 @@ from bots.similarity.passages import Excerpt, passages_of
 from bots.similarity.prints import print_of
 from bots.similarity.shelf import Shelf
 from engines.protocol import Game, State
-from engines.registry import all_games, find_game
+from engines.registry import all_games
 
 _UNFLAGGED_SHOWN = 10
 _MOST_SHOWN = 2000
@@ -33,17 +33,49 @@ class _Gaps(NamedTuple):
     unread: Sequence[str]
 
 
-@click.command()
+_SIMILAR_DETAILS = """
+A file that is not a bot is skipped, with a warning. If a file of a bot cannot be read as code, that bot's
+pairs are listed only when they are flagged.
+
+\b
+With --json, the members are:
+  pairs    Every pair, the most alike first. Each has first, second,
+           similarity (from 0 to 1) and flagged.
+  entries  Every bot. Each has name, house_bot (the house bot that it is
+           most like), house_share (how much of it is in that house bot),
+           cut (true if it was too large to compare in full) and unread
+           (the files that could not be read as code).
+  skipped  The files that are not bots.
+"""
+
+
+@click.command(epilog=_SIMILAR_DETAILS)
 @click.argument("bots", nargs=-1, required=True, metavar="BOT BOT...")
 @click.option(
-    "--handout", "handouts", multiple=True, metavar="BOT", help="Code that all were given. May be repeated."
+    "--handout",
+    "handouts",
+    multiple=True,
+    metavar="BOT",
+    help="Code that you gave to everyone, which does not count as copied. Repeat the option for several "
+    "handouts.",
 )
-@click.option("--game", metavar="NAME", callback=parsed_by(find_game), help="The game, where no bot says.")
+@game_option
 @json_option
 def similar(bots: Sequence[str], handouts: Sequence[str], game: Game[State] | None, as_json: bool) -> None:
-    """Find the BOTs that have code in common, starters, tutorials and house bots aside. None is run."""
+    """Find bots that have code in common.
+
+    The command compares the code of every pair of bots, and flags the pairs that are very alike. Code from
+    the starter bots, the tutorials and the house bots does not count. No bot is run.
+
+    A flag is a reason to read both bots. It is not proof of copying.
+
+    \b
+    Examples:
+      arena similar alice.py bob.py --handout given.py
+      arena similar this-year/* last-year/*
+    """
     if len(bots) < 2:
-        raise click.UsageError("Name at least two bots. For a folder with one in each, write FOLDER/*.")
+        raise click.UsageError("Name at least two bots. To compare all the bots in a folder, write FOLDER/*.")
     names: list[str] = []
     with closing(Shelf(names)) as prints:
         read, games = _read(prints, bots, handouts, game)
@@ -97,7 +129,7 @@ def _read(
             if entry.is_cut:
                 warn(f"Warning: {name} is so large that only a part of it is compared.")
             for path in entry.unread:
-                warn(f"Warning: {name} is not compared in full: {path} cannot be split into tokens of code.")
+                warn(f"Warning: {name} is not compared in full: {path} cannot be read as Python code.")
             if not game and (stated := game_in_text(bundle)):
                 games.add(stated)
     return read, sorted(games)
@@ -123,19 +155,23 @@ def _print(
     if not shown:
         click.echo("No two bots could be compared in full.")
         return
-    print_table(["Alike", "First", "Second", ""], rows, text_columns=(1, 2, 3))
+    print_table(["Similarity", "First bot", "Second bot", ""], rows, text_columns=(1, 2, 3))
     if ranking.flagged > len(shown):
         click.echo("These are only the closest pairs. --json lists them all.")
     if passages := passages_of(index, shown[0]):
         click.echo("\nWhat the closest pair shares:")
         places = ([_place(passage.first), _place(passage.second), passage.also_in] for passage in passages)
-        print_table(["In the first", "In the second", "Others that have it"], places, text_columns=(0, 1))
+        print_table(
+            ["In the first bot", "In the second bot", "Other bots with this code"],
+            places,
+            text_columns=(0, 1),
+        )
     click.echo()
     for name, (bot, share) in shares.items():
         if share >= NOTABLE_HOUSE_SHARE and not is_house(name):
             click.echo(plain(f"{share:.0%} of {name} is in {bot}."))
     count = f"{ranking.flagged:,} of {ranking.compared:,}"
-    click.echo(f"Flagged: {count}. A flag is a reason to read a pair, and no verdict.")
+    click.echo(f"Flagged pairs: {count}. A flag is a reason to read both bots. It is not proof of copying.")
 
 
 def _place(excerpt: Excerpt) -> str:

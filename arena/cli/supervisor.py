@@ -70,7 +70,8 @@ def run(host: str, port: int, data: Path | None, workers: int, no_sandbox: bool)
     listening = _claim_port(host, port)
     if no_sandbox and not listening.is_loopback:
         raise UserError(
-            "--no-sandbox lets any upload run as you, so it works only on loopback. Leave out --host."
+            "With --no-sandbox, an uploaded bot can do anything that you can, "
+            "so other machines must not reach the site. Leave out --host."
         )
     os.environ["_ARENA_NO_SANDBOX"] = str(no_sandbox)
     _set_default("ARENA_LOG_LEVEL", "WARNING")
@@ -147,10 +148,11 @@ def _announce(host: str, port: int, no_sandbox: bool) -> None:
 
     (settings.ARENA_DATA / ADDRESS_FILE).write_text(f"http://{f'[{host}]' if ':' in host else host}:{port}")
     lines = [
-        "THE SANDBOX IS OFF: every uploaded bot runs with all your rights." if no_sandbox else "",
+        "THE SANDBOX IS OFF: every uploaded bot can do anything that you can." if no_sandbox else "",
         f"{settings.ARENA_TITLE} is up at {boot.address()}",
         boot.founder_notice(boot.address()),
-        f"Its data is in {settings.ARENA_DATA}. Ctrl-C stops it, and the next start carries on.",
+        f"The site's data is in {settings.ARENA_DATA}",
+        "Press Ctrl-C to stop the site. At the next start, it carries on where it stopped.",
     ]
     click.echo("\n".join(filter(None, lines)))
 

@@ -14,7 +14,12 @@ from rich.text import Text
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON alone.")
+json_option = click.option(
+    "--json",
+    "as_json",
+    is_flag=True,
+    help="Print the result as JSON, for other programs to read.",
+)
 
 
 def plain(text: str) -> str:

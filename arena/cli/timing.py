@@ -32,7 +32,7 @@ def print_cpu_times(reports: Sequence[Report], names: Iterable[str]) -> None:
         rows.append([name, *seconds, "untimed" if is_house(name) else f"{min(left):.3f}"])
     if rows:
         click.echo()
-        header = ["CPU seconds", "Used a game", "At most", "Longest action", "Least left"]
+        header = ["CPU seconds", "Mean per game", "Most in a game", "Longest action", "Least time left"]
         print_table(header, rows, text_columns=[0])
 
 
@@ -78,13 +78,13 @@ def _print_profile(name: str, profile: Profile, sources: Mapping[str, str], err:
         ]
         for function in nlargest(_LISTED_FUNCTIONS, profile.with_calls, key=profile.by_function.__getitem__)
     ]
-    print_table(["Itself", "With calls", "Function"], functions, text_columns=[2], err=err)
+    print_table(["Own time", "With its calls", "Function"], functions, text_columns=[2], err=err)
     click.echo(err=err)
     lines = [
         [f"{profile.by_line[place] / total:.0%}", place, _code_at(place, sources)]
         for place in nlargest(_LISTED_LINES, profile.by_line, key=profile.by_line.__getitem__)
     ]
-    print_table(["Share", "Line", "Code"], lines, text_columns=[1, 2], err=err)
+    print_table(["Time", "Line", "Code"], lines, text_columns=[1, 2], err=err)
 
 
 def _code_at(place: str, sources: Mapping[str, str]) -> str:

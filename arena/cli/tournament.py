@@ -6,15 +6,8 @@ from typing import Any
 
 import click
 
-from arena.cli.options import (
-    COUNT,
-    NumberRange,
-    Options,
-    all_of,
-    html_option,
-    table_options,
-    tournament_options,
-)
+from arena.cli.numbers import COUNT, NumberRange, WholeRange
+from arena.cli.options import Options, all_of, html_option, table_options, tournament_options
 from arena.cli.printer import Printer
 from arena.cli.session import Session
 from tournaments.formats import CONTESTS, contest_type
@@ -39,21 +32,36 @@ def _option(setting: Setting) -> Callable[[Any], Any]:
     having = {name: settings_of(CONTESTS[kind]).get(setting.name) for name, kind in _KINDS.items()}
     defaults = ", ".join(f"{name} {one.default}" for name, one in having.items() if one and one.default)
     help = f"{setting.about}  [default: {defaults}]" if defaults else setting.about
-    kind = (
-        click.IntRange(setting.least, COUNT.max) if setting.plain_type is int else NumberRange(setting.least)
-    )
+    kind = WholeRange(setting.least, COUNT.max) if setting.plain_type is int else NumberRange(setting.least)
     return click.option(flag, setting.name, type=kind, help=help)
 
 
-@click.command()
+_TOURNAMENT_DETAILS = """
+In a co-op round robin, every bot plays the same deals with copies of itself.
+
+The Elo ratings in the standings compare only the bots of this tournament. For a rating on the site's scale,
+use arena place.
+
+To read about parameters, stopping and resuming, and --json, type arena --help.
+"""
+
+
+@click.command(epilog=_TOURNAMENT_DETAILS)
 @click.argument("bots", nargs=-1, required=True, metavar="BOT...")
 @click.option(
     "--format",
     "format_name",
     type=click.Choice(list(_KINDS), case_sensitive=False),
-    help="A knockout is seeded in the order given.  [default: round-robin]",
+    help="The kind of tournament. For a knockout, name the bots from the strongest to the weakest.  "
+    "[default: round-robin]",
 )
-@click.option("--against", metavar="BOT", multiple=True, help="A gauntlet against this; repeat for several.")
+@click.option(
+    "--against",
+    metavar="BOT",
+    multiple=True,
+    help="Play every bot against this reference bot, as an assignment does, and not against the others. "
+    "Repeat the option for several reference bots.",
+)
 @all_of(*map(_option, _SETTINGS))
 @table_options
 @html_option
@@ -66,9 +74,20 @@ def tournament(
     tables: Sequence[str],
     **options: Any,
 ) -> None:
-    """Play a round robin, a Swiss tournament, a knockout or a gauntlet, as the site does."""
+    """Play a tournament on your own machine, as the site does.
+
+    In a round robin, every bot meets every other bot. In a Swiss tournament, bots meet others of about the
+    same strength, which takes fewer games. In a knockout, the loser of each match-up is out.
+
+    \b
+    Examples:
+      arena tournament mine.py old.py house:greedy --rounds 5
+      arena tournament mine.py old.py house:greedy --format knockout
+      arena tournament mine.py old.py --against house:greedy
+      arena tournament team.py house:planner --table 2:2
+    """
     if against and format_name:
-        raise click.UsageError("--against makes it a gauntlet. Leave out --format or --against.")
+        raise click.UsageError("--against is a format of its own. Leave out --format or --against.")
     format_type = contest_type(_KINDS.get(format_name or ""), has_references=bool(against))
     values = {}
     for setting in _SETTINGS:

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 import click
 
-from arena.cli.options import COUNT, NumberRange, Options, gain_option, table_options, tournament_options
+from arena.cli.numbers import COUNT, NumberRange, WholeRange
+from arena.cli.options import Options, gain_option, table_options, tournament_options
 from arena.cli.printer import Printer
 from arena.cli.session import Session, naming
 from arena.cli.terminal import plain, print_table, progress_bar, warn
@@ -45,7 +46,7 @@ class _Wish(NamedTuple):
 def _wishes(_: click.Context, __: click.Parameter, texts: Sequence[str]) -> list[_Wish]:
     wishes = [_wish(text) for text in texts]
     if len({wish.name for wish in wishes}) < len(wishes):
-        raise click.BadParameter("A name is given two ranges. Keep one.")
+        raise click.BadParameter("The same parameter has two ranges. Keep only one.")
     return wishes
 
 
@@ -65,12 +66,48 @@ def _wish(text: str) -> _Wish:
     except ValueError:
         pass
     raise click.BadParameter(
-        f"{text!r:.60} is no range. Write one name with its lowest and highest value, as in weight=20:80, "
-        "and perhaps a step that fits between them, as in weight=20:80:5. Repeat --vary for each name."
+        f"{text!r:.60} is not a range. Write a name with its lowest and highest value, as in weight=20:80. "
+        "You may add a step that fits between them, as in weight=20:80:5. Repeat --vary for each name."
     )
 
 
-@click.command()
+_TUNE_DETAILS = """
+A few hundred games can correct a value that is far off. To find and confirm a gain of 20 Elo points takes
+tens of thousands of games. Add --save, so that you can stop and resume.
+
+Make each range so wide that both of its ends play clearly worse. A parameter that makes no difference drifts
+at random, and its result means nothing.
+
+If your bot adds up several weights, leave one weight fixed. Multiplying all of them by the same number
+changes nothing.
+
+An error loses the game, but unused time wins nothing. So a search depth rises until the bot begins to run out
+of time.
+
+In a co-op game, tuning learns most at a difficulty where the bot wins about half of its games. Choose the
+difficulty with --table.
+
+The method is SPSA, as the chess project Fishtest uses it. Each trial moves every value up or down at random,
+and plays two games against the bot with the opposite changes. All values then move towards the winner. In
+co-op, both bots play the same deal with copies of themselves. If both lose, coming closer counts as a quarter
+of a win.
+
+The changes shrink as the run goes on, by Spall's exponents 0.101 and 0.602. The result is the mean over the
+last quarter of the trials. STEP is Fishtest's c_end, and --rate is its r_end.
+
+\b
+With --json, the members are:
+  values   The tuned values.
+  start    The starting values.
+  bot      The tuned bot, written as the commands take it.
+  games    The number of games played for tuning.
+  verdict  The final comparison, as for arena compare, or null.
+
+The members "game", "seed" and "interrupted" are the same as for arena play.
+"""
+
+
+@click.command(epilog=_TUNE_DETAILS)
 @click.argument("bot")
 @click.option(
     "--vary",
@@ -79,27 +116,39 @@ def _wish(text: str) -> _Wish:
     multiple=True,
     required=True,
     callback=_wishes,
-    help="A number to tune; repeat for several. It stays whole if it and both ends are written so. "
-    "Values STEP either side of it are tried.  [default step: a sixth of the range]",
+    help="A parameter to tune, with its lowest and highest value. Repeat the option for each parameter. If "
+    "the bot's value, LOW and HIGH are all whole numbers, only whole numbers are tried, so write "
+    "0.0:1.0 for fractions. STEP is how far above and below the current value the last games look.  "
+    "[default: STEP is a sixth of the range]",
 )
 @click.option(
-    "--games", type=click.IntRange(2, 1_000_000), default=2000, show_default=True, help="Before the check."
+    "--games",
+    type=WholeRange(2, 1_000_000),
+    default=2000,
+    show_default=True,
+    help="How many games to play for tuning. The final comparison plays more.",
 )
 @click.option(
-    "--rate", type=NumberRange(0, 1, min_open=True), help="SPSA's r_end.  [default: less for more games]"
+    "--rate",
+    type=NumberRange(0, 1, min_open=True),
+    help="How far the values move for one more win in the last trial, as a share of STEP.  [default: 0.9 "
+    "divided by the square root of the number of trials, and at most 0.09]",
 )
 @click.option(
     "--batch",
     type=COUNT,
     default=8,
     show_default=True,
-    help="Pairs of games between updates. Give more than you have cores.",
+    help="How many trials to play before the values move. Raise this if your machine has more CPU cores "
+    "than that. The result depends on --batch, but not on --jobs.",
 )
 @gain_option
 @click.option(
     "--cap",
     type=COUNT,
-    help="Most pairs or deals of the check.  [default: half of --games, from 50 to that of compare]",
+    help="The final comparison gives up after this many pairs of games, or in a co-op game after this many "
+    f"deals.  [default: half of --games, but at least {_LOWEST_CAP}, and at most the default of arena "
+    "compare]",
 )
 @table_options
 @tournament_options
@@ -115,9 +164,22 @@ def tune(
     tables: Sequence[str],
     **options: Any,
 ) -> None:
-    """Improve BOT's numbers by playing nearby values against each other, and then check the result."""
+    """Search for better values of a bot's parameters.
+
+    A parameter is a class attribute or a constant in BOT that holds a number, such as depth = 2. Tuning
+    begins at the bot's own values, and plays slightly different values against each other.
+
+    At the end, the tuned values are compared with the starting values, in new games. Copy the tuned values
+    into your file only if that comparison finds them better.
+
+    \b
+    Example:
+      arena tune mine.py --vary cow=20:100 --vary depth=1:4 --games 4000
+    """
     if options["no_openings"]:
-        raise click.UsageError("Tuning needs openings, or it would fit one game. Leave out --no-openings.")
+        raise click.UsageError(
+            "Without random openings, tuning would repeat the same game. Leave out --no-openings."
+        )
     with Session([bot], Options(**options)) as session:
         chosen = [parse_table(session.game, table) for table in tables]
         check = session.format(Comparison, gain=gain, tables=chosen, table_sizes=players)
@@ -166,10 +228,10 @@ class _Tuning:
         """Compares the tuned values with the starting values, on deals that the tuning did not use."""
         session, comparison, values = self._session, self._comparison, self._tuner.values
         if values != self._start and (session.driver.is_catching_up or not session.driver.is_stopped):
-            warn("Checking them against the starting values.")
+            warn("Comparing the tuned values with the starting values.")
             reports, standings = session.play_out(comparison, [self._enter(values), 0])
             self._reports += reports
-            self._standings = comparison.named(standings, "The tuned bot", "the starting one")
+            self._standings = comparison.named(standings, "The tuned bot", "the starting bot")
 
     def print_json(self) -> None:
         verdict, values = self._standings.verdict, self._tuner.values
@@ -195,7 +257,7 @@ class _Tuning:
         elif values == self._start:
             finding = "These are the starting values, so there is nothing to check."
         else:
-            finding = "They have not been checked against the starting values."
+            finding = "The tuned values have not been checked against the starting values."
         lines = ["", finding, *self._advice(), f"The tuned bot: {shlex.quote(self._name(values))}"]
         click.echo(plain("\n".join(lines)))
         self._printer(as_one_bot=True).print_times()
@@ -234,12 +296,15 @@ class _Tuning:
         start = self._given.get(wish.name, self._session.parameters(self._reference).default(wish.name))
         if isinstance(start, bool) or not isinstance(start, int | float) or not math.isfinite(start):
             raise UserError(
-                f"{wish.name} is no finite number, so it cannot be tuned. Try values with compare."
+                f"{wish.name} is not a finite number, so it cannot be tuned. "
+                "To try other values, use arena compare."
             )
         is_whole = all(isinstance(number, int) for number in (start, wish.low, wish.high))
         found = Range(wish.name, wish.low, wish.high, start, is_whole, wish.step)
         if found.clamp(start) != start:
-            warn(f"Warning: {wish.name} is {start}, outside its range. It begins at {found.clamp(start)}.")
+            warn(
+                f"Warning: {wish.name} is {start}, outside its range. Tuning begins at {found.clamp(start)}."
+            )
         return found
 
     def _all_values(self, numbers: Numbers) -> Values:
@@ -254,7 +319,7 @@ class _Tuning:
     def _advice(self) -> list[str]:
         values = self._tuner.values
         return [
-            f"{each.name} is near an end of its range. A wider one may gain more."
+            f"{each.name} is near an end of its range. Try again with a wider range."
             for each in self._ranges
             if (value := values[each.name]) != each.start
             and min(value - each.low, each.high - value) <= _NEAR_AN_END * (each.high - each.low)

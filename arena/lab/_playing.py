@@ -42,12 +42,21 @@ class Settings(TypedDict, total=False):
 
 
 def play(*bots: AnyBot, **settings: Unpack[Settings]) -> Match:
-    """Plays one match, with the bots seated in this order: `play(Mine, "house:greedy", seed=1)`."""
+    """Plays one game, with the bots in this order: `play(Mine, "house:greedy", seed=1)`.
+
+    A bot is a path, "house:NAME" or a class. A class runs in this process, without the sandbox.
+    `seed`, `game`, `clock`, `variant` and `stacks` mean the same as the options of `arena play`.
+    `position` is the position to begin at. With `sandbox=False`, files run without the sandbox too.
+
+    A class has no memory limit, and its clock counts all threads of this process, so play in one thread
+    at a time. Only `random` and NumPy are seeded for it. Importing `arena.lab` sets OMP_NUM_THREADS and
+    OPENBLAS_NUM_THREADS to 1 unless they are set, so import NumPy or PyTorch first to train on all cores.
+    """
     return play_many(*bots, games=1, **settings)[0]
 
 
 def play_many(*bots: AnyBot, games: int, **settings: Unpack[Settings]) -> list[Match]:
-    """Plays the matches that `arena play --games` would, in which rivals change seats."""
+    """Plays several games, as `arena play --games` does. Opponents change sides after each game."""
     _refuse_nonsense(bots, games, settings)
     classes = {place: bot for place, bot in enumerate(bots) if isinstance(bot, type)}
     files = [os.fspath(bot) for bot in bots if not isinstance(bot, type)]
@@ -89,9 +98,9 @@ def _refuse_nonsense(bots: Sequence[object], games: object, settings: Settings) 
         raise TypeError(f"There is no setting {min(unknown)}. Use {', '.join(Settings.__annotations__)}.")
     for bot in bots or [None]:
         if isinstance(bot, Bot):
-            raise TypeError(f"Each seat gets a new bot, so give the class: {type(bot).__name__}, with no ().")
+            raise TypeError(f"Give the class {type(bot).__name__}, with no (). Each game makes its own bot.")
         if not (issubclass(bot, Bot) if isinstance(bot, type) else isinstance(bot, str | os.PathLike)):
-            raise TypeError(f'{bot!r:.60} is no bot. Give a path, "house:NAME" or a class that extends Bot.')
+            raise TypeError(f'{bot!r:.60} is not a bot. Give a path, "house:NAME" or a subclass of Bot.')
     if not isinstance(games, int) or games < 1:
         raise UserError(f"games takes a whole number, 1 or more, and not {games!r}.")
     if settings.get("position") is not None and (settings.get("variant") or settings.get("stacks")):
@@ -106,7 +115,7 @@ def _game_of(classes: Sequence[type[Bot]], named: str | None) -> Game[State] | N
         claims.append((find_game(bot.game), bot.__name__))
     if len({game.name for game, _ in claims}) > 1:
         listed = ", ".join(f"{who} is for {game.name}" for game, who in claims)
-        raise UserError(f"These do not play the same game: {listed}.")
+        raise UserError(f"These bots do not play the same game: {listed}.")
     return claims[0][0] if claims else None
 
 
@@ -116,5 +125,5 @@ def _in_pythons_words() -> Iterator[None]:
     try:
         yield
     except (UserError, click.UsageError) as error:
-        text = str(error).replace("--game is", "this match is").replace("--no-sandbox", "sandbox=False")
+        text = str(error).replace("--game is", "this call is").replace("--no-sandbox", "sandbox=False")
         raise UserError(re.sub(r"--game (\w+)", r'game="\1"', text)) from None

@@ -24,7 +24,7 @@ class Board:
 
     def __init__(self, game: str, state: State, names: Sequence[str], seat: int | None) -> None:
         if seat is not None and seat not in range(len(names)):
-            raise UserError(f"There is no seat {seat!r}. Give one from 0 to {len(names) - 1}.")
+            raise UserError(f"There is no seat {seat!r}. Give a number from 0 to {len(names) - 1}.")
         self._game, self._state, self._names, self._seat = find_game(game), state, names, seat
 
     def __repr__(self) -> str:
@@ -42,7 +42,17 @@ def board(game: str, position: State | str, seat: int | None = None) -> Board:
 
 
 class Match:
-    """A played match. A notebook shows it as a replay. `names`, `logs` and the outcome go by seat."""
+    """A played game. A notebook shows it as a replay.
+
+    - `outcome` has `scores` and `winner` in a two-player game, `won` and `left` in co-op, and `scores` and
+      `places` in a free-for-all.
+    - `points` gives each bot's name 1 for a win, 0.5 for a draw and 0 for a loss. In a free-for-all it
+      gives the share of the other bots that the bot beat.
+    - `faults` has the bots' errors, each with `seat`, `kind`, `message`, `detail` and the action's `index`.
+    - `actions` has every action, including the opening. `positions` has the states between them.
+    - `names` and `logs` have an item for each player. Only a bot in a file has a log.
+    - `game` and `seed` are what `play` needs to play the same game again.
+    """
 
     def __init__(self, report: Report, seed: str) -> None:
         self._report = report
@@ -63,7 +73,7 @@ class Match:
     def board(self, index: int = -1, seat: int | None = None) -> Board:
         """Returns the drawing of `positions[index]`. `seat` shows only what that seat saw."""
         if not -len(self.positions) <= index < len(self.positions):
-            raise UserError(f"There is no position {index}. Give one from 0 to {len(self.actions)}.")
+            raise UserError(f"There is no position {index}. Give a number from 0 to {len(self.actions)}.")
         return Board(self.game, self.positions[index], self.names, seat)
 
     def __repr__(self) -> str:
@@ -77,8 +87,8 @@ class Match:
 
 
 def save(matches: Match | Iterable[Match], file: str | PathLike[str]) -> None:
-    """Writes the matches as JSON Lines, for `arena analyse` and `arena retry`. It replaces the file."""
+    """Writes the games as JSON Lines, for `arena analyse` and `arena retry`. It replaces the file."""
     if Path(file).suffix.lower() not in (".json", ".jsonl"):
-        raise UserError(f"{file} is no name for a file of games. End the name with .jsonl.")
+        raise UserError(f"Games cannot be saved as {file}. End the name with .jsonl.")
     listed = [matches] if isinstance(matches, Match) else matches
     write_text(Path(file), "".join(json.dumps(match._report.as_json()) + "\n" for match in listed))

@@ -157,7 +157,9 @@ def _opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
         ):
             raise zipfile.BadZipFile
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, json.JSONDecodeError):
-        raise UserError(f"{path} is damaged, or is no backup. Give a file that arena backup wrote.") from None
+        raise UserError(
+            f"{path} is damaged, or is not a backup. Give a file that arena backup wrote."
+        ) from None
     with archive:
         yield archive, manifest
 
@@ -172,8 +174,8 @@ def _empty_the_site() -> None:
             cursor.execute("SELECT 1 FROM auth_user LIMIT 1")
             if cursor.fetchone():
                 raise UserError(
-                    "This site has accounts, so it was left alone. "
-                    "Restore into a new data folder or database."
+                    "This site has accounts already, so nothing was restored. "
+                    "Restore into an empty database, or into a new data folder with --data."
                 )
     connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), tables))
 

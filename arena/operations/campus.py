@@ -58,7 +58,7 @@ def mail_server() -> dict[str, Any] | None:
     """Returns the arguments of Django's SMTP backend. No error quotes the URL, which may hold a password."""
     if not _are_set("ARENA_EMAIL_URL", "ARENA_EMAIL_FROM"):
         return None
-    example = "smtp://host:25 or smtp+tls://user:password@host:587, with signs in the password like %2F"
+    example = "smtp://host:25 or smtp+tls://user:password@host:587, with a / in the password written as %2F"
     pattern = rf"smtp(\+tls|\+ssl)?://([^\s/?#\[\]:]+:[^\s/?#\[\]]+@)?{environment.HOST}(:\d+)?/?"
     text = environment.text("ARENA_EMAIL_URL", "", pattern, example)
     try:

@@ -19,6 +19,7 @@ from bots.limits import KIB, MIB, Clock, Limits, UploadLimits
 from tournaments.times import find_zone
 
 _PREFIX = "ARENA_"
+# manual/reference_settings.py says what each setting means, and a test holds the two lists together.
 SETTINGS = (
     *("DATA", "DATABASE_URL", "BROKER_URL", "SECRET_KEY", "URL", "ALLOWED_HOSTS", "PROXIES", "TITLE"),
     *("TIME_ZONE", "CLOCK", "SLEEP_SECONDS", "LOAD_SECONDS", "MEMORY_MIB", "LOG_KIB", "UPLOAD_MIB"),
@@ -50,7 +51,7 @@ def database(url: str) -> dict[str, Any]:
             return dict(found)
     raise UserError(
         "ARENA_DATABASE_URL names no database. Write it like postgres://user:password@host/name, "
-        "with signs in the password written like %2F, or like sqlite:////full/path/arena.sqlite3."
+        "or like sqlite:////full/path/arena.sqlite3. In a password, write / as %2F and # as %23."
     )
 
 
@@ -91,7 +92,7 @@ def proxies(is_https: bool) -> int:
     count = whole_number("ARENA_PROXIES", int(is_https))
     if is_https and not count:
         raise UserError(
-            "ARENA_PROXIES is 0, but ARENA_URL begins with https, which takes a proxy in front. "
+            "ARENA_PROXIES is 0, but ARENA_URL begins with https, which needs a proxy in front of the site. "
             "Set ARENA_PROXIES to the number of proxies, or leave it out for 1."
         )
     return count

@@ -120,7 +120,8 @@ class _Server(TcpWSGIServer):  # type: ignore[misc]
 @cache
 def _warn_once_of_missing_addresses() -> None:
     logging.getLogger(__name__).warning(
-        "The proxy sends no X-Forwarded-For, so all clients share one rate limit. Have it set that header."
+        "The proxy sends no X-Forwarded-For header, so all visitors share one rate limit. "
+        "Set that header in the proxy's configuration."
     )
 
 

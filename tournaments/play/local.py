@@ -69,7 +69,9 @@ class Workers:
                 yield queued[0].result()
                 queued.popleft()
         except BrokenExecutor:
-            raise SandboxError("A worker was ended from outside. If memory ran out, lower --jobs.") from None
+            raise SandboxError(
+                "One of this command's processes was killed. If memory ran out, give a lower --jobs."
+            ) from None
         finally:
             if not all(job.done() for job in queued):
                 for child in multiprocessing.active_children():

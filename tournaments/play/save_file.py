@@ -22,7 +22,7 @@ from tournaments.play.reports import Report
 from tournaments.play.saved import checked_report, documents_in, json_text_of, naming_damage
 
 _LINE_START = '{"seats": ['
-_OR_BEGIN = "or save to another file. This one was left as it is."
+_OR_BEGIN = "or save to another file. The file was not changed."
 
 
 class OtherRun(UserError):
@@ -72,7 +72,7 @@ class SaveFile:
             raise OtherRun(
                 f"{self.path} cannot be resumed: it holds {counted(len(self._saved), 'game')}, "
                 "and this run ends after "
-                f"{self._taken}. Give the options that it was begun with, {_OR_BEGIN}"
+                f"{self._taken}. Give the same options as the first time, {_OR_BEGIN}"
             )
 
     def add(self, report: Report, seed: str, code: Sequence[str]) -> None:
@@ -105,8 +105,8 @@ class SaveFile:
             documents = list(documents_in(text))
         except (ValueError, RecursionError) as error:
             raise UserError(
-                f"{self.path} cannot be resumed: line {getattr(error, 'lineno', 1)} is no saved game. If "
-                f"those before it are, delete it and all after it, {_OR_BEGIN}"
+                f"{self.path} cannot be resumed: line {getattr(error, 'lineno', 1)} is not a saved game. "
+                f"If the lines before it are games, delete that line and all later lines, {_OR_BEGIN}"
             ) from None
         for number, document in enumerate(documents, 1):
             self._saved.append(self._parse(document, number))
@@ -120,12 +120,14 @@ class SaveFile:
                 f"{self.path} cannot be resumed: it does not say with which seed and code game {number} "
                 f"was played. Name a file that --save wrote in this release, {_OR_BEGIN}"
             )
-        with naming_damage(f"{self.path}, game {number}", "Delete it and all after it, and resume again."):
+        with naming_damage(
+            f"{self.path}, game {number}", "Delete that game and all later games, and resume again."
+        ):
             run, report = document["run"], checked_report(document)
             by_seat = list(zip(run["code"], run["cpu_seconds"], report.names, strict=True))
             report = replace(report, cpu_seconds=tuple(float(spent) for _, spent, _ in by_seat))
             if not all(0 <= spent < math.inf for spent in report.cpu_seconds):
-                raise ValueError("its cpu_seconds are no times")
+                raise ValueError("its cpu_seconds are not valid times")
             return _Saved(report, str(run["seed"]), tuple(run["code"]))
 
     def _begin(self) -> None:
@@ -137,7 +139,7 @@ class SaveFile:
             shown = aside if self.path.is_symlink() else self.path.with_name(aside.name)
             self._warn(
                 f"The games that were in {self.path} are now in {shown}. "
-                f"To go on from those, give --save {shlex.quote(str(shown))} --resume."
+                f"To carry on from those games, give --save {shlex.quote(str(shown))} --resume."
             )
         elif (whole := "".join(self._lines).encode()) != path.read_bytes():
             # The file ends in half a line, or an editor has saved it in its own way.
@@ -170,13 +172,13 @@ def _difference(saved: _Saved, deal: Deal, clock: Clock, names: Sequence[str], c
     if saved.code != tuple(code):
         return (
             f"was played by {', '.join(report.names)}, and this run has {', '.join(names)} there. "
-            "Give the bots and options that it was begun with"
+            "Give the same bots and options as the first time"
         )
     if replay.clock != str(clock):
         return f"had a clock of {replay.clock}. Give --clock {replay.clock}"
     seeds = tuple(seat.seed for seat in report.seats if seat)
     if Deal(replay.game, replay.setup, replay.actions[: replay.opening], seeds) != deal:
-        return "had another deal, table or opening. Give the command and options that it was begun with"
+        return "had another deal, difficulty or opening. Give the same command and options as the first time"
     return ""
 
 

@@ -20,7 +20,7 @@ from tournaments.play.reports import Report
 T = TypeVar("T")
 
 _NOT_BLANK = re.compile(r"\S")
-_WHERE_FROM = "Download one from its page as JSON, or use arena play --save."
+_WHERE_FROM = "Download a game from its page as JSON, or save games with arena play --save."
 
 
 def text_of(path: Path) -> str:
@@ -97,9 +97,9 @@ def checked_report(match: Json) -> Report:
         *(fault.seat for fault in report.faults),
     }
     if not all(isinstance(name, str) for name in report.names) or acting - set(range(len(report.names))):
-        raise ValueError("not every seat has a name")
+        raise ValueError("not every player has a name")
     if len(report.names) > game.players_in(states[0]):
-        raise ValueError("it names more seats than the table has")
+        raise ValueError("it names more players than the game has")
     if report.replay.clock:
         Clock.parse(report.replay.clock)
     if not report.is_cut_short and not states[-1].is_over:
@@ -107,7 +107,7 @@ def checked_report(match: Json) -> Report:
     if report.outcome != mode_of(game).final_outcome(
         game, states[-1], [fault.seat for fault in report.faults]
     ):
-        raise ValueError("its result is not that of its actions")
+        raise ValueError("its result does not follow from its actions")
     return report
 
 
@@ -131,5 +131,5 @@ def read_positions(path: Path, game: Game[State]) -> list[State]:
         except ValueError as error:
             raise UserError(f"{path}, line {number}: {error}") from None
     if not positions:
-        raise UserError(f"{path} holds no position. Write one on each line, as a replay shows it.")
+        raise UserError(f"{path} holds no position. Write one position on each line, as a replay shows it.")
     return positions

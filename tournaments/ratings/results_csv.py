@@ -67,7 +67,7 @@ class ResultsFile:
     def player(self, name: str) -> int:
         if name not in self.players and len(self.players) == MOST_NAMES:
             raise BadSheet(
-                f"It has more than {MOST_NAMES:,} different names, the most that can be rated at once. "
+                f"The file has more than {MOST_NAMES:,} different names, the most that can be rated at once. "
                 "Check that the columns hold the players' names, or split the file."
             )
         return self.players.setdefault(name, len(self.players))
@@ -118,8 +118,8 @@ def read_results(data: bytes) -> ResultsFile:
     for label, match in seats.items():
         if rows_of[label] < 2 or any(seat.players != rows_of[label] for seat in match):
             raise BadSheet(
-                f"The match in row {match[0].row} has {counted(rows_of[label], 'row')}, and needs one for "
-                "each of its players. Download the file again, or delete all the rows of that match."
+                f"The game in row {match[0].row} has {counted(rows_of[label], 'row')}, and needs one for "
+                "each of its players. Download the file again, or delete all the rows of that game."
             )
         if len(match) > 1:
             deal = _deal(match[0].deal, *sorted(seat.player for seat in match))
@@ -193,7 +193,7 @@ def _board(header: Sequence[str]) -> Board | None:
             return Board.parse(anchors.removeprefix(ANCHORS))
     raise BadSheet(
         "This is a leaderboard's export, but one of the last columns' headers has been changed or deleted. "
-        "They hold the scale and say who is listed. Download the file again."
+        "Those headers hold the fixed ratings and say who is listed. Download the file again."
     )
 
 
@@ -207,7 +207,7 @@ def _points(cell: str, row: int) -> float:
         return _POINTS[plain]
     if _DATE.fullmatch(text) and not text.isalpha():
         raise BadSheet(
-            f"Row {row}: the result {cell!r} is a date. A spreadsheet has turned the score into one, and it "
-            "cannot be told back. Use the original file, or import it with the 'result' column as text."
+            f"Row {row}: the result {cell!r} is a date. A spreadsheet has turned the score into a date, "
+            "and the score is lost. Use the original file, or import it with the 'result' column as text."
         )
     raise BadSheet(f"Row {row}: {cell!r} is not a result. Write 1-0, 0-1 or 1/2-1/2.")

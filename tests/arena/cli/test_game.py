@@ -95,7 +95,8 @@ def test_the_check_of_an_unknown_game_lists_the_games(call):
 def test_rules_are_plain_text_and_need_no_site(arena, tmp_path):
     said = arena("rules run", ARENA_DATA=str(tmp_path / "data"))
 
-    assert ("1. Empty your hand." in said, "Rulings" in said, "5 random actions" in said) == (True,) * 3
+    for words in ("1. You must place", "Rules that this site decided", "5 random actions"):
+        assert words in " ".join(said.split())
     assert not {"<", "{"} & set(said)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["run.py", "stacks.py"]
 

@@ -22,8 +22,8 @@ def test_a_bot_plays_with_a_library_only_once_it_is_named(call, offer, tmp_path)
 def test_the_doctor_tries_each_library(arena, sandbox, fake_library_folder):
     said = arena("doctor", 1, ARENA_LIBRARIES="pips,broken,sklearn", **with_games(fake_library_folder))
 
-    assert "ok      All of that holds with pips 1.0" in said
-    assert "FAILED  All of that holds with broken 1.0" in said
+    assert "ok      Every protection also holds with pips 1.0" in said
+    assert "FAILED  Every protection also holds with broken 1.0" in said
     assert "names 'sklearn', which is not installed. Name it as pip does" in said
 
 
@@ -36,4 +36,4 @@ def test_debug_repeats_a_choice_that_pytorch_drew(arena, sandbox, tmp_path):
 
     said = arena("debug games.jsonl mine.py", ARENA_LIBRARIES="torch")
 
-    assert ("It chooses" in said, "it now chooses" in said) == (True, False)
+    assert ("The bot chooses" in said, "now chooses" in said) == (True, False)

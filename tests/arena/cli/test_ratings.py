@@ -28,7 +28,7 @@ def test_in_co_op_place_gives_both_ratings_and_says_what_they_depend_on(call):
         assert sum(record["games"] for record in rating["difficulties"]) == 20
         assert 0 < sum(record["wins"] for record in rating["difficulties"]) < 20
     assert said.count("Difficulty") == 2
-    assert "With strangers: " in said
+    assert "Rating with unknown partners: " in said
     assert "under 15%" in said
     assert "machine" in said
 

@@ -135,7 +135,7 @@ def test_ctrl_c_insists_only_when_the_first_has_had_time_to_work(monkeypatch):
 
 
 def test_a_worker_that_dies_is_a_failure_of_the_platform():
-    with pytest.raises(SandboxError, match="worker"):
+    with pytest.raises(SandboxError, match="processes was killed"):
         list(in_processes(os._exit, [1], cores=2))
 
 

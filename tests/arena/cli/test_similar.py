@@ -58,7 +58,7 @@ def test_a_bot_that_cannot_be_split_into_tokens_is_reported_and_not_scored(simil
     found = similar("ada.py eve.py --json")
 
     assert (found["pairs"], found["entries"][1]["unread"]) == ([], ["eve.py"])
-    assert "eve.py cannot be split into tokens" in similar("ada.py eve.py")
+    assert "eve.py cannot be read as Python code" in similar("ada.py eve.py")
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,7 @@ def _ask(question: Json) -> Generator[None, None, Any]:
     if process.returncode:
         yield  # If one signal stopped both the analyst and the worker, the worker hands the job back here.
         last_words = errors[-_ERROR_BYTES:].decode(errors="replace").replace("\0", "").strip()
-        raise AnalystFailed(last_words or f"Its process ended with status {process.returncode}.")
+        raise AnalystFailed(last_words or f"The analyst's process ended with status {process.returncode}.")
     return json.loads(answer)
 
 
@@ -71,18 +71,20 @@ def _await(process: subprocess.Popen[bytes]) -> Generator[None, None, tuple[byte
         yield
         if sys.platform != "win32":
             process.send_signal(signal.SIGCONT)
-    raise AnalystFailed(f"It had not finished after {_MOST_SECONDS} seconds.")
+    raise AnalystFailed(f"The analyst had not finished after {_MOST_SECONDS} seconds.")
 
 
 def _check(replay: Replay, analysis: Analysis) -> None:
     """An analysis is kept for ever, so an analysis that no page could draw counts as a failure."""
     if len(analysis.positions) != len(replay.actions):
-        raise ValueError(f"It judged {len(analysis.positions)} positions for {len(replay.actions)} actions.")
+        raise ValueError(
+            f"The analyst judged {len(analysis.positions)} positions for {len(replay.actions)} actions."
+        )
     states = replay.states()
     for mistake in analysis.mistakes:
         index = mistake.index
         if (mistake.seat, mistake.played) != (states[index].player, replay.actions[index]):
-            raise ValueError(f"Its mistake at index {index} names another seat or action than the game's.")
+            raise ValueError(f"The mistake at index {index} names another seat or action than the game's.")
         replace(replay, setup=str(states[index]), actions=(mistake.better, *mistake.line)).states()
 
 

@@ -45,11 +45,14 @@ def record_check(version_id: int, result: CheckResult) -> None:
         version.status = Version.Status.REJECTED
     elif not SiteGame.objects.filter(game=identity.game, is_installed=True).exists():
         version.status = Version.Status.REJECTED
-        version.message = f"Plays {identity.game}, which this site does not offer. Ask an organiser."
+        version.message = (
+            f"This upload plays {identity.game}, which this site does not offer. Ask an organiser."
+        )
     elif bot.game and bot.game != identity.game:
         version.status = Version.Status.REJECTED
         version.message = (
-            f"Plays {identity.game}, but this bot plays {bot.game}. Upload it under another name."
+            f"This upload plays {identity.game}, but your bot of this name plays {bot.game}. "
+            "Upload it under another name."
         )
     else:
         version.status = Version.Status.READY

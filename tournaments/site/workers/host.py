@@ -119,7 +119,7 @@ class Host:
         self._stamps, self._started = self._stamps_now(), time.monotonic()
         if settings.ARENA_NO_SANDBOX:
             self.launcher = PortableLauncher(self.limits.memory_bytes)
-            self.self_test = SelfTest(obstacle="It was told to run without the sandbox.")
+            self.self_test = SelfTest(obstacle="The site was started with --no-sandbox.")
         else:
             self.launcher, self.self_test = proven_launcher(self.limits, settings.ARENA_DATA)
         if not self.plays_uploads:

@@ -41,7 +41,9 @@ def _other_limits() -> str:
     promised = WebServer.objects.order_by("-seen_at").values_list("limits", flat=True).first() or {}
     ours = health.own_limits()
     wanted = " ".join(f"{name}={value}" for name, value in promised.items() if value != ours.get(name))
-    return wanted and f"Its limits for bots differ from the site's. Start the worker again with {wanted}."
+    return wanted and (
+        f"This worker's limits for bots differ from the site's. Start the worker again with {wanted}."
+    )
 
 
 def _refusal(playable: Sequence[str], mismatch: str) -> str:
