@@ -3,6 +3,7 @@
 import inspect
 import io
 import sys
+from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 
@@ -23,7 +24,7 @@ _INSTALL_AGAIN = "Install the arena again, so that its own games are found: pip 
 _WANTS_TOPICS = "arena.wants_topics"
 
 # `arena --help` and the manual list the commands in this order.
-SECTIONS = {
+SECTIONS: dict[str, Sequence[click.Command]] = {
     "Write a bot": [*author.COMMANDS, rules.rules],
     "Play and measure on your own machine": local.COMMANDS,
     "Run a site": [*site.COMMANDS, doctor.doctor],

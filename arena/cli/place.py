@@ -113,7 +113,7 @@ def _print(bot: str, placed: dict[Lineup, PlacingStandings], session: Session, r
             print_table(["Difficulty", "Games", "Won", "Win rate (likely range)"], rows, text_columns=[0])
             click.echo()
     printer.print_times()
-    click.echo(plain("\n".join([*notes, f"The same games again: --seed {session.seed}"])))
+    click.echo(plain("\n".join([*notes, f"To play the same games again, add --seed {session.seed}"])))
 
 
 def _as_json(game: GameInfo, placed: PlacingStandings) -> dict[str, object]:

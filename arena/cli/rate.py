@@ -40,9 +40,9 @@ ignored.
 Two more columns are optional. Games of the same two bots with the same value under "pair" count as having the
 same opening. A game with 1 under "void" does not count.
 
-The file may be in UTF-8, UTF-16 or Windows-1252. Commas, semicolons, tabs or vertical bars may separate its
-cells, or the sign that a first line such as sep=: names. It may hold up to {MOST_NAMES:,} different names.
-PGN files cannot be read.
+The file may be in UTF-8, UTF-16 or Windows-1252. Its cells may be separated by commas, semicolons, tabs or
+vertical bars. A first line such as "sep=:" can name another separator. The file may hold up to {MOST_NAMES:,}
+different names. PGN files cannot be read.
 
 A site's exports of co-op games and of free-for-alls work too. A free-for-all has a row for each player. Co-op
 rows with "partner" under "lineup" do not count. An export puts an apostrophe before any text that a
@@ -50,14 +50,14 @@ spreadsheet would run as a formula, and this command removes the apostrophe agai
 
 A leaderboard's export gives the same leaderboard again, except for uploads that have no games yet. Keep its
 last columns. Those that end in _standing say who is listed. Those that end in _built_on say which house bot a
-bot is built on. The heading that begins with ruler= holds the fixed ratings.
+bot is built on. The heading that begins with "ruler=" holds the fixed ratings.
 
 With --anchor, every version in an export is listed and ranked. The export's fixed ratings are then ignored,
 unless the bot that you name is fixed at 1500 already.
 
 \b
 With --json, "standings" has a row for each bot:
-  name, rank, games
+  name, rank, games  The bot, its rank and its number of games.
   rating, low, high  The rating and its likely range (a 95% interval).
   better_than_next   The chance that the bot is better than the next bot.
   linked             False if no games connect the bot to the others.
@@ -141,6 +141,7 @@ def rate(file: Path, anchor: str | None, as_json: bool) -> None:
             for player in players
         ]
         print_table([*header, "With unknown partners"] if others else header, lines)
+    click.echo("\nEach likely range is a 95% interval.")
     if apart := ", ".join(names[player] for player in order if not fitted[player].linked):
         click.echo(
             plain(f"\nNo games link these bots to the others, so their ratings cannot be compared: {apart}")

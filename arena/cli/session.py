@@ -72,7 +72,7 @@ class Session:
                 if file := file_with_machine_code(self.cache.add(bundle)):
                     warn(
                         f"Warning: {name} seems to hold machine code, in {file}. The bot runs here, "
-                        "but a site that allows only Python may refuse it."
+                        "but a site that is for Python only may refuse it."
                     )
             self.game = self._settle_game(own)
             for name, reference in zip(self._given_names, self.references, strict=True):

@@ -74,7 +74,7 @@ def test_our_games_pass_the_check(arena, sandbox, little_games, name):
     ("file", "old", "new", "named"),
     [
         ("engine.py", "from random", "from rundom", "No module named 'rundom'"),
-        ("engine.py", "if seat == 0", "if seat == 1", "forfeit loses"),
+        ("engine.py", "if seat == 0", "if seat == 1", "forfeit(seat) is a loss"),
         ("engine.py", "rng.randrange(20, 40)", "20 + hash('nim') % 20", "another process"),
         ("starter.py", "[-1]", "[9]", "the starter"),
         ("house/random.py", "from bots", "import little_games.nim.starter\nfrom bots", "house:random"),

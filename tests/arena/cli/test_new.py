@@ -17,7 +17,7 @@ def test_every_house_bot_is_copied_as_one_file_that_loads(call, game, name):
     call(f"new {game} mine.py --from house:{name}")
 
     # The refusal lists what it has, which takes a loaded bot.
-    assert "no missing" in call("check mine.py@missing=1", 1)
+    assert "no parameter missing" in call("check mine.py@missing=1", 1)
     assert "must never change" not in Path("mine.py").read_text()
 
 

@@ -129,7 +129,7 @@ def test_a_position_must_show_what_the_player_to_act_knows(call, write, tmp_path
 
     (game,) = call("play mine.py --positions own.txt --games 1 --json")["games"]
     assert ("?" in game["setup"], game["setup"][1]) == (False, "5")
-    assert "line 1: It hides" in call("play mine.py --positions other.txt", status=1)
+    assert "line 1: The position hides" in call("play mine.py --positions other.txt", status=1)
 
 
 @pytest.mark.parametrize("name", ["crowd", "pairs"])

@@ -57,7 +57,7 @@ def test_in_co_op_both_sides_of_a_trial_play_the_same_deal_with_copies_of_themse
         ("--vary A=0:1 --gain nan", 2, "not a number"),
         ("--vary A=0:1 --no-openings", 2, "Leave out --no-openings"),
         ("--vary A=0:1 --resume", 2, "--save FILE --resume"),
-        ("--vary C=0:1", 1, "It has: A, B."),
+        ("--vary C=0:1", 1, "Its parameters are: A, B."),
         ("--vary B=0:1", 1, "finite"),
     ],
 )
