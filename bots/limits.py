@@ -26,8 +26,8 @@ class Clock:
             if 0 < base <= 3600 and increment <= 60:
                 return cls(base, increment)
         raise ValueError(
-            f"{text[:40]!r} is not a clock. Write the seconds for the game (above 0, up to 3600), a plus, "
-            "and the seconds added for each action (up to 60): 5+0.05."
+            f"{text[:40]!r} is not a clock. Write a clock like 5+0.05: the seconds for the whole game "
+            "(above 0, up to 3600), a plus sign, and the seconds added for each action (up to 60)."
         )
 
     def __str__(self) -> str:

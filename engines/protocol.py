@@ -161,7 +161,20 @@ class GameInfo:
         return list(self.limits) or [Table(size, name) for size in self.table_sizes for name in variants]
 
     def seat_name(self, seat: int) -> str:
-        return f"seat {seat}"
+        """Names a player for people, who count from 1."""
+        return f"player {seat + 1}"
+
+    def action_in_words(self, action: str) -> str:
+        """Words an action as the board shows it: "give 2♠ to player 4" for `give 2S 3`.
+
+        The words stand in lists of actions and on buttons, and between quotation marks in sentences.
+        Any other text, such as what `seen_by` returns, may be given too, and is best returned as it is.
+        """
+        return action
+
+    def left_in_words(self, count: int) -> str:
+        """Words what a team that lost had left over. The words follow "Lost, with"."""
+        return self.amount(count)
 
     def unit_for(self, count: float) -> str:
         is_one = score_text(count) == "1"

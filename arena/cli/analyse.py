@@ -7,17 +7,22 @@ from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 import click
 
 from arena.cli import interruption
 from arena.cli.files import output_option, write_text
+from arena.cli.numbers import WholeRange
 from arena.cli.terminal import json_option, plain, print_table, progress_bar, warn
 from bots.analysts import Analysis, Blame, Mistake
 from bots.errors import UserError
 from bots.words import counted
 from engines import compiled
+from engines.protocol import GameInfo
 from engines.registry import find_game
+from tournaments.modes import mode_of
+from tournaments.modes.wording import quoted
 from tournaments.play import analysis as analysts
 from tournaments.play.cores import usable_cores
 from tournaments.play.deals import position_to_play_on
@@ -33,11 +38,38 @@ _CERTAINTY = {True: "proved", False: "estimated"}
 Analysed = tuple[int, Report, Analysis]
 
 
-@click.command()
+_ANALYSE_DETAILS = """
+The command lists the worst mistakes of each game. Then it counts each bot's mistakes by kind, with the
+costliest kind first. A kind is named after the first words of the played action and the better action, as in
+"move instead of score". Bad luck does not count as a mistake.
+
+With --bot, a game's summary and the replay of --html still cover every player. If you press Ctrl-C, the
+command shows the games that are done.
+
+With --json, "games" has these members for each game:
+
+\b
+  number     The game's place in the file, from 1.
+  seats      The names of the players.
+  summary    The analysis in one or two sentences.
+  positions  For the position before each action: value, exact and best
+             (the best action).
+  mistakes   For each mistake: index (of the action, from 0), seat (the
+             player, from 0), played, better, loss, blame, and line (how
+             play goes on after the better action). A loss of 2 turns a
+             sure win into a sure defeat.
+
+The member "tally" has a row for each bot and kind, with "bot", "kind", "mistakes" and their total "loss".
+"""
+
+
+@click.command(epilog=_ANALYSE_DETAILS)
 @click.argument("file", type=click.Path(path_type=Path))
-@click.option("--number", type=click.IntRange(1), help="Only this game of the file.")
-@click.option("--bot", metavar="NAME", help="Only the games that it lost, and only its mistakes.")
-@click.option("--jobs", type=click.IntRange(1), help="Games at once.  [default: one for each core]")
+@click.option("--number", type=WholeRange(1), help="Analyse only this game of the file, counted from 1.")
+@click.option("--bot", metavar="NAME", help="Show only this bot's mistakes, in the games that it lost.")
+@click.option(
+    "--jobs", type=WholeRange(1), help="How many games to analyse at once.  [default: one for each core]"
+)
 @output_option("--html", ".html", "Save the first game with its analysis, as a replay that opens offline.")
 @output_option("--positions", ".txt", "Save the positions of the mistakes, for arena play --positions.")
 @json_option
@@ -50,7 +82,16 @@ def analyse(
     positions: Path | None,
     as_json: bool,
 ) -> None:
-    """Find the mistakes in FILE: a game's download, or the games of --save."""
+    """Find the mistakes in saved games.
+
+    FILE is a game that you downloaded from the site as JSON, or a file that arena play --save wrote.
+
+    \b
+    Examples:
+      arena analyse games.jsonl
+      arena analyse games.jsonl --bot mine.py --html loss.html
+      arena analyse games.jsonl --positions wrong.txt
+    """
     if any(path and path.exists() and file.exists() and path.samefile(file) for path in (html, positions)):
         raise click.UsageError(f"That would overwrite {file}. Name another file after the option.")
     chosen = _choose(file, read_reports(file, warn), number, bot)
@@ -99,10 +140,10 @@ def _choose(file: Path, reports: Sequence[Report], number: int | None, bot: str 
         return chosen
     names = sorted({name for report in chosen.values() for name in report.names})
     if bot not in names:
-        raise UserError(f"{bot} does not play there. Give --bot one of these: {', '.join(names)}.")
+        raise UserError(f"{bot} plays in none of those games. Give --bot one of these: {', '.join(names)}.")
     if lost := {place: report for place, report in chosen.items() if _has_lost(report, bot)}:
         return lost
-    raise UserError(f"{bot} lost none of those games. Leave out --bot to analyse them all the same.")
+    raise UserError(f"{bot} lost none of those games. Leave out --bot to analyse them anyway.")
 
 
 def _has_lost(report: Report, bot: str) -> bool:
@@ -127,24 +168,33 @@ def _print(file: Path, number: int, report: Report, analysis: Analysis, bot: str
     game = find_game(report.replay.game)
     seats = ", ".join(f"{name} as {game.seat_name(seat)}" for seat, name in enumerate(report.names))
     click.echo(plain(f"Game {number}: {seats}\n{analysts.summary(report, analysis)}"))
-    mistakes = _worst_first(report, analysis, bot)
+    mode, mistakes = mode_of(game), _worst_first(report, analysis, bot)
     rows = [
         [
-            *(made.index + 1, report.names[made.seat], made.played, made.better, f"{made.loss:.2f}"),
-            made.blame if game.is_coop else _CERTAINTY[analysts.is_proved(made, report, analysis)],
+            *(made.index + 1, report.names[made.seat]),
+            *map(game.action_in_words, (made.played, made.better)),
+            _fall(game, analysis, made),
+            mode.blame_words(made)[0]
+            if game.is_coop
+            else _CERTAINTY[analysts.is_proved(made, report, analysis)],
         ]
         for made in mistakes
     ]
     if rows:
-        header = ["Action", "Bot", "Played", "Better", "Loss", "Verdict"]
+        header = ["Action", "Bot", "Played", "Better", mode.words["chance"], "Verdict"]
         print_table(header, rows[:_LISTED_MISTAKES], text_columns=[1, 2, 3, 5])
     if len(rows) > _LISTED_MISTAKES:
-        click.echo(f"The other {len(rows) - _LISTED_MISTAKES} are in --json and --html.")
+        click.echo(f"To see all {len(rows)} mistakes, add --json or --html.")
     if mistakes:
         worst = mistakes[0]
         words = [file, report.names[worst.seat], "--number", number, "--action", worst.index + 1]
-        click.echo(plain(f"The worst one again: arena debug {shlex.join(map(str, words))}"))
+        click.echo(plain(f"To debug the worst mistake: arena debug {shlex.join(map(str, words))}"))
     click.echo()
+
+
+def _fall(game: GameInfo, analysis: Analysis, made: Mistake) -> str:
+    chances = mode_of(game).chances_around(analysis, made)
+    return "from {} to {}".format(*chances) if chances else f"down {50 * made.loss:.0f} percentage points"
 
 
 def _tally(analysed: Sequence[Analysed], bot: str | None) -> list[Json]:
@@ -162,11 +212,13 @@ def _tally(analysed: Sequence[Analysed], bot: str | None) -> list[Json]:
 
 def _print_tally(file: Path, tally: Sequence[Json]) -> None:
     if not tally:
-        click.echo("There is no mistake to count. Bad luck does not count as one.")
+        click.echo("The analysis found no mistakes. Bad luck does not count as a mistake.")
         return
-    rows = [[row["bot"], row["kind"], row["mistakes"], f"{row['loss']:.2f}"] for row in tally]
-    print_table(["Bot", "Kind of mistake", "Mistakes", "Total loss"], rows, text_columns=[0, 1])
-    click.echo(plain(f"To see how many a changed bot avoids: arena retry BOT {shlex.quote(str(file))}"))
+    rows = [
+        [row["bot"], row["kind"], row["mistakes"], f"{50 * cast(float, row['loss']):.0f}"] for row in tally
+    ]
+    print_table(["Bot", "Kind of mistake", "Mistakes", "Percentage points lost"], rows, text_columns=[0, 1])
+    click.echo(plain(f"To see which mistakes a changed bot avoids: arena retry BOT {shlex.quote(str(file))}"))
 
 
 def _positions_text(analysed: Sequence[Analysed], bot: str | None) -> str:
@@ -175,7 +227,8 @@ def _positions_text(analysed: Sequence[Analysed], bot: str | None) -> str:
         game, states = find_game(report.replay.game), report.replay.states()
         for made in _worst_first(report, analysis, bot):
             if made.blame is not Blame.LUCK:
-                note = f"# Game {number}, action {made.index + 1}: {made.better}, and not {made.played}"
+                better, played = quoted(game, made.better), quoted(game, made.played)
+                note = f"# Game {number}, action {made.index + 1}: {better} was better than {played}."
                 position = position_to_play_on(game, states[made.index])
                 lines.append((made.loss, f"{note}\n{position}\n"))
     return "".join(text for _, text in sorted(lines, key=lambda line: -line[0]))

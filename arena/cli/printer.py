@@ -12,6 +12,7 @@ from arena.cli.files import write_text
 from arena.cli.session import Session
 from arena.cli.terminal import plain, print_table
 from arena.cli.timing import print_cpu_times, print_profiles
+from bots.words import counted
 from tournaments.formats.base import Format
 from tournaments.formats.standings import Standings
 from tournaments.modes import mode_of
@@ -23,11 +24,11 @@ from tournaments.ratings import Estimate, chance_text
 _LISTED_MATCHES = 12
 _EXPLAINED_FAULTS = 3
 _LOG_LINES = 8
-RATING_HEADER = ("Elo", "95% interval", "Better than next")
+RATING_HEADER = ("Elo", "Likely range", "Better than next")
 
 
 def rating_text(row: Row | Estimate) -> list[str]:
-    return [f"{row.rating:.0f}", "pinned" if row.low == row.high else f"{row.low:.0f} to {row.high:.0f}"]
+    return [f"{row.rating:.0f}", "fixed" if row.low == row.high else f"{row.low:.0f} to {row.high:.0f}"]
 
 
 def labelled(name: str, built_on: str | None) -> str:
@@ -72,7 +73,7 @@ class Printer:
                 [n, ", ".join(report.names), self._result_text(report)]
                 for n, report in enumerate(self._reports, 1)
             ]
-            print_table(["Game", "Seats", "Result"], rows, text_columns=[1, 2])
+            print_table(["Game", "Players", "Result"], rows, text_columns=[1, 2])
             click.echo()
 
     def _result_text(self, report: Report) -> str:
@@ -94,9 +95,10 @@ class Printer:
             for row, own in zip(self._standings.rows, figures, strict=True)
         ]
         last = RATING_HEADER if with_elo else RATING_HEADER[-1:]
-        print_table(["#", "Bot", "Games", *header, "Faults", *last], rows)
-        scale = "This Elo compares only these bots. " if with_elo else ""
-        click.echo(f"{scale}For a rating on the site's scale, run arena place BOT.")
+        print_table(["#", "Bot", "Games", *header, "Errors", *last], rows)
+        if with_elo:
+            click.echo("These ratings (Elo) compare only these bots. Each likely range is a 95% interval.")
+        click.echo("For a rating on the site's scale, run arena place BOT.")
 
     def print_tournament(self, format: Format) -> None:
         header, rows = format.breakdown(self._standings, self._session.names)
@@ -104,12 +106,12 @@ class Printer:
             self.print_standings()
             return
         text_columns = [place for row in rows[:1] for place, cell in enumerate(row) if isinstance(cell, str)]
-        if format.is_seeded:  # A knockout's bracket matters most, so it comes first.
+        if format.is_seeded:  # A knockout's winner and bracket matter most, so they come first.
+            self.print_decision()
+            click.echo()
             print_table(header, rows, text_columns)
             click.echo()
             self.print_standings()
-            click.echo()
-            self.print_decision()
         else:
             self.print_standings()
             click.echo()
@@ -118,7 +120,12 @@ class Printer:
     def print_friendly(self) -> None:
         """Prints the standings. A co-op team's bots all have the same row, so a team gets one line."""
         if isinstance(team := self._standings.rows[0], CoopRow):
-            click.echo(f"The team won {team.wins} of {team.games}: {team.self_play}.")
+            rate = team.self_play
+            click.echo(f"The team won {team.wins} of {counted(team.games, 'game')}.")
+            click.echo(
+                f"Details: That is {team.share:.0%}. "
+                f"The likely range (a 95% interval) is {rate.low:.0%} to {rate.high:.0%}."
+            )
         else:
             # An Elo among so few bots says no more than the score, and would be taken for the site's rating.
             self.print_standings(with_elo=False)
@@ -138,7 +145,9 @@ class Printer:
             print_profiles(self._reports, bundles, err=session.options.as_json)
 
     def print_faults_and_seed(self) -> None:
-        click.echo(plain(f"{self.faults_text()}\nThe same games again: --seed {self._session.seed}"))
+        click.echo(
+            plain(f"{self.faults_text()}\nTo play the same games again, add --seed {self._session.seed}")
+        )
 
     def faults_text(self) -> str:
         """Describes each bot's first fault of each kind, with the end of the bot's log."""
@@ -149,7 +158,7 @@ class Printer:
             seen[key := (report.names[fault.seat], fault.message)] += 1
             if seen[key] == 1 and len(seen) <= _EXPLAINED_FAULTS:
                 log = report.printed(fault.seat).splitlines()[-_LOG_LINES:]
-                lines = [fault.detail, *(["It printed:", indent("\n".join(log), "  ")] if log else [])]
+                lines = [fault.detail, *(["The bot printed:", indent("\n".join(log), "  ")] if log else [])]
                 heading = f"\n{report.names[fault.seat]}, in game {number}: {fault.message}\n"
                 text += heading + indent("\n".join(lines), "  ") + "\n"
         return text

@@ -12,6 +12,7 @@ import click
 
 from arena.cli import interruption
 from arena.cli.analyse import analyse_all
+from arena.cli.numbers import WholeRange
 from arena.cli.options import Options, no_sandbox_option
 from arena.cli.references import is_house, namesakes
 from arena.cli.session import Session
@@ -22,6 +23,7 @@ from bots.faults import BotFault, Fault
 from bots.limits import Clock
 from bots.sandbox.bot_process import BotProcess
 from bots.words import counted
+from engines.protocol import GameInfo
 from engines.registry import find_game
 from tournaments.play import referee
 from tournaments.play.analysis import Retried, judge_instead, kind_of
@@ -31,6 +33,11 @@ from tournaments.play.reports import Report
 from tournaments.play.saved import read_reports
 
 _LISTED_POSITIONS = 10
+_NOT_AVOIDED = {
+    Retried.REPEATED: "same mistake",
+    Retried.OTHER_MISTAKE: "another mistake",
+    Retried.UNCLEAR: "unclear",
+}
 
 
 class _Attempt(NamedTuple):
@@ -54,19 +61,56 @@ class _Attempt(NamedTuple):
         return {"number": self.number} | old | new
 
 
-@click.command()
+_RETRY_DETAILS = """
+The games that were won are analysed too. A bot can learn a few positions and be no stronger, so confirm a
+gain with arena compare. A mistake that is only just large enough to count may be judged either way.
+
+BOT gets the same view, history, seed and clock as the earlier player. It follows the game from the start for
+as long as it chooses the same actions. So an unchanged bot avoids no mistakes, unless its play depends on its
+clock. Once BOT chooses differently, it is started again at the next mistake, with a full clock.
+
+If no bot in FILE has the name or the file name of BOT, the mistakes of all your bots are retried. So a new
+version may have a new name. House bots' mistakes are left out, unless only house bots played.
+
+With --json, "mistakes" and "avoided" are the counts, and "of" lists whose mistakes were retried. Each of the
+"positions" has the game's "number", the mistake's "index", "seat", "played", "better", "loss" and "kind", and
+BOT's new "action" or its "fault". Its "verdict" is one of these:
+
+\b
+  avoided        The new action is not a mistake, or is only unlucky.
+  repeated       The new action is the same as the old action.
+  other_mistake  The new action is different, but it is a mistake too.
+  unclear        The old action was proved wrong, but the new action could
+                 not be proved right or wrong.
+  fault          The bot crashed, ran out of time or chose an illegal
+                 action.
+"""
+
+
+@click.command(epilog=_RETRY_DETAILS)
 @click.argument("bot")
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option(
     "--of",
     metavar="NAME",
-    help="Whose mistakes to retry.  [default: those of BOT's name, or else of all but the house bots]",
+    help="Retry the mistakes of this bot in FILE.  "
+    "[default: the bot with the same name as BOT, or else every bot that is not a house bot]",
 )
-@click.option("--jobs", type=click.IntRange(1), help="Analyses at once.  [default: one for each core]")
+@click.option(
+    "--jobs", type=WholeRange(1), help="How many games to analyse at once.  [default: one for each core]"
+)
 @no_sandbox_option
 @json_option
 def retry(bot: str, file: Path, of: str | None, **options: Any) -> None:
-    """Ask BOT for its action at each mistake in FILE, the games of --save, and count those that it avoids."""
+    """Count how many earlier mistakes a changed bot avoids.
+
+    FILE holds games that arena play --save wrote. BOT chooses an action in each position where a mistake
+    was made, and the new action is analysed.
+
+    \b
+    Example:
+      arena retry mine.py games.jsonl
+    """
     reports = read_reports(file, warn)
     names = _whose(reports, bot, of)
     chosen = {number: report for number, report in enumerate(reports, 1) if set(names) & set(report.names)}
@@ -87,11 +131,11 @@ def retry(bot: str, file: Path, of: str | None, **options: Any) -> None:
         counts = {"mistakes": len(positions), "avoided": avoided}
         click.echo(json.dumps(counts | {"of": names, "positions": positions}))
     elif positions:
-        _print_positions(positions)
         total = counted(len(positions), "mistake")
-        click.echo(plain(f"{bot} avoids {avoided} of the {total} that {' and '.join(names)} made."))
+        click.echo(plain(f"{bot} avoids {avoided} of the {total} that {' and '.join(names)} made.\nDetails:"))
+        _print_positions(session.game, positions)
     else:
-        click.echo(plain(f"The analyst finds no mistake of {' or '.join(names)} to retry."))
+        click.echo(plain(f"The analysis found no mistake by {' or '.join(names)} to retry."))
 
 
 def _whose(reports: Sequence[Report], bot: str, of: str | None) -> list[str]:
@@ -100,7 +144,7 @@ def _whose(reports: Sequence[Report], bot: str, of: str | None) -> list[str]:
         own = [name for name in names if not is_house(name)] or names
         return namesakes(bot, own) or own
     if of not in names:
-        raise UserError(f"{of} does not play there. Give --of one of these: {', '.join(names)}.")
+        raise UserError(f"{of} plays in none of those games. Give --of one of these: {', '.join(names)}.")
     return [of]
 
 
@@ -163,18 +207,19 @@ def _answers(
             live.take(played)
 
 
-def _print_positions(positions: Sequence[dict[str, Any]]) -> None:
+def _print_positions(game: GameInfo, positions: Sequence[dict[str, Any]]) -> None:
     left = [one for one in positions if one["verdict"] is not Retried.AVOIDED]
     rows = [
         [
-            *(one["number"], one["index"] + 1, one["played"], one["better"], one["action"] or "-"),
-            one["fault"]["kind"] if one["fault"] else one["verdict"].replace("_", " "),
+            *(one["number"], one["index"] + 1),
+            *(game.action_in_words(one[key]) if one[key] else "-" for key in ("played", "better", "action")),
+            one["fault"]["kind"] if one["fault"] else _NOT_AVOIDED[one["verdict"]],
         ]
         for one in sorted(left, key=lambda one: -one["loss"])[:_LISTED_POSITIONS]
     ]
     if rows:
-        print_table(["Game", "Action", "Played", "Better", "Now", "Not avoided"], rows, range(2, 6))
-        click.echo(f"The other {len(left) - len(rows)} are in --json.\n" if len(left) > len(rows) else "")
+        print_table(["Game", "Action", "Played", "Better", "New action", "Verdict"], rows, range(2, 6))
+        click.echo(f"To see all {len(left)} of these, add --json.\n" if len(left) > len(rows) else "")
     for one in [one for one in left if one["fault"]][:1]:
         where = f"In game {one['number']}, at action {one['index'] + 1}"
         click.echo(plain(f"{where}: {one['fault']['message']}\n{one['fault']['detail']}\n"))

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from arena.viewer.playback import frame_of, playback_of
-from bots.analysts import Analysis, Mistake
+from arena.viewer.playback import add_words, frame_of, playback_of
+from bots.analysts import Analysis, Judgement, Mistake
 from engines.protocol import Game, GameInfo, State
 from engines.registry import find_game
 from tournaments.modes import mode_of
@@ -11,16 +11,12 @@ from tournaments.play.analysis import points_of, summary, turning_point
 from tournaments.play.replays import Json
 from tournaments.play.reports import Report
 
-_RESULTS = {1: "a win", 0: "a draw", -1: "a loss"}
-
 
 def analysed_playback(report: Report, analysis: Analysis) -> Json:
     """Returns the playback with the analysis. `Game.winnable` is left out, as the two could disagree."""
     game, states = find_game(report.replay.game), report.replay.states()
-    turn = turning_point(report, analysis)
-    judged: list[Json] = [
-        {"value": round(each.value, 3), "exact": each.exact, "best": each.best} for each in analysis.positions
-    ]
+    mode, turn = mode_of(game), turning_point(report, analysis)
+    judged = [_judged(game, each) for each in analysis.positions]
     if states[-1].is_over:
         judged.append({"value": round(2 * points_of(report, 0) - 1, 3), "exact": True})
     else:  # A fault ended the game, and the graph does not blame the position for that.
@@ -29,21 +25,24 @@ def analysed_playback(report: Report, analysis: Analysis) -> Json:
         "summary": summary(report, analysis),
         "turning_point": turn and turn.index,
         "positions": judged,
+        "graph_ends": mode.chance_ends(game),
+        "about_chances": mode.words["about_chances"],
         "mistakes": [_marked(game, states, analysis, mistake) for mistake in analysis.mistakes],
     }
-    return playback_of(report) | {"analysis": findings}
+    advised = [each.best for each in analysis.positions]
+    advised += [action for made in analysis.mistakes for action in (made.played, made.better, *made.line)]
+    return add_words(playback_of(report), game, advised) | {"analysis": findings}
+
+
+def _judged(game: GameInfo, judged: Judgement) -> Json:
+    text = mode_of(game).judgement_text(game, judged)
+    return {"value": round(judged.value, 3), "exact": judged.exact, "best": judged.best, "text": text}
 
 
 def cost_of(game: GameInfo, analysis: Analysis, mistake: Mistake) -> str:
     """Says in a sentence or two what the mistake cost."""
-    around = analysis.positions[mistake.index : mistake.index + 2]
-    before = round(around[0].value) * (sign := mode_of(game).sign(mistake.seat))
-    after = before - mistake.loss
-    if sign and all(judged.exact for judged in around) and after in _RESULTS:
-        cost = f"It turned {_RESULTS[before]} into {_RESULTS[int(after)]}."
-    else:
-        cost = f"It cost an estimated {mistake.loss:.2f}, where 2 turns a win into a loss."
-    return f"{cost} {mode_of(game).blame_words(mistake)[1]}".strip()
+    mode = mode_of(game)
+    return f"{mode.cost_text(game, analysis, mistake)} {mode.blame_words(mistake)[1]}".strip()
 
 
 def _marked(game: Game[State], states: Sequence[State], analysis: Analysis, mistake: Mistake) -> Json:

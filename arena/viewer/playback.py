@@ -1,9 +1,9 @@
 """Turns a report into the JSON that the viewer draws. The engine derives every board."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from bots.faults import Fault, is_stand_in
 from bots.limits import Clock
@@ -12,6 +12,7 @@ from bots.words import counted
 from engines.protocol import Game, GameInfo, State, history_for
 from engines.registry import find_game
 from tournaments.modes import mode_of
+from tournaments.modes.wording import quoted, upper_first
 from tournaments.play.analysis import points_of
 from tournaments.play.replays import Json, Replay
 from tournaments.play.reports import Report, SeatReport
@@ -38,17 +39,17 @@ def playback_of(report: Report, winnable: Sequence[bool | None] = (), with_views
     frames = [frame_of(game, state) for state in states]
     for frame, could_win in zip(frames, winnable, strict=False):
         frame["winnable"] = could_win
-    blunder, postmortem = _postmortem(winnable, replay.actions, points_of(report, 0) == 1)
+    blunder, postmortem = _postmortem(game, winnable, replay.actions, points_of(report, 0) == 1)
     by_place = sorted(seats, key=lambda seat: -points_of(report, seat)) if mode.has_many_rivals else []
     faults, result = list(report.faults), mode.result_sentence(game, report.outcome)
     if report.is_cut_short and faults[0].is_resignation:
         # The score of a forfeit would contradict the board.
-        faults, result = [], f"{game.seat_name(faults[0].seat).capitalize()} resigned."
+        faults, result = [], f"{upper_first(game.seat_name(faults[0].seat))} resigned."
     shown = _Shown(frames, replay.actions, faults, _logs(report.seats))
-    return _playback(replay, states, report.names, shown) | {
-        "views": [
-            _as_seen(game, states, replay, seat) for seat in seats if with_views and game.hides_actions
-        ],
+    views = [_as_seen(game, states, replay, seat) for seat in seats if with_views and game.hides_actions]
+    seen = (action for view in views for action in cast(list[str | None], view["actions"]))
+    return add_words(_playback(replay, states, report.names, shown), game, seen) | {
+        "views": views,
         "charts": _charts(game, report),
         "fault": asdict(faults[0]) if faults and report.is_cut_short else None,
         "result": result,
@@ -66,6 +67,13 @@ def playback_so_far(replay: Replay, names: Sequence[str], seat: int, faults: Seq
     told = [replace(fault, detail="") for fault in faults]
     shown = _Shown(frames, history_for(game, states, replay.actions, seat), told, {})
     return _playback(replay, states, names, shown)
+
+
+def add_words(playback: Json, game: GameInfo, actions: Iterable[str | None]) -> Json:
+    """Returns the playback with the game's words for these actions too. words.js looks them up."""
+    worded = {action: game.action_in_words(action) for action in dict.fromkeys(actions) if action}
+    known = cast(dict[str, str], playback.get("words", {}))
+    return playback | {"words": known | {text: words for text, words in worded.items() if words != text}}
 
 
 def _as_seen(game: Game[State], states: Sequence[State], replay: Replay, seat: int) -> Json:
@@ -100,7 +108,7 @@ def _playback(replay: Replay, states: Sequence[State], names: Sequence[str], sho
             frame["clocks"] = clocks
         for step, spent_ms in list(zip(steps, replay.times_ms, strict=False))[replay.opening :]:
             step["ms"] = spent_ms
-    return {
+    return add_words({}, game, actions) | {
         "game": game.name,
         "title": game.title,
         "mode": game.mode,
@@ -175,17 +183,20 @@ def _clocks(
         yield [round(max(0, seconds), 2) for seconds in left]
 
 
-def _postmortem(winnable: Sequence[bool | None], actions: Sequence[str], won: bool) -> tuple[int | None, str]:
+def _postmortem(
+    game: GameInfo, winnable: Sequence[bool | None], actions: Sequence[str], won: bool
+) -> tuple[int | None, str]:
     """Returns the step that threw the game away, if that is known, and a sentence with the finding."""
     alive = [index for index, verdict in enumerate(winnable) if verdict]
     lost = [index for index, verdict in enumerate(winnable) if verdict is False]
     if won or not (alive or lost):
         return None, ""
     if not lost:
-        return None, f"The game could still be won {moment(alive[-1])}."
+        return None, f"The team could still win {moment(alive[-1])}."
     if not alive:
         is_news = lost[0] < len(actions)
-        return None, f"No play could have won it {moment(lost[0])}." if is_news else ""
+        return None, f"No team could have won this game {moment(lost[0])}." if is_news else ""
     if lost[0] == alive[-1] + 1:
-        return alive[-1], f"Action {lost[0]} ({actions[alive[-1]]}) threw away a game that could be won."
-    return None, f"It could still be won {moment(alive[-1])}, and no longer {moment(lost[0])}."
+        played = quoted(game, actions[alive[-1]])
+        return alive[-1], f"The team could still win until action {lost[0]}, {played}, which lost the game."
+    return None, f"The team could still win {moment(alive[-1])}, but not {moment(lost[0])}."

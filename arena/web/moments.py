@@ -31,5 +31,5 @@ def opponents_context(viewer: Viewer, game: GameInfo, moment: Moment | None) -> 
 def other_or_same(viewer: Viewer, moment: Moment, chosen: Version | None) -> Version | None:
     """Reads the menu of opponents. None keeps the bots that played there."""
     if chosen is None and not access.may_face_the_same(viewer, moment):
-        raise UserError("A bot that played there is erased or private now. Choose another.", "other")
+        raise UserError("A bot from that game has been erased or made private. Choose another bot.", "other")
     return chosen

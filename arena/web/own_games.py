@@ -14,7 +14,7 @@ from tournaments.play.results import win_draw_loss
 from tournaments.site.models import HumanGame, Job, Match
 
 _RESULTS = {"win": ("won", "win"), "draw": ("drawn", ""), "loss": ("lost", "loss")}
-_VERDICTS = {"win": "You won.", "draw": "You drew.", "loss": "You lost."}
+_VERDICTS = {"win": "You won.", "draw": "It is a draw.", "loss": "You lost."}
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,7 +95,7 @@ def _standing(game: GameInfo, human_game: HumanGame, job_state: str | None) -> t
         return "bot's turn" if job_state else "your turn", "pending", so_far
     mode, seat = mode_of(game), human_game.human_seat
     is_cut_short = human_game.faults and not mode.has_many_rivals
-    detail = "by a bot's fault" if is_cut_short else mode.own_score_text(game, outcome, seat)
+    detail = "because a bot made an error" if is_cut_short else mode.own_score_text(game, outcome, seat)
     status, tone = _RESULTS[_result(game, human_game, outcome)]
     # A bot played the first part of a game that was taken over, so the result is only partly the person's.
     return (f"{status} from there", "", detail) if human_game.is_taken_over else (status, tone, detail)

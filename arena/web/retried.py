@@ -18,7 +18,7 @@ _VERDICTS: dict[str, tuple[str, str, str]] = {
     Retried.AVOIDED: ("success", "mistake gone", "The mistake is gone."),
     Retried.REPEATED: ("error", "same mistake", "The mistake is still there."),
     Retried.OTHER_MISTAKE: ("error", "another mistake", "The new action is a mistake too."),
-    Retried.UNCLEAR: ("pending", "unclear", "The analyst cannot prove the new action right or wrong."),
+    Retried.UNCLEAR: ("pending", "unclear", "The analysis cannot tell whether the new action is good."),
     Retried.FAULT: ("error", "error", "The bot made an error before it chose an action."),
 }
 

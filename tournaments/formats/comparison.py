@@ -30,10 +30,10 @@ class ComparisonStandings(Standings):
     @property
     def remark(self) -> str:
         verdict = self.verdict
-        return f"{verdict.progress:.0%} of the evidence, {verdict.difference}" if verdict else ""
+        return f"{verdict.progress:.0%} of the way to an answer" if verdict else ""
 
     def sentence(self, names: Sequence[str]) -> str:
-        return self.verdict.sentence if self.verdict else ""
+        return self.verdict.in_full if self.verdict else ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,7 +57,7 @@ class Comparison(AtTables):
         "gain to look for",
         least=LEAST_GAIN,
         most=MOST_GAIN,
-        advice="For a smaller one, run arena compare --gain on your own machine.",
+        advice="To look for a smaller gain, run arena compare --gain on your own machine.",
     )
 
     @property
@@ -79,7 +79,9 @@ class Comparison(AtTables):
     def validate(self) -> None:
         super().validate()
         if not self.openings:
-            raise SettingsError("A comparison needs openings, or it would count one game many times.")
+            raise SettingsError(
+                "A comparison needs random openings. Without them, the bots would repeat the same game."
+            )
 
     def name_for(self, names: Sequence[object]) -> str:
         return "Is {} better than {}?".format(*names)

@@ -1,4 +1,4 @@
-"""Two duellists begin in turn. Each match's winner takes its margin, and the first to the target wins."""
+"""Two bots take turns to begin. Each match's winner gains its margin, and the first to the target wins."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -39,10 +39,12 @@ class SeriesStandings(Standings):
         totals = " to ".join(map(score_text, sorted(score.totals, reverse=True)))
         games = counted(score.games, "game")
         if not score.finished:
-            return f"The series is unfinished. It stands at {totals} after {games}."
-        if score.winner is None:
-            return f"No one reached the total in {games}. The series ends undecided, {totals}."
-        return f"{names[score.winner]} wins the series, {totals}, in {games}."
+            answer = "The series is unfinished."
+        elif score.winner is None:
+            answer = "The series is a draw, because neither bot reached the winning total."
+        else:
+            answer = f"{names[score.winner]} wins the series."
+        return f"{answer}\nDetails: The totals are {totals} after {games}."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,7 +58,7 @@ class Series(Format):
     standings_type = SeriesStandings
     rounds = LONGEST_SERIES // 2
 
-    target: int = setting(7, "total that wins", most=HIGHEST_TARGET)
+    target: int = setting(7, "winning total", most=HIGHEST_TARGET)
 
     def lookahead(self, workers: int) -> int:
         return 1
@@ -64,7 +66,7 @@ class Series(Format):
     def validate(self) -> None:
         super().validate()
         if not self.mode.has_series:
-            raise SettingsError(f"{self.game.title} has no series. Compare the bots instead.")
+            raise SettingsError(f"{self.game.title} cannot be played as a series. Compare the bots instead.")
 
     def name_for(self, names: Sequence[object]) -> str:
         return f"{super().name_for(names)}, to {self.target}"

@@ -41,7 +41,14 @@ class Verdict:
     elo: float
     low: float
     high: float
+    # The sentence is the answer alone, and the details are the statistics behind it.
     sentence: str
+    details: str = ""
+
+    @property
+    def in_full(self) -> str:
+        """Words the verdict for a terminal."""
+        return f"{self.sentence}\nDetails: {self.details}"
 
     @property
     def difference(self) -> str:
@@ -55,7 +62,7 @@ class Verdict:
             return f"{round(self.low):+} to {round(self.high):+}"
         if has_low or has_high:
             return f"{round(self.low):+} or more" if has_low else f"{round(self.high):+} or less"
-        return "no limit either way" if self.low < self.high else "beyond the scale"
+        return "unlimited" if self.low < self.high else "beyond the scale"
 
 
 def compare(
@@ -109,13 +116,12 @@ def compare(
         high=high,
         sentence="",
     )
-    return named(verdict, "The first bot", "the second", mode, gain_elo)
+    return named(verdict, "The first bot", "the second bot", mode, gain_elo)
 
 
 def named(verdict: Verdict, new: str, old: str, mode: AnyMode, gain_elo: float | None) -> Verdict:
     """Puts these names in the verdict's sentence. A stored verdict has none, since bots can be renamed."""
-    headline = _headline(verdict, new, old, mode, gain_elo)
-    return replace(verdict, sentence=f"{headline} {_evidence(verdict, mode)}")
+    return replace(verdict, sentence=_headline(verdict, new, old), details=_details(verdict, mode, gain_elo))
 
 
 def cap_for(mode: AnyMode, gain_elo: float | None) -> int:
@@ -184,24 +190,29 @@ def _last(holds: Callable[[float], bool], start: float, end: float) -> float:
     return start
 
 
-def _headline(verdict: Verdict, new: str, old: str, mode: AnyMode, gain_elo: float | None) -> str:
+def _headline(verdict: Verdict, new: str, old: str) -> str:
     if verdict.answer == "not_better":
-        gain = mode.gain_text(gain_elo)
-        return f"{new} is not clearly better than {old}: if it gains at all, it is less than {gain}."
+        return f"{new} is not clearly better than {old}."
     if verdict.answer != "undecided":
         return f"{new} is {verdict.answer} than {old}."
     if not verdict.finished:
-        return "It is too early to say."
+        return "It is too early to say which bot is better."
     if verdict.low <= 0 <= verdict.high:
-        return f"{new} and {old} are too close to call."
-    return f"{new} is {'ahead of' if verdict.low > 0 else 'behind'} {old}, but the test ran out of games."
+        return f"{new} and {old} are too close to tell which is better."
+    seeming = "better" if verdict.low > 0 else "worse"
+    return f"{new} seems {seeming} than {old}, but the comparison ran out of games before it was sure."
 
 
-def _evidence(verdict: Verdict, mode: AnyMode) -> str:
+def _details(verdict: Verdict, mode: AnyMode, gain_elo: float | None) -> str:
     if not verdict.samples:
         return "No games have finished."
     played = f"{verdict.samples:,} {mode.words['pair' if verdict.samples == 1 else 'pairs']}"
-    found = f"The difference is {verdict.difference} (95% interval: {verdict.interval}) after {played}."
+    sentences = [
+        f"After {played}, the difference in rating is {verdict.difference}.",
+        f"Its likely range (a 95% interval) is {verdict.interval}.",
+    ]
     if bias := _BIAS.get(verdict.answer):
-        return f"{found} The test stopped early, as soon as it had an answer, so this figure tends to {bias}."
-    return found
+        sentences.append(f"The comparison stopped as soon as it had an answer, so this figure may {bias}.")
+    if verdict.answer == "not_better":
+        sentences.append(f"Any real gain is very likely smaller than {mode.gain_text(gain_elo)}.")
+    return " ".join(sentences)

@@ -5,9 +5,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
 from typing import ClassVar, Generic, NamedTuple, Self, TypeVar
 
-from bots.analysts import Analysis, Mistake
+from bots.analysts import Analysis, Judgement, Mistake
 from engines.protocol import Game, GameInfo, Outcome, Score, State, Table
 from tournaments.modes.rows import Ranking
+from tournaments.modes.wording import chose, percent_of, quoted, upper_first
 from tournaments.play.fixtures import Dealer, Fixture, Opposition, seating
 from tournaments.play.replays import Json
 from tournaments.play.results import Lineup, Result, SeatResult
@@ -16,6 +17,8 @@ from tournaments.play.results import Lineup, Result, SeatResult
 OutcomeT = TypeVar("OutcomeT", bound=Outcome)
 RowT = TypeVar("RowT")
 CellT = TypeVar("CellT")
+
+_RESULTS = {1: "a win", 0: "a draw", -1: "a loss"}
 
 
 class Lead(NamedTuple):
@@ -70,6 +73,8 @@ class GameMode(ABC, Generic[OutcomeT, RowT, CellT]):
     game_columns: ClassVar[tuple[str, ...]]
     # Pages and messages take these phrases by key. Each may name the `{game}`.
     words: ClassVar[dict[str, str]]
+    # This ends the sentence on a proved mistake. It may name the results before and after the mistake.
+    proved_fall: ClassVar[str] = ": with perfect play, {} became {}."
 
     @classmethod
     def of(cls, game: GameInfo, players: int) -> Self:
@@ -238,7 +243,7 @@ class GameMode(ABC, Generic[OutcomeT, RowT, CellT]):
         """Words the outcome for a terminal."""
 
     @abstractmethod
-    def score_text(self, outcome: OutcomeT) -> str:
+    def score_text(self, game: GameInfo, outcome: OutcomeT) -> str:
         """Words the outcome for a cell in a list of games."""
 
     @abstractmethod
@@ -266,6 +271,45 @@ class GameMode(ABC, Generic[OutcomeT, RowT, CellT]):
     @abstractmethod
     def verdict(self, game: GameInfo, outcome: OutcomeT, analysis: Analysis) -> str:
         """Says where a game that no fault ended was decided. Actions count from 1."""
+
+    @abstractmethod
+    def chance_name(self, game: GameInfo, seat: int) -> str:
+        """Names what an analysis's value means to this seat, as in "White's expected score"."""
+
+    @abstractmethod
+    def chance_ends(self, game: GameInfo) -> tuple[str, str]:
+        """Says what the top and the bottom of an analysis's graph mean."""
+
+    @abstractmethod
+    def judgement_text(self, game: GameInfo, judged: Judgement) -> str:
+        """Says in a sentence how a position stands."""
+
+    def chances_around(self, analysis: Analysis, mistake: Mistake) -> tuple[str, str] | None:
+        """Returns the seat's chances before and after its mistake, in per cent, if the values tell them."""
+        if not (sign := self.sign(mistake.seat)):
+            return None
+        before, *later = analysis.positions[mistake.index : mistake.index + 2]
+        value, is_exact_after = sign * before.value, later[0].exact if later else before.exact
+        return percent_of(value, before.exact), percent_of(value - mistake.loss, is_exact_after)
+
+    def cost_text(self, game: GameInfo, analysis: Analysis, mistake: Mistake) -> str:
+        """Says in a sentence what a mistake cost."""
+        name = upper_first(self.chance_name(game, mistake.seat))
+        if not (chances := self.chances_around(analysis, mistake)):
+            return f"{name} fell by about {50 * mistake.loss:.0f} percentage points."
+        fall = "{} fell from {} to {}".format(name, *chances)
+        around = analysis.positions[mistake.index : mistake.index + 2]
+        before = round(around[0].value) * self.sign(mistake.seat)
+        if all(judged.exact for judged in around) and (after := before - mistake.loss) in _RESULTS:
+            return fall + self.proved_fall.format(_RESULTS[before], _RESULTS[int(after)])
+        return f"{fall}."
+
+    def _mistake_text(self, game: GameInfo, analysis: Analysis, mistake: Mistake) -> str:
+        """Tells a mistake in full. The text continues a sentence, and begins with "action 12"."""
+        return (
+            f"action {mistake.index + 1}, when {chose(game, mistake)}. "
+            f"{self.cost_text(game, analysis, mistake)} The better action was {quoted(game, mistake.better)}."
+        )
 
     @abstractmethod
     def blame_words(self, mistake: Mistake) -> tuple[str, str]:

@@ -9,11 +9,12 @@ from itertools import chain, combinations, cycle, islice
 from random import Random
 from typing import cast
 
-from bots.analysts import Analysis, Blame, Mistake
+from bots.analysts import Analysis, Blame, Judgement, Mistake
 from bots.house import is_stranger
 from engines.protocol import CoopOutcome, GameInfo, Score, Table
 from tournaments.modes.base import GameMode, Lead, SwissState
 from tournaments.modes.rows import Ranking, Row, in_rank_order
+from tournaments.modes.wording import chose, percent_of, quoted
 from tournaments.play.deals import derive
 from tournaments.play.fixtures import Dealer, Fixture, Opposition, table_id
 from tournaments.play.replays import Json
@@ -27,9 +28,9 @@ CROSS_DEALS_PER_ROUND = 4
 # A comparison looks for a gain of this share of the deals, unless it is given another gain.
 USUAL_GAIN = 0.08
 _BLAMES = {
-    Blame.AVOIDABLE: ("avoidable", "The team could have seen it."),
-    Blame.LUCK: ("bad luck", "By what the team could see, it was sound."),
-    Blame.UNKNOWN: ("unknown", "Whether the team could have seen it is unknown."),
+    Blame.AVOIDABLE: ("avoidable mistake", "The team could see enough to do better."),
+    Blame.LUCK: ("bad luck", "The action was a good choice, given what the team could see."),
+    Blame.UNKNOWN: ("possible mistake", "The analysis cannot tell whether the team could have known better."),
 }
 
 
@@ -78,6 +79,7 @@ class Coop(GameMode[CoopOutcome, CoopRow, CoopCell]):
     entrants_per_match = 1
     games_per_deal = 1
     games_per_round = DEALS_PER_ROUND
+    proved_fall = ", assuming perfect play."
     row_columns = ("wins", "cards_left")
     game_columns = ("bot", "partner", "lineup", "players", "variant", "deal", "won", "cards_left")
     words = {
@@ -88,7 +90,7 @@ class Coop(GameMode[CoopOutcome, CoopRow, CoopCell]):
         "local_other": "mine.py",
         "other_to_try": "Partner, or bot to compare with",
         "unrated_too": "",
-        "rating": "Rating in self-play",
+        "rating": "Self-play rating",
         "score": "Won",
         "drawn": "",
         "deal": "deal",
@@ -96,21 +98,24 @@ class Coop(GameMode[CoopOutcome, CoopRow, CoopCell]):
         "pairs": "deals",
         "shared": ", which both bots play",
         "margin": "fewer {game.unit}",
-        "easiest": "of its deals at the easiest table",
+        "easiest": "of its games at the easiest difficulty",
         "crosstable": "Who plays well with whom",
-        "about_crosstable": "The share of games won at a table of two. "
-        "Games between different entrants count for neither rank nor rating.",
+        "about_crosstable": "Each cell shows the share of two-player games that the two bots won together. "
+        "Games that two different bots play together do not count for rank or rating.",
+        "about_chances": "The graph shows the chance that the team can still win, "
+        "with perfect play and nothing hidden.",
+        "chance": "Chance to win",
         "about_record": "",
-        "about_match_up": "Both bots play the same deals, each with copies of itself, "
-        "and a deal that is won is a point.",
-        "round_robin_round": f"A round is {DEALS_PER_ROUND} deals, the same for everyone.",
-        "gauntlet_round": f"A round is {DEALS_PER_ROUND} deals, the same for everyone.",
+        "about_match_up": "Both bots play the same deals, each with copies of itself. "
+        "A bot gets one point for each deal that it wins.",
+        "round_robin_round": f"A round is {DEALS_PER_ROUND} deals. Every bot gets the same deals.",
+        "gauntlet_round": f"A round is {DEALS_PER_ROUND} deals. Every bot gets the same deals.",
         "knockout_round": "A round is one deal that both bots play.",
-        "swiss_round": "In a round, every bot plays two deals at the tables that are "
-        "nearest to its rating so far.",
+        "swiss_round": "In a round, every bot plays two deals, at the difficulties that best match "
+        "its rating so far.",
         "gauntlet_ties": "fewer {game.unit} per game",
-        "swiss_rank": "how hard each table is, and ties go to fewer {game.unit} per game",
-        "swiss_scale": "It is from these games alone. Stronger bots get harder tables",
+        "swiss_rank": "the difficulty of each game. Equal bots are ranked by fewer {game.unit} per game",
+        "swiss_scale": "The rating comes from this tournament's games alone. Stronger bots get harder games",
     }
 
     def difficulties(self, tables: Iterable[Table]) -> list[Table]:
@@ -243,8 +248,9 @@ class Coop(GameMode[CoopOutcome, CoopRow, CoopCell]):
         ]
         cells = [CoopCell(*pair, _wins(shared), len(shared)) for pair, shared in sorted(together.items())]
         has_partner = any(row.with_partner.games for row in rows)
-        games = "over self-play and games with the house partner" if has_partner else "in self-play"
-        return rows, cells, f"Rank is by win rate {games}, and ties go to fewer {game.unit} per game."
+        games = "in self-play and with the house partner" if has_partner else "in self-play"
+        rule = f"Bots are ranked by the share of games that they won {games}."
+        return rows, cells, f"{rule} Equal bots are ranked by fewer {game.unit} per game."
 
     def leftovers(self, results: Iterable[Result]) -> Mapping[int, int]:
         left = Counter[int]()
@@ -302,19 +308,21 @@ class Coop(GameMode[CoopOutcome, CoopRow, CoopCell]):
         return expected
 
     def gain_text(self, elo: float | None) -> str:
-        return f"{200 * self.score_gain(elo):.1f} more wins in 100 games"
+        return f"{round(200 * self.score_gain(elo), 1):g} extra wins in 100 games"
 
     def result_sentence(self, game: GameInfo, outcome: CoopOutcome) -> str:
-        return "The team wins." if outcome.won else f"The team loses: {game.amount(outcome.left)}."
+        return (
+            "The team wins." if outcome.won else f"The team loses, {self.own_score_text(game, outcome, 0)}."
+        )
 
     def result_line(self, game: GameInfo, outcome: CoopOutcome, names: Sequence[str]) -> str:
-        return "won" if outcome.won else f"lost, {game.unit}: {outcome.left}"
+        return "won" if outcome.won else f"lost, {self.own_score_text(game, outcome, 0)}"
 
-    def score_text(self, outcome: CoopOutcome) -> str:
-        return "won" if outcome.won else f"{outcome.left} left"
+    def score_text(self, game: GameInfo, outcome: CoopOutcome) -> str:
+        return "Won" if outcome.won else f"Lost, {self.own_score_text(game, outcome, 0)}"
 
     def own_score_text(self, game: GameInfo, outcome: CoopOutcome, seat: int) -> str:
-        return "" if outcome.won else game.amount(outcome.left)
+        return "" if outcome.won else f"with {game.left_in_words(outcome.left)}"
 
     def seat_label(self, game: GameInfo, seat: int, name: str) -> tuple[str, str]:
         """Copies of a bot judge the same thing, so they share a line in a chart."""
@@ -322,6 +330,19 @@ class Coop(GameMode[CoopOutcome, CoopRow, CoopCell]):
 
     def graph_ends(self, game: GameInfo) -> tuple[str, str]:
         return "going well", "going badly"
+
+    def chance_name(self, game: GameInfo, seat: int) -> str:
+        return "the team's chance to win"
+
+    def chance_ends(self, game: GameInfo) -> tuple[str, str]:
+        return "100% chance to win", "0% chance to win"
+
+    def judgement_text(self, game: GameInfo, judged: Judgement) -> str:
+        if not judged.exact:
+            return f"The chance that the team can still win is about {percent_of(judged.value, False)}."
+        if judged.value < 0:
+            return "The team can no longer win."
+        return "The team can still win, with perfect play and nothing hidden."
 
     def sign(self, seat: int) -> int:
         return 1
@@ -331,15 +352,18 @@ class Coop(GameMode[CoopOutcome, CoopRow, CoopCell]):
 
     def verdict(self, game: GameInfo, outcome: CoopOutcome, analysis: Analysis) -> str:
         if (turn := self.turning_point(outcome, analysis)) is None:
-            return "The deal was won." if outcome.won else _lost_somewhere(analysis)
-        played = f"action {turn.index + 1}, where {game.seat_name(turn.seat)} chose {turn.played}"
+            return "The team won." if outcome.won else _lost_somewhere(analysis)
+        played, better = f"action {turn.index + 1}, when {chose(game, turn)}", quoted(game, turn.better)
         if turn.blame is Blame.AVOIDABLE:
-            return f"The deal was lost at {played}, and could have seen that {turn.better} was better."
+            return f"The team lost the game at {played}. The better action was {better}."
         if turn.blame is Blame.LUCK:
-            return f"The deal was lost by bad luck at {played}: only hindsight prefers {turn.better}."
+            return (
+                f"The team lost by bad luck at {played}. "
+                f"The action {better} could have won, but no player could have known that."
+            )
         return (
-            f"The deal was lost at {played}. It stayed winnable after {turn.better}, "
-            "but whether the team could have seen that is unknown."
+            f"The team lost the game at {played}. The action {better} could have won. "
+            "The analysis cannot tell whether the team could have known that."
         )
 
     def blame_words(self, mistake: Mistake) -> tuple[str, str]:
@@ -369,10 +393,13 @@ def _lost_somewhere(analysis: Analysis) -> str:
     alive = max((index for index, value in proven if value > 0), default=None)
     lost = min((index for index, value in proven if value < 0), default=len(analysis.positions))
     if lost == 0:
-        return "No play could have won this deal, even with everything in sight."
+        return "No team could have won this deal, even with nothing hidden."
     if alive is None:
-        return f"The deal could not be won after action {lost}; whether it ever could is unknown."
+        return (
+            f"The team could not win after action {lost}. "
+            "The analysis cannot tell whether the team could have won before that."
+        )
     return (
-        f"The deal could still be won before action {alive + 1}, and no longer after action {lost}; "
-        "which action lost it is unknown."
+        f"The team could still win before action {alive + 1}, but not after action {lost}. "
+        "The analysis cannot tell which action lost the game."
     )

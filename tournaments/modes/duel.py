@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from random import Random
 from typing import Self, cast
 
-from bots.analysts import Analysis, Mistake
+from bots.analysts import Analysis, Judgement, Mistake
 from bots.words import counted
 from engines.protocol import DuelOutcome, GameInfo, Score, Table, as_score, score_text
 from tournaments.modes.base import Lead, SwissState
 from tournaments.modes.rivalry import Rivalry
 from tournaments.modes.rows import Ranking, Row, in_rank_order
+from tournaments.modes.wording import chose, percent_of, quoted, upper_first
 from tournaments.play.deals import derive
 from tournaments.play.fixtures import Dealer, Fixture, Opposition, SettingsError
 from tournaments.play.replays import Json
@@ -72,13 +73,16 @@ class Duel(Rivalry[DuelOutcome, DuelRow, DuelCell]):
         "pair": "pair of games",
         "pairs": "pairs of games",
         "margin": "the difference in {game.unit}",
-        "about_crosstable": "The points that each row's bot took from each column's.",
-        "round_robin_round": "In a round, every pair plays from both sides.",
-        "gauntlet_round": "In a round, every entry plays each reference from both sides.",
-        "knockout_round": "A round is one opening played from both sides.",
-        "swiss_round": "In a round, every bot plays an opening from both sides against a bot that is "
-        "nearest to its rating so far.",
-        "gauntlet_ties": "score difference, then wins",
+        "about_crosstable": "Each cell shows the points that the bot in that row scored "
+        "against the bot in that column.",
+        "about_chances": "An expected score of 100% is a sure win, and 0% is a sure loss. "
+        "A draw counts as 50%.",
+        "round_robin_round": "In a round, every two bots play each other twice, once from each side.",
+        "gauntlet_round": "In a round, every bot plays each reference bot twice, once from each side.",
+        "knockout_round": "A round is two games with the same opening, one from each side.",
+        "swiss_round": "In a round, every bot plays two games against a bot with a similar rating, "
+        "one from each side.",
+        "gauntlet_ties": "the better score difference, then more wins",
     }
 
     def __init__(self, sides: Sequence[int] = (0, 1)) -> None:
@@ -116,7 +120,9 @@ class Duel(Rivalry[DuelOutcome, DuelRow, DuelCell]):
 
     def friendly_seats(self, game: GameInfo, bots: int) -> int:
         if bots != 2 and len(self._sides) > 2:
-            raise SettingsError(f"{game.title} has two sides, each with copies of one bot. Name two bots.")
+            raise SettingsError(
+                f"{game.title} has two sides, and copies of one bot play each side. Name two bots."
+            )
         return len(self._sides) if bots == 2 else bots
 
     def friendly_fixture(self, dealer: Dealer, players: Sequence[int], number: int) -> Fixture:
@@ -227,8 +233,8 @@ class Duel(Rivalry[DuelOutcome, DuelRow, DuelCell]):
             for row in in_rank_order(by.merits if by else merits, fitted, faults)
         ]
         cells = [DuelCell(*pair, float(sum(each)), len(each)) for pair, each in sorted(meetings.items())]
-        tie_breaks = "by points in the games among the tied, then by score difference, then by wins"
-        return rows, cells, f"Ties on points are broken {tie_breaks}."
+        tie_breaks = "by their games against each other, then by score difference, then by wins"
+        return rows, cells, f"Bots with equal points are ranked {tie_breaks}."
 
     def rated_pairing(
         self, dealer: Dealer, lineup: Lineup, one: int, other: int, house: Mapping[str, int]
@@ -237,23 +243,35 @@ class Duel(Rivalry[DuelOutcome, DuelRow, DuelCell]):
 
     def result_sentence(self, game: GameInfo, outcome: DuelOutcome) -> str:
         if outcome.winner is None:
-            return f"A draw, with {game.amount(outcome.scores[0])} each."
-        winner, fewer = self._side_name(game, outcome.winner).capitalize(), score_text(min(outcome.scores))
+            return f"The game is a draw, with {game.amount(outcome.scores[0])} each."
+        winner, fewer = upper_first(self._side_name(game, outcome.winner)), score_text(min(outcome.scores))
         wins = "wins" if len(self._seats_of(outcome.winner)) == 1 else "win"
         return f"{winner} {wins} by {game.amount(max(outcome.scores))} to {fewer}."
 
     def result_line(self, game: GameInfo, outcome: DuelOutcome, names: Sequence[str]) -> str:
-        verdict = "draw" if outcome.winner is None else f"{names[self._sides.index(outcome.winner)]} wins"
-        return f"{both_scores(outcome.scores, '-')}, {verdict}"
+        most, fewest = game.amount(max(outcome.scores)), score_text(min(outcome.scores))
+        if outcome.winner is None:
+            return f"draw, with {most} each"
+        return f"{names[self._sides.index(outcome.winner)]} wins by {most} to {fewest}"
 
-    def score_text(self, outcome: DuelOutcome) -> str:
-        return both_scores(outcome.scores)
+    def score_text(self, game: GameInfo, outcome: DuelOutcome) -> str:
+        return self.own_score_text(game, outcome, self._sides.index(0))
 
     def own_score_text(self, game: GameInfo, outcome: DuelOutcome, seat: int) -> str:
-        return both_scores(outcome.scores[:: self.sign(seat)])
+        return f"{both_scores(outcome.scores[:: self.sign(seat)])} {game.unit}"
 
     def graph_ends(self, game: GameInfo) -> tuple[str, str]:
         return f"{self._side_name(game, 0)} ahead", f"{self._side_name(game, 1)} ahead"
+
+    def chance_ends(self, game: GameInfo) -> tuple[str, str]:
+        return f"100% for {self._side_name(game, 0)}", f"100% for {self._side_name(game, 1)}"
+
+    def judgement_text(self, game: GameInfo, judged: Judgement) -> str:
+        if not judged.exact:
+            percent = percent_of(judged.value, is_exact=False)
+            return f"{upper_first(self.chance_name(game, self._sides.index(0)))} is about {percent}."
+        result = f"a win for {self._side_name(game, judged.value < 0)}" if judged.value else "a draw"
+        return f"With perfect play, the game is {result}."
 
     def sign(self, seat: int) -> int:
         return -1 if self._sides[seat] else 1
@@ -275,27 +293,25 @@ class Duel(Rivalry[DuelOutcome, DuelRow, DuelCell]):
     def verdict(self, game: GameInfo, outcome: DuelOutcome, analysis: Analysis) -> str:
         if (turn := self.turning_point(outcome, analysis)) is None:
             return self._undecided(game, outcome.winner, analysis)
-        played = f"action {turn.index + 1}, where {game.seat_name(turn.seat)} chose {turn.played}"
-        return f"The game turned at {played}. Better was {turn.better}."
+        return f"The game turned at {self._mistake_text(game, analysis, turn)}"
 
     def _undecided(self, game: GameInfo, winner: int | None, analysis: Analysis) -> str:
         """Words a duel that has no turning point. The text must agree with the mistakes listed beside it."""
         if made_good := [made for made in analysis.mistakes if self._sides[made.seat] != winner]:
             worst = max(reversed(made_good), key=lambda made: made.loss)
-            side = game.seat_name(worst.seat)
             return (
-                f"No single mistake decided the game. At action {worst.index + 1}, {side} "
-                f"chose {worst.played} where {worst.better} was better, "
-                f"but {side} later won back at least half of what that cost."
+                f"No single mistake decided the game. At action {worst.index + 1}, {chose(game, worst)}, "
+                f"and {quoted(game, worst.better)} was better. "
+                f"But {game.seat_name(worst.seat)} later won back at least half of what that mistake cost."
             )
         if winner is not None and analysis.mistakes:
             mistakes = counted(len(analysis.mistakes), "mistake")
             return (
-                f"{self._side_name(game, winner).capitalize()} won in spite of {mistakes}. "
-                "The analyst finds no single action that lost the game "
+                f"{upper_first(self._side_name(game, winner))} won in spite of {mistakes}. "
+                "The analysis found no single action that lost the game "
                 f"for {self._side_name(game, 1 - winner)}."
             )
-        return "The analyst finds no clear mistake that led to this result."
+        return "The analysis found no clear mistake that led to this result."
 
 
 def _circle(size: int) -> Iterator[tuple[int, int]]:
@@ -309,6 +325,6 @@ def _circle(size: int) -> Iterator[tuple[int, int]]:
             yield one, other
 
 
-def both_scores(scores: Sequence[Score], dash: str = "\N{EN DASH}") -> str:
+def both_scores(scores: Sequence[Score]) -> str:
     """A dash would run into a minus sign."""
-    return (" to " if min(scores) < 0 else dash).join(map(score_text, scores))
+    return (" to " if min(scores) < 0 else "\N{EN DASH}").join(map(score_text, scores))

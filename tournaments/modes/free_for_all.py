@@ -24,6 +24,7 @@ from engines.protocol import (
 from tournaments.modes.base import Lead, SwissState
 from tournaments.modes.rivalry import Rivalry
 from tournaments.modes.rows import Ranking, Row, in_rank_order
+from tournaments.modes.wording import upper_first
 from tournaments.play.deals import derive
 from tournaments.play.fixtures import Dealer, Fixture, Opposition
 from tournaments.play.replays import Json
@@ -88,17 +89,19 @@ class FreeForAll(Rivalry[RankedOutcome, RankedRow, RankedCell]):
         "pair": "deal",
         "pairs": "deals",
         "margin": "the mean {game.unit}",
-        "about_record": "Here a game is won if the bot finished ahead of that opponent. "
+        "about_record": "In this table, a game counts as won if the bot finished ahead of that opponent. "
         "Everywhere else, only first place is a win.",
-        "about_crosstable": "How often each row's bot finished ahead of each column's.",
-        "round_robin_round": "In a round, every bot plays equally many deals, each from every seat, "
-        "against rivals that are mixed as evenly as can be.",
-        "gauntlet_round": "In a round, every entry plays one deal from every seat, "
-        "against copies of each reference.",
+        "about_crosstable": "Each cell shows how often the bot in that row finished ahead of "
+        "the bot in that column.",
+        "about_chances": "An expected score of 100% means a sure first place, and 0% a sure last place.",
+        "round_robin_round": "In a round, every bot plays the same number of deals, and plays each deal "
+        "once as each player. The opponents are mixed as evenly as possible.",
+        "gauntlet_round": "In a round, every bot plays one deal against copies of each reference bot. "
+        "It plays that deal once as each player.",
         "knockout_round": "",
-        "swiss_round": "In a round, every bot plays one deal from every seat, against bots that are "
-        "near its rating so far.",
-        "gauntlet_ties": "more wins, then to the higher mean score",
+        "swiss_round": "In a round, every bot plays one deal against bots with a similar rating. "
+        "It plays that deal once as each player.",
+        "gauntlet_ties": "more wins, then the higher mean score",
     }
 
     def __init__(self, players: int = 3) -> None:
@@ -302,8 +305,8 @@ class FreeForAll(Rivalry[RankedOutcome, RankedRow, RankedCell]):
             for row in in_rank_order(by.merits if by else merits, fitted, faults)
         ]
         cells = [RankedCell(*pair, sum(each), len(each)) for pair, each in sorted(meetings.items())]
-        rule = "Rank is by the share of rivals that a bot finished ahead of, with a half for a shared place."
-        return rows, cells, f"{rule} Ties go to {self.words['gauntlet_ties']}."
+        rule = "Bots are ranked by the share of opponents that they beat. A shared place counts as half."
+        return rows, cells, f"{rule} Equal bots are ranked by {self.words['gauntlet_ties']}."
 
     def rated_pairing(
         self, dealer: Dealer, lineup: Lineup, one: int, other: int, house: Mapping[str, int]
@@ -318,12 +321,12 @@ class FreeForAll(Rivalry[RankedOutcome, RankedRow, RankedCell]):
             return "All players share first place."
         *others, last = map(game.seat_name, first)
         who = f"{', '.join(others)} and {last} share first place" if others else f"{last} wins"
-        return f"{who[0].upper()}{who[1:]}, with {game.amount(outcome.scores[first[0]])}."
+        return f"{upper_first(who)}, with {game.amount(outcome.scores[first[0]])}."
 
     def result_line(self, game: GameInfo, outcome: RankedOutcome, names: Sequence[str]) -> str:
         return ", ".join(self.own_score_text(game, outcome, seat) for seat in range(len(names)))
 
-    def score_text(self, outcome: RankedOutcome) -> str:
+    def score_text(self, game: GameInfo, outcome: RankedOutcome) -> str:
         return ", ".join(_ORDINALS[place - 1] for place in outcome.places)
 
     def own_score_text(self, game: GameInfo, outcome: RankedOutcome, seat: int) -> str:
@@ -331,6 +334,9 @@ class FreeForAll(Rivalry[RankedOutcome, RankedRow, RankedCell]):
 
     def graph_ends(self, game: GameInfo) -> tuple[str, str]:
         return f"{game.seat_name(0)} ahead", f"{game.seat_name(0)} behind"
+
+    def chance_ends(self, game: GameInfo) -> tuple[str, str]:
+        return f"100% for {game.seat_name(0)}", f"0% for {game.seat_name(0)}"
 
     def sign(self, seat: int) -> int:
         return int(seat == 0)
@@ -341,9 +347,8 @@ class FreeForAll(Rivalry[RankedOutcome, RankedRow, RankedCell]):
 
     def verdict(self, game: GameInfo, outcome: RankedOutcome, analysis: Analysis) -> str:
         if (turn := self.turning_point(outcome, analysis)) is None:
-            return "The analyst finds no clear mistake that led to this result."
-        played = f"action {turn.index + 1}, where {game.seat_name(turn.seat)} chose {turn.played}"
-        return f"The largest mistake was at {played}. Better was {turn.better}."
+            return "The analysis found no clear mistake that led to this result."
+        return f"The largest mistake was at {self._mistake_text(game, analysis, turn)}"
 
 
 class _Figures(NamedTuple):

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Collection, Sequence
 
-from bots.analysts import Blame, Mistake
+from bots.analysts import Blame, Judgement, Mistake
 from engines.protocol import GameInfo, Score, Table
 from tournaments.modes.base import CellT, GameMode, OutcomeT, RowT
+from tournaments.modes.wording import percent_of, upper_first
 from tournaments.play.fixtures import Opposition
 from tournaments.play.results import Lineup, Result
 from tournaments.ratings import expected_score
@@ -18,11 +19,11 @@ class Rivalry(GameMode[OutcomeT, RowT, CellT]):
     words = {
         "against": "against",
         "opponent": "opponent",
-        "references": "references",
+        "references": "reference bots",
         "usual_other": "house:{game.anchor}",
         "local_other": "house:{game.anchor}",
         "other_to_try": "Against",
-        "unrated_too": ", and none between two bots of one author",
+        "unrated_too": ", and games between two bots of the same author never count",
         "rating": "Rating",
         "score": "Score",
         "drawn": "drawn",
@@ -32,8 +33,9 @@ class Rivalry(GameMode[OutcomeT, RowT, CellT]):
         "about_record": "",
         "about_match_up": "",
         "swiss_rank": "how strong each opponent is",
-        "swiss_scale": "It is from these games alone, around a mean of 1500. "
+        "swiss_scale": "The rating comes from this tournament's games alone, and the average is 1500. "
         "Stronger bots get stronger opponents",
+        "chance": "Expected score",
     }
 
     def usual_other(self, game: GameInfo) -> str:
@@ -65,6 +67,15 @@ class Rivalry(GameMode[OutcomeT, RowT, CellT]):
     def seat_label(self, game: GameInfo, seat: int, name: str) -> tuple[str, str]:
         return name, game.seat_name(seat)
 
+    def chance_name(self, game: GameInfo, seat: int) -> str:
+        return f"{game.seat_name(seat)}'s expected score"
+
+    def judgement_text(self, game: GameInfo, judged: Judgement) -> str:
+        name, percent = self.chance_name(game, 0), percent_of(judged.value, judged.exact)
+        if judged.exact:
+            return f"With perfect play, {name} is {percent}."
+        return f"{upper_first(name)} is about {percent}."
+
     def blame_words(self, mistake: Mistake) -> tuple[str, str]:
         labels = {Blame.AVOIDABLE: "blunder" if mistake.loss >= 1 else "mistake", Blame.LUCK: "bad luck"}
-        return labels.get(mistake.blame, "unknown"), ""
+        return labels.get(mistake.blame, "possible mistake"), ""

@@ -29,7 +29,9 @@ def game_obstacle(name: str) -> str:
     """Says why none of this game's matches can be analysed, or returns an empty string."""
     if (game := game_or_none(name)) is None:
         return f"The game {name} is not installed here, so its games cannot be analysed."
-    return "" if game.analyst else f"{game.title} has no analyst, so its games cannot be analysed."
+    if game.analyst:
+        return ""
+    return f"{game.title} has no analyst (a program that finds mistakes), so its games cannot be analysed."
 
 
 def analyst_of(name: str) -> Analyst:
@@ -112,6 +114,6 @@ def turning_point(report: Report, analysis: Analysis) -> Mistake | None:
 def summary(report: Report, analysis: Analysis) -> str:
     game = find_game(report.replay.game)
     if report.is_cut_short:
-        cause = "the resignation" if report.faults[0].is_resignation else "a fault"
-        return f"It was ended by {cause} of {game.seat_name(report.faults[0].seat)}."
+        deed = "resigned" if report.faults[0].is_resignation else "made an error"
+        return f"The game ended early, because {game.seat_name(report.faults[0].seat)} {deed}."
     return mode_of(game).verdict(game, report.outcome, analysis)

@@ -16,13 +16,13 @@ def find_table(game: GameInfo, players: int, limit: int | None = None, variant: 
         return Table(players, variant)
     found = {known: table for table, known in game.limits.items() if table.players == players}
     if not found:
-        raise SettingsError(f"{game.title} has no limit to set. Leave it out.")
+        raise SettingsError(f"{game.title} has no limit that sets the difficulty. Leave the limit out.")
     if limit not in found:
         raise SettingsError(
-            f"A table of {players} has {min(found)} to {max(found)} {game.limited}s, not {limit}."
+            f"A game for {players} players has {min(found)} to {max(found)} {game.limited}s, not {limit}."
         )
     if variant not in ("", found[limit].variant):
-        raise SettingsError(f"The limit on {game.limited}s settles the variant. Give only one of the two.")
+        raise SettingsError(f"Give either the number of {game.limited}s or the variant, but not both.")
     return found[limit]
 
 
@@ -39,7 +39,8 @@ def parse_table(game: GameInfo, text: str) -> Table:
     players, _, limit = (part.strip() for part in text[:40].partition(":"))
     if not players.isdecimal():
         raise SettingsError(
-            f"{text[:40]!r} is not a table. Write one like {table_code(game, game.tables[-1])}."
+            f"{text[:40]!r} is not a difficulty. Write one like {table_code(game, game.tables[-1])}, "
+            f"which means {table_title(game, game.tables[-1])}."
         )
     return find_tables(game, [(int(players), int(limit) if limit.isdecimal() else limit)])[0]
 

@@ -19,28 +19,35 @@ from tournaments.site.queue.waiting import QueueStatus
 
 
 class MistakeOut(Schema):
-    index: int = Field(description="Of the action, from 0.")
-    seat: int
-    played: str
-    better: str
-    loss: float = Field(description="How much of the value it gave away, up to 2.")
-    line: list[str] = Field(description="The actions that the analyst expects after the better one.")
+    index: int = Field(description="The number of the action, counted from 0.")
+    seat: int = Field(description="The player who made the mistake, counted from 0.")
+    played: str = Field(description="The action that the player chose.")
+    better: str = Field(description="The action that was better.")
+    loss: float = Field(
+        description="How far the position's `value` fell for that player, from 0 to 2. "
+        "Multiply by 50 for the fall in percentage points that pages show."
+    )
+    line: list[str] = Field(description="The actions that the analysis expects after the better action.")
     blame: Annotated[str, one_of(Blame)]
 
 
 class _ProgressOut(Schema):
     status: Annotated[str, one_of(Stage)]
     queue: QueueStatus | None
-    summary: str = Field(description="Where the game turned. Empty until it is `done`.")
+    summary: str = Field(description="Says where the game was decided. Empty until `status` is `done`.")
 
 
 class AnalysisOut(_ProgressOut):
-    """One that has `failed` can be asked for again."""
+    """The analysis of one game. If its `status` is `failed`, you can ask for it again."""
 
     turning_point: int | None = Field(None, description="The `index` of the mistake that `summary` names.")
-    positions: list[Judgement] = Field([], description="Of the position before each action.")
+    positions: list[Judgement] = Field(
+        [],
+        description="How the game stood before each action. `value` runs from -1 (a sure loss for the first "
+        "player, or the team) to 1 (a sure win). `exact` is true if the value is proved.",
+    )
     mistakes: list[MistakeOut] = []
-    error: str = Field(description="Why it failed. Empty except for organisers.")
+    error: str = Field(description="Why the analysis failed. Only staff see this text.")
 
 
 class LossOut(_ProgressOut):
@@ -49,17 +56,21 @@ class LossOut(_ProgressOut):
 
 class OwnMistakeOut(MistakeOut):
     match: int
-    position: str = Field(description="Before the action.")
+    position: str = Field(description="The position before the action.")
     log: str = Field(description="What the bot printed while it chose the action.")
-    url: str = Field(description="The replay, at that position.")
-    debug: str = Field(description="The command that repeats the decision.")
+    url: str = Field(description="The address of the replay, at that position.")
+    debug: str = Field(description="A command that makes the bot choose this action again on your machine.")
 
 
 class ReviewOut(Schema):
-    losses: list[LossOut] = Field(description="The latest whose analysis was asked for, newest first.")
-    waiting: int = Field(description="How many of their analyses are yet to come.")
-    unanalysed: int = Field(description="How many analyses a POST would queue.")
-    mistakes: list[OwnMistakeOut] = Field(description="Its own, without bad luck, the worst first.")
+    losses: list[LossOut] = Field(
+        description="The latest lost games whose analysis was asked for, newest first."
+    )
+    waiting: int = Field(description="How many of those analyses are not finished yet.")
+    unanalysed: int = Field(description="How many more games a POST to this address would analyse.")
+    mistakes: list[OwnMistakeOut] = Field(
+        description="The version's own mistakes, worst first. Bad luck is left out."
+    )
 
 
 def analysis_json(request: HttpRequest, subject: Subject) -> Json:

@@ -28,6 +28,7 @@ from engines.protocol import Game, GameInfo, State, Table, score_text
 from engines.registry import all_games
 from tournaments.modes import mode_of, rivals_to_try
 from tournaments.modes.rows import Row
+from tournaments.modes.wording import quoted
 from tournaments.play.results import points_text
 from tournaments.play.table_names import limit_title, table_code, table_title
 from tournaments.ratings import CENTRE, chance_text
@@ -46,6 +47,7 @@ register.filter(table_code)
 register.filter(table_title)
 register.filter(verdict_of)
 register.filter(rank_rule)
+register.filter("action_in_words", quoted)
 register.filter("unit_for", GameInfo.unit_for)
 register.filter("includes", Author.includes)
 register.filter("at", lambda mapping, key: mapping.get(key))
@@ -98,7 +100,8 @@ def game_part(context: template.Context, path: Path) -> str:
         logging.getLogger(__name__).exception("%s cannot be shown", path)
         user = context.get("user")
         cause = f"{type(error).__name__}: {error}" if user and user.is_staff else "Tell an organiser."
-        return format_html('<p class="notice error">The game\'s {} has a mistake. {}</p>', path.name, cause)
+        notice = '<p class="notice error">The game\'s file {} has a mistake, so it cannot be shown. {}</p>'
+        return format_html(notice, path.name, cause)
 
 
 @register.simple_tag
@@ -175,7 +178,7 @@ def game_title(name: str) -> str:
 @register.filter
 def limit_choice(game: GameInfo, table: Table) -> str:
     """Words a choice in a menu, as in "2 stacks (hard)"."""
-    variant = (table.variant or "standard") if table.variant in ("", *game.variants) else "the arena's own"
+    variant = (table.variant or "standard") if table.variant in ("", *game.variants) else "extra hard"
     return f"{limit_title(game, table)} ({variant})" if table in game.limits else variant
 
 
@@ -189,13 +192,13 @@ def variant_title(match: Match) -> str:
 def score(match: Match) -> str:
     outcome = match.outcome
     if outcome is None:
-        return "set aside" if match.status == Match.Status.ERROR else "waiting"
-    return match.mode.score_text(outcome)
+        return "could not be played" if match.status == Match.Status.ERROR else "waiting"
+    return match.mode.score_text(known_game(match.game), outcome)
 
 
 @register.filter
 def span(rating: Rating | StrangerRating) -> str:
-    return "pinned" if rating.is_anchor else f"{rating.low:.0f} to {rating.high:.0f}"
+    return "fixed" if rating.is_anchor else f"{rating.low:.0f} to {rating.high:.0f}"
 
 
 @register.filter

@@ -27,8 +27,5 @@ def result_for(match: Match, bot: int | None = None, version: int | str | None =
         return format_html("<b>{}</b>", score(match))
     game = known_game(match.game)
     result = win_draw_loss(own[0].result.points, [seat.result.points for seat in seats])
-    if game.is_coop:
-        figures = "" if result == "win" else score(match)
-    else:
-        figures = mode_of(game).own_score_text(game, outcome, own[0].number)
+    figures = mode_of(game).own_score_text(game, outcome, own[0].number)
     return format_html('<span class="badge {}">{}</span> <b>{}</b>', result, _WORDS[result], figures)

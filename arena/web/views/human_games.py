@@ -7,7 +7,7 @@ from arena.services import access, actions
 from arena.services.access import Request
 from arena.services.errors import refused
 from arena.viewer.analysis import analysed_playback
-from arena.viewer.playback import playback_of, playback_so_far
+from arena.viewer.playback import add_words, playback_of, playback_so_far
 from arena.web import choices
 from arena.web.forms.base import about
 from arena.web.forms.fields import hint
@@ -108,7 +108,7 @@ def _shown(request: Request, human_game: HumanGame) -> Json:
     else:
         playback = playback_of(view.report)
     return {
-        "playback": playback,
+        "playback": add_words(playback, known_game(human_game.game), view.legal),
         "you": human_game.human_seat,
         "verdict": verdict(
             known_game(human_game.game), human_game, view.report.outcome if view.report else None

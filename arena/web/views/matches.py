@@ -122,7 +122,7 @@ def match_context(request: HttpRequest, match: Match, is_glimpse: bool = False) 
         return context | {"playback": json_script(playback), "analysis": playback.get("analysis")}
     except Exception:  # A mistake in one game's engine must not close the front page.
         logging.getLogger(__name__).exception("match=%d cannot be drawn", match.pk)
-        return context | {"obstacle": f"{game.title} could not draw this game. The site's log says why."}
+        return context | {"obstacle": f"{game.title} could not draw this game. Tell an organiser."}
 
 
 def match_page(request: HttpRequest, pk: int) -> HttpResponse:

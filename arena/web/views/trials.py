@@ -21,8 +21,10 @@ from bots.site import editing
 from bots.site.versions import require_playable
 from engines.registry import all_games, find_game
 from tournaments.modes import mode_of
+from tournaments.play.analysis import points_of
 from tournaments.play.reports import Report
-from tournaments.site.models import Match
+from tournaments.play.results import win_draw_loss
+from tournaments.site.models import Match, Seat
 
 _ATTEMPTS_SHOWN = 10
 
@@ -43,12 +45,24 @@ def test_result(request: HttpRequest, pk: int) -> HttpResponse:
     match = access.visible_match(request.user, pk)
     context = match_context(request, match)
     if "playback" in context and isinstance(report := context["report"], Report):
-        context |= retry_context(request.user, match)
+        context |= retry_context(request.user, match) | {"answer": _answer(match, report)}
         if report.fault:
             # In a free-for-all, the author's own fault matters most, even if it was not the first.
             own = (fault for fault in report.faults if match.versions[fault.seat] == match.cast[0])
             context |= _about_fault(match, next(own, report.fault))
     return render(request, "parts/test.html", context)
+
+
+def _answer(match: Match, report: Report) -> str:
+    """Says how a test game ended for the tested bot."""
+    seat = next((seat.number for seat in match.seat_list if seat.role == Seat.Role.ENTRANT), 0)
+    result = win_draw_loss(points_of(report, seat), [seat.result.points for seat in match.seat_list])
+    if result == "draw":
+        return "Your bot drew."
+    if result == "loss" and match.mode.has_many_rivals:
+        return "Your bot did not win."
+    subject = "Your bot's team" if find_game(match.game).is_coop else "Your bot"
+    return f"{subject} {'won' if result == 'win' else 'lost'}."
 
 
 def retry_verdict(request: Request, pk: int) -> HttpResponse:
@@ -109,8 +123,9 @@ def play_on(request: Request, pk: int) -> HttpResponse:
         if address := editor_address(version, editing.editable(version), moment, sent["other"]):
             return changed_nothing(redirect(address))
         raise UserError(
-            f"The editor cannot open {version}: its code is too long, or not exactly one file sets game. "
-            "Change it on your own machine, upload it, and then choose the new version here.",
+            f"The editor cannot open {version}. Either the code is too long, or the editor cannot tell "
+            "which file holds the bot (exactly one file must set game). "
+            "Change the bot on your own machine, upload it, and then choose the new version here.",
             "version",
         )
     with about("other"):

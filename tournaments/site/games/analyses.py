@@ -55,7 +55,7 @@ def obstacle(subject: Subject) -> str:
     if reason := game_obstacle(subject.game):
         return reason
     if not (subject.is_over if isinstance(subject, HumanGame) else subject.status == Match.Status.FINISHED):
-        return "This game is not over. Ask for its analysis once it is."
+        return "This game is not over. Ask for the analysis when the game has ended."
     if subject.rules_version != all_games()[subject.game].rules_version:
         return "This game was played under another version of the rules, so it cannot be analysed."
     return ""

@@ -40,7 +40,9 @@ def start_human_game_from(
     """Starts a person's game from a position of a finished match, as `position_in` finds it."""
     state, game = position_in(match, index, better), find_game(match.game)
     if len(seats) != match.players:
-        raise UserError(f"That game has {match.players} seats. Fill exactly those.")
+        raise UserError(
+            f"That game has {match.players} players. Choose exactly that many, yourself included."
+        )
     require_playing_on(game)
     secret = new_secret()
     # The replay shows what was hidden from the person's seat, so that is drawn again.
@@ -52,14 +54,14 @@ def start_human_game_from(
 
 def _own_seat(seats: Sequence[Version | None]) -> int:
     if seats.count(None) != 1:
-        raise UserError("Take exactly one seat yourself, and give each of the others to a bot.")
+        raise UserError("Play as exactly one of the players, and choose a bot for each of the others.")
     return seats.index(None)
 
 
 def _require_willing(version: Version, person: User, game: Game[State]) -> None:
     require_playable(version, game.name)
     if (version.bot.is_hidden or version.bot.is_draft) and not version.bot.author.includes(person):
-        raise UserError("That bot is not listed. Choose one that is.")
+        raise UserError("That bot is not public. Choose a bot from the list.")
 
 
 def will_play(version: Version, person: User, game: Game[State]) -> bool:

@@ -10,6 +10,7 @@ from bots.analysts import Analysis, Blame, Mistake
 from bots.errors import UserError
 from bots.site.models import Membership, Version
 from engines.registry import find_game
+from tournaments.modes.wording import chose, quoted
 from tournaments.play.analysis import game_obstacle, summary
 from tournaments.play.reports import Report
 from tournaments.site.games import analyses
@@ -112,15 +113,15 @@ def _own_mistakes(version: Version, match: Match, report: Report, analysis: Anal
 
 def positions_file(version: Version, mistakes: Sequence[OwnMistake]) -> Iterator[str]:
     """Yields the lines of a file for `arena play --positions`. They hold no text that a user wrote."""
-    yield f"# Where version {version.pk} went wrong, the worst first. For arena play --positions.\n"
+    yield f"# The mistakes of version {version.pk}, worst first. Give this file to arena play --positions.\n"
     if not mistakes:
-        yield "# No mistake is known yet. Ask why it loses, and wait for the analyses.\n"
+        yield "# No mistake is known yet. Press 'Why does it lose?', and wait for the analyses.\n"
     written = set()
     for own in mistakes:
         if own.position not in written:
             written.add(own.position)
-            made = own.mistake
+            game, made = find_game(own.match.game), own.mistake
             yield (
-                f"\n# Game {own.match.pk}, action {made.index + 1}: seat {made.seat} chose {made.played}, "
-                f"and {made.better} was better.\n{own.position}\n"
+                f"\n# Game {own.match.pk}, action {made.index + 1}: {chose(game, made)}, "
+                f"and {quoted(game, made.better)} was better.\n{own.position}\n"
             )

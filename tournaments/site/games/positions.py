@@ -7,7 +7,7 @@ from tournaments.site.games import analyses
 from tournaments.site.models import Match
 
 LONGEST_POSITION = 2000
-_NOTHING_TO_PLAY = "There is nothing to play from that position. Choose an earlier one."
+_NOTHING_TO_PLAY = "The game is over at that position. Choose an earlier position."
 
 
 def read_position(game: Game[State], text: str) -> State:
@@ -21,17 +21,18 @@ def read_position(game: Game[State], text: str) -> State:
     except (ValueError, LookupError) as error:
         raise _unusable(game, str(error)[:500]) from None
     if state.is_over:
-        raise _unusable(game, "There the game is over")
+        raise _unusable(game, "The game is already over there")
     players = game.players_in(state)
     if players not in game.table_sizes or state.player not in range(players) or not state.legal_actions():
-        raise _unusable(game, "No seat can act in it")
+        raise _unusable(game, "No player can act there")
     return state
 
 
 def _unusable(game: Game[State], reason: str) -> UserError:
     return UserError(
         f"The test cannot begin at that position. {reason.rstrip('.')}.\n"
-        f"Copy one from under the graph in a replay of {game.title}, or give none for a new game.",
+        f"Copy a position from under the graph in a replay of {game.title}. "
+        "To start a new game, leave the position empty.",
         "position",
     )
 
@@ -59,4 +60,4 @@ def _better_line(match: Match, index: int, length: int) -> tuple[str, ...]:
     for mistake in analysis.mistakes if analysis else ():
         if mistake.index == index and 0 < length <= 1 + len(mistake.line):
             return (mistake.better, *mistake.line)[:length]
-    raise UserError("The game's analysis has no such position. Choose one in the replay.")
+    raise UserError("The game's analysis has no such position. Choose a position in the replay.")

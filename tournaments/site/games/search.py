@@ -52,15 +52,19 @@ class Search:
 
     def __post_init__(self) -> None:
         if self.result and self.result not in WinDrawLoss.values:
-            raise UserError(f"A result is one of: {', '.join(WinDrawLoss.values)}.")
+            raise UserError(f"The result must be one of: {', '.join(WinDrawLoss.values)}.")
         if self.fault and self.fault not in (ANY_FAULT, *FaultKind):
-            raise UserError(f"A fault is one of: {', '.join((ANY_FAULT, *FaultKind))}.")
+            raise UserError(
+                f"The kind of error (fault) must be one of: {', '.join((ANY_FAULT, *FaultKind))}."
+            )
         if (self.opponent or self.result) and not (self.bot or self.version):
             raise UserError(
-                "A result or an opponent is seen from one bot's side. Choose a bot or a version too."
+                "Choose a bot or a version too, so that the site knows whose result or opponent you mean."
             )
         if self.against and not (self.tournament and self.version):
-            raise UserError("against needs a tournament and a version. Otherwise use opponent.")
+            raise UserError(
+                "The filter 'against' needs a tournament and a version. Without them, use 'opponent'."
+            )
 
     def page(self, offset: int, limit: int) -> list[Match]:
         wanted = list(self._ids()[offset : offset + limit])

@@ -165,6 +165,10 @@ class Match(models.Model):
         return BY_LINEUP[Lineup(self.lineup)]
 
     @property
+    def kind_in_words(self) -> str:
+        return f"{'leaderboard' if self.kind == self.Kind.LADDER else self.kind} game"
+
+    @property
     def has_choice_of_size(self) -> bool:
         return len(known_game(self.game).table_sizes) > 1
 

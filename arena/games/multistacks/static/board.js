@@ -1,19 +1,17 @@
 // Multi-Stacks: a card table, with the seats clockwise round the pile and the stacks.
 
 import { html, times } from "../dom.js";
-import { ROLES } from "./prompts.js";
+import { ROLES, SUITS, face } from "./prompts.js";
 
-export { attempt, button, prompt } from "./prompts.js";
-
-const SUITS = { S: ["♠", "spades"], H: ["♥", "hearts"], D: ["♦", "diamonds"], C: ["♣", "clubs"] };
+export { attempt, button, prompt, refusal } from "./prompts.js";
 
 function card(name, attributes) {
   const rank = name[0].replace("T", "10");
   const [symbol, suit] = SUITS[name[1]];
-  const face = { role: "img", "aria-label": `${rank} of ${suit}`, "data-key": name, ...attributes };
-  face.class = `card ${"HD".includes(name[1]) ? "red" : ""} ${attributes.class ?? ""}`;
+  const shown = { role: "img", "aria-label": `${rank} of ${suit}`, "data-key": name, ...attributes };
+  shown.class = `card ${"HD".includes(name[1]) ? "red" : ""} ${attributes.class ?? ""}`;
   // The selector asks for the plain glyph, where a phone would draw an emoji.
-  return html("span", face, html("b", {}, rank), html("i", {}, `${symbol}\uFE0E`));
+  return html("span", shown, html("b", {}, rank), html("i", {}, `${symbol}\uFE0E`));
 }
 
 // Keyed by its name, so that a jack sends it gliding to the next seat.
@@ -31,7 +29,7 @@ function place(scene, seat, moved) {
     html("span", {}, card(name, { class: name === moved ? "last" : "", "data-pick": name, "data-from": name === moved && "pile" })));
   return html("div", {
     class: `place ${seat === player ? "to-act" : ""} ${seat === you ? "yours" : ""}`,
-    "data-pick": `seat ${seat}`, "data-label": `${seats[seat].side}, ${seats[seat].name}: ${picture.hands[seat].join(" ") || "no cards"}`,
+    "data-pick": `seat ${seat}`, "data-label": `${seats[seat].side}, ${seats[seat].name}: ${picture.hands[seat].map(face).join(" ") || "no cards"}`,
   }, html("span", { class: "plate" }, html("b", {}, seats[seat].name),
       html("small", {}, seats[seat].side, seat === player && " to act")),
     picture.stuck.includes(seat) && html("span", { class: "stuck" }, "stuck"),
@@ -55,7 +53,7 @@ function middle({ picture, last }, moved) {
     return spot([
       covered && covered !== top && card(covered, { class: "covered", "aria-hidden": true }),
       card(top, { class: top === moved ? "last" : "", "data-pick": `stack ${number}` }),
-    ], `stack ${number}`);
+    ], `stack ${number + 1}`);
   });
   return html("div", { class: "middle" }, spot(pile, "pile"), stacks,
     picture.spare && html("span", { class: "spare" }, html("small", {}, "spare role"), role(picture.spare)));

@@ -89,7 +89,7 @@ function ranch({ picture, seats, player, last }, seat, { origin }) {
     html("span", { class: "plate" }, html("b", {}, seats[seat].name),
       html("small", {}, seats[seat].side, isToAct && ` to act${isOnePiece ? `: ${DUE[picture.phase.replace("*", "")]}` : ""}`)),
     html("span", { class: "pen", role: "img", "aria-label": `${seats[seat].side} has scored ${score}`, "data-pick": isToAct && "pen" },
-      html("span", { class: "herd" }, scored), html("small", {}, "pen"), html("b", {}, score)),
+      html("span", { class: "herd" }, scored), html("small", {}, "cows in pen"), html("b", {}, score)),
     html("span", { class: "reserve" }, hand));
 }
 

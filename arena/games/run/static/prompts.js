@@ -1,4 +1,4 @@
-// What a table of Run tells its person. It only words the actions that the engine lists.
+// These prompts guide a person who plays Run. They only word the actions that the engine lists.
 
 const kindOf = (picture, name) => ({ w: "cow", b: "cow", W: "cowboy", B: "cowboy" })[picture.cells[name]] ?? name;
 
@@ -9,14 +9,14 @@ function parsed({ picture, actions }) {
   });
 }
 
-const blocked = (kind) => `No ${kind} of yours can be placed or moved now, so your ${kind} action can only remove one from the game.`;
+const blocked = (kind) => `You cannot place or move a ${kind} now, so your ${kind} action must remove one of your ${kind}s from the game.`;
 
 function afterPick(turn) {
   const [name] = turn.picked;
   const actions = parsed(turn);
   const [{ verb, kind }] = actions;
   if (verb === "place") return `Click a marked cell of your start row to place the ${kind} there.`;
-  if (verb === "remove") return `${blocked(kind)} Click the button to give this one up for good.`;
+  if (verb === "remove") return `${blocked(kind)} Click the button to remove this ${kind}.`;
   if (verb === "score") return `The cow on ${name} has crossed the prairie. Click your pen, which is marked, to score it.`;
   const capture = actions.some(({ captures }) => captures) ? " Moving onto an enemy piece captures it." : "";
   return `Click a marked cell to move the ${kind} there from ${name}.${capture}`;

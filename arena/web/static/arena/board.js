@@ -1,4 +1,4 @@
-// This module shows one position, with the drawing that its game brings. docs/games.md says what that exports.
+// This module shows one position, with the drawing that its game brings. docs/game-makers/pages.md describes that drawing.
 
 import { html, prefersStillness } from "./dom.js";
 import { marksOver } from "./marks.js";
@@ -18,7 +18,7 @@ export class Board {
     new ResizeObserver(() => this.#drawMarks()).observe(this.element);
   }
 
-  // Each of `marked` is an {action, kind} to draw over the position.
+  // Each of `marked` is an {action, words, kind} to draw over the position.
   show(frame, scene, glideMs = 0, marked = []) {
     const before = glideMs && !prefersStillness() ? this.#places() : null;
     this.element.replaceChildren(this.#drawing(frame, scene));

@@ -47,7 +47,7 @@ function sparingText(board, origin) {
   return svg("mask", { id: `spared-${++masksMade}`, maskUnits: "userSpaceOnUse", ...all }, svg("rect", { ...all, fill: "white" }), holes);
 }
 
-// Each mark has an `action`, its `picks`, and a `kind`: "played" or "advised".
+// Each mark has an action's `words` and `picks`, and a `kind`: "played" or "advised".
 export function marksOver(board, marks) {
   const origin = board.getBoundingClientRect();
   const placeOf = (name) => {
@@ -62,7 +62,7 @@ export function marksOver(board, marks) {
     return svg("g", { class: kind }, svg("g", { class: "halo" }, shapes()), shapes());
   });
   const labels = placed.filter(({ places, picks }) => places.length < Math.max(1, picks.length))
-    .map(({ action, kind }) => html("span", { class: kind }, `${kind === "played" ? "Chosen" : "Better"}: ${action}`));
+    .map(({ words, kind }) => html("span", { class: kind }, `${kind === "played" ? "Chosen" : "Better"}: ${words}`));
   const mask = sparingText(board, origin);
   return html("div", { class: "marks", "aria-hidden": true }, svg("svg", {}, mask, svg("g", { mask: `url(#${mask.id})` }, drawings)), labels);
 }

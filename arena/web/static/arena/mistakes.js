@@ -1,29 +1,23 @@
 // An analysis adds two things beside the board: where the game turned, and a card for the coming mistake.
 
 import { html } from "./dom.js";
+import { inWords } from "./words.js";
 
-const SIGNS = { mistake: "?", blunder: "??", avoidable: "??", unknown: "?", "bad luck": "(luck)" };
+const SIGNS = { mistake: "?", blunder: "??", "avoidable mistake": "??", "possible mistake": "?", "bad luck": "(luck)" };
 
 export const signOf = (mistake) => SIGNS[mistake.label];
 
 export function headline({ summary, turning_point }, go) {
   return html("div", { class: "headline" }, html("p", {}, summary),
-    turning_point != null && html("button", { type: "button", class: "small", onclick: () => go(turning_point) }, "Show it"));
+    turning_point != null && html("button", { type: "button", class: "small", onclick: () => go(turning_point) }, "Show that action"));
 }
 
 // Says what the analyst makes of the position after `index` actions.
-function judgementText({ analysis, seats, sides, mode }, index) {
-  const { value, exact, best } = analysis.positions[index];
+function judgementText(playback, index) {
+  const { text, best } = playback.analysis.positions[index];
   if (!best) return "";
   // In co-op the best action is one that wins with hindsight, which is no advice.
-  if (mode === "coop") {
-    if (!exact) return `Estimate: ${value.toFixed(2)} for the team.`;
-    return value < 0 ? "Exact: it can no longer be won." : "Exact: with everything in sight, it can still be won.";
-  }
-  if (mode === "free_for_all") return `${exact ? "Exact" : "Estimate"}: ${value.toFixed(2)} for ${seats[0].side}. The analyst's choice: ${best}.`;
-  const leader = seats[value < 0 ? sides.indexOf(1) : 0].side;
-  const proven = `Exact: ${value ? `${leader} wins` : "a draw"} with perfect play`;
-  return `${exact ? proven : `Estimate: +${Math.abs(value).toFixed(2)} for ${leader}`}. The analyst's choice: ${best}.`;
+  return playback.mode === "coop" ? text : `${text} The analysis suggests “${inWords(playback, best)}”.`;
 }
 
 function countText(mistakes) {
@@ -45,20 +39,21 @@ export function mistakeCard(viewer) {
   const body = html("div", { class: "finding" });
   const element = html("div", { class: "mistakes", role: "group", "aria-label": "Mistakes" },
     html("div", { class: "jumps" }, previous, count, next), body);
-  const keys = mistakes.length > 0 && html("p", { class: "hint wide" }, html("kbd", {}, "N"), " ", html("kbd", {}, "P"),
-    " jump between mistakes. At one, ", html("kbd", {}, "B"), " enters and leaves the better line.");
+  const keys = mistakes.length > 0 && html("p", { class: "hint wide" }, "Press ", html("kbd", {}, "N"), " or ", html("kbd", {}, "P"),
+    " for the next or previous mistake. At a mistake, ", html("kbd", {}, "B"), " shows the better line: how the game could have gone.");
 
   let shown;
   let steps = [];
   function describe(mistake) {
     const { index, seat, played, label, blame, cost, line } = mistake;
     const step = (depth, ...content) => html("button", { type: "button", onclick: () => viewer.explore(depth) }, content);
-    steps = [step(0, "From here:"), ...line.map(({ action, seat }, number) =>
-      step(number + 1, html("i", { class: `chip seat-${seat}`, role: "img", "aria-label": playback.seats[seat].side }), action))];
+    steps = [step(0, "The better line:"), ...line.map(({ action, seat }, number) =>
+      step(number + 1, html("i", { class: `chip seat-${seat}`, role: "img", "aria-label": playback.seats[seat].side }), inWords(playback, action)))];
     return [
       html("p", {}, html("span", { class: `badge ${blame}` }, label), ` Action ${index + 1}: ${playback.seats[seat].side} chose `,
-        html("code", { class: "played" }, played), `. ${cost} `, blame === "luck" ? "In hindsight: " : "Better: ",
-        html("code", { class: "advised" }, line[0].action), "."),
+        html("code", { class: "played" }, inWords(playback, played)), `. ${cost} `,
+        blame === "luck" ? "With hindsight, the better action was " : "The better action was ",
+        html("code", { class: "advised" }, inWords(playback, line[0].action)), "."),
       html("div", { class: "line", role: "group", "aria-label": "The better line" }, steps),
     ];
   }
@@ -67,7 +62,7 @@ export function mistakeCard(viewer) {
     const mistake = viewer.mistakeAt(index);
     previous.ariaDisabled = !mistakes.some((each) => each.index < index);
     next.ariaDisabled = !mistakes.some((each) => each.index > index);
-    count.textContent = mistake ? `${mistakes.indexOf(mistake) + 1} of ${mistakes.length}` : countText(mistakes);
+    count.textContent = mistake ? `${mistake.blame === "luck" ? "Finding" : "Mistake"} ${mistakes.indexOf(mistake) + 1} of ${mistakes.length}` : countText(mistakes);
     const hadFocus = body.contains(document.activeElement);
     if (!mistake) body.replaceChildren(html("p", {}, judgementText(playback, index)), keys || "");
     else if (mistake !== shown) body.replaceChildren(...describe(mistake));

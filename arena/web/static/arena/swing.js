@@ -33,25 +33,29 @@ export function swingGraph(playback, go) {
     [svg("path", { d: `M${at(index)}h0`, class: "rim" }), svg("path", { d: `M${at(index)}h0`, class: `dot ${blame}` })]);
   const upright = (index, name) => svg("path", { d: "M0-40V48", class: name, transform: `translate(${x(index)})` });
   const cursor = upright(0, "cursor");
-  const [above, below] = playback.graph_ends;
+  const [above, below] = (analysis ?? playback).graph_ends;
+  const tooltip = svg("title");
   const seek = (event) => {
-    if (event.buttons !== 1) return;
     const box = event.currentTarget.getBoundingClientRect();
     const wanted = ((event.clientX - box.x) / box.width) * last;
+    const { text } = judged[Math.round(wanted)] ?? {};
+    tooltip.textContent = text ? `Before action ${Math.round(wanted) + 1}: ${text}` : "";
+    if (event.buttons !== 1) return;
     const pixelsTo = (index) => (Math.abs(index - wanted) / last) * box.width;
     const near = mistakes.map(({ index }) => index).filter((index) => pixelsTo(index) < SNAP_PX);
     go(near.sort((one, other) => pixelsTo(one) - pixelsTo(other))[0] ?? Math.round(wanted));
   };
   const graph = svg("svg", {
     viewBox: `0 -40 ${WIDTH} ${analysis ? 80 : 88}`, preserveAspectRatio: "none", role: "img",
-    "aria-label": isBare ? "What the bots charted" : `How the game swung${analysis ? ", by the analyst" : ""}`,
+    "aria-label": isBare ? "What the bots charted" : analysis ? "The chances during the game, from 0% to 100%" : "A rough guess at how the game went",
     onpointerdown: seek, onpointermove: seek,
-  }, half(-40, "above"), half(0, "below"), svg("path", { d: `M0 0H${WIDTH}`, class: "axis" }),
+  }, tooltip, half(-40, "above"), half(0, "below"), svg("path", { d: `M0 0H${WIDTH}`, class: "axis" }),
     !isBare && parts.map(([starts, kind]) => svg("path", { d: line(starts), class: `line ${kind}` })), verdicts,
     playback.blunder != null && upright(playback.blunder + 1, "blunder"), cursor, charts.lines, dots);
   const key = (name, text = name) => html("span", { class: `key ${name}` }, text);
-  const legend = analysis && [key("exact"), key("estimate"), mistakes.some(({ blame }) => blame === "avoidable") && key("avoidable", "mistake"),
-    mistakes.some(({ blame }) => blame === "luck") && key("luck", "bad luck"), mistakes.some(({ blame }) => blame === "unknown") && key("unknown")];
+  const legend = analysis && [key("exact", "proved"), key("estimate", "estimated"), mistakes.some(({ blame }) => blame === "avoidable") && key("avoidable", "mistake"),
+    mistakes.some(({ blame }) => blame === "luck") && key("luck", "bad luck"), mistakes.some(({ blame }) => blame === "unknown") && key("unknown", "possible mistake"),
+    html("small", { class: "about-chances" }, analysis.about_chances)];
   return {
     elements: [
       html("div", { class: analysis ? "swing analysed" : "swing", hidden: isEmpty }, graph, !isBare && [html("small", {}, above), html("small", {}, below)]),

@@ -6,14 +6,16 @@ import { ignoreSecondClicks } from "./clicks.js";
 import { html } from "./dom.js";
 import { TableLink } from "./table_link.js";
 import { Viewer } from "./viewer.js";
+import { inWords } from "./words.js";
 
 const NAMED_ACTIONS = 4;
 
 const button = (text, onclick, kind) => html("button", { type: "button", class: kind, onclick }, text);
 
 // This prompt is for a board that words no prompts of its own.
-function plainPrompt({ picked, actions }) {
-  const named = `${actions.slice(0, NAMED_ACTIONS).join(", ")}${actions.length > NAMED_ACTIONS ? " and so on" : ""}`;
+function plainPrompt({ picked, actions }, playback) {
+  const first = actions.slice(0, NAMED_ACTIONS).map((action) => inWords(playback, action));
+  const named = `${first.join(", ")}${actions.length > NAMED_ACTIONS ? " and so on" : ""}`;
   return `Click something that is marked to ${picked.length ? "finish the" : "choose an"} action: ${named}.`;
 }
 
@@ -108,7 +110,7 @@ class GameTable extends HTMLElement {
     const attempt = !picked && this.board.module.attempt?.(this.#turn(wanted));
     if (attempt && !this.#legal.includes(attempt)) return this.#send({ action: attempt, seen: this.viewer.end });
     this.#picked = picked || [];
-    this.#refusal = picked ? "" : "That is not marked, so it cannot be chosen now.";
+    this.#refusal = picked ? "" : "You cannot choose that now. Click something that is marked.";
     const complete = this.#after(this.#picked).find(({ rest }) => !rest.length);
     if (complete) this.#act(complete.action);
     else this.viewer.show(this.viewer.index);
@@ -138,7 +140,7 @@ class GameTable extends HTMLElement {
     const wasAtEnd = viewer.index === viewer.end;
     const { steps, result, faults } = table.playback;
     const isNews = steps.length > viewer.end || result !== viewer.playback.result || faults.length > viewer.playback.faults.length;
-    this.#refusal = trouble ? "" : (table.error ?? "");
+    this.#refusal = trouble || !table.error ? "" : (this.board.module.refusal?.(table.error) ?? table.error);
     if (isNews) this.#picked = [];
     if (isNews) viewer.load(table.playback);
     if (isNews && result) this.dispatchEvent(new Event("over"));
@@ -168,7 +170,9 @@ class GameTable extends HTMLElement {
     const labelled = [...next].map((name) => [name, module.button?.(name, this.#turn()) || (!drawn.has(name) && name)]);
     this.choices = labelled.filter(([, label]) => label).map(([name, label]) => button(label, () => this.#pick(name), "primary"));
     if (this.#picked.length) this.choices.push(button("Put it back", () => this.#pick()));
-    this.list.replaceChildren(...this.#legal.map((action) => button(action, () => this.#act(action), "small")));
+    const { playback } = this.link.table;
+    this.list.replaceChildren(...this.#legal.map((action) =>
+      html("button", { type: "button", class: "small", title: `In code: ${action}`, onclick: () => this.#act(action) }, inWords(playback, action))));
     this.#say();
     // Drawing threw the focused element away.
     if (this.#usesKeyboard && document.activeElement === document.body && this.#legal.length) {
@@ -201,27 +205,27 @@ class GameTable extends HTMLElement {
     if (unsent) return [unsent.action ? "Sending your move." : unsent.resign ? "Resigning." : "Asking the bot again."];
     const toAct = playback.seats[playback.frames.at(-1).player];
     if (table.is_given_up) {
-      return [`The arena failed to play the turn of ${toAct.name}, and has given up. Neither you nor the bot is at fault, ` +
-        "and your game is kept. If trying again does not help, tell an organiser.",
+      return [`The site could not play the turn of ${toAct.name}. Neither you nor the bot did anything wrong, ` +
+        "and your game is saved. If trying again does not help, tell an organiser.",
       button("Try the bot's turn again", () => this.#send({ retry: 1 }), "primary")];
     }
     if (verdict) return [`${verdict} The bots are finishing the game.`];
     if (!table.legal.length) return [`Waiting for ${toAct.name} (${toAct.side}). ${waiting}`];
     if (!this.board.module.picks) return ["Your turn. Click one of the legal actions to take it."];
-    const text = this.board.module.prompt?.(this.#turn()) || plainPrompt(this.#turn());
+    const text = this.board.module.prompt?.(this.#turn()) || plainPrompt(this.#turn(), playback);
     return [this.#picked.length ? text : `Your turn. ${text}`, ...this.choices];
   }
 
   #adviceInTrouble() {
     const { unsent, trouble } = this.link;
     const { owner, login } = this.dataset;
-    const move = unsent?.action ? ` Your move (${unsent.action}) is sent` : unsent?.resign ? " Your resignation is sent" : "";
+    const move = unsent?.action ? ` Your move (${inWords(this.link.table.playback, unsent.action)}) will be sent` : unsent?.resign ? " Your resignation will be sent" : "";
     if (trouble === "silence") {
-      return [`The arena cannot be reached. Keep this page open.${move || " The game goes on"} as soon as it can be.`];
+      return [`The site cannot be reached. Keep this page open.${move || " The game will go on"} when the connection is back.`];
     }
-    const cause = trouble === "logged out" ? "You are logged out." : "The account that is now logged in has no such game.";
+    const cause = trouble === "logged out" ? "You are logged out." : "This game belongs to another account.";
     // The link opens another tab, so that this tab keeps the move.
-    return [`${cause} Log in as ${owner}, and come back to this tab.${move || " The game goes on"} then.`,
+    return [`${cause} Log in as ${owner}, and come back to this tab.${move || " The game will go on"} then.`,
       html("a", { class: "button primary", href: login, target: "_blank" }, "Log in")];
   }
 }

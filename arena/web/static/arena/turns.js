@@ -2,8 +2,9 @@
 
 import { html } from "./dom.js";
 import { signOf } from "./mistakes.js";
+import { inWords, upperFirst } from "./words.js";
 
-export const STAND_IN = ", played at random by the referee";
+export const STAND_IN = ", played at random by the site";
 
 // A fault before any bot has acted may have come while loading, when no action was being chosen.
 export function faultPlace({ opening }, { index }) {
@@ -13,13 +14,13 @@ export function faultPlace({ opening }, { index }) {
 export function turnList(playback, go) {
   const side = (seat) => playback.seats[seat].side;
   const logs = (entries, when = "") =>
-    entries.map(({ seat, text }) => html("pre", { class: "log" }, when && html("b", {}, `${side(seat)}, ${when}\n`), text));
+    entries.map(({ seat, text }) => html("pre", { class: "log" }, when && html("b", {}, `${upperFirst(side(seat))}, ${when}\n`), text));
   const mistakes = new Map(playback.analysis?.mistakes.map((mistake) => [mistake.index, mistake]));
   const chip = (seat) => html("i", { class: `chip seat-${seat}`, role: "img", "aria-label": side(seat), title: side(seat) });
   const faultsAt = (index) => playback.faults.filter((fault) => fault.index === index).map((fault) =>
     html("div", { class: "fault" },
       html("b", {}, `${faultPlace(playback, fault)}, ${playback.seats[fault.seat].name} (${side(fault.seat)}): ${fault.message}`),
-      !playback.fault && " That player is placed last, and the referee plays the seat at random.",
+      !playback.fault && " That player is placed last, and the site plays random actions in its place.",
       fault.detail && html("pre", {}, fault.detail)));
   const buttons = [];
   const turns = [];
@@ -27,12 +28,14 @@ export function turnList(playback, go) {
     if (step.seat !== playback.steps[index - 1]?.seat) turns.push({ seat: step.seat, parts: [] });
     const isDealt = index < playback.opening;
     const mistake = mistakes.get(index);
+    const words = inWords(playback, step.action);
+    const inCode = step.action && words !== step.action ? `. In code: ${step.action}` : "";
     const button = html("button", {
       // A mistake is shown from the position before it, where the better action can be drawn too.
       type: "button", tabindex: -1, "data-number": index + 1, onclick: () => go(mistake ? index : index + 1),
       class: mistake ? `mistake ${mistake.blame}` : index === playback.blunder ? "blunder" : (isDealt || step.is_stand_in) && "dealt",
-      title: `Action ${index + 1}${isDealt ? ", from the random opening" : step.is_stand_in ? STAND_IN : step.ms == null ? "" : `, ${step.ms} ms`}${mistake ? `: ${mistake.label}` : ""}`,
-    }, step.action ?? "hidden", step.is_stand_in && " (referee)", mistake ? ` ${signOf(mistake)}` : index === playback.blunder && " ??");
+      title: `Action ${index + 1}${isDealt ? ", from the random opening" : step.is_stand_in ? STAND_IN : step.ms == null ? "" : `, chosen in ${step.ms} ms`}${mistake ? `: ${mistake.label}` : ""}${inCode}`,
+    }, words, step.is_stand_in && " (random)", mistake ? ` ${signOf(mistake)}` : index === playback.blunder && " ??");
     buttons.push(button);
     turns.at(-1).parts.push(faultsAt(index), button, logs(step.logs));
   });

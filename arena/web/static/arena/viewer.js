@@ -6,6 +6,7 @@ import { isForControl, takeKey } from "./keys.js";
 import { headline, mistakeCard } from "./mistakes.js";
 import { swingGraph } from "./swing.js";
 import { STAND_IN, faultPlace, turnList } from "./turns.js";
+import { inWords } from "./words.js";
 
 const STEP_MS = 700;
 const SPEEDS = [0.5, 1, 2, 4, 8];
@@ -62,10 +63,11 @@ export class Viewer extends EventTarget {
     this.counter = html("span", { class: "counter" });
     this.caption = html("p", { class: "caption", "aria-live": "polite" });
     this.clocks = html("div", { class: "clocks" });
-    this.position = html("code", { class: "position", title: "The position as text: click, then copy" });
+    this.clocksLabel = html("small", { class: "clocks-label" }, "Thinking time left");
+    this.position = html("code", { class: "position", title: "This is the position as text. Click it to select it, and then copy it." });
     this.turnsSlot = html("div", { class: "turns-slot" });
     this.graphSlot = html("div", { class: "graph-slot" });
-    this.panel = html("div", { class: "panel" }, this.clocks, this.turnsSlot, this.graphSlot, this.position);
+    this.panel = html("div", { class: "panel" }, this.clocksLabel, this.clocks, this.turnsSlot, this.graphSlot, this.position);
     const controls = html("div", { class: "controls" }, this.scrubber, this.counter,
       button("first", "First position", () => this.seek(0)),
       button("back", "Previous action", () => this.step(-1)),
@@ -155,17 +157,19 @@ export class Viewer extends EventTarget {
     const path = [...frames.slice(0, index + 1), ...line.slice(0, depth).map(({ frame }) => frame)];
     const frame = (this.frame = path.at(-1));
     const last = path.length > 1 ? { ...(depth ? line[depth - 1] : steps[index - 1]), picture: path.at(-2).picture } : null;
-    const marked = mistake && !depth ? [{ action: mistake.played, kind: "played" }, { action: line[0].action, kind: "advised" }] : [];
+    const mark = (action, kind) => ({ action, kind, words: inWords(this.playback, action) });
+    const marked = mistake && !depth ? [mark(mistake.played, "played"), mark(line[0].action, "advised")] : [];
     this.board.element.classList.toggle("imagined", depth > 0);
     this.board.show(frame, { seats, last, you: this.#seenBy ?? this.you }, isOneStep ? Math.min(380, 0.8 * this.#stepMs) : 0, marked);
     this.scrubber.value = index;
     this.counter.textContent = this.hidesResult ? index : `${index} / ${this.end}`;
     this.position.textContent = frame.position;
     this.caption.textContent = this.#describe(frame, last);
+    this.clocksLabel.hidden = !frame.clocks;
     this.clocks.replaceChildren(...seats.map(({ name, side }, seat) =>
       html("div", { class: seat === frame.player && "to-act" },
         html("i", { class: `chip seat-${seat}`, title: side }), html("span", { title: name }, this.playback.seats[seat].label),
-        frame.clocks && html("b", { title: "CPU seconds left" }, frame.clocks[seat].toFixed(2)))));
+        frame.clocks && html("b", { title: "CPU seconds left" }, frame.clocks[seat].toFixed(2), html("small", {}, " s")))));
     this.card?.point(index, depth);
     this.turns.point(index);
     this.graph.point(index);
@@ -177,16 +181,16 @@ export class Viewer extends EventTarget {
     const isEnd = this.index === this.end;
     const [made, coming] = [this.mistakeAt(this.index - 1), this.mistakeAt(this.index)];
     if (isEnd && fault) return `${faultPlace(this.playback, fault)}, ${seats[fault.seat].side}: ${fault.message} ${result}`;
-    const deed = last && `${seats[last.seat].side}: ${last.action ?? "hidden"}${last.is_stand_in ? STAND_IN : ""}`;
-    if (this.depth) return `The better line, ${this.depth} of ${coming.line.length} · ${deed}.`;
-    const action = last ? `Action ${this.index}, ${deed}.` : "The start.";
-    if (coming) return `Before action ${this.index + 1}, ${seats[coming.seat].side}: ${coming.played} (${coming.label}).`;
+    const deed = last && `${seats[last.seat].side}: ${inWords(this.playback, last.action)}${last.is_stand_in ? STAND_IN : ""}`;
+    if (this.depth) return `The better line, step ${this.depth} of ${coming.line.length}, ${deed}.`;
+    const action = last ? `Action ${this.index}, ${deed}.` : "The start of the game.";
+    if (coming) return `Before action ${this.index + 1}, ${seats[coming.seat].side}: ${inWords(this.playback, coming.played)} (${coming.label}).`;
     if (made && !isEnd) return `Action ${this.index}, ${deed} (${made.label}).`;
     if (this.hidesResult && !isEnd) return action;
-    if (blunder === this.index - 1) return `${action} This threw the game away.`;
+    if (blunder === this.index - 1) return `${action} This action lost the game.`;
     if (isEnd) return `${action} ${result}`;
     if (frame.winnable == null) return action;
-    return `${action} ${frame.winnable ? "It can still be won." : "It can no longer be won."}`;
+    return `${action} ${frame.winnable ? "The team can still win." : "The team can no longer win."}`;
   }
 
   get #stepMs() {
