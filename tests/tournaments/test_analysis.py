@@ -6,7 +6,10 @@ import pytest
 
 from bots.analysts import Analysis, Blame, Judgement, Mistake
 from bots.faults import Fault, FaultKind
-from engines.protocol import CoopOutcome, DuelOutcome
+from engines.protocol import CoopOutcome, DuelOutcome, GameInfo
+from engines.registry import find_game
+from tournaments.modes import mode_of
+from tournaments.modes.free_for_all import FreeForAll
 from tournaments.play.analysis import summary
 from tournaments.play.replays import Replay
 from tournaments.play.reports import Report
@@ -26,11 +29,55 @@ def sentence(outcome, values, mistakes=(), fault=None, blame=Blame.AVOIDABLE):
 def test_a_mistake_that_was_given_back_is_not_where_the_game_turned():
     values, mistakes = [0.1, -0.8, 0.1, -0.4, -1], [(0, 0, 0.9), (1, 1, 0.9), (2, 0, 0.5)]
 
-    assert re.search("turned.* action 3.* white.* this", sentence(DuelOutcome((0, 1)), values, mistakes))
+    assert re.search("turned.* action 3.* White.*“this”", sentence(DuelOutcome((0, 1)), values, mistakes))
+
+
+@pytest.mark.parametrize(
+    ("values", "seat", "loss", "words"),
+    [
+        ([0.1, -0.42], 0, 0.52, "White's expected score fell from 55% to 29%."),
+        ([-0.1, 0.42], 1, 0.52, "Brown's expected score fell from 55% to 29%."),
+        ([0.99, -0.99], 0, 1.98, "White's expected score fell from 99% to 1%."),
+        ([0.2, -1], 0, 1.2, "White's expected score fell from 60% to 0%."),
+        (
+            [0, 1],
+            1,
+            1,
+            "Brown's expected score fell from 50% to 0%: with perfect play, a draw became a loss.",
+        ),
+    ],
+)
+def test_a_mistakes_cost_is_in_per_cent_for_the_player_who_made_it(values, seat, loss, words):
+    game, made = find_game("run"), Mistake(0, seat, "this", "that", loss)
+    analysis = Analysis(tuple(Judgement(value, isinstance(value, int), "") for value in values), (made,))
+
+    assert mode_of(game).cost_text(game, analysis, made) == words
+
+
+def test_in_a_free_for_all_the_values_tell_only_the_first_players_chances():
+    made = Mistake(0, 2, "this", "that", 0.5)
+    said = FreeForAll().cost_text(GameInfo(), Analysis((Judgement(0.1, False, ""),), (made,)), made)
+
+    assert said == "Player 3's expected score fell by about 25 percentage points."
+
+
+@pytest.mark.parametrize(
+    ("outcome", "words"),
+    [
+        (DuelOutcome((5, 3)), "5\N{EN DASH}3 cows"),
+        (CoopOutcome(False, 16), "Lost, with 16 cards still in hand"),
+        (CoopOutcome(False, 1), "Lost, with 1 card still in hand"),
+        (CoopOutcome(False, 52), "Lost, with all 52 cards counted as left"),
+    ],
+)
+def test_a_score_in_a_list_has_its_label(outcome, words):
+    game = find_game("multistacks" if isinstance(outcome, CoopOutcome) else "run")
+
+    assert mode_of(game).score_text(game, outcome) == words
 
 
 def test_in_a_draw_it_is_the_win_that_slipped():
-    assert re.search("action 2.* brown", sentence(DuelOutcome((1, 1)), [0, -1, 0], [(0, 0, 1), (1, 1, 1)]))
+    assert re.search("action 2.* Brown", sentence(DuelOutcome((1, 1)), [0, -1, 0], [(0, 0, 1), (1, 1, 1)]))
 
 
 @pytest.mark.parametrize("scores", [(0, 1), (1, 1)])
@@ -38,7 +85,7 @@ def test_no_clear_mistake_is_said_only_where_none_is_listed(scores):
     values = [0.1, -0.8, 0.1, -0.1]
     said = sentence(DuelOutcome(scores), values, [(0, 0, 0.9)])
 
-    assert re.search("action 1.* white.* this", said)
+    assert re.search("action 1.* White.*“this”", said)
     assert "no clear mistake" not in said
     assert "no clear mistake" in sentence(DuelOutcome(scores), values)
 
@@ -47,18 +94,18 @@ def test_the_winners_mistakes_and_a_fault_blame_no_action():
     fault = Fault(0, FaultKind.CRASH, "Crashed.", "")
 
     assert re.search("White won.* 1 mistake", sentence(DuelOutcome((1, 0)), [0.9, 0.4], [(0, 0, 0.5)]))
-    assert "fault of white" in sentence(DuelOutcome((0, 7)), [0.0, -0.5], [(0, 0, 0.5)], fault)
+    assert "White made an error" in sentence(DuelOutcome((0, 7)), [0.0, -0.5], [(0, 0, 0.5)], fault)
 
 
 @pytest.mark.parametrize(
     ("values", "mistakes", "blame", "words"),
     [
-        ([1, 1, -1], [(1, 0, 2)], Blame.AVOIDABLE, "action 2.* 0 .*this.* better"),
+        ([1, 1, -1], [(1, 0, 2)], Blame.AVOIDABLE, "action 2.* player 1 .*this.* better"),
         ([1, 1, -1], [(1, 0, 2)], Blame.LUCK, "luck.* action 2"),
-        ([1, 1, -1], [(1, 0, 2)], Blame.UNKNOWN, "action 2.* unknown"),
-        ([-1, -1], [], None, "No play"),
+        ([1, 1, -1], [(1, 0, 2)], Blame.UNKNOWN, "action 2.* cannot tell"),
+        ([-1, -1], [], None, "No team"),
         ([1, 0.0, -1], [], None, "before action 1.* after action 2"),
-        ([0.0, 0.0, -1], [], None, "after action 2.* unknown"),
+        ([0.0, 0.0, -1], [], None, "after action 2.* cannot tell"),
     ],
 )
 def test_a_lost_deal_always_gets_a_word(values, mistakes, blame, words):

@@ -143,7 +143,11 @@ def test_each_bots_faults_are_counted_also_in_one_match():
 
 @pytest.mark.parametrize(
     ("kind", "settings", "reason"),
-    [(Knockout, {}, "Swiss"), (Series, {}, "no series"), (RoundRobin, {"table_sizes": [3, 4]}, "only one")],
+    [
+        (Knockout, {}, "Swiss"),
+        (Series, {}, "as a series"),
+        (RoundRobin, {"table_sizes": [3, 4]}, "one number"),
+    ],
 )
 def test_what_does_not_suit_a_free_for_all_is_refused(kind, settings, reason):
     with pytest.raises(SettingsError, match=reason):

@@ -64,10 +64,11 @@ def test_no_samples_give_no_answer():
     assert (verdict.finished, verdict.answer, verdict.progress) == (False, "undecided", 0)
 
 
-def test_the_cap_ends_it_undecided_and_the_sentence_gives_the_interval():
+def test_the_cap_ends_it_undecided_and_the_details_give_the_interval():
     verdict = compare([pair(1, 1), pair(0, 0)] * 20, NEW, DUEL, cap=10)
     assert (verdict.finished, verdict.answer, verdict.samples) == (True, "undecided", 10)
-    assert all(fact in verdict.sentence for fact in ("too close", "+0 Elo", "-222", "+222", "10 pairs"))
+    assert "too close" in verdict.sentence
+    assert all(fact in verdict.details for fact in ("+0 Elo", "-222", "+222", "10 pairs"))
 
 
 @pytest.mark.parametrize(
@@ -75,8 +76,19 @@ def test_the_cap_ends_it_undecided_and_the_sentence_gives_the_interval():
     [(1, 99, "overstate the gain"), (0, 99, "overstate the loss"), (0.5, 99, "too low"), (1, 3, "")],
 )
 def test_a_test_that_stopped_early_says_which_way_its_figure_errs(points, cap, warning):
-    sentence = compare([pair(points, points)] * 99, NEW, DUEL, cap).sentence
-    assert (warning in sentence, "stopped early" in sentence) == (True, bool(warning))
+    details = compare([pair(points, points)] * 99, NEW, DUEL, cap).details
+    assert (warning in details, "stopped as soon" in details) == (True, bool(warning))
+
+
+@pytest.mark.parametrize(
+    ("sample", "mode", "gain"),
+    [(pair(1, 0), DUEL, "50 Elo"), (deal(1, 1), COOP, "8 extra wins in 100 games")],
+)
+def test_the_answer_comes_first_and_holds_no_statistics(sample, mode, gain):
+    answer, details = compare([sample] * 100, NEW, mode).in_full.splitlines()
+    assert answer == "The first bot is not clearly better than the second bot."
+    assert details.startswith("Details: After ")
+    assert details.endswith(f"smaller than {gain}.")
 
 
 def test_the_likelihood_ratio_is_that_of_a_coin_when_there_are_two_outcomes():

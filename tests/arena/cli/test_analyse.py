@@ -46,7 +46,8 @@ def test_mistakes_are_found_and_their_positions_can_be_played_again(arena, tmp_p
     assert (first["index"], first["seat"], first["better"], first["loss"]) == (3, 0, "move a1 c1", 1)
     assert "turned at action 4" in told
     assert "arena debug games.jsonl meek.py --number 1 --action 4" in told
-    assert games[0]["summary"] in (tmp_path / "a.html").read_text()
+    assert all(words in told for words in ("from 100% to 50%", "The better action was “move a1 to c1”."))
+    assert json.dumps(games[0]["summary"]) in (tmp_path / "a.html").read_text()
     assert (again[0]["actions"][0], again[0]["winner"]) == ("move a1 c1", 0)
 
 
@@ -86,9 +87,9 @@ def test_one_bots_json_holds_only_its_own_mistakes(tmp_path):
         (WON | {"actions": ["score k7"]}, "", "game 1 is damaged"),
         (WON | {"actions": []}, "", "before the end"),
         (WON | {"seats": []}, "", "has a name"),
-        (WON | {"seats": ["a", "b", "c"]}, "", "more seats"),
+        (WON | {"seats": ["a", "b", "c"]}, "", "more players"),
         (WON | {"clock": "x"}, "", "'x'"),
-        (WON | {"scores": [7, 0]}, "", "of its actions"),
+        (WON | {"scores": [7, 0]}, "", "does not follow from its actions"),
         (WON | {"format": "1"}, "", "wrong type"),
         ([], "", "holds no game"),
     ],

@@ -181,7 +181,7 @@ def test_an_analyst_that_fails_is_reported_and_can_be_asked_again(world, browse,
     world.worker.drain()
 
     page = browse("ada").get(url).text
-    assert ("analyst failed" in page, f"{url}/analyse" in page, error in page) == (True, True, False)
+    assert ("of this game failed" in page, f"{url}/analyse" in page, error in page) == (True, True, False)
     assert error in browse("teacher", organiser=True).get(url).text
     assert world.api("ada").get(f"/api/v1{url}/analysis").json()["error"] == ""
     assert world.api("ada").post(f"/api/v1{url}/analysis").json()["status"] == "waiting"
@@ -348,8 +348,8 @@ def test_in_co_op_bad_luck_is_marked_in_the_replay_and_is_no_mistake_of_the_bots
     playback = playback_in(browse().get(match.get_absolute_url()))
 
     graded = playback["analysis"]["mistakes"]
-    assert [mistake["label"] for mistake in graded] == ["bad luck", "avoidable", "unknown"]
-    assert "0.50" in graded[1]["cost"]
+    assert [mistake["label"] for mistake in graded] == ["bad luck", "avoidable mistake", "possible mistake"]
+    assert "from 75% to 50%" in graded[1]["cost"]
     assert (playback["postmortem"], "winnable" in playback["frames"][0]) == ("", False)
     found = world.api("ada").get(f"/api/v1/versions/{builder.pk}/mistakes").json()["mistakes"]
     assert [own["index"] for own in found] == [2, 1]

@@ -78,7 +78,7 @@ def test_a_version_meets_the_same_opponent_and_is_told_whether_the_mistake_is_go
     retry = Retry.objects.get()
     assert (retry.verdict, retry.match.versions) == (verdict, [source.versions[0], version])
     for action in filter(None, (source.recording.replay.actions[1], retry.action)):
-        assert f"<code>{action}</code>" in page.text
+        assert f"“{find_game('run').action_in_words(action)}”" in page.text
     assert page.context["attempt"].sentence in page.text
     assert page.context["may_compare"]
     assert retry.match not in losses.recent_losses(version, world.user("ada"))

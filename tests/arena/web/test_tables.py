@@ -57,7 +57,12 @@ def test_your_games_are_all_listed_with_opponent_and_result(world, browse):
     assert [row.status for row in first.context["rows"]] == ["your turn"] * 20
     assert 'rel="next"' in first.text
     [row] = second.context["rows"]
-    assert (row.bots, row.side, row.status, row.detail) == (["house:random"], "white", "won", "1\N{EN DASH}0")
+    assert (row.bots, row.side, row.status, row.detail) == (
+        ["house:random"],
+        "White",
+        "won",
+        "1\N{EN DASH}0 cows",
+    )
     page = browse("ada").get(oldest.get_absolute_url())
     assert ("1 cow to 0" in page.text, page.context["shown"]["verdict"]) == (True, "You won.")
 

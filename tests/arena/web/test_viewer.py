@@ -6,6 +6,8 @@ import sys
 import pytest
 
 from arena.viewer.playback import playback_of
+from arena.web.templatetags.pages import clock_in_words
+from bots.limits import Clock
 from bots.site.versions import find_version
 from engines.registry import find_game
 from tournaments.play.reports import Report
@@ -39,9 +41,9 @@ def test_a_playback_has_clocks_and_each_log_beside_its_action():
 @pytest.mark.parametrize(
     ("winnable", "blunder", "words"),
     [
-        ([None, True, False, False], 1, "2 .*place cow a7"),
+        ([None, True, False, False], 1, "2, .*place a cow on a7"),
         ([True, None, False, False], None, "start.*action 2"),
-        ([None, False, False, False], None, "No play.*action 1"),
+        ([None, False, False, False], None, "No team.*action 1"),
         ([None, True, None, None], None, "still.*action 1"),
     ],
 )
@@ -49,6 +51,42 @@ def test_an_action_is_blamed_only_when_both_sides_of_it_are_known(winnable, blun
     playback = playback_of(Report.from_json(DOCUMENT), winnable)
     assert playback["blunder"] == blunder
     assert re.search(words, playback["postmortem"])
+
+
+@pytest.mark.parametrize(
+    ("game", "action", "words"),
+    [
+        ("multistacks", "give 2S 3", "give 2♠ to player 4"),
+        ("multistacks", "play TH 0", "play 10♥ on stack 1"),
+        ("multistacks", "open AD", "open a stack with A♦"),
+        ("multistacks", "start 1", "let player 2 begin"),
+        ("multistacks", "end", "end the turn"),
+        ("run", "move c1 d2", "move c1 to d2"),
+        ("run", "remove cowboy", "remove a cowboy from the hand"),
+        ("run", "remove a5", "remove the piece on a5"),
+        ("run", "no such action", "no such action"),
+    ],
+)
+def test_a_game_words_its_actions_as_its_board_shows_them(game, action, words):
+    assert find_game(game).action_in_words(action) == words
+
+
+def test_a_playback_keeps_the_texts_of_actions_and_adds_their_words():
+    playback = playback_of(Report.from_json(DOCUMENT))
+    assert [step["action"] for step in playback["steps"]] == DOCUMENT["actions"]
+    assert playback["words"]["place cowboy c7"] == "place a cowboy on c7"
+
+
+@pytest.mark.parametrize(
+    ("clock", "words"),
+    [
+        ("5+0.05", "5 seconds a game, plus 0.05 for each action"),
+        (Clock(1, 0), "1 second a game"),
+        ("", ""),
+    ],
+)
+def test_a_clock_is_put_in_words(clock, words):
+    assert clock_in_words(clock) == words
 
 
 def test_the_offline_viewer_needs_no_django():

@@ -64,7 +64,7 @@ def test_any_listed_bot_can_be_played_and_their_faults_stay_private(world):
     )
     ada = world.user("ada")
     theirs.bot.is_hidden = True
-    with pytest.raises(UserError, match="not listed"):
+    with pytest.raises(UserError, match="not public"):
         human_games.start_human_game(ada, RUN, [None, theirs])
     theirs.bot.is_hidden = False
 

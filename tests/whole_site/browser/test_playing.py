@@ -29,7 +29,7 @@ def sit_down(page, game, bot):
     page.emulate_media(reduced_motion="reduce")
     page.goto(f"/play/{game}")
     page.locator("[name=bot]").select_option(label=bot)
-    page.get_by_role("button", name="Sit down").click()
+    page.get_by_role("button", name="Start the game").click()
     page.get_by_label("Speed").select_option("8")
 
 
@@ -51,7 +51,7 @@ def test_a_person_plays_run_by_mouse_and_keyboard_to_the_end(page, site, duel):
     assert take_one_action(page, lambda target: target.press("Enter"))
 
     page.goto(f"/play/run?match={duel['id']}&index={len(duel['actions']) - 2}")
-    page.get_by_role("button", name="Sit down").click()
+    page.get_by_role("button", name="Start the game").click()
     page.get_by_label("Speed").select_option("8")
     while take_one_action(page, click):
         pass
@@ -73,5 +73,5 @@ def test_a_game_with_no_board_is_played_from_the_list_of_actions(page, site):
     enter(page, site.newcomer())
     page.route("**/game-run/board.js", lambda route: route.fulfill(body="", content_type="text/javascript"))
     sit_down(page, "run", "house:random")
-    page.get_by_role("button", name="place cow a1").click()
+    page.get_by_role("button", name="place a cow on a1").click()
     expect(page.locator(".board")).to_contain_text("/w..... white")

@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from engines.run import GAME as RUN
 from tests.live import await_status
 from tests.whole_site.browser.conftest import play_out
 from tests.whole_site.browser.steps import (
@@ -21,7 +22,7 @@ def test_a_run_replay_steps_links_plays_and_opens_offline(page, site, duel, tmp_
     counter, end = page.locator(".counter"), len(duel["actions"])
     expect(page.locator(".piece")).to_have_count(3)
     page.keyboard.press("ArrowRight")
-    expect(page.locator(".turns [aria-current]")).to_have_text(duel["actions"][3])
+    expect(page.locator(".turns [aria-current]")).to_have_text(RUN.action_in_words(duel["actions"][3]))
     expect(page).to_have_url(re.compile("#4$"))
     index, printed = duel["seat_records"][0]["log"][0]
     page.locator(".turns button").nth(index).click()
@@ -78,7 +79,7 @@ def test_links_in_a_better_line_lead_to_the_position_on_screen(page, site):
     page.reload()
     expect(page.locator(".imagined")).to_be_visible()
     page.get_by_role("link", name="Play on from here").click()
-    page.get_by_role("button", name="Sit down").click()
+    page.get_by_role("button", name="Start the game").click()
     expect(page.locator(".position")).to_have_text(position)
 
     page.once("dialog", lambda dialog: dialog.accept())
@@ -92,7 +93,7 @@ def test_links_in_a_better_line_lead_to_the_position_on_screen(page, site):
 def test_space_and_the_arrows_are_the_replays_whatever_was_clicked_but_not_what_was_tabbed_to(page, duel):
     page.goto(f"/matches/{duel['id']}#before-8")
     caption, pause = page.locator(".caption"), page.get_by_role("button", name="Pause")
-    expect(caption).to_contain_text(re.compile(f"Action 7, .*: {duel['actions'][6]}"))
+    expect(caption).to_contain_text(re.compile(f"Action 7, .*: {RUN.action_in_words(duel['actions'][6])}"))
     expect(page.locator(".turns [aria-current]")).to_have_attribute("data-number", "7")
     page.get_by_label("Speed").select_option("0.5")
     for clicked in (
@@ -145,6 +146,6 @@ def test_a_jack_moves_the_roles_and_the_replay_can_be_played_on(page, site, card
     # Beside its seat, a phone would cut the proposed bot's name short.
     page.set_viewport_size({"width": 320, "height": 568})
     assert page.locator(".sitter select:visible").first.bounding_box()["width"] > 240
-    page.get_by_role("button", name="Sit down").click()
+    page.get_by_role("button", name="Start the game").click()
     expect(page.get_by_role("status")).to_contain_text("Your turn")
     assert sorted(page.locator(".hand .card").all_text_contents()) == hands

@@ -84,7 +84,7 @@ def test_run_says_how_to_score_why_a_piece_is_blocked_and_why_a_click_does_not_f
     expect(prompt).to_contain_text("Your turn")
 
     page.goto(prepared["blocked"])
-    expect(prompt).to_contain_text("No cow")
+    expect(prompt).to_contain_text("cannot place or move a cow")
     page.locator("[data-pick=a5]").press("Space")
     expect(page.get_by_role("button", name="Remove it")).to_be_focused()
 
@@ -98,8 +98,8 @@ def test_a_phone_shows_four_seats_in_order_with_the_prompt(page, api):
     for part in (".board", ".prompt"):
         expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
     page.get_by_text("All legal actions").click()
-    page.get_by_role("button", name="start 0").click()
-    expect(page.get_by_role("button", name="Draw a card")).to_be_in_viewport(ratio=0.99)
+    page.get_by_role("button", name="let player 1 begin").click()
+    expect(page.get_by_role("button", name="Draw a card", exact=True)).to_be_in_viewport(ratio=0.99)
     expect(page.locator(".board")).to_be_in_viewport(ratio=0.95)
     assert_accessible(page)
 
@@ -110,7 +110,7 @@ def test_a_tap_in_the_list_of_legal_actions_brings_the_board_back(page, api):
     page.get_by_text("All legal actions").click()
     page.locator(".legal").evaluate("(list) => list.scrollIntoView()")
     expect(page.locator(".board")).not_to_be_in_viewport()
-    page.get_by_role("button", name="start 0").click()
+    page.get_by_role("button", name="let player 1 begin").click()
     expect(page.locator(".board")).to_be_in_viewport(ratio=0.95)
 
 
@@ -122,6 +122,22 @@ def test_any_free_space_opens_a_stack(page, api):
     page.get_by_label("Room for a new stack").last.click()
     expect(page.locator(".yours .card")).to_have_count(3)
     assert actions() == ["start 0", f"open {card}"]
+
+
+def test_the_board_the_list_and_a_refusal_name_cards_players_and_stacks_alike(page, api):
+    deal(page, api)
+    expect(page.locator(".spot small")).to_contain_text(["stack 1"])
+    expect(page.get_by_role("button", name="Player 2 begins")).to_be_visible()
+    page.get_by_role("button", name="I begin").click()
+    page.locator(".yours .card.pickable").first.click()
+    face = re.sub(r"[\s\ufe0e]", "", page.locator(".picked").inner_text())
+    page.get_by_label("Room for a new stack").last.click()
+    expect(page.locator(".turns button")).to_have_text(["let player 1 begin", f"open a stack with {face}"])
+    said = page.evaluate("""async () => {
+        const { refusal } = await import(document.querySelector("game-table").dataset.board);
+        return refusal("TH does not go on 8S.");
+    }""")
+    assert said == "10♥ does not go on 8♠."
 
 
 def test_a_double_click_draws_one_card_even_if_the_first_is_answered_in_between(page, api):
@@ -156,11 +172,11 @@ def test_a_move_outlasts_a_cut_in_the_network_and_a_lost_answer(page, api, expec
     expected_errors.append("net::ERR")
     actions = deal(page, api)
     page.get_by_role("button", name="I begin").click()
-    draw = page.get_by_role("button", name="Draw a card")
+    draw = page.get_by_role("button", name="Draw a card", exact=True)
     expect(draw).to_be_visible()
     page.context.set_offline(True)
     draw.click()
-    expect(page.get_by_role("status")).to_contain_text("(draw)")
+    expect(page.get_by_role("status")).to_contain_text("(draw a card)")
     page.context.set_offline(False)
     expect(page.locator(".yours .card")).to_have_count(5)
 
@@ -181,13 +197,13 @@ def test_a_move_waits_for_a_log_in_in_another_tab(page, api, player):
     popup.value.get_by_label("Name").fill(player.name)
     popup.value.get_by_label("Password").fill(PASSWORD)
     popup.value.get_by_role("button", name="Log in").click()
-    page.get_by_role("button", name="Draw a card").click()
+    page.get_by_role("button", name="Draw a card", exact=True).click()
     expect(page.locator(".yours .card")).to_have_count(5)
     assert actions() == ["start 0", "draw"]
 
 
 def test_a_turn_that_the_platform_gave_up_on_is_said_so_and_can_be_tried_again(page, prepared):
     page.goto(prepared["given up"])
-    expect(page.get_by_role("status")).to_contain_text(re.compile("failed.* house:random"))
+    expect(page.get_by_role("status")).to_contain_text(re.compile("could not play.* house:random"))
     page.get_by_role("button", name="Try the bot's turn again").click()
     expect(page.get_by_role("status")).to_contain_text("Your turn")
