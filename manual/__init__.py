@@ -1,4 +1,4 @@
-"""Writes the parts of docs/ that come from the code: `make manual` the reference, `make pictures` the images."""
+"""Writes the parts of docs/ that come from the code. Run it with `make manual` and `make pictures`."""
 
 from pathlib import Path
 

@@ -25,8 +25,8 @@ _ASSIGNMENT = {
     "game": "run",
     "description": "Write a bot that beats both reference bots.",
     "milestones": [
-        {"percent": 80, "against": "house:random", "points": 5},
-        {"percent": 50, "against": "house:greedy", "points": 5},
+        {"percent": 90, "against": "house:random", "points": 4},
+        {"percent": 60, "against": "house:greedy", "points": 6},
     ],
     "most_games": 80,
 }
@@ -42,8 +42,8 @@ class Photographer:
     def take_all(self) -> None:
         self._contest()
         self._replay()
-        self._new_game()
         self._course()
+        self._new_game()
 
     def _contest(self) -> None:
         author = self.site.client("student")
@@ -52,8 +52,6 @@ class Photographer:
         self.page.locator("#code .ace_content").click()
         self.page.keyboard.press("Control+a")
         self.page.keyboard.insert_text(self.scorer)
-        self.page.keyboard.press("Control+Enter")
-        expect(self.page.locator("game-replay .board")).to_be_visible()
         self._take("editor")
 
         scorer = upload(author, "Scorer", self.scorer)
@@ -68,21 +66,28 @@ class Photographer:
         self._take("leaderboard", "/leaderboards/run")
 
         self._log_in("teacher")
-        self._take("new-tournament", "/tournaments/new/run")
+        self.page.goto("/tournaments/new/run")
+        self.page.get_by_label("Name", exact=True).fill("Club night")
+        self.page.get_by_role("button", name="House bots").click()
+        expect(self.page.get_by_text(re.compile(r"\d+ games")).first).to_be_visible()
+        self._take("new-tournament")
         self._take("standings", f"/tournaments/{cup}")
         self._take("status", "/organise/status")
 
     def _replay(self) -> None:
-        cup = self._play(name="Title game", game="run", entrants=["house:master", "house:alphabeta"])
+        cup = self._play(name="Title game", game="run", entrants=["house:mcts", "house:alphabeta"])
         path = f"/matches/{self._first_game(cup)}"
         answer(self.teacher.post(f"{path}/analysis"))
         await_status(self.teacher, f"{path}/analysis", "done")
         self.page.context.clear_cookies()
+        self.page.set_viewport_size({"width": 1280, "height": 1000})
         self.page.goto(path)
         self.page.get_by_role("button", name="Show").first.click()
-        self._take("replay", height=900)
+        self.page.evaluate("scrollTo(0, 0)")
+        self._take("replay", height=1000)
 
     def _new_game(self) -> None:
+        self.site.restart(ARENA_GAMES="my_cards")
         cup = self._play(name="First cup", game="my_cards", entrants=["house:careful", "house:random"])
         self._take("new-game", f"/matches/{self._first_game(cup)}#5")
 
@@ -93,7 +98,12 @@ class Photographer:
         file = {"name": "class.csv", "mimeType": "text/csv", "buffer": class_list}
         self.page.locator("[type=file]").set_input_files(file)
         self.page.get_by_role("button", name="Preview").click()
-        self._take("class-list")
+        self._take("class-list", height=1150)
+
+        self.page.goto("/tournaments/new/run")
+        self.page.get_by_role("link", name="Assignment").click()
+        self.page.get_by_label("Name", exact=True).fill("Lab 1")
+        self._take("assignment", height=1000)
 
         people = answer(self.teacher.post("/students", files={"file": ("class.csv", class_list)}))["people"]
         deadline = (datetime.now(UTC) + timedelta(days=7)).strftime("%Y-%m-%dT23:59")
@@ -101,7 +111,6 @@ class Photographer:
         path = f"/tournaments/{made['id']}"
         for person, source in zip(people[::-1], self.tutorial[:3], strict=False):
             upload(self.site.client(person["name"]), "Herder", source)
-        self._take("assignment", path)
         answer(self.teacher.post(f"{path}/start"))
         await_status(self.teacher, path, "finished", seconds=900)
         self._take("grades", f"{path}/marks")
@@ -139,7 +148,7 @@ def _read(page: str) -> str:
 
 def _site_with_a_new_game(folder: Path) -> LiveSite:
     installed = folder / "installed"
-    site = LiveSite(folder, settings=QUIET | with_games(installed))
+    site = LiveSite(folder, settings=QUIET | with_games(installed) | {"ARENA_GAMES": "run,multistacks"})
     site.run("game", "new", "my_cards", check=True)
     install_package(folder / "my_cards", installed)
     (installed / "sitecustomize.py").write_text(_RENAME_THE_MACHINE)

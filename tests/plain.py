@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 CHECKOUT = Path(__file__).parents[1]
-_FOLDERS = ("arena", "benchmarks", "bots", "engines", "examples", "tests", "tournaments")
+_FOLDERS = ("arena", "benchmarks", "bots", "docs", "engines", "examples", "tests", "tournaments")
 _IS_PLAIN = "from engines.compiled import IS_COMPILED; assert not IS_COMPILED"
 
 

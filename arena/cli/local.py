@@ -100,8 +100,8 @@ def play(
         if series:
             format = session.format(Series, target=series, variant=format.variant)
         printer = Printer(session, *session.play_out(format, entrants))
-        decision = [click.echo, printer.print_decision] if series else []
-        printer.show(printer.print_matches, printer.print_friendly, *decision)
+        decision = [printer.print_decision, click.echo] if series else []
+        printer.show(*decision, printer.print_matches, printer.print_friendly)
 
 
 def plan_games(

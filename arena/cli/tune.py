@@ -253,7 +253,7 @@ class _Tuning:
         heading = f"After {counted(self._tuner.trials_done * self._trial_games, 'game')}"
         print_table(["Name", "Range", "Start", heading], rows, text_columns=[0, 1])
         if self._standings.verdict:
-            finding = f"Checked on fresh games: {self._standings.verdict.sentence}"
+            finding = f"Checked on fresh games: {self._standings.verdict.in_full}"
         elif values == self._start:
             finding = "These are the starting values, so there is nothing to check."
         else:

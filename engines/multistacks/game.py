@@ -17,6 +17,8 @@ from engines.multistacks.cards import (
 from engines.multistacks.state import MultiStacks
 from engines.protocol import CoopOutcome, Game, Mode, Table
 
+_SUITS = {"S": "♠", "H": "♥", "D": "♦", "C": "♣"}
+
 
 class MultiStacksGame(Game[MultiStacks]):
     name = "multistacks"
@@ -66,6 +68,24 @@ class MultiStacksGame(Game[MultiStacks]):
             "hard": state.hard,
         }
 
+    def action_in_words(self, action: str) -> str:
+        """The board counts players and stacks from 1, and an action's text counts them from 0."""
+        match action.split():
+            case ["start", seat] if seat.isdecimal():
+                return f"let {self.seat_name(int(seat))} begin"
+            case ["play", card, stack] if stack.isdecimal():
+                return f"play {_face(card)} on stack {int(stack) + 1}"
+            case ["open", card]:
+                return f"open a stack with {_face(card)}"
+            case ["give", card, seat] if seat.isdecimal():
+                return f"give {_face(card)} to {self.seat_name(int(seat))}"
+        return {"draw": "draw a card", "end": "end the turn", "stuck": "pass (stuck)"}.get(action, action)
+
+    def left_in_words(self, count: int) -> str:
+        if count == len(CARDS):  # Only a forfeit leaves the whole deck.
+            return f"all {count} cards counted as left"
+        return f"{count} {'card' if count == 1 else 'cards'} still in hand"
+
     def players_in(self, state: MultiStacks) -> int:
         return state.players
 
@@ -84,3 +104,8 @@ class MultiStacksGame(Game[MultiStacks]):
 
     def winnable(self, states: Sequence[MultiStacks]) -> list[bool | None]:
         return _postmortem.winnable(states)
+
+
+def _face(card: str) -> str:
+    """Writes a card as the board shows it: "10♥" for TH."""
+    return card[:-1].replace("T", "10") + _SUITS.get(card[-1], card[-1])

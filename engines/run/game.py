@@ -49,7 +49,21 @@ class RunGame(Game[Run]):
     def seat_name(self, seat: int) -> str:
         if seat not in (0, 1):
             raise not_a_seat(seat)
-        return SIDES[seat]
+        return SIDES[seat].capitalize()
+
+    def action_in_words(self, action: str) -> str:
+        match action.split():
+            case ["place", piece, cell]:
+                return f"place a {piece} on {cell}"
+            case ["move", source, target]:
+                return f"move {source} to {target}"
+            case ["score", cell]:
+                return f"score the cow on {cell}"
+            case ["remove", "cow" | "cowboy" as piece]:
+                return f"remove a {piece} from the hand"
+            case ["remove", cell]:
+                return f"remove the piece on {cell}"
+        return action
 
     def swing(self, state: Run) -> float:
         if state.is_over:

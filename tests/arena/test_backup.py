@@ -110,7 +110,7 @@ def taken_in_mid_tournament(sandbox, tmp_path_factory):
         wait_for(lambda: answer(client.get(f"/tournaments/{cup['id']}"))["games_done"], "a game")
         site.run("backup", "site.zip", check=True)
         refusal = site.run("restore", "site.zip").stderr
-    assert "already being served" in refusal
+    assert "already running from this data folder" in refusal
     assert "has accounts" in site.run("restore", "site.zip").stderr
     return site.folder / "site.zip", account["token"]
 

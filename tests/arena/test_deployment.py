@@ -4,7 +4,6 @@ import json
 import os
 import re
 import secrets
-import ssl
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -14,7 +13,8 @@ import httpx
 import pytest
 
 from tests.live import QUIET, answer, await_status, free_port, upload, wait_for
-from tests.servers import Postgres, Redis, is_listening
+from tests.proxy import tls_proxy
+from tests.servers import Postgres, Redis
 from tests.sources import bot_source
 
 CHECKOUT = Path(__file__).parents[2]
@@ -22,26 +22,6 @@ SECRETS = {
     name: secrets.token_hex(32) for name in ("ARENA_SECRET_KEY", "POSTGRES_PASSWORD", "REDIS_PASSWORD")
 }
 PATH = {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])}
-
-NGINX = """
-daemon off; master_process off; pid nginx.pid; error_log stderr;
-events {}
-http {
-    access_log off;
-    client_body_temp_path body; proxy_temp_path proxy;
-    fastcgi_temp_path f; uwsgi_temp_path u; scgi_temp_path s;
-    server {
-        listen 127.0.0.1:%(outside)d ssl;
-        ssl_certificate cert.pem; ssl_certificate_key key.pem;
-        location / {
-            proxy_pass http://127.0.0.1:%(inside)d;
-            proxy_set_header Host $http_host;
-            proxy_set_header X-Forwarded-For $remote_addr;
-            proxy_set_header X-Forwarded-Proto $scheme;
-        }
-    }
-}
-"""
 
 
 @pytest.fixture
@@ -118,7 +98,7 @@ def test_the_deployment_check_is_clean(tmp_path):
 
 @pytest.mark.slow
 def test_the_files_own_commands_serve_a_tournament_behind_a_tls_proxy(compose, needs, sandbox, tmp_path):
-    nginx = needs("nginx", "openssl", "postgres", "redis-server")
+    needs("nginx", "openssl", "postgres", "redis-server")
     inside, outside = free_port(), free_port()
     url = f"https://127.0.0.1:{outside}"
     services = json.loads(compose(**SECRETS, ARENA_URL=url).stdout)["services"]
@@ -164,15 +144,7 @@ def test_the_files_own_commands_serve_a_tournament_behind_a_tls_proxy(compose, n
             for name in ("site", "scheduler", "worker")
         }
         wait_for(lambda: all(map(is_healthy, services.keys() - {"migrate"})), "every health check")
-        request = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=test"
-        subprocess.run(
-            [*request.split(), "-addext", "subjectAltName=IP:127.0.0.1"], cwd=tmp_path, capture_output=True
-        )
-        (tmp_path / "nginx.conf").write_text(NGINX % {"inside": inside, "outside": outside})
-        start([nginx, "-e", "stderr", "-p", tmp_path, "-c", tmp_path / "nginx.conf"])
-        wait_for(lambda: is_listening(outside), "nginx")
-        trusting = ssl.create_default_context(cafile=tmp_path / "cert.pem")
-        trusting.verify_flags &= ~ssl.VERIFY_X509_STRICT
+        trusting = stack.enter_context(tls_proxy(tmp_path, inside, outside))
         client = stack.enter_context(
             httpx.Client(base_url=f"{url}/api/v1", verify=trusting, trust_env=False, timeout=60)
         )

@@ -59,10 +59,11 @@ def test_the_wheel_serves_a_site_whose_own_download_plays_games(sandbox, built_w
         where = upload(
             site.client("ada"), "mine", bot_source("raise ValueError(__import__('engines').__file__)")
         )
-        paths = "/", "/static/arena/arena.css", f"/package/{package.wheel_name()}"
-        front, style, download = map(site.browser().get, paths)
+        paths = "/", "/static/arena/arena.css", "/manual/authors/start", "/manual/images/editor.png"
+        statuses = [site.browser().get(path).status_code for path in paths]
+        download = site.browser().get(f"/package/{package.wheel_name()}")
     assert str(tmp_path / "site") in where["message"]
-    assert (front.status_code, style.status_code, download.status_code) == (200, 200, 200)
+    assert [*statuses, download.status_code] == [200] * 5
 
     (tmp_path / package.wheel_name()).write_bytes(download.content)
     for arena in (installed, install(tmp_path / package.wheel_name(), tmp_path / "author")):

@@ -124,9 +124,9 @@ def test_a_class_that_fails_loses_by_a_fault(choose, kind, detail):
 @pytest.mark.parametrize(
     ("call", "advice"),
     [
-        (lambda: play(), "no bot"),
-        (lambda: play(Mine(), Mine), "give the class"),
-        (lambda: play(Mine, int), "extends Bot"),
+        (lambda: play(), "not a bot"),
+        (lambda: play(Mine(), Mine), "Give the class"),
+        (lambda: play(Mine, int), "subclass of Bot"),
         (lambda: play(Bot, Mine), "game = "),
         (lambda: play(Mine), "2 players"),
         (lambda: play(Mine, position=Run.start()), "2 players"),

@@ -134,7 +134,7 @@ def test_a_worker_with_other_rules_for_one_game_plays_the_others(world):
 
     assert (duel.games_done, upload.status) == (2, "pending")
     assert not stacks.matches.exclude(status=Match.Status.WAITING).exists()
-    assert "leaves multistacks to others" in Worker.objects.get().problem
+    assert "does not play multistacks, because" in Worker.objects.get().problem
 
 
 def test_new_fixed_ratings_have_stored_versions_labelled_again(world, monkeypatch):

@@ -20,8 +20,8 @@ from bots.similarity.tidying import blocks_of
 from bots.starter import learner_sources, starter_source, tutorial_text
 from engines.registry import all_games, find_game
 from engines.run import Run
+from tests.docs import pages
 
-CHECKOUT = Path(__file__).parents[2]
 BEGINNERS = independent_bots("run_beginner")
 BOTS = {name: source for name, source in independent_bots("run").items() if name not in BEGINNERS}
 ORIGINAL = BOTS["run_minimax"]
@@ -114,15 +114,9 @@ def test_the_share_that_is_a_house_bot_is_told_apart():
 
 
 def test_the_package_has_every_bot_that_the_docs_teach():
-    pages = [CHECKOUT / "README.md", *(CHECKOUT / "docs").glob("*.md")]
-    # The bot in python.md is the README's again.
-    texts = [
-        page.read_text(encoding="utf-8")
-        for page in pages
-        if page.name not in ("games.md", "openspiel.md", "python.md")
-    ]
-    taught = {source for text in texts for source in listings(text) if "(Bot)" in source}
-    taught.update(listings((CHECKOUT / "docs/training.md").read_text(encoding="utf-8")))
+    for_authors = [page for page in pages.WRITTEN if page.startswith("authors/")]
+    taught = {source for page in for_authors for source in pages.listings(page) if "(Bot)" in source}
+    taught.update(pages.listings("authors/training.md"))
     packaged = {source for game in all_games().values() for source in listings(tutorial_text(game))}
 
     assert taught <= packaged

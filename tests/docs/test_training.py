@@ -5,7 +5,6 @@ import subprocess
 import sys
 from functools import cache
 from importlib import import_module
-from pathlib import Path
 from statistics import fmean
 from unittest.mock import Mock
 
@@ -18,13 +17,10 @@ from arena.cli import main
 from benchmarks.house import house_bot, pair_scores, play, play_pairs
 from bots.intake import read_path
 from bots.limits import Clock
-from bots.similarity.given import listings
 from engines.run import GAME, Run
+from tests.docs.pages import CHECKOUT, listings
 
-CHECKOUT = Path(__file__).parents[2]
-TORCH_TRAINER, ONNX_BOT, IN_PETTINGZOO, POLICY_BOT = listings(
-    (CHECKOUT / "docs/training.md").read_text(encoding="utf-8")
-)
+TORCH_TRAINER, ONNX_BOT, IN_PETTINGZOO, POLICY_BOT = listings("authors/training.md")
 
 
 @pytest.fixture

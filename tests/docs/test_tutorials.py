@@ -1,20 +1,12 @@
-"""Runs the code in the pages for bot authors."""
+"""The tutorials' bots are as strong as the manual says."""
 
-import doctest
-import re
 import sys
-from pathlib import Path
 from statistics import fmean
 from types import ModuleType
 
 from benchmarks.house import bot_in, house_bot, pair_scores, play_multistacks, play_pairs
 from engines.promises import check_promises
-
-DOCS = Path(__file__).parents[2] / "docs"
-
-
-def listings(page):
-    return re.findall(r"^```python\n(.*?)^```", (DOCS / page).read_text(encoding="utf-8"), re.M | re.S)
+from tests.docs.pages import listings
 
 
 def load(source, path="mine.py"):
@@ -29,7 +21,7 @@ def score_against(name, bot, pairs):
 
 
 def test_the_run_tutorial_ends_with_a_bot_that_beats_greedy():
-    first, second, third, searching = (bot_in(load(source)) for source in listings("tutorial-run.md"))
+    first, second, third, searching = (bot_in(load(source)) for source in listings("authors/tutorial-run.md"))
     assert score_against("greedy", first, 10) < score_against("greedy", second, 10)
     assert score_against("greedy", third, 3) >= 0.8
     assert score_against("greedy", searching, 1) >= 0.75
@@ -40,44 +32,17 @@ def test_the_multistacks_tutorial_ends_with_a_bot_that_beats_greedy():
         games = [play_multistacks(bot, 2 + seed % 3, "", seed) for seed in range(deals)]
         return sum(game.states[-1].won for game in games)
 
-    *steps, searching = (bot_in(load(source)) for source in listings("tutorial-multistacks.md"))
+    *steps, searching = (bot_in(load(source)) for source in listings("authors/tutorial-multistacks.md"))
     first, second, third = map(wins, steps)
     assert first <= second < third
     assert third >= wins(house_bot("multistacks", "greedy")) + 8
     assert wins(searching, deals=6) >= 4
 
 
-def test_the_example_of_testing_a_bot_passes(monkeypatch):
-    bot, tests = listings("bots.md")
-    monkeypatch.setitem(sys.modules, "careful", load(bot))
-    examples = [test for name, test in vars(load(tests)).items() if name.startswith("test_")]
-
-    assert len(examples) == 2
-    for example in examples:
-        example()
-
-
-def test_the_examples_of_playing_from_python_run(borrowed_sandbox, tmp_path, monkeypatch):
-    monkeypatch.setattr("arena.cli.session.proven_launcher", lambda *_, **__: borrowed_sandbox)
-    monkeypatch.chdir(tmp_path)
-    notebook = load("\n".join(listings("python.md")))
-    examples = [test for name, test in vars(notebook).items() if name.startswith("test_")]
-
-    assert (len(examples), len((tmp_path / "games.jsonl").read_text().splitlines())) == (2, 10)
-    for example in examples:
-        example()
-
-
 def test_the_simultaneous_game_keeps_its_promises_and_paper_wraps_rock(monkeypatch):
-    (source,) = (listing for listing in listings("games.md") if "SimultaneousGame" in listing)
+    (source,) = (listing for listing in listings("game-makers/engine.md") if "SimultaneousGame" in listing)
     monkeypatch.setitem(sys.modules, "mine", module := ModuleType("mine"))
     exec(source, vars(module))
 
     assert not check_promises(module.Signs(), cpu_seconds=0).doubts
     assert module.Match(9, 0).after({0: "paper", 1: "rock"}).lead == 1
-
-
-def test_the_examples_in_the_engine_reference_print_what_they_show():
-    results = doctest.testfile(str(DOCS / "engines.md"), module_relative=False, encoding="utf-8")
-    assert results.attempted > 0
-    assert results.failed == 0

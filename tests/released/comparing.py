@@ -18,6 +18,8 @@ def differences(then, now, free=FREE, path="", name=""):
         for key, value in then.items():
             if key in now:
                 is_free = "rating" in then and f"{key} of a rating" in free
+                # An analysis's summary is our prose, but a bot's summary is its author's text.
+                is_free |= key == "summary" and "queue" in then and bool(value) == bool(now[key])
                 yield from () if is_free else differences(value, now[key], free, f"{path} > {key}", key)
             else:
                 yield f"{path} > {key} is gone"

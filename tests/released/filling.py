@@ -4,6 +4,7 @@ import time
 
 from tests.live import answer, await_status, upload, wait_for
 from tests.released import players
+from tests.released.campus import add_campus_life
 from tests.released.course import FAR_OFF, Course
 from tests.released.driving import PASSWORD, Site, await_idle, path_of, post, send
 from tests.released.storage import put_off_expiry
@@ -39,6 +40,7 @@ def fill(folder, settings):
             first = club.upload(club.ada, "Chatty 牛", players.SCORER)
             wait_for(lambda: club.get(f"/matches?version={first['id']}")["count"], "a game on the ladder")
     # The ladder never runs out of games, so from here on it only plays those that it has queued.
+    add_campus_life(folder, settings, keys)
     with Site(folder, settings) as site:
         club = _Club(site, keys["tokens"])
         with site.worker():
@@ -160,7 +162,7 @@ def _leave_under_way(club, bots):
     post(ada, "/tests", game="multistacks", source=players.TEAM_PLAYER, players=4)
     # The house's versions are stored too, and must play on when its source has changed.
     for bot in club.get("/bots")["items"]:
-        if bot["name"].startswith("house:"):
+        if bot["name"].startswith("house:") and bot["game"] in ("run", "multistacks"):
             own = bots["first" if bot["game"] == "run" else "team"]
             post(ada, "/tests", version=own["id"], other=bot["active_version"])
     post(ben, "/tables", game="run", seats=[bots["pickler"]["id"], None])

@@ -4,6 +4,7 @@ _GENERAL = """
     / /healthz /bots /bots?mine /bots?q=a /matches /matches?fault=any /tournaments
     /tournaments?kind=comparison /tournaments?kind=series /write /upload /package /login /sign-up /account
     /organise /organise/users /organise/status /organise/class /organise/teams /team /api/v1/docs
+    /manual
 """
 _BY_KIND = {
     "games": "/leaderboards/{} /leaderboards/{}/games.csv /rules/{} /play/{} /write/{} /tournaments/new/{}",

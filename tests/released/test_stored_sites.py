@@ -33,7 +33,13 @@ def stored(request, needs):
 
 @pytest.fixture(scope="module")
 def said(stored):
-    return as_self_play(stored["said.json.xz"])
+    """Release 0.3 changed a few answers of the earlier releases on purpose."""
+    said = stored["said.json.xz"]
+    if stored["release"] not in ("0.1", "0.2"):
+        return said
+    said = as_self_play(said)
+    said["opening"] = without_unsettled(in_seat_order(said["opening"]))
+    return said
 
 
 @pytest.fixture(scope="module")
@@ -70,7 +76,7 @@ def finished(visitors, said, pages):
 
 
 def test_the_api_and_the_downloads_say_all_that_they_said(said, opened):
-    assert_kept(lasting(without_unsettled(in_seat_order(said["opening"]))), lasting(opened))
+    assert_kept(lasting(said["opening"]), lasting(opened))
 
 
 def test_the_games_at_each_table_are_counted(visitors, opened):

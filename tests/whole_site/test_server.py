@@ -31,5 +31,8 @@ def test_a_second_start_and_an_open_site_without_a_sandbox_are_refused(site):
         port = other.getsockname()[1]
 
     assert "Choose another --port" in site.run("up", "--port", site.port).stderr
-    assert "already being served" in site.run("up", "--port", port).stderr
-    assert "only on loopback" in site.run("up", "--port", port, "--host", "0.0.0.0", "--no-sandbox").stderr
+    assert "already running from this data folder" in site.run("up", "--port", port).stderr
+    assert (
+        "other machines must not reach"
+        in site.run("up", "--port", port, "--host", "0.0.0.0", "--no-sandbox").stderr
+    )

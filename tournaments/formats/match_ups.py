@@ -27,7 +27,9 @@ class Basis(StrEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class MatchUp:
-    """Field names are those of the public JSON. Each pair is in the order of `players`."""
+    """One match-up of a knockout. Each pair of values is in the order of `players`."""
+
+    # The names of these fields are those of the public JSON.
 
     # Match-ups count from 1, in the order in which they are shown. A bye has no number.
     number: int | None

@@ -87,7 +87,7 @@ def test_each_side_of_two_against_two_is_copies_of_one_bot(call, write):
 def test_negative_scores_are_not_joined_by_a_dash(call, write):
     write("mine.py", "return 'no'", "pairs")
 
-    assert "-14 to 0, house:random wins" in call("play mine.py house:random --games 1")
+    assert "house:random wins by 0 points to -14" in call("play mine.py house:random --games 1")
 
 
 @pytest.mark.parametrize("game", ["crowd", "pairs"])

@@ -92,8 +92,8 @@ def test_a_house_bot_takes_values_too(call):
     [
         ("mine.py@dept=3", "mean depth?"),
         ("mine.py@dept=3", "depth, greedy, nodes, pair, style, weight, COW."),
-        ("mine.py@game=nim", "no game"),
-        ("mine.py@choose=1", "no choose"),
+        ("mine.py@game=nim", "no parameter game"),
+        ("mine.py@choose=1", "no parameter choose"),
         ("run.py@depth=3", "Write a line such as depth = 3 inside the class"),
         ("mine.py@depth=deep", "Write a number"),
         ("mine.py@weight=0,5", "such as 3 or 55.5"),

@@ -118,7 +118,7 @@ def test_a_real_ctrl_c_on_two_cores_prints_the_standings_and_writes_the_files(ar
     process.send_signal(signal.SIGINT)
     said = process.communicate()[0]
 
-    assert (process.returncode, "Traceback" in said, "Faults" in said) == (130, False, True)
+    assert (process.returncode, "Traceback" in said, "Errors" in said) == (130, False, True)
     assert f" {len(games_in(saved))} game" in said
     assert (tmp_path / "game.html").stat().st_size
 
@@ -162,7 +162,7 @@ def test_the_games_so_far_are_shown_when_the_platform_fails(call, monkeypatch):
 
     said = call(f"{PLAY} --save games.jsonl", 1)
 
-    assert "Faults" in said and " 1 game" in said and "taken away" in said
+    assert "Errors" in said and " 1 game" in said and "taken away" in said
 
 
 @pytest.mark.parametrize(

@@ -160,7 +160,7 @@ def test_the_preview_notes_what_would_give_something_away(db):
     give_bots()
 
     assert "row 4 joins" in notes_on(OWN + "Cy,9,A,Owls")
-    assert "own in row 4" in notes_on(OWN + "Grace B. Hopper,9,A,hopper_grace")
+    assert "real name in row 4" in notes_on(OWN + "Grace B. Hopper,9,A,hopper_grace")
     assert "Zed Other gets" in notes_on(OWN.replace("Ada Lovelace", "Zed Other"))
     assert notes_on(OWN.replace("Lovelace", "King Lovelace")) == ""
 
@@ -176,7 +176,7 @@ def test_no_spelling_of_a_student_number_passes_as_a_teams_name(db, name):
 def test_an_empty_cell_ends_only_a_membership_that_an_import_made(db):
     _, late = import_list(sheet_of("A", ""))
     teams.assign(late.user, "A")
-    assert "row 3, but whoever" in notes_on(sheet_of("A", ""))
+    assert "row 3, but students whom" in notes_on(sheet_of("A", ""))
 
     import_list(sheet_of("", ""))
 
@@ -210,7 +210,7 @@ def test_the_preview_makes_teams_of_the_groups_that_are_ticked_and_ticks_them_ag
 
 
 def test_the_first_import_closes_sign_up_and_publishing_and_its_preview_says_so(db):
-    assert "closes open sign-up and the publishing" in notes_on(OWN)
+    assert "closes open sign-up and stops students from publishing" in notes_on(OWN)
     assert Policy.current().sign_up == "open"
 
     import_list(OWN)
@@ -262,14 +262,14 @@ def test_swapped_identifiers_are_refused(db, first, one, other):
 def test_numbers_that_are_swapped_in_a_sheet_of_names_are_refused(db):
     import_list(OWN)
 
-    with pytest.raises(UserError, match="number is that of Bob Babbage, but its name is that of Ada"):
+    with pytest.raises(UserError, match="number belongs to Bob Babbage, but the name belongs to Ada"):
         import_list("Name,ID\nAda Lovelace,0012346\nBob Babbage,0012345")
 
 
 def test_a_shared_word_of_a_name_or_a_placeholder_gives_no_one_anothers_account(db):
     import_list("Name,ID,Username,Email\nJohn Smith,1001,jsmith,n/a")
 
-    with pytest.raises(UserError, match="its name and its log-in are not"):
+    with pytest.raises(UserError, match="the name and the log-in are different"):
         import_list("Name,ID,Username\nJane Smith,1001,jsmith7")
     import_list("Name,ID,Email\nJo Smith,1003,n/a")
 
@@ -480,7 +480,7 @@ def test_the_api_previews_and_imports(db):
 
     assert send(preview=True).json()["columns"]["student_id"] == "Student number"
     assert client.get("/api/v1/students").json()["count"] == 0
-    assert "JSON such as" in send(columns='{"tema": 1}').json()["detail"]
+    assert "JSON object such as" in send(columns='{"tema": 1}').json()["detail"]
     ada = send(columns='{"team": ""}').json()["people"][0]
     changed = client.patch(f"/api/v1/students/{ada['id']}", {"dropped": True}, "application/json").json()
     assert (changed["name"], changed["team"], changed["dropped"]) == (ada["name"], "", True)

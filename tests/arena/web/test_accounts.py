@@ -215,9 +215,9 @@ def test_the_log_in_form_says_why_and_signing_up_goes_on_to_that_page(db, client
     form = client.get("/play/run?with=3&players=2", follow=True).text
     way_on = "/sign-up?next=/play/run%3Fwith%3D3%26players%3D2"
 
-    assert "Playing against" in form
+    assert "to play against the bots" in form
     assert f'href="{way_on}"' in form
-    assert "Playing against" in client.post(way_on, {"name": "ada"}).text
+    assert "to play against the bots" in client.post(way_on, {"name": "ada"}).text
     assert (
         client.post(way_on, {"name": "ada", "password": PASSWORD})["Location"] == "/play/run?with=3&players=2"
     )

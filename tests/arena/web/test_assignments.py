@@ -133,11 +133,11 @@ def test_a_bot_that_has_played_in_public_cannot_be_hidden_and_a_students_cannot_
     course.ask("ada", "post", "/bots", 403, PLAIN, name="Sly", hidden=True)
     settings = {"name": "Lab", "game": "run", "kind": "gauntlet", "entrants": [known["id"]]}
     assert (
-        "staff's"
+        "staff member's"
         in course.ask("teacher", "post", "/tournaments", 400, against=[theirs["id"]], **settings)["detail"]
     )
     assert (
-        "entrant too"
+        "also be an entry"
         in course.ask("teacher", "post", "/tournaments", 400, against=[known["id"]], **settings)["detail"]
     )
 
@@ -251,7 +251,7 @@ def test_before_the_deadline_a_hand_in_is_an_ordinary_entry_and_cannot_lose_the_
     refused = course.ask(
         "teacher", "post", f"{course.path}/hand-ins/file", 400, "(", author="ada", name="New"
     )
-    assert "under that name" in refused["detail"]
+    assert "Give that bot's name" in refused["detail"]
     place = course.ask(
         "teacher", "post", f"{course.path}/hand-ins", version=course.upload("ada", "New")["id"]
     )

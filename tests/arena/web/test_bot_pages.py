@@ -96,7 +96,8 @@ def test_an_owner_sees_the_changes_goes_back_and_leaves_the_ladder(world, browse
     assert "than v1" in ada.get(page).text
     ada.post(f"/versions/{old.pk}/activate")
     assert Version.objects.get(pk=old.pk).bot.active == old
-    assert "no ladder place" in ada.post(f"{page}/change", {"has_ladder_place": "no"}, follow=True).text
+    left = ada.post(f"{page}/change", {"has_ladder_place": "no"}, follow=True)
+    assert "This bot is not on the leaderboard" in left.text
     assert "Bring it back" in ada.post(f"{page}/change", {"is_retired": "yes"}, follow=True).text
 
 
@@ -215,9 +216,9 @@ def test_only_a_bot_with_a_ladder_place_is_promised_games(world, browse, setting
         browse("ada").get(v.get_absolute_url()).text for v in (replaced, active, extra)
     )
 
-    assert ["gets games" in page for page in (replaced, active, extra)] == [False, True, False]
+    assert ["will play leaderboard" in page for page in (replaced, active, extra)] == [False, True, False]
     assert "active version plays" in replaced
-    assert "no ladder place" in extra
+    assert "This bot is not on the leaderboard" in extra
 
 
 @pytest.mark.parametrize("change", ["upload", "retire"])
@@ -245,7 +246,7 @@ def test_a_diff_says_what_was_deleted_and_what_was_rejected(world, browse):
 
     assert "2 was rejected" in page
     assert '<a href="?from=1">' in page
-    assert "no longer there" in page
+    assert "This file was deleted" in page
     assert f'<a href="/versions/{bad.pk}/source.zip">the zip of v2</a>' in page
 
 

@@ -22,6 +22,6 @@ def test_the_members_are_those_of_the_games_own_classes(game, word, offered, lef
 def test_attributes_and_functions_come_with_their_docs():
     words = vocabulary("run")
     docs = {each["name"]: each["doc"] for each in [*words["members"]["self"], *words["names"]]}
-    assert docs["seat"] == "Its seat, from 0."
-    assert docs["time_left"].startswith("CPU seconds")
+    assert docs["seat"] == "Which player your bot is, counted from 0. The first player is 0."
+    assert docs["time_left"].startswith("The CPU seconds")
     assert "neighbours" in docs

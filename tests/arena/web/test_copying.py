@@ -66,7 +66,7 @@ def test_an_assistant_has_a_worker_compare_the_entries_and_reads_a_pair_side_by_
     assert "data-refresh" not in report.text
     pair = report.context["page"].rows[0]
     assert (str(pair.first), str(pair.second), pair.is_flagged) == ("ada/Entry v1", "bob/Entry v1", True)
-    assert "no verdict" in report.text
+    assert "does not prove copying" in report.text
     address = f"{page}/{pair.first_id}/{pair.second_id}"
     text = helper.get(address).text
     assert "<mark>            return self.evaluate(state)</mark>" in re.sub("</?i\\b.*?>", "", text)
@@ -166,7 +166,7 @@ def test_a_comparison_that_was_set_aside_can_be_asked_for_again(world, browse, c
     ask(cup)
     Job.objects.update(state=Job.State.ASIDE, failures=queue.MOST_FAILURES)
 
-    assert "failed to compare" in browse("teacher").get(f"/tournaments/{cup.pk}/copying").text
+    assert "could not compare" in browse("teacher").get(f"/tournaments/{cup.pk}/copying").text
     assert "on copying" in browse("teacher").get("/organise/status").text
     assert len(compared(world, cup)) == 1
 

@@ -11,7 +11,7 @@ def test_error_pages_say_what_to_do(db, monkeypatch):
     monkeypatch.setattr("tournaments.site.workers.health.warning", lambda: 1 / 0)
     broken = client.get("/login")
     assert broken.status_code == 500
-    assert "is ours" in broken.text
+    assert "You did nothing wrong" in broken.text
 
 
 def test_a_wrong_query_is_our_fault_and_no_outage(db, monkeypatch):

@@ -49,7 +49,7 @@ def test_the_site_lists_its_libraries_with_their_versions(world, client, teacher
     for path in ("/rules/run", "/upload", "/write/run"):
         assert "dice-bag 1.0" in client.get(path).text
     assert teacher.get(f"{API}/status").json()["library_problems"] == [
-        "Bots cannot import numba until you allow native code."
+        "Bots cannot import numba until you allow machine code under Organise > Access."
     ]
     CodePolicy.objects.create(native_code=True)
     assert list(client.get(f"{API}/site").json()["libraries"]) == ["dice-bag", "numba"]
@@ -83,7 +83,7 @@ def test_a_worker_leaves_to_others_what_it_cannot_play_as_the_site_would(world, 
     assert not Job.objects.filter(failures__gt=0).exists()
     assert "A worker lacks dice-bag" in Worker.objects.get().problem
     assert (
-        "needs a worker that has dice-bag"
+        "needs dice-bag, which the site does not have"
         in teacher.get(f"{API}/versions/{waiting.pk}").json()["queue"]["text"]
     )
 

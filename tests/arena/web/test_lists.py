@@ -79,10 +79,10 @@ def test_a_tournament_with_no_games_to_list_says_why(world, browse):
     waiting = world.tournament(deadline=in_hours(24))
     sealed = world.finish(world.tournament("house:random", "house:greedy", kind=Knockout, sealed=True))
 
-    for cup, reason in ((waiting, "until it starts"), (sealed, "are sealed")):
+    for cup, reason in ((waiting, "has not started"), (sealed, "is sealed")):
         page = browse().get(f"/matches?tournament={cup.pk}").text
         assert reason in page
-        assert "Loosen a filter" not in page
+        assert "Change a filter" not in page
 
 
 @pytest.mark.parametrize("path", ["/leaderboards/run", "/bots", "/tournaments", "/matches"])

@@ -272,7 +272,7 @@ def test_the_author_of_a_reference_that_is_in_use_cannot_be_erased(world):
     format = Gauntlet(game=RUN, against=[reference.pk])
     setup.create(teacher, setup.Settings(name="Lab", format=format, deadline=in_hours(24)))
 
-    with pytest.raises(UserError, match="reference in Lab"):
+    with pytest.raises(UserError, match="reference bot in Lab"):
         erasing.erase_person(world.user("helper"))
 
     assert Version.objects.get(pk=reference.pk).bundle.unpack().files
@@ -352,7 +352,7 @@ def test_no_bot_gets_a_name_that_does_not_show_but_one_that_has_it_takes_uploads
     bot, unseen = world.submit("ada", "Bot").bot, "\N{ZERO WIDTH SPACE}"
 
     assert call("ada", "patch", f"/bots/{bot.pk}", name=unseen).status_code == 400
-    with pytest.raises(UserError, match="do not show"):
+    with pytest.raises(UserError, match="only invisible characters"):
         world.submit("ada", unseen)
     Bot.objects.filter(pk=bot.pk).update(name=unseen)
     assert world.submit("ada", unseen).number == 2

@@ -195,7 +195,7 @@ def test_a_round_robin_offers_no_extension_and_no_knockout(world, client):
 
     for cup in (waiting, world.finish(world.tournament(*bots, game="crowd"))):
         assert re.findall("Extensions|Hold a knockout", client.get(cup.get_absolute_url()).text) == []
-    with pytest.raises(UserError, match="round robin of Crowd cannot be played late"):
+    with pytest.raises(UserError, match="round robin of Crowd has no extensions"):
         extensions.grant(waiting, world.author("ada"), tomorrow + timedelta(days=1), teacher)
 
 
@@ -333,6 +333,6 @@ def test_a_game_that_cannot_shuffle_its_secrets_again_has_no_take_overs(world, c
         world.api("ada"), "/tables", game="pairs", seats=[None, *["house:high"] * 3], match=match.pk
     )
 
-    assert "cannot shuffle" in refusal.text
+    assert "cannot be dealt again" in refusal.text
     assert "from here" not in client.get(match.get_absolute_url()).text
     assert client.get(f"/play/pairs?match={match.pk}").status_code == 404

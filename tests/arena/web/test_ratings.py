@@ -45,6 +45,21 @@ def test_the_leaderboard_has_the_named_house_bots_and_says_how_sure_the_order_is
     assert page.count("&gt;99%") == sum(chance >= 0.995 for chance in (*sure, close)) > 0
 
 
+@pytest.mark.parametrize(
+    ("game", "name", "told"),
+    [
+        ("run", "mark01", "This is a calibration bot"),
+        ("run", "greedy", "This is a house bot"),
+        ("multistacks", "stranger1", "one of the unknown partners"),
+    ],
+)
+def test_a_house_bots_page_says_what_it_is(world, browse, game, name, told):
+    version = find_version(f"house:{name}", game)
+
+    for page in (version, version.bot):
+        assert told in browse().get(page.get_absolute_url()).text
+
+
 def test_a_provisional_bot_is_listed_apart_and_compared_with_no_one(world, browse, api, tmp_path):
     version = world.upload("ada", "bot")
     world.finish(world.tournament(version, "house:random"))
@@ -104,7 +119,7 @@ def test_a_coop_bots_page_shows_each_table_and_says_when_it_is_below_the_scale(
         ("", 18),
         ("stacks:1", 18),
     ]
-    assert "the scale:" in page
+    assert "is below the scale" in page
 
 
 def test_the_form_proposes_tables_that_suit_the_field_and_plays_them_if_none_is_ticked(browse):
@@ -171,8 +186,8 @@ def test_an_export_with_no_games_still_has_the_pinned_leaderboard(world, browse)
     [
         ({"tables": [[2, 4]]}, "1 to 3"),
         ({"tables": [[5, 1]]}, "of 5"),
-        ({"tables": [[2, 2]], "hard": True}, "those two"),
-        ({"game": "run", "tables": [[2, ""]]}, "is a duel"),
+        ({"tables": [[2, 2]], "hard": True}, "either difficulties"),
+        ({"game": "run", "tables": [[2, ""]]}, "not a co-op game"),
     ],
 )
 def test_tables_that_cannot_be_played_are_refused(api, settings, advice):
@@ -189,7 +204,7 @@ def test_people_and_test_games_can_use_the_tighter_tables(world, browse, api):
         "stacks:1"
     )
     assert api("/tests", version=version.pk, players=4, stacks=2)["variant"] == "stacks:2"
-    assert "are its own" in ada.get("/rules/multistacks").text
+    assert "not part of the published game" in ada.get("/rules/multistacks").text
 
 
 @pytest.mark.real_games

@@ -122,7 +122,7 @@ def test_revealing_lists_and_rates_one_tie_after_another(world, browse, field):
         == len(listed)
         == len(ties[0].games)
     )
-    assert "1 tie is revealed" in visitor.get(cup.get_absolute_url(), headers=seen).text
+    assert "1 match-up is revealed" in visitor.get(cup.get_absolute_url(), headers=seen).text
     assert f"wins {ties[0].outcome}" in visitor.get(f"/tournaments/{cup.pk}/ties/1").text
     assert "is sealed" in visitor.get(f"/tournaments/{cup.pk}/ties/2").text
 
@@ -174,7 +174,7 @@ def test_the_show_has_no_game_to_draw_for_a_walkover(world, browse):
     # The bracket, the stage and the verdict each say so.
     assert scenes.count("disqualified") == 3
     assert "playing" not in scenes
-    assert "game by game" not in scenes
+    assert "in each game" not in scenes
 
 
 def test_ties_that_are_revealed_while_it_is_out_count_only_once_it_is_back(world):

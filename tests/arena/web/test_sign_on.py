@@ -332,7 +332,7 @@ def test_new_keys_are_taken_at_once_and_a_key_that_is_not_published_is_explained
     assert signed_on(idp, **ADA) == ada
 
     idp.misbehave(KEYS, old_keys)
-    assert_explained(sign_on(idp)[1], caplog, 400, "not signed with a key", "invalid_key_id")
+    assert_explained(sign_on(idp)[1], caplog, 400, "could not verify the signature", "invalid_key_id")
 
 
 def test_a_slow_provider_is_explained_and_then_holds_only_one_request(

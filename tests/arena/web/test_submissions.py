@@ -47,9 +47,9 @@ def test_an_upload_in_time_counts_without_being_entered_and_its_page_says_so(lab
     lab.upload("cyd", "Broken", "(")
     lab.upload("guest", "Not on the list")
 
-    assert "It is your submission for Lab 1" in browse("cyd").get(f"/versions/{last['id']}").text
+    assert "This version is your submission for Lab 1" in browse("cyd").get(f"/versions/{last['id']}").text
     line = browse("cyd").get(lab.path).text.split('id="submitted"')[1].split("</p>")[0]
-    assert all(words in line for words in ("Second v1", "It came on", "Your deadline is"))
+    assert all(words in line for words in ("Second v1", "The site received it on", "Your deadline is"))
     assert lab.play().games_done == 20
     assert lab.marks() == {"Ada": (0, True), "Bob": (0, True), "Cyd": (5, True)}
 
@@ -326,7 +326,7 @@ def test_a_move_to_another_account_waits_for_what_was_sent_under_an_extension(la
     lab.upload("cyd", "Bot")
     student, account = Student.objects.get(student_id="3"), lab.world.user("cyd2")
 
-    with pytest.raises(UserError, match="once it has ended"):
+    with pytest.raises(UserError, match="after the extension has ended"):
         students.attach(student, account)
     lab.settle(granted)
     students.attach(student, account)

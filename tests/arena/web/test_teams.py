@@ -56,7 +56,7 @@ def test_a_team_fills_by_invitation_up_to_the_size(ada, bob):
 
     with pytest.raises(UserError, match="is full"):
         forming.join(cy, team)
-    with pytest.raises(UserError, match="Leave it first"):
+    with pytest.raises(UserError, match="Leave that team first"):
         forming.found(bob, "Another")
 
 
@@ -64,7 +64,7 @@ def test_a_team_fills_by_invitation_up_to_the_size(ada, bob):
 def test_a_team_cannot_pass_for_another_author(ada, bob, name):
     team_inviting(bob, ada)
 
-    with pytest.raises(UserError, match=r"taken|no / or :|empty"):
+    with pytest.raises(UserError, match=r"taken|cannot hold a slash|empty"):
         forming.found(bob, name)
     with pytest.raises(UserError, match="taken"):
         people.create_user("LARKS")

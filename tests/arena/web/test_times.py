@@ -21,7 +21,7 @@ def test_the_form_and_the_api_refuse_a_time_that_has_passed_or_is_unclear(call, 
     for field, typed, reason in [
         ("starts_at", "2020-01-01T12:00", "1 Jan 2020, 12:00 Europe/Berlin (UTC+01:00)"),
         ("deadline", "2020-01-01T12:00", "already passed"),
-        ("starts_at", "2090-03-26T02:30", " skip "),
+        ("starts_at", "2090-03-26T02:30", " does not exist"),
         ("deadline", "2090-10-29T02:00", " twice"),
         ("deadline", "2090-10-29", "2030-05-"),
     ]:
@@ -44,7 +44,10 @@ def test_an_edit_or_an_extension_refuses_such_a_time_only_if_it_is_new(world, te
     assert OpenForm(teacher, edit, "rounds").send(rounds=2).status_code == 302
     assert OpenForm(teacher, edit, "rounds").send(deadline="2090-10-29T02:45").status_code == 400
     assert teacher.post(f"{extend}?author=teacher", {"deadline": "2091-03-25T02:30"}).status_code == 400
-    assert "skip 02:30" in call("teacher", "post", extend, author="teacher", deadline="2091-03-25T02:30").text
+    assert (
+        "02:30 does not"
+        in call("teacher", "post", extend, author="teacher", deadline="2091-03-25T02:30").text
+    )
     cup.refresh_from_db()
     assert (cup.deadline, cup.format.rounds, cup.children.count()) == (second_half_past_two, 2, 0)
 

@@ -79,7 +79,7 @@ def test_an_author_enters_within_the_limit_and_withdraws(world, browse):
     ada = browse("ada")
     assert "ada/One" in ada.post(f"/tournaments/{cup.pk}/enter", {"bot": one}, follow=True).text
     refused = ada.post(f"/tournaments/{cup.pk}/enter", {"bot": other})
-    assert (refused.status_code, "limit is 1" in refused.text) == (400, True)
+    assert (refused.status_code, "only 1 bot" in refused.text) == (400, True)
     assert ada.post(f"/tournaments/{cup.pk}/withdraw", {"bot": one}, follow=True).status_code == 200
     ada.post(f"/tournaments/{cup.pk}/enter", {"bot": other})
     assert cup.entrants.get().bot_id == other
@@ -110,7 +110,7 @@ def test_an_organiser_sees_games_set_aside_and_disqualifies(world, browse, teach
     cup = world.tournament(world.upload("ada", "Mine"), world.upload("bob", "Mine"), "house:random")
     Job.objects.update(state=Job.State.ASIDE, failures=5, error="Disk on fire")
     page = teacher.get(cup.get_absolute_url()).text
-    assert "at 6 games" in page
+    assert "6 games could not be played" in page
     assert "Disk on fire" in teacher.get("/organise/status").text
     assert "6 jobs" in teacher.post("/organise/status", follow=True).text
 
@@ -139,7 +139,7 @@ def test_comparisons_series_and_co_op_show_their_own_results(world, browse):
 
     cards = world.finish(world.tournament("house:greedy", game="multistacks", table_sizes=[2]))
     page = visitor.get(cards.get_absolute_url()).text
-    assert "In self-play" in page
+    assert "Won in self-play" in page
     assert "with whom" in page
 
 
@@ -169,7 +169,7 @@ def test_a_disqualified_entry_has_no_button_and_an_older_page_is_told_why(world,
         return ada.post(f"{page}/{verb}", {"bot": bot}, follow=True).text
 
     assert ">Withdraw<" not in ada.get(page).text
-    assert "disqualified, so" in told("withdraw", entry.bot_id)
+    assert "disqualified. It does not play" in told("withdraw", entry.bot_id)
     assert "disqualified from" in told("enter", entry.bot_id)
     assert "disqualified entry" in told("enter", world.submit("ada", "Other").bot_id)
 
@@ -183,11 +183,13 @@ def test_a_comparison_names_both_versions_and_prints_no_bound(world, browse):
     comparison.save()
 
     page = browse().get(comparison.get_absolute_url()).text
-    sentence = browse().get(f"/api/v1/tournaments/{comparison.pk}").json()["verdict"]["sentence"]
+    verdict = browse().get(f"/api/v1/tournaments/{comparison.pk}").json()["verdict"]
+    sentence = verdict["sentence"]
 
     assert re.match("ada/Mine v1 .*worse.* house:greedy", sentence)
     assert sentence in page
-    assert "or less" in sentence
+    assert "or less" in verdict["details"]
+    assert verdict["details"] in page.partition("<summary>Details</summary>")[2]
     assert not re.search(r"[-\N{MINUS SIGN}+]4000", page)
     assert_counts_hold(browse(), comparison.get_absolute_url())
 

@@ -40,7 +40,7 @@ def test_the_last_value_of_each_decision_reaches_the_report_and_its_json(play):
         ("'eval', float('nan')", "finite number"),
         ("'eval', '3'", "finite number"),
         ("'eval', 10 ** 400", "finite number"),
-        ("3, 'eval'", "a text"),
+        ("3, 'eval'", "a string"),
         ("'\\x1b[2J', 1", "printable"),
         ("'x' * 41, 1", "1 to 40"),
     ],

@@ -161,7 +161,7 @@ def test_a_trained_model_gives_the_answers_of_its_training_and_plays(checked, na
     result = checked(BY_LIBRARY[name](), name, native_code=name == "numba")
 
     assert (result.message, result.libraries) == (
-        f"Played 2 games without a fault. The bot is Trained in bot.py. It uses {name}.",
+        f"Played 2 games without an error. The bot is Trained in bot.py. It uses {name}.",
         (name,),
     )
 
@@ -169,7 +169,7 @@ def test_a_trained_model_gives_the_answers_of_its_training_and_plays(checked, na
 @pytest.mark.slow
 def test_numba_is_refused_with_the_reason_on_a_site_for_python_only(checked):
     assert (
-        "It imports numba, which makes machine code"
+        "The bot imports numba, which compiles code"
         in checked(bot_source(top="import numba"), "numba").detail
     )
 

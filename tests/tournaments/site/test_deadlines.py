@@ -54,7 +54,7 @@ def test_the_last_upload_in_time_that_passes_plays_and_each_is_told_its_fate(wor
     world.tick()
     cup.refresh_from_db()
     assert (cup.status, cup.secret) == ("scheduled", "")
-    assert "ada/bot v3" in note_on(cup) and "queue" in note_on(cup)
+    assert "ada/bot v3" in note_on(cup) and "in line" in note_on(cup)
 
     world.finish(cup)
     assert cup.entrants.get(bot=first.bot).version == in_time
@@ -92,7 +92,7 @@ def test_the_start_waits_for_requests_that_came_in_time_and_still_queue(world, c
 
     world.tick()
     cup.refresh_from_db()
-    assert (cup.status, cup.takes_entries, "still being stored" in note_on(cup)) == ("open", False, True)
+    assert (cup.status, cup.takes_entries, "has stored" in note_on(cup)) == ("open", False, True)
 
     entries.enter(cup, bot, entered_at)
     version = uploading.store(world.author("ada"), "bot", "bot.py", bot_source().encode(), sent_at)

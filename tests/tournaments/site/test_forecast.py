@@ -77,7 +77,7 @@ def test_two_hours_become_the_most_rounds_that_fit(world):
     ("settings", "expected", "cause"),
     [
         ({"deadline": timezone.now()}, 5, "already passed"),
-        ({"deadline": None}, 5, "at least 2 entrants"),
+        ({"deadline": None}, 5, "at least 2 bots"),
         ({}, 501, "at most 500"),
         ({"format": RoundRobin(game=RUN, rounds=5)}, 500, "the limit is"),
     ],

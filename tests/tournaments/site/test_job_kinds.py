@@ -71,7 +71,7 @@ def test_a_tournament_does_not_wait_for_a_fit_that_no_worker_takes(world):
 
     assert world.finish(world.tournament(*DUEL)).games_done == 2
     assert "check, turn, fit" in health.warning()
-    assert "No worker takes" in queue_status_of(world.submit("ada", "bot").job).text
+    assert "cannot do this kind of work" in queue_status_of(world.submit("ada", "bot").job).text
 
 
 def test_a_fit_that_keeps_failing_is_shown_holds_no_tournament_and_is_never_given_up(

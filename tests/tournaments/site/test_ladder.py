@@ -97,7 +97,7 @@ def test_placements_are_limited_per_day(world, settings):
     run_until_rest(world)
 
     assert Rating.objects.get(version=second).games == 0
-    assert "1 in 24 hours" in membership.standing_of(second.bot)
+    assert "1 new version for each author in 24 hours" in membership.standing_of(second.bot)
 
 
 def test_a_bot_that_keeps_faulting_is_benched_until_it_is_mended(world):
@@ -109,7 +109,7 @@ def test_a_bot_that_keeps_faulting_is_benched_until_it_is_mended(world):
     run_until_rest(world)
 
     assert "ada/bot v1" not in listed()
-    assert membership.standing_of(Bot.objects.get(pk=broken.bot_id)).startswith("Benched: it faulted")
+    assert "paused, because it had an error" in membership.standing_of(Bot.objects.get(pk=broken.bot_id))
     assert membership.standing_of(world.upload("ada", "bot").bot) == ""
 
 

@@ -165,7 +165,7 @@ def test_a_disqualified_entrant_leaves_the_standings_the_schedule_and_the_rating
         (True, True),
         (False, False),
     }
-    assert "is void" in Client().get(tournament.matches.seating([cheat])[0].get_absolute_url()).text
+    assert "not count" in Client().get(tournament.matches.seating([cheat])[0].get_absolute_url()).text
 
 
 def test_marks_say_whether_they_are_final(world):

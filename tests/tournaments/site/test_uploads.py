@@ -73,7 +73,7 @@ def test_an_upload_that_cannot_be_stored_leaves_nothing_behind(world, monkeypatc
     bundles = StoredBundle.objects.count()
     monkeypatch.setattr(queue, "enqueue", full)
 
-    with pytest.raises(uploads.StoreUnavailable, match="send it again"):
+    with pytest.raises(uploads.StoreUnavailable, match="Send it again"):
         world.submit("ada", "bot")
     assert not Version.objects.filter(bot__name="bot").exists()
     assert StoredBundle.objects.count() == bundles

@@ -115,7 +115,7 @@ def test_enter_in_the_find_box_only_finds(page, site, teacher):
     page.get_by_label("Name", exact=True).fill("Too soon")
     page.get_by_role("button", name="House bots").click()
 
-    page.get_by_label("Find an entrant").fill("ZOE")
+    page.get_by_label("Find a bot").fill("ZOE")
     page.keyboard.press("Enter")
 
     expect(page.locator("label:has([name=entrants]):visible")).to_have_text([f"{author.name}/Zoë v1"])

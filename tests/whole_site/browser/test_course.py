@@ -74,7 +74,7 @@ def test_a_lecturer_runs_a_course_from_the_class_list_to_the_grades(page, site):
     expect(page.get_by_text("export from Moodle")).to_be_visible()
     for team in ("Team Otters", "Team Larks"):
         page.get_by_label(team).check()
-    press(page, "Read it again")
+    press(page, "Update the preview")
     assert_accessible(page)
     press(page, "Import 4 people")
     links = {
@@ -86,7 +86,7 @@ def test_a_lecturer_runs_a_course_from_the_class_list_to_the_grades(page, site):
     page.get_by_label("Name", exact=True).fill("Lab 1")
     page.get_by_label("Description").fill("Beat **random**.")
     press(page, "Add a milestone")
-    page.get_by_label("Score, %").last.fill("50")
+    page.get_by_label("Score needed, %").last.fill("50")
     page.locator("[name=milestone_against]").last.select_option(label="house:random")
     page.locator("[name=milestone_points]").last.fill("5")
     page.get_by_label("Deadline").fill("2090-01-10T23:59")

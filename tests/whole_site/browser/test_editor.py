@@ -113,7 +113,7 @@ def test_a_draft_says_that_it_is_one_and_submitting_clears_it(page, site):
     expect(notice).to_contain_text(re.compile("your draft.*Mine v1"))
     expect(code_in(page)).to_have_value(SECOND)
 
-    press(page, "Set it aside and open v1")
+    press(page, "Keep the draft for later and open v1")
     expect(code_in(page)).to_have_value(FIRST)
     page.get_by_text("Your other drafts").click()
     assert_accessible(page)
@@ -135,7 +135,7 @@ def test_a_rejected_line_is_marked_and_the_draft_follows_its_bot_to_a_new_name(p
     api = enter(page, site.newcomer()).api
     rejected = upload(api, "Old", bot_source("return oops", game="multistacks"), "cards.py")
     page.goto(f"/versions/{rejected['id']}")
-    press(page, "Mend it in the editor", "link")
+    press(page, "Fix it in the editor", "link")
     expect(page.locator(".ace_gutter-cell.ace_error")).to_have_text("7")
     write_code(page, bot_source(game="multistacks"))
 
@@ -172,7 +172,7 @@ def test_a_refusal_loses_nothing_and_a_submitted_name_does_not_stay(page, site, 
     name.fill("house:mine")
     page.get_by_label("Hidden").check()
     press(page, "Submit")
-    expect(page.get_by_role("alert")).to_contain_text("the house")
+    expect(page.get_by_role("alert")).to_contain_text("are for house bots")
     expect(page.locator("[name=name][aria-invalid=true]")).to_have_accessible_description(re.compile("house"))
     page.reload()
     expect(code_in(page)).to_have_value(FIRST)

@@ -79,9 +79,9 @@ def test_a_newcomer_tests_a_bot_steps_through_its_game_submits_it_and_plays(fire
     find("h1", "active")
 
     firefox.get(f"{site.url}/play/multistacks")
-    find("button", "Sit down").click()
+    find("button", "Start the game").click()
     find("button", "I begin").click()
     ActionChains(firefox).double_click(find(".pickable[data-pick=pile]")).perform()
-    find(".caption", "Action 2, seat 0: draw.")
+    find(".caption", "Action 2, player 1: draw a card.")
     find("[role=status]", "Your turn")
     assert len(firefox.find_elements(By.CSS_SELECTOR, ".yours .card")) == 5

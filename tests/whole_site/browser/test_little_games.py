@@ -25,7 +25,7 @@ def sit_down(site, page, game):
     assert_accessible(page)
     enter(page, site.newcomer())
     page.goto(f"/play/{game}")
-    page.get_by_role("button", name="Sit down").click()
+    page.get_by_role("button", name="Start the game").click()
 
 
 def test_a_person_bids_and_sees_only_their_own_dice(site, page):
@@ -76,7 +76,7 @@ def test_the_referees_actions_are_told_from_those_of_a_bot_that_faulted(site, pa
     enter(page, site.teacher)
     page.goto(f"/matches/{match}#5")
 
-    expect(page.locator(".caption")).to_contain_text("by the referee")
+    expect(page.locator(".caption")).to_contain_text("at random by the site")
     expect(page.locator(".fault")).to_contain_text("At action 5")
     expect(page.locator(".finisher").last).to_contain_text("4th")
     page.get_by_label("Watch").select_option("1")

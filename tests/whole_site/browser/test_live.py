@@ -33,7 +33,7 @@ def test_every_part_follows_and_what_is_typed_open_and_scrolled_to_stays(page, s
     page.set_viewport_size({"width": 390, "height": 500})
     enter(page, site.teacher)
     page.goto(cup)
-    page.get_by_text("Disqualify an entrant").click()
+    page.get_by_text("Disqualify a bot").click()
     menu, reason = page.locator("[name=entrant]"), page.get_by_label("Public reason")
     expect(menu).to_have_value("")
     menu.select_option(label="house:random")

@@ -64,7 +64,7 @@ def test_a_duel_goes_from_upload_to_ratings_and_is_drawn_and_played(site, api, p
     expect(page.locator(".ace_autocomplete")).to_contain_text("stones")
     expect(page.locator(".crib")).to_contain_text("state.stones")
     page.goto("/play/nim")
-    page.get_by_role("button", name="Sit down").click()
+    page.get_by_role("button", name="Start the game").click()
     expect(page.get_by_role("status")).to_contain_text("marked stone")
     page.get_by_role("button", name="stone 3", exact=True).click()
     expect(page.locator(".turns button").first).to_have_text("take 3")
@@ -221,7 +221,7 @@ def test_a_removed_game_stays_readable_stops_no_other_and_goes_on_when_it_is_bac
     )
     assert (answer(api.get(cup)), first_match(api, cup)) == (finished, match)
     assert "kept" in [row["name"] for row in answer(api.get("/ratings/nim"))["items"]]
-    assert "no game" in upload(api, "late", PERFECT)["message"]
+    assert "not a game here" in upload(api, "late", PERFECT)["message"]
     for refused in (
         api.post("/tests", json={"version": version["id"]}),
         api.post(f"{cup}/clone"),

@@ -54,7 +54,7 @@ class Cost:
 
 @dataclass(frozen=True, slots=True)
 class Fit:
-    """The most rounds that end in the time there is. 0 if not even one does."""
+    """The most rounds that fit in the time available, or 0 if no round fits."""
 
     likely_rounds: int
     sure_rounds: int

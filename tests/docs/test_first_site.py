@@ -1,0 +1,63 @@
+"""Follows the operators' first page, to a site behind nginx that is restored from its backup."""
+
+import os
+import re
+import shlex
+import signal
+import subprocess
+from contextlib import ExitStack, contextmanager
+
+import httpx
+import pytest
+
+from tests.docs.pages import examples
+from tests.live import ARENA, PASSWORD, QUIET, free_port, wait_for
+from tests.proxy import tls_proxy
+
+PAGE = "operators/start.md"
+
+
+@pytest.mark.slow
+def test_the_organiser_logs_in_through_the_proxy_after_a_restore(needs, sandbox, tmp_path):
+    needs("nginx", "openssl")
+    inside, outside = free_port(), free_port()
+    url = f"https://127.0.0.1:{outside}"
+    environment = os.environ | QUIET
+
+    @contextmanager
+    def site():
+        log = tmp_path / "up.log"
+        command = [*ARENA, "up", "--port", str(inside)]
+        with log.open("w") as out, subprocess.Popen(command, env=environment, stdout=out, stderr=out) as up:
+            try:
+                wait_for(lambda: "Ctrl-C" in log.read_text() or up.poll() is not None, "the site")
+                yield log.read_text()
+            finally:
+                up.send_signal(signal.SIGINT)
+
+    def send(address):
+        with httpx.Client(verify=trusting, trust_env=False, timeout=60, follow_redirects=True) as browser:
+            browser.get(address)
+            form = {"csrfmiddlewaretoken": browser.cookies["csrftoken"], "name": "ada", "password": PASSWORD}
+            browser.post(address, data=form, headers={"Origin": url})
+            return browser.get(f"{url}/organise/status").url.path
+
+    # `.ci/run` installs the arena as the first example does.
+    _, *steps = examples(PAGE, "sh")
+    script = "".join(step.text for step in steps)
+    script = script.replace("https://arena.example", url).replace("$HOME", str(tmp_path))
+    reached = []
+    with tls_proxy(tmp_path, inside, outside) as trusting, ExitStack() as running:
+        for line in script.splitlines():
+            program, *arguments = shlex.split(line)
+            if program == "export":
+                running.close()
+                environment |= dict(argument.split("=") for argument in arguments)
+            elif line == "arena up":
+                link = re.search(r"https://\S+/link/\S+", running.enter_context(site()))
+                reached.append((bool(link), send(link[0] if link else f"{url}/login")))
+            else:
+                subprocess.run([*ARENA, *arguments], env=environment, cwd=tmp_path, check=True)
+
+    assert reached == [(True, "/organise/status"), (False, "/organise/status")]
+    assert (tmp_path / "arena-restored/arena.sqlite3").exists()
