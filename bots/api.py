@@ -32,7 +32,11 @@ class Bot:
     """Which player your bot is, counted from 0. The first player is 0."""
 
     rng: Random
-    """Random numbers, seeded so that the game can be repeated. So are `random` and `numpy.random`."""
+    """Random numbers, seeded so that the game can be repeated. So are `random` and `numpy.random`.
+
+    A game does not repeat if your bot reads a clock, calls `numpy.random.default_rng()` without a seed, or
+    loops over a set of its own objects.
+    """
 
     history: list[Any]
     """All actions of the game so far, including the opening. An action that is hidden from you is None."""
@@ -63,7 +67,7 @@ class Bot:
         """Record a number for this action, to see in the replay's graph: `self.chart("eval", score)`.
 
         If you use a name twice in one action, the last value counts. A value that is not a finite number is
-        left out, and your bot's log says so.
+        left out, and your bot's log says so. A bot can use up to 8 names, of up to 40 characters each.
         """
         self._notepad.note(name, value)
 

@@ -14,7 +14,7 @@ _REQUIRED = ("name", "title", "summary", "mode", "anchor", "house")
 _REHEARSED_ACTIONS = 50
 _MOST_SEATS = 8
 # A file of fixed ratings has these tracks, or only the first.
-_TRACKS = {Mode.DUEL: ["duel"], Mode.COOP: ["self", "stranger"], Mode.FREE_FOR_ALL: ["ranked"]}
+_POOLS = {Mode.DUEL: ["duel"], Mode.COOP: ["self", "stranger"], Mode.FREE_FOR_ALL: ["ranked"]}
 _HIGHEST_RATING = 10_000
 _NAME = re.compile("[a-z][a-z0-9_]{0,39}")
 _NAME_RULE = "up to 40 small letters, digits and _"
@@ -99,7 +99,7 @@ def _check_parts(game: Game[State], engine: str) -> None:
 def _check_fixed_ratings(game: Game[State]) -> None:
     path = part_path(game.house) / game.ratings_file
     if path.is_file() and not _fixes_anchor(path.read_bytes(), game):
-        example = {"tracks": {_TRACKS[game.mode][0]: {"bots": {game.anchor: 1500}}}}
+        example = {"tracks": {_POOLS[game.mode][0]: {"bots": {game.anchor: 1500}}}}
         raise ValueError(
             f"The fixed ratings in {path.name} must look like {json.dumps(example)}. Delete the file, and "
             f"run arena game calibrate {game.name} to write it again."
@@ -107,7 +107,7 @@ def _check_fixed_ratings(game: Game[State]) -> None:
 
 
 def _fixes_anchor(text: bytes, game: Game[State]) -> bool:
-    lineups = _TRACKS[game.mode]
+    lineups = _POOLS[game.mode]
     try:
         tracks = json.loads(text)["tracks"]
         ratings = [rating for track in tracks.values() for rating in track["bots"].values()]

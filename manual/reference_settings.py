@@ -219,7 +219,8 @@ GROUPS = {
             "",
             "The mail server, as in `smtp+tls://user:password@mail.example.edu:587`. Begin the address "
             "with `smtp+tls://` for STARTTLS (port 587), `smtp+ssl://` for TLS from the start (port 465), "
-            "or `smtp://` for no encryption (port 25). To turn e-mail on, set this and the next setting.",
+            "or `smtp://` for no encryption (port 25). In the password, write `/` as `%2F` and `#` as "
+            "`%23`. To turn e-mail on, set this and the next setting.",
         ),
         Setting(
             "ARENA_EMAIL_FROM",

@@ -51,7 +51,7 @@ With --json, "games" has these members for each game:
 \b
   number     The game's place in the file, from 1.
   seats      The names of the players.
-  summary    The analysis in one or two sentences.
+  summary    Where the game was decided, in words.
   positions  For the position before each action: value, exact and best
              (the best action).
   mistakes   For each mistake: index (of the action, from 0), seat (the
@@ -181,7 +181,8 @@ def _print(file: Path, number: int, report: Report, analysis: Analysis, bot: str
         for made in mistakes
     ]
     if rows:
-        header = ["Action", "Bot", "Played", "Better", mode.words["chance"], "Verdict"]
+        last = "Cause" if game.is_coop else "Certainty"
+        header = ["Action", "Bot", "Played", "Better", mode.words["chance"], last]
         print_table(header, rows[:_LISTED_MISTAKES], text_columns=[1, 2, 3, 5])
     if len(rows) > _LISTED_MISTAKES:
         click.echo(f"To see all {len(rows)} mistakes, add --json or --html.")

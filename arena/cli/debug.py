@@ -299,3 +299,5 @@ class _Rerun:
                 "illegal", f"{place and f'{place}: '}The bot chooses {answer!r}. {error}"
             ) from None
         click.echo(plain(f"The bot chooses {chosen}. In the game it {deed}."))
+        if (in_words := self.game.action_in_words(chosen)) != chosen:
+            click.echo(plain(f'A replay shows {chosen} as "{in_words}".'))

@@ -128,9 +128,9 @@ _COMPARE_DETAILS = """
 A comparison stops as soon as it has an answer, so the difference that it shows is often too large. To measure
 the difference fairly, rate both bots with arena place.
 
-With --json, the member "verdict" has the result in words as "sentence", and the difference as "elo", with its
-95% interval from "low" to "high". An end of 4000 or -4000 means that the games set no limit. The "answer" is
-one of these:
+With --json, the member "verdict" has the answer in words as "sentence", and its statistics as "details". The
+difference is "elo", with its 95% interval from "low" to "high". An end of 4000 or -4000 means that the games
+set no limit. The "answer" is one of these:
 
 \b
   better      NEW is better than OLD.

@@ -25,6 +25,7 @@ _LISTED_MATCHES = 12
 _EXPLAINED_FAULTS = 3
 _LOG_LINES = 8
 RATING_HEADER = ("Elo", "Likely range", "Better than next")
+ABOUT_BETTER_THAN_NEXT = '"Better than next" is the chance that a bot is really stronger than the one below.'
 
 
 def rating_text(row: Row | Estimate) -> list[str]:
@@ -96,6 +97,7 @@ class Printer:
         ]
         last = RATING_HEADER if with_elo else RATING_HEADER[-1:]
         print_table(["#", "Bot", "Games", *header, "Errors", *last], rows)
+        click.echo(ABOUT_BETTER_THAN_NEXT)
         if with_elo:
             click.echo("These ratings (Elo) compare only these bots. Each likely range is a 95% interval.")
         click.echo("For a rating on the site's scale, run arena place BOT.")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from arena.cli.printer import RATING_HEADER, labelled, rating_text
+from arena.cli.printer import ABOUT_BETTER_THAN_NEXT, RATING_HEADER, labelled, rating_text
 from arena.cli.terminal import json_option, plain, print_table, warn
 from bots.errors import UserError
 from bots.words import counted
@@ -141,7 +141,7 @@ def rate(file: Path, anchor: str | None, as_json: bool) -> None:
             for player in players
         ]
         print_table([*header, "With unknown partners"] if others else header, lines)
-    click.echo("\nEach likely range is a 95% interval.")
+    click.echo(f"\nEach likely range is a 95% interval.\n{ABOUT_BETTER_THAN_NEXT}")
     if apart := ", ".join(names[player] for player in order if not fitted[player].linked):
         click.echo(
             plain(f"\nNo games link these bots to the others, so their ratings cannot be compared: {apart}")

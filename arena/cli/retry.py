@@ -155,14 +155,14 @@ def _retry_all(session: Session, chosen: dict[int, Report], names: Sequence[str]
         raise KeyboardInterrupt
     attempts: list[_Attempt] = []
     with progress_bar() as bar:
-        for number, report, analysis in bar.track(analysed, description="Asking"):
+        for number, report, analysis in bar.track(analysed, description="Asking the bot"):
             for seat in (seat for seat, name in enumerate(report.names) if name in names):
                 own = [one for one in analysis.mistakes if one.seat == seat and one.blame is not Blame.LUCK]
                 answers = dict(_answers(session, report, seat, [made.index for made in own]))
                 attempts += [_Attempt(number, report, analysis, made, answers[made.index]) for made in own]
         attempts.sort(key=lambda attempt: (attempt.number, attempt.made.index))
         with closing(in_processes(_Attempt.judge, attempts, session.driver.cores)) as verdicts:
-            judged = bar.track(verdicts, len(attempts), description="Judging")
+            judged = bar.track(verdicts, len(attempts), description="Analysing its new actions")
             return [attempt.as_json(verdict) for attempt, verdict in zip(attempts, judged, strict=True)]
 
 

@@ -71,7 +71,7 @@ class Session:
             for name, bundle in own.items():
                 if file := file_with_machine_code(self.cache.add(bundle)):
                     warn(
-                        f"Warning: {name} seems to hold machine code, in {file}. The bot runs here, "
+                        f"Warning: {name} seems to hold compiled code, in {file}. The bot runs here, "
                         "but a site that is for Python only may refuse it."
                     )
             self.game = self._settle_game(own)

@@ -60,7 +60,10 @@ class InProcessBot:
             for name, value in self._notepad.take().items():
                 self.charts.setdefault(name, {})[len(history)] = value
         if self.spent_seconds > self._time_left + _GRACE_SECONDS:
-            detail = f"It took {self.spent_seconds:.3f} CPU seconds, and had {self._time_left:.3f} left."
+            detail = (
+                f"The bot took {self.spent_seconds:.3f} CPU seconds for this action, "
+                f"but had only {self._time_left:.3f} left."
+            )
             self._fail(FaultKind.TIMEOUT, "Ran out of time.", detail)
         self._time_left += self._clock.increment - self.spent_seconds
         if not isinstance(answer, str):

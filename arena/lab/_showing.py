@@ -20,7 +20,11 @@ from tournaments.play.reports import Report
 
 
 class Board:
-    """One position. A notebook draws it, and anywhere else it prints as the position's text."""
+    """One position. A notebook draws it, and anywhere else it prints as the position's text.
+
+    A cell shows only its last line, so use `display(...)` for several boards. A notebook that you did not run
+    yourself shows them once you trust it. A board of Run adds about 60 KB to the file, and a replay 300 KB.
+    """
 
     def __init__(self, game: str, state: State, names: Sequence[str], seat: int | None) -> None:
         if seat is not None and seat not in range(len(names)):

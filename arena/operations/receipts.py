@@ -23,7 +23,10 @@ _BEAT_SECONDS = 5
 
 
 def received_at(request: HttpRequest) -> datetime:
-    """Returns when the request's last byte arrived, however long the request then waited for a thread."""
+    """Returns when the request's last byte arrived, however long the request then waited for a thread.
+
+    nginx passes a request on only once it has all of it, so behind nginx the time is a moment later.
+    """
     return request.META.get(RECEIVED_AT) or timezone.now()
 
 

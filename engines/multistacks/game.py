@@ -83,7 +83,7 @@ class MultiStacksGame(Game[MultiStacks]):
 
     def left_in_words(self, count: int) -> str:
         if count == len(CARDS):  # Only a forfeit leaves the whole deck.
-            return f"all {count} cards counted as left"
+            return f"all {count} cards counted as not played"
         return f"{count} {'card' if count == 1 else 'cards'} still in hand"
 
     def players_in(self, state: MultiStacks) -> int:

@@ -108,7 +108,7 @@ def test_two_bots_fill_a_game_of_two_against_two(other_games):
     [
         ("return 1 / 0", "crash", "line 7"),
         ("raise SystemExit", "crash", "SystemExit"),
-        ("self.time_left = 99", "crash", "referee"),
+        ("self.time_left = 99", "crash", "cannot set time_left"),
         ("return 'score z9'", "illegal", "score z9"),
         ("return None", "illegal", "None"),
         ("while self.time_left: pass\nsum(range(10**7))", "timeout", "0.010 left"),

@@ -44,12 +44,14 @@ def make(target, *variables):
         up(*last.partition("arena up")[2].split())
 
 
-def docker(program, verb, *_):
-    """No container can run here. Compose checks that it knows the verb, and reads the settings."""
+def docker(program, verb, *arguments):
+    """No container can run here. Compose reads the options and the settings, and must know the service."""
     assert program == "compose"
     compose = ["docker-compose", "--file", CHECKOUT / "docker-compose.yml", "--project-directory", os.curdir]
-    subprocess.run([*compose, verb, "--help"], check=True, stdout=subprocess.DEVNULL)
-    subprocess.run([*compose, "config", "--quiet"], check=True)
+    subprocess.run([*compose, verb, "--help", *arguments], check=True, stdout=subprocess.DEVNULL)
+    services = subprocess.check_output([*compose, "config", "--services"], text=True).split()
+    service = next(argument for argument in arguments if not argument.startswith("--"))
+    assert service.partition("=")[0] in services
 
 
 if __name__ == "__main__":

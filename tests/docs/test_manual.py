@@ -114,7 +114,10 @@ def test_every_picture_is_shown_and_comes_from_the_command():
 
 
 def test_every_label_in_italics_is_on_the_site():
-    source = "".join(path.read_text(encoding="utf-8") for path in files_of(".html", ".js", ".py"))
+    """A label begins a text in a template, or a string in the code."""
+    files = [path for path in files_of(".html", ".js", ".py") if "migrations" not in path.parts]
+    source = "".join(path.read_text(encoding="utf-8") for path in files)
+    source = re.sub(r"{% (end)?block\b.*?%}", "", source)
     labels = {
         (page, label.strip())
         for page in WRITTEN
@@ -124,7 +127,9 @@ def test_every_label_in_italics_is_on_the_site():
     }
 
     assert len(labels) > 50
-    assert [(page, label) for page, label in sorted(labels) if label not in source] == []
+    assert [
+        pair for pair in sorted(labels) if not re.search(rf"[>}}\"'`]\s*{re.escape(pair[1])}", source)
+    ] == []
 
 
 def test_every_file_that_the_contributors_pages_name_exists():
@@ -152,8 +157,6 @@ def test_the_site_serves_the_page_with_its_links_and_pictures(client, db, page):
     assert {client.get(address).status_code for address in addresses} <= {200}
 
 
-@pytest.mark.parametrize(
-    "name", ["nothing", "authors", "authors/start.md", "../README", "..%2Fpyproject.toml"]
-)
+@pytest.mark.parametrize("name", ["nothing", "authors/start.md", "../README", "..%2Fpyproject.toml"])
 def test_the_site_serves_nothing_else_as_the_manual(client, db, name):
     assert client.get(f"/manual/{name}").status_code == 404

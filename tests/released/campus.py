@@ -69,8 +69,8 @@ def _let_a_student_in(site, teacher, provider, smtp):
 
 def _grade_a_copy_of_a_house_bot(site, teacher, student):
     milestone = {"percent": 10, "against": "house:random", "points": 5}
-    terms = {"game": "run", "deadline": FAR_OFF, "milestones": [milestone], "rounds": 1, "most_games": 2}
-    path = f"/tournaments/{post(teacher, '/tournaments', name='Lab 0', **terms)['id']}"
+    settings = {"game": "run", "deadline": FAR_OFF, "milestones": [milestone], "rounds": 1, "most_games": 2}
+    path = f"/tournaments/{post(teacher, '/tournaments', name='Lab 0', **settings)['id']}"
     site.run("new", "run", "copy.py", "--from", "house:alphabeta", check=True)
     copy = upload(student, "Borrower", (site.folder / "copy.py").read_text())
     assert copy["built_on"] == "house:alphabeta"
@@ -87,8 +87,8 @@ def _grade_a_copy_of_a_house_bot(site, teacher, student):
 
 def _play_a_free_for_all(teacher, author):
     rider = upload(author, "Rider", bot_source(_LATE_CRASH, game="light_cycles"))
-    terms = {"game": "light_cycles", "entrants": [rider["id"], "house:random"], "clock": "60+0"}
-    made = post(teacher, "/tournaments", name="All against all", **terms)
+    settings = {"game": "light_cycles", "entrants": [rider["id"], "house:random"], "clock": "60+0"}
+    made = post(teacher, "/tournaments", name="All against all", **settings)
     await_status(teacher, f"/tournaments/{made['id']}", "finished")
 
 

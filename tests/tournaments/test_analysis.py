@@ -67,7 +67,7 @@ def test_in_a_free_for_all_the_values_tell_only_the_first_players_chances():
         (DuelOutcome((5, 3)), "5\N{EN DASH}3 cows"),
         (CoopOutcome(False, 16), "Lost, with 16 cards still in hand"),
         (CoopOutcome(False, 1), "Lost, with 1 card still in hand"),
-        (CoopOutcome(False, 52), "Lost, with all 52 cards counted as left"),
+        (CoopOutcome(False, 52), "Lost, with all 52 cards counted as not played"),
     ],
 )
 def test_a_score_in_a_list_has_its_label(outcome, words):

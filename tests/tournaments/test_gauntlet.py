@@ -151,7 +151,7 @@ def test_a_latecomer_to_a_round_robin_plays_everyone_who_is_still_in_it():
         ({"milestones": [Milestone(50, float("nan"), 7)]}, "0 to 1,000"),
         ({"milestones": [Milestone(50, 1, None)]}, "name a bot"),
         ({"milestones": [Milestone(50, 1, 7)], "openings": False}, "need random openings"),
-        ({"game": STACKS, "milestones": [Milestone(50, 1, None)]}, "name .*table"),
+        ({"game": STACKS, "milestones": [Milestone(50, 1, None)]}, "name .*difficult"),
     ],
 )
 def test_terms_that_could_not_be_marked_are_refused(settings, reason):

@@ -50,8 +50,8 @@ class Gauntlet(Contest):
 
     kind = "gauntlet"
     # A tournament that has milestones is shown as "Assignment" instead.
-    title = "Ungraded assignment"
-    plural = "Ungraded assignments"
+    title = "Contest against reference bots"
+    plural = "Contests against reference bots"
     tab = "Assignment"
     most_entrants = 5000
     suits_its_field = False
@@ -279,7 +279,7 @@ class Gauntlet(Contest):
         return GauntletStandings(
             rows=rows,
             tie_breaks="Bots are ranked by their score in the games that every bot plays. "
-            f"Ties go to {tie_breaks}.",
+            f"Equal bots are ranked by {tie_breaks}.",
             scorecards=self.scorecards([row.player for row in rows], results),
         )
 

@@ -1,6 +1,7 @@
 """How a format declares a setting. The form, the API, the command and the log all read the declaration.
 
-They handle a number or a yes-or-no by themselves. A setting of any other type needs a reader in each.
+They handle a number or a yes-or-no by themselves. A setting of any other type needs a reader in each:
+arena/web/forms/tournament_settings.py, arena/api/tournament_settings.py and arena/cli/tournament.py.
 """
 
 from collections.abc import Callable

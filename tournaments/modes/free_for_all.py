@@ -82,6 +82,7 @@ class FreeForAll(Rivalry[RankedOutcome, RankedRow, RankedCell]):
     json_members = ("scores", "places")
     lineups = (Lineup.RANKED,)
     has_many_rivals = True
+    proved_fall = ", assuming perfect play."
     row_columns = ("points", "wins", "mean_place", "mean_score")
     game_columns = ("bot", "seat", "players", "deal", "score", "place")
     words = Rivalry.words | {

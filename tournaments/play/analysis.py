@@ -114,6 +114,6 @@ def turning_point(report: Report, analysis: Analysis) -> Mistake | None:
 def summary(report: Report, analysis: Analysis) -> str:
     game = find_game(report.replay.game)
     if report.is_cut_short:
-        deed = "resigned" if report.faults[0].is_resignation else "made an error"
+        deed = "resigned" if report.faults[0].is_resignation else "made an error, such as a crash"
         return f"The game ended early, because {game.seat_name(report.faults[0].seat)} {deed}."
     return mode_of(game).verdict(game, report.outcome, analysis)

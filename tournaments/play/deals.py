@@ -1,4 +1,7 @@
-"""How a match begins. All of its luck comes from one secret, by one-way steps."""
+"""How a match begins. All of its luck comes from one secret, by one-way steps.
+
+The secret has 128 bits, and is drawn after the versions were uploaded. So no bot can prepare for a deal.
+"""
 
 import hmac
 import secrets

@@ -133,7 +133,8 @@ def require_tables(game: GameInfo, sizes: Iterable[int], variant: str = "") -> N
     """Raises `SettingsError` unless the game has the variant at these sizes, or by default at all."""
     sizes = set(sizes) or set(game.table_sizes)
     if wrong := sizes - set(game.table_sizes):
-        allowed = " or ".join(map(str, game.table_sizes))
+        *others, last = map(str, game.table_sizes)
+        allowed = f"{', '.join(others)} or {last}" if others else last
         raise SettingsError(f"{game.title} is for {allowed} players, and not for {min(wrong)}.")
     for size in sorted(sizes):
         if Table(size, variant) not in game.tables:

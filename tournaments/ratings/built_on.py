@@ -38,7 +38,7 @@ def label_of_copies(game: GameInfo, house_name: str) -> str:
 def rank_rule(label: str) -> str:
     """Tells a bot's author what this label means."""
     return (
-        f"It gets a rank on the leaderboard only when it is clearly stronger than {label}: "
+        f"The bot gets a rank on the leaderboard only when it is clearly stronger than {label}: "
         "the whole likely range of its rating must be above that house bot's rating."
     )
 

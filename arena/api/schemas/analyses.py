@@ -47,7 +47,7 @@ class AnalysisOut(_ProgressOut):
         "player, or the team) to 1 (a sure win). `exact` is true if the value is proved.",
     )
     mistakes: list[MistakeOut] = []
-    error: str = Field(description="Why the analysis failed. Only staff see this text.")
+    error: str = Field(description="Why the analysis failed. Only organisers get this text.")
 
 
 class LossOut(_ProgressOut):

@@ -250,10 +250,10 @@ class TournamentOut(TournamentBriefOut):
     counts the games in which `player` finished ahead, and a shared place counts a half.
     """
     verdict: Verdict | None = None
-    """A comparison's result, which `sentence` gives in words. `answer` is `better`, `worse`, `not_better`
-    (any improvement is smaller than `gain`) or `undecided`. `elo` is how much stronger the new version seems,
-    and `progress` runs from 0 to 1. The comparison stops early when its evidence, `llr`, reaches `lower` or
-    `upper`.
+    """A comparison's result. `sentence` gives the answer in words, and `details` its statistics. `answer` is
+    `better`, `worse`, `not_better` (any improvement is smaller than `gain`) or `undecided`. `elo` is how much
+    stronger the new version seems, and `progress` runs from 0 to 1. The comparison stops early when its
+    evidence, `llr`, reaches `lower` or `upper`.
     """
     series: SeriesScore | None = Field(None, alias="summary.series")
     """A series' score so far."""

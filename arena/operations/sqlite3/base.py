@@ -1,5 +1,7 @@
 """Django's SQLite backend, with checkpoints that are safe on every version of SQLite.
 
+Any other connection that writes to the site's database must set `wal_autocheckpoint = 0`.
+
 Up to 3.51.2, a checkpoint can lose committed writes if another connection starts the write-ahead log afresh
 meanwhile (sqlite.org/wal.html, "The WAL-Reset Bug"). Only a writer can do that. So SQLite's own checkpoints,
 which run beside writers, are off, and ours hold the write lock. The checkpoint of the last connection to

@@ -106,7 +106,10 @@ def game_part(context: template.Context, path: Path) -> str:
 
 @register.simple_tag
 def diagram(game: Game[State], position: str = "", action: str = "", players: int = 0) -> SafeString:
-    """Draws what everyone may know of the position, or of a first one. An action is played, and marked."""
+    """Draws what everyone may know of the position. An action is played first, and marked.
+
+    Without a position it draws a new deal, as in `{% diagram game players=3 %}`.
+    """
     state = game.parse(position) if position else game.setup(Random(1), players or min(game.table_sizes), "")
     players = players or (game.players_in(state) if position else min(game.table_sizes))
     last = None

@@ -159,7 +159,7 @@ def test_the_preview_notes_what_would_give_something_away(db):
     import_list(OWN)
     give_bots()
 
-    assert "row 4 joins" in notes_on(OWN + "Cy,9,A,Owls")
+    assert "row 4, a student joins" in notes_on(OWN + "Cy,9,A,Owls")
     assert "real name in row 4" in notes_on(OWN + "Grace B. Hopper,9,A,hopper_grace")
     assert "Zed Other gets" in notes_on(OWN.replace("Ada Lovelace", "Zed Other"))
     assert notes_on(OWN.replace("Lovelace", "King Lovelace")) == ""
@@ -255,7 +255,7 @@ def test_canvass_groups_join_up_with_its_gradebook(db, has_sis_rights, groups_fi
 def test_swapped_identifiers_are_refused(db, first, one, other):
     import_list(text := sample(first).decode())
 
-    with pytest.raises(UserError, match=r"Row \d: Its .* Orla Quill"):
+    with pytest.raises(UserError, match=r"Row \d: The .* Orla Quill"):
         import_list(re.sub(f"{one}|{other}", lambda found: other if found[0] == one else one, text))
 
 

@@ -192,7 +192,7 @@ def test_guesses_can_be_corrected():
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
-        ("Bob,,A", "no student number"),
+        ("Bob,,A", "student number is missing"),
         (",8,A", "name is empty"),
         ("Bob,S7,A", "in row 2 too"),
         ("Bob,2.02412E+11,A", "rounded"),

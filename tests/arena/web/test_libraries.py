@@ -49,7 +49,7 @@ def test_the_site_lists_its_libraries_with_their_versions(world, client, teacher
     for path in ("/rules/run", "/upload", "/write/run"):
         assert "dice-bag 1.0" in client.get(path).text
     assert teacher.get(f"{API}/status").json()["library_problems"] == [
-        "Bots cannot import numba until you allow machine code under Organise > Access."
+        "Bots cannot import numba until you allow compiled code under Organise > Access."
     ]
     CodePolicy.objects.create(native_code=True)
     assert list(client.get(f"{API}/site").json()["libraries"]) == ["dice-bag", "numba"]

@@ -60,7 +60,7 @@ def test_the_api_tests_a_source_from_a_position_and_explains_a_bad_one(world, ca
         ({"position": "hello"}, "not a position"),
         ({"position": "\0"}, "graph"),
         ({"position": "w" * 3000}, "over 2,000 characters"),
-        ({"position": str(states[-1])}, "is over"),
+        ({"position": str(states[-1])}, "already over"),
         ({"position": position, "players": 2}, "already sets the players"),
     ]:
         refusal = call("ada", "post", "/tests", **wanted, **bad)

@@ -185,7 +185,7 @@ def test_an_export_with_no_games_still_has_the_pinned_leaderboard(world, browse)
     ("settings", "advice"),
     [
         ({"tables": [[2, 4]]}, "1 to 3"),
-        ({"tables": [[5, 1]]}, "of 5"),
+        ({"tables": [[5, 1]]}, "2, 3 or 4 players, and not for 5"),
         ({"tables": [[2, 2]], "hard": True}, "either difficulties"),
         ({"game": "run", "tables": [[2, ""]]}, "not a co-op game"),
     ],
@@ -197,7 +197,7 @@ def test_tables_that_cannot_be_played_are_refused(api, settings, advice):
 def test_people_and_test_games_can_use_the_tighter_tables(world, browse, api):
     ada, version = browse("ada"), world.upload("teacher", "bot", bot_source(game="multistacks"))
 
-    assert "1 stack (the arena&#x27;s own)" in ada.get("/play/multistacks").text
+    assert "1 stack (extra hard)" in ada.get("/play/multistacks").text
     page = ada.post("/play/multistacks", {"bot": "house:greedy", "variant": "stacks:1"}, follow=True)
     assert '"max_stacks": 1' in page.text
     assert api("/tables", game="multistacks", seats=[None, "house:greedy"], stacks=1)["setup"].endswith(

@@ -106,7 +106,7 @@ def test_an_import_that_is_not_allowed_is_refused_with_those_that_are(checked):
 
 
 def test_a_library_that_the_check_could_not_see_gets_advice(checked):
-    assert "Put import nosy at the top" in checked(bot_source(f"__import__('nosy')\n{FIRST}")).detail
+    assert "Put the line import nosy at the top" in checked(bot_source(f"__import__('nosy')\n{FIRST}")).detail
 
 
 def test_a_library_brings_nothing_optional_along_and_carries_no_notes(printed, offer):

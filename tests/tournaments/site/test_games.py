@@ -82,7 +82,7 @@ def test_a_changed_anchor_is_taken_only_with_new_rules(world, monkeypatch, caplo
     monkeypatch.setattr(install, "house_bundle", lambda *_: Bundle({"bot.py": bot_source().encode()}))
 
     install_games()
-    assert (anchor_version(run).number, "greedy, has changed" in caplog.text) == (1, True)
+    assert (anchor_version(run).number, "greedy has changed" in caplog.text) == (1, True)
 
     monkeypatch.setattr(run, "rules_version", 2)
     install_games()

@@ -193,7 +193,7 @@ def test_marks_say_whether_they_are_final(world):
         ([], {"rounds": 0}, "rounds"),
         ([], {"clock": "fast"}, "not a clock"),
         ([], {"variant": "hard"}, "no variant"),
-        ([], {"table_sizes": [5], "game": "multistacks"}, "of 5"),
+        ([], {"table_sizes": [5], "game": "multistacks"}, "not for 5"),
         ([], {"time_zone": "../etc"}, "time zone"),
         ([], {"time_zone": "Europe/" + "./" * 40 + "Berlin"}, "time zone"),
         ([], {"time_zone": "a/" * 400 + "b"}, "time zone"),

@@ -93,7 +93,10 @@ def take_out_of_ratings(tournament: Tournament) -> None:
     """The tournament's games and standings stay on view."""
     if lock(tournament, "changed").status != Status.FINISHED:
         advice = "its games are unrated already" if tournament.is_over else "cancel it instead"
-        raise UserError(f"This tournament is {tournament.status}, so {advice}.")
+        raise UserError(
+            "Only a finished tournament can be taken out of the ratings. "
+            f"This tournament is {tournament.status}, so {advice}."
+        )
     if tournament.is_out_of_ratings or not rates_its_matches(tournament):
         raise UserError("This tournament's games are unrated already.")
     tournament.is_out_of_ratings = True

@@ -47,15 +47,15 @@ def reveal(tournament: Tournament, count: int, by: User) -> None:
     """Makes the first `count` match-ups public, which cannot be undone. Public ones stay as they are."""
     if count < 0:
         raise UserError(f"{count} match-ups cannot be revealed. Give 0 or more.")
-    ties = [match_up for match_up in bracket_after(lock(tournament, "revealed"), count) if match_up.number]
-    count = min(count, len(ties))
+    match_ups = [one for one in bracket_after(lock(tournament, "revealed"), count) if one.number]
+    count = min(count, len(match_ups))
     if not tournament.keeps_secrets or count <= tournament.ties_revealed:
         return
-    if not tournament.ties_revealed and count < len(ties):
+    if not tournament.ties_revealed and count < len(match_ups):
         tournament.log(by, "Began to reveal the match-ups.")
     ids = match_ids(tournament)
-    wanted = [ids[place] for match_up in ties[tournament.ties_revealed : count] for place in match_up.games]
-    if count == len(ties):
+    wanted = [ids[place] for one in match_ups[tournament.ties_revealed : count] for place in one.games]
+    if count == len(match_ups):
         # A match-up that was cut short may have games that it does not count.
         wanted = list(dict.fromkeys([*wanted, *(pk for pk in ids if pk < 0)]))
         tournament.revealed_at = timezone.now()

@@ -28,7 +28,7 @@ _MATCHES: dict[int, str] = {
     Priority.TEST: "test game",
     Priority.TOURNAMENT: "tournament game",
     Priority.COMPARISON: "comparison game",
-    Priority.PLACEMENT: "first rated game",
+    Priority.PLACEMENT: "leaderboard game",
     Priority.SPARE: "leaderboard game",
 }
 
@@ -73,7 +73,7 @@ def queue_status_of(job: Job | None) -> QueueStatus | None:
         return QueueStatus(
             "paused",
             None,
-            f"This needs {needed}, which the site does not have at the moment. Nothing is lost.",
+            f"A bot needs {needed}, which the site does not have at the moment. Nothing is lost.",
         )
     ahead = _ahead_of(job)
     position = ahead.total() + 1

@@ -140,7 +140,7 @@ def library_problems() -> list[str]:
     ]
     compilers = set(offered) - set(libraries_for_bots())
     refused = [
-        f"Bots cannot import {library.name} until you allow machine code under Organise > Access."
+        f"Bots cannot import {library.name} until you allow compiled code under Organise > Access."
         for library in compilers
     ]
     return [*libraries.problems(), *removed, *refused]
