@@ -22,6 +22,17 @@ class Resignation(StrEnum):
     RESIGNED = "resigned"
 
 
+_IN_WORDS: dict[str, str] = {
+    FaultKind.ILLEGAL: "illegal action",
+    FaultKind.MEMORY: "out of memory",
+    FaultKind.PROTOCOL: "broken connection",
+}
+
+
+def kind_in_words(kind: str) -> str:
+    return _IN_WORDS.get(kind, kind)
+
+
 @dataclass(frozen=True, slots=True)
 class Fault:
     seat: int

@@ -55,7 +55,7 @@ def open_until(contest: Tournament, author: Author, deadline: datetime, by: User
 def waiting_extension(contest: Tournament, author: Author, by: User | None) -> Tournament:
     """Returns the author's extension that has not started, or a new one that is due at once."""
     if not contest.format.takes_latecomers:
-        what = f"{contest.format.title.lower()} of {contest.format.game.title}"
+        what = f"{contest.format.noun} of {contest.format.game.title}"
         raise UserError(
             f"A {what} has no extensions, because one bot cannot play it late. Move the deadline instead."
         )
@@ -90,14 +90,14 @@ def require_extendable(contest: Tournament, author: Author) -> list[Work]:
     """Locks the author and the contest, and stores a submission for each of the author's people."""
     lock_living(author)
     if not controls.lock(contest, "changed").is_contest or not contest.deadline:
-        raise UserError("This tournament has no deadline, so nothing can be submitted or extended.")
+        raise UserError(f"{contest.name} has no deadline, so nothing can be submitted or extended.")
     require_installed(contest.game)
     if contest.status == Status.CANCELLED:
-        raise UserError("This tournament is cancelled. Make a new one instead.")
+        raise UserError(f"{contest.name} is cancelled, so nothing more can be graded.")
     if Version.objects.filter(pk__in=contest.format.against, is_erased=True).exists():
-        raise UserError("One of this tournament's reference bots was erased, so nothing more can be graded.")
+        raise UserError("One of the reference bots was erased, so nothing more can be graded.")
     if not (works := works_under(contest, author)):
-        raise UserError(f"No student gets a grade from {author} in this tournament. Name a student instead.")
+        raise UserError(f"No student gets a grade from {author} in {contest.name}. Name a student instead.")
     Submission.objects.bulk_create([work.row for work in works if work.row.pk is None])
     return works
 

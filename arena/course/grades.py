@@ -89,7 +89,7 @@ class GradeLine:
 
 def _status_of(tournament: Tournament) -> str:
     if tournament.keeps_secrets:
-        return "not final: some ties are sealed"
+        return "not final: some match-ups are sealed"
     is_final = tournament.status == Tournament.Status.FINISHED
     return FINAL if is_final else f"not final: the tournament is {tournament.status}"
 
@@ -252,7 +252,9 @@ def gradebook_obstacle(tournament: Tournament) -> str:
     if not Student.objects.exists():
         return "This site has no class list. Import one first."
     if tournament.status != Tournament.Status.FINISHED:
-        return f"The tournament is {tournament.status}, so its grades are not final. Wait until it finishes."
+        return (
+            f"{tournament.name} is {tournament.status}, so its grades are not final. Wait until it finishes."
+        )
     if tournament.keeps_secrets:
         return "Some match-ups are still sealed, and the grades would give them away. Reveal them first."
     return ""

@@ -47,7 +47,7 @@ def checked_name(name: str, but: Author | None = None) -> str:
     if not looks_like(name):
         raise UserError("The team's name is empty. Give the team a name.", "name")
     if _without_separators(name) != name:
-        raise UserError("A team's name cannot hold a slash (/) or a colon (:). Leave them out.", "name")
+        raise UserError("A team's name cannot contain a slash (/) or a colon (:). Remove them.", "name")
     if looks_like(name) in taken_names() - {looks_like(but.name if but else "")}:
         raise UserError(f"The name {name} is taken. Choose another.", "name")
     return name

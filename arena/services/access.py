@@ -140,9 +140,9 @@ def readable_version(viewer: Viewer, pk: int) -> Version:
     """Returns a version whose source the viewer may read."""
     version = visible_version(viewer, pk)
     if version.is_erased:
-        raise Http404("This source was erased with its author's account.")
+        raise Http404("This code was erased with its author's account.")
     if not sees_source(viewer, version.bot):
-        raise PermissionDenied("This bot's source is private to its owner.")
+        raise PermissionDenied("This bot's code is private to its owner.")
     return version
 
 

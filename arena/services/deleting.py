@@ -49,7 +49,7 @@ def delete_bot(bot: Bot) -> None:
         Q(has_seat(version__bot=bot, role=Seat.Role.ENTRANT)) | Q(owner__in=people)
     )
     if matches.exclude(own_tests).exists() or human_games.exclude(owner__in=people).exists():
-        raise UserError(f"Someone else has a game with {bot}, {_RETIRE}")
+        raise UserError(f"Someone else has played a game with {bot}, {_RETIRE}")
     keep_name_in_reasons(bot)
     matches.delete()
     human_games.delete()

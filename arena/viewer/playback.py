@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import NamedTuple, cast
 
-from bots.faults import Fault, is_stand_in
+from bots.faults import Fault, is_stand_in, kind_in_words
 from bots.limits import Clock
 from bots.sandbox.log import LOADING
 from bots.words import counted
@@ -124,7 +124,7 @@ def _playback(replay: Replay, states: Sequence[State], names: Sequence[str], sho
         "first_logs": logs.get(LOADING, []),
         # A bot printed these lines while choosing an action that never came.
         "last_logs": logs.get(len(steps), []),
-        "faults": list(map(asdict, faults)),
+        "faults": [asdict(fault) | {"label": kind_in_words(fault.kind)} for fault in faults],
         # A finished match has more to put in these.
         **dict.fromkeys(["views", "charts", "finishers"], ()),
         **dict.fromkeys(["result", "postmortem"], ""),
@@ -195,7 +195,7 @@ def _postmortem(
         return None, f"The team could still win {moment(alive[-1])}."
     if not alive:
         is_news = lost[0] < len(actions)
-        return None, f"No team could have won this game {moment(lost[0])}." if is_news else ""
+        return None, f"The game was already impossible to win {moment(lost[0])}." if is_news else ""
     if lost[0] == alive[-1] + 1:
         played = quoted(game, actions[alive[-1]])
         return alive[-1], f"The team could still win until action {lost[0]}, {played}, which lost the game."

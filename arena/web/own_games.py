@@ -85,13 +85,13 @@ def human_game_rows(game: GameInfo, games: Sequence[HumanGame]) -> list[HumanGam
 
 def _standing(game: GameInfo, human_game: HumanGame, job_state: str | None) -> tuple[str, str, str]:
     if human_game.replay.obstacle:
-        return "over" if human_game.is_over else "unfinished", "", "under earlier rules"
+        return "over" if human_game.is_over else "unfinished", "", "played under earlier rules"
     if human_game.has_resigned:
         return "resigned", "loss", moment(len(human_game.actions))
     if (outcome := human_game.outcome()) is None:
         so_far = moment(len(human_game.actions))
         if job_state == Job.State.ASIDE:
-            return "held up", "error", so_far
+            return "could not be played", "error", so_far
         return "bot's turn" if job_state else "your turn", "pending", so_far
     mode, seat = mode_of(game), human_game.human_seat
     is_cut_short = human_game.faults and not mode.has_many_rivals

@@ -128,7 +128,7 @@ def test_every_label_in_italics_is_on_the_site():
 
     assert len(labels) > 50
     assert [
-        pair for pair in sorted(labels) if not re.search(rf"[>}}\"'`]\s*{re.escape(pair[1])}", source)
+        pair for pair in sorted(labels) if not re.search(rf"[>}},\"'`]\s*{re.escape(pair[1])}", source)
     ] == []
 
 

@@ -54,7 +54,7 @@ class RankedRow(Row):
         if not self.games:
             return {}
         means = {"Mean place": f"{self.mean_place:.2f}", f"Mean {game.unit}": score_text(self.mean_score)}
-        return {"Rivals beaten": f"{self.share:.1%}", "Won": self.wins} | means
+        return {"Opponents beaten": f"{self.share:.1%}", "Won": self.wins} | means
 
 
 @dataclass(frozen=True, slots=True)

@@ -28,7 +28,7 @@ class Rivalry(GameMode[OutcomeT, RowT, CellT]):
         "score": "Score",
         "drawn": "drawn",
         "shared": "",
-        "easiest": "against the weakest house bot",
+        "easiest": "of its games against the weakest house bot",
         "crosstable": "Crosstable",
         "about_record": "",
         "about_match_up": "",

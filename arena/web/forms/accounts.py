@@ -91,7 +91,7 @@ class PolicyForm(ChangeForm):
         widget=forms.RadioSelect,
     )
     publishing = yes_or_no(
-        ("yes", "Authors may publish their source code"),
+        ("yes", "Authors may publish their code"),
         ("no", "Publishing is forbidden"),
         widget=forms.RadioSelect,
     )

@@ -2,14 +2,14 @@ from django import forms
 
 from arena.web.forms.base import Form
 from arena.web.forms.fields import ListField, VersionField, id_field
-from bots.faults import FaultKind
+from bots.faults import FaultKind, kind_in_words
 from bots.site.models import Version
 from tournaments.site.games.search import ANY_FAULT
 from tournaments.site.models import WinDrawLoss
 
 
-def _one_of(words: list[str], otherwise: str) -> forms.ChoiceField:
-    return forms.ChoiceField(choices=[("", otherwise), *((word, word) for word in words)], required=False)
+_RESULTS = {"": "Any", **{result: result for result in WinDrawLoss.values}}
+_FAULTS = {"": "All games", ANY_FAULT: "any error", **{kind.value: kind_in_words(kind) for kind in FaultKind}}
 
 
 class FilterForm(Form):
@@ -21,8 +21,8 @@ class FilterForm(Form):
     version = id_field(required=False)
     opponent = id_field(required=False)
     against = id_field(required=False)
-    result = _one_of(WinDrawLoss.values, "Any")
-    fault = _one_of([ANY_FAULT, *FaultKind], "With or without")
+    result = forms.ChoiceField(choices=_RESULTS, required=False)
+    fault = forms.ChoiceField(choices=_FAULTS, required=False)
     counted = forms.BooleanField(required=False)
 
 

@@ -21,6 +21,7 @@ from arena.viewer.parts import page_part, static_folder
 from arena.viewer.playback import frame_showing
 from arena.web.charts import Axis
 from arena.web.forms.base import sent_form
+from bots.faults import kind_in_words
 from bots.limits import Clock, describe_size
 from bots.site.models import Author, Version
 from bots.words import counted
@@ -228,6 +229,11 @@ def signed(value: float) -> str:
 @register.filter
 def per(total: float, count: int) -> float:
     return total / count if count else 0.0
+
+
+@register.filter
+def error_in_words(kind: str) -> str:
+    return kind_in_words(kind)
 
 
 @register.filter

@@ -53,7 +53,7 @@ def _policy_page(request: Request, pk: int = 0, new_link: str = "") -> HttpRespo
 def policy(request: Request) -> HttpResponse:
     changes = PolicyForm.read(request)
     is_left_open = "sign_up" not in changes and Policy.current().sign_up == Policy.SignUp.OPEN
-    told = "The policy is saved."
+    told = "The settings are saved."
     if changes.get("private") and is_left_open:
         changes["sign_up"] = Policy.SignUp.INVITATION
         told += " Sign-up is now by invitation. Otherwise anyone could make an account and see the site."

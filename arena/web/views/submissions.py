@@ -133,7 +133,7 @@ def change_team(request: Request, pk: int, user: int) -> HttpResponse:
     submitting.change_team(request.user, _contest(request, pk, user), user, TeamForm.read(request)["team"])
     return done(
         request,
-        "The student now has that team's submission, in this tournament only.",
+        "The student now has that team's submission. Their other grades stay as they are.",
         "submission",
         pk,
         user,

@@ -165,6 +165,6 @@ def regrade(request: Request, pk: int) -> HttpResponse:
         regrading.regrade(tournament, request.user, partial(RegradeForm.apply_to_format, request.POST))
     return done(
         request,
-        "The assignment is being graded again. The grades are final when that has finished.",
+        "The assignment is being graded again. The grades are final when its games have finished.",
         tournament,
     )

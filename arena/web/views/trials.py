@@ -124,7 +124,7 @@ def play_on(request: Request, pk: int) -> HttpResponse:
             return changed_nothing(redirect(address))
         raise UserError(
             f"The editor cannot open {version}. Either the code is too long, or the editor cannot tell "
-            "which file holds the bot (exactly one file must set game). "
+            "which file holds the bot. Exactly one file must have a line that begins with “game =”. "
             "Change the bot on your own machine, upload it, and then choose the new version here.",
             "version",
         )

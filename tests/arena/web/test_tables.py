@@ -40,7 +40,7 @@ def test_only_its_person_retries_a_turn_that_was_given_up(world, browse):
 
     assert browse("bob").post(url, {"retry": 1}).status_code == 404
     assert browse("ada").get(url).json()["is_given_up"]
-    assert "held up" in browse("ada").get("/play/run").text
+    assert "could not be played" in browse("ada").get("/play/run").text
     assert not browse("ada").post(url, {"retry": 1}).json()["is_given_up"]
     world.worker.drain()
     assert browse("ada").get(url).json()["legal"]

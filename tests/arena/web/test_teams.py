@@ -64,7 +64,7 @@ def test_a_team_fills_by_invitation_up_to_the_size(ada, bob):
 def test_a_team_cannot_pass_for_another_author(ada, bob, name):
     team_inviting(bob, ada)
 
-    with pytest.raises(UserError, match=r"taken|cannot hold a slash|empty"):
+    with pytest.raises(UserError, match=r"taken|cannot contain a slash|empty"):
         forming.found(bob, name)
     with pytest.raises(UserError, match="taken"):
         people.create_user("LARKS")

@@ -47,7 +47,7 @@ def test_the_form_proposes_swiss_and_turns_hours_into_rounds(page, site):
     page.goto("/tournaments/new/run")
     page.get_by_label("Name", exact=True).fill("League")
     page.get_by_label("Deadline").fill("2099-01-01T12:00")
-    page.get_by_label("Entries you expect").fill("119")
+    page.get_by_label("Bots that you expect").fill("119")
     press(page, "Make it Swiss, with 30 rounds")
     expect(page.locator("h1")).to_contain_text("Swiss")
     expect(page.get_by_label("Name", exact=True)).to_have_value("League")

@@ -27,7 +27,7 @@ export function prompt({ picture, you, picked, actions }) {
   }
   const role = `Your role lets you play ${ROLES[picture.roles[you]][1]}.`;
   if (may("start")) return "First choose who begins: look at the hands, and click the player who takes the first turn.";
-  if (may("stuck")) return `You can neither play nor draw, so you must pass. ${role} The team loses if all players are stuck, one after another.`;
+  if (may("stuck")) return `You can neither play nor draw, so you are stuck. ${role} The team loses if all players are stuck, one after another.`;
   const plays = may("play") || may("open");
   if (may("draw")) {
     return plays ? `Click the pile to draw, or a marked card to play it. After you play, you cannot draw again this turn. ${role}`

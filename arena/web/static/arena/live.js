@@ -25,7 +25,7 @@ function heard() {
 }
 
 const since = () => `This page shows how things stood at ${lastHeard.toLocaleTimeString([], { hour: "2-digit", minute: "2-digit", hourCycle: "h23", timeZoneName: "short" })}.`;
-const tellOfSilence = () => tell(`The server does not answer. ${since()} The page keeps trying to update.`);
+const tellOfSilence = () => tell(`The site does not answer. ${since()} The page keeps trying to update.`);
 
 function tellOfLogOut() {
   const href = `/login?next=${encodeURIComponent(location.pathname + location.search)}`;

@@ -26,6 +26,12 @@ function countText(mistakes) {
   return mistakes.length ? "Only bad luck" : "No mistakes found";
 }
 
+function placeText(mistakes, mistake) {
+  if (mistake.blame === "luck") return "Bad luck";
+  const own = mistakes.filter(({ blame }) => blame !== "luck");
+  return `Mistake ${own.indexOf(mistake) + 1} of ${own.length}`;
+}
+
 export function mistakeCard(viewer) {
   const { playback } = viewer;
   const { mistakes } = playback.analysis;
@@ -62,7 +68,7 @@ export function mistakeCard(viewer) {
     const mistake = viewer.mistakeAt(index);
     previous.ariaDisabled = !mistakes.some((each) => each.index < index);
     next.ariaDisabled = !mistakes.some((each) => each.index > index);
-    count.textContent = mistake ? `${mistake.blame === "luck" ? "Finding" : "Mistake"} ${mistakes.indexOf(mistake) + 1} of ${mistakes.length}` : countText(mistakes);
+    count.textContent = mistake ? placeText(mistakes, mistake) : countText(mistakes);
     const hadFocus = body.contains(document.activeElement);
     if (!mistake) body.replaceChildren(html("p", {}, judgementText(playback, index)), keys || "");
     else if (mistake !== shown) body.replaceChildren(...describe(mistake));

@@ -50,7 +50,7 @@ export function turnList(playback, go) {
     faultsAt(playback.steps.length),
     playback.result && html("p", { class: "result" }, playback.result),
     playback.finishers.map(([seat, text]) => html("p", { class: "finisher" }, chip(seat), `${text}: ${playback.seats[seat].name}`,
-      playback.faults.filter((fault) => fault.seat === seat).map(({ kind }) => html("span", { class: "badge error" }, kind)))));
+      playback.faults.filter((fault) => fault.seat === seat).map(({ label }) => html("span", { class: "badge error" }, label)))));
 
   let current;
   function point(index) {
