@@ -69,7 +69,7 @@ def _let_a_student_in(site, teacher, provider, smtp):
 
 def _grade_a_copy_of_a_house_bot(site, teacher, student):
     milestone = {"percent": 10, "against": "house:random", "points": 5}
-    settings = {"game": "run", "deadline": FAR_OFF, "milestones": [milestone], "rounds": 1, "most_games": 2}
+    settings = {"game": "run", "deadline": FAR_OFF, "milestones": [milestone], "rounds": 1, "most_games": 20}
     path = f"/tournaments/{post(teacher, '/tournaments', name='Lab 0', **settings)['id']}"
     site.run("new", "run", "copy.py", "--from", "house:alphabeta", check=True)
     copy = upload(student, "Borrower", (site.folder / "copy.py").read_text())

@@ -7,7 +7,6 @@ from bots.site.models import Version
 from tournaments.site.games.search import ANY_FAULT
 from tournaments.site.models import WinDrawLoss
 
-
 _RESULTS = {"": "Any", **{result: result for result in WinDrawLoss.values}}
 _FAULTS = {"": "All games", ANY_FAULT: "any error", **{kind.value: kind_in_words(kind) for kind in FaultKind}}
 

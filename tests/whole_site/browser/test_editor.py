@@ -6,6 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from engines.registry import find_game
 from engines.run import Run
 from tests.live import PASSWORD, answer, await_status, upload
 from tests.sources import bot_source
@@ -160,7 +161,7 @@ def test_logging_in_keeps_the_position_from_which_the_bot_then_plays_on(page, si
     press(page, "Edit this version first")
     expect(code_in(page)).to_have_value(FIRST)
     press(page, "Test")
-    expect(page.locator("#retry")).to_contain_text(duel["actions"][9])
+    expect(page.locator("#retry")).to_contain_text(find_game("run").action_in_words(duel["actions"][9]))
 
 
 def test_a_refusal_loses_nothing_and_a_submitted_name_does_not_stay(page, site, expected_errors):

@@ -58,7 +58,7 @@ def test_a_duel_goes_from_upload_to_ratings_and_is_drawn_and_played(site, api, p
     expect(page.locator("figure .stone")).to_have_count(5)
     enter(page, site.newcomer())
     page.goto("/write/nim")
-    expect(code_in(page)).to_have_value(re.compile("numbers of stones to leave"))
+    expect(code_in(page)).to_have_value(re.compile("How many stones should you leave"))
     write_code(page, "state")
     page.keyboard.type(".")
     expect(page.locator(".ace_autocomplete")).to_contain_text("stones")
@@ -103,7 +103,7 @@ def test_an_analysis_appears_in_the_replay_and_its_better_lines_can_be_followed_
     page.evaluate("() => (window.isSameVisit = true)")
     # Nim has no graph of its own.
     expect(page.get_by_role("img", name="What the bots charted")).to_be_visible()
-    expect(page.locator(".chart-keys button")).to_contain_text(["stones (seat", "stones (seat"])
+    expect(page.locator(".chart-keys button")).to_contain_text(["stones (player 1", "stones (player 2"])
 
     # As a log-in in another tab would.
     page.context.add_cookies([{"name": "csrftoken", "value": "a" * 32, "url": site.url}])
@@ -148,6 +148,7 @@ def test_an_author_asks_why_a_version_loses_and_repeats_its_worst_decision(site,
     assert_accessible(page)
     stones = int(worst.locator(".log").inner_text().split()[1])
     (site.folder / "mine.py").write_text(TIMID)
+    worst.get_by_text("Debug this action").click()
     repeated = site.run(
         *worst.locator(".command pre").inner_text().split()[1:], "--token", site.teacher.token
     )

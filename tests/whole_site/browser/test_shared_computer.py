@@ -93,7 +93,7 @@ def test_a_form_that_back_brings_up_again_undoes_no_later_change(page, site):
         page.evaluate("history.back()")
         page.get_by_label(label).first.fill(typed)
         page.get_by_role("button", name="Save").click()
-        expect(page.get_by_text("is saved")).to_be_visible()
+        expect(page.get_by_role("status").filter(has_text="saved")).to_be_visible()
 
     later = {"sealed": True, "tables": [[2, 2]]}
     save_after_back(f"{cup}/edit", lambda: api.patch(cup, json=later), "Name", "Final")
