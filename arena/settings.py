@@ -16,9 +16,7 @@ keep_to_offered_games()
 ARENA_DATA = environment.data_folder()
 ARENA_TITLE = os.environ.get("ARENA_TITLE") or "Bot arena"
 # People reach the site at this address. The links that commands print begin with it.
-_url_pattern = rf"https?://{environment.HOST}(:\d+)?/?"
-_url = environment.text("ARENA_URL", "", _url_pattern, "https://arena.example, with no path")
-ARENA_URL = _url.lower().rstrip("/")
+ARENA_URL = environment.site_url()
 ARENA_IS_HTTPS = ARENA_URL.startswith("https://")
 ARENA_PROXIES = environment.proxies(ARENA_IS_HTTPS)
 ARENA_LIMITS = environment.limits()
@@ -43,6 +41,8 @@ ALLOWED_HOSTS = [*environment.allowed_hosts(), "localhost", "127.0.0.1", "[::1]"
 if ARENA_URL:
     ALLOWED_HOSTS.append(split_domain_port(ARENA_URL.partition("://")[2])[0])
     CSRF_TRUSTED_ORIGINS = [ARENA_URL]
+
+CSRF_FAILURE_VIEW = "arena.web.views.errors.refused_form"
 
 if ARENA_IS_HTTPS:
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
@@ -153,6 +153,7 @@ LOGGING = {
         "tournaments": {"level": _log_level},
         # Refusals and short queues are everyday events.
         "django.request": {"level": "ERROR"},
+        "django.security.DisallowedHost": {"level": "CRITICAL"},
         "django.security.RequestDataTooBig": {"level": "CRITICAL"},
         "waitress.queue": {"level": "ERROR"},
     },

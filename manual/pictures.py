@@ -25,8 +25,8 @@ _ASSIGNMENT = {
     "game": "run",
     "description": "Write a bot that beats both reference bots.",
     "milestones": [
-        {"percent": 90, "against": "house:random", "points": 4},
-        {"percent": 60, "against": "house:greedy", "points": 6},
+        {"percent": 60, "against": "house:greedy", "points": 4},
+        {"percent": 50, "against": "house:champion", "points": 6},
     ],
     "most_games": 80,
 }

@@ -11,7 +11,7 @@ from arena.cli import SECTIONS, main
 from arena.cli.topics import TOPICS
 
 _WIDTH = 120
-_NOTICE = "`make manual` writes this page from the code. In a terminal, `--help` shows the same text."
+_NOTICE = "In a terminal, `--help` shows the same text."
 # Click prints a paragraph that begins with this line as it is, and does not wrap it.
 _VERBATIM = "\b\n"
 # Help is plain text. These parts of it are code, and some would otherwise be read as HTML or as italics.

@@ -30,7 +30,6 @@ def page() -> str:
     description = api.get_openapi_schema(path_prefix="")
     blocks = [
         "# The HTTP API",
-        "`make manual` writes this page from the code, so do not edit it by hand.",
         _escaped(description["info"]["description"].strip()),
         *_Reference(description).blocks(),
     ]

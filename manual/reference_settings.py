@@ -16,8 +16,6 @@ class Setting(NamedTuple):
 _INTRODUCTION = """\
 # Settings
 
-`make manual` writes this page from the code.
-
 Every setting is an environment variable. Set it before you start the site:
 
 ```text
@@ -71,7 +69,8 @@ GROUPS = {
             "The site's public address, as in `https://arena.example`. Every link that is printed or "
             "mailed begins with this address. Without it, a link uses the address that the person who made "
             "the link was using, or on the server itself the address that `arena up` printed. An `https` "
-            "address turns on secure cookies, the redirect to HTTPS, and HSTS for a year. `arena submit` "
+            "address turns on secure cookies and HSTS for a year. A request that reaches the proxy "
+            "by plain HTTP is then redirected. `arena submit` "
             "and `arena debug` read this setting too, to find the site.",
         ),
         Setting(
@@ -84,8 +83,8 @@ GROUPS = {
         Setting(
             "ARENA_PROXIES",
             "0",
-            "How many proxies stand in front of the site. If `ARENA_URL` begins with `https`, the default "
-            "is 1.",
+            "How many proxies stand in front of the site. An `https` address in `ARENA_URL` raises the "
+            "default to 1.",
         ),
         Setting(
             "ARENA_RATE_FACTOR",

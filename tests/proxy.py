@@ -5,7 +5,7 @@ import subprocess
 from contextlib import contextmanager
 
 from tests.docs.pages import examples
-from tests.live import wait_for
+from tests.live import free_port, wait_for
 from tests.servers import is_listening, program
 
 _AROUND_THE_SERVER = """
@@ -22,7 +22,7 @@ _CERTIFICATE = "req -x509 -newkey rsa:2048 -nodes -keyout arena.key -out arena.c
 
 
 @contextmanager
-def tls_proxy(folder, inside, outside):
+def tls_proxy(folder, inside, outside, plain=None):
     """Passes the port `outside` on to the port `inside`. Yields an SSL context that trusts the proxy."""
     command = ["openssl", *_CERTIFICATE.split(), "-addext", "subjectAltName=IP:127.0.0.1"]
     subprocess.run(command, cwd=folder, capture_output=True, check=True)
@@ -32,6 +32,7 @@ def tls_proxy(folder, inside, outside):
     (example,) = examples("operators/start.md", "nginx")
     server = example.text.replace(":8000", f":{inside}").replace("/etc/ssl/", "")
     server = server.replace("listen 443", f"listen 127.0.0.1:{outside}")
+    server = server.replace("listen 80;", f"listen 127.0.0.1:{plain or free_port()};")
     (folder / "nginx.conf").write_text(_AROUND_THE_SERVER % server)
     with subprocess.Popen(
         [program("nginx"), "-e", "stderr", "-p", folder, "-c", folder / "nginx.conf"]

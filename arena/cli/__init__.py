@@ -68,8 +68,8 @@ class _Commands(click.Group):
 def main() -> None:
     """Write bots, play and rate them on your own machine, or run the site.
 
-    To learn about one command, type arena COMMAND --help. The end of arena --help explains what the commands
-    share, such as how to name a bot.
+    To learn about one command, type arena COMMAND --help. The last sections of arena --help explain what
+    the commands share, such as how to name a bot.
 
     \b
     Examples:

@@ -56,13 +56,13 @@ def _locked(name: str, wait: bool) -> Iterator[None]:
 
 
 @contextmanager
-def sole_use() -> Iterator[None]:
+def sole_use(advice: str) -> Iterator[None]:
     with ExitStack() as stack:
         try:
             stack.enter_context(_locked("up", wait=False))
         except BlockingIOError:
             raise UserError(
-                f"A site is already running from this data folder, at {address()}. Stop that site first."
+                f"A site is already running from this data folder, at {address()}. {advice}"
             ) from None
         yield
 
@@ -95,7 +95,7 @@ def note_an_unused_folder() -> None:
     if not SiteGame.objects.exists():
         warn(
             f"Note: no site has run from {settings.ARENA_DATA} yet. "
-            "If your site uses another data folder, name that folder with --data."
+            "If your site uses another data folder, set ARENA_DATA or give --data."
         )
 
 

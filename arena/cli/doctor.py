@@ -44,6 +44,7 @@ def doctor(mail_to: str | None, data: Path | None, as_json: bool) -> None:
       arena doctor
       arena doctor --mail-to you@example.edu
     """
+    url = environment.site_url()
     servers, notes = _try_servers(mail_to, data)
     launcher, result = proven_launcher(limits := environment.limits())
     is_confined = result.passed
@@ -59,11 +60,15 @@ def doctor(mail_to: str | None, data: Path | None, as_json: bool) -> None:
         report = {"passed": passed, "checks": checks, "problem": problem}
         click.echo(json.dumps(report | {"games": plugins().engines, "compiled": compiled.IS_COMPILED}))
     else:
+        click.echo("A bot in the sandbox:")
         for name, holds in checks.items():
             click.echo(f"{'ok    ' if holds else 'FAILED'}  {name}")
+        click.echo(f"The site's address: {url or 'ARENA_URL is not set'}")
         click.echo(f"Games: {', '.join(all_games())}")
         click.echo(
-            "The engines and analysts are compiled." if compiled.IS_COMPILED else compiled.PLAIN_ADVICE
+            "The engines are compiled, so the games run at full speed."
+            if compiled.IS_COMPILED
+            else compiled.PLAIN_ADVICE
         )
         verdict = (
             "The sandbox works, so this machine can run bots that other people upload."

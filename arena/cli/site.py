@@ -5,7 +5,7 @@ import os
 import signal
 import threading
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import click
@@ -16,6 +16,7 @@ from arena.cli.numbers import WholeRange
 from arena.cli.roster import roster
 from arena.cli.terminal import json_option, plain
 from bots.errors import UserError
+from bots.words import counted
 from tournaments.job_kinds import JobKind, task_name
 from tournaments.play.cores import usable_cores
 
@@ -49,7 +50,7 @@ _port_option = click.option(
     "--no-sandbox",
     is_flag=True,
     help="Run uploaded bots without the sandbox, so that they can do anything that you can. Use this only "
-    "for your own bots. Other machines then cannot be allowed in with --host.",
+    "for your own bots. You cannot combine this with a public --host.",
 )
 def up(host: str, port: int, data: Path | None, workers: int | None, no_sandbox: bool) -> None:
     """Run the whole site on this machine.
@@ -265,13 +266,19 @@ def backup(file: Path, replace: bool, data: Path | None) -> None:
     if file.exists() and not replace:
         raise UserError(f"{file} is already there. Choose another name, or add --replace.")
     boot.load_django(data)
-    from arena.operations.backup import write_backup
+    from arena.operations.backup import database_in_words, write_backup
 
     try:
         with boot.database_in_reach():
-            click.echo(plain(f"Wrote {write_backup(file):,} database rows to {file}."))
+            rows = write_backup(file)
     except OSError as error:
         raise UserError(f"{file} cannot be written: {error.strerror}. Choose another place.") from None
+    click.echo(plain(f"Saved the site in {database_in_words()} to {file}. {_contents(rows)}"))
+
+
+def _contents(rows: Mapping[str, int]) -> str:
+    accounts, games = counted(rows["auth.user"], "account"), counted(rows["tournaments.match"], "game")
+    return f"The backup has {accounts} and {games}."
 
 
 @click.command()
@@ -288,18 +295,17 @@ def restore(file: Path, data: Path | None) -> None:
       arena restore site.zip --data restored
     """
     boot.load_django(data)
-    from arena.operations.backup import restore_backup
+    from arena.operations.backup import database_in_words, restore_backup
     from tournaments.site import install, queue
     from tournaments.site.models import Job
 
-    with boot.sole_use(), boot.database_in_reach():
+    with boot.sole_use("Restore into a new folder, with --data."), boot.database_in_reach():
         rows = restore_backup(file)
         boot.migrate()
         install.install_games()
         queue.release(Job.objects.all())
-    click.echo(
-        f"Restored {rows:,} database rows. Everyone must log in again. Passwords and tokens still work."
-    )
+    click.echo(plain(f"Restored the site into {database_in_words()}. {_contents(rows)}"))
+    click.echo("Everyone must log in again. Passwords and tokens still work.")
 
 
 COMMANDS = [up, user, roster, migrate, serve, worker, scheduler, backup, restore]

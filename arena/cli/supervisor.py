@@ -1,5 +1,6 @@
 """`arena up`, which starts the site's processes, restarts any that die, and stops them all."""
 
+import errno
 import ipaddress
 import os
 import signal
@@ -86,7 +87,7 @@ def run(host: str, port: int, data: Path | None, workers: int, no_sandbox: bool)
             signal.signal(getattr(signal, name), lambda *_: stopping.set())
     boot.load_django(data)
     with ExitStack() as stack:
-        stack.enter_context(boot.sole_use())
+        stack.enter_context(boot.sole_use("Stop that site first."))
         boot.prepare()
         _forget_workers()
         stack.callback(_forget_workers)
@@ -116,6 +117,10 @@ def _claim_port(host: str, port: int) -> ipaddress.IPv4Address | ipaddress.IPv6A
         ) as probe:
             return ipaddress.ip_address(probe.getsockname()[0])
     except (OSError, UnicodeError) as error:
+        if isinstance(error, OSError) and error.errno == errno.EADDRINUSE:
+            raise UserError(
+                f"Port {port} is in use, perhaps by this site. Stop that program, or choose another --port."
+            ) from None
         raise UserError(
             f"Cannot listen on {host}:{port}: {error}. Choose another --port or --host."
         ) from None
@@ -146,10 +151,12 @@ def _announce(host: str, port: int, no_sandbox: bool) -> None:
 
     from arena.operations.address import ADDRESS_FILE
 
-    (settings.ARENA_DATA / ADDRESS_FILE).write_text(f"http://{f'[{host}]' if ':' in host else host}:{port}")
+    listening = f"http://{f'[{host}]' if ':' in host else host}:{port}"
+    (settings.ARENA_DATA / ADDRESS_FILE).write_text(settings.ARENA_URL or listening)
     lines = [
         "THE SANDBOX IS OFF: every uploaded bot can do anything that you can." if no_sandbox else "",
         f"{settings.ARENA_TITLE} is up at {boot.address()}",
+        f"Your proxy must pass requests on to {listening}" if settings.ARENA_PROXIES else "",
         boot.founder_notice(boot.address()),
         f"The site's data is in {settings.ARENA_DATA}",
         "Press Ctrl-C to stop the site. At the next start, it carries on where it stopped.",

@@ -22,7 +22,7 @@ def clone(organiser: User, source: Tournament, settings: setup.Settings | None =
     settings = settings or setup.settings_for_clone(source)
     if not source.is_assignment or settings.format.game.name != source.game:
         return setup.create(organiser, settings)
-    works = works_of(lock(source, "cloned"))
+    works = works_of(lock(source, "copied"))
     for work in works:
         # Without a deadline, an open extension is copied, and what was sent under it counts there.
         picks = work.graded if work.row.is_frozen and not settings.deadline else work.picks
@@ -62,7 +62,7 @@ def _copy_submissions(works: list[Work], made: Tournament) -> None:
         work.picks = [
             pick._replace(entry=entries[pick.version]) for pick in work.picks if pick.version in entries
         ]
-    freezing.store(works, "This version was taken over from the assignment that was cloned.")
+    freezing.store(works, "This version was taken over from the assignment that was copied.")
 
 
 def _copy_extensions(source: Tournament, made: Tournament, organiser: User) -> None:

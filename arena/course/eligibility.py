@@ -100,7 +100,7 @@ def _eligibility(version: Version, contest: Tournament, work: Work | None) -> El
             "too_late", f"This version came {_span(version.created_at - deadline)} too late for {name}."
         )
     if version.status == Version.Status.REJECTED or version.bot.game not in ("", contest.game):
-        text = f"This version came in time for {name}, but did not pass the check for that game."
+        text = f"This version has not passed the check for {name}, so it does not count there."
         return told("rejected", text) if picks or (work and contest.is_assignment) else None
     if picks:
         return told("replaced", f"Another version of this bot counts for {name}.")

@@ -133,7 +133,9 @@ def on_end(tournament: Tournament, **_: object) -> None:
         out_of = grading.full_grade(contest)
         HistoryLine.objects.bulk_create(
             HistoryLine(
-                submission_id=pk, version_id=version, text=f"Its games earned {earned:g} of {out_of:g}."
+                submission_id=pk,
+                version_id=version,
+                text=f"{'Graded' if version else 'No working version, so graded'} {earned:g} of {out_of:g}.",
             )
             for pk, version, earned in rows.values_list("pk", "entry__version", "earned")
         )

@@ -65,6 +65,12 @@ class GradeLine:
         return f"{student.full_name} {student.student_id} {self.author_name}" if student else self.author_name
 
     @property
+    def awaits_grading(self) -> bool:
+        """Tells whether a version that came under an extension is yet to replace the grade."""
+        work = self.work
+        return bool(work and work.row.is_frozen and work.row.set_grade is None and work.picks != work.graded)
+
+    @property
     def note(self) -> str:
         work, graded = self.work, self.graded
         if work and work.row.set_grade is not None:
@@ -73,13 +79,13 @@ class GradeLine:
             return f"disqualified {graded.entry.reason}".strip()
         if self.held_for:
             return f"built on {self.held_for}, and not accepted yet"
-        if work and work.row.is_frozen and work.picks != work.graded:
+        if self.awaits_grading:
             return "a new version will be graded when the extension ends"
         if (graded and graded.has_no_version) or (self.pick and not self.pick.version):
-            return "no upload passed its check in time"
+            return "no upload has passed its check"
         if graded and graded.played_in.is_extension:
             return "graded after the usual deadline, in separate games"
-        return "" if graded or self.pick else "nothing was submitted"
+        return "" if graded or self.pick else "nothing is submitted"
 
     @property
     def is_in_doubt(self) -> bool:

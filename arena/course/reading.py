@@ -314,7 +314,7 @@ def _use_groups(reading: Reading, rows: Mapping[int, list[str]], team_groups: Co
     if reading.groups and not teams and ColumnKind.TEAM not in reading.columns:
         reading.notes.append(
             "The groups are read as sections, which only the staff see. If some groups are teams, "
-            "choose them as teams."
+            "choose those groups as teams."
         )
 
 

@@ -16,6 +16,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.core.management.color import no_style
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
@@ -44,6 +45,8 @@ _ROWS_AT_ONCE = {"bots.storedbundle": 4, "tournaments.seatlog": 100}
 _BYTES_AT_ONCE = 4_000_000
 
 Targets = list[tuple[str, str]]
+# This is the number of rows in each table, by its model's label.
+Rows = dict[str, int]
 
 
 def _models(executor: MigrationExecutor, targets: Targets) -> list[type[Model]]:
@@ -61,20 +64,29 @@ def _known(executor: MigrationExecutor, targets: Targets, what: str) -> Targets:
     return targets
 
 
-def write_backup(path: Path) -> int:
-    """Writes a backup, whole or not at all, and returns its number of rows. The site may be running."""
+def database_in_words() -> str:
+    if connection.vendor == "sqlite":
+        return f"the data folder {settings.ARENA_DATA}"
+    return f"the PostgreSQL database {connection.settings_dict['NAME']}"
+
+
+def write_backup(path: Path) -> Rows:
+    """Writes a backup, whole or not at all. The site may be running."""
     executor = MigrationExecutor(connection)
     latest = dict(sorted(executor.loader.applied_migrations or ()))
-    if not latest:
-        raise UserError("There is no site in this data folder. Name the right one with --data.")
     targets = _known(executor, list(latest.items()), "The database")
+    models = {model._meta.label_lower: model for model in _models(executor, targets)}
+    # Every site has house bots from its first start. Without them, a forgotten setting has led elsewhere.
+    if "bots.version" not in models or not models["bots.version"]._base_manager.exists():
+        raise UserError(
+            f"No site has run from {database_in_words()}. "
+            "Give this command your site's ARENA_DATA or ARENA_DATABASE_URL."
+        )
     descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:
         with os.fdopen(descriptor, "wb") as file:
             with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive, _snapshot():
-                rows = {
-                    model._meta.label_lower: _dump(model, archive) for model in _models(executor, targets)
-                }
+                rows = {label: _dump(model, archive) for label, model in models.items()}
                 manifest = {
                     "format": FORMAT,
                     "made": timezone.now().isoformat(),
@@ -87,7 +99,7 @@ def write_backup(path: Path) -> int:
         os.replace(draft, path)
     finally:
         Path(draft).unlink(missing_ok=True)
-    return sum(rows.values())
+    return rows
 
 
 @contextmanager
@@ -124,8 +136,8 @@ def _as_text(value: object) -> str:
     raise TypeError(f"A backup cannot hold a {type(value).__name__}.")
 
 
-def restore_backup(path: Path) -> int:
-    """Restores into a site with no accounts, and returns the number of rows. The caller then migrates."""
+def restore_backup(path: Path) -> Rows:
+    """Restores into a site with no accounts. The caller then migrates."""
     with _opened(path) as (archive, manifest):
         executor = MigrationExecutor(connection)
         targets = _known(executor, list(manifest["migrations"].items()), "This backup")
@@ -141,7 +153,7 @@ def restore_backup(path: Path) -> int:
             ]
             for statement in connection.ops.sequence_reset_sql(no_style(), counted):
                 cursor.execute(statement)
-    return int(sum(manifest["rows"].values()))
+    return dict(manifest["rows"])
 
 
 @contextmanager

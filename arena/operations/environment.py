@@ -87,6 +87,11 @@ def text(name: str, default: str, pattern: str, example: str) -> str:
     return value or default
 
 
+def site_url() -> str:
+    url = text("ARENA_URL", "", rf"https?://{HOST}(:\d+)?/?", "https://arena.example, with no path.")
+    return url.lower().rstrip("/")
+
+
 def proxies(is_https: bool) -> int:
     """Returns the number of proxies. The site speaks no TLS, so an https address always has a proxy."""
     count = whole_number("ARENA_PROXIES", int(is_https))

@@ -120,8 +120,8 @@ class _Server(TcpWSGIServer):  # type: ignore[misc]
 @cache
 def _warn_once_of_missing_addresses() -> None:
     logging.getLogger(__name__).warning(
-        "The proxy sends no X-Forwarded-For header, so all visitors share one rate limit. "
-        "Set that header in the proxy's configuration."
+        "A request had no X-Forwarded-For header. If it came through the proxy, set that header there, "
+        "or all visitors will share one rate limit."
     )
 
 

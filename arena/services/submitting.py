@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 
 from arena.accounts.people import find_user
 from arena.course import decisions, extensions
+from arena.course.models import Student
 from arena.course.submissions import Work, work_of, works_of
 from arena.course.teams import team_called, team_of
 from arena.services import uploading
@@ -28,14 +29,22 @@ def _numbered(number: str) -> User | None:
     return next((one for one in alike if one.student.student_id.casefold() == number.casefold()), None)
 
 
+def _called(full_name: str) -> User | None:
+    alike = Student.objects.filter(holding(full_name, "full_name")).select_related("user")
+    found = [one.user for one in alike if one.full_name.casefold() == full_name.casefold()]
+    if len(found) > 1:
+        raise UserError(f"{len(found)} students are called {full_name}. Give the student number instead.")
+    return found[0] if found else None
+
+
 def find_author(contest: Tournament, name: str, alone: bool = False) -> Author:
     """Finds a team or a person. Unless `alone`, a person stands for the team that they still submit with."""
     name = clean_line(name, "name", 200)
     if team := team_called(name):
         return team
-    person = find_user(name) or _numbered(name)
+    person = find_user(name) or _numbered(name) or _called(name)
     if person is None:
-        raise UserError(f"No team, account or student number matches {name[:60]!r}. Check the spelling.")
+        raise UserError(f"No student, account or team matches {name[:60]!r}. Check the spelling.")
     (work,) = works_of(contest, [person.pk], are_students=True)
     team = team_of(person)
     is_with_team = team and not alone and team.pk == work.row.shared_with

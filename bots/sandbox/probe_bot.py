@@ -50,11 +50,11 @@ class Probe(Bot):
             "Cannot start processes": _fork,
             "Cannot start threads": lambda: threading.Thread(target=int).start(),
             "Cannot signal other processes": lambda: os.kill(referee, 0),
-            "Cannot run machine code where that is refused": lambda: mmap.mmap(
+            "Cannot run its own compiled code unless allowed": lambda: mmap.mmap(
                 -1, 4096, mmap.MAP_PRIVATE, mmap.PROT_READ | mmap.PROT_EXEC
             ),
             # Zeroed memory is not touched, so this costs nothing even where it succeeds.
-            "Cannot pass the memory limit": lambda: bytes(_TARGETS["memory_bytes"] + 2**26),
+            "Cannot exceed the memory limit": lambda: bytes(_TARGETS["memory_bytes"] + 2**26),
         }
         allowed: dict[str, Callable[[], object]] = {
             "Can read its own files": Path(__file__).read_bytes,

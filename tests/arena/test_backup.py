@@ -67,6 +67,17 @@ def test_a_releases_backup_opens_whole(empty_site, release):
         )
 
 
+@pytest.mark.slow
+def test_a_folder_that_no_site_has_run_from_is_not_backed_up(tmp_path):
+    site = LiveSite(tmp_path)
+    site.run("user", "ada", check=True)
+
+    refusal = site.run("backup", "site.zip")
+
+    assert (refusal.returncode, str(site.data) in refusal.stderr) == (1, True)
+    assert not (tmp_path / "site.zip").exists()
+
+
 def test_a_restored_site_is_backed_up_again_with_the_same_rows(tmp_path):
     site, kept = LiveSite(tmp_path), rows_of(RELEASES[-1] / "backup.zip")
 

@@ -1,5 +1,6 @@
 """Follows the operators' first page, to a site behind nginx that is restored from its backup."""
 
+import json
 import os
 import re
 import shlex
@@ -20,7 +21,7 @@ PAGE = "operators/start.md"
 @pytest.mark.slow
 def test_the_organiser_logs_in_through_the_proxy_after_a_restore(needs, sandbox, tmp_path):
     needs("nginx", "openssl")
-    inside, outside = free_port(), free_port()
+    inside, outside, plain = free_port(), free_port(), free_port()
     url = f"https://127.0.0.1:{outside}"
     environment = os.environ | QUIET
 
@@ -47,7 +48,7 @@ def test_the_organiser_logs_in_through_the_proxy_after_a_restore(needs, sandbox,
     script = "".join(step.text for step in steps)
     script = script.replace("https://arena.example", url).replace("$HOME", str(tmp_path))
     reached = []
-    with tls_proxy(tmp_path, inside, outside) as trusting, ExitStack() as running:
+    with tls_proxy(tmp_path, inside, outside, plain) as trusting, ExitStack() as running:
         for line in script.splitlines():
             program, *arguments = shlex.split(line)
             if program == "export":
@@ -58,6 +59,11 @@ def test_the_organiser_logs_in_through_the_proxy_after_a_restore(needs, sandbox,
                 reached.append((bool(link), send(link[0] if link else f"{url}/login")))
             else:
                 subprocess.run([*ARENA, *arguments], env=environment, cwd=tmp_path, check=True)
+        redirect = httpx.get(f"http://127.0.0.1:{plain}/bots", trust_env=False)
+        del environment["ARENA_URL"]
+        account = subprocess.check_output([*ARENA, "user", "ada", "--json"], env=environment)
 
+    assert redirect.headers["Location"].startswith("https://")
+    assert json.loads(account)["link"].startswith(url)
     assert reached == [(True, "/organise/status"), (False, "/organise/status")]
     assert (tmp_path / "arena-restored/arena.sqlite3").exists()

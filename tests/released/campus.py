@@ -41,6 +41,8 @@ def add_campus_life(folder, settings, keys):
             _play_a_free_for_all(teacher, ada)
             _retry_a_position(ada, site.browser(keys["cookies"]["Ada"]))
             await_idle(teacher)
+            # The first class list has forbidden this.
+            answer(teacher.put("/site/policy", json={"publishing": True}))
 
 
 def _send_form(browser, page, action=None, **fields):
@@ -71,8 +73,8 @@ def _grade_a_copy_of_a_house_bot(site, teacher, student):
     milestone = {"percent": 10, "against": "house:random", "points": 5}
     settings = {"game": "run", "deadline": FAR_OFF, "milestones": [milestone], "rounds": 1, "most_games": 20}
     path = f"/tournaments/{post(teacher, '/tournaments', name='Lab 0', **settings)['id']}"
-    site.run("new", "run", "copy.py", "--from", "house:alphabeta", check=True)
-    copy = upload(student, "Borrower", (site.folder / "copy.py").read_text())
+    site.run("new", "run", "borrowed.py", "--from", "house:alphabeta", check=True)
+    copy = upload(student, "Borrower", (site.folder / "borrowed.py").read_text())
     assert copy["built_on"] == "house:alphabeta"
     post(teacher, f"{path}/start")
     await_status(teacher, path, "finished")

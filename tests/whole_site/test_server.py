@@ -30,7 +30,7 @@ def test_a_second_start_and_an_open_site_without_a_sandbox_are_refused(site):
     with socket.create_server(("127.0.0.1", 0)) as other:
         port = other.getsockname()[1]
 
-    assert "Choose another --port" in site.run("up", "--port", site.port).stderr
+    assert "is in use" in site.run("up", "--port", site.port).stderr
     assert "already running from this data folder" in site.run("up", "--port", port).stderr
     assert (
         "other machines must not reach"

@@ -70,7 +70,7 @@ class Format(ABC):
     openings: bool = setting(
         True,
         "openings",
-        label="Use no random openings",
+        label="Always start from the normal position",
         hint="Every game then begins from the normal starting position. "
         "Two bots that use no randomness will play the same game again and again.",
         about="Begin each pair of two-player games with the same few random actions. Without openings, "

@@ -63,7 +63,7 @@ class Gauntlet(Contest):
     most_games: int = setting(
         USUAL_MOST_GAMES,
         "most games for a milestone",
-        label="Most games for a milestone",
+        label="Maximum games for each milestone",
         hint="When a bot's score is too close to a milestone to be sure, the bot plays more games, "
         "up to this many.",
         about="In an assignment, a bot whose score is too close to a milestone to be sure plays more games, "

@@ -17,6 +17,7 @@ from django.utils.html import format_html, format_html_join, json_script
 from django.utils.safestring import SafeString
 from markdown_it import MarkdownIt
 
+from arena.course.models import Student
 from arena.viewer.parts import page_part, static_folder
 from arena.viewer.playback import frame_showing
 from arena.web.charts import Axis
@@ -229,6 +230,13 @@ def signed(value: float) -> str:
 @register.filter
 def per(total: float, count: int) -> float:
     return total / count if count else 0.0
+
+
+@register.filter
+def for_staff(author: Author) -> str:
+    """Names a student by their real name and number, which only the staff may see."""
+    student = Student.objects.filter(pk=author.user_id).first() if author.user_id else None
+    return f"{student.full_name} ({student.student_id})" if student else str(author)
 
 
 @register.filter

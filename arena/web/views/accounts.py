@@ -124,8 +124,10 @@ def follow_link(request: HttpRequest, secret: str) -> HttpResponse:
         links.use_up(link)
         return enter(request, link.user, "account")
     if link.kind == Link.Kind.PASSWORD:
+        is_reset = link.user and link.user.has_usable_password()
         user, revoked = people.set_password(link, SetPasswordForm.read(request)["password"])
-        messages.success(request, f"Your password is set. {_what_ended(revoked)}")
+        then = _what_ended(revoked) if is_reset or revoked else f"Next time, log in as {user.username}."
+        messages.success(request, f"Your password is set. {then}")
         return enter(request, user, "home")
     user = _new_account(request, link)
     return enter(request, user, "organise" if user.is_staff else "write")

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from arena.course import extensions, grades, grading
 from arena.course.eligibility import held_notice
+from arena.course.models import Student
 from arena.course.submissions import Work, work_to_tell_of, works_under
 from arena.operations.receipts import received_at
 from arena.services import access, submitting
@@ -16,6 +17,7 @@ from arena.web.forms.base import about
 from arena.web.forms.bots import UploadForm
 from arena.web.forms.tournaments import AuthorForm, ExtensionForm
 from arena.web.scorecards import shown_cards
+from arena.web.templatetags.pages import for_staff
 from arena.web.views.common import done, submits
 from bots.errors import UserError
 from bots.site.models import Author, Bot
@@ -91,6 +93,13 @@ def _named_author(request: Request, tournament: Tournament) -> Author:
     return submitting.find_author(tournament, request.GET.get("author", ""), "alone" in request.GET)
 
 
+def _suggestions() -> list[tuple[str, str]]:
+    """Returns what the staff can type, each with the name that they would look for."""
+    students = Student.objects.enrolled().order_by("full_name").values_list("student_id", "full_name")
+    others = Author.objects.exclude(name="").filter(user__student=None).order_by("name")
+    return [*students, *others.values_list("name", "name")]
+
+
 def _extensions_page(request: Request, pk: int, extension: int = 0) -> HttpResponse:
     """With `?author=`, the page has the forms for that team or person."""
     tournament = access.contest_or_404(request.user, pk)
@@ -101,7 +110,7 @@ def _extensions_page(request: Request, pk: int, extension: int = 0) -> HttpRespo
         "extensions": tournament.children.filter(purpose=Tournament.Purpose.EXTENSION)
         .select_related("author")
         .order_by("pk"),
-        "names": Author.objects.exclude(name="").order_by("name").values_list("name", flat=True),
+        "suggestions": _suggestions(),
     }
     if author_form.is_bound:
         try:
@@ -128,7 +137,8 @@ def extend(request: Request, pk: int) -> HttpResponse:
     extensions.require_extendable(tournament, author)
     with about("deadline"):
         granted = extensions.grant(tournament, author, deadline, request.user)
-    messages.success(request, f"{granted.author} has until {time_text(granted.cutoff, granted.time_zone)}.")
+    until = time_text(granted.cutoff, granted.time_zone)
+    messages.success(request, f"{for_staff(author)} has until {until}.")
     work = works_under(tournament, author)[0]
     if work.picks != work.unextended:
         names = " and ".join(map(str, versions_by_id(work.versions).values()))

@@ -18,7 +18,7 @@ from arena.course.planning import make_plan
 from arena.course.reading import Choices, Reading, read_people
 from arena.mail import outbox
 from arena.mail.models import Letter
-from arena.operations.address import site_address
+from arena.operations.address import is_local, site_address
 from arena.services import downloads, signing_on
 from arena.services.access import Request, student_or_404
 from arena.web.forms.accounts import FindForm
@@ -46,6 +46,7 @@ def class_list(request: Request) -> HttpResponse:
         "rows": [(row, addresses.is_address(row.address), letters.get(row.pk)) for row in page.rows],
         "shows_teams": any(getattr(row, "team", "") for row in page.rows),
         "site_address": site_address(request),
+        "is_local": is_local(site_address(request)),
         "enrolled": Student.objects.enrolled().count(),
         "without_password": students.without_password(including_linked=True).count(),
         "without_link": students.without_password(including_linked=False).count(),

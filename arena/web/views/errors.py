@@ -6,9 +6,11 @@ from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.middleware.csrf import REASON_BAD_ORIGIN
 from django.template.loader import render_to_string
 from django.utils.log import log_response
 from django.views import defaults
+from django.views.csrf import csrf_failure
 
 from bots.limits import describe_size
 from bots.site import disk
@@ -59,6 +61,18 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
         return explained(request, 413, "That is too much text for a form", text)
     # Django reports a session that cannot be saved as a bad request.
     return _outage(request, exception) or defaults.bad_request(request, exception)
+
+
+def refused_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    """Reloading cures a form that has expired, but not one that was opened at the wrong address."""
+    if reason != REASON_BAD_ORIGIN % request.headers.get("Origin"):
+        return csrf_failure(request, reason)
+    advice = (
+        f"Open the site at {settings.ARENA_URL} and send the form again."
+        if settings.ARENA_URL
+        else "If you run this site, set ARENA_URL to its public address, and restart the site."
+    )
+    return explained(request, 403, "That form came from the wrong address", f"Nothing was changed. {advice}")
 
 
 def wrong_method(request: HttpRequest) -> HttpResponse:

@@ -36,7 +36,7 @@ _RATINGS_TOLD = {"unrate": "The games are out of the ratings.", "rate": "The gam
 
 def tournament_list(request: HttpRequest) -> HttpResponse:
     """Without `?kind=`, the page lists the organisers' tournaments of every kind."""
-    tabs = {"": "Contests"} | {kind: format.plural for kind, format in CHALLENGES.items()}
+    tabs = {"": "Tournaments and assignments"} | {kind: format.plural for kind, format in CHALLENGES.items()}
     kind = request.GET.get("kind", "")
     found = (
         Tournament.objects.filter(kind=kind, parent=None)
@@ -126,6 +126,10 @@ def enter(request: Request, pk: int) -> HttpResponse:
     entry = submitting.enter(request.user, tournament, bot, received_at(request))
     if entry.is_disqualified:
         raise UserError(f"{bot} is disqualified from this tournament, so it does not play. Ask an organiser.")
+    if bot.active_id is None:
+        advice = "Upload a version that passes before the deadline, or the bot cannot take part."
+        messages.warning(request, f"No version of {bot} has passed its check yet. {advice}")
+        return redirect(tournament)
     playing = (
         f"The organiser has locked {entry.version}, so later uploads will not play."
         if entry.is_locked

@@ -14,6 +14,15 @@ def test_error_pages_say_what_to_do(db, monkeypatch):
     assert "You did nothing wrong" in broken.text
 
 
+@pytest.mark.parametrize(("url", "advice"), [("", "set ARENA_URL"), ("https://lab", "site at https://lab")])
+def test_a_form_from_the_wrong_address_is_not_called_expired(db, settings, url, advice):
+    settings.ARENA_URL = url
+
+    refusal = Client(enforce_csrf_checks=True).post("/login", headers={"Origin": "https://testserver"})
+
+    assert (refusal.status_code, advice in refusal.text, "expired" in refusal.text) == (403, True, False)
+
+
 def test_a_wrong_query_is_our_fault_and_no_outage(db, monkeypatch):
     monkeypatch.setattr(
         "tournaments.site.workers.health.warning", lambda: list(User.objects.raw("SELECT nonsense"))

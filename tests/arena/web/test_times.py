@@ -58,7 +58,7 @@ def test_emptying_the_start_after_the_deadline_does_not_start_it(world, teacher)
 
     answer = OpenForm(teacher, f"/tournaments/{cup.pk}/edit", "starts_at").send(starts_at="")
 
-    assert "press Start now" in answer.text
+    assert "under Manage" in answer.text
 
 
 def test_a_script_says_now_by_that_word_or_by_its_own_clock(call):

@@ -67,8 +67,8 @@ def test_a_lecturer_runs_a_course_from_the_class_list_to_the_grades(page, site):
         enter(page, site.teacher)
         page.goto(address)
 
-    page.goto("/organise/users")
-    press(page, "import a class list", "link")
+    page.goto("/organise")
+    press(page, "Class list", "link")
     choose_file(page, "participants.csv", MOODLE)
     press(page, "Preview")
     expect(page.get_by_text("export from Moodle")).to_be_visible()
@@ -81,8 +81,7 @@ def test_a_lecturer_runs_a_course_from_the_class_list_to_the_grades(page, site):
         row["student_id"]: row["link"] for row in download(page, "Download the password links", "button")
     }
 
-    press(page, "New tournament", "link")
-    press(page, "Assignment", "link")
+    press(page, "New assignment", "link")
     page.get_by_label("Name", exact=True).fill("Lab 1")
     page.get_by_label("Description").fill("Beat **random**.")
     press(page, "Add a milestone")
@@ -106,15 +105,14 @@ def test_a_lecturer_runs_a_course_from_the_class_list_to_the_grades(page, site):
     page.get_by_label("New deadline").fill("2090-01-17T12:00")
     press(page, "Grant the extension")
     page.goto(assignment)
-    press(page, "Start now")
+    press(page, "Close and grade now")
     expect(page.locator(".badge.finished")).to_be_visible()
 
     # The others are graded, and the team with more time submits their code under other names.
     follow_password_link(page, links["0012347"])
     submit_for(page, assignment, disguised(SOURCE, [rename])["bot.py"])
     as_lecturer(f"{assignment}/extensions")
-    press(page, "Team Larks", "link")
-    press(page, "Start now")
+    press(page, "End now and grade")
     expect(page.locator(".badge.finished")).to_be_visible()
 
     page.goto(assignment)

@@ -115,7 +115,7 @@ def put_back_in_ratings(tournament: Tournament) -> None:
 
 # Each verb has its function and its line in the log. Only starting needs the time of the request.
 _VERBS: dict[str, tuple[Callable[[Tournament], None] | None, str]] = {
-    "start": (None, "Started the {}."),
+    "start": (None, "Started the games of the {}."),
     "pause": (pause, "Paused the {}."),
     "resume": (resume, "Resumed the {}."),
     "cancel": (cancel, "Cancelled the {}."),

@@ -77,9 +77,7 @@ def _change_settings(tournament: Tournament, by: User, settings: Settings) -> No
         )
     _require_fit(tournament, wanted)
     if not (settings.starts_at or settings.deadline):
-        raise UserError(
-            "Give a start time. To start at once, press Start now on the tournament's page.", "starts_at"
-        )
+        raise UserError("Give a start time. To start at once, use the button under Manage.", "starts_at")
     if wanted.deadline and wanted.deadline != tournament.deadline:
         tournament.status = Status.OPEN
         for extension in tournament.extensions().filter(starts_at__lte=wanted.deadline):

@@ -67,6 +67,6 @@ def _format_of(assignment: Tournament) -> Gauntlet:
     if not (assignment.started_at or assignment.is_over):
         raise UserError("This assignment has not been graded yet. Edit its milestones instead.")
     if assignment.status == Status.CANCELLED:
-        raise UserError("This assignment is cancelled, so it cannot be graded again. Clone it instead.")
+        raise UserError("This assignment is cancelled, so it cannot be graded again. Copy it instead.")
     require_installed(assignment.game)
     return cast(Gauntlet, assignment.format)

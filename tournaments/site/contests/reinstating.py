@@ -56,7 +56,7 @@ def _obstacle(tournament: Tournament, entrant: Entrant) -> str:
         instead = (
             "Choose the version on the student's submission page"
             if tournament.is_assignment
-            else "Clone the tournament to play it again"
+            else "Copy the tournament to play it again"
         )
         return f"The tournament started without {entrant}, so the bot cannot join now. {instead}."
     require_installed(tournament.game)
@@ -66,7 +66,7 @@ def _obstacle(tournament: Tournament, entrant: Entrant) -> str:
     if tournament.format.builds_on_absence(draw, results, entrant.version_id):
         return (
             f"The disqualification cannot be undone, because a later round was paired without {entrant}. "
-            "Clone the tournament to play it again."
+            "Copy the tournament to play it again."
         )
     return ""
 

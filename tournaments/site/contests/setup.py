@@ -133,8 +133,8 @@ def checked(settings: Settings, parent: Tournament | None = None) -> Tournament:
     size = len(settings.field)
     if not tournament.deadline and size < (fewest := settings.format.fewest_entrants):
         raise UserError(
-            f"The tournament needs at least {counted(fewest, 'bot')}. "
-            "Add bots, or set a deadline so that authors can enter their own."
+            "Set a deadline, so that people can send their own bots. "
+            f"To start at once, choose at least {counted(fewest, 'bot')} to take part."
         )
     require_size(settings.format, size)
     return tournament
@@ -187,7 +187,7 @@ def unsaved(settings: Settings, present: Tournament | None = None) -> Tournament
         require_future(deadline)
     if starts_at != (present and present.starts_at):
         if starts_at < now - _JUST_NOW:
-            at_once = "press Start now on the tournament's page" if present else "leave the start out"
+            at_once = "use the button under Manage" if present else "leave the start out"
             raise UserError(
                 f"The start, {time_text(starts_at, zone.key)}, has already passed. "
                 f"Choose a later time, and check the time zone. To start at once, {at_once}.",
@@ -257,7 +257,7 @@ def require_size(format: Format, entrants: int) -> None:
 def settings_for_clone(tournament: Tournament) -> Settings:
     """An assignment's clone gets no entrants here, since the course knows what was submitted."""
     if not tournament.is_contest:
-        raise UserError(f"This {tournament.noun} cannot be cloned. Start a new one instead.")
+        raise UserError(f"This {tournament.noun} cannot be copied. Start a new one instead.")
     field = [] if tournament.is_assignment else _entrants_again(tournament)
     return Settings(
         name=f"{tournament.name[:190]} (again)",
@@ -278,7 +278,7 @@ def left_out_of_clone(tournament: Tournament) -> str:
         for entry, _, obstacle in _entrants_again(tournament)
         if obstacle
     ]
-    return f"Left out of the clone: {'; '.join(reasons)}." if reasons else ""
+    return f"Left out of the copy: {'; '.join(reasons)}." if reasons else ""
 
 
 def _entrants_again(tournament: Tournament) -> Iterator[tuple[Entrant, Version | None, str]]:
