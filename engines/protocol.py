@@ -284,6 +284,13 @@ class Game(GameInfo, ABC, Generic[S]):
         """
         return self.reshuffle(state, rng)
 
+    def effect_in_words(self, state: S, action: str) -> str:
+        """Says what a legal action does, if its words do not show that: "captures a cow".
+
+        An analysis writes it after the action, as in: “move c1 to d2”, which captures a cow.
+        """
+        return ""
+
     def swing(self, state: S) -> float:
         """Guesses from -1 to 1 how well seat 0 or the team stands, for a replay that has no analysis."""
         return 0.0

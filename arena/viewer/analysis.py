@@ -7,6 +7,7 @@ from bots.analysts import Analysis, Judgement, Mistake
 from engines.protocol import Game, GameInfo, State
 from engines.registry import find_game
 from tournaments.modes import mode_of
+from tournaments.modes.wording import effect_clause
 from tournaments.play.analysis import points_of, summary, turning_point
 from tournaments.play.replays import Json
 from tournaments.play.reports import Report
@@ -46,7 +47,8 @@ def cost_of(game: GameInfo, analysis: Analysis, mistake: Mistake) -> str:
 
 
 def _marked(game: Game[State], states: Sequence[State], analysis: Analysis, mistake: Mistake) -> Json:
-    state, line = states[mistake.index], []
+    before = states[mistake.index]
+    state, line = before, []
     for action in (mistake.better, *mistake.line):
         seat, state = state.player, state.apply(state.action(action))
         line.append({"action": action, "seat": seat, "frame": frame_of(game, state)})
@@ -54,6 +56,7 @@ def _marked(game: Game[State], states: Sequence[State], analysis: Analysis, mist
         "index": mistake.index,
         "seat": mistake.seat,
         "played": mistake.played,
+        "effects": [effect_clause(game, before, action) for action in (mistake.played, mistake.better)],
         "blame": mistake.blame,
         "label": mode_of(game).blame_words(mistake)[0],
         "cost": cost_of(game, analysis, mistake),

@@ -138,7 +138,7 @@ def moment(index: int, better: int = 0) -> str:
     With `better`, that many actions of the analyst's better line follow.
     """
     if better:
-        return f"{counted(better, 'action')} into the better line for action {index + 1}"
+        return f"{counted(better, 'action')} into the better play for action {index + 1}"
     return f"after action {index}" if index else "at the start"
 
 

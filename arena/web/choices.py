@@ -16,7 +16,7 @@ def active_versions(viewer: Viewer, bots: QuerySet[Bot], most: int = _LONGEST_ME
         default=2,
     )
     versions = Version.objects.filter(pk__in=bots.filter(is_listed=True).values("active")).select_related(
-        "bot__author"
+        "bot__author", "rating"
     )
     by_rating = F("rating__rating").desc(nulls_last=True)
     return list(versions.defer("log", "detail").order_by(nearness, by_rating, "pk")[:most])

@@ -17,7 +17,11 @@ from tournaments.site.queue.waiting import QueueStatus, queue_status_of
 _VERDICTS: dict[str, tuple[str, str, str]] = {
     Retried.AVOIDED: ("success", "mistake gone", "The mistake is gone."),
     Retried.REPEATED: ("error", "same mistake", "The mistake is still there."),
-    Retried.OTHER_MISTAKE: ("error", "another mistake", "The new action is a mistake too."),
+    Retried.OTHER_MISTAKE: (
+        "error",
+        "another mistake",
+        "The bot now chooses another action, but it is still clearly worse than the better action below.",
+    ),
     Retried.UNCLEAR: ("pending", "unclear", "The analysis cannot tell whether the new action is good."),
     Retried.FAULT: ("error", "error", "The bot made an error before it chose an action."),
 }

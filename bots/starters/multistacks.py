@@ -1,4 +1,7 @@
-"""A first bot for Multi-Stacks. Try it with: arena play this_file.py this_file.py"""
+"""A first bot for Multi-Stacks. Press Test to try it.
+
+On your own machine: arena play this_file.py this_file.py
+"""
 
 from bots.api import Bot
 from engines.multistacks import Action, MultiStacks

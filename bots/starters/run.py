@@ -1,4 +1,7 @@
-"""A first bot for Run. Try it with: arena play this_file.py house:random"""
+"""A first bot for Run. Press Test to try it.
+
+On your own machine: arena play this_file.py house:random
+"""
 
 from bots.api import Bot
 from engines.run import Action, Run

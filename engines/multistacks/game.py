@@ -23,7 +23,7 @@ _SUITS = {"S": "♠", "H": "♥", "D": "♦", "C": "♣"}
 class MultiStacksGame(Game[MultiStacks]):
     name = "multistacks"
     title = "Multi-Stacks"
-    summary = "Empty every hand together. The hands lie open; only the order of the pile is hidden."
+    summary = "Work as a team to play all your cards. Everyone sees every hand, but not the pile's order."
     mode = Mode.COOP
     table_sizes = TABLE_SIZES
     variants = ("hard",)
@@ -79,7 +79,7 @@ class MultiStacksGame(Game[MultiStacks]):
                 return f"open a stack with {_face(card)}"
             case ["give", card, seat] if seat.isdecimal():
                 return f"give {_face(card)} to {self.seat_name(int(seat))}"
-        return {"draw": "draw a card", "end": "end the turn", "stuck": "pass (stuck)"}.get(action, action)
+        return {"draw": "draw a card", "end": "end the turn", "stuck": "be stuck"}.get(action, action)
 
     def left_in_words(self, count: int) -> str:
         if count == len(CARDS):  # Only a forfeit leaves the whole deck.

@@ -65,6 +65,11 @@ class RunGame(Game[Run]):
                 return f"remove the piece on {cell}"
         return action
 
+    def effect_in_words(self, state: Run, action: str) -> str:
+        kind, *_, cell = action.split()
+        taken = state.piece_at(cell) if kind == "move" else None
+        return f"captures a {taken[1]}" if taken else ""
+
     def swing(self, state: Run) -> float:
         if state.is_over:
             return {0: 1.0, 1: -1.0, None: 0.0}[state.winner]

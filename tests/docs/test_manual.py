@@ -117,7 +117,6 @@ def test_every_label_in_italics_is_on_the_site():
     """A label begins a text in a template, or a string in the code."""
     files = [path for path in files_of(".html", ".js", ".py") if "migrations" not in path.parts]
     source = "".join(path.read_text(encoding="utf-8") for path in files)
-    source = re.sub(r"{% (end)?block\b.*?%}", "", source)
     labels = {
         (page, label.strip())
         for page in WRITTEN

@@ -1,4 +1,4 @@
-"""The sentence that says where a game turned."""
+"""The sentence that says where a game was decided."""
 
 import re
 
@@ -10,6 +10,7 @@ from engines.protocol import CoopOutcome, DuelOutcome, GameInfo
 from engines.registry import find_game
 from tournaments.modes import mode_of
 from tournaments.modes.free_for_all import FreeForAll
+from tournaments.modes.wording import told
 from tournaments.play.analysis import summary
 from tournaments.play.replays import Replay
 from tournaments.play.reports import Report
@@ -35,15 +36,15 @@ def test_a_mistake_that_was_given_back_is_not_where_the_game_turned():
 @pytest.mark.parametrize(
     ("values", "seat", "loss", "words"),
     [
-        ([0.1, -0.42], 0, 0.52, "White's expected score fell from 55% to 29%."),
-        ([-0.1, 0.42], 1, 0.52, "Brown's expected score fell from 55% to 29%."),
-        ([0.99, -0.99], 0, 1.98, "White's expected score fell from 99% to 1%."),
-        ([0.2, -1], 0, 1.2, "White's expected score fell from 60% to 0%."),
+        ([0.1, -0.42], 0, 0.52, "White's chances fell from 55% to 29%."),
+        ([-0.1, 0.42], 1, 0.52, "Brown's chances fell from 55% to 29%."),
+        ([0.99, -0.99], 0, 1.98, "White's chances fell from 99% to 1%."),
+        ([0.2, -1], 0, 1.2, "White's chances fell from 60% to 0%."),
         (
             [0, 1],
             1,
             1,
-            "Brown's expected score fell from 50% to 0%: with perfect play, a draw became a loss.",
+            "Brown's chances fell from 50% to 0%: with perfect play, a draw became a loss.",
         ),
     ],
 )
@@ -58,7 +59,7 @@ def test_in_a_free_for_all_the_values_tell_only_the_first_players_chances():
     made = Mistake(0, 2, "this", "that", 0.5)
     said = FreeForAll().cost_text(GameInfo(), Analysis((Judgement(0.1, False, ""),), (made,)), made)
 
-    assert said == "Player 3's expected score fell by about 25 percentage points."
+    assert said == "Player 3's chances fell by about 25 percentage points."
 
 
 @pytest.mark.parametrize(
@@ -110,3 +111,17 @@ def test_the_winners_mistakes_and_a_fault_blame_no_action():
 )
 def test_a_lost_deal_always_gets_a_word(values, mistakes, blame, words):
     assert re.search(words, sentence(CoopOutcome(False, 3), values, mistakes, blame=blame))
+
+
+@pytest.mark.parametrize(
+    ("action", "words"),
+    [
+        ("move e3 f2", "“move e3 to f2”, which captures a cow"),
+        ("move e3 d2", "“move e3 to d2”"),
+        ("score c7", "“score the cow on c7”"),
+    ],
+)
+def test_an_action_of_run_says_what_it_captures(action, words):
+    position = ".w..../..b../..B.../.w.../..W.../..b../...... white 0,0 0,0 3-2 new"
+
+    assert told(find_game("run"), position, action) == words

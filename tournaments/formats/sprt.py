@@ -25,7 +25,7 @@ _MAX_ELO = 4000.0
 _BISECTIONS = 24
 _EVEN = 0.5
 # The test stops when the evidence reaches a bound, which luck in that direction helps it to do.
-_BIAS = {"better": "overstate the gain", "worse": "overstate the loss", "not_better": "be too low"}
+_BIAS = {"better": "be too high", "worse": "be too low", "not_better": "be too low"}
 
 
 @dataclass(frozen=True, slots=True)

@@ -274,7 +274,7 @@ class GameMode(ABC, Generic[OutcomeT, RowT, CellT]):
 
     @abstractmethod
     def chance_name(self, game: GameInfo, seat: int) -> str:
-        """Names what an analysis's value means to this seat, as in "White's expected score"."""
+        """Names what an analysis's value means to this seat, as in "White's chances"."""
 
     @abstractmethod
     def chance_ends(self, game: GameInfo) -> tuple[str, str]:

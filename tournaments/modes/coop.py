@@ -28,7 +28,10 @@ CROSS_DEALS_PER_ROUND = 4
 # A comparison looks for a gain of this share of the deals, unless it is given another gain.
 USUAL_GAIN = 0.08
 _BLAMES = {
-    Blame.AVOIDABLE: ("avoidable mistake", "The team could see enough to do better."),
+    Blame.AVOIDABLE: (
+        "avoidable mistake",
+        "This was not bad luck: the team could see a better action.",
+    ),
     Blame.LUCK: ("bad luck", "The action was a good choice, given what the team could see."),
     Blame.UNKNOWN: ("possible mistake", "The analysis cannot tell whether the team could have known better."),
 }
@@ -102,8 +105,8 @@ class Coop(GameMode[CoopOutcome, CoopRow, CoopCell]):
         "crosstable": "Who plays well with whom",
         "about_crosstable": "Each cell shows the share of two-player games that the two bots won together. "
         "Games that two different bots play together do not count for rank or rating.",
-        "about_chances": "The graph shows the chance that the team can still win, "
-        "with perfect play and nothing hidden.",
+        "about_chances": "The chance to win is that of a perfect team, which also knows everything "
+        "that is hidden.",
         "chance": "Chance to win",
         "about_record": "",
         "about_match_up": "Both bots play the same deals, each with copies of itself. "
@@ -342,7 +345,7 @@ class Coop(GameMode[CoopOutcome, CoopRow, CoopCell]):
             return f"The chance that the team can still win is about {percent_of(judged.value, False)}."
         if judged.value < 0:
             return "The team can no longer win."
-        return "The team can still win, with perfect play and nothing hidden."
+        return "A perfect team that knew everything could still win."
 
     def sign(self, seat: int) -> int:
         return 1

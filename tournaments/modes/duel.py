@@ -75,8 +75,7 @@ class Duel(Rivalry[DuelOutcome, DuelRow, DuelCell]):
         "margin": "the difference in {game.unit}",
         "about_crosstable": "Each cell shows the points that the bot in that row scored "
         "against the bot in that column.",
-        "about_chances": "An expected score of 100% is a sure win, and 0% is a sure loss. "
-        "A draw counts as 50%.",
+        "about_chances": "Chances of 100% mean a sure win, and 0% a sure loss. A draw counts as 50%.",
         "round_robin_round": "In a round, every two bots play each other twice, once from each side.",
         "gauntlet_round": "In a round, every bot plays each reference bot twice, once from each side.",
         "knockout_round": "A round is two games with the same opening, one from each side.",
@@ -269,7 +268,7 @@ class Duel(Rivalry[DuelOutcome, DuelRow, DuelCell]):
     def judgement_text(self, game: GameInfo, judged: Judgement) -> str:
         if not judged.exact:
             percent = percent_of(judged.value, is_exact=False)
-            return f"{upper_first(self.chance_name(game, self._sides.index(0)))} is about {percent}."
+            return f"{upper_first(self.chance_name(game, self._sides.index(0)))} are about {percent}."
         result = f"a win for {self._side_name(game, judged.value < 0)}" if judged.value else "a draw"
         return f"With perfect play, the game is {result}."
 
@@ -293,7 +292,7 @@ class Duel(Rivalry[DuelOutcome, DuelRow, DuelCell]):
     def verdict(self, game: GameInfo, outcome: DuelOutcome, analysis: Analysis) -> str:
         if (turn := self.turning_point(outcome, analysis)) is None:
             return self._undecided(game, outcome.winner, analysis)
-        return f"The game turned at {self._mistake_text(game, analysis, turn)}"
+        return f"The game was decided at {self._mistake_text(game, analysis, turn)}"
 
     def _undecided(self, game: GameInfo, winner: int | None, analysis: Analysis) -> str:
         """Words a duel that has no turning point. The text must agree with the mistakes listed beside it."""

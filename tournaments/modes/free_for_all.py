@@ -94,7 +94,7 @@ class FreeForAll(Rivalry[RankedOutcome, RankedRow, RankedCell]):
         "Everywhere else, only first place is a win.",
         "about_crosstable": "Each cell shows how often the bot in that row finished ahead of "
         "the bot in that column.",
-        "about_chances": "An expected score of 100% means a sure first place, and 0% a sure last place.",
+        "about_chances": "Chances of 100% mean a sure first place, and 0% a sure last place.",
         "round_robin_round": "In a round, every bot plays the same number of deals, and plays each deal "
         "once as each player. The opponents are mixed as evenly as possible.",
         "gauntlet_round": "In a round, every bot plays one deal against copies of each reference bot. "

@@ -23,7 +23,7 @@ class Rivalry(GameMode[OutcomeT, RowT, CellT]):
         "usual_other": "house:{game.anchor}",
         "local_other": "house:{game.anchor}",
         "other_to_try": "Against",
-        "unrated_too": ", and games between two bots of the same author never count",
+        "unrated_too": ", and never between two bots of one author",
         "rating": "Rating",
         "score": "Score",
         "drawn": "drawn",
@@ -35,7 +35,7 @@ class Rivalry(GameMode[OutcomeT, RowT, CellT]):
         "swiss_rank": "how strong each opponent is",
         "swiss_scale": "The rating comes from this tournament's games alone, and the average is 1500. "
         "Stronger bots get stronger opponents",
-        "chance": "Expected score",
+        "chance": "Chances",
     }
 
     def usual_other(self, game: GameInfo) -> str:
@@ -68,14 +68,14 @@ class Rivalry(GameMode[OutcomeT, RowT, CellT]):
         return name, game.seat_name(seat)
 
     def chance_name(self, game: GameInfo, seat: int) -> str:
-        return f"{game.seat_name(seat)}'s expected score"
+        return f"{game.seat_name(seat)}'s chances"
 
     def judgement_text(self, game: GameInfo, judged: Judgement) -> str:
         name, percent = self.chance_name(game, 0), percent_of(judged.value, judged.exact)
         if judged.exact:
-            return f"With perfect play, {name} is {percent}."
-        return f"{upper_first(name)} is about {percent}."
+            return f"With perfect play, {name} are {percent}."
+        return f"{upper_first(name)} are about {percent}."
 
     def blame_words(self, mistake: Mistake) -> tuple[str, str]:
-        labels = {Blame.AVOIDABLE: "blunder" if mistake.loss >= 1 else "mistake", Blame.LUCK: "bad luck"}
+        labels = {Blame.AVOIDABLE: "big mistake" if mistake.loss >= 1 else "mistake", Blame.LUCK: "bad luck"}
         return labels.get(mistake.blame, "possible mistake"), ""

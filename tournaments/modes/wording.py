@@ -1,7 +1,7 @@
 """Words the actions and the chances in an analysis. Every mode, page and command uses these."""
 
 from bots.analysts import Mistake
-from engines.protocol import GameInfo
+from engines.protocol import Game, GameInfo, State
 
 
 def upper_first(text: str) -> str:
@@ -12,6 +12,17 @@ def upper_first(text: str) -> str:
 def quoted(game: GameInfo, action: str) -> str:
     """Words an action for use in a sentence."""
     return f"“{game.action_in_words(action)}”"
+
+
+def effect_clause(game: Game[State], state: State, action: str) -> str:
+    """Returns what follows an action in a sentence: ", which captures a cow". It is often empty."""
+    effect = game.effect_in_words(state, action)
+    return effect and f", which {effect}"
+
+
+def told(game: Game[State], position: str, action: str) -> str:
+    """Words an action for use in a sentence, with what it does in that position."""
+    return quoted(game, action) + effect_clause(game, game.parse(position), action)
 
 
 def chose(game: GameInfo, mistake: Mistake) -> str:

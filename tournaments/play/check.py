@@ -83,7 +83,7 @@ class CheckResult:
     @property
     def detail(self) -> str:
         """The detail is for the bot's author only."""
-        found = f"The bot is {self.identity.bot_class}." if self.identity else ""
+        found = f"The site uses your class {self.identity.bot_class}." if self.identity else ""
         found += f" It uses {', '.join(self.libraries)}." if self.libraries else ""
         return f"{self.fault.detail if self.fault else found}\n{self.note}".strip()
 

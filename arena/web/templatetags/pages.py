@@ -30,12 +30,13 @@ from engines.protocol import Game, GameInfo, State, Table, score_text
 from engines.registry import all_games
 from tournaments.modes import mode_of, rivals_to_try
 from tournaments.modes.rows import Row
-from tournaments.modes.wording import quoted
+from tournaments.modes.wording import quoted, told
 from tournaments.play.results import points_text
 from tournaments.play.table_names import limit_title, table_code, table_title
 from tournaments.ratings import CENTRE, chance_text
 from tournaments.ratings.built_on import rank_rule
 from tournaments.site.contests.verdicts import verdict_of
+from tournaments.site.games.retries import Moment
 from tournaments.site.models import Match, Rating, StrangerRating, known_game
 from tournaments.times import time_text
 
@@ -237,6 +238,11 @@ def for_staff(author: Author) -> str:
     """Names a student by their real name and number, which only the staff may see."""
     student = Student.objects.filter(pk=author.user_id).first() if author.user_id else None
     return f"{student.full_name} ({student.student_id})" if student else str(author)
+
+
+@register.filter
+def action_there(moment: Moment, action: str) -> str:
+    return told(moment.game, moment.position, action) if moment.mistake else quoted(moment.game, action)
 
 
 @register.filter

@@ -15,6 +15,7 @@ from arena.web.views.common import submits
 from bots.site.models import Version
 from engines.registry import find_game
 from tournaments.modes import mode_of
+from tournaments.modes.wording import told
 from tournaments.site.games import losses
 from tournaments.site.games.analyses import Progress
 from tournaments.site.models import Job
@@ -41,6 +42,8 @@ def _review(request: Request, version: Version) -> dict[str, object]:
             "own": own,
             "label": mode_of(game).blame_words(own.mistake)[0],
             "cost": cost_of(game, own.analysis, own.mistake),
+            "better": told(game, own.position, own.mistake.better),
+            "played": told(game, own.position, own.mistake.played),
             "side": game.seat_name(own.mistake.seat),
             "attempt": attempts.get((own.match.pk, own.mistake.index)),
             "command": debug_command(request, own, counts_from_one=True),

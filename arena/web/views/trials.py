@@ -61,7 +61,8 @@ def _answer(match: Match, report: Report) -> str:
         return "Your bot drew."
     if result == "loss" and match.mode.has_many_rivals:
         return "Your bot did not win."
-    subject = "Your bot's team" if find_game(match.game).is_coop else "Your bot"
+    game = find_game(match.game)
+    subject = "Your bot's team" if game.is_coop else f"Your bot ({game.seat_name(seat)})"
     return f"{subject} {'won' if result == 'win' else 'lost'}."
 
 

@@ -224,6 +224,12 @@ def _classify(error: BaseException, folder: str, libraries: Sequence[Library]) -
             return "crash", f"{_advise_on_versions()} Check the spelling, and that the name exists there."
         case IllegalAction() if "sample" not in repr(error.args):
             return "crash", "Call state.apply(action) only with an action from that state's legal_actions()."
+        case TypeError() if re.search("'(builtin_function_or_)?method'", repr(error.args)):
+            return (
+                "crash",
+                "You may have forgotten the () after a method, as in state.legal_actions(). "
+                "Look at the lines above this one too.",
+            )
         case SystemExit():
             return (
                 "crash",

@@ -11,10 +11,11 @@ from django.utils import timezone
 
 from arena.accounts import people
 from arena.course import teams
+from arena.course.models import Student
 from bots.site.models import Author, Membership, Version
 from tests.assignments import PLAIN, hours
 from tests.open_form import OpenForm
-from tests.sources import CRASHER
+from tests.sources import CRASHER, bot_source
 from tournaments.site.models import Match, Participation, Tournament
 
 
@@ -206,6 +207,29 @@ def test_an_extension_holds_no_one_up_and_is_marked_later_on_deals_of_its_own(co
         ("tutor", "Granted a"),
         ("tutor", "Took the "),
     ]
+
+
+def test_the_staff_find_a_student_by_their_real_name_unless_two_share_it(course, browse):
+    for name, number in [("ada", "1001"), ("bob", "1002"), ("cyd", "1003")]:
+        course.enrol(name, number)
+    Student.objects.filter(student_id="1001").update(full_name="Bảo Nguyen")
+    Student.objects.exclude(student_id="1001").update(full_name="Sam Lee")
+    course.assignment()
+    teacher, page = browse("teacher", organiser=True), f"{course.path}/extensions"
+
+    assert "Give Bảo Nguyen (1001) more time" in teacher.get(page, {"author": "bảo nguyen"}).text
+    assert "2 students are called" in teacher.get(page, {"author": "Sam Lee"}).text
+    assert '<option value="1003" label="Sam Lee">' in teacher.get(page).text
+
+
+def test_a_bot_whose_only_version_was_rejected_is_not_called_submitted(course, browse):
+    course.enrol("ada", "1001")
+    course.assignment()
+    broken = course.upload("ada", "Bot", bot_source("return 1 / 0"))
+
+    page = browse("ada").post(f"{course.path}/enter", {"bot": broken["bot"]}, follow=True).text
+
+    assert ("is submitted" in page, "no working version" in page) == (False, True)
 
 
 def test_an_entry_that_waits_in_an_extension_is_not_said_to_be_missing(course):

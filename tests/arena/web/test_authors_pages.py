@@ -138,6 +138,6 @@ def test_a_clone_names_each_bot_that_it_leaves_out(world, teacher, call):
         teacher.post(f"{path}/clone", follow=True).text,
         call("teacher", "post", f"{path}/clone").json()["left_out"],
     ):
-        note = re.search("Left out of the clone[^.]*", text)[0]
+        note = re.search("Left out of the copy[^.]*", text)[0]
         assert re.findall(r"house:\w+|ada/\w+", note) == ["house:master", "ada/Tired", "ada/Late"]
     assert Tournament.objects.latest("pk").entrants.count() == 2

@@ -43,7 +43,7 @@ def test_a_playback_has_clocks_and_each_log_beside_its_action():
     [
         ([None, True, False, False], 1, "2, .*place a cow on a7"),
         ([True, None, False, False], None, "start.*action 2"),
-        ([None, False, False, False], None, "No team.*action 1"),
+        ([None, False, False, False], None, "impossible to win after action 1"),
         ([None, True, None, None], None, "still.*action 1"),
     ],
 )

@@ -38,6 +38,7 @@ EVERYWHERE = [
     ("import ctypes; ctypes.string_at(8)", "crash", "Segmentation fault"),
     ("return input('Move? ')", "crash", "mine.py:7: input()"),
     ("breakpoint()", "crash", "arena debug"),
+    ("return list(state.legal_actions)[0]", "crash", "forgotten the ()"),
     ("pass", "illegal", "mine.py:7: choose returned None"),
     (
         "if state.is_over:\n    return 'a'\nif True:\n    return 'b'\nreturn 'c'",

@@ -68,7 +68,7 @@ def test_a_lecturer_runs_a_course_from_the_class_list_to_the_grades(page, site):
         page.goto(address)
 
     page.goto("/organise")
-    press(page, "Class list", "link")
+    press(page, "import a class list", "link")
     choose_file(page, "participants.csv", MOODLE)
     press(page, "Preview")
     expect(page.get_by_text("export from Moodle")).to_be_visible()

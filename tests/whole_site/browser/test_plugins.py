@@ -123,11 +123,11 @@ def test_an_analysis_appears_in_the_replay_and_its_better_lines_can_be_followed_
     expect(page.locator(".swing .dot")).to_have_count(2 + len(later))
     left = stones - second
     for key, caption, shown in [
-        ("n", f"Before action {second + 1}, seat {second % 2}: take 1 (blunder)", left),
-        ("b", "The better line, 1 of", left - left % 4),
-        ("ArrowRight", "The better line, 2 of", left - left % 4 - 1),
-        ("Escape", f"Before action {second + 1},", left),
-        ("p", f"Before action {first + 1},", stones - first),
+        ("n", f"Next is action {second + 1}, player {second % 2 + 1}: take 1 (big mistake", left),
+        ("b", "could have gone, step 1 of", left - left % 4),
+        ("ArrowRight", "could have gone, step 2 of", left - left % 4 - 1),
+        ("Escape", f"Next is action {second + 1},", left),
+        ("p", f"Next is action {first + 1},", stones - first),
     ]:
         page.keyboard.press(key)
         expect(page.locator(".caption")).to_contain_text(caption)
@@ -156,7 +156,7 @@ def test_an_author_asks_why_a_version_loses_and_repeats_its_worst_decision(site,
     number = worst.get_by_role("link", name="action").inner_text().split()[-1]
     assert f"action {number}:" in repeated.stdout
     worst.get_by_role("link", name="action").click()
-    expect(page.locator(".caption")).to_contain_text(f"Before action {number},")
+    expect(page.locator(".caption")).to_contain_text(f"Next is action {number},")
     expect(page.locator(".turns .coming")).to_have_attribute("data-number", number)
     expect(page.locator("[data-debug-action]")).to_have_text(f"--action {number}")
     assert page.url.endswith(f"#before-{number}")

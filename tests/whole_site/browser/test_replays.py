@@ -78,7 +78,7 @@ def test_links_in_a_better_line_lead_to_the_position_on_screen(page, site):
     page.wait_for_url("**-better-1")
     page.reload()
     expect(page.locator(".imagined")).to_be_visible()
-    page.get_by_role("link", name="Play on from here").click()
+    page.get_by_role("link", name="Play from here yourself").click()
     page.get_by_role("button", name="Start the game").click()
     expect(page.locator(".position")).to_have_text(position)
 
@@ -142,7 +142,7 @@ def test_a_jack_moves_the_roles_and_the_replay_can_be_played_on(page, site, card
     hands = sorted(page.locator(".hand .card").all_text_contents())
     assert_accessible(page)
 
-    page.get_by_role("link", name="Play on from here").click()
+    page.get_by_role("link", name="Play from here yourself").click()
     # Beside its seat, a phone would cut the proposed bot's name short.
     page.set_viewport_size({"width": 320, "height": 568})
     assert page.locator(".sitter select:visible").first.bounding_box()["width"] > 240

@@ -103,7 +103,10 @@ def absence_of_workers() -> str:
         return problem
     if refusal := Worker.objects.alive().values_list("refusal", flat=True).first():
         return f"No worker takes work, so the site cannot check uploads or play games. {refusal}"
-    return "No worker is running, so the site cannot check uploads or play games."
+    return (
+        "No worker is running, so the site cannot check uploads or play games. "
+        "If this lasts more than a minute, tell an organiser."
+    )
 
 
 def _ahead_of(job: Job) -> Counter[str]:

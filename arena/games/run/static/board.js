@@ -62,7 +62,7 @@ function prairie({ picture, seats, you }, { from, to, origin, loss }) {
     return svg("g", { transform: at(cell), class: `cell ${shade} ${mark}`, "data-pick": cell, "data-label": label },
       svg("path", { d: HEX }),
       svg("path", { d: HEX, class: "ring", transform: "scale(.92)" }),
-      !piece && svg("text", { y: 22 }, cell));
+      svg("text", { y: piece ? 30 : 22 }, cell));
   });
   const pieces = Object.entries(picture.cells).map(([cell, letter]) => {
     const { seat, kind } = pieceOf(letter);

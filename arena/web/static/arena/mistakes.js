@@ -3,12 +3,12 @@
 import { html } from "./dom.js";
 import { inWords } from "./words.js";
 
-const SIGNS = { mistake: "?", blunder: "??", "avoidable mistake": "??", "possible mistake": "?", "bad luck": "(luck)" };
+const SIGNS = { mistake: "?", "big mistake": "??", "avoidable mistake": "??", "possible mistake": "?", "bad luck": "(luck)" };
 
 export const signOf = (mistake) => SIGNS[mistake.label];
 
 export function headline({ summary, turning_point }, go) {
-  return html("div", { class: "headline" }, html("p", {}, summary),
+  return html("div", { class: "headline" }, html("p", {}, html("small", {}, "The whole game: "), summary),
     turning_point != null && html("button", { type: "button", class: "small", onclick: () => go(turning_point) }, "Show that action"));
 }
 
@@ -28,8 +28,8 @@ function countText(mistakes) {
 
 function placeText(mistakes, mistake) {
   if (mistake.blame === "luck") return "Bad luck";
-  const own = mistakes.filter(({ blame }) => blame !== "luck");
-  return `Mistake ${own.indexOf(mistake) + 1} of ${own.length}`;
+  const all = mistakes.filter(({ blame }) => blame !== "luck");
+  return `Mistake ${all.indexOf(mistake) + 1} of ${all.length} in this game`;
 }
 
 export function mistakeCard(viewer) {
@@ -46,21 +46,21 @@ export function mistakeCard(viewer) {
   const element = html("div", { class: "mistakes", role: "group", "aria-label": "Mistakes" },
     html("div", { class: "jumps" }, previous, count, next), body);
   const keys = mistakes.length > 0 && html("p", { class: "hint wide" }, "Press ", html("kbd", {}, "N"), " or ", html("kbd", {}, "P"),
-    " for the next or previous mistake. At a mistake, ", html("kbd", {}, "B"), " shows the better line: how the game could have gone.");
+    " for the next or previous mistake. At a mistake, ", html("kbd", {}, "B"), " shows how the game could have gone.");
 
   let shown;
   let steps = [];
   function describe(mistake) {
-    const { index, seat, played, label, blame, cost, line } = mistake;
+    const { index, seat, played, label, blame, cost, line, effects } = mistake;
     const step = (depth, ...content) => html("button", { type: "button", onclick: () => viewer.explore(depth) }, content);
-    steps = [step(0, "The better line:"), ...line.map(({ action, seat }, number) =>
+    steps = [step(0, "It could have gone:"), ...line.map(({ action, seat }, number) =>
       step(number + 1, html("i", { class: `chip seat-${seat}`, role: "img", "aria-label": playback.seats[seat].side }), inWords(playback, action)))];
     return [
       html("p", {}, html("span", { class: `badge ${blame}` }, label), ` Action ${index + 1}: ${playback.seats[seat].side} chose `,
-        html("code", { class: "played" }, inWords(playback, played)), `. ${cost} `,
+        html("code", { class: "played" }, inWords(playback, played)), `${effects[0]}. ${cost} `,
         blame === "luck" ? "With hindsight, the better action was " : "The better action was ",
-        html("code", { class: "advised" }, inWords(playback, line[0].action)), "."),
-      html("div", { class: "line", role: "group", "aria-label": "The better line" }, steps),
+        html("code", { class: "advised" }, inWords(playback, line[0].action)), `${effects[1]}.`),
+      html("div", { class: "line", role: "group", "aria-label": "How the game could have gone" }, steps),
     ];
   }
 

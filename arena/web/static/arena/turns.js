@@ -7,8 +7,8 @@ import { inWords, upperFirst } from "./words.js";
 export const STAND_IN = ", played at random by the site";
 
 // A fault before any bot has acted may have come while loading, when no action was being chosen.
-export function faultPlace({ opening }, { index }) {
-  return `${index > opening ? "At" : "Before"} action ${index + 1}`;
+export function faultSentence({ opening }, { index, message }, who) {
+  return `${index > opening ? "At" : "Before"} action ${index + 1}, ${who} ${message.charAt(0).toLowerCase()}${message.slice(1)}`;
 }
 
 export function turnList(playback, go) {
@@ -19,7 +19,7 @@ export function turnList(playback, go) {
   const chip = (seat) => html("i", { class: `chip seat-${seat}`, role: "img", "aria-label": side(seat), title: side(seat) });
   const faultsAt = (index) => playback.faults.filter((fault) => fault.index === index).map((fault) =>
     html("div", { class: "fault" },
-      html("b", {}, `${faultPlace(playback, fault)}, ${playback.seats[fault.seat].name} (${side(fault.seat)}): ${fault.message}`),
+      html("b", {}, faultSentence(playback, fault, `${playback.seats[fault.seat].name} (${side(fault.seat)})`)),
       !playback.fault && " That player is placed last, and the site plays random actions in its place.",
       fault.detail && html("pre", {}, fault.detail)));
   const buttons = [];

@@ -5,7 +5,7 @@ import { html, svg } from "./dom.js";
 import { isForControl, takeKey } from "./keys.js";
 import { headline, mistakeCard } from "./mistakes.js";
 import { swingGraph } from "./swing.js";
-import { STAND_IN, faultPlace, turnList } from "./turns.js";
+import { STAND_IN, faultSentence, turnList } from "./turns.js";
 import { inWords } from "./words.js";
 
 const STEP_MS = 700;
@@ -180,11 +180,11 @@ export class Viewer extends EventTarget {
     const { seats, result, fault, blunder } = this.playback;
     const isEnd = this.index === this.end;
     const [made, coming] = [this.mistakeAt(this.index - 1), this.mistakeAt(this.index)];
-    if (isEnd && fault) return `${faultPlace(this.playback, fault)}, ${seats[fault.seat].side}: ${fault.message} ${result}`;
+    if (isEnd && fault) return `${faultSentence(this.playback, fault, seats[fault.seat].side)} ${result}`;
     const deed = last && `${seats[last.seat].side}: ${inWords(this.playback, last.action)}${last.is_stand_in ? STAND_IN : ""}`;
-    if (this.depth) return `The better line, step ${this.depth} of ${coming.line.length}, ${deed}.`;
+    if (this.depth) return `How it could have gone, step ${this.depth} of ${coming.line.length}, ${deed}.`;
     const action = last ? `Action ${this.index}, ${deed}.` : "The start of the game.";
-    if (coming) return `Before action ${this.index + 1}, ${seats[coming.seat].side}: ${inWords(this.playback, coming.played)} (${coming.label}).`;
+    if (coming) return `Next is action ${this.index + 1}, ${seats[coming.seat].side}: ${inWords(this.playback, coming.played)} (${coming.label}, shown in red).`;
     if (made && !isEnd) return `Action ${this.index}, ${deed} (${made.label}).`;
     if (this.hidesResult && !isEnd) return action;
     if (blunder === this.index - 1) return `${action} This action lost the game.`;
