@@ -20,16 +20,11 @@ from tests.plugins import install_package, with_games
 _PATIENCE_MS = 120_000
 # The status page names each worker after its machine.
 _RENAME_THE_MACHINE = "import socket\nsocket.gethostname = lambda: 'server'\n"
-_ASSIGNMENT = {
-    "name": "Lab 1",
-    "game": "run",
-    "description": "Write a bot that beats both reference bots.",
-    "milestones": [
-        {"percent": 60, "against": "house:greedy", "points": 4},
-        {"percent": 50, "against": "house:champion", "points": 6},
-    ],
-    "most_games": 80,
-}
+_MILESTONES = [
+    {"percent": 60, "against": "house:greedy", "points": 4},
+    {"percent": 50, "against": "house:champion", "points": 6},
+]
+_ASSIGNMENT = {"name": "Lab 1", "game": "run", "milestones": _MILESTONES, "most_games": 40}
 
 
 class Photographer:
@@ -69,7 +64,7 @@ class Photographer:
         self.page.goto("/tournaments/new/run")
         self.page.get_by_label("Name", exact=True).fill("Club night")
         self.page.get_by_role("button", name="House bots").click()
-        expect(self.page.get_by_text(re.compile(r"\d+ games")).first).to_be_visible()
+        expect(self.page.locator("#estimate .figures")).to_be_visible()
         self._take("new-tournament")
         self._take("standings", f"/tournaments/{cup}")
         self._take("status", "/organise/status")
@@ -98,15 +93,24 @@ class Photographer:
         file = {"name": "class.csv", "mimeType": "text/csv", "buffer": class_list}
         self.page.locator("[type=file]").set_input_files(file)
         self.page.get_by_role("button", name="Preview").click()
-        self._take("class-list", height=1150)
+        self._take("class-list", height=1250)
 
+        deadline = (datetime.now(UTC) + timedelta(days=7)).strftime("%Y-%m-%dT23:59")
         self.page.goto("/tournaments/new/run")
         self.page.get_by_role("link", name="Assignment").click()
         self.page.get_by_label("Name", exact=True).fill("Lab 1")
-        self._take("assignment", height=1000)
+        self.page.get_by_label("Deadline").fill(deadline)
+        for row, milestone in enumerate(_MILESTONES):
+            if row == self.page.locator(".milestone").count():
+                self.page.get_by_role("button", name="Add a milestone").click()
+            self.page.locator("[name=milestone_percent]").nth(row).fill(str(milestone["percent"]))
+            self.page.locator("[name=milestone_against]").nth(row).select_option(label=milestone["against"])
+            self.page.locator("[name=milestone_points]").nth(row).fill(str(milestone["points"]))
+        expect(self.page.locator("#estimate .figures")).to_be_visible()
+        self.page.evaluate("scrollTo(0, 0)")
+        self._take("assignment", height=1150)
 
         people = answer(self.teacher.post("/students", files={"file": ("class.csv", class_list)}))["people"]
-        deadline = (datetime.now(UTC) + timedelta(days=7)).strftime("%Y-%m-%dT23:59")
         made = answer(self.teacher.post("/tournaments", json=_ASSIGNMENT | {"deadline": deadline}))
         path = f"/tournaments/{made['id']}"
         for person, source in zip(people[::-1], self.tutorial[:3], strict=False):

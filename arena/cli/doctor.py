@@ -60,7 +60,7 @@ def doctor(mail_to: str | None, data: Path | None, as_json: bool) -> None:
         report = {"passed": passed, "checks": checks, "problem": problem}
         click.echo(json.dumps(report | {"games": plugins().engines, "compiled": compiled.IS_COMPILED}))
     else:
-        click.echo("A bot in the sandbox:")
+        click.echo('A test that begins with "Can" or "Cannot" is about a bot in the sandbox.')
         for name, holds in checks.items():
             click.echo(f"{'ok    ' if holds else 'FAILED'}  {name}")
         click.echo(f"The site's address: {url or 'ARENA_URL is not set'}")

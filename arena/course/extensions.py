@@ -81,9 +81,9 @@ def waiting_extension(contest: Tournament, author: Author, by: User | None) -> T
 @transaction.atomic
 def take_back(extension: Tournament, by: User) -> None:
     """What was submitted without the extension counts again."""
-    controls.lock(extension, "taken back", Status.OPEN, Status.SCHEDULED)
+    controls.lock(extension, "cancelled", Status.OPEN, Status.SCHEDULED)
     controls.cancel(extension)
-    extension.log(by, "Took the extension back.")
+    extension.log(by, "Cancelled the extension.")
 
 
 def require_extendable(contest: Tournament, author: Author) -> list[Work]:

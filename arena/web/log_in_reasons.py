@@ -37,4 +37,4 @@ def why_log_in(request: HttpRequest) -> str:
     reason = _REASONS.get(getattr(route, "url_name", "")) or _REASONS.get(wanted.split("/")[1])
     if not reason and Policy.current().is_private:
         reason = "This site is private, so you need an account to see its pages."
-    return f"{reason or ''} You then go back to the page that you came from.".strip()
+    return f"{reason or ''} Afterwards, the site opens the page that you wanted.".strip()

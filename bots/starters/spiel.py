@@ -1,4 +1,7 @@
-"""A first bot for a game from OpenSpiel. Try it with: arena play this_file.py house:random"""
+"""A first bot for a game from OpenSpiel. Press Test to try it.
+
+On your own machine: arena play this_file.py house:random
+"""
 
 from bots.api import Bot
 from engines.spiel import Observation, Position

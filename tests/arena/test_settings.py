@@ -133,6 +133,6 @@ def test_behind_a_proxy_each_client_has_its_own_limit_and_no_redirect_loops(tmp_
         unencrypted = proxy.get("/login", headers={"X-Forwarded-Proto": "http"})
 
     assert statuses == [400, 400, 429]
-    assert site.output.count("sends no X-Forwarded-For") == 1
+    assert site.output.count("had no X-Forwarded-For") == 1
     assert (page.status_code, page.headers["Strict-Transport-Security"]) == (200, "max-age=31536000")
     assert unencrypted.headers["Location"].startswith("https://")

@@ -30,7 +30,7 @@ def sentence(outcome, values, mistakes=(), fault=None, blame=Blame.AVOIDABLE):
 def test_a_mistake_that_was_given_back_is_not_where_the_game_turned():
     values, mistakes = [0.1, -0.8, 0.1, -0.4, -1], [(0, 0, 0.9), (1, 1, 0.9), (2, 0, 0.5)]
 
-    assert re.search("turned.* action 3.* White.*“this”", sentence(DuelOutcome((0, 1)), values, mistakes))
+    assert re.search("decided.* action 3.* White.*“this”", sentence(DuelOutcome((0, 1)), values, mistakes))
 
 
 @pytest.mark.parametrize(

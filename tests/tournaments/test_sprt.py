@@ -73,7 +73,7 @@ def test_the_cap_ends_it_undecided_and_the_details_give_the_interval():
 
 @pytest.mark.parametrize(
     ("points", "cap", "warning"),
-    [(1, 99, "overstate the gain"), (0, 99, "overstate the loss"), (0.5, 99, "too low"), (1, 3, "")],
+    [(1, 99, "too high"), (0, 99, "too low"), (0.5, 99, "too low"), (1, 3, "")],
 )
 def test_a_test_that_stopped_early_says_which_way_its_figure_errs(points, cap, warning):
     details = compare([pair(points, points)] * 99, NEW, DUEL, cap).details

@@ -71,8 +71,7 @@ class Format(ABC):
         True,
         "openings",
         label="Always start from the normal position",
-        hint="Every game then begins from the normal starting position. "
-        "Two bots that use no randomness will play the same game again and again.",
+        hint="Two bots that use no randomness will play the same game again and again.",
         about="Begin each pair of two-player games with the same few random actions. Without openings, "
         "two bots may repeat one game, so the ratings trust all their games together only as much as one.",
         option=None,

@@ -17,7 +17,6 @@ from django.utils.html import format_html, format_html_join, json_script
 from django.utils.safestring import SafeString
 from markdown_it import MarkdownIt
 
-from arena.course.models import Student
 from arena.viewer.parts import page_part, static_folder
 from arena.viewer.playback import frame_showing
 from arena.web.charts import Axis
@@ -51,6 +50,7 @@ register.filter(table_title)
 register.filter(verdict_of)
 register.filter(rank_rule)
 register.filter("action_in_words", quoted)
+register.filter("error_in_words", kind_in_words)
 register.filter("unit_for", GameInfo.unit_for)
 register.filter("includes", Author.includes)
 register.filter("at", lambda mapping, key: mapping.get(key))
@@ -236,18 +236,13 @@ def per(total: float, count: int) -> float:
 @register.filter
 def for_staff(author: Author) -> str:
     """Names a student by their real name and number, which only the staff may see."""
-    student = Student.objects.filter(pk=author.user_id).first() if author.user_id else None
+    student = getattr(author.user, "student", None)
     return f"{student.full_name} ({student.student_id})" if student else str(author)
 
 
 @register.filter
 def action_there(moment: Moment, action: str) -> str:
     return told(moment.game, moment.position, action) if moment.mistake else quoted(moment.game, action)
-
-
-@register.filter
-def error_in_words(kind: str) -> str:
-    return kind_in_words(kind)
 
 
 @register.filter

@@ -108,7 +108,7 @@ def _extensions_page(request: Request, pk: int, extension: int = 0) -> HttpRespo
         "tournament": tournament,
         "author_form": author_form,
         "extensions": tournament.children.filter(purpose=Tournament.Purpose.EXTENSION)
-        .select_related("author")
+        .select_related("author__user__student")
         .order_by("pk"),
         "suggestions": _suggestions(),
     }
@@ -150,7 +150,7 @@ def extend(request: Request, pk: int) -> HttpResponse:
 def take_back(request: Request, pk: int, extension: int) -> HttpResponse:
     granted = get_object_or_404(access.contest_or_404(request.user, pk).extensions(), pk=extension)
     extensions.take_back(granted, request.user)
-    return done(request, f"{granted.author} no longer has an extension.", "extensions", pk)
+    return done(request, "The extension is cancelled.", "extensions", pk)
 
 
 @submits(_extensions_page)

@@ -1,9 +1,10 @@
 """These pages are for requests that no view could answer. They need no database."""
 
+import logging
 import sys
 
 from django.conf import settings
-from django.core.exceptions import RequestDataTooBig
+from django.core.exceptions import DisallowedHost, RequestDataTooBig
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.middleware.csrf import REASON_BAD_ORIGIN
@@ -59,6 +60,9 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
             f"Save your code as a file and upload the file. An upload may be up to {describe_size(upload)}."
         )
         return explained(request, 413, "That is too much text for a form", text)
+    if isinstance(exception, DisallowedHost):
+        advice = "If that is your site, check ARENA_URL and ARENA_ALLOWED_HOSTS."
+        logging.getLogger(__name__).warning("Refused the host %r. %s", request.headers.get("Host"), advice)
     # Django reports a session that cannot be saved as a bad request.
     return _outage(request, exception) or defaults.bad_request(request, exception)
 

@@ -127,8 +127,8 @@ def enter(request: Request, pk: int) -> HttpResponse:
     if entry.is_disqualified:
         raise UserError(f"{bot} is disqualified from this tournament, so it does not play. Ask an organiser.")
     if bot.active_id is None:
-        advice = "Upload a version that passes before the deadline, or the bot cannot take part."
-        messages.warning(request, f"No version of {bot} has passed its check yet. {advice}")
+        advice = "The bot takes part only if an upload from before the deadline passes."
+        messages.warning(request, f"{bot} is chosen, but none of its versions has passed its check. {advice}")
         return redirect(tournament)
     playing = (
         f"The organiser has locked {entry.version}, so later uploads will not play."

@@ -205,7 +205,7 @@ def test_an_extension_holds_no_one_up_and_is_marked_later_on_deals_of_its_own(co
     assert [(line["made_by"], line["author"]) for line in logs["bob"]] == [("teacher", None)]
     assert [(line["made_by"], line["text"][:9]) for line in logs["cyd"] if line["author"]] == [
         ("tutor", "Granted a"),
-        ("tutor", "Took the "),
+        ("tutor", "Cancelled"),
     ]
 
 
@@ -220,6 +220,29 @@ def test_the_staff_find_a_student_by_their_real_name_unless_two_share_it(course,
     assert "Give Bảo Nguyen (1001) more time" in teacher.get(page, {"author": "bảo nguyen"}).text
     assert "2 students are called" in teacher.get(page, {"author": "Sam Lee"}).text
     assert '<option value="1003" label="Sam Lee">' in teacher.get(page).text
+
+
+def test_a_version_that_waits_under_an_extension_is_shown_no_earlier_grade(course, browse):
+    course.enrol("ada", "1001")
+    course.assignment()
+    course.enter("ada", source=CRASHER)
+    course.extend("ada")
+    course.play()
+    ada, teacher = browse("ada"), browse("teacher", organiser=True)
+    assert "Your grade so far is 0" in ada.get(course.path).text
+
+    course.upload("ada", "Bot")
+
+    assert "Your grade" not in ada.get(course.path).text
+    assert "not graded yet" in teacher.get(f"{course.path}/marks").text
+
+
+def test_the_class_list_warns_of_links_that_work_only_on_the_server(course, browse, settings):
+    course.enrol("ada", "1001")
+    teacher = browse("teacher", organiser=True)
+
+    for settings.ARENA_URL, is_warned in [("http://127.0.0.1:8000", True), ("https://lab.example", False)]:
+        assert ("only on this computer" in teacher.get("/organise/class").text) is is_warned
 
 
 def test_a_bot_whose_only_version_was_rejected_is_not_called_submitted(course, browse):

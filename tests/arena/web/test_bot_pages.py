@@ -120,7 +120,7 @@ def test_a_comparisons_page_says_that_an_early_answer_overstates_the_gain(world,
     verdict = sprt.compare([sweep] * 99, 1, comparison.format.mode)
     comparison.store_standings(ComparisonStandings(verdict=replace(verdict, sentence="")))
 
-    assert "overstate the gain" in ada.get(comparison.get_absolute_url()).text
+    assert "may be too high" in ada.get(comparison.get_absolute_url()).text
 
 
 def submit_zip(world, files):

@@ -3,11 +3,12 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 
-def test_error_pages_say_what_to_do(db, monkeypatch):
+def test_error_pages_say_what_to_do(db, monkeypatch, caplog):
     client = Client(enforce_csrf_checks=True, raise_request_exception=False)
     assert "expired" in client.post("/login").text
     assert "the address" in client.get("/nowhere").text
     assert "ARENA_ALLOWED_HOSTS" in client.get("/", HTTP_HOST="example.invalid").text
+    assert "Refused the host 'example.invalid'" in caplog.text
     monkeypatch.setattr("tournaments.site.workers.health.warning", lambda: 1 / 0)
     broken = client.get("/login")
     assert broken.status_code == 500

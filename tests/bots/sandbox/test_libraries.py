@@ -161,7 +161,7 @@ def test_a_trained_model_gives_the_answers_of_its_training_and_plays(checked, na
     result = checked(BY_LIBRARY[name](), name, native_code=name == "numba")
 
     assert (result.message, result.libraries) == (
-        f"Played 2 games without an error. The bot is Trained in bot.py. It uses {name}.",
+        f"Played 2 trial games without an error. The site uses your class Trained in bot.py. It uses {name}.",
         (name,),
     )
 

@@ -22,7 +22,8 @@ def test_a_whole_game_with_partners_never_shows_the_pile_before_its_end(world):
         assert not Job.objects.exists()
         if (document := human_game_json(ada, table))["over"]:
             break
-        assert pile[-14:] not in str(document)
+        # A view lists the pile in sorted order, which a few last cards could follow by chance.
+        assert pile[-35:] not in str(document)
         table = human_games.act(table, document["legal"][-1].upper())
 
     assert pile in document["setup"]

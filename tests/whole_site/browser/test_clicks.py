@@ -97,7 +97,7 @@ def test_enter_in_a_field_creates_nothing_and_a_clone_asks_first(page, teacher):
     expect(page.locator("#estimate dd").first).to_be_visible()
     page.get_by_label("Deadline").fill("2090-01-01T12:00")
     page.get_by_role("button", name="Create the tournament").dblclick()
-    page.get_by_role("button", name="Clone and start").click()
+    page.get_by_role("button", name="Copy and start").click()
 
     assert (len(asked), len(sent)) == (1, 1)
     made = [one for one in answer(teacher.get("/tournaments"))["items"] if "Open cup" in one["name"]]

@@ -117,7 +117,7 @@ def test_a_lecturer_runs_a_course_from_the_class_list_to_the_grades(page, site):
 
     page.goto(assignment)
     press(page, "Look for copying", "link")
-    press(page, "Compare the entries")
+    press(page, "Compare the code")
     expect(page.get_by_role("row", name="flagged")).to_contain_text("Team Larks/Herder")
 
     page.goto(assignment)

@@ -109,11 +109,11 @@ def test_an_analysis_appears_in_the_replay_and_its_better_lines_can_be_followed_
     page.context.add_cookies([{"name": "csrftoken", "value": "a" * 32, "url": site.url}])
     page.get_by_role("button", name="Analyse this game").click()
 
-    expect(page.locator(".headline")).to_contain_text("turned at")
+    expect(page.locator(".headline")).to_contain_text("was decided at")
     expect(page.locator(".counter")).to_have_text(f"{stones} / {stones}")
     assert page.evaluate("() => window.isSameVisit")
     with page.expect_download() as download:
-        page.get_by_label("Download as HTML").click()
+        page.get_by_label("Download the replay as HTML").click()
     download.value.save_as(site.folder / "analysed.html")
     page.locator(".turns .mistake").first.click()
     expect(page.locator(".marks .advised > rect")).to_have_count(1)

@@ -134,7 +134,7 @@ def checked(settings: Settings, parent: Tournament | None = None) -> Tournament:
     if not tournament.deadline and size < (fewest := settings.format.fewest_entrants):
         raise UserError(
             "Set a deadline, so that people can send their own bots. "
-            f"To start at once, choose at least {counted(fewest, 'bot')} to take part."
+            f"Without a deadline, choose at least {counted(fewest, 'bot')} to take part."
         )
     require_size(settings.format, size)
     return tournament

@@ -53,7 +53,7 @@ export function swingGraph(playback, go) {
     !isBare && parts.map(([starts, kind]) => svg("path", { d: line(starts), class: `line ${kind}` })), verdicts,
     playback.blunder != null && upright(playback.blunder + 1, "blunder"), cursor, charts.lines, dots);
   const key = (name, text = name) => html("span", { class: `key ${name}` }, text);
-  const legend = analysis && [key("exact", "proved"), key("estimate", "estimated"), mistakes.some(({ blame }) => blame === "avoidable") && key("avoidable", "mistake"),
+  const legend = analysis && [key("exact", "certain"), key("estimate", "estimated"), mistakes.some(({ blame }) => blame === "avoidable") && key("avoidable", "mistake"),
     mistakes.some(({ blame }) => blame === "luck") && key("luck", "bad luck"), mistakes.some(({ blame }) => blame === "unknown") && key("unknown", "possible mistake"),
     html("small", { class: "about-chances" }, analysis.about_chances)];
   return {

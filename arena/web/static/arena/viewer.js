@@ -180,11 +180,11 @@ export class Viewer extends EventTarget {
     const { seats, result, fault, blunder } = this.playback;
     const isEnd = this.index === this.end;
     const [made, coming] = [this.mistakeAt(this.index - 1), this.mistakeAt(this.index)];
-    if (isEnd && fault) return `${faultSentence(this.playback, fault, seats[fault.seat].side)} ${result}`;
+    if (isEnd && fault) return `${faultSentence(this.playback, fault, seats[fault.seat].side)} An error loses the game. ${result}`;
     const deed = last && `${seats[last.seat].side}: ${inWords(this.playback, last.action)}${last.is_stand_in ? STAND_IN : ""}`;
     if (this.depth) return `How it could have gone, step ${this.depth} of ${coming.line.length}, ${deed}.`;
     const action = last ? `Action ${this.index}, ${deed}.` : "The start of the game.";
-    if (coming) return `Next is action ${this.index + 1}, ${seats[coming.seat].side}: ${inWords(this.playback, coming.played)} (${coming.label}, shown in red).`;
+    if (coming) return `Next is action ${this.index + 1}, ${seats[coming.seat].side}: ${inWords(this.playback, coming.played)} (${coming.label}).`;
     if (made && !isEnd) return `Action ${this.index}, ${deed} (${made.label}).`;
     if (this.hidesResult && !isEnd) return action;
     if (blunder === this.index - 1) return `${action} This action lost the game.`;
