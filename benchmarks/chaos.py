@@ -189,7 +189,7 @@ class Trouble:
             refused = self.send_an_upload()
             database.execute(unblock)
         require(
-            refused.status_code == 503 and "send it again" in refused.text, f"Unclear refusal: {refused.text}"
+            refused.status_code == 503 and "Send it again" in refused.text, f"Unclear refusal: {refused.text}"
         )
         require(self.send_an_upload().is_success, "An upload was refused after the store came back.")
 
@@ -238,7 +238,8 @@ class Trouble:
         return closing(database)
 
     def _has_seats(self, worker):
-        return len(descendants(self._site.processes[worker].pid)) > 2
+        # A worker's children are its templates, of which it may keep several. Their children are the seats.
+        return any(map(descendants, descendants(self._site.processes[worker].pid)))
 
     def _playing_worker(self):
         return wait_for(lambda: next(filter(self._has_seats, WORKERS), None), "a game")

@@ -65,7 +65,7 @@ class Photographer:
         self.page.get_by_label("Name", exact=True).fill("Club night")
         self.page.get_by_role("button", name="House bots").click()
         expect(self.page.locator("#estimate .figures")).to_be_visible()
-        self._take("new-tournament")
+        self._take("new-tournament", height=860)
         self._take("standings", f"/tournaments/{cup}")
         self._take("status", "/organise/status")
 
@@ -75,11 +75,11 @@ class Photographer:
         answer(self.teacher.post(f"{path}/analysis"))
         await_status(self.teacher, f"{path}/analysis", "done")
         self.page.context.clear_cookies()
-        self.page.set_viewport_size({"width": 1280, "height": 1000})
+        self.page.set_viewport_size({"width": 1280, "height": 1080})
         self.page.goto(path)
         self.page.get_by_role("button", name="Show").first.click()
         self.page.evaluate("scrollTo(0, 0)")
-        self._take("replay", height=1000)
+        self._take("replay", height=1080)
 
     def _new_game(self) -> None:
         self.site.restart(ARENA_GAMES="my_cards")
@@ -93,7 +93,7 @@ class Photographer:
         file = {"name": "class.csv", "mimeType": "text/csv", "buffer": class_list}
         self.page.locator("[type=file]").set_input_files(file)
         self.page.get_by_role("button", name="Preview").click()
-        self._take("class-list", height=1250)
+        self._take("class-list", height=1280)
 
         deadline = (datetime.now(UTC) + timedelta(days=7)).strftime("%Y-%m-%dT23:59")
         self.page.goto("/tournaments/new/run")
@@ -108,7 +108,7 @@ class Photographer:
             self.page.locator("[name=milestone_points]").nth(row).fill(str(milestone["points"]))
         expect(self.page.locator("#estimate .figures")).to_be_visible()
         self.page.evaluate("scrollTo(0, 0)")
-        self._take("assignment", height=1150)
+        self._take("assignment", height=1320)
 
         people = answer(self.teacher.post("/students", files={"file": ("class.csv", class_list)}))["people"]
         made = answer(self.teacher.post("/tournaments", json=_ASSIGNMENT | {"deadline": deadline}))

@@ -7,9 +7,10 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from textwrap import dedent
 
@@ -53,6 +54,23 @@ def descendants(pid):
     return children + [below for child in children for below in descendants(child)]
 
 
+@cache
+def _migrated_database():
+    """Migrating takes most of a new site's start, so a process does that once."""
+    with tempfile.TemporaryDirectory() as data:
+        LiveSite(Path(data)).python(
+            "from django.core.management import call_command; call_command('migrate')"
+        )
+        return Path(data, "data/arena.sqlite3").read_bytes()
+
+
+def skip_the_migrations(data):
+    """Gives a data folder that does not exist yet an empty database of this release."""
+    if not data.exists():
+        data.mkdir(0o700, parents=True)
+        (data / "arena.sqlite3").write_bytes(_migrated_database())
+
+
 @dataclass
 class Account:
     """Its password is PASSWORD, and `api` calls the API in its name."""
@@ -65,15 +83,18 @@ class Account:
 
 
 class LiveSite:
-    def __init__(self, folder, *arguments, settings=QUIET, command=ARENA):
+    def __init__(self, folder, *arguments, settings=QUIET, command=ARENA, from_nothing=False):
         self.folder, self.data, self.port = folder, folder / "data", free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self._arguments, self._command = arguments, command
         self.environment = os.environ | {"ARENA_DATA": str(self.data)} | settings
         self._clients, self._accounts, self._unused = [], {}, []
         self._batches = itertools.count()
+        self._from_nothing = from_nothing or command != ARENA or "ARENA_DATABASE_URL" in settings
 
     def __enter__(self):
+        if not self._from_nothing:
+            skip_the_migrations(self.data)
         with open(self.folder / "up.log", "w") as log:
             self.process = subprocess.Popen(
                 [*self._command, "up", "--port", str(self.port), *self._arguments],

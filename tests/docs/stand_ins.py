@@ -14,7 +14,9 @@ from tests.plugins import CHECKOUT, install_package
 def up(*options):
     """Starts the site on loopback, and stops it as soon as it answers."""
     port = free_port()
-    with subprocess.Popen([*ARENA, "up", *options, "--host", "127.0.0.1", "--port", str(port)]) as site:
+    with subprocess.Popen(
+        [*ARENA, "up", *options, "--host", "127.0.0.1", "--port", str(port), "--workers", "0"]
+    ) as site:
         try:
             wait_for(lambda: site.poll() is not None or is_healthy(f"http://127.0.0.1:{port}"), "the site")
             assert site.poll() is None

@@ -2,6 +2,7 @@
 
 import doctest
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -11,7 +12,7 @@ import pytest
 
 from tests.campus import MailServer, Provider
 from tests.docs.pages import CHECKOUT, README, WRITTEN, examples, read
-from tests.live import QUIET
+from tests.live import QUIET, skip_the_migrations
 
 # These pages need servers, so each has a test of its own, here or in test_first_site.py.
 APART = ("operators/campus.md", "operators/start.md")
@@ -65,8 +66,10 @@ def test_a_pages_examples_run_in_order(page, sandbox, needs, tmp_path):
     if "docker compose" in read(page):
         needs("docker-compose", "openssl")
         (tmp_path / "site.zip").touch()
+    if re.search("arena up|make run", script := script_of(page)):
+        skip_the_migrations(tmp_path / "arena-data")
 
-    follow(script_of(page), tmp_path)
+    follow(script, tmp_path)
 
 
 @pytest.mark.slow

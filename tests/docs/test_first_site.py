@@ -28,7 +28,7 @@ def test_the_organiser_logs_in_through_the_proxy_after_a_restore(needs, sandbox,
     @contextmanager
     def site():
         log = tmp_path / "up.log"
-        command = [*ARENA, "up", "--port", str(inside)]
+        command = [*ARENA, "up", "--port", str(inside), "--workers", "0"]
         with log.open("w") as out, subprocess.Popen(command, env=environment, stdout=out, stderr=out) as up:
             try:
                 wait_for(lambda: "Ctrl-C" in log.read_text() or up.poll() is not None, "the site")

@@ -1,5 +1,7 @@
 """A site that a release left, killed in the middle of its work, opens whole and carries on."""
 
+import json
+
 import pytest
 
 from tests.live import answer, await_status, upload
@@ -37,7 +39,7 @@ def said(stored):
     said = stored["said.json.xz"]
     if stored["release"] not in ("0.1", "0.2"):
         return said
-    said = as_self_play(said)
+    said = as_self_play(json.loads(json.dumps(said).replace("some ties are", "some match-ups are")))
     said["opening"] = without_unsettled(in_seat_order(said["opening"]))
     return said
 

@@ -62,12 +62,14 @@ function prairie({ picture, seats, you }, { from, to, origin, loss }) {
     return svg("g", { transform: at(cell), class: `cell ${shade} ${mark}`, "data-pick": cell, "data-label": label },
       svg("path", { d: HEX }),
       svg("path", { d: HEX, class: "ring", transform: "scale(.92)" }),
-      svg("text", { y: piece ? 30 : 22 }, cell));
+      !piece && svg("text", { y: 22 }, cell));
   });
   const pieces = Object.entries(picture.cells).map(([cell, letter]) => {
     const { seat, kind } = pieceOf(letter);
     return svg("g", { transform: at(cell), class: "piece" },
-      svg("g", { "data-key": cell + letter, "data-from": cell === to && origin }, figure(kind, seat)));
+      svg("g", { "data-key": cell + letter, "data-from": cell === to && origin }, figure(kind, seat)),
+      // The piece covers the cell's own name.
+      svg("text", kind === "cow" ? { x: -18, y: 13, fill: "#1f3a1c" } : { y: 20, fill: COATS[seat].mark }, cell));
   });
   return svg("svg", { viewBox: "-183 -192 366 384", class: "prairie", role: "group", "aria-label": "The prairie" },
     ground, pieces);
