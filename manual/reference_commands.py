@@ -11,7 +11,6 @@ from arena.cli import SECTIONS, main
 from arena.cli.topics import TOPICS
 
 _WIDTH = 120
-_NOTICE = "In a terminal, `--help` shows the same text."
 # Click prints a paragraph that begins with this line as it is, and does not wrap it.
 _VERBATIM = "\b\n"
 # Help is plain text. These parts of it are code, and some would otherwise be read as HTML or as italics.
@@ -31,7 +30,7 @@ _CODE = re.compile(
 
 def page() -> str:
     root = click.Context(main, info_name="arena")
-    blocks = ["# Commands", _NOTICE, *_paragraphs(main.help)]
+    blocks = ["# Commands", *_paragraphs(main.help)]
     for title, commands in SECTIONS.items():
         blocks.append(f"**{title}**")
         blocks.append("\n".join(_summary(command) for command in commands))
