@@ -14,6 +14,7 @@ from arena.course import teams
 from arena.course.models import Student
 from bots.site.models import Author, Membership, Version
 from tests.assignments import PLAIN, hours
+from tests.course import enrol
 from tests.open_form import OpenForm
 from tests.sources import CRASHER, bot_source
 from tournaments.site.models import Match, Participation, Tournament
@@ -237,8 +238,8 @@ def test_a_version_that_waits_under_an_extension_is_shown_no_earlier_grade(cours
     assert "not graded yet" in teacher.get(f"{course.path}/marks").text
 
 
-def test_the_class_list_warns_of_links_that_work_only_on_the_server(course, browse, settings):
-    course.enrol("ada", "1001")
+def test_the_class_list_warns_of_links_that_work_only_on_the_server(db, browse, settings):
+    enrol()
     teacher = browse("teacher", organiser=True)
 
     for settings.ARENA_URL, is_warned in [("http://127.0.0.1:8000", True), ("https://lab.example", False)]:
