@@ -285,9 +285,9 @@ class Game(GameInfo, ABC, Generic[S]):
         return self.reshuffle(state, rng)
 
     def effect_in_words(self, state: S, action: str) -> str:
-        """Says what a legal action does, if its words do not show that: "captures a cow".
+        """Says what a legal action does, if its words do not show that: "takes the queen".
 
-        An analysis writes it after the action, as in: “move c1 to d2”, which captures a cow.
+        An analysis writes it after the action, as in: “c1 to g5”, which takes the queen.
         """
         return ""
 

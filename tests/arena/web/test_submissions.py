@@ -530,8 +530,8 @@ def test_a_set_grade_needs_a_reason_stands_through_a_second_grading_and_is_in_th
     assert lab.submission("ada", "patch", mark=None)["mark"] == 4
     history = lab.ask("tutor", "get", f"{lab.path}/submissions/{lab.world.user('ada').pk}/history")["items"]
     assert [(line["made_by"], line["text"].split()[0]) for line in history] == [
-        *(("ada", "Uploaded"), (None, "This"), ("teacher", "Started"), (None, "Its")),
-        *(("tutor", "Set"), ("teacher", "Graded"), (None, "Its"), ("tutor", "Took")),
+        *(("ada", "Uploaded"), (None, "This"), ("teacher", "Started"), (None, "Graded")),
+        *(("tutor", "Set"), ("teacher", "Graded"), (None, "Graded"), ("tutor", "Took")),
     ]
 
 

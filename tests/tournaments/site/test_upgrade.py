@@ -114,7 +114,7 @@ def test_a_finished_round_robin_keeps_its_standings_also_when_they_are_worked_ou
 
     cup.refresh_from_db()
     assert [(row.games, row.with_partner.games) for row in cup.rows] == [(4, 2)] * 2
-    assert "With house:planner" in client.get(cup.get_absolute_url()).text
+    assert "Won with house:planner" in client.get(cup.get_absolute_url()).text
     partner = find_version("house:planner", "multistacks")
     assert cup.format.for_latecomer(progress.draw_of(cup)).against == (partner.pk,)
 
