@@ -3,7 +3,6 @@
 The site plays the manual's own bots, and imports the manual's own class list.
 """
 
-import re
 import shutil
 import sys
 import tempfile
@@ -12,14 +11,12 @@ from pathlib import Path
 
 from playwright.sync_api import Page, expect, sync_playwright
 
-from bots.similarity.given import listings
 from manual import DOCS
-from tests.live import QUIET, LiveSite, answer, await_status, upload, wait_for
+from tests.docs.pages import examples, listings
+from tests.live import QUIET, LiveSite, answer, await_status, rename_the_machine, upload, wait_for
 from tests.plugins import install_package, with_games
 
 _PATIENCE_MS = 120_000
-# The status page names each worker after its machine.
-_RENAME_THE_MACHINE = "import socket\nsocket.gethostname = lambda: 'server'\n"
 _MILESTONES = [
     {"percent": 60, "against": "house:greedy", "points": 4},
     {"percent": 50, "against": "house:champion", "points": 6},
@@ -31,8 +28,8 @@ class Photographer:
     def __init__(self, site: LiveSite, page: Page, folder: Path) -> None:
         self.site, self.page, self.folder = site, page, folder
         self.teacher = site.client("teacher", organiser=True)
-        self.scorer = listings(_read("authors/start.md"))[0]
-        self.tutorial = listings(_read("authors/tutorial-run.md"))
+        self.scorer = listings("authors/start.md")[0]
+        self.tutorial = listings("authors/tutorial-run.md")
 
     def take_all(self) -> None:
         self._contest()
@@ -87,7 +84,7 @@ class Photographer:
         self._take("new-game", f"/matches/{self._first_game(cup)}#5")
 
     def _course(self) -> None:
-        class_list = re.findall(r"```csv\n(.*?)```", _read("organisers/course.md"), re.DOTALL)[0].encode()
+        class_list = examples("organisers/course.md", "csv")[0].text.encode()
         self._log_in("teacher")
         self.page.goto("/organise/class")
         file = {"name": "class.csv", "mimeType": "text/csv", "buffer": class_list}
@@ -146,16 +143,12 @@ class Photographer:
         print(f"Took {name}.png")
 
 
-def _read(page: str) -> str:
-    return (DOCS / page).read_text(encoding="utf-8")
-
-
 def _site_with_a_new_game(folder: Path) -> LiveSite:
     installed = folder / "installed"
     site = LiveSite(folder, settings=QUIET | with_games(installed) | {"ARENA_GAMES": "run,multistacks"})
     site.run("game", "new", "my_cards", check=True)
     install_package(folder / "my_cards", installed)
-    (installed / "sitecustomize.py").write_text(_RENAME_THE_MACHINE)
+    rename_the_machine(installed, "server")
     return site
 
 

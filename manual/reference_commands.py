@@ -9,8 +9,8 @@ import click
 
 from arena.cli import SECTIONS, main
 from arena.cli.topics import TOPICS
+from manual.lines import WIDTH, item, wrapped
 
-_WIDTH = 120
 # Click prints a paragraph that begins with this line as it is, and does not wrap it.
 _VERBATIM = "\b\n"
 # Help is plain text. These parts of it are code, and some would otherwise be read as HTML or as italics.
@@ -43,7 +43,7 @@ def page() -> str:
 
 
 def _summary(command: click.Command) -> str:
-    return _item(f"`arena {command.name}`: {_markdown(command.get_short_help_str(_WIDTH))}")
+    return item(f"`arena {command.name}`: {_markdown(command.get_short_help_str(WIDTH))}")
 
 
 def _command(command: click.Command, parent: click.Context) -> Iterator[str]:
@@ -65,7 +65,7 @@ def _option(option: click.Option, context: click.Context) -> str:
     names, help = option.get_help_record(context) or ("", "")
     text, *notes = (part.removesuffix("]") for part in help.split("  ["))
     sentences = [_note(part) for note in notes for part in re.split(r"; (?=\d|required)", note)]
-    return _item(f"`{names}`: {_markdown(' '.join([text, *sentences]))}")
+    return item(f"`{names}`: {_markdown(' '.join([text, *sentences]))}")
 
 
 def _note(note: str) -> str:
@@ -76,11 +76,11 @@ def _note(note: str) -> str:
 def _paragraphs(text: str | None) -> Iterator[str]:
     for paragraph in filter(None, inspect.cleandoc(text or "").split("\n\n")):
         if not paragraph.startswith(_VERBATIM):
-            yield _wrapped(_markdown(paragraph))
+            yield wrapped(_markdown(paragraph))
             continue
         lines = paragraph.removeprefix(_VERBATIM).splitlines()
         if not lines[0].startswith(" ") and lines[0].endswith(":"):
-            yield _wrapped(_markdown(lines.pop(0)))
+            yield wrapped(_markdown(lines.pop(0)))
         yield _fence(textwrap.dedent("\n".join(lines)))
 
 
@@ -90,16 +90,3 @@ def _markdown(text: str) -> str:
 
 def _fence(text: str) -> str:
     return f"```text\n{text}\n```"
-
-
-def _item(text: str) -> str:
-    return _wrapped(f"- {text}", indent="  ")
-
-
-def _wrapped(text: str, indent: str = "") -> str:
-    # A line must not end inside code, or begin with a number that Markdown would take for a list item.
-    glued = re.sub(r"`[^`]*`| \d+[.)](?!\S)", lambda found: found[0].replace(" ", "\0"), text)
-    lines = textwrap.wrap(
-        glued, _WIDTH, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
-    )
-    return "\n".join(lines).replace("\0", " ")

@@ -2,17 +2,16 @@
 
 import json
 import re
-import textwrap
 from collections.abc import Iterator
 from itertools import takewhile
 from typing import Any
 
 from arena.api import api
+from manual.lines import item, wrapped
 
 # A part of the OpenAPI description, such as a route or a JSON schema.
 Node = dict[str, Any]
 
-_WIDTH = 120
 # Ninja wraps each list in an object with this prefix. The API's description explains that wrapper once.
 _PAGED = "Paged"
 _PAGING = ("limit", "offset")
@@ -21,8 +20,6 @@ _FEWEST_SHARED = 5
 _FORMATS = {"binary": "file", "date-time": "time"}
 _CODE = re.compile(r"(```.*?```|`[^`]*`)", re.DOTALL)
 _MARKUP = re.compile(r"[<*]|\b_|_\b")
-# A line must not break at these spaces, or its next word would begin a list, a heading or a quotation.
-_BEFORE_BLOCK_MARK = re.compile(r" (?=\d+[.)](?: |$)|[-+>#=])")
 
 
 def page() -> str:
@@ -86,7 +83,7 @@ class _Reference:
                 lines.append(self._member(label, one["schema"], one["required"], is_sent=True))
         for content_type, body in route.get("requestBody", {}).get("content", {}).items():
             if content_type == "application/json":
-                lines.append(_item(f"Body: {self._type(body['schema'])}"))
+                lines.append(item(f"Body: {self._type(body['schema'])}"))
             else:
                 lines += self._members(body["schema"], is_sent=True, prefix="Form ")
         # A route that answers with a file has no schema, and its own text describes the file.
@@ -96,7 +93,7 @@ class _Reference:
             for content in response.get("content", {}).values()
         ]
         if answers := answers + ["status 204, with no body"] * (204 in route["responses"]):
-            lines.append(_item(f"Answer: {', or '.join(answers)}"))
+            lines.append(item(f"Answer: {', or '.join(answers)}"))
         yield "\n".join(lines)
 
     def _objects(self, names: set[str], is_sent: bool) -> Iterator[str]:
@@ -111,7 +108,7 @@ class _Reference:
             last = list(self._schemas[name]["properties"])[count - 1]
             extent = "" if count == len(members[base]) else f", up to and including `{last}`"
             more = " It also has these:" if lines[count:] else ""
-            yield _wrapped(f"This object has the members of {_link(base)}{extent}.{more}")
+            yield wrapped(f"This object has the members of {_link(base)}{extent}.{more}")
             yield "\n".join(lines[count:])
 
     def _members(self, schema: Node, is_sent: bool, prefix: str = "") -> list[str]:
@@ -131,7 +128,7 @@ class _Reference:
         # An empty default goes without saying, and a description that names the default knows better.
         elif is_sent and default and "default" not in text:
             facts.append(f"default {_value(default)}")
-        return _item(f"{label} ({'; '.join(facts)}){text and ': '}{text}")
+        return item(f"{label} ({'; '.join(facts)}){text and ': '}{text}")
 
     def _type(self, schema: Node) -> str:
         if "$ref" in schema:
@@ -187,20 +184,4 @@ def _escaped(text: str) -> str:
 
 
 def _paragraphs(text: str) -> list[str]:
-    return [_wrapped(paragraph) for paragraph in _escaped(text).split("\n\n")]
-
-
-def _item(text: str) -> str:
-    return _wrapped(text, bullet="- ")
-
-
-def _wrapped(text: str, bullet: str = "") -> str:
-    lines = textwrap.fill(
-        _BEFORE_BLOCK_MARK.sub("\0", " ".join(text.split())),
-        _WIDTH,
-        initial_indent=bullet,
-        subsequent_indent=" " * len(bullet),
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
-    return lines.replace("\0", " ")
+    return [wrapped(paragraph) for paragraph in _escaped(text).split("\n\n")]

@@ -1,9 +1,8 @@
 """Writes docs/reference/settings.md. A test holds these names and defaults to the real settings."""
 
-import textwrap
 from typing import NamedTuple
 
-_WIDTH = 120
+from manual.lines import item, wrapped
 
 
 class Setting(NamedTuple):
@@ -264,16 +263,10 @@ _OTHERS = [
 def page() -> str:
     blocks = [_INTRODUCTION]
     for title, settings in (GROUPS | {"Other variables": _OTHERS}).items():
-        blocks += [f"## {title}", _wrapped(_NOTES.get(title, "")), "\n".join(map(_item, settings))]
+        blocks += [f"## {title}", wrapped(_NOTES.get(title, "")), "\n".join(map(_item, settings))]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
 def _item(setting: Setting) -> str:
     default = f" (default: `{setting.default}`)" if setting.default else ""
-    return _wrapped(f"- `{setting.name}`{default}: {setting.meaning}", indent="  ")
-
-
-def _wrapped(text: str, indent: str = "") -> str:
-    return textwrap.fill(
-        text, _WIDTH, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
-    )
+    return item(f"`{setting.name}`{default}: {setting.meaning}")

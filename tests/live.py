@@ -71,6 +71,11 @@ def skip_the_migrations(data):
         (data / "arena.sqlite3").write_bytes(_migrated_database())
 
 
+def rename_the_machine(folder, name):
+    """Workers and messages carry the machine's name. With `folder` on their PYTHONPATH, they get this one."""
+    (folder / "sitecustomize.py").write_text(f"import socket\nsocket.gethostname = lambda: {name!r}\n")
+
+
 @dataclass
 class Account:
     """Its password is PASSWORD, and `api` calls the API in its name."""

@@ -14,6 +14,7 @@ import click
 from arena.cli import interruption
 from arena.cli.files import output_option, write_text
 from arena.cli.numbers import WholeRange
+from arena.cli.options import analysis_jobs_option
 from arena.cli.terminal import json_option, plain, print_table, progress_bar, warn
 from bots.analysts import Analysis, Blame, Mistake
 from bots.errors import UserError
@@ -22,7 +23,7 @@ from engines import compiled
 from engines.protocol import GameInfo
 from engines.registry import find_game
 from tournaments.modes import mode_of
-from tournaments.modes.wording import quoted
+from tournaments.modes.wording import percentage_points, quoted
 from tournaments.play import analysis as analysts
 from tournaments.play.cores import usable_cores
 from tournaments.play.deals import position_to_play_on
@@ -67,9 +68,7 @@ The member "tally" has a row for each bot and kind, with "bot", "kind", "mistake
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("--number", type=WholeRange(1), help="Analyse only this game of the file, counted from 1.")
 @click.option("--bot", metavar="NAME", help="Show only this bot's mistakes, in the games that it lost.")
-@click.option(
-    "--jobs", type=WholeRange(1), help="How many games to analyse at once.  [default: one for each core]"
-)
+@analysis_jobs_option
 @output_option("--html", ".html", "Save the first game with its analysis, as a replay that opens offline.")
 @output_option("--positions", ".txt", "Save the positions of the mistakes, for arena play --positions.")
 @json_option
@@ -195,7 +194,9 @@ def _print(file: Path, number: int, report: Report, analysis: Analysis, bot: str
 
 def _fall(game: GameInfo, analysis: Analysis, made: Mistake) -> str:
     chances = mode_of(game).chances_around(analysis, made)
-    return "from {} to {}".format(*chances) if chances else f"down {50 * made.loss:.0f} percentage points"
+    if chances:
+        return "from {} to {}".format(*chances)
+    return f"down {percentage_points(made.loss)} percentage points"
 
 
 def _tally(analysed: Sequence[Analysed], bot: str | None) -> list[Json]:
@@ -216,7 +217,8 @@ def _print_tally(file: Path, tally: Sequence[Json]) -> None:
         click.echo("The analysis found no mistakes. Bad luck does not count as a mistake.")
         return
     rows = [
-        [row["bot"], row["kind"], row["mistakes"], f"{50 * cast(float, row['loss']):.0f}"] for row in tally
+        [row["bot"], row["kind"], row["mistakes"], percentage_points(cast(float, row["loss"]))]
+        for row in tally
     ]
     print_table(["Bot", "Kind of mistake", "Mistakes", "Percentage points lost"], rows, text_columns=[0, 1])
     click.echo(plain(f"To see which mistakes a changed bot avoids: arena retry BOT {shlex.quote(str(file))}"))

@@ -57,6 +57,9 @@ jobs_option = click.option(
     type=WholeRange(1),
     help="How many games to play at the same time.  [default: one for each CPU core]",
 )
+analysis_jobs_option = click.option(
+    "--jobs", type=WholeRange(1), help="How many games to analyse at once.  [default: one for each core]"
+)
 seat_options = all_of(
     game_option,
     click.option(

@@ -12,8 +12,7 @@ import click
 
 from arena.cli import interruption
 from arena.cli.analyse import analyse_all
-from arena.cli.numbers import WholeRange
-from arena.cli.options import Options, no_sandbox_option
+from arena.cli.options import Options, analysis_jobs_option, no_sandbox_option
 from arena.cli.references import is_house, namesakes
 from arena.cli.session import Session
 from arena.cli.terminal import json_option, plain, print_table, progress_bar, warn
@@ -96,9 +95,7 @@ BOT's new "action" or its "fault". Its "verdict" is one of these:
     help="Retry the mistakes of this bot in FILE.  "
     "[default: the bot with the same name as BOT, or else every bot that is not a house bot]",
 )
-@click.option(
-    "--jobs", type=WholeRange(1), help="How many games to analyse at once.  [default: one for each core]"
-)
+@analysis_jobs_option
 @no_sandbox_option
 @json_option
 def retry(bot: str, file: Path, of: str | None, **options: Any) -> None:

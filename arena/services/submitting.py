@@ -22,18 +22,16 @@ from tournaments.site.contests import entries
 from tournaments.site.models import Entrant, Tournament
 
 
-def _numbered(number: str) -> User | None:
-    alike = User.objects.filter(holding(number, "student__student_id"), student__isnull=False).select_related(
-        "student"
-    )
-    return next((one for one in alike if one.student.student_id.casefold() == number.casefold()), None)
+def _students_with(field: str, value: str) -> list[User]:
+    """Returns the accounts of the students whose field has that value, in any letter case."""
+    alike = Student.objects.filter(holding(value, field)).select_related("user")
+    return [one.user for one in alike if getattr(one, field).casefold() == value.casefold()]
 
 
-def _called(full_name: str) -> User | None:
-    alike = Student.objects.filter(holding(full_name, "full_name")).select_related("user")
-    found = [one.user for one in alike if one.full_name.casefold() == full_name.casefold()]
+def _student(wanted: str) -> User | None:
+    found = _students_with("student_id", wanted)[:1] or _students_with("full_name", wanted)
     if len(found) > 1:
-        raise UserError(f"{len(found)} students are called {full_name}. Give the student number instead.")
+        raise UserError(f"{len(found)} students are called {wanted}. Give the student number instead.")
     return found[0] if found else None
 
 
@@ -42,7 +40,7 @@ def find_author(contest: Tournament, name: str, alone: bool = False) -> Author:
     name = clean_line(name, "name", 200)
     if team := team_called(name):
         return team
-    person = find_user(name) or _numbered(name) or _called(name)
+    person = find_user(name) or _student(name)
     if person is None:
         raise UserError(f"No student, account or team matches {name[:60]!r}. Check the spelling.")
     (work,) = works_of(contest, [person.pk], are_students=True)

@@ -3,14 +3,13 @@
 import os
 import re
 import runpy
-from pathlib import Path
 
 import pytest
 
 from arena.operations.environment import SETTINGS
 from manual.reference_settings import GROUPS
+from tests.docs.pages import CHECKOUT
 
-CHECKOUT = Path(__file__).parents[2]
 READERS = [
     "arena/settings.py",
     "arena/operations/environment.py",

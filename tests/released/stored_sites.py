@@ -1,18 +1,16 @@
 """Records a whole site as the release leaves it, what the release says of it, and how it goes on with it."""
 
+from tests.live import rename_the_machine
 from tests.released import questions, storage
 from tests.released.driving import Site, await_idle
 from tests.released.filling import fill
 from tests.released.records import as_json
 
-# Workers and messages carry the machine's name.
-_RENAME_THE_MACHINE = "import socket\nsocket.gethostname = lambda: 'recorder'\n"
-
 
 def record(folder, database):
     left, copy = folder / "left", folder / "copy"
     left.mkdir()
-    (folder / "sitecustomize.py").write_text(_RENAME_THE_MACHINE)
+    rename_the_machine(folder, "recorder")
     with storage.empty_database(database) as settings:
         keys = fill(left, settings | {"PYTHONPATH": str(folder)})
         files = storage.pack(left, settings)

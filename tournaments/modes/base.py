@@ -8,7 +8,7 @@ from typing import ClassVar, Generic, NamedTuple, Self, TypeVar
 from bots.analysts import Analysis, Judgement, Mistake
 from engines.protocol import Game, GameInfo, Outcome, Score, State, Table
 from tournaments.modes.rows import Ranking
-from tournaments.modes.wording import chose, percent_of, quoted, upper_first
+from tournaments.modes.wording import chose, percent_of, percentage_points, quoted, upper_first
 from tournaments.play.fixtures import Dealer, Fixture, Opposition, seating
 from tournaments.play.replays import Json
 from tournaments.play.results import Lineup, Result, SeatResult
@@ -296,7 +296,7 @@ class GameMode(ABC, Generic[OutcomeT, RowT, CellT]):
         """Says in a sentence what a mistake cost."""
         name = upper_first(self.chance_name(game, mistake.seat))
         if not (chances := self.chances_around(analysis, mistake)):
-            return f"{name} fell by about {50 * mistake.loss:.0f} percentage points."
+            return f"{name} fell by about {percentage_points(mistake.loss)} percentage points."
         fall = "{} fell from {} to {}".format(name, *chances)
         around = analysis.positions[mistake.index : mistake.index + 2]
         before = round(around[0].value) * self.sign(mistake.seat)

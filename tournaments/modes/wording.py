@@ -33,3 +33,8 @@ def percent_of(value: float, is_exact: bool) -> str:
     """Turns a value from -1 to 1 into a chance. An estimate never reads as 0% or 100%."""
     margin = 0 if is_exact else 1
     return f"{max(margin, min(100 - margin, round(50 + 50 * value)))}%"
+
+
+def percentage_points(loss: float) -> str:
+    """Turns a fall in a value from -1 to 1 into the fall in a chance."""
+    return f"{50 * loss:.0f}"

@@ -37,7 +37,7 @@ _DETAILS = ("full_name", "student_id", "email", "login")
 def class_list(request: Request) -> HttpResponse:
     find = FindForm(request.GET)
     page = page_of(request, students.listed(find.wanted))
-    letters = outbox.welcomes_of(page.rows)
+    letters, address = outbox.welcomes_of(page.rows), site_address(request)
     context = {
         "tab": "class",
         "find": find,
@@ -45,8 +45,8 @@ def class_list(request: Request) -> HttpResponse:
         "page": page,
         "rows": [(row, addresses.is_address(row.address), letters.get(row.pk)) for row in page.rows],
         "shows_teams": any(getattr(row, "team", "") for row in page.rows),
-        "site_address": site_address(request),
-        "is_local": is_local(site_address(request)),
+        "site_address": address,
+        "is_local": is_local(address),
         "enrolled": Student.objects.enrolled().count(),
         "without_password": students.without_password(including_linked=True).count(),
         "without_link": students.without_password(including_linked=False).count(),

@@ -24,7 +24,8 @@ from tournaments.modes import mode_of
 from tournaments.play.analysis import points_of
 from tournaments.play.reports import Report
 from tournaments.play.results import win_draw_loss
-from tournaments.site.models import Match, Seat
+from tournaments.site.games.retries import tested_seat
+from tournaments.site.models import Match
 
 _ATTEMPTS_SHOWN = 10
 
@@ -55,7 +56,7 @@ def test_result(request: HttpRequest, pk: int) -> HttpResponse:
 
 def _answer(match: Match, report: Report) -> str:
     """Says how a test game ended for the tested bot."""
-    seat = next((seat.number for seat in match.seat_list if seat.role == Seat.Role.ENTRANT), 0)
+    seat = tested_seat(match).number
     result = win_draw_loss(points_of(report, seat), [seat.result.points for seat in match.seat_list])
     if result == "draw":
         return "Your bot drew."
