@@ -25,6 +25,9 @@ def place_when_asked(process: SeatProcess, folder: Path) -> str:
         # Within one long call, the stack is all that comes.
         if data == b"" or (data is None and _place_in_stack(said, folder)):
             break
+        if data is None:
+            # Python misses a signal that comes just before the process begins to wait for a request.
+            process.ask_where()
         said += data or b""
     where = _WHERE.search(said)
     return _place_in_stack(said, folder) or (wire.text_of(where[1]) if where else "")

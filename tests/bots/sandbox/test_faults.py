@@ -29,6 +29,12 @@ for _ in range(300):
     nest = [nest]
 copy.deepcopy([nest, *([[0] * 10**6] for _ in range(9))])
 """
+# Any bot misses the signal that asks for its line, if it comes just before the bot waits for a request.
+MISSES_A_SIGNAL = """
+from signal import SIGUSR1, signal
+usual = signal(SIGUSR1, lambda *_: signal(SIGUSR1, usual))
+return 'x'
+"""
 
 EVERYWHERE = [
     ("return 1 / 0", "crash", "mine.py:7: ZeroDivisionError"),
@@ -66,6 +72,7 @@ CONFINED = [
     ("import re\nre.match('(a+)+$', 'a' * 60 + 'b')", "timeout", "mine.py:8: The bot had"),
     (AT_THE_RECURSION_LIMIT, "timeout", "mine.py:11: The bot had"),
     (DEEP_IN_A_LIBRARY, "timeout", "mine.py:11: The bot had"),
+    (MISSES_A_SIGNAL, "illegal", "mine.py:9: choose returned 'x'"),
     ("import os; os.close(3); return state.legal_actions()[0]", "protocol", "closed its connection"),
     ("import os; os.close(4); return state.legal_actions()[0]", "protocol", "closed its connection"),
     ("import os, time; os.close(3); time.sleep(60)", "protocol", "closed its connection"),
