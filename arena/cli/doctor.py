@@ -60,10 +60,13 @@ def doctor(mail_to: str | None, data: Path | None, as_json: bool) -> None:
         report = {"passed": passed, "checks": checks, "problem": problem}
         click.echo(json.dumps(report | {"games": plugins().engines, "compiled": compiled.IS_COMPILED}))
     else:
-        click.echo('A test that begins with "Can" or "Cannot" is about a bot in the sandbox.')
-        for name, holds in checks.items():
-            click.echo(f"{'ok    ' if holds else 'FAILED'}  {name}")
+        for heading, names in (("A bot in the sandbox:", result.checks), ("Mail and sign-on:", servers)):
+            lines = [f"{'ok    ' if checks[name] else 'FAILED'}  {name}" for name in names]
+            if lines:
+                click.echo("\n".join([heading, *lines, ""]))
+        folder = data.resolve() if data else environment.data_path()
         click.echo(f"The site's address: {url or 'ARENA_URL is not set'}")
+        click.echo(plain(f"The data folder: {folder}{'' if folder.exists() else ' (it does not exist yet)'}"))
         click.echo(f"Games: {', '.join(all_games())}")
         click.echo(
             "The engines are compiled, so the games run at full speed."

@@ -103,8 +103,11 @@ def user(name: str, organiser: bool, assistant: bool, data: Path | None, as_json
     if organiser and assistant:
         raise click.UsageError("Give --organiser or --assistant, not both.")
     boot.load_django(data)
+    from arena.operations.backup import require_a_site
+
+    with boot.database_in_reach():
+        require_a_site()
     boot.migrate()
-    boot.note_an_unused_folder()
     from django.db import transaction
 
     from arena.accounts import links, people, tokens
@@ -294,8 +297,10 @@ def restore(file: Path, data: Path | None) -> None:
     Example:
       arena restore site.zip --data restored
     """
+    from arena.operations.backup import check_backup, database_in_words, restore_backup
+
+    check_backup(file)
     boot.load_django(data)
-    from arena.operations.backup import database_in_words, restore_backup
     from tournaments.site import install, queue
     from tournaments.site.models import Job
 

@@ -70,18 +70,31 @@ def database_in_words() -> str:
     return f"the PostgreSQL database {connection.settings_dict['NAME']}"
 
 
+def _has_rows(table: str) -> bool:
+    """Uses no model, since the database may be empty or of an earlier release."""
+    if table not in connection.introspection.table_names():
+        return False
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT 1 FROM {table} LIMIT 1")
+        return cursor.fetchone() is not None
+
+
+def require_a_site() -> None:
+    # Every site has house bots from its first start. Without them, a forgotten setting has led elsewhere.
+    if not _has_rows("bots_version"):
+        raise UserError(
+            f"No site has run from {database_in_words()}. "
+            "Give this command your site's ARENA_DATA or ARENA_DATABASE_URL. A new site needs arena up first."
+        )
+
+
 def write_backup(path: Path) -> Rows:
     """Writes a backup, whole or not at all. The site may be running."""
+    require_a_site()
     executor = MigrationExecutor(connection)
     latest = dict(sorted(executor.loader.applied_migrations or ()))
     targets = _known(executor, list(latest.items()), "The database")
     models = {model._meta.label_lower: model for model in _models(executor, targets)}
-    # Every site has house bots from its first start. Without them, a forgotten setting has led elsewhere.
-    if "bots.version" not in models or not models["bots.version"]._base_manager.exists():
-        raise UserError(
-            f"No site has run from {database_in_words()}. "
-            "Give this command your site's ARENA_DATA or ARENA_DATABASE_URL."
-        )
     descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:
         with os.fdopen(descriptor, "wb") as file:
@@ -136,6 +149,12 @@ def _as_text(value: object) -> str:
     raise TypeError(f"A backup cannot hold a {type(value).__name__}.")
 
 
+def check_backup(path: Path) -> None:
+    """Refuses a damaged file. It needs no settings, so it can run before a data folder is made."""
+    with _opened(path):
+        pass
+
+
 def restore_backup(path: Path) -> Rows:
     """Restores into a site with no accounts. The caller then migrates."""
     with _opened(path) as (archive, manifest):
@@ -181,14 +200,11 @@ def _empty_the_site() -> None:
     # The tables are found by name, since an earlier release's database has tables that no model has now.
     prefixes = tuple(f"{app}_" for app in (*_OWN_APPS, "auth"))
     tables = [table for table in connection.introspection.table_names() if table.startswith(prefixes)]
-    with connection.cursor() as cursor:
-        if "auth_user" in tables:
-            cursor.execute("SELECT 1 FROM auth_user LIMIT 1")
-            if cursor.fetchone():
-                raise UserError(
-                    "This site has accounts already, so nothing was restored. "
-                    "Restore into an empty database, or into a new data folder with --data."
-                )
+    if _has_rows("auth_user"):
+        raise UserError(
+            "This site has accounts already, so nothing was restored. "
+            "Restore into an empty database, or into a new data folder with --data."
+        )
     connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), tables))
 
 

@@ -146,8 +146,13 @@ def upload_limits() -> UploadLimits:
     )
 
 
+def data_path() -> Path:
+    return Path(os.environ.get("ARENA_DATA") or "arena-data").expanduser().resolve()
+
+
 def data_folder() -> Path:
-    folder = Path(os.environ.get("ARENA_DATA") or "arena-data").expanduser().resolve()
+    """Returns the data folder, and makes it if it is missing."""
+    folder = data_path()
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:

@@ -68,13 +68,14 @@ def test_a_releases_backup_opens_whole(empty_site, release):
 
 
 @pytest.mark.slow
-def test_a_folder_that_no_site_has_run_from_is_not_backed_up(tmp_path):
+def test_a_slip_with_a_folder_or_a_file_makes_no_second_site(tmp_path):
     site = LiveSite(tmp_path)
-    site.run("user", "ada", check=True)
+    (tmp_path / "damaged.zip").write_bytes(b"PK")
 
-    refusal = site.run("backup", "site.zip")
-
-    assert (refusal.returncode, str(site.data) in refusal.stderr) == (1, True)
+    assert "is damaged" in site.run("restore", "damaged.zip").stderr
+    assert not site.data.exists()
+    for refusal in (site.run("user", "ada"), site.run("backup", "site.zip")):
+        assert (refusal.returncode, str(site.data) in refusal.stderr) == (1, True)
     assert not (tmp_path / "site.zip").exists()
 
 

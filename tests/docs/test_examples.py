@@ -113,4 +113,8 @@ def test_every_example_is_in_a_language_that_a_test_runs():
         if example.language not in ("sh", "python", "pycon", "text")
     }
 
-    assert others == {("operators/start.md", "nginx"), ("organisers/course.md", "csv")}
+    assert others == {
+        ("operators/start.md", "nginx"),
+        ("operators/running.md", "ini"),
+        ("organisers/course.md", "csv"),
+    }

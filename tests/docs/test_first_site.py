@@ -1,4 +1,7 @@
-"""Follows the operators' first page, to a site behind nginx that is restored from its backup."""
+"""Follows the operators' first page, to a site behind nginx that is restored from its backup.
+
+The site is first started and stopped as the manual's systemd unit would have it.
+"""
 
 import json
 import os
@@ -6,6 +9,7 @@ import re
 import shlex
 import signal
 import subprocess
+from configparser import ConfigParser
 from contextlib import ExitStack, contextmanager
 
 import httpx
@@ -18,6 +22,19 @@ from tests.proxy import tls_proxy
 PAGE = "operators/start.md"
 
 
+def service(url, home):
+    """Returns the unit's command, and the variables of its environment file."""
+    variables, text = (example.text for example in examples("operators/running.md", "ini"))
+    unit = ConfigParser()
+    unit.read_string(text)
+    program, *arguments = shlex.split(unit["Service"]["ExecStart"])
+    assert program.endswith("/.venv/bin/arena")
+    # In this mode, systemd sends SIGTERM to the main process alone.
+    assert unit["Service"]["KillMode"] == "mixed"
+    variables = variables.replace("https://arena.example", url).replace("/home/arena", str(home))
+    return [*ARENA, *arguments], os.environ | QUIET | dict(line.split("=") for line in variables.split())
+
+
 @pytest.mark.slow
 def test_the_organiser_logs_in_through_the_proxy_after_a_restore(needs, sandbox, tmp_path):
     needs("nginx", "openssl")
@@ -26,15 +43,16 @@ def test_the_organiser_logs_in_through_the_proxy_after_a_restore(needs, sandbox,
     environment = os.environ | QUIET
 
     @contextmanager
-    def site():
+    def site(command, variables, stop):
         log = tmp_path / "up.log"
-        command = [*ARENA, "up", "--port", str(inside), "--workers", "0"]
-        with log.open("w") as out, subprocess.Popen(command, env=environment, stdout=out, stderr=out) as up:
+        command = [*command, "--port", str(inside), "--workers", "0"]
+        with log.open("w") as out, subprocess.Popen(command, env=variables, stdout=out, stderr=out) as up:
             try:
                 wait_for(lambda: "Ctrl-C" in log.read_text() or up.poll() is not None, "the site")
                 yield log.read_text()
             finally:
-                up.send_signal(signal.SIGINT)
+                up.send_signal(stop)
+        assert up.returncode == 0, log.read_text()
 
     def send(address):
         with httpx.Client(verify=trusting, trust_env=False, timeout=60, follow_redirects=True) as browser:
@@ -47,7 +65,7 @@ def test_the_organiser_logs_in_through_the_proxy_after_a_restore(needs, sandbox,
     _, *steps = examples(PAGE, "sh")
     script = "".join(step.text for step in steps)
     script = script.replace("https://arena.example", url).replace("$HOME", str(tmp_path))
-    reached = []
+    reached, as_service = [], (*service(url, tmp_path), signal.SIGTERM)
     with tls_proxy(tmp_path, inside, outside, plain) as trusting, ExitStack() as running:
         for line in script.splitlines():
             program, *arguments = shlex.split(line)
@@ -55,7 +73,8 @@ def test_the_organiser_logs_in_through_the_proxy_after_a_restore(needs, sandbox,
                 running.close()
                 environment |= dict(argument.split("=") for argument in arguments)
             elif line == "arena up":
-                link = re.search(r"https://\S+/link/\S+", running.enter_context(site()))
+                how = ([*ARENA, *arguments], environment, signal.SIGINT) if reached else as_service
+                link = re.search(r"https://\S+/link/\S+", running.enter_context(site(*how)))
                 reached.append((bool(link), send(link[0] if link else f"{url}/login")))
             else:
                 subprocess.run([*ARENA, *arguments], env=environment, cwd=tmp_path, check=True)

@@ -21,7 +21,10 @@ def test_check_says_how_a_legacy_encoding_was_read(call, tmp_path):
 
 
 def test_doctor_lists_the_protections(arena, sandbox):
-    assert "ok      Cannot open sockets" in arena("doctor")
+    said = arena("doctor --data unused")
+
+    assert "ok      Cannot open sockets" in said
+    assert "unused (it does not exist yet)" in said
 
 
 def test_debug_refuses_a_file_that_holds_no_game(arena):
