@@ -101,7 +101,9 @@ class Photographer:
             if row == self.page.locator(".milestone").count():
                 self.page.get_by_role("button", name="Add a milestone").click()
             self.page.locator("[name=milestone_percent]").nth(row).fill(str(milestone["percent"]))
-            self.page.locator("[name=milestone_against]").nth(row).select_option(label=milestone["against"])
+            menu = self.page.locator("[name=milestone_against]").nth(row)
+            option = menu.locator("option", has_text=str(milestone["against"]))
+            menu.select_option(option.get_attribute("value"))
             self.page.locator("[name=milestone_points]").nth(row).fill(str(milestone["points"]))
         expect(self.page.locator("#estimate .figures")).to_be_visible()
         self.page.evaluate("scrollTo(0, 0)")

@@ -100,7 +100,8 @@ GROUPS = {
         Setting(
             "ARENA_TIME_ZONE",
             "UTC",
-            "The time zone of the pages, as in `Europe/London`.",
+            "The time zone of times that belong to no tournament, as in `Europe/London`. A tournament shows "
+            "its times in its own zone.",
         ),
         Setting(
             "ARENA_GAMES",

@@ -41,7 +41,9 @@ def in_zone(moment: datetime, zone: ZoneInfo) -> datetime:
     return earlier
 
 
-def time_text(moment: datetime, zone: str) -> str:
+def time_text(moment: datetime, zone: str, with_seconds: bool = False) -> str:
+    """Words a time as in "1 May 2040, 12:00 Berlin time". A zone that is no place keeps its own name."""
     local = moment.astimezone(ZoneInfo(zone))
-    offset = "" if zone == "UTC" else f" (UTC{local.isoformat()[-6:]})"
-    return f"{local.day} {local:%b %Y, %H:%M} {zone}{offset}"
+    region, _, place = zone.rpartition("/")
+    name = zone if region in ("", "Etc") else f"{place.replace('_', ' ')} time"
+    return f"{local.day} {local:%b %Y}, {local:{'%H:%M:%S' if with_seconds else '%H:%M'}} {name}"

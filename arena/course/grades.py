@@ -135,8 +135,9 @@ def lines_of(
         if graded and graded.entry.version_id in erased and graded.lacks_games:
             waits.append("not final: the version was erased, so the staff must set the grade")
         status = next((one for one in waits if one != FINAL and row.set_grade is None), FINAL)
-        # Someone who still has time is not shown a 0 for having submitted nothing.
-        grade = row.set_grade if work.extensions and not work.graded else row.grade
+        # Someone who still has time is not shown a 0 for having submitted nothing that works.
+        has_played = any(pick.version for pick in work.graded)
+        grade = row.set_grade if work.extensions and not has_played else row.grade
         origins = (
             held[pick.version]
             for pick in work.picks

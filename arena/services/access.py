@@ -278,7 +278,7 @@ def visible_players(viewer: Viewer, tournament: Tournament) -> set[int | None] |
 
 
 def visible_changes(viewer: Viewer, tournament: Tournament) -> QuerySet[Change]:
-    changes = tournament.changes.select_related("made_by", "author")
+    changes = tournament.changes.select_related("made_by", "author__user__student")
     if sees_all(viewer):
         return changes
     return changes.filter(

@@ -1,4 +1,4 @@
-"""The files that pages and the API offer for download. The files' names hold no text from users."""
+"""The files that pages and the API offer for download."""
 
 import json
 import shutil
@@ -10,6 +10,8 @@ from typing import IO
 
 from django.contrib.auth.models import User
 from django.http import FileResponse, HttpRequest, StreamingHttpResponse
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
 
 from arena.course import grades, sources, students
 from arena.operations.address import site_address
@@ -23,10 +25,17 @@ from tournaments.site.ladder import leaderboard
 from tournaments.site.models import Tournament
 from tournaments.site.models.match import MatchQuerySet
 
+_LONGEST_STEM = 50
+
+
+def _stem(tournament: Tournament) -> str:
+    """Returns the start of a file's name. Only letters, digits, hyphens and underscores are safe in it."""
+    return slugify(tournament.name[:_LONGEST_STEM], allow_unicode=True) or f"tournament-{tournament.pk}"
+
 
 def _stream(lines: Iterator[str], content_type: str, filename: str) -> StreamingHttpResponse:
     chunks = iter(lambda: "".join(islice(lines, 100)), "")
-    headers = {"Content-Disposition": f'attachment; filename="{filename}"'}
+    headers = {"Content-Disposition": content_disposition_header(True, filename) or ""}
     return StreamingHttpResponse(chunks, content_type=f"{content_type}; charset=utf-8", headers=headers)
 
 
@@ -46,20 +55,20 @@ def rated_games(game: GameInfo) -> StreamingHttpResponse:
 
 def tournament_games(viewer: Viewer, tournament: Tournament) -> StreamingHttpResponse:
     lines = exports.games_csv(tournament.game, visible_matches(viewer, tournament))
-    return _csv(lines, f"tournament-{tournament.pk}-games.csv")
+    return _csv(lines, f"{_stem(tournament)}-games.csv")
 
 
 def tournament_replays(viewer: Viewer, tournament: Tournament, with_logs: bool) -> StreamingHttpResponse:
     lines = _replay_lines(viewer, visible_matches(viewer, tournament), with_logs)
-    return _stream(lines, "application/jsonl", f"tournament-{tournament.pk}-replays.jsonl")
+    return _stream(lines, "application/jsonl", f"{_stem(tournament)}-replays.jsonl")
 
 
 def tournament_grades(tournament: Tournament) -> StreamingHttpResponse:
-    return _csv(grades.grades_csv(tournament), f"tournament-{tournament.pk}-marks.csv")
+    return _csv(grades.grades_csv(tournament), f"{_stem(tournament)}-grades.csv")
 
 
 def tournament_gradebook(tournament: Tournament) -> StreamingHttpResponse:
-    return _csv(grades.gradebook(tournament), f"tournament-{tournament.pk}-gradebook.csv")
+    return _csv(grades.gradebook(tournament), f"{_stem(tournament)}-gradebook.csv")
 
 
 def password_links(request: HttpRequest, renew: bool) -> StreamingHttpResponse:
@@ -80,7 +89,7 @@ def _zip(write: Callable[[IO[bytes]], object], filename: str) -> FileResponse:
 
 
 def tournament_sources(tournament: Tournament) -> FileResponse:
-    return _zip(partial(sources.write_zip, tournament), f"tournament-{tournament.pk}-sources.zip")
+    return _zip(partial(sources.write_zip, tournament), f"{_stem(tournament)}-sources.zip")
 
 
 def version_source(version: Version) -> FileResponse:

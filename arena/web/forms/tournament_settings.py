@@ -12,6 +12,7 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.http import QueryDict
 
+from arena.course.models import Student
 from arena.services.formats import WantedMilestone, changed
 from arena.web.forms.base import ChangeForm, Form, about
 from arena.web.forms.fields import (
@@ -25,7 +26,7 @@ from arena.web.forms.fields import (
     yes_or_no,
 )
 from bots.errors import UserError
-from bots.site.models import Version
+from bots.site.models import Membership, Version
 from bots.site.versions import anchor_version, find_bots, versions_by_id
 from engines.protocol import GameInfo, Table
 from tournaments.formats import CONTESTS
@@ -323,4 +324,13 @@ def initial_settings(game: GameInfo, kind: str, like: Tournament | None, seeds: 
         more["qualifiers"] = min(_USUAL_QUALIFIERS, len(seeding.candidates(game, source)))
     elif "against" not in settings_of(type(format)):
         usual = replace(usual, entrants=[anchor_version(game)])
+    elif expected := _bots_of_the_class():
+        more["expected"] = min(expected, Gauntlet.most_entrants)
     return as_typed(usual) | more
+
+
+def _bots_of_the_class() -> int:
+    """Each team submits one bot, and so does each student who has no team."""
+    students = Student.objects.enrolled()
+    members = Membership.objects.current().filter(user__in=students.values("user"))
+    return students.count() - members.count() + members.values("team").distinct().count()

@@ -280,7 +280,13 @@ def ago(moment: datetime) -> SafeString:
 
 @register.filter
 def zoned(moment: datetime, zone: str = "") -> str:
+    """A page names a zone only in a tournament's times, and shows any other time with `ago`."""
     return time_text(moment, zone or timezone.get_current_timezone_name())
+
+
+@register.filter
+def zoned_to_the_second(moment: datetime, zone: str) -> str:
+    return time_text(moment, zone, with_seconds=True)
 
 
 @register.filter

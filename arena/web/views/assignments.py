@@ -8,7 +8,7 @@ from django.utils import timezone
 from arena.course import extensions, grades, grading
 from arena.course.eligibility import held_notice
 from arena.course.models import Student
-from arena.course.submissions import Work, work_to_tell_of, works_under
+from arena.course.submissions import Work, work_to_tell_of, works_of, works_under
 from arena.operations.receipts import received_at
 from arena.services import access, submitting
 from arena.services.access import Request, Viewer
@@ -43,6 +43,20 @@ def settings_context(viewer: Viewer, tournament: Tournament) -> dict[str, object
             zip(grades.milestone_titles(tournament, sees_all), format.milestones, strict=True)
         ),
         "hidden_bots": hidden_bots.select_related("author").distinct().order_by("pk") if sees_all else (),
+    }
+
+
+def staff_context(tournament: Tournament) -> dict[str, object]:
+    """Tells whether anyone's work can be graded, and how many have submitted to an assignment."""
+    if not tournament.is_assignment:
+        by_people = tournament.entrants.exclude(bot__author__kind=Author.Kind.HOUSE)
+        return {"has_work_to_examine": tournament.is_contest and (tournament.deadline or by_people.exists())}
+    enrolled = set(Student.objects.enrolled().values_list("pk", flat=True))
+    submitters = {work.row.user_id for work in works_of(tournament) if work.versions}
+    return {
+        "has_work_to_examine": tournament.is_contest,
+        "class_size": len(enrolled),
+        "submitters": len(submitters & enrolled if enrolled else submitters),
     }
 
 

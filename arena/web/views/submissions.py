@@ -19,6 +19,7 @@ from bots.errors import UserError
 from bots.site.models import Author
 from bots.site.searching import plain
 from bots.site.versions import versions_by_id
+from tournaments.site.contests import copying
 from tournaments.site.models import Entrant, Tournament
 
 _LINES_PER_PAGE = 100
@@ -43,9 +44,12 @@ def grades_page(request: Request, pk: int) -> HttpResponse:
     }
     page = page_of(request, groups.get(request.GET.get("show", ""), lines), _LINES_PER_PAGE)
     cards = {line.graded.entry.pk: line.graded.card for line in everyone if line.graded and line.graded.card}
+    flagged = copying.flagged_pairs(tournament)
     context = {
         "tournament": tournament,
         "page": page,
+        "flagged": flagged,
+        "flagged_count": len(flagged.keys() & {line.shown_version for line in everyone}),
         "versions": versions_by_id([line.shown_version or 0 for line in page.rows]),
         "counts": {name or "all": len(group) for name, group in groups.items()},
         "sections": sections,

@@ -63,7 +63,7 @@ def _references(game: GameInfo, form: SettingsForm) -> list[Version]:
     wanted = Q(pk__in=bots.values("active")) | Q(
         pk__in=[pk for pk in named if re.fullmatch(r"[0-9]{1,18}", pk)]
     )
-    versions = Version.objects.filter(wanted).select_related("bot__author").defer("log", "detail")
+    versions = Version.objects.filter(wanted).select_related("bot__author", "rating").defer("log", "detail")
     return list(versions.order_by(F("rating__rating").asc(nulls_last=True), "pk"))
 
 

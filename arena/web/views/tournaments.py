@@ -63,6 +63,7 @@ def _controls(request: HttpRequest, tournament: Tournament) -> dict[str, object]
     if tournament.is_contest:
         context |= _entry_context(viewer, tournament) | assignments.own_context(viewer, tournament)
     if access.sees_all(viewer):
+        context |= assignments.staff_context(tournament)
         out = tournament.entrants.filter(is_disqualified=True)
         context["disqualified"] = out.select_related("bot__author", "version__bot__author")[:_CHANGES_SHOWN]
     if viewer.is_staff and tournament.is_official:

@@ -236,6 +236,38 @@ def test_a_version_that_waits_under_an_extension_is_shown_no_earlier_grade(cours
 
     assert "Your grade" not in ada.get(course.path).text
     assert "not graded yet" in teacher.get(f"{course.path}/marks").text
+    submission = teacher.get(f"{course.path}/submissions/{course.world.user('ada').pk}").text
+    assert ("Not graded yet" in submission, "automatic grade is" in submission) == (True, False)
+
+
+def test_the_staff_see_who_has_submitted_and_no_0_for_a_rejected_bot_under_an_extension(course, browse):
+    for name, number, team in [("ada", "1001", "Owls"), ("bob", "1002", "Owls"), ("cyd", "1003", None)]:
+        course.enrol(name, number, team=team)
+    course.assignment()
+    course.upload("ada", "Bot")
+    course.enter("cyd", source="not Python")
+    course.extend("cyd")
+    teacher = browse("teacher", organiser=True)
+    assert "<b>2 of 3</b> students have submitted" in teacher.get(course.path).text
+
+    course.play()
+
+    page = teacher.get(course.path).text
+    assert ("See the grades" in page, "concerns <b>Cyd (1003)" in page) == (True, True)
+    assert "concerns <b>cyd<" in browse("cyd").get(course.path).text
+    assert course.marks()["Cyd"] == (None, False)
+    assert "Not graded yet" in teacher.get(f"{course.path}/submissions/{course.world.user('cyd').pk}").text
+    assert "Likely range" in browse("ada").get(course.path).text.partition("<summary>Details")[2]
+    assert '"lab-1-grades.csv"' in teacher.get(f"{course.path}/marks.csv")["Content-Disposition"]
+    course.world.refit()
+    form = teacher.get("/tournaments/new/run?kind=gauntlet")
+    assert (form.context["form"]["expected"].value(), "house:random (rated " in form.text) == (2, True)
+
+
+def test_a_contest_of_house_bots_offers_no_grading(world, browse):
+    cup = world.tournament("house:random", "house:greedy")
+
+    assert "Submissions and grades" not in browse("teacher", True).get(cup.get_absolute_url()).text
 
 
 def test_the_class_list_warns_of_links_that_work_only_on_the_server(db, browse, settings):
@@ -435,7 +467,7 @@ def test_the_deadline_moves_with_its_start_and_each_change_is_logged(course):
     name, deadline, rounds = log = course.ask(None, "get", f"{course.path}/changes")["items"]
     assert {line["made_by"] for line in log} == {"teacher"}
     assert "name" in name["text"]
-    assert re.search("1 May 2040, 12:00 Europe/Berlin.* 3 May 2040, 12:00", deadline["text"])
+    assert re.search("1 May 2040, 12:00 Berlin time.* 3 May 2040, 12:00", deadline["text"])
     assert "10 to 11" in rounds["text"]
 
 

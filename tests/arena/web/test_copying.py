@@ -89,6 +89,9 @@ def test_the_pages_give_the_full_names_of_those_who_were_behind_each_entry(world
     for address in (page, f"{page}/{first.pk}/{shared.pk}"):
         text = browse("teacher", True).get(address).text
         assert [f"{name} Smith" in text for name in ("Ada", "Di", "Ed")] == [True, True, False]
+    assert re.search(r"Uploaded .*, \d\d:\d\d:\d\d UTC", text)
+    grades = browse("teacher").get(f"/tournaments/{cup.pk}/marks").text
+    assert ("3 submissions are flagged" in grades, grades.count(">flagged</a>")) == (True, 3)
 
 
 def test_a_later_upload_makes_the_report_out_of_date(world, cup):

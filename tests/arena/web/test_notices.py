@@ -53,7 +53,7 @@ def test_a_team_is_told_of_its_extension_and_of_its_early_end(course, told, smtp
 
     extension = course.extend("Owls", until=60)
     assert kinds(told()) == [("ada", "extension")]
-    assert "Asia/Tokyo" in smtp.inbox[0].get_content()
+    assert "Tokyo time" in smtp.inbox[0].get_content()
     course.ask("tutor", "delete", f"{course.path}/extensions/{extension['id']}", 204)
     assert (kinds(told()), told()) == ([("ada", "ended")], [])
 

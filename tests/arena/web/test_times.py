@@ -2,12 +2,14 @@
 
 from datetime import UTC, datetime, timedelta
 
+import pytest
 from django.utils import timezone
 
 from bots.site.versions import find_version
 from tests.open_form import OpenForm
 from tests.played import in_hours
 from tournaments.site.models import Tournament
+from tournaments.times import time_text
 
 
 def settings(**more):
@@ -16,10 +18,18 @@ def settings(**more):
     return {"name": "Cup", "entrants": entrants} | usual | more
 
 
+@pytest.mark.parametrize(
+    ("zone", "shown"),
+    [("America/New_York", "07:00 New York time"), ("UTC", "12:00 UTC"), ("Etc/GMT+5", "07:00 Etc/GMT+5")],
+)
+def test_a_zone_is_named_after_its_place(zone, shown):
+    assert time_text(datetime(2040, 1, 1, 12, tzinfo=UTC), zone) == f"1 Jan 2040, {shown}"
+
+
 def test_the_form_and_the_api_refuse_a_time_that_has_passed_or_is_unclear(call, teacher):
     wanted = {"name": "Cup", "game": "run", "entrants": settings()["entrants"], "time_zone": "Europe/Berlin"}
     for field, typed, reason in [
-        ("starts_at", "2020-01-01T12:00", "1 Jan 2020, 12:00 Europe/Berlin (UTC+01:00)"),
+        ("starts_at", "2020-01-01T12:00", "1 Jan 2020, 12:00 Berlin time"),
         ("deadline", "2020-01-01T12:00", "already passed"),
         ("starts_at", "2090-03-26T02:30", " does not exist"),
         ("deadline", "2090-10-29T02:00", " twice"),

@@ -40,7 +40,7 @@ def test_the_form_sets_every_term_and_reads_times_in_its_zone(teacher):
     assert made.starts_at == datetime(2099, 7, 2, 7, tzinfo=UTC)
     assert (made.format.rounds, made.entries_per_author, made.clock) == (2, 3, "2+0.1")
     assert (list(made.format.tables), made.format.cross_play) == ([(2, "hard"), (4, "stacks:1")], False)
-    assert "1 Jul 2099, 18:00 Europe/Berlin (UTC+02:00)" in page.text
+    assert "1 Jul 2099, 18:00 Berlin time" in page.text
     again = teacher.get(f"/tournaments/new/multistacks?like={made.pk}").text
     assert 'value="2+0.1"' in again
     assert re.findall(r'name="tables" value="([\d:]+)" checked', again) == ["2:2", "4:1"]

@@ -86,7 +86,8 @@ def test_a_lecturer_runs_a_course_from_the_class_list_to_the_grades(page, site):
     page.get_by_label("Description").fill("Beat **random**.")
     press(page, "Add a milestone")
     page.get_by_label("Score needed, %").last.fill("50")
-    page.locator("[name=milestone_against]").last.select_option(label="house:random")
+    menu = page.locator("[name=milestone_against]").last
+    menu.select_option(menu.locator("option", has_text="house:random").get_attribute("value"))
     page.locator("[name=milestone_points]").last.fill("5")
     page.get_by_label("Deadline").fill("2090-01-10T23:59")
     assert_accessible(page)

@@ -15,6 +15,7 @@ from django.utils import timezone
 from bots.errors import UserError
 from bots.similarity.evidence import Evidence, examine_in_steps
 from bots.similarity.given import Given
+from bots.similarity.pairs import FLAGGED_FROM
 from bots.similarity.prints import Print, print_of_files
 from bots.similarity.shelf import Shelf
 from bots.site.models import Version
@@ -102,6 +103,12 @@ def status_of(tournament: Tournament, submitted: Collection[int]) -> Status:
         done.handouts,
     )
     return Status(stage, done, is_old, queue_status_of(job))
+
+
+def flagged_pairs(tournament: Tournament) -> dict[int, tuple[int, int]]:
+    """Returns the closest flagged pair of each version that the last report has flagged."""
+    flagged = SimilarPair.objects.filter(report__tournament=tournament, similarity__gte=FLAGGED_FROM)
+    return {version: pair for pair in flagged.reverse().values_list("first", "second") for version in pair}
 
 
 @transaction.atomic
