@@ -3,12 +3,13 @@
 import os
 import re
 import runpy
+import shlex
 
 import pytest
 
 from arena.operations.environment import SETTINGS
 from manual.reference_settings import GROUPS
-from tests.docs.pages import CHECKOUT
+from tests.docs.pages import CHECKOUT, examples
 
 READERS = [
     "arena/settings.py",
@@ -50,3 +51,13 @@ def test_every_setting_is_listed_and_no_other():
 
 def test_giving_every_listed_default_changes_nothing(load):
     assert load(DEFAULTS) == load({})
+
+
+def test_the_pages_example_sets_a_title_and_a_time_zone(load):
+    (example,) = examples("reference/settings.md")
+    *variables, program, command = shlex.split(example.text)
+
+    read = load(dict(variable.split("=") for variable in variables))
+
+    assert (program, command) == ("arena", "up")
+    assert (read["ARENA_TITLE"], read["TIME_ZONE"]) == ("AI 101", "Europe/London")

@@ -1,11 +1,13 @@
-"""`arena submit` and `arena debug` against a real site."""
+"""`arena submit`, `arena debug` and curl against a real site."""
 
 import json
+import os
 import re
 import subprocess
 
 import pytest
 
+from tests.docs.pages import examples
 from tests.live import ARENA, answer, await_status, upload
 from tests.sources import bot_source
 
@@ -50,3 +52,15 @@ def test_a_bot_cannot_read_the_sites_database_or_key(site):
         assert (site.data / name).exists()
         verdict = upload(site.newcomer().api, "spy", bot_source(top=f"open({str(site.data / name)!r}, 'rb')"))
         assert "PermissionError" in verdict["message"]
+
+
+def test_the_apis_example_uploads_a_bot(site, needs, tmp_path):
+    needs("curl")
+    (example,) = examples("reference/routes.md", "console")
+    author = site.newcomer()
+    (tmp_path / "mine.py").write_text(bot_source())
+    environment = os.environ | {"ARENA_URL": site.url, "ARENA_TOKEN": author.token}
+
+    said = subprocess.check_output(example.text.removeprefix("$ "), shell=True, cwd=tmp_path, env=environment)
+
+    await_status(author.api, f"/versions/{json.loads(said)['id']}", "ready")
