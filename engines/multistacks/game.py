@@ -9,6 +9,7 @@ from engines.multistacks.cards import (
     DEALT,
     HAND_LIMIT,
     TABLE_SIZES,
+    fits,
     roles_in_use,
     stack_limit,
     standard_stacks,
@@ -80,6 +81,20 @@ class MultiStacksGame(Game[MultiStacks]):
             case ["give", card, seat] if seat.isdecimal():
                 return f"give {_face(card)} to {self.seat_name(int(seat))}"
         return {"draw": "draw a card", "end": "end the turn", "stuck": "be stuck"}.get(action, action)
+
+    def effect_in_words(self, state: MultiStacks, action: str) -> str:
+        match action.split():
+            case ["play" | "open", card, *_] if card.startswith("J"):
+                return "moves the roles"
+            case ["give", card, seat]:
+                for top in state.tops:
+                    if fits(card, top, state.roles[int(seat)]):
+                        return f"fits on {_face(top)} with that player's role"
+            case ["end"] if len(state.tops) == state.max_stacks:
+                following = (state.player + 1) % state.players
+                if not state.playable(following):
+                    return f"leaves {self.seat_name(following)} with no card that fits"
+        return ""
 
     def left_in_words(self, count: int) -> str:
         if count == len(CARDS):  # Only a forfeit leaves the whole deck.

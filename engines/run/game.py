@@ -67,8 +67,9 @@ class RunGame(Game[Run]):
 
     def effect_in_words(self, state: Run, action: str) -> str:
         kind, *_, cell = action.split()
-        taken = state.piece_at(cell) if kind == "move" else None
-        return f"captures a {taken[1]}" if taken else ""
+        verb = {"move": "captures", "remove": "gives up"}.get(kind)
+        taken = state.piece_at(cell) if verb and not cell.startswith("cow") else None
+        return f"{verb} a {taken[1]}" if taken else ""
 
     def swing(self, state: Run) -> float:
         if state.is_over:

@@ -119,9 +119,30 @@ def test_a_lost_deal_always_gets_a_word(values, mistakes, blame, words):
         ("move e3 f2", "“move e3 to f2”, which captures a cow"),
         ("move e3 d2", "“move e3 to d2”"),
         ("score c7", "“score the cow on c7”"),
+        ("remove e3", "“remove the piece on e3”, which gives up a cowboy"),
+        ("remove cowboy", "“remove a cowboy from the hand”"),
     ],
 )
 def test_an_action_of_run_says_what_it_captures(action, words):
     position = ".w..../..b../..B.../.w.../..W.../..b../...... white 0,0 0,0 3-2 new"
 
     assert told(find_game("run"), position, action) == words
+
+
+@pytest.mark.parametrize(
+    ("tops", "action", "effect"),
+    [
+        ("TH,4S,7S", "play JH 0", "moves the roles"),
+        ("TH,4S,7S", "play 3C 1", ""),
+        ("TH,4S,7S", "give 9C 1", "fits on 10♥ with that player's role"),
+        ("TH,4S,7S", "give 3C 1", ""),
+        ("TH,4S,7S", "end", "leaves player 2 with no card that fits"),
+        ("TH,4S,AH", "end", ""),
+        ("TH,4S", "end", ""),
+    ],
+)
+def test_an_action_of_multistacks_says_what_it_does_for_the_partners(tops, action, effect):
+    game = find_game("multistacks")
+    state = game.parse(f"3C,9C,JH/2S,KD {tops} {{AD,6C}} same,alternate 0 play 0 standard")
+
+    assert game.effect_in_words(state, action) == effect

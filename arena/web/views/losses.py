@@ -1,6 +1,6 @@
 """These pages show why a version loses."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
@@ -18,6 +18,7 @@ from tournaments.modes import mode_of
 from tournaments.modes.wording import told
 from tournaments.site.games import losses
 from tournaments.site.games.analyses import Progress
+from tournaments.site.games.losses import OwnMistake
 from tournaments.site.models import Job
 from tournaments.site.queue.waiting import hold_up
 
@@ -34,6 +35,14 @@ def _wait(waiting: Sequence[Progress]) -> dict[str, object]:
     return {"waiting": len(waiting), "hold_up": hold_up(jobs)}
 
 
+def _grouped(mistakes: Sequence[OwnMistake]) -> Iterable[list[OwnMistake]]:
+    """A bot often misses the same action turn after turn, and that is one lesson. The order is kept."""
+    groups: dict[tuple[int, str], list[OwnMistake]] = {}
+    for own in mistakes:
+        groups.setdefault((own.match.pk, own.mistake.better), []).append(own)
+    return groups.values()
+
+
 def _review(request: Request, version: Version) -> dict[str, object]:
     game, review = find_game(version.bot.game), losses.review(version, request.user)
     attempts = latest_attempts(request.user, [loss.match for loss in review.losses])
@@ -44,11 +53,12 @@ def _review(request: Request, version: Version) -> dict[str, object]:
             "cost": cost_of(game, own.analysis, own.mistake),
             "better": told(game, own.position, own.mistake.better),
             "played": told(game, own.position, own.mistake.played),
+            "repeats": sorted(again.mistake.index + 1 for again in repeats),
             "side": game.seat_name(own.mistake.seat),
             "attempt": attempts.get((own.match.pk, own.mistake.index)),
             "command": debug_command(request, own, counts_from_one=True),
         }
-        for own in review.mistakes
+        for own, *repeats in _grouped(review.mistakes)
     ]
     return {"version": version, "game": game, "review": review, "rows": rows, "most": losses.MOST_LOSSES}
 

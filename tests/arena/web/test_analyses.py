@@ -319,6 +319,18 @@ def test_a_version_is_told_its_own_mistakes_in_its_losses(world, browse, match, 
     assert ("hush" in shown, "data-refresh" in shown) == (False, False)
 
 
+def test_an_action_that_was_missed_twice_in_a_game_is_listed_once(world, browse, duellists):
+    lost = stored_match(duellists, "10 0", ["take 1", "take 3", "take 1", "take 1", "take 1", "take 3"])
+    browse("ada").post(f"/versions/{duellists[0].pk}/analyse")
+    world.worker.drain()
+
+    shown = browse("ada").get(f"/versions/{duellists[0].pk}/mistakes").text
+
+    assert shown.count("Try a fix from here") == 1
+    assert f"Game {lost.pk}, action 3</a>" in shown
+    assert f'also missed it at action <a href="/matches/{lost.pk}#before-1">1</a>.' in shown
+
+
 def test_it_takes_the_latest_losses_and_new_ones_do_not_hide_the_answer(world, duellists, monkeypatch):
     monkeypatch.setattr(losses, "MOST_LOSSES", 2)
     ada, url = world.api("ada"), f"/api/v1/versions/{duellists[0].pk}/mistakes"

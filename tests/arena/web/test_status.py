@@ -20,4 +20,4 @@ def test_banners_tell_of_no_worker_and_of_no_sandbox(db, client, settings):
     settings.ARENA_NO_SANDBOX = True
     page = client.get("/").text
     assert "sandbox is off" in page
-    assert "No worker" in page
+    assert "no worker is running" in page

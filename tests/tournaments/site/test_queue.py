@@ -171,7 +171,7 @@ def test_a_worker_without_a_sandbox_plays_house_bots_only(world, monkeypatch):
 def test_a_waiting_upload_says_when_no_worker_is_alive(world):
     Worker.objects.update(seen_at=timezone.now() - timedelta(minutes=5))
 
-    assert "No worker is running" in queue_status_of(world.submit("ada", "bot").job).text
+    assert "no worker is running" in queue_status_of(world.submit("ada", "bot").job).text
 
 
 def test_only_an_author_marked_as_trusted_is_played_without_a_sandbox(world):

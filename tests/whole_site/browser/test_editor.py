@@ -320,7 +320,7 @@ def test_charts_follow_the_replay_from_which_a_bot_plays_on(page, site, tmp_path
     expect(page.locator(".swing .noted").first).to_be_hidden()
     position = page.locator(".position").inner_text()
 
-    page.get_by_role("link", name="Let my bot play from here").click()
+    page.get_by_role("link", name="Try a fix from here").click()
     press(page, "Play a test game")
     expect(page.locator(".position")).to_have_text(position)
     expect(page.locator(".kicker")).to_contain_text("from a given position")

@@ -121,6 +121,7 @@ def test_an_analysis_appears_in_the_replay_and_its_better_lines_can_be_followed_
 
     page.goto(f"{(site.folder / 'analysed.html').as_uri()}#{first}")
     expect(page.locator(".swing .dot")).to_have_count(2 + len(later))
+    expect(page.locator(".headline")).to_contain_text([f"Action {first + 1}:", "The whole game"])
     left = stones - second
     for key, caption, shown in [
         ("n", f"Next is action {second + 1}, player {second % 2 + 1}: take 1 (big mistake", left),
@@ -157,6 +158,7 @@ def test_an_author_asks_why_a_version_loses_and_repeats_its_worst_decision(site,
     assert f"action {number}:" in repeated.stdout
     worst.get_by_role("link", name="action").click()
     expect(page.locator(".caption")).to_contain_text(f"Next is action {number},")
+    expect(page.locator(".headline").first).to_contain_text(re.compile(rf"action {number}\b", re.IGNORECASE))
     expect(page.locator(".turns .coming")).to_have_attribute("data-number", number)
     expect(page.locator("[data-debug-action]")).to_have_text(f"--action {number}")
     assert page.url.endswith(f"#before-{number}")

@@ -14,7 +14,11 @@ from tournaments.site.models import Job, SchedulerBeat, Worker
 
 Priority = Job.Priority
 
-NO_SCHEDULER = "The scheduler has stopped, so the site cannot update uploads, games and standings."
+NO_SCHEDULER = (
+    "The site cannot update uploads, games and standings at the moment. "
+    "If this lasts more than a minute, tell an organiser that the scheduler has stopped."
+)
+_CANNOT_WORK = "The site cannot check uploads or play games at the moment."
 
 _KINDS: dict[str, str] = {
     JobKind.CHECK: "upload check",
@@ -102,11 +106,8 @@ def absence_of_workers() -> str:
     if problem := disk.problem():  # A worker that cannot write cannot say that it is alive.
         return problem
     if refusal := Worker.objects.alive().values_list("refusal", flat=True).first():
-        return f"No worker takes work, so the site cannot check uploads or play games. {refusal}"
-    return (
-        "No worker is running, so the site cannot check uploads or play games. "
-        "If this lasts more than a minute, tell an organiser."
-    )
+        return f"{_CANNOT_WORK} Show this to an organiser: {refusal}"
+    return f"{_CANNOT_WORK} If this lasts more than a minute, tell an organiser that no worker is running."
 
 
 def _ahead_of(job: Job) -> Counter[str]:

@@ -3,13 +3,24 @@
 import { html } from "./dom.js";
 import { inWords } from "./words.js";
 
-const SIGNS = { mistake: "?", "big mistake": "??", "avoidable mistake": "??", "possible mistake": "?", "bad luck": "(luck)" };
+function story(playback, { index, seat, played, blame, cost, line, effects }) {
+  const { side, label } = playback.seats[seat];
+  return [
+    `Action ${index + 1}: ${side}${label === side ? "" : ` (${label})`} chose `,
+    html("code", { class: "played" }, inWords(playback, played)), `${effects[0]}. ${cost} `,
+    blame === "luck" ? "With hindsight, the better action was " : "The better action was ",
+    html("code", { class: "advised" }, inWords(playback, line[0].action)), `${effects[1]}.`,
+  ];
+}
 
-export const signOf = (mistake) => SIGNS[mistake.label];
-
-export function headline({ summary, turning_point }, go) {
-  return html("div", { class: "headline" }, html("p", {}, html("small", {}, "The whole game: "), summary),
-    turning_point != null && html("button", { type: "button", class: "small", onclick: () => go(turning_point) }, "Show that action"));
+// Someone who came to see one mistake reads about that mistake first, and then about the whole game.
+export function headlines(playback, askedFor, go) {
+  const { summary, turning_point } = playback.analysis;
+  const headline = (index, ...text) => html("div", { class: "headline" }, html("p", {}, text),
+    index != null && html("button", { type: "button", class: "small", onclick: () => go(index) }, "Show that action"));
+  const wholeGame = headline(turning_point, html("small", {}, "The whole game: "), summary);
+  if (!askedFor || askedFor.index === turning_point) return [wholeGame];
+  return [headline(askedFor.index, ...story(playback, askedFor)), wholeGame];
 }
 
 // Says what the analyst makes of the position after `index` actions.
@@ -20,16 +31,19 @@ function judgementText(playback, index) {
   return playback.mode === "coop" ? text : `${text} The analysis suggests “${inWords(playback, best)}”.`;
 }
 
+const blamed = (mistakes) => mistakes.filter(({ blame }) => blame !== "luck");
+
 function countText(mistakes) {
-  const count = mistakes.filter(({ blame }) => blame !== "luck").length;
-  if (count) return `${count} mistake${count === 1 ? "" : "s"}`;
+  const count = blamed(mistakes).length;
+  if (count) return `${count} mistake${count === 1 ? "" : "s"} in this game`;
   return mistakes.length ? "Only bad luck" : "No mistakes found";
 }
 
-function placeText(mistakes, mistake) {
+function placeText(playback, mistake) {
   if (mistake.blame === "luck") return "Bad luck";
-  const all = mistakes.filter(({ blame }) => blame !== "luck");
-  return `Mistake ${all.indexOf(mistake) + 1} of ${all.length} in this game`;
+  const own = blamed(playback.analysis.mistakes).filter(({ seat }) => seat === mistake.seat);
+  const { side } = playback.seats[mistake.seat];
+  return own.length > 1 ? `Mistake ${own.indexOf(mistake) + 1} of ${own.length} by ${side}` : `Mistake by ${side}`;
 }
 
 export function mistakeCard(viewer) {
@@ -51,15 +65,12 @@ export function mistakeCard(viewer) {
   let shown;
   let steps = [];
   function describe(mistake) {
-    const { index, seat, played, label, blame, cost, line, effects } = mistake;
+    const { label, blame, line } = mistake;
     const step = (depth, ...content) => html("button", { type: "button", onclick: () => viewer.explore(depth) }, content);
     steps = [step(0, "It could have gone:"), ...line.map(({ action, seat }, number) =>
       step(number + 1, html("i", { class: `chip seat-${seat}`, role: "img", "aria-label": playback.seats[seat].side }), inWords(playback, action)))];
     return [
-      html("p", {}, html("span", { class: `badge ${blame}` }, label), ` Action ${index + 1}: ${playback.seats[seat].side} chose `,
-        html("code", { class: "played" }, inWords(playback, played)), `${effects[0]}. ${cost} `,
-        blame === "luck" ? "With hindsight, the better action was " : "The better action was ",
-        html("code", { class: "advised" }, inWords(playback, line[0].action)), `${effects[1]}.`),
+      html("p", {}, html("span", { class: `badge ${blame}` }, label), " ", story(playback, mistake)),
       html("div", { class: "line", role: "group", "aria-label": "How the game could have gone" }, steps),
     ];
   }
@@ -68,7 +79,7 @@ export function mistakeCard(viewer) {
     const mistake = viewer.mistakeAt(index);
     previous.ariaDisabled = !mistakes.some((each) => each.index < index);
     next.ariaDisabled = !mistakes.some((each) => each.index > index);
-    count.textContent = mistake ? placeText(mistakes, mistake) : countText(mistakes);
+    count.textContent = mistake ? placeText(playback, mistake) : countText(mistakes);
     const hadFocus = body.contains(document.activeElement);
     if (!mistake) body.replaceChildren(html("p", {}, judgementText(playback, index)), keys || "");
     else if (mistake !== shown) body.replaceChildren(...describe(mistake));

@@ -46,6 +46,7 @@ function followAddress(viewer) {
   });
   addEventListener("hashchange", () => {
     if (!linked()) return;
+    viewer.leadWith(linked().index);
     viewer.seek(linked().index, linked().depth);
     viewer.bringIntoView();
   });
@@ -62,6 +63,7 @@ customElements.define(
       const isLinked = "linked" in this.dataset;
       viewer.listenForKeys(isLinked);
       const wanted = isLinked ? followAddress(viewer) : null;
+      viewer.leadWith(wanted?.index);
       viewer.show(wanted?.index ?? (playback.fault && !viewer.hidesResult ? viewer.end : 0), wanted?.depth);
       // After a reload or the Back button, the browser puts the page back where it was.
       if (wanted && performance.getEntriesByType("navigation")[0]?.type === "navigate") viewer.bringIntoView();

@@ -1,7 +1,6 @@
 // This module lists the actions, numbered from 1 and grouped by turn. Each log stands beside its action.
 
 import { html } from "./dom.js";
-import { signOf } from "./mistakes.js";
 import { inWords, upperFirst } from "./words.js";
 
 export const STAND_IN = ", played at random by the site";
@@ -34,8 +33,8 @@ export function turnList(playback, go) {
       // A mistake is shown from the position before it, where the better action can be drawn too.
       type: "button", tabindex: -1, "data-number": index + 1, onclick: () => go(mistake ? index : index + 1),
       class: mistake ? `mistake ${mistake.blame}` : index === playback.blunder ? "blunder" : (isDealt || step.is_stand_in) && "dealt",
-      title: `Action ${index + 1}${isDealt ? ", from the random opening" : step.is_stand_in ? STAND_IN : step.ms == null ? "" : `, chosen in ${step.ms} ms`}${mistake ? `: ${mistake.label}` : ""}${inCode}`,
-    }, words, step.is_stand_in && " (random)", mistake ? ` ${signOf(mistake)}` : index === playback.blunder && " ??");
+      title: `Action ${index + 1}${isDealt ? ", from the random opening" : step.is_stand_in ? STAND_IN : step.ms == null ? "" : `, chosen in ${step.ms} ms`}${inCode}`,
+    }, words, step.is_stand_in && " (random)", mistake ? ` (${mistake.label})` : index === playback.blunder && " (lost the game)");
     buttons.push(button);
     turns.at(-1).parts.push(faultsAt(index), button, logs(step.logs));
   });

@@ -3,7 +3,7 @@
 
 import { html, svg } from "./dom.js";
 import { isForControl, takeKey } from "./keys.js";
-import { headline, mistakeCard } from "./mistakes.js";
+import { headlines, mistakeCard } from "./mistakes.js";
 import { swingGraph } from "./swing.js";
 import { STAND_IN, faultSentence, turnList } from "./turns.js";
 import { inWords } from "./words.js";
@@ -117,7 +117,13 @@ export class Viewer extends EventTarget {
     if (!playback.analysis) return;
     this.card = mistakeCard(this);
     this.cardSlot.replaceChildren(this.card.element);
-    this.headlineSlot.replaceChildren(headline(playback.analysis, (index) => this.seek(index)));
+    this.leadWith(null);
+  }
+
+  // Puts the mistake at `index` first in the headline, if there is a mistake at that index.
+  leadWith(index) {
+    if (!this.playback.analysis) return;
+    this.headlineSlot.replaceChildren(...headlines(this.playback, this.mistakeAt(index), (wanted) => this.seek(wanted)));
   }
 
   // Returns the mistake that is made in the position after `index` actions, if any.
