@@ -103,11 +103,8 @@ def user(name: str, organiser: bool, assistant: bool, data: Path | None, as_json
     if organiser and assistant:
         raise click.UsageError("Give --organiser or --assistant, not both.")
     boot.load_django(data)
-    from arena.operations.backup import require_a_site
-
-    with boot.database_in_reach():
-        require_a_site()
     boot.migrate()
+    boot.note_an_unused_folder()
     from django.db import transaction
 
     from arena.accounts import links, people, tokens

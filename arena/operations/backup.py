@@ -79,18 +79,14 @@ def _has_rows(table: str) -> bool:
         return cursor.fetchone() is not None
 
 
-def require_a_site() -> None:
+def write_backup(path: Path) -> Rows:
+    """Writes a backup, whole or not at all. The site may be running."""
     # Every site has house bots from its first start. Without them, a forgotten setting has led elsewhere.
     if not _has_rows("bots_version"):
         raise UserError(
             f"No site has run from {database_in_words()}. "
-            "Give this command your site's ARENA_DATA or ARENA_DATABASE_URL. A new site needs arena up first."
+            "Give this command your site's ARENA_DATA or ARENA_DATABASE_URL."
         )
-
-
-def write_backup(path: Path) -> Rows:
-    """Writes a backup, whole or not at all. The site may be running."""
-    require_a_site()
     executor = MigrationExecutor(connection)
     latest = dict(sorted(executor.loader.applied_migrations or ()))
     targets = _known(executor, list(latest.items()), "The database")

@@ -68,14 +68,17 @@ def test_a_releases_backup_opens_whole(empty_site, release):
 
 
 @pytest.mark.slow
-def test_a_slip_with_a_folder_or_a_file_makes_no_second_site(tmp_path):
+def test_a_damaged_backup_makes_no_folder_and_an_unused_folder_is_not_backed_up(tmp_path):
     site = LiveSite(tmp_path)
     (tmp_path / "damaged.zip").write_bytes(b"PK")
 
     assert "is damaged" in site.run("restore", "damaged.zip").stderr
     assert not site.data.exists()
-    for refusal in (site.run("user", "ada"), site.run("backup", "site.zip")):
-        assert (refusal.returncode, str(site.data) in refusal.stderr) == (1, True)
+    assert "no site has run" in site.run("user", "ada", check=True).stderr
+
+    refusal = site.run("backup", "site.zip")
+
+    assert (refusal.returncode, str(site.data) in refusal.stderr) == (1, True)
     assert not (tmp_path / "site.zip").exists()
 
 
