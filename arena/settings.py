@@ -46,6 +46,7 @@ CSRF_FAILURE_VIEW = "arena.web.views.errors.refused_form"
 
 if ARENA_IS_HTTPS:
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = ARENA_URL.removeprefix("https://")
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     # HSTS for subdomains, and preloading, would bind other people's sites, so the site asks for neither.
     SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]

@@ -66,8 +66,8 @@ GROUPS = {
             "ARENA_URL",
             "",
             "The site's public address, as in `https://arena.example`. Every link that is printed or "
-            "mailed begins with this address. Without it, a link uses the address that the person who made "
-            "the link was using, or on the server itself the address that `arena up` printed. An `https` "
+            "mailed begins with this address. Without it, a link that is made in a browser uses that "
+            "browser's address, and a command uses the address that `arena up` printed. An `https` "
             "address turns on secure cookies and HSTS for a year. A request that reaches the proxy "
             "by plain HTTP is then redirected. `arena submit` "
             "and `arena debug` read this setting too, to find the site.",
@@ -120,7 +120,7 @@ GROUPS = {
         Setting(
             "ARENA_WELCOME",
             "true",
-            "Whether a new site starts with a tournament of house bots.",
+            "Whether a new site starts with a tournament of house bots for each game.",
         ),
     ],
     "Limits for bots": [

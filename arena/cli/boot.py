@@ -94,8 +94,8 @@ def note_an_unused_folder() -> None:
 
     if not SiteGame.objects.exists():
         warn(
-            f"Note: no site has run from {settings.ARENA_DATA} yet. "
-            "If your site uses another data folder, set ARENA_DATA or give --data."
+            f"Warning: no site has run from {settings.ARENA_DATA} yet, so this command starts a new, empty "
+            "site there. If you have a site already, set ARENA_DATA or give --data, and run this again."
         )
 
 

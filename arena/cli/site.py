@@ -14,7 +14,7 @@ from arena.cli import boot
 from arena.cli.boot import data_option
 from arena.cli.numbers import WholeRange
 from arena.cli.roster import roster
-from arena.cli.terminal import json_option, plain
+from arena.cli.terminal import json_option, plain, warn
 from bots.errors import UserError
 from bots.words import counted
 from tournaments.job_kinds import JobKind, task_name
@@ -274,11 +274,13 @@ def backup(file: Path, replace: bool, data: Path | None) -> None:
     except OSError as error:
         raise UserError(f"{file} cannot be written: {error.strerror}. Choose another place.") from None
     click.echo(plain(f"Saved the site in {database_in_words()} to {file}. {_contents(rows)}"))
+    if not rows["auth.user"]:
+        warn("Warning: this site has no accounts. Check that ARENA_DATA or --data names your site.")
 
 
 def _contents(rows: Mapping[str, int]) -> str:
     accounts, games = counted(rows["auth.user"], "account"), counted(rows["tournaments.match"], "game")
-    return f"The backup has {accounts} and {games}."
+    return f"The backup has {accounts} and {games}, played or waiting."
 
 
 @click.command()

@@ -88,6 +88,7 @@ def run(host: str, port: int, data: Path | None, workers: int, no_sandbox: bool)
     boot.load_django(data)
     with ExitStack() as stack:
         stack.enter_context(boot.sole_use("Stop that site first."))
+        click.echo("Preparing the site. The first start, or an upgrade, takes a little longer.")
         boot.prepare()
         _forget_workers()
         stack.callback(_forget_workers)
@@ -148,6 +149,7 @@ def _network_address() -> str:
 
 def _announce(host: str, port: int, no_sandbox: bool) -> None:
     from django.conf import settings
+    from django.contrib.auth.models import User
 
     from arena.operations.address import ADDRESS_FILE
 
@@ -159,6 +161,7 @@ def _announce(host: str, port: int, no_sandbox: bool) -> None:
         f"Your proxy must pass requests on to {listening}" if settings.ARENA_PROXIES else "",
         boot.founder_notice(boot.address()),
         f"The site's data is in {settings.ARENA_DATA}",
+        "" if User.objects.exists() else "This site is new. If you expected another site, set ARENA_DATA.",
         "Press Ctrl-C to stop the site. At the next start, it carries on where it stopped.",
     ]
     click.echo("\n".join(filter(None, lines)))

@@ -35,7 +35,7 @@ Columns = Mapping[ColumnKind, int]
 
 _LABELS = {
     ColumnKind.STUDENT_ID: "Student number",
-    ColumnKind.GROUPS: "Teams or sections",
+    ColumnKind.GROUPS: "Groups that mix teams and sections",
     ColumnKind.EMAIL: "E-mail address",
     ColumnKind.LOGIN: "University log-in",
     ColumnKind.ACCOUNT: "Existing account",

@@ -131,11 +131,13 @@ def on_end(tournament: Tournament, **_: object) -> None:
     if tournament.is_official and tournament.status == Tournament.Status.FINISHED:
         rows = contest.submissions.filter(entry__tournament=tournament).exclude(earned=None)
         out_of = grading.full_grade(contest)
+        deadline = "the extension's end" if tournament.is_extension else "the usual deadline"
+        no_version = f"No working version came before {deadline}. Without one, the grade is"
         HistoryLine.objects.bulk_create(
             HistoryLine(
                 submission_id=pk,
                 version_id=version,
-                text=f"{'Graded' if version else 'No working version, so graded'} {earned:g} of {out_of:g}.",
+                text=f"{'Graded' if version else no_version} {earned:g} of {out_of:g}.",
             )
             for pk, version, earned in rows.values_list("pk", "entry__version", "earned")
         )

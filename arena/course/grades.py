@@ -82,7 +82,7 @@ class GradeLine:
         if self.awaits_grading:
             return "a new version will be graded when the extension ends"
         if (graded and graded.has_no_version) or (self.pick and not self.pick.version):
-            return "no upload from before the deadline has passed its check"
+            return "no working version came before the deadline"
         if graded and graded.played_in.is_extension:
             return "graded after the usual deadline, in separate games"
         return "" if graded or self.pick else "nothing is submitted"

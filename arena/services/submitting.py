@@ -42,7 +42,10 @@ def find_author(contest: Tournament, name: str, alone: bool = False) -> Author:
         return team
     person = find_user(name) or _student(name)
     if person is None:
-        raise UserError(f"No student, account or team matches {name[:60]!r}. Check the spelling.")
+        raise UserError(
+            f"No student, account or team matches {name[:60]!r}. Type the student number, or the whole name "
+            "with the first name first."
+        )
     (work,) = works_of(contest, [person.pk], are_students=True)
     team = team_of(person)
     is_with_team = team and not alone and team.pk == work.row.shared_with

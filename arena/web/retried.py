@@ -1,7 +1,7 @@
 """This module words what became of a test that plays on from an earlier match."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from arena.services import access
 from arena.services.access import Viewer
@@ -74,10 +74,14 @@ def retry_context(viewer: Viewer, test: Match) -> dict[str, object]:
         return {}
     now, before = attempt.version, moment.player
     is_own = access.sees_secrets(viewer, before.bot)
+    is_same_code = is_own and now.bundle_id == before.bundle_id
+    if is_same_code and retry.verdict == Retried.AVOIDED:
+        sentence = "The bot avoided the mistake this time, but can make it again."
+        attempt = replace(attempt, tone="pending", sentence=sentence)
     return {
         "attempt": attempt,
         "moment": moment,
-        "is_same_code": is_own and now.bundle_id == before.bundle_id,
+        "is_same_code": is_same_code,
         "has_more_mistakes": is_own and moment.mistake and not before.bot.is_draft,
         "may_compare": access.may_change(viewer, now.bot)
         and now.bot_id == before.bot_id

@@ -116,7 +116,7 @@ def _uncounted(tournament: Tournament, standings: Standings) -> list[tuple[int, 
         void = played.filter(unrated_because=Match.Unrated.VOID).count()
         mixed = played.filter(lineup=Lineup.CROSS).exclude(unrated_because=Match.Unrated.VOID).count()
     used = tournament.format.matches_used(standings)
-    why_unused = "the result was already clear" if standings.is_decided else "earlier games have not finished"
+    why_unused = "the answer was clear sooner" if standings.is_decided else "earlier games have not finished"
     reasons = [
         (void, "a bot was disqualified" if has_disqualified else "the tournament has changed since"),
         (mixed, "a game with two different bots only shows how well they play together"),

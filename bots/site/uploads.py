@@ -144,7 +144,7 @@ def outlook(author: Author, name: str) -> str:
     game = all_games().get(bot.game)
     whose = f"{author}'s" if author.is_team else "your"
     added = (
-        f"This adds version {_next_number(bot)} to {whose} {f'{game.title} bot' if game else 'bot'} {bot}."
+        f"This adds version {_next_number(bot)} to {whose} {f'{game.title} bot' if game else 'bot'} “{bot}”."
     )
     effect = f"replaces version {bot.active.number} as" if bot.active else "becomes"
     comeback = ", and brings the bot out of retirement" if bot.is_retired else ""

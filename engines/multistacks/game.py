@@ -90,10 +90,6 @@ class MultiStacksGame(Game[MultiStacks]):
                 for top in state.tops:
                     if fits(card, top, state.roles[int(seat)]):
                         return f"fits on {_face(top)} with that player's role"
-            case ["end"] if len(state.tops) == state.max_stacks:
-                following = (state.player + 1) % state.players
-                if not state.playable(following):
-                    return f"leaves {self.seat_name(following)} with no card that fits"
         return ""
 
     def left_in_words(self, count: int) -> str:

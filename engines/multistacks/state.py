@@ -279,7 +279,10 @@ class MultiStacks:
             after._given |= 1 << known.seat
         elif kind == "draw":
             if not self._order:
-                raise ValueError("A view does not know which card is next. Draw from view.sample(rng).")
+                raise ValueError(
+                    "A bot cannot apply 'draw' to its state, because the next card is hidden. "
+                    "First guess the pile's order: state.sample(self.rng).apply(action)"
+                )
             bit = _BITS[self._order[0]]
             hands = [*self._hands]
             hands[self._player] ^= bit

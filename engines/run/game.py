@@ -5,7 +5,7 @@ from random import Random
 
 from engines.protocol import DuelOutcome, Game, Mode
 from engines.run import notation
-from engines.run.board import SIDES, not_a_seat
+from engines.run.board import SIDES, neighbours, not_a_seat
 from engines.run.state import Run
 
 
@@ -66,10 +66,15 @@ class RunGame(Game[Run]):
         return action
 
     def effect_in_words(self, state: Run, action: str) -> str:
-        kind, *_, cell = action.split()
-        verb = {"move": "captures", "remove": "gives up"}.get(kind)
-        taken = state.piece_at(cell) if verb and not cell.startswith("cow") else None
-        return f"{verb} a {taken[1]}" if taken else ""
+        chosen = state.action(action)
+        if chosen.kind == "remove" and chosen.source:
+            return f"gives up a {chosen.piece}"
+        if not chosen.target:
+            return ""
+        if taken := state.piece_at(chosen.target):
+            return f"captures a {taken[1]}"
+        is_exposed = set(neighbours(chosen.target)) & set(state.cowboys(1 - state.player))
+        return f"puts the {chosen.piece} next to an enemy cowboy" if is_exposed else ""
 
     def swing(self, state: Run) -> float:
         if state.is_over:

@@ -16,6 +16,8 @@ def explain(state: Fields, legal: list[Action], words: list[str]) -> str | None:
             return _no_cell(name) or _from_board(state, legal, kind, BY_NAME[name], None)
         case ["move", name, target]:
             return _no_cell(name, target) or _from_board(state, legal, "move", BY_NAME[name], BY_NAME[target])
+        case ["move", name, "to", target] if not _no_cell(name, target):
+            return f"In code, write this action without 'to': move {name} {target}."
     return None
 
 

@@ -116,5 +116,6 @@ def test_every_example_is_in_a_language_that_a_test_runs():
     assert others == {
         ("operators/start.md", "nginx"),
         ("operators/running.md", "ini"),
+        ("operators/running.md", "crontab"),
         ("organisers/course.md", "csv"),
     }

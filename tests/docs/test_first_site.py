@@ -35,6 +35,16 @@ def service(url, home):
     return [*ARENA, *arguments], os.environ | QUIET | dict(line.split("=") for line in variables.split())
 
 
+def run_the_nightly_backup(home):
+    """Cron gives the line to sh, with none of the site's variables."""
+    (line,) = examples("operators/running.md", "crontab")
+    command = line.text.split(maxsplit=5)[5].replace(r"\%", "%")
+    command = command.replace("/home/arena/bot-arena/.venv/bin/arena", shlex.join(ARENA))
+    subprocess.run(
+        command.replace("/home/arena", str(home)), shell=True, env={"PATH": os.defpath}, check=True
+    )
+
+
 @pytest.mark.slow
 def test_the_organiser_logs_in_through_the_proxy_after_a_restore(needs, sandbox, tmp_path):
     needs("nginx", "openssl")
@@ -81,8 +91,10 @@ def test_the_organiser_logs_in_through_the_proxy_after_a_restore(needs, sandbox,
         redirect = httpx.get(f"http://127.0.0.1:{plain}/bots", trust_env=False)
         del environment["ARENA_URL"]
         account = subprocess.check_output([*ARENA, "user", "ada", "--json"], env=environment)
+    run_the_nightly_backup(tmp_path)
 
-    assert redirect.headers["Location"].startswith("https://")
+    assert len(list(tmp_path.glob("site-20*.zip"))) == 1
+    assert redirect.headers["Location"] == f"{url}/bots"
     assert json.loads(account)["link"].startswith(url)
     assert reached == [(True, "/organise/status"), (False, "/organise/status")]
     assert (tmp_path / "arena-restored/arena.sqlite3").exists()

@@ -98,6 +98,7 @@ def test_the_swing_favours_the_side_that_is_ahead():
     ("rest", "text", "reason"),
     [
         ("0,0 0,0 0-0 new", "fly e3", "'fly e3'"),
+        ("0,0 0,0 0-0 new", "move e3 to f4", "without 'to': move e3 f4"),
         ("0,0 0,0 0-0 new", "move e3 e4", "'e4' .*cell"),
         ("0,0 0,0 0-0 new", "move d4 c3", "no piece.* d4"),
         ("0,0 0,0 0-0 new", "move e3 e5", "e5 .*touch e3"),

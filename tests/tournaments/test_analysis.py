@@ -30,7 +30,9 @@ def sentence(outcome, values, mistakes=(), fault=None, blame=Blame.AVOIDABLE):
 def test_a_mistake_that_was_given_back_is_not_where_the_game_turned():
     values, mistakes = [0.1, -0.8, 0.1, -0.4, -1], [(0, 0, 0.9), (1, 1, 0.9), (2, 0, 0.5)]
 
-    assert re.search("decided.* action 3.* White.*“this”", sentence(DuelOutcome((0, 1)), values, mistakes))
+    assert re.search(
+        "mattered most.* action 3.* White.*“this”", sentence(DuelOutcome((0, 1)), values, mistakes)
+    )
 
 
 @pytest.mark.parametrize(
@@ -118,31 +120,33 @@ def test_a_lost_deal_always_gets_a_word(values, mistakes, blame, words):
     [
         ("move e3 f2", "“move e3 to f2”, which captures a cow"),
         ("move e3 d2", "“move e3 to d2”"),
+        ("move d4 c5", "“move d4 to c5”, which puts the cow next to an enemy cowboy"),
         ("score c7", "“score the cow on c7”"),
-        ("remove e3", "“remove the piece on e3”, which gives up a cowboy"),
-        ("remove cowboy", "“remove a cowboy from the hand”"),
     ],
 )
-def test_an_action_of_run_says_what_it_captures(action, words):
+def test_an_action_of_run_says_what_it_wins_or_risks(action, words):
     position = ".w..../..b../..B.../.w.../..W.../..b../...... white 0,0 0,0 3-2 new"
 
     assert told(find_game("run"), position, action) == words
 
 
+def test_a_removal_in_run_names_its_piece():
+    blocked = "....../...../....../...../....../b..../w..... white 0,0 0,0 0-0 new"
+
+    assert told(find_game("run"), blocked, "remove a1") == "“remove the piece on a1”, which gives up a cow"
+
+
 @pytest.mark.parametrize(
-    ("tops", "action", "effect"),
+    ("action", "effect"),
     [
-        ("TH,4S,7S", "play JH 0", "moves the roles"),
-        ("TH,4S,7S", "play 3C 1", ""),
-        ("TH,4S,7S", "give 9C 1", "fits on 10♥ with that player's role"),
-        ("TH,4S,7S", "give 3C 1", ""),
-        ("TH,4S,7S", "end", "leaves player 2 with no card that fits"),
-        ("TH,4S,AH", "end", ""),
-        ("TH,4S", "end", ""),
+        ("play JH 0", "moves the roles"),
+        ("play 3C 1", ""),
+        ("give 9C 1", "fits on 10♥ with that player's role"),
+        ("give 3C 1", ""),
     ],
 )
-def test_an_action_of_multistacks_says_what_it_does_for_the_partners(tops, action, effect):
+def test_an_action_of_multistacks_says_what_it_does_for_the_partners(action, effect):
     game = find_game("multistacks")
-    state = game.parse(f"3C,9C,JH/2S,KD {tops} {{AD,6C}} same,alternate 0 play 0 standard")
+    state = game.parse("3C,9C,JH/2S,KD TH,4S,7S {AD,6C} same,alternate 0 play 0 standard")
 
     assert game.effect_in_words(state, action) == effect

@@ -308,7 +308,7 @@ class GameMode(ABC, Generic[OutcomeT, RowT, CellT]):
         """Tells a mistake in full. The text continues a sentence, and begins with "action 12"."""
         return (
             f"action {mistake.index + 1}, when {chose(game, mistake)}. "
-            f"{self.cost_text(game, analysis, mistake)} The better action was {quoted(game, mistake.better)}."
+            f"{self.cost_text(game, analysis, mistake)} A better action was {quoted(game, mistake.better)}."
         )
 
     @abstractmethod

@@ -30,7 +30,7 @@ USUAL_GAIN = 0.08
 _BLAMES = {
     Blame.AVOIDABLE: (
         "avoidable mistake",
-        "This was not bad luck: the team could see a better action.",
+        "This was not bad luck: what the team could see was enough to choose better.",
     ),
     Blame.LUCK: ("bad luck", "The action was a good choice, given what the team could see."),
     Blame.UNKNOWN: ("possible mistake", "The analysis cannot tell whether the team could have known better."),
@@ -105,8 +105,7 @@ class Coop(GameMode[CoopOutcome, CoopRow, CoopCell]):
         "crosstable": "Who plays well with whom",
         "about_crosstable": "Each cell shows the share of two-player games that the two bots won together. "
         "Games that two different bots play together do not count for rank or rating.",
-        "about_chances": "The chance to win is that of a perfect team, which also knows everything "
-        "that is hidden.",
+        "about_chances": "A chance of 100% means that the team could win if nothing were hidden from it.",
         "chance": "Chance to win",
         "about_record": "",
         "about_match_up": "Both bots play the same deals, each with copies of itself. "
@@ -358,7 +357,7 @@ class Coop(GameMode[CoopOutcome, CoopRow, CoopCell]):
             return "The team won." if outcome.won else _lost_somewhere(analysis)
         played, better = f"action {turn.index + 1}, when {chose(game, turn)}", quoted(game, turn.better)
         if turn.blame is Blame.AVOIDABLE:
-            return f"The team lost the game at {played}. The better action was {better}."
+            return f"The team lost the game at {played}. A better action was {better}."
         if turn.blame is Blame.LUCK:
             return (
                 f"The team lost by bad luck at {played}. "

@@ -233,7 +233,11 @@ class Duel(Rivalry[DuelOutcome, DuelRow, DuelCell]):
         ]
         cells = [DuelCell(*pair, float(sum(each)), len(each)) for pair, each in sorted(meetings.items())]
         tie_breaks = "by their games against each other, then by score difference, then by wins"
-        return rows, cells, f"Bots with equal points are ranked {tie_breaks}."
+        return (
+            rows,
+            cells,
+            f"A win is 1 point, and a draw is ½. Bots with equal points are ranked {tie_breaks}.",
+        )
 
     def rated_pairing(
         self, dealer: Dealer, lineup: Lineup, one: int, other: int, house: Mapping[str, int]
@@ -292,7 +296,7 @@ class Duel(Rivalry[DuelOutcome, DuelRow, DuelCell]):
     def verdict(self, game: GameInfo, outcome: DuelOutcome, analysis: Analysis) -> str:
         if (turn := self.turning_point(outcome, analysis)) is None:
             return self._undecided(game, outcome.winner, analysis)
-        return f"The game was decided at {self._mistake_text(game, analysis, turn)}"
+        return f"The mistake that mattered most was {self._mistake_text(game, analysis, turn)}"
 
     def _undecided(self, game: GameInfo, winner: int | None, analysis: Analysis) -> str:
         """Words a duel that has no turning point. The text must agree with the mistakes listed beside it."""

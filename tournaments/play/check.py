@@ -78,7 +78,7 @@ class CheckResult:
         if self.fault:
             return self.fault.message
         origin = f" It is built on {self.built_on}." if self.built_on else ""
-        return f"Played {self.matches} trial games without an error.{origin}"
+        return f"The bot played {self.matches} trial games without an error.{origin}"
 
     @property
     def detail(self) -> str:

@@ -56,6 +56,7 @@ def staff_context(tournament: Tournament) -> dict[str, object]:
     return {
         "has_work_to_examine": tournament.is_contest,
         "class_size": len(enrolled),
+        "open_extensions": tournament.extensions().filter(finished_at=None).count(),
         "submitters": len(submitters & enrolled if enrolled else submitters),
     }
 

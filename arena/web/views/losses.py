@@ -60,7 +60,14 @@ def _review(request: Request, version: Version) -> dict[str, object]:
         }
         for own, *repeats in _grouped(review.mistakes)
     ]
-    return {"version": version, "game": game, "review": review, "rows": rows, "most": losses.MOST_LOSSES}
+    # A summary says "player 2", and the author must be able to tell whether that was their bot.
+    sides = {
+        loss.match.pk: game.seat_name(loss.match.seat_ids.index(version.pk))
+        for loss in review.losses
+        if loss.match.seat_ids.count(version.pk) == 1
+    }
+    shown = {"review": review, "rows": rows, "sides": sides}
+    return shown | {"version": version, "game": game, "most": losses.MOST_LOSSES}
 
 
 def mistakes_page(request: Request, pk: int) -> HttpResponse:

@@ -44,9 +44,9 @@ def test_mistakes_are_found_and_their_positions_can_be_played_again(arena, tmp_p
     assert games[0]["positions"][0] | {"best": ""} == {"value": 1, "exact": True, "best": ""}
     first = games[0]["mistakes"][0]
     assert (first["index"], first["seat"], first["better"], first["loss"]) == (3, 0, "move a1 c1", 1)
-    assert "decided at action 4" in told
+    assert "mattered most was action 4" in told
     assert "arena debug games.jsonl meek.py --number 1 --action 4" in told
-    assert all(words in told for words in ("from 100% to 50%", "The better action was “move a1 to c1”."))
+    assert all(words in told for words in ("from 100% to 50%", "A better action was “move a1 to c1”."))
     assert json.dumps(games[0]["summary"]) in (tmp_path / "a.html").read_text()
     assert (again[0]["actions"][0], again[0]["winner"]) == ("move a1 c1", 0)
 

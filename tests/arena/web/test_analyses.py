@@ -112,7 +112,7 @@ def test_asking_twice_makes_one_analysis_which_is_kept_and_shown_to_everyone(wor
 
     found = world.api("bob").post(f"/api/v1{url}/analysis").json()
     assert not Job.objects.exists()
-    assert (found["status"], found["turning_point"], "at action 3" in found["summary"]) == ("done", 2, True)
+    assert (found["status"], found["turning_point"], "was action 3" in found["summary"]) == ("done", 2, True)
     assert [judged["value"] for judged in found["positions"]] == [1, -1, 1, -1, -1, -1]
     assert found["mistakes"][2] == {
         "index": 2,
@@ -327,8 +327,9 @@ def test_an_action_that_was_missed_twice_in_a_game_is_listed_once(world, browse,
     shown = browse("ada").get(f"/versions/{duellists[0].pk}/mistakes").text
 
     assert shown.count("Try a fix from here") == 1
+    assert "As player 1, this bot" in shown
     assert f"Game {lost.pk}, action 3</a>" in shown
-    assert f'also missed it at action <a href="/matches/{lost.pk}#before-1">1</a>.' in shown
+    assert f'also better at action <a href="/matches/{lost.pk}#before-1">1</a>.' in shown
 
 
 def test_it_takes_the_latest_losses_and_new_ones_do_not_hide_the_answer(world, duellists, monkeypatch):

@@ -254,7 +254,9 @@ def test_the_staff_see_who_has_submitted_and_no_0_for_a_rejected_bot_under_an_ex
 
     page = teacher.get(course.path).text
     assert ("See the grades" in page, "concerns <b>Cyd (1003)" in page) == (True, True)
-    assert "concerns <b>cyd<" in browse("cyd").get(course.path).text
+    assert "except for 1 extension" in page
+    own = browse("cyd").get(course.path).text
+    assert all(words in own for words in ("concerns <b>cyd<", "You have an extension, so", "Fix your bot"))
     assert course.marks()["Cyd"] == (None, False)
     assert "Not graded yet" in teacher.get(f"{course.path}/submissions/{course.world.user('cyd').pk}").text
     assert "Likely range" in browse("ada").get(course.path).text.partition("<summary>Details")[2]

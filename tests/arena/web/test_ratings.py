@@ -119,7 +119,7 @@ def test_a_coop_bots_page_shows_each_table_and_says_when_it_is_below_the_scale(
         ("", 18),
         ("stacks:1", 18),
     ]
-    assert "is below the scale" in page
+    assert "is only a rough figure" in page
 
 
 def test_the_form_proposes_tables_that_suit_the_field_and_plays_them_if_none_is_ticked(browse):

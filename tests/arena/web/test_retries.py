@@ -84,6 +84,15 @@ def test_a_version_meets_the_same_opponent_and_is_told_whether_the_mistake_is_go
     assert retry.match not in losses.recent_losses(version, world.user("ada"))
 
 
+def test_unchanged_code_that_avoids_its_mistake_by_chance_is_not_called_mended(world, browse):
+    lucky = unchecked(world, choosing(1))
+    source = game_with_mistake([find_version("house:greedy", "run"), lucky])
+
+    page = play_on(world, browse("ada"), source, lucky).text
+
+    assert ("can make it again" in page, "The mistake is gone" in page) == (True, False)
+
+
 @pytest.mark.slow
 def test_any_other_action_waits_for_the_analyst(world, browse, source):
     ada = browse("ada")

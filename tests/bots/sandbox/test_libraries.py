@@ -161,7 +161,8 @@ def test_a_trained_model_gives_the_answers_of_its_training_and_plays(checked, na
     result = checked(BY_LIBRARY[name](), name, native_code=name == "numba")
 
     assert (result.message, result.libraries) == (
-        f"Played 2 trial games without an error. The site uses your class Trained in bot.py. It uses {name}.",
+        "The bot played 2 trial games without an error. "
+        f"The site uses your class Trained in bot.py. It uses {name}.",
         (name,),
     )
 

@@ -61,7 +61,7 @@ def test_the_last_upload_in_time_that_passes_plays_and_each_is_told_its_fate(wor
     assert (cup.games_total, len(cup.secret), note_on(cup)) == (2, 32, "")
     assert list(map(reasons, (first, in_time, broken))) == [["replaced"], ["plays"], ["rejected"]]
     assert list(map(reasons, (late, mended_late, stranger))) == [["too_late"]] * 3
-    assert "before the deadline has passed" in "".join(grades_csv(cup))
+    assert "no working version came" in "".join(grades_csv(cup))
     with pytest.raises(UserError, match="deadline has passed"):
         entries.enter(cup, first.bot, now())
 

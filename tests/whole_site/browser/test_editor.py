@@ -158,7 +158,7 @@ def test_logging_in_keeps_the_position_from_which_the_bot_then_plays_on(page, si
     expect(page.locator(".caption")).to_contain_text(re.compile("(Action 9|ction 10)"))
 
     page.get_by_role("link", name="Let my bot play from here").click()
-    press(page, "Edit this version first")
+    press(page, "Change the code")
     expect(code_in(page)).to_have_value(FIRST)
     press(page, "Test")
     expect(page.locator("#retry")).to_contain_text(find_game("run").action_in_words(duel["actions"][9]))

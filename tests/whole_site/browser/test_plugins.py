@@ -109,7 +109,7 @@ def test_an_analysis_appears_in_the_replay_and_its_better_lines_can_be_followed_
     page.context.add_cookies([{"name": "csrftoken", "value": "a" * 32, "url": site.url}])
     page.get_by_role("button", name="Analyse this game").click()
 
-    expect(page.locator(".headline")).to_contain_text("was decided at")
+    expect(page.locator(".headline")).to_contain_text("mattered most")
     expect(page.locator(".counter")).to_have_text(f"{stones} / {stones}")
     assert page.evaluate("() => window.isSameVisit")
     with page.expect_download() as download:
@@ -121,7 +121,7 @@ def test_an_analysis_appears_in_the_replay_and_its_better_lines_can_be_followed_
 
     page.goto(f"{(site.folder / 'analysed.html').as_uri()}#{first}")
     expect(page.locator(".swing .dot")).to_have_count(2 + len(later))
-    expect(page.locator(".headline")).to_contain_text([f"Action {first + 1}:", "The whole game"])
+    expect(page.locator(".headline")).to_contain_text([f"Action {first + 1}:", "mattered most"])
     left = stones - second
     for key, caption, shown in [
         ("n", f"Next is action {second + 1}, player {second % 2 + 1}: take 1 (big mistake", left),

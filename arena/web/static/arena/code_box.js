@@ -29,10 +29,7 @@ function startAce(container, vocabulary) {
   editor.commands.removeCommands(["showSettingsMenu", "openCommandPalette", "gotoline"]);
   editor.textInput.setAriaOptions({ setLabel: true });
   editor.textInput.getElement().setAttribute("aria-describedby", "keys");
-  const narrow = matchMedia("(max-width: 40rem)");
-  const wrap = () => editor.session.setUseWrapMode(narrow.matches);
-  narrow.addEventListener("change", wrap);
-  wrap();
+  editor.session.setUseWrapMode(true);
   return editor;
 }
 

@@ -8,7 +8,7 @@ function story(playback, { index, seat, played, blame, cost, line, effects }) {
   return [
     `Action ${index + 1}: ${side}${label === side ? "" : ` (${label})`} chose `,
     html("code", { class: "played" }, inWords(playback, played)), `${effects[0]}. ${cost} `,
-    blame === "luck" ? "With hindsight, the better action was " : "The better action was ",
+    blame === "luck" ? "With hindsight, a better action was " : "A better action was ",
     html("code", { class: "advised" }, inWords(playback, line[0].action)), `${effects[1]}.`,
   ];
 }
@@ -16,11 +16,11 @@ function story(playback, { index, seat, played, blame, cost, line, effects }) {
 // Someone who came to see one mistake reads about that mistake first, and then about the whole game.
 export function headlines(playback, askedFor, go) {
   const { summary, turning_point } = playback.analysis;
-  const headline = (index, ...text) => html("div", { class: "headline" }, html("p", {}, text),
+  const headline = (index, text) => html("div", { class: "headline" }, html("p", {}, text),
     index != null && html("button", { type: "button", class: "small", onclick: () => go(index) }, "Show that action"));
-  const wholeGame = headline(turning_point, html("small", {}, "The whole game: "), summary);
+  const wholeGame = headline(turning_point, summary);
   if (!askedFor || askedFor.index === turning_point) return [wholeGame];
-  return [headline(askedFor.index, ...story(playback, askedFor)), wholeGame];
+  return [headline(askedFor.index, story(playback, askedFor)), wholeGame];
 }
 
 // Says what the analyst makes of the position after `index` actions.
@@ -67,7 +67,7 @@ export function mistakeCard(viewer) {
   function describe(mistake) {
     const { label, blame, line } = mistake;
     const step = (depth, ...content) => html("button", { type: "button", onclick: () => viewer.explore(depth) }, content);
-    steps = [step(0, "It could have gone:"), ...line.map(({ action, seat }, number) =>
+    steps = [step(0, "With the better action:"), ...line.map(({ action, seat }, number) =>
       step(number + 1, html("i", { class: `chip seat-${seat}`, role: "img", "aria-label": playback.seats[seat].side }), inWords(playback, action)))];
     return [
       html("p", {}, html("span", { class: `badge ${blame}` }, label), " ", story(playback, mistake)),
