@@ -100,8 +100,8 @@ GROUPS = {
         Setting(
             "ARENA_TIME_ZONE",
             "UTC",
-            "The time zone of times that belong to no tournament, as in `Europe/London`. A tournament shows "
-            "its times in its own zone.",
+            "The time zone that the form for a new tournament proposes, as in `Europe/London`. If you point "
+            "at a time such as “2 hours ago”, the exact time is shown in this zone too.",
         ),
         Setting(
             "ARENA_GAMES",

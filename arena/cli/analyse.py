@@ -52,7 +52,7 @@ With --json, "games" has these members for each game:
 \b
   number     The game's place in the file, from 1.
   seats      The names of the players.
-  summary    Where the game was decided, in words.
+  summary    The mistake that mattered most, if any, in words.
   positions  For the position before each action: value, exact and best
              (the best action).
   mistakes   For each mistake: index (of the action, from 0), seat (the

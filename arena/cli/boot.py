@@ -88,14 +88,13 @@ def migrate() -> None:
 
 
 def note_an_unused_folder() -> None:
-    from django.conf import settings
-
+    from arena.operations.backup import database_in_words
     from tournaments.site.models import SiteGame
 
     if not SiteGame.objects.exists():
         warn(
-            f"Warning: no site has run from {settings.ARENA_DATA} yet, so this command starts a new, empty "
-            "site there. If you have a site already, set ARENA_DATA or give --data, and run this again."
+            f"Warning: no site has run from {database_in_words()} yet, so this command prepares a new site. "
+            "If you have a site already, set its ARENA_DATA or ARENA_DATABASE_URL, and run this again."
         )
 
 

@@ -82,7 +82,8 @@ class GradeLine:
         if self.awaits_grading:
             return "a new version will be graded when the extension ends"
         if (graded and graded.has_no_version) or (self.pick and not self.pick.version):
-            return "no working version came before the deadline"
+            has_time = work and not work.row.is_frozen
+            return "no working version yet" if has_time else "no working version came before the deadline"
         if graded and graded.played_in.is_extension:
             return "graded after the usual deadline, in separate games"
         return "" if graded or self.pick else "nothing is submitted"

@@ -1,7 +1,7 @@
 """This module words what became of a test that plays on from an earlier match."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from arena.services import access
 from arena.services.access import Viewer
@@ -25,6 +25,7 @@ _VERDICTS: dict[str, tuple[str, str, str]] = {
     Retried.UNCLEAR: ("pending", "unclear", "The analysis cannot tell whether the new action is good."),
     Retried.FAULT: ("error", "error", "The bot made an error before it chose an action."),
 }
+_LUCKY = ("pending", "avoided this time", "The bot avoided the mistake this time, but can make it again.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,8 +48,16 @@ class Attempt:
         return queue_status_of(job)
 
 
+def _is_same_code(now: Version, before: Version) -> bool:
+    """No one may learn that their code equals another author's."""
+    return now.bundle_id == before.bundle_id and now.bot.author_id == before.bot.author_id
+
+
 def _attempt(retry: Retry) -> Attempt:
-    return Attempt(retry, retries.tested_seat(retry.match).version, *_VERDICTS.get(retry.verdict, ("",) * 3))
+    seat = retries.tested_seat(retry.match)
+    if retry.verdict == Retried.AVOIDED and _is_same_code(seat.version, retry.source.versions[seat.number]):
+        return Attempt(retry, seat.version, *_LUCKY)
+    return Attempt(retry, seat.version, *_VERDICTS.get(retry.verdict, ("",) * 3))
 
 
 def attempts_at(viewer: Viewer, moment: Moment, most: int) -> list[Attempt]:
@@ -74,14 +83,10 @@ def retry_context(viewer: Viewer, test: Match) -> dict[str, object]:
         return {}
     now, before = attempt.version, moment.player
     is_own = access.sees_secrets(viewer, before.bot)
-    is_same_code = is_own and now.bundle_id == before.bundle_id
-    if is_same_code and retry.verdict == Retried.AVOIDED:
-        sentence = "The bot avoided the mistake this time, but can make it again."
-        attempt = replace(attempt, tone="pending", sentence=sentence)
     return {
         "attempt": attempt,
         "moment": moment,
-        "is_same_code": is_same_code,
+        "is_same_code": _is_same_code(now, before),
         "has_more_mistakes": is_own and moment.mistake and not before.bot.is_draft,
         "may_compare": access.may_change(viewer, now.bot)
         and now.bot_id == before.bot_id

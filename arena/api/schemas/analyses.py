@@ -34,7 +34,9 @@ class MistakeOut(Schema):
 class _ProgressOut(Schema):
     status: Annotated[str, one_of(Stage)]
     queue: QueueStatus | None
-    summary: str = Field(description="Says where the game was decided. Empty until `status` is `done`.")
+    summary: str = Field(
+        description="Names the mistake that mattered most, if any. Empty until `status` is `done`."
+    )
 
 
 class AnalysisOut(_ProgressOut):

@@ -51,10 +51,13 @@ def staff_context(tournament: Tournament) -> dict[str, object]:
     if not tournament.is_assignment:
         by_people = tournament.entrants.exclude(bot__author__kind=Author.Kind.HOUSE)
         return {"has_work_to_examine": tournament.is_contest and (tournament.deadline or by_people.exists())}
+    # While games are played, the page is redrawn too often to count a large class each time.
+    if tournament.status == Tournament.Status.RUNNING:
+        return {"has_work_to_examine": True}
     enrolled = set(Student.objects.enrolled().values_list("pk", flat=True))
     submitters = {work.row.user_id for work in works_of(tournament) if work.versions}
     return {
-        "has_work_to_examine": tournament.is_contest,
+        "has_work_to_examine": True,
         "class_size": len(enrolled),
         "open_extensions": tournament.extensions().filter(finished_at=None).count(),
         "submitters": len(submitters & enrolled if enrolled else submitters),

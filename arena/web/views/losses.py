@@ -37,9 +37,9 @@ def _wait(waiting: Sequence[Progress]) -> dict[str, object]:
 
 def _grouped(mistakes: Sequence[OwnMistake]) -> Iterable[list[OwnMistake]]:
     """A bot often misses the same action turn after turn, and that is one lesson. The order is kept."""
-    groups: dict[tuple[int, str], list[OwnMistake]] = {}
+    groups: dict[tuple[int, int, str], list[OwnMistake]] = {}
     for own in mistakes:
-        groups.setdefault((own.match.pk, own.mistake.better), []).append(own)
+        groups.setdefault((own.match.pk, own.mistake.seat, own.mistake.better), []).append(own)
     return groups.values()
 
 

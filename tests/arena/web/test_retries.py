@@ -91,6 +91,7 @@ def test_unchanged_code_that_avoids_its_mistake_by_chance_is_not_called_mended(w
     page = play_on(world, browse("ada"), source, lucky).text
 
     assert ("can make it again" in page, "The mistake is gone" in page) == (True, False)
+    assert "avoided this time" in browse("ada").get(f"/matches/{source.pk}/test?index=1").text
 
 
 @pytest.mark.slow

@@ -125,8 +125,8 @@ def test_an_analysis_appears_in_the_replay_and_its_better_lines_can_be_followed_
     left = stones - second
     for key, caption, shown in [
         ("n", f"Next is action {second + 1}, player {second % 2 + 1}: take 1 (big mistake", left),
-        ("b", "could have gone, step 1 of", left - left % 4),
-        ("ArrowRight", "could have gone, step 2 of", left - left % 4 - 1),
+        ("b", "better action, step 1 of", left - left % 4),
+        ("ArrowRight", "better action, step 2 of", left - left % 4 - 1),
         ("Escape", f"Next is action {second + 1},", left),
         ("p", f"Next is action {first + 1},", stones - first),
     ]:

@@ -7,7 +7,7 @@ export const STAND_IN = ", played at random by the site";
 
 // A fault before any bot has acted may have come while loading, when no action was being chosen.
 export function faultSentence({ opening }, { index, message }, who) {
-  return `At ${index > opening ? `action ${index + 1}` : "the start"}, ${who} ${message.charAt(0).toLowerCase()}${message.slice(1)}`;
+  return `${index > opening ? `At action ${index + 1}` : "Before its first action"}, ${who} ${message.charAt(0).toLowerCase()}${message.slice(1)}`;
 }
 
 export function turnList(playback, go) {

@@ -188,7 +188,7 @@ export class Viewer extends EventTarget {
     const [made, coming] = [this.mistakeAt(this.index - 1), this.mistakeAt(this.index)];
     if (isEnd && fault) return `${faultSentence(this.playback, fault, seats[fault.seat].side)} An error loses the game. ${result}`;
     const deed = last && `${seats[last.seat].side}: ${inWords(this.playback, last.action)}${last.is_stand_in ? STAND_IN : ""}`;
-    if (this.depth) return `How it could have gone, step ${this.depth} of ${coming.line.length}, ${deed}.`;
+    if (this.depth) return `With the better action, step ${this.depth} of ${coming.line.length}, ${deed}.`;
     const action = last ? `Action ${this.index}, ${deed}.` : "The start of the game.";
     if (coming) return `Next is action ${this.index + 1}, ${seats[coming.seat].side}: ${inWords(this.playback, coming.played)} (${coming.label}).`;
     if (made && !isEnd) return `Action ${this.index}, ${deed} (${made.label}).`;
