@@ -19,7 +19,8 @@ import httpx
 ARENA = [sys.executable, "-m", "arena"]
 # No games but those that a test asks for.
 QUIET = {"ARENA_WELCOME": "false", "ARENA_LADDER": "false"}
-PASSWORD = "a-long-way-round"
+# Students get random names, and a password that resembles the name is refused. The digits rule that out.
+PASSWORD = "a-long-way-round-1234567890"
 
 
 def free_port():

@@ -24,6 +24,7 @@ from bots.errors import UserError
 from bots.site.models import Author, Bot, CodePolicy
 from tests.clients import api_client
 from tests.course import CANVAS, import_list, read, sample, team_inviting
+from tests.live import PASSWORD
 
 OWN = "Name,Student number,Section,Team\nAda Lovelace,0012345,A,Owls\nBob Babbage,0012346,A,Owls\n"
 
@@ -467,7 +468,7 @@ def test_a_second_download_of_links_leaves_the_first_working(organiser):
     import_list("Name,ID\n=Late Comer,9")
 
     assert list(download()) == ["'=Late Comer"]
-    assert Client().post(first["Ada Lovelace"], {"password": "a-long-way-round"}).status_code == 302
+    assert Client().post(first["Ada Lovelace"], {"password": PASSWORD}).status_code == 302
     assert set(download(renew="yes")) == {"Bob Babbage", "'=Late Comer"}
     assert Client().get(first["Bob Babbage"]).status_code == 400
 
