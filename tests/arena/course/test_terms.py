@@ -165,7 +165,9 @@ class Term:
             decisions.choose_version(
                 self.lab, person, version := self.rng.choice(versions), self.teacher, now()
             )
-            self.model.submitted[person] = {version.bot: version}, True
+            # Choosing what is submitted already does not bind the student to that bot.
+            if self.model.submitted[person][0] != {version.bot: version}:
+                self.model.submitted[person] = {version.bot: version}, True
             self.model.graded_with[person], self.model.since[person] = None, len(self.model.events)
 
     def disqualify(self, person):
@@ -197,7 +199,7 @@ class Term:
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(3), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(3, 40))]
+    "seed", [*range(3), *(pytest.param(seed, marks=pytest.mark.slow) for seed in (*range(3, 38), 79, 206))]
 )
 def test_a_random_term_follows_the_rule(db, seed):
     term = Term(seed)
