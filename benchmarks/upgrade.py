@@ -29,9 +29,10 @@ def fill(matches):
     """Leaves the database in the shape of release 0.2, with at least that many matches."""
     from django.db import connection, transaction
 
-    from arena.operations.backup import restore_backup
+    from arena.operations.backup import opened_backup, restore_backup
 
-    restore_backup(ROOT / "0.2" / "backup.zip")
+    with opened_backup(ROOT / "0.2" / "backup.zip") as (archive, manifest):
+        restore_backup(archive, manifest)
     cursor = connection.cursor()
 
     def copy(table, times, where="true", **changed):

@@ -296,18 +296,18 @@ def restore(file: Path, data: Path | None) -> None:
     Example:
       arena restore site.zip --data restored
     """
-    from arena.operations.backup import check_backup, database_in_words, restore_backup
+    from arena.operations.backup import database_in_words, opened_backup, restore_backup
 
-    check_backup(file)
-    boot.load_django(data)
-    from tournaments.site import install, queue
-    from tournaments.site.models import Job
+    with opened_backup(file) as (archive, manifest):
+        boot.load_django(data)
+        from tournaments.site import install, queue
+        from tournaments.site.models import Job
 
-    with boot.sole_use("Restore into a new folder, with --data."), boot.database_in_reach():
-        rows = restore_backup(file)
-        boot.migrate()
-        install.install_games()
-        queue.release(Job.objects.all())
+        with boot.sole_use("Restore into a new folder, with --data."), boot.database_in_reach():
+            rows = restore_backup(archive, manifest)
+            boot.migrate()
+            install.install_games()
+            queue.release(Job.objects.all())
     click.echo(plain(f"Restored the site into {database_in_words()}. {_contents(rows)}"))
     click.echo("Everyone must log in again. Passwords and tokens still work.")
 

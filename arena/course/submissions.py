@@ -209,7 +209,7 @@ def _follow(contest: Tournament, works: Sequence[Work]) -> None:
 
 def _follow_extensions(contest: Tournament, works: Sequence[Work], which: Q) -> None:
     """Finds what each student has submitted since, under the extensions that have not started."""
-    found = contest.extensions().filter(which, finished_at=None).defer("settings", "locked_versions")
+    found = contest.unfinished_extensions().filter(which).defer("settings", "locked_versions")
     granted = defaultdict[int | None, list[Tournament]](list)
     for extension in found if len(works) > 1 else found.filter(author__in=works[0].authors if works else ()):
         granted[extension.author_id].append(extension)

@@ -145,35 +145,28 @@ def _as_text(value: object) -> str:
     raise TypeError(f"A backup cannot hold a {type(value).__name__}.")
 
 
-def check_backup(path: Path) -> None:
-    """Refuses a damaged file. It needs no settings, so it can run before a data folder is made."""
-    with _opened(path):
-        pass
-
-
-def restore_backup(path: Path) -> Rows:
-    """Restores into a site with no accounts. The caller then migrates."""
-    with _opened(path) as (archive, manifest):
-        executor = MigrationExecutor(connection)
-        targets = _known(executor, list(manifest["migrations"].items()), "This backup")
-        _empty_the_site()
-        executor.migrate(targets)
-        models = _models(executor, targets)
-        with transaction.atomic(), connection.cursor() as cursor:
-            for model in models:
-                _load(model, archive)
-            # A sequence cannot be set below 1, and the ids of sealed matches are negative.
-            counted = [
-                one for one in models if one._meta.auto_field and one._base_manager.filter(pk__gt=0).exists()
-            ]
-            for statement in connection.ops.sequence_reset_sql(no_style(), counted):
-                cursor.execute(statement)
+def restore_backup(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> Rows:
+    """Restores an opened backup into a site with no accounts. The caller then migrates."""
+    executor = MigrationExecutor(connection)
+    targets = _known(executor, list(manifest["migrations"].items()), "This backup")
+    _empty_the_site()
+    executor.migrate(targets)
+    models = _models(executor, targets)
+    with transaction.atomic(), connection.cursor() as cursor:
+        for model in models:
+            _load(model, archive)
+        # A sequence cannot be set below 1, and the ids of sealed matches are negative.
+        counted = [
+            one for one in models if one._meta.auto_field and one._base_manager.filter(pk__gt=0).exists()
+        ]
+        for statement in connection.ops.sequence_reset_sql(no_style(), counted):
+            cursor.execute(statement)
     return dict(manifest["rows"])
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
-    """Opens a backup, and checks the whole file before anything is changed."""
+def opened_backup(path: Path) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
+    """Opens a backup, and checks the whole file. It needs no settings, so no data folder is made yet."""
     try:
         archive = zipfile.ZipFile(path)
         manifest = json.loads(archive.read(_MANIFEST))

@@ -215,7 +215,7 @@ def own_retries(viewer: Viewer, sources: Sequence[Match]) -> QuerySet[Retry]:
     teammates = Membership.objects.with_viewer(viewer).values("user")
     tests = Match.objects.filter(Q(owner=viewer.pk or 0) | Q(owner__in=teammates), visible_to(viewer, None))
     retries = Retry.objects.filter(Exists(tests.filter(pk=OuterRef("match"))), source__in=sources)
-    return retries.select_related("match").order_by("-pk")
+    return retries.select_related("match").prefetch_related("source").order_by("-pk")
 
 
 def may_face_the_same(viewer: Viewer, moment: Moment) -> bool:

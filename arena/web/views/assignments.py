@@ -59,7 +59,7 @@ def staff_context(tournament: Tournament) -> dict[str, object]:
     return {
         "has_work_to_examine": True,
         "class_size": len(enrolled),
-        "open_extensions": tournament.extensions().filter(finished_at=None).count(),
+        "open_extensions": tournament.unfinished_extensions().count(),
         "submitters": len(submitters & enrolled if enrolled else submitters),
     }
 

@@ -57,7 +57,7 @@ def grades_page(request: Request, pk: int) -> HttpResponse:
         "has_students": bool(students),
         "titles": grades.milestone_titles(tournament, with_hidden=True),
         "out_of": grading.full_grade(tournament),
-        "awaited": tournament.extensions().filter(finished_at=None).count(),
+        "awaited": tournament.unfinished_extensions().count(),
         "reference_faults": sum(score.reference_faults for card in cards.values() for score in card.scores),
         "has_gradebook": not grades.gradebook_obstacle(tournament),
         "left_out": cache(gradebook.left_out),

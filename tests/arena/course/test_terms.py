@@ -199,7 +199,7 @@ class Term:
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(3), *(pytest.param(seed, marks=pytest.mark.slow) for seed in (*range(3, 38), 79, 206))]
+    "seed", [*range(3), *(pytest.param(seed, marks=pytest.mark.slow) for seed in (*range(3, 40), 79, 206))]
 )
 def test_a_random_term_follows_the_rule(db, seed):
     term = Term(seed)

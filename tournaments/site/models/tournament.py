@@ -248,6 +248,10 @@ class Tournament(models.Model):
         found = self.children.filter(purpose=self.Purpose.EXTENSION).exclude(status=self.Status.CANCELLED)
         return found.order_by("pk")
 
+    def unfinished_extensions(self) -> "models.QuerySet[Tournament]":
+        """Returns the extensions that are still open, or are being graded."""
+        return self.extensions().filter(finished_at=None)
+
     def log(self, by: User | None, text: str, author: Author | None = None) -> None:
         """An extension's lines go in its parent's log."""
         Change.objects.create(
