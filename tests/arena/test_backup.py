@@ -153,7 +153,8 @@ def test_a_backup_of_a_running_site_is_consistent_and_carries_on_elsewhere(
     }
     with empty_site as site:
         client = site.client(token=token)
-        (analysis,) = kept["tournaments.storedanalysis.jsonl"]
+        # The scheduler may also have asked for an analysis, of a game for the front page.
+        (analysis,) = (row for row in kept["tournaments.storedanalysis.jsonl"] if row["human_game_id"])
         restored = answer(client.get(f"/tables/{analysis['human_game_id']}/analysis"))
         assert restored["positions"] == analysis["findings"]["positions"] != []
         assert upload(client, "mine", bot_source())["number"] == 2
